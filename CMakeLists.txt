@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(GTUNE_CCACHE ccache)
+if(GTUNE_CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${GTUNE_CCACHE})
+endif()
+
+project(gtune VERSION 0.1.0 DESCRIPTION "CUDA autotuner and performance analyser" LANGUAGES CXX)
+
+option(GTUNE_TESTS "Build the tests" ON)
+option(GTUNE_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(CompilerOptions)
+include(Dependencies)
+include(CudaToolkit)
+include(EmbedSources)
+
+add_subdirectory(db)
+add_subdirectory(kernels)
+add_subdirectory(profiler)
+add_subdirectory(tuner)
+
+if(GTUNE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

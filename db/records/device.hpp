@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "db/records/enum_names.hpp"
+
+namespace gtune {
+
+enum class DeviceKind : std::uint8_t { kGpu, kCpu };
+constexpr auto names_of(DeviceKind /*tag*/) { return names("gpu", "cpu"); }
+
+/// A card or a processor as the driver describes it. Its model is (kind, name, processors, memory_bytes).
+struct DeviceInfo {
+  DeviceKind kind = DeviceKind::kCpu;
+  std::string name;
+  int processors = 0;             ///< Multiprocessors, or the CPU threads that gtune may use.
+  std::int64_t memory_bytes = 0;  ///< 0 for a CPU, as are the next three.
+  int compute_capability = 0;     ///< 90 for sm_90.
+  std::int64_t l2_bytes = 0;
+  std::int64_t shared_bytes_per_block = 0;  ///< With the opt-in.
+  std::string driver;
+  std::string uuid;  ///< Provenance only: results carry over between cards of one model.
+  std::string host;  ///< The host's processor and its link to the card, on which host-to-host times depend.
+
+  bool operator==(const DeviceInfo&) const = default;
+};
+
+/// A card's measured limits by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
+using Limits = std::map<std::string, double>;
+
+}  // namespace gtune

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records/workload.hpp"
+
+namespace gtune {
+
+enum class TrialId : std::int64_t {};
+
+enum class Status : std::uint8_t { kOk, kInvalid, kCompileError, kWrongResult, kCrashed, kTimeout };
+constexpr auto names_of(Status /*tag*/) {
+  return names("ok", "invalid", "compile-error", "wrong-result", "crashed", "timeout");
+}
+
+/// `search` measures a configuration once; `final` measures the leaders again, in turn.
+enum class Stage : std::uint8_t { kSearch, kFinal };
+constexpr auto names_of(Stage /*tag*/) { return names("search", "final"); }
+
+/// Why sampling ended: the estimate settled, a cap was hit first, or the configuration had clearly lost.
+enum class Stop : std::uint8_t { kSteady, kCapped, kDropped };
+constexpr auto names_of(Stop /*tag*/) { return names("steady", "capped", "dropped"); }
+
+enum class Cache : std::uint8_t { kWarm, kCold };
+constexpr auto names_of(Cache /*tag*/) { return names("warm", "cold"); }
+
+/// Times of one call on the whole batch.
+struct Timing {
+  std::vector<double> samples_us;
+  double median_us = 0;
+  double low_us = 0;  ///< With high_us, the 95% confidence interval of the median.
+  double high_us = 0;
+  std::int64_t calls_per_sample = 1;
+  Stop stop = Stop::kSteady;
+};
+
+/// The card's state while a trial was timed. What the card would not tell is absent.
+struct Conditions {
+  std::optional<int> sm_clock_mhz;
+  std::optional<int> memory_clock_mhz;
+  std::optional<std::string> throttling;  ///< Empty when there was none, else reasons such as "power-cap".
+};
+
+/// The compiler's figures for one kernel.
+struct KernelReport {
+  std::string name;
+  std::optional<int> registers;
+  std::optional<int> spill_bytes;
+  std::optional<int> static_shared_bytes;
+};
+
+/// What a device found out about one configuration.
+struct Measurement {
+  Status status = Status::kOk;
+  std::string reason;            ///< Why the status is not `ok`.
+  Timing timing;                 ///< Has samples only when the status is `ok`.
+  std::optional<double> error;   ///< Largest difference from the f64 reference, over the largest input.
+  std::int64_t device_bytes = 0;  ///< Card memory that the configuration allocates.
+  Conditions conditions;
+};
+
+/// One measured or failed configuration.
+struct Trial {
+  TrialId id{};
+  std::string key;  ///< Hash of all that the result depends on; empty if it must not be reused.
+  Workload workload;
+  Config config;
+  Stage stage = Stage::kSearch;
+  Cache cache = Cache::kWarm;
+  Work work;
+  Measurement result;
+  std::vector<KernelReport> kernels;
+  std::string compiler;     ///< "NVRTC 13.0", or the host's compiler for a CPU trial.
+  std::string measured_at;  ///< UTC, as 2026-01-31T12:00:00Z.
+};
+
+}  // namespace gtune

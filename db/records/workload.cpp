@@ -1,0 +1,56 @@
+#include "db/records/workload.hpp"
+
+#include <stdexcept>
+
+namespace gtune {
+
+std::string to_text(const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) return *text;
+  return std::to_string(std::get<std::int64_t>(value));
+}
+
+std::string to_text(const Values& values) {
+  std::string text;
+  for (const auto& [key, value] : values) {
+    text.insert(key == "variant" ? 0 : text.size(), key + "=" + to_text(value) + " ");
+  }
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
+std::int64_t integer_or(const Values& values, const std::string& key, std::int64_t absent) {
+  const auto found = values.find(key);
+  return found == values.end() ? absent : std::get<std::int64_t>(found->second);
+}
+
+std::string to_text(const Workload& workload) {
+  return workload.family + " " + std::to_string(workload.width) + "x" + std::to_string(workload.height) + " " +
+         std::string{name(workload.precision)} + " batch=" + std::to_string(workload.batch) +
+         (workload.settings.empty() ? "" : " " + to_text(workload.settings));
+}
+
+MemoryMode memory_mode(const Config& config) {
+  const auto found = config.find("memory");
+  const auto mode = found == config.end() ? std::nullopt : from_name<MemoryMode>(to_text(found->second));
+  if (!mode) throw std::invalid_argument{"no known memory mode in '" + to_text(config) + "'"};
+  return *mode;
+}
+
+CallerMemory caller_memory(MemoryMode mode) {
+  switch (mode) {
+    case MemoryMode::kDevice:
+      return CallerMemory::kDevice;
+    case MemoryMode::kPageable:
+    case MemoryMode::kStaged:
+      return CallerMemory::kPageable;
+    case MemoryMode::kPinned:
+    case MemoryMode::kMapped:
+      return CallerMemory::kPinned;
+    case MemoryMode::kManaged:
+    case MemoryMode::kPrefetched:
+      break;
+  }
+  return CallerMemory::kManaged;
+}
+
+}  // namespace gtune

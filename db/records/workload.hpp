@@ -1,0 +1,64 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+
+#include "db/records/enum_names.hpp"
+
+namespace gtune {
+
+using Value = std::variant<std::int64_t, std::string>;
+using Values = std::map<std::string, Value>;
+
+std::string to_text(const Value& value);
+/// "a=1 b=two", with `variant` first.
+std::string to_text(const Values& values);
+std::int64_t integer_or(const Values& values, const std::string& key, std::int64_t absent);
+
+enum class Precision : std::uint8_t { kU8, kF16, kF32, kF64 };
+constexpr auto names_of(Precision /*tag*/) { return names("u8", "f16", "f32", "f64"); }
+constexpr std::size_t element_bytes(Precision precision) {
+  return std::size_t{1} << static_cast<unsigned>(precision);
+}
+
+/// What must be computed.
+struct Workload {
+  std::string family;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  Precision precision = Precision::kF32;
+  std::int64_t batch = 1;
+  Values settings;
+
+  bool operator==(const Workload&) const = default;
+};
+
+/// "smooth 1920x1080 f32 batch=4 rounds=10". Equal for equal workloads only.
+std::string to_text(const Workload& workload);
+
+/// How a workload is computed: `variant` and its parameters, then `memory` and the pipeline's parameters.
+using Config = Values;
+
+enum class MemoryMode : std::uint8_t { kDevice, kPageable, kStaged, kPinned, kMapped, kManaged, kPrefetched };
+constexpr auto names_of(MemoryMode /*tag*/) {
+  return names("device", "pageable", "staged", "pinned", "mapped", "managed", "prefetched");
+}
+MemoryMode memory_mode(const Config& config);
+
+/// Where the caller's data lies. Winners are kept per kind, since the caller often cannot choose it.
+enum class CallerMemory : std::uint8_t { kDevice, kPageable, kPinned, kManaged };
+constexpr auto names_of(CallerMemory /*tag*/) { return names("device", "pageable", "pinned", "managed"); }
+CallerMemory caller_memory(MemoryMode mode);
+
+/// The least that one call on the whole batch has to do.
+struct Work {
+  std::int64_t input_bytes = 0;
+  std::int64_t output_bytes = 0;
+  std::int64_t operations = 0;  ///< Adds, multiplies and multiply-adds, each counted once per element.
+};
+
+}  // namespace gtune

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records/run.hpp"
+#include "db/records/trace.hpp"
+
+namespace SQLite {
+class Database;
+}
+
+namespace gtune {
+
+/// Why a run looked at a trial, beyond searching.
+enum class Role : std::uint8_t { kCandidate, kBaseline, kModeWinner, kWinner };
+constexpr auto names_of(Role /*tag*/) { return names("candidate", "baseline", "mode-winner", "winner"); }
+
+/// A run's claim that a trial should be the stored winner for its workload and kind of caller's memory.
+struct Nomination {
+  TrialId trial{};
+  /// Hash of what makes two times comparable. A winner with another basis is out of date and is replaced.
+  std::string basis;
+  /// The run searched part of the space, so on the same basis its trial replaces only a slower one.
+  bool partial = false;
+};
+
+/// The results database. Every call that writes is one committed transaction.
+/// A file that is foreign, damaged or from a newer gtune is refused with an InputError and left untouched.
+class Store {
+ public:
+  /// Creates the file and its folder if need be.
+  static Store open_for_writing(const std::filesystem::path& file);
+  /// Creates nothing: a missing file is an InputError.
+  static Store open_for_reading(const std::filesystem::path& file);
+
+  Store(Store&&) noexcept;
+  Store& operator=(Store&&) noexcept;
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  RunId begin_run(const Run& run);
+  /// Marks the run as finished, records the trials it used (reused ones too), and updates the winners.
+  void finish_run(RunId run, const std::vector<std::pair<TrialId, Role>>& used,
+                  const std::vector<Nomination>& nominations);
+  /// The first of the unbroken series of unfinished runs of the same command that leads up to `run`,
+  /// or `run` itself. Runs of other commands do not break the series.
+  [[nodiscard]] RunId first_attempt(RunId run) const;
+
+  /// Limits belong to a model, driver and host; saving replaces what was there.
+  void save_limits(const DeviceInfo& device, const Limits& limits);
+  [[nodiscard]] std::optional<Limits> limits(const DeviceInfo& device) const;
+
+  /// `device` need not be the run's: a GPU sweep also measures the CPU.
+  TrialId add_trial(RunId run, const DeviceInfo& device, const Trial& trial);
+  /// The latest trial with this key that was measured in run `since` or later.
+  [[nodiscard]] std::optional<Trial> find_trial(const std::string& key, RunId since = {}) const;
+
+  void save_trace(TrialId trial, const Trace& trace, const Split& split);
+  [[nodiscard]] std::optional<Trace> trace(TrialId trial) const;
+  [[nodiscard]] std::optional<Split> split(TrialId trial) const;
+
+  /// In a stable order: by family, device, size, settings, precision, batch and caller's memory.
+  [[nodiscard]] std::vector<Winner> winners(const std::optional<std::string>& family = {}) const;
+  /// In the order in which they were measured.
+  [[nodiscard]] std::vector<DeviceTrial> trials(const std::string& family) const;
+
+ private:
+  explicit Store(std::unique_ptr<SQLite::Database> database);
+
+  std::unique_ptr<SQLite::Database> database_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gtune::smooth {
+
+/// The pixel type together with how a round is rounded.
+enum class Arithmetic : std::uint8_t { kU8, kMatlabU8, kF16, kF32, kF64 };
+
+/// What to compute for each image. Images are row-major and lie one after another without padding.
+struct Problem {
+  Arithmetic arithmetic = Arithmetic::kF32;
+  int width = 0;
+  int height = 0;
+  int rounds = 0;
+};
+
+/// Keeps every coordinate, halo included, inside an int.
+constexpr int kMaxSide = 1 << 30;
+
+constexpr std::size_t pixel_bytes(Arithmetic arithmetic) {
+  if (arithmetic == Arithmetic::kF64) return 8;
+  if (arithmetic == Arithmetic::kF32) return 4;
+  return arithmetic == Arithmetic::kF16 ? 2 : 1;
+}
+
+constexpr std::size_t image_bytes(const Problem& problem) {
+  return pixel_bytes(problem.arithmetic) * static_cast<std::size_t>(problem.width) *
+         static_cast<std::size_t>(problem.height);
+}
+
+}  // namespace gtune::smooth
