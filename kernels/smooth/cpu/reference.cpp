@@ -1,0 +1,115 @@
+#include "kernels/smooth/cpu/reference.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "kernels/common/half.hpp"
+#include "kernels/smooth/cpu/half_fifth.hpp"
+
+namespace gtune::smooth {
+namespace {
+
+/// Below this many pixels, waking threads costs more than they save.
+constexpr std::int64_t kParallelPixels = 1 << 16;
+
+struct Cross {
+  double left, up, centre, right, down;
+};
+
+template <Arithmetic Kind>
+double average(const Cross& at) {
+  if constexpr (Kind == Arithmetic::kF16) {
+    // A double holds each of these sums and products exactly, so each step rounds just once.
+    const auto h = [](double value) { return round_to_half(value); };
+    const double sum = h(h(h(at.left + at.up) + at.centre) + h(at.right + at.down));
+    return h(sum * kHalfFifthHigh + h(sum * kHalfFifthLow));
+  }
+  const double sum = at.left + at.up + at.centre + at.right + at.down;
+  if constexpr (Kind == Arithmetic::kU8) return static_cast<int>((sum + 2) / 5);
+  if constexpr (Kind == Arithmetic::kMatlabU8) return static_cast<int>((std::min(sum, 255.0) + 2) / 5);
+  return sum / 5;
+}
+
+template <Arithmetic Kind>
+void smooth_once(std::int64_t width, std::int64_t height, const double* in, double* out) {
+#pragma omp parallel for if (width * height >= kParallelPixels)
+  for (std::int64_t y = 0; y < height; ++y) {
+    const double* above = in + (y + height - 1) % height * width;
+    const double* row = in + y * width;
+    const double* below = in + (y + 1) % height * width;
+    const auto smooth_pixel = [&](std::int64_t left, std::int64_t x, std::int64_t right) {
+      out[y * width + x] = average<Kind>({row[left], above[x], row[x], row[right], below[x]});
+    };
+    for (std::int64_t x = 1; x < width - 1; ++x) smooth_pixel(x - 1, x, x + 1);
+    for (const std::int64_t x : {std::int64_t{0}, width - 1}) {
+      smooth_pixel((x + width - 1) % width, x, (x + 1) % width);
+    }
+  }
+}
+
+template <typename Pixel>
+void read_pixels(const std::byte* in, std::int64_t count, double* values) {
+#pragma omp parallel for if (count >= kParallelPixels)
+  for (std::int64_t i = 0; i < count; ++i) {
+    Pixel pixel{};
+    std::memcpy(&pixel, in + i * sizeof pixel, sizeof pixel);
+    if constexpr (std::is_same_v<Pixel, Half>) {
+      values[i] = to_double(pixel);
+    } else {
+      values[i] = pixel;
+    }
+  }
+}
+
+template <typename Pixel>
+void write_pixels(const double* values, std::int64_t count, std::byte* out) {
+#pragma omp parallel for if (count >= kParallelPixels)
+  for (std::int64_t i = 0; i < count; ++i) {
+    Pixel pixel{};
+    if constexpr (std::is_same_v<Pixel, Half>) {
+      pixel = to_half(values[i]);
+    } else {
+      pixel = static_cast<Pixel>(values[i]);
+    }
+    std::memcpy(out + i * sizeof pixel, &pixel, sizeof pixel);
+  }
+}
+
+template <Arithmetic Kind, typename Pixel>
+void smooth_batch(const Problem& problem, std::int64_t batch, const std::byte* in, std::byte* out) {
+  const std::int64_t pixels = std::int64_t{problem.width} * problem.height;
+  // Left uninitialised so that all threads share the cost of touching the pages first.
+  auto current = std::make_unique_for_overwrite<double[]>(pixels);  // NOLINT(*-avoid-c-arrays)
+  auto next = std::make_unique_for_overwrite<double[]>(pixels);     // NOLINT(*-avoid-c-arrays)
+  for (std::int64_t image = 0; image < batch; ++image) {
+    read_pixels<Pixel>(in + image * image_bytes(problem), pixels, current.get());
+    for (int round = 0; round < problem.rounds; ++round) {
+      smooth_once<Kind>(problem.width, problem.height, current.get(), next.get());
+      std::swap(current, next);
+    }
+    write_pixels<Pixel>(current.get(), pixels, out + image * image_bytes(problem));
+  }
+}
+
+}  // namespace
+
+void reference(const Problem& problem, std::int64_t batch, const std::byte* in, std::byte* out) {
+  if (problem.width <= 0 || problem.height <= 0) return;
+  switch (problem.arithmetic) {
+    case Arithmetic::kU8:
+      return smooth_batch<Arithmetic::kU8, std::uint8_t>(problem, batch, in, out);
+    case Arithmetic::kMatlabU8:
+      return smooth_batch<Arithmetic::kMatlabU8, std::uint8_t>(problem, batch, in, out);
+    case Arithmetic::kF16:
+      return smooth_batch<Arithmetic::kF16, Half>(problem, batch, in, out);
+    case Arithmetic::kF32:
+      return smooth_batch<Arithmetic::kF32, float>(problem, batch, in, out);
+    case Arithmetic::kF64:
+      return smooth_batch<Arithmetic::kF64, double>(problem, batch, in, out);
+  }
+}
+
+}  // namespace gtune::smooth

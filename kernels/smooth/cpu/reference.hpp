@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/smooth/problem.hpp"
+
+namespace gtune::smooth {
+
+/// The definition of smoothing, which every other version is checked against: one round at a time, in
+/// doubles.
+///
+/// With `sum` a pixel plus its four neighbours, wrapping at the edges, a round gives:
+///   kU8        (sum + 2) / 5, rounded down
+///   kMatlabU8  (min(sum, 255) + 2) / 5, rounded down
+///   kF64       sum / 5
+///   kF32       the same, rounded to f32 only after the last round
+///   kF16       h(s * HI + h(s * LO)) with s = h(h(h(left + up) + centre) + h(right + down)), where h rounds
+///              to half, and HI and LO are in half_fifth.hpp. Other versions match this bit for bit.
+///
+/// `in` and `out` hold `batch` images each. Needs 16 bytes of working memory per pixel of one image.
+void reference(const Problem& problem, std::int64_t batch, const std::byte* in, std::byte* out);
+
+}  // namespace gtune::smooth

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "db/records/trace.hpp"
+#include "profiler/capture/host_span.hpp"
+#include "profiler/capture/tracing_unavailable.hpp"
+
+namespace gtune {
+
+class ActivitySession;
+
+/// Records the timeline of one call at a time through CUPTI.
+///
+/// Tracing stays on until the process exits, since turning it off can deadlock CUPTI 13.0. It adds about 2 us
+/// to each kernel, so rank configurations in a process that has no Tracer.
+class Tracer {
+ public:
+  /// Call after CUDA is initialised and before a context exists or anything is allocated. One per process.
+  /// Throws TracingUnavailable.
+  Tracer();
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  ~Tracer();
+
+  /// The monotonic clock that records use; the same as std::chrono::steady_clock.
+  static std::int64_t now_ns();
+
+  /// Forgets all that came before. The card must be idle, and the next work on it must be the traced call's.
+  /// Throws TracingUnavailable if CUPTI has failed, as does `end`.
+  void begin();
+
+  /// The call that ran from `start_ns` to `end_ns`, with times relative to its start. Synchronise first.
+  [[nodiscard]] Trace end(std::int64_t start_ns, std::int64_t end_ns, std::span<const HostSpan> host_copies);
+
+  /// False where the platform refuses unified-memory records: traces of managed memory then hide transfers.
+  [[nodiscard]] bool records_migrations() const;
+
+  [[nodiscard]] std::string version() const;
+
+ private:
+  ActivitySession* session_;
+};
+
+/// Such as "13.0.1". Only loads the library, so it needs no driver. Throws TracingUnavailable.
+[[nodiscard]] std::string cupti_version();
+
+}  // namespace gtune
