@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gtune {
+
+/// All of a file or a pipe. Throws InputError if it cannot be read or holds more than `max_bytes`.
+std::string read_file(const std::filesystem::path& file, std::uint64_t max_bytes);
+
+/// Throws the InputError that write_file_atomically would, so that a command can refuse before it works.
+void check_file_writable(const std::filesystem::path& file);
+
+/// Readers see the old content or the new, never a part. A symbolic link is followed and a replaced file
+/// keeps its permissions. Pipes, devices and /dev/stdout are written in place. Throws InputError for a
+/// folder, a missing folder or no permission, and std::system_error for a full disk.
+void write_file_atomically(const std::filesystem::path& file, std::string_view content);
+
+}  // namespace gtune

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "db/records/run.hpp"
+#include "db/records/trace.hpp"
+
+// A record is an object with its members' names, an enum is its name, and an absent value is null.
+// Reading throws a Json::exception for a missing member or a wrong type, and std::invalid_argument for an
+// unknown name. Include db/records/json_support.hpp to convert.
+namespace gtune {
+
+using Json = nlohmann::json;
+
+Json to_json_object(const Values& values);
+Values values_from_json(const Json& json);
+
+void to_json(Json& json, const Workload& record);
+void from_json(const Json& json, Workload& record);
+void to_json(Json& json, const Work& record);
+void from_json(const Json& json, Work& record);
+void to_json(Json& json, const DeviceInfo& record);
+void from_json(const Json& json, DeviceInfo& record);
+void to_json(Json& json, const Timing& record);
+void from_json(const Json& json, Timing& record);
+void to_json(Json& json, const Conditions& record);
+void from_json(const Json& json, Conditions& record);
+void to_json(Json& json, const KernelReport& record);
+void from_json(const Json& json, KernelReport& record);
+void to_json(Json& json, const Measurement& record);
+void from_json(const Json& json, Measurement& record);
+void to_json(Json& json, const Trial& record);
+void from_json(const Json& json, Trial& record);
+void to_json(Json& json, const DeviceTrial& record);
+void from_json(const Json& json, DeviceTrial& record);
+void to_json(Json& json, const TraceEvent& record);
+void from_json(const Json& json, TraceEvent& record);
+void to_json(Json& json, const Trace& record);
+void from_json(const Json& json, Trace& record);
+void to_json(Json& json, const Split& record);
+void from_json(const Json& json, Split& record);
+
+}  // namespace gtune
