@@ -1,0 +1,58 @@
+# Brings the build folder up to date, silently if it already is.
+# shellcheck shell=bash
+source "$(dirname "${BASH_SOURCE[0]}")/install.sh"
+
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt" 2>/dev/null || true; }
+
+# A toolkit chosen with cmake -D outranks the environment here, as it does in CMake.
+chosen_toolkit=$(cached CUDAToolkit_ROOT)
+if [[ -n $chosen_toolkit ]]; then export CUDAToolkit_ROOT=$chosen_toolkit; fi
+
+# configure NAME=VALUE... runs CMake if one of these options, GTUNE_WERROR or the toolkit has changed.
+configure() {
+  local options=("$@") option current=true
+  if [[ -n ${GTUNE_WERROR:-} ]]; then options+=("GTUNE_WERROR=$GTUNE_WERROR"); fi
+  for option in "${options[@]}" "GTUNE_CUDA_PARTS=$("$root/scripts/find-cuda" | paste -sd ';')"; do
+    [[ $(cached "${option%%=*}") == "${option#*=}" ]] || current=false
+  done
+  if $current && [[ -e $build_dir/build.ninja ]]; then return; fi
+  say "configuring $build_dir"
+  cmake -S "$root" -B "$build_dir" --preset default --log-level=WARNING "${options[@]/#/-D}" >/dev/null
+}
+
+build() {
+  if [[ $(ninja -C "$build_dir" -n "$1" 2>&1) == *"no work to do"* ]]; then return; fi
+  say "building $1"
+  cmake --build "$build_dir" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+# prepare COMMAND... keeps COMMAND off the caller's stdin and stdout, and lets one script at a time
+# install and build.
+prepare() {
+  {
+    if ! flock --nonblock 9; then
+      say "waiting for another script to finish building"
+      flock 9
+    fi
+    "$@" 9<&-
+  } 9<"$root" </dev/null >&2
+}
+
+build_product() {
+  install_packages "${product_packages[@]}"
+  install_cuda
+  # Once the tests are on they stay on, so that switching between the scripts rebuilds nothing.
+  if [[ -e $build_dir/build.ninja ]]; then configure; else configure GTUNE_TESTS=OFF; fi
+  build gtune
+}
+
+configure_tests() {
+  install_packages "${product_packages[@]}" "${test_packages[@]}"
+  install_cuda with-nvcc
+  configure GTUNE_TESTS=ON
+}
+
+build_tests() {
+  configure_tests
+  build all
+}

@@ -1,0 +1,26 @@
+# Everything that the scripts install. Debian 12 and Ubuntu 24.04 use the same package names.
+# shellcheck shell=bash disable=SC2034
+
+product_packages=(
+  g++ cmake ninja-build ccache pkg-config
+  libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libstb-dev libpng-dev
+  libsqlitecpp-dev libsqlite3-dev
+)
+test_packages=(libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev libboost-context-dev)
+lint_packages=(git clang-format-16 clang-tidy-16 libomp-16-dev shellcheck)
+pip_packages=(python3-pip ca-certificates)
+
+cuda_13_wheels=(
+  nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88 nvidia-cuda-cccl==13.0.85
+  nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-cupti==13.0.85
+)
+cuda_13_nvcc_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88)
+
+# 12.9, because the wheels of 12.8 lack the static runtime. The nvcc wheel holds the runtime's crt/
+# headers, but no nvcc.
+cuda_12_wheels=(
+  nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86 nvidia-cuda-cccl-cu12==12.9.27
+  nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cuda-cupti-cu12==12.9.79
+)
+
+python_lint_wheels=(ruff==0.14.14 mypy==1.19.1)
