@@ -23,12 +23,12 @@ class Tracer {
   Tracer();
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
-  ~Tracer();
 
   /// The monotonic clock that records use; the same as std::chrono::steady_clock.
   static std::int64_t now_ns();
 
-  /// Forgets all that came before. The card must be idle, and the next work on it must be the traced call's.
+  /// Forgets all that came before; the card must be idle. CUPTI sets up its buffers again on the next calls,
+  /// so warm up and synchronise after this: work that was launched outside the traced call is left out.
   /// Throws TracingUnavailable if CUPTI has failed, as does `end`.
   void begin();
 
@@ -41,7 +41,8 @@ class Tracer {
   [[nodiscard]] std::string version() const;
 
  private:
-  ActivitySession* session_;
+  ActivitySession& session_;
+  std::int64_t began_ns_ = 0;
 };
 
 /// Such as "13.0.1". Only loads the library, so it needs no driver. Throws TracingUnavailable.

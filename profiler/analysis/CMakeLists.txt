@@ -1,0 +1,1 @@
+add_library(gtune_analysis split.cpp)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace gtune {
+
+/// Zeroed buffers for CUPTI to write records into. It asks for them in the middle of the traced call, so they
+/// are made, touched and cleared beforehand. Thread-safe.
+class BufferPool {
+ public:
+  static constexpr std::size_t kBufferBytes = 1 << 20;
+
+  explicit BufferPool(std::size_t ready_buffers);
+
+  /// Grows rather than decline, which can crash CUPTI before 12.9.
+  [[nodiscard]] std::span<std::uint8_t> lend();
+
+  [[nodiscard]] bool owns(const std::uint8_t* buffer) const;
+
+  /// `buffer` must be one that `lend` gave.
+  void take_back(std::uint8_t* buffer);
+
+ private:
+  void grow();
+
+  mutable std::mutex mutex_;
+  std::vector<std::vector<std::uint64_t>> storage_;  ///< Words, since records are aligned to 8 bytes.
+  std::vector<std::uint8_t*> ready_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,105 @@
+#include "profiler/capture/clocks.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <chrono>
+#include <utility>
+
+namespace gtune {
+namespace {
+
+// NVML comes with the driver but its header often does not, so the little that is needed is restated here.
+struct NvmlDevice;
+constexpr int kNvmlSuccess = 0;
+constexpr int kNvmlSmClock = 1;
+constexpr int kNvmlMemoryClock = 2;
+constexpr unsigned kNvmlVersionBytes = 80;
+
+/// The other reasons for a low clock, such as being idle, are not throttling.
+constexpr std::array<std::pair<unsigned long long, const char*>, 4> kThrottleReasons{
+    {{0x4, "power-cap"}, {0x8, "hardware-slowdown"}, {0x20 | 0x40, "thermal"}, {0x80, "power-brake"}}};
+
+constexpr std::chrono::milliseconds kPollInterval{50};
+
+/// False if the library or the function is missing, or if the call fails. Argument types must be NVML's
+/// exactly.
+template <typename... Arguments>
+bool call_nvml(const char* name, Arguments... arguments) {
+  // Never unloaded, as the driver and CUPTI may share it.
+  static void* const library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  void* function = library == nullptr ? nullptr : dlsym(library, name);
+  return function != nullptr &&
+         reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == kNvmlSuccess;
+}
+
+template <typename... Arguments>
+std::optional<int> ask_number(const char* name, NvmlDevice* device, Arguments... arguments) {
+  unsigned value = 0;
+  if (device == nullptr || !call_nvml(name, device, arguments..., &value)) return std::nullopt;
+  return static_cast<int>(value);
+}
+
+std::optional<std::string> ask_throttling(NvmlDevice* device) {
+  unsigned long long bits = 0;
+  if (device == nullptr || !(call_nvml("nvmlDeviceGetCurrentClocksEventReasons", device, &bits) ||
+                             call_nvml("nvmlDeviceGetCurrentClocksThrottleReasons", device, &bits))) {
+    return std::nullopt;
+  }
+  std::string reasons;
+  for (const auto& [mask, name] : kThrottleReasons) {
+    if ((bits & mask) != 0) reasons.append(reasons.empty() ? "" : ",").append(name);
+  }
+  return reasons;
+}
+
+}  // namespace
+
+struct CardMonitor::Card {
+  explicit Card(const std::string& uuid) {
+    if (started && !call_nvml("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device)) device = nullptr;
+  }
+  Card(const Card&) = delete;
+  Card& operator=(const Card&) = delete;
+  ~Card() {
+    if (started) call_nvml("nvmlShutdown");  // NVML counts its users.
+  }
+
+  bool started = call_nvml("nvmlInit_v2");
+  NvmlDevice* device = nullptr;
+  Conditions conditions;
+  std::optional<std::chrono::steady_clock::time_point> polled_at;
+};
+
+CardMonitor::CardMonitor(const std::string& uuid) : card_{std::make_unique<Card>(uuid)} {}
+CardMonitor::CardMonitor(CardMonitor&& other) noexcept = default;
+CardMonitor& CardMonitor::operator=(CardMonitor&& other) noexcept = default;
+CardMonitor::~CardMonitor() = default;
+
+Conditions CardMonitor::conditions() {
+  if (!card_->polled_at || std::chrono::steady_clock::now() - *card_->polled_at >= kPollInterval) {
+    card_->conditions = {
+        .sm_clock_mhz = ask_number("nvmlDeviceGetClockInfo", card_->device, kNvmlSmClock),
+        .memory_clock_mhz = ask_number("nvmlDeviceGetClockInfo", card_->device, kNvmlMemoryClock),
+        .throttling = ask_throttling(card_->device)};
+    card_->polled_at = std::chrono::steady_clock::now();
+  }
+  return card_->conditions;
+}
+
+std::optional<std::string> CardMonitor::driver_version() const {
+  std::array<char, kNvmlVersionBytes + 1> text{};
+  if (!card_->started || !call_nvml("nvmlSystemGetDriverVersion", text.data(), kNvmlVersionBytes)) {
+    return std::nullopt;
+  }
+  return text.data();
+}
+
+std::optional<std::string> CardMonitor::link() const {
+  const std::optional<int> generation = ask_number("nvmlDeviceGetMaxPcieLinkGeneration", card_->device);
+  const std::optional<int> lanes = ask_number("nvmlDeviceGetMaxPcieLinkWidth", card_->device);
+  if (!generation || !lanes) return std::nullopt;
+  return "PCIe " + std::to_string(*generation) + " x" + std::to_string(*lanes);
+}
+
+}  // namespace gtune

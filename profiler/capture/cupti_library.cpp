@@ -1,0 +1,92 @@
+#include "profiler/capture/cupti_library.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+#include "profiler/capture/tracing_unavailable.hpp"
+
+namespace gtune {
+namespace {
+
+/// CUDA 12.8. Older libraries write records that are shorter than the ones read here.
+constexpr std::uint32_t kOldestApi = 26;
+/// From CUDA 13 on the API version reads xxyyzz; before, it simply counted up.
+constexpr std::uint32_t kFirstDottedApi = 130000;
+constexpr int kHeaderMajor = CUPTI_API_VERSION >= kFirstDottedApi ? CUPTI_API_VERSION / 10000 : 12;
+
+static_assert(CUPTI_API_VERSION >= kOldestApi, "gtune needs the CUPTI headers of CUDA 12.8 or later");
+
+std::string how_to_get_cupti() {
+  return "install the CUPTI of CUDA " + std::to_string(kHeaderMajor) +
+         " (part of the toolkit), or set GTUNE_CUPTI_LIBRARY to its path";
+}
+
+void* open_library() {
+  constexpr int kFlags = RTLD_NOW | RTLD_LOCAL;
+  if (const char* chosen = std::getenv("GTUNE_CUPTI_LIBRARY"); chosen != nullptr && *chosen != '\0') {
+    if (void* library = dlopen(chosen, kFlags)) return library;
+    throw TracingUnavailable{"GTUNE_CUPTI_LIBRARY cannot be loaded (" + std::string{dlerror()} +
+                             "); correct or unset it"};
+  }
+  const std::string soname = "libcupti.so." + std::to_string(kHeaderMajor);
+  std::string first_error;
+  for (const char* folder :
+       {GTUNE_CUPTI_LIBRARY_DIR "/", "", "/usr/local/cuda/lib64/", "/usr/local/cuda/extras/CUPTI/lib64/"}) {
+    if (void* library = dlopen((folder + soname).c_str(), kFlags)) return library;
+    if (first_error.empty()) first_error = dlerror();
+  }
+  throw TracingUnavailable{"CUPTI was not found (" + first_error + "); " + how_to_get_cupti()};
+}
+
+template <typename Function>
+void resolve(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, name));
+  if (function == nullptr) {
+    throw TracingUnavailable{"the CUPTI library lacks " + std::string{name} + "; " + how_to_get_cupti()};
+  }
+}
+
+}  // namespace
+
+std::string CuptiLibrary::name_of(CUptiResult result) const {
+  const char* name = nullptr;
+  if (get_result_string(result, &name) == CUPTI_SUCCESS && name != nullptr) return name;
+  return "CUPTI error " + std::to_string(result);
+}
+
+CuptiLibrary load_cupti() {
+  void* library = open_library();
+  CuptiLibrary cupti;
+  decltype(&cuptiGetVersion) get_version = nullptr;
+  resolve(library, "cuptiGetVersion", get_version);
+  if (get_version(&cupti.api_version) != CUPTI_SUCCESS || cupti.api_version < kOldestApi) {
+    throw TracingUnavailable{"the CUPTI library is older than CUDA 12.8; " + how_to_get_cupti()};
+  }
+  resolve(library, "cuptiGetResultString", cupti.get_result_string);
+  resolve(library, "cuptiGetCallbackName", cupti.get_callback_name);
+  resolve(library, "cuptiSubscribe", cupti.subscribe);
+  resolve(library, "cuptiEnableDomain", cupti.enable_domain);
+  resolve(library, "cuptiActivitySetAttribute", cupti.set_attribute);
+  resolve(library, "cuptiActivityRegisterTimestampCallback", cupti.register_clock);
+  resolve(library, "cuptiActivityRegisterCallbacks", cupti.register_buffer_callbacks);
+  resolve(library, "cuptiActivityConfigureUnifiedMemoryCounter", cupti.configure_unified_memory);
+  resolve(library, "cuptiActivityEnable", cupti.enable);
+  resolve(library, "cuptiActivityFlushAll", cupti.flush_all);
+  resolve(library, "cuptiActivityGetNextRecord", cupti.get_next_record);
+  resolve(library, "cuptiActivityGetNumDroppedRecords", cupti.take_dropped_count);
+  return cupti;
+}
+
+std::string cupti_release(std::uint32_t api_version) {
+  if (api_version >= kFirstDottedApi) {
+    return std::to_string(api_version / 10000) + "." + std::to_string(api_version / 100 % 100) + "." +
+           std::to_string(api_version % 100);
+  }
+  if (api_version == 26) return "12.8";
+  if (api_version == 27) return "12.9";
+  if (api_version == 28) return "12.9.1";
+  return "API " + std::to_string(api_version);
+}
+
+}  // namespace gtune

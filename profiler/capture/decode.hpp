@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cupti_activity.h>
+
+#include <optional>
+
+#include "profiler/capture/activity_record.hpp"
+
+namespace gtune {
+
+using CallbackNamer = decltype(&cuptiGetCallbackName);
+
+/// Copies what a timeline needs out of a record; nothing for kinds that have no place on one.
+///
+/// A library writes its newest layout, and layouts grow at the tail, so this reads only what CUDA 12.8 has.
+[[nodiscard]] std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer name_callback);
+
+/// Frees what a record hands over to its reader. Call once for each record.
+void release(const CUpti_Activity& record);
+
+}  // namespace gtune

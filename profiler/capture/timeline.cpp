@@ -1,0 +1,114 @@
+#include "profiler/capture/timeline.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace gtune {
+namespace {
+
+using Records = std::vector<ActivityRecord>;
+
+constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
+/// No skew is this large: a stamp so far from the recording is on another clock, or corrupt.
+constexpr std::int64_t kImplausibleNs = 1'000'000'000;
+
+bool is_in_stream(const ActivityRecord& record) { return record.stream.has_value(); }
+
+/// False if the stamps are unusable. CUPTI has been seen to fall back on its default, the wall clock.
+bool settle_stamps(ActivityRecord& record, const CallTimes& times) {
+  if (record.start_ns <= 0 || record.end_ns < record.start_ns) return false;
+  for (const std::int64_t lead_ns : {std::int64_t{0}, times.wall_clock_lead_ns}) {
+    if (record.start_ns - lead_ns > times.recording.start_ns - kImplausibleNs &&
+        record.end_ns - lead_ns < times.recording.end_ns + kImplausibleNs) {
+      record.start_ns -= lead_ns;
+      record.end_ns -= lead_ns;
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Goes by the order of correlation ids, so it also serves launches that have no record of their own, such as
+/// a library's calls to the driver.
+void drop_work_launched_outside(Window call, Records& records) {
+  std::int64_t last_before = 0;
+  std::int64_t first_after = kNever;
+  for (const ActivityRecord& record : records) {
+    if (record.activity != Activity::kApiCall || record.correlation == 0) continue;
+    if (record.end_ns <= call.start_ns) last_before = std::max(last_before, record.correlation);
+    if (record.start_ns >= call.end_ns) first_after = std::min(first_after, record.correlation);
+  }
+  std::erase_if(records, [&](const ActivityRecord& record) {
+    return is_in_stream(record) && record.correlation != 0 &&
+           (record.correlation <= last_before || record.correlation >= first_after);
+  });
+}
+
+/// What to add to the card's stamps. If no shift satisfies both ends, the error is shared between them.
+std::int64_t skew_correction_ns(Window call, const Records& records) {
+  std::unordered_map<std::int64_t, std::int64_t> launched_ns;
+  for (const ActivityRecord& record : records) {
+    if (record.activity == Activity::kApiCall) launched_ns[record.correlation] = record.start_ns;
+  }
+  std::int64_t least_ns = -kNever;
+  std::int64_t most_ns = kNever;
+  for (const ActivityRecord& record : records) {
+    if (!is_in_stream(record) || record.activity == Activity::kHostCopy) continue;
+    const auto launch = launched_ns.find(record.correlation);
+    const std::int64_t earliest_ns = launch == launched_ns.end() ? call.start_ns : launch->second;
+    least_ns = std::max(least_ns, earliest_ns - record.start_ns);
+    most_ns = std::min(most_ns, call.end_ns - record.end_ns);
+  }
+  return least_ns <= most_ns ? std::clamp<std::int64_t>(0, least_ns, most_ns) : (least_ns + most_ns) / 2;
+}
+
+bool is_stamped_by_card(const ActivityRecord& record) {
+  return record.activity == Activity::kMigrationUp || record.activity == Activity::kMigrationDown ||
+         (is_in_stream(record) && record.activity != Activity::kHostCopy);
+}
+
+double microseconds_into(Window call, std::int64_t time_ns) {
+  return static_cast<double>(std::clamp(time_ns, call.start_ns, call.end_ns) - call.start_ns) / 1e3;
+}
+
+}  // namespace
+
+Trace timeline_of(Recording recording, const CallTimes& times, std::span<const HostSpan> host_copies) {
+  const Window call{times.call.start_ns, std::max(times.call.start_ns, times.call.end_ns)};
+  Trace trace{.duration_us = microseconds_into(call, call.end_ns), .lost_records = recording.lost_records};
+
+  Records records;
+  for (ActivityRecord& record : recording.records) {
+    if (settle_stamps(record, times)) {
+      records.push_back(std::move(record));
+    } else if (record.activity != Activity::kOverhead) {  // A flush can deliver its own unfinished record.
+      ++trace.lost_records;
+    }
+  }
+  drop_work_launched_outside(call, records);
+  const std::int64_t correction_ns = skew_correction_ns(call, records);
+  for (const HostSpan& copy : host_copies) {
+    records.push_back({Activity::kHostCopy, copy.name, copy.start_ns, copy.end_ns, copy.bytes});
+  }
+
+  for (ActivityRecord& record : records) {
+    const std::int64_t shift_ns = is_stamped_by_card(record) ? correction_ns : 0;
+    const std::int64_t start_ns = record.start_ns + shift_ns;
+    const std::int64_t end_ns = record.end_ns + shift_ns;
+    if (!is_in_stream(record) && (end_ns <= call.start_ns || start_ns >= call.end_ns)) continue;
+    trace.events.push_back({.activity = record.activity,
+                            .name = std::move(record.name),
+                            .start_us = microseconds_into(call, start_ns),
+                            .end_us = microseconds_into(call, end_ns),
+                            .bytes = record.bytes,
+                            .stream = record.stream,
+                            .correlation = record.correlation});
+  }
+  std::ranges::stable_sort(trace.events, {}, &TraceEvent::start_us);
+  return trace;
+}
+
+}  // namespace gtune
