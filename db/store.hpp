@@ -4,16 +4,15 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
 
-namespace SQLite {
-class Database;
-}
-
 namespace gtune {
+
+class Connection;
 
 /// Why a run looked at a trial, beyond searching.
 enum class Role : std::uint8_t { kCandidate, kBaseline, kModeWinner, kWinner };
@@ -30,6 +29,7 @@ struct Nomination {
 
 /// The results database. Every call that writes is one committed transaction.
 /// A file that is foreign, damaged or from a newer gtune is refused with an InputError and left untouched.
+/// A Store serves one thread at a time and must not be used across a fork.
 class Store {
  public:
   /// Creates the file and its folder if need be.
@@ -70,9 +70,9 @@ class Store {
   [[nodiscard]] std::vector<DeviceTrial> trials(const std::string& family) const;
 
  private:
-  explicit Store(std::unique_ptr<SQLite::Database> database);
+  explicit Store(std::unique_ptr<Connection> connection);
 
-  std::unique_ptr<SQLite::Database> database_;
+  std::unique_ptr<Connection> connection_;
 };
 
 }  // namespace gtune

@@ -1,0 +1,109 @@
+#include "db/connection.hpp"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <utility>
+
+#include "db/journal.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr int kBusyTimeoutMs = 60'000;
+
+std::string message_for(const std::filesystem::path& file, std::string_view cause) {
+  return fmt::format("cannot use the database '{}': {}", file.string(), cause);
+}
+
+[[noreturn]] void throw_plainly(const std::filesystem::path& file, const SQLite::Exception& error) {
+  if (error.getExtendedErrorCode() == SQLITE_READONLY_ROLLBACK) {
+    refuse_database(file, "an interrupted write must be undone first; open it once with permission to write");
+  }
+  switch (error.getErrorCode()) {
+    case SQLITE_NOTADB:
+      throw NotSqliteError{message_for(file, "it is not an SQLite file")};
+    case SQLITE_CORRUPT:
+    case SQLITE_ERROR:  // The statements are fixed, so a table or column has gone missing.
+      refuse_database(file, fmt::format("it is damaged ({})", error.what()));
+    case SQLITE_CANTOPEN:
+    case SQLITE_PERM:
+    case SQLITE_READONLY:
+      refuse_database(file, fmt::format("{}; check its permissions and its folder's", error.what()));
+    case SQLITE_BUSY:
+      throw std::runtime_error{
+          message_for(file, fmt::format("another program kept it locked for {} s", kBusyTimeoutMs / 1000))};
+    default:
+      throw std::runtime_error{message_for(file, error.what())};
+  }
+}
+
+}  // namespace
+
+void refuse_database(const std::filesystem::path& file, std::string_view cause) {
+  throw InputError{message_for(file, cause)};
+}
+
+Connection::Connection(std::filesystem::path file, Open open) : file_{std::move(file)} {
+  // Readers ask for write access too, which lets them undo a killed writer's half-done commit. SQLite settles
+  // for reading where the file allows no more.
+  const int flags =
+      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (open == Open::kOrCreate ? SQLITE_OPEN_CREATE : 0);
+  // An absolute path keeps SQLite from giving names like "file:x" a meaning of their own.
+  const std::string name = open == Open::kInMemory ? ":memory:" : std::filesystem::absolute(file_).string();
+  with_plain_errors([&] { database_.emplace(name, flags, kBusyTimeoutMs); });
+}
+
+Connection::~Connection() {
+  if (!journal_changed_) return;
+  // At rest the database is one file, which can be copied or read from a read-only folder. While another
+  // connection is using the journal this fails, harmlessly.
+  sqlite3_busy_timeout(database_->getHandle(), 0);
+  database_->tryExec("PRAGMA journal_mode = DELETE");
+}
+
+void Connection::read(const std::function<void()>& body) { transact("BEGIN", body); }
+
+void Connection::write(const std::function<void()>& body) { transact("BEGIN IMMEDIATE", body); }
+
+void Connection::configure(const std::string& pragmas) {
+  with_plain_errors([&] { execute_script(pragmas); });
+}
+
+void Connection::use_fast_journal() {
+  journal_changed_ = true;
+  with_plain_errors([&] { choose_journal(*database_); });
+}
+
+void Connection::refuse(std::string_view cause) const { refuse_database(file_, cause); }
+
+SQLite::Statement& Connection::prepared(std::string_view sql) {
+  if (const auto found = statements_.find(sql); found != statements_.end()) return found->second;
+  const std::string text{sql};
+  return statements_.try_emplace(text, *database_, text).first->second;
+}
+
+void Connection::transact(std::string_view begin, const std::function<void()>& body) {
+  with_plain_errors([&] {
+    execute(begin);
+    try {
+      body();
+      execute("COMMIT");
+    } catch (...) {
+      database_->tryExec("ROLLBACK");
+      throw;
+    }
+  });
+}
+
+void Connection::with_plain_errors(const std::function<void()>& body) const {
+  try {
+    body();
+  } catch (const SQLite::Exception& error) {
+    throw_plainly(file_, error);
+  } catch (const DamagedRow& error) {
+    refuse(fmt::format("it is damaged ({})", error.what()));
+  }
+}
+
+}  // namespace gtune

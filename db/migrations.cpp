@@ -1,0 +1,187 @@
+#include "db/migrations.hpp"
+
+#include <array>
+
+namespace gtune {
+namespace {
+
+// Each trial is a commit of its own and every index adds a page to it, so `trials` has just one.
+constexpr const char* kVersion1 = R"sql(
+CREATE TABLE models (
+  id INTEGER PRIMARY KEY,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  processors INTEGER NOT NULL,
+  memory_bytes INTEGER NOT NULL,
+  UNIQUE (kind, name, processors, memory_bytes));
+
+CREATE TABLE devices (
+  id INTEGER PRIMARY KEY,
+  model_id INTEGER NOT NULL REFERENCES models,
+  compute_capability INTEGER NOT NULL,
+  l2_bytes INTEGER NOT NULL,
+  shared_bytes_per_block INTEGER NOT NULL,
+  driver TEXT NOT NULL,
+  uuid TEXT NOT NULL,
+  host TEXT NOT NULL);
+
+CREATE TABLE limits (
+  model_id INTEGER NOT NULL REFERENCES models,
+  driver TEXT NOT NULL,
+  host TEXT NOT NULL,
+  name TEXT NOT NULL,
+  value REAL NOT NULL,
+  PRIMARY KEY (model_id, driver, host, name)) WITHOUT ROWID;
+
+CREATE TABLE workloads (
+  id INTEGER PRIMARY KEY,
+  family TEXT NOT NULL,
+  width INTEGER NOT NULL,
+  height INTEGER NOT NULL,
+  precision TEXT NOT NULL,
+  batch INTEGER NOT NULL,
+  settings TEXT NOT NULL,
+  UNIQUE (family, width, height, precision, batch, settings));
+
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY,
+  device_id INTEGER NOT NULL REFERENCES devices,
+  family TEXT NOT NULL,
+  command TEXT NOT NULL,
+  objective TEXT NOT NULL,
+  started_at TEXT NOT NULL,
+  finished_at TEXT);
+
+CREATE TABLE trials (
+  id INTEGER PRIMARY KEY,
+  run_id INTEGER NOT NULL REFERENCES runs,
+  device_id INTEGER NOT NULL REFERENCES devices,
+  workload_id INTEGER NOT NULL REFERENCES workloads,
+  key TEXT,
+  config TEXT NOT NULL,
+  stage TEXT NOT NULL,
+  cache TEXT NOT NULL,
+  status TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  median_us REAL NOT NULL,
+  low_us REAL NOT NULL,
+  high_us REAL NOT NULL,
+  calls_per_sample INTEGER NOT NULL,
+  stop TEXT NOT NULL,
+  error REAL,
+  device_bytes INTEGER NOT NULL,
+  input_bytes INTEGER NOT NULL,
+  output_bytes INTEGER NOT NULL,
+  operations INTEGER NOT NULL,
+  sm_clock_mhz INTEGER,
+  memory_clock_mhz INTEGER,
+  throttling TEXT,
+  kernels TEXT NOT NULL,
+  compiler TEXT NOT NULL,
+  measured_at TEXT NOT NULL);
+CREATE INDEX trials_by_key ON trials (key) WHERE key IS NOT NULL;
+
+CREATE TABLE samples (
+  trial_id INTEGER NOT NULL REFERENCES trials,
+  position INTEGER NOT NULL,
+  time_us REAL NOT NULL,
+  PRIMARY KEY (trial_id, position)) WITHOUT ROWID;
+
+CREATE TABLE traces (
+  trial_id INTEGER PRIMARY KEY REFERENCES trials,
+  duration_us REAL NOT NULL,
+  lost_records INTEGER NOT NULL,
+  transfers_hidden INTEGER NOT NULL,
+  total_us REAL NOT NULL,
+  upload_us REAL,
+  compute_us REAL NOT NULL,
+  download_us REAL,
+  overlapped_us REAL,
+  host_us REAL NOT NULL,
+  idle_us REAL NOT NULL,
+  upload_busy_us REAL,
+  compute_busy_us REAL NOT NULL,
+  download_busy_us REAL);
+
+CREATE TABLE trace_events (
+  trial_id INTEGER NOT NULL REFERENCES traces ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  activity TEXT NOT NULL,
+  name TEXT NOT NULL,
+  start_us REAL NOT NULL,
+  end_us REAL NOT NULL,
+  bytes INTEGER NOT NULL,
+  stream INTEGER,
+  correlation INTEGER NOT NULL,
+  PRIMARY KEY (trial_id, position)) WITHOUT ROWID;
+
+CREATE TABLE run_trials (
+  run_id INTEGER NOT NULL REFERENCES runs,
+  trial_id INTEGER NOT NULL REFERENCES trials,
+  role TEXT NOT NULL,
+  PRIMARY KEY (run_id, trial_id, role)) WITHOUT ROWID;
+
+CREATE TABLE winners (
+  model_id INTEGER NOT NULL REFERENCES models,
+  workload_id INTEGER NOT NULL REFERENCES workloads,
+  caller_memory TEXT NOT NULL,
+  trial_id INTEGER NOT NULL REFERENCES trials,
+  run_id INTEGER NOT NULL REFERENCES runs,
+  basis TEXT NOT NULL,
+  PRIMARY KEY (model_id, workload_id, caller_memory)) WITHOUT ROWID;
+
+CREATE VIEW v_runs AS
+SELECT r.id AS run_id, m.name AS device, m.kind AS device_kind, d.driver, d.host,
+       r.family, r.command, r.objective, r.started_at, r.finished_at
+FROM runs r JOIN devices d ON d.id = r.device_id JOIN models m ON m.id = d.model_id;
+
+CREATE VIEW v_limits AS
+SELECT m.name AS device, l.driver, l.host, l.name, l.value
+FROM limits l JOIN models m ON m.id = l.model_id;
+
+CREATE VIEW v_trials AS
+SELECT t.id AS trial_id, t.run_id, m.name AS device, m.kind AS device_kind, d.driver,
+       w.family, w.width, w.height, w.precision, w.batch, w.settings,
+       json_extract(t.config, '$.variant') AS variant, json_extract(t.config, '$.memory') AS memory, t.config,
+       t.stage, t.cache, t.status, t.reason,
+       iif(t.status = 'ok', t.median_us, NULL) AS time_us,
+       iif(t.status = 'ok', t.median_us / w.batch, NULL) AS frame_us,
+       iif(t.status = 'ok', t.low_us, NULL) AS low_us,
+       iif(t.status = 'ok', t.high_us, NULL) AS high_us,
+       t.error, t.device_bytes, t.input_bytes, t.output_bytes, t.operations,
+       t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at
+FROM trials t JOIN workloads w ON w.id = t.workload_id
+     JOIN devices d ON d.id = t.device_id JOIN models m ON m.id = d.model_id;
+
+CREATE VIEW v_winners AS
+SELECT w.caller_memory, t.*
+FROM winners w CROSS JOIN v_trials t ON t.trial_id = w.trial_id;
+
+CREATE VIEW v_run_trials AS
+SELECT u.run_id AS used_by_run, u.role, t.*
+FROM run_trials u JOIN v_trials t ON t.trial_id = u.trial_id;
+
+CREATE VIEW v_splits AS
+SELECT t.*, s.total_us, s.upload_us, s.compute_us, s.download_us, s.overlapped_us, s.host_us, s.idle_us,
+       s.upload_busy_us, s.compute_busy_us, s.download_busy_us, s.lost_records
+FROM traces s CROSS JOIN v_trials t ON t.trial_id = s.trial_id;
+
+CREATE VIEW v_parameters AS
+SELECT t.id AS trial_id, p.key AS name, p.value
+FROM trials t, json_each(t.config) p;
+
+CREATE VIEW v_kernels AS
+SELECT t.id AS trial_id, json_extract(k.value, '$.name') AS name,
+       json_extract(k.value, '$.registers') AS registers,
+       json_extract(k.value, '$.spill_bytes') AS spill_bytes,
+       json_extract(k.value, '$.static_shared_bytes') AS static_shared_bytes
+FROM trials t, json_each(t.kernels) k;
+)sql";
+
+constexpr std::array kMigrations{kVersion1};
+
+}  // namespace
+
+std::span<const char* const> migrations() { return kMigrations; }
+
+}  // namespace gtune

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <SQLiteCpp/Column.h>
+#include <SQLiteCpp/Statement.h>
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+#include "db/records/enum_names.hpp"
+
+namespace gtune {
+
+/// A stored value that gtune would not have written.
+class DamagedRow : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// One use of a prepared statement. It maps the records' types to SQL and back: an enum is its name, an id
+/// its number, an absent value NULL, and NaN the text 'NaN', since SQLite would turn it into NULL.
+class Query {
+ public:
+  template <class... Parameters>
+  explicit Query(SQLite::Statement& statement, const Parameters&... parameters) : statement_{statement} {
+    (bind(parameters), ...);
+  }
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+  ~Query() { statement_.tryReset(); }
+
+  bool next_row() {
+    next_column_ = 0;
+    return statement_.executeStep();
+  }
+
+  /// Reads the row's next columns, from left to right.
+  template <class... Fields>
+  void read(Fields&... fields) {
+    (convert(statement_.getColumn(next_column_++), fields), ...);
+  }
+
+  template <class Field>
+  Field take() {
+    Field field{};
+    read(field);
+    return field;
+  }
+
+ private:
+  void bind(const std::string& text) { statement_.bind(++parameters_, text); }
+
+  void bind(double number) {
+    if (std::isnan(number)) return bind(std::string{"NaN"});
+    statement_.bind(++parameters_, number);
+  }
+
+  template <class Field>
+  void bind(const std::optional<Field>& field) {
+    if (field) return bind(*field);
+    statement_.bind(++parameters_);
+  }
+
+  template <class Field>
+  void bind(Field field) {
+    if constexpr (NamedEnum<Field>) {
+      bind(std::string{name(field)});
+    } else {
+      statement_.bind(++parameters_, static_cast<std::int64_t>(field));
+    }
+  }
+
+  static void convert(const SQLite::Column& column, std::string& text) { text = column.getString(); }
+
+  static void convert(const SQLite::Column& column, double& number) {
+    number = column.isText() ? std::numeric_limits<double>::quiet_NaN() : column.getDouble();
+  }
+
+  template <class Field>
+  static void convert(const SQLite::Column& column, std::optional<Field>& field) {
+    field.reset();
+    if (!column.isNull()) convert(column, field.emplace());
+  }
+
+  template <class Field>
+  static void convert(const SQLite::Column& column, Field& field) {
+    if constexpr (NamedEnum<Field>) {
+      const auto named = from_name<Field>(column.getString());
+      if (!named)
+        throw DamagedRow{"unknown " + std::string{column.getName()} + " '" + column.getString() + "'"};
+      field = *named;
+    } else {
+      field = static_cast<Field>(column.getInt64());
+    }
+  }
+
+  SQLite::Statement& statement_;
+  int parameters_ = 0;
+  int next_column_ = 0;
+};
+
+}  // namespace gtune

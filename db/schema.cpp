@@ -1,0 +1,65 @@
+#include "db/schema.hpp"
+
+#include <fmt/core.h>
+
+#include "db/connection.hpp"
+#include "db/migrations.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr int kApplicationId = 0x6774756e;  // "gtun"
+
+/// The check reads every page, and a repeated sweep has 0.3 s in all.
+constexpr std::uintmax_t kLargestCheckedBytes = 8U << 20U;
+
+int present_version() { return static_cast<int>(migrations().size()); }
+
+int read_version(Connection& connection) {
+  const auto application = connection.find<int>("PRAGMA application_id");
+  const int version = connection.find<int>("PRAGMA user_version").value_or(0);
+  if (application == 0 && version == 0 && connection.find<int>("SELECT count(*) FROM sqlite_schema") == 0) {
+    // SQLite takes a file of one byte for an empty one.
+    std::error_code ignored;
+    if (std::filesystem::file_size(connection.file(), ignored) == 1)
+      connection.refuse("it is not an SQLite file");
+    return 0;
+  }
+  if (application != kApplicationId) connection.refuse("it belongs to another program");
+  if (version < 1) connection.refuse("it is damaged (it has no schema version)");
+  if (version > present_version()) {
+    connection.refuse(
+        fmt::format("it is from a newer gtune (schema {}, and this gtune knows {}); update gtune", version,
+                    present_version()));
+  }
+  return version;
+}
+
+}  // namespace
+
+int schema_version(Connection& connection) {
+  int version = 0;
+  connection.read([&] { version = read_version(connection); });
+  return version;
+}
+
+void check_integrity(Connection& connection) {
+  if (std::filesystem::file_size(connection.file()) > kLargestCheckedBytes) return;
+  connection.read([&] {
+    const std::string report = connection.find<std::string>("PRAGMA quick_check(1)").value_or("");
+    if (report != "ok") throw DamagedRow{report.substr(report.rfind('\n') + 1)};
+  });
+}
+
+void migrate(Connection& connection) {
+  if (schema_version(connection) == present_version()) return;
+  connection.write([&] {
+    // Another process may have migrated while this one waited for the lock.
+    for (const char* script : migrations().subspan(read_version(connection)))
+      connection.execute_script(script);
+    connection.execute_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                          kApplicationId, present_version()));
+  });
+}
+
+}  // namespace gtune

@@ -1,0 +1,163 @@
+#include "db/trial_rows.hpp"
+
+#include "db/connection.hpp"
+#include "db/records/json_support.hpp"
+
+namespace gtune {
+namespace {
+
+enum class WorkloadId : std::int64_t {};
+
+/// JSON cannot hold bytes that are not UTF-8, and losing those is better than losing the trial.
+std::string to_column(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+template <class Field>
+void from_column(const std::string& text, Field& field) {
+  try {
+    Json::parse(text).get_to(field);
+  } catch (const std::exception&) {
+    throw DamagedRow{"a trial's settings, config or kernels are not as gtune writes them"};
+  }
+}
+
+WorkloadId find_or_insert_workload(Connection& connection, const Workload& workload) {
+  const std::string settings = to_column(workload.settings);
+  const auto found = connection.find<WorkloadId>(
+      "SELECT id FROM workloads WHERE (family, width, height, precision, batch, settings) = (?, ?, ?, ?, ?, "
+      "?)",
+      workload.family, workload.width, workload.height, workload.precision, workload.batch, settings);
+  if (found) return *found;
+  return connection.insert<WorkloadId>(
+      "INSERT INTO workloads (family, width, height, precision, batch, settings) VALUES (?, ?, ?, ?, ?, ?)",
+      workload.family, workload.width, workload.height, workload.precision, workload.batch, settings);
+}
+
+/// The columns of read_trial, then those of read_device. CROSS JOIN makes SQLite start from `trials`.
+std::string select_where(std::string_view condition) {
+  return R"sql(
+    SELECT t.id, t.key, w.family, w.width, w.height, w.precision, w.batch, w.settings, t.config, t.kernels,
+           t.stage, t.cache, t.status, t.reason, t.median_us, t.low_us, t.high_us, t.calls_per_sample, t.stop,
+           t.error, t.device_bytes, t.input_bytes, t.output_bytes, t.operations,
+           t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,
+           m.kind, m.name, m.processors, m.memory_bytes,
+           d.compute_capability, d.l2_bytes, d.shared_bytes_per_block, d.driver, d.uuid, d.host
+    FROM trials t CROSS JOIN workloads w ON w.id = t.workload_id
+         CROSS JOIN devices d ON d.id = t.device_id CROSS JOIN models m ON m.id = d.model_id
+    WHERE )sql" +
+         std::string{condition};
+}
+
+Trial read_trial(Connection& connection, Query& row) {
+  Trial trial;
+  Workload& workload = trial.workload;
+  Measurement& result = trial.result;
+  Timing& timing = result.timing;
+  row.read(trial.id, trial.key, workload.family, workload.width, workload.height, workload.precision,
+           workload.batch);
+  from_column(row.take<std::string>(), workload.settings);
+  from_column(row.take<std::string>(), trial.config);
+  from_column(row.take<std::string>(), trial.kernels);
+  row.read(trial.stage, trial.cache, result.status, result.reason, timing.median_us, timing.low_us,
+           timing.high_us, timing.calls_per_sample, timing.stop, result.error, result.device_bytes,
+           trial.work.input_bytes, trial.work.output_bytes, trial.work.operations,
+           result.conditions.sm_clock_mhz, result.conditions.memory_clock_mhz, result.conditions.throttling,
+           trial.compiler, trial.measured_at);
+
+  Query samples =
+      connection.query("SELECT time_us FROM samples WHERE trial_id = ? ORDER BY position", trial.id);
+  while (samples.next_row()) timing.samples_us.push_back(samples.take<double>());
+  return trial;
+}
+
+DeviceInfo read_device(Query& row) {
+  DeviceInfo device;
+  row.read(device.kind, device.name, device.processors, device.memory_bytes, device.compute_capability,
+           device.l2_bytes, device.shared_bytes_per_block, device.driver, device.uuid, device.host);
+  return device;
+}
+
+std::vector<DeviceTrial> read_all(Connection& connection, Query&& rows) {
+  std::vector<DeviceTrial> trials;
+  while (rows.next_row()) {
+    Trial trial = read_trial(connection, rows);
+    trials.push_back({read_device(rows), std::move(trial)});
+  }
+  return trials;
+}
+
+}  // namespace
+
+std::optional<ModelId> find_model(Connection& connection, const DeviceInfo& device) {
+  return connection.find<ModelId>(
+      "SELECT id FROM models WHERE (kind, name, processors, memory_bytes) = (?, ?, ?, ?)", device.kind,
+      device.name, device.processors, device.memory_bytes);
+}
+
+ModelId find_or_insert_model(Connection& connection, const DeviceInfo& device) {
+  if (const auto found = find_model(connection, device)) return *found;
+  return connection.insert<ModelId>(
+      "INSERT INTO models (kind, name, processors, memory_bytes) VALUES (?, ?, ?, ?)", device.kind,
+      device.name, device.processors, device.memory_bytes);
+}
+
+DeviceId find_or_insert_device(Connection& connection, const DeviceInfo& device) {
+  const ModelId model = find_or_insert_model(connection, device);
+  const auto found = connection.find<DeviceId>(
+      "SELECT id FROM devices WHERE (model_id, compute_capability, l2_bytes, shared_bytes_per_block, driver, "
+      "uuid, host) = (?, ?, ?, ?, ?, ?, ?)",
+      model, device.compute_capability, device.l2_bytes, device.shared_bytes_per_block, device.driver,
+      device.uuid, device.host);
+  if (found) return *found;
+  return connection.insert<DeviceId>(
+      "INSERT INTO devices (model_id, compute_capability, l2_bytes, shared_bytes_per_block, driver, uuid, "
+      "host) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?)",
+      model, device.compute_capability, device.l2_bytes, device.shared_bytes_per_block, device.driver,
+      device.uuid, device.host);
+}
+
+TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const Trial& trial) {
+  const Measurement& result = trial.result;
+  const Timing& timing = result.timing;
+  const auto id = connection.insert<TrialId>(
+      R"sql(INSERT INTO trials (run_id, device_id, workload_id, key, config, kernels, stage, cache, status, reason,
+                                median_us, low_us, high_us, calls_per_sample, stop, error, device_bytes,
+                                input_bytes, output_bytes, operations, sm_clock_mhz, memory_clock_mhz,
+                                throttling, compiler, measured_at)
+            VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
+      run, device, find_or_insert_workload(connection, trial.workload), trial.key, to_column(trial.config),
+      to_column(trial.kernels), trial.stage, trial.cache, result.status, result.reason, timing.median_us,
+      timing.low_us, timing.high_us, timing.calls_per_sample, timing.stop, result.error, result.device_bytes,
+      trial.work.input_bytes, trial.work.output_bytes, trial.work.operations, result.conditions.sm_clock_mhz,
+      result.conditions.memory_clock_mhz, result.conditions.throttling, trial.compiler, trial.measured_at);
+  for (std::size_t position = 0; position < timing.samples_us.size(); ++position) {
+    connection.execute("INSERT INTO samples (trial_id, position, time_us) VALUES (?, ?, ?)", id, position,
+                       timing.samples_us[position]);
+  }
+  return id;
+}
+
+Trial select_trial(Connection& connection, TrialId id) {
+  Query row = connection.query(select_where("t.id = ?"), id);
+  if (!row.next_row()) throw std::out_of_range{"no trial " + std::to_string(static_cast<std::int64_t>(id))};
+  return read_trial(connection, row);
+}
+
+std::optional<Trial> select_latest_trial(Connection& connection, const std::string& key, RunId since) {
+  Query row =
+      connection.query(select_where("t.key = ? AND t.run_id >= ? ORDER BY t.id DESC LIMIT 1"), key, since);
+  if (!row.next_row()) return std::nullopt;
+  return read_trial(connection, row);
+}
+
+std::vector<DeviceTrial> select_family_trials(Connection& connection, const std::string& family) {
+  return read_all(connection, connection.query(select_where("w.family = ? ORDER BY t.id"), family));
+}
+
+std::vector<Winner> select_winners(Connection& connection, const std::optional<std::string>& family) {
+  const std::string sql =
+      select_where("t.id IN (SELECT trial_id FROM winners) AND (?1 IS NULL OR w.family = ?1)");
+  return read_all(connection, connection.query(sql, family));
+}
+
+}  // namespace gtune

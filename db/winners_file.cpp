@@ -1,0 +1,165 @@
+#include "db/winners_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "db/connection.hpp"
+#include "db/files.hpp"
+#include "db/records/json_support.hpp"
+#include "db/store.hpp"
+#include "db/winner_order.hpp"
+
+namespace gtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFormat = "gtune-winners";
+constexpr int kVersion = 1;
+
+Json to_entry(const Winner& winner) {
+  Json entry = winner.trial;
+  entry.erase("id");
+  entry["device"] = winner.device;
+  entry["device"].erase("uuid");
+  return entry;
+}
+
+std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// Unlike Json::dump, this keeps a list of samples or a configuration on one line.
+std::string pretty(const Json& json, const std::string& indent) {
+  if (json.is_primitive()) return compact(json);
+  const bool flat =
+      std::all_of(json.begin(), json.end(), [](const Json& item) { return item.is_primitive(); });
+  const std::string inner = indent + "  ";
+  std::string items;
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    if (item != json.begin()) items += flat ? ", " : ",\n" + inner;
+    if (json.is_object()) items += compact(item.key()) + ": ";
+    items += pretty(*item, inner);
+  }
+  if (!flat) items = "\n" + inner + items + "\n" + indent;
+  return json.is_object() ? "{" + items + "}" : "[" + items + "]";
+}
+
+void require(bool condition, const std::string& complaint) {
+  if (!condition) throw std::invalid_argument{complaint};
+}
+
+/// Without the library's tag, and without its quotation of what may be binary data.
+std::string cause_of(const std::exception& error) {
+  std::string_view text = error.what();
+  if (text.starts_with("[json.")) text.remove_prefix(text.find("] ") + 2);
+  return std::string{text.substr(0, text.find("; last read"))};
+}
+
+/// Names the first member that is missing or has another type than in `model`. A null there fits anything.
+void check_members(const Json& given, const Json& model, const std::string& path) {
+  if (model.is_null()) return;
+  const bool fits = model.is_number() ? given.is_number() : given.type() == model.type();
+  require(fits, fmt::format("'{}' must be of type {}, not {}", path, model.type_name(), given.type_name()));
+  // The library would turn 1920.5 into 1920 without a word.
+  require(!model.is_number_integer() || given.is_number_integer(),
+          fmt::format("'{}' must be an integer", path));
+  if (!model.is_object()) return;
+  for (auto member = model.begin(); member != model.end(); ++member) {
+    const std::string member_path = path.empty() ? member.key() : path + "." + member.key();
+    require(given.contains(member.key()), fmt::format("'{}' is missing", member_path));
+    check_members(given.at(member.key()), *member, member_path);
+  }
+}
+
+Winner from_entry(Json& entry) {
+  require(entry.is_object(), "it is not an object");
+  check_members(entry, to_entry({}), "");
+  entry["id"] = 0;
+  entry["device"]["uuid"] = "";
+  Winner winner{entry["device"].get<DeviceInfo>(), entry.get<Trial>()};
+
+  const Workload& workload = winner.trial.workload;
+  const Measurement& result = winner.trial.result;
+  require(workload.width > 0 && workload.height > 0 && workload.batch > 0,
+          "its width, height and batch must be at least 1");
+  require(result.status == Status::kOk, "its status must be 'ok'");
+  require(result.timing.median_us > 0, "its median_us must be above 0");
+  memory_mode(winner.trial.config);
+  return winner;
+}
+
+std::vector<Winner> parse_winners(const std::string& text) {
+  Json document = Json::parse(text);
+  require(document.contains("format") && document["format"] == kFormat,
+          "it is JSON, but not from `gtune export --format json`");
+  check_members(document, {{"version", kVersion}}, "");
+  require(document["version"] == kVersion,
+          fmt::format("it has version {} and this gtune reads version {}; update gtune or export it again",
+                      document["version"].dump(), kVersion));
+  check_members(document, {{"winners", Json::array()}}, "");
+
+  std::vector<Winner> winners;
+  for (Json& entry : document["winners"]) {
+    try {
+      winners.push_back(from_entry(entry));
+    } catch (const std::exception& error) {
+      throw std::invalid_argument{fmt::format("winner {}: {}", winners.size() + 1, cause_of(error))};
+    }
+  }
+  std::sort(winners.begin(), winners.end(), comes_before);
+  const auto repeated = std::adjacent_find(winners.begin(), winners.end(), std::not_fn(comes_before));
+  if (repeated != winners.end()) {
+    throw std::invalid_argument{fmt::format("it has two winners for {} on {} with {} memory; keep one",
+                                            to_text(repeated->trial.workload), repeated->device.name,
+                                            name(caller_memory(memory_mode(repeated->trial.config))))};
+  }
+  return winners;
+}
+
+std::vector<Winner> read_json_file(const fs::path& file, const std::optional<std::string>& family) {
+  std::vector<Winner> winners;
+  try {
+    winners = parse_winners(read_file(file, kMaxWinnersFileBytes));
+  } catch (const Json::exception& error) {
+    throw InputError{
+        fmt::format("cannot read '{}': it is neither a gtune database nor valid JSON in UTF-8 ({})",
+                    file.string(), cause_of(error))};
+  } catch (const std::invalid_argument& error) {
+    throw InputError{fmt::format("cannot read '{}': {}", file.string(), error.what())};
+  }
+  std::erase_if(winners,
+                [&](const Winner& winner) { return family && winner.trial.workload.family != *family; });
+  return winners;
+}
+
+/// SQLite looks at the file first, because closing a descriptor of our own would drop this process's locks.
+std::optional<Store> open_if_database(const fs::path& file) {
+  if (std::error_code ignored; fs::is_fifo(file, ignored)) return std::nullopt;
+  try {
+    return Store::open_for_reading(file);
+  } catch (const NotSqliteError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string winners_to_json(const std::vector<Winner>& winners) {
+  std::vector<Winner> sorted = winners;
+  std::sort(sorted.begin(), sorted.end(), comes_before);
+  Json entries = Json::array();
+  for (const Winner& winner : sorted) entries.push_back(to_entry(winner));
+  return pretty({{"format", kFormat}, {"version", kVersion}, {"winners", entries}}, "") + "\n";
+}
+
+std::vector<Winner> read_winners(const fs::path& file, const std::optional<std::string>& family) {
+  const auto store = open_if_database(file);
+  return store ? store->winners(family) : read_json_file(file, family);
+}
+
+std::vector<DeviceTrial> read_trials(const fs::path& file, const std::string& family) {
+  const auto store = open_if_database(file);
+  return store ? store->trials(family) : read_json_file(file, family);
+}
+
+}  // namespace gtune

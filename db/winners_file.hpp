@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records/run.hpp"
+
+namespace gtune {
+
+inline constexpr std::uint64_t kMaxWinnersFileBytes = 64U << 20U;
+
+/// The file of `export --format json`. Equal winners give equal text, whatever their order, ids and UUIDs.
+std::string winners_to_json(const std::vector<Winner>& winners);
+
+/// The winners of a database or of an exported JSON file, told apart by content, in the order of
+/// Store::winners. Throws InputError for anything else. A JSON file's winners have id 0 and no UUID.
+std::vector<Winner> read_winners(const std::filesystem::path& file, const std::optional<std::string>& family);
+
+/// A database's trials in the order in which they were measured, or a JSON file's winners.
+std::vector<DeviceTrial> read_trials(const std::filesystem::path& file, const std::string& family);
+
+}  // namespace gtune
