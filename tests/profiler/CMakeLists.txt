@@ -1,0 +1,2 @@
+add_subdirectory(analysis)
+add_subdirectory(capture)

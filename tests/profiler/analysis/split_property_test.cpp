@@ -1,0 +1,92 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <vector>
+
+#include "profiler/analysis/split.hpp"
+
+namespace gtune {
+namespace {
+
+using enum Activity;
+
+/// Checks a property of traces on a grid of whole microseconds, where sums are exact and edges often meet.
+template <typename Property>
+bool holds_for_traces_of(const std::vector<Activity>& activities, Property property) {
+  setenv("RC_PARAMS", "seed=1 max_success=500", /*replace=*/0);
+  return rc::check([&] {
+    Trace trace{.duration_us = static_cast<double>(*rc::gen::inRange(0, 60))};
+    for (int count = *rc::gen::inRange(0, 12); count > 0; --count) {
+      const double start_us = *rc::gen::inRange(-5, 60);
+      trace.events.push_back({.activity = *rc::gen::elementOf(activities),
+                              .start_us = start_us,
+                              .end_us = start_us + *rc::gen::inRange(0, 30)});
+    }
+    property(trace);
+  });
+}
+
+const std::vector<Activity> kAll{kUpload,        kDownload,  kKernel,  kDeviceCopy, kMigrationUp,
+                                 kMigrationDown, kPageFault, kApiCall, kHostCopy,   kOverhead};
+
+std::vector<double> parts_of(const Split& split) {
+  return {split.upload_us.value_or(0),     split.compute_us, split.download_us.value_or(0),
+          split.overlapped_us.value_or(0), split.host_us,    split.idle_us};
+}
+
+TEST(SplitProperty, PartsAreNeverNegativeAndSumToTheCallHiddenOrNot) {
+  EXPECT_TRUE(holds_for_traces_of(kAll, [](Trace trace) {
+    for (const bool hidden : {false, true}) {
+      trace.transfers_hidden = hidden;
+      const std::vector<double> parts = parts_of(split_of(trace));
+      RC_ASSERT(std::ranges::min(parts) >= 0);
+      RC_ASSERT(std::accumulate(parts.begin(), parts.end(), 0.0) == trace.duration_us);
+    }
+  }));
+}
+
+TEST(SplitProperty, NeitherOrderNorRepetitionOfEventsMatters) {
+  EXPECT_TRUE(holds_for_traces_of(kAll, [](const Trace& trace) {
+    Trace doubled = trace;
+    doubled.events.insert(doubled.events.begin(), trace.events.rbegin(), trace.events.rend());
+    RC_ASSERT(parts_of(split_of(doubled)) == parts_of(split_of(trace)));
+  }));
+}
+
+TEST(SplitProperty, AgreesWithLookingAtEachMicrosecond) {
+  EXPECT_TRUE(holds_for_traces_of({kUpload, kKernel, kDownload, kApiCall}, [](const Trace& trace) {
+    std::vector<double> parts(6);
+    std::vector<double> busy(3);
+    for (int now_us = 0; now_us < trace.duration_us; ++now_us) {
+      const auto active = [&](Activity activity) {
+        return std::ranges::any_of(trace.events, [&](const TraceEvent& event) {
+          return event.activity == activity && event.start_us <= now_us && now_us < event.end_us;
+        });
+      };
+      std::vector<std::size_t> engines;
+      if (active(kUpload)) engines.push_back(0);
+      if (active(kKernel)) engines.push_back(1);
+      if (active(kDownload)) engines.push_back(2);
+      for (const std::size_t engine : engines) ++busy[engine];
+      if (engines.empty()) {
+        ++parts[active(kApiCall) ? 4 : 5];
+      } else {
+        ++parts[engines.size() == 1 ? engines.front() : 3];
+      }
+    }
+    const Split split = split_of(trace);
+    RC_ASSERT(parts_of(split) == parts);
+    RC_ASSERT((std::vector{*split.upload_busy_us, split.compute_busy_us, *split.download_busy_us}) == busy);
+  }));
+}
+
+TEST(SplitProperty, FaultsNeverReadAsOverlap) {
+  EXPECT_TRUE(holds_for_traces_of(
+      {kKernel, kPageFault}, [](const Trace& trace) { RC_ASSERT(*split_of(trace).overlapped_us == 0); }));
+}
+
+}  // namespace
+}  // namespace gtune

@@ -1,0 +1,10 @@
+# Stand-ins for NVIDIA's libraries. The test links them, so that it can script what gtune then loads by name.
+add_library(fake_cupti SHARED fake_cupti.cpp)
+target_link_libraries(fake_cupti PUBLIC gtune::cuda_headers)
+add_library(fake_nvml SHARED fake_nvml.cpp)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
+
+gtune_add_test(capture_test
+  SOURCES clocks_test.cpp counter_rights_test.cpp decode_test.cpp timeline_test.cpp tracer_test.cpp
+  LIBRARIES gtune_capture fake_cupti fake_nvml)
+target_compile_definitions(capture_test PRIVATE FAKE_CUPTI_PATH="$<TARGET_FILE:fake_cupti>")

@@ -1,0 +1,58 @@
+#include "profiler/capture/clocks.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/profiler/capture/fake_nvml.hpp"
+
+namespace gtune {
+namespace {
+
+class CardMonitorTest : public testing::Test {
+ protected:
+  void SetUp() override { fake_nvml() = {}; }
+};
+
+TEST_F(CardMonitorTest, ReportsClocksDriverAndLink) {
+  CardMonitor monitor{"GPU-known"};
+  EXPECT_EQ(monitor.conditions().sm_clock_mhz, 1980);
+  EXPECT_EQ(monitor.conditions().memory_clock_mhz, 2619);
+  EXPECT_EQ(monitor.driver_version(), "580.65.06");
+  EXPECT_EQ(monitor.link(), "PCIe 5 x16");
+}
+
+TEST_F(CardMonitorTest, IdlingAndChosenClocksAreNotThrottling) {
+  fake_nvml().clock_reasons = 0x1 | 0x2 | 0x10 | 0x100;
+  EXPECT_EQ(CardMonitor{"GPU-known"}.conditions().throttling, "");
+}
+
+TEST_F(CardMonitorTest, NamesEachKindOfThrottlingOnce) {
+  fake_nvml().clock_reasons = 0x1 | 0x4 | 0x20 | 0x40;
+  EXPECT_EQ(CardMonitor{"GPU-known"}.conditions().throttling, "power-cap,thermal");
+}
+
+TEST_F(CardMonitorTest, ARefusedQueryLeavesOnlyItsOwnAnswerAbsent) {
+  fake_nvml().has_memory_clock = false;
+  const Conditions conditions = CardMonitor{"GPU-known"}.conditions();
+  EXPECT_EQ(conditions.memory_clock_mhz, std::nullopt);
+  EXPECT_EQ(conditions.sm_clock_mhz, 1980);
+}
+
+TEST_F(CardMonitorTest, AnUnknownCardTellsNothingButTheDriver) {
+  CardMonitor monitor{"GPU-other"};
+  const Conditions conditions = monitor.conditions();
+  EXPECT_FALSE(conditions.sm_clock_mhz || conditions.memory_clock_mhz || conditions.throttling ||
+               monitor.link());
+  EXPECT_EQ(monitor.driver_version(), "580.65.06");
+}
+
+TEST_F(CardMonitorTest, ShutsNvmlDownOnceEvenWhenMoved) {
+  {
+    CardMonitor first{"GPU-known"};
+    const CardMonitor second{std::move(first)};
+    EXPECT_EQ(fake_nvml().users, 1);
+  }
+  EXPECT_EQ(fake_nvml().users, 0);
+}
+
+}  // namespace
+}  // namespace gtune

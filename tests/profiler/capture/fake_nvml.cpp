@@ -1,0 +1,54 @@
+#include "tests/profiler/capture/fake_nvml.hpp"
+
+#include <cstdio>
+#include <string_view>
+
+gtune::FakeNvml& gtune::fake_nvml() {
+  static FakeNvml state;
+  return state;
+}
+
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr int kNotSupported = 3;
+constexpr int kNotFound = 6;
+
+template <typename Value>
+int answer(Value* out, Value value) {
+  *out = value;
+  return kSuccess;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+int nvmlInit_v2() { return answer(&gtune::fake_nvml().users, gtune::fake_nvml().users + 1); }
+int nvmlShutdown() { return answer(&gtune::fake_nvml().users, gtune::fake_nvml().users - 1); }
+
+int nvmlSystemGetDriverVersion(char* text, unsigned bytes) {
+  std::snprintf(text, bytes, "580.65.06");
+  return kSuccess;
+}
+
+int nvmlDeviceGetHandleByUUID(const char* uuid, void** device) {
+  return std::string_view{uuid} == "GPU-known" ? answer<void*>(device, &gtune::fake_nvml()) : kNotFound;
+}
+
+int nvmlDeviceGetClockInfo(void* /*device*/, int clock, unsigned* mhz) {
+  if (clock == 1) return answer(mhz, 1980U);
+  return clock == 2 && gtune::fake_nvml().has_memory_clock ? answer(mhz, 2619U) : kNotSupported;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*device*/, unsigned long long* bits) {
+  return answer(bits, gtune::fake_nvml().clock_reasons);
+}
+
+int nvmlDeviceGetMaxPcieLinkGeneration(void* /*device*/, unsigned* generation) {
+  return answer(generation, 5U);
+}
+int nvmlDeviceGetMaxPcieLinkWidth(void* /*device*/, unsigned* lanes) { return answer(lanes, 16U); }
+}
+// NOLINTEND(readability-identifier-naming)
