@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "kernels/common/half.hpp"
+#include "kernels/smooth/cpu/half_fifth.hpp"
+#include "kernels/smooth/problem.hpp"
+
+// A rule is one arithmetic: how a stored Pixel becomes a working Cell and back, and what a round makes of
+// five cells. Rules are scalar, and written so that the compiler vectorises the loops of `Loops`.
+
+namespace gtune::smooth {
+
+template <bool Saturates>
+struct ByteRule {
+  static constexpr Arithmetic kArithmetic = Saturates ? Arithmetic::kMatlabU8 : Arithmetic::kU8;
+  using Pixel = std::uint8_t;
+  using Cell = std::uint16_t;
+
+  static Cell widen(Pixel pixel) { return pixel; }
+  static Pixel narrow(Cell cell) { return static_cast<Pixel>(cell); }
+  static Cell average(Cell left, Cell up, Cell centre, Cell right, Cell down) {
+    auto sum = static_cast<Cell>(left + up + centre + right + down);
+    if constexpr (Saturates) sum = std::min<Cell>(sum, 255);
+    // Equals (sum + 2) / 5 for every sum of five bytes, and needs no shift after the multiply-high.
+    constexpr std::uint32_t kFifthQ16 = 13108;
+    return static_cast<Cell>((static_cast<Cell>(sum + 2) * kFifthQ16) >> 16U);
+  }
+};
+
+template <typename Real>
+struct RealRule {
+  static constexpr Arithmetic kArithmetic = sizeof(Real) == 4 ? Arithmetic::kF32 : Arithmetic::kF64;
+  using Pixel = Real;
+  using Cell = Real;
+
+  static Cell widen(Pixel pixel) { return pixel; }
+  static Pixel narrow(Cell cell) { return cell; }
+  static Cell average(Cell left, Cell up, Cell centre, Cell right, Cell down) {
+    return (((left + up) + centre) + (right + down)) * static_cast<Cell>(0.2);
+  }
+};
+
+struct HalfRule {
+  static constexpr Arithmetic kArithmetic = Arithmetic::kF16;
+  using Pixel = Half;
+  using Cell = float;
+
+  static Cell widen(Pixel pixel) { return static_cast<Cell>(to_double(pixel)); }
+  static Pixel narrow(Cell cell) { return to_half(cell); }
+  static Cell average(double left, double up, double centre, double right, double down) {
+    const auto h = [](double value) { return round_to_half(value); };
+    const double sum = h(h(h(left + up) + centre) + h(right + down));
+    return static_cast<Cell>(h(sum * kHalfFifthHigh + h(sum * kHalfFifthLow)));
+  }
+};
+
+/// A rule applied to runs of pixels.
+template <typename Rule>
+struct Loops {
+  static constexpr Arithmetic kArithmetic = Rule::kArithmetic;
+  using Pixel = typename Rule::Pixel;
+  using Cell = typename Rule::Cell;
+
+  static void load(const Pixel* pixels, std::int64_t count, Cell* cells) {
+#pragma omp simd
+    for (std::int64_t i = 0; i < count; ++i) cells[i] = Rule::widen(pixels[i]);
+  }
+
+  static void store(const Cell* cells, std::int64_t count, Pixel* pixels) {
+#pragma omp simd
+    for (std::int64_t i = 0; i < count; ++i) pixels[i] = Rule::narrow(cells[i]);
+  }
+
+  /// One round in place over whole rows. Each result replaces its upper neighbour, which nothing reads again.
+  /// The ends of a row take a neighbour from the wrong row, which spoils only the halo.
+  static void smooth(Cell* cells, std::int64_t count, std::int64_t pitch) {
+    const Cell* centre = cells + pitch;
+    const Cell* below = centre + pitch;
+#pragma omp simd
+    for (std::int64_t i = 0; i < count; ++i) {
+      cells[i] = Rule::average(centre[i - 1], cells[i], centre[i], centre[i + 1], below[i]);
+    }
+  }
+};
+
+}  // namespace gtune::smooth
