@@ -36,7 +36,7 @@ std::string fix_for(CUptiResult result) {
     case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
       return "this system lets only administrators trace: run as root";
     default:
-      return "check that CUPTI, the driver and the card belong together, or set GTUNE_CUPTI_LIBRARY";
+      return "check that an NVIDIA driver is loaded and is no older than this CUPTI";
   }
 }
 
@@ -81,17 +81,17 @@ void ActivitySession::enable_records() {
 
   check(cupti_.register_clock(stamp), "take a clock");
   check(cupti_.register_buffer_callbacks(on_buffer_requested, on_buffer_completed), "take buffers");
+  records_migrations_ = enable_paging_records();
   // Not KERNEL, which runs kernels one at a time, nor GRAPH_TRACE, which hides the nodes of a graph.
   for (const CUpti_ActivityKind kind :
        {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
         CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
     check(cupti_.enable(kind), "record activity kind " + std::to_string(kind));
   }
-  records_migrations_ = enable_paging_records();
 }
 
 /// All or nothing: migrations without their faults would make a stalled kernel look well overlapped.
-bool ActivitySession::enable_paging_records() {
+bool ActivitySession::enable_paging_records() const {
   const auto counter = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
     // The scope and the device have been ignored since CUDA 7, but the scope must be a valid one.
     return CUpti_ActivityUnifiedMemoryCounterConfig{

@@ -35,7 +35,7 @@ class ActivitySession {
 
   void subscribe();
   void enable_records();
-  bool enable_paging_records();
+  [[nodiscard]] bool enable_paging_records() const;
   void check(CUptiResult result, const std::string& intent);
   void flush();
   void await_paging_records();

@@ -91,7 +91,7 @@ Activity copy_activity(std::uint8_t kind) {
 ActivityRecord decode_copy(const CUpti_ActivityMemcpy6& copy) {
   ActivityRecord decoded = in_stream(copy_activity(copy.copyKind),
                                      memory_name(copy.srcKind) + " to " + memory_name(copy.dstKind), copy);
-  if (copy.runtimeCorrelationId != 0) decoded.correlation = copy.runtimeCorrelationId;
+  if (decoded.correlation == 0) decoded.correlation = copy.runtimeCorrelationId;
   return decoded;
 }
 

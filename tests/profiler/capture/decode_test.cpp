@@ -66,6 +66,7 @@ TEST(Decode, ACopyIsClassedByDirectionAndNamedByItsMemory) {
   EXPECT_EQ(decoded(copy)->name, "pageable to device");
   EXPECT_EQ(decoded(copy)->bytes, 5'000'000'000);
   EXPECT_EQ(decoded(copy)->correlation, 8);
+  copy.correlationId = 0;
   copy.runtimeCorrelationId = 7;
   EXPECT_EQ(decoded(copy)->correlation, 7);
   copy.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_DTOH;
