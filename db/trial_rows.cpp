@@ -157,7 +157,13 @@ std::vector<DeviceTrial> select_family_trials(Connection& connection, const std:
 std::vector<Winner> select_winners(Connection& connection, const std::optional<std::string>& family) {
   const std::string sql =
       select_where("t.id IN (SELECT trial_id FROM winners) AND (?1 IS NULL OR w.family = ?1)");
-  return read_all(connection, connection.query(sql, family));
+  std::vector<Winner> winners = read_all(connection, connection.query(sql, family));
+  try {
+    for (const Winner& winner : winners) memory_mode(winner.trial.config);
+  } catch (const std::invalid_argument& error) {
+    throw DamagedRow{error.what()};
+  }
+  return winners;
 }
 
 }  // namespace gtune

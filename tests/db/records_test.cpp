@@ -1,0 +1,49 @@
+#include <gmock/gmock.h>
+
+#include "db/records/clock.hpp"
+#include "db/records/hash.hpp"
+#include "db/records/json_support.hpp"
+#include "tests/db/examples.hpp"
+
+namespace gtune {
+namespace {
+
+struct Message {
+  Role role{};
+  std::optional<Measurement> result;
+  Config config;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, role, result, config)
+
+TEST(RecordsJson, RoundTripsThroughText) {
+  const std::string trial = describe(DeviceTrial{example_card(), example_trial()});
+  EXPECT_EQ(describe(Json::parse(trial).get<DeviceTrial>()), trial);
+  EXPECT_EQ(describe(Json::parse(describe(example_trace())).get<Trace>()), describe(example_trace()));
+  EXPECT_EQ(describe(Json::parse(describe(example_split())).get<Split>()), describe(example_split()));
+}
+
+TEST(RecordsJson, WritesEnumsByNameAndAbsentValuesAsNull) {
+  const Message message{Role::kModeWinner, std::nullopt, {{"a", 7}, {"b", "7"}}};
+  EXPECT_EQ(Json(message).dump(), R"({"config":{"a":7,"b":"7"},"result":null,"role":"mode-winner"})");
+  EXPECT_EQ(Json(message).get<Message>().config, message.config);
+  EXPECT_EQ(to_json_object({}).dump(), "{}");
+}
+
+TEST(RecordsJson, RefusesUnknownNamesAndValuesThatWouldChange) {
+  EXPECT_THROW(Json("f128").get<Precision>(), std::invalid_argument);
+  for (const char* text : {R"({"a":1.5})", R"({"a":9223372036854775808})", R"({"a":[1]})"}) {
+    EXPECT_THROW(values_from_json(Json::parse(text)), std::invalid_argument) << text;
+  }
+}
+
+TEST(Hash, IsXxh3With128Bits) {
+  EXPECT_EQ(hash_text(""), "99aa06d3014798d86001c324468d497f");
+  EXPECT_NE(hash_text(std::string{"a\0b", 3}), hash_text(std::string{"a\0c", 3}));
+}
+
+TEST(Clock, GivesIso8601) {
+  EXPECT_THAT(utc_now(), testing::MatchesRegex("[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z"));
+}
+
+}  // namespace
+}  // namespace gtune
