@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "tuner/images/image.hpp"
+
+// Each format between a file's bytes and an Image.
+namespace gtune {
+
+/// Why an image cannot be read or written. The caller adds the file's name.
+class ImageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+Image decode_bmp(std::string_view bytes);
+/// Turns the picture upright by its EXIF orientation.
+Image decode_jpeg(std::string_view bytes);
+Image decode_npy(std::string_view bytes);
+Image decode_png(std::string_view bytes);
+/// Scales the samples from the file's maxval to 255, or to 65535 if it is above 255.
+Image decode_pnm(std::string_view bytes);
+
+void check_fits_png(const Image& image);
+std::string encode_png(const Image& image);
+std::string encode_npy(const Image& image);
+
+}  // namespace gtune

@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "tuner/images/formats.hpp"
+#include "tuner/images/npy_header.hpp"
+#include "tuner/images/samples.hpp"
+
+namespace gtune {
+namespace {
+
+struct Dtype {
+  std::string_view code;
+  Precision precision;
+  bool sixteen_bit = false;
+};
+constexpr std::array<Dtype, 5> kDtypes{{{"u1", Precision::kU8},
+                                        {"u2", Precision::kF32, true},
+                                        {"f2", Precision::kF16},
+                                        {"f4", Precision::kF32},
+                                        {"f8", Precision::kF64}}};
+
+/// NumPy's name for a code such as "i8", which is what its users know.
+std::string dtype_name(std::string_view code) {
+  constexpr std::array<std::pair<char, std::string_view>, 4> kNumbers{
+      {{'i', "int"}, {'u', "uint"}, {'f', "float"}, {'c', "complex"}}};
+  for (const auto& [letter, kind] : kNumbers) {
+    for (const int bytes : {1, 2, 4, 8, 16, 32}) {
+      if (code == fmt::format("{}{}", letter, bytes)) return fmt::format("{}{}", kind, 8 * bytes);
+    }
+  }
+  if (code == "b1") return "bool";
+  return code == "O" ? "object" : fmt::format("'{}'", code);
+}
+
+void set_dtype(std::string_view descr, Image& image) {
+  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  const auto* const dtype =
+      std::find_if(kDtypes.begin(), kDtypes.end(), [&](const Dtype& known) { return known.code == code; });
+  if (dtype == kDtypes.end()) {
+    throw ImageError{
+        fmt::format("its dtype is {}, not uint8, uint16, float16, float32 or float64; save "
+                    "array.astype('float32') instead",
+                    dtype_name(code))};
+  }
+  image.precision = dtype->precision;
+  image.origin.sixteen_bit = dtype->sixteen_bit;
+  image.origin.big_endian = descr.starts_with('>');
+}
+
+std::string descr_of(const Image& image) {
+  const auto* const dtype = std::find_if(kDtypes.begin(), kDtypes.end(), [&](const Dtype& known) {
+    return known.precision == image.precision && known.sixteen_bit == image.origin.sixteen_bit;
+  });
+  if (image.precision == Precision::kU8) return "|u1";
+  return (image.origin.big_endian ? ">" : "<") + std::string{dtype->code};
+}
+
+/// Three axes are a batch, unless only the last is short enough to be colour.
+Axes axes_of(const std::vector<std::int64_t>& shape) {
+  constexpr std::int64_t kMostChannels = 4;
+  if (shape.size() == 2) return Axes::kGrey;
+  if (shape.size() != 3) {
+    throw ImageError{fmt::format("its shape is ({}); reshape it to (H, W), (N, H, W) or (H, W, C)",
+                                 fmt::join(shape, ", "))};
+  }
+  const bool colour = shape[2] <= kMostChannels && std::min(shape[0], shape[1]) > kMostChannels;
+  return colour ? Axes::kColour : Axes::kBatch;
+}
+
+struct Axis {
+  std::int64_t Image::*extent;
+  std::int64_t Arrangement::*step;
+};
+
+/// In the order of the array's shape.
+std::vector<Axis> listed(Axes axes) {
+  constexpr Axis kPlanes{&Image::planes, &Arrangement::plane_step};
+  constexpr Axis kRows{&Image::height, &Arrangement::row_step};
+  constexpr Axis kColumns{&Image::width, &Arrangement::column_step};
+  if (axes == Axes::kGrey) return {kRows, kColumns};
+  if (axes == Axes::kBatch) return {kPlanes, kRows, kColumns};
+  return {kRows, kColumns, kPlanes};
+}
+
+Arrangement arrangement_of(const Image& image, std::vector<Axis> axes) {
+  if (!image.origin.fortran_order) std::reverse(axes.begin(), axes.end());
+  Arrangement arrangement{.byte_order = image.origin.big_endian ? std::endian::big : std::endian::little};
+  std::int64_t step = 1;
+  for (const Axis& axis : axes) {
+    arrangement.*axis.step = step;
+    step *= image.*axis.extent;
+  }
+  return arrangement;
+}
+
+void check_size(const std::vector<std::int64_t>& shape, std::uint64_t sample_bytes, std::uint64_t present) {
+  const std::string text = fmt::format("({})", fmt::join(shape, ", "));
+  std::uint64_t needed = sample_bytes;
+  for (const std::uint64_t extent : shape) {
+    if (extent == 0) throw ImageError{fmt::format("its shape, {}, has no elements", text)};
+    if (extent > kMaxImageFileBytes / needed) {
+      throw ImageError{
+          fmt::format("its shape, {}, is above the limit of {} GiB", text, kMaxImageFileBytes >> 30U)};
+    }
+    needed *= extent;
+  }
+  check_not_truncated(present, needed);
+  if (present > needed) throw ImageError{fmt::format("it holds more than one array of shape {}", text)};
+}
+
+}  // namespace
+
+Image decode_npy(std::string_view bytes) {
+  const NpyHeader header = take_npy_header(bytes);
+  Image image{.origin = {.axes = axes_of(header.shape), .fortran_order = header.fortran_order}};
+  set_dtype(header.descr, image);
+  check_size(header.shape, stored_sample_bytes(image), bytes.size());
+  const std::vector<Axis> axes = listed(image.origin.axes);
+  for (std::size_t i = 0; i < axes.size(); ++i) image.*axes[i].extent = header.shape[i];
+  unpack_samples(bytes.data(), arrangement_of(image, axes), image);
+  return image;
+}
+
+std::string encode_npy(const Image& image) {
+  const bool needs_third_axis = image.origin.axes == Axes::kGrey && image.planes > 1;
+  const std::vector<Axis> axes = listed(needs_third_axis ? Axes::kBatch : image.origin.axes);
+  std::string samples = pack_samples(image, arrangement_of(image, axes));
+  NpyHeader header{descr_of(image), image.origin.fortran_order};
+  for (const Axis& axis : axes) header.shape.push_back(image.*axis.extent);
+  return to_bytes(header) + std::move(samples);
+}
+
+}  // namespace gtune

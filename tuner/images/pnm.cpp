@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "tuner/images/formats.hpp"
+#include "tuner/images/samples.hpp"
+
+// PGM and PPM. stb reads neither their text forms nor 16 bits in the right byte order, and ignores maxval.
+namespace gtune {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\r\n\v\f";
+
+void skip_to(std::string_view& text, std::size_t position) {
+  text.remove_prefix(std::min(position, text.size()));
+}
+
+void skip_comment(std::string_view& text) {
+  if (text.starts_with('#')) skip_to(text, text.find_first_of("\r\n"));
+}
+
+void skip_blanks_and_comments(std::string_view& text) {
+  for (skip_to(text, text.find_first_not_of(kBlanks)); text.starts_with('#');
+       skip_to(text, text.find_first_not_of(kBlanks))) {
+    skip_comment(text);
+  }
+}
+
+std::uint32_t take_number(std::string_view& text, std::string_view what) {
+  skip_blanks_and_comments(text);
+  if (text.empty()) throw ImageError{fmt::format("it is truncated ({} is missing)", what)};
+  const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n\v\f#"));
+  std::uint32_t number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error != std::errc{} || end != word.data() + word.size()) {
+    throw ImageError{fmt::format("{} is not a whole number from 0 to 4294967295", what)};
+  }
+  text.remove_prefix(word.size());
+  return number;
+}
+
+/// The format allows one blank between the header and binary samples. Programs on Windows write two.
+void skip_to_binary_samples(std::string_view& text, std::size_t sample_bytes) {
+  skip_comment(text);
+  skip_to(text, text.starts_with("\r\n") && text.size() >= sample_bytes + 2 ? 2 : 1);
+}
+
+}  // namespace
+
+Image decode_pnm(std::string_view bytes) {
+  const bool is_text = bytes[1] == '2' || bytes[1] == '3';
+  const int channels = bytes[1] == '3' || bytes[1] == '6' ? 3 : 1;
+  std::string_view rest = bytes.substr(2);
+  const std::uint32_t width = take_number(rest, "the width");
+  const std::uint32_t height = take_number(rest, "the height");
+  const std::uint32_t maxval = take_number(rest, "the maxval");
+  if (maxval < 1 || maxval > 65535)
+    throw ImageError{fmt::format("its maxval, {}, is not from 1 to 65535", maxval)};
+
+  Image image = blank_picture(width, height, channels, maxval > 255 ? 16 : 8);
+  const std::size_t sample_bytes = stored_sample_bytes(image);
+  const std::size_t total_bytes = stored_bytes(image);
+  if (!is_text) skip_to_binary_samples(rest, total_bytes);
+  check_not_truncated(rest.size(), total_bytes);
+
+  const std::uint32_t white = maxval > 255 ? 65535 : 255;
+  std::string samples(total_bytes, '\0');
+  for (std::size_t at = 0; at < total_bytes; at += sample_bytes) {
+    const std::uint32_t value =
+        is_text ? take_number(rest, "a sample") : unsigned_at(rest, at, sample_bytes, std::endian::big);
+    if (value > maxval) throw ImageError{fmt::format("a sample, {}, is above its maxval, {}", value, maxval)};
+    const std::uint32_t scaled = (value * white + maxval / 2) / maxval;
+    if (sample_bytes == 2) samples[at] = static_cast<char>(scaled >> 8U);
+    samples[at + sample_bytes - 1] = static_cast<char>(scaled);
+  }
+
+  if (!is_text) rest.remove_prefix(total_bytes);
+  skip_blanks_and_comments(rest);
+  if (!rest.empty()) {
+    throw ImageError{
+        fmt::format("it holds more than the one {}x{} image that its header announces", width, height)};
+  }
+  unpack_samples(samples.data(), interleaved(image, std::endian::big), image);
+  return image;
+}
+
+}  // namespace gtune

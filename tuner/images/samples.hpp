@@ -1,0 +1,46 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tuner/images/image.hpp"
+
+// Moves samples between a file's arrangement and an Image's planes.
+namespace gtune {
+
+/// Where a file keeps each sample. Steps count samples, and a negative one mirrors the picture.
+struct Arrangement {
+  std::int64_t plane_step = 0;
+  std::int64_t row_step = 0;
+  std::int64_t column_step = 0;
+  std::int64_t first = 0;
+  std::endian byte_order = std::endian::native;
+};
+
+/// Pixel after pixel, each with all its channels.
+Arrangement interleaved(const Image& image, std::endian byte_order = std::endian::native);
+
+/// An image with no pixels yet. Throws ImageError if it is empty or above kMaxPictureSamples.
+Image blank_picture(std::int64_t width, std::int64_t height, std::int64_t channels, int bits);
+
+/// The size of one sample, and of them all, in a file.
+std::size_t stored_sample_bytes(const Image& image);
+std::size_t stored_bytes(const Image& image);
+
+/// Fills `image.pixels` from stored_bytes(image) bytes.
+void unpack_samples(const void* stored, const Arrangement& arrangement, Image& image);
+std::string pack_samples(const Image& image, const Arrangement& arrangement);
+
+/// Keeps one of three equal colour planes, for pictures whose palette is all that makes them colour.
+void collapse_grey(Image& image);
+
+/// A header's unsigned field. Throws ImageError if the file ends before it.
+std::uint32_t unsigned_at(std::string_view bytes, std::size_t offset, std::size_t size,
+                          std::endian byte_order);
+
+/// Throws ImageError unless `present` bytes are enough.
+void check_not_truncated(std::uint64_t present, std::uint64_t needed);
+
+}  // namespace gtune
