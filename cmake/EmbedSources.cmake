@@ -1,8 +1,8 @@
-# gtune_embed_sources(TARGET FUNCTION FILE...) adds `const gtune::SourceTree& gtune::FUNCTION()` to TARGET.
-# It holds the text of each FILE under its path from the project's root, so gtune needs no files beside it.
+# gtune_embed_sources(TARGET FUNCTION GLOB...) adds `const gtune::SourceTree& gtune::FUNCTION()` to TARGET.
+# It holds the text of each file under its path from the project's root, so gtune needs no files beside it.
 function(gtune_embed_sources target function)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
-  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set(script ${PROJECT_SOURCE_DIR}/cmake/WriteEmbeddedSources.cmake)
   add_custom_command(
     OUTPUT ${output}

@@ -1,1 +1,19 @@
-add_subdirectory(smooth/cpu)
+# A family is a folder with a target gtune_NAME and, in NAME/family.hpp, a function gtune::NAME::family().
+set(families smooth)
+
+set(GTUNE_SHARED_KERNEL_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/common/* ${CMAKE_CURRENT_SOURCE_DIR}/runtime/*
+    CACHE INTERNAL "What every family embeds beside its own files")
+
+add_library(gtune_family elements.cpp family.cpp source_tree.cpp space.cpp probes/probes.cpp)
+target_link_libraries(gtune_family PUBLIC gtune_records PRIVATE OpenMP::OpenMP_CXX)
+set_source_files_properties(elements.cpp PROPERTIES COMPILE_OPTIONS -O3)
+gtune_embed_sources(gtune_family probe_sources common/* probes/*.cuh probes/comparison.hpp)
+
+add_library(gtune_built_in ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp)
+foreach(family IN LISTS families)
+  add_subdirectory(${family})
+  target_link_libraries(gtune_built_in PUBLIC gtune_${family})
+  string(APPEND family_includes "#include \"kernels/${family}/family.hpp\"\n")
+  string(APPEND family_addresses "&gtune::${family}::family(), ")
+endforeach()
+configure_file(built_in.cpp.in built_in.cpp @ONLY)

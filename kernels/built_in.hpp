@@ -1,0 +1,9 @@
+#pragma once
+
+#include "kernels/family.hpp"
+
+namespace gtune {
+
+Families built_in_families();
+
+}  // namespace gtune

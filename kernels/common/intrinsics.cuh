@@ -1,0 +1,191 @@
+// Every intrinsic and every line of PTX that the kernels use. Each has a host twin, so that the tests can run
+// the same kernel text on a CPU. Nothing here includes a CUDA header: cuda_fp16.h alone costs NVRTC seconds.
+#pragma once
+
+#include "kernels/common/portable.hpp"
+
+namespace gtune {
+
+/// Two halves, or two 16-bit integers, in one register.
+using Packed = unsigned;
+
+template <class Scalar, int Count>
+struct alignas(sizeof(Scalar) * Count < 16 ? sizeof(Scalar) * Count : 16) Vector {
+  Scalar at[Count];
+};
+
+}  // namespace gtune
+
+#ifdef __CUDACC__
+
+#define GTUNE_DEVICE __device__ __forceinline__
+#define GTUNE_UNROLL _Pragma("unroll")
+#define GTUNE_NO_UNROLL _Pragma("unroll 1")
+
+namespace gtune {
+
+template <class T>
+GTUNE_DEVICE T* shared_memory() {
+  extern __shared__ __align__(16) unsigned char dynamic_shared[];
+  return reinterpret_cast<T*>(dynamic_shared);
+}
+GTUNE_DEVICE void sync_block() { __syncthreads(); }
+GTUNE_DEVICE void sync_warp() { __syncwarp(); }
+
+template <class T>
+GTUNE_DEVICE T from_lane(T value, int lane) {
+  return __shfl_sync(~0U, value, lane);
+}
+
+/// Reads global memory in one access that stays where it is written. The compiler would otherwise move a
+/// load that is meant to run ahead down to its first use.
+template <class Value>
+GTUNE_DEVICE Value load_whole(const void* from) {
+  const auto address = __cvta_generic_to_global(from);
+  unsigned words[4];
+  if constexpr (sizeof(Value) == 16) {
+    asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "l"(address));
+  } else if constexpr (sizeof(Value) == 8) {
+    asm volatile("ld.global.v2.b32 {%0, %1}, [%2];" : "=r"(words[0]), "=r"(words[1]) : "l"(address));
+  } else {
+    static_assert(sizeof(Value) == 4);
+    asm volatile("ld.global.b32 %0, [%1];" : "=r"(words[0]) : "l"(address));
+  }
+  Value value;
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+/// Writes to global memory in one access. The compiler would split a plain assignment into its members.
+template <class Scalar, int Count>
+GTUNE_DEVICE void store_whole(void* to, const Vector<Scalar, Count>& value) {
+  unsigned words[4];
+  memcpy(words, &value, sizeof value);
+  if constexpr (sizeof value == 16) {
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
+                 "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
+  } else if constexpr (sizeof value == 8) {
+    asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(to)), "r"(words[0]),
+                 "r"(words[1]));
+  } else {
+    static_assert(sizeof value == 4);
+    *static_cast<unsigned*>(to) = words[0];
+  }
+}
+
+/// Each hex digit of `selector` picks one of the eight bytes of (low, high).
+GTUNE_DEVICE unsigned pick_bytes(unsigned low, unsigned high, unsigned selector) {
+  return __byte_perm(low, high, selector);
+}
+GTUNE_DEVICE unsigned shift_right_across(unsigned low, unsigned high, unsigned bits) {
+  return __funnelshift_r(low, high, bits);
+}
+
+// The explicit rounding keeps the compiler from fusing a multiply with an add.
+GTUNE_DEVICE Packed add_halves(Packed a, Packed b) {
+  asm("add.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
+}
+GTUNE_DEVICE Packed multiply_halves(Packed a, Packed b) {
+  asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
+}
+GTUNE_DEVICE Packed multiply_add_halves(Packed a, Packed b, Packed c) {
+  asm("fma.rn.f16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
+  return a;
+}
+GTUNE_DEVICE Packed min_shorts(Packed a, Packed b) { return __vminu2(a, b); }
+GTUNE_DEVICE float half_to_float(unsigned short bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+GTUNE_DEVICE unsigned long long bits_of(double value) { return __double_as_longlong(value); }
+GTUNE_DEVICE void atomic_add(unsigned long long* to, unsigned long long value) { atomicAdd(to, value); }
+GTUNE_DEVICE void atomic_max(unsigned long long* to, unsigned long long value) { atomicMax(to, value); }
+
+}  // namespace gtune
+
+#else  // host twins
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "kernels/common/half.hpp"
+
+#define GTUNE_DEVICE inline
+#define GTUNE_UNROLL
+#define GTUNE_NO_UNROLL
+
+namespace gtune {
+
+// Whoever runs kernels on the host defines these four.
+void* block_shared_memory();
+void sync_block();
+void sync_warp();
+std::uint64_t exchange_in_warp(std::uint64_t value, int lane);
+
+template <class T>
+T* shared_memory() {
+  return static_cast<T*>(block_shared_memory());
+}
+
+template <class T>
+T from_lane(T value, int lane) {
+  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  return std::bit_cast<T>(static_cast<Bits>(exchange_in_warp(std::bit_cast<Bits>(value), lane & 31)));
+}
+
+template <class Value>
+Value load_whole(const void* from) {
+  return *static_cast<const Value*>(from);
+}
+template <class Scalar, int Count>
+void store_whole(void* to, const Vector<Scalar, Count>& value) {
+  *static_cast<Vector<Scalar, Count>*>(to) = value;
+}
+
+inline unsigned pick_bytes(unsigned low, unsigned high, unsigned selector) {
+  const std::uint64_t bytes = std::uint64_t{high} << 32U | low;
+  unsigned picked = 0;
+  for (unsigned i = 0; i < 4; ++i) picked |= (bytes >> 8 * (selector >> 4 * i & 7U) & 255U) << 8 * i;
+  return picked;
+}
+inline unsigned shift_right_across(unsigned low, unsigned high, unsigned bits) {
+  return static_cast<unsigned>((std::uint64_t{high} << 32U | low) >> (bits & 31U));
+}
+
+template <class Operation, class... Operands>
+Packed on_each_half(Operation operation, Operands... operands) {
+  const auto half_at = [&](unsigned shift) {
+    return static_cast<Packed>(
+        to_half(operation(to_double(static_cast<Half>(operands >> shift & 0xffffU))...)));
+  };
+  return half_at(16) << 16U | half_at(0);
+}
+inline Packed add_halves(Packed a, Packed b) {
+  return on_each_half([](double x, double y) { return x + y; }, a, b);
+}
+inline Packed multiply_halves(Packed a, Packed b) {
+  return on_each_half([](double x, double y) { return x * y; }, a, b);
+}
+inline Packed multiply_add_halves(Packed a, Packed b, Packed c) {
+  return on_each_half([](double x, double y, double z) { return x * y + z; }, a, b, c);
+}
+inline Packed min_shorts(Packed a, Packed b) {
+  return std::min(a >> 16U, b >> 16U) << 16U | std::min(a & 0xffffU, b & 0xffffU);
+}
+inline float half_to_float(unsigned short bits) { return static_cast<float>(to_double(Half{bits})); }
+
+inline unsigned long long bits_of(double value) { return std::bit_cast<unsigned long long>(value); }
+// Emulated threads take turns, so plain updates are atomic.
+inline void atomic_add(unsigned long long* to, unsigned long long value) { *to += value; }
+inline void atomic_max(unsigned long long* to, unsigned long long value) { *to = std::max(*to, value); }
+
+}  // namespace gtune
+
+#endif  // host twins

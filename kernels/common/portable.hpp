@@ -1,0 +1,24 @@
+// For code that both the host's compiler and the card's see.
+#pragma once
+
+#ifdef __CUDACC__
+#define GTUNE_ANYWHERE __host__ __device__
+#else
+#define GTUNE_ANYWHERE
+#endif
+
+namespace gtune {
+
+constexpr int kWarpSize = 32;
+
+template <class Integer>
+GTUNE_ANYWHERE constexpr Integer divide_up(Integer value, Integer divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+template <class Number>
+GTUNE_ANYWHERE constexpr Number smaller(Number a, Number b) {
+  return b < a ? b : a;
+}
+
+}  // namespace gtune

@@ -1,0 +1,90 @@
+#include "kernels/elements.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "kernels/common/half.hpp"
+
+namespace gtune {
+namespace {
+
+template <class T>
+T load(const std::byte* data, std::size_t index) {
+  T value{};
+  std::memcpy(&value, data + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class T>
+void store(std::byte* data, std::size_t index, T value) {
+  std::memcpy(data + index * sizeof(T), &value, sizeof(T));
+}
+
+void set_element(std::byte* data, Precision type, std::size_t index, double value) {
+  switch (type) {
+    case Precision::kU8:
+      return store(data, index,
+                   static_cast<std::uint8_t>(value > 0 ? std::lround(std::min(value, 255.0)) : 0));
+    case Precision::kF16:
+      return store(data, index, to_half(value));
+    case Precision::kF32:
+      return store(data, index, static_cast<float>(value));
+    case Precision::kF64:
+      return store(data, index, value);
+  }
+}
+
+/// SplitMix64 at any position, so that threads can fill one buffer.
+std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) {
+  std::uint64_t bits = seed * 0xd1342543de82ef95U + (position + 1) * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
+  return bits ^ bits >> 31U;
+}
+
+}  // namespace
+
+double element_at(const std::byte* data, Precision type, std::size_t index) {
+  switch (type) {
+    case Precision::kU8:
+      return load<std::uint8_t>(data, index);
+    case Precision::kF16:
+      return to_double(load<Half>(data, index));
+    case Precision::kF32:
+      return load<float>(data, index);
+    case Precision::kF64:
+      break;
+  }
+  return load<double>(data, index);
+}
+
+Bytes convert(std::span<const std::byte> data, Precision from, Precision to) {
+  const std::size_t count = data.size() / element_bytes(from);
+  Bytes result(count * element_bytes(to));
+#pragma omp parallel for
+  for (std::size_t i = 0; i < count; ++i) set_element(result.data(), to, i, element_at(data.data(), from, i));
+  return result;
+}
+
+Bytes random_elements(Precision type, std::size_t count, std::uint64_t seed) {
+  Bytes result(count * element_bytes(type));
+#pragma omp parallel for
+  for (std::size_t i = 0; i < count; ++i) {
+    const double unit = static_cast<double>(random_bits(seed, i) >> 11U) * 0x1p-53;
+    set_element(result.data(), type, i, type == Precision::kU8 ? std::floor(unit * 256) : unit);
+  }
+  return result;
+}
+
+double largest_magnitude(std::span<const std::byte> data, Precision type) {
+  double largest = 0;
+#pragma omp parallel for reduction(max : largest)
+  for (std::size_t i = 0; i < data.size() / element_bytes(type); ++i) {
+    const double magnitude = std::abs(element_at(data.data(), type, i));
+    if (std::isfinite(magnitude)) largest = std::max(largest, magnitude);
+  }
+  return largest;
+}
+
+}  // namespace gtune

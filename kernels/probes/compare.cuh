@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernels/common/intrinsics.cuh"
+#include "kernels/probes/comparison.hpp"
+
+namespace gtune::probes {
+
+GTUNE_DEVICE double widened(unsigned char value) { return value; }
+GTUNE_DEVICE double widened(unsigned short half) { return half_to_float(half); }
+GTUNE_DEVICE double widened(float value) { return value; }
+GTUNE_DEVICE double widened(double value) { return value; }
+
+/// Adds to `result` the elements that lie further than `tolerance` from `expected`, and the largest distance
+/// from `exact`, which may be null. `first` is the index of actual[0] in the whole buffer.
+template <class T>
+__global__ void compare(const T* actual, const T* expected, const double* exact, unsigned long long count,
+                        unsigned long long first, double tolerance, Comparison* result) {
+  const unsigned long long stride = static_cast<unsigned long long>(gridDim.x) * blockDim.x;
+  unsigned long long mismatches = 0;
+  unsigned long long last_mismatch = 0;
+  double error = 0;
+  for (unsigned long long i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) {
+    const double value = widened(actual[i]);
+    if (gap_between(value, widened(expected[i])) > tolerance) {
+      ++mismatches;
+      last_mismatch = first + i;
+    }
+    const double gap = exact != nullptr ? gap_between(value, exact[i]) : 0;
+    if (gap > error) error = gap;
+  }
+  if (mismatches > 0) {
+    atomic_add(&result->mismatches, mismatches);
+    atomic_max(&result->last_mismatch, last_mismatch);
+  }
+  for (int step = 1; step < kWarpSize; step *= 2) {
+    const double other = from_lane(error, static_cast<int>(threadIdx.x) ^ step);
+    if (other > error) error = other;
+  }
+  if (threadIdx.x % kWarpSize == 0 && error > 0) atomic_max(&result->error_bits, bits_of(error));
+}
+
+}  // namespace gtune::probes

@@ -1,0 +1,39 @@
+#include "kernels/probes/probes.hpp"
+
+namespace gtune::probes {
+namespace {
+
+runtime::Kernel ceiling(const char* name, const char* type, std::initializer_list<int> arguments = {}) {
+  return {"kernels/probes/ceilings.cuh", runtime::instantiate(name, type, arguments)};
+}
+
+}  // namespace
+
+runtime::Kernel compare_kernel(Precision type) {
+  constexpr std::array kTypes{"unsigned char", "unsigned short", "float", "double"};
+  return {"kernels/probes/compare.cuh",
+          runtime::instantiate("gtune::probes::compare", kTypes.at(static_cast<std::size_t>(type)), {})};
+}
+
+runtime::Kernel copy_kernel() { return ceiling("gtune::probes::copy", "gtune::probes::Quad"); }
+runtime::Kernel copy_repeatedly_kernel() {
+  return ceiling("gtune::probes::copy_repeatedly", "gtune::probes::Quad");
+}
+runtime::Kernel read_kernel() { return ceiling("gtune::probes::read", "gtune::probes::Quad"); }
+runtime::Kernel nothing_kernel() { return ceiling("gtune::probes::nothing", "void"); }
+
+runtime::Kernel multiply_adds_kernel(Precision type) {
+  constexpr std::array kWords{"gtune::Packed", "gtune::Packed", "float", "double"};
+  return ceiling("gtune::probes::multiply_adds", kWords.at(static_cast<std::size_t>(type)), {kChains});
+}
+
+std::vector<runtime::Kernel> all_kernels() {
+  std::vector kernels{copy_kernel(), copy_repeatedly_kernel(), read_kernel(), nothing_kernel()};
+  for (const Precision type : every<Precision>()) {
+    kernels.push_back(compare_kernel(type));
+    if (type != Precision::kU8) kernels.push_back(multiply_adds_kernel(type));
+  }
+  return kernels;
+}
+
+}  // namespace gtune::probes

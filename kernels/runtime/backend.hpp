@@ -1,0 +1,104 @@
+// What a family's `enqueue` talks to. The tuner, the tests and an exported header each bring a backend.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+struct CUstream_st;
+
+namespace gtune::runtime {
+
+using Stream = CUstream_st*;
+
+/// One instantiation of a kernel.
+struct Kernel {
+  std::string file;        ///< Where it is defined, from the project's root.
+  std::string expression;  ///< As C++ names it.
+};
+
+/// "name<type, 1, 2>"
+inline std::string instantiate(const char* name, const char* type, std::initializer_list<int> arguments) {
+  std::string expression = std::string{name} + '<' + type;
+  for (const int argument : arguments) expression += ", " + std::to_string(argument);
+  return expression + '>';
+}
+
+struct Extent {
+  unsigned x = 1;
+  unsigned y = 1;
+  unsigned z = 1;
+};
+
+struct Geometry {
+  Extent grid;
+  Extent block;
+  std::size_t shared_bytes = 0;
+};
+
+/// The limit of a grid's y and z.
+constexpr int kMaxGridSide = 65535;
+
+struct Card {
+  int multiprocessors = 0;
+  std::size_t shared_bytes_per_block = 0;
+};
+
+/// Forward transforms of `batch` arrays of complex floats, in place.
+struct Fft {
+  int width = 0;
+  int height = 0;
+  int batch = 0;
+};
+
+/// Every call is asynchronous. A backend keeps its first failure for its owner, so `enqueue` need not check.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual Card card() const = 0;
+  virtual void launch_packed(const Kernel& kernel, const Geometry& geometry, void** arguments,
+                             Stream stream) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  virtual void fft(const Fft& shape, void* data, Stream stream) = 0;
+
+  template <class... Arguments>
+  void launch(const Kernel& kernel, const Geometry& geometry, Stream stream, Arguments... arguments) {
+    void* packed[] = {static_cast<void*>(&arguments)..., nullptr};
+    launch_packed(kernel, geometry, packed, stream);
+  }
+};
+
+constexpr std::size_t kMaxBuffers = 4;
+
+struct Buffers {
+  std::array<const std::byte*, kMaxBuffers> inputs{};
+  std::array<std::byte*, kMaxBuffers> outputs{};
+  std::byte* scratch = nullptr;
+};
+
+/// A family's work in one configuration. A batch is items that do not depend on each other, so it can be cut
+/// anywhere; the sizes here are those of one item.
+struct Job {
+  std::vector<std::size_t> input_bytes;
+  std::vector<std::size_t> output_bytes;
+  std::size_t scratch_bytes = 0;
+  std::function<void(Backend&, const Buffers&, std::int64_t items, Stream)> enqueue;
+};
+
+/// The inputs and outputs from item `first` on. Scratch is not the caller's, and stays where it is.
+inline Buffers from_item(Buffers buffers, const Job& job, std::int64_t first) {
+  const auto items = static_cast<std::size_t>(first);
+  for (std::size_t i = 0; i < job.input_bytes.size(); ++i) buffers.inputs[i] += items * job.input_bytes[i];
+  for (std::size_t i = 0; i < job.output_bytes.size(); ++i) buffers.outputs[i] += items * job.output_bytes[i];
+  return buffers;
+}
+
+}  // namespace gtune::runtime

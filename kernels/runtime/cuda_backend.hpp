@@ -1,0 +1,80 @@
+#pragma once
+
+#include <unordered_map>
+#include <utility>
+
+#include "kernels/runtime/backend.hpp"
+#include "kernels/runtime/handles.hpp"
+
+namespace gtune::runtime {
+
+inline cudaError_t describe_card(int device, Card& card) {
+  int shared_bytes = 0;
+  GTUNE_TRY(cudaDeviceGetAttribute(&card.multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  GTUNE_TRY(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  card.shared_bytes_per_block = static_cast<std::size_t>(shared_bytes);
+  return cudaSuccess;
+}
+
+/// Launches on the current card. Its kernels may come from nvcc or from NVRTC.
+class CudaBackend : public Backend {
+ public:
+  explicit CudaBackend(const Card& card) : card_{card} {}
+
+  void add(const std::string& expression, const void* function) {
+    functions_[expression] = {function, false};
+  }
+  [[nodiscard]] bool has(const std::string& expression) const { return functions_.count(expression) != 0; }
+
+  /// The first failure since the last call.
+  [[nodiscard]] cudaError_t take_status() { return std::exchange(status_, cudaSuccess); }
+
+  [[nodiscard]] Card card() const override { return card_; }
+
+  void launch_packed(const Kernel& kernel, const Geometry& geometry, void** arguments,
+                     Stream stream) override {
+    if (status_ != cudaSuccess) return;
+    const auto found = functions_.find(kernel.expression);
+    if (found == functions_.end()) return note(cudaErrorInvalidDeviceFunction);
+    Function& function = found->second;
+    if (geometry.shared_bytes > 0 && !function.opted_in) note(opt_in_to_all_shared_memory(function));
+    const auto dim = [](const Extent& extent) { return dim3{extent.x, extent.y, extent.z}; };
+    note(cudaLaunchKernel(function.address, dim(geometry.grid), dim(geometry.block), arguments,
+                          geometry.shared_bytes, stream));
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream) override {
+    note(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+  }
+
+  /// cuFFT is a library to link or load, so only a backend that asks for it has it.
+  void fft(const Fft& /*shape*/, void* /*data*/, Stream /*stream*/) override { note(cudaErrorNotSupported); }
+
+ protected:
+  void note(cudaError_t status) {
+    if (status_ == cudaSuccess) status_ = status;
+  }
+
+ private:
+  struct Function {
+    const void* address = nullptr;
+    bool opted_in = false;
+  };
+
+  /// Always the most there is: the limit belongs to the function, and another plan may need more of it.
+  cudaError_t opt_in_to_all_shared_memory(Function& function) const {
+    cudaFuncAttributes attributes{};
+    GTUNE_TRY(cudaFuncGetAttributes(&attributes, function.address));
+    GTUNE_TRY(
+        cudaFuncSetAttribute(function.address, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(card_.shared_bytes_per_block - attributes.sharedSizeBytes)));
+    function.opted_in = true;
+    return cudaSuccess;
+  }
+
+  Card card_;
+  std::unordered_map<std::string, Function> functions_;
+  cudaError_t status_ = cudaSuccess;
+};
+
+}  // namespace gtune::runtime

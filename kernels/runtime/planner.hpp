@@ -1,0 +1,221 @@
+// The part of an exported Plan that is the same for every family.
+#pragma once
+
+#include <new>
+#include <system_error>
+
+#include "kernels/runtime/dry_backend.hpp"
+#include "kernels/runtime/nearness.hpp"
+#include "kernels/runtime/pipeline.hpp"
+
+namespace gtune::runtime {
+
+enum class Memory : std::uint8_t { kDevice, kPageable, kPinned, kManaged };
+
+struct CompiledIn {
+  const char* expression;
+  const void* function;
+};
+
+/// A winner, or the family's default, as it would run the plan's problem.
+struct Option {
+  int winner = -1;  ///< Its row in the table of winners; -1 for the default.
+  Situation tuned;
+  bool same_settings = false;
+  Memory memory = Memory::kDevice;
+  Transfer transfer;
+  Job job;
+};
+
+/// What a plan chose.
+struct Choice {
+  int winner = -1;     ///< Its row in the table of winners; -1 for the family's default.
+  bool exact = false;  ///< It was tuned on this card, size, batch and settings.
+};
+
+class Planner {
+ public:
+  /// `options` are the winners that can do the problem; `fallback` runs anywhere.
+  cudaError_t prepare(std::int64_t width, std::int64_t height, std::int64_t batch,
+                      std::vector<Option> options, Job fallback, const std::vector<CompiledIn>& kernels) {
+    cudaDeviceProp properties{};
+    Card card;
+    GTUNE_TRY(cudaGetDevice(&device_));
+    GTUNE_TRY(cudaGetDeviceProperties(&properties, device_));
+    GTUNE_TRY(describe_card(device_, card));
+    can_prefetch_ = properties.concurrentManagedAccess != 0;
+    here_ = {properties.name, properties.major * 10 + properties.minor, width, height, batch};
+    backend_.emplace(card);
+    for (const CompiledIn& kernel : kernels) backend_->add(kernel.expression, kernel.function);
+    for (Option& option : options) {
+      if (can_run(option.job)) options_.push_back(std::move(option));
+    }
+    fallback_.job = std::move(fallback);
+    return pipeline_for(Memory::kDevice, batch, on_card_);
+  }
+
+  cudaError_t run(const Buffers& buffers, cudaStream_t stream) {
+    GTUNE_TRY(check(buffers, here_.batch));
+    return on_card_->enqueue(buffers, here_.batch, stream);
+  }
+
+  cudaError_t run_host(const Buffers& buffers, std::int64_t items) {
+    if (items == 0) return cudaSuccess;
+    GTUNE_TRY(check(buffers, items));
+    Memory memory = Memory::kPageable;
+    GTUNE_TRY(classify(buffers, memory));
+    Pipeline* pipeline = nullptr;
+    GTUNE_TRY(pipeline_for(memory, items, pipeline));
+    return pipeline->run(buffers, items);
+  }
+
+  [[nodiscard]] Choice choice(Memory memory, std::int64_t items) const {
+    const Option& option = nearest(memory, items);
+    return {option.winner, option.winner >= 0 && option.memory == memory &&
+                               distance_to(option, items) == distance(here_, here_, true)};
+  }
+
+ private:
+  struct Prepared {
+    Memory memory;
+    std::int64_t items;
+    const Option* option;
+    Transfer transfer;
+    std::shared_ptr<Pipeline> pipeline;
+  };
+
+  /// A chunk that was not tuned takes at most this much, unless one item is larger.
+  static constexpr std::size_t kUntunedHostChunkBytes = std::size_t{8} << 20U;
+  static constexpr std::size_t kUntunedCardChunkBytes = std::size_t{1} << 30U;
+
+  [[nodiscard]] bool can_run(const Job& job) const {
+    const Needs needs = needs_of(job, backend_->card(), Alignment::kEither);
+    return needs.shared_bytes <= backend_->card().shared_bytes_per_block &&
+           std::all_of(needs.kernels.begin(), needs.kernels.end(),
+                       [&](const Kernel& kernel) { return backend_->has(kernel.expression); });
+  }
+
+  [[nodiscard]] std::tuple<bool, int, bool, double, double> distance_to(const Option& option,
+                                                                        std::int64_t items) const {
+    Situation wanted = here_;
+    wanted.batch = std::max<std::int64_t>(items, 1);
+    return distance(option.tuned, wanted, option.same_settings);
+  }
+
+  /// A kind of memory that was never tuned borrows the kernel that won on the card.
+  [[nodiscard]] const Option& nearest(Memory memory, std::int64_t items) const {
+    const Option* best = nullptr;
+    for (const Option& option : options_) {
+      if (option.memory != memory) continue;
+      if (best == nullptr || distance_to(option, items) < distance_to(*best, items)) best = &option;
+    }
+    if (best != nullptr) return *best;
+    return memory == Memory::kDevice ? fallback_ : nearest(Memory::kDevice, items);
+  }
+
+  [[nodiscard]] Transfer transfer_for(const Option& option, Memory memory, std::int64_t items) const {
+    Transfer transfer = option.transfer;
+    const bool tuned = option.winner >= 0 && option.memory == memory;
+    if (tuned) {
+      // The same bytes in a chunk as when it was tuned.
+      const double items_per_tuned_item = static_cast<double>(option.tuned.width * option.tuned.height) /
+                                          static_cast<double>(here_.width * here_.height);
+      transfer.chunk = std::llround(static_cast<double>(transfer.chunk) * items_per_tuned_item);
+    } else {
+      constexpr Mode kModes[] = {Mode::kDevice, Mode::kStaged, Mode::kPinned, Mode::kPrefetched};
+      transfer = {kModes[static_cast<int>(memory)], 0, 1, false, 4, 1};
+    }
+    const bool tuned_in_one_chunk = tuned && option.transfer.chunk >= option.tuned.batch;
+    if (!tuned || (tuned_in_one_chunk && !copies(transfer.mode))) {
+      const std::size_t bytes = copies(transfer.mode) ? kUntunedHostChunkBytes : kUntunedCardChunkBytes;
+      transfer.chunk =
+          std::max(transfer.chunk, static_cast<std::int64_t>(bytes / caller_bytes_per_item(option.job)));
+    }
+    transfer.chunk = std::clamp<std::int64_t>(transfer.chunk, 1, items);
+    // A winner that had nothing to overlap says nothing about streams.
+    const bool can_overlap = transfer.mode == Mode::kStaged || transfer.mode == Mode::kPinned;
+    if ((!tuned || tuned_in_one_chunk) && can_overlap && items > transfer.chunk) transfer.streams = 3;
+    if (transfer.mode == Mode::kPrefetched && !can_prefetch_) transfer.mode = Mode::kManaged;
+    transfer.threads = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, transfer.threads);
+    return transfer;
+  }
+
+  cudaError_t pipeline_for(Memory memory, std::int64_t items, Pipeline*& pipeline) try {
+    for (const Prepared& prepared : prepared_) {
+      pipeline = prepared.pipeline.get();
+      if (prepared.memory == memory && prepared.items == items) return cudaSuccess;
+    }
+    const Option& option = nearest(memory, items);
+    const Transfer transfer = transfer_for(option, memory, items);
+    for (Prepared& prepared : prepared_) {
+      pipeline = prepared.pipeline.get();
+      if (prepared.memory != memory || prepared.option != &option) continue;
+      if (prepared.transfer.chunk < transfer.chunk || prepared.transfer.streams < transfer.streams) continue;
+      prepared.items = items;
+      return cudaSuccess;
+    }
+    auto fresh = std::make_shared<Pipeline>(*backend_, host_, option.job, transfer);
+    GTUNE_TRY(fresh->allocate());
+    // A larger pipeline serves the smaller calls too, so memory does not pile up as the calls grow.
+    const auto outgrown = [&](const Prepared& old) { return old.memory == memory && old.option == &option; };
+    prepared_.erase(std::remove_if(prepared_.begin(), prepared_.end(), outgrown), prepared_.end());
+    pipeline = fresh.get();
+    prepared_.push_back({memory, items, &option, transfer, std::move(fresh)});
+    return cudaSuccess;
+  } catch (const std::bad_alloc&) {
+    return cudaErrorMemoryAllocation;
+  } catch (const std::system_error&) {
+    return cudaErrorOperatingSystem;
+  }
+
+  /// Refuses what would give a wrong answer: another card, a missing buffer, an output over an input.
+  [[nodiscard]] cudaError_t check(const Buffers& buffers, std::int64_t items) const {
+    int current = 0;
+    GTUNE_TRY(cudaGetDevice(&current));
+    if (current != device_) return cudaErrorInvalidDevice;
+    if (items < 0) return cudaErrorInvalidValue;
+    const Job& job = fallback_.job;
+    for (std::size_t i = 0; i < job.input_bytes.size(); ++i) {
+      for (std::size_t o = 0; o < job.output_bytes.size(); ++o) {
+        const auto in = reinterpret_cast<std::uintptr_t>(buffers.inputs[i]);
+        const auto out = reinterpret_cast<std::uintptr_t>(buffers.outputs[o]);
+        const auto count = static_cast<std::size_t>(items);
+        const bool overlap = in < out + count * job.output_bytes[o] && out < in + count * job.input_bytes[i];
+        if (in == 0 || out == 0 || overlap) return cudaErrorInvalidValue;
+      }
+    }
+    return cudaSuccess;
+  }
+
+  /// Buffers of different kinds are all treated as pageable, which works for any that the host can read.
+  static cudaError_t classify(const Buffers& buffers, Memory& memory) {
+    std::optional<Memory> common;
+    const auto add = [&](const void* address) {
+      if (address == nullptr) return cudaSuccess;
+      cudaPointerAttributes attributes{};
+      GTUNE_TRY(cudaPointerGetAttributes(&attributes, address));
+      if (attributes.type == cudaMemoryTypeDevice) return cudaErrorInvalidValue;
+      Memory kind = Memory::kPageable;
+      if (attributes.type == cudaMemoryTypeHost) kind = Memory::kPinned;
+      if (attributes.type == cudaMemoryTypeManaged) kind = Memory::kManaged;
+      common = common.value_or(kind) == kind ? kind : Memory::kPageable;
+      return cudaSuccess;
+    };
+    for (const void* input : buffers.inputs) GTUNE_TRY(add(input));
+    for (const void* output : buffers.outputs) GTUNE_TRY(add(output));
+    memory = common.value_or(Memory::kPageable);
+    return cudaSuccess;
+  }
+
+  int device_ = 0;
+  bool can_prefetch_ = false;
+  Situation here_;
+  std::optional<CudaBackend> backend_;
+  Host host_;
+  std::vector<Option> options_;
+  Option fallback_;
+  std::vector<Prepared> prepared_;
+  Pipeline* on_card_ = nullptr;
+};
+
+}  // namespace gtune::runtime

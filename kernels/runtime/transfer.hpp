@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/runtime/backend.hpp"
+
+namespace gtune::runtime {
+
+enum class Mode : std::uint8_t { kDevice, kPageable, kStaged, kPinned, kMapped, kManaged, kPrefetched };
+
+/// How a batch reaches the kernels.
+struct Transfer {
+  Mode mode = Mode::kDevice;
+  std::int64_t chunk = 1;  ///< Items handled at a time.
+  int streams = 1;         ///< Chunks in flight.
+  bool graph = false;
+  int threads = 1;  ///< That stage.
+  int pieces = 1;   ///< Into which staging cuts a chunk, so that the link starts before the threads finish.
+};
+
+constexpr bool copies(Mode mode) {
+  return mode == Mode::kPageable || mode == Mode::kStaged || mode == Mode::kPinned;
+}
+
+inline std::size_t caller_bytes_per_item(const Job& job) {
+  return std::accumulate(job.input_bytes.begin(), job.input_bytes.end(), std::size_t{0}) +
+         std::accumulate(job.output_bytes.begin(), job.output_bytes.end(), std::size_t{0});
+}
+
+/// The card memory that a call on `items` occupies. Data that the caller keeps on the card counts too.
+inline std::size_t card_bytes(const Job& job, const Transfer& transfer, std::int64_t items) {
+  const auto in_flight = static_cast<std::size_t>(transfer.chunk * transfer.streams);
+  std::size_t resident = in_flight;
+  if (transfer.mode == Mode::kMapped) resident = 0;
+  if (transfer.mode == Mode::kManaged || transfer.mode == Mode::kPrefetched)
+    resident = static_cast<std::size_t>(items);
+  return resident * caller_bytes_per_item(job) + in_flight * job.scratch_bytes;
+}
+
+}  // namespace gtune::runtime

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "kernels/smooth/cuda/row_access.cuh"
+
+namespace gtune::smooth {
+
+/// One round as a stage that rows flow through: a row goes in, and the row above it comes out smoothed.
+template <class A, int Columns>
+class RoundStage {
+ public:
+  GTUNE_DEVICE Row<A, Columns> advance(const Row<A, Columns>& lower, SideLanes lanes) {
+    const auto below = pairs_between(centre_, lower, lanes);
+    // Built from the older row, so that the next stage does not have to wait for a shuffle.
+    const auto last_pair = A::pair(lower.at[Row<A, Columns>::kWords - 1], word_after(centre_, lanes));
+    const auto result = smoothed(centre_, above_, below, last_pair);
+    centre_ = lower;
+    above_ = below;
+    return result;
+  }
+
+ private:
+  Row<A, Columns> centre_{};
+  Row<A, Columns> above_{};
+};
+
+/// Each warp walks down a strip of its own, with `Depth` rounds in registers. Loads, arithmetic and stores
+/// overlap throughout, and the vertical halo is paid once per strip, which suits large images and batches.
+/// @tparam Columns  Per thread. More make the halo a smaller share, but take registers in every round.
+/// @tparam Depth    Rounds fused. More save trips through memory, but widen the halo.
+/// @tparam Width    Pixels per memory access; the halo is rounded up to it.
+/// @tparam Ahead    Rows loaded before they are needed, to cover the memory's latency.
+template <class A, int Columns, int Depth, int Width, bool Regroup, int Ahead>
+__global__ void __launch_bounds__(kMaxStripThreads)
+    register_strip(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out, Pass pass) {
+  const int inner_width = kWarpSize * Columns - 2 * pass.halo;
+  const int inner_height = pass.tile_height - 2 * Depth;
+  const int across = divide_up(pass.width, inner_width);
+  // The shuffle shows the compiler that the warp never diverges, which spares it a second copy of the loop.
+  const int strip = block_column() * threads_y() + from_lane(thread_y(), 0);
+  if (strip / across >= divide_up(pass.height, inner_height)) return;
+  const int left = strip % across * inner_width;
+  const int top = strip / across * inner_height;
+  const int bottom = top + smaller(inner_height, pass.height - top);
+  const SideLanes lanes{thread_x() - 1, thread_x() + 1};
+
+  RowReader<A, Columns, Width> reader{image_of_block(in, pass), left - pass.halo + thread_x() * Columns,
+                                      top - Depth, pass};
+  const RowWriter<A, Columns, Width, Regroup> writer{
+      image_of_block(out, pass), left, shared_memory<Stored<A, Columns>>() + thread_y() * kWarpSize, pass};
+  Stored<A, Columns> queue[Ahead];
+  GTUNE_UNROLL
+  for (auto& loaded : queue) loaded = reader.next(pass);
+
+  RoundStage<A, Columns> stages[Depth];
+  // `y` is the row that leaves the last stage.
+  for (int y = top - 2 * Depth; y < bottom;) {
+    GTUNE_UNROLL
+    for (auto& loaded : queue) {
+      auto row = prepared(unpack<A, Columns>(loaded), pass.scale);
+      loaded = reader.next(pass);
+      GTUNE_UNROLL
+      for (auto& stage : stages) row = stage.advance(row, lanes);
+      if (y >= top && y < bottom) writer.write(y, pack(row), pass);
+      ++y;
+    }
+  }
+}
+
+}  // namespace gtune::smooth

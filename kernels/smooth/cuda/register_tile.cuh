@@ -1,0 +1,46 @@
+#pragma once
+
+#include "kernels/smooth/cuda/register_patch.cuh"
+#include "kernels/smooth/cuda/row_access.cuh"
+
+namespace gtune::smooth {
+
+/// All of a pass's rounds on a tile in registers, one warp wide and blockDim.y warps high. Every load is in
+/// flight at once and nothing warms up, which suits frames that give each multiprocessor only a tile or two.
+/// @tparam Columns  Per thread. More make the halo a smaller share and need fewer shuffles per pixel.
+/// @tparam Rows     Per thread. More need less shared memory per pixel, but leave fewer warps.
+/// @tparam Width    Pixels per memory access; the halo is rounded up to it.
+template <class A, int Columns, int Rows, int Width, bool Regroup>
+__global__ void __launch_bounds__(max_patch_threads(Rows * sizeof(Row<A, Columns>)))
+    register_tile(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out, Pass pass) {
+  const int lane = thread_x();
+  const int warp = thread_y();
+  const int inner_height = pass.tile_height - 2 * pass.rounds;
+  const int left = block_column() * (kWarpSize * Columns - 2 * pass.halo);
+  const int top = block_row(pass) * inner_height;
+  const int first_row = warp * Rows - pass.rounds;
+
+  RowReader<A, Columns, Width> reader{image_of_block(in, pass), left - pass.halo + lane * Columns,
+                                      top + first_row, pass};
+  Row<A, Columns> patch[Rows];
+  GTUNE_UNROLL
+  for (auto& row : patch) row = prepared(unpack<A, Columns>(reader.next(pass)), pass.scale);
+
+  const Neighbours neighbours{{lane - 1, lane + 1},
+                              before(warp, threads_y()) * kWarpSize + lane,
+                              after(warp, threads_y()) * kWarpSize + lane};
+  GTUNE_NO_UNROLL
+  for (int round = 0; round < pass.rounds; ++round) smooth_patch(patch, neighbours, round);
+
+  // The edge buffers that the last round did not use are free: all reads of them came before its barrier.
+  auto* buffer = shared_memory<Row<A, Columns>>() + ((pass.rounds & 1) * threads_y() + warp) * kWarpSize;
+  const RowWriter<A, Columns, Width, Regroup> writer{image_of_block(out, pass), left, buffer, pass};
+  const int rows_to_write = smaller(inner_height, pass.height - top);
+  GTUNE_UNROLL
+  for (int i = 0; i < Rows; ++i) {
+    const int y = first_row + i;
+    if (y >= 0 && y < rows_to_write) writer.write(top + y, pack(patch[i]), pass);
+  }
+}
+
+}  // namespace gtune::smooth

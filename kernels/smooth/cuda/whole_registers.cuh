@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kernels/smooth/cuda/register_patch.cuh"
+#include "kernels/smooth/cuda/row_access.cuh"
+
+namespace gtune::smooth {
+
+/// A whole small image in one block's registers. The image wraps as the threads do, so there is no halo.
+/// Patches must cover the image exactly, at most a warp of them across; a warp holds as many bands of
+/// patches as fit. The parameters are those of register_tile.
+template <class A, int Columns, int Rows, int Width>
+__global__ void __launch_bounds__(max_patch_threads(Rows * sizeof(Row<A, Columns>)))
+    whole_registers(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out,
+                    Pass pass) {
+  const int across = pass.width / Columns;
+  const int bands = pass.height / Rows;
+  const int bands_per_warp = kWarpSize / across;
+  const int column = thread_x() % across;
+  const int band_in_warp = thread_x() / across;
+  const int own_band = thread_y() * bands_per_warp + band_in_warp;
+  // Spare threads go through the motions, since shuffles and barriers need them all.
+  const bool spare = band_in_warp >= bands_per_warp || own_band >= bands;
+  const int band = spare ? 0 : own_band;
+  const auto thread_in = [&](int other_band) {
+    return other_band / bands_per_warp * kWarpSize + other_band % bands_per_warp * across + column;
+  };
+  const int first_lane = band_in_warp * across;
+  const Neighbours neighbours{{first_lane + before(column, across), first_lane + after(column, across)},
+                              thread_in(before(band, bands)),
+                              thread_in(after(band, bands))};
+
+  RowReader<A, Columns, Width> reader{image_of_block(in, pass), column * Columns, band * Rows, pass};
+  Row<A, Columns> patch[Rows];
+  GTUNE_UNROLL
+  for (auto& row : patch) row = prepared(unpack<A, Columns>(reader.next(pass)), pass.scale);
+
+  GTUNE_NO_UNROLL
+  for (int round = 0; round < pass.rounds; ++round) smooth_patch(patch, neighbours, round);
+
+  if (spare) return;
+  out = image_of_block(out, pass) + column * Columns;
+  GTUNE_UNROLL
+  for (int i = 0; i < Rows; ++i) {
+    write_columns<A, Columns, Width>(row_of(out, band * Rows + i, pass), pack(patch[i]), 0, Columns);
+  }
+}
+
+}  // namespace gtune::smooth

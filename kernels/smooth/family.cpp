@@ -1,0 +1,157 @@
+#include "kernels/smooth/family.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "kernels/smooth/cpu/reference.hpp"
+#include "kernels/smooth/cpu/smooth_cpu.hpp"
+#include "kernels/smooth/from_records.hpp"
+#include "kernels/smooth/space.hpp"
+
+namespace gtune {
+
+const SourceTree& smooth_sources();
+
+namespace smooth {
+namespace {
+
+constexpr std::int64_t kMaxRounds = 1'000'000;
+
+std::string tuned_row(const Workload& workload, const Config& config) {
+  const Problem problem = problem_of(workload);
+  const Tuning t = tuning_of(config);
+  return fmt::format("{{Arithmetic{{{}}}, {}, {}, {}}}, {{Variant{{{}}}, {}}}",
+                     static_cast<int>(problem.arithmetic), problem.width, problem.height, problem.rounds,
+                     static_cast<int>(t.variant),
+                     fmt::join(std::array{t.block_x, t.block_y, t.columns, t.rows, t.vector, t.depth,
+                                          t.regroup, t.ahead, t.strips_per_sm},
+                               ", "));
+}
+
+std::vector<runtime::Job> default_jobs(Precision precision) {
+  std::vector<runtime::Job> jobs;
+  for (const char* arithmetic : {"rounded", "matlab"}) {
+    const Problem problem =
+        problem_of({"smooth", 16, 16, precision, 1, {{"rounds", 1}, {"arithmetic", arithmetic}}});
+    jobs.push_back(job_of(problem, default_tuning(problem.arithmetic)));
+  }
+  return jobs;
+}
+
+class Smooth final : public Family {
+ public:
+  [[nodiscard]] std::string name() const override { return "smooth"; }
+  [[nodiscard]] std::string summary() const override {
+    return "rounds of (centre + left + right + up + down) / 5, wrapping at the edges";
+  }
+  [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
+
+  [[nodiscard]] std::vector<Setting> settings() const override {
+    return {{"rounds", "how often the filter is applied", 10, {}, 0, kMaxRounds},
+            {"arithmetic",
+             "how u8 is averaged: (sum + 2) / 5, or as MATLAB's uint8 does",
+             "rounded",
+             {"rounded", "matlab"},
+             0,
+             0,
+             Precision::kU8}};
+  }
+
+  [[nodiscard]] std::optional<std::string> remark(const Workload& workload) const override {
+    if (problem_of(workload).arithmetic != Arithmetic::kMatlabU8) return {};
+    return "arithmetic=matlab: the u8 sum saturates at 255, as on MATLAB's uint8, so no pixel is ever above "
+           "51.";
+  }
+
+  [[nodiscard]] Signature signature(const Workload& workload) const override {
+    const std::int64_t pixels = workload.width * workload.height;
+    return {{{"in", workload.precision, pixels}}, {{"out", workload.precision, pixels}}};
+  }
+
+  /// Three adds. f16 must also round a division in every round; u8's hides in a three-way add.
+  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
+    return workload.width * workload.height * problem_of(workload).rounds *
+           (workload.precision == Precision::kF16 ? 4 : 3);
+  }
+
+  void reference(const Workload& workload, const runtime::Buffers& buffers,
+                 std::int64_t items) const override {
+    smooth::reference(problem_of(workload), items, buffers.inputs[0], buffers.outputs[0]);
+  }
+
+  /// u8 and f16 round in one fixed way and are exact. The others may reorder, at a last place a round.
+  [[nodiscard]] double tolerance(const Workload& workload) const override {
+    const double last_places = 4.0 + problem_of(workload).rounds;
+    if (workload.precision == Precision::kF32) return last_places * 0x1p-23;
+    return workload.precision == Precision::kF64 ? last_places * 0x1p-52 : 0;
+  }
+
+  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
+    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
+  }
+
+  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu)
+      return {{"variant", "cpu"}, {"threads", 1}, {"depth", 1}, {"band_rows", 256}};
+    return {{"variant", "plain"}, {"block_x", 16}, {"block_y", 16}, {"rows", 1}};
+  }
+
+  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu) {
+      const CpuConfig c;
+      return {
+          {"variant", "cpu"}, {"threads", device.processors}, {"depth", c.depth}, {"band_rows", c.band_rows}};
+    }
+    const Tuning t = default_tuning(problem_of(workload).arithmetic);
+    return {{"variant", std::string{gtune::name(t.variant)}},
+            {"block_y", t.block_y},
+            {"columns", t.columns},
+            {"rows", t.rows},
+            {"vector", t.vector},
+            {"depth", t.depth},
+            {"regroup", t.regroup}};
+  }
+
+  [[nodiscard]] bool suits(const Workload& workload, const Config& config) const override {
+    return config.at("variant") == Value{"cpu"} || fits(problem_of(workload), tuning_of(config));
+  }
+
+  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
+    return job_of(problem_of(workload), tuning_of(config));
+  }
+
+  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
+    const CpuConfig tuning{value_of(config, "threads"), value_of(config, "depth"),
+                           value_of(config, "band_rows")};
+    return [smoother = std::make_shared<CpuSmoother>(problem_of(workload), tuning)](
+               const runtime::Buffers& buffers, std::int64_t items) {
+      smoother->run(buffers.inputs[0], buffers.outputs[0], items);
+    };
+  }
+
+  [[nodiscard]] const SourceTree& sources() const override { return smooth_sources(); }
+
+  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
+    if (kind == DeviceKind::kGpu) return {"kernels/smooth/enqueue.hpp"};
+    return {"kernels/smooth/cpu/smooth_cpu.cpp", "kernels/smooth/cpu/tile.cpp"};
+  }
+
+  [[nodiscard]] std::optional<Launcher> launcher() const override {
+    return Launcher{"kernels/smooth/plan.hpp",
+                    "gtune::smooth::Plan<float> plan(width, height, rounds, batch);\n"
+                    "cudaError_t a = plan.run(device_in, device_out, stream);\n"
+                    "cudaError_t b = plan.run_host(in, out, frames);",
+                    tuned_row, default_jobs};
+  }
+};
+
+}  // namespace
+
+const Family& family() {
+  static const Smooth smooth;
+  return smooth;
+}
+
+}  // namespace smooth
+}  // namespace gtune

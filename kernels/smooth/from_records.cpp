@@ -1,0 +1,55 @@
+#include "kernels/smooth/from_records.hpp"
+
+#include "db/records/errors.hpp"
+
+namespace gtune::smooth {
+namespace {
+
+Arithmetic arithmetic_of(const Workload& workload) {
+  switch (workload.precision) {
+    case Precision::kF16:
+      return Arithmetic::kF16;
+    case Precision::kF32:
+      return Arithmetic::kF32;
+    case Precision::kF64:
+      return Arithmetic::kF64;
+    case Precision::kU8:
+      break;
+  }
+  const auto chosen = workload.settings.find("arithmetic");
+  const bool matlab = chosen != workload.settings.end() && chosen->second == Value{"matlab"};
+  return matlab ? Arithmetic::kMatlabU8 : Arithmetic::kU8;
+}
+
+int default_depth(Variant variant) {
+  if (variant == Variant::kWholeShared) return kMaxSide;
+  return variant == Variant::kWholeRegisters ? kMaxDepth : 1;
+}
+
+}  // namespace
+
+Problem problem_of(const Workload& workload) {
+  return {arithmetic_of(workload), static_cast<int>(workload.width), static_cast<int>(workload.height),
+          static_cast<int>(integer_or(workload.settings, "rounds", 0))};
+}
+
+Tuning tuning_of(const Config& config) {
+  const auto named = config.find("variant");
+  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
+  if (!variant) throw InputError{"'" + to_text(config) + "' names none of smooth's variants"};
+  const auto get = [&](const char* name, int absent) {
+    return static_cast<int>(integer_or(config, name, absent));
+  };
+  return {.variant = *variant,
+          .block_x = get("block_x", kWarpSize),
+          .block_y = get("block_y", 1),
+          .columns = get("columns", 1),
+          .rows = get("rows", 1),
+          .vector = get("vector", 1),
+          .depth = get("depth", default_depth(*variant)),
+          .regroup = get("regroup", 0),
+          .ahead = get("ahead", 1),
+          .strips_per_sm = get("strips_per_sm", 1)};
+}
+
+}  // namespace gtune::smooth

@@ -1,0 +1,32 @@
+// What the host and smooth's kernels must agree on.
+#pragma once
+
+#include "kernels/common/portable.hpp"
+
+namespace gtune::smooth {
+
+/// One trip through memory. Every kernel takes (in, out, Pass), and finds its image by blockIdx.z.
+struct Pass {
+  int width;
+  int height;
+  int rounds;
+  int halo;        ///< Columns on either side of a tile that it reads but does not write.
+  int tile_width;  ///< With the halo, as is the height.
+  int tile_height;
+  int first_block_row;  ///< Added to blockIdx.y, which ends at 65535.
+  double scale;         ///< 5 to the power of -rounds.
+};
+
+/// Floats are divided once for up to this many rounds, which costs f32 11 of its 76 decades of range.
+constexpr int kMaxDepth = 16;
+
+/// The largest block in which each thread's patch of this many bytes still fits in registers.
+GTUNE_ANYWHERE constexpr int max_patch_threads(int patch_bytes) {
+  if (patch_bytes <= 96) return 1024;
+  if (patch_bytes <= 192) return 768;
+  return patch_bytes <= 352 ? 512 : 256;
+}
+
+constexpr int kMaxStripThreads = 256;
+
+}  // namespace gtune::smooth

@@ -1,0 +1,249 @@
+#include "kernels/smooth/space.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/family.hpp"
+#include "kernels/smooth/from_records.hpp"
+
+namespace gtune::smooth {
+namespace {
+
+constexpr int kMaxBlockThreads = 1024;
+
+Integers sorted_unique(Integers values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+/// For each cap, the smallest depth that needs no more passes than the cap does.
+Integers even_depths(int rounds, std::initializer_list<int> caps) {
+  Integers depths;
+  for (const int cap : caps) depths.push_back(rounds == 0 ? 1 : divide_up(rounds, divide_up(rounds, cap)));
+  return sorted_unique(depths);
+}
+
+Parameter block_x(Integers values) {
+  return {"block_x", "threads across a block", std::move(values), 1, 1024};
+}
+Parameter block_y(Integers values) { return {"block_y", "threads down a block", std::move(values), 1, 1024}; }
+Parameter warps(Integers values) { return {"block_y", "warps in a block", std::move(values), 1, 32}; }
+Parameter rows(Integers values, bool compiled_in) {
+  return {"rows", "rows for each thread", std::move(values), 1, 64, compiled_in};
+}
+Parameter columns(Integers values) {
+  return {"columns", "columns for each thread", std::move(values), 1, 32, true};
+}
+Parameter depth(Integers values, bool compiled_in) {
+  return {"depth", "rounds fused in one pass", std::move(values), 1, kMaxDepth, compiled_in};
+}
+Parameter regroup() { return {"regroup", "1 writes rows through shared memory", {0, 1}, 0, 1, true}; }
+
+class GpuSpace {
+ public:
+  GpuSpace(const Workload& workload, const DeviceInfo& device)
+      : problem_{problem_of(workload)},
+        images_{workload.batch},
+        card_{card_of(device)},
+        bytes_{static_cast<int>(pixel_bytes(problem_.arithmetic))} {}
+
+  [[nodiscard]] VariantSpace plain() const {
+    return {"plain",
+            "one round a launch, straight from global memory",
+            {block_x({16, 32, 128}), block_y({2, 8, 16}), rows({1, 4}, true)},
+            {block_fits(), block_is_worth_trying()}};
+  }
+
+  [[nodiscard]] VariantSpace shared_tile() const {
+    return {"shared_tile",
+            "one round a launch, from a tile in shared memory",
+            {block_x({32, 128}), block_y({2, 8}), rows({1, 8}, false)},
+            {has_rounds(), block_fits(), block_is_worth_trying(), shared_memory_fits()}};
+  }
+
+  [[nodiscard]] VariantSpace shared_fused() const {
+    return {"shared_fused",
+            "rounds fused on a tile in shared memory",
+            {block_x({128}), block_y({4, 8}), rows({8, 16}, false),
+             depth(even_depths(problem_.rounds, {5, 12}), false)},
+            {has_rounds(), block_fits(),
+             require("the tile is larger than its halo",
+                     [](const Tuning& t) { return std::min(t.block_x, t.block_y * t.rows) > 2 * t.depth; }),
+             shared_memory_fits()}};
+  }
+
+  [[nodiscard]] VariantSpace register_tile() const {
+    Integers every_count;
+    for (int count = 2; count <= kWarpSize; ++count) every_count.push_back(count);
+    return {"register_tile",
+            "rounds fused on a tile in registers",
+            {columns(bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}), rows({4, 6, 8, 11, 16}, true), vector(),
+             regroup(), depth(even_depths(problem_.rounds, {kMaxDepth, 12}), false), warps(every_count)},
+            {has_rounds(), columns_fill_words(), vector_fits(), columns_exceed_halo(),
+             require("the tile is higher than its halo",
+                     [](const Tuning& t) { return t.rows >= 2 && t.block_y * t.rows > 2 * t.depth; }),
+             require("the patches fit in registers",
+                     [*this](const Tuning& t) { return t.block_y <= max_warps(t); }),
+             shared_memory_fits(), regroups_only_if_useful(),
+             prefer("a patch takes 96 to 384 bytes", {"rows", "columns"},
+                    [*this](const Tuning& t) { return patch_bytes(t) >= 96 && patch_bytes(t) <= 384; }),
+             prefer("no block of similar size fills the card better", {"block_y"},
+                    [*this](const Tuning& t) { return fills_card_best(t); })}};
+  }
+
+  [[nodiscard]] VariantSpace register_strip() const {
+    return {"register_strip",
+            "rounds fused in registers while a warp walks down a strip",
+            {columns(bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}),
+             depth(even_depths(problem_.rounds, {kMaxDepth, 11, 8}), true),
+             vector(),
+             regroup(),
+             {"ahead", "rows loaded ahead of their use", {2, 4}, 1, 8, true},
+             warps({4}),
+             {"strips_per_sm",
+              "sets the strips' height: how many each multiprocessor gets",
+              {8, 12, 16, 24, 48},
+              1,
+              4096}},
+            {has_rounds(), columns_fill_words(), vector_fits(), columns_exceed_halo(),
+             require("the block has at most 8 warps",
+                     [](const Tuning& t) { return t.block_y * kWarpSize <= kMaxStripThreads; }),
+             regroups_only_if_useful(),
+             prefer("the rounds fit in registers", {"depth", "columns", "ahead"}, [*this](const Tuning& t) {
+               return 2 * t.depth * row_register_bytes(problem_, t) + t.ahead * t.columns * bytes_ <= 4 * 208;
+             })}};
+  }
+
+  [[nodiscard]] VariantSpace whole_shared() const {
+    return {"whole_shared",
+            "a whole small image in each block's shared memory",
+            {block_x({32, 64}), block_y({2, 4, 8})},
+            {has_rounds(), image_fits(), block_fits(), shared_memory_fits()}};
+  }
+
+  [[nodiscard]] VariantSpace whole_registers() const {
+    return {"whole_registers",
+            "a whole small image in each block's registers",
+            {columns(bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}), rows({2, 4, 8, 16}, true), vector()},
+            {has_rounds(), columns_fill_words(), vector_fits(),
+             require("a patch has two rows or more", [](const Tuning& t) { return t.rows >= 2; }),
+             image_fits(), shared_memory_fits()}};
+  }
+
+ private:
+  template <class Test>
+  static Constraint prefer(std::string name, std::vector<std::string> waived_by, Test test) {
+    return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
+            std::move(waived_by)};
+  }
+  template <class Test>
+  static Constraint require(std::string name, Test test) {
+    return prefer(std::move(name), {}, test);
+  }
+
+  /// The two widest that keep every row aligned.
+  [[nodiscard]] Parameter vector() const {
+    Integers widths;
+    for (int width = 16 / bytes_; width > 1 && width * bytes_ >= 4 && widths.size() < 2; width /= 2) {
+      if (problem_.width % width == 0) widths.push_back(width);
+    }
+    if (widths.empty()) widths.push_back(1);
+    return {"vector", "pixels in one memory access", sorted_unique(widths), 1, 16, true};
+  }
+
+  [[nodiscard]] int patch_bytes(const Tuning& t) const { return t.rows * row_register_bytes(problem_, t); }
+  [[nodiscard]] int max_warps(const Tuning& t) const { return max_patch_threads(patch_bytes(t)) / kWarpSize; }
+
+  /// Rows that the busiest multiprocessor has to do. One block too many can double them.
+  [[nodiscard]] std::int64_t rows_on_busiest(const Tuning& t) const {
+    const runtime::Extent grid =
+        launches::grid_of(problem_, kWarpSize * t.columns - 2 * halo_columns(t.depth, t.vector),
+                          t.block_y * t.rows - 2 * t.depth);
+    return divide_up<std::int64_t>(images_ * grid.x * grid.y, card_.multiprocessors) * t.block_y * t.rows;
+  }
+
+  /// Large blocks waste less on halos and small ones overlap better, so each doubling keeps its best.
+  [[nodiscard]] bool fills_card_best(const Tuning& t) const {
+    const int largest = static_cast<int>(std::bit_ceil(static_cast<unsigned>(t.block_y)));
+    if (largest * t.rows < 4 * t.depth) return false;
+    const auto rank = [&](const Tuning& other) { return std::pair{rows_on_busiest(other), other.block_y}; };
+    Tuning rival = t;
+    for (rival.block_y = largest / 2 + 1; rival.block_y <= std::min(largest, max_warps(t)); ++rival.block_y) {
+      const bool runs = rival.block_y * t.rows > 2 * t.depth &&
+                        launches::edge_bytes(problem_, t, rival.block_y) <= card_.shared_bytes_per_block;
+      if (runs && rank(rival) < rank(t)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] Constraint has_rounds() const {
+    return require("there is a round to do", [*this](const Tuning&) { return problem_.rounds > 0; });
+  }
+  static Constraint block_fits() {
+    return require("the block has at most 1024 threads",
+                   [](const Tuning& t) { return t.block_x * t.block_y <= kMaxBlockThreads; });
+  }
+  static Constraint block_is_worth_trying() {
+    return prefer("the block has 128 to 512 threads", {"block_x", "block_y"}, [](const Tuning& t) {
+      return t.block_x * t.block_y >= 128 && t.block_x * t.block_y <= 512;
+    });
+  }
+  [[nodiscard]] Constraint shared_memory_fits() const {
+    return require("shared memory fits the card", [*this](const Tuning& t) {
+      return launch_of(problem_, t, t.depth, images_, card_).geometry.shared_bytes <=
+             card_.shared_bytes_per_block;
+    });
+  }
+  [[nodiscard]] Constraint image_fits() const {
+    return require("the image fits one block", [*this](const Tuning& t) { return fits(problem_, t); });
+  }
+  [[nodiscard]] Constraint columns_fill_words() const {
+    return require("columns are a power of two, and 8 bytes or more", [*this](const Tuning& t) {
+      return std::has_single_bit(static_cast<unsigned>(t.columns)) && t.columns * bytes_ >= 8;
+    });
+  }
+  [[nodiscard]] Constraint vector_fits() const {
+    return require("a vector is one pixel, or 4 to 16 bytes that divide the columns and the width",
+                   [*this](const Tuning& t) {
+                     const bool whole_words = t.vector * bytes_ >= 4 && t.vector * bytes_ <= 16;
+                     return t.vector == 1 ||
+                            (whole_words && t.columns % t.vector == 0 && problem_.width % t.vector == 0);
+                   });
+  }
+  static Constraint columns_exceed_halo() {
+    return require("the tile is wider than its halo", [](const Tuning& t) {
+      return kWarpSize * t.columns > 2 * halo_columns(t.depth, t.vector);
+    });
+  }
+  static Constraint regroups_only_if_useful() {
+    return prefer("it regroups only where a thread needs several accesses", {"regroup"}, [](const Tuning& t) {
+      return t.regroup == 0 ? t.columns <= 2 * t.vector : t.columns > t.vector;
+    });
+  }
+
+  Problem problem_;
+  std::int64_t images_;
+  runtime::Card card_;
+  int bytes_;
+};
+
+}  // namespace
+
+Space gpu_space(const Workload& workload, const DeviceInfo& card) {
+  const GpuSpace space{workload, card};
+  return {space.plain(),          space.shared_tile(),  space.shared_fused(),   space.register_tile(),
+          space.register_strip(), space.whole_shared(), space.whole_registers()};
+}
+
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
+  return {
+      {"cpu",
+       "threaded and vectorised, with rounds fused on bands that stay in cache",
+       {{"threads", "threads", {cpu.processors}, 1, 1024},
+        {"depth", "rounds fused in one pass", even_depths(problem_of(workload).rounds, {2, 5, 12}), 1, 64},
+        {"band_rows", "most rows in one piece of work", {64, 256}, 1, 1 << 20}},
+       {}}};
+}
+
+}  // namespace gtune::smooth

@@ -1,0 +1,62 @@
+#include "kernels/space.hpp"
+
+#include <algorithm>
+
+#include "db/records/errors.hpp"
+
+namespace gtune {
+namespace {
+
+const Integers& values_to_try(const Parameter& parameter, const Overrides& overrides) {
+  const auto found = overrides.parameters.find(parameter.name);
+  return found == overrides.parameters.end() ? parameter.values : found->second;
+}
+
+const Constraint* first_broken(const VariantSpace& variant, const Config& config,
+                               const Overrides& overrides) {
+  const auto overridden = [&](const std::string& name) { return overrides.parameters.contains(name); };
+  for (const Constraint& constraint : variant.constraints) {
+    if (std::ranges::none_of(constraint.waived_by, overridden) && !constraint.holds(config))
+      return &constraint;
+  }
+  return nullptr;
+}
+
+void enumerate_variant(const VariantSpace& variant, const Overrides& overrides, Enumeration& result) {
+  std::int64_t points = 1;
+  for (const Parameter& parameter : variant.parameters) {
+    points *= std::ssize(values_to_try(parameter, overrides));
+    if (result.total + points > kMaxSpacePoints) {
+      throw InputError{"--set makes a space of more than " + std::to_string(kMaxSpacePoints) + " points"};
+    }
+  }
+  result.total += points;
+  Config config{{"variant", variant.name}};
+  for (std::int64_t point = 0; point < points; ++point) {
+    std::int64_t stride = points;
+    for (const Parameter& parameter : variant.parameters) {
+      const Integers& values = values_to_try(parameter, overrides);
+      stride /= std::ssize(values);
+      config[parameter.name] = values[static_cast<std::size_t>(point / stride) % values.size()];
+    }
+    if (const Constraint* broken = first_broken(variant, config, overrides)) {
+      ++result.rejected[variant.name + ": " + broken->name];
+    } else {
+      result.valid.push_back(config);
+    }
+  }
+}
+
+}  // namespace
+
+Enumeration enumerate(const Space& space, const Overrides& overrides) {
+  Enumeration result;
+  for (const VariantSpace& variant : space) {
+    if (overrides.variants.empty() || std::ranges::count(overrides.variants, variant.name) > 0) {
+      enumerate_variant(variant, overrides, result);
+    }
+  }
+  return result;
+}
+
+}  // namespace gtune
