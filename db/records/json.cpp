@@ -26,15 +26,16 @@ Json to_json_object(const Values& values) { return values; }
 Values values_from_json(const Json& json) { return json.get<Values>(); }
 
 // NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE without `inline`, so that the conversions are compiled once.
-#define GTUNE_DEFINE_JSON(Record, ...)                                         \
-  void to_json(Json& nlohmann_json_j, const Record& nlohmann_json_t) {         \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
-  }                                                                            \
-  void from_json(const Json& nlohmann_json_j, Record& nlohmann_json_t) {       \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
+#define GTUNE_MEMBER_TO_JSON(member) json[#member] = record.member;
+#define GTUNE_MEMBER_FROM_JSON(member) json.at(#member).get_to(record.member);
+// NOLINTBEGIN(bugprone-macro-parentheses): Record is a type.
+#define GTUNE_DEFINE_JSON(Record, ...)                                                                      \
+  void to_json(Json& json, const Record& record) { NLOHMANN_JSON_PASTE(GTUNE_MEMBER_TO_JSON, __VA_ARGS__) } \
+  void from_json(const Json& json, Record& record) {                                                        \
+    NLOHMANN_JSON_PASTE(GTUNE_MEMBER_FROM_JSON, __VA_ARGS__)                                                \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the library's macros fix the names.
 GTUNE_DEFINE_JSON(Workload, family, width, height, precision, batch, settings)
 GTUNE_DEFINE_JSON(Work, input_bytes, output_bytes, operations)
 GTUNE_DEFINE_JSON(DeviceInfo, kind, name, processors, memory_bytes, compute_capability, l2_bytes,
@@ -50,6 +51,5 @@ GTUNE_DEFINE_JSON(TraceEvent, activity, name, start_us, end_us, bytes, stream, c
 GTUNE_DEFINE_JSON(Trace, duration_us, events, lost_records, transfers_hidden)
 GTUNE_DEFINE_JSON(Split, total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
                   upload_busy_us, compute_busy_us, download_busy_us)
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 }  // namespace gtune

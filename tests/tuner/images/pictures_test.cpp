@@ -161,7 +161,7 @@ TEST_F(Pictures, JpegIsTurnedUprightByItsExifOrientation) {
   EXPECT_EQ(blocks_of(read(jpeg())), "012/345/");
   const std::array upright{"012/345/",  "012/345/",  "210/543/",  "543/210/",  "345/012/",
                            "03/14/25/", "30/41/52/", "52/41/30/", "25/14/03/", "012/345/"};
-  for (std::uint8_t value = 0; value < upright.size(); ++value) {
+  for (std::uint8_t value = 0; value <= 9; ++value) {
     for (const std::string& tiff :
          {"MM" + bytes_of({0, 42, 0, 0, 0, 8, 0, 1, 0x01, 0x12, 0, 3, 0, 0, 0, 1, 0, value, 0, 0}),
           "II" + bytes_of({42, 0, 8, 0, 0, 0, 1, 0, 0x12, 0x01, 3, 0, 1, 0, 0, 0, value, 0, 0, 0})}) {
