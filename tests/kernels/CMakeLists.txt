@@ -1,1 +1,2 @@
-add_subdirectory(smooth/cpu)
+add_subdirectory(harness)
+add_subdirectory(smooth)

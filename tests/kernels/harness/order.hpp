@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <random>
+#include <span>
+
+#include "db/records/enum_names.hpp"
+
+namespace gtune::harness {
+
+/// The turn that blocks, warps and lanes take. A card promises none, so a kernel must be right in all.
+enum class Order : std::uint8_t { kForward, kReverse, kShuffled };
+constexpr auto names_of(Order /*tag*/) { return names("forward", "reverse", "shuffled"); }
+
+class Turns {
+ public:
+  Turns(Order order, unsigned seed) : order_{order}, random_{seed} {}
+
+  /// Fills `turns` with its own indices. Every shuffle is a new one.
+  void deal(std::span<std::size_t> turns) {
+    std::iota(turns.begin(), turns.end(), 0);
+    if (order_ == Order::kReverse) std::ranges::reverse(turns);
+    if (order_ == Order::kShuffled) std::ranges::shuffle(turns, random_);
+  }
+
+ private:
+  Order order_;
+  std::minstd_rand random_;
+};
+
+}  // namespace gtune::harness
