@@ -1,0 +1,84 @@
+#include "kernels/smooth/family.hpp"
+#include "kernels/smooth/from_records.hpp"
+#include "tests/families/planted/edges.hpp"
+#include "tests/families/planted/enqueue.hpp"
+#include "tests/families/test_families.hpp"
+
+namespace gtune {
+namespace {
+
+/// All but the kernels is smooth's own.
+class Planted final : public Family {
+ public:
+  [[nodiscard]] std::string name() const override { return "planted"; }
+  [[nodiscard]] std::string summary() const override { return "smooth, with mistakes that must not pass"; }
+  [[nodiscard]] std::vector<Precision> precisions() const override { return smooth_.precisions(); }
+  [[nodiscard]] std::vector<Setting> settings() const override { return smooth_.settings(); }
+  [[nodiscard]] Signature signature(const Workload& workload) const override {
+    return smooth_.signature(workload);
+  }
+  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
+    return smooth_.operations(workload);
+  }
+  void reference(const Workload& workload, const runtime::Buffers& buffers,
+                 std::int64_t items) const override {
+    smooth_.reference(workload, buffers, items);
+  }
+  [[nodiscard]] double tolerance(const Workload& workload) const override {
+    return smooth_.tolerance(workload);
+  }
+
+  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu) return smooth_.space(workload, device);
+    const Constraint has_rounds{"there is a round to do", [rounds = smooth::problem_of(workload).rounds](
+                                                              const Config&) { return rounds > 0; }};
+    const Parameter edges{"edges",
+                          "those that clamp: 1 left + 2 right + 4 top + 8 bottom",
+                          {planted::kLeft},
+                          1,
+                          planted::kAllEdges,
+                          true};
+    return {{"right", "smooth's plain kernel"},
+            {"skipped_round", "one round too few", {}, {has_rounds}},
+            {"wrong_wrap", "clamps at an edge", {edges}, {has_rounds}}};
+  }
+
+  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
+    return device.kind == DeviceKind::kCpu ? smooth_.baseline(device) : Config{{"variant", "right"}};
+  }
+
+  [[nodiscard]] Config default_config(const Workload& /*workload*/, const DeviceInfo& device) const override {
+    return baseline(device);
+  }
+
+  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
+    const smooth::Problem problem = smooth::problem_of(workload);
+    const std::string variant = to_text(config.at("variant"));
+    if (variant == "skipped_round") return planted::skipped_round_job(problem);
+    if (variant == "wrong_wrap") return planted::wrong_wrap_job(problem, value_of(config, "edges"));
+    return planted::right_job(problem);
+  }
+
+  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
+    return smooth_.cpu_job(workload, config);
+  }
+
+  [[nodiscard]] const SourceTree& sources() const override { return test_family_sources(); }
+
+  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
+    if (kind == DeviceKind::kCpu) return smooth_.host_files(kind);
+    return {"tests/families/planted/enqueue.hpp"};
+  }
+
+ private:
+  const Family& smooth_ = smooth::family();
+};
+
+}  // namespace
+
+const Family& planted_family() {
+  static const Planted family;
+  return family;
+}
+
+}  // namespace gtune
