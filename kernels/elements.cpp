@@ -43,6 +43,14 @@ std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) {
   return bits ^ bits >> 31U;
 }
 
+/// Runs of plain, dark and bright noise in turn. They lengthen, so that an image of any width gets bands of
+/// some 30 rows. Plain noise alone hides mistakes: rounding brings its smoothing to a halt within 70 rounds,
+/// and a saturating sum flattens it at once.
+double banded_byte(double unit, std::size_t position) {
+  const auto band = static_cast<std::size_t>(std::sqrt(static_cast<double>(position))) / 16 % 3;
+  return band == 0 ? std::floor(unit * 256) : std::floor(unit * 32) + (band == 1 ? 0 : 224);
+}
+
 }  // namespace
 
 double element_at(const std::byte* data, Precision type, std::size_t index) {
@@ -72,7 +80,7 @@ Bytes random_elements(Precision type, std::size_t count, std::uint64_t seed) {
 #pragma omp parallel for
   for (std::size_t i = 0; i < count; ++i) {
     const double unit = static_cast<double>(random_bits(seed, i) >> 11U) * 0x1p-53;
-    set_element(result.data(), type, i, type == Precision::kU8 ? std::floor(unit * 256) : unit);
+    set_element(result.data(), type, i, type == Precision::kU8 ? banded_byte(unit, i) : unit);
   }
   return result;
 }

@@ -17,7 +17,7 @@ double element_at(const std::byte* data, Precision type, std::size_t index);
 /// To the nearest value that `to` can hold; u8 saturates.
 Bytes convert(std::span<const std::byte> data, Precision from, Precision to);
 
-/// Uniform over 0..255 for u8 and over [0, 1] otherwise. A longer buffer begins as a shorter one does.
+/// Over 0..255 in bands for u8, uniform over [0, 1] otherwise. A longer buffer begins as a shorter one does.
 Bytes random_elements(Precision type, std::size_t count, std::uint64_t seed);
 
 /// The largest finite magnitude.
