@@ -1,5 +1,7 @@
 #pragma once
 
+#include <random>
+
 #include "kernels/smooth/family.hpp"
 #include "kernels/smooth/problem.hpp"
 #include "tests/kernels/harness/run_job.hpp"
@@ -22,12 +24,14 @@ inline Workload workload_of(Arithmetic arithmetic, const Shape& shape, int round
   return workload;
 }
 
-/// Random images. MATLAB's are dark: bright ones saturate to a flat 51, which would hide any mistake.
+/// Noise without u8's bands, whose flatness could hide a misplaced pixel of a small image. MATLAB's is dark,
+/// since bright images saturate to a flat 51.
 inline harness::Batch telling_inputs(const Workload& workload) {
   harness::Batch inputs = harness::random_inputs(family(), workload);
-  if (workload.settings.contains("arithmetic")) {
-    for (std::byte& pixel : inputs[0]) pixel = static_cast<std::byte>(static_cast<int>(pixel) / 3);
-  }
+  if (workload.precision != Precision::kU8) return inputs;
+  const unsigned levels = workload.settings.contains("arithmetic") ? 85 : 256;
+  std::minstd_rand random;
+  for (std::byte& pixel : inputs[0]) pixel = static_cast<std::byte>(random() % levels);
   return inputs;
 }
 
