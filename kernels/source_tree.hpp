@@ -25,6 +25,8 @@ class SourceTree {
   };
   [[nodiscard]] std::vector<Part> parts(const std::vector<std::string>& roots) const;
 
+  [[nodiscard]] const Files& files() const { return files_; }
+
  private:
   void append(const std::string& file, std::vector<Part>& parts) const;
 

@@ -59,4 +59,11 @@ Enumeration enumerate(const Space& space, const Overrides& overrides) {
   return result;
 }
 
+std::string why_empty(const Enumeration& space) {
+  if (space.rejected.empty()) return "none of the chosen variants runs on this device";
+  const auto most =
+      std::ranges::max_element(space.rejected, {}, [](const auto& entry) { return entry.second; });
+  return "no configuration meets the constraint '" + most->first + "'";
+}
+
 }  // namespace gtune

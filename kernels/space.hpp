@@ -56,6 +56,9 @@ constexpr std::int64_t kMaxSpacePoints = 1'000'000;
 /// Throws InputError past kMaxSpacePoints.
 Enumeration enumerate(const Space& space, const Overrides& overrides);
 
+/// For a space with nothing valid: the constraint that turned most away.
+std::string why_empty(const Enumeration& space);
+
 inline int value_of(const Config& config, const std::string& name) {
   return static_cast<int>(std::get<std::int64_t>(config.at(name)));
 }

@@ -1,1 +1,41 @@
 add_subdirectory(images)
+add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
+                        GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
+add_library(gtune_process process/channel.cpp process/child.cpp process/interrupt.cpp process/wire.cpp)
+target_link_libraries(gtune_process PUBLIC gtune_records Threads::Threads)
+
+add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compile/kernel_builder.cpp
+                          compile/ptxas_log.cpp)
+target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
+
+add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/dataset.cpp measure/floor.cpp
+                          measure/sampling.cpp measure/transfer_config.cpp worker/serve.cpp worker/worker_process.cpp)
+target_link_libraries(gtune_measure PUBLIC gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+
+add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cpp gpu/cubin_backend.cpp
+                      gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/recycling_host.cpp worker/run_worker.cpp)
+target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune::cudart)
+
+add_library(gtune_sweep sweep/finals.cpp sweep/kernel_search.cpp sweep/report.cpp sweep/sweep.cpp
+                        sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
+                        export/csv.cpp export/header.cpp units.cpp)
+target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)
+
+add_library(gtune_cli cli/apply_command.cpp cli/commands.cpp cli/doctor_command.cpp cli/dry_sweep_command.cpp
+                      cli/flags.cpp cli/invocation.cpp cli/json_output.cpp cli/list_command.cpp cli/progress_bar.cpp
+                      cli/quantities.cpp cli/results_commands.cpp cli/summary.cpp cli/sweep_command.cpp
+                      cli/sweep_options.cpp cli/table.cpp)
+target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_images gtune_sweep PRIVATE CLI11::CLI11)
+# Its speed does not matter, and it is a third of the time to a first result.
+target_compile_options(gtune_cli PRIVATE -O0)
+
+add_executable(gtune-compiler compile/compiler_main.cpp compile/nvrtc.cpp)
+target_link_libraries(gtune-compiler PRIVATE gtune_compile gtune::nvrtc)
+
+add_executable(gtune-worker worker/worker_main.cpp)
+target_link_libraries(gtune-worker PRIVATE gtune_built_in gtune_gpu)
+
+add_executable(gtune cli/main.cpp)
+target_link_libraries(gtune PRIVATE gtune_built_in gtune_cli)
+add_dependencies(gtune gtune-compiler gtune-worker)

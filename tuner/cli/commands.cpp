@@ -1,0 +1,51 @@
+#include "tuner/cli/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "db/records/errors.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/process/child.hpp"
+#include "tuner/process/interrupt.hpp"
+
+namespace gtune {
+namespace {
+
+Exit dispatch(const Invocation& invocation) {
+  const std::string& command = invocation.flags.command;
+  if (command == "sweep") return invocation.flags.dry_run ? run_dry_sweep(invocation) : run_sweep(invocation);
+  if (command == "best") return run_best(invocation);
+  if (command == "export") return run_export(invocation);
+  if (command == "apply") return run_apply(invocation);
+  return command == "list" ? run_list(invocation) : run_doctor(invocation);
+}
+
+Exit fail(Exit status, std::string_view message) {
+  fmt::print(stderr, "gtune: {}\n", message);
+  return status;
+}
+
+Exit run(const Families& families, const std::string& worker, int argc, const char* const* argv) try {
+  std::optional<Flags> flags = parse_flags(argc, argv);
+  if (!flags) return Exit::kDone;
+  const Exit status = dispatch({families, sibling_program(worker), std::move(*flags)});
+  return std::fflush(stdout) == 0 ? status
+                                  : fail(Exit::kFailed, "the result could not be written to standard output");
+} catch (const InputError& error) {
+  return fail(Exit::kBadInput, printable(error.what()));
+} catch (const NoDeviceError& error) {
+  return fail(Exit::kNoDevice, error.what());
+} catch (const Interrupted&) {
+  return fail(Exit::kInterrupted, "interrupted; finished trials are stored, and the same command resumes");
+} catch (const std::exception& error) {
+  return fail(Exit::kFailed, error.what());
+}
+
+}  // namespace
+
+int run_command_line(const Families& families, const std::string& worker, int argc, const char* const* argv) {
+  return static_cast<int>(run(families, worker, argc, argv));
+}
+
+}  // namespace gtune

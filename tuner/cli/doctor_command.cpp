@@ -1,0 +1,160 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+#include "db/records/errors.hpp"
+#include "db/store.hpp"
+#include "kernels/probes/probes.hpp"
+#include "kernels/runtime/dry_backend.hpp"
+#include "profiler/capture/counter_rights.hpp"
+#include "profiler/capture/tracer.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/sweep_options.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/compile/kernel_builder.hpp"
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/units.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr double kPatienceS = 60;
+
+std::optional<std::filesystem::path> on_path(const std::string& program) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders{path == nullptr ? "" : path};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (const auto file = std::filesystem::path{folder} / program; access(file.c_str(), X_OK) == 0)
+      return file;
+  }
+  return {};
+}
+
+class Doctor {
+ public:
+  explicit Doctor(const Invocation& invocation)
+      : invocation_{invocation},
+        ordinal_{invocation.gpu_ordinal()},
+        family_{*invocation.families.front()},
+        workload_{combine(family_, {{{97, 61}}, {}, {Precision::kF32}, {2}}).front()},
+        compiler_{start_compilers(kPatienceS)} {}
+
+  std::vector<Checkup> examine() {
+    check("card", Health::kWarning, [&] {
+      card_ = invocation_.start_gpu(ordinal_)->describe();
+      return fmt::format("{}, sm_{}, {}", card_->name, card_->compute_capability,
+                         format_bytes(card_->memory_bytes));
+    });
+    if (card_) checkups_.push_back({"driver", Health::kOk, card_->driver + ", on " + card_->host});
+    check("toolkit", Health::kFailed, [&] { return compile(); });
+    look_for("nvcc", "nvcc",
+             "only building an exported header needs it; add the CUDA toolkit's bin folder to PATH");
+    look_for("host compiler", "g++", "nvcc needs one for an exported header; install g++");
+    check("CUPTI", Health::kWarning, [&] { return trace(); });
+    check_counters();
+    check("database", Health::kFailed, [&] {
+      const std::filesystem::path file = invocation_.database();
+      if (!std::filesystem::exists(file)) return file.string() + " will be made by the first sweep";
+      return fmt::format("{}, {} winners", file.string(), Store::open_for_reading(file).winners().size());
+    });
+    check("CPU run", Health::kFailed, [&] {
+      const auto cpu = invocation_.start_cpu();
+      Config config = family_.default_config(workload_, cpu->describe());
+      return verify(*cpu, {config});
+    });
+    if (card_ && candidate_)
+      check("GPU run", Health::kFailed,
+            [&] { return verify(*invocation_.start_gpu(ordinal_), *candidate_); });
+    return checkups_;
+  }
+
+  [[nodiscard]] bool has_card() const { return card_.has_value(); }
+
+ private:
+  template <class Test>
+  void check(const std::string& name, Health otherwise, const Test& test) {
+    try {
+      checkups_.push_back({name, Health::kOk, test()});
+    } catch (const std::exception& error) {
+      checkups_.push_back({name, otherwise, error.what()});
+    }
+  }
+
+  void look_for(const std::string& name, const std::string& program, const std::string& fix) {
+    const auto file = on_path(program);
+    checkups_.push_back({name, file ? Health::kOk : Health::kWarning,
+                         file ? file->string() : program + " is not on PATH; " + fix});
+  }
+
+  void check_counters() {
+    const std::optional<bool> allowed = counters_allowed();
+    if (allowed.value_or(false)) return checkups_.push_back({"counters", Health::kOk, "allowed"});
+    checkups_.push_back({"counters", Health::kWarning,
+                         allowed ? "for administrators only, and tuning needs none; to allow them, load the "
+                                   "driver with NVreg_RestrictProfilingToAdminUsers=0"
+                                 : "no driver says who may read them; tuning needs none"});
+  }
+
+  std::string compile() {
+    const DeviceInfo card = card_.value_or(nominal_card(90));
+    const Config config =
+        with_transfer(family_.default_config(workload_, card), {runtime::Mode::kPinned, workload_.batch});
+    KernelBuilder kernels{*compiler_, family_.sources(), card.compute_capability};
+    if (card_)
+      probes_ =
+          KernelBuilder{*compiler_, probe_sources(), card.compute_capability}.code(probes::all_kernels());
+    candidate_ = {config, kernels.code(needs_of(family_.job(workload_, config), card_of(card)).kernels)};
+    return fmt::format("{} compiles for sm_{}", compiler_->name(), card.compute_capability);
+  }
+
+  std::string trace() {
+    const std::string version = cupti_version();
+    if (!card_ || !candidate_) return version + " loads";
+    const auto tracer = invocation_.start_tracer(ordinal_);
+    tracer->prepare({workload_, 1, Cache::kWarm, probes_}, {});
+    const Trace trace = tracer->trace({{*candidate_}, {}, kPatienceS});
+    if (std::ranges::count(trace.events, Activity::kKernel, &TraceEvent::activity) == 0) {
+      throw std::runtime_error{
+          version + " recorded no kernel; it may not match the driver, or another profiler is attached"};
+    }
+    return version + " traces";
+  }
+
+  std::string verify(Device& device, const Candidate& candidate) {
+    device.prepare({workload_, 1, Cache::kWarm, probes_}, {});
+    const Measurement result =
+        device.measure({{candidate}, sampling_for(Stage::kSearch, TimedBy::kHost), kPatienceS}).front();
+    if (result.status != Status::kOk)
+      throw std::runtime_error{fmt::format("{}: {}", name(result.status), result.reason)};
+    return fmt::format("{} matches the reference", to_text(workload_));
+  }
+
+  const Invocation& invocation_;
+  int ordinal_;
+  const Family& family_;
+  Workload workload_;
+  std::unique_ptr<Compiler> compiler_;
+  std::optional<DeviceInfo> card_;
+  std::optional<Candidate> candidate_;
+  Code probes_;
+  std::vector<Checkup> checkups_;
+};
+
+}  // namespace
+
+Exit run_doctor(const Invocation& invocation) {
+  Doctor doctor{invocation};
+  const std::vector<Checkup> checkups = doctor.examine();
+  Table table{"lll"};
+  for (const Checkup& checkup : checkups)
+    table.add({std::string{name(checkup.health)}, checkup.name, checkup.detail});
+  fmt::print("{}", invocation.flags.json ? doctor_json(checkups) : table.text());
+  if (invocation.flags.gpu && !doctor.has_card()) return Exit::kNoDevice;
+  return std::ranges::count(checkups, Health::kFailed, &Checkup::health) == 0 ? Exit::kDone : Exit::kFailed;
+}
+
+}  // namespace gtune

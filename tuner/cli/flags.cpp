@@ -1,0 +1,121 @@
+#include "tuner/cli/flags.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "db/records/errors.hpp"
+
+namespace gtune {
+namespace {
+
+CLI::Option* text(CLI::App* command, const std::string& name, Flags::Text& value, const std::string& type,
+                  const std::string& help) {
+  return command
+      ->add_option_function<std::string>(
+          name, [&value](const std::string& given) { value = given; }, help)
+      ->type_name(type);
+}
+
+void list(CLI::App* command, const std::string& name, Flags::List& values, const std::string& type,
+          const std::string& help) {
+  command->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_device_flags(CLI::App* command, Flags& flags) {
+  CLI::Option* gpu = text(command, "--gpu", flags.gpu, "N", "Use this card; never falls back to the CPU");
+  command->add_flag("--cpu", flags.cpu, "Use the CPU")->excludes(gpu);
+}
+
+void add_sweep_flags(CLI::App* sweep, Flags& flags) {
+  text(sweep, "family", flags.family, "", "What to tune; see `gtune list`")->required();
+  add_device_flags(sweep, flags);
+  list(sweep, "--size", flags.sizes, "WxH,...", "Width first, or 720p, 1080p, 4k, 8k [1920x1080]");
+  list(sweep, "--precision", flags.precisions, "P,...", "u8, f16, f32, f64 [all]");
+  list(sweep, "--batch", flags.batches, "N,...", "Images in one call [1,4,16]");
+  list(sweep, "--memory", flags.memory, "M,...",
+       "device, pageable, staged, pinned, mapped, managed, prefetched [all]");
+  list(sweep, "--set", flags.sets, "NAME=V,...",
+       "Values for a setting or a parameter; see `gtune list FAMILY`");
+  text(sweep, "--input", flags.input, "FILE", "Also verify on this image, and time on it");
+  text(sweep, "--objective", flags.objective, "O", "throughput, latency or kernel [throughput]");
+  text(sweep, "--max-error", flags.max_error, "E", "Against f64, over the largest input: 1e-3 or 0.1%");
+  text(sweep, "--max-latency", flags.max_latency, "T", "For one call: 500us, 16ms");
+  text(sweep, "--max-memory", flags.max_memory, "B",
+       "On the card: 256MB, 2GiB; larger batches run in chunks");
+  text(sweep, "--strategy", flags.strategy, "S", "auto, exhaustive or random [auto]");
+  text(sweep, "--budget", flags.budget, "N|T",
+       "Kernel configurations for each workload (200), or time for all (60s)");
+  text(sweep, "--seed", flags.seed, "N", "For the test data and the search [1]");
+  text(sweep, "--cache", flags.cache, "C", "L2 before each call: warm or cold [warm]");
+  text(sweep, "--timeout", flags.timeout, "T", "For one trial, beyond what its size explains [10s]");
+  text(sweep, "--compile-timeout", flags.compile_timeout, "T", "For one compile [60s]");
+  sweep->add_flag("--fresh", flags.fresh, "Measure again what is stored");
+  CLI::Option* dry_run = sweep->add_flag("--dry-run", flags.dry_run, "Count the space, and measure nothing");
+  text(sweep, "--arch", flags.arch, "sm_XX", "Also compile the space, and list registers and spills")
+      ->needs(dry_run);
+}
+
+}  // namespace
+
+std::string shell_quoted(const std::string& word) {
+  const auto is_safe = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view{"_-+=.,/:@%"}.find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_safe)) return word;
+  std::string quoted = "'";
+  for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
+  return quoted + "'";
+}
+
+std::optional<Flags> parse_flags(int argc, const char* const* argv) {
+  Flags flags;
+  CLI::App app{"Finds the fastest way to run GPU work, host memory to host memory, and exports it.", "gtune"};
+  app.set_version_flag("--version", "gtune " GTUNE_VERSION);
+  app.require_subcommand(0, 1);
+  const auto command = [&](const std::string& name, const std::string& help) {
+    CLI::App* added = app.add_subcommand(name, help)->callback([&flags, name] { flags.command = name; });
+    text(added, "--db", flags.db, "FILE", "The results [$GTUNE_DB, else $XDG_DATA_HOME/gtune/results.db]");
+    added->add_flag("--json", flags.json, "Print the result as JSON");
+    return added;
+  };
+
+  add_sweep_flags(command("sweep", "Tune a family and store the winners"), flags);
+  text(command("best", "Show the stored winners"), "family", flags.family, "", "Only this family's");
+
+  CLI::App* exporter = command("export", "Write the winners as a header, or the results as data");
+  text(exporter, "family", flags.family, "", "Whose results")->required();
+  text(exporter, "-o,--output", flags.output, "PATH", "Where to; - for standard output")->required();
+  text(exporter, "--format", flags.format, "F", "header, csv or json [by PATH's ending, else header]");
+
+  CLI::App* apply = command("apply", "Run the winner, or the default, on an image");
+  text(apply, "family", flags.family, "", "What to run")->required();
+  text(apply, "in", flags.input, "", "PNG, JPEG, PGM, BMP or .npy")->required();
+  text(apply, "-o,--output", flags.output, "OUT", "A .png or .npy file")->required();
+  list(apply, "--set", flags.sets, "NAME=V", "A setting, such as rounds=3");
+  add_device_flags(apply, flags);
+
+  text(command("list", "Show devices and families, or one family's parameters"), "family", flags.family, "",
+       "Describe this one");
+  text(command("doctor", "Check the card, the driver and the tools, and say how to fix them"), "--gpu",
+       flags.gpu, "N", "Which card [0]");
+
+  if (argc > 1 && argv[1][0] != '-' &&
+      app.get_subcommands([&](const CLI::App* known) { return known->get_name() == argv[1]; }).empty()) {
+    throw InputError{std::string{"there is no command '"} + argv[1] + "'; `gtune --help` lists them"};
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw InputError{error.what()};
+  }
+  if (flags.command.empty())
+    throw InputError{"name a command, as in `gtune sweep smooth`; `gtune --help` lists them"};
+  flags.line = "gtune";
+  for (int i = 1; i < argc; ++i) flags.line += " " + shell_quoted(argv[i]);
+  return flags;
+}
+
+}  // namespace gtune

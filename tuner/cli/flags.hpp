@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gtune {
+
+/// The command line as it was typed. Each command interprets, and checks, the flags that it has.
+struct Flags {
+  using Text = std::optional<std::string>;
+  using List = std::vector<std::string>;
+
+  std::string command;  ///< Such as "sweep".
+  std::string line;     ///< All of it, quoted for a shell.
+  Text family;
+  Text db;
+  bool json = false;
+
+  Text gpu;
+  bool cpu = false;
+  List sizes;
+  List precisions;
+  List batches;
+  List memory;
+  List sets;
+  Text input;
+  Text objective;
+  Text max_error;
+  Text max_latency;
+  Text max_memory;
+  Text strategy;
+  Text budget;
+  Text seed;
+  Text cache;
+  Text timeout;
+  Text compile_timeout;
+  bool fresh = false;
+  bool dry_run = false;
+  Text arch;
+
+  Text output;
+  Text format;
+};
+
+/// Absent when help or the version was asked for, and printed. Throws InputError.
+std::optional<Flags> parse_flags(int argc, const char* const* argv);
+
+std::string shell_quoted(const std::string& word);
+
+}  // namespace gtune

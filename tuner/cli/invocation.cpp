@@ -1,0 +1,73 @@
+#include "tuner/cli/invocation.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tuner/cli/quantities.hpp"
+#include "tuner/compile/compile_pool.hpp"
+#include "tuner/worker/worker_process.hpp"
+
+namespace gtune {
+namespace {
+
+std::optional<std::filesystem::path> from_environment(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::filesystem::path>{value};
+}
+
+std::filesystem::path xdg_folder(const char* variable, const char* under_home) {
+  return from_environment(variable).value_or(from_environment("HOME").value_or(".") / under_home) / "gtune";
+}
+
+}  // namespace
+
+std::filesystem::path Invocation::database() const {
+  if (flags.db && flags.db->empty()) throw InputError{"--db names no file"};
+  if (flags.db) return *flags.db;
+  return from_environment("GTUNE_DB").value_or(xdg_folder("XDG_DATA_HOME", ".local/share") / "results.db");
+}
+
+std::string Invocation::database_flag() const { return flags.db ? " --db " + shell_quoted(*flags.db) : ""; }
+
+std::unique_ptr<Device> Invocation::start_cpu() const {
+  return std::make_unique<WorkerProcess>(Command{worker, {"cpu"}});
+}
+
+std::unique_ptr<Device> Invocation::start_gpu(int ordinal) const {
+  return std::make_unique<WorkerProcess>(Command{worker, {"gpu", std::to_string(ordinal)}});
+}
+
+std::unique_ptr<Device> Invocation::start_tracer(int ordinal) const {
+  return std::make_unique<WorkerProcess>(Command{worker, {"trace", std::to_string(ordinal)}});
+}
+
+int Invocation::gpu_ordinal() const {
+  return static_cast<int>(parse_integer("--gpu", flags.gpu.value_or("0"), 0, 1'000'000));
+}
+
+OpenDevice Invocation::open_device() const {
+  OpenDevice open{.ordinal = gpu_ordinal()};
+  if (!flags.cpu) {
+    try {
+      open.device = start_gpu(open.ordinal);
+      open.info = open.device->describe();
+      return open;
+    } catch (const NoDeviceError& error) {
+      if (flags.gpu) throw;
+      open.why_not_gpu = error.what();
+    }
+  }
+  open.device = start_cpu();
+  open.info = open.device->describe();
+  return open;
+}
+
+std::unique_ptr<Compiler> start_compilers(double timeout_s) {
+  // Each takes up to 100 MB, and more than this only wait for the card.
+  constexpr int kMostProcesses = 12;
+  const CubinCache cache{from_environment("GTUNE_CACHE").value_or(xdg_folder("XDG_CACHE_HOME", ".cache"))};
+  return std::make_unique<CompilePool>(Command{sibling_program("gtune-compiler")}, cache,
+                                       std::min(usable_cores(), kMostProcesses), Seconds{timeout_s});
+}
+
+}  // namespace gtune

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "kernels/family.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/compile/compiler.hpp"
+#include "tuner/measure/device.hpp"
+
+namespace gtune {
+
+enum class Exit : std::uint8_t { kDone = 0, kFailed = 1, kBadInput = 2, kNoDevice = 3, kInterrupted = 130 };
+
+struct OpenDevice {
+  std::unique_ptr<Device> device;
+  DeviceInfo info;
+  int ordinal = 0;
+  std::string why_not_gpu;  ///< Set when the CPU stands in for a card that was not asked for by name.
+};
+
+/// What every command starts from.
+struct Invocation {
+  Families families;
+  std::filesystem::path worker;  ///< The program that holds the same families.
+  Flags flags;
+
+  [[nodiscard]] const Family& family() const { return find_family(families, flags.family.value()); }
+  [[nodiscard]] std::filesystem::path database() const;
+  /// " --db FILE" if that was given, for a command that is suggested to the user.
+  [[nodiscard]] std::string database_flag() const;
+
+  [[nodiscard]] std::unique_ptr<Device> start_cpu() const;
+  [[nodiscard]] std::unique_ptr<Device> start_gpu(int ordinal) const;
+  [[nodiscard]] std::unique_ptr<Device> start_tracer(int ordinal) const;
+  [[nodiscard]] int gpu_ordinal() const;
+  /// By --gpu and --cpu; with neither, card 0 or else the CPU. Throws NoDeviceError.
+  [[nodiscard]] OpenDevice open_device() const;
+};
+
+std::unique_ptr<Compiler> start_compilers(double timeout_s);
+
+}  // namespace gtune

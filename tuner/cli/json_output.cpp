@@ -1,0 +1,189 @@
+#include "tuner/cli/json_output.hpp"
+
+#include <algorithm>
+
+#include "db/records/json_support.hpp"
+#include "tuner/measure/floor.hpp"
+
+namespace gtune {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, summary, values, min, max, compiled_in)
+
+namespace {
+
+std::string text_of(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json winner_json(const DeviceInfo& device, const Trial& trial) {
+  const Timing& timing = trial.result.timing;
+  return {{"device", device},
+          {"family", trial.workload.family},
+          {"workload", trial.workload},
+          {"caller_memory", caller_memory(memory_mode(trial.config))},
+          {"config", trial.config},
+          {"time_us", timing.median_us},
+          {"frame_us", frame_us(trial)},
+          {"low_us", timing.low_us},
+          {"high_us", timing.high_us},
+          {"samples", timing.samples_us.size()},
+          {"stop", timing.stop},
+          {"error", trial.result.error},
+          {"device_bytes", trial.result.device_bytes},
+          {"cache", trial.cache},
+          {"conditions", trial.result.conditions},
+          {"kernels", trial.kernels},
+          {"measured_at", trial.measured_at}};
+}
+
+Json timed_json(const SweepReport& report, const Trial& trial) {
+  const auto split = report.splits.find(trial.id);
+  return {{"config", trial.config},
+          {"time_us", trial.result.timing.median_us},
+          {"split", split == report.splits.end() ? Json{} : Json(split->second)}};
+}
+
+Json outcome_json(const SweepReport& report, const Outcome& outcome) {
+  const auto optional_json = [&](const std::optional<Trial>& trial) {
+    return trial ? timed_json(report, *trial) : Json{};
+  };
+  Json modes = Json::object();
+  for (const auto& [mode, trial] : outcome.modes) modes[std::string{name(mode)}] = timed_json(report, trial);
+  Json variants = Json::object();
+  for (const Trial& trial : outcome.kernels)
+    variants.emplace(to_text(trial.config.at("variant")), timed_json(report, trial));
+  return {{"workload", outcome.workload},
+          {"modes", modes},
+          {"variants", variants},
+          {"baseline", optional_json(outcome.host_baseline)},
+          {"kernel_baseline", optional_json(outcome.kernel_baseline)},
+          {"cpu", optional_json(outcome.cpu)},
+          {"setback", outcome.setback}};
+}
+
+/// The objective's winners come first, the very best at the front.
+Json best_of(const SweepReport& report) {
+  const std::vector<Headline> lines = headlines(report);
+  const auto is_headline = [&](const Trial* trial) {
+    return std::ranges::count(lines, trial, &Headline::winner) > 0;
+  };
+  std::vector<const Trial*> winners;
+  for (const Outcome& outcome : report.outcomes) {
+    for (const auto& [memory, winner] : outcome.winners) winners.push_back(&winner);
+  }
+  const auto others = std::ranges::stable_partition(winners, is_headline).begin();
+  std::ranges::stable_sort(winners.begin(), others, {},
+                           [&](const Trial* trial) { return score(*trial, report.objective); });
+
+  Json best = Json::array();
+  for (const Trial* winner : winners) {
+    Json& entry = best.emplace_back(winner_json(report.device, *winner));
+    entry["headline"] = is_headline(winner);
+    entry["split"] = timed_json(report, *winner)["split"];
+    if (const auto floor = floor_of(*winner, report.device, report.limits)) {
+      entry["limit"] = {{"resource", floor->resource}, {"time_us", floor->time_us}};
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::string sweep_json(const SweepReport& report) {
+  std::int64_t failed = 0;
+  Json failures = Json::object();
+  for (const auto& [status, count] : report.tally.failed) {
+    failed += count;
+    failures[std::string{name(status)}] = count;
+  }
+  Json workloads = Json::array();
+  for (const Outcome& outcome : report.outcomes) workloads.push_back(outcome_json(report, outcome));
+  return text_of({{"run", static_cast<std::int64_t>(report.run)},
+                  {"device", report.device},
+                  {"objective", report.objective},
+                  {"measured", report.tally.measured},
+                  {"reused", report.tally.reused},
+                  {"failed", failed},
+                  {"failures", failures},
+                  {"elapsed_us", report.seconds * 1e6},
+                  {"best", best_of(report)},
+                  {"workloads", workloads},
+                  {"limits", report.limits},
+                  {"notes", report.notes}});
+}
+
+std::string dry_run_json(const DryRun& dry_run) {
+  Json kernels = Json::array();
+  for (const CompiledKernel& kernel : dry_run.kernels) {
+    kernels.emplace_back(kernel.report).update({{"status", kernel.status}, {"log", kernel.log}});
+  }
+  return text_of({{"device", dry_run.device},
+                  {"workloads", dry_run.workloads},
+                  {"space",
+                   {{"total", dry_run.total},
+                    {"valid", dry_run.valid},
+                    {"compiles", dry_run.compiles},
+                    {"variants", dry_run.valid_by_variant},
+                    {"rejected", dry_run.rejected}}},
+                  {"kernels", kernels}});
+}
+
+std::string best_json(const std::vector<Winner>& winners) {
+  Json best = Json::array();
+  for (const auto& [device, trial] : winners) best.push_back(winner_json(device, trial));
+  return text_of({{"best", best}});
+}
+
+std::string list_json(const std::vector<DeviceInfo>& devices, const Families& families) {
+  Json listed = Json::array();
+  for (const Family* family : families) {
+    listed.push_back(
+        {{"name", family->name()}, {"summary", family->summary()}, {"precisions", family->precisions()}});
+  }
+  return text_of({{"devices", devices}, {"families", listed}});
+}
+
+std::string family_json(const Family& family, const Space& space, const std::vector<Parameter>& pipeline) {
+  Json settings = Json::array();
+  for (const Setting& setting : family.settings()) {
+    Json& entry = settings.emplace_back(
+        Json{{"name", setting.name}, {"summary", setting.summary}, {"default", setting.default_value}});
+    entry.update(setting.choices.empty() ? Json{{"min", setting.min}, {"max", setting.max}}
+                                         : Json{{"choices", setting.choices}});
+  }
+  Json variants = Json::array();
+  for (const VariantSpace& variant : space) {
+    Json constraints = Json::array();
+    for (const Constraint& constraint : variant.constraints)
+      constraints.push_back({{"name", constraint.name}, {"waived_by", constraint.waived_by}});
+    variants.push_back({{"name", variant.name},
+                        {"summary", variant.summary},
+                        {"parameters", variant.parameters},
+                        {"constraints", constraints}});
+  }
+  return text_of({{"name", family.name()},
+                  {"summary", family.summary()},
+                  {"precisions", family.precisions()},
+                  {"settings", settings},
+                  {"variants", variants},
+                  {"pipeline", pipeline}});
+}
+
+std::string doctor_json(const std::vector<Checkup>& checkups) {
+  Json checks = Json::array();
+  for (const Checkup& checkup : checkups)
+    checks.push_back({{"name", checkup.name}, {"status", checkup.health}, {"detail", checkup.detail}});
+  return text_of({{"checks", checks}});
+}
+
+std::string export_json(const std::string& output, std::string_view format, std::size_t rows) {
+  return text_of({{"output", output}, {"format", format}, {"rows", rows}});
+}
+
+std::string apply_json(const std::string& output, const DeviceInfo& device, const Workload& workload,
+                       const Config& config, bool tuned) {
+  return text_of(
+      {{"output", output}, {"device", device}, {"workload", workload}, {"config", config}, {"tuned", tuned}});
+}
+
+}  // namespace gtune

@@ -1,0 +1,48 @@
+// What `--json` prints. Fields may be added, never removed or renamed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/family.hpp"
+#include "tuner/sweep/report.hpp"
+
+namespace gtune {
+
+struct CompiledKernel {
+  KernelReport report;
+  Status status = Status::kOk;
+  std::string log;
+};
+
+struct DryRun {
+  DeviceInfo device;
+  std::int64_t workloads = 0;
+  std::int64_t total = 0;
+  std::int64_t valid = 0;
+  std::int64_t compiles = 0;
+  std::map<std::string, std::int64_t> valid_by_variant;
+  std::map<std::string, std::int64_t> rejected;
+  std::vector<CompiledKernel> kernels;
+};
+
+enum class Health : std::uint8_t { kOk, kWarning, kFailed };
+constexpr auto names_of(Health /*tag*/) { return names("ok", "warning", "failed"); }
+
+struct Checkup {
+  std::string name;
+  Health health = Health::kOk;
+  std::string detail;  ///< With the fix, where one is needed.
+};
+
+std::string sweep_json(const SweepReport& report);
+std::string dry_run_json(const DryRun& dry_run);
+std::string best_json(const std::vector<Winner>& winners);
+std::string list_json(const std::vector<DeviceInfo>& devices, const Families& families);
+std::string family_json(const Family& family, const Space& space, const std::vector<Parameter>& pipeline);
+std::string doctor_json(const std::vector<Checkup>& checkups);
+std::string export_json(const std::string& output, std::string_view format, std::size_t rows);
+std::string apply_json(const std::string& output, const DeviceInfo& device, const Workload& workload,
+                       const Config& config, bool tuned);
+
+}  // namespace gtune

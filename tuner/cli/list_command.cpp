@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include "db/records/errors.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/sweep_options.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/units.hpp"
+
+namespace gtune {
+namespace {
+
+std::string overview(const Invocation& invocation) {
+  std::vector<DeviceInfo> devices;
+  Table table{"lll"};
+  table.add({"Devices"});
+  try {
+    for (int ordinal = 0;; ++ordinal) {
+      const DeviceInfo& card = devices.emplace_back(invocation.start_gpu(ordinal)->describe());
+      table.add({fmt::format("  --gpu {}", ordinal), card.name,
+                 fmt::format("sm_{}, {} multiprocessors, {}", card.compute_capability, card.processors,
+                             format_bytes(card.memory_bytes))});
+    }
+  } catch (const NoDeviceError& error) {
+    if (devices.empty()) table.add({"  no GPU", error.what()});
+  }
+  const DeviceInfo& cpu = devices.emplace_back(invocation.start_cpu()->describe());
+  table.add({"  --cpu", cpu.name, fmt::format("{} threads", cpu.processors)});
+  table.add({"Families"});
+  for (const Family* family : invocation.families) table.add({"  " + family->name(), family->summary()});
+  return invocation.flags.json ? list_json(devices, invocation.families) : table.text();
+}
+
+std::string values_text(const Integers& values) {
+  constexpr std::size_t kMostListed = 8;
+  if (values.empty()) return "derived";
+  return values.size() > kMostListed ? fmt::format("{} to {}", values.front(), values.back())
+                                     : fmt::format("{}", fmt::join(values, ","));
+}
+
+void add_parameters(Table& table, const std::vector<Parameter>& parameters) {
+  for (const Parameter& parameter : parameters) {
+    table.add({"  " + parameter.name, values_text(parameter.values),
+               parameter.summary + (parameter.compiled_in ? " (compiled in)" : "")});
+  }
+}
+
+std::string description(const Invocation& invocation) {
+  const Family& family = invocation.family();
+  const std::vector<Precision> precisions = family.precisions();
+  const Precision shown =
+      std::ranges::count(precisions, Precision::kF32) > 0 ? Precision::kF32 : precisions.front();
+  const Workload workload = combine(family, {{{1920, 1080}}, {}, {shown}, {1}}).front();
+  Space space = family.space(workload, nominal_card(90));
+  std::ranges::move(family.space(workload, invocation.start_cpu()->describe()), std::back_inserter(space));
+  if (invocation.flags.json) return family_json(family, space, transfer_parameters());
+
+  Table table{"lll"};
+  table.add({fmt::format("{}: {}", family.name(), family.summary())});
+  table.add(
+      {fmt::format("--set NAME=V[,V...] changes any of these. The values shown are those for 1920x1080 {}.",
+                   name(shown))});
+  table.add({""});
+  table.add({"Settings"});
+  for (const Setting& setting : family.settings()) {
+    const std::string range = setting.choices.empty() ? fmt::format("{} to {}", setting.min, setting.max)
+                                                      : fmt::format("{}", fmt::join(setting.choices, " or "));
+    table.add({"  " + setting.name, to_text(setting.default_value),
+               fmt::format("{} ({})", setting.summary, range)});
+  }
+  for (const VariantSpace& variant : space) {
+    table.add({""});
+    table.add({fmt::format("variant={}: {}", variant.name, variant.summary)});
+    add_parameters(table, variant.parameters);
+    for (const Constraint& constraint : variant.constraints)
+      table.add({constraint.waived_by.empty() ? "  requires" : "  prefers", constraint.name});
+  }
+  table.add({""});
+  table.add({"Between host and card"});
+  add_parameters(table, transfer_parameters());
+  return table.text();
+}
+
+}  // namespace
+
+Exit run_list(const Invocation& invocation) {
+  fmt::print("{}", invocation.flags.family ? description(invocation) : overview(invocation));
+  return Exit::kDone;
+}
+
+}  // namespace gtune

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tuner/process/channel.hpp"
+#include "tuner/sweep/progress.hpp"
+
+namespace gtune {
+
+/// On stderr: a bar on a terminal, and otherwise a line every few seconds.
+class ProgressBar final : public Progress {
+ public:
+  ProgressBar();
+  ~ProgressBar() override;
+
+  void begin(const std::string& phase, double until, double weight) override;
+  void advance(double weight) override;
+
+ private:
+  void show();
+
+  bool on_terminal_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point shown_ = start_;
+  std::string phase_;
+  double done_ = 0;
+  double until_ = 0;
+  double per_weight_ = 0;
+};
+
+}  // namespace gtune

@@ -1,0 +1,113 @@
+#include "tuner/cli/quantities.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace gtune {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::string lowered(std::string_view text) {
+  std::string lower{text};
+  std::ranges::transform(lower, lower.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return lower;
+}
+
+/// A finite number that is not negative, times its unit.
+std::optional<double> with_unit(std::string_view text, const std::map<std::string, double>& units) {
+  double number = 0;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto unit = units.find(lowered(trimmed({rest, text.end()})));
+  if (error != std::errc{} || unit == units.end() || !std::isfinite(number) || number < 0) return {};
+  return number * unit->second;
+}
+
+[[noreturn]] void refuse(std::string_view flag, std::string_view text, std::string_view wanted) {
+  throw InputError{fmt::format("{} cannot be '{}'; it is {}", flag, text, wanted)};
+}
+
+}  // namespace
+
+std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string_view list : lists) {
+    for (std::size_t begin = 0; begin <= list.size();) {
+      const std::size_t end = std::min(list.find(',', begin), list.size());
+      items.emplace_back(trimmed(list.substr(begin, end - begin)));
+      begin = end + 1;
+    }
+  }
+  return items;
+}
+
+std::optional<std::int64_t> as_integer(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && rest == text.end() ? std::optional{value} : std::nullopt;
+}
+
+std::int64_t parse_integer(std::string_view flag, std::string_view text, std::int64_t min, std::int64_t max) {
+  const auto value = as_integer(text);
+  if (!value || *value < min || *value > max)
+    refuse(flag, text, fmt::format("a whole number from {} to {}", min, max));
+  return *value;
+}
+
+Size parse_size(std::string_view text) {
+  static const std::map<std::string, Size> kNamed{{"720p", {1280, 720}},   {"1080p", {1920, 1080}},
+                                                  {"1440p", {2560, 1440}}, {"2160p", {3840, 2160}},
+                                                  {"4k", {3840, 2160}},    {"8k", {7680, 4320}}};
+  const std::string lower = lowered(text);
+  if (kNamed.contains(lower)) return kNamed.at(lower);
+  const std::size_t cross = lower.find('x');
+  const auto width = as_integer(lower.substr(0, cross));
+  const auto height = cross == std::string::npos ? std::nullopt : as_integer(lower.substr(cross + 1));
+  if (!width || !height)
+    refuse("--size", text, "WIDTHxHEIGHT, as in 1920x1080, or one of 720p, 1080p, 1440p, 4k, 8k");
+  return {*width, *height};
+}
+
+double parse_time_us(std::string_view flag, std::string_view text, double bare_unit_us) {
+  constexpr double kLongestUs = 1e12;
+  const auto time = with_unit(text, {{"", bare_unit_us},
+                                     {"us", 1},
+                                     {"µs", 1},
+                                     {"ms", 1e3},
+                                     {"s", 1e6},
+                                     {"m", 60e6},
+                                     {"min", 60e6},
+                                     {"h", 3600e6}});
+  if (!time || *time <= 0 || *time > kLongestUs)
+    refuse(flag, text, "a time above 0, as in 500us, 16ms, 60s or 5min, and at most 1e6 s");
+  return *time;
+}
+
+std::int64_t parse_bytes(std::string_view flag, std::string_view text) {
+  const auto bytes = with_unit(text, {{"", 1},
+                                      {"b", 1},
+                                      {"k", 1e3},
+                                      {"kb", 1e3},
+                                      {"m", 1e6},
+                                      {"mb", 1e6},
+                                      {"g", 1e9},
+                                      {"gb", 1e9},
+                                      {"kib", 0x1p10},
+                                      {"mib", 0x1p20},
+                                      {"gib", 0x1p30}});
+  if (!bytes || *bytes < 1 || *bytes > 1e18) refuse(flag, text, "a size above 0, as in 256MB or 2GiB");
+  return std::llround(*bytes);
+}
+
+double parse_fraction(std::string_view flag, std::string_view text) {
+  const auto fraction = with_unit(text, {{"", 1}, {"%", 0.01}});
+  if (!fraction) refuse(flag, text, "a number from 0 up, as in 1e-3 or 0.1%");
+  return *fraction;
+}
+
+}  // namespace gtune

@@ -1,0 +1,34 @@
+// The values of flags. Each function throws an InputError that names the flag, the text and what would do.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+#include <vector>
+
+#include "db/records/errors.hpp"
+#include "tuner/sweep/workloads.hpp"
+
+namespace gtune {
+
+/// The items of "a,b" "c", without the spaces around them.
+std::vector<std::string> split_lists(const std::vector<std::string>& lists);
+
+std::optional<std::int64_t> as_integer(std::string_view text);
+std::int64_t parse_integer(std::string_view flag, std::string_view text, std::int64_t min, std::int64_t max);
+Size parse_size(std::string_view text);
+/// "500us", "16ms", "2s", "1min"; a bare number is in `bare_unit_us`.
+double parse_time_us(std::string_view flag, std::string_view text, double bare_unit_us);
+/// "256MB", "2GiB"; a bare number is bytes.
+std::int64_t parse_bytes(std::string_view flag, std::string_view text);
+/// "1e-3" or "0.1%"
+double parse_fraction(std::string_view flag, std::string_view text);
+
+template <NamedEnum Enum>
+Enum parse_name(std::string_view flag, std::string_view text) {
+  if (const auto value = from_name<Enum>(text)) return *value;
+  throw InputError{
+      fmt::format("{} cannot be '{}'; choose from: {}", flag, text, fmt::join(names_of(Enum{}), ", "))};
+}
+
+}  // namespace gtune

@@ -1,0 +1,230 @@
+#include "tuner/cli/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "tuner/cli/table.hpp"
+#include "tuner/measure/floor.hpp"
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/units.hpp"
+
+namespace gtune {
+namespace {
+
+using Group = std::span<const Headline>;
+
+constexpr std::string_view kSplitLegend = "▲ upload  █ compute  ▼ download  ▒ overlapped  ░ host  · idle";
+constexpr int kBarWidth = 10;
+
+std::string gain_over(const std::optional<Trial>& other, const Trial& trial) {
+  return other ? format_gain(frame_us(*other) / frame_us(trial)) : "-";
+}
+
+std::string share_of_limit(const SweepReport& report, const Trial& trial) {
+  const std::optional<Floor> floor = floor_of(trial, report.device, report.limits);
+  return floor ? fmt::format("{:.0f}% {}", 100 * floor->time_us / trial.result.timing.median_us,
+                             floor->resource)
+               : "-";
+}
+
+std::string error_text(const Trial& trial) { return fmt::format("{:.1g}", trial.result.error.value_or(0)); }
+
+std::string how_moved(const Trial& trial) {
+  const std::int64_t streams = integer_or(trial.config, "streams", 1);
+  return fmt::format("{}{}, batch {}", name(memory_mode(trial.config)),
+                     streams > 1 ? fmt::format(" x{}", streams) : "", trial.workload.batch);
+}
+
+std::string kernel_text(const Trial& trial) {
+  return to_text(kernel_part(trial.config)).substr(std::string_view{"variant="}.size());
+}
+
+/// One row for each precision; `cells` fills those that have a winner.
+template <class Cells>
+std::string winners_table(Group group, Table table, const Cells& cells) {
+  for (const Headline& line : group) {
+    const std::string precision{name(line.workload.precision)};
+    if (line.winner == nullptr) {
+      const std::string& setback = line.outcome->setback;
+      table.add({precision, "no winner: " + setback.substr(0, setback.find('\n'))});
+      continue;
+    }
+    std::vector<std::string> row = cells(line);
+    row.insert(row.begin(), precision);
+    table.add(std::move(row));
+  }
+  return table.text();
+}
+
+std::string cpu_table(Group group) {
+  Table table{"lrrrrl"};
+  table.add({"", "per frame", "batch", "vs untuned", "error", "configuration"});
+  return winners_table(group, table, [](const Headline& line) -> std::vector<std::string> {
+    const Trial& winner = *line.winner;
+    return {format_time(frame_us(winner)), std::to_string(winner.workload.batch),
+            gain_over(line.outcome->kernel_baseline, winner), error_text(winner), kernel_text(winner)};
+  });
+}
+
+std::string host_table(const SweepReport& report, Group group) {
+  Table table{"lrlrrlr"};
+  table.add({"", "host to host", "memory", "vs plain", "vs CPU", "of the limit", "error"});
+  return winners_table(group, table, [&](const Headline& line) -> std::vector<std::string> {
+    const Trial& winner = *line.winner;
+    return {format_time(frame_us(winner)),
+            how_moved(winner),
+            gain_over(line.outcome->host_baseline, winner),
+            gain_over(line.outcome->cpu, winner),
+            share_of_limit(report, winner),
+            error_text(winner)};
+  });
+}
+
+std::string kernel_table(const SweepReport& report, Group group) {
+  std::vector<Headline> lines{group.begin(), group.end()};
+  for (Headline& line : lines) {
+    const auto& winners = line.outcome->winners;
+    line.winner = winners.contains(CallerMemory::kDevice) ? &winners.at(CallerMemory::kDevice) : nullptr;
+  }
+  Table table{"lrrrll"};
+  table.add({"", "kernel alone", "batch", "vs plain", "of the limit", "variant"});
+  return winners_table(lines, table, [&](const Headline& line) -> std::vector<std::string> {
+    const Trial& winner = *line.winner;
+    return {format_time(frame_us(winner)), std::to_string(winner.workload.batch),
+            gain_over(line.outcome->kernel_baseline, winner), share_of_limit(report, winner),
+            to_text(winner.config.at("variant"))};
+  });
+}
+
+/// Modes down, precisions across, each at its winning batch.
+std::string split_table(const SweepReport& report, Group group) {
+  std::string alignments = "l";
+  std::vector<std::string> heading{""};
+  for (const Headline& line : group) {
+    alignments += 'l';
+    heading.emplace_back(name(line.workload.precision));
+  }
+  Table table{alignments};
+  table.add(heading);
+  bool any_hidden = false;
+  const auto add_row = [&](std::string_view label, const auto& trial_of) {
+    std::vector<std::string> row{std::string{label}};
+    for (const Headline& line : group) {
+      const Trial* trial = trial_of(*line.outcome);
+      std::string& cell = row.emplace_back();
+      if (trial == nullptr) continue;
+      cell = fmt::format("{:>7}", format_time(frame_us(*trial)));
+      const auto split = report.splits.find(trial->id);
+      if (split == report.splits.end()) continue;
+      const bool hidden = !split->second.upload_us;
+      any_hidden |= hidden;
+      cell += " " + split_bar(split->second, kBarWidth - (hidden ? 1 : 0)) + (hidden ? "*" : "");
+    }
+    if (std::any_of(row.begin() + 1, row.end(), [](const std::string& cell) { return !cell.empty(); }))
+      table.add(row);
+  };
+  add_row("plain",
+          [](const Outcome& outcome) { return outcome.host_baseline ? &*outcome.host_baseline : nullptr; });
+  for (const MemoryMode mode : every<MemoryMode>()) {
+    add_row(name(mode), [&](const Outcome& outcome) {
+      return outcome.modes.contains(mode) ? &outcome.modes.at(mode) : nullptr;
+    });
+  }
+  if (report.splits.empty()) return table.text();
+  return fmt::format("{}{}{}\n", table.text(), kSplitLegend, any_hidden ? "  * copies not measured" : "");
+}
+
+std::string title_of(const SweepReport& report, Group group) {
+  Values settings;
+  for (const Headline& line : group)
+    settings.insert(line.workload.settings.begin(), line.workload.settings.end());
+  const Workload& first = group.front().workload;
+  return printable(fmt::format("{} {}x{} {}{}on {}: best {}", first.family, first.width, first.height,
+                               to_text(settings), settings.empty() ? "" : " ", report.device.name,
+                               name(report.objective)));
+}
+
+std::string group_text(const SweepReport& report, Group group) {
+  const std::string title = title_of(report, group) + "\n\n";
+  if (report.device.kind == DeviceKind::kCpu) return title + cpu_table(group);
+  const bool with_host = std::ranges::any_of(
+      group, [](const Headline& line) { return line.outcome->host_baseline.has_value(); });
+  if (!with_host) return title + kernel_table(report, group);
+  const std::string host = report.objective == Objective::kKernel ? "" : host_table(report, group) + "\n";
+  return title + host + kernel_table(report, group) + "\n" + split_table(report, group);
+}
+
+bool same_group(const Workload& a, const Workload& b) {
+  const auto agrees = [&](const auto& setting) {
+    return !b.settings.contains(setting.first) || b.settings.at(setting.first) == setting.second;
+  };
+  return a.width == b.width && a.height == b.height && std::ranges::all_of(a.settings, agrees);
+}
+
+std::string tally_text(const SweepReport& report) {
+  std::string failures;
+  for (const auto& [status, count] : report.tally.failed)
+    failures += fmt::format(", {} {}", count, name(status));
+  return fmt::format("{} trials measured and {} reused in {:.1f} s{}.", report.tally.measured,
+                     report.tally.reused, report.seconds, failures);
+}
+
+std::string caveats(const std::vector<Headline>& lines) {
+  std::string text;
+  for (const Headline& line : lines) {
+    if (line.winner == nullptr) continue;
+    const std::string throttling = line.winner->result.conditions.throttling.value_or("");
+    const Timing& timing = line.winner->result.timing;
+    if (!throttling.empty())
+      text += fmt::format("The card throttled ({}) during {}.\n", throttling, name(line.workload.precision));
+    if (timing.high_us - timing.low_us > 0.2 * timing.median_us) {
+      text += fmt::format("{} is noisy: a call takes {} to {}.\n", name(line.workload.precision),
+                          format_time(timing.low_us), format_time(timing.high_us));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string split_bar(const Split& split, int width) {
+  const std::array<std::pair<const char*, double>, 6> parts{{{"▲", split.upload_us.value_or(0)},
+                                                             {"█", split.compute_us},
+                                                             {"▼", split.download_us.value_or(0)},
+                                                             {"▒", split.overlapped_us.value_or(0)},
+                                                             {"░", split.host_us},
+                                                             {"·", split.idle_us}}};
+  std::string bar;
+  double so_far_us = 0;
+  long drawn = 0;
+  for (const auto& [symbol, time_us] : parts) {
+    so_far_us += time_us;
+    for (; drawn < std::lround(so_far_us / split.total_us * width); ++drawn) bar += symbol;
+  }
+  return bar;
+}
+
+std::string summary_of(const SweepReport& report) {
+  const std::vector<Headline> lines = headlines(report);
+  std::string text;
+  for (auto first = lines.begin(); first != lines.end();) {
+    const auto last = std::find_if(first + 1, lines.end(), [&](const Headline& line) {
+      return std::any_of(&*first, &line, [&](const Headline& earlier) {
+        return !same_group(earlier.workload, line.workload);
+      });
+    });
+    text += group_text(report, {first, last}) + "\n";
+    first = last;
+  }
+  text += report.device.kind == DeviceKind::kGpu
+              ? "Times are per frame. Plain is the untuned 16x16 kernel; from the host, on pageable memory.\n"
+              : "Untuned is one thread doing one round at a time.\n";
+  text += caveats(lines);
+  for (const std::string& note : report.notes) text += note + "\n";
+  return text + tally_text(report) + "\n";
+}
+
+}  // namespace gtune

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/progress_bar.hpp"
+#include "tuner/cli/summary.hpp"
+#include "tuner/cli/sweep_options.hpp"
+#include "tuner/process/interrupt.hpp"
+#include "tuner/sweep/sweep.hpp"
+
+namespace gtune {
+namespace {
+
+std::vector<std::string> opening_notes(const Family& family, const SweepOptions& options,
+                                       const OpenDevice& open) {
+  std::vector<std::string> notes;
+  if (!open.why_not_gpu.empty())
+    notes.push_back("There is no GPU, so this tunes the CPU version: " + open.why_not_gpu + ".");
+  for (const Workload& workload : options.workloads) {
+    const std::optional<std::string> remark = family.remark(workload);
+    if (remark && std::ranges::count(notes, *remark) == 0) notes.push_back(*remark);
+  }
+  return notes;
+}
+
+std::string next_command(const Invocation& invocation, const SweepReport& report) {
+  const std::string family = invocation.family().name();
+  return report.device.kind == DeviceKind::kGpu
+             ? fmt::format("gtune export {0} -o {0}_tuned.h{1}", family, invocation.database_flag())
+             : fmt::format("gtune apply {} photo.png -o result.png{}", family, invocation.database_flag());
+}
+
+}  // namespace
+
+Exit run_sweep(const Invocation& invocation) {
+  const Family& family = invocation.family();
+  const SweepOptions options = sweep_options(family, invocation.flags);
+  OpenDevice open = invocation.open_device();
+  require_feasible(family, options, open.info);
+  Store store = Store::open_for_writing(invocation.database());
+  const std::vector<std::string> notes = opening_notes(family, options, open);
+  for (const std::string& note : notes) fmt::print(stderr, "{}\n", note);
+
+  catch_interrupts();
+  const std::unique_ptr<Compiler> compiler = start_compilers(options.compile_timeout_s);
+  SweepReport report = [&] {
+    ProgressBar progress;
+    Rig rig{*compiler, std::move(open.device), open.info,
+            [&] { return invocation.start_tracer(open.ordinal); }, [&] { return invocation.start_cpu(); }};
+    return sweep(family, options, std::move(rig), store, progress);
+  }();
+  report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
+
+  const bool any_winner =
+      std::ranges::any_of(headlines(report), [](const Headline& line) { return line.winner != nullptr; });
+  if (invocation.flags.json) {
+    fmt::print("{}", sweep_json(report));
+  } else {
+    fmt::print("{}", summary_of(report));
+    if (any_winner) fmt::print("Next: {}\n", next_command(invocation, report));
+  }
+  if (any_winner) return Exit::kDone;
+  fmt::print(stderr, "gtune: nothing won: {}\n", report.outcomes.front().setback);
+  return Exit::kFailed;
+}
+
+}  // namespace gtune

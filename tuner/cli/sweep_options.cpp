@@ -1,0 +1,199 @@
+#include "tuner/cli/sweep_options.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "tuner/cli/quantities.hpp"
+#include "tuner/images/image.hpp"
+#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/units.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
+
+template <class Parse>
+auto parse_each(const Flags::List& lists, const Parse& parse) {
+  std::vector<decltype(parse(std::string{}))> values;
+  for (const std::string& item : split_lists(lists)) {
+    if (auto value = parse(item); std::ranges::count(values, value) == 0) values.push_back(std::move(value));
+  }
+  return values;
+}
+
+/// The names that `--set` takes besides the settings. Where variants share a name, the widest range holds.
+struct Vocabulary {
+  std::set<std::string> variants;
+  std::map<std::string, Parameter> parameters;
+
+  explicit Vocabulary(const Family& family) {
+    const Workload any = combine(family, {{{64, 64}}, {}, {family.precisions().front()}, {1}}).front();
+    for (const DeviceInfo& device : {nominal_card(90), DeviceInfo{.processors = 1}}) {
+      for (const VariantSpace& variant : family.space(any, device)) {
+        variants.insert(variant.name);
+        add(variant.parameters);
+      }
+    }
+    add(transfer_parameters());
+  }
+
+  void add(const std::vector<Parameter>& more) {
+    for (const Parameter& parameter : more) {
+      Parameter& known = parameters.try_emplace(parameter.name, parameter).first->second;
+      known.min = std::min(known.min, parameter.min);
+      known.max = std::max(known.max, parameter.max);
+    }
+  }
+};
+
+WorkloadAxes axes_of(const Family& family, const Flags& flags, UserInput& input) {
+  WorkloadAxes axes;
+  axes.sizes = parse_each(flags.sizes, parse_size);
+  axes.precisions = parse_each(
+      flags.precisions, [](const std::string& text) { return parse_name<Precision>("--precision", text); });
+  axes.batches = parse_each(flags.batches, [](const std::string& text) {
+    return parse_integer("--batch", text, 1, kMaxBatchElements);
+  });
+  if (flags.input) {
+    Image image = read_image(*flags.input);
+    const std::vector<Size> own{{image.width, image.height}};
+    if (!axes.sizes.empty() && axes.sizes != own) {
+      throw InputError{
+          fmt::format("--size differs from {}, which is {}x{}", *flags.input, image.width, image.height)};
+    }
+    axes.sizes = own;
+    if (axes.precisions.empty()) axes.precisions = {image.precision};
+    input = {image.precision, std::move(image.pixels)};
+  }
+  if (axes.sizes.empty()) axes.sizes = {{1920, 1080}};
+  if (axes.precisions.empty()) axes.precisions = family.precisions();
+  if (axes.batches.empty()) axes.batches = {1, 4, 16};
+  return axes;
+}
+
+Budget budget_of(const std::string& text) {
+  if (as_integer(text)) return {parse_integer("--budget", text, 1, kMaxSpacePoints), {}};
+  return {{}, parse_time_us("--budget", text, 0) / 1e6};
+}
+
+void require_settings_apply(const Family& family, const WorkloadAxes& axes) {
+  for (const Setting& setting : family.settings()) {
+    if (!setting.only_for || !axes.settings.contains(setting.name)) continue;
+    if (std::ranges::count(axes.precisions, *setting.only_for) == 0) {
+      throw InputError{fmt::format("{} applies to {} only, which --precision leaves out", setting.name,
+                                   name(*setting.only_for))};
+    }
+  }
+}
+
+}  // namespace
+
+DeviceInfo nominal_card(int compute_capability) {
+  const bool large = compute_capability == 90 || compute_capability / 10 == 10;
+  const int shared_kib = compute_capability < 80 ? 64 : large ? 227 : compute_capability == 80 ? 163 : 99;
+  return {.kind = DeviceKind::kGpu,
+          .name = fmt::format("a nominal sm_{} card", compute_capability),
+          .processors = 132,
+          .memory_bytes = std::int64_t{80} << 30,
+          .compute_capability = compute_capability,
+          .shared_bytes_per_block = std::int64_t{shared_kib} << 10};
+}
+
+Assignments assignments_of(const Family& family, const std::vector<std::string>& sets) {
+  const Vocabulary vocabulary{family};
+  const std::vector<Setting> settings = family.settings();
+  Assignments assignments;
+  std::set<std::string> seen;
+  for (const std::string& assignment : sets) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos)
+      throw InputError{"--set cannot be '" + assignment + "'; it is NAME=VALUE[,VALUE...]"};
+    const std::string name = assignment.substr(0, equals);
+    const Flags::List values{assignment.substr(equals + 1)};
+    if (!seen.insert(name).second)
+      throw InputError{"--set names " + name + " twice; list its values once, with commas"};
+
+    if (std::ranges::count(settings, name, &Setting::name) > 0) {
+      assignments.settings[name] = parse_each(values, [](const std::string& text) {
+        const auto number = as_integer(text);
+        return number ? Value{*number} : Value{text};
+      });
+    } else if (name == "variant") {
+      assignments.overrides.variants = parse_each(values, [&](const std::string& text) {
+        if (vocabulary.variants.contains(text)) return text;
+        throw InputError{fmt::format("variant cannot be '{}'; choose from: {}", text,
+                                     fmt::join(vocabulary.variants, ", "))};
+      });
+    } else if (const auto known = vocabulary.parameters.find(name); known != vocabulary.parameters.end()) {
+      assignments.overrides.parameters[name] = parse_each(values, [&](const std::string& text) {
+        return parse_integer(name, text, known->second.min, known->second.max);
+      });
+    } else {
+      throw InputError{fmt::format("{0} has no setting or parameter '{1}'; `gtune list {0}` shows them",
+                                   family.name(), name)};
+    }
+  }
+  return assignments;
+}
+
+SweepOptions sweep_options(const Family& family, const Flags& flags) {
+  SweepOptions options{.command = flags.line, .fresh = flags.fresh};
+  Assignments assignments = assignments_of(family, flags.sets);
+  WorkloadAxes axes = axes_of(family, flags, options.input);
+  axes.settings = std::move(assignments.settings);
+  options.workloads = combine(family, axes);
+  require_settings_apply(family, axes);
+  options.overrides = std::move(assignments.overrides);
+
+  if (flags.objective) options.objective = parse_name<Objective>("--objective", *flags.objective);
+  if (options.objective == Objective::kKernel) options.modes = {MemoryMode::kDevice};
+  if (!flags.memory.empty()) {
+    options.modes = parse_each(
+        flags.memory, [](const std::string& text) { return parse_name<MemoryMode>("--memory", text); });
+  }
+  if (flags.max_error) options.bounds.error = parse_fraction("--max-error", *flags.max_error);
+  if (flags.max_latency) options.bounds.latency_us = parse_time_us("--max-latency", *flags.max_latency, 1);
+  if (flags.max_memory) options.bounds.memory_bytes = parse_bytes("--max-memory", *flags.max_memory);
+  if (flags.strategy) options.strategy = parse_name<Strategy>("--strategy", *flags.strategy);
+  if (flags.budget) options.budget = budget_of(*flags.budget);
+  if (flags.seed)
+    options.seed = static_cast<std::uint64_t>(parse_integer("--seed", *flags.seed, 0, kLargest));
+  if (flags.cache) options.cache = parse_name<Cache>("--cache", *flags.cache);
+  if (flags.timeout) options.timeout_s = parse_time_us("--timeout", *flags.timeout, 1e6) / 1e6;
+  if (flags.compile_timeout)
+    options.compile_timeout_s = parse_time_us("--compile-timeout", *flags.compile_timeout, 1e6) / 1e6;
+  return options;
+}
+
+void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device) {
+  const bool on_cpu = device.kind == DeviceKind::kCpu;
+  if (on_cpu && options.cache == Cache::kCold)
+    throw InputError{"--cache cold empties a card's L2, and this sweep is on the CPU"};
+  const bool batch_on_host = on_cpu || options.modes != std::vector{MemoryMode::kDevice};
+  const std::int64_t host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  std::string emptiness;
+  bool any_valid = false;
+  for (const Workload& workload : options.workloads) {
+    const Work work = work_of(family, workload);
+    const std::int64_t batch_bytes = work.input_bytes + work.output_bytes;
+    // The reference works on up to three images at a time, in four arrays of f64.
+    const std::int64_t reference_bytes =
+        workload.width * workload.height * std::min<std::int64_t>(workload.batch, 3) * 32;
+    if (const std::int64_t needed = reference_bytes + (batch_on_host ? batch_bytes : 0);
+        needed > host_bytes) {
+      throw InputError{fmt::format("{} needs {} of host memory with its reference, and there is {}",
+                                   to_text(workload), format_bytes(needed), format_bytes(host_bytes))};
+    }
+    if (any_valid) continue;
+    const Enumeration space = enumerate(family.space(workload, device), options.overrides);
+    any_valid = !space.valid.empty();
+    if (!any_valid && emptiness.empty()) emptiness = why_empty(space);
+  }
+  if (!any_valid) throw InputError{"there is nothing to measure: " + emptiness};
+}
+
+}  // namespace gtune

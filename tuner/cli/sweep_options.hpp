@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kernels/family.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/sweep/options.hpp"
+#include "tuner/sweep/workloads.hpp"
+
+namespace gtune {
+
+/// `--set`, sorted into what changes the answer and what changes the way to it.
+struct Assignments {
+  std::map<std::string, std::vector<Value>> settings;
+  Overrides overrides;
+};
+
+/// Stands in for a card where there is none to ask: an H100's size, with the architecture's shared memory.
+DeviceInfo nominal_card(int compute_capability);
+
+/// Both throw InputError.
+Assignments assignments_of(const Family& family, const std::vector<std::string>& sets);
+SweepOptions sweep_options(const Family& family, const Flags& flags);
+
+/// Refuses, before anything is stored, a sweep that this device and host could not carry out.
+void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device);
+
+}  // namespace gtune

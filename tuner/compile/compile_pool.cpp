@@ -1,0 +1,130 @@
+#include "tuner/compile/compile_pool.hpp"
+
+#include <fmt/format.h>
+
+#include "tuner/process/interrupt.hpp"
+#include "tuner/process/wire.hpp"
+
+namespace gtune {
+namespace {
+
+/// Enough for NVRTC's 100 MB to load from a slow disk.
+constexpr Seconds kStartPatience{120};
+
+}  // namespace
+
+CompilePool::CompilePool(Command compiler, CubinCache cache, int processes, Seconds patience)
+    : compiler_{std::move(compiler)},
+      cache_{std::move(cache)},
+      processes_{static_cast<std::size_t>(processes)},
+      patience_{patience} {}
+
+CompilePool::~CompilePool() { CompilePool::rest(); }
+
+const Message& CompilePool::greeting() {
+  if (greeting_.empty()) {
+    Child process{compiler_};
+    try {
+      greeting_ = process.channel().receive(kStartPatience);
+    } catch (const ChannelClosed&) {
+      throw std::runtime_error{fmt::format(
+          "{} could not start ({}); NVRTC must be where it was when gtune was built, or on LD_LIBRARY_PATH",
+          compiler_.program.string(), process.stop())};
+    }
+  }
+  return greeting_;
+}
+
+std::string CompilePool::name() { return greeting().at(0); }
+std::string CompilePool::identity() { return greeting().at(1); }
+
+void CompilePool::request(const std::string& key, const Source& source) {
+  const std::lock_guard lock{mutex_};
+  const auto [entry, is_new] = results_.try_emplace(key);
+  if (!is_new) return;
+  if (auto cached = cache_.find(key)) {
+    entry->second = std::make_shared<const Compiled>(std::move(*cached));
+    return;
+  }
+  queue_.emplace_back(key, source);
+  if (threads_.size() < processes_) threads_.emplace_back([this] { work(); });
+  changed_.notify_all();
+}
+
+std::shared_ptr<const Compiled> CompilePool::result(const std::string& key) {
+  const std::lock_guard lock{mutex_};
+  return results_.at(key);
+}
+
+void CompilePool::wait() {
+  std::unique_lock lock{mutex_};
+  changed_.wait_for(lock, std::chrono::milliseconds{20});
+  throw_if_interrupted();
+}
+
+void CompilePool::rest() {
+  {
+    const std::lock_guard lock{mutex_};
+    resting_ = true;
+    for (const Channel* channel : busy_) channel->shut_down();
+  }
+  changed_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
+  queue_.clear();
+  std::erase_if(results_, [](const auto& entry) { return entry.second == nullptr; });
+  resting_ = false;
+}
+
+Compiled CompilePool::compile(std::unique_ptr<Child>& process, const Source& source) {
+  const bool is_new = !process;
+  if (is_new) process = std::make_unique<Child>(compiler_);
+  const Channel& channel = process->channel();
+  const auto leave = [this](const Channel* busy) {
+    const std::lock_guard lock{mutex_};
+    busy_.erase(busy);
+  };
+  const std::unique_ptr<const Channel, decltype(leave)> while_busy{&channel, leave};
+  {
+    const std::lock_guard lock{mutex_};
+    busy_.insert(&channel);
+    if (resting_) channel.shut_down();
+  }
+  if (is_new) static_cast<void>(channel.receive(kStartPatience));
+  channel.send({encode(source)});
+  return decode<Compiled>(channel.receive(patience_).at(0));
+}
+
+void CompilePool::work() {
+  std::unique_ptr<Child> process;
+  std::unique_lock lock{mutex_};
+  for (;;) {
+    changed_.wait(lock, [this] { return resting_ || !queue_.empty(); });
+    if (resting_) break;
+    const auto [key, source] = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+
+    Compiled compiled;
+    try {
+      compiled = compile(process, source);
+      if (compiled.status == Status::kOk) cache_.keep(key, compiled);
+    } catch (const Interrupted&) {
+      return;
+    } catch (const ChannelTimeout&) {
+      compiled = {Status::kTimeout, fmt::format("compiling took more than {:g} s", patience_.count())};
+      process.reset();
+    } catch (const std::exception& error) {
+      compiled = {Status::kCompileError, "the compiler died: " + (process ? process->stop() : error.what())};
+      process.reset();
+    }
+
+    lock.lock();
+    if (resting_) break;
+    results_[key] = std::make_shared<const Compiled>(std::move(compiled));
+    changed_.notify_all();
+  }
+  lock.unlock();
+}
+
+}  // namespace gtune

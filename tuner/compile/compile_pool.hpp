@@ -1,0 +1,50 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "tuner/compile/compiler.hpp"
+#include "tuner/compile/cubin_cache.hpp"
+#include "tuner/process/child.hpp"
+
+namespace gtune {
+
+/// Compiler processes behind a cache. They start when there is work; one that overruns or dies costs its
+/// one source.
+class CompilePool final : public Compiler {
+ public:
+  CompilePool(Command compiler, CubinCache cache, int processes, Seconds patience);
+  ~CompilePool() override;
+
+  std::string name() override;
+  std::string identity() override;
+  void request(const std::string& key, const Source& source) override;
+  std::shared_ptr<const Compiled> result(const std::string& key) override;
+  void wait() override;
+  void rest() override;
+
+ private:
+  const Message& greeting();
+  void work();
+  Compiled compile(std::unique_ptr<Child>& process, const Source& source);
+
+  Command compiler_;
+  CubinCache cache_;
+  std::size_t processes_;
+  Seconds patience_;
+  Message greeting_;
+  std::vector<std::thread> threads_;
+
+  std::mutex mutex_;  ///< Guards all below.
+  std::condition_variable changed_;
+  std::deque<std::pair<std::string, Source>> queue_;
+  std::map<std::string, std::shared_ptr<const Compiled>> results_;
+  std::set<const Channel*> busy_;
+  bool resting_ = false;
+};
+
+}  // namespace gtune

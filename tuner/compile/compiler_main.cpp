@@ -1,0 +1,22 @@
+// gtune-compiler: one process of the compile pool.
+#include <sys/resource.h>
+
+#include <cstdio>
+
+#include "tuner/compile/nvrtc.hpp"
+#include "tuner/process/child.hpp"
+#include "tuner/process/wire.hpp"
+
+int main() try {
+  using namespace gtune;
+  const auto parent = channel_to_parent();
+  // The worker comes first: it feeds the card.
+  setpriority(PRIO_PROCESS, 0, 10);
+  parent->send({nvrtc::name(), nvrtc::identity()});
+  for (;;) parent->send({encode(nvrtc::compile(decode<Source>(parent->receive().at(0))))});
+} catch (const gtune::ChannelClosed&) {
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "gtune-compiler: %s\n", error.what());
+  return 1;
+}

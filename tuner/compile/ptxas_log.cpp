@@ -1,0 +1,34 @@
+#include "tuner/compile/ptxas_log.hpp"
+
+#include <string>
+
+namespace gtune {
+namespace {
+
+std::optional<int> number_before(std::string_view text, std::string_view unit) {
+  const std::size_t end = text.find(unit);
+  if (end == std::string_view::npos || end == 0) return {};
+  const std::size_t begin = text.find_last_not_of("0123456789", end - 1) + 1;
+  if (begin == end) return {};
+  return std::stoi(std::string{text.substr(begin, end - begin)});
+}
+
+}  // namespace
+
+KernelReport parse_ptxas_log(std::string_view log, std::string_view symbol) {
+  const std::string heading = "Compiling entry function '";
+  const std::size_t begin = log.find(heading + std::string{symbol} + "'");
+  if (begin == std::string_view::npos) return {};
+  const std::string_view section = log.substr(begin, log.find(heading, begin + 1) - begin);
+  KernelReport report{.registers = number_before(section, " registers"),
+                      .spill_bytes = number_before(section, " bytes spill stores")};
+  if (report.registers) report.static_shared_bytes = number_before(section, " bytes smem").value_or(0);
+  return report;
+}
+
+bool exceeds_card_limits(std::string_view log) {
+  return log.find("uses too much") != std::string_view::npos ||
+         log.find("Formal parameter space overflowed") != std::string_view::npos;
+}
+
+}  // namespace gtune

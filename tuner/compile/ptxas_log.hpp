@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "db/records/trial.hpp"
+
+namespace gtune {
+
+/// The figures that `ptxas -v` gives for one kernel. Those that it leaves out stay unknown.
+KernelReport parse_ptxas_log(std::string_view log, std::string_view symbol);
+
+/// Whether a failed compile asked for more than a card has, which is no fault of the source.
+bool exceeds_card_limits(std::string_view log);
+
+}  // namespace gtune

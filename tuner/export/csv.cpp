@@ -1,0 +1,80 @@
+#include "tuner/export/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "tuner/sweep/report.hpp"
+
+namespace gtune {
+namespace {
+
+std::string cell(std::string_view text) {
+  const bool looks_like_formula = text.find_first_of("=+-@\t\r") == 0;
+  if (!looks_like_formula && text.find_first_of(",\"\r\n") == std::string_view::npos)
+    return std::string{text};
+  std::string quoted = looks_like_formula ? "\"'" : "\"";
+  for (const char character : text) quoted.append(character == '"' ? 2 : 1, character);
+  return quoted + '"';
+}
+
+template <class Number>
+std::string number(const std::optional<Number>& value) {
+  return value ? fmt::format("{:.6g}", static_cast<double>(*value)) : "";
+}
+
+std::string value_cell(const Values& values, const std::string& name) {
+  const auto found = values.find(name);
+  if (found == values.end()) return "";
+  return std::holds_alternative<std::string>(found->second) ? cell(to_text(found->second))
+                                                            : to_text(found->second);
+}
+
+/// The most that any of the trial's kernels has.
+std::optional<int> most(const Trial& trial, std::optional<int> KernelReport::*figure) {
+  std::optional<int> largest;
+  for (const KernelReport& kernel : trial.kernels) largest = std::max(largest, kernel.*figure);
+  return largest;
+}
+
+}  // namespace
+
+std::string trials_to_csv(const std::vector<DeviceTrial>& trials) {
+  std::set<std::string> settings;
+  std::set<std::string> parameters;
+  for (const auto& [device, trial] : trials) {
+    for (const auto& [name, value] : trial.workload.settings) settings.insert(name);
+    for (const auto& [name, value] : trial.config) parameters.insert(name);
+  }
+
+  std::string csv = "device,family,width,height,precision,batch,";
+  for (const std::string& name : settings) csv += cell(name) + ',';
+  for (const std::string& name : parameters) csv += cell(name) + ',';
+  csv +=
+      "stage,cache,status,time_us,frame_us,low_us,high_us,samples,stop,error,registers,spill_bytes,device_"
+      "bytes,"
+      "sm_clock_mhz,throttling,measured_at,reason\n";
+
+  for (const auto& [device, trial] : trials) {
+    const Workload& workload = trial.workload;
+    const Measurement& result = trial.result;
+    const Timing& timing = result.timing;
+    csv += fmt::format("{},{},{},{},{},{},", cell(device.name), cell(workload.family), workload.width,
+                       workload.height, name(workload.precision), workload.batch);
+    for (const std::string& name : settings) csv += value_cell(workload.settings, name) + ',';
+    for (const std::string& name : parameters) csv += value_cell(trial.config, name) + ',';
+    csv += fmt::format("{},{},{},", name(trial.stage), name(trial.cache), name(result.status));
+    csv += result.status != Status::kOk
+               ? ",,,,,,"
+               : fmt::format("{:.6g},{:.6g},{:.6g},{:.6g},{},{},", timing.median_us, frame_us(trial),
+                             timing.low_us, timing.high_us, timing.samples_us.size(), name(timing.stop));
+    csv += fmt::format(
+        "{},{},{},{},{},{},{},{}\n", number(result.error), number(most(trial, &KernelReport::registers)),
+        number(most(trial, &KernelReport::spill_bytes)), result.device_bytes,
+        number(result.conditions.sm_clock_mhz), cell(result.conditions.throttling.value_or("")),
+        cell(trial.measured_at), cell(result.reason));
+  }
+  return csv;
+}
+
+}  // namespace gtune

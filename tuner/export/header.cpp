@@ -1,0 +1,211 @@
+#include "tuner/export/header.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include "db/records/errors.hpp"
+#include "kernels/runtime/dry_backend.hpp"
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/sweep/winner_choice.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr std::string_view kSkeleton =
+    R"(// The {family} family as tuned by gtune {version}. Written by `gtune export {family}`; do not edit.
+//
+// Any C++11 compiler sees the table of winners. Under nvcc (C++17) there are also the kernels and a launcher:
+//
+{usage}
+#ifndef {guard}
+#define {guard}
+
+namespace gtune {{
+namespace {family} {{
+
+struct Winner {{
+  const char* device;
+  int compute_capability;  // 0 for a CPU
+  long long width, height, batch;
+  const char* precision;
+  const char* settings;
+  const char* caller_memory;
+  const char* config;
+  double time_us, low_us, high_us;  // one call on the whole batch: the median and its 95% interval
+  double error;                     // against f64, over the largest input
+  const char* measured_at;
+  const char* method;
+}};
+
+constexpr int kWinnerCount = {count};
+constexpr Winner kWinners[kWinnerCount] = {{
+{rows}}};
+
+}}  // namespace {family}
+}}  // namespace gtune
+
+#ifdef __CUDACC__
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "gtune's kernels need C++17: pass -std=c++17 to nvcc"
+#endif
+
+{sources}
+namespace gtune::{family} {{
+
+inline std::vector<Tuned> tuned() {{
+  [[maybe_unused]] const auto option = [](int row, runtime::Memory memory, runtime::Transfer transfer) {{
+    const Winner winner = kWinners[row];
+    return runtime::Option{{row, {{winner.device, winner.compute_capability, winner.width, winner.height, winner.batch}},
+                           false, memory, transfer, {{}}}};
+  }};
+  return {{
+{tuned}  }};
+}}
+
+template <class Pixel>
+std::vector<runtime::CompiledIn> compiled_in() {{
+  std::vector<runtime::CompiledIn> kernels;
+{kernels}  return kernels;
+}}
+
+}}  // namespace gtune::{family}
+
+#endif  // __CUDACC__
+#endif  // {guard}
+)";
+
+/// Octal escapes end by themselves, and an escaped '?' starts no trigraph.
+std::string literal(std::string_view text) {
+  std::string quoted = "\"";
+  for (const unsigned char character : text) {
+    const bool plain =
+        character >= ' ' && character <= '~' && character != '"' && character != '\\' && character != '?';
+    quoted += plain ? std::string(1, static_cast<char>(character)) : fmt::format("\\{:03o}", character);
+  }
+  return quoted + '"';
+}
+
+std::string macro_name(std::string text) {
+  for (char& character : text)
+    character = std::isalnum(character) != 0 ? static_cast<char>(std::toupper(character)) : '_';
+  return "GTUNE_" + text;
+}
+
+std::string as_comment(std::string_view lines) {
+  std::string comment = "//   ";
+  for (const char character : lines) comment += character == '\n' ? "\n//   " : std::string(1, character);
+  return comment;
+}
+
+std::string method_of(const Winner& winner) {
+  const Trial& trial = winner.trial;
+  const bool on_card = memory_mode(trial.config) == MemoryMode::kDevice;
+  return fmt::format("{} samples of {} calls, {}, {} L2; {}, driver {}",
+                     trial.result.timing.samples_us.size(), trial.result.timing.calls_per_sample,
+                     on_card ? "by the card's clock" : "host to host", name(trial.cache), trial.compiler,
+                     winner.device.driver);
+}
+
+std::string table_row(const Winner& winner) {
+  const Trial& trial = winner.trial;
+  const Timing& timing = trial.result.timing;
+  return fmt::format(
+      "    {{{}, {}, {}, {}, {}, {}, {}, {},\n     {},\n     {:.3f}, {:.3f}, {:.3f}, {:.3e}, {}, {}}},\n",
+      literal(winner.device.name), winner.device.compute_capability, trial.workload.width,
+      trial.workload.height, trial.workload.batch, literal(name(trial.workload.precision)),
+      literal(to_text(trial.workload.settings)), literal(name(caller_memory(memory_mode(trial.config)))),
+      literal(to_text(trial.config)), timing.median_us, timing.low_us, timing.high_us,
+      trial.result.error.value_or(0), literal(trial.measured_at), literal(method_of(winner)));
+}
+
+std::string enumerator(std::string_view name) {
+  return fmt::format("k{}{}", static_cast<char>(std::toupper(name.front())), name.substr(1));
+}
+
+std::string tuned_row(const Launcher& launcher, const Trial& trial, std::size_t row) {
+  const runtime::Transfer transfer = transfer_of(trial.config);
+  const MemoryMode mode = memory_mode(trial.config);
+  return fmt::format(
+      "      {{{},\n       option({}, Memory::{}, {{runtime::Mode::{}, {}, {}, {}, {}, {}}})}},\n",
+      launcher.row(trial.workload, trial.config), row, enumerator(name(caller_memory(mode))),
+      enumerator(name(mode)), transfer.chunk, transfer.streams, transfer.graph, transfer.threads,
+      transfer.pieces);
+}
+
+/// The kernels that a Plan may launch, with those for unaligned pointers and for the defaults.
+struct KernelSet {
+  std::map<Precision, std::set<std::string>> expressions;
+  std::set<std::string> files;
+
+  void add(Precision precision, const runtime::Job& job, const DeviceInfo& device) {
+    for (const runtime::Kernel& kernel :
+         runtime::needs_of(job, card_of(device), runtime::Alignment::kEither).kernels) {
+      expressions[precision].insert(kernel.expression);
+      files.insert(kernel.file);
+    }
+  }
+
+  [[nodiscard]] std::string code() const {
+    constexpr std::array kPixels{"unsigned char", "__half", "float", "double"};
+    std::string text;
+    for (const auto& [precision, kernels] : expressions) {
+      text += fmt::format("  if constexpr (std::is_same_v<Pixel, {}>) {{\n",
+                          kPixels.at(static_cast<std::size_t>(precision)));
+      for (const std::string& kernel : kernels) {
+        text += fmt::format(
+            "    kernels.push_back({{{},\n                       reinterpret_cast<const void*>(&{})}});\n",
+            literal(kernel), kernel);
+      }
+      text += "  }\n";
+    }
+    return text;
+  }
+};
+
+/// Each file has a guard of its own, since other families' headers bring the shared ones too.
+std::string guarded_sources(const SourceTree& tree, const std::vector<std::string>& roots) {
+  std::string text;
+  for (const SourceTree::Part& part : tree.parts(roots)) {
+    text += fmt::format("#ifndef {0}\n#define {0}\n{1}#endif  // {0}\n\n", macro_name(part.file), part.text);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string tuned_header(const Family& family, const std::vector<Winner>& winners) {
+  const std::optional<Launcher> launcher = family.launcher();
+  if (!launcher) throw InputError{family.name() + " cannot be exported as a header"};
+
+  std::string rows;
+  std::string tuned;
+  KernelSet kernels;
+  for (std::size_t row = 0; row < winners.size(); ++row) {
+    const Winner& winner = winners[row];
+    require_runnable(family, winner);
+    rows += table_row(winner);
+    if (winner.device.kind == DeviceKind::kCpu) continue;
+    tuned += tuned_row(*launcher, winner.trial, row);
+    kernels.add(winner.trial.workload.precision, family.job(winner.trial.workload, winner.trial.config),
+                winner.device);
+  }
+  for (const Precision precision : family.precisions()) {
+    for (const runtime::Job& job : launcher->defaults(precision))
+      kernels.add(precision, job, winners.at(0).device);
+  }
+  std::vector<std::string> roots{kernels.files.begin(), kernels.files.end()};
+  roots.push_back(launcher->file);
+
+  using fmt::arg;
+  return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
+                     arg("usage", as_comment(launcher->usage)),
+                     arg("guard", macro_name(family.name() + "_tuned_h")), arg("count", winners.size()),
+                     arg("rows", rows), arg("sources", guarded_sources(family.sources(), roots)),
+                     arg("tuned", tuned), arg("kernels", kernels.code()));
+}
+
+}  // namespace gtune

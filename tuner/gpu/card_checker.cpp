@@ -1,0 +1,124 @@
+#include "tuner/gpu/card_checker.hpp"
+
+#include <algorithm>
+
+#include "kernels/probes/probes.hpp"
+#include "tuner/gpu/cuda_check.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr std::size_t kWindowBytes = std::size_t{64} << 20U;
+constexpr unsigned kThreads = 256;
+
+}  // namespace
+
+CardChecker::CardChecker(const Dataset& dataset, runtime::CudaBackend& backend, cudaStream_t stream)
+    : dataset_{dataset},
+      backend_{backend},
+      stream_{stream},
+      window_{card_memory(kWindowBytes)},
+      verdict_{card_memory(sizeof(probes::Comparison))} {
+  for (const Bytes& bytes : dataset.inputs) inputs_.push_back(upload(bytes));
+  for (const Bytes& bytes : dataset.expected) expected_.push_back(upload(bytes));
+  for (const Bytes& bytes : dataset.exact) exact_.push_back(upload(bytes));
+  if (exact_.empty()) exact_ = expected_;
+  wait();
+}
+
+void CardChecker::copy(void* to, const void* from, std::size_t bytes) const {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying test data");
+}
+
+void CardChecker::wait() const { check(cudaStreamSynchronize(stream_), "verifying"); }
+
+runtime::Allocation CardChecker::upload(const Bytes& bytes) const {
+  runtime::Allocation memory = card_memory(bytes.size());
+  copy(memory.get(), bytes.data(), bytes.size());
+  return memory;
+}
+
+void CardChecker::fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const {
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    const std::span<std::byte> input = buffers.inputs()[i];
+    const Bytes& pattern = dataset_.inputs[i];
+    if (memory != CallerMemory::kDevice) {
+      fill_repeating(input, pattern);
+      continue;
+    }
+    for (std::size_t at = 0; at < input.size(); at += pattern.size()) {
+      copy(&input[at], inputs_[i].get(), std::min(pattern.size(), input.size() - at));
+    }
+  }
+  wait();
+}
+
+void CardChecker::poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const {
+  for (std::size_t i = 0; i < buffers.outputs().size(); ++i) {
+    const std::span<std::byte> output = buffers.with_guards(i);
+    if (memory == CallerMemory::kDevice) {
+      check(cudaMemsetAsync(output.data(), static_cast<int>(kPoison), output.size(), stream_),
+            "poisoning the output");
+    } else {
+      poison(output);
+    }
+  }
+  wait();
+}
+
+probes::Comparison CardChecker::compare(const Operands& operands, CallerMemory memory) const {
+  const std::size_t size = element_bytes(operands.type);
+  const runtime::Geometry geometry{{static_cast<unsigned>(backend_.card().multiprocessors * 4)}, {kThreads}};
+  check(cudaMemsetAsync(verdict_.get(), 0, sizeof(probes::Comparison), stream_), "clearing the verdict");
+  for (std::size_t at = 0; at < operands.actual.size();) {
+    const std::size_t phase = at % operands.period_bytes;
+    const std::size_t bytes =
+        std::min({operands.actual.size() - at, operands.period_bytes - phase, kWindowBytes});
+    const std::byte* actual = &operands.actual[at];
+    if (memory != CallerMemory::kDevice) {
+      copy(window_.get(), actual, bytes);
+      actual = window_.get();
+    }
+    const std::byte* exact =
+        operands.exact == nullptr ? nullptr : operands.exact + phase / size * sizeof(double);
+    backend_.launch(probes::compare_kernel(operands.type), geometry, stream_, actual,
+                    operands.expected + phase, exact, bytes / size, at / size, operands.tolerance,
+                    verdict_.get());
+    at += bytes;
+  }
+  check(backend_.take_status(), "comparing");
+  probes::Comparison verdict{};
+  copy(&verdict, verdict_.get(), sizeof verdict);
+  wait();
+  return verdict;
+}
+
+bool CardChecker::guard_holds(std::span<const std::byte> guard) const {
+  Bytes seen(guard.size());
+  copy(seen.data(), guard.data(), guard.size());
+  wait();
+  return is_poison(seen);
+}
+
+void CardChecker::check_results(const CallerBuffers& buffers, CallerMemory memory,
+                                Measurement& measurement) const {
+  for (std::size_t i = 0; i < expected_.size(); ++i) {
+    const BufferSpec& spec = dataset_.signature.outputs[i];
+    const Operands operands{buffers.outputs()[i],        expected_[i].get(), exact_[i].get(),
+                            dataset_.expected[i].size(), spec.type,          dataset_.tolerance};
+    judge(dataset_, spec, buffers.items(), compare(operands, memory), measurement);
+    if (!std::ranges::all_of(buffers.guards(i), [this](auto guard) { return guard_holds(guard); })) {
+      mark_wrong("it wrote outside '" + spec.name + "'", measurement);
+    }
+  }
+  // Every kernel runs on the card's memory first, so once is enough.
+  for (std::size_t i = 0; memory == CallerMemory::kDevice && i < inputs_.size(); ++i) {
+    const BufferSpec& spec = dataset_.signature.inputs[i];
+    const Operands operands{buffers.inputs()[i],       inputs_[i].get(), nullptr,
+                            dataset_.inputs[i].size(), spec.type,        0};
+    if (compare(operands, memory).mismatches > 0)
+      mark_wrong("it changed its input '" + spec.name + "'", measurement);
+  }
+}
+
+}  // namespace gtune

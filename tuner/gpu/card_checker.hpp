@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kernels/runtime/cuda_backend.hpp"
+#include "tuner/measure/caller_buffers.hpp"
+#include "tuner/measure/dataset.hpp"
+
+namespace gtune {
+
+/// A dataset's copy on the card, where buffers are filled from it and results are compared with it.
+class CardChecker {
+ public:
+  CardChecker(const Dataset& dataset, runtime::CudaBackend& backend, cudaStream_t stream);
+
+  void fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const;
+  void poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const;
+
+  /// Outputs must match, guards must hold, and inputs on the card must be as they were.
+  void check_results(const CallerBuffers& buffers, CallerMemory memory, Measurement& measurement) const;
+
+ private:
+  /// `actual` against `expected`, which repeats after `period_bytes`.
+  struct Operands {
+    std::span<const std::byte> actual;
+    const std::byte* expected;
+    const std::byte* exact;
+    std::size_t period_bytes;
+    Precision type;
+    double tolerance;
+  };
+
+  [[nodiscard]] probes::Comparison compare(const Operands& operands, CallerMemory memory) const;
+  [[nodiscard]] bool guard_holds(std::span<const std::byte> guard) const;
+  [[nodiscard]] runtime::Allocation upload(const Bytes& bytes) const;
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  void wait() const;
+
+  const Dataset& dataset_;
+  runtime::CudaBackend& backend_;
+  cudaStream_t stream_;
+  std::vector<runtime::Allocation> inputs_;
+  std::vector<runtime::Allocation> expected_;
+  std::vector<runtime::Allocation> exact_;
+  runtime::Allocation window_;  ///< Through which results in host memory come back to be compared.
+  runtime::Allocation verdict_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+
+#include "db/records/device.hpp"
+#include "kernels/runtime/cuda_backend.hpp"
+#include "tuner/measure/sampling.hpp"
+#include "tuner/process/channel.hpp"
+
+namespace gtune {
+
+/// Times work on the card by the card's own clock.
+class CardClock {
+ public:
+  using Enqueue = std::function<cudaError_t(cudaStream_t)>;
+
+  /// The backend must have the probes by the time that anything is timed.
+  CardClock(runtime::CudaBackend& backend, const DeviceInfo& card);
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+
+  /// One call, with the host's delays in it.
+  double once_us(const Enqueue& call);
+
+  /// Calls replayed back to back as a graph, so that neither the host nor the events' half microsecond shows.
+  /// With a cold cache each follows a flush, and a graph of the flushes alone is subtracted.
+  Timer timer(const Enqueue& call, double first_call_us, const Sampling& sampling, Cache cache);
+
+  /// Replaces all that L2 holds, and waits.
+  void flush_l2();
+
+  /// Keeps the card busy until its clock has risen, if it has been idle.
+  void warm_up();
+
+ private:
+  cudaError_t enqueue_flush(cudaStream_t stream);
+  std::function<double()> replay(const Enqueue& call, std::int64_t calls);
+
+  runtime::CudaBackend& backend_;
+  std::size_t flush_bytes_;
+  runtime::OwnedStream stream_;
+  runtime::OwnedEvent start_;
+  runtime::OwnedEvent stop_;
+  runtime::Allocation zeros_;
+  Clock::time_point last_busy_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,139 @@
+#include "tuner/gpu/card_limits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/probes/probes.hpp"
+#include "tuner/gpu/cuda_check.hpp"
+#include "tuner/measure/caller_buffers.hpp"
+#include "tuner/measure/floor.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr std::size_t kMiB = std::size_t{1} << 20U;
+constexpr std::size_t kUnitBytes = 16;
+constexpr unsigned kThreads = 256;
+constexpr Sampling kSampling{1000, 7, 15, 0.01, 30e3, 5};
+
+class LimitProbes {
+ public:
+  LimitProbes(runtime::CudaBackend& backend, CardClock& clock, const DeviceInfo& card)
+      : backend_{backend},
+        clock_{clock},
+        card_{card},
+        bytes_{std::clamp(static_cast<std::size_t>(card.memory_bytes) / 32 / kMiB * kMiB, 64 * kMiB,
+                          1024 * kMiB)},
+        from_{card_memory(bytes_)},
+        to_{card_memory(bytes_)} {
+    check(cudaMemsetAsync(from_.get(), 0x5a, bytes_, clock_.stream()), "filling memory");
+  }
+
+  void bandwidths(Limits& limits) {
+    const auto blocks = static_cast<unsigned>(bytes_ / kUnitBytes / kThreads);
+    limits[limit::kMemory] = 2e-3 * static_cast<double>(bytes_) /
+                             kernel_us(probes::copy_kernel(), {{blocks}, {kThreads}}, from_.get(), to_.get());
+    // Source and target fill a third of L2, since large cards keep a line in both of its halves.
+    const auto units = static_cast<unsigned>(card_.l2_bytes / 6 / static_cast<std::int64_t>(kUnitBytes));
+    constexpr unsigned kRepeats = 64;
+    limits[limit::kL2] =
+        2e-3 * units * kUnitBytes * kRepeats /
+        kernel_us(probes::copy_repeatedly_kernel(), full_card(8), from_.get(), to_.get(), units, kRepeats);
+  }
+
+  void arithmetic(Limits& limits) {
+    constexpr int kSteps = 512;
+    const runtime::Geometry geometry = full_card(16);
+    const auto rate = [&](Precision type, int lanes, auto factor) {
+      limits[limit::arithmetic(type)] =
+          1e-3 * geometry.grid.x * kThreads * kSteps * probes::kChains * lanes /
+          kernel_us(probes::multiply_adds_kernel(type), geometry, to_.get(), factor, kSteps);
+    };
+    constexpr unsigned kTwoHalves = 0x38003800;
+    rate(Precision::kF16, 2, kTwoHalves);
+    rate(Precision::kF32, 1, 0.5F);
+    rate(Precision::kF64, 1, 0.5);
+  }
+
+  void launches(Limits& limits) {
+    limits["launch_in_graph_us"] = kernel_us(probes::nothing_kernel(), {});
+    limits["launch_and_wait_us"] = host_us([&] {
+      backend_.launch(probes::nothing_kernel(), {}, clock_.stream());
+      check(backend_.take_status(), "launching a probe");
+    });
+  }
+
+  void copies(Limits& limits) {
+    constexpr std::size_t kLargest = 32 * kMiB;
+    const runtime::Allocation pinned = pinned_memory(2 * kLargest);
+    const runtime::Allocation pageable = allocate_pageable(kLargest);
+    std::memset(pageable.get(), 1, kLargest);
+    const runtime::OwnedStream second = make_stream();
+    const auto copy = [](void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying");
+    };
+    for (const std::size_t bytes : {std::size_t{4096}, 2 * kMiB, kLargest}) {
+      for (const auto& kind : {std::pair{"pinned", pinned.get()}, std::pair{"pageable", pageable.get()}}) {
+        limits[fmt::format("upload_{}_{}_bytes_us", kind.first, bytes)] =
+            host_us([&] { copy(to_.get(), kind.second, bytes, clock_.stream()); });
+        limits[fmt::format("download_{}_{}_bytes_us", kind.first, bytes)] =
+            host_us([&] { copy(kind.second, from_.get(), bytes, clock_.stream()); });
+      }
+    }
+    limits[limit::kUpload] = 1e-3 * kLargest / limits[fmt::format("upload_pinned_{}_bytes_us", kLargest)];
+    limits[limit::kDownload] = 1e-3 * kLargest / limits[fmt::format("download_pinned_{}_bytes_us", kLargest)];
+    limits[limit::kBothWays] = 2e-3 * kLargest / host_us([&] {
+                                 copy(to_.get(), pinned.get(), kLargest, clock_.stream());
+                                 copy(pinned.get() + kLargest, from_.get(), kLargest, second.get());
+                                 check(cudaStreamSynchronize(second.get()), "copying");
+                               });
+  }
+
+ private:
+  [[nodiscard]] runtime::Geometry full_card(int blocks_per_multiprocessor) const {
+    return {{static_cast<unsigned>(card_.processors * blocks_per_multiprocessor)}, {kThreads}};
+  }
+
+  template <class... Arguments>
+  double kernel_us(const runtime::Kernel& kernel, const runtime::Geometry& geometry, Arguments... arguments) {
+    const CardClock::Enqueue call = [&](cudaStream_t stream) {
+      backend_.launch(kernel, geometry, stream, arguments...);
+      return backend_.take_status();
+    };
+    return sample_in_turn({clock_.timer(call, clock_.once_us(call), kSampling, Cache::kWarm)}, kSampling)
+        .front()
+        .median_us;
+  }
+
+  double host_us(const std::function<void()>& enqueue) {
+    const auto call = [&] {
+      enqueue();
+      check(cudaStreamSynchronize(clock_.stream()), "running a probe");
+    };
+    return sample_in_turn({host_timer(call, wall_us(call), kSampling)}, kSampling).front().median_us;
+  }
+
+  runtime::CudaBackend& backend_;
+  CardClock& clock_;
+  const DeviceInfo& card_;
+  std::size_t bytes_;
+  runtime::Allocation from_;
+  runtime::Allocation to_;
+};
+
+}  // namespace
+
+Limits measure_card_limits(runtime::CudaBackend& backend, CardClock& clock, const DeviceInfo& card) {
+  LimitProbes probes{backend, clock, card};
+  clock.warm_up();
+  Limits limits;
+  probes.bandwidths(limits);
+  probes.arithmetic(limits);
+  probes.launches(limits);
+  probes.copies(limits);
+  return limits;
+}
+
+}  // namespace gtune

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "kernels/runtime/handles.hpp"
+
+namespace gtune {
+
+class CudaError : public std::runtime_error {
+ public:
+  CudaError(cudaError_t code, const std::string& intent)
+      : std::runtime_error{intent + ": " + cudaGetErrorString(code)}, status{code} {}
+
+  cudaError_t status;
+};
+
+inline void check(cudaError_t status, const char* intent) {
+  if (status != cudaSuccess) throw CudaError{status, intent};
+}
+
+inline runtime::Allocation card_memory(std::size_t bytes) {
+  runtime::Allocation memory;
+  check(runtime::allocate_on_card(memory, bytes), "allocating on the card");
+  return memory;
+}
+
+inline runtime::Allocation pinned_memory(std::size_t bytes) {
+  runtime::Allocation memory;
+  check(runtime::allocate_pinned(memory, bytes), "allocating pinned memory");
+  return memory;
+}
+
+inline runtime::OwnedStream make_stream() {
+  runtime::OwnedStream stream;
+  check(runtime::create(stream), "creating a stream");
+  return stream;
+}
+
+}  // namespace gtune

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/runtime/pipeline.hpp"
+#include "tuner/gpu/recycling_host.hpp"
+#include "tuner/measure/caller_buffers.hpp"
+
+namespace gtune {
+
+/// One call of one configuration on the whole batch, as a user would make it.
+class GpuCall {
+ public:
+  GpuCall(runtime::CudaBackend& backend, RecyclingHost& host, const runtime::Job& job,
+          const runtime::Transfer& transfer, const CallerBuffers& buffers, std::int64_t batch);
+
+  /// For data on the card. A batch that is larger than the buffers runs through them again and again.
+  cudaError_t enqueue(cudaStream_t stream);
+
+  /// For data on the host; waits for the result. Managed pages are touched before and after, as by a caller
+  /// who writes the input and reads the output.
+  void run();
+
+ private:
+  RecyclingHost& host_;
+  runtime::Pipeline pipeline_;
+  const CallerBuffers& buffers_;
+  std::int64_t batch_;
+  bool managed_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,250 @@
+#include "tuner/gpu/gpu_device.hpp"
+
+#include <list>
+
+#include "db/records/errors.hpp"
+#include "profiler/capture/clocks.hpp"
+#include "profiler/capture/tracer.hpp"
+#include "tuner/gpu/card_checker.hpp"
+#include "tuner/gpu/card_limits.hpp"
+#include "tuner/gpu/cubin_backend.hpp"
+#include "tuner/gpu/cuda_check.hpp"
+#include "tuner/gpu/discovery.hpp"
+#include "tuner/gpu/gpu_call.hpp"
+#include "tuner/measure/transfer_config.hpp"
+
+namespace gtune {
+namespace {
+
+runtime::Allocation managed_memory(std::size_t bytes) {
+  // Asking for more than is free can hang a card, so a third of that is the most for each buffer.
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking for free memory");
+  void* memory = nullptr;
+  check(bytes < free_bytes / 3 ? cudaMallocManaged(&memory, bytes) : cudaErrorMemoryAllocation,
+        "allocating managed memory");
+  return {static_cast<std::byte*>(memory), runtime::Releaser<cudaFree>{}};
+}
+
+CallerBuffers::Allocator allocator_for(CallerMemory memory) {
+  constexpr std::array kAllocators{card_memory, allocate_pageable, pinned_memory, managed_memory};
+  return kAllocators.at(static_cast<std::size_t>(memory));
+}
+
+/// A card with a context.
+class OpenCard {
+ public:
+  OpenCard(const DeviceInfo& card, Purpose purpose)
+      : card_{card},
+        purpose_{purpose},
+        monitor_{card.uuid},
+        backend_{card_of(card)},
+        clock_{backend_, card} {}
+
+  Limits measure_limits(const Code& probes) {
+    backend_.load(probes);
+    return measure_card_limits(backend_, clock_, card_);
+  }
+
+  void prepare(const Family& family, const Setup& setup, std::span<const std::byte> input) {
+    family_ = &family;
+    setup_ = setup;
+    backend_.load(setup.probes);
+    buffers_.reset();
+    host_.release_unused();
+    if (datasets_.update(family, setup, input,
+                         purpose_ == Purpose::kTracing ? Answers::kWithout : Answers::kWith)) {
+      checkers_.clear();
+      for (const Dataset& dataset : datasets_.all())
+        checkers_.emplace_back(dataset, backend_, clock_.stream());
+    }
+  }
+
+  std::vector<Measurement> measure(const Request& request) {
+    backend_.release_plans();
+    std::vector<Measurement> results(request.candidates.size());
+    std::vector<Timer> timers;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      try {
+        const std::shared_ptr<GpuCall> call = make_call(request.candidates[i]);
+        const double first_call_us = verify(*call, results[i]);
+        if (results[i].status == Status::kOk) timers.push_back(timer(call, first_call_us, request.sampling));
+      } catch (const CudaError& error) {
+        // What was merely refused leaves the context working; a fault does not.
+        static_cast<void>(cudaGetLastError());
+        if (cudaDeviceSynchronize() != cudaSuccess) throw;
+        results[i] = {Status::kInvalid, error.what()};
+      }
+    }
+    time_survivors(timers, request.sampling, results);
+    for (Measurement& result : results) result.conditions = monitor_.conditions();
+    return results;
+  }
+
+  Trace trace(Tracer& tracer, const Candidate& candidate) {
+    const std::shared_ptr<GpuCall> call = make_call(candidate);
+    fill(checkers_.back());
+    const auto run = [&] {
+      if (memory_ != CallerMemory::kDevice) return call->run();
+      check(call->enqueue(clock_.stream()), "launching");
+      check(cudaStreamSynchronize(clock_.stream()), "running");
+    };
+    clock_.warm_up();
+    // A short call is traced several times and the middle one kept, so that one hiccup does not stand for it.
+    const std::size_t count = wall_us(run) < 20e3 && wall_us(run) < 5e3 ? 3 : 1;
+    std::vector<Trace> traces;
+    while (traces.size() < count) traces.push_back(trace_once(tracer, run, count > 1));
+    std::ranges::sort(traces, {}, &Trace::duration_us);
+    Trace trace = std::move(traces[count / 2]);
+    trace.transfers_hidden = memory_mode(candidate.config) == MemoryMode::kMapped ||
+                             (memory_ == CallerMemory::kManaged && !tracer.records_migrations());
+    return trace;
+  }
+
+  Bytes apply(const Family& family, const Workload& workload, const Candidate& candidate,
+              std::span<const std::byte> input) {
+    backend_.load(candidate.code);
+    Bytes output(static_cast<std::size_t>(work_of(family, workload).output_bytes));
+    runtime::Pipeline pipeline{backend_, host_, family.job(workload, candidate.config),
+                               transfer_of(candidate.config)};
+    check(pipeline.allocate(), "allocating the pipeline");
+    check(pipeline.run({{input.data()}, {output.data()}}, workload.batch), "running");
+    return output;
+  }
+
+ private:
+  /// Only one kind of caller's memory is held at a time, which bounds the host's memory.
+  std::shared_ptr<GpuCall> make_call(const Candidate& candidate) {
+    const runtime::Transfer transfer = transfer_of(candidate.config);
+    const CallerMemory memory = caller_memory(memory_mode(candidate.config));
+    const std::int64_t items = memory == CallerMemory::kDevice ? transfer.chunk : setup_.workload.batch;
+    if (!buffers_ || memory_ != memory || buffers_->items() != items) {
+      buffers_.reset();
+      filled_from_ = nullptr;
+      memory_ = memory;
+      if (memory != CallerMemory::kPageable) host_.release_unused();
+      buffers_.emplace(family_->signature(setup_.workload), items, allocator_for(memory));
+    }
+    backend_.load(candidate.code);
+    return std::make_shared<GpuCall>(backend_, host_, family_->job(setup_.workload, candidate.config),
+                                     transfer, *buffers_, setup_.workload.batch);
+  }
+
+  void fill(const CardChecker& checker) {
+    if (filled_from_ != &checker) checker.fill_inputs(*buffers_, memory_);
+    filled_from_ = &checker;
+    checker.poison_outputs(*buffers_, memory_);
+  }
+
+  /// Returns how long the last call took.
+  double verify(GpuCall& call, Measurement& result) {
+    clock_.warm_up();
+    double call_us = 0;
+    for (const CardChecker& checker : checkers_) {
+      fill(checker);
+      call_us = memory_ == CallerMemory::kDevice
+                    ? clock_.once_us([&](cudaStream_t stream) { return call.enqueue(stream); })
+                    : wall_us([&] { call.run(); });
+      checker.check_results(*buffers_, memory_, result);
+    }
+    if (result.status != Status::kOk) {
+      // It may have spoilt the input for the next candidate, and for those that are waiting to be timed.
+      filled_from_ = nullptr;
+      fill(checkers_.back());
+    }
+    return call_us;
+  }
+
+  Timer timer(const std::shared_ptr<GpuCall>& call, double first_call_us, const Sampling& sampling) {
+    if (memory_ == CallerMemory::kDevice) {
+      Timer timer = clock_.timer([call](cudaStream_t stream) { return call->enqueue(stream); }, first_call_us,
+                                 sampling, setup_.cache);
+      // A graph does not keep the scratch memory that it uses alive.
+      timer.sample_us = [call, sample_us = std::move(timer.sample_us)] { return sample_us(); };
+      return timer;
+    }
+    Timer warm = host_timer([call] { call->run(); }, first_call_us, sampling);
+    if (setup_.cache == Cache::kWarm) return warm;
+    return {1, [this, call] {
+              clock_.flush_l2();
+              return wall_us([&] { call->run(); });
+            }};
+  }
+
+  Trace trace_once(Tracer& tracer, const std::function<void()>& run, bool warm_up) {
+    std::vector<HostSpan> host_copies;
+    tracer.begin();
+    if (warm_up) run();
+    if (!warm_up || setup_.cache == Cache::kCold) clock_.flush_l2();
+    host_.note_copies_in(&host_copies);
+    const std::int64_t start_ns = Tracer::now_ns();
+    run();
+    const std::int64_t end_ns = Tracer::now_ns();
+    host_.note_copies_in(nullptr);
+    return tracer.end(start_ns, end_ns, host_copies);
+  }
+
+  DeviceInfo card_;
+  Purpose purpose_;
+  CardMonitor monitor_;
+  CubinBackend backend_;
+  CardClock clock_;
+  RecyclingHost host_;
+
+  const Family* family_ = nullptr;
+  Setup setup_;
+  Datasets datasets_;
+  std::list<CardChecker> checkers_;
+
+  std::optional<CallerBuffers> buffers_;
+  CallerMemory memory_ = CallerMemory::kDevice;
+  const CardChecker* filled_from_ = nullptr;
+};
+
+/// Creates the context only when there is work: a sweep that reuses every trial never needs one.
+class GpuDevice final : public Device {
+ public:
+  GpuDevice(Families families, int ordinal, Purpose purpose)
+      : families_{std::move(families)}, ordinal_{ordinal}, purpose_{purpose} {}
+
+  DeviceInfo describe() override { return describe_gpu(ordinal_); }
+  Limits measure_limits(const Code& probes) override { return open().measure_limits(probes); }
+  void prepare(const Setup& setup, std::span<const std::byte> input) override {
+    open().prepare(find_family(families_, setup.workload.family), setup, input);
+  }
+  std::vector<Measurement> measure(const Request& request) override { return open().measure(request); }
+  Trace trace(const Request& request) override {
+    return open().trace(tracer_.value(), request.candidates.at(0));
+  }
+  Bytes apply(const Workload& workload, const Candidate& candidate,
+              std::span<const std::byte> input) override {
+    return open().apply(find_family(families_, workload.family), workload, candidate, input);
+  }
+
+ private:
+  OpenCard& open() {
+    if (card_) return *card_;
+    const DeviceInfo card = describe();
+    if (purpose_ == Purpose::kTracing) tracer_.emplace();
+    if (const cudaError_t status = cudaSetDevice(ordinal_); status != cudaSuccess) {
+      throw NoDeviceError{card.name + " cannot be used: " + cudaGetErrorString(status) +
+                          "; nvidia-smi shows who holds it"};
+    }
+    return card_.emplace(card, purpose_);
+  }
+
+  Families families_;
+  int ordinal_;
+  Purpose purpose_;
+  std::optional<Tracer> tracer_;
+  std::optional<OpenCard> card_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_gpu_device(Families families, int ordinal, Purpose purpose) {
+  return std::make_unique<GpuDevice>(std::move(families), ordinal, purpose);
+}
+
+}  // namespace gtune

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/runtime/pipeline.hpp"
+#include "profiler/capture/host_span.hpp"
+
+namespace gtune {
+
+/// Blocks of one kind of memory that are handed out again once free. Pinning takes far longer than a trial.
+class BlockPool {
+ public:
+  using Allocate = cudaError_t (*)(runtime::Allocation&, std::size_t);
+
+  explicit BlockPool(Allocate allocate) : allocate_{allocate} {}
+
+  cudaError_t take(runtime::Allocation& owner, std::size_t bytes);
+  void release_unused();
+
+ private:
+  struct Block {
+    runtime::Allocation memory;
+    std::size_t bytes;
+  };
+
+  Allocate allocate_;
+  std::vector<Block> blocks_;
+};
+
+/// Gives the pipeline poisoned memory, so that no trial profits from what an earlier one left there, and
+/// notes the host's own copies for a trace.
+class RecyclingHost final : public runtime::Host {
+ public:
+  cudaError_t card_memory(runtime::Allocation& owner, std::size_t bytes) override;
+  cudaError_t pinned_memory(runtime::Allocation& owner, std::size_t bytes) override;
+  void stage(runtime::CopyTeam& team, std::byte* to, const std::byte* from, std::size_t bytes) override;
+
+  template <class Copy>
+  void on_host(const char* name, std::size_t bytes, const Copy& copy) {
+    if (spans_ == nullptr) return copy();
+    const std::int64_t start_ns = now_ns();
+    copy();
+    spans_->push_back({name, start_ns, now_ns(), static_cast<std::int64_t>(bytes)});
+  }
+
+  /// Null stops noting.
+  void note_copies_in(std::vector<HostSpan>* spans) { spans_ = spans; }
+  void release_unused();
+
+ private:
+  static std::int64_t now_ns();
+
+  BlockPool card_{runtime::allocate_on_card};
+  BlockPool pinned_{runtime::allocate_pinned};
+  std::vector<HostSpan>* spans_ = nullptr;
+};
+
+}  // namespace gtune

@@ -1,0 +1,39 @@
+#include "tuner/measure/caller_buffers.hpp"
+
+#include <cstdlib>
+
+#include "tuner/measure/dataset.hpp"
+
+namespace gtune {
+
+CallerBuffers::CallerBuffers(const Signature& signature, std::int64_t items, const Allocator& allocate)
+    : items_{items} {
+  const auto take = [&](const BufferSpec& spec, std::size_t guard_bytes) {
+    const std::size_t bytes = spec.bytes() * static_cast<std::size_t>(items);
+    return std::span{memory_.emplace_back(allocate(bytes + 2 * guard_bytes)).get() + guard_bytes, bytes};
+  };
+  for (const BufferSpec& spec : signature.inputs) inputs_.push_back(take(spec, 0));
+  for (const BufferSpec& spec : signature.outputs) outputs_.push_back(take(spec, kGuardBytes));
+}
+
+std::span<std::byte> CallerBuffers::with_guards(std::size_t output) const {
+  return {outputs_[output].data() - kGuardBytes, outputs_[output].size() + 2 * kGuardBytes};
+}
+
+std::array<std::span<std::byte>, 2> CallerBuffers::guards(std::size_t output) const {
+  return {with_guards(output).first(kGuardBytes), with_guards(output).last(kGuardBytes)};
+}
+
+runtime::Buffers CallerBuffers::pointers() const {
+  runtime::Buffers buffers;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) buffers.inputs.at(i) = inputs_[i].data();
+  for (std::size_t i = 0; i < outputs_.size(); ++i) buffers.outputs.at(i) = outputs_[i].data();
+  return buffers;
+}
+
+std::shared_ptr<std::byte> allocate_pageable(std::size_t bytes) {
+  return {static_cast<std::byte*>(::operator new(bytes)),
+          [](std::byte* memory) { ::operator delete(memory); }};
+}
+
+}  // namespace gtune

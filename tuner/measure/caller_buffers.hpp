@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "kernels/family.hpp"
+
+namespace gtune {
+
+/// A batch's inputs and outputs as a caller would hold them, with guard bytes around each output.
+class CallerBuffers {
+ public:
+  using Allocator = std::function<std::shared_ptr<std::byte>(std::size_t bytes)>;
+
+  CallerBuffers(const Signature& signature, std::int64_t items, const Allocator& allocate);
+
+  [[nodiscard]] std::int64_t items() const { return items_; }
+  [[nodiscard]] const std::vector<std::span<std::byte>>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<std::span<std::byte>>& outputs() const { return outputs_; }
+  [[nodiscard]] std::span<std::byte> with_guards(std::size_t output) const;
+  [[nodiscard]] std::array<std::span<std::byte>, 2> guards(std::size_t output) const;
+  [[nodiscard]] runtime::Buffers pointers() const;
+
+ private:
+  std::int64_t items_;
+  std::vector<std::shared_ptr<std::byte>> memory_;
+  std::vector<std::span<std::byte>> inputs_;
+  std::vector<std::span<std::byte>> outputs_;
+};
+
+/// Ordinary memory, as malloc gives it.
+std::shared_ptr<std::byte> allocate_pageable(std::size_t bytes);
+
+}  // namespace gtune

@@ -1,0 +1,108 @@
+#include "tuner/measure/cpu_device.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <fstream>
+
+#include "profiler/capture/tracing_unavailable.hpp"
+#include "tuner/process/child.hpp"
+
+namespace gtune {
+namespace {
+
+probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dataset, std::size_t output) {
+  const Precision type = dataset.signature.outputs[output].type;
+  const Bytes& expected = dataset.expected[output];
+  const std::size_t period = expected.size() / element_bytes(type);
+  const std::size_t count = actual.size() / element_bytes(type);
+  unsigned long long mismatches = 0;
+  unsigned long long last = 0;
+  double error = 0;
+  for (std::size_t first = 0; first < count; first += period) {
+    const std::size_t length = std::min(period, count - first);
+    const std::byte* repeat = &actual[first * element_bytes(type)];
+    // A repeat that equals the first one has nothing new to show.
+    if (first > 0 && mismatches == 0 && std::memcmp(repeat, actual.data(), length * element_bytes(type)) == 0)
+      continue;
+#pragma omp parallel for reduction(+ : mismatches) reduction(max : last, error)
+    for (std::size_t i = 0; i < length; ++i) {
+      const double value = element_at(repeat, type, i);
+      if (probes::gap_between(value, element_at(expected.data(), type, i)) > dataset.tolerance) {
+        ++mismatches;
+        last = first + i;
+      }
+      error = std::max(
+          error, probes::gap_between(value, element_at(dataset.exact_of(output).data(), Precision::kF64, i)));
+    }
+  }
+  return {mismatches, last, std::bit_cast<unsigned long long>(error)};
+}
+
+}  // namespace
+
+std::string cpu_model() {
+  std::ifstream info{"/proc/cpuinfo"};
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name") && line.find(": ") != std::string::npos)
+      return line.substr(line.find(": ") + 2);
+  }
+  return "CPU";
+}
+
+DeviceInfo CpuDevice::describe() {
+  return {.kind = DeviceKind::kCpu, .name = cpu_model(), .processors = usable_cores(), .host = cpu_model()};
+}
+
+void CpuDevice::prepare(const Setup& setup, std::span<const std::byte> input) {
+  buffers_.reset();
+  workload_ = setup.workload;
+  datasets_.update(find_family(families_, workload_.family), setup, input, Answers::kWith);
+  buffers_.emplace(datasets_.all().front().signature, workload_.batch, allocate_pageable);
+}
+
+double CpuDevice::verify(const CpuJob& job, Measurement& measurement) {
+  double call_us = 0;
+  for (const Dataset& dataset : datasets_.all()) {
+    for (std::size_t i = 0; i < dataset.inputs.size(); ++i)
+      fill_repeating(buffers_->inputs()[i], dataset.inputs[i]);
+    for (std::size_t i = 0; i < dataset.expected.size(); ++i) poison(buffers_->with_guards(i));
+    call_us = wall_us([&] { job(buffers_->pointers(), workload_.batch); });
+    for (std::size_t i = 0; i < dataset.expected.size(); ++i) {
+      const BufferSpec& spec = dataset.signature.outputs[i];
+      judge(dataset, spec, workload_.batch, compare(buffers_->outputs()[i], dataset, i), measurement);
+      if (!std::ranges::all_of(buffers_->guards(i), is_poison))
+        mark_wrong("it wrote outside '" + spec.name + "'", measurement);
+    }
+  }
+  return call_us;
+}
+
+std::vector<Measurement> CpuDevice::measure(const Request& request) {
+  std::vector<Measurement> results(request.candidates.size());
+  std::vector<Timer> timers;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const CpuJob job =
+        find_family(families_, workload_.family).cpu_job(workload_, request.candidates[i].config);
+    const double first_call_us = verify(job, results[i]);
+    if (results[i].status != Status::kOk) continue;
+    timers.push_back(host_timer([this, job] { job(buffers_->pointers(), workload_.batch); }, first_call_us,
+                                request.sampling));
+  }
+  time_survivors(timers, request.sampling, results);
+  return results;
+}
+
+Trace CpuDevice::trace(const Request& /*request*/) {
+  throw TracingUnavailable{"a CPU has no transfers to trace"};
+}
+
+Bytes CpuDevice::apply(const Workload& workload, const Candidate& candidate,
+                       std::span<const std::byte> input) {
+  const Family& family = find_family(families_, workload.family);
+  Bytes output(static_cast<std::size_t>(work_of(family, workload).output_bytes));
+  family.cpu_job(workload, candidate.config)({{input.data()}, {output.data()}}, workload.batch);
+  return output;
+}
+
+}  // namespace gtune

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "tuner/measure/caller_buffers.hpp"
+#include "tuner/measure/dataset.hpp"
+#include "tuner/measure/device.hpp"
+
+namespace gtune {
+
+std::string cpu_model();
+
+/// Runs the families' CPU versions.
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(Families families) : families_{std::move(families)} {}
+
+  DeviceInfo describe() override;
+  Limits measure_limits(const Code& /*probes*/) override { return {}; }
+  void prepare(const Setup& setup, std::span<const std::byte> input) override;
+  std::vector<Measurement> measure(const Request& request) override;
+  Trace trace(const Request& request) override;
+  Bytes apply(const Workload& workload, const Candidate& candidate,
+              std::span<const std::byte> input) override;
+
+ private:
+  /// Returns how long the last call took.
+  double verify(const CpuJob& job, Measurement& measurement);
+
+  Families families_;
+  Workload workload_;
+  Datasets datasets_;
+  std::optional<CallerBuffers> buffers_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "kernels/elements.hpp"
+#include "kernels/family.hpp"
+#include "kernels/probes/comparison.hpp"
+#include "tuner/measure/device.hpp"
+
+namespace gtune {
+
+/// A few distinct items with their right answers. A batch repeats them, so that the slow reference and the
+/// memory for it do not grow with the batch.
+struct Dataset {
+  Signature signature;
+  std::vector<Bytes> inputs;
+  std::vector<Bytes> expected;  ///< In the outputs' own types.
+  std::vector<Bytes> exact;     ///< As f64 gives them; empty where that is `expected`.
+  double full_scale = 1;        ///< The largest input.
+  double tolerance = 0;         ///< Absolute.
+
+  [[nodiscard]] const Bytes& exact_of(std::size_t output) const {
+    return exact.empty() ? expected[output] : exact[output];
+  }
+};
+
+enum class Answers : std::uint8_t { kWith, kWithout };
+
+/// Keeps the datasets of the latest set-up: random data, then the user's if there is any. A result must be
+/// right on all of them, and is timed on the last.
+class Datasets {
+ public:
+  /// Returns whether they changed.
+  bool update(const Family& family, const Setup& setup, std::span<const std::byte> input, Answers answers);
+  [[nodiscard]] const std::vector<Dataset>& all() const { return datasets_; }
+
+ private:
+  std::string made_for_;
+  std::vector<Dataset> datasets_;
+};
+
+/// Fills `to` with `pattern` over and over.
+void fill_repeating(std::span<std::byte> to, const Bytes& pattern);
+
+/// What unwritten output reads as: NaN for floats.
+constexpr std::byte kPoison{0xff};
+/// This much on either side of an output must keep its poison.
+constexpr std::size_t kGuardBytes = 4096;
+
+void poison(std::span<std::byte> memory);
+bool is_poison(std::span<const std::byte> memory);
+
+/// Adds one output's comparison to a measurement: its error, and `wrong-result` if it does not match.
+void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,
+           const probes::Comparison& comparison, Measurement& measurement);
+void mark_wrong(std::string reason, Measurement& measurement);
+
+}  // namespace gtune

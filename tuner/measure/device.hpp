@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "db/records/device.hpp"
+#include "db/records/trace.hpp"
+#include "db/records/trial.hpp"
+#include "kernels/elements.hpp"
+#include "tuner/measure/sampling.hpp"
+
+namespace gtune {
+
+struct Cubin {
+  std::string expression;
+  std::string symbol;
+  std::string image;
+};
+using Code = std::vector<Cubin>;
+
+struct Candidate {
+  Config config;
+  Code code;
+};
+
+/// What the trials that follow run on.
+struct Setup {
+  Workload workload;
+  std::uint64_t seed = 0;
+  Cache cache = Cache::kWarm;
+  Code probes;
+};
+
+struct Request {
+  std::vector<Candidate> candidates;  ///< Several are timed in turn; they share one kind of caller's memory.
+  Sampling sampling;
+  double patience_s = 0;  ///< For each candidate.
+};
+
+/// What the tuner measures on: a card or the CPU, here or behind a worker process, or a test's script.
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  /// Throws NoDeviceError.
+  virtual DeviceInfo describe() = 0;
+  virtual Limits measure_limits(const Code& probes) = 0;
+
+  /// `input` is the user's data, whole items in the workload's precision, or empty.
+  virtual void prepare(const Setup& setup, std::span<const std::byte> input) = 0;
+  /// Verifies and times. A candidate's failure is a result, not an exception.
+  virtual std::vector<Measurement> measure(const Request& request) = 0;
+  /// Traces one call of the first candidate. Throws TracingUnavailable.
+  virtual Trace trace(const Request& request) = 0;
+
+  /// Runs on real data, with no set-up.
+  virtual Bytes apply(const Workload& workload, const Candidate& candidate,
+                      std::span<const std::byte> input) = 0;
+};
+
+}  // namespace gtune

@@ -1,0 +1,42 @@
+#include "tuner/measure/floor.hpp"
+
+#include <algorithm>
+
+namespace gtune {
+
+std::string limit::arithmetic(Precision precision) {
+  return "multiply_add_" + std::string{name(precision == Precision::kU8 ? Precision::kF16 : precision)} +
+         "_gops";
+}
+
+std::optional<Floor> floor_of(const Trial& trial, const DeviceInfo& device, const Limits& limits) {
+  std::optional<Floor> floor;
+  const auto bound = [&](const char* resource, const std::string& rate, double amount) {
+    const auto found = limits.find(rate);
+    if (found == limits.end()) return;
+    const double time_us = amount / found->second / 1e3;
+    if (!floor || time_us > floor->time_us) floor = {time_us, resource};
+  };
+  const auto in = static_cast<double>(trial.work.input_bytes);
+  const auto out = static_cast<double>(trial.work.output_bytes);
+  bound("arithmetic", limit::arithmetic(trial.workload.precision),
+        static_cast<double>(trial.work.operations));
+  if (memory_mode(trial.config) != MemoryMode::kDevice) {
+    bound("host link", limit::kUpload, in);
+    bound("host link", limit::kDownload, out);
+    bound("host link", limit::kBothWays, in + out);
+    return floor;
+  }
+  // At best L2 keeps as much of a chunk as it can hold from one call to the next.
+  const double chunk_bytes = (in + out) *
+                             static_cast<double>(integer_or(trial.config, "chunk", trial.workload.batch)) /
+                             static_cast<double>(trial.workload.batch);
+  const double kept = std::min(1.0, static_cast<double>(device.l2_bytes) / chunk_bytes);
+  bound("L2", limit::kL2, in + out);
+  // Cold, a chunk's input must still come from memory; its output may wait in L2.
+  bound("memory", limit::kMemory,
+        std::max((in + out) * (1 - kept), trial.cache == Cache::kCold ? in * chunk_bytes / (in + out) : 0));
+  return floor;
+}
+
+}  // namespace gtune

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace gtune {
+
+class Interrupted : public std::runtime_error {
+ public:
+  Interrupted() : std::runtime_error{"interrupted"} {}
+};
+
+/// From now on Ctrl-C and SIGTERM are noted, so that the program can stop between two steps.
+void catch_interrupts();
+void throw_if_interrupted();
+
+}  // namespace gtune

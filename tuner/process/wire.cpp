@@ -1,0 +1,48 @@
+#include "tuner/process/wire.hpp"
+
+#include "db/records/json_support.hpp"
+#include "tuner/compile/compiler.hpp"
+#include "tuner/measure/device.hpp"
+
+namespace gtune {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, text, expression, architecture)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compiled, status, log, symbol, cubin, report)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cubin, expression, symbol, image)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, config, code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, sample_us, min_samples, max_samples, steady_within, budget_us,
+                                   floor_samples, leader_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, patience_s)
+
+template <class T>
+std::string encode(const T& value) {
+  std::string bytes;
+  Json::to_msgpack(Json(value), bytes);
+  return bytes;
+}
+
+template <class T>
+T decode(std::string_view bytes) {
+  return Json::from_msgpack(bytes).get<T>();
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define GTUNE_ON_THE_WIRE(Type)             \
+  template std::string encode(const Type&); \
+  template Type decode<Type>(std::string_view)
+// NOLINTEND(bugprone-macro-parentheses)
+
+GTUNE_ON_THE_WIRE(Source);
+GTUNE_ON_THE_WIRE(Compiled);
+GTUNE_ON_THE_WIRE(Code);
+GTUNE_ON_THE_WIRE(Candidate);
+GTUNE_ON_THE_WIRE(Setup);
+GTUNE_ON_THE_WIRE(Request);
+GTUNE_ON_THE_WIRE(Workload);
+GTUNE_ON_THE_WIRE(DeviceInfo);
+GTUNE_ON_THE_WIRE(Limits);
+GTUNE_ON_THE_WIRE(Trace);
+GTUNE_ON_THE_WIRE(std::vector<Measurement>);
+
+}  // namespace gtune

@@ -1,0 +1,94 @@
+#include "tuner/sweep/finals.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/units.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr std::size_t kMaxFinalists = 4;
+/// Search times are rough, so anything this close may yet be the fastest.
+constexpr double kWithinReach = 1.1;
+
+double median_us(const Trial& trial) { return trial.result.timing.median_us; }
+
+auto complexity(const Config& config) {
+  const runtime::Transfer transfer = transfer_of(config);
+  return std::tuple{transfer.mode == runtime::Mode::kStaged, transfer.graph, transfer.streams,
+                    transfer.pieces, transfer.threads};
+}
+
+/// Removes what failed or breaks a bound, and says why if nothing is left.
+void keep_eligible(std::vector<Trial>& trials, const Bounds& bounds, Outcome& outcome) {
+  std::string first_reason;
+  std::erase_if(trials, [&](const Trial& trial) {
+    const auto reason =
+        trial.result.status == Status::kOk ? broken_bound(trial, bounds) : trial.result.reason;
+    if (reason && first_reason.empty()) first_reason = *reason;
+    return reason.has_value();
+  });
+  if (trials.empty() && outcome.setback.empty()) outcome.setback = first_reason;
+}
+
+}  // namespace
+
+void sort_by_time(std::vector<Trial>& trials) {
+  std::ranges::sort(trials, {}, [](const Trial& trial) { return std::pair{median_us(trial), trial.id}; });
+}
+
+std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds) {
+  if (bounds.error && trial.result.error.value_or(0) > *bounds.error) {
+    return fmt::format("its error of {:.2g} is above --max-error", trial.result.error.value_or(0));
+  }
+  if (bounds.latency_us && median_us(trial) > *bounds.latency_us) {
+    return fmt::format("a call takes {}, above --max-latency", format_time(median_us(trial)));
+  }
+  return {};
+}
+
+const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels) {
+  const Trial& fastest = *std::ranges::min_element(finalists, {}, median_us);
+  if (memory_mode(fastest.config) == MemoryMode::kDevice) return fastest;
+  const auto rank = [&](const Trial& trial) {
+    // One slow sample widens an interval, so a tie needs the medians to be within each other's.
+    const bool tied =
+        median_us(trial) <= fastest.result.timing.high_us && trial.result.timing.low_us <= median_us(fastest);
+    const auto kernel = std::ranges::find(kernels, kernel_part(trial.config),
+                                          [](const Trial& other) { return kernel_part(other.config); });
+    return std::tuple{!tied, kernel - kernels.begin(), complexity(trial.config), median_us(trial)};
+  };
+  return *std::ranges::min_element(finalists, {}, rank);
+}
+
+void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome) {
+  sort_by_time(passed);
+  for (const Trial& trial : passed) outcome.modes.try_emplace(memory_mode(trial.config), trial);
+  const Bounds& bounds = runner.context().options.bounds;
+  keep_eligible(passed, bounds, outcome);
+  if (passed.empty()) return;
+
+  const CallerMemory memory = caller_memory(memory_mode(passed.front().config));
+  const double reach_us = median_us(passed.front()) * kWithinReach;
+  std::vector<Trial> finalists;
+  // Should every finalist fail this time, the next ones get their turn.
+  while (finalists.empty() && !passed.empty()) {
+    do {
+      finalists.push_back(std::move(passed.front()));
+      passed.erase(passed.begin());
+    } while (finalists.size() < kMaxFinalists && !passed.empty() && median_us(passed.front()) <= reach_us);
+    // Managed memory is slow and never the best, so it is measured again only to settle a close call.
+    if (memory != CallerMemory::kManaged || finalists.size() > 1) finalists = runner.rerun_in_turn(finalists);
+    keep_eligible(finalists, bounds, outcome);
+  }
+  if (finalists.empty()) return;
+
+  const Trial& winner = break_tie(finalists, outcome.kernels);
+  outcome.winners.insert_or_assign(memory, winner);
+  outcome.modes.insert_or_assign(memory_mode(winner.config), winner);
+}
+
+}  // namespace gtune

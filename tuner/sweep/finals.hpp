@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tuner/sweep/trial_runner.hpp"
+
+namespace gtune {
+
+/// Fastest first. Equal times go by id, so that a repeated sweep sees the same order.
+void sort_by_time(std::vector<Trial>& trials);
+
+/// Which bound a trial breaks, if any.
+std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds);
+
+/// The fastest, unless others lie within its noise. Copies can hide a slow kernel, so a tie goes to the
+/// kernel that comes first in `kernels`, then to the simpler pipeline.
+const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels);
+
+/// Re-measures the leaders among one kind of caller's memory and enters the winner in `outcome`.
+void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome);
+
+}  // namespace gtune

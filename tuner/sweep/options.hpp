@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records/run.hpp"
+#include "kernels/elements.hpp"
+#include "kernels/space.hpp"
+
+namespace gtune {
+
+enum class Strategy : std::uint8_t { kAuto, kExhaustive, kRandom };
+constexpr auto names_of(Strategy /*tag*/) { return names("auto", "exhaustive", "random"); }
+
+/// What the kernel search may spend.
+struct Budget {
+  std::optional<std::int64_t> configs;  ///< For each workload.
+  std::optional<double> seconds;        ///< For all workloads together.
+};
+
+/// What a winner must keep to.
+struct Bounds {
+  std::optional<double> error;
+  std::optional<double> latency_us;
+  std::optional<std::int64_t> memory_bytes;
+};
+
+struct UserInput {
+  Precision precision = Precision::kU8;
+  Bytes elements;  ///< Empty when there is none.
+};
+
+struct SweepOptions {
+  std::string command;
+  std::vector<Workload> workloads;  ///< Batches vary fastest, from small to large.
+  std::vector<MemoryMode> modes = every<MemoryMode>();
+  Overrides overrides;
+  Objective objective = Objective::kThroughput;
+  Bounds bounds;
+  Strategy strategy = Strategy::kAuto;
+  Budget budget;
+  std::uint64_t seed = 1;
+  Cache cache = Cache::kWarm;
+  bool fresh = false;
+  double timeout_s = 10;
+  double compile_timeout_s = 60;
+  UserInput input;
+};
+
+}  // namespace gtune

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "db/records/run.hpp"
+#include "db/records/trace.hpp"
+
+namespace gtune {
+
+/// How one workload came out on one device.
+struct Outcome {
+  Workload workload;
+  std::vector<Trial> kernels;  ///< Those that passed, on the card's memory or on the CPU, fastest first.
+  std::map<CallerMemory, Trial> winners;
+  std::map<MemoryMode, Trial> modes;  ///< Each mode's best, also where it breaks the bounds.
+  std::optional<Trial> kernel_baseline;
+  std::optional<Trial> host_baseline;
+  std::optional<Trial> cpu;  ///< The CPU's winner, beside a card's.
+  std::string setback;       ///< Why something has no winner.
+};
+
+struct Tally {
+  std::int64_t measured = 0;
+  std::int64_t reused = 0;
+  std::map<Status, std::int64_t> failed;  ///< Among both.
+};
+
+struct SweepReport {
+  RunId run{};
+  DeviceInfo device;
+  Limits limits;
+  Objective objective = Objective::kThroughput;
+  Tally tally;
+  double seconds = 0;
+  std::vector<Outcome> outcomes;
+  std::map<TrialId, Split> splits;
+  std::vector<std::string> notes;
+};
+
+double frame_us(const Trial& trial);
+
+/// What the objective minimises.
+double score(const Trial& trial, Objective objective);
+
+/// The best of a precision's batches and memory modes.
+struct Headline {
+  Workload workload;  ///< The winning batch, or the first if nothing won.
+  const Outcome* outcome = nullptr;
+  const Trial* winner = nullptr;
+};
+
+/// One for each size, settings and precision, in the order of the sweep.
+std::vector<Headline> headlines(const SweepReport& report);
+
+}  // namespace gtune

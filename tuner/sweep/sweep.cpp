@@ -1,0 +1,166 @@
+#include "tuner/sweep/sweep.hpp"
+
+#include <algorithm>
+
+#include "db/records/clock.hpp"
+#include "profiler/capture/tracing_unavailable.hpp"
+#include "tuner/process/channel.hpp"
+#include "tuner/sweep/finals.hpp"
+#include "tuner/sweep/kernel_search.hpp"
+#include "tuner/sweep/transfer_search.hpp"
+
+namespace gtune {
+namespace {
+
+/// Host-to-host work takes time by the byte.
+double weight_of(const Family& family, const Workload& workload) {
+  return static_cast<double>(work_of(family, workload).input_bytes);
+}
+
+/// The search's trials are timed by the card, so the compilers can work meanwhile.
+std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phase, double until,
+                                    Progress& progress) {
+  const SweepOptions& options = runner.context().options;
+  const auto start = Clock::now();
+  std::list<KernelSearch> searches;
+  std::size_t configs = 0;
+  for (const Workload& workload : options.workloads)
+    configs += searches.emplace_back(runner, workload).size();
+  progress.begin(phase, until, static_cast<double>(configs));
+  runner.limits();
+
+  std::vector<Outcome> outcomes;
+  for (; !searches.empty(); searches.pop_front()) {
+    std::optional<double> share_s = options.budget.seconds;
+    if (share_s)
+      share_s = (*share_s - Seconds{Clock::now() - start}.count()) / static_cast<double>(searches.size());
+    Outcome& outcome = outcomes.emplace_back(searches.front().run(share_s, progress));
+    hold_final(runner, outcome.kernels, outcome);
+  }
+  return outcomes;
+}
+
+class Sweep {
+ public:
+  Sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store, Progress& progress)
+      : rig_{std::move(rig)}, progress_{progress}, context_{family, options, store, rig_.compiler} {
+    context_.run = store.begin_run({family.name(), options.command, options.objective, rig_.info, utc_now()});
+    if (options.fresh) context_.reuse_since = store.first_attempt(context_.run);
+    for (const Workload& workload : options.workloads) total_weight_ += weight_of(family, workload);
+  }
+
+  SweepReport run() {
+    const auto start = Clock::now();
+    const SweepOptions& options = context_.options;
+    const bool on_gpu = rig_.info.kind == DeviceKind::kGpu;
+    const bool with_host = on_gpu && std::ranges::any_of(options.modes, [](MemoryMode mode) {
+                             return mode != MemoryMode::kDevice;
+                           });
+
+    TrialRunner runner{context_, *rig_.device, rig_.info};
+    report_.outcomes = search_kernels(runner, "kernels", with_host ? 0.35 : on_gpu ? 0.9 : 1, progress_);
+    report_.limits = runner.limits();
+    if (with_host) search_host_modes(runner);
+    rig_.device.reset();
+    nominate(runner, report_.outcomes);
+    if (on_gpu) trace(runner, with_host ? 0.88 : 1);
+    if (with_host) tune_cpu();
+
+    context_.store.finish_run(context_.run, context_.used, nominations_);
+    report_.run = context_.run;
+    report_.device = rig_.info;
+    report_.objective = options.objective;
+    report_.tally = context_.tally;
+    report_.seconds = Seconds{Clock::now() - start}.count();
+    return std::move(report_);
+  }
+
+ private:
+  void search_host_modes(TrialRunner& runner) {
+    progress_.begin("memory modes", 0.75, total_weight_);
+    const Outcome* small_batch = nullptr;
+    for (Outcome& outcome : report_.outcomes) {
+      if (outcome.workload.batch == context_.options.workloads.front().batch) small_batch = &outcome;
+      const Bounds error_only{context_.options.bounds.error};
+      const bool can_win = std::ranges::any_of(
+          outcome.kernels, [&](const Trial& trial) { return !broken_bound(trial, error_only); });
+      if (can_win) search_transfers(runner, outcome, *small_batch);
+      progress_.advance(weight_of(context_.family, outcome.workload));
+    }
+  }
+
+  void trace(TrialRunner& runner, double until) {
+    progress_.begin("tracing", until, total_weight_);
+    const std::unique_ptr<Device> tracer = rig_.make_tracer();
+    try {
+      for (const Outcome& outcome : report_.outcomes) {
+        const auto add = [&](const Trial& trial) { report_.splits[trial.id] = runner.split(trial, *tracer); };
+        if (const auto& baseline = outcome.host_baseline ? outcome.host_baseline : outcome.kernel_baseline)
+          add(*baseline);
+        for (const auto& [mode, trial] : outcome.modes) add(trial);
+        progress_.advance(weight_of(context_.family, outcome.workload));
+      }
+    } catch (const TracingUnavailable& error) {
+      report_.notes.push_back(std::string{"The split is not measured: "} + error.what());
+    }
+  }
+
+  /// In its default space: `--set` and the budget are meant for the card.
+  void tune_cpu() {
+    SweepOptions options = context_.options;
+    options.overrides = {};
+    options.bounds = {};
+    options.budget = {};
+    SweepContext context{context_.family,      options,       context_.store, context_.compiler, context_.run,
+                         context_.reuse_since, context_.tally};
+    const std::unique_ptr<Device> cpu = rig_.make_cpu();
+    TrialRunner runner{context, *cpu, cpu->describe()};
+    const std::vector<Outcome> outcomes = search_kernels(runner, "the CPU, to compare", 1, progress_);
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      for (const auto& [memory, winner] : outcomes[i].winners) report_.outcomes[i].cpu = winner;
+    }
+    context_.tally = context.tally;
+    context_.used.insert(context_.used.end(), context.used.begin(), context.used.end());
+    nominate(runner, outcomes);
+  }
+
+  void nominate(const TrialRunner& runner, const std::vector<Outcome>& outcomes) {
+    const SweepOptions& options = runner.context().options;
+    const bool narrowed = !options.overrides.empty() || options.budget.configs || options.budget.seconds;
+    for (const CallerMemory memory : every<CallerMemory>()) {
+      const auto left_out = [&](MemoryMode mode) {
+        return mode != MemoryMode::kDevice && caller_memory(mode) == memory &&
+               std::ranges::count(options.modes, mode) == 0;
+      };
+      const bool partial = narrowed || std::ranges::any_of(every<MemoryMode>(), left_out);
+      const std::string basis = runner.basis(memory);
+      for (const Outcome& outcome : outcomes) {
+        if (!outcome.winners.contains(memory)) continue;
+        nominations_.push_back({outcome.winners.at(memory).id, basis, partial});
+        context_.used.emplace_back(outcome.winners.at(memory).id, Role::kWinner);
+      }
+    }
+    for (const Outcome& outcome : outcomes) {
+      for (const auto& [mode, trial] : outcome.modes) context_.used.emplace_back(trial.id, Role::kModeWinner);
+      for (const auto& baseline : {outcome.kernel_baseline, outcome.host_baseline}) {
+        if (baseline) context_.used.emplace_back(baseline->id, Role::kBaseline);
+      }
+    }
+  }
+
+  Rig rig_;
+  Progress& progress_;
+  SweepContext context_;
+  SweepReport report_;
+  std::vector<Nomination> nominations_;
+  double total_weight_ = 0;
+};
+
+}  // namespace
+
+SweepReport sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store,
+                  Progress& progress) {
+  return Sweep{family, options, std::move(rig), store, progress}.run();
+}
+
+}  // namespace gtune

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "db/store.hpp"
+#include "kernels/family.hpp"
+#include "tuner/compile/compiler.hpp"
+#include "tuner/measure/device.hpp"
+#include "tuner/sweep/options.hpp"
+#include "tuner/sweep/progress.hpp"
+#include "tuner/sweep/report.hpp"
+
+namespace gtune {
+
+using DeviceMaker = std::function<std::unique_ptr<Device>()>;
+
+/// What a sweep runs on. Each device is closed before the next is made, so that one process at a time
+/// holds the card and the host's memory.
+struct Rig {
+  Compiler& compiler;
+  std::unique_ptr<Device> device;
+  DeviceInfo info;
+  DeviceMaker make_tracer;  ///< For a card only, as is the next.
+  DeviceMaker make_cpu;
+};
+
+SweepReport sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store,
+                  Progress& progress);
+
+}  // namespace gtune

@@ -1,0 +1,183 @@
+#include "tuner/sweep/transfer_search.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "kernels/common/portable.hpp"
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/process/child.hpp"
+#include "tuner/sweep/finals.hpp"
+
+namespace gtune {
+namespace {
+
+using runtime::Mode;
+using runtime::Transfer;
+
+/// On PCIe 5 a copy of 2 MB reaches 80% of the link's rate, and one of 8 MB 95%; larger chunks only lengthen
+/// the time that a pipeline takes to fill.
+constexpr std::array<std::int64_t, 2> kChunkBytes{2 << 20, 8 << 20};
+
+/// One memory mode's search. It changes one thing at a time, from the best so far.
+class ModeSearch {
+ public:
+  ModeSearch(TrialRunner& runner, const Outcome& outcome, MemoryMode mode, std::vector<Trial>& passed)
+      : runner_{runner},
+        outcome_{outcome},
+        passed_{passed},
+        kernel_{best_kernel(outcome)},
+        best_{pipeline_mode(mode), outcome.workload.batch} {}
+
+  static Config best_kernel(const Outcome& outcome) {
+    const auto winner = outcome.winners.find(CallerMemory::kDevice);
+    return kernel_part(winner != outcome.winners.end() ? winner->second.config
+                                                       : outcome.kernels.front().config);
+  }
+
+  /// For the modes that have nothing to vary.
+  void try_plainly() {
+    for (const std::int64_t chunk : values("chunk", {best_.chunk})) attempt(kernel_, {best_.mode, chunk});
+  }
+
+  void vary_pipeline() {
+    const bool staged = best_.mode == Mode::kStaged;
+    const int cores = usable_cores();
+    const Integers graphs = values("graph", {0, 1});
+    const Integers threads = values("copy_threads", {std::clamp(cores / 2, 1, 8), std::clamp(cores / 4, 1, 4),
+                                                     std::clamp(cores - 2, 1, 16)});
+    const Integers pieces = values("pieces", {1, 4});
+    best_.graph = graphs.front() != 0;
+    best_.threads = static_cast<int>(threads.front());
+    best_.pieces = static_cast<int>(pieces.front());
+    vary_overlap();
+    vary(&Transfer::graph, graphs);
+    if (!staged) return;
+    vary(&Transfer::threads, threads);
+    vary(&Transfer::pieces, pieces);
+  }
+
+  void try_kernel(const Config& kernel) { attempt(kernel_part(kernel), best_); }
+
+ private:
+  [[nodiscard]] Integers values(const std::string& name, Integers defaults) const {
+    const auto& set = runner_.context().options.overrides.parameters;
+    return set.contains(name) ? set.at(name) : std::move(defaults);
+  }
+
+  template <class Field>
+  void vary(Field Transfer::*field, const Integers& choices) {
+    Transfer transfer = best_;
+    for (const std::int64_t choice : choices) {
+      transfer.*field = static_cast<Field>(choice);
+      attempt(kernel_, transfer);
+    }
+  }
+
+  /// Streams help only when there are chunks for them, and chunks only when there are streams.
+  void vary_overlap() {
+    const std::int64_t batch = outcome_.workload.batch;
+    const Work& work = outcome_.kernels.front().work;
+    const std::int64_t item_bytes = std::max(work.input_bytes, work.output_bytes) / batch;
+    Integers chunks;
+    for (const std::int64_t bytes : kChunkBytes)
+      chunks.push_back(std::clamp<std::int64_t>(bytes / item_bytes, 1, batch));
+    chunks = values("chunk", chunks);
+
+    Transfer transfer = best_;
+    for (const std::int64_t chunk : chunks) {
+      transfer.chunk = chunk;
+      for (const std::int64_t streams :
+           values("streams", chunk == chunks.back() ? Integers{3, 2, 4, 1} : Integers{3, 2, 4})) {
+        transfer.streams = static_cast<int>(std::min(streams, divide_up(batch, chunk)));
+        attempt(kernel_, transfer);
+      }
+    }
+  }
+
+  void attempt(const Config& kernel, const Transfer& transfer) {
+    const Config config = fitted(runner_, outcome_.workload, kernel, transfer);
+    if (!tried_.insert(config).second) return;
+    Trial trial = runner_.run(runner_.plan(outcome_.workload, config), best_us_);
+    if (trial.result.status != Status::kOk) return;
+    if (!best_us_ || trial.result.timing.median_us < *best_us_) {
+      best_us_ = trial.result.timing.median_us;
+      best_ = transfer;
+    }
+    passed_.push_back(std::move(trial));
+  }
+
+  TrialRunner& runner_;
+  const Outcome& outcome_;
+  std::vector<Trial>& passed_;
+  Config kernel_;
+  Transfer best_;
+  std::optional<double> best_us_;
+  std::set<Config> tried_;
+};
+
+/// Across the link other things count than on the card, so each variant that is not hopeless gets a try.
+std::vector<Config> variant_leaders(const std::vector<Trial>& kernels) {
+  constexpr double kHopeless = 3;
+  std::vector<Config> leaders;
+  std::set<Value> seen;
+  for (const Trial& trial : kernels) {
+    if (trial.result.timing.median_us > kHopeless * kernels.front().result.timing.median_us) break;
+    if (seen.insert(trial.config.at("variant")).second) leaders.push_back(trial.config);
+  }
+  return leaders;
+}
+
+void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& small_batch, MemoryMode mode,
+                 std::vector<Trial>& passed) {
+  ModeSearch search{runner, outcome, mode, passed};
+  if (mode == MemoryMode::kStaged || mode == MemoryMode::kPinned) {
+    search.vary_pipeline();
+    if (!small_batch.kernels.empty()) search.try_kernel(ModeSearch::best_kernel(small_batch));
+    return;
+  }
+  search.try_plainly();
+  if (mode != MemoryMode::kMapped) return;
+  for (const Config& kernel : variant_leaders(outcome.kernels)) search.try_kernel(kernel);
+}
+
+}  // namespace
+
+std::vector<Parameter> transfer_parameters() {
+  return {{"streams", "chunks in flight (pinned, staged)", {1, 2, 3, 4}, 1, 16},
+          {"chunk", "images handled at a time", {}, 1, std::int64_t{1} << 40},
+          {"graph", "1 replays the work as a CUDA graph (pinned, staged)", {0, 1}, 0, 1},
+          {"copy_threads", "threads that stage (staged)", {}, 1, 64},
+          {"pieces", "parts in which a chunk is staged (staged)", {1, 4}, 1, 64}};
+}
+
+Config fitted(const TrialRunner& runner, const Workload& workload, const Config& kernel, Transfer transfer) {
+  const runtime::Job job = runner.context().family.job(workload, kernel);
+  const auto bytes_with = [&](std::int64_t chunk) {
+    Transfer trying = transfer;
+    trying.chunk = chunk;
+    return static_cast<std::int64_t>(runtime::card_bytes(job, trying, workload.batch));
+  };
+  const std::int64_t per_item = bytes_with(1) - bytes_with(0);
+  const std::int64_t most =
+      per_item == 0 ? workload.batch : (runner.memory_budget() - bytes_with(0)) / per_item;
+  transfer.chunk = std::max<std::int64_t>(1, std::min({transfer.chunk, workload.batch, most}));
+  return with_transfer(kernel, transfer);
+}
+
+void search_transfers(TrialRunner& runner, Outcome& outcome, const Outcome& small_batch) {
+  const SweepContext& context = runner.context();
+  const Config untuned = fitted(runner, outcome.workload, context.family.baseline(runner.info()),
+                                {Mode::kPageable, outcome.workload.batch});
+  Trial baseline = runner.run(runner.plan(outcome.workload, untuned));
+  if (baseline.result.status == Status::kOk) outcome.host_baseline = std::move(baseline);
+
+  for (const CallerMemory memory : {CallerMemory::kPageable, CallerMemory::kPinned, CallerMemory::kManaged}) {
+    std::vector<Trial> passed;
+    for (const MemoryMode mode : context.options.modes) {
+      if (caller_memory(mode) == memory) search_mode(runner, outcome, small_batch, mode, passed);
+    }
+    hold_final(runner, std::move(passed), outcome);
+  }
+}
+
+}  // namespace gtune

@@ -1,0 +1,240 @@
+#include "tuner/sweep/trial_runner.hpp"
+
+#include <fmt/format.h>
+
+#include "db/records/clock.hpp"
+#include "db/records/hash.hpp"
+#include "kernels/probes/probes.hpp"
+#include "kernels/runtime/dry_backend.hpp"
+#include "profiler/analysis/split.hpp"
+#include "tuner/measure/floor.hpp"
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/process/interrupt.hpp"
+#include "tuner/units.hpp"
+
+namespace gtune {
+namespace {
+
+/// Raise this whenever verification or timing changes what a trial would say.
+constexpr int kMethodVersion = 1;
+
+/// The rest is for the test data and for other programs.
+constexpr double kUsableCardMemory = 0.5;
+
+std::string model_of(const DeviceInfo& device) {
+  return fmt::format("{} {} {} {} {}", name(device.kind), device.name, device.processors, device.memory_bytes,
+                     device.driver);
+}
+
+}  // namespace
+
+TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
+    : context_{context},
+      device_{device},
+      info_{std::move(info)},
+      kernels_{context.compiler, context.family.sources(), info_.compute_capability},
+      probes_{context.compiler, probe_sources(), info_.compute_capability},
+      compiler_name_{on_gpu() ? context.compiler.name() : GTUNE_HOST_COMPILER} {
+  std::vector<std::string> files = context.family.host_files(info_.kind);
+  if (on_gpu()) files.emplace_back("kernels/runtime/pipeline.hpp");
+  const SweepOptions& options = context.options;
+  const std::string_view input{reinterpret_cast<const char*>(options.input.elements.data()),
+                               options.input.elements.size()};
+  circumstances_ = hash_text(fmt::format("{}\n{}\n{}\n{} {} {}\n{}", model_of(info_), compiler_name_,
+                                         hash_text(context.family.sources().flatten(files)), kMethodVersion,
+                                         name(options.cache), options.seed, hash_text(input)));
+  if (on_gpu()) probes_.request(probes::all_kernels());
+}
+
+const Limits& TrialRunner::limits() {
+  if (!on_gpu()) return limits_.emplace();
+  // A fresh sweep measures them again, unless it is resuming.
+  if (!limits_ && context_.reuse_since != context_.run) limits_ = context_.store.limits(info_);
+  if (!limits_) {
+    limits_ = device_.measure_limits(probes_.code(probes::all_kernels()));
+    context_.store.save_limits(info_, *limits_);
+  }
+  return *limits_;
+}
+
+std::int64_t TrialRunner::memory_budget() const {
+  const auto usable = static_cast<std::int64_t>(static_cast<double>(info_.memory_bytes) * kUsableCardMemory);
+  return std::min(usable, context_.options.bounds.memory_bytes.value_or(usable));
+}
+
+std::string TrialRunner::basis(CallerMemory memory) const {
+  const SweepOptions& options = context_.options;
+  std::string text = fmt::format("{} {} {} {} {} {} {} {}", model_of(info_), compiler_name_, kMethodVersion,
+                                 name(options.cache), options.bounds.error.value_or(-1),
+                                 options.bounds.latency_us.value_or(-1), memory_budget(),
+                                 memory == CallerMemory::kDevice ? "" : info_.host);
+  for (const auto& [file, source] : context_.family.sources().files()) text += source;
+  return hash_text(text);
+}
+
+TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Config& config) {
+  const Family& family = context_.family;
+  Planned planned{{.workload = workload,
+                   .config = config,
+                   .cache = context_.options.cache,
+                   .work = work_of(family, workload),
+                   .compiler = compiler_name_}};
+  std::string key =
+      fmt::format("{}\n{}\n{}\n{}\n{}", circumstances_, to_text(workload), to_text(config),
+                  family.tolerance(workload), memory_mode(config) == MemoryMode::kDevice ? "" : info_.host);
+  if (on_gpu()) {
+    const runtime::Job job = family.job(workload, config);
+    planned.kernels = runtime::needs_of(job, card_of(info_)).kernels;
+    for (const runtime::Kernel& kernel : planned.kernels) key += kernels_.key(kernel);
+    const auto bytes =
+        static_cast<std::int64_t>(runtime::card_bytes(job, transfer_of(config), workload.batch));
+    planned.trial.result.device_bytes = bytes;
+    if (bytes > memory_budget()) {
+      planned.trial.result.status = Status::kInvalid;
+      planned.trial.result.reason = fmt::format("it needs {} of card memory, and may take {}",
+                                                format_bytes(bytes), format_bytes(memory_budget()));
+      key += planned.trial.result.reason;
+    }
+  }
+  planned.trial.key = hash_text(key);
+  return planned;
+}
+
+/// A timeout holds only for as long as the deadlines do.
+std::string TrialRunner::timeout_key(const std::string& key) const {
+  return hash_text(
+      fmt::format("{} {} {}", key, context_.options.timeout_s, context_.options.compile_timeout_s));
+}
+
+bool TrialRunner::reuse(Planned& planned) {
+  std::optional<Trial> stored = context_.store.find_trial(planned.trial.key, context_.reuse_since);
+  if (!stored) stored = context_.store.find_trial(timeout_key(planned.trial.key), context_.reuse_since);
+  if (stored) planned.trial = std::move(*stored);
+  return planned.settled = stored.has_value();
+}
+
+TrialRunner::Planned TrialRunner::plan(const Workload& workload, const Config& config) {
+  throw_if_interrupted();
+  Planned planned = describe(workload, config);
+  if (!reuse(planned)) kernels_.request(planned.kernels);
+  return planned;
+}
+
+bool TrialRunner::ready(const Planned& planned) { return planned.settled || kernels_.ready(planned.kernels); }
+
+Trial TrialRunner::run(Planned planned, std::optional<double> leader_us) {
+  if (planned.settled) {
+    count(planned.trial, context_.tally.reused);
+    return std::move(planned.trial);
+  }
+  std::vector group{std::move(planned)};
+  measure(group, leader_us);
+  return std::move(group.front().trial);
+}
+
+std::vector<Trial> TrialRunner::rerun_in_turn(const std::vector<Trial>& finalists) {
+  // Times taken in turn belong together, so each one's key names the whole field.
+  std::string field;
+  for (const Trial& finalist : finalists) field += fmt::format(" {}", static_cast<std::int64_t>(finalist.id));
+  std::vector<Planned> group;
+  for (const Trial& finalist : finalists) {
+    Trial& trial = group.emplace_back(describe(finalist.workload, finalist.config)).trial;
+    trial.stage = Stage::kFinal;
+    trial.key = hash_text(trial.key + field);
+  }
+  std::vector<Planned> stored = group;
+  if (std::ranges::all_of(stored, [this](Planned& planned) { return reuse(planned); })) {
+    group = std::move(stored);
+    for (const Planned& planned : group) count(planned.trial, context_.tally.reused);
+  } else {
+    measure(group, {});
+  }
+  std::vector<Trial> trials;
+  for (Planned& planned : group) trials.push_back(std::move(planned.trial));
+  return trials;
+}
+
+/// Generous enough for a few calls of the slowest honest configuration.
+double TrialRunner::patience_s(const Work& work) const {
+  return context_.options.timeout_s + static_cast<double>(work.operations) / 5e8 +
+         static_cast<double>(work.input_bytes + work.output_bytes) / 5e7;
+}
+
+void TrialRunner::prepare(Device& device, const Workload& workload) {
+  if (prepared_.first == &device && prepared_.second == workload) return;
+  const SweepOptions& options = context_.options;
+  device.prepare(
+      {workload, options.seed, options.cache, on_gpu() ? probes_.code(probes::all_kernels()) : Code{}},
+      convert(options.input.elements, options.input.precision, workload.precision));
+  prepared_ = {&device, workload};
+}
+
+void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> leader_us) {
+  const Trial& first = group.front().trial;
+  const bool on_card = memory_mode(first.config) == MemoryMode::kDevice;
+  Request request{
+      {}, sampling_for(first.stage, on_card ? TimedBy::kCard : TimedBy::kHost), patience_s(first.work)};
+  request.sampling.leader_us = leader_us;
+  std::vector<Trial*> runnable;
+  for (Planned& planned : group) {
+    Measurement& result = planned.trial.result;
+    if (result.status != Status::kOk) continue;
+    Build build = kernels_.build(planned.kernels);
+    result.status = build.status;
+    result.reason = build.log;
+    planned.trial.kernels = std::move(build.reports);
+    if (result.status != Status::kOk) continue;
+    request.candidates.push_back({planned.trial.config, std::move(build.code)});
+    runnable.push_back(&planned.trial);
+  }
+  if (!runnable.empty()) {
+    prepare(device_, first.workload);
+    if (!on_card) context_.compiler.rest();
+    std::vector<Measurement> results = device_.measure(request);
+    for (std::size_t i = 0; i < runnable.size(); ++i) {
+      results.at(i).device_bytes = runnable[i]->result.device_bytes;
+      runnable[i]->result = std::move(results[i]);
+      refuse_if_impossible(*runnable[i]);
+    }
+  }
+  for (Planned& planned : group) record(planned.trial);
+}
+
+void TrialRunner::refuse_if_impossible(Trial& trial) {
+  const std::optional<Floor> floor = floor_of(trial, info_, limits());
+  Measurement& result = trial.result;
+  if (result.status != Status::kOk || !floor || 2 * result.timing.median_us >= floor->time_us) return;
+  result.status = Status::kInvalid;
+  result.reason =
+      fmt::format("{} cannot be true: the card's {} limit allows no less than {}",
+                  format_time(result.timing.median_us), floor->resource, format_time(floor->time_us));
+  result.timing = {};
+}
+
+void TrialRunner::record(Trial& trial) {
+  if (trial.result.status == Status::kTimeout) trial.key = timeout_key(trial.key);
+  // Memory may be short only for now.
+  if (trial.result.reason.ends_with("out of memory")) trial.key.clear();
+  trial.measured_at = utc_now();
+  trial.id = context_.store.add_trial(context_.run, info_, trial);
+  count(trial, context_.tally.measured);
+}
+
+void TrialRunner::count(const Trial& trial, std::int64_t& counter) {
+  ++counter;
+  if (trial.result.status != Status::kOk) ++context_.tally.failed[trial.result.status];
+  context_.used.emplace_back(trial.id, Role::kCandidate);
+}
+
+Split TrialRunner::split(const Trial& trial, Device& tracer) {
+  if (const auto stored = context_.store.split(trial.id)) return *stored;
+  prepare(tracer, trial.workload);
+  const Candidate candidate{trial.config, kernels_.code(describe(trial.workload, trial.config).kernels)};
+  context_.compiler.rest();
+  const Trace trace = tracer.trace({{candidate}, {}, patience_s(trial.work)});
+  const Split split = split_of(trace);
+  context_.store.save_trace(trial.id, trace, split);
+  return split;
+}
+
+}  // namespace gtune

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "db/store.hpp"
+#include "kernels/family.hpp"
+#include "tuner/compile/kernel_builder.hpp"
+#include "tuner/measure/device.hpp"
+#include "tuner/sweep/options.hpp"
+#include "tuner/sweep/report.hpp"
+
+namespace gtune {
+
+/// What the parts of one sweep share.
+struct SweepContext {
+  const Family& family;
+  const SweepOptions& options;
+  Store& store;
+  Compiler& compiler;
+  RunId run{};
+  RunId reuse_since{};
+  Tally tally;
+  std::vector<std::pair<TrialId, Role>> used;
+};
+
+/// Turns configurations into stored trials on one device: by reuse if it can, else by measuring.
+class TrialRunner {
+ public:
+  TrialRunner(SweepContext& context, Device& device, DeviceInfo info);
+
+  [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] const SweepContext& context() const { return context_; }
+
+  /// A card's limits, measured only if none are stored.
+  const Limits& limits();
+
+  /// A configuration with all that can be known before it runs.
+  struct Planned {
+    Trial trial;
+    KernelBuilder::Kernels kernels;
+    bool settled = false;  ///< `trial` has its result and its id.
+  };
+
+  /// Looks for a stored trial, and failing that starts compiling.
+  Planned plan(const Workload& workload, const Config& config);
+  /// Whether `run` would have to wait for a compiler.
+  bool ready(const Planned& planned);
+  Trial run(Planned planned, std::optional<double> leader_us = {});
+
+  /// Measures trials of one workload and kind of caller's memory again, in turn.
+  std::vector<Trial> rerun_in_turn(const std::vector<Trial>& finalists);
+
+  /// The stored split, or else a fresh one from `tracer`. Throws TracingUnavailable.
+  Split split(const Trial& trial, Device& tracer);
+
+  /// Covers all on which it depends whether two runs' winners can be compared.
+  [[nodiscard]] std::string basis(CallerMemory memory) const;
+
+  /// The card memory that a configuration may take.
+  [[nodiscard]] std::int64_t memory_budget() const;
+
+ private:
+  Planned describe(const Workload& workload, const Config& config);
+  bool reuse(Planned& planned);
+  void measure(std::vector<Planned>& group, std::optional<double> leader_us);
+  void refuse_if_impossible(Trial& trial);
+  void record(Trial& trial);
+  void count(const Trial& trial, std::int64_t& counter);
+  void prepare(Device& device, const Workload& workload);
+  [[nodiscard]] double patience_s(const Work& work) const;
+  [[nodiscard]] std::string timeout_key(const std::string& key) const;
+  [[nodiscard]] bool on_gpu() const { return info_.kind == DeviceKind::kGpu; }
+
+  SweepContext& context_;
+  Device& device_;
+  DeviceInfo info_;
+  KernelBuilder kernels_;
+  KernelBuilder probes_;
+  std::string compiler_name_;
+  std::string circumstances_;  ///< The part of a key that all of this sweep's trials share.
+  std::optional<Limits> limits_;
+  std::pair<const Device*, Workload> prepared_;
+};
+
+}  // namespace gtune

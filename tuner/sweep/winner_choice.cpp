@@ -1,0 +1,82 @@
+#include "tuner/sweep/winner_choice.hpp"
+
+#include <algorithm>
+
+#include "db/records/errors.hpp"
+#include "kernels/runtime/dry_backend.hpp"
+#include "kernels/runtime/nearness.hpp"
+#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/sweep/workloads.hpp"
+
+namespace gtune {
+namespace {
+
+runtime::Situation situation(const DeviceInfo& device, const Workload& workload) {
+  return {device.name, device.compute_capability, workload.width, workload.height, workload.batch};
+}
+
+bool in_range(const Config& config, const Parameter& parameter) {
+  const auto* value = std::get_if<std::int64_t>(&config.at(parameter.name));
+  return value != nullptr && *value >= parameter.min && *value <= parameter.max;
+}
+
+bool meets_requirements(const Config& config, const VariantSpace& variant) {
+  const auto present_and_in_range = [&](const Parameter& p) {
+    return config.contains(p.name) && in_range(config, p);
+  };
+  const auto holds = [&](const Constraint& c) { return !c.waived_by.empty() || c.holds(config); };
+  return std::ranges::all_of(variant.parameters, present_and_in_range) &&
+         std::ranges::all_of(variant.constraints, holds);
+}
+
+bool has_only(const Config& config, const VariantSpace& variant) {
+  const std::vector<Parameter> pipeline = transfer_parameters();
+  return std::ranges::all_of(config, [&](const auto& entry) {
+    if (entry.first == "variant" || entry.first == "memory") return true;
+    const auto parameter = std::ranges::find(pipeline, entry.first, &Parameter::name);
+    if (parameter != pipeline.end()) return in_range(config, *parameter);
+    return std::ranges::count(variant.parameters, entry.first, &Parameter::name) > 0;
+  });
+}
+
+}  // namespace
+
+void require_runnable(const Family& family, const Winner& winner) {
+  const Trial& trial = winner.trial;
+  require_valid(family, trial.workload);
+  if (trial.config.contains("variant") && winner.device.processors > 0) {
+    for (const VariantSpace& variant : family.space(trial.workload, winner.device)) {
+      if (Value{variant.name} != trial.config.at("variant")) continue;
+      if (has_only(trial.config, variant) && meets_requirements(trial.config, variant)) return;
+    }
+  }
+  throw InputError{"the winner '" + to_text(trial.config) + "' for " + to_text(trial.workload) +
+                   " is not a configuration that this gtune can run; sweep again"};
+}
+
+const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
+                             const Workload& workload, const DeviceInfo& device) {
+  const auto rank = [&](const Winner& winner) {
+    return std::pair{memory_mode(winner.trial.config) == MemoryMode::kDevice,
+                     distance(situation(winner.device, winner.trial.workload), situation(device, workload),
+                              winner.trial.workload.settings == workload.settings)};
+  };
+  const auto can_run = [&](const Config& config) {
+    if (!family.suits(workload, config)) return false;
+    return device.kind == DeviceKind::kCpu ||
+           needs_of(family.job(workload, config), card_of(device)).shared_bytes <=
+               card_of(device).shared_bytes_per_block;
+  };
+  const Winner* nearest = nullptr;
+  for (const Winner& winner : winners) {
+    const CallerMemory memory = caller_memory(memory_mode(winner.trial.config));
+    if (winner.device.kind != device.kind || winner.trial.workload.precision != workload.precision) continue;
+    if (memory != CallerMemory::kPageable && memory != CallerMemory::kDevice) continue;
+    if (nearest != nullptr && !(rank(winner) < rank(*nearest))) continue;
+    require_runnable(family, winner);
+    if (can_run(winner.trial.config)) nearest = &winner;
+  }
+  return nearest;
+}
+
+}  // namespace gtune

@@ -1,0 +1,97 @@
+#include "tuner/sweep/workloads.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "db/records/errors.hpp"
+
+namespace gtune {
+namespace {
+
+void require_allowed(const Setting& setting, const Value& value) {
+  if (!setting.choices.empty()) {
+    if (std::holds_alternative<std::string>(value) && std::ranges::count(setting.choices, to_text(value)) > 0)
+      return;
+    throw InputError{fmt::format("{} cannot be '{}'; choose from: {}", setting.name, to_text(value),
+                                 fmt::join(setting.choices, ", "))};
+  }
+  const auto* number = std::get_if<std::int64_t>(&value);
+  if (number != nullptr && *number >= setting.min && *number <= setting.max) return;
+  throw InputError{fmt::format("{} cannot be '{}'; it is a whole number from {} to {}", setting.name,
+                               to_text(value), setting.min, setting.max)};
+}
+
+void require_few(std::size_t count) {
+  if (count > kMaxWorkloads)
+    throw InputError{fmt::format("that makes more than {} workloads; split the sweep", kMaxWorkloads)};
+}
+
+std::vector<Values> setting_combinations(const Family& family, const WorkloadAxes& axes) {
+  std::vector<Values> combinations(1);
+  for (const Setting& setting : family.settings()) {
+    const auto given = axes.settings.find(setting.name);
+    std::vector<Values> longer;
+    for (Values values : combinations) {
+      for (const Value& value :
+           given == axes.settings.end() ? std::vector{setting.default_value} : given->second) {
+        require_allowed(setting, value);
+        values[setting.name] = value;
+        longer.push_back(values);
+        require_few(longer.size());
+      }
+    }
+    combinations = std::move(longer);
+  }
+  return combinations;
+}
+
+Values applicable(const Family& family, Values values, Precision precision) {
+  for (const Setting& setting : family.settings()) {
+    if (setting.only_for.value_or(precision) != precision) values.erase(setting.name);
+  }
+  return values;
+}
+
+}  // namespace
+
+void require_valid(const Family& family, const Workload& workload) {
+  if (std::min(workload.width, workload.height) < 1 || std::max(workload.width, workload.height) > kMaxSide) {
+    throw InputError{fmt::format("the size {}x{} is out of range; each side is from 1 to {}", workload.width,
+                                 workload.height, kMaxSide)};
+  }
+  if (workload.batch < 1 || workload.batch > kMaxBatchElements / (workload.width * workload.height)) {
+    throw InputError{
+        fmt::format("a batch of {} at {}x{} is out of range; a batch has from 1 image to 2^40 elements",
+                    workload.batch, workload.width, workload.height)};
+  }
+  if (std::ranges::count(family.precisions(), workload.precision) == 0) {
+    throw InputError{fmt::format("{} does not work in {}", family.name(), name(workload.precision))};
+  }
+  for (const Setting& setting : family.settings()) {
+    if (workload.settings.contains(setting.name))
+      require_allowed(setting, workload.settings.at(setting.name));
+  }
+}
+
+std::vector<Workload> combine(const Family& family, const WorkloadAxes& axes) {
+  Integers batches = axes.batches;
+  std::ranges::sort(batches);
+  std::vector<Workload> workloads;
+  for (const Size& size : axes.sizes) {
+    for (const Values& settings : setting_combinations(family, axes)) {
+      for (const Precision precision : axes.precisions) {
+        for (const std::int64_t batch : batches) {
+          Workload workload{family.name(), size.width, size.height,
+                            precision,     batch,      applicable(family, settings, precision)};
+          require_valid(family, workload);
+          if (std::ranges::count(workloads, workload) == 0) workloads.push_back(std::move(workload));
+          require_few(workloads.size());
+        }
+      }
+    }
+  }
+  return workloads;
+}
+
+}  // namespace gtune

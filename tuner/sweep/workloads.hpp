@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "kernels/family.hpp"
+
+namespace gtune {
+
+constexpr std::int64_t kMaxSide = std::int64_t{1} << 30;
+constexpr std::int64_t kMaxBatchElements = std::int64_t{1} << 40;
+constexpr std::size_t kMaxWorkloads = 1000;
+
+struct Size {
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+
+  bool operator==(const Size&) const = default;
+};
+
+struct WorkloadAxes {
+  std::vector<Size> sizes;
+  std::map<std::string, std::vector<Value>> settings;  ///< Those that are left out have their defaults.
+  std::vector<Precision> precisions;
+  Integers batches;
+};
+
+/// Every combination, batches varying fastest. Throws InputError for one that is out of range.
+std::vector<Workload> combine(const Family& family, const WorkloadAxes& axes);
+
+/// Throws InputError.
+void require_valid(const Family& family, const Workload& workload);
+
+}  // namespace gtune

@@ -1,0 +1,16 @@
+// Quantities as people read them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace gtune {
+
+/// Three significant digits: "8.41 µs", "1.20 ms".
+std::string format_time(double microseconds);
+/// "12.4 MB", in powers of 1000.
+std::string format_bytes(std::int64_t bytes);
+/// "7.9x", "31x"
+std::string format_gain(double ratio);
+
+}  // namespace gtune

@@ -1,0 +1,24 @@
+#include "tuner/worker/run_worker.hpp"
+
+#include "tuner/gpu/gpu_device.hpp"
+#include "tuner/measure/cpu_device.hpp"
+#include "tuner/process/child.hpp"
+#include "tuner/worker/serve.hpp"
+
+namespace gtune {
+
+int run_worker(const Families& families, std::span<char*> argv) {
+  const auto parent = channel_to_parent();
+  const std::vector<std::string> arguments{argv.begin() + 1, argv.end()};
+  if (arguments.at(0) == "cpu") {
+    CpuDevice cpu{families};
+    serve(cpu, *parent);
+  } else {
+    const auto card = make_gpu_device(families, std::stoi(arguments.at(1)),
+                                      arguments[0] == "trace" ? Purpose::kTracing : Purpose::kMeasuring);
+    serve(*card, *parent);
+  }
+  return 0;
+}
+
+}  // namespace gtune

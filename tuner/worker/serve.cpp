@@ -1,0 +1,50 @@
+#include "tuner/worker/serve.hpp"
+
+#include "db/records/errors.hpp"
+#include "profiler/capture/tracing_unavailable.hpp"
+#include "tuner/process/wire.hpp"
+#include "tuner/worker/protocol.hpp"
+
+namespace gtune {
+namespace {
+
+using namespace protocol;
+
+std::string answer(Device& device, const Message& call) {
+  const std::string& verb = call.at(0);
+  if (verb == kDescribe) return encode(device.describe());
+  if (verb == kLimits) return encode(device.measure_limits(decode<Code>(call.at(1))));
+  if (verb == kMeasure) return encode(device.measure(decode<Request>(call.at(1))));
+  if (verb == kTrace) return encode(device.trace(decode<Request>(call.at(1))));
+  const auto data = std::as_bytes(std::span{call.back()});
+  if (verb == kApply) {
+    return std::string{
+        as_text(device.apply(decode<Workload>(call.at(1)), decode<Candidate>(call.at(2)), data))};
+  }
+  if (verb != kPrepare) throw std::invalid_argument{"the worker does not know '" + verb + "'"};
+  device.prepare(decode<Setup>(call.at(1)), data);
+  return {};
+}
+
+}  // namespace
+
+void serve(Device& device, const Channel& parent) try {
+  for (;;) {
+    const Message call = parent.receive();
+    try {
+      parent.send({kDone, answer(device, call)});
+    } catch (const NoDeviceError& error) {
+      parent.send({kNoDevice, error.what()});
+    } catch (const TracingUnavailable& error) {
+      parent.send({kNoTracing, error.what()});
+    } catch (const std::bad_alloc&) {
+      parent.send({kFailed, "the host is out of memory"});
+    } catch (const std::exception& error) {
+      parent.send({kFailed, error.what()});
+    }
+  }
+} catch (const ChannelClosed&) {
+  return;
+}
+
+}  // namespace gtune

@@ -1,0 +1,99 @@
+#include "tuner/worker/worker_process.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "db/records/errors.hpp"
+#include "profiler/capture/tracing_unavailable.hpp"
+#include "tuner/process/wire.hpp"
+#include "tuner/worker/protocol.hpp"
+
+namespace gtune {
+namespace {
+
+using namespace protocol;
+
+class WorkerLost : public std::runtime_error {
+ public:
+  WorkerLost(Status cause, const std::string& reason) : std::runtime_error{reason}, status{cause} {}
+
+  Status status;
+};
+
+}  // namespace
+
+std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
+                                std::optional<Seconds> patience) {
+  if (!process_) process_ = std::make_unique<Child>(worker_);
+  const auto lost = [this](Status status, const std::string& reason) {
+    process_.reset();
+    prepared_ = false;
+    return WorkerLost{status, reason};
+  };
+  Message answer;
+  try {
+    process_->channel().send(message);
+    answer = process_->channel().receive(patience);
+  } catch (const ChannelTimeout&) {
+    throw lost(Status::kTimeout, fmt::format("it did not finish within {:.3g} s", patience->count()));
+  } catch (const ChannelClosed&) {
+    throw lost(Status::kCrashed, "the worker died: " + process_->stop());
+  }
+  if (answer.at(0) == kNoDevice) throw NoDeviceError{answer.at(1)};
+  if (answer.at(0) == kNoTracing) throw TracingUnavailable{answer.at(1)};
+  if (answer.at(0) != kDone) throw lost(Status::kCrashed, answer.at(1));
+  return std::move(answer.at(1));
+}
+
+DeviceInfo WorkerProcess::describe() { return decode<DeviceInfo>(call({kDescribe})); }
+
+Limits WorkerProcess::measure_limits(const Code& probes) {
+  return decode<Limits>(call({kLimits, encode(probes)}));
+}
+
+void WorkerProcess::prepare(const Setup& setup, std::span<const std::byte> input) {
+  setup_ = encode(setup);
+  input_ = as_text(input);
+  prepared_ = false;
+}
+
+void WorkerProcess::ensure_prepared() {
+  // No deadline: the reference may take long, and no candidate's code runs here.
+  if (!prepared_) call({kPrepare, setup_, input_});
+  prepared_ = true;
+}
+
+std::vector<Measurement> WorkerProcess::measure(const Request& request) {
+  ensure_prepared();
+  try {
+    const Seconds patience{request.patience_s * static_cast<double>(request.candidates.size())};
+    return decode<std::vector<Measurement>>(call({kMeasure, encode(request)}, patience));
+  } catch (const WorkerLost& loss) {
+    if (request.candidates.size() == 1) return {{loss.status, loss.what()}};
+  }
+  // Any of them may be to blame.
+  std::vector<Measurement> results;
+  for (const Candidate& candidate : request.candidates) {
+    results.push_back(measure({{candidate}, request.sampling, request.patience_s}).front());
+  }
+  return results;
+}
+
+Trace WorkerProcess::trace(const Request& request) {
+  try {
+    ensure_prepared();
+    return decode<Trace>(call({kTrace, encode(request)}, Seconds{request.patience_s}));
+  } catch (const WorkerLost& loss) {
+    throw TracingUnavailable{std::string{"tracing failed: "} + loss.what()};
+  }
+}
+
+Bytes WorkerProcess::apply(const Workload& workload, const Candidate& candidate,
+                           std::span<const std::byte> input) {
+  const std::string output = call({kApply, encode(workload), encode(candidate), as_text(input)});
+  const auto bytes = std::as_bytes(std::span{output});
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace gtune

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tuner/measure/device.hpp"
+#include "tuner/process/child.hpp"
+
+namespace gtune {
+
+/// A device in a process of its own. A fault poisons a CUDA process and a running kernel cannot be stopped,
+/// so after either the process is killed, and the next call starts another and sets it up again.
+class WorkerProcess final : public Device {
+ public:
+  explicit WorkerProcess(Command worker) : worker_{std::move(worker)} {}
+
+  DeviceInfo describe() override;
+  Limits measure_limits(const Code& probes) override;
+  void prepare(const Setup& setup, std::span<const std::byte> input) override;
+  std::vector<Measurement> measure(const Request& request) override;
+  Trace trace(const Request& request) override;
+  Bytes apply(const Workload& workload, const Candidate& candidate,
+              std::span<const std::byte> input) override;
+
+ private:
+  std::string call(std::initializer_list<std::string_view> message, std::optional<Seconds> patience = {});
+  void ensure_prepared();
+
+  Command worker_;
+  std::unique_ptr<Child> process_;
+  std::string setup_;
+  std::string input_;
+  bool prepared_ = false;
+};
+
+}  // namespace gtune
