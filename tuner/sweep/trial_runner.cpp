@@ -160,13 +160,13 @@ double TrialRunner::patience_s(const Work& work) const {
          static_cast<double>(work.input_bytes + work.output_bytes) / 5e7;
 }
 
-void TrialRunner::prepare(Device& device, const Workload& workload) {
-  if (prepared_.first == &device && prepared_.second == workload) return;
+void TrialRunner::prepare(Device& device, const Workload& workload, Workload& prepared_for) {
+  if (prepared_for == workload) return;
   const SweepOptions& options = context_.options;
   device.prepare(
       {workload, options.seed, options.cache, on_gpu() ? probes_.code(probes::all_kernels()) : Code{}},
       convert(options.input.elements, options.input.precision, workload.precision));
-  prepared_ = {&device, workload};
+  prepared_for = workload;
 }
 
 void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> leader_us) {
@@ -188,7 +188,7 @@ void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> lea
     runnable.push_back(&planned.trial);
   }
   if (!runnable.empty()) {
-    prepare(device_, first.workload);
+    prepare(device_, first.workload, device_workload_);
     if (!on_card) context_.compiler.rest();
     std::vector<Measurement> results = device_.measure(request);
     for (std::size_t i = 0; i < runnable.size(); ++i) {
@@ -228,7 +228,7 @@ void TrialRunner::count(const Trial& trial, std::int64_t& counter) {
 
 Split TrialRunner::split(const Trial& trial, Device& tracer) {
   if (const auto stored = context_.store.split(trial.id)) return *stored;
-  prepare(tracer, trial.workload);
+  prepare(tracer, trial.workload, tracer_workload_);
   const Candidate candidate{trial.config, kernels_.code(describe(trial.workload, trial.config).kernels)};
   context_.compiler.rest();
   const Trace trace = tracer.trace({{candidate}, {}, patience_s(trial.work)});

@@ -64,7 +64,7 @@ class TrialRunner {
   void refuse_if_impossible(Trial& trial);
   void record(Trial& trial);
   void count(const Trial& trial, std::int64_t& counter);
-  void prepare(Device& device, const Workload& workload);
+  void prepare(Device& device, const Workload& workload, Workload& prepared_for);
   [[nodiscard]] double patience_s(const Work& work) const;
   [[nodiscard]] std::string timeout_key(const std::string& key) const;
   [[nodiscard]] bool on_gpu() const { return info_.kind == DeviceKind::kGpu; }
@@ -77,7 +77,8 @@ class TrialRunner {
   std::string compiler_name_;
   std::string circumstances_;  ///< The part of a key that all of this sweep's trials share.
   std::optional<Limits> limits_;
-  std::pair<const Device*, Workload> prepared_;
+  Workload device_workload_;  ///< What each was last prepared for.
+  Workload tracer_workload_;
 };
 
 }  // namespace gtune
