@@ -58,6 +58,10 @@ GTUNE_DEVICE Value load_whole(const void* from) {
   return value;
 }
 
+GTUNE_DEVICE void prefetch_to_l2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
 /// Writes to global memory in one access. The compiler would split a plain assignment into its members.
 template <class Scalar, int Count>
 GTUNE_DEVICE void store_whole(void* to, const Vector<Scalar, Count>& value) {
@@ -147,6 +151,11 @@ Value load_whole(const void* from) {
 template <class Scalar, int Count>
 void store_whole(void* to, const Vector<Scalar, Count>& value) {
   *static_cast<Vector<Scalar, Count>*>(to) = value;
+}
+
+/// Reads, so that a sanitizer sees a stray address.
+inline void prefetch_to_l2(const void* address) {
+  static_cast<void>(*static_cast<const volatile char*>(address));
 }
 
 inline unsigned pick_bytes(unsigned low, unsigned high, unsigned selector) {

@@ -32,6 +32,7 @@ struct Tuning {
   int regroup = 0;
   int ahead = 1;
   int strips_per_sm = 1;
+  int prefetch = 0;
 };
 
 /// For sizes and cards that were never tuned. It takes any size and any rounds with the same two kernels.
@@ -49,6 +50,10 @@ constexpr int row_register_bytes(const Problem& problem, const Tuning& tuning) {
   return tuning.columns * static_cast<int>(std::max<std::size_t>(pixel_bytes(problem.arithmetic), 2));
 }
 
+constexpr int max_patch_warps(const Problem& problem, const Tuning& tuning) {
+  return max_patch_threads(tuning.rows * row_register_bytes(problem, tuning)) / kWarpSize;
+}
+
 constexpr int halo_columns(int rounds, int vector) { return divide_up(rounds, vector) * vector; }
 
 /// Whether the tuning suits the image at all. Only the whole-image variants are particular.
@@ -58,8 +63,7 @@ constexpr bool fits(const Problem& problem, const Tuning& tuning) {
   if (problem.width % tuning.columns != 0 || problem.height % tuning.rows != 0) return false;
   const int across = problem.width / tuning.columns;
   return across <= kWarpSize &&
-         divide_up(problem.height / tuning.rows, kWarpSize / across) <=
-             max_patch_threads(tuning.rows * row_register_bytes(problem, tuning)) / kWarpSize;
+         divide_up(problem.height / tuning.rows, kWarpSize / across) <= max_patch_warps(problem, tuning);
 }
 
 /// One pass over one image.
@@ -88,8 +92,10 @@ inline runtime::Extent grid_of(const Problem& problem, int inner_width, int inne
   return extent(divide_up(problem.width, inner_width), divide_up(problem.height, inner_height));
 }
 
-inline Pass pass_of(const Problem& problem, int rounds, int halo, int tile_width, int tile_height) {
-  return {problem.width, problem.height, rounds, halo, tile_width, tile_height, 0, 1 / std::pow(5.0, rounds)};
+inline Pass pass_of(const Problem& problem, int rounds, int halo, int tile_width, int tile_height,
+                    int prefetch_rows = 0) {
+  return {problem.width, problem.height,           rounds, halo, tile_width, tile_height, 0,
+          prefetch_rows, 1 / std::pow(5.0, rounds)};
 }
 
 inline std::size_t tile_bytes(const Problem& problem, const Pass& pass) {
@@ -148,7 +154,7 @@ inline Launch register_strip(const Problem& problem, const Tuning& tuning, int r
   return {kernel("register_strip", problem,
                  {tuning.columns, rounds, tuning.vector, tuning.regroup, tuning.ahead}),
           {extent(blocks, 1), extent(kWarpSize, tuning.block_y), tuning.regroup != 0 ? buffers : 0},
-          pass_of(problem, rounds, halo, kWarpSize * tuning.columns, height + 2 * rounds)};
+          pass_of(problem, rounds, halo, kWarpSize * tuning.columns, height + 2 * rounds, tuning.prefetch)};
 }
 
 inline Launch whole_registers(const Problem& problem, const Tuning& tuning, int rounds) {

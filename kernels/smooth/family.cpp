@@ -25,7 +25,7 @@ std::string tuned_row(const Workload& workload, const Config& config) {
                      static_cast<int>(problem.arithmetic), problem.width, problem.height, problem.rounds,
                      static_cast<int>(t.variant),
                      fmt::join(std::array{t.block_x, t.block_y, t.columns, t.rows, t.vector, t.depth,
-                                          t.regroup, t.ahead, t.strips_per_sm},
+                                          t.regroup, t.ahead, t.strips_per_sm, t.prefetch},
                                ", "));
 }
 
@@ -93,7 +93,7 @@ class Smooth final : public Family {
 
   [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
     if (device.kind == DeviceKind::kCpu)
-      return {{"variant", "cpu"}, {"threads", 1}, {"depth", 1}, {"band_rows", 256}};
+      return {{"variant", "cpu"}, {"threads", device.processors}, {"depth", 1}, {"band_rows", 256}};
     return {{"variant", "plain"}, {"block_x", 16}, {"block_y", 16}, {"rows", 1}};
   }
 
@@ -122,8 +122,12 @@ class Smooth final : public Family {
   }
 
   [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
-    const CpuConfig tuning{value_of(config, "threads"), value_of(config, "depth"),
-                           value_of(config, "band_rows")};
+    const auto get = [&](const char* name, int absent) {
+      return static_cast<int>(integer_or(config, name, absent));
+    };
+    const CpuConfig defaults;
+    const CpuConfig tuning{get("threads", defaults.threads), get("depth", defaults.depth),
+                           get("band_rows", defaults.band_rows)};
     return [smoother = std::make_shared<CpuSmoother>(problem_of(workload), tuning)](
                const runtime::Buffers& buffers, std::int64_t items) {
       smoother->run(buffers.inputs[0], buffers.outputs[0], items);

@@ -49,7 +49,8 @@ Tuning tuning_of(const Config& config) {
           .depth = get("depth", default_depth(*variant)),
           .regroup = get("regroup", 0),
           .ahead = get("ahead", 1),
-          .strips_per_sm = get("strips_per_sm", 1)};
+          .strips_per_sm = get("strips_per_sm", 1),
+          .prefetch = get("prefetch", 0)};
 }
 
 }  // namespace gtune::smooth

@@ -14,6 +14,7 @@ struct Pass {
   int tile_width;  ///< With the halo, as is the height.
   int tile_height;
   int first_block_row;  ///< Added to blockIdx.y, which ends at 65535.
+  int prefetch_rows;    ///< How far below its loads a strip asks for rows to be brought to L2; 0 for not.
   double scale;         ///< 5 to the power of -rounds.
 };
 

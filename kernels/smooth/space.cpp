@@ -5,6 +5,7 @@
 
 #include "kernels/family.hpp"
 #include "kernels/smooth/from_records.hpp"
+#include "kernels/smooth/tile_shapes.hpp"
 
 namespace gtune::smooth {
 namespace {
@@ -46,7 +47,8 @@ class GpuSpace {
       : problem_{problem_of(workload)},
         images_{workload.batch},
         card_{card_of(device)},
-        bytes_{static_cast<int>(pixel_bytes(problem_.arithmetic))} {}
+        bytes_{static_cast<int>(pixel_bytes(problem_.arithmetic))},
+        outgrows_l2_{static_cast<std::int64_t>(image_bytes(problem_)) * images_ > device.l2_bytes / 4} {}
 
   [[nodiscard]] VariantSpace plain() const {
     return {"plain",
@@ -74,28 +76,40 @@ class GpuSpace {
   }
 
   [[nodiscard]] VariantSpace register_tile() const {
-    Integers every_count;
-    for (int count = 2; count <= kWarpSize; ++count) every_count.push_back(count);
-    return {"register_tile",
-            "rounds fused on a tile in registers",
-            {columns(bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}), rows({4, 6, 8, 11, 16}, true), vector(),
-             regroup(), depth(even_depths(problem_.rounds, {kMaxDepth, 12}), false), warps(every_count)},
-            {has_rounds(), columns_fill_words(), vector_fits(), columns_exceed_halo(),
-             require("the tile is higher than its halo",
-                     [](const Tuning& t) { return t.rows >= 2 && t.block_y * t.rows > 2 * t.depth; }),
-             require("the patches fit in registers",
-                     [*this](const Tuning& t) { return t.block_y <= max_warps(t); }),
-             shared_memory_fits(), regroups_only_if_useful(),
-             prefer("a patch takes 96 to 384 bytes", {"rows", "columns"},
-                    [*this](const Tuning& t) { return patch_bytes(t) >= 96 && patch_bytes(t) <= 384; }),
-             prefer("no block of similar size fills the card better", {"block_y"},
-                    [*this](const Tuning& t) { return fills_card_best(t); })}};
+    const Parameter depths = depth(even_depths(problem_.rounds, {kMaxDepth, 12}), false);
+    const std::set<TileShape> shapes =
+        promising_tiles(problem_, images_, card_, widths(), vector().values, depths.values);
+    std::set<std::int64_t> row_counts;
+    std::set<std::int64_t> warp_counts;
+    for (const TileShape& shape : shapes) {
+      row_counts.insert(shape.rows);
+      warp_counts.insert(shape.warps);
+    }
+    return {
+        "register_tile",
+        "rounds fused on a tile in registers",
+        {columns(widths()), rows({row_counts.begin(), row_counts.end()}, true), vector(), regroup(), depths,
+         warps({warp_counts.begin(), warp_counts.end()})},
+        {has_rounds(), columns_fill_words(), vector_fits(), columns_exceed_halo(),
+         require("the tile is higher than its halo",
+                 [](const Tuning& t) { return t.rows >= 2 && t.block_y * t.rows > 2 * t.depth; }),
+         require("the patches fit in registers",
+                 [*this](const Tuning& t) { return t.block_y <= max_patch_warps(problem_, t); }),
+         shared_memory_fits(),
+         prefer("the shape is among those that fill the card best",
+                {"columns", "rows", "vector", "depth", "block_y"},
+                [shapes](const Tuning& t) {
+                  return shapes.contains({t.columns, t.vector, t.depth, t.rows, t.block_y});
+                }),
+         prefer("it regroups only where a thread needs several accesses", {"regroup"}, [](const Tuning& t) {
+           return t.regroup == 0 ? t.columns <= 2 * t.vector : t.columns > t.vector;
+         })}};
   }
 
   [[nodiscard]] VariantSpace register_strip() const {
     return {"register_strip",
             "rounds fused in registers while a warp walks down a strip",
-            {columns(bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}),
+            {columns(widths()),
              depth(even_depths(problem_.rounds, {kMaxDepth, 11, 8}), true),
              vector(),
              regroup(),
@@ -103,13 +117,23 @@ class GpuSpace {
              warps({4}),
              {"strips_per_sm",
               "sets the strips' height: how many each multiprocessor gets",
-              {8, 12, 16, 24, 48},
+              {8, 12, 16, 24},
               1,
-              4096}},
+              4096},
+             {"prefetch", "rows by which L2 is filled ahead of the loads", {0, 1, 2}, 0, 64}},
             {has_rounds(), columns_fill_words(), vector_fits(), columns_exceed_halo(),
              require("the block has at most 8 warps",
                      [](const Tuning& t) { return t.block_y * kWarpSize <= kMaxStripThreads; }),
-             regroups_only_if_useful(),
+             prefer("it regroups only where a thread needs many accesses", {"regroup"},
+                    [](const Tuning& t) { return (t.regroup != 0) == (t.columns > 2 * t.vector); }),
+             prefer("it prefetches only deep passes over data that L2 cannot keep", {"prefetch"},
+                    [*this](const Tuning& t) {
+                      return t.prefetch == 0 || (outgrows_l2_ && t.depth >= std::min(problem_.rounds, 7));
+                    }),
+             prefer("no wider vector would do", {"vector"},
+                    [widest = vector().values.back()](const Tuning& t) {
+                      return t.vector == std::min<std::int64_t>(widest, t.columns);
+                    }),
              prefer("the rounds fit in registers", {"depth", "columns", "ahead"}, [*this](const Tuning& t) {
                return 2 * t.depth * row_register_bytes(problem_, t) + t.ahead * t.columns * bytes_ <= 4 * 208;
              })}};
@@ -125,7 +149,7 @@ class GpuSpace {
   [[nodiscard]] VariantSpace whole_registers() const {
     return {"whole_registers",
             "a whole small image in each block's registers",
-            {columns(bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}), rows({2, 4, 8, 16}, true), vector()},
+            {columns(widths()), rows({2, 4, 8, 16}, true), vector()},
             {has_rounds(), columns_fill_words(), vector_fits(),
              require("a patch has two rows or more", [](const Tuning& t) { return t.rows >= 2; }),
              image_fits(), shared_memory_fits()}};
@@ -152,30 +176,8 @@ class GpuSpace {
     return {"vector", "pixels in one memory access", sorted_unique(widths), 1, 16, true};
   }
 
-  [[nodiscard]] int patch_bytes(const Tuning& t) const { return t.rows * row_register_bytes(problem_, t); }
-  [[nodiscard]] int max_warps(const Tuning& t) const { return max_patch_threads(patch_bytes(t)) / kWarpSize; }
-
-  /// Rows that the busiest multiprocessor has to do. One block too many can double them.
-  [[nodiscard]] std::int64_t rows_on_busiest(const Tuning& t) const {
-    const runtime::Extent grid =
-        launches::grid_of(problem_, kWarpSize * t.columns - 2 * halo_columns(t.depth, t.vector),
-                          t.block_y * t.rows - 2 * t.depth);
-    return divide_up<std::int64_t>(images_ * grid.x * grid.y, card_.multiprocessors) * t.block_y * t.rows;
-  }
-
-  /// Large blocks waste less on halos and small ones overlap better, so each doubling keeps its best.
-  [[nodiscard]] bool fills_card_best(const Tuning& t) const {
-    const int largest = static_cast<int>(std::bit_ceil(static_cast<unsigned>(t.block_y)));
-    if (largest * t.rows < 4 * t.depth) return false;
-    const auto rank = [&](const Tuning& other) { return std::pair{rows_on_busiest(other), other.block_y}; };
-    Tuning rival = t;
-    for (rival.block_y = largest / 2 + 1; rival.block_y <= std::min(largest, max_warps(t)); ++rival.block_y) {
-      const bool runs = rival.block_y * t.rows > 2 * t.depth &&
-                        launches::edge_bytes(problem_, t, rival.block_y) <= card_.shared_bytes_per_block;
-      if (runs && rank(rival) < rank(t)) return false;
-    }
-    return true;
-  }
+  /// Columns that make 4 and 8 words.
+  [[nodiscard]] Integers widths() const { return bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}; }
 
   [[nodiscard]] Constraint has_rounds() const {
     return require("there is a round to do", [*this](const Tuning&) { return problem_.rounds > 0; });
@@ -216,16 +218,12 @@ class GpuSpace {
       return kWarpSize * t.columns > 2 * halo_columns(t.depth, t.vector);
     });
   }
-  static Constraint regroups_only_if_useful() {
-    return prefer("it regroups only where a thread needs several accesses", {"regroup"}, [](const Tuning& t) {
-      return t.regroup == 0 ? t.columns <= 2 * t.vector : t.columns > t.vector;
-    });
-  }
 
   Problem problem_;
   std::int64_t images_;
   runtime::Card card_;
   int bytes_;
+  bool outgrows_l2_;
 };
 
 }  // namespace
@@ -237,13 +235,12 @@ Space gpu_space(const Workload& workload, const DeviceInfo& card) {
 }
 
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
-  return {
-      {"cpu",
-       "threaded and vectorised, with rounds fused on bands that stay in cache",
-       {{"threads", "threads", {cpu.processors}, 1, 1024},
-        {"depth", "rounds fused in one pass", even_depths(problem_of(workload).rounds, {2, 5, 12}), 1, 64},
-        {"band_rows", "most rows in one piece of work", {64, 256}, 1, 1 << 20}},
-       {}}};
+  return {{"cpu",
+           "threaded and vectorised, with rounds fused on bands that stay in cache",
+           {{"threads", "threads", {cpu.processors}, 1, 1024},
+            {"depth", "rounds fused in one pass", even_depths(problem_of(workload).rounds, {5, 12}), 1, 64},
+            {"band_rows", "most rows in one piece of work", {64, 256}, 1, 1 << 20}},
+           {}}};
 }
 
 }  // namespace gtune::smooth

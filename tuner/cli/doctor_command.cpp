@@ -55,7 +55,7 @@ class Doctor {
              "only building an exported header needs it; add the CUDA toolkit's bin folder to PATH");
     look_for("host compiler", "g++", "nvcc needs one for an exported header; install g++");
     check("CUPTI", Health::kWarning, [&] { return trace(); });
-    check_counters();
+    if (card_) check_counters();
     check("database", Health::kFailed, [&] {
       const std::filesystem::path file = invocation_.database();
       if (!std::filesystem::exists(file)) return file.string() + " will be made by the first sweep";

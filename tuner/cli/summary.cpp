@@ -221,7 +221,7 @@ std::string summary_of(const SweepReport& report) {
   }
   text += report.device.kind == DeviceKind::kGpu
               ? "Times are per frame. Plain is the untuned 16x16 kernel; from the host, on pageable memory.\n"
-              : "Untuned is one thread doing one round at a time.\n";
+              : "Untuned is the same threads doing one round at a time.\n";
   text += caveats(lines);
   for (const std::string& note : report.notes) text += note + "\n";
   return text + tally_text(report) + "\n";

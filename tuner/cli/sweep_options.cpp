@@ -100,6 +100,7 @@ DeviceInfo nominal_card(int compute_capability) {
           .processors = 132,
           .memory_bytes = std::int64_t{80} << 30,
           .compute_capability = compute_capability,
+          .l2_bytes = std::int64_t{50} << 20,
           .shared_bytes_per_block = std::int64_t{shared_kib} << 10};
 }
 

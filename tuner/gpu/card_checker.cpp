@@ -8,7 +8,7 @@
 namespace gtune {
 namespace {
 
-constexpr std::size_t kWindowBytes = std::size_t{64} << 20U;
+constexpr std::size_t kWindowBytes = std::size_t{16} << 20U;
 constexpr unsigned kThreads = 256;
 
 }  // namespace
@@ -18,6 +18,7 @@ CardChecker::CardChecker(const Dataset& dataset, runtime::CudaBackend& backend, 
       backend_{backend},
       stream_{stream},
       window_{card_memory(kWindowBytes)},
+      staging_{pinned_memory(kWindowBytes)},
       verdict_{card_memory(sizeof(probes::Comparison))} {
   for (const Bytes& bytes : dataset.inputs) inputs_.push_back(upload(bytes));
   for (const Bytes& bytes : dataset.expected) expected_.push_back(upload(bytes));
@@ -66,6 +67,16 @@ void CardChecker::poison_outputs(const CallerBuffers& buffers, CallerMemory memo
   wait();
 }
 
+/// The driver copies pageable memory on one thread, which would take longer than the trial.
+void CardChecker::bring_to_window(std::span<const std::byte> results, CallerMemory memory) const {
+  if (memory != CallerMemory::kPinned) {
+    wait();
+    fill_repeating({staging_.get(), results.size()}, results);
+    results = {staging_.get(), results.size()};
+  }
+  copy(window_.get(), results.data(), results.size());
+}
+
 probes::Comparison CardChecker::compare(const Operands& operands, CallerMemory memory) const {
   const std::size_t size = element_bytes(operands.type);
   const runtime::Geometry geometry{{static_cast<unsigned>(backend_.card().multiprocessors * 4)}, {kThreads}};
@@ -76,7 +87,7 @@ probes::Comparison CardChecker::compare(const Operands& operands, CallerMemory m
         std::min({operands.actual.size() - at, operands.period_bytes - phase, kWindowBytes});
     const std::byte* actual = &operands.actual[at];
     if (memory != CallerMemory::kDevice) {
-      copy(window_.get(), actual, bytes);
+      bring_to_window({actual, bytes}, memory);
       actual = window_.get();
     }
     const std::byte* exact =

@@ -29,6 +29,7 @@ class CardChecker {
   };
 
   [[nodiscard]] probes::Comparison compare(const Operands& operands, CallerMemory memory) const;
+  void bring_to_window(std::span<const std::byte> results, CallerMemory memory) const;
   [[nodiscard]] bool guard_holds(std::span<const std::byte> guard) const;
   [[nodiscard]] runtime::Allocation upload(const Bytes& bytes) const;
   void copy(void* to, const void* from, std::size_t bytes) const;
@@ -41,6 +42,7 @@ class CardChecker {
   std::vector<runtime::Allocation> expected_;
   std::vector<runtime::Allocation> exact_;
   runtime::Allocation window_;  ///< Through which results in host memory come back to be compared.
+  runtime::Allocation staging_;
   runtime::Allocation verdict_;
 };
 

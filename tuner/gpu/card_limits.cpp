@@ -82,13 +82,24 @@ class LimitProbes {
             host_us([&] { copy(kind.second, from_.get(), bytes, clock_.stream()); });
       }
     }
-    limits[limit::kUpload] = 1e-3 * kLargest / limits[fmt::format("upload_pinned_{}_bytes_us", kLargest)];
-    limits[limit::kDownload] = 1e-3 * kLargest / limits[fmt::format("download_pinned_{}_bytes_us", kLargest)];
-    limits[limit::kBothWays] = 2e-3 * kLargest / host_us([&] {
-                                 copy(to_.get(), pinned.get(), kLargest, clock_.stream());
-                                 copy(pinned.get() + kLargest, from_.get(), kLargest, second.get());
-                                 check(cudaStreamSynchronize(second.get()), "copying");
-                               });
+    // A limit is the best that was seen: a shared link is often slower, and small copies may beat large ones.
+    const auto best_gbps = [&](bool up, bool down) {
+      double best = 0;
+      for (const std::size_t bytes : {2 * kMiB, kLargest}) {
+        const Timing timing = host_timing([&] {
+          for (std::size_t at = 0; at < kLargest; at += bytes) {
+            if (up) copy(to_.get() + at, pinned.get() + at, bytes, clock_.stream());
+            if (down) copy(pinned.get() + kLargest + at, from_.get() + at, bytes, second.get());
+          }
+          check(cudaStreamSynchronize(second.get()), "copying");
+        });
+        best = std::max(best, (up && down ? 2e-3 : 1e-3) * kLargest / std::ranges::min(timing.samples_us));
+      }
+      return best;
+    };
+    limits[limit::kUpload] = best_gbps(true, false);
+    limits[limit::kDownload] = best_gbps(false, true);
+    limits[limit::kBothWays] = best_gbps(true, true);
   }
 
  private:
@@ -107,12 +118,14 @@ class LimitProbes {
         .median_us;
   }
 
-  double host_us(const std::function<void()>& enqueue) {
+  double host_us(const std::function<void()>& enqueue) { return host_timing(enqueue).median_us; }
+
+  Timing host_timing(const std::function<void()>& enqueue) {
     const auto call = [&] {
       enqueue();
       check(cudaStreamSynchronize(clock_.stream()), "running a probe");
     };
-    return sample_in_turn({host_timer(call, wall_us(call), kSampling)}, kSampling).front().median_us;
+    return sample_in_turn({host_timer(call, wall_us(call), kSampling)}, kSampling).front();
   }
 
   runtime::CudaBackend& backend_;

@@ -84,19 +84,15 @@ class OpenCard {
 
   Trace trace(Tracer& tracer, const Candidate& candidate) {
     const std::shared_ptr<GpuCall> call = make_call(candidate);
-    fill(checkers_.back());
+    fill_inputs(checkers_.back());
+    checkers_.back().poison_outputs(*buffers_, memory_);
     const auto run = [&] {
       if (memory_ != CallerMemory::kDevice) return call->run();
       check(call->enqueue(clock_.stream()), "launching");
       check(cudaStreamSynchronize(clock_.stream()), "running");
     };
     clock_.warm_up();
-    // A short call is traced several times and the middle one kept, so that one hiccup does not stand for it.
-    const std::size_t count = wall_us(run) < 20e3 && wall_us(run) < 5e3 ? 3 : 1;
-    std::vector<Trace> traces;
-    while (traces.size() < count) traces.push_back(trace_once(tracer, run, count > 1));
-    std::ranges::sort(traces, {}, &Trace::duration_us);
-    Trace trace = std::move(traces[count / 2]);
+    Trace trace = trace_typical_call(tracer, run);
     trace.transfers_hidden = memory_mode(candidate.config) == MemoryMode::kMapped ||
                              (memory_ == CallerMemory::kManaged && !tracer.records_migrations());
     return trace;
@@ -131,10 +127,9 @@ class OpenCard {
                                      transfer, *buffers_, setup_.workload.batch);
   }
 
-  void fill(const CardChecker& checker) {
+  void fill_inputs(const CardChecker& checker) {
     if (filled_from_ != &checker) checker.fill_inputs(*buffers_, memory_);
     filled_from_ = &checker;
-    checker.poison_outputs(*buffers_, memory_);
   }
 
   /// Returns how long the last call took.
@@ -142,7 +137,8 @@ class OpenCard {
     clock_.warm_up();
     double call_us = 0;
     for (const CardChecker& checker : checkers_) {
-      fill(checker);
+      fill_inputs(checker);
+      checker.poison_outputs(*buffers_, memory_);
       call_us = memory_ == CallerMemory::kDevice
                     ? clock_.once_us([&](cudaStream_t stream) { return call.enqueue(stream); })
                     : wall_us([&] { call.run(); });
@@ -151,7 +147,7 @@ class OpenCard {
     if (result.status != Status::kOk) {
       // It may have spoilt the input for the next candidate, and for those that are waiting to be timed.
       filled_from_ = nullptr;
-      fill(checkers_.back());
+      fill_inputs(checkers_.back());
     }
     return call_us;
   }
@@ -172,17 +168,29 @@ class OpenCard {
             }};
   }
 
-  Trace trace_once(Tracer& tracer, const std::function<void()>& run, bool warm_up) {
-    std::vector<HostSpan> host_copies;
+  /// A short call runs several times and the middle one is kept, so that no hiccup stands for it.
+  Trace trace_typical_call(Tracer& tracer, const std::function<void()>& run) {
+    struct Call {
+      std::int64_t start_ns = 0;
+      std::int64_t end_ns = 0;
+      std::vector<HostSpan> host_copies;
+    };
+    const double first_call_us = wall_us(run);
     tracer.begin();
-    if (warm_up) run();
-    if (!warm_up || setup_.cache == Cache::kCold) clock_.flush_l2();
-    host_.note_copies_in(&host_copies);
-    const std::int64_t start_ns = Tracer::now_ns();
-    run();
-    const std::int64_t end_ns = Tracer::now_ns();
-    host_.note_copies_in(nullptr);
-    return tracer.end(start_ns, end_ns, host_copies);
+    std::vector<Call> calls(first_call_us < 5e3 ? 5 : first_call_us < 20e3 ? 3 : 1);
+    // CUPTI sets its buffers up on the first launch.
+    clock_.flush_l2();
+    for (Call& call : calls) {
+      if (setup_.cache == Cache::kCold) clock_.flush_l2();
+      host_.note_copies_in(&call.host_copies);
+      call.start_ns = Tracer::now_ns();
+      run();
+      call.end_ns = Tracer::now_ns();
+      host_.note_copies_in(nullptr);
+    }
+    std::ranges::sort(calls, {}, [](const Call& call) { return call.end_ns - call.start_ns; });
+    const Call& typical = calls[calls.size() / 2];
+    return tracer.end(typical.start_ns, typical.end_ns, typical.host_copies);
   }
 
   DeviceInfo card_;

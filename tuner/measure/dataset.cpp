@@ -11,7 +11,7 @@
 namespace gtune {
 namespace {
 
-constexpr std::size_t kThreadBytes = 1U << 20U;
+constexpr std::size_t kThreadBytes = 256U << 10U;
 
 /// Odd, so that no chunk or stream that handles the wrong items lines up with the repeats.
 std::int64_t distinct_items(const Signature& signature, std::int64_t batch) {
@@ -91,7 +91,7 @@ bool Datasets::update(const Family& family, const Setup& setup, std::span<const 
   return true;
 }
 
-void fill_repeating(std::span<std::byte> to, const Bytes& pattern) {
+void fill_repeating(std::span<std::byte> to, std::span<const std::byte> pattern) {
 #pragma omp parallel for
   for (std::size_t slice = 0; slice < to.size(); slice += kThreadBytes) {
     const std::size_t end = std::min(slice + kThreadBytes, to.size());

@@ -42,7 +42,7 @@ class Datasets {
 };
 
 /// Fills `to` with `pattern` over and over.
-void fill_repeating(std::span<std::byte> to, const Bytes& pattern);
+void fill_repeating(std::span<std::byte> to, std::span<const std::byte> pattern);
 
 /// What unwritten output reads as: NaN for floats.
 constexpr std::byte kPoison{0xff};

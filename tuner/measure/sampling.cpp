@@ -26,7 +26,11 @@ std::optional<Stop> verdict(const Timing& timing, const Sampling& sampling) {
     return Stop::kSteady;
   const double spent_us = std::accumulate(timing.samples_us.begin(), timing.samples_us.end(), 0.0) *
                           static_cast<double>(timing.calls_per_sample);
-  const bool out_of_time = spent_us >= sampling.budget_us && count >= sampling.floor_samples;
+  // Past four times its budget, half as many samples will do.
+  const int floor =
+      spent_us < 4 * sampling.budget_us ? sampling.floor_samples : (sampling.floor_samples + 1) / 2;
+  const bool out_of_time =
+      spent_us >= sampling.budget_us && count >= std::max(floor, sampling.leader_us ? 1 : 2);
   if (count >= sampling.max_samples || out_of_time || timing.median_us > kLongCallUs) return Stop::kCapped;
   return {};
 }
@@ -36,10 +40,10 @@ std::optional<Stop> verdict(const Timing& timing, const Sampling& sampling) {
 Sampling sampling_for(Stage stage, TimedBy clock) {
   // A graph's own launch takes a few microseconds: 1% of a search sample, 0.2% of a final one.
   if (clock == TimedBy::kCard) {
-    return stage == Stage::kSearch ? Sampling{300, 4, 15, 0.01, 10e3, 2}
-                                   : Sampling{2000, 9, 41, 0.003, 100e3, 5};
+    return stage == Stage::kSearch ? Sampling{300, 4, 15, 0.01, 5e3, 2}
+                                   : Sampling{2000, 9, 41, 0.003, 50e3, 5};
   }
-  return stage == Stage::kSearch ? Sampling{500, 4, 15, 0.02, 25e3, 2} : Sampling{1000, 9, 41, 0.01, 60e3, 5};
+  return stage == Stage::kSearch ? Sampling{500, 4, 15, 0.02, 8e3, 2} : Sampling{1000, 9, 41, 0.01, 25e3, 5};
 }
 
 Timing summarise(std::vector<double> samples_us) {
@@ -99,7 +103,7 @@ double wall_us(const std::function<void()>& work) {
 Timer host_timer(const std::function<void()>& call, double first_call_us, const Sampling& sampling) {
   double estimate_us = first_call_us;
   // Two more calls: the second builds a graph where there is one, and the third is like all later ones.
-  for (int i = 0; i < 2 && estimate_us < 20e3; ++i) estimate_us = wall_us(call);
+  for (int i = 0; i < 2 && estimate_us < 10e3; ++i) estimate_us = wall_us(call);
   const std::int64_t calls = calls_per_sample(sampling, estimate_us);
   return {calls, [call, calls] {
             return wall_us([&] {

@@ -40,6 +40,14 @@ std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phas
   return outcomes;
 }
 
+std::vector<const Trial*> worth_tracing(const Outcome& outcome) {
+  std::vector<const Trial*> trials;
+  if (const auto& baseline = outcome.host_baseline ? outcome.host_baseline : outcome.kernel_baseline)
+    trials.push_back(&*baseline);
+  for (const auto& [mode, trial] : outcome.modes) trials.push_back(&trial);
+  return trials;
+}
+
 class Sweep {
  public:
   Sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store, Progress& progress)
@@ -58,12 +66,12 @@ class Sweep {
                            });
 
     TrialRunner runner{context_, *rig_.device, rig_.info};
-    report_.outcomes = search_kernels(runner, "kernels", with_host ? 0.35 : on_gpu ? 0.9 : 1, progress_);
+    report_.outcomes = search_kernels(runner, "kernels", with_host ? 0.25 : on_gpu ? 0.9 : 1, progress_);
     report_.limits = runner.limits();
     if (with_host) search_host_modes(runner);
     rig_.device.reset();
     nominate(runner, report_.outcomes);
-    if (on_gpu) trace(runner, with_host ? 0.88 : 1);
+    if (on_gpu) trace(runner, with_host ? 0.85 : 1);
     if (with_host) tune_cpu();
 
     context_.store.finish_run(context_.run, context_.used, nominations_);
@@ -77,7 +85,7 @@ class Sweep {
 
  private:
   void search_host_modes(TrialRunner& runner) {
-    progress_.begin("memory modes", 0.75, total_weight_);
+    progress_.begin("memory modes", 0.65, total_weight_);
     const Outcome* small_batch = nullptr;
     for (Outcome& outcome : report_.outcomes) {
       if (outcome.workload.batch == context_.options.workloads.front().batch) small_batch = &outcome;
@@ -93,12 +101,15 @@ class Sweep {
     progress_.begin("tracing", until, total_weight_);
     const std::unique_ptr<Device> tracer = rig_.make_tracer();
     try {
-      for (const Outcome& outcome : report_.outcomes) {
-        const auto add = [&](const Trial& trial) { report_.splits[trial.id] = runner.split(trial, *tracer); };
-        if (const auto& baseline = outcome.host_baseline ? outcome.host_baseline : outcome.kernel_baseline)
-          add(*baseline);
-        for (const auto& [mode, trial] : outcome.modes) add(trial);
-        progress_.advance(weight_of(context_.family, outcome.workload));
+      // Once a process has used managed memory, CUPTI takes 80 ms longer over every trace.
+      for (const bool managed : {false, true}) {
+        for (const Outcome& outcome : report_.outcomes) {
+          for (const Trial* trial : worth_tracing(outcome)) {
+            if ((caller_memory(memory_mode(trial->config)) == CallerMemory::kManaged) != managed) continue;
+            report_.splits[trial->id] = runner.split(*trial, *tracer);
+          }
+          progress_.advance(weight_of(context_.family, outcome.workload) / 2);
+        }
       }
     } catch (const TracingUnavailable& error) {
       report_.notes.push_back(std::string{"The split is not measured: "} + error.what());

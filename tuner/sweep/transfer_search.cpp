@@ -43,8 +43,8 @@ class ModeSearch {
     const bool staged = best_.mode == Mode::kStaged;
     const int cores = usable_cores();
     const Integers graphs = values("graph", {0, 1});
-    const Integers threads = values("copy_threads", {std::clamp(cores / 2, 1, 8), std::clamp(cores / 4, 1, 4),
-                                                     std::clamp(cores - 2, 1, 16)});
+    const Integers threads =
+        values("copy_threads", {std::clamp(cores - 2, 1, 16), std::clamp(cores / 2, 1, 8)});
     const Integers pieces = values("pieces", {1, 4});
     best_.graph = graphs.front() != 0;
     best_.threads = static_cast<int>(threads.front());
@@ -53,15 +53,18 @@ class ModeSearch {
     vary(&Transfer::graph, graphs);
     if (!staged) return;
     vary(&Transfer::threads, threads);
-    vary(&Transfer::pieces, pieces);
+    // Several streams overlap staging with the link already.
+    if (best_.streams == 1 || is_set("pieces")) vary(&Transfer::pieces, pieces);
   }
 
   void try_kernel(const Config& kernel) { attempt(kernel_part(kernel), best_); }
 
  private:
-  [[nodiscard]] Integers values(const std::string& name, Integers defaults) const {
-    const auto& set = runner_.context().options.overrides.parameters;
-    return set.contains(name) ? set.at(name) : std::move(defaults);
+  [[nodiscard]] bool is_set(const std::string& name) const {
+    return runner_.context().options.overrides.parameters.contains(name);
+  }
+  [[nodiscard]] Integers values(const std::string& name, const Integers& defaults) const {
+    return is_set(name) ? runner_.context().options.overrides.parameters.at(name) : defaults;
   }
 
   template <class Field>
@@ -83,15 +86,15 @@ class ModeSearch {
       chunks.push_back(std::clamp<std::int64_t>(bytes / item_bytes, 1, batch));
     chunks = values("chunk", chunks);
 
-    Transfer transfer = best_;
-    for (const std::int64_t chunk : chunks) {
+    const auto with = [&](std::int64_t chunk, std::int64_t streams) {
+      Transfer transfer = best_;
       transfer.chunk = chunk;
-      for (const std::int64_t streams :
-           values("streams", chunk == chunks.back() ? Integers{3, 2, 4, 1} : Integers{3, 2, 4})) {
-        transfer.streams = static_cast<int>(std::min(streams, divide_up(batch, chunk)));
-        attempt(kernel_, transfer);
-      }
-    }
+      transfer.streams = static_cast<int>(std::min(streams, divide_up(batch, chunk)));
+      attempt(kernel_, transfer);
+    };
+    for (const std::int64_t streams : values("streams", {3, 2, 4, 1})) with(chunks.front(), streams);
+    const int best_streams = best_.streams;
+    for (const std::int64_t chunk : chunks) with(chunk, best_streams);
   }
 
   void attempt(const Config& kernel, const Transfer& transfer) {

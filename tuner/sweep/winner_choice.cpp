@@ -21,12 +21,10 @@ bool in_range(const Config& config, const Parameter& parameter) {
 }
 
 bool meets_requirements(const Config& config, const VariantSpace& variant) {
-  const auto present_and_in_range = [&](const Parameter& p) {
-    return config.contains(p.name) && in_range(config, p);
-  };
+  // A parameter that is newer than the winner is absent, and takes the value that does as before.
+  const auto allowed = [&](const Parameter& p) { return !config.contains(p.name) || in_range(config, p); };
   const auto holds = [&](const Constraint& c) { return !c.waived_by.empty() || c.holds(config); };
-  return std::ranges::all_of(variant.parameters, present_and_in_range) &&
-         std::ranges::all_of(variant.constraints, holds);
+  return std::ranges::all_of(variant.parameters, allowed) && std::ranges::all_of(variant.constraints, holds);
 }
 
 bool has_only(const Config& config, const VariantSpace& variant) {

@@ -57,6 +57,10 @@ __global__ void __launch_bounds__(kMaxStripThreads)
     GTUNE_UNROLL
     for (auto& loaded : queue) {
       auto row = prepared(unpack<A, Columns>(loaded), pass.scale);
+      // Rows past the strip's halo would come from memory for nothing.
+      const int rows_to_load = bottom - y - Ahead;
+      if (rows_to_load <= 0) reader.step_back(pass);
+      if (pass.prefetch_rows > 0 && rows_to_load > pass.prefetch_rows) reader.prefetch(pass);
       loaded = reader.next(pass);
       GTUNE_UNROLL
       for (auto& stage : stages) row = stage.advance(row, lanes);

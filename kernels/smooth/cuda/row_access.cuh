@@ -42,8 +42,17 @@ class RowReader {
     return stored;
   }
 
+  /// Asks for the row that is `pass.prefetch_rows` further on. It holds no register, unlike a load.
+  GTUNE_DEVICE void prefetch(const Pass& pass) const {
+    const int y = y_ + pass.prefetch_rows;
+    if (y < pass.height) prefetch_to_l2(row_of(image_, y, pass) + columns_[0]);
+  }
+
+  /// Makes the next read repeat the last, which the cache has.
+  GTUNE_DEVICE void step_back(const Pass& pass) { y_ = before(y_, pass.height); }
+
  private:
-  const Pixel* __restrict__ image_;
+  const Pixel* image_;
   int y_;
   unsigned columns_[Columns / Width];
 };

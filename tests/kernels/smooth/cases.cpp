@@ -84,7 +84,8 @@ void add_further(std::vector<Case>& all, const std::string& prefix, Arithmetic a
        {"depth", 10},
        {"ahead", 3},
        {"block_y", 3},
-       {"strips_per_sm", 4}})
+       {"strips_per_sm", 4},
+       {"prefetch", 2}})
       .rounds = {10, 20};
 }
 
