@@ -14,6 +14,7 @@ function(gtune_add_test name)
 endfunction()
 
 add_subdirectory(db)
+add_subdirectory(export)
 add_subdirectory(families)
 add_subdirectory(kernels)
 add_subdirectory(profiler)

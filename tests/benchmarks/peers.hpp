@@ -1,0 +1,32 @@
+// What the tuned kernels are measured beside. Each does all of a shape's rounds, ending in `out`.
+#pragma once
+
+#include "tests/export/any_plan.hpp"
+
+namespace exported {
+
+struct PeerBuffers {
+  const void* in;
+  void* scratch;
+  void* out;
+};
+
+/// The textbook kernel in 16x16 blocks; not for f16 or MATLAB's arithmetic.
+void plain_rounds(const Shape& shape, const PeerBuffers& buffers, cudaStream_t stream);
+
+/// NPP has no f64 filter, and may not be installed.
+bool npp_can_do(const Shape& shape);
+/// NPP's general 3x3 filter with a replicated border, since it has none that wraps.
+void npp_rounds(const Shape& shape, const PeerBuffers& buffers, cudaStream_t stream);
+
+template <class Round>
+void ping_pong(int rounds, const PeerBuffers& buffers, const Round& round) {
+  const void* from = buffers.in;
+  for (int left = rounds; left > 0; --left) {
+    void* to = left % 2 == 1 ? buffers.out : buffers.scratch;
+    round(from, to);
+    from = to;
+  }
+}
+
+}  // namespace exported
