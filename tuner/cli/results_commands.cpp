@@ -87,6 +87,14 @@ Export export_of(const Invocation& invocation, Format format) {
   return {format == Format::kJson ? winners_to_json(winners) : tuned_header(family, winners), winners.size()};
 }
 
+void check_destination(const Invocation& invocation, const std::string& output) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(output, invocation.database(), missing)) {
+    throw InputError{output + " holds the results that are being read; export to another file"};
+  }
+  check_file_writable(output);
+}
+
 }  // namespace
 
 Exit run_best(const Invocation& invocation) {
@@ -103,14 +111,11 @@ Exit run_best(const Invocation& invocation) {
 Exit run_export(const Invocation& invocation) {
   const Format format = format_of(invocation.flags);
   const std::string& output = invocation.flags.output.value();
+  if (output != "-") check_destination(invocation, output);
   const Export result = export_of(invocation, format);
   if (output == "-") {
     fmt::print("{}", result.text);
     return Exit::kDone;
-  }
-  std::error_code missing;
-  if (std::filesystem::equivalent(output, invocation.database(), missing)) {
-    throw InputError{output + " holds the results that are being read; export to another file"};
   }
   write_file_atomically(output, result.text);
   fmt::print("{}", invocation.flags.json
