@@ -1,6 +1,10 @@
 add_subdirectory(images)
 
-# What follows mostly waits for other processes, and builds in half the time unoptimised.
+# What follows mostly waits for other processes, and builds sooner unoptimised.
 add_compile_options(-O0)
 add_subdirectory(support)
+add_subdirectory(cli)
 add_subdirectory(gpu)
+add_subdirectory(parts)
+add_subdirectory(processes)
+add_subdirectory(sweep)

@@ -1,0 +1,75 @@
+// The compiler's log, and the cache of what it made.
+#include "tests/db/scratch.hpp"
+#include "tuner/compile/cubin_cache.hpp"
+#include "tuner/compile/ptxas_log.hpp"
+
+namespace gtune {
+namespace {
+
+using testing::_;
+using testing::FieldsAre;
+
+constexpr std::string_view kLog = R"(ptxas info    : 0 bytes gmem
+ptxas info    : Compiling entry function 'tile_wide' for 'sm_90'
+ptxas info    : Function properties for tile_wide
+    96 bytes stack frame, 92 bytes spill stores, 104 bytes spill loads
+ptxas info    : Used 255 registers, used 1 barriers, 96 bytes cumulative stack size
+ptxas info    : Compiling entry function 'tile' for 'sm_90'
+ptxas info    : Function properties for tile
+    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+ptxas info    : Used 18 registers, used 1 barriers, 4224 bytes smem
+)";
+
+TEST(PtxasLog, EachKernelGetsItsOwnFigures) {
+  EXPECT_THAT(parse_ptxas_log(kLog, "tile_wide"), FieldsAre(_, 255, 92, 0));
+  EXPECT_THAT(parse_ptxas_log(kLog, "tile"), FieldsAre(_, 18, 0, 4224));
+}
+
+TEST(PtxasLog, WhatItDoesNotSayIsUnknownAndNotZero) {
+  const auto unknown = FieldsAre(_, std::nullopt, std::nullopt, std::nullopt);
+
+  EXPECT_THAT(parse_ptxas_log(kLog, "other"), unknown);
+  EXPECT_THAT(parse_ptxas_log(kLog.substr(0, kLog.find("96 bytes")), "tile_wide"), unknown);
+}
+
+class CachedCubin : public testing::Test {
+ protected:
+  CachedCubin() { cache.keep("key", compiled); }
+
+  ScratchFolder folder;
+  CubinCache cache{folder / "new"};
+  Compiled compiled{Status::kOk, "", "_Z1k", std::string{"\177ELF\0\n\xff", 7}, {"k", 32, 0}};
+};
+
+TEST_F(CachedCubin, ComesBackWholeUnderItsKeyOnly) {
+  EXPECT_THAT(cache.find("key").value(),
+              FieldsAre(Status::kOk, "", "_Z1k", compiled.cubin, FieldsAre("k", 32, 0, std::nullopt)));
+  EXPECT_FALSE(cache.find("other"));
+
+  std::filesystem::copy(folder / "new/key", folder / "new/other");
+  EXPECT_FALSE(cache.find("other"));
+}
+
+TEST_F(CachedCubin, IsAMissWhenCutShortOrDamagedAnywhereAndCanBeReplaced) {
+  const std::string whole = content_of(folder / "new/key");
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    folder.write("new/key", whole.substr(0, at));
+    EXPECT_FALSE(cache.find("key")) << "cut at " << at;
+    folder.write("new/key", std::string{whole}.replace(at, 1, 1, static_cast<char>(whole[at] + 1)));
+    EXPECT_FALSE(cache.find("key")) << "damaged at " << at;
+  }
+
+  cache.keep("key", compiled);
+  EXPECT_TRUE(cache.find("key"));
+}
+
+TEST_F(CachedCubin, IsOnlyAMissWhereNoFolderCanBeMade) {
+  const CubinCache blocked{folder.write("file", "") / "cache"};
+
+  blocked.keep("key", compiled);
+
+  EXPECT_FALSE(blocked.find("key"));
+}
+
+}  // namespace
+}  // namespace gtune

@@ -1,0 +1,10 @@
+add_executable(gtune-scripted-compiler scripted_compiler_main.cpp)
+target_link_libraries(gtune-scripted-compiler PRIVATE gtune_process)
+
+add_executable(gtune-scripted-worker scripted_worker_main.cpp)
+target_link_libraries(gtune-scripted-worker PRIVATE gtune_measure)
+
+gtune_add_test(process_tests
+  SOURCES compile_pool_test.cpp nvrtc_test.cpp worker_process_test.cpp
+  LIBRARIES gtune_cli gtune_test_families)
+add_dependencies(process_tests gtune-compiler gtune-scripted-compiler gtune-scripted-worker)

@@ -1,0 +1,24 @@
+// gtune-scripted-compiler: does what a source's text says. A result's symbol is the compiler's process id.
+#include <unistd.h>
+
+#include <csignal>
+
+#include "tuner/compile/compiler.hpp"
+#include "tuner/process/child.hpp"
+#include "tuner/process/wire.hpp"
+
+int main() try {
+  using namespace gtune;
+  const auto parent = channel_to_parent();
+  parent->send({"Scripted 1.0", "Scripted 1.0 with options"});
+  for (;;) {
+    const auto source = decode<Source>(parent->receive().at(0));
+    if (source.text == "die") std::raise(SIGKILL);
+    if (source.text == "hang") pause();
+    parent->send({encode(source.text == "typo" ? Compiled{Status::kCompileError, "a typo"}
+                                               : Compiled{Status::kOk, "", std::to_string(getpid()),
+                                                          "code of " + source.text})});
+  }
+} catch (const gtune::ChannelClosed&) {
+  return 0;
+}

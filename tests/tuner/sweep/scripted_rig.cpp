@@ -1,0 +1,169 @@
+#include "tests/tuner/sweep/scripted_rig.hpp"
+
+#include <fmt/format.h>
+
+#include "profiler/capture/tracing_unavailable.hpp"
+
+namespace gtune {
+namespace {
+
+class ScriptedDevice final : public Device {
+ public:
+  ScriptedDevice(Script& script, DeviceInfo info) : script_{script}, info_{std::move(info)} {}
+
+  /// Each lies where the one before it did, as an allocator is free to arrange. So two at once fail, too.
+  static void* operator new(std::size_t /*bytes*/) {
+    alignas(ScriptedDevice) static std::array<std::byte, sizeof(ScriptedDevice)> place;
+    if (std::exchange(is_open, true)) throw std::logic_error{"two devices are open at once"};
+    return place.data();
+  }
+  static void operator delete(void* /*place*/) { is_open = false; }
+
+  DeviceInfo describe() override { return info_; }
+
+  Limits measure_limits(const Code& /*probes*/) override {
+    ++script_.limit_measurements;
+    return script_.limits;
+  }
+
+  void prepare(const Setup& setup, std::span<const std::byte> /*input*/) override {
+    workload_ = setup.workload;
+  }
+
+  std::vector<Measurement> measure(const Request& request) override {
+    std::vector<Measurement> results;
+    std::vector<std::string> group;
+    for (const auto& [config, code] : request.candidates) {
+      EXPECT_EQ(code.empty(), info_.kind == DeviceKind::kCpu);
+      const bool again = !seen_.emplace(to_text(workload_.value()), config).second;
+      const Visit visit{*workload_,          config, kernel_name(config),
+                        memory_mode(config), again,  script_.compiler.awake};
+      results.push_back(script_.measure(visit));
+      script_.visits.push_back(visit);
+      group.push_back(visit.kernel);
+    }
+    if (group.size() > 1) script_.groups.push_back(group);
+    return results;
+  }
+
+  Trace trace(const Request& request) override {
+    if (!script_.has_cupti) throw TracingUnavailable{"CUPTI was not found"};
+    EXPECT_TRUE(workload_) << "the tracer was not prepared";
+    EXPECT_FALSE(script_.compiler.awake);
+    ++script_.traces;
+    return {
+        100,
+        {{Activity::kUpload, "", 0, 40}, {Activity::kKernel, "", 40, 60}, {Activity::kDownload, "", 60, 100}},
+        0,
+        memory_mode(request.candidates.at(0).config) == MemoryMode::kMapped};
+  }
+
+  Bytes apply(const Workload& /*workload*/, const Candidate& /*candidate*/,
+              std::span<const std::byte> /*input*/) override {
+    throw std::logic_error{"a sweep applies nothing"};
+  }
+
+ private:
+  static inline bool is_open = false;
+
+  Script& script_;
+  DeviceInfo info_;
+  std::optional<Workload> workload_;
+  std::set<std::pair<std::string, Config>> seen_;
+};
+
+}  // namespace
+
+std::string kernel_name(const Config& config) {
+  return to_text(config.at("variant")) + (config.contains("tile") ? to_text(config.at("tile")) : "");
+}
+
+Measurement takes(double time_us, double noise_us) {
+  return {.timing = {{time_us}, time_us, time_us - noise_us, time_us + noise_us}, .error = 0};
+}
+
+void ScriptedCompiler::request(const std::string& key, const Source& source) {
+  if (!results_.try_emplace(key).second) return;
+  queue_.emplace(key, source);
+  awake = true;
+}
+
+std::shared_ptr<const Compiled> ScriptedCompiler::result(const std::string& key) { return results_.at(key); }
+
+void ScriptedCompiler::wait() {
+  if (queue_.empty()) throw std::logic_error{"this wait would never end"};
+  for (const auto& [key, source] : std::exchange(queue_, {})) {
+    const std::string& kernel = source.expression;
+    compiled.insert(kernel);
+    results_[key] = std::make_shared<const Compiled>(
+        failures.contains(kernel) ? failures.at(kernel)
+                                  : Compiled{Status::kOk, "", kernel, "code", {kernel, 32}});
+  }
+}
+
+void ScriptedCompiler::rest() {
+  for (const auto& [key, source] : std::exchange(queue_, {})) results_.erase(key);
+  awake = false;
+}
+
+Measurement Script::usual(const Visit& visit) {
+  static const std::map<std::string, double> kFrameUs{{"a1", 100}, {"a2", 80}, {"a3", 60},    {"b1", 40},
+                                                      {"b2", 20},  {"b3", 30}, {"cpu", 90000}};
+  const double frame_us = kFrameUs.contains(visit.kernel) ? kFrameUs.at(visit.kernel) : 200;
+  return takes((frame_us + 1000 * static_cast<int>(visit.mode)) * static_cast<double>(visit.workload.batch));
+}
+
+SweepReport ScriptedSweep::run(const Family& family) {
+  script.visits.clear();
+  script.groups.clear();
+  script.limit_measurements = script.traces = 0;
+  const auto maker = [this](const DeviceInfo& info) -> DeviceMaker {
+    return [this, info] { return std::make_unique<ScriptedDevice>(script, info); };
+  };
+  Progress quiet;
+  return sweep(
+      family, options,
+      {script.compiler, maker(script.card)(), script.card, maker(script.card), maker(example::cpu())}, store,
+      quiet);
+}
+
+void ScriptedSweep::use_batches(const Integers& batches) {
+  options.workloads.resize(batches.size(), Workload{options.workloads.front()});
+  for (std::size_t i = 0; i < batches.size(); ++i) options.workloads[i].batch = batches[i];
+}
+
+void ScriptedSweep::answer(const std::map<std::string, Measurement>& by_kernel) {
+  script.measure = [by_kernel](const Visit& visit) {
+    return by_kernel.contains(visit.kernel) ? by_kernel.at(visit.kernel) : Script::usual(visit);
+  };
+}
+
+std::vector<std::string> ScriptedSweep::searched() const {
+  std::vector<std::string> kernels;
+  for (const Visit& visit : script.visits) {
+    if (!visit.again) kernels.push_back(visit.kernel);
+  }
+  return kernels;
+}
+
+Trial ScriptedSweep::winner(CallerMemory memory) const {
+  for (const auto& [device, trial] : store.winners()) {
+    if (device.kind == DeviceKind::kGpu && trial.workload == options.workloads.front() &&
+        caller_memory(memory_mode(trial.config)) == memory) {
+      return trial;
+    }
+  }
+  throw std::runtime_error{fmt::format("no winner is stored for {} memory", name(memory))};
+}
+
+std::vector<std::string> ScriptedSweep::stored_failures() const {
+  std::vector<std::string> failures;
+  for (const auto& [device, trial] : store.trials("toy")) {
+    if (trial.result.status == Status::kOk) continue;
+    failures.push_back(
+        fmt::format("{} {}: {}", kernel_name(trial.config), name(trial.result.status), trial.result.reason));
+  }
+  return failures;
+}
+
+}  // namespace gtune

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "kernels/smooth/family.hpp"
+
+namespace gtune {
+
+/// A family that only a scripted device can run. Its variants are `a`, the baseline's, and `b`; each has a
+/// kernel file of its own and the compiled-in parameter `tile`, 1 to 3 by default.
+class ToyFamily final : public Family {
+ public:
+  ToyFamily() {
+    for (const char* file : {"a.cuh", "b.cuh", "enqueue.hpp", "cpu.hpp"}) edit(file, "// as it was");
+  }
+
+  /// `text` must outlive the family.
+  void edit(const std::string& file, std::string_view text) {
+    SourceTree::Files files = sources_.files();
+    files[file] = text;
+    sources_ = SourceTree{std::move(files)};
+  }
+
+  [[nodiscard]] std::string name() const override { return "toy"; }
+  [[nodiscard]] std::string summary() const override { return "nothing in particular"; }
+  [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
+  [[nodiscard]] Signature signature(const Workload& workload) const override {
+    return smooth::family().signature(workload);
+  }
+  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
+    return workload.width * workload.height;
+  }
+  void reference(const Workload& /*workload*/, const runtime::Buffers& /*buffers*/,
+                 std::int64_t /*items*/) const override {
+    throw std::logic_error{"only a device computes"};
+  }
+  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
+
+  [[nodiscard]] Space space(const Workload& /*workload*/, const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu) return {{"cpu", ""}};
+    const Parameter tile{"tile", "", {1, 2, 3}, 1, 100, true};
+    return {{"a", "", {tile}}, {"b", "", {tile}}};
+  }
+  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu) return {{"variant", "cpu"}};
+    return {{"variant", "a"}, {"tile", 1}};
+  }
+  [[nodiscard]] Config default_config(const Workload& /*workload*/, const DeviceInfo& device) const override {
+    return baseline(device);
+  }
+
+  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
+    const std::size_t bytes = signature(workload).inputs.front().bytes();
+    const std::string variant = to_text(config.at("variant"));
+    const runtime::Kernel kernel{variant + ".cuh", variant + "<" + to_text(config.at("tile")) + ">"};
+    return {{bytes},
+            {bytes},
+            0,
+            [kernel](runtime::Backend& backend, const runtime::Buffers& /*buffers*/, std::int64_t /*items*/,
+                     runtime::Stream stream) { backend.launch(kernel, {}, stream); }};
+  }
+  [[nodiscard]] CpuJob cpu_job(const Workload& /*workload*/, const Config& /*config*/) const override {
+    throw std::logic_error{"only a device computes"};
+  }
+
+  [[nodiscard]] const SourceTree& sources() const override { return sources_; }
+  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
+    return {kind == DeviceKind::kGpu ? "enqueue.hpp" : "cpu.hpp"};
+  }
+
+ private:
+  SourceTree sources_ = smooth::family().sources();  ///< For the pipeline's files.
+};
+
+}  // namespace gtune
