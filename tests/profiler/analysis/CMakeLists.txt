@@ -1,5 +1,6 @@
 find_package(rapidcheck REQUIRED)
 
 gtune_add_test(analysis_test
-  SOURCES split_test.cpp split_property_test.cpp
-  LIBRARIES gtune_analysis rapidcheck)
+  SOURCES recorded_traces_test.cpp split_test.cpp split_property_test.cpp
+  LIBRARIES gtune_analysis gtune_records rapidcheck)
+target_compile_definitions(analysis_test PRIVATE GTUNE_RECORDED_TRACES="${PROJECT_SOURCE_DIR}/tests/profiler/data")
