@@ -105,11 +105,11 @@ std::int64_t User::count(const std::string& sql) const {
 }
 
 void User::await_trials(const RunningCommand& sweep, std::int64_t trials) const {
-  const auto has_tables = [this] {
-    return std::filesystem::exists(database()) && count("sqlite_master WHERE name = 'trials'") > 0;
+  const auto has_enough = [&] {
+    return std::filesystem::exists(database()) && count("sqlite_master WHERE name = 'trials'") > 0 &&
+           count("trials") >= trials;
   };
-  while (!sweep.has_ended() && !(has_tables() && count("trials") >= trials))
-    std::this_thread::sleep_for(kPollPeriod);
+  while (!sweep.has_ended() && !has_enough()) std::this_thread::sleep_for(kPollPeriod);
 }
 
 }  // namespace gtune
