@@ -29,6 +29,52 @@ GTUNE_DEVICE T* shared_memory() {
   extern __shared__ __align__(16) unsigned char dynamic_shared[];
   return reinterpret_cast<T*>(dynamic_shared);
 }
+// nvcc's pointers to shared memory have 32 bits and NVRTC's 64, which changes register allocation enough to
+// move a kernel's time by 9%. Accesses by offset compile alike, so that a header runs as it was tuned.
+GTUNE_DEVICE unsigned shared_address(unsigned offset) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(shared_memory<unsigned char>())) + offset;
+}
+
+template <class Value>
+GTUNE_DEVICE Value load_shared(unsigned offset) {
+  const unsigned address = shared_address(offset);
+  unsigned words[4];
+  if constexpr (sizeof(Value) == 16) {
+    asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(address));
+  } else if constexpr (sizeof(Value) == 8) {
+    asm volatile("ld.shared.v2.b32 {%0, %1}, [%2];" : "=r"(words[0]), "=r"(words[1]) : "r"(address));
+  } else if constexpr (sizeof(Value) == 4) {
+    asm volatile("ld.shared.b32 %0, [%1];" : "=r"(words[0]) : "r"(address));
+  } else if constexpr (sizeof(Value) == 2) {
+    asm volatile("ld.shared.u16 %0, [%1];" : "=r"(words[0]) : "r"(address));
+  } else {
+    static_assert(sizeof(Value) == 1);
+    asm volatile("ld.shared.u8 %0, [%1];" : "=r"(words[0]) : "r"(address));
+  }
+  Value value;
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+template <class Value>
+GTUNE_DEVICE void store_shared(unsigned offset, const Value& value) {
+  unsigned words[sizeof value / 4];
+  memcpy(words, &value, sizeof value);
+  if constexpr (sizeof value == 8) {
+    asm volatile("st.shared.v2.b32 [%0], {%1, %2};" ::"r"(shared_address(offset)), "r"(words[0]),
+                 "r"(words[1]));
+  } else {
+    static_assert(sizeof value % 16 == 0);
+    GTUNE_UNROLL
+    for (unsigned i = 0; i < sizeof value / 4; i += 4) {
+      asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(offset + 4 * i)),
+                   "r"(words[i]), "r"(words[i + 1]), "r"(words[i + 2]), "r"(words[i + 3]));
+    }
+  }
+}
+
 GTUNE_DEVICE void sync_block() { __syncthreads(); }
 GTUNE_DEVICE void sync_warp() { __syncwarp(); }
 
@@ -136,6 +182,15 @@ std::uint64_t exchange_in_warp(std::uint64_t value, int lane);
 template <class T>
 T* shared_memory() {
   return static_cast<T*>(block_shared_memory());
+}
+
+template <class Value>
+Value load_shared(unsigned offset) {
+  return *reinterpret_cast<const Value*>(shared_memory<char>() + offset);
+}
+template <class Value>
+void store_shared(unsigned offset, const Value& value) {
+  *reinterpret_cast<Value*>(shared_memory<char>() + offset) = value;
 }
 
 template <class T>

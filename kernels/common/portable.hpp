@@ -11,6 +11,10 @@ namespace gtune {
 
 constexpr int kWarpSize = 32;
 
+/// sizeof, without turning the arithmetic around it into 64 bits.
+template <class T>
+constexpr unsigned kBytes = sizeof(T);
+
 template <class Integer>
 GTUNE_ANYWHERE constexpr Integer divide_up(Integer value, Integer divisor) {
   return value / divisor + (value % divisor != 0 ? 1 : 0);

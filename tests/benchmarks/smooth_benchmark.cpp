@@ -14,7 +14,9 @@ namespace {
 
 namespace runtime = gtune::runtime;
 
-constexpr int kRepetitions = 7;
+constexpr int kCardRepetitions = 7;
+/// A link that other machines share is far noisier than the card.
+constexpr int kHostRepetitions = 41;
 constexpr std::size_t kStreamedFrames = 64;
 constexpr Shape kStreamed{Pixel::kU8, 1920, 1080, 10, 1};
 
@@ -33,7 +35,7 @@ void add(const std::string& name, const std::function<Sampler()>& make) {
                                })
       ->UseManualTime()
       ->Iterations(1)
-      ->Repetitions(kRepetitions)
+      ->Repetitions(name.rfind("stream", 0) == 0 ? kHostRepetitions : kCardRepetitions)
       ->Unit(benchmark::kMicrosecond);
 }
 
@@ -153,7 +155,7 @@ struct HostFrames {
 /// By the host's clock, for each frame, after a call to warm up.
 Sampler per_frame(const std::function<void()>& call) {
   return [call](benchmark::State&) {
-    constexpr int kCalls = 5;
+    constexpr int kCalls = 3;
     call();
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < kCalls; ++i) call();

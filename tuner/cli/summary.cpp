@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "tuner/cli/table.hpp"
@@ -16,8 +17,8 @@ namespace {
 
 using Group = std::span<const Headline>;
 
-constexpr std::string_view kSplitLegend = "▲ upload  █ compute  ▼ download  ▒ overlapped  ░ host  · idle";
-constexpr int kBarWidth = 10;
+constexpr std::string_view kSplitLegend = "▲ up  █ compute  ▼ down  ▒ overlapped  ░ host  · idle";
+constexpr int kBarWidth = 8;
 
 std::string gain_over(const std::optional<Trial>& other, const Trial& trial) {
   return other ? format_gain(frame_us(*other) / frame_us(trial)) : "-";
@@ -70,16 +71,12 @@ std::string cpu_table(Group group) {
 }
 
 std::string host_table(const SweepReport& report, Group group) {
-  Table table{"lrlrrlr"};
-  table.add({"", "host to host", "memory", "vs plain", "vs CPU", "of the limit", "error"});
+  Table table{"lrlrrl"};
+  table.add({"", "host to host", "memory", "vs plain", "vs CPU", "of the limit"});
   return winners_table(group, table, [&](const Headline& line) -> std::vector<std::string> {
     const Trial& winner = *line.winner;
-    return {format_time(frame_us(winner)),
-            how_moved(winner),
-            gain_over(line.outcome->host_baseline, winner),
-            gain_over(line.outcome->cpu, winner),
-            share_of_limit(report, winner),
-            error_text(winner)};
+    return {format_time(frame_us(winner)), how_moved(winner), gain_over(line.outcome->host_baseline, winner),
+            gain_over(line.outcome->cpu, winner), share_of_limit(report, winner)};
   });
 }
 
@@ -89,12 +86,15 @@ std::string kernel_table(const SweepReport& report, Group group) {
     const auto& winners = line.outcome->winners;
     line.winner = winners.contains(CallerMemory::kDevice) ? &winners.at(CallerMemory::kDevice) : nullptr;
   }
-  Table table{"lrrrll"};
-  table.add({"", "kernel alone", "batch", "vs plain", "of the limit", "variant"});
+  Table table{"lrrrlrl"};
+  table.add({"", "kernel alone", "batch", "vs plain", "of the limit", "error", "variant"});
   return winners_table(lines, table, [&](const Headline& line) -> std::vector<std::string> {
     const Trial& winner = *line.winner;
-    return {format_time(frame_us(winner)), std::to_string(winner.workload.batch),
-            gain_over(line.outcome->kernel_baseline, winner), share_of_limit(report, winner),
+    return {format_time(frame_us(winner)),
+            std::to_string(winner.workload.batch),
+            gain_over(line.outcome->kernel_baseline, winner),
+            share_of_limit(report, winner),
+            error_text(winner),
             to_text(winner.config.at("variant"))};
   });
 }
@@ -116,7 +116,9 @@ std::string split_table(const SweepReport& report, Group group) {
       const Trial* trial = trial_of(*line.outcome);
       std::string& cell = row.emplace_back();
       if (trial == nullptr) continue;
-      cell = fmt::format("{:>7}", format_time(frame_us(*trial)));
+      cell = format_time(frame_us(*trial));
+      std::erase(cell, ' ');
+      cell = fmt::format("{:>6}", cell);
       const auto split = report.splits.find(trial->id);
       if (split == report.splits.end()) continue;
       const bool hidden = !split->second.upload_us;
@@ -142,13 +144,12 @@ std::string title_of(const SweepReport& report, Group group) {
   for (const Headline& line : group)
     settings.insert(line.workload.settings.begin(), line.workload.settings.end());
   const Workload& first = group.front().workload;
-  return printable(fmt::format("{} {}x{} {}{}on {}: best {}", first.family, first.width, first.height,
-                               to_text(settings), settings.empty() ? "" : " ", report.device.name,
-                               name(report.objective)));
+  return printable(fmt::format("{} {}x{} {}{}on {}", first.family, first.width, first.height,
+                               to_text(settings), settings.empty() ? "" : " ", report.device.name));
 }
 
 std::string group_text(const SweepReport& report, Group group) {
-  const std::string title = title_of(report, group) + "\n\n";
+  const std::string title = title_of(report, group) + "\n";
   if (report.device.kind == DeviceKind::kCpu) return title + cpu_table(group);
   const bool with_host = std::ranges::any_of(
       group, [](const Headline& line) { return line.outcome->host_baseline.has_value(); });
@@ -168,23 +169,25 @@ std::string tally_text(const SweepReport& report) {
   std::string failures;
   for (const auto& [status, count] : report.tally.failed)
     failures += fmt::format(", {} {}", count, name(status));
-  return fmt::format("{} trials measured and {} reused in {:.1f} s{}.", report.tally.measured,
-                     report.tally.reused, report.seconds, failures);
+  return fmt::format("Best {} of {} trials measured and {} reused in {:.1f} s{}.", name(report.objective),
+                     report.tally.measured, report.tally.reused, report.seconds, failures);
 }
 
 std::string caveats(const std::vector<Headline>& lines) {
-  std::string text;
+  std::set<std::string> throttling;
+  std::set<std::string_view> noisy;
   for (const Headline& line : lines) {
     if (line.winner == nullptr) continue;
-    const std::string throttling = line.winner->result.conditions.throttling.value_or("");
-    const Timing& timing = line.winner->result.timing;
-    if (!throttling.empty())
-      text += fmt::format("The card throttled ({}) during {}.\n", throttling, name(line.workload.precision));
-    if (timing.high_us - timing.low_us > 0.2 * timing.median_us) {
-      text += fmt::format("{} is noisy: a call takes {} to {}.\n", name(line.workload.precision),
-                          format_time(timing.low_us), format_time(timing.high_us));
-    }
+    const Measurement& result = line.winner->result;
+    if (!result.conditions.throttling.value_or("").empty()) throttling.insert(*result.conditions.throttling);
+    if (result.timing.high_us - result.timing.low_us > 0.2 * result.timing.median_us)
+      noisy.insert(name(line.workload.precision));
   }
+  std::string text;
+  if (!throttling.empty()) text += fmt::format("The card throttled: {}.\n", fmt::join(throttling, ", "));
+  if (!noisy.empty())
+    text += fmt::format("Noisy by more than 10%: {}. `gtune best` gives the intervals.\n",
+                        fmt::join(noisy, ", "));
   return text;
 }
 
@@ -216,11 +219,11 @@ std::string summary_of(const SweepReport& report) {
         return !same_group(earlier.workload, line.workload);
       });
     });
-    text += group_text(report, {first, last}) + "\n";
+    text += (text.empty() ? "" : "\n") + group_text(report, {first, last});
     first = last;
   }
   text += report.device.kind == DeviceKind::kGpu
-              ? "Times are per frame. Plain is the untuned 16x16 kernel; from the host, on pageable memory.\n"
+              ? "Times are per frame. Plain is the untuned 16x16 kernel on pageable memory.\n"
               : "Untuned is the same threads doing one round at a time.\n";
   text += caveats(lines);
   for (const std::string& note : report.notes) text += note + "\n";

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -51,7 +52,9 @@ Exit run_sweep(const Invocation& invocation) {
             [&] { return invocation.start_tracer(open.ordinal); }, [&] { return invocation.start_cpu(); }};
     return sweep(family, options, std::move(rig), store, progress);
   }();
-  report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
+  // On a terminal they stand just above already.
+  if (invocation.flags.json || isatty(STDOUT_FILENO) == 0)
+    report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
 
   const bool any_winner =
       std::ranges::any_of(headlines(report), [](const Headline& line) { return line.winner != nullptr; });

@@ -32,6 +32,13 @@ CallerBuffers::Allocator allocator_for(CallerMemory memory) {
   return kAllocators.at(static_cast<std::size_t>(memory));
 }
 
+std::int64_t bytes_migrated_up(const Trace& trace) {
+  std::int64_t bytes = 0;
+  for (const TraceEvent& event : trace.events)
+    bytes += event.activity == Activity::kMigrationUp ? event.bytes : 0;
+  return bytes;
+}
+
 /// A card with a context.
 class OpenCard {
  public:
@@ -77,6 +84,7 @@ class OpenCard {
         results[i] = {Status::kInvalid, error.what()};
       }
     }
+    if (memory_ == CallerMemory::kPageable) dismiss_threads();
     time_survivors(timers, request.sampling, results);
     for (Measurement& result : results) result.conditions = monitor_.conditions();
     return results;
@@ -92,9 +100,20 @@ class OpenCard {
       check(cudaStreamSynchronize(clock_.stream()), "running");
     };
     clock_.warm_up();
+    if (memory_ == CallerMemory::kPageable) dismiss_threads();
     Trace trace = trace_typical_call(tracer, run);
-    trace.transfers_hidden = memory_mode(candidate.config) == MemoryMode::kMapped ||
-                             (memory_ == CallerMemory::kManaged && !tracer.records_migrations());
+    trace.transfers_hidden = memory_mode(candidate.config) == MemoryMode::kMapped;
+    if (memory_ != CallerMemory::kManaged) return trace;
+
+    // The driver now and then drops paging records without counting them, and its stalls then read as
+    // compute. The host has touched every page of both the input and the output, so nearly all must have gone
+    // up.
+    const Work work = work_of(*family_, setup_.workload);
+    const auto is_whole = [&](const Trace& attempt) {
+      return bytes_migrated_up(attempt) >= (work.input_bytes + work.output_bytes) / 10 * 9;
+    };
+    if (tracer.records_migrations() && !is_whole(trace)) trace = trace_typical_call(tracer, run);
+    trace.transfers_hidden = !is_whole(trace);
     return trace;
   }
 

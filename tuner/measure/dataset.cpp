@@ -1,6 +1,7 @@
 #include "tuner/measure/dataset.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <bit>
@@ -109,6 +110,8 @@ void poison(std::span<std::byte> memory) {
     std::memset(&memory[at], static_cast<int>(kPoison), std::min(kThreadBytes, memory.size() - at));
   }
 }
+
+void dismiss_threads() { omp_pause_resource_all(omp_pause_soft); }
 
 bool is_poison(std::span<const std::byte> memory) {
   return std::ranges::all_of(memory, [](std::byte byte) { return byte == kPoison; });

@@ -49,6 +49,9 @@ constexpr std::byte kPoison{0xff};
 /// This much on either side of an output must keep its poison.
 constexpr std::size_t kGuardBytes = 4096;
 
+/// The threads that fill and poison spin for a while afterwards, on cores that a timed call may need.
+void dismiss_threads();
+
 void poison(std::span<std::byte> memory);
 bool is_poison(std::span<const std::byte> memory);
 

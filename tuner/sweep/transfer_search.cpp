@@ -14,9 +14,9 @@ namespace {
 using runtime::Mode;
 using runtime::Transfer;
 
-/// On PCIe 5 a copy of 2 MB reaches 80% of the link's rate, and one of 8 MB 95%; larger chunks only lengthen
-/// the time that a pipeline takes to fill.
-constexpr std::array<std::int64_t, 2> kChunkBytes{2 << 20, 8 << 20};
+/// On an H100 each copy leaves the link idle for 2 to 4 us, a tenth of what 2 MB take; chunks above 8 MB only
+/// lengthen the time that a pipeline takes to fill.
+constexpr std::array<std::int64_t, 3> kChunkBytes{2 << 20, 4 << 20, 8 << 20};
 
 /// One memory mode's search. It changes one thing at a time, from the best so far.
 class ModeSearch {
@@ -85,6 +85,8 @@ class ModeSearch {
     for (const std::int64_t bytes : kChunkBytes)
       chunks.push_back(std::clamp<std::int64_t>(bytes / item_bytes, 1, batch));
     chunks = values("chunk", chunks);
+    // The smallest comes first, since it leaves room for the most streams.
+    std::ranges::sort(chunks);
 
     const auto with = [&](std::int64_t chunk, std::int64_t streams) {
       Transfer transfer = best_;

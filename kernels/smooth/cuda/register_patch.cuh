@@ -22,8 +22,7 @@ class EdgeRows {
 
  public:
   /// A block has four: top and bottom edges, for even and odd rounds.
-  GTUNE_DEVICE explicit EdgeRows(int index)
-      : pieces_{shared_memory<Piece>() + index * (kWords / kPerPlane) * threads()} {}
+  GTUNE_DEVICE explicit EdgeRows(int index) : first_{index * (kWords / kPerPlane) * threads()} {}
 
   GTUNE_DEVICE void put(const Row<A, Columns>& row) const {
     GTUNE_UNROLL
@@ -31,7 +30,7 @@ class EdgeRows {
       Piece piece;
       GTUNE_UNROLL
       for (int i = 0; i < kPerPlane; ++i) piece.at[i] = row.at[plane * kPerPlane + i];
-      pieces_[plane * threads() + thread_y() * kWarpSize + thread_x()] = piece;
+      store_shared(offset_of(plane, thread_y() * kWarpSize + thread_x()), piece);
     }
   }
 
@@ -39,7 +38,7 @@ class EdgeRows {
     Row<A, Columns> row;
     GTUNE_UNROLL
     for (int plane = 0; plane < kWords / kPerPlane; ++plane) {
-      const Piece piece = pieces_[plane * threads() + thread];
+      const auto piece = load_shared<Piece>(offset_of(plane, thread));
       GTUNE_UNROLL
       for (int i = 0; i < kPerPlane; ++i) row.at[plane * kPerPlane + i] = piece.at[i];
     }
@@ -49,7 +48,11 @@ class EdgeRows {
  private:
   static GTUNE_DEVICE int threads() { return threads_y() * kWarpSize; }
 
-  Piece* pieces_;
+  [[nodiscard]] GTUNE_DEVICE unsigned offset_of(int plane, int thread) const {
+    return (first_ + plane * threads() + thread) * kBytes<Piece>;
+  }
+
+  int first_;
 };
 
 /// One round. Odd and even rounds use different edge buffers, so one barrier is enough; the inner rows are

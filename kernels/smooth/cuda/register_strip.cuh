@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(kMaxStripThreads)
   RowReader<A, Columns, Width> reader{image_of_block(in, pass), left - pass.halo + thread_x() * Columns,
                                       top - Depth, pass};
   const RowWriter<A, Columns, Width, Regroup> writer{
-      image_of_block(out, pass), left, shared_memory<Stored<A, Columns>>() + thread_y() * kWarpSize, pass};
+      image_of_block(out, pass), left, thread_y() * kWarpSize * kBytes<Stored<A, Columns>>, pass};
   Stored<A, Columns> queue[Ahead];
   GTUNE_UNROLL
   for (auto& loaded : queue) loaded = reader.next(pass);

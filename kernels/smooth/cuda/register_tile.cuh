@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(max_patch_threads(Rows * sizeof(Row<A, Columns
   for (int round = 0; round < pass.rounds; ++round) smooth_patch(patch, neighbours, round);
 
   // The edge buffers that the last round did not use are free: all reads of them came before its barrier.
-  auto* buffer = shared_memory<Row<A, Columns>>() + ((pass.rounds & 1) * threads_y() + warp) * kWarpSize;
+  const unsigned buffer = ((pass.rounds & 1) * threads_y() + warp) * kWarpSize * kBytes<Row<A, Columns>>;
   const RowWriter<A, Columns, Width, Regroup> writer{image_of_block(out, pass), left, buffer, pass};
   const int rows_to_write = smaller(inner_height, pass.height - top);
   GTUNE_UNROLL

@@ -76,24 +76,25 @@ GTUNE_DEVICE void write_columns(typename A::Pixel* to, const Stored<A, Columns>&
   }
 }
 
-/// A warp copies pixels [first, first + count) of a row in shared memory to any address, in whole words
-/// but for the few pixels at either end.
+/// A warp copies `count` pixels from shared memory to any address, in whole words but for the few pixels at
+/// either end.
 template <int MaxWords, class Pixel>
-GTUNE_DEVICE void copy_realigned(Pixel* to, const Pixel* row, unsigned first, unsigned count) {
-  constexpr unsigned kPerWord = 4 / sizeof(Pixel);
+GTUNE_DEVICE void copy_realigned(Pixel* to, unsigned from, unsigned count) {
+  constexpr unsigned kPerWord = 4 / kBytes<Pixel>;
   const unsigned lane = threadIdx.x;
   const auto address = static_cast<unsigned>(reinterpret_cast<unsigned long long>(to));
-  const unsigned head = smaller<unsigned>(-address % 4 / sizeof(Pixel), count);
+  const unsigned head = smaller(-address % 4 / kBytes<Pixel>, count);
   const unsigned words = (count - head) / kPerWord;
-  const auto* from = reinterpret_cast<const unsigned*>(row) + (first + head) / kPerWord + lane;
+  const unsigned body = from + head * kBytes<Pixel>;
   auto* to_word = reinterpret_cast<unsigned*>(to + head) + lane;
-  const unsigned shift = (first + head) * 8 * sizeof(Pixel);
   GTUNE_UNROLL
   for (unsigned i = 0; i < MaxWords; i += kWarpSize) {
-    if (i + lane < words) to_word[i] = shift_right_across(from[i], from[i + 1], shift);
+    if (i + lane >= words) continue;
+    const unsigned low = (body / 4 + lane + i) * 4;
+    to_word[i] = shift_right_across(load_shared<unsigned>(low), load_shared<unsigned>(low + 4), body * 8);
   }
   const unsigned end_pixel = lane < head ? lane : lane + words * kPerWord;
-  if (end_pixel < count) to[end_pixel] = row[first + end_pixel];
+  if (end_pixel < count) to[end_pixel] = load_shared<Pixel>(from + end_pixel * kBytes<Pixel>);
 }
 
 /// Writes the inner columns of a warp's rows, those that the halo has kept right.
@@ -104,17 +105,17 @@ class RowWriter {
   using Pixel = typename A::Pixel;
 
  public:
-  /// `left` is the first inner column; `buffer` is this warp's own row of shared memory.
-  GTUNE_DEVICE RowWriter(Pixel* image, int left, void* buffer, const Pass& pass)
+  /// `left` is the first inner column; `buffer` is the offset of this warp's own row of shared memory.
+  GTUNE_DEVICE RowWriter(Pixel* image, int left, unsigned buffer, const Pass& pass)
       : corner_{image + left},
-        buffer_{static_cast<Pixel*>(buffer)},
+        buffer_{buffer},
         halo_{pass.halo},
         count_{smaller(kWarpSize * Columns - 2 * pass.halo, pass.width - left)} {}
 
   GTUNE_DEVICE void write(int y, const Stored<A, Columns>& stored, const Pass& pass) const {
     Pixel* to = row_of(corner_, y, pass);
     if constexpr (Regroup) {
-      reinterpret_cast<Stored<A, Columns>*>(buffer_)[thread_x()] = stored;
+      store_shared(buffer_ + threadIdx.x * kBytes<Stored<A, Columns>>, stored);
       sync_warp();
       copy_buffer(to);
       sync_warp();
@@ -127,20 +128,19 @@ class RowWriter {
  private:
   GTUNE_DEVICE void copy_buffer(Pixel* to) const {
     if constexpr (Width * sizeof(Pixel) < 4) {
-      copy_realigned<kWarpSize * Columns * sizeof(Pixel) / 4>(to, buffer_, halo_, count_);
+      copy_realigned<kWarpSize * Columns * sizeof(Pixel) / 4>(to, buffer_ + halo_ * kBytes<Pixel>, count_);
     } else {
       GTUNE_UNROLL
       for (int k = 0; k < Columns / Width; ++k) {
         const int x = (k * kWarpSize + thread_x()) * Width;
         if (x >= count_) continue;
-        const auto part = *reinterpret_cast<const Stored<A, Width>*>(buffer_ + halo_ + x);
-        store_whole(to + x, part);
+        store_whole(to + x, load_shared<Stored<A, Width>>(buffer_ + (halo_ + x) * kBytes<Pixel>));
       }
     }
   }
 
   Pixel* corner_;
-  Pixel* buffer_;
+  unsigned buffer_;
   int halo_;
   int count_;
 };
