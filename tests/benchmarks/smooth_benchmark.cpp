@@ -103,10 +103,9 @@ Sampler tuned_kernel(const Shape& shape) {
   check(cudaMemset(buffers.out, 0xff, frame_bytes(shape)));
   check(plan->run(buffers.in, buffers.out, nullptr));
   require_right(shape, buffers.in, buffers.out);
-  const auto replay = std::make_shared<Replay>(
-      [&](cudaStream_t stream) { check(plan->run(buffers.in, buffers.out, stream)); });
-  return [shape, plan, replay](benchmark::State& state) {
-    const double seconds = replay->seconds();
+  return [shape, plan, buffers](benchmark::State& state) {
+    const double seconds =
+        Replay{[&](cudaStream_t stream) { check(plan->run(buffers.in, buffers.out, stream)); }}.seconds();
     state.counters["GCells/s"] = 1e-9 * shape.width * shape.height * shape.rounds / seconds;
     if (const Choice choice = plan->choice(Memory::kDevice, 1); choice.exact)
       state.counters["vs_sweep"] = seconds * 1e6 / choice.swept_us;
@@ -124,10 +123,9 @@ void add_kernels(const char* type, const Shape& shape) {
   add(name + "gtune", [shape] { return tuned_kernel(shape); });
   const auto add_peer = [&](const char* peer, auto* rounds) {
     add(name + peer, [shape, rounds]() -> Sampler {
-      const PeerBuffers buffers = buffers_for(shape);
-      const auto replay =
-          std::make_shared<Replay>([&](cudaStream_t stream) { rounds(shape, buffers, stream); });
-      return [replay](benchmark::State&) { return replay->seconds(); };
+      return [shape, rounds, buffers = buffers_for(shape)](benchmark::State&) {
+        return Replay{[&](cudaStream_t stream) { rounds(shape, buffers, stream); }}.seconds();
+      };
     });
   };
   add_peer("plain", plain_rounds);

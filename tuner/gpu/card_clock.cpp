@@ -78,7 +78,12 @@ Timer CardClock::timer(const Enqueue& call, double first_call_us, const Sampling
     // A lone call carries a few microseconds of launch, so the count comes from a short replay.
     const double estimate_us = first_call_us < sampling.sample_us / 4 ? replay(call, 4)() - 1 : first_call_us;
     const std::int64_t calls = calls_per_sample(sampling, estimate_us);
-    return {calls, replay(call, calls)};
+    // The gap between kernels differs a little from one graph to the next, so a careful sampling takes
+    // several.
+    std::vector<std::function<double()>> graphs;
+    do graphs.push_back(replay(call, calls));
+    while (std::ssize(graphs) < sampling.min_samples / 3 && calls > 16);
+    return {calls, [graphs, turn = std::size_t{0}]() mutable { return graphs[turn++ % graphs.size()](); }};
   }
   const Enqueue flush = [this](cudaStream_t stream) { return enqueue_flush(stream); };
   const std::int64_t calls = calls_per_sample(sampling, first_call_us);

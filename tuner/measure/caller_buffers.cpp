@@ -10,7 +10,13 @@ CallerBuffers::CallerBuffers(const Signature& signature, std::int64_t items, con
     : items_{items} {
   const auto take = [&](const BufferSpec& spec, std::size_t guard_bytes) {
     const std::size_t bytes = spec.bytes() * static_cast<std::size_t>(items);
-    return std::span{memory_.emplace_back(allocate(bytes + 2 * guard_bytes)).get() + guard_bytes, bytes};
+    // A large output starts on a page of the card's, as the user's will: where it lies against the input
+    // decides which memory banks they share.
+    constexpr std::size_t kCardPageBytes = std::size_t{2} << 20U;
+    const std::size_t lead_bytes =
+        guard_bytes > 0 && bytes > kCardPageBytes / 2 ? kCardPageBytes : guard_bytes;
+    return std::span{memory_.emplace_back(allocate(lead_bytes + bytes + guard_bytes)).get() + lead_bytes,
+                     bytes};
   };
   for (const BufferSpec& spec : signature.inputs) inputs_.push_back(take(spec, 0));
   for (const BufferSpec& spec : signature.outputs) outputs_.push_back(take(spec, kGuardBytes));

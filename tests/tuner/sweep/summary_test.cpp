@@ -29,7 +29,7 @@ TEST_F(Summary, OfAllPrecisionsBatchesAndModesFitsOneScreen) {
   EXPECT_THAT(summary, ContainsRegex("\n +u8 +f16 +f32 +f64\n"));
   EXPECT_LE(std::ranges::count(summary, '\n'), 30);
   std::istringstream lines{summary};
-  for (std::string line; std::getline(lines, line);) EXPECT_LE(columns_of(line), 100) << line;
+  for (std::string line; std::getline(lines, line);) EXPECT_LE(columns_of(line), 80) << line;
 }
 
 TEST_F(Summary, ShowsTheWinnerItsGainsItsShareOfTheLimitAndEachModesSplit) {
@@ -43,9 +43,9 @@ TEST_F(Summary, ShowsTheWinnerItsGainsItsShareOfTheLimitAndEachModesSplit) {
 
   // Plain takes 1,100 us from the host and 100 us on the card; the CPU takes 91,000 us.
   EXPECT_THAT(summary, ContainsRegex("\nf32 +250 µs +pinned, batch 1 +4.4x +364x +80% host link"));
-  EXPECT_THAT(summary, ContainsRegex("\nf32 +20.0 µs +1 +5.0x +25% L2 +b\n"));
+  EXPECT_THAT(summary, ContainsRegex("\nf32 +20.0 µs +1 +5.0x +25% L2 +[0-9e.-]+ +b\n"));
   for (const std::string row : {"plain", "device", "pageable", "staged", "pinned", "managed", "prefetched"})
-    EXPECT_THAT(summary, ContainsRegex("\n" + row + " [^\n]*s ▲▲▲▲██▼▼▼▼\n"));
+    EXPECT_THAT(summary, ContainsRegex("\n" + row + " [^\n]*s ▲▲▲██▼▼▼\n"));
   EXPECT_THAT(summary, ContainsRegex("\nmapped [^\n]*s (█)+\\*\n"));
   EXPECT_THAT(summary, HasSubstr("* copies not measured"));
 }
@@ -56,8 +56,9 @@ TEST_F(Summary, NamesThrottlingNoiseFailuresAndAMissingSplit) {
   answer({{"b2", shaky}, {"a2", {Status::kCrashed, "an illegal address"}}});
   script.has_cupti = false;
 
-  EXPECT_THAT(summary_of(run()), AllOf(HasSubstr("throttled (power-cap)"), HasSubstr("f32 is noisy"),
-                                       HasSubstr("1 crashed"), HasSubstr("The split is not measured")));
+  EXPECT_THAT(summary_of(run()),
+              AllOf(HasSubstr("throttled: power-cap"), HasSubstr("Noisy by more than 10%: f32"),
+                    HasSubstr("1 crashed"), HasSubstr("The split is not measured")));
 }
 
 TEST_F(Summary, SaysWhyAPrecisionHasNoWinner) {
