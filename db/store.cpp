@@ -84,6 +84,12 @@ RunId Store::begin_run(const Run& run) {
   return id;
 }
 
+void Store::enter_winners(RunId run, const std::vector<Nomination>& nominations) {
+  connection_->write([&] {
+    for (const Nomination& nomination : nominations) nominate(*connection_, run, nomination);
+  });
+}
+
 void Store::finish_run(RunId run, const std::vector<std::pair<TrialId, Role>>& used,
                        const std::vector<Nomination>& nominations) {
   connection_->write([&] {

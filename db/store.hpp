@@ -44,6 +44,8 @@ class Store {
   ~Store();
 
   RunId begin_run(const Run& run);
+  /// Updates the winners ahead of the run's end, so that an interruption does not lose them.
+  void enter_winners(RunId run, const std::vector<Nomination>& nominations);
   /// Marks the run as finished, records the trials it used (reused ones too), and updates the winners.
   void finish_run(RunId run, const std::vector<std::pair<TrialId, Role>>& used,
                   const std::vector<Nomination>& nominations);

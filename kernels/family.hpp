@@ -84,6 +84,12 @@ class Family {
     return true;
   }
 
+  /// Whether one that was tuned with other settings is likely to beat the default here.
+  [[nodiscard]] virtual bool suits_other_settings(const Workload& /*workload*/,
+                                                  const Config& /*config*/) const {
+    return true;
+  }
+
   [[nodiscard]] virtual runtime::Job job(const Workload& workload, const Config& config) const = 0;
   [[nodiscard]] virtual CpuJob cpu_job(const Workload& workload, const Config& config) const = 0;
 

@@ -39,7 +39,15 @@ void enumerate_variant(const VariantSpace& variant, const Overrides& overrides, 
       stride /= std::ssize(values);
       config[parameter.name] = values[static_cast<std::size_t>(point / stride) % values.size()];
     }
-    if (const Constraint* broken = first_broken(variant, config, overrides)) {
+    // Variants may share a parameter's name but not its range.
+    const auto outside = std::ranges::find_if(variant.parameters, [&](const Parameter& parameter) {
+      const auto value = std::get<std::int64_t>(config.at(parameter.name));
+      return value < parameter.min || value > parameter.max;
+    });
+    if (outside != variant.parameters.end()) {
+      ++result.rejected[variant.name + ": " + outside->name + " is from " + std::to_string(outside->min) +
+                        " to " + std::to_string(outside->max)];
+    } else if (const Constraint* broken = first_broken(variant, config, overrides)) {
       ++result.rejected[variant.name + ": " + broken->name];
     } else {
       result.valid.push_back(config);
@@ -49,12 +57,14 @@ void enumerate_variant(const VariantSpace& variant, const Overrides& overrides, 
 
 }  // namespace
 
+bool Overrides::includes(const VariantSpace& variant) const {
+  return variants.empty() || std::ranges::count(variants, variant.name) > 0;
+}
+
 Enumeration enumerate(const Space& space, const Overrides& overrides) {
   Enumeration result;
   for (const VariantSpace& variant : space) {
-    if (overrides.variants.empty() || std::ranges::count(overrides.variants, variant.name) > 0) {
-      enumerate_variant(variant, overrides, result);
-    }
+    if (overrides.includes(variant)) enumerate_variant(variant, overrides, result);
   }
   return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <map>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ struct Parameter {
   std::string summary;
   Integers values;  ///< Those that a sweep tries unless told otherwise.
   std::int64_t min = 1;
-  std::int64_t max = 1;
+  std::int64_t max = std::numeric_limits<int>::max();
   bool compiled_in = false;
 };
 
@@ -42,6 +43,7 @@ struct Overrides {
   std::vector<std::string> variants;  ///< Empty for all.
   std::map<std::string, Integers> parameters;
 
+  [[nodiscard]] bool includes(const VariantSpace& variant) const;
   [[nodiscard]] bool empty() const { return variants.empty() && parameters.empty(); }
 };
 

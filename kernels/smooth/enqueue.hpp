@@ -47,6 +47,11 @@ constexpr int pass_count(const Problem& problem, const Tuning& tuning) {
   return divide_up(problem.rounds, tuning.depth);
 }
 
+/// A winner for fewer rounds may fuse too few for this problem, and the default is then the better guess.
+constexpr bool is_deep_enough(const Problem& problem, const Tuning& tuning) {
+  return pass_count(problem, tuning) <= pass_count(problem, default_tuning(problem.arithmetic));
+}
+
 constexpr int row_register_bytes(const Problem& problem, const Tuning& tuning) {
   return tuning.columns * static_cast<int>(std::max<std::size_t>(pixel_bytes(problem.arithmetic), 2));
 }
@@ -204,17 +209,18 @@ inline Tuning for_alignment(Tuning tuning, const Problem& problem, const runtime
 }
 
 /// Takes several launches where the rows of blocks, or the images, pass a grid's limit.
-inline void enqueue_pass(runtime::Backend& backend, Launch launch, const std::byte* in, std::byte* out,
+inline void enqueue_pass(runtime::Backend& backend, const Launch& launch, const std::byte* in, std::byte* out,
                          std::size_t bytes_per_image, std::int64_t images, runtime::Stream stream) {
   const auto block_rows = static_cast<int>(launch.geometry.grid.y);
+  runtime::Geometry geometry = launch.geometry;
+  Pass pass = launch.pass;
   for (std::int64_t image = 0; image < images; image += runtime::kMaxGridSide) {
     const std::size_t offset = bytes_per_image * static_cast<std::size_t>(image);
-    launch.geometry.grid.z =
-        static_cast<unsigned>(smaller<std::int64_t>(images - image, runtime::kMaxGridSide));
+    geometry.grid.z = static_cast<unsigned>(smaller<std::int64_t>(images - image, runtime::kMaxGridSide));
     for (int row = 0; row < block_rows; row += runtime::kMaxGridSide) {
-      launch.geometry.grid.y = static_cast<unsigned>(smaller(block_rows - row, runtime::kMaxGridSide));
-      launch.pass.first_block_row = row;
-      backend.launch(launch.kernel, launch.geometry, stream, in + offset, out + offset, launch.pass);
+      geometry.grid.y = static_cast<unsigned>(smaller(block_rows - row, runtime::kMaxGridSide));
+      pass.first_block_row = row;
+      backend.launch(launch.kernel, geometry, stream, in + offset, out + offset, pass);
     }
   }
 }
@@ -229,11 +235,12 @@ inline void enqueue(runtime::Backend& backend, const Tuning& wanted, const Probl
   }
   const Tuning tuning = for_alignment(wanted, problem, buffers);
   int rounds_left = problem.rounds;
+  Launch launch{};
   for (int passes_left = pass_count(problem, tuning); passes_left > 0; --passes_left) {
     const int rounds = divide_up(rounds_left, passes_left);
     std::byte* out = passes_left % 2 == 1 ? buffers.outputs[0] : buffers.scratch;
-    enqueue_pass(backend, launch_of(problem, tuning, rounds, images, backend.card()), in, out,
-                 image_bytes(problem), images, stream);
+    if (launch.pass.rounds != rounds) launch = launch_of(problem, tuning, rounds, images, backend.card());
+    enqueue_pass(backend, launch, in, out, image_bytes(problem), images, stream);
     in = out;
     rounds_left -= rounds;
   }

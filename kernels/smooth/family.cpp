@@ -117,6 +117,11 @@ class Smooth final : public Family {
     return config.at("variant") == Value{"cpu"} || fits(problem_of(workload), tuning_of(config));
   }
 
+  [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
+    if (config.at("variant") != Value{"cpu"}) return is_deep_enough(problem_of(workload), tuning_of(config));
+    return integer_or(config, "depth", 1) >= std::min(problem_of(workload).rounds, CpuConfig{}.depth / 2);
+  }
+
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
     return job_of(problem_of(workload), tuning_of(config));
   }

@@ -82,6 +82,7 @@ class Plan {
     for (Tuned& row : tuned()) {
       if (row.problem.arithmetic != problem.arithmetic || !fits(problem, row.tuning)) continue;
       row.option.same_settings = row.problem.rounds == problem.rounds;
+      if (!row.option.same_settings && !is_deep_enough(problem, row.tuning)) continue;
       row.option.job = job_of(problem, row.tuning);
       options.push_back(std::move(row.option));
     }

@@ -249,9 +249,11 @@ Space gpu_space(const Workload& workload, const DeviceInfo& card) {
 }
 
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
+  // Waking threads can take longer than so few pixels do.
+  const bool is_small = workload.width * workload.height * workload.batch <= 1 << 18;
   return {{"cpu",
            "threaded and vectorised, with rounds fused on bands that stay in cache",
-           {{"threads", "threads", {cpu.processors}, 1, 1024},
+           {{"threads", "threads", sorted_unique({cpu.processors, is_small ? 1 : cpu.processors}), 1, 1024},
             {"depth", "rounds fused in one pass", even_depths(problem_of(workload).rounds, {5, 12}), 1, 64},
             {"band_rows", "most rows in one piece of work", {64, 256}, 1, 1 << 20}},
            {}}};

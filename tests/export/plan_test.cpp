@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kernels/elements.hpp"
-#include "kernels/runtime/handles.hpp"
+#include "kernels/runtime/pipeline.hpp"
 #include "kernels/smooth/family.hpp"
 #include "tests/export/memory.hpp"
 
@@ -157,6 +157,30 @@ TEST_F(Plan, TwoPlansRunSideBySideInOneGraph) {
   check(cudaStreamSynchronize(stream.get()));
   EXPECT_TRUE(examples[0].is_in(outs[0].get()));
   EXPECT_TRUE(examples[1].is_in(outs[1].get()));
+}
+
+TEST_F(Plan, AGraphStaysRightWhenItsBuffersAreFreedAndComeBackAtTheSameAddress) {
+  namespace runtime = gtune::runtime;
+  constexpr std::size_t kBytes = 4 << 20;
+  const auto pass_through = [](runtime::Backend& on, const runtime::Buffers& buffers, std::int64_t items,
+                               cudaStream_t stream) {
+    on.copy(buffers.outputs[0], buffers.inputs[0], kBytes * items, stream);
+  };
+  runtime::CudaBackend backend{{}};
+  runtime::Host host;
+  runtime::Pipeline pipeline{
+      backend, host, {{kBytes}, {kBytes}, 0, pass_through}, {runtime::Mode::kPinned, 1, 2, true}};
+  check(pipeline.allocate());
+  const Buffer registered = allocate(Memory::kPageable, 4 * kBytes);
+  for (int life = 1; life <= 8; ++life) {
+    Buffer memory = registered;
+    if (life <= 4) memory = allocate(Memory::kPinned, 4 * kBytes);
+    if (life > 4) check(cudaHostRegister(memory.get(), 4 * kBytes, cudaHostRegisterDefault));
+    std::fill_n(memory.get(), 2 * kBytes, static_cast<std::byte>(life));
+    ASSERT_EQ(pipeline.run({{memory.get()}, {memory.get() + 2 * kBytes}}, 2), cudaSuccess) << life;
+    EXPECT_TRUE(std::equal(memory.get(), memory.get() + 2 * kBytes, memory.get() + 2 * kBytes)) << life;
+    if (life > 4) check(cudaHostUnregister(memory.get()));
+  }
 }
 
 TEST_F(Plan, SaysWhatItChose) {

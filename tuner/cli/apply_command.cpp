@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "db/records/errors.hpp"
 #include "db/winners_file.hpp"
 #include "kernels/runtime/dry_backend.hpp"
@@ -38,6 +41,14 @@ Workload workload_of(const Family& family, const Flags& flags, const Image& imag
   return workloads.front();
 }
 
+bool all_finite(const Image& image) {
+  for (std::size_t i = 0;
+       image.precision != Precision::kU8 && i < image.pixels.size() / element_bytes(image.precision); ++i) {
+    if (!std::isfinite(element_at(image.pixels.data(), image.precision, i))) return false;
+  }
+  return true;
+}
+
 /// The winner's kernel with a transfer that suits this many images of this size.
 Config for_pageable_data(const Family& family, const Workload& workload, const Config& chosen) {
   constexpr std::int64_t kChunkBytes = 16 << 20;
@@ -73,7 +84,13 @@ Exit run_apply(const Invocation& invocation) {
     candidate.code =
         builder.code(needs_of(family.job(workload, candidate.config), card_of(open.info)).kernels);
   }
+  const bool was_finite = all_finite(image);
   image.pixels = open.device->apply(workload, candidate, image.pixels);
+  if (was_finite && !all_finite(image)) {
+    throw InputError{
+        fmt::format("the values of {} overflow {} on the way; scale them down or use a wider type",
+                    *flags.input, name(image.precision))};
+  }
   write_image(image, *flags.output);
 
   if (flags.json) {

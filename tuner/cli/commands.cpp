@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cstdlib>
 
 #include "db/records/errors.hpp"
 #include "tuner/cli/table.hpp"
@@ -45,6 +45,8 @@ Exit run(const Families& families, const std::string& worker, int argc, const ch
 }  // namespace
 
 int run_command_line(const Families& families, const std::string& worker, int argc, const char* const* argv) {
+  // For the workers. OpenMP's idle threads otherwise spin for milliseconds, on cores that a timed call needs.
+  setenv("GOMP_SPINCOUNT", "5000", 0);
   return static_cast<int>(run(families, worker, argc, argv));
 }
 

@@ -79,6 +79,7 @@ std::string text_of(const DryRun& dry_run) {
   Table variants{"lr"};
   for (const auto& [variant, points] : dry_run.valid_by_variant)
     variants.add({"  " + variant, std::to_string(points)});
+  if (dry_run.valid == 0) variants.add({why_empty({.rejected = dry_run.rejected})});
   return fmt::format(
       "{}{} workloads on {}: {} kernel configurations, {} of them valid, from {} compiles.\n{}",
       dry_run.kernels.empty() ? "" : kernels.text() + "\n", dry_run.workloads, dry_run.device.name,

@@ -43,7 +43,7 @@ void add_sweep_flags(CLI::App* sweep, Flags& flags) {
        "On the card: 256MB, 2GiB; larger batches run in chunks");
   text(sweep, "--strategy", flags.strategy, "S", "auto, exhaustive or random [auto]");
   text(sweep, "--budget", flags.budget, "N|T",
-       "Kernel configurations for each workload (200), or time for all (60s)");
+       "Kernel configurations for each workload (200), or time for the kernel search (60s)");
   text(sweep, "--seed", flags.seed, "N", "For the test data and the search [1]");
   text(sweep, "--cache", flags.cache, "C", "L2 before each call: warm or cold [warm]");
   text(sweep, "--timeout", flags.timeout, "T", "For one trial, beyond what its size explains [10s]");

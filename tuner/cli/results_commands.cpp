@@ -11,6 +11,7 @@
 #include "tuner/cli/table.hpp"
 #include "tuner/export/csv.hpp"
 #include "tuner/export/header.hpp"
+#include "tuner/sweep/winner_choice.hpp"
 #include "tuner/units.hpp"
 
 namespace gtune {
@@ -77,8 +78,14 @@ Export export_of(const Invocation& invocation, Format format) {
     require_some(trials.empty(), "trials");
     return {trials_to_csv(trials), trials.size()};
   }
-  const std::vector<Winner> winners = stored_winners(invocation);
-  require_some(winners.empty(), "winners");
+  std::vector<Winner> winners = stored_winners(invocation);
+  const auto outdated = format != Format::kHeader ? 0 : std::erase_if(winners, [&](const Winner& winner) {
+    return !is_runnable(family, winner);
+  });
+  require_some(winners.empty(), outdated > 0 ? "winners that this gtune can run" : "winners");
+  if (outdated > 0)
+    fmt::print(stderr, "Left out {} winners that this gtune cannot run; sweep their workloads again.\n",
+               outdated);
   const auto on_card = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
   if (format == Format::kHeader && std::ranges::none_of(winners, on_card)) {
     fmt::print(stderr,

@@ -151,9 +151,7 @@ std::string title_of(const SweepReport& report, Group group) {
 std::string group_text(const SweepReport& report, Group group) {
   const std::string title = title_of(report, group) + "\n";
   if (report.device.kind == DeviceKind::kCpu) return title + cpu_table(group);
-  const bool with_host = std::ranges::any_of(
-      group, [](const Headline& line) { return line.outcome->host_baseline.has_value(); });
-  if (!with_host) return title + kernel_table(report, group);
+  if (!report.with_host) return title + kernel_table(report, group);
   const std::string host = report.objective == Objective::kKernel ? "" : host_table(report, group) + "\n";
   return title + host + kernel_table(report, group) + "\n" + split_table(report, group);
 }
@@ -223,7 +221,7 @@ std::string summary_of(const SweepReport& report) {
     first = last;
   }
   text += report.device.kind == DeviceKind::kGpu
-              ? "Times are per frame. Plain is the untuned 16x16 kernel on pageable memory.\n"
+              ? "Times are per frame. Plain is the untuned kernel; its host memory is pageable.\n"
               : "Untuned is the same threads doing one round at a time.\n";
   text += caveats(lines);
   for (const std::string& note : report.notes) text += note + "\n";

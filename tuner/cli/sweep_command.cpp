@@ -19,6 +19,9 @@ std::vector<std::string> opening_notes(const Family& family, const SweepOptions&
   std::vector<std::string> notes;
   if (!open.why_not_gpu.empty())
     notes.push_back("There is no GPU, so this tunes the CPU version: " + open.why_not_gpu + ".");
+  if (const auto idle = without_effect(family, options, open.info); !idle.empty()) {
+    notes.push_back(fmt::format("No effect on this device and these variants: {}.", fmt::join(idle, ", ")));
+  }
   for (const Workload& workload : options.workloads) {
     const std::optional<std::string> remark = family.remark(workload);
     if (remark && std::ranges::count(notes, *remark) == 0) notes.push_back(*remark);

@@ -170,6 +170,24 @@ SweepOptions sweep_options(const Family& family, const Flags& flags) {
   return options;
 }
 
+std::vector<std::string> without_effect(const Family& family, const SweepOptions& options,
+                                        const DeviceInfo& device) {
+  const bool on_cpu = device.kind == DeviceKind::kCpu;
+  std::vector<Parameter> tuned = on_cpu ? std::vector<Parameter>{} : transfer_parameters();
+  for (const VariantSpace& variant : family.space(options.workloads.front(), device)) {
+    if (options.overrides.includes(variant))
+      tuned.insert(tuned.end(), variant.parameters.begin(), variant.parameters.end());
+  }
+  std::vector<std::string> flags;
+  for (const auto& [name, values] : options.overrides.parameters) {
+    if (std::ranges::count(tuned, name, &Parameter::name) == 0) flags.push_back("--set " + name);
+  }
+  if (on_cpu && options.bounds.memory_bytes) flags.emplace_back("--max-memory");
+  if (on_cpu && options.objective != Objective::kKernel && options.modes != every<MemoryMode>())
+    flags.emplace_back("--memory");
+  return flags;
+}
+
 void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device) {
   const bool on_cpu = device.kind == DeviceKind::kCpu;
   if (on_cpu && options.cache == Cache::kCold)

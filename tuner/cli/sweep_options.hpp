@@ -20,6 +20,10 @@ DeviceInfo nominal_card(int compute_capability);
 Assignments assignments_of(const Family& family, const std::vector<std::string>& sets);
 SweepOptions sweep_options(const Family& family, const Flags& flags);
 
+/// The flags that were given but mean nothing here, such as --memory on the CPU.
+std::vector<std::string> without_effect(const Family& family, const SweepOptions& options,
+                                        const DeviceInfo& device);
+
 /// Refuses, before anything is stored, a sweep that this device and host could not carry out.
 void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device);
 

@@ -186,7 +186,9 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   KernelSet kernels;
   for (std::size_t row = 0; row < winners.size(); ++row) {
     const Winner& winner = winners[row];
-    require_runnable(family, winner);
+    if (!is_runnable(family, winner))
+      throw InputError{"'" + to_text(winner.trial.config) + "' is not one of " + family.name() +
+                       "'s configurations"};
     rows += table_row(winner);
     if (winner.device.kind == DeviceKind::kCpu) continue;
     tuned += tuned_row(*launcher, winner.trial, row);

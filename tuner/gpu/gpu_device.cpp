@@ -84,7 +84,7 @@ class OpenCard {
         results[i] = {Status::kInvalid, error.what()};
       }
     }
-    if (memory_ == CallerMemory::kPageable) dismiss_threads();
+
     time_survivors(timers, request.sampling, results);
     for (Measurement& result : results) result.conditions = monitor_.conditions();
     return results;
@@ -100,7 +100,7 @@ class OpenCard {
       check(cudaStreamSynchronize(clock_.stream()), "running");
     };
     clock_.warm_up();
-    if (memory_ == CallerMemory::kPageable) dismiss_threads();
+
     Trace trace = trace_typical_call(tracer, run);
     trace.transfers_hidden = memory_mode(candidate.config) == MemoryMode::kMapped;
     if (memory_ != CallerMemory::kManaged) return trace;

@@ -1,7 +1,6 @@
 #include "tuner/measure/dataset.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <bit>
@@ -111,8 +110,6 @@ void poison(std::span<std::byte> memory) {
   }
 }
 
-void dismiss_threads() { omp_pause_resource_all(omp_pause_soft); }
-
 bool is_poison(std::span<const std::byte> memory) {
   return std::ranges::all_of(memory, [](std::byte byte) { return byte == kPoison; });
 }
@@ -125,8 +122,8 @@ void mark_wrong(std::string reason, Measurement& measurement) {
 
 void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,
            const probes::Comparison& comparison, Measurement& measurement) {
-  constexpr double kHopeless = 1e30;
-  const double error = std::min(std::bit_cast<double>(comparison.error_bits) / dataset.full_scale, kHopeless);
+  const double error =
+      std::min(std::bit_cast<double>(comparison.error_bits) / dataset.full_scale, kOverflowError);
   measurement.error = std::max(measurement.error.value_or(0), error);
   if (comparison.mismatches == 0) return;
   const auto last = static_cast<std::int64_t>(comparison.last_mismatch);

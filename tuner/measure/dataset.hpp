@@ -49,11 +49,11 @@ constexpr std::byte kPoison{0xff};
 /// This much on either side of an output must keep its poison.
 constexpr std::size_t kGuardBytes = 4096;
 
-/// The threads that fill and poison spin for a while afterwards, on cores that a timed call may need.
-void dismiss_threads();
-
 void poison(std::span<std::byte> memory);
 bool is_poison(std::span<const std::byte> memory);
+
+/// The error of a result that is infinite or NaN where the f64 reference is not.
+constexpr double kOverflowError = 1e30;
 
 /// Adds one output's comparison to a measurement: its error, and `wrong-result` if it does not match.
 void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,

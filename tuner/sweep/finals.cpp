@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tuner/measure/dataset.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/units.hpp"
 
@@ -41,6 +42,9 @@ void sort_by_time(std::vector<Trial>& trials) {
 }
 
 std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds) {
+  if (trial.result.error.value_or(0) >= kOverflowError) return "its result overflows where f64's does not";
+  if (bounds.memory_bytes && trial.result.device_bytes > *bounds.memory_bytes)
+    return "it needs more than --max-memory";
   if (bounds.error && trial.result.error.value_or(0) > *bounds.error) {
     return fmt::format("its error of {:.2g} is above --max-error", trial.result.error.value_or(0));
   }

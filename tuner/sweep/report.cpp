@@ -14,9 +14,7 @@ double score(const Trial& trial, Objective objective) {
 
 std::vector<Headline> headlines(const SweepReport& report) {
   const bool on_card =
-      report.device.kind == DeviceKind::kGpu &&
-      (report.objective == Objective::kKernel ||
-       std::ranges::none_of(report.outcomes, [](const Outcome& o) { return o.host_baseline.has_value(); }));
+      report.device.kind == DeviceKind::kGpu && (report.objective == Objective::kKernel || !report.with_host);
   std::vector<Headline> lines;
   for (const Outcome& outcome : report.outcomes) {
     Workload same_batch = outcome.workload;

@@ -34,6 +34,7 @@ struct SweepReport {
   Objective objective = Objective::kThroughput;
   Tally tally;
   double seconds = 0;
+  bool with_host = false;  ///< Memory modes other than `device` were asked for.
   std::vector<Outcome> outcomes;
   std::map<TrialId, Split> splits;
   std::vector<std::string> notes;

@@ -48,6 +48,24 @@ std::vector<const Trial*> worth_tracing(const Outcome& outcome) {
   return trials;
 }
 
+/// A sweep of part of the space says nothing against a faster stored winner, unless that breaks its bounds.
+bool must_be_faster(const Winner& winner, const std::vector<Winner>& stored, const SweepOptions& options) {
+  const CallerMemory memory = caller_memory(memory_mode(winner.trial.config));
+  const Bounds& bounds = options.bounds;
+  for (const auto& [device, trial] : stored) {
+    const bool holds_the_place = device.name == winner.device.name &&
+                                 trial.workload == winner.trial.workload &&
+                                 caller_memory(memory_mode(trial.config)) == memory;
+    if (holds_the_place && broken_bound(trial, bounds)) return false;
+  }
+  const auto left_out = [&](MemoryMode mode) {
+    return mode != MemoryMode::kDevice && caller_memory(mode) == memory &&
+           std::ranges::count(options.modes, mode) == 0;
+  };
+  return !options.overrides.empty() || options.budget.configs || options.budget.seconds || bounds.error ||
+         bounds.memory_bytes || std::ranges::any_of(every<MemoryMode>(), left_out);
+}
+
 class Sweep {
  public:
   Sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store, Progress& progress)
@@ -70,12 +88,13 @@ class Sweep {
     report_.limits = runner.limits();
     if (with_host) search_host_modes(runner);
     rig_.device.reset();
-    nominate(runner, report_.outcomes);
+    context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
     if (on_gpu) trace(runner, with_host ? 0.85 : 1);
-    if (with_host) tune_cpu();
+    const std::vector<Nomination> cpu_winners = with_host ? tune_cpu() : std::vector<Nomination>{};
 
-    context_.store.finish_run(context_.run, context_.used, nominations_);
+    context_.store.finish_run(context_.run, context_.used, cpu_winners);
     report_.run = context_.run;
+    report_.with_host = with_host;
     report_.device = rig_.info;
     report_.objective = options.objective;
     report_.tally = context_.tally;
@@ -117,7 +136,7 @@ class Sweep {
   }
 
   /// In its default space: `--set` and the budget are meant for the card.
-  void tune_cpu() {
+  std::vector<Nomination> tune_cpu() {
     SweepOptions options = context_.options;
     options.overrides = {};
     options.bounds = {};
@@ -132,23 +151,20 @@ class Sweep {
     }
     context_.tally = context.tally;
     context_.used.insert(context_.used.end(), context.used.begin(), context.used.end());
-    nominate(runner, outcomes);
+    return nominate(runner, outcomes);
   }
 
-  void nominate(const TrialRunner& runner, const std::vector<Outcome>& outcomes) {
-    const SweepOptions& options = runner.context().options;
-    const bool narrowed = !options.overrides.empty() || options.budget.configs || options.budget.seconds;
+  std::vector<Nomination> nominate(const TrialRunner& runner, const std::vector<Outcome>& outcomes) {
+    const std::vector<Winner> stored = context_.store.winners(context_.family.name());
+    std::vector<Nomination> nominations;
     for (const CallerMemory memory : every<CallerMemory>()) {
-      const auto left_out = [&](MemoryMode mode) {
-        return mode != MemoryMode::kDevice && caller_memory(mode) == memory &&
-               std::ranges::count(options.modes, mode) == 0;
-      };
-      const bool partial = narrowed || std::ranges::any_of(every<MemoryMode>(), left_out);
       const std::string basis = runner.basis(memory);
       for (const Outcome& outcome : outcomes) {
         if (!outcome.winners.contains(memory)) continue;
-        nominations_.push_back({outcome.winners.at(memory).id, basis, partial});
-        context_.used.emplace_back(outcome.winners.at(memory).id, Role::kWinner);
+        const Winner winner{runner.info(), outcome.winners.at(memory)};
+        nominations.push_back(
+            {winner.trial.id, basis, must_be_faster(winner, stored, runner.context().options)});
+        context_.used.emplace_back(winner.trial.id, Role::kWinner);
       }
     }
     for (const Outcome& outcome : outcomes) {
@@ -157,13 +173,14 @@ class Sweep {
         if (baseline) context_.used.emplace_back(baseline->id, Role::kBaseline);
       }
     }
+    return nominations;
   }
 
   Rig rig_;
   Progress& progress_;
   SweepContext context_;
   SweepReport report_;
-  std::vector<Nomination> nominations_;
+
   double total_weight_ = 0;
 };
 

@@ -21,6 +21,12 @@ constexpr int kMethodVersion = 1;
 /// The rest is for the test data and for other programs.
 constexpr double kUsableCardMemory = 0.5;
 
+/// Memory may be short only for now, and a SIGKILL comes from outside, most often for the same reason.
+bool may_pass_next_time(const Measurement& result) {
+  return result.reason.ends_with("out of memory") ||
+         result.reason.find("died: signal 9 ") != std::string::npos;
+}
+
 std::string model_of(const DeviceInfo& device) {
   return fmt::format("{} {} {} {} {}", name(device.kind), device.name, device.processors, device.memory_bytes,
                      device.driver);
@@ -63,11 +69,9 @@ std::int64_t TrialRunner::memory_budget() const {
 }
 
 std::string TrialRunner::basis(CallerMemory memory) const {
-  const SweepOptions& options = context_.options;
-  std::string text = fmt::format("{} {} {} {} {} {} {} {}", model_of(info_), compiler_name_, kMethodVersion,
-                                 name(options.cache), options.bounds.error.value_or(-1),
-                                 options.bounds.latency_us.value_or(-1), memory_budget(),
-                                 memory == CallerMemory::kDevice ? "" : info_.host);
+  std::string text =
+      fmt::format("{} {} {} {} {}", model_of(info_), compiler_name_, kMethodVersion,
+                  name(context_.options.cache), memory == CallerMemory::kDevice ? "" : info_.host);
   for (const auto& [file, source] : context_.family.sources().files()) text += source;
   return hash_text(text);
 }
@@ -213,8 +217,7 @@ void TrialRunner::refuse_if_impossible(Trial& trial) {
 
 void TrialRunner::record(Trial& trial) {
   if (trial.result.status == Status::kTimeout) trial.key = timeout_key(trial.key);
-  // Memory may be short only for now.
-  if (trial.result.reason.ends_with("out of memory")) trial.key.clear();
+  if (may_pass_next_time(trial.result)) trial.key.clear();
   trial.measured_at = utc_now();
   trial.id = context_.store.add_trial(context_.run, info_, trial);
   count(trial, context_.tally.measured);

@@ -39,17 +39,16 @@ bool has_only(const Config& config, const VariantSpace& variant) {
 
 }  // namespace
 
-void require_runnable(const Family& family, const Winner& winner) {
+bool is_runnable(const Family& family, const Winner& winner) try {
   const Trial& trial = winner.trial;
   require_valid(family, trial.workload);
-  if (trial.config.contains("variant") && winner.device.processors > 0) {
-    for (const VariantSpace& variant : family.space(trial.workload, winner.device)) {
-      if (Value{variant.name} != trial.config.at("variant")) continue;
-      if (has_only(trial.config, variant) && meets_requirements(trial.config, variant)) return;
-    }
-  }
-  throw InputError{"the winner '" + to_text(trial.config) + "' for " + to_text(trial.workload) +
-                   " is not a configuration that this gtune can run; sweep again"};
+  if (!trial.config.contains("variant") || winner.device.processors < 1) return false;
+  return std::ranges::any_of(family.space(trial.workload, winner.device), [&](const VariantSpace& variant) {
+    return Value{variant.name} == trial.config.at("variant") && has_only(trial.config, variant) &&
+           meets_requirements(trial.config, variant);
+  });
+} catch (const InputError&) {
+  return false;
 }
 
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
@@ -59,8 +58,11 @@ const Winner* nearest_winner(const Family& family, const std::vector<Winner>& wi
                      distance(situation(winner.device, winner.trial.workload), situation(device, workload),
                               winner.trial.workload.settings == workload.settings)};
   };
-  const auto can_run = [&](const Config& config) {
-    if (!family.suits(workload, config)) return false;
+  const auto can_run = [&](const Trial& trial) {
+    const Config& config = trial.config;
+    const bool same_settings = trial.workload.settings == workload.settings;
+    if (!family.suits(workload, config) || !(same_settings || family.suits_other_settings(workload, config)))
+      return false;
     return device.kind == DeviceKind::kCpu ||
            needs_of(family.job(workload, config), card_of(device)).shared_bytes <=
                card_of(device).shared_bytes_per_block;
@@ -71,8 +73,7 @@ const Winner* nearest_winner(const Family& family, const std::vector<Winner>& wi
     if (winner.device.kind != device.kind || winner.trial.workload.precision != workload.precision) continue;
     if (memory != CallerMemory::kPageable && memory != CallerMemory::kDevice) continue;
     if (nearest != nullptr && !(rank(winner) < rank(*nearest))) continue;
-    require_runnable(family, winner);
-    if (can_run(winner.trial.config)) nearest = &winner;
+    if (is_runnable(family, winner) && can_run(winner.trial)) nearest = &winner;
   }
   return nearest;
 }

@@ -7,9 +7,9 @@
 
 namespace gtune {
 
-/// Winners may come from a file that someone edited, or from a gtune with other kernels. Throws InputError
-/// unless the workload and the configuration are ones that the family has.
-void require_runnable(const Family& family, const Winner& winner);
+/// Winners may come from a file that someone edited, or from a gtune with other kernels. This tells whether
+/// the workload and the configuration are ones that the family has.
+bool is_runnable(const Family& family, const Winner& winner);
 
 /// The winner for ordinary host memory that lies nearest to this work, by an exported Plan's rule; failing
 /// that, the nearest winner on the card. Null if none can do the work.

@@ -55,6 +55,7 @@ Limits WorkerProcess::measure_limits(const Code& probes) {
 void WorkerProcess::prepare(const Setup& setup, std::span<const std::byte> input) {
   setup_ = encode(setup);
   input_ = as_text(input);
+  setup_failure_.clear();
   prepared_ = false;
 }
 
@@ -65,7 +66,12 @@ void WorkerProcess::ensure_prepared() {
 }
 
 std::vector<Measurement> WorkerProcess::measure(const Request& request) {
-  ensure_prepared();
+  try {
+    if (setup_failure_.empty()) ensure_prepared();
+  } catch (const WorkerLost& loss) {
+    setup_failure_ = std::string{"its test data could not be set up: "} + loss.what();
+  }
+  if (!setup_failure_.empty()) return {request.candidates.size(), {Status::kInvalid, setup_failure_}};
   try {
     const Seconds patience{request.patience_s * static_cast<double>(request.candidates.size())};
     return decode<std::vector<Measurement>>(call({kMeasure, encode(request)}, patience));

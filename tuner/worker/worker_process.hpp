@@ -28,6 +28,7 @@ class WorkerProcess final : public Device {
   std::string setup_;
   std::string input_;
   bool prepared_ = false;
+  std::string setup_failure_;  ///< Kept, so that it is not tried again for every candidate.
 };
 
 }  // namespace gtune

@@ -158,6 +158,22 @@ TEST_F(SweepReuse, ANarrowedSweepDisplacesOnlyASlowerWinner) {
   EXPECT_EQ(winning_kernel(), "a9");
 }
 
+TEST_F(SweepReuse, ABoundThatTheStoredWinnerMeetsDoesNotDisplaceIt) {
+  run();
+  options.overrides.variants = {"a"};
+  options.bounds.latency_us = 1e6;
+  run();
+  EXPECT_EQ(winning_kernel(), "b2");
+}
+
+TEST_F(SweepReuse, AWorkerThatWasKilledFromOutsideIsNotHeldAgainstItsConfiguration) {
+  answer({{"b2", {Status::kCrashed, "the worker died: signal 9 (Killed)"}}});
+  run();
+  answer({});
+  run();
+  EXPECT_EQ(winning_kernel(), "b2");
+}
+
 TEST_F(SweepReuse, LeavingOutAMemoryModeKeepsItsBetterWinner) {
   options.modes = every<MemoryMode>();
   run();
