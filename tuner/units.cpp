@@ -16,7 +16,7 @@ std::string scaled(double value, std::initializer_list<const char*> units) {
 
 }  // namespace
 
-std::string format_time(double microseconds) { return scaled(microseconds, {"µs", "ms", "s"}); }
+std::string format_time(double microseconds) { return scaled(microseconds * 1000, {"ns", "µs", "ms", "s"}); }
 
 std::string format_bytes(std::int64_t bytes) {
   return bytes < 1000 ? fmt::format("{} B", bytes)

@@ -32,7 +32,10 @@ GTUNE_DEVICE T* shared_memory() {
 // nvcc's pointers to shared memory have 32 bits and NVRTC's 64, which changes register allocation enough to
 // move a kernel's time by 9%. Accesses by offset compile alike, so that a header runs as it was tuned.
 GTUNE_DEVICE unsigned shared_address(unsigned offset) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(shared_memory<unsigned char>())) + offset;
+  // As PTX, since one compiler would otherwise repeat the narrowing at every use.
+  unsigned base = 0;
+  asm("cvt.u32.u64 %0, %1;" : "=r"(base) : "l"(__cvta_generic_to_shared(shared_memory<unsigned char>())));
+  return base + offset;
 }
 
 template <class Value>

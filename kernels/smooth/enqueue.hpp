@@ -33,7 +33,6 @@ struct Tuning {
   int ahead = 1;
   int strips_per_sm = 1;
   int prefetch = 0;
-  int align = 1;
 };
 
 /// For sizes and cards that were never tuned. It takes any size and any rounds with the same two kernels.
@@ -148,7 +147,7 @@ inline Launch register_tile(const Problem& problem, const Tuning& tuning, int ro
 /// The strips' height follows from the card, so that they come in whole waves at any size and batch.
 inline Launch register_strip(const Problem& problem, const Tuning& tuning, int rounds, std::int64_t images,
                              const runtime::Card& card) {
-  const int halo = halo_columns(rounds, std::max(tuning.vector, tuning.align));
+  const int halo = halo_columns(rounds, tuning.vector);
   const int across = divide_up(problem.width, kWarpSize * tuning.columns - 2 * halo);
   const std::int64_t strips = std::int64_t{card.multiprocessors} * tuning.strips_per_sm;
   const auto down = static_cast<int>(std::clamp<std::int64_t>(strips / (across * images), 1, problem.height));

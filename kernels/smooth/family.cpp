@@ -25,7 +25,7 @@ std::string tuned_row(const Workload& workload, const Config& config) {
                      static_cast<int>(problem.arithmetic), problem.width, problem.height, problem.rounds,
                      static_cast<int>(t.variant),
                      fmt::join(std::array{t.block_x, t.block_y, t.columns, t.rows, t.vector, t.depth,
-                                          t.regroup, t.ahead, t.strips_per_sm, t.prefetch, t.align},
+                                          t.regroup, t.ahead, t.strips_per_sm, t.prefetch},
                                ", "));
 }
 

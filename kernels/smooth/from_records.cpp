@@ -50,8 +50,7 @@ Tuning tuning_of(const Config& config) {
           .regroup = get("regroup", 0),
           .ahead = get("ahead", 1),
           .strips_per_sm = get("strips_per_sm", 1),
-          .prefetch = get("prefetch", 0),
-          .align = get("align", 1)};
+          .prefetch = get("prefetch", 0)};
 }
 
 }  // namespace gtune::smooth

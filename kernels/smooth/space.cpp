@@ -120,24 +120,12 @@ class GpuSpace {
               {8, 12, 16, 24},
               1,
               4096},
-             {"prefetch", "rows by which L2 is filled ahead of the loads", {0, 1, 2}, 0, 64},
-             {"align",
-              "rounds the halo up to this many pixels, so that strips share no 64-byte line",
-              {1, 32 / bytes_},
-              1,
-              32}},
+             {"prefetch", "rows by which L2 is filled ahead of the loads", {0, 1, 2}, 0, 64}},
             {has_rounds(), columns_fill_words(), vector_fits(), columns_exceed_halo(),
              require("the block has at most 8 warps",
                      [](const Tuning& t) { return t.block_y * kWarpSize <= kMaxStripThreads; }),
              prefer("it regroups only where a thread needs many accesses", {"regroup"},
                     [](const Tuning& t) { return (t.regroup != 0) == (t.columns > 2 * t.vector); }),
-             require("align is a power of two",
-                     [](const Tuning& t) { return std::has_single_bit(static_cast<unsigned>(t.align)); }),
-             prefer("it aligns only deep passes over data that L2 cannot keep", {"align"},
-                    [*this](const Tuning& t) {
-                      return t.align == 1 || (streams_from_memory(t) && halo_columns(t.depth, t.align) >
-                                                                            halo_columns(t.depth, t.vector));
-                    }),
              prefer("it prefetches only deep passes over data that L2 cannot keep", {"prefetch"},
                     [*this](const Tuning& t) { return t.prefetch == 0 || streams_from_memory(t); }),
              prefer("no wider vector would do", {"vector"},
@@ -229,7 +217,7 @@ class GpuSpace {
   }
   static Constraint columns_exceed_halo() {
     return require("the tile is wider than its halo", [](const Tuning& t) {
-      return kWarpSize * t.columns > 2 * halo_columns(t.depth, std::max(t.vector, t.align));
+      return kWarpSize * t.columns > 2 * halo_columns(t.depth, t.vector);
     });
   }
 

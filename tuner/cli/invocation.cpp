@@ -64,7 +64,7 @@ OpenDevice Invocation::open_device() const {
 
 std::unique_ptr<Compiler> start_compilers(double timeout_s) {
   // Each takes up to 100 MB, and more than this only wait for the card.
-  constexpr int kMostProcesses = 12;
+  constexpr int kMostProcesses = 16;
   const CubinCache cache{from_environment("GTUNE_CACHE").value_or(xdg_folder("XDG_CACHE_HOME", ".cache"))};
   return std::make_unique<CompilePool>(Command{sibling_program("gtune-compiler")}, cache,
                                        std::min(usable_cores(), kMostProcesses), Seconds{timeout_s});

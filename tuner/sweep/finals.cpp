@@ -11,7 +11,7 @@
 namespace gtune {
 namespace {
 
-constexpr std::size_t kMaxFinalists = 4;
+constexpr std::size_t kMaxFinalists = 3;
 /// Search times are rough, so anything this close may yet be the fastest.
 constexpr double kWithinReach = 1.1;
 

@@ -137,7 +137,9 @@ void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& sma
   ModeSearch search{runner, outcome, mode, passed};
   if (mode == MemoryMode::kStaged || mode == MemoryMode::kPinned) {
     search.vary_pipeline();
-    if (!small_batch.kernels.empty()) search.try_kernel(ModeSearch::best_kernel(small_batch));
+    // Staging waits for the host, whichever kernel runs.
+    if (mode == MemoryMode::kPinned && !small_batch.kernels.empty())
+      search.try_kernel(ModeSearch::best_kernel(small_batch));
     return;
   }
   search.try_plainly();

@@ -43,8 +43,13 @@ __global__ void __launch_bounds__(kMaxStripThreads)
   const int bottom = top + smaller(inner_height, pass.height - top);
   const SideLanes lanes{thread_x() - 1, thread_x() + 1};
 
+  // Every other band walks up. Neighbours then reach the rows that they share at the same time, and memory
+  // delivers them once. Only floats may: f16 has one order of adds, and u8 is not bound by memory.
+  const bool upwards = A::kPerWord == 1 && strip / across % 2 == 1;
+  const auto mirrored = [&](int y) { return upwards ? top + (bottom - 1 - y) : y; };
+
   RowReader<A, Columns, Width> reader{image_of_block(in, pass), left - pass.halo + thread_x() * Columns,
-                                      top - Depth, pass};
+                                      mirrored(top - Depth), pass, upwards ? -1 : 1};
   const RowWriter<A, Columns, Width, Regroup> writer{
       image_of_block(out, pass), left, thread_y() * kWarpSize * kBytes<Stored<A, Columns>>, pass};
   Stored<A, Columns> queue[Ahead];
@@ -64,7 +69,7 @@ __global__ void __launch_bounds__(kMaxStripThreads)
       loaded = reader.next(pass);
       GTUNE_UNROLL
       for (auto& stage : stages) row = stage.advance(row, lanes);
-      if (y >= top && y < bottom) writer.write(y, pack(row), pass);
+      if (y >= top && y < bottom) writer.write(mirrored(y), pack(row), pass);
       ++y;
     }
   }

@@ -14,8 +14,9 @@ class RowReader {
   static constexpr int kPixelsPerWord = sizeof(typename A::Word) / sizeof(Pixel);
 
  public:
-  GTUNE_DEVICE RowReader(const Pixel* image, int x, int y, const Pass& pass)
-      : image_{image}, y_{wrapped(y, pass.height)} {
+  /// `step` is 1 to go down and -1 to go up.
+  GTUNE_DEVICE RowReader(const Pixel* image, int x, int y, const Pass& pass, int step = 1)
+      : image_{image}, y_{wrapped(y, pass.height)}, step_{step} {
     x = wrapped(x, pass.width);
     GTUNE_UNROLL
     for (unsigned& column : columns_) {
@@ -26,7 +27,7 @@ class RowReader {
 
   GTUNE_DEVICE Stored<A, Columns> next(const Pass& pass) {
     const Pixel* row = row_of(image_, y_, pass);
-    y_ = after(y_, pass.height);
+    move(step_, pass);
     Stored<A, Columns> stored{};
     GTUNE_UNROLL
     for (int i = 0; i < Columns / Width; ++i) {
@@ -44,16 +45,21 @@ class RowReader {
 
   /// Asks for the row that is `pass.prefetch_rows` further on. It holds no register, unlike a load.
   GTUNE_DEVICE void prefetch(const Pass& pass) const {
-    const int y = y_ + pass.prefetch_rows;
-    if (y < pass.height) prefetch_to_l2(row_of(image_, y, pass) + columns_[0]);
+    const int y = y_ + step_ * pass.prefetch_rows;
+    if (y >= 0 && y < pass.height) prefetch_to_l2(row_of(image_, y, pass) + columns_[0]);
   }
 
   /// Makes the next read repeat the last, which the cache has.
-  GTUNE_DEVICE void step_back(const Pass& pass) { y_ = before(y_, pass.height); }
+  GTUNE_DEVICE void step_back(const Pass& pass) { move(-step_, pass); }
 
  private:
+  GTUNE_DEVICE void move(int step, const Pass& pass) {
+    y_ = step > 0 ? after(y_, pass.height) : before(y_, pass.height);
+  }
+
   const Pixel* image_;
   int y_;
+  int step_;
   unsigned columns_[Columns / Width];
 };
 

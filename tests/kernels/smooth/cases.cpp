@@ -85,8 +85,7 @@ void add_further(std::vector<Case>& all, const std::string& prefix, Arithmetic a
        {"ahead", 3},
        {"block_y", 3},
        {"strips_per_sm", 4},
-       {"prefetch", 2},
-       {"align", 16}})
+       {"prefetch", 2}})
       .rounds = {10, 20};
 }
 
