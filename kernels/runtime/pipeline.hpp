@@ -5,7 +5,6 @@
 
 #include "kernels/runtime/copy_team.hpp"
 #include "kernels/runtime/cuda_backend.hpp"
-#include "kernels/runtime/graph_cache.hpp"
 #include "kernels/runtime/transfer.hpp"
 
 namespace gtune::runtime {
@@ -57,8 +56,6 @@ class Pipeline {
     for (const Lane& lane : lanes_) {
       const cudaError_t finished = cudaStreamSynchronize(lane.stream.get());
       if (status == cudaSuccess) status = finished;
-      // A call that went well has joined its lanes to the first.
-      if (status == cudaSuccess) break;
     }
     return status;
   }
@@ -73,7 +70,7 @@ class Pipeline {
   /// One chunk in flight.
   struct Lane {
     OwnedStream stream;
-    OwnedEvent marker;
+    OwnedGraph kernels;                  ///< For a whole chunk, if the transfer asks for a graph.
     std::vector<OwnedEvent> downloaded;  ///< One for each piece.
     std::vector<Allocation> memory;
     Slot card;
@@ -138,7 +135,6 @@ class Pipeline {
       return cudaSuccess;
     };
     GTUNE_TRY(create(lane.stream));
-    GTUNE_TRY(create(lane.marker));
     if (job_.scratch_bytes > 0) GTUNE_TRY(take(&Host::card_memory, lane.scratch, job_.scratch_bytes));
     if (copies(transfer_.mode)) GTUNE_TRY(fill(&Host::card_memory, lane.card));
     if (transfer_.mode != Mode::kStaged) return cudaSuccess;
@@ -152,7 +148,7 @@ class Pipeline {
     switch (transfer_.mode) {
       case Mode::kPageable:
       case Mode::kPinned:
-        return maybe_as_graph(caller, items, stream, [&] { return enqueue_with_copies(caller, items); });
+        return enqueue_with_copies(caller, items);
       case Mode::kStaged:
         return run_staged(caller, items);
       case Mode::kMapped:
@@ -166,21 +162,18 @@ class Pipeline {
     return enqueue(caller, items, stream);
   }
 
-  template <class Enqueue>
-  cudaError_t maybe_as_graph(const Buffers& key, std::int64_t items, cudaStream_t stream,
-                             const Enqueue& work) {
-    return transfer_.graph ? graphs_.run(key, items, stream, work) : work();
-  }
-
-  static Buffers as_buffers(const Slot& slot, std::byte* scratch) {
-    Buffers buffers{{}, slot.outputs, scratch};
-    std::copy(slot.inputs.begin(), slot.inputs.end(), buffers.inputs.begin());
-    return buffers;
-  }
-
+  /// A graph holds the lane's own buffers only. One that held the caller's would crash the driver once they
+  /// were freed, even if they came back at the same address.
   cudaError_t compute(Lane& lane, std::int64_t items) {
-    job_.enqueue(backend_, as_buffers(lane.card, lane.scratch), items, lane.stream.get());
-    return backend_.take_status();
+    const auto launch = [&] {
+      Buffers buffers{{}, lane.card.outputs, lane.scratch};
+      std::copy(lane.card.inputs.begin(), lane.card.inputs.end(), buffers.inputs.begin());
+      job_.enqueue(backend_, buffers, items, lane.stream.get());
+      return backend_.take_status();
+    };
+    if (!transfer_.graph || items != transfer_.chunk) return launch();
+    if (!lane.kernels) GTUNE_TRY(capture(lane.kernels, lane.stream.get(), launch));
+    return cudaGraphLaunch(lane.kernels.get(), lane.stream.get());
   }
 
   cudaError_t round_trip(Lane& lane, const Buffers& host, std::int64_t items) {
@@ -191,18 +184,10 @@ class Pipeline {
                       over_link(cudaMemcpyDeviceToHost, lane));
   }
 
-  static cudaError_t wait_for(const Lane& waiting, const Lane& other) {
-    GTUNE_TRY(cudaEventRecord(other.marker.get(), other.stream.get()));
-    return cudaStreamWaitEvent(waiting.stream.get(), other.marker.get(), 0);
-  }
-
-  /// Chunks take the lanes in turn. The lanes fork from the first and join it again, as a graph needs.
   cudaError_t enqueue_with_copies(const Buffers& caller, std::int64_t items) {
-    for (std::size_t i = 1; i < lanes_.size(); ++i) GTUNE_TRY(wait_for(lanes_[i], lanes_[0]));
     for (std::int64_t first = 0; first < items; first += transfer_.chunk) {
       GTUNE_TRY(round_trip(lane_for(first), from_item(caller, job_, first), chunk_at(first, items)));
     }
-    for (std::size_t i = 1; i < lanes_.size(); ++i) GTUNE_TRY(wait_for(lanes_[0], lanes_[i]));
     return cudaSuccess;
   }
 
@@ -225,8 +210,7 @@ class Pipeline {
       GTUNE_TRY(move_piece(lane.card.inputs, lane.staging.inputs, job_.input_bytes, items, piece,
                            over_link(cudaMemcpyHostToDevice, lane)));
     }
-    GTUNE_TRY(
-        maybe_as_graph(as_buffers(lane.card, nullptr), items, stream, [&] { return compute(lane, items); }));
+    GTUNE_TRY(compute(lane, items));
     for (Piece piece{0, transfer_.pieces}; piece.index < piece.of; ++piece.index) {
       GTUNE_TRY(move_piece(lane.staging.outputs, lane.card.outputs, job_.output_bytes, items, piece,
                            over_link(cudaMemcpyDeviceToHost, lane)));
@@ -284,7 +268,6 @@ class Pipeline {
   Job job_;
   Transfer transfer_;
   std::vector<Lane> lanes_;
-  GraphCache graphs_;
   std::optional<CopyTeam> team_;
 };
 

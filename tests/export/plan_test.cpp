@@ -51,7 +51,7 @@ struct Example {
     return testing::AssertionSuccess();
   }
 
-  /// Twice, since a second call on the same buffers may go through a graph.
+  /// Twice, since a second call finds its pipeline and its graphs made.
   void expect_from(AnyPlan& plan, Memory memory, std::size_t offset = 0) const {
     SCOPED_TRACE("memory " + std::to_string(static_cast<int>(memory)));
     const Buffer in = allocate(memory, input.size() + offset);

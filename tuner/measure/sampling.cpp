@@ -102,7 +102,7 @@ double wall_us(const std::function<void()>& work) {
 
 Timer host_timer(const std::function<void()>& call, double first_call_us, const Sampling& sampling) {
   double estimate_us = first_call_us;
-  // Two more calls: the second builds a graph where there is one, and the third is like all later ones.
+  // Caches and sleeping threads take a call or two to settle.
   for (int i = 0; i < 2 && estimate_us < 10e3; ++i) estimate_us = wall_us(call);
   const std::int64_t calls = calls_per_sample(sampling, estimate_us);
   return {calls, [call, calls] {

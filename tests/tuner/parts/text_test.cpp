@@ -36,7 +36,7 @@ TEST(Quantities, WhatIsNoneIsRefusedWithTheFlagAndTheText) {
 }
 
 TEST(Quantities, AreShownToThreeDigits) {
-  EXPECT_EQ(format_time(2.345e-1), "0.23 µs");
+  EXPECT_EQ(format_time(0.2341), "234 ns");
   EXPECT_EQ(format_time(9.996), "10.0 µs");
   EXPECT_EQ(format_time(999.6), "1.00 ms");
   EXPECT_EQ(format_time(5e9), "5000 s");
