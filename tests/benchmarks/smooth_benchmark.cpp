@@ -45,7 +45,7 @@ runtime::OwnedStream make_stream() {
   return stream;
 }
 
-/// Calls replayed back to back as a graph of at least 2 ms, with a warm L2.
+/// Calls replayed back to back as a graph of about 2 ms, with a warm L2.
 class Replay {
  public:
   explicit Replay(const Enqueue& call) {
