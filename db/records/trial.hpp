@@ -55,9 +55,9 @@ struct KernelReport {
 /// What a device found out about one configuration.
 struct Measurement {
   Status status = Status::kOk;
-  std::string reason;            ///< Why the status is not `ok`.
-  Timing timing;                 ///< Has samples only when the status is `ok`.
-  std::optional<double> error;   ///< Largest difference from the f64 reference, over the largest input.
+  std::string reason;             ///< Why the status is not `ok`.
+  Timing timing;                  ///< Has samples only when the status is `ok`.
+  std::optional<double> error;    ///< Largest difference from the f64 reference, over the largest input.
   std::int64_t device_bytes = 0;  ///< Card memory that the configuration allocates.
   Conditions conditions;
 };

@@ -24,8 +24,8 @@ std::int64_t integer_or(const Values& values, const std::string& key, std::int64
 }
 
 std::string to_text(const Workload& workload) {
-  return workload.family + " " + std::to_string(workload.width) + "x" + std::to_string(workload.height) + " " +
-         std::string{name(workload.precision)} + " batch=" + std::to_string(workload.batch) +
+  return workload.family + " " + std::to_string(workload.width) + "x" + std::to_string(workload.height) +
+         " " + std::string{name(workload.precision)} + " batch=" + std::to_string(workload.batch) +
          (workload.settings.empty() ? "" : " " + to_text(workload.settings));
 }
 
