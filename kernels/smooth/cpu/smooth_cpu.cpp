@@ -48,7 +48,7 @@ class CpuSmoother::Impl {
         group_images_{std::max<std::int64_t>(threads_ * kGroupBytesPerThread / image_bytes_, 1)} {
     const std::int64_t pitch = pitch_bytes(problem.arithmetic, divide_up(problem.width, strips_), depth_);
     const std::int64_t rows = divide_up(problem.height, fewest_bands_) + 2 * depth_;
-    workspaces_.assign(threads_, std::vector<Line>(rows * pitch / kLineBytes));
+    for (int thread = 0; thread < threads_; ++thread) workspaces_.emplace_back(rows * pitch / kLineBytes);
     if (passes_ > 1) between_passes_.resize(divide_up(group_images_ * image_bytes_, kLineBytes));
   }
 
