@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "kernels/common/portable.hpp"
 #include "kernels/smooth/cpu/tile.hpp"
 
 namespace gtune::smooth {
@@ -25,8 +26,6 @@ struct alignas(kLineBytes) Line {
   std::array<std::byte, kLineBytes> bytes;
 };
 
-std::int64_t divide_up(std::int64_t amount, std::int64_t divisor) { return (amount + divisor - 1) / divisor; }
-
 /// Where piece `index` starts when `total` is cut into `pieces` that differ by at most one.
 std::int64_t cut(std::int64_t total, std::int64_t pieces, std::int64_t index) {
   return total * index / pieces;
@@ -41,15 +40,17 @@ class CpuSmoother::Impl {
         threads_{config.threads},
         kernel_{tile_kernel(problem.arithmetic, usable_instruction_sets().back())},
         image_bytes_{static_cast<std::int64_t>(image_bytes(problem))},
-        passes_{divide_up(problem.rounds, std::min(config.depth, kMaxDepth))},
-        depth_{passes_ == 0 ? 0 : divide_up(problem.rounds, passes_)},
-        strips_{divide_up(problem.width, kStripBytes / cell_bytes(problem.arithmetic))},
-        fewest_bands_{divide_up(problem.height, std::min(config.band_rows, kMaxBandRows))},
+        passes_{divide_up<std::int64_t>(problem.rounds, std::min(config.depth, kMaxDepth))},
+        depth_{passes_ == 0 ? 0 : divide_up<std::int64_t>(problem.rounds, passes_)},
+        strips_{divide_up<std::int64_t>(problem.width, kStripBytes / cell_bytes(problem.arithmetic))},
+        fewest_bands_{divide_up<std::int64_t>(problem.height, std::min(config.band_rows, kMaxBandRows))},
         group_images_{std::max<std::int64_t>(threads_ * kGroupBytesPerThread / image_bytes_, 1)} {
-    const std::int64_t pitch = pitch_bytes(problem.arithmetic, divide_up(problem.width, strips_), depth_);
-    const std::int64_t rows = divide_up(problem.height, fewest_bands_) + 2 * depth_;
+    const std::int64_t pitch =
+        pitch_bytes(problem.arithmetic, divide_up<std::int64_t>(problem.width, strips_), depth_);
+    const std::int64_t rows = divide_up<std::int64_t>(problem.height, fewest_bands_) + 2 * depth_;
     for (int thread = 0; thread < threads_; ++thread) workspaces_.emplace_back(rows * pitch / kLineBytes);
-    if (passes_ > 1) between_passes_.resize(divide_up(group_images_ * image_bytes_, kLineBytes));
+    if (passes_ > 1)
+      between_passes_.resize(divide_up<std::int64_t>(group_images_ * image_bytes_, kLineBytes));
   }
 
   void run(const std::byte* in, std::byte* out, std::int64_t batch) {
@@ -95,7 +96,7 @@ class CpuSmoother::Impl {
     const std::int64_t bands = bands_for(images);
     const std::int64_t tiles = images * bands * strips_;
     // Handing out tiles as threads come free suits unequal cores; tiny tiles go in lots to keep that cheap.
-    const std::int64_t lot = divide_up(tiles, std::int64_t{16} * threads_);
+    const std::int64_t lot = divide_up<std::int64_t>(tiles, std::int64_t{16} * threads_);
 #pragma omp parallel for num_threads(threads_) schedule(dynamic, lot) if (tiles > 1)
     for (std::int64_t index = 0; index < tiles; ++index) {
       const std::int64_t strip = index % strips_;
