@@ -1,10 +1,16 @@
 # A family is a folder with a target gtune_NAME and, in NAME/family.hpp, a function gtune::NAME::family().
-set(families smooth)
+set(families smooth conv reduce histogram add enhance)
+foreach(family IN LISTS families)
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${family}/family.hpp)
+    list(REMOVE_ITEM families ${family})
+  endif()
+endforeach()
+set(GTUNE_FAMILIES ${families} CACHE INTERNAL "The built-in families")
 
 set(GTUNE_SHARED_KERNEL_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/common/* ${CMAKE_CURRENT_SOURCE_DIR}/runtime/*
     CACHE INTERNAL "What every family embeds beside its own files")
 
-add_library(gtune_family elements.cpp family.cpp source_tree.cpp space.cpp probes/probes.cpp)
+add_library(gtune_family dataset.cpp elements.cpp family.cpp source_tree.cpp space.cpp probes/probes.cpp)
 target_link_libraries(gtune_family PUBLIC gtune_records PRIVATE OpenMP::OpenMP_CXX)
 set_source_files_properties(elements.cpp PROPERTIES COMPILE_OPTIONS -O3)
 gtune_embed_sources(gtune_family probe_sources common/* probes/*.cuh probes/comparison.hpp)

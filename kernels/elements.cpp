@@ -21,21 +21,7 @@ void store(std::byte* data, std::size_t index, T value) {
   std::memcpy(data + index * sizeof(T), &value, sizeof(T));
 }
 
-void set_element(std::byte* data, Precision type, std::size_t index, double value) {
-  switch (type) {
-    case Precision::kU8:
-      return store(data, index,
-                   static_cast<std::uint8_t>(value > 0 ? std::lround(std::min(value, 255.0)) : 0));
-    case Precision::kF16:
-      return store(data, index, to_half(value));
-    case Precision::kF32:
-      return store(data, index, static_cast<float>(value));
-    case Precision::kF64:
-      return store(data, index, value);
-  }
-}
-
-/// SplitMix64 at any position, so that threads can fill one buffer.
+/// SplitMix64.
 std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) {
   std::uint64_t bits = seed * 0xd1342543de82ef95U + (position + 1) * 0x9e3779b97f4a7c15U;
   bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
@@ -53,21 +39,47 @@ double banded_byte(double unit, std::size_t position) {
 
 }  // namespace
 
-double element_at(const std::byte* data, Precision type, std::size_t index) {
-  switch (type) {
-    case Precision::kU8:
+void set_element(std::byte* data, ElementType type, std::size_t index, double value) {
+  switch (type.kind()) {
+    case ElementType::kU8:
+      return store(data, index,
+                   static_cast<std::uint8_t>(value > 0 ? std::lround(std::min(value, 255.0)) : 0));
+    case ElementType::kF16:
+      return store(data, index, to_half(value));
+    case ElementType::kF32:
+      return store(data, index, static_cast<float>(value));
+    case ElementType::kF64:
+      return store(data, index, value);
+    case ElementType::kU32:
+      return store(data, index, static_cast<std::uint32_t>(value));
+    case ElementType::kU64:
+      return store(data, index, static_cast<std::uint64_t>(value));
+  }
+}
+
+double random_unit(std::uint64_t seed, std::uint64_t position) {
+  return static_cast<double>(random_bits(seed, position) >> 11U) * 0x1p-53;
+}
+
+double element_at(const std::byte* data, ElementType type, std::size_t index) {
+  switch (type.kind()) {
+    case ElementType::kU8:
       return load<std::uint8_t>(data, index);
-    case Precision::kF16:
+    case ElementType::kF16:
       return to_double(load<Half>(data, index));
-    case Precision::kF32:
+    case ElementType::kF32:
       return load<float>(data, index);
-    case Precision::kF64:
+    case ElementType::kU32:
+      return load<std::uint32_t>(data, index);
+    case ElementType::kU64:
+      return static_cast<double>(load<std::uint64_t>(data, index));
+    case ElementType::kF64:
       break;
   }
   return load<double>(data, index);
 }
 
-Bytes convert(std::span<const std::byte> data, Precision from, Precision to) {
+Bytes convert(std::span<const std::byte> data, ElementType from, ElementType to) {
   const std::size_t count = data.size() / element_bytes(from);
   Bytes result(count * element_bytes(to));
 #pragma omp parallel for
@@ -75,17 +87,17 @@ Bytes convert(std::span<const std::byte> data, Precision from, Precision to) {
   return result;
 }
 
-Bytes random_elements(Precision type, std::size_t count, std::uint64_t seed) {
+Bytes random_elements(ElementType type, std::size_t count, std::uint64_t seed) {
   Bytes result(count * element_bytes(type));
 #pragma omp parallel for
   for (std::size_t i = 0; i < count; ++i) {
-    const double unit = static_cast<double>(random_bits(seed, i) >> 11U) * 0x1p-53;
+    const double unit = random_unit(seed, i);
     set_element(result.data(), type, i, type == Precision::kU8 ? banded_byte(unit, i) : unit);
   }
   return result;
 }
 
-double largest_magnitude(std::span<const std::byte> data, Precision type) {
+double largest_magnitude(std::span<const std::byte> data, ElementType type) {
   double largest = 0;
 #pragma omp parallel for reduction(max : largest)
   for (std::size_t i = 0; i < data.size() / element_bytes(type); ++i) {

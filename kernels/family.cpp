@@ -4,6 +4,12 @@
 
 namespace gtune {
 
+Pattern random_pattern() {
+  return {"noise", [](const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
+            return random_elements(spec.type, static_cast<std::size_t>(spec.elements * items), seed);
+          }};
+}
+
 const Family& find_family(const Families& families, const std::string& name) {
   std::string known;
   for (const Family* family : families) {

@@ -7,7 +7,9 @@
 
 #include "db/records/device.hpp"
 #include "db/records/workload.hpp"
+#include "kernels/elements.hpp"
 #include "kernels/runtime/backend.hpp"
+#include "kernels/runtime/pixel.hpp"
 #include "kernels/source_tree.hpp"
 #include "kernels/space.hpp"
 
@@ -22,11 +24,16 @@ struct Setting {
   std::int64_t min = 0;
   std::int64_t max = 0;
   std::optional<Precision> only_for;  ///< Workloads of other precisions do not have it.
+  std::vector<Value> swept;           ///< For a choice of test data: what a sweep covers unless told.
+  /// For free text, such as a filter: turns what the user typed into a value that needs no file, or throws
+  /// InputError. Stored values never pass through it; Family::require_valid checks those.
+  std::function<std::string(const std::string&)> read;
+  std::string forms;  ///< What `read` takes.
 };
 
 struct BufferSpec {
   std::string name;
-  Precision type = Precision::kF32;
+  ElementType type = Precision::kF32;
   std::int64_t elements = 0;  ///< For one item of the batch.
 
   [[nodiscard]] std::size_t bytes() const { return element_bytes(type) * static_cast<std::size_t>(elements); }
@@ -36,6 +43,17 @@ struct Signature {
   std::vector<BufferSpec> inputs;
   std::vector<BufferSpec> outputs;
 };
+
+/// A kind of test data.
+struct Pattern {
+  std::string name;
+  /// Whole items of one input.
+  std::function<Bytes(const BufferSpec&, std::int64_t items, std::uint64_t seed)> make;
+  bool exact = false;  ///< No order of operations rounds on it, so the tolerance is 0.
+};
+
+/// See random_elements.
+Pattern random_pattern();
 
 /// Computes a batch in host memory.
 using CpuJob = std::function<void(const runtime::Buffers&, std::int64_t items)>;
@@ -62,17 +80,34 @@ class Family {
   [[nodiscard]] virtual std::string summary() const = 0;
   [[nodiscard]] virtual std::vector<Precision> precisions() const = 0;
   [[nodiscard]] virtual std::vector<Setting> settings() const { return {}; }
+  /// Throws InputError for a workload past the family's own limits, or with free text that it cannot use.
+  virtual void require_valid(const Workload& /*workload*/) const {}
   /// What the user should be told about this workload.
   [[nodiscard]] virtual std::optional<std::string> remark(const Workload& /*workload*/) const { return {}; }
 
   [[nodiscard]] virtual Signature signature(const Workload& workload) const = 0;
   /// The fewest that one item takes; see Work::operations.
   [[nodiscard]] virtual std::int64_t operations(const Workload& workload) const = 0;
-  /// The right answer in the workload's precision. It must also do f64, against which errors are stated.
+  /// For variants that differ in how many they take, as a direct convolution and an FFT do.
+  [[nodiscard]] virtual std::int64_t operations_with(const Workload& workload,
+                                                     const Config& /*config*/) const {
+    return operations(workload);
+  }
+  /// The right answer in the workload's precision. It must also do f64, against which errors are stated,
+  /// unless it is exact.
   virtual void reference(const Workload& workload, const runtime::Buffers& buffers,
                          std::int64_t items) const = 0;
-  /// How far a right result may lie from the reference, as a fraction of the largest input.
+  /// Whether the reference defines the answer, as it does for counts, so that f64 has nothing to add.
+  [[nodiscard]] virtual bool reference_is_exact(const Workload& /*workload*/) const { return false; }
+  /// How many times the largest input an output can be. The two together are the full scale.
+  [[nodiscard]] virtual double gain(const Workload& /*workload*/) const { return 1; }
+  /// How far a right result may lie from the reference, as a fraction of the full scale. A u8 result may also
+  /// round the other way where the f64 answer lies this near a tie.
   [[nodiscard]] virtual double tolerance(const Workload& workload) const = 0;
+  /// A result must be right on all of them, and is timed on the last.
+  [[nodiscard]] virtual std::vector<Pattern> patterns(const Workload& /*workload*/) const {
+    return {random_pattern()};
+  }
 
   [[nodiscard]] virtual Space space(const Workload& workload, const DeviceInfo& device) const = 0;
   /// The untuned code, against which gains are stated.
@@ -89,6 +124,9 @@ class Family {
                                                   const Config& /*config*/) const {
     return true;
   }
+
+  /// Whether the variants differ in what crosses the link, so that a sweep must compare them host to host.
+  [[nodiscard]] virtual bool variants_differ_in_transfers() const { return false; }
 
   [[nodiscard]] virtual runtime::Job job(const Workload& workload, const Config& config) const = 0;
   [[nodiscard]] virtual CpuJob cpu_job(const Workload& workload, const Config& config) const = 0;
@@ -107,5 +145,9 @@ const Family& find_family(const Families& families, const std::string& name);
 Work work_of(const Family& family, const Workload& workload);
 
 runtime::Card card_of(const DeviceInfo& device);
+
+constexpr runtime::PixelType pixel_type(Precision precision) {
+  return static_cast<runtime::PixelType>(precision);
+}
 
 }  // namespace gtune

@@ -13,6 +13,15 @@ function(gtune_add_test name)
                        PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
 endfunction()
 
+# Adds the folders here that are named after a family.
+macro(gtune_add_family_folders)
+  foreach(family IN LISTS GTUNE_FAMILIES)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${family})
+      add_subdirectory(${family})
+    endif()
+  endforeach()
+endmacro()
+
 add_subdirectory(db)
 add_subdirectory(export)
 add_subdirectory(families)

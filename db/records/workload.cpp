@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "db/records/hash.hpp"
+
 namespace gtune {
 
 std::string to_text(const Value& value) {
@@ -9,10 +11,16 @@ std::string to_text(const Value& value) {
   return std::to_string(std::get<std::int64_t>(value));
 }
 
+std::string brief(const Value& value) {
+  constexpr std::size_t kLongest = 48;
+  const std::string text = to_text(value);
+  return text.size() <= kLongest ? text : text.substr(0, 20) + "...#" + hash_text(text).substr(0, 16);
+}
+
 std::string to_text(const Values& values) {
   std::string text;
   for (const auto& [key, value] : values) {
-    text.insert(key == "variant" ? 0 : text.size(), key + "=" + to_text(value) + " ");
+    text.insert(key == "variant" ? 0 : text.size(), key + "=" + brief(value) + " ");
   }
   if (!text.empty()) text.pop_back();
   return text;

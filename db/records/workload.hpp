@@ -15,7 +15,9 @@ using Value = std::variant<std::int64_t, std::string>;
 using Values = std::map<std::string, Value>;
 
 std::string to_text(const Value& value);
-/// "a=1 b=two", with `variant` first.
+/// A long text, such as a filter's taps, is cut short and ends in a hash of the whole.
+std::string brief(const Value& value);
+/// "a=1 b=two", with `variant` first and each value brief.
 std::string to_text(const Values& values);
 std::int64_t integer_or(const Values& values, const std::string& key, std::int64_t absent);
 

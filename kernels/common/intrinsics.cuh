@@ -1,5 +1,5 @@
-// Every intrinsic and every line of PTX that the kernels use. Each has a host twin, so that the tests can run
-// the same kernel text on a CPU. Nothing here includes a CUDA header: cuda_fp16.h alone costs NVRTC seconds.
+// The intrinsics and the PTX that most kernels use. Each has a host twin, so that the tests can run the
+// same kernel text on a CPU. Nothing here includes a CUDA header: cuda_fp16.h alone costs NVRTC seconds.
 #pragma once
 
 #include "kernels/common/portable.hpp"
@@ -21,6 +21,9 @@ struct alignas(sizeof(Scalar) * Count < 16 ? sizeof(Scalar) * Count : 16) Vector
 #define GTUNE_DEVICE __device__ __forceinline__
 #define GTUNE_UNROLL _Pragma("unroll")
 #define GTUNE_NO_UNROLL _Pragma("unroll 1")
+/// For a const parameter that is indexed or passed by reference, which would otherwise be copied to the
+/// stack.
+#define GTUNE_GRID_CONSTANT __grid_constant__
 
 namespace gtune {
 
@@ -65,7 +68,9 @@ template <class Value>
 GTUNE_DEVICE void store_shared(unsigned offset, const Value& value) {
   unsigned words[sizeof value / 4];
   memcpy(words, &value, sizeof value);
-  if constexpr (sizeof value == 8) {
+  if constexpr (sizeof value == 4) {
+    asm volatile("st.shared.b32 [%0], %1;" ::"r"(shared_address(offset)), "r"(words[0]));
+  } else if constexpr (sizeof value == 8) {
     asm volatile("st.shared.v2.b32 [%0], {%1, %2};" ::"r"(shared_address(offset)), "r"(words[0]),
                  "r"(words[1]));
   } else {
@@ -155,10 +160,22 @@ GTUNE_DEVICE float half_to_float(unsigned short bits) {
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
   return value;
 }
+GTUNE_DEVICE unsigned short float_to_half(float value) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+/// Halves go up, the ends saturate, and NaN is 0. Rounding the add downwards keeps 0.49999997 below 1.
+GTUNE_DEVICE unsigned char float_to_byte(float value) {
+  unsigned byte;
+  asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(byte) : "f"(__fadd_rd(value, 0.5F)));
+  return static_cast<unsigned char>(byte);
+}
+/// With one rounding, whatever the compiler's flags.
+GTUNE_DEVICE float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
+GTUNE_DEVICE double multiply_add(double a, double b, double c) { return __fma_rn(a, b, c); }
 
 GTUNE_DEVICE unsigned long long bits_of(double value) { return __double_as_longlong(value); }
-GTUNE_DEVICE void atomic_add(unsigned long long* to, unsigned long long value) { atomicAdd(to, value); }
-GTUNE_DEVICE void atomic_max(unsigned long long* to, unsigned long long value) { atomicMax(to, value); }
 
 }  // namespace gtune
 
@@ -173,6 +190,7 @@ GTUNE_DEVICE void atomic_max(unsigned long long* to, unsigned long long value) {
 #define GTUNE_DEVICE inline
 #define GTUNE_UNROLL
 #define GTUNE_NO_UNROLL
+#define GTUNE_GRID_CONSTANT
 
 namespace gtune {
 
@@ -247,11 +265,14 @@ inline Packed min_shorts(Packed a, Packed b) {
   return std::min(a >> 16U, b >> 16U) << 16U | std::min(a & 0xffffU, b & 0xffffU);
 }
 inline float half_to_float(unsigned short bits) { return static_cast<float>(to_double(Half{bits})); }
+inline unsigned short float_to_half(float value) { return static_cast<unsigned short>(to_half(value)); }
+inline unsigned char float_to_byte(float value) {
+  return static_cast<unsigned char>(value > 0 ? std::lround(std::min(value, 255.0F)) : 0);
+}
+inline float multiply_add(float a, float b, float c) { return std::fma(a, b, c); }
+inline double multiply_add(double a, double b, double c) { return std::fma(a, b, c); }
 
 inline unsigned long long bits_of(double value) { return std::bit_cast<unsigned long long>(value); }
-// Emulated threads take turns, so plain updates are atomic.
-inline void atomic_add(unsigned long long* to, unsigned long long value) { *to += value; }
-inline void atomic_max(unsigned long long* to, unsigned long long value) { *to = std::max(*to, value); }
 
 }  // namespace gtune
 

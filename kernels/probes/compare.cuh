@@ -1,12 +1,14 @@
 #pragma once
 
-#include "kernels/common/intrinsics.cuh"
+#include "kernels/common/atomics.cuh"
 #include "kernels/probes/comparison.hpp"
 
 namespace gtune::probes {
 
 GTUNE_DEVICE double widened(unsigned char value) { return value; }
 GTUNE_DEVICE double widened(unsigned short half) { return half_to_float(half); }
+GTUNE_DEVICE double widened(unsigned value) { return value; }
+GTUNE_DEVICE double widened(unsigned long long value) { return static_cast<double>(value); }
 GTUNE_DEVICE double widened(float value) { return value; }
 GTUNE_DEVICE double widened(double value) { return value; }
 
@@ -21,11 +23,12 @@ __global__ void compare(const T* actual, const T* expected, const double* exact,
   double error = 0;
   for (unsigned long long i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) {
     const double value = widened(actual[i]);
-    if (gap_between(value, widened(expected[i])) > tolerance) {
+    const double gap = exact != nullptr ? gap_between(value, exact[i]) : 0;
+    if (gap_between(value, widened(expected[i])) > tolerance &&
+        !(sizeof(T) == 1 && exact != nullptr && is_near_a_tie(gap, tolerance))) {
       ++mismatches;
       last_mismatch = first + i;
     }
-    const double gap = exact != nullptr ? gap_between(value, exact[i]) : 0;
     if (gap > error) error = gap;
   }
   if (mismatches > 0) {

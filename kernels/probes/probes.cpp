@@ -9,10 +9,11 @@ runtime::Kernel ceiling(const char* name, const char* type, std::initializer_lis
 
 }  // namespace
 
-runtime::Kernel compare_kernel(Precision type) {
-  constexpr std::array kTypes{"unsigned char", "unsigned short", "float", "double"};
+runtime::Kernel compare_kernel(ElementType type) {
+  constexpr std::array kTypes{"unsigned char", "unsigned short", "float",
+                              "double",        "unsigned",       "unsigned long long"};
   return {"kernels/probes/compare.cuh",
-          runtime::instantiate("gtune::probes::compare", kTypes.at(static_cast<std::size_t>(type)), {})};
+          runtime::instantiate("gtune::probes::compare", kTypes.at(type.kind()), {})};
 }
 
 runtime::Kernel copy_kernel() { return ceiling("gtune::probes::copy", "gtune::probes::Quad"); }
@@ -28,7 +29,8 @@ runtime::Kernel multiply_adds_kernel(Precision type) {
 }
 
 std::vector<runtime::Kernel> all_kernels() {
-  std::vector kernels{copy_kernel(), copy_repeatedly_kernel(), read_kernel(), nothing_kernel()};
+  std::vector kernels{copy_kernel(),    copy_repeatedly_kernel(),          read_kernel(),
+                      nothing_kernel(), compare_kernel(ElementType::kU32), compare_kernel(ElementType::kU64)};
   for (const Precision type : every<Precision>()) {
     kernels.push_back(compare_kernel(type));
     if (type != Precision::kU8) kernels.push_back(multiply_adds_kernel(type));

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "db/records/workload.hpp"
+#include "kernels/elements.hpp"
 #include "kernels/runtime/backend.hpp"
 #include "kernels/source_tree.hpp"
 
@@ -15,7 +15,7 @@ namespace probes {
 
 constexpr int kChains = 16;
 
-runtime::Kernel compare_kernel(Precision type);
+runtime::Kernel compare_kernel(ElementType type);
 runtime::Kernel copy_kernel();
 runtime::Kernel copy_repeatedly_kernel();
 runtime::Kernel read_kernel();

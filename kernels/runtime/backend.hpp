@@ -48,11 +48,13 @@ struct Card {
   std::size_t shared_bytes_per_block = 0;
 };
 
-/// Forward transforms of `batch` arrays of complex floats, in place.
+/// Transforms of `batch` arrays of complex numbers, in place. The inverse is not divided by the size.
 struct Fft {
   int width = 0;
   int height = 0;
   int batch = 0;
+  bool inverse = false;
+  bool in_doubles = false;
 };
 
 /// Every call is asynchronous. A backend keeps its first failure for its owner, so `enqueue` need not check.
@@ -67,6 +69,7 @@ class Backend {
   virtual void launch_packed(const Kernel& kernel, const Geometry& geometry, void** arguments,
                              Stream stream) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  virtual void zero(void* memory, std::size_t bytes, Stream stream) = 0;
   virtual void fft(const Fft& shape, void* data, Stream stream) = 0;
 
   template <class... Arguments>
@@ -82,15 +85,27 @@ struct Buffers {
   std::array<const std::byte*, kMaxBuffers> inputs{};
   std::array<std::byte*, kMaxBuffers> outputs{};
   std::byte* scratch = nullptr;
+  std::byte* kept = nullptr;
+  std::byte* host_scratch = nullptr;
 };
 
 /// A family's work in one configuration. A batch is items that do not depend on each other, so it can be cut
 /// anywhere; the sizes here are those of one item.
 struct Job {
+  using Step = std::function<void(Backend&, const Buffers&, std::int64_t items, Stream)>;
+
   std::vector<std::size_t> input_bytes;
   std::vector<std::size_t> output_bytes;
   std::size_t scratch_bytes = 0;
-  std::function<void(Backend&, const Buffers&, std::int64_t items, Stream)> enqueue;
+  Step enqueue;
+  /// Card memory that lasts from call to call, for taps or counters. It does not grow with the items, and
+  /// each chunk in flight has its own.
+  std::size_t kept_bytes = 0;
+  /// Runs once on fresh scratch and kept memory, with the most items that a call will bring, and is waited
+  /// for.
+  Step prepare;
+  std::size_t host_scratch_bytes = 0;  ///< Pinned.
+  std::string refusal;                 ///< Why this configuration cannot do the work; it is then never run.
 };
 
 /// The inputs and outputs from item `first` on. Scratch is not the caller's, and stays where it is.

@@ -3,8 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "kernels/runtime/backend.hpp"
-#include "kernels/runtime/handles.hpp"
+#include "kernels/runtime/fft_plans.hpp"
 
 namespace gtune::runtime {
 
@@ -47,19 +46,24 @@ class CudaBackend : public Backend {
     note(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
   }
 
-  /// cuFFT is a library to link or load, so only a backend that asks for it has it.
-  void fft(const Fft& /*shape*/, void* /*data*/, Stream /*stream*/) override { note(cudaErrorNotSupported); }
-
- protected:
-  void note(cudaError_t status) {
-    if (status_ == cudaSuccess) status_ = status;
+  void zero(void* memory, std::size_t bytes, Stream stream) override {
+    note(cudaMemsetAsync(memory, 0, bytes, stream));
   }
+
+  void fft(const Fft& shape, void* data, Stream stream) override {
+    if (status_ == cudaSuccess) note(fft_plans_.transform(shape, data, stream));
+  }
+  [[nodiscard]] FftPlans& fft_plans() { return fft_plans_; }
 
  private:
   struct Function {
     const void* address = nullptr;
     bool opted_in = false;
   };
+
+  void note(cudaError_t status) {
+    if (status_ == cudaSuccess) status_ = status;
+  }
 
   /// Always the most there is: the limit belongs to the function, and another plan may need more of it.
   cudaError_t opt_in_to_all_shared_memory(Function& function) const {
@@ -74,6 +78,7 @@ class CudaBackend : public Backend {
 
   Card card_;
   std::unordered_map<std::string, Function> functions_;
+  FftPlans fft_plans_;
   cudaError_t status_ = cudaSuccess;
 };
 

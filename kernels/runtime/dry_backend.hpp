@@ -10,6 +10,7 @@ namespace gtune::runtime {
 struct Needs {
   std::vector<Kernel> kernels;
   std::size_t shared_bytes = 0;
+  bool fft = false;
 };
 
 /// Runs nothing, and notes what it is asked for.
@@ -25,7 +26,8 @@ class DryBackend final : public Backend {
     needs_.shared_bytes = std::max(needs_.shared_bytes, geometry.shared_bytes);
   }
   void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/, Stream /*stream*/) override {}
-  void fft(const Fft& /*shape*/, void* /*data*/, Stream /*stream*/) override {}
+  void zero(void* /*memory*/, std::size_t /*bytes*/, Stream /*stream*/) override {}
+  void fft(const Fft& /*shape*/, void* /*data*/, Stream /*stream*/) override { needs_.fft = true; }
 
   [[nodiscard]] const Needs& needs() const { return needs_; }
 
@@ -36,15 +38,18 @@ class DryBackend final : public Backend {
 
 enum class Alignment : std::uint8_t { kAligned, kEither };
 
-/// Asks `enqueue` itself, so that no list of kernels can fall out of step with it.
+/// Asks `enqueue` itself, so that no list of kernels can fall out of step with it. It asks for one item, so
+/// which kernels a job launches must not depend on how many there are.
 inline Needs needs_of(const Job& job, const Card& card, Alignment alignment = Alignment::kAligned) {
   alignas(16) static std::byte anywhere[2];
   DryBackend backend{card};
+  if (!job.refusal.empty()) return {};
   for (int offset = 0; offset <= (alignment == Alignment::kEither ? 1 : 0); ++offset) {
     Buffers buffers;
     buffers.inputs.fill(anywhere + offset);
     buffers.outputs.fill(anywhere + offset);
-    buffers.scratch = anywhere;
+    buffers.scratch = buffers.kept = buffers.host_scratch = anywhere;
+    if (job.prepare) job.prepare(backend, buffers, 1, nullptr);
     job.enqueue(backend, buffers, 1, nullptr);
   }
   return backend.needs();

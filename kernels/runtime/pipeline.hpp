@@ -42,8 +42,10 @@ class Pipeline {
   }
 
   /// For data that the card can reach. Asynchronous and capturable.
-  cudaError_t enqueue(Buffers caller, std::int64_t items, cudaStream_t stream) {
-    caller.scratch = lanes_[0].scratch;
+  cudaError_t enqueue(const Buffers& data, std::int64_t items, cudaStream_t stream) {
+    Buffers caller = lanes_[0].own;
+    caller.inputs = data.inputs;
+    caller.outputs = data.outputs;
     for (std::int64_t first = 0; first < items; first += transfer_.chunk) {
       job_.enqueue(backend_, from_item(caller, job_, first), chunk_at(first, items), stream);
     }
@@ -75,7 +77,7 @@ class Pipeline {
     std::vector<Allocation> memory;
     Slot card;
     Slot staging;
-    std::byte* scratch = nullptr;
+    Buffers own;  ///< All but the inputs and outputs.
   };
 
   /// Piece `index` of `of` equal ones.
@@ -121,26 +123,38 @@ class Pipeline {
   }
 
   cudaError_t allocate_lane(Lane& lane) {
-    const auto take = [&](auto allocator, std::byte*& address, std::size_t item_bytes) {
-      const std::size_t bytes = item_bytes * static_cast<std::size_t>(transfer_.chunk);
+    const auto chunk = static_cast<std::size_t>(transfer_.chunk);
+    const auto take = [&](auto allocator, std::byte*& address, std::size_t bytes) {
+      if (bytes == 0) return cudaSuccess;
       GTUNE_TRY((host_.*allocator)(lane.memory.emplace_back(), bytes));
       address = lane.memory.back().get();
       return cudaSuccess;
     };
     const auto fill = [&](auto allocator, Slot& slot) {
       for (std::size_t i = 0; i < job_.input_bytes.size(); ++i)
-        GTUNE_TRY(take(allocator, slot.inputs[i], job_.input_bytes[i]));
+        GTUNE_TRY(take(allocator, slot.inputs[i], chunk * job_.input_bytes[i]));
       for (std::size_t i = 0; i < job_.output_bytes.size(); ++i)
-        GTUNE_TRY(take(allocator, slot.outputs[i], job_.output_bytes[i]));
+        GTUNE_TRY(take(allocator, slot.outputs[i], chunk * job_.output_bytes[i]));
       return cudaSuccess;
     };
     GTUNE_TRY(create(lane.stream));
-    if (job_.scratch_bytes > 0) GTUNE_TRY(take(&Host::card_memory, lane.scratch, job_.scratch_bytes));
+    GTUNE_TRY(take(&Host::card_memory, lane.own.scratch, chunk * job_.scratch_bytes));
+    GTUNE_TRY(take(&Host::card_memory, lane.own.kept, job_.kept_bytes));
+    GTUNE_TRY(take(&Host::pinned_memory, lane.own.host_scratch, chunk * job_.host_scratch_bytes));
+    GTUNE_TRY(prepare(lane));
     if (copies(transfer_.mode)) GTUNE_TRY(fill(&Host::card_memory, lane.card));
     if (transfer_.mode != Mode::kStaged) return cudaSuccess;
     lane.downloaded.resize(static_cast<std::size_t>(transfer_.pieces));
     for (OwnedEvent& event : lane.downloaded) GTUNE_TRY(create(event));
     return fill(&Host::pinned_memory, lane.staging);
+  }
+
+  cudaError_t prepare(const Lane& lane) {
+    if (!job_.prepare) return cudaSuccess;
+    job_.prepare(backend_, lane.own, transfer_.chunk, lane.stream.get());
+    const cudaError_t finished = cudaStreamSynchronize(lane.stream.get());
+    GTUNE_TRY(backend_.take_status());
+    return finished;
   }
 
   cudaError_t start(const Buffers& caller, std::int64_t items) {
@@ -166,7 +180,8 @@ class Pipeline {
   /// were freed, even if they came back at the same address.
   cudaError_t compute(Lane& lane, std::int64_t items) {
     const auto launch = [&] {
-      Buffers buffers{{}, lane.card.outputs, lane.scratch};
+      Buffers buffers = lane.own;
+      buffers.outputs = lane.card.outputs;
       std::copy(lane.card.inputs.begin(), lane.card.inputs.end(), buffers.inputs.begin());
       job_.enqueue(backend_, buffers, items, lane.stream.get());
       return backend_.take_status();

@@ -37,7 +37,8 @@ class Planner {
  public:
   /// `options` are the winners that can do the problem; `fallback` runs anywhere.
   cudaError_t prepare(std::int64_t width, std::int64_t height, std::int64_t batch,
-                      std::vector<Option> options, Job fallback, const std::vector<CompiledIn>& kernels) {
+                      std::vector<Option> options, Job fallback, const std::vector<CompiledIn>& kernels,
+                      const Cufft& cufft) {
     cudaDeviceProp properties{};
     Card card;
     GTUNE_TRY(cudaGetDevice(&device_));
@@ -46,6 +47,7 @@ class Planner {
     can_prefetch_ = properties.concurrentManagedAccess != 0;
     here_ = {properties.name, properties.major * 10 + properties.minor, width, height, batch};
     backend_.emplace(card);
+    backend_->fft_plans().use(cufft);
     for (const CompiledIn& kernel : kernels) backend_->add(kernel.expression, kernel.function);
     for (Option& option : options) {
       if (can_run(option.job)) options_.push_back(std::move(option));
@@ -88,9 +90,10 @@ class Planner {
   static constexpr std::size_t kUntunedHostChunkBytes = std::size_t{8} << 20U;
   static constexpr std::size_t kUntunedCardChunkBytes = std::size_t{1} << 30U;
 
-  [[nodiscard]] bool can_run(const Job& job) const {
+  [[nodiscard]] bool can_run(const Job& job) {
     const Needs needs = needs_of(job, backend_->card(), Alignment::kEither);
-    return needs.shared_bytes <= backend_->card().shared_bytes_per_block &&
+    return job.refusal.empty() && (!needs.fft || backend_->fft_plans().usable()) &&
+           needs.shared_bytes <= backend_->card().shared_bytes_per_block &&
            std::all_of(needs.kernels.begin(), needs.kernels.end(),
                        [&](const Kernel& kernel) { return backend_->has(kernel.expression); });
   }

@@ -35,7 +35,8 @@ inline std::size_t card_bytes(const Job& job, const Transfer& transfer, std::int
   if (transfer.mode == Mode::kMapped) resident = 0;
   if (transfer.mode == Mode::kManaged || transfer.mode == Mode::kPrefetched)
     resident = static_cast<std::size_t>(items);
-  return resident * caller_bytes_per_item(job) + in_flight * job.scratch_bytes;
+  return resident * caller_bytes_per_item(job) + in_flight * job.scratch_bytes +
+         static_cast<std::size_t>(transfer.streams) * job.kept_bytes;
 }
 
 }  // namespace gtune::runtime

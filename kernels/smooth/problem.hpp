@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/runtime/pixel.hpp"
+
 namespace gtune::smooth {
 
 /// The pixel type together with how a round is rounded.
@@ -16,8 +18,7 @@ struct Problem {
   int rounds = 0;
 };
 
-/// Keeps every coordinate, halo included, inside an int.
-constexpr int kMaxSide = 1 << 30;
+using runtime::kMaxSide;
 
 constexpr std::size_t pixel_bytes(Arithmetic arithmetic) {
   if (arithmetic == Arithmetic::kF64) return 8;

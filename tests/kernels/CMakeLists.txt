@@ -1,5 +1,5 @@
 add_subdirectory(harness)
-add_subdirectory(smooth)
+gtune_add_family_folders()
 
 gtune_add_test(family_parts_test
   SOURCES elements_test.cpp source_tree_test.cpp space_test.cpp runtime/copy_team_test.cpp

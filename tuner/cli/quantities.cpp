@@ -38,7 +38,9 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
   std::vector<std::string> items;
   for (const std::string_view list : lists) {
     for (std::size_t begin = 0; begin <= list.size();) {
-      const std::size_t end = std::min(list.find(',', begin), list.size());
+      // A matrix such as [1,2;3,4] is one item.
+      const std::size_t closed = trimmed(list.substr(begin)).starts_with('[') ? list.find(']', begin) : begin;
+      const std::size_t end = std::min(list.find(',', closed), list.size());
       items.emplace_back(trimmed(list.substr(begin, end - begin)));
       begin = end + 1;
     }

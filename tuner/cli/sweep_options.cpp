@@ -118,8 +118,9 @@ Assignments assignments_of(const Family& family, const std::vector<std::string>&
     if (!seen.insert(name).second)
       throw InputError{"--set names " + name + " twice; list its values once, with commas"};
 
-    if (std::ranges::count(settings, name, &Setting::name) > 0) {
-      assignments.settings[name] = parse_each(values, [](const std::string& text) {
+    if (const auto setting = std::ranges::find(settings, name, &Setting::name); setting != settings.end()) {
+      assignments.settings[name] = parse_each(values, [&](const std::string& text) {
+        if (setting->read) return Value{setting->read(text)};
         const auto number = as_integer(text);
         return number ? Value{*number} : Value{text};
       });
@@ -146,8 +147,12 @@ SweepOptions sweep_options(const Family& family, const Flags& flags) {
   Assignments assignments = assignments_of(family, flags.sets);
   WorkloadAxes axes = axes_of(family, flags, options.input);
   axes.settings = std::move(assignments.settings);
-  options.workloads = combine(family, axes);
   require_settings_apply(family, axes);
+  for (const Setting& setting : family.settings()) {
+    // These choose the test data, which the user's own replaces.
+    if (!setting.swept.empty() && !flags.input) axes.settings.try_emplace(setting.name, setting.swept);
+  }
+  options.workloads = combine(family, axes);
   options.overrides = std::move(assignments.overrides);
 
   if (flags.objective) options.objective = parse_name<Objective>("--objective", *flags.objective);

@@ -11,6 +11,8 @@ class CardChecker {
  public:
   CardChecker(const Dataset& dataset, runtime::CudaBackend& backend, cudaStream_t stream);
 
+  [[nodiscard]] const Dataset& dataset() const { return dataset_; }
+
   void fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const;
   void poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const;
 
@@ -24,7 +26,7 @@ class CardChecker {
     const std::byte* expected;
     const std::byte* exact;
     std::size_t period_bytes;
-    Precision type;
+    ElementType type;
     double tolerance;
   };
 

@@ -2,43 +2,37 @@
 
 #include <dlfcn.h>
 
-#include <array>
-
 #include "tuner/gpu/cuda_check.hpp"
 
 namespace gtune {
 namespace {
 
-/// The few calls of cuFFT that gtune makes. The library is 280 MB, so it is no build dependency.
-class Cufft {
- public:
-  static const Cufft& get() {
-    static const Cufft library;
-    return library;
-  }
+/// The library is 280 MB, so it is no build dependency.
+template <class Signature>
+Signature* cufft_function(const char* name) {
+  static void* const kLibrary =
+      dlopen(CUDART_VERSION >= 13000 ? "libcufft.so.12" : "libcufft.so.11", RTLD_NOW);
+  if (kLibrary == nullptr) throw CudaError{cudaErrorNotSupported, "loading cuFFT, which is not installed"};
+  return reinterpret_cast<Signature*>(dlsym(kLibrary, name));
+}
 
-  static constexpr int kComplexToComplex = 0x29;
-  static constexpr int kForward = -1;
-
-  int (*plan_many)(int*, int, int*, int*, int, int, int*, int, int, int, int) = nullptr;
-  int (*set_stream)(int, cudaStream_t) = nullptr;
-  int (*execute)(int, void*, void*, int) = nullptr;
-  int (*destroy)(int) = nullptr;
-
- private:
-  Cufft() {
-    void* library = dlopen(CUDART_VERSION >= 13000 ? "libcufft.so.12" : "libcufft.so.11", RTLD_NOW);
-    if (library == nullptr)
-      throw CudaError{cudaErrorNotSupported, std::string{"loading cuFFT ("} + dlerror() + ")"};
-    const auto find = [&]<class Function>(Function*& function, const char* name) {
-      function = reinterpret_cast<Function*>(dlsym(library, name));
-    };
-    find(plan_many, "cufftPlanMany");
-    find(set_stream, "cufftSetStream");
-    find(execute, "cufftExecC2C");
-    find(destroy, "cufftDestroy");
-  }
-};
+runtime::Cufft load_cufft() {
+  using Execute = int(int, void*, void*, int);
+  static auto* const kPlanMany =
+      cufft_function<int(int*, int, int*, int*, int, int, int*, int, int, int, int)>("cufftPlanMany");
+  static auto* const kSetStream = cufft_function<int(int, cudaStream_t)>("cufftSetStream");
+  static auto* const kOnFloats = cufft_function<Execute>("cufftExecC2C");
+  static auto* const kOnDoubles = cufft_function<Execute>("cufftExecZ2Z");
+  return {[](int* plan, int* sides, int type, int batch) {
+            return kPlanMany(plan, 2, sides, nullptr, 1, 0, nullptr, 1, 0, type, batch);
+          },
+          [](int plan, int type, void* data, int direction, cudaStream_t stream) {
+            if (const int failure = kSetStream(plan, stream); failure != 0) return failure;
+            return (type == runtime::Cufft::kComplexDoubles ? kOnDoubles : kOnFloats)(plan, data, data,
+                                                                                      direction);
+          },
+          cufft_function<int(int)>("cufftDestroy")};
+}
 
 }  // namespace
 
@@ -59,25 +53,8 @@ void CubinBackend::load(const Code& code) {
 }
 
 void CubinBackend::fft(const runtime::Fft& shape, void* data, runtime::Stream stream) {
-  const Cufft& cufft = Cufft::get();
-  const std::tuple key{shape.width, shape.height, shape.batch, stream};
-  if (!plans_.contains(key)) {
-    int plan = 0;
-    std::array sides{shape.height, shape.width};
-    if (cufft.plan_many(&plan, 2, sides.data(), nullptr, 1, 0, nullptr, 1, 0, Cufft::kComplexToComplex,
-                        shape.batch) != 0) {
-      return note(cudaErrorNotSupported);
-    }
-    plans_[key] = plan;
-  }
-  const int plan = plans_[key];
-  if (cufft.set_stream(plan, stream) != 0 || cufft.execute(plan, data, data, Cufft::kForward) != 0)
-    note(cudaErrorUnknown);
-}
-
-void CubinBackend::release_plans() {
-  for (const auto& [key, plan] : plans_) Cufft::get().destroy(plan);
-  plans_.clear();
+  if (!fft_plans().usable()) fft_plans().use(load_cufft());
+  CudaBackend::fft(shape, data, stream);
 }
 
 }  // namespace gtune

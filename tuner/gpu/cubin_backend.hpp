@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <tuple>
-
 #include "kernels/runtime/cuda_backend.hpp"
 #include "tuner/measure/device.hpp"
 
@@ -18,13 +15,8 @@ class CubinBackend final : public runtime::CudaBackend {
 
   void fft(const runtime::Fft& shape, void* data, runtime::Stream stream) override;
 
-  /// Destroys cuFFT's plans, whose work areas can be as large as the data.
-  void release_plans();
-
  private:
   std::vector<std::unique_ptr<CUlib_st, runtime::Releaser<cudaLibraryUnload>>> libraries_;
-  /// By stream too, since a plan has one work area.
-  std::map<std::tuple<int, int, int, runtime::Stream>, int> plans_;
 };
 
 }  // namespace gtune

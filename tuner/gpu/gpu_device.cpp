@@ -69,7 +69,7 @@ class OpenCard {
   }
 
   std::vector<Measurement> measure(const Request& request) {
-    backend_.release_plans();
+    backend_.fft_plans().release();
     std::vector<Measurement> results(request.candidates.size());
     std::vector<Timer> timers;
     for (std::size_t i = 0; i < results.size(); ++i) {
@@ -156,6 +156,7 @@ class OpenCard {
     clock_.warm_up();
     double call_us = 0;
     for (const CardChecker& checker : checkers_) {
+      if (checker.dataset().kernel_only && memory_ != CallerMemory::kDevice) continue;
       fill_inputs(checker);
       checker.poison_outputs(*buffers_, memory_);
       call_us = memory_ == CallerMemory::kDevice

@@ -1,45 +1,12 @@
 #include "tuner/measure/cpu_device.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <fstream>
 
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/child.hpp"
 
 namespace gtune {
-namespace {
-
-probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dataset, std::size_t output) {
-  const Precision type = dataset.signature.outputs[output].type;
-  const Bytes& expected = dataset.expected[output];
-  const std::size_t period = expected.size() / element_bytes(type);
-  const std::size_t count = actual.size() / element_bytes(type);
-  unsigned long long mismatches = 0;
-  unsigned long long last = 0;
-  double error = 0;
-  for (std::size_t first = 0; first < count; first += period) {
-    const std::size_t length = std::min(period, count - first);
-    const std::byte* repeat = &actual[first * element_bytes(type)];
-    // A repeat that equals the first one has nothing new to show.
-    if (first > 0 && mismatches == 0 && std::memcmp(repeat, actual.data(), length * element_bytes(type)) == 0)
-      continue;
-#pragma omp parallel for reduction(+ : mismatches) reduction(max : last, error)
-    for (std::size_t i = 0; i < length; ++i) {
-      const double value = element_at(repeat, type, i);
-      if (probes::gap_between(value, element_at(expected.data(), type, i)) > dataset.tolerance) {
-        ++mismatches;
-        last = first + i;
-      }
-      error = std::max(
-          error, probes::gap_between(value, element_at(dataset.exact_of(output).data(), Precision::kF64, i)));
-    }
-  }
-  return {mismatches, last, std::bit_cast<unsigned long long>(error)};
-}
-
-}  // namespace
 
 std::string cpu_model() {
   std::ifstream info{"/proc/cpuinfo"};

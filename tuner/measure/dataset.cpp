@@ -19,51 +19,10 @@ std::int64_t distinct_items(const Signature& signature, std::int64_t batch) {
   return std::min(batch, std::max<std::int64_t>(3, kElements / signature.inputs.front().elements) | 1);
 }
 
-std::vector<Bytes> answers_of(const Family& family, const Workload& workload,
-                              const std::vector<Bytes>& inputs, std::int64_t items) {
-  std::vector<Bytes> outputs;
-  for (const BufferSpec& spec : family.signature(workload).outputs)
-    outputs.emplace_back(spec.bytes() * items);
-  runtime::Buffers buffers;
-  for (std::size_t i = 0; i < inputs.size(); ++i) buffers.inputs.at(i) = inputs[i].data();
-  for (std::size_t i = 0; i < outputs.size(); ++i) buffers.outputs.at(i) = outputs[i].data();
-  family.reference(workload, buffers, items);
-  return outputs;
-}
-
-void add_answers(const Family& family, const Workload& workload, std::int64_t items, Dataset& dataset) {
-  double largest = 0;
-  for (std::size_t i = 0; i < dataset.inputs.size(); ++i) {
-    largest = std::max(largest, largest_magnitude(dataset.inputs[i], dataset.signature.inputs[i].type));
-  }
-  dataset.full_scale = largest > 0 ? largest : 1;
-  dataset.tolerance = family.tolerance(workload) * dataset.full_scale;
-  dataset.expected = answers_of(family, workload, dataset.inputs, items);
-  if (workload.precision == Precision::kF64) return;
-
-  Workload in_f64 = workload;
-  in_f64.precision = Precision::kF64;
-  std::vector<Bytes> widened;
-  for (std::size_t i = 0; i < dataset.inputs.size(); ++i) {
-    widened.push_back(convert(dataset.inputs[i], dataset.signature.inputs[i].type, Precision::kF64));
-  }
-  dataset.exact = answers_of(family, in_f64, widened, items);
-}
-
-Dataset make_dataset(const Family& family, const Setup& setup, std::int64_t items,
-                     std::span<const std::byte> first_input, Answers answers) {
-  Dataset dataset{family.signature(setup.workload)};
-  for (const BufferSpec& spec : dataset.signature.inputs) {
-    if (dataset.inputs.empty() && !first_input.empty()) {
-      dataset.inputs.emplace_back(first_input.begin(), first_input.end());
-    } else {
-      const std::uint64_t seed = setup.seed * runtime::kMaxBuffers + dataset.inputs.size();
-      dataset.inputs.push_back(
-          random_elements(spec.type, static_cast<std::size_t>(spec.elements * items), seed));
-    }
-  }
-  if (answers == Answers::kWith) add_answers(family, setup.workload, items, dataset);
-  return dataset;
+Dataset make_dataset(const Family& family, const Workload& workload, std::vector<Bytes> inputs,
+                     Answers answers) {
+  if (answers == Answers::kWith) return with_answers(family, workload, std::move(inputs));
+  return {family.signature(workload), std::move(inputs)};
 }
 
 }  // namespace
@@ -82,10 +41,22 @@ bool Datasets::update(const Family& family, const Setup& setup, std::span<const 
 
   made_for_.clear();
   datasets_.clear();
-  datasets_.push_back(make_dataset(family, setup, distinct.batch, {}, answers));
+  const std::vector<Pattern> patterns = family.patterns(setup.workload);
+  for (const Pattern& pattern : patterns) {
+    const bool kernel_only = &pattern != &patterns.back();
+    if (kernel_only && answers == Answers::kWithout) continue;
+    Dataset& dataset = datasets_.emplace_back(make_dataset(
+        family, setup.workload, inputs_of(signature, pattern, distinct.batch, setup.seed), answers));
+    dataset.name = pattern.name;
+    dataset.kernel_only = kernel_only;
+    if (pattern.exact) dataset.tolerance = 0;
+  }
   if (!input.empty()) {
-    datasets_.push_back(
-        make_dataset(family, setup, static_cast<std::int64_t>(input.size() / item_bytes), input, answers));
+    std::vector<Bytes> inputs = inputs_of(signature, random_pattern(),
+                                          static_cast<std::int64_t>(input.size() / item_bytes), setup.seed);
+    inputs.front().assign(input.begin(), input.end());
+    datasets_.emplace_back(make_dataset(family, setup.workload, std::move(inputs), answers)).name =
+        "your input";
   }
   made_for_ = wanted;
   return true;
@@ -127,12 +98,11 @@ void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,
   measurement.error = std::max(measurement.error.value_or(0), error);
   if (comparison.mismatches == 0) return;
   const auto last = static_cast<std::int64_t>(comparison.last_mismatch);
-  mark_wrong(
-      fmt::format(
-          "{} of {} elements of '{}' are more than {:.2g} from the reference, the last at {} in item {}",
-          comparison.mismatches, buffer.elements * items, buffer.name, dataset.tolerance,
-          last % buffer.elements, last / buffer.elements),
-      measurement);
+  mark_wrong(fmt::format("{} of {} elements of '{}' are more than {:.2g} from the reference, the last at {} "
+                         "in item {} of {}",
+                         comparison.mismatches, buffer.elements * items, buffer.name, dataset.tolerance,
+                         last % buffer.elements, last / buffer.elements, dataset.name),
+             measurement);
 }
 
 }  // namespace gtune

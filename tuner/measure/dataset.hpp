@@ -4,32 +4,15 @@
 #include <span>
 #include <vector>
 
-#include "kernels/elements.hpp"
-#include "kernels/family.hpp"
-#include "kernels/probes/comparison.hpp"
+#include "kernels/dataset.hpp"
 #include "tuner/measure/device.hpp"
 
 namespace gtune {
 
-/// A few distinct items with their right answers. A batch repeats them, so that the slow reference and the
-/// memory for it do not grow with the batch.
-struct Dataset {
-  Signature signature;
-  std::vector<Bytes> inputs;
-  std::vector<Bytes> expected;  ///< In the outputs' own types.
-  std::vector<Bytes> exact;     ///< As f64 gives them; empty where that is `expected`.
-  double full_scale = 1;        ///< The largest input.
-  double tolerance = 0;         ///< Absolute.
-
-  [[nodiscard]] const Bytes& exact_of(std::size_t output) const {
-    return exact.empty() ? expected[output] : exact[output];
-  }
-};
-
 enum class Answers : std::uint8_t { kWith, kWithout };
 
-/// Keeps the datasets of the latest set-up: random data, then the user's if there is any. A result must be
-/// right on all of them, and is timed on the last.
+/// Keeps the datasets of the latest set-up: the family's patterns, then the user's if there is any. A result
+/// must be right on all of them, and is timed on the last.
 class Datasets {
  public:
   /// Returns whether they changed.

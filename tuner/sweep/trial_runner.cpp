@@ -83,6 +83,7 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
                    .cache = context_.options.cache,
                    .work = work_of(family, workload),
                    .compiler = compiler_name_}};
+  planned.trial.work.operations = family.operations_with(workload, config) * workload.batch;
   std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}", circumstances_, to_text(workload), to_text(config),
                   family.tolerance(workload), memory_mode(config) == MemoryMode::kDevice ? "" : info_.host);
@@ -93,12 +94,14 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
     const auto bytes =
         static_cast<std::int64_t>(runtime::card_bytes(job, transfer_of(config), workload.batch));
     planned.trial.result.device_bytes = bytes;
-    if (bytes > memory_budget()) {
-      planned.trial.result.status = Status::kInvalid;
-      planned.trial.result.reason = fmt::format("it needs {} of card memory, and may take {}",
-                                                format_bytes(bytes), format_bytes(memory_budget()));
-      key += planned.trial.result.reason;
+    std::string refusal = job.refusal;
+    if (refusal.empty() && bytes > memory_budget()) {
+      refusal = fmt::format("it needs {} of card memory, and may take {}", format_bytes(bytes),
+                            format_bytes(memory_budget()));
     }
+    if (!refusal.empty()) planned.trial.result.status = Status::kInvalid;
+    planned.trial.result.reason = refusal;
+    key += refusal;
   }
   planned.trial.key = hash_text(key);
   return planned;

@@ -10,6 +10,10 @@ namespace gtune {
 namespace {
 
 void require_allowed(const Setting& setting, const Value& value) {
+  if (setting.read) {
+    if (std::holds_alternative<std::string>(value)) return;
+    throw InputError{fmt::format("{} cannot be '{}'; it is {}", setting.name, to_text(value), setting.forms)};
+  }
   if (!setting.choices.empty()) {
     if (std::holds_alternative<std::string>(value) && std::ranges::count(setting.choices, to_text(value)) > 0)
       return;
@@ -56,7 +60,7 @@ Values applicable(const Family& family, Values values, Precision precision) {
 }  // namespace
 
 void require_valid(const Family& family, const Workload& workload) {
-  if (std::min(workload.width, workload.height) < 1 || std::max(workload.width, workload.height) > kMaxSide) {
+  if (!runtime::is_valid_size(workload.width, workload.height)) {
     throw InputError{fmt::format("the size {}x{} is out of range; each side is from 1 to {}", workload.width,
                                  workload.height, kMaxSide)};
   }
@@ -72,6 +76,7 @@ void require_valid(const Family& family, const Workload& workload) {
     if (workload.settings.contains(setting.name))
       require_allowed(setting, workload.settings.at(setting.name));
   }
+  family.require_valid(workload);
 }
 
 std::vector<Workload> combine(const Family& family, const WorkloadAxes& axes) {

@@ -7,7 +7,7 @@
 
 namespace gtune {
 
-constexpr std::int64_t kMaxSide = std::int64_t{1} << 30;
+using runtime::kMaxSide;
 constexpr std::int64_t kMaxBatchElements = std::int64_t{1} << 40;
 constexpr std::size_t kMaxWorkloads = 1000;
 

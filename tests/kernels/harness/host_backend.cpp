@@ -29,15 +29,29 @@ void check_limits(const runtime::Geometry& geometry, const runtime::Card& card) 
 }
 
 /// The discrete Fourier transform by its definition, of `count` values that lie `stride` apart.
-void transform_line(std::complex<float>* line, std::size_t count, std::size_t stride) {
+template <class Real>
+void transform_line(std::complex<Real>* line, std::size_t count, std::size_t stride, double sign) {
+  std::vector<std::complex<double>> roots(count);
+  for (std::size_t k = 0; k < count; ++k)
+    roots[k] =
+        std::polar(1.0, sign * 2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(count));
   std::vector<std::complex<double>> bins(count);
   for (std::size_t k = 0; k < count; ++k) {
-    for (std::size_t n = 0; n < count; ++n) {
-      const double turn = static_cast<double>(k * n % count) / static_cast<double>(count);
-      bins[k] += std::complex<double>{line[n * stride]} * std::polar(1.0, -2 * std::numbers::pi * turn);
-    }
+    for (std::size_t n = 0; n < count; ++n)
+      bins[k] += std::complex<double>{line[n * stride]} * roots[k * n % count];
   }
-  for (std::size_t k = 0; k < count; ++k) line[k * stride] = std::complex<float>{bins[k]};
+  for (std::size_t k = 0; k < count; ++k) line[k * stride] = std::complex<Real>{bins[k]};
+}
+
+template <class Real>
+void transform(const runtime::Fft& shape, std::complex<Real>* array) {
+  const auto width = static_cast<std::size_t>(shape.width);
+  const auto height = static_cast<std::size_t>(shape.height);
+  const double sign = shape.inverse ? 1 : -1;
+  for (int item = 0; item < shape.batch; ++item, array += width * height) {
+    for (std::size_t y = 0; y < height; ++y) transform_line(array + y * width, width, 1, sign);
+    for (std::size_t x = 0; x < width; ++x) transform_line(array + x, height, width, sign);
+  }
 }
 
 }  // namespace
@@ -75,14 +89,13 @@ void HostBackend::copy(void* to, const void* from, std::size_t bytes, runtime::S
   std::memcpy(to, from, bytes);
 }
 
+void HostBackend::zero(void* memory, std::size_t bytes, runtime::Stream /*stream*/) {
+  std::memset(memory, 0, bytes);
+}
+
 void HostBackend::fft(const runtime::Fft& shape, void* data, runtime::Stream /*stream*/) {
-  const auto width = static_cast<std::size_t>(shape.width);
-  const auto height = static_cast<std::size_t>(shape.height);
-  auto* array = static_cast<std::complex<float>*>(data);
-  for (int item = 0; item < shape.batch; ++item, array += width * height) {
-    for (std::size_t y = 0; y < height; ++y) transform_line(array + y * width, width, 1);
-    for (std::size_t x = 0; x < width; ++x) transform_line(array + x, height, width);
-  }
+  if (shape.in_doubles) return transform(shape, static_cast<std::complex<double>*>(data));
+  transform(shape, static_cast<std::complex<float>*>(data));
 }
 
 }  // namespace gtune::harness

@@ -23,6 +23,7 @@ class HostBackend final : public runtime::Backend {
   void launch_packed(const runtime::Kernel& kernel, const runtime::Geometry& geometry, void** arguments,
                      runtime::Stream stream) override;
   void copy(void* to, const void* from, std::size_t bytes, runtime::Stream stream) override;
+  void zero(void* memory, std::size_t bytes, runtime::Stream stream) override;
   void fft(const runtime::Fft& shape, void* data, runtime::Stream stream) override;
 
  private:

@@ -1,6 +1,6 @@
 #include "tests/kernels/harness/run_job.hpp"
 
-#include "kernels/probes/comparison.hpp"
+#include "kernels/dataset.hpp"
 #include "tests/kernels/harness/device_buffer.hpp"
 
 namespace gtune::harness {
@@ -61,12 +61,27 @@ Batch run_cpu_job(const Family& family, const Workload& workload, const Config& 
 Batch run_job(const Family& family, const Workload& workload, const Config& config, const Batch& inputs,
               const Options& options, Misalignment misalignment) {
   const runtime::Job job = family.job(workload, config);
+  if (!job.refusal.empty()) throw LaunchError{job.refusal};
   const DeviceBuffer scratch{job.scratch_bytes * workload.batch};
-  return compute(family, workload, inputs, misalignment, [&](runtime::Buffers buffers) {
+  const DeviceBuffer kept{job.kept_bytes};
+  const DeviceBuffer host_scratch{job.host_scratch_bytes * workload.batch};
+  const auto with_own = [&](runtime::Buffers buffers) {
     if (job.scratch_bytes > 0) buffers.scratch = scratch.data();
-    HostBackend backend{options};
-    job.enqueue(backend, buffers, workload.batch, nullptr);
-  });
+    if (job.kept_bytes > 0) buffers.kept = kept.data();
+    if (job.host_scratch_bytes > 0) buffers.host_scratch = host_scratch.data();
+    return buffers;
+  };
+  HostBackend backend{options};
+  const auto call = [&](std::int64_t items) {
+    return compute(family, workload, inputs, misalignment, [&](const runtime::Buffers& buffers) {
+      job.enqueue(backend, with_own(buffers), items, nullptr);
+    });
+  };
+  if (job.prepare) {
+    job.prepare(backend, with_own({}), workload.batch, nullptr);
+    call(1);
+  }
+  return call(workload.batch);
 }
 
 double allowed_gap(const Family& family, const Workload& workload, const Batch& inputs) {
@@ -75,23 +90,22 @@ double allowed_gap(const Family& family, const Workload& workload, const Batch& 
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     largest = std::max(largest, largest_magnitude(inputs[i], signature.inputs[i].type));
   }
-  return family.tolerance(workload) * largest;
+  return family.tolerance(workload) * family.gain(workload) * largest;
 }
 
 testing::AssertionResult matches_reference(const Family& family, const Workload& workload,
                                            const Batch& inputs, const Batch& outputs) {
-  const Batch expected = run_reference(family, workload, inputs);
-  const double allowed = allowed_gap(family, workload, inputs);
-  const Signature signature = family.signature(workload);
-  for (std::size_t output = 0; output < expected.size(); ++output) {
-    const BufferSpec& spec = signature.outputs[output];
-    for (std::int64_t i = 0; i < spec.elements * workload.batch; ++i) {
-      const double is = element_at(outputs.at(output).data(), spec.type, i);
-      const double should_be = element_at(expected[output].data(), spec.type, i);
-      if (probes::gap_between(is, should_be) <= allowed) continue;
-      return testing::AssertionFailure()
-             << to_text(workload) << ": " << spec.name << '[' << i << "] is " << is << ", not " << should_be;
-    }
+  const Dataset dataset = with_answers(family, workload, inputs);
+  for (std::size_t output = 0; output < dataset.expected.size(); ++output) {
+    const BufferSpec& spec = dataset.signature.outputs[output];
+    if (outputs.at(output).size() != dataset.expected[output].size())
+      return testing::AssertionFailure() << spec.name << " has the wrong size";
+    const probes::Comparison comparison = compare(outputs[output], dataset, output);
+    if (comparison.mismatches == 0) continue;
+    const std::size_t i = comparison.last_mismatch;
+    return testing::AssertionFailure() << to_text(workload) << ": " << spec.name << '[' << i << "] is "
+                                       << element_at(outputs[output].data(), spec.type, i) << ", not "
+                                       << element_at(dataset.expected[output].data(), spec.type, i);
   }
   return testing::AssertionSuccess();
 }

@@ -26,7 +26,8 @@ Batch run_reference(const Family& family, const Workload& workload, const Batch&
 Batch run_cpu_job(const Family& family, const Workload& workload, const Config& config, const Batch& inputs);
 
 /// Outputs and scratch start as poison. Throws LaunchError, also for a write to an input or ahead of a
-/// buffer.
+/// buffer. A job that prepares state is first called on one item, so that it must leave that state fit for
+/// use.
 Batch run_job(const Family& family, const Workload& workload, const Config& config, const Batch& inputs,
               const Options& options = {}, Misalignment misalignment = {});
 

@@ -1,7 +1,7 @@
 // What the tuned kernels are measured beside. Each does all of a shape's rounds, ending in `out`.
 #pragma once
 
-#include "tests/export/any_plan.hpp"
+#include "tests/export/smooth/plan.hpp"
 
 namespace exported {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "tests/export/any_plan.hpp"
+#include "tests/export/smooth/plan.hpp"
 
 namespace exported {
 namespace {

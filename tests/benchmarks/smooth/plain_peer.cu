@@ -1,4 +1,4 @@
-#include "tests/benchmarks/peers.hpp"
+#include "tests/benchmarks/smooth/peers.hpp"
 
 namespace exported {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/benchmarks/peers.hpp"
+#include "tests/benchmarks/smooth/peers.hpp"
 #include "tests/export/memory.hpp"
 
 #ifdef GTUNE_WITH_NPP
@@ -6,6 +6,8 @@
 
 #include <array>
 #include <string>
+
+#include "tests/benchmarks/npp_context.hpp"
 
 namespace exported {
 namespace {
@@ -16,23 +18,6 @@ Buffer cross_on_card(Tap tap) {
   Buffer buffer = allocate(Memory::kDevice, sizeof taps);
   copy_bytes(buffer.get(), taps.data(), sizeof taps);
   return buffer;
-}
-
-NppStreamContext context_of(cudaStream_t stream) {
-  static const cudaDeviceProp card = [] {
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, 0));
-    return properties;
-  }();
-  return {stream,
-          0,
-          card.multiProcessorCount,
-          card.maxThreadsPerMultiProcessor,
-          card.maxThreadsPerBlock,
-          card.sharedMemPerBlock,
-          card.major,
-          card.minor,
-          cudaStreamNonBlocking};
 }
 
 }  // namespace

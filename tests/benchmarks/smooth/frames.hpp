@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "tests/benchmarks/peers.hpp"
+#include "tests/benchmarks/smooth/peers.hpp"
 #include "tests/export/memory.hpp"
 
 namespace exported {

@@ -2,88 +2,42 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "kernels/elements.hpp"
 #include "kernels/runtime/pipeline.hpp"
 #include "kernels/smooth/family.hpp"
-#include "tests/export/memory.hpp"
+#include "tests/export/example.hpp"
+#include "tests/export/smooth/plan.hpp"
 
 namespace exported {
 namespace {
 
-using gtune::Bytes;
 using gtune::Precision;
 
 constexpr std::array kPixels{Pixel::kU8, Pixel::kMatlabU8, Pixel::kF16, Pixel::kF32, Pixel::kF64};
-constexpr std::array kMemories{Memory::kDevice, Memory::kPageable, Memory::kPinned, Memory::kManaged};
 
-/// Random images with their right answer.
-struct Example {
-  Example(const Shape& of, std::int64_t frames) : shape{of} {
-    constexpr std::array kPrecisions{Precision::kU8, Precision::kU8, Precision::kF16, Precision::kF32,
-                                     Precision::kF64};
-    workload = {
-        "smooth",
-        shape.width,
-        shape.height,
-        kPrecisions.at(static_cast<std::size_t>(shape.pixel)),
-        frames,
-        {{"rounds", shape.rounds}, {"arithmetic", shape.pixel == Pixel::kMatlabU8 ? "matlab" : "rounded"}}};
-    input = gtune::random_elements(workload.precision,
-                                   static_cast<std::size_t>(frames * shape.width * shape.height), 7);
-    expected.resize(input.size());
-    gtune::smooth::family().reference(workload, {{input.data()}, {expected.data()}}, frames);
-  }
+gtune::Workload workload_of(const Shape& shape, std::int64_t frames) {
+  constexpr std::array kPrecisions{Precision::kU8, Precision::kU8, Precision::kF16, Precision::kF32,
+                                   Precision::kF64};
+  return {"smooth",
+          shape.width,
+          shape.height,
+          kPrecisions.at(static_cast<std::size_t>(shape.pixel)),
+          frames,
+          {{"rounds", shape.rounds}, {"arithmetic", shape.pixel == Pixel::kMatlabU8 ? "matlab" : "rounded"}}};
+}
 
-  [[nodiscard]] testing::AssertionResult is_in(const std::byte* output) const {
-    Bytes actual(expected.size());
-    copy_bytes(actual.data(), output, actual.size());
-    const double tolerance = gtune::smooth::family().tolerance(workload);
-    for (std::size_t i = 0; i < actual.size() / pixel_bytes(shape.pixel); ++i) {
-      const double got = element_at(actual.data(), workload.precision, i);
-      const double wanted = element_at(expected.data(), workload.precision, i);
-      if (!(std::abs(got - wanted) <= tolerance)) {
-        return testing::AssertionFailure()
-               << to_text(workload) << ": element " << i << " is " << got << ", not " << wanted;
-      }
-    }
-    return testing::AssertionSuccess();
-  }
-
-  /// Twice, since a second call finds its pipeline and its graphs made.
-  void expect_from(AnyPlan& plan, Memory memory, std::size_t offset = 0) const {
-    SCOPED_TRACE("memory " + std::to_string(static_cast<int>(memory)));
-    const Buffer in = allocate(memory, input.size() + offset);
-    const Buffer out = allocate(memory, input.size() + offset);
-    copy_bytes(in.get() + offset, input.data(), input.size());
-    for (int call = 0; call < 2; ++call) {
-      copy_bytes(out.get() + offset, Bytes(input.size(), std::byte{0xff}).data(), input.size());
-      ASSERT_EQ(memory == Memory::kDevice
-                    ? plan.run(in.get() + offset, out.get() + offset, nullptr)
-                    : plan.run_host(in.get() + offset, out.get() + offset, workload.batch),
-                cudaSuccess);
-      EXPECT_TRUE(is_in(out.get() + offset));
-    }
-  }
+struct SmoothExample : Example {
+  SmoothExample(const Shape& of, std::int64_t frames)
+      : Example{gtune::smooth::family(), workload_of(of, frames)}, shape{of} {}
 
   Shape shape;
-  gtune::Workload workload;
-  Bytes input;
-  Bytes expected;
 };
 
-class Plan : public testing::Test {
- protected:
-  void SetUp() override {
-    int cards = 0;
-    if (cudaGetDeviceCount(&cards) != cudaSuccess || cards == 0) GTEST_SKIP() << "there is no CUDA card";
-  }
-};
+using Plan = WithCard;
 
 TEST_F(Plan, IsRightAtTheTunedSizeInEveryKindOfMemory) {
   for (const Pixel pixel : kPixels) {
-    const Example example{{pixel, 1920, 1080, 10, 1}, 1};
+    const SmoothExample example{{pixel, 1920, 1080, 10, 1}, 1};
     const auto plan = make_plan(example.shape);
     for (const Memory memory : kMemories) example.expect_from(*plan, memory);
   }
@@ -95,7 +49,7 @@ TEST_F(Plan, IsRightAtSizesAndRoundsThatWereNeverTuned) {
          {Shape{pixel, 1, 1, 3, 1}, Shape{pixel, 1, 77, 0, 2}, Shape{pixel, 5, 3, 10, 16},
           Shape{pixel, 64, 64, 10, 16}, Shape{pixel, 513, 259, 10, 16}, Shape{pixel, 496, 131, 25, 4},
           Shape{pixel, 250, 301, 7, 1}}) {
-      const Example example{shape, shape.batch};
+      const SmoothExample example{shape, shape.batch};
       const auto plan = make_plan(shape);
       for (const Memory memory : kMemories) example.expect_from(*plan, memory);
     }
@@ -105,9 +59,9 @@ TEST_F(Plan, IsRightAtSizesAndRoundsThatWereNeverTuned) {
 TEST_F(Plan, TakesUnalignedPointers) {
   for (const Pixel pixel : kPixels) {
     for (const std::int64_t batch : {1, 16}) {
-      const Example example{{pixel, 512, 96, 10, batch}, batch};
+      const SmoothExample example{{pixel, 512, 96, 10, batch}, batch};
       const auto plan = make_plan(example.shape);
-      for (const Memory memory : kMemories) example.expect_from(*plan, memory, pixel_bytes(pixel));
+      for (const Memory memory : kMemories) example.expect_from(*plan, memory, 1);
     }
   }
 }
@@ -116,7 +70,7 @@ TEST_F(Plan, StreamsAnyNumberOfFramesWhateverItsBatch) {
   const Shape shape{Pixel::kU8, 1280, 720, 10, 1};
   const auto plan = make_plan(shape);
   for (const std::int64_t frames : {3, 23, 1, 8}) {
-    const Example example{shape, frames};
+    const SmoothExample example{shape, frames};
     for (const Memory memory : {Memory::kPageable, Memory::kPinned}) example.expect_from(*plan, memory);
   }
 }
@@ -135,16 +89,16 @@ TEST_F(Plan, RefusesBuffersThatWouldGiveAWrongAnswer) {
 }
 
 TEST_F(Plan, TwoPlansRunSideBySideInOneGraph) {
-  const std::array examples{Example{{Pixel::kF32, 640, 480, 25, 1}, 1},
-                            Example{{Pixel::kF32, 333, 200, 14, 1}, 1}};
+  const std::array examples{SmoothExample{{Pixel::kF32, 640, 480, 25, 1}, 1},
+                            SmoothExample{{Pixel::kF32, 333, 200, 14, 1}, 1}};
   std::vector<std::unique_ptr<AnyPlan>> plans;
   std::vector<Buffer> ins;
   std::vector<Buffer> outs;
-  for (const Example& example : examples) {
+  for (const SmoothExample& example : examples) {
     plans.push_back(make_plan(example.shape));
-    outs.push_back(allocate(Memory::kDevice, example.input.size()));
-    copy_bytes(ins.emplace_back(allocate(Memory::kDevice, example.input.size())).get(), example.input.data(),
-               example.input.size());
+    outs.push_back(allocate(Memory::kDevice, example.input().size()));
+    copy_bytes(ins.emplace_back(allocate(Memory::kDevice, example.input().size())).get(),
+               example.input().data(), example.input().size());
   }
   gtune::runtime::OwnedStream stream;
   gtune::runtime::OwnedGraph graph;
@@ -196,16 +150,16 @@ TEST_F(Plan, SaysWhatItChose) {
 /// Copies of one wrapping image, below one another, smooth to copies of its answer: as a batch or as one
 /// image.
 TEST_F(Plan, ReachesPast2To31Elements) {
-  const Example example{{Pixel::kU8, 4096, 250, 10, 1}, 1};
+  const SmoothExample example{{Pixel::kU8, 4096, 250, 10, 1}, 1};
   constexpr int kCopies = 2200;
-  const std::size_t bytes = example.input.size();
+  const std::size_t bytes = example.input().size();
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes));
   if (free_bytes < 4 * bytes * kCopies) GTEST_SKIP() << "the card has too little free memory";
   const Buffer in = allocate(Memory::kDevice, bytes * kCopies);
   const Buffer out = allocate(Memory::kDevice, bytes * kCopies);
-  copy_bytes(in.get(), example.input.data(), bytes);
+  copy_bytes(in.get(), example.input().data(), bytes);
   for (std::size_t done = 1; done < kCopies; done *= 2)
     copy_bytes(in.get() + done * bytes, in.get(), std::min(done, kCopies - done) * bytes);
 

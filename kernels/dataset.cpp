@@ -1,0 +1,89 @@
+#include "kernels/dataset.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace gtune {
+namespace {
+
+std::vector<Bytes> answers_of(const Family& family, const Workload& workload,
+                              const std::vector<Bytes>& inputs) {
+  const Signature signature = family.signature(workload);
+  const std::size_t items = inputs.front().size() / signature.inputs.front().bytes();
+  std::vector<Bytes> outputs;
+  for (const BufferSpec& spec : signature.outputs) outputs.emplace_back(spec.bytes() * items);
+  runtime::Buffers buffers;
+  for (std::size_t i = 0; i < inputs.size(); ++i) buffers.inputs.at(i) = inputs[i].data();
+  for (std::size_t i = 0; i < outputs.size(); ++i) buffers.outputs.at(i) = outputs[i].data();
+  family.reference(workload, buffers, static_cast<std::int64_t>(items));
+  return outputs;
+}
+
+std::vector<Bytes> widened(const std::vector<Bytes>& buffers, const std::vector<BufferSpec>& specs) {
+  std::vector<Bytes> wide;
+  for (std::size_t i = 0; i < buffers.size(); ++i)
+    wide.push_back(convert(buffers[i], specs[i].type, Precision::kF64));
+  return wide;
+}
+
+}  // namespace
+
+std::vector<Bytes> inputs_of(const Signature& signature, const Pattern& pattern, std::int64_t items,
+                             std::uint64_t seed) {
+  std::vector<Bytes> inputs;
+  for (const BufferSpec& spec : signature.inputs)
+    inputs.push_back(pattern.make(spec, items, seed * runtime::kMaxBuffers + inputs.size()));
+  return inputs;
+}
+
+Dataset with_answers(const Family& family, const Workload& workload, std::vector<Bytes> inputs) {
+  Dataset dataset{family.signature(workload), std::move(inputs)};
+  double largest = 0;
+  for (std::size_t i = 0; i < dataset.inputs.size(); ++i)
+    largest = std::max(largest, largest_magnitude(dataset.inputs[i], dataset.signature.inputs[i].type));
+  largest *= family.gain(workload);
+  dataset.full_scale = largest > 0 ? largest : 1;
+  dataset.tolerance = family.tolerance(workload) * dataset.full_scale;
+  dataset.expected = answers_of(family, workload, dataset.inputs);
+  if (family.reference_is_exact(workload)) {
+    dataset.exact = widened(dataset.expected, dataset.signature.outputs);
+  } else if (workload.precision != Precision::kF64) {
+    Workload in_f64 = workload;
+    in_f64.precision = Precision::kF64;
+    dataset.exact = answers_of(family, in_f64, widened(dataset.inputs, dataset.signature.inputs));
+  }
+  return dataset;
+}
+
+probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dataset, std::size_t output) {
+  const ElementType type = dataset.signature.outputs[output].type;
+  const Bytes& expected = dataset.expected[output];
+  const std::size_t period = expected.size() / element_bytes(type);
+  const std::size_t count = actual.size() / element_bytes(type);
+  unsigned long long mismatches = 0;
+  unsigned long long last = 0;
+  double error = 0;
+  for (std::size_t first = 0; first < count; first += period) {
+    const std::size_t length = std::min(period, count - first);
+    const std::byte* repeat = &actual[first * element_bytes(type)];
+    // A repeat that equals the first one has nothing new to show.
+    if (first > 0 && mismatches == 0 && std::memcmp(repeat, actual.data(), length * element_bytes(type)) == 0)
+      continue;
+#pragma omp parallel for reduction(+ : mismatches) reduction(max : last, error)
+    for (std::size_t i = 0; i < length; ++i) {
+      const double value = element_at(repeat, type, i);
+      const double from_exact =
+          probes::gap_between(value, element_at(dataset.exact_of(output).data(), Precision::kF64, i));
+      if (probes::gap_between(value, element_at(expected.data(), type, i)) > dataset.tolerance &&
+          !(type == Precision::kU8 && probes::is_near_a_tie(from_exact, dataset.tolerance))) {
+        ++mismatches;
+        last = first + i;
+      }
+      error = std::max(error, from_exact);
+    }
+  }
+  return {mismatches, last, std::bit_cast<unsigned long long>(error)};
+}
+
+}  // namespace gtune

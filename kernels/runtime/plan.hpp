@@ -1,0 +1,74 @@
+// What the Plans of all families offer.
+#pragma once
+
+#include "kernels/runtime/pixel.hpp"
+#include "kernels/runtime/planner.hpp"
+
+namespace gtune::runtime {
+
+/// A plan belongs to the card that is current when it is made, and serves one call at a time.
+class PlanBase {
+ public:
+  /// Whether the plan could be made. If not, every run returns this.
+  [[nodiscard]] cudaError_t status() const { return status_; }
+
+  /// The winner that `run` uses, or that `run_host` would use for this memory and this many frames.
+  [[nodiscard]] Choice choice() const { return choice(Memory::kDevice, batch_); }
+  [[nodiscard]] Choice choice(Memory memory, std::int64_t frames) const {
+    return status_ == cudaSuccess ? planner_->choice(memory, frames) : Choice{};
+  }
+
+ protected:
+  explicit PlanBase(std::int64_t batch) : batch_{batch} {}
+
+  /// A plan that is never prepared has the status cudaErrorInvalidValue.
+  void prepare(int width, int height, std::vector<Option> options, Job fallback,
+               const std::vector<CompiledIn>& kernels, const Cufft& cufft = {}) {
+    if (batch_ < 1) return;
+    status_ =
+        planner_->prepare(width, height, batch_, std::move(options), std::move(fallback), kernels, cufft);
+  }
+
+  cudaError_t run_on_card(const Buffers& buffers, cudaStream_t stream) {
+    GTUNE_TRY(status_);
+    return planner_->run(buffers, stream);
+  }
+
+  cudaError_t run_from_host(const Buffers& buffers, std::int64_t frames) {
+    GTUNE_TRY(status_);
+    return planner_->run_host(buffers, frames);
+  }
+
+  [[nodiscard]] std::int64_t batch() const { return batch_; }
+
+ private:
+  std::unique_ptr<Planner> planner_ = std::make_unique<Planner>();
+  std::int64_t batch_;
+  cudaError_t status_ = cudaErrorInvalidValue;
+};
+
+/// For a family with one input and one output.
+template <class In, class Out>
+class UnaryPlan : public PlanBase {
+ public:
+  /// One batch that is on the card. Asynchronous, and can be captured in a graph.
+  cudaError_t run(const In* in, Out* out, cudaStream_t stream = nullptr) {
+    return run_on_card(buffers(in, out), stream);
+  }
+
+  /// Any number of images in pageable, pinned or managed memory. Waits for the result.
+  cudaError_t run_host(const In* in, Out* out, std::int64_t frames) {
+    return run_from_host(buffers(in, out), frames);
+  }
+  cudaError_t run_host(const In* in, Out* out) { return run_host(in, out, batch()); }
+
+ protected:
+  using PlanBase::PlanBase;
+
+ private:
+  static Buffers buffers(const In* in, Out* out) {
+    return {{reinterpret_cast<const std::byte*>(in)}, {reinterpret_cast<std::byte*>(out)}};
+  }
+};
+
+}  // namespace gtune::runtime

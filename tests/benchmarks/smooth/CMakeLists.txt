@@ -1,0 +1,3 @@
+gtune_nvcc_library(smooth_plain_peer plain_peer.cu)
+add_executable(smooth_benchmark benchmark.cpp npp_peer.cpp)
+target_link_libraries(smooth_benchmark PRIVATE benchmark_timing smooth_plain_peer smooth_plan)

@@ -1,0 +1,39 @@
+// Test data with its right answer, for any family's exported Plan on a card.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "kernels/dataset.hpp"
+#include "tests/export/memory.hpp"
+
+namespace exported {
+
+inline constexpr std::array kMemories{Memory::kDevice, Memory::kPageable, Memory::kPinned, Memory::kManaged};
+
+class Example {
+ public:
+  /// The workload's batch of the pattern that the family is timed on.
+  Example(const gtune::Family& family, const gtune::Workload& workload);
+
+  [[nodiscard]] const gtune::Bytes& input() const { return dataset_.inputs.front(); }
+  /// `output` may be in any kind of memory.
+  [[nodiscard]] testing::AssertionResult is_in(const std::byte* output) const;
+
+  /// Twice, since a second call finds its pipeline and its graphs made. Every buffer starts `offset` of its
+  /// elements past an aligned address.
+  void expect_from(AnyPlan& plan, Memory memory, std::size_t offset = 0) const;
+
+ private:
+  gtune::Workload workload_;
+  gtune::Dataset dataset_;
+};
+
+/// Skips without a card.
+class WithCard : public testing::Test {
+ protected:
+  void SetUp() override;
+};
+
+}  // namespace exported
