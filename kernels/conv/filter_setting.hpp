@@ -1,0 +1,18 @@
+// The settings `filter` and `border`, which conv and enhance share.
+#pragma once
+
+#include "kernels/conv/problem.hpp"
+#include "kernels/family.hpp"
+
+namespace gtune::conv {
+
+constexpr auto names_of(Border /*tag*/) { return names("zero", "replicate", "wrap", "symmetric"); }
+
+Setting filter_setting(const std::string& default_value);
+Setting border_setting(Border default_value);
+
+/// From a value that filter_setting has read; it never opens a file. Throws InputError.
+Filter filter_of(const Workload& workload);
+Border border_of(const Workload& workload);
+
+}  // namespace gtune::conv

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/runtime/pixel.hpp"
+
+namespace gtune::conv {
+
+/// What lies outside the image: nothing, the edge pixel, the other side, or a mirror image that repeats the
+/// edge pixel. These are padarray's 0, 'replicate', 'circular' and 'symmetric'.
+enum class Border : std::uint8_t { kZero, kReplicate, kWrap, kSymmetric };
+
+constexpr int kMaxFilterSide = 4095;
+constexpr int kMaxTaps = 1 << 16;
+
+/// Row-major, as conv2 takes it: out(y, x) is the sum of taps(i, j) * in(y + height / 2 - i, x + width / 2 -
+/// j).
+struct Filter {
+  int width = 0;
+  int height = 0;
+  std::vector<double> taps;
+};
+
+/// What to compute for each image. Images are row-major and lie one after another without padding.
+struct Problem {
+  runtime::PixelType type = runtime::PixelType::kF32;
+  int width = 0;
+  int height = 0;
+  Filter filter;
+  Border border = Border::kZero;
+};
+
+inline std::size_t image_bytes(const Problem& problem) {
+  return runtime::bytes_of(problem.type) * static_cast<std::size_t>(problem.width) *
+         static_cast<std::size_t>(problem.height);
+}
+
+}  // namespace gtune::conv
