@@ -6,8 +6,6 @@
 #include "kernels/smooth/cpu/cell_rules.hpp"
 
 #if defined(__x86_64__)
-#include <cpuid.h>
-
 #include "kernels/smooth/cpu/half_loops_f16c.hpp"
 #endif
 
@@ -93,15 +91,6 @@ template <typename Loops>
     const Tile& tile, std::byte* workspace) {
   smooth_tile<Loops>(tile, workspace);
 }
-
-/// Not every compiler's __builtin_cpu_supports knows F16C.
-bool has_f16c() {
-  unsigned eax = 0;
-  unsigned ebx = 0;
-  unsigned ecx = 0;
-  unsigned edx = 0;
-  return __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
-}
 #endif
 
 template <typename Rule>
@@ -115,19 +104,6 @@ TileKernel kernel_of([[maybe_unused]] InstructionSet instructions) {
 }
 
 }  // namespace
-
-std::vector<InstructionSet> usable_instruction_sets() {
-  std::vector sets{InstructionSet::kBaseline};
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c()) {
-    sets.push_back(InstructionSet::kAvx2);
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
-      sets.push_back(InstructionSet::kAvx512);
-    }
-  }
-#endif
-  return sets;
-}
 
 TileKernel tile_kernel(Arithmetic arithmetic, InstructionSet instructions) {
   switch (arithmetic) {

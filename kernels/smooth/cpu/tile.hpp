@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
+#include "kernels/common/instruction_sets.hpp"
 #include "kernels/smooth/problem.hpp"
 
 namespace gtune::smooth {
@@ -37,11 +37,6 @@ constexpr std::int64_t pitch_bytes(Arithmetic arithmetic, std::int64_t width, st
 
 /// `workspace` is aligned to kLineBytes and holds `height + 2 * rounds` rows of `pitch_bytes`.
 using TileKernel = void (*)(const Tile& tile, std::byte* workspace);
-
-enum class InstructionSet : std::uint8_t { kBaseline, kAvx2, kAvx512 };
-
-/// What this processor can run, fastest last.
-[[nodiscard]] std::vector<InstructionSet> usable_instruction_sets();
 
 [[nodiscard]] TileKernel tile_kernel(Arithmetic arithmetic, InstructionSet instructions);
 
