@@ -1,35 +1,12 @@
 // Work that passes a grid's limits, or what a 32-bit offset can reach.
 #include <gtest/gtest.h>
-#include <sys/mman.h>
 
-#include <system_error>
-
+#include "tests/kernels/harness/sparse_buffer.hpp"
 #include "tests/kernels/smooth/cases.hpp"
 #include "tests/kernels/smooth/workloads.hpp"
 
 namespace gtune::smooth {
 namespace {
-
-/// Zeros that take no memory until they are touched.
-class SparseBuffer {
- public:
-  explicit SparseBuffer(std::size_t bytes)
-      : bytes_{bytes},
-        data_{mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
-                   0)} {
-    if (data_ == MAP_FAILED) throw std::system_error{errno, std::generic_category(), "reserving addresses"};
-    madvise(data_, bytes, MADV_NOHUGEPAGE);
-  }
-  SparseBuffer(const SparseBuffer&) = delete;
-  SparseBuffer& operator=(const SparseBuffer&) = delete;
-  ~SparseBuffer() { munmap(data_, bytes_); }
-
-  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(data_); }
-
- private:
-  std::size_t bytes_;
-  void* data_;
-};
 
 /// Runs only the last block of each launch, on zeros but for a small image laid around the corners of the
 /// batch's last one. The very last pixel then has the same surroundings in both.
@@ -41,8 +18,8 @@ void expect_last_pixel_right(const Case& each, const Shape& shape) {
 
   const Workload large = workload_of(each.arithmetic, shape, rounds);
   const std::size_t pixels = std::size_t{1} * shape.width * shape.height * shape.batch;
-  const SparseBuffer in{pixels};
-  const SparseBuffer out{pixels};
+  const harness::SparseBuffer in{pixels};
+  const harness::SparseBuffer out{pixels};
   std::byte* last_image = in.data() + pixels - pixels / shape.batch;
   for (int y = -kSide / 2; y < kSide / 2; ++y) {
     for (int x = -kSide / 2; x < kSide / 2; ++x) {
