@@ -1,0 +1,110 @@
+#include "kernels/add/cpu/add_cpu.hpp"
+
+#include <algorithm>
+
+#include "kernels/common/half.hpp"
+#include "kernels/common/portable.hpp"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+namespace gtune::add {
+namespace {
+
+constexpr std::size_t kLineBytes = 64;
+
+template <class Pixel>
+void add_plainly(const Pixel* a, const Pixel* b, Pixel* c, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if constexpr (std::is_same_v<Pixel, Half>) {
+      c[i] = to_half(to_double(a[i]) + to_double(b[i]));
+    } else if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
+      c[i] = a[i] + std::min<std::uint8_t>(b[i], 255 - a[i]);
+    } else {
+      c[i] = a[i] + b[i];
+    }
+  }
+}
+
+#if defined(__x86_64__)
+// NOLINTBEGIN(portability-simd-intrinsics): compilers find neither streaming stores nor F16C by themselves
+// Each sums the 32 bytes at a and b. Memory is the limit, so AVX-512 has nothing to add.
+[[gnu::target("avx2,f16c")]] __m256i vector_sum(const std::uint8_t* a, const std::uint8_t* b) {
+  return _mm256_adds_epu8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(a)),
+                          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(b)));
+}
+[[gnu::target("avx2,f16c")]] __m256 widened(const Half* halves) {
+  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(halves)));
+}
+[[gnu::target("avx2,f16c")]] __m256i vector_sum(const Half* a, const Half* b) {
+  return _mm256_set_m128i(_mm256_cvtps_ph(widened(a + 8) + widened(b + 8), _MM_FROUND_TO_NEAREST_INT),
+                          _mm256_cvtps_ph(widened(a) + widened(b), _MM_FROUND_TO_NEAREST_INT));
+}
+[[gnu::target("avx2,f16c")]] __m256i vector_sum(const float* a, const float* b) {
+  return _mm256_castps_si256(_mm256_loadu_ps(a) + _mm256_loadu_ps(b));
+}
+[[gnu::target("avx2,f16c")]] __m256i vector_sum(const double* a, const double* b) {
+  return _mm256_castpd_si256(_mm256_loadu_pd(a) + _mm256_loadu_pd(b));
+}
+
+template <bool PastCache, class Pixel>
+[[gnu::target("avx2,f16c")]] void add_avx2(const Pixel* a, const Pixel* b, Pixel* c, std::size_t count) {
+  constexpr std::size_t kWidth = sizeof(__m256i) / sizeof(Pixel);
+  std::size_t i = std::min(count, -reinterpret_cast<std::uintptr_t>(c) % kLineBytes / sizeof(Pixel));
+  add_plainly(a, b, c, i);
+#pragma GCC unroll 4
+  for (; i + kWidth <= count; i += kWidth) {
+    auto* to = reinterpret_cast<__m256i*>(c + i);
+    if constexpr (PastCache) {
+      _mm256_stream_si256(to, vector_sum(a + i, b + i));
+    } else {
+      _mm256_store_si256(to, vector_sum(a + i, b + i));
+    }
+  }
+  if constexpr (PastCache) _mm_sfence();
+  add_plainly(a + i, b + i, c + i, count - i);
+}
+// NOLINTEND(portability-simd-intrinsics)
+#endif
+
+template <class Pixel>
+void add_pixels(const CpuConfig& config, const std::byte* a, const std::byte* b, std::byte* c,
+                std::size_t count) {
+  auto* loop = add_plainly<Pixel>;
+#if defined(__x86_64__)
+  if (config.instructions != InstructionSet::kBaseline)
+    loop = config.past_cache ? add_avx2<true, Pixel> : add_avx2<false, Pixel>;
+#endif
+  const auto add_range = [&](std::size_t first, std::size_t length) {
+    loop(reinterpret_cast<const Pixel*>(a) + first, reinterpret_cast<const Pixel*>(b) + first,
+         reinterpret_cast<Pixel*>(c) + first, length);
+  };
+  if (config.threads == 1) return add_range(0, count);
+
+  // A thread has the same share in every call, which its cache may still hold.
+  const std::size_t share = divide_up(count, config.threads * kLineBytes) * kLineBytes;
+#pragma omp parallel for num_threads(config.threads) schedule(static)
+  for (int thread = 0; thread < config.threads; ++thread) {
+    const std::size_t first = std::min(thread * share, count);
+    add_range(first, std::min(share, count - first));
+  }
+}
+
+}  // namespace
+
+void add_on_cpu(runtime::PixelType pixel, const CpuConfig& config, const std::byte* a, const std::byte* b,
+                std::byte* c, std::size_t count) {
+  switch (pixel) {
+    case runtime::PixelType::kU8:
+      return add_pixels<std::uint8_t>(config, a, b, c, count);
+    case runtime::PixelType::kF16:
+      return add_pixels<Half>(config, a, b, c, count);
+    case runtime::PixelType::kF32:
+      return add_pixels<float>(config, a, b, c, count);
+    case runtime::PixelType::kF64:
+      return add_pixels<double>(config, a, b, c, count);
+  }
+}
+
+}  // namespace gtune::add

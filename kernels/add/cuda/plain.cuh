@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/add/cuda/arithmetic.cuh"
+
+namespace gtune::add {
+
+/// One pixel for each thread.
+template <class Pixel>
+__global__ void plain(const Pixel* a, const Pixel* b, Pixel* c, unsigned count) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) c[i] = sum_of(a[i], b[i]);
+}
+
+}  // namespace gtune::add

@@ -1,0 +1,38 @@
+#include "kernels/add/space.hpp"
+
+#include <set>
+
+#include "db/records/errors.hpp"
+
+namespace gtune::add {
+
+Space gpu_space() {
+  const Parameter block{"block", "threads in a block", {128, 256, 512, 1024}, kWarpSize, 1024};
+  return {{"plain", "one pixel for each thread", {block}, {}},
+          {"vectors",
+           "16 bytes in each access, and several accesses for each thread",
+           {block, {"loads", "vectors for each thread", {1, 2, 4}, 1, 4, true}},
+           {}}};
+}
+
+Space cpu_space(const DeviceInfo& cpu) {
+  // Waking threads can take longer than a small image does, and a few may already fill the memory's channels.
+  const std::set<std::int64_t> threads{1, divide_up(cpu.processors, 2), cpu.processors};
+  return {
+      {"cpu",
+       "threaded and vectorised",
+       {{"threads", "threads", {threads.begin(), threads.end()}, 1, 1024},
+        {"past_cache", "1 writes straight to memory, which saves reading the output first", {0, 1}, 0, 1}},
+       {}}};
+}
+
+Tuning tuning_of(const Config& config) {
+  const auto named = config.find("variant");
+  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
+  if (!variant) throw InputError{"'" + to_text(config) + "' names none of add's variants"};
+  const Tuning defaults;
+  return {*variant, static_cast<int>(integer_or(config, "block", defaults.block)),
+          static_cast<int>(integer_or(config, "loads", defaults.loads))};
+}
+
+}  // namespace gtune::add
