@@ -2,22 +2,26 @@
 
 #include <memory>
 
+#include "kernels/common/instruction_sets.hpp"
 #include "kernels/conv/problem.hpp"
 
 namespace gtune::conv {
 
 struct CpuConfig {
   int threads = 1;
-  int band_rows = 32;    ///< Rows that a thread takes at a time.
+  int band_rows = 32;    ///< The fewest rows that are worth a thread.
   bool factored = true;  ///< Two passes, if the filter has factors.
 };
 
 /// Threaded and vectorised, and equal to ordered_reference to the bit.
 class CpuConvolver {
  public:
-  CpuConvolver(const Problem& problem, const CpuConfig& config);
+  /// Allocates all that `run` needs. Throws std::invalid_argument for a size or setting out of range.
+  CpuConvolver(const Problem& problem, const CpuConfig& config,
+               InstructionSet instructions = usable_instruction_sets().back());
   ~CpuConvolver();
 
+  /// `in` and `out` must not overlap.
   void run(const std::byte* in, std::byte* out, std::int64_t images);
 
  private:

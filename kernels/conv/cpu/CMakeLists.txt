@@ -1,0 +1,10 @@
+set(hot_sources reference.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND hot_sources tile_avx2.cpp tile_avx512.cpp)
+  set_source_files_properties(tile_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c")
+  set_source_files_properties(tile_avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512f)
+endif()
+set_property(SOURCE ${hot_sources} tile_portable.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
+
+add_library(gtune_conv_cpu ../filter_setting.cpp conv_cpu.cpp tile_portable.cpp ${hot_sources})
+target_link_libraries(gtune_conv_cpu PUBLIC gtune_family PRIVATE OpenMP::OpenMP_CXX fmt::fmt)

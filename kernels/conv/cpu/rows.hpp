@@ -1,0 +1,65 @@
+// Rows of pixels as rows of numbers, with their borders.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+
+#include "kernels/common/half.hpp"
+#include "kernels/conv/problem.hpp"
+
+namespace gtune::conv::cpu {
+
+constexpr std::int64_t kOutside = -1;
+
+/// The row or column that stands at `index`, however far out that is, or kOutside for zeros.
+inline std::int64_t source_index(Border border, std::int64_t index, std::int64_t size) {
+  if (index >= 0 && index < size) return index;
+  if (border == Border::kZero) return kOutside;
+  if (border == Border::kReplicate) return index < 0 ? 0 : size - 1;
+  const std::int64_t period = border == Border::kWrap ? size : 2 * size;
+  const std::int64_t phase = (index % period + period) % period;
+  return phase < size ? phase : period - 1 - phase;
+}
+
+/// How many pixels before its own an output reads, along a side of so many taps.
+constexpr int reach_back(int taps) { return (taps - 1) / 2; }
+
+template <class Pixel>
+using RealFor = std::conditional_t<std::is_same_v<Pixel, double>, double, float>;
+
+/// Calls `visit` with a pixel of the type.
+template <class Visit>
+auto with_pixel(runtime::PixelType type, Visit visit) {
+  if (type == runtime::PixelType::kU8) return visit(std::uint8_t{});
+  if (type == runtime::PixelType::kF16) return visit(Half{});
+  return type == runtime::PixelType::kF32 ? visit(float{}) : visit(double{});
+}
+
+template <class Pixel>
+RealFor<Pixel> load_pixel(const std::byte* at) {
+  Pixel pixel{};
+  std::memcpy(&pixel, at, sizeof pixel);
+  if constexpr (std::is_same_v<Pixel, Half>) {
+    return static_cast<float>(to_double(pixel));
+  } else {
+    return pixel;
+  }
+}
+
+/// Bytes round as MATLAB's uint8() does: halves go up, the ends saturate, NaN is 0.
+template <class Pixel>
+void store_pixel(double value, std::byte* at) {
+  Pixel pixel{};
+  if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
+    pixel = static_cast<Pixel>(value > 0 ? (static_cast<int>(2 * std::min(value, 255.0)) + 1) / 2 : 0);
+  } else if constexpr (std::is_same_v<Pixel, Half>) {
+    pixel = to_half(value);
+  } else {
+    pixel = static_cast<Pixel>(value);
+  }
+  std::memcpy(at, &pixel, sizeof pixel);
+}
+
+}  // namespace gtune::conv::cpu

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <tuple>
+
+#include "kernels/conv/problem.hpp"
+
+namespace gtune::conv::cpu {
+
+/// A filter turned round, so that its taps lie as their pixels do, in both types that sums can have.
+struct Stencil {
+  int width = 0;
+  int height = 0;
+  std::tuple<std::vector<float>, std::vector<double>> taps;
+};
+
+/// What all tiles of a problem share.
+struct Sweep {
+  std::int64_t image_width = 0;
+  std::int64_t image_height = 0;
+  Border border = Border::kZero;
+  Stencil first;  ///< Goes along each row as it is loaded. It has no taps unless there are two passes.
+  Stencil last;   ///< Makes the pixels.
+  std::int64_t pitch = 0;  ///< Numbers in a row of a workspace: the widest tile, its halo and a spare vector.
+};
+
+/// A rectangle of one image.
+struct Tile {
+  const std::byte* in = nullptr;  ///< The whole image, as is `out`.
+  std::byte* out = nullptr;
+  std::int64_t left = 0;
+  std::int64_t top = 0;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+};
+
+/// Rows of a workspace start on a cache line, which is also the widest vector.
+constexpr std::int64_t kLineBytes = 64;
+/// The vectors of one row whose sums are in registers at once. Two rows of them, two taps and the pixels take
+/// 15 of AVX2's 16.
+constexpr int kBlockVectors = 6;
+
+/// `workspace` is aligned to kLineBytes and holds `last.height + 2` rows.
+using TileKernel = void (*)(const Sweep& sweep, const Tile& tile, std::byte* workspace);
+
+TileKernel portable_kernel(runtime::PixelType type);
+#if defined(__x86_64__)
+TileKernel avx2_kernel(runtime::PixelType type);
+TileKernel avx512_kernel(runtime::PixelType type);
+#endif
+
+}  // namespace gtune::conv::cpu

@@ -1,0 +1,177 @@
+#include "kernels/conv/filter_setting.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <numeric>
+
+#include "db/records/errors.hpp"
+#include "kernels/conv/gaussian.hpp"
+#include "kernels/number_table.hpp"
+
+namespace gtune::conv {
+namespace {
+
+using Text = std::string_view;
+
+constexpr Text kGaussian = "gaussian:";
+constexpr const char* kForms =
+    "WxH for random taps, gaussian:SIGMA, a matrix such as [1 2 1; 2 4 2; 1 2 1]/16, or a file";
+
+[[noreturn]] void refuse(Text text, const std::string& cause) {
+  throw InputError{fmt::format("filter cannot be '{}'; {}", brief(std::string{text}), cause)};
+}
+
+std::optional<double> number_of(Text text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+/// In f64, which holds whatever was typed until it has been checked.
+struct Shape {
+  double width = 0;
+  double height = 0;
+};
+
+std::optional<Shape> shape_in(Text text) {
+  const std::size_t cross = text.find('x');
+  if (cross == Text::npos || text.find_first_not_of("0123456789x") != Text::npos) return std::nullopt;
+  const auto width = number_of(text.substr(0, cross));
+  const auto height = number_of(text.substr(cross + 1));
+  return width && height ? std::optional{Shape{*width, *height}} : std::nullopt;
+}
+
+Filter empty_filter(Text text, const Shape& shape) {
+  if (std::min(shape.width, shape.height) < 1 || std::max(shape.width, shape.height) > kMaxFilterSide ||
+      shape.width * shape.height > kMaxTaps) {
+    refuse(text, fmt::format("it is {}x{}, but a filter has 1 to {} taps a side and at most {} in all",
+                             shape.width, shape.height, kMaxFilterSide, kMaxTaps));
+  }
+  return {static_cast<int>(shape.width), static_cast<int>(shape.height), {}};
+}
+
+/// Positive taps that sum to 1 keep bytes from saturating, and none is so small that losing it would not
+/// show.
+Filter random_filter(Text text, const Shape& shape) {
+  constexpr std::uint64_t kSeed = 1;
+  Filter filter = empty_filter(text, shape);
+  for (int at = 0; at < filter.width * filter.height; ++at)
+    filter.taps.push_back(0.25 + random_unit(kSeed, at));
+  const double total = std::accumulate(filter.taps.begin(), filter.taps.end(), 0.0);
+  for (double& tap : filter.taps) tap /= total;
+  return filter;
+}
+
+Filter filter_from(Text text, const NumberTable& table, double divisor) {
+  Filter filter = empty_filter(text, {static_cast<double>(table.columns), static_cast<double>(table.rows)});
+  for (const double value : table.values) {
+    const double tap = value == 0 ? 0 : value / divisor;  // -0 would give the same filter a second name.
+    if (std::abs(tap) > std::numeric_limits<float>::max())
+      refuse(text, fmt::format("the tap {} is beyond the range of f32", tap));
+    filter.taps.push_back(tap);
+  }
+  return filter;
+}
+
+double sigma_in(Text text) {
+  const auto sigma = number_of(text.substr(kGaussian.size()));
+  if (!sigma || *sigma <= 0 || *sigma > kMaxSigma)
+    refuse(text, fmt::format("in gaussian:SIGMA, SIGMA is above 0 and at most {}", kMaxSigma));
+  return *sigma;
+}
+
+bool is_matrix(Text text) {
+  return text.starts_with('[') || (text.find('[') != Text::npos && shape_in(text.substr(0, text.find('['))));
+}
+
+/// [WxH] '[' rows ']' ['/' divisor]
+Filter matrix_filter(Text text) {
+  const std::size_t open = text.find('[');
+  const std::size_t close = text.find(']');
+  if (close == Text::npos)
+    refuse(text, "its ] is missing; put the matrix in quotes, with spaces between numbers");
+  Text rest = text.substr(close + 1);
+  while (rest.starts_with(' ')) rest.remove_prefix(1);
+  const double divisor = rest.starts_with('/') ? number_of(rest.substr(1)).value_or(0) : 1;
+  if (divisor == 0 || (!rest.empty() && rest[0] != '/'))
+    refuse(text, "only / and a number other than 0 may follow the ]");
+
+  std::string lines;
+  for (const char c : text.substr(open + 1, close - open - 1)) {
+    lines += c == ';' ? '\n' : c;
+    if (c == ',') lines += ' ';  // Here a comma always parts two numbers.
+  }
+  const std::string source = fmt::format("the filter '{}'", brief(std::string{text}));
+  Filter filter = filter_from(text, parse_number_table(lines, source), divisor);
+  const auto stated = shape_in(text.substr(0, open));
+  if (stated && (stated->width != filter.width || stated->height != filter.height))
+    refuse(text, fmt::format("its matrix is {}x{}", filter.width, filter.height));
+  return filter;
+}
+
+std::string canonical_text(const Filter& filter) {
+  std::string text = fmt::format("{}x{}[", filter.width, filter.height);
+  for (std::size_t at = 0; at < filter.taps.size(); ++at)
+    text += fmt::format("{}{}", filter.taps[at], (at + 1) % filter.width == 0 ? ';' : ' ');
+  text.back() = ']';
+  return text;
+}
+
+std::string read_filter(const std::string& text) {
+  if (const auto shape = shape_in(text)) {
+    const Filter filter = empty_filter(text, *shape);
+    return fmt::format("{}x{}", filter.width, filter.height);
+  }
+  if (text.starts_with(kGaussian)) return fmt::format("{}{}", kGaussian, sigma_in(text));
+  if (is_matrix(text)) return canonical_text(matrix_filter(text));
+  std::error_code error;
+  if (!std::filesystem::exists(text, error) && !error)
+    refuse(text, fmt::format("there is no such file, and a filter is {}", kForms));
+  return canonical_text(filter_from(text, read_number_table(text), 1));
+}
+
+std::string setting_text(const Workload& workload, const std::string& name) {
+  const auto found = workload.settings.find(name);
+  if (found == workload.settings.end()) throw InputError{"the setting " + name + " is missing"};
+  return to_text(found->second);
+}
+
+}  // namespace
+
+Setting filter_setting(const std::string& default_value) {
+  return {.name = "filter",
+          .summary = "the taps, which are flipped as conv2 flips them",
+          .default_value = default_value,
+          .read = read_filter,
+          .forms = kForms};
+}
+
+Setting border_setting(Border default_value) {
+  constexpr auto kNames = names_of(Border{});
+  return {.name = "border",
+          .summary = "what lies outside the image",
+          .default_value = std::string{name(default_value)},
+          .choices = {kNames.begin(), kNames.end()}};
+}
+
+Filter filter_of(const Workload& workload) {
+  const std::string text = setting_text(workload, "filter");
+  if (const auto shape = shape_in(text)) return random_filter(text, *shape);
+  if (text.starts_with(kGaussian)) return gaussian(sigma_in(text));
+  if (!is_matrix(text)) refuse(text, "a stored filter is WxH, gaussian:SIGMA or a matrix");
+  return matrix_filter(text);
+}
+
+Border border_of(const Workload& workload) {
+  const std::string text = setting_text(workload, "border");
+  const auto border = from_name<Border>(text);
+  if (!border) throw InputError{"there is no border '" + text + "'"};
+  return *border;
+}
+
+}  // namespace gtune::conv

@@ -1,0 +1,264 @@
+#include "kernels/number_table.hpp"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <memory>
+
+#include "db/files.hpp"
+#include "db/records/errors.hpp"
+
+namespace gtune {
+namespace {
+
+using Text = std::string_view;
+
+struct Line {
+  std::size_t number = 0;
+  Text text;
+};
+
+/// A fault in a line, before the source's name is put to it.
+struct Fault : std::runtime_error {
+  Fault(const Line& line, const std::string& cause)
+      : std::runtime_error{fmt::format("line {}: {}", line.number, cause)} {}
+};
+
+constexpr Text kBlanks = " \t";
+constexpr Text kSeparators = " \t,;";
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' && c != '\t'; }
+bool has(Text text, char c) { return text.find(c) != Text::npos; }
+bool all_digits(Text text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+Text unsigned_part(Text text) { return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0); }
+
+Text trim_end(Text text, Text unwanted) { return text.substr(0, text.find_last_not_of(unwanted) + 1); }
+Text trim(Text text, Text unwanted) {
+  return trim_end(text.substr(std::min(text.find_first_not_of(unwanted), text.size())), unwanted);
+}
+
+std::string shown(Text text) {
+  constexpr std::size_t kLongest = 30;
+  std::string start{text.substr(0, kLongest)};
+  std::ranges::replace_if(
+      start, [](char c) { return static_cast<unsigned char>(c) > '~'; }, '?');
+  return "'" + start + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string as_utf8(Text bytes, const std::string& source) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  std::string in{bytes};
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return in;
+  std::string out(2 * in.size(), '\0');
+  char* from = in.data();
+  char* to = out.data();
+  std::size_t left = in.size();
+  std::size_t room = out.size();
+  const std::unique_ptr<void, int (*)(iconv_t)> converter{iconv_open("UTF-8", "UTF-16"), iconv_close};
+  if (iconv(converter.get(), &from, &left, &to, &room) != 0)
+    throw InputError{source + " cannot be decoded as UTF-16; save it as UTF-8"};
+  return out.substr(0, out.size() - room);
+}
+
+/// Some lines only look like comments, and skipping them would change the table.
+void check_comment(const Line& line, Text comment, bool follows_numbers) {
+  for (const Text error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
+    if (comment.starts_with(error)) throw Fault{line, shown(error) + " is not a number"};
+  }
+  if (comment.starts_with("# name: ") && follows_numbers)
+    throw Fault{line, "a second variable begins here; save only one"};
+  constexpr std::array<Text, 4> kPlain{"# type: matrix", "# type: float matrix", "# type: float scalar",
+                                       "# type: scalar"};
+  if (comment.starts_with("# type: ") && std::ranges::count(kPlain, comment) == 0)
+    throw Fault{line, shown(comment) + " is not stored as a table; use save -ascii"};
+}
+
+/// The lines that hold cells, without their comments and trailing separators.
+std::vector<Line> data_lines(Text text) {
+  std::vector<Line> lines;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const auto length = static_cast<std::size_t>(std::ranges::find_if(text, is_control) - text.begin());
+    const Line line{number, text.substr(0, length)};
+    text.remove_prefix(length);
+    if (!text.empty() && text[0] != '\r' && text[0] != '\n')
+      throw Fault{line, "this is binary data; save the numbers as text, such as CSV"};
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+
+    const Text content = trim(line.text, " \t,;\"");
+    if (content.empty() || content.starts_with("sep=")) continue;
+    if (content[0] == '#' || content[0] == '%') {
+      check_comment(line, content, !lines.empty());
+    } else {
+      lines.push_back({number, trim_end(line.text.substr(0, line.text.find(" # ")), kSeparators)});
+    }
+  }
+  return lines;
+}
+
+/// One separator serves the whole table. A comma between digits may be a decimal comma, so it yields to tabs.
+char separator_of(const std::vector<Line>& lines) {
+  bool tab = false;
+  bool comma = false;
+  bool loose_comma = false;
+  for (const Line& line : lines) {
+    const Text text = trim(line.text, kSeparators);
+    bool quoted = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      quoted ^= text[at] == '"';
+      if (quoted) continue;
+      if (text[at] == ';') return ';';
+      tab |= text[at] == '\t';
+      comma |= text[at] == ',';
+      loose_comma |= text[at] == ',' && !is_digit(text[at + 1]);
+    }
+  }
+  if (tab && !loose_comma) return '\t';
+  return comma ? ',' : ' ';
+}
+
+/// Without blanks and quotes around them.
+std::vector<Text> cells_of(Text text, char separator) {
+  std::vector<Text> cells;
+  bool quoted = false;
+  for (std::size_t start = 0, at = 0; at <= text.size(); ++at) {
+    if (at < text.size()) {
+      quoted ^= text[at] == '"';
+      if (quoted || text[at] != separator) continue;
+    }
+    Text cell = trim(text.substr(start, at - start), kBlanks);
+    start = at + 1;
+    if (cell.empty() && separator == ' ') continue;
+    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"')
+      cell = trim(cell.substr(1, cell.size() - 2), kBlanks);
+    cells.push_back(cell);
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+/// Such as 0,25 or -1,5E-03.
+bool could_be_decimal_comma(Text text) {
+  const std::size_t comma = text.find(',');
+  if (comma == Text::npos || !all_digits(unsigned_part(text.substr(0, comma)))) return false;
+  const Text fraction = text.substr(comma + 1);
+  const std::size_t exponent = fraction.find_first_of("eE");
+  return all_digits(fraction.substr(0, exponent)) &&
+         (exponent == Text::npos || all_digits(unsigned_part(fraction.substr(exponent + 1))));
+}
+
+/// Such as 1,024.
+bool could_be_thousands(Text cell) {
+  const Text digits = unsigned_part(cell);
+  const std::size_t comma = digits.find(',');
+  return comma <= 3 && digits[0] != '0' && digits.size() == comma + 4 && all_digits(digits.substr(comma + 1));
+}
+
+/// One number is hardly a table, so a lone 1,10 is a row of two. A lone 0,25 still reads too well as one.
+void refuse_ambiguous_pairs(const std::vector<Line>& lines) {
+  const auto content = [](const Line& line) { return trim(line.text, kSeparators); };
+  const auto is_pair = [&](const Line& line) { return could_be_decimal_comma(content(line)); };
+  const auto pair = std::ranges::find_if(lines, is_pair);
+  if (pair == lines.end() || (lines.size() == 1 && !unsigned_part(content(*pair)).starts_with('0'))) return;
+  for (const Line& line : lines) {
+    if (!is_pair(line) && !all_digits(unsigned_part(content(line)))) return;
+  }
+  throw Fault{*pair,
+              shown(content(*pair)) +
+                  " is ambiguous; write a decimal point for one number, or a space after the comma for two"};
+}
+
+double number_in(const Line& line, Text cell, char separator) {
+  if (cell.empty()) throw Fault{line, "a cell is empty; write 0 if that is meant"};
+  const Text digits = unsigned_part(cell);
+  if (separator == ',' && digits.size() > 1 && digits[0] == '0' && all_digits(digits))
+    throw Fault{
+        line, shown(cell) + " looks like the end of a number; commas cannot both mark digits and part cells"};
+  std::string plain{cell.substr(cell[0] == '+' && !cell.starts_with("+-") ? 1 : 0)};
+  if (has(plain, ',') && could_be_decimal_comma(plain)) plain[plain.find(',')] = '.';
+  double value = 0;
+  const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+  if (error == std::errc::result_out_of_range) throw Fault{line, shown(cell) + " is out of range"};
+  if (error != std::errc{})
+    throw Fault{line, shown(cell) + " is not a number; a title or a comment must begin with #"};
+  if (end != plain.data() + plain.size()) {
+    const bool has_marks = has(" \t,;.'", *end);
+    throw Fault{line, shown(cell) + " is not a number" +
+                          (has_marks ? "; use one kind of separator, and no thousands marks" : "")};
+  }
+  if (!std::isfinite(value)) throw Fault{line, shown(cell) + " is not a finite number"};
+  return value;
+}
+
+/// A comma inside a cell is a decimal comma only if the table as a whole leaves no doubt.
+class DecimalMarks {
+ public:
+  void note(const Line& line, Text cell) {
+    has_point_ |= has(cell, '.');
+    if (!has(cell, ',')) return;
+    if (first_comma_.text.empty()) first_comma_ = {line.number, cell};
+    is_certain_ |= !could_be_thousands(cell);
+  }
+
+  void check() const {
+    if (first_comma_.text.empty() || (is_certain_ && !has_point_)) return;
+    throw Fault{first_comma_, shown(first_comma_.text) + " is ambiguous, as " +
+                                  (has_point_ ? "other cells have points" : "the comma may mark thousands") +
+                                  "; write decimal points, and no thousands marks"};
+  }
+
+ private:
+  Line first_comma_;
+  bool has_point_ = false;
+  bool is_certain_ = false;
+};
+
+NumberTable table_of(const std::vector<Line>& lines) {
+  const char separator = separator_of(lines);
+  if (separator == ',') refuse_ambiguous_pairs(lines);
+  NumberTable table;
+  DecimalMarks marks;
+  std::size_t margin = 0;  // Empty columns to the left of the table.
+  for (const Line& line : lines) {
+    const std::vector<Text> cells = cells_of(line.text, separator);
+    const auto empty =
+        static_cast<std::size_t>(std::ranges::find_if_not(cells, &Text::empty) - cells.begin());
+    if (table.rows == 0) margin = empty;
+    if (empty < margin) throw Fault{lines[0], "a cell is empty; write 0 if that is meant"};
+    for (std::size_t at = margin; at < cells.size(); ++at) {
+      table.values.push_back(number_in(line, cells[at], separator));
+      marks.note(line, cells[at]);
+    }
+    const std::size_t count = cells.size() - margin;
+    if (table.rows++ == 0) table.columns = count;
+    if (count != table.columns) {
+      throw Fault{line, fmt::format("it has {} number{}, but line {} has {}", count, count == 1 ? "" : "s",
+                                    lines[0].number, table.columns)};
+    }
+  }
+  marks.check();
+  return table;
+}
+
+}  // namespace
+
+NumberTable parse_number_table(std::string_view text, const std::string& source) {
+  const std::string decoded = as_utf8(text, source);
+  try {
+    const std::vector<Line> lines = data_lines(decoded);
+    if (lines.empty()) throw InputError{source + " holds no numbers"};
+    return table_of(lines);
+  } catch (const Fault& fault) {
+    throw InputError{source + ", " + fault.what()};
+  }
+}
+
+NumberTable read_number_table(const std::filesystem::path& file) {
+  return parse_number_table(read_file(file, kMaxTableBytes), "'" + file.string() + "'");
+}
+
+}  // namespace gtune

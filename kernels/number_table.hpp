@@ -1,0 +1,27 @@
+// Tables of numbers, as MATLAB, Octave, NumPy and spreadsheets save them; see docs/filters.md.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gtune {
+
+constexpr std::uint64_t kMaxTableBytes = 8U << 20U;
+
+/// At least one number, and all of them finite.
+struct NumberTable {
+  std::size_t columns = 0;
+  std::size_t rows = 0;
+  std::vector<double> values;  ///< Row-major.
+};
+
+/// Throws an InputError that begins with `source` and names the line and the cause.
+NumberTable parse_number_table(std::string_view text, const std::string& source);
+
+/// The same for a file or a pipe of at most kMaxTableBytes.
+NumberTable read_number_table(const std::filesystem::path& file);
+
+}  // namespace gtune

@@ -1,0 +1,1 @@
+gtune_add_test(conv_cpu_test SOURCES conv_cpu_test.cpp LIBRARIES gtune_conv_cpu)
