@@ -17,12 +17,13 @@ add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cp
                       gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/recycling_host.cpp worker/run_worker.cpp)
 target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune::cudart)
 
-add_library(gtune_sweep sweep/finals.cpp sweep/kernel_search.cpp sweep/report.cpp sweep/sweep.cpp
+add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
                         export/csv.cpp export/header.cpp units.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)
 
-add_library(gtune_cli cli/apply_command.cpp cli/commands.cpp cli/doctor_command.cpp cli/dry_sweep_command.cpp
+add_library(gtune_cli cli/applier.cpp cli/apply_command.cpp cli/apply_stream_command.cpp cli/commands.cpp
+                      cli/comparisons.cpp cli/doctor_command.cpp cli/dry_sweep_command.cpp
                       cli/flags.cpp cli/invocation.cpp cli/json_output.cpp cli/list_command.cpp cli/progress_bar.cpp
                       cli/quantities.cpp cli/results_commands.cpp cli/summary.cpp cli/sweep_command.cpp
                       cli/sweep_options.cpp cli/table.cpp)

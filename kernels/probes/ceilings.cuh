@@ -33,8 +33,7 @@ __global__ void read(Unit* zeros) {
 }
 
 GTUNE_DEVICE Packed multiply_add(Packed a, Packed b, Packed c) { return multiply_add_halves(a, b, c); }
-GTUNE_DEVICE float multiply_add(float a, float b, float c) { return a * b + c; }
-GTUNE_DEVICE double multiply_add(double a, double b, double c) { return a * b + c; }
+using gtune::multiply_add;
 
 /// `Chains` x `steps` multiply-adds a thread, with enough independent ones to keep the pipes full.
 template <class Word, int Chains>

@@ -38,7 +38,7 @@ class Planner {
   /// `options` are the winners that can do the problem; `fallback` runs anywhere.
   cudaError_t prepare(std::int64_t width, std::int64_t height, std::int64_t batch,
                       std::vector<Option> options, Job fallback, const std::vector<CompiledIn>& kernels,
-                      const Cufft& cufft) {
+                      const Cufft& cufft = {}) {
     cudaDeviceProp properties{};
     Card card;
     GTUNE_TRY(cudaGetDevice(&device_));

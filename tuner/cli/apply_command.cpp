@@ -1,62 +1,49 @@
+// `apply` on picture and array files.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "db/records/errors.hpp"
-#include "db/winners_file.hpp"
-#include "kernels/runtime/dry_backend.hpp"
+#include "tuner/cli/applier.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
-#include "tuner/cli/sweep_options.hpp"
-#include "tuner/compile/kernel_builder.hpp"
-#include "tuner/images/image.hpp"
-#include "tuner/measure/transfer_config.hpp"
-#include "tuner/sweep/winner_choice.hpp"
+#include "tuner/images/numbers.hpp"
 
 namespace gtune {
 namespace {
 
-Workload workload_of(const Family& family, const Flags& flags, const Image& image) {
-  const Assignments assignments = assignments_of(family, flags.sets);
-  if (!assignments.overrides.empty()) {
-    throw InputError{"apply takes only settings, which change the result; parameters come from the winner"};
-  }
-  const WorkloadAxes axes{
-      {{image.width, image.height}}, assignments.settings, {image.precision}, {image.planes}};
-  const std::vector<Workload> workloads = combine(family, axes);
-  for (const auto& [setting, values] : assignments.settings) {
-    if (values.size() > 1) throw InputError{"apply takes one value for " + setting};
-    if (!workloads.front().settings.contains(setting)) {
-      throw InputError{
-          fmt::format("{} does not apply to {}, which is {}", setting, *flags.input, name(image.precision))};
-    }
-  }
-  const Signature signature = family.signature(workloads.front());
-  if (signature.inputs.size() != 1 || signature.outputs.size() != 1 ||
-      signature.outputs[0].bytes() != signature.inputs[0].bytes()) {
-    throw InputError{family.name() +
-                     " does not turn one image into another, so it cannot be applied to a file"};
-  }
-  return workloads.front();
+std::string type_of(const Image& image) {
+  return image.origin.sixteen_bit ? "16-bit" : std::string{name(image.precision)};
 }
 
-bool all_finite(const Image& image) {
-  for (std::size_t i = 0;
-       image.precision != Precision::kU8 && i < image.pixels.size() / element_bytes(image.precision); ++i) {
-    if (!std::isfinite(element_at(image.pixels.data(), image.precision, i))) return false;
+std::string shape_of(const Image& image) {
+  return fmt::format("{} {}x{} in {} plane{}", type_of(image), image.width, image.height, image.planes,
+                     image.planes == 1 ? "" : "s");
+}
+
+/// Puts the second input's pixels after the first's, if the family takes two.
+void add_second_input(const Invocation& invocation, const Workload& workload, Image& image) {
+  const Flags& flags = invocation.flags;
+  const std::size_t wanted = invocation.family().signature(workload).inputs.size();
+  if (wanted != (flags.second_input ? 2 : 1)) {
+    throw InputError{
+        fmt::format("{} takes {} input file{}", workload.family, wanted, wanted == 1 ? "" : "s")};
+  }
+  if (!flags.second_input) return;
+  const Image second = read_image(*flags.second_input);
+  if (shape_of(second) != shape_of(image)) {
+    throw InputError{fmt::format("{} is {}, but {} is {}", *flags.input, shape_of(image), *flags.second_input,
+                                 shape_of(second))};
+  }
+  image.pixels.insert(image.pixels.end(), second.pixels.begin(), second.pixels.end());
+}
+
+bool all_finite(const Bytes& elements, ElementType type) {
+  for (std::size_t i = 0; type != Precision::kU8 && i < elements.size() / element_bytes(type); ++i) {
+    if (!std::isfinite(element_at(elements.data(), type, i))) return false;
   }
   return true;
-}
-
-/// The winner's kernel with a transfer that suits this many images of this size.
-Config for_pageable_data(const Family& family, const Workload& workload, const Config& chosen) {
-  constexpr std::int64_t kChunkBytes = 16 << 20;
-  runtime::Transfer transfer{runtime::Mode::kPageable};
-  if (chosen.contains("memory") && memory_mode(chosen) == MemoryMode::kStaged) transfer = transfer_of(chosen);
-  const std::int64_t image_bytes = work_of(family, workload).input_bytes / workload.batch;
-  transfer.chunk = std::clamp<std::int64_t>(kChunkBytes / image_bytes, 1, workload.batch);
-  return with_transfer(chosen, transfer);
 }
 
 }  // namespace
@@ -64,41 +51,42 @@ Config for_pageable_data(const Family& family, const Workload& workload, const C
 Exit run_apply(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
   const Family& family = invocation.family();
+  if (!flags.sizes.empty() || !flags.precisions.empty())
+    throw InputError{"--size and --precision describe raw frames, which are read from standard input as -"};
   Image image = read_image(flags.input.value());
-  const Workload workload = workload_of(family, flags, image);
-  check_writable(image, flags.output.value());
-  const bool has_results = flags.db || std::filesystem::exists(invocation.database());
-  const std::vector<Winner> winners =
-      has_results ? read_winners(invocation.database(), family.name()) : std::vector<Winner>{};
+  if (std::ranges::count(family.precisions(), image.precision) == 0)
+    throw InputError{
+        fmt::format("{} is {}, in which {} does not work", *flags.input, type_of(image), family.name())};
+  const Workload workload =
+      workload_to_apply(invocation, {image.width, image.height}, image.precision, image.planes);
+  add_second_input(invocation, workload, image);
 
-  const OpenDevice open = invocation.open_device();
-  if (!open.why_not_gpu.empty())
-    fmt::print(stderr, "There is no GPU, so this runs on the CPU: {}.\n", open.why_not_gpu);
-  if (const auto remark = family.remark(workload)) fmt::print(stderr, "{}\n", *remark);
-  const Winner* winner = nearest_winner(family, winners, workload, open.info);
-  Candidate candidate{winner != nullptr ? winner->trial.config : family.default_config(workload, open.info)};
-  if (open.info.kind == DeviceKind::kGpu) {
-    candidate.config = for_pageable_data(family, workload, candidate.config);
-    const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
-    KernelBuilder builder{*compiler, family.sources(), open.info.compute_capability};
-    candidate.code =
-        builder.code(needs_of(family.job(workload, candidate.config), card_of(open.info)).kernels);
-  }
-  const bool was_finite = all_finite(image);
-  image.pixels = open.device->apply(workload, candidate, image.pixels);
-  if (was_finite && !all_finite(image)) {
+  const bool is_image = makes_images(family, workload);
+  const std::string output = flags.output.value_or("-");
+  if (is_image && !flags.output) throw InputError{"--output is required, as in -o result.png"};
+  if (is_image) check_writable(image, output);
+  if (!is_image && output != "-") check_numbers_writable(output);
+
+  const Applier applier{invocation, workload};
+  const BufferSpec spec = family.signature(workload).outputs.front();
+  Numbers result{spec.type, spec.elements, image.origin.axes, applier(image.pixels)};
+  if (all_finite(image.pixels, image.precision) && !all_finite(result.elements, spec.type)) {
     throw InputError{
         fmt::format("the values of {} overflow {} on the way; scale them down or use a wider type",
                     *flags.input, name(image.precision))};
   }
-  write_image(image, *flags.output);
+  if (is_image) {
+    image.pixels = std::move(result.elements);
+    write_image(image, output);
+  } else if (output != "-") {
+    write_numbers(result, output);
+  }
 
   if (flags.json) {
-    fmt::print("{}", apply_json(*flags.output, open.info, workload, candidate.config, winner != nullptr));
+    fmt::print("{}", apply_json(output, applier, image.planes, output == "-" ? &result : nullptr));
   } else {
-    fmt::print("Wrote {}: {} on {}, with {}.\n", *flags.output, to_text(workload), open.info.name,
-               winner != nullptr ? "the winner for " + to_text(winner->trial.workload)
-                                 : "the default configuration");
+    fmt::print("{}", output == "-" ? to_text(result)
+                                   : fmt::format("Wrote {}: {}.\n", output, applier.description()));
   }
   return Exit::kDone;
 }

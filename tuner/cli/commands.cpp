@@ -17,7 +17,8 @@ Exit dispatch(const Invocation& invocation) {
   if (command == "sweep") return invocation.flags.dry_run ? run_dry_sweep(invocation) : run_sweep(invocation);
   if (command == "best") return run_best(invocation);
   if (command == "export") return run_export(invocation);
-  if (command == "apply") return run_apply(invocation);
+  if (command == "apply")
+    return invocation.flags.input == "-" ? run_apply_stream(invocation) : run_apply(invocation);
   return command == "list" ? run_list(invocation) : run_doctor(invocation);
 }
 

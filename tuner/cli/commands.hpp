@@ -9,6 +9,7 @@ Exit run_dry_sweep(const Invocation& invocation);
 Exit run_best(const Invocation& invocation);
 Exit run_export(const Invocation& invocation);
 Exit run_apply(const Invocation& invocation);
+Exit run_apply_stream(const Invocation& invocation);
 Exit run_list(const Invocation& invocation);
 Exit run_doctor(const Invocation& invocation);
 

@@ -87,10 +87,15 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   text(exporter, "-o,--output", flags.output, "PATH", "Where to; - for standard output")->required();
   text(exporter, "--format", flags.format, "F", "header, csv or json [by PATH's ending, else header]");
 
-  CLI::App* apply = command("apply", "Run the winner, or the default, on an image");
+  CLI::App* apply = command("apply", "Run the winner, or the default, on an image or a stream of frames");
   text(apply, "family", flags.family, "", "What to run")->required();
-  text(apply, "in", flags.input, "", "PNG, JPEG, PGM, BMP or .npy")->required();
-  text(apply, "-o,--output", flags.output, "OUT", "A .png or .npy file")->required();
+  text(apply, "in", flags.input, "", "PNG, JPEG, PGM, BMP or .npy; - for raw frames on standard input")
+      ->required();
+  text(apply, "second", flags.second_input, "", "For a family with two inputs");
+  text(apply, "-o,--output", flags.output, "OUT",
+       "Images: .png or .npy. Numbers: .npy, .csv or - [-]. Raw frames: -");
+  list(apply, "--size", flags.sizes, "WxH", "Of raw frames");
+  list(apply, "--precision", flags.precisions, "P", "Of raw frames [u8]");
   list(apply, "--set", flags.sets, "NAME=V", "A setting, such as rounds=3");
   add_device_flags(apply, flags);
 

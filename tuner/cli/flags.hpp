@@ -39,6 +39,7 @@ struct Flags {
   bool dry_run = false;
   Text arch;
 
+  Text second_input;
   Text output;
   Text format;
 };

@@ -4,6 +4,7 @@
 
 #include "db/records/json_support.hpp"
 #include "tuner/measure/floor.hpp"
+#include "tuner/sweep/crossover.hpp"
 
 namespace gtune {
 
@@ -50,15 +51,35 @@ Json outcome_json(const SweepReport& report, const Outcome& outcome) {
   Json modes = Json::object();
   for (const auto& [mode, trial] : outcome.modes) modes[std::string{name(mode)}] = timed_json(report, trial);
   Json variants = Json::object();
-  for (const Trial& trial : outcome.kernels)
-    variants.emplace(to_text(trial.config.at("variant")), timed_json(report, trial));
+  for (const Trial& trial : outcome.kernels) variants.emplace(variant_of(trial), timed_json(report, trial));
+  Json across_the_link = Json::object();
+  for (const Trial& trial : outcome.variants_host_to_host)
+    across_the_link[variant_of(trial)] = timed_json(report, trial);
+  Json failed = Json::object();
+  for (const auto& [variant, failure] : outcome.failed_variants)
+    failed[variant] = {{"status", failure.status}, {"reason", failure.reason}};
   return {{"workload", outcome.workload},
           {"modes", modes},
           {"variants", variants},
+          {"variants_host_to_host", across_the_link},
+          {"failed_variants", failed},
           {"baseline", optional_json(outcome.host_baseline)},
           {"kernel_baseline", optional_json(outcome.kernel_baseline)},
           {"cpu", optional_json(outcome.cpu)},
           {"setback", outcome.setback}};
+}
+
+Json crossovers_json(const SweepReport& report) {
+  Json list = Json::array();
+  for (const Crossover& crossover : crossovers(report)) {
+    list.push_back({{"precision", crossover.precision},
+                    {"settings", crossover.settings},
+                    {"caller_memory", crossover.memory},
+                    {"from", crossover.from},
+                    {"wins", crossover.wins},
+                    {"compared", crossover.compared}});
+  }
+  return list;
 }
 
 /// The objective's winners come first, the very best at the front.
@@ -108,6 +129,7 @@ std::string sweep_json(const SweepReport& report) {
                   {"elapsed_us", report.seconds * 1e6},
                   {"best", best_of(report)},
                   {"workloads", workloads},
+                  {"crossovers", crossovers_json(report)},
                   {"limits", report.limits},
                   {"notes", report.notes}});
 }
@@ -148,6 +170,10 @@ std::string family_json(const Family& family, const Space& space, const std::vec
   for (const Setting& setting : family.settings()) {
     Json& entry = settings.emplace_back(
         Json{{"name", setting.name}, {"summary", setting.summary}, {"default", setting.default_value}});
+    if (setting.read) {
+      entry["forms"] = setting.forms;
+      continue;
+    }
     entry.update(setting.choices.empty() ? Json{{"min", setting.min}, {"max", setting.max}}
                                          : Json{{"choices", setting.choices}});
   }
@@ -180,10 +206,17 @@ std::string export_json(const std::string& output, std::string_view format, std:
   return text_of({{"output", output}, {"format", format}, {"rows", rows}});
 }
 
-std::string apply_json(const std::string& output, const DeviceInfo& device, const Workload& workload,
-                       const Config& config, bool tuned) {
-  return text_of(
-      {{"output", output}, {"device", device}, {"workload", workload}, {"config", config}, {"tuned", tuned}});
+std::string apply_json(const std::string& output, const Applier& applier, std::int64_t images,
+                       const Numbers* numbers) {
+  Json json{{"output", output},           {"device", applier.device()},  {"workload", applier.workload()},
+            {"config", applier.config()}, {"tuned", applier.is_tuned()}, {"images", images}};
+  for (std::int64_t i = 0; numbers != nullptr && i < images * numbers->per_plane; ++i) {
+    const double value = element_at(numbers->elements.data(), numbers->type, i);
+    const bool is_whole = numbers->type == Precision::kU8 || numbers->type.kind() >= ElementType::kU32;
+    json["values"][i / numbers->per_plane].push_back(is_whole ? Json(static_cast<std::uint64_t>(value))
+                                                              : Json(value));
+  }
+  return text_of(json);
 }
 
 }  // namespace gtune

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "kernels/family.hpp"
+#include "tuner/cli/applier.hpp"
+#include "tuner/images/numbers.hpp"
 #include "tuner/sweep/report.hpp"
 
 namespace gtune {
@@ -42,7 +44,8 @@ std::string list_json(const std::vector<DeviceInfo>& devices, const Families& fa
 std::string family_json(const Family& family, const Space& space, const std::vector<Parameter>& pipeline);
 std::string doctor_json(const std::vector<Checkup>& checkups);
 std::string export_json(const std::string& output, std::string_view format, std::size_t rows);
-std::string apply_json(const std::string& output, const DeviceInfo& device, const Workload& workload,
-                       const Config& config, bool tuned);
+/// `numbers` is null unless they are printed.
+std::string apply_json(const std::string& output, const Applier& applier, std::int64_t images,
+                       const Numbers* numbers);
 
 }  // namespace gtune

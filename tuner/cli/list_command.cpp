@@ -64,8 +64,8 @@ std::string description(const Invocation& invocation) {
   table.add({""});
   table.add({"Settings"});
   for (const Setting& setting : family.settings()) {
-    const std::string range = setting.choices.empty() ? fmt::format("{} to {}", setting.min, setting.max)
-                                                      : fmt::format("{}", fmt::join(setting.choices, " or "));
+    std::string range = setting.read ? setting.forms : fmt::format("{}", fmt::join(setting.choices, " or "));
+    if (range.empty()) range = fmt::format("{} to {}", setting.min, setting.max);
     table.add({"  " + setting.name, to_text(setting.default_value),
                fmt::format("{} ({})", setting.summary, range)});
   }

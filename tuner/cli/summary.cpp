@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "tuner/cli/comparisons.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/measure/floor.hpp"
 #include "tuner/measure/transfer_config.hpp"
@@ -95,8 +96,26 @@ std::string kernel_table(const SweepReport& report, Group group) {
             gain_over(line.outcome->kernel_baseline, winner),
             share_of_limit(report, winner),
             error_text(winner),
-            to_text(winner.config.at("variant"))};
+            variant_of(winner)};
   });
+}
+
+/// A call's split, in `width` characters.
+std::string split_bar(const Split& split, int width) {
+  const std::array<std::pair<const char*, double>, 6> parts{{{"▲", split.upload_us.value_or(0)},
+                                                             {"█", split.compute_us},
+                                                             {"▼", split.download_us.value_or(0)},
+                                                             {"▒", split.overlapped_us.value_or(0)},
+                                                             {"░", split.host_us},
+                                                             {"·", split.idle_us}}};
+  std::string bar;
+  double so_far_us = 0;
+  long drawn = 0;
+  for (const auto& [symbol, time_us] : parts) {
+    so_far_us += time_us;
+    for (; drawn < std::lround(so_far_us / split.total_us * width); ++drawn) bar += symbol;
+  }
+  return bar;
 }
 
 /// Modes down, precisions across, each at its winning batch.
@@ -191,23 +210,6 @@ std::string caveats(const std::vector<Headline>& lines) {
 
 }  // namespace
 
-std::string split_bar(const Split& split, int width) {
-  const std::array<std::pair<const char*, double>, 6> parts{{{"▲", split.upload_us.value_or(0)},
-                                                             {"█", split.compute_us},
-                                                             {"▼", split.download_us.value_or(0)},
-                                                             {"▒", split.overlapped_us.value_or(0)},
-                                                             {"░", split.host_us},
-                                                             {"·", split.idle_us}}};
-  std::string bar;
-  double so_far_us = 0;
-  long drawn = 0;
-  for (const auto& [symbol, time_us] : parts) {
-    so_far_us += time_us;
-    for (; drawn < std::lround(so_far_us / split.total_us * width); ++drawn) bar += symbol;
-  }
-  return bar;
-}
-
 std::string summary_of(const SweepReport& report) {
   const std::vector<Headline> lines = headlines(report);
   std::string text;
@@ -220,9 +222,13 @@ std::string summary_of(const SweepReport& report) {
     text += (text.empty() ? "" : "\n") + group_text(report, {first, last});
     first = last;
   }
-  text += report.device.kind == DeviceKind::kGpu
-              ? "Times are per frame. Plain is the untuned kernel; its host memory is pageable.\n"
-              : "Untuned is the same threads doing one round at a time.\n";
+  if (report.device.kind == DeviceKind::kGpu) {
+    text += variants_by_workload(report) + variants_host_to_host(report) + crossover_table(report);
+    text += "Times are per frame. Plain is the untuned kernel; its host memory is pageable.\n";
+  } else {
+    text += "Untuned is the same threads in the family's simplest configuration.\n";
+  }
+  text += failed_variants(report);
   text += caveats(lines);
   for (const std::string& note : report.notes) text += note + "\n";
   return text + tally_text(report) + "\n";

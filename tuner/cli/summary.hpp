@@ -9,7 +9,4 @@ namespace gtune {
 /// A sweep's closing words: one screen for each size and settings.
 std::string summary_of(const SweepReport& report);
 
-/// The split as `width` characters, in the order of kSplitLegend.
-std::string split_bar(const Split& split, int width);
-
 }  // namespace gtune

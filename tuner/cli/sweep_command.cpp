@@ -31,9 +31,13 @@ std::vector<std::string> opening_notes(const Family& family, const SweepOptions&
 
 std::string next_command(const Invocation& invocation, const SweepReport& report) {
   const std::string family = invocation.family().name();
-  return report.device.kind == DeviceKind::kGpu
-             ? fmt::format("gtune export {0} -o {0}_tuned.h{1}", family, invocation.database_flag())
-             : fmt::format("gtune apply {} photo.png -o result.png{}", family, invocation.database_flag());
+  if (report.device.kind == DeviceKind::kGpu)
+    return fmt::format("gtune export {0} -o {0}_tuned.h{1}", family, invocation.database_flag());
+  const Workload& workload = report.outcomes.front().workload;
+  return fmt::format("gtune apply {} photo.png{}{}{}", family,
+                     invocation.family().signature(workload).inputs.size() > 1 ? " other.png" : "",
+                     makes_images(invocation.family(), workload) ? " -o result.png" : "",
+                     invocation.database_flag());
 }
 
 }  // namespace

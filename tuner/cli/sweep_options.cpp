@@ -204,9 +204,11 @@ void require_feasible(const Family& family, const SweepOptions& options, const D
   for (const Workload& workload : options.workloads) {
     const Work work = work_of(family, workload);
     const std::int64_t batch_bytes = work.input_bytes + work.output_bytes;
-    // The reference works on up to three images at a time, in four arrays of f64.
-    const std::int64_t reference_bytes =
-        workload.width * workload.height * std::min<std::int64_t>(workload.batch, 3) * 32;
+    // Each pattern has up to three items, and the reference keeps their inputs and outputs twice, at most as
+    // f64.
+    const auto reference_bytes =
+        batch_bytes / workload.batch / static_cast<std::int64_t>(element_bytes(workload.precision)) * 16 *
+        std::min<std::int64_t>(workload.batch, 3) * std::ssize(family.patterns(workload));
     if (const std::int64_t needed = reference_bytes + (batch_on_host ? batch_bytes : 0);
         needed > host_bytes) {
       throw InputError{fmt::format("{} needs {} of host memory with its reference, and there is {}",

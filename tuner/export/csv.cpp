@@ -26,7 +26,7 @@ std::string number(const std::optional<Number>& value) {
 std::string value_cell(const Values& values, const std::string& name) {
   const auto found = values.find(name);
   if (found == values.end()) return "";
-  return std::holds_alternative<std::string>(found->second) ? cell(to_text(found->second))
+  return std::holds_alternative<std::string>(found->second) ? cell(brief(found->second))
                                                             : to_text(found->second);
 }
 

@@ -53,6 +53,20 @@ constexpr Winner kWinners[kWinnerCount] = {{
 #error "gtune's kernels need C++17: pass -std=c++17 to nvcc"
 #endif
 
+// Headers share gtune::runtime. Its version is part of its symbols, so that those of different versions can be
+// linked into one program; one source file can hold only one.
+#ifndef {runtime_guard}
+#ifdef GTUNE_KERNELS_RUNTIME_BACKEND_HPP
+#error "this file includes headers from different versions of gtune; export them with one, or part them"
+#endif
+#define {runtime_guard}
+namespace gtune {{
+inline namespace __attribute__((abi_tag)) {runtime_namespace} {{
+namespace runtime {{}}
+}}
+}}
+#endif
+
 {sources}
 namespace gtune::{family} {{
 
@@ -202,12 +216,16 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   std::vector<std::string> roots{kernels.files.begin(), kernels.files.end()};
   roots.push_back(launcher->file);
 
+  std::string version = "v" GTUNE_VERSION;
+  std::ranges::replace(version, '.', '_');
   using fmt::arg;
   return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
                      arg("usage", as_comment(launcher->usage)),
                      arg("guard", macro_name(family.name() + "_tuned_h")), arg("count", winners.size()),
-                     arg("rows", rows), arg("sources", guarded_sources(family.sources(), roots)),
-                     arg("tuned", tuned), arg("kernels", kernels.code()));
+                     arg("runtime_guard", macro_name("runtime_" + version)),
+                     arg("runtime_namespace", version), arg("rows", rows),
+                     arg("sources", guarded_sources(family.sources(), roots)), arg("tuned", tuned),
+                     arg("kernels", kernels.code()));
 }
 
 }  // namespace gtune

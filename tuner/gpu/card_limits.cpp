@@ -35,6 +35,9 @@ class LimitProbes {
     const auto blocks = static_cast<unsigned>(bytes_ / kUnitBytes / kThreads);
     limits[limit::kMemory] = 2e-3 * static_cast<double>(bytes_) /
                              kernel_us(probes::copy_kernel(), {{blocks}, {kThreads}}, from_.get(), to_.get());
+    check(cudaMemsetAsync(to_.get(), 0, bytes_, clock_.stream()), "clearing memory");
+    const double read_us = kernel_us(probes::read_kernel(), {{blocks}, {kThreads}}, to_.get());
+    limits[limit::kRead] = std::max(limits[limit::kMemory], 1e-3 * static_cast<double>(bytes_) / read_us);
     // Source and target fill a third of L2, since large cards keep a line in both of its halves.
     const auto units = static_cast<unsigned>(card_.l2_bytes / 6 / static_cast<std::int64_t>(kUnitBytes));
     constexpr unsigned kRepeats = 64;

@@ -117,14 +117,20 @@ class OpenCard {
     return trace;
   }
 
-  Bytes apply(const Family& family, const Workload& workload, const Candidate& candidate,
-              std::span<const std::byte> input) {
+  void load(const Family& family, const Workload& workload, const Candidate& candidate) {
+    family_ = &family;
+    setup_.workload = workload;
     backend_.load(candidate.code);
-    Bytes output(static_cast<std::size_t>(work_of(family, workload).output_bytes));
-    runtime::Pipeline pipeline{backend_, host_, family.job(workload, candidate.config),
-                               transfer_of(candidate.config)};
-    check(pipeline.allocate(), "allocating the pipeline");
-    check(pipeline.run({{input.data()}, {output.data()}}, workload.batch), "running");
+    loaded_.emplace(backend_, host_, family.job(workload, candidate.config), transfer_of(candidate.config));
+    check(loaded_->allocate(), "allocating the pipeline");
+  }
+
+  Bytes apply(std::span<const std::byte> inputs) {
+    const Workload& workload = setup_.workload;
+    Bytes output;
+    check(loaded_.value().run(buffers_over(family_->signature(workload), workload.batch, inputs, output),
+                              workload.batch),
+          "running");
     return output;
   }
 
@@ -228,6 +234,7 @@ class OpenCard {
   std::optional<CallerBuffers> buffers_;
   CallerMemory memory_ = CallerMemory::kDevice;
   const CardChecker* filled_from_ = nullptr;
+  std::optional<runtime::Pipeline> loaded_;
 };
 
 /// Creates the context only when there is work: a sweep that reuses every trial never needs one.
@@ -245,10 +252,10 @@ class GpuDevice final : public Device {
   Trace trace(const Request& request) override {
     return open().trace(tracer_.value(), request.candidates.at(0));
   }
-  Bytes apply(const Workload& workload, const Candidate& candidate,
-              std::span<const std::byte> input) override {
-    return open().apply(find_family(families_, workload.family), workload, candidate, input);
+  void load(const Workload& workload, const Candidate& candidate) override {
+    open().load(find_family(families_, workload.family), workload, candidate);
   }
+  Bytes apply(std::span<const std::byte> inputs) override { return open().apply(inputs); }
 
  private:
   OpenCard& open() {

@@ -17,6 +17,8 @@ class ImageError : public std::runtime_error {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
+std::string lower_case_extension(const std::filesystem::path& file);
+
 Image decode_bmp(std::string_view bytes);
 /// Turns the picture upright by its EXIF orientation.
 Image decode_jpeg(std::string_view bytes);

@@ -27,9 +27,7 @@ Image decode(std::string_view bytes) {
 }
 
 Output checked_output(const Image& image, const std::filesystem::path& file) {
-  std::string extension = file.extension();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char letter) { return std::tolower(letter); });
+  const std::string extension = lower_case_extension(file);
   try {
     if (extension != ".png" && extension != ".npy") throw ImageError{"the name must end in .png or .npy"};
     if (extension == ".png") check_fits_png(image);
@@ -41,6 +39,13 @@ Output checked_output(const Image& image, const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+std::string lower_case_extension(const std::filesystem::path& file) {
+  std::string extension = file.extension();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return std::tolower(letter); });
+  return extension;
+}
 
 Image read_image(const std::filesystem::path& file) {
   try {

@@ -13,8 +13,8 @@ inline constexpr std::uint64_t kMaxImageFileBytes = std::uint64_t{4} << 30U;
 /// Width x height x channels of a PNG, JPEG, PGM or BMP. An array is bounded by its file's size alone.
 inline constexpr std::int64_t kMaxPictureSamples = std::int64_t{1} << 29U;
 
-/// The shape of an image as an array: (H, W), (N, H, W) or (H, W, C).
-enum class Axes : std::uint8_t { kGrey, kBatch, kColour };
+/// The shape of an image as an array: (H, W), (N, H, W), (H, W, C) or (W).
+enum class Axes : std::uint8_t { kGrey, kBatch, kColour, kRow };
 
 /// What it takes to write an image back as it came.
 struct Origin {

@@ -61,9 +61,10 @@ std::string descr_of(const Image& image) {
 /// Three axes are a batch, unless only the last is short enough to be colour.
 Axes axes_of(const std::vector<std::int64_t>& shape) {
   constexpr std::int64_t kMostChannels = 4;
+  if (shape.size() == 1) return Axes::kRow;
   if (shape.size() == 2) return Axes::kGrey;
   if (shape.size() != 3) {
-    throw ImageError{fmt::format("its shape is ({}); reshape it to (H, W), (N, H, W) or (H, W, C)",
+    throw ImageError{fmt::format("its shape is ({}); reshape it to (W), (H, W), (N, H, W) or (H, W, C)",
                                  fmt::join(shape, ", "))};
   }
   const bool colour = shape[2] <= kMostChannels && std::min(shape[0], shape[1]) > kMostChannels;
@@ -80,6 +81,7 @@ std::vector<Axis> listed(Axes axes) {
   constexpr Axis kPlanes{&Image::planes, &Arrangement::plane_step};
   constexpr Axis kRows{&Image::height, &Arrangement::row_step};
   constexpr Axis kColumns{&Image::width, &Arrangement::column_step};
+  if (axes == Axes::kRow) return {kColumns};
   if (axes == Axes::kGrey) return {kRows, kColumns};
   if (axes == Axes::kBatch) return {kPlanes, kRows, kColumns};
   return {kRows, kColumns, kPlanes};
@@ -115,7 +117,7 @@ void check_size(const std::vector<std::int64_t>& shape, std::uint64_t sample_byt
 
 Image decode_npy(std::string_view bytes) {
   const NpyHeader header = take_npy_header(bytes);
-  Image image{.origin = {.axes = axes_of(header.shape), .fortran_order = header.fortran_order}};
+  Image image{.height = 1, .origin = {.axes = axes_of(header.shape), .fortran_order = header.fortran_order}};
   set_dtype(header.descr, image);
   check_size(header.shape, stored_sample_bytes(image), bytes.size());
   const std::vector<Axis> axes = listed(image.origin.axes);

@@ -112,9 +112,9 @@ NpyHeader take_npy_header(std::string_view& bytes) {
 std::string to_bytes(const NpyHeader& header) {
   constexpr std::size_t kAlignment = 64;
   constexpr std::size_t kPrefixBytes = kNpyMagic.size() + 4;
-  std::string dictionary =
-      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}", header.descr,
-                  header.fortran_order ? "True" : "False", fmt::join(header.shape, ", "));
+  std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}{}), }}",
+                                       header.descr, header.fortran_order ? "True" : "False",
+                                       fmt::join(header.shape, ", "), header.shape.size() == 1 ? "," : "");
   dictionary.append(kAlignment - 1 - (kPrefixBytes + dictionary.size()) % kAlignment, ' ').push_back('\n');
   const std::string version_and_length{1, 0, static_cast<char>(dictionary.size()),
                                        static_cast<char>(dictionary.size() >> 8U)};

@@ -37,6 +37,17 @@ runtime::Buffers CallerBuffers::pointers() const {
   return buffers;
 }
 
+runtime::Buffers buffers_over(const Signature& signature, std::int64_t items,
+                              std::span<const std::byte> inputs, Bytes& output) {
+  output.resize(signature.outputs.at(0).bytes() * static_cast<std::size_t>(items));
+  runtime::Buffers buffers{{}, {output.data()}};
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+    buffers.inputs.at(i) = inputs.data();
+    inputs = inputs.subspan(signature.inputs[i].bytes() * static_cast<std::size_t>(items));
+  }
+  return buffers;
+}
+
 std::shared_ptr<std::byte> allocate_pageable(std::size_t bytes) {
   return {static_cast<std::byte*>(::operator new(bytes)),
           [](std::byte* memory) { ::operator delete(memory); }};

@@ -30,6 +30,10 @@ class CallerBuffers {
   std::vector<std::span<std::byte>> outputs_;
 };
 
+/// For `inputs` that lie one after another, and one output, which is given its size.
+runtime::Buffers buffers_over(const Signature& signature, std::int64_t items,
+                              std::span<const std::byte> inputs, Bytes& output);
+
 /// Ordinary memory, as malloc gives it.
 std::shared_ptr<std::byte> allocate_pageable(std::size_t bytes);
 

@@ -64,11 +64,16 @@ Trace CpuDevice::trace(const Request& /*request*/) {
   throw TracingUnavailable{"a CPU has no transfers to trace"};
 }
 
-Bytes CpuDevice::apply(const Workload& workload, const Candidate& candidate,
-                       std::span<const std::byte> input) {
-  const Family& family = find_family(families_, workload.family);
-  Bytes output(static_cast<std::size_t>(work_of(family, workload).output_bytes));
-  family.cpu_job(workload, candidate.config)({{input.data()}, {output.data()}}, workload.batch);
+void CpuDevice::load(const Workload& workload, const Candidate& candidate) {
+  workload_ = workload;
+  loaded_ = find_family(families_, workload.family).cpu_job(workload, candidate.config);
+}
+
+Bytes CpuDevice::apply(std::span<const std::byte> inputs) {
+  Bytes output;
+  loaded_(buffers_over(find_family(families_, workload_.family).signature(workload_), workload_.batch, inputs,
+                       output),
+          workload_.batch);
   return output;
 }
 

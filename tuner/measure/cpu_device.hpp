@@ -20,8 +20,8 @@ class CpuDevice final : public Device {
   void prepare(const Setup& setup, std::span<const std::byte> input) override;
   std::vector<Measurement> measure(const Request& request) override;
   Trace trace(const Request& request) override;
-  Bytes apply(const Workload& workload, const Candidate& candidate,
-              std::span<const std::byte> input) override;
+  void load(const Workload& workload, const Candidate& candidate) override;
+  Bytes apply(std::span<const std::byte> inputs) override;
 
  private:
   /// Returns how long the last call took.
@@ -31,6 +31,7 @@ class CpuDevice final : public Device {
   Workload workload_;
   Datasets datasets_;
   std::optional<CallerBuffers> buffers_;
+  CpuJob loaded_;
 };
 
 }  // namespace gtune

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "db/records/bytes.hpp"
 #include "db/records/hash.hpp"
 
 namespace gtune {
@@ -35,8 +36,7 @@ bool Datasets::update(const Family& family, const Setup& setup, std::span<const 
   Workload distinct = setup.workload;
   distinct.batch = distinct_items(signature, setup.workload.batch);
   const std::string wanted =
-      fmt::format("{} {} {}", to_text(distinct), setup.seed,
-                  hash_text({reinterpret_cast<const char*>(input.data()), input.size()}));
+      fmt::format("{} {} {}", to_text(distinct), setup.seed, hash_text(as_text(input)));
   if (wanted == made_for_) return false;
 
   made_for_.clear();

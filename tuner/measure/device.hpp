@@ -57,9 +57,10 @@ class Device {
   /// Traces one call of the first candidate. Throws TracingUnavailable.
   virtual Trace trace(const Request& request) = 0;
 
-  /// Runs on real data, with no set-up.
-  virtual Bytes apply(const Workload& workload, const Candidate& candidate,
-                      std::span<const std::byte> input) = 0;
+  /// Makes ready to run on real data, with no set-up.
+  virtual void load(const Workload& workload, const Candidate& candidate) = 0;
+  /// Runs what is loaded on one batch, in which each input's items follow the other's.
+  virtual Bytes apply(std::span<const std::byte> inputs) = 0;
 };
 
 }  // namespace gtune

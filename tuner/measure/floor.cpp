@@ -34,7 +34,9 @@ std::optional<Floor> floor_of(const Trial& trial, const DeviceInfo& device, cons
   const double kept = std::min(1.0, static_cast<double>(device.l2_bytes) / chunk_bytes);
   bound("L2", limit::kL2, in + out);
   // Cold, a chunk's input must still come from memory; its output may wait in L2.
-  bound("memory", limit::kMemory,
+  // Reading alone is faster than copying, so work that writes little is held to that.
+  const bool only_reads = out < in / 2 && limits.contains(limit::kRead);
+  bound("memory", only_reads ? limit::kRead : limit::kMemory,
         std::max((in + out) * (1 - kept), trial.cache == Cache::kCold ? in * chunk_bytes / (in + out) : 0));
   return floor;
 }

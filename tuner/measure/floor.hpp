@@ -12,6 +12,7 @@ namespace gtune {
 namespace limit {
 
 constexpr const char* kMemory = "memory_gbps";  ///< Bytes read plus bytes written, as for L2.
+constexpr const char* kRead = "memory_read_gbps";
 constexpr const char* kL2 = "l2_gbps";
 constexpr const char* kUpload = "upload_gbps";
 constexpr const char* kDownload = "download_gbps";

@@ -11,11 +11,6 @@
 #include "tuner/sweep/transfer_search.hpp"
 
 namespace gtune {
-namespace {
-
-std::string variant_of(const Config& config) { return to_text(config.at("variant")); }
-
-}  // namespace
 
 std::vector<Config> search_order(std::vector<Config> valid, const SweepOptions& options) {
   const Budget& budget = options.budget;
@@ -26,10 +21,10 @@ std::vector<Config> search_order(std::vector<Config> valid, const SweepOptions& 
   }
   if (options.strategy == Strategy::kAuto && may_be_cut) {
     // The variants take turns, so that even a small budget compares them all.
-    std::map<std::string, int> seen;
+    std::map<Value, int> seen;
     std::multimap<int, Config> by_turn;
     for (Config& config : valid) {
-      const int turn = seen[variant_of(config)]++;
+      const int turn = seen[config.at("variant")]++;
       by_turn.emplace(turn, std::move(config));
     }
     valid.clear();
@@ -87,7 +82,7 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
     }
     // Each variant has a leader of its own, so that the variants' bests are all measured well.
     const bool is_baseline = next->trial.config == baseline_;
-    const auto leader = leaders_us.find(variant_of(next->trial.config));
+    const auto leader = leaders_us.find(variant_of(next->trial));
     Trial trial =
         runner_.run(std::move(*next),
                     leader == leaders_us.end() || is_baseline ? std::nullopt : std::optional{leader->second});
@@ -95,6 +90,7 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
     progress.advance(1);
 
     if (trial.result.status != Status::kOk) {
+      outcome.failed_variants.try_emplace(variant_of(trial), trial.result);
       if (outcome.setback.empty())
         outcome.setback = fmt::format("{}: {}", name(trial.result.status), trial.result.reason);
       continue;
@@ -102,11 +98,12 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
     if (is_baseline) outcome.kernel_baseline = trial;
     if (is_baseline && !baseline_competes_) continue;
     const double time_us = trial.result.timing.median_us;
-    double& leader_us = leaders_us.try_emplace(variant_of(trial.config), time_us).first->second;
+    double& leader_us = leaders_us.try_emplace(variant_of(trial), time_us).first->second;
     leader_us = std::min(leader_us, time_us);
     outcome.kernels.push_back(std::move(trial));
   }
   if (!outcome.kernels.empty()) outcome.setback.clear();
+  for (const Trial& trial : outcome.kernels) outcome.failed_variants.erase(variant_of(trial));
   sort_by_time(outcome.kernels);
   return outcome;
 }

@@ -8,6 +8,13 @@ double frame_us(const Trial& trial) {
   return trial.result.timing.median_us / static_cast<double>(trial.workload.batch);
 }
 
+std::string variant_of(const Trial& trial) { return to_text(trial.config.at("variant")); }
+
+bool differ_only_in_batch(const Workload& a, Workload b) {
+  b.batch = a.batch;
+  return a == b;
+}
+
 double score(const Trial& trial, Objective objective) {
   return objective == Objective::kLatency ? trial.result.timing.median_us : frame_us(trial);
 }
@@ -17,9 +24,8 @@ std::vector<Headline> headlines(const SweepReport& report) {
       report.device.kind == DeviceKind::kGpu && (report.objective == Objective::kKernel || !report.with_host);
   std::vector<Headline> lines;
   for (const Outcome& outcome : report.outcomes) {
-    Workload same_batch = outcome.workload;
-    if (!lines.empty()) same_batch.batch = lines.back().workload.batch;
-    if (lines.empty() || lines.back().workload != same_batch) lines.push_back({outcome.workload, &outcome});
+    if (lines.empty() || !differ_only_in_batch(lines.back().workload, outcome.workload))
+      lines.push_back({outcome.workload, &outcome});
     Headline& line = lines.back();
     for (const auto& [memory, winner] : outcome.winners) {
       if ((memory == CallerMemory::kDevice) != on_card) continue;

@@ -15,6 +15,10 @@ struct Outcome {
   std::vector<Trial> kernels;  ///< Those that passed, on the card's memory or on the CPU, fastest first.
   std::map<CallerMemory, Trial> winners;
   std::map<MemoryMode, Trial> modes;  ///< Each mode's best, also where it breaks the bounds.
+  /// Each variant's best kernel on one transfer, fastest first, if the variants differ in what crosses the
+  /// link.
+  std::vector<Trial> variants_host_to_host;
+  std::map<std::string, Measurement> failed_variants;  ///< The first failure of each in which nothing passed.
   std::optional<Trial> kernel_baseline;
   std::optional<Trial> host_baseline;
   std::optional<Trial> cpu;  ///< The CPU's winner, beside a card's.
@@ -41,6 +45,8 @@ struct SweepReport {
 };
 
 double frame_us(const Trial& trial);
+std::string variant_of(const Trial& trial);
+bool differ_only_in_batch(const Workload& a, Workload b);
 
 /// What the objective minimises.
 double score(const Trial& trial, Objective objective);

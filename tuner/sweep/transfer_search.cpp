@@ -120,16 +120,35 @@ class ModeSearch {
   std::set<Config> tried_;
 };
 
-/// Across the link other things count than on the card, so each variant that is not hopeless gets a try.
-std::vector<Config> variant_leaders(const std::vector<Trial>& kernels) {
-  constexpr double kHopeless = 3;
+/// Each variant's best kernel, if it takes no more than `most` times the fastest.
+std::vector<Config> variant_leaders(const std::vector<Trial>& kernels, double most) {
   std::vector<Config> leaders;
-  std::set<Value> seen;
+  std::set<std::string> seen;
   for (const Trial& trial : kernels) {
-    if (trial.result.timing.median_us > kHopeless * kernels.front().result.timing.median_us) break;
-    if (seen.insert(trial.config.at("variant")).second) leaders.push_back(trial.config);
+    if (frame_us(trial) > most * frame_us(kernels.front())) break;
+    if (seen.insert(variant_of(trial)).second) leaders.push_back(trial.config);
   }
   return leaders;
+}
+
+/// With the best pinned transfer, if there is one, since it adds the least to what the variants copy.
+void compare_variants(TrialRunner& runner, Outcome& outcome) {
+  auto mode = outcome.modes.find(MemoryMode::kPinned);
+  if (mode == outcome.modes.end()) mode = outcome.modes.upper_bound(MemoryMode::kDevice);
+  const std::vector<Config> leaders =
+      variant_leaders(outcome.kernels, std::numeric_limits<double>::infinity());
+  if (mode == outcome.modes.end() || leaders.size() < 2) return;
+  const auto failed = [](const Trial& trial) { return trial.result.status != Status::kOk; };
+  std::vector<Trial> trials;
+  for (const Config& kernel : leaders) {
+    const Config config = fitted(runner, outcome.workload, kernel, transfer_of(mode->second.config));
+    trials.push_back(runner.run(runner.plan(outcome.workload, config)));
+  }
+  std::erase_if(trials, failed);
+  if (!trials.empty()) trials = runner.rerun_in_turn(trials);
+  std::erase_if(trials, failed);
+  sort_by_time(trials);
+  outcome.variants_host_to_host = std::move(trials);
 }
 
 void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& small_batch, MemoryMode mode,
@@ -144,7 +163,8 @@ void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& sma
   }
   search.try_plainly();
   if (mode != MemoryMode::kMapped) return;
-  for (const Config& kernel : variant_leaders(outcome.kernels)) search.try_kernel(kernel);
+  // Across the link other things count than on the card, so each variant that is not hopeless gets a try.
+  for (const Config& kernel : variant_leaders(outcome.kernels, 3)) search.try_kernel(kernel);
 }
 
 }  // namespace
@@ -185,6 +205,7 @@ void search_transfers(TrialRunner& runner, Outcome& outcome, const Outcome& smal
     }
     hold_final(runner, std::move(passed), outcome);
   }
+  if (context.family.variants_differ_in_transfers()) compare_variants(runner, outcome);
 }
 
 }  // namespace gtune

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "db/records/bytes.hpp"
 #include "db/records/clock.hpp"
 #include "db/records/hash.hpp"
 #include "kernels/probes/probes.hpp"
@@ -44,11 +45,10 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
   std::vector<std::string> files = context.family.host_files(info_.kind);
   if (on_gpu()) files.emplace_back("kernels/runtime/pipeline.hpp");
   const SweepOptions& options = context.options;
-  const std::string_view input{reinterpret_cast<const char*>(options.input.elements.data()),
-                               options.input.elements.size()};
-  circumstances_ = hash_text(fmt::format("{}\n{}\n{}\n{} {} {}\n{}", model_of(info_), compiler_name_,
-                                         hash_text(context.family.sources().flatten(files)), kMethodVersion,
-                                         name(options.cache), options.seed, hash_text(input)));
+  circumstances_ =
+      hash_text(fmt::format("{}\n{}\n{}\n{} {} {}\n{}", model_of(info_), compiler_name_,
+                            hash_text(context.family.sources().flatten(files)), kMethodVersion,
+                            name(options.cache), options.seed, hash_text(as_text(options.input.elements))));
   if (on_gpu()) probes_.request(probes::all_kernels());
 }
 

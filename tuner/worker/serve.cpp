@@ -1,5 +1,6 @@
 #include "tuner/worker/serve.hpp"
 
+#include "db/records/bytes.hpp"
 #include "db/records/errors.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/wire.hpp"
@@ -17,9 +18,10 @@ std::string answer(Device& device, const Message& call) {
   if (verb == kMeasure) return encode(device.measure(decode<Request>(call.at(1))));
   if (verb == kTrace) return encode(device.trace(decode<Request>(call.at(1))));
   const auto data = std::as_bytes(std::span{call.back()});
-  if (verb == kApply) {
-    return std::string{
-        as_text(device.apply(decode<Workload>(call.at(1)), decode<Candidate>(call.at(2)), data))};
+  if (verb == kApply) return std::string{as_text(device.apply(data))};
+  if (verb == kLoad) {
+    device.load(decode<Workload>(call.at(1)), decode<Candidate>(call.at(2)));
+    return {};
   }
   if (verb != kPrepare) throw std::invalid_argument{"the worker does not know '" + verb + "'"};
   device.prepare(decode<Setup>(call.at(1)), data);

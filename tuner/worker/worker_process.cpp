@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "db/records/bytes.hpp"
 #include "db/records/errors.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/wire.hpp"
@@ -95,9 +96,12 @@ Trace WorkerProcess::trace(const Request& request) {
   }
 }
 
-Bytes WorkerProcess::apply(const Workload& workload, const Candidate& candidate,
-                           std::span<const std::byte> input) {
-  const std::string output = call({kApply, encode(workload), encode(candidate), as_text(input)});
+void WorkerProcess::load(const Workload& workload, const Candidate& candidate) {
+  call({kLoad, encode(workload), encode(candidate)});
+}
+
+Bytes WorkerProcess::apply(std::span<const std::byte> inputs) {
+  const std::string output = call({kApply, as_text(inputs)});
   const auto bytes = std::as_bytes(std::span{output});
   return {bytes.begin(), bytes.end()};
 }

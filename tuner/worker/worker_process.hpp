@@ -16,8 +16,8 @@ class WorkerProcess final : public Device {
   void prepare(const Setup& setup, std::span<const std::byte> input) override;
   std::vector<Measurement> measure(const Request& request) override;
   Trace trace(const Request& request) override;
-  Bytes apply(const Workload& workload, const Candidate& candidate,
-              std::span<const std::byte> input) override;
+  void load(const Workload& workload, const Candidate& candidate) override;
+  Bytes apply(std::span<const std::byte> inputs) override;
 
  private:
   std::string call(std::initializer_list<std::string_view> message, std::optional<Seconds> patience = {});

@@ -91,7 +91,7 @@ TEST_F(Npy, RefusesOtherTypesByName) {
 }
 
 TEST_F(Npy, RefusesShapesThatDoNotFitTheFile) {
-  EXPECT_THAT(refusal(npy("|u1", "(4,)", "abcd")), HasSubstr("reshape"));
+  EXPECT_THAT(refusal(npy("|u1", "()", "a")), HasSubstr("reshape"));
   EXPECT_THAT(refusal(npy("|u1", "(1, 1, 2, 2)", "abcd")), HasSubstr("reshape"));
   EXPECT_THAT(refusal(npy("|u1", "(0, 4)", "")), HasSubstr("no elements"));
   EXPECT_THAT(refusal(npy("|u1", "(-2, -2)", "abcd")), HasSubstr("damaged"));

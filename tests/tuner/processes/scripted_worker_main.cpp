@@ -46,10 +46,8 @@ class ScriptedWorker final : public Device {
     return {12.5};
   }
 
-  Bytes apply(const Workload& /*workload*/, const Candidate& /*candidate*/,
-              std::span<const std::byte> input) override {
-    return {input.rbegin(), input.rend()};
-  }
+  void load(const Workload& /*workload*/, const Candidate& /*candidate*/) override {}
+  Bytes apply(std::span<const std::byte> input) override { return {input.rbegin(), input.rend()}; }
 
  private:
   bool has_card_;

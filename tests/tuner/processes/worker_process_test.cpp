@@ -93,7 +93,7 @@ TEST_F(Worker, CarriesBinaryDataLargerThanASocketsBuffer) {
   const Bytes input = random_elements(Precision::kF32, 1U << 20U, 1);
   const std::string image{"\0\xff\x80", 3};
 
-  EXPECT_EQ(worker.apply({}, {}, input), Bytes(input.rbegin(), input.rend()));
+  EXPECT_EQ(worker.apply(input), Bytes(input.rbegin(), input.rend()));
   EXPECT_TRUE(worker.measure_limits({{"", "", image}}).contains(image));
 }
 

@@ -58,8 +58,8 @@ class ScriptedDevice final : public Device {
         memory_mode(request.candidates.at(0).config) == MemoryMode::kMapped};
   }
 
-  Bytes apply(const Workload& /*workload*/, const Candidate& /*candidate*/,
-              std::span<const std::byte> /*input*/) override {
+  void load(const Workload& /*workload*/, const Candidate& /*candidate*/) override {}
+  Bytes apply(std::span<const std::byte> /*input*/) override {
     throw std::logic_error{"a sweep applies nothing"};
   }
 

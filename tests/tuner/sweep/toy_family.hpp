@@ -51,12 +51,16 @@ class ToyFamily final : public Family {
     const std::size_t bytes = signature(workload).inputs.front().bytes();
     const std::string variant = to_text(config.at("variant"));
     const runtime::Kernel kernel{variant + ".cuh", variant + "<" + to_text(config.at("tile")) + ">"};
-    return {{bytes},
-            {bytes},
-            0,
-            [kernel](runtime::Backend& backend, const runtime::Buffers& /*buffers*/, std::int64_t /*items*/,
-                     runtime::Stream stream) { backend.launch(kernel, {}, stream); }};
+    runtime::Job job{
+        {bytes},
+        {bytes},
+        0,
+        [kernel](runtime::Backend& backend, const runtime::Buffers& /*buffers*/, std::int64_t /*items*/,
+                 runtime::Stream stream) { backend.launch(kernel, {}, stream); }};
+    if (refuses) job.refusal = refuses(workload, variant);
+    return job;
   }
+  [[nodiscard]] bool variants_differ_in_transfers() const override { return copies_differ; }
   [[nodiscard]] CpuJob cpu_job(const Workload& /*workload*/, const Config& /*config*/) const override {
     throw std::logic_error{"only a device computes"};
   }
@@ -65,6 +69,9 @@ class ToyFamily final : public Family {
   [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
     return {kind == DeviceKind::kGpu ? "enqueue.hpp" : "cpu.hpp"};
   }
+
+  std::function<std::string(const Workload&, const std::string& variant)> refuses;
+  bool copies_differ = false;
 
  private:
   SourceTree sources_ = smooth::family().sources();  ///< For the pipeline's files.

@@ -1,0 +1,86 @@
+#include "tuner/cli/applier.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "db/records/errors.hpp"
+#include "db/winners_file.hpp"
+#include "kernels/runtime/dry_backend.hpp"
+#include "tuner/cli/sweep_options.hpp"
+#include "tuner/compile/kernel_builder.hpp"
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/sweep/winner_choice.hpp"
+
+namespace gtune {
+namespace {
+
+/// The winner's kernel with a transfer that suits this many images of this size.
+Config for_pageable_data(const Family& family, const Workload& workload, const Config& chosen) {
+  constexpr std::int64_t kChunkBytes = 16 << 20;
+  runtime::Transfer transfer{runtime::Mode::kPageable};
+  if (chosen.contains("memory") && memory_mode(chosen) == MemoryMode::kStaged) transfer = transfer_of(chosen);
+  const std::int64_t image_bytes = work_of(family, workload).input_bytes / workload.batch;
+  transfer.chunk = std::clamp<std::int64_t>(kChunkBytes / image_bytes, 1, workload.batch);
+  return with_transfer(chosen, transfer);
+}
+
+}  // namespace
+
+Workload workload_to_apply(const Invocation& invocation, Size size, Precision precision,
+                           std::int64_t images) {
+  const Family& family = invocation.family();
+  const Assignments assignments = assignments_of(family, invocation.flags.sets);
+  if (!assignments.overrides.empty()) {
+    throw InputError{"apply takes only settings, which change the result; parameters come from the winner"};
+  }
+  const Workload workload = combine(family, {{size}, assignments.settings, {precision}, {images}}).front();
+  for (const auto& [setting, values] : assignments.settings) {
+    if (values.size() > 1) throw InputError{"apply takes one value for " + setting};
+    if (!workload.settings.contains(setting)) {
+      throw InputError{fmt::format("{} does not apply to {}, which is {}", setting, *invocation.flags.input,
+                                   name(precision))};
+    }
+  }
+  if (family.signature(workload).outputs.size() != 1)
+    throw InputError{family.name() + " has several outputs, so it cannot be applied to a file"};
+  return workload;
+}
+
+bool makes_images(const Family& family, Workload workload) {
+  // At some sizes a few numbers are as many as the pixels, but not at two.
+  return std::ranges::all_of(std::array{2, 3}, [&](int side) {
+    workload.width = workload.height = side;
+    return family.signature(workload).outputs.front().elements == workload.width * workload.height;
+  });
+}
+
+Applier::Applier(const Invocation& invocation, const Workload& workload) : workload_{workload} {
+  const Family& family = invocation.family();
+  const bool has_results = invocation.flags.db || std::filesystem::exists(invocation.database());
+  const std::vector<Winner> winners =
+      has_results ? read_winners(invocation.database(), family.name()) : std::vector<Winner>{};
+
+  open_ = invocation.open_device();
+  if (!open_.why_not_gpu.empty())
+    fmt::print(stderr, "There is no GPU, so this runs on the CPU: {}.\n", open_.why_not_gpu);
+  if (const auto remark = family.remark(workload)) fmt::print(stderr, "{}\n", *remark);
+  const Winner* winner = nearest_winner(family, winners, workload, open_.info);
+  if (winner != nullptr) tuned_for_ = winner->trial.workload;
+  config_ = winner != nullptr ? winner->trial.config : family.default_config(workload, open_.info);
+  Code code;
+  if (open_.info.kind == DeviceKind::kGpu) {
+    config_ = for_pageable_data(family, workload, config_);
+    const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
+    KernelBuilder builder{*compiler, family.sources(), open_.info.compute_capability};
+    code = builder.code(needs_of(family.job(workload, config_), card_of(open_.info)).kernels);
+  }
+  open_.device->load(workload, {config_, code});
+}
+
+std::string Applier::description() const {
+  return fmt::format("{} on {}, with {}", to_text(workload_), open_.info.name,
+                     tuned_for_ ? "the winner for " + to_text(*tuned_for_) : "the default configuration");
+}
+
+}  // namespace gtune

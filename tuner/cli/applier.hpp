@@ -1,0 +1,37 @@
+#pragma once
+
+#include "db/records/run.hpp"
+#include "tuner/cli/invocation.hpp"
+#include "tuner/sweep/workloads.hpp"
+
+namespace gtune {
+
+/// What `apply` is to compute on images of this size and type, by the settings in its flags.
+Workload workload_to_apply(const Invocation& invocation, Size size, Precision precision, std::int64_t images);
+
+/// Whether the family's result is an image like its input, and not a few numbers.
+bool makes_images(const Family& family, Workload workload);
+
+/// A device that is loaded with the nearest winner, or else with the default.
+class Applier {
+ public:
+  Applier(const Invocation& invocation, const Workload& workload);
+
+  /// One batch: each input's images after the other's.
+  Bytes operator()(std::span<const std::byte> inputs) const { return open_.device->apply(inputs); }
+
+  [[nodiscard]] const DeviceInfo& device() const { return open_.info; }
+  [[nodiscard]] const Workload& workload() const { return workload_; }
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] bool is_tuned() const { return tuned_for_.has_value(); }
+  /// What runs where, and why.
+  [[nodiscard]] std::string description() const;
+
+ private:
+  Workload workload_;
+  OpenDevice open_;
+  Config config_;
+  std::optional<Workload> tuned_for_;
+};
+
+}  // namespace gtune

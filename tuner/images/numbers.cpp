@@ -1,0 +1,59 @@
+#include "tuner/images/numbers.hpp"
+
+#include <fmt/format.h>
+
+#include "db/files.hpp"
+#include "db/records/bytes.hpp"
+#include "db/records/errors.hpp"
+#include "tuner/images/formats.hpp"
+#include "tuner/images/npy_header.hpp"
+
+namespace gtune {
+namespace {
+
+std::int64_t count_of(const Numbers& numbers) {
+  return static_cast<std::int64_t>(numbers.elements.size() / element_bytes(numbers.type));
+}
+
+std::string number_text(double value, ElementType type) {
+  if (type == Precision::kF64) return fmt::format("{}", value);
+  if (type == Precision::kF32 || type == Precision::kF16) return fmt::format("{}", static_cast<float>(value));
+  return fmt::format("{:.0f}", value);
+}
+
+std::string as_npy(const Numbers& numbers) {
+  constexpr std::array kDtypes{"|u1", "<f2", "<f4", "<f8", "<u4", "<u8"};
+  NpyHeader header{kDtypes.at(numbers.type.kind())};
+  if (numbers.from == Axes::kBatch || numbers.from == Axes::kColour)
+    header.shape.push_back(count_of(numbers) / numbers.per_plane);
+  if (numbers.per_plane > 1) header.shape.push_back(numbers.per_plane);
+  return to_bytes(header).append(as_text(numbers.elements));
+}
+
+}  // namespace
+
+std::string to_text(const Numbers& numbers) {
+  std::string text;
+  for (std::int64_t i = 0; i < count_of(numbers); ++i) {
+    text += number_text(element_at(numbers.elements.data(), numbers.type, i), numbers.type);
+    text += (i + 1) % numbers.per_plane == 0 ? '\n' : ',';
+  }
+  return text;
+}
+
+void check_numbers_writable(const std::filesystem::path& file) {
+  const std::string extension = lower_case_extension(file);
+  if (extension != ".npy" && extension != ".csv" && extension != ".txt") {
+    throw InputError{
+        fmt::format("cannot write '{}': the result is numbers, so the name must end in .npy, .csv or .txt",
+                    file.string())};
+  }
+  check_file_writable(file);
+}
+
+void write_numbers(const Numbers& numbers, const std::filesystem::path& file) {
+  check_numbers_writable(file);
+  write_file_atomically(file, lower_case_extension(file) == ".npy" ? as_npy(numbers) : to_text(numbers));
+}
+
+}  // namespace gtune

@@ -1,0 +1,22 @@
+// From which size and batch on a card beats the tuned CPU version, host to host.
+#pragma once
+
+#include "tuner/sweep/report.hpp"
+
+namespace gtune {
+
+/// Over a sweep's sizes and batches, for one precision, one choice of settings and one kind of memory.
+struct Crossover {
+  Precision precision = Precision::kF32;
+  Values settings;
+  CallerMemory memory = CallerMemory::kPageable;
+  /// The least work on which the card wins, as it does on all that has as many pixels or more.
+  std::optional<Workload> from;
+  int wins = 0;
+  int compared = 0;
+};
+
+/// In the order of the sweep, for whatever has both a card's winner and the CPU's.
+std::vector<Crossover> crossovers(const SweepReport& report);
+
+}  // namespace gtune
