@@ -103,9 +103,9 @@ struct Job {
   std::size_t kept_bytes = 0;
   /// Runs once on fresh scratch and kept memory, with the most items that a call will bring, and is waited
   /// for.
-  Step prepare;
+  Step prepare{};
   std::size_t host_scratch_bytes = 0;  ///< Pinned.
-  std::string refusal;                 ///< Why this configuration cannot do the work; it is then never run.
+  std::string refusal{};               ///< Why this configuration cannot do the work; it is then never run.
 };
 
 /// The inputs and outputs from item `first` on. Scratch is not the caller's, and stays where it is.
