@@ -1,0 +1,93 @@
+// Turns an image's size and a configuration into launches.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/histogram/problem.hpp"
+#include "kernels/runtime/backend.hpp"
+
+namespace gtune::histogram {
+
+enum class Variant : std::uint8_t { kGlobalAtomics, kBlockTable, kWarpTables, kLaneTables };
+
+/// `gtune list histogram` explains each value. A variant ignores those that it does not have.
+struct Tuning {
+  Variant variant = Variant::kGlobalAtomics;
+  int threads = 256;
+  int blocks_per_sm = 1;
+  int copies = 1;
+  int vector = 16;
+  int loads = 1;
+  int one_launch = 0;
+};
+
+/// For sizes and cards that were never tuned. A small image cannot pay for clearing and adding up 32 tables.
+constexpr Tuning default_tuning(std::int64_t pixels) {
+  if (pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 2, 1};
+  return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, 2, 1};
+}
+
+/// There are counters for this many. More images fill a card with one block each, which needs none.
+constexpr std::int64_t kMaxSharedImages = 1024;
+constexpr std::size_t kCounterBytes = kMaxSharedImages * kBins * sizeof(Counter);
+
+/// As many as fill the card once, unless that would leave threads without a vector.
+constexpr unsigned blocks_per_image(std::int64_t vectors, std::int64_t images, int threads, int blocks_per_sm,
+                                    const runtime::Card& card) {
+  if (images > kMaxSharedImages) return 1;
+  const std::int64_t share = std::int64_t{card.multiprocessors} * blocks_per_sm / images;
+  return static_cast<unsigned>(
+      std::max<std::int64_t>(std::min(share, divide_up<std::int64_t>(vectors, threads)), 1));
+}
+
+inline runtime::Kernel kernel_of(const Tuning& tuning) {
+  if (tuning.variant == Variant::kGlobalAtomics)
+    return {"kernels/histogram/cuda/global_atomics.cuh", "gtune::histogram::global_atomics<unsigned char>"};
+  return {
+      "kernels/histogram/cuda/shared_tables.cuh",
+      runtime::instantiate("gtune::histogram::shared_tables", std::to_string(tuning.copies).c_str(),
+                           {tuning.variant == Variant::kLaneTables ? 1 : 0, tuning.vector, tuning.loads})};
+}
+
+/// With `one_launch`, `buffers.kept` holds kCounterBytes of zeros, and is left so.
+inline void enqueue(runtime::Backend& backend, const Tuning& tuning, std::int64_t pixels,
+                    const runtime::Buffers& buffers, std::int64_t images, runtime::Stream stream) {
+  const runtime::Kernel kernel = kernel_of(tuning);
+  const auto threads = static_cast<unsigned>(tuning.threads);
+  const auto size = static_cast<unsigned>(pixels);
+  std::byte* counters = tuning.one_launch != 0 ? buffers.kept : nullptr;
+  if (counters == nullptr)
+    backend.zero(buffers.outputs[0], static_cast<std::size_t>(images) * kTableBytes, stream);
+
+  for (std::int64_t first = 0; first < images; first += runtime::kMaxGridSide) {
+    const auto rows = static_cast<unsigned>(smaller<std::int64_t>(images - first, runtime::kMaxGridSide));
+    const std::byte* in = buffers.inputs[0] + first * pixels;
+    std::byte* counts = buffers.outputs[0] + first * kTableBytes;
+    if (tuning.variant == Variant::kGlobalAtomics) {
+      backend.launch(kernel, {{divide_up(size, threads), rows}, {threads}}, stream, in, size, counts);
+    } else {
+      const unsigned blocks = blocks_per_image(pixels / tuning.vector, images, tuning.threads,
+                                               tuning.blocks_per_sm, backend.card());
+      backend.launch(kernel,
+                     {{blocks, rows}, {threads}, static_cast<std::size_t>(tuning.copies) * kTableBytes},
+                     stream, in, size, counts, counters);
+    }
+  }
+}
+
+inline runtime::Job job_of(std::int64_t pixels, const Tuning& tuning) {
+  runtime::Job job;
+  job.input_bytes = {static_cast<std::size_t>(pixels)};
+  job.output_bytes = {kTableBytes};
+  job.enqueue = [pixels, tuning](runtime::Backend& backend, const runtime::Buffers& buffers,
+                                 std::int64_t images, runtime::Stream stream) {
+    enqueue(backend, tuning, pixels, buffers, images, stream);
+  };
+  if (tuning.one_launch == 0) return job;
+  job.kept_bytes = kCounterBytes;
+  job.prepare = [](runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t /*images*/,
+                   runtime::Stream stream) { backend.zero(buffers.kept, kCounterBytes, stream); };
+  return job;
+}
+
+}  // namespace gtune::histogram

@@ -1,0 +1,172 @@
+#include "kernels/histogram/family.hpp"
+
+#include <fmt/format.h>
+
+#include "db/records/errors.hpp"
+#include "kernels/histogram/cpu/histogram_cpu.hpp"
+#include "kernels/histogram/cpu/reference.hpp"
+#include "kernels/histogram/space.hpp"
+#include "kernels/histogram/synthetic.hpp"
+
+namespace gtune {
+
+const SourceTree& histogram_sources();
+
+namespace histogram {
+
+constexpr auto names_of(Content /*tag*/) { return names("noise", "flat", "photo"); }
+
+namespace {
+
+std::int64_t pixels_of(const Workload& workload) { return workload.width * workload.height; }
+
+Content content_of(const Workload& workload) {
+  const auto chosen = workload.settings.find("data");
+  if (chosen == workload.settings.end()) return Content::kPhoto;
+  return from_name<Content>(to_text(chosen->second)).value_or(Content::kPhoto);
+}
+
+const std::uint8_t* pixels_in(const runtime::Buffers& buffers) {
+  return reinterpret_cast<const std::uint8_t*>(buffers.inputs[0]);
+}
+std::uint32_t* counts_in(const runtime::Buffers& buffers) {
+  return reinterpret_cast<std::uint32_t*>(buffers.outputs[0]);
+}
+
+std::string tuned_row(const Workload& workload, const Config& config) {
+  const Tuning t = tuning_of(config);
+  return fmt::format("Content{{{}}}, {{Variant{{{}}}, {}, {}, {}, {}, {}, {}}}",
+                     static_cast<int>(content_of(workload)), static_cast<int>(t.variant), t.threads,
+                     t.blocks_per_sm, t.copies, t.vector, t.loads, t.one_launch);
+}
+
+std::vector<runtime::Job> default_jobs(Precision /*precision*/) {
+  return {job_of(1, default_tuning(1)), job_of(kMaxPixels, default_tuning(kMaxPixels))};
+}
+
+class Histogram final : public Family {
+ public:
+  [[nodiscard]] std::string name() const override { return "histogram"; }
+  [[nodiscard]] std::string summary() const override { return "how many pixels have each of the 256 values"; }
+  [[nodiscard]] std::vector<Precision> precisions() const override { return {Precision::kU8}; }
+
+  [[nodiscard]] std::vector<Setting> settings() const override {
+    return {{.name = "data",
+             .summary = "the synthetic images that are timed; results are checked on all three kinds",
+             .default_value = "photo",
+             .choices = {"noise", "flat", "photo"},
+             .swept = {"noise", "flat", "photo"}}};
+  }
+
+  void require_valid(const Workload& workload) const override { require_countable(workload); }
+
+  [[nodiscard]] Signature signature(const Workload& workload) const override {
+    return {{{"in", Precision::kU8, pixels_of(workload)}}, {{"counts", ElementType::kU32, kBins}}};
+  }
+
+  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
+    return pixels_of(workload);
+  }
+
+  void reference(const Workload& workload, const runtime::Buffers& buffers,
+                 std::int64_t items) const override {
+    const std::int64_t pixels = pixels_of(workload);
+#pragma omp parallel for
+    for (std::int64_t i = 0; i < items; ++i)
+      histogram::reference(pixels_in(buffers) + i * pixels, pixels, counts_in(buffers) + i * kBins);
+  }
+  [[nodiscard]] bool reference_is_exact(const Workload& /*workload*/) const override { return true; }
+  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
+
+  [[nodiscard]] std::vector<Pattern> patterns(const Workload& workload) const override {
+    std::vector<Pattern> all;
+    for (const Content content : every<Content>()) {
+      if (content != content_of(workload)) all.push_back(pattern_of(content, workload));
+    }
+    all.push_back(pattern_of(content_of(workload), workload));
+    return all;
+  }
+
+  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
+    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
+  }
+
+  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu)
+      return {{"variant", "cpu"}, {"threads", device.processors}, {"tables", 1}};
+    return {{"variant", "global_atomics"}, {"threads", Tuning{}.threads}};
+  }
+
+  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu)
+      return {{"variant", "cpu"}, {"threads", device.processors}, {"tables", CpuConfig{}.tables}};
+    const Tuning t = default_tuning(pixels_of(workload));
+    Config config{{"variant", std::string{gtune::name(t.variant)}},
+                  {"threads", t.threads},
+                  {"blocks_per_sm", t.blocks_per_sm},
+                  {"vector", t.vector},
+                  {"loads", t.loads},
+                  {"one_launch", t.one_launch}};
+    if (t.copies > 1) config["copies"] = t.copies;
+    return config;
+  }
+
+  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
+    return job_of(pixels_of(workload), tuning_of(config));
+  }
+
+  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
+    const CpuConfig tuning{value_of(config, "threads"), value_of(config, "tables")};
+    return [tuning, pixels = pixels_of(workload)](const runtime::Buffers& buffers, std::int64_t items) {
+      count_on_cpu(tuning, pixels_in(buffers), pixels, items, counts_in(buffers));
+    };
+  }
+
+  [[nodiscard]] const SourceTree& sources() const override { return histogram_sources(); }
+
+  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
+    return {kind == DeviceKind::kGpu ? "kernels/histogram/enqueue.hpp"
+                                     : "kernels/histogram/cpu/histogram_cpu.cpp",
+            "kernels/histogram/synthetic.hpp"};
+  }
+
+  [[nodiscard]] std::optional<Launcher> launcher() const override {
+    return Launcher{"kernels/histogram/plan.hpp",
+                    "gtune::histogram::Plan plan(width, height, batch);\n"
+                    "cudaError_t a = plan.run(device_in, device_counts, stream);\n"
+                    "cudaError_t b = plan.run_host(in, counts, frames);",
+                    tuned_row, default_jobs};
+  }
+};
+
+}  // namespace
+
+Pattern pattern_of(Content content, const Workload& workload) {
+  const auto make = [content, width = workload.width, height = workload.height](
+                        const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
+    Bytes images(spec.bytes() * items);
+    auto* pixels = reinterpret_cast<unsigned char*>(images.data());
+#pragma omp parallel for
+    for (std::int64_t row = 0; row < items * height; ++row) {
+      const SyntheticImage image{content, width, height, seed * 1'000'003 + row / height};
+      image.fill_row(row % height, pixels + row * width);
+    }
+    return images;
+  };
+  return {content == Content::kPhoto ? "synthetic photo" : std::string{name(content)}, make};
+}
+
+void require_countable(const Workload& workload) {
+  if (pixels_of(workload) <= kMaxPixels) return;
+  throw InputError{
+      fmt::format("{}x{} is too large for {}: counts have 32 bits, so an image has under 2^32 pixels",
+                  workload.width, workload.height, workload.family)};
+}
+
+const Family& family() {
+  static const Histogram histogram;
+  return histogram;
+}
+
+}  // namespace histogram
+}  // namespace gtune

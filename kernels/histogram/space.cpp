@@ -1,0 +1,97 @@
+#include "kernels/histogram/space.hpp"
+
+#include <bit>
+
+#include "db/records/errors.hpp"
+#include "kernels/family.hpp"
+
+namespace gtune::histogram {
+namespace {
+
+Constraint power_of_two(const std::string& name) {
+  return {name + " is a power of two",
+          [name](const Config& config) { return std::has_single_bit(0U + value_of(config, name)); }};
+}
+
+template <class Test>
+Constraint constraint(std::string name, std::vector<std::string> waived_by, Test test) {
+  return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
+          std::move(waived_by)};
+}
+
+VariantSpace with_tables(Variant variant, const char* summary, Integers copies, const Workload& workload,
+                         const DeviceInfo& device) {
+  const auto vectors_per_thread = [=](const Tuning& t) {
+    const std::int64_t vectors = workload.width * workload.height / t.vector;
+    const std::int64_t blocks =
+        blocks_per_image(vectors, workload.batch, t.threads, t.blocks_per_sm, card_of(device));
+    return divide_up(vectors, blocks * t.threads);
+  };
+  VariantSpace space{
+      std::string{name(variant)},
+      summary,
+      {{"threads", "threads in a block", {128, 256, 512, 1024}, kWarpSize, 1024},
+       {"blocks_per_sm", "blocks for each multiprocessor, if there is work for them", {1, 2, 4}, 1, 64},
+       {"vector", "pixels in one load", {16}, 4, 16, true},
+       {"loads", "loads in flight for each thread", {1, 2, 4}, 1, 8, true},
+       {"one_launch", "1 finishes through counters that stay zero; 0 clears the output first", {0, 1}, 0, 1}},
+      {power_of_two("vector"),
+       constraint("the block is whole warps", {}, [](const Tuning& t) { return t.threads % kWarpSize == 0; }),
+       constraint("a multiprocessor gets 512 to 2048 threads", {"threads", "blocks_per_sm"},
+                  [](const Tuning& t) {
+                    return t.threads * t.blocks_per_sm >= 512 && t.threads * t.blocks_per_sm <= 2048;
+                  }),
+       constraint("the loads in flight suit a thread's share", {"loads"},
+                  [=](const Tuning& t) {
+                    const std::int64_t share = vectors_per_thread(t);
+                    return share > 4 ? t.loads > 1 : t.loads == static_cast<int>(std::bit_ceil(0UL + share));
+                  }),
+       constraint("only the largest blocks try clearing first", {"one_launch", "threads"},
+                  [](const Tuning& t) { return t.one_launch != 0 || t.threads == 1024; })}};
+  if (copies.empty()) return space;
+  space.parameters.push_back({"copies", "tables in a block", std::move(copies), 2, kWarpSize, true});
+  space.constraints.push_back(power_of_two("copies"));
+  return space;
+}
+
+}  // namespace
+
+Space gpu_space(const Workload& workload, const DeviceInfo& card) {
+  return {
+      {std::string{name(Variant::kGlobalAtomics)},
+       "a thread for each pixel adds to the output",
+       {{"threads", "threads in a block", {256}, kWarpSize, 1024}},
+       {}},
+      with_tables(Variant::kBlockTable, "one table for each block, in shared memory", {}, workload, card),
+      with_tables(Variant::kWarpTables, "a block's warps spread over several tables", {4}, workload, card),
+      with_tables(Variant::kLaneTables, "a warp's lanes spread over tables that lie in different banks", {32},
+                  workload, card)};
+}
+
+Space cpu_space(const Workload& /*workload*/, const DeviceInfo& cpu) {
+  return {{"cpu",
+           "threads that each count in several tables",
+           {{"threads", "threads", {cpu.processors}, 1, 1024},
+            {"tables", "tables for each thread", {1, 4, 8}, 1, 8}},
+           {power_of_two("tables")}}};
+}
+
+Tuning tuning_of(const Config& config) {
+  const auto named = config.find("variant");
+  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
+  if (!variant) throw InputError{"'" + to_text(config) + "' names none of histogram's variants"};
+  const auto get = [&](const char* name, int absent) {
+    return static_cast<int>(integer_or(config, name, absent));
+  };
+  const Tuning absent;
+  if (*variant == Variant::kGlobalAtomics) return {*variant, get("threads", absent.threads)};
+  return {*variant,
+          get("threads", absent.threads),
+          get("blocks_per_sm", absent.blocks_per_sm),
+          *variant == Variant::kBlockTable ? 1 : get("copies", absent.copies),
+          get("vector", absent.vector),
+          get("loads", absent.loads),
+          get("one_launch", absent.one_launch)};
+}
+
+}  // namespace gtune::histogram

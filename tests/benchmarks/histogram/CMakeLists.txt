@@ -1,0 +1,3 @@
+gtune_nvcc_library(histogram_cub_peer cub_peer.cu)
+add_executable(histogram_benchmark benchmark.cpp)
+target_link_libraries(histogram_benchmark PRIVATE benchmark_timing histogram_cub_peer histogram_plan)
