@@ -2,13 +2,10 @@
 
 #include <vector>
 
+#include "kernels/conv/border.hpp"
 #include "kernels/runtime/pixel.hpp"
 
 namespace gtune::conv {
-
-/// What lies outside the image: nothing, the edge pixel, the other side, or a mirror image that repeats the
-/// edge pixel. These are padarray's 0, 'replicate', 'circular' and 'symmetric'.
-enum class Border : std::uint8_t { kZero, kReplicate, kWrap, kSymmetric };
 
 constexpr int kMaxFilterSide = 4095;
 constexpr int kMaxTaps = 1 << 16;

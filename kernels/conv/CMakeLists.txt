@@ -1,0 +1,5 @@
+add_subdirectory(cpu)
+
+add_library(gtune_conv family.cpp from_records.cpp space.cpp)
+target_link_libraries(gtune_conv PUBLIC gtune_family gtune_conv_cpu PRIVATE fmt::fmt)
+gtune_embed_sources(gtune_conv conv_sources ${GTUNE_SHARED_KERNEL_SOURCES} *.hpp cuda/*.cuh cpu/*pp)

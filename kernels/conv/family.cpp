@@ -1,0 +1,172 @@
+#include "kernels/conv/family.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/conv/cpu/conv_cpu.hpp"
+#include "kernels/conv/cpu/reference.hpp"
+#include "kernels/conv/enqueue.hpp"
+#include "kernels/conv/from_records.hpp"
+#include "kernels/conv/space.hpp"
+
+namespace gtune {
+
+const SourceTree& conv_sources();
+
+namespace conv {
+namespace {
+
+bool is_on_cpu(const Config& config) { return config.at("variant") == Value{"cpu"}; }
+
+std::string tuned_row(const Workload& workload, const Config& config) {
+  const Problem problem = problem_of(workload);
+  return fmt::format("{{runtime::PixelType{{{}}}, {}, {}, {}}}, {}", static_cast<int>(problem.type),
+                     problem.filter.width, problem.filter.height, is_separable(problem),
+                     initialiser_of(tuning_of(config)));
+}
+
+/// A filter for each branch of default_tuning.
+std::vector<runtime::Job> default_jobs(Precision precision) {
+  std::vector<runtime::Job> jobs;
+  for (const char* filter : {"3x3", "5x5", "7x7", "9x9", "63x63", "gaussian:2", "gaussian:20"}) {
+    const Problem problem =
+        problem_of({"conv", 16, 16, precision, 1, {{"filter", filter}, {"border", "zero"}}});
+    jobs.push_back(job_of(problem, default_tuning(problem)));
+  }
+  return jobs;
+}
+
+/// Multiply-adds for each pixel.
+std::int64_t direct_operations(const Problem& problem, bool factored) {
+  const Filter& filter = problem.filter;
+  return factored && is_separable(problem) ? filter.width + filter.height : std::ssize(filter.taps);
+}
+
+/// No known transform takes fewer than 2 log2(n) for each of n complex values. Those hold two pixels, and go
+/// there and back.
+std::int64_t fft_operations(std::int64_t cells) { return 2 * static_cast<std::int64_t>(std::log2(cells)); }
+
+class Conv final : public Family {
+ public:
+  [[nodiscard]] std::string name() const override { return "conv"; }
+  [[nodiscard]] std::string summary() const override {
+    return "2-D convolution with any filter, as MATLAB's conv2 'same'";
+  }
+  [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
+
+  [[nodiscard]] std::vector<Setting> settings() const override {
+    return {filter_setting("7x7"), border_setting(Border::kZero)};
+  }
+
+  void require_valid(const Workload& workload) const override { problem_of(workload); }
+
+  [[nodiscard]] Signature signature(const Workload& workload) const override {
+    const std::int64_t pixels = workload.width * workload.height;
+    return {{{"in", workload.precision, pixels}}, {{"out", workload.precision, pixels}}};
+  }
+
+  /// An FFT's tile is larger than the filter.
+  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
+    const Problem problem = problem_of(workload);
+    return workload.width * workload.height *
+           std::min(direct_operations(problem, true), fft_operations(std::ssize(problem.filter.taps) + 1));
+  }
+
+  [[nodiscard]] std::int64_t operations_with(const Workload& workload, const Config& config) const override {
+    const Problem problem = problem_of(workload);
+    const std::int64_t pixels = workload.width * workload.height;
+    if (is_on_cpu(config)) return pixels * direct_operations(problem, integer_or(config, "factored", 1) != 0);
+    const Tuning tuning = tuning_of(config);
+    if (tuning.variant != Variant::kFft)
+      return pixels * direct_operations(problem, tuning.variant == Variant::kSeparable);
+    return fits(problem, tuning) ? pixels * fft_operations(FftSteps{problem, tuning}.cells()) : 0;
+  }
+
+  void reference(const Workload& workload, const runtime::Buffers& buffers,
+                 std::int64_t items) const override {
+    conv::reference(problem_of(workload), items, buffers.inputs[0], buffers.outputs[0]);
+  }
+
+  [[nodiscard]] double gain(const Workload& workload) const override { return gain_of(filter_of(workload)); }
+
+  /// Equal terms, as on a flat image, can all round the same way, so a sum's error grows with the taps and
+  /// not with their root. The constant covers factors and transforms. A half may then round the other way,
+  /// and a byte has had the FFT's nudge, which is sized for a bright image.
+  [[nodiscard]] double tolerance(const Workload& workload) const override {
+    const double last_places = 32 + static_cast<double>(filter_of(workload).taps.size()) / 2;
+    if (workload.precision == Precision::kF64) return last_places * 0x1p-52;
+    const double of_sum = last_places * 0x1p-24;
+    if (workload.precision == Precision::kF32) return of_sum;
+    return of_sum + (workload.precision == Precision::kF16 ? 0x1p-10 : 16 * kTieNudge);
+  }
+
+  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
+    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
+  }
+
+  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kGpu) return config_of({});
+    return {{"variant", "cpu"}, {"threads", device.processors}, {"band_rows", 32}, {"factored", 0}};
+  }
+
+  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
+    const Problem problem = problem_of(workload);
+    if (device.kind == DeviceKind::kGpu) return config_of(default_tuning(problem));
+    return {{"variant", "cpu"},
+            {"threads", device.processors},
+            {"band_rows", CpuConfig{}.band_rows},
+            {"factored", is_separable(problem) ? 1 : 0}};
+  }
+
+  [[nodiscard]] bool suits(const Workload& workload, const Config& config) const override {
+    return is_on_cpu(config) || refusal_of(problem_of(workload), tuning_of(config)).empty();
+  }
+
+  [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
+    const Problem problem = problem_of(workload);
+    if (is_on_cpu(config)) return integer_or(config, "factored", 1) != 0 || !is_separable(problem);
+    return is_good_guess(problem, tuning_of(config));
+  }
+
+  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
+    return job_of(problem_of(workload), tuning_of(config));
+  }
+
+  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
+    const CpuConfig usual;
+    const CpuConfig tuning{static_cast<int>(integer_or(config, "threads", usual.threads)),
+                           static_cast<int>(integer_or(config, "band_rows", usual.band_rows)),
+                           integer_or(config, "factored", 1) != 0};
+    return [convolver = std::make_shared<CpuConvolver>(problem_of(workload), tuning)](
+               const runtime::Buffers& buffers, std::int64_t items) {
+      convolver->run(buffers.inputs[0], buffers.outputs[0], items);
+    };
+  }
+
+  [[nodiscard]] const SourceTree& sources() const override { return conv_sources(); }
+
+  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
+    if (kind == DeviceKind::kGpu) return {"kernels/conv/enqueue.hpp"};
+    return {"kernels/conv/cpu/conv_cpu.cpp", "kernels/conv/cpu/tile_avx2.cpp",
+            "kernels/conv/cpu/tile_avx512.cpp", "kernels/conv/cpu/tile_portable.cpp"};
+  }
+
+  [[nodiscard]] std::optional<Launcher> launcher() const override {
+    return Launcher{
+        "kernels/conv/plan.hpp",
+        "gtune::conv::Filter filter{3, 2, {1, 2, 3, 4, 5, 6}};  // or gtune::conv::gaussian(2.0)\n"
+        "gtune::conv::Plan<float> plan(width, height, filter, gtune::conv::Border::kZero, batch);\n"
+        "cudaError_t a = plan.run(device_in, device_out, stream);\n"
+        "cudaError_t b = plan.run_host(in, out, frames);",
+        tuned_row, default_jobs};
+  }
+};
+
+}  // namespace
+
+const Family& family() {
+  static const Conv conv;
+  return conv;
+}
+
+}  // namespace conv
+}  // namespace gtune

@@ -1,0 +1,131 @@
+// Convolution by overlap-save.
+#pragma once
+
+#include <memory>
+
+#include "kernels/conv/launches.hpp"
+
+namespace gtune::conv {
+
+/// Of the full scale: what an FFT adds to a byte ahead of rounding, which is more than its error.
+constexpr double kTieNudge = 0x1p-20;
+
+/// Arrays go through all five steps in groups, which can stay in L2 meanwhile. A group is part of an image, or a
+/// power of two of whole ones, so that `prepare` can make cuFFT's plans for calls of any size.
+class FftSteps {
+ public:
+  FftSteps(const Problem& problem, const Tuning& tuning)
+      : type_{problem.type},
+        image_bytes_{image_bytes(problem)},
+        pass_{launches::pass_of(problem, launches::whole(problem.filter))},
+        nudge_{static_cast<float>(kTieNudge * 255 * gain_of(problem.filter))} {
+    Filter filter = problem.filter;
+    tiling_.tile_width = side_for(problem.width + filter.width - 1, tuning.tile);
+    tiling_.tile_height = side_for(problem.height + filter.height - 1, tuning.tile);
+    tiling_.across = divide_up(problem.width, tiling_.tile_width - filter.width + 1);
+    const std::int64_t down = divide_up(problem.height, tiling_.tile_height - filter.height + 1);
+    arrays_ = divide_up<std::int64_t>(tiling_.across * down, 2);
+    const auto most = static_cast<std::int64_t>(std::clamp<std::size_t>(
+        (static_cast<std::size_t>(tuning.group_mib) << 20U) / array_bytes(), 1, runtime::kMaxGridSide));
+    tiling_.arrays_per_image = static_cast<int>(divide_up(arrays_, divide_up(arrays_, most)));
+    most_images_ = std::max<std::int64_t>(most / arrays_, 1);
+
+    for (double& tap : filter.taps) tap /= cells();
+    taps_ = launches::laid_out(filter, launches::whole(filter), type_, 0, filter.width);
+  }
+
+  [[nodiscard]] int cells() const { return tiling_.tile_width * tiling_.tile_height; }
+  [[nodiscard]] std::size_t scratch_bytes() const { return array_bytes() * tiling_.arrays_per_image; }
+  /// The spectrum, and then the taps.
+  [[nodiscard]] std::size_t kept_bytes() const { return array_bytes() + taps_.size(); }
+
+  void prepare(runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,
+               runtime::Stream stream) const {
+    // Gathered as an image of one tile, the taps come out padded with zeros.
+    std::byte* taps = buffers.kept + array_bytes();
+    backend.copy(taps, taps_.data(), taps_.size(), stream);
+    const Problem as_image{type_, pass_.filter_width, pass_.filter_height, {1, 1, {}}, Border::kZero};
+    backend.launch(kernel("fft_gather", sum_type(type_)), geometry(1, 1), stream, taps, buffers.kept,
+                   launches::pass_of(as_image, launches::whole(as_image.filter)),
+                   FftTiling{tiling_.tile_width, tiling_.tile_height, 1, 0, 1});
+    backend.fft(transform(1, false), buffers.kept, stream);
+
+    backend.zero(buffers.scratch, scratch_bytes() * group_for(images), stream);
+    for (int group = group_for(images); group > 0; group /= 2) {
+      for (const bool inverse : {false, true})
+        backend.fft(transform(group * tiling_.arrays_per_image, inverse), buffers.scratch, stream);
+    }
+  }
+
+  void enqueue(runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,
+               runtime::Stream stream) const {
+    const runtime::Kernel gather = kernel("fft_gather", type_);
+    const runtime::Kernel multiply = kernel("fft_multiply", sum_type(type_));
+    const runtime::Kernel scatter = kernel("fft_scatter", type_);
+    FftTiling tiling = tiling_;
+    for (std::int64_t image = 0; image < images; image += group_for(images - image)) {
+      const int group = group_for(images - image);
+      const std::size_t offset = image_bytes_ * static_cast<std::size_t>(image);
+      const runtime::Geometry all = geometry(tiling.arrays_per_image, group);
+      for (tiling.first_array = 0; tiling.first_array < arrays_; tiling.first_array += tiling.arrays_per_image) {
+        backend.launch(gather, all, stream, buffers.inputs[0] + offset, buffers.scratch, pass_, tiling);
+        backend.fft(transform(group * tiling.arrays_per_image, false), buffers.scratch, stream);
+        backend.launch(multiply, all, stream, buffers.kept, buffers.scratch, tiling);
+        backend.fft(transform(group * tiling.arrays_per_image, true), buffers.scratch, stream);
+        backend.launch(scatter, all, stream, buffers.scratch, buffers.outputs[0] + offset, pass_, tiling, nudge_);
+      }
+    }
+  }
+
+ private:
+  /// No larger than the padded image needs.
+  static int side_for(int padded, int tile) {
+    int side = 2;
+    while (side < std::min(padded, tile)) side *= 2;
+    return std::min(side, tile);
+  }
+
+  static runtime::Kernel kernel(const char* name, runtime::PixelType type) {
+    return launches::kernel("fft", name, runtime::kernel_type(type), {});
+  }
+
+  [[nodiscard]] std::size_t array_bytes() const { return 2 * runtime::bytes_of(sum_type(type_)) * cells(); }
+
+  [[nodiscard]] int group_for(std::int64_t images) const {
+    int group = 1;
+    while (group <= std::min(images, most_images_) / 2) group *= 2;
+    return group;
+  }
+
+  [[nodiscard]] runtime::Geometry geometry(int arrays, int images) const {
+    runtime::Extent grid = launches::extent(divide_up(cells(), kFftThreads * kFftCellsPerThread), arrays);
+    grid.z = static_cast<unsigned>(images);
+    return {grid, launches::extent(kFftThreads, 1), 0};
+  }
+
+  [[nodiscard]] runtime::Fft transform(int arrays, bool inverse) const {
+    return {tiling_.tile_width, tiling_.tile_height, arrays, inverse, type_ == runtime::PixelType::kF64};
+  }
+
+  runtime::PixelType type_;
+  std::size_t image_bytes_;
+  Pass pass_;
+  float nudge_;
+  FftTiling tiling_{};
+  std::int64_t arrays_ = 0;  ///< Of one image.
+  std::int64_t most_images_ = 1;
+  std::vector<std::byte> taps_;  ///< Divided by the tile's size, which the inverse transform does not do.
+};
+
+inline runtime::Job fft_job(const Problem& problem, const Tuning& tuning) {
+  const auto steps = std::make_shared<const FftSteps>(problem, tuning);
+  runtime::Job job;
+  job.input_bytes = job.output_bytes = {image_bytes(problem)};
+  job.scratch_bytes = steps->scratch_bytes();
+  job.kept_bytes = steps->kept_bytes();
+  job.prepare = [steps](auto&&... arguments) { steps->prepare(arguments...); };
+  job.enqueue = [steps](auto&&... arguments) { steps->enqueue(arguments...); };
+  return job;
+}
+
+}  // namespace gtune::conv

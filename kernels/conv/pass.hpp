@@ -1,0 +1,70 @@
+// What the host tells the kernels. Both compilers see this file.
+#pragma once
+
+#include "kernels/common/portable.hpp"
+#include "kernels/conv/border.hpp"
+
+namespace gtune::conv {
+
+/// One launch: out(y, x) is the sum of tap(i, j) * in(y - top + i, x - left + j). Its taps are the flipped
+/// filter, or a piece of it.
+struct Pass {
+  int width;
+  int height;
+  Border border;
+  int filter_width;
+  int filter_height;
+  int left;
+  int top;
+  int band_columns;       ///< How much of the filter one filling of a shared tile serves.
+  int band_rows;          ///< 1, unless the band has the filter's whole width.
+  unsigned shared_start;  ///< A multiple of 16. The shared memory ahead of it is the sink's.
+  int first_block_row;
+  long long first_image;
+  const void* earlier_sums;  ///< Unrounded, from the launch on the piece before; or null.
+  void* partial_sums;        ///< Takes the place of the output if another piece follows; or null.
+};
+
+/// Tiles of `tile_width` by `tile_height` that overlap by the filter's reach. Two neighbours make one complex
+/// array, and each image has arrays of its own.
+struct FftTiling {
+  int tile_width;
+  int tile_height;
+  int across;
+  long long first_array;  ///< Within the image.
+  int arrays_per_image;   ///< In this launch.
+};
+
+GTUNE_ANYWHERE constexpr int round_up(int value, int step) { return (value + step - 1) / step * step; }
+
+/// How far a filter reaches to the left, or upwards.
+GTUNE_ANYWHERE constexpr int reach_back(int side) { return (side - 1) / 2; }
+
+constexpr int kVectorBytes = 16;
+
+/// The columns that a shared tile has ahead of those that the filter needs, so that it starts on a vector.
+/// Each row of taps starts with as many unused ones.
+GTUNE_ANYWHERE constexpr int lead_of(int left, int vector) { return -left & (vector - 1); }
+
+/// From one row of taps to the next.
+GTUNE_ANYWHERE constexpr int tap_pitch(int taps_in_row) { return round_up(taps_in_row, 4); }
+
+/// In bytes. An odd number of vectors lets a warp read down the rows without bank conflicts.
+GTUNE_ANYWHERE constexpr int tile_pitch(int columns, int vector) {
+  return (round_up(columns, vector) / vector | 1) * kVectorBytes;
+}
+
+/// How many taps go by value: the most under the classic limit of 4 KB, and under today's of 32,764 bytes.
+constexpr int kSmallParameterBytes = 3968;
+constexpr int kLargeParameterBytes = 32512;
+
+/// In separable_tile, a warp has two rows of threads, and a thread this many vectors in the first pass.
+constexpr int kSeparableLanesAcross = 16;
+constexpr int kSeparableVectors = 4;
+
+constexpr int kMaxPatchThreads = 256;
+constexpr int kMaxStagedThreads = 512;
+constexpr int kFftThreads = 256;
+constexpr int kFftCellsPerThread = 4;
+
+}  // namespace gtune::conv

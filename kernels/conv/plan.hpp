@@ -1,0 +1,86 @@
+// The launcher of an exported header. The export defines `tuned` and `compiled_in`.
+#pragma once
+
+#ifdef GTUNE_WITH_CUFFT
+#include <cufft.h>
+#endif
+
+#include "kernels/conv/enqueue.hpp"
+#include "kernels/conv/gaussian.hpp"
+#include "kernels/runtime/plan.hpp"
+
+namespace gtune::conv {
+
+using runtime::Choice;
+using runtime::Memory;
+
+/// What a winner's speed depends on. The taps' values and the border hardly matter.
+struct Kind {
+  runtime::PixelType type;
+  int filter_width;
+  int filter_height;
+  bool is_separable;
+};
+
+/// A row of the table of winners, as code.
+struct Tuned {
+  Kind kind;
+  Tuning tuning;
+  runtime::Option option;
+};
+
+inline std::vector<Tuned> tuned();
+/// A template, so that a program compiles only the kernels of the pixel types that it uses.
+template <class Pixel>
+std::vector<runtime::CompiledIn> compiled_in();
+
+#ifdef GTUNE_WITH_CUFFT
+/// Lets a Plan use the winners that need cuFFT. The program must then link it.
+inline runtime::Cufft cufft() {
+  return {[](int* plan, int* sides, int type, int batch) -> int {
+            return cufftPlanMany(plan, 2, sides, nullptr, 1, 0, nullptr, 1, 0, static_cast<cufftType>(type),
+                                 batch);
+          },
+          [](int plan, int type, void* data, int direction, cudaStream_t stream) -> int {
+            if (const cufftResult failure = cufftSetStream(plan, stream)) return failure;
+            auto* doubles = static_cast<cufftDoubleComplex*>(data);
+            auto* floats = static_cast<cufftComplex*>(data);
+            return type == CUFFT_Z2Z ? cufftExecZ2Z(plan, doubles, doubles, direction)
+                                     : cufftExecC2C(plan, floats, floats, direction);
+          },
+          [](int plan) -> int { return cufftDestroy(plan); }};
+}
+#endif
+
+/// Convolves batches of row-major images of unsigned char, __half, float or double.
+template <class Pixel>
+class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
+ public:
+  Plan(int width, int height, const Filter& filter, Border border = Border::kZero, std::int64_t batch = 1,
+       const runtime::Cufft& cufft = {})
+      : runtime::UnaryPlan<Pixel, Pixel>{batch} {
+    if (!runtime::is_valid_size(width, height) || !is_valid(filter) || border > Border::kSymmetric) return;
+    const Problem problem{runtime::pixel_type<Pixel>(), width, height, filter, border};
+    this->prepare(width, height, options_for(problem), job_of(problem, default_tuning(problem)),
+                  compiled_in<Pixel>(), cufft);
+  }
+
+ private:
+  static std::vector<runtime::Option> options_for(const Problem& problem) {
+    const bool separable = is_separable(problem);
+    std::vector<runtime::Option> options;
+    for (Tuned& row : tuned()) {
+      if (row.kind.type != problem.type) continue;
+      const bool same_filter = row.kind.filter_width == problem.filter.width &&
+                               row.kind.filter_height == problem.filter.height &&
+                               row.kind.is_separable == separable;
+      if (!same_filter && !is_good_guess(problem, row.tuning)) continue;
+      row.option.same_settings = same_filter;
+      row.option.job = job_of(problem, row.tuning);
+      options.push_back(std::move(row.option));
+    }
+    return options;
+  }
+};
+
+}  // namespace gtune::conv

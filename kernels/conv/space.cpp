@@ -1,0 +1,214 @@
+#include "kernels/conv/space.hpp"
+
+#include <bit>
+
+#include "kernels/conv/enqueue.hpp"
+#include "kernels/conv/from_records.hpp"
+
+namespace gtune::conv {
+namespace {
+
+constexpr int kMaxBlockThreads = 1024;
+
+template <class Test>
+Constraint prefer(std::string name, std::vector<std::string> waived_by, Test test) {
+  return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
+          std::move(waived_by)};
+}
+template <class Test>
+Constraint require(std::string name, Test test) {
+  return prefer(std::move(name), {}, test);
+}
+
+/// Each constraint holds a copy, so the problem is shared.
+class GpuSpace {
+ public:
+  GpuSpace(const Workload& workload, const DeviceInfo& device)
+      : problem_{std::make_shared<const Problem>(problem_of(workload))},
+        card_{card_of(device)},
+        vector_{sums_in_vector(problem_->type)},
+        pixel_bytes_{static_cast<int>(runtime::bytes_of(problem_->type))},
+        taps_{static_cast<int>(problem_->filter.taps.size())},
+        side_{std::max(problem_->filter.width, problem_->filter.height)},
+        is_separable_{is_separable(*problem_)} {}
+
+  [[nodiscard]] VariantSpace plain(Variant variant, std::string summary) const {
+    return {std::string{name(variant)},
+            std::move(summary),
+            {{"block_x", "threads across a block", {16, 32}, 1, kMaxBlockThreads},
+             {"block_y", "threads down a block", {8, 16}, 1, kMaxBlockThreads}},
+            {require("the block has at most 1024 threads",
+                     [](const Tuning& t) { return t.block_x * t.block_y <= kMaxBlockThreads; }),
+             prefer("the block has 256 threads", {"block_x", "block_y"},
+                    [](const Tuning& t) { return t.block_x * t.block_y == 256; }),
+             shared_memory_fits()}};
+  }
+
+  [[nodiscard]] VariantSpace register_tile() const {
+    VariantSpace space{"register_tile",
+                       "many sums in each thread's registers, so that a load feeds many of them",
+                       tile_parameters({"staging",
+                                        "0 unrolls the filter and reads global memory; 1 reads a shared tile",
+                                        {0, 1},
+                                        0,
+                                        1,
+                                        true}),
+                       tile_constraints()};
+    space.parameters.push_back({"fixed", "1 compiles the filter's width in", {0, 1}, 0, 1, true});
+    space.parameters.push_back(
+        {"constant", "1 keeps the taps in constant memory, 0 in global", {0, 1}, 0, 1, true});
+    space.constraints.insert(
+        space.constraints.begin(),
+        {require("an unrolled filter is fixed and in constant memory",
+                 [](const Tuning& t) {
+                   return t.staging != Staging::kNone || (t.fixed != 0 && t.constant != 0);
+                 }),
+         prefer("the width is compiled in where it can be", {"fixed"},
+                [*this](const Tuning& t) {
+                  return (t.fixed != 0) == (problem_->filter.width <= kMaxFixedWidth);
+                }),
+         prefer("taps are in global memory only if they are many", {"constant"}, [*this](const Tuning& t) {
+           return t.constant != 0 || taps_ * sum_bytes(problem_->type) > 2048;
+         })});
+    return space;
+  }
+
+  [[nodiscard]] VariantSpace separable() const {
+    VariantSpace space{"separable", "along the rows and then down the columns, for a filter that has factors",
+                       tile_parameters({"staging",
+                                        "between the passes: 0 registers, 1 shared memory, 2 global memory",
+                                        {0, 1, 2},
+                                        0,
+                                        2,
+                                        true}),
+                       tile_constraints()};
+    space.constraints.insert(
+        space.constraints.begin(),
+        require("the filter is a column times a row", [*this](const Tuning&) { return is_separable_; }));
+    return space;
+  }
+
+  /// A small filter gets one try, which shows how far behind it is.
+  [[nodiscard]] VariantSpace fft() const {
+    const bool may_win = taps_ > 400;
+    const std::int64_t least = std::max(std::bit_ceil(static_cast<unsigned>(side_ + side_ / 2 + 1)), 128U);
+    Integers tiles{least};
+    while (may_win && tiles.back() < 1024) tiles.push_back(2 * tiles.back());
+    return {"fft",
+            "cuFFT on overlapping tiles, with its plans and the filter's spectrum kept",
+            {{"tile", "the side of a tile", tiles, 2, 8192},
+             {"group_mib", "MiB of tiles that are transformed together",
+              may_win ? Integers{24, 256} : Integers{24}, 0, 4096}},
+            {require("the tile is larger than the filter",
+                     [*this](const Tuning& t) { return takes_size(*problem_, t); })}};
+  }
+
+ private:
+  [[nodiscard]] std::vector<Parameter> tile_parameters(Parameter staging) const {
+    return {
+        std::move(staging),
+        {"columns", "columns for each thread", {vector_, 2 * vector_, 4 * vector_, 8 * vector_}, 2, 32, true},
+        {"rows", "rows for each thread", {1, 2, 4, 8}, 1, 16, true},
+        {"warps_x", "warps across a block", {1, 2, 4, 8}, 1, 16},
+        {"warps_y", "warps down a block", {1, 2, 4, 8}, 1, 16}};
+  }
+
+  [[nodiscard]] std::vector<Constraint> tile_constraints() const {
+    return {require("columns are a power of two, and 16 bytes of sums or more",
+                    [*this](const Tuning& t) {
+                      return std::has_single_bit(static_cast<unsigned>(t.columns)) && t.columns >= vector_;
+                    }),
+            require("from a shared tile a thread takes one row, or for both passes one vector",
+                    [*this](const Tuning& t) {
+                      if (t.staging == Staging::kNone) return true;
+                      return does_both_passes_on_a_tile(t) ? t.columns == vector_ : t.rows == 1;
+                    }),
+            require("the block has at most 8 warps, or 16 with a shared tile",
+                    [](const Tuning& t) {
+                      return t.warps_x * t.warps_y * kWarpSize <=
+                             (t.staging == Staging::kNone ? kMaxPatchThreads : kMaxStagedThreads);
+                    }),
+            require("the filter is small enough for what is compiled in",
+                    [*this](const Tuning& t) { return takes_size(*problem_, t); }),
+            prefer("the staging suits the filter's size", {"staging"},
+                   [*this](const Tuning& t) { return staging_is_promising(t); }),
+            prefer("the thread's share suits the staging", {"columns", "rows"},
+                   [*this](const Tuning& t) { return share_is_promising(t); }),
+            prefer("the block's shape suits the staging", {"warps_x", "warps_y"},
+                   [](const Tuning& t) { return block_is_promising(t); }),
+            shared_memory_fits()};
+  }
+
+  static bool does_both_passes_on_a_tile(const Tuning& t) {
+    return t.variant == Variant::kSeparable && t.staging == Staging::kShared;
+  }
+
+  [[nodiscard]] bool staging_is_promising(const Tuning& t) const {
+    if (t.variant == Variant::kRegisterTile) return t.staging == Staging::kNone ? taps_ <= 121 : taps_ > 25;
+    return t.staging == Staging::kNone ? side_ <= 17 : side_ > 7;
+  }
+
+  [[nodiscard]] bool share_is_promising(const Tuning& t) const {
+    if (does_both_passes_on_a_tile(t)) return t.rows >= 4;
+    if (t.staging != Staging::kNone) return t.columns >= 4 * vector_;
+    return t.rows >= 2 && t.columns <= 2 * vector_ &&
+           t.columns * t.rows <= 8 * vector_ * (pixel_bytes_ < 4 ? 2 : 1);
+  }
+
+  static bool block_is_promising(const Tuning& t) {
+    const int warps = t.warps_x * t.warps_y;
+    if (t.staging == Staging::kNone) return warps == 4 && t.warps_x != 2;
+    if (does_both_passes_on_a_tile(t)) return warps >= 4 && warps <= 8 && t.warps_x <= 2;
+    return warps >= 4 && warps <= 8 && t.warps_y <= 2;
+  }
+
+  /// What constant memory refuses is left for the job to say, so that it is recorded.
+  [[nodiscard]] Constraint shared_memory_fits() const {
+    return require("shared memory fits the card", [*this](const Tuning& t) {
+      return !refusal_of(*problem_, t).empty() ||
+             std::ranges::all_of(launches_of(*problem_, t, true), [&](const Launch& launch) {
+               return launch.geometry.shared_bytes <= card_.shared_bytes_per_block;
+             });
+    });
+  }
+
+  std::shared_ptr<const Problem> problem_;
+  runtime::Card card_;
+  int vector_;
+  int pixel_bytes_;
+  int taps_;
+  int side_;
+  bool is_separable_;
+};
+
+}  // namespace
+
+Space gpu_space(const Workload& workload, const DeviceInfo& card) {
+  const GpuSpace space{workload, card};
+  return {space.plain(Variant::kConstant, "a pixel for each thread, with the filter in constant memory"),
+          space.plain(Variant::kGlobal, "a pixel for each thread, with the filter in global memory"),
+          space.plain(Variant::kShared, "a pixel for each thread, with the filter in shared memory"),
+          space.plain(Variant::kSharedTile, "a pixel for each thread, from a tile in shared memory"),
+          space.register_tile(),
+          space.separable(),
+          space.fft()};
+}
+
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
+  // Waking threads can take longer than so few pixels do.
+  const bool is_small = workload.width * workload.height * workload.batch <= 1 << 18;
+  const Integers threads =
+      is_small && cpu.processors > 1 ? Integers{1, cpu.processors} : Integers{cpu.processors};
+  return {{"cpu",
+           "threaded and vectorised",
+           {{"threads", "threads", threads, 1, 1024},
+            {"band_rows", "rows in one piece of work", {32, 128}, 1, 1 << 20},
+            {"factored",
+             "1 takes two passes if the filter has factors",
+             {is_separable(problem_of(workload)) ? 1 : 0},
+             0,
+             1}},
+           {}}};
+}
+
+}  // namespace gtune::conv

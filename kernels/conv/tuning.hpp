@@ -1,0 +1,131 @@
+// The ways to convolve, and which problems each can do.
+#pragma once
+
+#include <limits>
+
+#include "kernels/conv/factors.hpp"
+#include "kernels/conv/pass.hpp"
+
+namespace gtune::conv {
+
+enum class Variant : std::uint8_t {
+  kConstant,
+  kGlobal,
+  kShared,
+  kSharedTile,
+  kRegisterTile,
+  kSeparable,
+  kFft
+};
+
+/// What pixels pass through on their way to registers. kScratch is for a separable filter in two launches.
+enum class Staging : std::uint8_t { kNone, kShared, kScratch };
+
+/// `gtune list conv` explains each value. A variant ignores those that it does not have.
+struct Tuning {
+  Variant variant = Variant::kGlobal;
+  Staging staging = Staging::kNone;
+  int columns = 1;
+  int rows = 1;
+  int warps_x = 1;
+  int warps_y = 1;
+  int fixed = 0;
+  int constant = 0;
+  int block_x = 16;
+  int block_y = 16;
+  int tile = 0;
+  int group_mib = 0;
+};
+
+constexpr std::size_t kConstantMemoryBytes = std::size_t{64} << 10U;
+/// Every card has this much for a block.
+constexpr int kPortableSharedBytes = 48 << 10;
+
+/// Limits of what is unrolled, which keep a compile to seconds.
+constexpr int kMaxPatchSide = 31;
+constexpr int kMaxPatchOperations = 8192;
+constexpr int kMaxFixedWidth = 64;
+
+constexpr runtime::PixelType sum_type(runtime::PixelType type) {
+  return type == runtime::PixelType::kF64 ? type : runtime::PixelType::kF32;
+}
+constexpr int sum_bytes(runtime::PixelType type) {
+  return static_cast<int>(runtime::bytes_of(sum_type(type)));
+}
+constexpr int sums_in_vector(runtime::PixelType type) { return kVectorBytes / sum_bytes(type); }
+
+/// Within the limits, with a tap for each place, and all of them finite in f32.
+inline bool is_valid(const Filter& filter) {
+  const auto is_side = [](int side) { return side >= 1 && side <= kMaxFilterSide; };
+  return is_side(filter.width) && is_side(filter.height) && filter.width * filter.height <= kMaxTaps &&
+         filter.taps.size() == static_cast<std::size_t>(filter.width) * filter.height &&
+         std::all_of(filter.taps.begin(), filter.taps.end(),
+                     [](double tap) { return std::abs(tap) <= std::numeric_limits<float>::max(); });
+}
+
+inline double gain_of(const Filter& filter) {
+  double gain = 0;
+  for (const double tap : filter.taps) gain += std::abs(tap);
+  return gain;
+}
+
+inline bool is_separable(const Problem& problem) {
+  return factors_of(problem.filter, problem.type).has_value();
+}
+
+constexpr bool is_tiled_in_registers(const Tuning& tuning) {
+  return tuning.variant == Variant::kRegisterTile || tuning.variant == Variant::kSeparable;
+}
+
+/// The multiply-adds of a thread that reads straight from global memory.
+inline int patch_operations(const Filter& filter, const Tuning& tuning) {
+  if (tuning.variant != Variant::kSeparable)
+    return tuning.columns * tuning.rows * filter.width * filter.height;
+  return tuning.columns * ((tuning.rows + filter.height - 1) * filter.width + tuning.rows * filter.height);
+}
+
+/// Whether the tuning can take a filter of this size. Shared memory and factors are other questions.
+inline bool takes_size(const Problem& problem, const Tuning& tuning) {
+  const Filter& filter = problem.filter;
+  const int side = std::max(filter.width, filter.height);
+  if (tuning.variant == Variant::kFft) return tuning.tile > side;
+  if (!is_tiled_in_registers(tuning) || tuning.staging == Staging::kScratch) return true;
+  if (tuning.staging == Staging::kNone)
+    return side <= kMaxPatchSide && patch_operations(filter, tuning) <= kMaxPatchOperations;
+  if (tuning.variant == Variant::kRegisterTile) return tuning.fixed == 0 || filter.width <= kMaxFixedWidth;
+  return (tap_pitch(filter.width + 3) + tap_pitch(filter.height)) * sum_bytes(problem.type) <=
+         kSmallParameterBytes;
+}
+
+inline bool fits(const Problem& problem, const Tuning& tuning) {
+  return takes_size(problem, tuning) && (tuning.variant != Variant::kSeparable || is_separable(problem));
+}
+
+/// Those that the default has unrolled kernels for.
+inline bool is_common_size(const Filter& filter) {
+  return filter.width == filter.height && (filter.width == 3 || filter.width == 5 || filter.width == 7);
+}
+
+/// For filters, sizes and cards that were never tuned.
+inline Tuning default_tuning(const Problem& problem) {
+  const int vector = sums_in_vector(problem.type);
+  if (is_common_size(problem.filter)) return {Variant::kRegisterTile, Staging::kNone, vector, 4, 1, 4};
+  if (!is_separable(problem)) return {Variant::kRegisterTile, Staging::kShared, 4 * vector, 1, 4, 1};
+  // The largest whose tiles fit in kPortableSharedBytes.
+  constexpr int kMaxSideInOneLaunch = 33;
+  if (std::max(problem.filter.width, problem.filter.height) <= kMaxSideInOneLaunch)
+    return {Variant::kSeparable, Staging::kShared, vector, 4, 1, 4};
+  return {Variant::kSeparable, Staging::kScratch, 4 * vector, 1, 4, 1};
+}
+
+/// Whether a winner for another kind of filter is likely to beat the default on this one.
+inline bool is_good_guess(const Problem& problem, const Tuning& tuning) {
+  const Tuning usual = default_tuning(problem);
+  if (tuning.variant != Variant::kFft)
+    return tuning.variant == usual.variant && tuning.staging == usual.staging;
+  constexpr std::size_t kTapsFromWhichFftWins = 1200;
+  return usual.variant != Variant::kSeparable && problem.filter.taps.size() >= kTapsFromWhichFftWins &&
+         tuning.tile >= 2 * std::max(problem.filter.width, problem.filter.height);
+}
+
+}  // namespace gtune::conv
