@@ -81,7 +81,7 @@ CpuConvolver::CpuConvolver(const Problem& problem, const CpuConfig& config, Inst
              .image_bytes = static_cast<std::int64_t>(image_bytes(problem)),
              .strip_width = strip};
   for (int thread = 0; thread < config.threads; ++thread)
-    state_->workspaces.emplace_back(row_lines * (filter.height + 2));
+    state_->workspaces.emplace_back(row_lines * workspace_rows(filter.height));
 }
 
 CpuConvolver::~CpuConvolver() = default;

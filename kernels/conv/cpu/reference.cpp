@@ -32,7 +32,6 @@ void add_taps(const double* taps, int width, const Real* padded, std::int64_t co
     std::copy_n(sums + x, kRun, run.begin());
     for (int j = 0; j < width; ++j) {
       const auto tap = static_cast<Real>(taps[width - 1 - j]);
-#pragma omp simd
       for (std::int64_t i = 0; i < kRun; ++i) run[i] = std::fma(tap, padded[x + j + i], run[i]);
     }
     std::copy_n(run.begin(), kRun, sums + x);

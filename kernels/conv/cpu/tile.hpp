@@ -39,7 +39,10 @@ constexpr std::int64_t kLineBytes = 64;
 /// 15 of AVX2's 16.
 constexpr int kBlockVectors = 6;
 
-/// `workspace` is aligned to kLineBytes and holds `last.height + 2` rows.
+/// Those that two rows of output read, and two that wait for the first pass.
+constexpr std::int64_t workspace_rows(int filter_height) { return filter_height + 3; }
+
+/// `workspace` is aligned to kLineBytes.
 using TileKernel = void (*)(const Sweep& sweep, const Tile& tile, std::byte* workspace);
 
 TileKernel portable_kernel(runtime::PixelType type);

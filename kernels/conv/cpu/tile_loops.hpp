@@ -1,18 +1,9 @@
-// The loops over a tile, for any width of vector. Each instruction set has a file that includes this one and
-// supplies `Lanes<Pixel>`:
-//   Vector, kCount          a register of sums, and how many it holds
-//   splat, multiply_add     with one rounding
-//   widen, narrow           a vector from pixels, and an array of vectors to pixels
+// The walk down a tile, two rows at a time.
 #pragma once
 
-#include "kernels/conv/cpu/rows.hpp"
-#include "kernels/conv/cpu/tile.hpp"
+#include "kernels/conv/cpu/row_loops.hpp"
 
 namespace gtune::conv::cpu {
-
-/// Adding this and truncating rounds every f32 with halves going up. Adding 0.5 would take this very number
-/// to 1.
-constexpr float kJustBelowHalf = 0x1.fffffep-2F;
 
 template <template <class> class Lanes, class Pixel>
 class TileLoops {
@@ -20,27 +11,36 @@ class TileLoops {
   /// `flatten` also keeps a file that is compiled for a wider instruction set from emitting its own copy of a
   /// shared inline function, which the linker could hand to every caller.
   [[gnu::flatten]] static void run(const Sweep& sweep, const Tile& tile, std::byte* workspace) {
-    const Stencil& stencil = sweep.last;
-    Real* const spare = reinterpret_cast<Real*>(workspace);
-    Ring ring{spare + sweep.pitch, spare + (stencil.height + 2) * sweep.pitch, sweep.pitch};
+    const Stencil& last = sweep.last;
+    Real* const staged = reinterpret_cast<Real*>(workspace);
+    const Ring<Real> ring{staged + 2 * sweep.pitch, staged + workspace_rows(last.height) * sweep.pitch,
+                          sweep.pitch};
+    const bool has_two_passes = sweep.first.width > 0;
+    const Fused fused = tile.width >= Loops::kFusedPixels ? fused_for(sweep) : nullptr;
+    const std::int64_t pitch = sweep.image_width * kPixelBytes;
     Real* oldest = ring.begin;
     Real* newest = ring.begin;
-    const std::int64_t out_pitch = sweep.image_width * kPixelBytes;
-    std::int64_t loaded = 0;
-    for (std::int64_t y = 0; y < tile.height; y += 2) {
-      const bool is_pair = y + 1 < tile.height;
-      for (; loaded < y + stencil.height + (is_pair ? 1 : 0); ++loaded, newest = ring.after(newest)) {
-        const bool has_two_passes = sweep.first.width > 0;
-        load_row(sweep, tile, tile.top + loaded - reach_back(stencil.height),
-                 has_two_passes ? spare : newest);
-        if (has_two_passes)
-          filter_rows<Real, 1>(sweep.first, ring, spare, tile.width, reinterpret_cast<std::byte*>(newest), 0);
+    std::int64_t next_y = tile.top - reach_back(last.height);
+    for (std::int64_t y = tile.top, end = y + tile.height; y < end; y += 2) {
+      const bool is_pair = y + 1 < end;
+      const std::int64_t last_y = y + (is_pair ? 1 : 0) + last.height / 2;
+      for (; next_y <= last_y; ++next_y, newest = ring.after(newest)) {
+        const bool is_left_to_fused = fused != nullptr && is_pair && next_y >= last_y - 1;
+        Real* const stage = is_left_to_fused && next_y == last_y ? staged + sweep.pitch : staged;
+        load_row(sweep, tile, next_y, has_two_passes ? stage : newest);
+        if (has_two_passes && !is_left_to_fused)
+          filter<Real, 1>(sweep.first, ring, stage, {reinterpret_cast<std::byte*>(newest), tile.width});
       }
-      std::byte* out = tile.out + (tile.top + y) * out_pitch + tile.left * kPixelBytes;
-      if (is_pair) {
-        filter_rows<Pixel, 2>(stencil, ring, oldest, tile.width, out, out_pitch);
+      std::byte* const out = tile.out + y * pitch + tile.left * kPixelBytes;
+      if (!is_pair) return filter<Pixel, 1>(last, ring, oldest, {out, tile.width});
+      const Target target{
+          out, tile.width, pitch,
+          tile.in + std::min(next_y, sweep.image_height - 2) * pitch + tile.left * kPixelBytes,
+          y + 3 < end ? out + 2 * pitch : out};
+      if (fused != nullptr) {
+        fused(sweep, staged, ring, oldest, target);
       } else {
-        filter_rows<Pixel, 1>(stencil, ring, oldest, tile.width, out, out_pitch);
+        filter<Pixel, 2>(last, ring, oldest, target);
       }
       oldest = ring.after(ring.after(oldest));
     }
@@ -48,19 +48,26 @@ class TileLoops {
 
  private:
   using Real = RealFor<Pixel>;
-  using Sums = Lanes<Real>;
-  using Vector = typename Sums::Vector;
-  static constexpr std::int64_t kCount = Sums::kCount;
+  using Loops = RowLoops<Lanes, Pixel>;
+  using Vector = typename Lanes<Pixel>::Vector;
+  using Fused = void (*)(const Sweep&, const Real*, Ring<Real>, Real*, Target);
+  static constexpr std::int64_t kCount = Lanes<Pixel>::kCount;
   static constexpr std::int64_t kPixelBytes = sizeof(Pixel);
 
-  /// The rows that two rows of output read. A new one replaces the oldest, so they stay in cache.
-  struct Ring {
-    Real* begin;
-    Real* end;
-    std::int64_t pitch;
+  template <class Out, int Rows>
+  static void filter(const Stencil& stencil, const Ring<Real>& ring, Real* row, const Target& target) {
+    RowLoops<Lanes, Out>::template filter<Rows>(stencil, ring, row, target);
+  }
 
-    Real* after(Real* row) const { return row + pitch == end ? begin : row + pitch; }
-  };
+  static Fused fused_for(const Sweep& sweep) {
+    if constexpr (kCount > 1) {
+      if (sweep.first.width != sweep.last.height) return nullptr;
+      if (sweep.first.width == 3) return Loops::template filter_fused<3>;
+      if (sweep.first.width == 5) return Loops::template filter_fused<5>;
+      if (sweep.first.width == 7) return Loops::template filter_fused<7>;
+    }
+    return nullptr;
+  }
 
   /// The tile's part of row `y`, with the halo on both sides.
   static void load_row(const Sweep& sweep, const Tile& tile, std::int64_t y, Real* numbers) {
@@ -83,71 +90,13 @@ class TileLoops {
     if (const std::int64_t last = std::min(end, sweep.image_width) - kCount; x <= last) {
       load_vector(x);
       // From here the stores are aligned. The first and last vectors overlap their neighbours.
-      for (x += kCount - (x - first) % kCount; x < last; x += kCount) load_vector(x);
+      x += kCount - (x - first) % kCount;
+#pragma GCC unroll 4
+      for (; x < last; x += kCount) load_vector(x);
       load_vector(last);
       x = last + kCount;
     }
     for (; x < end; ++x) load_one(x);
-  }
-
-  /// Adds a row of pixels to the sums of output rows `First` to `Last`. Each takes the row of taps before the
-  /// one that the row above it takes.
-  template <int First, int Last, int Rows, int Vectors>
-  static void add_row(const Real* pixels, const Real* taps, std::int64_t width,
-                      Vector (&sums)[Rows][Vectors]) {
-    std::int64_t j = 0;
-    do {
-      const Vector upper = Sums::splat(taps[j]);
-      const Vector lower = First == Last ? upper : Sums::splat(taps[j - width]);
-#pragma GCC unroll 16
-      for (int v = 0; v < Vectors; ++v) {
-        const Vector pixel = Sums::widen(reinterpret_cast<const std::byte*>(pixels + j + v * kCount));
-        sums[First][v] = Sums::multiply_add(upper, pixel, sums[First][v]);
-        if constexpr (First != Last) sums[Last][v] = Sums::multiply_add(lower, pixel, sums[Last][v]);
-      }
-    } while (++j < width);
-  }
-
-  /// Two rows of output share each load of pixels, which would otherwise take longer than the arithmetic.
-  template <class Out, int Rows, int Vectors>
-  static void filter_block(const Stencil& stencil, const Ring& ring, Real* row, std::int64_t x,
-                           std::byte* out, std::int64_t out_pitch) {
-    const std::int64_t width = stencil.width;
-    const Real* taps = std::get<std::vector<Real>>(stencil.taps).data();
-    Vector sums[Rows][Vectors] = {};
-    add_row<0, 0>(row + x, taps, width, sums);
-    for (int i = 1; i < stencil.height; ++i) {
-      row = ring.after(row);
-      taps += width;
-      add_row<0, Rows - 1>(row + x, taps, width, sums);
-    }
-    Lanes<Out>::narrow(sums[0], out);
-    if constexpr (Rows == 2) {
-      add_row<1, 1>(ring.after(row) + x, taps, width, sums);
-      Lanes<Out>::narrow(sums[1], out + out_pitch);
-    }
-  }
-
-  template <class Out, int Rows>
-  static void filter_rows(const Stencil& stencil, const Ring& ring, Real* row, std::int64_t width,
-                          std::byte* out, std::int64_t out_pitch) {
-    constexpr std::int64_t kOutBytes = sizeof(Out);
-    std::int64_t x = 0;
-    for (; x + kBlockVectors * kCount <= width; x += kBlockVectors * kCount)
-      filter_block<Out, Rows, kBlockVectors>(stencil, ring, row, x, out + x * kOutBytes, out_pitch);
-    for (; x < width; x += kCount) {
-      std::byte pixels[Rows][kCount * kOutBytes];
-      filter_block<Out, Rows, 1>(stencil, ring, row, x, reinterpret_cast<std::byte*>(pixels),
-                                 sizeof pixels[0]);
-      for (int r = 0; r < Rows; ++r) {
-        std::byte* target = out + r * out_pitch + x * kOutBytes;
-        if (x + kCount <= width) {
-          std::memcpy(target, pixels[r], sizeof pixels[r]);
-        } else {
-          std::memcpy(target, pixels[r], (width - x) * kOutBytes);
-        }
-      }
-    }
   }
 };
 
