@@ -58,7 +58,7 @@ Filter empty_filter(Text text, const Shape& shape) {
 /// Positive taps that sum to 1 keep bytes from saturating, and none is so small that losing it would not
 /// show.
 Filter random_filter(Text text, const Shape& shape) {
-  constexpr std::uint64_t kSeed = 1;
+  constexpr std::uint64_t kSeed = 21;  // Even its shortest filters are far from symmetric.
   Filter filter = empty_filter(text, shape);
   for (int at = 0; at < filter.width * filter.height; ++at)
     filter.taps.push_back(0.25 + random_unit(kSeed, at));

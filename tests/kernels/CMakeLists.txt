@@ -7,3 +7,5 @@ gtune_add_test(family_parts_test
   LIBRARIES gtune_family Threads::Threads)
 
 gtune_add_test(compare_test SOURCES probes/compare_test.cpp LIBRARIES gtune_harness gtune_test_families)
+
+gtune_add_test(number_table_test SOURCES number_table_test.cpp LIBRARIES gtune_family fmt::fmt)

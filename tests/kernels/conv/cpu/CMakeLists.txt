@@ -1,1 +1,3 @@
-gtune_add_test(conv_cpu_test SOURCES conv_cpu_test.cpp LIBRARIES gtune_conv_cpu)
+gtune_add_test(conv_cpu_test
+  SOURCES conv_cpu_test.cpp filter_setting_test.cpp reference_test.cpp
+  LIBRARIES gtune_conv_cpu)
