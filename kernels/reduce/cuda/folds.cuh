@@ -1,0 +1,109 @@
+// From pixels to a thread's state, and from there to a warp's and a block's.
+#pragma once
+
+#include "kernels/reduce/cuda/rules.cuh"
+
+namespace gtune::reduce {
+
+/// One of `of` threads that work together.
+struct Turn {
+  unsigned index;
+  unsigned of;
+};
+
+template <class Rule>
+GTUNE_DEVICE typename Rule::State fold_pixels(typename Rule::State state, const typename Rule::Pixel* pixels,
+                                              unsigned count, Turn turn) {
+  GTUNE_NO_UNROLL
+  for (unsigned i = turn.index; i < count; i += turn.of)
+    state = Rule::combine(state, Rule::of_pixel(pixels[i]));
+  return state;
+}
+
+template <bool OnVectors, class Pixel>
+GTUNE_DEVICE Unit<Pixel> load_unit(const Pixel* pixels) {
+  if constexpr (OnVectors) {
+    return load_whole<Unit<Pixel>>(pixels);
+  } else {
+    Unit<Pixel> unit;
+    GTUNE_UNROLL
+    for (unsigned i = 0; i < kVectorBytes / kBytes<Pixel>; ++i) unit.at[i] = pixels[i];
+    return unit;
+  }
+}
+
+template <class Rule, int Loads, bool OnVectors>
+GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels, unsigned units, Turn turn) {
+  using Pixel = typename Rule::Pixel;
+  constexpr unsigned long long kWidth = kVectorBytes / sizeof(Pixel);
+  typename Rule::State state = 0;
+  GTUNE_NO_UNROLL
+  for (unsigned first = turn.index; first < units; first += Loads * turn.of) {
+    const Pixel* mine = pixels + first * kWidth;
+    const unsigned left = units - first;
+    Unit<Pixel> loaded[Loads];
+    GTUNE_UNROLL
+    for (int i = 0; i < Loads; ++i) {
+      if (i * turn.of < left) loaded[i] = load_unit<OnVectors>(mine + i * turn.of * kWidth);
+    }
+    GTUNE_UNROLL
+    for (int i = 0; i < Loads; ++i) {
+      if (i * turn.of < left) state = Rule::combine(state, Rule::of_unit(loaded[i]));
+    }
+  }
+  return state;
+}
+
+/// A thread's part of a run of pixels. Where the order matters, vectors count from the run's start wherever
+/// that lies, so that the address cannot change the result.
+/// @tparam Loads  Vectors in flight at once.
+template <class Rule, int Loads>
+GTUNE_DEVICE typename Rule::State fold_run(const typename Rule::Pixel* pixels, unsigned count, Turn turn,
+                                           bool on_vectors) {
+  constexpr unsigned kPixelBytes = kBytes<typename Rule::Pixel>;
+  constexpr unsigned kWidth = kVectorBytes / kPixelBytes;
+  const auto to_boundary =
+      static_cast<unsigned>(0 - reinterpret_cast<unsigned long long>(pixels)) % kVectorBytes;
+  const unsigned head = Rule::kAnyOrder ? smaller(to_boundary / kPixelBytes, count) : 0;
+  const unsigned units = (count - head) / kWidth;
+  const unsigned tail = head + units * kWidth;
+
+  typename Rule::State state = Rule::kAnyOrder || on_vectors
+                                   ? fold_units<Rule, Loads, true>(pixels + head, units, turn)
+                                   : fold_units<Rule, smaller(Loads, 2), false>(pixels, units, turn);
+  state = fold_pixels<Rule>(state, pixels, head, turn);
+  return fold_pixels<Rule>(state, pixels + tail, count - tail, turn);
+}
+
+/// Every lane gets the total of its group of `lanes`, which is a power of two.
+template <class Rule>
+GTUNE_DEVICE typename Rule::State fold_lanes(typename Rule::State state, unsigned lanes) {
+  GTUNE_UNROLL
+  for (unsigned gap = 1; gap < kWarpSize; gap *= 2) {
+    if (gap < lanes) state = Rule::combine(state, from_lane(state, static_cast<int>(threadIdx.x ^ gap)));
+  }
+  return state;
+}
+
+/// The first half of a block's fold. It ends in a barrier.
+template <class Rule>
+GTUNE_DEVICE void share_warp_totals(typename Rule::State state, unsigned shared_at) {
+  const unsigned slot = shared_at + threadIdx.x / kWarpSize * kBytes<typename Rule::State>;
+  state = fold_lanes<Rule>(state, kWarpSize);
+  if (threadIdx.x % kWarpSize == 0) store_shared(slot, state);
+  sync_block();
+}
+
+/// The second half, for any thread that wants the total. Reading them all takes less time than shuffles
+/// would.
+template <class Rule, int Block>
+GTUNE_DEVICE typename Rule::State block_total(unsigned shared_at) {
+  using State = typename Rule::State;
+  constexpr int kWarps = Block / kWarpSize;
+  State totals[kWarps];
+  GTUNE_UNROLL
+  for (int i = 0; i < kWarps; ++i) totals[i] = load_shared<State>(shared_at + i * kBytes<State>);
+  return fold_pairwise<Rule, kWarps>(totals);
+}
+
+}  // namespace gtune::reduce

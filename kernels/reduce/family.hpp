@@ -1,0 +1,9 @@
+#pragma once
+
+#include "kernels/family.hpp"
+
+namespace gtune::reduce {
+
+const Family& family();
+
+}  // namespace gtune::reduce

@@ -1,0 +1,43 @@
+#include "kernels/reduce/from_records.hpp"
+
+#include "db/records/errors.hpp"
+#include "kernels/family.hpp"
+
+namespace gtune::reduce {
+namespace {
+
+template <class Enum>
+std::optional<Enum> named_in(const Values& values, const std::string& key) {
+  const auto found = values.find(key);
+  return found == values.end() ? std::nullopt : from_name<Enum>(to_text(found->second));
+}
+
+}  // namespace
+
+Problem problem_of(const Workload& workload) {
+  return {pixel_type(workload.precision), named_in<Op>(workload.settings, "op").value_or(Op::kSum),
+          workload.width * workload.height};
+}
+
+bool is_deterministic(const Workload& workload) {
+  return integer_or(workload.settings, "deterministic", 0) != 0;
+}
+
+ElementType result_type(const Workload& workload) {
+  if (problem_of(workload).op != Op::kSum) return workload.precision;
+  if (workload.precision == Precision::kU8) return ElementType::kU64;
+  return workload.precision == Precision::kF64 ? ElementType::kF64 : ElementType::kF32;
+}
+
+Tuning tuning_of(const Config& config) {
+  const auto variant = named_in<Variant>(config, "variant");
+  if (!variant) throw InputError{"'" + to_text(config) + "' names none of reduce's variants"};
+  const auto get = [&](const char* name, int absent) {
+    return static_cast<int>(integer_or(config, name, absent));
+  };
+  const Tuning absent;
+  return {*variant, get("block", absent.block), get("loads", absent.loads), get("steps", absent.steps),
+          get("lanes", absent.lanes)};
+}
+
+}  // namespace gtune::reduce

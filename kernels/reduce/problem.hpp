@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kernels/common/portable.hpp"
+#include "kernels/reduce/op.hpp"
+#include "kernels/reduce/split.hpp"
+#include "kernels/runtime/pixel.hpp"
+
+namespace gtune::reduce {
+
+/// What to compute for each image. Images lie one after another without padding, and their shape does not
+/// matter.
+struct Problem {
+  runtime::PixelType pixel = runtime::PixelType::kF32;
+  Op op = Op::kSum;
+  std::int64_t length = 0;  ///< Pixels in an image.
+};
+
+/// Keeps a grid's side and a block's share inside 31 bits.
+constexpr std::int64_t kMaxLength = std::int64_t{1} << 36;
+
+constexpr std::size_t image_bytes(const Problem& problem) {
+  return runtime::bytes_of(problem.pixel) * static_cast<std::size_t>(problem.length);
+}
+
+constexpr std::int64_t vector_pixels(const Problem& problem) {
+  return kVectorBytes / static_cast<std::int64_t>(runtime::bytes_of(problem.pixel));
+}
+constexpr std::int64_t image_vectors(const Problem& problem) {
+  return divide_up(problem.length, vector_pixels(problem));
+}
+
+/// Whether the order of the work can change the result.
+constexpr bool order_matters(const Problem& problem) {
+  return problem.op == Op::kSum && problem.pixel != runtime::PixelType::kU8;
+}
+
+/// Of a total on its way; see cuda/rules.cuh.
+constexpr std::size_t state_bytes(const Problem& problem) {
+  const bool counts = problem.op == Op::kSum && problem.pixel == runtime::PixelType::kU8;
+  return counts || problem.pixel == runtime::PixelType::kF64 ? 8 : 4;
+}
+
+constexpr std::size_t result_bytes(const Problem& problem) {
+  return problem.op == Op::kSum ? state_bytes(problem) : runtime::bytes_of(problem.pixel);
+}
+
+}  // namespace gtune::reduce

@@ -1,0 +1,116 @@
+#include "kernels/reduce/space.hpp"
+
+#include <bit>
+#include <set>
+
+#include "kernels/reduce/from_records.hpp"
+
+namespace gtune::reduce {
+namespace {
+
+template <class Test>
+Constraint prefer(std::string name, std::vector<std::string> waived_by, Test test) {
+  return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
+          std::move(waived_by)};
+}
+template <class Test>
+Constraint require(std::string name, Test test) {
+  return prefer(std::move(name), {}, test);
+}
+
+Parameter block(Integers values, bool compiled_in) {
+  return {"block", "threads in a block", std::move(values), 64, 1024, compiled_in};
+}
+Parameter loads(Integers values, int most) {
+  return {"loads", "16-byte loads that a thread has in flight", std::move(values), 1, most, true};
+}
+
+Constraint block_halves() {
+  return require("the block is a power of two",
+                 [](const Tuning& t) { return std::has_single_bit(static_cast<unsigned>(t.block)); });
+}
+
+VariantSpace tree() {
+  return {"tree",
+          "one value for each thread, halved in shared memory, in as many launches as it takes",
+          {block({256, 512}, false)},
+          {block_halves()}};
+}
+
+VariantSpace pieces(Variant variant, const char* summary, const Workload& workload, const DeviceInfo& card) {
+  const Problem problem = problem_of(workload);
+  const auto blocks = [problem, images = workload.batch](const Tuning& t) {
+    return piece_count(problem, t) * images;
+  };
+  return {
+      std::string{name(variant)},
+      summary,
+      {block({128, 256, 512}, true),
+       loads({4, 8}, 16),
+       {"steps", "how often a thread does its loads", {1, 4, 16}, 1, kMaxThreadVectors}},
+      {block_halves(),
+       require("the loads fit in registers", [](const Tuning& t) { return t.block * t.loads <= 8192; }),
+       require("a thread is asked for at most 256 vectors",
+               [](const Tuning& t) { return std::int64_t{t.loads} * t.steps <= kMaxThreadVectors; }),
+       require("the bits are the same in every run, if deterministic=1",
+               [problem, wanted = is_deterministic(workload)](const Tuning& t) {
+                 return !wanted || is_reproducible(problem, t);
+               }),
+       prefer("the image fills half of a piece, or no piece is smaller", {"block", "loads", "steps"},
+              [problem](const Tuning& t) {
+                return piece_vectors(problem, t) < 2 * image_vectors(problem) ||
+                       t.block * t.loads * t.steps == 512;
+              }),
+       prefer(
+           "several steps leave a block for each multiprocessor", {"steps"},
+           [blocks, least = card.processors](const Tuning& t) { return t.steps == 1 || blocks(t) >= least; }),
+       prefer("more steps would make other pieces", {"steps"}, [problem](const Tuning& t) {
+         return t.steps == 16 || piece_vectors(problem, t) < std::int64_t{t.block} * t.loads * t.steps * 4;
+       })}};
+}
+
+VariantSpace groups(const Problem& problem) {
+  const std::int64_t vectors = image_vectors(problem);
+  return {"groups",
+          "a few lanes of a warp take a whole small image",
+          {block({128, 256}, false),
+           loads({1, 2, 4}, 8),
+           {"lanes", "lanes for each image", {1, 2, 4, 8, 16, 32}, 1, kWarpSize}},
+          {block_halves(),
+           require("the lanes are a power of two",
+                   [](const Tuning& t) { return std::has_single_bit(static_cast<unsigned>(t.lanes)); }),
+           require("a lane has at most 256 vectors", [problem](const Tuning& t) { return fits(problem, t); }),
+           prefer("every lane has a pixel, and every load a vector", {"lanes", "loads"},
+                  [problem, vectors](const Tuning& t) {
+                    return t.lanes <= problem.length && std::int64_t{t.lanes} * (t.loads - 1) < vectors;
+                  }),
+           prefer("a lane takes one to four steps, unless it has a whole warp", {"lanes", "loads"},
+                  [vectors](const Tuning& t) {
+                    const std::int64_t step = std::int64_t{t.lanes} * t.loads;
+                    return t.lanes <= 4 * vectors && (t.lanes == kWarpSize || vectors <= 4 * step);
+                  })}};
+}
+
+}  // namespace
+
+Space gpu_space(const Workload& workload, const DeviceInfo& card) {
+  return {tree(),
+          pieces(Variant::kSecondKernel, "vector loads and shuffles; a second launch combines the blocks",
+                 workload, card),
+          pieces(Variant::kLastBlock, "the same, and the last block to finish combines them", workload, card),
+          pieces(Variant::kAtomics, "the same, and atomics combine them", workload, card),
+          pieces(Variant::kCollector, "the same, and the last block to start waits for the others' totals",
+                 workload, card),
+          groups(problem_of(workload))};
+}
+
+Space cpu_space(const DeviceInfo& cpu) {
+  // Waking threads can take longer than a small image does.
+  const std::set<std::int64_t> threads{1, divide_up(cpu.processors, 2), cpu.processors};
+  return {{"cpu",
+           "threaded and vectorised, with the same bits for any number of threads",
+           {{"threads", "threads", {threads.begin(), threads.end()}, 1, 1024}},
+           {}}};
+}
+
+}  // namespace gtune::reduce

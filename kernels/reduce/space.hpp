@@ -1,0 +1,11 @@
+#pragma once
+
+#include "db/records/device.hpp"
+#include "kernels/space.hpp"
+
+namespace gtune::reduce {
+
+Space gpu_space(const Workload& workload, const DeviceInfo& card);
+Space cpu_space(const DeviceInfo& cpu);
+
+}  // namespace gtune::reduce

@@ -1,0 +1,35 @@
+// How the work is shared out, as the kernels are told it.
+#pragma once
+
+namespace gtune::reduce {
+
+constexpr int kVectorBytes = 16;
+
+/// How the blocks of one image bring their totals together.
+enum class Finish : unsigned char { kSecondKernel, kLastBlock, kAtomics, kCollector };
+
+/// Images that are cut into pieces, one for each block.
+struct Pieces {
+  unsigned long long length;  ///< Of an image, in pixels.
+  unsigned share;             ///< Of a piece, in pixels that make whole vectors.
+  unsigned count;             ///< In an image.
+  unsigned
+      record_words;  ///< An image's scratch, in 8 bytes: a counter, then the totals. It is 0 between calls.
+  bool on_vectors;   ///< Every image starts on a vector's boundary.
+};
+
+/// Images that each take a few lanes of a warp.
+struct Groups {
+  unsigned length;
+  unsigned images;
+  unsigned lane_bits;  ///< A group has 2 to this power lanes.
+  bool on_vectors;
+};
+
+/// The shared memory of a block with a piece. Nothing is used twice, which saves barriers.
+constexpr unsigned kPieceTotalsAt = 0;
+constexpr unsigned kImageTotalsAt = 256;
+constexpr unsigned kTicketAt = 512;
+constexpr unsigned kPieceSharedBytes = 516;
+
+}  // namespace gtune::reduce
