@@ -111,7 +111,8 @@ def gtune(command: str, case: Case, folder: Path, *arguments: str | Path) -> str
 
 def gtune_us(case: Case, folder: Path) -> float:
     workload = ["--size", f"{WIDTH}x{HEIGHT}", "--batch", "1", "--precision", case.precision]
-    return float(json.loads(gtune("sweep", case, folder, *workload, "--fresh", "--json"))["best"][0]["time_us"])
+    summary = json.loads(gtune("sweep", case, folder, *workload, "--fresh", "--json"))
+    return float(summary["best"][0]["time_us"])
 
 
 def require_same_picture(case: Case, folder: Path, image: np.ndarray) -> None:
