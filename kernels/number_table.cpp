@@ -28,14 +28,19 @@ struct Fault : std::runtime_error {
       : std::runtime_error{fmt::format("line {}: {}", line.number, cause)} {}
 };
 
+constexpr Text kMinusSign = "\xE2\x88\x92";  // U+2212, which Nordic spreadsheets write.
 constexpr Text kBlanks = " \t";
 constexpr Text kSeparators = " \t,;";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' && c != '\t'; }
+bool is_beyond_ascii(char c) { return static_cast<unsigned char>(c) > '~'; }
 bool has(Text text, char c) { return text.find(c) != Text::npos; }
 bool all_digits(Text text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
-Text unsigned_part(Text text) { return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0); }
+Text unsigned_part(Text text) {
+  if (text.starts_with(kMinusSign)) return text.substr(kMinusSign.size());
+  return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+}
 
 Text trim_end(Text text, Text unwanted) { return text.substr(0, text.find_last_not_of(unwanted) + 1); }
 Text trim(Text text, Text unwanted) {
@@ -45,8 +50,7 @@ Text trim(Text text, Text unwanted) {
 std::string shown(Text text) {
   constexpr std::size_t kLongest = 30;
   std::string start{text.substr(0, kLongest)};
-  std::ranges::replace_if(
-      start, [](char c) { return static_cast<unsigned char>(c) > '~'; }, '?');
+  std::ranges::replace_if(start, is_beyond_ascii, '?');
   return "'" + start + (text.size() > kLongest ? "...'" : "'");
 }
 
@@ -179,7 +183,10 @@ double number_in(const Line& line, Text cell, char separator) {
     throw Fault{
         line, shown(cell) + " looks like the end of a number; commas cannot both mark digits and part cells"};
   std::string plain{cell.substr(cell[0] == '+' && !cell.starts_with("+-") ? 1 : 0)};
-  if (has(plain, ',') && could_be_decimal_comma(plain)) plain[plain.find(',')] = '.';
+  if (plain.starts_with(kMinusSign)) plain.replace(0, kMinusSign.size(), "-");
+  if (std::ranges::any_of(plain, is_beyond_ascii))
+    throw Fault{line, shown(cell) + " is not a number; it has characters outside ASCII"};
+  if (could_be_decimal_comma(plain)) plain[plain.find(',')] = '.';
   double value = 0;
   const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
   if (error == std::errc::result_out_of_range) throw Fault{line, shown(cell) + " is out of range"};

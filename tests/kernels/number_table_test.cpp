@@ -46,6 +46,7 @@ TEST(NumberTable, ReadsWhatProgramsWrite) {
       "sep=;\r1;-0,25;3;\r40;5,0E-01;6;\r",
       "1\t-0,25\t3\n40\t0,5\t6\n",
       "\"1\",\"-0,25\",\"3\",\"\"\n\"\",\"\"\n40,\"0,5\",6\n",
+      "1;\u22120,25;3\n40;0,5;6\n",
       ",,,,\n,,1,-0.25,3\n,,40,0.5,6\n",
       as_utf16("1\t-0,25\t3\r\n40\t0,5\t6\r\n", false),
       as_utf16("1,-0.25,3\n40,0.5,6", true)};
@@ -79,6 +80,7 @@ TEST(NumberTable, NamesTheLineAndTheCause) {
                                 {"0,5;1.024", 1, "other cells have points"},
                                 {"1.024,5;2", 1, "thousands marks"},
                                 {"1 024;2", 1, "thousands marks"},
+                                {"1\u00A0024;2", 1, "outside ASCII"},
                                 {"1,000,000", 1, "'000'"},
                                 {"1;2;3\n4,5,6\n", 2, "one kind of separator"},
                                 {"1,2 3,4", 1, "one kind of separator"},

@@ -89,23 +89,24 @@ CpuConvolver::~CpuConvolver() = default;
 void CpuConvolver::run(const std::byte* in, std::byte* out, std::int64_t images) {
   State& state = *state_;
   const Sweep& sweep = state.sweep;
-  const std::int64_t rows = images * sweep.image_height;
+  const std::int64_t strips = divide_up(sweep.image_width, state.strip_width);
+  const std::int64_t rows = images * strips * sweep.image_height;
   const std::int64_t threads =
       std::clamp<std::int64_t>(rows / state.config.band_rows, 1, state.config.threads);
-  // One run of rows for each thread loads the fewest halos, and a chain of filters finds its rows still in
-  // that thread's cache.
+  // The rows of all strips are counted through. One run of them for each thread loads the fewest halos, and a
+  // chain of filters finds its rows still in that thread's cache.
 #pragma omp parallel for num_threads(state.config.threads) schedule(static, 1) if (threads > 1)
   for (std::int64_t share = 0; share < threads; ++share) {
     auto* workspace = reinterpret_cast<std::byte*>(state.workspaces[share].data());
     const std::int64_t end = rows * (share + 1) / threads;
     for (std::int64_t row = rows * share / threads; row < end;) {
-      const std::int64_t offset = row / sweep.image_height * state.image_bytes;
+      const std::int64_t strip = row / sweep.image_height;
+      const std::int64_t offset = strip / strips * state.image_bytes;
+      const std::int64_t left = strip % strips * state.strip_width;
       const std::int64_t top = row % sweep.image_height;
+      const std::int64_t width = std::min(state.strip_width, sweep.image_width - left);
       const std::int64_t height = std::min(end - row, sweep.image_height - top);
-      for (std::int64_t left = 0; left < sweep.image_width; left += state.strip_width) {
-        const std::int64_t width = std::min(state.strip_width, sweep.image_width - left);
-        state.kernel(sweep, {in + offset, out + offset, left, top, width, height}, workspace);
-      }
+      state.kernel(sweep, {in + offset, out + offset, left, top, width, height}, workspace);
       row += height;
     }
   }

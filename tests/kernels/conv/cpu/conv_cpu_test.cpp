@@ -69,17 +69,21 @@ TEST_P(EveryKernel, FusesThePassesOfSmallSquareFilters) {
   for (const int side : {3, 5, 7}) {
     Filter filter{side, side, {}};
     // Short taps have exact products, so the filter has factors in f64 too.
-    for (int at = 0; at < side * side; ++at) { const int down = at / side * 3 - 2; filter.taps.push_back((at % side + 1) * down / 512.0); }
+    for (int at = 0; at < side * side; ++at) {
+      const int down = at / side * 3 - 2;
+      filter.taps.push_back((at % side + 1) * down / 512.0);
+    }
     ASSERT_TRUE(factors_of(filter, pixel_type(GetParam())));
     for (const Border border : every<Border>()) {
-      for (const int width : {7, 8, 16, 31, 32, 33, 64, 65, 200}) check(width, width % 11 + 1, filter, border, {2, 3});
+      for (const int width : {7, 8, 16, 31, 32, 33, 64, 65, 200})
+        check(width, width % 11 + 1, filter, border, {2, 3});
     }
   }
 }
 
 TEST_P(EveryKernel, JoinsStripsOfWideImages) {
   for (const Border border : every<Border>()) {
-    check(4133, 5, random_filter(6, 3, false, 1), border, {2, 1});
+    check(4133, 5, random_filter(6, 3, false, 1), border, {4, 1}, 2);
     check(2049, 4, gaussian(1), border, {2, 1});
     check(400, 2, random_filter(2, 700, false, 2), border, {});
   }
