@@ -202,7 +202,7 @@ Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
   return {{"cpu",
            "threaded and vectorised",
            {{"threads", "threads", threads, 1, 1024},
-            {"band_rows", "rows in one piece of work", {32, 128}, 1, 1 << 20},
+            {"band_rows", "fewest rows that are worth a thread", {32, 128}, 1, 1 << 20},
             {"factored",
              "1 takes two passes if the filter has factors",
              {is_separable(problem_of(workload)) ? 1 : 0},
