@@ -164,7 +164,10 @@ Filter filter_of(const Workload& workload) {
   if (const auto shape = shape_in(text)) return random_filter(text, *shape);
   if (text.starts_with(kGaussian)) return gaussian(sigma_in(text));
   if (!is_matrix(text)) refuse(text, "a stored filter is WxH, gaussian:SIGMA or a matrix");
-  return matrix_filter(text);
+  // A sweep asks many times for each trial, and the largest matrix is more than a megabyte of text.
+  thread_local std::pair<std::string, Filter> latest;
+  if (latest.first != text) latest = {text, matrix_filter(text)};
+  return latest.second;
 }
 
 Border border_of(const Workload& workload) {

@@ -8,7 +8,7 @@
 
 // Without the processor's own instruction, each fused multiply-add is a call into the C library.
 #if defined(__x86_64__)
-#define GTUNE_WITH_FMA [[gnu::target_clones("avx512f", "fma", "default"), gnu::flatten]]
+#define GTUNE_WITH_FMA [[gnu::target_clones("avx512f", "fma", "default")]]
 #else
 #define GTUNE_WITH_FMA
 #endif
@@ -26,7 +26,8 @@ constexpr double kParallelWork = 1 << 20;
 
 /// Adds one row of a filter to `count` sums, which is whole runs. The last tap meets the first pixel.
 template <class Real>
-void add_taps(const double* taps, int width, const Real* padded, std::int64_t count, Real* sums) {
+[[gnu::always_inline]] inline void add_taps(const double* taps, int width, const Real* padded,
+                                            std::int64_t count, Real* sums) {
   for (std::int64_t x = 0; x < count; x += kRun) {
     std::array<Real, kRun> run;
     std::copy_n(sums + x, kRun, run.begin());
