@@ -109,10 +109,10 @@ inline bool is_common_size(const Filter& filter) {
 /// For filters, sizes and cards that were never tuned.
 inline Tuning default_tuning(const Problem& problem) {
   const int vector = sums_in_vector(problem.type);
-  if (is_common_size(problem.filter)) return {Variant::kRegisterTile, Staging::kNone, vector, 4, 1, 4};
+  if (is_common_size(problem.filter)) return {Variant::kRegisterTile, Staging::kNone, vector, 4, 1, 4, 1, 1};
   if (!is_separable(problem)) return {Variant::kRegisterTile, Staging::kShared, 4 * vector, 1, 4, 1};
   // The largest whose tiles fit in kPortableSharedBytes.
-  constexpr int kMaxSideInOneLaunch = 33;
+  constexpr int kMaxSideInOneLaunch = 29;
   if (std::max(problem.filter.width, problem.filter.height) <= kMaxSideInOneLaunch)
     return {Variant::kSeparable, Staging::kShared, vector, 4, 1, 4};
   return {Variant::kSeparable, Staging::kScratch, 4 * vector, 1, 4, 1};

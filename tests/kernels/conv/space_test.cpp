@@ -17,7 +17,7 @@ using testing::UnorderedElementsAre;
 
 constexpr std::array kFilters{"1x1",          "3x3",        "7x7",        "4x9",          "15x15",
                               "31x31",        "129x129",    "256x256",    "4095x16",      "1x4095",
-                              "gaussian:0.5", "gaussian:2", "gaussian:8", "gaussian:8.5", "gaussian:63.5"};
+                              "gaussian:0.5", "gaussian:2", "gaussian:7", "gaussian:7.5", "gaussian:63.5"};
 
 Workload workload_of(const std::string& filter, Precision precision = Precision::kF32) {
   return {"conv", 1920, 1080, precision, 1, {{"filter", filter}, {"border", "zero"}}};
