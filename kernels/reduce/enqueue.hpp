@@ -121,11 +121,13 @@ inline void enqueue(runtime::Backend& backend, const Tuning& tuning, const Probl
 }
 
 inline runtime::Job job_of(const Problem& problem, const Tuning& tuning) {
-  runtime::Job job{{image_bytes(problem)}, {result_bytes(problem)}, scratch_bytes(problem, tuning)};
-  job.enqueue = [problem, tuning](runtime::Backend& backend, const runtime::Buffers& buffers,
-                                  std::int64_t images, runtime::Stream stream) {
-    enqueue(backend, tuning, problem, buffers, images, stream);
-  };
+  runtime::Job job{{image_bytes(problem)},
+                   {result_bytes(problem)},
+                   scratch_bytes(problem, tuning),
+                   [problem, tuning](runtime::Backend& backend, const runtime::Buffers& buffers,
+                                     std::int64_t images, runtime::Stream stream) {
+                     enqueue(backend, tuning, problem, buffers, images, stream);
+                   }};
   if (job.scratch_bytes == 0 || tuning.variant == Variant::kTree) return job;
   job.prepare = [bytes = job.scratch_bytes](runtime::Backend& backend, const runtime::Buffers& buffers,
                                             std::int64_t images, runtime::Stream stream) {

@@ -1,0 +1,3 @@
+gtune_nvcc_library(add_plain_peers plain_peers.cu)
+add_executable(add_benchmark benchmark.cpp)
+target_link_libraries(add_benchmark PRIVATE benchmark_timing add_plain_peers add_plan)

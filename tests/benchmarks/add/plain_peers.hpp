@@ -1,0 +1,12 @@
+// c = a + b as anyone would first write it, for u8 and f32.
+#pragma once
+
+#include "tests/export/add/plan.hpp"
+
+namespace exported {
+
+void add_by_plain_kernel(Pixel pixel, Inputs in, void* out, unsigned count, cudaStream_t stream);
+/// On one core.
+void add_by_plain_loop(Pixel pixel, Inputs in, void* out, unsigned count);
+
+}  // namespace exported

@@ -1,0 +1,3 @@
+gtune_nvcc_library(reduce_cub_peer cub_peer.cu)
+add_executable(reduce_benchmark benchmark.cpp)
+target_link_libraries(reduce_benchmark PRIVATE benchmark_timing reduce_cub_peer reduce_plan)
