@@ -16,7 +16,7 @@ constexpr std::array kPixels{Pixel::kU8, Pixel::kF16, Pixel::kF32, Pixel::kF64};
 constexpr std::array kOps{Op::kSum, Op::kMin, Op::kMax};
 
 Example example_of(const Reduction& of) {
-  const std::string op{name(static_cast<gtune::reduce::Op>(of.op))};
+  const std::string op{gtune::name(static_cast<gtune::reduce::Op>(of.op))};
   return {gtune::reduce::family(),
           {"reduce", of.width, of.height, static_cast<gtune::Precision>(of.pixel), of.batch, {{"op", op}}}};
 }
