@@ -30,7 +30,8 @@ Tuning tuning_of(const Config& config) {
           .block_x = get("block_x", usual.block_x),
           .block_y = get("block_y", usual.block_y),
           .tile = get("tile", usual.tile),
-          .group_mib = get("group_mib", usual.group_mib)};
+          .group_mib = get("group_mib", usual.group_mib),
+          .prefetch = get("prefetch", usual.prefetch)};
 }
 
 Config config_of(const Tuning& t) {
@@ -38,9 +39,10 @@ Config config_of(const Tuning& t) {
   if (t.variant == Variant::kFft) return {{"variant", variant}, {"tile", t.tile}, {"group_mib", t.group_mib}};
   if (!is_tiled_in_registers(t))
     return {{"variant", variant}, {"block_x", t.block_x}, {"block_y", t.block_y}};
-  Config config{{"variant", variant},   {"staging", static_cast<int>(t.staging)},
-                {"columns", t.columns}, {"rows", t.rows},
-                {"warps_x", t.warps_x}, {"warps_y", t.warps_y}};
+  Config config{{"variant", variant},    {"staging", static_cast<int>(t.staging)},
+                {"columns", t.columns},  {"rows", t.rows},
+                {"warps_x", t.warps_x},  {"warps_y", t.warps_y},
+                {"prefetch", t.prefetch}};
   if (t.variant == Variant::kRegisterTile) config.insert({{"fixed", t.fixed}, {"constant", t.constant}});
   return config;
 }
@@ -49,7 +51,7 @@ std::string initialiser_of(const Tuning& t) {
   return fmt::format("{{Variant{{{}}}, Staging{{{}}}, {}}}", static_cast<int>(t.variant),
                      static_cast<int>(t.staging),
                      fmt::join(std::array{t.columns, t.rows, t.warps_x, t.warps_y, t.fixed, t.constant,
-                                          t.block_x, t.block_y, t.tile, t.group_mib},
+                                          t.block_x, t.block_y, t.tile, t.group_mib, t.prefetch},
                                ", "));
 }
 

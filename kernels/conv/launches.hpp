@@ -148,11 +148,13 @@ inline Launch register_patch(const Problem& problem, const Tuning& tuning, bool 
   const Filter& filter = problem.filter;
   const bool factored = tuning.variant == Variant::kSeparable;
   const int threads_x = tuning.warps_x * kWarpSize;
+  Pass pass = pass_of(problem, whole(filter));
+  pass.prefetch_rows = tuning.prefetch;
   return {kernel("register_patch", "register_patch", runtime::kernel_type(problem.type),
                  {filter.width, filter.height, tuning.columns, tuning.rows, access, factored ? 1 : 0}),
           {grid_of(problem, threads_x * tuning.columns, tuning.warps_y * tuning.rows),
            extent(threads_x, tuning.warps_y), 0},
-          pass_of(problem, whole(filter)),
+          pass,
           factored ? factored_taps(problem, 0) : taps_of(problem, whole(filter)),
           true};
 }

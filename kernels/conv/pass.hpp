@@ -19,6 +19,7 @@ struct Pass {
   int band_columns;       ///< How much of the filter one filling of a shared tile serves.
   int band_rows;          ///< 1, unless the band has the filter's whole width.
   unsigned shared_start;  ///< A multiple of 16. The shared memory ahead of it is the sink's.
+  int prefetch_rows;
   int first_block_row;
   long long first_image;
   const void* earlier_sums;  ///< Unrounded, from the launch on the piece before; or null.

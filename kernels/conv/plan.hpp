@@ -37,18 +37,19 @@ std::vector<runtime::CompiledIn> compiled_in();
 #ifdef GTUNE_WITH_CUFFT
 /// Lets a Plan use the winners that need cuFFT. The program must then link it.
 inline runtime::Cufft cufft() {
-  return {[](int* plan, int* sides, int type, int batch) -> int {
-            return cufftPlanMany(plan, 2, sides, nullptr, 1, 0, nullptr, 1, 0, static_cast<cufftType>(type),
-                                 batch);
-          },
-          [](int plan, int type, void* data, int direction, cudaStream_t stream) -> int {
-            if (const cufftResult failure = cufftSetStream(plan, stream)) return failure;
-            auto* doubles = static_cast<cufftDoubleComplex*>(data);
-            auto* floats = static_cast<cufftComplex*>(data);
-            return type == CUFFT_Z2Z ? cufftExecZ2Z(plan, doubles, doubles, direction)
-                                     : cufftExecC2C(plan, floats, floats, direction);
-          },
-          [](int plan) -> int { return cufftDestroy(plan); }};
+  runtime::Cufft calls;
+  calls.plan = [](int* plan, int* sides, int type, int batch) -> int {
+    return cufftPlanMany(plan, 2, sides, nullptr, 1, 0, nullptr, 1, 0, static_cast<cufftType>(type), batch);
+  };
+  calls.execute = [](int plan, int type, void* data, int direction, cudaStream_t stream) -> int {
+    if (const cufftResult failure = cufftSetStream(plan, stream)) return failure;
+    auto* doubles = static_cast<cufftDoubleComplex*>(data);
+    auto* floats = static_cast<cufftComplex*>(data);
+    return type == CUFFT_Z2Z ? cufftExecZ2Z(plan, doubles, doubles, direction)
+                             : cufftExecC2C(plan, floats, floats, direction);
+  };
+  calls.destroy = [](int plan) -> int { return cufftDestroy(plan); };
+  return calls;
 }
 #endif
 

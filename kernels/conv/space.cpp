@@ -30,7 +30,10 @@ class GpuSpace {
         pixel_bytes_{static_cast<int>(runtime::bytes_of(problem_->type))},
         taps_{static_cast<int>(problem_->filter.taps.size())},
         side_{std::max(problem_->filter.width, problem_->filter.height)},
-        is_separable_{is_separable(*problem_)} {}
+        is_separable_{is_separable(*problem_)},
+        l2_mib_{device.l2_bytes >> 20},
+        outgrows_l2_{static_cast<std::int64_t>(image_bytes(*problem_)) * workload.batch >
+                     device.l2_bytes / 4} {}
 
   [[nodiscard]] VariantSpace plain(Variant variant, std::string summary) const {
     return {std::string{name(variant)},
@@ -93,12 +96,13 @@ class GpuSpace {
     const bool may_win = taps_ > 400;
     const std::int64_t least = std::max(std::bit_ceil(static_cast<unsigned>(side_ + side_ / 2 + 1)), 128U);
     Integers tiles{least};
-    while (may_win && tiles.back() < 1024) tiles.push_back(2 * tiles.back());
+    while (may_win && tiles.back() < (side_ > 64 ? 1024 : 512)) tiles.push_back(2 * tiles.back());
+    const std::int64_t most_of_l2 = std::clamp<std::int64_t>(l2_mib_ * 5 / 8, 8, 128);
     return {"fft",
             "cuFFT on overlapping tiles, with its plans and the filter's spectrum kept",
             {{"tile", "the side of a tile", tiles, 2, 8192},
              {"group_mib", "MiB of tiles that are transformed together",
-              may_win ? Integers{24, 256} : Integers{24}, 0, 4096}},
+              may_win ? Integers{most_of_l2 * 3 / 4, most_of_l2, 256} : Integers{most_of_l2}, 0, 4096}},
             {require("the tile is larger than the filter",
                      [*this](const Tuning& t) { return takes_size(*problem_, t); })}};
   }
@@ -107,10 +111,11 @@ class GpuSpace {
   [[nodiscard]] std::vector<Parameter> tile_parameters(Parameter staging) const {
     return {
         std::move(staging),
-        {"columns", "columns for each thread", {vector_, 2 * vector_, 4 * vector_, 8 * vector_}, 2, 32, true},
-        {"rows", "rows for each thread", {1, 2, 4, 8}, 1, 16, true},
+        {"columns", "columns for each thread", {vector_, 2 * vector_, 4 * vector_, 8 * vector_}, 2, 64, true},
+        {"rows", "rows for each thread", {1, 3, 4, 6}, 1, 16, true},
         {"warps_x", "warps across a block", {1, 2, 4, 8}, 1, 16},
-        {"warps_y", "warps down a block", {1, 2, 4, 8}, 1, 16}};
+        {"warps_y", "warps down a block", {1, 2, 4, 8}, 1, 16},
+        {"prefetch", "rows by which L2 is filled ahead of the loads", {0, 128, 256}, 0, 4096}};
   }
 
   [[nodiscard]] std::vector<Constraint> tile_constraints() const {
@@ -136,6 +141,10 @@ class GpuSpace {
                    [*this](const Tuning& t) { return share_is_promising(t); }),
             prefer("the block's shape suits the staging", {"warps_x", "warps_y"},
                    [](const Tuning& t) { return block_is_promising(t); }),
+            require("only a kernel that reads global memory prefetches",
+                    [](const Tuning& t) { return t.prefetch == 0 || t.staging == Staging::kNone; }),
+            prefer("it prefetches only data that L2 cannot keep", {"prefetch"},
+                   [*this](const Tuning& t) { return t.prefetch == 0 || outgrows_l2_; }),
             shared_memory_fits()};
   }
 
@@ -149,15 +158,16 @@ class GpuSpace {
   }
 
   [[nodiscard]] bool share_is_promising(const Tuning& t) const {
-    if (does_both_passes_on_a_tile(t)) return t.rows >= 4;
+    if (does_both_passes_on_a_tile(t)) return t.rows == 4;
     if (t.staging != Staging::kNone) return t.columns >= 4 * vector_;
-    return t.rows >= 2 && t.columns <= 2 * vector_ &&
-           t.columns * t.rows <= 8 * vector_ * (pixel_bytes_ < 4 ? 2 : 1);
+    const bool has_registers_to_spare = pixel_bytes_ < 4 && (taps_ <= 25 || t.variant == Variant::kSeparable);
+    return t.rows > 1 && t.columns <= (has_registers_to_spare ? 2 : 1) * vector_;
   }
 
   static bool block_is_promising(const Tuning& t) {
     const int warps = t.warps_x * t.warps_y;
-    if (t.staging == Staging::kNone) return warps == 4 && t.warps_x != 2;
+    if (t.staging == Staging::kNone)
+      return t.warps_x == 4 ? t.warps_y == 1 : t.warps_x <= 2 && t.warps_y == 4;
     if (does_both_passes_on_a_tile(t)) return warps >= 4 && warps <= 8 && t.warps_x <= 2;
     return warps >= 4 && warps <= 8 && t.warps_y <= 2;
   }
@@ -179,6 +189,8 @@ class GpuSpace {
   int taps_;
   int side_;
   bool is_separable_;
+  std::int64_t l2_mib_;
+  bool outgrows_l2_;
 };
 
 }  // namespace

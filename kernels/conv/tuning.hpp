@@ -35,6 +35,7 @@ struct Tuning {
   int block_y = 16;
   int tile = 0;
   int group_mib = 0;
+  int prefetch = 0;
 };
 
 constexpr std::size_t kConstantMemoryBytes = std::size_t{64} << 10U;
@@ -110,7 +111,7 @@ inline bool is_common_size(const Filter& filter) {
 inline Tuning default_tuning(const Problem& problem) {
   const int vector = sums_in_vector(problem.type);
   if (is_common_size(problem.filter)) return {Variant::kRegisterTile, Staging::kNone, vector, 4, 1, 4, 1, 1};
-  if (!is_separable(problem)) return {Variant::kRegisterTile, Staging::kShared, 4 * vector, 1, 4, 1};
+  if (!is_separable(problem)) return {Variant::kRegisterTile, Staging::kShared, 8 * vector, 1, 4, 1};
   // The largest whose tiles fit in kPortableSharedBytes.
   constexpr int kMaxSideInOneLaunch = 29;
   if (std::max(problem.filter.width, problem.filter.height) <= kMaxSideInOneLaunch)
@@ -123,7 +124,8 @@ inline bool is_good_guess(const Problem& problem, const Tuning& tuning) {
   const Tuning usual = default_tuning(problem);
   if (tuning.variant != Variant::kFft)
     return tuning.variant == usual.variant && tuning.staging == usual.staging;
-  constexpr std::size_t kTapsFromWhichFftWins = 1200;
+  // On an H100 the two are level at about 25x25.
+  constexpr std::size_t kTapsFromWhichFftWins = 625;
   return usual.variant != Variant::kSeparable && problem.filter.taps.size() >= kTapsFromWhichFftWins &&
          tuning.tile >= 2 * std::max(problem.filter.width, problem.filter.height);
 }

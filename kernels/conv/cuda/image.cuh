@@ -89,6 +89,15 @@ GTUNE_DEVICE Real<Pixel> value_at(const Pixel* image, int y, int x, const Pass& 
                                source_of(x, pass.width, pass.border), pass));
 }
 
+template <int Count, class Pixel>
+GTUNE_DEVICE Vector<Pixel, Count> load_pixels(const Pixel* from) {
+  if constexpr (Count == 1) {
+    return {{*from}};
+  } else {
+    return load_whole<Vector<Pixel, Count>>(from);
+  }
+}
+
 template <int Count, class Pixel, class Sink>
 GTUNE_DEVICE void store_vector(Pixel* to, const Real<Pixel>* sums, Sink& sink) {
   Vector<Pixel, Count> pixels;

@@ -104,6 +104,10 @@ GTUNE_DEVICE void convolve_patch(const Pixel* in, Pixel* out, const Pass& pass, 
 
   const int top = y - reach_back(Height);
   const int warp_x = x - thread_x() % kWarpSize * Columns;
+  // Neighbouring lanes ask for different rows of the patch that a later block will have.
+  const int later = y + pass.prefetch_rows + thread_x() % Rows;
+  if (pass.prefetch_rows > 0 && later < pass.height)
+    prefetch_to_l2(row_of(image_of_block(in, pass), later, pass) + x);
   Sums patch;
   if (top >= 0 && top + Sums::kSourceRows <= pass.height && warp_x >= Sums::kLeftRead &&
       warp_x + kWarpSize * Columns + Sums::kRightRead <= pass.width) {

@@ -2,7 +2,7 @@
 // rows. Each tap and each pixel that it loads then feeds many multiply-adds, from little code.
 #pragma once
 
-#include "kernels/conv/cuda/staging.cuh"
+#include "kernels/conv/cuda/row_sums.cuh"
 
 namespace gtune::conv {
 
@@ -65,6 +65,7 @@ GTUNE_DEVICE void convolve_rows(const In* in, Out* out, const Pass& pass,
       fill({pass.shared_start, pitch, left - pass.left - lead + first, top - pass.top + first_row,
             round_up(columns + count - 1, kCount), threads_x() + rows - 1},
            in, pass);
+
       sync_block();
       unsigned place = pass.shared_start + thread_x() * pitch + thread_y() * Columns * kBytes<Sum>;
       GTUNE_NO_UNROLL

@@ -38,7 +38,7 @@ struct Stretch {
   GTUNE_DEVICE static void read_inside(const Pixel* own, Real<Pixel> (&values)[Span]) {
     GTUNE_UNROLL
     for (int x = First; x < End; x += Access) {
-      const Pixels pixels = load(own + x);
+      const Pixels pixels = load_pixels<Access>(own + x);
       GTUNE_UNROLL
       for (int i = 0; i < Access; ++i) {
         if (Left + x + i >= 0 && Left + x + i < Span) values[Left + x + i] = to_real(pixels.at[i]);
@@ -52,7 +52,7 @@ struct Stretch {
     GTUNE_UNROLL
     for (int x = First; x < End; x += Access) {
       const Source& source = sources[(x - First) / Access];
-      const Pixels pixels = load(row + source.x);
+      const Pixels pixels = load_pixels<Access>(row + source.x);
       const Pixel outermost = pixels.at[First < 0 ? 0 : Access - 1];
       GTUNE_UNROLL
       for (int i = 0; i < Access; ++i) {
@@ -62,14 +62,6 @@ struct Stretch {
         const Pixel pixel = source.is_repeated ? outermost : source.is_reversed ? backward : forward;
         values[Left + x + i] = to_real(row_is_zero || source.is_zero ? Pixel{} : pixel);
       }
-    }
-  }
-
-  GTUNE_DEVICE static Pixels load(const Pixel* from) {
-    if constexpr (Access == 1) {
-      return {{*from}};
-    } else {
-      return load_whole<Pixels>(from);
     }
   }
 };

@@ -77,10 +77,21 @@ std::vector<double> result_of(const Case& each, const Shape& shape, const std::s
   return values;
 }
 
-TEST_P(ConvKernel, SpreadsAnInfinityNoFurtherThanTheFilterReaches) {
+class FloatKernel : public ConvKernel {};
+
+std::vector<Case> float_cases() {
+  std::vector<Case> chosen = cases();
+  std::erase_if(chosen, [](const Case& each) { return each.precision == Precision::kU8; });
+  return chosen;
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, FloatKernel, testing::ValuesIn(float_cases()),
+                         [](const auto& each) { return each.param.name; });
+
+TEST_P(FloatKernel, SpreadsAnInfinityNoFurtherThanTheFilterReaches) {
   const Case& each = GetParam();
   const bool is_fft = each.tuning.variant == Variant::kFft;
-  if (each.precision == Precision::kU8) GTEST_SKIP() << "bytes are finite";
+
   constexpr int kSide = 32;
   std::vector<double> pixels(std::size_t{2} * kSide * kSide, 1);
   pixels[kSide * kSide / 2 + kSide / 2] = HUGE_VAL;
