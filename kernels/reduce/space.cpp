@@ -8,6 +8,8 @@
 namespace gtune::reduce {
 namespace {
 
+constexpr Tuning kSmallestPiece{.block = 128, .loads = 2};
+
 template <class Test>
 Constraint prefer(std::string name, std::vector<std::string> waived_by, Test test) {
   return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
@@ -42,31 +44,32 @@ VariantSpace pieces(Variant variant, const char* summary, const Workload& worklo
   const auto blocks = [problem, images = workload.batch](const Tuning& t) {
     return piece_count(problem, t) * images;
   };
-  return {
-      std::string{name(variant)},
-      summary,
-      {block({128, 256, 512}, true),
-       loads({4, 8}, 16),
-       {"steps", "how often a thread does its loads", {1, 4, 16}, 1, kMaxThreadVectors}},
-      {block_halves(),
-       require("the loads fit in registers", [](const Tuning& t) { return t.block * t.loads <= 8192; }),
-       require("a thread is asked for at most 256 vectors",
-               [](const Tuning& t) { return std::int64_t{t.loads} * t.steps <= kMaxThreadVectors; }),
-       require("the bits are the same in every run, if deterministic=1",
-               [problem, wanted = is_deterministic(workload)](const Tuning& t) {
-                 return !wanted || is_reproducible(problem, t);
-               }),
-       prefer("the image fills half of a piece, or no piece is smaller", {"block", "loads", "steps"},
-              [problem](const Tuning& t) {
-                return piece_vectors(problem, t) < 2 * image_vectors(problem) ||
-                       t.block * t.loads * t.steps == 512;
-              }),
-       prefer(
-           "several steps leave a block for each multiprocessor", {"steps"},
-           [blocks, least = card.processors](const Tuning& t) { return t.steps == 1 || blocks(t) >= least; }),
-       prefer("more steps would make other pieces", {"steps"}, [problem](const Tuning& t) {
-         return t.steps == 16 || piece_vectors(problem, t) < std::int64_t{t.block} * t.loads * t.steps * 4;
-       })}};
+  return {std::string{name(variant)},
+          summary,
+          {block({kSmallestPiece.block, 256, 512, 1024}, true),
+           loads({kSmallestPiece.loads, 4, 8}, 16),
+           {"steps", "how often a thread does its loads", {1, 4}, 1, kMaxThreadVectors}},
+          {block_halves(),
+           require("the loads fit in registers", [](const Tuning& t) { return t.block * t.loads <= 8192; }),
+           require("a thread is asked for at most 256 vectors",
+                   [](const Tuning& t) { return std::int64_t{t.loads} * t.steps <= kMaxThreadVectors; }),
+           require("the bits are the same in every run, if deterministic=1",
+                   [problem, wanted = is_deterministic(workload)](const Tuning& t) {
+                     return !wanted || is_reproducible(problem, t);
+                   }),
+           prefer("the image fills half of a piece, or no piece is smaller", {"block", "loads", "steps"},
+                  [problem](const Tuning& t) {
+                    return piece_vectors(problem, t) < 2 * image_vectors(problem) ||
+                           piece_vectors(problem, t) == piece_vectors(problem, kSmallestPiece);
+                  }),
+           prefer("several steps leave a block for each multiprocessor", {"steps"},
+                  [blocks, least = card.processors](const Tuning& t) {
+                    return t.steps == 1 || blocks(t) >= least;
+                  }),
+           prefer("several steps make longer pieces than one does", {"steps"}, [problem](const Tuning& t) {
+             return t.steps == 1 ||
+                    piece_vectors(problem, t) > piece_vectors(problem, {.block = t.block, .loads = t.loads});
+           })}};
 }
 
 VariantSpace groups(const Problem& problem) {

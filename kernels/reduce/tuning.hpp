@@ -50,9 +50,10 @@ constexpr bool is_reproducible(const Problem& problem, const Tuning& tuning) {
 constexpr Tuning default_tuning(const Problem& problem) {
   constexpr int kLoads = 4;
   const std::int64_t vectors = image_vectors(problem);
-  if (vectors > 2 * kLoads * kWarpSize) return {Variant::kCollector, 256, kLoads, 2};
-  int lanes = 1;
-  while (lanes < kWarpSize && lanes * kLoads < vectors) lanes *= 2;
+  if (vectors > 2 * kLoads * kWarpSize) return {Variant::kCollector, 256, kLoads};
+  // Two lanes fill a sector of memory. On an H100, two or three vectors for each lane are best.
+  int lanes = vectors > 1 ? 2 : 1;
+  while (lanes < kWarpSize && std::int64_t{3} * lanes < vectors) lanes *= 2;
   return {Variant::kGroups, 256, kLoads, 1, lanes};
 }
 
@@ -71,9 +72,9 @@ constexpr bool is_in_proportion(const Problem& problem, const Tuning& tuning, st
     return static_cast<double>(image_threads(problem, of)) * static_cast<double>(images);
   };
   const double usual = threads(default_tuning(problem));
-  const auto lane_work = static_cast<double>(images) * static_cast<double>(image_vectors(problem));
+  const auto all_vectors = static_cast<double>(images) * static_cast<double>(image_vectors(problem));
   return fits(problem, tuning) && 4 * threads(tuning) >= std::min(usual, kCardThreads) &&
-         threads(tuning) <= std::max({2 * usual, lane_work, kCardThreads});
+         threads(tuning) <= std::max({2 * usual, all_vectors, kCardThreads});
 }
 
 }  // namespace gtune::reduce

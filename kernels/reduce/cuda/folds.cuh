@@ -1,6 +1,7 @@
 // From pixels to a thread's state, and from there to a warp's and a block's.
 #pragma once
 
+#include "kernels/common/streaming.cuh"
 #include "kernels/reduce/cuda/rules.cuh"
 
 namespace gtune::reduce {
@@ -21,17 +22,26 @@ GTUNE_DEVICE typename Rule::State fold_pixels(typename Rule::State state, const 
 }
 
 template <bool OnVectors, class Pixel>
-GTUNE_DEVICE Unit<Pixel> load_unit(const Pixel* pixels) {
+GTUNE_DEVICE Unit load_unit(const Pixel* pixels) {
   if constexpr (OnVectors) {
-    return load_whole<Unit<Pixel>>(pixels);
+    return load_once<Unit>(pixels);
   } else {
-    Unit<Pixel> unit;
+    Pixels<Pixel> unit;
     GTUNE_UNROLL
     for (unsigned i = 0; i < kVectorBytes / kBytes<Pixel>; ++i) unit.at[i] = pixels[i];
-    return unit;
+    return with_bits_of<Unit>(unit);
   }
 }
 
+template <class Rule>
+GTUNE_DEVICE Unit neutral_unit() {
+  Pixels<typename Rule::Pixel> unit;
+  GTUNE_UNROLL
+  for (auto& pixel : unit.at) pixel = Rule::kNeutral;
+  return with_bits_of<Unit>(unit);
+}
+
+/// Vectors past the end are neutral ones. With branches around them, the first load would wait for a ticket.
 template <class Rule, int Loads, bool OnVectors>
 GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels, unsigned units, Turn turn) {
   using Pixel = typename Rule::Pixel;
@@ -41,15 +51,14 @@ GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels,
   for (unsigned first = turn.index; first < units; first += Loads * turn.of) {
     const Pixel* mine = pixels + first * kWidth;
     const unsigned left = units - first;
-    Unit<Pixel> loaded[Loads];
+    Unit loaded[Loads];
     GTUNE_UNROLL
     for (int i = 0; i < Loads; ++i) {
+      loaded[i] = neutral_unit<Rule>();
       if (i * turn.of < left) loaded[i] = load_unit<OnVectors>(mine + i * turn.of * kWidth);
     }
     GTUNE_UNROLL
-    for (int i = 0; i < Loads; ++i) {
-      if (i * turn.of < left) state = Rule::combine(state, Rule::of_unit(loaded[i]));
-    }
+    for (const Unit& unit : loaded) state = Rule::combine(state, Rule::of_unit(unit));
   }
   return state;
 }

@@ -1,5 +1,5 @@
 // What is reduced, apart from how. A rule turns pixels into states, combines those, and turns the last into
-// the result. A state of 0 changes nothing.
+// the result. A state of 0 changes nothing, and is that of the pixel kNeutral.
 #pragma once
 
 #include "kernels/common/atomics.cuh"
@@ -18,7 +18,10 @@ GTUNE_DEVICE To with_bits_of(const From& from) {
 }
 
 template <class Pixel>
-using Unit = Vector<Pixel, kVectorBytes / sizeof(Pixel)>;
+using Pixels = Vector<Pixel, kVectorBytes / sizeof(Pixel)>;
+/// A vector as it is loaded. Narrow pixels would be unpacked at once, so that each load waited for the one
+/// before.
+using Unit = Pixels<unsigned>;
 
 /// Combines neighbours, then neighbouring pairs, and so on.
 template <class Rule, int Count>
@@ -31,12 +34,14 @@ GTUNE_DEVICE typename Rule::State fold_pairwise(const typename Rule::State* stat
   }
 }
 
-template <class Rule, class Pixel, int Count>
-GTUNE_DEVICE typename Rule::State fold_one_by_one(const Vector<Pixel, Count>& unit) {
-  typename Rule::State states[Count];
+template <class Rule>
+GTUNE_DEVICE typename Rule::State fold_one_by_one(const Unit& unit) {
+  constexpr int kCount = kVectorBytes / sizeof(typename Rule::Pixel);
+  const auto pixels = with_bits_of<Pixels<typename Rule::Pixel>>(unit);
+  typename Rule::State states[kCount];
   GTUNE_UNROLL
-  for (int i = 0; i < Count; ++i) states[i] = Rule::of_pixel(unit.at[i]);
-  return fold_pairwise<Rule, Count>(states);
+  for (int i = 0; i < kCount; ++i) states[i] = Rule::of_pixel(pixels.at[i]);
+  return fold_pairwise<Rule, kCount>(states);
 }
 
 template <class Number>
@@ -45,10 +50,11 @@ struct Sum {
   using State = Real<Pixel>;
   using Result = State;
   using Atomic = double;  ///< A card's atomic f32 add flushes subnormals.
+  static constexpr Pixel kNeutral = 0;
   static constexpr bool kAnyOrder = false;
 
   GTUNE_DEVICE static State of_pixel(Pixel pixel) { return to_real(pixel); }
-  GTUNE_DEVICE static State of_unit(const Unit<Pixel>& unit) { return fold_one_by_one<Sum>(unit); }
+  GTUNE_DEVICE static State of_unit(const Unit& unit) { return fold_one_by_one<Sum>(unit); }
   GTUNE_DEVICE static State combine(State a, State b) { return a + b; }
   GTUNE_DEVICE static void combine_into(Atomic* total, State state) { atomic_add<Atomic>(total, state); }
   GTUNE_DEVICE static Result result_of(State sum) {
@@ -63,14 +69,14 @@ struct Sum<unsigned char> {
   using State = unsigned long long;
   using Result = State;
   using Atomic = State;
+  static constexpr Pixel kNeutral = 0;
   static constexpr bool kAnyOrder = true;
 
   GTUNE_DEVICE static State of_pixel(Pixel pixel) { return pixel; }
-  GTUNE_DEVICE static State of_unit(const Unit<Pixel>& unit) {
-    const auto words = with_bits_of<Unit<unsigned>>(unit);
+  GTUNE_DEVICE static State of_unit(const Unit& unit) {
     Packed sums = 0;
     GTUNE_UNROLL
-    for (const unsigned word : words.at) sums += (word & 0x00ff00ffU) + pick_bytes(word, 0, 0x4341);
+    for (const unsigned word : unit.at) sums += (word & 0x00ff00ffU) + pick_bytes(word, 0, 0x4341);
     return (sums & 0xffffU) + (sums >> 16U);
   }
   GTUNE_DEVICE static State combine(State a, State b) { return a + b; }
@@ -86,17 +92,17 @@ struct Extreme {
   using Result = Pixel;
   using Atomic = State;
   using Order = Keys<Number, Which>;
+  static constexpr Pixel kNeutral = Order::bits_from(0);
   static constexpr bool kAnyOrder = true;
 
   GTUNE_DEVICE static State of_pixel(Pixel pixel) { return Order::key_of(pixel); }
-  GTUNE_DEVICE static State of_unit(const Unit<Pixel>& unit) {
+  GTUNE_DEVICE static State of_unit(const Unit& unit) {
     if constexpr (sizeof(Pixel) >= 4) {
       return fold_one_by_one<Extreme>(unit);
     } else {
-      const auto words = with_bits_of<Unit<unsigned>>(unit);
       Packed least = ~0U;
       GTUNE_UNROLL
-      for (const unsigned word : words.at) least = min_shorts(least, inverted_keys(word));
+      for (const unsigned word : unit.at) least = min_shorts(least, inverted_keys(word));
       return (smaller(least & 0xffffU, least >> 16U) ^ 0xffffU) >> (16 - 8 * sizeof(Pixel));
     }
   }

@@ -18,7 +18,7 @@ __global__ void tree(const typename Rule::Pixel* pixels, const typename Rule::St
   State state = 0;
   if (i < length)
     state = totals == nullptr ? Rule::of_pixel(pixels[image * length + i]) : totals[image * length + i];
-  states[threadIdx.x] = Rule::combine(0, state);
+  states[threadIdx.x] = Rule::combine(0, state);  // As elsewhere, a sum starts from +0.
   for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
     sync_block();
     if (threadIdx.x < half)
