@@ -7,8 +7,9 @@
 
 namespace gtune {
 
-/// As load_whole, for 16 bytes that nothing writes while the kernel runs. They take no room in L1, which made
-/// sums of 64 floats 7% faster on an H100.
+/// As load_whole, for 16 bytes that nothing writes while the kernel runs, and without taking room in L1. On
+/// an H100 that made 2^20 sums of 64 floats 7% faster. It is for data that outgrows L2, which may not keep it
+/// either.
 template <class Value>
 GTUNE_DEVICE Value load_once(const void* from) {
   unsigned words[4];

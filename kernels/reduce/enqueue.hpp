@@ -54,7 +54,7 @@ inline void groups(runtime::Backend& backend, const Problem& problem, const Tuni
   const auto block = static_cast<unsigned>(tuning.block);
   Groups split{static_cast<unsigned>(problem.length), slice.images, 0, on_vectors(problem, slice)};
   while (1 << split.lane_bits < tuning.lanes) ++split.lane_bits;
-  backend.launch(kernel("groups", "groups", problem, {tuning.loads}),
+  backend.launch(kernel("groups", "groups", problem, {tuning.loads, tuning.streaming}),
                  {{divide_up(slice.images << split.lane_bits, block)}, {block}}, slice.stream, slice.in,
                  slice.out, split);
 }
@@ -80,10 +80,10 @@ inline void pieces(runtime::Backend& backend, const Problem& problem, const Tuni
                      static_cast<unsigned>(piece_count(problem, tuning)),
                      static_cast<unsigned>(record_words(problem, tuning)), on_vectors(problem, slice)};
   const runtime::Extent block{static_cast<unsigned>(tuning.block)};
-  backend.launch(
-      kernel("pieces", "pieces", problem, {static_cast<int>(finish_of(tuning)), tuning.block, tuning.loads}),
-      {{split.count, slice.images}, block, kPieceSharedBytes}, slice.stream, slice.in, slice.out,
-      slice.scratch, split);
+  backend.launch(kernel("pieces", "pieces", problem,
+                        {static_cast<int>(finish_of(tuning)), tuning.block, tuning.loads, tuning.streaming}),
+                 {{split.count, slice.images}, block, kPieceSharedBytes}, slice.stream, slice.in, slice.out,
+                 slice.scratch, split);
   if (tuning.variant != Variant::kSecondKernel) return;
   backend.launch(kernel("pieces", "totals", problem, {tuning.block}),
                  {{1, slice.images}, block, kPieceSharedBytes}, slice.stream, slice.out, slice.scratch,

@@ -21,10 +21,10 @@ std::string tuned_row(const Workload& workload, const Config& config) {
   const Problem problem = problem_of(workload);
   const Tuning t = tuning_of(config);
   return fmt::format(
-      "{{runtime::PixelType{{{}}}, Op{{{}}}, {}}}, Determinism::{}, {{Variant{{{}}}, {}, {}, {}, {}}}",
+      "{{runtime::PixelType{{{}}}, Op{{{}}}, {}}}, Determinism::{}, {{Variant{{{}}}, {}, {}, {}, {}, {}}}",
       static_cast<int>(problem.pixel), static_cast<int>(problem.op), problem.length,
       is_deterministic(workload) ? "kOn" : "kOff", static_cast<int>(t.variant), t.block, t.loads, t.steps,
-      t.lanes);
+      t.lanes, t.streaming);
 }
 
 /// Every size's default has the kernel of the smallest image or that of the largest.
@@ -106,6 +106,7 @@ class Reduce final : public Family {
     return {{"variant", std::string{gtune::name(t.variant)}},
             {"block", t.block},
             {"loads", t.loads},
+            {"streaming", t.streaming},
             t.variant == Variant::kGroups ? Config::value_type{"lanes", t.lanes}
                                           : Config::value_type{"steps", t.steps}};
   }

@@ -36,8 +36,12 @@ Tuning tuning_of(const Config& config) {
     return static_cast<int>(integer_or(config, name, absent));
   };
   const Tuning absent;
-  return {*variant, get("block", absent.block), get("loads", absent.loads), get("steps", absent.steps),
-          get("lanes", absent.lanes)};
+  return {*variant,
+          get("block", absent.block),
+          get("loads", absent.loads),
+          get("steps", absent.steps),
+          get("lanes", absent.lanes),
+          get("streaming", absent.streaming)};
 }
 
 }  // namespace gtune::reduce

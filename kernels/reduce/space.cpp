@@ -27,6 +27,13 @@ Parameter loads(Integers values, int most) {
   return {"loads", "16-byte loads that a thread has in flight", std::move(values), 1, most, true};
 }
 
+/// It is not left to the timing, which cannot see what it costs once other work has filled L2.
+Parameter streaming(const Workload& workload, const DeviceInfo& card) {
+  const bool outgrows_l2 =
+      static_cast<std::int64_t>(image_bytes(problem_of(workload))) * workload.batch > card.l2_bytes;
+  return {"streaming", "1 loads past L1, for a batch that outgrows L2", {outgrows_l2 ? 1 : 0}, 0, 1, true};
+}
+
 Constraint block_halves() {
   return require("the block is a power of two",
                  [](const Tuning& t) { return std::has_single_bit(static_cast<unsigned>(t.block)); });
@@ -48,6 +55,7 @@ VariantSpace pieces(Variant variant, const char* summary, const Workload& worklo
           summary,
           {block({kSmallestPiece.block, 256, 512, 1024}, true),
            loads({kSmallestPiece.loads, 4, 8}, 16),
+           streaming(workload, card),
            {"steps", "how often a thread does its loads", {1, 4}, 1, kMaxThreadVectors}},
           {block_halves(),
            require("the loads fit in registers", [](const Tuning& t) { return t.block * t.loads <= 8192; }),
@@ -72,12 +80,14 @@ VariantSpace pieces(Variant variant, const char* summary, const Workload& worklo
            })}};
 }
 
-VariantSpace groups(const Problem& problem) {
+VariantSpace groups(const Workload& workload, const DeviceInfo& card) {
+  const Problem problem = problem_of(workload);
   const std::int64_t vectors = image_vectors(problem);
   return {"groups",
           "a few lanes of a warp take a whole small image",
           {block({128, 256}, false),
            loads({1, 2, 4}, 8),
+           streaming(workload, card),
            {"lanes", "lanes for each image", {1, 2, 4, 8, 16, 32}, 1, kWarpSize}},
           {block_halves(),
            require("the lanes are a power of two",
@@ -104,7 +114,7 @@ Space gpu_space(const Workload& workload, const DeviceInfo& card) {
           pieces(Variant::kAtomics, "the same, and atomics combine them", workload, card),
           pieces(Variant::kCollector, "the same, and the last block to start waits for the others' totals",
                  workload, card),
-          groups(problem_of(workload))};
+          groups(workload, card)};
 }
 
 Space cpu_space(const DeviceInfo& cpu) {

@@ -18,11 +18,12 @@ struct Tuning {
   int loads = 1;
   int steps = 1;
   int lanes = 1;
+  int streaming = 0;
 };
 
 constexpr bool operator==(const Tuning& a, const Tuning& b) {
-  return std::tie(a.variant, a.block, a.loads, a.steps, a.lanes) ==
-         std::tie(b.variant, b.block, b.loads, b.steps, b.lanes);
+  return std::tie(a.variant, a.block, a.loads, a.steps, a.lanes, a.streaming) ==
+         std::tie(b.variant, b.block, b.loads, b.steps, b.lanes, b.streaming);
 }
 
 /// One block combines an image's totals, so a huge image gets longer pieces instead of more.

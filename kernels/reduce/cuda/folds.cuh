@@ -21,10 +21,14 @@ GTUNE_DEVICE typename Rule::State fold_pixels(typename Rule::State state, const 
   return state;
 }
 
-template <bool OnVectors, class Pixel>
+enum class Access : unsigned char { kPixels, kVectors, kStreaming };
+
+template <Access By, class Pixel>
 GTUNE_DEVICE Unit load_unit(const Pixel* pixels) {
-  if constexpr (OnVectors) {
+  if constexpr (By == Access::kStreaming) {
     return load_once<Unit>(pixels);
+  } else if constexpr (By == Access::kVectors) {
+    return load_whole<Unit>(pixels);
   } else {
     Pixels<Pixel> unit;
     GTUNE_UNROLL
@@ -42,7 +46,7 @@ GTUNE_DEVICE Unit neutral_unit() {
 }
 
 /// Vectors past the end are neutral ones. With branches around them, the first load would wait for a ticket.
-template <class Rule, int Loads, bool OnVectors>
+template <class Rule, int Loads, Access By>
 GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels, unsigned units, Turn turn) {
   using Pixel = typename Rule::Pixel;
   constexpr unsigned long long kWidth = kVectorBytes / sizeof(Pixel);
@@ -55,7 +59,7 @@ GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels,
     GTUNE_UNROLL
     for (int i = 0; i < Loads; ++i) {
       loaded[i] = neutral_unit<Rule>();
-      if (i * turn.of < left) loaded[i] = load_unit<OnVectors>(mine + i * turn.of * kWidth);
+      if (i * turn.of < left) loaded[i] = load_unit<By>(mine + i * turn.of * kWidth);
     }
     GTUNE_UNROLL
     for (const Unit& unit : loaded) state = Rule::combine(state, Rule::of_unit(unit));
@@ -65,21 +69,24 @@ GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels,
 
 /// A thread's part of a run of pixels. Where the order matters, vectors count from the run's start wherever
 /// that lies, so that the address cannot change the result.
-/// @tparam Loads  Vectors in flight at once.
-template <class Rule, int Loads>
+/// @tparam Loads      Vectors in flight at once.
+/// @tparam Streaming  See load_once.
+template <class Rule, int Loads, bool Streaming>
 GTUNE_DEVICE typename Rule::State fold_run(const typename Rule::Pixel* pixels, unsigned count, Turn turn,
                                            bool on_vectors) {
   constexpr unsigned kPixelBytes = kBytes<typename Rule::Pixel>;
   constexpr unsigned kWidth = kVectorBytes / kPixelBytes;
+  constexpr Access kWhole = Streaming ? Access::kStreaming : Access::kVectors;
   const auto to_boundary =
       static_cast<unsigned>(0 - reinterpret_cast<unsigned long long>(pixels)) % kVectorBytes;
   const unsigned head = Rule::kAnyOrder ? smaller(to_boundary / kPixelBytes, count) : 0;
   const unsigned units = (count - head) / kWidth;
   const unsigned tail = head + units * kWidth;
 
-  typename Rule::State state = Rule::kAnyOrder || on_vectors
-                                   ? fold_units<Rule, Loads, true>(pixels + head, units, turn)
-                                   : fold_units<Rule, smaller(Loads, 2), false>(pixels, units, turn);
+  typename Rule::State state =
+      Rule::kAnyOrder || on_vectors
+          ? fold_units<Rule, Loads, kWhole>(pixels + head, units, turn)
+          : fold_units<Rule, smaller(Loads, 2), Access::kPixels>(pixels, units, turn);
   state = fold_pixels<Rule>(state, pixels, head, turn);
   return fold_pixels<Rule>(state, pixels + tail, count - tail, turn);
 }

@@ -77,7 +77,7 @@ class Record {
 /// way, so only one store and one load lie between the last piece and the result. It may wait for the others,
 /// since they are all running and wait for nobody.
 /// @tparam How  A Finish. Except with a second kernel, an image of one piece needs no scratch.
-template <class Rule, int How, int Block, int Loads>
+template <class Rule, int How, int Block, int Loads, int Streaming>
 __global__ void __launch_bounds__(Block, 1) pieces(const typename Rule::Pixel* in, typename Rule::Result* out,
                                                    unsigned long long* scratch, Pieces split) {
   constexpr auto kFinish = static_cast<Finish>(How);
@@ -91,8 +91,8 @@ __global__ void __launch_bounds__(Block, 1) pieces(const typename Rule::Pixel* i
   const unsigned long long first = 1ULL * blockIdx.x * split.share;
   const unsigned count =
       blockIdx.x + 1 < split.count ? split.share : static_cast<unsigned>(split.length - first);
-  const auto state = fold_run<Rule, Loads>(in + (blockIdx.y * split.length + first), count,
-                                           {threadIdx.x, Block}, split.on_vectors);
+  const auto state = fold_run<Rule, Loads, Streaming != 0>(in + (blockIdx.y * split.length + first), count,
+                                                           {threadIdx.x, Block}, split.on_vectors);
   if (kFinish == Finish::kCollector && leads) store_shared(kTicketAt, ticket);
   share_warp_totals<Rule>(state, kPieceTotalsAt);
   const auto total = [] { return block_total<Rule, Block>(kPieceTotalsAt); };

@@ -101,9 +101,9 @@ void add_all() {
   for (const Pixel pixel : {Pixel::kU8, Pixel::kF32}) {
     add_kernels({pixel, 1920, 1080});
     add_kernels({pixel, 8192, 8192});
-    add_host_to_host({pixel, 1920, 1080}, "pinned", Memory::kPinned);
-    add_host_to_host({pixel, 1920, 1080}, "pageable", Memory::kPageable);
   }
+  add_host_to_host({Pixel::kU8, 1920, 1080}, "pinned", Memory::kPinned);
+  add_host_to_host({Pixel::kU8, 1920, 1080}, "pageable", Memory::kPageable);
 }
 
 }  // namespace exported

@@ -117,6 +117,14 @@ TEST(ReduceSpace, TinyImagesNeedNextToNoScratch) {
   }
 }
 
+TEST(ReduceSpace, StreamsJustTheBatchesThatOutgrowL2) {
+  for (const int batch : {4, 16}) {
+    for (const Config& config : configs_of(workload_of(Precision::kF32, Op::kSum, 1 << 21, batch)))
+      EXPECT_EQ(tuning_of(config).streaming == 1, batch == 16 && config.at("variant") != Value{"tree"})
+          << to_text(config);
+  }
+}
+
 TEST(ReduceSpace, RefusesAnImagePastItsLimit) {
   EXPECT_NO_THROW(family().require_valid({"reduce", 1 << 18, 1 << 18}));
   EXPECT_THROW(family().require_valid({"reduce", 1 << 18, (1 << 18) + 1}), InputError);
