@@ -62,12 +62,13 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
       : runtime::UnaryPlan<Pixel, Pixel>{batch} {
     if (!runtime::is_valid_size(width, height) || !is_valid(filter) || border > Border::kSymmetric) return;
     const Problem problem{runtime::pixel_type<Pixel>(), width, height, filter, border};
-    this->prepare(width, height, options_for(problem), job_of(problem, default_tuning(problem)),
-                  compiled_in<Pixel>(), cufft);
+    this->prepare(width, height, options_for(problem, cufft.plan != nullptr),
+                  job_of(problem, default_tuning(problem)), compiled_in<Pixel>(), cufft);
   }
 
  private:
-  static std::vector<runtime::Option> options_for(const Problem& problem) {
+  static std::vector<runtime::Option> options_for(const Problem& problem, bool has_cufft) {
+    const bool wants_fft = has_cufft && favours_fft(problem);
     const bool separable = is_separable(problem);
     std::vector<runtime::Option> options;
     for (Tuned& row : tuned()) {
@@ -75,10 +76,12 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
       const bool same_filter = row.kind.filter_width == problem.filter.width &&
                                row.kind.filter_height == problem.filter.height &&
                                row.kind.is_separable == separable;
-      if (!same_filter && !is_good_guess(problem, row.tuning)) continue;
+      const bool is_fft = row.tuning.variant == Variant::kFft;
+      if (!same_filter && (is_fft != wants_fft || !is_good_guess(problem, row.tuning))) continue;
       row.option.same_settings = same_filter;
       row.option.job = job_of(problem, row.tuning);
-      options.push_back(std::move(row.option));
+      // Among equally near winners an FFT comes first, since it is passed over where it is not wanted.
+      options.insert(is_fft ? options.begin() : options.end(), std::move(row.option));
     }
     return options;
   }

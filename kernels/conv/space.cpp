@@ -169,7 +169,7 @@ class GpuSpace {
     if (t.staging == Staging::kNone)
       return t.warps_x == 4 ? t.warps_y == 1 : t.warps_x <= 2 && t.warps_y == 4;
     if (does_both_passes_on_a_tile(t)) return warps >= 4 && warps <= 8 && t.warps_x <= 2;
-    return warps >= 4 && warps <= 8 && t.warps_y <= 2;
+    return warps >= 4 && warps <= 8 && t.warps_y <= 2 && t.warps_x * t.columns <= 128;
   }
 
   /// What constant memory refuses is left for the job to say, so that it is recorded.

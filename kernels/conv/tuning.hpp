@@ -119,15 +119,17 @@ inline Tuning default_tuning(const Problem& problem) {
   return {Variant::kSeparable, Staging::kScratch, 4 * vector, 1, 4, 1};
 }
 
+/// On an H100 an FFT draws level with direct sums at about 25x25.
+inline bool favours_fft(const Problem& problem) {
+  return problem.filter.taps.size() >= 625 && !is_separable(problem);
+}
+
 /// Whether a winner for another kind of filter is likely to beat the default on this one.
 inline bool is_good_guess(const Problem& problem, const Tuning& tuning) {
+  if (tuning.variant == Variant::kFft)
+    return favours_fft(problem) && tuning.tile >= 2 * std::max(problem.filter.width, problem.filter.height);
   const Tuning usual = default_tuning(problem);
-  if (tuning.variant != Variant::kFft)
-    return tuning.variant == usual.variant && tuning.staging == usual.staging;
-  // On an H100 the two are level at about 25x25.
-  constexpr std::size_t kTapsFromWhichFftWins = 625;
-  return usual.variant != Variant::kSeparable && problem.filter.taps.size() >= kTapsFromWhichFftWins &&
-         tuning.tile >= 2 * std::max(problem.filter.width, problem.filter.height);
+  return tuning.variant == usual.variant && tuning.staging == usual.staging;
 }
 
 }  // namespace gtune::conv

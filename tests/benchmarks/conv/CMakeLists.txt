@@ -1,0 +1,2 @@
+add_executable(conv_benchmark benchmark.cpp npp_peer.cpp)
+target_link_libraries(conv_benchmark PRIVATE benchmark_timing conv_plan)
