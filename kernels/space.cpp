@@ -22,7 +22,8 @@ const Constraint* first_broken(const VariantSpace& variant, const Config& config
   return nullptr;
 }
 
-void enumerate_variant(const VariantSpace& variant, const Overrides& overrides, Enumeration& result) {
+void enumerate_variant(VariantSpace variant, const Overrides& overrides, Enumeration& result) {
+  std::erase_if(variant.parameters, [](const Parameter& parameter) { return parameter.values.empty(); });
   std::int64_t points = 1;
   for (const Parameter& parameter : variant.parameters) {
     points *= std::ssize(values_to_try(parameter, overrides));

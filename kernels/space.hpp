@@ -15,7 +15,8 @@ using Integers = std::vector<std::int64_t>;
 struct Parameter {
   std::string name;
   std::string summary;
-  Integers values;  ///< Those that a sweep tries unless told otherwise.
+  /// Those that a sweep tries unless told otherwise. With none, it does not apply to this workload.
+  Integers values;
   std::int64_t min = 1;
   std::int64_t max = std::numeric_limits<int>::max();
   bool compiled_in = false;

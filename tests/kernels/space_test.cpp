@@ -41,6 +41,12 @@ TEST(Space, ListsEachValidPointOnceWithOnlyItsVariantsParameters) {
                                        "variant=tiled x=2 y=1", "variant=tiled x=2 y=4", "variant=bare"));
 }
 
+TEST(Space, LeavesOutAParameterThatDoesNotApplyEvenIfItIsSet) {
+  const Space space{{"tiled", "", {{"x", "", {1, 2}}, {"y", "", {}}}}};
+  EXPECT_THAT(labels(enumerate(space, {{}, {{"y", {3, 4}}}})),
+              ElementsAre("variant=tiled x=1", "variant=tiled x=2"));
+}
+
 TEST(Space, BlamesARejectionOnTheFirstConstraintThatFails) {
   EXPECT_THAT(enumerate(two_variants(), {}).rejected,
               ElementsAre(Pair("tiled: fits", 1), Pair("tiled: is small", 1)));
