@@ -207,9 +207,11 @@ inline Tuning for_alignment(Tuning tuning, const Problem& problem, const runtime
   return tuning;
 }
 
-/// Takes several launches where the rows of blocks, or the images, pass a grid's limit.
-inline void enqueue_pass(runtime::Backend& backend, const Launch& launch, const std::byte* in, std::byte* out,
-                         std::size_t bytes_per_image, std::int64_t images, runtime::Stream stream) {
+/// Takes several launches where the rows of blocks, or the images, pass a grid's limit. `more` are the
+/// further arguments of a kernel that fuses another step into the pass.
+template <class... More>
+void enqueue_pass(runtime::Backend& backend, const Launch& launch, const std::byte* in, std::byte* out,
+                  std::size_t bytes_per_image, std::int64_t images, runtime::Stream stream, More... more) {
   const auto block_rows = static_cast<int>(launch.geometry.grid.y);
   runtime::Geometry geometry = launch.geometry;
   Pass pass = launch.pass;
@@ -219,7 +221,7 @@ inline void enqueue_pass(runtime::Backend& backend, const Launch& launch, const 
     for (int row = 0; row < block_rows; row += runtime::kMaxGridSide) {
       geometry.grid.y = static_cast<unsigned>(smaller(block_rows - row, runtime::kMaxGridSide));
       pass.first_block_row = row;
-      backend.launch(launch.kernel, geometry, stream, in + offset, out + offset, pass);
+      backend.launch(launch.kernel, geometry, stream, in + offset, out + offset, pass, more...);
     }
   }
 }

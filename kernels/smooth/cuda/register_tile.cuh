@@ -5,14 +5,11 @@
 
 namespace gtune::smooth {
 
-/// All of a pass's rounds on a tile in registers, one warp wide and blockDim.y warps high. Every load is in
-/// flight at once and nothing warms up, which suits frames that give each multiprocessor only a tile or two.
-/// @tparam Columns  Per thread. More make the halo a smaller share and need fewer shuffles per pixel.
-/// @tparam Rows     Per thread. More need less shared memory per pixel, but leave fewer warps.
-/// @tparam Width    Pixels per memory access; the halo is rounded up to it.
-template <class A, int Columns, int Rows, int Width, bool Regroup>
-__global__ void __launch_bounds__(max_patch_threads(Rows * sizeof(Row<A, Columns>)))
-    register_tile(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out, Pass pass) {
+/// The body of register_tile. Each thread's part of a finished row goes through `last_step(stored, writer)`,
+/// which returns what is written. No thread ends in here, so the caller may have barriers around it.
+template <class A, int Columns, int Rows, int Width, bool Regroup, class LastStep>
+GTUNE_DEVICE void smooth_tile(const typename A::Pixel* in, typename A::Pixel* out, const Pass& pass,
+                              const LastStep& last_step) {
   const int lane = thread_x();
   const int warp = thread_y();
   const int inner_height = pass.tile_height - 2 * pass.rounds;
@@ -39,8 +36,20 @@ __global__ void __launch_bounds__(max_patch_threads(Rows * sizeof(Row<A, Columns
   GTUNE_UNROLL
   for (int i = 0; i < Rows; ++i) {
     const int y = first_row + i;
-    if (y >= 0 && y < rows_to_write) writer.write(top + y, pack(patch[i]), pass);
+    if (y >= 0 && y < rows_to_write) writer.write(top + y, last_step(pack(patch[i]), writer), pass);
   }
+}
+
+/// All of a pass's rounds on a tile in registers, one warp wide and blockDim.y warps high. Every load is in
+/// flight at once and nothing warms up, which suits frames that give each multiprocessor only a tile or two.
+/// @tparam Columns  Per thread. More make the halo a smaller share and need fewer shuffles per pixel.
+/// @tparam Rows     Per thread. More need less shared memory per pixel, but leave fewer warps.
+/// @tparam Width    Pixels per memory access; the halo is rounded up to it.
+template <class A, int Columns, int Rows, int Width, bool Regroup>
+__global__ void __launch_bounds__(max_patch_threads(Rows * sizeof(Row<A, Columns>)))
+    register_tile(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out, Pass pass) {
+  smooth_tile<A, Columns, Rows, Width, Regroup>(
+      in, out, pass, [](const auto& stored, const auto& /*writer*/) { return stored; });
 }
 
 }  // namespace gtune::smooth

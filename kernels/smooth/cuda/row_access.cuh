@@ -131,6 +131,12 @@ class RowWriter {
     }
   }
 
+  /// Whether this one of the thread's columns is written.
+  [[nodiscard]] GTUNE_DEVICE bool writes(int column) const {
+    const int x = thread_x() * Columns - halo_;
+    return column >= -x && column < count_ - x;
+  }
+
  private:
   GTUNE_DEVICE void copy_buffer(Pixel* to) const {
     if constexpr (Width * sizeof(Pixel) < 4) {
