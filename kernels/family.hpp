@@ -128,6 +128,9 @@ class Family {
   /// Whether the variants differ in what crosses the link, so that a sweep must compare them host to host.
   [[nodiscard]] virtual bool variants_differ_in_transfers() const { return false; }
 
+  /// A form of the configuration that is slower on the card, but may be faster on mapped memory.
+  [[nodiscard]] virtual Config for_mapped_memory(const Config& config) const { return config; }
+
   [[nodiscard]] virtual runtime::Job job(const Workload& workload, const Config& config) const = 0;
   [[nodiscard]] virtual CpuJob cpu_job(const Workload& workload, const Config& config) const = 0;
 

@@ -164,7 +164,10 @@ void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& sma
   search.try_plainly();
   if (mode != MemoryMode::kMapped) return;
   // Across the link other things count than on the card, so each variant that is not hopeless gets a try.
-  for (const Config& kernel : variant_leaders(outcome.kernels, 3)) search.try_kernel(kernel);
+  for (const Config& kernel : variant_leaders(outcome.kernels, 3)) {
+    search.try_kernel(kernel);
+    search.try_kernel(runner.context().family.for_mapped_memory(kernel));
+  }
 }
 
 }  // namespace

@@ -120,6 +120,18 @@ TEST_F(SweepChoice, ADifferenceBeyondTheNoiseIsNoTie) {
   EXPECT_EQ(kernel_name(winner(CallerMemory::kPinned).config), "a3");
 }
 
+TEST_F(SweepChoice, MappedMemoryAlsoTriesTheFormThatTheFamilyHasForIt) {
+  options.modes = {MemoryMode::kMapped};
+  toy.mapped_tile = 9;
+  script.measure = [](const Visit& visit) {
+    if (visit.mode != MemoryMode::kMapped) return Script::usual(visit);
+    return takes(visit.kernel == "b9" ? 500 : 1000);
+  };
+  run();
+
+  EXPECT_EQ(kernel_name(winner(CallerMemory::kPinned).config), "b9");
+}
+
 TEST_F(SweepChoice, ATieOfOneKernelGoesToTheSimplerPipeline) {
   use_batches({8});
   options.modes = {MemoryMode::kPinned};

@@ -61,6 +61,11 @@ class ToyFamily final : public Family {
     return job;
   }
   [[nodiscard]] bool variants_differ_in_transfers() const override { return copies_differ; }
+  [[nodiscard]] Config for_mapped_memory(const Config& config) const override {
+    Config other = config;
+    if (mapped_tile) other["tile"] = *mapped_tile;
+    return other;
+  }
   [[nodiscard]] CpuJob cpu_job(const Workload& /*workload*/, const Config& /*config*/) const override {
     throw std::logic_error{"only a device computes"};
   }
@@ -72,6 +77,7 @@ class ToyFamily final : public Family {
 
   std::function<std::string(const Workload&, const std::string& variant)> refuses;
   bool copies_differ = false;
+  std::optional<std::int64_t> mapped_tile;
 
  private:
   SourceTree sources_ = smooth::family().sources();  ///< For the pipeline's files.
