@@ -19,25 +19,24 @@ struct Tuning {
   int vector = 16;
   int loads = 1;
   int one_launch = 0;
+  int counter_run = 4;
 };
 
 /// For sizes and cards that were never tuned. A small image cannot pay for clearing and adding up 32 tables.
 constexpr Tuning default_tuning(std::int64_t pixels) {
-  if (pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 2, 1};
-  return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, 2, 1};
+  if (pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 1, 1};
+  return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, pixels < 1 << 22 ? 1 : 2, 1};
 }
 
-/// There are counters for this many. More images fill a card with one block each, which needs none.
-constexpr std::int64_t kMaxSharedImages = 1024;
-constexpr std::size_t kCounterBytes = kMaxSharedImages * kBins * sizeof(Counter);
+constexpr std::size_t kCounterBytes = sizeof(Counter) * kBins * kMaxSharedImages;
 
-/// As many as fill the card once, unless that would leave threads without a vector.
-constexpr unsigned blocks_per_image(std::int64_t vectors, std::int64_t images, int threads, int blocks_per_sm,
-                                    const runtime::Card& card) {
+/// As many as fill the card once, unless that would leave threads with less than `pixels_for_thread`.
+constexpr unsigned blocks_per_image(std::int64_t pixels, std::int64_t images, int pixels_for_thread,
+                                    int threads, int blocks_per_sm, const runtime::Card& card) {
   if (images > kMaxSharedImages) return 1;
   const std::int64_t share = std::int64_t{card.multiprocessors} * blocks_per_sm / images;
-  return static_cast<unsigned>(
-      std::max<std::int64_t>(std::min(share, divide_up<std::int64_t>(vectors, threads)), 1));
+  return static_cast<unsigned>(std::max<std::int64_t>(
+      std::min(share, divide_up<std::int64_t>(pixels / pixels_for_thread, threads)), 1));
 }
 
 inline runtime::Kernel kernel_of(const Tuning& tuning) {
@@ -66,11 +65,11 @@ inline void enqueue(runtime::Backend& backend, const Tuning& tuning, std::int64_
     if (tuning.variant == Variant::kGlobalAtomics) {
       backend.launch(kernel, {{divide_up(size, threads), rows}, {threads}}, stream, in, size, counts);
     } else {
-      const unsigned blocks = blocks_per_image(pixels / tuning.vector, images, tuning.threads,
+      const unsigned blocks = blocks_per_image(pixels, images, tuning.vector * tuning.loads, tuning.threads,
                                                tuning.blocks_per_sm, backend.card());
       backend.launch(kernel,
                      {{blocks, rows}, {threads}, static_cast<std::size_t>(tuning.copies) * kTableBytes},
-                     stream, in, size, counts, counters);
+                     stream, in, size, counts, counters, static_cast<unsigned>(tuning.counter_run));
     }
   }
 }

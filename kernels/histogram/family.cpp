@@ -1,6 +1,6 @@
 #include "kernels/histogram/family.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "db/records/errors.hpp"
 #include "kernels/histogram/cpu/histogram_cpu.hpp"
@@ -35,13 +35,16 @@ std::uint32_t* counts_in(const runtime::Buffers& buffers) {
 
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Tuning t = tuning_of(config);
-  return fmt::format("Content{{{}}}, {{Variant{{{}}}, {}, {}, {}, {}, {}, {}}}",
+  return fmt::format("Content{{{}}}, {{Variant{{{}}}, {}, {}, {}, {}, {}, {}, {}}}",
                      static_cast<int>(content_of(workload)), static_cast<int>(t.variant), t.threads,
-                     t.blocks_per_sm, t.copies, t.vector, t.loads, t.one_launch);
+                     t.blocks_per_sm, t.copies, t.vector, t.loads, t.one_launch, t.counter_run);
 }
 
 std::vector<runtime::Job> default_jobs(Precision /*precision*/) {
-  return {job_of(1, default_tuning(1)), job_of(kMaxPixels, default_tuning(kMaxPixels))};
+  std::vector<runtime::Job> jobs;
+  for (std::int64_t pixels = 1; pixels <= kMaxPixels; pixels *= 2)
+    jobs.push_back(job_of(pixels, default_tuning(pixels)));
+  return jobs;
 }
 
 class Histogram final : public Family {
@@ -106,7 +109,8 @@ class Histogram final : public Family {
                   {"blocks_per_sm", t.blocks_per_sm},
                   {"vector", t.vector},
                   {"loads", t.loads},
-                  {"one_launch", t.one_launch}};
+                  {"one_launch", t.one_launch},
+                  {"counter_run", t.counter_run}};
     if (t.copies > 1) config["copies"] = t.copies;
     return config;
   }

@@ -3,14 +3,14 @@
 #include <bit>
 
 #include "db/records/errors.hpp"
-#include "kernels/family.hpp"
 
 namespace gtune::histogram {
 namespace {
 
 Constraint power_of_two(const std::string& name) {
-  return {name + " is a power of two",
-          [name](const Config& config) { return std::has_single_bit(0U + value_of(config, name)); }};
+  return {name + " is a power of two", [name](const Config& config) {
+            return std::has_single_bit(static_cast<unsigned>(integer_or(config, name, 1)));
+          }};
 }
 
 template <class Test>
@@ -21,33 +21,28 @@ Constraint constraint(std::string name, std::vector<std::string> waived_by, Test
 
 VariantSpace with_tables(Variant variant, const char* summary, Integers copies, const Workload& workload,
                          const DeviceInfo& device) {
-  const auto vectors_per_thread = [=](const Tuning& t) {
-    const std::int64_t vectors = workload.width * workload.height / t.vector;
-    const std::int64_t blocks =
-        blocks_per_image(vectors, workload.batch, t.threads, t.blocks_per_sm, card_of(device));
-    return divide_up(vectors, blocks * t.threads);
-  };
+  // Threads then have many vectors each, and the way to finish hardly counts.
+  const bool is_large = workload.width * workload.height * workload.batch > std::int64_t{device.processors}
+                                                                                << 17U;
   VariantSpace space{
       std::string{name(variant)},
       summary,
-      {{"threads", "threads in a block", {128, 256, 512, 1024}, kWarpSize, 1024},
+      {{"threads", "threads in a block", {256, 512, 1024}, kWarpSize, 1024},
        {"blocks_per_sm", "blocks for each multiprocessor, if there is work for them", {1, 2, 4}, 1, 64},
        {"vector", "pixels in one load", {16}, 4, 16, true},
-       {"loads", "loads in flight for each thread", {1, 2, 4}, 1, 8, true},
-       {"one_launch", "1 finishes through counters that stay zero; 0 clears the output first", {0, 1}, 0, 1}},
-      {power_of_two("vector"),
+       {"loads", "loads in flight for each thread, and the fewest that it gets",
+        is_large ? Integers{2, 4} : Integers{1, 2}, 1, 8, true},
+       {"one_launch", "1 finishes through counters that stay zero; 0 clears the output first", {0, 1}, 0, 1},
+       {"counter_run", "counters that lie side by side", is_large ? Integers{4} : Integers{4, 16}, 1, kBins}},
+      {power_of_two("vector"), power_of_two("counter_run"),
        constraint("the block is whole warps", {}, [](const Tuning& t) { return t.threads % kWarpSize == 0; }),
        constraint("a multiprocessor gets 512 to 2048 threads", {"threads", "blocks_per_sm"},
                   [](const Tuning& t) {
                     return t.threads * t.blocks_per_sm >= 512 && t.threads * t.blocks_per_sm <= 2048;
                   }),
-       constraint("the loads in flight suit a thread's share", {"loads"},
-                  [=](const Tuning& t) {
-                    const std::int64_t share = vectors_per_thread(t);
-                    return share > 4 ? t.loads > 1 : t.loads == static_cast<int>(std::bit_ceil(0UL + share));
-                  }),
-       constraint("only the largest blocks try clearing first", {"one_launch", "threads"},
-                  [](const Tuning& t) { return t.one_launch != 0 || t.threads == 1024; })}};
+       constraint("only the largest blocks try clearing first", {"one_launch"}, [](const Tuning& t) {
+         return t.one_launch != 0 || (t.threads == 1024 && t.counter_run == 4);
+       })}};
   if (copies.empty()) return space;
   space.parameters.push_back({"copies", "tables in a block", std::move(copies), 2, kWarpSize, true});
   space.constraints.push_back(power_of_two("copies"));
@@ -91,7 +86,8 @@ Tuning tuning_of(const Config& config) {
           *variant == Variant::kBlockTable ? 1 : get("copies", absent.copies),
           get("vector", absent.vector),
           get("loads", absent.loads),
-          get("one_launch", absent.one_launch)};
+          get("one_launch", absent.one_launch),
+          get("counter_run", absent.counter_run)};
 }
 
 }  // namespace gtune::histogram

@@ -10,8 +10,9 @@ namespace gtune::histogram {
 /// @tparam Width  Pixels in one load: 4, 8 or 16.
 /// @tparam Loads  In flight for each thread, to cover the memory's latency on large images.
 template <unsigned Copies, bool ByLane, unsigned Width, unsigned Loads>
-__global__ void __launch_bounds__(1024) shared_tables(const unsigned char* __restrict__ in, unsigned pixels,
-                                                      unsigned* __restrict__ counts, Counter* counters) {
+__global__ void __launch_bounds__(1024)
+    shared_tables(const unsigned char* __restrict__ in, unsigned pixels, unsigned* __restrict__ counts,
+                  Counter* counters, unsigned counter_run) {
   using Pixels = Vector<unsigned, Width / 4>;
   const unsigned long long image = blockIdx.y;
   in += image * pixels;
@@ -32,11 +33,9 @@ __global__ void __launch_bounds__(1024) shared_tables(const unsigned char* __res
   sync_block();
 
   if (counters != nullptr) {
-    tables.for_each_total(Tally{counts, gridDim.x > 1 ? counters + image * kBins : nullptr, gridDim.x});
+    tables.for_each_total(Tally{counts, counters, counter_run, gridDim.x});
   } else {
-    tables.for_each_total([&](unsigned bin, unsigned total) {
-      if (total != 0) atomic_add(counts + bin, total);
-    });
+    tables.add_to(counts);
   }
 }
 

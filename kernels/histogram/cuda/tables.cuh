@@ -47,6 +47,12 @@ class Tables {
     for (unsigned bin = thread_in_block(); bin < kBins; bin += threads_in_block()) take(bin, total(bin));
   }
 
+  GTUNE_DEVICE void add_to(unsigned* counts) const {
+    for_each_total([&](unsigned bin, unsigned count) {
+      if (count != 0) atomic_add(counts + bin, count);
+    });
+  }
+
  private:
   [[nodiscard]] GTUNE_DEVICE unsigned total(unsigned bin) const {
     const unsigned first = first_ + bin * kBinStride;
@@ -70,19 +76,23 @@ class Tables {
   unsigned own_;
 };
 
-/// One image's counts, as `blocks` blocks put them together. The counters start as zero and end as zero.
+/// The counts of image blockIdx.y, as `blocks` blocks put them together. The counters start and end as zero.
 struct Tally {
   unsigned* counts;
   Counter* counters;
+  /// So many of an image's counters lie together; a power of two. Short runs reach more slices of L2.
+  unsigned run;
   unsigned blocks;
 
   /// Every block must add to every bin. The atomic that adds also tells who came last, so there is no fence
   /// and no second trip to memory, and the counts are written once and never read.
   GTUNE_DEVICE void operator()(unsigned bin, unsigned count) const {
     if (blocks > 1) {
-      const Counter before = atomic_add(counters + bin, Counter{1} << 32U | count);
+      const unsigned in_run = bin & (run - 1);
+      Counter* counter = counters + ((bin - in_run) * kMaxSharedImages + blockIdx.y * run + in_run);
+      const Counter before = atomic_add(counter, Counter{1} << 32U | count);
       if (before >> 32U != blocks - 1) return;
-      counters[bin] = 0;
+      *counter = 0;
       count += static_cast<unsigned>(before);
     }
     counts[bin] = count;

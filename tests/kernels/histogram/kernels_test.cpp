@@ -22,8 +22,8 @@ namespace {
 using harness::Order;
 
 Config with_tables(const char* variant, int copies, int threads, int vector, int loads, int one_launch) {
-  return {{"variant", variant}, {"copies", copies}, {"threads", threads},      {"blocks_per_sm", 3},
-          {"vector", vector},   {"loads", loads},   {"one_launch", one_launch}};
+  return {{"variant", variant}, {"copies", copies}, {"threads", threads},       {"blocks_per_sm", 3},
+          {"vector", vector},   {"loads", loads},   {"one_launch", one_launch}, {"counter_run", copies * 8}};
 }
 
 std::vector<Config> configs() {
@@ -87,7 +87,7 @@ TEST(HistogramKernels, MissNoImagePastAGridsLimit) {
 TEST(HistogramKernels, ShareNoMoreImagesThanThereAreCountersFor) {
   const harness::Options vast_card{.card = {1 << 20, harness::Options{}.card.shared_bytes_per_block}};
   for (const std::int64_t batch : {kMaxSharedImages, kMaxSharedImages + 1}) {
-    const Workload workload = workload_of(33, 16, batch);
+    const Workload workload = workload_of(33, 32, batch);
     const harness::Batch inputs = images_of(Content::kNoise, workload);
     EXPECT_TRUE(harness::run_job(family(), workload, with_tables("block_table", 1, 32, 16, 2, 1), inputs,
                                  vast_card) == harness::run_reference(family(), workload, inputs));
@@ -101,9 +101,9 @@ TEST(HistogramKernels, ReachTheLastPixelOfABatchPast2To32) {
   const harness::SparseBuffer in{pixels};
   in.data()[pixels - 1] = std::byte{77};
   for (const Config& config :
-       {family().baseline(example::h100()), with_tables("block_table", 1, 64, 16, 2, 0)}) {
+       {family().baseline(example::h100()), with_tables("warp_tables", 4, 64, 4, 1, 0)}) {
     harness::Batch out{Bytes(std::size_t{2} * kTableBytes)};
-    harness::HostBackend backend{{.card = {1 << 22, kTableBytes}, .last_block_only = true}};
+    harness::HostBackend backend{{.card = {1 << 24, 1 << 16}, .last_block_only = true}};
     family().job(workload, config).enqueue(backend, {{in.data()}, {out[0].data()}}, 2, nullptr);
     EXPECT_EQ(as_counts(out)[kBins + 77], 1) << to_text(config);
   }
@@ -112,7 +112,8 @@ TEST(HistogramKernels, ReachTheLastPixelOfABatchPast2To32) {
 TEST(HistogramTally, KeepsTheLargestCountApartFromTheArrivals) {
   unsigned count = 0;
   Counter counter = 0;
-  const Tally tally{&count, &counter, 3};
+  blockIdx = {};
+  const Tally tally{&count, &counter, kBins, 3};
   tally(0, 0x80000000);
   tally(0, 0x7fffffff);
   EXPECT_EQ(count, 0);
