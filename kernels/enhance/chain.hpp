@@ -1,0 +1,68 @@
+// What is done to each frame: rounds of filtering, and then a curve.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "kernels/conv/factors.hpp"
+#include "kernels/histogram/problem.hpp"
+
+namespace gtune::enhance {
+
+using histogram::kBins;
+
+/// What each grey level becomes.
+using Table = std::array<unsigned char, kBins>;
+
+/// Where a frame's table comes from. The first two read its histogram.
+enum class Rule : std::uint8_t { kEqualize, kStretch, kFixed, kInvalid };
+
+struct Curve {
+  Rule rule = Rule::kEqualize;
+  Table table{};  ///< For kFixed.
+
+  /// As OpenCV's equalizeHist.
+  static Curve equalize() { return {Rule::kEqualize, {}}; }
+  /// The frame's darkest level to 0 and its brightest to 255.
+  static Curve stretch() { return {Rule::kStretch, {}}; }
+  static Curve fixed(const Table& table) { return {Rule::kFixed, table}; }
+
+  /// 255 * (level / 255) ^ exponent, for a finite exponent above 0. Below 1 it brightens.
+  static Curve gamma(double exponent) {
+    if (!std::isfinite(exponent) || exponent <= 0) return {Rule::kInvalid, {}};
+    Table table{};
+    for (unsigned level = 0; level < kBins; ++level)
+      table[level] = static_cast<unsigned char>(std::lround(255 * std::pow(level / 255.0, exponent)));
+    return fixed(table);
+  }
+};
+
+struct Chain {
+  std::optional<conv::Filter> filter;  ///< Without one, smooth's rounded mean of five pixels.
+  conv::Border border = conv::Border::kWrap;
+  int rounds = 10;
+  Curve curve;
+};
+
+/// Frames are row-major bytes, and lie one after another without padding.
+struct Problem {
+  int width = 0;
+  int height = 0;
+  Chain chain;
+
+  [[nodiscard]] std::int64_t pixels() const { return std::int64_t{width} * height; }
+  [[nodiscard]] bool needs_histogram() const { return chain.curve.rule != Rule::kFixed; }
+};
+
+/// One round, unless smooth's code does the rounds. That only wraps; at another border conv takes the mean,
+/// which is never near enough to a tie for f32 to round it otherwise.
+inline std::optional<conv::Problem> convolution_of(const Problem& problem) {
+  const Chain& chain = problem.chain;
+  if (chain.rounds == 0 || (!chain.filter && chain.border == conv::Border::kWrap)) return std::nullopt;
+  const conv::Filter cross{3, 3, {0, 0.2, 0, 0.2, 0.2, 0.2, 0, 0.2, 0}};
+  return conv::Problem{runtime::PixelType::kU8, problem.width, problem.height, chain.filter.value_or(cross),
+                       chain.border};
+}
+
+}  // namespace gtune::enhance

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "kernels/conv/cpu/conv_cpu.hpp"
+#include "kernels/enhance/cpu/reference.hpp"
+#include "kernels/smooth/cpu/smooth_cpu.hpp"
+
+namespace gtune::enhance {
+
+/// The chain on smooth's, conv's and histogram's CPU versions. It is equal to `reference`.
+class CpuEnhancer {
+ public:
+  /// Allocates all that `run` needs. conv takes only the threads from `config`.
+  CpuEnhancer(const Problem& problem, const smooth::CpuConfig& config);
+
+  /// `in` and `out` must not overlap.
+  void run(const std::byte* in, std::byte* out, std::int64_t frames);
+
+ private:
+  void filter(const std::byte* in, std::byte* out, std::int64_t frames);
+  void map(const std::uint8_t* in, std::uint8_t* out, std::int64_t frames);
+
+  Problem problem_;
+  int threads_;
+  InstructionSet instructions_ = usable_instruction_sets().back();
+  std::int64_t group_;  ///< Frames that go through the steps together, and so stay in cache.
+  std::unique_ptr<smooth::CpuSmoother> smoother_;
+  std::unique_ptr<conv::CpuConvolver> convolver_;
+  std::vector<std::byte> between_rounds_;
+  std::vector<Counts> counts_;
+};
+
+}  // namespace gtune::enhance

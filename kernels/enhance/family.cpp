@@ -1,0 +1,205 @@
+#include "kernels/enhance/family.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
+#include "kernels/enhance/enqueue.hpp"
+#include "kernels/enhance/settings.hpp"
+#include "kernels/enhance/space.hpp"
+#include "kernels/histogram/family.hpp"
+
+namespace gtune {
+
+const SourceTree& enhance_sources();
+
+namespace enhance {
+namespace {
+
+/// The synthetic photo with each level sent through `change(level, frame)`.
+template <class Change>
+Pattern changed_photo(const char* name, const Workload& workload, Change change) {
+  const auto make = [photo = pattern_of(histogram::Content::kPhoto, workload).make, change](
+                        const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
+    Bytes frames = photo(spec, items, seed);
+    for (std::int64_t frame = 0; frame < items; ++frame) {
+      for (std::byte& pixel : std::span{frames}.subspan(frame * spec.elements, spec.elements))
+        pixel = static_cast<std::byte>(change(static_cast<int>(pixel), static_cast<int>(frame % 7)));
+    }
+    return frames;
+  };
+  return {name, make};
+}
+
+std::string tuned_row(const Workload& workload, const Config& config) {
+  const Kind kind = kind_of(problem_of(workload));
+  const Tuning t = tuning_of(config);
+  const smooth::Tuning& s = t.smoothing;
+  const conv::Tuning& c = t.convolving;
+  const auto joined = [](std::initializer_list<int> values) {
+    std::string text;
+    for (const int value : values) text += (text.empty() ? "" : ", ") + std::to_string(value);
+    return text;
+  };
+  return fmt::format(
+      "{{{}, {}}}, {{Variant{{{}}}, {}, {{smooth::Variant{{{}}}, {}}}, {{conv::Variant{{{}}}, "
+      "conv::Staging{{{}}}, {}}}}}",
+      joined({kind.filter_width, kind.filter_height, kind.rounds}), kind.needs_histogram,
+      static_cast<int>(t.variant), joined({t.plain, t.threads, t.blocks_per_sm, t.copies, t.gather}),
+      static_cast<int>(s.variant),
+      joined({s.block_x, s.block_y, s.columns, s.rows, s.vector, s.depth, s.regroup}),
+      static_cast<int>(c.variant), static_cast<int>(c.staging),
+      joined({c.columns, c.rows, c.warps_x, c.warps_y, c.fixed, c.constant}));
+}
+
+/// A filter for each choice that conv's default makes.
+std::vector<std::optional<conv::Filter>> filters_of_every_kind() {
+  std::vector<std::optional<conv::Filter>> filters{std::nullopt};
+  for (const int side : {3, 5, 7, 9, 65}) {
+    conv::Filter filter{side, side, std::vector<double>(std::size_t{1} * side * side, 1)};
+    filters.emplace_back(filter);
+    filter.taps[0] = 2;
+    filters.emplace_back(filter);
+  }
+  return filters;
+}
+
+std::vector<runtime::Job> default_jobs(Precision /*precision*/) {
+  std::vector<runtime::Job> jobs;
+  for (const auto& filter : filters_of_every_kind()) {
+    for (const Curve& curve : {Curve::equalize(), Curve::stretch(), Curve::gamma(1)}) {
+      // Enough rounds for passes ahead of the fused one, on rows that are aligned and rows that are not.
+      for (const int width : {256, 257}) {
+        const Problem problem{width, 16, {filter, conv::Border::kWrap, filter ? 2 : 40, curve}};
+        jobs.push_back(job_of(problem, default_tuning(problem)));
+      }
+    }
+  }
+  return jobs;
+}
+
+bool is_on_cpu(const Config& config) { return config.at("variant") == Value{"cpu"}; }
+
+class Enhance final : public Family {
+ public:
+  [[nodiscard]] std::string name() const override { return "enhance"; }
+  [[nodiscard]] std::string summary() const override {
+    return "rounds of a filter, and then a curve such as histogram equalisation";
+  }
+  [[nodiscard]] std::vector<Precision> precisions() const override { return {Precision::kU8}; }
+  [[nodiscard]] std::vector<Setting> settings() const override { return chain_settings(); }
+
+  void require_valid(const Workload& workload) const override {
+    histogram::require_countable(workload);
+    problem_of(workload);
+  }
+
+  [[nodiscard]] Signature signature(const Workload& workload) const override {
+    const std::int64_t pixels = workload.width * workload.height;
+    return {{{"in", Precision::kU8, pixels}}, {{"out", Precision::kU8, pixels}}};
+  }
+
+  /// smooth's three adds, or a multiply-add for each tap; and an add to count.
+  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
+    const Problem problem = problem_of(workload);
+    std::int64_t per_round = 3;
+    if (const auto convolution = convolution_of(problem)) {
+      const conv::Filter& filter = convolution->filter;
+      per_round = conv::is_separable(*convolution) ? filter.width + filter.height : std::ssize(filter.taps);
+    }
+    return problem.pixels() * (per_round * problem.chain.rounds + (problem.needs_histogram() ? 1 : 0));
+  }
+
+  void reference(const Workload& workload, const runtime::Buffers& buffers,
+                 std::int64_t items) const override {
+    enhance::reference(problem_of(workload), items, buffers.inputs[0], buffers.outputs[0]);
+  }
+  [[nodiscard]] bool reference_is_exact(const Workload& /*workload*/) const override { return true; }
+  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
+
+  /// Filtered noise is nearly flat, whereas a scene keeps a wide histogram. It is dim, or `stretch` would
+  /// change nothing; and each frame has levels of its own, so that another's table would show.
+  [[nodiscard]] std::vector<Pattern> patterns(const Workload& workload) const override {
+    return {pattern_of(histogram::Content::kFlat, workload),
+            changed_photo("two values", workload,
+                          [](int level, int frame) { return level < 96 ? frame : 255 - frame; }),
+            changed_photo("dim synthetic photo", workload,
+                          [](int level, int frame) { return 10 + 5 * frame + level * 3 / 4; })};
+  }
+
+  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
+    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
+  }
+
+  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu)
+      return {{"variant", "cpu"}, {"threads", device.processors}, {"depth", 1}, {"band_rows", 256}};
+    return {{"variant", "round_trips"}, {"plain", 1}};
+  }
+
+  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
+    if (device.kind == DeviceKind::kCpu) return {{"variant", "cpu"}, {"threads", device.processors}};
+    return config_of(default_tuning(problem_of(workload)));
+  }
+
+  [[nodiscard]] bool suits(const Workload& workload, const Config& config) const override {
+    return is_on_cpu(config) || fits(problem_of(workload), tuning_of(config));
+  }
+
+  [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
+    return !is_on_cpu(config) && is_good_guess(problem_of(workload), tuning_of(config));
+  }
+
+  [[nodiscard]] bool variants_differ_in_transfers() const override { return true; }
+
+  [[nodiscard]] Config for_mapped_memory(const Config& config) const override {
+    Config gathering = config;
+    if (tuning_of(config).variant == Variant::kFused) gathering["gather"] = 1;
+    return gathering;
+  }
+
+  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
+    return job_of(problem_of(workload), tuning_of(config));
+  }
+
+  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
+    const auto get = [&](const char* name, int absent) {
+      return static_cast<int>(integer_or(config, name, absent));
+    };
+    const smooth::CpuConfig usual;
+    const smooth::CpuConfig tuning{get("threads", usual.threads), get("depth", usual.depth),
+                                   get("band_rows", usual.band_rows)};
+    return [enhancer = std::make_shared<CpuEnhancer>(problem_of(workload), tuning)](
+               const runtime::Buffers& buffers, std::int64_t items) {
+      enhancer->run(buffers.inputs[0], buffers.outputs[0], items);
+    };
+  }
+
+  [[nodiscard]] const SourceTree& sources() const override { return enhance_sources(); }
+
+  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
+    if (kind == DeviceKind::kGpu) return {"kernels/enhance/enqueue.hpp"};
+    std::vector<std::string> files;
+    for (const auto& [file, text] : sources().files()) {
+      if (file.find("/cpu/") != std::string::npos) files.push_back(file);
+    }
+    return files;
+  }
+
+  [[nodiscard]] std::optional<Launcher> launcher() const override {
+    return Launcher{"kernels/enhance/plan.hpp",
+                    "gtune::enhance::Plan plan(width, height, batch);  // or (width, height, chain, batch)\n"
+                    "cudaError_t a = plan.run(device_in, device_out, stream);\n"
+                    "cudaError_t b = plan.run_host(in, out, frames);",
+                    tuned_row, default_jobs};
+  }
+};
+
+}  // namespace
+
+const Family& family() {
+  static const Enhance enhance;
+  return enhance;
+}
+
+}  // namespace enhance
+}  // namespace gtune

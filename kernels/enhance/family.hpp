@@ -1,0 +1,9 @@
+#pragma once
+
+#include "kernels/family.hpp"
+
+namespace gtune::enhance {
+
+const Family& family();
+
+}  // namespace gtune::enhance

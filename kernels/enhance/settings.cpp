@@ -1,0 +1,110 @@
+#include "kernels/enhance/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "db/records/errors.hpp"
+#include "kernels/conv/filter_setting.hpp"
+#include "kernels/number_table.hpp"
+
+namespace gtune::enhance {
+namespace {
+
+constexpr std::int64_t kMaxRounds = 1'000'000;
+constexpr const char* kSmooth = "smooth";
+constexpr std::string_view kGamma = "gamma:";
+constexpr const char* kCurveForms = "equalize, stretch, gamma:G, or a file of 256 values from 0 to 255";
+
+[[noreturn]] void refuse(const std::string& text, const std::string& cause) {
+  throw InputError{fmt::format("curve cannot be '{}'; {}", brief(text), cause)};
+}
+
+double exponent_in(const std::string& text) {
+  double exponent = 0;
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data() + kGamma.size(), end, exponent);
+  if (parsed.ptr != end || Curve::gamma(exponent).rule == Rule::kInvalid)
+    refuse(text, "in gamma:G, G is a number above 0");
+  return exponent;
+}
+
+Table table_from(const std::string& text, const NumberTable& numbers) {
+  const std::vector<double>& values = numbers.values;
+  if (values.size() != kBins || std::min(numbers.rows, numbers.columns) != 1) {
+    refuse(text, fmt::format("it has {} rows of {}, but a curve is one row or one column of 256 values",
+                             numbers.rows, numbers.columns));
+  }
+  Table table{};
+  for (unsigned level = 0; level < kBins; ++level) {
+    const double entry = std::round(values[level]);
+    if (entry < 0 || entry > 255)
+      refuse(text, fmt::format("its value for level {} is {}, outside 0 to 255", level, values[level]));
+    table[level] = static_cast<unsigned char>(entry);
+  }
+  const auto is_fraction = [](double value) { return value != std::round(value); };
+  if (std::ranges::max(values) <= 1 && std::ranges::any_of(values, is_fraction))
+    refuse(text, "its values lie from 0 to 1, which would give black; multiply them by 255");
+  return table;
+}
+
+/// A file's values are stored in brackets.
+std::optional<Curve> curve_in(const std::string& text) {
+  if (text == "equalize") return Curve::equalize();
+  if (text == "stretch") return Curve::stretch();
+  if (text.starts_with(kGamma)) return Curve::gamma(exponent_in(text));
+  if (!text.starts_with('[') || !text.ends_with(']')) return std::nullopt;
+  return Curve::fixed(table_from(text, parse_number_table(text.substr(1, text.size() - 2), "the curve")));
+}
+
+std::string read_curve(const std::string& text) {
+  if (text.starts_with(kGamma)) return fmt::format("{}{}", kGamma, exponent_in(text));
+  const std::optional<Curve> curve = curve_in(text);
+  if (curve && curve->rule != Rule::kFixed) return text;
+  std::error_code error;
+  if (!curve && !std::filesystem::exists(text, error) && !error)
+    refuse(text, fmt::format("there is no such file, and a curve is {}", kCurveForms));
+  std::string stored = "[";
+  for (const int entry : curve ? curve->table : table_from(text, read_number_table(text)))
+    stored += std::to_string(entry) + ' ';
+  stored.back() = ']';
+  return stored;
+}
+
+std::string text_of(const Workload& workload, const std::string& name) {
+  const auto found = workload.settings.find(name);
+  if (found == workload.settings.end()) throw InputError{"the setting " + name + " is missing"};
+  return to_text(found->second);
+}
+
+}  // namespace
+
+std::vector<Setting> chain_settings() {
+  Setting filter = conv::filter_setting(kSmooth);
+  filter.summary = "smooth's mean of five pixels, or taps as conv takes them";
+  filter.forms = fmt::format("{}, {}", kSmooth, filter.forms);
+  filter.read = [read_taps = filter.read](const std::string& text) {
+    return text == kSmooth ? text : read_taps(text);
+  };
+  return {filter,
+          conv::border_setting(Chain{}.border),
+          {"rounds", "how often the filter is applied", Chain{}.rounds, {}, 0, kMaxRounds},
+          {.name = "curve",
+           .summary = "what each grey level becomes after the filter",
+           .default_value = "equalize",
+           .read = read_curve,
+           .forms = kCurveForms}};
+}
+
+Problem problem_of(const Workload& workload) {
+  const std::string text = text_of(workload, "curve");
+  const std::optional<Curve> curve = curve_in(text);
+  if (!curve) refuse(text, "a stored curve is equalize, stretch, gamma:G or 256 values in brackets");
+  Chain chain{
+      {}, conv::border_of(workload), static_cast<int>(integer_or(workload.settings, "rounds", 0)), *curve};
+  if (text_of(workload, "filter") != kSmooth) chain.filter = conv::filter_of(workload);
+  return {static_cast<int>(workload.width), static_cast<int>(workload.height), std::move(chain)};
+}
+
+}  // namespace gtune::enhance

@@ -1,0 +1,14 @@
+// A chain as the user sets it, and as a workload stores it.
+#pragma once
+
+#include "kernels/enhance/chain.hpp"
+#include "kernels/family.hpp"
+
+namespace gtune::enhance {
+
+std::vector<Setting> chain_settings();
+
+/// It never opens a file. Throws InputError.
+Problem problem_of(const Workload& workload);
+
+}  // namespace gtune::enhance

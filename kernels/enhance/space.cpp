@@ -1,0 +1,196 @@
+// The filter's parameters and constraints are those of smooth's or conv's register tiles.
+#include "kernels/enhance/space.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "db/records/errors.hpp"
+#include "kernels/conv/from_records.hpp"
+#include "kernels/conv/space.hpp"
+#include "kernels/enhance/family.hpp"
+#include "kernels/enhance/settings.hpp"
+#include "kernels/runtime/dry_backend.hpp"
+#include "kernels/smooth/from_records.hpp"
+#include "kernels/smooth/space.hpp"
+
+namespace gtune::enhance {
+namespace {
+
+constexpr const char* kRegisterTile = "register_tile";
+
+VariantSpace variant_named(const Space& space, const std::string& name) {
+  return *std::ranges::find(space, name, &VariantSpace::name);
+}
+
+/// The configuration as smooth or conv reads it.
+Config for_filter(Config config) {
+  config["variant"] = integer_or(config, "factored", 0) != 0 ? "separable" : kRegisterTile;
+  return config;
+}
+
+bool is_plain(const Config& config) { return integer_or(config, "plain", 0) != 0; }
+
+/// Those that this filter lacks are listed without values.
+void add_others(std::vector<Parameter>& parameters, const std::vector<Parameter>& others,
+                const std::string& whose) {
+  for (Parameter other : others) {
+    if (std::ranges::count(parameters, other.name, &Parameter::name) > 0) continue;
+    other.values.clear();
+    other.summary = whose + ": " + other.summary;
+    parameters.push_back(std::move(other));
+  }
+}
+
+/// One that the spaces of both smooth and conv can read. To conv's, the mean is as any dense 3x3 filter; and
+/// without rounds, a fused pass still copies.
+Workload filter_workload(Workload workload, const Problem& problem) {
+  if (!problem.chain.filter) workload.settings["filter"] = "3x3";
+  workload.settings["rounds"] = std::max(problem.chain.rounds, 1);
+  return workload;
+}
+
+VariantSpace filter_space(const Workload& workload, const Problem& problem, const DeviceInfo& card) {
+  const Workload lent = filter_workload(workload, problem);
+  const auto convolution = convolution_of(problem);
+  const int factored = convolution && conv::is_separable(*convolution) ? 1 : 0;
+
+  const VariantSpace by_smooth = variant_named(smooth::gpu_space(lent, card), kRegisterTile);
+  const Space conv_space = conv::gpu_space(lent, card);
+  VariantSpace by_conv = variant_named(conv_space, factored != 0 ? "separable" : kRegisterTile);
+  by_conv.parameters.push_back({"factored", "1 if the filter has factors", {factored}, 0, 1, true});
+
+  VariantSpace space = convolution ? by_conv : by_smooth;
+  add_others(space.parameters, by_smooth.parameters, "for smooth's filter");
+  add_others(space.parameters, by_conv.parameters, "for other filters");
+  add_others(space.parameters, variant_named(conv_space, kRegisterTile).parameters,
+             "for filters without factors");
+  for (Constraint& constraint : space.constraints)
+    constraint.holds = [holds = constraint.holds](const Config& config) { return holds(for_filter(config)); };
+  const auto is_of_this_filter = [wanted = convolution ? factored : -1](const Config& config) {
+    return integer_or(config, "factored", -1) == wanted;
+  };
+  space.constraints.insert(space.constraints.begin(),
+                           {"`factored` is as the filter has it", is_of_this_filter});
+  return space;
+}
+
+/// To the filter's space, what all variants have.
+void add_other_steps(VariantSpace& space, const Workload& workload, const Problem& problem,
+                     const runtime::Card& card) {
+  space.parameters.push_back(
+      {"threads", "threads in a block that counts or maps", {256, 1024}, kWarpSize, 1024});
+  space.parameters.push_back(
+      {"blocks_per_sm", "such blocks for each multiprocessor, at most", {1, 4}, 1, 64});
+
+  Workload few_rounds = workload;
+  few_rounds.settings["rounds"] = std::min(problem.chain.rounds, 2 * smooth::kMaxDepth);
+  const auto shared_bytes = [few_rounds, card](const Config& config) {
+    return runtime::needs_of(family().job(few_rounds, config), card).shared_bytes;
+  };
+  space.constraints.insert(space.constraints.end(),
+                           {{"the block is whole warps",
+                             [](const Config& config) { return tuning_of(config).threads % kWarpSize == 0; }},
+                            {"copies is a power of two",
+                             [](const Config& config) {
+                               return std::has_single_bit(static_cast<unsigned>(tuning_of(config).copies));
+                             }},
+                            {"a multiprocessor gets 1024 threads",
+                             [](const Config& config) {
+                               return value_of(config, "threads") * value_of(config, "blocks_per_sm") == 1024;
+                             },
+                             {"threads", "blocks_per_sm"}},
+                            {"a round that is fused takes one launch",
+                             [problem](const Config& config) { return fits(problem, tuning_of(config)); }},
+                            {"the steps' shared memory fits the card", [=](const Config& config) {
+                               return shared_bytes(config) <= card.shared_bytes_per_block;
+                             }}});
+}
+
+VariantSpace variant_of(VariantSpace space, Variant variant, const char* summary, Parameter own) {
+  space.name = name(variant);
+  space.summary = summary;
+  space.parameters.push_back(std::move(own));
+  return space;
+}
+
+/// Plain kernels ignore the other parameters.
+VariantSpace with_plain_kernels(VariantSpace space) {
+  for (Constraint& constraint : space.constraints)
+    constraint.holds = [holds = constraint.holds](const Config& config) {
+      return is_plain(config) || holds(config);
+    };
+  Constraint once{
+      "plain kernels are tried once", [parameters = space.parameters](const Config& config) {
+        return !is_plain(config) || std::ranges::all_of(parameters, [&](const Parameter& parameter) {
+          return parameter.values.empty() || value_of(config, parameter.name) == parameter.values.front();
+        });
+      }};
+  for (const Parameter& parameter : space.parameters) once.waived_by.push_back(parameter.name);
+  space.constraints.push_back(std::move(once));
+  space.parameters.push_back({"plain", "1 takes the textbook kernel for every step", {0}, 0, 1, true});
+  return space;
+}
+
+}  // namespace
+
+Space gpu_space(const Workload& workload, const DeviceInfo& card) {
+  const Problem problem = problem_of(workload);
+  VariantSpace steps = filter_space(workload, problem, card);
+  add_other_steps(steps, workload, problem, card_of(card));
+  const Parameter copies{"copies", "tables in a block that counts", {1}, 1, kWarpSize, true};
+  const Parameter gather{
+      "gather", "1 first copies the input to the card; mapped memory tries both", {0}, 0, 1};
+  return {with_plain_kernels(
+              variant_of(steps, Variant::kRoundTrips, "each step makes its own trip to the host", copies)),
+          variant_of(steps, Variant::kResident, "the steps are separate launches on the card", copies),
+          variant_of(steps, Variant::kFused,
+                     "the last filter pass counts or maps, and the mapping makes its own table", gather)};
+}
+
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
+  const Problem problem = problem_of(workload);
+  Space space = smooth::cpu_space(filter_workload(workload, problem), cpu);
+  space.front().summary = "each step threaded and vectorised, on frames that stay in cache";
+  if (!convolution_of(problem)) return space;
+  for (Parameter& parameter : space.front().parameters) {
+    if (parameter.name != "threads") parameter.values.clear();
+  }
+  return space;
+}
+
+Tuning tuning_of(const Config& config) {
+  const auto named = config.find("variant");
+  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
+  if (!variant) throw InputError{"'" + to_text(config) + "' names none of enhance's variants"};
+  const auto get = [&](const char* name, int absent) {
+    return static_cast<int>(integer_or(config, name, absent));
+  };
+  Tuning tuning{*variant, get("plain", 0)};
+  if (is_plain(config)) return tuning;
+  tuning.threads = get("threads", tuning.threads);
+  tuning.blocks_per_sm = get("blocks_per_sm", tuning.blocks_per_sm);
+  tuning.copies = get("copies", tuning.copies);
+  tuning.gather = get("gather", tuning.gather);
+  if (config.contains("factored")) {
+    tuning.convolving = conv::tuning_of(for_filter(config));
+  } else {
+    tuning.smoothing = smooth::tuning_of(for_filter(config));
+  }
+  return tuning;
+}
+
+Config config_of(const Tuning& tuning) {
+  const smooth::Tuning& s = tuning.smoothing;
+  Config config{{"block_y", s.block_y}, {"columns", s.columns}, {"rows", s.rows},
+                {"vector", s.vector},   {"depth", s.depth},     {"regroup", s.regroup}};
+  if (conv::is_tiled_in_registers(tuning.convolving)) {
+    config = conv::config_of(tuning.convolving);
+    config["factored"] = tuning.convolving.variant == conv::Variant::kSeparable ? 1 : 0;
+  }
+  config["variant"] = std::string{name(tuning.variant)};
+  config.insert({{"threads", tuning.threads}, {"blocks_per_sm", tuning.blocks_per_sm}});
+  if (tuning.variant != Variant::kFused) config["copies"] = tuning.copies;
+  return config;
+}
+
+}  // namespace gtune::enhance

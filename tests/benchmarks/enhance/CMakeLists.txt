@@ -1,0 +1,2 @@
+add_executable(enhance_benchmark benchmark.cpp expected.cpp)
+target_link_libraries(enhance_benchmark PRIVATE benchmark_timing enhance_plan)
