@@ -48,7 +48,7 @@ Config config_of(const Tuning& t) {
 }
 
 std::string initialiser_of(const Tuning& t) {
-  return fmt::format("{{Variant{{{}}}, Staging{{{}}}, {}}}", static_cast<int>(t.variant),
+  return fmt::format("{{conv::Variant{{{}}}, conv::Staging{{{}}}, {}}}", static_cast<int>(t.variant),
                      static_cast<int>(t.staging),
                      fmt::join(std::array{t.columns, t.rows, t.warps_x, t.warps_y, t.fixed, t.constant,
                                           t.block_x, t.block_y, t.tile, t.group_mib, t.prefetch},
