@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/conv/from_records.hpp"
 #include "kernels/enhance/cpu/enhance_cpu.hpp"
 #include "kernels/enhance/enqueue.hpp"
 #include "kernels/enhance/settings.hpp"
@@ -34,21 +35,13 @@ std::string tuned_row(const Workload& workload, const Config& config) {
   const Kind kind = kind_of(problem_of(workload));
   const Tuning t = tuning_of(config);
   const smooth::Tuning& s = t.smoothing;
-  const conv::Tuning& c = t.convolving;
-  const auto joined = [](std::initializer_list<int> values) {
-    std::string text;
-    for (const int value : values) text += (text.empty() ? "" : ", ") + std::to_string(value);
-    return text;
-  };
-  return fmt::format(
-      "{{{}, {}}}, {{Variant{{{}}}, {}, {{smooth::Variant{{{}}}, {}}}, {{conv::Variant{{{}}}, "
-      "conv::Staging{{{}}}, {}}}}}",
-      joined({kind.filter_width, kind.filter_height, kind.rounds}), kind.needs_histogram,
-      static_cast<int>(t.variant), joined({t.plain, t.threads, t.blocks_per_sm, t.copies, t.gather}),
-      static_cast<int>(s.variant),
-      joined({s.block_x, s.block_y, s.columns, s.rows, s.vector, s.depth, s.regroup}),
-      static_cast<int>(c.variant), static_cast<int>(c.staging),
-      joined({c.columns, c.rows, c.warps_x, c.warps_y, c.fixed, c.constant}));
+  const std::string smoothing =
+      fmt::format("{{smooth::Variant{{{}}}, {}, {}, {}, {}, {}, {}, {}}}", static_cast<int>(s.variant),
+                  s.block_x, s.block_y, s.columns, s.rows, s.vector, s.depth, s.regroup);
+  return fmt::format("{{{}, {}, {}, {}}}, {{Variant{{{}}}, {}, {}, {}, {}, {}, {}, {}}}", kind.filter_width,
+                     kind.filter_height, kind.rounds, kind.needs_histogram, static_cast<int>(t.variant),
+                     t.plain, t.threads, t.blocks_per_sm, t.copies, t.gather, smoothing,
+                     conv::initialiser_of(t.convolving));
 }
 
 /// A filter for each choice that conv's default makes.
