@@ -7,8 +7,7 @@
 
 namespace gtune::reduce {
 
-/// What to compute for each image. Images lie one after another without padding, and their shape does not
-/// matter.
+/// What to compute for each image. Images lie one after another without padding, in any shape.
 struct Problem {
   runtime::PixelType pixel = runtime::PixelType::kF32;
   Op op = Op::kSum;

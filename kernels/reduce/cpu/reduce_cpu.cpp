@@ -39,8 +39,7 @@ void fold_runs(const Call& call, std::size_t first, std::size_t end, typename Ru
 }
 
 #if defined(__x86_64__)
-/// `flatten` inlines the loops, so they are compiled again. Memory is the limit, so AVX-512 has little to
-/// add.
+/// `flatten` inlines the loops, so they are compiled again. Memory is the limit, so AVX2 will do.
 template <class Rule>
 [[gnu::target("avx2,f16c"), gnu::flatten]] void fold_runs_avx2(const Call& call, std::size_t first,
                                                                std::size_t end,

@@ -110,8 +110,7 @@ GTUNE_DEVICE void share_warp_totals(typename Rule::State state, unsigned shared_
   sync_block();
 }
 
-/// The second half, for any thread that wants the total. Reading them all takes less time than shuffles
-/// would.
+/// The second half, for any thread that wants the total. Reading them all is quicker than shuffles.
 template <class Rule, int Block>
 GTUNE_DEVICE typename Rule::State block_total(unsigned shared_at) {
   using State = typename Rule::State;

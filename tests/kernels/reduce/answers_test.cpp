@@ -1,5 +1,4 @@
-// Answers that are known without the reference, bit for bit, from the reference, the kernels and the CPU
-// version.
+// Answers known without the reference, which it, the kernels and the CPU version must give bit for bit.
 #include <gtest/gtest.h>
 
 #include <cmath>
