@@ -41,11 +41,9 @@ void add_others(std::vector<Parameter>& parameters, const std::vector<Parameter>
   }
 }
 
-/// One that the spaces of both smooth and conv can read. To conv's, the mean is as any dense 3x3 filter; and
-/// without rounds, a fused pass still copies.
+/// One that the spaces of both smooth and conv can read. To conv's, the mean is as any dense 3x3 filter.
 Workload filter_workload(Workload workload, const Problem& problem) {
   if (!problem.chain.filter) workload.settings["filter"] = "3x3";
-  workload.settings["rounds"] = std::max(problem.chain.rounds, 1);
   return workload;
 }
 
@@ -64,6 +62,9 @@ VariantSpace filter_space(const Workload& workload, const Problem& problem, cons
   add_others(space.parameters, by_conv.parameters, "for other filters");
   add_others(space.parameters, variant_named(conv_space, kRegisterTile).parameters,
              "for filters without factors");
+  // Here a pass without rounds copies, and can still be fused.
+  std::erase_if(space.constraints,
+                [](const Constraint& each) { return each.name == "there is a round to do"; });
   for (Constraint& constraint : space.constraints)
     constraint.holds = [holds = constraint.holds](const Config& config) { return holds(for_filter(config)); };
   const auto is_of_this_filter = [wanted = convolution ? factored : -1](const Config& config) {

@@ -19,13 +19,14 @@ struct Tuning {
   int vector = 16;
   int loads = 1;
   int one_launch = 0;
-  int counter_run = 4;
+  int counter_run = 16;  ///< A line of L2. On an H100, all 256 together cost a frame 0.7 us more.
 };
 
 /// For sizes and cards that were never tuned. A small image cannot pay for clearing and adding up 32 tables.
 constexpr Tuning default_tuning(std::int64_t pixels) {
   if (pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 1, 1};
-  return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, pixels < 1 << 22 ? 1 : 2, 1};
+  if (pixels < 1 << 24) return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, 1, 1};
+  return {Variant::kLaneTables, 1024, 2, kWarpSize, 16, 2, 1};
 }
 
 constexpr std::size_t kCounterBytes = sizeof(Counter) * kBins * kMaxSharedImages;

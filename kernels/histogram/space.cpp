@@ -19,30 +19,24 @@ Constraint constraint(std::string name, std::vector<std::string> waived_by, Test
           std::move(waived_by)};
 }
 
-VariantSpace with_tables(Variant variant, const char* summary, Integers copies, const Workload& workload,
-                         const DeviceInfo& device) {
-  // Threads then have many vectors each, and the way to finish hardly counts.
-  const bool is_large = workload.width * workload.height * workload.batch > std::int64_t{device.processors}
-                                                                                << 17U;
+VariantSpace with_tables(Variant variant, const char* summary, Integers copies) {
   VariantSpace space{
       std::string{name(variant)},
       summary,
       {{"threads", "threads in a block", {256, 512, 1024}, kWarpSize, 1024},
        {"blocks_per_sm", "blocks for each multiprocessor, if there is work for them", {1, 2, 4}, 1, 64},
        {"vector", "pixels in one load", {16}, 4, 16, true},
-       {"loads", "loads in flight for each thread, and the fewest that it gets",
-        is_large ? Integers{2, 4} : Integers{1, 2}, 1, 8, true},
+       {"loads", "loads in flight for each thread, and the fewest that it gets", {1, 2}, 1, 8, true},
        {"one_launch", "1 finishes through counters that stay zero; 0 clears the output first", {0, 1}, 0, 1},
-       {"counter_run", "counters that lie side by side", is_large ? Integers{4} : Integers{4, 16}, 1, kBins}},
+       {"counter_run", "counters that lie side by side", {Tuning{}.counter_run}, 1, kBins}},
       {power_of_two("vector"), power_of_two("counter_run"),
        constraint("the block is whole warps", {}, [](const Tuning& t) { return t.threads % kWarpSize == 0; }),
        constraint("a multiprocessor gets 512 to 2048 threads", {"threads", "blocks_per_sm"},
                   [](const Tuning& t) {
                     return t.threads * t.blocks_per_sm >= 512 && t.threads * t.blocks_per_sm <= 2048;
                   }),
-       constraint("only the largest blocks try clearing first", {"one_launch"}, [](const Tuning& t) {
-         return t.one_launch != 0 || (t.threads == 1024 && t.counter_run == 4);
-       })}};
+       constraint("only the largest blocks try clearing first", {"one_launch"},
+                  [](const Tuning& t) { return t.one_launch != 0 || t.threads == 1024; })}};
   if (copies.empty()) return space;
   space.parameters.push_back({"copies", "tables in a block", std::move(copies), 2, kWarpSize, true});
   space.constraints.push_back(power_of_two("copies"));
@@ -51,19 +45,18 @@ VariantSpace with_tables(Variant variant, const char* summary, Integers copies, 
 
 }  // namespace
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card) {
-  return {
-      {std::string{name(Variant::kGlobalAtomics)},
-       "a thread for each pixel adds to the output",
-       {{"threads", "threads in a block", {256}, kWarpSize, 1024}},
-       {}},
-      with_tables(Variant::kBlockTable, "one table for each block, in shared memory", {}, workload, card),
-      with_tables(Variant::kWarpTables, "a block's warps spread over several tables", {4}, workload, card),
-      with_tables(Variant::kLaneTables, "a warp's lanes spread over tables that lie in different banks", {32},
-                  workload, card)};
+Space gpu_space() {
+  return {{std::string{name(Variant::kGlobalAtomics)},
+           "a thread for each pixel adds to the output",
+           {{"threads", "threads in a block", {256}, kWarpSize, 1024}},
+           {}},
+          with_tables(Variant::kBlockTable, "one table for each block, in shared memory", {}),
+          with_tables(Variant::kWarpTables, "a block's warps spread over several tables", {4}),
+          with_tables(Variant::kLaneTables, "a warp's lanes spread over tables that lie in different banks",
+                      {32})};
 }
 
-Space cpu_space(const Workload& /*workload*/, const DeviceInfo& cpu) {
+Space cpu_space(const DeviceInfo& cpu) {
   return {{"cpu",
            "threads that each count in several tables",
            {{"threads", "threads", {cpu.processors}, 1, 1024},

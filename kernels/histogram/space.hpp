@@ -10,8 +10,8 @@ constexpr auto names_of(Variant /*tag*/) {
   return names("global_atomics", "block_table", "warp_tables", "lane_tables");
 }
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card);
-Space cpu_space(const Workload& workload, const DeviceInfo& cpu);
+Space gpu_space();
+Space cpu_space(const DeviceInfo& cpu);
 
 /// Throws InputError if it names no variant.
 Tuning tuning_of(const Config& config);

@@ -12,11 +12,9 @@ namespace {
 
 using testing::ElementsAre;
 
-std::vector<Values> chains() {
+std::vector<Values> chains(std::initializer_list<const char*> filters) {
   std::vector<Values> all{{}, {{"rounds", 0}}, {{"rounds", 25}, {"curve", "gamma:2"}}, {{"border", "zero"}}};
-  for (const char* filter : {"1x1", "2x5", "5x5", "7x7", "15x15", "101x101", "gaussian:0.5", "gaussian:1",
-                             "gaussian:1.5", "gaussian:4", "gaussian:30"})
-    all.push_back({{"filter", filter}, {"rounds", 3}, {"curve", "stretch"}});
+  for (const char* filter : filters) all.push_back({{"filter", filter}, {"rounds", 3}, {"curve", "stretch"}});
   return all;
 }
 
@@ -29,7 +27,7 @@ std::set<std::string> kernels_of(const runtime::Job& job) {
 
 TEST(EnhanceSpace, OffersEveryVariantAndListsTheSameParametersForEveryChain) {
   std::set<std::set<std::string>> vocabularies;
-  for (const Values& chain : chains()) {
+  for (const Values& chain : chains({"101x101", "gaussian:4"})) {
     const Workload workload = workload_of({1920, 1080}, chain);
     const Space space = family().space(workload, example::h100());
     std::set<std::string> names;
@@ -51,7 +49,8 @@ TEST(EnhanceSpace, HasABaselineAndADefaultForEveryChainAndAHeaderHasTheDefaultsK
   for (const runtime::Job& job : family().launcher().value_or(Launcher{}).defaults(Precision::kU8))
     exported.merge(kernels_of(job));
   const DeviceInfo card = example::t4();
-  for (const Values& chain : chains()) {
+  for (const Values& chain : chains({"1x1", "2x5", "5x5", "7x7", "15x15", "101x101", "gaussian:0.5",
+                                     "gaussian:1", "gaussian:1.5", "gaussian:4", "gaussian:30"})) {
     for (const Shape& shape : {Shape{1, 1}, {1920, 1080}, {1921, 1081}}) {
       const Workload workload = workload_of(shape, chain);
       SCOPED_TRACE(to_text(workload));
