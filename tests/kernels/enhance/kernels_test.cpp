@@ -3,6 +3,7 @@
 #include "kernels/enhance/enqueue.hpp"
 #include "tests/kernels/enhance/cases.hpp"
 #include "tests/kernels/enhance/workloads.hpp"
+#include "tests/kernels/harness/device_buffer.hpp"
 #include "tests/kernels/harness/sparse_buffer.hpp"
 
 namespace gtune::enhance {
@@ -53,10 +54,25 @@ TEST_P(EnhanceKernels, AreRightForOddAndEvenNumbersOfPasses) {
   }
 }
 
-TEST_P(EnhanceKernels, AreRightOnFlatAndTwoValuedFrames) {
+/// The same frames again would not show counts that were left behind, since doubled counts give the same
+/// table.
+TEST_P(EnhanceKernels, AreRightOnFlatTwoValuedAndRichFramesOneCallAfterAnother) {
   for (const char* curve : {"equalize", "stretch"}) {
-    const Workload small = workload({40, 11, 3}, 1, curve);
-    for (const Pattern& pattern : family().patterns(small)) expect_right_on(small, frames_of(small, pattern));
+    const Workload of = workload({104, 11, 3}, 1, curve);
+    const runtime::Job job = family().job(of, GetParam().config);
+    const harness::DeviceBuffer out{job.output_bytes[0] * of.batch};
+    const harness::DeviceBuffer scratch{job.scratch_bytes * of.batch};
+    const harness::DeviceBuffer kept{job.kept_bytes};
+    const harness::DeviceBuffer host_scratch{job.host_scratch_bytes * of.batch};
+    runtime::Buffers buffers{{}, {out.data()}, scratch.data(), kept.data(), host_scratch.data()};
+    harness::HostBackend backend{{Order::kShuffled}};
+    job.prepare(backend, buffers, of.batch, nullptr);
+    for (const Pattern& pattern : family().patterns(of)) {
+      const harness::Batch inputs = frames_of(of, pattern);
+      buffers.inputs[0] = inputs[0].data();
+      job.enqueue(backend, buffers, of.batch, nullptr);
+      EXPECT_TRUE(harness::matches_reference(family(), of, inputs, {out.contents()})) << pattern.name;
+    }
   }
 }
 
