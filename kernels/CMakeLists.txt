@@ -1,11 +1,5 @@
 # A family is a folder with a target gtune_NAME and, in NAME/family.hpp, a function gtune::NAME::family().
-set(families smooth conv reduce histogram add enhance)
-foreach(family IN LISTS families)
-  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${family}/family.hpp)
-    list(REMOVE_ITEM families ${family})
-  endif()
-endforeach()
-set(GTUNE_FAMILIES ${families} CACHE INTERNAL "The built-in families")
+set(GTUNE_FAMILIES smooth conv reduce histogram add enhance CACHE INTERNAL "The built-in families")
 
 set(GTUNE_SHARED_KERNEL_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/common/* ${CMAKE_CURRENT_SOURCE_DIR}/runtime/*
     CACHE INTERNAL "What every family embeds beside its own files")
@@ -17,7 +11,7 @@ set_source_files_properties(elements.cpp PROPERTIES COMPILE_OPTIONS -O3)
 gtune_embed_sources(gtune_family probe_sources common/* probes/*.cuh probes/comparison.hpp)
 
 add_library(gtune_built_in ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp)
-foreach(family IN LISTS families)
+foreach(family IN LISTS GTUNE_FAMILIES)
   add_subdirectory(${family})
   target_link_libraries(gtune_built_in PUBLIC gtune_${family})
   string(APPEND family_includes "#include \"kernels/${family}/family.hpp\"\n")

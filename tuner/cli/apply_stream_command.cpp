@@ -75,8 +75,9 @@ Exit run_apply_stream(const Invocation& invocation) {
                     got, frame.size(), frames + 1, frames)};
   }
   fmt::print(stderr, "{}",
-             invocation.flags.json ? apply_json("-", applier, frames, nullptr)
-                                   : fmt::format("{} frames: {}.\n", frames, applier.description()));
+             invocation.flags.json
+                 ? apply_json("-", applier, frames, nullptr)
+                 : fmt::format("{} frame{}: {}.\n", frames, frames == 1 ? "" : "s", applier.description()));
   return Exit::kDone;
 }
 

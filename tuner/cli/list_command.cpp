@@ -34,7 +34,7 @@ std::string overview(const Invocation& invocation) {
 
 std::string values_text(const Integers& values) {
   constexpr std::size_t kMostListed = 8;
-  if (values.empty()) return "derived";
+  if (values.empty()) return "as needed";
   return values.size() > kMostListed ? fmt::format("{} to {}", values.front(), values.back())
                                      : fmt::format("{}", fmt::join(values, ","));
 }

@@ -28,6 +28,20 @@ bool may_pass_next_time(const Measurement& result) {
          result.reason.find("died: signal 9 ") != std::string::npos;
 }
 
+/// Chunks that are worked on where they lie start wherever the one before ends.
+runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer& transfer,
+                                std::int64_t batch) {
+  constexpr std::size_t kWidestAccess = 16;
+  const auto ends_unaligned = [&](std::size_t item_bytes) {
+    return item_bytes * transfer.chunk % kWidestAccess != 0;
+  };
+  const bool cut_in_place = transfer.chunk < batch && !runtime::copies(transfer.mode);
+  return cut_in_place && (std::ranges::any_of(job.input_bytes, ends_unaligned) ||
+                          std::ranges::any_of(job.output_bytes, ends_unaligned))
+             ? runtime::Alignment::kEither
+             : runtime::Alignment::kAligned;
+}
+
 std::string model_of(const DeviceInfo& device) {
   return fmt::format("{} {} {} {} {}", name(device.kind), device.name, device.processors, device.memory_bytes,
                      device.driver);
@@ -89,7 +103,9 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
                   family.tolerance(workload), memory_mode(config) == MemoryMode::kDevice ? "" : info_.host);
   if (on_gpu()) {
     const runtime::Job job = family.job(workload, config);
-    planned.kernels = runtime::needs_of(job, card_of(info_)).kernels;
+    planned.kernels =
+        runtime::needs_of(job, card_of(info_), alignment_of(job, transfer_of(config), workload.batch))
+            .kernels;
     for (const runtime::Kernel& kernel : planned.kernels) key += kernels_.key(kernel);
     const auto bytes =
         static_cast<std::int64_t>(runtime::card_bytes(job, transfer_of(config), workload.batch));

@@ -23,6 +23,9 @@ class ClampingBackend final : public runtime::Backend {
   void copy(void* to, const void* from, std::size_t bytes, runtime::Stream stream) override {
     backend_.copy(to, from, bytes, stream);
   }
+  void zero(void* memory, std::size_t bytes, runtime::Stream stream) override {
+    backend_.zero(memory, bytes, stream);
+  }
   void fft(const runtime::Fft& shape, void* data, runtime::Stream stream) override {
     backend_.fft(shape, data, stream);
   }
