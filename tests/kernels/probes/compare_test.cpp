@@ -4,6 +4,7 @@
 
 #include "tests/kernels/harness/registry.hpp"
 
+#include "kernels/dataset.hpp"
 #include "kernels/probes/compare.cuh"
 #include "kernels/probes/probes.hpp"
 #include "kernels/smooth/cuda/plain.cuh"
@@ -55,6 +56,20 @@ Bytes as(Precision type, const std::vector<double>& values) {
 class Compare : public testing::TestWithParam<Precision> {};
 INSTANTIATE_TEST_SUITE_P(Harness, Compare, testing::ValuesIn(every<Precision>()),
                          [](const auto& each) { return std::string{name(each.param)}; });
+
+TEST(CompareBytes, AllowEitherNeighbourOnlyNearATieAndOnlyWithATolerance) {
+  const std::vector<double> exact{10.499, 10.4, 10.499, 300};
+  const Bytes expected = as(Precision::kU8, exact);
+  const Bytes actual = as(Precision::kU8, {11, 11, 9, 255});
+
+  EXPECT_EQ(compare(Precision::kU8, actual, expected, 0.01, {exact.data()}).mismatches, 2);
+  EXPECT_EQ(compare(Precision::kU8, actual, expected, 0, {exact.data()}).mismatches, 3);
+  Dataset dataset{{{}, {{"out", Precision::kU8, 4}}}, {},  {expected},
+                  {as(Precision::kF64, exact)},       255, 0.01};
+  EXPECT_EQ(gtune::compare(actual, dataset, 0).mismatches, 2);
+  dataset.tolerance = 0;
+  EXPECT_EQ(gtune::compare(actual, dataset, 0).mismatches, 3);
+}
 
 TEST_P(Compare, CountsWhatLiesPastTheToleranceAndNamesTheLast) {
   const std::vector<double> expected(301, 10);

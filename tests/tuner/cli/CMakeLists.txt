@@ -1,4 +1,4 @@
 gtune_add_test(command_line_tests
-  SOURCES bad_input_test.cpp results_test.cpp sweep_test.cpp
+  SOURCES apply_test.cpp bad_input_test.cpp families_test.cpp results_test.cpp sweep_test.cpp
   LIBRARIES gtune_built_in gtune_test_user)
 add_dependencies(command_line_tests gtune)

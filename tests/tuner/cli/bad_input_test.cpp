@@ -74,6 +74,20 @@ const std::vector<Mistake> kMistakes{
     {"apply smooth photo.png -o missing/out.png", "missing"},
     {"apply smooth photo.png -o out.png --set rounds=1,2", "one value"},
     {"apply smooth photo.png -o out.png --set block_x=32", "only settings"},
+    {"apply smooth photo.png", "--output"},
+    {"apply smooth photo.png photo.png -o out.png", "takes 1 input"},
+    {"apply add photo.png -o out.png", "takes 2 input"},
+    {"apply add photo.png floats.npy -o out.npy", "floats.npy is f32 16x9"},
+    {"apply histogram floats.npy", "floats.npy is f32"},
+    {"apply reduce photo.png -o out.png", "numbers"},
+    {"apply conv photo.png -o out.png --set filter=ragged.csv", "line 2"},
+    {"apply enhance photo.png -o out.png --set curve=missing.csv", "missing.csv"},
+    {"apply enhance photo.png -o out.png --size 16x9", "raw frames"},
+    {"apply enhance - -o -", "--size"},
+    {"apply enhance - -o out.png --size 16x9", "standard output"},
+    {"apply enhance - -o - --size 100000x100000", "limit"},
+    {"apply add - -o - --size 16x9", "one input"},
+    {"sweep conv --set filter=ragged.csv", "line 2"},
 };
 
 class BadInput : public WithoutCard {
@@ -81,6 +95,8 @@ class BadInput : public WithoutCard {
   BadInput() {
     write_image(noise_image(16, 9, 1, Precision::kU8), folder() / "photo.png");
     folder().write("cut.png", content_of(folder() / "photo.png").substr(0, 80));
+    write_image(noise_image(16, 9, 1, Precision::kF32), folder() / "floats.npy");
+    folder().write("ragged.csv", "1,2,3\n4,5\n");
     folder().write("notes.txt", "Neither a picture nor a database.\n");
   }
 

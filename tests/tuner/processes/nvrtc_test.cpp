@@ -1,4 +1,5 @@
 // The real compiler, through the pool.
+#include "kernels/built_in.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "kernels/smooth/family.hpp"
@@ -59,6 +60,28 @@ TEST_P(NvrtcFor, CompilesEachVariantOfSmoothInEachArithmetic) {
   }
 
   expect_to_compile(family.sources(), GetParam(), kernels);
+}
+
+TEST_P(NvrtcFor, CompilesEachVariantOfTheOtherFamiliesInEachPrecision) {
+  const DeviceInfo card = nominal_card(GetParam());
+  for (const Family* family : built_in_families()) {
+    if (family == &smooth::family()) continue;
+    // Short segments, and a filter that has factors, leave no variant out.
+    const WorkloadAxes axes{{{8, 8}, {640, 480}}, {{"filter", {"gaussian:0.5"}}}, family->precisions(), {1}};
+    KernelBuilder::Kernels kernels;
+    std::map<std::string, int> workloads_by_variant;
+    for (const Workload& workload : combine(*family, axes)) {
+      for (const VariantSpace& variant : family->space(workload, card)) {
+        const std::vector<Config> valid = enumerate({variant}, {}).valid;
+        workloads_by_variant[variant.name] += valid.empty() ? 0 : 1;
+        if (valid.empty()) continue;
+        const auto needed = needs_of(family->job(workload, valid.front()), card_of(card)).kernels;
+        kernels.insert(kernels.end(), needed.begin(), needed.end());
+      }
+    }
+    EXPECT_THAT(workloads_by_variant, Each(Pair(testing::_, testing::Gt(0)))) << family->name();
+    expect_to_compile(family->sources(), GetParam(), kernels);
+  }
 }
 
 TEST_P(NvrtcFor, CompilesTheProbes) { expect_to_compile(probe_sources(), GetParam(), probes::all_kernels()); }

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <fstream>
 #include <thread>
 
 #include "tuner/cli/flags.hpp"
@@ -50,6 +51,19 @@ RunningCommand::~RunningCommand() {
 bool RunningCommand::has_ended() const {
   siginfo_t info{};
   return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+std::int64_t RunningCommand::resident_bytes() const {
+  std::ifstream children{fmt::format("/proc/{0}/task/{0}/children", pid_)};
+  std::int64_t pages = 0;
+  pid_t pid = pid_;
+  do {
+    std::int64_t size = 0;
+    std::int64_t resident = 0;
+    std::ifstream{fmt::format("/proc/{}/statm", pid)} >> size >> resident;
+    pages += resident;
+  } while (children >> pid);
+  return pages * sysconf(_SC_PAGESIZE);
 }
 
 void RunningCommand::press_ctrl_c() const { kill(-pid_, SIGINT); }

@@ -31,6 +31,8 @@ class RunningCommand {
   ~RunningCommand();
 
   [[nodiscard]] bool has_ended() const;
+  /// Of gtune and its helpers together.
+  [[nodiscard]] std::int64_t resident_bytes() const;
   /// As the terminal does: to the whole group.
   void press_ctrl_c() const;
   /// Only gtune itself, which leaves its helpers to notice.
