@@ -58,6 +58,14 @@ void enumerate_variant(VariantSpace variant, const Overrides& overrides, Enumera
 
 }  // namespace
 
+Parameter threads_parameter(const Workload& workload, int processors) {
+  Integers counts{processors};
+  if (processors >= 8) counts.insert(counts.begin(), processors / 2);
+  if (processors > 1 && workload.width * workload.height * workload.batch <= 1 << 18)
+    counts.insert(counts.begin(), 1);
+  return {"threads", "threads", counts, 1, 1024};
+}
+
 bool Overrides::includes(const VariantSpace& variant) const {
   return variants.empty() || std::ranges::count(variants, variant.name) > 0;
 }

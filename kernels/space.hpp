@@ -29,6 +29,26 @@ struct Constraint {
   std::vector<std::string> waived_by;
 };
 
+/// Makes constraints from tests of a family's own struct of parameters, which `TuningOf` reads from a Config.
+template <auto TuningOf>
+struct Prefer {
+  template <class Test>
+  Constraint operator()(std::string name, std::vector<std::string> waived_by, Test test) const {
+    return {std::move(name), [test](const Config& config) { return test(TuningOf(config)); },
+            std::move(waived_by)};
+  }
+};
+template <auto TuningOf>
+struct Require {
+  template <class Test>
+  Constraint operator()(std::string name, Test test) const {
+    return Prefer<TuningOf>{}(std::move(name), {}, test);
+  }
+};
+
+/// For a CPU version. Waking threads can take longer than a small batch does, and two may share a core.
+Parameter threads_parameter(const Workload& workload, int processors);
+
 /// One algorithm with its parameters.
 struct VariantSpace {
   std::string name;

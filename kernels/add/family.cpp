@@ -54,8 +54,8 @@ class Add final : public Family {
   }
   [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
 
-  [[nodiscard]] Space space(const Workload& /*workload*/, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space() : cpu_space(device);
+  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
+    return device.kind == DeviceKind::kGpu ? gpu_space() : cpu_space(workload, device);
   }
 
   [[nodiscard]] Config baseline(const DeviceInfo& device) const override {

@@ -1,7 +1,5 @@
 #include "kernels/add/space.hpp"
 
-#include <set>
-
 #include "db/records/errors.hpp"
 
 namespace gtune::add {
@@ -15,13 +13,11 @@ Space gpu_space() {
            {}}};
 }
 
-Space cpu_space(const DeviceInfo& cpu) {
-  // Waking threads can take longer than a small image does, and a few may already fill the memory's channels.
-  const std::set<std::int64_t> threads{1, divide_up(cpu.processors, 2), cpu.processors};
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
   return {
       {"cpu",
        "threaded and vectorised",
-       {{"threads", "threads", {threads.begin(), threads.end()}, 1, 1024},
+       {threads_parameter(workload, cpu.processors),
         {"past_cache", "1 writes straight to memory, which saves reading the output first", {0, 1}, 0, 1}},
        {}}};
 }

@@ -10,7 +10,7 @@ namespace gtune::add {
 constexpr auto names_of(Variant /*tag*/) { return names("plain", "vectors"); }
 
 Space gpu_space();
-Space cpu_space(const DeviceInfo& cpu);
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu);
 
 Tuning tuning_of(const Config& config);
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "kernels/conv/cpu/conv_cpu.hpp"
 #include "kernels/conv/enqueue.hpp"
 #include "kernels/conv/from_records.hpp"
 
@@ -10,15 +11,10 @@ namespace {
 
 constexpr int kMaxBlockThreads = 1024;
 
-template <class Test>
-Constraint prefer(std::string name, std::vector<std::string> waived_by, Test test) {
-  return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
-          std::move(waived_by)};
-}
-template <class Test>
-Constraint require(std::string name, Test test) {
-  return prefer(std::move(name), {}, test);
-}
+// NOLINTBEGIN(readability-identifier-naming): they are called as functions
+constexpr Prefer<tuning_of> prefer;
+constexpr Require<tuning_of> require;
+// NOLINTEND(readability-identifier-naming)
 
 /// Each constraint holds a copy, so the problem is shared.
 class GpuSpace {
@@ -207,14 +203,10 @@ Space gpu_space(const Workload& workload, const DeviceInfo& card) {
 }
 
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
-  // Waking threads can take longer than so few pixels do.
-  const bool is_small = workload.width * workload.height * workload.batch <= 1 << 18;
-  const Integers threads =
-      is_small && cpu.processors > 1 ? Integers{1, cpu.processors} : Integers{cpu.processors};
   return {{"cpu",
            "threaded and vectorised",
-           {{"threads", "threads", threads, 1, 1024},
-            {"band_rows", "fewest rows that are worth a thread", {32, 128}, 1, 1 << 20},
+           {threads_parameter(workload, cpu.processors),
+            {"band_rows", "fewest rows that are worth a thread", {CpuConfig{}.band_rows}, 1, 1 << 20},
             {"factored",
              "1 takes two passes if the filter has factors",
              {is_separable(problem_of(workload)) ? 1 : 0},

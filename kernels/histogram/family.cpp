@@ -90,8 +90,8 @@ class Histogram final : public Family {
     return all;
   }
 
-  [[nodiscard]] Space space(const Workload& /*workload*/, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space() : cpu_space(device);
+  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
+    return device.kind == DeviceKind::kGpu ? gpu_space() : cpu_space(workload, device);
   }
 
   [[nodiscard]] Config baseline(const DeviceInfo& device) const override {

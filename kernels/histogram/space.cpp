@@ -13,11 +13,10 @@ Constraint power_of_two(const std::string& name) {
           }};
 }
 
-template <class Test>
-Constraint constraint(std::string name, std::vector<std::string> waived_by, Test test) {
-  return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
-          std::move(waived_by)};
-}
+// NOLINTBEGIN(readability-identifier-naming): they are called as functions
+constexpr Prefer<tuning_of> prefer;
+constexpr Require<tuning_of> require;
+// NOLINTEND(readability-identifier-naming)
 
 VariantSpace with_tables(Variant variant, const char* summary, Integers copies) {
   VariantSpace space{
@@ -30,13 +29,13 @@ VariantSpace with_tables(Variant variant, const char* summary, Integers copies) 
        {"one_launch", "1 finishes through counters that stay zero; 0 clears the output first", {0, 1}, 0, 1},
        {"counter_run", "counters that lie side by side", {Tuning{}.counter_run}, 1, kBins}},
       {power_of_two("vector"), power_of_two("counter_run"),
-       constraint("the block is whole warps", {}, [](const Tuning& t) { return t.threads % kWarpSize == 0; }),
-       constraint("a multiprocessor gets 512 to 2048 threads", {"threads", "blocks_per_sm"},
-                  [](const Tuning& t) {
-                    return t.threads * t.blocks_per_sm >= 512 && t.threads * t.blocks_per_sm <= 2048;
-                  }),
-       constraint("only the largest blocks try clearing first", {"one_launch"},
-                  [](const Tuning& t) { return t.one_launch != 0 || t.threads == 1024; })}};
+       require("the block is whole warps", [](const Tuning& t) { return t.threads % kWarpSize == 0; }),
+       prefer("a multiprocessor gets 512 to 2048 threads", {"threads", "blocks_per_sm"},
+              [](const Tuning& t) {
+                return t.threads * t.blocks_per_sm >= 512 && t.threads * t.blocks_per_sm <= 2048;
+              }),
+       prefer("only the largest blocks try clearing first", {"one_launch"},
+              [](const Tuning& t) { return t.one_launch != 0 || t.threads == 1024; })}};
   if (copies.empty()) return space;
   space.parameters.push_back({"copies", "tables in a block", std::move(copies), 2, kWarpSize, true});
   space.constraints.push_back(power_of_two("copies"));
@@ -56,12 +55,12 @@ Space gpu_space() {
                       {32})};
 }
 
-Space cpu_space(const DeviceInfo& cpu) {
-  return {{"cpu",
-           "threads that each count in several tables",
-           {{"threads", "threads", {cpu.processors}, 1, 1024},
-            {"tables", "tables for each thread", {1, 4, 8}, 1, 8}},
-           {power_of_two("tables")}}};
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
+  return {
+      {"cpu",
+       "threads that each count in several tables",
+       {threads_parameter(workload, cpu.processors), {"tables", "tables for each thread", {1, 4, 8}, 1, 8}},
+       {power_of_two("tables")}}};
 }
 
 Tuning tuning_of(const Config& config) {

@@ -11,7 +11,7 @@ constexpr auto names_of(Variant /*tag*/) {
 }
 
 Space gpu_space();
-Space cpu_space(const DeviceInfo& cpu);
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu);
 
 /// Throws InputError if it names no variant.
 Tuning tuning_of(const Config& config);

@@ -92,7 +92,7 @@ class Reduce final : public Family {
   }
 
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(device);
+    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
   }
 
   [[nodiscard]] Config baseline(const DeviceInfo& device) const override {

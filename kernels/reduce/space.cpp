@@ -1,8 +1,6 @@
 #include "kernels/reduce/space.hpp"
 
 #include <bit>
-#include <set>
-
 #include "kernels/reduce/from_records.hpp"
 
 namespace gtune::reduce {
@@ -10,15 +8,10 @@ namespace {
 
 constexpr Tuning kSmallestPiece{.block = 128, .loads = 2};
 
-template <class Test>
-Constraint prefer(std::string name, std::vector<std::string> waived_by, Test test) {
-  return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
-          std::move(waived_by)};
-}
-template <class Test>
-Constraint require(std::string name, Test test) {
-  return prefer(std::move(name), {}, test);
-}
+// NOLINTBEGIN(readability-identifier-naming): they are called as functions
+constexpr Prefer<tuning_of> prefer;
+constexpr Require<tuning_of> require;
+// NOLINTEND(readability-identifier-naming)
 
 Parameter block(Integers values, bool compiled_in) {
   return {"block", "threads in a block", std::move(values), 64, 1024, compiled_in};
@@ -117,12 +110,10 @@ Space gpu_space(const Workload& workload, const DeviceInfo& card) {
           groups(workload, card)};
 }
 
-Space cpu_space(const DeviceInfo& cpu) {
-  // Waking threads can take longer than a small image does.
-  const std::set<std::int64_t> threads{1, divide_up(cpu.processors, 2), cpu.processors};
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
   return {{"cpu",
            "threaded and vectorised, with the same bits for any number of threads",
-           {{"threads", "threads", {threads.begin(), threads.end()}, 1, 1024}},
+           {threads_parameter(workload, cpu.processors)},
            {}}};
 }
 

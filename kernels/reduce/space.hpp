@@ -6,6 +6,6 @@
 namespace gtune::reduce {
 
 Space gpu_space(const Workload& workload, const DeviceInfo& card);
-Space cpu_space(const DeviceInfo& cpu);
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu);
 
 }  // namespace gtune::reduce

@@ -10,6 +10,11 @@
 namespace gtune::smooth {
 namespace {
 
+// NOLINTBEGIN(readability-identifier-naming): they are called as functions
+constexpr Prefer<tuning_of> prefer;
+constexpr Require<tuning_of> require;
+// NOLINTEND(readability-identifier-naming)
+
 constexpr int kMaxBlockThreads = 1024;
 
 Integers sorted_unique(Integers values) {
@@ -154,16 +159,6 @@ class GpuSpace {
   }
 
  private:
-  template <class Test>
-  static Constraint prefer(std::string name, std::vector<std::string> waived_by, Test test) {
-    return {std::move(name), [test](const Config& config) { return test(tuning_of(config)); },
-            std::move(waived_by)};
-  }
-  template <class Test>
-  static Constraint require(std::string name, Test test) {
-    return prefer(std::move(name), {}, test);
-  }
-
   /// The two widest that keep every row aligned.
   [[nodiscard]] Parameter vector() const {
     Integers widths;
@@ -237,11 +232,9 @@ Space gpu_space(const Workload& workload, const DeviceInfo& card) {
 }
 
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
-  // Waking threads can take longer than so few pixels do.
-  const bool is_small = workload.width * workload.height * workload.batch <= 1 << 18;
   return {{"cpu",
            "threaded and vectorised, with rounds fused on bands that stay in cache",
-           {{"threads", "threads", sorted_unique({cpu.processors, is_small ? 1 : cpu.processors}), 1, 1024},
+           {threads_parameter(workload, cpu.processors),
             {"depth", "rounds fused in one pass", even_depths(problem_of(workload).rounds, {5, 12}), 1, 64},
             {"band_rows", "most rows in one piece of work", {64, 256}, 1, 1 << 20}},
            {}}};

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "db/records/errors.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/process/child.hpp"
@@ -46,8 +44,6 @@ Exit run(const Families& families, const std::string& worker, int argc, const ch
 }  // namespace
 
 int run_command_line(const Families& families, const std::string& worker, int argc, const char* const* argv) {
-  // For the workers. OpenMP's idle threads otherwise spin for milliseconds, on cores that a timed call needs.
-  setenv("GOMP_SPINCOUNT", "5000", 0);
   return static_cast<int>(run(families, worker, argc, argv));
 }
 

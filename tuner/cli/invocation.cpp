@@ -10,6 +10,12 @@
 namespace gtune {
 namespace {
 
+/// OpenMP's idle threads would spin for milliseconds, on cores that a card's timed call needs for its copies.
+constexpr const char* kBriefSpin = "GOMP_SPINCOUNT=5000";
+/// The CPU versions' threads must outwait the waking of all the others, or they sleep between any two calls.
+/// On a virtual host with 16 cores that took 270 us a call.
+constexpr const char* kLongSpin = "GOMP_SPINCOUNT=100000";
+
 std::optional<std::filesystem::path> from_environment(const char* variable) {
   const char* value = std::getenv(variable);
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::filesystem::path>{value};
@@ -30,15 +36,15 @@ std::filesystem::path Invocation::database() const {
 std::string Invocation::database_flag() const { return flags.db ? " --db " + shell_quoted(*flags.db) : ""; }
 
 std::unique_ptr<Device> Invocation::start_cpu() const {
-  return std::make_unique<WorkerProcess>(Command{worker, {"cpu"}});
+  return std::make_unique<WorkerProcess>(Command{worker, {"cpu"}, {kLongSpin}});
 }
 
 std::unique_ptr<Device> Invocation::start_gpu(int ordinal) const {
-  return std::make_unique<WorkerProcess>(Command{worker, {"gpu", std::to_string(ordinal)}});
+  return std::make_unique<WorkerProcess>(Command{worker, {"gpu", std::to_string(ordinal)}, {kBriefSpin}});
 }
 
 std::unique_ptr<Device> Invocation::start_tracer(int ordinal) const {
-  return std::make_unique<WorkerProcess>(Command{worker, {"trace", std::to_string(ordinal)}});
+  return std::make_unique<WorkerProcess>(Command{worker, {"trace", std::to_string(ordinal)}, {kBriefSpin}});
 }
 
 int Invocation::gpu_ordinal() const {

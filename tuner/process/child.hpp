@@ -14,6 +14,7 @@ namespace gtune {
 struct Command {
   std::filesystem::path program;
   std::vector<std::string> arguments;
+  std::vector<std::string> defaults;  ///< As NAME=VALUE, for what the environment does not set.
 };
 
 /// A helper process with a channel to it. It dies with this object, and with the thread that started it.
