@@ -119,6 +119,10 @@ class Family {
     return true;
   }
 
+  /// Whether their settings differ in nothing on which speed depends, such as the values of taps.
+  [[nodiscard]] virtual bool tune_alike(const Workload& a, const Workload& b) const {
+    return a.settings == b.settings;
+  }
   /// Whether one that was tuned with other settings is likely to beat the default here.
   [[nodiscard]] virtual bool suits_other_settings(const Workload& /*workload*/,
                                                   const Config& /*config*/) const {

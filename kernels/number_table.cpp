@@ -111,6 +111,7 @@ char separator_of(const std::vector<Line>& lines) {
   bool loose_comma = false;
   for (const Line& line : lines) {
     const Text text = trim(line.text, kSeparators);
+    comma |= line.text.starts_with(',');
     bool quoted = false;
     for (std::size_t at = 0; at < text.size(); ++at) {
       quoted ^= text[at] == '"';

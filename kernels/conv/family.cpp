@@ -121,6 +121,10 @@ class Conv final : public Family {
     return is_on_cpu(config) || refusal_of(problem_of(workload), tuning_of(config)).empty();
   }
 
+  [[nodiscard]] bool tune_alike(const Workload& a, const Workload& b) const override {
+    return kind_of(problem_of(a)) == kind_of(problem_of(b));
+  }
+
   [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
     const Problem problem = problem_of(workload);
     if (is_on_cpu(config)) return integer_or(config, "factored", 1) != 0 || !is_separable(problem);

@@ -10,8 +10,8 @@ namespace gtune::conv {
 /// Of the full scale: what an FFT adds to a byte ahead of rounding, which is more than its error.
 constexpr double kTieNudge = 0x1p-20;
 
-/// Arrays go through all five steps in groups, which can stay in L2 meanwhile. A group is part of an image, or a
-/// power of two of whole ones, so that `prepare` can make cuFFT's plans for calls of any size.
+/// Arrays go through all five steps in groups, which can stay in L2 meanwhile. A group is part of an image,
+/// or a power of two of whole ones, so that `prepare` can make cuFFT's plans for calls of any size.
 class FftSteps {
  public:
   FftSteps(const Problem& problem, const Tuning& tuning)
@@ -35,25 +35,25 @@ class FftSteps {
   }
 
   [[nodiscard]] int cells() const { return tiling_.tile_width * tiling_.tile_height; }
-  [[nodiscard]] std::size_t scratch_bytes() const { return array_bytes() * tiling_.arrays_per_image; }
-  /// The spectrum, and then the taps.
-  [[nodiscard]] std::size_t kept_bytes() const { return array_bytes() + taps_.size(); }
+  /// One group's arrays, the spectrum, and then the taps. As scratch, the arrays would grow with the batch.
+  [[nodiscard]] std::size_t kept_bytes() const { return spectrum_offset() + array_bytes() + taps_.size(); }
 
   void prepare(runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,
                runtime::Stream stream) const {
+    std::byte* spectrum = buffers.kept + spectrum_offset();
     // Gathered as an image of one tile, the taps come out padded with zeros.
-    std::byte* taps = buffers.kept + array_bytes();
+    std::byte* taps = spectrum + array_bytes();
     backend.copy(taps, taps_.data(), taps_.size(), stream);
     const Problem as_image{type_, pass_.filter_width, pass_.filter_height, {1, 1, {}}, Border::kZero};
-    backend.launch(kernel("fft_gather", sum_type(type_)), geometry(1, 1), stream, taps, buffers.kept,
+    backend.launch(kernel("fft_gather", sum_type(type_)), geometry(1, 1), stream, taps, spectrum,
                    launches::pass_of(as_image, launches::whole(as_image.filter)),
                    FftTiling{tiling_.tile_width, tiling_.tile_height, 1, 0, 1});
-    backend.fft(transform(1, false), buffers.kept, stream);
+    backend.fft(transform(1, false), spectrum, stream);
 
-    backend.zero(buffers.scratch, scratch_bytes() * group_for(images), stream);
+    backend.zero(buffers.kept, group_bytes(images), stream);
     for (int group = group_for(images); group > 0; group /= 2) {
       for (const bool inverse : {false, true})
-        backend.fft(transform(group * tiling_.arrays_per_image, inverse), buffers.scratch, stream);
+        backend.fft(transform(group * tiling_.arrays_per_image, inverse), buffers.kept, stream);
     }
   }
 
@@ -62,17 +62,20 @@ class FftSteps {
     const runtime::Kernel gather = kernel("fft_gather", type_);
     const runtime::Kernel multiply = kernel("fft_multiply", sum_type(type_));
     const runtime::Kernel scatter = kernel("fft_scatter", type_);
+    const std::byte* spectrum = buffers.kept + spectrum_offset();
     FftTiling tiling = tiling_;
     for (std::int64_t image = 0; image < images; image += group_for(images - image)) {
       const int group = group_for(images - image);
       const std::size_t offset = image_bytes_ * static_cast<std::size_t>(image);
       const runtime::Geometry all = geometry(tiling.arrays_per_image, group);
-      for (tiling.first_array = 0; tiling.first_array < arrays_; tiling.first_array += tiling.arrays_per_image) {
-        backend.launch(gather, all, stream, buffers.inputs[0] + offset, buffers.scratch, pass_, tiling);
-        backend.fft(transform(group * tiling.arrays_per_image, false), buffers.scratch, stream);
-        backend.launch(multiply, all, stream, buffers.kept, buffers.scratch, tiling);
-        backend.fft(transform(group * tiling.arrays_per_image, true), buffers.scratch, stream);
-        backend.launch(scatter, all, stream, buffers.scratch, buffers.outputs[0] + offset, pass_, tiling, nudge_);
+      for (tiling.first_array = 0; tiling.first_array < arrays_;
+           tiling.first_array += tiling.arrays_per_image) {
+        backend.launch(gather, all, stream, buffers.inputs[0] + offset, buffers.kept, pass_, tiling);
+        backend.fft(transform(group * tiling.arrays_per_image, false), buffers.kept, stream);
+        backend.launch(multiply, all, stream, spectrum, buffers.kept, tiling);
+        backend.fft(transform(group * tiling.arrays_per_image, true), buffers.kept, stream);
+        backend.launch(scatter, all, stream, buffers.kept, buffers.outputs[0] + offset, pass_, tiling,
+                       nudge_);
       }
     }
   }
@@ -96,6 +99,11 @@ class FftSteps {
     while (group <= std::min(images, most_images_) / 2) group *= 2;
     return group;
   }
+
+  [[nodiscard]] std::size_t group_bytes(std::int64_t images) const {
+    return array_bytes() * tiling_.arrays_per_image * group_for(images);
+  }
+  [[nodiscard]] std::size_t spectrum_offset() const { return group_bytes(most_images_); }
 
   [[nodiscard]] runtime::Geometry geometry(int arrays, int images) const {
     runtime::Extent grid = launches::extent(divide_up(cells(), kFftThreads * kFftCellsPerThread), arrays);
@@ -121,7 +129,6 @@ inline runtime::Job fft_job(const Problem& problem, const Tuning& tuning) {
   const auto steps = std::make_shared<const FftSteps>(problem, tuning);
   runtime::Job job;
   job.input_bytes = job.output_bytes = {image_bytes(problem)};
-  job.scratch_bytes = steps->scratch_bytes();
   job.kept_bytes = steps->kept_bytes();
   job.prepare = [steps](auto&&... arguments) { steps->prepare(arguments...); };
   job.enqueue = [steps](auto&&... arguments) { steps->enqueue(arguments...); };

@@ -14,14 +14,6 @@ namespace gtune::conv {
 using runtime::Choice;
 using runtime::Memory;
 
-/// What a winner's speed depends on. The taps' values and the border hardly matter.
-struct Kind {
-  runtime::PixelType type;
-  int filter_width;
-  int filter_height;
-  bool is_separable;
-};
-
 /// A row of the table of winners, as code.
 struct Tuned {
   Kind kind;
@@ -69,14 +61,15 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
  private:
   static std::vector<runtime::Option> options_for(const Problem& problem, bool has_cufft) {
     const bool wants_fft = has_cufft && favours_fft(problem);
-    const bool separable = is_separable(problem);
+    const Kind kind = kind_of(problem);
     std::vector<runtime::Option> options;
     for (Tuned& row : tuned()) {
       if (row.kind.type != problem.type) continue;
-      const bool same_filter = row.kind.filter_width == problem.filter.width &&
-                               row.kind.filter_height == problem.filter.height &&
-                               row.kind.is_separable == separable;
-      const bool is_fft = row.tuning.variant == Variant::kFft;
+      const bool same_filter = row.kind == kind;
+      // The tile is given at launch, so an FFT winner can grow with the filter.
+      while (!same_filter && row.tuning.variant == Variant::kFft &&
+             row.tuning.tile < 2 * std::max(kind.filter_width, kind.filter_height))
+        row.tuning.tile *= 2;
       if (!same_filter && (is_fft != wants_fft || !is_good_guess(problem, row.tuning))) continue;
       row.option.same_settings = same_filter;
       row.option.job = job_of(problem, row.tuning);

@@ -74,6 +74,23 @@ inline bool is_separable(const Problem& problem) {
   return factors_of(problem.filter, problem.type).has_value();
 }
 
+/// What a winner's speed depends on. The taps' values and the border hardly matter.
+struct Kind {
+  runtime::PixelType type;
+  int filter_width;
+  int filter_height;
+  bool is_separable;
+
+  bool operator==(const Kind& other) const {
+    return type == other.type && filter_width == other.filter_width && filter_height == other.filter_height &&
+           is_separable == other.is_separable;
+  }
+};
+
+inline Kind kind_of(const Problem& problem) {
+  return {problem.type, problem.filter.width, problem.filter.height, is_separable(problem)};
+}
+
 constexpr bool is_tiled_in_registers(const Tuning& tuning) {
   return tuning.variant == Variant::kRegisterTile || tuning.variant == Variant::kSeparable;
 }

@@ -138,6 +138,10 @@ class Enhance final : public Family {
     return is_on_cpu(config) || fits(problem_of(workload), tuning_of(config));
   }
 
+  [[nodiscard]] bool tune_alike(const Workload& a, const Workload& b) const override {
+    return kind_of(problem_of(a)) == kind_of(problem_of(b));
+  }
+
   [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
     return !is_on_cpu(config) && is_good_guess(problem_of(workload), tuning_of(config));
   }

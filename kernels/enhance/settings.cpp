@@ -18,7 +18,8 @@ constexpr std::string_view kGamma = "gamma:";
 constexpr const char* kCurveForms = "equalize, stretch, gamma:G, or a file of 256 values from 0 to 255";
 
 [[noreturn]] void refuse(const std::string& text, const std::string& cause) {
-  throw InputError{fmt::format("curve cannot be '{}'; {}", brief(text), cause)};
+  throw InputError{
+      fmt::format("curve cannot be '{}'; {}", text.starts_with('[') ? brief(text) : text, cause)};
 }
 
 double exponent_in(const std::string& text) {
@@ -33,7 +34,7 @@ double exponent_in(const std::string& text) {
 Table table_from(const std::string& text, const NumberTable& numbers) {
   const std::vector<double>& values = numbers.values;
   if (values.size() != kBins || std::min(numbers.rows, numbers.columns) != 1) {
-    refuse(text, fmt::format("it has {} rows of {}, but a curve is one row or one column of 256 values",
+    refuse(text, fmt::format("it is {} by {}, but a curve is one row or one column of 256 values",
                              numbers.rows, numbers.columns));
   }
   Table table{};

@@ -27,9 +27,12 @@ struct Choices {
 inline bool can_serve(const Tuned& row, const Problem& problem, std::int64_t batch, Determinism determinism) {
   if (row.problem.pixel != problem.pixel || row.problem.op != problem.op) return false;
   if (determinism == Determinism::kOn && !is_reproducible(problem, row.tuning)) return false;
-  // Each call on the host's memory brings its own number of frames.
-  const bool same_batch = row.option.tuned.batch == batch || row.option.memory != Memory::kDevice;
-  return (row.problem.length == problem.length && same_batch) || is_in_proportion(problem, row.tuning, batch);
+  const bool same_length = row.problem.length == problem.length;
+  if (row.option.memory == Memory::kDevice)
+    return (same_length && row.option.tuned.batch == batch) || is_in_proportion(problem, row.tuning, batch);
+  // Each call on the host's memory brings its own number of frames, which may be millions.
+  return same_length ||
+         (is_in_proportion(problem, row.tuning, batch) && is_in_proportion(problem, row.tuning, 1 << 20));
 }
 
 /// Two tunings add in different orders, so a deterministic sum keeps to one: the nearest in size and batch

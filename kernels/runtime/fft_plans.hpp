@@ -25,7 +25,9 @@ class FftPlans {
   FftPlans() = default;
   FftPlans(const FftPlans&) = delete;
   FftPlans& operator=(const FftPlans&) = delete;
-  ~FftPlans() { release(); }
+  ~FftPlans() {
+    for (const auto& [key, plan] : plans_) cufft_.destroy(plan);
+  }
 
   void use(const Cufft& cufft) { cufft_ = cufft; }
   [[nodiscard]] bool usable() const { return cufft_.plan != nullptr; }
@@ -33,7 +35,7 @@ class FftPlans {
   cudaError_t transform(const Fft& shape, void* data, cudaStream_t stream) {
     if (!usable()) return cudaErrorNotSupported;
     const int type = shape.in_doubles ? Cufft::kComplexDoubles : Cufft::kComplexFloats;
-    const Key key{shape.width, shape.height, shape.batch, type, data};
+    const Key key{shape.width, shape.height, shape.batch, type, reinterpret_cast<std::uintptr_t>(data)};
     if (plans_.count(key) == 0) {
       int plan = 0;
       int sides[] = {shape.height, shape.width};
@@ -46,15 +48,19 @@ class FftPlans {
     return cufft_.execute(plans_[key], type, data, direction, stream) == 0 ? cudaSuccess : cudaErrorUnknown;
   }
 
-  /// Their work areas can be as large as the data.
-  void release() {
-    for (const auto& [key, plan] : plans_) cufft_.destroy(plan);
-    plans_.clear();
+  /// Destroys those for data in this memory, since their work areas can be as large.
+  void release_within(const std::byte* memory, std::size_t bytes) {
+    for (auto entry = plans_.begin(); entry != plans_.end();) {
+      const std::uintptr_t offset =
+          std::get<std::uintptr_t>(entry->first) - reinterpret_cast<std::uintptr_t>(memory);
+      if (offset < bytes) cufft_.destroy(entry->second);
+      entry = offset < bytes ? plans_.erase(entry) : std::next(entry);
+    }
   }
 
  private:
   /// With the data's address, since a plan has one work area and each chunk in flight needs its own.
-  using Key = std::tuple<int, int, int, int, void*>;
+  using Key = std::tuple<int, int, int, int, std::uintptr_t>;
 
   Cufft cufft_;
   std::map<Key, int> plans_;

@@ -33,6 +33,16 @@ class Pipeline {
   Pipeline(CudaBackend& backend, Host& host, Job job, const Transfer& transfer)
       : backend_{backend}, host_{host}, job_{std::move(job)}, transfer_{transfer} {}
 
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline() {
+    for (const Lane& lane : lanes_) {
+      backend_.fft_plans().release_within(lane.own.scratch,
+                                          static_cast<std::size_t>(transfer_.chunk) * job_.scratch_bytes);
+      backend_.fft_plans().release_within(lane.own.kept, job_.kept_bytes);
+    }
+  }
+
   /// Call once, before anything else.
   cudaError_t allocate() {
     lanes_.resize(static_cast<std::size_t>(transfer_.streams));

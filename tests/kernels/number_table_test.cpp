@@ -61,6 +61,7 @@ TEST(NumberTable, TellsDecimalCommasFromSeparatorsWhereTheTableDoes) {
   expect_table("0,25\n0.5,1\n", 2, {0, 25, 0.5, 1});
   expect_table("\"0,25\"\n\"0,75\"\n", 1, {0.25, 0.75});
   expect_table("1,250;0,125", 2, {1.25, 0.125});
+  expect_table(",0\n,1.5,\n", 1, {0, 1.5});
   expect_table("7", 1, {7});
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "db/records/errors.hpp"
 #include "tuner/cli/applier.hpp"
@@ -57,7 +58,7 @@ Exit run_apply(const Invocation& invocation) {
   if (std::ranges::count(family.precisions(), image.precision) == 0)
     throw InputError{
         fmt::format("{} is {}, in which {} does not work", *flags.input, type_of(image), family.name())};
-  const Workload workload =
+  Workload workload =
       workload_to_apply(invocation, {image.width, image.height}, image.precision, image.planes);
   add_second_input(invocation, workload, image);
 
@@ -66,6 +67,13 @@ Exit run_apply(const Invocation& invocation) {
   if (is_image && !flags.output) throw InputError{"--output is required, as in -o result.png"};
   if (is_image) check_writable(image, output);
   if (!is_image && output != "-") check_numbers_writable(output);
+
+  if (!is_image && image.origin.sixteen_bit) {
+    // Sums of whole numbers should be exact.
+    workload.precision = Precision::kF64;
+    image.pixels =
+        convert(image.pixels, std::exchange(image.precision, workload.precision), workload.precision);
+  }
 
   const Applier applier{invocation, workload};
   const BufferSpec spec = family.signature(workload).outputs.front();

@@ -226,7 +226,7 @@ std::string summary_of(const SweepReport& report) {
     text += variants_by_workload(report) + variants_host_to_host(report) + crossover_table(report);
     text += "Times are per frame. Plain is the untuned kernel; its host memory is pageable.\n";
   } else {
-    text += "Untuned is the same threads in the family's simplest configuration.\n";
+    text += "Untuned is the family's simplest configuration, on all threads.\n";
   }
   text += failed_variants(report);
   text += caveats(lines);

@@ -69,7 +69,6 @@ class OpenCard {
   }
 
   std::vector<Measurement> measure(const Request& request) {
-    backend_.fft_plans().release();
     std::vector<Measurement> results(request.candidates.size());
     std::vector<Timer> timers;
     for (std::size_t i = 0; i < results.size(); ++i) {

@@ -54,13 +54,14 @@ bool is_runnable(const Family& family, const Winner& winner) try {
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
                              const Workload& workload, const DeviceInfo& device) {
   const auto rank = [&](const Winner& winner) {
-    return std::pair{memory_mode(winner.trial.config) == MemoryMode::kDevice,
-                     distance(situation(winner.device, winner.trial.workload), situation(device, workload),
-                              winner.trial.workload.settings == workload.settings)};
+    return std::tuple{memory_mode(winner.trial.config) == MemoryMode::kDevice,
+                      distance(situation(winner.device, winner.trial.workload), situation(device, workload),
+                               family.tune_alike(winner.trial.workload, workload)),
+                      winner.trial.workload.settings != workload.settings};
   };
   const auto can_run = [&](const Trial& trial) {
     const Config& config = trial.config;
-    const bool same_settings = trial.workload.settings == workload.settings;
+    const bool same_settings = family.tune_alike(trial.workload, workload);
     if (!family.suits(workload, config) || !(same_settings || family.suits_other_settings(workload, config)))
       return false;
     return device.kind == DeviceKind::kCpu ||
@@ -72,8 +73,8 @@ const Winner* nearest_winner(const Family& family, const std::vector<Winner>& wi
     const CallerMemory memory = caller_memory(memory_mode(winner.trial.config));
     if (winner.device.kind != device.kind || winner.trial.workload.precision != workload.precision) continue;
     if (memory != CallerMemory::kPageable && memory != CallerMemory::kDevice) continue;
-    if (nearest != nullptr && !(rank(winner) < rank(*nearest))) continue;
-    if (is_runnable(family, winner) && can_run(winner.trial)) nearest = &winner;
+    if (!is_runnable(family, winner) || (nearest != nullptr && !(rank(winner) < rank(*nearest)))) continue;
+    if (can_run(winner.trial)) nearest = &winner;
   }
   return nearest;
 }

@@ -17,6 +17,12 @@ TEST_F(ConvPlanWithCufft, UsesItForLargeFiltersOnly) {
   EXPECT_THAT(small.chosen(), testing::Not(HasSubstr("fft")));
 }
 
+TEST_F(ConvPlanWithCufft, UsesItForAFilterThatOutgrowsEveryTunedTile) {
+  const ConvExample wide{workload_of(Pixel::kF32, 700, 50, "601x9"), linked_cufft()};
+  EXPECT_THAT(wide.chosen(), HasSubstr("fft"));
+  wide.expect_from(*wide.plan, Memory::kDevice);
+}
+
 TEST_F(ConvPlanWithCufft, CanBeCapturedFromItsFirstRun) {
   const ConvExample wide{workload_of(Pixel::kF32, 333, 200, "60x40", Border::kWrap, 3), linked_cufft()};
   const ConvExample high{workload_of(Pixel::kF32, 333, 200, "40x60"), linked_cufft()};

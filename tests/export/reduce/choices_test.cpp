@@ -45,6 +45,12 @@ TEST(ReduceChoices, AreOfTheSameKindAndInProportion) {
   EXPECT_THAT(winners_for({kTiny.pixel, Op::kSum, 67}, 1 << 19, Determinism::kOff), ElementsAre(5));
 }
 
+TEST(ReduceChoices, ForTheHostsMemoryMustSuitAnyNumberOfFrames) {
+  const std::vector<int> winners = winners_for(kTiny, 1, Determinism::kOff);
+  EXPECT_THAT(winners, testing::IsSupersetOf({1, 2}));
+  EXPECT_THAT(winners, testing::Each(testing::AllOf(testing::Ne(3), testing::Ne(4))));
+}
+
 TEST(ReduceChoices, ADeterministicSumHasOneTuningForEveryCall) {
   EXPECT_THAT(winners_for(kFrame, 1, Determinism::kOn), ElementsAre(1, 4));
   EXPECT_EQ(choices_for(table(), kFrame, 1, Determinism::kOn).fallback, kShortPieces);

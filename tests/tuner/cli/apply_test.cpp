@@ -85,6 +85,23 @@ TEST_F(Apply, PrintsFloatsThatReadBackAsTheyWere) {
   EXPECT_EQ(succeed("apply reduce row.npy --set op=max").out, "0.1\n");
 }
 
+TEST_F(Apply, SumsSixteenBitsExactly) {
+  const std::vector<float> levels(1001, 65535);
+  const auto pixels = std::as_bytes(std::span{levels});
+  write_image({1001, 1, 1, Precision::kF32, {pixels.begin(), pixels.end()}, {.sixteen_bit = true}},
+              folder() / "deep.png");
+
+  EXPECT_EQ(succeed("apply reduce deep.png").out, "65600535\n");
+}
+
+TEST_F(Apply, TakesTheWinnerForAFilterOfTheSameSize) {
+  succeed("sweep conv --size 9x9 --precision f32 --batch 1 --set filter=2x2,3x2,3x3");
+  save("row.npy", Precision::kF32, {1, 2, 3, 4});
+
+  EXPECT_THAT(succeed("apply conv row.npy -o out.npy --set border=wrap --set 'filter=[1 2 3;4 5 7]'").out,
+              testing::ContainsRegex("the winner for .* filter=3x2"));
+}
+
 TEST_F(Apply, FiltersRawFramesAsItDoesTheSameFramesInAFile) {
   Image frames = noise_image(37, 21, 5, Precision::kU8);
   frames.origin.axes = Axes::kBatch;
