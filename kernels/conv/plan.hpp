@@ -66,9 +66,9 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
     for (Tuned& row : tuned()) {
       if (row.kind.type != problem.type) continue;
       const bool same_filter = row.kind == kind;
+      const bool is_fft = row.tuning.variant == Variant::kFft;
       // The tile is given at launch, so an FFT winner can grow with the filter.
-      while (!same_filter && row.tuning.variant == Variant::kFft &&
-             row.tuning.tile < 2 * std::max(kind.filter_width, kind.filter_height))
+      while (!same_filter && is_fft && row.tuning.tile < 2 * std::max(kind.filter_width, kind.filter_height))
         row.tuning.tile *= 2;
       if (!same_filter && (is_fft != wants_fft || !is_good_guess(problem, row.tuning))) continue;
       row.option.same_settings = same_filter;

@@ -49,4 +49,10 @@ add_library(plan_example example.cpp)
 target_link_libraries(plan_example PUBLIC gtune_family gtune::cudart GTest::gtest)
 
 gtune_add_family_folders()
+
+gtune_nvcc_library(all_families_main all_families.cu ${GTUNE_FAMILIES})
+add_executable(all_families ${CMAKE_CURRENT_BINARY_DIR}/all_families_main.o)
+set_target_properties(all_families PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(all_families PRIVATE all_families_main)
+
 add_subdirectory(../benchmarks ../benchmarks)

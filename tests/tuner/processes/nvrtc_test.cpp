@@ -79,7 +79,8 @@ TEST_P(NvrtcFor, CompilesEachVariantOfTheOtherFamiliesInEachPrecision) {
         kernels.insert(kernels.end(), needed.begin(), needed.end());
       }
     }
-    EXPECT_THAT(workloads_by_variant, Each(Pair(testing::_, testing::Gt(0)))) << family->name();
+    EXPECT_THAT(workloads_by_variant, testing::Each(testing::Pair(testing::_, testing::Gt(0))))
+        << family->name();
     expect_to_compile(family->sources(), GetParam(), kernels);
   }
 }
