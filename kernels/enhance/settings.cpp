@@ -34,8 +34,8 @@ double exponent_in(const std::string& text) {
 Table table_from(const std::string& text, const NumberTable& numbers) {
   const std::vector<double>& values = numbers.values;
   if (values.size() != kBins || std::min(numbers.rows, numbers.columns) != 1) {
-    refuse(text, fmt::format("it is {} by {}, but a curve is one row or one column of 256 values",
-                             numbers.rows, numbers.columns));
+    refuse(text, fmt::format("it has {} row{} of {}, but a curve is one row or one column of 256 values",
+                             numbers.rows, numbers.rows == 1 ? "" : "s", numbers.columns));
   }
   Table table{};
   for (unsigned level = 0; level < kBins; ++level) {

@@ -85,7 +85,7 @@ const std::vector<Mistake> kMistakes{
     {"apply enhance photo.png -o out.png --size 16x9", "raw frames"},
     {"apply enhance - -o -", "--size"},
     {"apply enhance - -o out.png --size 16x9", "standard output"},
-    {"apply enhance - -o - --size 100000x100000", "limit"},
+    {"apply smooth - -o - --size 100000x100000", "limit"},
     {"apply add - -o - --size 16x9", "one input"},
     {"sweep conv --set filter=ragged.csv", "line 2"},
 };
