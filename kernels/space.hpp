@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "db/records/errors.hpp"
 #include "db/records/workload.hpp"
 
 namespace gtune {
@@ -81,6 +82,15 @@ Enumeration enumerate(const Space& space, const Overrides& overrides);
 
 /// For a space with nothing valid: the constraint that turned most away.
 std::string why_empty(const Enumeration& space);
+
+/// Throws InputError, since a stored configuration may hold anything.
+template <NamedEnum Variant>
+Variant variant_in(const Config& config, const std::string& family) {
+  const auto named = config.find("variant");
+  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
+  if (!variant) throw InputError{"'" + to_text(config) + "' names none of " + family + "'s variants"};
+  return *variant;
+}
 
 inline int value_of(const Config& config, const std::string& name) {
   return static_cast<int>(std::get<std::int64_t>(config.at(name)));

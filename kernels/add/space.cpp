@@ -1,7 +1,5 @@
 #include "kernels/add/space.hpp"
 
-#include "db/records/errors.hpp"
-
 namespace gtune::add {
 
 Space gpu_space() {
@@ -23,11 +21,9 @@ Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
 }
 
 Tuning tuning_of(const Config& config) {
-  const auto named = config.find("variant");
-  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
-  if (!variant) throw InputError{"'" + to_text(config) + "' names none of add's variants"};
+  const auto variant = variant_in<Variant>(config, "add");
   const Tuning defaults;
-  return {*variant, static_cast<int>(integer_or(config, "block", defaults.block)),
+  return {variant, static_cast<int>(integer_or(config, "block", defaults.block)),
           static_cast<int>(integer_or(config, "loads", defaults.loads))};
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "db/records/errors.hpp"
+#include "kernels/space.hpp"
 
 namespace gtune::conv {
 
@@ -12,14 +12,12 @@ Problem problem_of(const Workload& workload) {
 }
 
 Tuning tuning_of(const Config& config) {
-  const auto named = config.find("variant");
-  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
-  if (!variant) throw InputError{"'" + to_text(config) + "' names none of conv's variants"};
+  const auto variant = variant_in<Variant>(config, "conv");
   const auto get = [&](const char* name, int absent) {
     return static_cast<int>(integer_or(config, name, absent));
   };
   const Tuning usual;
-  return {.variant = *variant,
+  return {.variant = variant,
           .staging = static_cast<Staging>(get("staging", 0)),
           .columns = get("columns", usual.columns),
           .rows = get("rows", usual.rows),

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "db/records/errors.hpp"
 #include "kernels/conv/from_records.hpp"
 #include "kernels/conv/space.hpp"
 #include "kernels/enhance/family.hpp"
@@ -160,13 +159,11 @@ Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
 }
 
 Tuning tuning_of(const Config& config) {
-  const auto named = config.find("variant");
-  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
-  if (!variant) throw InputError{"'" + to_text(config) + "' names none of enhance's variants"};
+  const auto variant = variant_in<Variant>(config, "enhance");
   const auto get = [&](const char* name, int absent) {
     return static_cast<int>(integer_or(config, name, absent));
   };
-  Tuning tuning{*variant, get("plain", 0)};
+  Tuning tuning{variant, get("plain", 0)};
   if (is_plain(config)) return tuning;
   tuning.threads = get("threads", tuning.threads);
   tuning.blocks_per_sm = get("blocks_per_sm", tuning.blocks_per_sm);

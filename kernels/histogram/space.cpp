@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "db/records/errors.hpp"
-
 namespace gtune::histogram {
 namespace {
 
@@ -64,18 +62,16 @@ Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
 }
 
 Tuning tuning_of(const Config& config) {
-  const auto named = config.find("variant");
-  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
-  if (!variant) throw InputError{"'" + to_text(config) + "' names none of histogram's variants"};
+  const auto variant = variant_in<Variant>(config, "histogram");
   const auto get = [&](const char* name, int absent) {
     return static_cast<int>(integer_or(config, name, absent));
   };
   const Tuning absent;
-  if (*variant == Variant::kGlobalAtomics) return {*variant, get("threads", absent.threads)};
-  return {*variant,
+  if (variant == Variant::kGlobalAtomics) return {variant, get("threads", absent.threads)};
+  return {variant,
           get("threads", absent.threads),
           get("blocks_per_sm", absent.blocks_per_sm),
-          *variant == Variant::kBlockTable ? 1 : get("copies", absent.copies),
+          variant == Variant::kBlockTable ? 1 : get("copies", absent.copies),
           get("vector", absent.vector),
           get("loads", absent.loads),
           get("one_launch", absent.one_launch),

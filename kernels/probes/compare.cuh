@@ -24,8 +24,8 @@ __global__ void compare(const T* actual, const T* expected, const double* exact,
   for (unsigned long long i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) {
     const double value = widened(actual[i]);
     const double gap = exact != nullptr ? gap_between(value, exact[i]) : 0;
-    if (gap_between(value, widened(expected[i])) > tolerance &&
-        !(sizeof(T) == 1 && exact != nullptr && is_near_a_tie(gap, tolerance))) {
+    const bool fairly_rounded = sizeof(T) == 1 && exact != nullptr && is_near_a_tie(gap, tolerance);
+    if (gap_between(value, widened(expected[i])) > tolerance && !fairly_rounded) {
       ++mismatches;
       last_mismatch = first + i;
     }

@@ -1,7 +1,7 @@
 #include "kernels/reduce/from_records.hpp"
 
-#include "db/records/errors.hpp"
 #include "kernels/family.hpp"
+#include "kernels/space.hpp"
 
 namespace gtune::reduce {
 namespace {
@@ -30,13 +30,12 @@ ElementType result_type(const Workload& workload) {
 }
 
 Tuning tuning_of(const Config& config) {
-  const auto variant = named_in<Variant>(config, "variant");
-  if (!variant) throw InputError{"'" + to_text(config) + "' names none of reduce's variants"};
+  const auto variant = variant_in<Variant>(config, "reduce");
   const auto get = [&](const char* name, int absent) {
     return static_cast<int>(integer_or(config, name, absent));
   };
   const Tuning absent;
-  return {*variant,
+  return {variant,
           get("block", absent.block),
           get("loads", absent.loads),
           get("steps", absent.steps),

@@ -1,6 +1,6 @@
 #include "kernels/smooth/from_records.hpp"
 
-#include "db/records/errors.hpp"
+#include "kernels/space.hpp"
 
 namespace gtune::smooth {
 namespace {
@@ -34,19 +34,17 @@ Problem problem_of(const Workload& workload) {
 }
 
 Tuning tuning_of(const Config& config) {
-  const auto named = config.find("variant");
-  const auto variant = named == config.end() ? std::nullopt : from_name<Variant>(to_text(named->second));
-  if (!variant) throw InputError{"'" + to_text(config) + "' names none of smooth's variants"};
+  const auto variant = variant_in<Variant>(config, "smooth");
   const auto get = [&](const char* name, int absent) {
     return static_cast<int>(integer_or(config, name, absent));
   };
-  return {.variant = *variant,
+  return {.variant = variant,
           .block_x = get("block_x", kWarpSize),
           .block_y = get("block_y", 1),
           .columns = get("columns", 1),
           .rows = get("rows", 1),
           .vector = get("vector", 1),
-          .depth = get("depth", default_depth(*variant)),
+          .depth = get("depth", default_depth(variant)),
           .regroup = get("regroup", 0),
           .ahead = get("ahead", 1),
           .strips_per_sm = get("strips_per_sm", 1),

@@ -34,7 +34,7 @@ Workload workload_to_apply(const Invocation& invocation, Size size, Precision pr
   if (!assignments.overrides.empty()) {
     throw InputError{"apply takes only settings, which change the result; parameters come from the winner"};
   }
-  const Workload workload = combine(family, {{size}, assignments.settings, {precision}, {images}}).front();
+  Workload workload = combine(family, {{size}, assignments.settings, {precision}, {images}}).front();
   for (const auto& [setting, values] : assignments.settings) {
     if (values.size() > 1) throw InputError{"apply takes one value for " + setting};
     if (!workload.settings.contains(setting)) {

@@ -75,7 +75,8 @@ class RowLoops {
     const bool spills = target.width < kCount;
     for (; x < target.width; x += kCount) {
       const std::int64_t left = spills ? 0 : std::min(x, target.width - kCount);
-      filter_block<Rows, 1>(stencil, ring, row, left, spills ? spill : target.pixels + left * kOutBytes, spills ? kVectorBytes : target.pitch);
+      filter_block<Rows, 1>(stencil, ring, row, left, spills ? spill : target.pixels + left * kOutBytes,
+                            spills ? kVectorBytes : target.pitch);
     }
     for (int r = 0; spills && r < Rows; ++r)
       std::memcpy(target.pixels + r * target.pitch, spill + r * kVectorBytes, target.width * kOutBytes);

@@ -1,5 +1,5 @@
-// What overlap-save does around cuFFT's transforms. The taps are real, so the real and the imaginary part of an
-// array can each hold a tile. The grid's x runs over an array, its y over arrays, and its z over images.
+// What overlap-save does around cuFFT's transforms. The taps are real, so the real and the imaginary part of
+// an array can each hold a tile. The grid's x runs over an array, its y over arrays, and its z over images.
 #pragma once
 
 #include "kernels/conv/cuda/image.cuh"
@@ -18,8 +18,9 @@ struct Corner {
 GTUNE_DEVICE Corner corner_of(int part, const Pass& pass, const FftTiling& tiling) {
   const long long tile = 2 * (tiling.first_array + blockIdx.y) + part;
   const long long row = tile / tiling.across;
-  return {static_cast<int>(tile - row * tiling.across) * (tiling.tile_width - pass.filter_width + 1),
-          static_cast<int>(smaller<long long>(row * (tiling.tile_height - pass.filter_height + 1), pass.height))};
+  return {
+      static_cast<int>(tile - row * tiling.across) * (tiling.tile_width - pass.filter_width + 1),
+      static_cast<int>(smaller<long long>(row * (tiling.tile_height - pass.filter_height + 1), pass.height))};
 }
 
 template <class Cell>
