@@ -16,6 +16,8 @@ target_link_libraries(gtune_measure PUBLIC gtune_family gtune_process fmt::fmt P
 add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cpp gpu/cubin_backend.cpp
                       gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/recycling_host.cpp worker/run_worker.cpp)
 target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune::cudart)
+# Where dlopen finds cuFFT.
+target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
 
 add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp

@@ -73,11 +73,13 @@ install_cuda() {
     say "$answer"
   fi
 
+  local version=13 wheels=("${cuda_13_wheels[@]}") fft=("${cuda_13_fft_wheels[@]}")
   if [[ $answer == *CUDA_VERSION=12* ]] || ! driver_allows_cuda_13; then
-    install_cuda_wheels "$deps_dir/cuda-12" "${cuda_12_wheels[@]}"
+    version=12 wheels=("${cuda_12_wheels[@]}") fft=("${cuda_12_fft_wheels[@]}")
   elif [[ ${1:-} == with-nvcc ]]; then
-    install_cuda_wheels "$deps_dir/cuda-13" "${cuda_13_wheels[@]}" "${cuda_13_nvcc_wheels[@]}"
-  else
-    install_cuda_wheels "$deps_dir/cuda-13" "${cuda_13_wheels[@]}"
+    wheels+=("${cuda_13_nvcc_wheels[@]}")
   fi
+  # cuFFT is a large download, and only a card uses it.
+  if [[ -n $(driver_version) ]]; then wheels+=("${fft[@]}"); fi
+  install_cuda_wheels "$deps_dir/cuda-$version" "${wheels[@]}"
 }

@@ -14,6 +14,7 @@ cuda_13_wheels=(
   nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88 nvidia-cuda-cccl==13.0.85
   nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-cupti==13.0.85
 )
+cuda_13_fft_wheels=(nvidia-cufft==12.0.0.61 nvidia-nvjitlink==13.0.88)
 cuda_13_nvcc_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88)
 
 # 12.9, because the wheels of 12.8 lack the static runtime. The nvcc wheel holds the runtime's crt/
@@ -22,5 +23,6 @@ cuda_12_wheels=(
   nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86 nvidia-cuda-cccl-cu12==12.9.27
   nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cuda-cupti-cu12==12.9.79
 )
+cuda_12_fft_wheels=(nvidia-cufft-cu12==11.4.1.4 nvidia-nvjitlink-cu12==12.9.86)
 
 python_lint_wheels=(ruff==0.14.14 mypy==1.19.1)

@@ -23,8 +23,10 @@ constexpr int kMethodVersion = 1;
 constexpr double kUsableCardMemory = 0.5;
 
 /// Memory may be short only for now, and a SIGKILL comes from outside, most often for the same reason.
+/// A missing library may be installed.
 bool may_pass_next_time(const Measurement& result) {
   return result.reason.ends_with("out of memory") ||
+         result.reason.find("is not installed") != std::string::npos ||
          result.reason.find("died: signal 9 ") != std::string::npos;
 }
 

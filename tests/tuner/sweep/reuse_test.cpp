@@ -146,6 +146,15 @@ TEST_F(SweepReuse, WhatRanOutOfMemoryIsTriedAgain) {
   EXPECT_THAT(searched(), ElementsAre("b2"));
 }
 
+TEST_F(SweepReuse, WhatLackedALibraryIsTriedAgain) {
+  answer({{"b2", {Status::kInvalid, "loading cuFFT, which is not installed: operation not supported"}}});
+  run();
+  script.measure = Script::usual;
+  run();
+
+  EXPECT_THAT(searched(), ElementsAre("b2"));
+}
+
 TEST_F(SweepReuse, ANarrowedSweepDisplacesOnlyASlowerWinner) {
   run();
   options.overrides.variants = {"a"};
