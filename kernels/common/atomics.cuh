@@ -16,10 +16,6 @@ template <class T>
 GTUNE_DEVICE T atomic_max(T* to, T value) {
   return atomicMax(to, value);
 }
-template <class T>
-GTUNE_DEVICE T atomic_exchange(T* to, T value) {
-  return atomicExch(to, value);
-}
 
 /// To the word at this byte offset in shared memory.
 GTUNE_DEVICE void add_to_shared(unsigned offset, unsigned value) {
@@ -59,10 +55,6 @@ T atomic_add(T* to, T value) {
 template <class T>
 T atomic_max(T* to, T value) {
   return std::exchange(*to, std::max(*to, value));
-}
-template <class T>
-T atomic_exchange(T* to, T value) {
-  return std::exchange(*to, value);
 }
 
 inline void add_to_shared(unsigned offset, unsigned value) {
