@@ -1,4 +1,5 @@
-add_library(gtune_records files.cpp records/clock.cpp records/hash.cpp records/json.cpp records/workload.cpp)
+add_library(gtune_records files.cpp records/clock.cpp records/hash.cpp records/json.cpp records/units.cpp
+                          records/names.cpp records/workload.cpp)
 target_link_libraries(gtune_records PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt PkgConfig::xxhash)
 
 add_library(gtune_db connection.cpp journal.cpp migrations.cpp schema.cpp store.cpp trace_rows.cpp trial_rows.cpp

@@ -9,9 +9,9 @@ add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compi
                           compile/ptxas_log.cpp)
 target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
 
-add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/dataset.cpp measure/floor.cpp
+add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/dataset.cpp
                           measure/sampling.cpp measure/transfer_config.cpp worker/serve.cpp worker/worker_process.cpp)
-target_link_libraries(gtune_measure PUBLIC gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
 add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cpp gpu/cubin_backend.cpp
                       gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/recycling_host.cpp worker/run_worker.cpp)
@@ -21,14 +21,29 @@ target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}
 
 add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
-                        export/csv.cpp export/header.cpp units.cpp)
+                        export/csv.cpp export/header.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)
 
-add_library(gtune_cli cli/applier.cpp cli/apply_command.cpp cli/apply_stream_command.cpp cli/commands.cpp
-                      cli/comparisons.cpp cli/doctor_command.cpp cli/dry_sweep_command.cpp
-                      cli/flags.cpp cli/invocation.cpp cli/json_output.cpp cli/list_command.cpp cli/progress_bar.cpp
-                      cli/quantities.cpp cli/results_commands.cpp cli/summary.cpp cli/sweep_command.cpp
-                      cli/sweep_options.cpp cli/table.cpp)
+add_library(gtune_cli
+  cli/applier.cpp
+  cli/apply_command.cpp
+  cli/apply_stream_command.cpp
+  cli/commands.cpp
+  cli/comparisons.cpp
+  cli/doctor_command.cpp
+  cli/dry_sweep_command.cpp
+  cli/findings_output.cpp
+  cli/flags.cpp
+  cli/invocation.cpp
+  cli/json_output.cpp
+  cli/list_command.cpp
+  cli/progress_bar.cpp
+  cli/quantities.cpp
+  cli/results_commands.cpp
+  cli/summary.cpp
+  cli/sweep_command.cpp
+  cli/sweep_options.cpp
+  cli/table.cpp)
 target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_images gtune_sweep PRIVATE CLI11::CLI11)
 # Its speed does not matter, and it is a third of the time to a first result.
 target_compile_options(gtune_cli PRIVATE -O0)

@@ -20,10 +20,11 @@ enum class Activity : std::uint8_t {
   kApiCall,
   kHostCopy,  ///< The host moving the caller's data: staging, or touching managed pages.
   kOverhead,  ///< The tracer's own work.
+  kRange,     ///< What a program marked through NVTX.
 };
 constexpr auto names_of(Activity /*tag*/) {
   return names("upload", "download", "kernel", "device-copy", "migration-up", "migration-down", "page-fault",
-               "api-call", "host-copy", "overhead");
+               "api-call", "host-copy", "overhead", "range");
 }
 
 /// Times count from the start of the traced call.

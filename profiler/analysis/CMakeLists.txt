@@ -1,1 +1,4 @@
-add_library(gtune_analysis split.cpp)
+add_library(gtune_analysis
+  floor.cpp
+  split.cpp)
+target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt)

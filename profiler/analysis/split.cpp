@@ -92,6 +92,7 @@ std::optional<Role> role_of(const TraceEvent& event, const FaultIndex& faults) {
     case Activity::kHostCopy:
       return Role::kHost;
     case Activity::kOverhead:
+    case Activity::kRange:
       break;
   }
   return std::nullopt;

@@ -3,17 +3,11 @@
 #include <cstdint>
 #include <span>
 
-#include "db/records/trace.hpp"
+#include "db/records/program_trace.hpp"
 #include "profiler/capture/activity_record.hpp"
 #include "profiler/capture/host_span.hpp"
 
 namespace gtune {
-
-/// A stretch of the tracer's clock.
-struct Window {
-  std::int64_t start_ns = 0;
-  std::int64_t end_ns = 0;
-};
 
 struct CallTimes {
   Window call;

@@ -6,12 +6,12 @@
 #include <system_error>
 
 #include "db/records/bytes.hpp"
+#include "db/records/units.hpp"
 #include "tuner/cli/applier.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/images/numbers.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

@@ -6,9 +6,9 @@
 #include <set>
 #include <span>
 
+#include "db/records/units.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/sweep/crossover.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "db/records/errors.hpp"
+#include "db/records/units.hpp"
 #include "db/store.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
@@ -17,7 +18,6 @@
 #include "tuner/cli/table.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

@@ -48,10 +48,47 @@ void add_sweep_flags(CLI::App* sweep, Flags& flags) {
   text(sweep, "--cache", flags.cache, "C", "L2 before each call: warm or cold [warm]");
   text(sweep, "--timeout", flags.timeout, "T", "For one trial, beyond what its size explains [10s]");
   text(sweep, "--compile-timeout", flags.compile_timeout, "T", "For one compile [60s]");
+  sweep->add_flag("--no-counters", flags.no_counters, "Read no hardware counters");
   sweep->add_flag("--fresh", flags.fresh, "Measure again what is stored");
   CLI::Option* dry_run = sweep->add_flag("--dry-run", flags.dry_run, "Count the space, and measure nothing");
   text(sweep, "--arch", flags.arch, "sm_XX", "Also compile the space, and list registers and spills")
       ->needs(dry_run);
+}
+
+void add_findings_flags(CLI::App* command, Flags& flags) {
+  CLI::Option* top = text(command, "--top", flags.top, "N", "Show this many findings [5]");
+  command->add_flag("--all", flags.all, "Show every finding")->excludes(top);
+  command->add_flag("--no-counters", flags.no_counters, "Judge without hardware counters");
+}
+
+void add_explain_flags(CLI::App* explain, Flags& flags) {
+  text(explain, "subject", flags.subject, "", "A family, or the number of a run [the latest run]");
+  text(explain, "--trial", flags.trial, "N", "Explain this trial");
+  text(explain, "--against", flags.against, "N", "Say why one of the two trials beats the other");
+  add_findings_flags(explain, flags);
+}
+
+void add_compare_flags(CLI::App* compare, Flags& flags) {
+  compare->add_option("sides", flags.compared, "Two runs, cards or files")->expected(2)->required();
+}
+
+void add_check_flags(CLI::App* check, Flags& flags) {
+  text(check, "family", flags.family, "", "Whose winners")->required();
+  text(check, "--against", flags.against, "FILE", "From `gtune export --format json`")->required();
+  text(check, "--fail-over", flags.fail_over, "P", "The slowdown that counts as a regression [5%]");
+  add_device_flags(check, flags);
+}
+
+void add_profile_flags(CLI::App* profile, Flags& flags) {
+  profile->add_option("program", flags.program, "After --, with its arguments")->required();
+  profile->positionals_at_end();
+  text(profile, "--skip", flags.skip, "T", "Leave out this much from the program's start: 2s, 500ms");
+  text(profile, "--duration", flags.duration, "T", "Trace for this long; the program runs on");
+  text(profile, "--trace", flags.trace, "FILE", "Write a timeline that Perfetto opens");
+  text(profile, "-o,--output", flags.output, "FILE", "Write the report here");
+  add_findings_flags(profile, flags);
+  profile->add_flag("--counters", flags.counters, "Run it a second time, for its heaviest kernels' counters")
+      ->excludes("--no-counters");
 }
 
 }  // namespace
@@ -81,6 +118,12 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
 
   add_sweep_flags(command("sweep", "Tune a family and store the winners"), flags);
   text(command("best", "Show the stored winners"), "family", flags.family, "", "Only this family's");
+
+  add_explain_flags(command("explain", "Say what limits a run, what to change, and what that is worth"),
+                    flags);
+  add_profile_flags(command("profile", "Trace an unmodified program, and explain it"), flags);
+  add_compare_flags(command("compare", "Compare two runs or two cards, workload by workload"), flags);
+  add_check_flags(command("check", "Measure committed winners afresh, and fail on a regression"), flags);
 
   CLI::App* exporter = command("export", "Write the winners as a header, or the results as data");
   text(exporter, "family", flags.family, "", "Whose results")->required();

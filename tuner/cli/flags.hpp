@@ -38,10 +38,27 @@ struct Flags {
   bool fresh = false;
   bool dry_run = false;
   Text arch;
+  bool no_counters = false;
 
   Text second_input;
   Text output;
   Text format;
+
+  Text top;
+  bool all = false;
+
+  Text subject;  ///< Of `explain`: a family or a run.
+  Text trial;
+
+  List compared;
+  Text against;
+  Text fail_over;
+
+  List program;  ///< With its arguments.
+  Text skip;
+  Text duration;
+  Text trace;
+  bool counters = false;
 };
 
 /// Absent when help or the version was asked for, and printed. Throws InputError.

@@ -10,7 +10,14 @@
 
 namespace gtune {
 
-enum class Exit : std::uint8_t { kDone = 0, kFailed = 1, kBadInput = 2, kNoDevice = 3, kInterrupted = 130 };
+enum class Exit : std::uint8_t {
+  kDone = 0,
+  kFailed = 1,
+  kBadInput = 2,
+  kNoDevice = 3,
+  kRegression = 4,
+  kInterrupted = 130
+};
 
 struct OpenDevice {
   std::unique_ptr<Device> device;

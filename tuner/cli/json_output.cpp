@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "db/records/json_support.hpp"
-#include "tuner/measure/floor.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "tuner/sweep/crossover.hpp"
 
 namespace gtune {
@@ -11,10 +11,6 @@ namespace gtune {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, summary, values, min, max, compiled_in)
 
 namespace {
-
-std::string text_of(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Json winner_json(const DeviceInfo& device, const Trial& trial) {
   const Timing& timing = trial.result.timing;
@@ -109,6 +105,10 @@ Json best_of(const SweepReport& report) {
 }
 
 }  // namespace
+
+std::string text_of(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
 
 std::string sweep_json(const SweepReport& report) {
   std::int64_t failed = 0;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "db/records/json.hpp"
 #include "kernels/family.hpp"
 #include "tuner/cli/applier.hpp"
 #include "tuner/images/numbers.hpp"
@@ -36,6 +37,9 @@ struct Checkup {
   Health health = Health::kOk;
   std::string detail;  ///< With the fix, where one is needed.
 };
+
+/// Indented, and with bytes that are not UTF-8 replaced.
+std::string text_of(const Json& json);
 
 std::string sweep_json(const SweepReport& report);
 std::string dry_run_json(const DryRun& dry_run);

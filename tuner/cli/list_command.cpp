@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include "db/records/errors.hpp"
+#include "db/records/units.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/sweep/transfer_search.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

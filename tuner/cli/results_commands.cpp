@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "db/files.hpp"
+#include "db/records/units.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
@@ -12,7 +13,6 @@
 #include "tuner/export/csv.hpp"
 #include "tuner/export/header.hpp"
 #include "tuner/sweep/winner_choice.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

@@ -7,11 +7,11 @@
 #include <set>
 #include <span>
 
+#include "db/records/units.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "tuner/cli/comparisons.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/measure/floor.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

@@ -6,10 +6,10 @@
 #include <limits>
 #include <set>
 
+#include "db/records/units.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/images/image.hpp"
 #include "tuner/sweep/transfer_search.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

@@ -1,6 +1,8 @@
 #include "tuner/cli/table.hpp"
 
 #include <algorithm>
+#include <sstream>
+#include <utility>
 
 namespace gtune {
 namespace {
@@ -17,6 +19,22 @@ std::string printable(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
   return text;
+}
+
+std::string paragraph(const std::string& heading, const std::string& words) {
+  constexpr std::size_t kColumns = 100;
+  std::istringstream stream{printable(words)};
+  std::string text;
+  std::string line = heading;
+  const char* space = "";
+  for (std::string word; stream >> word; space = " ") {
+    if (*space != 0 && width_of(line) + 1 + width_of(word) > kColumns) {
+      text += std::exchange(line, std::string(width_of(heading), ' ')) + '\n';
+      space = "";
+    }
+    line += space + word;
+  }
+  return text + line + '\n';
 }
 
 void Table::add(std::vector<std::string> cells) {

@@ -8,6 +8,9 @@ namespace gtune {
 /// Text on one line: control characters, which could steer a terminal, become spaces.
 std::string printable(std::string text);
 
+/// `words` in lines of up to 100 columns: the first after `heading`, and the others indented as far.
+std::string paragraph(const std::string& heading, const std::string& words);
+
 /// Columns as wide as their contents.
 class Table {
  public:

@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "kernels/probes/probes.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/caller_buffers.hpp"
-#include "tuner/measure/floor.hpp"
 
 namespace gtune {
 namespace {
@@ -61,11 +61,18 @@ class LimitProbes {
   }
 
   void launches(Limits& limits) {
-    limits["launch_in_graph_us"] = kernel_us(probes::nothing_kernel(), {});
-    limits["launch_and_wait_us"] = host_us([&] {
+    limits[limit::kLaunchInGraph] = kernel_us(probes::nothing_kernel(), {});
+    limits[limit::kLaunchAndWait] = host_us([&] {
       backend_.launch(probes::nothing_kernel(), {}, clock_.stream());
       check(backend_.take_status(), "launching a probe");
     });
+    constexpr int kQueued = 200;
+    limits[limit::kLaunchQueued] = host_us([&] {
+                                     for (int i = 0; i < kQueued; ++i)
+                                       backend_.launch(probes::nothing_kernel(), {}, clock_.stream());
+                                     check(backend_.take_status(), "launching a probe");
+                                   }) /
+                                   kQueued;
   }
 
   void copies(Limits& limits) {

@@ -4,7 +4,7 @@
 
 namespace gtune {
 
-/// Bandwidths, arithmetic rates, copies and launch costs, under the names of tuner/measure/floor.hpp.
+/// Bandwidths, arithmetic rates, copies and launch costs, under the names of profiler/analysis/floor.hpp.
 Limits measure_card_limits(runtime::CudaBackend& backend, CardClock& clock, const DeviceInfo& card);
 
 }  // namespace gtune

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "db/records/units.hpp"
 #include "tuner/measure/dataset.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

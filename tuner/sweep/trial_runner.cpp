@@ -5,13 +5,13 @@
 #include "db/records/bytes.hpp"
 #include "db/records/clock.hpp"
 #include "db/records/hash.hpp"
+#include "db/records/units.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/split.hpp"
-#include "tuner/measure/floor.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/process/interrupt.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

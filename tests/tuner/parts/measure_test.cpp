@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "tuner/measure/floor.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "tuner/measure/sampling.hpp"
 
 namespace gtune {

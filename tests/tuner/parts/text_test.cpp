@@ -1,8 +1,8 @@
 // Quantities as users write and read them, and results as CSV.
+#include "db/records/units.hpp"
 #include "tests/db/scratch.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/export/csv.hpp"
-#include "tuner/units.hpp"
 
 namespace gtune {
 namespace {

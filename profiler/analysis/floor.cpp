@@ -1,4 +1,4 @@
-#include "tuner/measure/floor.hpp"
+#include "profiler/analysis/floor.hpp"
 
 #include <algorithm>
 

@@ -12,5 +12,9 @@ std::string format_time(double microseconds);
 std::string format_bytes(std::int64_t bytes);
 /// "7.9x", "31x"
 std::string format_gain(double ratio);
+/// "42%", "0.4%"
+std::string format_share(double fraction);
+/// Whole from 100 on, and else to three significant digits: "1200", "3.97", "4".
+std::string format_number(double value);
 
 }  // namespace gtune

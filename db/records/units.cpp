@@ -1,4 +1,4 @@
-#include "tuner/units.hpp"
+#include "db/records/units.hpp"
 
 #include <fmt/format.h>
 
@@ -25,6 +25,14 @@ std::string format_bytes(std::int64_t bytes) {
 
 std::string format_gain(double ratio) {
   return fmt::format("{:.{}f}x", ratio, ratio < 0.995 ? 2 : ratio < 9.95 ? 1 : 0);
+}
+
+std::string format_share(double fraction) {
+  return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0095 ? 1 : 0);
+}
+
+std::string format_number(double value) {
+  return std::abs(value) >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }
 
 }  // namespace gtune

@@ -17,6 +17,9 @@ constexpr const char* kL2 = "l2_gbps";
 constexpr const char* kUpload = "upload_gbps";
 constexpr const char* kDownload = "download_gbps";
 constexpr const char* kBothWays = "both_ways_gbps";
+constexpr const char* kLaunchInGraph = "launch_in_graph_us";  ///< Of an empty kernel, as are the next two.
+constexpr const char* kLaunchQueued = "launch_queued_us";
+constexpr const char* kLaunchAndWait = "launch_and_wait_us";
 /// Billions of multiply-adds a second. u8 is computed in the halves' units.
 std::string arithmetic(Precision precision);
 

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records/trace.hpp"
+#include "db/records/trial.hpp"
+
+namespace gtune {
+
+enum class FindingId : std::uint8_t {
+  kTransferBound,
+  kPageableCopies,
+  kSmallCopies,
+  kRoundTrips,
+  kNoOverlap,
+  kPageFaults,
+  kAllocationOverhead,
+  kLaunchBound,
+  kSyncBound,
+  kHostBound,
+  kConversionKernels,
+  kCpuWins,
+  kThrottled,
+  kMemoryBound,
+  kComputeBound,
+  kLatencyBound,
+  kSmallGrid,
+  kTailWave,
+  kLowOccupancy,
+  kRegisterSpill,
+  kUncoalesced,
+  kBankConflicts,
+  kDivergence,
+  kFp64Bound,
+  kConstantCache,
+  kAtLimit,
+};
+constexpr auto names_of(FindingId /*tag*/) {
+  return names("transfer-bound", "pageable-copies", "small-copies", "round-trips", "no-overlap",
+               "page-faults", "allocation-overhead", "launch-bound", "sync-bound", "host-bound",
+               "conversion-kernels", "cpu-wins", "throttled", "memory-bound", "compute-bound",
+               "latency-bound", "small-grid", "tail-wave", "low-occupancy", "register-spill", "uncoalesced",
+               "bank-conflicts", "divergence", "fp64-bound", "constant-cache", "at-limit");
+}
+
+/// Where a number comes from.
+enum class EvidenceSource : std::uint8_t { kTrace, kTrial, kLimits, kCounters, kCompiler, kLaunch, kClocks };
+constexpr auto names_of(EvidenceSource /*tag*/) {
+  return names("trace", "trial", "limits", "counters", "compiler", "launch", "clocks");
+}
+
+enum class Unit : std::uint8_t { kCount, kMicroseconds, kBytes, kGigabytesPerSecond, kFraction, kMegahertz };
+constexpr auto names_of(Unit /*tag*/) { return names("count", "us", "bytes", "GB/s", "fraction", "MHz"); }
+
+struct Evidence {
+  std::string name;  ///< A few words, such as "pageable copies".
+  double value = 0;
+  Unit unit = Unit::kCount;
+  EvidenceSource source = EvidenceSource::kTrace;
+};
+
+enum class GainSource : std::uint8_t { kMeasured, kEstimated };
+constexpr auto names_of(GainSource /*tag*/) { return names("measured", "estimated"); }
+
+/// Where in a program. What is not known is empty.
+struct Place {
+  std::string kernel;  ///< The one that the finding is about.
+  std::string range;   ///< NVTX ranges from the outermost in, as "frame/blur".
+  std::string kernel_before;
+  std::string kernel_after;
+  std::string function;
+
+  bool operator==(const Place&) const = default;
+};
+
+struct Finding {
+  FindingId id = FindingId::kAtLimit;
+  std::string claim;
+  std::vector<Evidence> evidence;
+  std::string advice;    ///< One concrete change.
+  double before_us = 0;  ///< The whole of what is explained, as it is and with that change alone.
+  double after_us = 0;
+  GainSource gain_source = GainSource::kEstimated;
+  std::optional<TrialId> measured_by;  ///< The trial that differs in just that respect.
+  Place place;
+
+  [[nodiscard]] double gain() const { return before_us / after_us; }
+};
+
+struct Explanation {
+  std::optional<Split> split;
+  std::vector<Finding> findings;      ///< Largest gain first.
+  std::vector<std::string> unjudged;  ///< What could not be judged, each with how to allow it.
+};
+
+}  // namespace gtune

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gtune {
+
+/// How a kernel is launched, and what each block takes of a multiprocessor.
+struct LaunchShape {
+  std::array<std::int64_t, 3> grid{1, 1, 1};
+  std::array<std::int64_t, 3> block{1, 1, 1};
+  int registers = 0;     ///< For each thread, as are the local bytes.
+  int local_bytes = 0;   ///< Spills, and arrays that are indexed at run time.
+  int shared_bytes = 0;  ///< Static and dynamic.
+
+  [[nodiscard]] std::int64_t blocks() const { return grid[0] * grid[1] * grid[2]; }
+  [[nodiscard]] std::int64_t threads() const { return block[0] * block[1] * block[2]; }
+  auto operator<=>(const LaunchShape&) const = default;
+};
+
+/// Hardware counters of one launch, by CUPTI's metric names. What the card would not count is absent.
+using Counters = std::map<std::string, double>;
+
+struct KernelCounters {
+  std::string name;  ///< Demangled, as in a trace.
+  LaunchShape launch;
+  Counters values;
+};
+
+/// What a pass for hardware counters brought.
+struct CounterReport {
+  std::vector<KernelCounters> kernels;
+  std::string unavailable;  ///< Why there are none, and how to allow them.
+};
+
+}  // namespace gtune

@@ -1,0 +1,105 @@
+// The timeline of a whole program. It may hold tens of millions of events, so they share their descriptions.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records/device.hpp"
+#include "db/records/launch.hpp"
+#include "db/records/trace.hpp"
+#include "db/records/trial.hpp"
+
+namespace gtune {
+
+/// What an event is.
+struct EventLabel {
+  Activity activity = Activity::kKernel;
+  /// As in a TraceEvent: a demangled kernel, "pageable to device", "cudaMalloc", "on fault", a range's text.
+  std::string name;
+  std::optional<LaunchShape> launch;  ///< Of a kernel.
+};
+
+/// Where an event runs: a thread, or a stream or the paging of a card.
+struct Lane {
+  std::uint32_t process = 0;          ///< Into `processes`.
+  std::optional<std::uint32_t> card;  ///< Into `cards`; absent for a thread.
+  std::optional<std::int64_t> id;     ///< The thread's or the stream's; absent for paging.
+};
+
+/// Times count from the start of the program. Its bytes are a stored format.
+struct ProgramEvent {
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+  std::int64_t bytes = 0;
+  std::uint32_t label = 0;  ///< Into `labels`.
+  std::uint32_t lane = 0;   ///< Into `lanes`.
+  /// Within one process, ties work on a card to the call that asked for it; 0 if none.
+  std::uint32_t correlation = 0;
+  std::uint32_t site = 0;          ///< Of a call, into `sites`. Only a sample of the calls has one.
+  std::uint64_t host_address = 0;  ///< Of an upload's source or a download's target; 0 if unknown.
+
+  [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
+  bool operator==(const ProgramEvent&) const = default;
+};
+
+struct TracedProcess {
+  std::int64_t pid = 0;
+  std::string name;
+  bool finished = false;  ///< It delivered its last record, so it neither crashed nor was killed.
+};
+
+struct ClockSample {
+  std::int64_t time_ns = 0;
+  Conditions conditions;
+};
+
+/// A card that the program used.
+struct TracedCard {
+  DeviceInfo device;
+  std::optional<int> top_clock_mhz;
+  std::vector<ClockSample> clocks;
+};
+
+/// A stretch of a timeline.
+struct Window {
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+
+  [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
+  bool operator==(const Window&) const = default;
+};
+
+struct ProgramTrace {
+  /// The program's whole life, or the part that was asked for. Every event lies within it.
+  Window window;
+  /// By start time. A call is listed once: not the driver calls that a runtime call makes.
+  std::vector<ProgramEvent> events;
+  std::vector<EventLabel> labels;
+  std::vector<Lane> lanes;
+  std::vector<std::string> sites{""};  ///< Calling functions, as "blur(Frame&) at video.cu:42". 0 is none.
+  std::vector<TracedProcess> processes;
+  std::vector<TracedCard> cards;
+  std::int64_t lost_records = 0;  ///< Dropped or unfinished.
+  bool paging_recorded = true;
+  std::vector<std::string> warnings;  ///< What went wrong with the tracing, each with its fix.
+
+  [[nodiscard]] const EventLabel& label_of(const ProgramEvent& event) const { return labels[event.label]; }
+};
+
+/// How a program ended.
+struct Ending {
+  int exit_status = 0;
+  int signal = 0;  ///< The one that killed it, or 0.
+};
+
+/// What one `gtune profile` recorded.
+struct Profile {
+  std::string program;  ///< With its arguments, quoted for a shell.
+  Ending ending;
+  ProgramTrace trace;
+  std::optional<CounterReport> counters;  ///< Absent unless they were asked for.
+};
+
+}  // namespace gtune

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "db/records/device.hpp"
+#include "db/records/finding.hpp"
+#include "db/records/launch.hpp"
+#include "profiler/analysis/floor.hpp"
+
+namespace gtune {
+
+/// What is known of one launch. A trial knows more than a foreign program does.
+struct KernelFacts {
+  std::string name;
+  double time_us = 0;  ///< Never from the pass that read the counters.
+  std::optional<LaunchShape> launch;
+  Counters counters;  ///< Empty if there are none.
+  std::optional<int> spill_bytes;
+  std::optional<Floor> floor;                  ///< For the least work that gives its result.
+  std::optional<Precision> precision;          ///< Of its arithmetic.
+  std::optional<std::int64_t> constant_bytes;  ///< What it reads through the constant cache.
+};
+
+/// The kernel-level findings, largest gain first. Their times are those of one launch. A kernel at its limit
+/// gets `at-limit` alone. `limits` may be empty.
+[[nodiscard]] std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& card,
+                                                   const Limits& limits);
+
+/// The ids that these facts cannot decide.
+[[nodiscard]] std::vector<FindingId> undecidable(const KernelFacts& kernel);
+
+}  // namespace gtune
