@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include "db/records/launch.hpp"
+
+namespace gtune {
+
+/// The hardware counters cannot be read. The message says why, and how to allow them.
+class CountersUnavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Reads hardware counters in the CUDA context that is current when it is made, which must be current for
+/// every call. Make one and keep it: setting up takes about a second. Everything throws CountersUnavailable.
+///
+/// Counted kernels run one at a time, and each several times over with its memory restored in between. So
+/// their results are right and their times mean nothing, and none may wait for another or for the host.
+/// Between counts the card runs at full speed.
+class CounterReader {
+ public:
+  static constexpr std::size_t kMostKernels = 64;  ///< Of one count; later ones are left out.
+
+  CounterReader();
+  ~CounterReader();
+
+  /// Calls `work` once, and gives the counters of each kernel that it launched, in launch order. Launch
+  /// directly, not through a graph. What `work` throws passes through.
+  [[nodiscard]] std::vector<Counters> count(const std::function<void()>& work);
+
+  /// The two halves of `count`, for work that cannot be wrapped in a function.
+  void start();
+  [[nodiscard]] std::vector<Counters> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gtune
