@@ -42,7 +42,10 @@ GTUNE_DEFINE_JSON(DeviceInfo, kind, name, processors, memory_bytes, compute_capa
                   shared_bytes_per_block, driver, uuid, host)
 GTUNE_DEFINE_JSON(Timing, samples_us, median_us, low_us, high_us, calls_per_sample, stop)
 GTUNE_DEFINE_JSON(Conditions, sm_clock_mhz, memory_clock_mhz, throttling)
-GTUNE_DEFINE_JSON(KernelReport, name, registers, spill_bytes, static_shared_bytes)
+GTUNE_DEFINE_JSON(LaunchShape, grid, block, registers, local_bytes, shared_bytes)
+GTUNE_DEFINE_JSON(Launches, shape, count)
+GTUNE_DEFINE_JSON(KernelCounters, name, launch, values)
+GTUNE_DEFINE_JSON(CounterReport, kernels, unavailable)
 GTUNE_DEFINE_JSON(Measurement, status, reason, timing, error, device_bytes, conditions)
 GTUNE_DEFINE_JSON(Trial, id, key, workload, config, stage, cache, work, result, kernels, compiler,
                   measured_at)
@@ -51,5 +54,20 @@ GTUNE_DEFINE_JSON(TraceEvent, activity, name, start_us, end_us, bytes, stream, c
 GTUNE_DEFINE_JSON(Trace, duration_us, events, lost_records, transfers_hidden)
 GTUNE_DEFINE_JSON(Split, total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
                   upload_busy_us, compute_busy_us, download_busy_us)
+
+// Older files lack the last three members, so those are written and read only where they are known.
+void to_json(Json& json, const KernelReport& record) {
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_TO_JSON, name, registers, spill_bytes, static_shared_bytes)
+  if (record.stack_bytes) json["stack_bytes"] = record.stack_bytes;
+  if (record.constant_bytes) json["constant_bytes"] = record.constant_bytes;
+  if (!record.launches.empty()) json["launches"] = record.launches;
+}
+
+void from_json(const Json& json, KernelReport& record) {
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_FROM_JSON, name, registers, spill_bytes, static_shared_bytes)
+  if (json.contains("stack_bytes")) json.at("stack_bytes").get_to(record.stack_bytes);
+  if (json.contains("constant_bytes")) json.at("constant_bytes").get_to(record.constant_bytes);
+  if (json.contains("launches")) json.at("launches").get_to(record.launches);
+}
 
 }  // namespace gtune

@@ -10,8 +10,8 @@ namespace gtune {
 
 enum class RunId : std::int64_t {};
 
-enum class Objective : std::uint8_t { kThroughput, kLatency, kKernel };
-constexpr auto names_of(Objective /*tag*/) { return names("throughput", "latency", "kernel"); }
+enum class Objective : std::uint8_t { kThroughput, kLatency, kKernel, kEnergy };
+constexpr auto names_of(Objective /*tag*/) { return names("throughput", "latency", "kernel", "energy"); }
 
 /// One invocation of `gtune sweep`.
 struct Run {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "db/records/launch.hpp"
 #include "db/records/workload.hpp"
 
 namespace gtune {
@@ -44,12 +45,21 @@ struct Conditions {
   std::optional<std::string> throttling;  ///< Empty when there was none, else reasons such as "power-cap".
 };
 
-/// The compiler's figures for one kernel.
+/// One shape in which a call launches a kernel.
+struct Launches {
+  LaunchShape shape;
+  std::int64_t count = 0;
+};
+
+/// The compiler's figures for one kernel, and how one call uses it.
 struct KernelReport {
   std::string name;
   std::optional<int> registers;
   std::optional<int> spill_bytes;
   std::optional<int> static_shared_bytes;
+  std::optional<int> stack_bytes;
+  std::optional<std::int64_t> constant_bytes;  ///< Of data that it reads through the constant cache.
+  std::vector<Launches> launches;              ///< Empty in trials of schema 1.
 };
 
 /// What a device found out about one configuration.

@@ -87,6 +87,19 @@ Conditions CardMonitor::conditions() {
   return card_->conditions;
 }
 
+std::optional<int> CardMonitor::top_clock_mhz() const {
+  return ask_number("nvmlDeviceGetMaxClockInfo", card_->device, kNvmlSmClock);
+}
+
+std::optional<double> CardMonitor::energy_j() const {
+  unsigned long long millijoules = 0;
+  if (card_->device == nullptr ||
+      !call_nvml("nvmlDeviceGetTotalEnergyConsumption", card_->device, &millijoules)) {
+    return std::nullopt;
+  }
+  return static_cast<double>(millijoules) / 1e3;
+}
+
 std::optional<std::string> CardMonitor::driver_version() const {
   std::array<char, kNvmlVersionBytes + 1> text{};
   if (!card_->started || !call_nvml("nvmlSystemGetDriverVersion", text.data(), kNvmlVersionBytes)) {

@@ -21,6 +21,12 @@ class CardMonitor {
   /// Polls at most every 50 ms, and repeats the last answer in between. Ask while the card is under load.
   [[nodiscard]] Conditions conditions();
 
+  /// The multiprocessors' highest clock.
+  [[nodiscard]] std::optional<int> top_clock_mhz() const;
+
+  /// What the whole card has used since the driver was loaded. It rises in steps, up to 100 ms apart.
+  [[nodiscard]] std::optional<double> energy_j() const;
+
   /// Such as "580.65.06".
   [[nodiscard]] std::optional<std::string> driver_version() const;
 

@@ -18,6 +18,8 @@ TEST_F(CardMonitorTest, ReportsClocksDriverAndLink) {
   EXPECT_EQ(monitor.conditions().memory_clock_mhz, 2619);
   EXPECT_EQ(monitor.driver_version(), "580.65.06");
   EXPECT_EQ(monitor.link(), "PCIe 5 x16");
+  EXPECT_EQ(monitor.top_clock_mhz(), 2100);
+  EXPECT_EQ(monitor.energy_j(), 5'000'000.25);
 }
 
 TEST_F(CardMonitorTest, IdlingAndChosenClocksAreNotThrottling) {
@@ -41,7 +43,7 @@ TEST_F(CardMonitorTest, AnUnknownCardTellsNothingButTheDriver) {
   CardMonitor monitor{"GPU-other"};
   const Conditions conditions = monitor.conditions();
   EXPECT_FALSE(conditions.sm_clock_mhz || conditions.memory_clock_mhz || conditions.throttling ||
-               monitor.link());
+               monitor.link() || monitor.top_clock_mhz() || monitor.energy_j());
   EXPECT_EQ(monitor.driver_version(), "580.65.06");
 }
 

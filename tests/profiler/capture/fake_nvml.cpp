@@ -42,6 +42,14 @@ int nvmlDeviceGetClockInfo(void* /*device*/, int clock, unsigned* mhz) {
   return clock == 2 && gtune::fake_nvml().has_memory_clock ? answer(mhz, 2619U) : kNotSupported;
 }
 
+int nvmlDeviceGetMaxClockInfo(void* /*device*/, int clock, unsigned* mhz) {
+  return clock == 1 ? answer(mhz, 2100U) : kNotSupported;
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(void* /*device*/, unsigned long long* millijoules) {
+  return answer(millijoules, 5'000'000'250ULL);
+}
+
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*device*/, unsigned long long* bits) {
   return answer(bits, gtune::fake_nvml().clock_reasons);
 }
