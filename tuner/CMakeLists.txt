@@ -24,6 +24,9 @@ add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search
                         export/csv.cpp export/header.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)
 
+add_library(gtune_profile profile/program.cpp)
+target_link_libraries(gtune_profile PUBLIC gtune_process)
+
 add_library(gtune_cli
   cli/applier.cpp
   cli/apply_command.cpp
@@ -44,7 +47,7 @@ add_library(gtune_cli
   cli/sweep_command.cpp
   cli/sweep_options.cpp
   cli/table.cpp)
-target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_images gtune_sweep PRIVATE CLI11::CLI11)
+target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_images gtune_profile gtune_sweep PRIVATE CLI11::CLI11)
 # Its speed does not matter, and it is a third of the time to a first result.
 target_compile_options(gtune_cli PRIVATE -O0)
 

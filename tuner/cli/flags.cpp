@@ -93,17 +93,6 @@ void add_profile_flags(CLI::App* profile, Flags& flags) {
 
 }  // namespace
 
-std::string shell_quoted(const std::string& word) {
-  const auto is_safe = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view{"_-+=.,/:@%"}.find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_safe)) return word;
-  std::string quoted = "'";
-  for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
-  return quoted + "'";
-}
-
 std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   Flags flags;
   CLI::App app{"Finds the fastest way to run GPU work, host memory to host memory, and exports it.", "gtune"};

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tuner/process/shell.hpp"
+
 namespace gtune {
 
 /// The command line as it was typed. Each command interprets, and checks, the flags that it has.
@@ -63,7 +65,5 @@ struct Flags {
 
 /// Absent when help or the version was asked for, and printed. Throws InputError.
 std::optional<Flags> parse_flags(int argc, const char* const* argv);
-
-std::string shell_quoted(const std::string& word);
 
 }  // namespace gtune

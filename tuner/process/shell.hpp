@@ -1,0 +1,21 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+#include <string_view>
+
+namespace gtune {
+
+inline std::string shell_quoted(const std::string& word) {
+  const auto is_safe = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view{"_-+=.,/:@%"}.find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_safe)) return word;
+  std::string quoted = "'";
+  for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
+  return quoted + "'";
+}
+
+}  // namespace gtune
