@@ -93,6 +93,12 @@ class Family {
                                                      const Config& /*config*/) const {
     return operations(workload);
   }
+  /// The data, such as taps, that a configuration's kernels read through the constant cache, if that is
+  /// known.
+  [[nodiscard]] virtual std::optional<std::int64_t> constant_bytes(const Workload& /*workload*/,
+                                                                   const Config& /*config*/) const {
+    return {};
+  }
   /// The right answer in the workload's precision. It must also do f64, against which errors are stated,
   /// unless it is exact.
   virtual void reference(const Workload& workload, const runtime::Buffers& buffers,

@@ -81,6 +81,15 @@ class Conv final : public Family {
     return fits(problem, tuning) ? pixels * fft_operations(FftSteps{problem, tuning}.cells()) : 0;
   }
 
+  [[nodiscard]] std::optional<std::int64_t> constant_bytes(const Workload& workload,
+                                                           const Config& config) const override {
+    const Problem problem = problem_of(workload);
+    const Tuning tuning = tuning_of(config);
+    const bool factored = tuning.variant == Variant::kSeparable;
+    if (!factored && !launches::keeps_taps_constant(tuning)) return 0;
+    return direct_operations(problem, factored) * sum_bytes(problem.type);
+  }
+
   void reference(const Workload& workload, const runtime::Buffers& buffers,
                  std::int64_t items) const override {
     conv::reference(problem_of(workload), items, buffers.inputs[0], buffers.outputs[0]);

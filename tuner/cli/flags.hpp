@@ -51,6 +51,7 @@ struct Flags {
 
   Text subject;  ///< Of `explain`: a family or a run.
   Text trial;
+  bool baseline = false;
 
   List compared;
   Text against;

@@ -47,6 +47,10 @@ std::unique_ptr<Device> Invocation::start_tracer(int ordinal) const {
   return std::make_unique<WorkerProcess>(Command{worker, {"trace", std::to_string(ordinal)}, {kBriefSpin}});
 }
 
+std::unique_ptr<Device> Invocation::start_meter(int ordinal) const {
+  return std::make_unique<WorkerProcess>(Command{worker, {"meter", std::to_string(ordinal)}, {kBriefSpin}});
+}
+
 int Invocation::gpu_ordinal() const {
   return static_cast<int>(parse_integer("--gpu", flags.gpu.value_or("0"), 0, 1'000'000));
 }

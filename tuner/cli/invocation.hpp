@@ -40,6 +40,7 @@ struct Invocation {
   [[nodiscard]] std::unique_ptr<Device> start_cpu() const;
   [[nodiscard]] std::unique_ptr<Device> start_gpu(int ordinal) const;
   [[nodiscard]] std::unique_ptr<Device> start_tracer(int ordinal) const;
+  [[nodiscard]] std::unique_ptr<Device> start_meter(int ordinal) const;
   [[nodiscard]] int gpu_ordinal() const;
   /// By --gpu and --cpu; with neither, card 0 or else the CPU. Throws NoDeviceError.
   [[nodiscard]] OpenDevice open_device() const;

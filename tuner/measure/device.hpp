@@ -38,6 +38,12 @@ struct Request {
   double patience_s = 0;  ///< For each candidate.
 };
 
+/// What a device can tell besides times, as far as is known without starting work on it.
+struct Instruments {
+  std::string why_no_counters = "only a card has hardware counters";  ///< Empty if they may be read.
+  bool meters_energy = false;
+};
+
 /// What the tuner measures on: a card or the CPU, here or behind a worker process, or a test's script.
 class Device {
  public:
@@ -56,6 +62,12 @@ class Device {
   virtual std::vector<Measurement> measure(const Request& request) = 0;
   /// Traces one call of the first candidate. Throws TracingUnavailable.
   virtual Trace trace(const Request& request) = 0;
+
+  virtual Instruments instruments() { return {}; }
+  /// The counters of each distinct launch of the first candidate, whose data is on the card.
+  virtual CounterReport count(const Request& /*request*/) { return {{}, instruments().why_no_counters}; }
+  /// What the whole card uses for one call of the first candidate, from `sampling.budget_us` of calls.
+  virtual std::optional<double> energy_j(const Request& /*request*/) { return {}; }
 
   /// Makes ready to run on real data, with no set-up.
   virtual void load(const Workload& workload, const Candidate& candidate) = 0;
