@@ -62,7 +62,16 @@ Connection::~Connection() {
   database_->tryExec("PRAGMA journal_mode = DELETE");
 }
 
-void Connection::read(const std::function<void()>& body) { transact("BEGIN", body); }
+void Connection::read(const std::function<void()>& body) {
+  transact("BEGIN", [&] {
+    if (has_stand_in_) {
+      // A statement keeps to the table that it was prepared for, though the file may have gained one since.
+      statements_.clear();
+      execute("SELECT count(*) FROM sqlite_schema");
+    }
+    body();
+  });
+}
 
 void Connection::write(const std::function<void()>& body) { transact("BEGIN IMMEDIATE", body); }
 
@@ -73,6 +82,11 @@ void Connection::configure(const std::string& pragmas) {
 void Connection::use_fast_journal() {
   journal_changed_ = true;
   with_plain_errors([&] { choose_journal(*database_); });
+}
+
+void Connection::attach_stand_in() {
+  configure("ATTACH ':memory:' AS stand_in");
+  has_stand_in_ = true;
 }
 
 void Connection::refuse(std::string_view cause) const { refuse_database(file_, cause); }

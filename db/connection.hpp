@@ -42,6 +42,9 @@ class Connection {
   /// Switches to the cheapest journal that is safe for this file, until the connection closes.
   void use_fast_journal();
 
+  /// Attaches a database in memory, named `stand_in`. Its tables count for as long as the file lacks them.
+  void attach_stand_in();
+
   /// Prepares `sql` on its first use only.
   template <class... Parameters>
   Query query(std::string_view sql, const Parameters&... parameters) {
@@ -79,6 +82,7 @@ class Connection {
   std::optional<SQLite::Database> database_;
   std::map<std::string, SQLite::Statement, std::less<>> statements_;
   bool journal_changed_ = false;
+  bool has_stand_in_ = false;
 };
 
 /// Throws the InputError for a database that cannot be used.

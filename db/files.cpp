@@ -55,21 +55,27 @@ bool is_written_in_place(const fs::path& target) {
   return names_own_descriptor(target) || fs::is_other(target, ignored);
 }
 
-void write_and_flush(const File& stream, std::string_view content, const fs::path& file) {
-  const bool written = content.empty() || std::fwrite(content.data(), content.size(), 1, stream.get()) == 1;
-  if (!written || std::fflush(stream.get()) != 0) {
+using Producer = std::function<void(const Append&)>;
+
+void write_and_flush(const File& stream, const Producer& produce, const fs::path& file) {
+  const auto require = [&](bool done) {
+    if (done) return;
     throw std::system_error{errno, std::generic_category(), fmt::format("cannot write '{}'", file.string())};
-  }
+  };
+  produce([&](std::string_view piece) {
+    require(piece.empty() || std::fwrite(piece.data(), piece.size(), 1, stream.get()) == 1);
+  });
+  require(std::fflush(stream.get()) == 0);
 }
 
-void write_in_place(const fs::path& file, const fs::path& target, std::string_view content) {
+void write_in_place(const fs::path& file, const fs::path& target, const Producer& produce) {
   const File stream{names_own_descriptor(target) ? fdopen(dup(std::stoi(target.filename())), "w")
                                                  : std::fopen(target.c_str(), "we")};
   if (!stream) refuse("write", file, last_error());
-  write_and_flush(stream, content, file);
+  write_and_flush(stream, produce, file);
 }
 
-void replace(const fs::path& file, const fs::path& target, std::string_view content) {
+void replace(const fs::path& file, const fs::path& target, const Producer& produce) {
   const fs::path temporary =
       folder_of(target) / fmt::format(".gtune-{}-{:x}", getpid(), std::random_device{}());
   const File stream{std::fopen(temporary.c_str(), "wxe")};
@@ -79,7 +85,7 @@ void replace(const fs::path& file, const fs::path& target, std::string_view cont
     if (const auto old = fs::status(target, ignored); fs::exists(old)) {
       fs::permissions(temporary, old.permissions(), ignored);
     }
-    write_and_flush(stream, content, file);
+    write_and_flush(stream, produce, file);
     fs::rename(temporary, target);
   } catch (...) {
     fs::remove(temporary, ignored);
@@ -138,12 +144,16 @@ void check_file_writable(const fs::path& file) {
 }
 
 void write_file_atomically(const fs::path& file, std::string_view content) {
+  stream_file_atomically(file, [&](const Append& append) { append(content); });
+}
+
+void stream_file_atomically(const fs::path& file, const Producer& produce) {
   check_file_writable(file);
   const fs::path target = follow_links(file);
   if (is_written_in_place(target)) {
-    write_in_place(file, target, content);
+    write_in_place(file, target, produce);
   } else {
-    replace(file, target, content);
+    replace(file, target, produce);
   }
 }
 

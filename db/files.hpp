@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -17,5 +18,10 @@ void check_file_writable(const std::filesystem::path& file);
 /// keeps its permissions. Pipes, devices and /dev/stdout are written in place. Throws InputError for a
 /// folder, a missing folder or no permission, and std::system_error for a full disk.
 void write_file_atomically(const std::filesystem::path& file, std::string_view content);
+
+using Append = std::function<void(std::string_view)>;
+/// The same for content that is too large to hold: `produce` hands it over piece by piece.
+void stream_file_atomically(const std::filesystem::path& file,
+                            const std::function<void(const Append&)>& produce);
 
 }  // namespace gtune

@@ -178,7 +178,162 @@ SELECT t.id AS trial_id, json_extract(k.value, '$.name') AS name,
 FROM trials t, json_each(t.kernels) k;
 )sql";
 
-constexpr std::array kMigrations{kVersion1};
+constexpr const char* kVersion2 = R"sql(
+CREATE TABLE energies (
+  trial_id INTEGER PRIMARY KEY REFERENCES trials,
+  joules REAL NOT NULL);
+
+CREATE TABLE shapes (
+  id INTEGER PRIMARY KEY,
+  grid_x INTEGER NOT NULL,
+  grid_y INTEGER NOT NULL,
+  grid_z INTEGER NOT NULL,
+  block_x INTEGER NOT NULL,
+  block_y INTEGER NOT NULL,
+  block_z INTEGER NOT NULL,
+  registers INTEGER NOT NULL,
+  local_bytes INTEGER NOT NULL,
+  shared_bytes INTEGER NOT NULL,
+  UNIQUE (grid_x, grid_y, grid_z, block_x, block_y, block_z, registers, local_bytes, shared_bytes));
+
+CREATE TABLE counter_reports (
+  id INTEGER PRIMARY KEY,
+  trial_id INTEGER UNIQUE REFERENCES trials,
+  run_id INTEGER UNIQUE REFERENCES profiles,
+  unavailable TEXT NOT NULL);
+
+CREATE TABLE counted_kernels (
+  report_id INTEGER NOT NULL REFERENCES counter_reports ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  name TEXT NOT NULL,
+  shape_id INTEGER NOT NULL REFERENCES shapes,
+  PRIMARY KEY (report_id, position)) WITHOUT ROWID;
+
+CREATE TABLE counters (
+  report_id INTEGER NOT NULL REFERENCES counter_reports ON DELETE CASCADE,
+  kernel INTEGER NOT NULL,
+  metric TEXT NOT NULL,
+  value REAL NOT NULL,
+  PRIMARY KEY (report_id, kernel, metric)) WITHOUT ROWID;
+
+CREATE TABLE profiles (
+  run_id INTEGER PRIMARY KEY REFERENCES runs,
+  program TEXT NOT NULL,
+  exit_status INTEGER NOT NULL,
+  signal INTEGER NOT NULL,
+  start_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL,
+  events INTEGER NOT NULL,
+  lost_records INTEGER NOT NULL,
+  paging_recorded INTEGER NOT NULL,
+  total_us REAL NOT NULL,
+  upload_us REAL,
+  compute_us REAL NOT NULL,
+  download_us REAL,
+  overlapped_us REAL,
+  host_us REAL NOT NULL,
+  idle_us REAL NOT NULL,
+  upload_busy_us REAL,
+  compute_busy_us REAL NOT NULL,
+  download_busy_us REAL);
+
+CREATE TABLE profile_events (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  hash TEXT NOT NULL,
+  events BLOB NOT NULL,
+  PRIMARY KEY (run_id, position));
+
+CREATE TABLE profile_labels (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  activity TEXT NOT NULL,
+  name TEXT NOT NULL,
+  shape_id INTEGER REFERENCES shapes,
+  events INTEGER NOT NULL,
+  total_us REAL NOT NULL,
+  bytes INTEGER NOT NULL,
+  PRIMARY KEY (run_id, position)) WITHOUT ROWID;
+
+CREATE TABLE profile_lanes (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  process INTEGER NOT NULL,
+  card INTEGER,
+  id INTEGER,
+  PRIMARY KEY (run_id, position)) WITHOUT ROWID;
+
+CREATE TABLE profile_sites (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  site TEXT NOT NULL,
+  PRIMARY KEY (run_id, position)) WITHOUT ROWID;
+
+CREATE TABLE profile_processes (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  pid INTEGER NOT NULL,
+  name TEXT NOT NULL,
+  finished INTEGER NOT NULL,
+  PRIMARY KEY (run_id, position)) WITHOUT ROWID;
+
+CREATE TABLE profile_cards (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  device_id INTEGER NOT NULL REFERENCES devices,
+  top_clock_mhz INTEGER,
+  PRIMARY KEY (run_id, position)) WITHOUT ROWID;
+
+CREATE TABLE profile_clocks (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  card INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  time_ns INTEGER NOT NULL,
+  sm_clock_mhz INTEGER,
+  memory_clock_mhz INTEGER,
+  throttling TEXT,
+  PRIMARY KEY (run_id, card, position)) WITHOUT ROWID;
+
+CREATE TABLE profile_warnings (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  warning TEXT NOT NULL,
+  PRIMARY KEY (run_id, position)) WITHOUT ROWID;
+
+DROP VIEW IF EXISTS v_runs;
+CREATE VIEW v_runs AS
+SELECT r.id AS run_id, m.name AS device, m.kind AS device_kind, d.driver, d.host,
+       iif(p.run_id IS NULL, r.family, NULL) AS family, r.command,
+       iif(p.run_id IS NULL, r.objective, NULL) AS objective, r.started_at, r.finished_at
+FROM runs r JOIN devices d ON d.id = r.device_id JOIN models m ON m.id = d.model_id
+     LEFT JOIN profiles p ON p.run_id = r.id;
+
+CREATE VIEW v_energies AS
+SELECT t.*, e.joules, e.joules / t.batch AS frame_joules
+FROM energies e CROSS JOIN v_trials t ON t.trial_id = e.trial_id;
+
+CREATE VIEW v_counters AS
+SELECT r.trial_id, r.run_id, k.position AS launch, k.name AS kernel, c.metric, c.value
+FROM counter_reports r JOIN counted_kernels k ON k.report_id = r.id
+     JOIN counters c ON c.report_id = r.id AND c.kernel = k.position;
+
+CREATE VIEW v_profiles AS
+SELECT r.run_id, r.device, p.program, r.started_at, p.exit_status, p.signal,
+       (p.end_ns - p.start_ns) / 1e3 AS traced_us, p.events, p.lost_records,
+       p.total_us, p.upload_us, p.compute_us, p.download_us, p.overlapped_us, p.host_us, p.idle_us,
+       p.upload_busy_us, p.compute_busy_us, p.download_busy_us
+FROM profiles p JOIN v_runs r ON r.run_id = p.run_id;
+
+CREATE VIEW v_profile_totals AS
+SELECT run_id, activity, name, sum(events) AS events, sum(total_us) AS total_us, sum(bytes) AS bytes
+FROM profile_labels WHERE events > 0 GROUP BY run_id, activity, name;
+
+CREATE VIEW v_profile_kernels AS
+SELECT run_id, name, events AS launches, total_us, total_us / events AS mean_us
+FROM v_profile_totals WHERE activity = 'kernel';
+)sql";
+
+constexpr std::array kMigrations{kVersion1, kVersion2};
 
 }  // namespace
 

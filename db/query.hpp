@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -20,6 +21,9 @@ class DamagedRow : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Bytes that are not copied. As a parameter they must outlive the query; as a column they last for the row.
+using Blob = std::span<const std::byte>;
 
 /// One use of a prepared statement. It maps the records' types to SQL and back: an enum is its name, an id
 /// its number, an absent value NULL, and NaN the text 'NaN', since SQLite would turn it into NULL.
@@ -54,6 +58,8 @@ class Query {
  private:
   void bind(const std::string& text) { statement_.bind(++parameters_, text); }
 
+  void bind(Blob blob) { statement_.bindNoCopy(++parameters_, blob.data(), static_cast<int>(blob.size())); }
+
   void bind(double number) {
     if (std::isnan(number)) return bind(std::string{"NaN"});
     statement_.bind(++parameters_, number);
@@ -75,6 +81,10 @@ class Query {
   }
 
   static void convert(const SQLite::Column& column, std::string& text) { text = column.getString(); }
+
+  static void convert(const SQLite::Column& column, Blob& blob) {
+    blob = {static_cast<const std::byte*>(column.getBlob()), static_cast<std::size_t>(column.getBytes())};
+  }
 
   static void convert(const SQLite::Column& column, double& number) {
     number = column.isText() ? std::numeric_limits<double>::quiet_NaN() : column.getDouble();

@@ -62,4 +62,20 @@ void migrate(Connection& connection) {
   });
 }
 
+void stand_in_for_newer_tables(Connection& connection) {
+  const int version = schema_version(connection);
+  if (version == present_version()) return;
+  Connection newer{connection.file(), Connection::Open::kInMemory};
+  newer.write([&] {
+    for (const char* script : migrations().subspan(version)) newer.execute_script(script);
+  });
+  connection.attach_stand_in();
+  newer.read([&] {
+    Query tables = newer.query(
+        "SELECT replace(sql, 'CREATE TABLE ', 'CREATE TABLE stand_in.') FROM sqlite_schema WHERE type = "
+        "'table'");
+    while (tables.next_row()) connection.configure(tables.take<std::string>());
+  });
+}
+
 }  // namespace gtune

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "db/connection.hpp"
+#include "db/counter_rows.hpp"
 #include "db/files.hpp"
+#include "db/profile_rows.hpp"
 #include "db/records/clock.hpp"
 #include "db/schema.hpp"
 #include "db/trace_rows.hpp"
@@ -27,8 +29,33 @@ bool database_exists(const fs::path& file) {
   return fs::exists(status);
 }
 
+RunId insert_run(Connection& connection, const Run& run) {
+  return connection.insert<RunId>(
+      "INSERT INTO runs (device_id, family, command, objective, started_at) VALUES (?, ?, ?, ?, ?)",
+      find_or_insert_device(connection, run.device), run.family, run.command, run.objective, run.started_at);
+}
+
+void mark_finished(Connection& connection, RunId run) {
+  connection.execute("UPDATE runs SET finished_at = ? WHERE id = ?", utc_now(), run);
+}
+
+std::map<TrialId, std::vector<Role>> select_roles(Connection& connection, RunId run) {
+  std::map<TrialId, std::vector<Role>> roles;
+  Query rows = connection.query(
+      R"sql(SELECT trial_id, role FROM run_trials WHERE run_id = ?1
+            UNION SELECT trial_id, 'winner' FROM winners WHERE run_id = ?1)sql",
+      run);
+  while (rows.next_row()) {
+    std::vector<Role>& of_trial = roles[rows.take<TrialId>()];
+    of_trial.push_back(rows.take<Role>());
+  }
+  return roles;
+}
+
 void nominate(Connection& connection, RunId run, const Nomination& nomination) {
-  const Trial trial = select_trial(connection, nomination.trial);
+  const std::optional<DeviceTrial> found = select_trial(connection, nomination.trial);
+  if (!found) throw std::out_of_range{"the nominated trial is not stored"};
+  const Trial& trial = found->trial;
   if (trial.result.status != Status::kOk) throw std::invalid_argument{"a failed trial cannot be a winner"};
   connection.execute(
       R"sql(INSERT INTO winners (model_id, workload_id, caller_memory, trial_id, run_id, basis)
@@ -61,9 +88,11 @@ Store Store::open_for_writing(const fs::path& file) {
 Store Store::open_for_reading(const fs::path& file) {
   if (!database_exists(file)) refuse_database(file, "it does not exist; `gtune sweep` creates it");
   auto connection = std::make_unique<Connection>(file, Connection::Open::kExisting);
-  if (schema_version(*connection) == 0)
+  if (schema_version(*connection) == 0) {
     connection = std::make_unique<Connection>(file, Connection::Open::kInMemory);
-  migrate(*connection);
+    migrate(*connection);
+  }
+  stand_in_for_newer_tables(*connection);
   connection->configure("PRAGMA query_only = ON");
   return Store{std::move(connection)};
 }
@@ -75,12 +104,7 @@ Store::~Store() = default;
 
 RunId Store::begin_run(const Run& run) {
   RunId id{};
-  connection_->write([&] {
-    id = connection_->insert<RunId>(
-        "INSERT INTO runs (device_id, family, command, objective, started_at) VALUES (?, ?, ?, ?, ?)",
-        find_or_insert_device(*connection_, run.device), run.family, run.command, run.objective,
-        run.started_at);
-  });
+  connection_->write([&] { id = insert_run(*connection_, run); });
   return id;
 }
 
@@ -93,7 +117,7 @@ void Store::enter_winners(RunId run, const std::vector<Nomination>& nominations)
 void Store::finish_run(RunId run, const std::vector<std::pair<TrialId, Role>>& used,
                        const std::vector<Nomination>& nominations) {
   connection_->write([&] {
-    connection_->execute("UPDATE runs SET finished_at = ? WHERE id = ?", utc_now(), run);
+    mark_finished(*connection_, run);
     for (const auto& [trial, role] : used) {
       connection_->execute("INSERT OR IGNORE INTO run_trials (run_id, trial_id, role) VALUES (?, ?, ?)", run,
                            trial, role);
@@ -113,6 +137,35 @@ RunId Store::first_attempt(RunId run) const {
         run);
   });
   return first.value_or(run);
+}
+
+std::vector<StoredRun> Store::runs() const {
+  std::vector<StoredRun> runs;
+  connection_->read([&] {
+    Query rows = connection_->query(
+        R"sql(SELECT id, iif(id IN (SELECT run_id FROM profiles), 'profile', 'sweep'), finished_at IS NOT NULL,
+                     family, command, objective, started_at, device_id
+              FROM runs ORDER BY id)sql");
+    while (rows.next_row()) {
+      auto& [id, kind, run, finished] = runs.emplace_back();
+      rows.read(id, kind, finished, run.family, run.command, run.objective, run.started_at);
+      run.device = select_device(*connection_, rows.take<DeviceId>());
+    }
+  });
+  return runs;
+}
+
+std::vector<RunTrial> Store::run_trials(RunId run) const {
+  std::vector<RunTrial> trials;
+  connection_->read([&] {
+    std::map<TrialId, std::vector<Role>> roles = select_roles(*connection_, run);
+    for (auto& [device, trial] : select_run_trials(*connection_, run)) {
+      std::vector<Role>& of_trial = roles[trial.id];
+      std::ranges::sort(of_trial);
+      trials.push_back({std::move(device), std::move(trial), std::move(of_trial)});
+    }
+  });
+  return trials;
 }
 
 void Store::save_limits(const DeviceInfo& device, const Limits& limits) {
@@ -152,6 +205,12 @@ std::optional<Trial> Store::find_trial(const std::string& key, RunId since) cons
   return trial;
 }
 
+std::optional<DeviceTrial> Store::trial(TrialId id) const {
+  std::optional<DeviceTrial> trial;
+  connection_->read([&] { trial = select_trial(*connection_, id); });
+  return trial;
+}
+
 void Store::save_trace(TrialId trial, const Trace& trace, const Split& split) {
   connection_->write([&] { replace_trace(*connection_, trial, trace, split); });
 }
@@ -168,6 +227,50 @@ std::optional<Split> Store::split(TrialId trial) const {
   return split;
 }
 
+void Store::save_counters(TrialId trial, const CounterReport& report) {
+  connection_->write([&] { replace_counters(*connection_, {.trial = trial}, report); });
+}
+
+std::optional<CounterReport> Store::counters(TrialId trial) const {
+  std::optional<CounterReport> report;
+  connection_->read([&] { report = select_counters(*connection_, {.trial = trial}); });
+  return report;
+}
+
+void Store::save_energy(TrialId trial, double joules) {
+  connection_->write(
+      [&] { connection_->execute("REPLACE INTO energies (trial_id, joules) VALUES (?, ?)", trial, joules); });
+}
+
+std::optional<double> Store::energy(TrialId trial) const {
+  std::optional<double> joules;
+  connection_->read(
+      [&] { joules = connection_->find<double>("SELECT joules FROM energies WHERE trial_id = ?", trial); });
+  return joules;
+}
+
+RunId Store::save_profile(const Run& run, const Profile& profile, const Split& steady) {
+  RunId id{};
+  connection_->write([&] {
+    id = insert_run(*connection_, run);
+    insert_profile(*connection_, id, profile, steady);
+    mark_finished(*connection_, id);
+  });
+  return id;
+}
+
+std::optional<Profile> Store::profile(RunId run) const {
+  std::optional<Profile> profile;
+  connection_->read([&] { profile = select_profile(*connection_, run); });
+  return profile;
+}
+
+std::optional<Split> Store::steady_split(RunId run) const {
+  std::optional<Split> split;
+  connection_->read([&] { split = select_split(*connection_, run); });
+  return split;
+}
+
 std::vector<Winner> Store::winners(const std::optional<std::string>& family) const {
   std::vector<Winner> winners;
   connection_->read([&] { winners = select_winners(*connection_, family); });
@@ -178,6 +281,12 @@ std::vector<Winner> Store::winners(const std::optional<std::string>& family) con
 std::vector<DeviceTrial> Store::trials(const std::string& family) const {
   std::vector<DeviceTrial> trials;
   connection_->read([&] { trials = select_family_trials(*connection_, family); });
+  return trials;
+}
+
+std::vector<DeviceTrial> Store::workload_trials(const Workload& workload) const {
+  std::vector<DeviceTrial> trials;
+  connection_->read([&] { trials = select_workload_trials(*connection_, workload); });
   return trials;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "db/records/program_trace.hpp"
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
 
@@ -17,6 +18,23 @@ class Connection;
 /// Why a run looked at a trial, beyond searching.
 enum class Role : std::uint8_t { kCandidate, kBaseline, kModeWinner, kWinner };
 constexpr auto names_of(Role /*tag*/) { return names("candidate", "baseline", "mode-winner", "winner"); }
+
+enum class RunKind : std::uint8_t { kSweep, kProfile };
+constexpr auto names_of(RunKind /*tag*/) { return names("sweep", "profile"); }
+
+struct StoredRun {
+  RunId id{};
+  RunKind kind = RunKind::kSweep;
+  Run run;                ///< A profile's family and objective mean nothing.
+  bool finished = false;  ///< False while it is under way, and after an interruption.
+};
+
+/// A trial that a run measured or reused.
+struct RunTrial {
+  DeviceInfo device;
+  Trial trial;
+  std::vector<Role> roles;
+};
 
 /// A run's claim that a trial should be the stored winner for its workload and kind of caller's memory.
 struct Nomination {
@@ -34,7 +52,7 @@ class Store {
  public:
   /// Creates the file and its folder if need be.
   static Store open_for_writing(const std::filesystem::path& file);
-  /// Creates nothing: a missing file is an InputError.
+  /// Creates nothing, and leaves an older schema as it is. A missing file is an InputError.
   static Store open_for_reading(const std::filesystem::path& file);
 
   Store(Store&&) noexcept;
@@ -52,6 +70,11 @@ class Store {
   /// The first of the unbroken series of unfinished runs of the same command that leads up to `run`,
   /// or `run` itself. Runs of other commands do not break the series.
   [[nodiscard]] RunId first_attempt(RunId run) const;
+  /// Sweeps and profiles, oldest first.
+  [[nodiscard]] std::vector<StoredRun> runs() const;
+  /// In the order in which they were measured. An unfinished run has the trials that it measured, and no
+  /// roles but `kWinner` for the winners that it entered and that still stand.
+  [[nodiscard]] std::vector<RunTrial> run_trials(RunId run) const;
 
   /// Limits belong to a model, driver and host; saving replaces what was there.
   void save_limits(const DeviceInfo& device, const Limits& limits);
@@ -61,15 +84,31 @@ class Store {
   TrialId add_trial(RunId run, const DeviceInfo& device, const Trial& trial);
   /// The latest trial with this key that was measured in run `since` or later.
   [[nodiscard]] std::optional<Trial> find_trial(const std::string& key, RunId since = {}) const;
+  [[nodiscard]] std::optional<DeviceTrial> trial(TrialId id) const;
 
   void save_trace(TrialId trial, const Trace& trace, const Split& split);
   [[nodiscard]] std::optional<Trace> trace(TrialId trial) const;
   [[nodiscard]] std::optional<Split> split(TrialId trial) const;
 
+  /// Saving replaces what was there.
+  void save_counters(TrialId trial, const CounterReport& report);
+  [[nodiscard]] std::optional<CounterReport> counters(TrialId trial) const;
+  /// In joules, for one call on the whole batch. Saving replaces what was there.
+  void save_energy(TrialId trial, double joules);
+  [[nodiscard]] std::optional<double> energy(TrialId trial) const;
+
+  /// Stores a finished run. Throws std::invalid_argument if an index in the trace points at nothing.
+  RunId save_profile(const Run& run, const Profile& profile, const Split& steady);
+  /// Absent unless the run is a profile.
+  [[nodiscard]] std::optional<Profile> profile(RunId run) const;
+  [[nodiscard]] std::optional<Split> steady_split(RunId run) const;
+
   /// In a stable order: by family, device, size, settings, precision, batch and caller's memory.
   [[nodiscard]] std::vector<Winner> winners(const std::optional<std::string>& family = {}) const;
   /// In the order in which they were measured.
   [[nodiscard]] std::vector<DeviceTrial> trials(const std::string& family) const;
+  /// Of every device, in the same order.
+  [[nodiscard]] std::vector<DeviceTrial> workload_trials(const Workload& workload) const;
 
  private:
   explicit Store(std::unique_ptr<Connection> connection);

@@ -3,6 +3,24 @@
 #include "db/connection.hpp"
 
 namespace gtune {
+namespace {
+
+template <class Id>
+std::optional<Split> select_split_from(Connection& connection, const std::string& place, Id id) {
+  Query row = connection.query(
+      R"sql(SELECT total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
+                   upload_busy_us, compute_busy_us, download_busy_us
+            FROM )sql" +
+          place,
+      id);
+  if (!row.next_row()) return std::nullopt;
+  Split split;
+  row.read(split.total_us, split.upload_us, split.compute_us, split.download_us, split.overlapped_us,
+           split.host_us, split.idle_us, split.upload_busy_us, split.compute_busy_us, split.download_busy_us);
+  return split;
+}
+
+}  // namespace
 
 void replace_trace(Connection& connection, TrialId trial, const Trace& trace, const Split& split) {
   connection.execute("DELETE FROM traces WHERE trial_id = ?", trial);
@@ -45,16 +63,11 @@ std::optional<Trace> select_trace(Connection& connection, TrialId trial) {
 }
 
 std::optional<Split> select_split(Connection& connection, TrialId trial) {
-  Query row = connection.query(
-      R"sql(SELECT total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
-                   upload_busy_us, compute_busy_us, download_busy_us
-            FROM traces WHERE trial_id = ?)sql",
-      trial);
-  if (!row.next_row()) return std::nullopt;
-  Split split;
-  row.read(split.total_us, split.upload_us, split.compute_us, split.download_us, split.overlapped_us,
-           split.host_us, split.idle_us, split.upload_busy_us, split.compute_busy_us, split.download_busy_us);
-  return split;
+  return select_split_from(connection, "traces WHERE trial_id = ?", trial);
+}
+
+std::optional<Split> select_split(Connection& connection, RunId profile) {
+  return select_split_from(connection, "profiles WHERE run_id = ?", profile);
 }
 
 }  // namespace gtune

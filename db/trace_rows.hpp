@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "db/records/run.hpp"
 #include "db/records/trace.hpp"
-#include "db/records/trial.hpp"
 
 // A trial's timeline and split as rows. The caller holds the transaction.
 namespace gtune {
@@ -13,5 +13,6 @@ class Connection;
 void replace_trace(Connection& connection, TrialId trial, const Trace& trace, const Split& split);
 std::optional<Trace> select_trace(Connection& connection, TrialId trial);
 std::optional<Split> select_split(Connection& connection, TrialId trial);
+std::optional<Split> select_split(Connection& connection, RunId profile);
 
 }  // namespace gtune

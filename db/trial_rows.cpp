@@ -20,17 +20,25 @@ void from_column(const std::string& text, Field& field) {
   }
 }
 
-WorkloadId find_or_insert_workload(Connection& connection, const Workload& workload) {
-  const std::string settings = to_column(workload.settings);
-  const auto found = connection.find<WorkloadId>(
+std::optional<WorkloadId> find_workload(Connection& connection, const Workload& workload) {
+  return connection.find<WorkloadId>(
       "SELECT id FROM workloads WHERE (family, width, height, precision, batch, settings) = (?, ?, ?, ?, ?, "
       "?)",
-      workload.family, workload.width, workload.height, workload.precision, workload.batch, settings);
-  if (found) return *found;
+      workload.family, workload.width, workload.height, workload.precision, workload.batch,
+      to_column(workload.settings));
+}
+
+WorkloadId find_or_insert_workload(Connection& connection, const Workload& workload) {
+  if (const auto found = find_workload(connection, workload)) return *found;
   return connection.insert<WorkloadId>(
       "INSERT INTO workloads (family, width, height, precision, batch, settings) VALUES (?, ?, ?, ?, ?, ?)",
-      workload.family, workload.width, workload.height, workload.precision, workload.batch, settings);
+      workload.family, workload.width, workload.height, workload.precision, workload.batch,
+      to_column(workload.settings));
 }
+
+constexpr const char* kDeviceColumns = R"sql(
+  m.kind, m.name, m.processors, m.memory_bytes,
+  d.compute_capability, d.l2_bytes, d.shared_bytes_per_block, d.driver, d.uuid, d.host)sql";
 
 /// The columns of read_trial, then those of read_device. CROSS JOIN makes SQLite start from `trials`.
 std::string select_where(std::string_view condition) {
@@ -38,9 +46,8 @@ std::string select_where(std::string_view condition) {
     SELECT t.id, t.key, w.family, w.width, w.height, w.precision, w.batch, w.settings, t.config, t.kernels,
            t.stage, t.cache, t.status, t.reason, t.median_us, t.low_us, t.high_us, t.calls_per_sample, t.stop,
            t.error, t.device_bytes, t.input_bytes, t.output_bytes, t.operations,
-           t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,
-           m.kind, m.name, m.processors, m.memory_bytes,
-           d.compute_capability, d.l2_bytes, d.shared_bytes_per_block, d.driver, d.uuid, d.host
+           t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,)sql" +
+         std::string{kDeviceColumns} + R"sql(
     FROM trials t CROSS JOIN workloads w ON w.id = t.workload_id
          CROSS JOIN devices d ON d.id = t.device_id CROSS JOIN models m ON m.id = d.model_id
     WHERE )sql" +
@@ -85,6 +92,13 @@ std::vector<DeviceTrial> read_all(Connection& connection, Query&& rows) {
   return trials;
 }
 
+std::vector<DeviceTrial> with_known_memory(std::vector<DeviceTrial> trials) try {
+  for (const DeviceTrial& measured : trials) memory_mode(measured.trial.config);
+  return trials;
+} catch (const std::invalid_argument& error) {
+  throw DamagedRow{error.what()};
+}
+
 }  // namespace
 
 std::optional<ModelId> find_model(Connection& connection, const DeviceInfo& device) {
@@ -116,6 +130,14 @@ DeviceId find_or_insert_device(Connection& connection, const DeviceInfo& device)
       device.uuid, device.host);
 }
 
+DeviceInfo select_device(Connection& connection, DeviceId id) {
+  Query row = connection.query("SELECT" + std::string{kDeviceColumns} +
+                                   " FROM devices d JOIN models m ON m.id = d.model_id WHERE d.id = ?",
+                               id);
+  if (!row.next_row()) throw DamagedRow{"a device is missing"};
+  return read_device(row);
+}
+
 TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const Trial& trial) {
   const Measurement& result = trial.result;
   const Timing& timing = result.timing;
@@ -137,10 +159,10 @@ TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const T
   return id;
 }
 
-Trial select_trial(Connection& connection, TrialId id) {
-  Query row = connection.query(select_where("t.id = ?"), id);
-  if (!row.next_row()) throw std::out_of_range{"no trial " + std::to_string(static_cast<std::int64_t>(id))};
-  return read_trial(connection, row);
+std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id) {
+  std::vector<DeviceTrial> found = read_all(connection, connection.query(select_where("t.id = ?"), id));
+  if (found.empty()) return std::nullopt;
+  return std::move(found.front());
 }
 
 std::optional<Trial> select_latest_trial(Connection& connection, const std::string& key, RunId since) {
@@ -154,16 +176,22 @@ std::vector<DeviceTrial> select_family_trials(Connection& connection, const std:
   return read_all(connection, connection.query(select_where("w.family = ? ORDER BY t.id"), family));
 }
 
+std::vector<DeviceTrial> select_workload_trials(Connection& connection, const Workload& workload) {
+  return read_all(connection, connection.query(select_where("t.workload_id = ? ORDER BY t.id"),
+                                               find_workload(connection, workload)));
+}
+
+std::vector<DeviceTrial> select_run_trials(Connection& connection, RunId run) {
+  const std::string sql = select_where(
+      R"sql(t.run_id = ?1 OR t.id IN (SELECT trial_id FROM run_trials WHERE run_id = ?1
+                                      UNION SELECT trial_id FROM winners WHERE run_id = ?1) ORDER BY t.id)sql");
+  return with_known_memory(read_all(connection, connection.query(sql, run)));
+}
+
 std::vector<Winner> select_winners(Connection& connection, const std::optional<std::string>& family) {
   const std::string sql =
       select_where("t.id IN (SELECT trial_id FROM winners) AND (?1 IS NULL OR w.family = ?1)");
-  std::vector<Winner> winners = read_all(connection, connection.query(sql, family));
-  try {
-    for (const Winner& winner : winners) memory_mode(winner.trial.config);
-  } catch (const std::invalid_argument& error) {
-    throw DamagedRow{error.what()};
-  }
-  return winners;
+  return with_known_memory(read_all(connection, connection.query(sql, family)));
 }
 
 }  // namespace gtune

@@ -18,13 +18,16 @@ enum class DeviceId : std::int64_t {};
 std::optional<ModelId> find_model(Connection& connection, const DeviceInfo& device);
 ModelId find_or_insert_model(Connection& connection, const DeviceInfo& device);
 DeviceId find_or_insert_device(Connection& connection, const DeviceInfo& device);
+DeviceInfo select_device(Connection& connection, DeviceId id);
 
 TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const Trial& trial);
 
-/// Throws std::out_of_range if there is no such trial.
-Trial select_trial(Connection& connection, TrialId id);
+std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id);
 std::optional<Trial> select_latest_trial(Connection& connection, const std::string& key, RunId since);
 std::vector<DeviceTrial> select_family_trials(Connection& connection, const std::string& family);
+std::vector<DeviceTrial> select_workload_trials(Connection& connection, const Workload& workload);
+/// Those that the run measured, used or entered as winners.
+std::vector<DeviceTrial> select_run_trials(Connection& connection, RunId run);
 /// In no particular order.
 std::vector<Winner> select_winners(Connection& connection, const std::optional<std::string>& family);
 

@@ -3,6 +3,15 @@
 #include "db/records/json_support.hpp"
 
 namespace gtune {
+namespace {
+
+constexpr LaunchShape kShape{{5'000'000'000, 2, 3}, {32, 4, 5}, 40, 8, 4096};
+
+Json members_of(const LaunchShape& shape) {
+  return {shape.grid, shape.block, shape.registers, shape.local_bytes, shape.shared_bytes};
+}
+
+}  // namespace
 
 DeviceInfo example_card() {
   return {DeviceKind::kGpu, "NVIDIA H100", 132,      85'000'000'000, 90,
@@ -39,10 +48,68 @@ Trace example_trace() {
 
 Split example_split() { return {100.5, 38.5, 20, 30, std::nullopt, 7, 5, 39, 21, 31}; }
 
+CounterReport example_counters() {
+  return {{{"blur(float*)", kShape, {{"dram__bytes.sum", 1e9}, {"sm__cycles_elapsed.max", 1.0 / 3}}},
+           {"blur(float*)", {}, {}}},
+          "one pass failed"};
+}
+
+Profile example_profile() {
+  return {.program = "./app 'a b'",
+          .ending = {3, 9},
+          .trace = {.window = {5, 6'000'000'000},
+                    .events = {{10, 40, 0, 0, 0, 7, 1},
+                               {20, 1020, 0, 1, 1, 7},
+                               {30, 3030, 0, 1, 1, 8},
+                               {50, 90, 5'000'000'000, 2, 2, 0, 0, 0xffff'8000'0000'0000}},
+                    .labels = {{Activity::kApiCall, "cudaLaunchKernel"},
+                               {Activity::kKernel, "blur(float*)", kShape},
+                               {Activity::kMigrationUp, "on fault"}},
+                    .lanes = {{0, {}, 4711}, {0, 0, 13}, {1, 1, {}}},
+                    .sites = {"", "main at app.cu:4"},
+                    .processes = {{4711, "app", true}, {4712, "child", false}},
+                    .cards = {{example_card(), 1980, {{7, {1755, 2619, "power-cap"}}, {8, {}}}},
+                              {example_card(), {}, {{9, {1, 2, ""}}}}},
+                    .lost_records = 2,
+                    .paging_recorded = false,
+                    .warnings = {"one", "two"}},
+          .counters = example_counters()};
+}
+
 std::string describe(const Trial& trial) { return Json(trial).dump(); }
 std::string describe(const DeviceTrial& trial) { return Json(trial).dump(); }
 std::string describe(const Trace& trace) { return Json(trace).dump(); }
 std::string describe(const Split& split) { return Json(split).dump(); }
+
+std::string describe(const CounterReport& report) {
+  Json all{report.unavailable};
+  for (const auto& [name, launch, values] : report.kernels) all.push_back({name, members_of(launch), values});
+  return all.dump();
+}
+
+std::string describe(const Profile& profile) {
+  const ProgramTrace& trace = profile.trace;
+  Json all{profile.program,
+           profile.ending.exit_status,
+           profile.ending.signal,
+           trace.window.start_ns,
+           trace.window.end_ns,
+           trace.events.size(),
+           trace.sites,
+           trace.lost_records,
+           trace.paging_recorded,
+           trace.warnings,
+           profile.counters ? describe(*profile.counters) : "none"};
+  for (const auto& [activity, name, launch] : trace.labels)
+    all.push_back({activity, name, launch ? members_of(*launch) : Json{}});
+  for (const auto& [process, card, id] : trace.lanes) all.push_back({process, card, id});
+  for (const auto& [pid, name, finished] : trace.processes) all.push_back({pid, name, finished});
+  for (const auto& [device, top_clock_mhz, clocks] : trace.cards) {
+    all.push_back({device, top_clock_mhz});
+    for (const auto& [time_ns, conditions] : clocks) all.push_back({time_ns, conditions});
+  }
+  return all.dump();
+}
 
 TrialId add_winner(Store& store, const Trial& trial, const DeviceInfo& device) {
   const RunId run = store.begin_run(example_run());

@@ -1,8 +1,6 @@
-#include <SQLiteCpp/Database.h>
-#include <SQLiteCpp/Statement.h>
-
 #include "tests/db/examples.hpp"
 #include "tests/db/scratch.hpp"
+#include "tests/db/sql.hpp"
 
 namespace gtune {
 namespace {
@@ -22,21 +20,12 @@ class Views : public testing::Test {
     Trial failed = example_trial();
     failed.result = {.status = Status::kTimeout, .reason = "ran for 5 s"};
     store.add_trial(store.begin_run(example_run()), example_card(), failed);
+    store.save_energy(TrialId{1}, 2);
+    store.save_counters(TrialId{2}, example_counters());
+    store.save_profile(example_run("gtune profile"), example_profile(), example_split());
   }
 
-  /// Each row's columns, joined by '|'.
-  std::vector<std::string> rows(const std::string& sql) {
-    const SQLite::Database database{(folder / "results.db").string()};
-    SQLite::Statement statement{database, sql};
-    std::vector<std::string> lines;
-    while (statement.executeStep()) {
-      std::string& line = lines.emplace_back();
-      for (int i = 0; i < statement.getColumnCount(); ++i) {
-        line += (i == 0 ? "" : "|") + std::string{statement.getColumn(i).getText("NULL")};
-      }
-    }
-    return lines;
-  }
+  std::vector<std::string> rows(const std::string& sql) { return sql_rows(folder / "results.db", sql); }
 
   ScratchFolder folder;
   std::string page = content_of(GTUNE_DATABASE_PAGE);
@@ -57,6 +46,18 @@ TEST_F(Views, GiveTheStoredValues) {
   EXPECT_THAT(rows("SELECT run_id, objective FROM v_runs WHERE finished_at IS NULL"),
               ElementsAre("3|latency"));
   EXPECT_THAT(rows("SELECT name, value FROM v_limits"), ElementsAre("memory_gbps|3000.0"));
+}
+
+TEST_F(Views, GiveProfilesCountersAndEnergy) {
+  EXPECT_THAT(rows("SELECT family, objective, command FROM v_runs WHERE run_id = 4"),
+              ElementsAre("NULL|NULL|gtune profile"));
+  EXPECT_THAT(rows("SELECT run_id, events, upload_us, overlapped_us FROM v_profiles"),
+              ElementsAre("4|4|38.5|NULL"));
+  EXPECT_THAT(rows("SELECT * FROM v_profile_kernels"), ElementsAre("4|blur(float*)|2|4.0|2.0"));
+  EXPECT_THAT(rows("SELECT activity FROM v_profile_totals WHERE bytes = 5e9"), ElementsAre("migration-up"));
+  EXPECT_THAT(rows("SELECT trial_id, run_id, kernel FROM v_counters WHERE value = 1e9 ORDER BY run_id"),
+              ElementsAre("2|NULL|blur(float*)", "NULL|4|blur(float*)"));
+  EXPECT_THAT(rows("SELECT memory, frame_joules FROM v_energies"), ElementsAre("device|0.5"));
 }
 
 TEST_F(Views, EveryTableViewAndViewColumnIsDocumented) {

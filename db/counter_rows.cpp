@@ -1,0 +1,73 @@
+#include "db/counter_rows.hpp"
+
+#include "db/connection.hpp"
+
+namespace gtune {
+namespace {
+
+enum class ReportId : std::int64_t {};
+
+constexpr const char* kShapeColumns =
+    "grid_x, grid_y, grid_z, block_x, block_y, block_z, registers, local_bytes, shared_bytes";
+
+}  // namespace
+
+ShapeId find_or_insert_shape(Connection& connection, const LaunchShape& shape) {
+  // The update changes nothing, and makes an existing row return its id.
+  Query row = connection.query(std::string{"INSERT INTO shapes ("} + kShapeColumns +
+                                   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                                   "ON CONFLICT DO UPDATE SET registers = registers RETURNING id",
+                               shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1],
+                               shape.block[2], shape.registers, shape.local_bytes, shape.shared_bytes);
+  row.next_row();
+  return row.take<ShapeId>();
+}
+
+LaunchShape select_shape(Connection& connection, ShapeId id) {
+  Query row = connection.query(std::string{"SELECT "} + kShapeColumns + " FROM shapes WHERE id = ?", id);
+  if (!row.next_row()) throw DamagedRow{"a launch shape is missing"};
+  LaunchShape shape;
+  row.read(shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1], shape.block[2],
+           shape.registers, shape.local_bytes, shape.shared_bytes);
+  return shape;
+}
+
+void replace_counters(Connection& connection, CounterOwner owner, const CounterReport& report) {
+  connection.execute("DELETE FROM counter_reports WHERE trial_id = ? OR run_id = ?", owner.trial,
+                     owner.profile);
+  const auto id = connection.insert<ReportId>(
+      "INSERT INTO counter_reports (trial_id, run_id, unavailable) VALUES (?, ?, ?)", owner.trial,
+      owner.profile, report.unavailable);
+  for (std::size_t position = 0; position < report.kernels.size(); ++position) {
+    const KernelCounters& kernel = report.kernels[position];
+    connection.execute(
+        "INSERT INTO counted_kernels (report_id, position, name, shape_id) VALUES (?, ?, ?, ?)", id, position,
+        kernel.name, find_or_insert_shape(connection, kernel.launch));
+    for (const auto& [metric, value] : kernel.values) {
+      connection.execute("INSERT INTO counters (report_id, kernel, metric, value) VALUES (?, ?, ?, ?)", id,
+                         position, metric, value);
+    }
+  }
+}
+
+std::optional<CounterReport> select_counters(Connection& connection, CounterOwner owner) {
+  Query row = connection.query("SELECT id, unavailable FROM counter_reports WHERE trial_id = ? OR run_id = ?",
+                               owner.trial, owner.profile);
+  if (!row.next_row()) return std::nullopt;
+  const auto id = row.take<ReportId>();
+  CounterReport report{.unavailable = row.take<std::string>()};
+
+  Query kernels = connection.query(
+      "SELECT name, shape_id, position FROM counted_kernels WHERE report_id = ? ORDER BY position", id);
+  while (kernels.next_row()) {
+    KernelCounters& kernel = report.kernels.emplace_back();
+    kernels.read(kernel.name);
+    kernel.launch = select_shape(connection, kernels.take<ShapeId>());
+    Query values = connection.query("SELECT metric, value FROM counters WHERE (report_id, kernel) = (?, ?)",
+                                    id, kernels.take<std::int64_t>());
+    while (values.next_row()) values.read(kernel.values[values.take<std::string>()]);
+  }
+  return report;
+}
+
+}  // namespace gtune
