@@ -21,7 +21,7 @@ target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}
 
 add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
-                        export/csv.cpp export/header.cpp)
+                        export/csv.cpp export/header.cpp export/perfetto.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)
 
 add_library(gtune_profile profile/program.cpp)
