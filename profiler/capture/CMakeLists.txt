@@ -11,3 +11,5 @@ add_library(gtune_capture
 target_link_libraries(gtune_capture PRIVATE gtune::cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(cupti_library.cpp PROPERTIES
   COMPILE_DEFINITIONS GTUNE_CUPTI_LIBRARY_DIR="${GTUNE_CUPTI_LIBRARY_DIR}")
+
+add_subdirectory(counters)

@@ -33,16 +33,6 @@ ActivityRecord in_stream(Activity activity, std::string name, const Layout& reco
   return decoded;
 }
 
-std::string kernel_name(const char* symbol) {
-  if (symbol == nullptr) return "kernel";
-  // Without this test, an extern "C" kernel named `f` would be demangled as the type `float`.
-  if (!std::string_view{symbol}.starts_with("_Z")) return symbol;
-  const auto release_text = [](char* text) { std::free(text); };
-  const std::unique_ptr<char, decltype(release_text)> readable{
-      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), release_text};
-  return readable ? readable.get() : symbol;
-}
-
 /// "cudaLaunchKernel" for cudaLaunchKernel_v7000, cudaLaunchKernel_ptsz_v7000 and __cudaLaunchKernel_v13000.
 std::string api_name(CUpti_CallbackId id, CallbackNamer name_callback) {
   const char* full_name = nullptr;
@@ -158,6 +148,16 @@ ActivityRecord on_host(Activity activity, std::string name, const Layout& record
 }
 
 }  // namespace
+
+std::string kernel_name(const char* symbol) {
+  if (symbol == nullptr) return "kernel";
+  // Without this test, an extern "C" kernel named `f` would be demangled as the type `float`.
+  if (!std::string_view{symbol}.starts_with("_Z")) return symbol;
+  const auto release_text = [](char* text) { std::free(text); };
+  const std::unique_ptr<char, decltype(release_text)> readable{
+      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), release_text};
+  return readable ? readable.get() : symbol;
+}
 
 std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer name_callback) {
   switch (record.kind) {

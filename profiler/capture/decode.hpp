@@ -15,6 +15,9 @@ using CallbackNamer = decltype(&cuptiGetCallbackName);
 /// A library writes its newest layout, and layouts grow at the tail, so this reads only what CUDA 12.8 has.
 [[nodiscard]] std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer name_callback);
 
+/// Demangled, as a trace has it.
+[[nodiscard]] std::string kernel_name(const char* symbol);
+
 /// Frees what a record hands over to its reader. Call once for each record.
 void release(const CUpti_Activity& record);
 

@@ -1,0 +1,108 @@
+// The hardware counters that are read, by CUPTI's names. Each may be absent from a launch's Counters.
+#pragma once
+
+#include <array>
+
+namespace gtune::metric {
+
+constexpr const char* kNanoseconds = "gpu__time_duration.sum";
+constexpr const char* kCycles = "sm__cycles_elapsed.avg";
+constexpr const char* kActiveCycles = "sm__cycles_active.avg";
+constexpr const char* kMostActiveCycles = "sm__cycles_active.max";
+constexpr const char* kResidentWarps = "sm__warps_active.avg.per_cycle_active";
+constexpr const char* kInstructions = "smsp__inst_executed.sum";
+constexpr const char* kThreadInstructions = "smsp__thread_inst_executed_pred_on.sum";
+
+// How busy each unit is, in percent of its peak.
+constexpr const char* kIssueBusy = "smsp__issue_active.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kFloatBusy = "sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kIntegerBusy = "sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kDoubleBusy = "sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kTensorBusy = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kSpecialBusy = "sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kConstantBusy = "idc__request_cycles_active.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kL1Busy = "l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kL2Busy = "lts__throughput.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kMemoryBusy = "dram__throughput.avg.pct_of_peak_sustained_elapsed";
+
+constexpr const char* kMemoryReadBytes = "dram__bytes_read.sum";
+constexpr const char* kMemoryWrittenBytes = "dram__bytes_write.sum";
+constexpr const char* kL2ReadBytes = "l1tex__m_xbar2l1tex_read_bytes.sum";
+constexpr const char* kL2WrittenBytes = "l1tex__m_l1tex2xbar_write_bytes.sum";
+
+// A request is one warp's access, and a sector is 32 bytes.
+constexpr const char* kLoadRequests = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum";
+constexpr const char* kStoreRequests = "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum";
+constexpr const char* kLoadSectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum";
+constexpr const char* kStoreSectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum";
+// Only these tell a wide access from a scattered one. They cost a pass through instrumented code.
+constexpr const char* kLoadedBytes = "smsp__sass_data_bytes_mem_global_op_ld.sum";
+constexpr const char* kStoredBytes = "smsp__sass_data_bytes_mem_global_op_st.sum";
+constexpr const char* kLocalLoadSectors = "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum";
+constexpr const char* kLocalStoreSectors = "l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum";
+
+// A wavefront is one cycle of the unit that serves L1 and shared memory.
+constexpr const char* kWavefronts = "l1tex__data_pipe_lsu_wavefronts.sum";
+constexpr const char* kSharedWavefronts = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum";
+constexpr const char* kLoadConflicts = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum";
+constexpr const char* kStoreConflicts = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum";
+
+// Cycles that a warp spends on each instruction: in all, and waiting for one thing.
+constexpr const char* kWarpCycles = "smsp__average_warp_latency_per_inst_issued.ratio";
+constexpr const char* kMemoryWait =
+    "smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio";
+constexpr const char* kSharedWait =
+    "smsp__average_warps_issue_stalled_short_scoreboard_per_issue_active.ratio";
+constexpr const char* kResultWait = "smsp__average_warps_issue_stalled_wait_per_issue_active.ratio";
+constexpr const char* kBarrierWait = "smsp__average_warps_issue_stalled_barrier_per_issue_active.ratio";
+constexpr const char* kConstantWait = "smsp__average_warps_issue_stalled_imc_miss_per_issue_active.ratio";
+
+constexpr std::array kAll{kNanoseconds,
+                          kCycles,
+                          kActiveCycles,
+                          kMostActiveCycles,
+                          kResidentWarps,
+                          kInstructions,
+                          kThreadInstructions,
+                          kIssueBusy,
+                          kFloatBusy,
+                          kIntegerBusy,
+                          kDoubleBusy,
+                          kTensorBusy,
+                          kSpecialBusy,
+                          kConstantBusy,
+                          kL1Busy,
+                          kL2Busy,
+                          kMemoryBusy,
+                          kMemoryReadBytes,
+                          kMemoryWrittenBytes,
+                          kL2ReadBytes,
+                          kL2WrittenBytes,
+                          kLoadRequests,
+                          kStoreRequests,
+                          kLoadSectors,
+                          kStoreSectors,
+                          kLoadedBytes,
+                          kStoredBytes,
+                          kLocalLoadSectors,
+                          kLocalStoreSectors,
+                          kWavefronts,
+                          kSharedWavefronts,
+                          kLoadConflicts,
+                          kStoreConflicts,
+                          kWarpCycles,
+                          kMemoryWait,
+                          kSharedWait,
+                          kResultWait,
+                          kBarrierWait,
+                          kConstantWait};
+
+/// What some chips call a metric. Its value is stored under the usual name.
+struct Alias {
+  const char* usual;
+  const char* other;
+};
+constexpr std::array kAliases{Alias{kMemoryReadBytes, "dram__bytes_op_read.sum"},
+                              Alias{kMemoryWrittenBytes, "dram__bytes_op_write.sum"}};
+
+}  // namespace gtune::metric
