@@ -1,12 +1,35 @@
 #include "profiler/analysis/floor.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gtune {
 
 std::string limit::arithmetic(Precision precision) {
   return "multiply_add_" + std::string{name(precision == Precision::kU8 ? Precision::kF16 : precision)} +
          "_gops";
+}
+
+std::string limit::copy(bool up, bool pageable, std::size_t bytes) {
+  return std::string{up ? "upload_" : "download_"} + (pageable ? "pageable_" : "pinned_") +
+         std::to_string(bytes) + "_bytes_us";
+}
+
+std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const Limits& limits) {
+  double smaller_bytes = 0;
+  double smaller_us = 0;
+  for (const std::size_t size : limit::kCopyBytes) {
+    const auto measured = limits.find(limit::copy(up, pageable, size));
+    if (measured == limits.end()) return std::nullopt;
+    const auto size_bytes = static_cast<double>(size);
+    if (bytes <= size_bytes) {
+      if (smaller_bytes == 0) return measured->second;
+      return std::lerp(smaller_us, measured->second, (bytes - smaller_bytes) / (size_bytes - smaller_bytes));
+    }
+    smaller_bytes = size_bytes;
+    smaller_us = measured->second;
+  }
+  return smaller_us * bytes / smaller_bytes;
 }
 
 std::optional<Floor> floor_of(const Trial& trial, const DeviceInfo& device, const Limits& limits) {

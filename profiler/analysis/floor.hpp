@@ -1,6 +1,7 @@
 // The least time that a card's measured limits allow.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -22,6 +23,9 @@ constexpr const char* kLaunchQueued = "launch_queued_us";
 constexpr const char* kLaunchAndWait = "launch_and_wait_us";
 /// Billions of multiply-adds a second. u8 is computed in the halves' units.
 std::string arithmetic(Precision precision);
+/// The sizes at which a copy and the wait for it are timed.
+constexpr std::array<std::size_t, 3> kCopyBytes{4096, 2U << 20U, 32U << 20U};
+std::string copy(bool up, bool pageable, std::size_t bytes);
 
 }  // namespace limit
 
@@ -29,6 +33,9 @@ struct Floor {
   double time_us = 0;
   std::string resource;  ///< "memory", "L2", "arithmetic" or "host link".
 };
+
+/// One copy across the link and the wait for it, between the sizes that were measured. Absent without those.
+std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const Limits& limits);
 
 /// Absent for a device without limits, such as the CPU.
 std::optional<Floor> floor_of(const Trial& trial, const DeviceInfo& device, const Limits& limits);

@@ -1,17 +1,12 @@
 #include "profiler/analysis/split.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
 #include <optional>
-#include <utility>
-#include <vector>
 
 namespace gtune {
 namespace {
 
 /// What an event means for the split.
-enum class Role : std::uint8_t {
+enum class SplitRole : std::uint8_t {
   kCopyUp,
   kCopyDown,
   kMigrationUp,
@@ -23,74 +18,25 @@ enum class Role : std::uint8_t {
   kCount
 };
 
-/// An event starting (+1) or ending (-1).
-struct Edge {
-  double time_us;
-  Role role;
-  int change;
-};
-
-/// How many events of each role are under way.
-class Running {
- public:
-  void apply(const Edge& edge) { counts_[static_cast<std::size_t>(edge.role)] += edge.change; }
-
-  [[nodiscard]] bool any(Role role) const { return counts_[static_cast<std::size_t>(role)] > 0; }
-  [[nodiscard]] bool uploading() const {
-    return any(Role::kCopyUp) || any(Role::kMigrationUp) || (any(Role::kFault) && !any(Role::kMigrationDown));
-  }
-  [[nodiscard]] bool downloading() const { return any(Role::kCopyDown) || any(Role::kMigrationDown); }
-  [[nodiscard]] bool computing() const {
-    const bool paging = any(Role::kFault) || any(Role::kMigrationUp) || any(Role::kMigrationDown);
-    return any(Role::kCompute) || (any(Role::kFaultingKernel) && !paging);
-  }
-
- private:
-  std::array<int, static_cast<std::size_t>(Role::kCount)> counts_{};
-};
-
-/// Answers "was a fault being served during this event?" in logarithmic time, as there can be many of both.
-class FaultIndex {
- public:
-  explicit FaultIndex(const Trace& trace) {
-    for (const TraceEvent& event : trace.events) {
-      if (event.activity == Activity::kPageFault) faults_.emplace_back(event.start_us, event.end_us);
-    }
-    std::ranges::sort(faults_);
-    for (std::size_t i = 1; i < faults_.size(); ++i) {
-      faults_[i].second = std::max(faults_[i].second, faults_[i - 1].second);
-    }
-  }
-
-  [[nodiscard]] bool overlaps(const TraceEvent& event) const {
-    const auto later =
-        std::ranges::partition_point(faults_, [&](const auto& fault) { return fault.first < event.end_us; });
-    return later != faults_.begin() && std::prev(later)->second > event.start_us;
-  }
-
- private:
-  std::vector<std::pair<double, double>> faults_;  ///< Each start, with the latest end up to that fault.
-};
-
-std::optional<Role> role_of(const TraceEvent& event, const FaultIndex& faults) {
-  switch (event.activity) {
+std::optional<SplitRole> role_of(Activity activity, bool meets_fault) {
+  switch (activity) {
     case Activity::kUpload:
-      return Role::kCopyUp;
+      return SplitRole::kCopyUp;
     case Activity::kDownload:
-      return Role::kCopyDown;
+      return SplitRole::kCopyDown;
     case Activity::kMigrationUp:
-      return Role::kMigrationUp;
+      return SplitRole::kMigrationUp;
     case Activity::kMigrationDown:
-      return Role::kMigrationDown;
+      return SplitRole::kMigrationDown;
     case Activity::kPageFault:
-      return Role::kFault;
+      return SplitRole::kFault;
     case Activity::kKernel:
-      return faults.overlaps(event) ? Role::kFaultingKernel : Role::kCompute;
+      return meets_fault ? SplitRole::kFaultingKernel : SplitRole::kCompute;
     case Activity::kDeviceCopy:
-      return Role::kCompute;
+      return SplitRole::kCompute;
     case Activity::kApiCall:
     case Activity::kHostCopy:
-      return Role::kHost;
+      return SplitRole::kHost;
     case Activity::kOverhead:
     case Activity::kRange:
       break;
@@ -98,30 +44,27 @@ std::optional<Role> role_of(const TraceEvent& event, const FaultIndex& faults) {
   return std::nullopt;
 }
 
-std::vector<Edge> edges_of(const Trace& trace) {
-  const FaultIndex faults{trace};
-  std::vector<Edge> edges;
-  for (const TraceEvent& event : trace.events) {
-    const std::optional<Role> role = role_of(event, faults);
-    const double start_us = std::max(event.start_us, 0.0);
-    const double end_us = std::min(event.end_us, trace.duration_us);
-    if (role && start_us < end_us) {
-      edges.push_back({start_us, *role, +1});
-      edges.push_back({end_us, *role, -1});
-    }
+Split empty_split(double total_us, bool transfers_hidden) {
+  Split split{.total_us = total_us};
+  if (!transfers_hidden) {
+    split.upload_us = split.download_us = split.overlapped_us = 0.0;
+    split.upload_busy_us = split.download_busy_us = 0.0;
   }
-  std::ranges::sort(edges, {}, &Edge::time_us);
-  return edges;
+  return split;
 }
 
-/// Adds a stretch of time in which nothing starts or ends. The transfer parts are present unless hidden.
-void add_stretch(const Running& running, double length_us, bool transfers_hidden, Split& split) {
-  const bool up = running.uploading();
-  const bool compute = running.computing();
-  const bool down = running.downloading();
+/// Adds a stretch of time in which nothing starts or ends.
+template <class Time>
+void add_stretch(const Stretches<Time, SplitRole>& running, double length_us, Split& split) {
+  using enum SplitRole;
+  const bool paging = running.any(kFault) || running.any(kMigrationUp) || running.any(kMigrationDown);
+  const bool up =
+      running.any(kCopyUp) || running.any(kMigrationUp) || (paging && !running.any(kMigrationDown));
+  const bool compute = running.any(kCompute) || (running.any(kFaultingKernel) && !paging);
+  const bool down = running.any(kCopyDown) || running.any(kMigrationDown);
   if (!up && !compute && !down) {
-    (running.any(Role::kHost) ? split.host_us : split.idle_us) += length_us;
-  } else if (transfers_hidden) {
+    (running.any(kHost) ? split.host_us : split.idle_us) += length_us;
+  } else if (!split.upload_us) {
     split.compute_us += length_us;
     split.compute_busy_us += length_us;
   } else {
@@ -137,19 +80,38 @@ void add_stretch(const Running& running, double length_us, bool transfers_hidden
 }  // namespace
 
 Split split_of(const Trace& trace) {
-  Split split{.total_us = trace.duration_us};
-  if (!trace.transfers_hidden) {
-    split.upload_us = split.download_us = split.overlapped_us = 0.0;
-    split.upload_busy_us = split.download_busy_us = 0.0;
+  std::vector<const TraceEvent*> events;
+  for (const TraceEvent& event : trace.events) events.push_back(&event);
+  std::ranges::sort(events, {}, &TraceEvent::start_us);
+  FaultIndex<double> faults;
+  for (const TraceEvent* event : events) {
+    if (event->activity == Activity::kPageFault) faults.add(event->start_us, event->end_us);
   }
-  Running running;
-  double now_us = 0;
-  for (const Edge& edge : edges_of(trace)) {
-    add_stretch(running, edge.time_us - now_us, trace.transfers_hidden, split);
-    running.apply(edge);
-    now_us = edge.time_us;
+
+  Split split = empty_split(trace.duration_us, trace.transfers_hidden);
+  Stretches<double, SplitRole> running{
+      0, [&](double from, double to) { add_stretch(running, to - from, split); }};
+  for (const TraceEvent* event : events) {
+    if (const auto role = role_of(event->activity, faults.overlaps(event->start_us, event->end_us)))
+      running.add(std::min(event->start_us, trace.duration_us), event->end_us, *role);
   }
-  split.idle_us += trace.duration_us - now_us;
+  running.advance_to(trace.duration_us);
+  return split;
+}
+
+Split split_of(const ProgramTrace& trace, const Windows& windows) {
+  const auto faults = faults_of(trace);
+  Split split = empty_split(in_us(duration_ns(windows)), false);
+  Stretches<std::int64_t, SplitRole> running{
+      trace.window.start_ns, [&](std::int64_t from, std::int64_t to) {
+        add_stretch(running, in_us(overlap_ns(windows, {from, to})), split);
+      }};
+  for (const ProgramEvent& event : trace.events) {
+    if (const auto role =
+            role_of(trace.label_of(event).activity, faults.overlaps(event.start_ns, event.end_ns)))
+      running.add(event.start_ns, event.end_ns, *role);
+  }
+  running.advance_to(trace.window.end_ns);
   return split;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "db/records/trace.hpp"
+#include "profiler/analysis/stretches.hpp"
 
 namespace gtune {
 
@@ -16,5 +17,8 @@ namespace gtune {
 /// With `transfers_hidden`, the transfer parts and their busy times are absent, and all the time in which the
 /// card is active reads as compute. Overhead events do not enter the split.
 [[nodiscard]] Split split_of(const Trace& trace);
+
+/// The same for parts of a program, with all its cards and processes taken together.
+[[nodiscard]] Split split_of(const ProgramTrace& trace, const Windows& windows);
 
 }  // namespace gtune

@@ -1,7 +1,5 @@
 #include "tuner/gpu/card_limits.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -76,7 +74,7 @@ class LimitProbes {
   }
 
   void copies(Limits& limits) {
-    constexpr std::size_t kLargest = 32 * kMiB;
+    constexpr std::size_t kLargest = limit::kCopyBytes.back();
     const runtime::Allocation pinned = pinned_memory(2 * kLargest);
     const runtime::Allocation pageable = allocate_pageable(kLargest);
     std::memset(pageable.get(), 1, kLargest);
@@ -84,12 +82,12 @@ class LimitProbes {
     const auto copy = [](void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
       check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying");
     };
-    for (const std::size_t bytes : {std::size_t{4096}, 2 * kMiB, kLargest}) {
-      for (const auto& kind : {std::pair{"pinned", pinned.get()}, std::pair{"pageable", pageable.get()}}) {
-        limits[fmt::format("upload_{}_{}_bytes_us", kind.first, bytes)] =
-            host_us([&] { copy(to_.get(), kind.second, bytes, clock_.stream()); });
-        limits[fmt::format("download_{}_{}_bytes_us", kind.first, bytes)] =
-            host_us([&] { copy(kind.second, from_.get(), bytes, clock_.stream()); });
+    for (const std::size_t bytes : limit::kCopyBytes) {
+      for (std::byte* host : {pinned.get(), pageable.get()}) {
+        limits[limit::copy(true, host == pageable.get(), bytes)] =
+            host_us([&] { copy(to_.get(), host, bytes, clock_.stream()); });
+        limits[limit::copy(false, host == pageable.get(), bytes)] =
+            host_us([&] { copy(host, from_.get(), bytes, clock_.stream()); });
       }
     }
     // A limit is the best that was seen: a shared link is often slower, and small copies may beat large ones.

@@ -1,0 +1,163 @@
+#include "profiler/analysis/call/causes.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <string>
+
+#include "db/records/names.hpp"
+#include "profiler/analysis/stretches.hpp"
+
+namespace gtune {
+namespace {
+
+/// A download this small is read to decide something, unless many come in a row.
+constexpr std::int64_t kPolledBytes = 256;
+constexpr std::size_t kMostPolledInARow = 4;
+
+/// "ns::nchwToNhwcKernel" as " ns nchw to nhwc kernel ".
+std::string words_of(std::string_view name) {
+  std::string words = " ";
+  unsigned char last = ' ';
+  for (const unsigned char character : name) {
+    const bool is_letter = std::isalnum(character) != 0;
+    if ((!is_letter || (std::isupper(character) != 0 && std::isupper(last) == 0)) && words.back() != ' ')
+      words += ' ';
+    if (is_letter) words += static_cast<char>(std::tolower(character));
+    last = character;
+  }
+  return words + ' ';
+}
+
+/// As in "to_float", "u8ToF32" and "float2half".
+bool names_a_target_type(const std::string& words) {
+  for (const std::string type :
+       {"float", "double", "half", "byte",    "bytes",       "uchar",   "int",     "u8",
+        "uint8", "i8",     "int8", "u16",     "f16",         "fp16",    "bf16",    "f32",
+        "fp32",  "f64",    "fp64", "float16", "bfloat16",    "float32", "float64", "nhwc",
+        "nchw",  "hwc",    "chw",  "planar",  "interleaved", "soa",     "aos"}) {
+    if (words.find(" to " + type + " ") != std::string::npos ||
+        words.find("2" + type + " ") != std::string::npos)
+      return true;
+  }
+  return false;
+}
+
+Cause cause_by_label(const EventLabel& label) {
+  switch (label.activity) {
+    case Activity::kKernel:
+      return is_conversion(label.name) ? Cause::kConversion : Cause::kCompute;
+    case Activity::kDeviceCopy:
+      return Cause::kCompute;
+    case Activity::kUpload:
+    case Activity::kDownload:
+      return is_pageable(label) ? Cause::kPageable : Cause::kLink;
+    case Activity::kMigrationUp:
+    case Activity::kMigrationDown:
+      return label.name == "prefetch" ? Cause::kLink : Cause::kPaging;
+    case Activity::kPageFault:
+      return Cause::kPaging;
+    case Activity::kHostCopy:  // Staging is the price of pageable memory; touching managed pages is not.
+      return label.name.find("managed") == std::string::npos ? Cause::kPageable : Cause::kUnexplained;
+    default:
+      return Cause::kUnexplained;
+  }
+}
+
+/// Whether the host spent too little time in its own code, between the two calls, to have refilled the
+/// buffer.
+bool goes_straight_back(const LinkedTrace& trace, const ProgramEvent& download, const ProgramEvent& upload) {
+  constexpr std::int64_t kInterpreterNs = 60'000;
+  constexpr std::int64_t kFastestBytesPerNs = 40;
+  constexpr int kMostCallsBetween = 64;
+  if (upload.bytes > download.bytes || 2 * upload.bytes < download.bytes || upload.start_ns < download.end_ns)
+    return false;
+  std::int64_t own_ns = 0;
+  const ProgramEvent* call = trace.call_of(upload);
+  for (int i = 0; call != nullptr && i < kMostCallsBetween; ++i) {
+    if (call->start_ns <= download.end_ns)
+      return own_ns < std::max(kInterpreterNs, upload.bytes / kFastestBytesPerNs);
+    const ProgramEvent* before = trace.call_before(*call);
+    own_ns += call->start_ns - std::max(download.end_ns, before == nullptr ? 0 : before->end_ns);
+    call = before;
+  }
+  return false;
+}
+
+void mark_round_trips(const LinkedTrace& trace, std::vector<Cause>& causes) {
+  constexpr std::size_t kRemembered = 4096;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, const ProgramEvent*> downloads;
+  for (const ProgramEvent& event : trace.events()) {
+    if (event.host_address == 0 || event.bytes <= kPolledBytes) continue;
+    const std::pair buffer{trace.process(event), event.host_address};
+    if (trace.activity(event) == Activity::kDownload) {
+      if (downloads.size() == kRemembered) downloads.clear();
+      downloads[buffer] = &event;
+    } else if (const auto last = downloads.extract(buffer);
+               last && goes_straight_back(trace, *last.mapped(), event)) {
+      causes[trace.index_of(*last.mapped())] = causes[trace.index_of(event)] = Cause::kRoundTrip;
+    }
+  }
+}
+
+void mark_polls(const LinkedTrace& trace, std::vector<Cause>& causes) {
+  std::vector<std::size_t> row;
+  const auto end_row = [&] {
+    if (row.size() <= kMostPolledInARow) {
+      for (const std::size_t index : row) causes[index] = Cause::kSync;
+    }
+    row.clear();
+  };
+  for (const ProgramEvent& event : trace.events()) {
+    const Activity activity = trace.activity(event);
+    if (activity == Activity::kDownload && event.bytes <= kPolledBytes) {
+      row.push_back(trace.index_of(event));
+    } else if (is_stream_work(activity)) {
+      end_row();
+    }
+  }
+  end_row();
+}
+
+}  // namespace
+
+bool is_pageable(const EventLabel& copy) { return copy.name.find("pageable") != std::string::npos; }
+
+bool is_conversion(std::string_view kernel) {
+  // PyTorch's casts and `contiguous` are instances of its element-wise kernels.
+  if (kernel.find("at::native::") != std::string_view::npos)
+    return kernel.find("copy_kernel") != std::string_view::npos;
+  const std::string words = words_of(short_name(kernel, 0));
+  const auto has = [&](auto... parts) { return ((words.find(parts) != std::string::npos) || ...); };
+  return has(" convert", " conversion ", " cast ", " cvt ", " widen", " narrow", " permute ", " transpose ",
+             " interleave ", " deinterleave ", " cupy copy ") ||
+         names_a_target_type(words);
+}
+
+std::vector<Cause> causes_of(const LinkedTrace& trace) {
+  std::vector<Cause> by_label;
+  for (const EventLabel& label : trace.trace().labels) by_label.push_back(cause_by_label(label));
+  const auto faults = faults_of(trace.trace());
+
+  std::vector<Cause> causes;
+  causes.reserve(trace.events().size());
+  for (const ProgramEvent& event : trace.events()) {
+    const Activity activity = trace.activity(event);
+    if (activity == Activity::kKernel && faults.overlaps(event.start_ns, event.end_ns)) {
+      causes.push_back(Cause::kFaultingKernel);
+    } else {
+      causes.push_back(crosses_link(activity) && event.bytes <= kSmallCopyBytes ? Cause::kSmallCopy
+                                                                                : by_label[event.label]);
+    }
+  }
+  mark_round_trips(trace, causes);
+  mark_polls(trace, causes);
+  for (const ProgramEvent& event : trace.events()) {
+    const ProgramEvent* call = crosses_link(trace.activity(event)) ? trace.call_of(event) : nullptr;
+    if (call != nullptr && trace.kind(*call) == CallKind::kCopy)
+      causes[trace.index_of(*call)] = causes[trace.index_of(event)];
+  }
+  return causes;
+}
+
+}  // namespace gtune

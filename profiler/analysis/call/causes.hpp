@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "profiler/analysis/call/linked_trace.hpp"
+
+namespace gtune {
+
+/// What a moment is put down to. Where several things happen on the card at once, the first of these has it.
+enum class Cause : std::uint8_t {
+  kCompute,
+  kConversion,      ///< A kernel that only changes the data's type or layout.
+  kPaging,          ///< Faults on managed memory, and the migrations that they bring.
+  kFaultingKernel,  ///< What is left of a kernel between its faults.
+  kRoundTrip,       ///< A download, and the upload that takes the same data back.
+  kPageable,
+  kSmallCopy,
+  kLink,        ///< Any other transfer: a large copy of pinned memory, or a prefetch.
+  kSync,        ///< The download of a few numbers, and the idleness that follows any wait.
+  kAllocation,  ///< This and the rest are reasons why the card is idle.
+  kLaunch,
+  kHost,
+  kUnexplained,
+  kCount
+};
+
+/// At this size the link of an H100 takes a third as long as it takes to start a copy and wait for it.
+inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;
+
+[[nodiscard]] bool is_pageable(const EventLabel& copy);
+[[nodiscard]] bool is_conversion(std::string_view kernel);
+
+/// The cause of each event that keeps a card busy, and of each call that copies. All others are unexplained.
+[[nodiscard]] std::vector<Cause> causes_of(const LinkedTrace& trace);
+
+}  // namespace gtune

@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/call/rules.hpp"
+#include "profiler/analysis/floor.hpp"
+
+namespace gtune {
+namespace {
+
+Evidence idle_evidence(const Account& account) {
+  return {"card idle", account.exposed_us, Unit::kMicroseconds};
+}
+
+std::string time_of_each(double time_us, std::int64_t count) {
+  return format_time(time_us / static_cast<double>(std::max<std::int64_t>(count, 1)));
+}
+
+}  // namespace
+
+Verdict judge_allocations(const CallFacts& facts) {
+  const Account& calls = facts.ledger[Cause::kAllocation];
+  if (calls.exposed_us == 0) return {};
+  Finding finding = facts.finding(FindingId::kAllocationOverhead, Cause::kAllocation, calls.exposed_us);
+  finding.claim = fmt::format(
+      "The card is idle for {} of the time while the host allocates and releases, most of all in {}.",
+      facts.share(calls.exposed_us), calls.where.call(facts.trace));
+  finding.evidence = {{"such calls", static_cast<double>(calls.count)}, idle_evidence(calls)};
+  finding.advice = "Allocate once, before the loop, and reuse it.";
+  return finding;
+}
+
+Verdict judge_launches(const CallFacts& facts) {
+  constexpr std::int64_t kFewest = 4;
+  const Ledger& ledger = facts.ledger;
+  const Account& gaps = ledger[Cause::kLaunch];
+  if (ledger.launches < kFewest || gaps.exposed_us == 0) return {};
+  Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, gaps.exposed_us);
+  finding.claim = fmt::format(
+      "Kernels of {} finish sooner than the host can launch the next, so the card is idle for {} of the "
+      "time.",
+      time_of_each(ledger.compute_us(), ledger.kernels()), facts.share(gaps.exposed_us));
+  finding.evidence = {{"launches", static_cast<double>(ledger.launches)},
+                      {"kernels", ledger.compute_us(), Unit::kMicroseconds},
+                      idle_evidence(gaps)};
+  finding.advice =
+      "Capture these launches once in a CUDA graph, and replay that. Fusing the kernels would gain more.";
+  return finding;
+}
+
+Verdict judge_waits(const CallFacts& facts) {
+  constexpr std::int64_t kFewest = 3;
+  const Ledger& ledger = facts.ledger;
+  const Account& waits = ledger[Cause::kSync];
+  if (ledger.waits < kFewest || waits.exposed_us == 0) return {};
+  // Without them the host runs ahead and hides its launches too, but gains no more than it now waits.
+  const double idle_us = waits.exposed_us + ledger[Cause::kLaunch].exposed_us;
+  Finding finding = facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, ledger.waiting_us));
+  finding.claim = fmt::format(
+      "The host waits for the card every {}, and the card then waits {} for its next work: {} of the time.",
+      time_of_each(ledger.total_us, ledger.waits), time_of_each(waits.exposed_us, ledger.waits),
+      facts.share(waits.exposed_us));
+  finding.evidence = {{"waits", static_cast<double>(ledger.waits)},
+                      {"downloads of a few numbers", static_cast<double>(waits.count)},
+                      idle_evidence(waits)};
+  finding.advice = waits.count > 0
+                       ? "Keep these numbers on the card, and fetch them once at the end or every many steps "
+                         "(in PyTorch, avoid .item() in the loop)."
+                       : "Synchronise once, after the loop: a stream runs its work in order anyway.";
+  return finding;
+}
+
+Verdict judge_host_work(const CallFacts& facts) {
+  const Account& work = facts.ledger[Cause::kHost];
+  if (work.exposed_us == 0) return {};
+  Finding finding = facts.finding(FindingId::kHostBound, Cause::kHost, work.exposed_us);
+  finding.claim = fmt::format(
+      "The card is idle for {} of the time while the thread that feeds it does other things, for {} at a "
+      "stretch.",
+      facts.share(work.exposed_us), time_of_each(work.exposed_us, work.count));
+  finding.evidence = {{"stretches", static_cast<double>(work.count)}, idle_evidence(work)};
+  finding.advice =
+      "Take that work off this thread: do it once beforehand, on the card, or on other threads while the "
+      "card runs.";
+  return finding;
+}
+
+Verdict judge_conversions(const CallFacts& facts) {
+  const Account& conversions = facts.ledger[Cause::kConversion];
+  // With no kernel to fold them into, converting is the program's job.
+  const Account& others = facts.ledger[Cause::kCompute];
+  if (conversions.count == 0 || 4 * others.count < conversions.count) return {};
+  Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);
+  finding.claim = fmt::format(
+      "Kernels that, going by their names, only change the data's type or layout take {} of the time.",
+      facts.share(conversions.exposed_us));
+  finding.evidence = {{"conversions", static_cast<double>(conversions.count)},
+                      {"their time", conversions.exposed_us, Unit::kMicroseconds},
+                      {"other kernels", others.exposed_us, Unit::kMicroseconds}};
+  finding.advice = "Keep the data in one type and layout, or convert it inside the kernel that uses it.";
+  return finding;
+}
+
+}  // namespace gtune

@@ -1,0 +1,225 @@
+#include "profiler/analysis/call/ledger.hpp"
+
+#include <algorithm>
+
+namespace gtune {
+namespace {
+
+/// An interpreter takes up to this long to get from one launch to the next. More is work of the host's own.
+constexpr std::int64_t kHostWorkNs = 50'000;
+/// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
+constexpr std::int64_t kPagingPauseNs = 1'000'000;
+
+constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
+
+bool is_compute(Cause cause) { return std::ranges::count(kComputeCauses, cause) > 0; }
+
+class Bookkeeper {
+ public:
+  Bookkeeper(const LinkedTrace& trace, const Windows& windows)
+      : trace_{trace},
+        windows_{windows},
+        causes_{causes_of(trace)},
+        running_{trace.trace().window.start_ns, [this](std::int64_t from, std::int64_t to) {
+                   book({from, to});
+                 }} {}
+
+  Ledger run() && {
+    ledger_.total_us = in_us(duration_ns(windows_));
+    for (const ProgramEvent& event : trace_.events()) {
+      if (trace_.activity(event) == Activity::kApiCall) {
+        last_call_ = &event;
+        if (starts_within(windows_, event)) count_call(event);
+      } else if (cause(event) != Cause::kUnexplained) {
+        add_work(event);
+      }
+    }
+    next_ = nullptr;
+    running_.advance_to(trace_.trace().window.end_ns);
+    const auto busiest =
+        std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
+    if (busiest != threads_.end()) ledger_.waiting_us = in_us(busiest->second.waiting_ns);
+    return std::move(ledger_);
+  }
+
+ private:
+  struct Thread {
+    std::int64_t launches = 0;
+    std::int64_t waiting_ns = 0;
+  };
+
+  [[nodiscard]] Cause cause(const ProgramEvent& event) const { return causes_[trace_.index_of(event)]; }
+
+  void count_call(const ProgramEvent& call) {
+    const CallKind kind = trace_.kind(call);
+    if (kind == CallKind::kAllocation) ++ledger_[Cause::kAllocation].count;
+    if (kind == CallKind::kLaunch) {
+      ++ledger_.launches;
+      ++threads_[call.lane].launches;
+      ledger_.launching_us += in_us(call.duration_ns());
+    } else if (kind == CallKind::kWait || cause(call) == Cause::kSync) {
+      const ProgramEvent* before = trace_.call_before(call);
+      // A fetch and the wait for it are one wait, and so is a loop of queries.
+      if (before == nullptr || (trace_.kind(*before) != CallKind::kWait && cause(*before) != Cause::kSync))
+        ++ledger_.waits;
+      threads_[call.lane].waiting_ns += overlap_ns(windows_, {call.start_ns, call.end_ns});
+    }
+  }
+
+  void count_work(const ProgramEvent& work) {
+    Account& account = ledger_[cause(work)];
+    const Activity activity = trace_.activity(work);
+    if (activity == Activity::kHostCopy) return;
+    ++account.count;
+    account.busy_us += in_us(work.duration_ns());
+    if (is_compute(cause(work))) in_a_row_ = {};
+    if (is_compute(cause(work)) || activity == Activity::kPageFault) return;
+
+    const bool up = activity == Activity::kUpload || activity == Activity::kMigrationUp;
+    const bool pageable = is_pageable(trace_.trace().label_of(work));
+    auto traffic = std::ranges::find_if(
+        account.traffic, [&](const Traffic& t) { return t.up == up && t.pageable == pageable; });
+    if (traffic == account.traffic.end()) traffic = account.traffic.insert(traffic, {up, pageable});
+    ++traffic->count;
+    if (!std::exchange(in_a_row_[static_cast<std::size_t>(cause(work))][up ? 1 : 0], true)) ++traffic->rows;
+    traffic->bytes += work.bytes;
+    traffic->busy_us += in_us(work.duration_ns());
+  }
+
+  [[nodiscard]] std::int64_t end_of_paging_ns(const ProgramEvent& paging) const {
+    for (std::size_t i = trace_.index_of(paging) + 1; i < causes_.size(); ++i) {
+      const ProgramEvent& later = trace_.events()[i];
+      if (later.start_ns > paging.end_ns + kPagingPauseNs || causes_[i] == Cause::kCompute) break;
+      if (causes_[i] == Cause::kPaging) return std::max(paging.end_ns, later.start_ns);
+    }
+    return paging.end_ns;
+  }
+
+  void add_work(const ProgramEvent& work) {
+    next_ = &work;
+    const std::int64_t end_ns = cause(work) == Cause::kPaging ? end_of_paging_ns(work) : work.end_ns;
+    running_.add(work.start_ns, end_ns, cause(work));
+    latest_[static_cast<std::size_t>(cause(work))] = &work;
+    if (last_to_end_ == nullptr || work.end_ns >= last_to_end_->end_ns) last_to_end_ = &work;
+    if (starts_within(windows_, work)) count_work(work);
+  }
+
+  void charge(Cause cause, Window stretch, const Spot& spot) {
+    const std::int64_t cost_ns = stretch.duration_ns() > 0 ? overlap_ns(windows_, stretch) : 0;
+    if (cost_ns == 0) return;
+    ledger_[cause].exposed_us += in_us(cost_ns);
+    ledger_[cause].where.note(spot, cost_ns);
+  }
+
+  void book(Window stretch) {
+    for (std::size_t i = 0; i < latest_.size(); ++i) {
+      const auto cause = static_cast<Cause>(i);
+      if (!running_.any(cause)) continue;
+      // Paging has no call of its own, so it is placed by the kernel that meets it.
+      const bool stalls_kernel = cause == Cause::kPaging && running_.any(Cause::kFaultingKernel);
+      const ProgramEvent* work =
+          latest_[stalls_kernel ? static_cast<std::size_t>(Cause::kFaultingKernel) : i];
+      const ProgramEvent* call = trace_.call_of(*work);
+      if (call == nullptr) return charge(cause, stretch, {work, last_call_, stretch.start_ns});
+      return charge(cause, stretch, {work, call, call->start_ns});
+    }
+    if (overlap_ns(windows_, stretch) > 0) book_idleness(stretch);
+  }
+
+  /// Who pays for the microseconds in which the host gets from one piece of work to the next.
+  [[nodiscard]] Cause turnaround_cause(Window gap, const ProgramEvent* call) const {
+    for (const Cause transfer :
+         {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kLink}) {
+      for (const ProgramEvent* neighbour : {last_to_end_, next_}) {
+        if (neighbour != nullptr && cause(*neighbour) == transfer) return transfer;
+      }
+    }
+    // Work that was queued long before, as in a graph, waits for the card or for another stream.
+    if (call == nullptr || call->end_ns < gap.start_ns - kHostWorkNs) return Cause::kUnexplained;
+    for (; call != nullptr && call->end_ns > gap.start_ns; call = trace_.call_before(*call)) {
+      if (trace_.kind(*call) == CallKind::kWait) return Cause::kSync;
+    }
+    return Cause::kLaunch;
+  }
+
+  [[nodiscard]] Cause idle_call_cause(const ProgramEvent& call, Window idle, Cause turnaround) const {
+    const CallKind kind = trace_.kind(call);
+    if (kind == CallKind::kAllocation) return Cause::kAllocation;
+    if (cause(call) != Cause::kUnexplained) return cause(call);
+    if (idle.duration_ns() < kHostWorkNs || kind == CallKind::kLaunch) return turnaround;
+    return kind == CallKind::kOther ? Cause::kHost : Cause::kUnexplained;
+  }
+
+  /// Walks back along the thread that ends the gap.
+  void book_idleness(Window gap) {
+    const ProgramEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
+    const ProgramEvent* call = launch != nullptr ? launch : last_call_;
+    const Cause turnaround = turnaround_cause(gap, call);
+    const auto within = [&](std::int64_t from, std::int64_t to) {
+      return Window{std::max(from, gap.start_ns), std::min(to, gap.end_ns)};
+    };
+    const ProgramEvent* work = next_ != nullptr ? next_ : last_to_end_;
+    const auto own_code = [&](std::int64_t from, std::int64_t to, const ProgramEvent* then) {
+      const Window idle = within(from, to);
+      const bool is_work = to - from >= kHostWorkNs && idle.duration_ns() > 0;
+      if (is_work) ++ledger_[Cause::kHost].count;
+      charge(is_work ? Cause::kHost : turnaround, idle,
+             {work, then, (idle.start_ns + idle.end_ns) / 2, true});
+    };
+    if (call == nullptr) return charge(Cause::kUnexplained, gap, {});
+    if (launch == nullptr) {
+      own_code(call->end_ns, gap.end_ns, call);
+    } else {
+      const Window queued = within(call->end_ns, gap.end_ns);
+      charge(queued.duration_ns() < kHostWorkNs ? turnaround : Cause::kUnexplained, queued,
+             {work, call, call->start_ns, true});
+    }
+    while (call != nullptr && call->end_ns > gap.start_ns) {
+      const ProgramEvent* before = trace_.call_before(*call);
+      const std::int64_t free_ns = before != nullptr ? before->end_ns : trace_.trace().window.start_ns;
+      const Window idle = within(std::max(call->start_ns, free_ns), call->end_ns);
+      charge(idle_call_cause(*call, idle, turnaround), idle, {work, call, call->start_ns, true});
+      own_code(free_ns, call->start_ns, call);
+      call = before;
+    }
+  }
+
+  const LinkedTrace& trace_;
+  const Windows& windows_;
+  std::vector<Cause> causes_;
+  Stretches<std::int64_t, Cause> running_;
+  Ledger ledger_;
+
+  std::array<const ProgramEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
+  const ProgramEvent* last_to_end_ = nullptr;
+  const ProgramEvent* next_ = nullptr;  ///< The work up to which stretches are being booked.
+  const ProgramEvent* last_call_ = nullptr;
+  std::array<std::array<bool, 2>, static_cast<std::size_t>(Cause::kAllocation)> in_a_row_{};  ///< Down, up.
+  std::map<std::uint32_t, Thread> threads_;
+};
+
+}  // namespace
+
+std::int64_t Account::bytes() const {
+  std::int64_t sum = 0;
+  for (const Traffic& part : traffic) sum += part.bytes;
+  return sum;
+}
+
+double Ledger::compute_us() const {
+  double sum_us = 0;
+  for (const Cause cause : kComputeCauses) sum_us += (*this)[cause].exposed_us;
+  return sum_us;
+}
+
+std::int64_t Ledger::kernels() const {
+  std::int64_t sum = 0;
+  for (const Cause cause : kComputeCauses) sum += (*this)[cause].count;
+  return sum;
+}
+
+Ledger ledger_of(const LinkedTrace& trace, const Windows& windows) {
+  return Bookkeeper{trace, windows}.run();
+}
+
+}  // namespace gtune

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+
+#include "profiler/analysis/call/causes.hpp"
+#include "profiler/analysis/call/whereabouts.hpp"
+#include "profiler/analysis/stretches.hpp"
+
+namespace gtune {
+
+/// Transfers of one cause, direction and kind of host memory.
+struct Traffic {
+  bool up = false;
+  bool pageable = false;
+  std::int64_t count = 0;
+  std::int64_t rows = 0;  ///< Runs of them with no kernel between.
+  std::int64_t bytes = 0;
+  double busy_us = 0;
+};
+
+struct Account {
+  double exposed_us = 0;   ///< The time that is put down to this cause and to no other.
+  std::int64_t count = 0;  ///< Of its kernels, transfers, calls or stretches of host code.
+  double busy_us = 0;      ///< The sum of its events on the card, hidden or not.
+  std::vector<Traffic> traffic;
+  Whereabouts where;
+
+  [[nodiscard]] std::int64_t bytes() const;
+};
+
+/// Every moment of some windows, put down to one cause: to what a card is doing, or else to what the thread
+/// that feeds it next is doing.
+struct Ledger {
+  double total_us = 0;
+  std::array<Account, static_cast<std::size_t>(Cause::kCount)> accounts;
+
+  std::int64_t launches = 0;  ///< Calls, so a graph's launch is one.
+  double launching_us = 0;    ///< Inside them.
+  std::int64_t waits = 0;     ///< Calls that wait for a card or fetch a few numbers from it.
+  double waiting_us = 0;      ///< Inside them, on the thread that launches the most.
+
+  [[nodiscard]] const Account& operator[](Cause cause) const {
+    return accounts[static_cast<std::size_t>(cause)];
+  }
+  [[nodiscard]] Account& operator[](Cause cause) { return accounts[static_cast<std::size_t>(cause)]; }
+
+  /// Of all kernels, and of copies within the card.
+  [[nodiscard]] double compute_us() const;
+  [[nodiscard]] std::int64_t kernels() const;
+};
+
+[[nodiscard]] Ledger ledger_of(const LinkedTrace& trace, const Windows& windows);
+
+}  // namespace gtune

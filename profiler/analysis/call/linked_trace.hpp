@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "db/records/program_trace.hpp"
+
+namespace gtune {
+
+enum class CallKind : std::uint8_t { kLaunch, kCopy, kWait, kAllocation, kOther };
+
+/// By the name of a runtime or driver call.
+[[nodiscard]] CallKind call_kind(std::string_view name);
+
+/// A kernel, a copy or a fill: what a call puts in a stream.
+constexpr bool is_stream_work(Activity activity) {
+  return activity == Activity::kKernel || activity == Activity::kDeviceCopy ||
+         activity == Activity::kUpload || activity == Activity::kDownload;
+}
+
+constexpr bool crosses_link(Activity activity) {
+  return activity == Activity::kUpload || activity == Activity::kDownload;
+}
+
+/// A trace whose work on the cards leads to the calls that asked for it, and each call to the one before.
+/// It refers to the trace's events, which must stay as they are.
+class LinkedTrace {
+ public:
+  explicit LinkedTrace(const ProgramTrace& trace);
+
+  [[nodiscard]] const ProgramTrace& trace() const { return trace_; }
+  [[nodiscard]] const std::vector<ProgramEvent>& events() const { return trace_.events; }
+  [[nodiscard]] std::size_t index_of(const ProgramEvent& event) const {
+    return static_cast<std::size_t>(&event - trace_.events.data());
+  }
+  [[nodiscard]] Activity activity(const ProgramEvent& event) const { return trace_.label_of(event).activity; }
+  [[nodiscard]] const std::string& name(const ProgramEvent& event) const {
+    return trace_.label_of(event).name;
+  }
+  [[nodiscard]] std::uint32_t process(const ProgramEvent& event) const {
+    return trace_.lanes[event.lane].process;
+  }
+  [[nodiscard]] CallKind kind(const ProgramEvent& call) const { return kinds_[call.label]; }
+
+  /// Null if that call was not recorded.
+  [[nodiscard]] const ProgramEvent* call_of(const ProgramEvent& work) const { return linked(work); }
+  /// On the same thread; null for its first.
+  [[nodiscard]] const ProgramEvent* call_before(const ProgramEvent& call) const { return linked(call); }
+
+  /// When the host was done with it: a pageable download goes on after the card has finished.
+  [[nodiscard]] std::int64_t finished_ns(const ProgramEvent& work) const;
+
+ private:
+  [[nodiscard]] const ProgramEvent* linked(const ProgramEvent& event) const {
+    const std::uint32_t link = links_[index_of(event)];
+    return link == 0 ? nullptr : &trace_.events[link - 1];
+  }
+
+  const ProgramTrace& trace_;
+  std::vector<CallKind> kinds_;       ///< By label.
+  std::vector<std::uint32_t> links_;  ///< By event: an index plus one, or 0.
+};
+
+/// One call's trace as that of a program with one thread.
+[[nodiscard]] ProgramTrace as_program(const Trace& trace);
+
+}  // namespace gtune

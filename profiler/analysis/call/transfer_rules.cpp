@@ -1,0 +1,198 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/call/rules.hpp"
+#include "profiler/analysis/floor.hpp"
+
+namespace gtune {
+namespace {
+
+/// Copies of this size are long enough to hide what it takes to start them.
+constexpr double kAmpleCopyBytes = 2 << 20;
+
+/// Of `copies` equal copies that move a traffic's bytes. Absent without limits.
+std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pageable, const Limits& limits) {
+  const auto one_us = copy_time_us(traffic.up, pageable, static_cast<double>(traffic.bytes) / copies, limits);
+  return one_us ? std::optional{*one_us * copies} : std::nullopt;
+}
+
+template <class Estimate>
+std::optional<double> sum_over(const Account& account, const Estimate& estimate) {
+  double sum_us = 0;
+  for (const Traffic& traffic : account.traffic) {
+    const std::optional<double> part_us = estimate(traffic);
+    if (!part_us) return std::nullopt;
+    sum_us += *part_us;
+  }
+  return sum_us;
+}
+
+std::vector<Evidence> traffic_evidence(const char* things, const Account& account) {
+  return {{things, static_cast<double>(account.count)},
+          {"moved", static_cast<double>(account.bytes()), Unit::kBytes},
+          {"time with no kernel running", account.exposed_us, Unit::kMicroseconds}};
+}
+
+double gigabytes_per_second(std::int64_t bytes, double time_us) {
+  return static_cast<double>(bytes) / time_us / 1e3;
+}
+
+/// The least that the large pinned copies take, if both directions run at once and nothing lies between them.
+double least_link_us(const Account& link, const Limits& limits) {
+  double least_us = 0;
+  for (const Traffic& traffic : link.traffic) {
+    const auto rate = limits.find(traffic.up ? limit::kUpload : limit::kDownload);
+    least_us =
+        std::max(least_us, rate == limits.end() ? traffic.busy_us
+                                                : static_cast<double>(traffic.bytes) / rate->second / 1e3);
+  }
+  const auto both = limits.find(limit::kBothWays);
+  return both == limits.end() ? least_us
+                              : std::max(least_us, static_cast<double>(link.bytes()) / both->second / 1e3);
+}
+
+}  // namespace
+
+Verdict judge_pageable_copies(const CallFacts& facts) {
+  const Account& copies = facts.ledger[Cause::kPageable];
+  const auto pinned_us = sum_over(copies, [&](const Traffic& traffic) {
+    return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.limits);
+  });
+  if (copies.count == 0 || !pinned_us || *pinned_us >= copies.exposed_us) return {};
+  Finding finding =
+      facts.finding(FindingId::kPageableCopies, Cause::kPageable, copies.exposed_us - *pinned_us);
+  finding.claim = fmt::format(
+      "Copies to and from pageable memory take {} of the time. The host stages them, at {} GB/s where pinned "
+      "memory gives {}.",
+      facts.share(copies.exposed_us), format_number(gigabytes_per_second(copies.bytes(), copies.exposed_us)),
+      format_number(gigabytes_per_second(copies.bytes(), *pinned_us)));
+  finding.evidence = traffic_evidence("pageable copies", copies);
+  finding.evidence.push_back(
+      {"the same copies, pinned", *pinned_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  finding.advice =
+      "Allocate these host buffers once as pinned memory (cudaMallocHost; pin_memory in PyTorch), and reuse "
+      "them.";
+  return finding;
+}
+
+Verdict judge_small_copies(const CallFacts& facts) {
+  constexpr std::int64_t kFewest = 8;
+  const Account& copies = facts.ledger[Cause::kSmallCopy];
+  const auto merged_us = sum_over(copies, [&](const Traffic& traffic) {
+    // Copies in a row merge as they are. Those with kernels between them have to be batched.
+    const bool in_rows = traffic.rows > 0 && traffic.count >= 4 * traffic.rows;
+    const double merged = in_rows ? static_cast<double>(traffic.rows)
+                                  : std::max(1.0, static_cast<double>(traffic.bytes) / kAmpleCopyBytes);
+    return time_as_us(traffic, merged, traffic.pageable, facts.limits);
+  });
+  if (copies.count < kFewest || !merged_us) return {};
+  Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy, copies.exposed_us - *merged_us);
+  finding.claim = fmt::format(
+      "Small copies take {} of the time. They average {} and cost {} each, nearly all of it in starting "
+      "them.",
+      facts.share(copies.exposed_us), format_bytes(copies.bytes() / copies.count),
+      format_time(copies.exposed_us / static_cast<double>(copies.count)));
+  finding.evidence = traffic_evidence("small copies", copies);
+  finding.evidence.push_back(
+      {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  finding.advice =
+      "Lay the pieces side by side in one host buffer and move them in one copy (cudaMemcpy2D for rows).";
+  return finding;
+}
+
+Verdict judge_round_trips(const CallFacts& facts) {
+  const Account& copies = facts.ledger[Cause::kRoundTrip];
+  if (copies.count == 0) return {};
+  Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, copies.exposed_us);
+  finding.claim = fmt::format(
+      "Results go down to the host and straight back up from the same buffer, which takes {} of the time.",
+      facts.share(copies.exposed_us));
+  finding.evidence = traffic_evidence("copies in round trips", copies);
+  finding.advice = "Leave the result on the card for the next kernel, and download only the last one.";
+  return finding;
+}
+
+Verdict judge_overlap(const CallFacts& facts) {
+  constexpr double kChunks = 8;
+  const Account& link = facts.ledger[Cause::kLink];
+  const double compute_us = facts.ledger.compute_us();
+  const double now_us = link.exposed_us + compute_us;
+  const double in_turn_us = link.busy_us + compute_us;
+  const double slowest_us = std::max(compute_us, least_link_us(link, facts.limits));
+  const bool mostly_hidden = in_turn_us - now_us >= (in_turn_us - slowest_us) / 2;
+  if (link.count == 0 || mostly_hidden) return {};
+  // A pipeline has to fill and to drain.
+  const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
+  Finding finding = facts.finding(FindingId::kNoOverlap, Cause::kLink, now_us - pipelined_us);
+  finding.claim = fmt::format(
+      "Copies ({} of the time) and kernels ({}) take turns, though the card can upload, compute and download "
+      "at once.",
+      facts.share(link.exposed_us), facts.share(compute_us));
+  finding.evidence = traffic_evidence("transfers", link);
+  finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
+  finding.evidence.push_back(
+      {"the slowest stage alone", slowest_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  finding.advice =
+      "Cut the work into eight or more chunks, and spread them over three streams with cudaMemcpyAsync.";
+  return finding;
+}
+
+Verdict judge_link(const CallFacts& facts) {
+  const Account& link = facts.ledger[Cause::kLink];
+  const double compute_us = facts.ledger.compute_us();
+  if (link.count == 0 || compute_us == 0) return {};
+  // Where overlap would hide a good part of the copies, that is the change to make first.
+  const Verdict overlap = judge_overlap(facts);
+  const double least_ratio = overlap && overlap->gain() >= kLeastGain ? 3 : 1.2;
+  const double link_us = std::max(least_link_us(link, facts.limits), link.busy_us / 2);
+  if (link_us < least_ratio * compute_us) return {};
+  Finding finding = facts.finding(FindingId::kTransferBound, Cause::kLink, link.exposed_us);
+  finding.claim = fmt::format(
+      "The link to the host sets the pace: transfers alone take {} of the time and kernels {}, so a faster "
+      "kernel would gain little.",
+      facts.share(link.exposed_us), facts.share(compute_us));
+  finding.evidence = traffic_evidence("transfers", link);
+  finding.evidence.push_back(
+      {"their rate", gigabytes_per_second(link.bytes(), link.busy_us), Unit::kGigabytesPerSecond});
+  finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
+  finding.advice = "Keep the data on the card between calls. What must cross can go in a narrower type.";
+  return finding;
+}
+
+Verdict judge_link_limit(const CallFacts& facts) {
+  constexpr double kAtLimit = 0.85;
+  const double least_us = least_link_us(facts.ledger[Cause::kLink], facts.limits);
+  if (!facts.limits.contains(limit::kBothWays) || least_us <= kAtLimit * facts.ledger.total_us) return {};
+  Finding finding = facts.finding(FindingId::kAtLimit, Cause::kLink, 0);
+  finding.claim =
+      fmt::format("The link to the host runs at {} of its measured limit throughout.", facts.share(least_us));
+  finding.evidence = {{"moved", static_cast<double>(facts.ledger[Cause::kLink].bytes()), Unit::kBytes},
+                      {"the least that takes", least_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
+  finding.advice = "Only moving fewer bytes will help.";
+  return finding;
+}
+
+Verdict judge_page_faults(const CallFacts& facts) {
+  const Account& paging = facts.ledger[Cause::kPaging];
+  const auto copied_us = sum_over(paging, [&](const Traffic& traffic) {
+    return time_as_us(traffic, static_cast<double>(std::max<std::int64_t>(traffic.rows, 1)), false,
+                      facts.limits);
+  });
+  if (paging.count == 0 || !copied_us) return {};
+  Finding finding = facts.finding(FindingId::kPageFaults, Cause::kPaging, paging.exposed_us - *copied_us);
+  finding.claim = fmt::format(
+      "Managed memory moves by page faults, which stall the kernels and the host for {} of the time.",
+      facts.share(paging.exposed_us));
+  finding.evidence = {{"faults and migrations", static_cast<double>(paging.count)},
+                      {"migrated", static_cast<double>(paging.bytes()), Unit::kBytes},
+                      {"stalled", paging.exposed_us, Unit::kMicroseconds},
+                      {"the same bytes, copied", *copied_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
+  finding.advice =
+      "Copy this data explicitly between pinned and device memory. cudaMemPrefetchAsync before each use "
+      "gains a part of that.";
+  return finding;
+}
+
+}  // namespace gtune

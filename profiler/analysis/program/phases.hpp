@@ -1,0 +1,21 @@
+#pragma once
+
+#include "profiler/analysis/call/linked_trace.hpp"
+#include "profiler/analysis/stretches.hpp"
+
+namespace gtune {
+
+/// A program's life in three parts, which together cover it.
+struct Phases {
+  /// Up to the end of its loop's first pass; and later, the first launch of each kernel and one-off pauses.
+  Windows start_up;
+  /// The other passes. A program with no loop is taken as one call, from its first work on a card to its
+  /// last.
+  Windows steady;
+  Windows wind_down;
+  bool has_loop = false;
+};
+
+[[nodiscard]] Phases phases_of(const LinkedTrace& trace);
+
+}  // namespace gtune

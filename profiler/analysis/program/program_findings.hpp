@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "db/records/finding.hpp"
+#include "profiler/analysis/program/totals.hpp"
+
+namespace gtune {
+
+struct ProgramAnalysis {
+  bool has_loop = false;
+  Split start_up;
+  Split wind_down;
+  Totals totals;
+  Explanation steady;  ///< Its split is absent if no card did any work.
+  /// The kernels that kernel-level findings are sought for, heaviest first.
+  std::vector<EventLabel> heavy_kernels;
+};
+
+/// `limits` has an entry for each of the trace's cards, which is empty where none were measured. `counters`
+/// is null if they were not asked for.
+[[nodiscard]] ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Limits>& limits,
+                                              const CounterReport* counters);
+
+}  // namespace gtune

@@ -1,0 +1,126 @@
+#include "profiler/analysis/program/totals.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "profiler/analysis/stretches.hpp"
+
+namespace gtune {
+namespace {
+
+void merge(Total& total, const Total& more) {
+  total.min_us = total.count == 0 ? more.min_us : std::min(total.min_us, more.min_us);
+  total.max_us = std::max(total.max_us, more.max_us);
+  total.count += more.count;
+  total.total_us += more.total_us;
+}
+
+void count_in(Total& total, const ProgramEvent& event) {
+  const double time_us = in_us(event.duration_ns());
+  merge(total, {{}, 1, time_us, time_us, time_us});
+}
+
+template <class Key, class Row>
+std::vector<Row> longest_first(std::map<Key, Row>& rows) {
+  std::vector<Row> sorted;
+  sorted.reserve(rows.size());
+  for (auto& [key, row] : rows) sorted.push_back(std::move(row));
+  std::ranges::stable_sort(sorted, std::greater{}, &Row::total_us);
+  return sorted;
+}
+
+/// For each label of a range, the time of the work that was launched inside one.
+std::vector<double> card_us_in_ranges(const LinkedTrace& trace) {
+  const std::vector<EventLabel>& labels = trace.trace().labels;
+  std::vector<double> card_us(labels.size());
+  if (std::ranges::count(labels, Activity::kRange, &EventLabel::activity) == 0) return card_us;
+  std::vector<double> launched_us(trace.events().size());
+  for (const ProgramEvent& event : trace.events()) {
+    const ProgramEvent* call = is_stream_work(trace.activity(event)) ? trace.call_of(event) : nullptr;
+    if (call != nullptr) launched_us[trace.index_of(*call)] += in_us(event.duration_ns());
+  }
+  // A range has what its thread launched by its end, less what it had launched by its start.
+  struct Thread {
+    double launched_us = 0;
+    std::multimap<std::int64_t, std::uint32_t> open;  ///< Labels, by when they close.
+  };
+  std::vector<Thread> threads(trace.trace().lanes.size());
+  const auto close_until = [&](Thread& thread, std::int64_t time_ns) {
+    for (auto& open = thread.open; !open.empty() && open.begin()->first <= time_ns; open.erase(open.begin()))
+      card_us[open.begin()->second] += thread.launched_us;
+  };
+  for (const ProgramEvent& event : trace.events()) {
+    Thread& thread = threads[event.lane];
+    close_until(thread, event.start_ns);
+    thread.launched_us += launched_us[trace.index_of(event)];
+    if (trace.activity(event) != Activity::kRange) continue;
+    card_us[event.label] -= thread.launched_us;
+    thread.open.emplace(event.end_ns, event.label);
+  }
+  for (Thread& thread : threads) close_until(thread, trace.trace().window.end_ns);
+  return card_us;
+}
+
+void add_copy(CopyTotal& copies, const ProgramEvent& copy, const EventLabel& label) {
+  if (copies.count == 0) copies = {{label.name}, label.activity, 0, copy.bytes, copy.bytes};
+  count_in(copies, copy);
+  copies.bytes += copy.bytes;
+  copies.smallest_bytes = std::min(copies.smallest_bytes, copy.bytes);
+  copies.largest_bytes = std::max(copies.largest_bytes, copy.bytes);
+}
+
+}  // namespace
+
+Totals totals_of(const LinkedTrace& trace) {
+  const ProgramTrace& program = trace.trace();
+  Totals totals{.card_us = std::vector<double>(program.cards.size())};
+  std::vector<Total> by_label(program.labels.size());
+  std::map<std::pair<std::uint32_t, int>, CopyTotal> copies;
+  for (const ProgramEvent& event : program.events) {
+    const EventLabel& label = program.label_of(event);
+    const std::optional<std::uint32_t> card = program.lanes[event.lane].card;
+    if (card && is_stream_work(label.activity)) totals.card_us[*card] += in_us(event.duration_ns());
+    if (event.bytes == 0) {
+      count_in(by_label[event.label], event);
+    } else {
+      add_copy(copies[{event.label, (std::bit_width(static_cast<std::uint64_t>(event.bytes)) - 1) / 4}],
+               event, label);
+    }
+  }
+
+  const std::vector<double> card_us = card_us_in_ranges(trace);
+  std::map<std::string_view, KernelTotal> kernels;
+  std::map<std::string_view, double> longest_shape_us;
+  std::map<std::string_view, Total> calls;
+  std::map<std::string_view, Total> overheads;
+  std::map<std::string_view, RangeTotal> ranges;
+  for (std::size_t i = 0; i < by_label.size(); ++i) {
+    if (by_label[i].count == 0) continue;
+    const EventLabel& label = program.labels[i];
+    const auto row_in = [&](auto& rows) -> auto& {
+      auto& row = rows[label.name];
+      row.name = label.name;
+      merge(row, by_label[i]);
+      return row;
+    };
+    if (label.activity == Activity::kApiCall) row_in(calls);
+    if (label.activity == Activity::kOverhead) row_in(overheads);
+    if (label.activity == Activity::kRange) row_in(ranges).card_us += card_us[i];
+    if (label.activity != Activity::kKernel) continue;
+    KernelTotal& kernel = row_in(kernels);
+    ++kernel.shapes;
+    if (double& longest_us = longest_shape_us[label.name]; by_label[i].total_us >= longest_us) {
+      longest_us = by_label[i].total_us;
+      kernel.launch = label.launch;
+    }
+  }
+  totals.kernels = longest_first(kernels);
+  totals.copies = longest_first(copies);
+  totals.calls = longest_first(calls);
+  totals.overheads = longest_first(overheads);
+  totals.ranges = longest_first(ranges);
+  return totals;
+}
+
+}  // namespace gtune

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/analysis/call/linked_trace.hpp"
+
+namespace gtune {
+
+/// Events of one name, summed over a whole trace.
+struct Total {
+  std::string name;
+  std::int64_t count = 0;
+  double total_us = 0;
+  double min_us = 0;
+  double max_us = 0;
+
+  [[nodiscard]] double mean_us() const { return total_us / static_cast<double>(count); }
+};
+
+struct KernelTotal : Total {
+  std::optional<LaunchShape> launch;  ///< The one with the most time.
+  std::int64_t shapes = 0;
+};
+
+/// Copies, fills or migrations of one kind, whose sizes lie within a factor of 16.
+struct CopyTotal : Total {
+  Activity activity = Activity::kUpload;
+  std::int64_t bytes = 0;
+  std::int64_t smallest_bytes = 0;
+  std::int64_t largest_bytes = 0;
+};
+
+struct RangeTotal : Total {
+  double card_us = 0;  ///< Of the kernels and copies that were launched inside it.
+};
+
+/// Each list has the most time first.
+struct Totals {
+  std::vector<KernelTotal> kernels;
+  std::vector<CopyTotal> copies;
+  std::vector<Total> calls;
+  std::vector<Total> overheads;
+  std::vector<RangeTotal> ranges;
+  std::vector<double> card_us;  ///< Of the kernels and copies on each card, in the trace's order.
+};
+
+[[nodiscard]] Totals totals_of(const LinkedTrace& trace);
+
+}  // namespace gtune

@@ -1,0 +1,109 @@
+// Walking a timeline once, in memory that does not grow with it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "db/records/program_trace.hpp"
+
+namespace gtune {
+
+/// Sorted and disjoint.
+using Windows = std::vector<Window>;
+
+/// How much of a stretch lies within the windows.
+inline std::int64_t overlap_ns(const Windows& windows, Window stretch) {
+  std::int64_t sum_ns = 0;
+  auto window = std::ranges::upper_bound(windows, stretch.start_ns, {}, &Window::end_ns);
+  for (; window != windows.end() && window->start_ns < stretch.end_ns; ++window)
+    sum_ns += std::min(window->end_ns, stretch.end_ns) - std::max(window->start_ns, stretch.start_ns);
+  return sum_ns;
+}
+
+inline bool starts_within(const Windows& windows, const ProgramEvent& event) {
+  return overlap_ns(windows, {event.start_ns, event.start_ns + 1}) > 0;
+}
+
+inline std::int64_t duration_ns(const Windows& windows) {
+  std::int64_t sum_ns = 0;
+  for (const Window& window : windows) sum_ns += window.duration_ns();
+  return sum_ns;
+}
+
+inline double in_us(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
+
+/// Cuts intervals, given in the order of their starts, into stretches in which none starts or ends.
+/// `Kind` is an enum that ends in kCount.
+template <class Time, class Kind>
+class Stretches {
+ public:
+  using Visit = std::function<void(Time from, Time to)>;
+
+  Stretches(Time start, Visit visit) : now_{start}, visit_{std::move(visit)} {}
+
+  void add(Time start, Time end, Kind kind) {
+    advance_to(start);
+    if (end <= now_) return;
+    ++running(kind);
+    ends_.emplace(end, kind);
+  }
+
+  /// Visits all stretches up to `time`.
+  void advance_to(Time time) {
+    for (; !ends_.empty() && ends_.top().first <= time; ends_.pop()) {
+      visit_up_to(ends_.top().first);
+      --running(ends_.top().second);
+    }
+    visit_up_to(time);
+  }
+
+  /// Whether one is under way in the stretch that is being visited.
+  [[nodiscard]] bool any(Kind kind) const { return running_[static_cast<std::size_t>(kind)] > 0; }
+
+ private:
+  int& running(Kind kind) { return running_[static_cast<std::size_t>(kind)]; }
+
+  void visit_up_to(Time time) {
+    if (time > now_) visit_(std::exchange(now_, time), time);
+  }
+
+  Time now_;
+  Visit visit_;
+  std::array<int, static_cast<std::size_t>(Kind::kCount)> running_{};
+  std::priority_queue<std::pair<Time, Kind>, std::vector<std::pair<Time, Kind>>, std::greater<>> ends_;
+};
+
+/// Answers "was a fault being served during this interval?" in logarithmic time, as there can be many of
+/// both.
+template <class Time>
+class FaultIndex {
+ public:
+  /// In the order of their starts.
+  void add(Time start, Time end) {
+    faults_.emplace_back(start, faults_.empty() ? end : std::max(end, faults_.back().second));
+  }
+
+  [[nodiscard]] bool overlaps(Time start, Time end) const {
+    const auto later =
+        std::ranges::partition_point(faults_, [&](const auto& fault) { return fault.first < end; });
+    return later != faults_.begin() && std::prev(later)->second > start;
+  }
+
+ private:
+  std::vector<std::pair<Time, Time>> faults_;  ///< Each start, with the latest end up to that fault.
+};
+
+inline FaultIndex<std::int64_t> faults_of(const ProgramTrace& trace) {
+  FaultIndex<std::int64_t> faults;
+  for (const ProgramEvent& event : trace.events) {
+    if (trace.label_of(event).activity == Activity::kPageFault) faults.add(event.start_ns, event.end_ns);
+  }
+  return faults;
+}
+
+}  // namespace gtune
