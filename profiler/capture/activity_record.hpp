@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "db/records/launch.hpp"
 #include "db/records/trace.hpp"
 
 namespace gtune {
@@ -20,6 +21,9 @@ struct ActivityRecord {
   std::optional<std::int64_t> stream;
   std::int64_t correlation =
       0;  ///< Rises with each API call; work on the card bears its launcher's. 0 if none.
+  std::optional<std::uint32_t> card;    ///< CUDA's number for it.
+  std::optional<std::uint32_t> thread;  ///< Of overhead.
+  std::optional<LaunchShape> launch;
 };
 
 /// Records in no particular order.

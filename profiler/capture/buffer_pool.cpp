@@ -5,7 +5,7 @@
 
 namespace gtune {
 
-BufferPool::BufferPool(std::size_t ready_buffers) {
+BufferPool::BufferPool(std::size_t buffer_bytes, std::size_t ready_buffers) : buffer_bytes_{buffer_bytes} {
   while (ready_.size() < ready_buffers) grow();
 }
 
@@ -14,7 +14,7 @@ std::span<std::uint8_t> BufferPool::lend() {
   if (ready_.empty()) grow();
   std::uint8_t* buffer = ready_.back();
   ready_.pop_back();
-  return {buffer, kBufferBytes};
+  return {buffer, buffer_bytes_};
 }
 
 bool BufferPool::owns(const std::uint8_t* buffer) const {
@@ -25,13 +25,13 @@ bool BufferPool::owns(const std::uint8_t* buffer) const {
 }
 
 void BufferPool::take_back(std::uint8_t* buffer) {
-  std::memset(buffer, 0, kBufferBytes);
+  std::memset(buffer, 0, buffer_bytes_);
   const std::scoped_lock lock{mutex_};
   ready_.push_back(buffer);
 }
 
 void BufferPool::grow() {
-  auto& words = storage_.emplace_back(kBufferBytes / sizeof(std::uint64_t));
+  auto& words = storage_.emplace_back(buffer_bytes_ / sizeof(std::uint64_t));
   ready_.push_back(reinterpret_cast<std::uint8_t*>(words.data()));
 }
 

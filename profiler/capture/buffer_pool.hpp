@@ -12,9 +12,7 @@ namespace gtune {
 /// are made, touched and cleared beforehand. Thread-safe.
 class BufferPool {
  public:
-  static constexpr std::size_t kBufferBytes = 1 << 20;
-
-  explicit BufferPool(std::size_t ready_buffers);
+  BufferPool(std::size_t buffer_bytes, std::size_t ready_buffers);
 
   /// Grows rather than decline, which can crash CUPTI before 12.9.
   [[nodiscard]] std::span<std::uint8_t> lend();
@@ -27,6 +25,7 @@ class BufferPool {
  private:
   void grow();
 
+  const std::size_t buffer_bytes_;
   mutable std::mutex mutex_;
   std::vector<std::vector<std::uint64_t>> storage_;  ///< Words, since records are aligned to 8 bytes.
   std::vector<std::uint8_t*> ready_;

@@ -22,6 +22,14 @@ std::string how_to_get_cupti() {
          " (part of the toolkit), or set GTUNE_CUPTI_LIBRARY to its path";
 }
 
+/// 0 if it is no CUPTI.
+std::uint32_t version_of(void* library) {
+  void* function = library == nullptr ? nullptr : dlsym(library, "cuptiGetVersion");
+  std::uint32_t version = 0;
+  if (function != nullptr) reinterpret_cast<decltype(&cuptiGetVersion)>(function)(&version);
+  return version;
+}
+
 void* open_library() {
   constexpr int kFlags = RTLD_NOW | RTLD_LOCAL;
   if (const char* chosen = std::getenv("GTUNE_CUPTI_LIBRARY"); chosen != nullptr && *chosen != '\0') {
@@ -30,6 +38,9 @@ void* open_library() {
                              "); correct or unset it"};
   }
   const std::string soname = "libcupti.so." + std::to_string(kHeaderMajor);
+  // PyTorch brings its own, and two copies in one process would not know of each other.
+  if (void* library = dlopen(soname.c_str(), kFlags | RTLD_NOLOAD); version_of(library) >= kOldestApi)
+    return library;
   std::string first_error;
   for (const char* folder :
        {GTUNE_CUPTI_LIBRARY_DIR "/", "", "/usr/local/cuda/lib64/", "/usr/local/cuda/extras/CUPTI/lib64/"}) {
@@ -67,6 +78,8 @@ CuptiLibrary load_cupti() {
   resolve(library, "cuptiGetCallbackName", cupti.get_callback_name);
   resolve(library, "cuptiSubscribe", cupti.subscribe);
   resolve(library, "cuptiEnableDomain", cupti.enable_domain);
+  resolve(library, "cuptiEnableCallback", cupti.enable_callback);
+  resolve(library, "cuptiSetThreadIdType", cupti.set_thread_id_type);
   resolve(library, "cuptiActivitySetAttribute", cupti.set_attribute);
   resolve(library, "cuptiActivityRegisterTimestampCallback", cupti.register_clock);
   resolve(library, "cuptiActivityRegisterCallbacks", cupti.register_buffer_callbacks);

@@ -18,6 +18,8 @@ struct CuptiLibrary {
   decltype(&cuptiGetCallbackName) get_callback_name = nullptr;
   decltype(&cuptiSubscribe) subscribe = nullptr;
   decltype(&cuptiEnableDomain) enable_domain = nullptr;
+  decltype(&cuptiEnableCallback) enable_callback = nullptr;
+  decltype(&cuptiSetThreadIdType) set_thread_id_type = nullptr;
   decltype(&cuptiActivitySetAttribute) set_attribute = nullptr;
   decltype(&cuptiActivityRegisterTimestampCallback) register_clock = nullptr;
   decltype(&cuptiActivityRegisterCallbacks) register_buffer_callbacks = nullptr;
@@ -30,9 +32,9 @@ struct CuptiLibrary {
   [[nodiscard]] std::string name_of(CUptiResult result) const;
 };
 
-/// Loads the file that GTUNE_CUPTI_LIBRARY names, or else the CUPTI that matches the headers, from the
-/// toolkit of the build, the loader's path or /usr/local/cuda. It is never unloaded. Throws
-/// TracingUnavailable.
+/// Loads the file that GTUNE_CUPTI_LIBRARY names, or else the CUPTI that matches the headers: the one that
+/// the process has already, or one from the toolkit of the build, the loader's path or /usr/local/cuda. It is
+/// never unloaded. Throws TracingUnavailable.
 [[nodiscard]] CuptiLibrary load_cupti();
 
 /// The toolkit release that a CUPTI API version came with.

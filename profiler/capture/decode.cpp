@@ -1,12 +1,11 @@
 #include "profiler/capture/decode.hpp"
 
-#include <cxxabi.h>
-
 #include <cstdlib>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "profiler/capture/demangle.hpp"
 
 namespace gtune {
 namespace {
@@ -29,19 +28,20 @@ ActivityRecord in_stream(Activity activity, std::string name, const Layout& reco
   ActivityRecord decoded = timed(activity, std::move(name), record);
   decoded.stream = std::int64_t{record.streamId};
   decoded.correlation = record.correlationId;
+  decoded.card = std::uint32_t{record.deviceId};
   if constexpr (requires { record.bytes; }) decoded.bytes = static_cast<std::int64_t>(record.bytes);
   return decoded;
 }
 
-/// "cudaLaunchKernel" for cudaLaunchKernel_v7000, cudaLaunchKernel_ptsz_v7000 and __cudaLaunchKernel_v13000.
-std::string api_name(CUpti_CallbackId id, CallbackNamer name_callback) {
-  const char* full_name = nullptr;
-  if (name_callback(CUPTI_CB_DOMAIN_RUNTIME_API, id, &full_name) != CUPTI_SUCCESS || full_name == nullptr) {
-    return "runtime call " + std::to_string(id);
-  }
-  std::string_view name = full_name;
-  if (name.starts_with("__")) name.remove_prefix(2);
-  return std::string{name.substr(0, name.find('_'))};
+ActivityRecord decode_kernel(const CUpti_ActivityKernel9& kernel) {
+  ActivityRecord decoded =
+      in_stream(Activity::kKernel, kernel.name == nullptr ? "kernel" : kernel.name, kernel);
+  decoded.launch = {.grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
+                    .block = {kernel.blockX, kernel.blockY, kernel.blockZ},
+                    .registers = kernel.registersPerThread,
+                    .local_bytes = static_cast<int>(kernel.localMemoryPerThread),
+                    .shared_bytes = kernel.staticSharedMemory + kernel.dynamicSharedMemory};
+  return decoded;
 }
 
 std::string memory_name(std::uint8_t kind) {
@@ -104,18 +104,19 @@ const char* migration_name(std::uint32_t cause) {
 
 /// These have no valid stream, and `value` is bytes only for migrations.
 std::optional<ActivityRecord> decode_paging(const CUpti_ActivityUnifiedMemoryCounter3& counter) {
-  const auto migration = [&](Activity direction) {
-    ActivityRecord decoded = timed(direction, migration_name(counter.flags), counter);
-    decoded.bytes = static_cast<std::int64_t>(counter.value);
+  const auto on_card = [&](Activity activity, const char* name, std::uint32_t card) {
+    ActivityRecord decoded = timed(activity, name, counter);
+    decoded.card = card;
+    if (activity != Activity::kPageFault) decoded.bytes = static_cast<std::int64_t>(counter.value);
     return decoded;
   };
   switch (counter.counterKind) {
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
-      return migration(Activity::kMigrationUp);
+      return on_card(Activity::kMigrationUp, migration_name(counter.flags), counter.dstId);
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
-      return migration(Activity::kMigrationDown);
+      return on_card(Activity::kMigrationDown, migration_name(counter.flags), counter.srcId);
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
-      return timed(Activity::kPageFault, "page faults", counter);
+      return on_card(Activity::kPageFault, "page faults", counter.srcId);
     default:
       return std::nullopt;
   }
@@ -149,23 +150,28 @@ ActivityRecord on_host(Activity activity, std::string name, const Layout& record
 
 }  // namespace
 
-std::string kernel_name(const char* symbol) {
-  if (symbol == nullptr) return "kernel";
-  // Without this test, an extern "C" kernel named `f` would be demangled as the type `float`.
-  if (!std::string_view{symbol}.starts_with("_Z")) return symbol;
-  const auto release_text = [](char* text) { std::free(text); };
-  const std::unique_ptr<char, decltype(release_text)> readable{
-      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), release_text};
-  return readable ? readable.get() : symbol;
+std::string kernel_name(const char* symbol) { return symbol == nullptr ? "kernel" : demangled(symbol); }
+
+std::optional<std::string> api_name(CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                    CallbackNamer name_callback) {
+  const char* full_name = nullptr;
+  if (name_callback(domain, id, &full_name) != CUPTI_SUCCESS || full_name == nullptr) return std::nullopt;
+  std::string_view name = full_name;
+  if (name.starts_with("__")) name.remove_prefix(2);
+  return std::string{name.substr(0, name.find('_'))};
 }
 
 std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer name_callback) {
+  std::optional<ActivityRecord> decoded = decode_mangled(record, name_callback);
+  if (decoded && decoded->activity == Activity::kKernel) decoded->name = demangled(decoded->name);
+  return decoded;
+}
+
+std::optional<ActivityRecord> decode_mangled(const CUpti_Activity& record, CallbackNamer name_callback) {
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_KERNEL:
-    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
-      const auto& kernel = as<CUpti_ActivityKernel9>(record);
-      return in_stream(Activity::kKernel, kernel_name(kernel.name), kernel);
-    }
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+      return decode_kernel(as<CUpti_ActivityKernel9>(record));
     case CUPTI_ACTIVITY_KIND_MEMCPY:
       return decode_copy(as<CUpti_ActivityMemcpy6>(record));
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
@@ -176,11 +182,15 @@ std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer
       return decode_paging(as<CUpti_ActivityUnifiedMemoryCounter3>(record));
     case CUPTI_ACTIVITY_KIND_RUNTIME: {
       const auto& call = as<CUpti_ActivityAPI>(record);
-      return on_host(Activity::kApiCall, api_name(call.cbid, name_callback), call);
+      const std::optional<std::string> name = api_name(CUPTI_CB_DOMAIN_RUNTIME_API, call.cbid, name_callback);
+      return on_host(Activity::kApiCall, name.value_or("runtime call " + std::to_string(call.cbid)), call);
     }
     case CUPTI_ACTIVITY_KIND_OVERHEAD: {
       const auto& overhead = as<CUpti_ActivityOverhead3>(record);
-      return on_host(Activity::kOverhead, overhead_name(overhead.overheadKind), overhead);
+      ActivityRecord decoded = on_host(Activity::kOverhead, overhead_name(overhead.overheadKind), overhead);
+      if (overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD)
+        decoded.thread = std::uint32_t{overhead.objectId.pt.threadId};
+      return decoded;
     }
     default:
       return std::nullopt;

@@ -3,6 +3,7 @@
 #include <cupti_activity.h>
 
 #include <optional>
+#include <string>
 
 #include "profiler/capture/activity_record.hpp"
 
@@ -14,6 +15,15 @@ using CallbackNamer = decltype(&cuptiGetCallbackName);
 ///
 /// A library writes its newest layout, and layouts grow at the tail, so this reads only what CUDA 12.8 has.
 [[nodiscard]] std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer name_callback);
+
+/// The same, but a kernel keeps its symbol, which takes microseconds to demangle.
+[[nodiscard]] std::optional<ActivityRecord> decode_mangled(const CUpti_Activity& record,
+                                                           CallbackNamer name_callback);
+
+/// "cudaLaunchKernel" for cudaLaunchKernel_ptsz_v7000 and __cudaLaunchKernel_v13000, "cuMemAlloc" for
+/// cuMemAlloc_v2. Absent if the library has no such call.
+[[nodiscard]] std::optional<std::string> api_name(CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                                  CallbackNamer name_callback);
 
 /// Demangled, as a trace has it.
 [[nodiscard]] std::string kernel_name(const char* symbol);

@@ -17,20 +17,6 @@ constexpr std::int64_t kImplausibleNs = 1'000'000'000;
 
 bool is_in_stream(const ActivityRecord& record) { return record.stream.has_value(); }
 
-/// False if the stamps are unusable. CUPTI has been seen to fall back on its default, the wall clock.
-bool settle_stamps(ActivityRecord& record, const CallTimes& times) {
-  if (record.start_ns <= 0 || record.end_ns < record.start_ns) return false;
-  for (const std::int64_t lead_ns : {std::int64_t{0}, times.wall_clock_lead_ns}) {
-    if (record.start_ns - lead_ns > times.recording.start_ns - kImplausibleNs &&
-        record.end_ns - lead_ns < times.recording.end_ns + kImplausibleNs) {
-      record.start_ns -= lead_ns;
-      record.end_ns -= lead_ns;
-      return true;
-    }
-  }
-  return false;
-}
-
 /// Goes by the order of correlation ids, so it also serves launches that have no record of their own, such as
 /// a library's calls to the driver.
 void drop_work_launched_outside(Window call, Records& records) {
@@ -75,6 +61,19 @@ double microseconds_into(Window call, std::int64_t time_ns) {
 }
 
 }  // namespace
+
+bool settle_stamps(ActivityRecord& record, const CallTimes& times) {
+  if (record.start_ns <= 0 || record.end_ns < record.start_ns) return false;
+  for (const std::int64_t lead_ns : {std::int64_t{0}, times.wall_clock_lead_ns}) {
+    if (record.start_ns - lead_ns > times.recording.start_ns - kImplausibleNs &&
+        record.end_ns - lead_ns < times.recording.end_ns + kImplausibleNs) {
+      record.start_ns -= lead_ns;
+      record.end_ns -= lead_ns;
+      return true;
+    }
+  }
+  return false;
+}
 
 Trace timeline_of(Recording recording, const CallTimes& times, std::span<const HostSpan> host_copies) {
   const Window call{times.call.start_ns, std::max(times.call.start_ns, times.call.end_ns)};

@@ -15,6 +15,10 @@ struct CallTimes {
   std::int64_t wall_clock_lead_ns = 0;  ///< CLOCK_REALTIME minus the tracer's clock.
 };
 
+/// Puts a record on the tracer's clock, since CUPTI has been seen to fall back on its default, the wall
+/// clock. False if its stamps are unusable.
+[[nodiscard]] bool settle_stamps(ActivityRecord& record, const CallTimes& times);
+
 /// Picks out the records of one call and puts them on its time axis, all between 0 and its duration.
 ///
 /// The card's stamps are interpolated onto the host's clock and can be off by as much as a short call lasts.

@@ -10,7 +10,7 @@ namespace gtune {
 
 Tracer::Tracer() : session_{ActivitySession::instance()} {}
 
-std::int64_t Tracer::now_ns() { return ActivitySession::now_ns(); }
+std::int64_t Tracer::now_ns() { return CuptiClient::now_ns(); }
 
 void Tracer::begin() {
   began_ns_ = now_ns();

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tuner/process/shell.hpp"
+#include "db/records/shell.hpp"
 
 namespace gtune {
 

@@ -62,6 +62,14 @@ CUptiResult cuptiEnableDomain(std::uint32_t /*enable*/, CUpti_SubscriberHandle /
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle /*handle*/,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  fake_cupti().callbacks.emplace(domain, id);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType /*type*/) { return CUPTI_SUCCESS; }
+
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, std::size_t* /*bytes*/,
                                       void* /*value*/) {
   return CUPTI_SUCCESS;

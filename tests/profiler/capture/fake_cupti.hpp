@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace gtune {
@@ -35,6 +36,7 @@ struct FakeCupti {
   CUptiResult paging_result = CUPTI_SUCCESS;
 
   std::set<CUpti_ActivityKind> enabled;
+  std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> callbacks;
   CUpti_TimestampCallbackFunc clock = nullptr;
   CUpti_CallbackFunc subscriber = nullptr;
   void* subscriber_data = nullptr;

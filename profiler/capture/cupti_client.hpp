@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+#include "profiler/capture/buffer_pool.hpp"
+#include "profiler/capture/cupti_library.hpp"
+
+namespace gtune {
+
+/// Where CUPTI's news goes. CUPTI calls from any thread while it holds its own lock, so never call CUPTI
+/// while holding a mutex that is taken in here.
+class CuptiListener {
+ public:
+  virtual void on_record(const CUpti_Activity& record) = 0;
+  /// It hides how many records follow it.
+  virtual void on_unreadable_record() = 0;
+  virtual void on_callback(CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/, const void* /*data*/) {}
+  /// For the next buffer; 0 for as many as fit.
+  [[nodiscard]] virtual std::size_t most_records() const { return 0; }
+
+ protected:
+  ~CuptiListener() = default;
+};
+
+/// The process's one connection to CUPTI. Never destroy it or its listener, since CUPTI may call back until
+/// the process is gone. Whatever CUPTI refuses throws TracingUnavailable.
+class CuptiClient {
+ public:
+  /// Only loads the library.
+  CuptiClient(CuptiListener& listener, std::size_t buffer_bytes, std::size_t ready_buffers);
+
+  /// The clock that stamps the records.
+  static std::int64_t now_ns();
+
+  /// Comes first, and only once: a second subscription would find this one in the way.
+  void connect();
+
+  /// Call between the start of CUDA and the first allocation. False if the platform refuses.
+  [[nodiscard]] bool enable_paging_records() const;
+  /// Kernels, copies, fills and overhead.
+  void enable_work_records();
+  void enable_records(CUpti_ActivityKind kind);
+  /// False if this CUPTI does not know it.
+  bool enable_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id) const;
+
+  /// Delivers the buffers in which every record is finished.
+  void flush();
+  /// Delivers all, which spoils the records that are unfinished.
+  void flush_by_force();
+  std::int64_t take_dropped_count();
+
+  [[nodiscard]] const CuptiLibrary& library() const { return cupti_; }
+
+ private:
+  void check(CUptiResult result, const std::string& intent);
+  void read_buffer(std::uint8_t* buffer, std::size_t valid_bytes);
+
+  static void CUPTIAPI on_buffer_requested(std::uint8_t** buffer, std::size_t* bytes,
+                                           std::size_t* max_records) noexcept;
+  static void CUPTIAPI on_buffer_completed(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
+                                           std::size_t bytes, std::size_t valid_bytes) noexcept;
+  static void CUPTIAPI on_callback(void* client, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                   const void* data) noexcept;
+
+  const CuptiLibrary cupti_;
+  CuptiListener& listener_;
+  BufferPool buffers_;
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+
+  std::mutex mutex_;  ///< Guards what follows.
+  std::string fatal_error_;
+};
+
+}  // namespace gtune
