@@ -1,0 +1,20 @@
+// Frames cross the link from and to a std::vector. Mended, they lie in pinned memory.
+#include "work.cuh"
+
+int main(int argc, char** argv) {
+  const bool mended = wants_mended(argc, argv);
+  constexpr std::size_t kCount = 4 << 20;
+  constexpr int kRounds = 2048;
+  std::vector<float> ordinary_in(kCount, 1);
+  std::vector<float> ordinary_out(kCount);
+  const float* in = mended ? pinned<float>(kCount, 1) : ordinary_in.data();
+  float* out = mended ? pinned<float>(kCount) : ordinary_out.data();
+  float* frame = on_card<float>(kCount);
+
+  time_steps(60, [&] {
+    copy(frame, in, kCount);
+    process(frame, frame, kCount, kRounds);
+    copy(out, frame, kCount);
+  });
+  require(out[kCount - 1] == 1 + kRounds, "the last pixel");
+}

@@ -1,0 +1,16 @@
+// The host waits after every short kernel. Mended, it waits once.
+#include "work.cuh"
+
+int main(int argc, char** argv) {
+  const bool mended = wants_mended(argc, argv);
+  constexpr std::size_t kCount = 256 << 10;
+  constexpr int kRounds = 768;
+  constexpr int kSteps = 3000;
+  float* cells = on_card<float>(kCount);
+
+  time_steps(kSteps, [&] {
+    process(cells, cells, kCount, kRounds);
+    if (!mended) check(cudaDeviceSynchronize());
+  });
+  require(read_from_card(cells + kCount - 1) == (kSteps + 1) * kRounds, "the last cell");
+}

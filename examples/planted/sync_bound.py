@@ -1,0 +1,18 @@
+"""The loss is fetched with .item() in every step. Mended, the losses are kept on the card."""
+
+import torch
+from planted import time_steps, wants_mended
+
+mended = wants_mended()
+errors = torch.ones(1 << 24, device="cuda")
+losses: list[torch.Tensor | float] = []
+
+
+def step() -> None:
+    with torch.cuda.nvtx.range("loss"):
+        loss = errors.sum()
+        losses.append(loss if mended else loss.item())
+
+
+time_steps(1000, step)
+assert float(losses[-1]) == 1 << 24

@@ -1,0 +1,97 @@
+"""Is each planted cause found first, absent from its twin, and is its gain as estimated?"""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from bench import PLANTED, Bench, Report, output_of, print_table, step_us
+
+WHOLE_CALL = {
+    "transfer-bound",
+    "pageable-copies",
+    "small-copies",
+    "round-trips",
+    "no-overlap",
+    "page-faults",
+    "allocation-overhead",
+    "launch-bound",
+    "sync-bound",
+    "host-bound",
+    "conversion-kernels",
+}
+
+
+@dataclass
+class Pair:
+    program: str
+    planted: str
+    slow_run: int
+    mended_run: int
+    measured_gain: float
+    first: bool
+    absent: bool
+    estimated_gain: float | None
+
+    def estimate_holds(self) -> bool:
+        return self.estimated_gain is not None and abs(self.estimated_gain / self.measured_gain - 1) <= 0.25
+
+
+def ids(report: Report) -> list[str]:
+    return [finding["id"] for finding in report["findings"]]
+
+
+def judge(bench: Bench, source: Path) -> Pair:
+    planted = source.stem.replace("_", "-")
+    whole_call = planted in WHOLE_CALL
+    flag = "--no-counters" if source.suffix == ".py" else "--counters"
+    reports: dict[str, list[Report]] = {}
+    times_us = {}
+    for twin in ("slow", "mended"):
+        command = bench.command(source, twin)
+        report, traced_output = bench.profile("planted", f"{source.name}.{twin}", command, flag)
+        reports[twin] = [report]
+        if whole_call:
+            reports[twin].append(bench.explain("planted", report["run"], "--no-counters"))
+        # Tracing slows the host, which only the whole-call programs depend on.
+        times_us[twin] = step_us(output_of(command) if whole_call else traced_output)
+    slow, mended = reports["slow"], reports["mended"]
+    return Pair(
+        program=source.name,
+        planted=planted,
+        slow_run=slow[0]["run"],
+        mended_run=mended[0]["run"],
+        measured_gain=times_us["slow"] / times_us["mended"],
+        first=all(ids(report)[:1] == [planted] for report in slow),
+        absent=all(planted not in ids(report) for report in mended),
+        estimated_gain=next((f["gain"] for f in slow[0]["findings"] if f["id"] == planted), None),
+    )
+
+
+def prove(bench: Bench, only: list[str]) -> bool:
+    sources = [s for s in sorted(PLANTED.iterdir()) if s.suffix in (".cu", ".py") and s.stem != "planted"]
+    sources = [source for source in sources if not only or source.name in only]
+    bench.build(sources)
+    pairs = []
+    for source in sources:
+        pairs.append(judge(bench, source))
+        (bench.folder / "planted.json").write_text(json.dumps([asdict(pair) for pair in pairs], indent=1))
+
+    pairs.sort(key=lambda pair: pair.planted not in WHOLE_CALL)
+    print_table(
+        ["Program", "First finding", "Absent from the twin", "Estimated gain", "Measured gain"],
+        [
+            [
+                f"`{pair.program}`",
+                "yes" if pair.first else "NO",
+                "yes" if pair.absent else "NO",
+                f"{pair.estimated_gain:.2f}" if pair.estimated_gain else "none",
+                f"{pair.measured_gain:.2f}",
+            ]
+            for pair in pairs
+        ],
+    )
+    return (
+        sum(pair.first for pair in pairs) >= 0.9 * len(pairs)
+        and all(pair.absent for pair in pairs)
+        and all(pair.first and pair.estimate_holds() for pair in pairs if pair.planted in WHOLE_CALL)
+    )

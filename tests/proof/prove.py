@@ -1,0 +1,35 @@
+"""Reproduces docs/proof.md on card 0, and fails if a bar is missed. Needs nvcc, ncu and PyTorch.
+
+GTUNE names another gtune to measure.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import peers
+import planted_causes
+import tracing_cost
+from bench import Bench
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="keeps the programs, the reports and the databases")
+    parser.add_argument("--part", action="append", choices=["planted", "peers", "cost"], help="[all]")
+    parser.add_argument("--only", action="append", default=[], metavar="FILE", help="one planted program")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    bench = Bench(arguments.folder)
+    parts = {
+        "planted": lambda: planted_causes.prove(bench, arguments.only),
+        "peers": lambda: peers.prove(bench),
+        "cost": lambda: tracing_cost.prove(bench),
+    }
+    missed = [name for name in arguments.part or parts if not parts[name]()]
+    if missed:
+        sys.exit(f"a bar is missed in: {', '.join(missed)}")
+
+
+if __name__ == "__main__":
+    main()
