@@ -41,6 +41,8 @@ add_library(gtune_cli
   cli/invocation.cpp
   cli/json_output.cpp
   cli/list_command.cpp
+  cli/profile_json.cpp
+  cli/profile_report.cpp
   cli/progress_bar.cpp
   cli/quantities.cpp
   cli/results_commands.cpp

@@ -1,0 +1,33 @@
+// What `gtune profile` prints, and `gtune explain` for a profile.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "db/store.hpp"
+#include "profiler/analysis/program/program_findings.hpp"
+#include "tuner/cli/invocation.hpp"
+
+namespace gtune {
+
+struct ProfileReport {
+  std::optional<RunId> run;  ///< Absent if it is not stored.
+  const Profile& profile;
+  const ProgramAnalysis& analysis;
+  std::size_t most_findings = 0;
+};
+
+/// Each card's stored limits, or none.
+std::vector<Limits> stored_limits(const Store& store, const ProgramTrace& trace);
+
+/// A process crashed or was killed, or records were lost.
+bool is_partial(const ProgramTrace& trace);
+/// Why there is no split. Empty if there is one.
+std::string why_no_work(const ProfileReport& report);
+
+std::string profile_text(const ProfileReport& report);
+std::string profile_json(const ProfileReport& report);
+
+Exit explain_profile(const Invocation& invocation, const Store& store, RunId run);
+
+}  // namespace gtune
