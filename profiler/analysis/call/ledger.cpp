@@ -86,11 +86,16 @@ class Bookkeeper {
     traffic->busy_us += in_us(work.duration_ns());
   }
 
+  /// A storm is the faults of one kernel, or those of the host.
   [[nodiscard]] std::int64_t end_of_paging_ns(const ProgramEvent& paging) const {
+    const auto is_hosts = [&](const ProgramEvent& event) {
+      return trace_.activity(event) == Activity::kMigrationDown;
+    };
     for (std::size_t i = trace_.index_of(paging) + 1; i < causes_.size(); ++i) {
       const ProgramEvent& later = trace_.events()[i];
-      if (later.start_ns > paging.end_ns + kPagingPauseNs || causes_[i] == Cause::kCompute) break;
-      if (causes_[i] == Cause::kPaging) return std::max(paging.end_ns, later.start_ns);
+      if (later.start_ns > paging.end_ns + kPagingPauseNs || is_compute(causes_[i])) break;
+      if (causes_[i] != Cause::kPaging) continue;
+      return is_hosts(later) == is_hosts(paging) ? std::max(paging.end_ns, later.start_ns) : paging.end_ns;
     }
     return paging.end_ns;
   }

@@ -122,7 +122,8 @@ class PhaseFinder {
     if (4 * (closing->last->end_ns - opening->first->start_ns) < outside_ns) return {};
 
     // Where one phase follows another, the last has no say in where the first starts.
-    const bool closes_every_pass = 2 * (closing->progress.start_ns - core.start_ns) < core.duration_ns();
+    const bool closes_every_pass =
+        std::ranges::all_of(main, [&](const Series* series) { return series->last > closing->first; });
     const ProgramEvent* first_pass = opening->first;
     std::int64_t left = closes_every_pass ? closing->count / passes : 0;
     for_each_work([&](const ProgramEvent& work) {
