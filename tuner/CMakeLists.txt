@@ -24,9 +24,9 @@ add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search
                         export/csv.cpp export/header.cpp export/perfetto.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)
 
-add_library(gtune_profile profile/counting.cpp profile/program.cpp)
-target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters)
-add_dependencies(gtune_profile gtune-count)
+add_library(gtune_profile profile/counting.cpp profile/program.cpp profile/recording.cpp)
+target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
+add_dependencies(gtune_profile gtune-count gtune-inject)
 
 add_library(gtune_cli
   cli/applier.cpp

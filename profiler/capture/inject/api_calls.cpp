@@ -1,0 +1,157 @@
+#include "profiler/capture/inject/api_calls.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+#include <utility>
+
+#include "profiler/capture/decode.hpp"
+
+namespace gtune {
+namespace {
+
+/// Well above the headers' highest, since the library may be newer.
+constexpr CUpti_CallbackId kIdsInDomain = 1200;
+/// More calls than lie between a copy and the delivery of its record.
+constexpr std::size_t kRememberedCalls = 1 << 17;
+
+bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
+}
+
+/// Questions and settings that take no time, and that some programs make a dozen times for each launch. When
+/// one of them starts CUDA or loads code, the driver calls that do so are recorded in its place.
+bool is_chatter(std::string_view name) {
+  if (mentions(name, {"MemGetInfo", "GetDeviceProperties"})) return false;
+  return mentions(name, {"Get", "PeekAt", "CallConfiguration", "Current", "SetDevice", "IsCapturing",
+                         "CaptureMode", "Occupancy", "SetAttribute", "TotalMem", "CanAccessPeer", "TensorMap",
+                         "FatBinary", "cudaRegister", "ChannelDesc", "cuInit"});
+}
+
+/// Which word of a copy's parameters is its source, where the first is its target.
+std::optional<std::size_t> source_word_of(std::string_view name) {
+  if (name.ends_with("Async")) name.remove_suffix(std::strlen("Async"));
+  for (const std::string_view flat : {"cudaMemcpy", "cudaMemcpyToSymbol", "cudaMemcpyFromSymbol", "cuMemcpy",
+                                      "cuMemcpyHtoD", "cuMemcpyDtoH"}) {
+    if (name == flat) return 1;
+  }
+  return name == "cudaMemcpy2D" ? std::optional<std::size_t>{2} : std::nullopt;
+}
+
+bool succeeded(const CUpti_CallbackData& call) {
+  return *static_cast<const int*>(call.functionReturnValue) == 0;
+}
+
+/// The outermost call that a thread is in.
+struct CurrentCall {
+  const void* function = nullptr;
+  Journal::SpanId span = 0;
+  std::uint32_t site = 0;
+  bool wants_site = false;
+};
+thread_local CurrentCall current_call;
+
+}  // namespace
+
+struct ApiCalls::Function {
+  void describe(const std::string& name, Journal& journal) {
+    label = journal.label({Activity::kApiCall, name});
+    source_word = source_word_of(name);
+    waits = mentions(name, {"Synchronize"});
+    launches = mentions(name, {"LaunchKernel", "LaunchCooperativeKernel"});
+    has_sites = waits || mentions(name, {"Launch", "Memcpy", "Memset", "Prefetch", "Alloc", "Malloc", "Free",
+                                         "egister"});
+    ends_context = mentions(name, {"DeviceReset", "CtxReset", "CtxDestroy"});
+    captures = mentions(name, {"BeginCapture"}) ? 1 : mentions(name, {"EndCapture"}) ? -1 : 0;
+  }
+
+  std::uint32_t label = 0;
+  std::optional<std::size_t> source_word;
+  bool waits = false;
+  bool launches = false;
+  bool has_sites = false;
+  bool ends_context = false;
+  int captures = 0;  ///< What it adds to the streams that are being captured into a graph.
+  std::atomic<std::uint64_t> calls = 0;
+};
+
+ApiCalls::ApiCalls(CuptiClient& client, Journal& journal)
+    : client_{client},
+      journal_{journal},
+      functions_(2 * kIdsInDomain),
+      overhead_label_{journal.label({Activity::kOverhead, "tracing"})},
+      copies_(kRememberedCalls) {
+  for (std::size_t index = 0; index < functions_.size(); ++index) {
+    const auto domain = index < kIdsInDomain ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
+    const CUpti_CallbackId id = index % kIdsInDomain;
+    const std::optional<std::string> name = api_name(domain, id, client.library().get_callback_name);
+    if (!name || !name->starts_with("cu") || is_chatter(*name)) continue;
+    functions_[index].describe(*name, journal);
+    client.enable_callback(domain, id);
+  }
+}
+
+ApiCalls::~ApiCalls() = default;
+
+void ApiCalls::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  if (id >= kIdsInDomain) return;
+  Function& function = functions_[domain == CUPTI_CB_DOMAIN_RUNTIME_API ? id : kIdsInDomain + id];
+  // A driver call within a runtime call bears the same correlation, so it can simply be passed over.
+  if (call.callbackSite == CUPTI_API_ENTER) {
+    if (current_call.function == nullptr) enter(function, call);
+  } else if (current_call.function == &function) {
+    leave(function, call);
+  }
+}
+
+/// A backtrace lies outside the call's times, where the card is most likely busy: before a wait, else after.
+void ApiCalls::enter(Function& function, const CUpti_CallbackData& call) {
+  CurrentCall entered{.function = &function};
+  if (function.has_sites) {
+    const std::int64_t now_ns = journal_.now_ns();
+    entered.wants_site = journal_.wants(now_ns) && sampler_.picks(function.calls++, now_ns);
+    if (entered.wants_site && function.waits) entered.site = trace_caller();
+  }
+  if (function.source_word) note_copy(function, call);
+  if (function.ends_context) harmlessly([&] { client_.flush(); });
+  entered.span = journal_.open({.label = function.label, .correlation = call.correlationId});
+  current_call = entered;
+}
+
+void ApiCalls::leave(const Function& function, const CUpti_CallbackData& call) {
+  const std::int64_t end_ns = journal_.now_ns();
+  const CurrentCall left = std::exchange(current_call, {});
+  journal_.close(left.span, end_ns, left.wants_site && !function.waits ? trace_caller() : left.site);
+  if (function.captures != 0 && succeeded(call)) captures_ += function.captures;
+  if (function.launches && captures_ == 0 && succeeded(call)) {
+    last_launch_.store(call.correlationId, std::memory_order_relaxed);
+  }
+}
+
+std::uint32_t ApiCalls::trace_caller() {
+  const std::int64_t start_ns = journal_.now_ns();
+  const std::uint32_t site = journal_.site(Backtrace{}.addresses());
+  journal_.add_since(start_ns, overhead_label_);
+  sampler_.charge(journal_.now_ns() - start_ns);
+  return site;
+}
+
+void ApiCalls::note_copy(const Function& function, const CUpti_CallbackData& call) {
+  CopyEnds ends{.correlation = call.correlationId};
+  const auto* parameters = static_cast<const char*>(call.functionParams);
+  std::memcpy(&ends.target, parameters, sizeof ends.target);
+  std::memcpy(&ends.source, parameters + *function.source_word * sizeof ends.source, sizeof ends.source);
+  const std::scoped_lock lock{copies_mutex_};
+  copies_[ends.correlation % kRememberedCalls] = ends;
+}
+
+std::uint64_t ApiCalls::host_address_of(const ActivityRecord& work) {
+  if (work.activity != Activity::kUpload && work.activity != Activity::kDownload) return 0;
+  const std::scoped_lock lock{copies_mutex_};
+  const CopyEnds& ends = copies_[static_cast<std::size_t>(work.correlation) % kRememberedCalls];
+  if (ends.correlation != work.correlation) return 0;
+  return work.activity == Activity::kUpload ? ends.source : ends.target;
+}
+
+}  // namespace gtune

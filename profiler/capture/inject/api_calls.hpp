@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "profiler/capture/activity_record.hpp"
+#include "profiler/capture/cupti_client.hpp"
+#include "profiler/capture/inject/call_stacks.hpp"
+#include "profiler/capture/inject/journal.hpp"
+
+namespace gtune {
+
+/// Records a program's calls to CUDA's runtime and driver. It times them in CUPTI's callbacks, since CUPTI's
+/// own records of them tell neither the caller, nor a copy's addresses, nor a call that never returns.
+class ApiCalls {
+ public:
+  /// Asks for a callback from every function that is worth recording.
+  ApiCalls(CuptiClient& client, Journal& journal);
+  ~ApiCalls();
+
+  void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
+
+  /// The source of an upload or the target of a download; else 0.
+  [[nodiscard]] std::uint64_t host_address_of(const ActivityRecord& work);
+
+  /// The correlation of the last launch that must bring a record; 0 if none.
+  [[nodiscard]] std::uint32_t last_launch() const { return last_launch_; }
+
+ private:
+  struct Function;
+  struct CopyEnds {
+    std::uint32_t correlation = 0;
+    std::uint64_t target = 0;
+    std::uint64_t source = 0;
+  };
+
+  void enter(Function& function, const CUpti_CallbackData& call);
+  void leave(const Function& function, const CUpti_CallbackData& call);
+  void note_copy(const Function& function, const CUpti_CallbackData& call);
+  std::uint32_t trace_caller();
+
+  CuptiClient& client_;
+  Journal& journal_;
+  std::vector<Function> functions_;
+  StackSampler sampler_;
+  const std::uint32_t overhead_label_;
+  std::atomic<std::uint32_t> last_launch_ = 0;
+  std::atomic<int> captures_ = 0;
+
+  std::mutex copies_mutex_;
+  std::vector<CopyEnds> copies_;  ///< A ring, by correlation.
+};
+
+}  // namespace gtune

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profiler/capture/spool/spool.hpp"
+
+namespace gtune {
+
+/// Runs tracing code in the program's own call, which nothing thrown may reach. If memory runs out, a record
+/// is lost.
+void harmlessly(const auto& action) noexcept {
+  try {
+    action();
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+/// What this process has recorded and not yet spooled. Thread-safe, and never destroyed. It calls no CUPTI
+/// function.
+class Journal {
+ public:
+  using SpanId = std::uint64_t;
+  /// Spans that are closed in the reverse order of their opening share one, for each thread. 0 is none.
+  using Nesting = std::uintptr_t;
+
+  /// Null unless gtune asked for a trace. A forked child gets a new one.
+  static Journal* instance();
+
+  [[nodiscard]] const SpoolRequest& request() const { return request_; }
+  [[nodiscard]] std::int64_t now_ns() const;
+  [[nodiscard]] bool wants(std::int64_t time_ns) const;
+
+  std::uint32_t label(EventLabel label);
+  std::uint32_t card_lane(std::uint32_t card, std::optional<std::int64_t> stream);
+  std::uint32_t lane_of_this_thread();
+  /// Absent for a thread that has recorded nothing itself, such as CUPTI's or the one that spools.
+  std::optional<std::uint32_t> lane_of_thread(std::int64_t thread);
+  std::uint32_t site(std::span<const std::uintptr_t> return_addresses);
+
+  /// Starts a call or a range, now.
+  SpanId open(ProgramEvent event, Nesting nesting = 0);
+  void close(SpanId span, std::int64_t end_ns, std::uint32_t site = 0);
+  /// This thread's open spans, from the outermost on.
+  std::vector<SpanId> open_spans(Nesting nesting);
+
+  /// What this thread did from `start_ns` until now.
+  void add_since(std::int64_t start_ns, std::uint32_t label);
+  void add_from_cupti(const ProgramEvent& event);
+  void lose(std::int64_t records);
+  void warn(const std::string& warning);
+
+  /// Moves the news into `batch`, whose memory it uses again.
+  void take(SpoolBatch& batch);
+
+ private:
+  struct OpenSpan {
+    SpanId id = 0;
+    Nesting nesting = 0;
+    ProgramEvent event;
+  };
+
+  explicit Journal(SpoolRequest request) : request_{std::move(request)} {}
+  std::uint32_t lane(const Lane& lane);
+  void keep(const ProgramEvent& event, std::vector<ProgramEvent>& events);
+
+  const SpoolRequest request_;
+  std::atomic<std::int64_t> lost_records_ = 0;
+
+  std::mutex host_mutex_;
+  std::vector<ProgramEvent> host_events_;
+  std::vector<OpenSpan> open_;  ///< By id.
+  SpanId last_span_ = 0;
+
+  std::mutex cupti_mutex_;
+  std::vector<ProgramEvent> cupti_events_;
+
+  std::mutex tables_mutex_;
+  SpoolBatch news_;  ///< Only its tables and warnings.
+  std::map<EventLabel, std::uint32_t, LabelOrder> labels_;
+  std::map<std::pair<std::optional<std::uint32_t>, std::optional<std::int64_t>>, std::uint32_t> lanes_;
+  std::map<std::vector<std::uintptr_t>, std::uint32_t> sites_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,231 @@
+// What the driver starts inside a program, through CUDA_INJECTION64_PATH.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "profiler/capture/decode.hpp"
+#include "profiler/capture/inject/api_calls.hpp"
+#include "profiler/capture/inject/cards.hpp"
+#include "profiler/capture/timeline.hpp"
+#include "profiler/capture/tracing_unavailable.hpp"
+
+namespace gtune {
+namespace {
+
+/// CUPTI withholds a buffer while one record in it is unfinished, which in a busy queue is until it is full.
+constexpr std::size_t kSpoolBufferBytes = 64 << 10;
+constexpr std::size_t kReadySpoolBuffers = 32;
+constexpr std::size_t kFewestRecordsInBuffer = 8;
+
+/// A crash loses what came after the last flush. So flushes are frequent while that could be all there is.
+constexpr std::chrono::nanoseconds kShortestPause = std::chrono::milliseconds{2};
+constexpr std::chrono::nanoseconds kLongestPause = std::chrono::milliseconds{100};
+constexpr std::chrono::nanoseconds kPauseForEachRecord = std::chrono::microseconds{10};
+constexpr std::int64_t kPausesInAge = 100;
+
+/// The process's tracer. It is never destroyed.
+class Recorder final : CuptiListener {
+ public:
+  explicit Recorder(Journal& journal) : journal_{journal}, writer_{journal.request().folder, started_ns_} {
+    try {
+      connect();
+    } catch (const TracingUnavailable& error) {
+      give_up_cupti(error);
+    }
+    // The program's signals must go to its own threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    harmlessly([&] { spooler_ = std::thread{[this] { harmlessly([this] { spool_until_exit(); }); }}; });
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    journal_.add_since(started_ns_, journal_.label({Activity::kOverhead, "tracing"}));
+    connected_ns_ = journal_.now_ns();
+  }
+
+  void finish() {
+    if (is_in_forked_child()) return;
+    with_cupti([&] {
+      client_->flush();
+      client_->flush_by_force();
+      if (calls_->last_launch() > last_work_ && journal_.wants(journal_.now_ns())) {
+        journal_.warn(
+            "the last kernels left no record; another profiler in the program, such as PyTorch's, may "
+            "have taken CUPTI: run without it");
+      }
+    });
+    {
+      const std::scoped_lock lock{exit_mutex_};
+      exiting_ = true;
+    }
+    exit_signal_.notify_one();
+    if (spooler_.joinable()) spooler_.join();
+  }
+
+ private:
+  void connect() {
+    client_.emplace(static_cast<CuptiListener&>(*this), kSpoolBufferBytes, kReadySpoolBuffers);
+    client_->connect();
+    client_->library().set_thread_id_type(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
+    calls_.emplace(*client_, journal_);
+    client_->enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
+    client_->enable_work_records();
+    cupti_works_ = true;
+  }
+
+  void give_up_cupti(const TracingUnavailable& error) {
+    cupti_works_ = false;
+    journal_.warn(std::string{"tracing failed: "} + error.what());
+  }
+
+  void with_cupti(const auto& action) {
+    try {
+      if (cupti_works_) action();
+    } catch (const TracingUnavailable& error) {
+      give_up_cupti(error);
+    }
+  }
+
+  [[nodiscard]] bool is_in_forked_child() const { return Journal::instance() != &journal_; }
+
+  void spool_until_exit() {
+    SpoolBatch batch{.process = {.pid = getpid(), .name = program_invocation_short_name}};
+    for (bool first = true; !batch.process.finished; first = false) {
+      batch.process.finished = !first && pause_unless_exiting();
+      with_cupti([&] {
+        if (!first && !batch.process.finished) client_->flush();
+        journal_.lose(client_->take_dropped_count());
+      });
+      journal_.take(batch);
+      batch.paging_refused = paging_refused_;
+      batch.cards = take_cards();
+      for (const DeviceInfo& card : batch.cards) writer_.announce(card);
+      if (first || has_news(batch)) writer_.append(batch);
+    }
+  }
+
+  static bool has_news(const SpoolBatch& batch) {
+    return batch.process.finished || batch.lost_records > 0 ||
+           batch.events.size() + batch.under_way.size() + batch.labels.size() + batch.lanes.size() +
+                   batch.stacks.size() + batch.cards.size() + batch.warnings.size() >
+               0;
+  }
+
+  bool pause_unless_exiting() {
+    const std::chrono::nanoseconds age{journal_.now_ns() - started_ns_};
+    const auto pause = std::clamp(std::max(age / kPausesInAge, records_.load() * kPauseForEachRecord),
+                                  kShortestPause, kLongestPause);
+    std::unique_lock lock{exit_mutex_};
+    return exit_signal_.wait_for(lock, pause, [&] { return exiting_; });
+  }
+
+  std::vector<DeviceInfo> take_cards() {
+    return cards_are_due_.exchange(false) ? visible_cards() : std::vector<DeviceInfo>{};
+  }
+
+  void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) override {
+    if (is_in_forked_child()) return;
+    harmlessly([&] {
+      if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
+        calls_->on_callback(domain, id, *static_cast<const CUpti_CallbackData*>(data));
+      } else if (!driver_started_.exchange(true)) {
+        on_driver_started();
+      }
+    });
+  }
+
+  /// The tracer starts within cuInit, so that call has no callback, and the driver can only now be used.
+  void on_driver_started() {
+    journal_.add_since(connected_ns_, journal_.label({Activity::kApiCall, "cuInit"}));
+    paging_refused_ = !client_->enable_paging_records();
+    cards_are_due_ = true;
+  }
+
+  void on_record(const CUpti_Activity& record) override {
+    if (is_in_forked_child()) return;
+    harmlessly([&] {
+      std::optional<ActivityRecord> decoded = decode_mangled(record, client_->library().get_callback_name);
+      // Another client of CUPTI may have asked for the records of calls.
+      if (decoded && decoded->activity != Activity::kApiCall) add(std::move(*decoded));
+    });
+  }
+
+  void add(ActivityRecord record) {
+    const bool is_work = record.card.has_value();
+    const auto correlation = static_cast<std::uint32_t>(record.correlation);
+    if (is_work) {
+      ++records_;
+      last_work_ = std::max(last_work_.load(), correlation);
+    }
+    const std::int64_t origin_ns = journal_.request().origin_ns;
+    const std::int64_t now_ns = CuptiClient::now_ns();
+    const std::chrono::nanoseconds wall_clock = std::chrono::system_clock::now().time_since_epoch();
+    if (!settle_stamps(
+            record, {.recording = {origin_ns, now_ns}, .wall_clock_lead_ns = wall_clock.count() - now_ns})) {
+      journal_.lose(is_work ? 1 : 0);  // A flush can deliver its own unfinished record.
+      return;
+    }
+    const std::optional<std::uint32_t> lane = is_work
+                                                  ? journal_.card_lane(*record.card, record.stream)
+                                                  : journal_.lane_of_thread(record.thread.value_or(getpid()));
+    if (!lane) return;
+    const std::uint64_t host_address = calls_->host_address_of(record);
+    journal_.add_from_cupti(
+        {.start_ns = record.start_ns - origin_ns,
+         .end_ns = record.end_ns - origin_ns,
+         .bytes = record.bytes,
+         .label = journal_.label({record.activity, std::move(record.name), record.launch}),
+         .lane = *lane,
+         .correlation = correlation,
+         .host_address = host_address});
+  }
+
+  void on_unreadable_record() override { journal_.lose(1); }
+
+  /// A kernel that hangs keeps back an eighth of the records at most.
+  [[nodiscard]] std::size_t most_records() const override {
+    return std::max(kFewestRecordsInBuffer, static_cast<std::size_t>(records_ / 8));
+  }
+
+  Journal& journal_;
+  const std::int64_t started_ns_ = journal_.now_ns();
+  std::int64_t connected_ns_ = started_ns_;
+  SpoolWriter writer_;
+  std::optional<CuptiClient> client_;
+  std::optional<ApiCalls> calls_;
+
+  std::atomic<bool> cupti_works_ = false;
+  std::atomic<bool> driver_started_ = false;
+  std::atomic<bool> cards_are_due_ = false;
+  std::atomic<bool> paging_refused_ = false;
+  std::atomic<std::int64_t> records_ = 0;
+  std::atomic<std::uint32_t> last_work_ = 0;  ///< The highest correlation.
+
+  std::thread spooler_;
+  std::mutex exit_mutex_;
+  std::condition_variable exit_signal_;
+  bool exiting_ = false;
+};
+
+void start_recorder() {
+  static Recorder* recorder = nullptr;
+  static std::atomic<bool> started = false;
+  if (Journal::instance() == nullptr || started.exchange(true)) return;
+  recorder = new Recorder{*Journal::instance()};
+  std::atexit([] { harmlessly([] { recorder->finish(); }); });
+}
+
+}  // namespace
+}  // namespace gtune
+
+extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming): the driver's name.
+  gtune::harmlessly(gtune::start_recorder);
+  return 1;
+}

@@ -1,0 +1,101 @@
+// A spool is a folder with a file for each traced process image. A file is a series of batches, each whole in
+// itself, so that whatever was written before a crash can be read.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "db/records/program_trace.hpp"
+
+namespace gtune {
+
+/// The environment variable that tells the injected library where to write, and what.
+inline constexpr const char* kSpoolVariable = "GTUNE_SPOOL";
+
+struct SpoolRequest {
+  std::int64_t origin_ns = 0;  ///< The program's start on the steady clock. Spooled times count from it.
+  Window window;               ///< What lies wholly outside it is not wanted.
+  std::filesystem::path folder;
+
+  [[nodiscard]] std::string text() const;
+  static std::optional<SpoolRequest> from_text(const char* text);
+};
+
+inline bool overlaps(const ProgramEvent& event, Window window) {
+  return event.end_ns >= window.start_ns && event.start_ns < window.end_ns;
+}
+
+/// Compares names last, since those of kernels are long.
+struct LabelOrder {
+  bool operator()(const EventLabel& a, const EventLabel& b) const {
+    return std::tie(a.activity, a.launch, a.name) < std::tie(b.activity, b.launch, b.name);
+  }
+};
+
+/// A place in a program's code, by the address that it has in its file.
+struct CodeAddress {
+  std::string file;
+  std::uint64_t address = 0;
+
+  auto operator<=>(const CodeAddress&) const = default;
+};
+
+using CallStack = std::vector<CodeAddress>;  ///< From the innermost call outwards.
+
+/// What a process has to say since its last batch. The four tables continue those of its earlier batches, and
+/// indices count from their beginning. A batch is read in one piece, so it should not exceed some megabytes.
+struct SpoolBatch {
+  TracedProcess process;
+  std::int64_t time_ns = 0;
+
+  std::vector<EventLabel> labels;  ///< A kernel's name may be mangled.
+  std::vector<Lane> lanes;         ///< `process` is 0.
+  std::vector<CallStack> stacks;   ///< An event's `site` is an index into these, plus 1.
+  std::vector<DeviceInfo> cards;   ///< All that the process sees, in CUDA's order.
+
+  std::vector<ProgramEvent> events;
+  std::vector<ProgramEvent> under_way;  ///< All calls and ranges that have not ended by `time_ns`.
+  std::int64_t lost_records = 0;
+  bool paging_refused = false;
+  std::vector<std::string> warnings;
+};
+
+/// Holds no descriptor between batches: a program may close those that it does not know, and reuse the
+/// numbers.
+class SpoolWriter {
+ public:
+  /// Processes are listed in the order of `start_ns`.
+  SpoolWriter(const std::filesystem::path& folder, std::int64_t start_ns);
+
+  /// False once anything could not be written. The reader learns why.
+  bool append(const SpoolBatch& batch);
+
+  /// Lets `announced_cards` name it while the process runs.
+  void announce(const DeviceInfo& card) const;
+
+ private:
+  std::filesystem::path file_;
+  std::string bytes_;
+  bool failed_ = false;
+};
+
+/// The UUIDs of the cards that any process sees.
+std::vector<std::string> announced_cards(const std::filesystem::path& folder);
+
+struct SpoolFile {
+  std::filesystem::path path;
+  std::uintmax_t bytes = 0;  ///< When it was listed; it may grow.
+  int write_error = 0;       ///< The errno that stopped its writer.
+};
+
+std::vector<SpoolFile> spool_files(const std::filesystem::path& folder);
+
+/// Hands over the batches in turn, until `use` refuses one. A cut-off tail is no fault. False if a batch was
+/// damaged or refused.
+bool read_batches(const SpoolFile& file, const std::function<bool(SpoolBatch&)>& use);
+
+}  // namespace gtune

@@ -1,0 +1,182 @@
+#include "profiler/capture/spool/spool_reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "profiler/capture/demangle.hpp"
+#include "profiler/capture/spool/sites.hpp"
+#include "profiler/capture/spool/skew.hpp"
+#include "profiler/capture/spool/spool.hpp"
+
+namespace gtune {
+namespace {
+
+/// One of a process's own tables. An entry moves into the trace's when an event first uses it.
+template <class Entry>
+class ProcessTable {
+ public:
+  void extend(std::vector<Entry>& entries) {
+    for (Entry& entry : entries) slots_.push_back({std::move(entry)});
+  }
+
+  [[nodiscard]] bool has(std::uint32_t index) const { return index < slots_.size(); }
+  [[nodiscard]] const Entry& at(std::uint32_t index) const { return slots_[index].entry; }
+
+  std::uint32_t in_trace(std::uint32_t index, const auto& adopt) {
+    Slot& slot = slots_[index];
+    if (!slot.in_trace) slot.in_trace = adopt(slot.entry);
+    return *slot.in_trace;
+  }
+
+ private:
+  struct Slot {
+    Entry entry;
+    std::optional<std::uint32_t> in_trace;
+  };
+  std::vector<Slot> slots_;
+};
+
+struct ProcessTables {
+  ProcessTable<EventLabel> labels;
+  ProcessTable<Lane> lanes;
+  ProcessTable<CallStack> stacks;
+  ProcessTable<DeviceInfo> cards;
+};
+
+template <class Entry, class Order>
+std::uint32_t index_once(const Entry& entry, std::map<Entry, std::uint32_t, Order>& indices,
+                         std::vector<Entry>& table) {
+  const auto [place, is_new] = indices.try_emplace(entry, table.size());
+  if (is_new) table.push_back(entry);
+  return place->second;
+}
+
+class TraceAssembler {
+ public:
+  TraceAssembler(Window window, std::size_t most_events) : trace_{.window = window} {
+    trace_.events.reserve(most_events);  // Pages that stay untouched cost nothing.
+  }
+
+  void add_process(const SpoolFile& file) {
+    const std::size_t first_event = trace_.events.size();
+    process_ = {};
+    std::optional<SpoolBatch> last;
+    const bool sound = read_batches(file, [&](SpoolBatch& batch) {
+      if (!add_batch(batch)) return false;
+      last = {.process = batch.process, .time_ns = batch.time_ns, .under_way = batch.under_way};
+      return true;
+    });
+    if (file.write_error != 0) {
+      warn("the trace stops early, since it could not be written to " +
+           file.path.parent_path().parent_path().string() + " (" + std::strerror(file.write_error) +
+           "); point TMPDIR to a folder with room, or trace less with --duration");
+    }
+    if (!sound)
+      warn("the trace stops early, since its temporary file was damaged; profile the program again");
+    if (!last) return;
+    for (ProgramEvent& event : last->under_way) {
+      event.end_ns = std::max(event.start_ns, last->time_ns);
+      add_event(event);
+    }
+    trace_.processes.push_back(std::move(last->process));
+    correct_skew(std::span{trace_.events}.subspan(first_event), trace_.labels, trace_.lanes);
+  }
+
+  ProgramTrace finish() && {
+    label_indices_.clear();
+    CallSites sites = name_call_sites(stacks_, trace_.labels);
+    trace_.sites = std::move(sites.names);
+    const Window window = trace_.window;
+    std::erase_if(trace_.events, [&](const ProgramEvent& event) { return !overlaps(event, window); });
+    for (ProgramEvent& event : trace_.events) {
+      event.start_ns = std::max(event.start_ns, window.start_ns);
+      event.end_ns = std::min(event.end_ns, window.end_ns);
+      if (event.site != 0) event.site = sites.of_stack[event.site - 1];
+    }
+    // Of two that start together, the one that encloses the other comes first.
+    std::ranges::sort(trace_.events, [](const ProgramEvent& a, const ProgramEvent& b) {
+      return std::tie(a.start_ns, b.end_ns, a.lane, a.label) <
+             std::tie(b.start_ns, a.end_ns, b.lane, b.label);
+    });
+    return std::move(trace_);
+  }
+
+ private:
+  bool add_batch(SpoolBatch& batch) {
+    process_.labels.extend(batch.labels);
+    process_.lanes.extend(batch.lanes);
+    process_.stacks.extend(batch.stacks);
+    process_.cards.extend(batch.cards);
+    const auto is_described = [&](const ProgramEvent& event) {
+      return process_.labels.has(event.label) && process_.lanes.has(event.lane) &&
+             (event.site == 0 || process_.stacks.has(event.site - 1));
+    };
+    if (!std::ranges::all_of(batch.events, is_described) ||
+        !std::ranges::all_of(batch.under_way, is_described)) {
+      return false;
+    }
+    for (const ProgramEvent& event : batch.events) add_event(event);
+    trace_.lost_records += batch.lost_records;
+    if (batch.paging_refused) trace_.paging_recorded = false;
+    for (const std::string& warning : batch.warnings) warn(warning);
+    return true;
+  }
+
+  void add_event(ProgramEvent event) {
+    if (!overlaps(event, trace_.window)) return;
+    if (const auto card = process_.lanes.at(event.lane).card; card && !process_.cards.has(*card)) {
+      ++trace_.lost_records;
+      return;
+    }
+    event.label = process_.labels.in_trace(event.label, [&](EventLabel& label) {
+      if (label.activity == Activity::kKernel) label.name = demangled(label.name);
+      return index_once(std::exchange(label, {}), label_indices_, trace_.labels);
+    });
+    event.lane = process_.lanes.in_trace(event.lane, [&](const Lane& lane) { return adopt_lane(lane); });
+    if (event.site != 0) {
+      event.site = 1 + process_.stacks.in_trace(event.site - 1, [&](const CallStack& stack) {
+        return index_once(stack, stack_indices_, stacks_);
+      });
+    }
+    trace_.events.push_back(event);
+  }
+
+  std::uint32_t adopt_lane(Lane lane) {
+    lane.process = trace_.processes.size();
+    if (lane.card) {
+      const DeviceInfo& card = process_.cards.at(*lane.card);
+      const auto known = std::ranges::find(trace_.cards, card, &TracedCard::device);
+      lane.card = known - trace_.cards.begin();
+      if (known == trace_.cards.end()) trace_.cards.push_back({.device = card});
+    }
+    trace_.lanes.push_back(lane);
+    return trace_.lanes.size() - 1;
+  }
+
+  void warn(const std::string& warning) {
+    if (std::ranges::count(trace_.warnings, warning) == 0) trace_.warnings.push_back(warning);
+  }
+
+  ProgramTrace trace_;
+  ProcessTables process_;
+  std::map<EventLabel, std::uint32_t, LabelOrder> label_indices_;
+  std::vector<CallStack> stacks_;
+  std::map<CallStack, std::uint32_t> stack_indices_;
+};
+
+}  // namespace
+
+ProgramTrace read_spool(const std::filesystem::path& folder, Window window) {
+  const std::vector<SpoolFile> files = spool_files(folder);
+  std::size_t most_events = 0;
+  for (const SpoolFile& file : files) most_events += file.bytes / sizeof(ProgramEvent);
+  TraceAssembler assembler{window, most_events};
+  for (const SpoolFile& file : files) assembler.add_process(file);
+  return std::move(assembler).finish();
+}
+
+}  // namespace gtune

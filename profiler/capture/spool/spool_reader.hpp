@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "db/records/program_trace.hpp"
+
+namespace gtune {
+
+/// Joins the processes of a spool into one timeline, clipped to `window`, with the cards' stamps corrected
+/// and the call sites named. Cards get no clocks. It takes little more memory than the events do.
+[[nodiscard]] ProgramTrace read_spool(const std::filesystem::path& folder, Window window);
+
+}  // namespace gtune

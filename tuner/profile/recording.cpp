@@ -1,0 +1,106 @@
+#include "tuner/profile/recording.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "db/records/shell.hpp"
+#include "profiler/capture/clocks.hpp"
+#include "profiler/capture/spool/spool.hpp"
+#include "profiler/capture/spool/spool_reader.hpp"
+#include "tuner/process/child.hpp"
+#include "tuner/profile/private_folder.hpp"
+#include "tuner/profile/program.hpp"
+
+namespace gtune {
+namespace {
+
+/// With less room, a process may have been unable even to begin its file.
+constexpr std::uintmax_t kLeastRoomBytes = 1 << 20;
+
+std::int64_t steady_ns() {
+  return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
+Window window_of(const RecordingOptions& options) {
+  constexpr std::int64_t kForever = std::numeric_limits<std::int64_t>::max();
+  const std::int64_t start_ns = options.skip ? options.skip->count() : 0;
+  return {start_ns,
+          start_ns + std::min(options.duration ? options.duration->count() : kForever, kForever - start_ns)};
+}
+
+/// Samples the clocks of every card that the program can see.
+class ClockLog {
+ public:
+  explicit ClockLog(const SpoolRequest& request) : request_{request} {}
+
+  void sample() {
+    for (const std::string& uuid : announced_cards(request_.folder)) {
+      WatchedCard& card = watched(uuid);
+      const std::int64_t time_ns = steady_ns() - request_.origin_ns;
+      if (time_ns < request_.window.start_ns || time_ns > request_.window.end_ns) continue;
+      Conditions conditions = card.monitor.conditions();
+      if (conditions.sm_clock_mhz || conditions.throttling)
+        card.samples.push_back({time_ns, std::move(conditions)});
+    }
+  }
+
+  void move_into(TracedCard& card) {
+    WatchedCard& log = watched(card.device.uuid);
+    card.top_clock_mhz = log.monitor.top_clock_mhz();
+    card.clocks = std::move(log.samples);
+  }
+
+ private:
+  struct WatchedCard {
+    explicit WatchedCard(const std::string& uuid) : monitor{uuid} {}
+
+    CardMonitor monitor;
+    std::vector<ClockSample> samples;
+  };
+
+  WatchedCard& watched(const std::string& uuid) { return cards_.try_emplace(uuid, uuid).first->second; }
+
+  const SpoolRequest& request_;
+  std::map<std::string, WatchedCard> cards_;
+};
+
+std::string command_text(const std::vector<std::string>& command) {
+  std::string text;
+  for (const std::string& word : command) text.append(text.empty() ? "" : " ").append(shell_quoted(word));
+  return text;
+}
+
+}  // namespace
+
+Profile record_program(const RecordingOptions& options) {
+  const std::string library = sibling_program("libgtune-inject.so");
+  if (!std::filesystem::exists(library)) throw std::runtime_error{library + " is missing; build gtune again"};
+  const PrivateFolder folder;
+  const SpoolRequest request{.origin_ns = steady_ns(), .window = window_of(options), .folder = folder.path()};
+  ClockLog clocks{request};
+  const Ending ending =
+      run_program({.command = options.command,
+                   .environment = {"CUDA_INJECTION64_PATH=" + library, "NVTX_INJECTION64_PATH=" + library,
+                                   std::string{kSpoolVariable} + "=" + request.text()},
+                   .while_running = [&] { clocks.sample(); }});
+  const std::int64_t life_ns = steady_ns() - request.origin_ns;
+
+  const Window window{std::min(request.window.start_ns, life_ns), std::min(request.window.end_ns, life_ns)};
+  Profile profile{
+      .program = command_text(options.command), .ending = ending, .trace = read_spool(folder.path(), window)};
+  ProgramTrace& trace = profile.trace;
+  for (TracedCard& card : trace.cards) clocks.move_into(card);
+  if (request.window.start_ns >= life_ns) {
+    trace.warnings.push_back("the program ended after " + std::to_string(life_ns / 1'000'000) +
+                             " ms, before --skip was over; skip less");
+  }
+  if (std::error_code unknown; trace.processes.empty() && trace.warnings.empty() &&
+                               std::filesystem::space(folder.path(), unknown).available < kLeastRoomBytes) {
+    trace.warnings.push_back(folder.path().parent_path().string() +
+                             " is full, so nothing could be recorded; point TMPDIR to a folder with room");
+  }
+  return profile;
+}
+
+}  // namespace gtune
