@@ -7,6 +7,11 @@ add_library(gtune_analysis
   call/transfer_rules.cpp
   call/whereabouts.cpp
   floor.cpp
+  kernel/kernel_case.cpp
+  kernel/kernel_findings.cpp
+  kernel/residency.cpp
+  kernel/shape_rules.cpp
+  kernel/waste_rules.cpp
   program/phases.cpp
   program/program_findings.cpp
   program/totals.cpp

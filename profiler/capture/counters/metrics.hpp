@@ -6,7 +6,6 @@
 namespace gtune::metric {
 
 constexpr const char* kNanoseconds = "gpu__time_duration.sum";
-constexpr const char* kCycles = "sm__cycles_elapsed.avg";
 constexpr const char* kActiveCycles = "sm__cycles_active.avg";
 constexpr const char* kMostActiveCycles = "sm__cycles_active.max";
 constexpr const char* kResidentWarps = "sm__warps_active.avg.per_cycle_active";
@@ -25,6 +24,7 @@ constexpr const char* kL1Busy = "l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak
 constexpr const char* kL2Busy = "lts__throughput.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* kMemoryBusy = "dram__throughput.avg.pct_of_peak_sustained_elapsed";
 
+constexpr const char* kConstantHits = "idc__request_hit_rate.pct";
 constexpr const char* kMemoryReadBytes = "dram__bytes_read.sum";
 constexpr const char* kMemoryWrittenBytes = "dram__bytes_write.sum";
 constexpr const char* kL2ReadBytes = "l1tex__m_xbar2l1tex_read_bytes.sum";
@@ -57,52 +57,22 @@ constexpr const char* kResultWait = "smsp__average_warps_issue_stalled_wait_per_
 constexpr const char* kBarrierWait = "smsp__average_warps_issue_stalled_barrier_per_issue_active.ratio";
 constexpr const char* kConstantWait = "smsp__average_warps_issue_stalled_imc_miss_per_issue_active.ratio";
 
-constexpr std::array kAll{kNanoseconds,
-                          kCycles,
-                          kActiveCycles,
-                          kMostActiveCycles,
-                          kResidentWarps,
-                          kInstructions,
-                          kThreadInstructions,
-                          kIssueBusy,
-                          kFloatBusy,
-                          kIntegerBusy,
-                          kDoubleBusy,
-                          kTensorBusy,
-                          kSpecialBusy,
-                          kConstantBusy,
-                          kL1Busy,
-                          kL2Busy,
-                          kMemoryBusy,
-                          kMemoryReadBytes,
-                          kMemoryWrittenBytes,
-                          kL2ReadBytes,
-                          kL2WrittenBytes,
-                          kLoadRequests,
-                          kStoreRequests,
-                          kLoadSectors,
-                          kStoreSectors,
-                          kLoadedBytes,
-                          kStoredBytes,
-                          kLocalLoadSectors,
-                          kLocalStoreSectors,
-                          kWavefronts,
-                          kSharedWavefronts,
-                          kLoadConflicts,
-                          kStoreConflicts,
-                          kWarpCycles,
-                          kMemoryWait,
-                          kSharedWait,
-                          kResultWait,
-                          kBarrierWait,
-                          kConstantWait};
+// clang-format off
+inline constexpr std::array kAll{
+    kNanoseconds, kActiveCycles, kMostActiveCycles, kResidentWarps, kInstructions, kThreadInstructions,
+    kIssueBusy, kFloatBusy, kIntegerBusy, kDoubleBusy, kTensorBusy, kSpecialBusy, kConstantBusy, kL1Busy,
+    kL2Busy, kMemoryBusy, kConstantHits, kMemoryReadBytes, kMemoryWrittenBytes, kL2ReadBytes,
+    kL2WrittenBytes, kLoadRequests, kStoreRequests, kLoadSectors, kStoreSectors, kLoadedBytes, kStoredBytes,
+    kLocalLoadSectors, kLocalStoreSectors, kWavefronts, kSharedWavefronts, kLoadConflicts, kStoreConflicts,
+    kWarpCycles, kMemoryWait, kSharedWait, kResultWait, kBarrierWait, kConstantWait};
+// clang-format on
 
 /// What some chips call a metric. Its value is stored under the usual name.
 struct Alias {
   const char* usual;
   const char* other;
 };
-constexpr std::array kAliases{Alias{kMemoryReadBytes, "dram__bytes_op_read.sum"},
+inline constexpr std::array kAliases{Alias{kMemoryReadBytes, "dram__bytes_op_read.sum"},
                               Alias{kMemoryWrittenBytes, "dram__bytes_op_write.sum"}};
 
 }  // namespace gtune::metric

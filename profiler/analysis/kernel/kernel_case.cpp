@@ -1,0 +1,143 @@
+#include "profiler/analysis/kernel/kernel_case.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "profiler/capture/counters/metrics.hpp"
+
+namespace gtune {
+namespace {
+
+struct Gauge {
+  Resource resource;
+  const char* busy_percent;
+  double reachable;  ///< Of the peak. On an H100 a copy reaches 91% and cuBLAS 93% of the tensor cores'.
+};
+
+constexpr std::array kGauges{Gauge{Resource::kMemory, metric::kMemoryBusy, 0.91},
+                             Gauge{Resource::kL2, metric::kL2Busy, 1},
+                             Gauge{Resource::kL1, metric::kL1Busy, 1},
+                             Gauge{Resource::kConstant, metric::kConstantBusy, 1},
+                             Gauge{Resource::kIssue, metric::kIssueBusy, 1},
+                             Gauge{Resource::kFloat, metric::kFloatBusy, 1},
+                             Gauge{Resource::kInteger, metric::kIntegerBusy, 1},
+                             Gauge{Resource::kDouble, metric::kDoubleBusy, 1},
+                             Gauge{Resource::kSpecial, metric::kSpecialBusy, 1},
+                             Gauge{Resource::kTensor, metric::kTensorBusy, 0.93}};
+
+bool has_all(const Counters& counters, std::initializer_list<const char*> metrics) {
+  return std::ranges::all_of(metrics, [&](const char* metric) { return counters.contains(metric); });
+}
+
+std::optional<double> measured_rate(const Limits& limits, const char* name) {
+  const auto found = limits.find(name);
+  return found != limits.end() && found->second > 0 ? std::optional{found->second} : std::nullopt;
+}
+
+/// Between replays CUPTI restores memory, and what it leaves in L2 is written out during the kernel. But a
+/// kernel writes no more to memory than to L2.
+double memory_us(const KernelCase& kernel) {
+  const double busy_us =
+      kernel[metric::kMemoryBusy] / 100 * kernel[metric::kNanoseconds] / 1e3 / kGauges[0].reachable;
+  if (!has_all(kernel.facts.counters, {metric::kMemoryReadBytes, metric::kMemoryWrittenBytes}))
+    return busy_us;
+  const double read = kernel[metric::kMemoryReadBytes];
+  const double all_written = kernel[metric::kMemoryWrittenBytes];
+  const double written = std::min(all_written, kernel.counter(metric::kL2WrittenBytes).value_or(all_written));
+  if (read + written <= 0) return 0;
+  std::optional<double> gbps = written < read / 2 ? measured_rate(kernel.limits, limit::kRead) : std::nullopt;
+  if (!gbps) gbps = measured_rate(kernel.limits, limit::kMemory);
+  return gbps ? (read + written) / *gbps / 1e3 : busy_us * (read + written) / (read + all_written);
+}
+
+Loads counted_loads(const KernelCase& kernel) {
+  // A counted launch runs alone, so its time includes a start that queued launches overlap.
+  constexpr double kLoneStartUs = 3;
+  const double counted_us = kernel.counter(metric::kNanoseconds).value_or(0) / 1e3;
+  Loads loads;
+  if (counted_us <= 0) return loads;
+  const double span_us = std::clamp(kernel.facts.time_us, counted_us - kLoneStartUs, counted_us);
+  for (const Gauge& gauge : kGauges) {
+    const std::optional<double> percent = kernel.counter(gauge.busy_percent);
+    if (!percent) continue;
+    const double busy_us = gauge.resource == Resource::kMemory
+                               ? memory_us(kernel)
+                               : *percent / 100 * counted_us / gauge.reachable;
+    loads.set(gauge.resource, std::min(1.0, busy_us / span_us));
+  }
+  return loads;
+}
+
+}  // namespace
+
+void Loads::scale(Resource resource, double factor) {
+  if (const auto found = shares_.find(resource); found != shares_.end())
+    found->second *= std::clamp(factor, 0.0, 1.0);
+}
+
+bool Loads::at_least(Resource resource, double share) const {
+  return shares_.contains(resource) && at(resource) >= share;
+}
+
+Load Loads::busiest() const {
+  Load busiest;
+  for (const auto& [resource, share] : shares_) {
+    if (share > busiest.share) busiest = {resource, share};
+  }
+  return busiest;
+}
+
+KernelCase::KernelCase(const KernelFacts& kernel, const DeviceInfo& device, const Limits& measured)
+    : facts{kernel}, card{device}, limits{measured} {
+  loads = counted_loads(*this);
+}
+
+std::optional<double> KernelCase::counter(const char* metric) const {
+  const auto found = facts.counters.find(metric);
+  return found != facts.counters.end() ? std::optional{found->second} : std::nullopt;
+}
+
+double KernelCase::waiting(std::initializer_list<const char*> waits) const {
+  const double all_cycles = counter(metric::kWarpCycles).value_or(0);
+  double cycles = 0;
+  for (const char* wait : waits) cycles += counter(wait).value_or(0);
+  return all_cycles > 0 ? std::min(1.0, cycles / all_cycles) : 0;
+}
+
+double KernelCase::left_when_full() const {
+  // A launch and a few trips to memory take this long however parallel the work is.
+  constexpr double kShortestUs = 4;
+  return std::max(loads.busiest().share / kFullShare, kShortestUs / facts.time_us);
+}
+
+bool has_counters_for(FindingId id, const Counters& counters) {
+  using namespace metric;
+  if (!has_all(counters, {kNanoseconds, kIssueBusy, kL1Busy, kL2Busy}) || counters.at(kNanoseconds) <= 0)
+    return false;
+  switch (id) {
+    case FindingId::kLatencyBound:
+    case FindingId::kLowOccupancy:  // They claim that nothing is busy.
+      return has_all(counters, {kMemoryBusy, kTensorBusy, kWarpCycles, kMemoryWait, kResidentWarps});
+    case FindingId::kSmallGrid:
+    case FindingId::kTailWave:
+      return has_all(counters, {kActiveCycles, kMostActiveCycles, kResidentWarps});
+    case FindingId::kRegisterSpill:
+      return has_all(counters, {kLocalLoadSectors, kLocalStoreSectors, kLoadSectors, kStoreSectors,
+                                kL2ReadBytes, kL2WrittenBytes, kWavefronts, kInstructions});
+    case FindingId::kUncoalesced:
+      return has_all(counters, {kLoadSectors, kStoreSectors, kLoadRequests, kStoreRequests, kLoadedBytes,
+                                kStoredBytes, kL2ReadBytes, kL2WrittenBytes, kWavefronts, kSharedWavefronts});
+    case FindingId::kBankConflicts:
+      return has_all(counters, {kLoadConflicts, kStoreConflicts, kWavefronts, kSharedWavefronts});
+    case FindingId::kDivergence:
+      return has_all(counters, {kInstructions, kThreadInstructions});
+    case FindingId::kFp64Bound:
+      return has_all(counters, {kDoubleBusy, kSpecialBusy, kTensorBusy});
+    case FindingId::kConstantCache:
+      return has_all(counters, {kConstantBusy, kConstantHits});
+    default:
+      return true;
+  }
+}
+
+}  // namespace gtune

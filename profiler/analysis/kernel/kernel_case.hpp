@@ -1,0 +1,106 @@
+// What the kernel rules share. They reckon in shares of the kernel's time, so 0.25 is a quarter of it.
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <optional>
+
+#include "profiler/analysis/kernel_findings.hpp"
+
+namespace gtune {
+
+/// From these shares of its limit on, a resource bounds a kernel, and is as busy as it gets.
+constexpr double kBoundShare = 0.6;
+constexpr double kFullShare = 0.9;
+
+enum class Resource : std::uint8_t {
+  kMemory,
+  kL2,
+  kL1,
+  kConstant,
+  kIssue,
+  kFloat,
+  kInteger,
+  kDouble,
+  kSpecial,
+  kTensor
+};
+constexpr auto names_of(Resource /*tag*/) {
+  return names("memory", "L2", "L1 and shared memory", "constant cache", "instruction issue",
+               "float arithmetic", "integer arithmetic", "double arithmetic",
+               "special functions and conversions", "tensor cores");
+}
+
+struct Load {
+  Resource resource = Resource::kMemory;
+  double share = 0;
+};
+
+/// The share of the time that each resource would need for the kernel's work at its limit. One that was not
+/// counted is absent.
+class Loads {
+ public:
+  void set(Resource resource, double share) { shares_[resource] = share; }
+  void scale(Resource resource, double factor);
+  void remove(Resource resource) { shares_.erase(resource); }
+  [[nodiscard]] bool at_least(Resource resource, double share) const;
+  [[nodiscard]] double at(Resource resource) const { return shares_.at(resource); }
+  /// Its share is 0 if nothing was counted.
+  [[nodiscard]] Load busiest() const;
+
+ private:
+  std::map<Resource, double> shares_;
+};
+
+/// A launch's facts, with what every rule derives from them.
+struct KernelCase {
+  KernelCase(const KernelFacts& kernel, const DeviceInfo& device, const Limits& measured);
+
+  /// Throws unless `has_counters_for` the calling rule vouches for the metric.
+  [[nodiscard]] double operator[](const char* metric) const { return facts.counters.at(metric); }
+  [[nodiscard]] std::optional<double> counter(const char* metric) const;
+  /// The share of their time that warps spend on these waits; only those that were counted add to it.
+  [[nodiscard]] double waiting(std::initializer_list<const char*> waits) const;
+  /// No change takes the kernel below this share of its time.
+  [[nodiscard]] double floor_share() const { return facts.floor ? facts.floor->time_us / facts.time_us : 0; }
+  /// What is left once the busiest resource is full, which bounds every gain from more parallel work.
+  [[nodiscard]] double left_when_full() const;
+
+  const KernelFacts& facts;
+  const DeviceInfo& card;
+  const Limits& limits;
+  Loads loads;
+};
+
+[[nodiscard]] bool has_counters_for(FindingId id, const Counters& counters);
+
+/// A specific cause, and the kernel as it would be without it.
+struct Fault {
+  std::string claim;
+  std::vector<Evidence> evidence;
+  std::string advice;
+  double left = 1;  ///< Of its time.
+  Loads loads;
+};
+
+inline Evidence counted_share(std::string name, double share) {
+  return {std::move(name), share, Unit::kFraction, EvidenceSource::kCounters};
+}
+inline Evidence busy_share(const Load& load) {
+  return counted_share("use of " + std::string{name(load.resource)}, load.share);
+}
+
+// Of the launch's shape.
+std::optional<Fault> find_small_grid(const KernelCase& kernel);
+std::optional<Fault> find_tail_wave(const KernelCase& kernel);
+std::optional<Fault> find_low_occupancy(const KernelCase& kernel);
+
+// Of work that the result does not need.
+std::optional<Fault> find_register_spill(const KernelCase& kernel);
+std::optional<Fault> find_uncoalesced(const KernelCase& kernel);
+std::optional<Fault> find_bank_conflicts(const KernelCase& kernel);
+std::optional<Fault> find_divergence(const KernelCase& kernel);
+std::optional<Fault> find_fp64_bound(const KernelCase& kernel);
+std::optional<Fault> find_constant_cache(const KernelCase& kernel);
+
+}  // namespace gtune

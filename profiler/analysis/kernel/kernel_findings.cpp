@@ -1,0 +1,262 @@
+// Runs the specific rules, and then says what bounds the time that they leave unexplained.
+#include "profiler/analysis/kernel_findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/kernel/kernel_case.hpp"
+#include "profiler/capture/counters/metrics.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr double kLeastKernelGain = 1.05;
+
+struct FaultRule {
+  FindingId id;
+  std::optional<Fault> (*find)(const KernelCase&);
+};
+
+constexpr std::array kFaultRules{FaultRule{FindingId::kSmallGrid, find_small_grid},
+                                 FaultRule{FindingId::kTailWave, find_tail_wave},
+                                 FaultRule{FindingId::kLowOccupancy, find_low_occupancy},
+                                 FaultRule{FindingId::kRegisterSpill, find_register_spill},
+                                 FaultRule{FindingId::kUncoalesced, find_uncoalesced},
+                                 FaultRule{FindingId::kBankConflicts, find_bank_conflicts},
+                                 FaultRule{FindingId::kDivergence, find_divergence},
+                                 FaultRule{FindingId::kFp64Bound, find_fp64_bound},
+                                 FaultRule{FindingId::kConstantCache, find_constant_cache}};
+
+/// The kernel once its worst fault is mended, in shares of its time as it is.
+struct Remainder {
+  double time = 1;
+  Loads loads;
+};
+
+Finding finding_from(FindingId id, const KernelCase& kernel, const Fault& fault) {
+  return {.id = id,
+          .claim = fault.claim,
+          .evidence = fault.evidence,
+          .advice = fault.advice,
+          .before_us = kernel.facts.time_us,
+          .after_us = kernel.facts.time_us * fault.left,
+          .place = {.kernel = kernel.facts.name}};
+}
+
+/// These are busy with how a kernel is written, not with what it must do, so filling one is no limit of the
+/// card.
+bool is_overhead(Resource resource) {
+  return resource == Resource::kL1 || resource == Resource::kConstant || resource == Resource::kIssue;
+}
+
+Evidence floor_evidence(const Floor& floor) {
+  return {"least time by " + floor.resource, floor.time_us, Unit::kMicroseconds, EvidenceSource::kLimits};
+}
+
+Finding at_limit_of(const KernelCase& kernel, std::string_view resource, double share, Evidence evidence) {
+  return finding_from(
+      FindingId::kAtLimit, kernel,
+      {.claim = fmt::format("It runs at {} of the limit of the card's {}.",
+                            format_share(std::min(1.0, share)), resource),
+       .evidence = {std::move(evidence)},
+       .advice =
+           "Leave it. Only less work, such as a narrower type or fusing it with a neighbour, is faster."});
+}
+
+std::optional<Finding> at_counted_limit(const KernelCase& kernel) {
+  Loads loads = kernel.loads;
+  for (const Resource resource : every<Resource>()) {
+    if (is_overhead(resource)) loads.remove(resource);
+  }
+  const Load busiest = loads.busiest();
+  if (busiest.share < kFullShare) return std::nullopt;
+  return at_limit_of(kernel, name(busiest.resource), busiest.share, busy_share(busiest));
+}
+
+const char* advice_for(Resource resource) {
+  switch (resource) {
+    case Resource::kMemory:
+    case Resource::kL2:
+      return "Move 16 bytes a thread at a time, and each byte only once.";
+    case Resource::kL1:
+    case Resource::kConstant:
+      return "Compute several outputs in each thread, so that it reuses from registers what it has loaded.";
+    case Resource::kIssue:
+    case Resource::kInteger:
+      return "Compute several outputs in each thread, so that they share the indexing and the loop's "
+             "overhead.";
+    case Resource::kSpecial:
+      return "Take divisions, roots and conversions out of the inner loop.";
+    case Resource::kTensor:
+      return "Use larger tiles or batch several products, so that the tensor cores never wait for data.";
+    case Resource::kFloat:
+    case Resource::kDouble:
+      break;
+  }
+  return "Unroll the inner loop over independent sums, so that arithmetic never waits.";
+}
+
+Finding bound_by(const KernelCase& kernel, Resource resource, Fault fault) {
+  const bool moves_data = resource == Resource::kMemory || resource == Resource::kL2 ||
+                          resource == Resource::kL1 || resource == Resource::kConstant;
+  fault.advice = advice_for(resource);
+  if (kernel.facts.floor) fault.evidence.push_back(floor_evidence(*kernel.facts.floor));
+  return finding_from(moves_data ? FindingId::kMemoryBound : FindingId::kComputeBound, kernel, fault);
+}
+
+Finding bound_by_floor(const KernelCase& kernel, const Remainder& rest) {
+  const std::string& resource = kernel.facts.floor->resource;
+  return bound_by(kernel, resource == "arithmetic" ? Resource::kFloat : Resource::kMemory,
+                  {.claim = fmt::format("It runs at {} of the limit of the card's {}.",
+                                        format_share(kernel.floor_share()), resource),
+                   .left = 1 - (rest.time - kernel.floor_share())});
+}
+
+/// The busiest resource can be filled. Overhead, and work beyond the floor, can also be halved, until another
+/// resource is the busiest.
+Finding bound_by_counters(const KernelCase& kernel, const Remainder& rest) {
+  const Load busiest = rest.loads.busiest();
+  double reachable = busiest.share;
+  if (is_overhead(busiest.resource) || kernel.facts.floor) {
+    Loads others = rest.loads;
+    others.remove(busiest.resource);
+    reachable = std::min(reachable, rest.time * std::max(0.5, others.busiest().share / busiest.share));
+  }
+  const Load now = kernel.loads.busiest();
+  return bound_by(kernel, busiest.resource,
+                  {.claim = fmt::format("Its busiest resource, {}, runs at {} of its limit.",
+                                        name(now.resource), format_share(now.share)),
+                   .evidence = {busy_share(now)},
+                   .left = 1 - (rest.time - std::max(reachable, kernel.floor_share()))});
+}
+
+/// With four independent operations under way in each thread, a quarter of the waiting is left.
+Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
+  struct Wait {
+    const char* metric;
+    const char* object;
+    const char* advice;
+  };
+  constexpr std::array kWaits{Wait{metric::kMemoryWait, "global memory",
+                                   "Keep more bytes under way in each thread: load 16 at a time, or several "
+                                   "values before using the first."},
+                              Wait{metric::kSharedWait, "shared memory or special functions",
+                                   "Give each thread several independent values to work on."},
+                              Wait{metric::kResultWait, "their own last result",
+                                   "Give each thread several independent values to work on."},
+                              Wait{metric::kBarrierWait, "each other at barriers",
+                                   "Do more work between barriers, or exchange values by warp shuffles."}};
+  const auto share_of = [&](const Wait& wait) { return kernel.waiting({wait.metric}); };
+  const Wait longest = std::ranges::max(kWaits, {}, share_of);
+  double waits = 0;
+  for (const Wait& wait : kWaits) waits += share_of(wait);
+
+  KernelCase mended = kernel;
+  mended.loads = rest.loads;
+  const double reachable = std::max(
+      {rest.time * (1 - 0.75 * std::min(1.0, waits)), mended.left_when_full(), kernel.floor_share()});
+  const Load busiest = kernel.loads.busiest();
+  return finding_from(
+      FindingId::kLatencyBound, kernel,
+      {.claim = fmt::format(
+           "No resource is busy for more than {} of the time. Its warps spend {} of theirs waiting for {}.",
+           format_share(busiest.share), format_share(share_of(longest)), longest.object),
+       .evidence = {busy_share(busiest),
+                    counted_share("time that warps wait for it", share_of(longest)),
+                    {"resident warps", kernel[metric::kResidentWarps], Unit::kCount,
+                     EvidenceSource::kCounters}},
+       .advice = longest.advice,
+       .left = 1 - (rest.time - reachable)});
+}
+
+/// It must hold both of the kernel as it is and of the remainder, or it would describe a fault's symptom.
+std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder& rest) {
+  const Load now = kernel.loads.busiest();
+  const Load then = rest.loads.busiest();
+  if (kernel.floor_share() >= std::max(kBoundShare, now.share)) return bound_by_floor(kernel, rest);
+  if (now.share >= kBoundShare) {
+    return then.resource == now.resource && then.share > 0 ? std::optional{bound_by_counters(kernel, rest)}
+                                                           : std::nullopt;
+  }
+  if (then.share >= kBoundShare * rest.time ||
+      !has_counters_for(FindingId::kLatencyBound, kernel.facts.counters))
+    return std::nullopt;
+  return bound_by_latency(kernel, rest);
+}
+
+bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
+  switch (id) {
+    case FindingId::kSmallGrid:
+    case FindingId::kTailWave:
+      return kernel.launch.has_value();
+    case FindingId::kRegisterSpill:
+      return kernel.launch && kernel.spill_bytes;
+    case FindingId::kFp64Bound:
+      return kernel.precision && (kernel.precision != Precision::kF64 || kernel.floor);
+    case FindingId::kConstantCache:
+      return kernel.constant_bytes.has_value();
+    case FindingId::kAtLimit:
+      return kernel.floor.has_value();
+    case FindingId::kMemoryBound:
+    case FindingId::kComputeBound:
+    case FindingId::kLatencyBound:
+      return kernel.floor && kernel.floor->time_us >= kBoundShare * kernel.time_us;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& card,
+                                     const Limits& limits) {
+  if (kernel.time_us <= 0) return {};
+  const KernelCase known{kernel, card, limits};
+  if (known.floor_share() >= kFullShare) {
+    return {at_limit_of(known, kernel.floor->resource, known.floor_share(), floor_evidence(*kernel.floor))};
+  }
+
+  // No gain is estimated beyond this: by then something that the counters do not show is the bound.
+  constexpr double kLeastLeft = 1.0 / 32;
+  std::vector<Finding> findings;
+  Remainder rest{.loads = known.loads};
+  for (const FaultRule& rule : kFaultRules) {
+    std::optional<Fault> fault = rule.find(known);
+    if (!fault) continue;
+    // Floats have a lower floor than doubles.
+    fault->left =
+        std::max({fault->left, kLeastLeft, known.floor_share() / (rule.id == FindingId::kFp64Bound ? 2 : 1)});
+    if (fault->left * kLeastKernelGain > 1) continue;
+    findings.push_back(finding_from(rule.id, known, *fault));
+    if (fault->left < rest.time) rest = {fault->left, fault->loads};
+  }
+  // A resource that is full of wasted work is no limit, and a floor knows better than counters what work is
+  // needed.
+  if (findings.empty() && !kernel.floor) {
+    if (std::optional<Finding> limit = at_counted_limit(known)) return {std::move(*limit)};
+  }
+  if (std::optional<Finding> general = general_finding(known, rest);
+      general && general->gain() >= kLeastKernelGain) {
+    findings.push_back(std::move(*general));
+  }
+  std::ranges::stable_sort(findings, {}, &Finding::after_us);
+  return findings;
+}
+
+std::vector<FindingId> undecidable(const KernelFacts& kernel) {
+  std::vector<FindingId> ids;
+  if (kernel.floor && kernel.floor->time_us >= kFullShare * kernel.time_us) return ids;
+  for (const FindingId id : every<FindingId>()) {
+    if (id < FindingId::kMemoryBound) continue;
+    const bool of_shape =
+        id == FindingId::kSmallGrid || id == FindingId::kTailWave || id == FindingId::kLowOccupancy;
+    const bool counted = has_counters_for(id, kernel.counters) && (kernel.launch || !of_shape);
+    if (!counted && !decidable_without_counters(id, kernel)) ids.push_back(id);
+  }
+  return ids;
+}
+
+}  // namespace gtune

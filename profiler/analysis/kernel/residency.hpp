@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "db/records/device.hpp"
+#include "db/records/launch.hpp"
+
+namespace gtune {
+
+constexpr int kWarpThreads = 32;
+
+/// What keeps a multiprocessor from holding one block more.
+enum class Limiter : std::uint8_t { kWarps, kBlocks, kRegisters, kSharedMemory };
+
+/// How many of a launch's blocks one multiprocessor holds at once.
+struct Residency {
+  int blocks = 0;
+  int warps = 0;
+  int most_warps = 0;  ///< Of any launch.
+  Limiter limiter = Limiter::kWarps;
+
+  [[nodiscard]] double occupancy() const { return static_cast<double>(warps) / most_warps; }
+};
+
+/// Absent for an unknown compute capability, and for a launch that cannot fit.
+[[nodiscard]] std::optional<Residency> residency_of(const LaunchShape& launch, const DeviceInfo& card);
+
+/// How many times as fast the card multiplies and adds floats as doubles; absent if it is unknown.
+[[nodiscard]] std::optional<int> float_to_double_rate(const DeviceInfo& card);
+
+}  // namespace gtune

@@ -1,0 +1,182 @@
+// Launches that leave part of the card empty. The three rules exclude each other.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/kernel/kernel_case.hpp"
+#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/capture/counters/metrics.hpp"
+
+namespace gtune {
+namespace {
+
+Evidence of_launch(std::string name, double value, Unit unit = Unit::kCount) {
+  return {std::move(name), value, unit, EvidenceSource::kLaunch};
+}
+
+/// How a launch lies on the card.
+struct Spread {
+  double blocks = 0;
+  double processors = 0;
+  double block_warps = 0;
+  std::optional<Residency> residency;
+
+  /// Where the residency is unknown, a block is taken to have a multiprocessor to itself.
+  [[nodiscard]] double wave_blocks() const { return processors * (residency ? residency->blocks : 1); }
+  [[nodiscard]] double waves() const { return blocks / wave_blocks(); }
+  [[nodiscard]] double warps_per_processor() const { return blocks * block_warps / processors; }
+};
+
+std::optional<Spread> spread_of(const KernelCase& kernel) {
+  const std::optional<LaunchShape>& launch = kernel.facts.launch;
+  if (!launch || launch->blocks() < 1 || kernel.card.processors < 1) return std::nullopt;
+  return Spread{static_cast<double>(launch->blocks()), static_cast<double>(kernel.card.processors),
+                std::ceil(static_cast<double>(launch->threads()) / kWarpThreads),
+                residency_of(*launch, kernel.card)};
+}
+
+/// Of the waits that other warps would fill.
+double hideable_waits(const KernelCase& kernel) {
+  return kernel.waiting({metric::kMemoryWait, metric::kSharedWait, metric::kResultWait});
+}
+
+/// Kernels on tensor cores hide latency by asynchronous copies, and are fastest with few warps.
+bool lacks_warps(const KernelCase& kernel) {
+  constexpr double kBusyEnough = 0.7;
+  constexpr double kMostOfTheTime = 0.6;
+  return has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters) &&
+         kernel.loads.busiest().share < kBusyEnough && !kernel.loads.at_least(Resource::kTensor, 0.1) &&
+         hideable_waits(kernel) >= kMostOfTheTime;
+}
+
+/// What would be left of the time with a grid that fills the card; absent unless the grid is small.
+std::optional<double> left_with_full_grid(const KernelCase& kernel, const Spread& spread) {
+  constexpr double kSchedulers = 4;
+  const double used = spread.blocks / spread.processors;
+  const double with_all_processors = used <= 2.0 / 3 ? used : 1;
+  double left = with_all_processors;
+  if (spread.residency && spread.waves() <= 0.5) {
+    const double fill = spread.warps_per_processor() / spread.residency->most_warps;
+    if (fill <= 1.0 / 3 && lacks_warps(kernel)) {
+      const double fill_where_used = fill / std::min(1.0, used);
+      left *= 1 - hideable_waits(kernel) * (1 - fill_where_used);
+    } else if (!has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters)) {
+      left = std::min(left, spread.warps_per_processor() / kSchedulers);
+    }
+  }
+  return left < 1 ? std::optional{left} : std::nullopt;
+}
+
+std::optional<Fault> few_warps_fit(const KernelCase& kernel, const Spread& spread) {
+  if (!spread.residency || spread.residency->occupancy() > 0.5 || spread.waves() < 1 ||
+      !lacks_warps(kernel)) {
+    return std::nullopt;
+  }
+  const LaunchShape& launch = *kernel.facts.launch;
+  const Residency& residency = *spread.residency;
+  Fault fault{
+      .evidence = {of_launch("warps that fit", residency.warps),
+                   counted_share("time that warps wait", hideable_waits(kernel)),
+                   busy_share(kernel.loads.busiest())},
+      .left = std::max(kernel.left_when_full(), 1 - hideable_waits(kernel) * (1 - residency.occupancy())),
+      .loads = kernel.loads};
+  std::string reason;
+  switch (residency.limiter) {
+    case Limiter::kRegisters:
+      reason = fmt::format("{} registers a thread", launch.registers);
+      fault.evidence.push_back(of_launch("registers", launch.registers));
+      fault.advice = "Keep fewer values in each thread, or cap its registers with __launch_bounds__.";
+      break;
+    case Limiter::kSharedMemory:
+      reason = fmt::format("{} of shared memory a block", format_bytes(launch.shared_bytes));
+      fault.evidence.push_back(of_launch("shared memory", launch.shared_bytes, Unit::kBytes));
+      fault.advice = "Use less shared memory in each block, or share it among more threads.";
+      break;
+    case Limiter::kBlocks:
+    case Limiter::kWarps:
+      reason = fmt::format("blocks of {} threads", launch.threads());
+      fault.evidence.push_back(of_launch("threads per block", static_cast<double>(launch.threads())));
+      fault.advice = "Launch blocks of 128 or 256 threads.";
+  }
+  fault.claim = fmt::format(
+      "With {}, a multiprocessor holds {} of its {} warps. They wait {} of the time, and there are too few "
+      "to fill the gaps.",
+      reason, residency.warps, residency.most_warps, format_share(hideable_waits(kernel)));
+  return fault;
+}
+
+}  // namespace
+
+std::optional<Fault> find_small_grid(const KernelCase& kernel) {
+  const std::optional<Spread> spread = spread_of(kernel);
+  const std::optional<double> left = spread ? left_with_full_grid(kernel, *spread) : std::nullopt;
+  if (!left) return std::nullopt;
+  const LaunchShape& launch = *kernel.facts.launch;
+  Fault fault{
+      .claim =
+          fmt::format("Its grid, of {} x {} threads, is too small for {} multiprocessors: {}.",
+                      launch.blocks(), launch.threads(), kernel.card.processors,
+                      spread->blocks < spread->processors
+                          ? fmt::format("{} of them get no block", kernel.card.processors - launch.blocks())
+                          : fmt::format("each gets {} warps", format_number(spread->warps_per_processor()))),
+      .evidence = {of_launch("blocks", spread->blocks),
+                   of_launch("blocks that fit at once", spread->wave_blocks())},
+      .advice = fmt::format("Spread the work over at least {} blocks, or batch several launches into one.",
+                            format_number(spread->wave_blocks())),
+      .left = std::max(*left, kernel.left_when_full()),
+      .loads = kernel.loads};
+  if (has_counters_for(FindingId::kSmallGrid, kernel.facts.counters))
+    fault.evidence.push_back(busy_share(kernel.loads.busiest()));
+  return fault;
+}
+
+std::optional<Fault> find_tail_wave(const KernelCase& kernel) {
+  // Every launch ends a little unevenly.
+  constexpr double kUneven = 0.85;
+  const std::optional<Spread> spread = spread_of(kernel);
+  if (!spread || spread->blocks <= spread->processors || left_with_full_grid(kernel, *spread) ||
+      few_warps_fit(kernel, *spread)) {
+    return std::nullopt;
+  }
+  const double per_processor = spread->blocks / spread->processors;
+  // Blocks run faster on an emptier multiprocessor, so without counters only its number of blocks is held
+  // against it.
+  double evenness = per_processor / std::ceil(per_processor);
+  Fault fault{.evidence = {of_launch("blocks", spread->blocks), of_launch("waves", spread->waves())},
+              .loads = kernel.loads};
+  const double wave_fill = spread->waves() > 1 ? spread->waves() / std::ceil(spread->waves()) : evenness;
+  if (has_counters_for(FindingId::kTailWave, kernel.facts.counters) &&
+      kernel[metric::kMostActiveCycles] > 0) {
+    evenness = kernel[metric::kActiveCycles] / kernel[metric::kMostActiveCycles];
+    fault.evidence.push_back(counted_share("time that a multiprocessor has work", evenness));
+    if (spread->residency && spread->waves() > 1) {
+      const double warp_fill = evenness * kernel[metric::kResidentWarps] / spread->residency->warps;
+      evenness = std::min(evenness, std::max(wave_fill, warp_fill));
+    }
+  }
+  fault.left = std::max(evenness, kernel.left_when_full());
+  if (fault.left > kUneven) return std::nullopt;
+  if (wave_fill <= kUneven) {
+    const double round = spread->waves() > 1 ? spread->wave_blocks() : spread->processors;
+    fault.claim = fmt::format(
+        "Its {} blocks run in waves of {}, and the last {} run on a card that is otherwise idle.",
+        format_number(spread->blocks), format_number(round), format_number(std::fmod(spread->blocks, round)));
+    fault.advice = fmt::format("Launch many more blocks with less work each, or a multiple of {}.",
+                               format_number(round));
+  } else {
+    fault.claim = fmt::format(
+        "Its blocks end unevenly: a multiprocessor idles for {} of the time while the last ones run.",
+        format_share(1 - evenness));
+    fault.advice = "Split the longest blocks' work, or start them first.";
+  }
+  return fault;
+}
+
+std::optional<Fault> find_low_occupancy(const KernelCase& kernel) {
+  const std::optional<Spread> spread = spread_of(kernel);
+  return spread ? few_warps_fit(kernel, *spread) : std::nullopt;
+}
+
+}  // namespace gtune

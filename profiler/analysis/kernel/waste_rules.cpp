@@ -1,0 +1,298 @@
+// Work that the result does not need. Each rule takes it off the resources' loads, and sees what that saves.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/kernel/kernel_case.hpp"
+#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/capture/counters/metrics.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr double kSectorBytes = 32;
+/// Waste counts from this multiple of the work that is needed.
+constexpr double kWasteful = 1.5;
+
+double part_of(double part, double whole) { return whole > 0 ? part / whole : 1; }
+
+Evidence counted(std::string name, double value, Unit unit = Unit::kCount) {
+  return {std::move(name), value, unit, EvidenceSource::kCounters};
+}
+
+/// A bound kernel speeds up as its busiest resource is relieved. Any other saves that resource's time, or
+/// else the warps' waits that go with the waste, until it is bound.
+double left_with(const KernelCase& kernel, const Loads& lighter, double waits_saved) {
+  const double before = kernel.loads.busiest().share;
+  const double after = lighter.busiest().share;
+  const double pace = std::max(before, kBoundShare);
+  return std::max(after / pace, 1 - std::max((before - after) / pace, waits_saved));
+}
+
+/// Cuts the traffic between the multiprocessors and L2 to these bytes, and the memory's to what can then
+/// reach it.
+void cut_traffic(const KernelCase& kernel, double read, double written, Loads& loads) {
+  const double l2_read = kernel[metric::kL2ReadBytes];
+  const double l2_written = kernel[metric::kL2WrittenBytes];
+  loads.scale(Resource::kL2, part_of(read + written, l2_read + l2_written));
+  const double memory_read = kernel.counter(metric::kMemoryReadBytes).value_or(l2_read);
+  const double memory_written =
+      std::min(l2_written, kernel.counter(metric::kMemoryWrittenBytes).value_or(l2_written));
+  loads.scale(Resource::kMemory, part_of(std::min(memory_read, read) + std::min(memory_written, written),
+                                         memory_read + memory_written));
+}
+
+/// A kernel's loads from global memory, or its stores.
+struct Accesses {
+  double requests = 0;
+  double sectors = 0;
+  double bytes = 0;  ///< That the threads use. A value that a whole warp reads counts once.
+
+  [[nodiscard]] double needed() const { return std::max(requests, bytes / kSectorBytes); }
+  /// A broadcast or a misaligned access leaves one sector partly used, which is no fault.
+  [[nodiscard]] bool scattered() const {
+    return requests > 0 && sectors >= kWasteful * (requests + bytes / kSectorBytes);
+  }
+  [[nodiscard]] double excess() const { return scattered() ? sectors - needed() : 0; }
+  /// Of the bytes that travel to or from L2. L1 may already spare it the excess.
+  [[nodiscard]] double traffic_left(double l2_bytes) const {
+    return std::max(l2_bytes - excess() * kSectorBytes, std::min(l2_bytes, needed() * kSectorBytes));
+  }
+};
+
+constexpr const char* kSpillAdvice =
+    "Keep fewer values alive in a thread or allow it more registers, and index its arrays only by constants.";
+
+/// How often spills run is unknown, so this takes them to cost half of their share of a thread's values.
+std::optional<Fault> spill_by_compiler(const KernelFacts& facts) {
+  // Less is a call's frame or the rare path of a sine.
+  constexpr int kLeastBytes = 64;
+  if (!facts.launch) return std::nullopt;
+  const double bytes = facts.spill_bytes.value_or(facts.launch->local_bytes);
+  if (bytes < kLeastBytes) return std::nullopt;
+  return Fault{.claim = fmt::format("Each thread keeps {} bytes in local memory beside its {} registers.",
+                                    bytes, facts.launch->registers),
+               .evidence = {{"local memory", bytes, Unit::kBytes, EvidenceSource::kCompiler}},
+               .advice = kSpillAdvice,
+               .left = 1 - 0.5 * bytes / (bytes + 4.0 * facts.launch->registers)};
+}
+
+constexpr const char* kDoubleAdvice =
+    "Compute in float where that is exact enough: float variables, literals such as 0.5f, and sqrtf for "
+    "sqrt.";
+
+std::optional<Fault> doubles_by_floor(const KernelCase& kernel, int rate) {
+  const KernelFacts& facts = kernel.facts;
+  if (facts.precision != Precision::kF64 || !facts.floor || facts.floor->resource != "arithmetic" ||
+      kernel.floor_share() < kBoundShare) {
+    return std::nullopt;
+  }
+  return Fault{.claim = fmt::format(
+                   "Its double arithmetic takes {} of the time, and floats are {} times as fast here.",
+                   format_share(kernel.floor_share()), rate),
+               .evidence = {{"time for its arithmetic", facts.floor->time_us, Unit::kMicroseconds,
+                             EvidenceSource::kLimits}},
+               .advice = kDoubleAdvice,
+               .left = 1 - kernel.floor_share() * (1 - 1.0 / rate)};
+}
+
+constexpr const char* kConstantSizeAdvice =
+    "Stage the data in shared memory, or work through it 2 KB at a time.";
+
+std::optional<Fault> constants_by_size(const KernelFacts& facts) {
+  constexpr std::int64_t kFirstLevelBytes = 2048;
+  // On an H100 a filter's tap costs a quarter more once the filter has outgrown the cache.
+  constexpr double kLeftWithoutMisses = 0.8;
+  if (!facts.constant_bytes || *facts.constant_bytes <= kFirstLevelBytes) return std::nullopt;
+  return Fault{
+      .claim = fmt::format("It reads {} of constants, and the first-level constant cache holds about 2 KB.",
+                           format_bytes(*facts.constant_bytes)),
+      .evidence = {{"constant data", static_cast<double>(*facts.constant_bytes), Unit::kBytes,
+                    EvidenceSource::kTrial}},
+      .advice = kConstantSizeAdvice,
+      .left = kLeftWithoutMisses};
+}
+
+}  // namespace
+
+std::optional<Fault> find_register_spill(const KernelCase& kernel) {
+  if (!has_counters_for(FindingId::kRegisterSpill, kernel.facts.counters))
+    return spill_by_compiler(kernel.facts);
+  const double loaded = kernel[metric::kLocalLoadSectors] * kSectorBytes;
+  const double stored = kernel[metric::kLocalStoreSectors] * kSectorBytes;
+  const double global_loaded = kernel[metric::kLoadSectors] * kSectorBytes;
+  const double global = global_loaded + kernel[metric::kStoreSectors] * kSectorBytes;
+  const double local_part = part_of(loaded + stored, loaded + stored + global);
+  // A whole warp's word takes one instruction and one wavefront.
+  const double accesses = (loaded + stored) / (4 * kWarpThreads);
+  if (accesses <= 0 || (local_part < 0.2 && accesses < 0.05 * kernel[metric::kInstructions]))
+    return std::nullopt;
+
+  Loads loads = kernel.loads;
+  const double l2_read = kernel[metric::kL2ReadBytes];
+  cut_traffic(kernel, std::max(l2_read - loaded, std::min(l2_read, global_loaded)),
+              std::max(0.0, kernel[metric::kL2WrittenBytes] - stored), loads);
+  loads.scale(Resource::kL1, 1 - part_of(accesses, kernel[metric::kWavefronts]));
+  loads.scale(Resource::kIssue, 1 - part_of(accesses, kernel[metric::kInstructions]));
+  return Fault{
+      .claim = fmt::format(
+          "It moves {} through local memory, beside {} of global memory: registers spill, or an array is "
+          "indexed at run time.",
+          format_bytes(static_cast<std::int64_t>(loaded + stored)),
+          format_bytes(static_cast<std::int64_t>(global))),
+      .evidence = {counted("local loads", loaded, Unit::kBytes),
+                   counted("local stores", stored, Unit::kBytes), busy_share(kernel.loads.busiest())},
+      .advice = kSpillAdvice,
+      .left = left_with(kernel, loads, kernel.waiting({metric::kMemoryWait}) * local_part),
+      .loads = loads};
+}
+
+std::optional<Fault> find_uncoalesced(const KernelCase& kernel) {
+  if (!has_counters_for(FindingId::kUncoalesced, kernel.facts.counters)) return std::nullopt;
+  const Accesses reads{kernel[metric::kLoadRequests], kernel[metric::kLoadSectors],
+                       kernel[metric::kLoadedBytes]};
+  const Accesses writes{kernel[metric::kStoreRequests], kernel[metric::kStoreSectors],
+                        kernel[metric::kStoredBytes]};
+  const double excess_part =
+      (reads.excess() + writes.excess()) / std::max(1.0, reads.sectors + writes.sectors);
+  if (excess_part < 1 - 1 / kWasteful) return std::nullopt;
+
+  Loads loads = kernel.loads;
+  cut_traffic(kernel, reads.traffic_left(kernel[metric::kL2ReadBytes]),
+              writes.traffic_left(kernel[metric::kL2WrittenBytes]), loads);
+  const double global_part = 1 - part_of(kernel[metric::kSharedWavefronts], kernel[metric::kWavefronts]);
+  loads.scale(Resource::kL1, 1 - global_part * excess_part);
+  const bool reading = reads.excess() >= writes.excess();
+  const Accesses& worst = reading ? reads : writes;
+  const char* access = reading ? "load" : "store";
+  return Fault{
+      .claim = fmt::format(
+          "A warp's {} touches {} sectors of 32 bytes where {} would hold what its threads use.", access,
+          format_number(worst.sectors / worst.requests), format_number(worst.needed() / worst.requests)),
+      .evidence = {counted(fmt::format("sectors per {}", access), worst.sectors / worst.requests),
+                   counted_share("part of a sector that is used", worst.bytes / kSectorBytes / worst.sectors),
+                   busy_share(kernel.loads.busiest())},
+      .advice = fmt::format("Let neighbouring threads {} neighbouring elements: run threadIdx.x along the "
+                            "contiguous dimension, "
+                            "keep each field in its own array, or go through a tile in shared memory.",
+                            access),
+      .left = left_with(kernel, loads, kernel.waiting({metric::kMemoryWait}) * excess_part),
+      .loads = loads};
+}
+
+std::optional<Fault> find_bank_conflicts(const KernelCase& kernel) {
+  if (!has_counters_for(FindingId::kBankConflicts, kernel.facts.counters)) return std::nullopt;
+  const double conflicts = kernel[metric::kLoadConflicts] + kernel[metric::kStoreConflicts];
+  const double wavefronts = kernel[metric::kSharedWavefronts];
+  // The two come from different passes, and no access has more than 32 ways.
+  const double ideal = std::max(wavefronts - conflicts, wavefronts / kWarpThreads);
+  if (wavefronts <= 0 || wavefronts < kWasteful * ideal) return std::nullopt;
+
+  Loads loads = kernel.loads;
+  loads.scale(Resource::kL1, 1 - part_of(wavefronts - ideal, kernel[metric::kWavefronts]));
+  return Fault{
+      .claim = fmt::format(
+          "Its accesses to shared memory take {} as many cycles as they need, because threads of a "
+          "warp meet in the same bank.",
+          format_gain(wavefronts / ideal)),
+      .evidence = {counted("shared wavefronts", wavefronts), counted("without conflicts", ideal),
+                   busy_share({Resource::kL1, kernel.loads.at(Resource::kL1)})},
+      .advice =
+          "Pad the shared array's rows by one element, or let neighbouring threads use neighbouring words.",
+      .left = left_with(kernel, loads, kernel.waiting({metric::kSharedWait}) * (1 - ideal / wavefronts)),
+      .loads = loads};
+}
+
+std::optional<Fault> find_divergence(const KernelCase& kernel) {
+  // Bounds checks keep even uniform code from a full warp.
+  constexpr double kUniformThreads = 30;
+  if (!has_counters_for(FindingId::kDivergence, kernel.facts.counters) || kernel[metric::kInstructions] <= 0)
+    return std::nullopt;
+  const double threads = kernel[metric::kThreadInstructions] / kernel[metric::kInstructions];
+  if (threads * kWasteful > kUniformThreads) return std::nullopt;
+
+  Loads loads = kernel.loads;
+  for (const Resource resource :
+       {Resource::kIssue, Resource::kFloat, Resource::kInteger, Resource::kDouble, Resource::kSpecial}) {
+    loads.scale(resource, threads / kUniformThreads);
+  }
+  const bool part_warps = kernel.facts.launch &&
+                          static_cast<double>(kernel.facts.launch->threads()) * kWasteful <= kUniformThreads;
+  return Fault{
+      .claim = fmt::format("On average {} of a warp's 32 threads take part in an instruction, because {}.",
+                           format_number(threads),
+                           part_warps ? "a block is smaller than a warp" : "they branch or loop differently"),
+      .evidence = {counted("threads per instruction", threads), busy_share(kernel.loads.busiest())},
+      .advice = part_warps ? "Launch blocks of 128 or 256 threads."
+                           : "Sort or group the work so that the threads of a warp take the same path.",
+      .left =
+          left_with(kernel, loads, kernel.waiting({metric::kResultWait}) * (1 - threads / kUniformThreads)),
+      .loads = loads};
+}
+
+std::optional<Fault> find_fp64_bound(const KernelCase& kernel) {
+  const std::optional<int> rate = float_to_double_rate(kernel.card);
+  if (!has_counters_for(FindingId::kFp64Bound, kernel.facts.counters))
+    return rate ? doubles_by_floor(kernel, *rate) : std::nullopt;
+  if (!kernel.loads.at_least(Resource::kDouble, 0.05) || kernel.loads.at_least(Resource::kTensor, 0.1))
+    return std::nullopt;
+
+  const double doubles = kernel.loads.at(Resource::kDouble);
+  const double special = kernel.loads.at(Resource::kSpecial);
+  // Cards with fast doubles convert in the unit for special functions, at a quarter of that rate. A double
+  // literal in float code costs up to two conversions for an operation.
+  const double conversions = rate == 2 ? std::min(special, 2 * 4 * doubles) : 0;
+  Loads loads = kernel.loads;
+  loads.scale(Resource::kDouble, 1.0 / rate.value_or(2));
+  loads.set(Resource::kSpecial, special - conversions);
+  Fault fault{.claim = fmt::format("Double arithmetic keeps its unit busy for {} of the time.",
+                                   format_share(doubles)),
+              .evidence = {busy_share({Resource::kDouble, doubles})},
+              .advice = kDoubleAdvice,
+              .left = left_with(kernel, loads, 0),
+              .loads = loads};
+  if (conversions > doubles) {
+    fault.claim += fmt::format(" The unit that converts between float and double is busy for {}.",
+                               format_share(special));
+    fault.evidence.push_back(busy_share({Resource::kSpecial, special}));
+  }
+  return fault;
+}
+
+std::optional<Fault> find_constant_cache(const KernelCase& kernel) {
+  if (!has_counters_for(FindingId::kConstantCache, kernel.facts.counters))
+    return constants_by_size(kernel.facts);
+  Loads loads = kernel.loads;
+  if (loads.at_least(Resource::kConstant, kBoundShare)) {
+    const double busy = loads.at(Resource::kConstant);
+    loads.scale(Resource::kConstant, 1.0 / kWarpThreads);
+    return Fault{.claim = fmt::format(
+                     "The constant cache is busy for {} of the time. It serves a warp one address at a time.",
+                     format_share(busy)),
+                 .evidence = {busy_share({Resource::kConstant, busy})},
+                 .advice = "Put tables that threads index differently in shared or global memory.",
+                 .left = left_with(kernel, loads, 0),
+                 .loads = loads};
+  }
+  // An operand that misses has a wait of its own. An indexed read that misses waits as one from shared memory
+  // does.
+  const double missed = 1 - kernel[metric::kConstantHits] / 100;
+  const double waits = kernel.waiting({metric::kConstantWait}) +
+                       (missed >= 0.25 ? kernel.waiting({metric::kSharedWait}) * missed : 0);
+  // Every launch begins with misses on its parameters, which is all that a short one may show.
+  constexpr double kFirstMissesUs = 3;
+  const double lasting = waits - kFirstMissesUs / (kernel[metric::kNanoseconds] / 1e3);
+  if (lasting < 0.15) return std::nullopt;
+  return Fault{
+      .claim = fmt::format(
+          "Its warps wait {} of the time for constants that are not in the first-level cache, which "
+          "holds about 2 KB.",
+          format_share(waits)),
+      .evidence = {counted_share("time that warps wait for constants", waits), busy_share(loads.busiest())},
+      .advice = kConstantSizeAdvice,
+      .left = std::max(1 - lasting, kernel.left_when_full()),
+      .loads = loads};
+}
+
+}  // namespace gtune
