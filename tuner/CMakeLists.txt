@@ -41,6 +41,7 @@ add_library(gtune_cli
   cli/invocation.cpp
   cli/json_output.cpp
   cli/list_command.cpp
+  cli/profile_command.cpp
   cli/profile_json.cpp
   cli/profile_report.cpp
   cli/progress_bar.cpp

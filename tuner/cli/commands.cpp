@@ -14,6 +14,7 @@ Exit dispatch(const Invocation& invocation) {
   const std::string& command = invocation.flags.command;
   if (command == "sweep") return invocation.flags.dry_run ? run_dry_sweep(invocation) : run_sweep(invocation);
   if (command == "best") return run_best(invocation);
+  if (command == "profile") return run_profile(invocation);
   if (command == "export") return run_export(invocation);
   if (command == "apply")
     return invocation.flags.input == "-" ? run_apply_stream(invocation) : run_apply(invocation);

@@ -7,6 +7,7 @@ namespace gtune {
 Exit run_sweep(const Invocation& invocation);
 Exit run_dry_sweep(const Invocation& invocation);
 Exit run_best(const Invocation& invocation);
+Exit run_profile(const Invocation& invocation);
 Exit run_export(const Invocation& invocation);
 Exit run_apply(const Invocation& invocation);
 Exit run_apply_stream(const Invocation& invocation);

@@ -80,8 +80,7 @@ void add_check_flags(CLI::App* check, Flags& flags) {
 }
 
 void add_profile_flags(CLI::App* profile, Flags& flags) {
-  profile->add_option("program", flags.program, "After --, with its arguments")->required();
-  profile->positionals_at_end();
+  profile->footer("Name the program last: gtune profile [OPTIONS] -- PROGRAM [ARGUMENTS...]");
   text(profile, "--skip", flags.skip, "T", "Leave out this much from the program's start: 2s, 500ms");
   text(profile, "--duration", flags.duration, "T", "Trace for this long; the program runs on");
   text(profile, "--trace", flags.trace, "FILE", "Write a timeline that Perfetto opens");
@@ -140,14 +139,23 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
       app.get_subcommands([&](const CLI::App* known) { return known->get_name() == argv[1]; }).empty()) {
     throw InputError{std::string{"there is no command '"} + argv[1] + "'; `gtune --help` lists them"};
   }
+  // A program's arguments are its own, so the parser never sees them.
+  const char* const* own_end = argv + argc;
+  if (argc > 1 && std::string_view{argv[1]} == "profile") {
+    own_end = std::find(argv, argv + argc, std::string_view{"--"});
+    if (own_end != argv + argc) flags.program.assign(own_end + 1, argv + argc);
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(own_end - argv), argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return {};
   } catch (const CLI::ParseError& error) {
-    throw InputError{error.what()};
+    const bool may_be_program = error.get_name() == "ExtrasError" && app.got_subcommand("profile");
+    throw InputError{error.what() + std::string{may_be_program ? "; the program comes after --" : ""}};
   }
+  if (flags.command == "profile" && flags.program.empty())
+    throw InputError{"name the program after --, as in `gtune profile -- ./app`"};
   if (flags.command.empty())
     throw InputError{"name a command, as in `gtune sweep smooth`; `gtune --help` lists them"};
   flags.line = "gtune";

@@ -1,0 +1,271 @@
+// The whole-call rules on emulated timelines, where the mended twin's time is known exactly.
+#include <gmock/gmock.h>
+
+#include "profiler/analysis/call/causes.hpp"
+#include "tests/profiler/analysis/scripted_program.hpp"
+
+namespace gtune {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using enum FindingId;
+
+constexpr std::int64_t kFrame = 8'000'000;
+constexpr std::uint64_t kIn = 0x1000'0000;
+constexpr std::uint64_t kOut = 0x2000'0000;
+
+using Step = std::function<void(ScriptedProgram&, bool mended)>;
+
+ScriptedProgram looped(const Step& step, bool mended = false) {
+  ScriptedProgram program;
+  program.repeat(30, [&] { step(program, mended); });
+  return program;
+}
+
+std::vector<FindingId> ids_of(const ScriptedProgram& program) {
+  std::vector<FindingId> ids;
+  for (const Finding& finding : program.analysis().steady.findings) ids.push_back(finding.id);
+  return ids;
+}
+
+void expect_found(FindingId planted, const Step& step) {
+  const ScriptedProgram slow = looped(step);
+  const ScriptedProgram mended = looped(step, true);
+  const std::vector<Finding> findings = slow.analysis().steady.findings;
+  ASSERT_THAT(findings, Not(IsEmpty()));
+  EXPECT_EQ(name(findings.front().id), name(planted));
+  EXPECT_NEAR(findings.front().gain() / (slow.now_us() / mended.now_us()), 1, 0.15);
+  EXPECT_THAT(ids_of(mended), Not(Contains(planted)));
+}
+
+TEST(CallRules, PageableCopiesOutrankTheLinkAndOverlap) {
+  expect_found(kPageableCopies, [](ScriptedProgram& p, bool mended) {
+    p.copy({true, kFrame, !mended, kIn});
+    p.launch("scale", 10);
+    p.copy({false, kFrame, !mended, kOut});
+  });
+}
+
+TEST(CallRules, SmallCopiesInARow) {
+  expect_found(kSmallCopies, [](ScriptedProgram& p, bool mended) {
+    for (int row = 0; row < (mended ? 1 : 200); ++row) p.copy({true, mended ? 200 * 4000 : 4000, true});
+    p.launch("scale", 500);
+  });
+}
+
+TEST(CallRules, SmallCopiesAroundEachKernel) {
+  expect_found(kSmallCopies, [](ScriptedProgram& p, bool mended) {
+    const int items = mended ? 100 : 1;
+    for (int done = 0; done < 100; done += items) {
+      p.copy({true, std::int64_t{items} * 8000});
+      p.launch("scale", items * 10);
+      p.copy({false, std::int64_t{items} * 8000});
+    }
+  });
+}
+
+TEST(CallRules, RoundTrips) {
+  expect_found(kRoundTrips, [](ScriptedProgram& p, bool mended) {
+    for (int stage = 0; stage < 5; ++stage) {
+      if (stage == 0 || !mended) p.copy({true, kFrame, false, stage == 0 ? kIn : kOut});
+      p.launch("stage", 50);
+      if (stage == 4 || !mended) p.copy({false, kFrame, false, kOut});
+    }
+  });
+}
+
+TEST(CallRules, ABufferThatTheHostRefillsMakesNoRoundTrip) {
+  const auto in_place = [](double refill_us) {
+    return ids_of(looped([=](ScriptedProgram& p, bool /*mended*/) {
+      p.think(refill_us);
+      p.copy({true, kFrame, false, kIn});
+      p.launch("scale", 50);
+      p.copy({false, kFrame, false, kIn});
+    }));
+  };
+  EXPECT_THAT(in_place(0), Contains(kRoundTrips));
+  EXPECT_THAT(in_place(600), Not(Contains(kRoundTrips)));
+}
+
+TEST(CallRules, BalancedStagesInTurnLackOverlap) {
+  expect_found(kNoOverlap, [](ScriptedProgram& p, bool mended) {
+    const int chunks = mended ? 8 : 1;
+    for (int i = 0; i < chunks; ++i) {
+      p.copy({true, 8 * kFrame / chunks, false, 0, 1 + i % 3});
+      p.launch("scale", 1300.0 / chunks, 1 + i % 3);
+      p.copy({false, 8 * kFrame / chunks, false, 0, 1 + i % 3});
+    }
+    p.wait();
+  });
+}
+
+TEST(CallRules, ALightKernelBetweenPinnedCopiesIsTransferBound) {
+  expect_found(kTransferBound, [](ScriptedProgram& p, bool mended) {
+    if (!mended) p.copy({true, kFrame, false, kIn});
+    p.launch("scale", 30);
+    if (!mended) p.copy({false, kFrame, false, kOut});
+  });
+}
+
+TEST(CallRules, AFullLinkIsAtItsLimit) {
+  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+    for (int stream = 1; stream <= 3; ++stream) {
+      p.copy({true, kFrame, false, 0, stream});
+      p.launch("scale", 20, stream);
+    }
+  });
+  EXPECT_THAT(ids_of(program), testing::ElementsAre(kTransferBound, kAtLimit));
+}
+
+TEST(CallRules, PageFaults) {
+  expect_found(kPageFaults, [](ScriptedProgram& p, bool mended) {
+    if (!mended) return p.launch_faulting("scale", 500, kFrame, 3000);
+    p.copy({true, kFrame});
+    p.launch("scale", 500);
+  });
+}
+
+TEST(CallRules, AllocationInTheLoop) {
+  expect_found(kAllocationOverhead, [](ScriptedProgram& p, bool mended) {
+    if (!mended) p.call("cuMemAlloc", 300);
+    p.launch("scale", 200);
+    p.wait();
+    if (!mended) p.call("cuMemFree", 150);
+  });
+}
+
+TEST(CallRules, TinyKernelsAreLaunchBound) {
+  expect_found(kLaunchBound, [](ScriptedProgram& p, bool mended) {
+    for (int i = 0; i < (mended ? 1 : 100); ++i) {
+      p.think(8);
+      p.launch("scale", mended ? 200 : 2);
+    }
+  });
+}
+
+TEST(CallRules, AWaitAfterEachKernel) {
+  expect_found(kSyncBound, [](ScriptedProgram& p, bool mended) {
+    for (int i = 0; i < 20; ++i) {
+      p.launch("scale", 12);
+      if (!mended) p.wait();
+    }
+  });
+}
+
+TEST(CallRules, RemovingWaitsCannotBeatTheHostsOwnPace) {
+  expect_found(kSyncBound, [](ScriptedProgram& p, bool mended) {
+    for (int i = 0; i < 20; ++i) {
+      p.launch("scale", 1);
+      if (!mended) p.wait();
+    }
+  });
+}
+
+TEST(CallRules, AScalarFetchedInEachStepIsAWaitNotASmallCopy) {
+  expect_found(kSyncBound, [](ScriptedProgram& p, bool mended) {
+    for (int i = 0; i < 20; ++i) {
+      p.think(10);
+      p.launch("loss", 25);
+      if (!mended) p.copy({false, 4, true});
+    }
+  });
+}
+
+TEST(CallRules, HostWork) {
+  expect_found(kHostBound, [](ScriptedProgram& p, bool mended) {
+    if (!mended) p.think(2000);
+    p.launch("scale", 500);
+    p.wait();
+  });
+}
+
+TEST(CallRules, HostWorkThatTheCardHidesCostsNothing) {
+  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) {
+                p.launch("scale", 3000);
+                p.think(2000);
+                p.wait();
+              })),
+              IsEmpty());
+}
+
+TEST(CallRules, ConversionKernels) {
+  expect_found(kConversionKernels, [](ScriptedProgram& p, bool mended) {
+    if (!mended) p.launch("u8ToFloat(unsigned char const*, float*)", 200);
+    p.launch("blur(float*)", 300);
+  });
+}
+
+TEST(CallRules, AProgramThatOnlyConvertsIsNotToldToStop) {
+  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) { p.launch("transpose(float*)", 200); })),
+              IsEmpty());
+}
+
+TEST(CallRules, ConversionsAreKnownByWholeWords) {
+  for (const char* kernel :
+       {"void convert<float, __half>(float const*, __half*)", "float2half_kernel", "cast_f32",
+        "ns::hwc_to_chw(int)", "void cudnn::engines::nchwToNhwcKernel<float, true>(int)",
+        "cupy_copy__float32_float16",
+        "void at::native::unrolled_elementwise_kernel<at::native::direct_copy_kernel_cuda(at::It&)>(int)"}) {
+    EXPECT_TRUE(is_conversion(kernel)) << kernel;
+  }
+  for (const char* kernel :
+       {"broadcast(float*)", "forecast_step", "convolve(float*)", "add_to_total(float*)", "blur(Convert)",
+        "ray_caster",
+        "void at::native::vectorized_elementwise_kernel<4, at::native::LoadWithCast<2> >(int)"}) {
+    EXPECT_FALSE(is_conversion(kernel)) << kernel;
+  }
+}
+
+TEST(CallRules, AFindingNamesItsRangeItsNeighboursAndItsFunction) {
+  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+    p.in_range("frame", [&] {
+      p.in_function("prepare()", [&] { p.copy({true, kFrame / 8, true, kIn}); });
+      p.in_range("blur", [&] { p.launch("blur", 50); });
+      p.in_range("save", [&] { p.in_function("save()", [&] { p.copy({false, kFrame, true, kOut}); }); });
+      p.launch("sharpen", 50);
+    });
+  });
+  const Finding finding = program.analysis().steady.findings.at(0);
+  EXPECT_EQ(finding.id, kPageableCopies);
+  EXPECT_EQ(
+      finding.place,
+      (Place{
+          .range = "frame/save", .kernel_before = "blur", .kernel_after = "sharpen", .function = "save()"}));
+}
+
+TEST(CallRules, HostWorkIsPlacedInTheRangeWhereItHappens) {
+  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+    p.in_range("decode", [&] { p.think(2000); });
+    p.in_range("blur", [&] { p.launch("blur", 50); });
+  });
+  EXPECT_EQ(program.analysis().steady.findings.at(0).place.range, "decode");
+}
+
+TEST(CallRules, WithoutLimitsTheGapIsNamed) {
+  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+    p.copy({true, kFrame, true, kIn});
+    p.launch("scale", 10);
+  });
+  const Explanation explanation = analyse_program(program.trace(), {Limits{}}, nullptr).steady;
+  EXPECT_THAT(explanation.findings, IsEmpty());
+  EXPECT_THAT(explanation.unjudged, Contains(HasSubstr("pageable-copies")));
+}
+
+TEST(CallRules, OnlyAClockThatIsHeldDownIsThrottled) {
+  ProgramTrace trace = looped([](ScriptedProgram& p, bool /*mended*/) { p.launch("scale", 1000); }).trace();
+  const auto findings_with = [&](const char* reasons) {
+    trace.cards[0].top_clock_mhz = 2000;
+    trace.cards[0].clocks = {{5'000'000, {1500, 0, reasons}}, {15'000'000, {1500, 0, reasons}}};
+    return analyse_program(trace, {ScriptedProgram::limits()}, nullptr).steady.findings;
+  };
+  EXPECT_THAT(findings_with(""), IsEmpty());
+  const Finding finding = findings_with("power-cap").at(0);
+  EXPECT_EQ(finding.id, kThrottled);
+  EXPECT_NEAR(finding.gain(), 2000.0 / 1500, 0.01);
+}
+
+}  // namespace
+}  // namespace gtune
