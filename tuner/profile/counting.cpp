@@ -1,37 +1,17 @@
 #include "tuner/profile/counting.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
-#include <system_error>
 
 #include "db/records/names.hpp"
 #include "profiler/capture/counters/count_files.hpp"
 #include "tuner/process/child.hpp"
+#include "tuner/profile/private_folder.hpp"
 #include "tuner/profile/program.hpp"
 
 namespace gtune {
 namespace {
-
-class CountFolder {
- public:
-  CountFolder()
-      : path_{std::filesystem::absolute(std::filesystem::temp_directory_path() / "gtune-count-XXXXXX")} {
-    if (mkdtemp(path_.data()) == nullptr) throw std::system_error{errno, std::generic_category(), path_};
-  }
-  CountFolder(const CountFolder&) = delete;
-  CountFolder& operator=(const CountFolder&) = delete;
-  ~CountFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 std::string why_never_counted(const Ending& ending) {
   if (ending.signal != 0)
@@ -84,12 +64,12 @@ CounterReport count_kernels(const std::vector<std::string>& command, const std::
     return {.unavailable = library.string() + " is missing; build gtune again"};
   // The first run's trace is worth keeping whatever happens to this one.
   try {
-    const CountFolder folder;
+    const PrivateFolder folder;
     write_wanted_kernels(folder.path(), wanted);
     const Ending ending =
         run_program({.command = command,
                      .environment = {"CUDA_INJECTION64_PATH=" + library.string(),
-                                     std::string{kCountFolderVariable} + "=" + folder.path()},
+                                     std::string{kCountFolderVariable} + "=" + folder.path().string()},
                      .quiet = true});
     return collate_counts(std::move(wanted), read_counts(folder.path()), ending);
   } catch (const std::runtime_error& error) {

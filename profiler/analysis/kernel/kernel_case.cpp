@@ -51,12 +51,13 @@ double memory_us(const KernelCase& kernel) {
 }
 
 Loads counted_loads(const KernelCase& kernel) {
-  // A counted launch runs alone, so its time includes a start that queued launches overlap.
+  // A counted launch runs alone and on a cache that replay has disturbed, so it may take a little longer. A
+  // greater difference means other work, and then only its own time fits its counts.
   constexpr double kLoneStartUs = 3;
   const double counted_us = kernel.counter(metric::kNanoseconds).value_or(0) / 1e3;
   Loads loads;
   if (counted_us <= 0) return loads;
-  const double span_us = std::clamp(kernel.facts.time_us, counted_us - kLoneStartUs, counted_us);
+  const double span_us = std::clamp(kernel.facts.time_us, 0.9 * counted_us - kLoneStartUs, counted_us);
   for (const Gauge& gauge : kGauges) {
     const std::optional<double> percent = kernel.counter(gauge.busy_percent);
     if (!percent) continue;

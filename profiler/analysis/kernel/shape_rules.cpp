@@ -151,7 +151,8 @@ std::optional<Fault> find_tail_wave(const KernelCase& kernel) {
       kernel[metric::kMostActiveCycles] > 0) {
     evenness = kernel[metric::kActiveCycles] / kernel[metric::kMostActiveCycles];
     fault.evidence.push_back(counted_share("time that a multiprocessor has work", evenness));
-    if (spread->residency && spread->waves() > 1) {
+    // A thin last wave on every multiprocessor costs time only if the kernel needs its warps.
+    if (spread->residency && spread->waves() > 1 && lacks_warps(kernel)) {
       const double warp_fill = evenness * kernel[metric::kResidentWarps] / spread->residency->warps;
       evenness = std::min(evenness, std::max(wave_fill, warp_fill));
     }

@@ -156,7 +156,7 @@ std::optional<Fault> find_uncoalesced(const KernelCase& kernel) {
                         kernel[metric::kStoredBytes]};
   const double excess_part =
       (reads.excess() + writes.excess()) / std::max(1.0, reads.sectors + writes.sectors);
-  if (excess_part < 1 - 1 / kWasteful) return std::nullopt;
+  if (excess_part < 0.25) return std::nullopt;
 
   Loads loads = kernel.loads;
   cut_traffic(kernel, reads.traffic_left(kernel[metric::kL2ReadBytes]),

@@ -1,6 +1,5 @@
 // libgtune-count.so, which the driver loads into a user's program. It counts the first two launches of each
-// wanted kernel, since it cannot know whether a second will come. It never throws into the program, prints or
-// exits.
+// wanted kernel, since it cannot know whether a second will come. It never throws into the program or prints.
 #include <cupti.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -8,10 +7,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
+#include <future>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "profiler/capture/counters/count_files.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
@@ -63,6 +65,26 @@ class CountingTurn {
   int file_;
 };
 
+/// A kernel that waits for the host or for another kernel never ends once it runs alone. Rather than hang for
+/// ever, this second run of the program is then ended.
+class ReplayDeadline {
+ public:
+  ReplayDeadline(const std::string& folder, std::size_t kernel)
+      : watcher_{[folder, kernel, met = met_.get_future()] {
+          if (met.wait_for(std::chrono::minutes{2}) == std::future_status::ready) return;
+          append_count(folder,
+                       {.kernel = kernel,
+                        .failure = "its replay took over two minutes, so the second run was ended; a kernel "
+                                   "must be short and wait for no other"});
+          kill(getpid(), SIGKILL);
+        }} {}
+  ~ReplayDeadline() { met_.set_value(); }
+
+ private:
+  std::promise<void> met_;
+  std::jthread watcher_;
+};
+
 class LaunchCounter {
  public:
   explicit LaunchCounter(std::string folder)
@@ -84,6 +106,7 @@ class LaunchCounter {
     try {
       counting_thread = true;
       reader_ = &readers_.try_emplace(data.contextUid).first->second;
+      deadline_.emplace(folder_, *kernel);
       reader_->start();
       held_ = std::move(others_wait);
       *data.correlationData = kCounted;
@@ -143,6 +166,7 @@ class LaunchCounter {
 
   void report() {
     counting_thread = false;
+    deadline_.reset();
     turn_.reset();
     append_count(folder_, count_);
   }
@@ -158,6 +182,7 @@ class LaunchCounter {
   std::map<std::uint32_t, CounterReader> readers_;  ///< By context.
   CounterReader* reader_ = nullptr;
   std::optional<CountingTurn> turn_;
+  std::optional<ReplayDeadline> deadline_;
   LaunchCount count_;
 };
 

@@ -1,0 +1,96 @@
+// A shell script stands in for the program and the library in it.
+#include "tuner/profile/counting.hpp"
+
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+
+#include "profiler/capture/counters/count_files.hpp"
+#include "tests/db/scratch.hpp"
+#include "tuner/process/child.hpp"
+
+namespace gtune {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::Pair;
+
+std::vector<EventLabel> two_kernels() {
+  return {{Activity::kKernel, "void blur<\"a b\">(float*)", LaunchShape{{4, 3, 2}, {32, 8, 1}, 40}},
+          {Activity::kKernel, "sharpen(float*)", LaunchShape{}}};
+}
+
+CounterReport report_of(const std::vector<LaunchCount>& counts, const std::string& then = "true") {
+  const ScratchFolder folder;
+  for (const LaunchCount& count : counts) append_count(folder.path(), count);
+  return count_kernels({"sh", "-c", R"(cp "$0"/counts "$GTUNE_COUNT_FOLDER"; )" + then, folder.path()},
+                       two_kernels());
+}
+
+TEST(Counting, TellsTheLibraryWhichKernelsAreWanted) {
+  const ScratchFolder folder;
+  (void)count_kernels(
+      {"sh", "-c", R"(test -f "$CUDA_INJECTION64_PATH" && cp "$GTUNE_COUNT_FOLDER"/* "$0")", folder.path()},
+      two_kernels());
+  const std::vector<KernelCounters> wanted = read_wanted_kernels(folder.path());
+  ASSERT_EQ(wanted.size(), 2);
+  EXPECT_EQ(wanted[0].name, two_kernels()[0].name);
+  EXPECT_THAT(wanted[0].launch.grid, ElementsAre(4, 3, 2));
+  EXPECT_THAT(wanted[0].launch.block, ElementsAre(32, 8, 1));
+}
+
+TEST(Counting, PrefersAWarmLaunchAndKeepsTheOrderOfTheKernels) {
+  const CounterReport report = report_of({{1, false, {{"n", 1}}},
+                                          {0, false, {{"n", 2}}},
+                                          {0, true, {{"n", 1.0 / 3}}},
+                                          {0, false, {{"n", 4}}},
+                                          {1, true, {}, "busy"}});
+  ASSERT_EQ(report.kernels.size(), 2);
+  EXPECT_EQ(report.kernels[0].launch, two_kernels()[0].launch);
+  EXPECT_THAT(report.kernels[0].values, ElementsAre(Pair("n", 1.0 / 3)));
+  EXPECT_THAT(report.kernels[1].values, ElementsAre(Pair("n", 1)));
+  EXPECT_THAT(report.unavailable, IsEmpty());
+}
+
+TEST(Counting, SaysOnceWhyNothingWasCounted) {
+  EXPECT_EQ(report_of({{0, false, {}, "it is forbidden"}, {1, false, {}, "it is forbidden"}}).unavailable,
+            "it is forbidden");
+}
+
+TEST(Counting, NamesTheKernelThatWasNeverLaunchedDirectly) {
+  const CounterReport report = report_of({{0, true, {{"n", 1}}}});
+  EXPECT_EQ(report.kernels.size(), 1);
+  EXPECT_THAT(report.unavailable, AllOf(HasSubstr("sharpen"), HasSubstr("graph"), Not(HasSubstr("blur"))));
+}
+
+TEST(Counting, KeepsWhatAKilledProgramCountedButNotItsUnfinishedLine) {
+  const CounterReport report = report_of({{0, true, {{"n", 1}}}, {1, true, {{"n", 12345}}}},
+                                         R"(truncate -s -4 "$GTUNE_COUNT_FOLDER"/counts; kill -KILL $$)");
+  EXPECT_EQ(report.kernels.size(), 1);
+  EXPECT_THAT(report.unavailable, HasSubstr("signal 9"));
+}
+
+TEST(Counting, ReportsAProgramThatCannotBeStartedAgain) {
+  EXPECT_THAT(count_kernels({"/nonexistent"}, two_kernels()).unavailable, HasSubstr("/nonexistent"));
+}
+
+TEST(CountingDeathTest, TheLibraryReportsAMissingCuptiAndLetsTheProgramRunOn) {
+  const ScratchFolder folder;
+  write_wanted_kernels(folder.path(), {{.name = "blur"}});
+  const auto start_cuda = [&] {
+    setenv(kCountFolderVariable, folder.path().c_str(), 1);
+    setenv("GTUNE_CUPTI_LIBRARY", "/nonexistent", 1);
+    void* library = dlopen(sibling_program("libgtune-count.so").c_str(), RTLD_NOW);
+    _exit(reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))() + 40);
+  };
+  EXPECT_EXIT(start_cuda(), testing::ExitedWithCode(41), "^$");
+  const std::vector<LaunchCount> counts = read_counts(folder.path());
+  ASSERT_EQ(counts.size(), 1);
+  EXPECT_THAT(counts[0].failure, HasSubstr("GTUNE_CUPTI_LIBRARY"));
+}
+
+}  // namespace
+}  // namespace gtune
