@@ -97,6 +97,12 @@ Store Store::open_for_reading(const fs::path& file) {
   return Store{std::move(connection)};
 }
 
+Store Store::in_memory() {
+  auto connection = std::make_unique<Connection>(std::filesystem::path{}, Connection::Open::kInMemory);
+  migrate(*connection);
+  return Store{std::move(connection)};
+}
+
 Store::Store(std::unique_ptr<Connection> connection) : connection_{std::move(connection)} {}
 Store::Store(Store&&) noexcept = default;
 Store& Store::operator=(Store&&) noexcept = default;

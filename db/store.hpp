@@ -54,6 +54,8 @@ class Store {
   static Store open_for_writing(const std::filesystem::path& file);
   /// Creates nothing, and leaves an older schema as it is. A missing file is an InputError.
   static Store open_for_reading(const std::filesystem::path& file);
+  /// Starts empty, and leaves nothing behind.
+  static Store in_memory();
 
   Store(Store&&) noexcept;
   Store& operator=(Store&&) noexcept;

@@ -193,27 +193,30 @@ std::vector<std::string> without_effect(const Family& family, const SweepOptions
   return flags;
 }
 
+void require_room(const Family& family, const Workload& workload, bool batch_on_host) {
+  const std::int64_t host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const Work work = work_of(family, workload);
+  const std::int64_t batch_bytes = work.input_bytes + work.output_bytes;
+  // Each pattern has up to three items, and the reference keeps their inputs and outputs twice, at most as
+  // f64.
+  const auto reference_bytes =
+      batch_bytes / workload.batch / static_cast<std::int64_t>(element_bytes(workload.precision)) * 16 *
+      std::min<std::int64_t>(workload.batch, 3) * std::ssize(family.patterns(workload));
+  if (const std::int64_t needed = reference_bytes + (batch_on_host ? batch_bytes : 0); needed > host_bytes) {
+    throw InputError{fmt::format("{} needs {} of host memory with its reference, and there is {}",
+                                 to_text(workload), format_bytes(needed), format_bytes(host_bytes))};
+  }
+}
+
 void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device) {
   const bool on_cpu = device.kind == DeviceKind::kCpu;
   if (on_cpu && options.cache == Cache::kCold)
     throw InputError{"--cache cold empties a card's L2, and this sweep is on the CPU"};
   const bool batch_on_host = on_cpu || options.modes != std::vector{MemoryMode::kDevice};
-  const std::int64_t host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   std::string emptiness;
   bool any_valid = false;
   for (const Workload& workload : options.workloads) {
-    const Work work = work_of(family, workload);
-    const std::int64_t batch_bytes = work.input_bytes + work.output_bytes;
-    // Each pattern has up to three items, and the reference keeps their inputs and outputs twice, at most as
-    // f64.
-    const auto reference_bytes =
-        batch_bytes / workload.batch / static_cast<std::int64_t>(element_bytes(workload.precision)) * 16 *
-        std::min<std::int64_t>(workload.batch, 3) * std::ssize(family.patterns(workload));
-    if (const std::int64_t needed = reference_bytes + (batch_on_host ? batch_bytes : 0);
-        needed > host_bytes) {
-      throw InputError{fmt::format("{} needs {} of host memory with its reference, and there is {}",
-                                   to_text(workload), format_bytes(needed), format_bytes(host_bytes))};
-    }
+    require_room(family, workload, batch_on_host);
     if (any_valid) continue;
     const Enumeration space = enumerate(family.space(workload, device), options.overrides);
     any_valid = !space.valid.empty();

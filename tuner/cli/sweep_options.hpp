@@ -24,6 +24,9 @@ SweepOptions sweep_options(const Family& family, const Flags& flags);
 std::vector<std::string> without_effect(const Family& family, const SweepOptions& options,
                                         const DeviceInfo& device);
 
+/// Refuses a workload for whose reference and batch the host has too little memory.
+void require_room(const Family& family, const Workload& workload, bool batch_on_host);
+
 /// Refuses, before anything is stored, a sweep that this device and host could not carry out.
 void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device);
 
