@@ -28,11 +28,17 @@ add_library(gtune_profile profile/counting.cpp profile/program.cpp profile/recor
 target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
 add_dependencies(gtune_profile gtune-count gtune-inject)
 
+add_library(gtune_check check/check.cpp check/host_load.cpp check/verdict.cpp)
+target_link_libraries(gtune_check PUBLIC gtune_sweep)
+
 add_library(gtune_cli
   cli/applier.cpp
   cli/apply_command.cpp
   cli/apply_stream_command.cpp
+  cli/check_command.cpp
   cli/commands.cpp
+  cli/compare_command.cpp
+  cli/compare_output.cpp
   cli/comparisons.cpp
   cli/doctor_command.cpp
   cli/dry_sweep_command.cpp
@@ -51,7 +57,7 @@ add_library(gtune_cli
   cli/sweep_command.cpp
   cli/sweep_options.cpp
   cli/table.cpp)
-target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_images gtune_profile gtune_sweep PRIVATE CLI11::CLI11)
+target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_images gtune_profile gtune_sweep PRIVATE CLI11::CLI11)
 # Its speed does not matter, and it is a third of the time to a first result.
 target_compile_options(gtune_cli PRIVATE -O0)
 

@@ -6,6 +6,8 @@ add_library(gtune_analysis
   call/linked_trace.cpp
   call/transfer_rules.cpp
   call/whereabouts.cpp
+  comparison/comparison.cpp
+  comparison/statistics.cpp
   floor.cpp
   kernel/kernel_case.cpp
   kernel/kernel_findings.cpp

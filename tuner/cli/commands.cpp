@@ -15,6 +15,8 @@ Exit dispatch(const Invocation& invocation) {
   if (command == "sweep") return invocation.flags.dry_run ? run_dry_sweep(invocation) : run_sweep(invocation);
   if (command == "best") return run_best(invocation);
   if (command == "profile") return run_profile(invocation);
+  if (command == "compare") return run_compare(invocation);
+  if (command == "check") return run_check(invocation);
   if (command == "export") return run_export(invocation);
   if (command == "apply")
     return invocation.flags.input == "-" ? run_apply_stream(invocation) : run_apply(invocation);

@@ -70,12 +70,14 @@ void add_explain_flags(CLI::App* explain, Flags& flags) {
 
 void add_compare_flags(CLI::App* compare, Flags& flags) {
   compare->add_option("sides", flags.compared, "Two runs, cards or files")->expected(2)->required();
+  text(compare, "--family", flags.family, "FAMILY", "Only this family's winners");
 }
 
 void add_check_flags(CLI::App* check, Flags& flags) {
   text(check, "family", flags.family, "", "Whose winners")->required();
   text(check, "--against", flags.against, "FILE", "From `gtune export --format json`")->required();
   text(check, "--fail-over", flags.fail_over, "P", "The slowdown that counts as a regression [5%]");
+  text(check, "--input", flags.input, "FILE", "The image on which the sweep timed them, if it had one");
   add_device_flags(check, flags);
 }
 

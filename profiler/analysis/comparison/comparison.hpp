@@ -1,0 +1,97 @@
+// Two sets of winners, or two profiles, row by row. Ratios and verdicts say how B stands against A.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "db/records/program_trace.hpp"
+#include "db/records/run.hpp"
+#include "profiler/analysis/comparison/noise.hpp"
+#include "profiler/analysis/comparison/statistics.hpp"
+
+namespace gtune {
+
+enum class Change : std::uint8_t { kNoDifference, kFaster, kSlower };
+constexpr auto names_of(Change /*tag*/) { return names("no difference", "faster", "slower"); }
+
+/// What a reader should know about a row.
+enum class Caveat : std::uint8_t {
+  kSameTrial,
+  kWithinNoise,  ///< Significant, but no larger than what unchanged work moves by between runs.
+  kUnproven,     ///< Larger than that, but the samples are too few or too scattered to show it.
+  kConfigDiffers,
+  kCacheDiffers,
+  kThrottlingDiffers,
+  kClocksDiffer,
+  kHostDiffers,
+  kMachineMayDiffer,
+  kLaunchDiffers,
+  kSizeDiffers,
+  kCountDiffers,
+};
+constexpr auto names_of(Caveat /*tag*/) {
+  return names("same-trial", "within-noise", "unproven", "config-differs", "cache-differs",
+               "throttling-differs", "clocks-differ", "host-differs", "machine-may-differ", "launch-differs",
+               "size-differs", "count-differs");
+}
+
+struct Difference {
+  double a_us = 0;  ///< Medians.
+  double b_us = 0;
+  std::optional<RatioInterval> interval;
+  std::optional<double> p_value;  ///< Corrected for the number of rows. Absent if there was nothing to test.
+  double noise_us = 0;
+  Change change = Change::kNoDifference;
+  std::vector<Caveat> caveats;
+
+  [[nodiscard]] double ratio() const { return b_us / a_us; }
+};
+
+struct WinnerRow {
+  Winner a;
+  Winner b;
+  Difference difference;
+};
+
+struct WinnerComparison {
+  std::vector<WinnerRow> rows;
+  std::vector<Winner> only_in_a;
+  std::vector<Winner> only_in_b;
+};
+
+/// Pairs winners by workload and caller's memory. Two devices face each other if each is the only one on its
+/// side, or the only one of its kind, or if they are of one model.
+WinnerComparison compare_winners(const std::vector<Winner>& a, const std::vector<Winner>& b);
+
+/// A profile's launches of one kernel, or its copies of one kind.
+struct EventGroup {
+  Activity activity = Activity::kKernel;
+  std::string name;
+  std::vector<double> durations_us;  ///< Sorted.
+  double total_us = 0;
+  std::int64_t bytes = 0;
+  std::vector<LaunchShape> launches;  ///< The distinct ones, sorted.
+};
+
+/// By activity and name.
+std::vector<EventGroup> event_groups(const ProgramTrace& trace);
+
+/// Points into the groups that were compared.
+struct EventRow {
+  const EventGroup* a = nullptr;
+  const EventGroup* b = nullptr;
+  Difference difference;
+};
+
+/// Each list has the heaviest first.
+struct EventComparison {
+  std::vector<EventRow> rows;
+  std::vector<const EventGroup*> only_in_a;
+  std::vector<const EventGroup*> only_in_b;
+};
+
+EventComparison compare_events(const std::vector<EventGroup>& a, const std::vector<EventGroup>& b);
+
+}  // namespace gtune

@@ -1,0 +1,39 @@
+// What the rounds of a check say about one committed winner.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records/run.hpp"
+#include "tuner/check/host_load.hpp"
+
+namespace gtune {
+
+/// From best to worst.
+enum class CheckVerdict : std::uint8_t { kOk, kNotComparable, kInconclusive, kRegression };
+constexpr auto names_of(CheckVerdict /*tag*/) {
+  return names("ok", "not comparable", "inconclusive", "regression");
+}
+
+/// One measurement of a winner in a fresh worker, with the controls that were taken beside it.
+struct CheckRound {
+  Measurement result;
+  bool failure_may_pass = false;  ///< As when memory was short.
+  Limits limits;                  ///< The card's, from the same worker.
+  std::optional<HostLoad> load;   ///< Probed after a slow time that depends on the host.
+};
+
+struct Judgement {
+  CheckVerdict verdict = CheckVerdict::kOk;
+  std::string reason;  ///< Empty for `ok`.
+};
+
+/// Takes at least one round, and is absent while another is needed. `fail_over` is a fraction.
+std::optional<Judgement> judge_rounds(const Winner& committed, const DeviceInfo& device,
+                                      const std::vector<CheckRound>& rounds, double fail_over);
+
+/// The lowest median. Absent if no round passed.
+std::optional<double> best_time_us(const std::vector<CheckRound>& rounds);
+
+}  // namespace gtune

@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include "db/records/json_support.hpp"
+#include "db/records/units.hpp"
+#include "db/winners_file.hpp"
+#include "tuner/check/check.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/progress_bar.hpp"
+#include "tuner/cli/quantities.hpp"
+#include "tuner/cli/sweep_options.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/images/image.hpp"
+#include "tuner/sweep/winner_choice.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr std::chrono::milliseconds kPauseBetweenRounds{400};
+
+struct CheckReport {
+  DeviceInfo device;
+  double fail_over = 0;
+  std::vector<CheckedWinner> winners;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] std::ptrdiff_t count(CheckVerdict verdict) const {
+    return std::ranges::count(winners, verdict,
+                              [](const CheckedWinner& winner) { return winner.judgement.value().verdict; });
+  }
+
+  /// The worst of them.
+  [[nodiscard]] CheckVerdict verdict() const {
+    CheckVerdict worst = CheckVerdict::kOk;
+    for (const CheckedWinner& winner : winners) worst = std::max(worst, winner.judgement.value().verdict);
+    return worst;
+  }
+};
+
+std::string model_text(const DeviceInfo& device) {
+  if (device.kind == DeviceKind::kCpu) return fmt::format("{} ({} threads)", device.name, device.processors);
+  return fmt::format("{} ({} multiprocessors, {})", device.name, device.processors,
+                     format_bytes(device.memory_bytes));
+}
+
+std::string models_text(const std::vector<Winner>& winners) {
+  std::set<std::string> models;
+  for (const Winner& winner : winners) models.insert(model_text(winner.device));
+  return printable(fmt::format("{}", fmt::join(models, ", ")));
+}
+
+double fail_over_of(const Flags& flags) {
+  if (!flags.fail_over) return CheckOptions{}.fail_over;
+  const double fraction = parse_fraction("--fail-over", *flags.fail_over);
+  // Read as 500%, a bare 5 would let everything pass.
+  if (fraction >= 1 && flags.fail_over->find('%') == std::string::npos)
+    throw InputError{
+        fmt::format("--fail-over {0} is ambiguous; write {0}% if that is meant", *flags.fail_over)};
+  return fraction;
+}
+
+CheckOptions check_options(const Flags& flags, const std::vector<Winner>& committed) {
+  CheckOptions options{fail_over_of(flags)};
+  if (!flags.input) return options;
+  Image image = read_image(*flags.input);
+  if (std::ranges::none_of(committed, [&](const Winner& winner) {
+        return winner.trial.workload.width == image.width && winner.trial.workload.height == image.height;
+      })) {
+    throw InputError{
+        fmt::format("{} is {}x{}, and no winner has that size", *flags.input, image.width, image.height)};
+  }
+  return {options.fail_over, {image.precision, std::move(image.pixels)}, image.width, image.height};
+}
+
+/// A file with a card's winners asks for a card, so that a runner that has lost its own does not pass.
+DeviceMaker device_maker(const Invocation& invocation, const std::vector<Winner>& committed) {
+  const auto on_card = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
+  if (invocation.flags.gpu || (!invocation.flags.cpu && std::ranges::any_of(committed, on_card)))
+    return [&invocation, ordinal = invocation.gpu_ordinal()] { return invocation.start_gpu(ordinal); };
+  return [&invocation] { return invocation.start_cpu(); };
+}
+
+void require_host_memory(const Family& family, const DeviceInfo& device, const std::vector<Winner>& winners) {
+  for (const Winner& winner : winners) {
+    if (is_runnable(family, {device, winner.trial}))
+      require_room(family, winner.trial.workload, memory_mode(winner.trial.config) != MemoryMode::kDevice);
+  }
+}
+
+std::vector<std::string> check_notes(const DeviceInfo& device, const std::vector<Winner>& own,
+                                     std::size_t committed) {
+  std::vector<std::string> notes;
+  if (committed > own.size())
+    notes.push_back(fmt::format("{} winners in the file are for other devices, and were not checked.",
+                                committed - own.size()));
+  const auto other =
+      std::ranges::find_if(own, [&](const Winner& winner) { return winner.device.driver != device.driver; });
+  if (other != own.end())
+    notes.push_back(fmt::format("The driver is {}, and was {}.", device.driver, other->device.driver));
+  return notes;
+}
+
+Json round_json(const CheckRound& round) {
+  const Measurement& result = round.result;
+  const auto if_timed = [&](double time_us) { return result.status == Status::kOk ? Json(time_us) : Json{}; };
+  return {{"status", result.status},
+          {"reason", result.reason},
+          {"time_us", if_timed(result.timing.median_us)},
+          {"low_us", if_timed(result.timing.low_us)},
+          {"high_us", if_timed(result.timing.high_us)},
+          {"conditions", result.conditions},
+          {"core_share", round.load ? Json(round.load->least_share) : Json{}}};
+}
+
+std::string check_json(const Flags& flags, const CheckReport& report) {
+  Json winners = Json::array();
+  for (const auto& [committed, rounds, judgement] : report.winners) {
+    const Trial& trial = committed.trial;
+    const std::optional<double> time_us = best_time_us(rounds);
+    Json measured = Json::array();
+    for (const CheckRound& round : rounds) measured.push_back(round_json(round));
+    winners.push_back({{"workload", trial.workload},
+                       {"caller_memory", caller_memory(memory_mode(trial.config))},
+                       {"config", trial.config},
+                       {"committed_us", trial.result.timing.median_us},
+                       {"time_us", time_us},
+                       {"ratio", time_us ? Json(*time_us / trial.result.timing.median_us) : Json{}},
+                       {"verdict", judgement.value().verdict},
+                       {"reason", judgement.value().reason},
+                       {"rounds", measured}});
+  }
+  return text_of({{"family", flags.family},
+                  {"against", flags.against},
+                  {"device", report.device},
+                  {"fail_over", report.fail_over},
+                  {"verdict", report.verdict()},
+                  {"regressions", report.count(CheckVerdict::kRegression)},
+                  {"notes", report.notes},
+                  {"winners", winners}});
+}
+
+std::string check_text(const Flags& flags, const CheckReport& report) {
+  Table table{"llrrrrl"};
+  table.add({"workload", "data in", "committed", "now", "change", "rounds", "verdict"});
+  for (const auto& [committed, rounds, judgement] : report.winners) {
+    const Trial& trial = committed.trial;
+    const double committed_us = trial.result.timing.median_us;
+    const std::optional<double> time_us = best_time_us(rounds);
+    const std::string memory{name(caller_memory(memory_mode(trial.config)))};
+    const auto& [verdict, reason] = judgement.value();
+    table.add({to_text(trial.workload), memory, format_time(committed_us),
+               time_us ? format_time(*time_us) : "",
+               time_us ? fmt::format("{:+.1f}%", 100 * (*time_us / committed_us - 1)) : "",
+               std::to_string(rounds.size()), std::string{name(verdict)}});
+    if (!reason.empty()) table.add({"  " + reason});
+  }
+  std::vector<std::string> counts;
+  for (const CheckVerdict verdict : every<CheckVerdict>()) {
+    if (report.count(verdict) > 0)
+      counts.push_back(fmt::format("{}: {}", name(verdict), report.count(verdict)));
+  }
+  std::string text =
+      printable(fmt::format("{} on {}, against {}", *flags.family, report.device.name, *flags.against)) +
+      "\n\n" + table.text() + "\n";
+  for (const std::string& note : report.notes) text += paragraph("", note);
+  return text +
+         fmt::format("{} at a threshold of {:g}% ({}).\n",
+                     report.verdict() == CheckVerdict::kRegression ? "Regression" : "No regression found",
+                     100 * report.fail_over, fmt::join(counts, ", "));
+}
+
+}  // namespace
+
+Exit run_check(const Invocation& invocation) {
+  const Flags& flags = invocation.flags;
+  const Family& family = invocation.family();
+  const std::string& file = flags.against.value();
+  const std::vector<Winner> committed = read_winners(file, family.name());
+  if (committed.empty()) {
+    throw InputError{
+        fmt::format("{0} has no winners for {1}; run `gtune sweep {1}`, then `gtune export {1} -o FILE.json`",
+                    file, family.name())};
+  }
+  const CheckOptions options = check_options(flags, committed);
+  const DeviceMaker make_device = device_maker(invocation, committed);
+  const DeviceInfo device = make_device()->describe();
+  const std::vector<Winner> own = winners_for(device, committed);
+  if (own.empty()) {
+    throw NoDeviceError{fmt::format("{} has no {} winners for {}, only for {}; sweep here and export again",
+                                    printable(file), family.name(), model_text(device),
+                                    models_text(committed))};
+  }
+  require_host_memory(family, device, own);
+
+  const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
+  const CheckRig rig{*compiler, device, make_device, probe_host_load,
+                     [] { std::this_thread::sleep_for(kPauseBetweenRounds); }};
+  CheckReport report{device, options.fail_over, {}, check_notes(device, own, committed.size())};
+  {
+    ProgressBar progress;
+    report.winners = check_winners(family, own, options, rig, progress);
+  }
+  fmt::print("{}", flags.json ? check_json(flags, report) : check_text(flags, report));
+  return report.verdict() == CheckVerdict::kRegression ? Exit::kRegression : Exit::kDone;
+}
+
+}  // namespace gtune

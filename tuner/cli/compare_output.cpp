@@ -1,0 +1,252 @@
+#include "tuner/cli/compare_output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "db/records/json_support.hpp"
+#include "db/records/names.hpp"
+#include "db/records/units.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/table.hpp"
+
+namespace gtune {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+/// A program may have thousands of kernels.
+constexpr std::size_t kMostEventRows = 20;
+
+constexpr std::array kCaveatMeanings{"both sides are one stored trial; `gtune sweep --fresh` measures again",
+                                     "significant, but no more than unchanged work moves between runs",
+                                     "the samples are too few or too scattered to show it",
+                                     "another configuration won; --json has both",
+                                     "one side was timed with a cold L2",
+                                     "the card was throttled on one side, or for other reasons",
+                                     "the card ran at another clock",
+                                     "this time depends on the host and its link, and those differ",
+                                     "such a time moves by up to 70% between machines of one type",
+                                     "the grid, block or resources differ",
+                                     "the copies differ in size",
+                                     "the verdict is on one launch or copy; see the totals"};
+static_assert(kCaveatMeanings.size() == names_of(Caveat{}).size());
+
+Cells joined_cells(Cells first, const Cells& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::string ratio_text(double ratio) {
+  return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.3f}", ratio) : format_number(ratio);
+}
+
+Cells difference_headings() { return {"A", "B", "B/A", "95% interval", "p", "B is", ""}; }
+
+Cells difference_cells(const Difference& difference) {
+  std::vector<std::string_view> caveats;
+  for (const Caveat caveat : difference.caveats) caveats.push_back(name(caveat));
+  const auto& interval = difference.interval;
+  const auto& p_value = difference.p_value;
+  return {format_time(difference.a_us),
+          format_time(difference.b_us),
+          ratio_text(difference.ratio()),
+          interval ? ratio_text(interval->low) + " to " + ratio_text(interval->high) : "",
+          !p_value           ? ""
+          : *p_value < 0.001 ? "<0.001"
+                             : fmt::format("{:.3f}", *p_value),
+          std::string{name(difference.change)},
+          fmt::format("{}", fmt::join(caveats, " "))};
+}
+
+std::string sides_text(const ComparedSides& sides) {
+  std::string text;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    text += paragraph(i == 0 ? "A: " : "B: ", sides.at(i).title);
+    for (const std::string& note : sides.at(i).notes) text += paragraph("   ", note);
+  }
+  return text + "\n";
+}
+
+template <class Row>
+std::ptrdiff_t count_change(const std::vector<Row>& rows, Change change) {
+  return std::ranges::count(rows, change, [](const Row& row) { return row.difference.change; });
+}
+
+/// What the caveats mean, and the count of each verdict.
+template <class Row>
+std::string closing_text(const std::vector<Row>& rows) {
+  if (rows.empty()) return "A and B have nothing in common.\n";
+  std::set<Caveat> caveats;
+  for (const Row& row : rows) caveats.insert(row.difference.caveats.begin(), row.difference.caveats.end());
+  std::string text;
+  for (const Caveat caveat : caveats)
+    text += fmt::format("{}: {}.\n", name(caveat), kCaveatMeanings.at(static_cast<std::size_t>(caveat)));
+  return text + fmt::format("B is faster in {}, slower in {} and no different in {} of {}.\n",
+                            count_change(rows, Change::kFaster), count_change(rows, Change::kSlower),
+                            count_change(rows, Change::kNoDifference), rows.size());
+}
+
+Cells place_cells(const Trial& trial) {
+  return {to_text(trial.workload), std::string{name(caller_memory(memory_mode(trial.config)))}};
+}
+
+std::string lone_text(std::string_view side, const std::vector<Winner>& winners) {
+  if (winners.empty()) return "";
+  Table table{"llrl"};
+  for (const auto& [device, trial] : winners)
+    table.add(joined_cells(place_cells(trial), {format_time(trial.result.timing.median_us), device.name}));
+  return fmt::format("Only in {}:\n{}\n", side, table.text());
+}
+
+std::string group_title(const EventGroup& group) {
+  return group.activity == Activity::kKernel ? short_name(group.name, 40)
+                                             : fmt::format("{}, {}", name(group.activity), group.name);
+}
+
+std::string more_text(std::size_t rows) {
+  return rows > kMostEventRows ? fmt::format("--json has {} lighter ones.\n\n", rows - kMostEventRows) : "\n";
+}
+
+template <class Row>
+std::span<const Row> heaviest(const std::vector<Row>& rows) {
+  return std::span{rows}.first(std::min(rows.size(), kMostEventRows));
+}
+
+std::string total_text(const EventGroup& group) {
+  return fmt::format("{} in {}", format_time(group.total_us), group.durations_us.size());
+}
+
+std::string lone_text(std::string_view side, const std::vector<const EventGroup*>& groups) {
+  if (groups.empty()) return "";
+  Table table{"lr"};
+  for (const EventGroup* group : heaviest(groups)) table.add({group_title(*group), total_text(*group)});
+  return fmt::format("Only in {}:\n{}{}", side, table.text(), more_text(groups.size()));
+}
+
+std::string splits_text(const ComparedSides& sides) {
+  Table table{"lrrrrrrr"};
+  table.add({"steady state", "total", "upload", "compute", "download", "overlapped", "host", "idle"});
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const Split& split = sides.at(i).steady.value();
+    Cells cells{i == 0 ? "A" : "B"};
+    for (const std::optional<double> part_us : std::initializer_list<std::optional<double>>{
+             split.total_us, split.upload_us, split.compute_us, split.download_us, split.overlapped_us,
+             split.host_us, split.idle_us}) {
+      cells.push_back(part_us ? format_time(*part_us) : "not measured");
+    }
+    table.add(cells);
+  }
+  return table.text() + "\n";
+}
+
+Json place_json(const Winner& winner) {
+  return {{"workload", winner.trial.workload},
+          {"caller_memory", caller_memory(memory_mode(winner.trial.config))}};
+}
+
+Json place_json(const EventGroup* group) { return {{"activity", group->activity}, {"name", group->name}}; }
+
+Json measured_json(const Winner& winner) {
+  const Trial& trial = winner.trial;
+  return {{"device", winner.device},
+          {"trial", trial.id == TrialId{} ? Json{} : Json(trial.id)},
+          {"config", trial.config},
+          {"time_us", trial.result.timing.median_us},
+          {"samples", trial.result.timing.samples_us.size()},
+          {"cache", trial.cache},
+          {"conditions", trial.result.conditions}};
+}
+
+Json measured_json(const EventGroup* group) {
+  return {{"time_us", median_of_sorted(group->durations_us)},
+          {"samples", group->durations_us.size()},
+          {"total_us", group->total_us},
+          {"bytes", group->bytes}};
+}
+
+template <class Item>
+Json lone_json(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) {
+    list.push_back(place_json(item));
+    list.back().update(measured_json(item));
+  }
+  return list;
+}
+
+Json side_json(const ComparedSide& side) {
+  return {{"title", side.title}, {"run", side.run}, {"notes", side.notes}, {"split", side.steady}};
+}
+
+template <class Comparison>
+std::string whole_json(std::string_view kind, const ComparedSides& sides, const Comparison& comparison) {
+  Json rows = Json::array();
+  for (const auto& [a, b, difference] : comparison.rows) {
+    const auto& interval = difference.interval;
+    rows.push_back({{"a", measured_json(a)},
+                    {"b", measured_json(b)},
+                    {"ratio", difference.ratio()},
+                    {"ratio_low", interval ? Json(interval->low) : Json{}},
+                    {"ratio_high", interval ? Json(interval->high) : Json{}},
+                    {"p_value", difference.p_value},
+                    {"noise_us", difference.noise_us},
+                    {"verdict", difference.change},
+                    {"caveats", difference.caveats}});
+    rows.back().update(place_json(a));
+  }
+  return text_of({{"kind", kind},
+                  {"a", side_json(sides[0])},
+                  {"b", side_json(sides[1])},
+                  {"rows", rows},
+                  {"faster", count_change(comparison.rows, Change::kFaster)},
+                  {"slower", count_change(comparison.rows, Change::kSlower)},
+                  {"only_in_a", lone_json(comparison.only_in_a)},
+                  {"only_in_b", lone_json(comparison.only_in_b)}});
+}
+
+}  // namespace
+
+std::string comparison_text(const ComparedSides& sides, const WinnerComparison& comparison) {
+  std::map<std::string, std::vector<const WinnerRow*>> by_devices;
+  for (const WinnerRow& row : comparison.rows) {
+    const std::string& first = row.a.device.name;
+    by_devices[first == row.b.device.name ? first : first + " and " + row.b.device.name].push_back(&row);
+  }
+  std::string text = sides_text(sides);
+  for (const auto& [devices, rows] : by_devices) {
+    Table table{"llrrrrrll"};
+    table.add({devices});
+    table.add(joined_cells({"workload", "data in"}, difference_headings()));
+    for (const WinnerRow* row : rows)
+      table.add(joined_cells(place_cells(row->a.trial), difference_cells(row->difference)));
+    text += table.text() + "\n";
+  }
+  return text + lone_text("A", comparison.only_in_a) + lone_text("B", comparison.only_in_b) +
+         closing_text(comparison.rows);
+}
+
+std::string comparison_text(const ComparedSides& sides, const EventComparison& comparison) {
+  std::string text = sides_text(sides) + splits_text(sides);
+  if (!comparison.rows.empty()) {
+    Table table{"lrrrrrrrll"};
+    table.add(joined_cells({"kernel or copy", "all of A", "all of B"}, difference_headings()));
+    for (const auto& [a, b, difference] : heaviest(comparison.rows))
+      table.add(
+          joined_cells({group_title(*a), total_text(*a), total_text(*b)}, difference_cells(difference)));
+    text += table.text() + more_text(comparison.rows.size());
+  }
+  return text + lone_text("A", comparison.only_in_a) + lone_text("B", comparison.only_in_b) +
+         closing_text(comparison.rows);
+}
+
+std::string comparison_json(const ComparedSides& sides, const WinnerComparison& comparison) {
+  return whole_json("winners", sides, comparison);
+}
+
+std::string comparison_json(const ComparedSides& sides, const EventComparison& comparison) {
+  return whole_json("profiles", sides, comparison);
+}
+
+}  // namespace gtune
