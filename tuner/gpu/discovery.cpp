@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
-#include <span>
 
 #include "db/records/errors.hpp"
+#include "profiler/capture/card_uuid.hpp"
 #include "profiler/capture/clocks.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/cpu_device.hpp"
@@ -53,15 +53,6 @@ std::string cause_and_fix(cudaError_t status) {
   }
 }
 
-std::string uuid_text(const cudaUUID_t& uuid) {
-  const auto hex = [&](std::size_t first, std::size_t count) {
-    return fmt::format(
-        "{:02x}",
-        fmt::join(std::span{reinterpret_cast<const unsigned char*>(uuid.bytes) + first, count}, ""));
-  };
-  return fmt::format("GPU-{}-{}-{}-{}-{}", hex(0, 4), hex(4, 2), hex(6, 2), hex(8, 2), hex(10, 6));
-}
-
 }  // namespace
 
 DeviceInfo describe_gpu(int ordinal) {
@@ -75,7 +66,7 @@ DeviceInfo describe_gpu(int ordinal) {
   }
   cudaDeviceProp card{};
   check(cudaGetDeviceProperties(&card, ordinal), "asking for the card's properties");
-  const std::string uuid = uuid_text(card.uuid);
+  const std::string uuid = uuid_text(card.uuid.bytes);
   const CardMonitor monitor{uuid};
   return {.kind = DeviceKind::kGpu,
           .name = card.name,
