@@ -23,7 +23,7 @@ set_target_properties(gtune_spool PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_source_files_properties(spool/skew.cpp spool/spool_reader.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 # It loads into any program, whatever C++ library that has, so it shows two symbols and needs only the C library.
-add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_stacks.cpp inject/cards.cpp inject/journal.cpp
+add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_stacks.cpp inject/driver.cpp inject/journal.cpp
                                 inject/nvtx.cpp inject/recorder.cpp)
 target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_spool gtune::cuda_headers)
 target_link_options(gtune-inject PRIVATE -static-libstdc++ -static-libgcc

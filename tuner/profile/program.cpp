@@ -65,6 +65,13 @@ class Spawner {
   void discard(int descriptor) {
     posix_spawn_file_actions_addopen(&actions_, descriptor, "/dev/null", O_RDWR, 0);
   }
+  /// Undoes what a shell has set to be ignored.
+  void reset_signals() {
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_setsigdefault(&attributes_, &all);
+    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  }
   void read_from(int descriptor) { posix_spawn_file_actions_adddup2(&actions_, descriptor, STDIN_FILENO); }
 
   /// Returns an error number, or 0.
@@ -103,6 +110,7 @@ class GroupWitness {
  private:
   void start() {
     Spawner spawner{signal_set({SIGQUIT})};  // It would leave a core file.
+    spawner.reset_signals();
     spawner.read_from(pipe_[0]);
     spawner.discard(STDOUT_FILENO);
     spawner.discard(STDERR_FILENO);

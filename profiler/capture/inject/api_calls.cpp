@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "profiler/capture/decode.hpp"
+#include "profiler/capture/inject/driver.hpp"
 
 namespace gtune {
 namespace {
@@ -39,6 +40,19 @@ std::optional<std::size_t> source_word_of(std::string_view name) {
   return name == "cudaMemcpy2D" ? std::optional<std::size_t>{2} : std::nullopt;
 }
 
+/// Which word of the parameters of a driver's launch is the kernel.
+std::optional<std::size_t> kernel_word_of(std::string_view name) {
+  if (name == "cuLaunchKernel" || name == "cuLaunchCooperativeKernel") return 0;
+  return name == "cuLaunchKernelEx" ? std::optional<std::size_t>{1} : std::nullopt;
+}
+
+template <class Word>
+Word parameter(const CUpti_CallbackData& call, std::size_t index) {
+  Word word{};
+  std::memcpy(&word, static_cast<const char*>(call.functionParams) + index * sizeof word, sizeof word);
+  return word;
+}
+
 bool succeeded(const CUpti_CallbackData& call) {
   return *static_cast<const int*>(call.functionReturnValue) == 0;
 }
@@ -58,6 +72,7 @@ struct ApiCalls::Function {
   void describe(const std::string& name, Journal& journal) {
     label = journal.label({Activity::kApiCall, name});
     source_word = source_word_of(name);
+    kernel_word = kernel_word_of(name);
     waits = mentions(name, {"Synchronize"});
     launches = mentions(name, {"LaunchKernel", "LaunchCooperativeKernel"});
     has_sites = waits || mentions(name, {"Launch", "Memcpy", "Memset", "Prefetch", "Alloc", "Malloc", "Free",
@@ -68,6 +83,7 @@ struct ApiCalls::Function {
 
   std::uint32_t label = 0;
   std::optional<std::size_t> source_word;
+  std::optional<std::size_t> kernel_word;
   bool waits = false;
   bool launches = false;
   bool has_sites = false;
@@ -100,6 +116,7 @@ void ApiCalls::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, con
   // A driver call within a runtime call bears the same correlation, so it can simply be passed over.
   if (call.callbackSite == CUPTI_API_ENTER) {
     if (current_call.function == nullptr) enter(function, call);
+    if (function.kernel_word && call.symbolName != nullptr) note_kernel(function, call);
   } else if (current_call.function == &function) {
     leave(function, call);
   }
@@ -138,17 +155,29 @@ std::uint32_t ApiCalls::trace_caller() {
 }
 
 void ApiCalls::note_copy(const Function& function, const CUpti_CallbackData& call) {
-  CopyEnds ends{.correlation = call.correlationId};
-  const auto* parameters = static_cast<const char*>(call.functionParams);
-  std::memcpy(&ends.target, parameters, sizeof ends.target);
-  std::memcpy(&ends.source, parameters + *function.source_word * sizeof ends.source, sizeof ends.source);
-  const std::scoped_lock lock{copies_mutex_};
+  const CopyEnds ends{.correlation = call.correlationId,
+                      .target = parameter<std::uint64_t>(call, 0),
+                      .source = parameter<std::uint64_t>(call, *function.source_word)};
+  const std::scoped_lock lock{notes_mutex_};
   copies_[ends.correlation % kRememberedCalls] = ends;
+}
+
+void ApiCalls::note_kernel(const Function& function, const CUpti_CallbackData& call) {
+  if (local_bytes_of(call.symbolName)) return;
+  const int bytes = local_bytes_of_kernel(parameter<void*>(call, *function.kernel_word));
+  const std::scoped_lock lock{notes_mutex_};
+  local_bytes_.emplace(call.symbolName, bytes);
+}
+
+std::optional<int> ApiCalls::local_bytes_of(std::string_view symbol) {
+  const std::scoped_lock lock{notes_mutex_};
+  const auto known = local_bytes_.find(symbol);
+  return known == local_bytes_.end() ? std::nullopt : std::optional{known->second};
 }
 
 std::uint64_t ApiCalls::host_address_of(const ActivityRecord& work) {
   if (work.activity != Activity::kUpload && work.activity != Activity::kDownload) return 0;
-  const std::scoped_lock lock{copies_mutex_};
+  const std::scoped_lock lock{notes_mutex_};
   const CopyEnds& ends = copies_[static_cast<std::size_t>(work.correlation) % kRememberedCalls];
   if (ends.correlation != work.correlation) return 0;
   return work.activity == Activity::kUpload ? ends.source : ends.target;

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <mutex>
+#include <string_view>
 #include <vector>
 
 #include "profiler/capture/activity_record.hpp"
@@ -25,6 +27,9 @@ class ApiCalls {
   /// The source of an upload or the target of a download; else 0.
   [[nodiscard]] std::uint64_t host_address_of(const ActivityRecord& work);
 
+  /// What the driver says of a kernel's local memory, which CUPTI's records give as 0.
+  [[nodiscard]] std::optional<int> local_bytes_of(std::string_view symbol);
+
   /// The correlation of the last launch that must bring a record; 0 if none.
   [[nodiscard]] std::uint32_t last_launch() const { return last_launch_; }
 
@@ -39,6 +44,7 @@ class ApiCalls {
   void enter(Function& function, const CUpti_CallbackData& call);
   void leave(const Function& function, const CUpti_CallbackData& call);
   void note_copy(const Function& function, const CUpti_CallbackData& call);
+  void note_kernel(const Function& function, const CUpti_CallbackData& call);
   std::uint32_t trace_caller();
 
   CuptiClient& client_;
@@ -49,7 +55,8 @@ class ApiCalls {
   std::atomic<std::uint32_t> last_launch_ = 0;
   std::atomic<int> captures_ = 0;
 
-  std::mutex copies_mutex_;
+  std::mutex notes_mutex_;  ///< Guards what follows.
+  std::map<std::string, int, std::less<>> local_bytes_;
   std::vector<CopyEnds> copies_;  ///< A ring, by correlation.
 };
 

@@ -12,7 +12,7 @@
 
 #include "profiler/capture/decode.hpp"
 #include "profiler/capture/inject/api_calls.hpp"
-#include "profiler/capture/inject/cards.hpp"
+#include "profiler/capture/inject/driver.hpp"
 #include "profiler/capture/timeline.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 
@@ -176,6 +176,8 @@ class Recorder final : CuptiListener {
                                                   ? journal_.card_lane(*record.card, record.stream)
                                                   : journal_.lane_of_thread(record.thread.value_or(getpid()));
     if (!lane) return;
+    if (record.launch && record.launch->local_bytes == 0)
+      record.launch->local_bytes = calls_->local_bytes_of(record.name).value_or(0);
     const std::uint64_t host_address = calls_->host_address_of(record);
     journal_.add_from_cupti(
         {.start_ns = record.start_ns - origin_ns,

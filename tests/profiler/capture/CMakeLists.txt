@@ -8,3 +8,6 @@ gtune_add_test(capture_test
   SOURCES clocks_test.cpp counter_rights_test.cpp decode_test.cpp timeline_test.cpp tracer_test.cpp
   LIBRARIES gtune_capture fake_cupti fake_nvml)
 target_compile_definitions(capture_test PRIVATE FAKE_CUPTI_PATH="$<TARGET_FILE:fake_cupti>")
+
+gtune_add_test(spool_test SOURCES spool_test.cpp LIBRARIES gtune_spool gtune_records)
+target_compile_options(spool_test PRIVATE -O0)

@@ -46,8 +46,10 @@ CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
   return answer(text, "AN_ERROR");
 }
 
-CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t /*id*/, const char** name) {
-  return answer(name, "cudaLaunchKernel_v7000");
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, const char** name) {
+  const auto known = fake_cupti().function_names.find({domain, id});
+  return known == fake_cupti().function_names.end() ? CUPTI_ERROR_INVALID_PARAMETER
+                                                    : answer(name, known->second);
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback, void* data) {
@@ -98,6 +100,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 }
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t flag) {
+  const std::scoped_lock lock{fake_cupti().mutex};
   auto& pending = fake_cupti().pending;
   if (flag == 0 && std::ranges::any_of(pending, &FakeCupti::Pending::unfinished)) return CUPTI_SUCCESS;
   for (FakeCupti::Pending& record : std::exchange(pending, {})) {
@@ -119,6 +122,7 @@ CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t /*valid
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/,
                                               std::size_t* dropped) {
+  const std::scoped_lock lock{fake_cupti().mutex};
   return answer(dropped, std::exchange(fake_cupti().dropped, 0));
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <set>
 #include <utility>
 #include <vector>
@@ -29,9 +31,11 @@ struct FakeCupti {
     return pending.back();
   }
 
+  std::mutex mutex;  ///< Hold it to change `pending` or `dropped` while another thread may flush.
   std::vector<Pending> pending;
   std::size_t dropped = 0;
   std::uint32_t api_version = CUPTI_API_VERSION;
+  std::map<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>, const char*> function_names;
   CUptiResult subscribe_result = CUPTI_SUCCESS;
   CUptiResult paging_result = CUPTI_SUCCESS;
 

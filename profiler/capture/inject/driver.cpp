@@ -1,4 +1,4 @@
-#include "profiler/capture/inject/cards.hpp"
+#include "profiler/capture/inject/driver.hpp"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -10,12 +10,13 @@
 namespace gtune {
 namespace {
 
-/// Leaves its results alone if it fails. Argument types must be the driver's exactly.
+/// False, with its results left alone, if it fails. Argument types must be the driver's exactly.
 template <typename... Arguments>
-void ask_driver(const char* name, Arguments... arguments) {
+bool ask_driver(const char* name, Arguments... arguments) {
   static void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   void* function = driver == nullptr ? nullptr : dlsym(driver, name);
-  if (function != nullptr) reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...);
+  return function != nullptr &&
+         reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...) == CUDA_SUCCESS;
 }
 
 DeviceInfo describe_card(int ordinal) {
@@ -51,6 +52,18 @@ std::vector<DeviceInfo> visible_cards() {
   std::vector<DeviceInfo> cards;
   for (int ordinal = 0; ordinal < count; ++ordinal) cards.push_back(describe_card(ordinal));
   return cards;
+}
+
+int local_bytes_of_kernel(void* kernel) {
+  int bytes = 0;
+  const auto ask = [&](void* function) {
+    return ask_driver("cuFuncGetAttribute", &bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+                      static_cast<CUfunction>(function));
+  };
+  CUfunction function = nullptr;
+  if (!ask(kernel) && ask_driver("cuKernelGetFunction", &function, static_cast<CUkernel>(kernel)))
+    ask(function);
+  return bytes;
 }
 
 }  // namespace gtune

@@ -1,0 +1,35 @@
+add_library(fake_driver SHARED fake_driver.cpp)
+target_link_libraries(fake_driver PRIVATE gtune::cuda_headers)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+add_executable(scripted-program scripted_program.cpp)
+target_compile_options(scripted-program PRIVATE -g)
+target_link_libraries(scripted-program PRIVATE fake_cupti Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(scripted-program PRIVATE FAKE_DRIVER_PATH="$<TARGET_FILE:fake_driver>")
+add_dependencies(scripted-program fake_driver)
+
+gtune_add_test(recording_test SOURCES program_test.cpp recording_test.cpp LIBRARIES gtune_profile)
+target_compile_definitions(recording_test PRIVATE FAKE_CUPTI_PATH="$<TARGET_FILE:fake_cupti>")
+add_dependencies(recording_test scripted-program)
+
+if(NOT GTUNE_NVCC)
+  return()
+endif()
+
+# To run on another machine, copy recording_gpu_test with traced-program, libtraced-library.so and libgtune-inject.so.
+add_custom_command(
+  OUTPUT traced_program.o
+  COMMAND ${GTUNE_NVCC} -std=c++17 -O2 -g -Xcompiler=-fPIC -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
+          -c ${CMAKE_CURRENT_SOURCE_DIR}/traced_program.cu -o traced_program.o
+  DEPENDS traced_program.cu
+  VERBATIM)
+add_library(traced-library MODULE traced_program.o)
+add_executable(traced-program traced_program.o)
+add_dependencies(traced-program traced-library)
+target_link_libraries(traced-library PRIVATE gtune::cudart)
+target_link_libraries(traced-program PRIVATE gtune::cudart)
+set_target_properties(traced-library traced-program PROPERTIES LINKER_LANGUAGE CXX
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+gtune_add_test(recording_gpu_test SOURCES recording_gpu_test.cpp LIBRARIES gtune_profile gtune_gpu LABEL gpu)
+add_dependencies(recording_gpu_test traced-program)

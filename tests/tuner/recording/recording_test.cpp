@@ -1,0 +1,174 @@
+// The injected library, in a program that plays CUDA against a stand-in for CUPTI.
+#include "tuner/profile/recording.hpp"
+
+#include <csignal>
+
+#include "tests/db/scratch.hpp"
+#include "tests/tuner/recording/trace_queries.hpp"
+#include "tuner/process/child.hpp"
+
+namespace gtune {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::Contains;
+using testing::Each;
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+using testing::StartsWith;
+
+class Injected : public testing::Test {
+ protected:
+  void SetUp() override {
+    setenv("GTUNE_CUPTI_LIBRARY", FAKE_CUPTI_PATH, /*replace=*/1);
+    setenv("TMPDIR", temporary_.path().c_str(), /*replace=*/1);
+  }
+  void TearDown() override {
+    unsetenv("TMPDIR");
+    EXPECT_EQ(temporary_.entries(), 0);
+  }
+
+  static Profile play(std::vector<std::string> steps, RecordingOptions options = {}) {
+    steps.insert(steps.begin(), sibling_program("scripted-program"));
+    options.command = steps;
+    return record_program(options);
+  }
+
+ private:
+  ScratchFolder temporary_;
+};
+
+TEST_F(Injected, AProgramWithoutCudaHasNoProcesses) {
+  const Profile profile = record_program({.command = {"sh", "-c", "exit 3"}});
+  EXPECT_EQ(profile.program, "sh -c 'exit 3'");
+  EXPECT_EQ(profile.ending.exit_status, 3);
+  EXPECT_THAT(profile.trace.processes, IsEmpty());
+  EXPECT_THAT(profile.trace.warnings, IsEmpty());
+  EXPECT_GT(profile.trace.window.end_ns, 0);
+}
+
+TEST_F(Injected, KeepsAKernelWithItsLaunchAndItsCard) {
+  const ProgramTrace trace = play({"start", "launch"}).trace;
+  EXPECT_THAT(trace.warnings, IsEmpty());
+  EXPECT_TRUE(trace.paging_recorded);
+  ASSERT_THAT(trace.processes, ElementsAre(AllOf(Field(&TracedProcess::name, "scripted-program"),
+                                                 Field(&TracedProcess::finished, true))));
+  ASSERT_THAT(names_in(trace, Activity::kKernel), ElementsAre("blur(float*)"));
+  const ProgramEvent kernel = events_of(trace, Activity::kKernel)[0];
+  EXPECT_EQ(trace.label_of(kernel).launch, (LaunchShape{{5, 4, 3}, {64, 2, 1}, 40, 24, 128}));
+  EXPECT_EQ(trace.lanes[kernel.lane].id, 7);
+  ASSERT_THAT(trace.cards, SizeIs(1));
+  EXPECT_EQ(trace.cards[0].device.name, "Fake card 1");
+  EXPECT_EQ(trace.cards[0].device.uuid, "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1");
+}
+
+TEST_F(Injected, ListsEachCallOnceAndNoChatter) {
+  const ProgramTrace trace = play({"start", "chatter", "launch", "driver-launch"}).trace;
+  EXPECT_THAT(names_in(trace, Activity::kApiCall),
+              ElementsAre("cuInit", "cudaLaunchKernel", "cuLaunchKernel"));
+  EXPECT_THAT(launchers_in(trace), ElementsAre("cuLaunchKernel", "cudaLaunchKernel"));
+}
+
+TEST_F(Injected, EachThreadHasItsLane) {
+  const ProgramTrace trace = play({"start", "launch", "launch-in-thread"}).trace;
+  const std::vector<ProgramEvent> calls = events_of(trace, Activity::kApiCall, "Launch");
+  ASSERT_THAT(calls, SizeIs(2));
+  EXPECT_EQ(trace.lanes[calls[0].lane].id, trace.processes[0].pid);
+  EXPECT_NE(calls[0].lane, calls[1].lane);
+}
+
+TEST_F(Injected, ACopyBearsItsAddressOnTheHost) {
+  const ProgramTrace trace = play({"start", "upload", "download"}).trace;
+  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&ProgramEvent::host_address, 0x2000)));
+  EXPECT_THAT(events_of(trace, Activity::kDownload), ElementsAre(Field(&ProgramEvent::host_address, 0x1000)));
+}
+
+TEST_F(Injected, ASiteIsTheCallerBeyondTheRuntimeAndTheKernelsWrapper) {
+  EXPECT_THAT(sites_of(play({"start", "launch"}).trace, "cudaLaunchKernel"),
+              ElementsAre(testing::MatchesRegex("launch at scripted_program.cpp:[0-9]+")));
+}
+
+TEST_F(Injected, SitesThatTakeTurnsAreSampledAlikeAndSparingly) {
+  const std::multiset<std::string> sites = sites_of(play({"start", "two-sites"}).trace, "Synchronize");
+  const auto firsts =
+      std::ranges::count_if(sites, [](const std::string& site) { return site.starts_with("first_of_two"); });
+  EXPECT_THAT(sites.size(), AllOf(testing::Gt(50), testing::Lt(2000)));
+  EXPECT_NEAR(static_cast<double>(firsts) / static_cast<double>(sites.size()), 0.5, 0.2);
+}
+
+TEST_F(Injected, KeepsRangesFromBeforeCudaStartsEachDomainOnItsOwnStack) {
+  const Profile profile = play({"ranges", "start", "launch"});
+  if (profile.ending.exit_status == kWithoutNvtx) GTEST_SKIP() << "needs NVTX's headers";
+  ASSERT_THAT(names_in(profile.trace, Activity::kRange),
+              ElementsAre("outer", "crossing µ", "never closed", "inner"));
+  const std::vector<ProgramEvent> ranges = events_of(profile.trace, Activity::kRange);
+  EXPECT_LT(ranges[3].end_ns, ranges[0].end_ns);
+  EXPECT_LT(ranges[0].end_ns, ranges[1].end_ns);
+  EXPECT_GT(ranges[2].end_ns, events_of(profile.trace, Activity::kKernel).at(0).end_ns);
+  EXPECT_THAT(play({"ranges"}).trace.processes, IsEmpty());
+}
+
+TEST_F(Injected, AKilledProgramLeavesItsWorkAndTheCallThatItWasIn) {
+  const Profile profile = play({"start", "launch", "killed-waiting"});
+  EXPECT_EQ(profile.ending.signal, SIGKILL);
+  EXPECT_THAT(profile.trace.processes, ElementsAre(Field(&TracedProcess::finished, false)));
+  EXPECT_THAT(events_of(profile.trace, Activity::kKernel), SizeIs(1));
+  EXPECT_THAT(events_of(profile.trace, Activity::kApiCall, "Synchronize"), SizeIs(1));
+}
+
+TEST_F(Injected, AChildForkedBeforeCudaStartsIsAProcessOfItsOwn) {
+  const ProgramTrace trace = play({"fork", "start", "launch"}).trace;
+  EXPECT_THAT(trace.processes, AllOf(SizeIs(2), Each(Field(&TracedProcess::finished, true))));
+  EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(2));
+  EXPECT_THAT(trace.cards, SizeIs(1));
+  EXPECT_THAT(launchers_in(trace), ElementsAre("cudaLaunchKernel"));
+}
+
+TEST_F(Injected, AChildForkedLaterRepeatsNothingOfItsParent) {
+  const ProgramTrace trace = play({"start", "launch", "fork"}).trace;
+  EXPECT_THAT(trace.processes, ElementsAre(Field(&TracedProcess::finished, true)));
+  EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));
+}
+
+TEST_F(Injected, CountsDroppedAndUnfinishedRecords) {
+  const ProgramTrace trace = play({"start", "launch", "lose"}).trace;
+  EXPECT_EQ(trace.lost_records, 6);
+  EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));
+}
+
+TEST_F(Injected, SaysWhenPagingIsRefused) {
+  EXPECT_FALSE(play({"no-paging", "start"}).trace.paging_recorded);
+}
+
+TEST_F(Injected, TroubleBecomesAWarningAndSparesTheProgram) {
+  const auto expect_warning = [](const Profile& profile, const std::string& words) {
+    EXPECT_EQ(profile.ending.exit_status, 0);
+    EXPECT_THAT(profile.trace.warnings, ElementsAre(HasSubstr(words)));
+  };
+  expect_warning(play({"cupti-held", "start", "launch"}), "another tool holds CUPTI");
+  expect_warning(play({"start", "launch", "launch-unrecorded"}), "another profiler");
+  expect_warning(play({"little-room", "start", "launch"}), "could not be written");
+  setenv("GTUNE_CUPTI_LIBRARY", "/nonexistent", /*replace=*/1);
+  expect_warning(play({"start", "launch"}), "GTUNE_CUPTI_LIBRARY cannot be loaded");
+}
+
+TEST_F(Injected, AWindowLeavesOutWhatLiesBeforeAndAfterIt) {
+  const std::vector<std::string> steps{"start", "launch", "pause", "driver-launch"};
+  const ProgramTrace late = play(steps, {.skip = 500ms}).trace;
+  EXPECT_EQ(late.window.start_ns, 500'000'000);
+  EXPECT_THAT(names_in(late, Activity::kApiCall), ElementsAre("cuLaunchKernel"));
+
+  const Profile early = play(steps, {.duration = 500ms});
+  EXPECT_EQ(early.trace.window, (Window{0, 500'000'000}));
+  EXPECT_THAT(launchers_in(early.trace), ElementsAre("cudaLaunchKernel"));
+  EXPECT_THAT(early.trace.processes, ElementsAre(Field(&TracedProcess::finished, true)));
+
+  EXPECT_THAT(play({"start"}, {.skip = 1h}).trace.warnings, Contains(StartsWith("the program ended")));
+}
+
+}  // namespace
+}  // namespace gtune
