@@ -8,6 +8,9 @@
 namespace gtune {
 namespace {
 
+/// A counted launch runs alone, so its time includes a start that queued launches overlap.
+constexpr double kLoneStartUs = 4;
+
 struct Gauge {
   Resource resource;
   const char* busy_percent;
@@ -50,14 +53,25 @@ double memory_us(const KernelCase& kernel) {
   return gbps ? (read + written) / *gbps / 1e3 : busy_us * (read + written) / (read + all_written);
 }
 
+/// Replay empties L2, so data that the timed launches found there came from memory for the counted one.
+bool replay_was_colder(const KernelCase& kernel) {
+  const std::optional<double> read = kernel.counter(metric::kMemoryReadBytes);
+  if (!read || !has_all(kernel.facts.counters, {metric::kNanoseconds, metric::kMemoryBusy})) return false;
+  const double extra_us = kernel[metric::kNanoseconds] / 1e3 - kernel.facts.time_us;
+  return *read + kernel.counter(metric::kMemoryWrittenBytes).value_or(0) <
+             static_cast<double>(kernel.card.l2_bytes) &&
+         extra_us > 0.1 * kernel.facts.time_us && extra_us < memory_us(kernel) + kLoneStartUs;
+}
+
 Loads counted_loads(const KernelCase& kernel) {
-  // A counted launch runs alone and on a cache that replay has disturbed, so it may take a little longer. A
-  // greater difference means other work, and then only its own time fits its counts.
-  constexpr double kLoneStartUs = 3;
   const double counted_us = kernel.counter(metric::kNanoseconds).value_or(0) / 1e3;
   Loads loads;
   if (counted_us <= 0) return loads;
-  const double span_us = std::clamp(kernel.facts.time_us, 0.9 * counted_us - kLoneStartUs, counted_us);
+  // A counted launch may take a little longer than a timed one. A greater difference means other work, and
+  // then only its own time fits its counts.
+  const bool colder = replay_was_colder(kernel);
+  const double span_us =
+      std::clamp(kernel.facts.time_us, colder ? 0 : 0.9 * counted_us - kLoneStartUs, counted_us);
   for (const Gauge& gauge : kGauges) {
     const std::optional<double> percent = kernel.counter(gauge.busy_percent);
     if (!percent) continue;
@@ -65,6 +79,16 @@ Loads counted_loads(const KernelCase& kernel) {
                                ? memory_us(kernel)
                                : *percent / 100 * counted_us / gauge.reachable;
     loads.set(gauge.resource, std::min(1.0, busy_us / span_us));
+  }
+  if (!colder) return loads;
+  // L2 was then busy with filling itself too, so the bytes that it served must tell its load.
+  loads.remove(Resource::kMemory);
+  const std::optional<double> gbps = measured_rate(kernel.limits, limit::kL2);
+  if (gbps && has_all(kernel.facts.counters, {metric::kL2Busy, metric::kL2ReadBytes, metric::kL2WrittenBytes})) {
+    const double l2_us = (kernel[metric::kL2ReadBytes] + kernel[metric::kL2WrittenBytes]) / *gbps / 1e3;
+    loads.set(Resource::kL2, std::min(loads.at(Resource::kL2), l2_us / span_us));
+  } else {
+    loads.scale(Resource::kL2, span_us / counted_us);
   }
   return loads;
 }
@@ -100,9 +124,17 @@ std::optional<double> KernelCase::counter(const char* metric) const {
 
 double KernelCase::waiting(std::initializer_list<const char*> waits) const {
   const double all_cycles = counter(metric::kWarpCycles).value_or(0);
+  // The time that a colder replay added went into waits for memory.
+  const double added_cycles =
+      replay_was_colder(*this)
+          ? std::min(counter(metric::kMemoryWait).value_or(0),
+                     all_cycles * (1 - facts.time_us * 1e3 / (*this)[metric::kNanoseconds]))
+          : 0;
   double cycles = 0;
-  for (const char* wait : waits) cycles += counter(wait).value_or(0);
-  return all_cycles > 0 ? std::min(1.0, cycles / all_cycles) : 0;
+  for (const char* wait : waits) {
+    cycles += counter(wait).value_or(0) - (std::string_view{wait} == metric::kMemoryWait ? added_cycles : 0);
+  }
+  return all_cycles > 0 ? std::min(1.0, cycles / (all_cycles - added_cycles)) : 0;
 }
 
 double KernelCase::left_when_full() const {

@@ -114,6 +114,24 @@ std::optional<Fault> constants_by_size(const KernelFacts& facts) {
       .left = kLeftWithoutMisses};
 }
 
+/// Constants at fixed addresses are operands of instructions, and have a wait of their own.
+std::optional<Fault> constant_operand_misses(const KernelCase& kernel) {
+  // Every launch begins with misses on its parameters, which is all that a short one may show.
+  constexpr double kFirstMissesUs = 3;
+  const double waits = kernel.waiting({metric::kConstantWait});
+  const double lasting = waits - kFirstMissesUs / (kernel[metric::kNanoseconds] / 1e3);
+  if (lasting < 0.15) return std::nullopt;
+  return Fault{.claim = fmt::format(
+                   "Its warps wait {} of the time for constants that are not in the first-level cache, which "
+                   "holds about 2 KB.",
+                   format_share(waits)),
+               .evidence = {counted_share("time that warps wait for constants", waits),
+                            busy_share(kernel.loads.busiest())},
+               .advice = kConstantSizeAdvice,
+               .left = std::max(1 - lasting, kernel.left_when_full()),
+               .loads = kernel.loads};
+}
+
 }  // namespace
 
 std::optional<Fault> find_register_spill(const KernelCase& kernel) {
@@ -150,8 +168,9 @@ std::optional<Fault> find_register_spill(const KernelCase& kernel) {
 
 std::optional<Fault> find_uncoalesced(const KernelCase& kernel) {
   if (!has_counters_for(FindingId::kUncoalesced, kernel.facts.counters)) return std::nullopt;
+  // Asynchronous copies are loads too. Chips that have none lack the metric.
   const Accesses reads{kernel[metric::kLoadRequests], kernel[metric::kLoadSectors],
-                       kernel[metric::kLoadedBytes]};
+                       kernel[metric::kLoadedBytes] + kernel.counter(metric::kCopiedBytes).value_or(0)};
   const Accesses writes{kernel[metric::kStoreRequests], kernel[metric::kStoreSectors],
                         kernel[metric::kStoredBytes]};
   const double excess_part =
@@ -263,36 +282,31 @@ std::optional<Fault> find_fp64_bound(const KernelCase& kernel) {
 std::optional<Fault> find_constant_cache(const KernelCase& kernel) {
   if (!has_counters_for(FindingId::kConstantCache, kernel.facts.counters))
     return constants_by_size(kernel.facts);
+  const double missed = std::min(1.0, 1 - kernel[metric::kConstantHits] / 100);
+  const bool indexed_misses = missed >= 0.25 && kernel.loads.at_least(Resource::kConstant, 0.1);
+  if (!indexed_misses && !kernel.loads.at_least(Resource::kConstant, kBoundShare))
+    return constant_operand_misses(kernel);
+
+  const Load busy{Resource::kConstant, kernel.loads.at(Resource::kConstant)};
   Loads loads = kernel.loads;
-  if (loads.at_least(Resource::kConstant, kBoundShare)) {
-    const double busy = loads.at(Resource::kConstant);
-    loads.scale(Resource::kConstant, 1.0 / kWarpThreads);
-    return Fault{.claim = fmt::format(
-                     "The constant cache is busy for {} of the time. It serves a warp one address at a time.",
-                     format_share(busy)),
-                 .evidence = {busy_share({Resource::kConstant, busy})},
-                 .advice = "Put tables that threads index differently in shared or global memory.",
-                 .left = left_with(kernel, loads, 0),
-                 .loads = loads};
+  loads.scale(Resource::kConstant, indexed_misses ? 1 - missed : 1.0 / kWarpThreads);
+  if (indexed_misses) {
+    return Fault{
+        .claim = fmt::format(
+            "{} of its indexed reads of constants miss the first-level cache, which holds about 2 KB.",
+            format_share(missed)),
+        .evidence = {counted_share("reads that miss", missed), busy_share(busy)},
+        .advice = kConstantSizeAdvice,
+        .left = left_with(kernel, loads, kernel.waiting({metric::kSharedWait}) * missed),
+        .loads = loads};
   }
-  // An operand that misses has a wait of its own. An indexed read that misses waits as one from shared memory
-  // does.
-  const double missed = 1 - kernel[metric::kConstantHits] / 100;
-  const double waits = kernel.waiting({metric::kConstantWait}) +
-                       (missed >= 0.25 ? kernel.waiting({metric::kSharedWait}) * missed : 0);
-  // Every launch begins with misses on its parameters, which is all that a short one may show.
-  constexpr double kFirstMissesUs = 3;
-  const double lasting = waits - kFirstMissesUs / (kernel[metric::kNanoseconds] / 1e3);
-  if (lasting < 0.15) return std::nullopt;
-  return Fault{
-      .claim = fmt::format(
-          "Its warps wait {} of the time for constants that are not in the first-level cache, which "
-          "holds about 2 KB.",
-          format_share(waits)),
-      .evidence = {counted_share("time that warps wait for constants", waits), busy_share(loads.busiest())},
-      .advice = kConstantSizeAdvice,
-      .left = std::max(1 - lasting, kernel.left_when_full()),
-      .loads = loads};
+  return Fault{.claim = fmt::format(
+                   "The constant cache is busy for {} of the time. It serves a warp one address at a time.",
+                   format_share(busy.share)),
+               .evidence = {busy_share(busy)},
+               .advice = "Put tables that threads index differently in shared or global memory.",
+               .left = left_with(kernel, loads, 0),
+               .loads = loads};
 }
 
 }  // namespace gtune

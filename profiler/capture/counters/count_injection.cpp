@@ -132,6 +132,9 @@ class LaunchCounter {
     report();
   }
 
+  /// CUPTI drops the kernels of a graph that another thread launches during a count.
+  void before_graph_launch() { const std::lock_guard count_is_over{mutex_}; }
+
   void capture_began() { ++captures_; }
   void capture_ended() { --captures_; }
 
@@ -192,6 +195,8 @@ constexpr std::array kLaunchCalls{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
                                   CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
+constexpr std::array kGraphLaunches{CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
+                                    CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz};
 constexpr std::array kCaptureBeginnings{CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture,
                                         CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_ptsz,
                                         CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2,
@@ -207,7 +212,9 @@ void on_driver_call(LaunchCounter& counter, CUpti_CallbackId call, const CUpti_C
   };
   if (data.callbackSite == CUPTI_API_ENTER) {
     *data.correlationData = 0;
-    if (among(kLaunchCalls) && !LaunchCounter::counting_thread) counter.before_launch(call, data);
+    if (LaunchCounter::counting_thread) return;
+    if (among(kLaunchCalls)) counter.before_launch(call, data);
+    if (among(kGraphLaunches)) counter.before_graph_launch();
     return;
   }
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
@@ -241,6 +248,7 @@ void attach_counter(const char* folder) {
     };
     watch(kCaptureBeginnings);
     watch(kCaptureEnds);
+    watch(kGraphLaunches);
     watch(kLaunchCalls);
   } catch (const CountersUnavailable& error) {
     counter->fail_all(error.what());

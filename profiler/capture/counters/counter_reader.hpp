@@ -30,7 +30,7 @@ class CounterReader {
   ~CounterReader();
 
   /// Calls `work` once, and gives the counters of each kernel that it launched, in launch order. Launch
-  /// directly, not through a graph. What `work` throws passes through.
+  /// directly: a graph's kernels would be neither counted nor run. What `work` throws passes through.
   [[nodiscard]] std::vector<Counters> count(const std::function<void()>& work);
 
   /// The two halves of `count`, for work that cannot be wrapped in a function.

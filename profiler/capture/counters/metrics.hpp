@@ -37,6 +37,7 @@ constexpr const char* kLoadSectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld
 constexpr const char* kStoreSectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum";
 // Only these tell a wide access from a scattered one. They cost a pass through instrumented code.
 constexpr const char* kLoadedBytes = "smsp__sass_data_bytes_mem_global_op_ld.sum";
+constexpr const char* kCopiedBytes = "smsp__sass_data_bytes_mem_global_op_ldgsts.sum";  // To shared memory.
 constexpr const char* kStoredBytes = "smsp__sass_data_bytes_mem_global_op_st.sum";
 constexpr const char* kLocalLoadSectors = "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum";
 constexpr const char* kLocalStoreSectors = "l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum";
@@ -64,7 +65,7 @@ inline constexpr std::array kAll{
     kL2Busy, kMemoryBusy, kConstantHits, kMemoryReadBytes, kMemoryWrittenBytes, kL2ReadBytes,
     kL2WrittenBytes, kLoadRequests, kStoreRequests, kLoadSectors, kStoreSectors, kLoadedBytes, kStoredBytes,
     kLocalLoadSectors, kLocalStoreSectors, kWavefronts, kSharedWavefronts, kLoadConflicts, kStoreConflicts,
-    kWarpCycles, kMemoryWait, kSharedWait, kResultWait, kBarrierWait, kConstantWait};
+    kWarpCycles, kMemoryWait, kSharedWait, kResultWait, kBarrierWait, kConstantWait, kCopiedBytes};
 // clang-format on
 
 /// What some chips call a metric. Its value is stored under the usual name.
@@ -73,6 +74,6 @@ struct Alias {
   const char* other;
 };
 inline constexpr std::array kAliases{Alias{kMemoryReadBytes, "dram__bytes_op_read.sum"},
-                              Alias{kMemoryWrittenBytes, "dram__bytes_op_write.sum"}};
+                                     Alias{kMemoryWrittenBytes, "dram__bytes_op_write.sum"}};
 
 }  // namespace gtune::metric
