@@ -26,6 +26,25 @@ std::string to_depth(std::string_view name, int deepest) {
   return kept;
 }
 
+std::string unqualified(std::string_view name) {
+  std::string kept;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const std::size_t word = kept.find_last_of("<, (") + 1;
+    const bool ends_scope =
+        name.substr(at).starts_with("::") && kept.find_first_of(">)}", word) == std::string::npos;
+    if (ends_scope) {
+      kept.erase(word);
+      ++at;
+    } else {
+      kept += name[at];
+    }
+  }
+  return kept;
+}
+
+/// Template arguments shorter than this are mere numbers.
+constexpr std::size_t kFewestTelling = 14;
+
 }  // namespace
 
 std::string short_name(std::string_view demangled, std::size_t most) {
@@ -34,8 +53,18 @@ std::string short_name(std::string_view demangled, std::size_t most) {
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   for (std::size_t at = 0; (at = name.find(kAnonymous, at)) != std::string::npos;)
     name.erase(at, kAnonymous.size());
-  for (int deepest = 2; deepest >= 0 && name.size() > most; --deepest) name = to_depth(name, deepest);
-  return name;
+  const std::size_t arguments = std::min(name.find('<'), name.size());
+  if (name.size() > most) name = name.substr(0, arguments) + unqualified(name.substr(arguments));
+  for (int deepest = 2; deepest > 0 && name.size() > most; --deepest) name = to_depth(name, deepest);
+  if (name.size() <= most) return name;
+  // What a library's general kernel is applied to says more than where it lives.
+  const std::string bare = unqualified(name);
+  for (std::size_t cut = bare.size(); cut != std::string::npos && cut > bare.find('<');
+       cut = bare.rfind(',', cut - 1)) {
+    const std::string kept = cut == bare.size() ? bare : bare.substr(0, cut) + ", ...>";
+    if (kept.size() <= most && kept.size() > bare.find('<') + kFewestTelling) return kept;
+  }
+  return to_depth(name, 0);
 }
 
 }  // namespace gtune

@@ -5,7 +5,8 @@
 int main(int argc, char** argv) {
   const bool mended = wants_mended(argc, argv);
   constexpr std::size_t kCount = 4 << 20;
-  constexpr int kRounds = 16384;
+  constexpr int kRounds = 32768;
+  const std::vector<float> source(kCount, 1);
   float* host = nullptr;
   if (mended) {
     host = pinned<float>(kCount);
@@ -14,8 +15,8 @@ int main(int argc, char** argv) {
   }
   float* frame = mended ? on_card<float>(kCount) : host;
 
-  time_steps(12, [&] {
-    std::fill_n(host, kCount, 1.0F);
+  time_steps(20, [&] {
+    std::copy(source.begin(), source.end(), host);
     if (mended) copy(frame, host, kCount);
     process(frame, frame, kCount, 1);
     process(frame, frame, kCount, kRounds);

@@ -3,6 +3,7 @@
 #include "db/records/clock.hpp"
 #include "db/records/hash.hpp"
 #include "db/records/json_support.hpp"
+#include "db/records/names.hpp"
 #include "tests/db/examples.hpp"
 
 namespace gtune {
@@ -14,6 +15,17 @@ struct Message {
   Config config;
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, role, result, config)
+
+TEST(ShortName, DropsWhatTellsLeastUntilItFits) {
+  EXPECT_EQ(short_name("void ns::(anonymous namespace)::blur<3, float>(float*, void (*)(int))"),
+            "ns::blur<3, float>");
+  EXPECT_EQ(short_name("plain_c_kernel"), "plain_c_kernel");
+  const char* const wrapped =
+      "void at::native::each<4, at::native::FillFunctor<float>, std::array<char*, 1ul> >(int)";
+  EXPECT_EQ(short_name(wrapped, 62), "at::native::each<4, FillFunctor<float>, array<char*, 1ul> >");
+  EXPECT_EQ(short_name(wrapped, 32), "each<4, FillFunctor<...>, ...>");
+  EXPECT_EQ(short_name(wrapped, 0), "at::native::each<...>");
+}
 
 TEST(RecordsJson, RoundTripsThroughText) {
   const std::string trial = describe(DeviceTrial{example_card(), example_trial()});

@@ -6,6 +6,7 @@
 #include "db/files.hpp"
 #include "db/records/clock.hpp"
 #include "kernels/probes/probes.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/findings_output.hpp"
 #include "tuner/cli/profile_report.hpp"
@@ -50,7 +51,7 @@ void measure_limits_once(const Invocation& invocation, DeviceInfo& card, Store& 
     DeviceInfo info = device->describe();
     if (info.uuid != card.uuid) continue;
     card = std::move(info);
-    if (store.limits(card)) return;
+    if (store.limits(card).value_or(Limits{}).contains(limit::kLaunchQueued)) return;
     fmt::print(stderr, "Measuring the limits of {}, once.\n", printable(card.name));
     const std::unique_ptr<Compiler> compiler = start_compilers(60);
     KernelBuilder probes{*compiler, probe_sources(), card.compute_capability};

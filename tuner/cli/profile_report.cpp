@@ -92,10 +92,11 @@ std::string totals_table(const std::vector<Row>& rows, std::size_t most, Table t
 using Cells = std::vector<std::string>;
 
 Cells kernel_cells(const KernelTotal& kernel) {
-  if (!kernel.launch) return {"", "", short_name(kernel.name)};
+  constexpr std::size_t kWidest = 76;
+  if (!kernel.launch) return {"", "", short_name(kernel.name, kWidest)};
   return {fmt::format("{} x {}{}", kernel.launch->blocks(), kernel.launch->threads(),
                       kernel.shapes > 1 ? " (varies)" : ""),
-          std::to_string(kernel.launch->registers), short_name(kernel.name)};
+          std::to_string(kernel.launch->registers), short_name(kernel.name, kWidest)};
 }
 
 Cells copy_cells(const CopyTotal& copies) {

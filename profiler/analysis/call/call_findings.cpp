@@ -31,6 +31,11 @@ std::vector<Finding> ledger_findings(const CallFacts& facts) {
     if (Verdict verdict = rule(facts); verdict && verdict->gain() >= kLeastGain)
       findings.push_back(std::move(*verdict));
   }
+  if (facts.ledger.tracing_us >= (kLeastGain - 1) * facts.ledger.total_us) {
+    for (Finding& finding : findings)
+      finding.evidence.push_back({"added by tracing, and left out", facts.ledger.tracing_us,
+                                  Unit::kMicroseconds, EvidenceSource::kLimits});
+  }
   sort_by_gain(findings);
   return findings;
 }
@@ -38,7 +43,7 @@ std::vector<Finding> ledger_findings(const CallFacts& facts) {
 std::vector<Finding> call_findings(const Trace& trace, const Limits& limits) {
   const ProgramTrace program = as_program(trace);
   const LinkedTrace linked{program};
-  return ledger_findings({linked, ledger_of(linked, {program.window}), limits});
+  return ledger_findings({linked, ledger_of(linked, {program.window}, limits), limits});
 }
 
 }  // namespace gtune

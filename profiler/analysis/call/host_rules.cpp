@@ -55,7 +55,10 @@ Verdict judge_waits(const CallFacts& facts) {
   const Account& waits = ledger[Cause::kSync];
   if (ledger.waits < kFewest || waits.exposed_us == 0) return {};
   // Without them the host runs ahead and hides its launches too, but gains no more than it now waits.
-  const double idle_us = waits.exposed_us + ledger[Cause::kLaunch].exposed_us;
+  const auto least_gap = facts.limits.find(limit::kLaunchInGraph);
+  const double gaps_us =
+      least_gap == facts.limits.end() ? 0 : least_gap->second * static_cast<double>(ledger.launches);
+  const double idle_us = waits.exposed_us + ledger[Cause::kLaunch].exposed_us - gaps_us;
   Finding finding = facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, ledger.waiting_us));
   finding.claim = fmt::format(
       "The host waits for the card every {}, and the card then waits {} for its next work: {} of the time.",

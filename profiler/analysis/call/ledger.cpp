@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "profiler/analysis/floor.hpp"
+
 namespace gtune {
 namespace {
 
@@ -10,9 +12,19 @@ constexpr std::int64_t kHostWorkNs = 50'000;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
 
+/// What tracing adds to a call, in untraced launches. On an H100 a launch went from 3.8 to 6.4 us, and a
+/// copy's call from 3.5 to 4.8.
+constexpr double kTracingPerLaunch = 0.65;
+constexpr double kTracingPerCopy = 0.35;
+
 constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
 
 bool is_compute(Cause cause) { return std::ranges::count(kComputeCauses, cause) > 0; }
+
+bool is_tracers_work(const EventLabel& label) {
+  return label.activity == Activity::kOverhead &&
+         (label.name == "tracing" || label.name == "trace buffers" || label.name == "instrumenting");
+}
 
 class Bookkeeper {
  public:
@@ -24,14 +36,18 @@ class Bookkeeper {
                    book({from, to});
                  }} {}
 
-  Ledger run() && {
-    ledger_.total_us = in_us(duration_ns(windows_));
+  Ledger run(double launch_us) && {
     for (const ProgramEvent& event : trace_.events()) {
       if (trace_.activity(event) == Activity::kApiCall) {
         last_call_ = &event;
         if (starts_within(windows_, event)) count_call(event);
       } else if (cause(event) != Cause::kUnexplained) {
         add_work(event);
+      } else if (is_tracers_work(trace_.trace().label_of(event))) {
+        Windows& pauses = tracers_work_[event.lane];
+        const std::int64_t start_ns =
+            pauses.empty() ? event.start_ns : std::max(event.start_ns, pauses.back().end_ns);
+        if (start_ns < event.end_ns) pauses.push_back({start_ns, event.end_ns});
       }
     }
     next_ = nullptr;
@@ -39,6 +55,17 @@ class Bookkeeper {
     const auto busiest =
         std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
     if (busiest != threads_.end()) ledger_.waiting_us = in_us(busiest->second.waiting_ns);
+    // Copies that are queued are slowed as much, by their time stamps on the card.
+    exposed_tracing_[static_cast<std::size_t>(Cause::kSmallCopy)] =
+        static_cast<double>(ledger_[Cause::kSmallCopy].count) * kTracingPerCopy;
+    for (std::size_t i = 0; i < ledger_.accounts.size(); ++i) {
+      // The estimate is rough, so it may never explain a cause away.
+      double& exposed_us = ledger_.accounts[i].exposed_us;
+      const double tracing_us = std::min(exposed_us * 2 / 3, exposed_tracing_[i] * launch_us);
+      exposed_us -= tracing_us;
+      ledger_.tracing_us += tracing_us;
+    }
+    ledger_.total_us = in_us(duration_ns(windows_)) - ledger_.tracing_us;
     return std::move(ledger_);
   }
 
@@ -110,8 +137,13 @@ class Bookkeeper {
   }
 
   void charge(Cause cause, Window stretch, const Spot& spot) {
-    const std::int64_t cost_ns = stretch.duration_ns() > 0 ? overlap_ns(windows_, stretch) : 0;
+    std::int64_t cost_ns = stretch.duration_ns() > 0 ? overlap_ns(windows_, stretch) : 0;
     if (cost_ns == 0) return;
+    if (spot.card_idle) {
+      const std::int64_t tracing_ns = std::min(cost_ns, overlap_ns(tracers_work_[spot.call->lane], stretch));
+      ledger_.tracing_us += in_us(tracing_ns);
+      cost_ns -= tracing_ns;
+    }
     ledger_[cause].exposed_us += in_us(cost_ns);
     ledger_[cause].where.note(spot, cost_ns);
   }
@@ -131,6 +163,11 @@ class Bookkeeper {
     if (overlap_ns(windows_, stretch) > 0) book_idleness(stretch);
   }
 
+  /// Work that was launched long before waits for the card or for another stream, not for the host.
+  static bool is_queued(const ProgramEvent& launch, Window gap) {
+    return launch.end_ns < gap.start_ns - kHostWorkNs;
+  }
+
   /// Who pays for the microseconds in which the host gets from one piece of work to the next.
   [[nodiscard]] Cause turnaround_cause(Window gap, const ProgramEvent* call) const {
     for (const Cause transfer :
@@ -139,12 +176,12 @@ class Bookkeeper {
         if (neighbour != nullptr && cause(*neighbour) == transfer) return transfer;
       }
     }
-    // Work that was queued long before, as in a graph, waits for the card or for another stream.
-    if (call == nullptr || call->end_ns < gap.start_ns - kHostWorkNs) return Cause::kUnexplained;
+    if (call == nullptr || is_queued(*call, gap)) return Cause::kUnexplained;
+    const bool is_graph = trace_.name(*call).find("Graph") != std::string::npos;
     for (; call != nullptr && call->end_ns > gap.start_ns; call = trace_.call_before(*call)) {
       if (trace_.kind(*call) == CallKind::kWait) return Cause::kSync;
     }
-    return Cause::kLaunch;
+    return is_graph ? Cause::kUnexplained : Cause::kLaunch;
   }
 
   [[nodiscard]] Cause idle_call_cause(const ProgramEvent& call, Window idle, Cause turnaround) const {
@@ -175,6 +212,10 @@ class Bookkeeper {
     if (launch == nullptr) {
       own_code(call->end_ns, gap.end_ns, call);
     } else {
+      if (!is_queued(*launch, gap) && std::exchange(last_exposed_, launch) != launch) {
+        exposed_tracing_[static_cast<std::size_t>(turnaround)] +=
+            trace_.kind(*launch) == CallKind::kCopy ? kTracingPerCopy : kTracingPerLaunch;
+      }
       const Window queued = within(call->end_ns, gap.end_ns);
       charge(queued.duration_ns() < kHostWorkNs ? turnaround : Cause::kUnexplained, queued,
              {work, call, call->start_ns, true});
@@ -201,6 +242,10 @@ class Bookkeeper {
   const ProgramEvent* last_call_ = nullptr;
   std::array<std::array<bool, 2>, static_cast<std::size_t>(Cause::kAllocation)> in_a_row_{};  ///< Down, up.
   std::map<std::uint32_t, Thread> threads_;
+
+  std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.
+  const ProgramEvent* last_exposed_ = nullptr;     ///< The last call that the card had to wait for.
+  std::array<double, static_cast<std::size_t>(Cause::kCount)> exposed_tracing_{};  ///< In launches, by cause.
 };
 
 }  // namespace
@@ -223,8 +268,9 @@ std::int64_t Ledger::kernels() const {
   return sum;
 }
 
-Ledger ledger_of(const LinkedTrace& trace, const Windows& windows) {
-  return Bookkeeper{trace, windows}.run();
+Ledger ledger_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits) {
+  const auto launch = limits.find(limit::kLaunchQueued);
+  return Bookkeeper{trace, windows}.run(launch == limits.end() ? 0 : launch->second);
 }
 
 }  // namespace gtune

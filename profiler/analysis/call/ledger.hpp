@@ -31,7 +31,8 @@ struct Account {
 /// Every moment of some windows, put down to one cause: to what a card is doing, or else to what the thread
 /// that feeds it next is doing.
 struct Ledger {
-  double total_us = 0;
+  double total_us = 0;    ///< As it would be untraced.
+  double tracing_us = 0;  ///< What the tracing is taken to have added to that.
   std::array<Account, static_cast<std::size_t>(Cause::kCount)> accounts;
 
   std::int64_t launches = 0;  ///< Calls, so a graph's launch is one.
@@ -49,6 +50,6 @@ struct Ledger {
   [[nodiscard]] std::int64_t kernels() const;
 };
 
-[[nodiscard]] Ledger ledger_of(const LinkedTrace& trace, const Windows& windows);
+[[nodiscard]] Ledger ledger_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits);
 
 }  // namespace gtune

@@ -166,7 +166,7 @@ ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Lim
   steady.split = split_of(trace, phases.steady);
   const std::vector<double>& card_us = analysis.totals.card_us;
   const auto busiest = static_cast<std::size_t>(std::ranges::max_element(card_us) - card_us.begin());
-  const Ledger ledger = ledger_of(linked, phases.steady);
+  const Ledger ledger = ledger_of(linked, phases.steady, limits.at(busiest));
   const CallFacts facts{linked, ledger, limits.at(busiest)};
   steady.findings = ledger_findings(facts);
   if (Verdict clocks = judge_clocks(facts, trace.cards[busiest], phases.steady);

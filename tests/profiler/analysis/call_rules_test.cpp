@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "profiler/analysis/call/causes.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "tests/profiler/analysis/scripted_program.hpp"
 
 namespace gtune {
@@ -144,6 +145,15 @@ TEST(CallRules, TinyKernelsAreLaunchBound) {
       p.launch("scale", mended ? 200 : 2);
     }
   });
+}
+
+TEST(CallRules, WhatTracingAddsToALaunchIsNoGain) {
+  const ProgramTrace trace =
+      looped([](ScriptedProgram& p, bool /*mended*/) { p.launch("scale", 1); }).trace();
+  Limits limits = ScriptedProgram::limits();
+  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5, 0.01);
+  limits[limit::kLaunchQueued] = 2;
+  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5 - 0.65 * 2, 0.01);
 }
 
 TEST(CallRules, AWaitAfterEachKernel) {

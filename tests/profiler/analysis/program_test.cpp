@@ -4,6 +4,7 @@
 #include <random>
 
 #include "profiler/analysis/call/ledger.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/program/phases.hpp"
 #include "tests/profiler/analysis/scripted_program.hpp"
 
@@ -144,10 +145,11 @@ TEST(ProgramProperty, EveryMomentIsCountedOnce) {
       ASSERT_EQ(overlap_ns(phases.start_up, window), 0);
     }
 
-    const Ledger ledger = ledger_of(linked, phases.steady);
+    const Ledger ledger = ledger_of(linked, phases.steady, {{limit::kLaunchQueued, 4}});
     double booked_us = 0;
     for (const Account& account : ledger.accounts) booked_us += account.exposed_us;
     ASSERT_NEAR(booked_us, ledger.total_us, 1e-3);
+    ASSERT_NEAR(booked_us + ledger.tracing_us, in_us(duration_ns(phases.steady)), 1e-3);
     for (const Finding& finding :
          analyse_program(trace, {ScriptedProgram::limits()}, nullptr).steady.findings) {
       ASSERT_GE(finding.gain(), 1);
