@@ -32,6 +32,12 @@ bool has_all(const Counters& counters, std::initializer_list<const char*> metric
   return std::ranges::all_of(metrics, [&](const char* metric) { return counters.contains(metric); });
 }
 
+/// Without these, the busiest resource could be any.
+bool has_gauges(const Counters& counters) {
+  return has_all(counters, {metric::kNanoseconds, metric::kIssueBusy, metric::kL1Busy, metric::kL2Busy}) &&
+         counters.at(metric::kNanoseconds) > 0;
+}
+
 std::optional<double> measured_rate(const Limits& limits, const char* name) {
   const auto found = limits.find(name);
   return found != limits.end() && found->second > 0 ? std::optional{found->second} : std::nullopt;
@@ -64,9 +70,9 @@ bool replay_was_colder(const KernelCase& kernel) {
 }
 
 Loads counted_loads(const KernelCase& kernel) {
-  const double counted_us = kernel.counter(metric::kNanoseconds).value_or(0) / 1e3;
   Loads loads;
-  if (counted_us <= 0) return loads;
+  if (!has_gauges(kernel.facts.counters)) return loads;
+  const double counted_us = kernel[metric::kNanoseconds] / 1e3;
   // A counted launch may take a little longer than a timed one. A greater difference means other work, and
   // then only its own time fits its counts.
   const bool colder = replay_was_colder(kernel);
@@ -84,7 +90,7 @@ Loads counted_loads(const KernelCase& kernel) {
   // L2 was then busy with filling itself too, so the bytes that it served must tell its load.
   loads.remove(Resource::kMemory);
   const std::optional<double> gbps = measured_rate(kernel.limits, limit::kL2);
-  if (gbps && has_all(kernel.facts.counters, {metric::kL2Busy, metric::kL2ReadBytes, metric::kL2WrittenBytes})) {
+  if (gbps && has_all(kernel.facts.counters, {metric::kL2ReadBytes, metric::kL2WrittenBytes})) {
     const double l2_us = (kernel[metric::kL2ReadBytes] + kernel[metric::kL2WrittenBytes]) / *gbps / 1e3;
     loads.set(Resource::kL2, std::min(loads.at(Resource::kL2), l2_us / span_us));
   } else {
@@ -145,8 +151,7 @@ double KernelCase::left_when_full() const {
 
 bool has_counters_for(FindingId id, const Counters& counters) {
   using namespace metric;
-  if (!has_all(counters, {kNanoseconds, kIssueBusy, kL1Busy, kL2Busy}) || counters.at(kNanoseconds) <= 0)
-    return false;
+  if (!has_gauges(counters)) return false;
   switch (id) {
     case FindingId::kLatencyBound:
     case FindingId::kLowOccupancy:  // They claim that nothing is busy.
@@ -168,6 +173,10 @@ bool has_counters_for(FindingId id, const Counters& counters) {
       return has_all(counters, {kDoubleBusy, kSpecialBusy, kTensorBusy});
     case FindingId::kConstantCache:
       return has_all(counters, {kConstantBusy, kConstantHits});
+    case FindingId::kAtLimit:  // It claims that the full resource is not full of waste.
+      return std::ranges::all_of(std::array{FindingId::kRegisterSpill, FindingId::kUncoalesced,
+                                            FindingId::kDivergence, FindingId::kFp64Bound},
+                                 [&](FindingId waste) { return has_counters_for(waste, counters); });
     default:
       return true;
   }

@@ -12,6 +12,8 @@ namespace gtune {
 /// From these shares of its limit on, a resource bounds a kernel, and is as busy as it gets.
 constexpr double kBoundShare = 0.6;
 constexpr double kFullShare = 0.9;
+/// From this use of the tensor cores on, a kernel is built round them.
+constexpr double kTensorKernelShare = 0.1;
 
 enum class Resource : std::uint8_t {
   kMemory,

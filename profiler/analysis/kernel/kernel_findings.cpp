@@ -8,6 +8,7 @@
 
 #include "db/records/units.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
+#include "profiler/analysis/kernel/residency.hpp"
 #include "profiler/capture/counters/metrics.hpp"
 
 namespace gtune {
@@ -168,7 +169,8 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
                     counted_share("time that warps wait for it", share_of(longest)),
                     {"resident warps", kernel[metric::kResidentWarps], Unit::kCount,
                      EvidenceSource::kCounters}},
-       .advice = longest.advice,
+       .advice = kernel.loads.at_least(Resource::kTensor, kTensorKernelShare) ? advice_for(Resource::kTensor)
+                                                                              : longest.advice,
        .left = 1 - (rest.time - reachable)});
 }
 
@@ -185,6 +187,13 @@ std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder
       !has_counters_for(FindingId::kLatencyBound, kernel.facts.counters))
     return std::nullopt;
   return bound_by_latency(kernel, rest);
+}
+
+/// Floats are half the bytes of doubles, and their arithmetic is faster by the card's own rate.
+double float_floor_share(const KernelCase& kernel) {
+  if (!kernel.facts.floor || kernel.facts.precision != Precision::kF64) return kernel.floor_share();
+  return kernel.floor_share() /
+         (kernel.facts.floor->resource == "arithmetic" ? float_to_double_rate(kernel.card).value_or(2) : 2);
 }
 
 bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
@@ -226,16 +235,16 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
   for (const FaultRule& rule : kFaultRules) {
     std::optional<Fault> fault = rule.find(known);
     if (!fault) continue;
-    // Floats have a lower floor than doubles.
-    fault->left =
-        std::max({fault->left, kLeastLeft, known.floor_share() / (rule.id == FindingId::kFp64Bound ? 2 : 1)});
+
+    const double floor = rule.id == FindingId::kFp64Bound ? float_floor_share(known) : known.floor_share();
+    fault->left = std::max({fault->left, kLeastLeft, floor});
     if (fault->left * kLeastKernelGain > 1) continue;
     findings.push_back(finding_from(rule.id, known, *fault));
     if (fault->left < rest.time) rest = {fault->left, fault->loads};
   }
   // A resource that is full of wasted work is no limit, and a floor knows better than counters what work is
   // needed.
-  if (findings.empty() && !kernel.floor) {
+  if (findings.empty() && !kernel.floor && has_counters_for(FindingId::kAtLimit, kernel.counters)) {
     if (std::optional<Finding> limit = at_counted_limit(known)) return {std::move(*limit)};
   }
   if (std::optional<Finding> general = general_finding(known, rest);

@@ -47,7 +47,8 @@ bool lacks_warps(const KernelCase& kernel) {
   constexpr double kBusyEnough = 0.7;
   constexpr double kMostOfTheTime = 0.6;
   return has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters) &&
-         kernel.loads.busiest().share < kBusyEnough && !kernel.loads.at_least(Resource::kTensor, 0.1) &&
+         kernel.loads.busiest().share < kBusyEnough &&
+         !kernel.loads.at_least(Resource::kTensor, kTensorKernelShare) &&
          hideable_waits(kernel) >= kMostOfTheTime;
 }
 

@@ -254,7 +254,8 @@ std::optional<Fault> find_fp64_bound(const KernelCase& kernel) {
   const std::optional<int> rate = float_to_double_rate(kernel.card);
   if (!has_counters_for(FindingId::kFp64Bound, kernel.facts.counters))
     return rate ? doubles_by_floor(kernel, *rate) : std::nullopt;
-  if (!kernel.loads.at_least(Resource::kDouble, 0.05) || kernel.loads.at_least(Resource::kTensor, 0.1))
+  if (!kernel.loads.at_least(Resource::kDouble, 0.05) ||
+      kernel.loads.at_least(Resource::kTensor, kTensorKernelShare))
     return std::nullopt;
 
   const double doubles = kernel.loads.at(Resource::kDouble);

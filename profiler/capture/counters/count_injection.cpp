@@ -121,6 +121,7 @@ class LaunchCounter {
     const std::unique_lock others_wait = std::move(held_);
     try {
       std::vector<Counters> kernels = reader_->finish();
+      reader_->release();
       if (kernels.size() == 1) {
         count_.values = std::move(kernels.front());
       } else {

@@ -58,7 +58,7 @@ struct CounterReader::State {
   ProfilerApi api;
   CounterPlan plan = plan_for(api, context);
   std::vector<std::uint8_t> data;
-  /// Holds the card's counters, and so exists only during a count. CUPTI writes to `data` until it is gone.
+  /// Holds the card's counters. A call that fails drops it, so that the next count starts afresh.
   std::shared_ptr<CUpti_RangeProfiler_Object> profiler;
 
   [[nodiscard]] std::shared_ptr<CUpti_RangeProfiler_Object> enable() const {
@@ -112,7 +112,7 @@ std::vector<Counters> CounterReader::count(const std::function<void()>& work) {
 }
 
 void CounterReader::start() {
-  auto profiler = state_->enable();
+  auto profiler = state_->profiler ? std::move(state_->profiler) : state_->enable();
   state_->clear_data(profiler.get());
 
   auto config = GTUNE_PROFILER_PARAMS(CUpti_RangeProfiler_SetConfig_Params);
@@ -136,7 +136,7 @@ void CounterReader::start() {
 }
 
 std::vector<Counters> CounterReader::finish() {
-  const auto profiler = std::move(state_->profiler);
+  auto profiler = std::move(state_->profiler);
   auto stop = GTUNE_PROFILER_PARAMS(CUpti_RangeProfiler_Stop_Params);
   stop.pRangeProfilerObject = profiler.get();
   GTUNE_PROFILER_CALL(state_->api, cuptiRangeProfilerStop, &stop);
@@ -154,7 +154,10 @@ std::vector<Counters> CounterReader::finish() {
   for (std::size_t i = 0; i < std::min(info.numTotalRanges, kMostKernels); ++i) {
     kernels.push_back(state_->plan.evaluate(state_->data, i));
   }
+  state_->profiler = std::move(profiler);
   return kernels;
 }
+
+void CounterReader::release() { state_->profiler.reset(); }
 
 }  // namespace gtune

@@ -17,14 +17,15 @@ class CountersUnavailable : public std::runtime_error {
 };
 
 /// Reads hardware counters in the CUDA context that is current when it is made, which must be current for
-/// every call. Make one and keep it: setting up takes about a second. Everything throws CountersUnavailable.
+/// every call. Make one and keep it: setting up takes about a second, and each kernel then 0.16 s on an H100.
+/// Everything throws CountersUnavailable.
 ///
 /// Counted kernels run one at a time, and each several times over with its memory restored in between. So
 /// their results are right and their times mean nothing, and none may wait for another or for the host.
 /// Between counts the card runs at full speed.
 class CounterReader {
  public:
-  static constexpr std::size_t kMostKernels = 64;  ///< Of one count; later ones are left out.
+  static constexpr std::size_t kMostKernels = 16;  ///< Of one count; later ones are left out.
 
   CounterReader();
   ~CounterReader();
@@ -36,6 +37,10 @@ class CounterReader {
   /// The two halves of `count`, for work that cannot be wrapped in a function.
   void start();
   [[nodiscard]] std::vector<Counters> finish();
+
+  /// From its first count on, a reader holds the card's counters. This lets other processes have them, at the
+  /// price of 0.2 s more for the next count.
+  void release();
 
  private:
   struct State;

@@ -11,3 +11,5 @@ target_compile_definitions(capture_test PRIVATE FAKE_CUPTI_PATH="$<TARGET_FILE:f
 
 gtune_add_test(spool_test SOURCES spool_test.cpp LIBRARIES gtune_spool gtune_records)
 target_compile_options(spool_test PRIVATE -O0)
+
+gtune_add_test(counter_plan_test SOURCES counter_plan_test.cpp LIBRARIES gtune_counters gtune::cuda_headers)

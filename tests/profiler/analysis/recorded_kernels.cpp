@@ -1,0 +1,47 @@
+#include "tests/profiler/analysis/recorded_kernels.hpp"
+
+#include <fstream>
+
+#include "db/records/json_support.hpp"
+
+namespace gtune {
+
+DeviceInfo h100() {
+  return {.kind = DeviceKind::kGpu,
+          .name = "H100",
+          .processors = 132,
+          .compute_capability = 90,
+          .l2_bytes = 50 << 20};
+}
+
+Limits h100_limits() { return {{limit::kMemory, 3049}, {limit::kRead, 3178}}; }
+
+const std::map<std::string, KernelFacts>& recorded_kernels() {
+  static const auto kKernels = [] {
+    const Json file = Json::parse(std::ifstream{GTUNE_RECORDED_TRACES "/kernel_counters.json"});
+    std::map<std::string, KernelFacts> kernels;
+    for (const Json& entry : file.at("kernels")) {
+      KernelFacts kernel{.name = entry.at("label"),
+                         .time_us = entry.at("time_us"),
+                         .launch = LaunchShape{.grid = entry.at("grid"),
+                                               .block = entry.at("block"),
+                                               .registers = entry.at("registers"),
+                                               .shared_bytes = entry.at("shared_bytes")}};
+      for (std::size_t i = 0; i < file.at("metrics").size(); ++i) {
+        if (const Json& value = entry.at("values").at(i); !value.is_null())
+          kernel.counters[file.at("metrics")[i]] = value;
+      }
+      kernels[kernel.name] = kernel;
+    }
+    return kernels;
+  }();
+  return kKernels;
+}
+
+std::vector<FindingId> ids_on_h100(const KernelFacts& kernel) {
+  std::vector<FindingId> ids;
+  for (const Finding& finding : kernel_findings(kernel, h100(), h100_limits())) ids.push_back(finding.id);
+  return ids;
+}
+
+}  // namespace gtune

@@ -1,0 +1,79 @@
+// These use the toolkit's own CUPTI, whose host functions need no card.
+#include "profiler/capture/counters/counter_plan.hpp"
+
+#include <gmock/gmock.h>
+
+#include "profiler/capture/counters/counter_reader.hpp"
+#include "profiler/capture/counters/metrics.hpp"
+
+namespace gtune {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StrEq;
+using testing::ThrowsMessage;
+using testing::UnorderedElementsAre;
+
+class Chips : public testing::Test {
+ protected:
+  [[nodiscard]] std::vector<std::string> lacking_on(const char* chip) const {
+    std::vector<std::string> lacking{metric::kAll.begin(), metric::kAll.end()};
+    for (const char* metric : CounterPlan{api, chip}.metrics()) std::erase(lacking, metric);
+    return lacking;
+  }
+
+  [[nodiscard]] std::size_t passes_on(const char* chip) const {
+    const CounterPlan plan{api, chip};
+    std::vector image(plan.image().begin(), plan.image().end());
+    auto params = GTUNE_PROFILER_PARAMS(CUpti_Profiler_Host_GetNumOfPasses_Params);
+    params.configImageSize = image.size();
+    params.pConfigImage = image.data();
+    GTUNE_PROFILER_CALL(api, cuptiProfilerHostGetNumOfPasses, &params);
+    return params.numOfPasses;
+  }
+
+  ProfilerApi api;
+};
+
+TEST_F(Chips, FromAmpereToHopperHaveEveryMetric) {
+  for (const char* chip : {"GA100", "GA102", "AD102", "GH100"})
+    EXPECT_THAT(lacking_on(chip), IsEmpty()) << chip;
+}
+
+TEST_F(Chips, OthersLoseOnlyWhatTheyLack) {
+  EXPECT_THAT(lacking_on("TU104"), UnorderedElementsAre(metric::kCopiedBytes));
+  EXPECT_THAT(lacking_on("GB100"), UnorderedElementsAre(metric::kConstantWait));
+  EXPECT_THAT(lacking_on("GA10B"), UnorderedElementsAre(metric::kMemoryBusy, metric::kMemoryReadBytes,
+                                                        metric::kMemoryWrittenBytes));
+}
+
+TEST_F(Chips, OneThatRenamedAMetricIsAskedByItsOwnName) {
+  EXPECT_THAT(CounterPlan(api, "GB202").metrics(), Contains(StrEq("dram__bytes_op_read.sum")));
+}
+
+TEST_F(Chips, NoneNeedsMoreThanADozenPasses) {
+  for (const char* chip : {"TU104", "GA100", "GA102", "AD102", "GH100", "GB100", "GB202"})
+    EXPECT_LE(passes_on(chip), 12) << chip;
+}
+
+TEST_F(Chips, AnUnknownOneAsksForANewerToolkit) {
+  EXPECT_THAT([&] { CounterPlan(api, "ZZ999"); },
+              ThrowsMessage<CountersUnavailable>(AllOf(HasSubstr("ZZ999"), HasSubstr("newer"))));
+}
+
+TEST(CounterReader, NeedsAContext) {
+  EXPECT_THAT([] { CounterReader{}; }, ThrowsMessage<CountersUnavailable>(HasSubstr("need a card")));
+}
+
+TEST(CounterReader, SaysHowToAllowCounters) {
+  EXPECT_THAT(why_no_counters(CUPTI_ERROR_INSUFFICIENT_PRIVILEGES, ""),
+              AllOf(HasSubstr("root"), HasSubstr("CAP_SYS_ADMIN"),
+                    HasSubstr("NVreg_RestrictProfilingToAdminUsers=0")));
+  EXPECT_THAT(why_no_counters(CUPTI_ERROR_HARDWARE_BUSY, ""), HasSubstr("another tool"));
+}
+
+}  // namespace
+}  // namespace gtune
