@@ -45,10 +45,11 @@ class ClockLog {
     }
   }
 
-  void move_into(TracedCard& card) {
+  void move_into(TracedCard& card, Window window) {
     WatchedCard& log = watched(card.device.uuid);
     card.top_clock_mhz = log.monitor.top_clock_mhz();
     card.clocks = std::move(log.samples);
+    std::erase_if(card.clocks, [&](const ClockSample& sample) { return sample.time_ns > window.end_ns; });
   }
 
  private:
@@ -90,7 +91,7 @@ Profile record_program(const RecordingOptions& options) {
   Profile profile{
       .program = command_text(options.command), .ending = ending, .trace = read_spool(folder.path(), window)};
   ProgramTrace& trace = profile.trace;
-  for (TracedCard& card : trace.cards) clocks.move_into(card);
+  for (TracedCard& card : trace.cards) clocks.move_into(card, trace.window);
   if (request.window.start_ns >= life_ns) {
     trace.warnings.push_back("the program ended after " + std::to_string(life_ns / 1'000'000) +
                              " ms, before --skip was over; skip less");

@@ -21,6 +21,9 @@ constexpr std::string_view kCardExtension = ".card";
 /// Followed by an errno. A full disk takes no message, but it lets a file be renamed.
 constexpr std::string_view kFailedExtension = ".errno";
 
+/// 40 million events, which must all fit in memory afterwards.
+constexpr std::size_t kMostFileBytes = 2'000'000'000;
+
 struct BatchHeader {
   std::uint64_t bytes = 0;
   std::uint64_t hash = 0;
@@ -142,7 +145,8 @@ bool SpoolWriter::append(const SpoolBatch& batch) {
   const std::string_view content = std::string_view{bytes_}.substr(sizeof(BatchHeader));
   const BatchHeader header{.bytes = content.size(), .hash = hash_of_batch(content)};
   std::memcpy(bytes_.data(), &header, sizeof header);
-  const int error = append_to(file_, bytes_);
+  file_bytes_ += bytes_.size();
+  const int error = file_bytes_ > kMostFileBytes ? EFBIG : append_to(file_, bytes_);
   if (error == 0) return true;
   failed_ = true;
   std::rename(file_.c_str(), (file_.string().append(kFailedExtension) + std::to_string(error)).c_str());

@@ -71,7 +71,7 @@ class SpoolWriter {
   /// Processes are listed in the order of `start_ns`.
   SpoolWriter(const std::filesystem::path& folder, std::int64_t start_ns);
 
-  /// False once anything could not be written. The reader learns why.
+  /// False once anything could not be written, or the file has grown to 2 GB. The reader learns why.
   bool append(const SpoolBatch& batch);
 
   /// Lets `announced_cards` name it while the process runs.
@@ -80,6 +80,7 @@ class SpoolWriter {
  private:
   std::filesystem::path file_;
   std::string bytes_;
+  std::size_t file_bytes_ = 0;
   bool failed_ = false;
 };
 

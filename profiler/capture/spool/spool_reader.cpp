@@ -78,6 +78,9 @@ class TraceAssembler {
     if (!sound)
       warn("the trace stops early, since its temporary file was damaged; profile the program again");
     if (!last) return;
+    // The process ran on unrecorded, which must not pass for an idle card.
+    if (Window& window = trace_.window; file.write_error != 0 || !sound)
+      window.end_ns = std::clamp(last->time_ns, window.start_ns, window.end_ns);
     for (ProgramEvent& event : last->under_way) {
       event.end_ns = std::max(event.start_ns, last->time_ns);
       add_event(event);

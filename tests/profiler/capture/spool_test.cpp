@@ -3,6 +3,7 @@
 
 #include <fstream>
 
+#include "db/records/names.hpp"
 #include "profiler/capture/spool/spool_reader.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
@@ -24,6 +25,7 @@ enum SpooledLane : std::uint8_t { kThread, kFirstCard, kSecondCard };
 
 SpoolBatch first_batch(std::vector<ProgramEvent> events) {
   return {.process = {.pid = 42, .name = "app"},
+          .time_ns = 45,
           .labels = {{Activity::kApiCall, "cudaLaunchKernel"},
                      {Activity::kApiCall, "cudaDeviceSynchronize"},
                      {Activity::kApiCall, "cudaMemcpy"},
@@ -113,8 +115,15 @@ TEST_F(Spool, DamageAtAnyByteEndsItBeforeThatBatch) {
     // A length that is too great looks like a cut.
     if (const std::size_t within = at < ends[0] ? at : at - ends[0]; within >= sizeof(std::uint64_t)) {
       ASSERT_THAT(trace.warnings, ElementsAre(HasSubstr("damaged"))) << at;
+      ASSERT_EQ(trace.window.end_ns, at < ends[0] ? kAlways.end_ns : 45) << at;
     }
   }
+}
+
+TEST_F(Spool, ASymbolTooLongToDemangleStillGetsAShortName) {
+  SpoolBatch batch = first_batch({spooled(kBlur, 1, 2, 0)});
+  batch.labels[kBlur].name = "_ZN7cutlass6KernelI" + std::string(5000, 'i') + "EEvv";
+  EXPECT_EQ(short_name(trace_of(batch).labels.at(0).name), "cutlass::Kernel<...>");
 }
 
 TEST_F(Spool, AnEventWithoutItsLabelIsDamage) {

@@ -134,6 +134,15 @@ TEST_F(Injected, AChildForkedLaterRepeatsNothingOfItsParent) {
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));
 }
 
+TEST_F(Injected, AChildThatOutlivesTheProgramIsUnfinished) {
+  const ProgramTrace trace =
+      record_program({.command = {"sh", "-c", R"("$0" start launch outlive-parent & wait)",
+                                  sibling_program("scripted-program")}})
+          .trace;
+  EXPECT_THAT(trace.processes, ElementsAre(Field(&TracedProcess::finished, false)));
+  EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));
+}
+
 TEST_F(Injected, CountsDroppedAndUnfinishedRecords) {
   const ProgramTrace trace = play({"start", "launch", "lose"}).trace;
   EXPECT_EQ(trace.lost_records, 6);

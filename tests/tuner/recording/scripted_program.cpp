@@ -80,13 +80,16 @@ CUpti_ActivityKernel9 kernel_record() {
           .name = kSymbol};
 }
 
+std::filesystem::path spool_folder() {
+  const std::string request = std::getenv("GTUNE_SPOOL");
+  return request.substr(request.find('/'));
+}
+
 /// Until the tracer has written once more after this call, which it does while a call is under way.
 void await_spooling() {
-  const std::string request = std::getenv("GTUNE_SPOOL");
   const auto spooled_bytes = [&] {
     std::uintmax_t bytes = 0;
-    for (const auto& file : std::filesystem::directory_iterator{request.substr(request.find('/'))})
-      bytes += file.file_size();
+    for (const auto& file : std::filesystem::directory_iterator{spool_folder()}) bytes += file.file_size();
     return bytes;
   };
   for (int writes = 0; writes < 3; ++writes) {
@@ -167,6 +170,13 @@ void fork_and_wait() {
   if (fork() != 0) wait(nullptr);
 }
 
+/// Ends its parent, and runs until the spool is removed.
+void outlive_parent() {
+  await_spooling();
+  kill(getppid(), SIGKILL);
+  while (std::filesystem::exists(spool_folder())) usleep(1000);
+}
+
 void limit_files(rlim_t bytes) {
   const rlimit limit{bytes, bytes};
   setrlimit(RLIMIT_FSIZE, &limit);
@@ -202,6 +212,7 @@ int main(int count, char** words) {
            raise(SIGKILL);
          });
        }},
+      {"outlive-parent", [] { cudaScriptedCall(kWait, {}, outlive_parent); }},
       {"fork", fork_and_wait},
       {"pause", [] { usleep(500'000); }},
       {"cupti-held", [] { fake_cupti().subscribe_result = CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED; }},
