@@ -143,6 +143,12 @@ double KernelCase::waiting(std::initializer_list<const char*> waits) const {
   return all_cycles > 0 ? std::min(1.0, cycles / (all_cycles - added_cycles)) : 0;
 }
 
+// Plain arithmetic on halves also uses their pipe, but with many more instructions for its cycles.
+bool KernelCase::runs_on_tensor_cores() const {
+  return loads.at_least(Resource::kTensor, 0.1) &&
+         loads.at(Resource::kTensor) >= 0.6 * loads.at(Resource::kIssue);
+}
+
 double KernelCase::left_when_full() const {
   // A launch and a few trips to memory take this long however parallel the work is.
   constexpr double kShortestUs = 4;

@@ -12,8 +12,8 @@ namespace gtune {
 /// From these shares of its limit on, a resource bounds a kernel, and is as busy as it gets.
 constexpr double kBoundShare = 0.6;
 constexpr double kFullShare = 0.9;
-/// From this use of the tensor cores on, a kernel is built round them.
-constexpr double kTensorKernelShare = 0.1;
+
+constexpr double kSectorBytes = 32;
 
 enum class Resource : std::uint8_t {
   kMemory,
@@ -63,6 +63,7 @@ struct KernelCase {
   [[nodiscard]] std::optional<double> counter(const char* metric) const;
   /// The share of their time that warps spend on these waits; only those that were counted add to it.
   [[nodiscard]] double waiting(std::initializer_list<const char*> waits) const;
+  [[nodiscard]] bool runs_on_tensor_cores() const;
   /// No change takes the kernel below this share of its time.
   [[nodiscard]] double floor_share() const { return facts.floor ? facts.floor->time_us / facts.time_us : 0; }
   /// What is left once the busiest resource is full, which bounds every gain from more parallel work.

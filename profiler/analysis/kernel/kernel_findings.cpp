@@ -15,6 +15,8 @@ namespace gtune {
 namespace {
 
 constexpr double kLeastKernelGain = 1.05;
+/// Tuned kernels keep a little waste where it buys something else, which the loads do not show.
+constexpr double kLeastFaultGain = 1.15;
 
 struct FaultRule {
   FindingId id;
@@ -134,6 +136,14 @@ Finding bound_by_counters(const KernelCase& kernel, const Remainder& rest) {
                    .left = 1 - (rest.time - std::max(reachable, kernel.floor_share()))});
 }
 
+/// What a kernel sends to L2 beyond its stores is atomics. Those to one address queue up in a unit that is
+/// idle on average.
+bool mostly_atomics(const KernelCase& kernel) {
+  if (!has_counters_for(FindingId::kRegisterSpill, kernel.facts.counters)) return false;
+  const double stored = (kernel[metric::kStoreSectors] + kernel[metric::kLocalStoreSectors]) * kSectorBytes;
+  return kernel[metric::kL2WrittenBytes] - stored > stored + kernel[metric::kL2ReadBytes];
+}
+
 /// With four independent operations under way in each thread, a quarter of the waiting is left.
 Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
   struct Wait {
@@ -160,6 +170,10 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
   const double reachable = std::max(
       {rest.time * (1 - 0.75 * std::min(1.0, waits)), mended.left_when_full(), kernel.floor_share()});
   const Load busiest = kernel.loads.busiest();
+  const char* advice = longest.advice;
+  if (mostly_atomics(kernel))
+    advice = "Its traffic is mostly atomics: combine them in a warp or in shared memory first.";
+  if (kernel.runs_on_tensor_cores()) advice = advice_for(Resource::kTensor);
   return finding_from(
       FindingId::kLatencyBound, kernel,
       {.claim = fmt::format(
@@ -169,8 +183,7 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
                     counted_share("time that warps wait for it", share_of(longest)),
                     {"resident warps", kernel[metric::kResidentWarps], Unit::kCount,
                      EvidenceSource::kCounters}},
-       .advice = kernel.loads.at_least(Resource::kTensor, kTensorKernelShare) ? advice_for(Resource::kTensor)
-                                                                              : longest.advice,
+       .advice = advice,
        .left = 1 - (rest.time - reachable)});
 }
 
@@ -238,7 +251,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
 
     const double floor = rule.id == FindingId::kFp64Bound ? float_floor_share(known) : known.floor_share();
     fault->left = std::max({fault->left, kLeastLeft, floor});
-    if (fault->left * kLeastKernelGain > 1) continue;
+    if (fault->left * kLeastFaultGain > 1) continue;
     findings.push_back(finding_from(rule.id, known, *fault));
     if (fault->left < rest.time) rest = {fault->left, fault->loads};
   }

@@ -47,8 +47,7 @@ bool lacks_warps(const KernelCase& kernel) {
   constexpr double kBusyEnough = 0.7;
   constexpr double kMostOfTheTime = 0.6;
   return has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters) &&
-         kernel.loads.busiest().share < kBusyEnough &&
-         !kernel.loads.at_least(Resource::kTensor, kTensorKernelShare) &&
+         kernel.loads.busiest().share < kBusyEnough && !kernel.runs_on_tensor_cores() &&
          hideable_waits(kernel) >= kMostOfTheTime;
 }
 
@@ -163,7 +162,7 @@ std::optional<Fault> find_tail_wave(const KernelCase& kernel) {
   if (wave_fill <= kUneven) {
     const double round = spread->waves() > 1 ? spread->wave_blocks() : spread->processors;
     fault.claim = fmt::format(
-        "Its {} blocks run in waves of {}, and the last {} run on a card that is otherwise idle.",
+        "Its {} blocks run in waves of {}, and the last wave, of {}, leaves part of the card idle.",
         format_number(spread->blocks), format_number(round), format_number(std::fmod(spread->blocks, round)));
     fault.advice = fmt::format("Launch many more blocks with less work each, or a multiple of {}.",
                                format_number(round));

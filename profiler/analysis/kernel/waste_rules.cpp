@@ -11,7 +11,6 @@
 namespace gtune {
 namespace {
 
-constexpr double kSectorBytes = 32;
 /// Waste counts from this multiple of the work that is needed.
 constexpr double kWasteful = 1.5;
 
@@ -254,9 +253,7 @@ std::optional<Fault> find_fp64_bound(const KernelCase& kernel) {
   const std::optional<int> rate = float_to_double_rate(kernel.card);
   if (!has_counters_for(FindingId::kFp64Bound, kernel.facts.counters))
     return rate ? doubles_by_floor(kernel, *rate) : std::nullopt;
-  if (!kernel.loads.at_least(Resource::kDouble, 0.05) ||
-      kernel.loads.at_least(Resource::kTensor, kTensorKernelShare))
-    return std::nullopt;
+  if (!kernel.loads.at_least(Resource::kDouble, 0.05) || kernel.runs_on_tensor_cores()) return std::nullopt;
 
   const double doubles = kernel.loads.at(Resource::kDouble);
   const double special = kernel.loads.at(Resource::kSpecial);

@@ -14,7 +14,7 @@ DeviceInfo h100() {
           .l2_bytes = 50 << 20};
 }
 
-Limits h100_limits() { return {{limit::kMemory, 3049}, {limit::kRead, 3178}}; }
+Limits h100_limits() { return {{limit::kMemory, 3049}, {limit::kRead, 3178}, {limit::kL2, 6897}}; }
 
 const std::map<std::string, KernelFacts>& recorded_kernels() {
   static const auto kKernels = [] {

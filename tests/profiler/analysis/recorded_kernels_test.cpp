@@ -86,6 +86,16 @@ TEST(RecordedKernels, GetTheirOwnFaultAndNoOtherWithOrWithoutTheCardsLimits) {
   }
 }
 
+TEST(RecordedKernels, WithoutCountersShowOnlyTheFaultsOfTheirGrids) {
+  for (auto [label, kernel] : recorded_kernels()) {
+    kernel.counters.clear();
+    const auto fault = faults().find(label);
+    const bool of_grid =
+        fault != faults().end() && (fault->second == kSmallGrid || fault->second == kTailWave);
+    EXPECT_EQ(ids_on_h100(kernel), of_grid ? std::vector{fault->second} : std::vector<FindingId>{}) << label;
+  }
+}
+
 TEST(RecordedKernels, AFaultOutranksItsSymptom) {
   for (const auto& [label, fault] : faults()) {
     // Its conflicts are real but slight: it mostly waits for memory and at barriers.
@@ -134,11 +144,17 @@ TEST(RecordedKernels, WithoutAFaultTheyAreBoundByWhatIsBusiest) {
   EXPECT_THAT(findings_of("cub sum, last step"), IsEmpty());
 }
 
+TEST(RecordedKernels, TheAdviceAgainstLatencyFitsTheKernel) {
+  EXPECT_THAT(findings_of("latency_bound slow").at(0).advice, HasSubstr("bytes under way"));
+  EXPECT_THAT(findings_of("gtune global atomics").at(0).advice, HasSubstr("atomics"));
+  EXPECT_THAT(findings_of("torch conv2d").at(0).advice, HasSubstr("tensor cores"));
+  EXPECT_THAT(findings_of("gtune u8 tile").at(0).advice, Not(HasSubstr("tensor cores")));
+}
+
 TEST(RecordedKernels, DataThatStaysInL2IsNotChargedToMemory) {
   const KernelFacts& kernel = recorded_kernels().at("plain_copy<float4> in L2");
-  Limits limits = h100_limits();
-  limits[limit::kL2] = 6000;  // Made up.
-  EXPECT_EQ(kernel_findings(kernel, h100(), limits).at(0).evidence.at(0).name, "use of L2");
+
+  EXPECT_EQ(kernel_findings(kernel, h100(), h100_limits()).at(0).evidence.at(0).name, "use of L2");
 }
 
 TEST(RecordedKernels, EstimatedGainsAreWithinAQuarterOfTheTwins) {
