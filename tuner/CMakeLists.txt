@@ -9,17 +9,19 @@ add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compi
                           compile/ptxas_log.cpp)
 target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
 
-add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/dataset.cpp
-                          measure/sampling.cpp measure/transfer_config.cpp worker/serve.cpp worker/worker_process.cpp)
+add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/dataset.cpp measure/energy.cpp
+                          measure/launches.cpp measure/sampling.cpp measure/transfer_config.cpp
+                          worker/serve.cpp worker/worker_process.cpp)
 target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
 add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cpp gpu/cubin_backend.cpp
                       gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/recycling_host.cpp worker/run_worker.cpp)
-target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune::cudart)
+target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune::cudart)
 # Where dlopen finds cuFFT.
 target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
 
-add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/report.cpp sweep/sweep.cpp
+add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/metering.cpp
+                        sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
                         export/csv.cpp export/header.cpp export/perfetto.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)

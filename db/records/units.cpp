@@ -18,6 +18,8 @@ std::string scaled(double value, std::initializer_list<const char*> units) {
 
 std::string format_time(double microseconds) { return scaled(microseconds * 1000, {"ns", "µs", "ms", "s"}); }
 
+std::string format_energy(double joules) { return scaled(joules * 1e6, {"µJ", "mJ", "J"}); }
+
 std::string format_bytes(std::int64_t bytes) {
   return bytes < 1000 ? fmt::format("{} B", bytes)
                       : scaled(static_cast<double>(bytes), {"B", "kB", "MB", "GB", "TB"});

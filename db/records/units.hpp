@@ -8,6 +8,8 @@ namespace gtune {
 
 /// Three significant digits: "8.41 µs", "1.20 ms".
 std::string format_time(double microseconds);
+/// "4.10 mJ"
+std::string format_energy(double joules);
 /// "12.4 MB", in powers of 1000.
 std::string format_bytes(std::int64_t bytes);
 /// "7.9x", "31x"

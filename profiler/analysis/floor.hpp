@@ -21,6 +21,7 @@ constexpr const char* kBothWays = "both_ways_gbps";
 constexpr const char* kLaunchInGraph = "launch_in_graph_us";  ///< Of an empty kernel, as are the next two.
 constexpr const char* kLaunchQueued = "launch_queued_us";
 constexpr const char* kLaunchAndWait = "launch_and_wait_us";
+constexpr const char* kTopClock = "top_clock_mhz";  ///< Of the multiprocessors, as the card states it.
 /// Billions of multiply-adds a second. u8 is computed in the halves' units.
 std::string arithmetic(Precision precision);
 /// The sizes at which a copy and the wait for it are timed.

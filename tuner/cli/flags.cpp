@@ -36,7 +36,7 @@ void add_sweep_flags(CLI::App* sweep, Flags& flags) {
   list(sweep, "--set", flags.sets, "NAME=V,...",
        "Values for a setting or a parameter; see `gtune list FAMILY`");
   text(sweep, "--input", flags.input, "FILE", "Also verify on this image, and time on it");
-  text(sweep, "--objective", flags.objective, "O", "throughput, latency or kernel [throughput]");
+  text(sweep, "--objective", flags.objective, "O", "throughput, latency, kernel or energy [throughput]");
   text(sweep, "--max-error", flags.max_error, "E", "Against f64, over the largest input: 1e-3 or 0.1%");
   text(sweep, "--max-latency", flags.max_latency, "T", "For one call: 500us, 16ms");
   text(sweep, "--max-memory", flags.max_memory, "B",
@@ -65,6 +65,12 @@ void add_explain_flags(CLI::App* explain, Flags& flags) {
   text(explain, "subject", flags.subject, "", "A family, or the number of a run [the latest run]");
   text(explain, "--trial", flags.trial, "N", "Explain this trial");
   text(explain, "--against", flags.against, "N", "Say why one of the two trials beats the other");
+  list(explain, "--size", flags.sizes, "WxH", "Choose the run's best trial of this size");
+  list(explain, "--precision", flags.precisions, "P", "Of this precision");
+  list(explain, "--batch", flags.batches, "N", "Of this batch");
+  list(explain, "--memory", flags.memory, "M", "In this memory mode");
+  list(explain, "--set", flags.sets, "NAME=V", "With this setting, variant or parameter");
+  explain->add_flag("--baseline", flags.baseline, "Choose the untuned code");
   add_findings_flags(explain, flags);
 }
 

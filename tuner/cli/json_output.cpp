@@ -10,11 +10,10 @@ namespace gtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, summary, values, min, max, compiled_in)
 
-namespace {
-
-Json winner_json(const DeviceInfo& device, const Trial& trial) {
+Json trial_json(const DeviceInfo& device, const Trial& trial) {
   const Timing& timing = trial.result.timing;
-  return {{"device", device},
+  return {{"trial", trial.id == TrialId{} ? Json{} : Json(trial.id)},
+          {"device", device},
           {"family", trial.workload.family},
           {"workload", trial.workload},
           {"caller_memory", caller_memory(memory_mode(trial.config))},
@@ -33,9 +32,16 @@ Json winner_json(const DeviceInfo& device, const Trial& trial) {
           {"measured_at", trial.measured_at}};
 }
 
+Json energy_json(const Trial& trial, std::optional<double> energy_j) {
+  return {{"energy_j", energy_j}, {"frame_energy_j", per_frame(trial, energy_j)}};
+}
+
+namespace {
+
 Json timed_json(const SweepReport& report, const Trial& trial) {
   const auto split = report.splits.find(trial.id);
-  return {{"config", trial.config},
+  return {{"trial", trial.id},
+          {"config", trial.config},
           {"time_us", trial.result.timing.median_us},
           {"split", split == report.splits.end() ? Json{} : Json(split->second)}};
 }
@@ -90,12 +96,13 @@ Json best_of(const SweepReport& report) {
   }
   const auto others = std::ranges::stable_partition(winners, is_headline).begin();
   std::ranges::stable_sort(winners.begin(), others, {},
-                           [&](const Trial* trial) { return score(*trial, report.objective); });
+                           [&](const Trial* trial) { return score(*trial, report); });
 
   Json best = Json::array();
   for (const Trial* winner : winners) {
-    Json& entry = best.emplace_back(winner_json(report.device, *winner));
+    Json& entry = best.emplace_back(trial_json(report.device, *winner));
     entry["headline"] = is_headline(winner);
+    entry.update(energy_json(*winner, report.energy_j(*winner)));
     entry["split"] = timed_json(report, *winner)["split"];
     if (const auto floor = floor_of(*winner, report.device, report.limits)) {
       entry["limit"] = {{"resource", floor->resource}, {"time_us", floor->time_us}};
@@ -152,7 +159,7 @@ std::string dry_run_json(const DryRun& dry_run) {
 
 std::string best_json(const std::vector<Winner>& winners) {
   Json best = Json::array();
-  for (const auto& [device, trial] : winners) best.push_back(winner_json(device, trial));
+  for (const auto& [device, trial] : winners) best.push_back(trial_json(device, trial));
   return text_of({{"best", best}});
 }
 

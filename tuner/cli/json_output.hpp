@@ -41,6 +41,11 @@ struct Checkup {
 /// Indented, and with bytes that are not UTF-8 replaced.
 std::string text_of(const Json& json);
 
+/// An entry of `best`.
+Json trial_json(const DeviceInfo& device, const Trial& trial);
+/// `energy_j` and `frame_energy_j`.
+Json energy_json(const Trial& trial, std::optional<double> energy_j);
+
 std::string sweep_json(const SweepReport& report);
 std::string dry_run_json(const DryRun& dry_run);
 std::string best_json(const std::vector<Winner>& winners);

@@ -167,12 +167,25 @@ std::string title_of(const SweepReport& report, Group group) {
                                to_text(settings), settings.empty() ? "" : " ", report.device.name));
 }
 
+std::string energy_line(const SweepReport& report, Group group) {
+  std::vector<std::string> parts;
+  for (const Headline& line : group) {
+    if (line.winner == nullptr) continue;
+    if (const auto joules = per_frame(*line.winner, report.energy_j(*line.winner)))
+      parts.push_back(fmt::format("{} {}", name(line.workload.precision), format_energy(*joules)));
+  }
+  return parts.empty() ? "" : fmt::format("Whole-card energy per frame: {}\n", fmt::join(parts, ", "));
+}
+
 std::string group_text(const SweepReport& report, Group group) {
   const std::string title = title_of(report, group) + "\n";
   if (report.device.kind == DeviceKind::kCpu) return title + cpu_table(group);
-  if (!report.with_host) return title + kernel_table(report, group);
-  const std::string host = report.objective == Objective::kKernel ? "" : host_table(report, group) + "\n";
-  return title + host + kernel_table(report, group) + "\n" + split_table(report, group);
+  const std::string energy = energy_line(report, group);
+  if (!report.with_host) return title + kernel_table(report, group) + energy;
+  if (report.objective == Objective::kKernel)
+    return title + kernel_table(report, group) + energy + "\n" + split_table(report, group);
+  return title + host_table(report, group) + energy + "\n" + kernel_table(report, group) + "\n" +
+         split_table(report, group);
 }
 
 bool same_group(const Workload& a, const Workload& b) {

@@ -29,6 +29,17 @@ std::vector<std::string> opening_notes(const Family& family, const SweepOptions&
   return notes;
 }
 
+void require_energy_meter(const OpenDevice& open) {
+  if (open.info.kind == DeviceKind::kCpu) {
+    throw InputError{"--objective energy reads a card's meter, and this sweep is on the CPU" +
+                     (open.why_not_gpu.empty() ? "" : ": " + open.why_not_gpu)};
+  }
+  if (!open.device->instruments().meters_energy) {
+    throw InputError{"--objective energy needs NVML's energy meter, which " + open.info.name +
+                     " does not offer here; choose another objective"};
+  }
+}
+
 std::string next_command(const Invocation& invocation, const SweepReport& report) {
   const std::string family = invocation.family().name();
   if (report.device.kind == DeviceKind::kGpu)
@@ -47,6 +58,7 @@ Exit run_sweep(const Invocation& invocation) {
   const SweepOptions options = sweep_options(family, invocation.flags);
   OpenDevice open = invocation.open_device();
   require_feasible(family, options, open.info);
+  if (options.objective == Objective::kEnergy) require_energy_meter(open);
   Store store = Store::open_for_writing(invocation.database());
   const std::vector<std::string> notes = opening_notes(family, options, open);
   for (const std::string& note : notes) fmt::print(stderr, "{}\n", note);
@@ -55,8 +67,12 @@ Exit run_sweep(const Invocation& invocation) {
   const std::unique_ptr<Compiler> compiler = start_compilers(options.compile_timeout_s);
   SweepReport report = [&] {
     ProgressBar progress;
-    Rig rig{*compiler, std::move(open.device), open.info,
-            [&] { return invocation.start_tracer(open.ordinal); }, [&] { return invocation.start_cpu(); }};
+    Rig rig{*compiler,
+            std::move(open.device),
+            open.info,
+            [&] { return invocation.start_tracer(open.ordinal); },
+            [&] { return invocation.start_cpu(); },
+            [&] { return invocation.start_meter(open.ordinal); }};
     return sweep(family, options, std::move(rig), store, progress);
   }();
   // On a terminal they stand just above already.
@@ -69,7 +85,10 @@ Exit run_sweep(const Invocation& invocation) {
     fmt::print("{}", sweep_json(report));
   } else {
     fmt::print("{}", summary_of(report));
-    if (any_winner) fmt::print("Next: {}\n", next_command(invocation, report));
+    if (any_winner) {
+      fmt::print("Why: gtune explain {}{}\nNext: {}\n", static_cast<std::int64_t>(report.run),
+                 invocation.database_flag(), next_command(invocation, report));
+    }
   }
   if (any_winner) return Exit::kDone;
   fmt::print(stderr, "gtune: nothing won: {}\n", report.outcomes.front().setback);

@@ -143,7 +143,7 @@ Assignments assignments_of(const Family& family, const std::vector<std::string>&
 }
 
 SweepOptions sweep_options(const Family& family, const Flags& flags) {
-  SweepOptions options{.command = flags.line, .fresh = flags.fresh};
+  SweepOptions options{.command = flags.line, .fresh = flags.fresh, .counters = !flags.no_counters};
   Assignments assignments = assignments_of(family, flags.sets);
   WorkloadAxes axes = axes_of(family, flags, options.input);
   axes.settings = std::move(assignments.settings);

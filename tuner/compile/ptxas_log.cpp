@@ -21,7 +21,8 @@ KernelReport parse_ptxas_log(std::string_view log, std::string_view symbol) {
   if (begin == std::string_view::npos) return {};
   const std::string_view section = log.substr(begin, log.find(heading, begin + 1) - begin);
   KernelReport report{.registers = number_before(section, " registers"),
-                      .spill_bytes = number_before(section, " bytes spill stores")};
+                      .spill_bytes = number_before(section, " bytes spill stores"),
+                      .stack_bytes = number_before(section, " bytes stack frame")};
   if (report.registers) report.static_shared_bytes = number_before(section, " bytes smem").value_or(0);
   return report;
 }

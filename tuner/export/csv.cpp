@@ -53,7 +53,7 @@ std::string trials_to_csv(const std::vector<DeviceTrial>& trials) {
   csv +=
       "stage,cache,status,time_us,frame_us,low_us,high_us,samples,stop,error,registers,spill_bytes,device_"
       "bytes,"
-      "sm_clock_mhz,throttling,measured_at,reason\n";
+      "sm_clock_mhz,throttling,measured_at,reason,trial\n";
 
   for (const auto& [device, trial] : trials) {
     const Workload& workload = trial.workload;
@@ -69,10 +69,11 @@ std::string trials_to_csv(const std::vector<DeviceTrial>& trials) {
                : fmt::format("{:.6g},{:.6g},{:.6g},{:.6g},{},{},", timing.median_us, frame_us(trial),
                              timing.low_us, timing.high_us, timing.samples_us.size(), name(timing.stop));
     csv += fmt::format(
-        "{},{},{},{},{},{},{},{}\n", number(result.error), number(most(trial, &KernelReport::registers)),
+        "{},{},{},{},{},{},{},{},{}\n", number(result.error), number(most(trial, &KernelReport::registers)),
         number(most(trial, &KernelReport::spill_bytes)), result.device_bytes,
         number(result.conditions.sm_clock_mhz), cell(result.conditions.throttling.value_or("")),
-        cell(trial.measured_at), cell(result.reason));
+        cell(trial.measured_at), cell(result.reason),
+        trial.id == TrialId{} ? "" : std::to_string(static_cast<std::int64_t>(trial.id)));
   }
   return csv;
 }

@@ -3,14 +3,19 @@
 #include <list>
 
 #include "db/records/errors.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "profiler/capture/clocks.hpp"
+#include "profiler/capture/counter_rights.hpp"
+#include "profiler/capture/counters/profiler_api.hpp"
 #include "profiler/capture/tracer.hpp"
 #include "tuner/gpu/card_checker.hpp"
 #include "tuner/gpu/card_limits.hpp"
+#include "tuner/gpu/counting_backend.hpp"
 #include "tuner/gpu/cubin_backend.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/gpu/discovery.hpp"
 #include "tuner/gpu/gpu_call.hpp"
+#include "tuner/measure/energy.hpp"
 #include "tuner/measure/transfer_config.hpp"
 
 namespace gtune {
@@ -51,7 +56,9 @@ class OpenCard {
 
   Limits measure_limits(const Code& probes) {
     backend_.load(probes);
-    return measure_card_limits(backend_, clock_, card_);
+    Limits limits = measure_card_limits(backend_, clock_, card_);
+    if (const auto top_mhz = monitor_.top_clock_mhz()) limits[limit::kTopClock] = *top_mhz;
+    return limits;
   }
 
   void prepare(const Family& family, const Setup& setup, std::span<const std::byte> input) {
@@ -61,7 +68,7 @@ class OpenCard {
     buffers_.reset();
     host_.release_unused();
     if (datasets_.update(family, setup, input,
-                         purpose_ == Purpose::kTracing ? Answers::kWithout : Answers::kWith)) {
+                         purpose_ == Purpose::kMeasuring ? Answers::kWith : Answers::kWithout)) {
       checkers_.clear();
       for (const Dataset& dataset : datasets_.all())
         checkers_.emplace_back(dataset, backend_, clock_.stream());
@@ -75,7 +82,8 @@ class OpenCard {
       try {
         const std::shared_ptr<GpuCall> call = make_call(request.candidates[i]);
         const double first_call_us = verify(*call, results[i]);
-        if (results[i].status == Status::kOk) timers.push_back(timer(call, first_call_us, request.sampling));
+        if (results[i].status == Status::kOk)
+          timers.push_back(timer(call, first_call_us, request.sampling, setup_.cache));
       } catch (const CudaError& error) {
         // What was merely refused leaves the context working; a fault does not.
         static_cast<void>(cudaGetLastError());
@@ -93,11 +101,7 @@ class OpenCard {
     const std::shared_ptr<GpuCall> call = make_call(candidate);
     fill_inputs(checkers_.back());
     checkers_.back().poison_outputs(*buffers_, memory_);
-    const auto run = [&] {
-      if (memory_ != CallerMemory::kDevice) return call->run();
-      check(call->enqueue(clock_.stream()), "launching");
-      check(cudaStreamSynchronize(clock_.stream()), "running");
-    };
+    const auto run = [&] { run_and_wait(*call); };
     clock_.warm_up();
 
     Trace trace = trace_typical_call(tracer, run);
@@ -114,6 +118,37 @@ class OpenCard {
     if (tracer.records_migrations() && !is_whole(trace)) trace = trace_typical_call(tracer, run);
     trace.transfers_hidden = !is_whole(trace);
     return trace;
+  }
+
+  std::optional<double> energy_j(const Request& request) {
+    const std::shared_ptr<GpuCall> call = make_call(request.candidates.at(0));
+    fill_inputs(checkers_.back());
+    run_and_wait(*call);
+    const double call_us = wall_us([&] { run_and_wait(*call); });
+    // Emptying L2 would be billed to the call.
+    return energy_per_call_j(
+        timer(call, call_us, request.sampling, Cache::kWarm), [this] { return monitor_.energy_j(); },
+        request.sampling.budget_us);
+  }
+
+  CounterReport count(const Candidate& candidate) try {
+    if (!counter_reader_) counter_reader_.emplace();
+    CounterReport report;
+    bool counting = false;
+    runtime::Job job = family_->job(setup_.workload, candidate.config);
+    job.enqueue = [&, enqueue = job.enqueue](runtime::Backend& backend, const auto&... work) {
+      CountingBackend counter{backend, *counter_reader_, report.kernels};
+      enqueue(counting ? counter : backend, work...);
+    };
+    const std::shared_ptr<GpuCall> call = make_call(candidate, job);
+    fill_inputs(checkers_.back());
+    run_and_wait(*call);
+    if (setup_.cache == Cache::kCold) clock_.flush_l2();
+    counting = true;
+    run_and_wait(*call);
+    return report;
+  } catch (const CountersUnavailable& error) {
+    return {{}, error.what()};
   }
 
   void load(const Family& family, const Workload& workload, const Candidate& candidate) {
@@ -134,8 +169,12 @@ class OpenCard {
   }
 
  private:
-  /// Only one kind of caller's memory is held at a time, which bounds the host's memory.
   std::shared_ptr<GpuCall> make_call(const Candidate& candidate) {
+    return make_call(candidate, family_->job(setup_.workload, candidate.config));
+  }
+
+  /// Only one kind of caller's memory is held at a time, which bounds the host's memory.
+  std::shared_ptr<GpuCall> make_call(const Candidate& candidate, const runtime::Job& job) {
     const runtime::Transfer transfer = transfer_of(candidate.config);
     const CallerMemory memory = caller_memory(memory_mode(candidate.config));
     const std::int64_t items = memory == CallerMemory::kDevice ? transfer.chunk : setup_.workload.batch;
@@ -147,8 +186,13 @@ class OpenCard {
       buffers_.emplace(family_->signature(setup_.workload), items, allocator_for(memory));
     }
     backend_.load(candidate.code);
-    return std::make_shared<GpuCall>(backend_, host_, family_->job(setup_.workload, candidate.config),
-                                     transfer, *buffers_, setup_.workload.batch);
+    return std::make_shared<GpuCall>(backend_, host_, job, transfer, *buffers_, setup_.workload.batch);
+  }
+
+  void run_and_wait(GpuCall& call) {
+    if (memory_ != CallerMemory::kDevice) return call.run();
+    check(call.enqueue(clock_.stream()), "launching");
+    check(cudaStreamSynchronize(clock_.stream()), "running");
   }
 
   void fill_inputs(const CardChecker& checker) {
@@ -177,16 +221,17 @@ class OpenCard {
     return call_us;
   }
 
-  Timer timer(const std::shared_ptr<GpuCall>& call, double first_call_us, const Sampling& sampling) {
+  Timer timer(const std::shared_ptr<GpuCall>& call, double first_call_us, const Sampling& sampling,
+              Cache cache) {
     if (memory_ == CallerMemory::kDevice) {
       Timer timer = clock_.timer([call](cudaStream_t stream) { return call->enqueue(stream); }, first_call_us,
-                                 sampling, setup_.cache);
+                                 sampling, cache);
       // A graph does not keep the scratch memory that it uses alive.
       timer.sample_us = [call, sample_us = std::move(timer.sample_us)] { return sample_us(); };
       return timer;
     }
     Timer warm = host_timer([call] { call->run(); }, first_call_us, sampling);
-    if (setup_.cache == Cache::kWarm) return warm;
+    if (cache == Cache::kWarm) return warm;
     return {1, [this, call] {
               clock_.flush_l2();
               return wall_us([&] { call->run(); });
@@ -234,6 +279,7 @@ class OpenCard {
   CallerMemory memory_ = CallerMemory::kDevice;
   const CardChecker* filled_from_ = nullptr;
   std::optional<runtime::Pipeline> loaded_;
+  std::optional<CounterReader> counter_reader_;
 };
 
 /// Creates the context only when there is work: a sweep that reuses every trial never needs one.
@@ -251,6 +297,12 @@ class GpuDevice final : public Device {
   Trace trace(const Request& request) override {
     return open().trace(tracer_.value(), request.candidates.at(0));
   }
+  Instruments instruments() override {
+    return {counters_allowed().value_or(true) ? "" : why_no_counters(CUPTI_ERROR_INSUFFICIENT_PRIVILEGES, ""),
+            CardMonitor{describe().uuid}.energy_j().has_value()};
+  }
+  CounterReport count(const Request& request) override { return open().count(request.candidates.at(0)); }
+  std::optional<double> energy_j(const Request& request) override { return open().energy_j(request); }
   void load(const Workload& workload, const Candidate& candidate) override {
     open().load(find_family(families_, workload.family), workload, candidate);
   }

@@ -14,6 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, sample_us, min_samples, max_samples, steady_within, budget_us,
                                    floor_samples, leader_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, patience_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instruments, why_no_counters, meters_energy)
 
 template <class T>
 std::string encode(const T& value) {
@@ -43,6 +44,9 @@ GTUNE_ON_THE_WIRE(Workload);
 GTUNE_ON_THE_WIRE(DeviceInfo);
 GTUNE_ON_THE_WIRE(Limits);
 GTUNE_ON_THE_WIRE(Trace);
+GTUNE_ON_THE_WIRE(Instruments);
+GTUNE_ON_THE_WIRE(CounterReport);
+GTUNE_ON_THE_WIRE(std::optional<double>);
 GTUNE_ON_THE_WIRE(std::vector<Measurement>);
 
 }  // namespace gtune

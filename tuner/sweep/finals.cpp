@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "db/records/units.hpp"
 #include "tuner/measure/dataset.hpp"
@@ -11,9 +12,14 @@
 namespace gtune {
 namespace {
 
-constexpr std::size_t kMaxFinalists = 3;
+struct Field {
+  std::size_t most = 0;
+  double reach = 1;  ///< How many times the fastest one's time a finalist may take.
+};
 /// Search times are rough, so anything this close may yet be the fastest.
-constexpr double kWithinReach = 1.1;
+constexpr Field kForTime{3, 1.1};
+/// Kernels that keep a card busy differ by less than twofold in power.
+constexpr Field kForEnergy{5, 2};
 
 double median_us(const Trial& trial) { return trial.result.timing.median_us; }
 
@@ -33,6 +39,17 @@ void keep_eligible(std::vector<Trial>& trials, const Bounds& bounds, Outcome& ou
     return reason.has_value();
   });
   if (trials.empty() && outcome.setback.empty()) outcome.setback = first_reason;
+}
+
+/// Each variant's and memory mode's fastest come first, since those differ the most in power.
+void put_leaders_first(std::vector<Trial>& trials, double reach_us) {
+  std::set<std::pair<std::string, MemoryMode>> seen;
+  std::set<TrialId> leaders;
+  for (const Trial& trial : trials) {
+    if (median_us(trial) <= reach_us && seen.emplace(variant_of(trial), memory_mode(trial.config)).second)
+      leaders.insert(trial.id);
+  }
+  std::ranges::stable_partition(trials, [&](const Trial& trial) { return leaders.contains(trial.id); });
 }
 
 }  // namespace
@@ -76,14 +93,17 @@ void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome
   if (passed.empty()) return;
 
   const CallerMemory memory = caller_memory(memory_mode(passed.front().config));
-  const double reach_us = median_us(passed.front()) * kWithinReach;
+  const bool for_energy = runner.context().options.objective == Objective::kEnergy;
+  const Field field = for_energy ? kForEnergy : kForTime;
+  const double reach_us = median_us(passed.front()) * field.reach;
+  if (for_energy) put_leaders_first(passed, reach_us);
   std::vector<Trial> finalists;
   // Should every finalist fail this time, the next ones get their turn.
   while (finalists.empty() && !passed.empty()) {
     do {
       finalists.push_back(std::move(passed.front()));
       passed.erase(passed.begin());
-    } while (finalists.size() < kMaxFinalists && !passed.empty() && median_us(passed.front()) <= reach_us);
+    } while (finalists.size() < field.most && !passed.empty() && median_us(passed.front()) <= reach_us);
     // Managed memory is slow and never the best, so it is measured again only to settle a close call.
     if (memory != CallerMemory::kManaged || finalists.size() > 1) finalists = runner.rerun_in_turn(finalists);
     keep_eligible(finalists, bounds, outcome);
@@ -93,6 +113,7 @@ void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome
   const Trial& winner = break_tie(finalists, outcome.kernels);
   outcome.winners.insert_or_assign(memory, winner);
   outcome.modes.insert_or_assign(memory_mode(winner.config), winner);
+  outcome.finalists.insert_or_assign(memory, std::move(finalists));
 }
 
 }  // namespace gtune

@@ -43,6 +43,7 @@ struct SweepOptions {
   std::uint64_t seed = 1;
   Cache cache = Cache::kWarm;
   bool fresh = false;
+  bool counters = true;
   double timeout_s = 10;
   double compile_timeout_s = 60;
   UserInput input;

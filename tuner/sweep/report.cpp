@@ -1,6 +1,7 @@
 #include "tuner/sweep/report.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace gtune {
 
@@ -15,8 +16,24 @@ bool differ_only_in_batch(const Workload& a, Workload b) {
   return a == b;
 }
 
-double score(const Trial& trial, Objective objective) {
-  return objective == Objective::kLatency ? trial.result.timing.median_us : frame_us(trial);
+std::optional<double> SweepReport::energy_j(const Trial& trial) const {
+  const auto found = energies_j.find(trial.id);
+  return found == energies_j.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<double> per_frame(const Trial& trial, std::optional<double> for_a_call) {
+  if (for_a_call) *for_a_call /= static_cast<double>(trial.workload.batch);
+  return for_a_call;
+}
+
+std::pair<double, double> score(const Trial& trial, Objective objective, std::optional<double> energy_j) {
+  const double joules = per_frame(trial, energy_j).value_or(std::numeric_limits<double>::infinity());
+  return {objective == Objective::kEnergy ? joules : 0,
+          objective == Objective::kLatency ? trial.result.timing.median_us : frame_us(trial)};
+}
+
+std::pair<double, double> score(const Trial& trial, const SweepReport& report) {
+  return score(trial, report.objective, report.energy_j(trial));
 }
 
 std::vector<Headline> headlines(const SweepReport& report) {
@@ -29,7 +46,7 @@ std::vector<Headline> headlines(const SweepReport& report) {
     Headline& line = lines.back();
     for (const auto& [memory, winner] : outcome.winners) {
       if ((memory == CallerMemory::kDevice) != on_card) continue;
-      if (line.winner == nullptr || score(winner, report.objective) < score(*line.winner, report.objective)) {
+      if (line.winner == nullptr || score(winner, report) < score(*line.winner, report)) {
         line = {outcome.workload, &outcome, &winner};
       }
     }

@@ -14,6 +14,7 @@ struct Outcome {
   Workload workload;
   std::vector<Trial> kernels;  ///< Those that passed, on the card's memory or on the CPU, fastest first.
   std::map<CallerMemory, Trial> winners;
+  std::map<CallerMemory, std::vector<Trial>> finalists;  ///< Those that each winner was chosen from.
   std::map<MemoryMode, Trial> modes;  ///< Each mode's best, also where it breaks the bounds.
   /// Each variant's best kernel on one transfer, fastest first, if the variants differ in what crosses the
   /// link.
@@ -41,15 +42,21 @@ struct SweepReport {
   bool with_host = false;  ///< Memory modes other than `device` were asked for.
   std::vector<Outcome> outcomes;
   std::map<TrialId, Split> splits;
+  std::map<TrialId, double> energies_j;  ///< The whole card's, for one call.
   std::vector<std::string> notes;
+
+  [[nodiscard]] std::optional<double> energy_j(const Trial& trial) const;
 };
 
 double frame_us(const Trial& trial);
 std::string variant_of(const Trial& trial);
 bool differ_only_in_batch(const Workload& a, Workload b);
 
-/// What the objective minimises.
-double score(const Trial& trial, Objective objective);
+std::optional<double> per_frame(const Trial& trial, std::optional<double> for_a_call);
+
+/// What the objective minimises. Energy that was not measured ranks last, and then time decides.
+std::pair<double, double> score(const Trial& trial, Objective objective, std::optional<double> energy_j);
+std::pair<double, double> score(const Trial& trial, const SweepReport& report);
 
 /// The best of a precision's batches and memory modes.
 struct Headline {

@@ -7,6 +7,7 @@
 #include "tuner/process/channel.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/kernel_search.hpp"
+#include "tuner/sweep/metering.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 
 namespace gtune {
@@ -48,16 +49,20 @@ std::vector<const Trial*> worth_tracing(const Outcome& outcome) {
   return trials;
 }
 
-/// A sweep of part of the space says nothing against a faster stored winner, unless that breaks its bounds.
-bool must_be_faster(const Winner& winner, const std::vector<Winner>& stored, const SweepOptions& options) {
-  const CallerMemory memory = caller_memory(memory_mode(winner.trial.config));
-  const Bounds& bounds = options.bounds;
+const Trial* holder_of_the_place(const Winner& winner, const std::vector<Winner>& stored) {
   for (const auto& [device, trial] : stored) {
-    const bool holds_the_place = device.name == winner.device.name &&
-                                 trial.workload == winner.trial.workload &&
-                                 caller_memory(memory_mode(trial.config)) == memory;
-    if (holds_the_place && broken_bound(trial, bounds)) return false;
+    if (device.name == winner.device.name && trial.workload == winner.trial.workload &&
+        caller_memory(memory_mode(trial.config)) == caller_memory(memory_mode(winner.trial.config))) {
+      return &trial;
+    }
   }
+  return nullptr;
+}
+
+/// A sweep of part of the space says nothing against a better stored winner, unless that breaks its bounds.
+bool must_be_better(CallerMemory memory, const Trial* holder, const SweepOptions& options) {
+  const Bounds& bounds = options.bounds;
+  if (holder != nullptr && broken_bound(*holder, bounds)) return false;
   const auto left_out = [&](MemoryMode mode) {
     return mode != MemoryMode::kDevice && caller_memory(mode) == memory &&
            std::ranges::count(options.modes, mode) == 0;
@@ -83,20 +88,24 @@ class Sweep {
                              return mode != MemoryMode::kDevice;
                            });
 
-    TrialRunner runner{context_, *rig_.device, rig_.info};
-    report_.outcomes = search_kernels(runner, "kernels", with_host ? 0.25 : on_gpu ? 0.9 : 1, progress_);
-    report_.limits = runner.limits();
-    if (with_host) search_host_modes(runner);
-    rig_.device.reset();
-    context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
-    if (on_gpu) trace(runner, with_host ? 0.85 : 1);
-    const std::vector<Nomination> cpu_winners = with_host ? tune_cpu() : std::vector<Nomination>{};
-
-    context_.store.finish_run(context_.run, context_.used, cpu_winners);
     report_.run = context_.run;
     report_.with_host = with_host;
     report_.device = rig_.info;
     report_.objective = options.objective;
+
+    TrialRunner runner{context_, *rig_.device, rig_.info};
+    report_.outcomes = search_kernels(runner, "kernels", with_host ? 0.25 : on_gpu ? 0.7 : 1, progress_);
+    report_.limits = runner.limits();
+    if (with_host) search_host_modes(runner);
+    if (on_gpu) {
+      meter_and_enter_winners(runner, with_host ? 0.72 : 0.9);
+      trace(runner, with_host ? 0.87 : 1);
+    } else {
+      context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
+    }
+    const std::vector<Nomination> cpu_winners = with_host ? tune_cpu() : std::vector<Nomination>{};
+
+    context_.store.finish_run(context_.run, context_.used, cpu_winners);
     report_.tally = context_.tally;
     report_.seconds = Seconds{Clock::now() - start}.count();
     return std::move(report_);
@@ -104,7 +113,7 @@ class Sweep {
 
  private:
   void search_host_modes(TrialRunner& runner) {
-    progress_.begin("memory modes", 0.65, total_weight_);
+    progress_.begin("memory modes", 0.6, total_weight_);
     const Outcome* small_batch = nullptr;
     for (Outcome& outcome : report_.outcomes) {
       if (outcome.workload.batch == context_.options.workloads.front().batch) small_batch = &outcome;
@@ -114,6 +123,21 @@ class Sweep {
       if (can_win) search_transfers(runner, outcome, *small_batch);
       progress_.advance(weight_of(context_.family, outcome.workload));
     }
+  }
+
+  void meter_and_enter_winners(TrialRunner& runner, double until) {
+    const SweepOptions& options = context_.options;
+    const bool by_energy = options.objective == Objective::kEnergy;
+    progress_.begin(options.counters ? "energy and counters" : "energy", until,
+                    static_cast<double>(report_.outcomes.size() * (by_energy ? 2 : 1)));
+    Instruments instruments = rig_.device->instruments();
+    rig_.device.reset();
+    const std::unique_ptr<Device> meter = rig_.make_meter();
+    Metering metering{runner, *meter, std::move(instruments), report_};
+    if (by_energy) metering.choose_by_energy(progress_);
+    context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
+    metering.measure_headline_energy();
+    if (options.counters) metering.read_counters(progress_);
   }
 
   void trace(TrialRunner& runner, double until) {
@@ -141,6 +165,7 @@ class Sweep {
     options.overrides = {};
     options.bounds = {};
     options.budget = {};
+    options.objective = Objective::kThroughput;
     SweepContext context{context_.family,      options,       context_.store, context_.compiler, context_.run,
                          context_.reuse_since, context_.tally};
     const std::unique_ptr<Device> cpu = rig_.make_cpu();
@@ -162,9 +187,18 @@ class Sweep {
       for (const Outcome& outcome : outcomes) {
         if (!outcome.winners.contains(memory)) continue;
         const Winner winner{runner.info(), outcome.winners.at(memory)};
-        nominations.push_back(
-            {winner.trial.id, basis, must_be_faster(winner, stored, runner.context().options)});
         context_.used.emplace_back(winner.trial.id, Role::kWinner);
+        const Trial* holder = holder_of_the_place(winner, stored);
+        Nomination nomination{winner.trial.id, basis,
+                              must_be_better(memory, holder, runner.context().options)};
+        // The store compares times, so energies are compared here.
+        const std::optional<double> own_j = report_.energy_j(winner.trial);
+        const auto held_j = holder != nullptr ? context_.store.energy(holder->id) : std::nullopt;
+        if (report_.objective == Objective::kEnergy && nomination.partial && own_j && held_j) {
+          if (*own_j >= *held_j) continue;
+          nomination.partial = false;
+        }
+        nominations.push_back(nomination);
       }
     }
     for (const Outcome& outcome : outcomes) {

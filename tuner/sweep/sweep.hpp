@@ -21,8 +21,9 @@ struct Rig {
   Compiler& compiler;
   std::unique_ptr<Device> device;
   DeviceInfo info;
-  DeviceMaker make_tracer;  ///< For a card only, as is the next.
+  DeviceMaker make_tracer;  ///< For a card only, as are the next two.
   DeviceMaker make_cpu;
+  DeviceMaker make_meter;
 };
 
 SweepReport sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store,

@@ -10,6 +10,7 @@
 #include "kernels/runtime/dry_backend.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/split.hpp"
+#include "tuner/measure/launches.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/process/interrupt.hpp"
 
@@ -42,6 +43,10 @@ runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer
                           std::ranges::any_of(job.output_bytes, ends_unaligned))
              ? runtime::Alignment::kEither
              : runtime::Alignment::kAligned;
+}
+
+TimedBy clock_for(const Trial& trial) {
+  return memory_mode(trial.config) == MemoryMode::kDevice ? TimedBy::kCard : TimedBy::kHost;
 }
 
 std::string model_of(const DeviceInfo& device) {
@@ -196,9 +201,7 @@ void TrialRunner::prepare(Device& device, const Workload& workload, Workload& pr
 
 void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> leader_us) {
   const Trial& first = group.front().trial;
-  const bool on_card = memory_mode(first.config) == MemoryMode::kDevice;
-  Request request{
-      {}, sampling_for(first.stage, on_card ? TimedBy::kCard : TimedBy::kHost), patience_s(first.work)};
+  Request request{{}, sampling_for(first.stage, clock_for(first)), patience_s(first.work)};
   request.sampling.leader_us = leader_us;
   std::vector<Trial*> runnable;
   for (Planned& planned : group) {
@@ -209,12 +212,13 @@ void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> lea
     result.reason = build.log;
     planned.trial.kernels = std::move(build.reports);
     if (result.status != Status::kOk) continue;
+    if (on_gpu()) note_launches(context_.family, info_, planned.trial);
     request.candidates.push_back({planned.trial.config, std::move(build.code)});
     runnable.push_back(&planned.trial);
   }
   if (!runnable.empty()) {
     prepare(device_, first.workload, device_workload_);
-    if (!on_card) context_.compiler.rest();
+    if (clock_for(first) == TimedBy::kHost) context_.compiler.rest();
     std::vector<Measurement> results = device_.measure(request);
     for (std::size_t i = 0; i < runnable.size(); ++i) {
       results.at(i).device_bytes = runnable[i]->result.device_bytes;
@@ -250,12 +254,16 @@ void TrialRunner::count(const Trial& trial, std::int64_t& counter) {
   context_.used.emplace_back(trial.id, Role::kCandidate);
 }
 
-Split TrialRunner::split(const Trial& trial, Device& tracer) {
-  if (const auto stored = context_.store.split(trial.id)) return *stored;
-  prepare(tracer, trial.workload, tracer_workload_);
+Request TrialRunner::replay(const Trial& trial, Device& device, Workload& prepared_for) {
+  prepare(device, trial.workload, prepared_for);
   const Candidate candidate{trial.config, kernels_.code(describe(trial.workload, trial.config).kernels)};
   context_.compiler.rest();
-  const Trace trace = tracer.trace({{candidate}, {}, patience_s(trial.work)});
+  return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), patience_s(trial.work)};
+}
+
+Split TrialRunner::split(const Trial& trial, Device& tracer) {
+  if (const auto stored = context_.store.split(trial.id)) return *stored;
+  const Trace trace = tracer.trace(replay(trial, tracer, tracer_workload_));
   const Split split = split_of(trace);
   context_.store.save_trace(trial.id, trace, split);
   return split;

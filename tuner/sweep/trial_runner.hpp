@@ -48,6 +48,10 @@ class TrialRunner {
   /// Measures trials of one workload and kind of caller's memory again, in turn.
   std::vector<Trial> rerun_in_turn(const std::vector<Trial>& finalists);
 
+  /// Prepares another device for a trial that passed, and gives the request that runs it there.
+  /// `prepared_for` is what that device was last prepared for.
+  Request replay(const Trial& trial, Device& device, Workload& prepared_for);
+
   /// The stored split, or else a fresh one from `tracer`. Throws TracingUnavailable.
   Split split(const Trial& trial, Device& tracer);
 

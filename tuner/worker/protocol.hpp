@@ -10,6 +10,9 @@ constexpr std::string_view kLimits = "limits";
 constexpr std::string_view kPrepare = "prepare";
 constexpr std::string_view kMeasure = "measure";
 constexpr std::string_view kTrace = "trace";
+constexpr std::string_view kInstruments = "instruments";
+constexpr std::string_view kCount = "count";
+constexpr std::string_view kEnergy = "energy";
 constexpr std::string_view kLoad = "load";
 constexpr std::string_view kApply = "apply";
 

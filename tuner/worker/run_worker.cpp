@@ -14,8 +14,8 @@ int run_worker(const Families& families, std::span<char*> argv) {
     CpuDevice cpu{families};
     serve(cpu, *parent);
   } else {
-    const auto card = make_gpu_device(families, std::stoi(arguments.at(1)),
-                                      arguments[0] == "trace" ? Purpose::kTracing : Purpose::kMeasuring);
+    const auto card =
+        make_gpu_device(families, std::stoi(arguments.at(1)), from_name<Purpose>(arguments[0]).value());
     serve(*card, *parent);
   }
   return 0;

@@ -17,6 +17,9 @@ std::string answer(Device& device, const Message& call) {
   if (verb == kLimits) return encode(device.measure_limits(decode<Code>(call.at(1))));
   if (verb == kMeasure) return encode(device.measure(decode<Request>(call.at(1))));
   if (verb == kTrace) return encode(device.trace(decode<Request>(call.at(1))));
+  if (verb == kInstruments) return encode(device.instruments());
+  if (verb == kCount) return encode(device.count(decode<Request>(call.at(1))));
+  if (verb == kEnergy) return encode(device.energy_j(decode<Request>(call.at(1))));
   const auto data = std::as_bytes(std::span{call.back()});
   if (verb == kApply) return std::string{as_text(device.apply(data))};
   if (verb == kLoad) {

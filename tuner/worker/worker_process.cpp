@@ -15,6 +15,10 @@ namespace {
 
 using namespace protocol;
 
+/// What these may take beyond a trial's deadline, however short the call is.
+constexpr double kCountingS = 20;
+constexpr double kMeteringS = 3;
+
 class WorkerLost : public std::runtime_error {
  public:
   WorkerLost(Status cause, const std::string& reason) : std::runtime_error{reason}, status{cause} {}
@@ -93,6 +97,27 @@ Trace WorkerProcess::trace(const Request& request) {
     return decode<Trace>(call({kTrace, encode(request)}, Seconds{request.patience_s}));
   } catch (const WorkerLost& loss) {
     throw TracingUnavailable{std::string{"tracing failed: "} + loss.what()};
+  }
+}
+
+Instruments WorkerProcess::instruments() { return decode<Instruments>(call({kInstruments})); }
+
+CounterReport WorkerProcess::count(const Request& request) {
+  try {
+    ensure_prepared();
+    return decode<CounterReport>(call({kCount, encode(request)}, Seconds{request.patience_s + kCountingS}));
+  } catch (const WorkerLost& loss) {
+    return {{}, std::string{"counting failed: "} + loss.what()};
+  }
+}
+
+std::optional<double> WorkerProcess::energy_j(const Request& request) {
+  try {
+    ensure_prepared();
+    return decode<std::optional<double>>(
+        call({kEnergy, encode(request)}, Seconds{request.patience_s + kMeteringS}));
+  } catch (const WorkerLost&) {
+    return {};
   }
 }
 

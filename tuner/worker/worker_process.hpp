@@ -16,6 +16,9 @@ class WorkerProcess final : public Device {
   void prepare(const Setup& setup, std::span<const std::byte> input) override;
   std::vector<Measurement> measure(const Request& request) override;
   Trace trace(const Request& request) override;
+  Instruments instruments() override;
+  CounterReport count(const Request& request) override;
+  std::optional<double> energy_j(const Request& request) override;
   void load(const Workload& workload, const Candidate& candidate) override;
   Bytes apply(std::span<const std::byte> inputs) override;
 

@@ -1,3 +1,4 @@
 gtune_add_test(sweep_tests
-  SOURCES choice_test.cpp comparisons_test.cpp coverage_test.cpp reuse_test.cpp scripted_rig.cpp summary_test.cpp
+  SOURCES choice_test.cpp comparisons_test.cpp coverage_test.cpp metering_test.cpp reuse_test.cpp scripted_rig.cpp
+          summary_test.cpp
   LIBRARIES gtune_built_in gtune_cli)

@@ -58,12 +58,33 @@ class ScriptedDevice final : public Device {
         memory_mode(request.candidates.at(0).config) == MemoryMode::kMapped};
   }
 
+  Instruments instruments() override { return script_.instruments; }
+
+  CounterReport count(const Request& request) override {
+    const Visit visit = replayed(request);
+    script_.counted.push_back(visit.kernel);
+    return script_.count(visit);
+  }
+
+  std::optional<double> energy_j(const Request& request) override {
+    const Visit visit = replayed(request);
+    script_.metered.push_back(visit.kernel);
+    const std::optional<double> watts = script_.power_w(visit);
+    return watts ? std::optional{*watts * script_.measure(visit).timing.median_us / 1e6} : std::nullopt;
+  }
+
   void load(const Workload& /*workload*/, const Candidate& /*candidate*/) override {}
   Bytes apply(std::span<const std::byte> /*input*/) override {
     throw std::logic_error{"a sweep applies nothing"};
   }
 
  private:
+  [[nodiscard]] Visit replayed(const Request& request) const {
+    EXPECT_TRUE(seen_.empty()) << "this process has also timed trials";
+    const Config& config = request.candidates.at(0).config;
+    return {workload_.value(), config, kernel_name(config), memory_mode(config), true};
+  }
+
   static inline bool is_open = false;
 
   Script& script_;
@@ -116,15 +137,17 @@ Measurement Script::usual(const Visit& visit) {
 SweepReport ScriptedSweep::run(const Family& family) {
   script.visits.clear();
   script.groups.clear();
+  script.counted.clear();
+  script.metered.clear();
   script.limit_measurements = script.traces = 0;
   const auto maker = [this](const DeviceInfo& info) -> DeviceMaker {
     return [this, info] { return std::make_unique<ScriptedDevice>(script, info); };
   };
   Progress quiet;
-  return sweep(
-      family, options,
-      {script.compiler, maker(script.card)(), script.card, maker(script.card), maker(example::cpu())}, store,
-      quiet);
+  return sweep(family, options,
+               {script.compiler, maker(script.card)(), script.card, maker(script.card), maker(example::cpu()),
+                maker(script.card)},
+               store, quiet);
 }
 
 void ScriptedSweep::use_batches(const Integers& batches) {

@@ -57,10 +57,17 @@ struct Script {
   DeviceInfo card = example::h100();
   Limits limits{{"memory_gbps", 3000}, {"l2_gbps", 8000}, {"upload_gbps", 50}};
   bool has_cupti = true;
+  Instruments instruments{"", true};
+  std::function<CounterReport(const Visit&)> count = [](const Visit& visit) {
+    return CounterReport{{{visit.kernel, {}, {{"cycles", 1}}}}};
+  };
+  std::function<std::optional<double>(const Visit&)> power_w = [](const Visit& /*visit*/) { return 300; };
   ScriptedCompiler compiler;
 
   std::vector<Visit> visits;
   std::vector<std::vector<std::string>> groups;  ///< The kernels of each request that had several.
+  std::vector<std::string> counted;              ///< Kernels, as are the next.
+  std::vector<std::string> metered;
   int limit_measurements = 0;
   int traces = 0;
 };

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+
+#include "profiler/capture/counters/counter_reader.hpp"
+#include "tuner/measure/launches.hpp"
+
+namespace gtune {
+
+/// Passes all work on to another backend, and reads the counters of each kernel's first launch in each shape.
+class CountingBackend final : public runtime::Backend {
+ public:
+  CountingBackend(runtime::Backend& backend, CounterReader& reader, std::vector<KernelCounters>& counted)
+      : backend_{backend}, reader_{reader}, counted_{counted} {}
+
+  [[nodiscard]] runtime::Card card() const override { return backend_.card(); }
+
+  void launch_packed(const runtime::Kernel& kernel, const runtime::Geometry& geometry, void** arguments,
+                     runtime::Stream stream) override {
+    const auto launch = [&] { backend_.launch_packed(kernel, geometry, arguments, stream); };
+    const LaunchShape shape = shape_of(geometry);
+    const auto same = [&](const KernelCounters& seen) {
+      return seen.name == kernel.expression && seen.launch == shape;
+    };
+    if (std::ranges::any_of(counted_, same)) return launch();
+    for (Counters& values : reader_.count(launch))
+      counted_.push_back({kernel.expression, shape, std::move(values)});
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, runtime::Stream stream) override {
+    backend_.copy(to, from, bytes, stream);
+  }
+  void zero(void* memory, std::size_t bytes, runtime::Stream stream) override {
+    backend_.zero(memory, bytes, stream);
+  }
+  void fft(const runtime::Fft& shape, void* data, runtime::Stream stream) override {
+    backend_.fft(shape, data, stream);
+  }
+
+ private:
+  runtime::Backend& backend_;
+  CounterReader& reader_;
+  std::vector<KernelCounters>& counted_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,97 @@
+#include "tuner/sweep/metering.hpp"
+
+#include "tuner/process/interrupt.hpp"
+#include "tuner/sweep/finals.hpp"
+
+namespace gtune {
+namespace {
+
+/// Each ends at the meter's next step, so these are just short of two and four steps of 100 ms.
+constexpr double kBriefWindowUs = 180e3;
+constexpr double kCarefulWindowUs = 380e3;
+constexpr int kMostHeadlinesMetered = 4;
+/// Less than this is within the meter's noise, and the faster configuration keeps its place.
+constexpr double kLeastEnergySaving = 0.03;
+
+/// Counting a kernel takes 0.16 s on an H100, so a larger sweep counts only its winners and baselines.
+constexpr std::size_t kMostWorkloadsCountedInFull = 4;
+
+/// Counting runs each kernel about ten times, with its memory saved and restored.
+bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& card) {
+  return trial.result.timing.median_us > 500e3 || trial.result.device_bytes > card.memory_bytes / 8;
+}
+
+}  // namespace
+
+std::optional<double> Metering::energy_j(const Trial& trial, double window_us) {
+  Store& store = runner_.context().store;
+  std::optional<double> joules = store.energy(trial.id);
+  if (!joules && instruments_.meters_energy) {
+    throw_if_interrupted();
+    Request request = runner_.replay(trial, meter_, prepared_for_);
+    request.sampling.budget_us = window_us;
+    joules = meter_.energy_j(request);
+    if (joules) store.save_energy(trial.id, *joules);
+    // A meter that stood still once would cost as long for each of the others.
+    instruments_.meters_energy = joules.has_value();
+    if (!joules) report_.notes.emplace_back("Energy is not measured: the card's meter gave no reading.");
+  }
+  if (joules) report_.energies_j[trial.id] = *joules;
+  return joules;
+}
+
+void Metering::choose_by_energy(Progress& progress) {
+  for (Outcome& outcome : report_.outcomes) {
+    for (auto& [memory, winner] : outcome.winners) {
+      std::optional<double> least_j = energy_j(winner, kCarefulWindowUs);
+      std::vector<Trial> field = outcome.finalists.at(memory);
+      sort_by_time(field);
+      for (const Trial& trial : field) {
+        const std::optional<double> joules = energy_j(trial, kCarefulWindowUs);
+        if (!joules || !least_j || *joules > *least_j * (1 - kLeastEnergySaving)) continue;
+        least_j = joules;
+        winner = trial;
+      }
+      outcome.modes.insert_or_assign(memory_mode(winner.config), winner);
+    }
+    progress.advance(1);
+  }
+}
+
+void Metering::measure_headline_energy() {
+  int metered = 0;
+  for (const Headline& line : headlines(report_)) {
+    const bool is_brief = line.winner != nullptr && line.winner->result.timing.median_us < kBriefWindowUs;
+    if (is_brief && metered++ < kMostHeadlinesMetered) energy_j(*line.winner, kBriefWindowUs);
+  }
+}
+
+void Metering::count(const Trial& trial) {
+  Store& store = runner_.context().store;
+  const std::optional<CounterReport> stored = store.counters(trial.id);
+  if ((stored && stored->unavailable.empty()) || is_too_dear_to_count(trial, runner_.info())) return;
+  throw_if_interrupted();
+  // A refusal is not reused, since the user may have followed its advice. Within a sweep, one stands for all.
+  std::string& refusal = instruments_.why_no_counters;
+  const CounterReport counted = refusal.empty() ? meter_.count(runner_.replay(trial, meter_, prepared_for_))
+                                                : CounterReport{{}, refusal};
+  refusal = counted.unavailable;
+  refused_ = !refusal.empty();
+  if (!stored || stored->unavailable != refusal) store.save_counters(trial.id, counted);
+}
+
+void Metering::read_counters(Progress& progress) {
+  const bool with_runners_up = report_.outcomes.size() <= kMostWorkloadsCountedInFull;
+  for (const Outcome& outcome : report_.outcomes) {
+    if (const auto winner = outcome.winners.find(CallerMemory::kDevice); winner != outcome.winners.end()) {
+      for (const Trial& trial : outcome.finalists.at(CallerMemory::kDevice)) {
+        if (with_runners_up || trial.id == winner->second.id) count(trial);
+      }
+    }
+    if (outcome.kernel_baseline) count(*outcome.kernel_baseline);
+    progress.advance(1);
+  }
+  if (refused_) report_.notes.push_back("Hardware counters are not read: " + instruments_.why_no_counters);
+}
+
+}  // namespace gtune
