@@ -132,7 +132,9 @@ std::vector<Winner> read_json_file(const fs::path& file, const std::optional<std
   return winners;
 }
 
-/// SQLite looks at the file first, because closing a descriptor of our own would drop this process's locks.
+}  // namespace
+
+// SQLite looks at the file first, because closing a descriptor of our own would drop this process's locks.
 std::optional<Store> open_if_database(const fs::path& file) {
   if (std::error_code ignored; fs::is_fifo(file, ignored)) return std::nullopt;
   try {
@@ -141,8 +143,6 @@ std::optional<Store> open_if_database(const fs::path& file) {
     return std::nullopt;
   }
 }
-
-}  // namespace
 
 std::string winners_to_json(const std::vector<Winner>& winners) {
   std::vector<Winner> sorted = winners;

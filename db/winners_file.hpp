@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "db/records/run.hpp"
+#include "db/store.hpp"
 
 namespace gtune {
 
@@ -14,6 +14,9 @@ inline constexpr std::uint64_t kMaxWinnersFileBytes = 64U << 20U;
 
 /// The file of `export --format json`. Equal winners give equal text, whatever their order, ids and UUIDs.
 std::string winners_to_json(const std::vector<Winner>& winners);
+
+/// Absent if the file is something else, such as exported winners.
+std::optional<Store> open_if_database(const std::filesystem::path& file);
 
 /// The winners of a database or of an exported JSON file, told apart by content, in the order of
 /// Store::winners. Throws InputError for anything else. A JSON file's winners have id 0 and no UUID.

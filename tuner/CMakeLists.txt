@@ -44,6 +44,10 @@ add_library(gtune_cli
   cli/comparisons.cpp
   cli/doctor_command.cpp
   cli/dry_sweep_command.cpp
+  cli/explain_choice.cpp
+  cli/explain_command.cpp
+  cli/explain_output.cpp
+  cli/explain_results.cpp
   cli/findings_output.cpp
   cli/flags.cpp
   cli/invocation.cpp

@@ -17,5 +17,12 @@ add_library(gtune_analysis
   program/phases.cpp
   program/program_findings.cpp
   program/totals.cpp
-  split.cpp)
+  split.cpp
+  trial/call_causes.cpp
+  trial/config_parts.cpp
+  trial/explain_trial.cpp
+  trial/head_to_head.cpp
+  trial/kernel_causes.cpp
+  trial/kernel_facts.cpp
+  trial/siblings.cpp)
 target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt)

@@ -17,6 +17,7 @@ Exit dispatch(const Invocation& invocation) {
   if (command == "profile") return run_profile(invocation);
   if (command == "compare") return run_compare(invocation);
   if (command == "check") return run_check(invocation);
+  if (command == "explain") return run_explain(invocation);
   if (command == "export") return run_export(invocation);
   if (command == "apply")
     return invocation.flags.input == "-" ? run_apply_stream(invocation) : run_apply(invocation);

@@ -14,23 +14,6 @@
 namespace gtune {
 namespace {
 
-std::string value_text(const Evidence& evidence) {
-  switch (evidence.unit) {
-    case Unit::kMicroseconds:
-      return format_time(evidence.value);
-    case Unit::kBytes:
-      return format_bytes(std::llround(evidence.value));
-    case Unit::kFraction:
-      return format_share(evidence.value);
-    case Unit::kGigabytesPerSecond:
-    case Unit::kMegahertz:
-      return fmt::format("{} {}", format_number(evidence.value), name(evidence.unit));
-    case Unit::kCount:
-      break;
-  }
-  return format_number(evidence.value);
-}
-
 std::string place_text(const Place& place) {
   std::vector<std::string> parts;
   const auto add = [&](const char* words, const std::string& text) {
@@ -93,6 +76,23 @@ Json finding_json(const Finding& finding) {
 }
 
 }  // namespace
+
+std::string value_text(const Evidence& evidence) {
+  switch (evidence.unit) {
+    case Unit::kMicroseconds:
+      return format_time(evidence.value);
+    case Unit::kBytes:
+      return format_bytes(std::llround(evidence.value));
+    case Unit::kFraction:
+      return format_share(evidence.value);
+    case Unit::kGigabytesPerSecond:
+    case Unit::kMegahertz:
+      return fmt::format("{} {}", format_number(evidence.value), name(evidence.unit));
+    case Unit::kCount:
+      break;
+  }
+  return format_number(evidence.value);
+}
 
 std::size_t findings_wanted(const Flags& flags) {
   constexpr std::int64_t kAll = 1'000'000;

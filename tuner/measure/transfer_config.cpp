@@ -19,12 +19,6 @@ runtime::Transfer transfer_of(const Config& config) {
           integer_or(config, "graph", 0) != 0, count("copy_threads"),          count("pieces")};
 }
 
-Config kernel_part(Config config) {
-  for (const char* name : {"memory", "chunk", "streams", "graph", "copy_threads", "pieces"})
-    config.erase(name);
-  return config;
-}
-
 Config with_transfer(const Config& kernel, const runtime::Transfer& transfer) {
   Config config = kernel_part(kernel);
   config["memory"] = std::string{name(static_cast<MemoryMode>(transfer.mode))};

@@ -2,6 +2,7 @@
 
 #include "db/records/workload.hpp"
 #include "kernels/runtime/transfer.hpp"
+#include "profiler/analysis/trial/config_parts.hpp"
 
 namespace gtune {
 
@@ -10,8 +11,6 @@ runtime::Transfer transfer_of(const Config& config);
 
 /// `kernel` with these in place of any pipeline values that it has. Those that the mode ignores are left out.
 Config with_transfer(const Config& kernel, const runtime::Transfer& transfer);
-
-Config kernel_part(Config config);
 
 constexpr runtime::Mode pipeline_mode(MemoryMode mode) { return static_cast<runtime::Mode>(mode); }
 

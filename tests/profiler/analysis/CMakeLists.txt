@@ -14,3 +14,4 @@ gtune_add_test(kernel_analysis_test SOURCES kernel_rules_test.cpp recorded_kerne
                                     LIBRARIES gtune_analysis gtune::cuda_headers)
 target_compile_definitions(kernel_analysis_test PRIVATE GTUNE_RECORDED_TRACES="${PROJECT_SOURCE_DIR}/tests/profiler/data")
 target_compile_options(kernel_analysis_test PRIVATE -O0)
+add_subdirectory(trial)

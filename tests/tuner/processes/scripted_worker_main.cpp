@@ -46,6 +46,16 @@ class ScriptedWorker final : public Device {
     return {12.5};
   }
 
+  CounterReport count(const Request& request) override {
+    act(request.candidates.at(0));
+    return {{{"kernel", {}, {{"cycles", 7}}}}};
+  }
+
+  std::optional<double> energy_j(const Request& request) override {
+    act(request.candidates.at(0));
+    return 0.25;
+  }
+
   void load(const Workload& /*workload*/, const Candidate& /*candidate*/) override {}
   Bytes apply(std::span<const std::byte> input) override { return {input.rbegin(), input.rend()}; }
 

@@ -89,6 +89,13 @@ TEST_F(Worker, TracingThatIsMissingOrCrashesCostsOnlyTheSplit) {
   EXPECT_EQ(worker.trace(request_for({"good"})).duration_us, 12.5);
 }
 
+TEST_F(Worker, DyingWhileItCountsOrMetersLosesOnlyThatReading) {
+  EXPECT_THAT(worker.count(request_for({"die"})).unavailable, HasSubstr("the worker died"));
+  EXPECT_EQ(worker.count(request_for({"good"})).kernels.at(0).values.at("cycles"), 7);
+  EXPECT_EQ(worker.energy_j(request_for({"die"})), std::nullopt);
+  EXPECT_EQ(worker.energy_j(request_for({"good"})), 0.25);
+}
+
 TEST_F(Worker, CarriesBinaryDataLargerThanASocketsBuffer) {
   const Bytes input = random_elements(Precision::kF32, 1U << 20U, 1);
   const std::string image{"\0\xff\x80", 3};

@@ -1,0 +1,203 @@
+#include "profiler/analysis/trial/explain_trial.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/trial/call_causes.hpp"
+#include "profiler/analysis/trial/config_parts.hpp"
+#include "profiler/analysis/trial/kernel_causes.hpp"
+#include "profiler/analysis/trial/kernel_facts.hpp"
+
+namespace gtune {
+namespace {
+
+/// The link's limit is the best of many copies, and a pipeline also has to fill and drain.
+constexpr double kAtLinkLimit = 0.75;
+/// Of the time that none of a trial's own kernels accounts for.
+constexpr double kWorthNoting = 0.25;
+
+Evidence timed(std::string name, const Trial& trial) {
+  return {std::move(name), median_of(trial), Unit::kMicroseconds, EvidenceSource::kTrial};
+}
+
+/// The other kind of device, if it does the same host-to-host work sooner.
+std::optional<Finding> rival_wins(const Siblings& siblings, FindingId id, const char* claim,
+                                  const char* advice) {
+  const Trial& trial = siblings.subject().trial;
+  const std::optional<Trial>& rival = siblings.records().rival;
+  if (!rival || is_on_card(trial) || !siblings.beats(*rival, trial)) return {};
+  Finding finding{id, claim, {timed("this call", trial), timed("the other device's", *rival)}};
+  measure_by(finding, trial, *rival, advice);
+  finding.advice = fmt::format("{}: {}.", advice, to_text(rival->config));
+  return finding;
+}
+
+std::optional<Finding> throttled(const Siblings& siblings) {
+  const Trial& trial = siblings.subject().trial;
+  const TrialRecords& records = siblings.records();
+  const Conditions& conditions = trial.result.conditions;
+  if (conditions.throttling.value_or("").empty() || conditions.sm_clock_mhz.value_or(0) <= 0) return {};
+  const double clock_mhz = conditions.sm_clock_mhz.value_or(0);
+  double top_mhz =
+      records.limits.contains(limit::kTopClock) ? records.limits.at(limit::kTopClock) : clock_mhz;
+  const Trial* unthrottled = nullptr;
+  for (const Observed& observed : records.others) {
+    const Measurement& other = observed.trial.result;
+    top_mhz = std::max<double>(top_mhz, other.conditions.sm_clock_mhz.value_or(0));
+    if (other.status == Status::kOk && other.conditions.throttling == "" &&
+        differences(trial, observed.trial).empty()) {
+      unthrottled = &observed.trial;
+    }
+  }
+  const Observed* alone = siblings.kernel_alone();
+  const double kernel_us = alone != nullptr ? std::min(median_of(alone->trial), median_of(trial)) : 0;
+  constexpr const char* kAdvice =
+      "Cool the card better, or raise its power limit, and measure again with --fresh";
+  Finding finding{FindingId::kThrottled,
+                  fmt::format("The card held its clock down ({}).", conditions.throttling.value_or("")),
+                  {{"clock", clock_mhz, Unit::kMegahertz, EvidenceSource::kClocks},
+                   {"top clock", top_mhz, Unit::kMegahertz, EvidenceSource::kClocks}},
+                  fmt::format("{}.", kAdvice),
+                  median_of(trial),
+                  median_of(trial) - kernel_us * (1 - clock_mhz / top_mhz)};
+  if (unthrottled != nullptr) {
+    if (!faster_beyond_noise(*unthrottled, trial)) return {};
+    measure_by(finding, trial, *unthrottled, kAdvice);
+  }
+  return finding.gain() >= kLeastTrialGain ? std::optional{finding} : std::nullopt;
+}
+
+std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {
+  const std::optional<Floor> floor = floor_of(trial, records.device, records.limits);
+  if (is_on_card(trial) || !floor || floor->time_us < kAtLinkLimit * median_of(trial)) return {};
+  return Finding{
+      FindingId::kAtLimit,
+      fmt::format("The call reaches {} of the {}'s limit, so no other kernel or pipeline gains much.",
+                  format_share(std::min(1.0, floor->time_us / median_of(trial))), floor->resource),
+      {timed("this call", trial),
+       {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
+      "Leave it as it is, or ask for less: fewer bytes or a narrower precision.",
+      median_of(trial),
+      median_of(trial)};
+}
+
+std::vector<Finding> card_findings(const Siblings& siblings) {
+  std::vector<Finding> findings = call_causes(siblings);
+  std::vector<Finding> in_kernels = kernel_causes(siblings);
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.id == FindingId::kLaunchBound && finding.measured_by &&
+           std::ranges::count(in_kernels, finding.measured_by, &Finding::measured_by) > 0;
+  });
+  if (const auto slowed = throttled(siblings)) findings.push_back(*slowed);
+
+  const auto is_measured = [](const Finding& finding) {
+    return finding.gain_source == GainSource::kMeasured && finding.id != FindingId::kTransferBound;
+  };
+  const bool is_beaten =
+      std::ranges::any_of(findings, is_measured) || std::ranges::any_of(in_kernels, is_measured);
+  const bool kernel_at_limit = !in_kernels.empty() && in_kernels.front().id == FindingId::kAtLimit;
+  if (kernel_at_limit && !is_beaten) return in_kernels;
+  if (kernel_at_limit) in_kernels.clear();
+  if (const auto limit = at_link_limit(siblings.subject().trial, siblings.records()); limit && !is_beaten) {
+    std::erase_if(findings, [](const Finding& finding) { return finding.id != FindingId::kTransferBound; });
+    in_kernels = {*limit};
+  }
+  findings.insert(findings.end(), in_kernels.begin(), in_kernels.end());
+  if (const auto cpu = rival_wins(siblings, FindingId::kCpuWins,
+                                  "The tuned CPU version does this work sooner, and its data need not move.",
+                                  "Run it on the CPU")) {
+    findings.push_back(*cpu);
+  }
+  return findings;
+}
+
+/// A CPU has no measured limits and no counters, so only other trials can tell.
+std::vector<Finding> cpu_findings(const Siblings& siblings) {
+  const Trial& trial = siblings.subject().trial;
+  const auto same_work = [&](const Trial& other) { return other.workload == trial.workload; };
+  std::vector<Finding> findings;
+  if (const auto card = rival_wins(siblings, FindingId::kHostBound,
+                                   "A card does this work sooner, even from ordinary memory and back.",
+                                   "Run it on the card")) {
+    findings.push_back(*card);
+  }
+  const Observed* fastest = siblings.fastest(same_work);
+  if (fastest == nullptr) return findings;
+  const std::vector<Evidence> evidence{timed("this call", trial), timed("the fastest other", fastest->trial)};
+  if (siblings.beats(fastest->trial, trial)) {
+    Finding& finding = findings.emplace_back(
+        Finding{FindingId::kComputeBound, "Another configuration makes better use of the cores.", evidence});
+    measure_by(finding, trial, fastest->trial, "Take the fastest that was measured");
+  } else {
+    const auto others = std::ranges::count_if(siblings.all(), same_work, &Observed::trial);
+    findings.push_back(
+        {FindingId::kAtLimit,
+         fmt::format("No other configuration of the {} measured on this CPU is faster beyond noise.",
+                     others + 1),
+         evidence, "Leave it as it is.", median_of(trial), median_of(trial)});
+  }
+  return findings;
+}
+
+std::string why_no_counts(const TrialRecords& records) {
+  if (records.subject.counters && !records.subject.counters->unavailable.empty())
+    return records.subject.counters->unavailable;
+  for (auto other = records.others.rbegin(); other != records.others.rend(); ++other) {
+    if (!other->counters) continue;
+    if (!other->counters->unavailable.empty()) return other->counters->unavailable;
+    return "a sweep reads them for its leaders and its baseline; sweep with --set for this configuration "
+           "alone";
+  }
+  return "sweep again and explain, both without --no-counters; `gtune doctor` tells whether they are allowed";
+}
+
+std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Finding>& findings) {
+  const TrialRecords& records = siblings.records();
+  std::vector<std::string> gaps;
+  if (records.limits.empty())
+    gaps.emplace_back(
+        "whatever needs the card's measured limits, which only the sweep's own database holds.");
+  const Observed* alone = siblings.kernel_alone();
+  if (alone == nullptr) {
+    gaps.emplace_back("the kernel, which was not timed on the card alone; sweep with --set for it.");
+    return gaps;
+  }
+  const std::vector<KernelShare> shares = kernel_shares(*alone, records);
+  double elsewhere = 1;
+  for (const KernelShare& share : shares) elsewhere -= share.total_us() / median_of(alone->trial);
+  if (elsewhere > kWorthNoting && !makes_round_trips(alone->trial)) {
+    gaps.push_back(fmt::format("{} of its time on the card, which is spent in a library or between kernels.",
+                               format_share(elsewhere)));
+  }
+  const KernelFacts& heaviest = shares.front().facts;
+  std::string ids;
+  for (const FindingId id : undecidable(heaviest)) {
+    if (std::ranges::count(findings, id, &Finding::id) == 0)
+      ids += fmt::format("{}{}", ids.empty() ? "" : ", ", name(id));
+  }
+  if (!ids.empty() && heaviest.counters.empty())
+    gaps.push_back(fmt::format("{}. These need hardware counters: {}.", ids, why_no_counts(records)));
+  return gaps;
+}
+
+}  // namespace
+
+Explanation explain_trial(const TrialRecords& records) {
+  const Measurement& result = records.subject.trial.result;
+  if (result.status != Status::kOk) return {{}, {}, {"its speed, since it did not pass."}};
+
+  const Siblings siblings{records};
+  const bool on_gpu = records.device.kind == DeviceKind::kGpu;
+  Explanation explanation{siblings.subject().split,
+                          on_gpu ? card_findings(siblings) : cpu_findings(siblings)};
+  std::ranges::stable_sort(explanation.findings, std::greater{}, [](const Finding& finding) {
+    return finding.id == FindingId::kAtLimit ? 0 : finding.gain();
+  });
+  if (on_gpu && std::ranges::count(explanation.findings, FindingId::kAtLimit, &Finding::id) == 0)
+    explanation.unjudged = gaps_of(siblings, explanation.findings);
+  return explanation;
+}
+
+}  // namespace gtune

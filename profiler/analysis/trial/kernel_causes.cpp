@@ -1,0 +1,225 @@
+#include "profiler/analysis/trial/kernel_causes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/trial/config_parts.hpp"
+#include "profiler/analysis/trial/kernel_facts.hpp"
+
+namespace gtune {
+namespace {
+
+/// These say which unit a kernel waits for; the others name a fault that one parameter can mend.
+bool names_a_unit(FindingId id) {
+  return id == FindingId::kMemoryBound || id == FindingId::kComputeBound || id == FindingId::kLatencyBound;
+}
+
+bool has_id(const std::vector<Finding>& findings, FindingId id) {
+  return std::ranges::count(findings, id, &Finding::id) > 0;
+}
+
+/// The kernel rules' findings for a trial on the card's memory, one for each id.
+std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords& records) {
+  std::vector<Finding> whole =
+      kernel_findings(facts_of_whole(observed.trial, records), records.device, records.limits);
+  if (has_id(whole, FindingId::kAtLimit)) return whole;
+
+  const double time_us = median_of(observed.trial);
+  std::vector<Finding> findings;
+  std::optional<Finding> at_limit;
+  double at_limit_us = 0;
+  for (const KernelShare& share : kernel_shares(observed, records)) {
+    for (Finding& finding : kernel_findings(share.facts, records.device, records.limits)) {
+      const double saved_us = static_cast<double>(share.count) * (finding.before_us - finding.after_us);
+      finding.before_us = time_us;
+      finding.after_us = time_us - saved_us;
+      finding.place.kernel = share.facts.name;
+      const auto same = std::ranges::find(findings, finding.id, &Finding::id);
+      if (finding.id == FindingId::kAtLimit) {
+        at_limit_us += share.total_us();
+        if (!at_limit) at_limit = finding;
+      } else if (same == findings.end()) {
+        findings.push_back(std::move(finding));
+      } else if (same->place.kernel == share.facts.name) {
+        same->after_us -= saved_us;
+      }
+    }
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.gain() < kLeastTrialGain; });
+  if (findings.empty() && at_limit && at_limit_us * kLeastTrialGain >= time_us) return {*at_limit};
+  return findings;
+}
+
+bool shows_none(const Observed& observed, FindingId id, const TrialRecords& records) {
+  return std::ranges::count(undecidable(kernel_shares(observed, records).front().facts), id) == 0 &&
+         !has_id(estimates_for(observed, records), id);
+}
+
+/// Lets the trials that differ in just a finding's respect confirm it. False if they overrule it.
+bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
+  const bool wants_more_work = finding.id == FindingId::kSmallGrid || finding.id == FindingId::kTailWave;
+  const Observed* best = nullptr;
+  for (const Observed& sibling : siblings.all()) {
+    const Trial& other = sibling.trial;
+    const std::vector<Difference> changed = differences(trial, other);
+    if (changed.size() != 1 || !is_on_card(other)) continue;
+    const bool mends =
+        finding.id == FindingId::kFp64Bound
+            ? other.workload.precision == Precision::kF32 && changed.front().name == "precision"
+            : (other.workload == trial.workload ||
+               (wants_more_work && other.workload.batch > trial.workload.batch)) &&
+                  shows_none(sibling, finding.id, siblings.records());
+    if (mends && (best == nullptr || time_for_batch_of(best->trial, other) < median_of(best->trial)))
+      best = &sibling;
+  }
+  if (best == nullptr) return true;
+  if (!siblings.beats(best->trial, trial)) return false;
+  measure_by(finding, trial, best->trial,
+             finding.id == FindingId::kFp64Bound ? "If its error will do, compute in single precision"
+                                                 : "Take the configuration that avoids this");
+  return true;
+}
+
+/// Why `fast` beats `trial` where the kernel rules name nothing, from what both trials record.
+Finding plain_reason(const Observed& observed, const Trial& fast, const TrialRecords& records) {
+  const Trial& trial = observed.trial;
+  const auto both = [&](const std::string& name, auto own, auto other, Unit unit, EvidenceSource source) {
+    return std::vector<Evidence>{{name, static_cast<double>(own), unit, source},
+                                 {"the faster one's", static_cast<double>(other), unit, source}};
+  };
+  const MemoryMode mode = memory_mode(trial.config);
+  if (mode == MemoryMode::kMapped || mode == MemoryMode::kManaged) {
+    return {
+        FindingId::kMemoryBound, "Another kernel makes better use of memory that lies across the link.",
+        both("this call", median_of(trial), median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial)};
+  }
+  if (2 * trial.work.operations >= 3 * fast.work.operations) {
+    return {FindingId::kComputeBound, "It does more arithmetic than another way to the same result needs.",
+            both("operations", trial.work.operations, fast.work.operations, Unit::kCount,
+                 EvidenceSource::kTrial)};
+  }
+  const KernelShare heaviest = kernel_shares(observed, records).front();
+  const bool one_launch_dominates = heaviest.facts.launch && 2 * heaviest.facts.time_us > median_of(trial);
+  if (launch_count(fast) > 0 && launch_count(trial) > launch_count(fast) && !one_launch_dominates) {
+    return {FindingId::kMemoryBound,
+            fmt::format("It passes its data through memory in {} launches, where {} will do.",
+                        launch_count(trial), launch_count(fast)),
+            both("launches", launch_count(trial), launch_count(fast), Unit::kCount, EvidenceSource::kLaunch)};
+  }
+  if (spilled_bytes(fast) && spilled_bytes(trial) > spilled_bytes(fast)) {
+    return {FindingId::kRegisterSpill, "It spills more registers than a faster configuration does.",
+            both("spills", spilled_bytes(trial).value_or(0), spilled_bytes(fast).value_or(0), Unit::kBytes,
+                 EvidenceSource::kCompiler)};
+  }
+  Finding finding{
+      FindingId::kLatencyBound,
+      "Another configuration does the same work sooner, so neither bandwidth nor arithmetic limits "
+      "this one. What it waits for is not known.",
+      both("this call", median_of(trial), median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial)};
+  if (const auto floor = floor_of(trial, records.device, records.limits)) {
+    finding.evidence.push_back(
+        {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  }
+  return finding;
+}
+
+/// Sees to it that a finding names the fastest kernel on the same transfer, if that beats this one.
+void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, const Siblings& siblings) {
+  const Trial& trial = observed.trial;
+  // Leaving out round trips is a finding of its own.
+  const Observed* fastest = siblings.fastest([&](const Trial& other) {
+    return other.workload == trial.workload && same_transfer(other, trial) &&
+           makes_round_trips(other) == makes_round_trips(trial);
+  });
+  if (fastest == nullptr) return;
+  if (!siblings.beats(fastest->trial, trial)) {
+    for (Finding& finding : findings) {
+      if (is_on_card(trial) && names_a_unit(finding.id))
+        finding.advice = "No measured configuration is faster, so this takes a new kernel. " + finding.advice;
+    }
+    return;
+  }
+  const Trial& fast = fastest->trial;
+  std::erase_if(findings, [](const Finding& finding) { return finding.id == FindingId::kAtLimit; });
+  if (std::ranges::any_of(findings, [&](const Finding& finding) {
+        return finding.gain_source == GainSource::kMeasured &&
+               finding.after_us <= median_of(fast) * kLeastTrialGain;
+      })) {
+    return;
+  }
+
+  // The unit that it waits for names the finding, unless it has more work to do than the faster one.
+  Finding reason = plain_reason(observed, fast, siblings.records());
+  const bool needs_less_work = reason.id == FindingId::kComputeBound;
+  const auto known = std::ranges::find_if(findings, [&](const Finding& finding) {
+    return finding.id == reason.id || (!needs_less_work && names_a_unit(finding.id));
+  });
+  if (known != findings.end()) {
+    if (reason.id != FindingId::kLatencyBound) {
+      known->claim += ' ' + reason.claim;
+      known->evidence.insert(known->evidence.end(), reason.evidence.begin(), reason.evidence.end());
+    }
+    reason = *known;
+    findings.erase(known);
+  }
+  measure_by(reason, trial, fast, "Take the fastest kernel that was measured");
+  findings.push_back(std::move(reason));
+}
+
+std::vector<Finding> causes_on_card(const Observed& observed, const Siblings& siblings) {
+  std::vector<Finding> findings;
+  for (Finding& finding : estimates_for(observed, siblings.records())) {
+    const bool has_one_remedy = finding.id != FindingId::kAtLimit && !names_a_unit(finding.id);
+    if (!has_one_remedy || stands(finding, observed.trial, siblings)) findings.push_back(std::move(finding));
+  }
+  name_the_fastest(findings, observed, siblings);
+  return findings;
+}
+
+/// How much of a host-to-host call a kernel of no time would save.
+double exposed_us(const Observed& call, double kernel_us, const TrialRecords& records) {
+  const Trial& trial = call.trial;
+  const bool overlaps = integer_or(trial.config, "streams", 1) > 1;
+  if (overlaps && call.split && call.split->upload_us)
+    return std::min(kernel_us, median_of(trial) * call.split->compute_us / call.split->total_us);
+  const std::optional<Floor> floor = floor_of(trial, records.device, records.limits);
+  const bool link_limits = floor && floor->resource == "host link";
+  return std::clamp(median_of(trial) - (link_limits ? floor->time_us : 0), 0.0, kernel_us);
+}
+
+}  // namespace
+
+std::vector<Finding> kernel_causes(const Siblings& siblings) {
+  const Trial& trial = siblings.subject().trial;
+  if (is_on_card(trial)) return causes_on_card(siblings.subject(), siblings);
+
+  std::vector<Finding> findings;
+  if (const Observed* alone = siblings.kernel_alone()) {
+    const double exposed = exposed_us(siblings.subject(), median_of(alone->trial), siblings.records());
+    for (Finding& finding : causes_on_card(*alone, siblings)) {
+      const std::optional<TrialId> mended_on_card = std::exchange(finding.measured_by, {});
+      finding.after_us = median_of(trial) - std::min(exposed, finding.before_us - finding.after_us);
+      finding.before_us = median_of(trial);
+      finding.gain_source = GainSource::kEstimated;
+      const Observed* mended =
+          siblings.fastest([&](const Trial& other) { return other.id == mended_on_card; });
+      const Observed* tried = siblings.fastest([&](const Trial& other) {
+        return mended != nullptr && other.workload == trial.workload &&
+               other.workload == mended->trial.workload && same_transfer(other, trial) &&
+               same_kernel(other, mended->trial);
+      });
+      if (tried != nullptr) {
+        if (!siblings.beats(tried->trial, trial)) continue;
+        measure_by(finding, trial, tried->trial, "Take the faster kernel");
+      }
+      if (finding.gain() >= kLeastTrialGain) findings.push_back(std::move(finding));
+    }
+  }
+  name_the_fastest(findings, siblings.subject(), siblings);
+  return findings;
+}
+
+}  // namespace gtune

@@ -1,0 +1,118 @@
+#include "profiler/analysis/trial/kernel_facts.hpp"
+
+#include <algorithm>
+
+#include "profiler/capture/counters/metrics.hpp"
+
+namespace gtune {
+namespace {
+
+using TimeByKernel = std::map<std::string, double>;
+
+/// A trace and a trial spell template arguments differently.
+std::string_view template_of(std::string_view kernel) {
+  if (kernel.starts_with("void ")) kernel.remove_prefix(5);
+  return kernel.substr(0, kernel.find_first_of("<("));
+}
+
+const Counters* counters_of(const Observed& observed, const std::string& kernel, const LaunchShape& shape) {
+  if (!observed.counters) return nullptr;
+  for (const KernelCounters& counted : observed.counters->kernels) {
+    if (counted.name == kernel && counted.launch.grid == shape.grid && counted.launch.block == shape.block)
+      return &counted.values;
+  }
+  return nullptr;
+}
+
+/// Both list kernels by their first launch. What is no kernel of the trial's, such as a copy, is under "".
+TimeByKernel traced_times(const Trial& trial, const Trace& trace) {
+  TimeByKernel times;
+  std::map<std::string, std::string> own_names;
+  for (const TraceEvent& event : trace.events) {
+    if (event.activity > Activity::kDeviceCopy) continue;
+    const auto [own, is_new] = own_names.try_emplace(event.name);
+    const auto is_next = [&](const KernelReport& kernel) {
+      return !kernel.launches.empty() && !times.contains(kernel.name) &&
+             template_of(kernel.name) == template_of(event.name);
+    };
+    if (const auto next = std::ranges::find_if(trial.kernels, is_next); is_new && next != trial.kernels.end())
+      own->second = next->name;
+    times[own->second] += event.end_us - event.start_us;
+  }
+  return times;
+}
+
+TimeByKernel counted_times(const Observed& observed) {
+  TimeByKernel times;
+  for (const KernelReport& kernel : observed.trial.kernels) {
+    for (const auto& [shape, count] : kernel.launches) {
+      const Counters* counters = counters_of(observed, kernel.name, shape);
+      if (counters == nullptr || !counters->contains(metric::kNanoseconds)) return {};
+      times[kernel.name] += counters->at(metric::kNanoseconds) / 1e3 * static_cast<double>(count);
+    }
+  }
+  return times;
+}
+
+/// Tracing and counting only ever slow a kernel, so their times are scaled down to the trial's and never up.
+TimeByKernel timed_shares(const Observed& observed) {
+  const Trial& trial = observed.trial;
+  const double time_us = trial.result.timing.median_us;
+  if (trial.kernels.size() == 1) return {{trial.kernels.front().name, time_us}};
+  TimeByKernel times = observed.trace ? traced_times(trial, *observed.trace) : counted_times(observed);
+  double total_us = 0;
+  for (const auto& [kernel, kernel_us] : times) total_us += kernel_us;
+  for (auto& [kernel, kernel_us] : times) kernel_us *= std::min(1.0, time_us / total_us);
+  return times;
+}
+
+}  // namespace
+
+std::int64_t launch_count(const Trial& trial) {
+  std::int64_t count = 0;
+  for (const KernelReport& kernel : trial.kernels) {
+    for (const Launches& launches : kernel.launches) count += launches.count;
+  }
+  return count;
+}
+
+std::optional<int> spilled_bytes(const Trial& trial) {
+  std::optional<int> most;
+  for (const KernelReport& kernel : trial.kernels) most = std::max(most, kernel.spill_bytes);
+  return most;
+}
+
+KernelFacts facts_of_whole(const Trial& trial, const TrialRecords& records) {
+  return {.name = trial.kernels.size() == 1 ? trial.kernels.front().name : "",
+          .time_us = trial.result.timing.median_us,
+          .spill_bytes = spilled_bytes(trial),
+          .floor = floor_of(trial, records.device, records.limits),
+          .precision = trial.workload.precision};
+}
+
+std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialRecords& records) {
+  const Trial& trial = observed.trial;
+  const KernelFacts whole = facts_of_whole(trial, records);
+  const TimeByKernel times = timed_shares(observed);
+  std::vector<KernelShare> shares;
+  for (const KernelReport& kernel : trial.kernels) {
+    if (!times.contains(kernel.name)) continue;
+    double blocks = 0;
+    for (const auto& [shape, count] : kernel.launches) blocks += static_cast<double>(shape.blocks() * count);
+    for (const auto& [shape, count] : kernel.launches) {
+      const double part = static_cast<double>(shape.blocks()) / blocks;
+      KernelFacts facts{kernel.name,     times.at(kernel.name) * part, shape, {}, kernel.spill_bytes, {},
+                        whole.precision, kernel.constant_bytes};
+      if (const Counters* counters = counters_of(observed, kernel.name, shape)) facts.counters = *counters;
+      // How the least work divides among different kernels is not known.
+      if (whole.floor && trial.kernels.size() == 1)
+        facts.floor = Floor{whole.floor->time_us * part, whole.floor->resource};
+      shares.push_back({std::move(facts), count});
+    }
+  }
+  if (shares.empty()) return {{whole}};
+  std::ranges::stable_sort(shares, std::greater{}, &KernelShare::total_us);
+  return shares;
+}
+
+}  // namespace gtune

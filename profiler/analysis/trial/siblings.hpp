@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <string_view>
+
+#include "db/records/finding.hpp"
+#include "profiler/analysis/trial/trial_records.hpp"
+
+namespace gtune {
+
+/// A change that gains less is not worth showing.
+constexpr double kLeastTrialGain = 1.05;
+
+inline double median_of(const Trial& trial) { return trial.result.timing.median_us; }
+inline bool is_on_card(const Trial& trial) { return memory_mode(trial.config) == MemoryMode::kDevice; }
+
+/// Whether their intervals lie apart, frame for frame.
+bool faster_beyond_noise(const Trial& fast, const Trial& slow);
+
+/// The time that `other` takes for as many frames as `trial` has.
+double time_for_batch_of(const Trial& trial, const Trial& other);
+
+/// Makes `other` the measure of a finding about `trial`. `advice` goes on with the settings to change.
+void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::string_view advice);
+
+/// The trials that passed, one for each workload and configuration, around one that is being explained.
+class Siblings {
+ public:
+  using Filter = std::function<bool(const Trial&)>;
+
+  /// `records` must outlive this.
+  explicit Siblings(const TrialRecords& records);
+
+  [[nodiscard]] const TrialRecords& records() const { return records_; }
+  /// With a trace, counters or energy that another measurement of its configuration has.
+  [[nodiscard]] const Observed& subject() const { return subject_; }
+  /// All but the subject's configuration.
+  [[nodiscard]] const std::vector<Observed>& all() const { return siblings_; }
+
+  /// Of those that `fits` admits, the one with the fewest differences beyond `varied`, and then the fastest.
+  [[nodiscard]] const Observed* nearest(const Trial& to, const Filter& fits,
+                                        std::initializer_list<std::string_view> varied = {}) const;
+  [[nodiscard]] const Observed* fastest(const Filter& fits) const;
+  /// The subject's kernel on the same workload, with the data on the card.
+  [[nodiscard]] const Observed* kernel_alone() const;
+
+  /// Faster beyond noise, and by enough to matter.
+  [[nodiscard]] bool beats(const Trial& fast, const Trial& slow) const;
+
+ private:
+  const TrialRecords& records_;
+  Observed subject_;
+  std::vector<Observed> siblings_;
+};
+
+}  // namespace gtune

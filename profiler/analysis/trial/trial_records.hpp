@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "db/records/device.hpp"
+#include "db/records/launch.hpp"
+#include "db/records/trace.hpp"
+#include "db/records/trial.hpp"
+
+namespace gtune {
+
+/// A trial with what the passes after its timing found.
+struct Observed {
+  Trial trial;
+  std::optional<Trace> trace;
+  std::optional<Split> split;
+  std::optional<CounterReport> counters;
+  std::optional<double> energy_j;
+};
+
+/// All that is stored and bears on one trial.
+struct TrialRecords {
+  Observed subject;
+  DeviceInfo device;
+  Limits limits;  ///< May be empty.
+  /// Of the same family, size and settings, in any batch and precision, on the same model and under the same
+  /// circumstances. Oldest first.
+  std::vector<Observed> others;
+  /// The workload's winner for ordinary host memory on the other kind of device: the CPU's beside a card's.
+  std::optional<Trial> rival;
+};
+
+}  // namespace gtune

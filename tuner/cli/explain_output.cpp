@@ -1,0 +1,187 @@
+#include "tuner/cli/explain_output.hpp"
+
+#include <fmt/format.h>
+
+#include "db/records/json_support.hpp"
+#include "db/records/units.hpp"
+#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/trial/explain_trial.hpp"
+#include "profiler/analysis/trial/head_to_head.hpp"
+#include "profiler/analysis/trial/siblings.hpp"
+#include "tuner/cli/findings_output.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/sweep/report.hpp"
+
+namespace gtune {
+namespace {
+
+bool has_passed(const Trial& trial) { return trial.result.status == Status::kOk; }
+
+std::int64_t number_of(TrialId id) { return static_cast<std::int64_t>(id); }
+
+std::string label_of(const Trial& trial) {
+  return trial.id == TrialId{} ? "Winner" : fmt::format("Trial {}", number_of(trial.id));
+}
+
+std::string times_text(const TrialRecords& records) {
+  const Trial& trial = records.subject.trial;
+  const Timing& timing = trial.result.timing;
+  std::string text = fmt::format("{} a call (±{:.1f}%)", format_time(timing.median_us),
+                                 50 * (timing.high_us - timing.low_us) / timing.median_us);
+  if (trial.workload.batch > 1) text += fmt::format(", {} a frame", format_time(frame_us(trial)));
+  if (const auto floor = floor_of(trial, records.device, records.limits))
+    text +=
+        fmt::format(", {} of the {} limit", format_share(floor->time_us / timing.median_us), floor->resource);
+  return text;
+}
+
+std::string split_text(const Split& split, bool on_card) {
+  std::vector<std::string> parts;
+  const auto add = [&](const char* part, std::optional<double> time_us) {
+    if (time_us.value_or(0) >= split.total_us / 200)
+      parts.push_back(fmt::format("{} {}", part, format_share(*time_us / split.total_us)));
+  };
+  add("upload", split.upload_us);
+  add("compute", split.compute_us);
+  add("download", split.download_us);
+  add("overlapped", split.overlapped_us);
+  add("host", split.host_us);
+  add("idle", split.idle_us);
+  return fmt::format("{}, of {} when traced{}", fmt::join(parts, ", "), format_time(split.total_us),
+                     on_card           ? " alone, outside the timed graph"
+                     : split.upload_us ? ""
+                                       : "; copies not measured");
+}
+
+std::string heading_text(const TrialRecords& records) {
+  const Trial& trial = records.subject.trial;
+  const Workload& workload = trial.workload;
+  std::string text = paragraph(label_of(trial) + ": ",
+                               fmt::format("{} {}x{} {} batch={} {} on {}", workload.family, workload.width,
+                                           workload.height, name(workload.precision), workload.batch,
+                                           to_text(workload.settings), records.device.name)) +
+                     paragraph("  Config: ", to_text(trial.config));
+  if (!has_passed(trial))
+    return text +
+           paragraph("  Failed: ", fmt::format("{}: {}", name(trial.result.status), trial.result.reason));
+  text += paragraph("  Time:   ", times_text(records));
+  const Siblings siblings{records};
+  if (const auto& split = siblings.subject().split)
+    text += paragraph("  Split:  ", split_text(*split, is_on_card(trial)));
+  if (const auto joules = per_frame(trial, siblings.subject().energy_j))
+    text += paragraph("  Energy: ", format_energy(*joules) + " a frame, for the whole card");
+  return text;
+}
+
+/// The trial that passed and is most like one that failed.
+const Observed* nearest_passing(const Siblings& siblings) {
+  const Trial& trial = siblings.subject().trial;
+  return siblings.nearest(trial, [&](const Trial& other) { return other.workload == trial.workload; });
+}
+
+std::string others_text(const ExplainedTrial& explained) {
+  const Siblings siblings{explained.records};
+  const Trial& trial = siblings.subject().trial;
+  std::vector<std::string> ways;
+  const auto offer = [&](const char* flag, std::optional<TrialId> id, const std::string& what) {
+    if (id && *id != trial.id) ways.push_back(fmt::format("{} {} {}", flag, number_of(*id), what));
+  };
+  if (const Observed* other = has_passed(trial) ? siblings.kernel_alone() : nearest_passing(siblings)) {
+    offer("--trial", other->trial.id,
+          has_passed(trial) ? "is its kernel alone" : "passed with " + changes(trial, other->trial));
+  }
+  offer("--against", explained.baseline, "compares it with the baseline");
+  if (!explained.why_this_one.empty())
+    ways.emplace_back("--size, --precision, --batch, --memory, --set and --baseline choose other trials");
+  return ways.empty() ? "" : "\n" + paragraph("More: ", fmt::format("{}.", fmt::join(ways, "; ")));
+}
+
+Json subject_json(const TrialRecords& records) {
+  const Trial& trial = records.subject.trial;
+  Json json = trial_json(records.device, trial);
+  json.update(energy_json(trial, Siblings{records}.subject().energy_j));
+  json.update({{"status", trial.result.status}, {"reason", trial.result.reason}});
+  if (!has_passed(trial)) {
+    for (const char* time : {"time_us", "frame_us", "low_us", "high_us", "stop"}) json[time] = nullptr;
+  }
+  return json;
+}
+
+std::string verdict_text(const HeadToHead& result, const Trial& winner, const Trial& loser) {
+  if (!has_passed(winner)) return "Neither passed.";
+  if (!result.gain)
+    return fmt::format("{} wins, since trial {} did not pass.", label_of(winner), number_of(loser.id));
+  const std::string gap =
+      fmt::format("{:.2f}x as fast as trial {}{}", *result.gain, number_of(loser.id),
+                  winner.workload.batch == loser.workload.batch ? "" : ", frame for frame");
+  return result.beyond_noise ? fmt::format("{} is {}, beyond noise.", label_of(winner), gap)
+                             : fmt::format("{} is {}, which is within noise.", label_of(winner), gap);
+}
+
+}  // namespace
+
+std::string explained_text(const ExplainedTrial& explained, std::size_t most_findings) {
+  std::string text = explained.why_this_one.empty() ? "" : paragraph("", explained.why_this_one);
+  text += heading_text(explained.records);
+  if (has_passed(explained.records.subject.trial))
+    text += "\n" + findings_text(explain_trial(explained.records), most_findings);
+  return text + others_text(explained);
+}
+
+std::string explained_json(const ExplainedTrial& explained, std::size_t most_findings) {
+  Json json = explanation_json(explain_trial(explained.records), most_findings);
+  json["run"] = explained.run;
+  json["trial"] = subject_json(explained.records);
+  json["baseline"] = explained.baseline;
+  return text_of(json);
+}
+
+std::string head_to_head_text(const TrialRecords& first, const TrialRecords& second,
+                              std::size_t most_findings) {
+  const HeadToHead result = head_to_head(first, second);
+  const Trial& winner = (result.first_wins ? first : second).subject.trial;
+  const Trial& loser = (result.first_wins ? second : first).subject.trial;
+  Table table{"lrrl"};
+  table.add({"", label_of(loser), label_of(winner), ""});
+  const auto or_dash = [](const std::string& value) { return value.empty() ? "-" : value; };
+  for (const Difference& difference : result.differences)
+    table.add({difference.name, or_dash(difference.from), or_dash(difference.to), ""});
+  for (const auto& [slow, fast] : result.contrasts)
+    table.add({slow.name, value_text(slow), value_text(fast), fmt::format("[{}]", name(slow.source))});
+
+  std::string text =
+      heading_text(first) + heading_text(second) + "\n" + verdict_text(result, winner, loser) + "\n";
+  if (!result.differences.empty() || !result.contrasts.empty()) text += table.text();
+  if (result.explanation.findings.empty()) return text;
+  return fmt::format("{}\nWhat holds back trial {} and not trial {}:\n{}", text, number_of(loser.id),
+                     number_of(winner.id), findings_text(result.explanation, most_findings));
+}
+
+std::string head_to_head_json(const TrialRecords& first, const TrialRecords& second,
+                              std::size_t most_findings) {
+  const HeadToHead result = head_to_head(first, second);
+  const auto known = [](const std::string& value) { return value.empty() ? Json{} : Json(value); };
+  Json differences = Json::array();
+  for (const auto& [name, from, to] : result.differences)
+    differences.push_back({{"name", name}, {"loser", known(from)}, {"winner", known(to)}});
+  Json contrasts = Json::array();
+  for (const auto& [slow, fast] : result.contrasts) {
+    contrasts.push_back({{"name", slow.name},
+                         {"loser", slow.value},
+                         {"winner", fast.value},
+                         {"unit", slow.unit},
+                         {"source", slow.source}});
+  }
+  Json json = explanation_json(result.explanation, most_findings);
+  json.update({{"trial", subject_json(first)},
+               {"against", subject_json(second)},
+               {"winner", (result.first_wins ? first : second).subject.trial.id},
+               {"gain", result.gain},
+               {"beyond_noise", result.beyond_noise},
+               {"differences", differences},
+               {"contrasts", contrasts}});
+  return text_of(json);
+}
+
+}  // namespace gtune
