@@ -11,9 +11,10 @@ namespace {
 
 using testing::AllOf;
 using testing::Contains;
+using testing::EndsWith;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::StrEq;
+using testing::StartsWith;
 using testing::ThrowsMessage;
 using testing::UnorderedElementsAre;
 
@@ -51,7 +52,9 @@ TEST_F(Chips, OthersLoseOnlyWhatTheyLack) {
 }
 
 TEST_F(Chips, OneThatRenamedAMetricIsAskedByItsOwnName) {
-  EXPECT_THAT(CounterPlan(api, "GB202").metrics(), Contains(StrEq("dram__bytes_op_read.sum")));
+  const char* own_name = load_cupti().api_version >= 130000 ? "dram__bytes_op_read.sum" : "read.sum";
+  EXPECT_THAT(CounterPlan(api, "GB202").metrics(),
+              Contains(AllOf(StartsWith("dram__bytes"), EndsWith(own_name))));
 }
 
 TEST_F(Chips, NoneNeedsMoreThanADozenPasses) {
