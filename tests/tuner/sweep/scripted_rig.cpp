@@ -134,6 +134,10 @@ Measurement Script::usual(const Visit& visit) {
   return takes((frame_us + 1000 * static_cast<int>(visit.mode)) * static_cast<double>(visit.workload.batch));
 }
 
+std::unique_ptr<Device> make_scripted_device(Script& script, const DeviceInfo& info) {
+  return std::make_unique<ScriptedDevice>(script, info);
+}
+
 SweepReport ScriptedSweep::run(const Family& family) {
   script.visits.clear();
   script.groups.clear();
@@ -141,7 +145,7 @@ SweepReport ScriptedSweep::run(const Family& family) {
   script.metered.clear();
   script.limit_measurements = script.traces = 0;
   const auto maker = [this](const DeviceInfo& info) -> DeviceMaker {
-    return [this, info] { return std::make_unique<ScriptedDevice>(script, info); };
+    return [this, info] { return make_scripted_device(script, info); };
   };
   Progress quiet;
   return sweep(family, options,

@@ -72,6 +72,8 @@ struct Script {
   int traces = 0;
 };
 
+std::unique_ptr<Device> make_scripted_device(Script& script, const DeviceInfo& info);
+
 /// Starts with the toy family on one 100x100 f32 image, on the card's memory only.
 class ScriptedSweep : public testing::Test {
  protected:
