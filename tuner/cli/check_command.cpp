@@ -112,8 +112,10 @@ Json round_json(const CheckRound& round) {
           {"time_us", if_timed(result.timing.median_us)},
           {"low_us", if_timed(result.timing.low_us)},
           {"high_us", if_timed(result.timing.high_us)},
+          {"samples_us", result.timing.samples_us},
           {"conditions", result.conditions},
-          {"core_share", round.load ? Json(round.load->least_share) : Json{}}};
+          {"core_share", round.load ? Json(round.load->least_share) : Json{}},
+          {"calm_us", round.load ? Json(round.load->calm_us) : Json{}}};
 }
 
 std::string check_json(const Flags& flags, const CheckReport& report) {

@@ -100,7 +100,7 @@ Difference difference_of(const Winner& a, const Winner& b) {
     return difference;
   }
   // A difference between two machines is real, and is often the very question.
-  const NoiseSource noise = std::min(noise_between(a, b.device), NoiseSource::kHost);
+  const NoiseSource noise = std::max(noise_on_one_machine(a), noise_on_one_machine(b));
   test_samples(sorted_samples(first), sorted_samples(second), noise, difference);
   difference.caveats = circumstances_that_differ(a, b);
   return difference;

@@ -2,27 +2,35 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "db/records/run.hpp"
 
 namespace gtune {
 
-/// What a time depends on.
-enum class NoiseSource : std::uint8_t { kCard, kHost, kAnyHostOfItsType };
+/// What a time depends on, from the steadiest to the least steady.
+enum class NoiseSource : std::uint8_t { kCard, kLink, kHost, kAnyHostOfItsType };
 
-/// A winners file does not say which machine it is from, and a CPU has no identity at all.
-inline NoiseSource noise_between(const DeviceTrial& earlier, const DeviceInfo& later) {
-  const bool on_cards = earlier.device.kind == DeviceKind::kGpu && later.kind == DeviceKind::kGpu;
-  if (on_cards && memory_mode(earlier.trial.config) == MemoryMode::kDevice) return NoiseSource::kCard;
-  return !later.uuid.empty() && earlier.device.uuid == later.uuid ? NoiseSource::kHost
-                                                                  : NoiseSource::kAnyHostOfItsType;
+inline NoiseSource noise_on_one_machine(const DeviceTrial& timed) {
+  if (timed.device.kind == DeviceKind::kCpu) return NoiseSource::kHost;
+  const CallerMemory memory = caller_memory(memory_mode(timed.trial.config));
+  if (memory == CallerMemory::kDevice) return NoiseSource::kCard;
+  return memory == CallerMemory::kPinned ? NoiseSource::kLink : NoiseSource::kHost;
 }
 
-/// On H100s, calls of 2 to 9 us moved by 0.2 to 0.7 us between processes, and times host to host by up to 70%
-/// between machines of one type.
+/// Only a card's UUID shows that a machine is the same, and a winners file has none.
+inline NoiseSource noise_between(const DeviceTrial& earlier, const DeviceInfo& later) {
+  const NoiseSource own = noise_on_one_machine(earlier);
+  const bool same_machine = !later.uuid.empty() && earlier.device.uuid == later.uuid;
+  return own == NoiseSource::kCard || same_machine ? own : NoiseSource::kAnyHostOfItsType;
+}
+
+/// On H100s, calls of 2 to 9 us moved by 0.2 to 0.7 us between processes, pinned ones by 7% and staged ones
+/// by 20%. Between machines of one type, times host to host moved by 70%.
 inline double run_to_run_us(double time_us, NoiseSource source) {
-  if (source == NoiseSource::kCard) return std::max(0.03 * time_us, std::clamp(0.1 * time_us, 0.3, 0.7));
-  return std::max(0.3, (source == NoiseSource::kHost ? 0.15 : 0.7) * time_us);
+  constexpr std::array kShares{0.03, 0.1, 0.2, 0.7};
+  return std::max(kShares.at(static_cast<std::size_t>(source)) * time_us,
+                  std::clamp(0.1 * time_us, 0.3, 0.7));
 }
 
 }  // namespace gtune

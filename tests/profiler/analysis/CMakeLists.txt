@@ -15,3 +15,6 @@ gtune_add_test(kernel_analysis_test SOURCES kernel_rules_test.cpp recorded_kerne
 target_compile_definitions(kernel_analysis_test PRIVATE GTUNE_RECORDED_TRACES="${PROJECT_SOURCE_DIR}/tests/profiler/data")
 target_compile_options(kernel_analysis_test PRIVATE -O0)
 add_subdirectory(trial)
+
+
+gtune_add_test(comparison_test SOURCES comparison_test.cpp LIBRARIES gtune_analysis)

@@ -5,3 +5,6 @@ add_dependencies(command_line_tests gtune)
 
 gtune_add_test(profile_command_test SOURCES profile_test.cpp LIBRARIES gtune_scripted_program gtune_test_user)
 add_dependencies(profile_command_test gtune)
+
+gtune_add_test(compare_check_test SOURCES compare_check_test.cpp ../../db/examples.cpp LIBRARIES gtune_db gtune_test_user)
+add_dependencies(compare_check_test gtune)

@@ -1,0 +1,255 @@
+#include "tuner/check/check.hpp"
+
+#include <random>
+#include <thread>
+
+#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tuner/process/child.hpp"
+
+namespace gtune {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+using enum CheckVerdict;
+
+constexpr HostLoad kQuiet{1, 30e3};
+constexpr HostLoad kLoadedWithGaps{0.5, 4e3};
+constexpr HostLoad kSwamped{0.1, 0};
+
+/// Commits the toy's kernel b2 at 100 us, on the card's memory.
+class Check : public testing::Test {
+ protected:
+  Check() {
+    script.card.host = committed.device.host = "this host";
+    script.measure = [this](const Visit& /*visit*/) { return in_round(workers); };
+  }
+
+  /// Gives the verdict, and leaves the rest in `reason` and `workers`.
+  CheckVerdict check() {
+    workers = 0;
+    int pauses = 0;
+    const auto make_device = [this] {
+      ++workers;
+      before_round(workers);
+      return make_scripted_device(script, script.card);
+    };
+    const CheckRig rig{script.compiler, script.card, make_device, [this] { return load; }, [&] { ++pauses; }};
+    Progress quiet;
+    const CheckedWinner checked = check_winners(toy, {committed}, options, rig, quiet).at(0);
+    EXPECT_THAT(checked.rounds, SizeIs(workers));
+    EXPECT_EQ(pauses, std::max(workers - 1, 0));
+    reason = checked.judgement.value().reason;
+    return checked.judgement.value().verdict;
+  }
+
+  CheckVerdict check_at(const Measurement& always) {
+    in_round = [always](int /*round*/) { return always; };
+    return check();
+  }
+
+  void use_pinned_memory() { committed.trial.config["memory"] = "pinned"; }
+
+  void use_the_cpu() {
+    script.card = committed.device = example::cpu();
+    committed.trial.config = {{"variant", "cpu"}, {"memory", "pageable"}};
+  }
+
+  ToyFamily toy;
+  Script script;
+  CheckOptions options;
+  Winner committed{example::h100(),
+                   {.workload = {"toy", 100, 100},
+                    .config = {{"variant", "b"}, {"tile", 2}, {"memory", "device"}, {"chunk", 1}},
+                    .result = takes(100)}};
+  std::function<Measurement(int)> in_round;
+  std::function<void(int)> before_round = [](int /*round*/) {};
+  HostLoad load = kQuiet;
+  int workers = 0;
+  std::string reason;
+};
+
+TEST_F(Check, AnUnchangedOrFasterWinnerPassesInOneRound) {
+  for (const double time_us : {50.0, 100.0, 104.9}) {
+    EXPECT_EQ(check_at(takes(time_us)), kOk) << time_us;
+    EXPECT_EQ(workers, 1);
+  }
+}
+
+TEST_F(Check, ASteadySlowdownFailsAfterSeveralFreshWorkers) {
+  EXPECT_EQ(check_at(takes(107)), kRegression);
+  EXPECT_EQ(reason, "7.0% slower in the best of 6 rounds");
+  EXPECT_EQ(script.limit_measurements, 6);
+  options.fail_over = 0.1;
+  EXPECT_EQ(check(), kOk);
+}
+
+TEST_F(Check, OneGoodRoundClearsIt) {
+  in_round = [](int round) { return takes(round == 6 ? 101 : 150); };
+  EXPECT_EQ(check(), kOk);
+}
+
+TEST_F(Check, RoundsThatDisagreeOrAreUncertainDoNotFail) {
+  in_round = [](int round) { return takes(100 + 10 * round); };
+  EXPECT_EQ(check(), kInconclusive);
+  EXPECT_THAT(reason, HasSubstr("rounds disagree"));
+  EXPECT_EQ(check_at(takes(110, 8)), kInconclusive);
+}
+
+TEST_F(Check, AShortCallMayMoveByAFractionOfAMicrosecond) {
+  committed.trial.result = takes(2);
+  EXPECT_EQ(check_at(takes(2.25)), kInconclusive);
+  EXPECT_EQ(check_at(takes(3)), kRegression);
+}
+
+TEST_F(Check, AThrottledOrSlowerCardIsInconclusive) {
+  committed.trial.result.conditions = {1980, 2619, ""};
+  Measurement slow = takes(130);
+  for (const auto& [conditions, cause] : {std::pair{Conditions{1980, 2619, "thermal"}, "throttled (thermal)"},
+                                          std::pair{Conditions{1500, 2619, ""}, "1500 MHz"},
+                                          std::pair{Conditions{1980, 1593, ""}, "1593 MHz"}}) {
+    slow.conditions = conditions;
+    EXPECT_EQ(check_at(slow), kInconclusive);
+    EXPECT_THAT(reason, HasSubstr(cause));
+  }
+  slow.conditions = committed.trial.result.conditions = {1980, 2619, "power-cap"};
+  EXPECT_EQ(check_at(slow), kRegression);
+}
+
+TEST_F(Check, ABusyCardIsInconclusive) {
+  script.limits["launch_and_wait_us"] = 2300;
+  EXPECT_EQ(check_at(takes(200)), kInconclusive);
+  EXPECT_THAT(reason, HasSubstr("the card was busy"));
+
+  script.limits["launch_and_wait_us"] = 9;
+  before_round = [this](int round) { script.limits["memory_gbps"] = round == 2 ? 3000 : 2000; };
+  EXPECT_EQ(check(), kInconclusive);
+  EXPECT_THAT(reason, HasSubstr("own speed changed"));
+}
+
+TEST_F(Check, AnotherHostMattersOnlyHostToHostAndNeverForAWrongResult) {
+  committed.device.host = "another host";
+  EXPECT_EQ(check_at(takes(300)), kRegression);
+  use_pinned_memory();
+  EXPECT_EQ(check(), kNotComparable);
+  EXPECT_THAT(reason, HasSubstr("another host"));
+  EXPECT_EQ(check_at({Status::kWrongResult, "pixel 3 differs"}), kRegression);
+}
+
+TEST_F(Check, HostToHostTimesMayDifferAsMachinesDoUnlessTheCardIsTheSame) {
+  use_pinned_memory();
+  EXPECT_EQ(check_at(takes(200)), kRegression);
+  EXPECT_EQ(check_at(takes(165)), kInconclusive);
+  EXPECT_THAT(reason, HasSubstr("70% between machines"));
+  script.card.uuid = committed.device.uuid = "GPU-1";
+  EXPECT_EQ(check(), kRegression);
+}
+
+TEST_F(Check, ALoadedCpuFailsOnlyIfSamplesHadRoomAndNoneWasFast) {
+  use_the_cpu();
+  load = kSwamped;
+  EXPECT_EQ(check_at(takes(5000)), kInconclusive);
+  EXPECT_THAT(reason, HasSubstr("other programs were using the CPU"));
+
+  load = kLoadedWithGaps;
+  EXPECT_EQ(check_at({.timing = summarise({900, 900, 900, 900, 110, 900, 900, 900, 900})}), kInconclusive);
+  EXPECT_EQ(check_at(takes(200)), kRegression);
+  EXPECT_EQ(workers, 24);
+}
+
+TEST_F(Check, AWinnerThatNoLongerWorksIsARegressionAtOnce) {
+  for (const Status status : {Status::kWrongResult, Status::kCrashed, Status::kInvalid}) {
+    EXPECT_EQ(check_at({status, "why"}), kRegression);
+    EXPECT_EQ(reason, std::string{name(status)} + ": why");
+    EXPECT_EQ(workers, 1);
+  }
+  committed.trial.config["tile"] = 3;
+  script.compiler.failures["b<3>"] = {Status::kCompileError, "expected a ';'"};
+  EXPECT_EQ(check_at(takes(100)), kRegression);
+  EXPECT_THAT(reason, HasSubstr("expected a ';'"));
+}
+
+TEST_F(Check, AFailureThatTheMachineMayHaveCausedIsTriedAgain) {
+  EXPECT_EQ(check_at({Status::kInvalid, "allocating: out of memory"}), kInconclusive);
+  in_round = [](int round) { return round == 1 ? Measurement{Status::kTimeout} : takes(100); };
+  EXPECT_EQ(check(), kOk);
+  EXPECT_EQ(check_at({Status::kTimeout}), kRegression);
+  load = kSwamped;
+  EXPECT_EQ(check(), kInconclusive);
+}
+
+TEST_F(Check, AnEditedConfigurationFailsAndIsNeverCompiled) {
+  const Config sound = committed.trial.config;
+  for (const auto& [parameter, value] :
+       Config{{"tile", "1>; evil<2"}, {"variant", "gone"}, {"chunk", 0}, {"new", 1}}) {
+    committed.trial.config = sound;
+    committed.trial.config[parameter] = value;
+    EXPECT_EQ(check_at(takes(100)), kRegression) << parameter;
+  }
+  EXPECT_THAT(script.compiler.compiled, IsEmpty());
+}
+
+TEST_F(Check, TakesOnlyTheWinnersOfThisModel) {
+  Winner older_driver = committed;
+  older_driver.device.memory_bytes -= 200'000'000;
+  Winner half_the_memory = committed;
+  half_the_memory.device.memory_bytes /= 2;
+  const Winner on_t4{example::t4(), committed.trial};
+  EXPECT_THAT(winners_for(script.card, {on_t4, half_the_memory, {example::cpu()}}), IsEmpty());
+  EXPECT_THAT(winners_for(script.card, {on_t4, older_driver}), SizeIs(1));
+  EXPECT_THAT(winners_for(script.card, {older_driver, committed}),
+              ElementsAre(testing::Field(&Winner::device, committed.device)));
+}
+
+/// Synthetic noise: each process is slower by up to `shift_us`, one in ten by half as much again, and each
+/// sample scatters by 1%.
+Measurement noisy(double time_us, double shift_us, std::mt19937& random) {
+  std::uniform_real_distribution<double> unit;
+  const double in_process_us = (time_us + shift_us * unit(random)) * (unit(random) < 0.1 ? 1.5 : 1);
+  std::vector<double> samples_us(9);
+  for (double& sample_us : samples_us) sample_us = in_process_us * (1 + 0.01 * unit(random));
+  return {.timing = summarise(samples_us)};
+}
+
+TEST_F(Check, NoiseNeverFailsAndAFifteenPercentSlowdownDoes) {
+  std::mt19937 random{4};
+  const auto regressions = [&](double time_us, double shift_us, double slowdown, double committed_shift) {
+    committed.trial.result = takes(time_us + committed_shift * shift_us);
+    int count = 0;
+    for (int i = 0; i < 200; ++i) {
+      std::vector<CheckRound> rounds;
+      std::optional<Judgement> judgement;
+      while (!judgement) {
+        rounds.push_back({noisy(time_us * slowdown, shift_us, random)});
+        judgement = judge_rounds(committed, script.card, rounds, options.fail_over);
+      }
+      count += judgement->verdict == kRegression ? 1 : 0;
+    }
+    return count;
+  };
+  for (const auto& [time_us, shift_us] :
+       {std::pair{2.0, 0.25}, {5.0, 0.5}, {9.0, 0.7}, {50.0, 1.0}, {500.0, 10.0}}) {
+    EXPECT_EQ(regressions(time_us, shift_us, 1, 0), 0) << "against the luckiest " << time_us;
+    if (time_us >= 9) {
+      EXPECT_GE(regressions(time_us, shift_us, 1.15, 0.5), 198) << time_us;
+    }
+  }
+}
+
+TEST(HostLoad, ShowsWhenEveryCoreIsContested) {
+  std::vector<std::jthread> rivals;
+  for (int i = 0; i < 3 * usable_cores(); ++i) {
+    rivals.emplace_back([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  const HostLoad load = probe_host_load();
+  EXPECT_LT(load.least_share, 0.9);
+  EXPECT_LT(load.calm_us, 30e3);
+}
+
+}  // namespace
+}  // namespace gtune
