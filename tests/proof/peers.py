@@ -16,10 +16,10 @@ COUNTERS = {
     "uncoalesced": [
         "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
         "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
-        "dram__bytes.sum",
+        "dram__bytes_read.sum",
     ],
-    "bank_conflicts": ["l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"],
-    "low_occupancy": ["sm__warps_active.avg.pct_of_peak_sustained_active"],
+    "bank_conflicts": ["l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum"],
+    "low_occupancy": ["sm__warps_active.avg.per_cycle_active"],
 }
 
 

@@ -1,6 +1,7 @@
 """Is each planted cause found first, absent from its twin, and is its gain as estimated?"""
 
 import json
+import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -43,14 +44,16 @@ def ids(report: Report) -> list[str]:
 def judge(bench: Bench, source: Path) -> Pair:
     planted = source.stem.replace("_", "-")
     whole_call = planted in WHOLE_CALL
-    flag = "--no-counters" if source.suffix == ".py" else "--counters"
     reports: dict[str, list[Report]] = {}
     times_us = {}
     for twin in ("slow", "mended"):
         command = bench.command(source, twin)
+        # Counters can put another finding first, but cannot bring a whole-call finding back.
+        counted = source.suffix == ".cu" and (twin == "slow" or not whole_call)
+        flag = "--counters" if counted else "--no-counters"
         report, traced_output = bench.profile("planted", f"{source.name}.{twin}", command, flag)
         reports[twin] = [report]
-        if whole_call:
+        if whole_call and counted:
             reports[twin].append(bench.explain("planted", report["run"], "--no-counters"))
         # Tracing slows the host, which only the whole-call programs depend on.
         times_us[twin] = step_us(output_of(command) if whole_call else traced_output)
@@ -71,11 +74,15 @@ def prove(bench: Bench, only: list[str]) -> bool:
     sources = [s for s in sorted(PLANTED.iterdir()) if s.suffix in (".cu", ".py") and s.stem != "planted"]
     sources = [source for source in sources if not only or source.name in only]
     bench.build(sources)
-    pairs = []
+    # A program that is run again replaces its own result, and leaves the others.
+    results = bench.folder / "planted.json"
+    judged = {row["program"]: row for row in json.loads(results.read_text())} if results.exists() else {}
     for source in sources:
-        pairs.append(judge(bench, source))
-        (bench.folder / "planted.json").write_text(json.dumps([asdict(pair) for pair in pairs], indent=1))
+        judged[source.name] = asdict(judge(bench, source))
+        print(judged[source.name], file=sys.stderr, flush=True)
+        results.write_text(json.dumps(list(judged.values()), indent=1))
 
+    pairs = [Pair(**row) for row in judged.values()]
     pairs.sort(key=lambda pair: pair.planted not in WHOLE_CALL)
     print_table(
         ["Program", "First finding", "Absent from the twin", "Estimated gain", "Measured gain"],
