@@ -8,3 +8,10 @@ add_dependencies(profile_command_test gtune)
 
 gtune_add_test(compare_check_test SOURCES compare_check_test.cpp ../../db/examples.cpp LIBRARIES gtune_db gtune_test_user)
 add_dependencies(compare_check_test gtune)
+
+file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/recorded_h100.tar.xz DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS recorded_h100.tar.xz)
+gtune_add_test(explain_command_test SOURCES explain_test.cpp LIBRARIES gtune_test_user)
+target_compile_definitions(explain_command_test PRIVATE GTUNE_RECORDED_SWEEPS="${CMAKE_CURRENT_BINARY_DIR}/recorded_h100.db"
+                                                        GTUNE_SCHEMA_1="${PROJECT_SOURCE_DIR}/tests/db/schema_1.sqlite")
+add_dependencies(explain_command_test gtune)

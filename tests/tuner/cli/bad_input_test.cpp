@@ -29,6 +29,7 @@ const std::vector<Mistake> kMistakes{
     {"sweep smooth --batch 1099511627776", "2^40"},
     {"sweep smooth --memory shared", "'shared'"},
     {"sweep smooth --objective power", "'power'"},
+    {"sweep smooth --objective energy", "on the CPU"},
     {"sweep smooth --strategy genetic", "'genetic'"},
     {"sweep smooth --budget 0", "--budget"},
     {"sweep smooth --budget soon", "'soon'"},

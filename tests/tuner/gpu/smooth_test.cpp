@@ -63,7 +63,8 @@ TEST_F(OnCard, AUsersImageIsVerifiedAndTimedWithAColdCache) {
 }
 
 TEST_F(TracedOnCard, EveryModeHasASplitThatSumsToItsCall) {
-  const Json result = sweep("smooth --size 512x256 --precision f32 --batch 4 --set variant=plain --budget 2");
+  const Json result =
+      sweep("smooth --size 512x256 --precision f32 --batch 4 --set variant=plain --budget 2 --no-counters");
 
   EXPECT_THAT(failures(), IsEmpty());
   EXPECT_THAT(result.at("notes").get<Rows>(), IsEmpty());
