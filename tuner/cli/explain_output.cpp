@@ -54,7 +54,7 @@ std::string split_text(const Split& split, bool on_card) {
                                        : "; copies not measured");
 }
 
-std::string heading_text(const TrialRecords& records) {
+std::string trial_heading(const TrialRecords& records) {
   const Trial& trial = records.subject.trial;
   const Workload& workload = trial.workload;
   std::string text = paragraph(label_of(trial) + ": ",
@@ -123,7 +123,7 @@ std::string verdict_text(const HeadToHead& result, const Trial& winner, const Tr
 
 std::string explained_text(const ExplainedTrial& explained, std::size_t most_findings) {
   std::string text = explained.why_this_one.empty() ? "" : paragraph("", explained.why_this_one);
-  text += heading_text(explained.records);
+  text += trial_heading(explained.records);
   if (has_passed(explained.records.subject.trial))
     text += "\n" + findings_text(explain_trial(explained.records), most_findings);
   return text + others_text(explained);
@@ -145,13 +145,13 @@ std::string head_to_head_text(const TrialRecords& first, const TrialRecords& sec
   Table table{"lrrl"};
   table.add({"", label_of(loser), label_of(winner), ""});
   const auto or_dash = [](const std::string& value) { return value.empty() ? "-" : value; };
-  for (const Difference& difference : result.differences)
+  for (const ConfigDifference& difference : result.differences)
     table.add({difference.name, or_dash(difference.from), or_dash(difference.to), ""});
   for (const auto& [slow, fast] : result.contrasts)
     table.add({slow.name, value_text(slow), value_text(fast), fmt::format("[{}]", name(slow.source))});
 
   std::string text =
-      heading_text(first) + heading_text(second) + "\n" + verdict_text(result, winner, loser) + "\n";
+      trial_heading(first) + trial_heading(second) + "\n" + verdict_text(result, winner, loser) + "\n";
   if (!result.differences.empty() || !result.contrasts.empty()) text += table.text();
   if (result.explanation.findings.empty()) return text;
   return fmt::format("{}\nWhat holds back trial {} and not trial {}:\n{}", text, number_of(loser.id),

@@ -24,7 +24,7 @@ struct Remedy {
   const Observed* sibling;  ///< The trial that has tried it, if any.
 };
 
-struct Cause {
+struct Suspicion {
   FindingId id;
   std::string claim;
   std::vector<Evidence> evidence;
@@ -111,7 +111,7 @@ class CallJudge {
   [[nodiscard]] const Observed* varying(std::initializer_list<std::string_view> varied,
                                         const Siblings::Filter& fits) const {
     const auto only_those = [&](const Trial& other) {
-      const auto is_varied = [&](const Difference& difference) {
+      const auto is_varied = [&](const ConfigDifference& difference) {
         // A graph is tried on the best pipeline only, and seldom matters.
         return std::ranges::count(varied, difference.name) > 0 || difference.name == "graph";
       };
@@ -121,21 +121,24 @@ class CallJudge {
     return siblings_.nearest(trial_, only_those, varied);
   }
 
-  void settle(const Cause& cause) {
+  void settle(const Suspicion& suspicion) {
     const double time_us = median_of(trial_);
-    Finding finding{cause.id,       cause.claim,
-                    cause.evidence, fmt::format("{}: {}.", cause.remedies.front().advice, cause.setting),
-                    time_us,        cause.estimate_us.value_or(time_us)};
+    Finding finding{suspicion.id,
+                    suspicion.claim,
+                    suspicion.evidence,
+                    fmt::format("{}: {}.", suspicion.remedies.front().advice, suspicion.setting),
+                    time_us,
+                    suspicion.estimate_us.value_or(time_us)};
     // A call on the card is timed in a graph and traced outside one, so its trace tells only of its copies.
-    const auto traced = std::ranges::find(traced_, cause.id, &Finding::id);
-    if (traced != traced_.end() && (mode_ != MemoryMode::kDevice || cause.id == FindingId::kRoundTrips)) {
+    const auto traced = std::ranges::find(traced_, suspicion.id, &Finding::id);
+    if (traced != traced_.end() && (mode_ != MemoryMode::kDevice || suspicion.id == FindingId::kRoundTrips)) {
       finding.evidence = traced->evidence;
       finding.after_us = time_us / traced->gain();
     }
     if (floor_) finding.after_us = std::max(finding.after_us, floor_->time_us);
 
     const Remedy* best = nullptr;
-    for (const Remedy& remedy : cause.remedies) {
+    for (const Remedy& remedy : suspicion.remedies) {
       if (remedy.sibling == nullptr || !siblings_.beats(remedy.sibling->trial, trial_)) continue;
       if (best == nullptr || siblings_.beats(remedy.sibling->trial, best->sibling->trial)) best = &remedy;
     }
@@ -143,7 +146,7 @@ class CallJudge {
       if (std::ranges::count(measures_, best->sibling) > 0) return;
       measures_.push_back(best->sibling);
       measure_by(finding, trial_, best->sibling->trial, best->advice);
-    } else if (cause.remedies.front().sibling != nullptr) {
+    } else if (suspicion.remedies.front().sibling != nullptr) {
       return;
     }
     if (finding.gain() >= kLeastTrialGain) findings_.push_back(std::move(finding));
@@ -168,7 +171,7 @@ class CallJudge {
   void round_trips() {
     if (!makes_round_trips(trial_)) return;
     const auto fits = [&](const Trial& other) {
-      const auto agrees = [](const Difference& difference) {
+      const auto agrees = [](const ConfigDifference& difference) {
         return difference.name == "variant" || difference.from.empty() || difference.to.empty();
       };
       return !makes_round_trips(other) && std::ranges::all_of(differences(trial_, other), agrees) &&
@@ -184,32 +187,33 @@ class CallJudge {
 
   void pageable_copies() {
     const bool staged = mode_ == MemoryMode::kStaged;
-    Cause cause{FindingId::kPageableCopies,
-                fmt::format("The data lies in pageable memory, so {} every byte through a pinned buffer.",
-                            staged ? "host threads copy" : "the driver copies"),
-                traffic(),
-                streams_of(trial_) > 1 ? overlapped_us() : serial_us(),
-                "memory=pinned",
-                {{"Keep the frames in pinned memory", in_mode(MemoryMode::kPinned)}}};
-    if (!staged && cause.remedies.front().sibling == nullptr) {
-      cause.remedies.push_back({"Let threads stage the frames",
-                                in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
+    Suspicion suspicion{
+        FindingId::kPageableCopies,
+        fmt::format("The data lies in pageable memory, so {} every byte through a pinned buffer.",
+                    staged ? "host threads copy" : "the driver copies"),
+        traffic(),
+        streams_of(trial_) > 1 ? overlapped_us() : serial_us(),
+        "memory=pinned",
+        {{"Keep the frames in pinned memory", in_mode(MemoryMode::kPinned)}}};
+    if (!staged && suspicion.remedies.front().sibling == nullptr) {
+      suspicion.remedies.push_back({"Let threads stage the frames",
+                                    in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
     }
-    settle(cause);
+    settle(suspicion);
   }
 
   void page_faults() {
     const bool faults = mode_ == MemoryMode::kManaged;
-    Cause cause{FindingId::kPageFaults,
-                faults
-                    ? "Managed pages cross the link on demand: the kernel and the host each stop for faults."
-                    : "Managed pages move both ways in every call, and the host must map them again.",
-                traffic(),
-                serial_us(),
-                "memory=pinned",
-                {{"Copy from pinned memory", in_mode(MemoryMode::kPinned)}}};
-    if (faults) cause.remedies.push_back({"Prefetch the pages", in_mode(MemoryMode::kPrefetched)});
-    settle(cause);
+    Suspicion suspicion{
+        FindingId::kPageFaults,
+        faults ? "Managed pages cross the link on demand: the kernel and the host each stop for faults."
+               : "Managed pages move both ways in every call, and the host must map them again.",
+        traffic(),
+        serial_us(),
+        "memory=pinned",
+        {{"Copy from pinned memory", in_mode(MemoryMode::kPinned)}}};
+    if (faults) suspicion.remedies.push_back({"Prefetch the pages", in_mode(MemoryMode::kPrefetched)});
+    settle(suspicion);
   }
 
   void small_copies() {
@@ -234,20 +238,21 @@ class CallJudge {
       return (alone || other.workload == trial_.workload) &&
              (streams_of(other) > streams_of(trial_) || (!serial && chunk_of(other) < chunk_of(trial_)));
     };
-    Cause cause{FindingId::kNoOverlap,
-                serial ? "Upload, kernel and download take turns, so each direction of the link mostly waits."
-                       : "Too few chunks are in flight to keep both directions of the link busy.",
-                traffic(),
-                {},
-                alone ? "batch=16 streams=4" : "streams=4",
-                {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
-                  varying({"batch", "chunk", "streams"}, overlaps_more)}}};
+    Suspicion suspicion{
+        FindingId::kNoOverlap,
+        serial ? "Upload, kernel and download take turns, so each direction of the link mostly waits."
+               : "Too few chunks are in flight to keep both directions of the link busy.",
+        traffic(),
+        {},
+        alone ? "batch=16 streams=4" : "streams=4",
+        {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
+          varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned) {
-      if (serial && chunk_bytes() >= kSmallChunkBytes) cause.estimate_us = overlapped_us();
-      cause.remedies.push_back(
+      if (serial && chunk_bytes() >= kSmallChunkBytes) suspicion.estimate_us = overlapped_us();
+      suspicion.remedies.push_back(
           {"Let the kernel read and write the host's memory", in_mode(MemoryMode::kMapped)});
     }
-    settle(cause);
+    settle(suspicion);
   }
 
   void unoverlapped_mapping() {
@@ -284,25 +289,26 @@ class CallJudge {
         (mode_ == MemoryMode::kDevice ? 0 : limit_or_zero(limit::kLaunchAndWait) - each_us);
     const bool matters = launches > 0 && cost_us >= kLaunchBoundShare * median_of(trial_);
     const bool could_replay = has_pipeline() && !in_graph;
-    Cause cause{FindingId::kLaunchBound,
-                fmt::format("Launching {} takes about {}, and the card then has to fill and drain.",
-                            launches == 1 ? "its kernel" : fmt::format("{} kernels", launches),
-                            format_time(std::min(cost_us, median_of(trial_)))),
-                {{"launches", launches, Unit::kCount, EvidenceSource::kLaunch},
-                 {"an empty launch", each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
-                {},
-                "16 times the batch",
-                {}};
+    Suspicion suspicion{FindingId::kLaunchBound,
+                        fmt::format("Launching {} takes about {}, and the card then has to fill and drain.",
+                                    launches == 1 ? "its kernel" : fmt::format("{} kernels", launches),
+                                    format_time(std::min(cost_us, median_of(trial_)))),
+                        {{"launches", launches, Unit::kCount, EvidenceSource::kLaunch},
+                         {"an empty launch", each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
+                        {},
+                        "16 times the batch",
+                        {}};
     if (launches == 0 || each_us == 0) return;
     if (matters)
-      cause.estimate_us = median_of(trial_) - std::min(cost_us, median_of(trial_)) * (1 - 1 / kLargerBatch);
+      suspicion.estimate_us =
+          median_of(trial_) - std::min(cost_us, median_of(trial_)) * (1 - 1 / kLargerBatch);
     if (matters || mode_ == MemoryMode::kDevice) {
       const auto larger = [&](const Trial& other) { return chunk_of(other) > chunk_of(trial_); };
-      cause.remedies.push_back({"Give each launch more frames", varying({"batch", "chunk"}, larger)});
+      suspicion.remedies.push_back({"Give each launch more frames", varying({"batch", "chunk"}, larger)});
     }
     const Observed* replayed = could_replay ? varying({}, [](const Trial&) { return true; }) : nullptr;
-    if (replayed != nullptr) cause.remedies.push_back({"Replay the launches as a graph", replayed});
-    if (!cause.remedies.empty()) settle(cause);
+    if (replayed != nullptr) suspicion.remedies.push_back({"Replay the launches as a graph", replayed});
+    if (!suspicion.remedies.empty()) settle(suspicion);
   }
 
   void transfer_bound() {

@@ -25,7 +25,7 @@ bool is_one_chunk(const Trial& trial) {
 }
 
 /// A mode without these parameters does as one with these values.
-bool is_implied(const Difference& difference) {
+bool is_implied(const ConfigDifference& difference) {
   const std::string both = difference.name + '=' + difference.from + difference.to;
   return both == "streams=1" || both == "graph=0" || both == "pieces=1";
 }
@@ -44,30 +44,30 @@ bool makes_round_trips(const Trial& trial) {
 bool same_kernel(const Trial& a, const Trial& b) { return kernel_part(a.config) == kernel_part(b.config); }
 
 bool same_transfer(const Trial& a, const Trial& b) {
-  return std::ranges::none_of(differences(a, b), [](const Difference& difference) {
+  return std::ranges::none_of(differences(a, b), [](const ConfigDifference& difference) {
     return std::ranges::count(kPipelineNames, difference.name) > 0;
   });
 }
 
-std::vector<Difference> differences(const Trial& from, const Trial& to) {
-  std::map<std::string, Difference> by_name;
+std::vector<ConfigDifference> differences(const Trial& from, const Trial& to) {
+  std::map<std::string, ConfigDifference> by_name;
   for (const auto& [name, value] : all_values(from)) by_name[name].from = brief(value);
   for (const auto& [name, value] : all_values(to)) by_name[name].to = brief(value);
   if (is_one_chunk(from) && is_one_chunk(to)) by_name.erase("chunk");
 
-  std::vector<Difference> found;
+  std::vector<ConfigDifference> found;
   for (auto& [name, difference] : by_name) {
     difference.name = name;
     if (difference.from != difference.to && !is_implied(difference)) found.push_back(difference);
   }
   std::ranges::stable_partition(
-      found, [](const Difference& one) { return one.name == "variant" || one.name == "memory"; });
+      found, [](const ConfigDifference& one) { return one.name == "variant" || one.name == "memory"; });
   return found;
 }
 
 std::string changes(const Trial& from, const Trial& to) {
   std::string text;
-  for (const Difference& difference : differences(from, to)) {
+  for (const ConfigDifference& difference : differences(from, to)) {
     if (!difference.to.empty()) text += (text.empty() ? "" : " ") + difference.name + '=' + difference.to;
   }
   return text;

@@ -16,14 +16,14 @@ bool makes_round_trips(const Trial& trial);
 bool same_kernel(const Trial& a, const Trial& b);
 bool same_transfer(const Trial& a, const Trial& b);
 
-struct Difference {
+struct ConfigDifference {
   std::string name;
   std::string from;  ///< Either is empty where a trial has no such parameter.
   std::string to;
 };
 
 /// In workload and configuration. A chunk that is the whole batch in both is none.
-std::vector<Difference> differences(const Trial& from, const Trial& to);
+std::vector<ConfigDifference> differences(const Trial& from, const Trial& to);
 
 /// What turns one trial into the other: "memory=pinned streams=2".
 std::string changes(const Trial& from, const Trial& to);

@@ -17,8 +17,8 @@ struct HeadToHead {
   bool first_wins = true;
   std::optional<double> gain;  ///< Frame for frame. Absent if one of them failed.
   bool beyond_noise = false;
-  std::vector<Difference> differences;  ///< From the loser to the winner.
-  std::vector<Contrast> contrasts;      ///< Only those in which they differ much.
+  std::vector<ConfigDifference> differences;  ///< From the loser to the winner.
+  std::vector<Contrast> contrasts;            ///< Only those in which they differ much.
   /// The loser's, with just the findings that the winner lacks.
   Explanation explanation;
 };

@@ -64,7 +64,7 @@ bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
   const Observed* best = nullptr;
   for (const Observed& sibling : siblings.all()) {
     const Trial& other = sibling.trial;
-    const std::vector<Difference> changed = differences(trial, other);
+    const std::vector<ConfigDifference> changed = differences(trial, other);
     if (changed.size() != 1 || !is_on_card(other)) continue;
     const bool mends =
         finding.id == FindingId::kFp64Bound

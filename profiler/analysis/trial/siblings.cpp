@@ -75,7 +75,7 @@ const Observed* Siblings::nearest(const Trial& to, const Filter& fits,
   std::pair<std::ptrdiff_t, double> least;
   for (const Observed& sibling : siblings_) {
     if (!fits(sibling.trial)) continue;
-    const auto beside_the_point = [&](const Difference& difference) {
+    const auto beside_the_point = [&](const ConfigDifference& difference) {
       return std::ranges::count(varied, difference.name) == 0;
     };
     const std::pair distance{std::ranges::count_if(differences(to, sibling.trial), beside_the_point),
