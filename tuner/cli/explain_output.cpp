@@ -4,9 +4,9 @@
 
 #include "db/records/json_support.hpp"
 #include "db/records/units.hpp"
-#include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/head_to_head.hpp"
+#include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
 #include "tuner/cli/findings_output.hpp"
 #include "tuner/cli/json_output.hpp"
@@ -30,7 +30,7 @@ std::string times_text(const TrialRecords& records) {
   std::string text = fmt::format("{} a call (±{:.1f}%)", format_time(timing.median_us),
                                  50 * (timing.high_us - timing.low_us) / timing.median_us);
   if (trial.workload.batch > 1) text += fmt::format(", {} a frame", format_time(frame_us(trial)));
-  if (const auto floor = floor_of(trial, records.device, records.limits))
+  if (const auto floor = reachable_floor(trial, records))
     text +=
         fmt::format(", {} of the {} limit", format_share(floor->time_us / timing.median_us), floor->resource);
   return text;

@@ -313,16 +313,23 @@ class CallJudge {
 
   void transfer_bound() {
     const double time_us = median_of(trial_);
-    if (chunk_bytes() < kSmallChunkBytes || alone_ == nullptr) return;
-    const double kernel_us = median_of(alone_->trial);
+    const auto on_card = [&](const Trial& other) {
+      return other.workload == trial_.workload && is_on_card(other);
+    };
+    const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest(on_card);
+    if (chunk_bytes() < kSmallChunkBytes || kernel == nullptr) return;
+    const double kernel_us = median_of(kernel->trial);
     if (kernel_us > time_us / 2) return;
     std::vector<Evidence> evidence = traffic();
     evidence.push_back({"the kernel alone", kernel_us, Unit::kMicroseconds, EvidenceSource::kTrial});
     Finding finding{FindingId::kTransferBound,
                     fmt::format("Crossing the link takes most of the call; the kernel alone needs {} of it.",
                                 format_share(kernel_us / time_us)),
-                    evidence};
-    measure_by(finding, trial_, alone_->trial, "");
+                    evidence,
+                    {},
+                    time_us,
+                    kernel_us};
+    if (kernel == alone_) measure_by(finding, trial_, kernel->trial, "");
     finding.advice = "Keep the data on the card between the steps of your program: memory=device.";
     findings_.push_back(std::move(finding));
   }

@@ -134,7 +134,7 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
     const auto others = std::ranges::count_if(siblings.all(), same_work, &Observed::trial);
     findings.push_back(
         {FindingId::kAtLimit,
-         fmt::format("No other configuration of the {} measured on this CPU is faster beyond noise.",
+         fmt::format("No other configuration of the {} measured on this CPU is 5% faster beyond noise.",
                      others + 1),
          evidence, "Leave it as it is.", median_of(trial), median_of(trial)});
   }
@@ -174,7 +174,7 @@ std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Fin
   const KernelFacts& heaviest = shares.front().facts;
   std::string ids;
   for (const FindingId id : undecidable(heaviest)) {
-    if (std::ranges::count(findings, id, &Finding::id) == 0)
+    if (id != FindingId::kAtLimit && std::ranges::count(findings, id, &Finding::id) == 0)
       ids += fmt::format("{}{}", ids.empty() ? "" : ", ", name(id));
   }
   if (!ids.empty() && heaviest.counters.empty())

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
@@ -45,7 +46,11 @@ void add_counters(std::vector<Evidence>& figures, const std::vector<KernelShare>
   sum("instructions per frame", {metric::kInstructions}, Unit::kCount);
   sum("L2 traffic per frame", {metric::kL2ReadBytes, metric::kL2WrittenBytes}, Unit::kBytes);
   sum("memory traffic per frame", {metric::kMemoryReadBytes, metric::kMemoryWrittenBytes}, Unit::kBytes);
-  sum("bank conflicts per frame", {metric::kLoadConflicts, metric::kStoreConflicts}, Unit::kCount);
+  if (has_counters_for(FindingId::kBankConflicts, heaviest) && heaviest.at(metric::kWavefronts) > 0) {
+    const double conflicts = heaviest.at(metric::kLoadConflicts) + heaviest.at(metric::kStoreConflicts);
+    figures.push_back(
+        counted_share("L1 cycles in bank conflicts", conflicts / heaviest.at(metric::kWavefronts)));
+  }
   level("resident warps", metric::kResidentWarps, Unit::kCount);
   level("issue slots busy", metric::kIssueBusy, Unit::kFraction);
   level("L1 busy", metric::kL1Busy, Unit::kFraction);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "db/records/units.hpp"
+#include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 
@@ -90,11 +91,13 @@ Finding plain_reason(const Observed& observed, const Trial& fast, const TrialRec
     return std::vector<Evidence>{{name, static_cast<double>(own), unit, source},
                                  {"the faster one's", static_cast<double>(other), unit, source}};
   };
+  const std::vector<Evidence> times =
+      both(is_on_card(trial) ? "its time on the card" : "this call", median_of(trial), median_of(fast),
+           Unit::kMicroseconds, EvidenceSource::kTrial);
   const MemoryMode mode = memory_mode(trial.config);
   if (mode == MemoryMode::kMapped || mode == MemoryMode::kManaged) {
-    return {
-        FindingId::kMemoryBound, "Another kernel makes better use of memory that lies across the link.",
-        both("this call", median_of(trial), median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial)};
+    return {FindingId::kMemoryBound, "Another kernel makes better use of memory that lies across the link.",
+            times};
   }
   if (2 * trial.work.operations >= 3 * fast.work.operations) {
     return {FindingId::kComputeBound, "It does more arithmetic than another way to the same result needs.",
@@ -118,10 +121,14 @@ Finding plain_reason(const Observed& observed, const Trial& fast, const TrialRec
       FindingId::kLatencyBound,
       "Another configuration does the same work sooner, so neither bandwidth nor arithmetic limits "
       "this one. What it waits for is not known.",
-      both("this call", median_of(trial), median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial)};
-  if (const auto floor = floor_of(trial, records.device, records.limits)) {
-    finding.evidence.push_back(
-        {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+      times};
+  const std::optional<Floor> floor = reachable_floor(trial, records);
+  if (!floor || !is_on_card(trial)) return finding;
+  finding.evidence.push_back(
+      {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  if (const double share = floor->time_us / median_of(trial); share >= kBoundShare) {
+    finding.id = floor->resource == "arithmetic" ? FindingId::kComputeBound : FindingId::kMemoryBound;
+    finding.claim = fmt::format("Another configuration comes closer to the {} limit.", floor->resource);
   }
   return finding;
 }
@@ -145,7 +152,8 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   const Trial& fast = fastest->trial;
   std::erase_if(findings, [](const Finding& finding) { return finding.id == FindingId::kAtLimit; });
   if (std::ranges::any_of(findings, [&](const Finding& finding) {
-        return finding.gain_source == GainSource::kMeasured &&
+        // What is faster still comes from another batch or precision.
+        return finding.gain_source == GainSource::kMeasured && finding.after_us >= median_of(fast) &&
                finding.after_us <= median_of(fast) * kLeastTrialGain;
       })) {
     return;

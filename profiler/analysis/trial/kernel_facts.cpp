@@ -82,11 +82,19 @@ std::optional<int> spilled_bytes(const Trial& trial) {
   return most;
 }
 
+std::optional<Floor> reachable_floor(const Trial& trial, const TrialRecords& records) {
+  const std::int64_t batch = trial.workload.batch;
+  const std::int64_t frame_bytes = (trial.work.input_bytes + trial.work.output_bytes) / batch;
+  DeviceInfo card = records.device;
+  if (frame_bytes * integer_or(trial.config, "chunk", batch) > card.l2_bytes) card.l2_bytes = 0;
+  return floor_of(trial, card, records.limits);
+}
+
 KernelFacts facts_of_whole(const Trial& trial, const TrialRecords& records) {
   return {.name = trial.kernels.size() == 1 ? trial.kernels.front().name : "",
           .time_us = trial.result.timing.median_us,
           .spill_bytes = spilled_bytes(trial),
-          .floor = floor_of(trial, records.device, records.limits),
+          .floor = reachable_floor(trial, records),
           .precision = trial.workload.precision};
 }
 

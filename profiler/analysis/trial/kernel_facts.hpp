@@ -11,6 +11,9 @@ namespace gtune {
 /// The most that any of its kernels spills.
 [[nodiscard]] std::optional<int> spilled_bytes(const Trial& trial);
 
+/// As `floor_of`, but data that outgrows L2 is taken to stream through it, as it does in practice.
+[[nodiscard]] std::optional<Floor> reachable_floor(const Trial& trial, const TrialRecords& records);
+
 /// A kernel in one shape, and how often a call launches it.
 struct KernelShare {
   KernelFacts facts;

@@ -34,7 +34,7 @@ bool faster_beyond_noise(const Trial& fast, const Trial& slow) {
 }
 
 double time_for_batch_of(const Trial& trial, const Trial& other) {
-  return over_batch(other, median_of(other)) * static_cast<double>(trial.workload.batch);
+  return median_of(other) * over_batch(other, static_cast<double>(trial.workload.batch));
 }
 
 void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::string_view advice) {

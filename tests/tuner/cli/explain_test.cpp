@@ -57,6 +57,11 @@ TEST_F(Explain, AWinnerAtTheLinksLimitIsToldSoAndNoMore) {
   EXPECT_EQ(measure_of("transfer-bound", "smooth").at("caller_memory"), "device");
 }
 
+TEST_F(Explain, AKernelAsFastAsACopyIsAtItsLimitAndTheBaselineIsNot) {
+  EXPECT_THAT(ids("7 --memory device"), ElementsAre("at-limit"));
+  EXPECT_THAT(ids("7 --set variant=plain"), ElementsAre("memory-bound"));
+}
+
 TEST_F(Explain, EachMemoryModeGetsItsOwnCauseFirst) {
   for (const auto& [mode, cause] : std::map<std::string, std::string>{{"pageable", "pageable-copies"},
                                                                       {"staged", "pageable-copies"},
