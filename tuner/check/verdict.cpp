@@ -13,11 +13,19 @@ namespace {
 
 /// A time that noise can explain never fails, so it gets only a few chances to come out clean.
 constexpr std::size_t kRoundsToClear = 3;
-constexpr std::size_t kUndisturbedRoundsToFail = 6;
-constexpr std::size_t kMostRoundsOnACard = 10;
 constexpr std::ptrdiff_t kMostRoundsOnADisturbedCard = 5;
-/// On a loaded host it takes many to meet a calm moment.
-constexpr std::size_t kMostRoundsOnAHost = 24;
+
+struct RoundCounts {
+  std::size_t to_fail = 0;
+  std::size_t most = 0;
+};
+constexpr RoundCounts kRoundsOnACard{6, 10};
+/// A virtual host's neighbours, which no probe sees, slowed one core by 60% for seconds on end.
+constexpr RoundCounts kRoundsOnAHost{12, 24};
+
+/// A longer sample may have lost a time slice. Beside one busy process, calls on two threads lost one each,
+/// in 22 rounds of 24, and took up to 150 times as long.
+constexpr double kShorterThanATimeSliceUs = 2000;
 
 /// A launch and its wait take about 10 us on a card of one's own, and a time slice on one that is shared.
 constexpr double kSharedCardLaunchUs = 200;
@@ -78,7 +86,7 @@ class Referee {
 
   [[nodiscard]] std::optional<Judgement> judge_slowness() const {
     std::vector<double> undisturbed_us;  // The low end of each such round's interval.
-    std::vector<double> in_a_gap_us;     // The fastest sample of each round that had room for one.
+    std::vector<double> in_a_gap_us;     // Those, and the fastest sample of each loaded round that had room.
     double fastest_us = best_time_us(rounds_).value_or(0);
     std::string disturbance;
     for (const CheckRound& round : rounds_) {
@@ -97,15 +105,15 @@ class Referee {
       return Judgement{CheckVerdict::kInconclusive,
                        fmt::format("{}, but {}", slowness, disturbance.empty() ? why : disturbance)};
     };
-    if (fastest_us <= std::max(allowed_us_, committed_us_ + run_to_run_us(committed_us_, noise_))) {
+    if (fastest_us <= slowest_by_noise_us()) {
       if (rounds_.size() < kRoundsToClear) return std::nullopt;
       return inconclusive(fastest_us <= allowed_us_ ? "its samples reach below the threshold"
                                                     : usual_noise());
     }
-    const std::size_t most_rounds = noise_ == NoiseSource::kCard ? kMostRoundsOnACard : kMostRoundsOnAHost;
-    const bool is_last = rounds_.size() >= most_rounds;
-    if ((undisturbed_us.size() >= kUndisturbedRoundsToFail && agree_on_slowness(undisturbed_us)) ||
-        (is_last && 2 * in_a_gap_us.size() > most_rounds && agree_on_slowness(in_a_gap_us))) {
+    const RoundCounts counts = noise_ == NoiseSource::kCard ? kRoundsOnACard : kRoundsOnAHost;
+    const bool is_last = rounds_.size() >= counts.most;
+    if ((undisturbed_us.size() >= counts.to_fail && agree_on_slowness(undisturbed_us)) ||
+        (is_last && in_a_gap_us.size() >= counts.to_fail && agree_on_slowness(in_a_gap_us))) {
       return Judgement{CheckVerdict::kRegression,
                        fmt::format("{} in the best of {} rounds", slowness, rounds_.size())};
     }
@@ -115,6 +123,14 @@ class Referee {
     if (!is_last && std::ranges::count_if(rounds_, on_disturbed_card) < kMostRoundsOnADisturbedCard)
       return std::nullopt;
     return inconclusive("its rounds disagree");
+  }
+
+  /// A card's noise stays well inside its allowance. A host's reaches it, so there the threshold comes on
+  /// top.
+  [[nodiscard]] double slowest_by_noise_us() const {
+    const double noise_us = run_to_run_us(committed_us_, noise_);
+    return noise_ == NoiseSource::kCard ? std::max(allowed_us_, committed_us_ + noise_us)
+                                        : allowed_us_ + noise_us;
   }
 
   /// Another round could be faster than the best by as much as the best rounds lie apart.
@@ -134,10 +150,12 @@ class Referee {
     return round.load && round.load->least_share < kLeastCoreShare;
   }
 
-  /// Whether a sample at the committed pace fits well between other programs' turns.
-  [[nodiscard]] bool had_room(const CheckRound& round) const {
-    return round.load && round.load->calm_us >=
-                             2 * committed_us_ * static_cast<double>(round.result.timing.calls_per_sample);
+  /// Whether the fastest sample fits between other programs' turns.
+  static bool had_room(const CheckRound& round) {
+    const Timing& timing = round.result.timing;
+    const double sample_us =
+        std::ranges::min(timing.samples_us) * static_cast<double>(timing.calls_per_sample);
+    return round.load && sample_us <= std::min(round.load->calm_us, kShorterThanATimeSliceUs);
   }
 
   [[nodiscard]] std::optional<std::string> disturbance_of(const CheckRound& round) const {

@@ -16,5 +16,4 @@ target_compile_definitions(kernel_analysis_test PRIVATE GTUNE_RECORDED_TRACES="$
 target_compile_options(kernel_analysis_test PRIVATE -O0)
 add_subdirectory(trial)
 
-
 gtune_add_test(comparison_test SOURCES comparison_test.cpp LIBRARIES gtune_analysis)

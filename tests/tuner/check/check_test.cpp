@@ -141,7 +141,7 @@ TEST_F(Check, AnotherHostMattersOnlyHostToHostAndNeverForAWrongResult) {
 TEST_F(Check, HostToHostTimesMayDifferAsMachinesDoUnlessTheCardIsTheSame) {
   use_pinned_memory();
   EXPECT_EQ(check_at(takes(200)), kRegression);
-  EXPECT_EQ(check_at(takes(165)), kInconclusive);
+  EXPECT_EQ(check_at(takes(174)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("70% between machines"));
   script.card.uuid = committed.device.uuid = "GPU-1";
   EXPECT_EQ(check(), kRegression);
@@ -150,11 +150,12 @@ TEST_F(Check, HostToHostTimesMayDifferAsMachinesDoUnlessTheCardIsTheSame) {
 TEST_F(Check, ALoadedCpuFailsOnlyIfSamplesHadRoomAndNoneWasFast) {
   use_the_cpu();
   load = kSwamped;
-  EXPECT_EQ(check_at(takes(5000)), kInconclusive);
+  EXPECT_EQ(check_at(takes(500)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("other programs were using the CPU"));
 
   load = kLoadedWithGaps;
   EXPECT_EQ(check_at({.timing = summarise({900, 900, 900, 900, 110, 900, 900, 900, 900})}), kInconclusive);
+  EXPECT_EQ(check_at(takes(3000)), kInconclusive) << "each call may have waited for a time slice";
   EXPECT_EQ(check_at(takes(200)), kRegression);
   EXPECT_EQ(workers, 24);
 }
