@@ -16,6 +16,8 @@ constexpr std::int64_t kPagingPauseNs = 1'000'000;
 /// copy's call from 3.5 to 4.8.
 constexpr double kTracingPerLaunch = 0.65;
 constexpr double kTracingPerCopy = 0.35;
+/// There the driver took 4 to 9 us longer for each record of a fault or a migration.
+constexpr double kTracingPerPaging = 1.5;
 
 constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
 
@@ -55,9 +57,10 @@ class Bookkeeper {
     const auto busiest =
         std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
     if (busiest != threads_.end()) ledger_.waiting_us = in_us(busiest->second.waiting_ns);
-    // Copies that are queued are slowed as much, by their time stamps on the card.
-    exposed_tracing_[static_cast<std::size_t>(Cause::kSmallCopy)] =
-        static_cast<double>(ledger_[Cause::kSmallCopy].count) * kTracingPerCopy;
+    // These are slowed by their records on the card, whether or not it waits for a call.
+    for (const auto& [cause, cost] :
+         {std::pair{Cause::kSmallCopy, kTracingPerCopy}, {Cause::kPaging, kTracingPerPaging}})
+      exposed_tracing_[static_cast<std::size_t>(cause)] = static_cast<double>(ledger_[cause].count) * cost;
     for (std::size_t i = 0; i < ledger_.accounts.size(); ++i) {
       // The estimate is rough, so it may never explain a cause away.
       double& exposed_us = ledger_.accounts[i].exposed_us;
