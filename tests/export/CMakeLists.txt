@@ -10,30 +10,6 @@ if(NOT GTUNE_NVCC)
   return()
 endif()
 
-set(header_folder ${CMAKE_CURRENT_BINARY_DIR})
-
-# gtune_nvcc_library(NAME SOURCE [FAMILY...]): SOURCE can include these families' exported headers. Its PTX runs
-# on any supported card.
-function(gtune_nvcc_library name source)
-  set(warnings -Xcompiler=-Wall,-Wextra)
-  if(GTUNE_WERROR)
-    list(APPEND warnings -Xcompiler=-Werror -Werror=all-warnings)
-  endif()
-  cmake_path(ABSOLUTE_PATH source)
-  list(TRANSFORM ARGN APPEND _header OUTPUT_VARIABLE headers)
-  add_custom_command(
-    OUTPUT ${name}.o
-    COMMAND ${GTUNE_NVCC} -std=c++17 -O1 -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
-            ${warnings} -I${PROJECT_SOURCE_DIR} -I${header_folder} -MD -MF ${name}.d -MT ${CMAKE_CURRENT_BINARY_DIR}/${name}.o
-            -c ${source} -o ${name}.o
-    DEPENDS ${source} ${headers}
-    DEPFILE ${name}.d
-    VERBATIM)
-  add_library(${name} ${name}.o)
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(${name} INTERFACE gtune::cudart)
-endfunction()
-
 # gtune_exported_plan(FAMILY) exports FAMILY_tuned.h from the winners that were recorded on an H100 80GB HBM3, and
 # builds plan.cu on it as the library FAMILY_plan.
 function(gtune_exported_plan family)

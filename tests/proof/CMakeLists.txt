@@ -1,0 +1,14 @@
+file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/recorded_h100.tar.xz DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS recorded_h100.tar.xz)
+gtune_add_test(planted_test SOURCES planted_test.cpp LIBRARIES gtune_analysis gtune_db)
+target_compile_definitions(planted_test PRIVATE GTUNE_PLANTED="${CMAKE_CURRENT_BINARY_DIR}"
+                                                GTUNE_PLANTED_SOURCES="${PROJECT_SOURCE_DIR}/examples/planted")
+
+# prove.py builds these for the card at hand. Here they are only held to the warnings.
+if(GTUNE_NVCC)
+  file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/planted/*.cu)
+  foreach(program IN LISTS programs ITEMS cost.cu)
+    cmake_path(GET program STEM name)
+    gtune_nvcc_library(planted_${name} ${program})
+  endforeach()
+endif()

@@ -1,0 +1,76 @@
+// The rules on the programs in examples/planted, as tests/proof/prove.py recorded and timed them on an H100.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <set>
+
+#include "db/records/json_support.hpp"
+#include "db/store.hpp"
+#include "profiler/analysis/program/program_findings.hpp"
+
+namespace gtune {
+namespace {
+
+struct PlantedPair {
+  std::string program;
+  FindingId planted{};
+  RunId slow_run{};
+  RunId mended_run{};
+  double measured_gain = 0;
+
+  [[nodiscard]] bool is_whole_call() const { return planted < FindingId::kMemoryBound; }
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlantedPair, program, planted, slow_run, mended_run, measured_gain)
+
+std::vector<PlantedPair> planted_pairs() { return Json::parse(std::ifstream{GTUNE_PLANTED "/planted.json"}); }
+
+Explanation explained(RunId run, bool with_counters) {
+  static const Store store = Store::open_for_reading(GTUNE_PLANTED "/planted.db");
+  const Profile profile = store.profile(run).value();
+  const Limits limits = store.limits(profile.trace.cards.at(0).device).value();
+  return analyse_program(profile.trace, {limits},
+                         with_counters && profile.counters ? &*profile.counters : nullptr)
+      .steady;
+}
+
+class Planted : public testing::TestWithParam<PlantedPair> {
+ protected:
+  static void expect_first_and_absent(bool with_counters) {
+    const PlantedPair& pair = GetParam();
+    const Finding first = explained(pair.slow_run, with_counters).findings.at(0);
+    EXPECT_EQ(name(first.id), name(pair.planted));
+    if (pair.is_whole_call()) {
+      EXPECT_NEAR(first.gain() / pair.measured_gain, 1, 0.25);
+    }
+    for (const Finding& finding : explained(pair.mended_run, with_counters).findings)
+      EXPECT_NE(name(finding.id), name(pair.planted));
+  }
+};
+
+TEST_P(Planted, CauseComesFirstAndIsAbsentFromTheTwin) { expect_first_and_absent(true); }
+
+TEST_P(Planted, WithoutCountersTheCauseIsFoundOrNamedAsUnjudged) {
+  if (GetParam().is_whole_call()) return expect_first_and_absent(false);
+  const Explanation explanation = explained(GetParam().slow_run, false);
+  if (std::ranges::count(explanation.findings, GetParam().planted, &Finding::id) > 0) return;
+  EXPECT_THAT(explanation.unjudged,
+              testing::Contains(testing::HasSubstr(std::string{name(GetParam().planted)})));
+}
+
+void PrintTo(const PlantedPair& pair, std::ostream* out) { *out << pair.program; }
+
+INSTANTIATE_TEST_SUITE_P(RecordedOnAnH100, Planted, testing::ValuesIn(planted_pairs()));
+
+TEST(PlantedPrograms, AreAllRecorded) {
+  std::set<std::string> recorded{"planted.py"};
+  for (const PlantedPair& pair : planted_pairs()) recorded.insert(pair.program);
+  std::set<std::string> present;
+  for (const auto& file : std::filesystem::directory_iterator{GTUNE_PLANTED_SOURCES}) {
+    if (file.path().extension() == ".cu" || file.path().extension() == ".py")
+      present.insert(file.path().filename());
+  }
+  EXPECT_EQ(recorded, present);
+}
+
+}  // namespace
+}  // namespace gtune
