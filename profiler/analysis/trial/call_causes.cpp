@@ -70,8 +70,9 @@ class CallJudge {
     return static_cast<double>(trial_.work.input_bytes + trial_.work.output_bytes);
   }
   [[nodiscard]] double chunk_bytes() const {
-    return static_cast<double>(std::max(trial_.work.input_bytes, trial_.work.output_bytes) /
-                               trial_.workload.batch * chunk_of(trial_));
+    const std::int64_t frame_bytes =
+        std::max(trial_.work.input_bytes, trial_.work.output_bytes) / trial_.workload.batch;
+    return static_cast<double>(frame_bytes * chunk_of(trial_));
   }
   [[nodiscard]] std::vector<Evidence> traffic() const {
     std::vector<Evidence> evidence{{"input and output", bytes(), Unit::kBytes, EvidenceSource::kTrial},
@@ -325,12 +326,8 @@ class CallJudge {
     Finding finding{FindingId::kTransferBound,
                     fmt::format("Crossing the link takes most of the call; the kernel alone needs {} of it.",
                                 format_share(kernel_us / time_us)),
-                    evidence,
-                    {},
-                    time_us,
-                    kernel_us};
-    if (kernel == alone_) measure_by(finding, trial_, kernel->trial, "");
-    finding.advice = "Keep the data on the card between the steps of your program: memory=device.";
+                    evidence};
+    measure_by(finding, trial_, kernel->trial, "Keep the data on the card between the steps of your program");
     findings_.push_back(std::move(finding));
   }
 

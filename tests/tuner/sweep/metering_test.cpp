@@ -37,7 +37,7 @@ TEST_F(Metered, ALargeSweepCountsOnlyWinnersAndBaselines) {
   use_batches({1, 2, 3, 4, 5});
   answer({{"b2", takes(20)}, {"b3", takes(21)}});
   run();
-  EXPECT_THAT(script.counted, AllOf(testing::SizeIs(10), testing::Each(testing::AnyOf("b2", "a1"))));
+  EXPECT_THAT(script.counted, testing::AllOf(testing::SizeIs(10), testing::Each(testing::AnyOf("b2", "a1"))));
 }
 
 TEST_F(Metered, NoCountersSkipsThemAndALaterSweepMakesUpForIt) {
