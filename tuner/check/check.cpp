@@ -55,7 +55,7 @@ class RoundOfChecks {
           trial.result.status == Status::kTimeout ||
           trial.result.timing.median_us > committed.result.timing.median_us * (1 + options_.fail_over);
       if (is_slow && (depends_on_host(winner) || trial.result.status == Status::kTimeout))
-        round.load = rig_.probe_load();
+        round.core_share = rig_.probe_core_share();
       round.result = std::move(trial.result);
       winner->rounds.push_back(std::move(round));
       progress_.advance(1);

@@ -17,7 +17,7 @@ struct CheckRig {
   Compiler& compiler;
   DeviceInfo info;
   DeviceMaker make_device;  ///< Called once for each round.
-  std::function<HostLoad()> probe_load;
+  std::function<double()> probe_core_share;
   std::function<void()> pause;  ///< Between rounds, so that no passing disturbance meets them all.
 };
 

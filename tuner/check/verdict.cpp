@@ -86,7 +86,7 @@ class Referee {
 
   [[nodiscard]] std::optional<Judgement> judge_slowness() const {
     std::vector<double> undisturbed_us;  // The low end of each such round's interval.
-    std::vector<double> in_a_gap_us;     // Those, and the fastest sample of each loaded round that had room.
+    std::vector<double> telling_us;  // Those, and the fastest sample of each loaded round that tells even so.
     double fastest_us = best_time_us(rounds_).value_or(0);
     std::string disturbance;
     for (const CheckRound& round : rounds_) {
@@ -97,7 +97,7 @@ class Referee {
       fastest_us = std::min(fastest_us, low_us);
       if (cause) disturbance = *cause;
       if (!cause) undisturbed_us.push_back(low_us);
-      if (!cause || (!card_disturbance(round) && had_room(round))) in_a_gap_us.push_back(low_us);
+      if (!cause || is_slower_than_load_explains(timing)) telling_us.push_back(low_us);
     }
 
     const std::string slowness = percent_slower(best_time_us(rounds_).value_or(0), committed_us_);
@@ -113,7 +113,7 @@ class Referee {
     const RoundCounts counts = noise_ == NoiseSource::kCard ? kRoundsOnACard : kRoundsOnAHost;
     const bool is_last = rounds_.size() >= counts.most;
     if ((undisturbed_us.size() >= counts.to_fail && agree_on_slowness(undisturbed_us)) ||
-        (is_last && in_a_gap_us.size() >= counts.to_fail && agree_on_slowness(in_a_gap_us))) {
+        (is_last && telling_us.size() >= counts.to_fail && agree_on_slowness(telling_us))) {
       return Judgement{CheckVerdict::kRegression,
                        fmt::format("{} in the best of {} rounds", slowness, rounds_.size())};
     }
@@ -146,16 +146,17 @@ class Referee {
                        noise_ == NoiseSource::kAnyHostOfItsType ? "machines of one type" : "runs");
   }
 
-  static bool is_loaded(const CheckRound& round) {
-    return round.load && round.load->least_share < kLeastCoreShare;
-  }
+  static bool is_loaded(const CheckRound& round) { return round.core_share.value_or(1) < kLeastCoreShare; }
 
-  /// Whether the fastest sample fits between other programs' turns.
-  static bool had_room(const CheckRound& round) {
-    const Timing& timing = round.result.timing;
-    const double sample_us =
-        std::ranges::min(timing.samples_us) * static_cast<double>(timing.calls_per_sample);
-    return round.load && sample_us <= std::min(round.load->calm_us, kShorterThanATimeSliceUs);
+  /// Whether a CPU's fastest sample lost no time slice, and would be too slow even if its threads had shared
+  /// a core.
+  [[nodiscard]] bool is_slower_than_load_explains(const Timing& timing) const {
+    if (device_.kind != DeviceKind::kCpu) return false;
+    const double call_us = std::ranges::min(timing.samples_us);
+    const auto threads =
+        static_cast<double>(integer_or(committed_.trial.config, "threads", device_.processors));
+    return call_us * static_cast<double>(timing.calls_per_sample) <= kShorterThanATimeSliceUs &&
+           call_us > threads * slowest_by_noise_us();
   }
 
   [[nodiscard]] std::optional<std::string> disturbance_of(const CheckRound& round) const {

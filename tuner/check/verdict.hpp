@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "db/records/run.hpp"
-#include "tuner/check/host_load.hpp"
 
 namespace gtune {
 
@@ -19,9 +18,9 @@ constexpr auto names_of(CheckVerdict /*tag*/) {
 /// One measurement of a winner in a fresh worker, with the controls that were taken beside it.
 struct CheckRound {
   Measurement result;
-  bool failure_may_pass = false;  ///< As when memory was short.
-  Limits limits;                  ///< The card's, from the same worker.
-  std::optional<HostLoad> load;   ///< Probed after a slow time that depends on the host.
+  bool failure_may_pass = false;     ///< As when memory was short.
+  Limits limits;                     ///< The card's, from the same worker.
+  std::optional<double> core_share;  ///< Probed after a slow time that depends on the host.
 };
 
 struct Judgement {

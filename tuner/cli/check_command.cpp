@@ -8,6 +8,7 @@
 #include "db/records/units.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/check/check.hpp"
+#include "tuner/check/host_load.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
@@ -114,8 +115,7 @@ Json round_json(const CheckRound& round) {
           {"high_us", if_timed(result.timing.high_us)},
           {"samples_us", result.timing.samples_us},
           {"conditions", result.conditions},
-          {"core_share", round.load ? Json(round.load->least_share) : Json{}},
-          {"calm_us", round.load ? Json(round.load->calm_us) : Json{}}};
+          {"core_share", round.core_share}};
 }
 
 std::string check_json(const Flags& flags, const CheckReport& report) {
@@ -199,7 +199,7 @@ Exit run_check(const Invocation& invocation) {
   require_host_memory(family, device, own);
 
   const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
-  const CheckRig rig{*compiler, device, make_device, probe_host_load,
+  const CheckRig rig{*compiler, device, make_device, probe_core_share,
                      [] { std::this_thread::sleep_for(kPauseBetweenRounds); }};
   CheckReport report{device, options.fail_over, {}, check_notes(device, own, committed.size())};
   {

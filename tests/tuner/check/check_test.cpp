@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tuner/check/host_load.hpp"
 #include "tuner/process/child.hpp"
 
 namespace gtune {
@@ -14,10 +15,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 using enum CheckVerdict;
-
-constexpr HostLoad kQuiet{1, 30e3};
-constexpr HostLoad kLoadedWithGaps{0.5, 4e3};
-constexpr HostLoad kSwamped{0.1, 0};
 
 /// Commits the toy's kernel b2 at 100 us, on the card's memory.
 class Check : public testing::Test {
@@ -36,7 +33,8 @@ class Check : public testing::Test {
       before_round(workers);
       return make_scripted_device(script, script.card);
     };
-    const CheckRig rig{script.compiler, script.card, make_device, [this] { return load; }, [&] { ++pauses; }};
+    const CheckRig rig{script.compiler, script.card, make_device, [this] { return core_share; },
+                       [&] { ++pauses; }};
     Progress quiet;
     const CheckedWinner checked = check_winners(toy, {committed}, options, rig, quiet).at(0);
     EXPECT_THAT(checked.rounds, SizeIs(workers));
@@ -66,7 +64,7 @@ class Check : public testing::Test {
                     .result = takes(100)}};
   std::function<Measurement(int)> in_round;
   std::function<void(int)> before_round = [](int /*round*/) {};
-  HostLoad load = kQuiet;
+  double core_share = 1;
   int workers = 0;
   std::string reason;
 };
@@ -147,17 +145,26 @@ TEST_F(Check, HostToHostTimesMayDifferAsMachinesDoUnlessTheCardIsTheSame) {
   EXPECT_EQ(check(), kRegression);
 }
 
-TEST_F(Check, ALoadedCpuFailsOnlyIfSamplesHadRoomAndNoneWasFast) {
+TEST_F(Check, ALoadedCpuFailsOnlyByMoreThanTheLoadCanExplain) {
   use_the_cpu();
-  load = kSwamped;
-  EXPECT_EQ(check_at(takes(500)), kInconclusive);
-  EXPECT_THAT(reason, HasSubstr("other programs were using the CPU"));
-
-  load = kLoadedWithGaps;
-  EXPECT_EQ(check_at({.timing = summarise({900, 900, 900, 900, 110, 900, 900, 900, 900})}), kInconclusive);
-  EXPECT_EQ(check_at(takes(3000)), kInconclusive) << "each call may have waited for a time slice";
   EXPECT_EQ(check_at(takes(200)), kRegression);
+  core_share = 0.5;
+  EXPECT_EQ(check(), kInconclusive) << "its two threads may have shared a core";
+  EXPECT_THAT(reason, HasSubstr("other programs were using the CPU"));
+  EXPECT_EQ(check_at(takes(3000)), kInconclusive) << "each call may have waited for a time slice";
+  EXPECT_EQ(check_at({.timing = summarise({900, 900, 900, 900, 110, 900, 900, 900, 900})}), kInconclusive);
+  EXPECT_EQ(check_at(takes(900)), kRegression);
   EXPECT_EQ(workers, 24);
+
+  committed.trial.config["threads"] = 1;
+  const std::vector<CheckRound> rounds(24, {.result = takes(200), .core_share = core_share});
+  EXPECT_EQ(judge_rounds(committed, script.card, rounds, options.fail_over).value().verdict, kRegression);
+}
+
+TEST_F(Check, ALoadedCpuNeverFailsATimeHostToHost) {
+  use_pinned_memory();
+  core_share = 0.5;
+  EXPECT_EQ(check_at(takes(900)), kInconclusive);
 }
 
 TEST_F(Check, AWinnerThatNoLongerWorksIsARegressionAtOnce) {
@@ -177,7 +184,7 @@ TEST_F(Check, AFailureThatTheMachineMayHaveCausedIsTriedAgain) {
   in_round = [](int round) { return round == 1 ? Measurement{Status::kTimeout} : takes(100); };
   EXPECT_EQ(check(), kOk);
   EXPECT_EQ(check_at({Status::kTimeout}), kRegression);
-  load = kSwamped;
+  core_share = 0.5;
   EXPECT_EQ(check(), kInconclusive);
 }
 
@@ -247,9 +254,7 @@ TEST(HostLoad, ShowsWhenEveryCoreIsContested) {
       }
     });
   }
-  const HostLoad load = probe_host_load();
-  EXPECT_LT(load.least_share, 0.9);
-  EXPECT_LT(load.calm_us, 30e3);
+  EXPECT_LT(probe_core_share(), 0.9);
 }
 
 }  // namespace
