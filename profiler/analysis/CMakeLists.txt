@@ -14,6 +14,7 @@ add_library(gtune_analysis
   kernel/residency.cpp
   kernel/shape_rules.cpp
   kernel/waste_rules.cpp
+  program/pauses.cpp
   program/phases.cpp
   program/program_findings.cpp
   program/totals.cpp

@@ -53,11 +53,12 @@ void CuptiClient::connect() {
   check(cupti_.register_buffer_callbacks(on_buffer_requested, on_buffer_completed), "take buffers");
 }
 
-void CuptiClient::enable_work_records() {
-  // Not KERNEL, which runs kernels one at a time, nor GRAPH_TRACE, which hides the nodes of a graph.
+void CuptiClient::enable_work_records(bool serial) {
+  // Not GRAPH_TRACE, which hides the nodes of a graph.
   for (const CUpti_ActivityKind kind :
-       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-        CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
+       {serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+        CUPTI_ACTIVITY_KIND_OVERHEAD}) {
     enable_records(kind);
   }
 }

@@ -40,8 +40,9 @@ class CuptiClient {
 
   /// Call between the start of CUDA and the first allocation. False if the platform refuses.
   [[nodiscard]] bool enable_paging_records() const;
-  /// Kernels, copies, fills and overhead.
-  void enable_work_records();
+  /// Kernels, copies, fills and overhead. To let kernels overlap, CUPTI adds code to each block; `serial`
+  /// ones run as they are, but one at a time.
+  void enable_work_records(bool serial = false);
   void enable_records(CUpti_ActivityKind kind);
   /// False if this CUPTI does not know it.
   bool enable_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id) const;

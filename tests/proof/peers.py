@@ -36,7 +36,8 @@ class Row:
 
 def against_ncu(bench: Bench, program: str, counters: list[str]) -> list[Row]:
     command = bench.command(PLANTED / f"{program}.cu", "slow")
-    report, _ = bench.profile("peers", program, command, "--counters")
+    # ncu runs kernels one at a time, and PyTorch's profiler does not, so each is met on its own terms.
+    report, _ = bench.profile("peers", program, command, "--serial", "--counters")
     kernel, counted = report["kernels"][0], report["counters"][0]
     log = bench.folder / f"{program}.ncu.csv"
     output_of(

@@ -35,6 +35,7 @@ def overhead(bench: Bench) -> bool:
 
 def scale(bench: Bench) -> bool:
     rows = []
+    costs = []
     holds = True
     for launches in (500_000, 5_000_000):
         report = bench.folder / f"scale{launches}.json"
@@ -50,11 +51,13 @@ def scale(bench: Bench) -> bool:
         result = json.loads(report.read_text())
         megabytes = usage.ru_maxrss * 1024 / 1e6
         stored = (database.stat().st_size - bytes_before) / 1e6
+        costs.append((seconds / launches, megabytes / launches))
         counts = [f"{result['records']:,}", str(result["lost_records"])]
         rows.append([*counts, f"{seconds:.1f}", f"{megabytes:.0f}", f"{stored:.0f}"])
         holds &= status == 0 and result["records"] >= 2 * launches and seconds < 60 and megabytes < 1000
     print_table(["Records", "Lost", "Seconds after the program", "Peak memory, MB", "Stored, MB"], rows)
-    return holds
+    grows_linearly = all(large <= 1.2 * small for small, large in zip(*costs, strict=True))
+    return holds and grows_linearly
 
 
 def prove(bench: Bench) -> bool:

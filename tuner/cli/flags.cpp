@@ -91,6 +91,8 @@ void add_profile_flags(CLI::App* profile, Flags& flags) {
   profile->footer("Name the program last: gtune profile [OPTIONS] -- PROGRAM [ARGUMENTS...]");
   text(profile, "--skip", flags.skip, "T", "Leave out this much from the program's start: 2s, 500ms");
   text(profile, "--duration", flags.duration, "T", "Trace for this long; the program runs on");
+  profile->add_flag("--serial", flags.serial,
+                    "Run kernels one at a time, which times those of many brief blocks exactly");
   text(profile, "--trace", flags.trace, "FILE", "Write a timeline that Perfetto opens");
   text(profile, "-o,--output", flags.output, "FILE", "Write the report here");
   add_findings_flags(profile, flags);

@@ -62,6 +62,7 @@ struct Flags {
   Text duration;
   Text trace;
   bool counters = false;
+  bool serial = false;
 };
 
 /// Absent when help or the version was asked for, and printed. Throws InputError.

@@ -73,7 +73,11 @@ ProgramAnalysis analyse(const Invocation& invocation, Profile& profile, Store& s
   }
   const std::vector<Limits> limits = stored_limits(store, trace);
   ProgramAnalysis analysis = analyse_program(trace, limits, nullptr);
-  if (!invocation.flags.counters || analysis.heavy_kernels.empty()) return analysis;
+  if (!invocation.flags.counters) return analysis;
+  if (analysis.heavy_kernels.empty()) {
+    fmt::print(stderr, "No kernel takes 5% of the time, so no counters are read.\n");
+    return analysis;
+  }
   if (profile.ending.signal != 0) {
     profile.counters = {.unavailable = "the program was killed, so it was not run again."};
   } else {
@@ -100,12 +104,15 @@ Exit end_as(const Ending& ending) {
 Exit run_profile(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
   const RecordingOptions options{flags.program, parse_span("--skip", flags.skip),
-                                 parse_span("--duration", flags.duration)};
+                                 parse_span("--duration", flags.duration), flags.serial};
   const std::size_t most_findings = findings_wanted(flags);
   check_destinations(invocation);
 
   Run run{.command = flags.line, .started_at = utc_now()};
   Profile profile = record_program(options);
+  if (flags.serial && !profile.trace.processes.empty())
+    profile.trace.warnings.emplace_back(
+        "--serial kept kernels from overlapping, and added about 2 µs to each.");
 
   // One destination that fails must not cost the others, nor hide the program's own failure.
   bool failed = false;

@@ -62,6 +62,7 @@ std::string profile_json(const ProfileReport& report) {
   json["lost_records"] = trace.lost_records;
   json["partial"] = is_partial(trace);
   json["notes"] = trace.warnings;
+  for (const std::string& note : analysis.notes) json["notes"].push_back(note);
   if (const std::string why = why_no_work(report); !why.empty()) json["notes"].push_back(why);
   json["has_loop"] = analysis.has_loop;
   json["start_up"] = analysis.start_up;

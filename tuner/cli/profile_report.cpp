@@ -160,6 +160,7 @@ std::string profile_text(const ProfileReport& report) {
   std::string text = heading_text(report) + caveats_text(trace) + '\n' + phases_table(analysis) +
                      totals_text(analysis.totals, std::max(report.most_findings, kLeastRows)) +
                      overhead_text(analysis.totals) + '\n';
+  for (const std::string& note : analysis.notes) text += paragraph("Note: ", note);
   text += analysis.steady.split ? findings_text(analysis.steady, report.most_findings)
                                 : why_no_work(report) + '\n';
   if (report.run) text += fmt::format("Stored as run {}.\n", static_cast<std::int64_t>(*report.run));

@@ -78,7 +78,10 @@ Profile record_program(const RecordingOptions& options) {
   const std::string library = sibling_program("libgtune-inject.so");
   if (!std::filesystem::exists(library)) throw std::runtime_error{library + " is missing; build gtune again"};
   const PrivateFolder folder;
-  const SpoolRequest request{.origin_ns = steady_ns(), .window = window_of(options), .folder = folder.path()};
+  const SpoolRequest request{.origin_ns = steady_ns(),
+                             .window = window_of(options),
+                             .folder = folder.path(),
+                             .serial = options.serial};
   ClockLog clocks{request};
   const Ending ending =
       run_program({.command = options.command,

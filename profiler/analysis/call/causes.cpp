@@ -36,9 +36,10 @@ bool names_a_target_type(const std::string& words) {
         "uint8", "i8",     "int8", "u16",     "f16",         "fp16",    "bf16",    "f32",
         "fp32",  "f64",    "fp64", "float16", "bfloat16",    "float32", "float64", "nhwc",
         "nchw",  "hwc",    "chw",  "planar",  "interleaved", "soa",     "aos"}) {
-    if (words.find(" to " + type + " ") != std::string::npos ||
-        words.find("2" + type + " ") != std::string::npos)
-      return true;
+    const std::size_t two = words.find("2" + type + " ");
+    const bool follows_letter =
+        two != std::string::npos && std::isalpha(static_cast<unsigned char>(words[two - 1])) != 0;
+    if (follows_letter || words.find(" to " + type + " ") != std::string::npos) return true;
   }
   return false;
 }
@@ -129,8 +130,11 @@ bool is_conversion(std::string_view kernel) {
     return kernel.find("copy_kernel") != std::string_view::npos;
   const std::string words = words_of(short_name(kernel, 0));
   const auto has = [&](auto... parts) { return ((words.find(parts) != std::string::npos) || ...); };
-  return has(" convert", " conversion ", " cast ", " cvt ", " widen", " narrow", " permute ", " transpose ",
-             " interleave ", " deinterleave ", " cupy copy ") ||
+  if (has("gemm", " matmul ", " conv ", " fprop ", " dgrad ", " wgrad ", " fused ", " ray ", " rays ",
+          " gray ", " grey "))
+    return false;
+  return has(" convert", " conversion ", " cast ", " cvt ", " widen", " narrow to ", " permute ",
+             " transpose ", " interleave ", " deinterleave ", " cupy copy ") ||
          names_a_target_type(words);
 }
 

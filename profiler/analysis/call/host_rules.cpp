@@ -40,7 +40,7 @@ Verdict judge_launches(const CallFacts& facts) {
   finding.claim = fmt::format(
       "Kernels of {} finish sooner than the host can launch the next, so the card is idle for {} of the "
       "time.",
-      time_of_each(ledger.compute_us(), ledger.kernels()), facts.share(gaps.exposed_us));
+      time_of_each(ledger.kernels_us, ledger.kernels), facts.share(gaps.exposed_us));
   finding.evidence = {{"launches", static_cast<double>(ledger.launches)},
                       {"kernels", ledger.compute_us(), Unit::kMicroseconds},
                       idle_evidence(gaps)};
@@ -54,19 +54,21 @@ Verdict judge_waits(const CallFacts& facts) {
   const Ledger& ledger = facts.ledger;
   const Account& waits = ledger[Cause::kSync];
   if (ledger.waits < kFewest || waits.exposed_us == 0) return {};
-  // Without them the host runs ahead and hides its launches too, but gains no more than it now waits.
+  const double starved_us = waits.exposed_us + ledger.host_work_after_waits_us;
+  // Without them the host runs ahead and hides its launches and its own work too, but gains no more than it
+  // now waits.
   const auto least_gap = facts.limits.find(limit::kLaunchInGraph);
   const double gaps_us =
       least_gap == facts.limits.end() ? 0 : least_gap->second * static_cast<double>(ledger.launches);
-  const double idle_us = waits.exposed_us + ledger[Cause::kLaunch].exposed_us - gaps_us;
+  const double idle_us = starved_us + ledger[Cause::kLaunch].exposed_us - gaps_us;
   Finding finding = facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, ledger.waiting_us));
   finding.claim = fmt::format(
       "The host waits for the card every {}, and the card then waits {} for its next work: {} of the time.",
-      time_of_each(ledger.total_us, ledger.waits), time_of_each(waits.exposed_us, ledger.waits),
-      facts.share(waits.exposed_us));
+      time_of_each(ledger.total_us, ledger.waits), time_of_each(starved_us, ledger.waits),
+      facts.share(starved_us));
   finding.evidence = {{"waits", static_cast<double>(ledger.waits)},
                       {"downloads of a few numbers", static_cast<double>(waits.count)},
-                      idle_evidence(waits)};
+                      {"card idle", starved_us, Unit::kMicroseconds}};
   finding.advice = waits.count > 0
                        ? "Keep these numbers on the card, and fetch them once at the end or every many steps "
                          "(in PyTorch, avoid .item() in the loop)."
@@ -93,7 +95,7 @@ Verdict judge_conversions(const CallFacts& facts) {
   const Account& conversions = facts.ledger[Cause::kConversion];
   // With no kernel to fold them into, converting is the program's job.
   const Account& others = facts.ledger[Cause::kCompute];
-  if (conversions.count == 0 || 4 * others.count < conversions.count) return {};
+  if (conversions.count == 0 || 10 * others.exposed_us < conversions.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);
   finding.claim = fmt::format(
       "Kernels that, going by their names, only change the data's type or layout take {} of the time.",

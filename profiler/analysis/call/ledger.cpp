@@ -1,6 +1,7 @@
 #include "profiler/analysis/call/ledger.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "profiler/analysis/floor.hpp"
 
@@ -86,7 +87,6 @@ class Bookkeeper {
     if (kind == CallKind::kLaunch) {
       ++ledger_.launches;
       ++threads_[call.lane].launches;
-      ledger_.launching_us += in_us(call.duration_ns());
     } else if (kind == CallKind::kWait || cause(call) == Cause::kSync) {
       const ProgramEvent* before = trace_.call_before(call);
       // A fetch and the wait for it are one wait, and so is a loop of queries.
@@ -102,6 +102,10 @@ class Bookkeeper {
     if (activity == Activity::kHostCopy) return;
     ++account.count;
     account.busy_us += in_us(work.duration_ns());
+    if (activity == Activity::kKernel) {
+      ++ledger_.kernels;
+      ledger_.kernels_us += in_us(work.duration_ns());
+    }
     if (is_compute(cause(work))) in_a_row_ = {};
     if (is_compute(cause(work)) || activity == Activity::kPageFault) return;
 
@@ -172,26 +176,35 @@ class Bookkeeper {
   }
 
   /// Who pays for the microseconds in which the host gets from one piece of work to the next.
-  [[nodiscard]] Cause turnaround_cause(Window gap, const ProgramEvent* call) const {
+  struct Turnaround {
+    Cause cause = Cause::kUnexplained;
+    const ProgramEvent* call = nullptr;  ///< The one to blame.
+  };
+
+  [[nodiscard]] Turnaround turnaround_of(Window gap, const ProgramEvent& launch) const {
     for (const Cause transfer :
          {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kLink}) {
       for (const ProgramEvent* neighbour : {last_to_end_, next_}) {
-        if (neighbour != nullptr && cause(*neighbour) == transfer) return transfer;
+        if (neighbour == nullptr || cause(*neighbour) != transfer) continue;
+        const ProgramEvent* call = trace_.call_of(*neighbour);
+        return {transfer, call != nullptr ? call : &launch};
       }
     }
-    if (call == nullptr || is_queued(*call, gap)) return Cause::kUnexplained;
-    const bool is_graph = trace_.name(*call).find("Graph") != std::string::npos;
-    for (; call != nullptr && call->end_ns > gap.start_ns; call = trace_.call_before(*call)) {
-      if (trace_.kind(*call) == CallKind::kWait) return Cause::kSync;
+    if (is_queued(launch, gap)) return {Cause::kUnexplained, &launch};
+    for (const ProgramEvent* call = &launch; call != nullptr && call->end_ns > gap.start_ns;
+         call = trace_.call_before(*call)) {
+      if (trace_.kind(*call) == CallKind::kWait) return {Cause::kSync, call};
     }
-    return is_graph ? Cause::kUnexplained : Cause::kLaunch;
+    const bool is_graph = trace_.name(launch).find("Graph") != std::string::npos;
+    return {is_graph ? Cause::kUnexplained : Cause::kLaunch, &launch};
   }
 
-  [[nodiscard]] Cause idle_call_cause(const ProgramEvent& call, Window idle, Cause turnaround) const {
+  /// Absent if it is part of the turnaround.
+  [[nodiscard]] std::optional<Cause> own_cause(const ProgramEvent& call, Window idle) const {
     const CallKind kind = trace_.kind(call);
     if (kind == CallKind::kAllocation) return Cause::kAllocation;
     if (cause(call) != Cause::kUnexplained) return cause(call);
-    if (idle.duration_ns() < kHostWorkNs || kind == CallKind::kLaunch) return turnaround;
+    if (idle.duration_ns() < kHostWorkNs || kind == CallKind::kLaunch) return {};
     return kind == CallKind::kOther ? Cause::kHost : Cause::kUnexplained;
   }
 
@@ -199,38 +212,47 @@ class Bookkeeper {
   void book_idleness(Window gap) {
     const ProgramEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
     const ProgramEvent* call = launch != nullptr ? launch : last_call_;
-    const Cause turnaround = turnaround_cause(gap, call);
+    if (call == nullptr) return charge(Cause::kUnexplained, gap, {});
+    const Turnaround turnaround = turnaround_of(gap, *call);
+    const ProgramEvent* work = next_ != nullptr ? next_ : last_to_end_;
+    const double host_work_before_us = ledger_[Cause::kHost].exposed_us;
+
     const auto within = [&](std::int64_t from, std::int64_t to) {
       return Window{std::max(from, gap.start_ns), std::min(to, gap.end_ns)};
     };
-    const ProgramEvent* work = next_ != nullptr ? next_ : last_to_end_;
-    const auto own_code = [&](std::int64_t from, std::int64_t to, const ProgramEvent* then) {
+    const auto charge_at = [&](std::optional<Cause> cause, Window idle, std::int64_t host_time_ns) {
+      if (cause) return charge(*cause, idle, {work, call, host_time_ns, true});
+      charge(turnaround.cause, idle, {work, turnaround.call, turnaround.call->start_ns, true});
+    };
+    const auto charge_own_code = [&](std::int64_t from, std::int64_t to) {
       const Window idle = within(from, to);
       const bool is_work = to - from >= kHostWorkNs && idle.duration_ns() > 0;
       if (is_work) ++ledger_[Cause::kHost].count;
-      charge(is_work ? Cause::kHost : turnaround, idle,
-             {work, then, (idle.start_ns + idle.end_ns) / 2, true});
+      charge_at(is_work ? std::optional{Cause::kHost} : std::nullopt, idle,
+                (idle.start_ns + idle.end_ns) / 2);
     };
-    if (call == nullptr) return charge(Cause::kUnexplained, gap, {});
+
     if (launch == nullptr) {
-      own_code(call->end_ns, gap.end_ns, call);
+      charge_own_code(call->end_ns, gap.end_ns);
     } else {
       if (!is_queued(*launch, gap) && std::exchange(last_exposed_, launch) != launch) {
-        exposed_tracing_[static_cast<std::size_t>(turnaround)] +=
+        exposed_tracing_[static_cast<std::size_t>(turnaround.cause)] +=
             trace_.kind(*launch) == CallKind::kCopy ? kTracingPerCopy : kTracingPerLaunch;
       }
       const Window queued = within(call->end_ns, gap.end_ns);
-      charge(queued.duration_ns() < kHostWorkNs ? turnaround : Cause::kUnexplained, queued,
-             {work, call, call->start_ns, true});
+      charge_at(queued.duration_ns() < kHostWorkNs ? std::nullopt : std::optional{Cause::kUnexplained},
+                queued, call->start_ns);
     }
     while (call != nullptr && call->end_ns > gap.start_ns) {
       const ProgramEvent* before = trace_.call_before(*call);
       const std::int64_t free_ns = before != nullptr ? before->end_ns : trace_.trace().window.start_ns;
       const Window idle = within(std::max(call->start_ns, free_ns), call->end_ns);
-      charge(idle_call_cause(*call, idle, turnaround), idle, {work, call, call->start_ns, true});
-      own_code(free_ns, call->start_ns, call);
+      charge_at(own_cause(*call, idle), idle, call->start_ns);
+      charge_own_code(free_ns, call->start_ns);
       call = before;
     }
+    if (turnaround.cause == Cause::kSync)
+      ledger_.host_work_after_waits_us += ledger_[Cause::kHost].exposed_us - host_work_before_us;
   }
 
   const LinkedTrace& trace_;
@@ -263,12 +285,6 @@ double Ledger::compute_us() const {
   double sum_us = 0;
   for (const Cause cause : kComputeCauses) sum_us += (*this)[cause].exposed_us;
   return sum_us;
-}
-
-std::int64_t Ledger::kernels() const {
-  std::int64_t sum = 0;
-  for (const Cause cause : kComputeCauses) sum += (*this)[cause].count;
-  return sum;
 }
 
 Ledger ledger_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits) {

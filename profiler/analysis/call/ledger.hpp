@@ -35,10 +35,12 @@ struct Ledger {
   double tracing_us = 0;  ///< What the tracing is taken to have added to that.
   std::array<Account, static_cast<std::size_t>(Cause::kCount)> accounts;
 
-  std::int64_t launches = 0;  ///< Calls, so a graph's launch is one.
-  double launching_us = 0;    ///< Inside them.
-  std::int64_t waits = 0;     ///< Calls that wait for a card or fetch a few numbers from it.
-  double waiting_us = 0;      ///< Inside them, on the thread that launches the most.
+  std::int64_t kernels = 0;
+  double kernels_us = 0;
+  std::int64_t launches = 0;            ///< Calls, so a graph's launch is one.
+  std::int64_t waits = 0;               ///< Calls that wait for a card or fetch a few numbers from it.
+  double waiting_us = 0;                ///< Inside them, on the thread that launches the most.
+  double host_work_after_waits_us = 0;  ///< The part of kHost in gaps that a wait opened.
 
   [[nodiscard]] const Account& operator[](Cause cause) const {
     return accounts[static_cast<std::size_t>(cause)];
@@ -47,7 +49,6 @@ struct Ledger {
 
   /// Of all kernels, and of copies within the card.
   [[nodiscard]] double compute_us() const;
-  [[nodiscard]] std::int64_t kernels() const;
 };
 
 [[nodiscard]] Ledger ledger_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits);

@@ -53,16 +53,27 @@ double least_link_us(const Account& link, const Limits& limits) {
                               : std::max(least_us, static_cast<double>(link.bytes()) / both->second / 1e3);
 }
 
+/// A benchmark that works in place makes nothing but round trips, and what else ails its copies is worth
+/// telling too.
+Cause or_round_trips(const Ledger& ledger, Cause cause) {
+  const std::vector<Traffic>& trips = ledger[Cause::kRoundTrip].traffic;
+  const auto is_alike = [&](const Traffic& traffic) {
+    return traffic.pageable == (cause == Cause::kPageable);
+  };
+  const bool are_all = ledger[cause].count * 10 < ledger[Cause::kRoundTrip].count && ledger[cause].count <= 2;
+  return are_all && std::ranges::all_of(trips, is_alike) ? Cause::kRoundTrip : cause;
+}
+
 }  // namespace
 
 Verdict judge_pageable_copies(const CallFacts& facts) {
-  const Account& copies = facts.ledger[Cause::kPageable];
+  const Cause cause = or_round_trips(facts.ledger, Cause::kPageable);
+  const Account& copies = facts.ledger[cause];
   const auto pinned_us = sum_over(copies, [&](const Traffic& traffic) {
     return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.limits);
   });
   if (copies.count == 0 || !pinned_us || *pinned_us >= copies.exposed_us) return {};
-  Finding finding =
-      facts.finding(FindingId::kPageableCopies, Cause::kPageable, copies.exposed_us - *pinned_us);
+  Finding finding = facts.finding(FindingId::kPageableCopies, cause, copies.exposed_us - *pinned_us);
   finding.claim = fmt::format(
       "Copies to and from pageable memory take {} of the time. The host stages them, at {} GB/s where pinned "
       "memory gives {}.",
@@ -116,7 +127,8 @@ Verdict judge_round_trips(const CallFacts& facts) {
 
 Verdict judge_overlap(const CallFacts& facts) {
   constexpr double kChunks = 8;
-  const Account& link = facts.ledger[Cause::kLink];
+  const Cause cause = or_round_trips(facts.ledger, Cause::kLink);
+  const Account& link = facts.ledger[cause];
   const double compute_us = facts.ledger.compute_us();
   const double now_us = link.exposed_us + compute_us;
   const double in_turn_us = link.busy_us + compute_us;
@@ -125,7 +137,7 @@ Verdict judge_overlap(const CallFacts& facts) {
   if (link.count == 0 || mostly_hidden) return {};
   // A pipeline has to fill and to drain.
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
-  Finding finding = facts.finding(FindingId::kNoOverlap, Cause::kLink, now_us - pipelined_us);
+  Finding finding = facts.finding(FindingId::kNoOverlap, cause, now_us - pipelined_us);
   finding.claim = fmt::format(
       "Copies ({} of the time) and kernels ({}) take turns, though the card can upload, compute and download "
       "at once.",

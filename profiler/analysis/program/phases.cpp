@@ -4,7 +4,8 @@
 #include <bit>
 #include <optional>
 #include <unordered_map>
-#include <unordered_set>
+
+#include "profiler/analysis/program/pauses.hpp"
 
 namespace gtune {
 namespace {
@@ -48,17 +49,13 @@ class PhaseFinder {
     const Window life = trace_.trace().window;
     if (series_.empty()) return {.start_up = {life}};
     const std::optional<Window> loop = find_loop();
-    const Window whole = loop ? *loop : all_work();
-    Phases phases{.start_up = {{life.start_ns, whole.start_ns}},
-                  .wind_down = {{whole.end_ns, life.end_ns}},
-                  .has_loop = loop.has_value()};
-    std::int64_t from_ns = whole.start_ns;
-    for (const Window& pause : one_off_pauses(whole, phases.has_loop)) {
-      phases.steady.push_back({from_ns, pause.start_ns});
-      phases.start_up.push_back(pause);
-      from_ns = pause.end_ns;
-    }
-    phases.steady.push_back({from_ns, whole.end_ns});
+    const Window work = all_work();
+    Phases phases{.has_loop = loop.has_value(),
+                  .all_work = without(work, pauses_outside_a_loop(trace_, work))};
+    phases.steady = loop ? steady_part(trace_, *loop) : phases.all_work;
+    const std::int64_t end_ns = phases.steady.back().end_ns;
+    phases.start_up = without({life.start_ns, end_ns}, phases.steady);
+    phases.wind_down = {{end_ns, life.end_ns}};
     return phases;
   }
 
@@ -78,24 +75,35 @@ class PhaseFinder {
   /// Short work counts for what it takes to launch it.
   static std::int64_t weight_ns(const ProgramEvent& work) { return work.duration_ns() + 5000; }
 
-  /// The repeated kernels that have nine tenths of their time; in a program with no kernel, such copies.
-  [[nodiscard]] std::vector<const Series*> mainstays() const {
-    const bool has_kernels =
-        std::ranges::any_of(series_, [](const auto& entry) { return entry.second.is_kernel; });
+  [[nodiscard]] std::pair<std::vector<const Series*>, std::int64_t> repeated_work(bool kernels,
+                                                                                  std::int64_t fewest) const {
     std::vector<const Series*> repeated;
-    std::int64_t left_ns = 0;
+    std::int64_t sum_ns = 0;
     for (const auto& [key, series] : series_) {
-      if (series.count < kFewestRepeats || series.is_kernel != has_kernels) continue;
+      if (series.count < fewest || series.is_kernel != kernels) continue;
       repeated.push_back(&series);
-      left_ns += series.weight_ns;
+      sum_ns += series.weight_ns;
     }
+    return {repeated, sum_ns};
+  }
+
+  /// The repeated kernels that have nine tenths of their time, or such copies if they dwarf the kernels.
+  [[nodiscard]] std::vector<const Series*> mainstays() const {
+    constexpr std::int64_t kMoreThanInputs = 8;
+    const auto kernels = repeated_work(true, kFewestRepeats);
+    const auto copies = repeated_work(false, kMoreThanInputs);
+    auto [repeated, left_ns] = copies.second > 10 * kernels.second ? copies : kernels;
     std::ranges::sort(repeated, std::greater{}, [](const Series* series) {
       return std::pair{series->weight_ns, series->first};
     });
     const std::int64_t minor_ns = left_ns / 10;
     std::size_t kept = 0;
     for (; left_ns > minor_ns; ++kept) left_ns -= repeated[kept]->weight_ns;
-    repeated.resize(kept);
+    // Many brief kernels can be a phase of their own.
+    constexpr std::int64_t kMany = 1000;
+    repeated.erase(std::remove_if(repeated.begin() + static_cast<std::ptrdiff_t>(kept), repeated.end(),
+                                  [](const Series* series) { return series->count < kMany; }),
+                   repeated.end());
     return repeated;
   }
 
@@ -160,43 +168,6 @@ class PhaseFinder {
       span.start_ns = std::min(span.start_ns, call != nullptr ? call->start_ns : event.start_ns);
     }
     return span;
-  }
-
-  /// A kernel's first launch loads its code, and often a library.
-  [[nodiscard]] Windows one_off_pauses(Window whole, bool has_loop) const {
-    constexpr std::int64_t kShortestNs = 50'000;
-    Windows pauses;
-    Windows longest(kFewestRepeats);
-    std::unordered_set<std::uint64_t> launched;
-    std::vector<bool> started(trace_.trace().processes.size());
-    std::int64_t idle_from_ns = whole.start_ns;
-    for_each_work([&](const ProgramEvent& work) {
-      Window gap{idle_from_ns, std::min(work.start_ns, whole.end_ns)};
-      idle_from_ns = std::max(idle_from_ns, trace_.finished_ns(work));
-      const std::uint32_t process = trace_.process(work);
-      const bool is_kernel = trace_.activity(work) == Activity::kKernel;
-      const bool is_first =
-          is_kernel && launched.insert(std::uint64_t{process} << 32U | name_ids_[work.label]).second;
-      const bool starts_process = !started[process];
-      started[process] = true;
-      if (const ProgramEvent* call = trace_.call_of(work)) {
-        if (!is_kernel) gap.end_ns = std::min(gap.end_ns, call->start_ns);
-        if (!has_loop && !starts_process) gap.start_ns = std::max(gap.start_ns, call->start_ns);
-      }
-      if (is_first || starts_process) {
-        if (gap.duration_ns() >= kShortestNs) pauses.push_back(gap);
-      } else if (has_loop && gap.duration_ns() > longest.back().duration_ns()) {
-        longest.back() = gap;
-        std::ranges::sort(longest, std::greater{}, &Window::duration_ns);
-      }
-    });
-    // What happens only once or twice, and dwarfs every other pause, is no part of the loop.
-    constexpr std::int64_t kLongPauseNs = 1'000'000;
-    for (const Window& gap : longest) {
-      if (gap.duration_ns() > std::max(kLongPauseNs, 5 * longest.back().duration_ns())) pauses.push_back(gap);
-    }
-    std::ranges::sort(pauses, {}, &Window::start_ns);
-    return pauses;
   }
 
   const LinkedTrace& trace_;

@@ -14,6 +14,7 @@ struct Phases {
   Windows steady;
   Windows wind_down;
   bool has_loop = false;
+  Windows all_work;  ///< What `steady` would be with no loop.
 };
 
 [[nodiscard]] Phases phases_of(const LinkedTrace& trace);

@@ -8,6 +8,7 @@
 #include "db/records/names.hpp"
 #include "db/records/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
+#include "profiler/analysis/kernel/residency.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
 #include "profiler/analysis/program/phases.hpp"
 #include "profiler/analysis/split.hpp"
@@ -43,11 +44,20 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   const Account& conversions = facts.ledger[Cause::kConversion];
   const double exposure =
       std::min(1.0, (plain.exposed_us + conversions.exposed_us) / (plain.busy_us + conversions.busy_us));
+  // A kernel's heaviest shape also stands for those that are too light to be judged alone.
+  std::vector<std::pair<std::uint32_t, double>> shapes{time_us.begin(), time_us.end()};
+  std::ranges::stable_sort(shapes, std::greater{}, [](const auto& shape) { return shape.second; });
+  const double least_us = kLeastShare * facts.ledger.total_us;
   std::vector<HeavyKernel> kernels;
-  for (const auto& [label, busy_us] : time_us) {
-    if (busy_us * exposure >= kLeastShare * facts.ledger.total_us)
-      kernels.push_back({.label = label, .exposed_us = std::min(busy_us * exposure, facts.ledger.total_us)});
+  std::map<std::string_view, std::size_t> heaviest;
+  for (const auto& [label, busy_us] : shapes) {
+    const auto [known, is_new] = heaviest.try_emplace(trace.trace().labels[label].name, kernels.size());
+    const bool stands_alone = is_new || busy_us * exposure >= least_us;
+    double& exposed_us =
+        (stands_alone ? kernels.emplace_back(HeavyKernel{label}) : kernels[known->second]).exposed_us;
+    exposed_us = std::min(exposed_us + busy_us * exposure, facts.ledger.compute_us());
   }
+  std::erase_if(kernels, [&](const HeavyKernel& kernel) { return !(kernel.exposed_us >= least_us); });
   std::ranges::stable_sort(kernels, std::greater{}, &HeavyKernel::exposed_us);
   kernels.resize(std::min(kernels.size(), kMost));
 
@@ -118,6 +128,43 @@ std::string without_counters(const std::set<FindingId>& ids, const std::vector<s
   return fmt::format("{}, for {}. {}", fmt::join(names, ", "), fmt::join(kernels, ", "), remedy);
 }
 
+/// To let kernels overlap, CUPTI adds code to each block. On an H100 that took up to 70 ns of a block's life.
+std::optional<std::string> doubt_about(const KernelFacts& kernel, const DeviceInfo& card) {
+  constexpr double kUsPerBlock = 0.07;
+  constexpr double kNotable = 0.04;
+  const std::optional<Residency> residency =
+      kernel.launch ? residency_of(*kernel.launch, card) : std::nullopt;
+  if (!residency || card.processors <= 0) return {};
+  const double added = kUsPerBlock *
+                       static_cast<double>(kernel.launch->blocks() / residency->blocks / card.processors) /
+                       kernel.time_us;
+  if (added < kNotable) return {};
+  return fmt::format(
+      "The blocks of {} are so brief that tracing may add {} to its time, unless --serial is given.",
+      short_name(kernel.name), format_share(added));
+}
+
+/// Where the loop has nothing to gain, the copies before and after it may have.
+void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, const Limits& limits,
+                               std::vector<Finding>& findings) {
+  constexpr double kLittleGain = 1.15;
+  constexpr double kLeastOutside = 1.5;
+  if (!phases.has_loop ||
+      std::ranges::any_of(findings, [](const Finding& finding) { return finding.gain() >= kLittleGain; }))
+    return;
+  const Ledger ledger = ledger_of(trace, phases.all_work, limits);
+  if (ledger.total_us <= 0) return;
+  for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_page_faults}) {
+    Verdict verdict = rule({trace, ledger, limits});
+    if (!verdict || verdict->gain() < kLeastOutside ||
+        std::ranges::count(findings, verdict->id, &Finding::id) > 0)
+      continue;
+    verdict->claim +=
+        " This lies outside the loop, so these times are of all the program's work on the card.";
+    findings.push_back(std::move(*verdict));
+  }
+}
+
 /// Returns the time of the kernels that are at their limits.
 double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Limits>& limits,
                            const CounterReport* counters, ProgramAnalysis& analysis) {
@@ -133,6 +180,8 @@ double add_kernel_findings(const CallFacts& facts, const Windows& steady, const 
       const std::string name = short_name(label.name);
       if (std::ranges::count(undecided_kernels, name) == 0) undecided_kernels.push_back(name);
     }
+    if (const auto doubt = doubt_about(known, trace.cards.at(kernel.card).device))
+      analysis.notes.push_back(*doubt);
     const Place place = kernel.where.place(facts.trace, true);
     for (Finding& finding :
          kernel_findings(known, trace.cards.at(kernel.card).device, limits.at(kernel.card))) {
@@ -183,6 +232,7 @@ ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Lim
     });
     steady.unjudged.clear();
   }
+  add_findings_outside_loop(linked, phases, facts.limits, steady.findings);
   sort_by_gain(steady.findings);
 
   if (facts.limits.empty()) {

@@ -15,6 +15,7 @@ struct ProgramAnalysis {
   Explanation steady;  ///< Its split is absent if no card did any work.
   /// The kernels that kernel-level findings are sought for, heaviest first.
   std::vector<EventLabel> heavy_kernels;
+  std::vector<std::string> notes;
 };
 
 /// `limits` has an entry for each of the trace's cards, which is empty where none were measured. `counters`

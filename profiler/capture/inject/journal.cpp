@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kMostWaitingEvents = 1'000'000;
 /// More means ranges that are never closed, so the oldest are given up.
 constexpr std::size_t kMostOpenSpans = 4096;
+/// Each takes about 600 bytes in the end.
+constexpr std::size_t kMostLabels = 50'000;
 
 Journal* the_journal = nullptr;
 thread_local std::optional<std::uint32_t> this_threads_lane;
@@ -49,6 +51,22 @@ std::uint32_t Journal::label(EventLabel label) {
   const auto [place, is_new] = labels_.try_emplace(std::move(label), labels_.size());
   if (is_new) news_.labels.push_back(place->first);
   return place->second;
+}
+
+std::uint32_t Journal::range_label(std::string name) {
+  EventLabel range{Activity::kRange, std::move(name)};
+  {
+    const std::scoped_lock lock{tables_mutex_};
+    if (labels_.size() >= kMostLabels && !labels_.contains(range)) {
+      if (!std::exchange(folds_names_, true))
+        news_.warnings.emplace_back(
+            "NVTX ranges have too many names, so the later ones are merged: # stands for a digit");
+      std::ranges::replace_if(
+          range.name, [](char character) { return character >= '0' && character <= '9'; }, '#');
+      if (labels_.size() >= 2 * kMostLabels && !labels_.contains(range)) range.name = "other ranges";
+    }
+  }
+  return label(std::move(range));
 }
 
 std::uint32_t Journal::lane(const Lane& lane) {

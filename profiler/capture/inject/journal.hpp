@@ -38,6 +38,8 @@ class Journal {
   [[nodiscard]] bool wants(std::int64_t time_ns) const;
 
   std::uint32_t label(EventLabel label);
+  /// Ranges may be named after a step or a tensor, so past a limit the new names lose their digits.
+  std::uint32_t range_label(std::string name);
   std::uint32_t card_lane(std::uint32_t card, std::optional<std::int64_t> stream);
   std::uint32_t lane_of_this_thread();
   /// Absent for a thread that has recorded nothing itself, such as CUPTI's or the one that spools.
@@ -84,6 +86,7 @@ class Journal {
   std::mutex tables_mutex_;
   SpoolBatch news_;  ///< Only its tables and warnings.
   std::map<EventLabel, std::uint32_t, LabelOrder> labels_;
+  bool folds_names_ = false;
   std::map<std::pair<std::optional<std::uint32_t>, std::optional<std::int64_t>>, std::uint32_t> lanes_;
   std::map<std::vector<std::uintptr_t>, std::uint32_t> sites_;
 };

@@ -72,7 +72,7 @@ Journal::SpanId open_range(Text text, Journal::Nesting nesting) noexcept {
   Journal::SpanId range = 0;
   harmlessly([&] {
     Journal& journal = *Journal::instance();
-    range = journal.open({.label = journal.label({Activity::kRange, range_text(text)})}, nesting);
+    range = journal.open({.label = journal.range_label(range_text(text))}, nesting);
   });
   return range;
 }

@@ -76,7 +76,7 @@ class Recorder final : CuptiListener {
     client_->library().set_thread_id_type(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
     calls_.emplace(*client_, journal_);
     client_->enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
-    client_->enable_work_records();
+    client_->enable_work_records(journal_.request().serial);
     cupti_works_ = true;
   }
 

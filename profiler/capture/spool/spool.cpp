@@ -117,16 +117,18 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
 
 std::string SpoolRequest::text() const {
   return std::to_string(origin_ns) + " " + std::to_string(window.start_ns) + " " +
-         std::to_string(window.end_ns) + " " + folder.string();
+         std::to_string(window.end_ns) + (serial ? " 1 " : " 0 ") + folder.string();
 }
 
 std::optional<SpoolRequest> SpoolRequest::from_text(const char* text) {
   SpoolRequest request;
+  int serial = 0;
   int read = 0;
-  if (text == nullptr || std::sscanf(text, "%" SCNd64 " %" SCNd64 " %" SCNd64 " %n", &request.origin_ns,
-                                     &request.window.start_ns, &request.window.end_ns, &read) != 3) {
+  if (text == nullptr || std::sscanf(text, "%" SCNd64 " %" SCNd64 " %" SCNd64 " %d %n", &request.origin_ns,
+                                     &request.window.start_ns, &request.window.end_ns, &serial, &read) != 4) {
     return std::nullopt;
   }
+  request.serial = serial != 0;
   request.folder = text + read;
   return request;
 }

@@ -20,6 +20,7 @@ struct SpoolRequest {
   std::int64_t origin_ns = 0;  ///< The program's start on the steady clock. Spooled times count from it.
   Window window;               ///< What lies wholly outside it is not wanted.
   std::filesystem::path folder;
+  bool serial = false;  ///< Kernels run one at a time.
 
   [[nodiscard]] std::string text() const;
   static std::optional<SpoolRequest> from_text(const char* text);

@@ -184,6 +184,25 @@ TEST(CallRules, AScalarFetchedInEachStepIsAWaitNotASmallCopy) {
   });
 }
 
+TEST(CallRules, BriefHostWorkAfterAWaitIsTheWaitsFault) {
+  const Step step = [](ScriptedProgram& p, bool mended) {
+    p.think(150);
+    p.in_function("forward()", [&] { p.launch("loss", 300); });
+    if (!mended) p.in_function("log_loss()", [&] { p.wait(); });
+  };
+  expect_found(kSyncBound, step);
+  EXPECT_EQ(looped(step).analysis().steady.findings.at(0).place.function, "log_loss()");
+}
+
+TEST(CallRules, RoundTripsInPlaceDoNotHideThatTheyArePageable) {
+  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) {
+                p.copy({true, kFrame, true, kIn});
+                p.launch("scale", 50);
+                p.copy({false, kFrame, true, kIn});
+              })),
+              testing::ElementsAre(kRoundTrips, kPageableCopies));
+}
+
 TEST(CallRules, HostWork) {
   expect_found(kHostBound, [](ScriptedProgram& p, bool mended) {
     if (!mended) p.think(2000);
@@ -209,7 +228,10 @@ TEST(CallRules, ConversionKernels) {
 }
 
 TEST(CallRules, AProgramThatOnlyConvertsIsNotToldToStop) {
-  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) { p.launch("transpose(float*)", 200); })),
+  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) {
+                p.launch("transpose(float*)", 200);
+                p.launch("check(float*)", 5);
+              })),
               IsEmpty());
 }
 
@@ -223,7 +245,7 @@ TEST(CallRules, ConversionsAreKnownByWholeWords) {
   }
   for (const char* kernel :
        {"broadcast(float*)", "forecast_step", "convolve(float*)", "add_to_total(float*)", "blur(Convert)",
-        "ray_caster",
+        "ray_cast", "matmul_transpose_b", "sm90_xmma_fprop_f32f32_tf32f32_f32", "mix_f32f32",
         "void at::native::vectorized_elementwise_kernel<4, at::native::LoadWithCast<2> >(int)"}) {
     EXPECT_FALSE(is_conversion(kernel)) << kernel;
   }

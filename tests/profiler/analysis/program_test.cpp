@@ -1,6 +1,7 @@
 // Phases, totals and the ledger of whole programs, on emulated timelines.
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <random>
 
 #include "profiler/analysis/call/ledger.hpp"
@@ -52,6 +53,94 @@ TEST(Phases, OnePauseInALoopIsNotHostWork) {
   p.repeat(50, [&] { p.launch("blur", 200); });
   EXPECT_THAT(p.analysis().steady.findings, IsEmpty());
   EXPECT_GT(p.analysis().start_up.total_us, 100'000);
+}
+
+TEST(Phases, InputsMadeAfterAWarmUpAndChecksAfterTheLoopAreNoPartOfIt) {
+  ScriptedProgram p;
+  p.repeat(3, [&] { p.launch("blur", 1000); });
+  const auto pause_and_launch = [&] {
+    p.think(100'000);
+    p.launch("blur", 1000);
+    p.wait();
+  };
+  p.repeat(4, pause_and_launch);
+  p.repeat(200, [&] { p.launch("blur", 1000); });
+  p.repeat(3, pause_and_launch);
+  EXPECT_THAT(p.analysis().steady.findings, IsEmpty());
+  EXPECT_NEAR(p.analysis().steady.split.value().total_us, 201'000, 100);
+}
+
+TEST(Phases, ThreePassesAreEnoughToShowWhatRecurs) {
+  ScriptedProgram p;
+  p.repeat(3, [&] {
+    p.think(200'000);
+    p.launch("blur", 5000);
+  });
+  EXPECT_EQ(p.analysis().steady.findings.at(0).id, FindingId::kHostBound);
+}
+
+TEST(Phases, ALoopOfCopiesIsFoundBesideAFewKernels) {
+  ScriptedProgram p;
+  p.repeat(3, [&] {
+    p.think(300'000);
+    p.launch("fill", 100);
+  });
+  p.repeat(30, [&] { p.copy({true, kFrame, true}); });
+  EXPECT_NEAR(p.analysis().steady.split.value().upload_us.value(), 29 * 800, 1);
+  EXPECT_EQ(p.analysis().steady.findings.at(0).id, FindingId::kPageableCopies);
+}
+
+TEST(Phases, CopiesOutsideAHealthyLoopAreJudgedIfTheyOutweighIt) {
+  const auto findings_with = [](std::int64_t bytes) {
+    ScriptedProgram p;
+    p.copy({true, bytes, true});
+    p.repeat(100, [&] { p.launch("blur", 700); });
+    return p.analysis().steady.findings;
+  };
+  EXPECT_THAT(findings_with(kFrame), IsEmpty());
+  EXPECT_THAT(findings_with(200 * kFrame).at(0).claim, testing::HasSubstr("outside the loop"));
+}
+
+TEST(Phases, MakingTheInputsOfASingleCallIsStartUp) {
+  ScriptedProgram p;
+  p.launch("warm_up", 2);
+  p.repeat(2, [&] {
+    p.think(300'000);
+    p.copy({true, kFrame, true});
+  });
+  p.launch("blur", 500);
+  EXPECT_EQ(p.analysis().steady.findings.at(0).id, FindingId::kPageableCopies);
+}
+
+/// One kernel of 100 us, whose launches take these grids in turn.
+ProgramAnalysis analysis_with_grids(const std::vector<std::int64_t>& grids) {
+  ScriptedProgram p;
+  p.repeat(100, [&] { p.launch("blur", 100); });
+  ProgramTrace trace = p.trace();
+  trace.cards[0].device.shared_bytes_per_block = 227 << 10;
+  const std::size_t first_shape = trace.labels.size();
+  for (const std::int64_t blocks : grids)
+    trace.labels.push_back({Activity::kKernel, "blur", LaunchShape{{blocks, 1, 1}, {256, 1, 1}, 32}});
+  std::size_t launches = 0;
+  for (ProgramEvent& event : trace.events) {
+    if (trace.label_of(event).activity == Activity::kKernel)
+      event.label = static_cast<std::uint32_t>(first_shape + launches++ % grids.size());
+  }
+  return analyse_program(trace, {ScriptedProgram::limits()}, nullptr);
+}
+
+TEST(HeavyKernels, AKernelWhoseGridVariesIsJudgedAsOne) {
+  std::vector<std::int64_t> grids(25);
+  std::iota(grids.begin(), grids.end(), 1);
+  const ProgramAnalysis analysis = analysis_with_grids(grids);
+  EXPECT_EQ(analysis.heavy_kernels.size(), 1);
+  EXPECT_EQ(analysis.steady.findings.at(0).id, FindingId::kSmallGrid);
+  EXPECT_GT(analysis.steady.findings.at(0).gain(), 2);
+}
+
+TEST(HeavyKernels, TheTimeOfManyBriefBlocksIsDoubted) {
+  EXPECT_THAT(analysis_with_grids({8000}).notes, IsEmpty());
+  EXPECT_THAT(analysis_with_grids({80'000}).notes, testing::ElementsAre(testing::HasSubstr("may add 7%")));
 }
 
 TEST(Phases, BothOfTwoLoopsAreSteady) {

@@ -67,6 +67,14 @@ class RecordingOnCard : public testing::Test {
   DeviceInfo card_;
 };
 
+TEST_F(RecordingOnCard, SerialKernelsAreRecordedToo) {
+  const Profile profile = record_program(
+      {.command = {sibling_program("traced-program"), "steps", sibling_program("libtraced-library.so")},
+       .serial = true});
+  EXPECT_THAT(profile.trace.warnings, IsEmpty());
+  EXPECT_THAT(events_of(profile.trace, Activity::kKernel, "spin(long long)"), SizeIs(kSteps));
+}
+
 TEST_F(RecordingOnCard, KernelsHaveTheirLaunchTheirTimeAndTheirCard) {
   const ProgramTrace trace = whole_trace_of("steps");
   const std::vector<ProgramEvent> kernels = events_of(trace, Activity::kKernel, "spin(long long)");

@@ -112,6 +112,14 @@ TEST_F(Injected, KeepsRangesFromBeforeCudaStartsEachDomainOnItsOwnStack) {
   EXPECT_THAT(play({"ranges"}).trace.processes, IsEmpty());
 }
 
+TEST_F(Injected, RangesWithEverNewNamesAreMergedButNotLost) {
+  const Profile profile = play({"start", "numbered-ranges"});
+  if (profile.ending.exit_status == kWithoutNvtx) GTEST_SKIP() << "needs NVTX's headers";
+  EXPECT_EQ(events_of(profile.trace, Activity::kRange).size(), 60'000);
+  EXPECT_GE(events_of(profile.trace, Activity::kRange, "step ######").size(), 10'000);
+  EXPECT_THAT(profile.trace.warnings, ElementsAre(testing::HasSubstr("too many names")));
+}
+
 TEST_F(Injected, AKilledProgramLeavesItsWorkAndTheCallThatItWasIn) {
   const Profile profile = play({"start", "launch", "killed-waiting"});
   EXPECT_EQ(profile.ending.signal, SIGKILL);

@@ -147,6 +147,17 @@ void copy(std::uint8_t direction) {
 void first_of_two() { cudaScriptedCall(kWait, {}, nullptr); }
 void second_of_two() { cudaScriptedCall(kWait, {}, nullptr); }
 
+void mark_numbered_ranges() {
+#ifdef HAS_NVTX
+  for (int step = 100'000; step < 160'000; ++step) {
+    nvtxRangePushA(("step " + std::to_string(step)).c_str());
+    nvtxRangePop();
+  }
+#else
+  std::exit(77);
+#endif
+}
+
 void mark_ranges() {
 #ifdef HAS_NVTX
   nvtxRangePushA("outer");
@@ -199,6 +210,7 @@ int main(int count, char** words) {
          for (int i = 0; i < 20'000; ++i) i % 2 == 0 ? first_of_two() : second_of_two();
        }},
       {"ranges", mark_ranges},
+      {"numbered-ranges", mark_numbered_ranges},
       {"lose",
        [] {
          deliver(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL}, true);
