@@ -290,9 +290,18 @@ std::vector<DeviceTrial> Store::trials(const std::string& family) const {
   return trials;
 }
 
-std::vector<DeviceTrial> Store::workload_trials(const Workload& workload) const {
-  std::vector<DeviceTrial> trials;
-  connection_->read([&] { trials = select_workload_trials(*connection_, workload); });
+std::map<RunId, std::vector<TrialId>> Store::trials_by_run(const std::string& family) const {
+  std::map<RunId, std::vector<TrialId>> trials;
+  connection_->read([&] {
+    Query rows = connection_->query(
+        R"sql(SELECT run_id, id FROM (SELECT run_id, id FROM trials UNION SELECT run_id, trial_id FROM run_trials)
+              WHERE run_id IN (SELECT id FROM runs WHERE family = ?) ORDER BY id)sql",
+        family);
+    while (rows.next_row()) {
+      std::vector<TrialId>& of_run = trials[rows.take<RunId>()];
+      of_run.push_back(rows.take<TrialId>());
+    }
+  });
   return trials;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -109,8 +110,8 @@ class Store {
   [[nodiscard]] std::vector<Winner> winners(const std::optional<std::string>& family = {}) const;
   /// In the order in which they were measured.
   [[nodiscard]] std::vector<DeviceTrial> trials(const std::string& family) const;
-  /// Of every device, in the same order.
-  [[nodiscard]] std::vector<DeviceTrial> workload_trials(const Workload& workload) const;
+  /// The ids of the trials that each sweep of the family measured or reused.
+  [[nodiscard]] std::map<RunId, std::vector<TrialId>> trials_by_run(const std::string& family) const;
 
  private:
   explicit Store(std::unique_ptr<Connection> connection);

@@ -176,11 +176,6 @@ std::vector<DeviceTrial> select_family_trials(Connection& connection, const std:
   return read_all(connection, connection.query(select_where("w.family = ? ORDER BY t.id"), family));
 }
 
-std::vector<DeviceTrial> select_workload_trials(Connection& connection, const Workload& workload) {
-  return read_all(connection, connection.query(select_where("t.workload_id = ? ORDER BY t.id"),
-                                               find_workload(connection, workload)));
-}
-
 std::vector<DeviceTrial> select_run_trials(Connection& connection, RunId run) {
   const std::string sql = select_where(
       R"sql(t.run_id = ?1 OR t.id IN (SELECT trial_id FROM run_trials WHERE run_id = ?1

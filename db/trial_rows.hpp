@@ -25,7 +25,6 @@ TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const T
 std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id);
 std::optional<Trial> select_latest_trial(Connection& connection, const std::string& key, RunId since);
 std::vector<DeviceTrial> select_family_trials(Connection& connection, const std::string& family);
-std::vector<DeviceTrial> select_workload_trials(Connection& connection, const Workload& workload);
 /// Those that the run measured, used or entered as winners.
 std::vector<DeviceTrial> select_run_trials(Connection& connection, RunId run);
 /// In no particular order.

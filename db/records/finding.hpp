@@ -24,6 +24,7 @@ enum class FindingId : std::uint8_t {
   kConversionKernels,
   kCpuWins,
   kThrottled,
+  kSlowerConfig,
   kMemoryBound,
   kComputeBound,
   kLatencyBound,
@@ -41,9 +42,9 @@ enum class FindingId : std::uint8_t {
 constexpr auto names_of(FindingId /*tag*/) {
   return names("transfer-bound", "pageable-copies", "small-copies", "round-trips", "no-overlap",
                "page-faults", "allocation-overhead", "launch-bound", "sync-bound", "host-bound",
-               "conversion-kernels", "cpu-wins", "throttled", "memory-bound", "compute-bound",
-               "latency-bound", "small-grid", "tail-wave", "low-occupancy", "register-spill", "uncoalesced",
-               "bank-conflicts", "divergence", "fp64-bound", "constant-cache", "at-limit");
+               "conversion-kernels", "cpu-wins", "throttled", "slower-config", "memory-bound",
+               "compute-bound", "latency-bound", "small-grid", "tail-wave", "low-occupancy", "register-spill",
+               "uncoalesced", "bank-conflicts", "divergence", "fp64-bound", "constant-cache", "at-limit");
 }
 
 /// Where a number comes from.

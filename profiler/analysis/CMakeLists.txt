@@ -25,5 +25,6 @@ add_library(gtune_analysis
   trial/head_to_head.cpp
   trial/kernel_causes.cpp
   trial/kernel_facts.cpp
-  trial/siblings.cpp)
+  trial/siblings.cpp
+  trial/suspicions.cpp)
 target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt)

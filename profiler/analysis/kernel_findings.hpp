@@ -20,6 +20,7 @@ struct KernelFacts {
   std::optional<Floor> floor;                  ///< For the least work that gives its result.
   std::optional<Precision> precision;          ///< Of its arithmetic.
   std::optional<std::int64_t> constant_bytes;  ///< What it reads through the constant cache.
+  std::optional<double> elements_per_thread;   ///< Of its input.
 };
 
 /// The kernel-level findings, largest gain first. Their times are those of one launch. A kernel at its limit

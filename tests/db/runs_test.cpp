@@ -58,17 +58,20 @@ TEST_F(Runs, ARunHasTheTrialsThatItMeasuredOrReusedAlsoWhenInterrupted) {
   EXPECT_THAT(trials.at(1).roles, ElementsAre(Role::kCandidate, Role::kBaseline));
 }
 
-TEST_F(Runs, FindsATrialByItsIdAndTheTrialsOfOneWorkload) {
+TEST_F(Runs, FindsATrialByItsIdAndTheTrialsThatEachRunUsed) {
   Trial trial = example_trial();
   trial.id = add_winner(store, trial);
-  Trial other = example_trial();
-  other.workload.settings["rounds"] = 11;
-  EXPECT_THAT(store.workload_trials(other.workload), IsEmpty());
-  add_winner(store, other);
-  add_winner(store, example_trial("pinned"));
+  const TrialId other = add_winner(store, example_trial("pinned"));
   EXPECT_EQ(describe(store.trial(trial.id).value()), describe({example_card(), trial}));
   EXPECT_FALSE(store.trial(TrialId{99}));
-  EXPECT_THAT(store.workload_trials(trial.workload), SizeIs(2));
+
+  const RunId reusing = store.begin_run(store.runs().back().run);
+  store.finish_run(
+      reusing, {{trial.id, Role::kCandidate}, {trial.id, Role::kBaseline}, {other, Role::kCandidate}}, {});
+  const auto by_run = store.trials_by_run(trial.workload.family);
+  EXPECT_THAT(by_run.begin()->second, ElementsAre(trial.id));
+  EXPECT_THAT(by_run.at(reusing), ElementsAre(trial.id, other));
+  EXPECT_THAT(store.trials_by_run("another"), IsEmpty());
 }
 
 TEST_F(Runs, ATrialsCountersAndEnergyAreReplacedAndKeptApartFromAProfiles) {

@@ -63,6 +63,13 @@ bool chooses_a_trial(const Flags& flags) {
          !flags.memory.empty() || !flags.sets.empty();
 }
 
+bool understands_sets(const Invocation& invocation, const std::string& family) try {
+  static_cast<void>(assignments_of(find_family(invocation.families, family), invocation.flags.sets));
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
 const RunTrial* choose_trial(const TrialField& field, const Invocation& invocation) {
   if (field.trials.empty()) return nullptr;
   const Wishes wishes{invocation, field.trials.front().trial.workload.family};

@@ -10,6 +10,9 @@ namespace gtune {
 /// Whether a flag such as --memory or --baseline chooses among a run's trials.
 bool chooses_a_trial(const Flags& flags);
 
+/// Whether the family has every variant, parameter and setting that --set names.
+bool understands_sets(const Invocation& invocation, const std::string& family);
+
 /// One device's trials of one family, such as a run's.
 struct TrialField {
   std::vector<RunTrial> trials;

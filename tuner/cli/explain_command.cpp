@@ -77,6 +77,12 @@ class Explainer {
       return flags_.subject && (run.kind != RunKind::kSweep || run.run.family != *flags_.subject);
     });
     if (runs.empty()) throw nothing_stored();
+    // If no family understands --set, the latest says why.
+    const auto understands = [&](const StoredRun& run) {
+      return understands_sets(invocation_, run.run.family);
+    };
+    if (!flags_.sets.empty() && std::ranges::any_of(runs, understands))
+      std::erase_if(runs, std::not_fn(understands));
     return runs;
   }
 

@@ -157,9 +157,13 @@ std::string dry_run_json(const DryRun& dry_run) {
                   {"kernels", kernels}});
 }
 
-std::string best_json(const std::vector<Winner>& winners) {
+std::string best_json(const std::vector<Winner>& winners, const std::map<TrialId, double>& energies_j) {
   Json best = Json::array();
-  for (const auto& [device, trial] : winners) best.push_back(trial_json(device, trial));
+  for (const auto& [device, trial] : winners) {
+    best.emplace_back(trial_json(device, trial))
+        .update(energy_json(
+            trial, energies_j.contains(trial.id) ? std::optional{energies_j.at(trial.id)} : std::nullopt));
+  }
   return text_of({{"best", best}});
 }
 

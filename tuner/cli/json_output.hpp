@@ -48,7 +48,7 @@ Json energy_json(const Trial& trial, std::optional<double> energy_j);
 
 std::string sweep_json(const SweepReport& report);
 std::string dry_run_json(const DryRun& dry_run);
-std::string best_json(const std::vector<Winner>& winners);
+std::string best_json(const std::vector<Winner>& winners, const std::map<TrialId, double>& energies_j);
 std::string list_json(const std::vector<DeviceInfo>& devices, const Families& families);
 std::string family_json(const Family& family, const Space& space, const std::vector<Parameter>& pipeline);
 std::string doctor_json(const std::vector<Checkup>& checkups);

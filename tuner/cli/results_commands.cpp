@@ -31,6 +31,17 @@ std::vector<Winner> stored_winners(const Invocation& invocation) {
                                         : read_winners(invocation.database(), invocation.flags.family);
 }
 
+/// A file of exported winners holds none.
+std::map<TrialId, double> energies_of(const std::vector<Winner>& winners, const Invocation& invocation) {
+  std::map<TrialId, double> energies_j;
+  const std::optional<Store> store = winners.empty() ? std::nullopt : open_if_database(invocation.database());
+  if (!store) return energies_j;
+  for (const Winner& winner : winners) {
+    if (const auto joules = store->energy(winner.trial.id)) energies_j[winner.trial.id] = *joules;
+  }
+  return energies_j;
+}
+
 std::string winners_text(const std::vector<Winner>& winners) {
   Table table{"lrlrrrl"};
   std::string title;
@@ -106,7 +117,8 @@ void check_destination(const Invocation& invocation, const std::string& output) 
 
 Exit run_best(const Invocation& invocation) {
   const std::vector<Winner> winners = stored_winners(invocation);
-  fmt::print("{}", invocation.flags.json ? best_json(winners) : winners_text(winners));
+  fmt::print("{}", invocation.flags.json ? best_json(winners, energies_of(winners, invocation))
+                                         : winners_text(winners));
   if (winners.empty()) {
     fmt::print(stderr, "There are no winners yet. Try: gtune sweep {}{}\n",
                invocation.flags.family.value_or(invocation.families.front()->name()),

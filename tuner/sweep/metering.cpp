@@ -10,8 +10,10 @@ namespace {
 constexpr double kBriefWindowUs = 180e3;
 constexpr double kCarefulWindowUs = 380e3;
 constexpr int kMostHeadlinesMetered = 4;
-/// Less than this is within the meter's noise, and the faster configuration keeps its place.
-constexpr double kLeastEnergySaving = 0.03;
+/// One miss may be a lost worker. A meter that stands still would cost as long for each of the others.
+constexpr std::size_t kMostHeadlinesMissed = 2;
+/// Readings of one configuration differ by up to 6% on an H100. Within that, the faster one keeps its place.
+constexpr double kLeastEnergySaving = 0.07;
 
 /// Counting a kernel takes 0.16 s on an H100, so a larger sweep counts only its winners and baselines.
 constexpr std::size_t kMostWorkloadsCountedInFull = 4;
@@ -21,20 +23,25 @@ bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& card) {
   return trial.result.timing.median_us > 500e3 || trial.result.device_bytes > card.memory_bytes / 8;
 }
 
+/// A crash or a timeout is one trial's mishap, and the next gets a new worker.
+bool is_a_lost_worker(const CounterReport& report) {
+  return report.unavailable.starts_with("counting failed: ");
+}
+
 }  // namespace
 
 std::optional<double> Metering::energy_j(const Trial& trial, double window_us) {
   Store& store = runner_.context().store;
   std::optional<double> joules = store.energy(trial.id);
-  if (!joules && instruments_.meters_energy) {
+  if (!joules && instruments_.meters_energy && !unmetered_.contains(trial.id)) {
     throw_if_interrupted();
     Request request = runner_.replay(trial, meter_, prepared_for_);
     request.sampling.budget_us = window_us;
     joules = meter_.energy_j(request);
     if (joules) store.save_energy(trial.id, *joules);
-    // A meter that stood still once would cost as long for each of the others.
-    instruments_.meters_energy = joules.has_value();
-    if (!joules) report_.notes.emplace_back("Energy is not measured: the card's meter gave no reading.");
+    if (!joules && unmetered_.empty())
+      report_.notes.emplace_back("Energy is not measured for every trial: the card's meter gave no reading.");
+    if (!joules) unmetered_.insert(trial.id);
   }
   if (joules) report_.energies_j[trial.id] = *joules;
   return joules;
@@ -62,6 +69,7 @@ void Metering::measure_headline_energy() {
   int metered = 0;
   for (const Headline& line : headlines(report_)) {
     const bool is_brief = line.winner != nullptr && line.winner->result.timing.median_us < kBriefWindowUs;
+    if (unmetered_.size() >= kMostHeadlinesMissed && report_.energies_j.empty()) return;
     if (is_brief && metered++ < kMostHeadlinesMetered) energy_j(*line.winner, kBriefWindowUs);
   }
 }
@@ -75,9 +83,9 @@ void Metering::count(const Trial& trial) {
   std::string& refusal = instruments_.why_no_counters;
   const CounterReport counted = refusal.empty() ? meter_.count(runner_.replay(trial, meter_, prepared_for_))
                                                 : CounterReport{{}, refusal};
-  refusal = counted.unavailable;
-  refused_ = !refusal.empty();
-  if (!stored || stored->unavailable != refusal) store.save_counters(trial.id, counted);
+  if (!is_a_lost_worker(counted)) refusal = counted.unavailable;
+  if (!counted.unavailable.empty()) why_uncounted_ = counted.unavailable;
+  if (!stored || stored->unavailable != counted.unavailable) store.save_counters(trial.id, counted);
 }
 
 void Metering::read_counters(Progress& progress) {
@@ -91,7 +99,11 @@ void Metering::read_counters(Progress& progress) {
     if (outcome.kernel_baseline) count(*outcome.kernel_baseline);
     progress.advance(1);
   }
-  if (refused_) report_.notes.push_back("Hardware counters are not read: " + instruments_.why_no_counters);
+  if (why_uncounted_.empty()) return;
+  report_.notes.push_back((instruments_.why_no_counters.empty()
+                               ? "Hardware counters are not read for every trial: "
+                               : "Hardware counters are not read: ") +
+                          why_uncounted_);
 }
 
 }  // namespace gtune

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "tuner/sweep/progress.hpp"
 #include "tuner/sweep/trial_runner.hpp"
 
@@ -27,7 +29,8 @@ class Metering {
   Instruments instruments_;
   SweepReport& report_;
   Workload prepared_for_;
-  bool refused_ = false;  ///< A trial has gone without its counters.
+  std::set<TrialId> unmetered_;  ///< The meter gave no reading for these.
+  std::string why_uncounted_;    ///< Of the last trial that went without its counters.
 };
 
 }  // namespace gtune

@@ -79,18 +79,30 @@ std::optional<Finding> at_counted_limit(const KernelCase& kernel) {
   return at_limit_of(kernel, name(busiest.resource), busiest.share, busy_share(busiest));
 }
 
-const char* advice_for(Resource resource) {
+/// Leaves out what the work of each thread shows to be done already.
+const char* advice_for(const KernelFacts& kernel, Resource resource) {
+  // Threads beyond the data's edge lower the mean, so these are a little short of 4 elements and 16 bytes.
+  const double elements = kernel.elements_per_thread.value_or(0);
+  const bool has_several = elements >= 3;
+  const bool is_wide =
+      kernel.precision && elements * static_cast<double>(element_bytes(*kernel.precision)) >= 12;
   switch (resource) {
     case Resource::kMemory:
     case Resource::kL2:
-      return "Move 16 bytes a thread at a time, and each byte only once.";
+      return is_wide ? "Move fewer bytes: read none twice, take a narrower type, or fuse it with a neighbour."
+                     : "Move 16 bytes a thread at a time, and each byte only once.";
     case Resource::kL1:
     case Resource::kConstant:
-      return "Compute several outputs in each thread, so that it reuses from registers what it has loaded.";
+      return has_several
+                 ? "Make fewer and wider accesses for each element, and keep what is reused in registers."
+                 : "Compute several outputs in each thread, so that it reuses from registers what it has "
+                   "loaded.";
     case Resource::kIssue:
     case Resource::kInteger:
-      return "Compute several outputs in each thread, so that they share the indexing and the loop's "
-             "overhead.";
+      return has_several ? "Each thread already takes several elements, so only fewer instructions for each "
+                           "will help."
+                         : "Compute several outputs in each thread, so that they share the indexing and the "
+                           "loop's overhead.";
     case Resource::kSpecial:
       return "Take divisions, roots and conversions out of the inner loop.";
     case Resource::kTensor:
@@ -105,7 +117,7 @@ const char* advice_for(Resource resource) {
 Finding bound_by(const KernelCase& kernel, Resource resource, Fault fault) {
   const bool moves_data = resource == Resource::kMemory || resource == Resource::kL2 ||
                           resource == Resource::kL1 || resource == Resource::kConstant;
-  fault.advice = advice_for(resource);
+  fault.advice = advice_for(kernel.facts, resource);
   if (kernel.facts.floor) fault.evidence.push_back(floor_evidence(*kernel.facts.floor));
   return finding_from(moves_data ? FindingId::kMemoryBound : FindingId::kComputeBound, kernel, fault);
 }
@@ -136,11 +148,15 @@ Finding bound_by_counters(const KernelCase& kernel, const Remainder& rest) {
                    .left = 1 - (rest.time - std::max(reachable, kernel.floor_share()))});
 }
 
+double stored_bytes(const KernelCase& kernel) {
+  return (kernel[metric::kStoreSectors] + kernel[metric::kLocalStoreSectors]) * kSectorBytes;
+}
+
 /// What a kernel sends to L2 beyond its stores is atomics. Those to one address queue up in a unit that is
 /// idle on average.
 bool mostly_atomics(const KernelCase& kernel) {
   if (!has_counters_for(FindingId::kRegisterSpill, kernel.facts.counters)) return false;
-  const double stored = (kernel[metric::kStoreSectors] + kernel[metric::kLocalStoreSectors]) * kSectorBytes;
+  const double stored = stored_bytes(kernel);
   return kernel[metric::kL2WrittenBytes] - stored > stored + kernel[metric::kL2ReadBytes];
 }
 
@@ -170,21 +186,25 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
   const double reachable = std::max(
       {rest.time * (1 - 0.75 * std::min(1.0, waits)), mended.left_when_full(), kernel.floor_share()});
   const Load busiest = kernel.loads.busiest();
-  const char* advice = longest.advice;
-  if (mostly_atomics(kernel))
-    advice = "Its traffic is mostly atomics: combine them in a warp or in shared memory first.";
-  if (kernel.runs_on_tensor_cores()) advice = advice_for(Resource::kTensor);
-  return finding_from(
-      FindingId::kLatencyBound, kernel,
-      {.claim = fmt::format(
-           "No resource is busy for more than {} of the time. Its warps spend {} of theirs waiting for {}.",
-           format_share(busiest.share), format_share(share_of(longest)), longest.object),
-       .evidence = {busy_share(busiest),
-                    counted_share("time that warps wait for it", share_of(longest)),
-                    {"resident warps", kernel[metric::kResidentWarps], Unit::kCount,
-                     EvidenceSource::kCounters}},
-       .advice = advice,
-       .left = 1 - (rest.time - reachable)});
+  Fault fault{
+      .claim = fmt::format("No resource is busy for more than {} of the time. ", format_share(busiest.share)),
+      .evidence = {busy_share(busiest)},
+      .advice = kernel.runs_on_tensor_cores() ? advice_for(kernel.facts, Resource::kTensor) : longest.advice,
+      .left = 1 - (rest.time - reachable)};
+  if (mostly_atomics(kernel)) {
+    fault.claim += "Its traffic is mostly atomics, which queue up where they meet at one address.";
+    fault.evidence.push_back(
+        {"sent to L2", kernel[metric::kL2WrittenBytes], Unit::kBytes, EvidenceSource::kCounters});
+    fault.evidence.push_back({"plain stores", stored_bytes(kernel), Unit::kBytes, EvidenceSource::kCounters});
+    fault.advice = "Combine the atomics in a warp or in shared memory first.";
+  } else {
+    fault.claim += fmt::format("Its warps spend {} of theirs waiting for {}.",
+                               format_share(share_of(longest)), longest.object);
+    fault.evidence.push_back(counted_share("time that warps wait for it", share_of(longest)));
+  }
+  fault.evidence.push_back(
+      {"resident warps", kernel[metric::kResidentWarps], Unit::kCount, EvidenceSource::kCounters});
+  return finding_from(FindingId::kLatencyBound, kernel, fault);
 }
 
 /// It must hold both of the kernel as it is and of the remainder, or it would describe a fault's symptom.

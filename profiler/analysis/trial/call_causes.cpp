@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "db/records/units.hpp"
-#include "profiler/analysis/call_findings.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
+#include "profiler/analysis/trial/suspicions.hpp"
 
 namespace gtune {
 namespace {
@@ -18,20 +18,6 @@ constexpr double kSmallChunkBytes = 256e3;
 /// Estimates of what batching gains assume so many times the frames.
 constexpr double kLargerBatch = 16;
 constexpr double kLaunchBoundShare = 0.25;
-
-struct Remedy {
-  const char* advice;
-  const Observed* sibling;  ///< The trial that has tried it, if any.
-};
-
-struct Suspicion {
-  FindingId id;
-  std::string claim;
-  std::vector<Evidence> evidence;
-  std::optional<double> estimate_us;  ///< For the first remedy.
-  const char* setting;                ///< That gives the first remedy.
-  std::vector<Remedy> remedies;
-};
 
 std::int64_t streams_of(const Trial& trial) { return integer_or(trial.config, "streams", 1); }
 std::int64_t chunk_of(const Trial& trial) { return integer_or(trial.config, "chunk", trial.workload.batch); }
@@ -44,11 +30,9 @@ class CallJudge {
         limits_{siblings.records().limits},
         mode_{memory_mode(trial_.config)},
         floor_{floor_of(trial_, siblings.records().device, limits_)},
-        alone_{siblings.kernel_alone()} {
-    if (const auto& trace = siblings.subject().trace) traced_ = call_findings(*trace, limits_);
-  }
+        alone_{siblings.kernel_alone()},
+        verdicts_{siblings} {}
 
-  /// The more specific causes come first, since one sibling is the measure of one finding.
   std::vector<Finding> findings() && {
     round_trips();
     if (mode_ == MemoryMode::kPageable || mode_ == MemoryMode::kStaged) pageable_copies();
@@ -58,8 +42,9 @@ class CallJudge {
     if (mode_ == MemoryMode::kMapped) unoverlapped_mapping();
     if (mode_ == MemoryMode::kStaged) slow_staging();
     launch_bound();
-    if (caller_memory(mode_) == CallerMemory::kPinned) transfer_bound();
-    return std::move(findings_);
+    std::vector<Finding> findings = verdicts_.findings();
+    if (std::optional<Finding> crossing = transfer_bound()) findings.push_back(std::move(*crossing));
+    return findings;
   }
 
  private:
@@ -100,59 +85,6 @@ class CallJudge {
     return limits_.contains(name) ? limits_.at(name) : 0;
   }
 
-  [[nodiscard]] const Observed* in_mode(MemoryMode mode,
-                                        std::initializer_list<std::string_view> varied = {}) const {
-    const auto fits = [&](const Trial& other) {
-      return other.workload == trial_.workload && same_kernel(other, trial_) &&
-             memory_mode(other.config) == mode;
-    };
-    return siblings_.nearest(trial_, fits, varied);
-  }
-  /// The same kernel and mode, on as many frames or more.
-  [[nodiscard]] const Observed* varying(std::initializer_list<std::string_view> varied,
-                                        const Siblings::Filter& fits) const {
-    const auto only_those = [&](const Trial& other) {
-      const auto is_varied = [&](const ConfigDifference& difference) {
-        // A graph is tried on the best pipeline only, and seldom matters.
-        return std::ranges::count(varied, difference.name) > 0 || difference.name == "graph";
-      };
-      return other.workload.batch >= trial_.workload.batch && fits(other) &&
-             std::ranges::all_of(differences(trial_, other), is_varied);
-    };
-    return siblings_.nearest(trial_, only_those, varied);
-  }
-
-  void settle(const Suspicion& suspicion) {
-    const double time_us = median_of(trial_);
-    Finding finding{suspicion.id,
-                    suspicion.claim,
-                    suspicion.evidence,
-                    fmt::format("{}: {}.", suspicion.remedies.front().advice, suspicion.setting),
-                    time_us,
-                    suspicion.estimate_us.value_or(time_us)};
-    // A call on the card is timed in a graph and traced outside one, so its trace tells only of its copies.
-    const auto traced = std::ranges::find(traced_, suspicion.id, &Finding::id);
-    if (traced != traced_.end() && (mode_ != MemoryMode::kDevice || suspicion.id == FindingId::kRoundTrips)) {
-      finding.evidence = traced->evidence;
-      finding.after_us = time_us / traced->gain();
-    }
-    if (floor_) finding.after_us = std::max(finding.after_us, floor_->time_us);
-
-    const Remedy* best = nullptr;
-    for (const Remedy& remedy : suspicion.remedies) {
-      if (remedy.sibling == nullptr || !siblings_.beats(remedy.sibling->trial, trial_)) continue;
-      if (best == nullptr || siblings_.beats(remedy.sibling->trial, best->sibling->trial)) best = &remedy;
-    }
-    if (best != nullptr) {
-      if (std::ranges::count(measures_, best->sibling) > 0) return;
-      measures_.push_back(best->sibling);
-      measure_by(finding, trial_, best->sibling->trial, best->advice);
-    } else if (suspicion.remedies.front().sibling != nullptr) {
-      return;
-    }
-    if (finding.gain() >= kLeastTrialGain) findings_.push_back(std::move(finding));
-  }
-
   /// All configurations with round trips move the same bytes, so a trace of any of them tells how many.
   [[nodiscard]] std::optional<double> without_trips_us() const {
     for (const Observed& other : siblings_.records().others) {
@@ -178,12 +110,12 @@ class CallJudge {
       return !makes_round_trips(other) && std::ranges::all_of(differences(trial_, other), agrees) &&
              std::ranges::equal(other.kernels, trial_.kernels, {}, &KernelReport::name, &KernelReport::name);
     };
-    settle({FindingId::kRoundTrips,
-            "Each step sends its result to the host, and the next step gets it from there again.",
-            traffic(),
-            without_trips_us(),
-            "variant=resident",
-            {{"Keep what lies between the steps on the card", siblings_.nearest(trial_, fits)}}});
+    verdicts_.settle({FindingId::kRoundTrips,
+                      "Each step sends its result to the host, and the next step gets it from there again.",
+                      traffic(),
+                      without_trips_us(),
+                      "variant=resident",
+                      {{"Keep what lies between the steps on the card", siblings_.nearest(trial_, fits)}}});
   }
 
   void pageable_copies() {
@@ -195,12 +127,13 @@ class CallJudge {
         traffic(),
         streams_of(trial_) > 1 ? overlapped_us() : serial_us(),
         "memory=pinned",
-        {{"Keep the frames in pinned memory", in_mode(MemoryMode::kPinned)}}};
+        {{"Keep the frames in pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
     if (!staged && suspicion.remedies.front().sibling == nullptr) {
-      suspicion.remedies.push_back({"Let threads stage the frames",
-                                    in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
+      suspicion.remedies.push_back(
+          {"Let threads stage the frames",
+           verdicts_.in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
     }
-    settle(suspicion);
+    verdicts_.settle(suspicion);
   }
 
   void page_faults() {
@@ -212,9 +145,10 @@ class CallJudge {
         traffic(),
         serial_us(),
         "memory=pinned",
-        {{"Copy from pinned memory", in_mode(MemoryMode::kPinned)}}};
-    if (faults) suspicion.remedies.push_back({"Prefetch the pages", in_mode(MemoryMode::kPrefetched)});
-    settle(suspicion);
+        {{"Copy from pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
+    if (faults)
+      suspicion.remedies.push_back({"Prefetch the pages", verdicts_.in_mode(MemoryMode::kPrefetched)});
+    verdicts_.settle(suspicion);
   }
 
   void small_copies() {
@@ -224,12 +158,12 @@ class CallJudge {
     const auto larger = [&](const Trial& other) { return chunk_of(other) > chunk_of(trial_); };
     std::vector<Evidence> evidence = traffic();
     evidence.push_back({"largest copy", chunk_bytes(), Unit::kBytes, EvidenceSource::kTrial});
-    settle({FindingId::kSmallCopies,
-            "The copies are so small that starting them takes longer than their bytes do.",
-            evidence,
-            estimate_us,
-            "16 times the chunk, and a batch that holds it",
-            {{"Move more frames with each copy", varying({"batch", "chunk"}, larger)}}});
+    verdicts_.settle({FindingId::kSmallCopies,
+                      "The copies are so small that starting them takes longer than their bytes do.",
+                      evidence,
+                      estimate_us,
+                      "16 times the chunk, and a batch that holds it",
+                      {{"Move more frames with each copy", verdicts_.varying({"batch", "chunk"}, larger)}}});
   }
 
   void no_overlap() {
@@ -241,94 +175,114 @@ class CallJudge {
     };
     Suspicion suspicion{
         FindingId::kNoOverlap,
-        serial ? "Upload, kernel and download take turns, so each direction of the link mostly waits."
-               : "Too few chunks are in flight to keep both directions of the link busy.",
+        serial ? "Upload, kernel and download take turns instead of overlapping."
+               : "Its chunks overlap too little to keep the link busy.",
         traffic(),
         {},
         alone ? "batch=16 streams=4" : "streams=4",
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
-          varying({"batch", "chunk", "streams"}, overlaps_more)}}};
+          verdicts_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned) {
       if (serial && chunk_bytes() >= kSmallChunkBytes) suspicion.estimate_us = overlapped_us();
       suspicion.remedies.push_back(
-          {"Let the kernel read and write the host's memory", in_mode(MemoryMode::kMapped)});
+          {"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped),
+           "Its copies do not keep the link as busy as the kernel's own loads and stores do."});
     }
-    settle(suspicion);
+    verdicts_.settle(suspicion);
   }
 
   void unoverlapped_mapping() {
-    const Observed* copying = in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
+    const Observed* copying = verdicts_.in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
     if (copying == nullptr) return;
-    settle({FindingId::kNoOverlap,
-            "The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
-            traffic(),
-            {},
-            "memory=pinned",
-            {{"Copy instead", copying}}});
+    verdicts_.settle(
+        {FindingId::kNoOverlap,
+         "The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
+         traffic(),
+         {},
+         "memory=pinned",
+         {{"Copy instead", copying}}});
   }
 
   void slow_staging() {
-    const Observed* other = varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
+    const Observed* other = verdicts_.varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
       return candidate.workload == trial_.workload &&
              integer_or(candidate.config, "graph", 0) == integer_or(trial_.config, "graph", 0);
     });
     if (other == nullptr) return;
-    settle({FindingId::kHostBound,
-            "The link waits for the host threads that stage the data.",
-            traffic(),
-            {},
-            "copy_threads",
-            {{"Stage differently", other}}});
+    verdicts_.settle({FindingId::kHostBound,
+                      "The link waits for the host threads that stage the data.",
+                      traffic(),
+                      {},
+                      "copy_threads",
+                      {{"Stage differently", other}}});
   }
 
   void launch_bound() {
-    const bool in_graph = mode_ == MemoryMode::kDevice || integer_or(trial_.config, "graph", 0) != 0;
+    const bool on_card = mode_ == MemoryMode::kDevice;
+    const bool in_graph = on_card || integer_or(trial_.config, "graph", 0) != 0;
     const auto launches = static_cast<double>(launch_count(trial_));
     const double each_us = limit_or_zero(in_graph ? limit::kLaunchInGraph : limit::kLaunchQueued);
-    const double cost_us =
-        launches * each_us +
-        (mode_ == MemoryMode::kDevice ? 0 : limit_or_zero(limit::kLaunchAndWait) - each_us);
-    const bool matters = launches > 0 && cost_us >= kLaunchBoundShare * median_of(trial_);
-    const bool could_replay = has_pipeline() && !in_graph;
+    if (launches == 0 || each_us == 0) return;
+    const double time_us = median_of(trial_);
+    const bool waits = !on_card && limits_.contains(limit::kLaunchAndWait);
+    const double first_us = waits ? limits_.at(limit::kLaunchAndWait) : each_us;
+    const double cost_us = std::min(time_us, first_us + (launches - 1) * each_us);
     Suspicion suspicion{FindingId::kLaunchBound,
-                        fmt::format("Launching {} takes about {}, and the card then has to fill and drain.",
+                        fmt::format("Launching {}{} takes about {}.",
                                     launches == 1 ? "its kernel" : fmt::format("{} kernels", launches),
-                                    format_time(std::min(cost_us, median_of(trial_)))),
+                                    waits ? " and waiting for the card" : "", format_time(cost_us)),
                         {{"launches", launches, Unit::kCount, EvidenceSource::kLaunch},
                          {"an empty launch", each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
                         {},
                         "16 times the batch",
                         {}};
-    if (launches == 0 || each_us == 0) return;
-    if (matters)
-      suspicion.estimate_us =
-          median_of(trial_) - std::min(cost_us, median_of(trial_)) * (1 - 1 / kLargerBatch);
-    if (matters || mode_ == MemoryMode::kDevice) {
-      const auto larger = [&](const Trial& other) { return chunk_of(other) > chunk_of(trial_); };
-      suspicion.remedies.push_back({"Give each launch more frames", varying({"batch", "chunk"}, larger)});
+    if (waits)
+      suspicion.evidence.push_back(
+          {"one with the wait for it", first_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+
+    const bool matters = cost_us >= kLaunchBoundShare * time_us;
+    if (matters) suspicion.estimate_us = time_us - cost_us * (1 - 1 / kLargerBatch);
+    // What gains far more than the launches cost gains it in another way.
+    const auto is_covered = [&](const Trial& other) {
+      return time_us - time_for_batch_of(trial_, other) <= 2 * cost_us;
+    };
+    if (matters || on_card) {
+      const auto larger = [&](const Trial& other) {
+        return chunk_of(other) > chunk_of(trial_) && is_covered(other);
+      };
+      suspicion.remedies.push_back(
+          {"Give each launch more frames", verdicts_.varying({"batch", "chunk"}, larger)});
     }
-    const Observed* replayed = could_replay ? varying({}, [](const Trial&) { return true; }) : nullptr;
+    const Observed* replayed = has_pipeline() && !in_graph ? verdicts_.varying({}, is_covered) : nullptr;
     if (replayed != nullptr) suspicion.remedies.push_back({"Replay the launches as a graph", replayed});
-    if (!suspicion.remedies.empty()) settle(suspicion);
+    if (!suspicion.remedies.empty()) verdicts_.settle(suspicion);
   }
 
-  void transfer_bound() {
+  [[nodiscard]] std::optional<Finding> transfer_bound() const {
     const double time_us = median_of(trial_);
     const auto on_card = [&](const Trial& other) {
       return other.workload == trial_.workload && is_on_card(other);
     };
     const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest(on_card);
-    if (chunk_bytes() < kSmallChunkBytes || kernel == nullptr) return;
+    if (caller_memory(mode_) != CallerMemory::kPinned || chunk_bytes() < kSmallChunkBytes ||
+        kernel == nullptr)
+      return {};
     const double kernel_us = median_of(kernel->trial);
-    if (kernel_us > time_us / 2) return;
-    std::vector<Evidence> evidence = traffic();
-    evidence.push_back({"the kernel alone", kernel_us, Unit::kMicroseconds, EvidenceSource::kTrial});
+    // Another kernel's time says nothing of this one's, so then the link's floor must show it.
+    if (kernel_us > time_us / 2 || (alone_ == nullptr && (!floor_ || floor_->time_us < time_us / 2)))
+      return {};
+    const char* which = alone_ != nullptr ? "the kernel alone" : "the fastest kernel alone";
     Finding finding{FindingId::kTransferBound,
-                    fmt::format("Crossing the link takes most of the call; the kernel alone needs {} of it.",
+                    fmt::format("Crossing the link takes most of the call; {} needs {} of it.", which,
                                 format_share(kernel_us / time_us)),
-                    evidence};
+                    traffic()};
+    finding.evidence.push_back({which, kernel_us, Unit::kMicroseconds, EvidenceSource::kTrial});
     measure_by(finding, trial_, kernel->trial, "Keep the data on the card between the steps of your program");
-    findings_.push_back(std::move(finding));
+    if (alone_ == nullptr) {
+      finding.gain_source = GainSource::kEstimated;
+      finding.measured_by.reset();
+    }
+    return finding;
   }
 
   const Siblings& siblings_;
@@ -337,9 +291,7 @@ class CallJudge {
   MemoryMode mode_;
   std::optional<Floor> floor_;
   const Observed* alone_;
-  std::vector<Finding> traced_;
-  std::vector<const Observed*> measures_;
-  std::vector<Finding> findings_;
+  Verdicts verdicts_;
 };
 
 }  // namespace

@@ -72,15 +72,33 @@ std::optional<Finding> throttled(const Siblings& siblings) {
 std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {
   const std::optional<Floor> floor = floor_of(trial, records.device, records.limits);
   if (is_on_card(trial) || !floor || floor->time_us < kAtLinkLimit * median_of(trial)) return {};
+  const double share = std::min(1.0, floor->time_us / median_of(trial));
   return Finding{
       FindingId::kAtLimit,
-      fmt::format("The call reaches {} of the {}'s limit, so no other kernel or pipeline gains much.",
-                  format_share(std::min(1.0, floor->time_us / median_of(trial))), floor->resource),
+      fmt::format("The call reaches {} of the {}'s limit, so no kernel or pipeline can save more than {}.",
+                  format_share(share), floor->resource, format_share(1 - share)),
       {timed("this call", trial),
        {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
       "Leave it as it is, or ask for less: fewer bytes or a narrower precision.",
       median_of(trial),
       median_of(trial)};
+}
+
+/// Where no cause is found, another pipeline and kernel may still be faster on the same caller's memory.
+void fall_back_on_the_winner(std::vector<Finding>& findings, const Siblings& siblings) {
+  const Trial& trial = siblings.subject().trial;
+  const auto names_a_cause = [](const Finding& finding) {
+    return finding.id != FindingId::kTransferBound && finding.id != FindingId::kAtLimit;
+  };
+  if (std::ranges::any_of(findings, names_a_cause)) return;
+  const Observed* winner = siblings.fastest_that_beats(trial, [&](const Trial& other) {
+    return other.workload == trial.workload &&
+           caller_memory(memory_mode(other.config)) == caller_memory(memory_mode(trial.config));
+  });
+  if (winner == nullptr) return;
+  std::erase_if(findings, [](const Finding& finding) { return finding.id == FindingId::kAtLimit; });
+  measure_by(findings.emplace_back(slower_than(trial, winner->trial, "configuration")), trial, winner->trial,
+             "Take the fastest that was measured on this kind of memory");
 }
 
 std::vector<Finding> card_findings(const Siblings& siblings) {
@@ -98,13 +116,14 @@ std::vector<Finding> card_findings(const Siblings& siblings) {
   const bool is_beaten =
       std::ranges::any_of(findings, is_measured) || std::ranges::any_of(in_kernels, is_measured);
   const bool kernel_at_limit = !in_kernels.empty() && in_kernels.front().id == FindingId::kAtLimit;
-  if (kernel_at_limit && !is_beaten) return in_kernels;
-  if (kernel_at_limit) in_kernels.clear();
+  if (kernel_at_limit && !is_beaten) findings.clear();
+  if (kernel_at_limit && is_beaten) in_kernels.clear();
   if (const auto limit = at_link_limit(siblings.subject().trial, siblings.records()); limit && !is_beaten) {
     std::erase_if(findings, [](const Finding& finding) { return finding.id != FindingId::kTransferBound; });
     in_kernels = {*limit};
   }
   findings.insert(findings.end(), in_kernels.begin(), in_kernels.end());
+  fall_back_on_the_winner(findings, siblings);
   if (const auto cpu = rival_wins(siblings, FindingId::kCpuWins,
                                   "The tuned CPU version does this work sooner, and its data need not move.",
                                   "Run it on the CPU")) {
@@ -125,18 +144,19 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
   }
   const Observed* fastest = siblings.fastest(same_work);
   if (fastest == nullptr) return findings;
-  const std::vector<Evidence> evidence{timed("this call", trial), timed("the fastest other", fastest->trial)};
-  if (siblings.beats(fastest->trial, trial)) {
-    Finding& finding = findings.emplace_back(
-        Finding{FindingId::kComputeBound, "Another configuration makes better use of the cores.", evidence});
-    measure_by(finding, trial, fastest->trial, "Take the fastest that was measured");
+  if (const Observed* faster = siblings.fastest_that_beats(trial, same_work)) {
+    measure_by(findings.emplace_back(slower_than(trial, faster->trial, "configuration")), trial,
+               faster->trial, "Take the fastest that was measured");
   } else {
     const auto others = std::ranges::count_if(siblings.all(), same_work, &Observed::trial);
     findings.push_back(
         {FindingId::kAtLimit,
          fmt::format("No other configuration of the {} measured on this CPU is 5% faster beyond noise.",
                      others + 1),
-         evidence, "Leave it as it is.", median_of(trial), median_of(trial)});
+         {timed("this call", trial), timed("the fastest other", fastest->trial)},
+         "Leave it as it is.",
+         median_of(trial),
+         median_of(trial)});
   }
   return findings;
 }
@@ -144,11 +164,14 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
 std::string why_no_counts(const TrialRecords& records) {
   if (records.subject.counters && !records.subject.counters->unavailable.empty())
     return records.subject.counters->unavailable;
-  for (auto other = records.others.rbegin(); other != records.others.rend(); ++other) {
-    if (!other->counters) continue;
-    if (!other->counters->unavailable.empty()) return other->counters->unavailable;
+  const auto was_counted = [](const Observed& other) {
+    return other.counters && other.counters->unavailable.empty();
+  };
+  if (std::ranges::any_of(records.others, was_counted))
     return "a sweep reads them for its leaders and its baseline; sweep with --set for this configuration "
            "alone";
+  for (auto other = records.others.rbegin(); other != records.others.rend(); ++other) {
+    if (other->counters) return other->counters->unavailable;
   }
   return "sweep again and explain, both without --no-counters; `gtune doctor` tells whether they are allowed";
 }

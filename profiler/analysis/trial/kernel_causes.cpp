@@ -13,6 +13,10 @@
 namespace gtune {
 namespace {
 
+constexpr double kMuchMoreWork = 1.5;
+/// In chunks, and on data that is not yet in L2, a kernel may take so many times as long as it does alone.
+constexpr double kSlowerInACall = 2;
+
 /// These say which unit a kernel waits for; the others name a fault that one parameter can mend.
 bool names_a_unit(FindingId id) {
   return id == FindingId::kMemoryBound || id == FindingId::kComputeBound || id == FindingId::kLatencyBound;
@@ -63,6 +67,7 @@ bool shows_none(const Observed& observed, FindingId id, const TrialRecords& reco
 bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
   const bool wants_more_work = finding.id == FindingId::kSmallGrid || finding.id == FindingId::kTailWave;
   const Observed* best = nullptr;
+  bool was_tried = false;
   for (const Observed& sibling : siblings.all()) {
     const Trial& other = sibling.trial;
     const std::vector<ConfigDifference> changed = differences(trial, other);
@@ -73,55 +78,58 @@ bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
             : (other.workload == trial.workload ||
                (wants_more_work && other.workload.batch > trial.workload.batch)) &&
                   shows_none(sibling, finding.id, siblings.records());
-    if (mends && (best == nullptr || time_for_batch_of(best->trial, other) < median_of(best->trial)))
+    was_tried = was_tried || mends;
+    if (mends && siblings.beats(other, trial) &&
+        (best == nullptr || time_for_batch_of(best->trial, other) < median_of(best->trial)))
       best = &sibling;
   }
-  if (best == nullptr) return true;
-  if (!siblings.beats(best->trial, trial)) return false;
+  if (best == nullptr) return !was_tried;
   measure_by(finding, trial, best->trial,
              finding.id == FindingId::kFp64Bound ? "If its error will do, compute in single precision"
                                                  : "Take the configuration that avoids this");
   return true;
 }
 
-/// Why `fast` beats `trial` where the kernel rules name nothing, from what both trials record.
-Finding plain_reason(const Observed& observed, const Trial& fast, const TrialRecords& records) {
-  const Trial& trial = observed.trial;
-  const auto both = [&](const std::string& name, auto own, auto other, Unit unit, EvidenceSource source) {
-    return std::vector<Evidence>{{name, static_cast<double>(own), unit, source},
-                                 {"the faster one's", static_cast<double>(other), unit, source}};
+/// How often a call launches the kernel that it launches most.
+std::int64_t passes_of(const Trial& trial) {
+  std::int64_t most = 0;
+  for (const KernelReport& kernel : trial.kernels) {
+    std::int64_t count = 0;
+    for (const Launches& launches : kernel.launches) count += launches.count;
+    most = std::max(most, count);
+  }
+  return most;
+}
+
+/// Whether moving its bytes once for each pass that it makes, to one of `fast`'s, accounts for most of its
+/// time.
+bool is_bound_by_its_passes(Trial trial, const Trial& fast, const TrialRecords& records) {
+  if (!is_on_card(trial) || passes_of(fast) == 0 || passes_of(trial) <= passes_of(fast)) return false;
+  trial.work.operations = 0;
+  const std::optional<Floor> one_pass = reachable_floor(trial, records);
+  const double passes = static_cast<double>(passes_of(trial)) / static_cast<double>(passes_of(fast));
+  return one_pass && passes * one_pass->time_us >= kBoundShare * median_of(trial);
+}
+
+/// Why `fast` beats `trial`, from what both record. A difference is the cause only if it is large enough.
+Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& records) {
+  const auto both = [&](const std::string& name, auto own, auto other, EvidenceSource source) {
+    return std::vector<Evidence>{{name, static_cast<double>(own), Unit::kCount, source},
+                                 {"the faster one's", static_cast<double>(other), Unit::kCount, source}};
   };
-  const std::vector<Evidence> times =
-      both(is_on_card(trial) ? "its time on the card" : "this call", median_of(trial), median_of(fast),
-           Unit::kMicroseconds, EvidenceSource::kTrial);
-  const MemoryMode mode = memory_mode(trial.config);
-  if (mode == MemoryMode::kMapped || mode == MemoryMode::kManaged) {
-    return {FindingId::kMemoryBound, "Another kernel makes better use of memory that lies across the link.",
-            times};
-  }
-  if (2 * trial.work.operations >= 3 * fast.work.operations) {
+  const double more_work = static_cast<double>(trial.work.operations) /
+                           static_cast<double>(std::max<std::int64_t>(1, fast.work.operations));
+  if (is_on_card(trial) && more_work >= std::max(kMuchMoreWork, median_of(trial) / median_of(fast) / 2)) {
     return {FindingId::kComputeBound, "It does more arithmetic than another way to the same result needs.",
-            both("operations", trial.work.operations, fast.work.operations, Unit::kCount,
-                 EvidenceSource::kTrial)};
+            both("operations", trial.work.operations, fast.work.operations, EvidenceSource::kTrial)};
   }
-  const KernelShare heaviest = kernel_shares(observed, records).front();
-  const bool one_launch_dominates = heaviest.facts.launch && 2 * heaviest.facts.time_us > median_of(trial);
-  if (launch_count(fast) > 0 && launch_count(trial) > launch_count(fast) && !one_launch_dominates) {
+  if (is_bound_by_its_passes(trial, fast, records)) {
     return {FindingId::kMemoryBound,
             fmt::format("It passes its data through memory in {} launches, where {} will do.",
                         launch_count(trial), launch_count(fast)),
-            both("launches", launch_count(trial), launch_count(fast), Unit::kCount, EvidenceSource::kLaunch)};
+            both("launches", launch_count(trial), launch_count(fast), EvidenceSource::kLaunch)};
   }
-  if (spilled_bytes(fast) && spilled_bytes(trial) > spilled_bytes(fast)) {
-    return {FindingId::kRegisterSpill, "It spills more registers than a faster configuration does.",
-            both("spills", spilled_bytes(trial).value_or(0), spilled_bytes(fast).value_or(0), Unit::kBytes,
-                 EvidenceSource::kCompiler)};
-  }
-  Finding finding{
-      FindingId::kLatencyBound,
-      "Another configuration does the same work sooner, so neither bandwidth nor arithmetic limits "
-      "this one. What it waits for is not known.",
-      times};
+  Finding finding = slower_than(trial, fast, "kernel");
   const std::optional<Floor> floor = reachable_floor(trial, records);
   if (!floor || !is_on_card(trial)) return finding;
   finding.evidence.push_back(
@@ -133,19 +141,30 @@ Finding plain_reason(const Observed& observed, const Trial& fast, const TrialRec
   return finding;
 }
 
-/// Sees to it that a finding names the fastest kernel on the same transfer, if that beats this one.
+/// Where copies move the data, a gap far beyond the kernel's own time is the host's drift and not the
+/// kernel's.
+bool kernel_can_save(const Trial& trial, const Trial& fast, const Siblings& siblings) {
+  const MemoryMode mode = memory_mode(trial.config);
+  const Observed* alone = siblings.kernel_alone();
+  if (is_on_card(trial) || mode == MemoryMode::kMapped || mode == MemoryMode::kManaged || alone == nullptr)
+    return true;
+  return median_of(trial) - median_of(fast) <= kSlowerInACall * median_of(alone->trial);
+}
+
+/// Sees to it that a finding names the fastest kernel on the same transfer that beats this one.
 void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, const Siblings& siblings) {
   const Trial& trial = observed.trial;
   // Leaving out round trips is a finding of its own.
-  const Observed* fastest = siblings.fastest([&](const Trial& other) {
+  const auto is_rival = [&](const Trial& other) {
     return other.workload == trial.workload && same_transfer(other, trial) &&
-           makes_round_trips(other) == makes_round_trips(trial);
-  });
-  if (fastest == nullptr) return;
-  if (!siblings.beats(fastest->trial, trial)) {
+           makes_round_trips(other) == makes_round_trips(trial) && kernel_can_save(trial, other, siblings);
+  };
+  const Observed* fastest = siblings.fastest_that_beats(trial, is_rival);
+  if (fastest == nullptr) {
+    if (!is_on_card(trial) || siblings.fastest(is_rival) == nullptr) return;
     for (Finding& finding : findings) {
-      if (is_on_card(trial) && names_a_unit(finding.id))
-        finding.advice = "No measured configuration is faster, so this takes a new kernel. " + finding.advice;
+      if (names_a_unit(finding.id))
+        finding.advice = "No measured kernel is 5% faster, so this takes a new one. " + finding.advice;
     }
     return;
   }
@@ -159,14 +178,18 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
     return;
   }
 
-  // The unit that it waits for names the finding, unless it has more work to do than the faster one.
-  Finding reason = plain_reason(observed, fast, siblings.records());
+  // The unit that its heaviest kernel waits for names the finding, unless it has more work to do.
+  Finding reason = plain_reason(trial, fast, siblings.records());
   const bool needs_less_work = reason.id == FindingId::kComputeBound;
+  const Observed* alone = siblings.kernel_alone();
+  const std::string heaviest =
+      alone == nullptr ? "" : kernel_shares(*alone, siblings.records()).front().facts.name;
   const auto known = std::ranges::find_if(findings, [&](const Finding& finding) {
-    return finding.id == reason.id || (!needs_less_work && names_a_unit(finding.id));
+    const bool of_heaviest = finding.place.kernel.empty() || finding.place.kernel == heaviest;
+    return finding.id == reason.id || (!needs_less_work && names_a_unit(finding.id) && of_heaviest);
   });
   if (known != findings.end()) {
-    if (reason.id != FindingId::kLatencyBound) {
+    if (reason.id != FindingId::kSlowerConfig) {
       known->claim += ' ' + reason.claim;
       known->evidence.insert(known->evidence.end(), reason.evidence.begin(), reason.evidence.end());
     }
@@ -221,7 +244,8 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
       });
       if (tried != nullptr) {
         if (!siblings.beats(tried->trial, trial)) continue;
-        measure_by(finding, trial, tried->trial, "Take the faster kernel");
+        if (kernel_can_save(trial, tried->trial, siblings))
+          measure_by(finding, trial, tried->trial, "Take the faster kernel");
       }
       if (finding.gain() >= kLeastTrialGain) findings.push_back(std::move(finding));
     }

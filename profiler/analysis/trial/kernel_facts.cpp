@@ -102,15 +102,22 @@ std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialReco
   const Trial& trial = observed.trial;
   const KernelFacts whole = facts_of_whole(trial, records);
   const TimeByKernel times = timed_shares(observed);
+  const auto elements =
+      static_cast<double>(trial.workload.width * trial.workload.height * trial.workload.batch);
   std::vector<KernelShare> shares;
   for (const KernelReport& kernel : trial.kernels) {
     if (!times.contains(kernel.name)) continue;
     double blocks = 0;
-    for (const auto& [shape, count] : kernel.launches) blocks += static_cast<double>(shape.blocks() * count);
+    double threads = 0;
+    for (const auto& [shape, count] : kernel.launches) {
+      blocks += static_cast<double>(shape.blocks() * count);
+      threads += static_cast<double>(shape.blocks() * shape.threads() * count);
+    }
     for (const auto& [shape, count] : kernel.launches) {
       const double part = static_cast<double>(shape.blocks()) / blocks;
       KernelFacts facts{kernel.name,     times.at(kernel.name) * part, shape, {}, kernel.spill_bytes, {},
                         whole.precision, kernel.constant_bytes};
+      facts.elements_per_thread = elements / threads;
       if (const Counters* counters = counters_of(observed, kernel.name, shape)) facts.counters = *counters;
       // How the least work divides among different kernels is not known.
       if (whole.floor && trial.kernels.size() == 1)

@@ -51,6 +51,14 @@ void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::s
   }
 }
 
+Finding slower_than(const Trial& trial, const Trial& fast, std::string_view what) {
+  return {FindingId::kSlowerConfig,
+          fmt::format("Another {} does the same work sooner. The stored numbers do not show why.", what),
+          {{is_on_card(trial) ? "its time on the card" : "this call", median_of(trial), Unit::kMicroseconds,
+            EvidenceSource::kTrial},
+           {"the faster one's", median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial}}};
+}
+
 Siblings::Siblings(const TrialRecords& records) : records_{records}, subject_{records.subject} {
   std::map<std::tuple<Precision, std::int64_t, Config>, Observed> best_known;
   for (auto other = records.others.rbegin(); other != records.others.rend(); ++other) {
@@ -72,14 +80,14 @@ Siblings::Siblings(const TrialRecords& records) : records_{records}, subject_{re
 const Observed* Siblings::nearest(const Trial& to, const Filter& fits,
                                   std::initializer_list<std::string_view> varied) const {
   const Observed* found = nullptr;
-  std::pair<std::ptrdiff_t, double> least;
+  std::tuple<std::ptrdiff_t, bool, double> least;
   for (const Observed& sibling : siblings_) {
     if (!fits(sibling.trial)) continue;
     const auto beside_the_point = [&](const ConfigDifference& difference) {
       return std::ranges::count(varied, difference.name) == 0;
     };
-    const std::pair distance{std::ranges::count_if(differences(to, sibling.trial), beside_the_point),
-                             time_for_batch_of(to, sibling.trial)};
+    const std::tuple distance{std::ranges::count_if(differences(to, sibling.trial), beside_the_point),
+                              !beats(sibling.trial, to), time_for_batch_of(to, sibling.trial)};
     if (found == nullptr || distance < least) std::tie(found, least) = std::pair{&sibling, distance};
   }
   return found;
@@ -93,6 +101,10 @@ const Observed* Siblings::fastest(const Filter& fits) const {
       found = &sibling;
   }
   return found;
+}
+
+const Observed* Siblings::fastest_that_beats(const Trial& slow, const Filter& fits) const {
+  return fastest([&](const Trial& other) { return fits(other) && beats(other, slow); });
 }
 
 const Observed* Siblings::kernel_alone() const {

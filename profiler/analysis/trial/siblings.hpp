@@ -24,6 +24,9 @@ double time_for_batch_of(const Trial& trial, const Trial& other);
 /// Makes `other` the measure of a finding about `trial`. `advice` goes on with the settings to change.
 void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::string_view advice);
 
+/// Says no more than that `fast` was measured to be faster. `what` is a "kernel" or a "configuration".
+Finding slower_than(const Trial& trial, const Trial& fast, std::string_view what);
+
 /// The trials that passed, one for each workload and configuration, around one that is being explained.
 class Siblings {
  public:
@@ -38,10 +41,13 @@ class Siblings {
   /// All but the subject's configuration.
   [[nodiscard]] const std::vector<Observed>& all() const { return siblings_; }
 
-  /// Of those that `fits` admits, the one with the fewest differences beyond `varied`, and then the fastest.
+  /// Of those that `fits` admits, the one with the fewest differences beyond `varied`; then one that beats
+  /// `to`, and then the fastest.
   [[nodiscard]] const Observed* nearest(const Trial& to, const Filter& fits,
                                         std::initializer_list<std::string_view> varied = {}) const;
   [[nodiscard]] const Observed* fastest(const Filter& fits) const;
+  /// The lowest median may be a noisy one, so this need not be `fastest`.
+  [[nodiscard]] const Observed* fastest_that_beats(const Trial& slow, const Filter& fits) const;
   /// The subject's kernel on the same workload, with the data on the card.
   [[nodiscard]] const Observed* kernel_alone() const;
 

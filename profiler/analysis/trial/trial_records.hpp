@@ -24,8 +24,8 @@ struct TrialRecords {
   Observed subject;
   DeviceInfo device;
   Limits limits;  ///< May be empty.
-  /// Of the same family, size and settings, in any batch and precision, on the same model and under the same
-  /// circumstances. Oldest first.
+  /// Of the same family, size and settings, in any batch and precision, on the same model, data and code.
+  /// Oldest first.
   std::vector<Observed> others;
   /// The workload's winner for ordinary host memory on the other kind of device: the CPU's beside a card's.
   std::optional<Trial> rival;

@@ -147,6 +147,7 @@ TEST(RecordedKernels, WithoutAFaultTheyAreBoundByWhatIsBusiest) {
 TEST(RecordedKernels, TheAdviceAgainstLatencyFitsTheKernel) {
   EXPECT_THAT(findings_of("latency_bound slow").at(0).advice, HasSubstr("bytes under way"));
   EXPECT_THAT(findings_of("gtune global atomics").at(0).advice, HasSubstr("atomics"));
+  EXPECT_THAT(findings_of("gtune global atomics").at(0).claim, HasSubstr("atomics"));
   EXPECT_THAT(findings_of("torch conv2d").at(0).advice, HasSubstr("tensor cores"));
   EXPECT_THAT(findings_of("gtune u8 tile").at(0).advice, Not(HasSubstr("tensor cores")));
 }

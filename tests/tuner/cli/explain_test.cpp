@@ -147,6 +147,86 @@ TEST_F(Explain, ReadsWinnersFilesAndDatabasesOfSchema1) {
   EXPECT_TRUE(content_of(folder() / "old.db") == content_of(GTUNE_SCHEMA_1));
 }
 
+TEST_F(Explain, ASetThatTheLatestFamilyLacksMovesOnToAnEarlierRun) {
+  EXPECT_EQ(explain("--set variant=register_tile").at("trial").at("config").at("variant"), "register_tile");
+  EXPECT_THAT(run("explain --set variant=absent").err, HasSubstr("'absent'"));
+}
+
+TEST_F(Explain, NoTrialExceedsTheLinksLimit) {
+  EXPECT_THAT(succeed("explain 7").out, testing::ContainsRegex(" (100|9[0-9])% of the host link limit"));
+}
+
+TEST_F(Explain, TracedTimesFitTheTimedCall) {
+  const Json report = explain("--trial 251");
+  const Json& idle = report.at("findings").at(0).at("evidence").at(2);
+  ASSERT_EQ(idle.at("name"), "time with no kernel running");
+  EXPECT_LT(idle.at("value"), report.at("trial").at("time_us"));
+}
+
+TEST_F(Explain, AWinnerWithManyOutputsInEachThreadIsNotToldToHaveSeveral) {
+  const std::string advice = "several outputs in each thread";
+  EXPECT_THAT(explain("2 --memory device").at("findings").dump(),
+              AllOf(HasSubstr("compute-bound"), Not(HasSubstr(advice))));
+}
+
+TEST_F(Explain, BestShowsTheEnergyThatExplainDoes) {
+  const Json winner = explain("").at("trial");
+  const Json best = json("best add").at("best");
+  const auto entry =
+      std::ranges::find(best, winner.at("trial"), [](const Json& one) { return one.at("trial"); });
+  ASSERT_NE(entry, best.end());
+  EXPECT_EQ(entry->at("frame_energy_j"), winner.at("frame_energy_j"));
+}
+
+/// Adds a run 9 with a copy of trial 1 under `key`, and a trial 1001 that is faster than any other of that
+/// workload.
+class ExplainBesideAnotherRun : public Explain {
+ protected:
+  void add_run(const std::string& key) const {
+    static_cast<void>(
+        query("INSERT INTO runs SELECT 9, device_id, family, command, objective, started_at, finished_at "
+              "FROM runs WHERE id = 1"));
+    add_trial(1000, 1, key, "config", "median_us");
+    add_trial(1001, 59, "'new'", "json_set(config, '$.rows', 3)", "3");
+  }
+
+  void add_trial(int id, int like, const std::string& key, const std::string& config,
+                 const std::string& time) const {
+    static_cast<void>(query(
+        "INSERT INTO trials SELECT " + std::to_string(id) + ", 9, device_id, workload_id, " + key + ", " +
+        config + ", 'search', cache, status, reason, " + time + ", " + time + ", " + time +
+        ", calls_per_sample, stop, error, device_bytes, input_bytes, output_bytes, operations, sm_clock_mhz, "
+        "memory_clock_mhz, throttling, kernels, compiler, measured_at FROM trials WHERE id = " +
+        std::to_string(like)));
+  }
+
+  [[nodiscard]] Json measure() const { return explain("--trial 16").at("findings").at(0).at("measured_by"); }
+};
+
+TEST_F(ExplainBesideAnotherRun, ThatMeasuredAlikeTakesItsTrials) {
+  add_run("key");
+  EXPECT_EQ(measure(), 1001);
+}
+
+TEST_F(ExplainBesideAnotherRun, OnOtherDataIgnoresIt) {
+  add_run("'other data'");
+  EXPECT_EQ(measure(), 59);
+}
+
+TEST_F(ExplainBesideAnotherRun, WithOneKernelEditedIgnoresIt) {
+  add_run("key");
+  add_trial(1002, 21, "'edited'", "config", "median_us");
+  EXPECT_EQ(measure(), 59);
+}
+
+TEST_F(WithoutCard, ExplainCitesNoTrialOfAnotherSeed) {
+  const std::string sweep = "sweep smooth --size 40x24 --precision u8 --batch 1 --set threads=1";
+  succeed(sweep + " --budget 2");
+  const Json before = json("explain");
+  succeed(sweep + " --seed 7");
+  EXPECT_EQ(json("explain 1"), before);
+}
+
 TEST_F(Explain, NamesWhatItCannotFind) {
   for (const auto& [arguments, cause] :
        std::map<std::string, std::string>{{"99", "the latest is 8"},

@@ -69,6 +69,31 @@ TEST_F(Metered, OneRefusalStandsForAllTrials) {
   EXPECT_EQ(script.counted.size(), 1);
 }
 
+TEST_F(Metered, ALostWorkerCostsOnlyThatTrialsCounters) {
+  script.count = [usual = script.count](const Visit& visit) {
+    return visit.kernel == "b2" ? CounterReport{{}, "counting failed: the worker died"} : usual(visit);
+  };
+  EXPECT_THAT(run().notes, ElementsAre(HasSubstr("the worker died")));
+  EXPECT_THAT(script.counted, ElementsAre("b2", "a1"));
+}
+
+TEST_F(Metered, OneMissedReadingLeavesTheOtherWorkloadsToEnergy) {
+  use_batches({1, 4});
+  options.objective = Objective::kEnergy;
+  script.measure = [](const Visit& visit) {
+    return visit.kernel == "a3" ? takes(30.0 * static_cast<double>(visit.workload.batch))
+                                : Script::usual(visit);
+  };
+  script.power_w = [](const Visit& visit) -> std::optional<double> {
+    if (visit.workload.batch == 1) return {};
+    return visit.kernel == "a3" ? 100 : 300;
+  };
+  const SweepReport report = run();
+  EXPECT_EQ(kernel_name(report.outcomes.at(0).winners.at(CallerMemory::kDevice).config), "b2");
+  EXPECT_EQ(kernel_name(report.outcomes.at(1).winners.at(CallerMemory::kDevice).config), "a3");
+  EXPECT_THAT(report.notes, ElementsAre(HasSubstr("Energy is not measured")));
+}
+
 TEST_F(Metered, ATrialRecordsItsLaunchesForEveryChunk) {
   use_batches({7});
   options.modes = {MemoryMode::kPinned};
@@ -92,11 +117,12 @@ TEST_F(Metered, OnlyTheHeadlineWinnerIsMeteredAndItIsShown) {
   EXPECT_THAT(summary_of(report), HasSubstr("Whole-card energy per frame: f32 7.50 mJ"));
 }
 
-TEST_F(Metered, AMeterThatStandsStillGivesNoEnergyAndIsAskedOnce) {
+TEST_F(Metered, AMeterThatStandsStillGivesNoEnergyAndIsAskedTwice) {
+  options.workloads.push_back({"toy", 100, 100, Precision::kU8});
   options.workloads.push_back({"toy", 100, 100, Precision::kF64});
   script.power_w = [](const Visit& /*visit*/) { return std::nullopt; };
   const SweepReport report = run();
-  EXPECT_EQ(script.metered.size(), 1);
+  EXPECT_EQ(script.metered.size(), 2);
   EXPECT_THAT(report.energies_j, IsEmpty());
   EXPECT_THAT(report.notes, ElementsAre(HasSubstr("Energy is not measured")));
 }
@@ -113,7 +139,7 @@ TEST_F(Metered, TheThriftiestWinsForEnergyAndTheFastestAgainAfterwards) {
 
 TEST_F(Metered, ASavingWithinTheMetersNoiseLeavesTheFastest) {
   answer({{"a3", takes(30)}});
-  script.power_w = [](const Visit& visit) { return visit.kernel == "a3" ? 198 : 300; };
+  script.power_w = [](const Visit& visit) { return visit.kernel == "a3" ? 189 : 300; };
   options.objective = Objective::kEnergy;
   run();
   EXPECT_EQ(winning_kernel(), "b2");

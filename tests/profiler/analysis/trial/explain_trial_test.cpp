@@ -183,6 +183,91 @@ TEST_F(ExplainTrial, ACpuTrialIsJudgedByItsSiblings) {
   EXPECT_THAT(ids(2), ElementsAre("at-limit"));
 }
 
+TEST_F(ExplainTrial, AFasterKernelAloneNamesNoCause) {
+  add("device", 100).kernels[0].spill_bytes = 4;
+  add("device", 10, {{"variant", "b"}}).work.operations /= 2;
+  EXPECT_THAT(ids(1), ElementsAre("slower-config"));
+  EXPECT_EQ(first(1).measured_by, TrialId{2});
+  EXPECT_THAT(first(1).advice, HasSubstr("variant=b"));
+  EXPECT_THAT(explain_trial(records_of(1)).unjudged, ElementsAre(HasSubstr("latency-bound")));
+}
+
+TEST_F(ExplainTrial, MoreLaunchesAreTheCauseOnlyIfTheirTrafficTakesMostOfTheTime) {
+  add("device", 14).kernels[0].launches[0].count = 10;
+  add("device", 4, {{"variant", "b"}});
+  add("device", 14, {{"variant", "c"}}).kernels[0].launches[0].count = 2;
+  EXPECT_THAT(ids(1), ElementsAre("memory-bound"));
+  EXPECT_THAT(first(1).claim, HasSubstr("10 launches"));
+  EXPECT_THAT(ids(3), ElementsAre("slower-config"));
+}
+
+TEST_F(ExplainTrial, ANoisyLeaderDoesNotHideASteadyOneThatIsFaster) {
+  add("device", 100);
+  add("device", 50, {{"variant", "b"}}).result.timing.high_us = 120;
+  add("device", 80, {{"variant", "c"}});
+  EXPECT_EQ(first(1).measured_by, TrialId{3});
+  device = example::cpu();
+  EXPECT_THAT(ids(1), ElementsAre("slower-config"));
+  EXPECT_EQ(first(1).measured_by, TrialId{3});
+}
+
+TEST_F(ExplainTrial, AHostsDriftIsNotPutDownToASmallKernel) {
+  add("pageable", 1500);
+  add("device", 10);
+  add("device", 5, {{"variant", "b"}});
+  add("pageable", 1300, {{"variant", "b"}});
+  EXPECT_THAT(ids(1), ElementsAre("pageable-copies"));
+}
+
+TEST_F(ExplainTrial, ACallWhoseKernelWasNotTimedAloneHasAnEstimatedTransfer) {
+  add("pinned", 45);
+  add("device", 2, {{"variant", "b"}});
+  EXPECT_EQ(first(1).id, FindingId::kTransferBound);
+  EXPECT_EQ(first(1).gain_source, GainSource::kEstimated);
+  EXPECT_EQ(first(1).measured_by, std::nullopt);
+  add("pinned", 900, {{"variant", "c"}});
+  EXPECT_THAT(ids(3), Not(Contains("transfer-bound")));
+}
+
+TEST_F(ExplainTrial, AFasterMappingSaysNothingOfTheChunks) {
+  add("pinned", 1000, {{"chunk", 1}, {"streams", 3}}, 16);
+  add("mapped", 800, {}, 16);
+  EXPECT_THAT(ids(1), ElementsAre("no-overlap"));
+  EXPECT_THAT(first(1).claim, AllOf(HasSubstr("own loads and stores"), Not(HasSubstr("chunks"))));
+}
+
+TEST_F(ExplainTrial, LaunchesAreBlamedOnlyForWhatTheyCost) {
+  limits["launch_in_graph_us"] = 0.8;
+  add("device", 86);
+  add("device", 4 * 80, {}, 4);
+  EXPECT_THAT(ids(1), IsEmpty());
+  add("device", 3, {{"variant", "b"}});
+  add("device", 4 * 2, {{"variant", "b"}}, 4);
+  EXPECT_THAT(ids(3), ElementsAre("launch-bound"));
+
+  add("mapped", 12, {{"variant", "b"}}).work = {1000, 1000, 1000};
+  EXPECT_EQ(first(5).id, FindingId::kLaunchBound);
+  EXPECT_THAT(first(5).evidence, Contains(testing::Field(&Evidence::value, 8)));
+}
+
+TEST_F(ExplainTrial, WithNoCauseFoundTheWinnerOnTheSameMemoryIsNamed) {
+  add("mapped", 50);
+  add("device", 2);
+  add("pageable", 41);
+  EXPECT_THAT(ids(1), ElementsAre("transfer-bound", "at-limit"));
+  add("pinned", 42, {{"variant", "b"}});
+  EXPECT_THAT(ids(1), ElementsAre("transfer-bound", "slower-config"));
+  EXPECT_EQ(explain_trial(records_of(1)).findings.at(1).measured_by, TrialId{4});
+}
+
+TEST_F(ExplainTrial, AKernelIsNotToldToDoWhatItDoes) {
+  add("device", 1.4);
+  EXPECT_THAT(first(1).advice, HasSubstr("16 bytes a thread"));
+  trials[0].kernels[0].launches[0].shape = {{528, 1, 1}, {256, 1, 1}, 32};
+  EXPECT_EQ(first(1).id, FindingId::kMemoryBound);
+  EXPECT_THAT(first(1).advice, Not(HasSubstr("16 bytes a thread")));
+}
+
 TEST_F(ExplainTrial, HeadToHeadKeepsWhatOnlyTheLoserSuffersFrom) {
   add("pageable", 500);
   add("pinned", 200);
