@@ -7,6 +7,7 @@
 #include "db/connection.hpp"
 #include "db/files.hpp"
 #include "db/records/json_support.hpp"
+#include "db/records/machine_tag.hpp"
 #include "db/store.hpp"
 #include "db/winner_order.hpp"
 
@@ -23,6 +24,7 @@ Json to_entry(const Winner& winner) {
   entry.erase("id");
   entry["device"] = winner.device;
   entry["device"].erase("uuid");
+  if (!winner.device.uuid.empty()) entry["device"]["machine"] = machine_tag(winner.device.uuid);
   return entry;
 }
 
@@ -75,7 +77,9 @@ Winner from_entry(Json& entry) {
   require(entry.is_object(), "it is not an object");
   check_members(entry, to_entry({}), "");
   entry["id"] = 0;
-  entry["device"]["uuid"] = "";
+  const Json machine = entry["device"].value("machine", Json(""));
+  check_members(machine, "", "device.machine");
+  entry["device"]["uuid"] = machine;
   Winner winner{entry["device"].get<DeviceInfo>(), entry.get<Trial>()};
 
   const Workload& workload = winner.trial.workload;

@@ -12,14 +12,15 @@ namespace gtune {
 
 inline constexpr std::uint64_t kMaxWinnersFileBytes = 64U << 20U;
 
-/// The file of `export --format json`. Equal winners give equal text, whatever their order, ids and UUIDs.
+/// The file of `export --format json`. Equal winners give equal text, whatever their order and ids.
 std::string winners_to_json(const std::vector<Winner>& winners);
 
 /// Absent if the file is something else, such as exported winners.
 std::optional<Store> open_if_database(const std::filesystem::path& file);
 
 /// The winners of a database or of an exported JSON file, told apart by content, in the order of
-/// Store::winners. Throws InputError for anything else. A JSON file's winners have id 0 and no UUID.
+/// Store::winners. Throws InputError for anything else. A JSON file's winners have id 0, and for a UUID their
+/// machine's tag, if the file has it.
 std::vector<Winner> read_winners(const std::filesystem::path& file, const std::optional<std::string>& family);
 
 /// A database's trials in the order in which they were measured, or a JSON file's winners.

@@ -30,7 +30,7 @@ add_library(gtune_profile profile/counting.cpp profile/program.cpp profile/recor
 target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
 add_dependencies(gtune_profile gtune-count gtune-inject)
 
-add_library(gtune_check check/check.cpp check/host_load.cpp check/verdict.cpp)
+add_library(gtune_check check/check.cpp check/disturbance.cpp check/host_load.cpp check/verdict.cpp)
 target_link_libraries(gtune_check PUBLIC gtune_sweep)
 
 add_library(gtune_cli

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "db/records/machine_tag.hpp"
 #include "tests/db/examples.hpp"
 #include "tests/db/scratch.hpp"
 
@@ -35,16 +36,26 @@ class WinnersFile : public testing::Test {
 TEST_F(WinnersFile, KeepsAllButIdsAndUuids) {
   const auto read = read_winners(folder.write("misnamed.db", text), "smooth");
   ASSERT_THAT(read, SizeIs(2));
-  winners[1].device.uuid = "";
+  winners[1].device.uuid = machine_tag(winners[1].device.uuid);
   EXPECT_EQ(describe(read[1]), describe(winners[1]));
   EXPECT_THAT(read_winners(folder / "misnamed.db", "blur"), IsEmpty());
   EXPECT_THAT(read_trials(folder / "misnamed.db", "smooth"), SizeIs(2));
   EXPECT_THAT(read_winners(folder.write("none.json", winners_to_json({})), {}), IsEmpty());
 }
 
+TEST_F(WinnersFile, NamesAMachineByATagThatAFileMayLack) {
+  const std::string member = R"("machine": ")" + machine_tag(example_card().uuid) + "\"";
+  EXPECT_THAT(text, AllOf(HasSubstr(member), Not(HasSubstr(example_card().uuid))));
+  EXPECT_NE(machine_tag("GPU-1"), machine_tag("GPU-2"));
+  EXPECT_THROW(read_winners(folder.write("odd.json", edited(member, R"("machine": 7)")), {}), InputError);
+  for (Winner& winner : winners) winner.device.uuid = "";
+  const std::string unnamed = winners_to_json(winners);
+  EXPECT_THAT(unnamed, Not(HasSubstr("machine")));
+  EXPECT_EQ(read_winners(folder.write("unnamed.json", unnamed), {}).at(0).device.uuid, "");
+}
+
 TEST_F(WinnersFile, IsTheSameFromAnyDatabase) {
   Store store = Store::open_for_writing(folder / "misnamed.json");
-  winners[0].device.uuid = "another";
   for (const int index : {1, 1, 0}) add_winner(store, winners[index].trial, winners[index].device);
   EXPECT_EQ(winners_to_json(read_winners(folder / "misnamed.json", {})), text);
   EXPECT_EQ(winners_to_json({winners[1], winners[0]}), text);

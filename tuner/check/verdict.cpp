@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "db/records/units.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "tuner/check/disturbance.hpp"
 
 namespace gtune {
 namespace {
@@ -23,21 +24,15 @@ constexpr RoundCounts kRoundsOnACard{6, 10};
 /// A virtual host's neighbours, which no probe sees, slowed one core by 60% for seconds on end.
 constexpr RoundCounts kRoundsOnAHost{12, 24};
 
-/// A longer sample may have lost a time slice. Beside one busy process, calls on two threads lost one each,
-/// in 22 rounds of 24, and took up to 150 times as long.
-constexpr double kShorterThanATimeSliceUs = 2000;
+/// One round that gave a time.
+struct WeighedRound {
+  double low_us = 0;    ///< The low end of its interval, or under load its fastest sample.
+  double limit_us = 0;  ///< The most that unchanged work could take in it.
+  std::string disturbance;
+  bool on_disturbed_card = false;
 
-/// A launch and its wait take about 10 us on a card of one's own, and a time slice on one that is shared.
-constexpr double kSharedCardLaunchUs = 200;
-/// Of the clocks at which the winner was timed, and of the best rate that a probe reached in any round.
-constexpr double kLeastClockShare = 0.97;
-constexpr double kLeastRateShare = 0.95;
-constexpr double kLeastCoreShare = 0.9;
-
-std::optional<double> limit_in(const CheckRound& round, const std::string& name) {
-  const auto found = round.limits.find(name);
-  return found == round.limits.end() ? std::nullopt : std::optional{found->second};
-}
+  [[nodiscard]] bool is_explained() const { return low_us <= limit_us; }
+};
 
 std::string percent_slower(double time_us, double committed_us) {
   return fmt::format("{:.1f}% slower", 100 * (time_us / committed_us - 1));
@@ -62,7 +57,8 @@ class Referee {
           fmt::format("its result is right, but it was timed on another host ({}) than this ({})",
                       committed_.device.host, device_.host)};
     }
-    return best_time_us(rounds_) <= allowed_us_ ? Judgement{} : judge_slowness();
+    if (best_time_us(rounds_) <= allowed_us_) return Judgement{.threshold = threshold_at(slowest_us(noise_))};
+    return judge_slowness();
   }
 
  private:
@@ -78,59 +74,90 @@ class Referee {
     if (round.failure_may_pass || best_time_us(rounds_))
       return Judgement{CheckVerdict::kInconclusive, failure};
     for (const CheckRound& each : rounds_) {
-      if (const auto cause = disturbance_of(each))
-        return Judgement{CheckVerdict::kInconclusive, failure + ", while " + *cause};
+      for (const auto& disturbance :
+           {load_disturbance(committed_, each, rounds_), card_disturbance(committed_, each, rounds_)}) {
+        if (disturbance)
+          return Judgement{CheckVerdict::kInconclusive, failure + ", while " + disturbance->cause};
+      }
     }
     return Judgement{CheckVerdict::kRegression, failure};
   }
 
+  [[nodiscard]] WeighedRound weigh(const CheckRound& round) const {
+    const Timing& timing = round.result.timing;
+    const std::optional<Disturbance> load = load_disturbance(committed_, round, rounds_);
+    const std::optional<Disturbance> card = card_disturbance(committed_, round, rounds_);
+    // With its caches and cores shared, a host is as good as another one.
+    WeighedRound weighed{.low_us = load ? std::ranges::min(timing.samples_us) : timing.low_us,
+                         .limit_us = slowest_us(load ? NoiseSource::kAnyHostOfItsType : noise_),
+                         .on_disturbed_card = card.has_value()};
+    for (const auto& disturbance : {card, load}) {
+      if (!disturbance) continue;
+      weighed.limit_us = weighed.limit_us * disturbance->factor + disturbance->wait_us;
+      weighed.disturbance = disturbance->cause;
+    }
+    return weighed;
+  }
+
   [[nodiscard]] std::optional<Judgement> judge_slowness() const {
-    std::vector<double> undisturbed_us;  // The low end of each such round's interval.
-    std::vector<double> telling_us;  // Those, and the fastest sample of each loaded round that tells even so.
-    double fastest_us = best_time_us(rounds_).value_or(0);
-    std::string disturbance;
+    std::vector<WeighedRound> weighed;
     for (const CheckRound& round : rounds_) {
-      if (round.result.status != Status::kOk) continue;
-      const Timing& timing = round.result.timing;
-      const std::optional<std::string> cause = disturbance_of(round);
-      const double low_us = is_loaded(round) ? std::ranges::min(timing.samples_us) : timing.low_us;
-      fastest_us = std::min(fastest_us, low_us);
-      if (cause) disturbance = *cause;
-      if (!cause) undisturbed_us.push_back(low_us);
-      if (!cause || is_slower_than_load_explains(timing)) telling_us.push_back(low_us);
+      if (round.result.status == Status::kOk) weighed.push_back(weigh(round));
+    }
+    std::ranges::sort(weighed, {}, &WeighedRound::low_us);
+    const double best_us = best_time_us(rounds_).value_or(0);
+    const double fastest_us = std::min(best_us, weighed.front().low_us);
+    const std::string slowness = percent_slower(best_us, committed_us_);
+    const auto inconclusive = [&](const std::string& why, double limit_us) {
+      return Judgement{CheckVerdict::kInconclusive, slowness + ", but " + why, threshold_at(limit_us)};
+    };
+    const auto regression = [&](double limit_us) {
+      return Judgement{CheckVerdict::kRegression,
+                       fmt::format("{} in the best of {} rounds", slowness, rounds_.size()),
+                       threshold_at(limit_us)};
+    };
+
+    const double quiet_limit_us = slowest_us(noise_);
+    if (fastest_us <= quiet_limit_us) {
+      if (rounds_.size() < kRoundsToClear) return std::nullopt;
+      return inconclusive(fastest_us <= allowed_us_ ? "its samples reach below the threshold" : usual_noise(),
+                          quiet_limit_us);
     }
 
-    const std::string slowness = percent_slower(best_time_us(rounds_).value_or(0), committed_us_);
-    const auto inconclusive = [&](const std::string& why) {
-      return Judgement{CheckVerdict::kInconclusive,
-                       fmt::format("{}, but {}", slowness, disturbance.empty() ? why : disturbance)};
-    };
-    if (fastest_us <= slowest_by_noise_us()) {
-      if (rounds_.size() < kRoundsToClear) return std::nullopt;
-      return inconclusive(fastest_us <= allowed_us_ ? "its samples reach below the threshold"
-                                                    : usual_noise());
+    std::vector<double> undisturbed_us;
+    std::vector<double> unexplained_us;  // Less what each round's disturbance can have added.
+    std::ptrdiff_t explained_by_card = 0;
+    for (const WeighedRound& round : weighed) {
+      if (round.disturbance.empty()) undisturbed_us.push_back(round.low_us);
+      if (!round.is_explained()) unexplained_us.push_back(round.low_us * quiet_limit_us / round.limit_us);
+      if (round.is_explained() && round.on_disturbed_card) ++explained_by_card;
     }
     const RoundCounts counts = noise_ == NoiseSource::kCard ? kRoundsOnACard : kRoundsOnAHost;
-    const bool is_last = rounds_.size() >= counts.most;
-    if ((undisturbed_us.size() >= counts.to_fail && agree_on_slowness(undisturbed_us)) ||
-        (is_last && telling_us.size() >= counts.to_fail && agree_on_slowness(telling_us))) {
-      return Judgement{CheckVerdict::kRegression,
-                       fmt::format("{} in the best of {} rounds", slowness, rounds_.size())};
-    }
-    const auto on_disturbed_card = [&](const CheckRound& round) {
-      return card_disturbance(round).has_value();
+    const auto are_proof = [&](const std::vector<double>& times_us) {
+      return times_us.size() >= counts.to_fail && agree_on_slowness(times_us);
     };
-    if (!is_last && std::ranges::count_if(rounds_, on_disturbed_card) < kMostRoundsOnADisturbedCard)
-      return std::nullopt;
-    return inconclusive("its rounds disagree");
+    const bool is_last = rounds_.size() >= counts.most;
+    const bool may_be_neighbours =
+        noise_ != NoiseSource::kCard && fastest_us <= slowest_us(NoiseSource::kAnyHostOfItsType);
+    if (are_proof(undisturbed_us) && (is_last || !may_be_neighbours)) return regression(quiet_limit_us);
+    if (is_last && !weighed.front().is_explained() && are_proof(unexplained_us))
+      return regression(weighed.front().limit_us);
+    if (!is_last && explained_by_card < kMostRoundsOnADisturbedCard) return std::nullopt;
+    const auto excuse = std::ranges::find_if(weighed, &WeighedRound::is_explained);
+    return excuse == weighed.end() ? inconclusive("its rounds disagree", weighed.front().limit_us)
+                                   : inconclusive(excuse->disturbance, excuse->limit_us);
   }
 
   /// A card's noise stays well inside its allowance. A host's reaches it, so there the threshold comes on
   /// top.
-  [[nodiscard]] double slowest_by_noise_us() const {
-    const double noise_us = run_to_run_us(committed_us_, noise_);
-    return noise_ == NoiseSource::kCard ? std::max(allowed_us_, committed_us_ + noise_us)
-                                        : allowed_us_ + noise_us;
+  [[nodiscard]] double slowest_us(NoiseSource noise) const {
+    const double noise_us = run_to_run_us(committed_us_, noise);
+    return noise == NoiseSource::kCard ? std::max(allowed_us_, committed_us_ + noise_us)
+                                       : allowed_us_ + noise_us;
+  }
+
+  [[nodiscard]] std::optional<double> threshold_at(double limit_us) const {
+    return std::isfinite(limit_us) ? std::optional{limit_us / committed_us_ - 1} : std::nullopt;
   }
 
   /// Another round could be faster than the best by as much as the best rounds lie apart.
@@ -144,45 +171,6 @@ class Referee {
     return fmt::format("such a time moves by up to {} between {}",
                        noise_us < 1 ? format_time(noise_us) : format_share(noise_us / committed_us_),
                        noise_ == NoiseSource::kAnyHostOfItsType ? "machines of one type" : "runs");
-  }
-
-  static bool is_loaded(const CheckRound& round) { return round.core_share.value_or(1) < kLeastCoreShare; }
-
-  /// Whether a CPU's fastest sample lost no time slice, and would be too slow even if its threads had shared
-  /// a core.
-  [[nodiscard]] bool is_slower_than_load_explains(const Timing& timing) const {
-    if (device_.kind != DeviceKind::kCpu) return false;
-    const double call_us = std::ranges::min(timing.samples_us);
-    const auto threads =
-        static_cast<double>(integer_or(committed_.trial.config, "threads", device_.processors));
-    return call_us * static_cast<double>(timing.calls_per_sample) <= kShorterThanATimeSliceUs &&
-           call_us > threads * slowest_by_noise_us();
-  }
-
-  [[nodiscard]] std::optional<std::string> disturbance_of(const CheckRound& round) const {
-    return is_loaded(round) ? "other programs were using the CPU" : card_disturbance(round);
-  }
-
-  [[nodiscard]] std::optional<std::string> card_disturbance(const CheckRound& round) const {
-    const Conditions& now = round.result.conditions;
-    const Conditions& then = committed_.trial.result.conditions;
-    if (!now.throttling.value_or("").empty() && now.throttling != then.throttling)
-      return fmt::format("the card was throttled ({})", now.throttling.value_or(""));
-    for (const auto clock : {&Conditions::sm_clock_mhz, &Conditions::memory_clock_mhz}) {
-      const int now_mhz = (now.*clock).value_or(0);
-      const int then_mhz = (then.*clock).value_or(0);
-      if (now.*clock && now_mhz < kLeastClockShare * then_mhz)
-        return fmt::format("a clock of the card ran at {} MHz, against {} then", now_mhz, then_mhz);
-    }
-    if (const auto launch_us = limit_in(round, limit::kLaunchAndWait); launch_us > kSharedCardLaunchUs)
-      return fmt::format("the card was busy: an empty kernel took {}", format_time(launch_us.value_or(0)));
-    for (const std::string& rate : {std::string{limit::kMemory}, limit::arithmetic(Precision::kF32)}) {
-      const auto is_faster = [&, own = limit_in(round, rate)](const CheckRound& other) {
-        return own && *own < kLeastRateShare * limit_in(other, rate).value_or(0);
-      };
-      if (std::ranges::any_of(rounds_, is_faster)) return "the card's own speed changed between rounds";
-    }
-    return std::nullopt;
   }
 
   const Winner& committed_;

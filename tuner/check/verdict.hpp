@@ -26,6 +26,9 @@ struct CheckRound {
 struct Judgement {
   CheckVerdict verdict = CheckVerdict::kOk;
   std::string reason;  ///< Empty for `ok`.
+  /// The slowdown beyond which it would fail, as a fraction: what was asked for, with the noise and what a
+  /// disturbance explains. Absent if no time could have failed.
+  std::optional<double> threshold;
 };
 
 /// Takes at least one round, and is absent while another is needed. `fail_over` is a fraction.

@@ -7,6 +7,7 @@
 #include "db/records/json_support.hpp"
 #include "db/records/units.hpp"
 #include "db/winners_file.hpp"
+#include "profiler/analysis/comparison/noise.hpp"
 #include "tuner/check/check.hpp"
 #include "tuner/check/host_load.hpp"
 #include "tuner/cli/commands.hpp"
@@ -102,6 +103,14 @@ std::vector<std::string> check_notes(const DeviceInfo& device, const std::vector
       std::ranges::find_if(own, [&](const Winner& winner) { return winner.device.driver != device.driver; });
   if (other != own.end())
     notes.push_back(fmt::format("The driver is {}, and was {}.", device.driver, other->device.driver));
+  if (std::ranges::any_of(own, [&](const Winner& winner) {
+        return winner.device.host == device.host &&
+               noise_between(winner, device) == NoiseSource::kAnyHostOfItsType;
+      })) {
+    notes.emplace_back(
+        "Times that depend on the host get a wide threshold, since the file does not show that "
+        "this machine measured them. For a tight one, sweep here with --fresh and export again.");
+  }
   return notes;
 }
 
@@ -131,6 +140,7 @@ std::string check_json(const Flags& flags, const CheckReport& report) {
                        {"committed_us", trial.result.timing.median_us},
                        {"time_us", time_us},
                        {"ratio", time_us ? Json(*time_us / trial.result.timing.median_us) : Json{}},
+                       {"threshold", judgement.value().threshold},
                        {"verdict", judgement.value().verdict},
                        {"reason", judgement.value().reason},
                        {"rounds", measured}});
@@ -141,38 +151,53 @@ std::string check_json(const Flags& flags, const CheckReport& report) {
                   {"fail_over", report.fail_over},
                   {"verdict", report.verdict()},
                   {"regressions", report.count(CheckVerdict::kRegression)},
+                  {"inconclusive", report.count(CheckVerdict::kInconclusive)},
                   {"notes", report.notes},
                   {"winners", winners}});
 }
 
-std::string check_text(const Flags& flags, const CheckReport& report) {
-  Table table{"llrrrrl"};
-  table.add({"workload", "data in", "committed", "now", "change", "rounds", "verdict"});
-  for (const auto& [committed, rounds, judgement] : report.winners) {
-    const Trial& trial = committed.trial;
-    const double committed_us = trial.result.timing.median_us;
-    const std::optional<double> time_us = best_time_us(rounds);
-    const std::string memory{name(caller_memory(memory_mode(trial.config)))};
-    const auto& [verdict, reason] = judgement.value();
-    table.add({to_text(trial.workload), memory, format_time(committed_us),
-               time_us ? format_time(*time_us) : "",
-               time_us ? fmt::format("{:+.1f}%", 100 * (*time_us / committed_us - 1)) : "",
-               std::to_string(rounds.size()), std::string{name(verdict)}});
-    if (!reason.empty()) table.add({"  " + reason});
-  }
+/// Claims nothing about the winners that could not be judged.
+std::string check_outcome(const CheckReport& report) {
   std::vector<std::string> counts;
   for (const CheckVerdict verdict : every<CheckVerdict>()) {
     if (report.count(verdict) > 0)
       counts.push_back(fmt::format("{}: {}", name(verdict), report.count(verdict)));
   }
+  const std::ptrdiff_t passed = report.count(CheckVerdict::kOk);
+  const std::ptrdiff_t all = std::ssize(report.winners);
+  std::string outcome = "No winner could be judged";
+  if (report.verdict() == CheckVerdict::kRegression) {
+    outcome = fmt::format("Regression in {} of {}", report.count(CheckVerdict::kRegression), all);
+  } else if (passed == all) {
+    outcome = fmt::format("No regression found at a threshold of {:g}%", 100 * report.fail_over);
+  } else if (passed > 0) {
+    outcome = fmt::format("{} of {} winners could not be judged; the rest passed at {:g}%", all - passed, all,
+                          100 * report.fail_over);
+  }
+  return fmt::format("{} ({}).\n", outcome, fmt::join(counts, ", "));
+}
+
+std::string check_text(const Flags& flags, const CheckReport& report) {
+  Table table{"llrrrrrl"};
+  table.add({"workload", "data in", "committed", "now", "change", "fails over", "rounds", "verdict"});
+  for (const auto& [committed, rounds, judgement] : report.winners) {
+    const Trial& trial = committed.trial;
+    const double committed_us = trial.result.timing.median_us;
+    const std::optional<double> time_us = best_time_us(rounds);
+    const std::string memory{name(caller_memory(memory_mode(trial.config)))};
+    const auto& [verdict, reason, threshold] = judgement.value();
+    table.add({to_text(trial.workload), memory, format_time(committed_us),
+               time_us ? format_time(*time_us) : "",
+               time_us ? fmt::format("{:+.1f}%", 100 * (*time_us / committed_us - 1)) : "",
+               threshold ? fmt::format("{:+.1f}%", 100 * *threshold) : "", std::to_string(rounds.size()),
+               std::string{name(verdict)}});
+    if (!reason.empty()) table.add({"  " + reason});
+  }
   std::string text =
       printable(fmt::format("{} on {}, against {}", *flags.family, report.device.name, *flags.against)) +
       "\n\n" + table.text() + "\n";
   for (const std::string& note : report.notes) text += paragraph("", note);
-  return text +
-         fmt::format("{} at a threshold of {:g}% ({}).\n",
-                     report.verdict() == CheckVerdict::kRegression ? "Regression" : "No regression found",
-                     100 * report.fail_over, fmt::join(counts, ", "));
+  return text + check_outcome(report);
 }
 
 }  // namespace

@@ -6,9 +6,11 @@
 #include "db/store.hpp"
 #include "db/winner_order.hpp"
 #include "db/winners_file.hpp"
+#include "profiler/analysis/program/phases.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/compare_output.hpp"
 #include "tuner/cli/quantities.hpp"
+#include "tuner/sweep/sweep.hpp"
 
 namespace gtune {
 namespace {
@@ -29,6 +31,45 @@ std::vector<Winner> winners_of_run(const Store& store, const StoredRun& run) {
   return {first_in_each_place.begin(), first_in_each_place.end()};
 }
 
+/// Undoes shell_quoted.
+std::vector<std::string> words_of_command(const std::string& command) {
+  std::vector<std::string> words(1);
+  bool quoted = false;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    if (command[at] == '\'') {
+      quoted = !quoted;
+    } else if (command[at] == ' ' && !quoted) {
+      words.emplace_back();
+    } else {
+      words.back() += command[at] == '\\' && !quoted ? command[++at] : command[at];
+    }
+  }
+  return words;
+}
+
+std::string data_flags_of(const std::string& command) {
+  const std::vector<std::string> words = words_of_command(command);
+  const auto value_of = [&](const std::string& flag) -> std::optional<std::string> {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (words[i] == flag && i + 1 < words.size()) return words[i + 1];
+      if (words[i].starts_with(flag + "=")) return words[i].substr(flag.size() + 1);
+    }
+    return std::nullopt;
+  };
+  const std::optional<std::string> input = value_of("--input");
+  return fmt::format("{} and --seed {}", input ? "--input " + *input : "no --input",
+                     value_of("--seed").value_or(std::to_string(SweepOptions{}.seed)));
+}
+
+void note_other_data(ComparedSides& sides, WinnerComparison& comparison) {
+  if (!sides[0].data || !sides[1].data || sides[0].data == sides[1].data) return;
+  for (ComparedSide& side : sides) side.notes.push_back(fmt::format("It had {}.", side.data.value_or("")));
+  for (WinnerRow& row : comparison.rows) {
+    std::vector<Caveat>& caveats = row.difference.caveats;
+    if (std::ranges::count(caveats, Caveat::kSameTrial) == 0) caveats.push_back(Caveat::kDataDiffers);
+  }
+}
+
 ComparedSide side_of_profile(const Store& store, RunId run) {
   const Profile profile = store.profile(run).value();
   const ProgramTrace& trace = profile.trace;
@@ -36,7 +77,7 @@ ComparedSide side_of_profile(const Store& store, RunId run) {
       .title = fmt::format("run {}, a profile of {}", static_cast<std::int64_t>(run), profile.program),
       .run = run,
       .steady = store.steady_split(run),
-      .events = event_groups(trace)};
+      .events = event_groups(trace, phases_of(LinkedTrace{trace}).steady)};
   if (!trace.cards.empty()) side.title += " on " + trace.cards.front().device.name;
   if (trace.lost_records > 0 || !std::ranges::all_of(trace.processes, &TracedProcess::finished))
     side.notes.emplace_back("Its trace is partial, so its totals may be too low.");
@@ -58,7 +99,8 @@ std::optional<ComparedSide> side_of_run(const Invocation& invocation, std::int64
   if (run->kind == RunKind::kProfile) return side_of_profile(store, run->id);
   ComparedSide side{.title = fmt::format("run {}, {}", number, run->run.command),
                     .run = run->id,
-                    .winners = winners_of_run(store, *run)};
+                    .winners = winners_of_run(store, *run),
+                    .data = data_flags_of(run->run.command)};
   if (!run->finished)
     side.notes.emplace_back("It did not finish, so its fastest trials stand in for winners.");
   return side;
@@ -134,8 +176,8 @@ ComparedSide read_side(const Invocation& invocation, const std::string& word) {
 Exit run_compare(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
   if (flags.family) static_cast<void>(invocation.family());
-  const ComparedSides sides{read_side(invocation, flags.compared.at(0)),
-                            read_side(invocation, flags.compared.at(1))};
+  ComparedSides sides{read_side(invocation, flags.compared.at(0)),
+                      read_side(invocation, flags.compared.at(1))};
   const auto print = [&](const auto& comparison) {
     fmt::print("{}", flags.json ? comparison_json(sides, comparison) : comparison_text(sides, comparison));
   };
@@ -146,7 +188,9 @@ Exit run_compare(const Invocation& invocation) {
   if (sides[0].steady) {
     print(compare_events(sides[0].events, sides[1].events));
   } else {
-    print(compare_winners(sides[0].winners, sides[1].winners));
+    WinnerComparison comparison = compare_winners(sides[0].winners, sides[1].winners);
+    note_other_data(sides, comparison);
+    print(comparison);
   }
   return Exit::kDone;
 }

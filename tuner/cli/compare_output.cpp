@@ -19,18 +19,22 @@ using Cells = std::vector<std::string>;
 /// A program may have thousands of kernels.
 constexpr std::size_t kMostEventRows = 20;
 
-constexpr std::array kCaveatMeanings{"both sides are one stored trial; `gtune sweep --fresh` measures again",
-                                     "significant, but no more than unchanged work moves between runs",
-                                     "the samples are too few or too scattered to show it",
-                                     "another configuration won; --json has both",
-                                     "one side was timed with a cold L2",
-                                     "the card was throttled on one side, or for other reasons",
-                                     "the card ran at another clock",
-                                     "this time depends on the host and its link, and those differ",
-                                     "such a time moves by up to 70% between machines of one type",
-                                     "the grid, block or resources differ",
-                                     "the copies differ in size",
-                                     "the verdict is on one launch or copy; see the totals"};
+constexpr std::array kCaveatMeanings{
+    "both sides are one stored trial; `gtune sweep --fresh` measures again",
+    "significant, but no more than unchanged work moves between runs",
+    "the samples are too few or too scattered to show it",
+    "another configuration won; --json has both",
+    "one side was timed with a cold L2",
+    "the card was throttled on one side, or for other reasons",
+    "the card ran at another clock",
+    "this time depends on the host and its link, and those differ",
+    "such a time moves by up to 70% between machines of one type",
+    "the grid, block or resources differ",
+    "the copies differ in size",
+    "the verdict is on one launch or copy; see the totals",
+    "the kernel has other template arguments",
+    "the work is cut into other pieces, so the totals are compared",
+    "the runs differ in --input or --seed, and a time can depend on the data"};
 static_assert(kCaveatMeanings.size() == names_of(Caveat{}).size());
 
 Cells joined_cells(Cells first, const Cells& second) {
@@ -75,17 +79,22 @@ std::ptrdiff_t count_change(const std::vector<Row>& rows, Change change) {
 }
 
 /// What the caveats mean, and the count of each verdict.
-template <class Row>
-std::string closing_text(const std::vector<Row>& rows) {
-  if (rows.empty()) return "A and B have nothing in common.\n";
+template <class Comparison>
+std::string closing_text(const Comparison& comparison) {
+  const auto& rows = comparison.rows;
+  std::string lone;
+  if (!comparison.only_in_a.empty() || !comparison.only_in_b.empty())
+    lone = fmt::format("; {} only in A and {} only in B", comparison.only_in_a.size(),
+                       comparison.only_in_b.size());
+  if (rows.empty()) return fmt::format("A and B have no row in common{}.\n", lone);
   std::set<Caveat> caveats;
   for (const Row& row : rows) caveats.insert(row.difference.caveats.begin(), row.difference.caveats.end());
   std::string text;
   for (const Caveat caveat : caveats)
     text += fmt::format("{}: {}.\n", name(caveat), kCaveatMeanings.at(static_cast<std::size_t>(caveat)));
-  return text + fmt::format("B is faster in {}, slower in {} and no different in {} of {}.\n",
+  return text + fmt::format("B is faster in {}, slower in {} and no different in {} of {}{}.\n",
                             count_change(rows, Change::kFaster), count_change(rows, Change::kSlower),
-                            count_change(rows, Change::kNoDifference), rows.size());
+                            count_change(rows, Change::kNoDifference), rows.size(), lone);
 }
 
 Cells place_cells(const Trial& trial) {
@@ -103,6 +112,12 @@ std::string lone_text(std::string_view side, const std::vector<Winner>& winners)
 std::string group_title(const EventGroup& group) {
   return group.activity == Activity::kKernel ? short_name(group.name, 40)
                                              : fmt::format("{}, {}", name(group.activity), group.name);
+}
+
+std::string row_title(const EventGroup& a, const EventGroup& b) {
+  const std::string first = group_title(a);
+  const std::string second = group_title(b);
+  return first == second ? first : first + " to " + second.substr(std::min(second.find('<'), second.size()));
 }
 
 std::string more_text(std::size_t rows) {
@@ -123,6 +138,34 @@ std::string lone_text(std::string_view side, const std::vector<const EventGroup*
   Table table{"lr"};
   for (const EventGroup* group : heaviest(groups)) table.add({group_title(*group), total_text(*group)});
   return fmt::format("Only in {}:\n{}{}", side, table.text(), more_text(groups.size()));
+}
+
+std::string set_up_text(const EventComparison& comparison) {
+  if (comparison.set_up_in_a.empty() && comparison.set_up_in_b.empty()) return "";
+  const auto total = [](const std::vector<const EventGroup*>& groups) {
+    double total_us = 0;
+    for (const EventGroup* group : groups) total_us += group->total_us;
+    return groups.empty() ? "none" : format_time(total_us);
+  };
+  return fmt::format("Kernels and copies outside the steady state: {} in A, {} in B; --json lists them.\n",
+                     total(comparison.set_up_in_a), total(comparison.set_up_in_b));
+}
+
+std::optional<Difference> steady_difference(const ComparedSides& sides) {
+  return compare_steady_states(sides[0].steady.value(), sides[1].steady.value());
+}
+
+std::string steady_text(const ComparedSides& sides) {
+  const std::optional<Difference> steady = steady_difference(sides);
+  if (!steady) return "A side has no steady state, so the totals cannot be compared.\n";
+  const std::string verdict =
+      steady->change == Change::kNoDifference
+          ? "no different beyond noise"
+          : fmt::format("{} {}", format_gain(std::max(steady->ratio(), 1 / steady->ratio())),
+                        name(steady->change));
+  return fmt::format("The steady state takes {} in A and {} in B: B/A is {}, so B is {}.\n",
+                     format_time(steady->a_us), format_time(steady->b_us), ratio_text(steady->ratio()),
+                     verdict);
 }
 
 std::string splits_text(const ComparedSides& sides) {
@@ -160,7 +203,8 @@ Json measured_json(const Winner& winner) {
 }
 
 Json measured_json(const EventGroup* group) {
-  return {{"time_us", median_of_sorted(group->durations_us)},
+  return {{"name", group->name},
+          {"time_us", median_of_sorted(group->durations_us)},
           {"samples", group->durations_us.size()},
           {"total_us", group->total_us},
           {"bytes", group->bytes}};
@@ -181,7 +225,7 @@ Json side_json(const ComparedSide& side) {
 }
 
 template <class Comparison>
-std::string whole_json(std::string_view kind, const ComparedSides& sides, const Comparison& comparison) {
+Json whole_json(std::string_view kind, const ComparedSides& sides, const Comparison& comparison) {
   Json rows = Json::array();
   for (const auto& [a, b, difference] : comparison.rows) {
     const auto& interval = difference.interval;
@@ -196,14 +240,14 @@ std::string whole_json(std::string_view kind, const ComparedSides& sides, const 
                     {"caveats", difference.caveats}});
     rows.back().update(place_json(a));
   }
-  return text_of({{"kind", kind},
-                  {"a", side_json(sides[0])},
-                  {"b", side_json(sides[1])},
-                  {"rows", rows},
-                  {"faster", count_change(comparison.rows, Change::kFaster)},
-                  {"slower", count_change(comparison.rows, Change::kSlower)},
-                  {"only_in_a", lone_json(comparison.only_in_a)},
-                  {"only_in_b", lone_json(comparison.only_in_b)}});
+  return {{"kind", kind},
+          {"a", side_json(sides[0])},
+          {"b", side_json(sides[1])},
+          {"rows", rows},
+          {"faster", count_change(comparison.rows, Change::kFaster)},
+          {"slower", count_change(comparison.rows, Change::kSlower)},
+          {"only_in_a", lone_json(comparison.only_in_a)},
+          {"only_in_b", lone_json(comparison.only_in_b)}};
 }
 
 }  // namespace
@@ -224,7 +268,7 @@ std::string comparison_text(const ComparedSides& sides, const WinnerComparison& 
     text += table.text() + "\n";
   }
   return text + lone_text("A", comparison.only_in_a) + lone_text("B", comparison.only_in_b) +
-         closing_text(comparison.rows);
+         closing_text(comparison);
 }
 
 std::string comparison_text(const ComparedSides& sides, const EventComparison& comparison) {
@@ -234,19 +278,24 @@ std::string comparison_text(const ComparedSides& sides, const EventComparison& c
     table.add(joined_cells({"kernel or copy", "all of A", "all of B"}, difference_headings()));
     for (const auto& [a, b, difference] : heaviest(comparison.rows))
       table.add(
-          joined_cells({group_title(*a), total_text(*a), total_text(*b)}, difference_cells(difference)));
+          joined_cells({row_title(*a, *b), total_text(*a), total_text(*b)}, difference_cells(difference)));
     text += table.text() + more_text(comparison.rows.size());
   }
   return text + lone_text("A", comparison.only_in_a) + lone_text("B", comparison.only_in_b) +
-         closing_text(comparison.rows);
+         set_up_text(comparison) + closing_text(comparison) + steady_text(sides);
 }
 
 std::string comparison_json(const ComparedSides& sides, const WinnerComparison& comparison) {
-  return whole_json("winners", sides, comparison);
+  return text_of(whole_json("winners", sides, comparison));
 }
 
 std::string comparison_json(const ComparedSides& sides, const EventComparison& comparison) {
-  return whole_json("profiles", sides, comparison);
+  Json whole = whole_json("profiles", sides, comparison);
+  const std::optional<Difference> steady = steady_difference(sides);
+  whole["steady"] = steady ? Json{{"ratio", steady->ratio()}, {"verdict", steady->change}} : Json{};
+  whole["set_up_in_a"] = lone_json(comparison.set_up_in_a);
+  whole["set_up_in_b"] = lone_json(comparison.set_up_in_b);
+  return text_of(whole);
 }
 
 }  // namespace gtune

@@ -13,7 +13,8 @@ struct ComparedSide {
   std::optional<RunId> run;
   std::vector<std::string> notes;
   std::vector<Winner> winners;
-  std::optional<Split> steady;  ///< For a profile alone, as is the next.
+  std::optional<std::string> data;  ///< The flags that chose what a sweep timed on. A file does not tell.
+  std::optional<Split> steady;      ///< For a profile alone, as is the next.
   std::vector<EventGroup> events;
 };
 using ComparedSides = std::array<ComparedSide, 2>;

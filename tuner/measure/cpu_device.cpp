@@ -1,12 +1,38 @@
 #include "tuner/measure/cpu_device.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
+#include <set>
 
+#include "db/records/machine_tag.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/child.hpp"
 
 namespace gtune {
+namespace {
+
+std::string first_line_of(const std::filesystem::path& file) {
+  std::string line;
+  std::getline(std::ifstream{file}, line);
+  return line;
+}
+
+/// Machines that start from one image may share its id and even its name, but not a network card.
+std::string identity_of_this_machine() {
+  std::string identity = first_line_of("/etc/machine-id");
+  if (identity.empty()) identity = first_line_of("/proc/sys/kernel/random/boot_id");
+  if (identity.empty()) return "";
+  std::set<std::string> addresses;
+  std::error_code ignored;
+  for (const auto& link : std::filesystem::directory_iterator{"/sys/class/net", ignored}) {
+    if (exists(link.path() / "device", ignored)) addresses.insert(first_line_of(link.path() / "address"));
+  }
+  for (const std::string& address : addresses) identity += " " + address;
+  return identity + " " + first_line_of("/proc/sys/kernel/hostname");
+}
+
+}  // namespace
 
 std::string cpu_model() {
   std::ifstream info{"/proc/cpuinfo"};
@@ -18,7 +44,11 @@ std::string cpu_model() {
 }
 
 DeviceInfo CpuDevice::describe() {
-  return {.kind = DeviceKind::kCpu, .name = cpu_model(), .processors = usable_cores(), .host = cpu_model()};
+  return {.kind = DeviceKind::kCpu,
+          .name = cpu_model(),
+          .processors = usable_cores(),
+          .uuid = machine_tag(identity_of_this_machine()),
+          .host = cpu_model()};
 }
 
 void CpuDevice::prepare(const Setup& setup, std::span<const std::byte> input) {

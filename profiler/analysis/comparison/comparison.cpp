@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "db/records/names.hpp"
+
 namespace gtune {
 namespace {
 
@@ -49,7 +51,7 @@ void give_verdicts(std::vector<Row>& rows) {
   auto corrected = p_values.begin();
   for (Row& row : rows) {
     if (row.difference.p_value) row.difference.p_value = *corrected++;
-    give_verdict(row.difference);
+    if (std::ranges::count(row.difference.caveats, Caveat::kByTotal) == 0) give_verdict(row.difference);
   }
 }
 
@@ -140,16 +142,59 @@ bool is_card_work(Activity activity) {
          activity == Activity::kMigrationDown;
 }
 
+Difference difference_of_totals(double a_us, double b_us, double noise_us) {
+  Difference difference{.a_us = a_us, .b_us = b_us, .noise_us = noise_us};
+  if (std::abs(b_us - a_us) > noise_us) difference.change = b_us > a_us ? Change::kSlower : Change::kFaster;
+  return difference;
+}
+
 Difference difference_of(const EventGroup& a, const EventGroup& b) {
   const auto count = [](const EventGroup& group) { return static_cast<double>(group.durations_us.size()); };
   const bool on_card = a.activity == Activity::kKernel || a.activity == Activity::kDeviceCopy;
-  Difference difference{median_of_sorted(a.durations_us), median_of_sorted(b.durations_us)};
-  test_samples(a.durations_us, b.durations_us, on_card ? NoiseSource::kCard : NoiseSource::kHost, difference);
-  if (a.launches != b.launches) difference.caveats.push_back(Caveat::kLaunchDiffers);
+  const NoiseSource noise = on_card ? NoiseSource::kCard : NoiseSource::kHost;
+  std::vector<Caveat> caveats;
+  if (a.name != b.name) caveats.push_back(Caveat::kTemplateDiffers);
+  if (a.launches != b.launches) caveats.push_back(Caveat::kLaunchDiffers);
   if (are_apart(static_cast<double>(a.bytes) / count(a), static_cast<double>(b.bytes) / count(b)))
-    difference.caveats.push_back(Caveat::kSizeDiffers);
-  if (are_apart(count(a), count(b))) difference.caveats.push_back(Caveat::kCountDiffers);
+    caveats.push_back(Caveat::kSizeDiffers);
+
+  Difference difference{median_of_sorted(a.durations_us), median_of_sorted(b.durations_us)};
+  if (are_apart(count(a), count(b)) && !caveats.empty()) {
+    // The work is cut up differently, so one piece says nothing.
+    const auto noise_of = [&](const EventGroup& group) {
+      return count(group) * run_to_run_us(group.total_us / count(group), noise);
+    };
+    difference =
+        difference_of_totals(std::max(a.total_us, kShortestTimeUs), std::max(b.total_us, kShortestTimeUs),
+                             std::max(noise_of(a), noise_of(b)));
+    caveats.push_back(Caveat::kByTotal);
+  } else {
+    test_samples(a.durations_us, b.durations_us, noise, difference);
+    if (are_apart(count(a), count(b))) caveats.push_back(Caveat::kCountDiffers);
+  }
+  difference.caveats = std::move(caveats);
   return difference;
+}
+
+/// A side without a counterpart has a null one.
+std::vector<EventRow> paired_groups(const std::vector<EventGroup>& a, const std::vector<EventGroup>& b) {
+  std::map<std::pair<Activity, std::string_view>, EventRow> by_name;
+  for (const EventGroup& group : a) by_name[{group.activity, group.name}].a = &group;
+  for (const EventGroup& group : b) by_name[{group.activity, group.name}].b = &group;
+  std::vector<EventRow> pairs;
+  std::map<std::string, std::vector<EventRow>> lone_by_template;
+  for (const auto& [key, pair] : by_name) {
+    const bool is_lone_kernel = key.first == Activity::kKernel && (pair.a == nullptr || pair.b == nullptr);
+    (is_lone_kernel ? lone_by_template[short_name(key.second, 0)] : pairs).push_back(pair);
+  }
+  for (const auto& [bare_name, lone] : lone_by_template) {
+    if (bare_name.ends_with('>') && lone.size() == 2 && (lone[0].a == nullptr) != (lone[1].a == nullptr)) {
+      pairs.push_back(lone[0].a == nullptr ? EventRow{lone[1].a, lone[0].b} : EventRow{lone[0].a, lone[1].b});
+    } else {
+      pairs.insert(pairs.end(), lone.begin(), lone.end());
+    }
+  }
+  return pairs;
 }
 
 }  // namespace
@@ -182,7 +227,7 @@ WinnerComparison compare_winners(const std::vector<Winner>& a, const std::vector
   return comparison;
 }
 
-std::vector<EventGroup> event_groups(const ProgramTrace& trace) {
+std::vector<EventGroup> event_groups(const ProgramTrace& trace, const Windows& steady) {
   std::map<std::pair<Activity, std::string>, EventGroup> by_name;
   std::vector<EventGroup*> of_label(trace.labels.size());
   for (const ProgramEvent& event : trace.events) {
@@ -198,6 +243,7 @@ std::vector<EventGroup> event_groups(const ProgramTrace& trace) {
     group->durations_us.push_back(std::max(duration_us, kShortestTimeUs));
     group->total_us += duration_us;
     group->bytes += event.bytes;
+    group->in_steady_state = group->in_steady_state || starts_within(steady, event);
   }
   std::vector<EventGroup> groups;
   for (auto& [name, group] : by_name) {
@@ -210,18 +256,18 @@ std::vector<EventGroup> event_groups(const ProgramTrace& trace) {
 }
 
 EventComparison compare_events(const std::vector<EventGroup>& a, const std::vector<EventGroup>& b) {
-  std::map<std::pair<Activity, std::string_view>, EventRow> pairs;
-  for (const EventGroup& group : a) pairs[{group.activity, group.name}].a = &group;
-  for (const EventGroup& group : b) pairs[{group.activity, group.name}].b = &group;
-  std::vector<EventRow> heaviest_first;
-  for (const auto& [name, pair] : pairs) heaviest_first.push_back(pair);
+  std::vector<EventRow> heaviest_first = paired_groups(a, b);
   std::ranges::stable_sort(heaviest_first, std::greater{}, [](const EventRow& pair) {
     return std::max(pair.a == nullptr ? 0 : pair.a->total_us, pair.b == nullptr ? 0 : pair.b->total_us);
   });
 
   EventComparison comparison;
+  const auto is_steady = [](const EventGroup* group) { return group != nullptr && group->in_steady_state; };
   for (const EventRow& pair : heaviest_first) {
-    if (pair.b == nullptr) {
+    if (!is_steady(pair.a) && !is_steady(pair.b)) {
+      if (pair.a != nullptr) comparison.set_up_in_a.push_back(pair.a);
+      if (pair.b != nullptr) comparison.set_up_in_b.push_back(pair.b);
+    } else if (pair.b == nullptr) {
       comparison.only_in_a.push_back(pair.a);
     } else if (pair.a == nullptr) {
       comparison.only_in_b.push_back(pair.b);
@@ -231,6 +277,14 @@ EventComparison compare_events(const std::vector<EventGroup>& a, const std::vect
   }
   give_verdicts(comparison.rows);
   return comparison;
+}
+
+std::optional<Difference> compare_steady_states(const Split& a, const Split& b) {
+  if (a.total_us <= 0 || b.total_us <= 0) return std::nullopt;
+  const Split& shorter = a.total_us < b.total_us ? a : b;
+  return difference_of_totals(a.total_us, b.total_us,
+                              run_to_run_us(shorter.compute_us, NoiseSource::kCard) +
+                                  run_to_run_us(shorter.total_us - shorter.compute_us, NoiseSource::kHost));
 }
 
 }  // namespace gtune

@@ -10,6 +10,7 @@
 #include "db/records/run.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
 #include "profiler/analysis/comparison/statistics.hpp"
+#include "profiler/analysis/stretches.hpp"
 
 namespace gtune {
 
@@ -30,15 +31,18 @@ enum class Caveat : std::uint8_t {
   kLaunchDiffers,
   kSizeDiffers,
   kCountDiffers,
+  kTemplateDiffers,
+  kByTotal,
+  kDataDiffers,
 };
 constexpr auto names_of(Caveat /*tag*/) {
   return names("same-trial", "within-noise", "unproven", "config-differs", "cache-differs",
                "throttling-differs", "clocks-differ", "host-differs", "machine-may-differ", "launch-differs",
-               "size-differs", "count-differs");
+               "size-differs", "count-differs", "template-differs", "by-total", "data-differs");
 }
 
 struct Difference {
-  double a_us = 0;  ///< Medians.
+  double a_us = 0;  ///< Medians, or with kByTotal totals.
   double b_us = 0;
   std::optional<RatioInterval> interval;
   std::optional<double> p_value;  ///< Corrected for the number of rows. Absent if there was nothing to test.
@@ -73,10 +77,11 @@ struct EventGroup {
   double total_us = 0;
   std::int64_t bytes = 0;
   std::vector<LaunchShape> launches;  ///< The distinct ones, sorted.
+  bool in_steady_state = false;       ///< Any of its events.
 };
 
 /// By activity and name.
-std::vector<EventGroup> event_groups(const ProgramTrace& trace);
+std::vector<EventGroup> event_groups(const ProgramTrace& trace, const Windows& steady);
 
 /// Points into the groups that were compared.
 struct EventRow {
@@ -90,8 +95,15 @@ struct EventComparison {
   std::vector<EventRow> rows;
   std::vector<const EventGroup*> only_in_a;
   std::vector<const EventGroup*> only_in_b;
+  /// What neither side does in its steady state. These are in no other list.
+  std::vector<const EventGroup*> set_up_in_a;
+  std::vector<const EventGroup*> set_up_in_b;
 };
 
+/// Pairs by name; and then the instances of a kernel's template, if each side has just one left.
 EventComparison compare_events(const std::vector<EventGroup>& a, const std::vector<EventGroup>& b);
+
+/// Of the totals. Each is one sample, so only the noise decides. Absent unless both are above 0.
+std::optional<Difference> compare_steady_states(const Split& a, const Split& b);
 
 }  // namespace gtune

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "db/records/machine_tag.hpp"
 #include "db/records/run.hpp"
 
 namespace gtune {
@@ -18,10 +19,11 @@ inline NoiseSource noise_on_one_machine(const DeviceTrial& timed) {
   return memory == CallerMemory::kPinned ? NoiseSource::kLink : NoiseSource::kHost;
 }
 
-/// Only a card's UUID shows that a machine is the same, and a winners file has none.
+/// A machine that is not named counts as another.
 inline NoiseSource noise_between(const DeviceTrial& earlier, const DeviceInfo& later) {
   const NoiseSource own = noise_on_one_machine(earlier);
-  const bool same_machine = !later.uuid.empty() && earlier.device.uuid == later.uuid;
+  const bool same_machine =
+      !later.uuid.empty() && machine_tag(earlier.device.uuid) == machine_tag(later.uuid);
   return own == NoiseSource::kCard || same_machine ? own : NoiseSource::kAnyHostOfItsType;
 }
 

@@ -187,20 +187,54 @@ TEST(CompareEvents, GoesByKernelNameAndKindOfCopyHeaviestFirst) {
   add_events(second, {Activity::kUpload, "pinned to device"}, 10, 2'000'000, 200);
   add_events(second, {Activity::kKernel, "blur", LaunchShape{}}, 200, 25'000);
 
-  const std::vector<EventGroup> a = event_groups(first);
-  const std::vector<EventGroup> b = event_groups(second);
+  const std::vector<EventGroup> a = event_groups(first, {{0, 1}});
+  const std::vector<EventGroup> b = event_groups(second, {{0, 1}});
   const EventComparison comparison = compare_events(a, b);
 
   ASSERT_THAT(comparison.rows, SizeIs(2));
-  EXPECT_EQ(comparison.rows[0].difference.change, Change::kSlower);
-  EXPECT_THAT(comparison.rows[0].difference.caveats,
-              ElementsAre(Caveat::kSizeDiffers, Caveat::kCountDiffers));
+  EXPECT_EQ(comparison.rows[0].difference.change, Change::kNoDifference);
+  EXPECT_THAT(comparison.rows[0].difference.caveats, ElementsAre(Caveat::kSizeDiffers, Caveat::kByTotal));
   EXPECT_EQ(comparison.rows[1].difference.change, Change::kFaster);
   EXPECT_NEAR(comparison.rows[1].difference.ratio(), 0.5, 1e-3);
   EXPECT_THAT(comparison.rows[1].difference.caveats, ElementsAre(Caveat::kLaunchDiffers));
   ASSERT_THAT(comparison.only_in_a, SizeIs(1));
   EXPECT_EQ(comparison.only_in_a[0]->name, "device to pageable");
   EXPECT_THAT(comparison.only_in_b, IsEmpty());
+}
+
+TEST(CompareEvents, PairsTemplatesTotalsRecutWorkAndLeavesOutTheSetUp) {
+  ProgramTrace first;
+  add_events(first, {Activity::kKernel, "void look_up<true>(int*)"}, 10, 4'000'000);
+  add_events(first, {Activity::kUpload, "pinned to device"}, 9000, 1000, 100);
+  add_events(first, {Activity::kKernel, "void fill<1>()"}, 1, 20);
+  add_events(first, {Activity::kKernel, "void fill<2>()"}, 1, 20);
+  ProgramTrace second;
+  add_events(second, {Activity::kKernel, "void look_up<false>(int*)"}, 10, 100'000);
+  add_events(second, {Activity::kUpload, "pinned to device"}, 9, 100'000, 100'000);
+  add_events(second, {Activity::kKernel, "void fill<3>()"}, 1, 20);
+  add_events(second, {Activity::kDownload, "device to pageable"}, 1, 20);
+  second.events.back().start_ns = 5;
+
+  const std::vector<EventGroup> a = event_groups(first, {{0, 1}});
+  const std::vector<EventGroup> b = event_groups(second, {{0, 1}});
+  const EventComparison comparison = compare_events(a, b);
+
+  ASSERT_THAT(comparison.rows, SizeIs(2));
+  EXPECT_THAT(comparison.rows[0].difference.caveats, ElementsAre(Caveat::kTemplateDiffers));
+  for (const EventRow& row : comparison.rows) EXPECT_EQ(row.difference.change, Change::kFaster);
+  EXPECT_NEAR(comparison.rows[1].difference.ratio(), 0.1, 1e-3);
+  EXPECT_THAT(comparison.only_in_a, SizeIs(2));
+  EXPECT_THAT(comparison.only_in_b, SizeIs(1));
+  EXPECT_THAT(comparison.set_up_in_b, SizeIs(1));
+}
+
+TEST(CompareSteadyStates, AllowsMoreNoiseOnTheHostThanOnTheCard) {
+  const auto change = [](const Split& a) {
+    return compare_steady_states(a, {.total_us = 1100}).value().change;
+  };
+  EXPECT_EQ(change({.total_us = 1000, .compute_us = 1000}), Change::kSlower);
+  EXPECT_EQ(change({.total_us = 1000}), Change::kNoDifference);
+  EXPECT_FALSE(compare_steady_states({}, {.total_us = 1}));
 }
 
 }  // namespace

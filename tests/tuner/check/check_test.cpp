@@ -3,6 +3,7 @@
 #include <random>
 #include <thread>
 
+#include "db/records/machine_tag.hpp"
 #include "tests/tuner/sweep/scripted_rig.hpp"
 #include "tuner/check/host_load.hpp"
 #include "tuner/process/child.hpp"
@@ -24,7 +25,7 @@ class Check : public testing::Test {
     script.measure = [this](const Visit& /*visit*/) { return in_round(workers); };
   }
 
-  /// Gives the verdict, and leaves the rest in `reason` and `workers`.
+  /// Gives the verdict, and leaves the rest in `reason`, `threshold` and `workers`.
   CheckVerdict check() {
     workers = 0;
     int pauses = 0;
@@ -40,6 +41,7 @@ class Check : public testing::Test {
     EXPECT_THAT(checked.rounds, SizeIs(workers));
     EXPECT_EQ(pauses, std::max(workers - 1, 0));
     reason = checked.judgement.value().reason;
+    threshold = checked.judgement.value().threshold.value_or(-1);
     return checked.judgement.value().verdict;
   }
 
@@ -67,6 +69,7 @@ class Check : public testing::Test {
   double core_share = 1;
   int workers = 0;
   std::string reason;
+  double threshold = 0;
 };
 
 TEST_F(Check, AnUnchangedOrFasterWinnerPassesInOneRound) {
@@ -116,15 +119,31 @@ TEST_F(Check, AThrottledOrSlowerCardIsInconclusive) {
   EXPECT_EQ(check_at(slow), kRegression);
 }
 
+TEST_F(Check, ADisturbedCardFailsByMoreThanItsClocksExplain) {
+  committed.trial.result.conditions = {1980, 2619, ""};
+  for (const auto& [conditions, explained_us] :
+       {std::pair{Conditions{1980, 2619, "power-cap"}, 115.5}, std::pair{Conditions{1900, 2619, ""}, 109.4},
+        std::pair{Conditions{990, 2619, "thermal"}, 420.0}}) {
+    for (const double time_us : {explained_us - 1, explained_us + 1, 1000.0}) {
+      Measurement slow = takes(time_us);
+      slow.conditions = conditions;
+      EXPECT_EQ(check_at(slow), time_us < explained_us ? kInconclusive : kRegression) << time_us;
+      EXPECT_NEAR(threshold, explained_us / 100 - 1, 0.001);
+    }
+  }
+}
+
 TEST_F(Check, ABusyCardIsInconclusive) {
   script.limits["launch_and_wait_us"] = 2300;
   EXPECT_EQ(check_at(takes(200)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("the card was busy"));
+  EXPECT_EQ(check_at(takes(10000)), kRegression);
 
   script.limits["launch_and_wait_us"] = 9;
   before_round = [this](int round) { script.limits["memory_gbps"] = round == 2 ? 3000 : 2000; };
-  EXPECT_EQ(check(), kInconclusive);
+  EXPECT_EQ(check_at(takes(150)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("own speed changed"));
+  EXPECT_EQ(check_at(takes(200)), kRegression);
 }
 
 TEST_F(Check, AnotherHostMattersOnlyHostToHostAndNeverForAWrongResult) {
@@ -141,8 +160,14 @@ TEST_F(Check, HostToHostTimesMayDifferAsMachinesDoUnlessTheCardIsTheSame) {
   EXPECT_EQ(check_at(takes(200)), kRegression);
   EXPECT_EQ(check_at(takes(174)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("70% between machines"));
-  script.card.uuid = committed.device.uuid = "GPU-1";
-  EXPECT_EQ(check(), kRegression);
+  EXPECT_NEAR(threshold, 0.75, 1e-9);
+  script.card.uuid = "GPU-1";
+  committed.device.uuid = machine_tag("GPU-2");
+  EXPECT_EQ(check(), kInconclusive);
+  committed.device.uuid = machine_tag("GPU-1");
+  EXPECT_EQ(check_at(takes(120)), kRegression);
+  EXPECT_NEAR(threshold, 0.15, 1e-9);
+  EXPECT_EQ(workers, 24) << "a neighbour's burst must have time to end";
 }
 
 TEST_F(Check, ALoadedCpuFailsOnlyByMoreThanTheLoadCanExplain) {
@@ -161,10 +186,15 @@ TEST_F(Check, ALoadedCpuFailsOnlyByMoreThanTheLoadCanExplain) {
   EXPECT_EQ(judge_rounds(committed, script.card, rounds, options.fail_over).value().verdict, kRegression);
 }
 
-TEST_F(Check, ALoadedCpuNeverFailsATimeHostToHost) {
+TEST_F(Check, ALoadedCpuFailsALongCallAndATimeHostToHostToo) {
   use_pinned_memory();
   core_share = 0.5;
-  EXPECT_EQ(check_at(takes(900)), kInconclusive);
+  EXPECT_EQ(check_at(takes(170)), kInconclusive);
+  EXPECT_EQ(check_at(takes(900)), kRegression);
+  committed.trial.result = takes(100'000);
+  EXPECT_EQ(check_at(takes(360'000)), kInconclusive);
+  EXPECT_EQ(check_at(takes(560'000)), kRegression);
+  EXPECT_NEAR(threshold, 2.7, 1e-9);
 }
 
 TEST_F(Check, AWinnerThatNoLongerWorksIsARegressionAtOnce) {

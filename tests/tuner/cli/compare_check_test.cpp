@@ -87,6 +87,32 @@ TEST_F(CompareCommand, ComparesProfilesWithTheirSplits) {
                                                 HasSubstr("partial"), Not(HasSubstr("\x1b"))));
 }
 
+TEST_F(CompareCommand, EndsOnTheRatioOfTheSteadyStates) {
+  {
+    Store store = Store::open_for_writing(database());
+    for (const double total_us : {40'000.0, 1000.0})
+      store.save_profile({}, example_profile(), {.total_us = total_us});
+  }
+  EXPECT_THAT(succeed("compare 7 8").out, testing::EndsWith("B/A is 0.025, so B is 40x faster.\n"));
+  EXPECT_EQ(json("compare 8 7").at("steady").at("verdict"), "slower");
+  EXPECT_THAT(succeed("compare 1 results.db").out, HasSubstr("of 1; 0 only in A and 2 only in B."));
+}
+
+TEST_F(CompareCommand, SaysWhenTheRunsHadOtherData) {
+  {
+    Store store = Store::open_for_writing(database());
+    double time_us = 10;
+    for (const std::string flags : {"", "--seed 1", "--seed=2", "--input 'a b.pgm'", "--input 'a c.pgm'"}) {
+      const RunId run = store.begin_run({"smooth", "gtune sweep smooth " + flags, {}, example_card()});
+      store.add_trial(run, example_card(), example_trial("pageable", ++time_us));
+    }
+  }
+  EXPECT_THAT(succeed("compare 7 8").out, Not(HasSubstr("data-differs")));
+  for (const std::string sides : {"7 9", "7 10", "10 11"})
+    EXPECT_THAT(json("compare " + sides).at("rows").at(0).at("caveats"), testing::Contains("data-differs"));
+  EXPECT_THAT(succeed("compare 7 10").out, HasSubstr("It had --input a b.pgm and --seed 1."));
+}
+
 TEST_F(CompareCommand, NamesWhatItCannotCompare) {
   expect_exit(2, "compare 1 40", "there is no run 40");
   expect_exit(2, "compare 1 5", "run 5 is a profile");
@@ -120,6 +146,22 @@ TEST_F(CheckCommand, MeasuresAfreshWithNoCardAndNoDatabase) {
   EXPECT_GT(result.at("winners").at(0).at("time_us"), 0);
   EXPECT_THAT(succeed(kCheck).out, HasSubstr("No regression found at a threshold of 5% (ok: 1)"));
   EXPECT_FALSE(std::filesystem::exists(database()));
+}
+
+TEST_F(CheckCommand, IsTightOnlyOnTheMachineThatMeasured) {
+  for (const bool here : {true, false}) {
+    write_edited_winners(*this, "edited.json", [&](Json& winner) {
+      winner["result"]["timing"]["median_us"] = 1e6;
+      if (!here) winner["device"].erase("machine");
+    });
+    EXPECT_NEAR(json(kCheck).at("winners").at(0).at("threshold").get<double>(), here ? 0.25 : 0.75, 1e-9);
+    EXPECT_THAT(succeed(kCheck).out, HasSubstr(here ? "+25.0%" : "+75.0%"));
+  }
+}
+
+TEST_F(CheckCommand, ClaimsNothingWhenNothingWasJudged) {
+  edit("/device/host", "another host");
+  EXPECT_THAT(succeed(kCheck).out, testing::EndsWith("No winner could be judged (not comparable: 1).\n"));
 }
 
 TEST_F(CheckCommand, FailsOnAWinnerThatCannotRun) {
