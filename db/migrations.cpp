@@ -183,6 +183,10 @@ CREATE TABLE energies (
   trial_id INTEGER PRIMARY KEY REFERENCES trials,
   joules REAL NOT NULL);
 
+CREATE TABLE moments (
+  trial_id INTEGER PRIMARY KEY REFERENCES trials,
+  elapsed_s REAL NOT NULL);
+
 CREATE TABLE shapes (
   id INTEGER PRIMARY KEY,
   grid_x INTEGER NOT NULL,

@@ -5,6 +5,7 @@
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
 #include "db/files.hpp"
+#include "db/index_rows.hpp"
 #include "db/profile_rows.hpp"
 #include "db/records/clock.hpp"
 #include "db/schema.hpp"
@@ -39,15 +40,15 @@ void mark_finished(Connection& connection, RunId run) {
   connection.execute("UPDATE runs SET finished_at = ? WHERE id = ?", utc_now(), run);
 }
 
-std::map<TrialId, std::vector<Role>> select_roles(Connection& connection, RunId run) {
-  std::map<TrialId, std::vector<Role>> roles;
+std::vector<std::pair<TrialId, Role>> select_roles(Connection& connection, RunId run) {
+  std::vector<std::pair<TrialId, Role>> roles;
   Query rows = connection.query(
       R"sql(SELECT trial_id, role FROM run_trials WHERE run_id = ?1
-            UNION SELECT trial_id, 'winner' FROM winners WHERE run_id = ?1)sql",
+            UNION SELECT trial_id, 'winner' FROM winners WHERE run_id = ?1 ORDER BY 1, 2)sql",
       run);
   while (rows.next_row()) {
-    std::vector<Role>& of_trial = roles[rows.take<TrialId>()];
-    of_trial.push_back(rows.take<Role>());
+    auto& [trial, role] = roles.emplace_back();
+    rows.read(trial, role);
   }
   return roles;
 }
@@ -111,6 +112,7 @@ Store::~Store() = default;
 RunId Store::begin_run(const Run& run) {
   RunId id{};
   connection_->write([&] { id = insert_run(*connection_, run); });
+  begun_[id] = std::chrono::steady_clock::now();
   return id;
 }
 
@@ -164,7 +166,8 @@ std::vector<StoredRun> Store::runs() const {
 std::vector<RunTrial> Store::run_trials(RunId run) const {
   std::vector<RunTrial> trials;
   connection_->read([&] {
-    std::map<TrialId, std::vector<Role>> roles = select_roles(*connection_, run);
+    std::map<TrialId, std::vector<Role>> roles;
+    for (const auto& [trial, role] : select_roles(*connection_, run)) roles[trial].push_back(role);
     for (auto& [device, trial] : select_run_trials(*connection_, run)) {
       std::vector<Role>& of_trial = roles[trial.id];
       std::ranges::sort(of_trial);
@@ -172,6 +175,12 @@ std::vector<RunTrial> Store::run_trials(RunId run) const {
     }
   });
   return trials;
+}
+
+std::vector<std::pair<TrialId, Role>> Store::roles(RunId run) const {
+  std::vector<std::pair<TrialId, Role>> roles;
+  connection_->read([&] { roles = select_roles(*connection_, run); });
+  return roles;
 }
 
 void Store::save_limits(const DeviceInfo& device, const Limits& limits) {
@@ -200,8 +209,12 @@ std::optional<Limits> Store::limits(const DeviceInfo& device) const {
 
 TrialId Store::add_trial(RunId run, const DeviceInfo& device, const Trial& trial) {
   TrialId id{};
-  connection_->write(
-      [&] { id = insert_trial(*connection_, run, find_or_insert_device(*connection_, device), trial); });
+  connection_->write([&] {
+    id = insert_trial(*connection_, run, find_or_insert_device(*connection_, device), trial);
+    if (!begun_.contains(run)) return;
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begun_.at(run);
+    connection_->execute("INSERT INTO moments (trial_id, elapsed_s) VALUES (?, ?)", id, elapsed.count());
+  });
   return id;
 }
 
@@ -288,6 +301,10 @@ std::vector<DeviceTrial> Store::trials(const std::string& family) const {
   std::vector<DeviceTrial> trials;
   connection_->read([&] { trials = select_family_trials(*connection_, family); });
   return trials;
+}
+
+void Store::update(TrialIndex& index) const {
+  connection_->read([&] { update_index(*connection_, index); });
 }
 
 std::map<RunId, std::vector<TrialId>> Store::trials_by_run(const std::string& family) const {

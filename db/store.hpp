@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -11,6 +12,7 @@
 #include "db/records/program_trace.hpp"
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
+#include "db/records/trial_index.hpp"
 
 namespace gtune {
 
@@ -78,6 +80,8 @@ class Store {
   /// In the order in which they were measured. An unfinished run has the trials that it measured, and no
   /// roles but `kWinner` for the winners that it entered and that still stand.
   [[nodiscard]] std::vector<RunTrial> run_trials(RunId run) const;
+  /// Those roles alone, by trial. A trial that the run measured need not have any.
+  [[nodiscard]] std::vector<std::pair<TrialId, Role>> roles(RunId run) const;
 
   /// Limits belong to a model, driver and host; saving replaces what was there.
   void save_limits(const DeviceInfo& device, const Limits& limits);
@@ -110,6 +114,8 @@ class Store {
   [[nodiscard]] std::vector<Winner> winners(const std::optional<std::string>& family = {}) const;
   /// In the order in which they were measured.
   [[nodiscard]] std::vector<DeviceTrial> trials(const std::string& family) const;
+  /// Adds the trials of the index's family that it lacks. An index of another database is begun again.
+  void update(TrialIndex& index) const;
   /// The ids of the trials that each sweep of the family measured or reused.
   [[nodiscard]] std::map<RunId, std::vector<TrialId>> trials_by_run(const std::string& family) const;
 
@@ -117,6 +123,7 @@ class Store {
   explicit Store(std::unique_ptr<Connection> connection);
 
   std::unique_ptr<Connection> connection_;
+  std::map<RunId, std::chrono::steady_clock::time_point> begun_;
 };
 
 }  // namespace gtune

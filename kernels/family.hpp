@@ -44,6 +44,13 @@ struct Signature {
   std::vector<BufferSpec> outputs;
 };
 
+/// What some of a family's kernels take and give, in a few words each.
+struct KernelFlow {
+  std::string prefix;  ///< Of those kernels' names.
+  std::string reads;
+  std::string writes;
+};
+
 /// A kind of test data.
 struct Pattern {
   std::string name;
@@ -86,6 +93,8 @@ class Family {
   [[nodiscard]] virtual std::optional<std::string> remark(const Workload& /*workload*/) const { return {}; }
 
   [[nodiscard]] virtual Signature signature(const Workload& workload) const = 0;
+  /// The first whose prefix fits a kernel describes it.
+  [[nodiscard]] virtual std::vector<KernelFlow> kernel_flows() const { return {}; }
   /// The fewest that one item takes; see Work::operations.
   [[nodiscard]] virtual std::int64_t operations(const Workload& workload) const = 0;
   /// For variants that differ in how many they take, as a direct convolution and an FFT do.

@@ -1,2 +1,3 @@
 add_subdirectory(analysis)
 add_subdirectory(capture)
+add_subdirectory(stored)

@@ -32,8 +32,8 @@ std::vector<Enum> every() {
 
 template <NamedEnum Enum>
 std::optional<Enum> from_name(std::string_view text) {
-  for (const Enum value : every<Enum>()) {
-    if (name(value) == text) return value;
+  for (std::size_t i = 0; i < names_of(Enum{}).size(); ++i) {
+    if (name(static_cast<Enum>(i)) == text) return static_cast<Enum>(i);
   }
   return std::nullopt;
 }

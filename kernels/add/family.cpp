@@ -34,6 +34,10 @@ class Add final : public Family {
   [[nodiscard]] std::string summary() const override { return "c = a + b, saturating in u8"; }
   [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
 
+  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
+    return {{"gtune::add::", "a and b", "c"}};
+  }
+
   [[nodiscard]] Signature signature(const Workload& workload) const override {
     const std::int64_t pixels = problem_of(workload).pixels;
     return {{{"a", workload.precision, pixels}, {"b", workload.precision, pixels}},

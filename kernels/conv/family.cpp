@@ -59,6 +59,16 @@ class Conv final : public Family {
 
   void require_valid(const Workload& workload) const override { problem_of(workload); }
 
+  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
+    return {{"gtune::conv::fft_gather", "the image, or the taps",
+             "padded tiles of complex numbers, which cuFFT transforms"},
+            {"gtune::conv::fft_multiply", "the tiles' and the filter's spectra",
+             "their products, which cuFFT transforms back"},
+            {"gtune::conv::fft_scatter", "the tiles after both transforms", "the filtered image"},
+            {"gtune::conv::", "the taps, and the image or the previous launch's result",
+             "the filtered image, or partial sums for the next launch"}};
+  }
+
   [[nodiscard]] Signature signature(const Workload& workload) const override {
     const std::int64_t pixels = workload.width * workload.height;
     return {{{"in", workload.precision, pixels}}, {{"out", workload.precision, pixels}}};

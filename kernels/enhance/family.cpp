@@ -86,6 +86,20 @@ class Enhance final : public Family {
     problem_of(workload);
   }
 
+  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
+    return {
+        {"gtune::enhance::copy_frames", "the frame in the caller's memory", "a copy of it on the card"},
+        {"gtune::enhance::tabulate", "the 256 counts", "the curve's table"},
+        {"gtune::enhance::map_by_counts", "the filtered frame and its 256 counts", "the enhanced frame"},
+        {"gtune::enhance::map_by_table", "the filtered frame and the curve's table", "the enhanced frame"},
+        {"gtune::enhance::plain_map", "the filtered frame and the curve's table", "the enhanced frame"},
+        {"gtune::histogram::", "the filtered frame", "its 256 counts"},
+        {"gtune::enhance::", "the frame, or the previous launch's result",
+         "the filtered frame with its 256 counts; for a fixed curve, the enhanced frame"},
+        {"gtune::", "the frame, or the previous launch's result",
+         "the frame after one or more rounds of the filter"}};
+  }
+
   [[nodiscard]] Signature signature(const Workload& workload) const override {
     const std::int64_t pixels = workload.width * workload.height;
     return {{{"in", Precision::kU8, pixels}}, {{"out", Precision::kU8, pixels}}};

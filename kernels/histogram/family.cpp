@@ -63,6 +63,10 @@ class Histogram final : public Family {
 
   void require_valid(const Workload& workload) const override { require_countable(workload); }
 
+  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
+    return {{"gtune::histogram::", "the image", "its 256 counts"}};
+  }
+
   [[nodiscard]] Signature signature(const Workload& workload) const override {
     return {{{"in", Precision::kU8, pixels_of(workload)}}, {{"counts", ElementType::kU32, kBins}}};
   }

@@ -59,6 +59,13 @@ class Reduce final : public Family {
                     workload.width, workload.height)};
   }
 
+  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
+    return {{"gtune::reduce::totals", "the pieces' totals", "one number for each image"},
+            {"gtune::reduce::groups", "the images", "one number for each image"},
+            {"gtune::reduce::", "the images, or the previous launch's totals",
+             "each block's total, and last one number for each image"}};
+  }
+
   [[nodiscard]] Signature signature(const Workload& workload) const override {
     return {{{"in", workload.precision, problem_of(workload).length}}, {{"out", result_type(workload), 1}}};
   }

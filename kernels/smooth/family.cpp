@@ -64,6 +64,11 @@ class Smooth final : public Family {
            "51.";
   }
 
+  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
+    return {{"gtune::smooth::", "the image, or the previous launch's result",
+             "the image after one or more rounds"}};
+  }
+
   [[nodiscard]] Signature signature(const Workload& workload) const override {
     const std::int64_t pixels = workload.width * workload.height;
     return {{{"in", workload.precision, pixels}}, {{"out", workload.precision, pixels}}};

@@ -88,7 +88,7 @@ std::string closing_text(const Comparison& comparison) {
                        comparison.only_in_b.size());
   if (rows.empty()) return fmt::format("A and B have no row in common{}.\n", lone);
   std::set<Caveat> caveats;
-  for (const Row& row : rows) caveats.insert(row.difference.caveats.begin(), row.difference.caveats.end());
+  for (const auto& row : rows) caveats.insert(row.difference.caveats.begin(), row.difference.caveats.end());
   std::string text;
   for (const Caveat caveat : caveats)
     text += fmt::format("{}: {}.\n", name(caveat), kCaveatMeanings.at(static_cast<std::size_t>(caveat)));

@@ -20,8 +20,6 @@ class StoredResults {
   [[nodiscard]] TrialRecords records_of(const DeviceTrial& subject) const;
 
  private:
-  [[nodiscard]] Observed observe(const DeviceTrial& stored) const;
-
   const Invocation& invocation_;
   std::optional<Store> store_;
   std::vector<Winner> exported_;

@@ -198,11 +198,15 @@ std::string family_json(const Family& family, const Space& space, const std::vec
                         {"parameters", variant.parameters},
                         {"constraints", constraints}});
   }
+  Json kernels = Json::array();
+  for (const auto& [prefix, reads, writes] : family.kernel_flows())
+    kernels.push_back({{"prefix", prefix}, {"reads", reads}, {"writes", writes}});
   return text_of({{"name", family.name()},
                   {"summary", family.summary()},
                   {"precisions", family.precisions()},
                   {"settings", settings},
                   {"variants", variants},
+                  {"kernels", kernels},
                   {"pipeline", pipeline}});
 }
 

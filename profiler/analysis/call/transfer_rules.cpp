@@ -189,8 +189,11 @@ Verdict judge_link_limit(const CallFacts& facts) {
 Verdict judge_page_faults(const CallFacts& facts) {
   const Account& paging = facts.ledger[Cause::kPaging];
   const auto copied_us = sum_over(paging, [&](const Traffic& traffic) {
-    // Between its faults the host works through the pages, which takes about as long as staging them.
-    return time_as_us(traffic, static_cast<double>(std::max<std::int64_t>(traffic.rows, 1)), !traffic.up,
+    // Between its faults the host works through the pages that came down, and it still will without them.
+    // That takes about as long as staging them for an upload.
+    Traffic as_upload = traffic;
+    as_upload.up = true;
+    return time_as_us(as_upload, static_cast<double>(std::max<std::int64_t>(traffic.rows, 1)), !traffic.up,
                       facts.limits);
   });
   if (paging.count == 0 || !copied_us) return {};

@@ -1,0 +1,25 @@
+// Finds, among stored results, all that bears on one trial.
+#pragma once
+
+#include <functional>
+
+#include "db/store.hpp"
+#include "profiler/analysis/trial/trial_records.hpp"
+
+namespace gtune {
+
+struct Gathering {
+  bool counters = true;
+  /// Adds what the gtune that stored a trial did not record. May be empty.
+  std::function<void(const DeviceInfo&, Trial&)> complete;
+};
+
+/// `index` is of the subject's family.
+[[nodiscard]] TrialRecords gather_records(const Store& store, const TrialIndex& index,
+                                          const DeviceTrial& subject, const Gathering& gathering = {});
+
+/// From the little that a file of exported winners has.
+[[nodiscard]] TrialRecords gather_records(const std::vector<Winner>& winners, const DeviceTrial& subject,
+                                          const Gathering& gathering = {});
+
+}  // namespace gtune
