@@ -20,6 +20,7 @@ add_subdirectory(db)
 add_subdirectory(kernels)
 add_subdirectory(profiler)
 add_subdirectory(tuner)
+add_subdirectory(viewer)
 
 if(GTUNE_TESTS)
   enable_testing()

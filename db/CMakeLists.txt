@@ -1,7 +1,11 @@
 add_library(gtune_records files.cpp records/clock.cpp records/hash.cpp records/json.cpp records/units.cpp
-                          records/names.cpp records/trial_index.cpp records/workload.cpp)
+                          records/names.cpp records/shell.cpp records/trial_index.cpp records/workload.cpp)
 target_link_libraries(gtune_records PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt PkgConfig::xxhash)
 
 add_library(gtune_db connection.cpp counter_rows.cpp index_rows.cpp journal.cpp migrations.cpp profile_rows.cpp
                      schema.cpp store.cpp trace_rows.cpp trial_rows.cpp winner_order.cpp winners_file.cpp)
 target_link_libraries(gtune_db PUBLIC gtune_records PRIVATE SQLiteCpp SQLite::SQLite3 fmt::fmt)
+
+set(recording ${PROJECT_SOURCE_DIR}/examples/recorded_h100.tar.xz)
+file(ARCHIVE_EXTRACT INPUT ${recording} DESTINATION ${PROJECT_BINARY_DIR}/share/gtune)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recording})

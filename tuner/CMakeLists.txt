@@ -62,7 +62,8 @@ add_library(gtune_cli
   cli/summary.cpp
   cli/sweep_command.cpp
   cli/sweep_options.cpp
-  cli/table.cpp)
+  cli/table.cpp
+  cli/viewer_command.cpp)
 target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_images gtune_profile gtune_stored gtune_sweep
                                 PRIVATE CLI11::CLI11)
 # Its speed does not matter, and it is a third of the time to a first result.

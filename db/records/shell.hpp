@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,5 +19,11 @@ inline std::string shell_quoted(const std::string& word) {
   for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
   return quoted + "'";
 }
+
+/// What a flag was given in a line of words from shell_quoted.
+std::optional<std::string> flag_value(const std::string& command, const std::string& flag);
+
+/// Of a sweep without --seed.
+constexpr std::uint64_t kDefaultSeed = 1;
 
 }  // namespace gtune

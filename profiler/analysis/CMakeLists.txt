@@ -26,5 +26,6 @@ add_library(gtune_analysis
   trial/kernel_causes.cpp
   trial/kernel_facts.cpp
   trial/siblings.cpp
-  trial/suspicions.cpp)
+  trial/suspicions.cpp
+  wording.cpp)
 target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt)

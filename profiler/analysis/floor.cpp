@@ -32,6 +32,18 @@ std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const L
   return smaller_us * bytes / smaller_bytes;
 }
 
+void raise_to_what_was_reached(Limits& limits, const Trial& trial) {
+  if (trial.result.status != Status::kOk || memory_mode(trial.config) == MemoryMode::kDevice) return;
+  const auto raise = [&](const char* rate, std::int64_t bytes) {
+    if (const auto found = limits.find(rate); found != limits.end())
+      found->second =
+          std::max(found->second, static_cast<double>(bytes) / trial.result.timing.median_us / 1e3);
+  };
+  raise(limit::kUpload, trial.work.input_bytes);
+  raise(limit::kDownload, trial.work.output_bytes);
+  raise(limit::kBothWays, trial.work.input_bytes + trial.work.output_bytes);
+}
+
 std::optional<Floor> floor_of(const Trial& trial, const DeviceInfo& device, const Limits& limits) {
   std::optional<Floor> floor;
   const auto bound = [&](const char* resource, const std::string& rate, double amount) {

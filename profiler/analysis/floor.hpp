@@ -38,6 +38,9 @@ struct Floor {
 /// One copy across the link and the wait for it, between the sizes that were measured. Absent without those.
 std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const Limits& limits);
 
+/// A host's link drifts, so a trial may have been faster than the copies that measured it.
+void raise_to_what_was_reached(Limits& limits, const Trial& trial);
+
 /// Absent for a device without limits, such as the CPU.
 std::optional<Floor> floor_of(const Trial& trial, const DeviceInfo& device, const Limits& limits);
 

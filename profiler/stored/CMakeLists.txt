@@ -1,2 +1,2 @@
-add_library(gtune_stored gather.cpp)
-target_link_libraries(gtune_stored PUBLIC gtune_analysis gtune_db)
+add_library(gtune_stored gather.cpp sides.cpp)
+target_link_libraries(gtune_stored PUBLIC gtune_analysis gtune_db PRIVATE fmt::fmt)

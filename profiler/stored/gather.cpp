@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "profiler/analysis/trial/kernel_facts.hpp"
 
 namespace gtune {
 namespace {
@@ -72,19 +72,6 @@ std::set<TrialId> contemporaries(const Trial& subject, const std::vector<DeviceT
     ids.insert(run->second.begin(), run->second.end());
   }
   return ids;
-}
-
-/// A host's link drifts, so a trial may have been faster than the copies that measured it.
-void raise_to_what_was_reached(Limits& limits, const Trial& trial) {
-  if (trial.result.status != Status::kOk || memory_mode(trial.config) == MemoryMode::kDevice) return;
-  const auto raise = [&](const char* rate, std::int64_t bytes) {
-    if (const auto found = limits.find(rate); found != limits.end())
-      found->second =
-          std::max(found->second, static_cast<double>(bytes) / trial.result.timing.median_us / 1e3);
-  };
-  raise(limit::kUpload, trial.work.input_bytes);
-  raise(limit::kDownload, trial.work.output_bytes);
-  raise(limit::kBothWays, trial.work.input_bytes + trial.work.output_bytes);
 }
 
 /// A database may hold several machines' results. A card's `host` begins with its processor's name.

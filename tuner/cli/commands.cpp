@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "db/location.hpp"
 #include "db/records/errors.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/process/child.hpp"
@@ -13,6 +14,8 @@ namespace {
 Exit dispatch(const Invocation& invocation) {
   const std::string& command = invocation.flags.command;
   if (command == "sweep") return invocation.flags.dry_run ? run_dry_sweep(invocation) : run_sweep(invocation);
+  if (command == "view" || command == "report") return run_viewer(invocation);
+  if (invocation.flags.example) fmt::print(stderr, "{}\n", kExampleLabel);
   if (command == "best") return run_best(invocation);
   if (command == "profile") return run_profile(invocation);
   if (command == "compare") return run_compare(invocation);

@@ -6,6 +6,8 @@ namespace gtune {
 
 Exit run_sweep(const Invocation& invocation);
 Exit run_dry_sweep(const Invocation& invocation);
+/// `view` and `report`: becomes gtune-view, so that gtune itself needs no Qt.
+Exit run_viewer(const Invocation& invocation);
 Exit run_best(const Invocation& invocation);
 Exit run_profile(const Invocation& invocation);
 Exit run_compare(const Invocation& invocation);

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "db/records/json_support.hpp"
-#include "db/records/names.hpp"
 #include "db/records/units.hpp"
+#include "profiler/analysis/wording.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/table.hpp"
 
@@ -19,49 +19,9 @@ using Cells = std::vector<std::string>;
 /// A program may have thousands of kernels.
 constexpr std::size_t kMostEventRows = 20;
 
-constexpr std::array kCaveatMeanings{
-    "both sides are one stored trial; `gtune sweep --fresh` measures again",
-    "significant, but no more than unchanged work moves between runs",
-    "the samples are too few or too scattered to show it",
-    "another configuration won; --json has both",
-    "one side was timed with a cold L2",
-    "the card was throttled on one side, or for other reasons",
-    "the card ran at another clock",
-    "this time depends on the host and its link, and those differ",
-    "such a time moves by up to 70% between machines of one type",
-    "the grid, block or resources differ",
-    "the copies differ in size",
-    "the verdict is on one launch or copy; see the totals",
-    "the kernel has other template arguments",
-    "the work is cut into other pieces, so the totals are compared",
-    "the runs differ in --input or --seed, and a time can depend on the data"};
-static_assert(kCaveatMeanings.size() == names_of(Caveat{}).size());
-
 Cells joined_cells(Cells first, const Cells& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
-}
-
-std::string ratio_text(double ratio) {
-  return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.3f}", ratio) : format_number(ratio);
-}
-
-Cells difference_headings() { return {"A", "B", "B/A", "95% interval", "p", "B is", ""}; }
-
-Cells difference_cells(const Difference& difference) {
-  std::vector<std::string_view> caveats;
-  for (const Caveat caveat : difference.caveats) caveats.push_back(name(caveat));
-  const auto& interval = difference.interval;
-  const auto& p_value = difference.p_value;
-  return {format_time(difference.a_us),
-          format_time(difference.b_us),
-          ratio_text(difference.ratio()),
-          interval ? ratio_text(interval->low) + " to " + ratio_text(interval->high) : "",
-          !p_value           ? ""
-          : *p_value < 0.001 ? "<0.001"
-                             : fmt::format("{:.3f}", *p_value),
-          std::string{name(difference.change)},
-          fmt::format("{}", fmt::join(caveats, " "))};
 }
 
 std::string sides_text(const ComparedSides& sides) {
@@ -73,28 +33,15 @@ std::string sides_text(const ComparedSides& sides) {
   return text + "\n";
 }
 
-template <class Row>
-std::ptrdiff_t count_change(const std::vector<Row>& rows, Change change) {
-  return std::ranges::count(rows, change, [](const Row& row) { return row.difference.change; });
-}
-
 /// What the caveats mean, and the count of each verdict.
 template <class Comparison>
 std::string closing_text(const Comparison& comparison) {
-  const auto& rows = comparison.rows;
-  std::string lone;
-  if (!comparison.only_in_a.empty() || !comparison.only_in_b.empty())
-    lone = fmt::format("; {} only in A and {} only in B", comparison.only_in_a.size(),
-                       comparison.only_in_b.size());
-  if (rows.empty()) return fmt::format("A and B have no row in common{}.\n", lone);
   std::set<Caveat> caveats;
-  for (const auto& row : rows) caveats.insert(row.difference.caveats.begin(), row.difference.caveats.end());
+  for (const auto& row : comparison.rows)
+    caveats.insert(row.difference.caveats.begin(), row.difference.caveats.end());
   std::string text;
-  for (const Caveat caveat : caveats)
-    text += fmt::format("{}: {}.\n", name(caveat), kCaveatMeanings.at(static_cast<std::size_t>(caveat)));
-  return text + fmt::format("B is faster in {}, slower in {} and no different in {} of {}{}.\n",
-                            count_change(rows, Change::kFaster), count_change(rows, Change::kSlower),
-                            count_change(rows, Change::kNoDifference), rows.size(), lone);
+  for (const Caveat caveat : caveats) text += caveat_text(caveat) + "\n";
+  return text + tally_text(comparison) + "\n";
 }
 
 Cells place_cells(const Trial& trial) {
@@ -107,17 +54,6 @@ std::string lone_text(std::string_view side, const std::vector<Winner>& winners)
   for (const auto& [device, trial] : winners)
     table.add(joined_cells(place_cells(trial), {format_time(trial.result.timing.median_us), device.name}));
   return fmt::format("Only in {}:\n{}\n", side, table.text());
-}
-
-std::string group_title(const EventGroup& group) {
-  return group.activity == Activity::kKernel ? short_name(group.name, 40)
-                                             : fmt::format("{}, {}", name(group.activity), group.name);
-}
-
-std::string row_title(const EventGroup& a, const EventGroup& b) {
-  const std::string first = group_title(a);
-  const std::string second = group_title(b);
-  return first == second ? first : first + " to " + second.substr(std::min(second.find('<'), second.size()));
 }
 
 std::string more_text(std::size_t rows) {
@@ -153,19 +89,6 @@ std::string set_up_text(const EventComparison& comparison) {
 
 std::optional<Difference> steady_difference(const ComparedSides& sides) {
   return compare_steady_states(sides[0].steady.value(), sides[1].steady.value());
-}
-
-std::string steady_text(const ComparedSides& sides) {
-  const std::optional<Difference> steady = steady_difference(sides);
-  if (!steady) return "A side has no steady state, so the totals cannot be compared.\n";
-  const std::string verdict =
-      steady->change == Change::kNoDifference
-          ? "no different beyond noise"
-          : fmt::format("{} {}", format_gain(std::max(steady->ratio(), 1 / steady->ratio())),
-                        name(steady->change));
-  return fmt::format("The steady state takes {} in A and {} in B: B/A is {}, so B is {}.\n",
-                     format_time(steady->a_us), format_time(steady->b_us), ratio_text(steady->ratio()),
-                     verdict);
 }
 
 std::string splits_text(const ComparedSides& sides) {
@@ -276,13 +199,13 @@ std::string comparison_text(const ComparedSides& sides, const EventComparison& c
   if (!comparison.rows.empty()) {
     Table table{"lrrrrrrrll"};
     table.add(joined_cells({"kernel or copy", "all of A", "all of B"}, difference_headings()));
-    for (const auto& [a, b, difference] : heaviest(comparison.rows))
-      table.add(
-          joined_cells({row_title(*a, *b), total_text(*a), total_text(*b)}, difference_cells(difference)));
+    for (const EventRow& row : heaviest(comparison.rows))
+      table.add(joined_cells({row_title(row), total_text(*row.a), total_text(*row.b)},
+                             difference_cells(row.difference)));
     text += table.text() + more_text(comparison.rows.size());
   }
   return text + lone_text("A", comparison.only_in_a) + lone_text("B", comparison.only_in_b) +
-         set_up_text(comparison) + closing_text(comparison) + steady_text(sides);
+         set_up_text(comparison) + closing_text(comparison) + steady_text(steady_difference(sides)) + "\n";
 }
 
 std::string comparison_json(const ComparedSides& sides, const WinnerComparison& comparison) {

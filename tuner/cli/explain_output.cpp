@@ -8,6 +8,7 @@
 #include "profiler/analysis/trial/head_to_head.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
+#include "profiler/analysis/wording.hpp"
 #include "tuner/cli/findings_output.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/table.hpp"

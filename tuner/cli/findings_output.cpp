@@ -3,51 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "db/records/json_support.hpp"
-#include "db/records/names.hpp"
-#include "db/records/units.hpp"
+#include "profiler/analysis/wording.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/table.hpp"
 
 namespace gtune {
 namespace {
 
-std::string place_text(const Place& place) {
-  std::vector<std::string> parts;
-  const auto add = [&](const char* words, const std::string& text) {
-    if (!text.empty()) parts.push_back(fmt::format("{} {}", words, text));
-  };
-  add("kernel", short_name(place.kernel));
-  add("in range", place.range);
-  add("after", short_name(place.kernel_before));
-  add("before", short_name(place.kernel_after));
-  add("called from", place.function);
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-std::string gain_text(const Finding& finding) {
-  if (finding.after_us >= finding.before_us) return "";
-  const std::string trial =
-      finding.measured_by ? fmt::format(" in trial {}", static_cast<std::int64_t>(*finding.measured_by)) : "";
-  return fmt::format(": {:.{}f}x, {} to {} ({}{})", finding.gain(), finding.gain() < 9.995 ? 2 : 1,
-                     format_time(finding.before_us), format_time(finding.after_us), name(finding.gain_source),
-                     trial);
-}
-
 std::string finding_text(std::size_t rank, const Finding& finding) {
-  std::vector<std::string> numbers;
-  for (const Evidence& evidence : finding.evidence)
-    numbers.push_back(fmt::format("{} {} [{}]", evidence.name, value_text(evidence), name(evidence.source)));
-  std::string text = fmt::format("{}. {}{}\n", rank, name(finding.id), gain_text(finding));
+  const std::string gain = gain_text(finding);
+  std::string text = fmt::format("{}. {}{}{}\n", rank, name(finding.id), gain.empty() ? "" : ": ", gain);
   const auto add = [&](const std::string& heading, const std::string& words) {
     if (!words.empty()) text += paragraph("   " + heading, words);
   };
   add("", finding.claim);
   add("Change:  ", finding.advice);
   add("Where:   ", place_text(finding.place));
-  add("Numbers: ", fmt::format("{}", fmt::join(numbers, "; ")));
+  add("Numbers: ", evidence_text(finding));
   return text;
 }
 
@@ -76,23 +50,6 @@ Json finding_json(const Finding& finding) {
 }
 
 }  // namespace
-
-std::string value_text(const Evidence& evidence) {
-  switch (evidence.unit) {
-    case Unit::kMicroseconds:
-      return format_time(evidence.value);
-    case Unit::kBytes:
-      return format_bytes(std::llround(evidence.value));
-    case Unit::kFraction:
-      return format_share(evidence.value);
-    case Unit::kGigabytesPerSecond:
-    case Unit::kMegahertz:
-      return fmt::format("{} {}", format_number(evidence.value), name(evidence.unit));
-    case Unit::kCount:
-      break;
-  }
-  return format_number(evidence.value);
-}
 
 std::size_t findings_wanted(const Flags& flags) {
   constexpr std::int64_t kAll = 1'000'000;

@@ -9,9 +9,6 @@
 
 namespace gtune {
 
-/// With its unit.
-std::string value_text(const Evidence& evidence);
-
 /// How many findings --top and --all ask for. Throws InputError.
 std::size_t findings_wanted(const Flags& flags);
 

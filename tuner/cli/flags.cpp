@@ -87,6 +87,16 @@ void add_check_flags(CLI::App* check, Flags& flags) {
   add_device_flags(check, flags);
 }
 
+void add_view_flags(CLI::App* view, Flags& flags) {
+  text(view, "subject", flags.subject, "", "A family, or the number of a run [the latest run]");
+  text(view, "--page", flags.page, "NAME",
+       "summary, transfers, space, roofline, timeline, scaling, trials or compare");
+  text(view, "--screenshot", flags.screenshot, "FILE", "Save a PNG of the window and exit; needs no display");
+  text(view, "--window", flags.window, "WxH",
+       "The window's size [as it was last; for a screenshot 1280x800]");
+  text(view, "--theme", flags.theme, "T", "system, light or dark [as it was last]");
+}
+
 void add_profile_flags(CLI::App* profile, Flags& flags) {
   profile->footer("Name the program last: gtune profile [OPTIONS] -- PROGRAM [ARGUMENTS...]");
   text(profile, "--skip", flags.skip, "T", "Leave out this much from the program's start: 2s, 500ms");
@@ -113,17 +123,28 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
     added->add_flag("--json", flags.json, "Print the result as JSON");
     return added;
   };
+  const auto reader = [&](const std::string& name, const std::string& help) {
+    CLI::App* added = command(name, help);
+    added->add_flag("--example", flags.example, "Read the recording of an H100 that comes with gtune")
+        ->excludes("--db");
+    return added;
+  };
 
   add_sweep_flags(command("sweep", "Tune a family and store the winners"), flags);
-  text(command("best", "Show the stored winners"), "family", flags.family, "", "Only this family's");
+  text(reader("best", "Show the stored winners"), "family", flags.family, "", "Only this family's");
 
-  add_explain_flags(command("explain", "Say what limits a run, what to change, and what that is worth"),
+  add_explain_flags(reader("explain", "Say what limits a run, what to change, and what that is worth"),
                     flags);
   add_profile_flags(command("profile", "Trace an unmodified program, and explain it"), flags);
-  add_compare_flags(command("compare", "Compare two runs or two cards, workload by workload"), flags);
+  add_compare_flags(reader("compare", "Compare two runs or two cards, workload by workload"), flags);
   add_check_flags(command("check", "Measure committed winners afresh, and fail on a regression"), flags);
 
-  CLI::App* exporter = command("export", "Write the winners as a header, or the results as data");
+  add_view_flags(reader("view", "Open the viewer"), flags);
+  CLI::App* report = reader("report", "Write the findings and plots as one HTML file");
+  text(report, "subject", flags.subject, "", "A family, or the number of a run [each family's latest run]");
+  text(report, "-o,--output", flags.output, "FILE", "Where to; - for standard output")->required();
+
+  CLI::App* exporter = reader("export", "Write the winners as a header, or the results as data");
   text(exporter, "family", flags.family, "", "Whose results")->required();
   text(exporter, "-o,--output", flags.output, "PATH", "Where to; - for standard output")->required();
   text(exporter, "--format", flags.format, "F", "header, csv or json [by PATH's ending, else header]");

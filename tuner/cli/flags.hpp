@@ -17,6 +17,7 @@ struct Flags {
   std::string line;     ///< All of it, quoted for a shell.
   Text family;
   Text db;
+  bool example = false;
   bool json = false;
 
   Text gpu;
@@ -49,13 +50,18 @@ struct Flags {
   Text top;
   bool all = false;
 
-  Text subject;  ///< Of `explain`: a family or a run.
+  Text subject;  ///< Of `explain`, `view` and `report`: a family or a run.
   Text trial;
   bool baseline = false;
 
   List compared;
   Text against;
   Text fail_over;
+
+  Text page;
+  Text screenshot;
+  Text window;
+  Text theme;
 
   List program;  ///< With its arguments.
   Text skip;

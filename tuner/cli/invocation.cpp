@@ -1,8 +1,8 @@
 #include "tuner/cli/invocation.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "db/location.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/compile/compile_pool.hpp"
 #include "tuner/worker/worker_process.hpp"
@@ -16,24 +16,19 @@ constexpr const char* kBriefSpin = "GOMP_SPINCOUNT=5000";
 /// On a virtual host with 16 cores that took 270 us a call.
 constexpr const char* kLongSpin = "GOMP_SPINCOUNT=100000";
 
-std::optional<std::filesystem::path> from_environment(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::filesystem::path>{value};
-}
-
-std::filesystem::path xdg_folder(const char* variable, const char* under_home) {
-  return from_environment(variable).value_or(from_environment("HOME").value_or(".") / under_home) / "gtune";
-}
-
 }  // namespace
 
 std::filesystem::path Invocation::database() const {
+  if (flags.example) return example_database();
   if (flags.db && flags.db->empty()) throw InputError{"--db names no file"};
   if (flags.db) return *flags.db;
-  return from_environment("GTUNE_DB").value_or(xdg_folder("XDG_DATA_HOME", ".local/share") / "results.db");
+  return default_database();
 }
 
-std::string Invocation::database_flag() const { return flags.db ? " --db " + shell_quoted(*flags.db) : ""; }
+std::string Invocation::database_flag() const {
+  if (flags.example) return " --example";
+  return flags.db ? " --db " + shell_quoted(*flags.db) : "";
+}
 
 std::unique_ptr<Device> Invocation::start_cpu() const {
   return std::make_unique<WorkerProcess>(Command{worker, {"cpu"}, {kLongSpin}});

@@ -34,7 +34,7 @@ struct Invocation {
 
   [[nodiscard]] const Family& family() const { return find_family(families, flags.family.value()); }
   [[nodiscard]] std::filesystem::path database() const;
-  /// " --db FILE" if that was given, for a command that is suggested to the user.
+  /// " --db FILE" or " --example" if that was given, for a command that is suggested to the user.
   [[nodiscard]] std::string database_flag() const;
 
   [[nodiscard]] std::unique_ptr<Device> start_cpu() const;

@@ -133,16 +133,6 @@ std::string overhead_text(const Totals& totals) {
 
 }  // namespace
 
-std::vector<Limits> stored_limits(const Store& store, const ProgramTrace& trace) {
-  std::vector<Limits> limits;
-  for (const TracedCard& card : trace.cards) limits.push_back(store.limits(card.device).value_or(Limits{}));
-  return limits;
-}
-
-bool is_partial(const ProgramTrace& trace) {
-  return trace.lost_records > 0 || !std::ranges::all_of(trace.processes, &TracedProcess::finished);
-}
-
 std::string why_no_work(const ProfileReport& report) {
   if (report.analysis.steady.split) return "";
   const ProgramTrace& trace = report.profile.trace;

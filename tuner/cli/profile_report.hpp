@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "db/store.hpp"
 #include "profiler/analysis/program/program_findings.hpp"
+#include "profiler/stored/profiles.hpp"
 #include "tuner/cli/invocation.hpp"
 
 namespace gtune {
@@ -17,11 +17,6 @@ struct ProfileReport {
   std::size_t most_findings = 0;
 };
 
-/// Each card's stored limits, or none.
-std::vector<Limits> stored_limits(const Store& store, const ProgramTrace& trace);
-
-/// A process crashed or was killed, or records were lost.
-bool is_partial(const ProgramTrace& trace);
 /// Why there is no split. Empty if there is one.
 std::string why_no_work(const ProfileReport& report);
 

@@ -88,6 +88,10 @@ Exit run_sweep(const Invocation& invocation) {
     if (any_winner) {
       fmt::print("Why: gtune explain {}{}\nNext: {}\n", static_cast<std::int64_t>(report.run),
                  invocation.database_flag(), next_command(invocation, report));
+      fmt::print("See: gtune view{}\n",
+                 report.device.kind == DeviceKind::kGpu
+                     ? invocation.database_flag()
+                     : " --example, for what a card does with this (recorded on an H100)");
     }
   }
   if (any_winner) return Exit::kDone;

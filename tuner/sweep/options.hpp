@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "db/records/run.hpp"
+#include "db/records/shell.hpp"
 #include "kernels/elements.hpp"
 #include "kernels/space.hpp"
 
@@ -40,7 +41,7 @@ struct SweepOptions {
   Bounds bounds;
   Strategy strategy = Strategy::kAuto;
   Budget budget;
-  std::uint64_t seed = 1;
+  std::uint64_t seed = kDefaultSeed;
   Cache cache = Cache::kWarm;
   bool fresh = false;
   bool counters = true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "db/records/clock.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/channel.hpp"
 #include "tuner/sweep/finals.hpp"
@@ -121,6 +122,7 @@ class Sweep {
       const bool can_win = std::ranges::any_of(
           outcome.kernels, [&](const Trial& trial) { return !broken_bound(trial, error_only); });
       if (can_win) search_transfers(runner, outcome, *small_batch);
+      for (const auto& [mode, trial] : outcome.modes) raise_to_what_was_reached(report_.limits, trial);
       progress_.advance(weight_of(context_.family, outcome.workload));
     }
   }

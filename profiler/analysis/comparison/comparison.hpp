@@ -1,6 +1,7 @@
 // Two sets of winners, or two profiles, row by row. Ratios and verdicts say how B stands against A.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -102,6 +103,11 @@ struct EventComparison {
 
 /// Pairs by name; and then the instances of a kernel's template, if each side has just one left.
 EventComparison compare_events(const std::vector<EventGroup>& a, const std::vector<EventGroup>& b);
+
+template <class Row>
+std::ptrdiff_t count_change(const std::vector<Row>& rows, Change change) {
+  return std::ranges::count(rows, change, [](const Row& row) { return row.difference.change; });
+}
 
 /// Of the totals. Each is one sample, so only the noise decides. Absent unless both are above 0.
 std::optional<Difference> compare_steady_states(const Split& a, const Split& b);

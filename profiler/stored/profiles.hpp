@@ -1,0 +1,21 @@
+#pragma once
+
+#include <algorithm>
+
+#include "db/store.hpp"
+
+namespace gtune {
+
+/// Each card's stored limits, or none.
+inline std::vector<Limits> stored_limits(const Store& store, const ProgramTrace& trace) {
+  std::vector<Limits> limits;
+  for (const TracedCard& card : trace.cards) limits.push_back(store.limits(card.device).value_or(Limits{}));
+  return limits;
+}
+
+/// A process crashed or was killed, or records were lost.
+inline bool is_partial(const ProgramTrace& trace) {
+  return trace.lost_records > 0 || !std::ranges::all_of(trace.processes, &TracedProcess::finished);
+}
+
+}  // namespace gtune

@@ -1,0 +1,114 @@
+// What a page shows, as plain values that can pass between threads.
+#pragma once
+
+#include <map>
+
+#include "db/records/finding.hpp"
+#include "db/records/trial_index.hpp"
+#include "viewer/models/chart.hpp"
+#include "viewer/models/page.hpp"
+
+namespace gtune::viewer {
+
+/// A choice that a page offers.
+struct Picker {
+  std::string name;
+  std::vector<std::string> options;
+  std::string chosen;
+};
+
+/// By the picker's name. One that is not among the options counts as not made.
+using Picks = std::map<std::string, std::string>;
+
+/// Of a TextTable. A program may have thousands of kernels or ranges.
+constexpr std::size_t kMostRows = 200;
+
+struct TextTable {
+  std::string title;
+  std::string alignments;             ///< 'l' or 'r' for each column.
+  std::vector<std::string> headings;  ///< May be empty.
+  std::vector<std::vector<std::string>> rows;
+};
+
+/// A number at the top of a summary.
+struct Figure {
+  std::string value;
+  std::string meaning;
+};
+
+struct FindingCard {
+  FindingId id = FindingId::kAtLimit;
+  std::string gain;  ///< Empty if there is none.
+  std::string claim;
+  std::string advice;
+  std::string place;
+  std::string numbers;
+  Page shown_on = Page::kSummary;
+};
+
+struct Summary {
+  std::string headline;
+  std::string subject;
+  std::vector<Figure> figures;
+  std::vector<FindingCard> findings;
+};
+
+enum class TrialColumn : std::uint8_t {
+  kTrial,
+  kTime,
+  kSpread,
+  kStatus,
+  kVariant,
+  kMemory,
+  kStage,
+  kError,
+  kWorkload,
+  kParameters
+};
+constexpr auto names_of(TrialColumn /*tag*/) {
+  return names("Trial", "Per frame", "±", "Status", "Variant", "Memory", "Stage", "Error", "Workload",
+               "Parameters");
+}
+
+struct TrialQuery {
+  std::string filter;
+  TrialColumn sorted_by = TrialColumn::kTime;
+  bool descending = false;
+
+  bool operator==(const TrialQuery&) const = default;
+};
+
+/// Cells are made as they come into view.
+struct TrialList {
+  std::shared_ptr<const TrialIndex> index;
+  std::vector<const TrialBrief*> rows;  ///< Into the index.
+  std::size_t unfiltered = 0;
+  TrialQuery query;
+
+  [[nodiscard]] std::string cell(std::size_t row, TrialColumn column) const;
+};
+
+struct TrialDetail {
+  std::string title;
+  std::string log;  ///< Of a failure.
+  std::vector<TextTable> tables;
+  std::vector<FindingCard> findings;
+  std::vector<TextTable> counters;
+  std::optional<Chart> samples;
+};
+
+struct Content {
+  std::vector<Picker> pickers;
+  std::optional<Summary> summary;
+  std::vector<Chart> charts;
+  std::vector<TextTable> tables;
+  std::optional<TrialList> trials;
+  std::optional<TrialDetail> detail;
+  std::vector<std::string> notes;
+
+  /// Offers a choice, and returns what was picked, or else `usual`. `options` must not be empty.
+  std::string pick(const Picks& picks, const std::string& name, std::vector<std::string> options,
+                   std::size_t usual = 0);
+};
+
+}  // namespace gtune::viewer

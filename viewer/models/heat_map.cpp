@@ -1,0 +1,118 @@
+#include "viewer/models/heat_map.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "db/records/units.hpp"
+
+namespace gtune::viewer {
+namespace {
+
+/// By Status.
+constexpr std::array kFailureMarks{"", "I", "C", "W", "X", "T"};
+static_assert(kFailureMarks.size() == names_of(Status{}).size());
+
+struct Cell {
+  const TrialBrief* best = nullptr;
+  const TrialBrief* failed = nullptr;
+  std::map<Status, int> counts;
+  bool selected = false;
+};
+
+/// A place along an axis for each value.
+Axis axis_of(const std::string& parameter, std::map<Value, double>& places) {
+  std::vector<std::string> labels;
+  for (auto& [value, place] : places) {
+    place = static_cast<double>(labels.size());
+    labels.push_back(brief(value));
+  }
+  Axis axis = axis_of_rows(labels, parameter);
+  axis.range = {-0.5, static_cast<double>(labels.size()) - 0.5};
+  return axis;
+}
+
+Box box_of(const SweepFocus& focus, const Cell& cell, double x, double y, Span times_us) {
+  Box box{{x - 0.5, x + 0.5},
+          {y - 0.5, y + 0.5},
+          {Ink::kFailure},
+          "",
+          focus.target_of(cell.best != nullptr ? *cell.best : *cell.failed)};
+  box.target.selected = cell.selected;
+  std::string marks;
+  for (const auto& [status, count] : cell.counts) {
+    marks += kFailureMarks.at(static_cast<std::size_t>(status));
+    box.target.tip += fmt::format("\n{} {}", count, name(status));
+  }
+  if (cell.best == nullptr) {
+    box.label = marks;
+    return box;
+  }
+  const double width = std::log(times_us.high / times_us.low);
+  box.colour = {Ink::kHeat, 0,
+                width > 0 ? std::log(focus.sweep.frame_us(*cell.best) / times_us.low) / width : 0};
+  box.label = format_time(focus.sweep.frame_us(*cell.best));
+  box.corner = marks;
+  return box;
+}
+
+}  // namespace
+
+const TrialBrief* faster_of(const TrialBrief* best, const TrialBrief* trial) {
+  return trial->status == Status::kOk && (best == nullptr || trial->median_us < best->median_us) ? trial
+                                                                                                 : best;
+}
+
+Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string& across,
+               const std::string& down) {
+  const SweepView& sweep = focus.sweep;
+  std::map<std::pair<const Value*, const Value*>, Cell> cells;
+  std::set<std::string_view> left_out;
+  for (const TrialBrief* trial : trials) {
+    const std::pair values{sweep.index().value_of(*trial, across), sweep.index().value_of(*trial, down)};
+    if (values.first == nullptr || values.second == nullptr) {
+      left_out.insert(sweep.variant_of(*trial));
+      continue;
+    }
+    Cell& cell = cells[values];
+    cell.best = faster_of(cell.best, trial);
+    if (trial->status != Status::kOk) cell.failed = trial;
+    ++cell.counts[trial->status];
+    cell.selected = cell.selected || trial == focus.selected;
+  }
+
+  std::map<Value, double> columns;
+  std::map<Value, double> rows;
+  std::vector<double> times_us;
+  std::set<Status> statuses;
+  for (const auto& [values, cell] : cells) {
+    columns[*values.first] = rows[*values.second] = 0;
+    if (cell.best != nullptr) times_us.push_back(sweep.frame_us(*cell.best));
+    for (const auto& [status, count] : cell.counts) statuses.insert(status);
+  }
+  Chart chart{fmt::format("The fastest time per frame, by {} and {}", across, down), "",
+              axis_of(across, columns), axis_of(down, rows)};
+  chart.x.downward = false;
+  if (cells.empty()) {
+    chart.caption = "No variant has both.";
+  } else if (!left_out.empty()) {
+    chart.caption = fmt::format("Left out, for lack of one: {}.", fmt::join(left_out, ", "));
+  }
+  Span range_us;
+  if (!times_us.empty()) {
+    range_us = {std::ranges::min(times_us), std::ranges::max(times_us)};
+    for (const double level : {0.0, 0.5, 1.0})
+      chart.name_colour(format_time(range_us.low * std::pow(range_us.high / range_us.low, level)),
+                        {Ink::kHeat, 0, level});
+  }
+  statuses.erase(Status::kOk);
+  for (const Status status : statuses)
+    chart.name_colour(fmt::format("{}: {}", kFailureMarks.at(static_cast<std::size_t>(status)), name(status)),
+                      {Ink::kFailure});
+  for (const auto& [values, cell] : cells)
+    chart.boxes.push_back(box_of(focus, cell, columns.at(*values.first), rows.at(*values.second), range_us));
+  return chart;
+}
+
+}  // namespace gtune::viewer

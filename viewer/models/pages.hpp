@@ -1,0 +1,46 @@
+// What each page shows of a sweep or a profile.
+#pragma once
+
+#include "profiler/analysis/program/program_findings.hpp"
+#include "viewer/models/content.hpp"
+#include "viewer/models/sweep_view.hpp"
+
+namespace gtune::viewer {
+
+Content summary_page(const SweepFocus& focus);
+Content transfers_page(const SweepFocus& focus);
+Content space_page(const SweepFocus& focus, const Picks& picks);
+Content roofline_page(const SweepFocus& focus, const Picks& picks);
+Content timeline_page(const SweepFocus& focus, const Picks& picks);
+Content scaling_page(const SweepFocus& focus, const Picks& picks);
+Content trials_page(const SweepFocus& focus, const Picks& picks, const TrialQuery& query);
+
+TrialDetail detail_of(const SweepView& sweep, const TrialBrief& trial);
+/// Measures that trial alone, afresh.
+std::string command_for(const TrialIndex& index, const TrialBrief& trial, const Run& measured_by);
+
+/// A stored profile with all that is worked out from it.
+struct ProfileView {
+  ProfileView(const Store& store, StoredRun stored);
+
+  StoredRun run;
+  Profile profile;  ///< Without its events, which the timeline holds.
+  ProgramAnalysis analysis;
+  Span steady_us;
+  Span excerpt_us;  ///< A part of the steady state in which single events can be seen.
+  std::shared_ptr<const Timeline> timeline;
+};
+
+/// Any page but `compare`.
+Content profile_page(const ProfileView& view, Page page, const Picks& picks);
+
+Content compare_page(const Store& store, const std::vector<StoredRun>& runs, const StoredRun& current,
+                     const Picks& picks);
+
+/// Largest gain first.
+std::vector<FindingCard> cards_of(const Explanation& explanation, RunKind kind);
+
+/// "Run 3, 2026-01-31 12:00"
+std::string run_title(const StoredRun& run);
+
+}  // namespace gtune::viewer

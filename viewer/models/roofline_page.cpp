@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/floor.hpp"
+#include "viewer/models/pages.hpp"
+
+namespace gtune::viewer {
+namespace {
+
+double bytes_of(const Work& work) { return static_cast<double>(work.input_bytes + work.output_bytes); }
+
+struct Roof {
+  std::string name;
+  double gbps = 0;
+};
+
+/// For this mix of bytes in and out: neither reading alone nor one direction of the link is as fast as both.
+std::vector<Roof> sloping_roofs(const Limits& limits, const Work& work) {
+  const auto in = static_cast<double>(work.input_bytes);
+  const auto out = static_cast<double>(work.output_bytes);
+  std::vector<Roof> roofs;
+  if (limits.contains(limit::kL2)) roofs.push_back({"L2", limits.at(limit::kL2)});
+  const char* memory = out < in / 2 && limits.contains(limit::kRead) ? limit::kRead : limit::kMemory;
+  if (limits.contains(memory)) roofs.push_back({"memory", limits.at(memory)});
+  double link_ns = 0;
+  for (const auto& [rate, bytes] :
+       {std::pair{limit::kUpload, in}, {limit::kDownload, out}, {limit::kBothWays, in + out}}) {
+    if (limits.contains(rate)) link_ns = std::max(link_ns, bytes / limits.at(rate));
+  }
+  if (link_ns > 0) roofs.push_back({"host link", (in + out) / link_ns});
+  return roofs;
+}
+
+/// Leaves out the trials that others would cover.
+std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) {
+  constexpr double kCellsPerE = 40;
+  const SweepView& sweep = focus.sweep;
+  std::map<std::pair<int, bool>, Series> by_look;
+  std::set<std::tuple<int, bool, long, long>> taken;
+  for (const TrialBrief* trial : trials) {
+    const auto operations = static_cast<double>(trial->work.operations);
+    const double intensity = operations / bytes_of(trial->work);
+    const double rate = operations / trial->median_us / 1e3;
+    const bool crosses_link = sweep.on_gpu() && trial->memory != MemoryMode::kDevice;
+    const Colour colour = sweep.colour_of(*trial);
+    const bool is_new =
+        taken
+            .emplace(colour.variant, crosses_link, std::lround(std::log(intensity) * kCellsPerE),
+                     std::lround(std::log(rate) * kCellsPerE))
+            .second;
+    if (!is_new && trial != focus.selected) continue;
+    Series& series = by_look[{colour.variant, crosses_link}];
+    if (series.points.empty())
+      series = {crosses_link ? "" : sweep.variant_of(*trial), colour,
+                crosses_link ? Style::kRings : Style::kDots};
+    Target target = focus.target_of(*trial);
+    target.tip +=
+        fmt::format("\n{} G operations/s at {} a byte", format_number(rate), format_number(intensity));
+    series.points.push_back({intensity, rate, std::move(target)});
+  }
+  std::vector<Series> all;
+  for (auto& [look, series] : by_look) all.push_back(std::move(series));
+  if (std::ranges::count(all, Style::kRings, &Series::style) > 0)
+    all.push_back({"hollow: host to host", {Ink::kPlain}, Style::kRings});
+  return all;
+}
+
+void add_roofs(Chart& chart, const SweepFocus& focus, const std::set<Precision>& precisions, Span x,
+               Span& y) {
+  const Limits& limits = focus.sweep.limits();
+  std::map<double, std::string> flat;
+  for (const Precision precision : precisions) {
+    const auto rate = limits.find(limit::arithmetic(precision));
+    if (rate == limits.end()) continue;
+    std::string& label = flat[rate->second];
+    label += (label.empty() ? "" : " and ") + std::string{name(precision)};
+  }
+  if (flat.empty()) return;
+  const double top = flat.rbegin()->first;
+  const std::vector<Roof> roofs = sloping_roofs(limits, focus.selected->work);
+  const double steepest = roofs.empty() ? 1 : roofs.front().gbps;
+  x.high = std::max(x.high, 6 * top / (roofs.size() > 1 ? roofs[1].gbps : steepest));
+  for (const auto& [rate, label] : flat) {
+    chart.series.push_back(
+        {"", {Ink::kPlain}, Style::kLine, {{rate / steepest, rate}, {x.high * 1e4, rate}}});
+    chart.notes.push_back(
+        {x.high, rate, fmt::format("{} arithmetic, {} G/s", label, format_number(rate)), Note::Side::kAbove});
+  }
+  for (const auto& [resource, gbps] : roofs) {
+    const bool is_link = resource == "host link";
+    chart.series.push_back({"",
+                            {is_link ? Ink::kUpload : Ink::kPlain},
+                            is_link ? Style::kDashes : Style::kLine,
+                            {{x.low / 1e4, x.low / 1e4 * gbps}, {top / gbps, top}}});
+    chart.notes.push_back({x.low * 1.1, x.low * 1.1 * gbps,
+                           fmt::format("{}, {} GB/s", resource, format_number(gbps)), Note::Side::kAlong});
+    y.low = std::min(y.low, x.low * gbps * 0.8);
+  }
+  y.high = std::max(y.high, top * 2.5);
+  chart.x.range = x;
+}
+
+}  // namespace
+
+Content roofline_page(const SweepFocus& focus, const Picks& picks) {
+  const SweepView& sweep = focus.sweep;
+  Content content;
+  const bool whole_run = content.pick(picks, "Show", {"the whole run", "this workload"}) == "the whole run";
+  Briefs trials = whole_run ? sweep.trials() : sweep.trials_of(focus.workload);
+  std::erase_if(trials, [&](const TrialBrief* trial) {
+    return trial->status != Status::kOk || !sweep.is_own(*trial) || trial->work.operations <= 0 ||
+           bytes_of(trial->work) <= 0;
+  });
+  if (trials.empty()) return {.notes = {"No trial that passed states its operations and bytes."}};
+  std::set<Precision> precisions;
+  for (const TrialBrief* trial : trials) precisions.insert(sweep.workload_of(*trial).precision);
+
+  Chart chart{"Roofline of " + sweep.run().run.device.name,
+              sweep.limits().empty()
+                  ? "No limits are measured on this device, so there are no roofs."
+                  : "The gap up to a roof is the most that tuning can gain. Host-to-host trials lie under "
+                    "the link's roof. The roofs were measured on this card.",
+              {"operations per byte of input and output", Quantity::kNumber, true},
+              {"G operations per second", Quantity::kNumber, true}};
+  chart.wide = chart.zooms = true;
+  std::vector<Series> series = trial_series(focus, trials);
+  Span x{HUGE_VAL, 0};
+  Span y{HUGE_VAL, 0};
+  for (const Series& one : series) {
+    for (const Point& point : one.points) {
+      x = {std::min(x.low, point.x / 8), std::max(x.high, point.x * 8)};
+      y = {std::min(y.low, point.y / 1.5), std::max(y.high, point.y * 1.5)};
+    }
+  }
+  chart.x.range = x;
+  add_roofs(chart, focus, precisions, x, y);
+  chart.y.range = y;
+  std::ranges::move(series, std::back_inserter(chart.series));
+  const auto name_trial = [&](const TrialBrief* trial, const char* who) {
+    if (trial == nullptr || std::ranges::count(trials, trial) == 0) return;
+    const auto operations = static_cast<double>(trial->work.operations);
+    chart.notes.push_back({operations / bytes_of(trial->work), operations / trial->median_us / 1e3,
+                           fmt::format("{}, {}", who, format_time(sweep.frame_us(*trial)))});
+  };
+  name_trial(focus.winner, "winner");
+  if (const TrialBrief* kernel = sweep.best_for(focus.workload, CallerMemory::kDevice);
+      kernel != focus.winner)
+    name_trial(kernel, "on the card");
+  if (focus.winner != nullptr) name_trial(sweep.baseline_for(*focus.winner), "untuned");
+  content.charts.push_back(std::move(chart));
+  return content;
+}
+
+}  // namespace gtune::viewer

@@ -1,0 +1,215 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "db/records/units.hpp"
+#include "viewer/models/heat_map.hpp"
+#include "viewer/models/pages.hpp"
+
+namespace gtune::viewer {
+namespace {
+
+constexpr const char* kAll = "all";
+
+/// For each parameter, the fastest trial with each of its values. Null where all failed.
+using BestByValue = std::map<std::string, std::map<Value, const TrialBrief*>>;
+
+BestByValue best_by_value(const TrialIndex& index, const Briefs& trials) {
+  std::vector<std::optional<const TrialBrief*>> by_choice(index.choices.size());
+  for (const TrialBrief* trial : trials) {
+    for (const std::uint32_t choice : trial->choices)
+      by_choice[choice] = faster_of(by_choice[choice].value_or(nullptr), trial);
+  }
+  BestByValue best;
+  for (std::size_t i = 0; i < by_choice.size(); ++i) {
+    if (by_choice[i]) best[index.choices[i].name][index.choices[i].value] = *by_choice[i];
+  }
+  return best;
+}
+
+/// Those that take several values: a block's sides first, and then by how many values they take.
+std::vector<std::string> varied_parameters(const BestByValue& best) {
+  std::vector<std::string> varied;
+  for (const auto& [parameter, values] : best) {
+    if (values.size() > 1) varied.push_back(parameter);
+  }
+  std::ranges::stable_sort(varied, {}, [&](const std::string& parameter) {
+    return std::tuple{parameter != "block_x", parameter != "block_y", -std::ssize(best.at(parameter))};
+  });
+  return varied;
+}
+
+Chart effects_chart(const SweepFocus& focus, const BestByValue& best, std::vector<std::string> varied,
+                    double fastest_us) {
+  const auto worst_of = [&](const std::string& parameter) {
+    double worst_us = 0;
+    for (const auto& [value, trial] : best.at(parameter))
+      worst_us = std::max(worst_us, trial == nullptr ? 0 : trial->median_us);
+    return worst_us;
+  };
+  std::ranges::stable_sort(varied, std::greater{}, worst_of);
+  constexpr std::size_t kMostRows = 10;
+  Chart chart{"Each parameter's effect",
+              "A dot is the fastest trial with that value.",
+              {"time, as a multiple of the fastest", Quantity::kRatio, true}};
+  if (varied.size() > kMostRows) {
+    chart.caption += fmt::format(" {} more matter less.", varied.size() - kMostRows);
+    varied.resize(kMostRows);
+  }
+  chart.y = axis_of_rows(varied);
+  for (std::size_t i = 0; i < varied.size(); ++i) {
+    const auto row = static_cast<double>(i);
+    std::vector<Note> notes;
+    chart.series.push_back({"",
+                            {Ink::kFaint},
+                            Style::kLine,
+                            {{1, row}, {std::max(worst_of(varied[i]) / fastest_us, 1.0), row}}});
+    for (const auto& [value, trial] : best.at(varied[i])) {
+      if (trial == nullptr) continue;
+      const double ratio = trial->median_us / fastest_us;
+      Target target = focus.target_of(*trial);
+      target.tip = fmt::format("{}={}\n{}", varied[i], brief(value), target.tip);
+      target.selected = false;
+      chart.series.push_back({"", focus.sweep.colour_of(*trial), Style::kDots, {{ratio, row, target}}});
+      notes.push_back({ratio, row, brief(value), Note::Side::kAbove});
+    }
+    std::ranges::sort(notes, {}, &Note::x);
+    chart.notes.insert(chart.notes.end(), notes.begin(), notes.end());
+  }
+  chart.y.range = {-1, chart.y.range.value_or(Span{}).high};
+  return chart;
+}
+
+Chart distribution_chart(const SweepFocus& focus, const Briefs& passed) {
+  constexpr int kBins = 36;
+  const SweepView& sweep = focus.sweep;
+  const auto [fastest, slowest] = std::ranges::minmax(passed, {}, &TrialBrief::median_us);
+  const double first_us = sweep.frame_us(*fastest);
+  const double step = std::log(std::max(slowest->median_us / fastest->median_us, 1.05)) / kBins;
+  struct Pile {
+    int count = 0;
+    const TrialBrief* fastest = nullptr;
+    bool selected = false;
+  };
+  std::vector<std::map<int, Pile>> bins(kBins);
+  for (const TrialBrief* trial : passed) {
+    const int bin =
+        std::min(static_cast<int>(std::log(trial->median_us / fastest->median_us) / step), kBins - 1);
+    Pile& pile = bins[static_cast<std::size_t>(bin)][sweep.colour_of(*trial).variant];
+    pile = {pile.count + 1, faster_of(pile.fastest, trial), pile.selected || trial == focus.selected};
+  }
+  Chart chart{"How the times are spread", "", {"time per frame", Quantity::kMicroseconds, true}, {"trials"}};
+  int tallest = 0;
+  for (int bin = 0; bin < kBins; ++bin) {
+    const Span times{first_us * std::exp(bin * step), first_us * std::exp((bin + 1) * step)};
+    int below = 0;
+    for (const auto& [variant, pile] : bins[static_cast<std::size_t>(bin)]) {
+      const Colour colour = sweep.colour_of(*pile.fastest);
+      const std::string& variant_name = sweep.variant_of(*pile.fastest);
+      chart.boxes.push_back({times,
+                             {1.0 * below, 1.0 * (below + pile.count)},
+                             colour,
+                             "",
+                             {fmt::format("{}: {} from {} to {}", variant_name, pile.count,
+                                          format_time(times.low), format_time(times.high)),
+                              pile.fastest->id, pile.selected}});
+      chart.name_colour(variant_name, colour);
+      tallest = std::max(tallest, below += pile.count);
+    }
+  }
+  chart.y.range = {0, std::max(tallest * 1.05, 4.0)};
+  return chart;
+}
+
+Chart progress_chart(const SweepFocus& focus, Briefs passed) {
+  // Reused trials were measured by another run, on another clock.
+  std::map<RunId, std::size_t> measured;
+  for (const TrialBrief* trial : passed) ++measured[trial->run];
+  const RunId run =
+      std::ranges::max_element(measured, {}, [](const auto& entry) { return entry.second; })->first;
+  std::erase_if(passed, [&](const TrialBrief* trial) { return trial->run != run; });
+  const bool is_timed =
+      std::ranges::all_of(passed, [](const TrialBrief* trial) { return trial->elapsed_s.has_value(); });
+
+  Chart chart{"The best so far",
+              run == focus.sweep.run().id
+                  ? ""
+                  : fmt::format("As run {} measured them.", static_cast<std::int64_t>(run)),
+              is_timed ? Axis{"tuning time, from the start of the sweep", Quantity::kMicroseconds}
+                       : Axis{"trials measured"},
+              {"time per frame", Quantity::kMicroseconds, true}};
+  Series steps{"", {Ink::kPlain}, Style::kSteps};
+  std::vector<Series> records;
+  double x = 0;
+  for (const TrialBrief* trial : passed) {
+    x = is_timed ? trial->elapsed_s.value_or(0) * 1e6 : x + 1;
+    const double frame_us = focus.sweep.frame_us(*trial);
+    if (!steps.points.empty() && frame_us >= steps.points.back().y) continue;
+    steps.points.push_back({x, frame_us});
+    records.push_back({focus.sweep.variant_of(*trial),
+                       focus.sweep.colour_of(*trial),
+                       Style::kDots,
+                       {{x, frame_us, focus.target_of(*trial)}}});
+  }
+  steps.points.push_back({x, steps.points.back().y});
+  chart.notes.push_back({x, steps.points.back().y, format_time(steps.points.back().y), Note::Side::kAbove});
+  chart.series.push_back(std::move(steps));
+  // A search that improves at every step would otherwise draw a dot for every trial.
+  constexpr std::size_t kMostDots = 200;
+  const std::size_t stride = records.size() / kMostDots + 1;
+  for (std::size_t i = (records.size() - 1) % stride; i < records.size(); i += stride)
+    chart.series.push_back(std::move(records[i]));
+  return chart;
+}
+
+/// Leaves the trials with the value that is picked.
+template <class Text>
+void narrow(Briefs& trials, Content& content, const Picks& picks, const std::string& picker, bool offers_all,
+            const Text& text_of) {
+  std::vector<std::string> options;
+  if (offers_all) options.emplace_back(kAll);
+  for (const TrialBrief* trial : trials) {
+    if (std::ranges::count(options, text_of(*trial)) == 0) options.emplace_back(text_of(*trial));
+  }
+  const std::string chosen = content.pick(picks, picker, options);
+  if (!offers_all || chosen != kAll)
+    std::erase_if(trials, [&](const TrialBrief* trial) { return text_of(*trial) != chosen; });
+}
+
+}  // namespace
+
+Content space_page(const SweepFocus& focus, const Picks& picks) {
+  const SweepView& sweep = focus.sweep;
+  Briefs trials = sweep.trials_of(focus.workload);
+  std::erase_if(trials, [&](const TrialBrief* trial) { return !sweep.is_own(*trial); });
+  if (trials.empty()) return {.notes = {"Nothing has been measured on this workload."}};
+  Content content;
+  if (sweep.on_gpu())
+    narrow(trials, content, picks, "Memory", false,
+           [](const TrialBrief& trial) { return name(trial.memory); });
+  narrow(trials, content, picks, "Variant", true,
+         [&](const TrialBrief& trial) -> const std::string& { return sweep.variant_of(trial); });
+
+  const BestByValue best = best_by_value(sweep.index(), trials);
+  const std::vector<std::string> varied = varied_parameters(best);
+  std::vector<std::string> offered = varied;
+  for (const auto& [parameter, values] : best) {
+    if (values.size() == 1 && parameter != "memory") offered.push_back(parameter);
+  }
+  if (offered.size() > 1) {
+    const std::string across = content.pick(picks, "Across", offered);
+    std::erase(offered, across);
+    content.charts.push_back(heat_map(focus, trials, across, content.pick(picks, "Down", offered)));
+  }
+
+  std::erase_if(trials, [](const TrialBrief* trial) { return trial->status != Status::kOk; });
+  if (trials.empty()) return content;
+  const double fastest_us = std::ranges::min(trials, {}, &TrialBrief::median_us)->median_us;
+  if (!varied.empty()) content.charts.push_back(effects_chart(focus, best, varied, fastest_us));
+  content.charts.push_back(distribution_chart(focus, trials));
+  content.charts.push_back(progress_chart(focus, trials));
+  return content;
+}
+
+}  // namespace gtune::viewer

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/trial/explain_trial.hpp"
+#include "profiler/analysis/trial/kernel_facts.hpp"
+#include "profiler/stored/gather.hpp"
+#include "viewer/models/pages.hpp"
+#include "viewer/models/split_chart.hpp"
+
+namespace gtune::viewer {
+namespace {
+
+std::string where_it_runs(const SweepView& sweep, const TrialBrief& trial) {
+  if (sweep.is_on_cpu(trial)) return "on the CPU";
+  return trial.memory == MemoryMode::kDevice ? "with the data on the card"
+                                             : fmt::format("host to host in {} memory", name(trial.memory));
+}
+
+std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
+                               const TrialRecords& records) {
+  const double frame_us = sweep.frame_us(winner);
+  std::vector<Figure> figures{
+      {format_time(frame_us), fmt::format("a frame: {} frames a second", format_number(1e6 / frame_us))}};
+  const auto against = [&](const TrialBrief* other, const char* what) {
+    if (other == nullptr) return;
+    figures.push_back({format_gain(other->median_us / winner.median_us),
+                       fmt::format("as fast as {} ({})", what, format_time(sweep.frame_us(*other)))});
+  };
+  against(sweep.baseline_for(winner), "the untuned code");
+  against(sweep.cpu_winner(winner.workload), "the tuned CPU");
+  if (const auto floor = reachable_floor(records.subject.trial, records))
+    figures.push_back(
+        {format_share(floor->time_us / winner.median_us), fmt::format("of the {} limit", floor->resource)});
+  return figures;
+}
+
+TextTable winners_by_memory(const SweepFocus& focus) {
+  constexpr std::array kPlaces{"on the card", "in ordinary memory", "in pinned memory", "in managed memory"};
+  const SweepView& sweep = focus.sweep;
+  TextTable table{"The fastest way, by where your data is", "lrl", {"Your data is", "Per frame", "Use"}};
+  for (const CallerMemory memory : every<CallerMemory>()) {
+    const TrialBrief* best = sweep.best_for(focus.workload, memory);
+    if (best == nullptr) continue;
+    table.rows.push_back(
+        {kPlaces.at(static_cast<std::size_t>(memory)), format_time(sweep.frame_us(*best)),
+         sweep.variant_of(*best) +
+             (memory == CallerMemory::kDevice ? "" : ", " + std::string{name(best->memory)})});
+  }
+  if (const TrialBrief* cpu = sweep.cpu_winner(focus.workload))
+    table.rows.push_back({"left to the CPU", format_time(sweep.frame_us(*cpu)), sweep.variant_of(*cpu)});
+  return table;
+}
+
+Chart winner_against_baseline(const SweepFocus& focus) {
+  std::vector<SplitBar> bars;
+  const auto add = [&](const char* who, const TrialBrief* trial) {
+    if (trial == nullptr) return;
+    bars.push_back(
+        bar_of(focus, fmt::format("{}\n{}", who, format_time(focus.sweep.frame_us(*trial))), *trial));
+    bars.back().target.selected = false;
+  };
+  add("untuned", focus.sweep.baseline_for(*focus.winner));
+  add("winner", focus.winner);
+  const bool is_traced = bars.back().split.has_value();
+  return is_traced ? split_chart("Where the time goes", bars, Quantity::kShare, "share of the call")
+                   : split_chart("Before and after tuning", bars, Quantity::kMicroseconds, "time per frame");
+}
+
+}  // namespace
+
+Content summary_page(const SweepFocus& focus) {
+  const SweepView& sweep = focus.sweep;
+  const StoredRun& run = sweep.run();
+  const std::string subject =
+      fmt::format("{} {} on {}", run.run.family, workload_text(focus.work()), run.run.device.name);
+  Content content;
+  if (!run.finished)
+    content.notes.emplace_back("This sweep is under way, or was interrupted. The same command resumes it.");
+  if (focus.winner == nullptr) {
+    content.summary = {run.finished ? "No configuration passed" : "No configuration has passed yet", subject};
+    content.notes.emplace_back("The trials page has the cause of each failure.");
+    return content;
+  }
+  const TrialBrief& winner = *focus.winner;
+  const TrialRecords records =
+      gather_records(sweep.store(), sweep.index(), sweep.store().trial(winner.id).value());
+  const Explanation explanation = explain_trial(records);
+  const bool has_won = sweep.has_role(winner, Role::kWinner);
+  if (run.finished && !has_won)
+    content.notes.emplace_back("It breaks the sweep's bounds, so it is no winner and is not exported.");
+  content.summary = {
+      fmt::format(
+          "{}{}: {}, {}", run.run.objective == Objective::kEnergy && has_won ? "Least energy" : "Fastest",
+          run.finished || has_won ? "" : " so far", sweep.variant_of(winner), where_it_runs(sweep, winner)),
+      subject + "\n" + sweep.config_text(winner), figures_of(sweep, winner, records),
+      cards_of(explanation, RunKind::kSweep)};
+  content.charts.push_back(winner_against_baseline(focus));
+  if (sweep.on_gpu()) content.tables.push_back(winners_by_memory(focus));
+  if (const auto joules = sweep.store().energy(winner.id)) {
+    content.notes.push_back(fmt::format("The whole card uses {} a frame.",
+                                        format_energy(*joules / static_cast<double>(focus.work().batch))));
+  }
+  for (const std::string& gap : explanation.unjudged) content.notes.push_back("Not judged: " + gap);
+  return content;
+}
+
+}  // namespace gtune::viewer

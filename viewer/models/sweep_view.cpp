@@ -1,0 +1,147 @@
+#include "viewer/models/sweep_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "db/records/units.hpp"
+#include "profiler/analysis/floor.hpp"
+
+namespace gtune::viewer {
+namespace {
+
+template <class Rank>
+const TrialBrief* first_by(const Briefs& trials, const SweepView::Filter& fits, const Rank& rank) {
+  const TrialBrief* first = nullptr;
+  decltype(rank(*first)) first_rank{};
+  for (const TrialBrief* trial : trials) {
+    if (trial->status != Status::kOk || !fits(*trial)) continue;
+    if (auto own = rank(*trial); first == nullptr || own < first_rank)
+      std::tie(first, first_rank) = std::pair{trial, own};
+  }
+  return first;
+}
+
+}  // namespace
+
+SweepView::SweepView(const Store& store, std::shared_ptr<const TrialIndex> index, StoredRun run)
+    : store_{store},
+      index_{std::move(index)},
+      run_{std::move(run)},
+      limits_{store.limits(run_.run.device).value_or(Limits{})} {
+  std::vector<TrialId> used;
+  for (const auto& entry : store.roles(run_.id)) {
+    used.push_back(entry.first);
+    if (entry.second != Role::kCandidate) roles_.insert(entry);
+  }
+  for (const TrialBrief& trial : index_->trials) {
+    if (trial.run != run_.id && !std::ranges::binary_search(used, trial.id)) continue;
+    trials_.push_back(&trial);
+    Briefs& of_workload = by_workload_[trial.workload];
+    if (of_workload.empty()) workloads_.push_back(trial.workload);
+    of_workload.push_back(&trial);
+    if (trial.status == Status::kOk && is_own(trial) && has_role(trial, Role::kModeWinner))
+      raise_to_what_was_reached(limits_, {.config = index_->config_of(trial),
+                                          .work = trial.work,
+                                          .result = {.timing = {.median_us = trial.median_us}}});
+  }
+  std::ranges::stable_sort(workloads_, {}, [&](std::uint32_t workload) {
+    const Workload& work = index_->workloads[workload];
+    return std::tuple{work.width * work.height, work.precision, work.batch};
+  });
+  for (const auto& [name, value] : index_->choices) {
+    variant_by_choice_.push_back(name == "variant" ? static_cast<int>(variants_.size()) : 0);
+    if (name == "variant") variants_.push_back(brief(value));
+  }
+}
+
+double SweepView::frame_us(const TrialBrief& trial) const {
+  return trial.median_us / static_cast<double>(workload_of(trial).batch);
+}
+
+int SweepView::variant_number(const TrialBrief& trial) const {
+  int number = 0;
+  for (const std::uint32_t choice : trial.choices) number = std::max(number, variant_by_choice_[choice]);
+  return number;
+}
+
+const std::string& SweepView::variant_of(const TrialBrief& trial) const {
+  return variants_[static_cast<std::size_t>(variant_number(trial))];
+}
+
+Colour SweepView::colour_of(const TrialBrief& trial) const {
+  return {Ink::kVariant, std::max(variant_number(trial) - 1, 0)};
+}
+
+std::string SweepView::config_text(const TrialBrief& trial) const {
+  return to_text(index_->config_of(trial));
+}
+
+const TrialBrief* SweepView::best(std::uint32_t workload, const Filter& fits) const {
+  return first_by(trials_of(workload), fits, [&](const TrialBrief& trial) {
+    return std::tuple{!has_role(trial, Role::kWinner), !has_role(trial, Role::kModeWinner), trial.median_us};
+  });
+}
+
+std::tuple<bool, bool, double, double> SweepView::rank_by_objective(const TrialBrief& trial) const {
+  const Objective objective = run_.run.objective;
+  const bool won = has_role(trial, Role::kWinner);
+  double frame_j = std::numeric_limits<double>::infinity();
+  if (objective == Objective::kEnergy && won)
+    frame_j = store_.energy(trial.id).value_or(frame_j) / static_cast<double>(workload_of(trial).batch);
+  return {(trial.memory == MemoryMode::kDevice) != (objective == Objective::kKernel), !won, frame_j,
+          objective == Objective::kLatency ? trial.median_us : frame_us(trial)};
+}
+
+const TrialBrief* SweepView::winner(std::uint32_t workload) const {
+  return first_by(
+      trials_of(workload), [&](const TrialBrief& trial) { return is_own(trial); },
+      [&](const TrialBrief& trial) { return rank_by_objective(trial); });
+}
+
+const TrialBrief* SweepView::headline() const {
+  return first_by(
+      trials_, [&](const TrialBrief& trial) { return is_own(trial); },
+      [&](const TrialBrief& trial) { return rank_by_objective(trial); });
+}
+
+const TrialBrief* SweepView::best_in(std::uint32_t workload, MemoryMode mode) const {
+  return first_by(
+      trials_of(workload), [&](const TrialBrief& trial) { return is_own(trial) && trial.memory == mode; },
+      [&](const TrialBrief& trial) {
+        return std::pair{!has_role(trial, Role::kModeWinner), trial.median_us};
+      });
+}
+
+const TrialBrief* SweepView::best_for(std::uint32_t workload, CallerMemory memory) const {
+  return best(workload, [&](const TrialBrief& trial) {
+    return is_own(trial) && caller_memory(trial.memory) == memory;
+  });
+}
+
+const TrialBrief* SweepView::baseline_for(const TrialBrief& trial) const {
+  return best(trial.workload, [&](const TrialBrief& other) {
+    return is_on_cpu(other) == is_on_cpu(trial) && has_role(other, Role::kBaseline) &&
+           (other.memory == MemoryMode::kDevice) == (trial.memory == MemoryMode::kDevice);
+  });
+}
+
+const TrialBrief* SweepView::cpu_winner(std::uint32_t workload) const {
+  return best(workload, [&](const TrialBrief& trial) { return !is_own(trial); });
+}
+
+Target SweepFocus::target_of(const TrialBrief& trial) const {
+  const std::string result = trial.status == Status::kOk ? format_time(sweep.frame_us(trial)) + " a frame"
+                                                         : std::string{name(trial.status)};
+  return {fmt::format("Trial {}: {}\n{}\n{}", static_cast<std::int64_t>(trial.id), result,
+                      workload_text(sweep.workload_of(trial)), sweep.config_text(trial)),
+          trial.id, &trial == selected};
+}
+
+std::string workload_text(const Workload& workload) {
+  return fmt::format("{}x{} {} batch={}{}{}", workload.width, workload.height, name(workload.precision),
+                     workload.batch, workload.settings.empty() ? "" : " ", to_text(workload.settings));
+}
+
+}  // namespace gtune::viewer

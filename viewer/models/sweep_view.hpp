@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "db/store.hpp"
+#include "viewer/models/chart.hpp"
+
+namespace gtune::viewer {
+
+using Briefs = std::vector<const TrialBrief*>;
+
+/// One sweep's trials, and the questions that every page asks of them.
+class SweepView {
+ public:
+  using Filter = std::function<bool(const TrialBrief&)>;
+
+  /// `store` must outlive this.
+  SweepView(const Store& store, std::shared_ptr<const TrialIndex> index, StoredRun run);
+
+  [[nodiscard]] const Store& store() const { return store_; }
+  [[nodiscard]] const TrialIndex& index() const { return *index_; }
+  [[nodiscard]] const std::shared_ptr<const TrialIndex>& shared_index() const { return index_; }
+  [[nodiscard]] const StoredRun& run() const { return run_; }
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+  [[nodiscard]] bool on_gpu() const { return run_.run.device.kind == DeviceKind::kGpu; }
+  /// Those that it measured or reused, by id. A card's sweep has the CPU's too.
+  [[nodiscard]] const Briefs& trials() const { return trials_; }
+  /// Into the index, in the order of the sweep.
+  [[nodiscard]] const std::vector<std::uint32_t>& workloads() const { return workloads_; }
+
+  [[nodiscard]] const Workload& workload_of(const TrialBrief& trial) const {
+    return index_->workloads[trial.workload];
+  }
+  [[nodiscard]] bool is_on_cpu(const TrialBrief& trial) const {
+    return index_->devices[trial.device].kind == DeviceKind::kCpu;
+  }
+  /// On the device that was being tuned.
+  [[nodiscard]] bool is_own(const TrialBrief& trial) const { return is_on_cpu(trial) != on_gpu(); }
+  [[nodiscard]] bool has_role(const TrialBrief& trial, Role role) const {
+    return roles_.contains({trial.id, role});
+  }
+  [[nodiscard]] double frame_us(const TrialBrief& trial) const;
+  [[nodiscard]] const std::string& variant_of(const TrialBrief& trial) const;
+  /// A variant has one colour in all of its family's runs.
+  [[nodiscard]] Colour colour_of(const TrialBrief& trial) const;
+  /// "variant=plain block_x=16 …"
+  [[nodiscard]] std::string config_text(const TrialBrief& trial) const;
+
+  // These give null if no trial that passed fits. They prefer what the sweep chose to a lucky median.
+  [[nodiscard]] const TrialBrief* best(std::uint32_t workload, const Filter& fits) const;
+  /// By the sweep's objective.
+  [[nodiscard]] const TrialBrief* winner(std::uint32_t workload) const;
+  /// Of all workloads.
+  [[nodiscard]] const TrialBrief* headline() const;
+  [[nodiscard]] const TrialBrief* best_in(std::uint32_t workload, MemoryMode mode) const;
+  [[nodiscard]] const TrialBrief* best_for(std::uint32_t workload, CallerMemory memory) const;
+  /// The untuned code on the same side of the link.
+  [[nodiscard]] const TrialBrief* baseline_for(const TrialBrief& trial) const;
+  /// The CPU's winner in a card's sweep.
+  [[nodiscard]] const TrialBrief* cpu_winner(std::uint32_t workload) const;
+
+  [[nodiscard]] const Briefs& trials_of(std::uint32_t workload) const { return by_workload_.at(workload); }
+
+ private:
+  [[nodiscard]] std::tuple<bool, bool, double, double> rank_by_objective(const TrialBrief& trial) const;
+  [[nodiscard]] int variant_number(const TrialBrief& trial) const;
+
+  const Store& store_;
+  std::shared_ptr<const TrialIndex> index_;
+  StoredRun run_;
+  Limits limits_;
+  Briefs trials_;
+  std::vector<std::uint32_t> workloads_;
+  std::map<std::uint32_t, Briefs> by_workload_;
+  std::set<std::pair<TrialId, Role>> roles_;  ///< All but kCandidate.
+  std::vector<std::string> variants_{""};     ///< The first stands for none.
+  std::vector<int> variant_by_choice_;
+};
+
+/// Where the reader stands in a sweep.
+struct SweepFocus {
+  const SweepView& sweep;
+  std::uint32_t workload = 0;
+  const TrialBrief* winner = nullptr;    ///< Null if nothing has passed.
+  const TrialBrief* selected = nullptr;  ///< Never null.
+
+  [[nodiscard]] const Workload& work() const { return sweep.index().workloads[workload]; }
+  [[nodiscard]] Target target_of(const TrialBrief& trial) const;
+};
+
+/// Without the family: "1920x1080 u8 batch=4 rounds=10".
+std::string workload_text(const Workload& workload);
+
+}  // namespace gtune::viewer

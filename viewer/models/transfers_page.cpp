@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "viewer/models/likeness.hpp"
+#include "viewer/models/pages.hpp"
+#include "viewer/models/split_chart.hpp"
+
+namespace gtune::viewer {
+namespace {
+
+std::vector<SplitBar> across_modes(const SweepFocus& focus) {
+  std::vector<SplitBar> bars;
+  if (const TrialBrief* baseline = focus.sweep.baseline_for(*focus.winner))
+    bars.push_back(bar_of(focus, "untuned", *baseline));
+  for (const MemoryMode mode : every<MemoryMode>()) {
+    if (const TrialBrief* best = focus.sweep.best_in(focus.workload, mode))
+      bars.push_back(bar_of(focus, std::string{name(mode)}, *best));
+  }
+  return bars;
+}
+
+/// `aspect` is "batch" or "precision".
+Chart across(const SweepFocus& focus, std::string_view aspect, MemoryMode mode) {
+  std::vector<SplitBar> bars;
+  for (const std::uint32_t workload : focus.sweep.workloads()) {
+    const Workload& other = focus.sweep.index().workloads[workload];
+    if (!alike_but_for(aspect, focus.work(), other)) continue;
+    std::string label =
+        aspect == "batch" ? fmt::format("batch {}", other.batch) : std::string{name(other.precision)};
+    for (const auto& [setting, value] : other.settings) {
+      if (!focus.work().settings.contains(setting)) label += ", " + brief(value);
+    }
+    if (const TrialBrief* best = focus.sweep.best_in(workload, mode))
+      bars.push_back(bar_of(focus, label, *best));
+  }
+  return split_chart(fmt::format("By {}, in {} memory", aspect, name(mode)), bars, Quantity::kMicroseconds,
+                     "time per frame");
+}
+
+}  // namespace
+
+Content transfers_page(const SweepFocus& focus) {
+  if (!focus.sweep.on_gpu()) return {.notes = {"This sweep tuned the CPU, so nothing was copied to a card."}};
+  if (focus.winner == nullptr) return {.notes = {"No configuration of this workload has passed."}};
+  const std::vector<SplitBar> modes = across_modes(focus);
+  const MemoryMode mode = (focus.sweep.is_own(*focus.selected) ? focus.selected : focus.winner)->memory;
+  Content content{.charts = {split_chart("By memory mode", modes, Quantity::kMicroseconds, "time per frame"),
+                             split_chart("The same, as shares", modes, Quantity::kShare, "share of the call"),
+                             across(focus, "batch", mode), across(focus, "precision", mode)}};
+  std::erase_if(content.charts, [](const Chart& chart) { return chart.boxes.empty(); });
+  content.notes.emplace_back(
+      "Each bar is the best trial in its mode. Its length was timed with no tracer, and its parts come from "
+      "a traced call.");
+  return content;
+}
+
+}  // namespace gtune::viewer

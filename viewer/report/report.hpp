@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QString>
+
+#include "viewer/models/results.hpp"
+
+namespace gtune::viewer {
+
+struct Report {
+  QString html;
+  std::vector<RunId> runs;
+};
+
+/// One self-contained page on the run that `subject` asks for, or with none on the latest of each card and
+/// family. `gtune` is the program, which knows what the kernels read and write. Throws InputError.
+Report make_report(Results& results, const std::optional<Request>& subject, const QString& gtune);
+
+}  // namespace gtune::viewer

@@ -1,0 +1,46 @@
+// Small parts that several pages use.
+#pragma once
+
+#include <QComboBox>
+#include <QLabel>
+#include <QTextBrowser>
+#include <functional>
+
+#include "viewer/models/content.hpp"
+#include "viewer/plots/chart_view.hpp"
+
+namespace gtune::viewer {
+
+/// What a page can ask of the window.
+struct Wishes {
+  std::function<void(TrialId)> select;
+  std::function<void(Page)> open;
+  std::function<void(const std::string& picker, const std::string& option)> pick;
+  std::function<void(const TrialQuery&)> query;
+};
+
+enum class Voice : std::uint8_t { kBody, kQuiet, kStrong, kTitle, kFigure };
+
+/// It wraps, can be copied from, and never takes its text for HTML.
+QLabel* plain_label(std::string_view text, Voice voice = Voice::kBody, QWidget* parent = nullptr);
+
+/// For the HTML of report/html.hpp.
+QString style_sheet(const Theme& theme);
+QTextBrowser* html_pane(QWidget* parent = nullptr);
+/// Keeps the reader's place if nothing has changed.
+void show_html(QTextBrowser& pane, const QString& html, const Theme& theme);
+
+/// Leaves the box alone if it has these already, so that an open list stays open.
+void offer(QComboBox& box, const std::vector<std::string>& options, const std::string& chosen);
+
+/// With a button that saves it.
+ChartView* saveable_chart(const Wishes& wishes);
+void ask_to_save(ChartView& chart);
+
+/// Does not block. A filter is as "PNG (*.png)", and its ending is added to a name that has none.
+void ask_where_to_save(QWidget& parent, const QString& name, const QStringList& filters,
+                       const std::function<void(const QString&)>& save);
+
+void show_error(QWidget& parent, const QString& message);
+
+}  // namespace gtune::viewer
