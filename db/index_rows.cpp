@@ -1,6 +1,7 @@
 #include "db/index_rows.hpp"
 
 #include <algorithm>
+#include <future>
 #include <unordered_map>
 
 #include "db/connection.hpp"
@@ -10,19 +11,19 @@
 namespace gtune {
 namespace {
 
-/// Turns a stored configuration into choices without building a tree of it, which takes five times as long.
+/// Turns a stored configuration into choices without building a tree of it, which would take longer than all
+/// the rest.
 class ChoiceReader final : public Json::json_sax_t {
  public:
   explicit ChoiceReader(std::vector<Choice>& choices) : choices_{choices} {
     for (std::uint32_t i = 0; i < choices.size(); ++i) known_[choices[i].name][choices[i].value] = i;
   }
 
-  std::vector<std::uint32_t> read(Blob config) {
+  std::vector<std::uint32_t> read(const std::string& config) {
     read_.clear();
     of_name_ = nullptr;
-    const auto* text = reinterpret_cast<const char*>(config.data());
-    if (!Json::sax_parse(text, text + config.size(), this))
-      throw DamagedRow{"a trial's config is not as gtune writes it"};
+
+    if (!Json::sax_parse(config, this)) throw DamagedRow{"a trial's config is not as gtune writes it"};
     return read_;
   }
 
@@ -83,10 +84,11 @@ MemoryMode memory_of(const TrialIndex& index, const TrialBrief& trial) {
 bool continues(Connection& connection, const TrialIndex& index) {
   if (index.trials.empty()) return true;
   const TrialBrief& last = index.trials.back();
-  return connection
-      .find<TrialId>("SELECT id FROM trials WHERE (id, run_id, median_us) = (?, ?, ?)", last.id, last.run,
-                     last.median_us)
-      .has_value();
+  const std::optional<DeviceTrial> stored = select_trial(connection, last.id);
+  return stored && stored->trial.result.timing.median_us == last.median_us &&
+         stored->trial.config == index.config_of(last) &&
+         stored->trial.workload == index.workloads[last.workload] &&
+         stored->device == index.devices[last.device];
 }
 
 }  // namespace
@@ -102,13 +104,25 @@ void update_index(Connection& connection, TrialIndex& index) {
             FROM trials LEFT JOIN moments ON trial_id = id
             WHERE id > ? AND workload_id IN (SELECT id FROM workloads WHERE family = ?) ORDER BY id)sql",
       index.trials.empty() ? TrialId{} : index.trials.back().id, index.family);
+  // The configurations take as long to parse as the rows to read, so a second thread follows a batch behind.
+  constexpr std::size_t kBatch = 4096;
+  std::vector<std::pair<TrialBrief, std::string>> batch;
+  std::future<void> parsing;
+  const auto hand_over = [&] {
+    if (parsing.valid()) parsing.get();
+    parsing = std::async(std::launch::async, [&, unparsed = std::exchange(batch, {})]() mutable {
+      for (auto& [trial, config] : unparsed) {
+        trial.choices = choices.read(config);
+        trial.memory = memory_of(index, trial);
+        index.trials.push_back(std::move(trial));
+      }
+    });
+  };
   while (rows.next_row()) {
-    TrialBrief trial;
+    auto& [trial, config] = batch.emplace_back();
     rows.read(trial.id, trial.run, trial.stage, trial.cache, trial.status, trial.median_us, trial.low_us,
               trial.high_us, trial.error, trial.elapsed_s, trial.work.input_bytes, trial.work.output_bytes,
-              trial.work.operations);
-    trial.choices = choices.read(rows.take<Blob>());
-    trial.memory = memory_of(index, trial);
+              trial.work.operations, config);
     const auto [device, is_new_device] = devices.try_emplace(rows.take<DeviceId>());
     const auto [workload, is_new_workload] = workloads.try_emplace(rows.take<std::int64_t>());
     if (is_new_device || is_new_workload) {
@@ -119,8 +133,10 @@ void update_index(Connection& connection, TrialIndex& index) {
     }
     trial.device = device->second;
     trial.workload = workload->second;
-    index.trials.push_back(std::move(trial));
+    if (batch.size() == kBatch) hand_over();
   }
+  hand_over();
+  parsing.get();
 }
 
 }  // namespace gtune

@@ -14,7 +14,7 @@ constexpr std::array kCaveatMeanings{
     "both sides are one stored trial; `gtune sweep --fresh` measures again",
     "significant, but no more than unchanged work moves between runs",
     "the samples are too few or too scattered to show it",
-    "another configuration won; --json has both",
+    "another configuration won; `compare --json` has both",
     "one side was timed with a cold L2",
     "the card was throttled on one side, or for other reasons",
     "the card ran at another clock",
@@ -118,6 +118,10 @@ std::string caveat_text(Caveat caveat) {
 std::string group_title(const EventGroup& group) {
   return group.activity == Activity::kKernel ? short_name(group.name, 40)
                                              : fmt::format("{}, {}", name(group.activity), group.name);
+}
+
+std::string total_text(const EventGroup& group) {
+  return fmt::format("{} in {}", format_time(group.total_us), group.durations_us.size());
 }
 
 std::string row_title(const EventRow& row) {

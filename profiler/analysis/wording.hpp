@@ -18,6 +18,8 @@ std::vector<std::string> difference_headings();
 std::vector<std::string> difference_cells(const Difference& difference);
 std::string caveat_text(Caveat caveat);
 std::string group_title(const EventGroup& group);
+/// "44.0 ms in 244"
+std::string total_text(const EventGroup& group);
 std::string row_title(const EventRow& row);
 /// How many rows have each verdict.
 std::string tally_text(const WinnerComparison& comparison);

@@ -1,7 +1,6 @@
 #include "profiler/stored/gather.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
@@ -9,7 +8,7 @@
 namespace gtune {
 namespace {
 
-/// Reading a whole trial takes 0.1 ms, so beyond this many only those that a rule can ask for are read.
+/// Whole trials are slow to read, so beyond this many only those that a rule can ask for are read.
 constexpr std::size_t kMostReadInFull = 2000;
 constexpr std::size_t kFastestKept = 20;
 
@@ -52,9 +51,9 @@ bool measured_alike(const KeyByConfig& known, const KeyByConfig& run) {
   return overlap;
 }
 
-/// The trials of the latest run that used the subject, and of the runs that measured as that one did.
-std::set<TrialId> contemporaries(const Trial& subject, const std::vector<DeviceTrial>& comparable,
-                                 const Store& store) {
+/// The trials of the latest run that used the subject, and of the runs that measured as that one did. Sorted.
+std::vector<TrialId> contemporaries(const Trial& subject, const std::vector<DeviceTrial>& comparable,
+                                    const Store& store) {
   std::map<TrialId, const Trial*> by_id;
   for (const DeviceTrial& one : comparable) by_id[one.trial.id] = &one.trial;
   const auto by_run = store.trials_by_run(subject.workload.family);
@@ -63,13 +62,15 @@ std::set<TrialId> contemporaries(const Trial& subject, const std::vector<DeviceT
   });
   if (own == by_run.rend()) return {subject.id};
 
-  std::set<TrialId> ids{own->second.begin(), own->second.end()};
+  std::vector<TrialId> ids = own->second;
   KeyByConfig known = keys_of(own->second, by_id);
   for (auto run = by_run.rbegin(); run != by_run.rend(); ++run) {
     KeyByConfig keys = keys_of(run->second, by_id);
     if (!measured_alike(known, keys)) continue;
     known.merge(keys);
-    ids.insert(run->second.begin(), run->second.end());
+    std::vector<TrialId> joined;
+    std::ranges::set_union(ids, run->second, std::back_inserter(joined));
+    ids = std::move(joined);
   }
   return ids;
 }
@@ -171,8 +172,10 @@ TrialRecords gather_records(const Store& store, const TrialIndex& index, const D
                             const Gathering& gathering) {
   std::vector<DeviceTrial> others = comparable_trials(store, index, subject);
   std::vector<Winner> winners = store.winners(index.family);
-  const std::set<TrialId> alike = contemporaries(subject.trial, others, store);
-  const auto is_foreign = [&](const DeviceTrial& other) { return !alike.contains(other.trial.id); };
+  const std::vector<TrialId> alike = contemporaries(subject.trial, others, store);
+  const auto is_foreign = [&](const DeviceTrial& other) {
+    return !std::ranges::binary_search(alike, other.trial.id);
+  };
   std::erase_if(others, is_foreign);
   std::erase_if(winners, is_foreign);
   return records_among(others, winners, subject, &store, gathering);

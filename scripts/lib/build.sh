@@ -46,10 +46,19 @@ build_product() {
   build gtune
 }
 
+# Qt is installed only now, so that a first sweep does not wait for it.
+build_viewer() {
+  install_packages "${viewer_packages[@]}"
+  build_product
+  configure GTUNE_HAS_VIEWER=ON
+  [[ $(cached GTUNE_HAS_VIEWER) == ON ]] || die "the viewer needs Qt 6 (Widgets, PrintSupport, Svg) and QCustomPlot's Qt 6 build"
+  build gtune-view
+}
+
 configure_tests() {
-  install_packages "${product_packages[@]}" "${test_packages[@]}"
+  install_packages "${product_packages[@]}" "${viewer_packages[@]}" "${test_packages[@]}"
   install_cuda with-nvcc
-  configure GTUNE_TESTS=ON
+  configure GTUNE_TESTS=ON GTUNE_HAS_VIEWER=ON
 }
 
 build_tests() {

@@ -6,6 +6,7 @@ product_packages=(
   libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libstb-dev libpng-dev
   libsqlitecpp-dev libsqlite3-dev
 )
+viewer_packages=(qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqcustomplot-dev fonts-dejavu-core)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev libboost-context-dev)
 lint_packages=(git clang-format-16 clang-tidy-16 libomp-16-dev shellcheck)
 pip_packages=(python3-pip ca-certificates)

@@ -65,10 +65,6 @@ std::span<const Row> heaviest(const std::vector<Row>& rows) {
   return std::span{rows}.first(std::min(rows.size(), kMostEventRows));
 }
 
-std::string total_text(const EventGroup& group) {
-  return fmt::format("{} in {}", format_time(group.total_us), group.durations_us.size());
-}
-
 std::string lone_text(std::string_view side, const std::vector<const EventGroup*>& groups) {
   if (groups.empty()) return "";
   Table table{"lr"};

@@ -47,6 +47,7 @@ std::size_t usual_rival(const std::vector<Candidate>& candidates, std::size_t ow
 struct Line {
   std::string title;
   const Difference* difference;
+  std::vector<std::string> totals;  ///< Of a profile's kernel or copy.
 };
 
 /// Of many lines, those that differ most.
@@ -65,7 +66,7 @@ Chart ratios_chart(std::vector<Line> lines) {
   std::vector<std::string> labels;
   chart.series.push_back(
       {"", {Ink::kPlain}, Style::kDashes, {{1, -1}, {1, static_cast<double>(lines.size())}}});
-  for (const auto& [title, difference] : lines) {
+  for (const auto& [title, difference, totals] : lines) {
     const auto row = static_cast<double>(labels.size());
     labels.push_back(title);
     if (const auto& interval = difference->interval)
@@ -86,11 +87,16 @@ Chart ratios_chart(std::vector<Line> lines) {
 template <class Comparison>
 void add_lines(Content& content, const Comparison& comparison, const std::vector<Line>& lines) {
   TextTable table{tally_text(comparison), "lrrrrrll", difference_headings()};
+  if (!lines.empty() && !lines.front().totals.empty()) {
+    table.alignments.insert(1, "rr");
+    table.headings.insert(table.headings.begin(), {"all of A", "all of B"});
+  }
   table.headings.insert(table.headings.begin(), "");
   std::set<Caveat> caveats;
-  for (const auto& [title, difference] : lines) {
+  for (const auto& [title, difference, totals] : lines) {
     if (table.rows.size() == kMostRows) break;
     std::vector<std::string>& cells = table.rows.emplace_back(difference_cells(*difference));
+    cells.insert(cells.begin(), totals.begin(), totals.end());
     cells.insert(cells.begin(), title);
     caveats.insert(difference->caveats.begin(), difference->caveats.end());
   }
@@ -131,7 +137,8 @@ void compare_sweeps(Content& content, ComparedSides& sides) {
 void compare_profiles(Content& content, const ComparedSides& sides) {
   const EventComparison comparison = compare_events(sides[0].events, sides[1].events);
   std::vector<Line> lines;
-  for (const EventRow& row : comparison.rows) lines.push_back({row_title(row), &row.difference});
+  for (const EventRow& row : comparison.rows)
+    lines.push_back({row_title(row), &row.difference, {total_text(*row.a), total_text(*row.b)}});
   std::vector<SplitBar> bars;
   for (const ComparedSide& side : sides) {
     const Split steady = side.steady.value_or(Split{});
@@ -142,7 +149,9 @@ void compare_profiles(Content& content, const ComparedSides& sides) {
   splits.caption = steady_text(
       compare_steady_states(sides[0].steady.value_or(Split{}), sides[1].steady.value_or(Split{})));
   add_lines(content, comparison, lines);
+  if (lines.empty()) return;
   content.charts.back().wide = false;
+  content.charts.back().title = "B against A, for one launch or copy";
 }
 
 }  // namespace

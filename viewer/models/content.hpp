@@ -51,6 +51,8 @@ struct Summary {
   std::string subject;
   std::vector<Figure> figures;
   std::vector<FindingCard> findings;
+  std::string kernel_title;  ///< With the next, of the best kernel alone, beside a host-to-host winner.
+  std::vector<FindingCard> kernel_findings;
 };
 
 enum class TrialColumn : std::uint8_t {

@@ -97,7 +97,7 @@ Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string&
   if (cells.empty()) {
     chart.caption = "No variant has both.";
   } else if (!left_out.empty()) {
-    chart.caption = fmt::format("Left out, for lack of one: {}.", fmt::join(left_out, ", "));
+    chart.caption = fmt::format("Not shown, for lack of these parameters: {}.", fmt::join(left_out, ", "));
   }
   Span range_us;
   if (!times_us.empty()) {

@@ -15,7 +15,7 @@ namespace gtune::viewer {
 namespace {
 
 Span excerpt_of(const ProgramTrace& trace, const Windows& steady) {
-  constexpr std::ptrdiff_t kEvents = 80;
+  constexpr std::ptrdiff_t kEvents = 36;
   const Window longest = std::ranges::max(steady, {}, &Window::duration_ns);
   const auto at = [&](std::int64_t time_ns) {
     return std::ranges::lower_bound(trace.events, time_ns, {}, &ProgramEvent::start_ns);
@@ -101,9 +101,12 @@ Content summary_of(const ProfileView& view) {
   const Split& split = *steady.split;
   Summary& summary = *content.summary;
   summary.findings = cards_of(steady, RunKind::kProfile);
-  summary.headline = steady.findings.empty()
-                         ? "Nothing stands out"
-                         : fmt::format("First finding: {}", name(steady.findings.front().id));
+  summary.headline = "Nothing stands out";
+  if (!steady.findings.empty()) {
+    const FindingId first = steady.findings.front().id;
+    summary.headline =
+        first == FindingId::kAtLimit ? "At the card's limit" : fmt::format("Most to gain: {}", name(first));
+  }
   summary.figures = {
       {format_time(split.total_us),
        analysis.has_loop ? "in the steady state" : "from its first work on a card to its last"},

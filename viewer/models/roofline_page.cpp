@@ -12,6 +12,13 @@ namespace {
 
 double bytes_of(const Work& work) { return static_cast<double>(work.input_bytes + work.output_bytes); }
 
+double intensity_of(const TrialBrief& trial) {
+  return static_cast<double>(trial.work.operations) / bytes_of(trial.work);
+}
+double rate_of(const TrialBrief& trial) {
+  return static_cast<double>(trial.work.operations) / trial.median_us / 1e3;
+}
+
 struct Roof {
   std::string name;
   double gbps = 0;
@@ -41,9 +48,8 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
   std::map<std::pair<int, bool>, Series> by_look;
   std::set<std::tuple<int, bool, long, long>> taken;
   for (const TrialBrief* trial : trials) {
-    const auto operations = static_cast<double>(trial->work.operations);
-    const double intensity = operations / bytes_of(trial->work);
-    const double rate = operations / trial->median_us / 1e3;
+    const double intensity = intensity_of(*trial);
+    const double rate = rate_of(*trial);
     const bool crosses_link = sweep.on_gpu() && trial->memory != MemoryMode::kDevice;
     const Colour colour = sweep.colour_of(*trial);
     const bool is_new =
@@ -68,9 +74,42 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
   return all;
 }
 
+/// With the link's rate that the summary's share of the limit is taken of.
+Limits limits_of(const SweepFocus& focus) {
+  const SweepView& sweep = focus.sweep;
+  Limits limits = sweep.limits();
+  if (focus.winner == nullptr) return limits;
+  for (const auto& [rate, value] : sweep.records_of(*focus.winner).limits)
+    limits[rate] = std::max(limits[rate], value);
+  return limits;
+}
+
+/// Trials of one precision and settings stand in a column, which is named at its foot.
+void name_columns(Chart& chart, const SweepView& sweep, const Briefs& trials) {
+  std::map<std::pair<Precision, Values>, const TrialBrief*> lowest;
+  std::map<std::string, std::set<Value>> settings;
+  std::map<std::uint32_t, const TrialBrief*> by_workload;
+  const auto keep_lower = [](const TrialBrief*& kept, const TrialBrief* trial) {
+    if (kept == nullptr || rate_of(*trial) < rate_of(*kept)) kept = trial;
+  };
+  for (const TrialBrief* trial : trials) keep_lower(by_workload[trial->workload], trial);
+  for (const auto& [place, trial] : by_workload) {
+    const Workload& workload = sweep.workload_of(*trial);
+    keep_lower(lowest[{workload.precision, workload.settings}], trial);
+    for (const auto& [setting, value] : workload.settings) settings[setting].insert(value);
+  }
+  if (lowest.size() < 2) return;
+  for (const auto& [column, trial] : lowest) {
+    std::string text{name(column.first)};
+    for (const auto& [setting, value] : column.second)
+      text += settings.at(setting).size() > 1 ? " " + brief(value) : "";
+    chart.notes.push_back({intensity_of(*trial), rate_of(*trial), text});
+  }
+}
+
 void add_roofs(Chart& chart, const SweepFocus& focus, const std::set<Precision>& precisions, Span x,
                Span& y) {
-  const Limits& limits = focus.sweep.limits();
+  const Limits limits = limits_of(focus);
   std::map<double, std::string> flat;
   for (const Precision precision : precisions) {
     const auto rate = limits.find(limit::arithmetic(precision));
@@ -141,8 +180,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
   std::ranges::move(series, std::back_inserter(chart.series));
   const auto name_trial = [&](const TrialBrief* trial, const char* who) {
     if (trial == nullptr || std::ranges::count(trials, trial) == 0) return;
-    const auto operations = static_cast<double>(trial->work.operations);
-    chart.notes.push_back({operations / bytes_of(trial->work), operations / trial->median_us / 1e3,
+    chart.notes.push_back({intensity_of(*trial), rate_of(*trial),
                            fmt::format("{}, {}", who, format_time(sweep.frame_us(*trial)))});
   };
   name_trial(focus.winner, "winner");
@@ -150,6 +188,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
       kernel != focus.winner)
     name_trial(kernel, "on the card");
   if (focus.winner != nullptr) name_trial(sweep.baseline_for(*focus.winner), "untuned");
+  name_columns(chart, sweep, trials);
   content.charts.push_back(std::move(chart));
   return content;
 }

@@ -80,26 +80,30 @@ std::vector<Step> steps_along(const SweepFocus& focus, const Field& field, const
 }
 
 /// From the first step on which the card wins, as it does on all later ones.
-void mark_crossover(Chart& chart, const Series& card, const Series& cpu, std::string_view memory) {
+void mark_crossover(Chart& chart, const Series& card, const Series& cpu, std::string_view memory,
+                    const std::string& aspect) {
   const Point* from = nullptr;
   bool has_lost = false;
-  bool has_met = false;
+  const Point* last = nullptr;
   for (const Point& point : card.points) {
     const auto rival = std::ranges::find(cpu.points, point.x, &Point::x);
     if (rival == cpu.points.end()) continue;
-    has_met = true;
+    last = &point;
     has_lost = has_lost || point.y >= rival->y;
     from = point.y >= rival->y ? nullptr : from == nullptr ? &point : from;
   }
-  if (!has_met) return;
-  const std::string where =
-      from == nullptr ? "does not end up beating the CPU"
-      : !has_lost     ? "beats the CPU throughout"
-                      : "beats the CPU from " + std::ranges::find(chart.x.ticks, from->x, &Tick::at)->label;
+  if (last == nullptr) return;
+  const auto step_of = [&](const Point* point) {
+    return aspect + " " + std::ranges::find(chart.x.ticks, point->x, &Tick::at)->label;
+  };
+  const std::string where = from == nullptr ? "still loses to the CPU at " + step_of(last)
+                            : !has_lost     ? "beats the CPU throughout"
+                                            : "beats the CPU from " + step_of(from);
   chart.caption +=
       fmt::format("{}From {} memory the card {}.", chart.caption.empty() ? "" : " ", memory, where);
-  if (from != nullptr && has_lost)
-    chart.notes.push_back({from->x, from->y, fmt::format("◀ crossover, {}", memory)});
+  if (from == nullptr || !has_lost) return;
+  chart.series.push_back({"", card.colour, Style::kDots, {{from->x, from->y}}});
+  chart.notes.push_back({from->x, from->y, fmt::format("crossover, {}", memory), Note::Side::kAbove});
 }
 
 Chart scaling_chart(const SweepFocus& focus, const std::vector<Step>& steps, const std::string& aspect) {
@@ -137,16 +141,24 @@ Chart scaling_chart(const SweepFocus& focus, const std::vector<Step>& steps, con
   }
   if (!sweep.on_gpu()) return chart;
   chart.caption = "Solid lines have the data on the card.";
+  // The untuned code runs in pageable memory even where that was not tuned, and must not stand for it.
+  std::set<TrialId> stored;
+  for (const Winner& winner : sweep.store().winners(sweep.index().family)) stored.insert(winner.trial.id);
+  const auto was_tuned = [&](const TrialBrief& trial) {
+    return stored.contains(trial.id) || sweep.has_role(trial, Role::kWinner) ||
+           (!sweep.run().finished && trial.run == sweep.run().id);
+  };
   const Series cpu = line("CPU", {Ink::kPlain}, Style::kDashesWithRings,
                           [&](const TrialBrief& trial) { return !sweep.is_own(trial); });
   for (const auto& [kind, ink] :
        {std::pair{CallerMemory::kPageable, Ink::kHost}, {CallerMemory::kPinned, Ink::kUpload}}) {
     const CallerMemory memory = kind;
-    const Series card = line(fmt::format("host to host, {}", name(memory)), {ink}, Style::kDashesWithRings,
-                             [&](const TrialBrief& trial) {
-                               return sweep.is_own(trial) && caller_memory(trial.memory) == memory;
-                             });
-    mark_crossover(chart, card, cpu, name(memory));
+    const Series card =
+        line(fmt::format("host to host, {}", name(memory)), {ink}, Style::kDashesWithRings,
+             [&](const TrialBrief& trial) {
+               return sweep.is_own(trial) && caller_memory(trial.memory) == memory && was_tuned(trial);
+             });
+    mark_crossover(chart, card, cpu, name(memory), aspect);
   }
   return chart;
 }
@@ -181,10 +193,9 @@ Chart precision_chart(const SweepFocus& focus, const Field& field, bool on_card)
     dots.push_back({sweep.variant_of(*trial), sweep.colour_of(*trial), Style::kDots, {point}});
     chart.notes.push_back(
         {point.x, point.y,
-         fmt::format("{}, {}", name(sweep.workload_of(*trial).precision), format_time(point.y)),
-         Note::Side::kAbove});
+         fmt::format("{}, {}", name(sweep.workload_of(*trial).precision), format_time(point.y))});
   }
-  if (bests.empty()) return chart;
+  if (bests.size() < 2) return {};
   if (inexact != bests.begin()) chart.x.ticks.push_back({exact_at, "exact"});
   const double largest = dots.back().points.front().x;
   const int first = static_cast<int>(std::lround(std::log10(exact_at))) + 2;
@@ -220,8 +231,11 @@ Content scaling_page(const SweepFocus& focus, const Picks& picks) {
   }
   const bool on_card = focus.sweep.on_gpu() && content.pick(picks, "Precisions timed",
                                                             {"on the card", "host to host"}) == "on the card";
-  if (Chart chart = precision_chart(focus, field, on_card); !chart.series.empty())
+  if (Chart chart = precision_chart(focus, field, on_card); !chart.series.empty()) {
     content.charts.push_back(std::move(chart));
+  } else if (on_card) {
+    content.pickers.pop_back();
+  }
   return content;
 }
 

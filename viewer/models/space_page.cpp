@@ -40,34 +40,36 @@ std::vector<std::string> varied_parameters(const BestByValue& best) {
   return varied;
 }
 
-Chart effects_chart(const SweepFocus& focus, const BestByValue& best, std::vector<std::string> varied,
-                    double fastest_us) {
-  const auto worst_of = [&](const std::string& parameter) {
-    double worst_us = 0;
-    for (const auto& [value, trial] : best.at(parameter))
-      worst_us = std::max(worst_us, trial == nullptr ? 0 : trial->median_us);
-    return worst_us;
+Chart effects_chart(const SweepFocus& focus, const BestByValue& best, std::vector<std::string> varied) {
+  // Only some variants have a parameter, so its values are held against the fastest of those.
+  const auto times_of = [&](const std::string& parameter) {
+    Span times_us{HUGE_VAL, 0};
+    for (const auto& [value, trial] : best.at(parameter)) {
+      if (trial != nullptr)
+        times_us = {std::min(times_us.low, trial->median_us), std::max(times_us.high, trial->median_us)};
+    }
+    return times_us;
   };
-  std::ranges::stable_sort(varied, std::greater{}, worst_of);
-  constexpr std::size_t kMostRows = 10;
+  const auto effect_of = [&](const std::string& parameter) {
+    return std::max(times_of(parameter).high / times_of(parameter).low, 1.0);
+  };
+  std::ranges::stable_sort(varied, std::greater{}, effect_of);
+  constexpr std::size_t kMostParameters = 10;
   Chart chart{"Each parameter's effect",
               "A dot is the fastest trial with that value.",
-              {"time, as a multiple of the fastest", Quantity::kRatio, true}};
-  if (varied.size() > kMostRows) {
-    chart.caption += fmt::format(" {} more matter less.", varied.size() - kMostRows);
-    varied.resize(kMostRows);
+              {"time, as a multiple of the best value's", Quantity::kRatio, true}};
+  if (varied.size() > kMostParameters) {
+    chart.caption += fmt::format(" {} more matter less.", varied.size() - kMostParameters);
+    varied.resize(kMostParameters);
   }
   chart.y = axis_of_rows(varied);
   for (std::size_t i = 0; i < varied.size(); ++i) {
     const auto row = static_cast<double>(i);
     std::vector<Note> notes;
-    chart.series.push_back({"",
-                            {Ink::kFaint},
-                            Style::kLine,
-                            {{1, row}, {std::max(worst_of(varied[i]) / fastest_us, 1.0), row}}});
+    chart.series.push_back({"", {Ink::kFaint}, Style::kLine, {{1, row}, {effect_of(varied[i]), row}}});
     for (const auto& [value, trial] : best.at(varied[i])) {
       if (trial == nullptr) continue;
-      const double ratio = trial->median_us / fastest_us;
+      const double ratio = trial->median_us / times_of(varied[i]).low;
       Target target = focus.target_of(*trial);
       target.tip = fmt::format("{}={}\n{}", varied[i], brief(value), target.tip);
       target.selected = false;
@@ -205,8 +207,7 @@ Content space_page(const SweepFocus& focus, const Picks& picks) {
 
   std::erase_if(trials, [](const TrialBrief* trial) { return trial->status != Status::kOk; });
   if (trials.empty()) return content;
-  const double fastest_us = std::ranges::min(trials, {}, &TrialBrief::median_us)->median_us;
-  if (!varied.empty()) content.charts.push_back(effects_chart(focus, best, varied, fastest_us));
+  if (!varied.empty()) content.charts.push_back(effects_chart(focus, best, varied));
   content.charts.push_back(distribution_chart(focus, trials));
   content.charts.push_back(progress_chart(focus, trials));
   return content;

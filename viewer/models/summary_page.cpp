@@ -3,7 +3,6 @@
 #include "db/records/units.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
-#include "profiler/stored/gather.hpp"
 #include "viewer/models/pages.hpp"
 #include "viewer/models/split_chart.hpp"
 
@@ -20,11 +19,12 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
                                const TrialRecords& records) {
   const double frame_us = sweep.frame_us(winner);
   std::vector<Figure> figures{
-      {format_time(frame_us), fmt::format("a frame: {} frames a second", format_number(1e6 / frame_us))}};
+      {format_time(frame_us), fmt::format("a frame, or\n{} frames a second", format_number(1e6 / frame_us))}};
   const auto against = [&](const TrialBrief* other, const char* what) {
     if (other == nullptr) return;
-    figures.push_back({format_gain(other->median_us / winner.median_us),
-                       fmt::format("as fast as {} ({})", what, format_time(sweep.frame_us(*other)))});
+    figures.push_back(
+        {format_gain(other->median_us / winner.median_us),
+         fmt::format("as fast as {},\nwhich takes {}", what, format_time(sweep.frame_us(*other)))});
   };
   against(sweep.baseline_for(winner), "the untuned code");
   against(sweep.cpu_winner(winner.workload), "the tuned CPU");
@@ -66,6 +66,17 @@ Chart winner_against_baseline(const SweepFocus& focus) {
                    : split_chart("Before and after tuning", bars, Quantity::kMicroseconds, "time per frame");
 }
 
+/// Copies usually hide the kernel, which matters again once the data stays on the card.
+void add_kernel_findings(Summary& summary, const SweepFocus& focus) {
+  const SweepView& sweep = focus.sweep;
+  const TrialBrief* kernel = sweep.best_for(focus.workload, CallerMemory::kDevice);
+  if (kernel == nullptr || focus.winner->memory == MemoryMode::kDevice) return;
+  summary.kernel_title = fmt::format("With the data on the card: {}, {} a frame", sweep.variant_of(*kernel),
+                                     format_time(sweep.frame_us(*kernel)));
+  summary.kernel_findings = cards_of(explain_trial(sweep.records_of(*kernel)), RunKind::kSweep);
+  if (summary.kernel_findings.size() > 1) summary.kernel_findings.resize(1);
+}
+
 }  // namespace
 
 Content summary_page(const SweepFocus& focus) {
@@ -82,8 +93,7 @@ Content summary_page(const SweepFocus& focus) {
     return content;
   }
   const TrialBrief& winner = *focus.winner;
-  const TrialRecords records =
-      gather_records(sweep.store(), sweep.index(), sweep.store().trial(winner.id).value());
+  const TrialRecords records = sweep.records_of(winner);
   const Explanation explanation = explain_trial(records);
   const bool has_won = sweep.has_role(winner, Role::kWinner);
   if (run.finished && !has_won)
@@ -94,6 +104,14 @@ Content summary_page(const SweepFocus& focus) {
           run.finished || has_won ? "" : " so far", sweep.variant_of(winner), where_it_runs(sweep, winner)),
       subject + "\n" + sweep.config_text(winner), figures_of(sweep, winner, records),
       cards_of(explanation, RunKind::kSweep)};
+  if (focus.work().batch > 1 && !explanation.findings.empty())
+    content.notes.push_back(
+        fmt::format("The findings' times are for one call on {} frames.", focus.work().batch));
+  const TrialBrief* cpu = sweep.cpu_winner(focus.workload);
+  if (cpu != nullptr && cpu->median_us < winner.median_us)
+    content.summary->headline = fmt::format("The CPU is fastest. The card's best: {}, {}",
+                                            sweep.variant_of(winner), where_it_runs(sweep, winner));
+  add_kernel_findings(*content.summary, focus);
   content.charts.push_back(winner_against_baseline(focus));
   if (sweep.on_gpu()) content.tables.push_back(winners_by_memory(focus));
   if (const auto joules = sweep.store().energy(winner.id)) {

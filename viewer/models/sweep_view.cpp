@@ -7,6 +7,7 @@
 
 #include "db/records/units.hpp"
 #include "profiler/analysis/floor.hpp"
+#include "profiler/stored/gather.hpp"
 
 namespace gtune::viewer {
 namespace {
@@ -129,6 +130,10 @@ const TrialBrief* SweepView::baseline_for(const TrialBrief& trial) const {
 
 const TrialBrief* SweepView::cpu_winner(std::uint32_t workload) const {
   return best(workload, [&](const TrialBrief& trial) { return !is_own(trial); });
+}
+
+TrialRecords SweepView::records_of(const TrialBrief& trial) const {
+  return gather_records(store_, *index_, store_.trial(trial.id).value());
 }
 
 Target SweepFocus::target_of(const TrialBrief& trial) const {

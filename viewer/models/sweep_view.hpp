@@ -4,6 +4,7 @@
 #include <set>
 
 #include "db/store.hpp"
+#include "profiler/analysis/trial/trial_records.hpp"
 #include "viewer/models/chart.hpp"
 
 namespace gtune::viewer {
@@ -59,6 +60,9 @@ class SweepView {
   [[nodiscard]] const TrialBrief* baseline_for(const TrialBrief& trial) const;
   /// The CPU's winner in a card's sweep.
   [[nodiscard]] const TrialBrief* cpu_winner(std::uint32_t workload) const;
+
+  /// All that its findings rest on.
+  [[nodiscard]] TrialRecords records_of(const TrialBrief& trial) const;
 
   [[nodiscard]] const Briefs& trials_of(std::uint32_t workload) const { return by_workload_.at(workload); }
 

@@ -83,7 +83,7 @@ std::vector<Tick> ticks_for(const Axis& axis, Span view, int most) {
     return ticks;
   }
   if (!std::isfinite(view.high - view.low) || view.high <= view.low) return {};
-  const bool is_wide = axis.logarithmic && view.low > 0 && view.high / view.low > 5;
+  const bool is_wide = axis.logarithmic && view.low > 0 && view.high / view.low > 9;
   return is_wide ? logarithmic_ticks(axis.quantity, view, most) : even_ticks(axis.quantity, view, most);
 }
 

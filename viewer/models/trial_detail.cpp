@@ -4,7 +4,6 @@
 #include "db/records/shell.hpp"
 #include "db/records/units.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
-#include "profiler/stored/gather.hpp"
 #include "viewer/models/kernel_tables.hpp"
 #include "viewer/models/pages.hpp"
 
@@ -79,8 +78,7 @@ TrialDetail detail_of(const SweepView& sweep, const TrialBrief& trial) {
   if (const auto counters = sweep.store().counters(trial.id)) detail.counters = counter_tables(*counters);
   if (!passed) return detail;
   detail.samples = samples_chart(stored.trial.result.timing, sweep.colour_of(trial));
-  detail.findings =
-      cards_of(explain_trial(gather_records(sweep.store(), sweep.index(), stored)), RunKind::kSweep);
+  detail.findings = cards_of(explain_trial(sweep.records_of(trial)), RunKind::kSweep);
   return detail;
 }
 

@@ -11,7 +11,10 @@
 namespace gtune::viewer {
 namespace {
 
-constexpr double kMostRowsInView = 30;
+constexpr int kMostRowsInView = 30;
+/// Of a timeline, which can be dragged up and down if its rows do not fit.
+constexpr double kLeastRowPixels = 14;
+constexpr double kMostRowPixels = 58;
 constexpr double kLeastTimelineUs = 0.02;
 
 Span span_of(const QCPRange& range) { return {range.lower, range.upper}; }
@@ -229,7 +232,7 @@ class ChartView::Canvas : public QCustomPlot {
   void reset_view() {
     const auto [x, y] = full_view(chart_);
     xAxis->setRange(x.low, x.high);
-    yAxis->setRange(y.low, chart_.timeline ? std::min(y.high, y.low + kMostRowsInView) : y.high);
+    yAxis->setRange(y.low, y.high);
   }
 
   void prepare_to_draw() {
@@ -243,7 +246,11 @@ class ChartView::Canvas : public QCustomPlot {
     if (xAxis->range().size() < kLeastTimelineUs)
       xAxis->setRange(xAxis->range().center(), kLeastTimelineUs, Qt::AlignCenter);
     xAxis->setRange(xAxis->range().bounded(std::min(x.low, whole.low), std::max(x.high, whole.high)));
-    yAxis->setRange(yAxis->range().bounded(y.low, y.high));
+    const double room =
+        std::max(viewport().height() - axisRect()->margins().top() - axisRect()->margins().bottom(), 1);
+    const double rows = std::clamp(y.high - y.low, room / kMostRowPixels, room / kLeastRowPixels);
+    yAxis->setRange(QCPRange{yAxis->range().lower, yAxis->range().lower + rows}.bounded(
+        y.low, std::max(y.high, y.low + rows)));
   }
 
   [[nodiscard]] Frame frame() const {
@@ -316,8 +323,10 @@ QByteArray ChartView::svg() {
 
 int comfortable_height(const Chart& chart) {
   constexpr int kAround = 110;
-  const auto rows = std::min(static_cast<int>(chart.y.ticks.size()), static_cast<int>(kMostRowsInView));
-  return rows == 0 ? 250 : kAround + std::max(rows * 18, 80);
+  const auto rows = std::min(static_cast<int>(chart.y.ticks.size()), kMostRowsInView);
+  // A map's cells can shrink further than a row with its own label and bar.
+  const bool is_map = !chart.x.ticks.empty();
+  return rows == 0 || is_map ? 250 : kAround + std::max(rows * 18, 80);
 }
 
 }  // namespace gtune::viewer

@@ -103,8 +103,8 @@ int paint_heading(QPainter* painter, const Chart& chart, const Theme& theme, con
   const auto write = [&](const std::string& text, const QFont& face, const QColor& colour, int room) {
     if (text.empty()) return;
     const QFontMetricsF metrics{face};
-    // Cut to what two lines hold, so that a long name cannot push the plot out.
-    const QString fitting = metrics.elidedText(shown(text).simplified(), Qt::ElideRight, 1.8 * room);
+    // Cut to what three lines hold, so that a long name cannot push the plot out.
+    const QString fitting = metrics.elidedText(shown(text).simplified(), Qt::ElideRight, 2.7 * room);
     const QRectF place =
         metrics.boundingRect(QRectF{kInset, top, 1.0 * room, 1000}, Qt::TextWordWrap, fitting);
     top = place.bottom() + 2;
@@ -145,6 +145,7 @@ void paint_boxes(QPainter& painter, const Chart& chart, const Theme& theme, cons
   const QFontMetricsF metrics{painter.font()};
   for (const Box& box : chart.boxes) {
     QRectF rect = rect_of(box, chart, frame);
+    rect.setWidth(std::max(rect.width(), 1.0));
     rect.adjust(0, 0, rect.width() > 3 ? -1 : 0, rect.height() > 3 ? -1 : 0);
     const QColor colour = theme.of(box.colour);
     painter.fillRect(rect, colour);
@@ -188,6 +189,8 @@ void paint_notes(QPainter& painter, const Chart& chart, const Theme& theme, cons
   }
   const QFontMetricsF metrics{painter.font()};
   painter.setPen(theme.text());
+  QColor halo = theme.paper();
+  halo.setAlphaF(0.8F);
   std::vector<QRectF> taken;
   for (const Note& note : chart.notes) {
     const QString text = shown(note.text);
@@ -213,6 +216,7 @@ void paint_notes(QPainter& painter, const Chart& chart, const Theme& theme, cons
             taken, [&](const QRectF& other) { return other.adjusted(-2, 0, 2, 0).intersects(place); }))
       continue;
     taken.push_back(place);
+    painter.fillRect(place, halo);
     painter.drawText(place, Qt::AlignCenter | Qt::TextDontClip, text);
   }
 }

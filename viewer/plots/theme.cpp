@@ -12,8 +12,8 @@ namespace {
 constexpr std::array<QRgb, 7> kParts{0x0072b2, 0xe69f00, 0x56b4e9, 0x009e73, 0xcc79a7, 0xaab0b6, 0xd55e00};
 constexpr std::array<QRgb, 9> kVariantsOnLight{0x332288, 0x44aa99, 0x999933, 0x882255, 0x117733,
                                                0xcc6677, 0x88ccee, 0xaa4499, 0xddcc77};
-constexpr std::array<QRgb, 9> kVariantsOnDark{0x77aadd, 0x44bb99, 0xaaaa00, 0xee8866, 0xbbcc33,
-                                              0xffaabb, 0x99ddff, 0xdddddd, 0xeedd88};
+constexpr std::array<QRgb, 9> kVariantsOnDark{0x77aadd, 0x44bb99, 0xeedd88, 0xee8866, 0xaaaa00,
+                                              0xffaabb, 0x99ddff, 0xdddddd, 0xbbcc33};
 constexpr std::array<QRgb, 5> kHeat{0xfde725, 0x5ec962, 0x21918c, 0x3b528b, 0x440154};
 
 QColor heat_at(double level) {

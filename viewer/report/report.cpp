@@ -54,7 +54,8 @@ QString anchor_of(RunId run, Page page) {
   return QString{"run-%1-"}.arg(static_cast<qlonglong>(run)) + shown(name(page));
 }
 
-QString charts_html(const std::vector<Chart>& charts) {
+QString charts_html(std::vector<Chart> charts) {
+  if (charts.size() == 1) charts.front().wide = true;
   int narrow_height = 0;
   for (const Chart& chart : charts)
     narrow_height = std::max(
@@ -73,16 +74,24 @@ QString charts_html(const std::vector<Chart>& charts) {
   return html + "</div>\n";
 }
 
+QString cards_html(const std::vector<FindingCard>& cards, RunId run) {
+  QString html;
+  for (const FindingCard& card : cards) {
+    html += "<div class=card>" + html_of(card) + "<a href=\"#" + anchor_of(run, card.shown_on) +
+            "\">See: " + shown(name(card.shown_on)) + "</a></div>\n";
+  }
+  return html;
+}
+
 QString summary_html(const Summary& summary, RunId run) {
   QString html = "<h3>" + escaped(summary.headline) + "</h3><p class=quiet>" + escaped(summary.subject) +
                  "</p><div class=figures>";
   for (const auto& [value, meaning] : summary.figures)
     html += "<div><b>" + escaped(value) + "</b>" + escaped(meaning) + "</div>";
   html += "</div>\n";
-  for (const FindingCard& card : summary.findings) {
-    html += "<div class=card>" + html_of(card) + "<a href=\"#" + anchor_of(run, card.shown_on) +
-            "\">See: " + shown(name(card.shown_on)) + "</a></div>\n";
-  }
+  html += cards_html(summary.findings, run);
+  if (!summary.kernel_findings.empty())
+    html += "<h4>" + escaped(summary.kernel_title) + "</h4>" + cards_html(summary.kernel_findings, run);
   return html;
 }
 

@@ -89,7 +89,7 @@ void MainWindow::lay_out() {
 
   recording_label_->setText(kExampleLabel);
   recording_label_->setWordWrap(false);
-  recording_label_->setContentsMargins(8, 0, 8, 0);
+  recording_label_->setContentsMargins(8, 2, 8, 2);
   recording_label_->setStyleSheet("background: #fdf3c4; color: #1c2126");
   menuBar()->setCornerWidget(recording_label_);
   recording_label_->setVisible(is_example(database_));
@@ -98,7 +98,9 @@ void MainWindow::lay_out() {
   selection_label_->setWordWrap(false);
   selection_label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   selection_label_->setContentsMargins(6, 0, 6, 0);
+  selection_label_->installEventFilter(this);
   statusBar()->setSizeGripEnabled(false);
+  statusBar()->setContentsMargins(0, 0, 6, 2);
   statusBar()->addWidget(selection_label_, 1);
   for (QAction* action : {copy_command_, export_}) {
     auto* button = new QToolButton;
@@ -214,7 +216,7 @@ void MainWindow::save_a_plot() {
 
 void MainWindow::show_view(View view) {
   selection_ = view.selection;
-  selection_label_->setText(selection_ ? "Selected: " + shown(selection_->text) : "");
+  show_selection();
   selection_label_->setToolTip(selection_ ? as_tip(selection_->text) : "");
   copy_command_->setEnabled(selection_.has_value());
   export_->setEnabled(selection_.has_value());
@@ -232,6 +234,17 @@ void MainWindow::show_view(View view) {
   page->show_view(std::move(view), theme_);
   auto* filter = std::exchange(wants_filter_, false) ? page->findChild<QLineEdit*>() : nullptr;
   if (filter != nullptr) filter->setFocus();
+}
+
+void MainWindow::show_selection() {
+  const QString text = selection_ ? "Selected: " + shown(selection_->text) : "";
+  selection_label_->setText(
+      fontMetrics().elidedText(text, Qt::ElideRight, selection_label_->contentsRect().width()));
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::Resize) show_selection();
+  return QMainWindow::eventFilter(watched, event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {

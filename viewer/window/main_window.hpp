@@ -34,6 +34,7 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] bool is_loading() const { return loader_->is_busy(); }
 
  protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
 
  private:
@@ -46,6 +47,7 @@ class MainWindow : public QMainWindow {
   void save_a_plot();
   void reload() { loader_->load(request_); }
   void show_view(View view);
+  void show_selection();
 
   QSettings* settings_;
   Shade shade_ = Shade::kSystem;

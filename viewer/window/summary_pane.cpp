@@ -62,6 +62,8 @@ class SummaryPane : public Pane {
                                   Voice::kStrong));
     }
     for (const FindingCard& card : summary.findings) add_card(*add_sheet(*left, theme), card);
+    if (!summary.kernel_findings.empty()) left->addWidget(plain_label(summary.kernel_title, Voice::kStrong));
+    for (const FindingCard& card : summary.kernel_findings) add_card(*add_sheet(*left, theme), card);
     for (const std::string& note : content.notes) left->addWidget(plain_label(note, Voice::kQuiet));
     left->addStretch();
     for (Chart& chart : content.charts) {

@@ -8,7 +8,10 @@ namespace gtune::viewer {
 namespace {
 
 QVariant alignment_of(TrialColumn column) {
-  const bool is_number = column <= TrialColumn::kSpread || column == TrialColumn::kError;
+  // Centring parts a number from the text that follows it.
+  if (column == TrialColumn::kStatus || column == TrialColumn::kError)
+    return static_cast<int>(Qt::AlignCenter);
+  const bool is_number = column <= TrialColumn::kSpread;
   return static_cast<int>(Qt::AlignVCenter | (is_number ? Qt::AlignRight : Qt::AlignLeft));
 }
 
