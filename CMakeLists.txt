@@ -22,6 +22,14 @@ add_subdirectory(profiler)
 add_subdirectory(tuner)
 add_subdirectory(viewer)
 
+# Parsing headers is most of these targets' time, and whoever only wants a result is waiting for it. With the tests
+# on, files stay apart: an edit then rebuilds one, and clang-tidy sees each.
+foreach(target gtune_analysis gtune_cli gtune_db gtune_records gtune_sweep gtune_view gtune_view_models)
+  if(TARGET ${target} AND NOT GTUNE_TESTS)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  endif()
+endforeach()
+
 if(GTUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)
