@@ -80,6 +80,14 @@ MemoryMode memory_of(const TrialIndex& index, const TrialBrief& trial) {
   return *mode;
 }
 
+void require_possible_times(const TrialBrief& trial) {
+  const auto is_possible = [](double time_us) { return time_us > 1e-6 && time_us < 1e15; };
+  if (trial.status == Status::kOk &&
+      !(is_possible(trial.median_us) && std::isfinite(trial.high_us - trial.low_us)))
+    throw DamagedRow{"trial " + std::to_string(static_cast<std::int64_t>(trial.id)) +
+                     " has an impossible time"};
+}
+
 /// Trials are only ever added, so anything else means that another file has taken this one's place.
 bool continues(Connection& connection, const TrialIndex& index) {
   if (index.trials.empty()) return true;
@@ -114,6 +122,7 @@ void update_index(Connection& connection, TrialIndex& index) {
       for (auto& [trial, config] : unparsed) {
         trial.choices = choices.read(config);
         trial.memory = memory_of(index, trial);
+        require_possible_times(trial);
         index.trials.push_back(std::move(trial));
       }
     });
@@ -128,6 +137,7 @@ void update_index(Connection& connection, TrialIndex& index) {
     if (is_new_device || is_new_workload) {
       const std::optional<DeviceTrial> whole = select_trial(connection, trial.id);
       if (!whole) throw DamagedRow{"a device is missing"};
+      if (whole->trial.workload.batch < 1) throw DamagedRow{"a workload has an impossible batch"};
       device->second = place_of(whole->device, index.devices);
       workload->second = place_of(whole->trial.workload, index.workloads);
     }

@@ -203,6 +203,8 @@ std::optional<Limits> Store::limits(const DeviceInfo& device) const {
                            find_model(*connection_, device), device.driver, device.host);
     while (rows.next_row()) rows.read(limits[rows.take<std::string>()]);
   });
+  // Times are divided by these, and a rate of 0 was not measured.
+  std::erase_if(limits, [](const auto& limit) { return !std::isfinite(limit.second) || limit.second <= 0; });
   if (limits.empty()) return std::nullopt;
   return limits;
 }

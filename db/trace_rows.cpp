@@ -58,6 +58,8 @@ std::optional<Trace> select_trace(Connection& connection, TrialId trial) {
     TraceEvent& event = trace.events.emplace_back();
     events.read(event.activity, event.name, event.start_us, event.end_us, event.bytes, event.stream,
                 event.correlation);
+    if (!std::isfinite(event.end_us - event.start_us + trace.duration_us))
+      throw DamagedRow{"a trace has an impossible time"};
   }
   return trace;
 }

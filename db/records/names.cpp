@@ -61,7 +61,7 @@ std::string short_name(std::string_view demangled, std::size_t most) {
   const std::string bare = unqualified(name);
   for (std::size_t cut = bare.size(); cut != std::string::npos && cut > bare.find('<');
        cut = bare.rfind(',', cut - 1)) {
-    const std::string kept = cut == bare.size() ? bare : bare.substr(0, cut) + ", ...>";
+    std::string kept = cut == bare.size() ? bare : bare.substr(0, cut) + ", ...>";
     if (kept.size() <= most && kept.size() > bare.find('<') + kFewestTelling) return kept;
   }
   return to_depth(name, 0);

@@ -60,7 +60,9 @@ class Bench:
         return json.loads(report.read_text()), output
 
     def explain(self, database: str, run: int, *flags: str) -> Report:
-        report: Report = json.loads(output_of([self.gtune, "explain", str(run), *self.flags(database), *flags]))
+        report: Report = json.loads(
+            output_of([self.gtune, "explain", str(run), *self.flags(database), *flags])
+        )
         return report
 
     def flags(self, database: str) -> list[str]:

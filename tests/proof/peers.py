@@ -56,7 +56,9 @@ def against_ncu(bench: Bench, program: str, counters: list[str]) -> list[Row]:
 
 
 def plain_name(kernel: str) -> str:
-    return kernel.replace("(anonymous namespace)::", "").split("(")[0].split("<")[0].split("::")[-1].split()[-1]
+    return (
+        kernel.replace("(anonymous namespace)::", "").split("(")[0].split("<")[0].split("::")[-1].split()[-1]
+    )
 
 
 def against_torch(bench: Bench) -> list[Row]:
@@ -74,7 +76,9 @@ def against_torch(bench: Bench) -> list[Row]:
     for activity, direction in (("upload", "HtoD"), ("download", "DtoH")):
         ours = sum(copies["bytes"] for copies in report["copies"] if copies["activity"] == activity)
         copies = [e for e in events if e.get("cat") == "gpu_memcpy" and direction in e["name"]]
-        rows.append(Row(f"bytes of all {activity}s", "PyTorch", ours, sum(e["args"]["bytes"] for e in copies)))
+        rows.append(
+            Row(f"bytes of all {activity}s", "PyTorch", ours, sum(e["args"]["bytes"] for e in copies))
+        )
     return rows
 
 

@@ -70,6 +70,7 @@ TEST_F(ViewerCommands, TheReportHasEveryFamilysFindingsPlotsAndKernelsAndLinksOn
     EXPECT_TRUE(target.starts_with('#') && html.find("id=" + target.substr(1) + ">") != std::string::npos)
         << target;
   }
+  EXPECT_TRUE(report("5 --example").find("more than constant memory") != std::string::npos);
   EXPECT_EQ(json("report conv --example -o conv.html").at("runs"), Json::array({7}));
 }
 

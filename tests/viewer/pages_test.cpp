@@ -150,6 +150,34 @@ TEST_F(Recorded, ScalingJoinsRunsAndMarksWhereTheCardOvertakesTheCpu) {
   EXPECT_THAT(series_named(chart, "constant").points, SizeIs(4));
 }
 
+TEST_F(Recorded, TheUntunedCodeNeverStandsForMemoryThatWasNotTuned) {
+  EXPECT_THAT(
+      page(Page::kSummary, kFilters).tables.at(0).rows,
+      ElementsAre(Contains("on the card"), Contains("in pinned memory"), Contains("left to the CPU")));
+}
+
+TEST_F(Recorded, TwoRunsAgreeOnThePointsThatTheyLendEachOther) {
+  const Picks by_filter{{"Against", "filter"}};
+  const View own = results.view({.page = Page::kScaling, .run = RunId{kFilters}, .picks = by_filter});
+  Workload workload = own.catalogue.workload.value();
+  workload.settings["filter"] = "7x7";
+  const View other =
+      results.view({.page = Page::kScaling, .run = RunId{7}, .workload = workload, .picks = by_filter});
+  const auto cpu_times = [](const View& view) {
+    std::vector<double> times_us;
+    for (const Point& point : series_named(view.content.charts.at(0), "CPU").points)
+      times_us.push_back(point.y);
+    return times_us;
+  };
+  EXPECT_THAT(cpu_times(other), AllOf(SizeIs(5), Eq(cpu_times(own))));
+}
+
+TEST_F(Recorded, TheMapMarksTheKernelOfAHostToHostTrial) {
+  EXPECT_THAT(
+      page(Page::kSpace, kEnhance).charts.at(0).boxes,
+      Contains(AllOf(Field(&Box::label, "4.96 µs"), Field(&Box::target, Field(&Target::selected, true)))));
+}
+
 TEST_F(Recorded, ATrialOfAnotherRunOpensThatRun) {
   const TrialId trial =
       series_named(page(Page::kScaling, kFilters).charts.at(0), "fft").points.at(1).target.trial.value();
@@ -213,11 +241,11 @@ TEST_F(Emulated, ACellHasItsFastestTrialAndTheCausesOfItsFailures) {
   const Chart map = page(Page::kSpace).charts.at(0);
   EXPECT_THAT(labels_of(map.x.ticks), ElementsAre("8", "16", "128"));
   EXPECT_THAT(map.boxes, UnorderedElementsAre(
-                             AllOf(Field(&Box::label, "20.0 µs"), Field(&Box::corner, "T"),
+                             AllOf(Field(&Box::label, "20.0 µs"), Field(&Box::corner, "To"),
                                    Field(&Box::colour, Colour{Ink::kHeat, 0, 0})),
-                             AllOf(Field(&Box::label, "CX"), Field(&Box::colour, Colour{Ink::kFailure})),
+                             AllOf(Field(&Box::label, "Ce Cr"), Field(&Box::colour, Colour{Ink::kFailure})),
                              Field(&Box::colour, Colour{Ink::kHeat, 0, 1})));
-  EXPECT_THAT(map.series, Contains(Field(&Series::name, "X: crashed")));
+  EXPECT_THAT(map.series, Contains(Field(&Series::name, "Cr: crashed")));
 }
 
 TEST_F(Emulated, TheParetoFrontLeavesOutWhatIsBothSlowerAndLessExact) {
@@ -258,6 +286,28 @@ TEST_F(Emulated, ASweepInWhichNothingPassedSaysSoOnEveryPage) {
     EXPECT_FALSE(view.obstacle);
     EXPECT_TRUE(!view.content.notes.empty() || !view.content.charts.empty() || view.content.trials)
         << name(which);
+  }
+}
+
+TEST_F(Emulated, WhatBreaksTheBoundsIsNotCalledAWinner) {
+  gtune::Run run = emulated_run();
+  run.command += " --max-error 1e-9";
+  const RunId id = store.begin_run(run);
+  store.add_trial(id, run.device, emulated_trial({}, 5));
+  store.finish_run(id, {}, {});
+  const View view = results.view({});
+  EXPECT_EQ(view.content.summary.value().headline, "No winner: nothing meets --max-error 1e-9");
+  EXPECT_EQ(view.catalogue.workloads.at(0).time, "no winner");
+}
+
+TEST_F(Emulated, AnImpossibleTimeIsDamage) {
+  for (const double time_us : {0.0, -1.0, HUGE_VAL, 1e-320, std::nan("")}) {
+    const std::filesystem::path file = folder / std::to_string(folder.entries());
+    Store other = Store::open_for_writing(file);
+    const RunId run = other.begin_run(emulated_run());
+    other.add_trial(run, emulated_card(), emulated_trial({}, time_us));
+    EXPECT_THAT(Results{file}.view({.page = Page::kSpace}).obstacle.value().cause,
+                HasSubstr("trial 1 has an impossible time"));
   }
 }
 

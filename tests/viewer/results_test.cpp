@@ -72,11 +72,11 @@ TEST_F(ResultsFile, ThatIsOverwrittenInPlaceIsReadAfresh) {
 }
 
 TEST_F(ResultsFile, OfExportedWinnersShowsThemWithNoTuningTime) {
-  folder.write("results.db", winners_to_json(read_winners(example_database(), "enhance")));
+  folder.write("results.db", winners_to_json(read_winners(example_database(), "add")));
   const View view = results.view({.page = Page::kSpace, .card = "NVIDIA H100 80GB HBM3"});
   EXPECT_THAT(view.content.notes, Contains(HasSubstr("only winners")));
   EXPECT_EQ(view.content.charts.back().x.title, "trials measured");
-  EXPECT_THAT(headline(), StartsWith("Fastest: "));
+  EXPECT_THAT(headline(), StartsWith("The CPU is fastest"));
 }
 
 TEST_F(ResultsFile, OffersEachCardsFamiliesAndTheirRunsLatestFirst) {

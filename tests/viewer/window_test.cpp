@@ -119,6 +119,11 @@ TEST_F(Window, OpensOnTheAnswerAndACardLeadsToItsPlot) {
                             HasSubstr("Recorded on an H100")));
   click("Transfers");
   EXPECT_EQ(visible<ChartView>().at(0)->chart().title, "By memory mode");
+
+  go_to(Page::kSummary);
+  QTest::mouseClick(visible<QPushButton>().back(), Qt::LeftButton);
+  settle();
+  EXPECT_THAT(text(), ContainsRegex("Selected: Trial [0-9]+: 5.00 µs a frame"));
 }
 
 TEST_F(Window, EveryPageOfEveryFamilyFitsTheWindow) {

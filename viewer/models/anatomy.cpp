@@ -80,7 +80,7 @@ std::vector<TextTable> anatomy_of(const SweepView& sweep, const TrialBrief& tria
 TextTable winners_table(const SweepView& sweep) {
   TextTable table{"Every workload's best time per frame", "l", {"Workload"}};
   const auto time_of = [&](const TrialBrief* trial) {
-    return trial == nullptr ? "" : format_time(sweep.frame_us(*trial));
+    return trial == nullptr || !sweep.may_win(*trial) ? "" : format_time(sweep.frame_us(*trial));
   };
   for (const std::uint32_t workload : sweep.workloads()) {
     std::vector<std::string>& cells =

@@ -34,8 +34,27 @@ std::vector<Candidate> candidates_for(const Store& store, const std::vector<Stor
   return candidates;
 }
 
+std::string program_of(const StoredRun& run) {
+  const std::string_view separator = " -- ";
+  const std::size_t at = run.run.command.find(separator);
+  return at == std::string::npos ? run.run.command : run.run.command.substr(at + separator.size());
+}
+
+/// Of the other profiles, the nearest of those whose command begins most alike.
+std::size_t likest_profile(const std::vector<Candidate>& candidates, std::size_t own) {
+  const std::string program = program_of(*candidates[own].run);
+  const auto likeness = [&](const Candidate& other) {
+    const std::string text = program_of(*other.run);
+    const std::ptrdiff_t distance = &other - &candidates[own];
+    return std::tuple{distance != 0, std::ranges::mismatch(program, text).in1 - program.begin(),
+                      -std::abs(distance), distance};
+  };
+  return static_cast<std::size_t>(std::ranges::max_element(candidates, {}, likeness) - candidates.begin());
+}
+
 /// The run before, or after; or else another device.
 std::size_t usual_rival(const std::vector<Candidate>& candidates, std::size_t own) {
+  if (candidates[own].run->kind == RunKind::kProfile) return likest_profile(candidates, own);
   if (own + 1 < candidates.size() && candidates[own + 1].run != nullptr) return own + 1;
   if (own > 0) return own - 1;
   const auto other = std::ranges::find_if(candidates, [&](const Candidate& candidate) {
@@ -131,6 +150,7 @@ void compare_sweeps(Content& content, ComparedSides& sides) {
     lines.push_back({fmt::format("{}, {}", title, name(caller_memory(memory_mode(row.a.trial.config)))),
                      &row.difference});
   }
+  if (!lines.empty()) content.notes.emplace_back("Times are for one call on the whole batch.");
   add_lines(content, comparison, lines);
 }
 
@@ -151,12 +171,16 @@ void compare_profiles(Content& content, const ComparedSides& sides) {
   add_lines(content, comparison, lines);
   if (lines.empty()) return;
   content.charts.back().wide = false;
-  content.charts.back().title = "B against A, for one launch or copy";
+  content.charts.back().caption += " Each is for one launch or copy, unless the table says by-total.";
 }
 
 }  // namespace
 
 std::string run_title(const StoredRun& run) {
+  constexpr std::size_t kMostProgramBytes = 48;
+  if (run.kind == RunKind::kProfile)
+    return fmt::format("Run {}, {}", static_cast<std::int64_t>(run.id),
+                       program_of(run).substr(0, kMostProgramBytes));
   std::string started = run.run.started_at.substr(0, std::string_view{"2026-01-31T12:00"}.size());
   std::ranges::replace(started, 'T', ' ');
   return fmt::format("Run {}, {}", static_cast<std::int64_t>(run.id), started);

@@ -44,6 +44,7 @@ struct FindingCard {
   std::string place;
   std::string numbers;
   Page shown_on = Page::kSummary;
+  std::optional<TrialId> trial;  ///< The one that it is about.
 };
 
 struct Summary {
@@ -51,6 +52,7 @@ struct Summary {
   std::string subject;
   std::vector<Figure> figures;
   std::vector<FindingCard> findings;
+  std::string findings_title = "What limits it, and what to do next";
   std::string kernel_title;  ///< With the next, of the best kernel alone, beside a host-to-host winner.
   std::vector<FindingCard> kernel_findings;
 };

@@ -6,8 +6,9 @@
 namespace gtune::viewer {
 namespace {
 
-Page page_that_shows(FindingId id, RunKind kind) {
-  if (kind == RunKind::kProfile)
+Page page_that_shows(FindingId id, bool is_of_trial, bool on_gpu) {
+  if (!on_gpu) return Page::kSpace;
+  if (!is_of_trial)
     return id < FindingId::kMemoryBound || id == FindingId::kAtLimit ? Page::kTimeline : Page::kTrials;
   switch (id) {
     case FindingId::kTransferBound:
@@ -49,11 +50,11 @@ Page page_that_shows(FindingId id, RunKind kind) {
 
 }  // namespace
 
-std::vector<FindingCard> cards_of(const Explanation& explanation, RunKind kind) {
+std::vector<FindingCard> cards_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu) {
   std::vector<FindingCard> cards;
   for (const Finding& finding : explanation.findings) {
     cards.push_back({finding.id, gain_text(finding), finding.claim, finding.advice, place_text(finding.place),
-                     evidence_text(finding), page_that_shows(finding.id, kind)});
+                     evidence_text(finding), page_that_shows(finding.id, trial.has_value(), on_gpu), trial});
   }
   return cards;
 }

@@ -11,7 +11,7 @@ namespace gtune::viewer {
 namespace {
 
 /// By Status.
-constexpr std::array kFailureMarks{"", "I", "C", "W", "X", "T"};
+constexpr std::array kFailureMarks{"", "In", "Ce", "Wr", "Cr", "To"};
 static_assert(kFailureMarks.size() == names_of(Status{}).size());
 
 struct Cell {
@@ -42,6 +42,7 @@ Box box_of(const SweepFocus& focus, const Cell& cell, double x, double y, Span t
   box.target.selected = cell.selected;
   std::string marks;
   for (const auto& [status, count] : cell.counts) {
+    if (!marks.empty()) marks += " ";
     marks += kFailureMarks.at(static_cast<std::size_t>(status));
     box.target.tip += fmt::format("\n{} {}", count, name(status));
   }
@@ -50,8 +51,7 @@ Box box_of(const SweepFocus& focus, const Cell& cell, double x, double y, Span t
     return box;
   }
   const double width = std::log(times_us.high / times_us.low);
-  box.colour = {Ink::kHeat, 0,
-                width > 0 ? std::log(focus.sweep.frame_us(*cell.best) / times_us.low) / width : 0};
+  box.colour = {Ink::kHeat, 0, std::log(focus.sweep.frame_us(*cell.best) / times_us.low) / width};
   box.label = format_time(focus.sweep.frame_us(*cell.best));
   box.corner = marks;
   return box;
@@ -68,13 +68,16 @@ Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string&
                const std::string& down) {
   const SweepView& sweep = focus.sweep;
   std::map<std::pair<const Value*, const Value*>, Cell> cells;
-  std::set<std::string_view> left_out;
+  std::map<std::string_view, const TrialBrief*> left_out;
+  std::set<std::string_view> drawn;
   for (const TrialBrief* trial : trials) {
     const std::pair values{sweep.index().value_of(*trial, across), sweep.index().value_of(*trial, down)};
     if (values.first == nullptr || values.second == nullptr) {
-      left_out.insert(sweep.variant_of(*trial));
+      const TrialBrief*& fastest = left_out[sweep.variant_of(*trial)];
+      fastest = faster_of(fastest, trial);
       continue;
     }
+    drawn.insert(sweep.variant_of(*trial));
     Cell& cell = cells[values];
     cell.best = faster_of(cell.best, trial);
     if (trial->status != Status::kOk) cell.failed = trial;
@@ -94,14 +97,20 @@ Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string&
   Chart chart{fmt::format("The fastest time per frame, by {} and {}", across, down), "",
               axis_of(across, columns), axis_of(down, rows)};
   chart.x.downward = false;
-  if (cells.empty()) {
-    chart.caption = "No variant has both.";
-  } else if (!left_out.empty()) {
-    chart.caption = fmt::format("Not shown, for lack of these parameters: {}.", fmt::join(left_out, ", "));
+  std::vector<std::string> others;
+  for (const auto& [variant, fastest] : left_out) {
+    if (!drawn.contains(variant))
+      others.push_back(std::string{variant} +
+                       (fastest == nullptr ? "" : " (" + format_time(sweep.frame_us(*fastest)) + ")"));
   }
+  if (!others.empty())
+    chart.caption = fmt::format("Not shown, for lack of these parameters: {}.", fmt::join(others, ", "));
   Span range_us;
   if (!times_us.empty()) {
-    range_us = {std::ranges::min(times_us), std::ranges::max(times_us)};
+    // Or a difference within the noise would run through all the colours.
+    constexpr double kLeastSpread = 1.25;
+    range_us = {std::ranges::min(times_us),
+                std::max(std::ranges::max(times_us), kLeastSpread * std::ranges::min(times_us))};
     for (const double level : {0.0, 0.5, 1.0})
       chart.name_colour(format_time(range_us.low * std::pow(range_us.high / range_us.low, level)),
                         {Ink::kHeat, 0, level});

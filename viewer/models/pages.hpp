@@ -9,7 +9,7 @@ namespace gtune::viewer {
 
 Content summary_page(const SweepFocus& focus);
 Content transfers_page(const SweepFocus& focus);
-Content space_page(const SweepFocus& focus, const Picks& picks);
+Content space_page(SweepFocus focus, const Picks& picks);
 Content roofline_page(const SweepFocus& focus, const Picks& picks);
 Content timeline_page(const SweepFocus& focus, const Picks& picks);
 Content scaling_page(const SweepFocus& focus, const Picks& picks);
@@ -37,10 +37,10 @@ Content profile_page(const ProfileView& view, Page page, const Picks& picks);
 Content compare_page(const Store& store, const std::vector<StoredRun>& runs, const StoredRun& current,
                      const Picks& picks);
 
-/// Largest gain first.
-std::vector<FindingCard> cards_of(const Explanation& explanation, RunKind kind);
+/// Largest gain first. A profile has no `trial`.
+std::vector<FindingCard> cards_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu);
 
-/// "Run 3, 2026-01-31 12:00"
+/// "Run 3, 2026-01-31 12:00", or for a profile "Run 4, ./app".
 std::string run_title(const StoredRun& run);
 
 }  // namespace gtune::viewer

@@ -35,6 +35,13 @@ TextTable table_of(TextTable table, const std::vector<Item>& items, std::size_t 
 
 using Cells = std::vector<std::string>;
 
+/// In the summary's narrow table.
+constexpr std::size_t kMostNameBytes = 28;
+
+std::string clipped(const std::string& text) {
+  return text.size() > kMostNameBytes ? text.substr(0, kMostNameBytes - 1) + "…" : text;
+}
+
 TextTable kernels_table(const Totals& totals) {
   return table_of({"Kernels", "lrrrl", {"Kernel", "Launches", "Total", "Mean", "Shape"}}, totals.kernels,
                   kMostRows, [](const KernelTotal& kernel) {
@@ -62,8 +69,9 @@ template <class Item>
 TextTable totals_table(const char* title, const char* heading, const std::vector<Item>& totals,
                        std::size_t most) {
   return table_of({title, "lrrr", {heading, "Count", "Total", "Mean"}}, totals, most, [](const Total& total) {
-    return Cells{std::is_same_v<Item, KernelTotal> ? short_name(total.name, 36) : total.name,
-                 std::to_string(total.count), format_time(total.total_us), format_time(total.mean_us())};
+    return Cells{
+        std::is_same_v<Item, KernelTotal> ? clipped(short_name(total.name, kMostNameBytes)) : total.name,
+        std::to_string(total.count), format_time(total.total_us), format_time(total.mean_us())};
   });
 }
 
@@ -100,7 +108,7 @@ Content summary_of(const ProfileView& view) {
 
   const Split& split = *steady.split;
   Summary& summary = *content.summary;
-  summary.findings = cards_of(steady, RunKind::kProfile);
+  summary.findings = cards_of(steady, {}, true);
   summary.headline = "Nothing stands out";
   if (!steady.findings.empty()) {
     const FindingId first = steady.findings.front().id;

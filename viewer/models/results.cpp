@@ -16,12 +16,24 @@ constexpr const char* kHowToBegin =
     "Tune a kernel with `gtune sweep smooth`, or trace a program with `gtune profile -- ./app`. The pages "
     "fill in as it runs.";
 
-/// With a run for each device and family.
+/// With a run for each device and family. As in a sweep, a card's has its host's CPU too.
 Store store_of(const std::vector<Winner>& winners) {
   Store store = Store::in_memory();
   std::map<std::pair<std::string, std::string>, std::vector<const Winner*>> by_run;
-  for (const Winner& winner : winners)
-    by_run[{winner.device.name, winner.trial.workload.family}].push_back(&winner);
+  for (const Winner& winner : winners) {
+    if (winner.device.kind == DeviceKind::kGpu)
+      by_run[{winner.device.name, winner.trial.workload.family}].push_back(&winner);
+  }
+  for (const Winner& winner : winners) {
+    if (winner.device.kind == DeviceKind::kGpu) continue;
+    const auto beside = std::ranges::find_if(by_run, [&](const auto& run) {
+      return run.first.second == winner.trial.workload.family &&
+             run.second.front()->device.kind == DeviceKind::kGpu &&
+             run.second.front()->device.host.starts_with(winner.device.name);
+    });
+    (beside != by_run.end() ? beside->second : by_run[{winner.device.name, winner.trial.workload.family}])
+        .push_back(&winner);
+  }
   for (const auto& [key, members] : by_run) {
     const Winner& first = *members.front();
     const RunId run = store.begin_run(
@@ -82,7 +94,9 @@ std::vector<WorkloadEntry> workloads_of(const SweepView& sweep) {
         title += ", " + (std::holds_alternative<std::string>(value) ? "" : setting + " ") + brief(value);
     }
     const TrialBrief* winner = sweep.winner(workload);
-    entries.push_back({work, title, winner == nullptr ? "none" : format_time(sweep.frame_us(*winner))});
+    entries.push_back(
+        {work, title,
+         winner == nullptr || !sweep.may_win(*winner) ? "no winner" : format_time(sweep.frame_us(*winner))});
   }
   return entries;
 }

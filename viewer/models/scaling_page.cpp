@@ -39,9 +39,11 @@ const TrialBrief* best_of(const SweepView& sweep, const Field::value_type& workl
     if (const TrialBrief* own = sweep.best(workload.first, fits)) return own;
   }
   const TrialBrief* best = nullptr;
+  const auto rank = [&](const TrialBrief* trial) {
+    return std::tuple{trial->run, sweep.is_stored_winner(*trial), -trial->median_us};
+  };
   for (const TrialBrief* trial : workload.second) {
-    if (fits(*trial) && (best == nullptr || trial->run > best->run || trial->median_us < best->median_us))
-      best = trial;
+    if (fits(*trial) && (best == nullptr || rank(trial) > rank(best))) best = trial;
   }
   return best;
 }
@@ -141,23 +143,16 @@ Chart scaling_chart(const SweepFocus& focus, const std::vector<Step>& steps, con
   }
   if (!sweep.on_gpu()) return chart;
   chart.caption = "Solid lines have the data on the card.";
-  // The untuned code runs in pageable memory even where that was not tuned, and must not stand for it.
-  std::set<TrialId> stored;
-  for (const Winner& winner : sweep.store().winners(sweep.index().family)) stored.insert(winner.trial.id);
-  const auto was_tuned = [&](const TrialBrief& trial) {
-    return stored.contains(trial.id) || sweep.has_role(trial, Role::kWinner) ||
-           (!sweep.run().finished && trial.run == sweep.run().id);
-  };
   const Series cpu = line("CPU", {Ink::kPlain}, Style::kDashesWithRings,
                           [&](const TrialBrief& trial) { return !sweep.is_own(trial); });
   for (const auto& [kind, ink] :
        {std::pair{CallerMemory::kPageable, Ink::kHost}, {CallerMemory::kPinned, Ink::kUpload}}) {
     const CallerMemory memory = kind;
-    const Series card =
-        line(fmt::format("host to host, {}", name(memory)), {ink}, Style::kDashesWithRings,
-             [&](const TrialBrief& trial) {
-               return sweep.is_own(trial) && caller_memory(trial.memory) == memory && was_tuned(trial);
-             });
+    const Series card = line(fmt::format("host to host, {}", name(memory)), {ink}, Style::kDashesWithRings,
+                             [&](const TrialBrief& trial) {
+                               return sweep.is_own(trial) && caller_memory(trial.memory) == memory &&
+                                      (sweep.may_win(trial) || sweep.is_stored_winner(trial));
+                             });
     mark_crossover(chart, card, cpu, name(memory), aspect);
   }
   return chart;
@@ -200,7 +195,8 @@ Chart precision_chart(const SweepFocus& focus, const Field& field, bool on_card)
   const double largest = dots.back().points.front().x;
   const int first = static_cast<int>(std::lround(std::log10(exact_at))) + 2;
   const int last = static_cast<int>(std::ceil(std::log10(largest)));
-  for (int power = first; power <= last; power += (last - first) / 5 + 1)
+  const int stride = (last - first) / 5 + 1;
+  for (int power = last - (last - first) / stride * stride; power <= last; power += stride)
     chart.x.ticks.push_back({std::pow(10, power), fmt::format("1e{}", power)});
   chart.x.range = {dots.front().points.front().x / 20, largest * 20};
   chart.series.push_back(std::move(front));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "db/records/units.hpp"
+#include "profiler/analysis/trial/config_parts.hpp"
 #include "viewer/models/heat_map.hpp"
 #include "viewer/models/pages.hpp"
 
@@ -165,6 +166,22 @@ Chart progress_chart(const SweepFocus& focus, Briefs passed) {
   return chart;
 }
 
+/// Null if the selected trial is itself among them.
+const TrialBrief* same_kernel_among(const Briefs& trials, const SweepFocus& focus) {
+  if (std::ranges::count(trials, focus.selected) > 0) return nullptr;
+  const TrialIndex& index = focus.sweep.index();
+  const Config kernel = kernel_part(index.config_of(*focus.selected));
+  const TrialBrief* twin = nullptr;
+  for (const TrialBrief* trial : trials) {
+    const auto has = [&](const auto& choice) {
+      const Value* value = index.value_of(*trial, choice.first);
+      return value != nullptr && *value == choice.second;
+    };
+    if (std::ranges::all_of(kernel, has)) twin = faster_of(twin, trial);
+  }
+  return twin;
+}
+
 /// Leaves the trials with the value that is picked.
 template <class Text>
 void narrow(Briefs& trials, Content& content, const Picks& picks, const std::string& picker, bool offers_all,
@@ -181,7 +198,7 @@ void narrow(Briefs& trials, Content& content, const Picks& picks, const std::str
 
 }  // namespace
 
-Content space_page(const SweepFocus& focus, const Picks& picks) {
+Content space_page(SweepFocus focus, const Picks& picks) {
   const SweepView& sweep = focus.sweep;
   Briefs trials = sweep.trials_of(focus.workload);
   std::erase_if(trials, [&](const TrialBrief* trial) { return !sweep.is_own(*trial); });
@@ -193,6 +210,11 @@ Content space_page(const SweepFocus& focus, const Picks& picks) {
   narrow(trials, content, picks, "Variant", true,
          [&](const TrialBrief& trial) -> const std::string& { return sweep.variant_of(trial); });
 
+  if (const TrialBrief* twin = same_kernel_among(trials, focus)) {
+    content.notes.push_back(
+        fmt::format("Marked: the selected trial's kernel, as it ran in {} memory.", name(twin->memory)));
+    focus.selected = twin;
+  }
   const BestByValue best = best_by_value(sweep.index(), trials);
   const std::vector<std::string> varied = varied_parameters(best);
   std::vector<std::string> offered = varied;

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "db/records/shell.hpp"
 #include "db/records/units.hpp"
+#include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "viewer/models/pages.hpp"
@@ -9,10 +11,33 @@
 namespace gtune::viewer {
 namespace {
 
-std::string where_it_runs(const SweepView& sweep, const TrialBrief& trial) {
-  if (sweep.is_on_cpu(trial)) return "on the CPU";
-  return trial.memory == MemoryMode::kDevice ? "with the data on the card"
-                                             : fmt::format("host to host in {} memory", name(trial.memory));
+std::string way_of(const SweepView& sweep, const TrialBrief& trial) {
+  if (sweep.is_on_cpu(trial)) {
+    Config config = kernel_part(sweep.index().config_of(trial));
+    config.erase("variant");
+    return "the CPU with " + to_text(config);
+  }
+  return sweep.variant_of(trial) + (trial.memory == MemoryMode::kDevice
+                                        ? ", with the data on the card"
+                                        : fmt::format(", host to host in {} memory", name(trial.memory)));
+}
+
+std::string headline_of(const SweepFocus& focus) {
+  const SweepView& sweep = focus.sweep;
+  const TrialBrief& winner = *focus.winner;
+  if (!sweep.may_win(winner)) {
+    std::string bounds;
+    for (const std::string flag : {"--max-error", "--max-latency", "--max-memory"}) {
+      if (const auto value = flag_value(sweep.run().run.command, flag)) bounds += " " + flag + " " + *value;
+    }
+    return "No winner: nothing meets" + (bounds.empty() ? " the sweep's bounds" : bounds);
+  }
+  if (!sweep.has_role(winner, Role::kWinner)) return "Fastest so far: " + way_of(sweep, winner);
+  const TrialBrief* cpu = sweep.cpu_winner(focus.workload);
+  if (cpu != nullptr && cpu->median_us < winner.median_us)
+    return "The CPU is fastest. The card's best: " + way_of(sweep, winner);
+  return (sweep.run().run.objective == Objective::kEnergy ? "Least energy: " : "Fastest: ") +
+         way_of(sweep, winner);
 }
 
 std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
@@ -60,7 +85,7 @@ Chart winner_against_baseline(const SweepFocus& focus) {
     bars.back().target.selected = false;
   };
   add("untuned", focus.sweep.baseline_for(*focus.winner));
-  add("winner", focus.winner);
+  add(focus.sweep.has_role(*focus.winner, Role::kWinner) ? "winner" : "fastest", focus.winner);
   const bool is_traced = bars.back().split.has_value();
   return is_traced ? split_chart("Where the time goes", bars, Quantity::kShare, "share of the call")
                    : split_chart("Before and after tuning", bars, Quantity::kMicroseconds, "time per frame");
@@ -73,7 +98,7 @@ void add_kernel_findings(Summary& summary, const SweepFocus& focus) {
   if (kernel == nullptr || focus.winner->memory == MemoryMode::kDevice) return;
   summary.kernel_title = fmt::format("With the data on the card: {}, {} a frame", sweep.variant_of(*kernel),
                                      format_time(sweep.frame_us(*kernel)));
-  summary.kernel_findings = cards_of(explain_trial(sweep.records_of(*kernel)), RunKind::kSweep);
+  summary.kernel_findings = cards_of(explain_trial(sweep.records_of(*kernel)), kernel->id, true);
   if (summary.kernel_findings.size() > 1) summary.kernel_findings.resize(1);
 }
 
@@ -95,25 +120,19 @@ Content summary_page(const SweepFocus& focus) {
   const TrialBrief& winner = *focus.winner;
   const TrialRecords records = sweep.records_of(winner);
   const Explanation explanation = explain_trial(records);
-  const bool has_won = sweep.has_role(winner, Role::kWinner);
-  if (run.finished && !has_won)
-    content.notes.emplace_back("It breaks the sweep's bounds, so it is no winner and is not exported.");
-  content.summary = {
-      fmt::format(
-          "{}{}: {}, {}", run.run.objective == Objective::kEnergy && has_won ? "Least energy" : "Fastest",
-          run.finished || has_won ? "" : " so far", sweep.variant_of(winner), where_it_runs(sweep, winner)),
-      subject + "\n" + sweep.config_text(winner), figures_of(sweep, winner, records),
-      cards_of(explanation, RunKind::kSweep)};
-  if (focus.work().batch > 1 && !explanation.findings.empty())
-    content.notes.push_back(
-        fmt::format("The findings' times are for one call on {} frames.", focus.work().batch));
-  const TrialBrief* cpu = sweep.cpu_winner(focus.workload);
-  if (cpu != nullptr && cpu->median_us < winner.median_us)
-    content.summary->headline = fmt::format("The CPU is fastest. The card's best: {}, {}",
-                                            sweep.variant_of(winner), where_it_runs(sweep, winner));
+  content.summary = {headline_of(focus), subject + "\n" + sweep.config_text(winner),
+                     figures_of(sweep, winner, records), cards_of(explanation, winner.id, sweep.on_gpu())};
+  // Until the sweep has chosen, being the fastest of its trials says little.
+  if (!sweep.has_role(winner, Role::kWinner))
+    std::erase_if(content.summary->findings,
+                  [](const FindingCard& card) { return card.id == FindingId::kAtLimit; });
+  if (focus.work().batch > 1)
+    content.summary->findings_title += fmt::format(" (times for {} frames)", focus.work().batch);
   add_kernel_findings(*content.summary, focus);
-  content.charts.push_back(winner_against_baseline(focus));
-  if (sweep.on_gpu()) content.tables.push_back(winners_by_memory(focus));
+  if (Chart chart = winner_against_baseline(focus); chart.boxes.size() > 1)
+    content.charts.push_back(std::move(chart));
+  if (TextTable table = winners_by_memory(focus); sweep.on_gpu() && !table.rows.empty())
+    content.tables.push_back(std::move(table));
   if (const auto joules = sweep.store().energy(winner.id)) {
     content.notes.push_back(fmt::format("The whole card uses {} a frame.",
                                         format_energy(*joules / static_cast<double>(focus.work().batch))));

@@ -31,6 +31,7 @@ SweepView::SweepView(const Store& store, std::shared_ptr<const TrialIndex> index
       index_{std::move(index)},
       run_{std::move(run)},
       limits_{store.limits(run_.run.device).value_or(Limits{})} {
+  for (const Winner& winner : store.winners(index_->family)) stored_winners_.insert(winner.trial.id);
   std::vector<TrialId> used;
   for (const auto& entry : store.roles(run_.id)) {
     used.push_back(entry.first);
@@ -117,7 +118,7 @@ const TrialBrief* SweepView::best_in(std::uint32_t workload, MemoryMode mode) co
 
 const TrialBrief* SweepView::best_for(std::uint32_t workload, CallerMemory memory) const {
   return best(workload, [&](const TrialBrief& trial) {
-    return is_own(trial) && caller_memory(trial.memory) == memory;
+    return is_own(trial) && caller_memory(trial.memory) == memory && may_win(trial);
   });
 }
 

@@ -41,6 +41,15 @@ class SweepView {
   [[nodiscard]] bool has_role(const TrialBrief& trial, Role role) const {
     return roles_.contains({trial.id, role});
   }
+  /// It won here, or this sweep has yet to choose. What breaks the bounds does not, nor does a baseline in
+  /// memory that was not tuned.
+  [[nodiscard]] bool may_win(const TrialBrief& trial) const {
+    return has_role(trial, Role::kWinner) || (!run_.finished && trial.run == run_.id);
+  }
+  /// From any run.
+  [[nodiscard]] bool is_stored_winner(const TrialBrief& trial) const {
+    return stored_winners_.contains(trial.id);
+  }
   [[nodiscard]] double frame_us(const TrialBrief& trial) const;
   [[nodiscard]] const std::string& variant_of(const TrialBrief& trial) const;
   /// A variant has one colour in all of its family's runs.
@@ -50,7 +59,7 @@ class SweepView {
 
   // These give null if no trial that passed fits. They prefer what the sweep chose to a lucky median.
   [[nodiscard]] const TrialBrief* best(std::uint32_t workload, const Filter& fits) const;
-  /// By the sweep's objective.
+  /// By the sweep's objective. If all break its bounds, the fastest.
   [[nodiscard]] const TrialBrief* winner(std::uint32_t workload) const;
   /// Of all workloads.
   [[nodiscard]] const TrialBrief* headline() const;
@@ -80,6 +89,7 @@ class SweepView {
   std::set<std::pair<TrialId, Role>> roles_;  ///< All but kCandidate.
   std::vector<std::string> variants_{""};     ///< The first stands for none.
   std::vector<int> variant_by_choice_;
+  std::set<TrialId> stored_winners_;
 };
 
 /// Where the reader stands in a sweep.

@@ -78,7 +78,7 @@ TrialDetail detail_of(const SweepView& sweep, const TrialBrief& trial) {
   if (const auto counters = sweep.store().counters(trial.id)) detail.counters = counter_tables(*counters);
   if (!passed) return detail;
   detail.samples = samples_chart(stored.trial.result.timing, sweep.colour_of(trial));
-  detail.findings = cards_of(explain_trial(sweep.records_of(trial)), RunKind::kSweep);
+  detail.findings = cards_of(explain_trial(sweep.records_of(trial)), trial.id, !sweep.is_on_cpu(trial));
   return detail;
 }
 

@@ -190,7 +190,7 @@ void paint_notes(QPainter& painter, const Chart& chart, const Theme& theme, cons
   const QFontMetricsF metrics{painter.font()};
   painter.setPen(theme.text());
   QColor halo = theme.paper();
-  halo.setAlphaF(0.8F);
+  halo.setAlphaF(0.93F);
   std::vector<QRectF> taken;
   for (const Note& note : chart.notes) {
     const QString text = shown(note.text);

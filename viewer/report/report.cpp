@@ -1,5 +1,7 @@
 #include "viewer/report/report.hpp"
 
+#include <fmt/core.h>
+
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -16,7 +18,7 @@ namespace gtune::viewer {
 namespace {
 
 constexpr int kPageWidth = 1080;
-constexpr std::size_t kFastestListed = 10;
+constexpr std::size_t kMostTrialsListed = 10;
 
 constexpr const char* kOpening = R"html(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -89,24 +91,22 @@ QString summary_html(const Summary& summary, RunId run) {
   for (const auto& [value, meaning] : summary.figures)
     html += "<div><b>" + escaped(value) + "</b>" + escaped(meaning) + "</div>";
   html += "</div>\n";
-  html += cards_html(summary.findings, run);
+  if (!summary.findings.empty())
+    html += "<h4>" + escaped(summary.findings_title) + "</h4>" + cards_html(summary.findings, run);
   if (!summary.kernel_findings.empty())
     html += "<h4>" + escaped(summary.kernel_title) + "</h4>" + cards_html(summary.kernel_findings, run);
   return html;
 }
 
-/// The fastest, and the first failure of each kind.
-TextTable table_of(const TrialList& list) {
+/// The first few, and `also` wherever it stands.
+TextTable table_of(const TrialList& list, const std::string& title, std::optional<TrialId> also) {
   const std::array columns{TrialColumn::kTrial,     TrialColumn::kTime,    TrialColumn::kSpread,
                            TrialColumn::kStatus,    TrialColumn::kVariant, TrialColumn::kMemory,
                            TrialColumn::kParameters};
-  TextTable table{"The fastest of this workload's " + std::to_string(list.rows.size()) +
-                      " trials, and a failure of each kind",
-                  "rrrllll"};
+  TextTable table{title, "rrrllll"};
   for (const TrialColumn column : columns) table.headings.emplace_back(name(column));
-  std::set<Status> seen;
   for (std::size_t row = 0; row < list.rows.size(); ++row) {
-    if (!seen.insert(list.rows[row]->status).second && row >= kFastestListed) continue;
+    if (row >= kMostTrialsListed && list.rows[row]->id != also) continue;
     std::vector<std::string>& cells = table.rows.emplace_back();
     for (const TrialColumn column : columns) cells.push_back(list.cell(row, column));
   }
@@ -116,7 +116,7 @@ TextTable table_of(const TrialList& list) {
 QString content_html(const Content& content, RunId run) {
   QString html = content.summary ? summary_html(*content.summary, run) : "";
   if (!content.charts.empty()) html += charts_html(content.charts);
-  if (content.trials) html += html_of(table_of(*content.trials));
+
   html += html_of(content.tables);
   for (const std::string& note : content.notes) html += "<p class=quiet>" + escaped(note) + "</p>\n";
   return html;
@@ -126,6 +126,34 @@ View view_or_throw(Results& results, const Request& request) {
   View view = results.view(request);
   if (view.obstacle) throw InputError{view.obstacle->cause};
   return view;
+}
+
+QString trials_html(Results& results, const View& view) {
+  const TrialList& all = view.content.trials.value();
+  QString html = html_of(
+      table_of(all, fmt::format("The fastest of this workload's {} trials, and its winner", all.rows.size()),
+               view.selection.value().trial));
+  const TrialList failed = view_or_throw(results, {.page = Page::kTrials,
+                                                   .run = view.catalogue.run,
+                                                   .picks = {{"Trials of", "the whole run"}},
+                                                   .query = {"failed"}})
+                               .content.trials.value();
+  if (failed.rows.empty()) return html;
+  TextTable table = table_of(
+      failed, fmt::format("The first of the {} trials that failed in this run", failed.rows.size()), {});
+  constexpr std::size_t kMostReasonBytes = 300;
+  table.headings[1] = "Workload";
+  table.headings[2] = "Reason";
+  table.alignments = "rllllll";
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
+    table.rows[row][1] = failed.cell(row, TrialColumn::kWorkload);
+    table.rows[row][2] = results.sweep()
+                             ->store()
+                             .trial(failed.rows[row]->id)
+                             .value()
+                             .trial.result.reason.substr(0, kMostReasonBytes);
+  }
+  return html + html_of(table);
 }
 
 QString anatomy_html(const Results& results, const View& view, const QString& gtune) {
@@ -146,8 +174,9 @@ QString run_html(Results& results, const StoredRun& run, const QString& gtune) {
   const bool is_profile = run.kind == RunKind::kProfile;
   QString html = "<h2 id=" + anchor_of(run.id, Page::kSummary) + ">" +
                  escaped((is_profile ? "A profile" : run.run.family) + " on " + run.run.device.name) +
-                 "</h2><p class=quiet>" + escaped(run_title(run)) + " UTC: <code>" +
-                 escaped(run.run.command) + "</code></p>\n";
+                 "</h2><p class=quiet>" +
+                 escaped(fmt::format("Run {}, {}", static_cast<std::int64_t>(run.id), run.run.started_at)) +
+                 ": <code>" + escaped(run.run.command) + "</code></p>\n";
   for (const Page page : every<Page>()) {
     const View view = view_or_throw(results, {.page = page, .run = run.id});
     const Content& content = view.content;
@@ -158,6 +187,7 @@ QString run_html(Results& results, const StoredRun& run, const QString& gtune) {
       if (is_blank) continue;
       html += "<h3>" + (page == Page::kTrials && is_profile ? "What ran where" : title_of(page)) + "</h3>\n";
     }
+    if (content.trials) html += trials_html(results, view);
     html += content_html(content, run.id);
     if (page == (is_profile ? Page::kTrials : Page::kSummary)) html += anatomy_html(results, view, gtune);
   }

@@ -22,14 +22,7 @@ class ChartsPane : public Pane {
     column->addWidget(tables_, 1);
     column->addWidget(notes_);
     tables_->setMinimumHeight(150);
-    auto* scroll = new QScrollArea;
-    scroll->setFrameShape(QFrame::NoFrame);
-    scroll->setFocusPolicy(Qt::NoFocus);
-    scroll->setWidgetResizable(true);
-    scroll->setWidget(inside);
-    auto* outer = new QVBoxLayout{this};
-    outer->setContentsMargins(0, 0, 0, 0);
-    outer->addWidget(scroll);
+    fill_with_scroll_area(*this)->setWidget(inside);
   }
 
   void show_view(View view, const Theme& theme) override {
@@ -62,7 +55,7 @@ class ChartsPane : public Pane {
       grid_->addWidget(charts_[i], cell / 2, cell % 2, 1, is_alone ? 2 : 1);
       grid_->setRowStretch(cell / 2, std::max(grid_->rowStretch(cell / 2), height));
       cell += is_alone ? 2 : 1;
-      charts_[i]->setMinimumSize(300, height);
+      charts_[i]->setMinimumSize(250, height);
       charts_[i]->set_chart(std::move(charts[i]), theme);
     }
   }

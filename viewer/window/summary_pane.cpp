@@ -24,13 +24,7 @@ QVBoxLayout* add_sheet(QBoxLayout& to, const Theme& theme, int stretch = 0) {
 
 class SummaryPane : public Pane {
  public:
-  explicit SummaryPane(const Wishes& wishes) : wishes_{wishes} {
-    scroll_->setFrameShape(QFrame::NoFrame);
-    scroll_->setWidgetResizable(true);
-    auto* outer = new QVBoxLayout{this};
-    outer->setContentsMargins(0, 0, 0, 0);
-    outer->addWidget(scroll_);
-  }
+  explicit SummaryPane(const Wishes& wishes) : wishes_{wishes} {}
 
   void show_view(View view, const Theme& theme) override {
     Content& content = view.content;
@@ -58,7 +52,7 @@ class SummaryPane : public Pane {
     if (!summary.figures.empty()) {
       left->addWidget(plain_label(summary.findings.empty()
                                       ? "No finding: nothing that could be judged would gain 5%."
-                                      : "What limits it, and what to do next",
+                                      : summary.findings_title,
                                   Voice::kStrong));
     }
     for (const FindingCard& card : summary.findings) add_card(*add_sheet(*left, theme), card);
@@ -90,7 +84,10 @@ class SummaryPane : public Pane {
   void add_card(QVBoxLayout& column, const FindingCard& card) {
     auto* link = new QPushButton{title_of(card.shown_on) + " →"};
     link->setToolTip("Open the page that shows this");
-    connect(link, &QPushButton::clicked, this, [this, page = card.shown_on] { wishes_.open(page); });
+    connect(link, &QPushButton::clicked, this, [this, page = card.shown_on, trial = card.trial] {
+      if (trial) wishes_.select(*trial);
+      wishes_.open(page);
+    });
     auto* top = new QHBoxLayout;
     top->addWidget(
         plain_label(std::string{name(card.id)} + (card.gain.empty() ? "" : ": " + card.gain), Voice::kStrong),
@@ -106,7 +103,7 @@ class SummaryPane : public Pane {
   }
 
   const Wishes& wishes_;
-  QScrollArea* scroll_ = new QScrollArea;
+  QScrollArea* scroll_ = fill_with_scroll_area(*this);
 };
 
 }  // namespace

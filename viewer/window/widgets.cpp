@@ -63,6 +63,16 @@ void offer(QComboBox& box, const std::vector<std::string>& options, const std::s
   if (box.currentIndex() != index) box.setCurrentIndex(index);
 }
 
+QScrollArea* fill_with_scroll_area(QWidget& parent) {
+  auto* scroll = new QScrollArea;
+  scroll->setFrameShape(QFrame::NoFrame);
+  scroll->setWidgetResizable(true);
+  auto* layout = new QHBoxLayout{&parent};
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->addWidget(scroll);
+  return scroll;
+}
+
 ChartView* saveable_chart(const Wishes& wishes) {
   auto* chart = new ChartView;
   chart->on_trial_clicked = wishes.select;

@@ -3,6 +3,7 @@
 
 #include <QComboBox>
 #include <QLabel>
+#include <QScrollArea>
 #include <QTextBrowser>
 #include <functional>
 
@@ -32,6 +33,8 @@ void show_html(QTextBrowser& pane, const QString& html, const Theme& theme);
 
 /// Leaves the box alone if it has these already, so that an open list stays open.
 void offer(QComboBox& box, const std::vector<std::string>& options, const std::string& chosen);
+
+QScrollArea* fill_with_scroll_area(QWidget& parent);
 
 /// With a button that saves it.
 ChartView* saveable_chart(const Wishes& wishes);

@@ -135,9 +135,8 @@ std::optional<std::string> doubt_about(const KernelFacts& kernel, const DeviceIn
   const std::optional<Residency> residency =
       kernel.launch ? residency_of(*kernel.launch, card) : std::nullopt;
   if (!residency || card.processors <= 0) return {};
-  const double added = kUsPerBlock *
-                       static_cast<double>(kernel.launch->blocks() / residency->blocks / card.processors) /
-                       kernel.time_us;
+  const std::int64_t full_waves = kernel.launch->blocks() / residency->blocks / card.processors;
+  const double added = kUsPerBlock * static_cast<double>(full_waves) / kernel.time_us;
   if (added < kNotable) return {};
   return fmt::format(
       "The blocks of {} are so brief that tracing may add {} to its time, unless --serial is given.",
