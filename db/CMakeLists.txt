@@ -4,7 +4,7 @@ target_link_libraries(gtune_records PUBLIC nlohmann_json::nlohmann_json PRIVATE 
 
 add_library(gtune_db connection.cpp counter_rows.cpp index_rows.cpp journal.cpp migrations.cpp profile_rows.cpp
                      schema.cpp store.cpp trace_rows.cpp trial_rows.cpp winner_order.cpp winners_file.cpp)
-target_link_libraries(gtune_db PUBLIC gtune_records PRIVATE SQLiteCpp SQLite::SQLite3 Threads::Threads fmt::fmt)
+target_link_libraries(gtune_db PUBLIC gtune_records PRIVATE SQLiteCpp SQLite::SQLite3 fmt::fmt)
 set_source_files_properties(index_rows.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 set(recording ${PROJECT_SOURCE_DIR}/examples/recorded_h100.tar.xz)

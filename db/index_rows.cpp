@@ -1,7 +1,7 @@
 #include "db/index_rows.hpp"
 
 #include <algorithm>
-#include <future>
+#include <deque>
 #include <unordered_map>
 
 #include "db/connection.hpp"
@@ -11,58 +11,50 @@
 namespace gtune {
 namespace {
 
-/// Turns a stored configuration into choices without building a tree of it, which would take longer than all
-/// the rest.
-class ChoiceReader final : public Json::json_sax_t {
+/// Turns stored configurations into choices. They repeat a few members over and over, so each is parsed only
+/// once.
+class ChoiceReader {
  public:
   explicit ChoiceReader(std::vector<Choice>& choices) : choices_{choices} {
-    for (std::uint32_t i = 0; i < choices.size(); ++i) known_[choices[i].name][choices[i].value] = i;
+    for (std::uint32_t i = 0; i < choices.size(); ++i) places_[{choices[i].name, choices[i].value}] = i;
   }
 
-  std::vector<std::uint32_t> read(const std::string& config) {
+  std::vector<std::uint32_t> read(Blob config) {
+    const std::string_view text{reinterpret_cast<const char*>(config.data()), config.size()};
     read_.clear();
-    of_name_ = nullptr;
-
-    if (!Json::sax_parse(config, this)) throw DamagedRow{"a trial's config is not as gtune writes it"};
+    std::size_t start = 1;
+    // A piece that ends at a comma within a string does not parse, and grows to the next comma.
+    for (std::size_t end = 0; text.starts_with('{') && text.ends_with('}') && end + 1 < text.size();) {
+      end = std::min(text.find(',', end + 1), text.size() - 1);
+      if (add(text.substr(start, end - start))) start = end + 1;
+    }
+    if (start != text.size()) throw DamagedRow{"a trial's config is not as gtune writes it"};
     return read_;
   }
 
-  bool key(string_t& name) override {
-    of_name_ = &*known_.try_emplace(name).first;
-    return true;
-  }
-  bool number_integer(number_integer_t number) override { return add(number); }
-  bool number_unsigned(number_unsigned_t number) override { return add(static_cast<std::int64_t>(number)); }
-  bool string(string_t& text) override { return add(text); }
-  bool start_object(std::size_t /*members*/) override { return of_name_ == nullptr; }
-  bool end_object() override { return true; }
-
-  bool null() override { return false; }
-  bool boolean(bool /*value*/) override { return false; }
-  bool number_float(number_float_t /*number*/, const string_t& /*text*/) override { return false; }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_array(std::size_t /*elements*/) override { return false; }
-  bool end_array() override { return false; }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
-    return false;
-  }
-
  private:
-  using Known = std::unordered_map<std::string, std::map<Value, std::uint32_t>>;
-
-  bool add(const Value& value) {
-    if (of_name_ == nullptr) return false;
-    const auto [entry, is_new] =
-        of_name_->second.try_emplace(value, static_cast<std::uint32_t>(choices_.size()));
-    if (is_new) choices_.push_back({of_name_->first, value});
-    read_.push_back(entry->second);
+  bool add(std::string_view member) {
+    auto known = by_text_.find(member);
+    if (known == by_text_.end()) {
+      const Json object = Json::parse("{" + std::string{member} + "}", nullptr, false);
+      if (!object.is_object() || object.size() != 1 ||
+          !(object.front().is_string() || object.front().is_number_integer()))
+        return false;
+      const Choice choice{object.begin().key(), object.front().is_string()
+                                                    ? Value{object.front().get<std::string>()}
+                                                    : Value{object.front().get<std::int64_t>()}};
+      const auto [place, is_new] = places_.try_emplace({choice.name, choice.value}, choices_.size());
+      if (is_new) choices_.push_back(choice);
+      known = by_text_.emplace(texts_.emplace_back(member), place->second).first;
+    }
+    read_.push_back(known->second);
     return true;
   }
 
   std::vector<Choice>& choices_;
-  Known known_;
-  Known::value_type* of_name_ = nullptr;
+  std::map<std::pair<std::string, Value>, std::uint32_t> places_;
+  std::deque<std::string> texts_;
+  std::unordered_map<std::string_view, std::uint32_t> by_text_;  ///< Into `texts_`.
   std::vector<std::uint32_t> read_;
 };
 
@@ -112,26 +104,14 @@ void update_index(Connection& connection, TrialIndex& index) {
             FROM trials LEFT JOIN moments ON trial_id = id
             WHERE id > ? AND workload_id IN (SELECT id FROM workloads WHERE family = ?) ORDER BY id)sql",
       index.trials.empty() ? TrialId{} : index.trials.back().id, index.family);
-  // The configurations take as long to parse as the rows to read, so a second thread follows a batch behind.
-  constexpr std::size_t kBatch = 4096;
-  std::vector<std::pair<TrialBrief, std::string>> batch;
-  std::future<void> parsing;
-  const auto hand_over = [&] {
-    if (parsing.valid()) parsing.get();
-    parsing = std::async(std::launch::async, [&, unparsed = std::exchange(batch, {})]() mutable {
-      for (auto& [trial, config] : unparsed) {
-        trial.choices = choices.read(config);
-        trial.memory = memory_of(index, trial);
-        require_possible_times(trial);
-        index.trials.push_back(std::move(trial));
-      }
-    });
-  };
   while (rows.next_row()) {
-    auto& [trial, config] = batch.emplace_back();
+    TrialBrief trial;
     rows.read(trial.id, trial.run, trial.stage, trial.cache, trial.status, trial.median_us, trial.low_us,
               trial.high_us, trial.error, trial.elapsed_s, trial.work.input_bytes, trial.work.output_bytes,
-              trial.work.operations, config);
+              trial.work.operations);
+    trial.choices = choices.read(rows.take<Blob>());
+    trial.memory = memory_of(index, trial);
+    require_possible_times(trial);
     const auto [device, is_new_device] = devices.try_emplace(rows.take<DeviceId>());
     const auto [workload, is_new_workload] = workloads.try_emplace(rows.take<std::int64_t>());
     if (is_new_device || is_new_workload) {
@@ -143,10 +123,8 @@ void update_index(Connection& connection, TrialIndex& index) {
     }
     trial.device = device->second;
     trial.workload = workload->second;
-    if (batch.size() == kBatch) hand_over();
+    index.trials.push_back(std::move(trial));
   }
-  hand_over();
-  parsing.get();
 }
 
 }  // namespace gtune

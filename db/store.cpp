@@ -313,8 +313,8 @@ std::map<RunId, std::vector<TrialId>> Store::trials_by_run(const std::string& fa
   std::map<RunId, std::vector<TrialId>> trials;
   connection_->read([&] {
     Query rows = connection_->query(
-        R"sql(SELECT run_id, id FROM (SELECT run_id, id FROM trials UNION SELECT run_id, trial_id FROM run_trials)
-              WHERE run_id IN (SELECT id FROM runs WHERE family = ?) ORDER BY id)sql",
+        R"sql(SELECT DISTINCT run_id, trial_id FROM run_trials
+              WHERE run_id IN (SELECT id FROM runs WHERE family = ?) ORDER BY 1, 2)sql",
         family);
     while (rows.next_row()) {
       std::vector<TrialId>& of_run = trials[rows.take<RunId>()];

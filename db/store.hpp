@@ -116,7 +116,7 @@ class Store {
   [[nodiscard]] std::vector<DeviceTrial> trials(const std::string& family) const;
   /// Adds the trials of the index's family that it lacks. An index of another database is begun again.
   void update(TrialIndex& index) const;
-  /// The ids of the trials that each sweep of the family measured or reused.
+  /// The ids of the trials that each finished sweep of the family used, measured or not, in order.
   [[nodiscard]] std::map<RunId, std::vector<TrialId>> trials_by_run(const std::string& family) const;
 
  private:

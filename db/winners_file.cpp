@@ -50,13 +50,6 @@ void require(bool condition, const std::string& complaint) {
   if (!condition) throw std::invalid_argument{complaint};
 }
 
-/// Without the library's tag, and without its quotation of what may be binary data.
-std::string cause_of(const std::exception& error) {
-  std::string_view text = error.what();
-  if (text.starts_with("[json.")) text.remove_prefix(text.find("] ") + 2);
-  return std::string{text.substr(0, text.find("; last read"))};
-}
-
 /// Names the first member that is missing or has another type than in `model`. A null there fits anything.
 void check_members(const Json& given, const Json& model, const std::string& path) {
   if (model.is_null()) return;

@@ -70,4 +70,10 @@ void from_json(const Json& json, KernelReport& record) {
   if (json.contains("launches")) json.at("launches").get_to(record.launches);
 }
 
+std::string cause_of(const std::exception& error) {
+  std::string_view text = error.what();
+  if (text.starts_with("[json.")) text.remove_prefix(text.find("] ") + 2);
+  return std::string{text.substr(0, text.find("; last read"))};
+}
+
 }  // namespace gtune

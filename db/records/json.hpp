@@ -12,6 +12,9 @@ namespace gtune {
 
 using Json = nlohmann::json;
 
+/// Without the library's tag, and without its quotation of what may be binary data.
+std::string cause_of(const std::exception& error);
+
 Json to_json_object(const Values& values);
 Values values_from_json(const Json& json);
 

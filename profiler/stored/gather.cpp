@@ -51,12 +51,26 @@ bool measured_alike(const KeyByConfig& known, const KeyByConfig& run) {
   return overlap;
 }
 
+std::vector<TrialId> union_of(const std::vector<TrialId>& a, const std::vector<TrialId>& b) {
+  std::vector<TrialId> both;
+  std::ranges::set_union(a, b, std::back_inserter(both));
+  return both;
+}
+
+/// What each run measured or reused.
+std::map<RunId, std::vector<TrialId>> trials_by_run(const Store& store, const TrialIndex& index) {
+  std::map<RunId, std::vector<TrialId>> by_run;
+  for (const TrialBrief& trial : index.trials) by_run[trial.run].push_back(trial.id);
+  for (const auto& [run, used] : store.trials_by_run(index.family)) by_run[run] = union_of(by_run[run], used);
+  return by_run;
+}
+
 /// The trials of the latest run that used the subject, and of the runs that measured as that one did. Sorted.
 std::vector<TrialId> contemporaries(const Trial& subject, const std::vector<DeviceTrial>& comparable,
-                                    const Store& store) {
+                                    const std::map<RunId, std::vector<TrialId>>& by_run) {
   std::map<TrialId, const Trial*> by_id;
   for (const DeviceTrial& one : comparable) by_id[one.trial.id] = &one.trial;
-  const auto by_run = store.trials_by_run(subject.workload.family);
+
   const auto own = std::find_if(by_run.rbegin(), by_run.rend(), [&](const auto& run) {
     return std::ranges::binary_search(run.second, subject.id);
   });
@@ -68,9 +82,7 @@ std::vector<TrialId> contemporaries(const Trial& subject, const std::vector<Devi
     KeyByConfig keys = keys_of(run->second, by_id);
     if (!measured_alike(known, keys)) continue;
     known.merge(keys);
-    std::vector<TrialId> joined;
-    std::ranges::set_union(ids, run->second, std::back_inserter(joined));
-    ids = std::move(joined);
+    ids = union_of(ids, run->second);
   }
   return ids;
 }
@@ -172,7 +184,7 @@ TrialRecords gather_records(const Store& store, const TrialIndex& index, const D
                             const Gathering& gathering) {
   std::vector<DeviceTrial> others = comparable_trials(store, index, subject);
   std::vector<Winner> winners = store.winners(index.family);
-  const std::vector<TrialId> alike = contemporaries(subject.trial, others, store);
+  const std::vector<TrialId> alike = contemporaries(subject.trial, others, trials_by_run(store, index));
   const auto is_foreign = [&](const DeviceTrial& other) {
     return !std::ranges::binary_search(alike, other.trial.id);
   };

@@ -74,6 +74,22 @@ TEST_F(Runs, FindsATrialByItsIdAndTheTrialsThatEachRunUsed) {
   EXPECT_THAT(store.trials_by_run("another"), IsEmpty());
 }
 
+TEST_F(Runs, TheIndexGrowsWithTheTrialsAndKeepsTheirConfigurationsAndMoments) {
+  Trial trial = example_trial();
+  trial.config["a,\"b\":"] = "1,\"c\":2},{";
+  add_winner(store, trial);
+  TrialIndex index{trial.workload.family};
+  store.update(index);
+  add_winner(store, example_trial("pinned"));
+  store.update(index);
+
+  ASSERT_EQ(index.trials.size(), 2);
+  EXPECT_EQ(index.config_of(index.trials[0]), trial.config);
+  EXPECT_EQ(index.config_of(index.trials[1]), example_trial("pinned").config);
+  EXPECT_EQ(index.choices.size(), trial.config.size() + 1);
+  EXPECT_GT(index.trials[1].elapsed_s, 0);
+}
+
 TEST_F(Runs, ATrialsCountersAndEnergyAreReplacedAndKeptApartFromAProfiles) {
   const RunId profile = save(example_profile());
   const TrialId trial = add_winner(store, example_trial());

@@ -41,9 +41,13 @@ void sort_trials(Briefs& trials, const SweepView& sweep, const TrialQuery& query
                                trials, [](const TrialBrief* trial) { return trial->status == Status::kOk; })
                                .begin()
                          : trials.end();
-    std::stable_sort(trials.begin(), end, [&](const TrialBrief* a, const TrialBrief* b) {
-      return query.descending ? key_of(*b) < key_of(*a) : key_of(*a) < key_of(*b);
+    // Side by side, the keys sort several times sooner than through their trials.
+    std::vector<std::pair<decltype(key_of(**end)), const TrialBrief*>> keyed;
+    for (auto trial = trials.begin(); trial != end; ++trial) keyed.emplace_back(key_of(**trial), *trial);
+    std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
+      return query.descending ? b.first < a.first : a.first < b.first;
     });
+    std::ranges::transform(keyed, trials.begin(), [](const auto& entry) { return entry.second; });
   };
   switch (query.sorted_by) {
     case TrialColumn::kTrial:
