@@ -20,11 +20,16 @@ target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counter
 # Where dlopen finds cuFFT.
 target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
 
+add_library(gtune_search search/rank_model.cpp search/recorded_space.cpp search/replay.cpp search/search.cpp
+                         search/similarity.cpp)
+target_link_libraries(gtune_search PUBLIC gtune_records PRIVATE fmt::fmt ZLIB::ZLIB)
+set_source_files_properties(search/rank_model.cpp search/similarity.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
 add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/metering.cpp
                         sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
                         export/csv.cpp export/header.cpp export/perfetto.cpp)
-target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure)
+target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure gtune_search)
 
 add_library(gtune_profile profile/counting.cpp profile/program.cpp profile/recording.cpp)
 target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
@@ -58,6 +63,7 @@ add_library(gtune_cli
   cli/profile_report.cpp
   cli/progress_bar.cpp
   cli/quantities.cpp
+  cli/replay_command.cpp
   cli/results_commands.cpp
   cli/summary.cpp
   cli/sweep_command.cpp

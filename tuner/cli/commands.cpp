@@ -22,6 +22,7 @@ Exit dispatch(const Invocation& invocation) {
   if (command == "check") return run_check(invocation);
   if (command == "explain") return run_explain(invocation);
   if (command == "export") return run_export(invocation);
+  if (command == "replay") return run_replay(invocation);
   if (command == "apply")
     return invocation.flags.input == "-" ? run_apply_stream(invocation) : run_apply(invocation);
   return command == "list" ? run_list(invocation) : run_doctor(invocation);

@@ -149,6 +149,13 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   text(exporter, "-o,--output", flags.output, "PATH", "Where to; - for standard output")->required();
   text(exporter, "--format", flags.format, "F", "header, csv or json [by PATH's ending, else header]");
 
+  CLI::App* replay = command("replay", "Run the search over another tuner's recorded results");
+  text(replay, "file", flags.input, "", "A Kernel Tuner cache, or T4 or KTT results; gzipped or not")
+      ->required();
+  text(replay, "--budget", flags.budget, "N", "Configurations to try; failures count [100]");
+  text(replay, "--seed", flags.seed, "N", "For the search [1]");
+  text(replay, "--strategy", flags.strategy, "S", "auto, exhaustive or random [auto]");
+
   CLI::App* apply = command("apply", "Run the winner, or the default, on an image or a stream of frames");
   text(apply, "family", flags.family, "", "What to run")->required();
   text(apply, "in", flags.input, "", "PNG, JPEG, PGM, BMP or .npy; - for raw frames on standard input")

@@ -3,53 +3,69 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <random>
+#include <cmath>
 
+#include "profiler/analysis/trial/config_parts.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/process/channel.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 
 namespace gtune {
+namespace {
 
-std::vector<Config> search_order(std::vector<Config> valid, const SweepOptions& options) {
-  const Budget& budget = options.budget;
-  const bool may_be_cut = budget.seconds || budget.configs.value_or(std::ssize(valid)) < std::ssize(valid);
-  if (options.strategy == Strategy::kRandom || (options.strategy == Strategy::kAuto && may_be_cut)) {
-    std::mt19937_64 random{options.seed};
-    std::ranges::shuffle(valid, random);
+/// Of other sizes, batches and cards, nearest first. This sweep's own are left out, so that repeating it
+/// changes nothing.
+std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& workload) {
+  constexpr std::size_t kMost = 3;
+  const SweepContext& context = runner.context();
+  std::vector<Winner> winners = context.store.winners(workload.family);
+  std::erase_if(winners, [&](const Winner& winner) {
+    const auto& [device, trial] = winner;
+    const bool is_of_this_sweep = device.name == runner.info().name &&
+                                  std::ranges::count(context.options.workloads, trial.workload) > 0;
+    const bool is_kernel_alone =
+        device.kind == DeviceKind::kCpu || memory_mode(trial.config) == MemoryMode::kDevice;
+    return is_of_this_sweep || !is_kernel_alone || device.kind != runner.info().kind ||
+           trial.workload.precision != workload.precision;
+  });
+  const auto pixels_of = [](const Workload& one) {
+    return static_cast<double>(one.width * one.height * one.batch);
+  };
+  std::ranges::stable_sort(winners, {}, [&](const Winner& winner) {
+    return std::tuple{winner.trial.workload.settings != workload.settings,
+                      std::abs(std::log(pixels_of(winner.trial.workload) / pixels_of(workload))),
+                      winner.device.name != runner.info().name};
+  });
+  std::vector<Config> kernels;
+  for (const Winner& winner : winners) {
+    Config kernel = kernel_part(winner.trial.config);
+    if (kernels.size() < kMost && std::ranges::count(kernels, kernel) == 0)
+      kernels.push_back(std::move(kernel));
   }
-  if (options.strategy == Strategy::kAuto && may_be_cut) {
-    // The variants take turns, so that even a small budget compares them all.
-    std::map<Value, int> seen;
-    std::multimap<int, Config> by_turn;
-    for (Config& config : valid) {
-      const int turn = seen[config.at("variant")]++;
-      by_turn.emplace(turn, std::move(config));
-    }
-    valid.clear();
-    for (auto& [turn, config] : by_turn) valid.push_back(std::move(config));
-  }
-  if (budget.configs && *budget.configs < std::ssize(valid))
-    valid.resize(static_cast<std::size_t>(*budget.configs));
-  return valid;
+  return kernels;
 }
 
+SearchPlan plan_for(const TrialRunner& runner, const Workload& workload) {
+  const SweepOptions& options = runner.context().options;
+  SearchPlan plan{options.strategy, options.budget, options.seed};
+  if (runner.info().kind == DeviceKind::kGpu) plan.ahead = proposals_ahead(options.budget);
+  if (options.budget.configs || options.budget.seconds) plan.starts = nearest_winners(runner, workload);
+  return plan;
+}
+
+}  // namespace
+
 KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
-    : runner_{runner}, workload_{workload} {
+    : runner_{runner}, workload_{workload}, outcome_{workload} {
   const SweepContext& context = runner.context();
   Enumeration space = enumerate(context.family.space(workload, runner.info()), context.options.overrides);
-  if (space.valid.empty()) emptiness_ = why_empty(space);
+  if (space.valid.empty()) outcome_.setback = why_empty(space);
   baseline_ = placed(context.family.baseline(runner.info()));
-  for (const Config& kernel : search_order(std::move(space.valid), context.options)) {
-    waiting_.push_back(runner.plan(workload, placed(kernel)));
-    baseline_competes_ |= waiting_.back().trial.config == baseline_;
-  }
-  if (!baseline_competes_) waiting_.push_front(runner.plan(workload, baseline_));
+  search_.emplace(std::move(space.valid), plan_for(runner, workload));
   // First, so that it is neither dropped as a loser nor cut by the budget.
-  const auto baseline =
-      std::ranges::find(waiting_, baseline_, [](const auto& planned) { return planned.trial.config; });
-  waiting_.splice(waiting_.begin(), waiting_, baseline);
+  waiting_.push_back({runner.plan(workload, baseline_)});
+  take_proposals();
 }
 
 Config KernelSearch::placed(const Config& kernel) const {
@@ -61,51 +77,73 @@ Config KernelSearch::placed(const Config& kernel) const {
   return config;
 }
 
+void KernelSearch::take_proposals() {
+  while (const Config* proposal = search_->propose()) {
+    const Config config = placed(*proposal);
+    if (config != baseline_) {
+      TrialRunner::Planned planned = runner_.plan(workload_, config);
+      if (planned.settled || !is_out_of_time_) waiting_.push_back({std::move(planned), proposal});
+    } else if (measured_baseline_) {
+      enter(*measured_baseline_, proposal);
+    } else {
+      waiting_.front().proposal = proposal;
+    }
+  }
+}
+
+void KernelSearch::enter(const Trial& trial, const Config* proposal) {
+  if (trial.result.status != Status::kOk) return search_->report(proposal, std::nullopt);
+  const double time_us = trial.result.timing.median_us;
+  search_->report(proposal, time_us);
+  double& leader_us = leaders_us_.try_emplace(variant_of(trial), time_us).first->second;
+  leader_us = std::min(leader_us, time_us);
+  outcome_.kernels.push_back(trial);
+}
+
+void KernelSearch::measure(Waiting next) {
+  // Each variant has a leader of its own, so that the variants' bests are all measured well.
+  const bool is_baseline = next.planned.trial.config == baseline_;
+  const auto leader = leaders_us_.find(variant_of(next.planned.trial));
+  const Trial trial =
+      runner_.run(std::move(next.planned),
+                  leader == leaders_us_.end() || is_baseline ? std::nullopt : std::optional{leader->second});
+  if (is_baseline) measured_baseline_ = trial;
+  if (next.proposal != nullptr) enter(trial, next.proposal);
+  if (trial.result.status == Status::kOk) return;
+  outcome_.failed_variants.try_emplace(variant_of(trial), trial.result);
+  if (outcome_.setback.empty())
+    outcome_.setback = fmt::format("{}: {}", name(trial.result.status), trial.result.reason);
+}
+
 Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress) {
-  Outcome outcome{workload_};
-  outcome.setback = emptiness_;
-  std::map<std::string, double> leaders_us;
   const auto start = Clock::now();
   while (!waiting_.empty()) {
-    const bool has_answer = !outcome.kernels.empty() && waiting_.front().trial.config != baseline_;
-    if (allowance_s && has_answer && Seconds{Clock::now() - start}.count() > *allowance_s) {
+    const bool has_answer = !outcome_.kernels.empty() && measured_baseline_;
+    if (allowance_s && has_answer && !is_out_of_time_ &&
+        Seconds{Clock::now() - start}.count() > *allowance_s) {
       // What is stored costs nothing.
-      waiting_.remove_if([](const auto& planned) { return !planned.settled; });
-      allowance_s.reset();
+      waiting_.remove_if([](const Waiting& waiting) { return !waiting.planned.settled; });
+      is_out_of_time_ = true;
       continue;
     }
-    const auto next =
-        std::ranges::find_if(waiting_, [this](const auto& planned) { return runner_.ready(planned); });
+    const auto next = std::ranges::find_if(
+        waiting_, [this](const Waiting& waiting) { return runner_.ready(waiting.planned); });
     if (next == waiting_.end()) {
       runner_.context().compiler.wait();
       continue;
     }
-    // Each variant has a leader of its own, so that the variants' bests are all measured well.
-    const bool is_baseline = next->trial.config == baseline_;
-    const auto leader = leaders_us.find(variant_of(next->trial));
-    Trial trial =
-        runner_.run(std::move(*next),
-                    leader == leaders_us.end() || is_baseline ? std::nullopt : std::optional{leader->second});
+    Waiting taken = std::move(*next);
     waiting_.erase(next);
+    measure(std::move(taken));
     progress.advance(1);
-
-    if (trial.result.status != Status::kOk) {
-      outcome.failed_variants.try_emplace(variant_of(trial), trial.result);
-      if (outcome.setback.empty())
-        outcome.setback = fmt::format("{}: {}", name(trial.result.status), trial.result.reason);
-      continue;
-    }
-    if (is_baseline) outcome.kernel_baseline = trial;
-    if (is_baseline && !baseline_competes_) continue;
-    const double time_us = trial.result.timing.median_us;
-    double& leader_us = leaders_us.try_emplace(variant_of(trial), time_us).first->second;
-    leader_us = std::min(leader_us, time_us);
-    outcome.kernels.push_back(std::move(trial));
+    take_proposals();
   }
-  if (!outcome.kernels.empty()) outcome.setback.clear();
-  for (const Trial& trial : outcome.kernels) outcome.failed_variants.erase(variant_of(trial));
-  sort_by_time(outcome.kernels);
-  return outcome;
+  if (measured_baseline_ && measured_baseline_->result.status == Status::kOk)
+    outcome_.kernel_baseline = measured_baseline_;
+  if (!outcome_.kernels.empty()) outcome_.setback.clear();
+  for (const Trial& trial : outcome_.kernels) outcome_.failed_variants.erase(variant_of(trial));
+  sort_by_time(outcome_.kernels);
+  return std::move(outcome_);
 }
 
 }  // namespace gtune

@@ -2,13 +2,11 @@
 
 #include <list>
 
+#include "tuner/search/search.hpp"
 #include "tuner/sweep/progress.hpp"
 #include "tuner/sweep/trial_runner.hpp"
 
 namespace gtune {
-
-/// The order in which the strategy visits a space, cut to the budget.
-std::vector<Config> search_order(std::vector<Config> valid, const SweepOptions& options);
 
 /// Searches one workload's kernel parameters, with the data on the card or on the CPU.
 class KernelSearch {
@@ -16,20 +14,32 @@ class KernelSearch {
   /// Starts the compiles, so that they run ahead while earlier workloads are measured.
   KernelSearch(TrialRunner& runner, const Workload& workload);
 
-  [[nodiscard]] std::size_t size() const { return waiting_.size(); }
+  [[nodiscard]] std::size_t size() const { return std::max(search_->size(), waiting_.size()); }
 
   /// Measures whatever is compiled first. After `allowance` it goes on only until something has passed.
   Outcome run(std::optional<double> allowance_s, Progress& progress);
 
  private:
+  struct Waiting {
+    TrialRunner::Planned planned;
+    const Config* proposal = nullptr;  ///< Null for a baseline that the search has not proposed.
+  };
+
   [[nodiscard]] Config placed(const Config& kernel) const;
+  void take_proposals();
+  void measure(Waiting next);
+  /// Tells the search, and lets the trial compete.
+  void enter(const Trial& trial, const Config* proposal);
 
   TrialRunner& runner_;
   Workload workload_;
-  std::list<TrialRunner::Planned> waiting_;
+  Outcome outcome_;
+  std::optional<Search> search_;
+  std::list<Waiting> waiting_;
   Config baseline_;
-  bool baseline_competes_ = false;
-  std::string emptiness_;
+  std::optional<Trial> measured_baseline_;
+  std::map<std::string, double> leaders_us_;  ///< By variant.
+  bool is_out_of_time_ = false;
 };
 
 }  // namespace gtune

@@ -8,17 +8,9 @@
 #include "db/records/shell.hpp"
 #include "kernels/elements.hpp"
 #include "kernels/space.hpp"
+#include "tuner/search/strategy.hpp"
 
 namespace gtune {
-
-enum class Strategy : std::uint8_t { kAuto, kExhaustive, kRandom };
-constexpr auto names_of(Strategy /*tag*/) { return names("auto", "exhaustive", "random"); }
-
-/// What the kernel search may spend.
-struct Budget {
-  std::optional<std::int64_t> configs;  ///< For each workload.
-  std::optional<double> seconds;        ///< For all workloads together.
-};
 
 /// What a winner must keep to.
 struct Bounds {

@@ -113,6 +113,33 @@ TEST_F(SweepCoverage, ABudgetStillMeasuresTheBaselineAndEveryVariant) {
   }
 }
 
+class GuidedSweep : public ScriptedSweep {
+ protected:
+  GuidedSweep() {
+    Integers& tiles = options.overrides.parameters["tile"];
+    for (int tile = 1; tile <= 100; ++tile) tiles.push_back(tile);
+    script.measure = [](const Visit& visit) {
+      return takes((visit.kernel.front() == 'b' ? 20 : 90) + std::abs(value_of(visit.config, "tile") - 71));
+    };
+    options.budget.configs = 40;
+  }
+};
+
+TEST_F(GuidedSweep, FindsTheBestInAFifthOfTheSpaceAndARepeatMeasuresNothing) {
+  run();
+  EXPECT_EQ(winning_kernel(), "b71");
+  EXPECT_LE(searched().size(), 41);
+  EXPECT_EQ(run().tally.measured, 0);
+}
+
+TEST_F(GuidedSweep, StartsFromTheWinnerOfAnotherSize) {
+  run();
+  options.workloads.front().width = 120;
+  options.budget.configs = 3;
+  run();
+  EXPECT_THAT(searched(), testing::Contains("b71"));
+}
+
 TEST_F(SweepCoverage, ASpentTimeBudgetStillGivesAWinner) {
   options.overrides.variants = {"b"};
   options.budget.seconds = 1e-9;

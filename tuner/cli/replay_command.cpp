@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include "db/records/json_support.hpp"
+#include "db/records/units.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/quantities.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/search/replay.hpp"
+
+namespace gtune {
+namespace {
+
+using Points = std::vector<const RecordedPoint*>;
+
+SearchPlan plan_of(const Flags& flags) {
+  constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
+  SearchPlan plan{parse_name<Strategy>("--strategy", flags.strategy.value_or("auto")),
+                  {parse_integer("--budget", flags.budget.value_or("100"), 1, kLargest)},
+                  flags.seed ? static_cast<std::uint64_t>(parse_integer("--seed", *flags.seed, 0, kLargest))
+                             : kDefaultSeed};
+  plan.ahead = proposals_ahead(plan.budget);
+  return plan;
+}
+
+Json point_json(const RecordedPoint& point) {
+  return {{"config", point.first}, {"status", point.second.status}, {"time_us", point.second.time_us}};
+}
+
+std::string replay_json(const RecordedSpace& space, const Points& evaluated) {
+  Json json{{"recorded", true},           {"device", {{"name", space.device}}},
+            {"kernel", space.kernel},     {"points", space.points.size()},
+            {"evaluated", Json::array()}, {"best", Json::array()},
+            {"optimum", nullptr}};
+  for (const RecordedPoint* point : evaluated) json["evaluated"].push_back(point_json(*point));
+  if (const RecordedPoint* best = fastest_of(evaluated)) json["best"].push_back(point_json(*best));
+  if (const RecordedPoint* optimum = optimum_of(space)) json["optimum"] = point_json(*optimum);
+  return text_of(json);
+}
+
+std::string replay_text(const RecordedSpace& space, const Points& evaluated) {
+  const auto failed =
+      std::ranges::count_if(evaluated, [](const RecordedPoint* point) { return !point->second.time_us; });
+  const std::string text = paragraph(
+      "",
+      fmt::format("Replayed {} of {} recorded configurations{}{}; {} failed. Nothing was measured.",
+                  evaluated.size(), space.points.size(), space.kernel.empty() ? "" : " of " + space.kernel,
+                  space.device.empty() ? "" : " on " + space.device, failed));
+  const RecordedPoint* optimum = optimum_of(space);
+  if (optimum == nullptr) return text;
+  Table table{"rrrl"};
+  table.add({"after", "best", "optimum / best", "configuration"});
+  const auto add = [&](const std::string& when, const RecordedPoint& point) {
+    const double time_us = point.second.time_us.value();
+    table.add({when, format_time(time_us), fmt::format("{:.3f}", optimum->second.time_us.value() / time_us),
+               to_text(point.first)});
+  };
+  double best_us = HUGE_VAL;
+  for (std::size_t i = 0; i < evaluated.size(); ++i) {
+    if (evaluated[i]->second.time_us.value_or(best_us) >= best_us) continue;
+    best_us = evaluated[i]->second.time_us.value();
+    add(std::to_string(i + 1), *evaluated[i]);
+  }
+  add("all", *optimum);
+  return text + table.text();
+}
+
+}  // namespace
+
+Exit run_replay(const Invocation& invocation) {
+  const SearchPlan plan = plan_of(invocation.flags);
+  const RecordedSpace space = read_recorded_space(invocation.flags.input.value());
+  const Points evaluated = replay(space, plan);
+  fmt::print("{}", invocation.flags.json ? replay_json(space, evaluated) : replay_text(space, evaluated));
+  if (fastest_of(evaluated) != nullptr) return Exit::kDone;
+  fmt::print(
+      stderr, "gtune: nothing won: {}\n",
+      evaluated.empty() ? "the file holds no results" : "every configuration that was tried had failed");
+  return Exit::kFailed;
+}
+
+}  // namespace gtune

@@ -1,0 +1,193 @@
+#include "tuner/search/recorded_space.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "db/records/errors.hpp"
+#include "db/records/json_support.hpp"
+
+namespace gtune {
+namespace {
+
+/// Kernel Tuner has written 1e20 ms for a failure.
+constexpr double kImpossiblyLongUs = 1e15;
+constexpr std::size_t kMostNesting = 32;
+
+std::string text_of_file(const std::filesystem::path& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{gzopen(file.c_str(), "rb"), gzclose};
+  if (!stream) throw std::invalid_argument{std::strerror(errno)};
+  std::string text;
+  std::array<char, 1U << 16U> piece{};
+  for (int count = 0; (count = gzread(stream.get(), piece.data(), piece.size())) > 0;) {
+    text.append(piece.data(), static_cast<std::size_t>(count));
+    if (text.size() > kMaxRecordedBytes)
+      throw std::invalid_argument{fmt::format("it holds over {} MiB", kMaxRecordedBytes >> 20U)};
+  }
+  int status = Z_OK;
+  gzerror(stream.get(), &status);
+  if (status != Z_OK)
+    throw std::invalid_argument{status == Z_ERRNO ? std::strerror(errno)
+                                                  : "its gzip data is damaged or cut short"};
+  return text;
+}
+
+/// A sweep that is running or was killed leaves a line for each trial, perhaps half of one, and no closing
+/// braces.
+Json parse_perhaps_unterminated(const std::string& text) try {
+  return Json::parse(text);
+} catch (const Json::parse_error& error) {
+  if (error.byte <= text.size()) throw;
+  for (const std::size_t end : {text.size(), text.rfind('\n')}) {
+    const std::string whole_lines = text.substr(0, end);
+    Json closed = Json::parse(whole_lines.substr(0, whole_lines.find_last_not_of(", \t\r\n") + 1) + "}}",
+                              nullptr, false);
+    if (closed.contains("cache")) return closed;
+  }
+  throw;
+}
+
+/// Copying or printing JSON recurses.
+bool is_shallow(const Json& json, std::size_t levels = kMostNesting) {
+  return !json.is_structured() || (levels > 0 && std::all_of(json.begin(), json.end(), [&](const Json& part) {
+                                     return is_shallow(part, levels - 1);
+                                   }));
+}
+
+Value value_of(const Json& json) {
+  constexpr double kLargestExact = 9e15;
+  if (json.is_boolean()) return std::int64_t{json.get<bool>() ? 1 : 0};
+  if (json.is_string()) return json.get<std::string>();
+  const bool is_whole = json.is_number() && std::abs(json.get<double>()) < kLargestExact &&
+                        std::trunc(json.get<double>()) == json.get<double>();
+  return is_whole ? Value{json.get<std::int64_t>()} : Value{json.dump()};
+}
+
+double microseconds_in(std::string unit) {
+  for (char& letter : unit) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::map<std::string, double> units{
+      {"nanoseconds", 1e-3}, {"ns", 1e-3}, {"microseconds", 1}, {"us", 1}, {"milliseconds", 1e3},
+      {"miliseconds", 1e3},  {"ms", 1e3},  {"seconds", 1e6},    {"s", 1e6}};
+  if (!units.contains(unit)) throw std::invalid_argument{"the unit of time '" + unit + "' is not known"};
+  return units.at(unit);
+}
+
+Recording timed(const Json& time, double unit_us) {
+  if (!time.is_number()) throw std::invalid_argument{"its time is " + time.dump() + ", not a number"};
+  const double time_us = time.get<double>() * unit_us;
+  if (time_us <= 0) throw std::invalid_argument{"its time is not above 0"};
+  return time_us < kImpossiblyLongUs ? Recording{Status::kOk, time_us} : Recording{Status::kCrashed};
+}
+
+/// By the words of all three formats. Absent if it is none of them.
+std::optional<Status> failure_named(const std::string& word) {
+  for (const auto& [part, status] : {std::pair{"ompil", Status::kCompileError},
+                                     {"imeout", Status::kTimeout},
+                                     {"correctness", Status::kWrongResult},
+                                     {"Validation", Status::kWrongResult},
+                                     {"Invalid", Status::kInvalid},
+                                     {"constraints", Status::kInvalid},
+                                     {"Limits", Status::kInvalid},
+                                     {"untime", Status::kCrashed},
+                                     {"Failed", Status::kCrashed},
+                                     {"Error", Status::kCrashed}}) {
+    if (word.find(part) != std::string::npos) return status;
+  }
+  return std::nullopt;
+}
+
+using Point = std::pair<Config, Recording>;
+
+template <class Read>
+void add_points(RecordedSpace& space, const Json& entries, const Read& point_of) {
+  if (!entries.is_structured()) throw std::invalid_argument{"its results are not a list"};
+  std::size_t number = 0;
+  for (const Json& entry : entries) {
+    ++number;
+    try {
+      space.points.insert(point_of(entry));
+    } catch (const std::exception& error) {
+      const std::string where =
+          entries.is_object() ? std::next(entries.begin(), static_cast<std::ptrdiff_t>(number - 1)).key()
+                              : std::to_string(number);
+      throw std::invalid_argument{fmt::format("result {}: {}", where, cause_of(error))};
+    }
+  }
+}
+
+std::string name_in(const Json& json, const char* member) {
+  return json.contains(member) && json.at(member).is_string() ? json.at(member).get<std::string>() : "";
+}
+
+RecordedSpace from_kernel_tuner(const Json& file) {
+  RecordedSpace space{name_in(file, "device_name"), name_in(file, "kernel_name")};
+  const auto parameters = file.at("tune_params_keys").get<std::vector<std::string>>();
+  add_points(space, file.at("cache"), [&](const Json& entry) {
+    Config config;
+    for (const std::string& parameter : parameters) config[parameter] = value_of(entry.at(parameter));
+    if (!entry.value("__error__", Json{}).is_null())
+      return Point{config, {failure_named(name_in(entry, "__error__")).value_or(Status::kCrashed)}};
+    const std::optional<Status> failure = failure_named(name_in(entry, "time"));
+    return Point{config, failure ? Recording{*failure} : timed(entry.at("time"), microseconds_in("ms"))};
+  });
+  return space;
+}
+
+RecordedSpace from_t4(const Json& file) {
+  RecordedSpace space;
+  const std::string usual_unit = name_in(file.value("metadata", Json{}), "timeunit");
+  add_points(space, file.at("results"), [&](const Json& entry) {
+    Config config;
+    for (const auto& [parameter, value] : entry.at("configuration").get_ref<const Json::object_t&>())
+      config[parameter] = value_of(value);
+    const auto verdict = entry.at("invalidity").get<std::string>();
+    if (verdict != "correct") {
+      if (const auto failure = failure_named(verdict)) return Point{config, {*failure}};
+      throw std::invalid_argument{"the invalidity '" + verdict + "' is not known"};
+    }
+    for (const Json& measurement : entry.at("measurements")) {
+      if (name_in(measurement, "name") != "time") continue;
+      const std::string unit =
+          name_in(measurement, "unit").empty() ? usual_unit : name_in(measurement, "unit");
+      if (unit.empty()) throw std::invalid_argument{"its time has no unit; add metadata.timeunit"};
+      return Point{config, timed(measurement.at("value"), microseconds_in(unit))};
+    }
+    throw std::invalid_argument{"it has no measurement named 'time'"};
+  });
+  return space;
+}
+
+RecordedSpace from_ktt(const Json& file) {
+  RecordedSpace space{name_in(file.at("Metadata"), "Device")};
+  const double unit_us = microseconds_in(file.at("Metadata").at("TimeUnit").get<std::string>());
+  add_points(space, file.at("Results"), [&](const Json& entry) {
+    if (space.kernel.empty()) space.kernel = name_in(entry, "KernelName");
+    if (name_in(entry, "KernelName") != space.kernel)
+      throw std::invalid_argument{"it is of another kernel than those before; give each a file"};
+    Config config;
+    for (const Json& pair : entry.at("Configuration"))
+      config[pair.at("Name").get<std::string>()] = value_of(pair.at("Value"));
+    const auto verdict = entry.at("Status").get<std::string>();
+    return Point{config, verdict == "Ok" ? timed(entry.at("TotalDuration"), unit_us)
+                                         : Recording{failure_named(verdict).value_or(Status::kCrashed)}};
+  });
+  return space;
+}
+
+}  // namespace
+
+RecordedSpace read_recorded_space(const std::filesystem::path& file) try {
+  const Json json = parse_perhaps_unterminated(text_of_file(file));
+  if (!is_shallow(json))
+    throw std::invalid_argument{fmt::format("it is nested more than {} deep", kMostNesting)};
+  if (json.contains("cache")) return from_kernel_tuner(json);
+  if (json.contains("results")) return from_t4(json);
+  if (json.contains("Results")) return from_ktt(json);
+  throw std::invalid_argument{"it is not a Kernel Tuner cache, nor T4 or KTT results"};
+} catch (const std::exception& error) {
+  throw InputError{fmt::format("cannot read '{}': {}", file.string(), cause_of(error))};
+}
+
+}  // namespace gtune

@@ -1,0 +1,30 @@
+#include "tuner/search/replay.hpp"
+
+namespace gtune {
+
+std::vector<const RecordedPoint*> replay(const RecordedSpace& space, const SearchPlan& plan) {
+  std::vector<Config> valid;
+  for (const auto& [config, recording] : space.points) valid.push_back(config);
+  Search search{std::move(valid), plan};
+  std::vector<const RecordedPoint*> evaluated;
+  while (const Config* proposal = search.propose())
+    search.report(proposal, evaluated.emplace_back(&*space.points.find(*proposal))->second.time_us);
+  return evaluated;
+}
+
+const RecordedPoint* fastest_of(std::span<const RecordedPoint* const> points) {
+  const RecordedPoint* fastest = nullptr;
+  for (const RecordedPoint* point : points) {
+    if (point->second.time_us && (fastest == nullptr || point->second.time_us < fastest->second.time_us))
+      fastest = point;
+  }
+  return fastest;
+}
+
+const RecordedPoint* optimum_of(const RecordedSpace& space) {
+  std::vector<const RecordedPoint*> all;
+  for (const RecordedPoint& point : space.points) all.push_back(&point);
+  return fastest_of(all);
+}
+
+}  // namespace gtune

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tuner/search/recorded_space.hpp"
+#include "tuner/search/search.hpp"
+
+namespace gtune {
+
+using RecordedPoint = std::map<Config, Recording>::value_type;
+
+/// What a search asks for, in order. It learns no time but those.
+std::vector<const RecordedPoint*> replay(const RecordedSpace& space, const SearchPlan& plan);
+
+/// Null if none passed.
+const RecordedPoint* fastest_of(std::span<const RecordedPoint* const> points);
+const RecordedPoint* optimum_of(const RecordedSpace& space);
+
+}  // namespace gtune
