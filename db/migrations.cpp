@@ -337,7 +337,13 @@ SELECT run_id, name, events AS launches, total_us, total_us / events AS mean_us
 FROM v_profile_totals WHERE activity = 'kernel';
 )sql";
 
-constexpr std::array kMigrations{kVersion1, kVersion2};
+constexpr const char* kVersion3 = R"sql(
+CREATE TABLE spec_files (
+  family TEXT PRIMARY KEY,
+  file TEXT NOT NULL) WITHOUT ROWID;
+)sql";
+
+constexpr std::array kMigrations{kVersion1, kVersion2, kVersion3};
 
 }  // namespace
 

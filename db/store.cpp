@@ -183,6 +183,19 @@ std::vector<std::pair<TrialId, Role>> Store::roles(RunId run) const {
   return roles;
 }
 
+void Store::save_spec_file(const std::string& family, const fs::path& file) {
+  connection_->write([&] {
+    connection_->execute("REPLACE INTO spec_files (family, file) VALUES (?, ?)", family, file.string());
+  });
+}
+
+std::optional<fs::path> Store::spec_file(const std::string& family) const {
+  std::optional<fs::path> file;
+  connection_->read(
+      [&] { file = connection_->find<std::string>("SELECT file FROM spec_files WHERE family = ?", family); });
+  return file;
+}
+
 void Store::save_limits(const DeviceInfo& device, const Limits& limits) {
   connection_->write([&] {
     const ModelId model = find_or_insert_model(*connection_, device);
@@ -218,6 +231,13 @@ TrialId Store::add_trial(RunId run, const DeviceInfo& device, const Trial& trial
     connection_->execute("INSERT INTO moments (trial_id, elapsed_s) VALUES (?, ?)", id, elapsed.count());
   });
   return id;
+}
+
+void Store::add_trials(RunId run, const DeviceInfo& device, const std::vector<Trial*>& trials) {
+  connection_->write([&] {
+    const DeviceId stored = find_or_insert_device(*connection_, device);
+    for (Trial* trial : trials) trial->id = insert_trial(*connection_, run, stored, *trial);
+  });
 }
 
 std::optional<Trial> Store::find_trial(const std::string& key, RunId since) const {

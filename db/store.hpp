@@ -83,12 +83,18 @@ class Store {
   /// Those roles alone, by trial. A trial that the run measured need not have any.
   [[nodiscard]] std::vector<std::pair<TrialId, Role>> roles(RunId run) const;
 
+  /// The spec file from which a family was last swept.
+  void save_spec_file(const std::string& family, const std::filesystem::path& file);
+  [[nodiscard]] std::optional<std::filesystem::path> spec_file(const std::string& family) const;
+
   /// Limits belong to a model, driver and host; saving replaces what was there.
   void save_limits(const DeviceInfo& device, const Limits& limits);
   [[nodiscard]] std::optional<Limits> limits(const DeviceInfo& device) const;
 
   /// `device` need not be the run's: a GPU sweep also measures the CPU.
   TrialId add_trial(RunId run, const DeviceInfo& device, const Trial& trial);
+  /// All or none, each with its new id.
+  void add_trials(RunId run, const DeviceInfo& device, const std::vector<Trial*>& trials);
   /// The latest trial with this key that was measured in run `since` or later.
   [[nodiscard]] std::optional<Trial> find_trial(const std::string& key, RunId since = {}) const;
   [[nodiscard]] std::optional<DeviceTrial> trial(TrialId id) const;

@@ -31,9 +31,10 @@ std::vector<Bytes> widened(const std::vector<Bytes>& buffers, const std::vector<
 
 std::vector<Bytes> inputs_of(const Signature& signature, const Pattern& pattern, std::int64_t items,
                              std::uint64_t seed) {
+  constexpr std::uint64_t kMostInputs = 4;
   std::vector<Bytes> inputs;
   for (const BufferSpec& spec : signature.inputs)
-    inputs.push_back(pattern.make(spec, items, seed * runtime::kMaxBuffers + inputs.size()));
+    inputs.push_back(pattern.make(spec, items, seed * kMostInputs + inputs.size()));
   return inputs;
 }
 
@@ -58,6 +59,7 @@ Dataset with_answers(const Family& family, const Workload& workload, std::vector
 
 probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dataset, std::size_t output) {
   const ElementType type = dataset.signature.outputs[output].type;
+  const double tolerance = dataset.margin_of(dataset.signature.outputs[output]).tolerance;
   const Bytes& expected = dataset.expected[output];
   const std::size_t period = expected.size() / element_bytes(type);
   const std::size_t count = actual.size() / element_bytes(type);
@@ -75,8 +77,8 @@ probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dat
       const double value = element_at(repeat, type, i);
       const double from_exact =
           probes::gap_between(value, element_at(dataset.exact_of(output).data(), Precision::kF64, i));
-      if (probes::gap_between(value, element_at(expected.data(), type, i)) > dataset.tolerance &&
-          !(type == Precision::kU8 && probes::is_near_a_tie(from_exact, dataset.tolerance))) {
+      if (probes::gap_between(value, element_at(expected.data(), type, i)) > tolerance &&
+          !(type == Precision::kU8 && probes::is_near_a_tie(from_exact, tolerance))) {
         ++mismatches;
         last = first + i;
       }

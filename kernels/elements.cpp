@@ -54,6 +54,20 @@ void set_element(std::byte* data, ElementType type, std::size_t index, double va
       return store(data, index, static_cast<std::uint32_t>(value));
     case ElementType::kU64:
       return store(data, index, static_cast<std::uint64_t>(value));
+    case ElementType::kU16:
+      return store(data, index, static_cast<std::uint16_t>(value));
+    case ElementType::kI8:
+      return store(data, index, static_cast<std::int8_t>(value));
+    case ElementType::kI16:
+      return store(data, index, static_cast<std::int16_t>(value));
+    case ElementType::kI32:
+      return store(data, index, static_cast<std::int32_t>(value));
+    case ElementType::kI64:
+      return store(data, index, static_cast<std::int64_t>(value));
+    case ElementType::kBF16: {
+      const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
+      return store(data, index, static_cast<std::uint16_t>((bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U));
+    }
   }
 }
 
@@ -73,6 +87,18 @@ double element_at(const std::byte* data, ElementType type, std::size_t index) {
       return load<std::uint32_t>(data, index);
     case ElementType::kU64:
       return static_cast<double>(load<std::uint64_t>(data, index));
+    case ElementType::kU16:
+      return load<std::uint16_t>(data, index);
+    case ElementType::kI8:
+      return load<std::int8_t>(data, index);
+    case ElementType::kI16:
+      return load<std::int16_t>(data, index);
+    case ElementType::kI32:
+      return load<std::int32_t>(data, index);
+    case ElementType::kI64:
+      return static_cast<double>(load<std::int64_t>(data, index));
+    case ElementType::kBF16:
+      return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(data, index)} << 16U);
     case ElementType::kF64:
       break;
   }

@@ -10,6 +10,7 @@
 #include "kernels/elements.hpp"
 #include "kernels/runtime/backend.hpp"
 #include "kernels/runtime/pixel.hpp"
+#include "kernels/size.hpp"
 #include "kernels/source_tree.hpp"
 #include "kernels/space.hpp"
 
@@ -42,6 +43,7 @@ struct BufferSpec {
 struct Signature {
   std::vector<BufferSpec> inputs;
   std::vector<BufferSpec> outputs;
+  std::vector<runtime::InPlace> in_place;
 };
 
 /// What some of a family's kernels take and give, in a few words each.
@@ -86,6 +88,9 @@ class Family {
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::string summary() const = 0;
   [[nodiscard]] virtual std::vector<Precision> precisions() const = 0;
+  /// What a sweep covers unless told, as are the next.
+  [[nodiscard]] virtual std::vector<Size> usual_sizes() const { return {{1920, 1080}}; }
+  [[nodiscard]] virtual Integers usual_batches() const { return {1, 4, 16}; }
   [[nodiscard]] virtual std::vector<Setting> settings() const { return {}; }
   /// Throws InputError for a workload past the family's own limits, or with free text that it cannot use.
   virtual void require_valid(const Workload& /*workload*/) const {}
@@ -125,6 +130,12 @@ class Family {
   }
 
   [[nodiscard]] virtual Space space(const Workload& workload, const DeviceInfo& device) const = 0;
+  /// A family whose space may be too large to list keeps to `listing`.
+  [[nodiscard]] virtual Enumeration configurations(const Workload& workload, const DeviceInfo& device,
+                                                   const Overrides& overrides,
+                                                   const Listing& /*listing*/) const {
+    return enumerate(space(workload, device), overrides);
+  }
   /// The untuned code, against which gains are stated.
   [[nodiscard]] virtual Config baseline(const DeviceInfo& device) const = 0;
   /// A good guess that suits every size.

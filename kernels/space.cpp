@@ -75,6 +75,7 @@ Enumeration enumerate(const Space& space, const Overrides& overrides) {
   for (const VariantSpace& variant : space) {
     if (overrides.includes(variant)) enumerate_variant(variant, overrides, result);
   }
+  result.count = std::ssize(result.valid);
   return result;
 }
 

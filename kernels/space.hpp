@@ -21,6 +21,7 @@ struct Parameter {
   std::int64_t min = 1;
   std::int64_t max = std::numeric_limits<int>::max();
   bool compiled_in = false;
+  std::vector<std::string> words;  ///< In place of `values`, if they are not all whole numbers.
 };
 
 struct Constraint {
@@ -64,15 +65,24 @@ using Space = std::vector<VariantSpace>;
 struct Overrides {
   std::vector<std::string> variants;  ///< Empty for all.
   std::map<std::string, Integers> parameters;
+  std::map<std::string, std::vector<std::string>> words;
 
   [[nodiscard]] bool includes(const VariantSpace& variant) const;
-  [[nodiscard]] bool empty() const { return variants.empty() && parameters.empty(); }
+  [[nodiscard]] bool empty() const { return variants.empty() && parameters.empty() && words.empty(); }
 };
 
 struct Enumeration {
   std::int64_t total = 0;
-  std::vector<Config> valid;
+  std::vector<Config> valid;                     ///< All of them, or a sample.
   std::map<std::string, std::int64_t> rejected;  ///< By the first constraint that failed.
+  std::int64_t count = 0;                        ///< Of the valid ones.
+  bool is_estimate = false;                      ///< The counts come from a sample.
+};
+
+/// How many of a space's valid configurations to list, and which.
+struct Listing {
+  std::int64_t most = 0;
+  std::uint64_t seed = 0;
 };
 
 constexpr std::int64_t kMaxSpacePoints = 1'000'000;

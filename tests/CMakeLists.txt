@@ -47,6 +47,7 @@ macro(gtune_add_family_folders)
 endmacro()
 
 add_subdirectory(db)
+add_subdirectory(emulated_card)
 add_subdirectory(export)
 add_subdirectory(families)
 add_subdirectory(kernels)

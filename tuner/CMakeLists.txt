@@ -1,21 +1,25 @@
+add_subdirectory(expression)
 add_subdirectory(images)
+add_subdirectory(spec)
 add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
                         GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-add_library(gtune_process process/channel.cpp process/child.cpp process/interrupt.cpp process/wire.cpp)
+add_library(gtune_process process/channel.cpp process/child.cpp process/interrupt.cpp process/tool.cpp process/wire.cpp)
 target_link_libraries(gtune_process PUBLIC gtune_records Threads::Threads)
 
 add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compile/kernel_builder.cpp
-                          compile/ptxas_log.cpp)
+                          compile/nvcc.cpp compile/ptxas_log.cpp)
+target_compile_definitions(gtune_compile PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
 
 add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/dataset.cpp measure/energy.cpp
                           measure/launches.cpp measure/sampling.cpp measure/transfer_config.cpp
                           worker/serve.cpp worker/worker_process.cpp)
-target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process gtune_spec fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
 add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cpp gpu/cubin_backend.cpp
-                      gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/recycling_host.cpp worker/run_worker.cpp)
+                      gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/open_card.cpp gpu/recycling_host.cpp
+                      gpu/reference_run.cpp worker/run_worker.cpp)
 target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune::cudart)
 # Where dlopen finds cuFFT.
 target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
@@ -28,7 +32,8 @@ set_source_files_properties(search/rank_model.cpp search/similarity.cpp PROPERTI
 add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/metering.cpp
                         sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
-                        export/csv.cpp export/header.cpp export/perfetto.cpp)
+                        export/csv.cpp export/header.cpp export/perfetto.cpp export/spec_header.cpp export/t4.cpp
+                        export/winners_table.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure gtune_search)
 
 add_library(gtune_profile profile/counting.cpp profile/program.cpp profile/recording.cpp)
@@ -55,6 +60,8 @@ add_library(gtune_cli
   cli/explain_results.cpp
   cli/findings_output.cpp
   cli/flags.cpp
+  cli/import_command.cpp
+  cli/init_command.cpp
   cli/invocation.cpp
   cli/json_output.cpp
   cli/list_command.cpp
@@ -65,6 +72,7 @@ add_library(gtune_cli
   cli/quantities.cpp
   cli/replay_command.cpp
   cli/results_commands.cpp
+  cli/spec_setup.cpp
   cli/summary.cpp
   cli/sweep_command.cpp
   cli/sweep_options.cpp
@@ -75,7 +83,7 @@ target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_images gt
 # Its speed does not matter, and it is a third of the time to a first result.
 target_compile_options(gtune_cli PRIVATE -O0)
 
-add_executable(gtune-compiler compile/compiler_main.cpp compile/nvrtc.cpp)
+add_executable(gtune-compiler compile/compiler_main.cpp compile/nvrtc.cpp compile/stand_in_headers.cpp)
 target_link_libraries(gtune-compiler PRIVATE gtune_compile gtune::nvrtc)
 
 add_executable(gtune-worker worker/worker_main.cpp)

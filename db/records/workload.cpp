@@ -31,11 +31,14 @@ std::int64_t integer_or(const Values& values, const std::string& key, std::int64
   return found == values.end() ? absent : std::get<std::int64_t>(found->second);
 }
 
-std::string to_text(const Workload& workload) {
-  return workload.family + " " + std::to_string(workload.width) + "x" + std::to_string(workload.height) +
-         " " + std::string{name(workload.precision)} + " batch=" + std::to_string(workload.batch) +
+std::string shape_text(const Workload& workload) {
+  const std::string size = std::to_string(workload.width) + "x" + std::to_string(workload.height);
+  if (is_imported(workload)) return (workload.width > 0 ? size + " " : "") + to_text(workload.settings);
+  return size + " " + std::string{name(workload.precision)} + " batch=" + std::to_string(workload.batch) +
          (workload.settings.empty() ? "" : " " + to_text(workload.settings));
 }
+
+std::string to_text(const Workload& workload) { return workload.family + " " + shape_text(workload); }
 
 MemoryMode memory_mode(const Config& config) {
   const auto found = config.find("memory");

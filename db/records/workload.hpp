@@ -39,6 +39,14 @@ struct Workload {
   bool operator==(const Workload&) const = default;
 };
 
+/// The setting that marks another tuner's results, and names their format. Such a workload's precision is not
+/// known, and its size is 0x0 unless the file gave it.
+inline constexpr const char* kImportedFrom = "imported";
+inline bool is_imported(const Workload& workload) { return workload.settings.contains(kImportedFrom); }
+
+/// "1920x1080 f32 batch=4 rounds=10", without what an imported workload does not know.
+std::string shape_text(const Workload& workload);
+
 /// "smooth 1920x1080 f32 batch=4 rounds=10". Equal for equal workloads only.
 std::string to_text(const Workload& workload);
 

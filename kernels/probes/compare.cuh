@@ -5,12 +5,39 @@
 
 namespace gtune::probes {
 
+/// An unsigned short is a half here, so the other types of its size are told apart by these.
+struct Word16 {
+  unsigned short bits;
+};
+struct Brain16 {
+  unsigned short bits;
+};
+
+GTUNE_DEVICE double widened(Word16 value) { return value.bits; }
+GTUNE_DEVICE double widened(Brain16 value) {
+  const unsigned bits = static_cast<unsigned>(value.bits) << 16U;
+  float wide = 0;
+  memcpy(&wide, &bits, sizeof wide);
+  return wide;
+}
+GTUNE_DEVICE double widened(signed char value) { return value; }
+GTUNE_DEVICE double widened(short value) { return value; }
+GTUNE_DEVICE double widened(int value) { return value; }
+GTUNE_DEVICE double widened(long long value) { return static_cast<double>(value); }
 GTUNE_DEVICE double widened(unsigned char value) { return value; }
 GTUNE_DEVICE double widened(unsigned short half) { return half_to_float(half); }
 GTUNE_DEVICE double widened(unsigned value) { return value; }
 GTUNE_DEVICE double widened(unsigned long long value) { return static_cast<double>(value); }
 GTUNE_DEVICE double widened(float value) { return value; }
 GTUNE_DEVICE double widened(double value) { return value; }
+
+/// A double cannot tell the last bits of 64.
+template <class T>
+GTUNE_DEVICE bool differ_in_last_bits(T /*a*/, T /*b*/) {
+  return false;
+}
+GTUNE_DEVICE bool differ_in_last_bits(long long a, long long b) { return a != b; }
+GTUNE_DEVICE bool differ_in_last_bits(unsigned long long a, unsigned long long b) { return a != b; }
 
 /// Adds to `result` the elements that lie further than `tolerance` from `expected`, and the largest distance
 /// from `exact`, which may be null. `first` is the index of actual[0] in the whole buffer.
@@ -25,7 +52,8 @@ __global__ void compare(const T* actual, const T* expected, const double* exact,
     const double value = widened(actual[i]);
     const double gap = exact != nullptr ? gap_between(value, exact[i]) : 0;
     const bool fairly_rounded = sizeof(T) == 1 && exact != nullptr && is_near_a_tie(gap, tolerance);
-    if (gap_between(value, widened(expected[i])) > tolerance && !fairly_rounded) {
+    if ((gap_between(value, widened(expected[i])) > tolerance && !fairly_rounded) ||
+        (tolerance == 0 && differ_in_last_bits(actual[i], expected[i]))) {
       ++mismatches;
       last_mismatch = first + i;
     }

@@ -10,10 +10,15 @@ runtime::Kernel ceiling(const char* name, const char* type, std::initializer_lis
 }  // namespace
 
 runtime::Kernel compare_kernel(ElementType type) {
-  constexpr std::array kTypes{"unsigned char", "unsigned short", "float",
-                              "double",        "unsigned",       "unsigned long long"};
+  constexpr std::array kTypes{
+      "unsigned char",         "unsigned short", "float", "double", "unsigned",  "unsigned long long",
+      "gtune::probes::Word16", "signed char",    "short", "int",    "long long", "gtune::probes::Brain16"};
   return {"kernels/probes/compare.cuh",
           runtime::instantiate("gtune::probes::compare", kTypes.at(type.kind()), {})};
+}
+
+runtime::Kernel restore_kernel() {
+  return {"kernels/probes/restore.cuh", "gtune::probes::restore<gtune::Vector<unsigned, 4>>"};
 }
 
 runtime::Kernel copy_kernel() { return ceiling("gtune::probes::copy", "gtune::probes::Quad"); }
@@ -34,6 +39,17 @@ std::vector<runtime::Kernel> all_kernels() {
   for (const Precision type : every<Precision>()) {
     kernels.push_back(compare_kernel(type));
     if (type != Precision::kU8) kernels.push_back(multiply_adds_kernel(type));
+  }
+  return kernels;
+}
+
+std::vector<runtime::Kernel> all_kernels(const Signature& signature) {
+  std::vector kernels = all_kernels();
+  if (!signature.in_place.empty()) kernels.push_back(restore_kernel());
+  for (const auto* buffers : {&signature.inputs, &signature.outputs}) {
+    for (const BufferSpec& buffer : *buffers) {
+      if (buffer.type.kind() > ElementType::kU64) kernels.push_back(compare_kernel(buffer.type));
+    }
   }
   return kernels;
 }

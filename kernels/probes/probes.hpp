@@ -3,9 +3,7 @@
 
 #include <vector>
 
-#include "kernels/elements.hpp"
-#include "kernels/runtime/backend.hpp"
-#include "kernels/source_tree.hpp"
+#include "kernels/family.hpp"
 
 namespace gtune {
 
@@ -16,6 +14,7 @@ namespace probes {
 constexpr int kChains = 16;
 
 runtime::Kernel compare_kernel(ElementType type);
+runtime::Kernel restore_kernel();
 runtime::Kernel copy_kernel();
 runtime::Kernel copy_repeatedly_kernel();
 runtime::Kernel read_kernel();
@@ -23,7 +22,10 @@ runtime::Kernel read_kernel();
 runtime::Kernel multiply_adds_kernel(Precision type);
 runtime::Kernel nothing_kernel();
 
+/// Those that the built-in families need.
 std::vector<runtime::Kernel> all_kernels();
+/// With any others that these buffers need.
+std::vector<runtime::Kernel> all_kernels(const Signature& signature);
 
 }  // namespace probes
 }  // namespace gtune

@@ -79,7 +79,7 @@ class Backend {
   }
 };
 
-constexpr std::size_t kMaxBuffers = 4;
+constexpr std::size_t kMaxBuffers = 16;
 
 struct Buffers {
   std::array<const std::byte*, kMaxBuffers> inputs{};
@@ -87,6 +87,12 @@ struct Buffers {
   std::byte* scratch = nullptr;
   std::byte* kept = nullptr;
   std::byte* host_scratch = nullptr;
+};
+
+/// An input and an output that are one buffer. The caller gives the same address for both.
+struct InPlace {
+  std::size_t input = 0;
+  std::size_t output = 0;
 };
 
 /// A family's work in one configuration. A batch is items that do not depend on each other, so it can be cut
@@ -106,6 +112,7 @@ struct Job {
   Step prepare{};
   std::size_t host_scratch_bytes = 0;  ///< Pinned.
   std::string refusal{};               ///< Why this configuration cannot do the work; it is then never run.
+  std::vector<InPlace> in_place{};
 };
 
 /// The inputs and outputs from item `first` on. Scratch is not the caller's, and stays where it is.

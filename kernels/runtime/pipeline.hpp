@@ -143,8 +143,11 @@ class Pipeline {
     const auto fill = [&](auto allocator, Slot& slot) {
       for (std::size_t i = 0; i < job_.input_bytes.size(); ++i)
         GTUNE_TRY(take(allocator, slot.inputs[i], chunk * job_.input_bytes[i]));
-      for (std::size_t i = 0; i < job_.output_bytes.size(); ++i)
-        GTUNE_TRY(take(allocator, slot.outputs[i], chunk * job_.output_bytes[i]));
+      for (const InPlace& pair : job_.in_place) slot.outputs[pair.output] = slot.inputs[pair.input];
+      for (std::size_t i = 0; i < job_.output_bytes.size(); ++i) {
+        if (slot.outputs[i] == nullptr)
+          GTUNE_TRY(take(allocator, slot.outputs[i], chunk * job_.output_bytes[i]));
+      }
       return cudaSuccess;
     };
     GTUNE_TRY(create(lane.stream));

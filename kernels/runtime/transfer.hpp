@@ -24,8 +24,10 @@ constexpr bool copies(Mode mode) {
 }
 
 inline std::size_t caller_bytes_per_item(const Job& job) {
-  return std::accumulate(job.input_bytes.begin(), job.input_bytes.end(), std::size_t{0}) +
-         std::accumulate(job.output_bytes.begin(), job.output_bytes.end(), std::size_t{0});
+  std::size_t bytes = std::accumulate(job.input_bytes.begin(), job.input_bytes.end(), std::size_t{0}) +
+                      std::accumulate(job.output_bytes.begin(), job.output_bytes.end(), std::size_t{0});
+  for (const InPlace& pair : job.in_place) bytes -= job.input_bytes[pair.input];
+  return bytes;
 }
 
 /// The card memory that a call on `items` occupies. Data that the caller keeps on the card counts too.

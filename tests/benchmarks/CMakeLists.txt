@@ -8,3 +8,6 @@ gtune_add_family_folders()
 
 add_executable(search_benchmark search_benchmark.cpp)
 target_link_libraries(search_benchmark PRIVATE gtune_search benchmark::benchmark)
+
+add_executable(space_benchmark space_benchmark.cpp)
+target_link_libraries(space_benchmark PRIVATE gtune_spec benchmark::benchmark_main)

@@ -14,6 +14,7 @@
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/quantities.hpp"
+#include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/images/image.hpp"
@@ -224,6 +225,7 @@ Exit run_check(const Invocation& invocation) {
   require_host_memory(family, device, own);
 
   const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
+  if (invocation.spec) settle_compiler(*invocation.spec, device, {own.front().trial.workload}, *compiler);
   const CheckRig rig{*compiler, device, make_device, probe_core_share,
                      [] { std::this_thread::sleep_for(kPauseBetweenRounds); }};
   CheckReport report{device, options.fail_over, {}, check_notes(device, own, committed.size())};

@@ -4,6 +4,7 @@
 
 #include "db/location.hpp"
 #include "db/records/errors.hpp"
+#include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/process/child.hpp"
 #include "tuner/process/interrupt.hpp"
@@ -22,6 +23,8 @@ Exit dispatch(const Invocation& invocation) {
   if (command == "check") return run_check(invocation);
   if (command == "explain") return run_explain(invocation);
   if (command == "export") return run_export(invocation);
+  if (command == "init") return run_init(invocation);
+  if (command == "import") return run_import(invocation);
   if (command == "replay") return run_replay(invocation);
   if (command == "apply")
     return invocation.flags.input == "-" ? run_apply_stream(invocation) : run_apply(invocation);
@@ -36,7 +39,9 @@ Exit fail(Exit status, std::string_view message) {
 Exit run(const Families& families, const std::string& worker, int argc, const char* const* argv) try {
   std::optional<Flags> flags = parse_flags(argc, argv);
   if (!flags) return Exit::kDone;
-  const Exit status = dispatch({families, sibling_program(worker), std::move(*flags)});
+  Invocation invocation{families, sibling_program(worker), std::move(*flags)};
+  load_spec(invocation);
+  const Exit status = dispatch(invocation);
   return std::fflush(stdout) == 0 ? status
                                   : fail(Exit::kFailed, "the result could not be written to standard output");
 } catch (const InputError& error) {

@@ -14,6 +14,8 @@ Exit run_compare(const Invocation& invocation);
 Exit run_check(const Invocation& invocation);
 Exit run_explain(const Invocation& invocation);
 Exit run_export(const Invocation& invocation);
+Exit run_init(const Invocation& invocation);
+Exit run_import(const Invocation& invocation);
 Exit run_replay(const Invocation& invocation);
 Exit run_apply(const Invocation& invocation);
 Exit run_apply_stream(const Invocation& invocation);

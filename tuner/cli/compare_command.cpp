@@ -73,6 +73,8 @@ ComparedSide read_side(const Invocation& invocation, const std::string& word) {
   }
   std::erase_if(side.winners,
                 [&](const Winner& winner) { return family && winner.trial.workload.family != *family; });
+  // A name that has no winners may be a typing error.
+  if (side.winners.empty() && family) static_cast<void>(invocation.family());
   if (side.winners.empty())
     throw InputError{
         fmt::format("{} has no winners{}", side.run ? "run " + word : word, family ? " for " + *family : "")};
@@ -83,7 +85,6 @@ ComparedSide read_side(const Invocation& invocation, const std::string& word) {
 
 Exit run_compare(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
-  if (flags.family) static_cast<void>(invocation.family());
   ComparedSides sides{read_side(invocation, flags.compared.at(0)),
                       read_side(invocation, flags.compared.at(1))};
   const auto print = [&](const auto& comparison) {

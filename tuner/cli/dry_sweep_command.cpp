@@ -5,6 +5,7 @@
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/quantities.hpp"
+#include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/compile/kernel_builder.hpp"
@@ -14,8 +15,12 @@ namespace {
 
 using Kernels = std::map<std::string, runtime::Kernel>;
 
+/// Of a spec's configurations, unless there is a budget.
+constexpr std::int64_t kMostCompiled = 1000;
+
 DeviceInfo device_to_count_for(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
+  if (invocation.spec && flags.cpu) return open_card_for_spec(invocation).info;
   if (!flags.arch) {
     // Counting needs no card, so only --cpu asks for the CPU's space.
     const OpenDevice open = invocation.open_device();
@@ -28,40 +33,79 @@ DeviceInfo device_to_count_for(const Invocation& invocation) {
   return nominal_card(static_cast<int>(*number));
 }
 
-Kernels count(const Family& family, const SweepOptions& options, DryRun& dry_run) {
-  Kernels kernels;
+/// Gives each workload's valid configurations, or as many of a spec's as are wanted.
+std::vector<std::vector<Config>> count(const Family& family, const SweepOptions& options,
+                                       const Listing& listing, DryRun& dry_run) {
+  std::vector<std::vector<Config>> configs;
   for (const Workload& workload : options.workloads) {
-    const Enumeration space = enumerate(family.space(workload, dry_run.device), options.overrides);
+    Enumeration space = family.configurations(workload, dry_run.device, options.overrides, listing);
     ++dry_run.workloads;
-    dry_run.total += space.total;
-    dry_run.valid += std::ssize(space.valid);
+    if (__builtin_add_overflow(dry_run.total, space.total, &dry_run.total))
+      throw InputError{"these workloads have too many configurations to count"};
+    dry_run.valid += space.count;
+    dry_run.is_estimate |= space.is_estimate;
     for (const auto& [constraint, points] : space.rejected) dry_run.rejected[constraint] += points;
-    for (const Config& config : space.valid) {
-      ++dry_run.valid_by_variant[to_text(config.at("variant"))];
-      if (dry_run.device.kind == DeviceKind::kCpu) continue;
+    for (const Config& config : space.valid) ++dry_run.valid_by_variant[to_text(config.at("variant"))];
+    configs.push_back(std::move(space.valid));
+  }
+  if (spec::as_spec(family) != nullptr) dry_run.valid_by_variant = {{family.name(), dry_run.valid}};
+  return configs;
+}
+
+Kernels kernels_of(const Family& family, const SweepOptions& options,
+                   const std::vector<std::vector<Config>>& configs, const DeviceInfo& device) {
+  Kernels kernels;
+  for (std::size_t i = 0; i < configs.size() && device.kind == DeviceKind::kGpu; ++i) {
+    for (const Config& config : configs[i]) {
       for (const runtime::Kernel& kernel :
-           needs_of(family.job(workload, config), card_of(dry_run.device)).kernels) {
+           needs_of(family.job(options.workloads[i], config), card_of(device)).kernels)
         kernels.emplace(kernel.expression, kernel);
-      }
     }
   }
-  dry_run.compiles = std::ssize(kernels);
   return kernels;
 }
 
-void compile(const Family& family, const SweepOptions& options, const Kernels& kernels, DryRun& dry_run) {
-  const std::unique_ptr<Compiler> compiler = start_compilers(options.compile_timeout_s);
-  KernelBuilder builder{*compiler, family.sources(), dry_run.device.compute_capability};
+struct Module {
+  std::string key;
+  std::string name;
+  std::string macros;  ///< As they follow a kernel's name in the list.
+};
+
+std::vector<Module> modules_of(const spec::SpecFamily& family, const SweepOptions& options,
+                               const std::vector<std::vector<Config>>& configs, KernelBuilder& builder) {
+  std::vector<Module> modules;
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    const Workload& workload = options.workloads[i];
+    for (const Config& config : configs[i]) {
+      if (!family.job(workload, config).refusal.empty()) continue;
+      const auto source = [&] { return family.source(workload, config); };
+      Module module{builder.key(source), source().kernels.front()};
+      for (const spec::Variable& parameter : family.spec().parameters) {
+        if (family.program_source().is_given(parameter))
+          module.macros += " " + parameter.name + "=" + to_text(config.at(parameter.name));
+      }
+      if (seen.insert(module.key).second) modules.push_back(std::move(module));
+    }
+  }
+  return modules;
+}
+
+void compile(const std::vector<Module>& modules, KernelBuilder& builder, DryRun& dry_run) {
   ProgressBar progress;
-  progress.begin("compiling", 1, static_cast<double>(kernels.size()));
-  for (const auto& [expression, kernel] : kernels) builder.request({kernel});
-  for (const auto& [expression, kernel] : kernels) {
-    const Build build = builder.build({kernel});
+  progress.begin("compiling", 1, static_cast<double>(modules.size()));
+  for (const Module& module : modules) builder.request({module.key});
+  for (const Module& module : modules) {
+    const Build build = builder.build({module.key});
     if (build.log.find(" cannot compile for sm_") != std::string::npos) throw InputError{build.log};
-    dry_run.kernels.push_back(
-        {build.reports.empty() ? KernelReport{expression} : build.reports.front(), build.status, build.log});
+    for (KernelReport report :
+         build.reports.empty() ? std::vector{KernelReport{module.name}} : build.reports) {
+      report.name += module.macros;
+      dry_run.kernels.push_back({report, build.status, build.log});
+    }
     progress.advance(1);
   }
+  dry_run.compiles = std::ssize(modules);
 }
 
 std::string text_of(const DryRun& dry_run) {
@@ -81,9 +125,10 @@ std::string text_of(const DryRun& dry_run) {
     variants.add({"  " + variant, std::to_string(points)});
   if (dry_run.valid == 0) variants.add({why_empty({.rejected = dry_run.rejected})});
   return fmt::format(
-      "{}{} workloads on {}: {} kernel configurations, {} of them valid, from {} compiles.\n{}",
+      "{}{} workloads on {}: {} kernel configurations, {}{} of them valid{}.\n{}",
       dry_run.kernels.empty() ? "" : kernels.text() + "\n", dry_run.workloads, dry_run.device.name,
-      dry_run.total, dry_run.valid, dry_run.compiles, variants.text());
+      dry_run.total, dry_run.is_estimate ? "by a sample about " : "", dry_run.valid,
+      dry_run.compiles ? fmt::format(", from {} compiles", *dry_run.compiles) : "", variants.text());
 }
 
 }  // namespace
@@ -92,8 +137,24 @@ Exit run_dry_sweep(const Invocation& invocation) {
   const Family& family = invocation.family();
   const SweepOptions options = sweep_options(family, invocation.flags);
   DryRun dry_run{device_to_count_for(invocation)};
-  const Kernels kernels = count(family, options, dry_run);
-  if (invocation.flags.arch) compile(family, options, kernels, dry_run);
+  const bool compiles = invocation.flags.arch.has_value();
+  const auto configs =
+      count(family, options, {compiles ? options.budget.configs.value_or(kMostCompiled) : 0, options.seed},
+            dry_run);
+  const Kernels kernels = invocation.spec ? Kernels{} : kernels_of(family, options, configs, dry_run.device);
+  if (!invocation.spec) dry_run.compiles = std::ssize(kernels);
+  if (compiles) {
+    const std::unique_ptr<Compiler> compiler = start_compilers(options.compile_timeout_s);
+    KernelBuilder builder{*compiler, family.sources(), dry_run.device.compute_capability};
+    std::vector<Module> modules;
+    for (const auto& [expression, kernel] : kernels)
+      modules.push_back({builder.keys({kernel}).front(), expression});
+    if (invocation.spec) {
+      settle_compiler(*invocation.spec, dry_run.device, options.workloads, *compiler);
+      modules = modules_of(*invocation.spec, options, configs, builder);
+    }
+    compile(modules, builder, dry_run);
+  }
   fmt::print("{}", invocation.flags.json ? dry_run_json(dry_run) : text_of(dry_run));
   return Exit::kDone;
 }

@@ -46,13 +46,17 @@ struct Wishes {
                return trial.config.at(wish.first) == Value{value};
              });
     };
+    const auto has_word = [&](const auto& wish) {
+      return trial.config.contains(wish.first) && among(wish.second, to_text(trial.config.at(wish.first)));
+    };
     const Overrides& overrides = assignments.overrides;
     return among(sizes, Size{workload.width, workload.height}) && among(precisions, workload.precision) &&
            among(batches, workload.batch) && among(modes, memory_mode(trial.config)) &&
            (overrides.variants.empty() ||
             (trial.config.contains("variant") && among(overrides.variants, variant_of(trial)))) &&
            std::ranges::all_of(assignments.settings, has_setting) &&
-           std::ranges::all_of(overrides.parameters, has_parameter);
+           std::ranges::all_of(overrides.parameters, has_parameter) &&
+           std::ranges::all_of(overrides.words, has_word);
   }
 };
 

@@ -58,10 +58,7 @@ std::string split_text(const Split& split, bool on_card) {
 std::string trial_heading(const TrialRecords& records) {
   const Trial& trial = records.subject.trial;
   const Workload& workload = trial.workload;
-  std::string text = paragraph(label_of(trial) + ": ",
-                               fmt::format("{} {}x{} {} batch={} {} on {}", workload.family, workload.width,
-                                           workload.height, name(workload.precision), workload.batch,
-                                           to_text(workload.settings), records.device.name)) +
+  std::string text = paragraph(label_of(trial) + ": ", to_text(workload) + " on " + records.device.name) +
                      paragraph("  Config: ", to_text(trial.config));
   if (!has_passed(trial))
     return text +

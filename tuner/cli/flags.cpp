@@ -26,7 +26,7 @@ void add_device_flags(CLI::App* command, Flags& flags) {
 }
 
 void add_sweep_flags(CLI::App* sweep, Flags& flags) {
-  text(sweep, "family", flags.family, "", "What to tune; see `gtune list`")->required();
+  text(sweep, "family", flags.family, "", "A family from `gtune list`, or a spec file")->required();
   add_device_flags(sweep, flags);
   list(sweep, "--size", flags.sizes, "WxH,...", "Width first, or 720p, 1080p, 4k, 8k [1920x1080]");
   list(sweep, "--precision", flags.precisions, "P,...", "u8, f16, f32, f64 [all]");
@@ -131,6 +131,11 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   };
 
   add_sweep_flags(command("sweep", "Tune a family and store the winners"), flags);
+  CLI::App* init = command("init", "Write a spec file for a kernel of your own");
+  text(init, "source", flags.input, "", "The .cu file")->required();
+  text(init, "--kernel", flags.kernel, "NAME", "Which of its kernels [the first]");
+  text(init, "-o,--output", flags.output, "FILE",
+       "Where to; - for standard output [beside the source, as .toml]");
   text(reader("best", "Show the stored winners"), "family", flags.family, "", "Only this family's");
 
   add_explain_flags(reader("explain", "Say what limits a run, what to change, and what that is worth"),
@@ -147,7 +152,13 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   CLI::App* exporter = reader("export", "Write the winners as a header, or the results as data");
   text(exporter, "family", flags.family, "", "Whose results")->required();
   text(exporter, "-o,--output", flags.output, "PATH", "Where to; - for standard output")->required();
-  text(exporter, "--format", flags.format, "F", "header, csv or json [by PATH's ending, else header]");
+  text(exporter, "--format", flags.format, "F", "header, csv, json or t4 [by PATH's ending, else header]");
+
+  CLI::App* importer = command("import", "Store other tuners' results");
+  importer->add_option("files", flags.files, "Kernel Tuner caches, or T4 or KTT results; gzipped or not")
+      ->required();
+  text(importer, "--family", flags.family, "NAME", "What to call the kernel [as the file does]");
+  text(importer, "--card", flags.card, "NAME", "What to call the card [as the file does]");
 
   CLI::App* replay = command("replay", "Run the search over another tuner's recorded results");
   text(replay, "file", flags.input, "", "A Kernel Tuner cache, or T4 or KTT results; gzipped or not")

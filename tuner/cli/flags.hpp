@@ -54,6 +54,10 @@ struct Flags {
   Text trial;
   bool baseline = false;
 
+  List files;  ///< To import.
+  Text card;
+  Text kernel;
+
   List compared;
   Text against;
   Text fail_over;

@@ -18,6 +18,11 @@ constexpr const char* kLongSpin = "GOMP_SPINCOUNT=100000";
 
 }  // namespace
 
+const Family& Invocation::family() const {
+  if (!why_no_spec.empty()) throw InputError{why_no_spec};
+  return find_family(families, flags.family.value());
+}
+
 std::filesystem::path Invocation::database() const {
   if (flags.example) return example_database();
   if (flags.db && flags.db->empty()) throw InputError{"--db names no file"};

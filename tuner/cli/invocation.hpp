@@ -10,6 +10,10 @@
 
 namespace gtune {
 
+namespace spec {
+class SpecFamily;
+}
+
 enum class Exit : std::uint8_t {
   kDone = 0,
   kFailed = 1,
@@ -31,8 +35,12 @@ struct Invocation {
   Families families;
   std::filesystem::path worker;  ///< The program that holds the same families.
   Flags flags;
+  std::shared_ptr<spec::SpecFamily> spec;  ///< If the command names one; it is then among the families.
 
-  [[nodiscard]] const Family& family() const { return find_family(families, flags.family.value()); }
+  std::string why_no_spec;  ///< If the family was swept from a spec file that cannot be read now.
+
+  /// Throws InputError.
+  [[nodiscard]] const Family& family() const;
   [[nodiscard]] std::filesystem::path database() const;
   /// " --db FILE" or " --example" if that was given, for a command that is suggested to the user.
   [[nodiscard]] std::string database_flag() const;

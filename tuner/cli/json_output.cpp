@@ -8,14 +8,16 @@
 
 namespace gtune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, summary, values, min, max, compiled_in)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, summary, values, min, max, compiled_in, words)
 
 Json trial_json(const DeviceInfo& device, const Trial& trial) {
   const Timing& timing = trial.result.timing;
+  Json workload = trial.workload;
+  if (is_imported(trial.workload)) workload["precision"] = nullptr;
   return {{"trial", trial.id == TrialId{} ? Json{} : Json(trial.id)},
           {"device", device},
           {"family", trial.workload.family},
-          {"workload", trial.workload},
+          {"workload", workload},
           {"caller_memory", caller_memory(memory_mode(trial.config))},
           {"config", trial.config},
           {"time_us", timing.median_us},
@@ -133,6 +135,7 @@ std::string sweep_json(const SweepReport& report) {
                   {"reused", report.tally.reused},
                   {"failed", failed},
                   {"failures", failures},
+                  {"reference", report.reference.empty() ? Json{} : Json(report.reference)},
                   {"elapsed_us", report.seconds * 1e6},
                   {"best", best_of(report)},
                   {"workloads", workloads},
@@ -151,6 +154,7 @@ std::string dry_run_json(const DryRun& dry_run) {
                   {"space",
                    {{"total", dry_run.total},
                     {"valid", dry_run.valid},
+                    {"estimated", dry_run.is_estimate},
                     {"compiles", dry_run.compiles},
                     {"variants", dry_run.valid_by_variant},
                     {"rejected", dry_run.rejected}}},
@@ -227,9 +231,8 @@ std::string apply_json(const std::string& output, const Applier& applier, std::i
             {"config", applier.config()}, {"tuned", applier.is_tuned()}, {"images", images}};
   for (std::int64_t i = 0; numbers != nullptr && i < images * numbers->per_plane; ++i) {
     const double value = element_at(numbers->elements.data(), numbers->type, i);
-    const bool is_whole = numbers->type == Precision::kU8 || numbers->type.kind() >= ElementType::kU32;
-    json["values"][i / numbers->per_plane].push_back(is_whole ? Json(static_cast<std::uint64_t>(value))
-                                                              : Json(value));
+    json["values"][i / numbers->per_plane].push_back(
+        numbers->type.is_whole() ? Json(static_cast<std::uint64_t>(value)) : Json(value));
   }
   return text_of(json);
 }

@@ -23,7 +23,8 @@ struct DryRun {
   std::int64_t workloads = 0;
   std::int64_t total = 0;
   std::int64_t valid = 0;
-  std::int64_t compiles = 0;
+  bool is_estimate = false;
+  std::optional<std::int64_t> compiles;  ///< A spec's are counted only by compiling them.
   std::map<std::string, std::int64_t> valid_by_variant;
   std::map<std::string, std::int64_t> rejected;
   std::vector<CompiledKernel> kernels;

@@ -41,7 +41,9 @@ std::string values_text(const Integers& values) {
 
 void add_parameters(Table& table, const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) {
-    table.add({"  " + parameter.name, values_text(parameter.values),
+    table.add({"  " + parameter.name,
+               parameter.words.empty() ? values_text(parameter.values)
+                                       : fmt::format("{}", fmt::join(parameter.words, ",")),
                parameter.summary + (parameter.compiled_in ? " (compiled in)" : "")});
   }
 }
@@ -51,20 +53,20 @@ std::string description(const Invocation& invocation) {
   const std::vector<Precision> precisions = family.precisions();
   const Precision shown =
       std::ranges::count(precisions, Precision::kF32) > 0 ? Precision::kF32 : precisions.front();
-  const Workload workload = combine(family, {{{1920, 1080}}, {}, {shown}, {1}}).front();
+  const Workload workload = combine(family, {{family.usual_sizes().front()}, {}, {shown}, {1}}).front();
   Space space = family.space(workload, nominal_card(90));
   std::ranges::move(family.space(workload, invocation.start_cpu()->describe()), std::back_inserter(space));
   if (invocation.flags.json) return family_json(family, space, transfer_parameters());
 
   Table table{"lll"};
   table.add({fmt::format("{}: {}", family.name(), family.summary())});
-  table.add(
-      {fmt::format("--set NAME=V[,V...] changes any of these. The values shown are those for 1920x1080 {}.",
-                   name(shown))});
+  table.add({fmt::format("--set NAME=V[,V...] changes any of these. The values shown are those for {}x{} {}.",
+                         workload.width, workload.height, name(shown))});
   table.add({""});
   table.add({"Settings"});
   for (const Setting& setting : family.settings()) {
     std::string range = setting.read ? setting.forms : fmt::format("{}", fmt::join(setting.choices, " or "));
+    if (range.empty() && invocation.spec) range = "any whole number";
     if (range.empty()) range = fmt::format("{} to {}", setting.min, setting.max);
     table.add({"  " + setting.name, to_text(setting.default_value),
                fmt::format("{} ({})", setting.summary, range)});

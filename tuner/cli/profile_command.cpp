@@ -55,7 +55,6 @@ void measure_limits_once(const Invocation& invocation, DeviceInfo& card, Store& 
     fmt::print(stderr, "Measuring the limits of {}, once.\n", printable(card.name));
     const std::unique_ptr<Compiler> compiler = start_compilers(60);
     KernelBuilder probes{*compiler, probe_sources(), card.compute_capability};
-    probes.request(probes::all_kernels());
     store.save_limits(card, device->measure_limits(probes.code(probes::all_kernels())));
     return;
   }

@@ -62,17 +62,9 @@ std::int64_t parse_integer(std::string_view flag, std::string_view text, std::in
 }
 
 Size parse_size(std::string_view text) {
-  static const std::map<std::string, Size> kNamed{{"720p", {1280, 720}},   {"1080p", {1920, 1080}},
-                                                  {"1440p", {2560, 1440}}, {"2160p", {3840, 2160}},
-                                                  {"4k", {3840, 2160}},    {"8k", {7680, 4320}}};
-  const std::string lower = lowered(text);
-  if (kNamed.contains(lower)) return kNamed.at(lower);
-  const std::size_t cross = lower.find('x');
-  const auto width = as_integer(lower.substr(0, cross));
-  const auto height = cross == std::string::npos ? std::nullopt : as_integer(lower.substr(cross + 1));
-  if (!width || !height)
-    refuse("--size", text, "WIDTHxHEIGHT, as in 1920x1080, or one of 720p, 1080p, 1440p, 4k, 8k");
-  return {*width, *height};
+  const std::optional<Size> size = size_named(text);
+  if (!size) refuse("--size", text, "WIDTHxHEIGHT, as in 1920x1080, or one of 720p, 1080p, 1440p, 4k, 8k");
+  return *size;
 }
 
 double parse_time_us(std::string_view flag, std::string_view text, double bare_unit_us) {

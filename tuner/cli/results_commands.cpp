@@ -12,13 +12,16 @@
 #include "tuner/cli/table.hpp"
 #include "tuner/export/csv.hpp"
 #include "tuner/export/header.hpp"
+#include "tuner/export/spec_header.hpp"
+#include "tuner/export/t4.hpp"
+#include "tuner/export/winners_table.hpp"
 #include "tuner/sweep/winner_choice.hpp"
 
 namespace gtune {
 namespace {
 
-enum class Format : std::uint8_t { kHeader, kCsv, kJson };
-constexpr auto names_of(Format /*tag*/) { return names("header", "csv", "json"); }
+enum class Format : std::uint8_t { kHeader, kCsv, kJson, kT4 };
+constexpr auto names_of(Format /*tag*/) { return names("header", "csv", "json", "t4"); }
 
 /// Having no results yet is no mistake, but naming a file that is not there is one.
 bool nothing_stored_yet(const Invocation& invocation) {
@@ -26,9 +29,11 @@ bool nothing_stored_yet(const Invocation& invocation) {
 }
 
 std::vector<Winner> stored_winners(const Invocation& invocation) {
-  if (invocation.flags.family) static_cast<void>(invocation.family());
-  return nothing_stored_yet(invocation) ? std::vector<Winner>{}
-                                        : read_winners(invocation.database(), invocation.flags.family);
+  std::vector<Winner> winners;
+  if (!nothing_stored_yet(invocation)) winners = read_winners(invocation.database(), invocation.flags.family);
+  // Results can be read without knowing their family, but a name that has none may be a typing error.
+  if (winners.empty() && invocation.flags.family) static_cast<void>(invocation.family());
+  return winners;
 }
 
 /// A file of exported winners holds none.
@@ -47,18 +52,21 @@ std::string winners_text(const std::vector<Winner>& winners) {
   std::string title;
   for (const auto& [device, trial] : winners) {
     const Workload& workload = trial.workload;
-    const std::string next = fmt::format("{} {}x{} {} on {}", workload.family, workload.width,
-                                         workload.height, to_text(workload.settings), device.name);
+    const std::string size = workload.width > 0 ? fmt::format(" {}x{}", workload.width, workload.height) : "";
+    const std::string next =
+        fmt::format("{}{} {} on {}", workload.family, size, to_text(workload.settings), device.name);
     if (next != title) {
       if (!title.empty()) table.add({""});
       table.add({title = next});
       table.add({"", "batch", "data in", "call", "per frame", "±", "configuration"});
     }
     const Timing& timing = trial.result.timing;
-    table.add({std::string{name(workload.precision)}, std::to_string(workload.batch),
-               std::string{name(caller_memory(memory_mode(trial.config)))}, format_time(timing.median_us),
-               format_time(frame_us(trial)),
-               fmt::format("{:.1f}%", 50 * (timing.high_us - timing.low_us) / timing.median_us),
+    table.add({is_imported(workload) ? "" : std::string{name(workload.precision)},
+               std::to_string(workload.batch), std::string{name(caller_memory(memory_mode(trial.config)))},
+               format_time(timing.median_us), format_time(frame_us(trial)),
+               is_imported(workload) && timing.samples_us.size() == 1
+                   ? "-"
+                   : fmt::format("{:.1f}%", 50 * (timing.high_us - timing.low_us) / timing.median_us),
                to_text(trial.config)});
   }
   return table.text();
@@ -75,34 +83,66 @@ struct Export {
   std::size_t rows = 0;
 };
 
-Export export_of(const Invocation& invocation, Format format) {
-  const Family& family = invocation.family();
-  const auto require_some = [&](bool empty, std::string_view what) {
-    if (!empty) return;
-    throw InputError{fmt::format("{} has no {} for {}; run `gtune sweep {}{}` first",
-                                 invocation.database().string(), what, family.name(), family.name(),
-                                 invocation.database_flag())};
-  };
-  if (format == Format::kCsv) {
-    const auto trials = nothing_stored_yet(invocation) ? std::vector<DeviceTrial>{}
-                                                       : read_trials(invocation.database(), family.name());
-    require_some(trials.empty(), "trials");
-    return {trials_to_csv(trials), trials.size()};
+[[noreturn]] void refuse_for_lack_of(std::string_view what, const Invocation& invocation) {
+  const std::string family = invocation.family().name();
+  throw InputError{fmt::format(
+      "{} has no {} for {}; run `gtune sweep {}{}` first", invocation.database().string(), what, family,
+      invocation.spec ? shell_quoted(invocation.spec->spec().file) : family, invocation.database_flag())};
+}
+
+Export spec_header_of(const Invocation& invocation, std::vector<Winner> winners) {
+  std::erase_if(winners,
+                [](const Winner& winner) { return memory_mode(winner.trial.config) != MemoryMode::kDevice; });
+  if (winners.empty()) refuse_for_lack_of("winners on the card's memory", invocation);
+  spec::SpecFamily& family = *invocation.spec;
+  family.use_card(winners.front().device);
+  for (const spec::Variable& parameter : family.spec().parameters) {
+    const auto assignment = family.program_source().file().assignment_of(parameter.name);
+    if (assignment && family.program_source().is_given(parameter)) {
+      fmt::print(stderr,
+                 "{} sets {} itself. Include the header above that line, and write {}_{} for its value.\n",
+                 assignment->place, parameter.name, macro_name(family.name()), parameter.name);
+    }
   }
-  std::vector<Winner> winners = stored_winners(invocation);
-  const auto outdated = format != Format::kHeader ? 0 : std::erase_if(winners, [&](const Winner& winner) {
-    return !is_runnable(family, winner);
-  });
-  require_some(winners.empty(), outdated > 0 ? "winners that this gtune can run" : "winners");
+  return {spec_header(family, winners), winners.size()};
+}
+
+Export header_of(const Invocation& invocation, std::vector<Winner> winners) {
+  const auto imported =
+      std::erase_if(winners, [](const Winner& winner) { return is_imported(winner.trial.workload); });
+  if (imported > 0 && !invocation.spec)
+    throw InputError{"imported results have no kernel to make a header for; export them as json, csv or t4"};
+  const Family& family = invocation.family();
+  const auto outdated =
+      std::erase_if(winners, [&](const Winner& winner) { return !is_runnable(family, winner); });
+  if (winners.empty())
+    refuse_for_lack_of(outdated > 0 ? "winners that this gtune can run" : "winners", invocation);
   if (outdated > 0)
     fmt::print(stderr, "Left out {} winners that this gtune cannot run; sweep their workloads again.\n",
                outdated);
+  if (invocation.spec) return spec_header_of(invocation, std::move(winners));
   const auto on_card = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
-  if (format == Format::kHeader && std::ranges::none_of(winners, on_card)) {
+  if (std::ranges::none_of(winners, on_card)) {
     fmt::print(stderr,
                "Only the CPU has been tuned, so the header's Plan runs the default kernel on any card.\n");
   }
-  return {format == Format::kJson ? winners_to_json(winners) : tuned_header(family, winners), winners.size()};
+  return {tuned_header(family, winners), winners.size()};
+}
+
+Export export_of(const Invocation& invocation, Format format) {
+  if (format == Format::kHeader) return header_of(invocation, stored_winners(invocation));
+  if (format == Format::kJson) {
+    const std::vector<Winner> winners = stored_winners(invocation);
+    if (winners.empty()) refuse_for_lack_of("winners", invocation);
+    return {winners_to_json(winners), winners.size()};
+  }
+  const auto trials = nothing_stored_yet(invocation)
+                          ? std::vector<DeviceTrial>{}
+                          : read_trials(invocation.database(), invocation.flags.family.value());
+  if (trials.empty()) refuse_for_lack_of("trials", invocation);
+  Export result{"", trials.size()};
+  result.text = format == Format::kCsv ? trials_to_csv(trials) : trials_to_t4(trials, result.rows);
+  return result;
 }
 
 void check_destination(const Invocation& invocation, const std::string& output) {
@@ -140,7 +180,8 @@ Exit run_export(const Invocation& invocation) {
   fmt::print("{}", invocation.flags.json
                        ? export_json(output, name(format), result.rows)
                        : fmt::format("Wrote {} {} to {}.\n", result.rows,
-                                     format == Format::kCsv ? "trials" : "winners", output));
+                                     format == Format::kCsv || format == Format::kT4 ? "trials" : "winners",
+                                     output));
   return Exit::kDone;
 }
 

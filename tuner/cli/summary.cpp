@@ -44,6 +44,13 @@ std::string kernel_text(const Trial& trial) {
   return to_text(kernel_part(trial.config)).substr(std::string_view{"variant="}.size());
 }
 
+/// A spec has one variant, so it is told by its parameters.
+std::string parameters_text(const Trial& trial) {
+  Config parameters = kernel_part(trial.config);
+  parameters.erase("variant");
+  return to_text(parameters);
+}
+
 /// One row for each precision; `cells` fills those that have a winner.
 template <class Cells>
 std::string winners_table(Group group, Table table, const Cells& cells) {
@@ -88,7 +95,8 @@ std::string kernel_table(const SweepReport& report, Group group) {
     line.winner = winners.contains(CallerMemory::kDevice) ? &winners.at(CallerMemory::kDevice) : nullptr;
   }
   Table table{"lrrrlrl"};
-  table.add({"", "kernel alone", "batch", "vs plain", "of the limit", "error", "variant"});
+  table.add({"", "kernel alone", "batch", "vs plain", "of the limit", "error",
+             report.reference.empty() ? "variant" : "configuration"});
   return winners_table(lines, table, [&](const Headline& line) -> std::vector<std::string> {
     const Trial& winner = *line.winner;
     return {format_time(frame_us(winner)),
@@ -96,7 +104,7 @@ std::string kernel_table(const SweepReport& report, Group group) {
             gain_over(line.outcome->kernel_baseline, winner),
             share_of_limit(report, winner),
             error_text(winner),
-            variant_of(winner)};
+            report.reference.empty() ? variant_of(winner) : parameters_text(winner)};
   });
 }
 
@@ -235,7 +243,15 @@ std::string summary_of(const SweepReport& report) {
     text += (text.empty() ? "" : "\n") + group_text(report, {first, last});
     first = last;
   }
-  if (report.device.kind == DeviceKind::kGpu) {
+  if (!report.reference.empty()) {
+    text += "Plain is the default configuration; its host memory is pageable.\n";
+    for (const Trial& trial : report.tally.first_failures) {
+      text += paragraph(
+          "", printable(fmt::format("The first {}: {} in {} memory: {}", name(trial.result.status),
+                                    parameters_text(trial), name(memory_mode(trial.config)),
+                                    trial.result.reason.substr(0, trial.result.reason.find('\n')))));
+    }
+  } else if (report.device.kind == DeviceKind::kGpu) {
     text += variants_by_workload(report) + variants_host_to_host(report) + crossover_table(report);
     text += "Times are per frame. Plain is the untuned kernel; its host memory is pageable.\n";
   } else {

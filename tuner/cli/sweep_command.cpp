@@ -6,6 +6,7 @@
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
+#include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/process/interrupt.hpp"
@@ -55,16 +56,23 @@ std::string next_command(const Invocation& invocation, const SweepReport& report
 
 Exit run_sweep(const Invocation& invocation) {
   const Family& family = invocation.family();
-  const SweepOptions options = sweep_options(family, invocation.flags);
-  OpenDevice open = invocation.open_device();
+  SweepOptions options = sweep_options(family, invocation.flags);
+  OpenDevice open = invocation.spec ? open_card_for_spec(invocation) : invocation.open_device();
   require_feasible(family, options, open.info);
   if (options.objective == Objective::kEnergy) require_energy_meter(open);
   Store store = Store::open_for_writing(invocation.database());
-  const std::vector<std::string> notes = opening_notes(family, options, open);
-  for (const std::string& note : notes) fmt::print(stderr, "{}\n", note);
 
   catch_interrupts();
   const std::unique_ptr<Compiler> compiler = start_compilers(options.compile_timeout_s);
+  if (invocation.spec) {
+    settle_compiler(*invocation.spec, open.info, options.workloads, *compiler);
+    store.save_spec_file(family.name(), std::filesystem::absolute(invocation.spec->spec().file));
+  }
+  std::vector<std::string> notes = opening_notes(family, options, open);
+  if (const auto note = invocation.spec ? settle_budget(*invocation.spec, open.info, options) : std::nullopt)
+    notes.push_back(*note);
+  for (const std::string& note : notes) fmt::print(stderr, "{}\n", note);
+
   SweepReport report = [&] {
     ProgressBar progress;
     Rig rig{*compiler,

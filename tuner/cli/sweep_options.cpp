@@ -9,6 +9,7 @@
 #include "db/records/units.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/images/image.hpp"
+#include "tuner/spec/spec_family.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 
 namespace gtune {
@@ -31,7 +32,8 @@ struct Vocabulary {
   std::map<std::string, Parameter> parameters;
 
   explicit Vocabulary(const Family& family) {
-    const Workload any = combine(family, {{{64, 64}}, {}, {family.precisions().front()}, {1}}).front();
+    const Workload any =
+        combine(family, {{family.usual_sizes().front()}, {}, {family.precisions().front()}, {1}}).front();
     for (const DeviceInfo& device : {nominal_card(90), DeviceInfo{.processors = 1}}) {
       for (const VariantSpace& variant : family.space(any, device)) {
         variants.insert(variant.name);
@@ -52,7 +54,12 @@ struct Vocabulary {
 
 WorkloadAxes axes_of(const Family& family, const Flags& flags, UserInput& input) {
   WorkloadAxes axes;
-  axes.sizes = parse_each(flags.sizes, parse_size);
+  const bool is_spec = spec::as_spec(family) != nullptr;
+  axes.sizes = parse_each(flags.sizes, [&](const std::string& text) {
+    return is_spec && as_integer(text) ? Size{as_integer(text).value(), 1} : parse_size(text);
+  });
+  if (is_spec && flags.input)
+    throw InputError{"a spec names its own data, in a buffer's 'file', so --input does not apply"};
   axes.precisions = parse_each(
       flags.precisions, [](const std::string& text) { return parse_name<Precision>("--precision", text); });
   axes.batches = parse_each(flags.batches, [](const std::string& text) {
@@ -69,9 +76,9 @@ WorkloadAxes axes_of(const Family& family, const Flags& flags, UserInput& input)
     if (axes.precisions.empty()) axes.precisions = {image.precision};
     input = {image.precision, std::move(image.pixels)};
   }
-  if (axes.sizes.empty()) axes.sizes = {{1920, 1080}};
+  if (axes.sizes.empty()) axes.sizes = family.usual_sizes();
   if (axes.precisions.empty()) axes.precisions = family.precisions();
-  if (axes.batches.empty()) axes.batches = {1, 4, 16};
+  if (axes.batches.empty()) axes.batches = family.usual_batches();
   return axes;
 }
 
@@ -131,6 +138,14 @@ Assignments assignments_of(const Family& family, const std::vector<std::string>&
                                      fmt::join(vocabulary.variants, ", "))};
       });
     } else if (const auto known = vocabulary.parameters.find(name); known != vocabulary.parameters.end()) {
+      if (const std::vector<std::string>& words = known->second.words; !words.empty()) {
+        assignments.overrides.words[name] = parse_each(values, [&](const std::string& text) {
+          if (std::ranges::count(words, text) > 0) return text;
+          throw InputError{
+              fmt::format("{} cannot be '{}'; choose from: {}", name, text, fmt::join(words, ", "))};
+        });
+        continue;
+      }
       assignments.overrides.parameters[name] = parse_each(values, [&](const std::string& text) {
         return parse_integer(name, text, known->second.min, known->second.max);
       });
@@ -155,6 +170,11 @@ SweepOptions sweep_options(const Family& family, const Flags& flags) {
   options.workloads = combine(family, axes);
   options.overrides = std::move(assignments.overrides);
 
+  if (const spec::SpecFamily* own = spec::as_spec(family)) {
+    options.modes = own->spec().modes;
+    options.strategy = own->spec().strategy;
+    options.budget = own->spec().budget;
+  }
   if (flags.objective) options.objective = parse_name<Objective>("--objective", *flags.objective);
   if (options.objective == Objective::kKernel) options.modes = {MemoryMode::kDevice};
   if (!flags.memory.empty()) {
@@ -218,8 +238,8 @@ void require_feasible(const Family& family, const SweepOptions& options, const D
   for (const Workload& workload : options.workloads) {
     require_room(family, workload, batch_on_host);
     if (any_valid) continue;
-    const Enumeration space = enumerate(family.space(workload, device), options.overrides);
-    any_valid = !space.valid.empty();
+    const Enumeration space = family.configurations(workload, device, options.overrides, {});
+    any_valid = space.count > 0;
     if (!any_valid && emptiness.empty()) emptiness = why_empty(space);
   }
   if (!any_valid) throw InputError{"there is nothing to measure: " + emptiness};

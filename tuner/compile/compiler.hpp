@@ -1,25 +1,32 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "db/records/trial.hpp"
 
 namespace gtune {
 
-/// One kernel to compile.
+/// Kernels to compile into one module.
 struct Source {
   std::string text;
-  std::string expression;
-  int architecture = 0;  ///< 90 for sm_90.
+  std::vector<std::string> kernels;  ///< As C++ names them, as are the symbols.
+  int architecture = 0;              ///< 90 for sm_90.
+  std::vector<std::string> symbols;
+  std::vector<std::string> options;
+  std::vector<std::string> includes;  ///< With any, the toolkit's headers can be included too.
+  std::string nvcc;                   ///< The program, unless NVRTC is to compile.
+  std::string circumstances;          ///< What else the code depends on, such as a hash of the headers.
 };
 
 struct Compiled {
   Status status = Status::kOk;
-  std::string log;  ///< Why it failed.
-  std::string symbol;
+  std::string log;                             ///< Why it failed.
+  std::map<std::string, std::string> mangled;  ///< The module's names for the kernels and symbols.
   std::string cubin;
-  KernelReport report;
+  std::vector<KernelReport> reports;
 };
 
 /// Compiles ahead of the one who asks. A `key` stands for its source and this compiler.

@@ -3,8 +3,10 @@
 
 #include <cstdio>
 
+#include "tuner/compile/nvcc.hpp"
 #include "tuner/compile/nvrtc.hpp"
 #include "tuner/process/child.hpp"
+#include "tuner/process/tool.hpp"
 #include "tuner/process/wire.hpp"
 
 int main() try {
@@ -13,7 +15,11 @@ int main() try {
   // The worker comes first: it feeds the card.
   setpriority(PRIO_PROCESS, 0, 10);
   parent->send({nvrtc::name(), nvrtc::identity()});
-  for (;;) parent->send({encode(nvrtc::compile(decode<Source>(parent->receive().at(0))))});
+  for (;;) {
+    const auto source = decode<Source>(parent->receive().at(0));
+    if (!source.nvcc.empty()) lead_process_group();
+    parent->send({encode(source.nvcc.empty() ? nvrtc::compile(source) : compile_with_nvcc(source))});
+  }
 } catch (const gtune::ChannelClosed&) {
   return 0;
 } catch (const std::exception& error) {

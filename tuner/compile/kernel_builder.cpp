@@ -1,54 +1,59 @@
 #include "tuner/compile/kernel_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "db/records/hash.hpp"
+#include "tuner/process/wire.hpp"
 
 namespace gtune {
 
-const std::string& KernelBuilder::text(const std::string& file) {
-  const auto [entry, is_new] = texts_.try_emplace(file);
-  if (is_new) entry->second = sources_.flatten({file});
-  return entry->second;
-}
-
-const std::string& KernelBuilder::key(const runtime::Kernel& kernel) {
-  std::string& known = keys_[kernel.expression];
-  if (known.empty()) {
-    known = hash_text(fmt::format("{}\n{}\n{}\n{}", compiler_.identity(), architecture_, kernel.expression,
-                                  text(kernel.file)));
-  }
-  return known;
-}
-
-void KernelBuilder::request(const Kernels& kernels) {
+KernelBuilder::Keys KernelBuilder::keys(const Kernels& kernels) {
+  Keys keys;
   for (const runtime::Kernel& kernel : kernels) {
-    compiler_.request(key(kernel), {text(kernel.file), kernel.expression, architecture_});
+    std::string& text = texts_[kernel.file];
+    if (text.empty()) text = sources_.flatten({kernel.file});
+    std::string& known = keys_[kernel.expression];
+    if (known.empty()) known = key([&text, name = kernel.expression] { return Source{text, {name}}; });
+    keys.push_back(known);
+  }
+  return keys;
+}
+
+std::string KernelBuilder::key(std::function<Source()> make) {
+  Source source = make();
+  source.architecture = architecture_;
+  std::string key = hash_text(compiler_.identity() + encode(source));
+  modules_.try_emplace(key, Module{std::move(make), std::move(source.kernels)});
+  return key;
+}
+
+void KernelBuilder::request(const Keys& keys) {
+  for (const std::string& key : keys) {
+    Source source = modules_.at(key).make();
+    source.architecture = architecture_;
+    compiler_.request(key, source);
   }
 }
 
-bool KernelBuilder::ready(const Kernels& kernels) {
-  return std::ranges::all_of(
-      kernels, [&](const runtime::Kernel& kernel) { return compiler_.result(key(kernel)) != nullptr; });
+bool KernelBuilder::ready(const Keys& keys) {
+  return std::ranges::all_of(keys, [&](const std::string& key) { return compiler_.result(key) != nullptr; });
 }
 
-Build KernelBuilder::build(const Kernels& kernels) {
-  request(kernels);
-  while (!ready(kernels)) compiler_.wait();
+Build KernelBuilder::build(const Keys& keys) {
+  request(keys);
+  while (!ready(keys)) compiler_.wait();
   Build build;
-  for (const runtime::Kernel& kernel : kernels) {
-    const auto compiled = compiler_.result(key(kernel));
+  for (const std::string& key : keys) {
+    const auto compiled = compiler_.result(key);
     if (compiled->status != Status::kOk) return {compiled->status, compiled->log};
-    build.code.push_back({kernel.expression, compiled->symbol, compiled->cubin});
-    build.reports.push_back(compiled->report);
+    build.code.push_back({modules_.at(key).kernels, compiled->mangled, compiled->cubin});
+    build.reports.insert(build.reports.end(), compiled->reports.begin(), compiled->reports.end());
   }
   return build;
 }
 
-Code KernelBuilder::code(const Kernels& kernels) {
-  Build built = build(kernels);
+Code KernelBuilder::code(const Keys& keys) {
+  Build built = build(keys);
   if (built.status != Status::kOk) throw std::runtime_error{built.log};
   return std::move(built.code);
 }

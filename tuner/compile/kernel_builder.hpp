@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -19,33 +20,42 @@ struct Build {
   std::vector<KernelReport> reports;
 };
 
-/// Gets the kernels of one source tree compiled for one architecture.
+/// Gets code compiled for one architecture.
 class KernelBuilder {
  public:
   using Kernels = std::vector<runtime::Kernel>;
+  /// Each covers a module's text and all that it includes, the architecture, the compiler and its options.
+  using Keys = std::vector<std::string>;
 
   KernelBuilder(Compiler& compiler, const SourceTree& sources, int architecture)
       : compiler_{compiler}, sources_{sources}, architecture_{architecture} {}
 
-  /// Covers the kernel's text and all that it includes, the architecture, the compiler and its options.
-  const std::string& key(const runtime::Kernel& kernel);
+  /// For kernels of the source tree, each of which is a module.
+  Keys keys(const Kernels& kernels);
+  /// For a user's. The text is made again when it is needed, since a large space has too many to keep.
+  std::string key(std::function<Source()> make);
 
-  void request(const Kernels& kernels);
+  void request(const Keys& keys);
   /// They must have been requested.
-  bool ready(const Kernels& kernels);
+  bool ready(const Keys& keys);
   /// Requests and waits.
-  Build build(const Kernels& kernels);
+  Build build(const Keys& keys);
   /// For kernels that are expected to compile: throws with the log otherwise.
-  Code code(const Kernels& kernels);
+  Code code(const Keys& keys);
+  Code code(const Kernels& kernels) { return code(keys(kernels)); }
 
  private:
-  const std::string& text(const std::string& file);
+  struct Module {
+    std::function<Source()> make;
+    std::vector<std::string> kernels;
+  };
 
   Compiler& compiler_;
   const SourceTree& sources_;
   int architecture_;
-  std::map<std::string, std::string> texts_;
-  std::map<std::string, std::string> keys_;
+  std::map<std::string, std::string> texts_;  ///< By file.
+  std::map<std::string, std::string> keys_;   ///< By the expression of one of the tree's kernels.
+  std::map<std::string, Module> modules_;     ///< By key.
 };
 
 }  // namespace gtune

@@ -9,7 +9,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "tuner/compile/ptxas_log.hpp"
+#include "tuner/compile/outcome.hpp"
+#include "tuner/compile/stand_in_headers.hpp"
 
 namespace gtune::nvrtc {
 namespace {
@@ -31,7 +32,7 @@ std::pair<int, int> version() {
 }
 
 std::vector<std::string> common_options() {
-  std::vector<std::string> options{"-std=c++17", "-Xptxas=-v", "-default-device", "-diag-suppress=177"};
+  std::vector<std::string> options{"-Xptxas=-v", "-default-device", "-diag-suppress=177"};
   // NVRTC's own cache would load the driver, and a hit in it has no register counts.
   if (version() >= std::pair{12, 9}) options.emplace_back("--no-cache");
   return options;
@@ -43,6 +44,42 @@ std::vector<int> architectures() {
   std::vector<int> supported(static_cast<std::size_t>(count));
   check(nvrtcGetSupportedArchs(supported.data()), "listing architectures");
   return supported;
+}
+
+std::filesystem::path library_file() {
+  Dl_info library{};
+  dladdr(dlsym(RTLD_NEXT, "nvrtcVersion"), &library);
+  return library.dli_fname;
+}
+
+std::vector<std::string> options_for(const Source& source) {
+  std::vector<std::string> options = common_options();
+  std::ranges::copy(with_standard(source.options), std::back_inserter(options));
+  options.push_back(fmt::format("-arch=sm_{}", source.architecture));
+  for (const std::string& folder : source.includes) options.push_back("-I" + folder);
+  if (source.includes.empty()) return options;
+  // libcu++ spells some of the stand-ins' macros in other ways.
+  options.emplace_back("-diag-suppress=47");
+  // Beside the library that was loaded, which need not be the one that gtune was built with.
+  const std::filesystem::path libraries = std::filesystem::canonical(library_file()).parent_path();
+  for (const char* folder : {"../include", "../include/cccl", "../../include"}) {
+    if (std::filesystem::exists(libraries / folder)) options.push_back("-I" + (libraries / folder).string());
+  }
+  return options;
+}
+
+Program program_of(const Source& source) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const StandIn& header : source.includes.empty() ? std::span<const StandIn>{} : stand_in_headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram handle = nullptr;
+  check(nvrtcCreateProgram(&handle, source.text.c_str(), "kernel.cu", static_cast<int>(names.size()),
+                           texts.data(), names.data()),
+        "creating a program");
+  return Program{handle};
 }
 
 template <auto GetSize, auto Get>
@@ -60,9 +97,7 @@ std::string name() { return fmt::format("NVRTC {}.{}", version().first, version(
 
 std::string identity() {
   // NVRTC does not tell its patch level, but the size of its library does.
-  Dl_info library{};
-  dladdr(dlsym(RTLD_NEXT, "nvrtcVersion"), &library);
-  return fmt::format("{} {} {}", name(), std::filesystem::file_size(library.dli_fname),
+  return fmt::format("{} {} {}", name(), std::filesystem::file_size(library_file()),
                      fmt::join(common_options(), " "));
 }
 
@@ -71,29 +106,29 @@ Compiled compile(const Source& source) {
     return {Status::kCompileError, fmt::format("{} cannot compile for sm_{}; it knows sm_{}", name(),
                                                source.architecture, fmt::join(supported, ", sm_"))};
   }
-  nvrtcProgram handle = nullptr;
-  check(nvrtcCreateProgram(&handle, source.text.c_str(), "kernel.cu", 0, nullptr, nullptr),
-        "creating a program");
-  const Program program{handle};
-  check(nvrtcAddNameExpression(handle, source.expression.c_str()), "naming the kernel");
+  const Program program = program_of(source);
+  nvrtcProgram handle = program.get();
+  std::map<std::string, std::string> expressions;
+  for (const std::string& kernel : source.kernels) expressions[kernel] = kernel;
+  for (const std::string& symbol : source.symbols) expressions[symbol] = "&" + symbol;
+  for (const auto& [name, expression] : expressions)
+    check(nvrtcAddNameExpression(handle, expression.c_str()), "naming the kernel");
 
-  std::vector<std::string> options = common_options();
-  options.push_back(fmt::format("-arch=sm_{}", source.architecture));
+  const std::vector<std::string> options = options_for(source);
   std::vector<const char*> words;
   for (const std::string& option : options) words.push_back(option.c_str());
   const nvrtcResult outcome = nvrtcCompileProgram(handle, static_cast<int>(words.size()), words.data());
   std::string log = fetch<nvrtcGetProgramLogSize, nvrtcGetProgramLog>(program);
   log.erase(log.find_last_not_of(std::string_view{"\0\n", 2}) + 1);
-  if (outcome != NVRTC_SUCCESS) {
-    return {exceeds_card_limits(log) ? Status::kInvalid : Status::kCompileError,
-            log.empty() ? nvrtcGetErrorString(outcome) : log};
-  }
+  if (outcome != NVRTC_SUCCESS) return failure(log.empty() ? nvrtcGetErrorString(outcome) : log);
 
-  const char* symbol = nullptr;
-  check(nvrtcGetLoweredName(handle, source.expression.c_str(), &symbol), "looking up the kernel's symbol");
-  KernelReport report = parse_ptxas_log(log, symbol);
-  report.name = source.expression;
-  return {Status::kOk, "", symbol, fetch<nvrtcGetCUBINSize, nvrtcGetCUBIN>(program), report};
+  std::map<std::string, std::string> mangled;
+  for (const auto& [name, expression] : expressions) {
+    const char* symbol = nullptr;
+    check(nvrtcGetLoweredName(handle, expression.c_str(), &symbol), "looking up the kernel's symbol");
+    mangled[name] = symbol;
+  }
+  return success(source, std::move(mangled), fetch<nvrtcGetCUBINSize, nvrtcGetCUBIN>(program), log);
 }
 
 }  // namespace gtune::nvrtc

@@ -9,6 +9,8 @@
 
 #include "db/records/errors.hpp"
 #include "kernels/runtime/dry_backend.hpp"
+#include "tuner/export/winners_table.hpp"
+#include "tuner/expression/to_cpp.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/sweep/winner_choice.hpp"
 
@@ -27,24 +29,7 @@ constexpr std::string_view kSkeleton =
 namespace gtune {{
 namespace {family} {{
 
-struct Winner {{
-  const char* device;
-  int compute_capability;  // 0 for a CPU
-  long long width, height, batch;
-  const char* precision;
-  const char* settings;
-  const char* caller_memory;
-  const char* config;
-  double time_us, low_us, high_us;  // one call on the whole batch: the median and its 95% interval
-  double error;                     // against f64, over the largest input
-  const char* measured_at;
-  const char* method;
-}};
-
-constexpr int kWinnerCount = {count};
-constexpr Winner kWinners[kWinnerCount] = {{
-{rows}}};
-
+{table}
 }}  // namespace {family}
 }}  // namespace gtune
 
@@ -92,48 +77,10 @@ std::vector<runtime::CompiledIn> compiled_in() {{
 #endif  // {guard}
 )";
 
-/// Octal escapes end by themselves, and an escaped '?' starts no trigraph.
-std::string literal(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char character : text) {
-    const bool plain =
-        character >= ' ' && character <= '~' && character != '"' && character != '\\' && character != '?';
-    quoted += plain ? std::string(1, static_cast<char>(character)) : fmt::format("\\{:03o}", character);
-  }
-  return quoted + '"';
-}
-
-std::string macro_name(std::string text) {
-  for (char& character : text)
-    character = std::isalnum(character) != 0 ? static_cast<char>(std::toupper(character)) : '_';
-  return "GTUNE_" + text;
-}
-
 std::string as_comment(std::string_view lines) {
   std::string comment = "//   ";
   for (const char character : lines) comment += character == '\n' ? "\n//   " : std::string(1, character);
   return comment;
-}
-
-std::string method_of(const Winner& winner) {
-  const Trial& trial = winner.trial;
-  const bool on_card = memory_mode(trial.config) == MemoryMode::kDevice;
-  return fmt::format("{} samples of {} calls, {}, {} L2; {}, driver {}",
-                     trial.result.timing.samples_us.size(), trial.result.timing.calls_per_sample,
-                     on_card ? "by the card's clock" : "host to host", name(trial.cache), trial.compiler,
-                     winner.device.driver);
-}
-
-std::string table_row(const Winner& winner) {
-  const Trial& trial = winner.trial;
-  const Timing& timing = trial.result.timing;
-  return fmt::format(
-      "    {{{}, {}, {}, {}, {}, {}, {}, {},\n     {},\n     {:.3f}, {:.3f}, {:.3f}, {:.3e}, {}, {}}},\n",
-      literal(winner.device.name), winner.device.compute_capability, trial.workload.width,
-      trial.workload.height, trial.workload.batch, literal(name(trial.workload.precision)),
-      literal(to_text(trial.workload.settings)), literal(name(caller_memory(memory_mode(trial.config)))),
-      literal(to_text(trial.config)), timing.median_us, timing.low_us, timing.high_us,
-      trial.result.error.value_or(0), literal(trial.measured_at), literal(method_of(winner)));
 }
 
 std::string enumerator(std::string_view name) {
@@ -172,7 +119,7 @@ struct KernelSet {
       for (const std::string& kernel : kernels) {
         text += fmt::format(
             "    kernels.push_back({{{},\n                       reinterpret_cast<const void*>(&{})}});\n",
-            literal(kernel), kernel);
+            expression::cpp_literal(kernel), kernel);
       }
       text += "  }\n";
     }
@@ -195,7 +142,6 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   const std::optional<Launcher> launcher = family.launcher();
   if (!launcher) throw InputError{family.name() + " cannot be exported as a header"};
 
-  std::string rows;
   std::string tuned;
   KernelSet kernels;
   for (std::size_t row = 0; row < winners.size(); ++row) {
@@ -203,7 +149,6 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
     if (!is_runnable(family, winner))
       throw InputError{"'" + to_text(winner.trial.config) + "' is not one of " + family.name() +
                        "'s configurations"};
-    rows += table_row(winner);
     if (winner.device.kind == DeviceKind::kCpu) continue;
     tuned += tuned_row(*launcher, winner.trial, row);
     kernels.add(winner.trial.workload.precision, family.job(winner.trial.workload, winner.trial.config),
@@ -219,13 +164,12 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   std::string version = "v" GTUNE_VERSION;
   std::ranges::replace(version, '.', '_');
   using fmt::arg;
-  return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
-                     arg("usage", as_comment(launcher->usage)),
-                     arg("guard", macro_name(family.name() + "_tuned_h")), arg("count", winners.size()),
-                     arg("runtime_guard", macro_name("runtime_" + version)),
-                     arg("runtime_namespace", version), arg("rows", rows),
-                     arg("sources", guarded_sources(family.sources(), roots)), arg("tuned", tuned),
-                     arg("kernels", kernels.code()));
+  return fmt::format(
+      kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
+      arg("usage", as_comment(launcher->usage)), arg("guard", macro_name(family.name() + "_tuned_h")),
+      arg("runtime_guard", macro_name("runtime_" + version)), arg("runtime_namespace", version),
+      arg("table", winners_table(winners)), arg("sources", guarded_sources(family.sources(), roots)),
+      arg("tuned", tuned), arg("kernels", kernels.code()));
 }
 
 }  // namespace gtune

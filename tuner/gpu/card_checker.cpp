@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/common/portable.hpp"
 #include "kernels/probes/probes.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 
@@ -64,7 +65,33 @@ void CardChecker::poison_outputs(const CallerBuffers& buffers, CallerMemory memo
       poison(output);
     }
   }
+  restore(buffers, memory);
+}
+
+void CardChecker::restore(const CallerBuffers& buffers, CallerMemory memory) const {
+  if (memory == CallerMemory::kDevice) {
+    check(enqueue_restore(buffers, stream_), "restoring the data");
+  } else {
+    for (const auto& [input, output] : dataset_.signature.in_place)
+      fill_repeating(buffers.inputs()[input], dataset_.inputs[input]);
+  }
   wait();
+}
+
+cudaError_t CardChecker::enqueue_restore(const CallerBuffers& buffers, cudaStream_t stream) const {
+  constexpr std::size_t kBytesPerBlock = std::size_t{kThreads} * 16;
+  for (const auto& [input, output] : dataset_.signature.in_place) {
+    const std::span<std::byte> buffer = buffers.inputs()[input];
+    const std::size_t period = dataset_.inputs[input].size();
+    for (std::size_t at = 0; at < buffer.size(); at += period) {
+      const std::size_t bytes = std::min(period, buffer.size() - at);
+      const auto blocks =
+          static_cast<unsigned>(std::min<std::size_t>(divide_up(bytes, kBytesPerBlock), 1U << 20U));
+      backend_.launch(probes::restore_kernel(), {{blocks}, {kThreads}}, stream, inputs_[input].get(),
+                      &buffer[at], bytes);
+    }
+  }
+  return backend_.take_status();
 }
 
 /// The driver copies pageable memory on one thread, which would take longer than the trial.
@@ -115,8 +142,9 @@ void CardChecker::check_results(const CallerBuffers& buffers, CallerMemory memor
                                 Measurement& measurement) const {
   for (std::size_t i = 0; i < expected_.size(); ++i) {
     const BufferSpec& spec = dataset_.signature.outputs[i];
-    const Operands operands{buffers.outputs()[i],        expected_[i].get(), exact_[i].get(),
-                            dataset_.expected[i].size(), spec.type,          dataset_.tolerance};
+    const Operands operands{
+        buffers.outputs()[i],        expected_[i].get(), exact_[i].get(),
+        dataset_.expected[i].size(), spec.type,          dataset_.margin_of(spec).tolerance};
     judge(dataset_, spec, buffers.items(), compare(operands, memory), measurement);
     if (!std::ranges::all_of(buffers.guards(i), [this](auto guard) { return guard_holds(guard); })) {
       mark_wrong("it wrote outside '" + spec.name + "'", measurement);
@@ -124,6 +152,7 @@ void CardChecker::check_results(const CallerBuffers& buffers, CallerMemory memor
   }
   // Every kernel runs on the card's memory first, so once is enough.
   for (std::size_t i = 0; memory == CallerMemory::kDevice && i < inputs_.size(); ++i) {
+    if (std::ranges::count(dataset_.signature.in_place, i, &runtime::InPlace::input) > 0) continue;
     const BufferSpec& spec = dataset_.signature.inputs[i];
     const Operands operands{buffers.inputs()[i],       inputs_[i].get(), nullptr,
                             dataset_.inputs[i].size(), spec.type,        0};

@@ -14,7 +14,14 @@ class CardChecker {
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
 
   void fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const;
+  /// Those that are inputs too are restored.
   void poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const;
+
+  [[nodiscard]] bool has_in_place() const { return !dataset_.signature.in_place.empty(); }
+  /// Gives the buffers that are worked on in place their contents again, and waits.
+  void restore(const CallerBuffers& buffers, CallerMemory memory) const;
+  /// The same for the card's memory. Asynchronous and capturable.
+  cudaError_t enqueue_restore(const CallerBuffers& buffers, cudaStream_t stream) const;
 
   /// Outputs must match, guards must hold, and inputs on the card must be as they were.
   void check_results(const CallerBuffers& buffers, CallerMemory memory, Measurement& measurement) const;

@@ -67,12 +67,39 @@ std::function<double()> CardClock::replay(const Enqueue& call, std::int64_t call
   return [this, launch, calls] { return once_us(launch) / static_cast<double>(calls); };
 }
 
-Timer CardClock::timer(const Enqueue& call, double first_call_us, const Sampling& sampling, Cache cache) {
+Timer CardClock::timer_after(const Enqueue& untimed, const Enqueue& call, double first_call_us,
+                             const Sampling& sampling) {
+  const std::int64_t calls = calls_per_sample(sampling, first_call_us + once_us(untimed));
+  const auto alone = replay(untimed, calls);
+  const auto both = replay(
+      [&](cudaStream_t stream) {
+        GTUNE_TRY(untimed(stream));
+        return call(stream);
+      },
+      calls);
+  return {calls, [alone, both] {
+            // Noise can make the difference negative, and no time is.
+            constexpr double kLeastUs = 0.01;
+            const double untimed_us = alone();
+            return std::max(both() - untimed_us, kLeastUs);
+          }};
+}
+
+Timer CardClock::timer(const Enqueue& call, double first_call_us, const Sampling& sampling, Cache cache,
+                       const Enqueue& restore) {
   if (first_call_us > kLongCallUs) {
-    return {1, [this, call, cache] {
+    return {1, [this, call, cache, restore] {
+              if (restore) once_us(restore);
               if (cache == Cache::kCold) flush_l2();
               return once_us(call);
             }};
+  }
+  if (restore) {
+    const Enqueue untimed = [&](cudaStream_t stream) {
+      GTUNE_TRY(restore(stream));
+      return cache == Cache::kCold ? enqueue_flush(stream) : cudaSuccess;
+    };
+    return timer_after(untimed, call, first_call_us, sampling);
   }
   if (cache == Cache::kWarm) {
     // A lone call carries a few microseconds of launch, so the count comes from a short replay.

@@ -23,8 +23,10 @@ class CardClock {
   double once_us(const Enqueue& call);
 
   /// Calls replayed back to back as a graph, so that neither the host nor the events' half microsecond shows.
-  /// With a cold cache each follows a flush, and a graph of the flushes alone is subtracted.
-  Timer timer(const Enqueue& call, double first_call_us, const Sampling& sampling, Cache cache);
+  /// With a cold cache each follows a flush, and a graph of the flushes alone is subtracted. So is
+  /// `restore`, which precedes each call.
+  Timer timer(const Enqueue& call, double first_call_us, const Sampling& sampling, Cache cache,
+              const Enqueue& restore = {});
 
   /// Replaces all that L2 holds, and waits.
   void flush_l2();
@@ -35,6 +37,8 @@ class CardClock {
  private:
   cudaError_t enqueue_flush(cudaStream_t stream);
   std::function<double()> replay(const Enqueue& call, std::int64_t calls);
+  Timer timer_after(const Enqueue& untimed, const Enqueue& call, double first_call_us,
+                    const Sampling& sampling);
 
   runtime::CudaBackend& backend_;
   std::size_t flush_bytes_;

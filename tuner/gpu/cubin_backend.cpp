@@ -1,6 +1,7 @@
 #include "tuner/gpu/cubin_backend.hpp"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 
 #include "tuner/gpu/cuda_check.hpp"
 
@@ -34,21 +35,41 @@ runtime::Cufft load_cufft() {
           cufft_function<int(int)>("cufftDestroy")};
 }
 
+void fill_symbol(cudaLibrary_t library, const std::string& name, const std::string& mangled,
+                 const Bytes& contents) {
+  void* address = nullptr;
+  std::size_t room = 0;
+  check(cudaLibraryGetGlobal(&address, &room, library, mangled.c_str()), "finding a constant symbol");
+  if (contents.size() > room) {
+    throw CudaError{cudaErrorInvalidValue,
+                    fmt::format("copying {} bytes to '{}', which has {}", contents.size(), name, room)};
+  }
+  check(cudaMemcpy(address, contents.data(), contents.size(), cudaMemcpyHostToDevice),
+        "filling a constant symbol");
+  // A copy from pageable memory may return before it has arrived, and no stream of ours waits for it.
+  check(cudaDeviceSynchronize(), "filling a constant symbol");
+}
+
 }  // namespace
 
-void CubinBackend::load(const Code& code) {
+void CubinBackend::load(const Code& code, const Constants& constants) {
   for (const Cubin& cubin : code) {
-    if (has(cubin.expression)) continue;
+    if (has(cubin.kernels.front())) continue;
     cudaLibrary_t library = nullptr;
     check(cudaLibraryLoadData(&library, cubin.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
           "loading a kernel");
     libraries_.emplace_back(library);
-    cudaKernel_t kernel = nullptr;
-    check(cudaLibraryGetKernel(&kernel, library, cubin.symbol.c_str()), "finding a kernel");
-    // Loading is lazy, and would otherwise be billed to the first launch.
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-    add(cubin.expression, kernel);
+    for (const std::string& expression : cubin.kernels) {
+      cudaKernel_t kernel = nullptr;
+      check(cudaLibraryGetKernel(&kernel, library, cubin.mangled.at(expression).c_str()), "finding a kernel");
+      // Loading is lazy, and would otherwise be billed to the first launch.
+      cudaFuncAttributes attributes{};
+      check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+      add(expression, kernel);
+    }
+    for (const auto& [name, contents] : constants) {
+      if (cubin.mangled.contains(name)) fill_symbol(library, name, cubin.mangled.at(name), contents);
+    }
   }
 }
 

@@ -10,8 +10,10 @@ class CubinBackend final : public runtime::CudaBackend {
  public:
   using CudaBackend::CudaBackend;
 
+  using Constants = std::map<std::string, Bytes>;
+
   /// Kernels that are loaded already are skipped.
-  void load(const Code& code);
+  void load(const Code& code, const Constants& constants = {});
 
   void fft(const runtime::Fft& shape, void* data, runtime::Stream stream) override;
 

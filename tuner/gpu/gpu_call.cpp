@@ -22,13 +22,17 @@ void touch_pages(RecyclingHost& host, const std::vector<std::span<std::byte>>& b
 
 }  // namespace
 
-GpuCall::GpuCall(runtime::CudaBackend& backend, RecyclingHost& host, const runtime::Job& job,
+GpuCall::GpuCall(std::shared_ptr<runtime::CudaBackend> backend, RecyclingHost& host, const runtime::Job& job,
                  const runtime::Transfer& transfer, const CallerBuffers& buffers, std::int64_t batch)
-    : host_{host},
-      pipeline_{backend, host, job, transfer},
+    : backend_{std::move(backend)},
+      host_{host},
+      pipeline_{*backend_, host, job, transfer},
       buffers_{buffers},
       batch_{batch},
       managed_{transfer.mode == runtime::Mode::kManaged || transfer.mode == runtime::Mode::kPrefetched} {
+  if (!job.in_place.empty() && buffers.items() < batch)
+    throw CudaError{cudaErrorNotSupported,
+                    "running a batch in place through fewer buffers than it has items"};
   check(pipeline_.allocate(), "allocating the pipeline");
 }
 

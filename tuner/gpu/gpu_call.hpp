@@ -9,7 +9,7 @@ namespace gtune {
 /// One call of one configuration on the whole batch, as a user would make it.
 class GpuCall {
  public:
-  GpuCall(runtime::CudaBackend& backend, RecyclingHost& host, const runtime::Job& job,
+  GpuCall(std::shared_ptr<runtime::CudaBackend> backend, RecyclingHost& host, const runtime::Job& job,
           const runtime::Transfer& transfer, const CallerBuffers& buffers, std::int64_t batch);
 
   /// For data on the card. A batch that is larger than the buffers runs through them again and again.
@@ -20,6 +20,7 @@ class GpuCall {
   void run();
 
  private:
+  std::shared_ptr<runtime::CudaBackend> backend_;
   RecyclingHost& host_;
   runtime::Pipeline pipeline_;
   const CallerBuffers& buffers_;

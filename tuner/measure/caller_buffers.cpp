@@ -1,5 +1,6 @@
 #include "tuner/measure/caller_buffers.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "tuner/measure/dataset.hpp"
@@ -18,8 +19,13 @@ CallerBuffers::CallerBuffers(const Signature& signature, std::int64_t items, con
     return std::span{memory_.emplace_back(allocate(lead_bytes + bytes + guard_bytes)).get() + lead_bytes,
                      bytes};
   };
-  for (const BufferSpec& spec : signature.inputs) inputs_.push_back(take(spec, 0));
+  for (const BufferSpec& spec : signature.inputs) {
+    const bool is_in_place =
+        std::ranges::count(signature.in_place, inputs_.size(), &runtime::InPlace::input) > 0;
+    inputs_.push_back(is_in_place ? std::span<std::byte>{} : take(spec, 0));
+  }
   for (const BufferSpec& spec : signature.outputs) outputs_.push_back(take(spec, kGuardBytes));
+  for (const auto& [input, output] : signature.in_place) inputs_[input] = outputs_[output];
 }
 
 std::span<std::byte> CallerBuffers::with_guards(std::size_t output) const {

@@ -17,7 +17,8 @@ constexpr std::size_t kThreadBytes = 256U << 10U;
 /// Odd, so that no chunk or stream that handles the wrong items lines up with the repeats.
 std::int64_t distinct_items(const Signature& signature, std::int64_t batch) {
   constexpr std::int64_t kElements = 4 << 20;
-  return std::min(batch, std::max<std::int64_t>(3, kElements / signature.inputs.front().elements) | 1);
+  const BufferSpec& first = (signature.inputs.empty() ? signature.outputs : signature.inputs).front();
+  return std::min(batch, std::max<std::int64_t>(3, kElements / first.elements) | 1);
 }
 
 Dataset make_dataset(const Family& family, const Workload& workload, std::vector<Bytes> inputs,
@@ -62,6 +63,15 @@ bool Datasets::update(const Family& family, const Setup& setup, std::span<const 
   return true;
 }
 
+void Datasets::update(const spec::SpecFamily& family, const Setup& setup, const spec::RunReference& run) {
+  Workload distinct = setup.workload;
+  distinct.batch = distinct_items(family.signature(distinct), distinct.batch);
+  made_for_.clear();
+  datasets_.clear();
+  Dataset& dataset = datasets_.emplace_back(spec::inputs_for(family.spec(), distinct, setup.seed));
+  if (run) spec::add_answers(family.spec(), distinct, dataset, run);
+}
+
 void fill_repeating(std::span<std::byte> to, std::span<const std::byte> pattern) {
 #pragma omp parallel for
   for (std::size_t slice = 0; slice < to.size(); slice += kThreadBytes) {
@@ -93,14 +103,15 @@ void mark_wrong(std::string reason, Measurement& measurement) {
 
 void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,
            const probes::Comparison& comparison, Measurement& measurement) {
+  const Margin margin = dataset.margin_of(buffer);
   const double error =
-      std::min(std::bit_cast<double>(comparison.error_bits) / dataset.full_scale, kOverflowError);
+      std::min(std::bit_cast<double>(comparison.error_bits) / margin.full_scale, kOverflowError);
   measurement.error = std::max(measurement.error.value_or(0), error);
   if (comparison.mismatches == 0) return;
   const auto last = static_cast<std::int64_t>(comparison.last_mismatch);
   mark_wrong(fmt::format("{} of {} elements of '{}' are more than {:.2g} from the reference, the last at {} "
                          "in item {} of {}",
-                         comparison.mismatches, buffer.elements * items, buffer.name, dataset.tolerance,
+                         comparison.mismatches, buffer.elements * items, buffer.name, margin.tolerance,
                          last % buffer.elements, last / buffer.elements, dataset.name),
              measurement);
 }

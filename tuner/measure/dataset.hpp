@@ -6,6 +6,8 @@
 
 #include "kernels/dataset.hpp"
 #include "tuner/measure/device.hpp"
+#include "tuner/spec/answers.hpp"
+#include "tuner/spec/spec_family.hpp"
 
 namespace gtune {
 
@@ -17,6 +19,8 @@ class Datasets {
  public:
   /// Returns whether they changed.
   bool update(const Family& family, const Setup& setup, std::span<const std::byte> input, Answers answers);
+  /// With no `run` there are no answers. Throws InputError.
+  void update(const spec::SpecFamily& family, const Setup& setup, const spec::RunReference& run);
   [[nodiscard]] const std::vector<Dataset>& all() const { return datasets_; }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,8 +14,8 @@
 namespace gtune {
 
 struct Cubin {
-  std::string expression;
-  std::string symbol;
+  std::vector<std::string> kernels;
+  std::map<std::string, std::string> mangled;  ///< See Compiled.
   std::string image;
 };
 using Code = std::vector<Cubin>;
@@ -24,12 +25,21 @@ struct Candidate {
   Code code;
 };
 
+/// A user's kernel, which no worker has built in.
+struct SpecSetup {
+  std::string file;
+  std::string text;
+  Code reference;  ///< Empty if files give the right answer.
+  double patience_s = 0;
+};
+
 /// What the trials that follow run on.
 struct Setup {
   Workload workload;
   std::uint64_t seed = 0;
   Cache cache = Cache::kWarm;
   Code probes;
+  std::optional<SpecSetup> spec;
 };
 
 struct Request {

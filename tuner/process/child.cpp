@@ -60,6 +60,8 @@ Child::~Child() { stop(); }
 std::string Child::stop() {
   const pid_t pid = std::exchange(pid_, 0);
   if (pid == 0) return "already stopped";
+  // With all that it started, if it leads a group.
+  kill(-pid, SIGKILL);
   kill(pid, SIGKILL);
   int status = 0;
   for (const auto start = Clock::now(); waitpid(pid, &status, WNOHANG) == 0;) {

@@ -6,11 +6,13 @@
 
 namespace gtune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, text, expression, architecture)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compiled, status, log, symbol, cubin, report)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cubin, expression, symbol, image)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, text, kernels, architecture, symbols, options, includes, nvcc,
+                                   circumstances)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compiled, status, log, mangled, cubin, reports)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cubin, kernels, mangled, image)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, config, code)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SpecSetup, file, text, reference, patience_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes, spec)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, sample_us, min_samples, max_samples, steady_within, budget_us,
                                    floor_samples, leader_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, patience_s)

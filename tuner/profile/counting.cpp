@@ -7,7 +7,7 @@
 #include "db/records/names.hpp"
 #include "profiler/capture/counters/count_files.hpp"
 #include "tuner/process/child.hpp"
-#include "tuner/profile/private_folder.hpp"
+#include "tuner/process/private_folder.hpp"
 #include "tuner/profile/program.hpp"
 
 namespace gtune {

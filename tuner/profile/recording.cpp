@@ -9,7 +9,7 @@
 #include "profiler/capture/spool/spool.hpp"
 #include "profiler/capture/spool/spool_reader.hpp"
 #include "tuner/process/child.hpp"
-#include "tuner/profile/private_folder.hpp"
+#include "tuner/process/private_folder.hpp"
 #include "tuner/profile/program.hpp"
 
 namespace gtune {

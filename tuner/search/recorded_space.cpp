@@ -74,11 +74,16 @@ double microseconds_in(std::string unit) {
   return units.at(unit);
 }
 
-Recording timed(const Json& time, double unit_us) {
+Recording timed(const Json& time, double unit_us, const Json& samples = {}) {
   if (!time.is_number()) throw std::invalid_argument{"its time is " + time.dump() + ", not a number"};
   const double time_us = time.get<double>() * unit_us;
   if (time_us <= 0) throw std::invalid_argument{"its time is not above 0"};
-  return time_us < kImpossiblyLongUs ? Recording{Status::kOk, time_us} : Recording{Status::kCrashed};
+  if (time_us >= kImpossiblyLongUs) return {Status::kCrashed};
+  Recording recording{Status::kOk, time_us};
+  for (const Json& sample : samples) {
+    if (sample.is_number() && sample > 0) recording.samples_us.push_back(sample.get<double>() * unit_us);
+  }
+  return recording;
 }
 
 /// By the words of all three formats. Absent if it is none of them.
@@ -123,6 +128,10 @@ std::string name_in(const Json& json, const char* member) {
 
 RecordedSpace from_kernel_tuner(const Json& file) {
   RecordedSpace space{name_in(file, "device_name"), name_in(file, "kernel_name")};
+  space.format = "kernel-tuner";
+  for (const Json& side : file.value("problem_size", Json{})) {
+    if (side.is_number_integer() && side > 0) space.problem_size.push_back(side.get<std::int64_t>());
+  }
   const auto parameters = file.at("tune_params_keys").get<std::vector<std::string>>();
   add_points(space, file.at("cache"), [&](const Json& entry) {
     Config config;
@@ -130,14 +139,18 @@ RecordedSpace from_kernel_tuner(const Json& file) {
     if (!entry.value("__error__", Json{}).is_null())
       return Point{config, {failure_named(name_in(entry, "__error__")).value_or(Status::kCrashed)}};
     const std::optional<Status> failure = failure_named(name_in(entry, "time"));
-    return Point{config, failure ? Recording{*failure} : timed(entry.at("time"), microseconds_in("ms"))};
+    return Point{config, failure
+                             ? Recording{*failure}
+                             : timed(entry.at("time"), microseconds_in("ms"), entry.value("times", Json{}))};
   });
   return space;
 }
 
 RecordedSpace from_t4(const Json& file) {
-  RecordedSpace space;
-  const std::string usual_unit = name_in(file.value("metadata", Json{}), "timeunit");
+  const Json metadata = file.value("metadata", Json{});
+  RecordedSpace space{
+      .device = name_in(metadata, "device_name"), .kernel = name_in(metadata, "kernel_name"), .format = "t4"};
+  const std::string usual_unit = name_in(metadata, "timeunit");
   add_points(space, file.at("results"), [&](const Json& entry) {
     Config config;
     for (const auto& [parameter, value] : entry.at("configuration").get_ref<const Json::object_t&>())
@@ -152,7 +165,8 @@ RecordedSpace from_t4(const Json& file) {
       const std::string unit =
           name_in(measurement, "unit").empty() ? usual_unit : name_in(measurement, "unit");
       if (unit.empty()) throw std::invalid_argument{"its time has no unit; add metadata.timeunit"};
-      return Point{config, timed(measurement.at("value"), microseconds_in(unit))};
+      return Point{config, timed(measurement.at("value"), microseconds_in(unit),
+                                 entry.value("times", Json::object()).value("runtimes", Json{}))};
     }
     throw std::invalid_argument{"it has no measurement named 'time'"};
   });
@@ -160,7 +174,7 @@ RecordedSpace from_t4(const Json& file) {
 }
 
 RecordedSpace from_ktt(const Json& file) {
-  RecordedSpace space{name_in(file.at("Metadata"), "Device")};
+  RecordedSpace space{.device = name_in(file.at("Metadata"), "Device"), .format = "ktt"};
   const double unit_us = microseconds_in(file.at("Metadata").at("TimeUnit").get<std::string>());
   add_points(space, file.at("Results"), [&](const Json& entry) {
     if (space.kernel.empty()) space.kernel = name_in(entry, "KernelName");

@@ -9,8 +9,6 @@ namespace gtune {
 namespace {
 
 constexpr std::size_t kRandomStarts = 10;
-/// The model holds a float for each candidate and each trial, and a proposal passes over them twice.
-constexpr std::size_t kMostCandidates = 1U << 15U;
 constexpr std::size_t kMostModelled = 512;
 
 /// So that even a small budget compares them all. Gives the number of variants.
@@ -56,7 +54,7 @@ Search::Search(std::vector<Config> valid, const SearchPlan& plan)
     if (found != points_.end()) std::rotate(next++, found, found + 1);
   }
   unguided_ = std::max(unguided_, static_cast<std::size_t>(next - points_.begin()));
-  model_.emplace(std::span{points_}.first(std::min(points_.size(), kMostCandidates)));
+  model_.emplace(std::span{points_}.first(std::min<std::size_t>(points_.size(), kMostCandidates)));
 }
 
 const Config* Search::propose() {

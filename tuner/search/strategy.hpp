@@ -10,6 +10,11 @@ namespace gtune {
 enum class Strategy : std::uint8_t { kAuto, kExhaustive, kRandom };
 constexpr auto names_of(Strategy /*tag*/) { return names("auto", "exhaustive", "random"); }
 
+/// The model holds a float for each candidate and each trial, and a proposal passes over them twice.
+constexpr std::int64_t kMostCandidates = 1 << 15;
+/// Of a spec's configurations. Each takes about a kilobyte.
+constexpr std::int64_t kMostListed = 1 << 17;
+
 /// What the kernel search may spend.
 struct Budget {
   std::optional<std::int64_t> configs;  ///< For each workload.

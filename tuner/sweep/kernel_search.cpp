@@ -10,6 +10,7 @@
 #include "tuner/process/channel.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/transfer_search.hpp"
+#include "tuner/sweep/winner_choice.hpp"
 
 namespace gtune {
 namespace {
@@ -46,6 +47,14 @@ std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& w
   return kernels;
 }
 
+Listing listing_for(const SweepOptions& options) {
+  const bool chooses =
+      options.strategy != Strategy::kExhaustive && (options.budget.configs || options.budget.seconds);
+  return {
+      chooses ? std::clamp(options.budget.configs.value_or(0), kMostCandidates, kMostListed) : kMostListed,
+      options.seed};
+}
+
 SearchPlan plan_for(const TrialRunner& runner, const Workload& workload) {
   const SweepOptions& options = runner.context().options;
   SearchPlan plan{options.strategy, options.budget, options.seed};
@@ -59,10 +68,21 @@ SearchPlan plan_for(const TrialRunner& runner, const Workload& workload) {
 KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
     : runner_{runner}, workload_{workload}, outcome_{workload} {
   const SweepContext& context = runner.context();
-  Enumeration space = enumerate(context.family.space(workload, runner.info()), context.options.overrides);
+  const SweepOptions& options = context.options;
+  Enumeration space =
+      context.family.configurations(workload, runner.info(), options.overrides, listing_for(options));
+  const SearchPlan plan = plan_for(runner, workload);
+  // A sample would hardly hold them by chance.
+  for (const Config& start : space.count > std::ssize(space.valid) && options.overrides.empty()
+                                 ? plan.starts
+                                 : std::vector<Config>{}) {
+    if (is_runnable(context.family, {runner.info(), {.workload = workload, .config = start}}) &&
+        start.size() == space.valid.front().size() && std::ranges::count(space.valid, start) == 0)
+      space.valid.push_back(start);
+  }
   if (space.valid.empty()) outcome_.setback = why_empty(space);
   baseline_ = placed(context.family.baseline(runner.info()));
-  search_.emplace(std::move(space.valid), plan_for(runner, workload));
+  search_.emplace(std::move(space.valid), plan);
   // First, so that it is neither dropped as a loser nor cut by the budget.
   waiting_.push_back({runner.plan(workload, baseline_)});
   take_proposals();
@@ -78,7 +98,10 @@ Config KernelSearch::placed(const Config& kernel) const {
 }
 
 void KernelSearch::take_proposals() {
-  while (const Config* proposal = search_->propose()) {
+  // Far more than the compilers need, and each holds its source while it waits.
+  constexpr std::size_t kMostWaiting = 4096;
+  for (const Config* proposal = nullptr;
+       waiting_.size() < kMostWaiting && (proposal = search_->propose()) != nullptr;) {
     const Config config = placed(*proposal);
     if (config != baseline_) {
       TrialRunner::Planned planned = runner_.plan(workload_, config);
@@ -124,6 +147,7 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
       // What is stored costs nothing.
       waiting_.remove_if([](const Waiting& waiting) { return !waiting.planned.settled; });
       is_out_of_time_ = true;
+      take_proposals();
       continue;
     }
     const auto next = std::ranges::find_if(

@@ -30,6 +30,7 @@ struct Tally {
   std::int64_t measured = 0;
   std::int64_t reused = 0;
   std::map<Status, std::int64_t> failed;  ///< Among both.
+  std::vector<Trial> first_failures;      ///< One for each status.
 };
 
 struct SweepReport {
@@ -40,6 +41,7 @@ struct SweepReport {
   Tally tally;
   double seconds = 0;
   bool with_host = false;  ///< Memory modes other than `device` were asked for.
+  std::string reference;   ///< Where a spec's right answer came from; empty for a built-in family.
   std::vector<Outcome> outcomes;
   std::map<TrialId, Split> splits;
   std::map<TrialId, double> energies_j;  ///< The whole card's, for one call.

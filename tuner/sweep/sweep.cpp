@@ -16,7 +16,8 @@ namespace {
 
 /// Host-to-host work takes time by the byte.
 double weight_of(const Family& family, const Workload& workload) {
-  return static_cast<double>(work_of(family, workload).input_bytes);
+  const Work work = work_of(family, workload);
+  return static_cast<double>(work.input_bytes + work.output_bytes);
 }
 
 /// The search's trials are timed by the card, so the compilers can work meanwhile.
@@ -93,6 +94,8 @@ class Sweep {
     report_.with_host = with_host;
     report_.device = rig_.info;
     report_.objective = options.objective;
+    const spec::SpecFamily* spec = spec::as_spec(context_.family);
+    if (spec != nullptr) report_.reference = spec->reference_text();
 
     TrialRunner runner{context_, *rig_.device, rig_.info};
     report_.outcomes = search_kernels(runner, "kernels", with_host ? 0.25 : on_gpu ? 0.7 : 1, progress_);
@@ -104,7 +107,8 @@ class Sweep {
     } else {
       context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
     }
-    const std::vector<Nomination> cpu_winners = with_host ? tune_cpu() : std::vector<Nomination>{};
+    const std::vector<Nomination> cpu_winners =
+        with_host && spec == nullptr ? tune_cpu() : std::vector<Nomination>{};
 
     context_.store.finish_run(context_.run, context_.used, cpu_winners);
     report_.tally = context_.tally;

@@ -20,6 +20,8 @@ namespace {
 /// Raise this whenever verification or timing changes what a trial would say.
 constexpr int kMethodVersion = 1;
 
+constexpr double kStartingS = 10;
+
 /// The rest is for the test data and for other programs.
 constexpr double kUsableCardMemory = 0.5;
 
@@ -58,11 +60,13 @@ std::string model_of(const DeviceInfo& device) {
 
 TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
     : context_{context},
+      spec_{spec::as_spec(context.family)},
       device_{device},
       info_{std::move(info)},
       kernels_{context.compiler, context.family.sources(), info_.compute_capability},
       probes_{context.compiler, probe_sources(), info_.compute_capability},
       compiler_name_{on_gpu() ? context.compiler.name() : GTUNE_HOST_COMPILER} {
+  if (spec_ != nullptr && spec_->nvcc()) compiler_name_ = spec_->nvcc()->name;
   std::vector<std::string> files = context.family.host_files(info_.kind);
   if (on_gpu()) files.emplace_back("kernels/runtime/pipeline.hpp");
   const SweepOptions& options = context.options;
@@ -70,7 +74,8 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
       hash_text(fmt::format("{}\n{}\n{}\n{} {} {}\n{}", model_of(info_), compiler_name_,
                             hash_text(context.family.sources().flatten(files)), kMethodVersion,
                             name(options.cache), options.seed, hash_text(as_text(options.input.elements))));
-  if (on_gpu()) probes_.request(probes::all_kernels());
+  if (spec_ != nullptr) circumstances_ += spec_->fingerprint();
+  if (on_gpu()) probes_.request(probes_.keys(probes::all_kernels()));
 }
 
 const Limits& TrialRunner::limits() {
@@ -94,7 +99,17 @@ std::string TrialRunner::basis(CallerMemory memory) const {
       fmt::format("{} {} {} {} {}", model_of(info_), compiler_name_, kMethodVersion,
                   name(context_.options.cache), memory == CallerMemory::kDevice ? "" : info_.host);
   for (const auto& [file, source] : context_.family.sources().files()) text += source;
-  return hash_text(text);
+  return hash_text(spec_ != nullptr ? text + spec_->fingerprint() : text);
+}
+
+KernelBuilder::Keys TrialRunner::modules_of(const Trial& trial, const runtime::Job& job) {
+  if (!job.refusal.empty()) return {};
+  if (spec_ != nullptr)
+    return {kernels_.key([this, workload = trial.workload, config = trial.config] {
+      return spec_->source(workload, config);
+    })};
+  const runtime::Alignment alignment = alignment_of(job, transfer_of(trial.config), trial.workload.batch);
+  return kernels_.keys(runtime::needs_of(job, card_of(info_), alignment).kernels);
 }
 
 TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Config& config) {
@@ -110,10 +125,8 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
                   family.tolerance(workload), memory_mode(config) == MemoryMode::kDevice ? "" : info_.host);
   if (on_gpu()) {
     const runtime::Job job = family.job(workload, config);
-    planned.kernels =
-        runtime::needs_of(job, card_of(info_), alignment_of(job, transfer_of(config), workload.batch))
-            .kernels;
-    for (const runtime::Kernel& kernel : planned.kernels) key += kernels_.key(kernel);
+    planned.modules = modules_of(planned.trial, job);
+    for (const std::string& module : planned.modules) key += module;
     const auto bytes =
         static_cast<std::int64_t>(runtime::card_bytes(job, transfer_of(config), workload.batch));
     planned.trial.result.device_bytes = bytes;
@@ -146,11 +159,11 @@ bool TrialRunner::reuse(Planned& planned) {
 TrialRunner::Planned TrialRunner::plan(const Workload& workload, const Config& config) {
   throw_if_interrupted();
   Planned planned = describe(workload, config);
-  if (!reuse(planned)) kernels_.request(planned.kernels);
+  if (!reuse(planned)) kernels_.request(planned.modules);
   return planned;
 }
 
-bool TrialRunner::ready(const Planned& planned) { return planned.settled || kernels_.ready(planned.kernels); }
+bool TrialRunner::ready(const Planned& planned) { return planned.settled || kernels_.ready(planned.modules); }
 
 Trial TrialRunner::run(Planned planned, std::optional<double> leader_us) {
   if (planned.settled) {
@@ -193,9 +206,17 @@ double TrialRunner::patience_s(const Work& work) const {
 void TrialRunner::prepare(Device& device, const Workload& workload, Workload& prepared_for) {
   if (prepared_for == workload) return;
   const SweepOptions& options = context_.options;
-  device.prepare(
-      {workload, options.seed, options.cache, on_gpu() ? probes_.code(probes::all_kernels()) : Code{}},
-      convert(options.input.elements, options.input.precision, workload.precision));
+  Setup setup{workload, options.seed, options.cache};
+  if (on_gpu()) setup.probes = probes_.code(probes::all_kernels(context_.family.signature(workload)));
+  if (spec_ != nullptr) {
+    // It runs twice, and a new worker needs a moment for its context.
+    setup.spec = {
+        spec_->spec().file, spec_->spec().text, {}, 2 * patience_s(work_of(*spec_, workload)) + kStartingS};
+    if (spec_->spec().computes_answer())
+      setup.spec->reference = kernels_.code(
+          KernelBuilder::Keys{kernels_.key([this, workload] { return spec_->reference_source(workload); })});
+  }
+  device.prepare(setup, convert(options.input.elements, options.input.precision, workload.precision));
   prepared_for = workload;
 }
 
@@ -207,7 +228,7 @@ void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> lea
   for (Planned& planned : group) {
     Measurement& result = planned.trial.result;
     if (result.status != Status::kOk) continue;
-    Build build = kernels_.build(planned.kernels);
+    Build build = kernels_.build(planned.modules);
     result.status = build.status;
     result.reason = build.log;
     planned.trial.kernels = std::move(build.reports);
@@ -230,6 +251,8 @@ void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> lea
 }
 
 void TrialRunner::refuse_if_impossible(Trial& trial) {
+  // A user's kernel need not touch all of its buffers.
+  if (spec_ != nullptr) return;
   const std::optional<Floor> floor = floor_of(trial, info_, limits());
   Measurement& result = trial.result;
   if (result.status != Status::kOk || !floor || 2 * result.timing.median_us >= floor->time_us) return;
@@ -250,13 +273,14 @@ void TrialRunner::record(Trial& trial) {
 
 void TrialRunner::count(const Trial& trial, std::int64_t& counter) {
   ++counter;
-  if (trial.result.status != Status::kOk) ++context_.tally.failed[trial.result.status];
+  if (trial.result.status != Status::kOk && ++context_.tally.failed[trial.result.status] == 1)
+    context_.tally.first_failures.push_back(trial);
   context_.used.emplace_back(trial.id, Role::kCandidate);
 }
 
 Request TrialRunner::replay(const Trial& trial, Device& device, Workload& prepared_for) {
   prepare(device, trial.workload, prepared_for);
-  const Candidate candidate{trial.config, kernels_.code(describe(trial.workload, trial.config).kernels)};
+  const Candidate candidate{trial.config, kernels_.code(describe(trial.workload, trial.config).modules)};
   context_.compiler.rest();
   return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), patience_s(trial.work)};
 }

@@ -4,6 +4,7 @@
 #include "kernels/family.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/measure/device.hpp"
+#include "tuner/spec/spec_family.hpp"
 #include "tuner/sweep/options.hpp"
 #include "tuner/sweep/report.hpp"
 
@@ -35,7 +36,7 @@ class TrialRunner {
   /// A configuration with all that can be known before it runs.
   struct Planned {
     Trial trial;
-    KernelBuilder::Kernels kernels;
+    KernelBuilder::Keys modules;
     bool settled = false;  ///< `trial` has its result and its id.
   };
 
@@ -63,6 +64,7 @@ class TrialRunner {
 
  private:
   Planned describe(const Workload& workload, const Config& config);
+  KernelBuilder::Keys modules_of(const Trial& trial, const runtime::Job& job);
   bool reuse(Planned& planned);
   void measure(std::vector<Planned>& group, std::optional<double> leader_us);
   void refuse_if_impossible(Trial& trial);
@@ -74,6 +76,7 @@ class TrialRunner {
   [[nodiscard]] bool on_gpu() const { return info_.kind == DeviceKind::kGpu; }
 
   SweepContext& context_;
+  const spec::SpecFamily* spec_;  ///< Null for a built-in family.
   Device& device_;
   DeviceInfo info_;
   KernelBuilder kernels_;

@@ -16,6 +16,8 @@ runtime::Situation situation(const DeviceInfo& device, const Workload& workload)
 }
 
 bool in_range(const Config& config, const Parameter& parameter) {
+  if (!parameter.words.empty())
+    return std::ranges::count(parameter.words, to_text(config.at(parameter.name))) > 0;
   const auto* value = std::get_if<std::int64_t>(&config.at(parameter.name));
   return value != nullptr && *value >= parameter.min && *value <= parameter.max;
 }

@@ -11,13 +11,6 @@ using runtime::kMaxSide;
 constexpr std::int64_t kMaxBatchElements = std::int64_t{1} << 40;
 constexpr std::size_t kMaxWorkloads = 1000;
 
-struct Size {
-  std::int64_t width = 0;
-  std::int64_t height = 0;
-
-  bool operator==(const Size&) const = default;
-};
-
 struct WorkloadAxes {
   std::vector<Size> sizes;
   std::map<std::string, std::vector<Value>> settings;  ///< Those that are left out have their defaults.

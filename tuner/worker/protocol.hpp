@@ -17,6 +17,7 @@ constexpr std::string_view kLoad = "load";
 constexpr std::string_view kApply = "apply";
 
 constexpr std::string_view kDone = "done";
+constexpr std::string_view kBadInput = "bad-input";
 constexpr std::string_view kNoDevice = "no-device";
 constexpr std::string_view kNoTracing = "no-tracing";
 constexpr std::string_view kFailed = "failed";

@@ -38,6 +38,8 @@ void serve(Device& device, const Channel& parent) try {
     const Message call = parent.receive();
     try {
       parent.send({kDone, answer(device, call)});
+    } catch (const InputError& error) {
+      parent.send({kBadInput, error.what()});
     } catch (const NoDeviceError& error) {
       parent.send({kNoDevice, error.what()});
     } catch (const TracingUnavailable& error) {

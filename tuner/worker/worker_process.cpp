@@ -45,6 +45,7 @@ std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
   } catch (const ChannelClosed&) {
     throw lost(Status::kCrashed, "the worker died: " + process_->stop());
   }
+  if (answer.at(0) == kBadInput && reference_patience_) throw InputError{answer.at(1)};
   if (answer.at(0) == kNoDevice) throw NoDeviceError{answer.at(1)};
   if (answer.at(0) == kNoTracing) throw TracingUnavailable{answer.at(1)};
   if (answer.at(0) != kDone) throw lost(Status::kCrashed, answer.at(1));
@@ -61,12 +62,13 @@ void WorkerProcess::prepare(const Setup& setup, std::span<const std::byte> input
   setup_ = encode(setup);
   input_ = as_text(input);
   setup_failure_.clear();
+  reference_patience_ = setup.spec ? std::optional{Seconds{setup.spec->patience_s}} : std::nullopt;
   prepared_ = false;
 }
 
 void WorkerProcess::ensure_prepared() {
-  // No deadline: the reference may take long, and no candidate's code runs here.
-  if (!prepared_) call({kPrepare, setup_, input_});
+  // A built-in family has no deadline: its reference may take long, and no candidate's code runs here.
+  if (!prepared_) call({kPrepare, setup_, input_}, reference_patience_);
   prepared_ = true;
 }
 
@@ -74,6 +76,8 @@ std::vector<Measurement> WorkerProcess::measure(const Request& request) {
   try {
     if (setup_failure_.empty()) ensure_prepared();
   } catch (const WorkerLost& loss) {
+    if (reference_patience_)
+      throw InputError{std::string{"the right answer could not be made: "} + loss.what()};
     setup_failure_ = std::string{"its test data could not be set up: "} + loss.what();
   }
   if (!setup_failure_.empty()) return {request.candidates.size(), {Status::kInvalid, setup_failure_}};

@@ -28,6 +28,7 @@ class WorkerProcess final : public Device {
 
   Command worker_;
   std::unique_ptr<Child> process_;
+  std::optional<Seconds> reference_patience_;  ///< For a user's kernel.
   std::string setup_;
   std::string input_;
   bool prepared_ = false;

@@ -84,7 +84,7 @@ TextTable winners_table(const SweepView& sweep) {
   };
   for (const std::uint32_t workload : sweep.workloads()) {
     std::vector<std::string>& cells =
-        table.rows.emplace_back(1, workload_text(sweep.index().workloads[workload]));
+        table.rows.emplace_back(1, shape_text(sweep.index().workloads[workload]));
     if (sweep.on_gpu()) {
       for (const CallerMemory memory : every<CallerMemory>())
         cells.push_back(time_of(sweep.best_for(workload, memory)));

@@ -139,7 +139,9 @@ void compare_sweeps(Content& content, ComparedSides& sides) {
   std::vector<Line> lines;
   for (const WinnerRow& row : comparison.rows) {
     const Workload& workload = row.a.trial.workload;
-    std::string title = fmt::format("{} batch={}", name(workload.precision), workload.batch);
+    std::string title = is_imported(workload)
+                            ? workload.family
+                            : fmt::format("{} batch={}", name(workload.precision), workload.batch);
     if (sizes.size() > 1) title = fmt::format("{}x{} {}", workload.width, workload.height, title);
     for (const auto& setting : workload.settings) {
       const auto differs = [&](const Values& other) {

@@ -231,7 +231,9 @@ Content space_page(SweepFocus focus, const Picks& picks) {
   if (trials.empty()) return content;
   if (!varied.empty()) content.charts.push_back(effects_chart(focus, best, varied));
   content.charts.push_back(distribution_chart(focus, trials));
-  content.charts.push_back(progress_chart(focus, trials));
+  // Imported trials are not stored in the order in which they were measured.
+  if (!is_imported(focus.sweep.workload_of(*trials.front())))
+    content.charts.push_back(progress_chart(focus, trials));
   return content;
 }
 

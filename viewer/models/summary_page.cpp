@@ -108,7 +108,7 @@ Content summary_page(const SweepFocus& focus) {
   const SweepView& sweep = focus.sweep;
   const StoredRun& run = sweep.run();
   const std::string subject =
-      fmt::format("{} {} on {}", run.run.family, workload_text(focus.work()), run.run.device.name);
+      fmt::format("{} {} on {}", run.run.family, shape_text(focus.work()), run.run.device.name);
   Content content;
   if (!run.finished)
     content.notes.emplace_back("This sweep is under way, or was interrupted. The same command resumes it.");

@@ -141,13 +141,8 @@ Target SweepFocus::target_of(const TrialBrief& trial) const {
   const std::string result = trial.status == Status::kOk ? format_time(sweep.frame_us(trial)) + " a frame"
                                                          : std::string{name(trial.status)};
   return {fmt::format("Trial {}: {}\n{}\n{}", static_cast<std::int64_t>(trial.id), result,
-                      workload_text(sweep.workload_of(trial)), sweep.config_text(trial)),
+                      shape_text(sweep.workload_of(trial)), sweep.config_text(trial)),
           trial.id, &trial == selected};
-}
-
-std::string workload_text(const Workload& workload) {
-  return fmt::format("{}x{} {} batch={}{}{}", workload.width, workload.height, name(workload.precision),
-                     workload.batch, workload.settings.empty() ? "" : " ", to_text(workload.settings));
 }
 
 }  // namespace gtune::viewer

@@ -103,7 +103,4 @@ struct SweepFocus {
   [[nodiscard]] Target target_of(const TrialBrief& trial) const;
 };
 
-/// Without the family: "1920x1080 u8 batch=4 rounds=10".
-std::string workload_text(const Workload& workload);
-
 }  // namespace gtune::viewer

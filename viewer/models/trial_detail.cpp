@@ -33,7 +33,7 @@ TextTable facts_of(const DeviceTrial& stored) {
   const Timing& timing = trial.result.timing;
   const Conditions& conditions = trial.result.conditions;
   TextTable table{
-      "", "ll", {}, {{"Workload", workload_text(trial.workload)}, {"Configuration", to_text(trial.config)}}};
+      "", "ll", {}, {{"Workload", shape_text(trial.workload)}, {"Configuration", to_text(trial.config)}}};
   const auto add = [&](const char* what, const std::string& text) { table.rows.push_back({what, text}); };
   if (trial.result.status == Status::kOk) {
     add("One call",
@@ -84,6 +84,7 @@ TrialDetail detail_of(const SweepView& sweep, const TrialBrief& trial) {
 
 std::string command_for(const TrialIndex& index, const TrialBrief& trial, const Run& measured_by) {
   const Workload& workload = index.workloads[trial.workload];
+  if (is_imported(workload)) return measured_by.command;
   const bool on_cpu = index.devices[trial.device].kind == DeviceKind::kCpu;
   std::string command = "gtune sweep " + shell_quoted(workload.family);
   const auto add = [&](const std::string& flag, const std::string& value) {

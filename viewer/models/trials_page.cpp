@@ -22,7 +22,7 @@ void keep_matches(Briefs& trials, const TrialIndex& index, const std::string& wo
   std::vector<bool> by_choice;
   std::vector<bool> by_workload;
   for (const auto& [name, value] : index.choices) by_choice.push_back(matches(name + "=" + to_text(value)));
-  for (const Workload& workload : index.workloads) by_workload.push_back(matches(workload_text(workload)));
+  for (const Workload& workload : index.workloads) by_workload.push_back(matches(shape_text(workload)));
   std::erase_if(trials, [&](const TrialBrief* trial) {
     const bool found = by_workload[trial->workload] ||
                        std::ranges::any_of(trial->choices, [&](std::uint32_t i) { return by_choice[i]; }) ||
@@ -111,7 +111,7 @@ std::string TrialList::cell(std::size_t row, TrialColumn column) const {
     case TrialColumn::kError:
       return trial.error ? fmt::format("{:.2g}", *trial.error) : "";
     case TrialColumn::kWorkload:
-      return workload_text(workload);
+      return shape_text(workload);
     case TrialColumn::kParameters:
       break;
   }

@@ -37,9 +37,10 @@ svg { display: block; width: 100% } .label { padding: 8px 14px; background: #fdf
 </style></head><body><h1>gtune report</h1>
 )html";
 
-std::vector<KernelUse> kernel_uses(const QString& gtune, const std::string& family) {
+std::vector<KernelUse> kernel_uses(const QString& gtune, const Results& results, const std::string& family) {
   QProcess process;
-  process.start(gtune, {"list", "--json", "--", QString::fromStdString(family)});
+  process.start(gtune, {"list", "--json", "--db", QString::fromStdString(results.file()), "--",
+                        QString::fromStdString(family)});
   process.waitForFinished();
   std::vector<KernelUse> uses;
   for (const auto& kernel :
@@ -165,7 +166,7 @@ QString anatomy_html(const Results& results, const View& view, const QString& gt
   }
   const TrialBrief* winner = view.selection ? sweep->index().find(view.selection->trial) : nullptr;
   if (winner == nullptr || winner->status != Status::kOk) return "";
-  return html_of(anatomy_of(*sweep, *winner, kernel_uses(gtune, view.catalogue.family))) +
+  return html_of(anatomy_of(*sweep, *winner, kernel_uses(gtune, results, view.catalogue.family))) +
          html_of(winners_table(*sweep)) + "<h4>To measure the winner again</h4><p><code>" +
          escaped(view.selection->command) + "</code></p>\n";
 }

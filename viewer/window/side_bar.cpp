@@ -83,7 +83,7 @@ void SideBar::show_workloads() {
     QTreeWidgetItem* item =
         i < workloads_->topLevelItemCount() ? workloads_->topLevelItem(i) : new QTreeWidgetItem{workloads_};
     item->setText(0, shown(entry.title));
-    item->setToolTip(0, as_tip(workload_text(entry.workload)));
+    item->setToolTip(0, as_tip(shape_text(entry.workload)));
     item->setText(1, shown(entry.time));
     item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
     if (entry.workload == catalogue_.workload && item != workloads_->currentItem())

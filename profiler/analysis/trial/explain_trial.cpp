@@ -211,6 +211,9 @@ Explanation explain_trial(const TrialRecords& records) {
   const Measurement& result = records.subject.trial.result;
   if (result.status != Status::kOk) return {{}, {}, {"its speed, since it did not pass."}};
 
+  if (is_imported(records.subject.trial.workload))
+    return {{}, {}, {"anything, since another tuner measured it and only its time was imported."}};
+
   const Siblings siblings{records};
   const bool on_gpu = records.device.kind == DeviceKind::kGpu;
   Explanation explanation{siblings.subject().split,

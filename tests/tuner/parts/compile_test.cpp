@@ -38,13 +38,14 @@ class CachedCubin : public testing::Test {
 
   ScratchFolder folder;
   CubinCache cache{folder / "new"};
-  Compiled compiled{Status::kOk, "", "_Z1k", std::string{"\177ELF\0\n\xff", 7}, {"k", 32, 0}};
+  Compiled compiled{Status::kOk, "", {{"k", "_Z1k"}}, std::string{"\177ELF\0\n\xff", 7}, {{"k", 32, 0}}};
 };
 
 TEST_F(CachedCubin, ComesBackWholeUnderItsKeyOnly) {
   EXPECT_THAT(cache.find("key").value(),
-              FieldsAre(Status::kOk, "", "_Z1k", compiled.cubin,
-                        FieldsAre("k", 32, 0, std::nullopt, std::nullopt, std::nullopt, testing::IsEmpty())));
+              FieldsAre(Status::kOk, "", compiled.mangled, compiled.cubin,
+                        testing::ElementsAre(FieldsAre("k", 32, 0, std::nullopt, std::nullopt, std::nullopt,
+                                                       testing::IsEmpty()))));
   EXPECT_FALSE(cache.find("other"));
 
   std::filesystem::copy(folder / "new/key", folder / "new/other");

@@ -72,12 +72,12 @@ TEST_F(Pool, WhatCompiledComesFromTheCacheNextTimeAndWhatFailedDoesNot) {
   request(second, "a");
 
   ASSERT_NE(second.result("a"), nullptr);
-  EXPECT_EQ(second.result("a")->symbol, original.symbol);
+  EXPECT_EQ(second.result("a")->mangled, original.mangled);
 }
 
 TEST_F(Pool, RestEndsTheProcessesKeepsResultsAndLetsWorkBeAskedForAgain) {
   CompilePool pool = start(1);
-  const pid_t process = std::stoi(compile(pool, "a").symbol);
+  const pid_t process = std::stoi(compile(pool, "a").mangled.at("process"));
   request(pool, "hang");
   request(pool, "b");
 

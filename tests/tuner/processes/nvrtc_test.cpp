@@ -17,11 +17,17 @@ using testing::StartsWith;
 
 class Nvrtc : public testing::Test {
  protected:
+  Build build_with(const SourceTree& sources, int architecture, const KernelBuilder::Kernels& kernels) {
+    KernelBuilder builder{pool, sources, architecture};
+    return builder.build(builder.keys(kernels));
+  }
+
   void expect_to_compile(const SourceTree& sources, int architecture, const KernelBuilder::Kernels& kernels) {
-    const Build build = KernelBuilder{pool, sources, architecture}.build(kernels);
+    const Build build = build_with(sources, architecture, kernels);
     ASSERT_EQ(build.status, Status::kOk) << build.log;
     ASSERT_EQ(build.code.size(), kernels.size());
-    for (const Cubin& cubin : build.code) EXPECT_THAT(cubin.image, StartsWith("\177ELF")) << cubin.expression;
+    for (const Cubin& cubin : build.code)
+      EXPECT_THAT(cubin.image, StartsWith("\177ELF")) << cubin.kernels.at(0);
     for (const KernelReport& report : build.reports) {
       EXPECT_GT(report.registers.value_or(0), 0) << report.name;
       EXPECT_TRUE(report.spill_bytes) << report.name;
@@ -30,7 +36,7 @@ class Nvrtc : public testing::Test {
 
   Build build_text(std::string_view text, const std::string& expression, int architecture = 90) {
     const SourceTree sources{{{"kernel.cuh", text}}};
-    return KernelBuilder{pool, sources, architecture}.build({{"kernel.cuh", expression}});
+    return build_with(sources, architecture, {{"kernel.cuh", expression}});
   }
 
   ScratchFolder cache;
@@ -85,7 +91,12 @@ TEST_P(NvrtcFor, CompilesEachVariantOfTheOtherFamiliesInEachPrecision) {
   }
 }
 
-TEST_P(NvrtcFor, CompilesTheProbes) { expect_to_compile(probe_sources(), GetParam(), probes::all_kernels()); }
+TEST_P(NvrtcFor, CompilesTheProbes) {
+  Signature every_type{.in_place = {{}}};
+  for (int kind = 0; kind <= ElementType::kBF16; ++kind)
+    every_type.inputs.push_back({"", static_cast<ElementType::Kind>(kind)});
+  expect_to_compile(probe_sources(), GetParam(), probes::all_kernels(every_type));
+}
 
 INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::Values(75, 90, 120), testing::PrintToStringParamName());
 
@@ -93,7 +104,7 @@ TEST_F(Nvrtc, ATypoIsACompileErrorWithItsLog) {
   const Family& faulty = faulty_family();
   const runtime::Job job = faulty.job({"faulty", 8, 8}, {{"variant", "typo"}});
 
-  const Build build = KernelBuilder{pool, faulty.sources(), 90}.build(needs_of(job, {}).kernels);
+  const Build build = build_with(faulty.sources(), 90, needs_of(job, {}).kernels);
 
   EXPECT_EQ(build.status, Status::kCompileError);
   EXPECT_THAT(build.log, HasSubstr("\"cuont\" is undefined"));

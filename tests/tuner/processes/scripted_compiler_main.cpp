@@ -1,4 +1,4 @@
-// gtune-scripted-compiler: does what a source's text says. A result's symbol is the compiler's process id.
+// gtune-scripted-compiler: does what a source's text says. A result names the compiler's process.
 #include <unistd.h>
 
 #include <csignal>
@@ -15,9 +15,10 @@ int main() try {
     const auto source = decode<Source>(parent->receive().at(0));
     if (source.text == "die") std::raise(SIGKILL);
     if (source.text == "hang") pause();
-    parent->send({encode(source.text == "typo" ? Compiled{Status::kCompileError, "a typo"}
-                                               : Compiled{Status::kOk, "", std::to_string(getpid()),
-                                                          "code of " + source.text})});
+    parent->send({encode(
+        source.text == "typo"
+            ? Compiled{Status::kCompileError, "a typo"}
+            : Compiled{Status::kOk, "", {{"process", std::to_string(getpid())}}, "code of " + source.text})});
   }
 } catch (const gtune::ChannelClosed&) {
   return 0;

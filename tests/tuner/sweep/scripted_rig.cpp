@@ -114,11 +114,11 @@ std::shared_ptr<const Compiled> ScriptedCompiler::result(const std::string& key)
 void ScriptedCompiler::wait() {
   if (queue_.empty()) throw std::logic_error{"this wait would never end"};
   for (const auto& [key, source] : std::exchange(queue_, {})) {
-    const std::string& kernel = source.expression;
+    const std::string& kernel = source.kernels.at(0);
     compiled.insert(kernel);
     results_[key] = std::make_shared<const Compiled>(
         failures.contains(kernel) ? failures.at(kernel)
-                                  : Compiled{Status::kOk, "", kernel, "code", {kernel, 32}});
+                                  : Compiled{Status::kOk, "", {{kernel, kernel}}, "code", {{kernel, 32}}});
   }
 }
 

@@ -1,0 +1,29 @@
+// The emulated card's gtune-worker.
+#include "tests/kernels/harness/registry.hpp"
+
+#include "kernels/probes/compare.cuh"
+#include "kernels/probes/restore.cuh"
+#include "tuner/gpu/card_limits.hpp"
+#include "tuner/worker/run_worker.hpp"
+
+GTUNE_HOST_KERNEL(gtune::probes::compare<unsigned char>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<unsigned short>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<float>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<double>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<unsigned>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<unsigned long long>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<gtune::probes::Word16>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<gtune::probes::Brain16>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<signed char>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<short>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<int>);
+GTUNE_HOST_KERNEL(gtune::probes::compare<long long>);
+GTUNE_HOST_KERNEL(gtune::probes::restore<gtune::Vector<unsigned, 4>>);
+
+/// In place of the library's, since it has no limits worth measuring.
+gtune::Limits gtune::measure_card_limits(runtime::CudaBackend& /*backend*/, CardClock& /*clock*/,
+                                         const DeviceInfo& /*card*/) {
+  return {};
+}
+
+int main(int argc, char** argv) { return gtune::run_worker({}, {argv, static_cast<std::size_t>(argc)}); }

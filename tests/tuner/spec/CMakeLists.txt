@@ -1,0 +1,15 @@
+add_compile_definitions(GTUNE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/specs" GTUNE_NVCC="${GTUNE_NVCC}"
+                        GTUNE_CXX="${CMAKE_CXX_COMPILER}")
+
+gtune_add_test(spec_tests SOURCES data_test.cpp kernel_file_test.cpp space_test.cpp spec_file_test.cpp t1_test.cpp
+                          LIBRARIES gtune_db gtune_images gtune_process gtune_spec)
+
+# The same sweeps run on the emulated card and on a real one.
+add_library(spec_sweeps OBJECT features_test.cpp pitfalls_test.cpp)
+target_link_libraries(spec_sweeps PUBLIC gtune_test_user)
+
+gtune_add_test(spec_command_tests SOURCES compiling_test.cpp emulated.cpp header_test.cpp LIBRARIES spec_sweeps)
+add_dependencies(spec_command_tests emulated-gtune gtune)
+
+gtune_add_test(spec_gpu_tests SOURCES on_card_test.cpp LIBRARIES spec_sweeps LABEL gpu)
+add_dependencies(spec_gpu_tests gtune)

@@ -1,0 +1,139 @@
+// Specs through the real compilers, which need no card.
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <thread>
+
+#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/spec/ordinary_files.hpp"
+
+namespace gtune {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class Compiling : public WithoutCard {
+ protected:
+  static constexpr const char* kCompile = "sweep k.toml --dry-run --arch sm_90 --budget 1";
+
+  void write(const std::string& source, const std::string& arguments = "'out'",
+             const std::string& more = "") const {
+    folder().write("k.cu", source);
+    folder().write("k.toml",
+                   "source = 'k.cu'\nkernel = 'k'\nsizes = [1]\ngrid = 1\nblock = 1\narguments = [" +
+                       arguments + "]\nbuffers.out.role = 'out'\n" + more);
+  }
+
+  std::string refusal(const std::string& arguments = kCompile, int status = 2) const {
+    const Transcript transcript = run(arguments);
+    EXPECT_EQ(transcript.status, status) << transcript;
+    return transcript.err;
+  }
+};
+
+class CompilingWithNvcc : public Compiling {
+ protected:
+  void SetUp() override {
+    if (std::string_view{GTUNE_NVCC}.empty()) GTEST_SKIP() << "needs nvcc";
+  }
+};
+
+TEST_F(Compiling, NvrtcTakesTheUsualHeadersAndCub) {
+  folder().write("k.cu", kWithLibraries);
+  succeed("init k.cu");
+  const Transcript compiled = succeed(kCompile);
+  EXPECT_THAT(compiled.err, Not(HasSubstr("nvcc")));
+  EXPECT_THAT(compiled.out, testing::ContainsRegex("[0-9]+ +0 +largest BLOCK_THREADS="));
+}
+
+TEST_F(CompilingWithNvcc, HostCodeGoesToNvccByItself) {
+  folder().write("k.cu", kWithHostCode);
+  succeed("init k.cu");
+  const Transcript compiled = succeed(kCompile);
+  EXPECT_THAT(compiled.err, HasSubstr("so nvcc"));
+  EXPECT_THAT(compiled.out, testing::ContainsRegex("[0-9]+ +0 +shift<float> BLOCK_THREADS="));
+
+  const Transcript without = User{"gtune", "GTUNE_NVCC=/nonexistent"}.run("sweep --dry-run --arch sm_90 " +
+                                                                          (folder() / "k.toml").string());
+  EXPECT_THAT(without.err, HasSubstr("NVRTC refuses host code, and nvcc was not found"));
+}
+
+TEST_F(CompilingWithNvcc, FlagsComeFromCompileCommandsAndNoNameReachesAShell) {
+  const std::string odd = "a $(touch ran) `touch ran` b";
+  std::filesystem::create_directories(folder() / odd);
+  folder().write(odd + "/mine.h", "constexpr int kMine = 3;");
+  folder().write("flags.rsp", "-I'" + odd + "'");
+  write(
+      "#include <mine.h>\nstatic_assert(kMine == LEVEL && sizeof(TEXT) == 13 && __cplusplus > "
+      "202000);\n__global__ void k(float* out) {}",
+      "'out'", "compile_commands = 'compile_commands.json'");
+  const Json entry{
+      {"directory", folder().path().string()},
+      {"file", "k.cu"},
+      {"command",
+       R"sh(nvcc -DLEVEL=3 -DTEXT='"$(touch ran)"' --options-file flags.rsp -std=c++20 -arch=sm_52 -Xcompiler -DLEVEL=4 -c k.cu -o k.o)sh"}};
+  folder().write("compile_commands.json", Json::array({entry}).dump());
+  const Transcript compiled = succeed(kCompile);
+  EXPECT_THAT(compiled.out, Not(HasSubstr("error")));
+  EXPECT_FALSE(std::filesystem::exists(folder() / "ran"));
+
+  write("", "'out'", "options = ['-Xptxas=$(true)']");
+  EXPECT_THAT(refusal(), HasSubstr("may hold only letters"));
+}
+
+TEST_F(CompilingWithNvcc, ACompileThatTimesOutLeavesNothingRunning) {
+  // Reading a pipe that nobody writes never ends, and opening its other end shows whether someone still
+  // waits.
+  const std::filesystem::path pipe = folder() / "pipe.h";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  write("#include \"pipe.h\"\n__global__ void k(float* out) {}", "'out'", "compiler = 'nvcc'");
+  EXPECT_THAT(refusal(std::string{kCompile} + " --compile-timeout 2s"),
+              HasSubstr("compiling took more than 2 s"));
+  const auto has_reader = [&] {
+    const int writer = open(pipe.c_str(), O_WRONLY | O_NONBLOCK);
+    return writer >= 0 && close(writer) == 0;
+  };
+  std::this_thread::sleep_for(std::chrono::seconds{1});
+  EXPECT_FALSE(has_reader());
+}
+
+TEST_F(Compiling, ArgumentsAreHeldToTheKernelsSignature) {
+  const std::string source =
+      "struct Two { int a; double b; };\n__global__ void k(float* out, int n, Two two) {}";
+  for (const auto& [arguments, complaint] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"'out', 'i32(1)'", "the kernel does not take 2 arguments"},
+           {"'out', 'f32(1)', ['i32(1)', 'f64(1)']", "argument 2, f32(1), is float in the spec"},
+           {"'out', 'i64(1)', ['i32(1)', 'f64(1)']", "argument 2, i64(1), is long long"},
+           {"'u64(0)', 'i32(1)', ['i32(1)', 'f64(1)']", "argument 1"},
+           {"'out', 'i32(1)', ['i32(1)', 'f32(1)']", "argument 3, a struct, is 8 bytes"}}) {
+    write(source, arguments, "compiler = 'nvrtc'");
+    EXPECT_THAT(refusal(), AllOf(HasSubstr("k.toml(2)"), HasSubstr(complaint)));
+  }
+  write(source, "'out', 'i32(1)', ['i32(1)', 'f64(1)']", "compiler = 'nvrtc'\nprecisions = ['f32', 'f64']");
+  EXPECT_THAT(refusal(std::string{kCompile} + " --precision f64"),
+              HasSubstr("is a pointer to double in the spec"));
+  succeed(std::string{kCompile} + " --precision f32");
+}
+
+TEST_F(Compiling, LaunchTimeParametersShareACompileAndUnusedOnesAreRefused) {
+  const std::string source = "__global__ void k(float* out, int rows) { *out = TILE; }";
+  write(source, "'out', 'i32(rows)'", "parameters = { rows = [1, 2, 3], TILE = [4, 8] }");
+  const Json space = json("sweep k.toml --dry-run --arch sm_90")["space"];
+  EXPECT_EQ(space["valid"], 6);
+  EXPECT_EQ(space["compiles"], 2);
+  write(source, "'out', 'i32(1)'", "parameters.TIEL = [4, 8]");
+  EXPECT_THAT(refusal(), HasSubstr("k.toml:8: nothing uses 'TIEL'; the nearest is 'TILE'"));
+}
+
+TEST_F(Compiling, WithNoCardASweepSaysWhatCanBeDone) {
+  write("");
+  EXPECT_THAT(refusal("sweep k.toml", 3), HasSubstr("--dry-run --arch sm_90"));
+  EXPECT_THAT(refusal("sweep k.toml --cpu"), HasSubstr("runs only on a card"));
+  EXPECT_THAT(refusal("sweep k.cu"), HasSubstr("`gtune init k.cu`"));
+  EXPECT_THAT(refusal("init k.cu -o new.toml"), HasSubstr("no __global__ function"));
+}
+
+}  // namespace
+}  // namespace gtune

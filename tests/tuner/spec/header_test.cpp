@@ -1,0 +1,92 @@
+// A spec's exported header, from winners that the emulated card is made to choose.
+#include "tests/tuner/spec/spec_user.hpp"
+#include "tuner/process/tool.hpp"
+
+namespace gtune {
+namespace {
+
+class SpecHeader : public SpecUser {
+ protected:
+  /// What a program that includes k.h prints.
+  std::string output_of(const std::string& before, const std::string& body) const {
+    folder().write("main.cpp", before +
+                                   "\n#include <cstdio>\n#include <initializer_list>\n#include "
+                                   "\"k.h\"\nusing namespace gtune::k;\nint main() {\n" +
+                                   body + "\n}");
+    const ToolResult built = run_tool(
+        {GTUNE_CXX, "-std=c++14", "-Wall", "-Wextra", "-Wshadow", "-Wpedantic", "-Werror", "main.cpp"},
+        folder().path());
+    return built.succeeded ? run_tool({folder() / "a.out"}).output : built.output;
+  }
+
+  /// The one value that is tried wins, since the default is only a baseline.
+  void tune(const std::string& flags) const { sweep("--memory device " + flags); }
+};
+
+TEST_F(SpecHeader, DispatchPicksTheNearestWinnerThatFitsAndElseTheDefaults) {
+  write(
+      "template <class R, int TILE> __global__ void k(R* out, int n) { for (int i = 0; i < n; ++i) out[i] = "
+      "i; }",
+      R"toml(kernel = 'k<T, TILE>'
+           sizes = [64]
+           precisions = ['f32', 'f64']
+           grid = ['1 if width <= 4096 else -(-width // TILE)', 'min(depth, 2) * multiprocessors']
+           block = 'block'
+           shared_bytes = 'TILE * sizeof(T) + (-width) % 5'
+           arguments = ['out', 'i32(width)']
+           settings.depth = 1
+           parameters = { TILE = [2, 8, 16, 32], block = [1] }
+           constraints.divides = 'width % TILE == 0 and width not in (6, 10)'
+           buffers.out.role = 'out')toml");
+  tune("--precision f32 --size 64 --set TILE=8");
+  tune("--precision f32 --size 4096 --set TILE=32");
+  tune("--precision f64 --size 64 --set TILE=16");
+  json("export k -o k.h");
+  EXPECT_EQ(output_of("template <int N> int fixed() { return N; }", R"(
+    const auto show = [](auto config) { std::printf("%d ", fixed<config.TILE>()); };
+    for (const long long width : {64, 4096, 128, 8192, 4104, 4098, 6, 7}) { if (!dispatch({width}, show)) std::printf("none "); }
+    dispatch<double>({4096}, show);
+    dispatch({8224, 1, 9}, [](auto config) { std::printf("| %u %u %u %zu", config.grid().x, config.grid().y, config.block().x + config.block_, config.shared_bytes()); },
+             Card{"Other", 80, 3, 1000});
+    dispatch({8192}, show, Card{"Small", 80, 3, 100});)"),
+            "8 32 8 32 8 2 none none 16 | 257 6 2 1298 ");
+}
+
+TEST_F(SpecHeader, MacrosAndGeometryComeFromOneRow) {
+  write("#ifndef TILE\n#define TILE 1\n#endif\n__global__ void k(float* out, int) { out[0] = 1; }",
+        R"toml(sizes = [64, 128]
+           repeat = 3
+           launches = [{ kernel = 'k', grid = 1, block = 1, arguments = ['out', 'i32(0)'] },
+                       { kernel = 'k', grid = 'ceil(width / TILE) >> step', block = 'TILE + lap', arguments = ['out', 'i32(0)'], repeat = 2 }]
+           macros.REAL = 'T'
+           parameters.TILE = [1, 4, 8]
+           buffers.out = { role = 'out', size = 1 })toml");
+  tune("--size 64 --set TILE=4");
+  tune("--size 128 --set TILE=8");
+  json("export k -o k.h");
+  const std::string body = R"(const Tuned tuned{{100}};
+    std::printf("%d %d %zu %u %u %lld %lld %d", TILE, GTUNE_K_TILE, sizeof(REAL), tuned.grid(1, 1).x, tuned.block(1, 0, 2).x, tuned.repeats(1), tuned.laps(), choose({128}));)";
+  EXPECT_EQ(output_of("#define TILE 77", body), "4 4 4 12 6 2 3 0");
+  EXPECT_EQ(output_of("#define GTUNE_K_WINNER 1", body), "8 8 4 6 10 2 3 1");
+}
+
+TEST_F(SpecHeader, IsReproducibleAndBuildsWithTheExampleProgram) {
+  copy_examples();
+  json("sweep transpose.toml --no-counters --memory device --size 40x30 --budget 1");
+  json("export transpose -o transpose_tuned.h");
+  json("export transpose -o winners.json");
+  EXPECT_EQ(run("export transpose.toml --db winners.json -o -").out,
+            content_of(folder() / "transpose_tuned.h"));
+  const ToolResult old = run_tool({GTUNE_CXX, "-std=c++11", "-Wall", "-Wextra", "-Wpedantic", "-Werror",
+                                   "-fsyntax-only", "-xc++", "transpose_tuned.h"},
+                                  folder().path());
+  EXPECT_TRUE(old.succeeded) << old.output;
+  if (std::string_view{GTUNE_NVCC}.empty()) GTEST_SKIP() << "needs nvcc";
+  const ToolResult built = run_tool(
+      {GTUNE_NVCC, "-Xcompiler=-Wall,-Wextra,-Werror", "-Werror=all-warnings", "-c", "transpose_main.cu"},
+      folder().path());
+  EXPECT_TRUE(built.succeeded) << built.output;
+}
+
+}  // namespace
+}  // namespace gtune

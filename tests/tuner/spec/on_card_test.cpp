@@ -1,0 +1,69 @@
+// What the emulated card cannot show: nvcc's code, libraries' kernels, traces and counters.
+#include "tests/tuner/spec/ordinary_files.hpp"
+#include "tests/tuner/spec/spec_user.hpp"
+#include "tuner/process/tool.hpp"
+
+namespace gtune {
+
+std::string gtune_under_test() { return "gtune"; }
+
+std::string why_no_card() {
+  static const bool kHasCard = User{"gtune", ""}.json("list")["devices"][0]["kind"] == "gpu";
+  return kHasCard ? "" : "`gtune list` shows none";
+}
+
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+class SpecOnCard : public SpecUser {
+ protected:
+  SpecOnCard() : SpecUser{""} {}
+};
+
+TEST_F(SpecOnCard, OrdinaryFilesRunAsTheyAre) {
+  folder().write("device.cu", kWithLibraries);
+  folder().write("host.cu", kWithHostCode);
+  for (const std::string name : {"device", "host"}) {
+    json("init " + name + ".cu");
+    json("sweep --no-counters --memory device --set BLOCK_THREADS=64,128 --size 64 " + name + ".toml");
+  }
+  EXPECT_THAT(failures(), IsEmpty());
+  EXPECT_THAT(query("SELECT DISTINCT family, substr(compiler, 1, 4) FROM v_trials ORDER BY 1"),
+              ElementsAre("device|NVRT", "host|nvcc"));
+}
+
+TEST_F(SpecOnCard, ExplainFindsTheBankConflictsOfAnUnpaddedTranspose) {
+  copy_examples();
+  json("sweep transpose.toml --precision f32 --memory device --set TILE=32 --set ROWS=8");
+  EXPECT_EQ(json("best transpose")["best"][0]["config"]["PAD"], 1);
+  const Json explained = json("explain transpose --baseline --all");
+  if (explained["unjudged"].dump().find("hardware counters") != std::string::npos)
+    GTEST_SKIP() << "needs counters";
+  EXPECT_THAT(explained["findings"].dump(), testing::HasSubstr("bank-conflicts"));
+}
+
+TEST_F(SpecOnCard, TheSplitOfAnInPlaceKernelHasOneCopyEachWayAndNoRestoring) {
+  copy_examples();
+  json("sweep polynomial.toml --no-counters --memory device,pinned --budget 1");
+  EXPECT_THAT(query("SELECT DISTINCT activity, bytes FROM trace_events WHERE activity IN ('upload', "
+                    "'download') ORDER BY 1"),
+              ElementsAre("download|67108864", "upload|67108864"));
+  EXPECT_EQ(count("trace_events WHERE name LIKE '%restore%'"), 0);
+}
+
+TEST_F(SpecOnCard, TheExampleProgramIsRightAtASizeThatWasNeverTuned) {
+  copy_examples();
+  json("sweep transpose.toml --no-counters --memory device --precision f32 --budget 4");
+  json("export transpose -o transpose_tuned.h");
+  const ToolResult built = run_tool(
+      {std::filesystem::exists(GTUNE_NVCC) ? GTUNE_NVCC : "nvcc", "-arch=native", "transpose_main.cu"},
+      folder().path());
+  ASSERT_TRUE(built.succeeded) << built.output;
+  const ToolResult ran = run_tool({folder() / "a.out", "1001", "777"});
+  EXPECT_TRUE(ran.succeeded) << ran.output;
+}
+
+}  // namespace
+}  // namespace gtune

@@ -1,0 +1,34 @@
+#include <fmt/core.h>
+
+#include "db/files.hpp"
+#include "db/records/json_support.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/spec/draft.hpp"
+
+namespace gtune {
+
+Exit run_init(const Invocation& invocation) {
+  namespace fs = std::filesystem;
+  const Flags& flags = invocation.flags;
+  const fs::path source = flags.input.value();
+  const fs::path output =
+      flags.output ? fs::path{*flags.output} : fs::path{source}.replace_extension(".toml");
+  if (output != "-" && output.extension() != ".toml")
+    throw InputError{"a spec's name ends in .toml, and " + output.string() + " does not"};
+  const spec::Draft draft = spec::draft_spec(source, flags.kernel, fs::absolute(output).parent_path());
+  if (output == "-") {
+    fmt::print("{}", draft.text);
+    return Exit::kDone;
+  }
+  if (fs::exists(output))
+    throw InputError{output.string() + " exists already; remove it, or name another file with -o"};
+  write_file_atomically(output, draft.text);
+  fmt::print("{}", flags.json
+                       ? text_of({{"output", output.string()}, {"kernel", draft.kernel}})
+                       : fmt::format("Wrote a spec for {} to {}. Check its guesses, then: gtune sweep {}\n",
+                                     draft.kernel, output.string(), shell_quoted(output.string())));
+  return Exit::kDone;
+}
+
+}  // namespace gtune

@@ -1,0 +1,140 @@
+#include "tuner/cli/spec_setup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "db/winners_file.hpp"
+#include "tuner/compile/kernel_builder.hpp"
+#include "tuner/expression/spelling.hpp"
+#include "tuner/spec/lint.hpp"
+#include "tuner/spec/spec_file.hpp"
+
+namespace gtune {
+namespace {
+
+/// With no budget, a larger space would take hours.
+constexpr std::int64_t kMostWithoutBudget = 5000;
+constexpr std::int64_t kUsualBudget = 500;
+
+std::optional<std::filesystem::path> stored_spec_file(const Invocation& invocation,
+                                                      const std::string& family) {
+  std::error_code missing;
+  if (!std::filesystem::exists(invocation.database(), missing)) return std::nullopt;
+  const std::optional<Store> store = open_if_database(invocation.database());
+  return store ? store->spec_file(family) : std::nullopt;
+}
+
+/// The first of the default configuration and the reference that fails, or else a build that passed.
+Build first_failure(const spec::SpecFamily& family, const DeviceInfo& card, const Workload& workload,
+                    Compiler& compiler) {
+  KernelBuilder builder{compiler, family.sources(), card.compute_capability};
+  const std::string own = builder.key([&] { return family.source(workload, family.baseline(card)); });
+  const std::string reference =
+      family.spec().computes_answer() ? builder.key([&] { return family.reference_source(workload); }) : own;
+  builder.request({own, reference});
+  Build build = builder.build({own});
+  // A default that is too large for the card is one invalid trial, unless it is to give the right answer.
+  if (build.status == Status::kInvalid && !family.spec().trusts_default()) build = {};
+  return build.status == Status::kOk && own != reference ? builder.build({reference}) : build;
+}
+
+[[noreturn]] void refuse_source(const spec::SpecFamily& family, const Build& failed,
+                                const std::string& advice) {
+  fmt::print(stderr, "{}\n", failed.log);
+  std::vector<std::string> macros;
+  for (const spec::Variable& parameter : family.spec().parameters) {
+    if (family.program_source().is_given(parameter)) macros.push_back(parameter.name);
+  }
+  spec::refuse(family.spec().file.string(),
+               fmt::format("{} does not compile with the default values{}{}",
+                           family.spec().program.source.filename().string(),
+                           macros.empty() ? "" : fmt::format(" (its macros are {})", fmt::join(macros, ", ")),
+                           advice));
+}
+
+}  // namespace
+
+void load_spec(Invocation& invocation) {
+  Flags& flags = invocation.flags;
+  Flags::Text& name = flags.subject ? flags.subject : flags.family;
+  if (!name || flags.command == "import" || std::ranges::count(invocation.families, *name, &Family::name) > 0)
+    return;
+  if (name->ends_with(".cu") || name->ends_with(".cuh"))
+    throw InputError{
+        fmt::format("a kernel needs a spec file; `gtune init {}` writes one", shell_quoted(*name))};
+  const bool is_file = name->ends_with(".toml") || name->ends_with(".json");
+  const auto file = is_file                ? std::optional<std::filesystem::path>{*name}
+                    : is_identifier(*name) ? stored_spec_file(invocation, *name)
+                                           : std::nullopt;
+  if (!file) return;
+  if (flags.command == "apply") throw InputError{"`gtune apply` runs only the built-in families"};
+  try {
+    spec::Spec spec = spec::read_spec(*file);
+    if (!is_file && spec.name != *name) spec::refuse(file->string(), "it is no longer the spec of " + *name);
+    invocation.spec = std::make_shared<spec::SpecFamily>(std::move(spec));
+  } catch (const InputError& error) {
+    if (is_file) throw;
+    invocation.why_no_spec = fmt::format("{} needs its spec file, so name that: {}", *name, error.what());
+    return;
+  }
+  invocation.families.push_back(invocation.spec.get());
+  name = invocation.spec->name();
+}
+
+OpenDevice open_card_for_spec(const Invocation& invocation) {
+  if (invocation.flags.cpu) throw InputError{"a spec's kernel runs only on a card, so --cpu does not apply"};
+  OpenDevice open = invocation.open_device();
+  if (open.info.kind == DeviceKind::kGpu) return open;
+  throw NoDeviceError{fmt::format(
+      "a spec's kernel runs only on a card, and {}. `--dry-run --arch sm_90` compiles it without one",
+      open.why_not_gpu)};
+}
+
+std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& card,
+                                         SweepOptions& options) {
+  Budget& budget = options.budget;
+  if (budget.configs || budget.seconds) return std::nullopt;
+  std::int64_t valid = 0;
+  for (const Workload& workload : options.workloads)
+    valid = std::max(valid, family.configurations(workload, card, options.overrides, {}).count);
+  if (const auto fraction = family.spec().budget_fraction) {
+    budget.configs = std::llround(std::ceil(*fraction * static_cast<double>(valid)));
+    return std::nullopt;
+  }
+  if (options.strategy == Strategy::kExhaustive && valid > kMostListed) {
+    throw InputError{fmt::format(
+        "{} valid configurations are too many for an exhaustive sweep, which takes {}; give --budget", valid,
+        kMostListed)};
+  }
+  if (options.strategy == Strategy::kExhaustive || valid <= kMostWithoutBudget) return std::nullopt;
+  budget.configs = kUsualBudget;
+  return fmt::format("{} configurations are valid, so this tries {}; --budget changes that.", valid,
+                     kUsualBudget);
+}
+
+void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std::vector<Workload>& workloads,
+                     Compiler& compiler) {
+  const spec::Spec& spec = family.spec();
+  family.use_card(card);
+  spec::lint(family, workloads);
+  Build build{Status::kCompileError};
+  if (spec.toolchain != spec::Toolchain::kNvcc)
+    build = first_failure(family, card, workloads.front(), compiler);
+  if (build.status == Status::kCompileError && spec.toolchain != spec::Toolchain::kNvrtc) {
+    std::optional<Nvcc> nvcc = find_nvcc();
+    const std::string remedy = "install it, or name it in GTUNE_NVCC";
+    if (!nvcc && spec.toolchain == spec::Toolchain::kNvcc)
+      spec::refuse(spec.file.string(), "it asks for nvcc, which was not found; " + remedy);
+    if (!nvcc) refuse_source(family, build, ". NVRTC refuses host code, and nvcc was not found; " + remedy);
+    family.use_nvcc(std::move(*nvcc));
+    build = first_failure(family, card, workloads.front(), compiler);
+    if (build.status == Status::kOk && spec.toolchain == spec::Toolchain::kAuto)
+      fmt::print(stderr, "NVRTC refuses {}, as it does all host code, so {} compiles it.\n",
+                 spec.program.source.filename().string(), family.nvcc()->name);
+  }
+  if (build.status != Status::kOk) refuse_source(family, build, "");
+}
+
+}  // namespace gtune

@@ -1,0 +1,27 @@
+// What the commands do for a spec that they need not do for a built-in family.
+#pragma once
+
+#include "tuner/cli/invocation.hpp"
+#include "tuner/spec/spec_family.hpp"
+#include "tuner/sweep/options.hpp"
+
+namespace gtune {
+
+/// If the command names a spec file, or a family that was swept from one, this reads it and puts the family's
+/// name in the flags. Throws InputError.
+void load_spec(Invocation& invocation);
+
+/// Card 0 unless --gpu names another. Throws NoDeviceError, and InputError for --cpu.
+OpenDevice open_card_for_spec(const Invocation& invocation);
+
+/// Gives a large space a budget if it has none, and returns a note that says so. Throws InputError if it
+/// cannot be listed.
+std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& card,
+                                         SweepOptions& options);
+
+/// Compiles the default configuration and the reference, with nvcc if NVRTC will not. If neither will, it
+/// prints the log and throws InputError, as it does for any other fault that all trials would share.
+void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std::vector<Workload>& workloads,
+                     Compiler& compiler);
+
+}  // namespace gtune

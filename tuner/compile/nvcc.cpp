@@ -1,0 +1,94 @@
+#include "tuner/compile/nvcc.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "tuner/compile/outcome.hpp"
+#include "tuner/process/private_folder.hpp"
+#include "tuner/process/tool.hpp"
+
+namespace gtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kMarker = "gtune_address_";
+
+/// Variables that hold each name's address. They instantiate the templates, and the PTX shows the mangled
+/// names in their initialisers.
+std::string markers_for(const std::vector<std::string>& names) {
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    text += fmt::format("\n__device__ const void* {}{} = (const void*)&{};", kMarker, i, names[i]);
+  return text + "\n";
+}
+
+/// Takes the markers out again, so that the module is the user's alone.
+std::map<std::string, std::string> take_markers(const fs::path& ptx, const std::vector<std::string>& names) {
+  std::map<std::string, std::string> mangled;
+  std::string rest;
+  std::ifstream lines{ptx};
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t marker = line.find(kMarker);
+    if (marker == std::string::npos) {
+      rest += line + '\n';
+      continue;
+    }
+    // "... gtune_address_0 = name;" or "... = generic(name);"
+    const std::size_t end = line.find_last_not_of(");") + 1;
+    const std::size_t begin = line.find_last_of(" (", end - 1) + 1;
+    mangled[names.at(std::stoul(line.substr(marker + kMarker.size())))] = line.substr(begin, end - begin);
+  }
+  std::ofstream{ptx} << rest;
+  return mangled;
+}
+
+}  // namespace
+
+std::optional<Nvcc> find_nvcc() {
+  const char* chosen = std::getenv("GTUNE_NVCC");
+  const std::vector<std::string> usual{GTUNE_CUDA_ROOT "/bin/nvcc", "nvcc", "/usr/local/cuda/bin/nvcc"};
+  for (const std::string& program : chosen != nullptr ? std::vector{fs::absolute(chosen).string()} : usual) {
+    const ToolResult version = run_tool({program, "--version"});
+    const std::size_t release = version.output.find("release ");
+    if (!version.succeeded || release == std::string::npos) continue;
+    const std::string number = version.output.substr(release + 8);
+    return Nvcc{program, "nvcc " + number.substr(0, number.find(',')), version.output};
+  }
+  return std::nullopt;
+}
+
+Compiled compile_with_nvcc(const Source& source) {
+  const PrivateFolder folder;
+  std::vector<std::string> names = source.kernels;
+  names.insert(names.end(), source.symbols.begin(), source.symbols.end());
+  std::ofstream{folder.path() / "gtune.cu"} << source.text << markers_for(names);
+
+  std::vector<std::string> command = with_standard(source.options);
+  command.insert(command.begin(),
+                 {source.nvcc, fmt::format("-arch=sm_{}", source.architecture), "-diag-suppress=177"});
+  // nvcc hands its flags to a shell, so it never sees the names of the user's folders.
+  for (std::size_t i = 0; i < source.includes.size(); ++i) {
+    fs::create_directory_symlink(source.includes[i], folder.path() / fmt::format("include{}", i));
+    command.push_back(fmt::format("-Iinclude{}", i));
+  }
+  const auto run = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), command.begin(), command.end());
+    return run_tool(words, folder.path());
+  };
+  if (const ToolResult front = run({"-ptx", "gtune.cu"}); !front.succeeded) return failure(front.output);
+  std::map<std::string, std::string> mangled = take_markers(folder.path() / "gtune.ptx", names);
+  const ToolResult back = run({"-cubin", "-Xptxas=-v", "gtune.ptx"});
+  if (!back.succeeded) return failure(back.output);
+  for (const std::string& name : names) {
+    if (!mangled.contains(name)) return failure("nvcc left no trace of " + name);
+  }
+  std::ostringstream cubin;
+  cubin << std::ifstream{folder.path() / "gtune.cubin", std::ios::binary}.rdbuf();
+  return success(source, std::move(mangled), cubin.str(), back.output);
+}
+
+}  // namespace gtune

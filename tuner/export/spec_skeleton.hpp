@@ -1,0 +1,187 @@
+#pragma once
+
+#include <string_view>
+
+namespace gtune {
+
+/// The header of a spec, for fmt. Its own names are those that a user's macros are least likely to have.
+inline constexpr std::string_view kSpecSkeleton =
+    R"(// {family} as tuned by gtune {version}. Written by `gtune export`; do not edit. It needs C++11.
+//
+// For a kernel with template arguments, this picks a winner for the card and the size at run time:
+//
+//   gtune::{family}::dispatch({{width, height}}, [&](auto config) {{
+//     kernel<config.NAME><<<config.grid(), config.block(), config.shared_bytes()>>>(arguments);
+//   }});
+//
+// For a kernel with macros, include this before its source, and launch as gtune::{family}::Tuned{{{{width, height}}}} says.
+// Macros come from one row of kWinners, which {prefix}_WINNER chooses.
+#ifndef {prefix}_TUNED_H
+#define {prefix}_TUNED_H
+
+#ifndef {prefix}_WINNER
+#define {prefix}_WINNER {chosen}
+#endif
+
+{hide_macros}
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#ifdef __CUDACC__
+#include <cuda_runtime.h>
+#endif
+
+struct __half;
+struct __nv_bfloat16;
+
+namespace gtune {{
+namespace {family} {{
+
+{table}
+struct Size {{
+  long long width, height;
+{setting_members}  Size(long long gtune_width, long long gtune_height = 1{setting_parameters})
+      : width(gtune_width), height(gtune_height){setting_initialisers} {{}}
+}};
+
+struct Card {{
+  char name[256];
+  int compute_capability;  // 0 if there is none
+  int multiprocessors;
+  std::size_t shared_bytes_per_block;
+}};
+
+// Asks the driver once for each card in turn. Without CUDA's runtime header, it knows of none.
+#ifdef CUDART_VERSION
+inline namespace with_cuda {{
+inline const Card& current_card() {{
+  static thread_local Card card = {{"", 0, 1, ~std::size_t(0)}};
+  static thread_local int known = -1;
+  int device = 0;
+  cudaDeviceProp facts;
+  if (cudaGetDevice(&device) == cudaSuccess && device != known && cudaGetDeviceProperties(&facts, device) == cudaSuccess) {{
+    std::memcpy(card.name, facts.name, sizeof card.name);
+    card.compute_capability = facts.major * 10 + facts.minor;
+    card.multiprocessors = facts.multiProcessorCount;
+    card.shared_bytes_per_block = facts.sharedMemPerBlockOptin;
+    known = device;
+  }}
+  return card;
+}}
+}}  // namespace with_cuda
+#else
+inline namespace without_cuda {{
+inline const Card& current_card() {{
+  static const Card card = {{"", 0, 1, ~std::size_t(0)}};
+  return card;
+}}
+}}  // namespace without_cuda
+#endif
+
+struct Sides {{
+  unsigned x, y, z;
+#ifdef CUDART_VERSION
+  operator dim3() const {{ return dim3(x, y, z); }}
+#endif
+}};
+
+{python}
+struct Geometry {{
+  Sides grid, block;
+  std::size_t shared_bytes;
+  long long repeats;
+}};
+
+// What each Config offers. `launch` counts a chain's launches from 0; `step` and `lap` are as in the spec.
+template <class Own>
+struct Launches {{
+  Size size;
+  int multiprocessors;
+  explicit Launches(const Size& gtune_size, const Card& card = current_card())
+      : size(gtune_size), multiprocessors(card.multiprocessors) {{}}
+
+  Geometry geometry(int launch = 0, long long step = 0, long long lap = 0) const {{
+    return Own::geometry_for(size, multiprocessors, launch, step, lap);
+  }}
+  Sides grid(int launch = 0, long long step = 0, long long lap = 0) const {{ return geometry(launch, step, lap).grid; }}
+  Sides block(int launch = 0, long long step = 0, long long lap = 0) const {{ return geometry(launch, step, lap).block; }}
+  std::size_t shared_bytes(int launch = 0, long long step = 0, long long lap = 0) const {{
+    return geometry(launch, step, lap).shared_bytes;
+  }}
+  long long repeats(int launch = 0, long long lap = 0) const {{ return geometry(launch, 0, lap).repeats; }}
+  long long laps() const {{ return Own::laps_for(size, multiprocessors); }}
+
+  // Whether the spec's constraints hold for this size, and the card can launch it.
+  bool fits(const Card& card = current_card()) const {{
+    for (int launch = 0; launch < {launches}; ++launch) {{
+      const Geometry shape = geometry(launch);
+      if (shape.grid.x == 0 || shape.grid.y - 1 >= 65535 || shape.grid.z - 1 >= 65535) return false;
+      if (shape.block.x - 1 >= 1024 || shape.block.y - 1 >= 1024 || shape.block.z - 1 >= 64) return false;
+      if (shape.block.x * shape.block.y * shape.block.z > 1024) return false;
+      if (shape.shared_bytes > card.shared_bytes_per_block) return false;
+    }}
+    return Own::holds_for(size, multiprocessors);
+  }}
+}};
+
+inline unsigned side(py::Number length) {{ return length >= 1 && length < 2147483648.0L ? static_cast<unsigned>(length) : 0; }}
+
+// One for each row of kWinners, and after them the defaults.
+template <int Row>
+struct Config;
+
+{configs}
+typedef Config<{prefix}_WINNER> Tuned;
+
+// Smaller is nearer: the card decides first, then the settings, then the size.
+inline double distance_to(const Winner& winner, const Card& card, double settings_apart, const Size& size) {{
+  return (std::strcmp(winner.device, card.name) != 0 ? 1e12 : 0) + 1e8 * std::fabs(winner.compute_capability - card.compute_capability + 0.0) +
+         1e3 * settings_apart + std::fabs(std::log2(1.0 * winner.width / size.width)) +
+         std::fabs(std::log2(1.0 * winner.height / size.height)) + 1e-3 * std::log2(1.0 * winner.batch);
+}}
+
+// The rows that a program can use: those of its element type, and with the macros that it was compiled with.
+template <class Element, int Row>
+struct Usable : std::integral_constant<bool, std::is_same<Element, typename Config<Row>::Element>::value &&
+                                             Config<Row>::gtune_macros == Tuned::gtune_macros> {{}};
+
+template <class Element, int Row>
+void consider_row(const Size& size, const Card& card, int& best, double& least) {{
+  if (!Usable<Element, Row>::value) return;
+  const double distance = Row < kWinnerCount ? distance_to(kWinners[Row % kWinnerCount], card, Config<Row>::settings_apart(size), size) : 1e18;
+  if ((best >= 0 && distance >= least) || !Config<Row>(size, card).fits(card)) return;
+  best = Row;
+  least = distance;
+}}
+
+// The nearest row that fits, kWinnerCount or above for the defaults, or -1 if nothing fits.
+template <class Element = Tuned::Element>
+int choose(const Size& size, const Card& card = current_card()) {{
+  int best = -1;
+  double least = 0;
+{considering}  return best;
+}}
+
+template <int Row, class Body>
+void call_row(std::true_type, const Size& size, const Card& card, Body& body) {{ body(Config<Row>(size, card)); }}
+template <int Row, class Body>
+void call_row(std::false_type, const Size&, const Card&, Body&) {{}}
+
+// Calls `body` with the Config that `choose` picks. If nothing fits it calls nothing, and returns false.
+template <class Element = Tuned::Element, class Body>
+bool dispatch(const Size& size, Body&& body, const Card& card = current_card()) {{
+  switch (choose<Element>(size, card)) {{
+{calling}  }}
+  return false;
+}}
+
+}}  // namespace {family}
+}}  // namespace gtune
+
+{restore_macros}
+{macros}
+#endif  // {prefix}_TUNED_H
+)";
+
+}  // namespace gtune

@@ -1,0 +1,75 @@
+#include "tuner/export/t4.hpp"
+
+#include <algorithm>
+
+#include "db/records/json_support.hpp"
+#include "profiler/analysis/trial/config_parts.hpp"
+
+namespace gtune {
+namespace {
+
+/// What is no parameter of a kernel.
+Values circumstances_of(const DeviceTrial& entry) {
+  const Workload& workload = entry.trial.workload;
+  Values values = workload.settings;
+  values.insert({{"device_name", entry.device.name}, {"batch", workload.batch}});
+  if (workload.width > 0) values.insert({{"width", workload.width}, {"height", workload.height}});
+  if (!is_imported(workload))
+    values.insert({{"precision", std::string{name(workload.precision)}},
+                   {"cache", std::string{name(entry.trial.cache)}}});
+  const Config kernel = kernel_part(entry.trial.config);
+  for (const auto& [parameter, value] : entry.trial.config) {
+    if (parameter == "variant" || !kernel.contains(parameter)) values.emplace(parameter, value);
+  }
+  return values;
+}
+
+Json result_of(const Trial& trial, const Values& configuration) {
+  constexpr std::array kInvalidities{"correct",     "constraints", "compile",
+                                     "correctness", "runtime",     "timeout"};
+  const Measurement& result = trial.result;
+  Json runtimes = Json::array();
+  for (const double sample_us : result.timing.samples_us) runtimes.push_back(sample_us / 1e3);
+  Json json{{"configuration", to_json_object(configuration)},
+            {"times", {{"runtimes", runtimes}}},
+            {"invalidity", kInvalidities.at(static_cast<std::size_t>(result.status))},
+            {"correctness", result.status == Status::kOk ? 1 : 0},
+            {"objectives", {"time"}},
+            {"measurements", Json::array()}};
+  if (!trial.measured_at.empty()) json["timestamp"] = trial.measured_at;
+  if (result.status == Status::kOk)
+    json["measurements"].push_back(
+        {{"name", "time"}, {"value", result.timing.median_us / 1e3}, {"unit", "ms"}});
+  return json;
+}
+
+}  // namespace
+
+std::string trials_to_t4(const std::vector<DeviceTrial>& trials, std::size_t& rows) {
+  Values common = circumstances_of(trials.at(0));
+  for (const DeviceTrial& entry : trials) {
+    const Values own = circumstances_of(entry);
+    std::erase_if(common, [&](const auto& value) {
+      return !own.contains(value.first) || own.at(value.first) != value.second;
+    });
+  }
+  std::map<Values, const Trial*> latest;
+  for (const DeviceTrial& entry : trials) {
+    Values configuration = entry.trial.config;
+    configuration.merge(circumstances_of(entry));
+    std::erase_if(configuration, [&](const auto& value) {
+      return common.contains(value.first) && common.at(value.first) == value.second;
+    });
+    latest[configuration] = &entry.trial;
+  }
+  Json metadata = to_json_object(common);
+  metadata.update({{"timeunit", "milliseconds"}, {"kernel_name", trials.front().trial.workload.family}});
+  Json results = Json::array();
+  for (const auto& [configuration, trial] : latest) results.push_back(result_of(*trial, configuration));
+  rows = results.size();
+  return Json{{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", results}}.dump(
+             1, ' ', false, Json::error_handler_t::replace) +
+         '\n';
+}
+
+}  // namespace gtune

@@ -1,0 +1,27 @@
+add_library(gtune_spec
+  answers.cpp
+  buffer_data.cpp
+  build_flags.cpp
+  cuda_text.cpp
+  draft.cpp
+  draft_tuning.cpp
+  fingerprint.cpp
+  kernel_file.cpp
+  lint.cpp
+  outline.cpp
+  program_source.cpp
+  scope.cpp
+  spec_family.cpp
+  spec_file.cpp
+  spec_job.cpp
+  spec_space.cpp
+  t1_spec.cpp
+  toml_fields.cpp
+  toml_program.cpp
+  toml_spec.cpp
+  types.cpp)
+target_link_libraries(gtune_spec PUBLIC gtune_expression gtune_family
+                                 PRIVATE gtune_analysis gtune_db gtune_images fmt::fmt OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
+list(JOIN GTUNE_FAMILIES "\", \"" family_names)
+target_compile_definitions(gtune_spec PRIVATE GTUNE_FAMILY_NAMES="${family_names}")
+gtune_embed_sources(gtune_spec spec_sources ${GTUNE_SHARED_KERNEL_SOURCES})

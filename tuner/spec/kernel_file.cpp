@@ -1,0 +1,189 @@
+#include "tuner/spec/kernel_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "db/records/hash.hpp"
+#include "tuner/expression/spelling.hpp"
+#include "tuner/expression/to_cpp.hpp"
+
+namespace gtune::spec {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kDeepestInclude = 200;
+
+bool is_type_word(std::string_view word) {
+  constexpr std::array kWords{"int",    "unsigned", "long", "short", "char",     "float",
+                              "double", "bool",     "auto", "dim3",  "typename", "class"};
+  return word.ends_with("_t") || std::ranges::count(kWords, word) > 0;
+}
+
+/// Whether `code[at]` is the name in `const int NAME = 16;`, or in one that lists several.
+bool names_a_constant(const std::vector<Word>& code, std::size_t at) {
+  if (at + 3 >= code.size() || code[at + 1].text != "=" || !code[at + 2].is_number()) return false;
+  if (code[at + 3].text != ";" && code[at + 3].text != ",") return false;
+  bool is_constant = false;
+  for (std::size_t i = at; i-- > 0 && code[i].text.find_first_of(";{}") != 0;) {
+    if (code[i].text == "<" || code[i].text == "(" || at - i > 64) return false;
+    is_constant |= code[i].text == "const" || code[i].text == "constexpr";
+  }
+  return is_constant;
+}
+
+/// `<name>` or `"name"`; empty if a macro gives it.
+std::string included_by(const Directive& directive, std::string_view text) {
+  if (directive[2].starts_with('"')) return std::string{directive[2]};
+  if (directive[2] != "<" || directive.words.back().text != ">") return "";
+  return std::string{
+      text.substr(directive.words[2].offset, directive.words.back().end() - directive.words[2].offset)};
+}
+
+/// Whether an open #if tests that the name is defined. Kernel Tuner's kernels test its own name instead.
+bool is_guarded(std::string_view name, const std::vector<const Directive*>& open) {
+  return std::ranges::any_of(open, [&](const Directive* test) {
+    return std::ranges::any_of(
+        test->words, [&](const Word& word) { return word.text == name || word.text == "kernel_tuner"; });
+  });
+}
+
+std::string defining(const Definitions& macros) {
+  std::string text;
+  for (const auto& [name, value] : macros) text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  return text;
+}
+
+}  // namespace
+
+KernelFile::KernelFile(const fs::path& file, std::vector<fs::path> includes)
+    : name_{file.filename().string()}, text_{read_source(file)}, includes_{std::move(includes)} {
+  seen_.insert(fs::weakly_canonical(file));
+  read(file, text_, 0);
+  std::ranges::sort(spots_, {}, &Spot::begin);
+}
+
+void KernelFile::read(const fs::path& file, const std::string& text, int depth) {
+  hash_ = hash_text(hash_ + text);
+  const Scan scanned = scan(text);
+  const bool is_main = depth == 0;
+  note_code(scanned.code, file, is_main);
+  std::vector<const Directive*> open;
+  for (const Directive& directive : scanned.directives) {
+    const auto note = [&](Spot::Kind kind, std::string_view name) {
+      const Word& last = directive.words.back();
+      if (is_main)
+        spots_.push_back({kind, directive.words[0].offset, last.end(), std::string{name}, last.line + 1});
+    };
+    if (directive[1] == "include") {
+      const std::string include = included_by(directive, text);
+      if (include.empty() || follow(include, file, depth)) continue;
+      note(Spot::Kind::kLibrary, "");
+      if (!is_main) libraries_in_headers_.push_back(include);
+      continue;
+    }
+    for (const Word& word : directive.words) names_.emplace(word.text);
+    if (directive[1].starts_with("if")) open.push_back(&directive);
+    if (directive[1] == "endif" && !open.empty()) open.pop_back();
+    if (directive[1] == "pragma" && directive[2] == "unroll")
+      note(Spot::Kind::kUnroll, directive[directive[3] == "(" ? 4 : 3]);
+    if (directive[1] != "define") continue;
+    if (!open.empty() && (*open.back())[1] == "ifndef" && (*open.back())[2] != directive[2])
+      note_shared_guard(*open.back(), file, is_main);
+    note(Spot::Kind::kDefine, directive[2]);
+    if (!is_guarded(directive[2], open))
+      assignments_[std::string{directive[2]}] = {fmt::format("{}:{}", file.string(), directive.words[0].line),
+                                                 !is_main, true};
+  }
+}
+
+/// Giving the name that an #ifndef tests would also take away the other macros inside it.
+void KernelFile::note_shared_guard(const Directive& guard, const fs::path& file, bool is_main) {
+  const std::string name{guard[2]};
+  const Word& first = guard.words.front();
+  if (name == "kernel_tuner" || (is_main && std::ranges::count(spots_, first.offset, &Spot::begin) > 0))
+    return;
+  assignments_[name] = {fmt::format("{}:{}", file.string(), first.line), !is_main, true};
+  if (is_main) spots_.push_back({Spot::Kind::kSharedGuard, first.offset, guard.words.back().end(), name});
+}
+
+void KernelFile::note_code(const std::vector<Word>& code, const fs::path& file, bool is_main) {
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (!is_identifier(code[i].text)) continue;
+    const std::string& name = *names_.emplace(code[i].text).first;
+    if (names_a_constant(code, i)) {
+      assignments_[name] = {fmt::format("{}:{}", file.string(), code[i].line), !is_main, false};
+      if (is_main) spots_.push_back({Spot::Kind::kConstant, code[i + 2].offset, code[i + 2].end(), name});
+    } else if (i > 0 && is_type_word(code[i - 1].text)) {
+      declared_.insert(name);
+    }
+  }
+}
+
+bool KernelFile::follow(const std::string& include, const fs::path& from, int depth) {
+  std::vector<fs::path> folders = includes_;
+  if (include.starts_with('"')) folders.insert(folders.begin(), from.parent_path());
+  for (const fs::path& folder : folders) {
+    const fs::path header = folder / include.substr(1, include.size() - 2);
+    std::error_code absent;
+    // A build's flags often name the toolkit's own headers.
+    if (!fs::is_regular_file(header, absent) || fs::exists(folder / "cuda_runtime.h", absent) ||
+        folder.filename() == "cccl")
+      continue;
+    if (depth < kDeepestInclude && seen_.insert(fs::weakly_canonical(header)).second)
+      read(header, read_source(header), depth + 1);
+    return true;
+  }
+  return false;
+}
+
+bool KernelFile::can_be_given(const std::string& name) const {
+  return assignments_.contains(name) || (names_.contains(name) && !declared_.contains(name));
+}
+
+std::optional<KernelFile::Assignment> KernelFile::assignment_of(const std::string& name) const {
+  const auto found = assignments_.find(name);
+  return found == assignments_.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::string KernelFile::replacement(const Spot& spot, const Definitions& definitions,
+                                    const Definitions& macros) const {
+  std::string original = text_.substr(spot.begin, spot.end - spot.begin);
+  const std::string resume = fmt::format("#line {}", spot.next_line);
+  if (spot.kind == Spot::Kind::kLibrary) {
+    std::string hidden;
+    for (const auto& [name, value] : macros) hidden += "#undef " + name + "\n";
+    return macros.empty() ? original : hidden + original + "\n" + defining(macros) + resume;
+  }
+  const auto value = definitions.find(spot.name);
+  if (value == definitions.end()) return original;
+  if (spot.kind == Spot::Kind::kSharedGuard) return "#if 1";
+  if (spot.kind == Spot::Kind::kConstant) return macros.contains(spot.name) ? original : value->second;
+  if (spot.kind == Spot::Kind::kDefine) return macros.contains(spot.name) ? resume : original;
+  // nvcc expands no macro in a pragma. As in Kernel Tuner, 0 leaves the loop to the compiler.
+  if (value->second == "0" && original.ends_with(spot.name)) return resume;
+  return original.replace(original.find(spot.name, original.find("unroll") + 6), spot.name.size(),
+                          value->second);
+}
+
+std::string KernelFile::with(const Definitions& definitions) const {
+  Definitions macros = definitions;
+  std::erase_if(macros, [&](const auto& macro) {
+    return !assignment_of(macro.first).value_or(Assignment{.is_macro = true}).is_macro;
+  });
+  std::string text;
+  // The user's headers cannot be edited, so what they include comes before the macros.
+  for (const std::string& library : macros.empty() ? std::vector<std::string>{} : libraries_in_headers_)
+    text += fmt::format("#if __has_include({0})\n#include {0}\n#endif\n", library);
+  text += defining(macros) + "#line 1 " + expression::cpp_literal(name_) + "\n";
+  std::size_t copied = 0;
+  for (const Spot& spot : spots_) {
+    text += text_.substr(copied, spot.begin - copied) + replacement(spot, definitions, macros);
+    copied = spot.end;
+  }
+  return text + text_.substr(copied) + "\n\n";
+}
+
+}  // namespace gtune::spec

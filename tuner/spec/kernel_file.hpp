@@ -1,0 +1,73 @@
+// A user's .cu file, and how values get into it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "tuner/spec/cuda_text.hpp"
+
+namespace gtune::spec {
+
+/// Names with the C++ that stands for each.
+using Definitions = std::map<std::string, std::string>;
+
+class KernelFile {
+ public:
+  /// Also reads the headers that it finds beside the files that include them, or in `includes`. Throws
+  /// InputError.
+  KernelFile(const std::filesystem::path& file, std::vector<std::filesystem::path> includes);
+
+  /// Of its text and its headers'.
+  [[nodiscard]] const std::string& hash() const { return hash_; }
+  [[nodiscard]] const std::set<std::string, std::less<>>& names() const { return names_; }
+
+  /// Whether it uses the name as a macro or as a constant number, rather than for a variable or a template's
+  /// parameter.
+  [[nodiscard]] bool can_be_given(const std::string& name) const;
+
+  /// Where the name is set outright, as by a #define with no #ifndef.
+  struct Assignment {
+    std::string place;  ///< "file.cu:3"
+    bool is_in_header = false;
+    bool is_macro = false;
+  };
+  [[nodiscard]] std::optional<Assignment> assignment_of(const std::string& name) const;
+
+  /// The text with these in place of its own values. Libraries' headers do not see the macros, since CUB has
+  /// its own uses for names such as BLOCK_THREADS. Lines keep their numbers.
+  [[nodiscard]] std::string with(const Definitions& definitions) const;
+
+ private:
+  /// A stretch of the main file that may be replaced.
+  struct Spot {
+    enum class Kind : std::uint8_t { kDefine, kConstant, kUnroll, kLibrary, kSharedGuard };
+
+    Kind kind = Kind::kDefine;
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    std::string name;
+    int next_line = 0;
+  };
+
+  void read(const std::filesystem::path& file, const std::string& text, int depth);
+  void note_code(const std::vector<Word>& code, const std::filesystem::path& file, bool is_main);
+  void note_shared_guard(const Directive& guard, const std::filesystem::path& file, bool is_main);
+  /// Whether it is one of the user's.
+  bool follow(const std::string& include, const std::filesystem::path& from, int depth);
+  [[nodiscard]] std::string replacement(const Spot& spot, const Definitions& definitions,
+                                        const Definitions& macros) const;
+
+  std::string name_;
+  std::string text_;
+  std::vector<std::filesystem::path> includes_;
+  std::set<std::filesystem::path> seen_;
+  std::string hash_;
+  std::set<std::string, std::less<>> names_;
+  std::set<std::string, std::less<>> declared_;
+  std::map<std::string, Assignment> assignments_;
+  std::vector<Spot> spots_;
+  std::vector<std::string> libraries_in_headers_;
+};
+
+}  // namespace gtune::spec

@@ -1,0 +1,35 @@
+// What a compiler is given for one configuration of a spec's program.
+#pragma once
+
+#include "tuner/compile/compiler.hpp"
+#include "tuner/spec/build_flags.hpp"
+#include "tuner/spec/kernel_file.hpp"
+
+namespace gtune::spec {
+
+class ProgramSource {
+ public:
+  /// Reads the kernel's files. Throws InputError.
+  ProgramSource(const Spec& spec, const Program& program);
+
+  [[nodiscard]] const KernelFile& file() const { return file_; }
+  /// Of the files and the flags, wherever they lie.
+  [[nodiscard]] std::string hash() const;
+
+  /// Whether a parameter goes into the source by its own name.
+  [[nodiscard]] bool is_given(const Variable& parameter) const;
+  /// Those parameters, and the spec's macros.
+  [[nodiscard]] Definitions definitions(Frame frame) const;
+
+  /// All its kernels are in one module, so that they share their symbols. Each is checked against its
+  /// arguments as it is compiled.
+  [[nodiscard]] Source source(const Frame& frame) const;
+
+ private:
+  const Spec& spec_;
+  const Program& program_;
+  BuildFlags flags_;
+  KernelFile file_;
+};
+
+}  // namespace gtune::spec

@@ -1,0 +1,246 @@
+#include "tuner/spec/spec_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "kernels/common/portable.hpp"
+#include "tuner/spec/scope.hpp"
+#include "tuner/spec/spec_file.hpp"
+#include "tuner/spec/types.hpp"
+
+namespace gtune::spec {
+namespace {
+
+/// As cudaMalloc aligns.
+constexpr std::size_t kScratchAlignment = 256;
+
+std::size_t rounded_up(std::size_t bytes, std::size_t alignment) {
+  return divide_up(bytes, alignment) * alignment;
+}
+
+std::size_t alignment_of(const Argument& argument, const Frame& frame) {
+  const auto* members = std::get_if<std::vector<Argument>>(&argument.form);
+  if (members == nullptr) return bytes_of(argument, frame);
+  std::size_t alignment = 1;
+  for (const Argument& member : *members) alignment = std::max(alignment, alignment_of(member, frame));
+  return alignment;
+}
+
+/// One launch, with all but its pointers filled in.
+struct Step {
+  runtime::Kernel kernel;
+  runtime::Geometry geometry;
+  Bytes arguments;
+  std::vector<std::size_t> starts;
+  std::vector<std::pair<std::size_t, std::size_t>> pointers;  ///< Where each goes, and its buffer.
+};
+
+/// Where a buffer lies among a job's.
+struct Place {
+  BufferRole role = BufferRole::kConstant;
+  std::size_t index = 0;  ///< Among the inputs or the outputs; for scratch, an offset.
+  std::size_t bytes = 0;
+};
+
+struct Schedule {
+  std::vector<Place> places;
+  std::size_t scratch_bytes = 0;
+  std::vector<std::size_t> zeroed;
+  std::vector<Step> steps;
+  std::vector<Swap> copies_back;  ///< To the first from the second.
+
+  void enqueue(runtime::Backend& backend, const runtime::Buffers& buffers, std::size_t item,
+               runtime::Stream stream) const {
+    const auto address = [&](std::size_t buffer) -> std::byte* {
+      const auto& [role, index, bytes] = places[buffer];
+      if (role == BufferRole::kScratch) return buffers.scratch + item * scratch_bytes + index;
+      return (role == BufferRole::kIn ? const_cast<std::byte*>(buffers.inputs[index])
+                                      : buffers.outputs[index]) +
+             item * bytes;
+    };
+    for (const std::size_t buffer : zeroed) backend.zero(address(buffer), places[buffer].bytes, stream);
+    Bytes arguments;
+    std::vector<void*> starts;
+    for (const Step& step : steps) {
+      arguments = step.arguments;
+      for (const auto& [at, buffer] : step.pointers) {
+        const std::byte* pointer = address(buffer);
+        std::memcpy(&arguments[at], static_cast<const void*>(&pointer), sizeof pointer);
+      }
+      starts.clear();
+      for (const std::size_t at : step.starts) starts.push_back(&arguments[at]);
+      backend.launch_packed(step.kernel, step.geometry, starts.data(), stream);
+    }
+    for (const auto& [to, from] : copies_back)
+      backend.copy(address(to), address(from), places[to].bytes, stream);
+  }
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Spec& spec, Frame frame)
+      : spec_{spec}, frame_{std::move(frame)}, held_(spec.buffers.size()) {
+    std::iota(held_.begin(), held_.end(), 0);
+  }
+
+  Schedule run(const Program& program) {
+    place_buffers();
+    repeat(program.laps, slot::kLap, [&] {
+      for (const Launch& launch : program.launches) {
+        const runtime::Kernel kernel{"", kernel_of(spec_, launch, frame_)};
+        repeat(launch.steps, slot::kStep, [&] { add_step(launch, kernel); });
+      }
+    });
+    bring_results_home();
+    return std::move(schedule_);
+  }
+
+ private:
+  void place_buffers() {
+    std::size_t inputs = 0;
+    std::size_t outputs = 0;
+    for (const Buffer& buffer : spec_.buffers) {
+      Place place{buffer.role, buffer.is_output() ? outputs++ : inputs,
+                  static_cast<std::size_t>(elements_of(buffer, frame_)) *
+                      element_bytes(type_in(buffer.type, frame_))};
+      inputs += buffer.is_input() ? 1 : 0;
+      if (buffer.role == BufferRole::kScratch) {
+        place.index = schedule_.scratch_bytes;
+        schedule_.scratch_bytes += rounded_up(place.bytes, kScratchAlignment);
+      }
+      if (buffer.is_zeroed) schedule_.zeroed.push_back(schedule_.places.size());
+      schedule_.places.push_back(place);
+    }
+  }
+
+  void repeat(const Repetition& repetition, std::size_t counter, const std::function<void()>& body) {
+    const std::int64_t times = repetition.times ? repetition.times->whole(frame_) : 1;
+    if (times < 0) repetition.times->refuse("it repeats less than no times");
+    for (std::int64_t i = 0; i < times; ++i) {
+      if (++repeats_ > 2 * kMaxLaunches || std::ssize(schedule_.steps) >= kMaxLaunches)
+        refuse(spec_.file.string(), fmt::format("a call may make at most {} launches", kMaxLaunches));
+      frame_.values[counter] = i;
+      body();
+      if (repetition.swap) std::swap(held_[repetition.swap->first], held_[repetition.swap->second]);
+    }
+  }
+
+  runtime::Extent extent(const std::vector<Expression>& sides, const std::array<std::int64_t, 3>& limits) {
+    std::array<unsigned, 3> lengths{1, 1, 1};
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+      const std::int64_t length = sides[i].whole(frame_);
+      if (length < 1 || length > limits.at(i))
+        sides[i].refuse(fmt::format("a card takes from 1 to {} on this side, not {}", limits.at(i), length));
+      lengths.at(i) = static_cast<unsigned>(length);
+    }
+    return {lengths[0], lengths[1], lengths[2]};
+  }
+
+  void add_step(const Launch& launch, const runtime::Kernel& kernel) {
+    constexpr std::int64_t kMostThreads = 1024;
+    Step step{kernel,
+              {extent(launch.grid, {INT32_MAX, runtime::kMaxGridSide, runtime::kMaxGridSide}),
+               extent(launch.block, {kMostThreads, kMostThreads, 64})}};
+    const runtime::Extent& block = step.geometry.block;
+    if (const std::int64_t threads = std::int64_t{block.x} * block.y * block.z; threads > kMostThreads)
+      refuse(launch.origin, fmt::format("a block has at most {} threads, not {}", kMostThreads, threads));
+    const std::int64_t shared_bytes = launch.shared_bytes ? launch.shared_bytes->whole(frame_) : 0;
+    if (shared_bytes < 0 || shared_bytes > INT32_MAX)
+      launch.shared_bytes->refuse("no card has that much shared memory");
+    step.geometry.shared_bytes = static_cast<std::size_t>(shared_bytes);
+    for (const Argument& argument : launch.arguments) step.starts.push_back(pack(argument, step));
+    schedule_.steps.push_back(std::move(step));
+  }
+
+  /// Gives where it starts.
+  std::size_t pack(const Argument& argument, Step& step) {
+    const std::size_t start = rounded_up(step.arguments.size(), alignment_of(argument, frame_));
+    step.arguments.resize(start);
+    if (const auto* members = std::get_if<std::vector<Argument>>(&argument.form)) {
+      for (const Argument& member : *members) pack(member, step);
+    }
+    step.arguments.resize(start + bytes_of(argument, frame_));
+    if (const auto* pointer = std::get_if<Pointer>(&argument.form); pointer != nullptr && pointer->buffer)
+      step.pointers.emplace_back(start, held_[*pointer->buffer]);
+    if (const auto* scalar = std::get_if<Scalar>(&argument.form)) {
+      try {
+        store(scalar->value(frame_), type_in(scalar->type, frame_), &step.arguments[start]);
+      } catch (const expression::Fault& fault) {
+        scalar->value.refuse(fault.what());
+      }
+    }
+    return start;
+  }
+
+  /// After an odd number of swaps an output's name holds scratch. One with no contents of its own can start
+  /// there instead.
+  void bring_results_home() {
+    for (std::size_t buffer = 0; buffer < held_.size(); ++buffer) {
+      if (held_[buffer] == buffer) continue;
+      if (spec_.buffers[buffer].role == BufferRole::kInOut)
+        schedule_.copies_back.emplace_back(buffer, held_[buffer]);
+      if (spec_.buffers[buffer].role == BufferRole::kOut)
+        std::swap(schedule_.places[buffer], schedule_.places[held_[buffer]]);
+    }
+  }
+
+  const Spec& spec_;
+  Frame frame_;
+  std::vector<std::size_t> held_;  ///< The buffer that each name stands for, after the swaps so far.
+  std::int64_t repeats_ = 0;
+  Schedule schedule_;
+};
+
+}  // namespace
+
+std::size_t bytes_of(const Argument& argument, const Frame& frame) {
+  if (const auto* scalar = std::get_if<Scalar>(&argument.form))
+    return element_bytes(type_in(scalar->type, frame));
+  if (std::holds_alternative<Pointer>(argument.form)) return sizeof(void*);
+  std::size_t bytes = 0;
+  for (const Argument& member : std::get<std::vector<Argument>>(argument.form))
+    bytes = rounded_up(bytes, alignment_of(member, frame)) + bytes_of(member, frame);
+  return rounded_up(bytes, alignment_of(argument, frame));
+}
+
+Signature signature_of(const Spec& spec, Frame frame) {
+  Signature signature;
+  for (const Buffer& buffer : spec.buffers) {
+    if (!buffer.is_input() && !buffer.is_output()) continue;
+    const BufferSpec described{buffer.name, type_in(buffer.type, frame), elements_of(buffer, frame)};
+    if (buffer.role == BufferRole::kInOut)
+      signature.in_place.push_back({signature.inputs.size(), signature.outputs.size()});
+    if (buffer.is_input()) signature.inputs.push_back(described);
+    if (buffer.is_output()) signature.outputs.push_back(described);
+  }
+  return signature;
+}
+
+runtime::Job job_of(const Spec& spec, const Program& program, Frame frame) {
+  const Signature signature = signature_of(spec, frame);
+  runtime::Job job{.in_place = signature.in_place};
+  for (const BufferSpec& input : signature.inputs) job.input_bytes.push_back(input.bytes());
+  for (const BufferSpec& output : signature.outputs) job.output_bytes.push_back(output.bytes());
+  try {
+    for (const Rule& rule : spec.constraints) {
+      if (&program == &spec.program && !rule.test.holds(frame))
+        rule.test.refuse("the constraint does not hold");
+    }
+    const auto schedule = std::make_shared<const Schedule>(Scheduler{spec, std::move(frame)}.run(program));
+    if (schedule->steps.empty()) refuse(spec.file.string(), "nothing is launched");
+    job.scratch_bytes = schedule->scratch_bytes;
+    job.enqueue = [schedule](runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t items,
+                             runtime::Stream stream) {
+      for (std::size_t item = 0; item < static_cast<std::size_t>(items); ++item)
+        schedule->enqueue(backend, buffers, item, stream);
+    };
+  } catch (const InputError& error) {
+    job.refusal = error.what();
+  }
+  return job;
+}
+
+}  // namespace gtune::spec
