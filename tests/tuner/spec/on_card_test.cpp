@@ -20,6 +20,12 @@ using testing::IsEmpty;
 class SpecOnCard : public SpecUser {
  protected:
   SpecOnCard() : SpecUser{""} {}
+
+  /// Into a.out.
+  [[nodiscard]] ToolResult build(std::vector<std::string> words) const {
+    words.insert(words.begin(), {std::filesystem::exists(GTUNE_NVCC) ? GTUNE_NVCC : "nvcc", "-arch=native"});
+    return run_tool(words, folder().path());
+  }
 };
 
 TEST_F(SpecOnCard, OrdinaryFilesRunAsTheyAre) {
@@ -57,12 +63,23 @@ TEST_F(SpecOnCard, TheExampleProgramIsRightAtASizeThatWasNeverTuned) {
   copy_examples();
   json("sweep transpose.toml --no-counters --memory device --precision f32 --budget 4");
   json("export transpose -o transpose_tuned.h");
-  const ToolResult built = run_tool(
-      {std::filesystem::exists(GTUNE_NVCC) ? GTUNE_NVCC : "nvcc", "-arch=native", "transpose_main.cu"},
-      folder().path());
+  const ToolResult built = build({"transpose_main.cu"});
   ASSERT_TRUE(built.succeeded) << built.output;
   const ToolResult ran = run_tool({folder() / "a.out", "1001", "777"});
   EXPECT_TRUE(ran.succeeded) << ran.output;
+}
+
+TEST_F(SpecOnCard, TheTutorialEndsInAProgramThatUsesTheWinner) {
+  copy_examples();
+  json("init saxpy.cu");
+  const Json winner = json("sweep saxpy.toml --no-counters --memory device")["best"][0]["config"];
+  json("explain saxpy");
+  json("export saxpy -o saxpy_tuned.h");
+  const ToolResult built = build({"-include", "saxpy_tuned.h", "saxpy.cu"});
+  ASSERT_TRUE(built.succeeded) << built.output;
+  EXPECT_EQ(run_tool({folder() / "a.out"}).output,
+            "BLOCK_SIZE=" + winner["BLOCK_SIZE"].dump() +
+                " ITEMS_PER_THREAD=" + winner["ITEMS_PER_THREAD"].dump() + ": right\n");
 }
 
 }  // namespace
