@@ -8,6 +8,7 @@
 #include "db/winners_file.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/expression/spelling.hpp"
+#include "tuner/images/formats.hpp"
 #include "tuner/spec/lint.hpp"
 #include "tuner/spec/spec_file.hpp"
 
@@ -61,10 +62,11 @@ void load_spec(Invocation& invocation) {
   Flags::Text& name = flags.subject ? flags.subject : flags.family;
   if (!name || flags.command == "import" || std::ranges::count(invocation.families, *name, &Family::name) > 0)
     return;
-  if (name->ends_with(".cu") || name->ends_with(".cuh"))
+  const std::string ending = lower_case_extension(*name);
+  if (ending == ".cu" || ending == ".cuh")
     throw InputError{
         fmt::format("a kernel needs a spec file; `gtune init {}` writes one", shell_quoted(*name))};
-  const bool is_file = name->ends_with(".toml") || name->ends_with(".json");
+  const bool is_file = ending == ".toml" || ending == ".json";
   const auto file = is_file                ? std::optional<std::filesystem::path>{*name}
                     : is_identifier(*name) ? stored_spec_file(invocation, *name)
                                            : std::nullopt;

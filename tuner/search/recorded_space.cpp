@@ -34,6 +34,24 @@ std::string text_of_file(const std::filesystem::path& file) {
   return text;
 }
 
+/// Python writes NaN and Infinity, which JSON lacks. They become a number that no time can be.
+std::string with_finite_numbers(std::string_view text) {
+  std::string finite;
+  std::size_t copied = 0;
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') is_in_string = !is_in_string;
+    if (text[at] == '\\') ++at;
+    if (is_in_string || at == text.size()) continue;
+    for (const std::string_view word : {"NaN", "Infinity"}) {
+      if (text[at] != word[0] || !text.substr(at).starts_with(word)) continue;
+      finite.append(text.substr(copied, at - copied)).append("1e99");
+      copied = at + word.size();
+    }
+  }
+  return finite.append(text.substr(copied));
+}
+
 /// A sweep that is running or was killed leaves a line for each trial, perhaps half of one, and no closing
 /// braces.
 Json parse_perhaps_unterminated(const std::string& text) try {
@@ -193,7 +211,7 @@ RecordedSpace from_ktt(const Json& file) {
 }  // namespace
 
 RecordedSpace read_recorded_space(const std::filesystem::path& file) try {
-  const Json json = parse_perhaps_unterminated(text_of_file(file));
+  const Json json = parse_perhaps_unterminated(with_finite_numbers(text_of_file(file)));
   if (!is_shallow(json))
     throw std::invalid_argument{fmt::format("it is nested more than {} deep", kMostNesting)};
   if (json.contains("cache")) return from_kernel_tuner(json);

@@ -54,6 +54,13 @@ TEST_F(Replay, ReadsACachesTimesInMillisecondsAndEachKindOfFailure) {
   EXPECT_THAT(read("\xEF\xBB\xBF" + std::string{kCache} + ",\r\n"), expected);
 }
 
+TEST_F(Replay, ReadsTheNumbersThatOnlyPythonWrites) {
+  EXPECT_THAT(read(R"({"tune_params_keys": ["fill"], "cache": {
+      "a": {"fill": "\" NaN", "time": 2, "rate": Infinity, "gain": -Infinity},
+      "b": {"fill": "Infinity", "time": NaN}}})"),
+              ElementsAre("fill=\" NaN: 2000", "fill=Infinity: crashed"));
+}
+
 TEST_F(Replay, ACacheThatIsCutAnywhereKeepsItsWholeLines) {
   const std::vector<std::string> whole = read(cache);
   const std::size_t first = kCache.find("\"32,half");

@@ -132,6 +132,8 @@ TEST_F(Compiling, WithNoCardASweepSaysWhatCanBeDone) {
   EXPECT_THAT(refusal("sweep k.toml", 3), HasSubstr("--dry-run --arch sm_90"));
   EXPECT_THAT(refusal("sweep k.toml --cpu"), HasSubstr("runs only on a card"));
   EXPECT_THAT(refusal("sweep k.cu"), HasSubstr("`gtune init k.cu`"));
+  std::filesystem::copy(folder() / "k.toml", folder() / "K.TOML");
+  EXPECT_THAT(refusal("sweep K.TOML", 3), HasSubstr("runs only on a card"));
   EXPECT_THAT(refusal("init k.cu -o new.toml"), HasSubstr("no __global__ function"));
 }
 
