@@ -38,6 +38,7 @@ struct Geometry {
   Extent grid;
   Extent block;
   std::size_t shared_bytes = 0;
+  bool is_cooperative = false;  ///< All blocks run at once, so that the grid can synchronise.
 };
 
 /// The limit of a grid's y and z.

@@ -38,8 +38,12 @@ class CudaBackend : public Backend {
     Function& function = found->second;
     if (geometry.shared_bytes > 0 && !function.opted_in) note(opt_in_to_all_shared_memory(function));
     const auto dim = [](const Extent& extent) { return dim3{extent.x, extent.y, extent.z}; };
-    note(cudaLaunchKernel(function.address, dim(geometry.grid), dim(geometry.block), arguments,
-                          geometry.shared_bytes, stream));
+    const dim3 grid = dim(geometry.grid);
+    const dim3 block = dim(geometry.block);
+    note(geometry.is_cooperative
+             ? cudaLaunchCooperativeKernel(function.address, grid, block, arguments, geometry.shared_bytes,
+                                           stream)
+             : cudaLaunchKernel(function.address, grid, block, arguments, geometry.shared_bytes, stream));
   }
 
   void copy(void* to, const void* from, std::size_t bytes, Stream stream) override {

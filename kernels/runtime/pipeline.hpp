@@ -51,6 +51,9 @@ class Pipeline {
     return cudaSuccess;
   }
 
+  /// That which `enqueue` uses.
+  [[nodiscard]] const std::byte* scratch() const { return lanes_[0].own.scratch; }
+
   /// For data that the card can reach. Asynchronous and capturable.
   cudaError_t enqueue(const Buffers& data, std::int64_t items, cudaStream_t stream) {
     Buffers caller = lanes_[0].own;

@@ -253,4 +253,11 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
   if (!kernel.bind) return cudaSuccess;
   return enqueue(stream, [=, bound = kernel.bind(arguments)] { run_grid(bound, grid, block, shared_bytes); });
 }
+
+/// One block runs at a time.
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        std::size_t shared_bytes, cudaStream_t stream) {
+  if (grid.x * grid.y * grid.z > 1) return cudaErrorCooperativeLaunchTooLarge;
+  return cudaLaunchKernel(function, grid, block, arguments, shared_bytes, stream);
+}
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -41,7 +41,7 @@ std::string replay_json(const RecordedSpace& space, const Points& evaluated) {
 std::string replay_text(const RecordedSpace& space, const Points& evaluated) {
   const auto failed =
       std::ranges::count_if(evaluated, [](const RecordedPoint* point) { return !point->second.time_us; });
-  const std::string text = paragraph(
+  std::string text = paragraph(
       "",
       fmt::format("Replayed {} of {} recorded configurations{}{}; {} failed. Nothing was measured.",
                   evaluated.size(), space.points.size(), space.kernel.empty() ? "" : " of " + space.kernel,

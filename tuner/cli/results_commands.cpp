@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "db/files.hpp"
 #include "db/records/units.hpp"
@@ -90,11 +91,33 @@ struct Export {
       invocation.spec ? shell_quoted(invocation.spec->spec().file) : family, invocation.database_flag())};
 }
 
+bool is_of_other_source(const spec::SpecFamily& family, const Winner& winner) {
+  return !is_imported(winner.trial.workload) && !winner.trial.key.starts_with(family.key_prefix());
+}
+
+/// Results can be read where their source is not.
+void warn_of_changed_source(const spec::SpecFamily& family, const std::vector<Winner>& winners) try {
+  const auto outdated =
+      std::ranges::count_if(winners, std::bind_front(is_of_other_source, std::cref(family)));
+  if (outdated == 0) return;
+  fmt::print(stderr, "{} has changed since {} of these winners were verified; sweep their workloads again.\n",
+             family.spec().program.source.string(), outdated);
+} catch (const InputError&) {
+  return;
+}
+
 Export spec_header_of(const Invocation& invocation, std::vector<Winner> winners) {
   std::erase_if(winners,
                 [](const Winner& winner) { return memory_mode(winner.trial.config) != MemoryMode::kDevice; });
   if (winners.empty()) refuse_for_lack_of("winners on the card's memory", invocation);
   spec::SpecFamily& family = *invocation.spec;
+  const auto is_outdated = std::bind_front(is_of_other_source, std::cref(family));
+  if (std::ranges::all_of(winners, is_outdated)) {
+    warn_of_changed_source(family, winners);
+  } else if (const std::size_t outdated = std::erase_if(winners, is_outdated); outdated > 0) {
+    fmt::print(stderr, "Left out {} winners from before {} changed; sweep their workloads again.\n", outdated,
+               family.spec().program.source.string());
+  }
   family.use_card(winners.front().device);
   for (const spec::Variable& parameter : family.spec().parameters) {
     const auto assignment = family.program_source().file().assignment_of(parameter.name);
@@ -159,6 +182,7 @@ Exit run_best(const Invocation& invocation) {
   const std::vector<Winner> winners = stored_winners(invocation);
   fmt::print("{}", invocation.flags.json ? best_json(winners, energies_of(winners, invocation))
                                          : winners_text(winners));
+  if (invocation.spec) warn_of_changed_source(*invocation.spec, winners);
   if (winners.empty()) {
     fmt::print(stderr, "There are no winners yet. Try: gtune sweep {}{}\n",
                invocation.flags.family.value_or(invocation.families.front()->name()),

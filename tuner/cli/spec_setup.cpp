@@ -43,6 +43,7 @@ Build first_failure(const spec::SpecFamily& family, const DeviceInfo& card, cons
 
 [[noreturn]] void refuse_source(const spec::SpecFamily& family, const Build& failed,
                                 const std::string& advice) {
+  spec::require_kernels_named(family);
   fmt::print(stderr, "{}\n", failed.log);
   std::vector<std::string> macros;
   for (const spec::Variable& parameter : family.spec().parameters) {

@@ -62,6 +62,11 @@ WorkloadAxes axes_of(const Family& family, const Flags& flags, UserInput& input)
     throw InputError{"a spec names its own data, in a buffer's 'file', so --input does not apply"};
   axes.precisions = parse_each(
       flags.precisions, [](const std::string& text) { return parse_name<Precision>("--precision", text); });
+  for (const Precision precision : axes.precisions) {
+    if (is_spec && std::ranges::count(family.precisions(), precision) == 0)
+      throw InputError{fmt::format("--precision chooses among the spec's 'precisions'; add \"{}\" there",
+                                   name(precision))};
+  }
   axes.batches = parse_each(flags.batches, [](const std::string& text) {
     return parse_integer("--batch", text, 1, kMaxBatchElements);
   });

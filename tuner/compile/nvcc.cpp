@@ -67,9 +67,8 @@ Compiled compile_with_nvcc(const Source& source) {
   names.insert(names.end(), source.symbols.begin(), source.symbols.end());
   std::ofstream{folder.path() / "gtune.cu"} << source.text << markers_for(names);
 
-  std::vector<std::string> command = with_standard(source.options);
-  command.insert(command.begin(),
-                 {source.nvcc, fmt::format("-arch=sm_{}", source.architecture), "-diag-suppress=177"});
+  std::vector<std::string> command = device_options(source);
+  command.insert(command.begin(), {source.nvcc, "-diag-suppress=177"});
   // nvcc hands its flags to a shell, so it never sees the names of the user's folders.
   for (std::size_t i = 0; i < source.includes.size(); ++i) {
     fs::create_directory_symlink(source.includes[i], folder.path() / fmt::format("include{}", i));

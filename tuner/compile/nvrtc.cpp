@@ -54,8 +54,7 @@ std::filesystem::path library_file() {
 
 std::vector<std::string> options_for(const Source& source) {
   std::vector<std::string> options = common_options();
-  std::ranges::copy(with_standard(source.options), std::back_inserter(options));
-  options.push_back(fmt::format("-arch=sm_{}", source.architecture));
+  std::ranges::copy(device_options(source), std::back_inserter(options));
   for (const std::string& folder : source.includes) options.push_back("-I" + folder);
   if (source.includes.empty()) return options;
   // libcu++ spells some of the stand-ins' macros in other ways.

@@ -8,12 +8,22 @@
 
 namespace gtune {
 
-/// C++17, unless they name another.
-inline std::vector<std::string> with_standard(std::vector<std::string> options) {
-  const auto names_one = [](const std::string& option) {
+/// The source's own, with C++17 unless they name another standard. The architecture is the card's, but an
+/// option such as -arch=sm_90a opens that card's own instructions. -O3 is for host code, of which none is
+/// made.
+inline std::vector<std::string> device_options(const Source& source) {
+  std::string architecture = "-arch=sm_" + std::to_string(source.architecture);
+  std::vector<std::string> options;
+  for (const std::string& option : source.options) {
+    if (option == architecture + 'a' || option == architecture + 'f') architecture = option;
+    const bool is_for_the_host = option.size() == 3 && option.starts_with("-O");
+    if (!option.starts_with("-arch=") && !is_for_the_host) options.push_back(option);
+  }
+  const auto names_a_standard = [](const std::string& option) {
     return option.starts_with("-std") || option.starts_with("--std");
   };
-  if (std::ranges::none_of(options, names_one)) options.emplace_back("-std=c++17");
+  if (std::ranges::none_of(options, names_a_standard)) options.emplace_back("-std=c++17");
+  options.push_back(architecture);
   return options;
 }
 

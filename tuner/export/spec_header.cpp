@@ -168,10 +168,14 @@ std::string macros_of(const spec::SpecFamily& family, const std::vector<Row>& ro
       text += fmt::format("#define {}_{} {}\n", prefix, name, value);
   }
   text += "#endif\n";
+  const spec::KernelFile& file = family.program_source().file();
   for (const auto& [name, value] : rows.front().macros()) {
     // A macro would break the line in which the source sets it.
-    if (!family.program_source().file().assignment_of(name))
-      text += fmt::format("#undef {0}\n#define {0} {1}_{0}\n", name, prefix);
+    if (file.assignment_of(name)) continue;
+    text += fmt::format("#undef {}\n", name);
+    // nvcc expands no macro in a pragma.
+    if (file.unrolls_by(name)) text += fmt::format("constexpr int {0} = {1}_{0};\n", name, prefix);
+    text += fmt::format("#define {0} {1}_{0}\n", name, prefix);
   }
   return text;
 }

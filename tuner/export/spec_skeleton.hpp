@@ -41,8 +41,9 @@ namespace {family} {{
 {table}
 struct Size {{
   long long width, height;
-{setting_members}  Size(long long gtune_width, long long gtune_height = 1{setting_parameters})
-      : width(gtune_width), height(gtune_height){setting_initialisers} {{}}
+{setting_members}  template <class Width, class Height = int, class = typename std::enable_if<std::is_integral<Width>::value>::type>
+  Size(Width gtune_width, Height gtune_height = 1{setting_parameters})
+      : width(static_cast<long long>(gtune_width)), height(static_cast<long long>(gtune_height)){setting_initialisers} {{}}
 }};
 
 struct Card {{

@@ -160,7 +160,7 @@ std::string to_text(const Datum& datum) {
 }
 
 std::int64_t truncated(double number) {
-  if (!(number >= -0x1p63 && number < 0x1p63)) refuse_overflow();
+  if (std::isnan(number) || number < -0x1p63 || number >= 0x1p63) refuse_overflow();
   return static_cast<std::int64_t>(number);
 }
 

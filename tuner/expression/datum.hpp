@@ -59,10 +59,12 @@ class Datum {
   [[noreturn]] std::int64_t refuse(const char* wanted) const;
 
   Kind kind_ = Kind::kWhole;
+  // NOLINTBEGIN(readability-identifier-naming): private, though a union's members count as public
   union {
     std::int64_t whole_;
     double fraction_;
   };
+  // NOLINTEND(readability-identifier-naming)
   std::shared_ptr<const void> content_;
 };
 

@@ -139,7 +139,7 @@ class Translation {
         text = bounded(fmt::format("std::f{}({}, {})", name, text, of(rival)));
       return text;
     }
-    const std::string argument = of(arguments[0]);
+    std::string argument = of(arguments[0]);
     if (name == "float") return argument;
     if (name == "bool") return "py::Number(py::truth(" + argument + "))";
     const std::map<std::string_view, std::string_view> exact{

@@ -25,6 +25,7 @@ class CardChecker {
 
   /// Outputs must match, guards must hold, and inputs on the card must be as they were.
   void check_results(const CallerBuffers& buffers, CallerMemory memory, Measurement& measurement) const;
+  [[nodiscard]] bool guard_holds(std::span<const std::byte> guard) const;
 
  private:
   /// `actual` against `expected`, which repeats after `period_bytes`.
@@ -39,7 +40,6 @@ class CardChecker {
 
   [[nodiscard]] probes::Comparison compare(const Operands& operands, CallerMemory memory) const;
   void bring_to_window(std::span<const std::byte> results, CallerMemory memory) const;
-  [[nodiscard]] bool guard_holds(std::span<const std::byte> guard) const;
   [[nodiscard]] runtime::Allocation upload(const Bytes& bytes) const;
   void copy(void* to, const void* from, std::size_t bytes) const;
   void wait() const;

@@ -19,6 +19,8 @@ class GpuCall {
   /// who writes the input and reads the output.
   void run();
 
+  [[nodiscard]] const std::byte* scratch() const { return pipeline_.scratch(); }
+
  private:
   std::shared_ptr<runtime::CudaBackend> backend_;
   RecyclingHost& host_;

@@ -9,6 +9,7 @@
 #include "tuner/measure/energy.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/spec/spec_file.hpp"
+#include "tuner/spec/spec_job.hpp"
 
 namespace gtune {
 namespace {
@@ -74,9 +75,10 @@ void OpenCard::prepare_spec(const SpecSetup& setup) {
   family.use_card(card_);
   family_ = &family;
   constants_ = spec::constants_for(family.spec(), setup_.workload, setup_.seed);
+  // Both runs share a module, so that what the first leaves in a __device__ variable shows in the second.
+  const std::shared_ptr<CubinBackend> backend = backend_with(setup.reference);
   const spec::RunReference run = [&](const Dataset& dataset, std::int64_t items, std::byte blank) {
-    return run_reference(*backend_with(setup.reference), family.reference_job(setup_.workload), dataset,
-                         items, blank);
+    return run_reference(*backend, family.reference_job(setup_.workload), dataset, items, blank);
   };
   datasets_.update(family, setup_, purpose_ == Purpose::kMeasuring ? run : nullptr);
 }
@@ -95,7 +97,9 @@ std::vector<Measurement> OpenCard::measure(const Request& request) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     try {
       const std::shared_ptr<GpuCall> call = make_call(request.candidates[i]);
-      const double first_call_us = verify(*call, results[i]);
+      double first_call_us = verify(*call, results[i]);
+      if (setup_.spec && memory_ == CallerMemory::kDevice && results[i].status == Status::kOk)
+        first_call_us = verify_again(*call, request.candidates[i].config, results[i]);
       if (results[i].status == Status::kOk)
         timers.push_back(timer(call, first_call_us, request.sampling, setup_.cache));
     } catch (const CudaError& error) {
@@ -237,6 +241,17 @@ double OpenCard::verify(GpuCall& call, Measurement& result) {
     // It may have spoilt the input for the next candidate, and for those that are waiting to be timed.
     filled_from_ = nullptr;
     fill_inputs(checkers_.back());
+  }
+  return call_us;
+}
+
+/// A user's kernel may keep state from call to call, and then be timed while it does nothing.
+double OpenCard::verify_again(GpuCall& call, const Config& config, Measurement& result) {
+  const double call_us = verify(call, result);
+  if (result.status != Status::kOk) result.reason = "on its second call, " + result.reason;
+  for (const auto& [name, offset] : spec_.value().scratch_guards(setup_.workload, config)) {
+    if (!checkers_.back().guard_holds({call.scratch() + offset, spec::kScratchGuardBytes}))
+      mark_wrong("it wrote outside '" + name + "'", result);
   }
   return call_us;
 }

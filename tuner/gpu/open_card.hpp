@@ -36,6 +36,7 @@ class OpenCard {
   void fill_inputs(const CardChecker& checker);
   void restore();
   double verify(GpuCall& call, Measurement& result);
+  double verify_again(GpuCall& call, const Config& config, Measurement& result);
   Timer timer(const std::shared_ptr<GpuCall>& call, double first_call_us, const Sampling& sampling,
               Cache cache);
   Trace trace_typical_call(Tracer& tracer, const std::function<void()>& run);

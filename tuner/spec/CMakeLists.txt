@@ -11,6 +11,7 @@ add_library(gtune_spec
   outline.cpp
   program_source.cpp
   scope.cpp
+  signature_checks.cpp
   spec_family.cpp
   spec_file.cpp
   spec_job.cpp

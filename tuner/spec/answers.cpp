@@ -20,8 +20,24 @@ double usual_tolerance(ElementType type) {
   return type == ElementType::kF32 ? 2e-5 : type == ElementType::kF16 ? 1e-2 : 4e-2;
 }
 
+/// A marker, such as FLT_MAX for "unreached" or -1e9 for "masked", would let all other values be anything. A
+/// sum may dwarf them too, but it is hardly ever so large or so round.
+double largest_but_for_a_marker(const Bytes& data, ElementType type) {
+  constexpr double kDwarfing = 1e6;
+  const double largest = largest_magnitude(data, type);
+  const auto round = static_cast<float>(std::pow(10.0, std::round(std::log10(std::min(largest, 1e30)))));
+  if (largest < kDwarfing || (largest < 1e30 && static_cast<float>(largest) != round)) return largest;
+  double next = 0;
+#pragma omp parallel for reduction(max : next)
+  for (std::size_t i = 0; i < data.size() / element_bytes(type); ++i) {
+    const double magnitude = std::abs(element_at(data.data(), type, i));
+    if (magnitude < largest) next = std::max(next, magnitude);
+  }
+  return next > 0 && largest > kDwarfing * next ? next : largest;
+}
+
 Margin margin_of(const Buffer& buffer, ElementType type, const Bytes& answer) {
-  const double largest = largest_magnitude(answer, type);
+  const double largest = largest_but_for_a_marker(answer, type);
   const double full_scale = largest > 0 ? largest : 1;
   return {full_scale,
           buffer.absolute_tolerance.value_or(buffer.tolerance.value_or(usual_tolerance(type)) * full_scale)};
@@ -42,9 +58,9 @@ void require_telling(const Buffer& buffer, const Dataset& dataset, std::size_t o
   if (between.mismatches > 0) {
     refuse(
         buffer.origin,
-        fmt::format("two runs of {} differ in {} of {} elements of '{}', the last at {}. {}; else it has a "
-                    "race, reads "
-                    "scratch that it has not written, or needs a wider 'tolerance'",
+        fmt::format("two runs of {} differ in {} of {} elements of '{}', the last at {}. {}. It may also "
+                    "have a race, keep state in a __device__ variable, read scratch that it has not written "
+                    "(see 'zeroed' and 'copy_of'), or need a wider 'tolerance'",
                     reference, between.mismatches, second_run.size() / element_bytes(described.type),
                     buffer.name, between.last_mismatch % described.elements,
                     buffer.role == BufferRole::kOut ? "If it skips some on purpose or adds into them, make "

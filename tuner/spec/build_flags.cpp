@@ -18,7 +18,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::uint64_t kMostDatabaseBytes = 256U << 20U;
 
-/// Of a build's flags, those that change device code. Its outputs, architectures and host flags are left out.
+/// Of a build's flags, those that change device code. Its outputs and host flags are left out.
 constexpr std::array kKeptWithValue{"std",  "maxrregcount", "ftz",           "prec-div", "prec-sqrt",
                                     "fmad", "Xptxas",       "ptxas-options", "ccbin",    "compiler-bindir"};
 constexpr std::array kKeptAlone{
@@ -90,6 +90,12 @@ class FlagReader {
     flags_.options.push_back(option);
   }
 
+  /// From "sm_90a" or "arch=compute_90a,code=[sm_90a]".
+  void add_architecture(const std::string& targets) {
+    const std::size_t begin = targets.find('_') + 1;
+    add_option("-arch=sm_" + targets.substr(begin, targets.find(',', begin) - begin));
+  }
+
   void read_one() {
     if (const auto folder = value_of({"I", "isystem", "include-path", "system-include"})) {
       flags_.includes.push_back(fs::absolute(folder_ / *folder));
@@ -101,6 +107,8 @@ class FlagReader {
     } else if (const auto header = value_of({"include", "pre-include"})) {
       add_line("#include \"" +
                (fs::exists(folder_ / *header) ? fs::absolute(folder_ / *header).string() : *header) + '"');
+    } else if (const auto targets = value_of({"arch", "gpu-architecture", "gencode", "generate-code"})) {
+      add_architecture(*targets);
     } else if (keeps_all_) {
       add_option(words_[at_]);
     } else if (const auto file = value_of({"options-file", "optf"})) {

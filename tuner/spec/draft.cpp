@@ -228,7 +228,7 @@ sizes = [{}]  # `width` and `height` in the expressions below, which follow Pyth
 {}
 grid = {}  # in blocks
 block = {}
-{}# In the kernel's order: a buffer's name, a number with its type, or a struct as a list of those.
+{}{}# In the kernel's order: a buffer's name, a number with its type, or a struct as a list of those.
 arguments = {}
 
 # Each is a macro if the source uses it as one. The defaults must give the right answer: all others are held to it.
@@ -248,6 +248,7 @@ arguments = {}
           tuning.has_dynamic_shared_memory
               ? "shared_bytes = \"" + threads + " * 8\"  # for `extern __shared__`\n"
               : "",
+          tuning.synchronises_grid ? "cooperative = true  # all blocks must fit on the card at once\n" : "",
           arguments.list, parameters, threads, arguments.buffers),
       kernel.name};
 }

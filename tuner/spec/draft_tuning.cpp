@@ -42,6 +42,9 @@ class Drafter {
     choose_geometry();
     choose_size();
     draft_.has_dynamic_shared_memory = mentions({"extern", "__shared__"});
+    draft_.synchronises_grid = mentions({"grid", ".", "sync"}) || mentions({"sync", "(", "grid"}) ||
+                               mentions({"this_grid", "(", ")", ".", "sync"});
+    if (draft_.synchronises_grid) draft_.grid.front() = "min(" + draft_.grid.front() + ", multiprocessors)";
     return std::move(draft_);
   }
 

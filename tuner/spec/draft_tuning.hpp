@@ -19,6 +19,7 @@ struct DraftTuning {
   std::int64_t side = 0;
   std::int64_t border = 0;  ///< That an input has beyond each side.
   bool has_dynamic_shared_memory = false;
+  bool synchronises_grid = false;
 
   [[nodiscard]] bool is_2d() const { return grid.size() > 1; }
 };

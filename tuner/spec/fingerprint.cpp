@@ -30,11 +30,12 @@ class Description {
   void add(const Repetition& repetition) { all(repetition.times, repetition.swap); }
   void add(const Program& program) { all(program.launches, program.laps); }
   void add(const Launch& launch) {
-    all(launch.kernel, launch.grid, launch.block, launch.shared_bytes, launch.arguments, launch.steps);
+    all(launch.kernel + (launch.is_cooperative ? " cooperative" : ""), launch.grid, launch.block,
+        launch.shared_bytes, launch.arguments, launch.steps);
   }
   void add(const Buffer& buffer) try {
     all(buffer.name, std::string{name(buffer.role)} + (buffer.is_zeroed ? " zeroed" : ""), buffer.type,
-        buffer.size, buffer.fill, buffer.answer, buffer.tolerance, buffer.absolute_tolerance);
+        buffer.size, buffer.copy_of, buffer.fill, buffer.answer, buffer.tolerance, buffer.absolute_tolerance);
   } catch (const InputError& error) {
     refuse(buffer.origin, error.what());
   }

@@ -132,8 +132,11 @@ bool KernelFile::follow(const std::string& include, const fs::path& from, int de
     if (!fs::is_regular_file(header, absent) || fs::exists(folder / "cuda_runtime.h", absent) ||
         folder.filename() == "cccl")
       continue;
+    const std::string text = read_source(header);
+    // As a library, an exported header neither overrules the values that are tried nor outdates the winners.
+    if (text.find(" as tuned by gtune ") < text.find('\n')) return false;
     if (depth < kDeepestInclude && seen_.insert(fs::weakly_canonical(header)).second)
-      read(header, read_source(header), depth + 1);
+      read(header, text, depth + 1);
     return true;
   }
   return false;
@@ -141,6 +144,11 @@ bool KernelFile::follow(const std::string& include, const fs::path& from, int de
 
 bool KernelFile::can_be_given(const std::string& name) const {
   return assignments_.contains(name) || (names_.contains(name) && !declared_.contains(name));
+}
+
+bool KernelFile::unrolls_by(const std::string& name) const {
+  return std::ranges::any_of(
+      spots_, [&](const Spot& spot) { return spot.kind == Spot::Kind::kUnroll && spot.name == name; });
 }
 
 std::optional<KernelFile::Assignment> KernelFile::assignment_of(const std::string& name) const {
@@ -151,7 +159,7 @@ std::optional<KernelFile::Assignment> KernelFile::assignment_of(const std::strin
 std::string KernelFile::replacement(const Spot& spot, const Definitions& definitions,
                                     const Definitions& macros) const {
   std::string original = text_.substr(spot.begin, spot.end - spot.begin);
-  const std::string resume = fmt::format("#line {}", spot.next_line);
+  std::string resume = fmt::format("#line {}", spot.next_line);
   if (spot.kind == Spot::Kind::kLibrary) {
     std::string hidden;
     for (const auto& [name, value] : macros) hidden += "#undef " + name + "\n";

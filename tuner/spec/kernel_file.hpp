@@ -26,6 +26,9 @@ class KernelFile {
   /// parameter.
   [[nodiscard]] bool can_be_given(const std::string& name) const;
 
+  /// Whether it has `#pragma unroll NAME`.
+  [[nodiscard]] bool unrolls_by(const std::string& name) const;
+
   /// Where the name is set outright, as by a #define with no #ifndef.
   struct Assignment {
     std::string place;  ///< "file.cu:3"

@@ -65,6 +65,21 @@ void lint_parameters(const SpecFamily& family) {
 
 }  // namespace
 
+void require_kernels_named(const SpecFamily& family) {
+  const Spec& spec = family.spec();
+  for (const Program* program : {&spec.program, spec.reference ? &*spec.reference : &spec.program}) {
+    const ProgramSource source{spec, *program};
+    const auto& in_source = source.file().names();
+    for (const Launch& launch : program->launches) {
+      const std::string qualified = launch.kernel.substr(0, launch.kernel.find_first_of("< "));
+      const std::string name = qualified.substr(qualified.rfind(':') + 1);
+      if (in_source.contains(name)) continue;
+      refuse(launch.origin, fmt::format("{} has no kernel '{}'{}", program->source.filename().string(), name,
+                                        nearest_hint(name, {in_source.begin(), in_source.end()})));
+    }
+  }
+}
+
 void lint(const SpecFamily& family, const std::vector<Workload>& workloads) {
   const Spec& spec = family.spec();
   if (!spec.is_t1) lint_parameters(family);

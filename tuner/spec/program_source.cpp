@@ -5,85 +5,11 @@
 #include <algorithm>
 
 #include "db/records/hash.hpp"
-#include "tuner/expression/to_cpp.hpp"
 #include "tuner/spec/scope.hpp"
+#include "tuner/spec/signature_checks.hpp"
 #include "tuner/spec/spec_file.hpp"
-#include "tuner/spec/spec_job.hpp"
-#include "tuner/spec/types.hpp"
 
 namespace gtune::spec {
-namespace {
-
-using expression::cpp_literal;
-
-/// In C++11, and with names that no macro of the user's has. A kind is 'p' for a pointer, 'f' for float or
-/// double, and 'o' for any other; `points_to` is the size of such a pointee, and else 0.
-constexpr std::string_view kSignatureTools = R"(
-template <class gtune_T> struct gtune_real { enum { gtune_bytes = 0 }; };
-template <> struct gtune_real<float> { enum { gtune_bytes = 4 }; };
-template <> struct gtune_real<double> { enum { gtune_bytes = 8 }; };
-template <class gtune_T> struct gtune_real<const gtune_T> : gtune_real<gtune_T> {};
-template <class gtune_T> struct gtune_traits {
-  enum { gtune_bytes = sizeof(gtune_T), gtune_kind = gtune_real<gtune_T>::gtune_bytes != 0 ? 'f' : 'o', gtune_points_to = 0 };
-};
-template <class gtune_T> struct gtune_traits<gtune_T*> {
-  enum { gtune_bytes = 8, gtune_kind = 'p', gtune_points_to = gtune_real<gtune_T>::gtune_bytes };
-};
-template <int gtune_I, class... gtune_A> struct gtune_nth : gtune_traits<char[3]> {};
-template <class gtune_T, class... gtune_A> struct gtune_nth<0, gtune_T, gtune_A...> : gtune_traits<gtune_T> {};
-template <int gtune_I, class gtune_T, class... gtune_A>
-struct gtune_nth<gtune_I, gtune_T, gtune_A...> : gtune_nth<gtune_I - 1, gtune_A...> {};
-template <class... gtune_A> struct gtune_signature {
-  enum { gtune_count = sizeof...(gtune_A) };
-  template <int gtune_I> struct gtune_at : gtune_nth<gtune_I, gtune_A...> {};
-};
-template <class... gtune_A> gtune_signature<gtune_A...> gtune_signature_of(void (*)(gtune_A...));
-)";
-
-bool is_real(ElementType type) { return type == ElementType::kF32 || type == ElementType::kF64; }
-
-/// The test, and what the spec gives.
-std::pair<std::string, std::string> check_of(const Spec& spec, const Argument& argument, const Frame& frame) {
-  const std::string size = fmt::format("{{0}}::gtune_bytes == {}", bytes_of(argument, frame));
-  if (const auto* scalar = std::get_if<Scalar>(&argument.form)) {
-    const ElementType type = type_in(scalar->type, frame);
-    return {fmt::format("{} && {{0}}::gtune_kind == '{}'", size, is_real(type) ? 'f' : 'o'),
-            cpp_name_of(type)};
-  }
-  const auto* pointer = std::get_if<Pointer>(&argument.form);
-  if (pointer == nullptr) return {size, fmt::format("{} bytes", bytes_of(argument, frame))};
-  if (!pointer->buffer) return {"{0}::gtune_kind == 'p'", "a pointer"};
-  const ElementType type = type_in(spec.buffers[*pointer->buffer].type, frame);
-  return {
-      fmt::format("{{0}}::gtune_kind == 'p' && ({{0}}::gtune_points_to == 0 || {{0}}::gtune_points_to == {})",
-                  is_real(type) ? element_bytes(type) : 0),
-      "a pointer to " + cpp_name_of(type)};
-}
-
-/// Errors come with the spec's own line.
-std::string checks_of(const Spec& spec, const Launch& launch, const Frame& frame, std::size_t number) {
-  const std::size_t colon = launch.origin.rfind(':');
-  const bool has_line = launch.origin != spec.file.string();
-  const std::string line = fmt::format("#line {} {}\n", has_line ? launch.origin.substr(colon + 1) : "1",
-                                       cpp_literal(spec.file.filename().string()));
-  const std::string signature = fmt::format("gtune_kernel_{}", number);
-  const std::string miscounted = fmt::format("{}::gtune_count != {}", signature, launch.arguments.size());
-  std::string text = fmt::format("{}typedef decltype(gtune_signature_of(&{})) {};\n", line,
-                                 kernel_of(spec, launch, frame), signature);
-  text += fmt::format("{}static_assert(!({}), \"the kernel does not take {} arguments\");\n", line,
-                      miscounted, launch.arguments.size());
-  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-    const auto [test, given] = check_of(spec, launch.arguments[i], frame);
-    const std::string message = fmt::format("argument {}, {}, is {} in the spec, but not in the kernel",
-                                            i + 1, launch.arguments[i].label, given);
-    text += fmt::format("{}static_assert({} || ({}), {});\n", line, miscounted,
-                        fmt::format(fmt::runtime(test), fmt::format("{}::gtune_at<{}>", signature, i)),
-                        cpp_literal(message));
-  }
-  return text;
-}
-
-}  // namespace
 
 ProgramSource::ProgramSource(const Spec& spec, const Program& program)
     : spec_{spec},
@@ -123,11 +49,9 @@ Source ProgramSource::source(const Frame& frame) const {
   const Definitions values = definitions(frame);
   Source source{.options = flags_.options, .circumstances = file_.hash()};
   for (const std::filesystem::path& folder : flags_.includes) source.includes.push_back(folder.string());
-  std::string checks{kSignatureTools};
   for (const Launch& launch : program_.launches) {
     const std::string kernel = kernel_of(spec_, launch, frame);
     if (std::ranges::count(source.kernels, kernel) == 0) source.kernels.push_back(kernel);
-    checks += checks_of(spec_, launch, frame, static_cast<std::size_t>(&launch - program_.launches.data()));
   }
   for (const Buffer& buffer : spec_.buffers) {
     // T1 files and reference kernels may do without a symbol.
@@ -141,7 +65,7 @@ Source ProgramSource::source(const Frame& frame) const {
   source.text = flags_.preamble;
   if (pasted.find("__half") != std::string::npos) source.text += "#include <cuda_fp16.h>\n";
   if (pasted.find("__nv_bfloat16") != std::string::npos) source.text += "#include <cuda_bf16.h>\n";
-  source.text += file_.with(values) + checks;
+  source.text += file_.with(values) + signature_checks(spec_, program_, frame);
   return source;
 }
 

@@ -50,7 +50,8 @@ struct Buffer {
   Type type;
   Expression size;
   Fill fill;
-  bool is_zeroed = false;  ///< Scratch, at the start of each call.
+  bool is_zeroed = false;              ///< Scratch, at the start of each call.
+  std::optional<std::size_t> copy_of;  ///< The input that scratch then starts from instead.
   std::optional<Fill> answer;
   std::optional<double> tolerance;  ///< A fraction of the largest right value.
   std::optional<double> absolute_tolerance;
@@ -87,6 +88,7 @@ struct Launch {
   std::optional<Expression> shared_bytes;
   std::vector<Argument> arguments;
   Repetition steps;
+  bool is_cooperative = false;
 };
 
 /// What one call does.

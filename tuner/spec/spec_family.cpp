@@ -85,6 +85,11 @@ runtime::Job SpecFamily::reference_job(const Workload& workload) const {
   return job_of(spec_, spec_.reference ? *spec_.reference : spec_.program, frame(workload, defaults()));
 }
 
+std::map<std::string, std::size_t> SpecFamily::scratch_guards(const Workload& workload,
+                                                              const Config& config) const {
+  return scratch_guards_of(spec_, frame(workload, config));
+}
+
 std::string SpecFamily::reference_text() const {
   std::vector<std::string> parts;
   for (const Buffer& buffer : spec_.buffers) {

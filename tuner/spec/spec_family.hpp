@@ -24,11 +24,16 @@ class SpecFamily final : public Family {
   /// The reference kernel, or else the default configuration.
   [[nodiscard]] Source reference_source(const Workload& workload) const;
   [[nodiscard]] runtime::Job reference_job(const Workload& workload) const;
+  /// Where in a job's scratch memory the guard after each scratch buffer begins.
+  [[nodiscard]] std::map<std::string, std::size_t> scratch_guards(const Workload& workload,
+                                                                  const Config& config) const;
   /// Where the right answer comes from, as "the default configuration (TILE=16)".
   [[nodiscard]] std::string reference_text() const;
   /// All on which a trial depends beside its own code, workload and configuration. Adding a value to a
   /// parameter's list leaves it as it is.
   [[nodiscard]] const std::string& fingerprint() const;
+  /// Begins the key of each trial, so that one of another version of the source can be told, on any machine.
+  [[nodiscard]] std::string key_prefix() const { return program_source().file().hash() + ':'; }
 
   [[nodiscard]] std::string name() const override { return spec_.name; }
   [[nodiscard]] std::string summary() const override { return "from " + spec_.file.string(); }

@@ -49,8 +49,9 @@ struct Schedule {
   std::vector<Place> places;
   std::size_t scratch_bytes = 0;
   std::vector<std::size_t> zeroed;
+  std::vector<Swap> copies_in;  ///< To the first from the second, as `copies_back`.
   std::vector<Step> steps;
-  std::vector<Swap> copies_back;  ///< To the first from the second.
+  std::vector<Swap> copies_back;
 
   void enqueue(runtime::Backend& backend, const runtime::Buffers& buffers, std::size_t item,
                runtime::Stream stream) const {
@@ -62,6 +63,11 @@ struct Schedule {
              item * bytes;
     };
     for (const std::size_t buffer : zeroed) backend.zero(address(buffer), places[buffer].bytes, stream);
+    const auto copy = [&](const std::vector<Swap>& copies) {
+      for (const auto& [to, from] : copies)
+        backend.copy(address(to), address(from), places[to].bytes, stream);
+    };
+    copy(copies_in);
     Bytes arguments;
     std::vector<void*> starts;
     for (const Step& step : steps) {
@@ -74,10 +80,29 @@ struct Schedule {
       for (const std::size_t at : step.starts) starts.push_back(&arguments[at]);
       backend.launch_packed(step.kernel, step.geometry, starts.data(), stream);
     }
-    for (const auto& [to, from] : copies_back)
-      backend.copy(address(to), address(from), places[to].bytes, stream);
+    copy(copies_back);
   }
 };
+
+Schedule with_buffers_placed(const Spec& spec, Frame& frame) {
+  Schedule schedule;
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  for (const Buffer& buffer : spec.buffers) {
+    Place place{
+        buffer.role, buffer.is_output() ? outputs++ : inputs,
+        static_cast<std::size_t>(elements_of(buffer, frame)) * element_bytes(type_in(buffer.type, frame))};
+    inputs += buffer.is_input() ? 1 : 0;
+    if (buffer.role == BufferRole::kScratch) {
+      place.index = schedule.scratch_bytes;
+      schedule.scratch_bytes += rounded_up(place.bytes + kScratchGuardBytes, kScratchAlignment);
+    }
+    if (buffer.is_zeroed) schedule.zeroed.push_back(schedule.places.size());
+    if (buffer.copy_of) schedule.copies_in.emplace_back(schedule.places.size(), *buffer.copy_of);
+    schedule.places.push_back(place);
+  }
+  return schedule;
+}
 
 class Scheduler {
  public:
@@ -87,7 +112,7 @@ class Scheduler {
   }
 
   Schedule run(const Program& program) {
-    place_buffers();
+    schedule_ = with_buffers_placed(spec_, frame_);
     repeat(program.laps, slot::kLap, [&] {
       for (const Launch& launch : program.launches) {
         const runtime::Kernel kernel{"", kernel_of(spec_, launch, frame_)};
@@ -99,23 +124,6 @@ class Scheduler {
   }
 
  private:
-  void place_buffers() {
-    std::size_t inputs = 0;
-    std::size_t outputs = 0;
-    for (const Buffer& buffer : spec_.buffers) {
-      Place place{buffer.role, buffer.is_output() ? outputs++ : inputs,
-                  static_cast<std::size_t>(elements_of(buffer, frame_)) *
-                      element_bytes(type_in(buffer.type, frame_))};
-      inputs += buffer.is_input() ? 1 : 0;
-      if (buffer.role == BufferRole::kScratch) {
-        place.index = schedule_.scratch_bytes;
-        schedule_.scratch_bytes += rounded_up(place.bytes, kScratchAlignment);
-      }
-      if (buffer.is_zeroed) schedule_.zeroed.push_back(schedule_.places.size());
-      schedule_.places.push_back(place);
-    }
-  }
-
   void repeat(const Repetition& repetition, std::size_t counter, const std::function<void()>& body) {
     const std::int64_t times = repetition.times ? repetition.times->whole(frame_) : 1;
     if (times < 0) repetition.times->refuse("it repeats less than no times");
@@ -151,6 +159,7 @@ class Scheduler {
     if (shared_bytes < 0 || shared_bytes > INT32_MAX)
       launch.shared_bytes->refuse("no card has that much shared memory");
     step.geometry.shared_bytes = static_cast<std::size_t>(shared_bytes);
+    step.geometry.is_cooperative = launch.is_cooperative;
     for (const Argument& argument : launch.arguments) step.starts.push_back(pack(argument, step));
     schedule_.steps.push_back(std::move(step));
   }
@@ -204,6 +213,16 @@ std::size_t bytes_of(const Argument& argument, const Frame& frame) {
   for (const Argument& member : std::get<std::vector<Argument>>(argument.form))
     bytes = rounded_up(bytes, alignment_of(member, frame)) + bytes_of(member, frame);
   return rounded_up(bytes, alignment_of(argument, frame));
+}
+
+std::map<std::string, std::size_t> scratch_guards_of(const Spec& spec, Frame frame) {
+  const std::vector<Place> places = with_buffers_placed(spec, frame).places;
+  std::map<std::string, std::size_t> guards;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (places[i].role == BufferRole::kScratch)
+      guards[spec.buffers[i].name] = places[i].index + places[i].bytes;
+  }
+  return guards;
 }
 
 Signature signature_of(const Spec& spec, Frame frame) {

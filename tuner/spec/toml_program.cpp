@@ -13,7 +13,7 @@ namespace gtune::spec {
 namespace {
 
 std::vector<std::string> launch_keys() {
-  return {"kernel", "grid", "block", "shared_bytes", "arguments", "repeat", "swap"};
+  return {"kernel", "grid", "block", "shared_bytes", "arguments", "cooperative", "repeat", "swap"};
 }
 
 class ProgramReader {
@@ -29,7 +29,7 @@ class ProgramReader {
       program.launches.push_back(launch(table, inherits ? &spec_.program.launches.front() : nullptr));
       return program;
     }
-    for (const char* key : {"kernel", "grid", "block", "shared_bytes", "arguments"}) {
+    for (const char* key : {"kernel", "grid", "block", "shared_bytes", "arguments", "cooperative"}) {
       if (const auto stray = table.find(key))
         stray->refuse(fmt::format("with launches, '{}' goes in each of them", key));
     }
@@ -53,6 +53,7 @@ class ProgramReader {
     launch.arguments = is_own("arguments") ? arguments(table["arguments"]) : parent->arguments;
     launch.steps = is_own("repeat") ? repetition(table, Scope::kLap) : parent->steps;
     if (const auto bytes = table.find("shared_bytes")) launch.shared_bytes = bytes->expression(names_);
+    if (const auto flag = table.find("cooperative")) launch.is_cooperative = flag->flag();
     return launch;
   }
 

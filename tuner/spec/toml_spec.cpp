@@ -72,7 +72,8 @@ Fill fill_of(const Field& table, const Spec& spec) {
 }
 
 Buffer buffer_of(const Field& table, const Spec& spec) {
-  table.allow({"role", "type", "size", "fill", "range", "file", "zeroed", "answer", "tolerance"});
+  table.allow({"role", "type", "size", "fill", "range", "file", "zeroed", "copy_of", "answer", "tolerance",
+               "absolute_tolerance"});
   const auto role = table["role"].choice<BufferRole>();
   const expression::Names names =
       names_in(role == BufferRole::kScratch ? Scope::kConfiguration : Scope::kWorkload, spec);
@@ -99,7 +100,28 @@ Buffer buffer_of(const Field& table, const Spec& spec) {
   if (const auto file = only_if(buffer.is_output(), "answer", "an output")) buffer.answer = file->path();
   if (const auto most = only_if(buffer.is_output(), "tolerance", "an output"))
     buffer.tolerance = most->fraction();
+  if (const auto most = only_if(buffer.is_output() && !buffer.tolerance, "absolute_tolerance",
+                                "an output with no 'tolerance'"))
+    buffer.absolute_tolerance = most->fraction();
+  only_if(role == BufferRole::kScratch && !buffer.is_zeroed, "copy_of", "scratch that is not zeroed");
   return buffer;
+}
+
+std::size_t original_of(const Buffer& copy, const Field& field, const Spec& spec) {
+  const auto original = std::ranges::find(spec.buffers, field.text(), &Buffer::name);
+  if (original == spec.buffers.end() || !original->is_input() || original->type != copy.type ||
+      original->size.text() != copy.size.text())
+    field.refuse("'copy_of' names an 'in' or 'inout' buffer of the same 'type' and 'size'");
+  return static_cast<std::size_t>(original - spec.buffers.begin());
+}
+
+void read_buffers(const Field& root, Spec& spec) {
+  const std::vector<Field> tables = root["buffers"].members();
+  for (const Field& table : tables) spec.buffers.push_back(buffer_of(table, spec));
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    if (const auto field = tables[i].find("copy_of"))
+      spec.buffers[i].copy_of = original_of(spec.buffers[i], *field, spec);
+  }
 }
 
 void read_workloads(const Field& root, Spec& spec) {
@@ -165,7 +187,7 @@ void read_toml(Spec& spec) {
   read_variables(root, spec);
   for (const Field& field : members_of(root, "constraints"))
     spec.constraints.push_back({field.key(), field.expression(names_in(Scope::kConfiguration, spec))});
-  for (const Field& field : root["buffers"].members()) spec.buffers.push_back(buffer_of(field, spec));
+  read_buffers(root, spec);
   read_workloads(root, spec);
   spec.program = read_program(root, spec);
   if (const auto reference = root.find("reference")) {

@@ -139,8 +139,12 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
     planned.trial.result.reason = refusal;
     key += refusal;
   }
-  planned.trial.key = hash_text(key);
+  planned.trial.key = key_of(key);
   return planned;
+}
+
+std::string TrialRunner::key_of(const std::string& text) const {
+  return (spec_ != nullptr ? spec_->key_prefix() : "") + hash_text(text);
 }
 
 /// A timeout holds only for as long as the deadlines do.
@@ -183,7 +187,7 @@ std::vector<Trial> TrialRunner::rerun_in_turn(const std::vector<Trial>& finalist
   for (const Trial& finalist : finalists) {
     Trial& trial = group.emplace_back(describe(finalist.workload, finalist.config)).trial;
     trial.stage = Stage::kFinal;
-    trial.key = hash_text(trial.key + field);
+    trial.key = key_of(trial.key + field);
   }
   std::vector<Planned> stored = group;
   if (std::ranges::all_of(stored, [this](Planned& planned) { return reuse(planned); })) {

@@ -72,6 +72,7 @@ class TrialRunner {
   void count(const Trial& trial, std::int64_t& counter);
   void prepare(Device& device, const Workload& workload, Workload& prepared_for);
   [[nodiscard]] double patience_s(const Work& work) const;
+  [[nodiscard]] std::string key_of(const std::string& text) const;
   [[nodiscard]] std::string timeout_key(const std::string& key) const;
   [[nodiscard]] bool on_gpu() const { return info_.kind == DeviceKind::kGpu; }
 

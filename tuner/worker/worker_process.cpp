@@ -77,7 +77,9 @@ std::vector<Measurement> WorkerProcess::measure(const Request& request) {
     if (setup_failure_.empty()) ensure_prepared();
   } catch (const WorkerLost& loss) {
     if (reference_patience_)
-      throw InputError{std::string{"the right answer could not be made: "} + loss.what()};
+      throw InputError{std::string{"the right answer could not be made: "} + loss.what() +
+                       ". Check the grid and the buffers' sizes; a kernel that synchronises its grid needs "
+                       "cooperative = true"};
     setup_failure_ = std::string{"its test data could not be set up: "} + loss.what();
   }
   if (!setup_failure_.empty()) return {request.candidates.size(), {Status::kInvalid, setup_failure_}};

@@ -107,7 +107,8 @@ TEST_F(Compiling, ArgumentsAreHeldToTheKernelsSignature) {
            {"'out', 'f32(1)', ['i32(1)', 'f64(1)']", "argument 2, f32(1), is float in the spec"},
            {"'out', 'i64(1)', ['i32(1)', 'f64(1)']", "argument 2, i64(1), is long long"},
            {"'u64(0)', 'i32(1)', ['i32(1)', 'f64(1)']", "argument 1"},
-           {"'out', 'i32(1)', ['i32(1)', 'f32(1)']", "argument 3, a struct, is 8 bytes"}}) {
+           {"'out', 'i32(1)', ['i32(1)', 'f32(1)']", "argument 3, a struct, is 8 bytes"},
+           {"'out', 'i32(1)', ['f64(1)', 'i32(1)']", "argument 3, a struct, is [double, int]"}}) {
     write(source, arguments, "compiler = 'nvrtc'");
     EXPECT_THAT(refusal(), AllOf(HasSubstr("k.toml(2)"), HasSubstr(complaint)));
   }
@@ -115,6 +116,42 @@ TEST_F(Compiling, ArgumentsAreHeldToTheKernelsSignature) {
   EXPECT_THAT(refusal(std::string{kCompile} + " --precision f64"),
               HasSubstr("is a pointer to double in the spec"));
   succeed(std::string{kCompile} + " --precision f32");
+}
+
+TEST_F(CompilingWithNvcc, BuffersAreHeldToWhatPointersPointToInsideStructsToo) {
+  const std::string source = R"(template <class V> struct View { V* data; int sides[2]; };
+    struct Opaque { dim3 sides; };
+    struct Made { float* data; long long n; __host__ __device__ Made(int n, float* data) : data(data), n(n) {} };
+    __global__ void k(unsigned* packed, View<const double> view, Opaque, Made) {})";
+  const auto write_with = [&](const std::string& compiler, const std::string& first,
+                              const std::string& viewed) {
+    write(
+        source,
+        first + ", [" + viewed + ", ['i32(1)', 'i32(1)']], ['u32(1)', 'u32(1)', 'u32(1)'], ['out', 'i64(1)']",
+        "buffers.bytes = { role = 'in', type = 'u8' }\nbuffers.wide = { role = 'in', type = 'f64' "
+        "}\ncompiler = " +
+            compiler);
+  };
+  for (const std::string compiler : {"'nvrtc'", "'nvcc'"}) {
+    write_with(compiler, "'bytes'", "'wide'");
+    succeed(kCompile);
+    write_with(compiler, "'out'", "'out'");
+    EXPECT_THAT(refusal(), AllOf(HasSubstr("argument 1, out, is a pointer to float"),
+                                 HasSubstr("argument 2, a struct, is [a pointer to float, int, int]")));
+  }
+}
+
+TEST_F(Compiling, AMisspeltKernelGetsTheNearestNameAndNoLog) {
+  write("__global__ void kk(float* out) {}", "'out'", "compiler = 'nvrtc'");
+  EXPECT_EQ(refusal(), "gtune: k.toml:2: k.cu has no kernel 'k'; the nearest is 'kk'\n");
+}
+
+TEST_F(Compiling, ABuildsArchitectureOnlyAddsTheCardsOwnInstructions) {
+  const std::string source = "__global__ void k(float* out) { asm volatile(\"wgmma.fence.sync.aligned;\"); }";
+  write(source, "'out'",
+        "compiler = 'nvrtc'\noptions = ['-O3', '-gencode arch=compute_90a,code=sm_90a', '-arch=native']");
+  EXPECT_THAT(succeed(kCompile).out, Not(HasSubstr("error")));
+  EXPECT_THAT(refusal("sweep k.toml --dry-run --arch sm_80"), HasSubstr("sm_80"));
 }
 
 TEST_F(Compiling, LaunchTimeParametersShareACompileAndUnusedOnesAreRefused) {
@@ -130,6 +167,7 @@ TEST_F(Compiling, LaunchTimeParametersShareACompileAndUnusedOnesAreRefused) {
 TEST_F(Compiling, WithNoCardASweepSaysWhatCanBeDone) {
   write("");
   EXPECT_THAT(refusal("sweep k.toml", 3), HasSubstr("--dry-run --arch sm_90"));
+  EXPECT_THAT(refusal("sweep k.toml --precision f64"), HasSubstr("the spec's 'precisions'"));
   EXPECT_THAT(refusal("sweep k.toml --cpu"), HasSubstr("runs only on a card"));
   EXPECT_THAT(refusal("sweep k.cu"), HasSubstr("`gtune init k.cu`"));
   std::filesystem::copy(folder() / "k.toml", folder() / "K.TOML");

@@ -104,6 +104,47 @@ TEST_F(Spec, LaunchesShareSymbolsAndZeroedScratchWhoseSizeIsTuned) {
   EXPECT_THAT(failures(), IsEmpty());
 }
 
+TEST_F(Spec, AStencilThatWritesOnlyTheInteriorKeepsItsEdgesThroughACopy) {
+  write_answer<int>("out.bin", 64, [](int i) { return i == 0 || i == 63 ? i + 1 : (i + 1) * 8; });
+  write("__global__ void k(int* to, const int* from) { to[threadIdx.x + 1] = 2 * from[threadIdx.x + 1]; }",
+        R"(kernel = 'k'
+           sizes = [64]
+           grid = 1
+           block = 62
+           arguments = ['next', 'state']
+           repeat = 3
+           swap = ['state', 'next']
+           buffers.next = { role = 'scratch', type = 'i32', copy_of = 'state' }
+           buffers.state = { role = 'inout', type = 'i32', fill = 'i + 1', answer = 'out.bin' })");
+  sweep("--memory device,pinned --batch 2");
+  EXPECT_THAT(failures(), IsEmpty());
+}
+
+TEST_F(Spec, ACooperativeGridThatTheCardCannotHoldIsInvalid) {
+  write("__global__ void k(float* out) { *out = 1; }",
+        "kernel = 'k'\nsizes = [1]\ngrid = 'blocks'\nblock = 1\narguments = ['out']\ncooperative = true\n"
+        "parameters.blocks = [1, 100000]\nbuffers.out.role = 'out'");
+  sweep();
+  EXPECT_THAT(statuses("blocks"), ElementsAre("1|ok", "100000|invalid"));
+}
+
+TEST_F(Spec, AMarkerAmongTheResultsDoesNotWidenTheirTolerance) {
+  const auto statuses_with = [&](const std::string& first, const std::string& more) {
+    std::filesystem::remove(database());
+    write("__global__ void k(float* out) { out[threadIdx.x] = threadIdx.x == 0 ? " + first + " : 1 + MODE; }",
+          "kernel = 'k'\nsizes = [8]\ngrid = 1\nblock = 8\narguments = ['out']\nparameters.MODE = [0, 1]\n"
+          "buffers.out.role = 'out'\n" +
+              more);
+    sweep();
+    return statuses();
+  };
+  EXPECT_THAT(statuses_with("3.4e38f", ""), ElementsAre("0|ok", "1|wrong-result"));
+  EXPECT_THAT(statuses_with("-1e9f", ""), ElementsAre("0|ok", "1|wrong-result"));
+  EXPECT_THAT(statuses_with("2097151.f + MODE", ""), ElementsAre("0|ok", "1|ok"));
+  EXPECT_THAT(statuses_with("2097151.f", "buffers.out.absolute_tolerance = 0.5"),
+              ElementsAre("0|ok", "1|wrong-result"));
+}
+
 TEST_F(Spec, AReferenceKernelOverrulesAWrongDefault) {
   folder().write("plain.cu",
                  "__global__ void plain(int* out, const int* in, int n) { for (int i = 0; i < n; ++i) out[i] "
@@ -168,6 +209,20 @@ TEST_F(Spec, AnEditedHeaderIsMeasuredAgain) {
   folder().write("step.h", "out[i] = in[i] + MODE * 1;");
   EXPECT_EQ(sweep()["reused"], 0);
   EXPECT_THAT(statuses(), testing::Contains("1|wrong-result"));
+}
+
+TEST_F(Spec, WinnersFromBeforeAnEditAreFlaggedAndGiveWayToNewerOnes) {
+  write_modes("out[i] = in[i] + MODE * 0;", "[0, 1]");
+  sweep("--memory device --set MODE=1");
+  json("export k -o old.json");
+  EXPECT_EQ(run("best k").err, "");
+  write_modes("out[i] = in[i] + MODE * 1;", "[0, 1]");
+  for (const char* command : {"best k", "export k -o -", "export k.toml --db old.json -o -"})
+    EXPECT_THAT(run(command).err, HasSubstr("k.cu has changed since 1 of these winners")) << command;
+  sweep("--memory device --size 500");
+  const Transcript exported = run("export k -o -");
+  EXPECT_THAT(exported.err, HasSubstr("Left out 1 winners"));
+  EXPECT_THAT(exported.out, testing::Not(HasSubstr("GTUNE_K_MODE 1")));
 }
 
 TEST_F(Spec, ALargeSpaceIsSearchedFromTheWinnerOfTheNearestSize) {

@@ -45,7 +45,8 @@ TEST_F(SpecHeader, DispatchPicksTheNearestWinnerThatFitsAndElseTheDefaults) {
   EXPECT_EQ(output_of("template <int N> int fixed() { return N; }", R"(
     const auto show = [](auto config) { std::printf("%d ", fixed<config.TILE>()); };
     for (const long long width : {64, 4096, 128, 8192, 4104, 4098, 6, 7}) { if (!dispatch({width}, show)) std::printf("none "); }
-    dispatch<double>({4096}, show);
+    const std::size_t unsigned_width = sizeof(int) * std::strlen("x") * 1024;
+    dispatch<double>({unsigned_width}, show);
     dispatch({8224, 1, 9}, [](auto config) { std::printf("| %u %u %u %zu", config.grid().x, config.grid().y, config.block().x + config.block_, config.shared_bytes()); },
              Card{"Other", 80, 3, 1000});
     dispatch({8192}, show, Card{"Small", 80, 3, 100});)"),
@@ -68,6 +69,21 @@ TEST_F(SpecHeader, MacrosAndGeometryComeFromOneRow) {
     std::printf("%d %d %zu %u %u %lld %lld %d", TILE, GTUNE_K_TILE, sizeof(REAL), tuned.grid(1, 1).x, tuned.block(1, 0, 2).x, tuned.repeats(1), tuned.laps(), choose({128}));)";
   EXPECT_EQ(output_of("#define TILE 77", body), "4 4 4 12 6 2 3 0");
   EXPECT_EQ(output_of("#define GTUNE_K_WINNER 1", body), "8 8 4 6 10 2 3 1");
+}
+
+TEST_F(SpecHeader, GivesAnUnrollPragmaItsValueAndMayBeIncludedBesideTheKernel) {
+  write(
+      "#ifdef WITH_HOST_CODE\n#include \"k.h\"\n#endif\n__global__ void k(float* out) {\n#pragma unroll "
+      "unrolling\n"
+      "for (int i = 0; i < 8; ++i) out[i] = 1;\n}",
+      "kernel = 'k'\nsizes = [8]\ngrid = 1\nblock = 1\narguments = ['out']\nparameters.unrolling = "
+      "[2]\nbuffers.out.role = 'out'");
+  tune("");
+  json("export k -o k.h");
+  EXPECT_EQ(sweep()["measured"], 0);
+  if (std::string_view{GTUNE_NVCC}.empty()) GTEST_SKIP() << "needs nvcc";
+  const ToolResult built = run_tool({GTUNE_NVCC, "-DWITH_HOST_CODE", "-ptx", "k.cu"}, folder().path());
+  EXPECT_TRUE(built.succeeded) << built.output;
 }
 
 TEST_F(SpecHeader, IsReproducibleAndBuildsWithTheExampleProgram) {

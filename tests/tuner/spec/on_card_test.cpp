@@ -40,6 +40,19 @@ TEST_F(SpecOnCard, OrdinaryFilesRunAsTheyAre) {
               ElementsAre("device|NVRT", "host|nvcc"));
 }
 
+TEST_F(SpecOnCard, AKernelSynchronisesItsGrid) {
+  folder().write("k.cu", R"(#include <cooperative_groups.h>
+    __global__ void mirror(const float* in, float* between, float* out, int n) {
+      const auto grid = cooperative_groups::this_grid();
+      for (int i = grid.thread_rank(); i < n; i += grid.size()) between[i] = in[i];
+      grid.sync();
+      for (int i = grid.thread_rank(); i < n; i += grid.size()) out[i] = between[n - 1 - i];
+    })");
+  json("init k.cu");
+  sweep("--memory device,pinned");
+  EXPECT_THAT(failures(), IsEmpty());
+}
+
 TEST_F(SpecOnCard, ExplainFindsTheBankConflictsOfAnUnpaddedTranspose) {
   copy_examples();
   json("sweep transpose.toml --precision f32 --memory device --set TILE=32 --set ROWS=8");

@@ -53,6 +53,30 @@ TEST_F(Pitfall, WritingPastTheOutputOrIntoTheInputIsWrong) {
                                                         HasSubstr("changed its input 'in'")));
 }
 
+TEST_F(Pitfall, WritingPastScratchIsWrong) {
+  write("__global__ void k(float* out, float* spare) { *out = spare[59 + MODE] = 1; }",
+        "kernel = 'k'\nsizes = [1]\ngrid = 1\nblock = 1\narguments = ['out', 'spare']\nparameters.MODE = [0, "
+        "1]\n"
+        "buffers = { out.role = 'out', spare = { role = 'scratch', size = 60 } }");
+  sweep();
+  EXPECT_THAT(failures(), ElementsAre(HasSubstr("wrong-result|it wrote outside 'spare'")));
+}
+
+TEST_F(Pitfall, OneThatWorksOnlyOnItsFirstCallIsWrong) {
+  const auto write_once_if = [&](const std::string& condition) {
+    write("__device__ int calls;\n__global__ void k(float* out) { if (calls++ == 0 || !(" + condition +
+              ")) *out = 1; }",
+          "kernel = 'k'\nsizes = [1]\ngrid = 1\nblock = 1\narguments = ['out']\nparameters.MODE = [0, "
+          "1]\nbuffers.out.role = 'out'");
+  };
+  write_once_if("MODE >= 0");
+  EXPECT_THAT(refusal("sweep k.toml"), HasSubstr("__device__ variable"));
+  write_once_if("MODE == 1");
+  sweep();
+  EXPECT_THAT(statuses(), ElementsAre("0|ok", "1|wrong-result"));
+  EXPECT_THAT(failures(), ElementsAre(HasSubstr("on its second call")));
+}
+
 TEST_F(Pitfall, AFarSlowerOneIsDroppedAfterASampleAndAnEndlessOneTimesOut) {
   write_modes(std::string{kSpin} +
                   "if (i == 0) spin(MODE == 1 ? 400000000 : MODE == 2 ? 16000000000 : 0); out[i] = in[i];",
