@@ -99,7 +99,7 @@ class T1Reader {
       throw std::invalid_argument{fmt::format("gtune tunes CUDA, not {:.60}", language)};
     spec_.program.source = spec_.file.parent_path() / kernel.at("KernelFile").get<std::string>();
     for (const Json& option : list_in(kernel, "CompilerOptions")) {
-      if (option != "") spec_.options.push_back(option.get<std::string>());
+      if (auto text = option.get<std::string>(); !text.empty()) spec_.options.push_back(std::move(text));
     }
     Datum::List sides;
     for (const Json& side : list_in(kernel, "ProblemSize")) sides.push_back(datum_of(side));
@@ -235,7 +235,7 @@ class T1Reader {
     if (search == "Random" || search == "random_sample") spec_.strategy = Strategy::kRandom;
     for (const Json& budget : list_in(file, "Budget")) {
       const auto amount = budget.at("BudgetValue").get<double>();
-      if (!(amount > 0 && amount < 1e15)) throw std::invalid_argument{"a BudgetValue must be above 0"};
+      if (amount <= 0 || amount >= 1e15) throw std::invalid_argument{"a BudgetValue must be above 0"};
       if (budget.at("Type") == "TuningDuration") spec_.budget.seconds = amount;
       if (budget.at("Type") == "ConfigurationCount") spec_.budget.configs = std::llround(std::ceil(amount));
       if (budget.at("Type") == "ConfigurationFraction") spec_.budget_fraction = std::min(amount, 1.0);

@@ -53,7 +53,7 @@ void store(const expression::Datum& value, ElementType type, std::byte* to) {
   const std::int64_t whole = value.is_whole() ? value.whole() : expression::truncated(value.number());
   const std::size_t bytes = element_bytes(type);
   const std::int64_t above = whole >> std::min<std::size_t>(8 * bytes - (type.is_signed() ? 1 : 0), 63);
-  if (above != 0 && !(above == -1 && type.is_signed()))
+  if (above != 0 && (above != -1 || !type.is_signed()))
     throw expression::Fault{std::to_string(whole) + " does not fit in " + short_name_of(type)};
   std::memcpy(to, &whole, bytes);
 }
