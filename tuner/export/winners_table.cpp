@@ -9,7 +9,7 @@ namespace {
 
 using expression::cpp_literal;
 
-constexpr std::string_view kSkeleton = R"(struct Winner {{
+constexpr std::string_view kTableSkeleton = R"(struct Winner {{
   const char* device;
   int compute_capability;  // 0 for a CPU
   long long width, height, batch;
@@ -55,7 +55,7 @@ std::string table_row(const Winner& winner) {
 std::string winners_table(const std::vector<Winner>& winners) {
   std::string rows;
   for (const Winner& winner : winners) rows += table_row(winner);
-  return fmt::format(kSkeleton, fmt::arg("count", winners.size()), fmt::arg("rows", rows));
+  return fmt::format(kTableSkeleton, fmt::arg("count", winners.size()), fmt::arg("rows", rows));
 }
 
 std::string macro_name(std::string text) {

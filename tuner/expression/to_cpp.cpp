@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr std::string_view kFunctions =
+constexpr std::string_view kCppFunctions =
     R"(// Python's arithmetic. A division by zero gives NaN, which fails any test.
 namespace py {
 typedef long double Number;  // holds every whole number of 64 bits
@@ -156,7 +156,7 @@ class Translation {
 
 }  // namespace
 
-std::string_view cpp_functions() { return kFunctions; }
+std::string_view cpp_functions() { return kCppFunctions; }
 
 std::string to_cpp(const Expression& expression, Frame& frame,
                    const std::map<std::size_t, std::string>& variables) try {

@@ -14,7 +14,7 @@ namespace gtune::spec {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
+using CommandLine = std::vector<std::string>;
 
 constexpr std::uint64_t kMostDatabaseBytes = 256U << 20U;
 
@@ -26,8 +26,8 @@ constexpr std::array kKeptAlone{
     "restrict",      "extra-device-vectorization", "allow-unsupported-compiler"};
 
 /// As a shell would split it, with nothing expanded.
-Words split_command(std::string_view command) {
-  Words words;
+CommandLine split_command(std::string_view command) {
+  CommandLine words;
   bool is_in_word = false;
   char quote = 0;
   for (std::size_t at = 0; at < command.size(); ++at) {
@@ -50,7 +50,7 @@ class FlagReader {
   FlagReader(BuildFlags& flags, fs::path folder, std::string origin, bool keeps_all)
       : flags_{flags}, folder_{std::move(folder)}, origin_{std::move(origin)}, keeps_all_{keeps_all} {}
 
-  void read(Words words) {
+  void read(CommandLine words) {
     words_ = std::move(words);
     for (at_ = 0; at_ < words_.size(); ++at_) read_one();
   }
@@ -113,7 +113,7 @@ class FlagReader {
       add_option(words_[at_]);
     } else if (const auto file = value_of({"options-file", "optf"})) {
       constexpr std::size_t kMostWords = 100'000;
-      const Words more = split_command(read_file(folder_ / *file, kMaxSpecBytes));
+      const CommandLine more = split_command(read_file(folder_ / *file, kMaxSpecBytes));
       words_.insert(words_.begin() + static_cast<std::ptrdiff_t>(at_ + 1), more.begin(), more.end());
       if (words_.size() > kMostWords) refuse(origin_, "its options files hold too many flags");
     } else {
@@ -136,7 +136,7 @@ class FlagReader {
   fs::path folder_;
   std::string origin_;
   bool keeps_all_;
-  Words words_;
+  CommandLine words_;
   std::size_t at_ = 0;
 };
 
@@ -147,7 +147,7 @@ void add_from_build(const fs::path& database, const fs::path& source, BuildFlags
     std::error_code absent;
     if (!fs::equivalent(folder / entry.at("file").get<std::string>(), source, absent)) continue;
     return FlagReader{flags, folder, database.string(), false}.read(
-        entry.contains("arguments") ? entry.at("arguments").get<Words>()
+        entry.contains("arguments") ? entry.at("arguments").get<CommandLine>()
                                     : split_command(entry.at("command").get<std::string>()));
   }
   refuse(database.string(), "it has no command for " + source.string());
@@ -165,10 +165,10 @@ BuildFlags build_flags(const Spec& spec, const fs::path& source) {
     flags.includes.push_back(fs::absolute(folder));
   }
   if (spec.compile_commands) add_from_build(*spec.compile_commands, spec.program.source, flags);
-  Words options;
+  CommandLine options;
   for (const std::string& option : spec.options) {
     const bool is_macro = option.starts_with("-D") && !option.starts_with("-D ");
-    std::ranges::copy(is_macro ? Words{option} : split_command(option), std::back_inserter(options));
+    std::ranges::copy(is_macro ? CommandLine{option} : split_command(option), std::back_inserter(options));
   }
   FlagReader{flags, spec.file.parent_path(), spec.file.string(), true}.read(options);
   return flags;

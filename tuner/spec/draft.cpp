@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kDeepest = 8;
+constexpr int kDeepestType = 8;
 
 /// TOML's strings are JSON's.
 std::string in_quotes(const std::string& text) {
@@ -56,7 +56,7 @@ class Arguments {
 
   [[nodiscard]] std::string resolved(std::string type, const Types& types) const {
     if (types.contains(type)) return types.at(type);
-    for (int depth = 0; depth < kDeepest && outline_.aliases.contains(type); ++depth)
+    for (int depth = 0; depth < kDeepestType && outline_.aliases.contains(type); ++depth)
       type = outline_.aliases.at(type);
     return type;
   }
@@ -140,7 +140,7 @@ class Arguments {
     }
     const std::size_t open = type.find('<');
     const auto found = outline_.structs.find(type.substr(0, open));
-    if (found == outline_.structs.end() || found->second.members.empty() || depth > kDeepest)
+    if (found == outline_.structs.end() || found->second.members.empty() || depth > kDeepestType)
       refuse(origin_, fmt::format("the type of '{}', {}, is neither a number nor a plain struct that this "
                                   "file shows; write this spec by hand",
                                   one.name, one.type));
