@@ -10,7 +10,7 @@ namespace gtune {
 namespace {
 
 constexpr std::size_t kWindowBytes = std::size_t{16} << 20U;
-constexpr unsigned kThreads = 256;
+constexpr unsigned kCheckingThreads = 256;
 
 }  // namespace
 
@@ -79,7 +79,7 @@ void CardChecker::restore(const CallerBuffers& buffers, CallerMemory memory) con
 }
 
 cudaError_t CardChecker::enqueue_restore(const CallerBuffers& buffers, cudaStream_t stream) const {
-  constexpr std::size_t kBytesPerBlock = std::size_t{kThreads} * 16;
+  constexpr std::size_t kBytesPerBlock = std::size_t{kCheckingThreads} * 16;
   for (const auto& [input, output] : dataset_.signature.in_place) {
     const std::span<std::byte> buffer = buffers.inputs()[input];
     const std::size_t period = dataset_.inputs[input].size();
@@ -87,7 +87,7 @@ cudaError_t CardChecker::enqueue_restore(const CallerBuffers& buffers, cudaStrea
       const std::size_t bytes = std::min(period, buffer.size() - at);
       const auto blocks =
           static_cast<unsigned>(std::min<std::size_t>(divide_up(bytes, kBytesPerBlock), 1U << 20U));
-      backend_.launch(probes::restore_kernel(), {{blocks}, {kThreads}}, stream, inputs_[input].get(),
+      backend_.launch(probes::restore_kernel(), {{blocks}, {kCheckingThreads}}, stream, inputs_[input].get(),
                       &buffer[at], bytes);
     }
   }
@@ -106,7 +106,8 @@ void CardChecker::bring_to_window(std::span<const std::byte> results, CallerMemo
 
 probes::Comparison CardChecker::compare(const Operands& operands, CallerMemory memory) const {
   const std::size_t size = element_bytes(operands.type);
-  const runtime::Geometry geometry{{static_cast<unsigned>(backend_.card().multiprocessors * 4)}, {kThreads}};
+  const runtime::Geometry geometry{{static_cast<unsigned>(backend_.card().multiprocessors * 4)},
+                                   {kCheckingThreads}};
   check(cudaMemsetAsync(verdict_.get(), 0, sizeof(probes::Comparison), stream_), "clearing the verdict");
   for (std::size_t at = 0; at < operands.actual.size();) {
     const std::size_t phase = at % operands.period_bytes;

@@ -22,8 +22,8 @@ std::string number_text(double value, ElementType type) {
 }
 
 std::string as_npy(const Numbers& numbers) {
-  constexpr std::array kDtypes{"|u1", "<f2", "<f4", "<f8", "<u4", "<u8"};
-  NpyHeader header{kDtypes.at(numbers.type.kind())};
+  constexpr std::array kNumberDtypes{"|u1", "<f2", "<f4", "<f8", "<u4", "<u8"};
+  NpyHeader header{kNumberDtypes.at(numbers.type.kind())};
   if (numbers.from == Axes::kBatch || numbers.from == Axes::kColour)
     header.shape.push_back(count_of(numbers) / numbers.per_plane);
   if (numbers.per_plane > 1) header.shape.push_back(numbers.per_plane);
