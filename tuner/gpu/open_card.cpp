@@ -75,12 +75,13 @@ void OpenCard::prepare_spec(const SpecSetup& setup) {
   family.use_card(card_);
   family_ = &family;
   constants_ = spec::constants_for(family.spec(), setup_.workload, setup_.seed);
+  if (purpose_ != Purpose::kMeasuring) return datasets_.update(family, setup_, nullptr);
   // Both runs share a module, so that what the first leaves in a __device__ variable shows in the second.
   const std::shared_ptr<CubinBackend> backend = backend_with(setup.reference);
   const spec::RunReference run = [&](const Dataset& dataset, std::int64_t items, std::byte blank) {
     return run_reference(*backend, family.reference_job(setup_.workload), dataset, items, blank);
   };
-  datasets_.update(family, setup_, purpose_ == Purpose::kMeasuring ? run : nullptr);
+  datasets_.update(family, setup_, run);
 }
 
 /// A user's configurations differ in their macros, but not in their kernels' names, so each has a backend of

@@ -132,11 +132,13 @@ bool KernelFile::follow(const std::string& include, const fs::path& from, int de
     if (!fs::is_regular_file(header, absent) || fs::exists(folder / "cuda_runtime.h", absent) ||
         folder.filename() == "cccl")
       continue;
+    const fs::path canonical = fs::weakly_canonical(header);
+    if (depth >= kDeepestInclude || seen_.contains(canonical)) return true;
     const std::string text = read_source(header);
     // As a library, an exported header neither overrules the values that are tried nor outdates the winners.
     if (text.find(" as tuned by gtune ") < text.find('\n')) return false;
-    if (depth < kDeepestInclude && seen_.insert(fs::weakly_canonical(header)).second)
-      read(header, text, depth + 1);
+    seen_.insert(canonical);
+    read(header, text, depth + 1);
     return true;
   }
   return false;

@@ -68,7 +68,8 @@ void lint_parameters(const SpecFamily& family) {
 void require_kernels_named(const SpecFamily& family) {
   const Spec& spec = family.spec();
   for (const Program* program : {&spec.program, spec.reference ? &*spec.reference : &spec.program}) {
-    const ProgramSource source{spec, *program};
+    const ProgramSource& source =
+        program == &spec.program ? family.program_source() : family.reference_program_source();
     const auto& in_source = source.file().names();
     for (const Launch& launch : program->launches) {
       const std::string qualified = launch.kernel.substr(0, launch.kernel.find_first_of("< "));

@@ -58,6 +58,9 @@ struct Buffer {
 
   [[nodiscard]] bool is_input() const { return role == BufferRole::kIn || role == BufferRole::kInOut; }
   [[nodiscard]] bool is_output() const { return role == BufferRole::kOut || role == BufferRole::kInOut; }
+  [[nodiscard]] bool has_shape_of(const Buffer& other) const {
+    return type == other.type && size.text() == other.size.text();
+  }
 };
 
 struct Pointer {

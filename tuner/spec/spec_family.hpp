@@ -20,6 +20,7 @@ class SpecFamily final : public Family {
   [[nodiscard]] const std::optional<Nvcc>& nvcc() const { return nvcc_; }
 
   [[nodiscard]] const ProgramSource& program_source() const;
+  [[nodiscard]] const ProgramSource& reference_program_source() const;
   [[nodiscard]] Source source(const Workload& workload, const Config& config) const;
   /// The reference kernel, or else the default configuration.
   [[nodiscard]] Source reference_source(const Workload& workload) const;
@@ -73,7 +74,6 @@ class SpecFamily final : public Family {
  private:
   [[nodiscard]] Frame frame(const Workload& workload, const Config& config) const;
   [[nodiscard]] const Config& defaults() const;
-  [[nodiscard]] const ProgramSource& reference_program_source() const;
   [[nodiscard]] Source with_compiler(Source source) const;
 
   Spec spec_;

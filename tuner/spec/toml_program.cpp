@@ -118,8 +118,7 @@ class ProgramReader {
     const Buffer& second = spec_.buffers[swap.second];
     if (&first == &second || second.role != BufferRole::kScratch || first.role == BufferRole::kIn)
       field.refuse("'swap' pairs a 'scratch' buffer with an 'inout', an 'out' or another 'scratch'");
-    if (first.type != second.type || first.size.text() != second.size.text())
-      field.refuse("buffers that swap need the same 'type' and 'size'");
+    if (!first.has_shape_of(second)) field.refuse("buffers that swap need the same 'type' and 'size'");
     for (const auto& [buffer, partner] : {swap, Swap{swap.second, swap.first}}) {
       if (partners_.try_emplace(buffer, partner).first->second != partner)
         field.refuse(fmt::format("'{}' swaps with another buffer already", spec_.buffers[buffer].name));

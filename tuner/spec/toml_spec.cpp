@@ -109,8 +109,7 @@ Buffer buffer_of(const Field& table, const Spec& spec) {
 
 std::size_t original_of(const Buffer& copy, const Field& field, const Spec& spec) {
   const auto original = std::ranges::find(spec.buffers, field.text(), &Buffer::name);
-  if (original == spec.buffers.end() || !original->is_input() || original->type != copy.type ||
-      original->size.text() != copy.size.text())
+  if (original == spec.buffers.end() || !original->is_input() || !copy.has_shape_of(*original))
     field.refuse("'copy_of' names an 'in' or 'inout' buffer of the same 'type' and 'size'");
   return static_cast<std::size_t>(original - spec.buffers.begin());
 }

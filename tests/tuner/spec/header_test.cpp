@@ -45,7 +45,7 @@ TEST_F(SpecHeader, DispatchPicksTheNearestWinnerThatFitsAndElseTheDefaults) {
   EXPECT_EQ(output_of("template <int N> int fixed() { return N; }", R"(
     const auto show = [](auto config) { std::printf("%d ", fixed<config.TILE>()); };
     for (const long long width : {64, 4096, 128, 8192, 4104, 4098, 6, 7}) { if (!dispatch({width}, show)) std::printf("none "); }
-    const std::size_t unsigned_width = sizeof(int) * std::strlen("x") * 1024;
+    std::size_t unsigned_width = 4096;
     dispatch<double>({unsigned_width}, show);
     dispatch({8224, 1, 9}, [](auto config) { std::printf("| %u %u %u %zu", config.grid().x, config.grid().y, config.block().x + config.block_, config.shared_bytes()); },
              Card{"Other", 80, 3, 1000});
