@@ -29,12 +29,16 @@ std::optional<std::filesystem::path> stored_spec_file(const Invocation& invocati
 
 /// The first of the default configuration and the reference that fails, or else a build that passed.
 Build first_failure(const spec::SpecFamily& family, const DeviceInfo& card, const Workload& workload,
-                    Compiler& compiler) {
+                    Compiler& compiler, const std::vector<Config>& meanwhile) {
   KernelBuilder builder{compiler, family.sources(), card.compute_capability};
   const std::string own = builder.key([&] { return family.source(workload, family.baseline(card)); });
   const std::string reference =
       family.spec().computes_answer() ? builder.key([&] { return family.reference_source(workload); }) : own;
   builder.request({own, reference});
+  for (const Config& config : meanwhile) {
+    if (family.job(workload, config).refusal.empty())
+      builder.request({builder.key([&] { return family.source(workload, config); })});
+  }
   Build build = builder.build({own});
   // A default that is too large for the card is one invalid trial, unless it is to give the right answer.
   if (build.status == Status::kInvalid && !family.spec().trusts_default()) build = {};
@@ -97,8 +101,8 @@ OpenDevice open_card_for_spec(const Invocation& invocation) {
 
 std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& card,
                                          SweepOptions& options) {
+  if (options.has_budget()) return std::nullopt;
   Budget& budget = options.budget;
-  if (budget.configs || budget.seconds) return std::nullopt;
   std::int64_t valid = 0;
   for (const Workload& workload : options.workloads)
     valid = std::max(valid, family.configurations(workload, card, options.overrides, {}).count);
@@ -117,14 +121,21 @@ std::optional<std::string> settle_budget(const spec::SpecFamily& family, const D
                      kUsualBudget);
 }
 
+std::vector<Config> sure_to_be_tried(const spec::SpecFamily& family, const DeviceInfo& card,
+                                     const SweepOptions& options) {
+  constexpr std::int64_t kMost = 14;
+  if (options.has_budget()) return {};
+  return family.configurations(options.workloads.front(), card, options.overrides, {kMost}).valid;
+}
+
 void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std::vector<Workload>& workloads,
-                     Compiler& compiler) {
+                     Compiler& compiler, const std::vector<Config>& meanwhile) {
   const spec::Spec& spec = family.spec();
   family.use_card(card);
   spec::lint(family, workloads);
   Build build{Status::kCompileError};
   if (spec.toolchain != spec::Toolchain::kNvcc)
-    build = first_failure(family, card, workloads.front(), compiler);
+    build = first_failure(family, card, workloads.front(), compiler, meanwhile);
   if (build.status == Status::kCompileError && spec.toolchain != spec::Toolchain::kNvrtc) {
     std::optional<Nvcc> nvcc = find_nvcc();
     const std::string remedy = "install it, or name it in GTUNE_NVCC";
@@ -132,7 +143,7 @@ void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std
       spec::refuse(spec.file.string(), "it asks for nvcc, which was not found; " + remedy);
     if (!nvcc) refuse_source(family, build, ". NVRTC refuses host code, and nvcc was not found; " + remedy);
     family.use_nvcc(std::move(*nvcc));
-    build = first_failure(family, card, workloads.front(), compiler);
+    build = first_failure(family, card, workloads.front(), compiler, meanwhile);
     if (build.status == Status::kOk && spec.toolchain == spec::Toolchain::kAuto)
       fmt::print(stderr, "NVRTC refuses {}, as it does all host code, so {} compiles it.\n",
                  spec.program.source.filename().string(), family.nvcc()->name);

@@ -19,9 +19,14 @@ OpenDevice open_card_for_spec(const Invocation& invocation);
 std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& card,
                                          SweepOptions& options);
 
+/// Enough for the compilers that the default configuration and the reference leave idle.
+std::vector<Config> sure_to_be_tried(const spec::SpecFamily& family, const DeviceInfo& card,
+                                     const SweepOptions& options);
+
 /// Compiles the default configuration and the reference, with nvcc if NVRTC will not. If neither will, it
 /// prints the log and throws InputError, as it does for any other fault that all trials would share.
+/// Idle compilers take on the configurations in `meanwhile`.
 void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std::vector<Workload>& workloads,
-                     Compiler& compiler);
+                     Compiler& compiler, const std::vector<Config>& meanwhile = {});
 
 }  // namespace gtune

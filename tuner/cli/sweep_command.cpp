@@ -64,13 +64,15 @@ Exit run_sweep(const Invocation& invocation) {
 
   catch_interrupts();
   const std::unique_ptr<Compiler> compiler = start_compilers(options.compile_timeout_s);
+  std::optional<std::string> budget_note;
   if (invocation.spec) {
-    settle_compiler(*invocation.spec, open.info, options.workloads, *compiler);
+    budget_note = settle_budget(*invocation.spec, open.info, options);
+    settle_compiler(*invocation.spec, open.info, options.workloads, *compiler,
+                    sure_to_be_tried(*invocation.spec, open.info, options));
     store.save_spec_file(family.name(), std::filesystem::absolute(invocation.spec->spec().file));
   }
   std::vector<std::string> notes = opening_notes(family, options, open);
-  if (const auto note = invocation.spec ? settle_budget(*invocation.spec, open.info, options) : std::nullopt)
-    notes.push_back(*note);
+  if (budget_note) notes.push_back(*budget_note);
   for (const std::string& note : notes) fmt::print(stderr, "{}\n", note);
 
   SweepReport report = [&] {

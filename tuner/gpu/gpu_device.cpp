@@ -15,7 +15,14 @@ class GpuDevice final : public Device {
   GpuDevice(Families families, int ordinal, Purpose purpose)
       : families_{std::move(families)}, ordinal_{ordinal}, purpose_{purpose} {}
 
-  DeviceInfo describe() override { return describe_gpu(ordinal_); }
+  void wake() override try {
+    load_libraries();
+  } catch (const std::runtime_error&) {  // The first call meets it again, and can report it.
+  }
+  DeviceInfo describe() override {
+    if (!description_) description_ = describe_gpu(ordinal_);
+    return *description_;
+  }
   Limits measure_limits(const Code& probes) override { return open().measure_limits(probes); }
   void prepare(const Setup& setup, std::span<const std::byte> input) override {
     open().prepare(families_, setup, input);
@@ -36,10 +43,15 @@ class GpuDevice final : public Device {
   Bytes apply(std::span<const std::byte> inputs) override { return open().apply(inputs); }
 
  private:
+  DeviceInfo load_libraries() {
+    DeviceInfo card = describe();
+    if (purpose_ == Purpose::kTracing && !tracer_) tracer_.emplace();
+    return card;
+  }
+
   OpenCard& open() {
     if (card_) return *card_;
-    const DeviceInfo card = describe();
-    if (purpose_ == Purpose::kTracing) tracer_.emplace();
+    const DeviceInfo card = load_libraries();
     if (const cudaError_t status = cudaSetDevice(ordinal_); status != cudaSuccess) {
       throw NoDeviceError{card.name + " cannot be used: " + cudaGetErrorString(status) +
                           "; nvidia-smi shows who holds it"};
@@ -50,6 +62,7 @@ class GpuDevice final : public Device {
   Families families_;
   int ordinal_;
   Purpose purpose_;
+  std::optional<DeviceInfo> description_;
   std::optional<Tracer> tracer_;
   std::optional<OpenCard> card_;
 };

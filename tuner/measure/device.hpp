@@ -62,6 +62,8 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
+  /// Begins, without waiting, whatever part of starting up leaves the card to others.
+  virtual void wake() {}
   /// Throws NoDeviceError.
   virtual DeviceInfo describe() = 0;
   virtual Limits measure_limits(const Code& probes) = 0;

@@ -48,8 +48,7 @@ std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& w
 }
 
 Listing listing_for(const SweepOptions& options) {
-  const bool chooses =
-      options.strategy != Strategy::kExhaustive && (options.budget.configs || options.budget.seconds);
+  const bool chooses = options.strategy != Strategy::kExhaustive && options.has_budget();
   return {
       chooses ? std::clamp(options.budget.configs.value_or(0), kMostCandidates, kMostListed) : kMostListed,
       options.seed};
@@ -59,8 +58,23 @@ SearchPlan plan_for(const TrialRunner& runner, const Workload& workload) {
   const SweepOptions& options = runner.context().options;
   SearchPlan plan{options.strategy, options.budget, options.seed};
   if (runner.info().kind == DeviceKind::kGpu) plan.ahead = proposals_ahead(options.budget);
-  if (options.budget.configs || options.budget.seconds) plan.starts = nearest_winners(runner, workload);
+  if (options.has_budget()) plan.starts = nearest_winners(runner, workload);
   return plan;
+}
+
+/// Larger values mostly unroll into more code, and a long compile that begins last keeps the sweep waiting.
+void put_largest_first(std::vector<Config>& configs) {
+  std::multimap<double, Config, std::greater<>> by_size;
+  for (Config& config : configs) {
+    double size = 0;
+    for (const auto& [parameter, value] : config) {
+      if (const auto* number = std::get_if<std::int64_t>(&value))
+        size += std::log(std::max(static_cast<double>(*number), 1.0));
+    }
+    by_size.emplace(size, std::move(config));
+  }
+  configs.clear();
+  for (auto& [size, config] : by_size) configs.push_back(std::move(config));
 }
 
 }  // namespace
@@ -80,6 +94,7 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
         start.size() == space.valid.front().size() && std::ranges::count(space.valid, start) == 0)
       space.valid.push_back(start);
   }
+  if (spec::as_spec(context.family) != nullptr && !options.has_budget()) put_largest_first(space.valid);
   if (space.valid.empty()) outcome_.setback = why_empty(space);
   baseline_ = placed(context.family.baseline(runner.info()));
   search_.emplace(std::move(space.valid), plan);

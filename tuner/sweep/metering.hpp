@@ -10,8 +10,13 @@ namespace gtune {
 /// The pass after the timing that reads energy and hardware counters. What is stored is not read again.
 class Metering {
  public:
-  Metering(TrialRunner& runner, Device& meter, Instruments instruments, SweepReport& report)
-      : runner_{runner}, meter_{meter}, instruments_{std::move(instruments)}, report_{report} {}
+  Metering(TrialRunner& runner, Device& meter, Workload prepared_for, Instruments instruments,
+           SweepReport& report)
+      : runner_{runner},
+        meter_{meter},
+        instruments_{std::move(instruments)},
+        report_{report},
+        prepared_for_{std::move(prepared_for)} {}
 
   /// Makes each winner the one among its finalists that takes the least energy.
   void choose_by_energy(Progress& progress);

@@ -40,6 +40,8 @@ struct SweepOptions {
   double timeout_s = 10;
   double compile_timeout_s = 60;
   UserInput input;
+
+  [[nodiscard]] bool has_budget() const { return budget.configs || budget.seconds; }
 };
 
 }  // namespace gtune

@@ -69,8 +69,8 @@ bool must_be_better(CallerMemory memory, const Trial* holder, const SweepOptions
     return mode != MemoryMode::kDevice && caller_memory(mode) == memory &&
            std::ranges::count(options.modes, mode) == 0;
   };
-  return !options.overrides.empty() || options.budget.configs || options.budget.seconds || bounds.error ||
-         bounds.memory_bytes || std::ranges::any_of(every<MemoryMode>(), left_out);
+  return !options.overrides.empty() || options.has_budget() || bounds.error || bounds.memory_bytes ||
+         std::ranges::any_of(every<MemoryMode>(), left_out);
 }
 
 class Sweep {
@@ -102,8 +102,10 @@ class Sweep {
     report_.limits = runner.limits();
     if (with_host) search_host_modes(runner);
     if (on_gpu) {
+      const std::unique_ptr<Device> tracer = rig_.make_tracer();
+      if (context_.tally.measured > 0) tracer->wake();
       meter_and_enter_winners(runner, with_host ? 0.72 : 0.9);
-      trace(runner, with_host ? 0.87 : 1);
+      trace(runner, *tracer, with_host ? 0.87 : 1);
     } else {
       context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
     }
@@ -137,25 +139,27 @@ class Sweep {
     progress_.begin(options.counters ? "energy and counters" : "energy", until,
                     static_cast<double>(report_.outcomes.size() * (by_energy ? 2 : 1)));
     Instruments instruments = rig_.device->instruments();
-    rig_.device.reset();
-    const std::unique_ptr<Device> meter = rig_.make_meter();
-    Metering metering{runner, *meter, std::move(instruments), report_};
+    std::unique_ptr<Device> meter = std::move(rig_.device);
+    // A meter of its own moves between workloads faster, since it makes no right answers.
+    const bool stays = report_.outcomes.size() == 1;
+    if (!stays) meter = rig_.make_meter();
+    Metering metering{runner, *meter, stays ? runner.prepared_for() : Workload{}, std::move(instruments),
+                      report_};
     if (by_energy) metering.choose_by_energy(progress_);
     context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
     metering.measure_headline_energy();
     if (options.counters) metering.read_counters(progress_);
   }
 
-  void trace(TrialRunner& runner, double until) {
+  void trace(TrialRunner& runner, Device& tracer, double until) {
     progress_.begin("tracing", until, total_weight_);
-    const std::unique_ptr<Device> tracer = rig_.make_tracer();
     try {
       // Once a process has used managed memory, CUPTI takes 80 ms longer over every trace.
       for (const bool managed : {false, true}) {
         for (const Outcome& outcome : report_.outcomes) {
           for (const Trial* trial : worth_tracing(outcome)) {
             if ((caller_memory(memory_mode(trial->config)) == CallerMemory::kManaged) != managed) continue;
-            report_.splits[trial->id] = runner.split(*trial, *tracer);
+            report_.splits[trial->id] = runner.split(*trial, tracer);
           }
           progress_.advance(weight_of(context_.family, outcome.workload) / 2);
         }

@@ -15,7 +15,7 @@ namespace gtune {
 
 using DeviceMaker = std::function<std::unique_ptr<Device>()>;
 
-/// What a sweep runs on. Each device is closed before the next is made, so that one process at a time
+/// What a sweep runs on. Each device is closed before the next is given work, so that one process at a time
 /// holds the card and the host's memory.
 struct Rig {
   Compiler& compiler;

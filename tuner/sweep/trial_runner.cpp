@@ -75,7 +75,10 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
                             hash_text(context.family.sources().flatten(files)), kMethodVersion,
                             name(options.cache), options.seed, hash_text(as_text(options.input.elements))));
   if (spec_ != nullptr) circumstances_ += spec_->fingerprint();
-  if (on_gpu()) probes_.request(probes_.keys(probes::all_kernels()));
+  if (!on_gpu()) return;
+  // Asked for later, they would wait behind the whole space.
+  for (const Workload& workload : options.workloads)
+    probes_.request(probes_.keys(probes::all_kernels(context.family.signature(workload))));
 }
 
 const Limits& TrialRunner::limits() {

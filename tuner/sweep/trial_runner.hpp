@@ -29,6 +29,8 @@ class TrialRunner {
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const SweepContext& context() const { return context_; }
+  /// What its device was last prepared for.
+  [[nodiscard]] const Workload& prepared_for() const { return device_workload_; }
 
   /// A card's limits, measured only if none are stored.
   const Limits& limits();

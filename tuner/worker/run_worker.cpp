@@ -16,6 +16,7 @@ int run_worker(const Families& families, std::span<char*> argv) {
   } else {
     const auto card =
         make_gpu_device(families, std::stoi(arguments.at(1)), from_name<Purpose>(arguments[0]).value());
+    card->wake();
     serve(*card, *parent);
   }
   return 0;

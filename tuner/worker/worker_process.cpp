@@ -30,7 +30,7 @@ class WorkerLost : public std::runtime_error {
 
 std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
                                 std::optional<Seconds> patience) {
-  if (!process_) process_ = std::make_unique<Child>(worker_);
+  wake();
   const auto lost = [this](Status status, const std::string& reason) {
     process_.reset();
     prepared_ = false;
@@ -50,6 +50,10 @@ std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
   if (answer.at(0) == kNoTracing) throw TracingUnavailable{answer.at(1)};
   if (answer.at(0) != kDone) throw lost(Status::kCrashed, answer.at(1));
   return std::move(answer.at(1));
+}
+
+void WorkerProcess::wake() {
+  if (!process_) process_ = std::make_unique<Child>(worker_);
 }
 
 DeviceInfo WorkerProcess::describe() { return decode<DeviceInfo>(call({kDescribe})); }

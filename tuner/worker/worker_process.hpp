@@ -11,6 +11,7 @@ class WorkerProcess final : public Device {
  public:
   explicit WorkerProcess(Command worker) : worker_{std::move(worker)} {}
 
+  void wake() override;
   DeviceInfo describe() override;
   Limits measure_limits(const Code& probes) override;
   void prepare(const Setup& setup, std::span<const std::byte> input) override;
