@@ -147,6 +147,13 @@ void write_file_atomically(const fs::path& file, std::string_view content) {
   stream_file_atomically(file, [&](const Append& append) { append(content); });
 }
 
+void write_file_if_changed(const fs::path& file, std::string_view content) {
+  std::error_code absent;
+  const bool may_be_equal =
+      !is_written_in_place(follow_links(file)) && fs::file_size(file, absent) == content.size();
+  if (!may_be_equal || read_file(file, content.size()) != content) write_file_atomically(file, content);
+}
+
 void stream_file_atomically(const fs::path& file, const Producer& produce) {
   check_file_writable(file);
   const fs::path target = follow_links(file);

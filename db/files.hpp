@@ -19,6 +19,9 @@ void check_file_writable(const std::filesystem::path& file);
 /// folder, a missing folder or no permission, and std::system_error for a full disk.
 void write_file_atomically(const std::filesystem::path& file, std::string_view content);
 
+/// The same, but a file that has this content keeps its time, so that nothing is built again.
+void write_file_if_changed(const std::filesystem::path& file, std::string_view content);
+
 using Append = std::function<void(std::string_view)>;
 /// The same for content that is too large to hold: `produce` hands it over piece by piece.
 void stream_file_atomically(const std::filesystem::path& file,

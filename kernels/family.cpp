@@ -1,6 +1,7 @@
 #include "kernels/family.hpp"
 
 #include "db/records/errors.hpp"
+#include "db/records/hash.hpp"
 
 namespace gtune {
 
@@ -8,6 +9,14 @@ Pattern random_pattern() {
   return {"noise", [](const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
             return random_elements(spec.type, static_cast<std::size_t>(spec.elements * items), seed);
           }};
+}
+
+std::string Family::key_prefix() const {
+  std::vector<std::string> files = host_files(DeviceKind::kGpu);
+  for (const auto& [file, text] : sources().files()) {
+    if (file.find("/cuda/") != std::string::npos) files.push_back(file);
+  }
+  return hash_text(sources().flatten(files)) + ':';
 }
 
 const Family& find_family(const Families& families, const std::string& name) {

@@ -10,27 +10,12 @@
 #include "kernels/elements.hpp"
 #include "kernels/runtime/backend.hpp"
 #include "kernels/runtime/pixel.hpp"
+#include "kernels/setting.hpp"
 #include "kernels/size.hpp"
 #include "kernels/source_tree.hpp"
 #include "kernels/space.hpp"
 
 namespace gtune {
-
-/// Something that changes the answer, such as the number of rounds.
-struct Setting {
-  std::string name;
-  std::string summary;
-  Value default_value;
-  std::vector<std::string> choices;  ///< For a word; an integer lies in [min, max].
-  std::int64_t min = 0;
-  std::int64_t max = 0;
-  std::optional<Precision> only_for;  ///< Workloads of other precisions do not have it.
-  std::vector<Value> swept;           ///< For a choice of test data: what a sweep covers unless told.
-  /// For free text, such as a filter: turns what the user typed into a value that needs no file, or throws
-  /// InputError. Stored values never pass through it; Family::require_valid checks those.
-  std::function<std::string(const std::string&)> read;
-  std::string forms;  ///< What `read` takes.
-};
 
 struct BufferSpec {
   std::string name;
@@ -167,6 +152,8 @@ class Family {
   [[nodiscard]] virtual const SourceTree& sources() const = 0;
   /// The files, kernels aside, on which a device's results depend: `enqueue`, or the CPU version.
   [[nodiscard]] virtual std::vector<std::string> host_files(DeviceKind kind) const = 0;
+  /// Begins the keys of its trials on a card, and changes when its kernels do.
+  [[nodiscard]] virtual std::string key_prefix() const;
   [[nodiscard]] virtual std::optional<Launcher> launcher() const { return {}; }
 };
 

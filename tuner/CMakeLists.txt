@@ -31,10 +31,10 @@ set_source_files_properties(search/rank_model.cpp search/similarity.cpp PROPERTI
 
 add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/metering.cpp
                         sweep/report.cpp sweep/sweep.cpp
-                        sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
-                        export/csv.cpp export/header.cpp export/perfetto.cpp export/spec_header.cpp export/t4.cpp
-                        export/winners_table.cpp)
+                        sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure gtune_search)
+
+add_subdirectory(export)
 
 add_library(gtune_profile profile/counting.cpp profile/program.cpp profile/recording.cpp)
 target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
@@ -47,6 +47,7 @@ add_library(gtune_cli
   cli/applier.cpp
   cli/apply_command.cpp
   cli/apply_stream_command.cpp
+  cli/best_command.cpp
   cli/check_command.cpp
   cli/commands.cpp
   cli/compare_command.cpp
@@ -58,6 +59,7 @@ add_library(gtune_cli
   cli/explain_command.cpp
   cli/explain_output.cpp
   cli/explain_results.cpp
+  cli/export_command.cpp
   cli/findings_output.cpp
   cli/flags.cpp
   cli/import_command.cpp
@@ -71,14 +73,14 @@ add_library(gtune_cli
   cli/progress_bar.cpp
   cli/quantities.cpp
   cli/replay_command.cpp
-  cli/results_commands.cpp
   cli/spec_setup.cpp
+  cli/stored_winners.cpp
   cli/summary.cpp
   cli/sweep_command.cpp
   cli/sweep_options.cpp
   cli/table.cpp
   cli/viewer_command.cpp)
-target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_images gtune_profile gtune_stored gtune_sweep
+target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_export gtune_images gtune_profile gtune_stored
                                 PRIVATE CLI11::CLI11)
 # Its speed does not matter, and it is a third of the time to a first result.
 target_compile_options(gtune_cli PRIVATE -O0)

@@ -27,6 +27,9 @@ struct DeviceInfo {
   bool operator==(const DeviceInfo&) const = default;
 };
 
+/// How `host` ends where the card has no memory of its own.
+inline constexpr const char* kSharedMemoryLink = "shared memory";
+
 /// A card's measured limits by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
 using Limits = std::map<std::string, double>;
 

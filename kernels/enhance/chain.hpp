@@ -7,10 +7,12 @@
 
 #include "kernels/conv/factors.hpp"
 #include "kernels/histogram/problem.hpp"
+#include "kernels/smooth/problem.hpp"
 
 namespace gtune::enhance {
 
 using histogram::kBins;
+using smooth::kMaxRounds;
 
 /// What each grey level becomes.
 using Table = std::array<unsigned char, kBins>;

@@ -4,6 +4,7 @@
 
 #include "kernels/conv/from_records.hpp"
 #include "kernels/enhance/cpu/enhance_cpu.hpp"
+#include "kernels/enhance/cpu/reference.hpp"
 #include "kernels/enhance/enqueue.hpp"
 #include "kernels/enhance/settings.hpp"
 #include "kernels/enhance/space.hpp"

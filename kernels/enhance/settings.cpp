@@ -12,7 +12,6 @@
 namespace gtune::enhance {
 namespace {
 
-constexpr std::int64_t kMaxRounds = 1'000'000;
 constexpr const char* kSmooth = "smooth";
 constexpr std::string_view kGamma = "gamma:";
 constexpr const char* kCurveForms = "equalize, stretch, gamma:G, or a file of 256 values from 0 to 255";

@@ -45,12 +45,7 @@ class Reduce final : public Family {
   [[nodiscard]] std::string summary() const override { return "the sum, minimum or maximum of each image"; }
   [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
 
-  [[nodiscard]] std::vector<Setting> settings() const override {
-    constexpr auto kOps = names_of(Op{});
-    return {
-        {"op", "what is computed", "sum", {kOps.begin(), kOps.end()}},
-        {"deterministic", "1 keeps only configurations whose bits are the same in every run", 0, {}, 0, 1}};
-  }
+  [[nodiscard]] std::vector<Setting> settings() const override { return op_settings(); }
 
   void require_valid(const Workload& workload) const override {
     if (problem_of(workload).length <= kMaxLength) return;

@@ -14,6 +14,12 @@ std::optional<Enum> named_in(const Values& values, const std::string& key) {
 
 }  // namespace
 
+std::vector<Setting> op_settings() {
+  constexpr auto kOps = names_of(Op{});
+  return {{"op", "what is computed", "sum", {kOps.begin(), kOps.end()}},
+          {"deterministic", "1 keeps only configurations whose bits are the same in every run", 0, {}, 0, 1}};
+}
+
 Problem problem_of(const Workload& workload) {
   return {pixel_type(workload.precision), named_in<Op>(workload.settings, "op").value_or(Op::kSum),
           workload.width * workload.height};

@@ -3,6 +3,7 @@
 
 #include "kernels/elements.hpp"
 #include "kernels/reduce/tuning.hpp"
+#include "kernels/setting.hpp"
 
 namespace gtune::reduce {
 
@@ -11,6 +12,7 @@ constexpr auto names_of(Variant /*tag*/) {
   return names("tree", "second_kernel", "last_block", "atomics", "collector", "groups");
 }
 
+std::vector<Setting> op_settings();
 Problem problem_of(const Workload& workload);
 bool is_deterministic(const Workload& workload);
 ElementType result_type(const Workload& workload);

@@ -5,26 +5,14 @@
 #include <system_error>
 
 #include "kernels/runtime/dry_backend.hpp"
-#include "kernels/runtime/nearness.hpp"
 #include "kernels/runtime/pipeline.hpp"
+#include "kernels/runtime/transfer_choice.hpp"
 
 namespace gtune::runtime {
-
-enum class Memory : std::uint8_t { kDevice, kPageable, kPinned, kManaged };
 
 struct CompiledIn {
   const char* expression;
   const void* function;
-};
-
-/// A winner, or the family's default, as it would run the plan's problem.
-struct Option {
-  int winner = -1;  ///< Its row in the table of winners; -1 for the default.
-  Situation tuned;
-  bool same_settings = false;
-  Memory memory = Memory::kDevice;
-  Transfer transfer;
-  Job job;
 };
 
 /// What a plan chose.
@@ -44,7 +32,8 @@ class Planner {
     GTUNE_TRY(cudaGetDevice(&device_));
     GTUNE_TRY(cudaGetDeviceProperties(&properties, device_));
     GTUNE_TRY(describe_card(device_, card));
-    can_prefetch_ = properties.concurrentManagedAccess != 0;
+    board_ = {properties.integrated != 0, properties.concurrentManagedAccess != 0,
+              static_cast<int>(std::thread::hardware_concurrency())};
     here_ = {properties.name, properties.major * 10 + properties.minor, width, height, batch};
     backend_.emplace(card);
     backend_->fft_plans().use(cufft);
@@ -86,10 +75,6 @@ class Planner {
     std::shared_ptr<Pipeline> pipeline;
   };
 
-  /// A chunk that was not tuned takes at most this much, unless one item is larger.
-  static constexpr std::size_t kUntunedHostChunkBytes = std::size_t{8} << 20U;
-  static constexpr std::size_t kUntunedCardChunkBytes = std::size_t{1} << 30U;
-
   [[nodiscard]] bool can_run(const Job& job) {
     const Needs needs = needs_of(job, backend_->card(), Alignment::kEither);
     return job.refusal.empty() && (!needs.fft || backend_->fft_plans().usable()) &&
@@ -116,40 +101,13 @@ class Planner {
     return memory == Memory::kDevice ? fallback_ : nearest(Memory::kDevice, items);
   }
 
-  [[nodiscard]] Transfer transfer_for(const Option& option, Memory memory, std::int64_t items) const {
-    Transfer transfer = option.transfer;
-    const bool tuned = option.winner >= 0 && option.memory == memory;
-    if (tuned) {
-      // The same bytes in a chunk as when it was tuned.
-      const double items_per_tuned_item = static_cast<double>(option.tuned.width * option.tuned.height) /
-                                          static_cast<double>(here_.width * here_.height);
-      transfer.chunk = std::llround(static_cast<double>(transfer.chunk) * items_per_tuned_item);
-    } else {
-      constexpr Mode kModes[] = {Mode::kDevice, Mode::kStaged, Mode::kPinned, Mode::kPrefetched};
-      transfer = {kModes[static_cast<int>(memory)], 0, 1, false, 4, 1};
-    }
-    const bool tuned_in_one_chunk = tuned && option.transfer.chunk >= option.tuned.batch;
-    if (!tuned || (tuned_in_one_chunk && !copies(transfer.mode))) {
-      const std::size_t bytes = copies(transfer.mode) ? kUntunedHostChunkBytes : kUntunedCardChunkBytes;
-      transfer.chunk =
-          std::max(transfer.chunk, static_cast<std::int64_t>(bytes / caller_bytes_per_item(option.job)));
-    }
-    transfer.chunk = std::clamp<std::int64_t>(transfer.chunk, 1, items);
-    // A winner that had nothing to overlap says nothing about streams.
-    const bool can_overlap = transfer.mode == Mode::kStaged || transfer.mode == Mode::kPinned;
-    if ((!tuned || tuned_in_one_chunk) && can_overlap && items > transfer.chunk) transfer.streams = 3;
-    if (transfer.mode == Mode::kPrefetched && !can_prefetch_) transfer.mode = Mode::kManaged;
-    transfer.threads = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, transfer.threads);
-    return transfer;
-  }
-
   cudaError_t pipeline_for(Memory memory, std::int64_t items, Pipeline*& pipeline) try {
     for (const Prepared& prepared : prepared_) {
       pipeline = prepared.pipeline.get();
       if (prepared.memory == memory && prepared.items == items) return cudaSuccess;
     }
     const Option& option = nearest(memory, items);
-    const Transfer transfer = transfer_for(option, memory, items);
+    const Transfer transfer = transfer_for(option, here_, board_, memory, items);
     for (Prepared& prepared : prepared_) {
       pipeline = prepared.pipeline.get();
       if (prepared.memory != memory || prepared.option != &option) continue;
@@ -211,7 +169,7 @@ class Planner {
   }
 
   int device_ = 0;
-  bool can_prefetch_ = false;
+  Board board_;
   Situation here_;
   std::optional<CudaBackend> backend_;
   Host host_;

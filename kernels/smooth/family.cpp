@@ -7,6 +7,7 @@
 #include "kernels/smooth/cpu/reference.hpp"
 #include "kernels/smooth/cpu/smooth_cpu.hpp"
 #include "kernels/smooth/from_records.hpp"
+#include "kernels/smooth/settings.hpp"
 #include "kernels/smooth/space.hpp"
 
 namespace gtune {
@@ -15,8 +16,6 @@ const SourceTree& smooth_sources();
 
 namespace smooth {
 namespace {
-
-constexpr std::int64_t kMaxRounds = 1'000'000;
 
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Problem problem = problem_of(workload);
@@ -47,16 +46,7 @@ class Smooth final : public Family {
   }
   [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
 
-  [[nodiscard]] std::vector<Setting> settings() const override {
-    return {{"rounds", "how often the filter is applied", 10, {}, 0, kMaxRounds},
-            {"arithmetic",
-             "how u8 is averaged: (sum + 2) / 5, or as MATLAB's uint8 does",
-             "rounded",
-             {"rounded", "matlab"},
-             0,
-             0,
-             Precision::kU8}};
-  }
+  [[nodiscard]] std::vector<Setting> settings() const override { return round_settings(); }
 
   [[nodiscard]] std::optional<std::string> remark(const Workload& workload) const override {
     if (problem_of(workload).arithmetic != Arithmetic::kMatlabU8) return {};

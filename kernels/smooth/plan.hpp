@@ -31,18 +31,13 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
   Plan(int width, int height, int rounds = 10, std::int64_t batch = 1, Rounding rounding = Rounding::kNearest)
       : runtime::UnaryPlan<Pixel, Pixel>{batch} {
     if (!runtime::is_valid_size(width, height) || rounds < 0) return;
-    const Problem problem{arithmetic(rounding), width, height, rounds};
+    const Problem problem{arithmetic_of(runtime::pixel_type<Pixel>(), rounding == Rounding::kMatlab), width,
+                          height, rounds};
     this->prepare(width, height, options_for(problem), job_of(problem, default_tuning(problem.arithmetic)),
                   compiled_in<Pixel>());
   }
 
  private:
-  static constexpr Arithmetic arithmetic(Rounding rounding) {
-    const Arithmetic bytes = rounding == Rounding::kMatlab ? Arithmetic::kMatlabU8 : Arithmetic::kU8;
-    const Arithmetic by_type[] = {bytes, Arithmetic::kF16, Arithmetic::kF32, Arithmetic::kF64};
-    return by_type[static_cast<int>(runtime::pixel_type<Pixel>())];
-  }
-
   static std::vector<runtime::Option> options_for(const Problem& problem) {
     std::vector<runtime::Option> options;
     for (Tuned& row : tuned()) {

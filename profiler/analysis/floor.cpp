@@ -4,6 +4,15 @@
 #include <cmath>
 
 namespace gtune {
+namespace {
+
+bool is_carried(const Trial& trial, const Limits& limits) {
+  const MemoryMode mode = memory_mode(trial.config);
+  const bool is_used_in_place = mode == MemoryMode::kMapped || caller_memory(mode) == CallerMemory::kManaged;
+  return mode != MemoryMode::kDevice && !(is_used_in_place && shares_memory(limits));
+}
+
+}  // namespace
 
 std::string limit::arithmetic(Precision precision) {
   return "multiply_add_" + std::string{name(precision == Precision::kU8 ? Precision::kF16 : precision)} +
@@ -33,7 +42,7 @@ std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const L
 }
 
 void raise_to_what_was_reached(Limits& limits, const Trial& trial) {
-  if (trial.result.status != Status::kOk || memory_mode(trial.config) == MemoryMode::kDevice) return;
+  if (trial.result.status != Status::kOk || !is_carried(trial, limits)) return;
   const auto raise = [&](const char* rate, std::int64_t bytes) {
     if (const auto found = limits.find(rate); found != limits.end())
       found->second =
@@ -56,10 +65,10 @@ std::optional<Floor> floor_of(const Trial& trial, const DeviceInfo& device, cons
   const auto out = static_cast<double>(trial.work.output_bytes);
   bound("arithmetic", limit::arithmetic(trial.workload.precision),
         static_cast<double>(trial.work.operations));
-  if (memory_mode(trial.config) != MemoryMode::kDevice) {
-    bound("host link", limit::kUpload, in);
-    bound("host link", limit::kDownload, out);
-    bound("host link", limit::kBothWays, in + out);
+  if (is_carried(trial, limits)) {
+    bound(carrier_of(limits), limit::kUpload, in);
+    bound(carrier_of(limits), limit::kDownload, out);
+    bound(carrier_of(limits), limit::kBothWays, in + out);
     return floor;
   }
   // At best L2 keeps as much of a chunk as it can hold from one call to the next.

@@ -22,6 +22,7 @@ constexpr const char* kLaunchInGraph = "launch_in_graph_us";  ///< Of an empty k
 constexpr const char* kLaunchQueued = "launch_queued_us";
 constexpr const char* kLaunchAndWait = "launch_and_wait_us";
 constexpr const char* kTopClock = "top_clock_mhz";  ///< Of the multiprocessors, as the card states it.
+constexpr const char* kSharedWithHost = "shared_with_host_bytes";  ///< Only on a board such as a Jetson.
 /// Billions of multiply-adds a second. u8 is computed in the halves' units.
 std::string arithmetic(Precision precision);
 /// The sizes at which a copy and the wait for it are timed.
@@ -30,9 +31,16 @@ std::string copy(bool up, bool pageable, std::size_t bytes);
 
 }  // namespace limit
 
+inline bool shares_memory(const Limits& limits) { return limits.contains(limit::kSharedWithHost); }
+
+/// What the limits of uploads and downloads are limits of.
+inline const char* carrier_of(const Limits& limits) {
+  return shares_memory(limits) ? "copy engine" : "host link";
+}
+
 struct Floor {
   double time_us = 0;
-  std::string resource;  ///< "memory", "L2", "arithmetic" or "host link".
+  std::string resource;  ///< "memory", "L2", "arithmetic", or the carrier.
 };
 
 /// One copy across the link and the wait for it, between the sizes that were measured. Absent without those.

@@ -118,6 +118,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* card, int /*device*/) {
   card->multiProcessorCount = 1;
   card->totalGlobalMem = kMemoryBytes;
   card->major = 9;
+  card->integrated = std::getenv("EMULATED_SHARED_MEMORY") != nullptr ? 1 : 0;
   card->l2CacheSize = 4096;
   return give(&card->sharedMemPerBlockOptin, kSharedBytes);
 }

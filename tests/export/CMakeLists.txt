@@ -3,7 +3,7 @@ target_compile_definitions(
   header_test PRIVATE GTUNE_RECORDED_WINNERS="${CMAKE_CURRENT_SOURCE_DIR}/smooth/recorded_h100_winners.json"
                       GTUNE_CXX="${CMAKE_CXX_COMPILER}")
 
-gtune_add_test(perfetto_test SOURCES perfetto_test.cpp LIBRARIES gtune_sweep)
+gtune_add_test(perfetto_test SOURCES perfetto_test.cpp LIBRARIES gtune_export)
 
 if(NOT GTUNE_NVCC)
   message(STATUS "There is no nvcc, so the exported launchers' tests and the benchmarks are left out")

@@ -119,7 +119,12 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   const auto command = [&](const std::string& name, const std::string& help) {
     CLI::App* added = app.add_subcommand(name, help)->callback([&flags, name] { flags.command = name; });
-    text(added, "--db", flags.db, "FILE", "The results [$GTUNE_DB, else $XDG_DATA_HOME/gtune/results.db]");
+    const std::string where = " [$GTUNE_DB, else $XDG_DATA_HOME/gtune/results.db]";
+    if (name == "export") {
+      list(added, "--db", flags.earlier_dbs, "FILE", "The results; repeat it for several cards" + where);
+    } else {
+      text(added, "--db", flags.db, "FILE", "The results" + where);
+    }
     added->add_flag("--json", flags.json, "Print the result as JSON");
     return added;
   };
@@ -149,10 +154,14 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   text(report, "subject", flags.subject, "", "A family, or the number of a run [each family's latest run]");
   text(report, "-o,--output", flags.output, "FILE", "Where to; - for standard output")->required();
 
-  CLI::App* exporter = reader("export", "Write the winners as a header, or the results as data");
+  CLI::App* exporter =
+      reader("export", "Write the winners as a header, a library or MEX files, or the results as data");
   text(exporter, "family", flags.family, "", "Whose results")->required();
-  text(exporter, "-o,--output", flags.output, "PATH", "Where to; - for standard output")->required();
-  text(exporter, "--format", flags.format, "F", "header, csv, json or t4 [by PATH's ending, else header]");
+  text(exporter, "-o,--output", flags.output, "PATH",
+       "A file, - for standard output, or a folder for library and mex")
+      ->required();
+  text(exporter, "--format", flags.format, "F",
+       "header, library, mex, csv, json or t4 [by PATH's ending, else header]");
 
   CLI::App* importer = command("import", "Store other tuners' results");
   importer->add_option("files", flags.files, "Kernel Tuner caches, or T4 or KTT results; gzipped or not")
@@ -202,6 +211,10 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     const bool may_be_program = error.get_name() == "ExtrasError" && app.got_subcommand("profile");
     throw InputError{error.what() + std::string{may_be_program ? "; the program comes after --" : ""}};
+  }
+  if (!flags.earlier_dbs.empty()) {
+    flags.db = flags.earlier_dbs.back();
+    flags.earlier_dbs.pop_back();
   }
   if (flags.command == "profile" && flags.program.empty())
     throw InputError{"name the program after --, as in `gtune profile -- ./app`"};

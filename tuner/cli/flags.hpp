@@ -17,6 +17,7 @@ struct Flags {
   std::string line;     ///< All of it, quoted for a shell.
   Text family;
   Text db;
+  List earlier_dbs;  ///< `export` takes several, of which `db` is the last.
   bool example = false;
   bool json = false;
 

@@ -53,7 +53,12 @@ namespace runtime {{}}
 #endif
 
 {sources}
-namespace gtune::{family} {{
+{code}
+#endif  // __CUDACC__
+#endif  // {guard}
+)";
+
+constexpr std::string_view kCodeSkeleton = R"(namespace gtune::{family} {{
 
 inline std::vector<Tuned> tuned() {{
   [[maybe_unused]] const auto option = [](int row, runtime::Memory memory, runtime::Transfer transfer) {{
@@ -72,10 +77,19 @@ std::vector<runtime::CompiledIn> compiled_in() {{
 }}
 
 }}  // namespace gtune::{family}
-
-#endif  // __CUDACC__
-#endif  // {guard}
 )";
+
+constexpr std::string_view kSourceSkeleton =
+    R"(// The winners of the {family} family, as tuned by gtune {version}.
+#pragma once
+
+{includes}
+namespace gtune::{family} {{
+
+{table}
+}}  // namespace gtune::{family}
+
+{code})";
 
 std::string as_comment(std::string_view lines) {
   std::string comment = "//   ";
@@ -136,9 +150,13 @@ std::string guarded_sources(const SourceTree& tree, const std::vector<std::strin
   return text;
 }
 
-}  // namespace
+/// The winners as code, and the files that it needs.
+struct TunedCode {
+  std::string code;
+  std::vector<std::string> roots;
+};
 
-std::string tuned_header(const Family& family, const std::vector<Winner>& winners) {
+TunedCode tuned_code(const Family& family, const std::vector<Winner>& winners) {
   const std::optional<Launcher> launcher = family.launcher();
   if (!launcher) throw InputError{family.name() + " cannot be exported as a header"};
 
@@ -161,15 +179,34 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   std::vector<std::string> roots{kernels.files.begin(), kernels.files.end()};
   roots.push_back(launcher->file);
 
+  using fmt::arg;
+  return {fmt::format(kCodeSkeleton, arg("family", family.name()), arg("tuned", tuned),
+                      arg("kernels", kernels.code())),
+          roots};
+}
+
+}  // namespace
+
+std::string tuned_header(const Family& family, const std::vector<Winner>& winners) {
+  const auto [code, roots] = tuned_code(family, winners);
   std::string version = "v" GTUNE_VERSION;
   std::ranges::replace(version, '.', '_');
   using fmt::arg;
-  return fmt::format(
-      kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
-      arg("usage", as_comment(launcher->usage)), arg("guard", macro_name(family.name() + "_tuned_h")),
-      arg("runtime_guard", macro_name("runtime_" + version)), arg("runtime_namespace", version),
-      arg("table", winners_table(winners)), arg("sources", guarded_sources(family.sources(), roots)),
-      arg("tuned", tuned), arg("kernels", kernels.code()));
+  return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
+                     arg("usage", as_comment(family.launcher().value().usage)),
+                     arg("guard", macro_name(family.name() + "_tuned_h")),
+                     arg("runtime_guard", macro_name("runtime_" + version)),
+                     arg("runtime_namespace", version), arg("table", winners_table(winners)),
+                     arg("sources", guarded_sources(family.sources(), roots)), arg("code", code));
+}
+
+std::string winners_source(const Family& family, const std::vector<Winner>& winners) {
+  const auto [code, roots] = tuned_code(family, winners);
+  std::string includes;
+  for (const std::string& file : roots) includes += fmt::format("#include \"{}\"\n", file);
+  using fmt::arg;
+  return fmt::format(kSourceSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
+                     arg("includes", includes), arg("table", winners_table(winners)), arg("code", code));
 }
 
 }  // namespace gtune

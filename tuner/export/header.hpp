@@ -12,4 +12,7 @@ namespace gtune {
 /// the same text. Throws InputError for a winner whose configuration the family does not have.
 std::string tuned_header(const Family& family, const std::vector<Winner>& winners);
 
+/// The same for a folder that holds the family's sources: it includes them.
+std::string winners_source(const Family& family, const std::vector<Winner>& winners);
+
 }  // namespace gtune

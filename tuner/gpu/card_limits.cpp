@@ -154,6 +154,8 @@ Limits measure_card_limits(runtime::CudaBackend& backend, CardClock& clock, cons
   probes.arithmetic(limits);
   probes.launches(limits);
   probes.copies(limits);
+  if (card.host.ends_with(kSharedMemoryLink))
+    limits[limit::kSharedWithHost] = static_cast<double>(card.memory_bytes);
   return limits;
 }
 

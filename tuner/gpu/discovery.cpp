@@ -77,8 +77,9 @@ DeviceInfo describe_gpu(int ordinal) {
           .shared_bytes_per_block = static_cast<std::int64_t>(card.sharedMemPerBlockOptin),
           .driver = monitor.driver_version().value_or("for CUDA " + cuda_version_text(driver_cuda_version())),
           .uuid = uuid,
-          .host = fmt::format("{}, {} threads, {}", cpu_model(), usable_cores(),
-                              monitor.link().value_or("unknown link"))};
+          .host = fmt::format(
+              "{}, {} threads, {}", cpu_model(), usable_cores(),
+              card.integrated != 0 ? kSharedMemoryLink : monitor.link().value_or("unknown link"))};
 }
 
 }  // namespace gtune

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cctype>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -17,18 +19,26 @@ class ImageError : public std::runtime_error {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
-std::string lower_case_extension(const std::filesystem::path& file);
+inline std::string lower_case_extension(const std::filesystem::path& file) {
+  std::string extension = file.extension();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return std::tolower(letter); });
+  return extension;
+}
 
 Image decode_bmp(std::string_view bytes);
 /// Turns the picture upright by its EXIF orientation.
 Image decode_jpeg(std::string_view bytes);
 Image decode_npy(std::string_view bytes);
 Image decode_png(std::string_view bytes);
+bool is_pnm(std::string_view bytes);
 /// Scales the samples from the file's maxval to 255, or to 65535 if it is above 255.
 Image decode_pnm(std::string_view bytes);
 
 void check_fits_png(const Image& image);
 std::string encode_png(const Image& image);
 std::string encode_npy(const Image& image);
+/// Binary PGM or PPM. Throws ImageError for floats, and for other than one or three planes.
+std::string encode_pnm(const Image& image);
 
 }  // namespace gtune

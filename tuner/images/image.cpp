@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "db/files.hpp"
 #include "db/records/errors.hpp"
 #include "tuner/images/formats.hpp"
@@ -20,9 +17,7 @@ Image decode(std::string_view bytes) {
   if (bytes.starts_with("\xff\xd8\xff")) return decode_jpeg(bytes);
   if (bytes.starts_with("BM")) return decode_bmp(bytes);
   if (bytes.starts_with(kNpyMagic)) return decode_npy(bytes);
-  for (const char* magic : {"P2", "P3", "P5", "P6"}) {
-    if (bytes.starts_with(magic)) return decode_pnm(bytes);
-  }
+  if (is_pnm(bytes)) return decode_pnm(bytes);
   throw ImageError{"it is not a PNG, JPEG, PGM, PPM, BMP or .npy file; convert it to one of those"};
 }
 
@@ -39,13 +34,6 @@ Output checked_output(const Image& image, const std::filesystem::path& file) {
 }
 
 }  // namespace
-
-std::string lower_case_extension(const std::filesystem::path& file) {
-  std::string extension = file.extension();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
-}
 
 Image read_image(const std::filesystem::path& file) {
   try {

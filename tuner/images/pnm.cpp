@@ -48,6 +48,11 @@ void skip_to_binary_samples(std::string_view& text, std::size_t sample_bytes) {
 
 }  // namespace
 
+bool is_pnm(std::string_view bytes) {
+  return bytes.starts_with("P2") || bytes.starts_with("P3") || bytes.starts_with("P5") ||
+         bytes.starts_with("P6");
+}
+
 Image decode_pnm(std::string_view bytes) {
   const bool is_text = bytes[1] == '2' || bytes[1] == '3';
   const int channels = bytes[1] == '3' || bytes[1] == '6' ? 3 : 1;
@@ -83,6 +88,15 @@ Image decode_pnm(std::string_view bytes) {
   }
   unpack_samples(samples.data(), interleaved(image, std::endian::big), image);
   return image;
+}
+
+std::string encode_pnm(const Image& image) {
+  const bool is_colour = image.planes == 3 && image.origin.axes == Axes::kColour;
+  if ((image.precision != Precision::kU8 && !image.origin.sixteen_bit) || (image.planes != 1 && !is_colour))
+    throw ImageError{"PGM and PPM hold one grey or colour picture of 8 or 16 bits; write .npy"};
+  return fmt::format("P{}\n{} {}\n{}\n", is_colour ? 6 : 5, image.width, image.height,
+                     image.origin.sixteen_bit ? 65535 : 255) +
+         pack_samples(image, interleaved(image, std::endian::big));
 }
 
 }  // namespace gtune

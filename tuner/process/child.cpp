@@ -89,6 +89,10 @@ std::filesystem::path sibling_program(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
 }
 
+std::filesystem::path injected_library(const std::string& name) {
+  return sibling_program("../lib/gtune/" + name).lexically_normal();
+}
+
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;

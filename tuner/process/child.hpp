@@ -40,6 +40,7 @@ std::unique_ptr<Channel> channel_to_parent();
 
 /// A program that lies beside the running one.
 std::filesystem::path sibling_program(const std::string& name);
+std::filesystem::path injected_library(const std::string& name);
 
 /// The cores that this process may use.
 int usable_cores();

@@ -59,7 +59,7 @@ CounterReport count_kernels(const std::vector<std::string>& command, const std::
     if (kernel.launch) wanted.push_back({.name = kernel.name, .launch = *kernel.launch});
   }
   if (wanted.empty()) return {.unavailable = "the program ran no kernel to count"};
-  const std::filesystem::path library = sibling_program("libgtune-count.so");
+  const std::filesystem::path library = injected_library("libgtune-count.so");
   if (!std::filesystem::exists(library))
     return {.unavailable = library.string() + " is missing; build gtune again"};
   // The first run's trace is worth keeping whatever happens to this one.

@@ -75,7 +75,7 @@ std::string command_text(const std::vector<std::string>& command) {
 }  // namespace
 
 Profile record_program(const RecordingOptions& options) {
-  const std::string library = sibling_program("libgtune-inject.so");
+  const std::string library = injected_library("libgtune-inject.so");
   if (!std::filesystem::exists(library)) throw std::runtime_error{library + " is missing; build gtune again"};
   const PrivateFolder folder;
   const SpoolRequest request{.origin_ns = steady_ns(),

@@ -34,7 +34,7 @@ class SpecFamily final : public Family {
   /// parameter's list leaves it as it is.
   [[nodiscard]] const std::string& fingerprint() const;
   /// Begins the key of each trial, so that one of another version of the source can be told, on any machine.
-  [[nodiscard]] std::string key_prefix() const { return program_source().file().hash() + ':'; }
+  [[nodiscard]] std::string key_prefix() const override { return program_source().file().hash() + ':'; }
 
   [[nodiscard]] std::string name() const override { return spec_.name; }
   [[nodiscard]] std::string summary() const override { return "from " + spec_.file.string(); }

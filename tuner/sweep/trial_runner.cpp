@@ -76,6 +76,7 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
                             name(options.cache), options.seed, hash_text(as_text(options.input.elements))));
   if (spec_ != nullptr) circumstances_ += spec_->fingerprint();
   if (!on_gpu()) return;
+  key_prefix_ = context.family.key_prefix();
   // Asked for later, they would wait behind the whole space.
   for (const Workload& workload : options.workloads)
     probes_.request(probes_.keys(probes::all_kernels(context.family.signature(workload))));
@@ -146,9 +147,7 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
   return planned;
 }
 
-std::string TrialRunner::key_of(const std::string& text) const {
-  return (spec_ != nullptr ? spec_->key_prefix() : "") + hash_text(text);
-}
+std::string TrialRunner::key_of(const std::string& text) const { return key_prefix_ + hash_text(text); }
 
 /// A timeout holds only for as long as the deadlines do.
 std::string TrialRunner::timeout_key(const std::string& key) const {

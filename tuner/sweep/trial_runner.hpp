@@ -86,6 +86,7 @@ class TrialRunner {
   KernelBuilder probes_;
   std::string compiler_name_;
   std::string circumstances_;  ///< The part of a key that all of this sweep's trials share.
+  std::string key_prefix_;
   std::optional<Limits> limits_;
   Workload device_workload_;  ///< What each was last prepared for.
   Workload tracer_workload_;

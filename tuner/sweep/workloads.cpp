@@ -9,23 +9,6 @@
 namespace gtune {
 namespace {
 
-void require_allowed(const Setting& setting, const Value& value) {
-  if (setting.read) {
-    if (std::holds_alternative<std::string>(value)) return;
-    throw InputError{fmt::format("{} cannot be '{}'; it is {}", setting.name, to_text(value), setting.forms)};
-  }
-  if (!setting.choices.empty()) {
-    if (std::holds_alternative<std::string>(value) && std::ranges::count(setting.choices, to_text(value)) > 0)
-      return;
-    throw InputError{fmt::format("{} cannot be '{}'; choose from: {}", setting.name, to_text(value),
-                                 fmt::join(setting.choices, ", "))};
-  }
-  const auto* number = std::get_if<std::int64_t>(&value);
-  if (number != nullptr && *number >= setting.min && *number <= setting.max) return;
-  throw InputError{fmt::format("{} cannot be '{}'; it is a whole number from {} to {}", setting.name,
-                               to_text(value), setting.min, setting.max)};
-}
-
 void require_few(std::size_t count) {
   if (count > kMaxWorkloads)
     throw InputError{fmt::format("that makes more than {} workloads; split the sweep", kMaxWorkloads)};

@@ -37,7 +37,7 @@ std::vector<Roof> sloping_roofs(const Limits& limits, const Work& work) {
        {std::pair{limit::kUpload, in}, {limit::kDownload, out}, {limit::kBothWays, in + out}}) {
     if (limits.contains(rate)) link_ns = std::max(link_ns, bytes / limits.at(rate));
   }
-  if (link_ns > 0) roofs.push_back({"host link", (in + out) / link_ns});
+  if (link_ns > 0) roofs.push_back({carrier_of(limits), (in + out) / link_ns});
   return roofs;
 }
 
@@ -129,7 +129,7 @@ void add_roofs(Chart& chart, const SweepFocus& focus, const std::set<Precision>&
         {x.high, rate, fmt::format("{} arithmetic, {} G/s", label, format_number(rate)), Note::Side::kAbove});
   }
   for (const auto& [resource, gbps] : roofs) {
-    const bool is_link = resource == "host link";
+    const bool is_link = resource != "L2" && resource != "memory";
     chart.series.push_back({"",
                             {is_link ? Ink::kUpload : Ink::kPlain},
                             is_link ? Style::kDashes : Style::kLine,
@@ -157,13 +157,14 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
   std::set<Precision> precisions;
   for (const TrialBrief* trial : trials) precisions.insert(sweep.workload_of(*trial).precision);
 
-  Chart chart{"Roofline of " + sweep.run().run.device.name,
-              sweep.limits().empty()
-                  ? "No limits are measured on this device, so there are no roofs."
-                  : "The gap up to a roof is the most that tuning can gain. Host-to-host trials lie under "
-                    "the link's roof. The roofs were measured on this card.",
-              {"operations per byte of input and output", Quantity::kNumber, true},
-              {"G operations per second", Quantity::kNumber, true}};
+  Chart chart{
+      "Roofline of " + sweep.run().run.device.name,
+      sweep.limits().empty()
+          ? "No limits are measured on this device, so there are no roofs."
+          : "The gap up to a roof is the most that tuning can gain. Trials that move their data lie under "
+            "the dashed roof. The roofs were measured on this card.",
+      {"operations per byte of input and output", Quantity::kNumber, true},
+      {"G operations per second", Quantity::kNumber, true}};
   chart.wide = chart.zooms = true;
   std::vector<Series> series = trial_series(focus, trials);
   Span x{HUGE_VAL, 0};

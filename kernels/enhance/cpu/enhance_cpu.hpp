@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "kernels/conv/cpu/conv_cpu.hpp"
-#include "kernels/enhance/cpu/reference.hpp"
+#include "kernels/enhance/cpu/curve_table.hpp"
 #include "kernels/smooth/cpu/smooth_cpu.hpp"
 
 namespace gtune::enhance {

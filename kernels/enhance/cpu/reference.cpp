@@ -1,7 +1,6 @@
 #include "kernels/enhance/cpu/reference.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/conv/cpu/reference.hpp"
 #include "kernels/histogram/cpu/reference.hpp"
@@ -25,31 +24,6 @@ void filter(const Problem& problem, std::int64_t frames, const std::byte* in, st
 }
 
 }  // namespace
-
-Table table_of(const Curve& curve, const Counts& counts) {
-  if (curve.rule == Rule::kFixed) return curve.table;
-  unsigned darkest = 0;
-  unsigned brightest = kBins - 1;
-  while (darkest < brightest && counts[darkest] == 0) ++darkest;
-  while (darkest < brightest && counts[brightest] == 0) --brightest;
-
-  Table table{};
-  if (darkest == brightest) {
-    std::iota(table.begin(), table.end(), 0);
-    return table;
-  }
-  // In f32, since the answer is OpenCV's to the bit.
-  const float scale =
-      255.0F / static_cast<float>(std::accumulate(&counts[darkest] + 1, &counts[brightest] + 1, 0U));
-  std::uint32_t rank = 0;
-  for (unsigned level = darkest + 1; level <= brightest; ++level) {
-    rank += counts[level];
-    table[level] = static_cast<unsigned char>(
-        curve.rule == Rule::kEqualize ? std::lrint(static_cast<float>(rank) * scale)
-                                      : std::lround(255.0 * (level - darkest) / (brightest - darkest)));
-  }
-  return table;
-}
 
 void reference(const Problem& problem, std::int64_t frames, const std::byte* in, std::byte* out) {
   filter(problem, frames, in, out);

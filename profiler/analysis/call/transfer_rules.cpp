@@ -170,13 +170,21 @@ Verdict judge_link(const CallFacts& facts) {
       {"their rate", gigabytes_per_second(link.bytes(), link.busy_us), Unit::kGigabytesPerSecond});
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.advice = "Keep the data on the card between calls. What must cross can go in a narrower type.";
+  if (shares_memory(facts.limits)) {
+    finding.claim = fmt::format(
+        "Copies alone take {} of the time and kernels {}, though this board shares its memory with the host.",
+        facts.share(link.exposed_us), facts.share(compute_us));
+    finding.advice = "Drop the copies: give the kernels mapped (cudaHostAlloc) or managed memory.";
+  }
   return finding;
 }
 
 Verdict judge_link_limit(const CallFacts& facts) {
   constexpr double kAtLimit = 0.85;
   const double least_us = least_link_us(facts.ledger[Cause::kLink], facts.limits);
-  if (!facts.limits.contains(limit::kBothWays) || least_us <= kAtLimit * facts.ledger.total_us) return {};
+  if (shares_memory(facts.limits) || !facts.limits.contains(limit::kBothWays) ||
+      least_us <= kAtLimit * facts.ledger.total_us)
+    return {};
   Finding finding = facts.finding(FindingId::kAtLimit, Cause::kLink, 0);
   finding.claim =
       fmt::format("The link to the host runs at {} of its measured limit throughout.", facts.share(least_us));

@@ -36,9 +36,10 @@ class CallJudge {
   std::vector<Finding> findings() && {
     round_trips();
     if (mode_ == MemoryMode::kPageable || mode_ == MemoryMode::kStaged) pageable_copies();
-    if (caller_memory(mode_) == CallerMemory::kManaged) page_faults();
+    if (caller_memory(mode_) == CallerMemory::kManaged && !shares_memory(limits_)) page_faults();
     if (has_pipeline() || mode_ == MemoryMode::kPageable) small_copies();
     if (has_pipeline()) no_overlap();
+    if (mode_ == MemoryMode::kPinned && shares_memory(limits_)) needless_copies();
     if (mode_ == MemoryMode::kMapped) unoverlapped_mapping();
     if (mode_ == MemoryMode::kStaged) slow_staging();
     launch_bound();
@@ -50,6 +51,9 @@ class CallJudge {
  private:
   [[nodiscard]] bool has_pipeline() const {
     return mode_ == MemoryMode::kPinned || mode_ == MemoryMode::kStaged;
+  }
+  [[nodiscard]] const char* link_or(const char* over_link, const char* on_shared_memory) const {
+    return shares_memory(limits_) ? on_shared_memory : over_link;
   }
   [[nodiscard]] double bytes() const {
     return static_cast<double>(trial_.work.input_bytes + trial_.work.output_bytes);
@@ -176,7 +180,8 @@ class CallJudge {
     Suspicion suspicion{
         FindingId::kNoOverlap,
         serial ? "Upload, kernel and download take turns instead of overlapping."
-               : "Its chunks overlap too little to keep the link busy.",
+               : link_or("Its chunks overlap too little to keep the link busy.",
+                         "Its chunks overlap too little."),
         traffic(),
         {},
         alone ? "batch=16 streams=4" : "streams=4",
@@ -184,6 +189,8 @@ class CallJudge {
           verdicts_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned) {
       if (serial && chunk_bytes() >= kSmallChunkBytes) suspicion.estimate_us = overlapped_us();
+    }
+    if (mode_ == MemoryMode::kPinned && !shares_memory(limits_)) {
       suspicion.remedies.push_back(
           {"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped),
            "Its copies do not keep the link as busy as the kernel's own loads and stores do."});
@@ -191,12 +198,24 @@ class CallJudge {
     verdicts_.settle(suspicion);
   }
 
+  void needless_copies() {
+    verdicts_.settle(
+        {FindingId::kTransferBound,
+         "This board shares its memory with the host, so the copies bring the data no nearer.",
+         traffic(),
+         alone_ != nullptr ? std::optional{median_of(alone_->trial) + limit_or_zero(limit::kLaunchAndWait)}
+                           : std::nullopt,
+         "memory=mapped",
+         {{"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped)}}});
+  }
+
   void unoverlapped_mapping() {
     const Observed* copying = verdicts_.in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
     if (copying == nullptr) return;
     verdicts_.settle(
         {FindingId::kNoOverlap,
-         "The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
+         link_or("The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
+                 "The kernel is so much slower on the host's pages than on its own that copying pays."),
          traffic(),
          {},
          "memory=pinned",
@@ -210,7 +229,7 @@ class CallJudge {
     });
     if (other == nullptr) return;
     verdicts_.settle({FindingId::kHostBound,
-                      "The link waits for the host threads that stage the data.",
+                      "The card waits for the host threads that stage the data.",
                       traffic(),
                       {},
                       "copy_threads",
@@ -265,7 +284,7 @@ class CallJudge {
     };
     const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest(on_card);
     if (caller_memory(mode_) != CallerMemory::kPinned || chunk_bytes() < kSmallChunkBytes ||
-        kernel == nullptr)
+        kernel == nullptr || shares_memory(limits_))
       return {};
     const double kernel_us = median_of(kernel->trial);
     // Another kernel's time says nothing of this one's, so then the link's floor must show it.

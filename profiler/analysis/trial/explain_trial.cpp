@@ -72,6 +72,8 @@ std::optional<Finding> throttled(const Siblings& siblings) {
 std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {
   const std::optional<Floor> floor = floor_of(trial, records.device, records.limits);
   if (is_on_card(trial) || !floor || floor->time_us < kAtLinkLimit * median_of(trial)) return {};
+  // There the copies themselves can be saved.
+  if (shares_memory(records.limits) && floor->resource == carrier_of(records.limits)) return {};
   const double share = std::min(1.0, floor->time_us / median_of(trial));
   return Finding{
       FindingId::kAtLimit,

@@ -217,7 +217,7 @@ double exposed_us(const Observed& call, double kernel_us, const TrialRecords& re
   if (overlaps && call.split && call.split->upload_us)
     return std::min(kernel_us, median_of(trial) * call.split->compute_us / call.split->total_us);
   const std::optional<Floor> floor = floor_of(trial, records.device, records.limits);
-  const bool link_limits = floor && floor->resource == "host link";
+  const bool link_limits = floor && floor->resource == carrier_of(records.limits);
   return std::clamp(median_of(trial) - (link_limits ? floor->time_us : 0), 0.0, kernel_us);
 }
 

@@ -83,7 +83,7 @@ TEST(CountingDeathTest, TheLibraryReportsAMissingCuptiAndLetsTheProgramRunOn) {
   const auto start_cuda = [&] {
     setenv(kCountFolderVariable, folder.path().c_str(), 1);
     setenv("GTUNE_CUPTI_LIBRARY", "/nonexistent", 1);
-    void* library = dlopen(sibling_program("libgtune-count.so").c_str(), RTLD_NOW);
+    void* library = dlopen(injected_library("libgtune-count.so").c_str(), RTLD_NOW);
     _exit(reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))() + 40);
   };
   EXPECT_EXIT(start_cuda(), testing::ExitedWithCode(41), "^$");

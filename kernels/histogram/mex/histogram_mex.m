@@ -1,0 +1,9 @@
+function varargout = histogram_mex(varargin) %#ok<STOUT>
+%HISTOGRAM_MEX How often each grey level occurs.
+%   counts = histogram_mex(image) is 256-by-pages, of uint32.
+%
+%   IMAGE is uint8, or a handle from gtune_mex. Each page is an image.
+%
+%   See also HISTOGRAM_CHECK, GTUNE_MEX.
+error('gtune:unbuilt', 'histogram_mex is not built yet; run gtune_build');
+end

@@ -1,0 +1,110 @@
+// Puts an exported Plan behind the C calls.
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include "kernels/library/engine.hpp"
+#include "kernels/runtime/plan.hpp"
+
+namespace gtune::library {
+
+inline void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  static_cast<void>(cudaGetLastError());
+  const std::string cause = cudaGetErrorString(status);
+  switch (status) {
+    case cudaErrorMemoryAllocation:
+      throw Error{GTUNE_OUT_OF_MEMORY, "the card, or the host's pinned memory, is full"};
+    case cudaErrorInvalidDevice:
+      throw Error{GTUNE_INVALID_ARGUMENT, "the plan was made for another card than the current one"};
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion:
+      throw Error{GTUNE_FAILED, cause + "; build with this card's number in CMAKE_CUDA_ARCHITECTURES"};
+    default:
+      throw Error{GTUNE_FAILED, "CUDA failed: " + cause};
+  }
+}
+
+inline void require_card() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return;
+  static_cast<void>(cudaGetLastError());
+  int driver = 0;
+  static_cast<void>(cudaDriverGetVersion(&driver));
+  throw Error{GTUNE_NO_CARD, driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)};
+}
+
+inline cudaMemoryType memory_of(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address));
+  return attributes.type;
+}
+
+template <class Plan, class In, class Out, int Inputs>
+class CardEngine final : public Engine {
+ public:
+  explicit CardEngine(Plan plan) : plan_{std::move(plan)} { check(plan_.status()); }
+
+  void run(const Operands& data, std::int64_t frames) override {
+    const cudaError_t status =
+        with_pointers(data, [&](auto... all) { return plan_.run_host(all..., frames); });
+    if (status == cudaErrorInvalidValue) {
+      require(!has_any(data, cudaMemoryTypeDevice), "run takes host memory; give card memory to run_device");
+    }
+    check(status);
+  }
+
+  void run_device(const Operands& data, void* stream) override {
+    // A kernel that reached for it would ruin the caller's context.
+    require(!has_any(data, cudaMemoryTypeUnregistered),
+            "run_device takes card memory; give host memory to run");
+    check(with_pointers(data,
+                        [&](auto... all) { return plan_.run(all..., static_cast<cudaStream_t>(stream)); }));
+  }
+
+ private:
+  static bool has_any(const Operands& data, cudaMemoryType type) {
+    return memory_of(data.in) == type || memory_of(data.out) == type ||
+           (Inputs == 2 && memory_of(data.second) == type);
+  }
+
+  template <class Call>
+  static cudaError_t with_pointers(const Operands& data, const Call& call) {
+    const auto* in = reinterpret_cast<const In*>(data.in);
+    auto* out = reinterpret_cast<Out*>(data.out);
+    if constexpr (Inputs == 2) {
+      return call(in, reinterpret_cast<const In*>(data.second), out);
+    } else {
+      return call(in, out);
+    }
+  }
+
+  Plan plan_;
+};
+
+template <class In, class Out, int Inputs = 1, class Plan, class Winner>
+std::unique_ptr<Engine> card_engine(Plan plan, const Winner* winners) {
+  const int row = plan.choice().winner;
+  std::unique_ptr<Engine> engine = std::make_unique<CardEngine<Plan, In, Out, Inputs>>(std::move(plan));
+  int device = 0;
+  cudaDeviceProp card{};
+  check(cudaGetDevice(&device));
+  check(cudaGetDeviceProperties(&card, device));
+  engine->description = std::string{card.name} + ", with " +
+                        (row < 0 ? "the default kernel"
+                                 : "the winner of " + std::to_string(winners[row].width) + "x" +
+                                       std::to_string(winners[row].height) + " on " + winners[row].device);
+  return engine;
+}
+
+/// Calls `make` with a value of the pixel's type.
+template <class Make>
+std::unique_ptr<Engine> for_pixel(gtune_pixel pixel, const Make& make) {
+  require_card();
+  if (pixel == GTUNE_U8) return make(static_cast<unsigned char>(0));
+  if (pixel == GTUNE_F16) return make(__half{});
+  return pixel == GTUNE_F32 ? make(0.0F) : make(0.0);
+}
+
+}  // namespace gtune::library

@@ -1,0 +1,21 @@
+function varargout = gtune_mex(varargin) %#ok<STOUT>
+%GTUNE_MEX Keep arrays on the card between calls.
+%   x = gtune_mex('upload', image) gives a handle for a uint8, single or double
+%   array. Every family's function takes it in place of an image, and then
+%   returns a handle without waiting for the card.
+%   image = gtune_mex('download', x), or gather(x), brings the array back.
+%   The handle stays valid, and its memory goes with the last variable that
+%   holds it.
+%
+%   gtune_mex('wait') waits for the card, as a timing should.
+%   gtune_mex('device') gives the card's name. With no card it gives 'CPU', and
+%   everything runs there.
+%   gtune_mex('memory') gives the bytes that handles hold.
+%
+%   For MEX files of your own, which must use CUDA's default stream:
+%   [address, sides, type] = gtune_mex('locate', x)
+%   x = gtune_mex('allocate', sides, type)
+%
+%   See also GTUNE_BUILD.
+error('gtune:unbuilt', 'gtune_mex is not built yet; run gtune_build');
+end

@@ -1,0 +1,67 @@
+// How a plan moves data, given the winner that it chose.
+#pragma once
+
+#include "kernels/runtime/nearness.hpp"
+#include "kernels/runtime/transfer.hpp"
+
+namespace gtune::runtime {
+
+enum class Memory : std::uint8_t { kDevice, kPageable, kPinned, kManaged };
+
+/// A winner, or the family's default, as it would run the plan's problem.
+struct Option {
+  int winner = -1;  ///< Its row in the table of winners; -1 for the default.
+  Situation tuned;
+  bool same_settings = false;
+  Memory memory = Memory::kDevice;
+  Transfer transfer;
+  Job job;
+};
+
+struct Board {
+  bool shares_memory = false;  ///< With its host, as a Jetson does.
+  bool can_prefetch = false;
+  int cores = 1;
+};
+
+/// Where memory is shared, a copy brings the data no nearer to the kernels.
+constexpr Mode untuned_mode(const Board& board, Memory memory) {
+  constexpr Mode kOverLink[] = {Mode::kDevice, Mode::kStaged, Mode::kPinned, Mode::kPrefetched};
+  constexpr Mode kShared[] = {Mode::kDevice, Mode::kPageable, Mode::kMapped, Mode::kManaged};
+  return (board.shares_memory ? kShared : kOverLink)[static_cast<int>(memory)];
+}
+
+inline Transfer transfer_for(const Option& option, const Situation& here, const Board& board, Memory memory,
+                             std::int64_t items) {
+  // A chunk that was not tuned takes at most this much, unless one item is larger.
+  constexpr std::size_t kHostChunkBytes = std::size_t{8} << 20U;
+  constexpr std::size_t kCardChunkBytes = std::size_t{1} << 30U;
+
+  Transfer transfer = option.transfer;
+  const bool carries_over =
+      memory == Memory::kDevice || !board.shares_memory || option.tuned.card == here.card;
+  const bool tuned = option.winner >= 0 && option.memory == memory && carries_over;
+  if (tuned) {
+    // The same bytes in a chunk as when it was tuned.
+    const double items_per_tuned_item = static_cast<double>(option.tuned.width * option.tuned.height) /
+                                        static_cast<double>(here.width * here.height);
+    transfer.chunk = std::llround(static_cast<double>(transfer.chunk) * items_per_tuned_item);
+  } else {
+    transfer = {untuned_mode(board, memory), 0, 1, false, 4, 1};
+  }
+  const bool tuned_in_one_chunk = tuned && option.transfer.chunk >= option.tuned.batch;
+  if (!tuned || (tuned_in_one_chunk && !copies(transfer.mode))) {
+    const std::size_t bytes = copies(transfer.mode) ? kHostChunkBytes : kCardChunkBytes;
+    transfer.chunk =
+        std::max(transfer.chunk, static_cast<std::int64_t>(bytes / caller_bytes_per_item(option.job)));
+  }
+  transfer.chunk = std::clamp<std::int64_t>(transfer.chunk, 1, items);
+  // A winner that had nothing to overlap says nothing about streams.
+  const bool can_overlap = transfer.mode == Mode::kStaged || transfer.mode == Mode::kPinned;
+  if ((!tuned || tuned_in_one_chunk) && can_overlap && items > transfer.chunk) transfer.streams = 3;
+  if (transfer.mode == Mode::kPrefetched && !board.can_prefetch) transfer.mode = Mode::kManaged;
+  transfer.threads = std::clamp(board.cores, 1, transfer.threads);
+  return transfer;
+}
+
+}  // namespace gtune::runtime

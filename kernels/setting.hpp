@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "db/records/workload.hpp"
+
+namespace gtune {
+
+/// Something that changes the answer, such as the number of rounds.
+struct Setting {
+  std::string name;
+  std::string summary;
+  Value default_value;
+  std::vector<std::string> choices;  ///< For a word; an integer lies in [min, max].
+  std::int64_t min = 0;
+  std::int64_t max = 0;
+  std::optional<Precision> only_for;  ///< Workloads of other precisions do not have it.
+  std::vector<Value> swept;           ///< For a choice of test data: what a sweep covers unless told.
+  /// For free text, such as a filter: turns what the user typed into a value that needs no file, or throws
+  /// InputError. Stored values never pass through it; Family::require_valid checks those.
+  std::function<std::string(const std::string&)> read;
+  std::string forms;  ///< What `read` takes.
+};
+
+/// Throws InputError.
+void require_allowed(const Setting& setting, const Value& value);
+
+}  // namespace gtune

@@ -1,0 +1,65 @@
+#include <fmt/format.h>
+
+#include "db/records/units.hpp"
+#include "db/winners_file.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/stored_winners.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/spec/spec_family.hpp"
+
+namespace gtune {
+namespace {
+
+/// A file of exported winners holds none.
+std::map<TrialId, double> energies_of(const std::vector<Winner>& winners, const Invocation& invocation) {
+  std::map<TrialId, double> energies_j;
+  const std::optional<Store> store = winners.empty() ? std::nullopt : open_if_database(invocation.database());
+  if (!store) return energies_j;
+  for (const Winner& winner : winners) {
+    if (const auto joules = store->energy(winner.trial.id)) energies_j[winner.trial.id] = *joules;
+  }
+  return energies_j;
+}
+
+std::string winners_text(const std::vector<Winner>& winners) {
+  Table table{"lrlrrrl"};
+  std::string title;
+  for (const auto& [device, trial] : winners) {
+    const Workload& workload = trial.workload;
+    const std::string size = workload.width > 0 ? fmt::format(" {}x{}", workload.width, workload.height) : "";
+    const std::string next =
+        fmt::format("{}{} {} on {}", workload.family, size, to_text(workload.settings), device.name);
+    if (next != title) {
+      if (!title.empty()) table.add({""});
+      table.add({title = next});
+      table.add({"", "batch", "data in", "call", "per frame", "±", "configuration"});
+    }
+    const Timing& timing = trial.result.timing;
+    table.add({is_imported(workload) ? "" : std::string{name(workload.precision)},
+               std::to_string(workload.batch), std::string{name(caller_memory(memory_mode(trial.config)))},
+               format_time(timing.median_us), format_time(frame_us(trial)),
+               is_imported(workload) && timing.samples_us.size() == 1
+                   ? "-"
+                   : fmt::format("{:.1f}%", 50 * (timing.high_us - timing.low_us) / timing.median_us),
+               to_text(trial.config)});
+  }
+  return table.text();
+}
+
+}  // namespace
+
+Exit run_best(const Invocation& invocation) {
+  const std::vector<Winner> winners = stored_winners(invocation);
+  fmt::print("{}", invocation.flags.json ? best_json(winners, energies_of(winners, invocation))
+                                         : winners_text(winners));
+  if (invocation.spec) warn_of_changed_source(*invocation.spec, winners);
+  if (winners.empty()) {
+    fmt::print(stderr, "There are no winners yet. Try: gtune sweep {}{}\n",
+               invocation.flags.family.value_or(invocation.families.front()->name()),
+               invocation.database_flag());
+  }
+  return Exit::kDone;
+}
+
+}  // namespace gtune

@@ -1,0 +1,12 @@
+add_library(gtune_export csv.cpp folder.cpp header.cpp packages.cpp perfetto.cpp spec_header.cpp t4.cpp winners_table.cpp)
+target_link_libraries(gtune_export PUBLIC gtune_sweep)
+
+# What exported folders hold besides their family's own sources. They read files with gtune's readers, so {fmt} goes too.
+set(files db/files.* db/records/bytes.hpp db/records/enum_names.hpp db/records/errors.hpp db/records/hash.hpp
+          db/records/device.hpp db/records/workload.* kernels/*.?pp kernels/library/* kernels/mex/* kernels/*/library/*
+          kernels/*/mex/* kernels/*/*setting*.cpp kernels/reduce/from_records.cpp tuner/export/library/*
+          tuner/export/mex/* tuner/images/*.?pp)
+list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/)
+gtune_embed_sources(gtune_export package_sources ${files})
+find_path(GTUNE_FMT_INCLUDE_DIR fmt/format.h REQUIRED)
+gtune_embed_sources(gtune_export fmt_sources ${GTUNE_FMT_INCLUDE_DIR}/fmt/*.h ROOT ${GTUNE_FMT_INCLUDE_DIR})
