@@ -124,16 +124,21 @@ inline bool is_common_size(const Filter& filter) {
   return filter.width == filter.height && (filter.width == 3 || filter.width == 5 || filter.width == 7);
 }
 
-/// For filters, sizes and cards that were never tuned.
-inline Tuning default_tuning(const Problem& problem) {
+/// With kernels that take a filter of any size.
+inline Tuning general_tuning(const Problem& problem) {
   const int vector = sums_in_vector(problem.type);
-  if (is_common_size(problem.filter)) return {Variant::kRegisterTile, Staging::kNone, vector, 4, 1, 4, 1, 1};
   if (!is_separable(problem)) return {Variant::kRegisterTile, Staging::kShared, 8 * vector, 1, 4, 1};
   // The largest whose tiles fit in kPortableSharedBytes.
   constexpr int kMaxSideInOneLaunch = 29;
   if (std::max(problem.filter.width, problem.filter.height) <= kMaxSideInOneLaunch)
     return {Variant::kSeparable, Staging::kShared, vector, 4, 1, 4};
   return {Variant::kSeparable, Staging::kScratch, 4 * vector, 1, 4, 1};
+}
+
+/// For filters, sizes and cards that were never tuned.
+inline Tuning default_tuning(const Problem& problem) {
+  if (!is_common_size(problem.filter)) return general_tuning(problem);
+  return {Variant::kRegisterTile, Staging::kNone, sums_in_vector(problem.type), 4, 1, 4, 1, 1};
 }
 
 /// On an H100 an FFT draws level with direct sums at about 25x25.

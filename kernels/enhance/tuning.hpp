@@ -39,7 +39,11 @@ inline Tuning default_tuning(const Problem& problem) {
   Tuning tuning;
   if (const auto convolution = convolution_of(problem)) {
     tuning.variant = Variant::kResident;
-    tuning.convolving = with_right_passes(conv::default_tuning(*convolution), *convolution);
+    // Unrolled kernels for the larger ones too would add a quarter to the time that every header takes to
+    // compile.
+    const bool unrolls = convolution->filter.width <= 3;
+    tuning.convolving = with_right_passes(
+        (unrolls ? conv::default_tuning : conv::general_tuning)(*convolution), *convolution);
   } else {
     tuning.variant = Variant::kFused;
     tuning.smoothing = smooth::default_tuning(smooth::Arithmetic::kU8);
@@ -66,7 +70,8 @@ inline bool is_good_guess(const Problem& problem, const Tuning& tuning) {
   const auto convolution = convolution_of(problem);
   if (!convolution)
     return smooth::is_deep_enough(smoothing_of(problem, problem.chain.rounds), tuning.smoothing);
-  return tuning.plain == 0 && tuning.convolving.staging == default_tuning(problem).convolving.staging;
+  return tuning.plain == 0 && tuning.convolving.staging ==
+                                  with_right_passes(conv::default_tuning(*convolution), *convolution).staging;
 }
 
 /// What a winner's speed depends on. The values of the taps and of a fixed curve hardly matter.

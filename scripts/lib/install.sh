@@ -74,7 +74,7 @@ install_cuda() {
   fi
 
   local version=13 wheels=("${cuda_13_wheels[@]}") fft=("${cuda_13_fft_wheels[@]}")
-  if [[ $answer == *CUDA_VERSION=12* ]] || ! driver_allows_cuda_13; then
+  if [[ $answer == *CUDA_VERSION=12* ]] || ! machine_allows_cuda_13; then
     version=12 wheels=("${cuda_12_wheels[@]}") fft=("${cuda_12_fft_wheels[@]}")
   elif [[ ${1:-} == with-nvcc ]]; then
     wheels+=("${cuda_13_nvcc_wheels[@]}")

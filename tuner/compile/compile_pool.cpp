@@ -27,9 +27,10 @@ const Message& CompilePool::greeting() {
     try {
       greeting_ = process.channel().receive(kStartPatience);
     } catch (const ChannelClosed&) {
-      throw std::runtime_error{fmt::format(
-          "{} could not start ({}); NVRTC must be where it was when gtune was built, or on LD_LIBRARY_PATH",
-          compiler_.program.string(), process.stop())};
+      throw std::runtime_error{
+          fmt::format("{} could not start ({}); it looks for the NVRTC of its own major version of CUDA "
+                      "where gtune was built with it, in /usr/local/cuda, and on LD_LIBRARY_PATH",
+                      compiler_.program.string(), process.stop())};
     }
   }
   return greeting_;

@@ -11,6 +11,7 @@
 
 #include "tuner/compile/outcome.hpp"
 #include "tuner/compile/stand_in_headers.hpp"
+#include "tuner/compile/toolkit_advice.hpp"
 
 namespace gtune::nvrtc {
 namespace {
@@ -102,8 +103,9 @@ std::string identity() {
 
 Compiled compile(const Source& source) {
   if (const auto supported = architectures(); std::ranges::count(supported, source.architecture) == 0) {
-    return {Status::kCompileError, fmt::format("{} cannot compile for sm_{}; it knows sm_{}", name(),
-                                               source.architecture, fmt::join(supported, ", sm_"))};
+    return {Status::kCompileError,
+            fmt::format("{} cannot compile for sm_{}; it knows sm_{}; {}", name(), source.architecture,
+                        fmt::join(supported, ", sm_"), advice_for_card(source.architecture))};
   }
   const Program program = program_of(source);
   nvrtcProgram handle = program.get();

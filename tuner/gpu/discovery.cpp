@@ -7,6 +7,7 @@
 #include "db/records/errors.hpp"
 #include "profiler/capture/card_uuid.hpp"
 #include "profiler/capture/clocks.hpp"
+#include "tuner/compile/toolkit_advice.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/cpu_device.hpp"
 #include "tuner/process/child.hpp"
@@ -36,10 +37,9 @@ std::string cause_and_fix(cudaError_t status) {
         return "no NVIDIA driver is installed (libcuda.so.1 was not found); install one, or start the "
                "container with --gpus all";
       }
-      return fmt::format(
-          "the driver runs CUDA {} but gtune was built with {}; update the driver, or rebuild with "
-          "scripts/run",
-          cuda_version_text(driver_cuda_version()), cuda_version_text(CUDART_VERSION));
+      return fmt::format("the driver runs CUDA {} but gtune was built with {}; {}",
+                         cuda_version_text(driver_cuda_version()), cuda_version_text(CUDART_VERSION),
+                         advice_for_driver(driver_cuda_version()));
     case cudaErrorStubLibrary:
       return "libcuda is the toolkit's stub, not a driver; take its stubs folder off LD_LIBRARY_PATH";
     case cudaErrorNoDevice:

@@ -1,7 +1,8 @@
 gtune_add_test(command_line_tests
-  SOURCES apply_test.cpp bad_input_test.cpp families_test.cpp results_test.cpp sweep_test.cpp
+  SOURCES apply_test.cpp bad_input_test.cpp export_test.cpp families_test.cpp results_test.cpp sweep_test.cpp
   LIBRARIES gtune_built_in gtune_test_user)
 add_dependencies(command_line_tests gtune)
+set_source_files_properties(export_test.cpp PROPERTIES COMPILE_DEFINITIONS GTUNE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 gtune_add_test(profile_command_test SOURCES profile_test.cpp LIBRARIES gtune_scripted_program gtune_test_user)
 add_dependencies(profile_command_test gtune)

@@ -1,0 +1,137 @@
+function mex_test()
+% What the check scripts leave out: pages, borders, handles, bad input and clear.
+rand('state', 1);
+images_and_pages();
+handles();
+bad_input();
+clearing();
+disp('The MEX files pass.');
+end
+
+function images_and_pages()
+for type = {'uint8', 'single', 'double'}
+  % Whole numbers, so that every order of summing agrees.
+  x = cast(randi(9, 7, 12, 2, 3), type{1});
+  taps = randi(3, 2, 3);
+  before = x + 0;
+  smoothed = smooth_mex(x, 1);
+  convolved = conv_mex(x, taps);
+  assert(x, before);
+  for page = 1:6
+    p = double(x(:, :, page));
+    mean5 = (p + circshift(p, 1, 1) + circshift(p, -1, 1) + circshift(p, 1, 2) + circshift(p, -1, 2)) / 5;
+    assert(smoothed(:, :, page), cast(mean5, type{1}), 1e-5);
+    assert(convolved(:, :, page), cast(conv2(p, taps, 'same'), type{1}));
+  end
+  assert(size(smoothed), size(x));
+  assert(double(reduce_mex(x)), sum(sum(double(x), 1), 2));
+  assert(reduce_mex(x, 'min'), min(min(x, [], 1), [], 2));
+  assert(add_mex(x, smoothed), x + smoothed);
+end
+assert(conv_mex([1 2 3 4], [1 10]), [12 23 34 40]);
+assert(conv_mex([1 2 3 4]', [1 10]'), [12 23 34 40]');
+assert(conv_mex(1:4, [0 0 0 0 1], 'replicate'), [1 1 1 2]);
+assert(conv_mex(1:4, [0 0 0 0 1], 'circular'), [3 4 1 2]);
+assert(conv_mex(1:4, [0 0 0 0 1], 'symmetric'), [2 1 1 2]);
+assert(smooth_mex(100 * ones(3, 'uint8'), 1, 'matlab'), 51 * ones(3, 'uint8'));
+
+bytes = uint8(randi(256, 9, 5, 2) - 1);
+assert(histogram_mex(bytes), uint32(histc(double(reshape(bytes, [], 2)), 0:255)));
+assert(enhance_mex(bytes, 0, 255:-1:0), 255 - bytes);
+assert(enhance_mex(bytes, 1, 0:255, [0 0 1], 'wrap'), circshift(bytes, 1, 2));
+assert(enhance_mex(uint8([10 20 30]), 0, 'stretch'), uint8([0 128 255]));
+% More plans than are kept.
+for rounds = [0:20, 0:20]
+  assert(smooth_mex(smooth_mex(bytes, rounds), 1), smooth_mex(bytes, rounds + 1));
+end
+end
+
+function handles()
+image = uint8(randi(255, 31, 17, 2));
+x = gtune_mex('upload', image);
+chain = @(in) enhance_mex(add_mex(conv_mex(smooth_mex(in, 2), [1 2 1] / 4), image));
+y = chain(x);
+assert(class(y), 'gtune_array');
+assert(gtune_mex('download', y), chain(image));
+assert(gather(histogram_mex(y)), histogram_mex(chain(image)));
+assert(gather(reduce_mex(y)), reduce_mex(chain(image)));
+assert(gather(x), image);
+for turn = 1:50
+  y = smooth_mex(y, 1);
+end
+assert(gtune_mex('memory'), 2 * numel(image));
+clear x y
+assert(gtune_mex('memory'), 0);
+end
+
+function bad_input()
+x = ones(4, 5, 'uint8');
+handle = gtune_mex('upload', x);
+calls = {@(v) smooth_mex(v), @(v) conv_mex(v, 1), @(v) conv_mex(x, v), @(v) reduce_mex(v), @(v) histogram_mex(v), ...
+         @(v) add_mex(v, x), @(v) add_mex(x, v), @(v) enhance_mex(v), @(v) gtune_mex('upload', v)};
+values = {'class', 'text'; 'class', {1}; 'class', struct('a', 1); 'class', true(2); 'class', int16(x); 'class', @sin
+          'complex', 1i * ones(2); 'sparse', speye(2); 'empty', zeros(0, 3, 'uint8'); 'empty', []};
+for call = calls
+  for row = 1:size(values, 1)
+    refuses(values{row, 1}, @() call{1}(values{row, 2}));
+  end
+end
+for name = {'smooth_mex', 'conv_mex', 'reduce_mex', 'histogram_mex', 'add_mex', 'enhance_mex', 'gtune_mex'}
+  refuses('count', @() feval(name{1}));
+  refuses('count', @() feval(name{1}, x, x, x, x, x, x));
+end
+refuses('count', @() two_outputs(x));
+refuses('class', @() histogram_mex(single(x)));
+refuses('class', @() add_mex(x, single(x)));
+refuses('class', @() smooth_mex(histogram_mex(handle)));
+refuses('shape', @() add_mex(x, x'));
+refuses('shape', @() add_mex(handle, x'));
+refuses('shape', @() smooth_mex(x, [1 2]));
+refuses('shape', @() conv_mex(x, ones(2, 2, 2)));
+refuses('shape', @() enhance_mex(x, 1, 1:5));
+refuses('shape', @() gtune_mex('allocate', [1e9 1e9], 'uint8'));
+for rounds = [-1, 1.5, NaN, Inf, 1e7]
+  refuses('value', @() smooth_mex(x, rounds));
+end
+refuses('value', @() conv_mex(x, [1 NaN]));
+refuses('value', @() conv_mex(x, ones(300)));
+refuses('value', @() conv_mex(x, 1, 'mirror'));
+refuses('value', @() reduce_mex(x, 'mean'));
+refuses('value', @() enhance_mex(x, 1, -2));
+refuses('value', @() enhance_mex(x, 1, 1:256));
+refuses('value', @() gtune_mex('load', x));
+refuses('handle', @() gtune_mex('download', x));
+refuses('handle', @() smooth_mex(gtune_array(uint64(7))));
+refuses('handle', @() smooth_mex(gtune_array('text')));
+refuses('handle', @() smooth_mex(gtune_array()));
+end
+
+function two_outputs(x)
+[~, ~] = smooth_mex(x);
+end
+
+function refuses(cause, call)
+try
+  call();
+catch failure
+  assert(strcmp(failure.identifier, ['gtune:' cause]), '%s gave %s: %s', func2str(call), failure.identifier, failure.message);
+  return
+end
+error('%s was accepted', func2str(call));
+end
+
+function clearing()
+image = rand(600, 700);
+expected = smooth_mex(image);
+x = smooth_mex(gtune_mex('upload', image));
+for turn = 1:3
+  clear smooth_mex gtune_mex
+  assert(isempty(strfind(fileread('/proc/self/maps'), 'smooth_mex.mex')));
+  assert(smooth_mex(image), expected);
+end
+assert(gather(x), expected, 1e-14);
+clear x
+clear gtune_mex
+assert(isempty(strfind(fileread('/proc/self/maps'), 'gtune_mex.mex')));
+assert(~isempty(strfind(get_help_text('smooth_mex'), 'ROUNDS is 10')));
+end

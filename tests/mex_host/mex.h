@@ -1,0 +1,53 @@
+// The part of MATLAB's and Octave's MEX interface that the gateways use, with the same binary form.
+#pragma once
+
+#include <cstddef>
+
+// NOLINTBEGIN(readability-identifier-naming,performance-enum-size): the names and types are MATLAB's
+struct mxArray;
+using mwSize = std::size_t;
+enum mxClassID {
+  mxUNKNOWN_CLASS,
+  mxCHAR_CLASS = 4,
+  mxDOUBLE_CLASS = 6,
+  mxSINGLE_CLASS,
+  mxUINT8_CLASS = 9,
+  mxUINT32_CLASS = 13,
+  mxUINT64_CLASS = 15
+};
+enum mxComplexity { mxREAL };
+
+extern "C" {
+void mexFunction(int nlhs, mxArray** plhs, int nrhs, const mxArray** prhs);
+
+void mexErrMsgIdAndTxt(const char* id, const char* format, ...);
+int mexCallMATLAB(int outputs, mxArray** out, int inputs, mxArray** in, const char* name);
+int mexAtExit(void (*function)());
+void mexLock();
+void mexUnlock();
+
+mxArray* mxCreateUninitNumericArray(mwSize count, const mwSize* sides, mxClassID type,
+                                    mxComplexity complexity);
+mxArray* mxCreateNumericMatrix(mwSize rows, mwSize columns, mxClassID type, mxComplexity complexity);
+mxArray* mxCreateDoubleMatrix(mwSize rows, mwSize columns, mxComplexity complexity);
+mxArray* mxCreateDoubleScalar(double value);
+mxArray* mxCreateString(const char* text);
+
+bool mxIsNumeric(const mxArray* array);
+bool mxIsChar(const mxArray* array);
+bool mxIsSparse(const mxArray* array);
+bool mxIsComplex(const mxArray* array);
+bool mxIsEmpty(const mxArray* array);
+bool mxIsClass(const mxArray* array, const char* name);
+mxClassID mxGetClassID(const mxArray* array);
+const char* mxGetClassName(const mxArray* array);
+void* mxGetData(const mxArray* array);
+double mxGetScalar(const mxArray* array);
+int mxGetString(const mxArray* array, char* text, mwSize bytes);
+mxArray* mxGetProperty(const mxArray* array, mwSize index, const char* name);
+std::size_t mxGetM(const mxArray* array);
+std::size_t mxGetNumberOfElements(const mxArray* array);
+mwSize mxGetNumberOfDimensions(const mxArray* array);
+const mwSize* mxGetDimensions(const mxArray* array);
+}
+// NOLINTEND(readability-identifier-naming,performance-enum-size)

@@ -1,0 +1,143 @@
+// Exports into builds: several cards, folders, and CMake's gtune_export. tests/installed builds the folders.
+#include "db/winners_file.hpp"
+#include "tests/tuner/cli/without_card.hpp"
+#include "tuner/compile/toolkit_advice.hpp"
+#include "tuner/process/child.hpp"
+#include "tuner/process/tool.hpp"
+
+namespace gtune {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::Not;
+
+class Export : public WithoutCard {
+ protected:
+  /// One of the recorded winners, changed.
+  template <class Change>
+  void write_winner(const std::string& file, const Change& change) const {
+    std::vector<Winner> winners =
+        read_winners(GTUNE_SOURCE "/examples/cmake_project/tuned/smooth_h100.json", "smooth");
+    std::erase_if(winners, [](const Winner& winner) {
+      return winner.trial.workload.width != 1920 ||
+             caller_memory(memory_mode(winner.trial.config)) != CallerMemory::kPageable;
+    });
+    winners.resize(1);
+    winners[0].trial.key.clear();
+    change(winners[0]);
+    folder().write(file, winners_to_json(winners));
+  }
+  void write_winner(const std::string& file) const {
+    write_winner(file, [](Winner& /*winner*/) {});
+  }
+
+  void write_project(const std::string& arguments, const std::string& main) const {
+    folder().write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\nproject(app CXX)\nfind_package(gtune 0.4 REQUIRED)\n"
+        "add_executable(app main.cpp)\ngtune_export(TARGET app " +
+            arguments + ")\n");
+    folder().write("main.cpp", main);
+  }
+  [[nodiscard]] ToolResult cmake(std::vector<std::string> words) const {
+    words.insert(words.begin(), "cmake");
+    return run_tool(words, folder().path());
+  }
+  [[nodiscard]] ToolResult configure(const std::string& generator) const {
+    return cmake(
+        {"-B", "my build", "-G", generator, "-DCMAKE_PREFIX_PATH=" + sibling_program("..").string()});
+  }
+  [[nodiscard]] std::string build() const {
+    const ToolResult built = cmake({"--build", "my build"});
+    EXPECT_TRUE(built.succeeded) << built.output;
+    return built.output;
+  }
+};
+
+TEST_F(Export, OneHeaderHoldsTheCardsOfSeveralFilesAndTheLaterFileWinsAPlace) {
+  write_winner("old.json", [](Winner& winner) { winner.trial.result.timing.median_us = 111.125; });
+  write_winner("new.json", [](Winner& winner) { winner.trial.result.timing.median_us = 222.125; });
+  write_winner("other.json", [](Winner& winner) { winner.device.name = "Other card"; });
+  const std::string header = run("export smooth --db old.json --db new.json --db other.json -o -").out;
+  EXPECT_THAT(header, AllOf(HasSubstr("kWinnerCount = 2"), HasSubstr("Other card"), HasSubstr("222.125"),
+                            Not(HasSubstr("111.125"))));
+  EXPECT_EQ(run("export smooth --db old.json --db new.json -o old.json").status, 2);
+}
+
+TEST_F(Export, AFolderKeepsTheUsersFilesAndThoseThatDoNotChange) {
+  write_winner("w.json");
+  folder().write("CMakeLists.txt", "mine");
+  const Transcript refused = run("export smooth --db w.json --format library -o .");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("CMakeLists.txt"));
+  EXPECT_EQ(content_of(folder() / "CMakeLists.txt"), "mine");
+  EXPECT_FALSE(fs::exists(folder() / "src"));
+
+  json("export smooth --db w.json --format library -o lib");
+  const auto written = fs::last_write_time(folder() / "lib/include/gtune_smooth.h");
+  write_winner("w.json", [](Winner& winner) { winner.device.name = "Other card"; });
+  json("export smooth --db w.json --format library -o lib");
+  EXPECT_EQ(fs::last_write_time(folder() / "lib/include/gtune_smooth.h"), written);
+  EXPECT_THAT(content_of(folder() / "lib/src/smooth_winners.hpp"), HasSubstr("Other card"));
+  for (const char* rest : {"conv --example -o lib", "smooth --example -o w.json", "smooth --example -o -"})
+    EXPECT_EQ(run(std::string{"export --format library "} + rest).status, 2) << rest;
+}
+
+TEST_F(Export, MexWarnsUntilTheSizeIsTunedAsMatlabLaysItOut) {
+  write_winner("wide.json");
+  write_winner("tall.json",
+               [](Winner& winner) { std::swap(winner.trial.workload.width, winner.trial.workload.height); });
+  EXPECT_THAT(run("export smooth --format mex -o mex --db wide.json").err, HasSubstr("--size 1080x1920"));
+  EXPECT_EQ(run("export smooth --format mex -o mex --db wide.json --db tall.json").err, "");
+  EXPECT_EQ(run("export smooth --format mex -o mex --db tall.json").err, "");
+}
+
+class CMakeExport : public Export, public testing::WithParamInterface<const char*> {};
+
+TEST_P(CMakeExport, RebuildsOnlyWhenTheWinnersChangeAndWarnsOfOtherKernels) {
+  write_winner("tuned.json");
+  write_project("FAMILY smooth DB tuned.json",
+                "#include \"smooth_tuned.h\"\nint main() { return gtune::smooth::kWinners[0].batch != 7; }");
+  const ToolResult configured = configure(GetParam());
+  ASSERT_TRUE(configured.succeeded) << configured.output;
+  EXPECT_THAT(build(), AllOf(HasSubstr("main.cpp"), Not(HasSubstr("Warning"))));
+  write_winner("tuned.json");
+  EXPECT_THAT(build(), Not(HasSubstr("main.cpp")));
+  EXPECT_FALSE(run_tool({folder() / "my build/app"}).succeeded);
+
+  write_winner("tuned.json", [](Winner& winner) {
+    winner.trial.workload.batch = 7;
+    winner.trial.key = "other kernels:0";
+  });
+  EXPECT_THAT(build(), AllOf(HasSubstr("CMake Warning"), HasSubstr("code for smooth has changed")));
+  EXPECT_TRUE(run_tool({folder() / "my build/app"}).succeeded);
+
+  folder().write("tuned.json", "{");
+  const ToolResult broken = cmake({"--build", "my build"});
+  EXPECT_FALSE(broken.succeeded);
+  EXPECT_THAT(broken.output, HasSubstr("tuned.json"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Generator, CMakeExport, testing::Values("Ninja", "Unix Makefiles"),
+                         [](const auto& test) { return test.index == 0 ? "Ninja" : "Make"; });
+
+TEST_F(Export, CMakeWarnsOnceASpecsKernelIsEdited) {
+  fs::copy(GTUNE_SOURCE "/examples/specs", folder().path());
+  write_project("SPEC transpose.toml DB \"" GTUNE_SOURCE "/examples/cmake_project/tuned/transpose.json\"",
+                "#include \"transpose_tuned.h\"\nint main() {}");
+  ASSERT_TRUE(configure("Ninja").succeeded);
+  EXPECT_THAT(build(), Not(HasSubstr("Warning")));
+  folder().write("transpose.cu", content_of(folder() / "transpose.cu") + "__device__ int added;\n");
+  EXPECT_THAT(build(), AllOf(HasSubstr("CMake Warning"), HasSubstr("transpose.cu has changed")));
+}
+
+TEST(ToolkitAdvice, NamesWhatAnOldCardOrDriverNeeds) {
+  EXPECT_THAT(advice_for_card(70), HasSubstr("CUDA 12.8 or 12.9"));
+  EXPECT_THAT(advice_for_card(130), HasSubstr("newer"));
+  EXPECT_THAT(advice_for_driver(12040), HasSubstr("built with CUDA 12.8 or 12.9"));
+  EXPECT_THAT(advice_for_driver(11080), HasSubstr("525"));
+}
+
+}  // namespace
+}  // namespace gtune
