@@ -172,5 +172,5 @@ void serve(int outputs, mxArray** out, const Arguments& in) {
 }  // namespace gtune
 
 void mexFunction(int nlhs, mxArray** plhs, int nrhs, const mxArray** prhs) {
-  gtune::mex::guarded([&] { gtune::mex::serve(nlhs, plhs, {prhs, prhs + nrhs}); });
+  gtune::mex::guarded([&] { gtune::mex::serve(nlhs, plhs, gtune::mex::Arguments(prhs, prhs + nrhs)); });
 }

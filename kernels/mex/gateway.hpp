@@ -120,7 +120,8 @@ inline void serve(int outputs, mxArray** out, int inputs, const mxArray** in,
                   Work (*work_in)(const Arguments&)) {
   guarded([&] {
     require_outputs(outputs, 1);
-    const Arguments arguments{in, in + inputs};
+    // Not in braces: in Octave mxArray is void, and they would make a list of two.
+    const Arguments arguments(in, in + inputs);
     out[0] = perform(work_in(arguments), arguments);
   });
 }

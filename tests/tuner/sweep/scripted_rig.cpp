@@ -11,26 +11,25 @@ class ScriptedDevice final : public Device {
  public:
   ScriptedDevice(Script& script, DeviceInfo info) : script_{script}, info_{std::move(info)} {}
 
-  /// Each lies where the one before it did, as an allocator is free to arrange. So two at once fail, too.
-  static void* operator new(std::size_t /*bytes*/) {
-    alignas(ScriptedDevice) static std::array<std::byte, sizeof(ScriptedDevice)> place;
-    if (std::exchange(is_open, true)) throw std::logic_error{"two devices are open at once"};
-    return place.data();
+  ~ScriptedDevice() override {
+    if (holder == this) holder = nullptr;
   }
-  static void operator delete(void* /*place*/) { is_open = false; }
 
   DeviceInfo describe() override { return info_; }
 
   Limits measure_limits(const Code& /*probes*/) override {
+    hold();
     ++script_.limit_measurements;
     return script_.limits;
   }
 
   void prepare(const Setup& setup, std::span<const std::byte> /*input*/) override {
+    hold();
     workload_ = setup.workload;
   }
 
   std::vector<Measurement> measure(const Request& request) override {
+    EXPECT_FALSE(has_counted_) << "counting may have slowed this process down";
     std::vector<Measurement> results;
     std::vector<std::string> group;
     for (const auto& [config, code] : request.candidates) {
@@ -62,12 +61,14 @@ class ScriptedDevice final : public Device {
 
   CounterReport count(const Request& request) override {
     const Visit visit = replayed(request);
+    has_counted_ = true;
     script_.counted.push_back(visit.kernel);
     return script_.count(visit);
   }
 
   std::optional<double> energy_j(const Request& request) override {
     const Visit visit = replayed(request);
+    EXPECT_FALSE(has_counted_) << "counting may have slowed this process down";
     script_.metered.push_back(visit.kernel);
     const std::optional<double> watts = script_.power_w(visit);
     return watts ? std::optional{*watts * script_.measure(visit).timing.median_us / 1e6} : std::nullopt;
@@ -80,15 +81,21 @@ class ScriptedDevice final : public Device {
 
  private:
   [[nodiscard]] Visit replayed(const Request& request) const {
-    EXPECT_TRUE(seen_.empty()) << "this process has also timed trials";
     const Config& config = request.candidates.at(0).config;
     return {workload_.value(), config, kernel_name(config), memory_mode(config), true};
   }
 
-  static inline bool is_open = false;
+  /// From its first work until it is closed.
+  void hold() {
+    if (holder != nullptr && holder != this) throw std::logic_error{"two devices are at work at once"};
+    holder = this;
+  }
+
+  static inline const ScriptedDevice* holder = nullptr;
 
   Script& script_;
   DeviceInfo info_;
+  bool has_counted_ = false;
   std::optional<Workload> workload_;
   std::set<std::pair<std::string, Config>> seen_;
 };
