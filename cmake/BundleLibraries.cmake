@@ -7,8 +7,9 @@ foreach(library IN LISTS libraries)
   file(REAL_PATH ${library} file)
   file(INSTALL ${file} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/gtune RENAME ${name})
 
-  get_filename_component(file ${file} NAME)
-  execute_process(COMMAND dpkg-query --search "*/${file}" OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
+  # Packages list their files under /lib or /usr/lib.
+  string(REGEX REPLACE "^/usr" "" file ${file})
+  execute_process(COMMAND dpkg-query --search "*${file}" OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCH "^[^:]+" owner "${owner}")
   file(INSTALL /usr/share/doc/${owner}/copyright DESTINATION ${CMAKE_INSTALL_PREFIX}/share/gtune/licences
        RENAME ${owner} OPTIONAL)
