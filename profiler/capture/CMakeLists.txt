@@ -27,5 +27,5 @@ add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_stacks.cpp inje
                                 inject/nvtx.cpp inject/recorder.cpp)
 target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_spool gtune::cuda_headers)
 target_link_options(gtune-inject PRIVATE -static-libstdc++ -static-libgcc
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map,--as-needed,-z,defs,-z,nodelete,-z,now")
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map,--as-needed,--gc-sections,-z,defs,-z,nodelete,-z,now")
 set_target_properties(gtune-inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gtune)
