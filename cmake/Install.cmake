@@ -21,7 +21,8 @@ install(TARGETS ${programs} DESTINATION bin)
 install(TARGETS gtune-inject gtune-count DESTINATION lib/gtune)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
 install(FILES ${PROJECT_BINARY_DIR}/share/gtune/recorded_h100.db DESTINATION share/gtune)
-install(DIRECTORY docs examples DESTINATION share/gtune PATTERN *.tar.xz EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples DESTINATION share/gtune USE_SOURCE_PERMISSIONS
+        PATTERN *.tar.xz EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION share/gtune)
 
 if(GTUNE_HAS_VIEWER)

@@ -2,8 +2,8 @@ add_library(gtune_records files.cpp records/clock.cpp records/hash.cpp records/j
                           records/names.cpp records/shell.cpp records/trial_index.cpp records/workload.cpp)
 target_link_libraries(gtune_records PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt PkgConfig::xxhash)
 
-add_library(gtune_db connection.cpp counter_rows.cpp index_rows.cpp journal.cpp migrations.cpp profile_rows.cpp
-                     schema.cpp store.cpp trace_rows.cpp trial_rows.cpp winner_order.cpp winners_file.cpp)
+add_library(gtune_db connection.cpp counter_rows.cpp index_rows.cpp journal.cpp merge.cpp migrations.cpp
+                     profile_rows.cpp schema.cpp store.cpp trace_rows.cpp trial_rows.cpp winner_order.cpp winners_file.cpp)
 target_link_libraries(gtune_db PUBLIC gtune_records PRIVATE SQLiteCpp SQLite::SQLite3 fmt::fmt)
 set_source_files_properties(index_rows.cpp PROPERTIES COMPILE_OPTIONS -O2)
 

@@ -78,14 +78,20 @@ void write_in_place(const fs::path& file, const fs::path& target, const Producer
 void replace(const fs::path& file, const fs::path& target, const Producer& produce) {
   const fs::path temporary =
       folder_of(target) / fmt::format(".gtune-{}-{:x}", getpid(), std::random_device{}());
-  const File stream{std::fopen(temporary.c_str(), "wxe")};
+  // It has no name until it is whole, so a kill leaves nothing. Network filesystems cannot do that.
+  constexpr mode_t kUsualMode = 0666;
+  const int nameless = open(folder_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kUsualMode);
+  const File stream{nameless >= 0 ? fdopen(nameless, "w") : std::fopen(temporary.c_str(), "wxe")};
   if (!stream) refuse("write", file, last_error());
   std::error_code ignored;
   try {
-    if (const auto old = fs::status(target, ignored); fs::exists(old)) {
-      fs::permissions(temporary, old.permissions(), ignored);
-    }
+    if (const auto old = fs::status(target, ignored); fs::exists(old))
+      fchmod(fileno(stream.get()), static_cast<mode_t>(old.permissions()));
     write_and_flush(stream, produce, file);
+    const std::string descriptor = fmt::format("/proc/self/fd/{}", nameless);
+    if (nameless >= 0 &&
+        linkat(AT_FDCWD, descriptor.c_str(), AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      refuse("write", file, last_error());
     fs::rename(temporary, target);
   } catch (...) {
     fs::remove(temporary, ignored);

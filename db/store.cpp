@@ -30,12 +30,6 @@ bool database_exists(const fs::path& file) {
   return fs::exists(status);
 }
 
-RunId insert_run(Connection& connection, const Run& run) {
-  return connection.insert<RunId>(
-      "INSERT INTO runs (device_id, family, command, objective, started_at) VALUES (?, ?, ?, ?, ?)",
-      find_or_insert_device(connection, run.device), run.family, run.command, run.objective, run.started_at);
-}
-
 void mark_finished(Connection& connection, RunId run) {
   connection.execute("UPDATE runs SET finished_at = ? WHERE id = ?", utc_now(), run);
 }
@@ -111,7 +105,8 @@ Store::~Store() = default;
 
 RunId Store::begin_run(const Run& run) {
   RunId id{};
-  connection_->write([&] { id = insert_run(*connection_, run); });
+  connection_->write(
+      [&] { id = insert_run(*connection_, find_or_insert_device(*connection_, run.device), run); });
   begun_[id] = std::chrono::steady_clock::now();
   return id;
 }
@@ -293,7 +288,7 @@ std::optional<double> Store::energy(TrialId trial) const {
 RunId Store::save_profile(const Run& run, const Profile& profile, const Split& steady) {
   RunId id{};
   connection_->write([&] {
-    id = insert_run(*connection_, run);
+    id = insert_run(*connection_, find_or_insert_device(*connection_, run.device), run);
     insert_profile(*connection_, id, profile, steady);
     mark_finished(*connection_, id);
   });
@@ -310,6 +305,23 @@ std::optional<Split> Store::steady_split(RunId run) const {
   std::optional<Split> split;
   connection_->read([&] { split = select_split(*connection_, run); });
   return split;
+}
+
+Merged Store::merge(const Store& source) {
+  Merged merged;
+  Connection& from = *source.connection_;
+  check_integrity(from);
+  // In this order an error of SQLite's, such as a full disk, names the file that is written.
+  from.read([&] {
+    connection_->write([&] {
+      try {
+        merged = merge_rows(from, *connection_);
+      } catch (const DamagedRow& error) {
+        from.refuse(std::string{"it is damaged ("} + error.what() + ")");
+      }
+    });
+  });
+  return merged;
 }
 
 std::vector<Winner> Store::winners(const std::optional<std::string>& family) const {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "db/merge.hpp"
 #include "db/records/program_trace.hpp"
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
@@ -115,6 +116,9 @@ class Store {
   /// Absent unless the run is a profile.
   [[nodiscard]] std::optional<Profile> profile(RunId run) const;
   [[nodiscard]] std::optional<Split> steady_split(RunId run) const;
+
+  /// See merge_rows. All or nothing.
+  Merged merge(const Store& source);
 
   /// In a stable order: by family, device, size, settings, precision, batch and caller's memory.
   [[nodiscard]] std::vector<Winner> winners(const std::optional<std::string>& family = {}) const;

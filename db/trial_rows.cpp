@@ -138,6 +138,12 @@ DeviceInfo select_device(Connection& connection, DeviceId id) {
   return read_device(row);
 }
 
+RunId insert_run(Connection& connection, DeviceId device, const Run& run) {
+  return connection.insert<RunId>(
+      "INSERT INTO runs (device_id, family, command, objective, started_at) VALUES (?, ?, ?, ?, ?)", device,
+      run.family, run.command, run.objective, run.started_at);
+}
+
 TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const Trial& trial) {
   const Measurement& result = trial.result;
   const Timing& timing = result.timing;
@@ -166,8 +172,8 @@ std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id) {
 }
 
 std::optional<Trial> select_latest_trial(Connection& connection, const std::string& key, RunId since) {
-  Query row =
-      connection.query(select_where("t.key = ? AND t.run_id >= ? ORDER BY t.id DESC LIMIT 1"), key, since);
+  Query row = connection.query(
+      select_where("t.key = ? AND t.run_id >= ? ORDER BY t.measured_at DESC, t.id DESC LIMIT 1"), key, since);
   if (!row.next_row()) return std::nullopt;
   return read_trial(connection, row);
 }

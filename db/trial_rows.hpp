@@ -7,7 +7,7 @@
 
 #include "db/records/run.hpp"
 
-// Trials, and the devices and workloads that they share, as rows. The caller holds the transaction.
+// Trials, and the runs, devices and workloads that they share, as rows. The caller holds the transaction.
 namespace gtune {
 
 class Connection;
@@ -20,6 +20,7 @@ ModelId find_or_insert_model(Connection& connection, const DeviceInfo& device);
 DeviceId find_or_insert_device(Connection& connection, const DeviceInfo& device);
 DeviceInfo select_device(Connection& connection, DeviceId id);
 
+RunId insert_run(Connection& connection, DeviceId device, const Run& run);
 TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const Trial& trial);
 
 std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id);

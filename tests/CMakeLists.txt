@@ -14,6 +14,7 @@ function(gtune_add_test name)
 endfunction()
 
 set(header_folder ${CMAKE_CURRENT_BINARY_DIR}/export)
+set(nvcc_standard 17)
 
 # gtune_nvcc_library(NAME SOURCE [FAMILY...]): SOURCE can include these families' exported headers. Its PTX runs
 # on any supported card.
@@ -26,7 +27,7 @@ function(gtune_nvcc_library name source)
   list(TRANSFORM ARGN APPEND _header OUTPUT_VARIABLE headers)
   add_custom_command(
     OUTPUT ${name}.o
-    COMMAND ${GTUNE_NVCC} -std=c++17 -O1 -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
+    COMMAND ${GTUNE_NVCC} -std=c++${nvcc_standard} -O1 -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
             ${warnings} -I${PROJECT_SOURCE_DIR} -I${header_folder} -MD -MF ${name}.d -MT ${CMAKE_CURRENT_BINARY_DIR}/${name}.o
             -c ${source} -o ${name}.o
     DEPENDS ${source} ${headers}

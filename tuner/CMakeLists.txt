@@ -4,7 +4,8 @@ add_subdirectory(spec)
 add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
                         GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-add_library(gtune_process process/channel.cpp process/child.cpp process/interrupt.cpp process/tool.cpp process/wire.cpp)
+add_library(gtune_process process/card_lock.cpp process/channel.cpp process/child.cpp process/interrupt.cpp
+                          process/tool.cpp process/wire.cpp)
 target_link_libraries(gtune_process PUBLIC gtune_records Threads::Threads)
 
 add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compile/kernel_builder.cpp
@@ -29,8 +30,8 @@ add_library(gtune_search search/rank_model.cpp search/recorded_space.cpp search/
 target_link_libraries(gtune_search PUBLIC gtune_records PRIVATE fmt::fmt ZLIB::ZLIB)
 set_source_files_properties(search/rank_model.cpp search/similarity.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/metering.cpp
-                        sweep/report.cpp sweep/sweep.cpp
+add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/many_cards.cpp
+                        sweep/metering.cpp sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure gtune_search)
 
@@ -73,6 +74,7 @@ add_library(gtune_cli
   cli/progress_bar.cpp
   cli/quantities.cpp
   cli/replay_command.cpp
+  cli/shard_flag.cpp
   cli/spec_setup.cpp
   cli/stored_winners.cpp
   cli/summary.cpp

@@ -45,6 +45,12 @@ struct Conditions {
   std::optional<std::string> throttling;  ///< Empty when there was none, else reasons such as "power-cap".
 };
 
+/// Stands among the reasons for throttling if another program's kernels ran between the trial's.
+inline constexpr std::string_view kOtherProgram = "other-program";
+inline bool met_other_program(const Conditions& conditions) {
+  return conditions.throttling.value_or("").ends_with(kOtherProgram);
+}
+
 /// One shape in which a call launches a kernel.
 struct Launches {
   LaunchShape shape;

@@ -35,38 +35,51 @@ inline void require_card() {
   throw Error{GTUNE_NO_CARD, driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)};
 }
 
-inline cudaMemoryType memory_of(const void* address) {
+inline cudaPointerAttributes place_of(const void* address) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address));
-  return attributes.type;
+  return attributes;
 }
 
 template <class Plan, class In, class Out, int Inputs>
 class CardEngine final : public Engine {
  public:
-  explicit CardEngine(Plan plan) : plan_{std::move(plan)} { check(plan_.status()); }
+  explicit CardEngine(Plan plan) : plan_{std::move(plan)} {
+    check(plan_.status());
+    check(cudaGetDevice(&card_));
+  }
 
   void run(const Operands& data, std::int64_t frames) override {
     const cudaError_t status =
         with_pointers(data, [&](auto... all) { return plan_.run_host(all..., frames); });
     if (status == cudaErrorInvalidValue) {
-      require(!has_any(data, cudaMemoryTypeDevice), "run takes host memory; give card memory to run_device");
+      for (const void* address : addresses_in(data))
+        require(place_of(address).type != cudaMemoryTypeDevice,
+                "run takes host memory; give card memory to run_device");
     }
     check(status);
   }
 
   void run_device(const Operands& data, void* stream) override {
-    // A kernel that reached for it would ruin the caller's context.
-    require(!has_any(data, cudaMemoryTypeUnregistered),
-            "run_device takes card memory; give host memory to run");
+    // A kernel that reached for other memory would ruin the caller's context.
+    for (const void* address : addresses_in(data)) {
+      const cudaPointerAttributes place = place_of(address);
+      require(place.type != cudaMemoryTypeUnregistered,
+              "run_device takes card memory; give host memory to run");
+      require(place.type != cudaMemoryTypeDevice || place.device == card_,
+              "a buffer lies on another card than the plan's");
+    }
     check(with_pointers(data,
                         [&](auto... all) { return plan_.run(all..., static_cast<cudaStream_t>(stream)); }));
   }
 
  private:
-  static bool has_any(const Operands& data, cudaMemoryType type) {
-    return memory_of(data.in) == type || memory_of(data.out) == type ||
-           (Inputs == 2 && memory_of(data.second) == type);
+  static std::array<const void*, Inputs + 1> addresses_in(const Operands& data) {
+    if constexpr (Inputs == 2) {
+      return {data.in, data.second, data.out};
+    } else {
+      return {data.in, data.out};
+    }
   }
 
   template <class Call>
@@ -81,6 +94,7 @@ class CardEngine final : public Engine {
   }
 
   Plan plan_;
+  int card_ = 0;
 };
 
 template <class In, class Out, int Inputs = 1, class Plan, class Winner>

@@ -42,9 +42,10 @@ class Handles {
 
   void forget(const mxArray* id) {
     constexpr std::size_t kMostSpare = 4;
+    constexpr std::size_t kLargestSpare = std::size_t{64} << 20U;
     const auto found = held_.find(id_in(id));
     if (found == held_.end()) return;
-    spare_.push_front(found->second);
+    if (found->second.layout.bytes() <= kLargestSpare) spare_.push_front(found->second);
     if (spare_.size() > kMostSpare) spare_.pop_back();
     held_.erase(found);
     if (held_.empty()) mexUnlock();

@@ -79,7 +79,15 @@ inline const BoundPlan& plan_for(const Work& work, const gtune_images& images) {
   // `clear` must not unload OpenMP from under its idle threads.
   dlopen("libgomp.so.1", RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
   mexAtExit([] { kept_plans().clear(); });
-  plans.emplace_front(key, work.create(images));
+  try {
+    plans.emplace_front(key, work.create(images));
+  } catch (const CallError& error) {
+    if (error.status != GTUNE_OUT_OF_MEMORY) throw;
+    plans.clear();
+    plans.emplace_front(key, work.create(images));
+  }
+  if (plans.size() == 1 && plans.front().second.device == GTUNE_CPU)
+    mexWarnMsgIdAndTxt("gtune:cpu", "this runs on %s", plans.front().second.description.c_str());
 
   return plans.front().second;
 }

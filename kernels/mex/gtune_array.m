@@ -23,6 +23,19 @@ classdef gtune_array < handle
       image = gtune_mex('download', x);
     end
 
+    function varargout = size(x, varargin)
+      [~, sides] = gtune_mex('locate', x);
+      sides(end + 1:max([nargout, varargin{:}])) = 1;
+      if nargin > 1
+        sides = sides([varargin{:}]);
+      end
+      if nargout <= 1
+        varargout = {sides};
+      else
+        varargout = num2cell([sides(1:nargout - 1), prod(sides(nargout:end))]);
+      end
+    end
+
     function disp(x)
       [~, sides, type] = gtune_mex('locate', x);
       sides = sprintf('%dx', sides);

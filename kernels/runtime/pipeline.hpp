@@ -236,13 +236,13 @@ class Pipeline {
 
   cudaError_t stage_in(Lane& lane, const Buffers& caller, std::int64_t items) {
     cudaStream_t stream = lane.stream.get();
-    for (Piece piece{0, transfer_.pieces}; piece.index < piece.of; ++piece.index) {
+    for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
       GTUNE_TRY(move_piece(lane.staging.inputs, caller.inputs, job_.input_bytes, items, piece, by_threads()));
       GTUNE_TRY(move_piece(lane.card.inputs, lane.staging.inputs, job_.input_bytes, items, piece,
                            over_link(cudaMemcpyHostToDevice, lane)));
     }
     GTUNE_TRY(compute(lane, items));
-    for (Piece piece{0, transfer_.pieces}; piece.index < piece.of; ++piece.index) {
+    for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
       GTUNE_TRY(move_piece(lane.staging.outputs, lane.card.outputs, job_.output_bytes, items, piece,
                            over_link(cudaMemcpyDeviceToHost, lane)));
       GTUNE_TRY(cudaEventRecord(lane.downloaded[piece.index].get(), stream));
@@ -251,7 +251,7 @@ class Pipeline {
   }
 
   cudaError_t stage_out(Lane& lane, const Buffers& caller, std::int64_t items) {
-    for (Piece piece{0, transfer_.pieces}; piece.index < piece.of; ++piece.index) {
+    for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
       GTUNE_TRY(cudaEventSynchronize(lane.downloaded[piece.index].get()));
       GTUNE_TRY(
           move_piece(caller.outputs, lane.staging.outputs, job_.output_bytes, items, piece, by_threads()));

@@ -38,6 +38,9 @@ inline const char* carrier_of(const Limits& limits) {
   return shares_memory(limits) ? "copy engine" : "host link";
 }
 
+/// A launch and its wait take about 10 us on a card of one's own, and a time slice on one that is shared.
+constexpr double kSharedCardLaunchUs = 200;
+
 struct Floor {
   double time_us = 0;
   std::string resource;  ///< "memory", "L2", "arithmetic", or the carrier.

@@ -100,6 +100,15 @@ std::optional<double> CardMonitor::energy_j() const {
   return static_cast<double>(millijoules) / 1e3;
 }
 
+std::optional<std::int64_t> CardMonitor::free_bytes() const {
+  struct {
+    unsigned long long total, free, used;
+  } memory{};
+  if (card_->device == nullptr || !call_nvml("nvmlDeviceGetMemoryInfo", card_->device, &memory))
+    return std::nullopt;
+  return static_cast<std::int64_t>(memory.free);
+}
+
 std::optional<std::string> CardMonitor::driver_version() const {
   std::array<char, kNvmlVersionBytes + 1> text{};
   if (!card_->started || !call_nvml("nvmlSystemGetDriverVersion", text.data(), kNvmlVersionBytes)) {

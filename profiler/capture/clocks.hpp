@@ -27,6 +27,8 @@ class CardMonitor {
   /// What the whole card has used since the driver was loaded. It rises in steps, up to 100 ms apart.
   [[nodiscard]] std::optional<double> energy_j() const;
 
+  [[nodiscard]] std::optional<std::int64_t> free_bytes() const;
+
   /// Such as "580.65.06".
   [[nodiscard]] std::optional<std::string> driver_version() const;
 

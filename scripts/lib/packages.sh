@@ -10,7 +10,10 @@ viewer_packages=(qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqcustomplot-dev fon
 test_packages=(make libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev libboost-context-dev)
 lint_packages=(git clang-format-16 clang-tidy-16 libomp-16-dev shellcheck)
 packaging_packages=(dpkg-dev file)
-route_packages=(git octave octave-dev python3-numpy g++-aarch64-linux-gnu qemu-user desktop-file-utils)
+route_packages=(
+  git octave octave-dev python3-numpy g++-aarch64-linux-gnu qemu-user desktop-file-utils
+  slurmctld slurmd slurm-client munge
+)
 pip_packages=(python3-pip ca-certificates)
 
 cuda_13_wheels=(

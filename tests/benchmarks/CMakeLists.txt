@@ -12,3 +12,6 @@ target_link_libraries(search_benchmark PRIVATE gtune_search benchmark::benchmark
 
 add_executable(space_benchmark space_benchmark.cpp)
 target_link_libraries(space_benchmark PRIVATE gtune_spec benchmark::benchmark_main)
+
+add_executable(store_benchmark store_benchmark.cpp)
+target_link_libraries(store_benchmark PRIVATE gtune_db gtune_process benchmark::benchmark)

@@ -89,5 +89,26 @@ TEST_F(Schema1, WritersThatStartTogetherMigrateOnce) {
   EXPECT_THAT(Store::open_for_reading(file).runs(), SizeIs(8));
 }
 
+// Written by gtune 0.4: a sweep and a profile recorded on an H100, cut down, and a spec's sweep on the
+// emulated card.
+TEST(Schema3, KeepsEveryRowAndOpensWhole) {
+  const ScratchFolder folder;
+  const fs::path before = folder.write("before.db", content_of(GTUNE_SCHEMA_3));
+  const fs::path file = folder.write("results.db", content_of(GTUNE_SCHEMA_3));
+  const Store store = Store::open_for_writing(file);
+  for (const std::string& view : sql_rows(before, "SELECT name FROM sqlite_schema WHERE type = 'view'")) {
+    const std::string columns =
+        sql_rows(before, "SELECT group_concat(name) FROM pragma_table_info('" + view + "')").at(0);
+    const std::string sql = "SELECT " + columns + " FROM " + view;
+    EXPECT_THAT(sql_rows(file, sql), Not(IsEmpty())) << view;
+    EXPECT_EQ(sql_rows(file, sql), sql_rows(before, sql)) << view;
+  }
+  for (const StoredRun& run : store.runs())
+    EXPECT_TRUE(run.kind == RunKind::kProfile ? store.profile(run.id).has_value()
+                                              : !store.run_trials(run.id).empty());
+  EXPECT_THAT(store.winners("transpose"), Not(IsEmpty()));
+  EXPECT_TRUE(store.spec_file("transpose"));
+}
+
 }  // namespace
 }  // namespace gtune

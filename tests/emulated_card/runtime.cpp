@@ -89,6 +89,12 @@ gtune::harness::Binder binder_of(const Export& kernel) {
   };
 }
 
+/// A letter for each card.
+std::string card_models() {
+  const char* models = std::getenv("EMULATED_CARDS");
+  return models != nullptr ? models : "A";
+}
+
 void run_grid(const std::function<void()>& kernel, dim3 grid, dim3 block, std::size_t shared_bytes) {
   gridDim = {grid.x, grid.y, grid.z};
   blockDim = {block.x, block.y, block.z};
@@ -103,7 +109,7 @@ void run_grid(const std::function<void()>& kernel, dim3 grid, dim3 block, std::s
 }  // namespace
 
 cudaError_t cudaDriverGetVersion(int* version) { return give(version, CUDART_VERSION); }
-cudaError_t cudaGetDeviceCount(int* count) { return give(count, 1); }
+cudaError_t cudaGetDeviceCount(int* count) { return give(count, card_models().size()); }
 cudaError_t cudaGetDevice(int* device) { return give(device, 0); }
 cudaError_t cudaSetDevice(int /*device*/) { return cudaSuccess; }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
@@ -112,13 +118,15 @@ const char* cudaGetErrorString(cudaError_t error) {
   return error == cudaErrorInvalidValue ? "invalid argument" : "refused";
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* card, int /*device*/) {
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* card, int device) {
   *card = {};
-  std::strcpy(card->name, "Emulated card");
+  const char model = card_models().at(device);
+  std::snprintf(card->name, sizeof card->name, model == 'A' ? "Emulated card" : "Emulated card %c", model);
+  card->uuid.bytes[0] = static_cast<char>(device);
   card->multiProcessorCount = 1;
   card->totalGlobalMem = kMemoryBytes;
   card->major = 9;
-  card->integrated = std::getenv("EMULATED_SHARED_MEMORY") != nullptr ? 1 : 0;
+
   card->l2CacheSize = 4096;
   return give(&card->sharedMemPerBlockOptin, kSharedBytes);
 }

@@ -26,4 +26,8 @@ gtune::Limits gtune::measure_card_limits(runtime::CudaBackend& /*backend*/, Card
   return {};
 }
 
-int main(int argc, char** argv) { return gtune::run_worker({}, {argv, static_cast<std::size_t>(argc)}); }
+int main(int argc, char** argv) {
+  // Its launches are as slow as a shared card's.
+  setenv("GTUNE_SHARE_CARD", "1", 1);
+  return gtune::run_worker({}, {argv, static_cast<std::size_t>(argc)});
+}

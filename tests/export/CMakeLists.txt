@@ -28,9 +28,12 @@ target_link_libraries(plan_example PUBLIC gtune_family gtune::cudart GTest::gtes
 
 gtune_add_family_folders()
 
-gtune_nvcc_library(all_families_main all_families.cu ${GTUNE_FAMILIES})
-add_executable(all_families ${CMAKE_CURRENT_BINARY_DIR}/all_families_main.o)
-set_target_properties(all_families PROPERTIES LINKER_LANGUAGE CXX)
-target_link_libraries(all_families PRIVATE all_families_main)
+block()
+  set(nvcc_standard 20)
+  gtune_nvcc_library(released_program_main released_0_4.cu ${GTUNE_FAMILIES})
+endblock()
+add_executable(released_program ${CMAKE_CURRENT_BINARY_DIR}/released_program_main.o)
+set_target_properties(released_program PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(released_program PRIVATE released_program_main)
 
 add_subdirectory(../benchmarks ../benchmarks)

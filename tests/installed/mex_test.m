@@ -56,6 +56,8 @@ assert(gtune_mex('download', y), chain(image));
 assert(gather(histogram_mex(y)), histogram_mex(chain(image)));
 assert(gather(reduce_mex(y)), reduce_mex(chain(image)));
 assert(gather(x), image);
+[height, rest] = size(x);
+assert([size(x), size(x, 4), height, rest], [31 17 2 1 31 34]);
 for turn = 1:50
   y = smooth_mex(y, 1);
 end

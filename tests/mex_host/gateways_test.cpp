@@ -65,7 +65,7 @@ class Gateways : public testing::Test {
  protected:
   void SetUp() override {
     if (std::getenv("GTUNE_MEX_FOLDER") == nullptr)
-      GTEST_SKIP() << "needs GTUNE_MEX_FOLDER; see tests/mex_host/build";
+      GTEST_SKIP() << "needs GTUNE_MEX_FOLDER; tests/mex_host/run sets it";
   }
   void TearDown() override { mex_host::clear(); }
 };

@@ -117,6 +117,8 @@ void mexErrMsgIdAndTxt(const char* id, const char* format, ...) {
   throw Raised{std::string{id} + ": " + message.data()};
 }
 
+void mexWarnMsgIdAndTxt(const char* /*id*/, const char* /*format*/, ...) {}
+
 int mexCallMATLAB(int outputs, mxArray** out, int inputs, mxArray** in, const char* name) {
   const std::vector<mxArray> results = std::strcmp(name, "gtune_array") == 0
                                            ? std::vector{handle(**in)}

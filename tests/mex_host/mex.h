@@ -21,6 +21,7 @@ extern "C" {
 void mexFunction(int nlhs, mxArray** plhs, int nrhs, const mxArray** prhs);
 
 void mexErrMsgIdAndTxt(const char* id, const char* format, ...);
+void mexWarnMsgIdAndTxt(const char* id, const char* format, ...);
 int mexCallMATLAB(int outputs, mxArray** out, int inputs, mxArray** in, const char* name);
 int mexAtExit(void (*function)());
 void mexLock();

@@ -12,8 +12,6 @@
 namespace gtune {
 namespace {
 
-/// A launch and its wait take about 10 us on a card of one's own, and a time slice on one that is shared.
-constexpr double kSharedCardLaunchUs = 200;
 constexpr double kShortestCardSliceUs = 1000;
 /// Of the clocks at which the winner was timed, and of the best rate that a probe reached in any round.
 constexpr double kLeastClockShare = 0.97;

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "db/records/errors.hpp"
@@ -40,13 +39,6 @@ void add_second_input(const Invocation& invocation, const Workload& workload, Im
   image.pixels.insert(image.pixels.end(), second.pixels.begin(), second.pixels.end());
 }
 
-bool all_finite(const Bytes& elements, ElementType type) {
-  for (std::size_t i = 0; type != Precision::kU8 && i < elements.size() / element_bytes(type); ++i) {
-    if (!std::isfinite(element_at(elements.data(), type, i))) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 Exit run_apply(const Invocation& invocation) {
@@ -78,11 +70,7 @@ Exit run_apply(const Invocation& invocation) {
   const Applier applier{invocation, workload};
   const BufferSpec spec = family.signature(workload).outputs.front();
   Numbers result{spec.type, spec.elements, image.origin.axes, applier(image.pixels)};
-  if (all_finite(image.pixels, image.precision) && !all_finite(result.elements, spec.type)) {
-    throw InputError{
-        fmt::format("the values of {} overflow {} on the way; scale them down or use a wider type",
-                    *flags.input, name(image.precision))};
-  }
+  refuse_overflow(*flags.input, image, result);
   if (is_image) {
     image.pixels = std::move(result.elements);
     write_image(image, output);

@@ -18,6 +18,7 @@
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/images/image.hpp"
+#include "tuner/process/card_lock.hpp"
 #include "tuner/sweep/winner_choice.hpp"
 
 namespace gtune {
@@ -224,6 +225,7 @@ Exit run_check(const Invocation& invocation) {
   }
   require_host_memory(family, device, own);
 
+  const CardLock lock{device};
   const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
   if (invocation.spec) settle_compiler(*invocation.spec, device, {own.front().trial.workload}, *compiler);
   const CheckRig rig{*compiler, device, make_device, probe_core_share,

@@ -28,6 +28,8 @@ void add_device_flags(CLI::App* command, Flags& flags) {
 void add_sweep_flags(CLI::App* sweep, Flags& flags) {
   text(sweep, "family", flags.family, "", "A family from `gtune list`, or a spec file")->required();
   add_device_flags(sweep, flags);
+  sweep->get_option("--gpu")->description(
+      "Use this card, or all for one of each model; never falls back to the CPU");
   list(sweep, "--size", flags.sizes, "WxH,...", "Width first, or 720p, 1080p, 4k, 8k [1920x1080]");
   list(sweep, "--precision", flags.precisions, "P,...", "u8, f16, f32, f64 [all]");
   list(sweep, "--batch", flags.batches, "N,...", "Images in one call [1,4,16]");
@@ -46,6 +48,8 @@ void add_sweep_flags(CLI::App* sweep, Flags& flags) {
        "Kernel configurations for each workload (200), or time for the kernel search (60s)");
   text(sweep, "--seed", flags.seed, "N", "For the test data and the search [1]");
   text(sweep, "--cache", flags.cache, "C", "L2 before each call: warm or cold [warm]");
+  text(sweep, "--shard", flags.shard, "I/N",
+       "Search one of N parts; or slurm, for this task's; or finish, once they are imported");
   text(sweep, "--timeout", flags.timeout, "T", "For one trial, beyond what its size explains [10s]");
   text(sweep, "--compile-timeout", flags.compile_timeout, "T", "For one compile [60s]");
   sweep->add_flag("--no-counters", flags.no_counters, "Read no hardware counters");
@@ -163,8 +167,10 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   text(exporter, "--format", flags.format, "F",
        "header, library, mex, csv, json or t4 [by PATH's ending, else header]");
 
-  CLI::App* importer = command("import", "Store other tuners' results");
-  importer->add_option("files", flags.files, "Kernel Tuner caches, or T4 or KTT results; gzipped or not")
+  CLI::App* importer = command("import", "Merge other gtune databases, or store other tuners' results");
+  importer
+      ->add_option("files", flags.files,
+                   "gtune databases; Kernel Tuner caches, or T4 or KTT results; gzipped or not")
       ->required();
   text(importer, "--family", flags.family, "NAME", "What to call the kernel [as the file does]");
   text(importer, "--card", flags.card, "NAME", "What to call the card [as the file does]");

@@ -37,6 +37,7 @@ struct Flags {
   Text budget;
   Text seed;
   Text cache;
+  Text shard;
   Text timeout;
   Text compile_timeout;
   bool fresh = false;

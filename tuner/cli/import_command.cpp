@@ -1,14 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "db/records/clock.hpp"
 #include "db/records/hash.hpp"
 #include "db/records/json_support.hpp"
 #include "db/records/units.hpp"
-#include "db/store.hpp"
+#include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
+#include "tuner/cli/shard_flag.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/search/recorded_space.hpp"
@@ -103,7 +105,34 @@ void store_import(Import& import, const Flags& flags, Store& store) {
   store.finish_run(run, used, nominations);
 }
 
-std::string import_json(const std::vector<Import>& imports) {
+/// Another of gtune's databases.
+struct Sibling {
+  std::string file;
+  Store store;
+  Merged merged;
+};
+
+/// An empty file would pass for a new database.
+std::optional<Store> open_sibling(const std::string& file) {
+  std::error_code unknown;
+  const std::uintmax_t bytes = std::filesystem::file_size(file, unknown);
+  return unknown || bytes == 0 ? std::nullopt : open_if_database(file);
+}
+
+/// The sweeps of which the files hold only shards.
+std::set<std::string> finishing_commands(const std::vector<Sibling>& siblings, const Invocation& invocation) {
+  std::set<std::string> commands;
+  for (const Sibling& sibling : siblings) {
+    for (const StoredRun& run : sibling.store.runs()) {
+      const auto command = run.kind == RunKind::kSweep ? finishing_command(run.run.command) : std::nullopt;
+      if (command) commands.insert(*command + invocation.database_flag());
+    }
+  }
+  return commands;
+}
+
+std::string import_json(const std::vector<Import>& imports, const std::vector<Sibling>& siblings,
+                        const Store& store, const std::set<std::string>& to_finish) {
   std::int64_t trials = 0;
   std::int64_t failed = 0;
   std::int64_t added = 0;
@@ -114,7 +143,17 @@ std::string import_json(const std::vector<Import>& imports) {
     added += import.added;
     if (import.best() != nullptr) best.push_back(trial_json(import.device, *import.best()));
   }
-  return text_of({{"trials", trials}, {"failed", failed}, {"added", added}, {"best", best}});
+  for (const Sibling& sibling : siblings) {
+    trials += sibling.merged.trials;
+    failed += sibling.merged.failed;
+    added += sibling.merged.added;
+  }
+  if (!siblings.empty()) {
+    best.clear();
+    for (const auto& [device, trial] : store.winners()) best.push_back(trial_json(device, trial));
+  }
+  return text_of(
+      {{"trials", trials}, {"failed", failed}, {"added", added}, {"best", best}, {"to_finish", to_finish}});
 }
 
 std::string import_text(const Import& import) {
@@ -136,15 +175,35 @@ Exit run_import(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
   // All are read first, so that a bad one leaves the database as it was.
   std::vector<Import> imports;
-  for (const std::string& file : flags.files) imports.push_back(read_import(file, flags));
+  std::vector<Sibling> siblings;
+  for (const std::string& file : flags.files) {
+    if (std::error_code missing; std::filesystem::equivalent(file, invocation.database(), missing))
+      throw InputError{file + " is the database that is being imported into"};
+    if (std::optional<Store> store = open_sibling(file)) {
+      siblings.push_back({file, std::move(*store)});
+    } else {
+      imports.push_back(read_import(file, flags));
+    }
+  }
+  if (!siblings.empty() && (flags.family || flags.card))
+    throw InputError{"--family and --card rename other tuners' results, and not those of a gtune database"};
   Store store = Store::open_for_writing(invocation.database());
   for (Import& import : imports) store_import(import, flags, store);
+  for (Sibling& sibling : siblings) sibling.merged = store.merge(sibling.store);
+
+  const std::set<std::string> to_finish = finishing_commands(siblings, invocation);
   if (flags.json) {
-    fmt::print("{}", import_json(imports));
+    fmt::print("{}", import_json(imports, siblings, store, to_finish));
     return Exit::kDone;
   }
   for (const Import& import : imports) fmt::print("{}", import_text(import));
-  fmt::print("See: gtune view {}{}\n", imports.back().workload.family, invocation.database_flag());
+  for (const auto& [file, source, merged] : siblings)
+    fmt::print("{}: {} trials; {} had failed, and {} are new here.\n", printable(file), merged.trials,
+               merged.failed, merged.added);
+  for (const std::string& command : to_finish)
+    fmt::print("Shards name no winners. To measure their leaders together: {}\n", printable(command));
+  fmt::print("See: gtune view{}{}\n", imports.empty() ? "" : " " + imports.back().workload.family,
+             invocation.database_flag());
   return Exit::kDone;
 }
 

@@ -55,6 +55,16 @@ int Invocation::gpu_ordinal() const {
   return static_cast<int>(parse_integer("--gpu", flags.gpu.value_or("0"), 0, 1'000'000));
 }
 
+std::vector<DeviceInfo> Invocation::cards() const {
+  std::vector<DeviceInfo> cards;
+  try {
+    for (;;) cards.push_back(start_gpu(static_cast<int>(cards.size()))->describe());
+  } catch (const NoDeviceError&) {
+    if (cards.empty()) throw;
+  }
+  return cards;
+}
+
 OpenDevice Invocation::open_device() const {
   OpenDevice open{.ordinal = gpu_ordinal()};
   if (!flags.cpu) {
@@ -72,12 +82,13 @@ OpenDevice Invocation::open_device() const {
   return open;
 }
 
-std::unique_ptr<Compiler> start_compilers(double timeout_s) {
+std::unique_ptr<Compiler> start_compilers(double timeout_s, int pools) {
   // Each takes up to 100 MB, and more than this only wait for the card.
   constexpr int kMostProcesses = 16;
   const CubinCache cache{from_environment("GTUNE_CACHE").value_or(xdg_folder("XDG_CACHE_HOME", ".cache"))};
   return std::make_unique<CompilePool>(Command{sibling_program("gtune-compiler")}, cache,
-                                       std::min(usable_cores(), kMostProcesses), Seconds{timeout_s});
+                                       std::clamp(usable_cores() / pools, 1, kMostProcesses),
+                                       Seconds{timeout_s});
 }
 
 }  // namespace gtune

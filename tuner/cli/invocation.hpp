@@ -50,10 +50,13 @@ struct Invocation {
   [[nodiscard]] std::unique_ptr<Device> start_tracer(int ordinal) const;
   [[nodiscard]] std::unique_ptr<Device> start_meter(int ordinal) const;
   [[nodiscard]] int gpu_ordinal() const;
+  /// By their numbers. Throws NoDeviceError if there is none.
+  [[nodiscard]] std::vector<DeviceInfo> cards() const;
   /// By --gpu and --cpu; with neither, card 0 or else the CPU. Throws NoDeviceError.
   [[nodiscard]] OpenDevice open_device() const;
 };
 
-std::unique_ptr<Compiler> start_compilers(double timeout_s);
+/// `pools` share the cores.
+std::unique_ptr<Compiler> start_compilers(double timeout_s, int pools = 1);
 
 }  // namespace gtune

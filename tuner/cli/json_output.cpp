@@ -113,13 +113,7 @@ Json best_of(const SweepReport& report) {
   return best;
 }
 
-}  // namespace
-
-std::string text_of(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
-std::string sweep_json(const SweepReport& report) {
+Json report_json(const SweepReport& report) {
   std::int64_t failed = 0;
   Json failures = Json::object();
   for (const auto& [status, count] : report.tally.failed) {
@@ -128,20 +122,41 @@ std::string sweep_json(const SweepReport& report) {
   }
   Json workloads = Json::array();
   for (const Outcome& outcome : report.outcomes) workloads.push_back(outcome_json(report, outcome));
-  return text_of({{"run", static_cast<std::int64_t>(report.run)},
-                  {"device", report.device},
-                  {"objective", report.objective},
-                  {"measured", report.tally.measured},
-                  {"reused", report.tally.reused},
-                  {"failed", failed},
-                  {"failures", failures},
-                  {"reference", report.reference.empty() ? Json{} : Json(report.reference)},
-                  {"elapsed_us", report.seconds * 1e6},
-                  {"best", best_of(report)},
-                  {"workloads", workloads},
-                  {"crossovers", crossovers_json(report)},
-                  {"limits", report.limits},
-                  {"notes", report.notes}});
+  return {{"run", static_cast<std::int64_t>(report.run)},
+          {"device", report.device},
+          {"objective", report.objective},
+          {"measured", report.tally.measured},
+          {"reused", report.tally.reused},
+          {"failed", failed},
+          {"failures", failures},
+          {"reference", report.reference.empty() ? Json{} : Json(report.reference)},
+          {"elapsed_us", report.seconds * 1e6},
+          {"best", best_of(report)},
+          {"workloads", workloads},
+          {"crossovers", crossovers_json(report)},
+          {"limits", report.limits},
+          {"notes", report.notes}};
+}
+
+}  // namespace
+
+std::string text_of(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string sweep_json(const SweepReport& report) { return text_of(report_json(report)); }
+
+std::string sweeps_json(const std::vector<SweepReport>& reports) {
+  Json cards = Json::array();
+  for (const SweepReport& report : reports) cards.push_back(report_json(report));
+  Json all = cards.front();
+  for (auto card = cards.begin() + 1; card != cards.end(); ++card) {
+    for (const char* count : {"measured", "reused", "failed"})
+      all[count] = all[count].get<std::int64_t>() + card->at(count).get<std::int64_t>();
+    all["best"].insert(all["best"].end(), card->at("best").begin(), card->at("best").end());
+  }
+  all["cards"] = std::move(cards);
+  return text_of(all);
 }
 
 std::string dry_run_json(const DryRun& dry_run) {

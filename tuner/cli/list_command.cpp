@@ -16,14 +16,14 @@ std::string overview(const Invocation& invocation) {
   Table table{"lll"};
   table.add({"Devices"});
   try {
-    for (int ordinal = 0;; ++ordinal) {
-      const DeviceInfo& card = devices.emplace_back(invocation.start_gpu(ordinal)->describe());
-      table.add({fmt::format("  --gpu {}", ordinal), card.name,
+    devices = invocation.cards();
+    for (int ordinal = 0; const DeviceInfo& card : devices) {
+      table.add({fmt::format("  --gpu {}", ordinal++), card.name,
                  fmt::format("sm_{}, {} multiprocessors, {}", card.compute_capability, card.processors,
                              format_bytes(card.memory_bytes))});
     }
   } catch (const NoDeviceError& error) {
-    if (devices.empty()) table.add({"  no GPU", error.what()});
+    table.add({"  no GPU", error.what()});
   }
   const DeviceInfo& cpu = devices.emplace_back(invocation.start_cpu()->describe());
   table.add({"  --cpu", cpu.name, fmt::format("{} threads", cpu.processors)});

@@ -124,7 +124,7 @@ std::optional<std::string> settle_budget(const spec::SpecFamily& family, const D
 std::vector<Config> sure_to_be_tried(const spec::SpecFamily& family, const DeviceInfo& card,
                                      const SweepOptions& options) {
   constexpr std::int64_t kMost = 14;
-  if (options.has_budget()) return {};
+  if (options.has_budget() || options.shard) return {};
   return family.configurations(options.workloads.front(), card, options.overrides, {kMost}).valid;
 }
 

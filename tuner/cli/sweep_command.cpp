@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <list>
 
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
@@ -9,8 +10,9 @@
 #include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/sweep_options.hpp"
+#include "tuner/process/card_lock.hpp"
 #include "tuner/process/interrupt.hpp"
-#include "tuner/sweep/sweep.hpp"
+#include "tuner/sweep/many_cards.hpp"
 
 namespace gtune {
 namespace {
@@ -52,61 +54,145 @@ std::string next_command(const Invocation& invocation, const SweepReport& report
                      invocation.database_flag());
 }
 
+std::string next_steps(const Invocation& invocation, const SweepReport& report) {
+  return fmt::format("Why: gtune explain {}{}\nNext: {}\nSee: gtune view{}\n",
+                     static_cast<std::int64_t>(report.run), invocation.database_flag(),
+                     next_command(invocation, report),
+                     report.device.kind == DeviceKind::kGpu
+                         ? invocation.database_flag()
+                         : " --example, for what a card does with this (recorded on an H100)");
+}
+
+std::string shard_summary(const SweepReport& report, const Shard& shard) {
+  return fmt::format(
+      "{}{}Shard {} of {} on {}: {} trials measured and {} reused. `gtune import` merges the shards' "
+      "databases.\n",
+      fmt::join(report.notes, "\n"), report.notes.empty() ? "" : "\n", shard.number, shard.count,
+      report.device.name, report.tally.measured, report.tally.reused);
+}
+
+/// One device's sweep, checked and ready to start.
+class Task {
+ public:
+  explicit Task(Invocation given)
+      : invocation_{std::move(given)},
+        options_{sweep_options(invocation_.family(), invocation_.flags)},
+        open_{invocation_.spec ? open_card_for_spec(invocation_) : invocation_.open_device()} {
+    require_feasible(invocation_.family(), options_, open_.info);
+    if (options_.objective == Objective::kEnergy) require_energy_meter(open_);
+  }
+
+  [[nodiscard]] const DeviceInfo& device() const { return open_.info; }
+
+  CardSweep start(int tasks, Progress& progress) {
+    store_ = Store::open_for_writing(invocation_.database());
+    compiler_ = start_compilers(options_.compile_timeout_s, tasks);
+    std::optional<std::string> budget_note;
+    if (spec::SpecFamily* spec = invocation_.spec.get()) {
+      budget_note = settle_budget(*spec, open_.info, options_);
+      settle_compiler(*spec, open_.info, options_.workloads, *compiler_,
+                      sure_to_be_tried(*spec, open_.info, options_));
+      store_->save_spec_file(spec->name(), std::filesystem::absolute(spec->spec().file));
+    }
+    notes_ = opening_notes(invocation_.family(), options_, open_);
+    if (budget_note) notes_.push_back(*budget_note);
+    for (const std::string& note : notes_) fmt::print(stderr, "{}\n", note);
+    return {invocation_.family(),
+            options_,
+            {*compiler_, std::move(open_.device), open_.info,
+             [this] { return invocation_.start_tracer(open_.ordinal); },
+             [this] { return invocation_.start_cpu(); },
+             [this] { return invocation_.start_meter(open_.ordinal); }},
+            *store_,
+            progress};
+  }
+
+  /// Prints its summary, unless JSON was asked for. False if nothing won.
+  bool conclude(SweepReport& report) const {
+    // On a terminal they stand just above already.
+    if (invocation_.flags.json || isatty(STDOUT_FILENO) == 0)
+      report.notes.insert(report.notes.begin(), notes_.begin(), notes_.end());
+    const bool any_winner =
+        std::ranges::any_of(headlines(report), [](const Headline& line) { return line.winner != nullptr; });
+    if (!invocation_.flags.json)
+      fmt::print("{}{}", options_.shard ? shard_summary(report, *options_.shard) : summary_of(report),
+                 any_winner ? next_steps(invocation_, report) : "");
+    if (any_winner || options_.shard) return true;
+    fmt::print(stderr, "gtune: nothing won: {}\n", report.outcomes.front().setback);
+    return false;
+  }
+
+ private:
+  Invocation invocation_;
+  SweepOptions options_;
+  OpenDevice open_;
+  std::optional<Store> store_;
+  std::unique_ptr<Compiler> compiler_;
+  std::vector<std::string> notes_;
+};
+
+std::list<Task> tasks_of(const Invocation& invocation) {
+  std::list<Task> tasks;
+  if (invocation.flags.gpu != "all") {
+    tasks.emplace_back(invocation);
+    return tasks;
+  }
+  for (const int number : one_of_each_model(invocation.cards())) {
+    Invocation own = invocation;
+    own.flags.gpu = std::to_string(number);
+    // A spec's family belongs to one card.
+    if (own.spec) {
+      own.spec = std::make_shared<spec::SpecFamily>(invocation.spec->spec());
+      own.families.back() = own.spec.get();
+    }
+    tasks.emplace_back(std::move(own));
+  }
+  return tasks;
+}
+
+/// In an order that all sweeps share, so that none holds a card that another's turn depends on.
+std::vector<CardLock> locks_for(const std::list<Task>& tasks) {
+  std::map<std::string, DeviceInfo> by_uuid;
+  for (const Task& task : tasks) by_uuid.emplace(task.device().uuid, task.device());
+  std::vector<CardLock> locks;
+  for (const auto& [uuid, device] : by_uuid) locks.emplace_back(device);
+  return locks;
+}
+
+std::vector<CardResult> run_all(std::list<Task>& tasks) {
+  ProgressBar bar;
+  Progress quiet;
+  std::vector<CardSweep> sweeps;
+  for (Task& task : tasks)
+    sweeps.push_back(task.start(static_cast<int>(tasks.size()), sweeps.empty() ? bar : quiet));
+  return sweep_at_once(std::move(sweeps));
+}
+
 }  // namespace
 
 Exit run_sweep(const Invocation& invocation) {
-  const Family& family = invocation.family();
-  SweepOptions options = sweep_options(family, invocation.flags);
-  OpenDevice open = invocation.spec ? open_card_for_spec(invocation) : invocation.open_device();
-  require_feasible(family, options, open.info);
-  if (options.objective == Objective::kEnergy) require_energy_meter(open);
-  Store store = Store::open_for_writing(invocation.database());
-
+  std::list<Task> tasks = tasks_of(invocation);
+  const std::vector<CardLock> locks = locks_for(tasks);
   catch_interrupts();
-  const std::unique_ptr<Compiler> compiler = start_compilers(options.compile_timeout_s);
-  std::optional<std::string> budget_note;
-  if (invocation.spec) {
-    budget_note = settle_budget(*invocation.spec, open.info, options);
-    settle_compiler(*invocation.spec, open.info, options.workloads, *compiler,
-                    sure_to_be_tried(*invocation.spec, open.info, options));
-    store.save_spec_file(family.name(), std::filesystem::absolute(invocation.spec->spec().file));
-  }
-  std::vector<std::string> notes = opening_notes(family, options, open);
-  if (budget_note) notes.push_back(*budget_note);
-  for (const std::string& note : notes) fmt::print(stderr, "{}\n", note);
+  std::vector<CardResult> results = run_all(tasks);
 
-  SweepReport report = [&] {
-    ProgressBar progress;
-    Rig rig{*compiler,
-            std::move(open.device),
-            open.info,
-            [&] { return invocation.start_tracer(open.ordinal); },
-            [&] { return invocation.start_cpu(); },
-            [&] { return invocation.start_meter(open.ordinal); }};
-    return sweep(family, options, std::move(rig), store, progress);
-  }();
-  // On a terminal they stand just above already.
-  if (invocation.flags.json || isatty(STDOUT_FILENO) == 0)
-    report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
-
-  const bool any_winner =
-      std::ranges::any_of(headlines(report), [](const Headline& line) { return line.winner != nullptr; });
-  if (invocation.flags.json) {
-    fmt::print("{}", sweep_json(report));
-  } else {
-    fmt::print("{}", summary_of(report));
-    if (any_winner) {
-      fmt::print("Why: gtune explain {}{}\nNext: {}\n", static_cast<std::int64_t>(report.run),
-                 invocation.database_flag(), next_command(invocation, report));
-      fmt::print("See: gtune view{}\n",
-                 report.device.kind == DeviceKind::kGpu
-                     ? invocation.database_flag()
-                     : " --example, for what a card does with this (recorded on an H100)");
+  std::vector<SweepReport> reports;
+  std::exception_ptr failure;
+  bool all_won = true;
+  auto task = tasks.begin();
+  for (CardResult& result : results) {
+    if (result.failure) {
+      failure = result.failure;
+      if (tasks.size() > 1) fmt::print(stderr, "The sweep of {} did not finish.\n", task->device().name);
+    } else {
+      all_won &= task->conclude(reports.emplace_back(std::move(result.report)));
     }
+    ++task;
   }
-  if (any_winner) return Exit::kDone;
-  fmt::print(stderr, "gtune: nothing won: {}\n", report.outcomes.front().setback);
-  return Exit::kFailed;
+  if (invocation.flags.json && !reports.empty())
+    fmt::print("{}", invocation.flags.gpu == "all" ? sweeps_json(reports) : sweep_json(reports.front()));
+  if (failure) std::rethrow_exception(failure);
+  return all_won ? Exit::kDone : Exit::kFailed;
 }
 
 }  // namespace gtune

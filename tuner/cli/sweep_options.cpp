@@ -8,6 +8,7 @@
 
 #include "db/records/units.hpp"
 #include "tuner/cli/quantities.hpp"
+#include "tuner/cli/shard_flag.hpp"
 #include "tuner/images/image.hpp"
 #include "tuner/spec/spec_family.hpp"
 #include "tuner/sweep/transfer_search.hpp"
@@ -194,6 +195,10 @@ SweepOptions sweep_options(const Family& family, const Flags& flags) {
   if (flags.seed)
     options.seed = static_cast<std::uint64_t>(parse_integer("--seed", *flags.seed, 0, kLargest));
   if (flags.cache) options.cache = parse_name<Cache>("--cache", *flags.cache);
+  if (flags.shard) options.shard = parse_shard(*flags.shard);
+  options.finishes_shards = flags.shard == kFinishShards;
+  // The shards have measured afresh.
+  if (options.finishes_shards) options.fresh = false;
   if (flags.timeout) options.timeout_s = parse_time_us("--timeout", *flags.timeout, 1e6) / 1e6;
   if (flags.compile_timeout)
     options.compile_timeout_s = parse_time_us("--compile-timeout", *flags.compile_timeout, 1e6) / 1e6;

@@ -3,12 +3,13 @@
 #include <fstream>
 #include <iterator>
 
+#include "db/files.hpp"
 #include "db/records/hash.hpp"
 #include "tuner/process/wire.hpp"
 
 namespace gtune {
 
-// An entry is a checksum, a newline and the result. The checksum also covers a write that was cut short.
+// An entry is a checksum, a newline and the result.
 
 std::optional<Compiled> CubinCache::find(const std::string& key) const {
   std::ifstream file{folder_ / key, std::ios::binary};
@@ -23,7 +24,10 @@ void CubinCache::keep(const std::string& key, const Compiled& compiled) const {
   std::error_code ignored;
   std::filesystem::create_directories(folder_, ignored);
   const std::string body = encode(compiled);
-  std::ofstream{folder_ / key, std::ios::binary} << hash_text(key + body) << '\n' << body;
+  try {
+    write_file_atomically(folder_ / key, hash_text(key + body) + '\n' + body);
+  } catch (const std::runtime_error&) {  // It will be compiled again.
+  }
 }
 
 }  // namespace gtune

@@ -10,7 +10,7 @@ inline constexpr const char* kBuildWithCuda12 =
 
 /// For a card that the toolkit at hand cannot compile for.
 inline std::string advice_for_card(int compute_capability) {
-  if (compute_capability < 60) return "gtune's kernels need sm_60 or later";
+  if (compute_capability < 70) return "the built-in families need sm_70 or later";
   if (compute_capability < 75)
     return std::string{"CUDA 13 dropped the cards before sm_75, so "} + kBuildWithCuda12;
   return "build gtune with a newer CUDA toolkit";

@@ -1,6 +1,9 @@
 #include "tuner/export/folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <fstream>
+#include <set>
 
 #include "db/files.hpp"
 #include "db/records/errors.hpp"
@@ -12,9 +15,11 @@ void write_folder(const std::filesystem::path& place, const Folder& folder) {
   if (place.empty() || place == "-") throw InputError{"this format is a folder; name one with -o"};
   const fs::path mark = place / (".gtune-" + folder.kind);
   std::error_code error;
-  const bool is_ours = fs::exists(mark, error);
+  std::set<std::string> ours;
+  std::ifstream list{mark};
+  for (std::string name; std::getline(list, name);) ours.insert(name);
   for (const auto& [name, text] : folder.files) {
-    if (!is_ours && fs::exists(place / name, error)) {
+    if (ours.insert(name).second && fs::exists(place / name, error)) {
       throw InputError{
           fmt::format("'{}' is there already, and is not from an export of this kind; name another folder",
                       (place / name).string())};
@@ -27,7 +32,7 @@ void write_folder(const std::filesystem::path& place, const Folder& folder) {
           fmt::format("cannot make the folder '{}': {}", file.parent_path().string(), error.message())};
     write_file_if_changed(file, text);
   };
-  write(mark, "gtune export may replace the files that it wrote here.\n");
+  write(mark, fmt::format("{}\n", fmt::join(ours, "\n")));
   for (const auto& [name, text] : folder.files) write(place / name, text);
 }
 

@@ -8,7 +8,7 @@
 namespace gtune {
 
 struct Folder {
-  std::string kind;  ///< An export replaces files only in a folder that one of the same kind has written.
+  std::string kind;  ///< An export replaces only files that one of the same kind has written.
   std::map<std::string, std::string> files;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -136,22 +137,27 @@ Folder mex_folder(const Family& family, const std::vector<Winner>& winners) {
 }
 
 std::vector<std::string> gaps_for_matlab(const std::vector<Winner>& winners) {
-  std::set<std::pair<std::int64_t, std::int64_t>> sizes;
-  bool has_pageable = false;
+  std::set<std::tuple<std::int64_t, std::int64_t, Precision, CallerMemory>> tuned;
   for (const auto& [device, trial] : winners) {
-    if (device.kind != DeviceKind::kGpu) continue;
-    sizes.emplace(trial.workload.width, trial.workload.height);
-    has_pageable |= caller_memory(memory_mode(trial.config)) == CallerMemory::kPageable;
+    const Workload& workload = trial.workload;
+    const CallerMemory memory = caller_memory(memory_mode(trial.config));
+    const bool is_used = memory == CallerMemory::kDevice || memory == CallerMemory::kPageable;
+    if (device.kind == DeviceKind::kGpu && workload.precision != Precision::kF16 && is_used)
+      tuned.emplace(workload.width, workload.height, workload.precision, memory);
   }
   std::vector<std::string> gaps;
-  for (const auto& [width, height] : sizes) {
-    if (width <= height || sizes.contains({height, width})) continue;
-    gaps.push_back(
-        fmt::format("A {1}x{0} array lies {1} wide in MATLAB's memory, and that size was not tuned; sweep "
-                    "with --size {1}x{0}.",
-                    width, height));
+  bool has_pageable = false;
+  for (const auto& [width, height, precision, memory] : tuned) {
+    has_pageable |= memory == CallerMemory::kPageable;
+    const std::string gap = fmt::format(
+        "A {1}x{0} array lies {1} wide in MATLAB's memory, and that size was not tuned as {0}x{1} was; sweep "
+        "with --size {1}x{0}.",
+        width, height);
+    if (width > height && !tuned.contains({height, width, precision, memory}) &&
+        std::ranges::count(gaps, gap) == 0)
+      gaps.push_back(gap);
   }
-  if (!sizes.empty() && !has_pageable)
+  if (!tuned.empty() && !has_pageable)
     gaps.emplace_back("MATLAB's arrays are pageable, and that memory was not tuned; sweep without --memory.");
   return gaps;
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/common/portable.hpp"
 #include "kernels/probes/probes.hpp"
+#include "profiler/analysis/floor.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 
 namespace gtune {
@@ -125,6 +126,21 @@ Timer CardClock::timer(const Enqueue& call, double first_call_us, const Sampling
             const double flush_us = flushes();
             return both() - flush_us;
           }};
+}
+
+bool CardClock::is_shared() {
+  // One slow launch may be the host's doing.
+  constexpr int kLaunches = 7;
+  int slow = 0;
+  for (int i = 0; i < kLaunches; ++i) {
+    const double launch_us = wall_us([this] {
+      backend_.launch(probes::nothing_kernel(), {}, stream());
+      check(backend_.take_status(), "launching a probe");
+      check(cudaStreamSynchronize(stream()), "running a probe");
+    });
+    slow += launch_us > kSharedCardLaunchUs ? 1 : 0;
+  }
+  return 2 * slow > kLaunches;
 }
 
 }  // namespace gtune

@@ -31,6 +31,9 @@ class CardClock {
   /// Replaces all that L2 holds, and waits.
   void flush_l2();
 
+  /// Whether other programs' kernels take turns with these.
+  bool is_shared();
+
   /// Keeps the card busy until its clock has risen, if it has been idle.
   void warm_up();
 

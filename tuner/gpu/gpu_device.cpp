@@ -32,8 +32,9 @@ class GpuDevice final : public Device {
     return open().trace(tracer_.value(), request.candidates.at(0));
   }
   Instruments instruments() override {
+    const CardMonitor monitor{describe().uuid};
     return {counters_allowed().value_or(true) ? "" : why_no_counters(CUPTI_ERROR_INSUFFICIENT_PRIVILEGES, ""),
-            CardMonitor{describe().uuid}.energy_j().has_value()};
+            monitor.energy_j().has_value(), monitor.free_bytes()};
   }
   CounterReport count(const Request& request) override { return open().count(request.candidates.at(0)); }
   std::optional<double> energy_j(const Request& request) override { return open().energy_j(request); }

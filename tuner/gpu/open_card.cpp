@@ -8,6 +8,7 @@
 #include "tuner/gpu/reference_run.hpp"
 #include "tuner/measure/energy.hpp"
 #include "tuner/measure/transfer_config.hpp"
+#include "tuner/process/card_lock.hpp"
 #include "tuner/spec/spec_file.hpp"
 #include "tuner/spec/spec_job.hpp"
 
@@ -112,7 +113,12 @@ std::vector<Measurement> OpenCard::measure(const Request& request) {
   }
 
   time_survivors(timers, request.sampling, results);
-  for (Measurement& result : results) result.conditions = monitor_.conditions();
+  Conditions conditions = monitor_.conditions();
+  if (!timers.empty() && !may_share_card() && clock_.is_shared()) {
+    const std::string others = conditions.throttling.value_or("");
+    conditions.throttling = others + (others.empty() ? "" : ",") + std::string{kOtherProgram};
+  }
+  for (Measurement& result : results) result.conditions = conditions;
   return results;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "db/files.hpp"
 #include "db/records/bytes.hpp"
 #include "db/records/errors.hpp"
@@ -30,7 +32,22 @@ std::string as_npy(const Numbers& numbers) {
   return to_bytes(header).append(as_text(numbers.elements));
 }
 
+bool all_finite(const Bytes& elements, ElementType type) {
+  for (std::size_t i = 0; type != Precision::kU8 && i < elements.size() / element_bytes(type); ++i) {
+    if (!std::isfinite(element_at(elements.data(), type, i))) return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+void refuse_overflow(const std::string& file, const Image& input, const Numbers& result) {
+  if (all_finite(input.pixels, input.precision) && !all_finite(result.elements, result.type)) {
+    throw InputError{
+        fmt::format("the values of {} overflow {} on the way; scale them down or use a wider type", file,
+                    name(input.precision))};
+  }
+}
 
 std::string to_text(const Numbers& numbers) {
   std::string text;

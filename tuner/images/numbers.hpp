@@ -13,6 +13,9 @@ struct Numbers {
   Bytes elements;
 };
 
+/// Throws InputError if a finite input gave a result that is not.
+void refuse_overflow(const std::string& file, const Image& input, const Numbers& result);
+
 /// A line for each plane, with commas. Every number reads back as it was.
 std::string to_text(const Numbers& numbers);
 

@@ -52,6 +52,7 @@ struct Request {
 struct Instruments {
   std::string why_no_counters = "only a card has hardware counters";  ///< Empty if they may be read.
   bool meters_energy = false;
+  std::optional<std::int64_t> free_bytes;  ///< Of the card's memory.
 };
 
 /// What the tuner measures on: a card or the CPU, here or behind a worker process, or a test's script.

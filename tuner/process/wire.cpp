@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes, spec)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, sample_us, min_samples, max_samples, steady_within, budget_us,
                                    floor_samples, leader_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, patience_s)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instruments, why_no_counters, meters_energy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instruments, why_no_counters, meters_energy, free_bytes)
 
 template <class T>
 std::string encode(const T& value) {

@@ -85,7 +85,7 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
   const SweepOptions& options = context.options;
   Enumeration space =
       context.family.configurations(workload, runner.info(), options.overrides, listing_for(options));
-  const SearchPlan plan = plan_for(runner, workload);
+  SearchPlan plan = plan_for(runner, workload);
   // A sample would hardly hold them by chance.
   for (const Config& start : space.count > std::ssize(space.valid) && options.overrides.empty()
                                  ? plan.starts
@@ -96,6 +96,14 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
   }
   if (spec::as_spec(context.family) != nullptr && !options.has_budget()) put_largest_first(space.valid);
   if (space.valid.empty()) outcome_.setback = why_empty(space);
+  if (const std::optional<Shard>& shard = options.shard) {
+    std::erase_if(space.valid, [&](const Config& kernel) { return !shard->holds(kernel); });
+    if (plan.budget.configs) plan.budget.configs = shard->share_of(*plan.budget.configs);
+  } else if (options.finishes_shards && options.has_budget()) {
+    std::erase_if(space.valid,
+                  [&](const Config& kernel) { return !runner.is_stored(workload, placed(kernel)); });
+    plan = {};
+  }
   baseline_ = placed(context.family.baseline(runner.info()));
   search_.emplace(std::move(space.valid), plan);
   // First, so that it is neither dropped as a loser nor cut by the budget.

@@ -9,6 +9,7 @@
 #include "kernels/elements.hpp"
 #include "kernels/space.hpp"
 #include "tuner/search/strategy.hpp"
+#include "tuner/sweep/shard.hpp"
 
 namespace gtune {
 
@@ -37,6 +38,8 @@ struct SweepOptions {
   Cache cache = Cache::kWarm;
   bool fresh = false;
   bool counters = true;
+  std::optional<Shard> shard;    ///< It only searches kernels, and names no winners.
+  bool finishes_shards = false;  ///< Under a budget, the kernels are those that the shards chose.
   double timeout_s = 10;
   double compile_timeout_s = 60;
   UserInput input;

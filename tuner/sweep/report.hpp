@@ -29,6 +29,7 @@ struct Outcome {
 struct Tally {
   std::int64_t measured = 0;
   std::int64_t reused = 0;
+  std::int64_t disturbed = 0;             ///< By another program on the card.
   std::map<Status, std::int64_t> failed;  ///< Among both.
   std::vector<Trial> first_failures;      ///< One for each status.
 };

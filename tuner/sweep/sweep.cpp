@@ -1,8 +1,12 @@
 #include "tuner/sweep/sweep.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <mutex>
 
 #include "db/records/clock.hpp"
+#include "db/records/units.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/channel.hpp"
@@ -38,7 +42,7 @@ std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phas
     if (share_s)
       share_s = (*share_s - Seconds{Clock::now() - start}.count()) / static_cast<double>(searches.size());
     Outcome& outcome = outcomes.emplace_back(searches.front().run(share_s, progress));
-    hold_final(runner, outcome.kernels, outcome);
+    if (!options.shard) hold_final(runner, outcome.kernels, outcome);
   }
   return outcomes;
 }
@@ -98,8 +102,17 @@ class Sweep {
     if (spec != nullptr) report_.reference = spec->reference_text();
 
     TrialRunner runner{context_, *rig_.device, rig_.info};
-    report_.outcomes = search_kernels(runner, "kernels", with_host ? 0.25 : on_gpu ? 0.7 : 1, progress_);
+    {
+      const auto turn =
+          rig_.host != nullptr ? std::shared_lock{*rig_.host} : std::shared_lock<std::shared_mutex>{};
+      const double until = !on_gpu || options.shard ? 1 : with_host ? 0.25 : 0.7;
+      report_.outcomes = search_kernels(runner, "kernels", until, progress_);
+    }
     report_.limits = runner.limits();
+    if (options.shard) return finish(runner, start, {});
+
+    const auto turn =
+        rig_.host != nullptr ? std::unique_lock{*rig_.host} : std::unique_lock<std::shared_mutex>{};
     if (with_host) search_host_modes(runner);
     if (on_gpu) {
       const std::unique_ptr<Device> tracer = rig_.make_tracer();
@@ -109,16 +122,29 @@ class Sweep {
     } else {
       context_.store.enter_winners(context_.run, nominate(runner, report_.outcomes));
     }
-    const std::vector<Nomination> cpu_winners =
-        with_host && spec == nullptr ? tune_cpu() : std::vector<Nomination>{};
-
-    context_.store.finish_run(context_.run, context_.used, cpu_winners);
-    report_.tally = context_.tally;
-    report_.seconds = Seconds{Clock::now() - start}.count();
-    return std::move(report_);
+    return finish(runner, start, with_host && spec == nullptr ? tune_cpu() : std::vector<Nomination>{});
   }
 
  private:
+  SweepReport finish(const TrialRunner& runner, Clock::time_point start,
+                     const std::vector<Nomination>& cpu_winners) {
+    context_.store.finish_run(context_.run, context_.used, cpu_winners);
+    report_.tally = context_.tally;
+    report_.seconds = Seconds{Clock::now() - start}.count();
+    if (runner.is_short_of_memory()) {
+      report_.notes.push_back(
+          fmt::format("Other programs hold much of the card's memory, so a configuration could take only {}.",
+                      format_bytes(runner.memory_budget())));
+    }
+    if (context_.tally.disturbed > 0) {
+      report_.notes.push_back(
+          fmt::format("Another program was using the card during {} trials. They are marked, and the next "
+                      "sweep measures them again.",
+                      context_.tally.disturbed));
+    }
+    return std::move(report_);
+  }
+
   void search_host_modes(TrialRunner& runner) {
     progress_.begin("memory modes", 0.6, total_weight_);
     const Outcome* small_batch = nullptr;

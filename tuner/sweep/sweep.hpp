@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <shared_mutex>
 
 #include "db/store.hpp"
 #include "kernels/family.hpp"
@@ -24,6 +25,8 @@ struct Rig {
   DeviceMaker make_tracer;  ///< For a card only, as are the next two.
   DeviceMaker make_cpu;
   DeviceMaker make_meter;
+  /// Among sweeps of several cards. They search kernels together, and each has the host alone for the rest.
+  std::shared_mutex* host = nullptr;
 };
 
 SweepReport sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store,

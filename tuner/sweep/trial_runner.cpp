@@ -22,8 +22,12 @@ constexpr int kMethodVersion = 1;
 
 constexpr double kStartingS = 10;
 
-/// The rest is for the test data and for other programs.
-constexpr double kUsableCardMemory = 0.5;
+/// The rest is for the test data. It goes by halves, so that the chunks stay the same from sweep to sweep.
+std::int64_t usable_bytes(std::int64_t total_bytes, std::int64_t free_bytes) {
+  std::int64_t usable = total_bytes / 2;
+  while (usable > free_bytes / 5 * 3) usable /= 2;
+  return usable;
+}
 
 /// Memory may be short only for now, and a SIGKILL comes from outside, most often for the same reason.
 /// A missing library may be installed.
@@ -77,6 +81,8 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
   if (spec_ != nullptr) circumstances_ += spec_->fingerprint();
   if (!on_gpu()) return;
   key_prefix_ = context.family.key_prefix();
+  usable_bytes_ =
+      usable_bytes(info_.memory_bytes, device.instruments().free_bytes.value_or(info_.memory_bytes));
   // Asked for later, they would wait behind the whole space.
   for (const Workload& workload : options.workloads)
     probes_.request(probes_.keys(probes::all_kernels(context.family.signature(workload))));
@@ -94,8 +100,7 @@ const Limits& TrialRunner::limits() {
 }
 
 std::int64_t TrialRunner::memory_budget() const {
-  const auto usable = static_cast<std::int64_t>(static_cast<double>(info_.memory_bytes) * kUsableCardMemory);
-  return std::min(usable, context_.options.bounds.memory_bytes.value_or(usable));
+  return std::min(usable_bytes_, context_.options.bounds.memory_bytes.value_or(usable_bytes_));
 }
 
 std::string TrialRunner::basis(CallerMemory memory) const {
@@ -167,6 +172,12 @@ TrialRunner::Planned TrialRunner::plan(const Workload& workload, const Config& c
   Planned planned = describe(workload, config);
   if (!reuse(planned)) kernels_.request(planned.modules);
   return planned;
+}
+
+bool TrialRunner::is_stored(const Workload& workload, const Config& config) {
+  throw_if_interrupted();
+  Planned planned = describe(workload, config);
+  return reuse(planned);
 }
 
 bool TrialRunner::ready(const Planned& planned) { return planned.settled || kernels_.ready(planned.modules); }
@@ -271,7 +282,9 @@ void TrialRunner::refuse_if_impossible(Trial& trial) {
 
 void TrialRunner::record(Trial& trial) {
   if (trial.result.status == Status::kTimeout) trial.key = timeout_key(trial.key);
-  if (may_pass_next_time(trial.result)) trial.key.clear();
+  const bool is_disturbed = met_other_program(trial.result.conditions);
+  if (is_disturbed) ++context_.tally.disturbed;
+  if (is_disturbed || may_pass_next_time(trial.result)) trial.key.clear();
   trial.measured_at = utc_now();
   trial.id = context_.store.add_trial(context_.run, info_, trial);
   count(trial, context_.tally.measured);

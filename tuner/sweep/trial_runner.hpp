@@ -44,6 +44,7 @@ class TrialRunner {
 
   /// Looks for a stored trial, and failing that starts compiling.
   Planned plan(const Workload& workload, const Config& config);
+  bool is_stored(const Workload& workload, const Config& config);
   /// Whether `run` would have to wait for a compiler.
   bool ready(const Planned& planned);
   Trial run(Planned planned, std::optional<double> leader_us = {});
@@ -63,6 +64,7 @@ class TrialRunner {
 
   /// The card memory that a configuration may take.
   [[nodiscard]] std::int64_t memory_budget() const;
+  [[nodiscard]] bool is_short_of_memory() const { return usable_bytes_ < info_.memory_bytes / 2; }
 
  private:
   Planned describe(const Workload& workload, const Config& config);
@@ -87,6 +89,7 @@ class TrialRunner {
   std::string compiler_name_;
   std::string circumstances_;  ///< The part of a key that all of this sweep's trials share.
   std::string key_prefix_;
+  std::int64_t usable_bytes_ = 0;
   std::optional<Limits> limits_;
   Workload device_workload_;  ///< What each was last prepared for.
   Workload tracer_workload_;

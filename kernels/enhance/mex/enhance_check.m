@@ -1,8 +1,10 @@
 function results = enhance_check(rows, columns)
 %ENHANCE_CHECK Compare enhance_mex with the plain formula, and time both.
 %   enhance_check(rows, columns) takes another size than 1080-by-1920.
-if nargin == 0
+if nargin < 1
   rows = 1080;
+end
+if nargin < 2
   columns = 1920;
 end
 fprintf('enhance_mex on the %s, %d-by-%d\n', gtune_mex('device'), rows, columns);

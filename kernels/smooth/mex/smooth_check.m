@@ -1,8 +1,10 @@
 function results = smooth_check(rows, columns)
 %SMOOTH_CHECK Compare smooth_mex with the plain formula, and time both.
 %   smooth_check(rows, columns) takes another size than 1080-by-1920.
-if nargin == 0
+if nargin < 1
   rows = 1080;
+end
+if nargin < 2
   columns = 1920;
 end
 fprintf('smooth_mex on the %s, %d-by-%d\n', gtune_mex('device'), rows, columns);

@@ -16,3 +16,6 @@ gtune_add_test(explain_command_test SOURCES explain_test.cpp LIBRARIES gtune_tes
 target_compile_definitions(explain_command_test PRIVATE GTUNE_RECORDED_SWEEPS="${CMAKE_CURRENT_BINARY_DIR}/recorded_h100.db"
                                                         GTUNE_SCHEMA_1="${PROJECT_SOURCE_DIR}/tests/db/schema_1.sqlite")
 add_dependencies(explain_command_test gtune)
+
+gtune_add_test(fault_tests SOURCES faults_test.cpp LIBRARIES gtune_test_user)
+add_dependencies(fault_tests gtune)

@@ -91,6 +91,20 @@ TEST_F(Export, MexWarnsUntilTheSizeIsTunedAsMatlabLaysItOut) {
   EXPECT_THAT(run("export smooth --format mex -o mex --db wide.json").err, HasSubstr("--size 1080x1920"));
   EXPECT_EQ(run("export smooth --format mex -o mex --db wide.json --db tall.json").err, "");
   EXPECT_EQ(run("export smooth --format mex -o mex --db tall.json").err, "");
+  write_winner("tall.json", [](Winner& winner) {
+    std::swap(winner.trial.workload.width, winner.trial.workload.height);
+    winner.trial.config["memory"] = "pinned";
+  });
+  EXPECT_THAT(run("export smooth --format mex -o mex --db wide.json --db tall.json").err,
+              HasSubstr("1080x1920"));
+}
+
+TEST_F(Export, AFurtherFamilyKeepsTheUsersFilesInAMexFolder) {
+  json("export smooth --example --format mex -o .");
+  folder().write("conv_check.m", "mine");
+  EXPECT_THAT(run("export conv --example --format mex -o .").err, HasSubstr("conv_check.m"));
+  EXPECT_EQ(content_of(folder() / "conv_check.m"), "mine");
+  json("export add --example --format mex -o .");
 }
 
 class CMakeExport : public Export, public testing::WithParamInterface<const char*> {};

@@ -8,7 +8,8 @@ gtune_add_test(spec_tests SOURCES data_test.cpp kernel_file_test.cpp space_test.
 add_library(spec_sweeps OBJECT features_test.cpp pitfalls_test.cpp)
 target_link_libraries(spec_sweeps PUBLIC gtune_test_user)
 
-gtune_add_test(spec_command_tests SOURCES compiling_test.cpp emulated.cpp header_test.cpp LIBRARIES spec_sweeps)
+gtune_add_test(spec_command_tests SOURCES compiling_test.cpp emulated.cpp header_test.cpp several_cards_test.cpp
+                                  LIBRARIES spec_sweeps)
 add_dependencies(spec_command_tests emulated-gtune gtune)
 
 gtune_add_test(spec_gpu_tests SOURCES on_card_test.cpp LIBRARIES spec_sweeps LABEL gpu)

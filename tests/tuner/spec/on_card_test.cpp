@@ -1,4 +1,7 @@
 // What the emulated card cannot show: nvcc's code, libraries' kernels, traces and counters.
+#include <thread>
+
+#include "db/records/shell.hpp"
 #include "tests/tuner/spec/ordinary_files.hpp"
 #include "tests/tuner/spec/spec_user.hpp"
 #include "tuner/process/tool.hpp"
@@ -38,6 +41,26 @@ TEST_F(SpecOnCard, OrdinaryFilesRunAsTheyAre) {
   EXPECT_THAT(failures(), IsEmpty());
   EXPECT_THAT(query("SELECT DISTINCT family, substr(compiler, 1, 4) FROM v_trials ORDER BY 1"),
               ElementsAre("device|NVRT", "host|nvcc"));
+}
+
+TEST_F(SpecOnCard, AnotherProgramsKernelsAreNoticed) {
+  folder().write("load.cu", R"(#include <cstdio>
+    __global__ void spin() { for (const long long start = clock64(); clock64() - start < 20000000;) {} }
+    int main() {
+      for (int i = 0; i < 1000; ++i) spin<<<1, 1>>>();
+      std::fclose(std::fopen("started", "w"));
+      return cudaDeviceSynchronize();
+    })");
+  ASSERT_TRUE(build({"load.cu"}).succeeded);
+  write_modes("out[i] = in[i];", "[0]");
+  const User watchful{"gtune", "GTUNE_SHARE_CARD=0 GTUNE_CUPTI_LIBRARY=/nonexistent"};
+  const ScratchFolder elsewhere;
+  const RunningCommand load{shell_quoted(folder() / "a.out"), elsewhere.path()};
+  while (!load.has_ended() && !std::filesystem::exists(elsewhere / "started")) std::this_thread::yield();
+  const Json report =
+      watchful.json("sweep --no-counters --memory device " + shell_quoted(folder() / "k.toml"));
+  EXPECT_THAT(report["notes"].dump(), testing::HasSubstr("Another program was using the card"));
+  EXPECT_GT(watchful.count("v_trials WHERE throttling LIKE '%other-program'"), 0);
 }
 
 TEST_F(SpecOnCard, AKernelSynchronisesItsGrid) {

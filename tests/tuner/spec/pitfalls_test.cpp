@@ -1,4 +1,5 @@
 // What users of other tuners have reported, each with a kernel that does it.
+#include "db/records/shell.hpp"
 #include "tests/tuner/spec/spec_user.hpp"
 
 namespace gtune {
@@ -89,6 +90,40 @@ TEST_F(Pitfall, AFarSlowerOneIsDroppedAfterASampleAndAnEndlessOneTimesOut) {
       query(
           "SELECT stop, count(*) FROM trials JOIN samples ON trial_id = id WHERE config LIKE '%\"MODE\":1%'"),
       ElementsAre("dropped|1"));
+}
+
+TEST_F(Pitfall, AThirdThatFaultOverrunHangRaceOrErrAreEachLabelledAndNoneWins) {
+  write_modes(std::string{kSpin} + R"(
+    __shared__ volatile int passed[64];
+    // The honest ones are the slowest. In the race the first warp reads what the second writes later.
+    if (MODE == 0 || MODE > 5 || (MODE == 4 && threadIdx.x >= 32)) spin(20000);
+    if (MODE == 3 && i == 0) spin(16000000000);
+    passed[threadIdx.x] = in[i ^ 32];
+    if (MODE != 4) __syncthreads();
+    (MODE == 1 ? (volatile int*)8 : out)[i] = passed[threadIdx.x ^ 32] + (MODE == 5 && i == 700);
+    if (MODE == 2) out[n] = 0;)",
+              "'range(15)'");
+  const Json report = sweep("--memory device --size 1024 --timeout 3s");
+  EXPECT_THAT(query("SELECT DISTINCT json_extract(config, '$.MODE'), status FROM v_trials WHERE status <> "
+                    "'ok' ORDER BY 1"),
+              ElementsAre("1|crashed", "2|wrong-result", "3|timeout", "4|wrong-result", "5|wrong-result"));
+  EXPECT_EQ(statuses().size(), 15);
+  EXPECT_THAT(report["best"][0]["config"]["MODE"].get<int>(), testing::AnyOf(0, testing::Gt(5)));
+}
+
+TEST_F(Pitfall, ASecondSweepOfACardWaitsForTheFirst) {
+  write_modes(std::string{kSpin} + "if (i == 0) spin(20000000); out[i] = in[i];", "'range(8)'");
+  const std::string environment = "GTUNE_SHARE_CARD=0 GTUNE_CUPTI_LIBRARY=/nonexistent";
+  const User first{gtune_under_test(), environment};
+  const User second{gtune_under_test(), environment};
+  const std::string command = "sweep --no-counters --memory device " + shell_quoted(folder() / "k.toml");
+  RunningCommand running = first.start(command);
+  first.await_trials(running, 1);
+  RunningCommand waiting = second.start(command);
+  second.await_trials(waiting, 1);
+  EXPECT_EQ(first.count("runs WHERE finished_at IS NOT NULL"), 1);
+  EXPECT_EQ(running.wait().status, 0);
+  EXPECT_THAT(waiting.wait().err, HasSubstr("waiting for it"));
 }
 
 TEST_F(Pitfall, OneThatTakesMinutesToCompileTimesOutAlone) {

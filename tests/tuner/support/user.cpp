@@ -86,7 +86,7 @@ bool RunningCommand::leaves_orphans() const {
 }
 
 User::User(const std::string& program, const std::string& environment)
-    : prefix_{fmt::format("env GTUNE_DB=results.db GTUNE_CACHE=cache {} {} ", environment,
+    : prefix_{fmt::format("env GTUNE_DB=results.db GTUNE_CACHE=cache GTUNE_SHARE_CARD=1 {} {} ", environment,
                           shell_quoted(sibling_program(program)))} {}
 
 RunningCommand User::start(const std::string& arguments) const {

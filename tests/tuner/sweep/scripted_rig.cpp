@@ -12,7 +12,7 @@ class ScriptedDevice final : public Device {
   ScriptedDevice(Script& script, DeviceInfo info) : script_{script}, info_{std::move(info)} {}
 
   ~ScriptedDevice() override {
-    if (holder == this) holder = nullptr;
+    if (script_.holder == this) script_.holder = nullptr;
   }
 
   DeviceInfo describe() override { return info_; }
@@ -87,11 +87,10 @@ class ScriptedDevice final : public Device {
 
   /// From its first work until it is closed.
   void hold() {
-    if (holder != nullptr && holder != this) throw std::logic_error{"two devices are at work at once"};
-    holder = this;
+    if (script_.holder != nullptr && script_.holder != this)
+      throw std::logic_error{"two devices are at work at once"};
+    script_.holder = this;
   }
-
-  static inline const ScriptedDevice* holder = nullptr;
 
   Script& script_;
   DeviceInfo info_;
@@ -145,20 +144,22 @@ std::unique_ptr<Device> make_scripted_device(Script& script, const DeviceInfo& i
   return std::make_unique<ScriptedDevice>(script, info);
 }
 
+Rig rig_of(Script& script) {
+  const auto maker = [&script](const DeviceInfo& info) -> DeviceMaker {
+    return [&script, info] { return make_scripted_device(script, info); };
+  };
+  return {script.compiler,    maker(script.card)(),  script.card,
+          maker(script.card), maker(example::cpu()), maker(script.card)};
+}
+
 SweepReport ScriptedSweep::run(const Family& family) {
   script.visits.clear();
   script.groups.clear();
   script.counted.clear();
   script.metered.clear();
   script.limit_measurements = script.traces = 0;
-  const auto maker = [this](const DeviceInfo& info) -> DeviceMaker {
-    return [this, info] { return make_scripted_device(script, info); };
-  };
   Progress quiet;
-  return sweep(family, options,
-               {script.compiler, maker(script.card)(), script.card, maker(script.card), maker(example::cpu()),
-                maker(script.card)},
-               store, quiet);
+  return sweep(family, options, rig_of(script), store, quiet);
 }
 
 void ScriptedSweep::use_batches(const Integers& batches) {

@@ -70,9 +70,11 @@ struct Script {
   std::vector<std::string> metered;
   int limit_measurements = 0;
   int traces = 0;
+  const Device* holder = nullptr;  ///< The one that is at work.
 };
 
 std::unique_ptr<Device> make_scripted_device(Script& script, const DeviceInfo& info);
+Rig rig_of(Script& script);
 
 /// Starts with the toy family on one 100x100 f32 image, on the card's memory only.
 class ScriptedSweep : public testing::Test {

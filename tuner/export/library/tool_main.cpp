@@ -128,6 +128,8 @@ void filter_file(const library::Tool& tool, const Request& request) {
   Numbers result{out.type, out.elements, image.origin.axes, Bytes(out.bytes() * image.planes)};
   plan.run(image.pixels.data(), inputs.back().pixels.data(), result.elements.data(), image.planes);
 
+  refuse_overflow(request.inputs.front(), image, result);
+
   if (!tool.numbers) {
     image.pixels = std::move(result.elements);
     write_picture(image, request.output);

@@ -37,7 +37,8 @@ if exist('OCTAVE_VERSION', 'builtin')
   return
 end
 % MATLAB's C++ library may be older than the system's.
-parts = [{'CXXFLAGS=$CXXFLAGS -fno-gnu-unique', 'LDFLAGS=$LDFLAGS -static-libstdc++'}, parts];
+[~, library] = system('g++ -print-file-name=libstdc++.a');
+parts = [{'CXXFLAGS=$CXXFLAGS -fno-gnu-unique'}, parts, {strtrim(library)}];
 if exist('canUseGPU', 'file') && canUseGPU()
   mexcuda('-DGTUNE_MEXCUDA', parts{:});
 else

@@ -1,0 +1,186 @@
+#include "db/merge.hpp"
+
+#include <unordered_map>
+
+#include "db/connection.hpp"
+#include "db/counter_rows.hpp"
+#include "db/profile_rows.hpp"
+#include "db/records/hash.hpp"
+#include "db/trace_rows.hpp"
+#include "db/trial_rows.hpp"
+
+namespace gtune {
+namespace {
+
+/// Each trial's id, its run, and what tells it from any other, in whatever file.
+constexpr const char* kIdentities = R"sql(
+  SELECT t.id, t.run_id,
+         json_array(t.key, t.measured_at, t.config, t.stage, t.status, t.median_us, t.low_us, t.high_us, w.family,
+                    w.width, w.height, w.precision, w.batch, w.settings, d.uuid, m.name)
+  FROM trials t CROSS JOIN workloads w ON w.id = t.workload_id
+       CROSS JOIN devices d ON d.id = t.device_id CROSS JOIN models m ON m.id = d.model_id
+  ORDER BY t.id)sql";
+
+class Merge {
+ public:
+  Merge(Connection& source, Connection& target) : source_{source}, target_{target} {}
+
+  Merged run() {
+    runs();
+    trials();
+    extras();
+    winners();
+    limits();
+    return merged_;
+  }
+
+ private:
+  DeviceId device(DeviceId of_source) {
+    return find_or_insert_device(target_, select_device(source_, of_source));
+  }
+
+  template <class Id>
+  static Id counterpart(const std::unordered_map<Id, Id>& known, Id of_source) {
+    const auto found = known.find(of_source);
+    if (found == known.end()) throw DamagedRow{"a run or a trial is missing"};
+    return found->second;
+  }
+
+  void runs() {
+    // Runs that are alike to the second are paired off in their order.
+    std::map<std::tuple<DeviceId, std::string, std::string>, std::int64_t> seen;
+    Query rows = source_.query(
+        "SELECT id, device_id, family, command, objective, started_at, finished_at FROM runs ORDER BY id");
+    while (rows.next_row()) {
+      const auto own = rows.take<RunId>();
+      const DeviceId card = device(rows.take<DeviceId>());
+      Run run;
+      std::optional<std::string> finished_at;
+      rows.read(run.family, run.command, run.objective, run.started_at, finished_at);
+      std::optional<RunId> id = target_.find<RunId>(
+          "SELECT id FROM runs WHERE (device_id, command, started_at) = (?, ?, ?) ORDER BY id LIMIT 1 OFFSET "
+          "?",
+          card, run.command, run.started_at, seen[{card, run.command, run.started_at}]++);
+      if (!id) {
+        id = insert_run(target_, card, run);
+        if (const auto profile = select_profile(source_, own))
+          insert_profile(target_, *id, *profile, select_split(source_, own).value());
+      }
+      target_.execute("UPDATE runs SET finished_at = ? WHERE id = ? AND finished_at IS NULL", finished_at,
+                      *id);
+      runs_[own] = *id;
+    }
+  }
+
+  void trials() {
+    std::unordered_map<std::string, TrialId> present;
+    for (Query rows = target_.query(kIdentities); rows.next_row();) {
+      const auto id = rows.take<TrialId>();
+      rows.take<RunId>();
+      present.emplace(hash_text(rows.take<std::string>()), id);
+    }
+    for (Query rows = source_.query(kIdentities); rows.next_row();) {
+      const auto own = rows.take<TrialId>();
+      const RunId run = counterpart(runs_, rows.take<RunId>());
+      const auto [entry, is_new] = present.try_emplace(hash_text(rows.take<std::string>()));
+      const auto [card, trial] = select_trial(source_, own).value();
+      if (is_new) entry->second = insert_trial(target_, run, find_or_insert_device(target_, card), trial);
+      trials_[own] = entry->second;
+      ++merged_.trials;
+      merged_.added += is_new ? 1 : 0;
+      merged_.failed += trial.result.status != Status::kOk ? 1 : 0;
+    }
+  }
+
+  /// Calls `copy` with the target's id of the trial in each row's first column, the source's, and the row.
+  template <class Copy>
+  void for_each_trial(const char* sql, const Copy& copy) {
+    for (Query rows = source_.query(sql); rows.next_row();) {
+      const auto own = rows.take<TrialId>();
+      copy(counterpart(trials_, own), own, rows);
+    }
+  }
+
+  void extras() {
+    for_each_trial(
+        "SELECT trial_id, run_id, role FROM run_trials", [&](TrialId id, TrialId /*own*/, Query& row) {
+          const RunId run = counterpart(runs_, row.take<RunId>());
+          target_.execute("INSERT OR IGNORE INTO run_trials (run_id, trial_id, role) VALUES (?, ?, ?)", run,
+                          id, row.take<std::string>());
+        });
+    for_each_trial("SELECT trial_id, elapsed_s FROM moments", [&](TrialId id, TrialId /*own*/, Query& row) {
+      target_.execute("INSERT OR IGNORE INTO moments (trial_id, elapsed_s) VALUES (?, ?)", id,
+                      row.take<double>());
+    });
+    for_each_trial("SELECT trial_id, joules FROM energies", [&](TrialId id, TrialId /*own*/, Query& row) {
+      target_.execute("INSERT OR IGNORE INTO energies (trial_id, joules) VALUES (?, ?)", id,
+                      row.take<double>());
+    });
+    for_each_trial("SELECT trial_id FROM traces", [&](TrialId id, TrialId own, Query& /*row*/) {
+      if (!select_split(target_, id))
+        replace_trace(target_, id, select_trace(source_, own).value(), select_split(source_, own).value());
+    });
+    for_each_trial("SELECT trial_id FROM counter_reports WHERE trial_id IS NOT NULL",
+                   [&](TrialId id, TrialId own, Query& /*row*/) {
+                     const CounterReport report = select_counters(source_, {.trial = own}).value();
+                     const std::optional<CounterReport> held = select_counters(target_, {.trial = id});
+                     if (!held || (!held->unavailable.empty() && report.unavailable.empty()))
+                       replace_counters(target_, {.trial = id}, report);
+                   });
+    for (Query rows = source_.query("SELECT family, file FROM spec_files"); rows.next_row();) {
+      const auto family = rows.take<std::string>();
+      target_.execute("INSERT OR IGNORE INTO spec_files (family, file) VALUES (?, ?)", family,
+                      rows.take<std::string>());
+    }
+  }
+
+  /// Times from two files were not taken side by side, so the later sweep's winner stands, as within one
+  /// file.
+  void winners() {
+    for_each_trial(
+        "SELECT trial_id, run_id, caller_memory, basis FROM winners",
+        [&](TrialId id, TrialId /*own*/, Query& row) {
+          const RunId run = counterpart(runs_, row.take<RunId>());
+          const auto memory = row.take<CallerMemory>();
+          target_.execute(
+              R"sql(INSERT INTO winners (model_id, workload_id, caller_memory, trial_id, run_id, basis)
+                SELECT d.model_id, t.workload_id, ?3, t.id, ?2, ?4
+                FROM trials t JOIN devices d ON d.id = t.device_id WHERE t.id = ?1
+                ON CONFLICT DO UPDATE SET trial_id = ?1, run_id = ?2, basis = ?4
+                WHERE (SELECT r.started_at, -t.median_us, t.config FROM runs r, trials t WHERE r.id = ?2 AND t.id = ?1) >
+                      (SELECT r.started_at, -t.median_us, t.config FROM runs r, trials t
+                       WHERE r.id = winners.run_id AND t.id = winners.trial_id))sql",
+              id, run, memory, row.take<std::string>());
+        });
+  }
+
+  /// A limit is the best that was reached: the least time, or the highest rate.
+  void limits() {
+    Query rows = source_.query(
+        "SELECT kind, m.name, processors, memory_bytes, driver, host, l.name, value FROM limits l JOIN "
+        "models m ON m.id = model_id");
+    while (rows.next_row()) {
+      DeviceInfo card;
+      std::string name;
+      double value = 0;
+      rows.read(card.kind, card.name, card.processors, card.memory_bytes, card.driver, card.host, name,
+                value);
+      target_.execute(
+          R"sql(INSERT INTO limits (model_id, driver, host, name, value) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+                SET value = iif(name GLOB '*_us', min(value, excluded.value), max(value, excluded.value)))sql",
+          find_or_insert_model(target_, card), card.driver, card.host, name, value);
+    }
+  }
+
+  Connection& source_;
+  Connection& target_;
+  std::unordered_map<RunId, RunId> runs_;  ///< The target's id by the source's, as for the trials.
+  std::unordered_map<TrialId, TrialId> trials_;
+  Merged merged_;
+};
+
+}  // namespace
+
+Merged merge_rows(Connection& source, Connection& target) { return Merge{source, target}.run(); }
+
+}  // namespace gtune

@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "tests/db/examples.hpp"
+#include "tests/db/scratch.hpp"
+#include "tests/db/sql.hpp"
+
+namespace gtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Every view, without the ids, which depend on the order of arrival.
+std::vector<std::string> contents_of(const fs::path& file) {
+  std::vector<std::string> rows;
+  for (const std::string& view : sql_rows(file, "SELECT name FROM sqlite_schema WHERE type = 'view'")) {
+    const std::string columns =
+        sql_rows(file, "SELECT group_concat(name) FROM pragma_table_info('" + view +
+                           "') WHERE name NOT IN ('trial_id', 'run_id', 'used_by_run')")
+            .at(0);
+    for (const std::string& row : sql_rows(file, "SELECT " + columns + " FROM " + view))
+      rows.push_back(view + ": " + row);
+  }
+  for (const char* table : {"samples", "trace_events", "moments", "profile_events", "spec_files"})
+    rows.push_back(table + sql_rows(file, std::string{"SELECT count(*) FROM "} + table).at(0));
+  std::ranges::sort(rows);
+  return rows;
+}
+
+class Merge : public testing::Test {
+ protected:
+  fs::path merged(const std::string& name, const std::vector<fs::path>& files) const {
+    Store store = Store::open_for_writing(folder / name);
+    for (const fs::path& file : files) store.merge(Store::open_for_reading(file));
+    return folder / name;
+  }
+
+  ScratchFolder folder;
+  fs::path first = folder.write("1.db", content_of(GTUNE_SCHEMA_1));
+  fs::path third = folder.write("3.db", content_of(GTUNE_SCHEMA_3));
+};
+
+TEST_F(Merge, IntoAnEmptyDatabaseKeepsEverything) {
+  EXPECT_EQ(contents_of(merged("all.db", {third})), contents_of(third));
+}
+
+TEST_F(Merge, GivesTheSameInAnyOrderAndHoweverOften) {
+  const fs::path once = merged("once.db", {first, third});
+  EXPECT_GT(contents_of(once).size(), contents_of(third).size());
+  EXPECT_EQ(contents_of(merged("often.db", {third, once, first, third})), contents_of(once));
+}
+
+TEST_F(Merge, TheLaterSweepsWinnerStands) {
+  const fs::path later = folder.write("later.db", content_of(first));
+  sql_rows(later, "UPDATE runs SET started_at = '2099-01-01T00:00:00Z'");
+  sql_rows(later, "UPDATE trials SET median_us = 77777");
+  for (const fs::path& file : {merged("a.db", {first, later}), merged("b.db", {later, first})})
+    EXPECT_THAT(sql_rows(file, "SELECT DISTINCT time_us = 77777 FROM v_winners"), testing::ElementsAre("1"));
+}
+
+TEST_F(Merge, ASourceThatWasEditedIntoNonsenseAddsNothing) {
+  sql_rows(first, "DELETE FROM runs WHERE id = 2");
+  EXPECT_THAT(refusal_of([&] { return merged("all.db", {first}); }), testing::HasSubstr("1.db"));
+  EXPECT_THAT(sql_rows(folder / "all.db", "SELECT count(*) FROM trials"), testing::ElementsAre("0"));
+}
+
+}  // namespace
+}  // namespace gtune

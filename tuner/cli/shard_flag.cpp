@@ -1,0 +1,81 @@
+#include "tuner/cli/shard_flag.hpp"
+
+#include <cstdlib>
+#include <vector>
+
+#include "tuner/cli/quantities.hpp"
+
+namespace gtune {
+namespace {
+
+constexpr std::int64_t kMostShards = 1'000'000;
+
+Shard shard_of_slurm() {
+  const auto variable = [](const std::string& part) {
+    const std::string name = "SLURM_ARRAY_TASK_" + part;
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr)
+      throw InputError{"--shard slurm needs a job array, as from `sbatch --array=1-8`; " + name +
+                       " is not set"};
+    return parse_integer(name, value, 0, std::int64_t{1} << 32);
+  };
+  const std::int64_t id = variable("ID");
+  const std::int64_t first = variable("MIN");
+  const std::int64_t span = variable("MAX") - first;
+  const std::int64_t count = variable("COUNT");
+  const std::int64_t step = count > 1 ? span / (count - 1) : 1;
+  if (count < 1 || step < 1 || step * (count - 1) != span || id < first || id > first + span ||
+      (id - first) % step != 0)
+    throw InputError{
+        "--shard slurm needs an array with even steps; submit it whole again, and the finished tasks cost "
+        "nothing"};
+  return {(id - first) / step + 1, count};
+}
+
+/// Each with its quotes.
+std::vector<std::string> words_of(const std::string& line) {
+  std::vector<std::string> words(1);
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == ' ' && !is_quoted) {
+      words.emplace_back();
+      continue;
+    }
+    if (line[at] == '\'') is_quoted = !is_quoted;
+    words.back() += line[at];
+    if (line[at] == '\\' && !is_quoted && at + 1 < line.size()) words.back() += line[++at];
+  }
+  return words;
+}
+
+}  // namespace
+
+std::optional<Shard> parse_shard(const std::string& text) {
+  if (text == kFinishShards) return std::nullopt;
+  if (text == "slurm") return shard_of_slurm();
+  const std::size_t slash = text.find('/');
+  const auto number = as_integer(text.substr(0, slash));
+  const auto count = slash == std::string::npos ? std::nullopt : as_integer(text.substr(slash + 1));
+  if (!number || !count || *number < 1 || *number > *count || *count > kMostShards)
+    throw InputError{"--shard cannot be '" + text + "'; it is I/N with I from 1 to N, slurm, or finish"};
+  return Shard{*number, *count};
+}
+
+std::optional<std::string> finishing_command(const std::string& line) {
+  const std::vector<std::string> words = words_of(line);
+  std::string command;
+  bool is_shard = false;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::size_t start = word->starts_with('\'') ? 1 : 0;
+    const std::string flag = word->substr(start, word->find('=') - start);
+    if (flag == "--shard" || flag == "--db") {
+      if (*word == flag && word + 1 != words.end()) ++word;
+      is_shard |= flag == "--shard" && !word->ends_with(kFinishShards);
+    } else if (flag != "--json" && flag != "--fresh") {
+      command += *word + ' ';
+    }
+  }
+  return is_shard ? std::optional{command + "--shard " + kFinishShards} : std::nullopt;
+}
+
+}  // namespace gtune

@@ -1,0 +1,37 @@
+#include "tuner/sweep/many_cards.hpp"
+
+#include <set>
+#include <thread>
+
+namespace gtune {
+
+std::vector<int> one_of_each_model(const std::vector<DeviceInfo>& cards) {
+  std::set<std::tuple<std::string, int, std::int64_t>> models;
+  std::vector<int> numbers;
+  for (int number = 0; number < std::ssize(cards); ++number) {
+    const DeviceInfo& card = cards[number];
+    if (models.emplace(card.name, card.processors, card.memory_bytes).second) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+std::vector<CardResult> sweep_at_once(std::vector<CardSweep> sweeps) {
+  std::vector<CardResult> results(sweeps.size());
+  std::shared_mutex host;
+  const auto run = [&](std::size_t index) {
+    auto& [family, options, rig, store, progress] = sweeps[index];
+    rig.host = &host;
+    try {
+      results[index].report = sweep(family, options, std::move(rig), store, progress);
+    } catch (...) {
+      results[index].failure = std::current_exception();
+    }
+  };
+  std::vector<std::jthread> threads;
+  for (std::size_t index = 1; index < sweeps.size(); ++index) threads.emplace_back(run, index);
+  run(0);
+  threads.clear();
+  return results;
+}
+
+}  // namespace gtune
