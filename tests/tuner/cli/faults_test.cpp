@@ -131,7 +131,7 @@ TEST_F(Faults, EightSweepsAndAReaderShareADatabase) {
 TEST_F(Faults, AFullDiskIsNamedAndCostsNothingThatWasFinished) {
   succeed(kSmallSweep);
   const std::int64_t before = stored_trials();
-  const std::string larger = "sweep smooth --size 8x8,9x9,10x10,11x11,12x12,13x13 --batch 1,2";
+  const std::string larger = "sweep smooth --size 8x8,9x9 --precision u8,f32 --batch 1";
   const ToolResult full = with_room_for(fs::file_size(database()) + 8192, larger);
   EXPECT_FALSE(full.succeeded);
   EXPECT_THAT(full.output, AllOf(HasSubstr("results.db"), HasSubstr("disk")));

@@ -52,7 +52,7 @@ TEST_F(SpecOnCard, AnotherProgramsKernelsAreNoticed) {
       return cudaDeviceSynchronize();
     })");
   ASSERT_TRUE(build({"load.cu"}).succeeded);
-  write_modes("out[i] = in[i];", "[0]");
+  write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
   const User watchful{"gtune", "GTUNE_SHARE_CARD=0 GTUNE_CUPTI_LIBRARY=/nonexistent"};
   const ScratchFolder elsewhere;
   const RunningCommand load{shell_quoted(folder() / "a.out"), elsewhere.path()};

@@ -112,7 +112,7 @@ TEST_F(Pitfall, AThirdThatFaultOverrunHangRaceOrErrAreEachLabelledAndNoneWins) {
 }
 
 TEST_F(Pitfall, ASecondSweepOfACardWaitsForTheFirst) {
-  write_modes(std::string{kSpin} + "if (i == 0) spin(20000000); out[i] = in[i];", "'range(8)'");
+  write_modes(std::string{kSpin} + "if (i == MODE) spin(20000000); out[i] = in[i];", "'range(8)'");
   const std::string environment = "GTUNE_SHARE_CARD=0 GTUNE_CUPTI_LIBRARY=/nonexistent";
   const User first{gtune_under_test(), environment};
   const User second{gtune_under_test(), environment};

@@ -9,7 +9,7 @@ class ThreeCards : public SpecUser {
 };
 
 TEST_F(ThreeCards, GpuAllTunesEachModelOnce) {
-  write_modes("out[i] = in[i];", "[0, 1]");
+  write_modes("out[i] = in[i] + 0 * MODE;", "[0, 1]");
   const Json report = sweep("--memory device --gpu all");
   EXPECT_EQ(report["cards"].size(), 2);
   EXPECT_EQ(report["best"].size(), 2);
