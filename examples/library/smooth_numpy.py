@@ -25,7 +25,9 @@ class Smoother:
         self._shape, self._pixel = shape, pixel
         frames, height, width = shape
         images = Images(width, height, PIXELS.index(pixel), frames)
-        self._check(self._calls.gtune_smooth_create(ctypes.byref(self._plan), ctypes.byref(images), rounds, 0))
+        self._check(
+            self._calls.gtune_smooth_create(ctypes.byref(self._plan), ctypes.byref(images), rounds, 0)
+        )
 
     def __enter__(self) -> "Smoother":
         return self
@@ -47,7 +49,9 @@ class Smoother:
 
     def run_device(self, source: int, target: int, stream: int) -> None:
         """Takes the addresses of contiguous arrays on the card, and does not wait."""
-        self._check(self._calls.gtune_smooth_run_device(self._plan, *map(ctypes.c_void_p, (source, target, stream))))
+        self._check(
+            self._calls.gtune_smooth_run_device(self._plan, *map(ctypes.c_void_p, (source, target, stream)))
+        )
 
     def _check(self, status: int) -> None:
         if status != 0:
