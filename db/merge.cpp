@@ -1,5 +1,6 @@
 #include "db/merge.hpp"
 
+#include <set>
 #include <unordered_map>
 
 #include "db/connection.hpp"
@@ -61,6 +62,8 @@ class Merge {
           "SELECT id FROM runs WHERE (device_id, command, started_at) = (?, ?, ?) ORDER BY id LIMIT 1 OFFSET "
           "?",
           card, run.command, run.started_at, seen[{card, run.command, run.started_at}]++);
+      if (id && target_.find<std::string>("SELECT finished_at FROM runs WHERE id = ?", *id))
+        known_runs_.insert(*id);
       if (!id) {
         id = insert_run(target_, card, run);
         if (const auto profile = select_profile(source_, own))
@@ -134,22 +137,24 @@ class Merge {
     }
   }
 
-  /// Times from two files were not taken side by side, so the later sweep's winner stands, as within one
-  /// file.
+  /// Either sweep may have searched only part of the space. So where times can be compared the faster winner
+  /// stands, and otherwise the later one.
   void winners() {
     for_each_trial(
         "SELECT trial_id, run_id, caller_memory, basis FROM winners",
         [&](TrialId id, TrialId /*own*/, Query& row) {
           const RunId run = counterpart(runs_, row.take<RunId>());
+          if (known_runs_.contains(run)) return;
           const auto memory = row.take<CallerMemory>();
           target_.execute(
               R"sql(INSERT INTO winners (model_id, workload_id, caller_memory, trial_id, run_id, basis)
                 SELECT d.model_id, t.workload_id, ?3, t.id, ?2, ?4
                 FROM trials t JOIN devices d ON d.id = t.device_id WHERE t.id = ?1
                 ON CONFLICT DO UPDATE SET trial_id = ?1, run_id = ?2, basis = ?4
-                WHERE (SELECT r.started_at, -t.median_us, t.config FROM runs r, trials t WHERE r.id = ?2 AND t.id = ?1) >
-                      (SELECT r.started_at, -t.median_us, t.config FROM runs r, trials t
-                       WHERE r.id = winners.run_id AND t.id = winners.trial_id))sql",
+                WHERE (SELECT iif(?4 = winners.basis, '', r.started_at), -t.median_us, t.config
+                       FROM runs r, trials t WHERE r.id = ?2 AND t.id = ?1) >
+                      (SELECT iif(?4 = winners.basis, '', r.started_at), -t.median_us, t.config
+                       FROM runs r, trials t WHERE r.id = winners.run_id AND t.id = winners.trial_id))sql",
               id, run, memory, row.take<std::string>());
         });
   }
@@ -176,6 +181,7 @@ class Merge {
   Connection& target_;
   std::unordered_map<RunId, RunId> runs_;  ///< The target's id by the source's, as for the trials.
   std::unordered_map<TrialId, TrialId> trials_;
+  std::set<RunId> known_runs_;  ///< Their winners have had their turn, and may have been replaced on purpose.
   Merged merged_;
 };
 

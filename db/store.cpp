@@ -133,8 +133,9 @@ RunId Store::first_attempt(RunId run) const {
   std::optional<RunId> first;
   connection_->read([&] {
     first = connection_->find<RunId>(
-        R"sql(WITH earlier AS (SELECT id, finished_at FROM runs
-                               WHERE id < ?1 AND command = (SELECT command FROM runs WHERE id = ?1))
+        R"sql(WITH attempts AS (SELECT r.*, d.model_id FROM runs r JOIN devices d ON d.id = r.device_id),
+                   earlier AS (SELECT id, finished_at FROM attempts WHERE id < ?1
+                               AND (command, model_id) = (SELECT command, model_id FROM attempts WHERE id = ?1))
               SELECT min(id) FROM earlier
               WHERE id > (SELECT coalesce(max(id), 0) FROM earlier WHERE finished_at IS NOT NULL))sql",
         run);
@@ -247,6 +248,12 @@ std::optional<DeviceTrial> Store::trial(TrialId id) const {
   return trial;
 }
 
+RunId Store::run_of(TrialId id) const {
+  std::optional<RunId> run;
+  connection_->read([&] { run = connection_->find<RunId>("SELECT run_id FROM trials WHERE id = ?", id); });
+  return run.value();
+}
+
 void Store::save_trace(TrialId trial, const Trace& trace, const Split& split) {
   connection_->write([&] { replace_trace(*connection_, trial, trace, split); });
 }
@@ -307,10 +314,12 @@ std::optional<Split> Store::steady_split(RunId run) const {
   return split;
 }
 
+void Store::check() const { check_integrity(*connection_); }
+
 Merged Store::merge(const Store& source) {
   Merged merged;
   Connection& from = *source.connection_;
-  check_integrity(from);
+
   // In this order an error of SQLite's, such as a full disk, names the file that is written.
   from.read([&] {
     connection_->write([&] {

@@ -73,8 +73,8 @@ class Store {
   /// Marks the run as finished, records the trials it used (reused ones too), and updates the winners.
   void finish_run(RunId run, const std::vector<std::pair<TrialId, Role>>& used,
                   const std::vector<Nomination>& nominations);
-  /// The first of the unbroken series of unfinished runs of the same command that leads up to `run`,
-  /// or `run` itself. Runs of other commands do not break the series.
+  /// The first of the unbroken series of unfinished runs of the same command and model that leads up to
+  /// `run`, or `run` itself. Runs of other commands do not break the series.
   [[nodiscard]] RunId first_attempt(RunId run) const;
   /// Sweeps and profiles, oldest first.
   [[nodiscard]] std::vector<StoredRun> runs() const;
@@ -99,6 +99,8 @@ class Store {
   /// The latest trial with this key that was measured in run `since` or later.
   [[nodiscard]] std::optional<Trial> find_trial(const std::string& key, RunId since = {}) const;
   [[nodiscard]] std::optional<DeviceTrial> trial(TrialId id) const;
+  /// The one that measured it.
+  [[nodiscard]] RunId run_of(TrialId id) const;
 
   void save_trace(TrialId trial, const Trace& trace, const Split& split);
   [[nodiscard]] std::optional<Trace> trace(TrialId trial) const;
@@ -117,6 +119,8 @@ class Store {
   [[nodiscard]] std::optional<Profile> profile(RunId run) const;
   [[nodiscard]] std::optional<Split> steady_split(RunId run) const;
 
+  /// Throws InputError for damaged pages, as opening for writing does.
+  void check() const;
   /// See merge_rows. All or nothing.
   Merged merge(const Store& source);
 

@@ -1,4 +1,4 @@
-function varargout = gtune_mex(varargin) %#ok<STOUT>
+function varargout = gtune_mex(varargin)
 %GTUNE_MEX Keep arrays on the card between calls.
 %   x = gtune_mex('upload', image) gives a handle for a uint8, single or double
 %   array. Every family's function takes it in place of an image, and then

@@ -49,10 +49,13 @@ TEST_F(Merge, GivesTheSameInAnyOrderAndHoweverOften) {
   EXPECT_EQ(contents_of(merged("often.db", {third, once, first, third})), contents_of(once));
 }
 
-TEST_F(Merge, TheLaterSweepsWinnerStands) {
+TEST_F(Merge, TheFasterWinnerStandsUnlessTheOtherIsLaterAndOnAnotherBasis) {
   const fs::path later = folder.write("later.db", content_of(first));
   sql_rows(later, "UPDATE runs SET started_at = '2099-01-01T00:00:00Z'");
   sql_rows(later, "UPDATE trials SET median_us = 77777");
+  for (const fs::path& file : {merged("c.db", {first, later}), merged("d.db", {later, first})})
+    EXPECT_THAT(sql_rows(file, "SELECT DISTINCT time_us = 77777 FROM v_winners"), testing::ElementsAre("0"));
+  sql_rows(later, "UPDATE winners SET basis = 'another driver'");
   for (const fs::path& file : {merged("a.db", {first, later}), merged("b.db", {later, first})})
     EXPECT_THAT(sql_rows(file, "SELECT DISTINCT time_us = 77777 FROM v_winners"), testing::ElementsAre("1"));
 }

@@ -54,7 +54,8 @@ void add_sweep_flags(CLI::App* sweep, Flags& flags) {
   text(sweep, "--compile-timeout", flags.compile_timeout, "T", "For one compile [60s]");
   sweep->add_flag("--no-counters", flags.no_counters, "Read no hardware counters");
   sweep->add_flag("--fresh", flags.fresh, "Measure again what is stored");
-  CLI::Option* dry_run = sweep->add_flag("--dry-run", flags.dry_run, "Count the space, and measure nothing");
+  CLI::Option* dry_run = sweep->add_flag("--dry-run", flags.dry_run, "Count the space, and measure nothing")
+                             ->excludes("--shard");
   text(sweep, "--arch", flags.arch, "sm_XX", "Also compile the space, and list registers and spills")
       ->needs(dry_run);
 }

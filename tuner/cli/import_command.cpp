@@ -112,21 +112,29 @@ struct Sibling {
   Merged merged;
 };
 
-/// An empty file would pass for a new database.
+/// Absent for another tuner's file.
 std::optional<Store> open_sibling(const std::string& file) {
-  std::error_code unknown;
-  const std::uintmax_t bytes = std::filesystem::file_size(file, unknown);
-  return unknown || bytes == 0 ? std::nullopt : open_if_database(file);
+  if (std::error_code unknown; std::filesystem::file_size(file, unknown) == 0)
+    throw InputError{file + " is empty"};
+  if (file.ends_with(".db.gz")) throw InputError{file + " is a gzipped database; unpack it first"};
+  if (std::error_code unknown; !std::filesystem::is_regular_file(file, unknown)) return std::nullopt;
+  std::optional<Store> store = open_if_database(file);
+  if (store) store->check();
+  return store;
 }
 
 /// The sweeps of which the files hold only shards.
 std::set<std::string> finishing_commands(const std::vector<Sibling>& siblings, const Invocation& invocation) {
   std::set<std::string> commands;
   for (const Sibling& sibling : siblings) {
+    std::set<std::string> own;
     for (const StoredRun& run : sibling.store.runs()) {
+      if (run.finished)
+        std::erase_if(own, [&](const std::string& command) { return run.run.command.starts_with(command); });
       const auto command = run.kind == RunKind::kSweep ? finishing_command(run.run.command) : std::nullopt;
-      if (command) commands.insert(*command + invocation.database_flag());
+      if (command) own.insert(*command);
     }
+    for (const std::string& command : own) commands.insert(command + invocation.database_flag());
   }
   return commands;
 }

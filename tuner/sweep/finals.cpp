@@ -85,7 +85,8 @@ const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Tr
   return *std::ranges::min_element(finalists, {}, rank);
 }
 
-void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome) {
+void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome,
+                const std::set<TrialId>& invited) {
   sort_by_time(passed);
   for (const Trial& trial : passed) outcome.modes.try_emplace(memory_mode(trial.config), trial);
   const Bounds& bounds = runner.context().options.bounds;
@@ -104,6 +105,10 @@ void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome
       finalists.push_back(std::move(passed.front()));
       passed.erase(passed.begin());
     } while (finalists.size() < field.most && !passed.empty() && median_us(passed.front()) <= reach_us);
+    const auto guests = std::ranges::stable_partition(
+        passed, [&](const Trial& trial) { return !invited.contains(trial.id); });
+    std::ranges::move(guests, std::back_inserter(finalists));
+    passed.erase(guests.begin(), guests.end());
     // Managed memory is slow and never the best, so it is measured again only to settle a close call.
     if (memory != CallerMemory::kManaged || finalists.size() > 1) finalists = runner.rerun_in_turn(finalists);
     keep_eligible(finalists, bounds, outcome);

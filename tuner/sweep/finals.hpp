@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "tuner/sweep/trial_runner.hpp"
 
 namespace gtune {
@@ -15,6 +17,8 @@ std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds
 const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels);
 
 /// Re-measures the leaders among one kind of caller's memory and enters the winner in `outcome`.
-void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome);
+/// The `invited` enter it however far behind they lie.
+void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome,
+                const std::set<TrialId>& invited = {});
 
 }  // namespace gtune

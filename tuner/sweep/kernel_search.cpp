@@ -103,6 +103,9 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
     std::erase_if(space.valid,
                   [&](const Config& kernel) { return !runner.is_stored(workload, placed(kernel)); });
     plan = {};
+    if (space.valid.empty() && outcome_.setback.empty())
+      outcome_.setback =
+          "no shard's trials are stored for these flags, this device and this driver; import them first";
   }
   baseline_ = placed(context.family.baseline(runner.info()));
   search_.emplace(std::move(space.valid), plan);

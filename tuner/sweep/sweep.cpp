@@ -24,6 +24,19 @@ double weight_of(const Family& family, const Workload& workload) {
   return static_cast<double>(work.input_bytes + work.output_bytes);
 }
 
+/// Each run's fastest, since one machine's times say little against another's.
+std::set<TrialId> leaders_of_shards(const TrialRunner& runner, const Outcome& outcome) {
+  const SweepContext& context = runner.context();
+  if (!context.options.finishes_shards) return {};
+  std::set<RunId> runs;
+  std::set<TrialId> leaders;
+  for (const Trial& trial : outcome.kernels) {
+    if (!broken_bound(trial, context.options.bounds) && runs.insert(context.store.run_of(trial.id)).second)
+      leaders.insert(trial.id);
+  }
+  return leaders;
+}
+
 /// The search's trials are timed by the card, so the compilers can work meanwhile.
 std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phase, double until,
                                     Progress& progress) {
@@ -42,7 +55,7 @@ std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phas
     if (share_s)
       share_s = (*share_s - Seconds{Clock::now() - start}.count()) / static_cast<double>(searches.size());
     Outcome& outcome = outcomes.emplace_back(searches.front().run(share_s, progress));
-    if (!options.shard) hold_final(runner, outcome.kernels, outcome);
+    if (!options.shard) hold_final(runner, outcome.kernels, outcome, leaders_of_shards(runner, outcome));
   }
   return outcomes;
 }
@@ -107,9 +120,18 @@ class Sweep {
           rig_.host != nullptr ? std::shared_lock{*rig_.host} : std::shared_lock<std::shared_mutex>{};
       const double until = !on_gpu || options.shard ? 1 : with_host ? 0.25 : 0.7;
       report_.outcomes = search_kernels(runner, "kernels", until, progress_);
+      // A budget can leave compiles behind, which would disturb another card's turn.
+      rig_.compiler.rest();
     }
     report_.limits = runner.limits();
     if (options.shard) return finish(runner, start, {});
+    if (options.finishes_shards && options.has_budget()) {
+      const Outcome& first = report_.outcomes.front();
+      report_.notes.push_back(fmt::format(
+          "Under a budget the finish cannot make up for a missing shard. It had {} kernels from {} runs for "
+          "{}.",
+          first.kernels.size(), leaders_of_shards(runner, first).size(), shape_text(first.workload)));
+    }
 
     const auto turn =
         rig_.host != nullptr ? std::unique_lock{*rig_.host} : std::unique_lock<std::shared_mutex>{};
@@ -201,6 +223,7 @@ class Sweep {
     options.overrides = {};
     options.bounds = {};
     options.budget = {};
+    options.finishes_shards = false;
     options.objective = Objective::kThroughput;
     SweepContext context{context_.family,      options,       context_.store, context_.compiler, context_.run,
                          context_.reuse_since, context_.tally};

@@ -1,4 +1,4 @@
-function varargout = add_mex(varargin) %#ok<STOUT>
+function varargout = add_mex(varargin)
 %ADD_MEX The sum of two images.
 %   c = add_mex(a, b) is a + b. uint8 saturates at 255.
 %

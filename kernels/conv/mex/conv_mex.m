@@ -1,4 +1,4 @@
-function varargout = conv_mex(varargin) %#ok<STOUT>
+function varargout = conv_mex(varargin)
 %CONV_MEX 2-D convolution.
 %   out = conv_mex(image, filter) is conv2(image, filter, 'same') in the image's
 %   class. uint8 is summed in single precision, rounded and saturated.

@@ -1,4 +1,4 @@
-function varargout = enhance_mex(varargin) %#ok<STOUT>
+function varargout = enhance_mex(varargin)
 %ENHANCE_MEX Rounds of a filter, and then a tone curve.
 %   out = enhance_mex(image, rounds, curve, filter, border); all but IMAGE are
 %   optional.

@@ -1,4 +1,4 @@
-function varargout = histogram_mex(varargin) %#ok<STOUT>
+function varargout = histogram_mex(varargin)
 %HISTOGRAM_MEX How often each grey level occurs.
 %   counts = histogram_mex(image) is 256-by-pages, of uint32.
 %

@@ -1,4 +1,4 @@
-function varargout = reduce_mex(varargin) %#ok<STOUT>
+function varargout = reduce_mex(varargin)
 %REDUCE_MEX The sum, minimum or maximum of each page.
 %   out = reduce_mex(image, op) is 1-by-1-by-pages. OP is 'sum' (the default),
 %   'min' or 'max'. A sum of uint8 is uint64. Any NaN gives NaN.

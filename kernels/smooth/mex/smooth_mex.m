@@ -1,4 +1,4 @@
-function varargout = smooth_mex(varargin) %#ok<STOUT>
+function varargout = smooth_mex(varargin)
 %SMOOTH_MEX Rounds of the mean of each pixel and its four neighbours.
 %   out = smooth_mex(image, rounds) wraps at the edges. ROUNDS is 10 by default.
 %

@@ -45,12 +45,11 @@ TEST_F(Cluster, ShardsCoverTheSpaceOnceAndTheirLeadersMeetBeforeOneWins) {
   std::multiset<std::string> kernels;
   std::map<std::int64_t, std::string> leaders;
   for (const std::int64_t number : {1, 2, 3}) {
-    // Shard 1's machine flatters its leader, which is truly the slowest of the three.
+    // Each machine is slower than the one before, and the last has the truly fastest kernel.
     script.measure = [&](const Visit& visit) {
       if (visit.kernel != "a1") leaders.try_emplace(number, visit.kernel);
-      return takes(leaders.contains(number) && leaders[number] == visit.kernel
-                       ? 50.0 + static_cast<double>(number)
-                       : 90);
+      return takes(static_cast<double>(number) *
+                   (leaders.contains(number) && leaders[number] == visit.kernel ? 50 : 90));
     };
     for (const std::string& kernel : run_shard({number, 3})) kernels.insert(kernel);
     EXPECT_THAT(store.winners(), IsEmpty());
@@ -73,11 +72,14 @@ TEST_F(Cluster, ShardsShareABudgetAndTheFinishSearchesNoFurther) {
   for (int tile = 2; tile <= 60; ++tile) tiles.push_back(tile);
   options.budget.configs = 25;
   EXPECT_EQ(run_shard({1, 2}).size() + run_shard({2, 2}).size(), 25);
-  merge("all.db", {1, 2});
   options.finishes_shards = true;
+  merge("all.db", {});
+  EXPECT_THAT(run().outcomes.front().setback, HasSubstr("import them first"));
+  merge("all.db", {1, 2});
   const SweepReport report = run();
+  EXPECT_THAT(report.notes, Contains(HasSubstr("25 kernels from 2 runs")));
   EXPECT_EQ(report.tally.reused, 26);
-  EXPECT_LE(report.tally.measured, 3);
+  EXPECT_LE(report.tally.measured, 3 + 1);
 }
 
 TEST_F(Cluster, TheFinishMeasuresWhatAMissingShardWouldHave) {
@@ -161,6 +163,14 @@ TEST_F(Cluster, ATrialBesideAnotherProgramIsMarkedAndMeasuredAgainNextTime) {
   EXPECT_THAT(run().notes, IsEmpty());
   EXPECT_THAT(searched(), Each("b2"));
   EXPECT_EQ(winning_kernel(), "b2");
+}
+
+TEST_F(Cluster, AnotherCardsRunOfTheSameCommandIsNoEarlierAttempt) {
+  DeviceInfo other = script.card;
+  other.name = "Other card";
+  store.begin_run({"toy", options.command, Objective::kThroughput, other});
+  const RunId own = store.begin_run({"toy", options.command, Objective::kThroughput, script.card});
+  EXPECT_EQ(store.first_attempt(own), own);
 }
 
 TEST_F(Cluster, LittleFreeMemoryShrinksTheChunks) {
