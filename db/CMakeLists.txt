@@ -1,4 +1,4 @@
-add_library(gtune_records files.cpp records/clock.cpp records/hash.cpp records/json.cpp records/units.cpp
+add_library(gtune_records records/clock.cpp records/files.cpp records/hash.cpp records/json.cpp records/units.cpp
                           records/names.cpp records/shell.cpp records/trial_index.cpp records/workload.cpp)
 target_link_libraries(gtune_records PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt PkgConfig::xxhash)
 

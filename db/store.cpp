@@ -4,7 +4,7 @@
 
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/index_rows.hpp"
 #include "db/profile_rows.hpp"
 #include "db/records/clock.hpp"

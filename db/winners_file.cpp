@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "db/connection.hpp"
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/json_support.hpp"
 #include "db/records/machine_tag.hpp"
 #include "db/store.hpp"

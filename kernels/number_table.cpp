@@ -9,7 +9,7 @@
 #include <cmath>
 #include <memory>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 
 namespace gtune {

@@ -9,7 +9,7 @@
 #include <QLoggingCategory>
 #include <QRegularExpression>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/location.hpp"
 #include "db/records/errors.hpp"
 #include "viewer/plots/text.hpp"

@@ -1,4 +1,4 @@
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 
 #include <sys/stat.h>
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <system_error>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 
 namespace gtune {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"

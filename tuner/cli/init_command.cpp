@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/json_support.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/clock.hpp"
 #include "kernels/probes/probes.hpp"
 #include "profiler/analysis/floor.hpp"

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/hash.hpp"
 #include "tuner/process/wire.hpp"
 

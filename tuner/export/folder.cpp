@@ -5,7 +5,7 @@
 #include <fstream>
 #include <set>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 
 namespace gtune {

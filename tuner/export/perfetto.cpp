@@ -8,7 +8,7 @@
 #include <queue>
 #include <unordered_map>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/json_support.hpp"
 #include "db/records/names.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 #include "tuner/images/formats.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/bytes.hpp"
 #include "db/records/errors.hpp"
 #include "tuner/images/formats.hpp"

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <exception>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 #include "db/records/hash.hpp"
 #include "tuner/images/formats.hpp"

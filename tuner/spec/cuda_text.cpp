@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 
 namespace gtune::spec {

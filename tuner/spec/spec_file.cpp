@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 #include "kernels/runtime/backend.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"

@@ -6,7 +6,7 @@
 #include <QRegularExpression>
 #include <QToolButton>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "viewer/plots/text.hpp"
 
 namespace gtune::viewer {

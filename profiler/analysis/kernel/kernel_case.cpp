@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

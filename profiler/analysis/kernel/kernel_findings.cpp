@@ -9,7 +9,7 @@
 #include "db/records/units.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

@@ -8,7 +8,7 @@
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

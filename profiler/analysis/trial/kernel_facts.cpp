@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "profiler/capture/counters/counter_reader.hpp"
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

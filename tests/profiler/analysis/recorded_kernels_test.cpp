@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "profiler/capture/counters/counter_reader.hpp"
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
-#include "profiler/capture/counters/metrics.hpp"
+#include "db/records/metrics.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/counting/adding_kernel.hpp"
 #include "tuner/process/child.hpp"

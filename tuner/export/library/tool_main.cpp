@@ -3,7 +3,7 @@
 
 #include <charconv>
 
-#include "db/files.hpp"
+#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
 #include "db/records/hash.hpp"
 #include "kernels/library/tool.hpp"
