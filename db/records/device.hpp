@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 
 #include "db/records/enum_names.hpp"
 
@@ -11,7 +12,7 @@ namespace gtune {
 enum class DeviceKind : std::uint8_t { kGpu, kCpu };
 constexpr auto names_of(DeviceKind /*tag*/) { return names("gpu", "cpu"); }
 
-/// A card or a processor as the driver describes it. Its model is (kind, name, processors, memory_bytes).
+/// A card or a processor as the driver describes it.
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::kCpu;
   std::string name;
@@ -26,6 +27,12 @@ struct DeviceInfo {
 
   bool operator==(const DeviceInfo&) const = default;
 };
+
+/// Winners are kept for each.
+using Model = std::tuple<DeviceKind, std::string, int, std::int64_t>;
+inline Model model_key(const DeviceInfo& device) {
+  return {device.kind, device.name, device.processors, device.memory_bytes};
+}
 
 /// How `host` ends where the card has no memory of its own.
 inline constexpr const char* kSharedMemoryLink = "shared memory";

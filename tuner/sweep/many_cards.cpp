@@ -6,11 +6,10 @@
 namespace gtune {
 
 std::vector<int> one_of_each_model(const std::vector<DeviceInfo>& cards) {
-  std::set<std::tuple<std::string, int, std::int64_t>> models;
+  std::set<Model> models;
   std::vector<int> numbers;
   for (int number = 0; number < std::ssize(cards); ++number) {
-    const DeviceInfo& card = cards[number];
-    if (models.emplace(card.name, card.processors, card.memory_bytes).second) numbers.push_back(number);
+    if (models.insert(model_key(cards[number])).second) numbers.push_back(number);
   }
   return numbers;
 }

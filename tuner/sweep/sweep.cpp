@@ -70,7 +70,7 @@ std::vector<const Trial*> worth_tracing(const Outcome& outcome) {
 
 const Trial* holder_of_the_place(const Winner& winner, const std::vector<Winner>& stored) {
   for (const auto& [device, trial] : stored) {
-    if (device.name == winner.device.name && trial.workload == winner.trial.workload &&
+    if (model_key(device) == model_key(winner.device) && trial.workload == winner.trial.workload &&
         caller_memory(memory_mode(trial.config)) == caller_memory(memory_mode(winner.trial.config))) {
       return &trial;
     }

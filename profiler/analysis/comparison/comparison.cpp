@@ -108,12 +108,6 @@ Difference difference_of(const Winner& a, const Winner& b) {
   return difference;
 }
 
-using Model = std::tuple<DeviceKind, std::string, int, std::int64_t>;
-
-Model model_key(const DeviceInfo& device) {
-  return {device.kind, device.name, device.processors, device.memory_bytes};
-}
-
 /// For each model of `a` that has one, its counterpart in `b`.
 std::map<Model, Model> facing_models(const std::vector<Winner>& a, const std::vector<Winner>& b) {
   const auto models_of = [](const std::vector<Winner>& winners, std::optional<DeviceKind> kind) {
