@@ -5,15 +5,15 @@
 #include <map>
 #include <string>
 
+#include "db/records/text.hpp"
+
 namespace gtune {
 
 std::optional<Size> size_named(std::string_view text) {
   static const std::map<std::string, Size> kNamed{{"720p", {1280, 720}},   {"1080p", {1920, 1080}},
                                                   {"1440p", {2560, 1440}}, {"2160p", {3840, 2160}},
                                                   {"4k", {3840, 2160}},    {"8k", {7680, 4320}}};
-  std::string lower{text};
-  std::ranges::transform(lower, lower.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string lower = lower_case(text);
   if (kNamed.contains(lower)) return kNamed.at(lower);
   Size size;
   const char* const end = lower.data() + lower.size();

@@ -97,4 +97,8 @@ struct Explanation {
   std::vector<std::string> unjudged;  ///< What could not be judged, each with how to allow it.
 };
 
+/// A change that gains less is not worth showing.
+inline constexpr double kLeastGain = 1.05;
+inline constexpr const char* kNoFinding = "No finding: nothing that could be judged would gain 5%.";
+
 }  // namespace gtune

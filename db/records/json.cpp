@@ -23,7 +23,6 @@ void nlohmann::adl_serializer<gtune::Value>::from_json(const gtune::Json& json, 
 namespace gtune {
 
 Json to_json_object(const Values& values) { return values; }
-Values values_from_json(const Json& json) { return json.get<Values>(); }
 
 // NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE without `inline`, so that the conversions are compiled once.
 #define GTUNE_MEMBER_TO_JSON(member) json[#member] = record.member;

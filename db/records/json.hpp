@@ -16,7 +16,6 @@ using Json = nlohmann::json;
 std::string cause_of(const std::exception& error);
 
 Json to_json_object(const Values& values);
-Values values_from_json(const Json& json);
 
 void to_json(Json& json, const Workload& record);
 void from_json(const Json& json, Workload& record);

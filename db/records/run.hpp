@@ -31,4 +31,7 @@ struct DeviceTrial {
 /// The best trial of a device's model for one workload and one kind of caller's memory.
 using Winner = DeviceTrial;
 
+/// Of a sweep without --seed.
+constexpr std::uint64_t kDefaultSeed = 1;
+
 }  // namespace gtune

@@ -3,9 +3,6 @@
 #include <vector>
 
 namespace gtune {
-namespace {
-
-/// Undoes shell_quoted.
 std::vector<std::string> words_of_command(const std::string& command) {
   std::vector<std::string> words(1);
   bool quoted = false;
@@ -20,8 +17,6 @@ std::vector<std::string> words_of_command(const std::string& command) {
   }
   return words;
 }
-
-}  // namespace
 
 std::optional<std::string> flag_value(const std::string& command, const std::string& flag) {
   const std::vector<std::string> words = words_of_command(command);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gtune {
 
@@ -20,10 +20,10 @@ inline std::string shell_quoted(const std::string& word) {
   return quoted + "'";
 }
 
+/// Undoes shell_quoted.
+std::vector<std::string> words_of_command(const std::string& command);
+
 /// What a flag was given in a line of words from shell_quoted.
 std::optional<std::string> flag_value(const std::string& command, const std::string& flag);
-
-/// Of a sweep without --seed.
-constexpr std::uint64_t kDefaultSeed = 1;
 
 }  // namespace gtune

@@ -93,4 +93,7 @@ struct Trial {
   std::string measured_at;  ///< UTC, as 2026-01-31T12:00:00Z.
 };
 
+inline double median_of(const Trial& trial) { return trial.result.timing.median_us; }
+inline bool is_on_card(const Trial& trial) { return memory_mode(trial.config) == MemoryMode::kDevice; }
+
 }  // namespace gtune

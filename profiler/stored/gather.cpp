@@ -21,7 +21,7 @@ bool are_comparable(const DeviceTrial& a, const DeviceTrial& b) {
                     trial.workload.height, trial.workload.settings);
   };
   return circumstances(a) == circumstances(b) &&
-         (a.device.host == b.device.host || memory_mode(b.trial.config) == MemoryMode::kDevice);
+         (a.device.host == b.device.host || is_on_card(b.trial));
 }
 
 using KeyByConfig = std::map<std::pair<std::string, Config>, std::string>;

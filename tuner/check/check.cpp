@@ -11,7 +11,7 @@ namespace {
 
 /// The card's own memory comes first, as in a sweep, so that nothing else has been in the worker before it.
 bool depends_on_host(const CheckedWinner* winner) {
-  return memory_mode(winner->committed.trial.config) != MemoryMode::kDevice;
+  return !is_on_card(winner->committed.trial);
 }
 
 /// By what this device allows, whatever the file says of it.

@@ -11,6 +11,7 @@
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/sweep/winner_choice.hpp"
+#include "tuner/cli/stored_winners.hpp"
 
 namespace gtune {
 namespace {
@@ -57,9 +58,8 @@ bool makes_images(const Family& family, Workload workload) {
 
 Applier::Applier(const Invocation& invocation, const Workload& workload) : workload_{workload} {
   const Family& family = invocation.family();
-  const bool has_results = invocation.flags.db || std::filesystem::exists(invocation.database());
   const std::vector<Winner> winners =
-      has_results ? read_winners(invocation.database(), family.name()) : std::vector<Winner>{};
+      nothing_stored_yet(invocation) ? std::vector<Winner>{} : read_winners(invocation.database(), family.name());
 
   open_ = invocation.open_device();
   if (!open_.why_not_gpu.empty())

@@ -91,7 +91,7 @@ DeviceMaker device_maker(const Invocation& invocation, const std::vector<Winner>
 void require_host_memory(const Family& family, const DeviceInfo& device, const std::vector<Winner>& winners) {
   for (const Winner& winner : winners) {
     if (is_runnable(family, {device, winner.trial}))
-      require_room(family, winner.trial.workload, memory_mode(winner.trial.config) != MemoryMode::kDevice);
+      require_room(family, winner.trial.workload, !is_on_card(winner.trial));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/compare_output.hpp"
 #include "tuner/cli/quantities.hpp"
+#include "db/records/text.hpp"
 
 namespace gtune {
 namespace {
@@ -18,11 +19,6 @@ std::optional<ComparedSide> side_numbered(const Invocation& invocation, std::int
   const auto run = std::ranges::find(runs, RunId{number}, &StoredRun::id);
   if (run == runs.end()) return std::nullopt;
   return side_of_run(store, *run);
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
 }
 
 ComparedSide side_of_device(const Invocation& invocation, const std::string& word) {

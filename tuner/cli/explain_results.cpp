@@ -8,12 +8,13 @@
 #include "profiler/stored/gather.hpp"
 #include "tuner/measure/launches.hpp"
 #include "tuner/sweep/winner_choice.hpp"
+#include "tuner/cli/stored_winners.hpp"
 
 namespace gtune {
 
 StoredResults::StoredResults(const Invocation& invocation) : invocation_{invocation} {
   const std::filesystem::path file = invocation.database();
-  if (!invocation.flags.db && !std::filesystem::exists(file)) {
+  if (nothing_stored_yet(invocation)) {
     throw InputError{"there is nothing to explain yet; run `gtune sweep " +
                      invocation.families.front()->name() + "` first"};
   }

@@ -61,7 +61,7 @@ std::string findings_text(const Explanation& explanation, std::size_t most) {
   const std::size_t shown = std::min(most, explanation.findings.size());
   std::string text;
   for (std::size_t i = 0; i < shown; ++i) text += finding_text(i + 1, explanation.findings[i]);
-  if (shown == 0) text += "No finding: nothing that could be judged would gain 5%.\n";
+  if (shown == 0) text += std::string{kNoFinding} + '\n';
   if (shown < explanation.findings.size())
     text += fmt::format("--all shows {} more.\n", explanation.findings.size() - shown);
   for (const std::string& gap : explanation.unjudged) text += paragraph("Not judged: ", gap);

@@ -16,6 +16,7 @@
 #include "tuner/export/perfetto.hpp"
 #include "tuner/profile/counting.hpp"
 #include "tuner/profile/recording.hpp"
+#include "tuner/sweep/options.hpp"
 
 namespace gtune {
 namespace {
@@ -53,7 +54,7 @@ void measure_limits_once(const Invocation& invocation, DeviceInfo& card, Store& 
     card = std::move(info);
     if (store.limits(card).value_or(Limits{}).contains(limit::kLaunchQueued)) return;
     fmt::print(stderr, "Measuring the limits of {}, once.\n", printable(card.name));
-    const std::unique_ptr<Compiler> compiler = start_compilers(60);
+    const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
     KernelBuilder probes{*compiler, probe_sources(), card.compute_capability};
     store.save_limits(card, device->measure_limits(probes.code(probes::all_kernels())));
     return;

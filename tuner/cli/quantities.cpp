@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "db/records/text.hpp"
+
 namespace gtune {
 namespace {
 
@@ -12,18 +14,11 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
-std::string lowered(std::string_view text) {
-  std::string lower{text};
-  std::ranges::transform(lower, lower.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return lower;
-}
-
 /// A finite number that is not negative, times its unit.
 std::optional<double> with_unit(std::string_view text, const std::map<std::string, double>& units) {
   double number = 0;
   const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
-  const auto unit = units.find(lowered(trimmed({rest, text.end()})));
+  const auto unit = units.find(lower_case(trimmed({rest, text.end()})));
   if (error != std::errc{} || unit == units.end() || !std::isfinite(number) || number < 0) return {};
   return number * unit->second;
 }

@@ -7,6 +7,7 @@
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/search/replay.hpp"
+#include "db/records/run.hpp"
 
 namespace gtune {
 namespace {

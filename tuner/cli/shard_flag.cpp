@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tuner/cli/quantities.hpp"
+#include "db/records/shell.hpp"
 
 namespace gtune {
 namespace {
@@ -32,22 +33,6 @@ Shard shard_of_slurm() {
   return {(id - first) / step + 1, count};
 }
 
-/// Each with its quotes.
-std::vector<std::string> words_of(const std::string& line) {
-  std::vector<std::string> words(1);
-  bool is_quoted = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line[at] == ' ' && !is_quoted) {
-      words.emplace_back();
-      continue;
-    }
-    if (line[at] == '\'') is_quoted = !is_quoted;
-    words.back() += line[at];
-    if (line[at] == '\\' && !is_quoted && at + 1 < line.size()) words.back() += line[++at];
-  }
-  return words;
-}
-
 }  // namespace
 
 std::optional<Shard> parse_shard(const std::string& text) {
@@ -62,17 +47,16 @@ std::optional<Shard> parse_shard(const std::string& text) {
 }
 
 std::optional<std::string> finishing_command(const std::string& line) {
-  const std::vector<std::string> words = words_of(line);
+  const std::vector<std::string> words = words_of_command(line);
   std::string command;
   bool is_shard = false;
   for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::size_t start = word->starts_with('\'') ? 1 : 0;
-    const std::string flag = word->substr(start, word->find('=') - start);
+    const std::string flag = word->substr(0, word->find('='));
     if (flag == "--shard" || flag == "--db") {
       if (*word == flag && word + 1 != words.end()) ++word;
       is_shard |= flag == "--shard" && !word->ends_with(kFinishShards);
     } else if (flag != "--json" && flag != "--fresh") {
-      command += *word + ' ';
+      command += shell_quoted(*word) + ' ';
     }
   }
   return is_shard ? std::optional{command + "--shard " + kFinishShards} : std::nullopt;

@@ -4,6 +4,7 @@
 
 #include "tuner/cli/commands.hpp"
 #include "tuner/process/child.hpp"
+#include "tuner/process/arguments.hpp"
 
 namespace gtune {
 
@@ -19,10 +20,7 @@ Exit run_viewer(const Invocation& invocation) {
     if (value) words.push_back(flag + *value);
   }
   if (flags.json) words.emplace_back("--json=1");
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  execv(arguments.front(), arguments.data());
+  execv(words.front().c_str(), c_strings(words).data());
   if (errno != ENOENT)
     throw std::runtime_error{"gtune-view cannot be started: " + std::string{std::strerror(errno)}};
   throw std::runtime_error{"`gtune " + flags.command +

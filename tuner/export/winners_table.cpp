@@ -30,7 +30,7 @@ constexpr Winner kWinners[kWinnerCount] = {{
 
 std::string method_of(const Winner& winner) {
   const Trial& trial = winner.trial;
-  const bool on_card = memory_mode(trial.config) == MemoryMode::kDevice;
+  const bool on_card = is_on_card(trial);
   return fmt::format("{} samples of {} calls, {}, {} L2; {}, driver {}",
                      trial.result.timing.samples_us.size(), trial.result.timing.calls_per_sample,
                      on_card ? "by the card's clock" : "host to host", name(trial.cache), trial.compiler,

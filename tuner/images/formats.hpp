@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <cctype>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "tuner/images/image.hpp"
+#include "db/records/text.hpp"
 
 // Each format between a file's bytes and an Image.
 namespace gtune {
@@ -20,10 +20,7 @@ class ImageError : public std::runtime_error {
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 inline std::string lower_case_extension(const std::filesystem::path& file) {
-  std::string extension = file.extension();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
+  return lower_case(file.extension().string());
 }
 
 Image decode_bmp(std::string_view bytes);

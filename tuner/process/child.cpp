@@ -16,6 +16,8 @@
 #include <thread>
 #include <utility>
 
+#include "tuner/process/arguments.hpp"
+
 namespace gtune {
 namespace {
 
@@ -35,22 +37,16 @@ Child::Child(const Command& command) {
 
   std::vector<std::string> words{command.program.string()};
   words.insert(words.end(), command.arguments.begin(), command.arguments.end());
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  std::vector<char*> environment;
-  for (char** variable = environ; *variable != nullptr; ++variable) environment.push_back(*variable);
+  std::vector<std::string> environment = environment_with({});
   // Of two entries with one name, getenv finds the first.
-  std::vector<std::string> defaults = command.defaults;
-  for (std::string& variable : defaults) environment.push_back(variable.data());
-  environment.push_back(nullptr);
+  environment.insert(environment.end(), command.defaults.begin(), command.defaults.end());
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], kChannelDescriptor);
   // What a kernel prints must not end up among the results.
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error = posix_spawn(&pid_, argv[0], &actions, nullptr, argv.data(), environment.data());
+  const int error = posix_spawn(&pid_, words[0].c_str(), &actions, nullptr, c_strings(words).data(), c_strings(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error{error, std::generic_category(), "starting " + words[0]};
 }

@@ -11,21 +11,15 @@
 #include <cstring>
 #include <system_error>
 
+#include "tuner/process/arguments.hpp"
+
 namespace gtune {
 
-ToolResult run_tool(std::vector<std::string> words, const std::filesystem::path& folder) {
+ToolResult run_tool(const std::vector<std::string>& words, const std::filesystem::path& folder) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     throw std::system_error{errno, std::generic_category(), "creating a pipe"};
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  std::string temporary = "TMPDIR=.";
-  std::vector<char*> environment{temporary.data()};
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!std::string_view{*variable}.starts_with("TMPDIR=")) environment.push_back(*variable);
-  }
-  environment.push_back(nullptr);
+  const std::vector<std::string> environment = environment_with({"TMPDIR=."});
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -34,8 +28,8 @@ ToolResult run_tool(std::vector<std::string> words, const std::filesystem::path&
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   pid_t pid = 0;
-  const int error = posix_spawnp(&pid, arguments[0], &actions, nullptr, arguments.data(),
-                                 folder.empty() ? environ : environment.data());
+  const int error = posix_spawnp(&pid, words[0].c_str(), &actions, nullptr, c_strings(words).data(),
+                                 folder.empty() ? environ : c_strings(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
 

@@ -12,7 +12,7 @@ struct ToolResult {
 };
 
 /// Runs a program from the PATH to its end, with no shell. Its temporary files go in `folder` too.
-ToolResult run_tool(std::vector<std::string> words, const std::filesystem::path& folder = {});
+ToolResult run_tool(const std::vector<std::string>& words, const std::filesystem::path& folder = {});
 
 /// Makes the programs that this helper runs, and theirs, die with it.
 void lead_process_group();

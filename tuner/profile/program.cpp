@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "db/records/errors.hpp"
+#include "tuner/process/arguments.hpp"
 
 namespace gtune {
 namespace {
@@ -27,24 +28,6 @@ sigset_t signal_set(std::initializer_list<int> signals) {
   sigemptyset(&set);
   for (const int signal : signals) sigaddset(&set, signal);
   return set;
-}
-
-std::vector<char*> c_strings(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-std::vector<std::string> environment_with(const std::vector<std::string>& added) {
-  std::vector<std::string> variables = added;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    const std::string_view name = variable.substr(0, variable.find('=') + 1);
-    const auto replaces = [&](const std::string& other) { return !name.empty() && other.starts_with(name); };
-    if (std::ranges::none_of(added, replaces)) variables.emplace_back(variable);
-  }
-  return variables;
 }
 
 class Spawner {

@@ -8,6 +8,7 @@
 
 #include "db/records/errors.hpp"
 #include "db/records/json_support.hpp"
+#include "db/records/text.hpp"
 
 namespace gtune {
 namespace {
@@ -83,8 +84,8 @@ Value value_of(const Json& json) {
   return is_whole ? Value{json.get<std::int64_t>()} : Value{json.dump()};
 }
 
-double microseconds_in(std::string unit) {
-  for (char& letter : unit) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+double microseconds_in(const std::string& name) {
+  const std::string unit = lower_case(name);
   const std::map<std::string, double> units{
       {"nanoseconds", 1e-3}, {"ns", 1e-3}, {"microseconds", 1}, {"us", 1}, {"milliseconds", 1e3},
       {"miliseconds", 1e3},  {"ms", 1e3},  {"seconds", 1e6},    {"s", 1e6}};

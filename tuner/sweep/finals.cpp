@@ -21,7 +21,6 @@ constexpr Field kForTime{3, 1.1};
 /// Kernels that keep a card busy differ by less than twofold in power.
 constexpr Field kForEnergy{5, 2};
 
-double median_us(const Trial& trial) { return trial.result.timing.median_us; }
 
 auto complexity(const Config& config) {
   const runtime::Transfer transfer = transfer_of(config);
@@ -46,7 +45,7 @@ void put_leaders_first(std::vector<Trial>& trials, double reach_us) {
   std::set<std::pair<std::string, MemoryMode>> seen;
   std::set<TrialId> leaders;
   for (const Trial& trial : trials) {
-    if (median_us(trial) <= reach_us && seen.emplace(variant_of(trial), memory_mode(trial.config)).second)
+    if (median_of(trial) <= reach_us && seen.emplace(variant_of(trial), memory_mode(trial.config)).second)
       leaders.insert(trial.id);
   }
   std::ranges::stable_partition(trials, [&](const Trial& trial) { return leaders.contains(trial.id); });
@@ -55,7 +54,7 @@ void put_leaders_first(std::vector<Trial>& trials, double reach_us) {
 }  // namespace
 
 void sort_by_time(std::vector<Trial>& trials) {
-  std::ranges::sort(trials, {}, [](const Trial& trial) { return std::pair{median_us(trial), trial.id}; });
+  std::ranges::sort(trials, {}, [](const Trial& trial) { return std::pair{median_of(trial), trial.id}; });
 }
 
 std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds) {
@@ -65,22 +64,22 @@ std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds
   if (bounds.error && trial.result.error.value_or(0) > *bounds.error) {
     return fmt::format("its error of {:.2g} is above --max-error", trial.result.error.value_or(0));
   }
-  if (bounds.latency_us && median_us(trial) > *bounds.latency_us) {
-    return fmt::format("a call takes {}, above --max-latency", format_time(median_us(trial)));
+  if (bounds.latency_us && median_of(trial) > *bounds.latency_us) {
+    return fmt::format("a call takes {}, above --max-latency", format_time(median_of(trial)));
   }
   return {};
 }
 
 const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels) {
   const Trial& fastest = *std::ranges::min_element(finalists, {}, median_us);
-  if (memory_mode(fastest.config) == MemoryMode::kDevice) return fastest;
+  if (is_on_card(fastest)) return fastest;
   const auto rank = [&](const Trial& trial) {
     // One slow sample widens an interval, so a tie needs the medians to be within each other's.
     const bool tied =
-        median_us(trial) <= fastest.result.timing.high_us && trial.result.timing.low_us <= median_us(fastest);
+        median_of(trial) <= fastest.result.timing.high_us && trial.result.timing.low_us <= median_of(fastest);
     const auto kernel = std::ranges::find(kernels, kernel_part(trial.config),
                                           [](const Trial& other) { return kernel_part(other.config); });
-    return std::tuple{!tied, kernel - kernels.begin(), complexity(trial.config), median_us(trial)};
+    return std::tuple{!tied, kernel - kernels.begin(), complexity(trial.config), median_of(trial)};
   };
   return *std::ranges::min_element(finalists, {}, rank);
 }
@@ -96,7 +95,7 @@ void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome
   const CallerMemory memory = caller_memory(memory_mode(passed.front().config));
   const bool for_energy = runner.context().options.objective == Objective::kEnergy;
   const Field field = for_energy ? kForEnergy : kForTime;
-  const double reach_us = median_us(passed.front()) * field.reach;
+  const double reach_us = median_of(passed.front()) * field.reach;
   if (for_energy) put_leaders_first(passed, reach_us);
   std::vector<Trial> finalists;
   // Should every finalist fail this time, the next ones get their turn.
@@ -104,7 +103,7 @@ void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome
     do {
       finalists.push_back(std::move(passed.front()));
       passed.erase(passed.begin());
-    } while (finalists.size() < field.most && !passed.empty() && median_us(passed.front()) <= reach_us);
+    } while (finalists.size() < field.most && !passed.empty() && median_of(passed.front()) <= reach_us);
     const auto guests = std::ranges::stable_partition(
         passed, [&](const Trial& trial) { return !invited.contains(trial.id); });
     std::ranges::move(guests, std::back_inserter(finalists));

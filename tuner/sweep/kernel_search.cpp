@@ -26,7 +26,7 @@ std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& w
     const bool is_of_this_sweep = device.name == runner.info().name &&
                                   std::ranges::count(context.options.workloads, trial.workload) > 0;
     const bool is_kernel_alone =
-        device.kind == DeviceKind::kCpu || memory_mode(trial.config) == MemoryMode::kDevice;
+        device.kind == DeviceKind::kCpu || is_on_card(trial);
     return is_of_this_sweep || !is_kernel_alone || device.kind != runner.info().kind ||
            trial.workload.precision != workload.precision;
   });

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "db/records/run.hpp"
-#include "db/records/shell.hpp"
 #include "kernels/elements.hpp"
 #include "kernels/space.hpp"
 #include "tuner/search/strategy.hpp"

@@ -52,7 +52,7 @@ runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer
 }
 
 TimedBy clock_for(const Trial& trial) {
-  return memory_mode(trial.config) == MemoryMode::kDevice ? TimedBy::kCard : TimedBy::kHost;
+  return is_on_card(trial) ? TimedBy::kCard : TimedBy::kHost;
 }
 
 std::string model_of(const DeviceInfo& device) {

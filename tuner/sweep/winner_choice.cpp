@@ -56,7 +56,7 @@ bool is_runnable(const Family& family, const Winner& winner) try {
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
                              const Workload& workload, const DeviceInfo& device) {
   const auto rank = [&](const Winner& winner) {
-    return std::tuple{memory_mode(winner.trial.config) == MemoryMode::kDevice,
+    return std::tuple{is_on_card(winner.trial),
                       distance(situation(winner.device, winner.trial.workload), situation(device, workload),
                                family.tune_alike(winner.trial.workload, workload)),
                       winner.trial.workload.settings != workload.settings};

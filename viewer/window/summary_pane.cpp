@@ -51,7 +51,7 @@ class SummaryPane : public Pane {
     page->addLayout(both, 1);
     if (!summary.figures.empty()) {
       left->addWidget(plain_label(summary.findings.empty()
-                                      ? "No finding: nothing that could be judged would gain 5%."
+                                      ? kNoFinding
                                       : summary.findings_title,
                                   Voice::kStrong));
     }

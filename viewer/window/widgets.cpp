@@ -123,12 +123,5 @@ void ask_where_to_save(QWidget& parent, const QString& name, const QStringList& 
   dialog->open();
 }
 
-void show_error(QWidget& parent, const QString& message) {
-  auto* box = new QMessageBox{QMessageBox::Warning, "gtune", {}, QMessageBox::Ok, &parent};
-  box->setAttribute(Qt::WA_DeleteOnClose);
-  box->setTextFormat(Qt::PlainText);
-  box->setText(message);
-  box->open();
-}
 
 }  // namespace gtune::viewer

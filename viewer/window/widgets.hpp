@@ -44,6 +44,5 @@ void ask_to_save(ChartView& chart);
 void ask_where_to_save(QWidget& parent, const QString& name, const QStringList& filters,
                        const std::function<void(const QString&)>& save);
 
-void show_error(QWidget& parent, const QString& message);
 
 }  // namespace gtune::viewer

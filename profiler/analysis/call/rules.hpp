@@ -10,8 +10,6 @@
 
 namespace gtune {
 
-/// A smaller gain is within the error of an estimate, and not worth a change.
-inline constexpr double kLeastGain = 1.05;
 
 struct CallFacts {
   const LinkedTrace& trace;

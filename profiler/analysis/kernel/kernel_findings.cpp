@@ -14,7 +14,6 @@
 namespace gtune {
 namespace {
 
-constexpr double kLeastKernelGain = 1.05;
 /// Tuned kernels keep a little waste where it buys something else, which the loads do not show.
 constexpr double kLeastFaultGain = 1.15;
 
@@ -281,7 +280,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
     if (std::optional<Finding> limit = at_counted_limit(known)) return {std::move(*limit)};
   }
   if (std::optional<Finding> general = general_finding(known, rest);
-      general && general->gain() >= kLeastKernelGain) {
+      general && general->gain() >= kLeastGain) {
     findings.push_back(std::move(*general));
   }
   std::ranges::stable_sort(findings, {}, &Finding::after_us);

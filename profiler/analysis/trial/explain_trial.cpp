@@ -66,7 +66,7 @@ std::optional<Finding> throttled(const Siblings& siblings) {
     if (!faster_beyond_noise(*unthrottled, trial)) return {};
     measure_by(finding, trial, *unthrottled, kAdvice);
   }
-  return finding.gain() >= kLeastTrialGain ? std::optional{finding} : std::nullopt;
+  return finding.gain() >= kLeastGain ? std::optional{finding} : std::nullopt;
 }
 
 std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {

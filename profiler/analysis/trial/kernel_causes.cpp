@@ -53,8 +53,8 @@ std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords&
       }
     }
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.gain() < kLeastTrialGain; });
-  if (findings.empty() && at_limit && at_limit_us * kLeastTrialGain >= time_us) return {*at_limit};
+  std::erase_if(findings, [](const Finding& finding) { return finding.gain() < kLeastGain; });
+  if (findings.empty() && at_limit && at_limit_us * kLeastGain >= time_us) return {*at_limit};
   return findings;
 }
 
@@ -173,7 +173,7 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   if (std::ranges::any_of(findings, [&](const Finding& finding) {
         // What is faster still comes from another batch or precision.
         return finding.gain_source == GainSource::kMeasured && finding.after_us >= median_of(fast) &&
-               finding.after_us <= median_of(fast) * kLeastTrialGain;
+               finding.after_us <= median_of(fast) * kLeastGain;
       })) {
     return;
   }
@@ -247,7 +247,7 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
         if (kernel_can_save(trial, tried->trial, siblings))
           measure_by(finding, trial, tried->trial, "Take the faster kernel");
       }
-      if (finding.gain() >= kLeastTrialGain) findings.push_back(std::move(finding));
+      if (finding.gain() >= kLeastGain) findings.push_back(std::move(finding));
     }
   }
   name_the_fastest(findings, siblings.subject(), siblings);

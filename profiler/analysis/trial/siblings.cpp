@@ -118,7 +118,7 @@ const Observed* Siblings::kernel_alone() const {
 bool Siblings::beats(const Trial& fast, const Trial& slow) const {
   const auto loses = [&](const Trial& trial) {
     return faster_beyond_noise(fast, trial) &&
-           median_of(trial) >= kLeastTrialGain * time_for_batch_of(trial, fast);
+           median_of(trial) >= kLeastGain * time_for_batch_of(trial, fast);
   };
   if (fast.stage == slow.stage) return loses(slow);
   // A host's speed drifts between the search and the final, so `slow` must also lose in the other's stage.

@@ -9,12 +9,6 @@
 
 namespace gtune {
 
-/// A change that gains less is not worth showing.
-constexpr double kLeastTrialGain = 1.05;
-
-inline double median_of(const Trial& trial) { return trial.result.timing.median_us; }
-inline bool is_on_card(const Trial& trial) { return memory_mode(trial.config) == MemoryMode::kDevice; }
-
 /// Whether their intervals lie apart, frame for frame.
 bool faster_beyond_noise(const Trial& fast, const Trial& slow);
 

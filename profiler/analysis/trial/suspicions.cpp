@@ -62,7 +62,7 @@ void Verdicts::settle(const Suspicion& suspicion) {
   } else if (suspicion.remedies.front().sibling != nullptr) {
     return;
   }
-  if (finding.gain() >= kLeastTrialGain) findings_.push_back(std::move(finding));
+  if (finding.gain() >= kLeastGain) findings_.push_back(std::move(finding));
 }
 
 void Verdicts::take_from_trace(Finding& finding) const {
