@@ -9,6 +9,7 @@
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/compile/kernel_builder.hpp"
+#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
@@ -97,7 +98,7 @@ void compile(const std::vector<Module>& modules, KernelBuilder& builder, DryRun&
   for (const Module& module : modules) builder.request({module.key});
   for (const Module& module : modules) {
     const Build build = builder.build({module.key});
-    if (build.log.find(" cannot compile for sm_") != std::string::npos) throw InputError{build.log};
+    if (build.log.find(reason::kUnknownArchitecture) != std::string::npos) throw InputError{build.log};
     for (KernelReport report :
          build.reports.empty() ? std::vector{KernelReport{module.name}} : build.reports) {
       report.name += module.macros;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "tuner/gpu/cuda_check.hpp"
+#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
@@ -13,7 +14,7 @@ template <class Signature>
 Signature* cufft_function(const char* name) {
   static void* const kLibrary =
       dlopen(CUDART_VERSION >= 13000 ? "libcufft.so.12" : "libcufft.so.11", RTLD_NOW);
-  if (kLibrary == nullptr) throw CudaError{cudaErrorNotSupported, "loading cuFFT, which is not installed"};
+  if (kLibrary == nullptr) throw CudaError{cudaErrorNotSupported, std::string{"loading cuFFT, which "} + reason::kNotInstalled};
   return reinterpret_cast<Signature*>(dlsym(kLibrary, name));
 }
 

@@ -2,6 +2,7 @@
 
 #include "tuner/process/interrupt.hpp"
 #include "tuner/sweep/finals.hpp"
+#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
@@ -25,7 +26,7 @@ bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& card) {
 
 /// A crash or a timeout is one trial's mishap, and the next gets a new worker.
 bool is_a_lost_worker(const CounterReport& report) {
-  return report.unavailable.starts_with("counting failed: ");
+  return report.unavailable.starts_with(reason::kCountingFailed);
 }
 
 }  // namespace

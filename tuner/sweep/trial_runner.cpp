@@ -13,6 +13,7 @@
 #include "tuner/measure/launches.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/process/interrupt.hpp"
+#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
@@ -32,9 +33,9 @@ std::int64_t usable_bytes(std::int64_t total_bytes, std::int64_t free_bytes) {
 /// Memory may be short only for now, and a SIGKILL comes from outside, most often for the same reason.
 /// A missing library may be installed.
 bool may_pass_next_time(const Measurement& result) {
-  return result.reason.ends_with("out of memory") ||
-         result.reason.find("is not installed") != std::string::npos ||
-         result.reason.find("died: signal 9 ") != std::string::npos;
+  return result.reason.ends_with(reason::kOutOfMemory) ||
+         result.reason.find(reason::kNotInstalled) != std::string::npos ||
+         result.reason.find(std::string{reason::kDied} + "signal 9 ") != std::string::npos;
 }
 
 /// Chunks that are worked on where they lie start wherever the one before ends.

@@ -5,6 +5,7 @@
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/wire.hpp"
 #include "tuner/worker/protocol.hpp"
+#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
@@ -45,7 +46,7 @@ void serve(Device& device, const Channel& parent) try {
     } catch (const TracingUnavailable& error) {
       parent.send({kNoTracing, error.what()});
     } catch (const std::bad_alloc&) {
-      parent.send({kFailed, "the host is out of memory"});
+      parent.send({kFailed, std::string{"the host is "} + reason::kOutOfMemory});
     } catch (const std::exception& error) {
       parent.send({kFailed, error.what()});
     }

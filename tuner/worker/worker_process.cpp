@@ -9,6 +9,7 @@
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/wire.hpp"
 #include "tuner/worker/protocol.hpp"
+#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
@@ -43,7 +44,7 @@ std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
   } catch (const ChannelTimeout&) {
     throw lost(Status::kTimeout, fmt::format("it did not finish within {:.3g} s", patience->count()));
   } catch (const ChannelClosed&) {
-    throw lost(Status::kCrashed, "the worker died: " + process_->stop());
+    throw lost(Status::kCrashed, "the worker " + (reason::kDied + process_->stop()));
   }
   if (answer.at(0) == kBadInput && reference_patience_) throw InputError{answer.at(1)};
   if (answer.at(0) == kNoDevice) throw NoDeviceError{answer.at(1)};
@@ -117,7 +118,7 @@ CounterReport WorkerProcess::count(const Request& request) {
     ensure_prepared();
     return decode<CounterReport>(call({kCount, encode(request)}, Seconds{request.patience_s + kCountingS}));
   } catch (const WorkerLost& loss) {
-    return {{}, std::string{"counting failed: "} + loss.what()};
+    return {{}, std::string{reason::kCountingFailed} + loss.what()};
   }
 }
 
