@@ -13,8 +13,8 @@ add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compi
 target_compile_definitions(gtune_compile PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
 
-add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/dataset.cpp measure/energy.cpp
-                          measure/launches.cpp measure/sampling.cpp measure/transfer_config.cpp
+add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/datasets.cpp measure/energy.cpp
+                          measure/launches.cpp measure/sampling.cpp measure/transfer_config.cpp measure/verification.cpp
                           worker/serve.cpp worker/worker_process.cpp)
 target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process gtune_spec fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
@@ -61,6 +61,7 @@ add_library(gtune_cli
   cli/explain_output.cpp
   cli/explain_results.cpp
   cli/export_command.cpp
+  cli/feasibility.cpp
   cli/findings_output.cpp
   cli/flags.cpp
   cli/import_command.cpp

@@ -15,11 +15,11 @@
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/spec_setup.hpp"
-#include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/images/image.hpp"
 #include "tuner/process/card_lock.hpp"
 #include "tuner/sweep/winner_choice.hpp"
+#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

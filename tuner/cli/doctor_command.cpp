@@ -14,10 +14,10 @@
 #include "profiler/capture/tracer.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
-#include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/measure/transfer_config.hpp"
+#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

@@ -10,6 +10,7 @@
 #include "tuner/cli/table.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 #include "db/records/reasons.hpp"
+#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

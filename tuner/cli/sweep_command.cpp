@@ -13,6 +13,7 @@
 #include "tuner/process/card_lock.hpp"
 #include "tuner/process/interrupt.hpp"
 #include "tuner/sweep/many_cards.hpp"
+#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

@@ -5,6 +5,7 @@
 #include "kernels/common/portable.hpp"
 #include "kernels/probes/probes.hpp"
 #include "tuner/gpu/cuda_check.hpp"
+#include "tuner/measure/verification.hpp"
 
 namespace gtune {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "kernels/runtime/cuda_backend.hpp"
 #include "tuner/measure/caller_buffers.hpp"
-#include "tuner/measure/dataset.hpp"
+#include "tuner/measure/datasets.hpp"
 
 namespace gtune {
 

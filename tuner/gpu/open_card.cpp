@@ -11,6 +11,7 @@
 #include "tuner/process/card_lock.hpp"
 #include "tuner/spec/spec_file.hpp"
 #include "tuner/spec/spec_job.hpp"
+#include "tuner/measure/verification.hpp"
 
 namespace gtune {
 namespace {

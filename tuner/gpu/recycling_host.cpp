@@ -1,7 +1,7 @@
 #include "tuner/gpu/recycling_host.hpp"
 
 #include "profiler/capture/tracer.hpp"
-#include "tuner/measure/dataset.hpp"
+#include "tuner/measure/verification.hpp"
 
 namespace gtune {
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "tuner/measure/dataset.hpp"
+#include "tuner/measure/verification.hpp"
+
 
 namespace gtune {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "tuner/measure/caller_buffers.hpp"
-#include "tuner/measure/dataset.hpp"
+#include "tuner/measure/datasets.hpp"
 #include "tuner/measure/device.hpp"
 
 namespace gtune {

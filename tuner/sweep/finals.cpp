@@ -6,8 +6,8 @@
 #include <set>
 
 #include "db/records/units.hpp"
-#include "tuner/measure/dataset.hpp"
 #include "tuner/measure/transfer_config.hpp"
+#include "tuner/measure/verification.hpp"
 
 namespace gtune {
 namespace {

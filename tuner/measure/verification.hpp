@@ -1,32 +1,13 @@
+// Sets memory up for a checked run, and judges what it leaves.
 #pragma once
 
-#include <memory>
 #include <span>
-#include <vector>
 
+#include "db/records/trial.hpp"
 #include "kernels/dataset.hpp"
-#include "tuner/measure/device.hpp"
-#include "tuner/spec/answers.hpp"
-#include "tuner/spec/spec_family.hpp"
+#include "kernels/probes/probes.hpp"
 
 namespace gtune {
-
-enum class Answers : std::uint8_t { kWith, kWithout };
-
-/// Keeps the datasets of the latest set-up: the family's patterns, then the user's if there is any. A result
-/// must be right on all of them, and is timed on the last.
-class Datasets {
- public:
-  /// Returns whether they changed.
-  bool update(const Family& family, const Setup& setup, std::span<const std::byte> input, Answers answers);
-  /// With no `run` there are no answers. Throws InputError.
-  void update(const spec::SpecFamily& family, const Setup& setup, const spec::RunReference& run);
-  [[nodiscard]] const std::vector<Dataset>& all() const { return datasets_; }
-
- private:
-  std::string made_for_;
-  std::vector<Dataset> datasets_;
-};
 
 /// Fills `to` with `pattern` over and over.
 void fill_repeating(std::span<std::byte> to, std::span<const std::byte> pattern);

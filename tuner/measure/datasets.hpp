@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "kernels/dataset.hpp"
+#include "tuner/measure/device.hpp"
+#include "tuner/spec/answers.hpp"
+#include "tuner/spec/spec_family.hpp"
+
+namespace gtune {
+
+enum class Answers : std::uint8_t { kWith, kWithout };
+
+/// Keeps the datasets of the latest set-up: the family's patterns, then the user's if there is any. A result
+/// must be right on all of them, and is timed on the last.
+class Datasets {
+ public:
+  /// Returns whether they changed.
+  bool update(const Family& family, const Setup& setup, std::span<const std::byte> input, Answers answers);
+  /// With no `run` there are no answers. Throws InputError.
+  void update(const spec::SpecFamily& family, const Setup& setup, const spec::RunReference& run);
+  [[nodiscard]] const std::vector<Dataset>& all() const { return datasets_; }
+
+ private:
+  std::string made_for_;
+  std::vector<Dataset> datasets_;
+};
+
+}  // namespace gtune
