@@ -1,9 +1,6 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <sstream>
 
 #include "db/records/errors.hpp"
 #include "db/records/units.hpp"
@@ -18,21 +15,13 @@
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/cli/feasibility.hpp"
+#include "tuner/compile/nvcc.hpp"
+#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {
 
 constexpr double kPatienceS = 60;
-
-std::optional<std::filesystem::path> on_path(const std::string& program) {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders{path == nullptr ? "" : path};
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (const auto file = std::filesystem::path{folder} / program; access(file.c_str(), X_OK) == 0)
-      return file;
-  }
-  return {};
-}
 
 class Doctor {
  public:
@@ -51,9 +40,7 @@ class Doctor {
     });
     if (card_) checkups_.push_back({"driver", Health::kOk, card_->driver + ", on " + card_->host});
     check("toolkit", Health::kFailed, [&] { return compile(); });
-    look_for("nvcc", "nvcc",
-             "only building an exported header needs it; add the CUDA toolkit's bin folder to PATH");
-    look_for("host compiler", "g++", "nvcc needs one for an exported header; install g++");
+    look_for_compilers();
     check("CUPTI", Health::kWarning, [&] { return trace(); });
     if (card_) check_counters();
     check("database", Health::kFailed, [&] {
@@ -84,10 +71,14 @@ class Doctor {
     }
   }
 
-  void look_for(const std::string& name, const std::string& program, const std::string& fix) {
-    const auto file = on_path(program);
-    checkups_.push_back({name, file ? Health::kOk : Health::kWarning,
-                         file ? file->string() : program + " is not on PATH; " + fix});
+  void look_for_compilers() {
+    const std::optional<Nvcc> nvcc = find_nvcc();
+    checkups_.push_back({"nvcc", nvcc ? Health::kOk : Health::kWarning,
+                         nvcc ? nvcc->name + ", run as " + nvcc->program
+                              : "not found; exported headers and specs with host code need it. Add the CUDA toolkit's bin folder to PATH, or set GTUNE_NVCC"});
+    const ToolResult host = run_tool({"g++", "-dumpfullversion"});
+    checkups_.push_back({"host compiler", host.succeeded ? Health::kOk : Health::kWarning,
+                         host.succeeded ? "g++ " + host.output : "g++ is not on PATH; nvcc needs it"});
   }
 
   void check_counters() {

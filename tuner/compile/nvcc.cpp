@@ -9,6 +9,7 @@
 #include "tuner/compile/outcome.hpp"
 #include "tuner/process/private_folder.hpp"
 #include "tuner/process/tool.hpp"
+#include "db/location.hpp"
 
 namespace gtune {
 namespace {
@@ -49,9 +50,9 @@ std::map<std::string, std::string> take_markers(const fs::path& ptx, const std::
 }  // namespace
 
 std::optional<Nvcc> find_nvcc() {
-  const char* chosen = std::getenv("GTUNE_NVCC");
+  const auto chosen = from_environment("GTUNE_NVCC");
   const std::vector<std::string> usual{GTUNE_CUDA_ROOT "/bin/nvcc", "nvcc", "/usr/local/cuda/bin/nvcc"};
-  for (const std::string& program : chosen != nullptr ? std::vector{fs::absolute(chosen).string()} : usual) {
+  for (const std::string& program : chosen ? std::vector{fs::absolute(*chosen).string()} : usual) {
     const ToolResult version = run_tool({program, "--version"});
     const std::size_t release = version.output.find("release ");
     if (!version.succeeded || release == std::string::npos) continue;

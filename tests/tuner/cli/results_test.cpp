@@ -113,6 +113,18 @@ TEST_F(Commands, ListShowsDevicesFamiliesAndAFamilysParameters) {
                     HasSubstr("at most 1024 threads"), HasSubstr("streams")));
 }
 
+TEST(Doctor, FindsTheNvccThatASweepWouldUse) {
+  const ScratchFolder folder;
+  folder.write("mine", "#!/bin/sh\necho 'Cuda compilation tools, release 99.1, V99'\n");
+  std::filesystem::permissions(folder / "mine", std::filesystem::perms::owner_all);
+  const auto checks = [](const std::string& nvcc) {
+    return User{"gtune", "GTUNE_NVCC=" + nvcc}.json("doctor").at("checks").dump();
+  };
+  EXPECT_THAT(checks(folder / "mine"), testing::HasSubstr("nvcc 99.1"));
+  EXPECT_THAT(checks(folder / "missing"), testing::HasSubstr("specs with host code need it"));
+  EXPECT_THAT(checks(""), testing::Not(testing::HasSubstr("nvcc 99.1")));
+}
+
 TEST_F(Commands, DoctorCompilesAndVerifiesAndMindsAMissingCardOnlyIfAsked) {
   const Json report = json("doctor");
 
