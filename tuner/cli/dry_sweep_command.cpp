@@ -22,6 +22,7 @@ constexpr std::int64_t kMostCompiled = 1000;
 
 DeviceInfo device_to_count_for(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
+  if (flags.gpu == "all") throw InputError{"--dry-run counts for one card; name it by --gpu N or --arch"};
   if (invocation.spec && flags.cpu) return open_card_for_spec(invocation).info;
   if (!flags.arch) {
     // Counting needs no card, so only --cpu asks for the CPU's space.

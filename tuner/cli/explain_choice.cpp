@@ -22,7 +22,7 @@ struct Wishes {
 
   Wishes(const Invocation& invocation, const std::string& family) {
     const Flags& flags = invocation.flags;
-    for (const std::string& text : split_lists(flags.sizes)) sizes.push_back(parse_size(text));
+    for (const std::string& text : split_lists(flags.sizes)) sizes.push_back(parse_spec_size(text));
     for (const std::string& text : split_lists(flags.precisions))
       precisions.push_back(parse_name<Precision>("--precision", text));
     for (const std::string& text : split_lists(flags.batches))

@@ -22,7 +22,7 @@ namespace gtune {
 namespace {
 
 std::optional<std::chrono::nanoseconds> parse_span(std::string_view flag, const Flags::Text& text) {
-  if (!text || (flag == "--skip" && (*text == "0" || *text == "0s"))) return {};
+  if (!text || (flag == "--skip" && is_no_time(*text))) return {};
   return std::chrono::nanoseconds{std::llround(parse_time_us(flag, *text, 1e6) * 1e3)};
 }
 

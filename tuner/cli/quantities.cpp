@@ -23,6 +23,17 @@ std::optional<double> with_unit(std::string_view text, const std::map<std::strin
   return number * unit->second;
 }
 
+std::optional<double> as_time_us(std::string_view text, double bare_unit_us) {
+  return with_unit(text, {{"", bare_unit_us},
+                                     {"us", 1},
+                                     {"µs", 1},
+                                     {"ms", 1e3},
+                                     {"s", 1e6},
+                                     {"m", 60e6},
+                                     {"min", 60e6},
+                                     {"h", 3600e6}});
+}
+
 [[noreturn]] void refuse(std::string_view flag, std::string_view text, std::string_view wanted) {
   throw InputError{fmt::format("{} cannot be '{}'; it is {}", flag, text, wanted)};
 }
@@ -62,20 +73,20 @@ Size parse_size(std::string_view text) {
   return *size;
 }
 
+Size parse_spec_size(std::string_view text) {
+  const auto length = as_integer(text);
+  return length ? Size{*length, 1} : parse_size(text);
+}
+
 double parse_time_us(std::string_view flag, std::string_view text, double bare_unit_us) {
   constexpr double kLongestUs = 1e12;
-  const auto time = with_unit(text, {{"", bare_unit_us},
-                                     {"us", 1},
-                                     {"µs", 1},
-                                     {"ms", 1e3},
-                                     {"s", 1e6},
-                                     {"m", 60e6},
-                                     {"min", 60e6},
-                                     {"h", 3600e6}});
+  const auto time = as_time_us(text, bare_unit_us);
   if (!time || *time <= 0 || *time > kLongestUs)
     refuse(flag, text, "a time above 0, as in 500us, 16ms, 60s or 5min, and at most 1e6 s");
   return *time;
 }
+
+bool is_no_time(std::string_view text) { return as_time_us(text, 1) == 0.0; }
 
 std::int64_t parse_bytes(std::string_view flag, std::string_view text) {
   const auto bytes = with_unit(text, {{"", 1},

@@ -17,8 +17,11 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists);
 std::optional<std::int64_t> as_integer(std::string_view text);
 std::int64_t parse_integer(std::string_view flag, std::string_view text, std::int64_t min, std::int64_t max);
 Size parse_size(std::string_view text);
+/// A bare number is a width.
+Size parse_spec_size(std::string_view text);
 /// "500us", "16ms", "2s", "1min"; a bare number is in `bare_unit_us`.
 double parse_time_us(std::string_view flag, std::string_view text, double bare_unit_us);
+bool is_no_time(std::string_view text);
 /// "256MB", "2GiB"; a bare number is bytes.
 std::int64_t parse_bytes(std::string_view flag, std::string_view text);
 /// "1e-3" or "0.1%"

@@ -54,9 +54,7 @@ struct Vocabulary {
 WorkloadAxes axes_of(const Family& family, const Flags& flags, UserInput& input) {
   WorkloadAxes axes;
   const bool is_spec = spec::as_spec(family) != nullptr;
-  axes.sizes = parse_each(flags.sizes, [&](const std::string& text) {
-    return is_spec && as_integer(text) ? Size{as_integer(text).value(), 1} : parse_size(text);
-  });
+  axes.sizes = parse_each(flags.sizes, is_spec ? parse_spec_size : parse_size);
   if (is_spec && flags.input)
     throw InputError{"a spec names its own data, in a buffer's 'file', so --input does not apply"};
   axes.precisions = parse_each(

@@ -50,6 +50,7 @@ const std::vector<Mistake> kMistakes{
     {"sweep smooth --set arithmetic=matlab --precision f32", "u8 only"},
     {"sweep smooth --cpu --set variant=plain", "nothing to measure"},
     {"sweep smooth --arch sm_90", "--dry-run"},
+    {"sweep smooth --dry-run --gpu all", "for one card"},
     {"sweep smooth --dry-run --arch hopper", "'hopper'"},
     {"sweep smooth --dry-run --arch sm_13 --set variant=plain", "sm_13"},
     {"sweep smooth --input missing.png", "missing.png"},

@@ -31,7 +31,7 @@ class ProfileCommand : public WithoutCard {
 };
 
 TEST_F(ProfileCommand, SaysThatAProgramNeverUsedCuda) {
-  EXPECT_EQ(succeed("profile -- echo hello").out,
+  EXPECT_EQ(succeed("profile --skip 0ms -- echo hello").out,
             "hello\nThe program never used CUDA, so there is nothing to profile.\n");
 }
 

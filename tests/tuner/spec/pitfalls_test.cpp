@@ -256,8 +256,8 @@ TEST_F(Pitfall, TheSearchKeepsToTheFewValidPointsOfALargeSpace) {
 
 TEST_F(Pitfall, WithoutCountersExplainStillAnswersAndNamesTheGap) {
   write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
-  sweep();
-  const Json explained = json("explain k.toml");
+  sweep("--size 96");
+  const Json explained = json("explain k.toml --size 96");
   EXPECT_TRUE(explained["findings"].is_array());
   EXPECT_THAT(explained["unjudged"].dump(), HasSubstr("hardware counters"));
 }
