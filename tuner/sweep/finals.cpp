@@ -71,7 +71,7 @@ std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds
 }
 
 const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels) {
-  const Trial& fastest = *std::ranges::min_element(finalists, {}, median_us);
+  const Trial& fastest = *std::ranges::min_element(finalists, {}, median_of);
   if (is_on_card(fastest)) return fastest;
   const auto rank = [&](const Trial& trial) {
     // One slow sample widens an interval, so a tie needs the medians to be within each other's.

@@ -11,6 +11,18 @@
 
 namespace gtune::viewer {
 
+namespace {
+
+void show_error(QWidget& parent, const QString& message) {
+  auto* box = new QMessageBox{QMessageBox::Warning, "gtune", {}, QMessageBox::Ok, &parent};
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->setTextFormat(Qt::PlainText);
+  box->setText(message);
+  box->open();
+}
+
+}  // namespace
+
 QLabel* plain_label(std::string_view text, Voice voice, QWidget* parent) {
   auto* label = new QLabel{parent};
   label->setTextFormat(Qt::PlainText);
