@@ -21,6 +21,10 @@ runtime::Kernel restore_kernel() {
   return {"kernels/probes/restore.cuh", "gtune::probes::restore<gtune::Vector<unsigned, 4>>"};
 }
 
+runtime::Kernel poison_shared_kernel() {
+  return {"kernels/probes/poison.cuh", "gtune::probes::poison_shared<unsigned>"};
+}
+
 runtime::Kernel copy_kernel() { return ceiling("gtune::probes::copy", "gtune::probes::Quad"); }
 runtime::Kernel copy_repeatedly_kernel() {
   return ceiling("gtune::probes::copy_repeatedly", "gtune::probes::Quad");
@@ -34,8 +38,13 @@ runtime::Kernel multiply_adds_kernel(Precision type) {
 }
 
 std::vector<runtime::Kernel> all_kernels() {
-  std::vector kernels{copy_kernel(),    copy_repeatedly_kernel(),          read_kernel(),
-                      nothing_kernel(), compare_kernel(ElementType::kU32), compare_kernel(ElementType::kU64)};
+  std::vector kernels{copy_kernel(),
+                      copy_repeatedly_kernel(),
+                      read_kernel(),
+                      nothing_kernel(),
+                      poison_shared_kernel(),
+                      compare_kernel(ElementType::kU32),
+                      compare_kernel(ElementType::kU64)};
   for (const Precision type : every<Precision>()) {
     kernels.push_back(compare_kernel(type));
     if (type != Precision::kU8) kernels.push_back(multiply_adds_kernel(type));

@@ -15,6 +15,7 @@ constexpr int kChains = 16;
 
 runtime::Kernel compare_kernel(ElementType type);
 runtime::Kernel restore_kernel();
+runtime::Kernel poison_shared_kernel();
 runtime::Kernel copy_kernel();
 runtime::Kernel copy_repeatedly_kernel();
 runtime::Kernel read_kernel();

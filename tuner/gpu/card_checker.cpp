@@ -69,6 +69,15 @@ void CardChecker::poison_outputs(const CallerBuffers& buffers, CallerMemory memo
   restore(buffers, memory);
 }
 
+void CardChecker::poison_shared_memory() const {
+  const runtime::Card card = backend_.card();
+  backend_.launch(
+      probes::poison_shared_kernel(),
+      {{static_cast<unsigned>(card.multiprocessors * 2)}, {kCheckingThreads}, card.shared_bytes_per_block},
+      stream_, static_cast<unsigned>(card.shared_bytes_per_block));
+  check(backend_.take_status(), "poisoning shared memory");
+}
+
 void CardChecker::restore(const CallerBuffers& buffers, CallerMemory memory) const {
   if (memory == CallerMemory::kDevice) {
     check(enqueue_restore(buffers, stream_), "restoring the data");

@@ -16,6 +16,8 @@ class CardChecker {
   void fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const;
   /// Those that are inputs too are restored.
   void poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const;
+  /// Of every multiprocessor. Asynchronous.
+  void poison_shared_memory() const;
 
   [[nodiscard]] bool has_in_place() const { return !dataset_.signature.in_place.empty(); }
   /// Gives the buffers that are worked on in place their contents again, and waits.

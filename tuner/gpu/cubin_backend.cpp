@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "tuner/gpu/cuda_check.hpp"
 #include "db/records/reasons.hpp"
+#include "tuner/gpu/cuda_check.hpp"
 
 namespace gtune {
 namespace {
@@ -14,7 +14,8 @@ template <class Signature>
 Signature* cufft_function(const char* name) {
   static void* const kLibrary =
       dlopen(CUDART_VERSION >= 13000 ? "libcufft.so.12" : "libcufft.so.11", RTLD_NOW);
-  if (kLibrary == nullptr) throw CudaError{cudaErrorNotSupported, std::string{"loading cuFFT, which "} + reason::kNotInstalled};
+  if (kLibrary == nullptr)
+    throw CudaError{cudaErrorNotSupported, std::string{"loading cuFFT, which "} + reason::kNotInstalled};
   return reinterpret_cast<Signature*>(dlsym(kLibrary, name));
 }
 

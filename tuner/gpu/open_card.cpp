@@ -8,10 +8,10 @@
 #include "tuner/gpu/reference_run.hpp"
 #include "tuner/measure/energy.hpp"
 #include "tuner/measure/transfer_config.hpp"
+#include "tuner/measure/verification.hpp"
 #include "tuner/process/card_lock.hpp"
 #include "tuner/spec/spec_file.hpp"
 #include "tuner/spec/spec_job.hpp"
-#include "tuner/measure/verification.hpp"
 
 namespace gtune {
 namespace {
@@ -239,6 +239,7 @@ double OpenCard::verify(GpuCall& call, Measurement& result) {
   for (const CardChecker& checker : checkers_) {
     if (checker.dataset().kernel_only && memory_ != CallerMemory::kDevice) continue;
     fill_inputs(checker);
+    checker.poison_shared_memory();
     checker.poison_outputs(*buffers_, memory_);
     call_us = memory_ == CallerMemory::kDevice
                   ? clock_.once_us([&](cudaStream_t stream) { return call.enqueue(stream); })

@@ -5,6 +5,7 @@
 #include "db/records/bytes.hpp"
 #include "db/records/clock.hpp"
 #include "db/records/hash.hpp"
+#include "db/records/reasons.hpp"
 #include "db/records/units.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
@@ -13,13 +14,12 @@
 #include "tuner/measure/launches.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/process/interrupt.hpp"
-#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
 
 /// Raise this whenever verification or timing changes what a trial would say.
-constexpr int kMethodVersion = 1;
+constexpr int kMethodVersion = 2;
 
 constexpr double kStartingS = 10;
 
@@ -52,9 +52,7 @@ runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer
              : runtime::Alignment::kAligned;
 }
 
-TimedBy clock_for(const Trial& trial) {
-  return is_on_card(trial) ? TimedBy::kCard : TimedBy::kHost;
-}
+TimedBy clock_for(const Trial& trial) { return is_on_card(trial) ? TimedBy::kCard : TimedBy::kHost; }
 
 std::string model_of(const DeviceInfo& device) {
   return fmt::format("{} {} {} {} {}", name(device.kind), device.name, device.processors, device.memory_bytes,
