@@ -39,7 +39,8 @@ class CopyTeam {
   }
 
  private:
-  static constexpr std::size_t kSliceBytes = std::size_t{64} << 10U;
+  /// With slices of 64 KiB, a frame's round trip to an H100 takes 40% longer.
+  static constexpr std::size_t kSliceBytes = std::size_t{16} << 10U;
   /// Waking a thread takes longer than copying a frame, so helpers stay awake this long for the next one.
   static constexpr std::chrono::microseconds kLinger{500};
 
