@@ -7,8 +7,8 @@
 #include <cstring>
 #include <exception>
 
-#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 #include "db/records/hash.hpp"
 #include "tuner/images/formats.hpp"
 #include "tuner/images/npy_header.hpp"

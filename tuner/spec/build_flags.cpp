@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 #include "db/records/json_support.hpp"
 #include "tuner/spec/spec_file.hpp"
 

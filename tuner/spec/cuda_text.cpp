@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 
 namespace gtune::spec {
 namespace {

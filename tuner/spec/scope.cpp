@@ -40,6 +40,19 @@ expression::Names names_in(Scope scope, const Spec& spec) {
   return names;
 }
 
+std::set<std::string> block_parameters(const Spec& spec) {
+  const std::size_t first = slot_of_parameter(spec, 0);
+  std::set<std::string> parameters;
+  for (const Launch& launch : spec.program.launches) {
+    for (const Expression& side : launch.block) {
+      for (const std::size_t place : side.reads()) {
+        if (place >= first) parameters.insert(spec.parameters.at(place - first).name);
+      }
+    }
+  }
+  return parameters;
+}
+
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config, int multiprocessors) {
   Frame frame{std::vector<Datum>(slot::kFirstSetting)};
   frame.values[slot::kWidth] = workload.width;

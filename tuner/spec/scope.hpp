@@ -1,6 +1,8 @@
 // The names that a spec's expressions can read, and their values.
 #pragma once
 
+#include <set>
+
 #include "tuner/spec/spec.hpp"
 
 namespace gtune::spec {
@@ -35,6 +37,9 @@ expression::Names names_in(Scope scope, const Spec& spec);
 inline std::size_t slot_of_parameter(const Spec& spec, std::size_t index) {
   return slot::kFirstSetting + spec.settings.size() + index;
 }
+
+/// The names of those that some launch's `block` reads.
+std::set<std::string> block_parameters(const Spec& spec);
 
 /// A parameter that `config` lacks has its default, or else its first value.
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config = {},

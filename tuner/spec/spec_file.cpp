@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 #include "kernels/runtime/backend.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "tuner/expression/spelling.hpp"

@@ -8,6 +8,7 @@
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/process/channel.hpp"
+#include "tuner/spec/scope.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 #include "tuner/sweep/winner_choice.hpp"
@@ -25,8 +26,7 @@ std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& w
     const auto& [device, trial] = winner;
     const bool is_of_this_sweep = device.name == runner.info().name &&
                                   std::ranges::count(context.options.workloads, trial.workload) > 0;
-    const bool is_kernel_alone =
-        device.kind == DeviceKind::kCpu || is_on_card(trial);
+    const bool is_kernel_alone = device.kind == DeviceKind::kCpu || is_on_card(trial);
     return is_of_this_sweep || !is_kernel_alone || device.kind != runner.info().kind ||
            trial.workload.precision != workload.precision;
   });
@@ -63,13 +63,14 @@ SearchPlan plan_for(const TrialRunner& runner, const Workload& workload) {
 }
 
 /// Larger values mostly unroll into more code, and a long compile that begins last keeps the sweep waiting.
-void put_largest_first(std::vector<Config>& configs) {
-  std::multimap<double, Config, std::greater<>> by_size;
+/// Those of a block's shape add the least.
+void put_largest_first(std::vector<Config>& configs, const std::set<std::string>& block_shape) {
+  std::multimap<std::array<double, 2>, Config, std::greater<>> by_size;
   for (Config& config : configs) {
-    double size = 0;
+    std::array<double, 2> size{1, 1};
     for (const auto& [parameter, value] : config) {
       if (const auto* number = std::get_if<std::int64_t>(&value))
-        size += std::log(std::max(static_cast<double>(*number), 1.0));
+        size.at(block_shape.count(parameter)) *= std::max(static_cast<double>(*number), 1.0);
     }
     by_size.emplace(size, std::move(config));
   }
@@ -94,7 +95,8 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
         start.size() == space.valid.front().size() && std::ranges::count(space.valid, start) == 0)
       space.valid.push_back(start);
   }
-  if (spec::as_spec(context.family) != nullptr && !options.has_budget()) put_largest_first(space.valid);
+  if (const spec::SpecFamily* own = spec::as_spec(context.family); own != nullptr && !options.has_budget())
+    put_largest_first(space.valid, spec::block_parameters(own->spec()));
   if (space.valid.empty()) outcome_.setback = why_empty(space);
   if (const std::optional<Shard>& shard = options.shard) {
     std::erase_if(space.valid, [&](const Config& kernel) { return !shard->holds(kernel); });
