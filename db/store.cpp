@@ -4,10 +4,10 @@
 
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
-#include "db/records/files.hpp"
 #include "db/index_rows.hpp"
 #include "db/profile_rows.hpp"
 #include "db/records/clock.hpp"
+#include "db/records/files.hpp"
 #include "db/schema.hpp"
 #include "db/trace_rows.hpp"
 #include "db/trial_rows.hpp"

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <memory>
 
-#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 
 namespace gtune {
 namespace {

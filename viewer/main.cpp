@@ -9,9 +9,9 @@
 #include <QLoggingCategory>
 #include <QRegularExpression>
 
-#include "db/records/files.hpp"
 #include "db/location.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 #include "viewer/plots/text.hpp"
 #include "viewer/report/report.hpp"
 #include "viewer/window/main_window.hpp"

@@ -20,8 +20,7 @@ bool are_comparable(const DeviceTrial& a, const DeviceTrial& b) {
                     trial.compiler, trial.cache, trial.workload.family, trial.workload.width,
                     trial.workload.height, trial.workload.settings);
   };
-  return circumstances(a) == circumstances(b) &&
-         (a.device.host == b.device.host || is_on_card(b.trial));
+  return circumstances(a) == circumstances(b) && (a.device.host == b.device.host || is_on_card(b.trial));
 }
 
 using KeyByConfig = std::map<std::pair<std::string, Config>, std::string>;

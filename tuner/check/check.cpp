@@ -10,9 +10,7 @@ namespace gtune {
 namespace {
 
 /// The card's own memory comes first, as in a sweep, so that nothing else has been in the worker before it.
-bool depends_on_host(const CheckedWinner* winner) {
-  return !is_on_card(winner->committed.trial);
-}
+bool depends_on_host(const CheckedWinner* winner) { return !is_on_card(winner->committed.trial); }
 
 /// By what this device allows, whatever the file says of it.
 bool still_runs(const Family& family, const DeviceInfo& device, const Trial& trial) {

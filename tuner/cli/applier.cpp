@@ -7,11 +7,11 @@
 #include "db/records/errors.hpp"
 #include "db/winners_file.hpp"
 #include "kernels/runtime/dry_backend.hpp"
+#include "tuner/cli/stored_winners.hpp"
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/sweep/winner_choice.hpp"
-#include "tuner/cli/stored_winners.hpp"
 
 namespace gtune {
 namespace {
@@ -58,8 +58,9 @@ bool makes_images(const Family& family, Workload workload) {
 
 Applier::Applier(const Invocation& invocation, const Workload& workload) : workload_{workload} {
   const Family& family = invocation.family();
-  const std::vector<Winner> winners =
-      nothing_stored_yet(invocation) ? std::vector<Winner>{} : read_winners(invocation.database(), family.name());
+  const std::vector<Winner> winners = nothing_stored_yet(invocation)
+                                          ? std::vector<Winner>{}
+                                          : read_winners(invocation.database(), family.name());
 
   open_ = invocation.open_device();
   if (!open_.why_not_gpu.empty())

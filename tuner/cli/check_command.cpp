@@ -11,6 +11,7 @@
 #include "tuner/check/check.hpp"
 #include "tuner/check/host_load.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/quantities.hpp"
@@ -19,7 +20,6 @@
 #include "tuner/images/image.hpp"
 #include "tuner/process/card_lock.hpp"
 #include "tuner/sweep/winner_choice.hpp"
-#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "db/records/text.hpp"
 #include "db/store.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/compare_output.hpp"
 #include "tuner/cli/quantities.hpp"
-#include "db/records/text.hpp"
 
 namespace gtune {
 namespace {

@@ -89,7 +89,8 @@ std::optional<Difference> steady_difference(const ComparedSides& sides) {
 
 std::string splits_text(const ComparedSides& sides) {
   Table table{"lrrrrrrr"};
-  table.add({"steady state", "total", "upload", "compute", "download", "overlapped", "in CUDA calls", "idle"});
+  table.add(
+      {"steady state", "total", "upload", "compute", "download", "overlapped", "in CUDA calls", "idle"});
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const Split& split = sides.at(i).steady.value();
     Cells cells{i == 0 ? "A" : "B"};

@@ -10,12 +10,12 @@
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/tracer.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/compile/kernel_builder.hpp"
-#include "tuner/measure/transfer_config.hpp"
-#include "tuner/cli/feasibility.hpp"
 #include "tuner/compile/nvcc.hpp"
+#include "tuner/measure/transfer_config.hpp"
 #include "tuner/process/tool.hpp"
 
 namespace gtune {
@@ -75,7 +75,8 @@ class Doctor {
     const std::optional<Nvcc> nvcc = find_nvcc();
     checkups_.push_back({"nvcc", nvcc ? Health::kOk : Health::kWarning,
                          nvcc ? nvcc->name + ", run as " + nvcc->program
-                              : "not found; exported headers and specs with host code need it. Add the CUDA toolkit's bin folder to PATH, or set GTUNE_NVCC"});
+                              : "not found; exported headers and specs with host code need it. Add the CUDA "
+                                "toolkit's bin folder to PATH, or set GTUNE_NVCC"});
     const ToolResult host = run_tool({"g++", "-dumpfullversion"});
     checkups_.push_back({"host compiler", host.succeeded ? Health::kOk : Health::kWarning,
                          host.succeeded ? "g++ " + host.output : "g++ is not on PATH; nvcc needs it"});

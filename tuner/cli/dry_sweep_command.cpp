@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "db/records/reasons.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/quantities.hpp"
@@ -9,8 +11,6 @@
 #include "tuner/cli/sweep_options.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/compile/kernel_builder.hpp"
-#include "db/records/reasons.hpp"
-#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

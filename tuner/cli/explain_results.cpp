@@ -6,9 +6,9 @@
 #include "db/winners_file.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/stored/gather.hpp"
+#include "tuner/cli/stored_winners.hpp"
 #include "tuner/measure/launches.hpp"
 #include "tuner/sweep/winner_choice.hpp"
-#include "tuner/cli/stored_winners.hpp"
 
 namespace gtune {
 

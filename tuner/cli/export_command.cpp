@@ -42,8 +42,7 @@ struct Export {
 }
 
 Export spec_header_of(const Invocation& invocation, std::vector<Winner> winners) {
-  std::erase_if(winners,
-                [](const Winner& winner) { return !is_on_card(winner.trial); });
+  std::erase_if(winners, [](const Winner& winner) { return !is_on_card(winner.trial); });
   if (winners.empty()) refuse_for_lack_of("winners on the card's memory", invocation);
   spec::SpecFamily& family = *invocation.spec;
   const auto is_outdated = std::bind_front(is_of_other_source, std::cref(family));

@@ -3,10 +3,10 @@
 #include "db/records/errors.hpp"
 #include "db/records/units.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/sweep/transfer_search.hpp"
-#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

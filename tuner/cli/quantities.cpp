@@ -25,13 +25,13 @@ std::optional<double> with_unit(std::string_view text, const std::map<std::strin
 
 std::optional<double> as_time_us(std::string_view text, double bare_unit_us) {
   return with_unit(text, {{"", bare_unit_us},
-                                     {"us", 1},
-                                     {"µs", 1},
-                                     {"ms", 1e3},
-                                     {"s", 1e6},
-                                     {"m", 60e6},
-                                     {"min", 60e6},
-                                     {"h", 3600e6}});
+                          {"us", 1},
+                          {"µs", 1},
+                          {"ms", 1e3},
+                          {"s", 1e6},
+                          {"m", 60e6},
+                          {"min", 60e6},
+                          {"h", 3600e6}});
 }
 
 [[noreturn]] void refuse(std::string_view flag, std::string_view text, std::string_view wanted) {

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "db/records/json_support.hpp"
+#include "db/records/run.hpp"
 #include "db/records/units.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/search/replay.hpp"
-#include "db/records/run.hpp"
 
 namespace gtune {
 namespace {

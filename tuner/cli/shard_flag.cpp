@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "tuner/cli/quantities.hpp"
 #include "db/records/shell.hpp"
+#include "tuner/cli/quantities.hpp"
 
 namespace gtune {
 namespace {

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/spec_setup.hpp"
@@ -13,7 +14,6 @@
 #include "tuner/process/card_lock.hpp"
 #include "tuner/process/interrupt.hpp"
 #include "tuner/sweep/many_cards.hpp"
-#include "tuner/cli/feasibility.hpp"
 
 namespace gtune {
 namespace {

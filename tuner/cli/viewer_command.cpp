@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "tuner/cli/commands.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/process/arguments.hpp"
+#include "tuner/process/child.hpp"
 
 namespace gtune {
 

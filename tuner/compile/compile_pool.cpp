@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "db/records/reasons.hpp"
 #include "tuner/process/interrupt.hpp"
 #include "tuner/process/wire.hpp"
-#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {
@@ -117,7 +117,8 @@ void CompilePool::work() {
       compiled = {Status::kTimeout, fmt::format("compiling took more than {:g} s", patience_.count())};
       process.reset();
     } catch (const std::exception& error) {
-      compiled = {Status::kCompileError, fmt::format("the compiler {}{}", reason::kDied, process ? process->stop() : error.what())};
+      compiled = {Status::kCompileError,
+                  fmt::format("the compiler {}{}", reason::kDied, process ? process->stop() : error.what())};
       process.reset();
     }
 

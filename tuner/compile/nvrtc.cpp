@@ -9,10 +9,10 @@
 #include <stdexcept>
 #include <vector>
 
+#include "db/records/reasons.hpp"
 #include "tuner/compile/outcome.hpp"
 #include "tuner/compile/stand_in_headers.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
-#include "db/records/reasons.hpp"
 
 namespace gtune::nvrtc {
 namespace {
@@ -104,9 +104,10 @@ std::string identity() {
 
 Compiled compile(const Source& source) {
   if (const auto supported = architectures(); std::ranges::count(supported, source.architecture) == 0) {
-    return {Status::kCompileError,
-            fmt::format("{}{}{}; it knows sm_{}; {}", name(), reason::kUnknownArchitecture, source.architecture,
-                        fmt::join(supported, ", sm_"), advice_for_card(source.architecture))};
+    return {
+        Status::kCompileError,
+        fmt::format("{}{}{}; it knows sm_{}; {}", name(), reason::kUnknownArchitecture, source.architecture,
+                    fmt::join(supported, ", sm_"), advice_for_card(source.architecture))};
   }
   const Program program = program_of(source);
   nvrtcProgram handle = program.get();

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <set>
 
-#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 
 namespace gtune {
 

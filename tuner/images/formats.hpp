@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "tuner/images/image.hpp"
 #include "db/records/text.hpp"
+#include "tuner/images/image.hpp"
 
 // Each format between a file's bytes and an Image.
 namespace gtune {

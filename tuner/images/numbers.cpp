@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "db/records/files.hpp"
 #include "db/records/bytes.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 #include "tuner/images/formats.hpp"
 #include "tuner/images/npy_header.hpp"
 

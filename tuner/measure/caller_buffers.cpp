@@ -5,7 +5,6 @@
 
 #include "tuner/measure/verification.hpp"
 
-
 namespace gtune {
 
 CallerBuffers::CallerBuffers(const Signature& signature, std::int64_t items, const Allocator& allocate)

@@ -7,8 +7,8 @@
 
 #include "db/records/machine_tag.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/measure/verification.hpp"
+#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

@@ -46,7 +46,8 @@ Child::Child(const Command& command) {
   posix_spawn_file_actions_adddup2(&actions, ends[1], kChannelDescriptor);
   // What a kernel prints must not end up among the results.
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error = posix_spawn(&pid_, words[0].c_str(), &actions, nullptr, c_strings(words).data(), c_strings(environment).data());
+  const int error = posix_spawn(&pid_, words[0].c_str(), &actions, nullptr, c_strings(words).data(),
+                                c_strings(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error{error, std::generic_category(), "starting " + words[0]};
 }

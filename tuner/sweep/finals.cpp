@@ -21,7 +21,6 @@ constexpr Field kForTime{3, 1.1};
 /// Kernels that keep a card busy differ by less than twofold in power.
 constexpr Field kForEnergy{5, 2};
 
-
 auto complexity(const Config& config) {
   const runtime::Transfer transfer = transfer_of(config);
   return std::tuple{transfer.mode == runtime::Mode::kStaged, transfer.graph, transfer.streams,

@@ -1,8 +1,8 @@
 #include "tuner/sweep/metering.hpp"
 
+#include "db/records/reasons.hpp"
 #include "tuner/process/interrupt.hpp"
 #include "tuner/sweep/finals.hpp"
-#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {

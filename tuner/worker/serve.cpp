@@ -2,10 +2,10 @@
 
 #include "db/records/bytes.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/reasons.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/process/wire.hpp"
 #include "tuner/worker/protocol.hpp"
-#include "db/records/reasons.hpp"
 
 namespace gtune {
 namespace {

@@ -50,10 +50,8 @@ class SummaryPane : public Pane {
     both->addLayout(right, 4);
     page->addLayout(both, 1);
     if (!summary.figures.empty()) {
-      left->addWidget(plain_label(summary.findings.empty()
-                                      ? kNoFinding
-                                      : summary.findings_title,
-                                  Voice::kStrong));
+      left->addWidget(
+          plain_label(summary.findings.empty() ? kNoFinding : summary.findings_title, Voice::kStrong));
     }
     for (const FindingCard& card : summary.findings) add_card(*add_sheet(*left, theme), card);
     if (!summary.kernel_findings.empty()) left->addWidget(plain_label(summary.kernel_title, Voice::kStrong));

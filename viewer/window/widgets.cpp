@@ -135,5 +135,4 @@ void ask_where_to_save(QWidget& parent, const QString& name, const QStringList& 
   dialog->open();
 }
 
-
 }  // namespace gtune::viewer

@@ -44,5 +44,4 @@ void ask_to_save(ChartView& chart);
 void ask_where_to_save(QWidget& parent, const QString& name, const QStringList& filters,
                        const std::function<void(const QString&)>& save);
 
-
 }  // namespace gtune::viewer

@@ -10,7 +10,6 @@
 
 namespace gtune {
 
-
 struct CallFacts {
   const LinkedTrace& trace;
   const Ledger& ledger;

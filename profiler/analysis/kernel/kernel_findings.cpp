@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 
+#include "db/records/metrics.hpp"
 #include "db/records/units.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
-#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "db/records/metrics.hpp"
 #include "db/records/units.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
-#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
-#include "db/records/metrics.hpp"
 
 namespace gtune {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "profiler/capture/counters/counter_reader.hpp"
 #include "db/records/metrics.hpp"
+#include "profiler/capture/counters/counter_reader.hpp"
 
 namespace gtune {
 namespace {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "db/records/metrics.hpp"
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
-#include "db/records/metrics.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/counting/adding_kernel.hpp"
 #include "tuner/process/child.hpp"

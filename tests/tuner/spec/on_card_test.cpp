@@ -81,8 +81,8 @@ TEST_F(SpecOnCard, ExplainFindsTheBankConflictsOfAnUnpaddedTranspose) {
   json("sweep transpose.toml --precision f32 --memory device --set TILE=32 --set ROWS=8");
   EXPECT_EQ(json("best transpose")["best"][0]["config"]["PAD"], 1);
   const Json explained = json("explain transpose --baseline --all");
-  if (explained["unjudged"].dump().find("hardware counters") != std::string::npos)
-    GTEST_SKIP() << "needs counters";
+  if (explained["unjudged"].dump().find("forbids") != std::string::npos)
+    GTEST_SKIP() << explained["unjudged"];
   EXPECT_THAT(explained["findings"].dump(), testing::HasSubstr("bank-conflicts"));
 }
 
@@ -115,7 +115,7 @@ TEST_F(SpecOnCard, TheTutorialEndsInAProgramThatUsesTheWinner) {
   ASSERT_TRUE(built.succeeded) << built.output;
   EXPECT_EQ(run_tool({folder() / "a.out"}).output,
             "BLOCK_SIZE=" + winner["BLOCK_SIZE"].dump() +
-                " ITEMS_PER_THREAD=" + winner["ITEMS_PER_THREAD"].dump() + ": right\n");
+                " ITEMS_PER_THREAD=" + winner["ITEMS_PER_THREAD"].dump() + ": right");
 }
 
 }  // namespace

@@ -148,8 +148,7 @@ TEST_F(Cluster, CardsSearchAtOnceTakeTurnsOnTheHostAndOutliveOneThatFails) {
   EXPECT_TRUE(!results[0].failure && !results[1].failure && results[2].failure);
   std::vector<std::string> winners;
   for (const auto& [device, trial] : store.winners()) {
-    if (is_on_card(trial))
-      winners.push_back(device.name + " " + kernel_name(trial.config));
+    if (is_on_card(trial)) winners.push_back(device.name + " " + kernel_name(trial.config));
   }
   EXPECT_THAT(winners, ElementsAre("Card 0 a3", "Card 1 b1"));
 }

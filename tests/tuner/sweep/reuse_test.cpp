@@ -175,6 +175,24 @@ TEST_F(SweepReuse, ABoundThatTheStoredWinnerMeetsDoesNotDisplaceIt) {
   EXPECT_EQ(winning_kernel(), "b2");
 }
 
+TEST_F(SweepReuse, AnotherModelOfTheSameNameDoesNotCostAWinnerItsPlace) {
+  const DeviceInfo whole = script.card;
+  script.card.processors /= 2;
+  script.measure = [](const Visit& /*visit*/) { return takes(500); };
+  run();
+  script.card = whole;
+  script.measure = Script::usual;
+  run();
+  options.overrides.variants = {"a"};
+  options.bounds.latency_us = 400;
+  run();
+
+  const std::vector<Winner> winners = store.winners();
+  const auto own = std::ranges::find(winners, whole, &Winner::device);
+  ASSERT_NE(own, winners.end());
+  EXPECT_EQ(kernel_name(own->trial.config), "b2");
+}
+
 TEST_F(SweepReuse, AWorkerThatWasKilledFromOutsideIsNotHeldAgainstItsConfiguration) {
   answer({{"b2", {Status::kCrashed, "the worker died: signal 9 (Killed)"}}});
   run();

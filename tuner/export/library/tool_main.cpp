@@ -3,8 +3,8 @@
 
 #include <charconv>
 
-#include "db/records/files.hpp"
 #include "db/records/errors.hpp"
+#include "db/records/files.hpp"
 #include "db/records/hash.hpp"
 #include "kernels/library/tool.hpp"
 #include "tuner/images/formats.hpp"
