@@ -8,6 +8,7 @@
 #include "tuner/cli/feasibility.hpp"
 #include "tuner/compile/compile_pool.hpp"
 #include "tuner/compile/kernel_builder.hpp"
+#include "tuner/sweep/workloads.hpp"
 
 namespace gtune {
 namespace {
