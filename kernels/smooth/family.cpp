@@ -9,6 +9,7 @@
 #include "kernels/smooth/from_records.hpp"
 #include "kernels/smooth/settings.hpp"
 #include "kernels/smooth/space.hpp"
+#include "kernels/smooth/tile_fit.hpp"
 
 namespace gtune {
 
@@ -34,6 +35,7 @@ std::vector<runtime::Job> default_jobs(Precision precision) {
     const Problem problem =
         problem_of({"smooth", 16, 16, precision, 1, {{"rounds", 1}, {"arithmetic", arithmetic}}});
     jobs.push_back(job_of(problem, default_tuning(problem.arithmetic)));
+    for (const Tuning& spare : spare_tiles(problem.arithmetic)) jobs.push_back(job_of(problem, spare));
   }
   return jobs;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/runtime/plan.hpp"
-#include "kernels/smooth/enqueue.hpp"
+#include "kernels/smooth/tile_fit.hpp"
 
 namespace gtune::smooth {
 
@@ -33,17 +33,28 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
     if (!runtime::is_valid_size(width, height) || rounds < 0) return;
     const Problem problem{arithmetic_of(runtime::pixel_type<Pixel>(), rounding == Rounding::kMatlab), width,
                           height, rounds};
-    this->prepare(width, height, options_for(problem), job_of(problem, default_tuning(problem.arithmetic)),
-                  compiled_in<Pixel>());
+    this->prepare(width, height, options_for(problem, batch),
+                  job_of(problem, default_tuning(problem.arithmetic)), compiled_in<Pixel>());
   }
 
  private:
-  static std::vector<runtime::Option> options_for(const Problem& problem) {
+  static std::vector<runtime::Option> options_for(const Problem& problem, std::int64_t batch) {
+    int device = 0;
+    runtime::Card card;
+    // `prepare` reports why there is no card.
+    if (batch < 1 || cudaGetDevice(&device) != cudaSuccess ||
+        runtime::describe_card(device, card) != cudaSuccess)
+      return {};
     std::vector<runtime::Option> options;
     for (Tuned& row : tuned()) {
       if (row.problem.arithmetic != problem.arithmetic || !fits(problem, row.tuning)) continue;
       row.option.same_settings = row.problem.rounds == problem.rounds;
       if (!row.option.same_settings && !is_deep_enough(problem, row.tuning)) continue;
+      const runtime::Situation& own = row.option.tuned;
+      const bool is_as_tuned =
+          own.width == problem.width && own.height == problem.height && own.batch == batch;
+      if (row.option.memory == Memory::kDevice && !is_as_tuned)
+        row.tuning = fitted_to(problem, batch, card, row.tuning);
       row.option.job = job_of(problem, row.tuning);
       options.push_back(std::move(row.option));
     }

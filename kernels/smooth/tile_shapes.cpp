@@ -3,25 +3,16 @@
 #include <algorithm>
 #include <map>
 
+#include "kernels/smooth/tile_fit.hpp"
+
 namespace gtune::smooth {
 namespace {
 
-constexpr int kSchedulers = 4;
 /// Beyond this the compiler needs more than 128 registers, and only one block of 8 warps fits.
 constexpr int kMaxPatchBytes = 416;
 constexpr int kMaxRows = 22;
 /// Of the best shape's estimate. The estimate knows nothing of how loads overlap with arithmetic.
 constexpr double kWithinReach = 1.25;
-
-/// The work of the busiest scheduler on the busiest multiprocessor, in pixels a round.
-double estimate(const Problem& problem, std::int64_t images, const runtime::Card& card, const Tuning& t) {
-  const runtime::Extent grid = launches::grid_of(
-      problem, kWarpSize * t.columns - 2 * halo_columns(t.depth, t.vector), t.block_y * t.rows - 2 * t.depth);
-  const auto blocks = divide_up<std::int64_t>(images * grid.x * grid.y, card.multiprocessors);
-  const auto warps = divide_up<std::int64_t>(blocks * t.block_y, kSchedulers);
-  // A patch's edges cost about two more rows, and a row's shuffles one more column.
-  return static_cast<double>(warps) * (t.rows + 2) * (t.columns + 1);
-}
 
 using Ranked = std::pair<double, TileShape>;
 
@@ -35,7 +26,7 @@ std::vector<Ranked> best_by_size(const Problem& problem, std::int64_t images, co
       if (t.block_y * t.rows <= 2 * t.depth ||
           launches::edge_bytes(problem, t, t.block_y) > card.shared_bytes_per_block)
         continue;
-      const Ranked shape{estimate(problem, images, card, t),
+      const Ranked shape{busiest_warps(problem, images, card, t) * patch_work(t),
                          {t.columns, t.vector, t.depth, t.rows, t.block_y}};
       const std::pair size{t.block_y <= 4 ? 0 : t.block_y <= 8 ? 1 : 2, max_patch_warps(problem, t) > 8};
       Ranked& held = best.try_emplace(size, shape).first->second;

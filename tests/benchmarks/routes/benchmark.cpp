@@ -72,7 +72,10 @@ void add_all() {
     return bare_copies({Memory::kPageable, frame_bytes(kMatlabFrame), 1}, 1);
   });
   for (const auto& [type, pixel] : {std::pair{"u8", Pixel::kU8}, {"f32", Pixel::kF32}}) {
-    for (const Shape& shape : {Shape{pixel, 1600, 900, 10}, {pixel, 2560, 1440, 10}, {pixel, 4000, 3000, 10}})
+    for (const Shape& shape : {Shape{pixel, 1280, 720, 10},
+                               {pixel, 1600, 900, 10},
+                               {pixel, 2560, 1440, 10},
+                               {pixel, 4000, 3000, 10}})
       add_untuned(type, shape);
   }
 }

@@ -1,0 +1,54 @@
+#include "kernels/smooth/tile_fit.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace gtune::smooth {
+namespace {
+
+constexpr runtime::Card kH100{132, std::size_t{227} << 10U};
+/// The winner of a u8 1080p frame there.
+constexpr Tuning kTile{Variant::kRegisterTile, kWarpSize, 8, 8, 13, 8, 10};
+constexpr Tuning kStrip{Variant::kRegisterStrip, kWarpSize, 4, 16, 1, 16, 10};
+
+Tuning fitted(const Tuning& winner, int width, int height) {
+  return fitted_to({Arithmetic::kU8, width, height, 10}, 1, kH100, winner);
+}
+
+TEST(TileFit, AWinnerThatFillsTheCardStays) {
+  const Tuning same = fitted(kTile, 1920, 1072);
+  EXPECT_EQ(std::pair(same.rows, same.block_y), std::pair(13, 8));
+}
+
+TEST(TileFit, ALargerFrameGetsOneTallerBlockForEachMultiprocessor) {
+  const Problem problem{Arithmetic::kU8, 2560, 1440, 10};
+  const Tuning taller = fitted(kTile, problem.width, problem.height);
+  const runtime::Extent grid = launch_of(problem, taller, 10, 1, kH100).geometry.grid;
+  EXPECT_EQ(taller.rows, 13);
+  EXPECT_EQ(grid.x * grid.y, 132);
+}
+
+TEST(TileFit, ASmallFrameGetsTheLowSpare) { EXPECT_EQ(fitted(kTile, 1280, 720).rows, 7); }
+
+TEST(TileFit, StripsGiveWayOnSmallFramesOnly) {
+  EXPECT_EQ(fitted(kStrip, 1280, 720).variant, Variant::kRegisterTile);
+  EXPECT_EQ(fitted(kStrip, 8192, 8192).variant, Variant::kRegisterStrip);
+}
+
+TEST(TileFit, WhatItChoosesCanBeLaunched) {
+  constexpr runtime::Card kSmall{20, std::size_t{48} << 10U};
+  std::mt19937 random{1};
+  const auto up_to = [&](int most) { return std::uniform_int_distribution{1, most}(random); };
+  for (int i = 0; i < 2000; ++i) {
+    const Problem problem{static_cast<Arithmetic>(up_to(5) - 1), up_to(5000), up_to(5000), up_to(40)};
+    const Tuning t = fitted_to(problem, up_to(20), kSmall, default_tuning(problem.arithmetic));
+    const int rounds = divide_up(problem.rounds, pass_count(problem, t));
+    ASSERT_GT(t.block_y * t.rows, 2 * rounds);
+    ASSERT_LE(t.block_y, max_patch_warps(problem, t));
+    ASSERT_LE(launch_of(problem, t, rounds, 1, kSmall).geometry.shared_bytes, kSmall.shared_bytes_per_block);
+  }
+}
+
+}  // namespace
+}  // namespace gtune::smooth
