@@ -34,8 +34,10 @@ std::vector<runtime::Job> default_jobs(Precision precision) {
   for (const char* arithmetic : {"rounded", "matlab"}) {
     const Problem problem =
         problem_of({"smooth", 16, 16, precision, 1, {{"rounds", 1}, {"arithmetic", arithmetic}}});
-    jobs.push_back(job_of(problem, default_tuning(problem.arithmetic)));
-    for (const Tuning& spare : spare_tiles(problem.arithmetic)) jobs.push_back(job_of(problem, spare));
+    const Tuning usual = default_tuning(problem.arithmetic);
+    jobs.push_back(job_of(problem, usual));
+    for (const Tuning& spare : spare_tiles(problem.arithmetic))
+      jobs.push_back(fitted_job(problem, spare, usual));
   }
   return jobs;
 }

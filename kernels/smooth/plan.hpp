@@ -53,9 +53,9 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
       const runtime::Situation& own = row.option.tuned;
       const bool is_as_tuned =
           own.width == problem.width && own.height == problem.height && own.batch == batch;
-      if (row.option.memory == Memory::kDevice && !is_as_tuned)
-        row.tuning = fitted_to(problem, batch, card, row.tuning);
-      row.option.job = job_of(problem, row.tuning);
+      row.option.job = row.option.memory != Memory::kDevice || is_as_tuned
+                           ? job_of(problem, row.tuning)
+                           : fitted_job(problem, fitted_to(problem, batch, card, row.tuning), row.tuning);
       options.push_back(std::move(row.option));
     }
     return options;

@@ -1,77 +1,104 @@
-// How register tiles fill a card. A frame gives each multiprocessor so few that one more can cost half the
+// How register tiles fill a card. A frame gives each multiprocessor so few that one more can add half the
 // time.
 #pragma once
 
-#include <array>
 #include <limits>
+#include <vector>
 
 #include "kernels/smooth/enqueue.hpp"
 
 namespace gtune::smooth {
 
-/// On the busiest scheduler of the busiest multiprocessor.
-inline double busiest_warps(const Problem& problem, std::int64_t images, const runtime::Card& card,
-                            const Tuning& t) {
-  constexpr int kSchedulers = 4;
+/// Those of the busiest multiprocessor.
+inline std::int64_t most_blocks(const Problem& problem, std::int64_t images, const runtime::Card& card,
+                                const Tuning& t) {
   const runtime::Extent grid = launches::grid_of(
       problem, kWarpSize * t.columns - 2 * halo_columns(t.depth, t.vector), t.block_y * t.rows - 2 * t.depth);
-  const auto blocks = divide_up<std::int64_t>(images * grid.x * grid.y, card.multiprocessors);
-  return static_cast<double>(divide_up<std::int64_t>(blocks * t.block_y, kSchedulers));
+  return divide_up<std::int64_t>(images * grid.x * grid.y, card.multiprocessors);
 }
 
-/// In pixels a round. A patch's edges cost about two more rows, and a row's shuffles one more column.
-constexpr int patch_work(const Tuning& t) { return (t.rows + 2) * (t.columns + 1); }
+/// What the busiest of a multiprocessor's four schedulers does for these blocks, in pixels a round. A patch's
+/// edges cost about two more rows, and a row's shuffles one more column.
+constexpr double work_of_blocks(std::int64_t blocks, const Tuning& t) {
+  return static_cast<double>(divide_up<std::int64_t>(blocks * t.block_y, 4)) * (t.rows + 2) * (t.columns + 1);
+}
 
-/// Every header has their kernels, for sizes that its winners' tiles do not fill well.
-inline std::array<Tuning, 2> spare_tiles(Arithmetic arithmetic) {
-  Tuning tall = default_tuning(arithmetic);
-  tall.vector = 16 / static_cast<int>(std::max<std::size_t>(pixel_bytes(arithmetic), 2));
-  Tuning low = tall;
-  low.rows = 7;
-  return {tall, low};
+/// Of all passes, with the blocks in waves; infinite if the tile cannot run. The constants are from an H200.
+inline double tile_cost(const Problem& problem, std::int64_t images, const runtime::Card& card, Tuning t) {
+  constexpr int kResidentWarps = 16;
+  constexpr double kLoneWarp = 1.45;  // It cannot keep its scheduler busy.
+  constexpr double kLoneBlock = 1.1;  // Nothing computes while it loads and stores.
+  const int passes = pass_count(problem, t);
+  t.depth = divide_up(problem.rounds, passes);
+  if (t.block_y * t.rows <= 2 * t.depth ||
+      launches::edge_bytes(problem, t, t.block_y) > card.shared_bytes_per_block)
+    return std::numeric_limits<double>::infinity();
+  const std::int64_t blocks = most_blocks(problem, images, card, t);
+  const int wave = std::max(1, std::min(kResidentWarps, max_patch_warps(problem, t)) / t.block_y);
+  const std::int64_t whole_waves = blocks / wave;
+  const double work =
+      static_cast<double>(whole_waves) * work_of_blocks(wave, t) + work_of_blocks(blocks % wave, t);
+  return passes * work * (blocks * t.block_y <= 4 ? kLoneWarp : wave == 1 ? kLoneBlock : 1);
+}
+
+/// Every header has their kernels for aligned rows, for sizes that its winners' tiles do not fill well.
+inline std::vector<Tuning> spare_tiles(Arithmetic arithmetic) {
+  const std::size_t bytes = pixel_bytes(arithmetic);
+  std::vector<Tuning> spares;
+  for (const int rows : {7, 11, 21}) {
+    Tuning spare = default_tuning(arithmetic);
+    if (bytes == 8 && rows > spare.rows) continue;
+    spare.rows = rows;
+    spare.vector = 16 / static_cast<int>(std::max<std::size_t>(bytes, 2));
+    spares.push_back(spare);
+  }
+  return spares;
 }
 
 /// A winner of another size or batch, with the height of block that suits this one; or a spare tile.
 inline Tuning fitted_to(const Problem& problem, std::int64_t images, const runtime::Card& card,
                         const Tuning& winner) {
-  // These four are from an H100 and an H200.
   constexpr double kPixelsPerSmForStrips = 50e3;
-  constexpr double kLoneWarp = 1.45;  // It cannot keep its scheduler busy.
-  constexpr int kMostWarps = 12;      // Larger blocks overlap less than the estimate knows.
+  constexpr int kMostWarps = 12;
   constexpr double kWorthAChange = 0.95;
-
   const bool is_tile = winner.variant == Variant::kRegisterTile;
   const bool is_too_small_for_strips = winner.variant == Variant::kRegisterStrip &&
                                        static_cast<double>(images) * problem.width * problem.height <
                                            kPixelsPerSmForStrips * card.multiprocessors;
   if (problem.rounds == 0 || !(is_tile || is_too_small_for_strips)) return winner;
 
-  const auto cost = [&](Tuning t) {
-    const int passes = pass_count(problem, t);
-    t.depth = divide_up(problem.rounds, passes);
-    if (t.block_y * t.rows <= 2 * t.depth ||
-        launches::edge_bytes(problem, t, t.block_y) > card.shared_bytes_per_block)
-      return std::numeric_limits<double>::infinity();
-    return passes * std::max(busiest_warps(problem, images, card, t), kLoneWarp) * patch_work(t);
-  };
   Tuning best = winner;
-  double least = is_tile ? cost(winner) : std::numeric_limits<double>::infinity();
+  double least = is_tile ? tile_cost(problem, images, card, winner) : std::numeric_limits<double>::infinity();
   const auto try_heights = [&](Tuning t) {
     const int most = std::min(std::max(t.block_y, kMostWarps), max_patch_warps(problem, t));
     const double worth_it = least * kWorthAChange;
-    for (t.block_y = 2; t.block_y <= most; ++t.block_y) {
-      if (cost(t) >= std::min(least, worth_it)) continue;
-      least = cost(t);
+    for (t.block_y = most; t.block_y >= 2; --t.block_y) {
+      const double cost = tile_cost(problem, images, card, t);
+      if (cost >= std::min(least, worth_it)) continue;
+      least = cost;
       best = t;
     }
   };
   if (is_tile) try_heights(winner);
   for (const Tuning& spare : spare_tiles(problem.arithmetic)) {
-    const bool loses_alignment =
-        is_tile && problem.width % winner.vector == 0 && problem.width % spare.vector != 0;
-    if (!loses_alignment) try_heights(spare);
+    if (problem.width % spare.vector == 0) try_heights(spare);
   }
+  if (!is_tile) try_heights(default_tuning(problem.arithmetic));
   return best;
+}
+
+/// Runs `fitted`, but `original` on buffers that are not aligned for it, which saves compiling the spares for
+/// those.
+inline runtime::Job fitted_job(const Problem& problem, const Tuning& fitted, const Tuning& original) {
+  runtime::Job job = job_of(problem, fitted);
+  if (problem.width % fitted.vector != 0) return job;
+  job.scratch_bytes = std::max(job.scratch_bytes, job_of(problem, original).scratch_bytes);
+  job.enqueue = [=](runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,
+                    runtime::Stream stream) {
+    const bool is_aligned = for_alignment(fitted, problem, buffers).vector == fitted.vector;
+    enqueue(backend, is_aligned ? fitted : original, problem, buffers, images, stream);
+  };
+  return job;
 }
 
 }  // namespace gtune::smooth

@@ -26,7 +26,7 @@ std::vector<Ranked> best_by_size(const Problem& problem, std::int64_t images, co
       if (t.block_y * t.rows <= 2 * t.depth ||
           launches::edge_bytes(problem, t, t.block_y) > card.shared_bytes_per_block)
         continue;
-      const Ranked shape{busiest_warps(problem, images, card, t) * patch_work(t),
+      const Ranked shape{work_of_blocks(most_blocks(problem, images, card, t), t),
                          {t.columns, t.vector, t.depth, t.rows, t.block_y}};
       const std::pair size{t.block_y <= 4 ? 0 : t.block_y <= 8 ? 1 : 2, max_patch_warps(problem, t) > 8};
       Ranked& held = best.try_emplace(size, shape).first->second;

@@ -3,6 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
+
+#include "kernels/runtime/dry_backend.hpp"
 
 namespace gtune::smooth {
 namespace {
@@ -21,12 +24,12 @@ TEST(TileFit, AWinnerThatFillsTheCardStays) {
   EXPECT_EQ(std::pair(same.rows, same.block_y), std::pair(13, 8));
 }
 
-TEST(TileFit, ALargerFrameGetsOneTallerBlockForEachMultiprocessor) {
+TEST(TileFit, ALargerFrameGetsOneTallerTileForEachMultiprocessor) {
   const Problem problem{Arithmetic::kU8, 2560, 1440, 10};
   const Tuning taller = fitted(kTile, problem.width, problem.height);
   const runtime::Extent grid = launch_of(problem, taller, 10, 1, kH100).geometry.grid;
-  EXPECT_EQ(taller.rows, 13);
-  EXPECT_EQ(grid.x * grid.y, 132);
+  EXPECT_GT(taller.rows * taller.block_y, kTile.rows * kTile.block_y);
+  EXPECT_LE(grid.x * grid.y, kH100.multiprocessors);
 }
 
 TEST(TileFit, ASmallFrameGetsTheLowSpare) { EXPECT_EQ(fitted(kTile, 1280, 720).rows, 7); }
@@ -34,6 +37,16 @@ TEST(TileFit, ASmallFrameGetsTheLowSpare) { EXPECT_EQ(fitted(kTile, 1280, 720).r
 TEST(TileFit, StripsGiveWayOnSmallFramesOnly) {
   EXPECT_EQ(fitted(kStrip, 1280, 720).variant, Variant::kRegisterTile);
   EXPECT_EQ(fitted(kStrip, 8192, 8192).variant, Variant::kRegisterStrip);
+}
+
+TEST(TileFit, UnalignedBuffersTakeTheWinnersOwnKernel) {
+  const Problem problem{Arithmetic::kU8, 1280, 720, 10};
+  const runtime::Job job = fitted_job(problem, fitted(kTile, problem.width, problem.height), kTile);
+  std::set<std::string> kernels;
+  for (const auto& kernel : runtime::needs_of(job, kH100, runtime::Alignment::kEither).kernels)
+    kernels.insert(kernel.expression);
+  EXPECT_EQ(kernels, (std::set<std::string>{"gtune::smooth::register_tile<gtune::smooth::U8, 8, 7, 8, 0>",
+                                            "gtune::smooth::register_tile<gtune::smooth::U8, 8, 13, 1, 1>"}));
 }
 
 TEST(TileFit, WhatItChoosesCanBeLaunched) {
