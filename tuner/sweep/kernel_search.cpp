@@ -87,13 +87,16 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
   Enumeration space =
       context.family.configurations(workload, runner.info(), options.overrides, listing_for(options));
   SearchPlan plan = plan_for(runner, workload);
-  // A sample would hardly hold them by chance.
-  for (const Config& start : space.count > std::ssize(space.valid) && options.overrides.empty()
-                                 ? plan.starts
-                                 : std::vector<Config>{}) {
-    if (is_runnable(context.family, {runner.info(), {.workload = workload, .config = start}}) &&
-        start.size() == space.valid.front().size() && std::ranges::count(space.valid, start) == 0)
-      space.valid.push_back(start);
+  const Config plain = context.family.baseline(runner.info());
+  if (space.count > std::ssize(space.valid) && options.overrides.empty()) {
+    // A sample would hardly hold these by chance.
+    std::vector<Config> known = plan.starts;
+    known.push_back(plain);
+    for (const Config& kernel : known) {
+      if (is_runnable(context.family, {runner.info(), {.workload = workload, .config = kernel}}) &&
+          kernel.size() == space.valid.front().size() && std::ranges::count(space.valid, kernel) == 0)
+        space.valid.push_back(kernel);
+    }
   }
   if (const spec::SpecFamily* own = spec::as_spec(context.family); own != nullptr && !options.has_budget())
     put_largest_first(space.valid, spec::block_parameters(own->spec()));
@@ -109,7 +112,8 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
       outcome_.setback =
           "no shard's trials are stored for these flags, this device and this driver; import them first";
   }
-  baseline_ = placed(context.family.baseline(runner.info()));
+  may_baseline_win_ = std::ranges::count(space.valid, plain) > 0;
+  baseline_ = placed(plain);
   search_.emplace(std::move(space.valid), plan);
   // First, so that it is neither dropped as a loser nor cut by the budget.
   waiting_.push_back({runner.plan(workload, baseline_)});
@@ -190,8 +194,12 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
     progress.advance(1);
     take_proposals();
   }
-  if (measured_baseline_ && measured_baseline_->result.status == Status::kOk)
+  if (measured_baseline_ && measured_baseline_->result.status == Status::kOk) {
     outcome_.kernel_baseline = measured_baseline_;
+    // A budget may end before the search comes to it.
+    if (may_baseline_win_ && std::ranges::count(outcome_.kernels, baseline_, &Trial::config) == 0)
+      outcome_.kernels.push_back(*measured_baseline_);
+  }
   if (!outcome_.kernels.empty()) outcome_.setback.clear();
   for (const Trial& trial : outcome_.kernels) outcome_.failed_variants.erase(variant_of(trial));
   sort_by_time(outcome_.kernels);

@@ -37,6 +37,7 @@ class KernelSearch {
   std::optional<Search> search_;
   std::list<Waiting> waiting_;
   Config baseline_;
+  bool may_baseline_win_ = false;  ///< Not if the flags or the shard leave it out of the space.
   std::optional<Trial> measured_baseline_;
   std::map<std::string, double> leaders_us_;  ///< By variant.
   bool is_out_of_time_ = false;

@@ -113,6 +113,17 @@ TEST_F(SweepCoverage, ABudgetStillMeasuresTheBaselineAndEveryVariant) {
   }
 }
 
+TEST_F(SweepCoverage, TheBaselineWinsIfABudgetFindsNothingBetter) {
+  options.overrides.parameters["tile"] = {1, 2, 3, 4, 5, 6, 7};
+  options.budget.configs = 2;
+  options.fresh = true;
+  script.measure = [](const Visit& visit) { return takes(visit.kernel == "a1" ? 10 : 50); };
+  for (options.seed = 1; options.seed < 9; ++options.seed) {
+    run();
+    EXPECT_EQ(winning_kernel(), "a1");
+  }
+}
+
 class GuidedSweep : public ScriptedSweep {
  protected:
   GuidedSweep() {
