@@ -39,6 +39,18 @@ void add_second_input(const Invocation& invocation, const Workload& workload, Im
   image.pixels.insert(image.pixels.end(), second.pixels.begin(), second.pixels.end());
 }
 
+/// The last plane's bytes if it is alpha and hides nothing; else none. Filtering it would make holes.
+std::span<const std::byte> opaque_alpha(const Image& image) {
+  const bool has_alpha = image.origin.axes == Axes::kColour && image.planes % 2 == 0;
+  if (!has_alpha || (image.precision != Precision::kU8 && !image.origin.sixteen_bit)) return {};
+  const auto pixels = static_cast<std::size_t>(image.width * image.height);
+  const auto alpha = std::span{image.pixels}.last(pixels * element_bytes(image.precision));
+  for (std::size_t i = 0; i < pixels; ++i) {
+    if (element_at(alpha.data(), image.precision, i) != (image.origin.sixteen_bit ? 65535 : 255)) return {};
+  }
+  return alpha;
+}
+
 }  // namespace
 
 Exit run_apply(const Invocation& invocation) {
@@ -72,6 +84,9 @@ Exit run_apply(const Invocation& invocation) {
   Numbers result{spec.type, spec.elements, image.origin.axes, applier(image.pixels)};
   refuse_overflow(*flags.input, image, result);
   if (is_image) {
+    // With two inputs, the last plane is the second's.
+    const auto alpha = flags.second_input ? std::span<const std::byte>{} : opaque_alpha(image);
+    std::ranges::copy_backward(alpha, result.elements.end());
     image.pixels = std::move(result.elements);
     write_image(image, output);
   } else if (output != "-") {

@@ -60,6 +60,17 @@ TEST_F(Apply, ConvolvesWithAFilterFromAFileOrTheCommandLine) {
   }
 }
 
+TEST_F(Apply, AnOpaquePictureStaysOpaque) {
+  save("opaque.png", Precision::kU8, {9, 20, 255, 255}, Axes::kColour, 2);
+  save("clear.png", Precision::kU8, {9, 20, 100, 255}, Axes::kColour, 2);
+
+  succeed("apply conv opaque.png -o a.png --set 'filter=[1 -1]'");
+  succeed("apply conv clear.png -o b.png --set 'filter=[1 -1]'");
+
+  EXPECT_THAT(values_in("a.png"), ElementsAre(11, 0, 255, 255));
+  EXPECT_THAT(values_in("b.png"), ElementsAre(11, 0, 155, 0));
+}
+
 TEST_F(Apply, PrintsOrStoresOneResultForEachImage) {
   save("rows.npy", Precision::kU8, {250, 251, 252, 7, 9, 8}, Axes::kBatch, 2);
 
