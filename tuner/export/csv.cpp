@@ -18,6 +18,18 @@ std::string cell(std::string_view text) {
   return quoted + '"';
 }
 
+constexpr std::string_view kFirstColumns = "device,family,width,height,precision,batch,";
+constexpr std::string_view kLastColumns =
+    "stage,cache,status,time_us,frame_us,low_us,high_us,samples,stop,error,registers,spill_bytes,"
+    "device_bytes,sm_clock_mhz,throttling,measured_at,reason,trial";
+
+/// Readers by name would see only one of two columns that are called the same.
+std::string heading(const std::string& name) {
+  const bool is_taken =
+      fmt::format(",{}{},", kFirstColumns, kLastColumns).find("," + name + ",") != std::string::npos;
+  return cell(is_taken ? "kernel_" + name : name);
+}
+
 template <class Number>
 std::string number(const std::optional<Number>& value) {
   return value ? fmt::format("{:.6g}", static_cast<double>(*value)) : "";
@@ -47,13 +59,10 @@ std::string trials_to_csv(const std::vector<DeviceTrial>& trials) {
     for (const auto& [name, value] : trial.config) parameters.insert(name);
   }
 
-  std::string csv = "device,family,width,height,precision,batch,";
-  for (const std::string& name : settings) csv += cell(name) + ',';
-  for (const std::string& name : parameters) csv += cell(name) + ',';
-  csv +=
-      "stage,cache,status,time_us,frame_us,low_us,high_us,samples,stop,error,registers,spill_bytes,device_"
-      "bytes,"
-      "sm_clock_mhz,throttling,measured_at,reason,trial\n";
+  std::string csv{kFirstColumns};
+  for (const std::string& name : settings) csv += heading(name) + ',';
+  for (const std::string& name : parameters) csv += heading(name) + ',';
+  csv.append(kLastColumns) += '\n';
 
   for (const auto& [device, trial] : trials) {
     const Workload& workload = trial.workload;

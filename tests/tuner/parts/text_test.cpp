@@ -77,6 +77,12 @@ std::vector<std::map<std::string, std::string>> table_of(const std::vector<Devic
   return table;
 }
 
+TEST(Csv, AParameterNeverHidesAColumnOfItsName) {
+  const auto row = table_of({{{}, {.config = {{"samples", 5}}, .result = {.timing = {{10, 10}, 10}}}}}).at(0);
+  EXPECT_EQ(row.at("kernel_samples"), "5");
+  EXPECT_EQ(row.at("samples"), "2");
+}
+
 TEST(Csv, HasAColumnForEachParameterAndLeavesEmptyWhatWasNotMeasured) {
   const Workload workload{"smooth", 3, 5, Precision::kU8, 4, {{"rounds", 7}}};
   const auto table = table_of(
