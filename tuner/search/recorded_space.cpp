@@ -149,7 +149,7 @@ RecordedSpace from_kernel_tuner(const Json& file) {
   RecordedSpace space{name_in(file, "device_name"), name_in(file, "kernel_name")};
   space.format = "kernel-tuner";
   for (const Json& side : file.value("problem_size", Json{})) {
-    if (side.is_number_integer() && side > 0) space.problem_size.push_back(side.get<std::int64_t>());
+    if (side.is_number() && side >= 1 && side < 1e18) space.problem_size.push_back(side.get<std::int64_t>());
   }
   const auto parameters = file.at("tune_params_keys").get<std::vector<std::string>>();
   add_points(space, file.at("cache"), [&](const Json& entry) {
@@ -218,6 +218,8 @@ RecordedSpace read_recorded_space(const std::filesystem::path& file) try {
   if (json.contains("cache")) return from_kernel_tuner(json);
   if (json.contains("results")) return from_t4(json);
   if (json.contains("Results")) return from_ktt(json);
+  if (json.contains("winners"))
+    throw std::invalid_argument{"it is a winners file, which `--db` reads as it is"};
   throw std::invalid_argument{"it is not a Kernel Tuner cache, nor T4 or KTT results"};
 } catch (const std::exception& error) {
   throw InputError{fmt::format("cannot read '{}': {}", file.string(), cause_of(error))};

@@ -11,7 +11,7 @@ class Importing : public WithoutCard {
   Importing() {
     folder().write(
         "cache.json",
-        R"({"device_name": "A card", "kernel_name": "add", "problem_size": [64, 32], "tune_params_keys": ["block", "chunk"], "cache": {
+        R"({"device_name": "A card", "kernel_name": "add", "problem_size": [64.0, 32], "tune_params_keys": ["block", "chunk"], "cache": {
       "32,a": {"block": 32, "chunk": "a", "time": 0.5, "times": [0.4, 0.4, 0.7]},
       "64,a": {"block": 64, "chunk": "a", "time": 0.25},
       "128,a": {"block": 128, "chunk": "a", "time": "CompilationFailedConfig"},)");
@@ -42,6 +42,12 @@ TEST_F(Importing, TwiceAddsNothingAndABadFileStopsAll) {
   EXPECT_EQ(json("import cache.json")["added"], 3);
   EXPECT_EQ(json("import cache.json")["added"], 0);
   EXPECT_EQ(count("trials"), 3);
+}
+
+TEST_F(Importing, AWinnersFileIsSentToTheFlagThatReadsIt) {
+  json("import cache.json");
+  json("export my_add -o winners.json");
+  EXPECT_THAT(run("import winners.json").err, HasSubstr("`--db` reads"));
 }
 
 TEST_F(Importing, T4ComesBackAsItWentOut) {
