@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 #include "db/records/errors.hpp"
 #include "db/records/files.hpp"
@@ -87,7 +88,10 @@ class FlagReader {
     };
     if (!std::ranges::all_of(option, is_plain))
       refuse(origin_, fmt::format("the option '{:.60}' may hold only letters, digits and -_=+,./:", option));
-    flags_.options.push_back(option);
+    // Neither compiler knows the GNU dialects.
+    const std::size_t gnu = option.find("-std=gnu++");
+    flags_.options.push_back(gnu == std::string::npos ? option
+                                                      : std::string{option}.replace(gnu + 5, 3, "c"));
   }
 
   /// From "sm_90a" or "arch=compute_90a,code=[sm_90a]".
@@ -96,9 +100,17 @@ class FlagReader {
     add_option("-arch=sm_" + targets.substr(begin, targets.find(',', begin) - begin));
   }
 
+  /// nvcc takes a list with commas.
+  void add_includes(const std::string& folders) {
+    const char separator = fs::is_directory(folder_ / folders) ? '\0' : ',';
+    std::istringstream list{folders};
+    for (std::string folder; std::getline(list, folder, separator);)
+      flags_.includes.push_back(fs::absolute(folder_ / folder));
+  }
+
   void read_one() {
     if (const auto folder = value_of({"I", "isystem", "include-path", "system-include"})) {
-      flags_.includes.push_back(fs::absolute(folder_ / *folder));
+      add_includes(*folder);
     } else if (auto macro = value_of({"D", "define-macro"})) {
       const std::size_t equals = macro->find('=');
       add_line("#define " + (equals == std::string::npos ? *macro + " 1" : macro->replace(equals, 1, " ")));

@@ -146,6 +146,18 @@ TEST_F(Compiling, AMisspeltKernelGetsTheNearestNameAndNoLog) {
   EXPECT_EQ(refusal(), "gtune: k.toml:2: k.cu has no kernel 'k'; the nearest is 'kk'\n");
 }
 
+TEST_F(Compiling, TakesAListOfIncludeFoldersAndAGnuDialect) {
+  for (const std::string name : {"a", "b"}) {
+    std::filesystem::create_directory(folder() / name);
+    folder().write((std::filesystem::path{name} / name).string() + ".h", "");
+  }
+  write(
+      "#include <a.h>\n#include <b.h>\nstatic_assert(__cplusplus > 202000);\n__global__ void k(float* out) "
+      "{}",
+      "'out'", "options = ['-Ia,b', '-std=gnu++20']");
+  EXPECT_THAT(succeed(kCompile).out, Not(HasSubstr("error")));
+}
+
 TEST_F(Compiling, ABuildsArchitectureOnlyAddsTheCardsOwnInstructions) {
   const std::string source = "__global__ void k(float* out) { asm volatile(\"wgmma.fence.sync.aligned;\"); }";
   write(source, "'out'",
