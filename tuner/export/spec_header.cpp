@@ -26,6 +26,16 @@ bool is_vector_type(std::string_view word) {
          std::ranges::count(kScalars, word.substr(0, word.size() - 1)) > 0;
 }
 
+/// A file may well be named after a keyword, or after a macro that compilers define.
+std::string namespace_of(const spec::Spec& spec) {
+  constexpr std::string_view kReserved =
+      " and asm bool break case catch char class concept const continue delete do else enum explicit export"
+      " extern false for friend goto if inline linux long mutable namespace not operator or private protected"
+      " public register requires return short signed sizeof static struct this throw true try typedef"
+      " typename unix unsigned using virtual void volatile while ";
+  return kReserved.find(" " + spec.name + " ") == std::string_view::npos ? spec.name : spec.name + '_';
+}
+
 std::string member(std::string name, const Datum& value) {
   constexpr std::array kTaken{"size",     "grid",     "block",           "shared_bytes", "repeats", "laps",
                               "fits",     "geometry", "multiprocessors", "Element",      "Config",  "Size",
@@ -119,7 +129,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
   std::string sides(const std::vector<Expression>& lengths) {
     std::vector<std::string> all(3, "1");
     for (std::size_t i = 0; i < lengths.size(); ++i)
-      all[i] = "gtune::" + spec_.name + "::side(" + cpp(lengths[i]) + ")";
+      all[i] = "gtune::" + namespace_of(spec_) + "::side(" + cpp(lengths[i]) + ")";
     return fmt::format("{{{}}}", fmt::join(all, ", "));
   }
 
@@ -219,8 +229,9 @@ std::string spec_header(const spec::SpecFamily& family, const std::vector<Winner
   const std::string prefix = macro_name(spec.name);
   using fmt::arg;
   return fmt::format(
-      kSpecSkeleton, arg("family", spec.name), arg("version", GTUNE_VERSION), arg("prefix", prefix),
-      arg("chosen", chosen), arg("hide_macros", parts["hide"]), arg("restore_macros", parts["restore"]),
+      kSpecSkeleton, arg("family", spec.name), arg("namespace", namespace_of(spec)),
+      arg("version", GTUNE_VERSION), arg("prefix", prefix), arg("chosen", chosen),
+      arg("hide_macros", parts["hide"]), arg("restore_macros", parts["restore"]),
       arg("table", winners_table(winners)), arg("setting_members", parts["members"]),
       arg("setting_parameters", parts["parameters"]), arg("setting_initialisers", parts["initialisers"]),
       arg("python", expression::cpp_functions()), arg("launches", spec.program.launches.size()),

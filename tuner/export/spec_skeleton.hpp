@@ -10,11 +10,11 @@ inline constexpr std::string_view kSpecSkeleton =
 //
 // For a kernel with template arguments, this picks a winner for the card and the size at run time:
 //
-//   gtune::{family}::dispatch({{width, height}}, [&](auto config) {{
+//   gtune::{namespace}::dispatch({{width, height}}, [&](auto config) {{
 //     kernel<config.NAME><<<config.grid(), config.block(), config.shared_bytes()>>>(arguments);
 //   }});
 //
-// For a kernel with macros, include this before its source, and launch as gtune::{family}::Tuned{{{{width, height}}}} says.
+// For a kernel with macros, include this before its source, and launch as gtune::{namespace}::Tuned{{{{width, height}}}} says.
 // Macros come from one row of kWinners, which {prefix}_WINNER chooses.
 #ifndef {prefix}_TUNED_H
 #define {prefix}_TUNED_H
@@ -36,7 +36,7 @@ struct __half;
 struct __nv_bfloat16;
 
 namespace gtune {{
-namespace {family} {{
+namespace {namespace} {{
 
 {table}
 struct Size {{
@@ -177,7 +177,7 @@ bool dispatch(const Size& size, Body&& body, const Card& card = current_card()) 
   return false;
 }}
 
-}}  // namespace {family}
+}}  // namespace {namespace}
 }}  // namespace gtune
 
 {restore_macros}

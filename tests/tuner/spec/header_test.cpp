@@ -86,6 +86,15 @@ TEST_F(SpecHeader, GivesAnUnrollPragmaItsValueAndMayBeIncludedBesideTheKernel) {
   EXPECT_TRUE(built.succeeded) << built.output;
 }
 
+TEST_F(SpecHeader, ANameThatCppReservesGetsAnUnderscore) {
+  write_modes("out[i] = in[i] + 0 * MODE;", "[0]", "name = 'register'");
+  tune("");
+  json("export register -o k.h");
+  EXPECT_EQ(output_of("namespace gtune { namespace k {} }",
+                      "std::printf(\"%d\", gtune::register_::kWinners[0].width > 0);"),
+            "1");
+}
+
 TEST_F(SpecHeader, IsReproducibleAndBuildsWithTheExampleProgram) {
   copy_examples();
   json("sweep transpose.toml --no-counters --memory device --size 40x30 --budget 1");
