@@ -108,21 +108,31 @@ Export export_of(const Invocation& invocation, Format format) {
   return result;
 }
 
+void refuse_if_among(const std::string& output, const Flags::List& files, std::string_view reason) {
+  for (const std::string& file : files) {
+    if (std::error_code missing; std::filesystem::equivalent(output, file, missing))
+      throw InputError{fmt::format("{} {}; export to another file", output, reason)};
+  }
+}
+
 void check_destination(const Invocation& invocation, const std::string& output) {
   Flags::List sources = invocation.flags.earlier_dbs;
   sources.push_back(invocation.database());
-  for (const std::string& source : sources) {
-    if (std::error_code missing; std::filesystem::equivalent(output, source, missing))
-      throw InputError{output + " holds the results that are being read; export to another file"};
+  refuse_if_among(output, sources, "holds the results that are being read");
+  if (invocation.spec) {
+    const spec::Spec& spec = invocation.spec->spec();
+    refuse_if_among(output, {spec.file, spec.program.source, spec.reference.value_or(spec.program).source},
+                    "is the spec or its source");
   }
   check_file_writable(output);
 }
 
 void report(const Invocation& invocation, Format format, std::size_t rows, const std::string& next = "") {
   const std::string& output = invocation.flags.output.value();
-  const char* what = format == Format::kCsv || format == Format::kT4 ? "trials" : "winners";
+  const char* what = format == Format::kCsv || format == Format::kT4 ? "trial" : "winner";
   fmt::print("{}", invocation.flags.json ? export_json(output, name(format), rows)
-                                         : fmt::format("Wrote {} {} to {}.\n{}", rows, what, output, next));
+                                         : fmt::format("Wrote {} {}{} to {}.\n{}", rows, what,
+                                                       rows == 1 ? "" : "s", output, next));
 }
 
 void export_folder(const Invocation& invocation, Format format) {

@@ -93,9 +93,9 @@ class Task {
       budget_note = settle_budget(*spec, open_.info, options_);
       settle_compiler(*spec, open_.info, options_.workloads, *compiler_,
                       sure_to_be_tried(*spec, open_.info, options_));
-      store_->save_spec_file(spec->name(), std::filesystem::absolute(spec->spec().file));
     }
     notes_ = opening_notes(invocation_.family(), options_, open_);
+    if (invocation_.spec) claim_name();
     if (budget_note) notes_.push_back(*budget_note);
     for (const std::string& note : notes_) fmt::print(stderr, "{}\n", note);
     return {invocation_.family(),
@@ -109,7 +109,8 @@ class Task {
   }
 
   /// Prints its summary, unless JSON was asked for. False if nothing won.
-  bool conclude(SweepReport& report) const {
+  bool conclude(SweepReport& report) {
+    if (invocation_.spec) save_name();
     // On a terminal they stand just above already.
     if (invocation_.flags.json || isatty(STDOUT_FILENO) == 0)
       report.notes.insert(report.notes.begin(), notes_.begin(), notes_.end());
@@ -124,6 +125,24 @@ class Task {
   }
 
  private:
+  void save_name() {
+    store_.value().save_spec_file(invocation_.spec->name(),
+                                  std::filesystem::absolute(invocation_.spec->spec().file));
+  }
+
+  /// Another spec keeps the name until this sweep has ended.
+  void claim_name() {
+    const spec::Spec& spec = invocation_.spec->spec();
+    const auto other = store_.value().spec_file(spec.name);
+    std::error_code missing;
+    if (!other || !std::filesystem::exists(*other, missing) ||
+        std::filesystem::equivalent(*other, spec.file, missing))
+      return save_name();
+    notes_.push_back(fmt::format(
+        "{} is named {} too, so the two share their winners. `name =` in either spec keeps them apart.",
+        other->string(), spec.name));
+  }
+
   Invocation invocation_;
   SweepOptions options_;
   OpenDevice open_;

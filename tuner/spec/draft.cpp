@@ -174,11 +174,29 @@ class Arguments {
   bool has_output_ = false;
 };
 
+/// Leaves out the code under `#if 0`.
+Scan live_part(Scan scanned) {
+  int depth = 0;
+  std::size_t begin = 0;
+  for (const Directive& directive : scanned.directives) {
+    const std::size_t at = directive.words.front().offset;
+    if (depth == 0) {
+      begin = at;
+      depth = directive[1] == "if" && directive[2] == "0" && directive[3].empty() ? 1 : 0;
+    } else if (directive[1].starts_with("if")) {
+      ++depth;
+    } else if ((directive[1] == "endif" || (depth == 1 && directive[1].starts_with("el"))) && --depth == 0) {
+      std::erase_if(scanned.code, [&](const Word& word) { return word.offset > begin && word.offset < at; });
+    }
+  }
+  return scanned;
+}
+
 /// `texts` keeps what the outline points into.
 void add_file(const fs::path& file, Outline& outline, std::list<std::string>& texts,
               std::set<fs::path>& seen) {
   if (!seen.insert(fs::weakly_canonical(file)).second) return;
-  const Scan scanned = scan(texts.emplace_back(read_source(file)));
+  const Scan scanned = live_part(scan(texts.emplace_back(read_source(file))));
   for (const Directive& directive : scanned.directives) {
     if (directive[1] != "include" || directive[2].size() < 3 || !directive[2].starts_with('"')) continue;
     const fs::path header = file.parent_path() / directive[2].substr(1, directive[2].size() - 2);

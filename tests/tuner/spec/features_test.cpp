@@ -281,6 +281,31 @@ TEST_F(Spec, WhatInitWritesRunsAsItIs) {
   EXPECT_THAT(refusal("init blur.cu"), HasSubstr("blur.toml exists already"));
 }
 
+TEST_F(Spec, AnExportNeverReplacesTheSpecOrItsSource) {
+  write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
+  sweep();
+  for (const std::string file : {"k.cu", "./k.toml"})
+    EXPECT_THAT(refusal("export k -o " + file), HasSubstr("is the spec or its source"));
+  EXPECT_EQ(sweep()["measured"], 0);
+}
+
+TEST_F(Spec, ASecondSpecOfOneNameIsPointedOut) {
+  write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
+  sweep();
+  folder().write("other.toml", "name = 'k'\n" + content_of(folder() / "k.toml"));
+  const std::string command = "sweep other.toml --no-counters --memory device";
+  EXPECT_THAT(run(command).err, HasSubstr("k.toml is named k too"));
+  EXPECT_THAT(run(command).err, testing::Not(HasSubstr("is named k too")));
+}
+
+TEST_F(Spec, InitPassesOverCodeThatIsSwitchedOff) {
+  folder().write("k.cu",
+                 "#if 0\n#ifdef A\n#endif\n__global__ void old(float* out) {}\n#else\n__global__ void "
+                 "live(float* out) { out[0] = 1; }\n#endif\n");
+  json("init k.cu");
+  EXPECT_THAT(content_of(folder() / "k.toml"), HasSubstr("kernel = \"live\""));
+}
+
 TEST_F(Spec, LaterCommandsTakeItsNameOrItsFile) {
   write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
   sweep();
