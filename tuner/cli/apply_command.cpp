@@ -8,6 +8,7 @@
 #include "tuner/cli/applier.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
+#include "tuner/cli/table.hpp"
 #include "tuner/images/numbers.hpp"
 
 namespace gtune {
@@ -18,18 +19,16 @@ std::string type_of(const Image& image) {
 }
 
 std::string shape_of(const Image& image) {
-  return fmt::format("{} {}x{} in {} plane{}", type_of(image), image.width, image.height, image.planes,
-                     image.planes == 1 ? "" : "s");
+  return fmt::format("{} {}x{} in {}", type_of(image), image.width, image.height,
+                     counted(image.planes, "plane"));
 }
 
 /// Puts the second input's pixels after the first's, if the family takes two.
 void add_second_input(const Invocation& invocation, const Workload& workload, Image& image) {
   const Flags& flags = invocation.flags;
   const std::size_t wanted = invocation.family().signature(workload).inputs.size();
-  if (wanted != (flags.second_input ? 2 : 1)) {
-    throw InputError{
-        fmt::format("{} takes {} input file{}", workload.family, wanted, wanted == 1 ? "" : "s")};
-  }
+  if (wanted != (flags.second_input ? 2 : 1))
+    throw InputError{fmt::format("{} takes {}", workload.family, counted(wanted, "input file"))};
   if (!flags.second_input) return;
   const Image second = read_image(*flags.second_input);
   if (shape_of(second) != shape_of(image)) {

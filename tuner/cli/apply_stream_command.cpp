@@ -11,6 +11,7 @@
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/quantities.hpp"
+#include "tuner/cli/table.hpp"
 #include "tuner/images/numbers.hpp"
 
 namespace gtune {
@@ -77,7 +78,7 @@ Exit run_apply_stream(const Invocation& invocation) {
   fmt::print(stderr, "{}",
              invocation.flags.json
                  ? apply_json("-", applier, frames, nullptr)
-                 : fmt::format("{} frame{}: {}.\n", frames, frames == 1 ? "" : "s", applier.description()));
+                 : fmt::format("{}: {}.\n", counted(frames, "frame"), applier.description()));
   return Exit::kDone;
 }
 

@@ -46,7 +46,8 @@ class Doctor {
     check("database", Health::kFailed, [&] {
       const std::filesystem::path file = invocation_.database();
       if (!std::filesystem::exists(file)) return file.string() + " will be made by the first sweep";
-      return fmt::format("{}, {} winners", file.string(), Store::open_for_reading(file).winners().size());
+      return fmt::format("{}, {}", file.string(),
+                         counted(Store::open_for_reading(file).winners().size(), "winner"));
     });
     check("CPU run", Health::kFailed, [&] {
       const auto cpu = invocation_.start_cpu();

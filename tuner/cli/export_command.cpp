@@ -9,6 +9,7 @@
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/stored_winners.hpp"
+#include "tuner/cli/table.hpp"
 #include "tuner/export/csv.hpp"
 #include "tuner/export/header.hpp"
 #include "tuner/export/packages.hpp"
@@ -49,8 +50,8 @@ Export spec_header_of(const Invocation& invocation, std::vector<Winner> winners)
   if (std::ranges::all_of(winners, is_outdated)) {
     warn_of_changed_source(family, winners);
   } else if (const std::size_t outdated = std::erase_if(winners, is_outdated); outdated > 0) {
-    fmt::print(stderr, "Left out {} winners from before {} changed; sweep their workloads again.\n", outdated,
-               family.spec().program.source.string());
+    fmt::print(stderr, "Left out {} from before {} changed; sweep those workloads again.\n",
+               counted(outdated, "winner"), family.spec().program.source.string());
   }
   family.use_card(winners.front().device);
   for (const spec::Variable& parameter : family.spec().parameters) {
@@ -76,8 +77,8 @@ std::vector<Winner> winners_to_run(const Invocation& invocation) {
   if (winners.empty())
     refuse_for_lack_of(outdated > 0 ? "winners that this gtune can run" : "winners", invocation);
   if (outdated > 0)
-    fmt::print(stderr, "Left out {} winners that this gtune cannot run; sweep their workloads again.\n",
-               outdated);
+    fmt::print(stderr, "Left out {} that this gtune cannot run; sweep those workloads again.\n",
+               counted(outdated, "winner"));
   if (invocation.spec) return winners;
   warn_of_changed_source(family, winners);
   const auto on_card = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
@@ -115,7 +116,7 @@ void refuse_if_among(const std::string& output, const Flags::List& files, std::s
   }
 }
 
-void check_destination(const Invocation& invocation, const std::string& output) {
+void check_destination(const Invocation& invocation, Format format, const std::string& output) {
   Flags::List sources = invocation.flags.earlier_dbs;
   sources.push_back(invocation.database());
   refuse_if_among(output, sources, "holds the results that are being read");
@@ -123,6 +124,11 @@ void check_destination(const Invocation& invocation, const std::string& output) 
     const spec::Spec& spec = invocation.spec->spec();
     refuse_if_among(output, {spec.file, spec.program.source, spec.reference.value_or(spec.program).source},
                     "is the spec or its source");
+    // The other formats must work after the source is gone.
+    if (format == Format::kHeader) {
+      const auto& files = invocation.spec->program_source().file().files();
+      refuse_if_among(output, {files.begin(), files.end()}, "is a header that the kernel includes");
+    }
   }
   check_file_writable(output);
 }
@@ -130,9 +136,9 @@ void check_destination(const Invocation& invocation, const std::string& output) 
 void report(const Invocation& invocation, Format format, std::size_t rows, const std::string& next = "") {
   const std::string& output = invocation.flags.output.value();
   const char* what = format == Format::kCsv || format == Format::kT4 ? "trial" : "winner";
-  fmt::print("{}", invocation.flags.json ? export_json(output, name(format), rows)
-                                         : fmt::format("Wrote {} {}{} to {}.\n{}", rows, what,
-                                                       rows == 1 ? "" : "s", output, next));
+  fmt::print("{}", invocation.flags.json
+                       ? export_json(output, name(format), rows)
+                       : fmt::format("Wrote {} to {}.\n{}", counted(rows, what), output, next));
 }
 
 void export_folder(const Invocation& invocation, Format format) {
@@ -162,7 +168,7 @@ Exit run_export(const Invocation& invocation) {
   } else if (output == "-") {
     fmt::print("{}", export_of(invocation, format).text);
   } else {
-    check_destination(invocation, output);
+    check_destination(invocation, format, output);
     const Export result = export_of(invocation, format);
     write_file_if_changed(output, result.text);
     report(invocation, format, result.rows);

@@ -20,6 +20,8 @@ class KernelFile {
 
   /// Of its text and its headers'.
   [[nodiscard]] const std::string& hash() const { return hash_; }
+  /// Itself and its headers, but for those that gtune exported.
+  [[nodiscard]] const std::set<std::filesystem::path>& files() const { return seen_; }
   [[nodiscard]] const std::set<std::string, std::less<>>& names() const { return names_; }
 
   /// Whether it uses the name as a macro or as a constant number, rather than for a variable or a template's

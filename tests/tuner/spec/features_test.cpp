@@ -221,7 +221,7 @@ TEST_F(Spec, WinnersFromBeforeAnEditAreFlaggedAndGiveWayToNewerOnes) {
     EXPECT_THAT(run(command).err, HasSubstr("k.cu has changed since 1 of these winners")) << command;
   sweep("--memory device --size 500");
   const Transcript exported = run("export k -o -");
-  EXPECT_THAT(exported.err, HasSubstr("Left out 1 winners"));
+  EXPECT_THAT(exported.err, HasSubstr("Left out 1 winner from"));
   EXPECT_THAT(exported.out, testing::Not(HasSubstr("GTUNE_K_MODE 1")));
 }
 
@@ -287,6 +287,20 @@ TEST_F(Spec, AnExportNeverReplacesTheSpecOrItsSource) {
   for (const std::string file : {"k.cu", "./k.toml"})
     EXPECT_THAT(refusal("export k -o " + file), HasSubstr("is the spec or its source"));
   EXPECT_EQ(sweep()["measured"], 0);
+}
+
+TEST_F(Spec, AnExportReplacesAnIncludedHeaderOnlyIfItIsAnExport) {
+  write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
+  const std::string source = "#include \"own.h\"\n" + content_of(folder() / "k.cu");
+  folder().write("own.h", "// mine\n");
+  folder().write("k.cu", source);
+  sweep();
+  EXPECT_THAT(refusal("export k -o own.h"), HasSubstr("is a header that the kernel includes"));
+  EXPECT_EQ(content_of(folder() / "own.h"), "// mine\n");
+
+  json("export k -o tuned.h");
+  folder().write("k.cu", "#include \"tuned.h\"\n" + source);
+  EXPECT_EQ(json("export k -o tuned.h")["rows"], 1);
 }
 
 TEST_F(Spec, ASecondSpecOfOneNameIsPointedOut) {
