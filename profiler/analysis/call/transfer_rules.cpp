@@ -64,9 +64,24 @@ Cause or_round_trips(const Ledger& ledger, Cause cause) {
   return are_all && std::ranges::all_of(trips, is_alike) ? Cause::kRoundTrip : cause;
 }
 
+/// On a board that shares its memory with the host, no copy is worth pinning or overlapping.
+Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
+  const Account& copies = facts.ledger[cause];
+  if (copies.count == 0) return {};
+  Finding finding = facts.finding(id, cause, copies.exposed_us);
+  finding.claim =
+      fmt::format("Copies take {} of the time, though this board shares its memory with the host.",
+                  facts.share(copies.exposed_us));
+  finding.evidence = traffic_evidence("copies", copies);
+  finding.advice = "Drop the copies: give the kernels mapped (cudaHostAlloc) or managed memory.";
+  return finding;
+}
+
 }  // namespace
 
 Verdict judge_pageable_copies(const CallFacts& facts) {
+  if (shares_memory(facts.limits))
+    return needless_copies(facts, FindingId::kPageableCopies, Cause::kPageable);
   const Cause cause = or_round_trips(facts.ledger, Cause::kPageable);
   const Account& copies = facts.ledger[cause];
   const auto pinned_us = sum_over(copies, [&](const Traffic& traffic) {
@@ -134,7 +149,7 @@ Verdict judge_overlap(const CallFacts& facts) {
   const double in_turn_us = link.busy_us + compute_us;
   const double slowest_us = std::max(compute_us, least_link_us(link, facts.limits));
   const bool mostly_hidden = in_turn_us - now_us >= (in_turn_us - slowest_us) / 2;
-  if (link.count == 0 || mostly_hidden) return {};
+  if (link.count == 0 || mostly_hidden || shares_memory(facts.limits)) return {};
   // A pipeline has to fill and to drain.
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
   Finding finding = facts.finding(FindingId::kNoOverlap, cause, now_us - pipelined_us);
@@ -152,6 +167,7 @@ Verdict judge_overlap(const CallFacts& facts) {
 }
 
 Verdict judge_link(const CallFacts& facts) {
+  if (shares_memory(facts.limits)) return needless_copies(facts, FindingId::kTransferBound, Cause::kLink);
   const Account& link = facts.ledger[Cause::kLink];
   const double compute_us = facts.ledger.compute_us();
   if (link.count == 0 || compute_us == 0) return {};
@@ -170,12 +186,6 @@ Verdict judge_link(const CallFacts& facts) {
       {"their rate", gigabytes_per_second(link.bytes(), link.busy_us), Unit::kGigabytesPerSecond});
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.advice = "Keep the data on the card between calls. What must cross can go in a narrower type.";
-  if (shares_memory(facts.limits)) {
-    finding.claim = fmt::format(
-        "Copies alone take {} of the time and kernels {}, though this board shares its memory with the host.",
-        facts.share(link.exposed_us), facts.share(compute_us));
-    finding.advice = "Drop the copies: give the kernels mapped (cudaHostAlloc) or managed memory.";
-  }
   return finding;
 }
 
@@ -204,7 +214,7 @@ Verdict judge_page_faults(const CallFacts& facts) {
     return time_as_us(as_upload, static_cast<double>(std::max<std::int64_t>(traffic.rows, 1)), !traffic.up,
                       facts.limits);
   });
-  if (paging.count == 0 || !copied_us) return {};
+  if (paging.count == 0 || !copied_us || shares_memory(facts.limits)) return {};
   Finding finding = facts.finding(FindingId::kPageFaults, Cause::kPaging, paging.exposed_us - *copied_us);
   finding.claim = fmt::format(
       "Managed memory moves by page faults, which stall the kernels and the host for {} of the time.",

@@ -121,6 +121,36 @@ TEST(CallRules, AFullLinkIsAtItsLimit) {
   EXPECT_THAT(ids_of(program), testing::ElementsAre(kTransferBound, kAtLimit));
 }
 
+std::vector<Finding> findings_on_shared_memory(const ScriptedProgram& program) {
+  Limits limits = ScriptedProgram::limits();
+  limits[limit::kSharedWithHost] = 64e9;
+  return analyse_program(program.trace(), {limits}, nullptr).steady.findings;
+}
+
+TEST(CallRules, ABoardThatSharesMemoryIsToldToDropCopiesAndNotToPinOrOverlapThem) {
+  for (const bool pageable : {true, false}) {
+    const Step step = [=](ScriptedProgram& p, bool mended) {
+      if (!mended) p.copy({true, 8 * kFrame, pageable, kIn});
+      p.launch("scale", 2000);
+      if (!mended) p.copy({false, 8 * kFrame, pageable, kOut});
+      p.wait();
+    };
+    const ScriptedProgram slow = looped(step);
+    EXPECT_THAT(ids_of(slow), Contains(pageable ? kPageableCopies : kNoOverlap));
+    const std::vector<Finding> findings = findings_on_shared_memory(slow);
+    ASSERT_EQ(findings.size(), 1);
+    EXPECT_THAT(findings.front().advice, HasSubstr("Drop the copies"));
+    EXPECT_NEAR(findings.front().gain() / (slow.now_us() / looped(step, true).now_us()), 1, 0.15);
+  }
+}
+
+TEST(CallRules, ABoardThatSharesMemoryIsNotToldToCopyManagedMemory) {
+  const ScriptedProgram program =
+      looped([](ScriptedProgram& p, bool /*mended*/) { p.launch_faulting("scale", 500, kFrame, 3000); });
+  EXPECT_THAT(ids_of(program), Contains(kPageFaults));
+  EXPECT_THAT(findings_on_shared_memory(program), IsEmpty());
+}
+
 TEST(CallRules, PageFaults) {
   expect_found(kPageFaults, [](ScriptedProgram& p, bool mended) {
     if (!mended) return p.launch_faulting("scale", 500, kFrame, 3000);
