@@ -26,7 +26,8 @@ install(DIRECTORY docs examples DESTINATION share/gtune USE_SOURCE_PERMISSIONS
 install(FILES README.md DESTINATION share/gtune)
 
 if(GTUNE_HAS_VIEWER)
-  install(TARGETS gtune-view DESTINATION bin COMPONENT viewer)
+  # scripts/run builds the command line alone.
+  install(TARGETS gtune-view DESTINATION bin COMPONENT viewer OPTIONAL)
   install(FILES viewer/desktop/gtune-view.desktop DESTINATION share/applications COMPONENT viewer)
   install(FILES viewer/desktop/gtune.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT viewer)
 endif()
