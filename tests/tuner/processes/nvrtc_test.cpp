@@ -99,7 +99,8 @@ TEST_P(NvrtcFor, CompilesTheProbes) {
   expect_to_compile(probe_sources(), GetParam(), probes::all_kernels(every_type));
 }
 
-INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::Values(75, 90, 120), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::Values(GTUNE_OLDEST_SM, 90, 120),
+                         testing::PrintToStringParamName());
 
 TEST_F(Nvrtc, ATypoIsACompileErrorWithItsLog) {
   const Family& faulty = faulty_family();
