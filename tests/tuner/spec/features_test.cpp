@@ -235,7 +235,8 @@ TEST_F(Spec, ALargeSpaceIsSearchedFromTheWinnerOfTheNearestSize) {
            parameters = { a = 'range(10000)', b = 'range(10000)', c = 'range(10000)' }
            constraints.ordered = 'a <= b <= c'
            buffers.out = { role = 'out', type = 'i32', size = 1 })toml");
-  const Json winner = sweep("--memory device --budget 14")["best"][0]["config"];
+  // Guided by these noisy times, a search may propose the baseline, which is measured only once.
+  const Json winner = sweep("--memory device --budget 14 --strategy random")["best"][0]["config"];
   EXPECT_EQ(count("v_trials WHERE stage = 'search'"), 15);
   EXPECT_EQ(
       count("v_trials WHERE NOT (config ->> 'a' <= config ->> 'b' AND config ->> 'b' <= config ->> 'c')"), 0);
