@@ -9,7 +9,7 @@ if ~isequal(size(got), size(expected)) || ~strcmp(class(got), class(expected))
 end
 differences = abs(double(got(:)) - double(expected(:)));
 result = struct('label', label, 'difference', max(differences), ...
-                'mex_us', median_of(fast), 'plain_us', median_of(plain));
+                'mex_us', median_us(fast), 'plain_us', median_us(plain));
 if ~all(differences <= tolerance)
   error('gtune:mismatch', '%s: the results differ by %g, and may by %g', label, result.difference, tolerance);
 end
@@ -17,7 +17,7 @@ fprintf('%-24s differs by %-8.2g (at most %-7.2g) %9.0f us, plain %9.0f us\n', .
         label, result.difference, tolerance, result.mex_us, result.plain_us);
 end
 
-function time = median_of(call)
+function time = median_us(call)
 % The comparison was the warm-up.
 times = [];
 while numel(times) < 3 || (numel(times) < 25 && sum(times) < 0.2)

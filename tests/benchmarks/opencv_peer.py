@@ -127,7 +127,7 @@ def require_same_picture(case: Case, folder: Path, image: np.ndarray) -> None:
             sys.exit(f"{case.name}: gtune and OpenCV differ by {difference}")
 
 
-def median_of(call: Callable[[], object]) -> float:
+def median_us(call: Callable[[], object]) -> float:
     call()
     samples: list[float] = []
     while len(samples) < FEWEST_SAMPLES or sum(samples) < SECONDS_PER_TIMING:
@@ -143,7 +143,7 @@ def opencv_us(case: Case, image: np.ndarray) -> float:
     # One thread comes last, so that no pool is left spinning while gtune is timed.
     for threads in (cv2.getNumberOfCPUs(), 1):
         cv2.setNumThreads(threads)
-        times += [median_of(partial(peer, image, out)) for peer in case.peers]
+        times += [median_us(partial(peer, image, out)) for peer in case.peers]
     return min(times)
 
 

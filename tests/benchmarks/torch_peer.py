@@ -49,7 +49,7 @@ def replay_us(graph: torch.cuda.CUDAGraph) -> float:
     return float(start.elapsed_time(stop)) * 1000
 
 
-def median_of(call: Call) -> float:
+def median_us(call: Call) -> float:
     call()
     calls = 2 + int(2 * GRAPH_US / replay_us(record(call, 2)))
     graph = record(call, calls)
@@ -67,7 +67,7 @@ def reductions() -> Iterator[tuple[str, Call]]:
 def main() -> None:
     torch.manual_seed(1)
     benchmarks = [
-        {"run_name": f"{case}/PyTorch", "aggregate_name": "median", "real_time": median_of(call)}
+        {"run_name": f"{case}/PyTorch", "aggregate_name": "median", "real_time": median_us(call)}
         for case, call in reductions()
     ]
     print(json.dumps({"benchmarks": benchmarks}, indent=2))
