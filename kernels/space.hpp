@@ -35,8 +35,7 @@ struct Constraint {
 template <auto TuningOf>
 struct Prefer {
   template <class Test>
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): the closure keeps it.
-  Constraint operator()(std::string name, std::vector<std::string> waived_by, Test test) const {
+  Constraint operator()(std::string name, std::vector<std::string> waived_by, const Test& test) const {
     return {std::move(name), [test](const Config& config) { return test(TuningOf(config)); },
             std::move(waived_by)};
   }
@@ -44,8 +43,7 @@ struct Prefer {
 template <auto TuningOf>
 struct Require {
   template <class Test>
-  Constraint operator()(std::string name, Test test) const {
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): tests are tiny closures.
+  Constraint operator()(std::string name, const Test& test) const {
     return Prefer<TuningOf>{}(std::move(name), {}, test);
   }
 };

@@ -37,8 +37,7 @@ gtune_status guarded(const Work& work) noexcept {
 using CpuWork = std::function<void(const Operands&, std::int64_t frames)>;
 
 template <class CpuVersion>
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the closure keeps it.
-CpuWork running(std::shared_ptr<CpuVersion> version) {
+CpuWork running(const std::shared_ptr<CpuVersion>& version) {
   return [version](const Operands& data, std::int64_t frames) { version->run(data.in, data.out, frames); };
 }
 
