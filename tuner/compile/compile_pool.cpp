@@ -48,6 +48,7 @@ void CompilePool::request(const std::string& key, const Source& source) {
     entry->second = std::make_shared<const Compiled>(std::move(*cached));
     return;
   }
+  if (!source.nvcc.empty() && !scratch_) scratch_.emplace();
   queue_.emplace_back(key, source);
   if (threads_.size() < processes_) threads_.emplace_back([this] { work(); });
   changed_.notify_all();
@@ -74,6 +75,7 @@ void CompilePool::rest() {
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();
   queue_.clear();
+  scratch_.reset();
   std::erase_if(results_, [](const auto& entry) { return entry.second == nullptr; });
   resting_ = false;
 }
@@ -87,13 +89,15 @@ Compiled CompilePool::compile(std::unique_ptr<Child>& process, const Source& sou
     busy_.erase(busy);
   };
   const std::unique_ptr<const Channel, decltype(leave)> while_busy{&channel, leave};
+  std::string scratch;
   {
     const std::lock_guard lock{mutex_};
+    if (scratch_) scratch = scratch_->path();
     busy_.insert(&channel);
     if (resting_) channel.shut_down();
   }
   if (is_new) static_cast<void>(channel.receive(kStartPatience));
-  channel.send({encode(source)});
+  channel.send({encode(source), scratch});
   return decode<Compiled>(channel.receive(patience_).at(0));
 }
 

@@ -4,12 +4,14 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <thread>
 
 #include "tuner/compile/compiler.hpp"
 #include "tuner/compile/cubin_cache.hpp"
 #include "tuner/process/child.hpp"
+#include "tuner/process/private_folder.hpp"
 
 namespace gtune {
 
@@ -44,6 +46,7 @@ class CompilePool final : public Compiler {
   std::deque<std::pair<std::string, Source>> queue_;
   std::map<std::string, std::shared_ptr<const Compiled>> results_;
   std::set<const Channel*> busy_;
+  std::optional<PrivateFolder> scratch_;  ///< For nvcc, whose files outlast a process that is killed.
   bool resting_ = false;
 };
 

@@ -16,9 +16,11 @@ int main() try {
   setpriority(PRIO_PROCESS, 0, 10);
   parent->send({nvrtc::name(), nvrtc::identity()});
   for (;;) {
-    const auto source = decode<Source>(parent->receive().at(0));
+    const Message request = parent->receive();
+    const auto source = decode<Source>(request.at(0));
     if (!source.nvcc.empty()) lead_process_group();
-    parent->send({encode(source.nvcc.empty() ? nvrtc::compile(source) : compile_with_nvcc(source))});
+    parent->send(
+        {encode(source.nvcc.empty() ? nvrtc::compile(source) : compile_with_nvcc(source, request.at(1)))});
   }
 } catch (const gtune::ChannelClosed&) {
   return 0;

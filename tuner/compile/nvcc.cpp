@@ -62,8 +62,8 @@ std::optional<Nvcc> find_nvcc() {
   return std::nullopt;
 }
 
-Compiled compile_with_nvcc(const Source& source) {
-  const PrivateFolder folder;
+Compiled compile_with_nvcc(const Source& source, const fs::path& scratch) {
+  const PrivateFolder folder{scratch};
   std::vector<std::string> names = source.kernels;
   names.insert(names.end(), source.symbols.begin(), source.symbols.end());
   std::ofstream{folder.path() / "gtune.cu"} << source.text << markers_for(names);

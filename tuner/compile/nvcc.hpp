@@ -1,6 +1,7 @@
 // The second compiler, for files with host code, which NVRTC refuses.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 
 #include "tuner/compile/compiler.hpp"
@@ -17,6 +18,7 @@ struct Nvcc {
 /// /usr/local/cuda.
 std::optional<Nvcc> find_nvcc();
 
-Compiled compile_with_nvcc(const Source& source);
+/// Works in a folder of its own inside `scratch`.
+Compiled compile_with_nvcc(const Source& source, const std::filesystem::path& scratch);
 
 }  // namespace gtune

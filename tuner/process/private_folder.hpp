@@ -13,9 +13,7 @@ namespace gtune {
 /// A new temporary folder that only this user can enter, removed with all that is in it.
 class PrivateFolder {
  public:
-  PrivateFolder() {
-    const char* chosen = std::getenv("TMPDIR");
-    const std::filesystem::path parent = chosen == nullptr || *chosen == '\0' ? "/tmp" : chosen;
+  explicit PrivateFolder(const std::filesystem::path& parent = usual_parent()) {
     // Absolute, since a program that is told of it may change its working folder.
     std::string name = std::filesystem::absolute(parent / "gtune-XXXXXX");
     if (mkdtemp(name.data()) == nullptr) {
@@ -37,6 +35,11 @@ class PrivateFolder {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
+  static std::filesystem::path usual_parent() {
+    const char* chosen = std::getenv("TMPDIR");
+    return chosen == nullptr || *chosen == '\0' ? "/tmp" : chosen;
+  }
+
   std::filesystem::path path_;
 };
 

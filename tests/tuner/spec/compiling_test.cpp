@@ -128,14 +128,19 @@ TEST_F(InProject, InitTakesFoldersAndMacrosFromTheBuild) {
   expect_every_configuration_compiles();
 }
 
-TEST_F(CompilingWithNvcc, ACompileThatTimesOutLeavesNothingRunning) {
+TEST_F(CompilingWithNvcc, ACompileThatTimesOutLeavesNoProcessAndNoFile) {
   // Reading a pipe that nobody writes never ends, and opening its other end shows whether someone still
   // waits.
   const std::filesystem::path pipe = folder() / "pipe.h";
   ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
   write("#include \"pipe.h\"\n__global__ void k(float* out) {}", "'out'", "compiler = 'nvcc'");
-  EXPECT_THAT(refusal(std::string{kCompile} + " --compile-timeout 2s"),
-              HasSubstr("compiling took more than 2 s"));
+  const ScratchFolder temporary;
+  const User user{"gtune", "TMPDIR=" + temporary.path().string()};
+  const Transcript refused =
+      user.run("sweep --dry-run --arch sm_90 --compile-timeout 2s " + (folder() / "k.toml").string());
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("compiling took more than 2 s"));
+  EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
   const auto has_reader = [&] {
     const int writer = open(pipe.c_str(), O_WRONLY | O_NONBLOCK);
     return writer >= 0 && close(writer) == 0;
