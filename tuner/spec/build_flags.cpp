@@ -163,8 +163,11 @@ void add_from_build(const fs::path& database, const fs::path& source, BuildFlags
                                     : split_command(entry.at("command").get<std::string>()));
   }
   refuse(database.string(), "it has no command for " + source.string());
-} catch (const Json::exception& error) {
+} catch (const Json::parse_error& error) {
   refuse(database.string(), cause_of(error));
+} catch (const Json::exception&) {
+  refuse(database.string(),
+         "it must list commands, each with 'directory', 'file', and 'command' or 'arguments'");
 }
 
 }  // namespace

@@ -135,6 +135,12 @@ class Arguments {
     std::string type = resolved(one.type, types);
     if (type.ends_with('*')) return buffer(one, variable, type.substr(0, type.size() - 1));
     if (one.is_pointer || (depth == 0 && !one.extents.empty())) return buffer(one, variable, type);
+    if (const auto found = outline_.enums.find(type); found != outline_.enums.end() && one.extents.empty()) {
+      const auto& [underlying, first_value] = found->second;
+      if (const auto named = type_named(resolved(underlying, {})))
+        return in_quotes(
+            fmt::format("{}({})", short_name_of(*named), whole_value(first_value, outline_).value_or(0)));
+    }
     std::vector<std::string> members;
     if (const auto [element, lanes] = element_of(type); lanes > 0 && one.extents.empty()) {
       members.assign(static_cast<std::size_t>(lanes), in_quotes(scalar(one.name, element)));

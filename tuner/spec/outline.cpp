@@ -45,7 +45,8 @@ Declaration declaration_of(Words words) {
   constexpr std::array kIgnored{
       "__restrict__", "__restrict", "volatile",     "struct",     "static",
       "constexpr",    "extern",     "__constant__", "__device__", "__grid_constant__",
-      "::",           "&",          "typedef",      "public",     ":"};
+      "::",           "&",          "typedef",      "public",     ":",
+      "enum"};
   Declaration declaration;
   std::vector<Word> kept;
   for (std::size_t at = 0; at < words.size() && declaration.value.empty();) {
@@ -118,21 +119,29 @@ void add_statement(Words words, const std::string& scope, Outline& outline) {
   }
 }
 
-/// Those in `enum { A = 1 }` or `constexpr int A{1}`.
-void add_numbers(Words head, Words body, Outline& outline) {
-  if (has(head, "enum")) {
-    for (const Words part : split(body, ",")) {
-      if (part.size() > 2) outline.numbers[std::string{part[0].text}] = joined(part.subspan(2));
-    }
-  } else if ((has(head, "const") || has(head, "constexpr")) && !has(head, "(") &&
-             !has(head, "__constant__") && is_identifier(head.back().text)) {
-    outline.numbers[std::string{head.back().text}] = joined(body);
+void add_enum(Words head, Words body, Words tail, Outline& outline) {
+  const std::vector<Words> values = split(body, ",");
+  for (const Words value : values) {
+    if (value.size() > 2) outline.numbers[std::string{value[0].text}] = joined(value.subspan(2));
   }
+  const std::vector<Words> halves = split(head, ":");
+  if (values.empty() || halves[0].empty() || (halves.size() > 1 && halves[1].empty())) return;
+  const EnumOutline found{halves.size() > 1 ? joined(split(halves[1], "::").back()) : "int",
+                          values[0].size() > 2 ? joined(values[0].subspan(2)) : "0"};
+  outline.enums[std::string{halves[0].back().text}] = found;
+  if (has(head, "typedef") && !tail.empty()) outline.enums[std::string{tail[0].text}] = found;
+}
+
+/// As in `constexpr int A{1}`.
+bool names_a_constant(Words head) {
+  return (has(head, "const") || has(head, "constexpr")) && !has(head, "(") && !has(head, "__constant__") &&
+         is_identifier(head.back().text);
 }
 
 /// `head` is what precedes the braces, and `tail` what follows them.
 void add_definition(Words head, Words body, Words tail, const std::string& scope, Outline& outline) {
-  add_numbers(head, body, outline);
+  if (has(head, "enum") && !has(head, "(")) return add_enum(head, body, tail, outline);
+  if (names_a_constant(head)) outline.numbers[std::string{head.back().text}] = joined(body);
   std::vector<Declaration> template_parameters;
   if (head.size() > 1 && head[0].text == "template" && head[1].text == "<") {
     template_parameters = declarations_of(inside(head, 1));

@@ -31,10 +31,16 @@ struct StructOutline {
   std::vector<Declaration> members;
 };
 
+struct EnumOutline {
+  std::string type;  ///< The one that underlies it.
+  std::string first_value;
+};
+
 /// Points into the text that was scanned.
 struct Outline {
   std::vector<KernelOutline> kernels;
   std::map<std::string, StructOutline> structs;
+  std::map<std::string, EnumOutline> enums;
   std::vector<Declaration> constant_symbols;
   std::map<std::string, std::string> aliases;  ///< Of types, by typedef, using or #define.
   std::map<std::string, std::string> numbers;  ///< Macros and constants, with their values as written.

@@ -60,6 +60,33 @@ TEST_F(CompilingWithNvcc, HostCodeGoesToNvccByItself) {
   EXPECT_THAT(without.err, HasSubstr("NVRTC refuses host code, and nvcc was not found"));
 }
 
+TEST_F(CompilingWithNvcc, AHeaderWithAByteOrderMarkGoesToNvccWithThatReason) {
+  folder().write("h.h", "\xef\xbb\xbf#pragma once\r\nconstexpr int kOne = 1;\r\n");
+  write("#include \"h.h\"\n__global__ void k(float* out) { *out = kOne; }");
+  EXPECT_THAT(succeed(kCompile).err, HasSubstr("headers with a byte-order mark, so nvcc"));
+}
+
+TEST_F(Compiling, CompileCommandsOfAnotherShapeAreRefusedWithTheRightOne) {
+  write("__global__ void k(float* out) {}", "'out'", "compile_commands = 'commands.json'");
+  for (const char* text : {"{}", "[3]", R"([{"file": "k.cu"}])", R"([{"directory": ".", "file": "k.cu"}])"}) {
+    folder().write("commands.json", text);
+    EXPECT_THAT(refusal(), HasSubstr("commands.json: it must list commands, each with 'directory'")) << text;
+  }
+}
+
+TEST_F(Compiling, InitGivesAnEnumItsFirstValueInItsOwnWidth) {
+  folder().write("k.cu", R"(#include <cstdint>
+    enum Plain { kFirst, kSecond };
+    namespace my { enum class Small : std::uint8_t { kSeven = 7, kEight }; }
+    typedef enum { kNegative = -2 } Old;
+    struct Options { Plain plain; float scale; };
+    __global__ void k(float* out, enum Plain plain, my::Small small, Old old, Options options) { *out = 1; })");
+  EXPECT_THAT(succeed("init k.cu -o -").out,
+              HasSubstr(R"x(["out", "i32(0)", "u8(7)", "i32(-2)", ["i32(0)", "f32(0.5)"]])x"));
+  succeed("init k.cu");
+  succeed(kCompile);
+}
+
 TEST_F(CompilingWithNvcc, FlagsComeFromCompileCommandsAndNoNameReachesAShell) {
   const std::string odd = "a $(touch ran) `touch ran` b";
   std::filesystem::create_directories(folder() / odd);
