@@ -87,10 +87,11 @@ void OpenCard::prepare_spec(const SpecSetup& setup) {
 }
 
 /// A user's configurations differ in their macros, but not in their kernels' names, so each has a backend of
-/// its own, and its code is unloaded with it.
+/// its own, and its code is unloaded with it, unless counting has begun.
 std::shared_ptr<CubinBackend> OpenCard::backend_with(const Code& code) {
   auto backend = setup_.spec ? std::make_shared<CubinBackend>(card_of(card_)) : backend_;
   backend->load(code, constants_);
+  if (counter_reader_) counted_code_.insert(backend);
   return backend;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "profiler/capture/clocks.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
@@ -59,6 +60,7 @@ class OpenCard {
   CallerMemory memory_ = CallerMemory::kDevice;
   const CardChecker* filled_from_ = nullptr;
   std::optional<runtime::Pipeline> loaded_;
+  std::set<std::shared_ptr<CubinBackend>> counted_code_;  ///< Must outlive the reader.
   std::optional<CounterReader> counter_reader_;
 };
 

@@ -86,6 +86,17 @@ TEST_F(SpecOnCard, ExplainFindsTheBankConflictsOfAnUnpaddedTranspose) {
   EXPECT_THAT(explained["findings"].dump(), testing::HasSubstr("bank-conflicts")) << explained["unjudged"];
 }
 
+TEST_F(SpecOnCard, OneWorkerCountsTheKernelsOfManyModules) {
+  copy_examples();
+  // glibc then overwrites what is freed, so that a stale pointer inside CUPTI shows.
+  const User wary{"gtune", "MALLOC_PERTURB_=165"};
+  const Json report = wary.json("sweep --memory device --size 512x512,1024x1024 --set TILE=16,32 " +
+                                shell_quoted(folder() / "transpose.toml"));
+  if (report["notes"].dump().find("forbids") != std::string::npos) GTEST_SKIP() << report["notes"];
+  EXPECT_THAT(wary.query("SELECT unavailable FROM counter_reports WHERE unavailable <> ''"), IsEmpty());
+  EXPECT_GE(wary.count("counted_kernels"), 8);
+}
+
 TEST_F(SpecOnCard, TheSplitOfAnInPlaceKernelHasOneCopyEachWayAndNoRestoring) {
   copy_examples();
   json("sweep polynomial.toml --no-counters --memory device,pinned --budget 1");
