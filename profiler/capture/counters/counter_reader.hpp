@@ -23,6 +23,8 @@ class CountersUnavailable : public std::runtime_error {
 /// Counted kernels run one at a time, and each several times over with its memory restored in between. So
 /// their results are right and their times mean nothing, and none may wait for another or for the host.
 /// Between counts the card runs at full speed.
+///
+/// Unload no module while the counters are held: CUPTI 13.0 then often crashes in a later count.
 class CounterReader {
  public:
   static constexpr std::size_t kMostKernels = 16;  ///< Of one count; later ones are left out.
