@@ -56,11 +56,13 @@ Export spec_header_of(const Invocation& invocation, std::vector<Winner> winners)
   }
   family.use_card(winners.front().device);
   for (const spec::Variable& parameter : family.spec().parameters) {
-    const auto assignment = family.program_source().file().assignment_of(parameter.name);
-    if (assignment && family.program_source().is_given(parameter)) {
+    const spec::KernelFile& file = family.program_source().file();
+    const auto assignment = file.assignment_of(parameter.name);
+    const std::string macro = macro_name(family.name()) + "_" + parameter.name;
+    if (assignment && family.program_source().is_given(parameter) && !file.names().contains(macro)) {
       fmt::print(stderr,
-                 "{} sets {} itself. Include the header above that line, and write {}_{} for its value.\n",
-                 assignment->place, parameter.name, macro_name(family.name()), parameter.name);
+                 "{} sets {} itself. Include the header above that line, and write {} for its value.\n",
+                 assignment->place, parameter.name, macro);
     }
   }
   return {spec_header(family, winners), winners.size()};

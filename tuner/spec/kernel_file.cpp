@@ -22,9 +22,13 @@ bool is_type_word(std::string_view word) {
   return word.ends_with("_t") || std::ranges::count(kWords, word) > 0;
 }
 
-/// Whether `code[at]` is the name in `const int NAME = 16;`, or in one that lists several.
+/// Whether `code[at]` is the name in `const int NAME = 16;`, or in one that lists several. An exported
+/// header's macro counts as a number, so that a file that uses its winner can be tuned again.
 bool names_a_constant(const std::vector<Word>& code, std::size_t at) {
-  if (at + 3 >= code.size() || code[at + 1].text != "=" || !code[at + 2].is_number()) return false;
+  if (at + 3 >= code.size() || code[at + 1].text != "=") return false;
+  const Word& value = code[at + 2];
+  const bool is_exported = value.text.starts_with("GTUNE_") && value.text.ends_with(code[at].text);
+  if (!value.is_number() && !is_exported) return false;
   if (code[at + 3].text != ";" && code[at + 3].text != ",") return false;
   bool is_constant = false;
   for (std::size_t i = at; i-- > 0 && code[i].text.find_first_of(";{}") != 0;) {

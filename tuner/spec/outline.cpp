@@ -133,7 +133,7 @@ void add_enum(Words head, Words body, Words tail, Outline& outline) {
 }
 
 /// As in `constexpr int A{1}`.
-bool names_a_constant(Words head) {
+bool declares_a_constant(Words head) {
   return (has(head, "const") || has(head, "constexpr")) && !has(head, "(") && !has(head, "__constant__") &&
          is_identifier(head.back().text);
 }
@@ -141,7 +141,7 @@ bool names_a_constant(Words head) {
 /// `head` is what precedes the braces, and `tail` what follows them.
 void add_definition(Words head, Words body, Words tail, const std::string& scope, Outline& outline) {
   if (has(head, "enum") && !has(head, "(")) return add_enum(head, body, tail, outline);
-  if (names_a_constant(head)) outline.numbers[std::string{head.back().text}] = joined(body);
+  if (declares_a_constant(head)) outline.numbers[std::string{head.back().text}] = joined(body);
   std::vector<Declaration> template_parameters;
   if (head.size() > 1 && head[0].text == "template" && head[1].text == "<") {
     template_parameters = declarations_of(inside(head, 1));

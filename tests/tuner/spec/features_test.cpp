@@ -304,6 +304,18 @@ TEST_F(Spec, AnExportReplacesAnIncludedHeaderOnlyIfItIsAnExport) {
   EXPECT_EQ(json("export k -o tuned.h")["rows"], 1);
 }
 
+TEST_F(Spec, AnExportSaysHowToUseItsValueUntilTheSourceDoes) {
+  write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
+  const std::string kernel = content_of(folder() / "k.cu");
+  folder().write("k.cu", "constexpr int MODE = 0;\n" + kernel);
+  sweep();
+  EXPECT_THAT(run("export k -o tuned.h").err, HasSubstr("write GTUNE_K_MODE for its value"));
+  folder().write("k.cu", "#include \"tuned.h\"\nconstexpr int MODE = GTUNE_K_MODE;\n" + kernel);
+  const Transcript again = run("export k -o tuned.h");
+  EXPECT_EQ(again.status, 0) << again;
+  EXPECT_THAT(again.err, testing::Not(HasSubstr("for its value")));
+}
+
 TEST_F(Spec, ASecondSpecOfOneNameIsPointedOut) {
   write_modes("out[i] = in[i] + 0 * MODE;", "[0]");
   sweep();
