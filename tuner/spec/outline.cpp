@@ -29,10 +29,14 @@ Words inside(Words words, std::size_t open) {
 
 bool opens(std::string_view word) { return word == "(" || word == "<" || word == "[" || word == "{"; }
 
-std::vector<Words> split(Words words, std::string_view separator) {
+bool opens_among_values(std::string_view word) { return word != "<" && opens(word); }
+
+std::vector<Words> split(Words words, std::string_view separator,
+                         bool (*opens_group)(std::string_view) = opens) {
   std::vector<Words> parts;
   std::size_t begin = 0;
-  for (std::size_t at = 0; at < words.size(); at = opens(words[at].text) ? past_group(words, at) : at + 1) {
+  for (std::size_t at = 0; at < words.size();
+       at = opens_group(words[at].text) ? past_group(words, at) : at + 1) {
     if (words[at].text != separator) continue;
     parts.push_back(words.subspan(begin, at - begin));
     begin = at + 1;
@@ -88,13 +92,36 @@ std::vector<Declaration> declarations_of(Words list) {
 
 bool has(Words words, std::string_view text) { return std::ranges::count(words, text, &Word::text) > 0; }
 
-std::vector<Declaration> members_of(Words body) {
+void add_enum(Words head, Words body, Words tail, Outline& outline) {
+  const std::vector<Words> values = split(body, ",", opens_among_values);
+  for (const Words value : values) {
+    if (value.size() > 2) outline.numbers[std::string{value[0].text}] = joined(value.subspan(2));
+  }
+  const std::vector<Words> halves = split(head, ":");
+  if (values.empty() || halves[0].empty() || (halves.size() > 1 && halves[1].empty())) return;
+  const EnumOutline found{halves.size() > 1 ? joined(split(halves[1], "::").back()) : "int",
+                          values[0].size() > 2 ? joined(values[0].subspan(2)) : "0"};
+  outline.enums[std::string{halves[0].back().text}] = found;
+  if (has(head, "typedef") && !tail.empty()) outline.enums[std::string{tail[0].text}] = found;
+}
+
+/// Also adds the enums that it defines.
+std::vector<Declaration> members_of(Words body, Outline& outline) {
   std::vector<Declaration> members;
   std::size_t begin = 0;
   for (std::size_t at = 0; at < body.size(); ++at) {
     const Words statement = body.subspan(begin, at - begin);
     const bool is_function = has(statement, "(");
-    if (body[at].text == "{") at = past_group(body, at) - 1;
+    if (body[at].text == "{") {
+      const std::size_t past = past_group(body, at);
+      if (!is_function && has(statement, "enum") && past < body.size() && body[past].text == ";") {
+        add_enum(statement.subspan(static_cast<std::size_t>(
+                     std::ranges::find(statement, "enum", &Word::text) - statement.begin())),
+                 inside(body, at), {}, outline);
+        begin = past;
+      }
+      at = past - 1;
+    }
     if (body[at].text != ";" && !(body[at].text == "}" && is_function)) continue;
     if (!is_function && !has(statement, "static") && !has(statement, "using") && !has(statement, "typedef"))
       std::ranges::move(declarations_of(statement), std::back_inserter(members));
@@ -119,19 +146,6 @@ void add_statement(Words words, const std::string& scope, Outline& outline) {
   }
 }
 
-void add_enum(Words head, Words body, Words tail, Outline& outline) {
-  const std::vector<Words> values = split(body, ",");
-  for (const Words value : values) {
-    if (value.size() > 2) outline.numbers[std::string{value[0].text}] = joined(value.subspan(2));
-  }
-  const std::vector<Words> halves = split(head, ":");
-  if (values.empty() || halves[0].empty() || (halves.size() > 1 && halves[1].empty())) return;
-  const EnumOutline found{halves.size() > 1 ? joined(split(halves[1], "::").back()) : "int",
-                          values[0].size() > 2 ? joined(values[0].subspan(2)) : "0"};
-  outline.enums[std::string{halves[0].back().text}] = found;
-  if (has(head, "typedef") && !tail.empty()) outline.enums[std::string{tail[0].text}] = found;
-}
-
 /// As in `constexpr int A{1}`.
 bool declares_a_constant(Words head) {
   return (has(head, "const") || has(head, "constexpr")) && !has(head, "(") && !has(head, "__constant__") &&
@@ -150,10 +164,10 @@ void add_definition(Words head, Words body, Words tail, const std::string& scope
   if (head.size() > 1 && (head[0].text == "struct" || head[0].text == "class")) {
     const bool has_alignment = head.size() > 2 && head[2].text == "(";
     const std::size_t name = has_alignment ? std::min(past_group(head, 2), head.size() - 1) : 1;
-    outline.structs[std::string{head[name].text}] = {template_parameters, members_of(body)};
+    outline.structs[std::string{head[name].text}] = {template_parameters, members_of(body, outline)};
   }
   if (head.size() > 1 && head[0].text == "typedef" && head[1].text == "struct" && !tail.empty())
-    outline.structs[std::string{tail[0].text}] = {{}, members_of(body)};
+    outline.structs[std::string{tail[0].text}] = {{}, members_of(body, outline)};
   if (!has(head, "__global__")) return;
   for (std::size_t at = 1; at < head.size(); at = head[at].text == "(" ? past_group(head, at) : at + 1) {
     // Attributes such as __launch_bounds__ have brackets too.

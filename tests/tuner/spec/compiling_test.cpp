@@ -77,12 +77,12 @@ TEST_F(Compiling, CompileCommandsOfAnotherShapeAreRefusedWithTheRightOne) {
 TEST_F(Compiling, InitGivesAnEnumItsFirstValueInItsOwnWidth) {
   folder().write("k.cu", R"(#include <cstdint>
     enum Plain { kFirst, kSecond };
-    namespace my { enum class Small : std::uint8_t { kSeven = 7, kEight }; }
+    namespace my { enum class Small : std::uint8_t { kEight = 1 << 3, kSixteen = 1 << 4 }; }
     typedef enum { kNegative = -2 } Old;
-    struct Options { Plain plain; float scale; };
+    struct Options { public: enum Mode { kAdd = 2 }; Mode mode; float scale; };
     __global__ void k(float* out, enum Plain plain, my::Small small, Old old, Options options) { *out = 1; })");
   EXPECT_THAT(succeed("init k.cu -o -").out,
-              HasSubstr(R"x(["out", "i32(0)", "u8(7)", "i32(-2)", ["i32(0)", "f32(0.5)"]])x"));
+              HasSubstr(R"x(["out", "i32(0)", "u8(8)", "i32(-2)", ["i32(2)", "f32(0.5)"]])x"));
   succeed("init k.cu");
   succeed(kCompile);
 }
