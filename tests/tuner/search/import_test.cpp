@@ -1,4 +1,5 @@
 #include "tests/tuner/cli/without_card.hpp"
+#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {
@@ -63,6 +64,23 @@ TEST_F(Importing, T4ComesBackAsItWentOut) {
   EXPECT_EQ(again["failed"], 1);
   EXPECT_EQ(again["best"][0]["time_us"], 250);
   EXPECT_EQ(again["best"][0]["device"]["name"], "A card");
+}
+
+TEST_F(Importing, T4ValidatesAgainstTheFieldsSchema) {
+  const char* data = std::getenv("GTUNE_PUBLIC_DATA");
+  if (data == nullptr) GTEST_SKIP() << "GTUNE_PUBLIC_DATA is not set";
+  const auto validate = [&](const std::string& file) {
+    return run_tool({"jsonschema", "-i", folder() / file, std::filesystem::path{data} / "schemas/t4.json"});
+  };
+  json("import cache.json");
+  succeed(kSmallSweep);
+  for (const std::string family : {"my_add", "smooth"}) {
+    json("export --format t4 -o t4.json " + family);
+    const ToolResult verdict = validate("t4.json");
+    EXPECT_TRUE(verdict.succeeded) << verdict.output;
+  }
+  folder().write("bad.json", R"({"results": [{"configuration": {}}]})");
+  EXPECT_THAT(validate("bad.json").output, HasSubstr("required"));
 }
 
 TEST_F(Importing, T4KeepsASweepsWorkloadsApart) {
