@@ -85,7 +85,7 @@ std::vector<Module> modules_of(const spec::SpecFamily& family, const SweepOption
       const auto source = [&] { return family.source(workload, config); };
       Module module{builder.key(source), source().kernels.front()};
       for (const spec::Variable& parameter : family.spec().parameters) {
-        if (family.program_source().is_given(parameter))
+        if (family.program_source().is_compiled_in(parameter))
           module.macros += " " + parameter.name + "=" + to_text(config.at(parameter.name));
       }
       if (seen.insert(module.key).second) modules.push_back(std::move(module));

@@ -16,7 +16,6 @@
 #include "tuner/export/packages.hpp"
 #include "tuner/export/spec_header.hpp"
 #include "tuner/export/t4.hpp"
-#include "tuner/export/winners_table.hpp"
 #include "tuner/sweep/winner_choice.hpp"
 
 namespace gtune {
@@ -58,7 +57,7 @@ Export spec_header_of(const Invocation& invocation, std::vector<Winner> winners)
   for (const spec::Variable& parameter : family.spec().parameters) {
     const spec::KernelFile& file = family.program_source().file();
     const auto assignment = file.assignment_of(parameter.name);
-    const std::string macro = macro_name(family.name()) + "_" + parameter.name;
+    const std::string macro = family.program_source().exported_name(parameter.name);
     if (assignment && family.program_source().is_given(parameter) && !file.names().contains(macro)) {
       fmt::print(stderr,
                  "{} sets {} itself. Include the header above that line, and write {} for its value.\n",

@@ -145,7 +145,8 @@ struct KernelSet {
 std::string guarded_sources(const SourceTree& tree, const std::vector<std::string>& roots) {
   std::string text;
   for (const SourceTree::Part& part : tree.parts(roots)) {
-    text += fmt::format("#ifndef {0}\n#define {0}\n{1}#endif  // {0}\n\n", macro_name(part.file), part.text);
+    text += fmt::format("#ifndef {0}\n#define {0}\n{1}#endif  // {0}\n\n", expression::macro_name(part.file),
+                        part.text);
   }
   return text;
 }
@@ -194,8 +195,8 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   using fmt::arg;
   return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
                      arg("usage", as_comment(family.launcher().value().usage)),
-                     arg("guard", macro_name(family.name() + "_tuned_h")),
-                     arg("runtime_guard", macro_name("runtime_" + version)),
+                     arg("guard", expression::macro_name(family.name() + "_tuned_h")),
+                     arg("runtime_guard", expression::macro_name("runtime_" + version)),
                      arg("runtime_namespace", version), arg("table", winners_table(winners)),
                      arg("sources", guarded_sources(family.sources(), roots)), arg("code", code));
 }

@@ -60,7 +60,9 @@ class Row {
       : spec_{family.spec()},
         frame_{frame_of(spec_, workload, config, multiprocessors)},
         precision_{workload.precision},
-        macros_{family.program_source().definitions(frame_)} {
+        macros_{family.program_source().definitions(frame_)},
+        values_{family.program_source().values(frame_)},
+        compiled_in_{family.program_source().compiled_in(frame_)} {
     for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
       if (holds_numbers(spec_.settings[i]))
         variables_[spec::slot::kFirstSetting + i] = "gtune_size." + spec_.settings[i].name;
@@ -68,15 +70,8 @@ class Row {
   }
 
   [[nodiscard]] const spec::Definitions& macros() const { return macros_; }
-
-  /// Every parameter and macro, whether or not the source reads it by that name.
-  [[nodiscard]] spec::Definitions values() const {
-    spec::Definitions values = macros_;
-    for (std::size_t i = 0; i < spec_.parameters.size(); ++i)
-      values.emplace(spec_.parameters[i].name,
-                     to_text(spec::value_of(frame_.values[slot_of_parameter(spec_, i)])));
-    return values;
-  }
+  [[nodiscard]] const spec::Definitions& values() const { return values_; }
+  [[nodiscard]] const spec::Definitions& compiled_in() const { return compiled_in_; }
 
   /// `number` is the same for rows with the same macros.
   std::string config(std::size_t row, std::size_t macros_number) {
@@ -152,6 +147,8 @@ struct Config<{0}> : Launches<Config<{0}>> {{
   spec::Frame frame_;
   Precision precision_;
   spec::Definitions macros_;
+  spec::Definitions values_;
+  spec::Definitions compiled_in_;
   std::map<std::size_t, std::string> variables_{{spec::slot::kWidth, "gtune_size.width"},
                                                 {spec::slot::kHeight, "gtune_size.height"},
                                                 {spec::slot::kMultiprocessors, "gtune_multiprocessors"},
@@ -207,7 +204,7 @@ std::string spec_header(const spec::SpecFamily& family, const std::vector<Winner
 
   std::map<std::string, std::string> parts;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const auto first_alike = std::ranges::find(rows, rows[row].macros(), &Row::macros);
+    const auto first_alike = std::ranges::find(rows, rows[row].compiled_in(), &Row::compiled_in);
     parts["configs"] += rows[row].config(row, static_cast<std::size_t>(first_alike - rows.begin()));
     parts["considering"] += fmt::format("  consider_row<Element, {}>(size, card, best, least);\n", row);
     parts["calling"] += fmt::format(
@@ -226,7 +223,7 @@ std::string spec_header(const spec::SpecFamily& family, const std::vector<Winner
     parts["initialisers"] += fmt::format(", {0}(gtune_{0})", setting.name);
   }
 
-  const std::string prefix = macro_name(spec.name);
+  const std::string prefix = expression::macro_name(spec.name);
   using fmt::arg;
   return fmt::format(
       kSpecSkeleton, arg("family", spec.name), arg("namespace", namespace_of(spec)),

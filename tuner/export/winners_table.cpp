@@ -58,10 +58,4 @@ std::string winners_table(const std::vector<Winner>& winners) {
   return fmt::format(kTableSkeleton, fmt::arg("count", winners.size()), fmt::arg("rows", rows));
 }
 
-std::string macro_name(std::string text) {
-  for (char& character : text)
-    character = std::isalnum(character) != 0 ? static_cast<char>(std::toupper(character)) : '_';
-  return "GTUNE_" + text;
-}
-
 }  // namespace gtune

@@ -11,7 +11,4 @@ namespace gtune {
 /// C++11 that defines Winner, kWinnerCount and kWinners.
 std::string winners_table(const std::vector<Winner>& winners);
 
-/// "GTUNE_" and the text in capitals.
-std::string macro_name(std::string text);
-
 }  // namespace gtune

@@ -176,4 +176,10 @@ std::string cpp_literal(std::string_view text) {
   return quoted + '"';
 }
 
+std::string macro_name(std::string text) {
+  for (char& character : text)
+    character = std::isalnum(character) != 0 ? static_cast<char>(std::toupper(character)) : '_';
+  return "GTUNE_" + text;
+}
+
 }  // namespace gtune::expression

@@ -18,4 +18,7 @@ std::string to_cpp(const Expression& expression, Frame& frame,
 /// A string literal, whatever the text holds.
 std::string cpp_literal(std::string_view text);
 
+/// "GTUNE_" and the text in capitals.
+std::string macro_name(std::string text);
+
 }  // namespace gtune::expression

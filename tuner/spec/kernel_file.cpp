@@ -22,13 +22,9 @@ bool is_type_word(std::string_view word) {
   return word.ends_with("_t") || std::ranges::count(kWords, word) > 0;
 }
 
-/// Whether `code[at]` is the name in `const int NAME = 16;`, or in one that lists several. An exported
-/// header's macro counts as a number, so that a file that uses its winner can be tuned again.
+/// Whether `code[at]` is the name in `const int NAME = 16;`, or in one that lists several.
 bool names_a_constant(const std::vector<Word>& code, std::size_t at) {
-  if (at + 3 >= code.size() || code[at + 1].text != "=") return false;
-  const Word& value = code[at + 2];
-  const bool is_exported = value.text.starts_with("GTUNE_") && value.text.ends_with(code[at].text);
-  if (!value.is_number() && !is_exported) return false;
+  if (at + 3 >= code.size() || code[at + 1].text != "=" || !code[at + 2].is_number()) return false;
   if (code[at + 3].text != ";" && code[at + 3].text != ",") return false;
   bool is_constant = false;
   for (std::size_t i = at; i-- > 0 && code[i].text.find_first_of(";{}") != 0;) {
@@ -65,14 +61,15 @@ std::string defining(const Definitions& macros) {
 KernelFile::KernelFile(const fs::path& file, std::vector<fs::path> includes)
     : name_{file.filename().string()}, text_{read_source(file)}, includes_{std::move(includes)} {
   seen_.insert(fs::weakly_canonical(file));
-  read(file, text_, 0);
+  read({file}, text_);
   std::ranges::sort(spots_, {}, &Spot::begin);
 }
 
-void KernelFile::read(const fs::path& file, const std::string& text, int depth) {
+void KernelFile::read(const Place& place, const std::string& text) {
+  const fs::path& file = place.file;
   hash_ = hash_text(hash_ + text);
   const Scan scanned = scan(text);
-  const bool is_main = depth == 0;
+  const bool is_main = place.depth == 0;
   note_code(scanned.code, file, is_main);
   std::vector<const Directive*> open;
   for (const Directive& directive : scanned.directives) {
@@ -83,9 +80,10 @@ void KernelFile::read(const fs::path& file, const std::string& text, int depth) 
     };
     if (directive[1] == "include") {
       const std::string include = included_by(directive, text);
-      if (include.empty() || follow(include, file, depth)) continue;
+      const auto library = include.empty() ? std::nullopt : follow(include, place);
+      if (!library) continue;
       note(Spot::Kind::kLibrary, "");
-      if (!is_main) libraries_in_headers_.push_back(include);
+      if (!is_main) libraries_in_headers_.push_back(*library);
       continue;
     }
     for (const Word& word : directive.words) names_.emplace(word.text);
@@ -126,26 +124,29 @@ void KernelFile::note_code(const std::vector<Word>& code, const fs::path& file, 
   }
 }
 
-bool KernelFile::follow(const std::string& include, const fs::path& from, int depth) {
-  std::vector<fs::path> folders = includes_;
-  if (include.starts_with('"')) folders.insert(folders.begin(), from.parent_path());
-  for (const fs::path& folder : folders) {
-    const fs::path header = folder / include.substr(1, include.size() - 2);
+std::optional<std::string> KernelFile::follow(const std::string& include, const Place& from) {
+  const std::string name = include.substr(1, include.size() - 2);
+  std::vector<std::pair<fs::path, fs::path>> folders;
+  if (include.starts_with('"'))
+    folders.emplace_back(from.file.parent_path(), from.spelling.parent_path() / name);
+  for (const fs::path& folder : includes_) folders.emplace_back(folder, name);
+  for (const auto& [folder, spelling] : folders) {
+    const fs::path header = folder / name;
     std::error_code absent;
     // A build's flags often name the toolkit's own headers.
     if (!fs::is_regular_file(header, absent) || fs::exists(folder / "cuda_runtime.h", absent) ||
         folder.filename() == "cccl")
       continue;
     const fs::path canonical = fs::weakly_canonical(header);
-    if (depth >= kDeepestInclude || seen_.contains(canonical)) return true;
+    if (from.depth >= kDeepestInclude || seen_.contains(canonical)) return std::nullopt;
     const std::string text = read_source(header);
     // As a library, an exported header neither overrules the values that are tried nor outdates the winners.
-    if (text.find(" as tuned by gtune ") < text.find('\n')) return false;
+    if (text.find(" as tuned by gtune ") < text.find('\n')) return '"' + spelling.string() + '"';
     seen_.insert(canonical);
-    read(header, text, depth + 1);
-    return true;
+    read({header, spelling, from.depth + 1}, text);
+    return std::nullopt;
   }
-  return false;
+  return include;
 }
 
 bool KernelFile::can_be_given(const std::string& name) const {

@@ -55,11 +55,18 @@ class KernelFile {
     int next_line = 0;
   };
 
-  void read(const std::filesystem::path& file, const std::string& text, int depth);
+  /// A file that is read.
+  struct Place {
+    std::filesystem::path file;
+    std::filesystem::path spelling;  ///< As the main file would include it.
+    int depth = 0;
+  };
+
+  void read(const Place& place, const std::string& text);
   void note_code(const std::vector<Word>& code, const std::filesystem::path& file, bool is_main);
   void note_shared_guard(const Directive& guard, const std::filesystem::path& file, bool is_main);
-  /// Whether it is one of the user's.
-  bool follow(const std::string& include, const std::filesystem::path& from, int depth);
+  /// Reads one of the user's. Of a library, it gives how the main file would include it.
+  std::optional<std::string> follow(const std::string& include, const Place& from);
   [[nodiscard]] std::string replacement(const Spot& spot, const Definitions& definitions,
                                         const Definitions& macros) const;
 

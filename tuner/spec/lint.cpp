@@ -51,7 +51,8 @@ void lint_parameters(const SpecFamily& family) {
   for (std::size_t i = 0; i < spec.parameters.size(); ++i) {
     const Variable& parameter = spec.parameters[i];
     if (parameter.values.size() == 1) continue;
-    if (!reads.slots.contains(slot_of_parameter(spec, i)) && !family.program_source().is_given(parameter)) {
+    if (!reads.slots.contains(slot_of_parameter(spec, i)) &&
+        !family.program_source().is_compiled_in(parameter)) {
       refuse(parameter.origin,
              in_source.contains(parameter.name)
                  ? fmt::format("'{}' changes nothing, since the source declares it; list it in 'kernel' or "

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "db/records/hash.hpp"
+#include "tuner/expression/to_cpp.hpp"
 #include "tuner/spec/scope.hpp"
 #include "tuner/spec/signature_checks.hpp"
 #include "tuner/spec/spec_file.hpp"
@@ -16,7 +17,7 @@ ProgramSource::ProgramSource(const Spec& spec, const Program& program)
       program_{program},
       flags_{build_flags(spec, program.source)},
       file_{program.source, flags_.includes} {
-  for (const auto& [name, value] : definitions(frame_of(spec, first_workload(spec)))) {
+  for (const auto& [name, value] : compiled_in(frame_of(spec, first_workload(spec)))) {
     const auto assignment = file_.assignment_of(name);
     if (assignment && assignment->is_in_header)
       refuse(assignment->place, fmt::format("this header sets {0} itself, so it cannot be tuned; make it a "
@@ -45,8 +46,32 @@ Definitions ProgramSource::definitions(Frame frame) const {
   return definitions;
 }
 
+Definitions ProgramSource::values(const Frame& frame) const {
+  Definitions all = definitions(frame);
+  for (std::size_t i = 0; i < spec_.parameters.size(); ++i)
+    all.emplace(spec_.parameters[i].name,
+                gtune::to_text(value_of(frame.values[slot_of_parameter(spec_, i)])));
+  return all;
+}
+
+std::string ProgramSource::exported_name(const std::string& name) const {
+  return expression::macro_name(spec_.name) + "_" + name;
+}
+
+bool ProgramSource::is_compiled_in(const Variable& parameter) const {
+  return is_given(parameter) || file_.names().contains(exported_name(parameter.name));
+}
+
+Definitions ProgramSource::compiled_in(const Frame& frame) const {
+  Definitions all = definitions(frame);
+  for (const auto& [name, value] : values(frame)) {
+    if (file_.names().contains(exported_name(name))) all[exported_name(name)] = value;
+  }
+  return all;
+}
+
 Source ProgramSource::source(const Frame& frame) const {
-  const Definitions values = definitions(frame);
+  const Definitions given = compiled_in(frame);
   Source source{.options = flags_.options, .circumstances = file_.hash()};
   for (const std::filesystem::path& folder : flags_.includes) source.includes.push_back(folder.string());
   for (const Launch& launch : program_.launches) {
@@ -61,11 +86,11 @@ Source ProgramSource::source(const Frame& frame) const {
       source.symbols.push_back(buffer.name);
   }
   std::string pasted = fmt::format("{}", fmt::join(source.kernels, " "));
-  for (const auto& [name, value] : values) pasted += value;
+  for (const auto& [name, value] : given) pasted += value;
   source.text = flags_.preamble;
   if (pasted.find("__half") != std::string::npos) source.text += "#include <cuda_fp16.h>\n";
   if (pasted.find("__nv_bfloat16") != std::string::npos) source.text += "#include <cuda_bf16.h>\n";
-  source.text += file_.with(values) + signature_checks(spec_, program_, frame);
+  source.text += file_.with(given) + signature_checks(spec_, program_, frame);
   return source;
 }
 

@@ -20,6 +20,15 @@ class ProgramSource {
   [[nodiscard]] bool is_given(const Variable& parameter) const;
   /// Those parameters, and the spec's macros.
   [[nodiscard]] Definitions definitions(Frame frame) const;
+  /// Every parameter and macro, whether or not the source reads it by that name.
+  [[nodiscard]] Definitions values(const Frame& frame) const;
+
+  /// The macro that holds one of those in the exported header.
+  [[nodiscard]] std::string exported_name(const std::string& name) const;
+  /// Whether a parameter goes into the source by either name.
+  [[nodiscard]] bool is_compiled_in(const Variable& parameter) const;
+  /// The definitions, and the exported macros that the source reads, so that it can be tuned again.
+  [[nodiscard]] Definitions compiled_in(const Frame& frame) const;
 
   /// All its kernels are in one module, so that they share their symbols. Each is checked against its
   /// arguments as it is compiled.

@@ -1,6 +1,9 @@
 // A spec's exported header, from winners that the emulated card is made to choose.
 #include "tests/tuner/spec/spec_user.hpp"
 #include "tuner/process/tool.hpp"
+#include "tuner/spec/program_source.hpp"
+#include "tuner/spec/scope.hpp"
+#include "tuner/spec/spec_file.hpp"
 
 namespace gtune {
 namespace {
@@ -69,6 +72,32 @@ TEST_F(SpecHeader, MacrosAndGeometryComeFromOneRow) {
     std::printf("%d %d %zu %u %u %lld %lld %d", TILE, GTUNE_K_TILE, sizeof(REAL), tuned.grid(1, 1).x, tuned.block(1, 0, 2).x, tuned.repeats(1), tuned.laps(), choose({128}));)";
   EXPECT_EQ(output_of("#define TILE 77", body), "4 4 4 12 6 2 3 0");
   EXPECT_EQ(output_of("#define GTUNE_K_WINNER 1", body), "8 8 4 6 10 2 3 1");
+}
+
+TEST_F(SpecHeader, ASourceThatUsesItsWinnerIsStillGivenEachValue) {
+  const std::string kernel = "\n__global__ void k(float* out) { out[0] = 1; }";
+  write("#ifndef TILE\n#define TILE 1\n#endif" + kernel,
+        "kernel = 'k'\nsizes = [1]\ngrid = 1\nblock = 1\narguments = ['out']\nparameters.TILE = [4, "
+        "8]\nbuffers.out.role = 'out'");
+  tune("--set TILE=4");
+  std::filesystem::create_directory(folder() / "inc");
+  json("export k -o inc/k.h");
+  folder().write("inc/config.h", "#include \"k.h\"\n");
+  const spec::Spec spec = spec::parse_spec(folder() / "k.toml", content_of(folder() / "k.toml"));
+  for (const std::string use :
+       {"#include \"inc/k.h\"\nconstexpr int kSeen = TILE;",
+        "#include \"inc/config.h\"\nconstexpr int kSeen = TILE;",
+        "#include \"inc/k.h\"\nconstexpr int kSeen{GTUNE_K_TILE};",
+        "#include \"inc/config.h\"\nconstexpr int kSeen = GTUNE_K_TILE;",
+        "#include \"inc/k.h\"\n#define TILE GTUNE_K_TILE\nconstexpr int kSeen = TILE;"}) {
+    folder().write("k.cu", use + "\nstatic_assert(kSeen == 8, \"the winner overrules it\");" + kernel);
+    const spec::ProgramSource source{spec, spec.program};
+    EXPECT_TRUE(source.is_compiled_in(spec.parameters.at(0))) << use;
+    folder().write("given.cpp", source.source(frame_of(spec, first_workload(spec), {{"TILE", 8}})).text);
+    EXPECT_EQ(run_tool({GTUNE_CXX, "-fsyntax-only", "-D__global__=", "given.cpp"}, folder().path()).output,
+              "")
+        << use;
+  }
 }
 
 TEST_F(SpecHeader, GivesAnUnrollPragmaItsValueAndMayBeIncludedBesideTheKernel) {

@@ -28,7 +28,6 @@ class UserSource : public testing::Test {
 TEST_F(UserSource, AValueReplacesTheFilesOwnHoweverThatIsWritten) {
   for (const std::string own : {"", "#define TILE 16", "  #  define TILE \\\n (4 * 4) // four squared",
                                 "#ifndef TILE\n#define TILE 16\n#endif", "constexpr int TILE = 16;",
-                                "#define GTUNE_K_TILE 16\nconstexpr int TILE = GTUNE_K_TILE;",
                                 "static const unsigned A = 1, TILE = 16u, B = 2;",
                                 "#ifndef TILE\n#define TILE 16\n#define OTHER 5\n#endif\nint other = OTHER;",
                                 "\xef\xbb\xbf#define TILE 16\r"}) {
