@@ -88,7 +88,7 @@ TEST_F(SpecOnCard, ExplainFindsTheBankConflictsOfAnUnpaddedTranspose) {
 
 TEST_F(SpecOnCard, OneWorkerCountsTheKernelsOfManyModules) {
   copy_examples();
-  // Unloading them would crash only about one count in thirty. The baseline is outside this space.
+  // Unloading them would crash only about one count in fifteen. The baseline is outside this space.
   const Json report = json(
       "sweep transpose.toml --memory device --set TILE=16 --set ROWS=4 --batch 1,2,3,4 --size "
       "64x64,128x128,256x256,512x512");
