@@ -54,11 +54,11 @@ Export spec_header_of(const Invocation& invocation, std::vector<Winner> winners)
                counted(outdated, "winner"), family.spec().program.source.string());
   }
   family.use_card(winners.front().device);
+  const spec::ProgramSource& source = family.program_source();
   for (const spec::Variable& parameter : family.spec().parameters) {
-    const spec::KernelFile& file = family.program_source().file();
-    const auto assignment = file.assignment_of(parameter.name);
-    const std::string macro = family.program_source().exported_name(parameter.name);
-    if (assignment && family.program_source().is_given(parameter) && !file.names().contains(macro)) {
+    const auto assignment = source.file().assignment_of(parameter.name);
+    const std::string macro = source.exported_name(parameter.name);
+    if (assignment && source.is_given(parameter) && !source.file().names().contains(macro)) {
       fmt::print(stderr,
                  "{} sets {} itself. Include the header above that line, and write {} for its value.\n",
                  assignment->place, parameter.name, macro);

@@ -97,8 +97,9 @@ void add_enum(Words head, Words body, Words tail, Outline& outline) {
   for (const Words value : values) {
     if (value.size() > 2) outline.numbers[std::string{value[0].text}] = joined(value.subspan(2));
   }
-  const std::vector<Words> halves = split(head, ":");
-  if (values.empty() || halves[0].empty() || (halves.size() > 1 && halves[1].empty())) return;
+  // From the keyword on, since a label such as `public:` has a colon too.
+  const std::vector<Words> halves = split({std::ranges::find(head, "enum", &Word::text), head.end()}, ":");
+  if (values.empty() || (halves.size() > 1 && halves[1].empty())) return;
   const EnumOutline found{halves.size() > 1 ? joined(split(halves[1], "::").back()) : "int",
                           values[0].size() > 2 ? joined(values[0].subspan(2)) : "0"};
   outline.enums[std::string{halves[0].back().text}] = found;
@@ -115,9 +116,7 @@ std::vector<Declaration> members_of(Words body, Outline& outline) {
     if (body[at].text == "{") {
       const std::size_t past = past_group(body, at);
       if (!is_function && has(statement, "enum") && past < body.size() && body[past].text == ";") {
-        add_enum(statement.subspan(static_cast<std::size_t>(
-                     std::ranges::find(statement, "enum", &Word::text) - statement.begin())),
-                 inside(body, at), {}, outline);
+        add_enum(statement, inside(body, at), {}, outline);
         begin = past;
       }
       at = past - 1;
