@@ -27,7 +27,7 @@ function(gtune_nvcc_library name source)
   list(TRANSFORM ARGN APPEND _header OUTPUT_VARIABLE headers)
   add_custom_command(
     OUTPUT ${name}.o
-    COMMAND ${GTUNE_NVCC} -std=c++${nvcc_standard} -O1 -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
+    COMMAND ${GTUNE_COMPILER_LAUNCHER} ${GTUNE_NVCC} -std=c++${nvcc_standard} -O1 -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
             ${warnings} -I${PROJECT_SOURCE_DIR} -I${header_folder} -MD -MF ${name}.d -MT ${CMAKE_CURRENT_BINARY_DIR}/${name}.o
             -c ${source} -o ${name}.o
     DEPENDS ${source} ${headers}

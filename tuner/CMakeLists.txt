@@ -16,7 +16,7 @@ target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
 add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/datasets.cpp measure/energy.cpp
                           measure/launches.cpp measure/sampling.cpp measure/transfer_config.cpp measure/verification.cpp
                           worker/sanitizer.cpp worker/serve.cpp worker/worker_process.cpp)
-set_source_files_properties(worker/sanitizer.cpp PROPERTIES COMPILE_DEFINITIONS GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
+target_compile_definitions(gtune_measure PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process gtune_spec fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
 add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cpp gpu/cubin_backend.cpp

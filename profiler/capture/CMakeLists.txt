@@ -1,3 +1,6 @@
+# The injected libraries must link only the objects that they use.
+set(CMAKE_UNITY_BUILD OFF)
+
 add_library(gtune_capture
   activity_session.cpp
   buffer_pool.cpp

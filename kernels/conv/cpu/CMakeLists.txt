@@ -1,5 +1,6 @@
 add_library(gtune_conv_cpu ../filter_setting.cpp conv_cpu.cpp reference.cpp tile_portable.cpp)
 target_link_libraries(gtune_conv_cpu PUBLIC gtune_family PRIVATE OpenMP::OpenMP_CXX fmt::fmt)
+set_target_properties(gtune_conv_cpu PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -18,7 +18,7 @@ endif()
 # To run on another machine, copy recording_gpu_test with traced-program, libtraced-library.so and libgtune-inject.so.
 add_custom_command(
   OUTPUT traced_program.o
-  COMMAND ${GTUNE_NVCC} -std=c++17 -O2 -g -Xcompiler=-fPIC -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
+  COMMAND ${GTUNE_COMPILER_LAUNCHER} ${GTUNE_NVCC} -std=c++17 -O2 -g -Xcompiler=-fPIC -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
           -c ${CMAKE_CURRENT_SOURCE_DIR}/traced_program.cu -o traced_program.o
   DEPENDS traced_program.cu
   VERBATIM)
@@ -38,7 +38,7 @@ function(gtune_add_profiled_program name source)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
   add_custom_command(
     OUTPUT ${program}
-    COMMAND ${GTUNE_NVCC} -std=c++17 -O2 -ccbin ${CMAKE_CXX_COMPILER} ${ARGN}
+    COMMAND ${GTUNE_COMPILER_LAUNCHER} ${GTUNE_NVCC} -std=c++17 -O2 -ccbin ${CMAKE_CXX_COMPILER} ${ARGN}
             ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${program}
     DEPENDS ${source}
     VERBATIM)
