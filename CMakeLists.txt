@@ -18,6 +18,7 @@ include(Dependencies)
 include(CudaToolkit)
 include(EmbedSources)
 
+add_subdirectory(common)
 add_subdirectory(db)
 add_subdirectory(kernels)
 add_subdirectory(profiler)

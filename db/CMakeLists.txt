@@ -1,15 +1,10 @@
-# The library that is loaded into profiled programs needs this file, and must not get the others' dependencies with it.
-add_library(gtune_names records/names.cpp)
-set_target_properties(gtune_names PROPERTIES POSITION_INDEPENDENT_CODE ON)
-
-add_library(gtune_records records/clock.cpp records/files.cpp records/hash.cpp records/json.cpp records/units.cpp
-                          records/output_file.cpp records/shell.cpp records/trial_index.cpp records/workload.cpp)
-target_link_libraries(gtune_records PUBLIC gtune_names nlohmann_json::nlohmann_json PRIVATE fmt::fmt PkgConfig::xxhash)
+add_library(gtune_records records/json.cpp records/trial_index.cpp records/workload.cpp)
+target_link_libraries(gtune_records PUBLIC gtune_common nlohmann_json::nlohmann_json PRIVATE fmt::fmt)
 
 add_library(gtune_db connection.cpp counter_rows.cpp index_rows.cpp journal.cpp merge.cpp migrations.cpp
                      profile_rows.cpp refutation.cpp schema.cpp spec_families.cpp store.cpp trace_rows.cpp
                      trial_rows.cpp winner_order.cpp winner_rows.cpp winners_file.cpp)
-target_link_libraries(gtune_db PUBLIC gtune_records PRIVATE SQLiteCpp SQLite::SQLite3 fmt::fmt)
+target_link_libraries(gtune_db PUBLIC gtune_records PRIVATE SQLiteCpp SQLite::SQLite3 fmt::fmt PkgConfig::xxhash)
 set_source_files_properties(index_rows.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 set(recording ${PROJECT_SOURCE_DIR}/examples/recorded_h100.tar.xz)

@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/errors.hpp"
 #include "db/query.hpp"
-#include "db/records/errors.hpp"
 
 namespace gtune {
 

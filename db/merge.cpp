@@ -3,10 +3,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "common/hash.hpp"
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
 #include "db/profile_rows.hpp"
-#include "db/records/hash.hpp"
 #include "db/spec_families.hpp"
 #include "db/trace_rows.hpp"
 #include "db/trial_rows.hpp"

@@ -4,10 +4,10 @@
 #include <bit>
 #include <cstring>
 
+#include "common/hash.hpp"
+#include "common/text.hpp"
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
-#include "db/records/bytes.hpp"
-#include "db/records/hash.hpp"
 #include "db/trial_rows.hpp"
 
 namespace gtune {

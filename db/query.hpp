@@ -12,7 +12,7 @@
 #include <string>
 #include <type_traits>
 
-#include "db/records/enum_names.hpp"
+#include "common/enum_names.hpp"
 
 namespace gtune {
 

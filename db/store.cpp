@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "common/clock.hpp"
+#include "common/files.hpp"
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
 #include "db/index_rows.hpp"
 #include "db/profile_rows.hpp"
-#include "db/records/clock.hpp"
-#include "db/records/files.hpp"
 #include "db/refutation.hpp"
 #include "db/schema.hpp"
 #include "db/spec_families.hpp"

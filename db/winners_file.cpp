@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "common/files.hpp"
 #include "db/connection.hpp"
-#include "db/records/files.hpp"
 #include "db/records/json_support.hpp"
 #include "db/records/machine_tag.hpp"
 #include "db/store.hpp"

@@ -4,7 +4,7 @@ set(GTUNE_FAMILIES smooth conv reduce histogram add enhance CACHE INTERNAL "The 
 set(GTUNE_SHARED_KERNEL_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/common/* ${CMAKE_CURRENT_SOURCE_DIR}/runtime/*
     CACHE INTERNAL "What every family embeds beside its own files")
 
-add_library(gtune_family dataset.cpp elements.cpp family.cpp number_table.cpp setting.cpp size.cpp source_tree.cpp
+add_library(gtune_family dataset.cpp elements.cpp family.cpp number_table.cpp setting.cpp source_tree.cpp
                          space.cpp table_labels.cpp probes/probes.cpp)
 target_link_libraries(gtune_family PUBLIC gtune_records PRIVATE OpenMP::OpenMP_CXX fmt::fmt)
 set_source_files_properties(elements.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -1,7 +1,7 @@
 #include "kernels/family.hpp"
 
-#include "db/records/errors.hpp"
-#include "db/records/hash.hpp"
+#include "common/errors.hpp"
+#include "common/hash.hpp"
 
 namespace gtune {
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/size.hpp"
 #include "db/records/device.hpp"
 #include "db/records/workload.hpp"
 #include "kernels/adaptation.hpp"
@@ -12,7 +13,6 @@
 #include "kernels/runtime/backend.hpp"
 #include "kernels/runtime/pixel.hpp"
 #include "kernels/setting.hpp"
-#include "kernels/size.hpp"
 #include "kernels/source_tree.hpp"
 #include "kernels/space.hpp"
 

@@ -9,9 +9,9 @@
 #include <cmath>
 #include <memory>
 
-#include "db/records/errors.hpp"
-#include "db/records/files.hpp"
-#include "db/records/phrases.hpp"
+#include "common/errors.hpp"
+#include "common/files.hpp"
+#include "common/phrases.hpp"
 
 namespace gtune {
 namespace {

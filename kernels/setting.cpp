@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "db/records/phrases.hpp"
+#include "common/phrases.hpp"
 
 namespace gtune {
 

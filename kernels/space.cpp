@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 
 namespace gtune {
 namespace {

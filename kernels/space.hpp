@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "db/records/workload.hpp"
 
 namespace gtune {

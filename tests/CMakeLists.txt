@@ -47,6 +47,7 @@ macro(gtune_add_family_folders)
   endforeach()
 endmacro()
 
+add_subdirectory(common)
 add_subdirectory(db)
 add_subdirectory(emulated_card)
 add_subdirectory(export)

@@ -1,12 +1,11 @@
 add_subdirectory(expression)
 add_subdirectory(images)
-add_subdirectory(spec)
+add_subdirectory(frontends/spec)
 add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
                         GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-add_library(gtune_process process/card_lock.cpp process/channel.cpp process/child.cpp process/interrupt.cpp
-                          process/tool.cpp process/wire.cpp)
-target_link_libraries(gtune_process PUBLIC gtune_records Threads::Threads)
+add_library(gtune_process worker/card_lock.cpp worker/wire.cpp)
+target_link_libraries(gtune_process PUBLIC gtune_records)
 
 add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compile/headers.cpp
                           compile/kernel_builder.cpp compile/module_facts.cpp compile/nvcc.cpp compile/ptxas_log.cpp)

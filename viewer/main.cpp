@@ -9,11 +9,11 @@
 #include <QLoggingCategory>
 #include <QRegularExpression>
 
+#include "common/errors.hpp"
+#include "common/files.hpp"
+#include "common/output_file.hpp"
+#include "common/phrases.hpp"
 #include "db/location.hpp"
-#include "db/records/errors.hpp"
-#include "db/records/files.hpp"
-#include "db/records/output_file.hpp"
-#include "db/records/phrases.hpp"
 #include "viewer/plots/text.hpp"
 #include "viewer/report/report.hpp"
 #include "viewer/window/main_window.hpp"

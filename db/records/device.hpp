@@ -8,7 +8,7 @@
 #include <string>
 #include <tuple>
 
-#include "db/records/enum_names.hpp"
+#include "common/enum_names.hpp"
 
 namespace gtune {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "db/records/hash.hpp"
+#include "common/hash.hpp"
 
 namespace gtune {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "db/records/enum_names.hpp"
+#include "common/enum_names.hpp"
 
 namespace gtune {
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "db/records/hash.hpp"
+#include "common/hash.hpp"
 
 namespace gtune {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <variant>
 
-#include "db/records/enum_names.hpp"
+#include "common/enum_names.hpp"
 
 namespace gtune {
 

@@ -7,7 +7,7 @@
 #include <limits>
 #include <numeric>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "kernels/conv/gaussian.hpp"
 #include "kernels/table_labels.hpp"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "db/records/errors.hpp"
-#include "db/records/phrases.hpp"
+#include "common/errors.hpp"
+#include "common/phrases.hpp"
 #include "kernels/conv/filter_setting.hpp"
 #include "kernels/table_labels.hpp"
 

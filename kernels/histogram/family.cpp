@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "kernels/histogram/cpu/histogram_cpu.hpp"
 #include "kernels/histogram/cpu/reference.hpp"
 #include "kernels/histogram/space.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "kernels/reduce/cpu/reduce_cpu.hpp"
 #include "kernels/reduce/cpu/reference.hpp"
 #include "kernels/reduce/enqueue.hpp"

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "db/records/names.hpp"
-#include "db/records/units.hpp"
+#include "common/symbol_names.hpp"
+#include "common/units.hpp"
 
 namespace gtune {
 namespace {

@@ -32,7 +32,7 @@ add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_arguments.cpp i
                                 inject/recorder.cpp inject/round_trip_checks.cpp inject/runtime_callbacks.cpp)
 target_include_directories(gtune-inject PRIVATE ${xxhash_INCLUDE_DIRS})
 set_source_files_properties(inject/round_trip_checks.cpp PROPERTIES COMPILE_OPTIONS -O2)
-target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_names gtune_spool gtune::cuda_headers)
+target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_symbol_names gtune_spool gtune::cuda_headers)
 target_link_options(gtune-inject PRIVATE -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map,--as-needed,--gc-sections,-z,defs,-z,nodelete,-z,now")
 set_target_properties(gtune-inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gtune)

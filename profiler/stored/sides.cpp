@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "db/records/shell.hpp"
+#include "common/shell.hpp"
 #include "db/winner_order.hpp"
 #include "profiler/analysis/program/phases.hpp"
 #include "profiler/stored/profiles.hpp"

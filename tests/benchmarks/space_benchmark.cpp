@@ -2,9 +2,9 @@
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
 
-#include "tuner/spec/scope.hpp"
-#include "tuner/spec/spec_family.hpp"
-#include "tuner/spec/spec_file.hpp"
+#include "tuner/frontends/spec/scope.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
 
 namespace gtune::spec {
 namespace {

@@ -1,11 +1,11 @@
 // `gtune best` and `gtune export`, as whole commands, on a database of a million emulated trials.
 #include <benchmark/benchmark.h>
 
+#include "common/child.hpp"
+#include "common/private_folder.hpp"
+#include "common/tool.hpp"
 #include "db/location.hpp"
 #include "db/store.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/private_folder.hpp"
-#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "db/records/clock.hpp"
-#include "db/records/hash.hpp"
+#include "common/clock.hpp"
+#include "common/hash.hpp"
+#include "common/symbol_names.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/names.hpp"
 #include "tests/db/examples.hpp"
 
 namespace gtune {

@@ -8,8 +8,8 @@
 #include <string>
 #include <system_error>
 
-#include "db/records/errors.hpp"
-#include "db/records/files.hpp"
+#include "common/errors.hpp"
+#include "common/files.hpp"
 
 namespace gtune {
 

@@ -6,11 +6,11 @@
 #include <regex>
 #include <sstream>
 
+#include "common/child.hpp"
+#include "common/private_folder.hpp"
+#include "common/tool.hpp"
 #include "tuner/compile/nvrtc.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/private_folder.hpp"
-#include "tuner/process/tool.hpp"
-#include "tuner/process/wire.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {

@@ -16,10 +16,10 @@
 
 #include "tests/kernels/harness/registry.hpp"
 
+#include "common/private_folder.hpp"
 #include "kernels/elements.hpp"
 #include "kernels/probes/probes.hpp"
 #include "tests/kernels/harness/block_runner.hpp"
-#include "tuner/process/private_folder.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): CUDA's
 // names

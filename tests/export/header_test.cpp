@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "db/winners_file.hpp"
 #include "kernels/smooth/family.hpp"
 // Only nvcc compiles the launcher otherwise, and the linters do not see that.

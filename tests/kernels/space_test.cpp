@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 
 namespace gtune {
 namespace {

@@ -4,8 +4,8 @@
 #include <thread>
 #include <vector>
 
-#include "tuner/process/channel.hpp"
-#include "tuner/process/child.hpp"
+#include "common/channel.hpp"
+#include "common/child.hpp"
 
 namespace gtune {
 namespace {

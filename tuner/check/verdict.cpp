@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
 #include "tuner/check/disturbance.hpp"
 

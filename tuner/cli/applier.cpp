@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
-#include "db/records/output_file.hpp"
+#include "common/errors.hpp"
+#include "common/output_file.hpp"
 #include "db/winners_file.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tuner/cli/quantities.hpp"

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
-#include "db/records/phrases.hpp"
+#include "common/errors.hpp"
+#include "common/phrases.hpp"
 #include "tuner/cli/applier.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"

@@ -5,9 +5,9 @@
 
 #include <system_error>
 
-#include "db/records/bytes.hpp"
-#include "db/records/phrases.hpp"
-#include "db/records/units.hpp"
+#include "common/phrases.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
 #include "tuner/cli/applier.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/spec/spec_family.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 
 namespace gtune {
 namespace {

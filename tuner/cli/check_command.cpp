@@ -4,8 +4,8 @@
 #include <set>
 #include <thread>
 
+#include "common/units.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/units.hpp"
 #include "db/winners_file.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
 #include "tuner/check/check.hpp"
@@ -19,8 +19,8 @@
 #include "tuner/cli/stored_winners.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/images/image.hpp"
-#include "tuner/process/card_lock.hpp"
 #include "tuner/sweep/winner_choice.hpp"
+#include "tuner/worker/card_lock.hpp"
 
 namespace gtune {
 namespace {

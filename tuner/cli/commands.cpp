@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "common/child.hpp"
+#include "common/errors.hpp"
+#include "common/interrupt.hpp"
 #include "db/location.hpp"
-#include "db/records/errors.hpp"
 #include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/interrupt.hpp"
 
 namespace gtune {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "db/records/text.hpp"
+#include "common/text.hpp"
 #include "db/store.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "common/units.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/units.hpp"
 #include "profiler/analysis/wording.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/table.hpp"

@@ -6,7 +6,7 @@
 #include <set>
 #include <span>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/sweep/crossover.hpp"
 

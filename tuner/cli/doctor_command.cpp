@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
-#include "db/records/phrases.hpp"
-#include "db/records/units.hpp"
+#include "common/errors.hpp"
+#include "common/phrases.hpp"
+#include "common/tool.hpp"
+#include "common/units.hpp"
 #include "db/store.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
@@ -17,7 +18,6 @@
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/compile/nvcc.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db/records/phrases.hpp"
+#include "common/phrases.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/sweep_options.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "common/units.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/units.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/head_to_head.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"

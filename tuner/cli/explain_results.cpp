@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "db/winners_file.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/stored/gather.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "db/records/files.hpp"
-#include "db/records/phrases.hpp"
+#include "common/files.hpp"
+#include "common/phrases.hpp"
 #include "db/refutation.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"

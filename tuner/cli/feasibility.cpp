@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
-#include "db/records/units.hpp"
+#include "common/errors.hpp"
+#include "common/units.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 #include "tuner/sweep/workloads.hpp"
 

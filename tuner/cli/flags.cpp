@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 
 namespace gtune {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "db/records/shell.hpp"
+#include "common/shell.hpp"
 
 namespace gtune {
 

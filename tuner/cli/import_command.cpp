@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <set>
 
-#include "db/records/clock.hpp"
-#include "db/records/hash.hpp"
+#include "common/clock.hpp"
+#include "common/hash.hpp"
+#include "common/units.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/units.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/shard_flag.hpp"
 #include "tuner/cli/table.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/search/replay.hpp"
-#include "tuner/spec/spec_file.hpp"
 
 namespace gtune {
 namespace {

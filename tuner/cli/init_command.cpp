@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "db/records/files.hpp"
+#include "common/files.hpp"
 #include "db/records/json_support.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
-#include "tuner/spec/draft.hpp"
+#include "tuner/frontends/spec/draft.hpp"
 
 namespace gtune {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "db/records/errors.hpp"
-#include "db/records/units.hpp"
+#include "common/errors.hpp"
+#include "common/units.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"

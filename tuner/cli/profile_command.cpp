@@ -3,8 +3,8 @@
 
 #include <csignal>
 
-#include "db/records/clock.hpp"
-#include "db/records/files.hpp"
+#include "common/clock.hpp"
+#include "common/files.hpp"
 #include "kernels/probes/probes.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "tuner/cli/commands.hpp"

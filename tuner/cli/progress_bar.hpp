@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/process/channel.hpp"
+#include "common/channel.hpp"
 #include "tuner/sweep/progress.hpp"
 
 namespace gtune {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "db/records/text.hpp"
+#include "common/text.hpp"
 
 namespace gtune {
 namespace {

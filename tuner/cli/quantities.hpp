@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "db/records/phrases.hpp"
+#include "common/phrases.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "common/phrases.hpp"
+#include "common/units.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/phrases.hpp"
 #include "db/records/run.hpp"
-#include "db/records/units.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/quantities.hpp"

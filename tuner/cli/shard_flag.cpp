@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "db/records/shell.hpp"
+#include "common/shell.hpp"
 #include "tuner/cli/quantities.hpp"
 
 namespace gtune {

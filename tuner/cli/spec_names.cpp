@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "db/spec_families.hpp"
 #include "db/winners_file.hpp"
-#include "tuner/spec/spec_file.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
 
 namespace gtune {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "db/store.hpp"
-#include "tuner/spec/spec_family.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 
 namespace gtune {
 

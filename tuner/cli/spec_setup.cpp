@@ -9,9 +9,9 @@
 #include "tuner/cli/spec_names.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/expression/spelling.hpp"
+#include "tuner/frontends/spec/lint.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/images/formats.hpp"
-#include "tuner/spec/lint.hpp"
-#include "tuner/spec/spec_file.hpp"
 #include "tuner/sweep/meaningful_data.hpp"
 
 namespace gtune {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/cli/invocation.hpp"
-#include "tuner/spec/spec_family.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/sweep/options.hpp"
 
 namespace gtune {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
-#include "db/records/files.hpp"
+#include "common/errors.hpp"
+#include "common/files.hpp"
 #include "db/refutation.hpp"
 #include "db/winner_order.hpp"
 #include "db/winners_file.hpp"

@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "tuner/cli/comparisons.hpp"
 #include "tuner/cli/table.hpp"

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <list>
 
+#include "common/interrupt.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
@@ -11,9 +12,8 @@
 #include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/sweep_options.hpp"
-#include "tuner/process/card_lock.hpp"
-#include "tuner/process/interrupt.hpp"
 #include "tuner/sweep/many_cards.hpp"
+#include "tuner/worker/card_lock.hpp"
 
 namespace gtune {
 namespace {

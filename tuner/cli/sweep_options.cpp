@@ -4,12 +4,12 @@
 #include <limits>
 #include <set>
 
-#include "db/records/phrases.hpp"
+#include "common/phrases.hpp"
 #include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/shard_flag.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/images/image.hpp"
-#include "tuner/spec/spec_family.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 
 namespace gtune {

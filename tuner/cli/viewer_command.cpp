@@ -2,9 +2,9 @@
 
 #include <cstring>
 
+#include "common/arguments.hpp"
+#include "common/child.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/process/arguments.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "common/interrupt.hpp"
 #include "db/records/reasons.hpp"
-#include "tuner/process/interrupt.hpp"
-#include "tuner/process/wire.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {

@@ -8,10 +8,10 @@
 #include <set>
 #include <thread>
 
+#include "common/child.hpp"
+#include "common/private_folder.hpp"
 #include "tuner/compile/compiler.hpp"
 #include "tuner/compile/cubin_cache.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/private_folder.hpp"
 
 namespace gtune {
 

@@ -3,11 +3,11 @@
 
 #include <cstdio>
 
+#include "common/child.hpp"
+#include "common/tool.hpp"
 #include "tuner/compile/nvcc.hpp"
 #include "tuner/compile/nvrtc.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/tool.hpp"
-#include "tuner/process/wire.hpp"
+#include "tuner/worker/wire.hpp"
 
 int main() try {
   using namespace gtune;

@@ -3,10 +3,10 @@
 #include <fstream>
 #include <iterator>
 
-#include "db/records/files.hpp"
-#include "db/records/hash.hpp"
+#include "common/files.hpp"
+#include "common/hash.hpp"
 #include "tuner/compile/headers.hpp"
-#include "tuner/process/wire.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace gtune {
 

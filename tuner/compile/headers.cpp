@@ -6,7 +6,7 @@
 #include <functional>
 #include <sstream>
 
-#include "db/records/hash.hpp"
+#include "common/hash.hpp"
 
 namespace gtune {
 namespace {

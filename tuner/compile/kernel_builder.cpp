@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "db/records/hash.hpp"
-#include "tuner/process/wire.hpp"
+#include "common/hash.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {

@@ -6,10 +6,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "common/private_folder.hpp"
+#include "common/tool.hpp"
 #include "db/location.hpp"
 #include "tuner/compile/outcome.hpp"
-#include "tuner/process/private_folder.hpp"
-#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {

@@ -3,10 +3,9 @@ add_library(gtune_export csv.cpp folder.cpp formats.cpp header.cpp packages.cpp 
 target_link_libraries(gtune_export PUBLIC gtune_sweep)
 
 # What exported folders hold besides their family's own sources. They read files with gtune's readers, so {fmt} goes too.
-set(files db/records/files.* db/records/output_file.* db/records/bytes.hpp db/records/enum_names.hpp db/records/errors.hpp db/records/hash.hpp
-          db/records/device.hpp db/records/phrases.hpp db/records/text.hpp db/records/workload.* kernels/*.?pp kernels/library/* kernels/mex/* kernels/*/library/*
-          kernels/*/mex/* kernels/*/*setting*.cpp kernels/*/adaptation.cpp kernels/reduce/from_records.cpp tuner/export/library/*
-          tuner/export/mex/* tuner/images/*.?pp)
+set(files common/* db/records/device.hpp db/records/workload.* kernels/*.?pp kernels/library/* kernels/mex/*
+          kernels/*/library/* kernels/*/mex/* kernels/*/*setting*.cpp kernels/*/adaptation.cpp
+          kernels/reduce/from_records.cpp tuner/export/library/* tuner/export/mex/* tuner/images/*.?pp)
 list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/)
 gtune_embed_sources(gtune_export package_sources ${files})
 find_path(GTUNE_FMT_INCLUDE_DIR fmt/format.h REQUIRED)

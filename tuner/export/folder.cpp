@@ -5,9 +5,9 @@
 #include <fstream>
 #include <set>
 
-#include "db/records/files.hpp"
-#include "db/records/hash.hpp"
-#include "db/records/phrases.hpp"
+#include "common/files.hpp"
+#include "common/hash.hpp"
+#include "common/phrases.hpp"
 
 namespace gtune {
 namespace {

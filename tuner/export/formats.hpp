@@ -1,7 +1,7 @@
 // How to recognise each file that `export` and `profile` write, now or in an earlier release.
 #pragma once
 
-#include "db/records/output_file.hpp"
+#include "common/output_file.hpp"
 
 namespace gtune {
 

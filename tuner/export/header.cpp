@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tuner/export/winners_table.hpp"
 #include "tuner/expression/to_cpp.hpp"

@@ -6,7 +6,7 @@
 #include <set>
 #include <sstream>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "tuner/export/header.hpp"
 
 namespace gtune {

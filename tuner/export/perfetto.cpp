@@ -8,9 +8,9 @@
 #include <queue>
 #include <unordered_map>
 
-#include "db/records/files.hpp"
+#include "common/files.hpp"
+#include "common/symbol_names.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/names.hpp"
 
 namespace gtune {
 namespace {

@@ -7,15 +7,15 @@
 #include <ranges>
 #include <utility>
 
-#include "db/records/hash.hpp"
-#include "db/records/shell.hpp"
+#include "common/hash.hpp"
+#include "common/shell.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "tuner/export/spec_skeleton.hpp"
 #include "tuner/export/winners_table.hpp"
 #include "tuner/expression/to_cpp.hpp"
-#include "tuner/spec/scope.hpp"
-#include "tuner/spec/size_rule.hpp"
-#include "tuner/spec/types.hpp"
+#include "tuner/frontends/spec/scope.hpp"
+#include "tuner/frontends/spec/size_rule.hpp"
+#include "tuner/frontends/spec/types.hpp"
 
 namespace gtune {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "db/records/run.hpp"
-#include "tuner/spec/spec_family.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 
 namespace gtune {
 

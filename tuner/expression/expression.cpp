@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 
 namespace gtune::expression {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <functional>
 
+#include "common/channel.hpp"
 #include "db/records/device.hpp"
 #include "kernels/runtime/cuda_backend.hpp"
 #include "tuner/measure/sampling.hpp"
-#include "tuner/process/channel.hpp"
 
 namespace gtune {
 

@@ -4,13 +4,13 @@
 
 #include <cstdlib>
 
-#include "db/records/errors.hpp"
+#include "common/child.hpp"
+#include "common/errors.hpp"
 #include "profiler/capture/card_uuid.hpp"
 #include "profiler/capture/clocks.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/cpu_device.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

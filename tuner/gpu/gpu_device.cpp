@@ -1,6 +1,6 @@
 #include "tuner/gpu/gpu_device.hpp"
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/counters/profiler_api.hpp"
 #include "tuner/gpu/discovery.hpp"

@@ -4,14 +4,14 @@
 
 #include "profiler/analysis/floor.hpp"
 #include "profiler/capture/counters/profiler_api.hpp"
+#include "tuner/frontends/spec/spec_job.hpp"
 #include "tuner/gpu/card_limits.hpp"
 #include "tuner/gpu/counting_backend.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/energy.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/measure/verification.hpp"
-#include "tuner/process/card_lock.hpp"
-#include "tuner/spec/spec_job.hpp"
+#include "tuner/worker/card_lock.hpp"
 
 namespace gtune {
 namespace {

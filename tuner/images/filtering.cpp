@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "db/records/phrases.hpp"
+#include "common/phrases.hpp"
 
 namespace gtune {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "db/records/output_file.hpp"
-#include "db/records/text.hpp"
+#include "common/output_file.hpp"
+#include "common/text.hpp"
 #include "tuner/images/image.hpp"
 
 // Each format between a file's bytes and an Image.

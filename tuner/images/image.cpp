@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "db/records/errors.hpp"
-#include "db/records/files.hpp"
+#include "common/errors.hpp"
+#include "common/files.hpp"
 #include "tuner/images/formats.hpp"
 
 namespace gtune {

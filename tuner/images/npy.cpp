@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "db/records/phrases.hpp"
+#include "common/phrases.hpp"
 #include "tuner/images/formats.hpp"
 #include "tuner/images/npy_header.hpp"
 #include "tuner/images/samples.hpp"

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
-#include "db/records/bytes.hpp"
-#include "db/records/errors.hpp"
-#include "db/records/files.hpp"
+#include "common/errors.hpp"
+#include "common/files.hpp"
+#include "common/text.hpp"
 #include "tuner/images/formats.hpp"
 #include "tuner/images/npy_header.hpp"
 

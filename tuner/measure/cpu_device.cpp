@@ -5,10 +5,10 @@
 #include <fstream>
 #include <set>
 
+#include "common/child.hpp"
 #include "db/records/machine_tag.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/measure/verification.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

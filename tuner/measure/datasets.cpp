@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "db/records/bytes.hpp"
-#include "db/records/hash.hpp"
-#include "tuner/spec/buffer_data.hpp"
+#include "common/hash.hpp"
+#include "common/text.hpp"
+#include "tuner/frontends/spec/buffer_data.hpp"
 
 namespace gtune {
 

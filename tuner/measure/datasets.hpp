@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "kernels/dataset.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/spec/spec_family.hpp"
 
 namespace gtune {
 

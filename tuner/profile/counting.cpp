@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <map>
 
-#include "db/records/names.hpp"
+#include "common/child.hpp"
+#include "common/private_folder.hpp"
+#include "common/symbol_names.hpp"
 #include "profiler/capture/counters/count_files.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/private_folder.hpp"
 #include "tuner/profile/program.hpp"
 
 namespace gtune {

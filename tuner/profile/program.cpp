@@ -14,8 +14,8 @@
 #include <system_error>
 #include <utility>
 
-#include "db/records/errors.hpp"
-#include "tuner/process/arguments.hpp"
+#include "common/arguments.hpp"
+#include "common/errors.hpp"
 
 namespace gtune {
 namespace {

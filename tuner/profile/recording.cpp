@@ -4,12 +4,12 @@
 #include <limits>
 #include <map>
 
-#include "db/records/shell.hpp"
+#include "common/child.hpp"
+#include "common/private_folder.hpp"
+#include "common/shell.hpp"
 #include "profiler/capture/clocks.hpp"
 #include "profiler/capture/spool/spool.hpp"
 #include "profiler/capture/spool/spool_reader.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/private_folder.hpp"
 #include "tuner/profile/gpu_sharing.hpp"
 #include "tuner/profile/process_family.hpp"
 #include "tuner/profile/program.hpp"

@@ -4,8 +4,8 @@
 
 #include <regex>
 
-#include "db/records/errors.hpp"
-#include "db/records/text.hpp"
+#include "common/errors.hpp"
+#include "common/text.hpp"
 
 namespace gtune {
 

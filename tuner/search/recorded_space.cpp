@@ -9,9 +9,9 @@
 #include <set>
 #include <utility>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
+#include "common/text.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/text.hpp"
 
 namespace gtune {
 namespace {

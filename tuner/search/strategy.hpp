@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "db/records/enum_names.hpp"
+#include "common/enum_names.hpp"
 
 namespace gtune {
 

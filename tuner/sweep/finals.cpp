@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/measure/verification.hpp"
 

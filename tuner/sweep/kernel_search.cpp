@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/channel.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
+#include "tuner/frontends/spec/scope.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/process/channel.hpp"
-#include "tuner/spec/scope.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 #include "tuner/sweep/winner_choice.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "db/records/units.hpp"
-#include "tuner/spec/scope.hpp"
-#include "tuner/spec/spec_file.hpp"
+#include "common/units.hpp"
+#include "tuner/frontends/spec/scope.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
 
 namespace gtune {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "profiler/analysis/floor.hpp"
+#include "tuner/frontends/spec/spec.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/spec/spec.hpp"
 
 namespace gtune {
 

@@ -1,7 +1,7 @@
 #include "tuner/sweep/metering.hpp"
 
+#include "common/interrupt.hpp"
 #include "db/records/reasons.hpp"
-#include "tuner/process/interrupt.hpp"
 #include "tuner/sweep/finals.hpp"
 
 namespace gtune {

@@ -1,7 +1,7 @@
 // One task's part of a sweep that is split over machines.
 #pragma once
 
-#include "db/records/hash.hpp"
+#include "common/hash.hpp"
 #include "db/records/workload.hpp"
 
 namespace gtune {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "tuner/process/interrupt.hpp"
-#include "tuner/spec/other_sizes.hpp"
+#include "common/interrupt.hpp"
+#include "tuner/frontends/spec/other_sizes.hpp"
 
 namespace gtune {
 namespace {

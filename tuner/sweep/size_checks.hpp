@@ -1,8 +1,8 @@
 // Finds the sizes at which a configuration of a spec stays right.
 #pragma once
 
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/spec/spec_family.hpp"
 
 namespace gtune {
 

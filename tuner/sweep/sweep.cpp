@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <mutex>
 
-#include "db/records/clock.hpp"
-#include "db/records/units.hpp"
+#include "common/channel.hpp"
+#include "common/clock.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/process/channel.hpp"
-#include "tuner/spec/size_rule.hpp"
+#include "tuner/frontends/spec/size_rule.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/kernel_search.hpp"
 #include "tuner/sweep/metering.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "common/child.hpp"
 #include "kernels/common/portable.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/sweep/finals.hpp"
 
 namespace gtune {

@@ -2,20 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "db/records/bytes.hpp"
-#include "db/records/clock.hpp"
-#include "db/records/errors.hpp"
-#include "db/records/hash.hpp"
+#include "common/clock.hpp"
+#include "common/errors.hpp"
+#include "common/hash.hpp"
+#include "common/interrupt.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
 #include "db/records/reasons.hpp"
-#include "db/records/units.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/split.hpp"
+#include "tuner/frontends/spec/argument_layout.hpp"
 #include "tuner/measure/launches.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/process/interrupt.hpp"
-#include "tuner/spec/argument_layout.hpp"
 
 namespace gtune {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/interrupt.hpp"
 #include "db/refutation.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "tuner/process/interrupt.hpp"
-#include "tuner/spec/other_sizes.hpp"
+#include "tuner/frontends/spec/other_sizes.hpp"
 #include "tuner/sweep/size_checks.hpp"
 #include "tuner/sweep/trial_runner.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "db/records/run.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/spec/spec_family.hpp"
 
 namespace gtune {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "kernels/runtime/nearness.hpp"
 #include "tuner/sweep/transfer_search.hpp"

@@ -1,9 +1,9 @@
 #include "tuner/worker/run_worker.hpp"
 
+#include "common/child.hpp"
 #include "tuner/gpu/gpu_device.hpp"
 #include "tuner/gpu/verify/sanitized_run.hpp"
 #include "tuner/measure/cpu_device.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/worker/sanitizer.hpp"
 #include "tuner/worker/serve.hpp"
 

@@ -7,12 +7,12 @@
 #include <regex>
 #include <sstream>
 
+#include "common/files.hpp"
+#include "common/private_folder.hpp"
+#include "common/tool.hpp"
 #include "db/location.hpp"
-#include "db/records/files.hpp"
 #include "db/records/reasons.hpp"
-#include "tuner/process/private_folder.hpp"
-#include "tuner/process/tool.hpp"
-#include "tuner/process/wire.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {

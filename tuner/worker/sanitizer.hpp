@@ -2,8 +2,8 @@
 // worker inside it die with gtune.
 #pragma once
 
+#include "common/child.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/channel.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/process/channel.hpp"
 
 namespace gtune {
 

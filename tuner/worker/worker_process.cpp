@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "db/records/bytes.hpp"
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
+#include "common/text.hpp"
 #include "db/records/reasons.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/process/wire.hpp"
 #include "tuner/worker/protocol.hpp"
 #include "tuner/worker/sanitizer.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/child.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "db/records/names.hpp"
-#include "db/records/units.hpp"
+#include "common/symbol_names.hpp"
+#include "common/units.hpp"
 #include "viewer/models/kernel_tables.hpp"
 
 namespace gtune::viewer {

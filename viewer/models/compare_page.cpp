@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/wording.hpp"
 #include "profiler/stored/sides.hpp"
 #include "viewer/models/pages.hpp"

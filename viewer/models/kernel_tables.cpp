@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "db/records/names.hpp"
-#include "db/records/units.hpp"
+#include "common/symbol_names.hpp"
+#include "common/units.hpp"
 
 namespace gtune::viewer {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "db/records/enum_names.hpp"
+#include "common/enum_names.hpp"
 
 namespace gtune::viewer {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "db/records/names.hpp"
-#include "db/records/units.hpp"
+#include "common/symbol_names.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/program/phases.hpp"
 #include "profiler/stored/profiles.hpp"
 #include "viewer/models/kernel_tables.hpp"

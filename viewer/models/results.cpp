@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
-#include "db/records/units.hpp"
+#include "common/errors.hpp"
+#include "common/units.hpp"
 #include "db/winners_file.hpp"
 
 namespace gtune::viewer {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "viewer/models/pages.hpp"
 

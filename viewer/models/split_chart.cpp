@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 
 namespace gtune::viewer {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "db/records/shell.hpp"
-#include "db/records/units.hpp"
+#include "common/shell.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"

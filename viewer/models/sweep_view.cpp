@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/stored/gather.hpp"
 
 namespace gtune::viewer {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "db/records/names.hpp"
-#include "db/records/units.hpp"
+#include "common/symbol_names.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/stretches.hpp"
 #include "viewer/models/kernel_tables.hpp"
 

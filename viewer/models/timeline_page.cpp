@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "viewer/models/pages.hpp"
 #include "viewer/models/timeline.hpp"
 

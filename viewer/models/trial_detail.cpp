@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "db/records/names.hpp"
-#include "db/records/shell.hpp"
-#include "db/records/units.hpp"
+#include "common/shell.hpp"
+#include "common/symbol_names.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "viewer/models/kernel_tables.hpp"
 #include "viewer/models/pages.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {

@@ -7,8 +7,8 @@
 #include <QJsonObject>
 #include <QProcess>
 
+#include "common/errors.hpp"
 #include "db/location.hpp"
-#include "db/records/errors.hpp"
 #include "viewer/models/anatomy.hpp"
 #include "viewer/plots/chart_view.hpp"
 #include "viewer/plots/text.hpp"

@@ -6,7 +6,7 @@
 #include <QRegularExpression>
 #include <QToolButton>
 
-#include "db/records/files.hpp"
+#include "common/files.hpp"
 #include "viewer/plots/text.hpp"
 
 namespace gtune::viewer {

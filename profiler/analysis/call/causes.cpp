@@ -4,7 +4,7 @@
 #include <cctype>
 #include <string>
 
-#include "db/records/names.hpp"
+#include "common/symbol_names.hpp"
 #include "profiler/analysis/stretches.hpp"
 
 namespace gtune {

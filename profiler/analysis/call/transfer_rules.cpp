@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/floor.hpp"
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "db/records/names.hpp"
+#include "common/symbol_names.hpp"
 
 namespace gtune {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/units.hpp"
 #include "db/records/metrics.hpp"
-#include "db/records/units.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
 

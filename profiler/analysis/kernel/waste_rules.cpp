@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "common/units.hpp"
 #include "db/records/metrics.hpp"
-#include "db/records/units.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "db/records/names.hpp"
-#include "db/records/units.hpp"
+#include "common/symbol_names.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/kernel/residency.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
 #include "profiler/analysis/program/kernel_overlap.hpp"

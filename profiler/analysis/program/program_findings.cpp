@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/program/heavy_kernels.hpp"
 #include "profiler/analysis/program/phases.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/floor.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"

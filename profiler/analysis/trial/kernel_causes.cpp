@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"

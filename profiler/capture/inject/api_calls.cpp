@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "db/records/names.hpp"
+#include "common/symbol_names.hpp"
 #include "profiler/capture/decode.hpp"
 #include "profiler/capture/inject/call_arguments.hpp"
 

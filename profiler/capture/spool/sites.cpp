@@ -5,7 +5,7 @@
 #include <cctype>
 #include <string_view>
 
-#include "db/records/names.hpp"
+#include "common/symbol_names.hpp"
 #include "profiler/capture/spool/symbols.hpp"
 
 namespace gtune {

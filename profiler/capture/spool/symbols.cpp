@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "db/records/shell.hpp"
+#include "common/shell.hpp"
 #include "profiler/capture/demangle.hpp"
 
 namespace gtune {

@@ -1,4 +1,4 @@
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "tests/families/faulty/cpu.hpp"
 #include "tests/families/faulty/enqueue.hpp"
 #include "tests/families/test_families.hpp"

@@ -7,7 +7,7 @@
 #include <random>
 #include <span>
 
-#include "db/records/enum_names.hpp"
+#include "common/enum_names.hpp"
 
 namespace gtune::harness {
 

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/histogram/workloads.hpp"

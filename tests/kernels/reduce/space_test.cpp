@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/reduce/workloads.hpp"

@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "db/records/names.hpp"
+#include "common/symbol_names.hpp"
 #include "profiler/capture/spool/spool_reader.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"

@@ -3,10 +3,10 @@
 #include <random>
 #include <thread>
 
+#include "common/child.hpp"
 #include "db/records/machine_tag.hpp"
 #include "tests/tuner/sweep/scripted_rig.hpp"
 #include "tuner/check/host_load.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

@@ -1,7 +1,7 @@
 // What apply makes of pictures, signals and filters as people have them.
 #include <fmt/format.h>
 
-#include "db/records/bytes.hpp"
+#include "common/text.hpp"
 #include "tests/tuner/cli/apply_user.hpp"
 #include "tests/tuner/support/noise.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "db/records/bytes.hpp"
+#include "common/text.hpp"
 #include "tests/tuner/cli/apply_user.hpp"
 #include "tests/tuner/support/noise.hpp"
 #include "tuner/images/npy_header.hpp"

@@ -1,9 +1,9 @@
 // Exports into builds: several cards, folders, and CMake's gtune_export. tests/installed builds the folders.
+#include "common/child.hpp"
+#include "common/tool.hpp"
 #include "db/winners_file.hpp"
 #include "tests/tuner/cli/without_card.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {

@@ -3,11 +3,11 @@
 #include <random>
 #include <thread>
 
-#include "db/records/shell.hpp"
+#include "common/child.hpp"
+#include "common/shell.hpp"
+#include "common/tool.hpp"
 #include "db/store.hpp"
 #include "tests/tuner/cli/without_card.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {

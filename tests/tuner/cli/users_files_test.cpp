@@ -4,12 +4,12 @@
 
 #include <fstream>
 
+#include "common/child.hpp"
+#include "common/shell.hpp"
 #include "db/location.hpp"
-#include "db/records/shell.hpp"
 #include "db/winners_file.hpp"
 #include "tests/tuner/cli/without_card.hpp"
 #include "tests/tuner/support/noise.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

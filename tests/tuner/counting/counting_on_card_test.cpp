@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
+#include "common/child.hpp"
 #include "db/records/metrics.hpp"
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/counting/adding_kernel.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/profile/counting.hpp"
 
 namespace gtune {

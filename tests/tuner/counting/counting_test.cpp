@@ -4,9 +4,9 @@
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
+#include "common/child.hpp"
 #include "profiler/capture/counters/count_files.hpp"
 #include "tests/db/scratch.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 
 namespace gtune::expression {
 namespace {

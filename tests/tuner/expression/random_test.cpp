@@ -4,7 +4,7 @@
 #include <array>
 #include <random>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "tuner/expression/to_cpp.hpp"
 
 namespace gtune::expression {

@@ -1,7 +1,7 @@
 // A stored winner does not change what apply computes.
 #include <cmath>
 
-#include "db/records/bytes.hpp"
+#include "common/text.hpp"
 #include "tests/tuner/gpu/on_card.hpp"
 #include "tests/tuner/support/noise.hpp"
 

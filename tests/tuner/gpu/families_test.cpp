@@ -1,5 +1,5 @@
 // The families beyond smooth, through the commands on a card.
-#include "db/records/bytes.hpp"
+#include "common/text.hpp"
 #include "tests/tuner/gpu/on_card.hpp"
 #include "tests/tuner/support/noise.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/child.hpp"
 #include "tests/tuner/support/user.hpp"
 #include "tuner/cli/flags.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/worker/worker_process.hpp"
 
 namespace gtune {

@@ -1,5 +1,5 @@
 // Quantities as users write and read them, and results as CSV.
-#include "db/records/units.hpp"
+#include "common/units.hpp"
 #include "tests/db/scratch.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/export/csv.hpp"

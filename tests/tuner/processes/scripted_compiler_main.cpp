@@ -3,9 +3,9 @@
 
 #include <csignal>
 
+#include "common/child.hpp"
 #include "tuner/compile/compiler.hpp"
-#include "tuner/process/child.hpp"
-#include "tuner/process/wire.hpp"
+#include "tuner/worker/wire.hpp"
 
 int main() try {
   using namespace gtune;

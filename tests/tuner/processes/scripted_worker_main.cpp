@@ -3,9 +3,9 @@
 
 #include <csignal>
 
-#include "db/records/errors.hpp"
+#include "common/child.hpp"
+#include "common/errors.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/worker/serve.hpp"
 
 namespace gtune {

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 
 namespace gtune {

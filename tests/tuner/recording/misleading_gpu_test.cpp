@@ -3,13 +3,13 @@
 
 #include <cstdio>
 
-#include "db/records/errors.hpp"
-#include "db/records/shell.hpp"
+#include "common/child.hpp"
+#include "common/errors.hpp"
+#include "common/shell.hpp"
 #include "profiler/analysis/program/program_findings.hpp"
 #include "profiler/capture/counter_rights.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
 #include "tuner/gpu/discovery.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/profile/counting.hpp"
 #include "tuner/profile/recording.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <csignal>
 
-#include "db/records/errors.hpp"
+#include "common/child.hpp"
+#include "common/errors.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
 #include "tuner/gpu/discovery.hpp"
-#include "tuner/process/child.hpp"
 #include "tuner/profile/recording.hpp"
 
 namespace gtune {

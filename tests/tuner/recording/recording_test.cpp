@@ -3,9 +3,9 @@
 
 #include <csignal>
 
+#include "common/child.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "common/tool.hpp"
 #include "tests/tuner/cli/without_card.hpp"
-#include "tuner/process/tool.hpp"
 
 namespace gtune {
 namespace {

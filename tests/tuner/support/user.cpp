@@ -10,8 +10,8 @@
 #include <fstream>
 #include <thread>
 
+#include "common/child.hpp"
 #include "tuner/cli/flags.hpp"
-#include "tuner/process/child.hpp"
 
 namespace gtune {
 namespace {

@@ -1,6 +1,6 @@
 // What a later sweep takes from the database, and what it measures again.
+#include "common/interrupt.hpp"
 #include "tests/tuner/sweep/scripted_rig.hpp"
-#include "tuner/process/interrupt.hpp"
 
 namespace gtune {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <charconv>
 
-#include "db/records/errors.hpp"
-#include "db/records/files.hpp"
-#include "db/records/hash.hpp"
+#include "common/errors.hpp"
+#include "common/files.hpp"
+#include "common/hash.hpp"
 #include "kernels/library/tool.hpp"
 #include "tuner/images/filtering.hpp"
 #include "tuner/images/formats.hpp"

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "db/records/errors.hpp"
+#include "common/errors.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/caller_buffers.hpp"
 #include "tuner/measure/verification.hpp"
-#include "tuner/spec/spec_file.hpp"
 
 namespace gtune {
 namespace {

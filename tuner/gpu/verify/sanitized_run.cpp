@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "db/records/files.hpp"
+#include "common/files.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/gpu/discovery.hpp"
 #include "tuner/gpu/verify/loaded_program.hpp"
-#include "tuner/process/wire.hpp"
 #include "tuner/worker/sanitizer.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {

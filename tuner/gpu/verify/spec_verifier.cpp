@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "db/records/errors.hpp"
+#include "common/channel.hpp"
+#include "common/errors.hpp"
+#include "tuner/frontends/spec/scope.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/gpu/verify/footprints.hpp"
 #include "tuner/measure/verification.hpp"
-#include "tuner/process/channel.hpp"
-#include "tuner/spec/scope.hpp"
-#include "tuner/spec/spec_file.hpp"
 
 namespace gtune {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "db/records/errors.hpp"
-#include "tuner/spec/scope.hpp"
+#include "common/errors.hpp"
+#include "tuner/frontends/spec/scope.hpp"
 
 namespace gtune {
 namespace {

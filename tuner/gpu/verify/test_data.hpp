@@ -3,10 +3,10 @@
 
 #include <set>
 
+#include "tuner/frontends/spec/buffer_data.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/gpu/verify/gpu_arrays.hpp"
 #include "tuner/measure/checks.hpp"
-#include "tuner/spec/buffer_data.hpp"
-#include "tuner/spec/spec_family.hpp"
 
 namespace gtune {
 

@@ -1,0 +1,11 @@
+#include "common/clock.hpp"
+
+#include <fmt/chrono.h>
+
+#include <ctime>
+
+namespace gtune {
+
+std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
+
+}  // namespace gtune

@@ -1,4 +1,0 @@
-#include "tests/tuner/spec/spec_user.hpp"
-
-std::string gtune::gtune_under_test() { return "emulated/gtune"; }
-std::string gtune::why_no_card() { return ""; }

@@ -1,0 +1,115 @@
+#include "tuner/frontends/spec/program_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+#include <regex>
+
+#include "common/hash.hpp"
+#include "tuner/expression/to_cpp.hpp"
+#include "tuner/frontends/spec/scope.hpp"
+#include "tuner/frontends/spec/signature_checks.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
+
+namespace gtune::spec {
+
+ProgramSource::ProgramSource(const Spec& spec, const Program& program)
+    : spec_{spec},
+      program_{program},
+      flags_{build_flags(spec, program.source)},
+      file_{program.source, flags_.includes, spec.name} {
+  for (const auto& [name, value] : compiled_in(frame_of(spec, first_workload(spec)))) {
+    const auto assignment = file_.assignment_of(name);
+    if (assignment && assignment->is_in_header)
+      refuse(assignment->place, fmt::format("this header sets {0} itself, so it cannot be tuned; make it a "
+                                            "#define, alone inside #ifndef {0}",
+                                            name));
+  }
+}
+
+std::string ProgramSource::hash() const {
+  Definitions given;
+  for (const Variable& parameter : spec_.parameters) {
+    if (is_compiled_in(parameter)) given[parameter.name] = exported_name(parameter.name);
+  }
+  for (const auto& [name, value] : spec_.macros) given[name] = exported_name(name);
+  // A forced include has an absolute path.
+  static const std::regex kFolder{R"(#include "/(.*/)?)"};
+  return hash_text(
+      fmt::format("{}\n{}\n{}\n{}", file_.code_hash(given), fmt::join(given | std::views::keys, " "),
+                  std::regex_replace(flags_.preamble, kFolder, ""), fmt::join(flags_.options, " ")));
+}
+
+bool ProgramSource::is_given(const Variable& parameter) const {
+  return parameter.is_macro.value_or(file_.can_be_given(parameter.name));
+}
+
+Definitions ProgramSource::definitions(Frame frame) const {
+  Definitions definitions;
+  for (std::size_t i = 0; i < spec_.parameters.size(); ++i) {
+    if (is_given(spec_.parameters[i]))
+      definitions[spec_.parameters[i].name] =
+          gtune::to_text(value_of(frame.values[slot_of_parameter(spec_, i)]));
+  }
+  for (const auto& [name, value] : spec_.macros)
+    require_harmless(definitions[name] = gtune::to_text(value_of(value(frame))), value.origin());
+  return definitions;
+}
+
+Definitions ProgramSource::values(const Frame& frame) const {
+  Definitions all = definitions(frame);
+  for (std::size_t i = 0; i < spec_.parameters.size(); ++i)
+    all.emplace(spec_.parameters[i].name,
+                gtune::to_text(value_of(frame.values[slot_of_parameter(spec_, i)])));
+  return all;
+}
+
+std::string ProgramSource::exported_name(const std::string& name) const {
+  return expression::macro_name(spec_.name) + "_" + name;
+}
+
+bool ProgramSource::is_compiled_in(const Variable& parameter) const {
+  return is_given(parameter) || file_.names().contains(exported_name(parameter.name)) ||
+         file_.reads_from_header(parameter.name);
+}
+
+Definitions ProgramSource::compiled_in(const Frame& frame) const {
+  Definitions all = definitions(frame);
+  for (const auto& [name, value] : values(frame)) {
+    if (file_.names().contains(exported_name(name))) all[exported_name(name)] = value;
+  }
+  return all;
+}
+
+Definitions ProgramSource::read_from_header(const Frame& frame) const {
+  Definitions read = values(frame);
+  std::erase_if(read, [&](const auto& entry) { return !file_.reads_from_header(entry.first); });
+  return read;
+}
+
+Source ProgramSource::source(const Frame& frame) const {
+  const Definitions given = compiled_in(frame);
+  Source source{.options = flags_.options, .circumstances = file_.hash()};
+  for (const std::filesystem::path& folder : flags_.includes) source.includes.push_back(folder.string());
+  for (const Launch& launch : program_.launches) {
+    const std::string kernel = kernel_of(spec_, launch, frame);
+    if (std::ranges::count(source.kernels, kernel) == 0) source.kernels.push_back(kernel);
+  }
+  for (const Buffer& buffer : spec_.buffers) {
+    // T1 files and reference kernels may do without a symbol.
+    const bool is_optional = spec_.is_t1 || &program_ != &spec_.program;
+    if (buffer.role == BufferRole::kConstant &&
+        (!is_optional || file_.names().contains(buffer.name.substr(buffer.name.rfind(':') + 1))))
+      source.symbols.push_back(buffer.name);
+  }
+  std::string pasted = fmt::format("{}", fmt::join(source.kernels, " "));
+  for (const auto& [name, value] : given) pasted += value;
+  source.text = flags_.preamble;
+  if (pasted.find("__half") != std::string::npos) source.text += "#include <cuda_fp16.h>\n";
+  if (pasted.find("__nv_bfloat16") != std::string::npos) source.text += "#include <cuda_bf16.h>\n";
+  source.text += file_.with(given, read_from_header(frame)) + signature_checks(spec_, program_, frame);
+  return source;
+}
+
+}  // namespace gtune::spec

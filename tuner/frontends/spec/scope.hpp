@@ -1,0 +1,62 @@
+// The names that a spec's expressions can read, and their values.
+#pragma once
+
+#include <set>
+
+#include "tuner/frontends/spec/spec.hpp"
+
+namespace gtune::spec {
+
+/// The places in a Frame. The settings follow them, and then the parameters.
+namespace slot {
+enum : std::size_t {
+  kWidth,
+  kHeight,
+  kType,
+  kProblemSize,
+  kIndex,
+  kMultiprocessors,
+  kLap,
+  kStep,
+  kFirstSetting
+};
+}
+
+/// Each sees the workload and, but for a fill, all that those before it see.
+enum class Scope : std::uint8_t {
+  kWorkload,
+  kConfiguration,  ///< Parameters and the card.
+  kLap,
+  kStep,
+  kFill,  ///< The element's index.
+};
+
+/// A variable hides a built-in name.
+expression::Names names_in(Scope scope, const Spec& spec);
+
+inline std::size_t slot_of_parameter(const Spec& spec, std::size_t index) {
+  return slot::kFirstSetting + spec.settings.size() + index;
+}
+
+/// The names of those that some launch's `block` reads.
+std::set<std::string> block_parameters(const Spec& spec);
+
+/// A parameter that `config` lacks has its default, or else its first value.
+Frame frame_of(const Spec& spec, const Workload& workload, const Config& config = {},
+               int multiprocessors = 1);
+
+/// A fraction is kept as text.
+Value value_of(const Datum& datum);
+
+ElementType type_in(const Type& type, const Frame& frame);
+
+/// Throws InputError past the limit.
+std::int64_t elements_of(const Buffer& buffer, Frame& frame);
+
+/// With the variables among its template arguments replaced by their values.
+std::string kernel_of(const Spec& spec, const Launch& launch, const Frame& frame);
+
+/// The first size, precision and settings.
+Workload first_workload(const Spec& spec);
+
+}  // namespace gtune::spec

@@ -1,0 +1,151 @@
+// A user's kernel as a spec file describes it. docs/spec.md says what each part means.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <variant>
+
+#include "common/size.hpp"
+#include "kernels/elements.hpp"
+#include "tuner/expression/expression.hpp"
+#include "tuner/search/strategy.hpp"
+
+namespace gtune::spec {
+
+using expression::Datum;
+using expression::Expression;
+using expression::Frame;
+
+/// A setting, which changes the answer, or a parameter, which must not.
+struct Variable {
+  std::string name;
+  std::string origin;  ///< Such as "file.toml:3".
+  std::vector<Datum> values;
+  std::optional<Datum> default_value;
+  std::optional<bool> is_macro;  ///< Unless given, the source decides.
+};
+
+struct Rule {
+  std::string name;
+  Expression test;
+};
+
+/// An element type, or the place in a Frame of its name.
+using Type = std::variant<ElementType, std::size_t>;
+
+enum class BufferRole : std::uint8_t { kIn, kOut, kInOut, kScratch, kConstant };
+constexpr auto names_of(BufferRole /*tag*/) { return names("in", "out", "inout", "scratch", "constant"); }
+
+struct RandomFill {
+  std::optional<std::pair<Expression, Expression>> range;
+};
+/// An expression may read the element's index.
+using Fill = std::variant<RandomFill, Expression, std::filesystem::path>;
+
+struct Buffer {
+  std::string name;
+  std::string origin;
+  BufferRole role = BufferRole::kIn;
+  Type type;
+  Expression size;
+  Fill fill;
+  bool is_zeroed = false;              ///< Scratch, at the start of each call.
+  std::optional<std::size_t> copy_of;  ///< The input that scratch then starts from instead.
+  std::optional<Fill> answer;
+  std::optional<double>
+      tolerance;  ///< A fraction of what the kernel changes in an element or its neighbours.
+  std::optional<double> absolute_tolerance;
+  bool is_bool = false;  ///< Its elements are u8, and random ones are 0 or 1.
+
+  /// Whether it is filled at random with no word from the user on the values.
+  [[nodiscard]] bool has_default_fill() const {
+    const auto* random = std::get_if<RandomFill>(&fill);
+    return (is_input() || role == BufferRole::kConstant) && random != nullptr && !random->range;
+  }
+
+  [[nodiscard]] bool is_input() const { return role == BufferRole::kIn || role == BufferRole::kInOut; }
+  [[nodiscard]] bool is_output() const { return role == BufferRole::kOut || role == BufferRole::kInOut; }
+  [[nodiscard]] bool has_shape_of(const Buffer& other) const {
+    return type == other.type && size.text() == other.size.text();
+  }
+};
+
+struct Pointer {
+  std::optional<std::size_t> buffer;  ///< Absent for nullptr.
+};
+struct Scalar {
+  Type type;
+  Expression value;
+};
+struct Argument {
+  std::variant<Pointer, Scalar, std::vector<Argument>> form;  ///< The last is a struct's members.
+  std::string label;
+};
+
+/// Two buffers whose names change places after each repeat.
+using Swap = std::pair<std::size_t, std::size_t>;
+
+struct Repetition {
+  std::optional<Expression> times;
+  std::optional<Swap> swap;
+};
+
+struct Launch {
+  std::string kernel;  ///< With template arguments, among which are names of variables.
+  std::string origin;
+  std::vector<Expression> grid;  ///< One to three sides, as the next.
+  std::vector<Expression> block;
+  std::optional<Expression> shared_bytes;
+  std::vector<Argument> arguments;
+  Repetition steps;
+  bool is_cooperative = false;
+};
+
+/// What one call does.
+struct Program {
+  std::filesystem::path source;
+  std::vector<Launch> launches;
+  Repetition laps;
+};
+
+enum class Toolchain : std::uint8_t { kAuto, kNvrtc, kNvcc };
+constexpr auto names_of(Toolchain /*tag*/) { return names("auto", "nvrtc", "nvcc"); }
+
+struct Spec {
+  std::filesystem::path file;
+  std::string text;  ///< Of the file, which a worker parses again.
+  std::string name;
+
+  std::vector<Size> sizes;
+  std::vector<Precision> precisions;
+  std::vector<Variable> settings;
+  std::vector<Variable> parameters;
+  std::vector<Rule> constraints;
+  std::vector<Buffer> buffers;
+  Program program;
+  std::optional<Program> reference;
+  std::optional<Expression> operations;
+
+  std::map<std::string, Expression> macros;
+  Toolchain toolchain = Toolchain::kAuto;
+  std::vector<std::string> options;
+  std::vector<std::filesystem::path> includes;
+  std::optional<std::filesystem::path> compile_commands;
+
+  std::vector<MemoryMode> modes = every<MemoryMode>();
+  Strategy strategy = Strategy::kAuto;
+  Budget budget;
+  std::optional<double> budget_fraction;  ///< Of the valid configurations.
+
+  /// A T1 file has one size, may list parameters that nothing uses, and may give defaults that are not valid.
+  bool is_t1 = false;
+  Datum problem_size;
+
+  /// Whether some output has no right answer but what the default configuration gives.
+  [[nodiscard]] bool trusts_default() const;
+  /// Whether a kernel must run to give the right answer.
+  [[nodiscard]] bool computes_answer() const;
+};
+
+}  // namespace gtune::spec

@@ -1,0 +1,310 @@
+#include "tuner/frontends/spec/spec_family.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/hash.hpp"
+#include "tuner/frontends/spec/scope.hpp"
+#include "tuner/frontends/spec/spec_file.hpp"
+#include "tuner/frontends/spec/spec_job.hpp"
+#include "tuner/frontends/spec/spec_space.hpp"
+
+namespace gtune {
+
+const SourceTree& spec_sources();
+
+namespace spec {
+namespace {
+
+constexpr std::int64_t kLeast = std::numeric_limits<std::int64_t>::min();
+constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
+
+std::string short_hash(const std::string& text) { return hash_text(text).substr(0, 16); }
+
+/// Empty if all are whole numbers.
+std::vector<std::string> words_of(const Variable& variable) {
+  std::vector<std::string> words;
+  if (std::ranges::all_of(variable.values, &Datum::is_whole)) return words;
+  for (const Datum& value : variable.values) words.push_back(gtune::to_text(value_of(value)));
+  return words;
+}
+
+/// A spec does not say which way scratch goes, so it is on both sides.
+void add_buffers(const Spec& spec, const std::vector<Argument>& arguments, KernelFlow& flow) {
+  for (const Argument& argument : arguments) {
+    if (const auto* members = std::get_if<std::vector<Argument>>(&argument.form))
+      add_buffers(spec, *members, flow);
+    const auto* pointer = std::get_if<Pointer>(&argument.form);
+    if (pointer == nullptr || !pointer->buffer) continue;
+    const Buffer& buffer = spec.buffers[*pointer->buffer];
+    const std::string label = buffer.name + (buffer.role == BufferRole::kScratch ? " (scratch)" : "");
+    if (buffer.role != BufferRole::kOut) flow.reads += (flow.reads.empty() ? "" : ", ") + label;
+    if (buffer.role != BufferRole::kIn) flow.writes += (flow.writes.empty() ? "" : ", ") + label;
+  }
+}
+
+bool is_listed(const Variable& parameter, const Value& value) {
+  return std::ranges::count(parameter.values, value, value_of) > 0;
+}
+
+/// A value that is added at the front of a list becomes the default, but says nothing against the old one.
+bool has_other_reference(const Spec& spec, const Trial& winner, const Config& defaults) {
+  const Config& reference = winner.verification.reference;
+  const auto is_disowned = [&](const Variable& parameter) {
+    const auto old = reference.find(parameter.name);
+    return old != reference.end() && old->second != defaults.at(parameter.name) &&
+           (parameter.default_value || !is_listed(parameter, old->second));
+  };
+  return std::ranges::any_of(spec.parameters, is_disowned) && !std::ranges::includes(winner.config, defaults);
+}
+
+[[noreturn]] void refuse_cpu(const Spec& spec) {
+  refuse(spec.file.string(), "a spec's kernel runs only on a card");
+}
+
+}  // namespace
+
+Frame SpecFamily::frame(const Workload& workload, const Config& config) const {
+  return frame_of(spec_, workload, config, multiprocessors_);
+}
+
+const ProgramSource& SpecFamily::program_source() const {
+  return source_ ? *source_ : source_.emplace(spec_, spec_.program);
+}
+
+const ProgramSource& SpecFamily::reference_program_source() const {
+  if (!spec_.reference) return program_source();
+  return reference_source_ ? *reference_source_ : reference_source_.emplace(spec_, *spec_.reference);
+}
+
+Source SpecFamily::with_compiler(Source source) const {
+  if (!nvcc_) return source;
+  source.nvcc = nvcc_->program;
+  source.circumstances += nvcc_->identity;
+  return source;
+}
+
+Source SpecFamily::source(const Workload& workload, const Config& config) const {
+  return with_compiler(program_source().source(frame(workload, config)));
+}
+
+Source SpecFamily::reference_source(const Workload& workload) const {
+  return with_compiler(reference_program_source().source(frame(workload, defaults())));
+}
+
+runtime::Job SpecFamily::job(const Workload& workload, const Config& config, const Layouts& layouts) const {
+  return job_of(spec_, spec_.program, frame(workload, config), layouts);
+}
+
+runtime::Job SpecFamily::reference_job(const Workload& workload, const Layouts& layouts) const {
+  return job_of(spec_, spec_.reference ? *spec_.reference : spec_.program, frame(workload, defaults()),
+                layouts);
+}
+
+std::map<std::string, std::size_t> SpecFamily::scratch_guards(const Workload& workload,
+                                                              const Config& config) const {
+  return scratch_guards_of(spec_, frame(workload, config));
+}
+
+std::string SpecFamily::reference_text() const {
+  std::vector<std::string> parts;
+  for (const Buffer& buffer : spec_.buffers) {
+    if (!buffer.answer) continue;
+    const auto* file = std::get_if<std::filesystem::path>(&*buffer.answer);
+    parts.push_back(fmt::format(
+        "{} for '{}'", file != nullptr ? "the file " + file->string() : "the spec's formula", buffer.name));
+  }
+  Config values = defaults();
+  values.erase("variant");
+  if (spec_.trusts_default()) {
+    parts.push_back(fmt::format("the default configuration ({})", gtune::to_text(values)));
+  } else if (spec_.computes_answer()) {
+    parts.push_back("the reference kernel " + spec_.reference->launches.front().kernel);
+  }
+  return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+std::optional<std::string> SpecFamily::remark(const Workload& /*workload*/) const {
+  return fmt::format("The right answer comes from {}{}.", reference_text(),
+                     spec_.trusts_default() ? ", so a mistake that all configurations share would pass" : "");
+}
+
+const std::string& SpecFamily::code_hash() const {
+  if (code_hash_.empty())
+    code_hash_ = short_hash(launch_hash(spec_) + program_source().hash() + reference_program_source().hash());
+  return code_hash_;
+}
+
+const std::string& SpecFamily::data_hash() const {
+  if (data_hash_.empty()) data_hash_ = short_hash(spec::data_hash(spec_));
+  return data_hash_;
+}
+
+std::string SpecFamily::key_prefix() const {
+  return fmt::format("{}.{}.{}:", code_hash(), data_hash(),
+                     short_hash(spec_.trusts_default() ? gtune::to_text(defaults()) : ""));
+}
+
+HeaderIndex& SpecFamily::headers() const {
+  return headers_ ? *headers_
+                  : headers_.emplace(spec_, std::vector{&program_source(), &reference_program_source()});
+}
+
+Standing SpecFamily::standing_of(const Trial& trial) const {
+  const std::string_view prefix = key_prefix_of(trial);
+  if (prefix.find('.') == std::string_view::npos) {
+    const bool is_same_source = prefix.empty() || prefix == program_source().file().hash() + ':';
+    return is_same_source ? Standing::kUnknown : Standing::kOutdated;
+  }
+  std::string present = code_hash() + '.';
+  try {
+    present += data_hash();
+  } catch (const InputError&) {  // A machine that only builds need not have the data.
+  }
+  return prefix.starts_with(present) && headers().is_current(trial.verification.headers) &&
+                 !has_dropped_value(trial) && !has_other_reference(spec_, trial, defaults())
+             ? Standing::kCurrent
+             : Standing::kOutdated;
+}
+
+std::vector<std::string> SpecFamily::listed_in(const Config& config) const {
+  std::vector<std::string> names;
+  for (const Variable& parameter : spec_.parameters) {
+    if (config.contains(parameter.name) && is_listed(parameter, config.at(parameter.name)))
+      names.push_back(parameter.name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+bool SpecFamily::has_dropped_value(const Trial& winner) const {
+  return !std::ranges::includes(listed_in(winner.config), winner.verification.listed);
+}
+
+bool SpecFamily::can_launch(const Workload& workload, const Config& config) const try {
+  return job(workload, config).refusal.empty();
+} catch (const InputError&) {
+  return false;
+}
+
+SizeRule SpecFamily::size_rule(std::vector<SizeCheck> checks, const Config& kernel,
+                               Precision precision) const {
+  std::erase_if(checks, [&](const SizeCheck& check) {
+    return check.kernel == kernel && !can_launch(check.workload, kernel);
+  });
+  return {checks, kernel, precision};
+}
+
+std::vector<Setting> SpecFamily::settings() const {
+  std::vector<Setting> settings;
+  for (const Variable& variable : spec_.settings) {
+    Setting& setting =
+        settings.emplace_back(Setting{variable.name, "from the spec", value_of(variable.values.front()),
+                                      words_of(variable), kLeast, kMost});
+    for (const Datum& value : variable.values) setting.swept.push_back(value_of(value));
+  }
+  return settings;
+}
+
+void SpecFamily::require_valid(const Workload& workload) const {
+  if (spec_.is_t1 && Size{workload.width, workload.height} != spec_.sizes.front())
+    refuse(spec_.file.string(), "a T1 file fixes its size, so --size cannot change it");
+  static_cast<void>(signature(workload));
+}
+
+Signature SpecFamily::signature(const Workload& workload) const {
+  return signature_of(spec_, frame(workload, {}));
+}
+
+std::vector<KernelFlow> SpecFamily::kernel_flows() const {
+  std::vector<KernelFlow> flows;
+  for (const Launch& launch : spec_.program.launches) {
+    KernelFlow& flow = flows.emplace_back(KernelFlow{launch.kernel.substr(0, launch.kernel.find('<'))});
+    add_buffers(spec_, launch.arguments, flow);
+  }
+  return flows;
+}
+
+std::int64_t SpecFamily::operations(const Workload& workload) const {
+  Frame values = frame(workload, {});
+  return spec_.operations ? std::max<std::int64_t>(spec_.operations->whole(values), 0) : 0;
+}
+
+std::optional<std::int64_t> SpecFamily::constant_bytes(const Workload& workload,
+                                                       const Config& /*config*/) const {
+  Frame values = frame(workload, {});
+  std::int64_t bytes = 0;
+  for (const Buffer& buffer : spec_.buffers) {
+    if (buffer.role == BufferRole::kConstant)
+      bytes += elements_of(buffer, values) *
+               static_cast<std::int64_t>(element_bytes(type_in(buffer.type, values)));
+  }
+  return bytes > 0 ? std::optional{bytes} : std::nullopt;
+}
+
+Space SpecFamily::space(const Workload& workload, const DeviceInfo& device) const {
+  if (device.kind == DeviceKind::kCpu) return {};
+  VariantSpace variant{this->variant(), spec_.program.launches.front().kernel};
+  for (const Variable& variable : spec_.parameters) {
+    Parameter& parameter = variant.parameters.emplace_back(
+        Parameter{.name = variable.name, .min = kLeast, .max = kMost, .words = words_of(variable)});
+    if (variable.default_value)
+      parameter.summary = "default " + gtune::to_text(value_of(*variable.default_value));
+    if (parameter.words.empty())
+      std::ranges::transform(variable.values, std::back_inserter(parameter.values), &Datum::whole);
+  }
+  for (const Rule& rule : spec_.constraints) {
+    variant.constraints.push_back({rule.name, [this, &rule, workload, device](const Config& config) {
+                                     Frame values = frame_of(spec_, workload, config, device.processors);
+                                     return rule.test.holds(values);
+                                   }});
+  }
+  return {variant};
+}
+
+Enumeration SpecFamily::configurations(const Workload& workload, const DeviceInfo& device,
+                                       const Overrides& overrides, const Listing& listing) const {
+  Enumeration space = enumerate(spec_, frame_of(spec_, workload, {}, device.processors), overrides, listing);
+  for (Config& config : space.valid) config["variant"] = variant();
+  return space;
+}
+
+const Config& SpecFamily::defaults() const {
+  if (defaults_) return *defaults_;
+  const Workload workload = first_workload(spec_);
+  Spec narrowed = spec_;
+  Config plain{{"variant", variant()}};
+  for (Variable& parameter : narrowed.parameters) {
+    if (parameter.default_value) parameter.values = {*parameter.default_value};
+    plain[parameter.name] = value_of(parameter.values.front());
+  }
+  const auto can_run = [&](const Config& config) { return job(workload, config).refusal.empty(); };
+  if (can_run(plain)) return defaults_.emplace(std::move(plain));
+  for (const Spec* space : {&std::as_const(narrowed), spec_.is_t1 ? &spec_ : &narrowed}) {
+    const std::vector<Config> valid = enumerate(*space, frame(workload, {}), {}, {.most = 1000}).valid;
+    const auto first = std::ranges::find_if(valid, can_run);
+    if (first == valid.end()) continue;
+    plain = *first;
+    plain["variant"] = variant();
+    break;
+  }
+  return defaults_.emplace(std::move(plain));
+}
+
+Config SpecFamily::baseline(const DeviceInfo& /*device*/) const { return defaults(); }
+
+void SpecFamily::reference(const Workload& /*workload*/, const runtime::Buffers& /*buffers*/,
+                           std::int64_t /*items*/) const {
+  refuse_cpu(spec_);
+}
+
+CpuJob SpecFamily::cpu_job(const Workload& /*workload*/, const Config& /*config*/) const {
+  refuse_cpu(spec_);
+}
+
+const SourceTree& SpecFamily::sources() const { return spec_sources(); }
+
+}  // namespace spec
+}  // namespace gtune

@@ -1,0 +1,61 @@
+#include "tuner/frontends/spec/types.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace gtune::spec {
+namespace {
+
+struct Spellings {
+  ElementType::Kind kind;
+  std::array<std::string_view, 6> names;  ///< gtune's, C++'s, then others.
+};
+
+constexpr std::array<Spellings, 12> kTypes{{
+    {ElementType::kU8, {"u8", "unsigned char", "uint8_t", "uint8", "bool", "uchar"}},
+    {ElementType::kI8, {"i8", "signed char", "int8_t", "int8", "char"}},
+    {ElementType::kU16, {"u16", "unsigned short", "uint16_t", "uint16", "ushort"}},
+    {ElementType::kI16, {"i16", "short", "int16_t", "int16"}},
+    {ElementType::kU32, {"u32", "unsigned", "uint32_t", "uint32", "unsigned int", "uint"}},
+    {ElementType::kI32, {"i32", "int", "int32_t", "int32"}},
+    {ElementType::kU64, {"u64", "unsigned long long", "uint64_t", "uint64", "size_t", "unsigned long"}},
+    {ElementType::kI64, {"i64", "long long", "int64_t", "int64", "ptrdiff_t", "long"}},
+    {ElementType::kF16, {"f16", "__half", "half"}},
+    {ElementType::kBF16, {"bf16", "__nv_bfloat16", "nv_bfloat16"}},
+    {ElementType::kF32, {"f32", "float"}},
+    {ElementType::kF64, {"f64", "double"}},
+}};
+
+const Spellings& spellings_of(ElementType type) {
+  return *std::ranges::find(kTypes, type.kind(), &Spellings::kind);
+}
+
+}  // namespace
+
+std::optional<ElementType> type_named(std::string_view name) {
+  for (const auto& [kind, names] : kTypes) {
+    if (!name.empty() && std::ranges::count(names, name) > 0) return kind;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> type_names() {
+  std::vector<std::string> all;
+  for (const Spellings& type : kTypes) all.insert(all.end(), type.names.begin(), type.names.begin() + 2);
+  return all;
+}
+
+std::string short_name_of(ElementType type) { return std::string{spellings_of(type).names[0]}; }
+std::string cpp_name_of(ElementType type) { return std::string{spellings_of(type).names[1]}; }
+
+void store(const expression::Datum& value, ElementType type, std::byte* to) {
+  if (!type.is_whole()) return set_element(to, type, 0, value.number());
+  const std::int64_t whole = value.is_whole() ? value.whole() : expression::truncated(value.number());
+  const std::size_t bytes = element_bytes(type);
+  const std::int64_t above = whole >> std::min<std::size_t>(8 * bytes - (type.is_signed() ? 1 : 0), 63);
+  if (above != 0 && (above != -1 || !type.is_signed()))
+    throw expression::Fault{std::to_string(whole) + " does not fit in " + short_name_of(type)};
+  std::memcpy(to, &whole, bytes);
+}
+
+}  // namespace gtune::spec
