@@ -3,7 +3,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Most of gtune waits for a card, and -O1 builds it much sooner. Hot loops ask for -O3 themselves.
+# Most of gtune waits for a GPU, and -O1 builds it much sooner. Hot loops ask for -O3 themselves.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 # Parsing headers is most of a file's compile time, so a target's files are compiled together.

@@ -47,9 +47,9 @@ void Channel::send(std::initializer_list<std::string_view> parts) const {
   for (const std::string_view part : parts) write_all(part);
 }
 
-Message Channel::receive(std::optional<Seconds> patience) const {
-  const auto deadline = patience ? Clock::now() + std::chrono::duration_cast<Clock::duration>(*patience)
-                                 : Clock::time_point::max();
+Message Channel::receive(std::optional<Seconds> timeout) const {
+  const auto deadline = timeout ? Clock::now() + std::chrono::duration_cast<Clock::duration>(*timeout)
+                                : Clock::time_point::max();
   std::uint64_t count = 0;
   read_all(reinterpret_cast<char*>(&count), sizeof count, deadline);
   std::vector<std::uint64_t> sizes(count);

@@ -33,7 +33,7 @@ class Channel {
   ~Channel();
 
   void send(std::initializer_list<std::string_view> parts) const;
-  [[nodiscard]] Message receive(std::optional<Seconds> patience = {}) const;
+  [[nodiscard]] Message receive(std::optional<Seconds> timeout = {}) const;
 
   /// Makes a `receive` on another thread throw ChannelClosed.
   void shut_down() const;

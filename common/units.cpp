@@ -25,7 +25,7 @@ std::string format_bytes(std::int64_t bytes) {
                       : scaled(static_cast<double>(bytes), {"B", "kB", "MB", "GB", "TB"});
 }
 
-std::string format_gain(double ratio) {
+std::string format_speedup(double ratio) {
   return fmt::format("{:.{}f}x", ratio, ratio < 0.995 ? 2 : ratio < 9.95 ? 1 : 0);
 }
 

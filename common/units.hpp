@@ -13,7 +13,7 @@ std::string format_energy(double joules);
 /// "12.4 MB", in powers of 1000.
 std::string format_bytes(std::int64_t bytes);
 /// "7.9x", "31x"
-std::string format_gain(double ratio);
+std::string format_speedup(double ratio);
 /// "42%", "0.4%"
 std::string format_share(double fraction);
 /// Whole from 100 on, and else to three significant digits: "1200", "3.97", "4".

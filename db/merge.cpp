@@ -59,7 +59,7 @@ class Merge {
         "SELECT id, device_id, family, command, objective, started_at, finished_at FROM runs ORDER BY id");
     while (rows.next_row()) {
       const auto own = rows.take<RunId>();
-      const DeviceId card = device(rows.take<DeviceId>());
+      const DeviceId gpu = device(rows.take<DeviceId>());
       Run run;
       std::optional<std::string> finished_at;
       rows.read(run.family, run.command, run.objective, run.started_at, finished_at);
@@ -67,11 +67,11 @@ class Merge {
       std::optional<RunId> id = target_.find<RunId>(
           "SELECT id FROM runs WHERE (device_id, command, started_at) = (?, ?, ?) ORDER BY id LIMIT 1 OFFSET "
           "?",
-          card, run.command, run.started_at, seen[{card, run.command, run.started_at}]++);
+          gpu, run.command, run.started_at, seen[{gpu, run.command, run.started_at}]++);
       if (id && target_.find<std::string>("SELECT finished_at FROM runs WHERE id = ?", *id))
         known_runs_.insert(*id);
       if (!id) {
-        id = insert_run(target_, card, run);
+        id = insert_run(target_, gpu, run);
         if (const auto profile = select_profile(source_, own))
           insert_profile(target_, *id, *profile, select_split(source_, own).value());
       }
@@ -92,10 +92,10 @@ class Merge {
       const auto own = rows.take<TrialId>();
       const RunId run = counterpart(runs_, rows.take<RunId>());
       const auto [entry, is_new] = present.try_emplace(hash_text(rows.take<std::string>()));
-      auto [card, trial] = select_trial(source_, own).value();
+      auto [gpu, trial] = select_trial(source_, own).value();
       if (spec_names_.contains(trial.workload.family))
         rename_family(trial, spec_names_.at(trial.workload.family));
-      if (is_new) entry->second = insert_trial(target_, run, find_or_insert_device(target_, card), trial);
+      if (is_new) entry->second = insert_trial(target_, run, find_or_insert_device(target_, gpu), trial);
       trials_[own] = entry->second;
       ++merged_.trials;
       merged_.added += is_new ? 1 : 0;
@@ -173,15 +173,14 @@ class Merge {
         "SELECT kind, m.name, processors, memory_bytes, driver, host, l.name, value FROM limits l JOIN "
         "models m ON m.id = model_id");
     while (rows.next_row()) {
-      DeviceInfo card;
+      DeviceInfo gpu;
       std::string name;
       double value = 0;
-      rows.read(card.kind, card.name, card.processors, card.memory_bytes, card.driver, card.host, name,
-                value);
+      rows.read(gpu.kind, gpu.name, gpu.processors, gpu.memory_bytes, gpu.driver, gpu.host, name, value);
       target_.execute(
           R"sql(INSERT INTO limits (model_id, driver, host, name, value) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
                 SET value = iif(name GLOB '*_us', min(value, excluded.value), max(value, excluded.value)))sql",
-          find_or_insert_model(target_, card), card.driver, card.host, name, value);
+          find_or_insert_model(target_, gpu), gpu.driver, gpu.host, name, value);
     }
   }
 

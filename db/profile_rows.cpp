@@ -23,7 +23,7 @@ constexpr std::size_t kEventsPerBlob = 1U << 16U;
 
 bool indices_are_sound(const ProgramTrace& trace) {
   const auto sound_lane = [&](const Lane& lane) {
-    return lane.process < trace.processes.size() && (!lane.card || *lane.card < trace.cards.size());
+    return lane.process < trace.processes.size() && (!lane.gpu || *lane.gpu < trace.gpus.size());
   };
   const auto sound_event = [&](const ProgramEvent& event) {
     return event.label < trace.labels.size() && event.lane < trace.lanes.size() &&
@@ -68,12 +68,12 @@ void insert_labels(Connection& connection, RunId run, const ProgramTrace& trace)
   }
 }
 
-void insert_card(Connection& connection, RunId run, std::size_t position, const TracedCard& card) {
+void insert_gpu(Connection& connection, RunId run, std::size_t position, const TracedGpu& gpu) {
   connection.execute(
       "INSERT INTO profile_cards (run_id, position, device_id, top_clock_mhz) VALUES (?, ?, ?, ?)", run,
-      position, find_or_insert_device(connection, card.device), card.top_clock_mhz);
-  for (std::size_t i = 0; i < card.clocks.size(); ++i) {
-    const auto& [time_ns, conditions] = card.clocks[i];
+      position, find_or_insert_device(connection, gpu.device), gpu.top_clock_mhz);
+  for (std::size_t i = 0; i < gpu.clocks.size(); ++i) {
+    const auto& [time_ns, conditions] = gpu.clocks[i];
     connection.execute(
         R"sql(INSERT INTO profile_clocks (run_id, card, position, time_ns, sm_clock_mhz, memory_clock_mhz, throttling)
               VALUES (?, ?, ?, ?, ?, ?, ?))sql",
@@ -87,7 +87,7 @@ void insert_lists(Connection& connection, RunId run, const ProgramTrace& trace) 
     const Lane& lane = trace.lanes[i];
     connection.execute(
         "INSERT INTO profile_lanes (run_id, position, process, card, id) VALUES (?, ?, ?, ?, ?)", run, i,
-        lane.process, lane.card, lane.id);
+        lane.process, lane.gpu, lane.id);
   }
   for (std::size_t i = 0; i < trace.processes.size(); ++i) {
     const TracedProcess& process = trace.processes[i];
@@ -103,7 +103,7 @@ void insert_lists(Connection& connection, RunId run, const ProgramTrace& trace) 
     connection.execute("INSERT INTO profile_warnings (run_id, position, warning) VALUES (?, ?, ?)", run, i,
                        trace.warnings[i]);
   }
-  for (std::size_t i = 0; i < trace.cards.size(); ++i) insert_card(connection, run, i, trace.cards[i]);
+  for (std::size_t i = 0; i < trace.gpus.size(); ++i) insert_gpu(connection, run, i, trace.gpus[i]);
 }
 
 /// Calls `read` with each of a profile's rows in `table`. Indices count them, so none may be missing.
@@ -135,11 +135,11 @@ std::vector<ProgramEvent> select_events(Connection& connection, RunId run, std::
   return events;
 }
 
-std::vector<ClockSample> select_clocks(Connection& connection, RunId run, std::size_t card) {
+std::vector<ClockSample> select_clocks(Connection& connection, RunId run, std::size_t gpu) {
   Query rows = connection.query(
       R"sql(SELECT time_ns, sm_clock_mhz, memory_clock_mhz, throttling
             FROM profile_clocks WHERE (run_id, card) = (?, ?) ORDER BY position)sql",
-      run, card);
+      run, gpu);
   std::vector<ClockSample> clocks;
   while (rows.next_row()) {
     auto& [time_ns, conditions] = clocks.emplace_back();
@@ -157,7 +157,7 @@ void select_lists(Connection& connection, RunId run, ProgramTrace& trace) {
   });
   for_each_row(connection, run, "profile_lanes", "process, card, id", [&](Query& row) {
     Lane& lane = trace.lanes.emplace_back();
-    row.read(lane.process, lane.card, lane.id);
+    row.read(lane.process, lane.gpu, lane.id);
   });
   for_each_row(connection, run, "profile_processes", "pid, name, finished", [&](Query& row) {
     TracedProcess& process = trace.processes.emplace_back();
@@ -169,10 +169,10 @@ void select_lists(Connection& connection, RunId run, ProgramTrace& trace) {
   for_each_row(connection, run, "profile_warnings", "warning",
                [&](Query& row) { row.read(trace.warnings.emplace_back()); });
   for_each_row(connection, run, "profile_cards", "device_id, top_clock_mhz", [&](Query& row) {
-    TracedCard card{.device = select_device(connection, row.take<DeviceId>()),
-                    .top_clock_mhz = row.take<std::optional<int>>(),
-                    .clocks = select_clocks(connection, run, trace.cards.size())};
-    trace.cards.push_back(std::move(card));
+    TracedGpu gpu{.device = select_device(connection, row.take<DeviceId>()),
+                  .top_clock_mhz = row.take<std::optional<int>>(),
+                  .clocks = select_clocks(connection, run, trace.gpus.size())};
+    trace.gpus.push_back(std::move(gpu));
   });
 }
 

@@ -19,7 +19,7 @@ bool is_failure(const Trial& trial) {
 }
 
 bool shares_the_fault(const Config& config, const Trial& failure) {
-  if (!is_on_card(failure)) return config == failure.config;
+  if (!is_on_gpu(failure)) return config == failure.config;
   return std::ranges::all_of(failure.config, [&](const auto& entry) {
     const auto& [name, value] = entry;
     return name == "memory" || name == "chunk" || (config.contains(name) && config.at(name) == value);
@@ -49,7 +49,7 @@ void note_failed_sizes(Trial& winner, const Config& kernel, const std::vector<De
     const bool is_of_this_code = failure.workload.family == winner.workload.family &&
                                  key_prefix_of(failure) == key_prefix_of(winner) &&
                                  (then.names != now.names || then.hash == now.hash);
-    if (!is_on_card(failure) || !is_of_this_code || failure.workload.precision != winner.workload.precision ||
+    if (!is_on_gpu(failure) || !is_of_this_code || failure.workload.precision != winner.workload.precision ||
         !shares_the_fault(kernel, failure))
       continue;
     // Only --fresh lets a configuration win where it has failed, and then the user has asked for a new

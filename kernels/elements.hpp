@@ -24,8 +24,8 @@ class ElementType {
   // NOLINTEND(google-explicit-constructor)
 
   [[nodiscard]] constexpr Kind kind() const { return kind_; }
-  [[nodiscard]] constexpr bool is_whole() const { return kind_ == kU8 || (kind_ >= kU32 && kind_ <= kI64); }
-  [[nodiscard]] constexpr bool is_signed() const { return !is_whole() || kind_ >= kI8; }
+  [[nodiscard]] constexpr bool is_integer() const { return kind_ == kU8 || (kind_ >= kU32 && kind_ <= kI64); }
+  [[nodiscard]] constexpr bool is_signed() const { return !is_integer() || kind_ >= kI8; }
   bool operator==(const ElementType&) const = default;
 
  private:

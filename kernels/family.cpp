@@ -39,7 +39,7 @@ Work work_of(const Family& family, const Workload& workload) {
           family.operations(workload) * workload.batch};
 }
 
-runtime::Card card_of(const DeviceInfo& device) {
+runtime::Gpu gpu_of(const DeviceInfo& device) {
   return {device.processors, static_cast<std::size_t>(device.shared_bytes_per_block)};
 }
 

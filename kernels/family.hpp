@@ -141,10 +141,10 @@ class Family {
     return true;
   }
 
-  /// Whether the variants differ in what crosses the link, so that a sweep must compare them host to host.
+  /// Whether the variants differ in what crosses the link, so that a sweep must compare them end to end.
   [[nodiscard]] virtual bool variants_differ_in_transfers() const { return false; }
 
-  /// A form of the configuration that is slower on the card, but may be faster on mapped memory.
+  /// A form of the configuration that is slower on the GPU, but may be faster on mapped memory.
   [[nodiscard]] virtual Config for_mapped_memory(const Config& config) const { return config; }
 
   [[nodiscard]] virtual runtime::Job job(const Workload& workload, const Config& config) const = 0;
@@ -153,7 +153,7 @@ class Family {
   [[nodiscard]] virtual const SourceTree& sources() const = 0;
   /// The files, kernels aside, on which a device's results depend: `enqueue`, or the CPU version.
   [[nodiscard]] virtual std::vector<std::string> host_files(DeviceKind kind) const = 0;
-  /// Begins the keys of its trials on a card, and changes when its kernels do.
+  /// Begins the keys of its trials on a GPU, and changes when its kernels do.
   [[nodiscard]] virtual std::string key_prefix() const;
   [[nodiscard]] virtual std::optional<Launcher> launcher() const { return {}; }
 
@@ -176,7 +176,7 @@ const Family& find_family(const Families& families, const std::string& name);
 
 Work work_of(const Family& family, const Workload& workload);
 
-runtime::Card card_of(const DeviceInfo& device);
+runtime::Gpu gpu_of(const DeviceInfo& device);
 
 constexpr runtime::PixelType pixel_type(Precision precision) {
   return static_cast<runtime::PixelType>(precision);

@@ -20,7 +20,7 @@ void require_allowed(const Setting& setting, const Value& value) {
   }
   const auto* number = std::get_if<std::int64_t>(&value);
   if (number != nullptr && *number >= setting.min && *number <= setting.max) return;
-  throw InputError{fmt::format("{} cannot be '{}'; it is a whole number from {} to {}", setting.name,
+  throw InputError{fmt::format("{} cannot be '{}'; it is an integer from {} to {}", setting.name,
                                to_text(value), setting.min, setting.max)};
 }
 

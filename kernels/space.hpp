@@ -21,7 +21,7 @@ struct Parameter {
   std::int64_t min = 1;
   std::int64_t max = std::numeric_limits<int>::max();
   bool compiled_in = false;
-  std::vector<std::string> words;  ///< In place of `values`, if they are not all whole numbers.
+  std::vector<std::string> words;  ///< In place of `values`, if they are not all integers.
 };
 
 struct Constraint {

@@ -17,7 +17,7 @@ set(header_folder ${CMAKE_CURRENT_BINARY_DIR}/export)
 set(nvcc_standard 17)
 
 # gtune_nvcc_library(NAME SOURCE [FAMILY...]): SOURCE can include these families' exported headers. Its PTX runs
-# on any supported card.
+# on any supported GPU.
 function(gtune_nvcc_library name source)
   set(warnings -Xcompiler=-Wall,-Wextra)
   if(GTUNE_WERROR)
@@ -49,7 +49,7 @@ endmacro()
 
 add_subdirectory(common)
 add_subdirectory(db)
-add_subdirectory(emulated_card)
+add_subdirectory(emulated_gpu)
 add_subdirectory(export)
 add_subdirectory(families)
 add_subdirectory(kernels)

@@ -4,7 +4,7 @@ add_subdirectory(frontends/spec)
 add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
                         GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-add_library(gtune_process worker/card_lock.cpp worker/wire.cpp)
+add_library(gtune_process worker/gpu_lock.cpp worker/wire.cpp)
 target_link_libraries(gtune_process PUBLIC gtune_records)
 
 add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compile/headers.cpp
@@ -18,12 +18,14 @@ add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp meas
 target_compile_definitions(gtune_measure PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process gtune_spec fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
-add_library(gtune_gpu gpu/card_checker.cpp gpu/card_clock.cpp gpu/card_limits.cpp gpu/cubin_backend.cpp
-                      gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/open_card.cpp gpu/recycling_host.cpp
+add_library(gtune_gpu gpu/gpu_checker.cpp gpu/gpu_clock.cpp gpu/gpu_limits.cpp gpu/cubin_backend.cpp
+                      gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/open_gpu.cpp gpu/recycling_host.cpp
                       gpu/verify/footprints.cpp gpu/verify/gpu_arrays.cpp gpu/verify/loaded_program.cpp
                       gpu/verify/right_answer.cpp gpu/verify/sanitized_run.cpp gpu/verify/spec_verifier.cpp
                       gpu/verify/test_data.cpp gpu/verify/tolerances.cpp worker/run_worker.cpp)
 target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune::cudart)
+# The emulated GPU links its own version in place of this object.
+set_source_files_properties(gpu/gpu_limits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Where dlopen finds cuFFT.
 target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
 
@@ -32,7 +34,7 @@ add_library(gtune_search search/rank_model.cpp search/recorded_objective.cpp sea
 target_link_libraries(gtune_search PUBLIC gtune_records PRIVATE fmt::fmt ZLIB::ZLIB)
 set_source_files_properties(search/rank_model.cpp search/similarity.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/many_cards.cpp
+add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/many_gpus.cpp
                         sweep/metering.cpp sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
                         sweep/meaningful_data.cpp sweep/nominations.cpp sweep/size_checks.cpp sweep/winner_checks.cpp)
@@ -93,7 +95,7 @@ target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_export gt
 # Its speed does not matter, and it is a third of the time to a first result.
 target_compile_options(gtune_cli PRIVATE -O0)
 
-add_executable(gtune-compiler compile/compiler_main.cpp compile/nvrtc.cpp compile/stand_in_headers.cpp)
+add_executable(gtune-compiler compile/compiler_main.cpp compile/nvrtc.cpp compile/stub_headers.cpp)
 target_link_libraries(gtune-compiler PRIVATE gtune_compile gtune::nvrtc)
 
 add_executable(gtune-worker worker/worker_main.cpp)

@@ -15,7 +15,7 @@ namespace gtune {
 enum class DeviceKind : std::uint8_t { kGpu, kCpu };
 constexpr auto names_of(DeviceKind /*tag*/) { return names("gpu", "cpu"); }
 
-/// A card or a processor as the driver describes it.
+/// A GPU or a processor as the driver describes it.
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::kCpu;
   std::string name;
@@ -25,8 +25,8 @@ struct DeviceInfo {
   std::int64_t l2_bytes = 0;
   std::int64_t shared_bytes_per_block = 0;  ///< With the opt-in.
   std::string driver;
-  std::string uuid;  ///< Provenance only: results carry over between cards of one model.
-  std::string host;  ///< The host's processor and its link to the card, on which host-to-host times depend.
+  std::string uuid;  ///< Provenance only: results carry over between GPUs of one model.
+  std::string host;  ///< The host's processor and its link to the GPU, on which end-to-end times depend.
 
   bool operator==(const DeviceInfo&) const = default;
 };
@@ -50,10 +50,10 @@ inline Model model_key(const DeviceInfo& device) {
   return {device.kind, device.name, device.processors, {device.memory_bytes}};
 }
 
-/// How `host` ends where the card has no memory of its own.
+/// How `host` ends where the GPU has no memory of its own.
 inline constexpr const char* kSharedMemoryLink = "shared memory";
 
-/// A card's measured limits by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
+/// A GPU's measured limits by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
 using Limits = std::map<std::string, double>;
 
 }  // namespace gtune

@@ -63,8 +63,8 @@ struct Evidence {
   EvidenceSource source = EvidenceSource::kTrace;
 };
 
-enum class GainSource : std::uint8_t { kMeasured, kEstimated };
-constexpr auto names_of(GainSource /*tag*/) { return names("measured", "estimated"); }
+enum class SpeedupSource : std::uint8_t { kMeasured, kEstimated };
+constexpr auto names_of(SpeedupSource /*tag*/) { return names("measured", "estimated"); }
 
 /// Where in a program. What is not known is empty.
 struct Place {
@@ -84,7 +84,7 @@ struct Finding {
   std::string advice;    ///< One concrete change.
   double before_us = 0;  ///< The whole of what is explained, as it is and with that change alone.
   double after_us = 0;
-  GainSource gain_source = GainSource::kEstimated;
+  SpeedupSource speedup_source = SpeedupSource::kEstimated;
   std::optional<TrialId> measured_by;  ///< The trial that differs in just that respect.
   Place place;
 
@@ -98,7 +98,7 @@ struct Explanation {
 };
 
 /// A change that gains less is not worth showing.
-inline constexpr double kLeastGain = 1.05;
+inline constexpr double kLeastSpeedup = 1.05;
 inline constexpr const char* kNoFinding = "No finding: nothing that could be judged would gain 5%.";
 
 }  // namespace gtune

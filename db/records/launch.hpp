@@ -22,7 +22,7 @@ struct LaunchShape {
   auto operator<=>(const LaunchShape&) const = default;
 };
 
-/// Hardware counters of one launch, by CUPTI's metric names. What the card would not count is absent.
+/// Hardware counters of one launch, by CUPTI's metric names. What the GPU would not count is absent.
 using Counters = std::map<std::string, double>;
 
 struct KernelCounters {

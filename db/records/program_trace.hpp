@@ -40,11 +40,11 @@ constexpr bool makes_up_most_of(Bytes upload_bytes, Bytes download_bytes) {
 /// All that a kernel launched on the GPU is one kernel with no launch, named by this and the parent's name.
 inline constexpr std::string_view kChildrenOf = "children of ";
 
-/// Where an event runs: a thread, or a stream or the paging of a card.
+/// Where an event runs: a thread, or a stream or the paging of a GPU.
 struct Lane {
-  std::uint32_t process = 0;          ///< Into `processes`.
-  std::optional<std::uint32_t> card;  ///< Into `cards`; absent for a thread.
-  std::optional<std::int64_t> id;     ///< The thread's or the stream's; absent for paging.
+  std::uint32_t process = 0;         ///< Into `processes`.
+  std::optional<std::uint32_t> gpu;  ///< Into `gpus`; absent for a thread.
+  std::optional<std::int64_t> id;    ///< The thread's or the stream's; absent for paging.
 };
 
 /// Times count from the start of the program. Its bytes are a stored format.
@@ -54,7 +54,7 @@ struct ProgramEvent {
   std::int64_t bytes = 0;
   std::uint32_t label = 0;  ///< Into `labels`.
   std::uint32_t lane = 0;   ///< Into `lanes`.
-  /// Within one process, ties work on a card to the call that asked for it; 0 if none.
+  /// Within one process, ties work on a GPU to the call that asked for it; 0 if none.
   std::uint32_t correlation = 0;
   std::uint32_t site = 0;          ///< Of a call, into `sites`. Only a sample of the calls has one.
   std::uint64_t host_address = 0;  ///< Of an upload's source or a download's target; 0 if unknown.
@@ -74,8 +74,8 @@ struct ClockSample {
   Conditions conditions;
 };
 
-/// A card that the program used.
-struct TracedCard {
+/// A GPU that the program used.
+struct TracedGpu {
   DeviceInfo device;
   std::optional<int> top_clock_mhz;
   std::vector<ClockSample> clocks;
@@ -99,7 +99,7 @@ struct ProgramTrace {
   std::vector<Lane> lanes;
   std::vector<std::string> sites{""};  ///< Calling functions, as "blur(Frame&) at video.cu:42". 0 is none.
   std::vector<TracedProcess> processes;
-  std::vector<TracedCard> cards;
+  std::vector<TracedGpu> gpus;
   std::int64_t lost_records = 0;  ///< Dropped or unfinished.
   bool paging_recorded = true;
   std::vector<std::string> warnings;  ///< What went wrong with the tracing, each with its fix.

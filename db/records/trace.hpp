@@ -13,10 +13,10 @@ enum class Activity : std::uint8_t {
   kUpload,
   kDownload,
   kKernel,
-  kDeviceCopy,  ///< A copy or fill within the card; counts as compute.
+  kDeviceCopy,  ///< A copy or fill within the GPU; counts as compute.
   kMigrationUp,
   kMigrationDown,
-  kPageFault,  ///< The card serving a group of faults.
+  kPageFault,  ///< The GPU serving a group of faults.
   kApiCall,
   kHostCopy,  ///< The host moving the caller's data: staging, or touching managed pages.
   kOverhead,  ///< The tracer's own work.
@@ -35,7 +35,7 @@ struct TraceEvent {
   double end_us = 0;
   std::int64_t bytes = 0;
   std::optional<std::int64_t> stream;
-  std::int64_t correlation = 0;  ///< Ties work on the card to the call that asked for it; 0 if none.
+  std::int64_t correlation = 0;  ///< Ties work on the GPU to the call that asked for it; 0 if none.
 };
 
 /// The timeline of one call.

@@ -39,7 +39,7 @@ struct Timing {
   Stop stop = Stop::kSteady;
 };
 
-/// The card's state while a trial was timed. What the card would not tell is absent.
+/// The GPU's state while a trial was timed. What the GPU would not tell is absent.
 struct Conditions {
   std::optional<int> sm_clock_mhz;
   std::optional<int> memory_clock_mhz;
@@ -75,7 +75,7 @@ struct Measurement {
   std::string reason;             ///< Why the status is not `ok`.
   Timing timing;                  ///< Has samples only when the status is `ok`.
   std::optional<double> error;    ///< Largest difference from the f64 reference, over the largest input.
-  std::int64_t device_bytes = 0;  ///< Card memory that the configuration allocates.
+  std::int64_t device_bytes = 0;  ///< GPU memory that the configuration allocates.
   Conditions conditions;
 };
 
@@ -104,6 +104,6 @@ inline std::string_view key_prefix_of(const Trial& trial) {
 }
 
 inline double median_of(const Trial& trial) { return trial.result.timing.median_us; }
-inline bool is_on_card(const Trial& trial) { return memory_mode(trial.config) == MemoryMode::kDevice; }
+inline bool is_on_gpu(const Trial& trial) { return memory_mode(trial.config) == MemoryMode::kDevice; }
 
 }  // namespace gtune

@@ -13,6 +13,6 @@ struct Frame {
 /// Throws the cause of a failure.
 std::vector<unsigned> counts_after_smoothing(const Frame& frame);
 
-/// The rows of the headers' tables that plans take on this card; -1 is the default kernel.
+/// The rows of the headers' tables that plans take on this GPU; -1 is the default kernel.
 int smooth_row(const Frame& frame);
 int histogram_row(const Frame& frame);

@@ -1,4 +1,4 @@
-// Smooths a frame and counts its levels on the card, and checks the counts: frames WIDTH HEIGHT
+// Smooths a frame and counts its levels on the GPU, and checks the counts: frames WIDTH HEIGHT
 #include <cstdio>
 #include <random>
 #include <stdexcept>

@@ -48,7 +48,7 @@ class Smoother:
         return out
 
     def run_device(self, source: int, target: int, stream: int) -> None:
-        """Takes the addresses of contiguous arrays on the card, and does not wait."""
+        """Takes the addresses of contiguous arrays on the GPU, and does not wait."""
         self._check(
             self._calls.gtune_smooth_run_device(self._plan, *map(ctypes.c_void_p, (source, target, stream)))
         )

@@ -5,9 +5,9 @@ int main(int argc, char** argv) {
   const bool mended = wants_mended(argc, argv);
   constexpr std::size_t kCount = 16 << 20;
   constexpr int kRounds = 256;
-  const float* in = on_card<float>(kCount);
-  float* out = on_card<float>(kCount);
-  float* scratch = mended ? on_card<float>(kCount) : nullptr;
+  const float* in = on_gpu<float>(kCount);
+  float* out = on_gpu<float>(kCount);
+  float* scratch = mended ? on_gpu<float>(kCount) : nullptr;
 
   time_steps(200, [&] {
     if (!mended) check(cudaMalloc(&scratch, kCount * sizeof(float)));
@@ -15,5 +15,5 @@ int main(int argc, char** argv) {
     process(scratch, out, kCount, kRounds);
     if (!mended) check(cudaFree(scratch));
   });
-  require(read_from_card(out + kCount - 1) == 2 * kRounds, "the last pixel");
+  require(read_from_gpu(out + kCount - 1) == 2 * kRounds, "the last pixel");
 }

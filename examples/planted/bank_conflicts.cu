@@ -22,10 +22,10 @@ __global__ void transpose(const float* in, float* out) {
 
 int main(int argc, char** argv) {
   const auto kernel = wants_mended(argc, argv) ? transpose<1> : transpose<0>;
-  float* in = on_card<float>(kSide * kSide);
-  float* out = on_card<float>(kSide * kSide);
+  float* in = on_gpu<float>(kSide * kSide);
+  float* out = on_gpu<float>(kSide * kSide);
   const float mark = 7;
   check(cudaMemcpy(in + 3 * kSide + 100, &mark, sizeof mark, cudaMemcpyHostToDevice));
   time_steps(10, [&] { kernel<<<dim3{kSide / kTile, kSide / kTile}, dim3{kTile, kRows}>>>(in, out); });
-  require(read_from_card(out + 100 * kSide + 3) == mark, "the marked element");
+  require(read_from_gpu(out + 100 * kSide + 3) == mark, "the marked element");
 }

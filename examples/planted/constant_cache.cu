@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
   for (int i = 0; i < kEntries; ++i) table[i] = (i + 1) % kEntries;
   check(cudaMemcpyToSymbol(constant_table, table, sizeof table));
   check(cudaMemcpyToSymbol(global_table, table, sizeof table));
-  int* values = on_card<int>(kCount);
+  int* values = on_gpu<int>(kCount);
   time_steps(10, [&] { kernel<<<kCount / 256, 256>>>(values); });
-  require(read_from_card(values + kCount - 1) == kRounds - 1, "the last value");
+  require(read_from_gpu(values + kCount - 1) == kRounds - 1, "the last value");
 }

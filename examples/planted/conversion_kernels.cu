@@ -17,9 +17,9 @@ int main(int argc, char** argv) {
   const bool mended = wants_mended(argc, argv);
   constexpr std::size_t kCount = 64 << 20;
   constexpr int kLevels = 96;
-  const auto* in = on_card<unsigned char>(kCount);
-  auto* out = on_card<unsigned char>(kCount);
-  float* wide = on_card<float>(kCount);
+  const auto* in = on_gpu<unsigned char>(kCount);
+  auto* out = on_gpu<unsigned char>(kCount);
+  float* wide = on_gpu<float>(kCount);
 
   time_steps(60, [&] {
     if (mended) return brighten<<<blocks_for(kCount), kBlockThreads>>>(in, out, kLevels);
@@ -27,5 +27,5 @@ int main(int argc, char** argv) {
     brighten<<<blocks_for(kCount), kBlockThreads>>>(wide, wide, kLevels);
     convert<<<blocks_for(kCount), kBlockThreads>>>(wide, out);
   });
-  require(read_from_card(out + kCount - 1) == kLevels, "the last pixel");
+  require(read_from_gpu(out + kCount - 1) == kLevels, "the last pixel");
 }

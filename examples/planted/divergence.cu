@@ -29,10 +29,10 @@ int main(int argc, char** argv) {
   const bool sorted = wants_mended(argc, argv);
   std::vector<int> kinds(kParticles);
   for (int i = 0; i < kParticles; ++i) kinds[i] = sorted ? i / (kParticles / kKinds) : i % kKinds;
-  int* card_kinds = on_card<int>(kParticles);
-  float* positions = on_card<float>(kParticles);
-  check(cudaMemcpy(card_kinds, kinds.data(), kParticles * sizeof(int), cudaMemcpyHostToDevice));
-  time_steps(10, [&] { move_particles<<<kParticles / 256, 256>>>(card_kinds, positions); });
-  require(read_from_card(positions) == 2 && read_from_card(positions + kParticles - 1) == 3,
+  int* gpu_kinds = on_gpu<int>(kParticles);
+  float* positions = on_gpu<float>(kParticles);
+  check(cudaMemcpy(gpu_kinds, kinds.data(), kParticles * sizeof(int), cudaMemcpyHostToDevice));
+  time_steps(10, [&] { move_particles<<<kParticles / 256, 256>>>(gpu_kinds, positions); });
+  require(read_from_gpu(positions) == 2 && read_from_gpu(positions + kParticles - 1) == 3,
           "the resting places");
 }

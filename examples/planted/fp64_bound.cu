@@ -21,7 +21,7 @@ __global__ void come_to_rest(float* positions, Real rest, Real step) {
 
 int main(int argc, char** argv) {
   const bool mended = wants_mended(argc, argv);
-  float* positions = on_card<float>(kOscillators);
+  float* positions = on_gpu<float>(kOscillators);
   time_steps(10, [&] {
     if (mended) {
       come_to_rest<<<kOscillators / 256, 256>>>(positions, 3.0F, 0.1F);
@@ -29,5 +29,5 @@ int main(int argc, char** argv) {
       come_to_rest<<<kOscillators / 256, 256>>>(positions, 3.0, 0.1);
     }
   });
-  require(std::abs(read_from_card(positions + kOscillators - 1) - 3) < 1e-4F, "the resting place");
+  require(std::abs(read_from_gpu(positions + kOscillators - 1) - 3) < 1e-4F, "the resting place");
 }

@@ -17,7 +17,7 @@ __global__ void invert(Pixels* image) {
 
 int main(int argc, char** argv) {
   const bool mended = wants_mended(argc, argv);
-  unsigned char* image = on_card<unsigned char>(kPixels);
+  unsigned char* image = on_gpu<unsigned char>(kPixels);
   time_steps(10, [&] {
     if (mended) {
       invert<<<16384, 256>>>(reinterpret_cast<uint4*>(image));
@@ -25,5 +25,5 @@ int main(int argc, char** argv) {
       invert<<<16384, 256>>>(image);
     }
   });
-  require(read_from_card(image + kPixels - 1) == 255, "black after eleven inversions");
+  require(read_from_gpu(image + kPixels - 1) == 255, "black after eleven inversions");
 }

@@ -6,7 +6,7 @@ int main(int argc, char** argv) {
   constexpr std::size_t kCount = 32 << 10;
   constexpr int kKernels = 200;
   constexpr int kSteps = 40;
-  float* cells = on_card<float>(kCount);
+  float* cells = on_gpu<float>(kCount);
   cudaStream_t stream = new_stream();
   const auto launch_all = [&] {
     for (int i = 0; i < kKernels; ++i) process(cells, cells, kCount, 1, stream);
@@ -21,5 +21,5 @@ int main(int argc, char** argv) {
   }
 
   time_steps(kSteps, [&] { mended ? check(cudaGraphLaunch(replay, stream)) : launch_all(); });
-  require(read_from_card(cells + kCount - 1) == (kSteps + 1) * kKernels, "the last cell");
+  require(read_from_gpu(cells + kCount - 1) == (kSteps + 1) * kKernels, "the last cell");
 }

@@ -15,10 +15,10 @@ __global__ void reverse_runs(const double* in, double* out) {
 
 int main(int argc, char** argv) {
   const int shared_bytes = wants_mended(argc, argv) ? kRun * sizeof(double) : 48 * 1024;
-  double* in = on_card<double>(kCount);
-  double* out = on_card<double>(kCount);
+  double* in = on_gpu<double>(kCount);
+  double* out = on_gpu<double>(kCount);
   const double mark = 7;
   check(cudaMemcpy(in + kCount - kRun, &mark, sizeof mark, cudaMemcpyHostToDevice));
   time_steps(10, [&] { reverse_runs<<<kCount / kRun, kRun, shared_bytes>>>(in, out); });
-  require(read_from_card(out + kCount - 1) == mark, "the end of the last run");
+  require(read_from_gpu(out + kCount - 1) == mark, "the end of the last run");
 }

@@ -7,7 +7,7 @@ int main(int argc, char** argv) {
   constexpr int kRounds = 3072;
   const float* in = pinned<float>(kCount, 1);
   float* out = pinned<float>(kCount);
-  float* volume = on_card<float>(kCount);
+  float* volume = on_gpu<float>(kCount);
   const std::vector<cudaStream_t> streams{new_stream(), new_stream(), new_stream()};
   const std::size_t chunk = mended ? kCount / 16 : kCount;
 

@@ -1,4 +1,4 @@
-// The host and the card take turns on managed memory. Mended, the data is copied between pinned and device
+// The host and the GPU take turns on managed memory. Mended, the data is copied between pinned and device
 // memory.
 #include "work.cuh"
 
@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   } else {
     check(cudaMallocManaged(&host, kCount * sizeof(float)));
   }
-  float* frame = mended ? on_card<float>(kCount) : host;
+  float* frame = mended ? on_gpu<float>(kCount) : host;
 
   time_steps(20, [&] {
     std::copy(source.begin(), source.end(), host);

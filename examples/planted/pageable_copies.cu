@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
   std::vector<float> ordinary_out(kCount);
   const float* in = mended ? pinned<float>(kCount, 1) : ordinary_in.data();
   float* out = mended ? pinned<float>(kCount) : ordinary_out.data();
-  float* frame = on_card<float>(kCount);
+  float* frame = on_gpu<float>(kCount);
 
   time_steps(60, [&] {
     copy(frame, in, kCount);

@@ -32,7 +32,7 @@ inline bool wants_mended(int argc, char** argv) {
 
 /// Zeroed, and held until the program ends, as is pinned memory.
 template <class T>
-T* on_card(std::size_t count) {
+T* on_gpu(std::size_t count) {
   T* memory = nullptr;
   check(cudaMalloc(&memory, count * sizeof(T)));
   check(cudaMemset(memory, 0, count * sizeof(T)));
@@ -48,7 +48,7 @@ T* pinned(std::size_t count, T value = {}) {
 }
 
 template <class T>
-T read_from_card(const T* element) {
+T read_from_gpu(const T* element) {
   T value{};
   check(cudaMemcpy(&value, element, sizeof value, cudaMemcpyDeviceToHost));
   return value;

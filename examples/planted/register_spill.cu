@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(kBlock, Blocks) diffuse(float* temperatures, f
 
 int main(int argc, char** argv) {
   const auto kernel = wants_mended(argc, argv) ? diffuse<1> : diffuse<8>;
-  float* temperatures = on_card<float>(kRings);
+  float* temperatures = on_gpu<float>(kRings);
   time_steps(10, [&] { kernel<<<kRings / kBlock, kBlock>>>(temperatures, 20, 64); });
-  require(read_from_card(temperatures + kRings - 1) == 220, "an even ring, heated eleven times");
+  require(read_from_gpu(temperatures + kRings - 1) == 220, "an even ring, heated eleven times");
 }

@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
   constexpr int kRounds = 512;
   const float* in = pinned<float>(kCount, 1);
   float* out = pinned<float>(kCount);
-  float* frame = on_card<float>(kCount);
+  float* frame = on_gpu<float>(kCount);
 
   time_steps(60, [&] {
     for (int stage = 0; stage < kStages; ++stage) {

@@ -1,4 +1,4 @@
-"""Each layer hands its result to the next through the host. Mended, the result stays on the card."""
+"""Each layer hands its result to the next through the host. Mended, the result stays on the GPU."""
 
 import torch
 from planted import time_steps, wants_mended

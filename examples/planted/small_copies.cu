@@ -7,7 +7,7 @@ int main(int argc, char** argv) {
   constexpr std::size_t kHeight = 1080;
   constexpr int kRounds = 16384;
   const float* in = pinned<float>(kWidth * kHeight, 1);
-  float* frame = on_card<float>(kWidth * kHeight);
+  float* frame = on_gpu<float>(kWidth * kHeight);
 
   time_steps(8, [&] {
     if (mended) {
@@ -17,5 +17,5 @@ int main(int argc, char** argv) {
     }
     process(frame, frame, kWidth * kHeight, kRounds);
   });
-  require(read_from_card(frame + kWidth * kHeight - 1) == 1 + kRounds, "the last pixel");
+  require(read_from_gpu(frame + kWidth * kHeight - 1) == 1 + kRounds, "the last pixel");
 }

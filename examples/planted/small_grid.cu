@@ -17,7 +17,7 @@ __global__ void settle(float* populations, float growth) {
 
 int main(int argc, char** argv) {
   const int blocks = wants_mended(argc, argv) ? kPoints / 512 : 16;
-  float* populations = on_card<float>(kPoints);
+  float* populations = on_gpu<float>(kPoints);
   time_steps(10, [&] { settle<<<blocks, 512>>>(populations, 2); });
-  require(std::abs(read_from_card(populations + kPoints - 1) - 0.5F) < 1e-5F, "the last population");
+  require(std::abs(read_from_gpu(populations + kPoints - 1) - 0.5F) < 1e-5F, "the last population");
 }

@@ -6,11 +6,11 @@ int main(int argc, char** argv) {
   constexpr std::size_t kCount = 256 << 10;
   constexpr int kRounds = 768;
   constexpr int kSteps = 3000;
-  float* cells = on_card<float>(kCount);
+  float* cells = on_gpu<float>(kCount);
 
   time_steps(kSteps, [&] {
     process(cells, cells, kCount, kRounds);
     if (!mended) check(cudaDeviceSynchronize());
   });
-  require(read_from_card(cells + kCount - 1) == (kSteps + 1) * kRounds, "the last cell");
+  require(read_from_gpu(cells + kCount - 1) == (kSteps + 1) * kRounds, "the last cell");
 }

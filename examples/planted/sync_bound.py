@@ -1,4 +1,4 @@
-"""The loss is fetched with .item() in every step. Mended, the losses are kept on the card."""
+"""The loss is fetched with .item() in every step. Mended, the losses are kept on the GPU."""
 
 import torch
 from planted import time_steps, wants_mended

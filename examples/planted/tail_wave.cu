@@ -1,5 +1,5 @@
 // Takes square roots by Newton's method, with a large block for each batch. Slow: one block more than the
-// card holds at once, so that a second wave runs nearly empty. Mended: the same work in many small blocks.
+// GPU holds at once, so that a second wave runs nearly empty. Mended: the same work in many small blocks.
 #include <cmath>
 
 #include "planted.cuh"
@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
   check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, square_roots, 1024, 0));
   const int count = (processors * resident + 1) * kBatch;
-  float* roots = on_card<float>(count);
+  float* roots = on_gpu<float>(count);
   time_steps(10, [&] { square_roots<<<count / per_block, 1024>>>(roots, per_block); });
-  require(std::abs(read_from_card(roots + count - 1) - 2) < 1e-5F, "the root of 4");
+  require(std::abs(read_from_gpu(roots + count - 1) - 2) < 1e-5F, "the root of 4");
 }

@@ -1,4 +1,4 @@
-// The same field is sent to the card for every step. Mended, it stays there.
+// The same field is sent to the GPU for every step. Mended, it stays there.
 #include "work.cuh"
 
 int main(int argc, char** argv) {
@@ -6,13 +6,13 @@ int main(int argc, char** argv) {
   constexpr std::size_t kCount = 8 << 20;
   constexpr int kRounds = 512;
   const float* in = pinned<float>(kCount, 1);
-  float* field = on_card<float>(kCount);
-  float* result = on_card<float>(kCount);
+  float* field = on_gpu<float>(kCount);
+  float* result = on_gpu<float>(kCount);
   copy(field, in, kCount);
 
   time_steps(100, [&] {
     if (!mended) copy(field, in, kCount);
     process(field, result, kCount, kRounds);
   });
-  require(read_from_card(result + kCount - 1) == 1 + kRounds, "the last cell");
+  require(read_from_gpu(result + kCount - 1) == 1 + kRounds, "the last cell");
 }

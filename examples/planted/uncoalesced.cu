@@ -13,9 +13,9 @@ __global__ void brighten(float* matrix, int x_stride, int y_stride) {
 
 int main(int argc, char** argv) {
   const bool mended = wants_mended(argc, argv);
-  float* matrix = on_card<float>(kSide * kSide);
+  float* matrix = on_gpu<float>(kSide * kSide);
   const dim3 block{32, 8};
   const dim3 grid{kSide / block.x, kSide / block.y};
   time_steps(kSteps, [&] { brighten<<<grid, block>>>(matrix, mended ? 1 : kSide, mended ? kSide : 1); });
-  require(read_from_card(matrix + kSide * kSide - 2) == kSteps + 1, "one for each step and the warm-up");
+  require(read_from_gpu(matrix + kSide * kSide - 2) == kSteps + 1, "one for each step and the warm-up");
 }

@@ -97,7 +97,7 @@ class Add final : public Family {
   [[nodiscard]] std::optional<Launcher> launcher() const override {
     return Launcher{"kernels/add/plan.hpp",
                     "gtune::add::Plan<float> plan(width, height, batch);\n"
-                    "cudaError_t on_card = plan.run(device_a, device_b, device_c, stream);\n"
+                    "cudaError_t on_gpu = plan.run(device_a, device_b, device_c, stream);\n"
                     "cudaError_t on_host = plan.run_host(a, b, c, frames);",
                     tuned_row, default_jobs};
   }

@@ -31,9 +31,9 @@ class Plan : public runtime::PlanBase {
     prepare(width, height, options_for(problem), job_of(problem, {}), compiled_in<Pixel>());
   }
 
-  /// One batch that is on the card. Asynchronous, and can be captured in a graph.
+  /// One batch that is on the GPU. Asynchronous, and can be captured in a graph.
   cudaError_t run(const Pixel* a, const Pixel* b, Pixel* c, cudaStream_t stream = nullptr) {
-    return run_on_card(buffers(a, b, c), stream);
+    return run_on_gpu(buffers(a, b, c), stream);
   }
 
   /// Any number of images in pageable, pinned or managed memory. Waits for the result.

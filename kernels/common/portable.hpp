@@ -1,4 +1,4 @@
-// For code that both the host's compiler and the card's see.
+// For code that both the host's compiler and the GPU's see.
 #pragma once
 
 #ifdef __CUDACC__

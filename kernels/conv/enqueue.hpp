@@ -5,14 +5,14 @@
 
 namespace gtune::conv {
 
-/// Takes several launches where the rows of blocks, or the images, pass a grid's limit. `taps_on_card` is for
+/// Takes several launches where the rows of blocks, or the images, pass a grid's limit. `taps_on_gpu` is for
 /// taps that do not go by value. `more` are the further arguments of a kernel with a sink.
 template <class... More>
 void enqueue_launch(runtime::Backend& backend, const Launch& launch, Pass pass, const std::byte* in,
-                    std::byte* out, const std::byte* taps_on_card, std::int64_t images,
-                    runtime::Stream stream, More... more) {
+                    std::byte* out, const std::byte* taps_on_gpu, std::int64_t images, runtime::Stream stream,
+                    More... more) {
   void* taps =
-      launch.taps_by_value ? const_cast<std::byte*>(launch.taps.data()) : static_cast<void*>(&taps_on_card);
+      launch.taps_by_value ? const_cast<std::byte*>(launch.taps.data()) : static_cast<void*>(&taps_on_gpu);
   void* arguments[] = {static_cast<void*>(&in), static_cast<void*>(&out), &pass, taps,
                        static_cast<void*>(&more)...};
   const auto block_rows = static_cast<int>(launch.geometry.grid.y);

@@ -14,7 +14,7 @@ struct Launch {
   runtime::Geometry geometry;
   Pass pass{};
   std::vector<std::byte> taps;  ///< As the kernel reads them.
-  bool taps_by_value = false;   ///< If not, they must be copied to the card, and it takes their address.
+  bool taps_by_value = false;   ///< If not, they must be copied to the GPU, and it takes their address.
 };
 
 namespace launches {

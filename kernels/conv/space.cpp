@@ -21,7 +21,7 @@ class GpuSpace {
  public:
   GpuSpace(const Workload& workload, const DeviceInfo& device)
       : problem_{std::make_shared<const Problem>(problem_of(workload))},
-        card_{card_of(device)},
+        gpu_{gpu_of(device)},
         vector_{sums_in_vector(problem_->type)},
         pixel_bytes_{static_cast<int>(runtime::bytes_of(problem_->type))},
         taps_{static_cast<int>(problem_->filter.taps.size())},
@@ -170,16 +170,16 @@ class GpuSpace {
 
   /// What constant memory refuses is left for the job to say, so that it is recorded.
   [[nodiscard]] Constraint shared_memory_fits() const {
-    return require("shared memory fits the card", [*this](const Tuning& t) {
+    return require("shared memory fits the GPU", [*this](const Tuning& t) {
       return !refusal_of(*problem_, t).empty() ||
              std::ranges::all_of(launches_of(*problem_, t, true), [&](const Launch& launch) {
-               return launch.geometry.shared_bytes <= card_.shared_bytes_per_block;
+               return launch.geometry.shared_bytes <= gpu_.shared_bytes_per_block;
              });
     });
   }
 
   std::shared_ptr<const Problem> problem_;
-  runtime::Card card_;
+  runtime::Gpu gpu_;
   int vector_;
   int pixel_bytes_;
   int taps_;
@@ -191,8 +191,8 @@ class GpuSpace {
 
 }  // namespace
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card) {
-  const GpuSpace space{workload, card};
+Space gpu_space(const Workload& workload, const DeviceInfo& gpu) {
+  const GpuSpace space{workload, gpu};
   return {space.plain(Variant::kConstant, "a pixel for each thread, with the filter in constant memory"),
           space.plain(Variant::kGlobal, "a pixel for each thread, with the filter in global memory"),
           space.plain(Variant::kShared, "a pixel for each thread, with the filter in shared memory"),

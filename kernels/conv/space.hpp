@@ -5,7 +5,7 @@
 
 namespace gtune::conv {
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card);
+Space gpu_space(const Workload& workload, const DeviceInfo& gpu);
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu);
 
 }  // namespace gtune::conv

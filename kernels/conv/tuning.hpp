@@ -39,7 +39,7 @@ struct Tuning {
 };
 
 constexpr std::size_t kConstantMemoryBytes = std::size_t{64} << 10U;
-/// Every card has this much for a block.
+/// Every GPU has this much for a block.
 constexpr int kPortableSharedBytes = 48 << 10;
 
 /// Limits of what is unrolled, which keep a compile to seconds.
@@ -135,7 +135,7 @@ inline Tuning general_tuning(const Problem& problem) {
   return {Variant::kSeparable, Staging::kScratch, 4 * vector, 1, 4, 1};
 }
 
-/// For filters, sizes and cards that were never tuned.
+/// For filters, sizes and GPUs that were never tuned.
 inline Tuning default_tuning(const Problem& problem) {
   if (!is_common_size(problem.filter)) return general_tuning(problem);
   return {Variant::kRegisterTile, Staging::kNone, sums_in_vector(problem.type), 4, 1, 4, 1, 1};

@@ -169,7 +169,7 @@ class Steps {
     const unsigned blocks =
         tuning_.plain != 0 ? divide_up(pixels, threads)
                            : histogram::blocks_per_image(pixels, call.frames, kVectorPixels, tuning_.threads,
-                                                         tuning_.blocks_per_sm, call.backend.card());
+                                                         tuning_.blocks_per_sm, call.backend.gpu());
     call.backend.launch(kernel, {{blocks, static_cast<unsigned>(call.frames)}, {threads}, sizeof(Table)},
                         call.stream, in, out, pixels, more...);
   }

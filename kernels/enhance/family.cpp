@@ -90,7 +90,7 @@ class Enhance final : public Family {
 
   [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
     return {
-        {"gtune::enhance::copy_frames", "the frame in the caller's memory", "a copy of it on the card"},
+        {"gtune::enhance::copy_frames", "the frame in the caller's memory", "a copy of it on the GPU"},
         {"gtune::enhance::tabulate", "the 256 counts", "the curve's table"},
         {"gtune::enhance::map_by_counts", "the filtered frame and its 256 counts", "the enhanced frame"},
         {"gtune::enhance::map_by_table", "the filtered frame and the curve's table", "the enhanced frame"},

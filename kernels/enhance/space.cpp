@@ -46,13 +46,13 @@ Workload filter_workload(Workload workload, const Problem& problem) {
   return workload;
 }
 
-VariantSpace filter_space(const Workload& workload, const Problem& problem, const DeviceInfo& card) {
+VariantSpace filter_space(const Workload& workload, const Problem& problem, const DeviceInfo& gpu) {
   const Workload lent = filter_workload(workload, problem);
   const auto convolution = convolution_of(problem);
   const int factored = convolution && conv::is_separable(*convolution) ? 1 : 0;
 
-  const VariantSpace by_smooth = variant_named(smooth::gpu_space(lent, card), kRegisterTile);
-  const Space conv_space = conv::gpu_space(lent, card);
+  const VariantSpace by_smooth = variant_named(smooth::gpu_space(lent, gpu), kRegisterTile);
+  const Space conv_space = conv::gpu_space(lent, gpu);
   VariantSpace by_conv = variant_named(conv_space, factored != 0 ? "separable" : kRegisterTile);
   by_conv.parameters.push_back({"factored", "1 if the filter has factors", {factored}, 0, 1, true});
 
@@ -76,7 +76,7 @@ VariantSpace filter_space(const Workload& workload, const Problem& problem, cons
 
 /// To the filter's space, what all variants have.
 void add_other_steps(VariantSpace& space, const Workload& workload, const Problem& problem,
-                     const runtime::Card& card) {
+                     const runtime::Gpu& gpu) {
   space.parameters.push_back(
       {"threads", "threads in a block that counts or maps", {256, 1024}, kWarpSize, 1024});
   space.parameters.push_back(
@@ -84,8 +84,8 @@ void add_other_steps(VariantSpace& space, const Workload& workload, const Proble
 
   Workload few_rounds = workload;
   few_rounds.settings["rounds"] = std::min(problem.chain.rounds, 2 * smooth::kMaxDepth);
-  const auto shared_bytes = [few_rounds, card](const Config& config) {
-    return runtime::needs_of(family().job(few_rounds, config), card).shared_bytes;
+  const auto shared_bytes = [few_rounds, gpu](const Config& config) {
+    return runtime::needs_of(family().job(few_rounds, config), gpu).shared_bytes;
   };
   space.constraints.insert(space.constraints.end(),
                            {{"the block is whole warps",
@@ -101,8 +101,8 @@ void add_other_steps(VariantSpace& space, const Workload& workload, const Proble
                              {"threads", "blocks_per_sm"}},
                             {"a round that is fused takes one launch",
                              [problem](const Config& config) { return fits(problem, tuning_of(config)); }},
-                            {"the steps' shared memory fits the card", [=](const Config& config) {
-                               return shared_bytes(config) <= card.shared_bytes_per_block;
+                            {"the steps' shared memory fits the GPU", [=](const Config& config) {
+                               return shared_bytes(config) <= gpu.shared_bytes_per_block;
                              }}});
 }
 
@@ -133,16 +133,16 @@ VariantSpace with_plain_kernels(VariantSpace space) {
 
 }  // namespace
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card) {
+Space gpu_space(const Workload& workload, const DeviceInfo& gpu) {
   const Problem problem = problem_of(workload);
-  VariantSpace steps = filter_space(workload, problem, card);
-  add_other_steps(steps, workload, problem, card_of(card));
+  VariantSpace steps = filter_space(workload, problem, gpu);
+  add_other_steps(steps, workload, problem, gpu_of(gpu));
   const Parameter copies{"copies", "tables in a block that counts", {1}, 1, kWarpSize, true};
   const Parameter gather{
-      "gather", "1 first copies the input to the card; mapped memory tries both", {0}, 0, 1};
+      "gather", "1 first copies the input to the GPU; mapped memory tries both", {0}, 0, 1};
   return {with_plain_kernels(
               variant_of(steps, Variant::kRoundTrips, "each step makes its own trip to the host", copies)),
-          variant_of(steps, Variant::kResident, "the steps are separate launches on the card", copies),
+          variant_of(steps, Variant::kResident, "the steps are separate launches on the GPU", copies),
           variant_of(steps, Variant::kFused,
                      "the last filter pass counts or maps, and the mapping makes its own table", gather)};
 }

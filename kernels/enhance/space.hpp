@@ -8,7 +8,7 @@ namespace gtune::enhance {
 
 constexpr auto names_of(Variant /*tag*/) { return names("round_trips", "resident", "fused"); }
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card);
+Space gpu_space(const Workload& workload, const DeviceInfo& gpu);
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu);
 
 /// Throws InputError if it names no variant.

@@ -33,7 +33,7 @@ inline conv::Tuning plain_convolving(const conv::Problem& convolution) {
   return {conv::Variant::kSeparable, conv::Staging::kScratch, 4, 1, 4, 1};
 }
 
-/// For sizes, chains and cards that were never tuned. conv's filters and fixed curves are not fused, which
+/// For sizes, chains and GPUs that were never tuned. conv's filters and fixed curves are not fused, which
 /// would treble the kernels that every header compiles.
 inline Tuning default_tuning(const Problem& problem) {
   Tuning tuning;

@@ -22,7 +22,7 @@ struct Tuning {
   int counter_run = 16;  ///< A line of L2. On an H100, all 256 together cost a frame 0.7 us more.
 };
 
-/// For sizes and cards that were never tuned. A small image cannot pay for clearing and adding up 32 tables.
+/// For sizes and GPUs that were never tuned. A small image cannot pay for clearing and adding up 32 tables.
 constexpr Tuning default_tuning(std::int64_t pixels) {
   if (pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 1, 1};
   if (pixels < 1 << 24) return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, 1, 1};
@@ -31,11 +31,11 @@ constexpr Tuning default_tuning(std::int64_t pixels) {
 
 constexpr std::size_t kCounterBytes = sizeof(Counter) * kBins * kMaxSharedImages;
 
-/// As many as fill the card once, unless that would leave threads with less than `pixels_for_thread`.
+/// As many as fill the GPU once, unless that would leave threads with less than `pixels_for_thread`.
 constexpr unsigned blocks_per_image(std::int64_t pixels, std::int64_t images, int pixels_for_thread,
-                                    int threads, int blocks_per_sm, const runtime::Card& card) {
+                                    int threads, int blocks_per_sm, const runtime::Gpu& gpu) {
   if (images > kMaxSharedImages) return 1;
-  const std::int64_t share = std::int64_t{card.multiprocessors} * blocks_per_sm / images;
+  const std::int64_t share = std::int64_t{gpu.multiprocessors} * blocks_per_sm / images;
   return static_cast<unsigned>(std::max<std::int64_t>(
       std::min(share, divide_up<std::int64_t>(pixels / pixels_for_thread, threads)), 1));
 }
@@ -67,7 +67,7 @@ inline void enqueue(runtime::Backend& backend, const Tuning& tuning, std::int64_
       backend.launch(kernel, {{divide_up(size, threads), rows}, {threads}}, stream, in, size, counts);
     } else {
       const unsigned blocks = blocks_per_image(pixels, images, tuning.vector * tuning.loads, tuning.threads,
-                                               tuning.blocks_per_sm, backend.card());
+                                               tuning.blocks_per_sm, backend.gpu());
       backend.launch(kernel,
                      {{blocks, rows}, {threads}, static_cast<std::size_t>(tuning.copies) * kTableBytes},
                      stream, in, size, counts, counters, static_cast<unsigned>(tuning.counter_run));

@@ -14,7 +14,7 @@ constexpr long long kMaxPixels = 0xffffffff;
 /// A bin that several blocks add to: the count so far in the low half, and how many have added in the high.
 using Counter = unsigned long long;
 
-/// There are counters for this many. More images fill a card with one block each, which needs none.
+/// There are counters for this many. More images fill a GPU with one block each, which needs none.
 constexpr int kMaxSharedImages = 1024;
 
 }  // namespace gtune::histogram

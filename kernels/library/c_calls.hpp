@@ -60,7 +60,7 @@ class CpuEngine final : public Engine {
     work_(data, frames);
   }
   void run_device(const Operands& /*data*/, void* /*stream*/) override {
-    throw Error{GTUNE_NO_CARD, "run_device needs a card, and this plan is for " + description};
+    throw Error{GTUNE_NO_CARD, "run_device needs a GPU, and this plan is for " + description};
   }
 
  private:
@@ -126,7 +126,7 @@ class Plan {
                                             const OnCpu& on_cpu) {
     std::string reason = "it was asked for";
     try {
-      if (images.device != GTUNE_CPU) return on_card(images, settings);
+      if (images.device != GTUNE_CPU) return on_gpu(images, settings);
     } catch (const Error& error) {
       if (error.status != GTUNE_NO_CARD || images.device == GTUNE_CARD) throw;
       reason = error.what();

@@ -1,4 +1,4 @@
-// What does the work behind a library's C calls, on a card or on the CPU.
+// What does the work behind a library's C calls, on a GPU or on the CPU.
 #pragma once
 
 #include <cstddef>
@@ -44,13 +44,13 @@ class Engine {
   runtime::OwningProcess owner;
 };
 
-/// Each family's card.cu defines it. It throws GTUNE_NO_CARD if there is none.
+/// Each family's GPU.cu defines it. It throws GTUNE_NO_CARD if there is none.
 template <class Settings>
-std::unique_ptr<Engine> on_card(const gtune_images& images, const Settings& settings);
+std::unique_ptr<Engine> on_gpu(const gtune_images& images, const Settings& settings);
 
 #ifndef GTUNE_WITH_CUDA
 template <class Settings>
-std::unique_ptr<Engine> on_card(const gtune_images& /*images*/, const Settings& /*settings*/) {
+std::unique_ptr<Engine> on_gpu(const gtune_images& /*images*/, const Settings& /*settings*/) {
   throw Error{GTUNE_NO_CARD, "this library was built without CUDA"};
 }
 #endif

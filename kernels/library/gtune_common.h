@@ -11,7 +11,7 @@ enum { GTUNE_OK, GTUNE_INVALID_ARGUMENT, GTUNE_OUT_OF_MEMORY, GTUNE_NO_CARD, GTU
 typedef int gtune_pixel;
 enum { GTUNE_U8, GTUNE_F16, GTUNE_F32, GTUNE_F64 };
 
-/* The card is the calling thread's current one. */
+/* The GPU is the calling thread's current one. */
 typedef int gtune_device;
 enum { GTUNE_CARD_OR_CPU, GTUNE_CARD, GTUNE_CPU };
 

@@ -95,7 +95,7 @@ inline int whole_number_in(const mxArray* array, const std::string& what) {
   require_plain_numbers(array, what);
   if (mxGetNumberOfElements(array) != 1) throw Refusal{"gtune:shape", what + " must be one number"};
   const double value = mxGetScalar(array);
-  if (value != std::round(value)) throw Refusal{"gtune:value", what + " must be a whole number"};
+  if (value != std::round(value)) throw Refusal{"gtune:value", what + " must be an integer"};
   return static_cast<int>(std::max(std::min(value, 2e9), -1.0));
 }
 

@@ -121,7 +121,7 @@ std::vector<mxArray*> download(const Arguments& in) {
   return {array};
 }
 
-std::vector<mxArray*> wait_for_card(const Arguments& in) {
+std::vector<mxArray*> wait_for_gpu(const Arguments& in) {
   require_counts(in, 1, 1, "gtune_mex('wait')");
   wait();
   return {};
@@ -204,8 +204,8 @@ std::vector<mxArray*> omit_nan(const Arguments& in) {
 }
 
 void serve(int outputs, mxArray** out, const Arguments& in) {
-  const std::array<Command, 11> commands{{upload, download, wait_for_card, device, memory, allocate_array,
-                                          locate, forget, cast, part, omit_nan}};
+  const std::array<Command, 11> commands{
+      {upload, download, wait_for_gpu, device, memory, allocate_array, locate, forget, cast, part, omit_nan}};
   require_counts(in, 1, 4, "gtune_mex(command, ...)");
   mexAtExit([] { handles().clear(); });
   const std::vector<mxArray*> results =

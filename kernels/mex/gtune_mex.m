@@ -1,14 +1,14 @@
 function varargout = gtune_mex(varargin)
-%GTUNE_MEX Keep arrays on the card between calls.
+%GTUNE_MEX Keep arrays on the GPU between calls.
 %   x = gtune_mex('upload', image) gives a handle for a real numeric
 %   array. Every family's function takes it in place of an image, and then
-%   returns a handle without waiting for the card.
+%   returns a handle without waiting for the GPU.
 %   image = gtune_mex('download', x), or gather(x), brings the array back.
 %   The handle stays valid, and its memory goes with the last variable that
 %   holds it. GTUNE_ARRAY lists what else a handle can do.
 %
-%   gtune_mex('wait') waits for the card, as a timing should.
-%   gtune_mex('device') gives the card's name. With no card it gives 'CPU', and
+%   gtune_mex('wait') waits for the GPU, as a timing should.
+%   gtune_mex('device') gives the GPU's name. With no GPU it gives 'CPU', and
 %   everything runs there.
 %   gtune_mex('memory') gives the bytes that handles hold.
 %

@@ -60,8 +60,7 @@ inline Layout layout_in(const mxArray* sides, mxClassID type) {
   for (const double side : numbers_in(sides, "the size")) {
     elements *= side;
     if (side < 1 || side != std::round(side) || elements > 1e14)
-      throw Refusal{"gtune:shape",
-                    "the size must be whole numbers from 1 up, of an array that memory can hold"};
+      throw Refusal{"gtune:shape", "the size must be integers from 1 up, of an array that memory can hold"};
     layout.sides.push_back(static_cast<std::size_t>(side));
   }
   if (layout.sides.size() < 2) throw Refusal{"gtune:shape", "the size must have at least two numbers"};

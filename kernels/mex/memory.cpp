@@ -17,7 +17,7 @@ namespace {
 
 constexpr unsigned kBlockThreads = 256;
 
-bool has_card() {
+bool has_gpu() {
   int count = 0;
   static const bool kFound = cudaGetDeviceCount(&count) == cudaSuccess;
   return kFound;
@@ -38,12 +38,12 @@ void check(cudaError_t status) {
 
 std::string device_name() {
 #ifdef GTUNE_WITH_CUDA
-  if (has_card()) {
+  if (has_gpu()) {
     int device = 0;
-    cudaDeviceProp card{};
+    cudaDeviceProp gpu{};
     check(cudaGetDevice(&device));
-    check(cudaGetDeviceProperties(&card, device));
-    return card.name;
+    check(cudaGetDeviceProperties(&gpu, device));
+    return gpu.name;
   }
 #endif
   return "CPU";
@@ -51,7 +51,7 @@ std::string device_name() {
 
 void* allocate(std::size_t bytes) {
 #ifdef GTUNE_WITH_CUDA
-  if (void* memory = nullptr; has_card()) {
+  if (void* memory = nullptr; has_gpu()) {
     check(cudaMalloc(&memory, bytes));
     return memory;
   }
@@ -61,21 +61,21 @@ void* allocate(std::size_t bytes) {
 
 void release(void* memory) noexcept {
 #ifdef GTUNE_WITH_CUDA
-  if (has_card()) return static_cast<void>(cudaFree(memory));
+  if (has_gpu()) return static_cast<void>(cudaFree(memory));
 #endif
   ::operator delete(memory);
 }
 
 void copy(void* to, const void* from, std::size_t bytes) {
 #ifdef GTUNE_WITH_CUDA
-  if (has_card()) return check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+  if (has_gpu()) return check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
 #endif
   std::memcpy(to, from, bytes);
 }
 
 void convert(const Numbers& to, const Numbers& from) {
 #ifdef GTUNE_WITH_CUDA
-  if (from.in_handle && has_card()) {
+  if (from.in_handle && has_gpu()) {
     convert_on_gpu<<<static_cast<unsigned>(divide_up<std::size_t>(from.count, kBlockThreads)),
                      kBlockThreads>>>(to, from);
     return check(cudaGetLastError());
@@ -92,7 +92,7 @@ void skip_nans_of(const Numbers& results, const Numbers& with_nans, const Number
   const auto* pixels = static_cast<const Real*>(image.data);
   const std::size_t length = image.count / results.count;
 #ifdef GTUNE_WITH_CUDA
-  if (image.in_handle && has_card()) {
+  if (image.in_handle && has_gpu()) {
     // These blocks fill a large GPU, and return at once where there is no NaN.
     constexpr std::size_t kEnoughBlocks = 1024;
     constexpr std::size_t kLeastBlockPixels = 16 * kBlockThreads;
@@ -118,7 +118,7 @@ void skip_nans(const Numbers& results, const Numbers& with_nans, const Numbers& 
 
 void wait() {
 #ifdef GTUNE_WITH_CUDA
-  if (has_card()) check(cudaStreamSynchronize(nullptr));
+  if (has_gpu()) check(cudaStreamSynchronize(nullptr));
 #endif
 }
 

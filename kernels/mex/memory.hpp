@@ -10,7 +10,7 @@
 namespace gtune {
 namespace mex {
 
-/// The card's name, or "CPU".
+/// The GPU's name, or "CPU".
 std::string device_name();
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;

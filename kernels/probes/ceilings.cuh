@@ -1,4 +1,4 @@
-// Kernels that run into one of a card's limits each.
+// Kernels that run into one of a GPU's limits each.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"

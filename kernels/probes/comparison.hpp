@@ -1,4 +1,4 @@
-// The verdict on a result, and the rule that reaches it, for the card and the host alike.
+// The verdict on a result, and the rule that reaches it, for the GPU and the host alike.
 #pragma once
 
 #include "kernels/common/portable.hpp"
@@ -21,7 +21,7 @@ GTUNE_ANYWHERE inline double gap_between(double a, double b) {
   return gap < kLargest ? gap : kLargest;
 }
 
-/// Whether a whole number this far from the exact answer is a fair rounding of a sum within the tolerance.
+/// Whether an integer this far from the exact answer is a fair rounding of a sum within the tolerance.
 GTUNE_ANYWHERE inline bool is_near_a_tie(double gap_from_exact, double tolerance) {
   return tolerance > 0 && gap_from_exact <= 0.5 + tolerance;
 }

@@ -36,7 +36,7 @@ inline bool can_serve(const Tuned& row, const Problem& problem, std::int64_t bat
 }
 
 /// Two tunings add in different orders, so a deterministic sum keeps to one: the nearest in size and batch
-/// that won with its data on a card, on whichever card that was.
+/// that won with its data on a GPU, on whichever GPU that was.
 inline Choices choices_for(std::vector<Tuned> rows, const Problem& problem, std::int64_t batch,
                            Determinism determinism) {
   const auto keep = [&](const auto& wanted) {

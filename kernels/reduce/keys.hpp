@@ -1,5 +1,5 @@
 // Minimum and maximum as the largest of unsigned keys. Integers have no NaN and one zero, so the answer has
-// the same bits in any order, on the card and on the host.
+// the same bits in any order, on the GPU and on the host.
 #pragma once
 
 #include "kernels/common/portable.hpp"

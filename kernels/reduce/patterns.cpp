@@ -56,7 +56,7 @@ Pattern planted(std::string name, End end, const std::vector<double>& values, do
 }  // namespace
 
 std::vector<Pattern> patterns_for(Op op) {
-  if (op == Op::kSum) return {{"whole numbers", numbers_to_sum, true}, random_pattern()};
+  if (op == Op::kSum) return {{"integers", numbers_to_sum, true}, random_pattern()};
   const double way = op == Op::kMax ? 1 : -1;
   const double byte = op == Op::kMax ? 200 : 0;
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();

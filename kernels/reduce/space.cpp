@@ -21,9 +21,9 @@ Parameter loads(Integers values, int most) {
 }
 
 /// It is not left to the timing, which cannot see what it costs once other work has filled L2.
-Parameter streaming(const Workload& workload, const DeviceInfo& card) {
+Parameter streaming(const Workload& workload, const DeviceInfo& gpu) {
   const bool outgrows_l2 =
-      static_cast<std::int64_t>(image_bytes(problem_of(workload))) * workload.batch > card.l2_bytes;
+      static_cast<std::int64_t>(image_bytes(problem_of(workload))) * workload.batch > gpu.l2_bytes;
   return {"streaming", "1 loads past L1, for a batch that outgrows L2", {outgrows_l2 ? 1 : 0}, 0, 1, true};
 }
 
@@ -39,7 +39,7 @@ VariantSpace tree() {
           {block_halves()}};
 }
 
-VariantSpace pieces(Variant variant, const char* summary, const Workload& workload, const DeviceInfo& card) {
+VariantSpace pieces(Variant variant, const char* summary, const Workload& workload, const DeviceInfo& gpu) {
   const Problem problem = problem_of(workload);
   const auto blocks = [problem, images = workload.batch](const Tuning& t) {
     return piece_count(problem, t) * images;
@@ -48,7 +48,7 @@ VariantSpace pieces(Variant variant, const char* summary, const Workload& worklo
           summary,
           {block({kSmallestPiece.block, 256, 512, 1024}, true),
            loads({kSmallestPiece.loads, 4, 8}, 16),
-           streaming(workload, card),
+           streaming(workload, gpu),
            {"steps", "how often a thread does its loads", {1, 4}, 1, kMaxThreadVectors}},
           {block_halves(),
            require("the loads fit in registers", [](const Tuning& t) { return t.block * t.loads <= 8192; }),
@@ -64,7 +64,7 @@ VariantSpace pieces(Variant variant, const char* summary, const Workload& worklo
                            piece_vectors(problem, t) == piece_vectors(problem, kSmallestPiece);
                   }),
            prefer("several steps leave a block for each multiprocessor", {"steps"},
-                  [blocks, least = card.processors](const Tuning& t) {
+                  [blocks, least = gpu.processors](const Tuning& t) {
                     return t.steps == 1 || blocks(t) >= least;
                   }),
            prefer("several steps make longer pieces than one does", {"steps"}, [problem](const Tuning& t) {
@@ -73,14 +73,14 @@ VariantSpace pieces(Variant variant, const char* summary, const Workload& worklo
            })}};
 }
 
-VariantSpace groups(const Workload& workload, const DeviceInfo& card) {
+VariantSpace groups(const Workload& workload, const DeviceInfo& gpu) {
   const Problem problem = problem_of(workload);
   const std::int64_t vectors = image_vectors(problem);
   return {"groups",
           "a few lanes of a warp take a whole small image",
           {block({128, 256}, false),
            loads({1, 2, 4}, 8),
-           streaming(workload, card),
+           streaming(workload, gpu),
            {"lanes", "lanes for each image", {1, 2, 4, 8, 16, 32}, 1, kWarpSize}},
           {block_halves(),
            require("the lanes are a power of two",
@@ -99,15 +99,15 @@ VariantSpace groups(const Workload& workload, const DeviceInfo& card) {
 
 }  // namespace
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card) {
+Space gpu_space(const Workload& workload, const DeviceInfo& gpu) {
   return {tree(),
           pieces(Variant::kSecondKernel, "vector loads and shuffles; a second launch combines the blocks",
-                 workload, card),
-          pieces(Variant::kLastBlock, "the same, and the last block to finish combines them", workload, card),
-          pieces(Variant::kAtomics, "the same, and atomics combine them", workload, card),
+                 workload, gpu),
+          pieces(Variant::kLastBlock, "the same, and the last block to finish combines them", workload, gpu),
+          pieces(Variant::kAtomics, "the same, and atomics combine them", workload, gpu),
           pieces(Variant::kCollector, "the same, and the last block to start waits for the others' totals",
-                 workload, card),
-          groups(workload, card)};
+                 workload, gpu),
+          groups(workload, gpu)};
 }
 
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {

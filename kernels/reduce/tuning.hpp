@@ -11,7 +11,7 @@ namespace gtune::reduce {
 enum class Variant : std::uint8_t { kTree, kSecondKernel, kLastBlock, kAtomics, kCollector, kGroups };
 
 /// `gtune list reduce` explains each value. A variant ignores those that it does not have. Nothing is derived
-/// from the card or the batch, so that neither can change the order of a sum.
+/// from the GPU or the batch, so that neither can change the order of a sum.
 struct Tuning {
   Variant variant = Variant::kTree;
   int block = 256;
@@ -47,7 +47,7 @@ constexpr bool is_reproducible(const Problem& problem, const Tuning& tuning) {
   return tuning.variant != Variant::kAtomics || !order_matters(problem);
 }
 
-/// For sizes and cards that were never tuned. It is reproducible.
+/// For sizes and GPUs that were never tuned. It is reproducible.
 constexpr Tuning default_tuning(const Problem& problem) {
   constexpr int kLoads = 4;
   const std::int64_t vectors = image_vectors(problem);
@@ -66,16 +66,16 @@ constexpr std::int64_t image_threads(const Problem& problem, const Tuning& tunin
 }
 
 /// Whether a winner from another size or batch is a fair guess for this one. It is not if it leaves most of a
-/// card idle, or floods it with threads that have next to nothing to do, where the default would not.
+/// GPU idle, or floods it with threads that have next to nothing to do, where the default would not.
 constexpr bool is_in_proportion(const Problem& problem, const Tuning& tuning, std::int64_t images) {
-  constexpr double kCardThreads = 1 << 17;
+  constexpr double kGpuThreads = 1 << 17;
   const auto threads = [&](const Tuning& of) {
     return static_cast<double>(image_threads(problem, of)) * static_cast<double>(images);
   };
   const double usual = threads(default_tuning(problem));
   const auto all_vectors = static_cast<double>(images) * static_cast<double>(image_vectors(problem));
-  return fits(problem, tuning) && 4 * threads(tuning) >= std::min(usual, kCardThreads) &&
-         threads(tuning) <= std::max({2 * usual, all_vectors, kCardThreads});
+  return fits(problem, tuning) && 4 * threads(tuning) >= std::min(usual, kGpuThreads) &&
+         threads(tuning) <= std::max({2 * usual, all_vectors, kGpuThreads});
 }
 
 }  // namespace gtune::reduce

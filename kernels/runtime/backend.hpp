@@ -49,7 +49,7 @@ struct Geometry {
 /// The limit of a grid's y and z.
 constexpr int kMaxGridSide = 65535;
 
-struct Card {
+struct Gpu {
   int multiprocessors = 0;
   std::size_t shared_bytes_per_block = 0;
 };
@@ -71,7 +71,7 @@ class Backend {
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
-  [[nodiscard]] virtual Card card() const = 0;
+  [[nodiscard]] virtual Gpu gpu() const = 0;
   virtual void launch_packed(const Kernel& kernel, const Geometry& geometry, void** arguments,
                              Stream stream) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
@@ -110,7 +110,7 @@ struct Job {
   std::vector<std::size_t> output_bytes;
   std::size_t scratch_bytes = 0;
   Step enqueue;
-  /// Card memory that lasts from call to call, for taps or counters. It does not grow with the items, and
+  /// GPU memory that lasts from call to call, for taps or counters. It does not grow with the items, and
   /// each chunk in flight has its own.
   std::size_t kept_bytes = 0;
   /// Runs once on fresh scratch and kept memory, with the most items that a call will bring, and is waited

@@ -7,18 +7,18 @@
 
 namespace gtune::runtime {
 
-inline cudaError_t describe_card(int device, Card& card) {
+inline cudaError_t describe_gpu(int device, Gpu& gpu) {
   int shared_bytes = 0;
-  GTUNE_TRY(cudaDeviceGetAttribute(&card.multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  GTUNE_TRY(cudaDeviceGetAttribute(&gpu.multiprocessors, cudaDevAttrMultiProcessorCount, device));
   GTUNE_TRY(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-  card.shared_bytes_per_block = static_cast<std::size_t>(shared_bytes);
+  gpu.shared_bytes_per_block = static_cast<std::size_t>(shared_bytes);
   return cudaSuccess;
 }
 
-/// Launches on the current card. Its kernels may come from nvcc or from NVRTC.
+/// Launches on the current GPU. Its kernels may come from nvcc or from NVRTC.
 class CudaBackend : public Backend {
  public:
-  explicit CudaBackend(const Card& card) : card_{card} {}
+  explicit CudaBackend(const Gpu& gpu) : gpu_{gpu} {}
 
   void add(const std::string& expression, const void* function) {
     functions_[expression] = {function, false};
@@ -28,7 +28,7 @@ class CudaBackend : public Backend {
   /// The first failure since the last call.
   [[nodiscard]] cudaError_t take_status() { return std::exchange(status_, cudaSuccess); }
 
-  [[nodiscard]] Card card() const override { return card_; }
+  [[nodiscard]] Gpu gpu() const override { return gpu_; }
 
   void launch_packed(const Kernel& kernel, const Geometry& geometry, void** arguments,
                      Stream stream) override {
@@ -75,12 +75,12 @@ class CudaBackend : public Backend {
     GTUNE_TRY(cudaFuncGetAttributes(&attributes, function.address));
     GTUNE_TRY(
         cudaFuncSetAttribute(function.address, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(card_.shared_bytes_per_block - attributes.sharedSizeBytes)));
+                             static_cast<int>(gpu_.shared_bytes_per_block - attributes.sharedSizeBytes)));
     function.opted_in = true;
     return cudaSuccess;
   }
 
-  Card card_;
+  Gpu gpu_;
   std::unordered_map<std::string, Function> functions_;
   FftPlans fft_plans_;
   cudaError_t status_ = cudaSuccess;

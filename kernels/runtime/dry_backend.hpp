@@ -6,7 +6,7 @@
 
 namespace gtune::runtime {
 
-/// What a job would ask of a card.
+/// What a job would ask of a GPU.
 struct Needs {
   std::vector<Kernel> kernels;
   std::size_t shared_bytes = 0;
@@ -16,9 +16,9 @@ struct Needs {
 /// Runs nothing, and notes what it is asked for.
 class DryBackend final : public Backend {
  public:
-  explicit DryBackend(const Card& card) : card_{card} {}
+  explicit DryBackend(const Gpu& gpu) : gpu_{gpu} {}
 
-  [[nodiscard]] Card card() const override { return card_; }
+  [[nodiscard]] Gpu gpu() const override { return gpu_; }
   void launch_packed(const Kernel& kernel, const Geometry& geometry, void** /*arguments*/,
                      Stream /*stream*/) override {
     const auto same = [&](const Kernel& seen) { return seen.expression == kernel.expression; };
@@ -32,7 +32,7 @@ class DryBackend final : public Backend {
   [[nodiscard]] const Needs& needs() const { return needs_; }
 
  private:
-  Card card_;
+  Gpu gpu_;
   Needs needs_;
 };
 
@@ -40,9 +40,9 @@ enum class Alignment : std::uint8_t { kAligned, kEither };
 
 /// Asks `enqueue` itself, so that no list of kernels can fall out of step with it. It asks for one item, so
 /// which kernels a job launches must not depend on how many there are.
-inline Needs needs_of(const Job& job, const Card& card, Alignment alignment = Alignment::kAligned) {
+inline Needs needs_of(const Job& job, const Gpu& gpu, Alignment alignment = Alignment::kAligned) {
   alignas(16) static std::byte anywhere[2];
-  DryBackend backend{card};
+  DryBackend backend{gpu};
   if (!job.refusal.empty()) return {};
   for (int offset = 0; offset <= (alignment == Alignment::kEither ? 1 : 0); ++offset) {
     Buffers buffers;

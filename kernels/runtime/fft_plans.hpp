@@ -50,7 +50,7 @@ class FftPlans {
     }
     Plan& plan = plans_[key];
     Allocation& work = plan.work_areas[reinterpret_cast<std::uintptr_t>(data)];
-    if (!work) GTUNE_TRY(allocate_on_card(work, plan.work_bytes + 1));
+    if (!work) GTUNE_TRY(allocate_on_gpu(work, plan.work_bytes + 1));
     const int direction = shape.inverse ? 1 : -1;
     return cufft_.execute(plan.handle, type, data, work.get(), direction, stream) == 0 ? cudaSuccess
                                                                                        : cudaErrorUnknown;

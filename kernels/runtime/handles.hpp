@@ -43,7 +43,7 @@ inline cudaError_t create(OwnedEvent& owner, unsigned flags = cudaEventDisableTi
   return cudaSuccess;
 }
 
-inline cudaError_t allocate_on_card(Allocation& owner, std::size_t bytes) {
+inline cudaError_t allocate_on_gpu(Allocation& owner, std::size_t bytes) {
   void* memory = nullptr;
   GTUNE_TRY(cudaMalloc(&memory, bytes));
   owner.reset(static_cast<std::byte*>(memory), Releaser<cudaFree>{});

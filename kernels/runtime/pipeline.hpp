@@ -17,8 +17,8 @@ class Host {
   Host& operator=(const Host&) = delete;
   virtual ~Host() = default;
 
-  virtual cudaError_t card_memory(Allocation& owner, std::size_t bytes) {
-    return allocate_on_card(owner, bytes);
+  virtual cudaError_t gpu_memory(Allocation& owner, std::size_t bytes) {
+    return allocate_on_gpu(owner, bytes);
   }
   virtual cudaError_t pinned_memory(Allocation& owner, std::size_t bytes) {
     return allocate_pinned(owner, bytes);
@@ -54,7 +54,7 @@ class Pipeline {
   /// That which `enqueue` uses.
   [[nodiscard]] const std::byte* scratch() const { return lanes_[0].own.scratch; }
 
-  /// For data that the card can reach. Asynchronous and capturable.
+  /// For data that the GPU can reach. Asynchronous and capturable.
   cudaError_t enqueue(const Buffers& data, std::int64_t items, cudaStream_t stream) {
     Buffers caller = lanes_[0].own;
     caller.inputs = data.inputs;
@@ -88,7 +88,7 @@ class Pipeline {
     OwnedGraph kernels;                  ///< For a whole chunk, if the transfer asks for a graph.
     std::vector<OwnedEvent> downloaded;  ///< One for each piece.
     std::vector<Allocation> memory;
-    Slot card;
+    Slot gpu;
     Slot staging;
     Buffers own;  ///< All but the inputs and outputs.
   };
@@ -154,11 +154,11 @@ class Pipeline {
       return cudaSuccess;
     };
     GTUNE_TRY(create(lane.stream));
-    GTUNE_TRY(take(&Host::card_memory, lane.own.scratch, chunk * job_.scratch_bytes));
-    GTUNE_TRY(take(&Host::card_memory, lane.own.kept, job_.kept_bytes));
+    GTUNE_TRY(take(&Host::gpu_memory, lane.own.scratch, chunk * job_.scratch_bytes));
+    GTUNE_TRY(take(&Host::gpu_memory, lane.own.kept, job_.kept_bytes));
     GTUNE_TRY(take(&Host::pinned_memory, lane.own.host_scratch, chunk * job_.host_scratch_bytes));
     GTUNE_TRY(prepare(lane));
-    if (copies(transfer_.mode)) GTUNE_TRY(fill(&Host::card_memory, lane.card));
+    if (copies(transfer_.mode)) GTUNE_TRY(fill(&Host::gpu_memory, lane.gpu));
     if (transfer_.mode != Mode::kStaged) return cudaSuccess;
     lane.downloaded.resize(static_cast<std::size_t>(transfer_.pieces));
     for (OwnedEvent& event : lane.downloaded) GTUNE_TRY(create(event));
@@ -197,8 +197,8 @@ class Pipeline {
   cudaError_t compute(Lane& lane, std::int64_t items) {
     const auto launch = [&] {
       Buffers buffers = lane.own;
-      buffers.outputs = lane.card.outputs;
-      std::copy(lane.card.inputs.begin(), lane.card.inputs.end(), buffers.inputs.begin());
+      buffers.outputs = lane.gpu.outputs;
+      std::copy(lane.gpu.inputs.begin(), lane.gpu.inputs.end(), buffers.inputs.begin());
       job_.enqueue(backend_, buffers, items, lane.stream.get());
       return backend_.take_status();
     };
@@ -208,10 +208,10 @@ class Pipeline {
   }
 
   cudaError_t round_trip(Lane& lane, const Buffers& host, std::int64_t items) {
-    GTUNE_TRY(move_piece(lane.card.inputs, host.inputs, job_.input_bytes, items, {},
+    GTUNE_TRY(move_piece(lane.gpu.inputs, host.inputs, job_.input_bytes, items, {},
                          over_link(cudaMemcpyHostToDevice, lane)));
     GTUNE_TRY(compute(lane, items));
-    return move_piece(host.outputs, lane.card.outputs, job_.output_bytes, items, {},
+    return move_piece(host.outputs, lane.gpu.outputs, job_.output_bytes, items, {},
                       over_link(cudaMemcpyDeviceToHost, lane));
   }
 
@@ -238,12 +238,12 @@ class Pipeline {
     cudaStream_t stream = lane.stream.get();
     for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
       GTUNE_TRY(move_piece(lane.staging.inputs, caller.inputs, job_.input_bytes, items, piece, by_threads()));
-      GTUNE_TRY(move_piece(lane.card.inputs, lane.staging.inputs, job_.input_bytes, items, piece,
+      GTUNE_TRY(move_piece(lane.gpu.inputs, lane.staging.inputs, job_.input_bytes, items, piece,
                            over_link(cudaMemcpyHostToDevice, lane)));
     }
     GTUNE_TRY(compute(lane, items));
     for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
-      GTUNE_TRY(move_piece(lane.staging.outputs, lane.card.outputs, job_.output_bytes, items, piece,
+      GTUNE_TRY(move_piece(lane.staging.outputs, lane.gpu.outputs, job_.output_bytes, items, piece,
                            over_link(cudaMemcpyDeviceToHost, lane)));
       GTUNE_TRY(cudaEventRecord(lane.downloaded[piece.index].get(), stream));
     }

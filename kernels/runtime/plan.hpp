@@ -33,7 +33,7 @@ class PlanBase {
         planner_->prepare(width, height, batch_, std::move(options), std::move(fallback), kernels, cufft);
   }
 
-  cudaError_t run_on_card(const Buffers& buffers, cudaStream_t stream) {
+  cudaError_t run_on_gpu(const Buffers& buffers, cudaStream_t stream) {
     GTUNE_TRY(status());
     return planner_->run(buffers, stream);
   }
@@ -64,9 +64,9 @@ class PlanBase {
 template <class In, class Out>
 class UnaryPlan : public PlanBase {
  public:
-  /// One batch that is on the card. Asynchronous, and can be captured in a graph.
+  /// One batch that is on the GPU. Asynchronous, and can be captured in a graph.
   cudaError_t run(const In* in, Out* out, cudaStream_t stream = nullptr) {
-    return run_on_card(buffers(in, out), stream);
+    return run_on_gpu(buffers(in, out), stream);
   }
 
   /// Any number of images in pageable, pinned or managed memory. Waits for the result.

@@ -19,7 +19,7 @@ struct CompiledIn {
 /// What a plan chose.
 struct Choice {
   int winner = -1;     ///< Its row in the table of winners; -1 for the family's default.
-  bool exact = false;  ///< It was tuned on this card, size, batch and settings.
+  bool exact = false;  ///< It was tuned on this GPU, size, batch and settings.
 };
 
 class Planner {
@@ -38,14 +38,14 @@ class Planner {
                       std::vector<Option> options, Job fallback, const std::vector<CompiledIn>& kernels,
                       const Cufft& cufft = {}) {
     cudaDeviceProp properties{};
-    Card card;
+    Gpu gpu;
     GTUNE_TRY(cudaGetDevice(&device_));
     GTUNE_TRY(cudaGetDeviceProperties(&properties, device_));
-    GTUNE_TRY(describe_card(device_, card));
+    GTUNE_TRY(describe_gpu(device_, gpu));
     board_ = {properties.integrated != 0, properties.concurrentManagedAccess != 0,
               static_cast<int>(std::thread::hardware_concurrency())};
     here_ = {properties.name, properties.major * 10 + properties.minor, width, height, batch};
-    backend_.emplace(card);
+    backend_.emplace(gpu);
     backend_->fft_plans().use(cufft);
     for (const CompiledIn& kernel : kernels) backend_->add(kernel.expression, kernel.function);
     for (Option& option : options) {
@@ -98,9 +98,9 @@ class Planner {
   };
 
   [[nodiscard]] bool can_run(const Job& job) {
-    const Needs needs = needs_of(job, backend_->card(), Alignment::kEither);
+    const Needs needs = needs_of(job, backend_->gpu(), Alignment::kEither);
     return job.refusal.empty() && (!needs.fft || backend_->fft_plans().usable()) &&
-           needs.shared_bytes <= backend_->card().shared_bytes_per_block &&
+           needs.shared_bytes <= backend_->gpu().shared_bytes_per_block &&
            std::all_of(needs.kernels.begin(), needs.kernels.end(),
                        [&](const Kernel& kernel) { return backend_->has(kernel.expression); });
   }
@@ -112,7 +112,7 @@ class Planner {
     return distance(option.tuned, wanted, option.same_settings);
   }
 
-  /// A kind of memory that was never tuned borrows the kernel that won on the card.
+  /// A kind of memory that was never tuned borrows the kernel that won on the GPU.
   [[nodiscard]] const Option& nearest(Memory memory, std::int64_t items) const {
     const Option* best = nullptr;
     for (const Option& option : options_) {
@@ -162,7 +162,7 @@ class Planner {
     return current == device_ ? cudaSuccess : cudaErrorInvalidDevice;
   }
 
-  /// Refuses what would give a wrong answer: another card, a missing buffer, an output over an input.
+  /// Refuses what would give a wrong answer: another GPU, a missing buffer, an output over an input.
   [[nodiscard]] cudaError_t check(const Buffers& buffers, std::int64_t items) const {
     GTUNE_TRY(check_device());
     if (items < 0) return cudaErrorInvalidValue;

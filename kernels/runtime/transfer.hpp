@@ -30,8 +30,8 @@ inline std::size_t caller_bytes_per_item(const Job& job) {
   return bytes;
 }
 
-/// The card memory that a call on `items` occupies. Data that the caller keeps on the card counts too.
-inline std::size_t card_bytes(const Job& job, const Transfer& transfer, std::int64_t items) {
+/// The GPU memory that a call on `items` occupies. Data that the caller keeps on the GPU counts too.
+inline std::size_t gpu_bytes(const Job& job, const Transfer& transfer, std::int64_t items) {
   const auto in_flight = static_cast<std::size_t>(transfer.chunk * transfer.streams);
   std::size_t resident = in_flight;
   if (transfer.mode == Mode::kMapped) resident = 0;

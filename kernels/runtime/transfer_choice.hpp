@@ -35,11 +35,10 @@ inline Transfer transfer_for(const Option& option, const Situation& here, const 
                              std::int64_t items) {
   // A chunk that was not tuned takes at most this much, unless one item is larger.
   constexpr std::size_t kHostChunkBytes = std::size_t{8} << 20U;
-  constexpr std::size_t kCardChunkBytes = std::size_t{1} << 30U;
+  constexpr std::size_t kGpuChunkBytes = std::size_t{1} << 30U;
 
   Transfer transfer = option.transfer;
-  const bool carries_over =
-      memory == Memory::kDevice || !board.shares_memory || option.tuned.card == here.card;
+  const bool carries_over = memory == Memory::kDevice || !board.shares_memory || option.tuned.gpu == here.gpu;
   const bool tuned = option.winner >= 0 && option.memory == memory && carries_over;
   if (tuned) {
     // The same bytes in a chunk as when it was tuned.
@@ -51,7 +50,7 @@ inline Transfer transfer_for(const Option& option, const Situation& here, const 
   }
   const bool tuned_in_one_chunk = tuned && option.transfer.chunk >= option.tuned.batch;
   if (!tuned || (tuned_in_one_chunk && !copies(transfer.mode))) {
-    const std::size_t bytes = copies(transfer.mode) ? kHostChunkBytes : kCardChunkBytes;
+    const std::size_t bytes = copies(transfer.mode) ? kHostChunkBytes : kGpuChunkBytes;
     transfer.chunk =
         std::max(transfer.chunk, static_cast<std::int64_t>(bytes / caller_bytes_per_item(option.job)));
   }

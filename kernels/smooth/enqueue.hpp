@@ -35,7 +35,7 @@ struct Tuning {
   int prefetch = 0;
 };
 
-/// For sizes and cards that were never tuned. It takes any size and any rounds with the same two kernels.
+/// For sizes and GPUs that were never tuned. It takes any size and any rounds with the same two kernels.
 constexpr Tuning default_tuning(Arithmetic arithmetic) {
   const std::size_t bytes = pixel_bytes(arithmetic);
   return {Variant::kRegisterTile, kWarpSize, 8, bytes < 4 ? 8 : 4, 11, bytes == 8 ? 2 : 4, 12};
@@ -145,12 +145,12 @@ inline Launch register_tile(const Problem& problem, const Tuning& tuning, int ro
           pass};
 }
 
-/// The strips' height follows from the card, so that they come in whole waves at any size and batch.
+/// The strips' height follows from the GPU, so that they come in whole waves at any size and batch.
 inline Launch register_strip(const Problem& problem, const Tuning& tuning, int rounds, std::int64_t images,
-                             const runtime::Card& card) {
+                             const runtime::Gpu& gpu) {
   const int halo = halo_columns(rounds, tuning.vector);
   const int across = divide_up(problem.width, kWarpSize * tuning.columns - 2 * halo);
-  const std::int64_t strips = std::int64_t{card.multiprocessors} * tuning.strips_per_sm;
+  const std::int64_t strips = std::int64_t{gpu.multiprocessors} * tuning.strips_per_sm;
   const auto down = static_cast<int>(std::clamp<std::int64_t>(strips / (across * images), 1, problem.height));
   const int height = divide_up(problem.height, down);
   const int blocks = divide_up(across * divide_up(problem.height, height), tuning.block_y);
@@ -173,7 +173,7 @@ inline Launch whole_registers(const Problem& problem, const Tuning& tuning, int 
 }  // namespace launches
 
 inline Launch launch_of(const Problem& problem, const Tuning& tuning, int rounds, std::int64_t images,
-                        const runtime::Card& card) {
+                        const runtime::Gpu& gpu) {
   switch (tuning.variant) {
     case Variant::kSharedTile:
       return launches::shared_tile(problem, tuning);
@@ -187,7 +187,7 @@ inline Launch launch_of(const Problem& problem, const Tuning& tuning, int rounds
     case Variant::kRegisterTile:
       return launches::register_tile(problem, tuning, rounds);
     case Variant::kRegisterStrip:
-      return launches::register_strip(problem, tuning, rounds, images, card);
+      return launches::register_strip(problem, tuning, rounds, images, gpu);
     case Variant::kWholeRegisters:
       return launches::whole_registers(problem, tuning, rounds);
     case Variant::kPlain:
@@ -241,7 +241,7 @@ inline void enqueue(runtime::Backend& backend, const Tuning& wanted, const Probl
   for (int passes_left = pass_count(problem, tuning); passes_left > 0; --passes_left) {
     const int rounds = divide_up(rounds_left, passes_left);
     std::byte* out = passes_left % 2 == 1 ? buffers.outputs[0] : buffers.scratch;
-    if (launch.pass.rounds != rounds) launch = launch_of(problem, tuning, rounds, images, backend.card());
+    if (launch.pass.rounds != rounds) launch = launch_of(problem, tuning, rounds, images, backend.gpu());
     enqueue_pass(backend, launch, in, out, image_bytes(problem), images, stream);
     in = out;
     rounds_left -= rounds;

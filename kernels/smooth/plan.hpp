@@ -40,10 +40,10 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
  private:
   static std::vector<runtime::Option> options_for(const Problem& problem, std::int64_t batch) {
     int device = 0;
-    runtime::Card card;
-    // `prepare` reports why there is no card.
+    runtime::Gpu gpu;
+    // `prepare` reports why there is no GPU.
     if (batch < 1 || cudaGetDevice(&device) != cudaSuccess ||
-        runtime::describe_card(device, card) != cudaSuccess)
+        runtime::describe_gpu(device, gpu) != cudaSuccess)
       return {};
     const std::vector<Tuned> rows = tuned();
     const auto gives_way = [&](const Tuned& row) {
@@ -54,7 +54,7 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
                       other.problem.arithmetic == problem.arithmetic &&
                       other.problem.rounds == problem.rounds &&
                       strips_stand_in(other.option.tuned, row.option.tuned,
-                                      {"", 0, problem.width, problem.height, batch}, card);
+                                      {"", 0, problem.width, problem.height, batch}, gpu);
              });
     };
     std::vector<runtime::Option> options;
@@ -68,7 +68,7 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
           own.width == problem.width && own.height == problem.height && own.batch == batch;
       row.option.job = row.option.memory != Memory::kDevice || is_as_tuned
                            ? job_of(problem, row.tuning)
-                           : fitted_job(problem, fitted_to(problem, batch, card, row.tuning), row.tuning);
+                           : fitted_job(problem, fitted_to(problem, batch, gpu, row.tuning), row.tuning);
       options.push_back(std::move(row.option));
     }
     return options;

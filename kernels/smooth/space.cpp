@@ -51,7 +51,7 @@ class GpuSpace {
   GpuSpace(const Workload& workload, const DeviceInfo& device)
       : problem_{problem_of(workload)},
         images_{workload.batch},
-        card_{card_of(device)},
+        gpu_{gpu_of(device)},
         bytes_{static_cast<int>(pixel_bytes(problem_.arithmetic))},
         outgrows_l2_{static_cast<std::int64_t>(image_bytes(problem_)) * images_ > device.l2_bytes / 4} {}
 
@@ -83,7 +83,7 @@ class GpuSpace {
   [[nodiscard]] VariantSpace register_tile() const {
     const Parameter depths = depth(even_depths(problem_.rounds, {kMaxDepth, 12}), false);
     const std::set<TileShape> shapes =
-        promising_tiles(problem_, images_, card_, widths(), vector().values, depths.values);
+        promising_tiles(problem_, images_, gpu_, widths(), vector().values, depths.values);
     std::set<std::int64_t> row_counts;
     std::set<std::int64_t> warp_counts;
     for (const TileShape& shape : shapes) {
@@ -101,7 +101,7 @@ class GpuSpace {
          require("the patches fit in registers",
                  [*this](const Tuning& t) { return t.block_y <= max_patch_warps(problem_, t); }),
          shared_memory_fits(),
-         prefer("the shape is among those that fill the card best",
+         prefer("the shape is among those that fill the GPU best",
                 {"columns", "rows", "vector", "depth", "block_y"},
                 [shapes](const Tuning& t) {
                   return shapes.contains({t.columns, t.vector, t.depth, t.rows, t.block_y});
@@ -190,9 +190,9 @@ class GpuSpace {
     });
   }
   [[nodiscard]] Constraint shared_memory_fits() const {
-    return require("shared memory fits the card", [*this](const Tuning& t) {
-      return launch_of(problem_, t, t.depth, images_, card_).geometry.shared_bytes <=
-             card_.shared_bytes_per_block;
+    return require("shared memory fits the GPU", [*this](const Tuning& t) {
+      return launch_of(problem_, t, t.depth, images_, gpu_).geometry.shared_bytes <=
+             gpu_.shared_bytes_per_block;
     });
   }
   [[nodiscard]] Constraint image_fits() const {
@@ -219,15 +219,15 @@ class GpuSpace {
 
   Problem problem_;
   std::int64_t images_;
-  runtime::Card card_;
+  runtime::Gpu gpu_;
   int bytes_;
   bool outgrows_l2_;
 };
 
 }  // namespace
 
-Space gpu_space(const Workload& workload, const DeviceInfo& card) {
-  const GpuSpace space{workload, card};
+Space gpu_space(const Workload& workload, const DeviceInfo& gpu) {
+  const GpuSpace space{workload, gpu};
   return {space.plain(),          space.shared_tile(),  space.shared_fused(),   space.register_tile(),
           space.register_strip(), space.whole_shared(), space.whole_registers()};
 }

@@ -1,4 +1,4 @@
-// How register tiles fill a card. A frame gives each multiprocessor so few that one more can add half the
+// How register tiles fill a GPU. A frame gives each multiprocessor so few that one more can add half the
 // time.
 #pragma once
 
@@ -11,11 +11,11 @@
 namespace gtune::smooth {
 
 /// Those of the busiest multiprocessor.
-inline std::int64_t most_blocks(const Problem& problem, std::int64_t images, const runtime::Card& card,
+inline std::int64_t most_blocks(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                                 const Tuning& t) {
   const runtime::Extent grid = launches::grid_of(
       problem, kWarpSize * t.columns - 2 * halo_columns(t.depth, t.vector), t.block_y * t.rows - 2 * t.depth);
-  return divide_up<std::int64_t>(images * grid.x * grid.y, card.multiprocessors);
+  return divide_up<std::int64_t>(images * grid.x * grid.y, gpu.multiprocessors);
 }
 
 /// What the busiest of a multiprocessor's four schedulers does for these blocks, in pixels a round. A patch's
@@ -25,16 +25,16 @@ constexpr double work_of_blocks(std::int64_t blocks, const Tuning& t) {
 }
 
 /// Of all passes, with the blocks in waves; infinite if the tile cannot run. The constants are from an H200.
-inline double tile_cost(const Problem& problem, std::int64_t images, const runtime::Card& card, Tuning t) {
+inline double tile_cost(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu, Tuning t) {
   constexpr int kResidentWarps = 16;
   constexpr double kLoneWarp = 1.45;  // It cannot keep its scheduler busy.
   constexpr double kLoneBlock = 1.1;  // Nothing computes while it loads and stores.
   const int passes = pass_count(problem, t);
   t.depth = divide_up(problem.rounds, passes);
   if (t.block_y * t.rows <= 2 * t.depth ||
-      launches::edge_bytes(problem, t, t.block_y) > card.shared_bytes_per_block)
+      launches::edge_bytes(problem, t, t.block_y) > gpu.shared_bytes_per_block)
     return std::numeric_limits<double>::infinity();
-  const std::int64_t blocks = most_blocks(problem, images, card, t);
+  const std::int64_t blocks = most_blocks(problem, images, gpu, t);
   const int wave = std::max(1, std::min(kResidentWarps, max_patch_warps(problem, t)) / t.block_y);
   const std::int64_t whole_waves = blocks / wave;
   const double work =
@@ -57,43 +57,43 @@ inline std::vector<Tuning> spare_tiles(Arithmetic arithmetic) {
   return spares;
 }
 
-inline bool is_enough_for_strips(double pixels, const runtime::Card& card) {
+inline bool is_enough_for_strips(double pixels, const runtime::Gpu& gpu) {
   constexpr double kPixelsPerSm = 50e3;
-  return pixels >= kPixelsPerSm * card.multiprocessors;
+  return pixels >= kPixelsPerSm * gpu.multiprocessors;
 }
 
 /// Whether the strips that won on one call stand in for `other`, a winner of smaller frames than `wanted`.
-/// Strips are cut to fit the card, so a batch of small frames is much the same to them as one large frame.
+/// Strips are cut to fit the GPU, so a batch of small frames is much the same to them as one large frame.
 inline bool strips_stand_in(const runtime::Situation& strips, const runtime::Situation& other,
-                            const runtime::Situation& wanted, const runtime::Card& card) {
+                            const runtime::Situation& wanted, const runtime::Gpu& gpu) {
   const auto pixels = [](const runtime::Situation& call) {
     return static_cast<double>(call.width * call.height) * static_cast<double>(call.batch);
   };
   const auto gap = [&](const runtime::Situation& call) {
     return std::abs(std::log(pixels(call) / pixels(wanted)));
   };
-  return strips.card == other.card && other.width * other.height < wanted.width * wanted.height &&
-         is_enough_for_strips(pixels(wanted), card) && gap(strips) < gap(other);
+  return strips.gpu == other.gpu && other.width * other.height < wanted.width * wanted.height &&
+         is_enough_for_strips(pixels(wanted), gpu) && gap(strips) < gap(other);
 }
 
 /// A winner of another size or batch, with the height of block that suits this one; or a spare tile.
-inline Tuning fitted_to(const Problem& problem, std::int64_t images, const runtime::Card& card,
+inline Tuning fitted_to(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                         const Tuning& winner) {
   constexpr int kMostWarps = 12;
   constexpr double kWorthAChange = 0.95;
   const bool is_tile = winner.variant == Variant::kRegisterTile;
   const bool is_too_small_for_strips =
       winner.variant == Variant::kRegisterStrip &&
-      !is_enough_for_strips(static_cast<double>(images) * problem.width * problem.height, card);
+      !is_enough_for_strips(static_cast<double>(images) * problem.width * problem.height, gpu);
   if (problem.rounds == 0 || !(is_tile || is_too_small_for_strips)) return winner;
 
   Tuning best = winner;
-  double least = is_tile ? tile_cost(problem, images, card, winner) : std::numeric_limits<double>::infinity();
+  double least = is_tile ? tile_cost(problem, images, gpu, winner) : std::numeric_limits<double>::infinity();
   const auto try_heights = [&](Tuning t) {
     const int most = std::min(std::max(t.block_y, kMostWarps), max_patch_warps(problem, t));
     const double worth_it = least * kWorthAChange;
     for (t.block_y = most; t.block_y >= 2; --t.block_y) {
-      const double cost = tile_cost(problem, images, card, t);
+      const double cost = tile_cost(problem, images, gpu, t);
       if (cost >= std::min(least, worth_it)) continue;
       least = cost;
       best = t;

@@ -17,16 +17,16 @@ constexpr double kWithinReach = 1.25;
 using Ranked = std::pair<double, TileShape>;
 
 /// Large blocks waste less on halos and small ones overlap better, so each class of size keeps its best.
-std::vector<Ranked> best_by_size(const Problem& problem, std::int64_t images, const runtime::Card& card,
+std::vector<Ranked> best_by_size(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                                  Tuning t) {
   std::map<std::pair<int, bool>, Ranked> best;
   for (t.rows = 4; t.rows <= kMaxRows && t.rows * row_register_bytes(problem, t) <= kMaxPatchBytes;
        ++t.rows) {
     for (t.block_y = 2; t.block_y <= max_patch_warps(problem, t); ++t.block_y) {
       if (t.block_y * t.rows <= 2 * t.depth ||
-          launches::edge_bytes(problem, t, t.block_y) > card.shared_bytes_per_block)
+          launches::edge_bytes(problem, t, t.block_y) > gpu.shared_bytes_per_block)
         continue;
-      const Ranked shape{work_of_blocks(most_blocks(problem, images, card, t), t),
+      const Ranked shape{work_of_blocks(most_blocks(problem, images, gpu, t), t),
                          {t.columns, t.vector, t.depth, t.rows, t.block_y}};
       const std::pair size{t.block_y <= 4 ? 0 : t.block_y <= 8 ? 1 : 2, max_patch_warps(problem, t) > 8};
       Ranked& held = best.try_emplace(size, shape).first->second;
@@ -40,7 +40,7 @@ std::vector<Ranked> best_by_size(const Problem& problem, std::int64_t images, co
 
 }  // namespace
 
-std::set<TileShape> promising_tiles(const Problem& problem, std::int64_t images, const runtime::Card& card,
+std::set<TileShape> promising_tiles(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                                     const Integers& columns, const Integers& vectors,
                                     const Integers& depths) {
   std::set<TileShape> shapes;
@@ -55,7 +55,7 @@ std::set<TileShape> promising_tiles(const Problem& problem, std::int64_t images,
                        .depth = static_cast<int>(depth)};
         if (t.vector > t.columns || halo_columns(t.depth, t.vector) >= narrowest_halo) continue;
         narrowest_halo = halo_columns(t.depth, t.vector);
-        std::ranges::copy(best_by_size(problem, images, card, t), std::back_inserter(ranked));
+        std::ranges::copy(best_by_size(problem, images, gpu, t), std::back_inserter(ranked));
       }
     }
     const double reach = std::ranges::min(ranked).first * kWithinReach;

@@ -2,17 +2,17 @@ add_library(gtune_analysis
   call/call_findings.cpp
   call/causes.cpp
   call/host_rules.cpp
-  call/ledger.cpp
+  call/time_attribution.cpp
   call/linked_trace.cpp
   call/round_trips.cpp
   call/transfer_rules.cpp
-  call/whereabouts.cpp
+  call/location.cpp
   comparison/comparison.cpp
   comparison/statistics.cpp
-  floor.cpp
+  roofline.cpp
   kernel/kernel_case.cpp
   kernel/kernel_findings.cpp
-  kernel/residency.cpp
+  kernel/occupancy.cpp
   kernel/shape_rules.cpp
   kernel/waste_rules.cpp
   program/heavy_kernels.cpp
@@ -30,6 +30,6 @@ add_library(gtune_analysis
   trial/kernel_causes.cpp
   trial/kernel_facts.cpp
   trial/siblings.cpp
-  trial/suspicions.cpp
+  trial/hypotheses.cpp
   wording.cpp)
 target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt)

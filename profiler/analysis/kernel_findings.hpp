@@ -6,7 +6,7 @@
 #include "db/records/device.hpp"
 #include "db/records/finding.hpp"
 #include "db/records/launch.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
 
@@ -17,7 +17,7 @@ struct KernelFacts {
   std::optional<LaunchShape> launch;
   Counters counters;  ///< Empty if there are none.
   std::optional<int> spill_bytes;
-  std::optional<Floor> floor;                  ///< For the least work that gives its result.
+  std::optional<RooflineBound> floor;          ///< For the least work that gives its result.
   std::optional<Precision> precision;          ///< Of its arithmetic.
   std::optional<std::int64_t> constant_bytes;  ///< What it reads through the constant cache.
   std::optional<double> elements_per_thread;   ///< Of its input.
@@ -25,7 +25,7 @@ struct KernelFacts {
 
 /// The kernel-level findings, largest gain first. Their times are those of one launch. A kernel at its limit
 /// gets `at-limit` alone. `limits` may be empty.
-[[nodiscard]] std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& card,
+[[nodiscard]] std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& gpu,
                                                    const Limits& limits);
 
 /// The ids that these facts cannot decide.

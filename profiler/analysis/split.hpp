@@ -15,10 +15,10 @@ namespace gtune {
 /// overlaps a migration, such as the next chunk's prefetch, just as it does a copy.
 ///
 /// With `transfers_hidden`, the transfer parts and their busy times are absent, and all the time in which the
-/// card is active reads as compute. Overhead events do not enter the split.
+/// GPU is active reads as compute. Overhead events do not enter the split.
 [[nodiscard]] Split split_of(const Trace& trace);
 
-/// The same for parts of a program, with all its cards and processes taken together.
+/// The same for parts of a program, with all its GPUs and processes taken together.
 [[nodiscard]] Split split_of(const ProgramTrace& trace, const Windows& windows);
 
 }  // namespace gtune

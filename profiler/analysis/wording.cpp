@@ -16,8 +16,8 @@ constexpr std::array kCaveatMeanings{
     "the samples are too few or too scattered to show it",
     "another configuration won; `compare --json` has both",
     "one side was timed with a cold L2",
-    "the card was throttled on one side, or for other reasons",
-    "the card ran at another clock",
+    "the GPU was throttled on one side, or for other reasons",
+    "the GPU ran at another clock",
     "this time depends on the host and its link, and those differ",
     "such a time moves by up to 70% between machines of one type",
     "the grid, block or resources differ",
@@ -84,13 +84,13 @@ std::string place_text(const Place& place) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string gain_text(const Finding& finding) {
+std::string speedup_text(const Finding& finding) {
   if (finding.after_us >= finding.before_us) return "";
   const std::string trial =
       finding.measured_by ? fmt::format(" in trial {}", static_cast<std::int64_t>(*finding.measured_by)) : "";
   return fmt::format("{:.{}f}x, {} to {} ({}{})", finding.gain(), finding.gain() < 9.995 ? 2 : 1,
-                     format_time(finding.before_us), format_time(finding.after_us), name(finding.gain_source),
-                     trial);
+                     format_time(finding.before_us), format_time(finding.after_us),
+                     name(finding.speedup_source), trial);
 }
 
 std::vector<std::string> difference_headings() { return {"A", "B", "B/A", "95% interval", "p", "B is", ""}; }
@@ -139,7 +139,7 @@ std::string steady_text(const std::optional<Difference>& steady) {
   const std::string verdict =
       steady->change == Change::kNoDifference
           ? "no different beyond noise"
-          : fmt::format("{} {}", format_gain(std::max(steady->ratio(), 1 / steady->ratio())),
+          : fmt::format("{} {}", format_speedup(std::max(steady->ratio(), 1 / steady->ratio())),
                         name(steady->change));
   return fmt::format("The steady state takes {} in A and {} in B: B/A is {}, so B is {}.",
                      format_time(steady->a_us), format_time(steady->b_us), ratio_text(steady->ratio()),

@@ -11,7 +11,7 @@ std::string value_text(const Evidence& evidence);
 /// Each number with its source.
 std::string evidence_text(const Finding& finding);
 /// "3.08x, 104 ms to 33.6 ms (estimated)", or empty if there is no gain.
-std::string gain_text(const Finding& finding);
+std::string speedup_text(const Finding& finding);
 std::string place_text(const Place& place);
 
 std::vector<std::string> difference_headings();

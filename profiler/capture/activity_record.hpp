@@ -20,8 +20,8 @@ struct ActivityRecord {
   std::int64_t bytes = 0;
   std::optional<std::int64_t> stream;
   std::int64_t correlation =
-      0;  ///< Rises with each API call; work on the card bears its launcher's. 0 if none.
-  std::optional<std::uint32_t> card;    ///< CUDA's number for it.
+      0;  ///< Rises with each API call; work on the GPU bears its launcher's. 0 if none.
+  std::optional<std::uint32_t> gpu;     ///< CUDA's number for it.
   std::optional<std::uint32_t> thread;  ///< Of overhead.
   std::optional<LaunchShape> launch;
   std::optional<std::uint32_t> fill_value;

@@ -49,7 +49,7 @@ void ActivitySession::start() {
   client_.enable_records(CUPTI_ACTIVITY_KIND_RUNTIME);
 }
 
-/// The card is idle, so a record that is still unfinished will stay so. A plain flush would withhold the
+/// The GPU is idle, so a record that is still unfinished will stay so. A plain flush would withhold the
 /// whole buffer around it, without a word; forcing the rest out costs that one record, which is then counted.
 void ActivitySession::flush() {
   client_.flush();

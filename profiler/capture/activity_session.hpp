@@ -15,7 +15,7 @@ class ActivitySession final : CuptiListener {
   /// Starts tracing on first use. A failure is final: later calls throw it again.
   static ActivitySession& instance();
 
-  /// Drops the records so far and keeps the coming ones. The card must be idle, as for `finish_recording`.
+  /// Drops the records so far and keeps the coming ones. The GPU must be idle, as for `finish_recording`.
   void start_recording();
 
   /// Waits for outstanding records and hands over all that were kept. Later ones are dropped as they arrive.

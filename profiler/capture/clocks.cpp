@@ -77,13 +77,13 @@ std::optional<std::string> ask_throttling(NvmlDevice* device) {
 
 }  // namespace
 
-struct CardMonitor::Card {
-  explicit Card(const std::string& uuid) {
+struct GpuMonitor::Gpu {
+  explicit Gpu(const std::string& uuid) {
     if (started && !call_nvml("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device)) device = nullptr;
   }
-  Card(const Card&) = delete;
-  Card& operator=(const Card&) = delete;
-  ~Card() {
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  ~Gpu() {
     if (started) call_nvml("nvmlShutdown");  // NVML counts its users.
   }
 
@@ -93,58 +93,58 @@ struct CardMonitor::Card {
   std::optional<std::chrono::steady_clock::time_point> polled_at;
 };
 
-CardMonitor::CardMonitor(const std::string& uuid) : card_{std::make_unique<Card>(uuid)} {}
-CardMonitor::CardMonitor(CardMonitor&& other) noexcept = default;
-CardMonitor& CardMonitor::operator=(CardMonitor&& other) noexcept = default;
-CardMonitor::~CardMonitor() = default;
+GpuMonitor::GpuMonitor(const std::string& uuid) : gpu_{std::make_unique<Gpu>(uuid)} {}
+GpuMonitor::GpuMonitor(GpuMonitor&& other) noexcept = default;
+GpuMonitor& GpuMonitor::operator=(GpuMonitor&& other) noexcept = default;
+GpuMonitor::~GpuMonitor() = default;
 
-Conditions CardMonitor::conditions() {
-  if (!card_->polled_at || std::chrono::steady_clock::now() - *card_->polled_at >= kPollInterval) {
-    card_->conditions = {
-        .sm_clock_mhz = ask_number("nvmlDeviceGetClockInfo", card_->device, kNvmlSmClock),
-        .memory_clock_mhz = ask_number("nvmlDeviceGetClockInfo", card_->device, kNvmlMemoryClock),
-        .throttling = ask_throttling(card_->device)};
-    card_->polled_at = std::chrono::steady_clock::now();
+Conditions GpuMonitor::conditions() {
+  if (!gpu_->polled_at || std::chrono::steady_clock::now() - *gpu_->polled_at >= kPollInterval) {
+    gpu_->conditions = {
+        .sm_clock_mhz = ask_number("nvmlDeviceGetClockInfo", gpu_->device, kNvmlSmClock),
+        .memory_clock_mhz = ask_number("nvmlDeviceGetClockInfo", gpu_->device, kNvmlMemoryClock),
+        .throttling = ask_throttling(gpu_->device)};
+    gpu_->polled_at = std::chrono::steady_clock::now();
   }
-  return card_->conditions;
+  return gpu_->conditions;
 }
 
-std::optional<int> CardMonitor::top_clock_mhz() const {
-  return ask_number("nvmlDeviceGetMaxClockInfo", card_->device, kNvmlSmClock);
+std::optional<int> GpuMonitor::top_clock_mhz() const {
+  return ask_number("nvmlDeviceGetMaxClockInfo", gpu_->device, kNvmlSmClock);
 }
 
-std::optional<double> CardMonitor::energy_j() const {
+std::optional<double> GpuMonitor::energy_j() const {
   unsigned long long millijoules = 0;
-  if (card_->device == nullptr ||
-      !call_nvml("nvmlDeviceGetTotalEnergyConsumption", card_->device, &millijoules)) {
+  if (gpu_->device == nullptr ||
+      !call_nvml("nvmlDeviceGetTotalEnergyConsumption", gpu_->device, &millijoules)) {
     return std::nullopt;
   }
   return static_cast<double>(millijoules) / 1e3;
 }
 
-std::optional<std::int64_t> CardMonitor::free_bytes() const {
+std::optional<std::int64_t> GpuMonitor::free_bytes() const {
   struct {
     unsigned long long total, free, used;
   } memory{};
-  if (card_->device == nullptr || !call_nvml("nvmlDeviceGetMemoryInfo", card_->device, &memory))
+  if (gpu_->device == nullptr || !call_nvml("nvmlDeviceGetMemoryInfo", gpu_->device, &memory))
     return std::nullopt;
   return static_cast<std::int64_t>(memory.free);
 }
 
-std::optional<int> CardMonitor::utilization_percent() const {
+std::optional<int> GpuMonitor::utilization_percent() const {
   struct {
     unsigned compute, memory;
   } percents{};
-  if (card_->device == nullptr || !call_nvml("nvmlDeviceGetUtilizationRates", card_->device, &percents))
+  if (gpu_->device == nullptr || !call_nvml("nvmlDeviceGetUtilizationRates", gpu_->device, &percents))
     return std::nullopt;
   return static_cast<int>(percents.compute);
 }
 
-std::vector<std::int64_t> CardMonitor::process_ids() const {
+std::vector<std::int64_t> GpuMonitor::process_ids() const {
   unsigned count = kMostProcesses;
   std::vector<NvmlProcess> processes(count);
-  if (card_->device == nullptr ||
-      !call_nvml("nvmlDeviceGetComputeRunningProcesses_v3", card_->device, &count, processes.data())) {
+  if (gpu_->device == nullptr ||
+      !call_nvml("nvmlDeviceGetComputeRunningProcesses_v3", gpu_->device, &count, processes.data())) {
     return {};
   }
   std::vector<std::int64_t> pids(count);
@@ -153,15 +153,15 @@ std::vector<std::int64_t> CardMonitor::process_ids() const {
   return pids;
 }
 
-std::optional<std::map<std::int64_t, int>> CardMonitor::utilization_percent_by_process(
+std::optional<std::map<std::int64_t, int>> GpuMonitor::utilization_percent_by_process(
     std::chrono::system_clock::time_point since) const {
-  if (card_->device == nullptr) return std::nullopt;
+  if (gpu_->device == nullptr) return std::nullopt;
   const auto since_us = static_cast<unsigned long long>(
       std::chrono::duration_cast<std::chrono::microseconds>(since.time_since_epoch()).count());
   unsigned count = kMostProcesses;
   std::vector<NvmlProcessSample> samples(count);
   const int status =
-      status_of_nvml("nvmlDeviceGetProcessUtilization", card_->device, samples.data(), &count, since_us);
+      status_of_nvml("nvmlDeviceGetProcessUtilization", gpu_->device, samples.data(), &count, since_us);
   if (status != kNvmlSuccess && status != kNvmlNotFound) return std::nullopt;
   samples.resize(status == kNvmlSuccess ? count : 0);
   std::map<std::int64_t, int> percents;
@@ -170,17 +170,17 @@ std::optional<std::map<std::int64_t, int>> CardMonitor::utilization_percent_by_p
   return percents;
 }
 
-std::optional<std::string> CardMonitor::driver_version() const {
+std::optional<std::string> GpuMonitor::driver_version() const {
   std::array<char, kNvmlVersionBytes + 1> text{};
-  if (!card_->started || !call_nvml("nvmlSystemGetDriverVersion", text.data(), kNvmlVersionBytes)) {
+  if (!gpu_->started || !call_nvml("nvmlSystemGetDriverVersion", text.data(), kNvmlVersionBytes)) {
     return std::nullopt;
   }
   return text.data();
 }
 
-std::optional<std::string> CardMonitor::link() const {
-  const std::optional<int> generation = ask_number("nvmlDeviceGetMaxPcieLinkGeneration", card_->device);
-  const std::optional<int> lanes = ask_number("nvmlDeviceGetMaxPcieLinkWidth", card_->device);
+std::optional<std::string> GpuMonitor::link() const {
+  const std::optional<int> generation = ask_number("nvmlDeviceGetMaxPcieLinkGeneration", gpu_->device);
+  const std::optional<int> lanes = ask_number("nvmlDeviceGetMaxPcieLinkWidth", gpu_->device);
   if (!generation || !lanes) return std::nullopt;
   return "PCIe " + std::to_string(*generation) + " x" + std::to_string(*lanes);
 }

@@ -5,7 +5,7 @@
 
 namespace gtune {
 
-/// Whether this process may read the card's hardware counters; absent if no driver says. Tracing needs no
+/// Whether this process may read the GPU's hardware counters; absent if no driver says. Tracing needs no
 /// rights.
 [[nodiscard]] std::optional<bool> counters_allowed();
 

@@ -28,7 +28,7 @@ ActivityRecord in_stream(Activity activity, std::string name, const Layout& reco
   ActivityRecord decoded = timed(activity, std::move(name), record);
   decoded.stream = std::int64_t{record.streamId};
   decoded.correlation = record.correlationId;
-  decoded.card = std::uint32_t{record.deviceId};
+  decoded.gpu = std::uint32_t{record.deviceId};
   if constexpr (requires { record.bytes; }) decoded.bytes = static_cast<std::int64_t>(record.bytes);
   return decoded;
 }
@@ -110,19 +110,19 @@ const char* migration_name(std::uint32_t cause) {
 
 /// These have no valid stream, and `value` is bytes only for migrations.
 std::optional<ActivityRecord> decode_paging(const CUpti_ActivityUnifiedMemoryCounter3& counter) {
-  const auto on_card = [&](Activity activity, const char* name, std::uint32_t card) {
+  const auto on_gpu = [&](Activity activity, const char* name, std::uint32_t gpu) {
     ActivityRecord decoded = timed(activity, name, counter);
-    decoded.card = card;
+    decoded.gpu = gpu;
     if (activity != Activity::kPageFault) decoded.bytes = static_cast<std::int64_t>(counter.value);
     return decoded;
   };
   switch (counter.counterKind) {
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
-      return on_card(Activity::kMigrationUp, migration_name(counter.flags), counter.dstId);
+      return on_gpu(Activity::kMigrationUp, migration_name(counter.flags), counter.dstId);
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
-      return on_card(Activity::kMigrationDown, migration_name(counter.flags), counter.srcId);
+      return on_gpu(Activity::kMigrationDown, migration_name(counter.flags), counter.srcId);
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
-      return on_card(Activity::kPageFault, "page faults", counter.srcId);
+      return on_gpu(Activity::kPageFault, "page faults", counter.srcId);
     default:
       return std::nullopt;
   }

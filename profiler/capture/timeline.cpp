@@ -33,7 +33,7 @@ void drop_work_launched_outside(Window call, Records& records) {
   });
 }
 
-/// What to add to the card's stamps. If no shift satisfies both ends, the error is shared between them.
+/// What to add to the GPU's stamps. If no shift satisfies both ends, the error is shared between them.
 std::int64_t skew_correction_ns(Window call, const Records& records) {
   std::unordered_map<std::int64_t, std::int64_t> launched_ns;
   for (const ActivityRecord& record : records) {
@@ -51,7 +51,7 @@ std::int64_t skew_correction_ns(Window call, const Records& records) {
   return least_ns <= most_ns ? std::clamp<std::int64_t>(0, least_ns, most_ns) : (least_ns + most_ns) / 2;
 }
 
-bool is_stamped_by_card(const ActivityRecord& record) {
+bool is_stamped_by_gpu(const ActivityRecord& record) {
   return record.activity == Activity::kMigrationUp || record.activity == Activity::kMigrationDown ||
          (is_in_stream(record) && record.activity != Activity::kHostCopy);
 }
@@ -94,7 +94,7 @@ Trace timeline_of(Recording recording, const CallTimes& times, std::span<const H
   }
 
   for (ActivityRecord& record : records) {
-    const std::int64_t shift_ns = is_stamped_by_card(record) ? correction_ns : 0;
+    const std::int64_t shift_ns = is_stamped_by_gpu(record) ? correction_ns : 0;
     const std::int64_t start_ns = record.start_ns + shift_ns;
     const std::int64_t end_ns = record.end_ns + shift_ns;
     if (!is_in_stream(record) && (end_ns <= call.start_ns || start_ns >= call.end_ns)) continue;

@@ -21,7 +21,7 @@ struct CallTimes {
 
 /// Picks out the records of one call and puts them on its time axis, all between 0 and its duration.
 ///
-/// The card's stamps are interpolated onto the host's clock and can be off by as much as a short call lasts.
+/// The GPU's stamps are interpolated onto the host's clock and can be off by as much as a short call lasts.
 /// So work in a stream is chosen by when it was launched, not by its stamps, and is then moved, all together
 /// and as little as possible, until none starts before its launch or ends after the call.
 /// Records without usable stamps count as lost.

@@ -27,7 +27,7 @@ class Tracer {
   /// The monotonic clock that records use; the same as std::chrono::steady_clock.
   static std::int64_t now_ns();
 
-  /// Forgets all that came before; the card must be idle. CUPTI sets up its buffers again on the next calls,
+  /// Forgets all that came before; the GPU must be idle. CUPTI sets up its buffers again on the next calls,
   /// so warm up and synchronise after this: work that was launched outside the traced call is left out.
   /// Throws TracingUnavailable if CUPTI has failed, as does `end`.
   void begin();

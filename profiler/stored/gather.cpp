@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 
 namespace gtune {
@@ -20,7 +20,7 @@ bool are_comparable(const DeviceTrial& a, const DeviceTrial& b) {
                           std::tie(device.driver, trial.compiler, trial.cache, trial.workload.family,
                                    trial.workload.width, trial.workload.height, trial.workload.settings));
   };
-  return circumstances(a) == circumstances(b) && (a.device.host == b.device.host || is_on_card(b.trial));
+  return circumstances(a) == circumstances(b) && (a.device.host == b.device.host || is_on_gpu(b.trial));
 }
 
 using KeyByConfig = std::map<std::pair<std::string, Config>, std::string>;
@@ -91,7 +91,7 @@ std::vector<TrialId> contemporaries(const Trial& subject, const std::vector<Devi
   return ids;
 }
 
-/// A database may hold several machines' results. A card's `host` begins with its processor's name.
+/// A database may hold several machines' results. A GPU's `host` begins with its processor's name.
 std::optional<Trial> rival_among(const std::vector<Winner>& winners, const DeviceTrial& subject) {
   for (const auto& [device, trial] : winners) {
     const bool same_machine = subject.device.kind == DeviceKind::kGpu

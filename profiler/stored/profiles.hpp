@@ -6,10 +6,10 @@
 
 namespace gtune {
 
-/// Each card's stored limits, or none.
+/// Each GPU's stored limits, or none.
 inline std::vector<Limits> stored_limits(const Store& store, const ProgramTrace& trace) {
   std::vector<Limits> limits;
-  for (const TracedCard& card : trace.cards) limits.push_back(store.limits(card.device).value_or(Limits{}));
+  for (const TracedGpu& gpu : trace.gpus) limits.push_back(store.limits(gpu.device).value_or(Limits{}));
   return limits;
 }
 

@@ -53,15 +53,15 @@ ComparedSide side_of_profile(const Store& store, RunId run) {
       .run = run,
       .steady = store.steady_split(run),
       .events = event_groups(trace, phases_of(LinkedTrace{trace}).steady)};
-  if (!trace.cards.empty()) side.title += " on " + trace.cards.front().device.name;
+  if (!trace.gpus.empty()) side.title += " on " + trace.gpus.front().device.name;
   if (is_partial(trace)) side.notes.emplace_back("Its trace is partial, so its totals may be too low.");
-  const auto was_throttled = [](const TracedCard& card) {
-    return std::ranges::any_of(card.clocks, [](const ClockSample& sample) {
+  const auto was_throttled = [](const TracedGpu& gpu) {
+    return std::ranges::any_of(gpu.clocks, [](const ClockSample& sample) {
       return !sample.conditions.throttling.value_or("").empty();
     });
   };
-  if (std::ranges::any_of(trace.cards, was_throttled))
-    side.notes.emplace_back("Its card was throttled at times.");
+  if (std::ranges::any_of(trace.gpus, was_throttled))
+    side.notes.emplace_back("Its GPU was throttled at times.");
   return side;
 }
 

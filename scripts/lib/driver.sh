@@ -13,15 +13,15 @@ driver_version() {
   if [[ $text =~ (^|[[:space:]])([0-9]{3,})(\.|$) ]]; then echo "${BASH_REMATCH[2]}"; fi
 }
 
-# CUDA 13 dropped the cards before compute capability 7.5.
-has_old_card() {
+# CUDA 13 dropped the GPUs before compute capability 7.5.
+has_old_gpu() {
   have nvidia-smi && nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
     awk '/^[0-9]/ && $1 < 7.5 { found = 1 } END { exit !found }'
 }
 
-# With no driver nothing runs on a card, so any toolkit will do.
+# With no driver nothing runs on a GPU, so any toolkit will do.
 machine_allows_cuda_13() {
   local version
   version=$(driver_version)
-  ((${version:-580} >= 580)) && ! has_old_card
+  ((${version:-580} >= 580)) && ! has_old_gpu
 }

@@ -79,7 +79,7 @@ install_cuda() {
   elif [[ ${1:-} == with-nvcc ]]; then
     wheels+=("${cuda_13_nvcc_wheels[@]}")
   fi
-  # cuFFT is a large download, and only a card uses it.
+  # cuFFT is a large download, and only a GPU uses it.
   if [[ -n $(driver_version) ]]; then wheels+=("${fft[@]}"); fi
   install_cuda_wheels "$deps_dir/cuda-$version" "${wheels[@]}"
 }

@@ -7,19 +7,19 @@
 namespace exported {
 
 inline NppStreamContext context_of(cudaStream_t stream) {
-  static const cudaDeviceProp card = [] {
+  static const cudaDeviceProp gpu = [] {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, 0));
     return properties;
   }();
   return {stream,
           0,
-          card.multiProcessorCount,
-          card.maxThreadsPerMultiProcessor,
-          card.maxThreadsPerBlock,
-          card.sharedMemPerBlock,
-          card.major,
-          card.minor,
+          gpu.multiProcessorCount,
+          gpu.maxThreadsPerMultiProcessor,
+          gpu.maxThreadsPerBlock,
+          gpu.sharedMemPerBlock,
+          gpu.major,
+          gpu.minor,
           cudaStreamNonBlocking};
 }
 

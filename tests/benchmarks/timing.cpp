@@ -10,8 +10,8 @@ namespace {
 
 namespace runtime = gtune::runtime;
 
-constexpr int kCardRepetitions = 7;
-/// A link that other machines share is far noisier than the card.
+constexpr int kGpuRepetitions = 7;
+/// A link that other machines share is far noisier than the GPU.
 constexpr int kHostRepetitions = 41;
 
 runtime::OwnedStream make_stream() {
@@ -69,15 +69,15 @@ void add(const std::string& name, TimedBy clock, const std::function<Sampler()>&
                                })
       ->UseManualTime()
       ->Iterations(1)
-      ->Repetitions(clock == TimedBy::kHost ? kHostRepetitions : kCardRepetitions)
+      ->Repetitions(clock == TimedBy::kHost ? kHostRepetitions : kGpuRepetitions)
       ->Unit(benchmark::kMicrosecond);
 }
 
-Sampler on_card(const Enqueue& call) {
+Sampler on_gpu(const Enqueue& call) {
   return [call](benchmark::State&) { return Replay{call}.seconds(); };
 }
 
-Sampler plan_on_card(const std::shared_ptr<AnyPlan>& plan, std::int64_t batch, Inputs in, void* out) {
+Sampler plan_on_gpu(const std::shared_ptr<AnyPlan>& plan, std::int64_t batch, Inputs in, void* out) {
   return [=](benchmark::State& state) {
     const double seconds = Replay{[&](cudaStream_t stream) { check(plan->run(in, out, stream)); }}.seconds();
     if (const Choice choice = plan->choice(Memory::kDevice, batch); choice.exact)
@@ -108,15 +108,15 @@ Buffer random_bytes(Memory memory, std::size_t bytes, std::uint64_t seed) {
 
 Sampler bare_copies(const HostFrames& frames, int streams) {
   const std::size_t all = frames.count * frames.bytes;
-  const Buffer card = allocate(Memory::kDevice, 2 * all);
+  const Buffer gpu = allocate(Memory::kDevice, 2 * all);
   const std::shared_ptr<CUstream_st> up = make_stream();
   const std::shared_ptr<CUstream_st> down = streams == 2 ? make_stream() : up;
   const auto call = [=] {
     for (std::size_t at = 0; at < all; at += frames.bytes) {
-      check(cudaMemcpyAsync(card.get() + at, frames.in.get() + at, frames.bytes, cudaMemcpyHostToDevice,
+      check(cudaMemcpyAsync(gpu.get() + at, frames.in.get() + at, frames.bytes, cudaMemcpyHostToDevice,
                             up.get()));
-      check(cudaMemcpyAsync(frames.out.get() + at, card.get() + all + at, frames.bytes,
-                            cudaMemcpyDeviceToHost, down.get()));
+      check(cudaMemcpyAsync(frames.out.get() + at, gpu.get() + all + at, frames.bytes, cudaMemcpyDeviceToHost,
+                            down.get()));
     }
     check(cudaStreamSynchronize(down.get()));
     if (up != down) check(cudaStreamSynchronize(up.get()));

@@ -15,7 +15,7 @@ using Enqueue = std::function<void(cudaStream_t)>;
 /// Takes one sample, in seconds, and may add counters.
 using Sampler = std::function<double(benchmark::State&)>;
 
-enum class TimedBy : std::uint8_t { kCard, kHost };
+enum class TimedBy : std::uint8_t { kGpu, kHost };
 
 /// Each family's benchmark defines this, and calls `add` from it.
 void add_all();
@@ -24,9 +24,9 @@ void add_all();
 void add(const std::string& name, TimedBy clock, const std::function<Sampler()>& make);
 
 /// One call's time, from calls replayed back to back as a graph of about 2 ms, with a warm L2.
-Sampler on_card(const Enqueue& call);
+Sampler on_gpu(const Enqueue& call);
 /// The same for a plan's `run`, with `vs_sweep`, its time over the sweep's, if it was tuned for just this.
-Sampler plan_on_card(const std::shared_ptr<AnyPlan>& plan, std::int64_t batch, Inputs in, void* out);
+Sampler plan_on_gpu(const std::shared_ptr<AnyPlan>& plan, std::int64_t batch, Inputs in, void* out);
 
 /// By the host's clock and for each frame, after a call to warm up.
 Sampler on_host(const std::function<void()>& call, std::size_t frames);

@@ -1,4 +1,4 @@
-// The viewer on emulated results of the sizes that it must handle. It needs no card and no display.
+// The viewer on emulated results of the sizes that it must handle. It needs no GPU and no display.
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -42,7 +42,7 @@ void store_results() {
     const QTemporaryDir in_memory{"/dev/shm/gtune"};
     const std::filesystem::path made = in_memory.filePath("emulated.db").toStdString();
     std::optional store = Store::open_for_writing(made);
-    store->save_limits(emulated_card(),
+    store->save_limits(emulated_gpu(),
                        {{"memory_gbps", 3000}, {"l2_gbps", 7000}, {"multiply_add_f32_gops", 30'000}});
     store_sweep(*store, emulated_space(kTrials));
     store->save_profile(emulated_run(""), emulated_profile(kRecords), {});

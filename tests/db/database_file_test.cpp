@@ -141,7 +141,7 @@ TEST_F(DatabaseFile, WritersThatStartTogetherLoseNothing) {
 TEST_F(DatabaseFileDeathTest, AKilledWriterKeepsItsTrialsAndIsResumed) {
   const auto sweep = [&] {
     Store store = Store::open_for_writing(file);
-    store.add_trial(store.begin_run(example_run()), example_card(), example_trial());
+    store.add_trial(store.begin_run(example_run()), example_gpu(), example_trial());
     raise(SIGKILL);
   };
   EXPECT_EXIT(sweep(), testing::KilledBySignal(SIGKILL), "");

@@ -13,13 +13,13 @@ Json members_of(const LaunchShape& shape) {
 
 }  // namespace
 
-DeviceInfo example_card() {
+DeviceInfo example_gpu() {
   return {DeviceKind::kGpu, "NVIDIA H100", 132,      85'000'000'000, 90,
           52'428'800,       232'448,       "580.65", "GPU-5a1e",     "Xeon, PCIe 5 x16"};
 }
 
 Run example_run(const std::string& command) {
-  return {"smooth", command, Objective::kLatency, example_card(), "2026-01-31T12:00:00Z"};
+  return {"smooth", command, Objective::kLatency, example_gpu(), "2026-01-31T12:00:00Z"};
 }
 
 Trial example_trial(const std::string& memory, double median_us) {
@@ -68,8 +68,8 @@ Profile example_profile() {
                     .lanes = {{0, {}, 4711}, {0, 0, 13}, {1, 1, {}}},
                     .sites = {"", "main at app.cu:4"},
                     .processes = {{4711, "app", true}, {4712, "child", false}},
-                    .cards = {{example_card(), 1980, {{7, {1755, 2619, "power-cap"}}, {8, {}}}},
-                              {example_card(), {}, {{9, {1, 2, ""}}}}},
+                    .gpus = {{example_gpu(), 1980, {{7, {1755, 2619, "power-cap"}}, {8, {}}}},
+                             {example_gpu(), {}, {{9, {1, 2, ""}}}}},
                     .lost_records = 2,
                     .paging_recorded = false,
                     .warnings = {"one", "two"}},
@@ -102,9 +102,9 @@ std::string describe(const Profile& profile) {
            profile.counters ? describe(*profile.counters) : "none"};
   for (const auto& [activity, name, launch] : trace.labels)
     all.push_back({activity, name, launch ? members_of(*launch) : Json{}});
-  for (const auto& [process, card, id] : trace.lanes) all.push_back({process, card, id});
+  for (const auto& [process, gpu, id] : trace.lanes) all.push_back({process, gpu, id});
   for (const auto& [pid, name, finished] : trace.processes) all.push_back({pid, name, finished});
-  for (const auto& [device, top_clock_mhz, clocks] : trace.cards) {
+  for (const auto& [device, top_clock_mhz, clocks] : trace.gpus) {
     all.push_back({device, top_clock_mhz});
     for (const auto& [time_ns, conditions] : clocks) all.push_back({time_ns, conditions});
   }

@@ -7,7 +7,7 @@
 // Records in which no member has its default, so that a lost or swapped one shows.
 namespace gtune {
 
-DeviceInfo example_card();
+DeviceInfo example_gpu();
 Run example_run(const std::string& command = "gtune sweep smooth");
 Trial example_trial(const std::string& memory = "device", double median_us = 10.25);
 Trace example_trace();
@@ -25,6 +25,6 @@ std::string describe(const CounterReport& report);
 std::string describe(const Profile& profile);
 
 /// Stores a trial and nominates it, in a run of its own.
-TrialId add_winner(Store& store, const Trial& trial, const DeviceInfo& device = example_card());
+TrialId add_winner(Store& store, const Trial& trial, const DeviceInfo& device = example_gpu());
 
 }  // namespace gtune

@@ -83,7 +83,7 @@ class MergeOfSpecs : public Merge {
     gtune::Run run = example_run("gtune sweep --db " + file.string());
     run.family = "k";
     const RunId run_id = store.begin_run(run);
-    const TrialId id = store.add_trial(run_id, example_card(), trial);
+    const TrialId id = store.add_trial(run_id, example_gpu(), trial);
     store.finish_run(run_id, {{id, Role::kWinner}}, {{id, "basis"}});
     return file;
   }

@@ -94,7 +94,7 @@ TEST_F(Schema1, WritersThatStartTogetherMigrateOnce) {
 }
 
 // Written by gtune 0.4: a sweep and a profile recorded on an H100, cut down, and a spec's sweep on the
-// emulated card.
+// emulated GPU.
 TEST(Schema3, KeepsEveryRowAndOpensWhole) {
   const ScratchFolder folder;
   const fs::path before = folder.write("before.db", content_of(GTUNE_SCHEMA_3));

@@ -30,7 +30,7 @@ TEST_F(Runs, SweepsAndProfilesShareOneSeriesOfNumbers) {
                                   std::tuple{RunId{3}, RunKind::kSweep, true}));
   const gtune::Run first = store.runs().front().run;
   EXPECT_EQ(std::tie(first.family, first.command, first.objective, first.device, first.started_at),
-            std::tuple("smooth", "first", Objective::kLatency, example_card(), example_run().started_at));
+            std::tuple("smooth", "first", Objective::kLatency, example_gpu(), example_run().started_at));
   EXPECT_FALSE(store.profile(sweep));
   EXPECT_FALSE(store.steady_split(sweep));
   EXPECT_THAT(store.run_trials(profile), IsEmpty());
@@ -62,7 +62,7 @@ TEST_F(Runs, FindsATrialByItsIdAndTheTrialsThatEachRunUsed) {
   Trial trial = example_trial();
   trial.id = add_winner(store, trial);
   const TrialId other = add_winner(store, example_trial("pinned"));
-  EXPECT_EQ(describe(store.trial(trial.id).value()), describe({example_card(), trial}));
+  EXPECT_EQ(describe(store.trial(trial.id).value()), describe({example_gpu(), trial}));
   EXPECT_FALSE(store.trial(TrialId{99}));
 
   const RunId reusing = store.begin_run(store.runs().back().run);

@@ -15,7 +15,7 @@ using testing::IsEmpty;
 
 class StoreTest : public testing::Test {
  protected:
-  TrialId add(const Trial& trial) { return store.add_trial(run, example_card(), trial); }
+  TrialId add(const Trial& trial) { return store.add_trial(run, example_gpu(), trial); }
 
   TrialId nominate(double median_us, const std::string& basis, bool partial) {
     const TrialId id = add(example_trial("device", median_us));
@@ -40,7 +40,7 @@ TEST_F(StoreTest, ATrialRoundTripsExactly) {
     trial.id = add(trial);
     const Store reader = Store::open_for_reading(folder / "new/folder/results.db");
     EXPECT_EQ(describe(reader.find_trial(trial.key).value()), describe(trial));
-    EXPECT_EQ(describe(reader.trials(trial.workload.family).at(0)), describe({example_card(), trial}));
+    EXPECT_EQ(describe(reader.trials(trial.workload.family).at(0)), describe({example_gpu(), trial}));
   }
 }
 
@@ -56,7 +56,7 @@ TEST_F(StoreTest, KeepsAnErrorThatIsNotFinite) {
 
 TEST_F(StoreTest, HostileNamesStayText) {
   const std::string hostile = std::string{"'); DROP TABLE trials; -- \"%_?1\\ µ\n"} + '\0' + "end";
-  DeviceInfo device = example_card();
+  DeviceInfo device = example_gpu();
   Trial trial = example_trial();
   device.name = trial.key = trial.workload.family = trial.compiler = trial.kernels[0].name = hostile;
   trial.config[hostile] = trial.workload.settings[hostile] = hostile;
@@ -100,13 +100,13 @@ TEST_F(StoreTest, AnAttemptReachesBackToTheLastFinishedRunOfItsCommand) {
 }
 
 TEST_F(StoreTest, LimitsBelongToAModelDriverAndHost) {
-  DeviceInfo card = example_card();
-  store.save_limits(card, {{"old_us", 1}});
-  store.save_limits(card, {{"memory_gbps", 3000.5}, {"launch_us", 2}});
-  card.uuid = "another card of the model";
-  EXPECT_EQ(store.limits(card), (Limits{{"memory_gbps", 3000.5}, {"launch_us", 2}}));
+  DeviceInfo gpu = example_gpu();
+  store.save_limits(gpu, {{"old_us", 1}});
+  store.save_limits(gpu, {{"memory_gbps", 3000.5}, {"launch_us", 2}});
+  gpu.uuid = "another GPU of the model";
+  EXPECT_EQ(store.limits(gpu), (Limits{{"memory_gbps", 3000.5}, {"launch_us", 2}}));
   for (const auto member : {&DeviceInfo::name, &DeviceInfo::driver, &DeviceInfo::host}) {
-    DeviceInfo other = card;
+    DeviceInfo other = gpu;
     other.*member = "other";
     EXPECT_FALSE(store.limits(other));
   }
@@ -140,9 +140,9 @@ TEST_F(StoreTest, APartialSearchReplacesOnlyASlowerOrOutdatedWinner) {
 }
 
 TEST_F(StoreTest, KeepsOneWinnerPerModelAndKindOfCallersMemory) {
-  DeviceInfo twin = example_card();
+  DeviceInfo twin = example_gpu();
   twin.uuid = twin.driver = "other";
-  DeviceInfo larger = example_card();
+  DeviceInfo larger = example_gpu();
   larger.memory_bytes *= 2;
   const TrialId of_larger = add_winner(store, example_trial("staged"), larger);
   const TrialId managed = add_winner(store, example_trial("managed"));

@@ -14,12 +14,12 @@ class Views : public testing::Test {
  protected:
   Views() {
     Store store = Store::open_for_writing(folder / "results.db");
-    store.save_limits(example_card(), {{"memory_gbps", 3000}});
+    store.save_limits(example_gpu(), {{"memory_gbps", 3000}});
     add_winner(store, example_trial("device", 10));
     store.save_trace(add_winner(store, example_trial("staged", 100)), example_trace(), example_split());
     Trial failed = example_trial();
     failed.result = {.status = Status::kTimeout, .reason = "ran for 5 s"};
-    store.add_trial(store.begin_run(example_run()), example_card(), failed);
+    store.add_trial(store.begin_run(example_run()), example_gpu(), failed);
     store.save_energy(TrialId{1}, 2);
     store.save_verification(TrialId{1}, {.checks = {{CheckKind::kMemcheck, ""}}});
     store.save_spec_file("blur", folder / "blur.toml");

@@ -28,8 +28,8 @@ class WinnersFile : public testing::Test {
   }
 
   ScratchFolder folder;
-  std::vector<Winner> winners{{example_card(), example_trial("device")},
-                              {example_card(), example_trial("pinned")}};
+  std::vector<Winner> winners{{example_gpu(), example_trial("device")},
+                              {example_gpu(), example_trial("pinned")}};
   std::string text = winners_to_json(winners);
 };
 
@@ -44,8 +44,8 @@ TEST_F(WinnersFile, KeepsAllButIdsAndUuids) {
 }
 
 TEST_F(WinnersFile, NamesAMachineByATagThatAFileMayLack) {
-  const std::string member = R"("machine": ")" + machine_tag(example_card().uuid) + "\"";
-  EXPECT_THAT(text, AllOf(HasSubstr(member), Not(HasSubstr(example_card().uuid))));
+  const std::string member = R"("machine": ")" + machine_tag(example_gpu().uuid) + "\"";
+  EXPECT_THAT(text, AllOf(HasSubstr(member), Not(HasSubstr(example_gpu().uuid))));
   EXPECT_NE(machine_tag("GPU-1"), machine_tag("GPU-2"));
   EXPECT_THROW(read_winners(folder.write("odd.json", edited(member, R"("machine": 7)")), {}), InputError);
   for (Winner& winner : winners) winner.device.uuid = "";

@@ -19,12 +19,12 @@ class StoredWinners : public testing::Test {
     const RunId id = store.begin_run(run);
     Trial trial = example_trial("device", median_us);
     trial.cache = cache;
-    const TrialId winner = store.add_trial(id, example_card(), trial);
+    const TrialId winner = store.add_trial(id, example_gpu(), trial);
     store.finish_run(id, {}, {{winner, "basis"}});
     return winner;
   }
 
-  static void fail(Store& store, Trial trial, Status status, const DeviceInfo& device = example_card()) {
+  static void fail(Store& store, Trial trial, Status status, const DeviceInfo& device = example_gpu()) {
     trial.result.status = status;
     trial.measured_at = "2026-02-01T00:00:00Z";
     store.add_trial(store.begin_run(example_run()), device, trial);
@@ -49,13 +49,13 @@ TEST_F(StoredWinners, ColdAndEnergyWinnersStandBesideTheUsualOne) {
 }
 
 TEST_F(StoredWinners, AModelKeepsItsIdentityWhenItsMemoryMovesALittle) {
-  DeviceInfo moved = example_card();
+  DeviceInfo moved = example_gpu();
   moved.memory_bytes -= 70 << 20;
   add_winner(store, example_trial());
   const TrialId later = add_winner(store, example_trial(), moved);
   EXPECT_THAT(store.winners(), SizeIs(1));
   EXPECT_EQ(winner(), later);
-  EXPECT_EQ(model_key(moved), model_key(example_card()));
+  EXPECT_EQ(model_key(moved), model_key(example_gpu()));
 }
 
 TEST_F(StoredWinners, AKernelThatFailsOnTheGpusMemoryLosesInEveryMemoryMode) {
@@ -63,7 +63,7 @@ TEST_F(StoredWinners, AKernelThatFailsOnTheGpusMemoryLosesInEveryMemoryMode) {
   add_winner(store, example_trial("pinned"));
   Trial other_kernel = example_trial();
   other_kernel.config["block_x"] = 64;
-  DeviceInfo other_model = example_card();
+  DeviceInfo other_model = example_gpu();
   other_model.name = "other";
   fail(store, other_kernel, Status::kWrongResult);
   fail(store, example_trial(), Status::kCrashed, other_model);

@@ -48,9 +48,9 @@ void Example::expect_from(AnyPlan& plan, Memory memory, std::size_t offset) cons
   }
 }
 
-void WithCard::SetUp() {
-  int cards = 0;
-  if (cudaGetDeviceCount(&cards) != cudaSuccess || cards == 0) GTEST_SKIP() << "there is no CUDA card";
+void WithGpu::SetUp() {
+  int gpus = 0;
+  if (cudaGetDeviceCount(&gpus) != cudaSuccess || gpus == 0) GTEST_SKIP() << "there is no CUDA GPU";
 }
 
 }  // namespace exported

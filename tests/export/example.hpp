@@ -1,4 +1,4 @@
-// Test data with its right answer, for any family's exported Plan on a card.
+// Test data with its right answer, for any family's exported Plan on a GPU.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -34,8 +34,8 @@ class Example {
   gtune::Dataset dataset_;
 };
 
-/// Skips without a card.
-class WithCard : public testing::Test {
+/// Skips without a GPU.
+class WithGpu : public testing::Test {
  protected:
   void SetUp() override;
 };

@@ -100,7 +100,7 @@ testing::AssertionResult Frame::take_result() const {
 }
 
 void Ordering::SetUp() {
-  WithCard::SetUp();
+  WithGpu::SetUp();
   if (IsSkipped()) return;
   plan = GetParam().make_plan();
   for (std::uint64_t seed = 0; seed < 3; ++seed) frames.emplace_back(GetParam(), seed);

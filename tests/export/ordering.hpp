@@ -32,7 +32,7 @@ class Frame {
   Buffer output_;
 };
 
-class Ordering : public WithCard, public testing::WithParamInterface<OrderingCase> {
+class Ordering : public WithGpu, public testing::WithParamInterface<OrderingCase> {
  protected:
   void SetUp() override;
 

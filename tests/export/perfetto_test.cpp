@@ -52,7 +52,7 @@ class Perfetto : public testing::Test {
       .lanes = {{0, {}, 71}, {0, 0, 7}, {0, 0, {}}, {1, 0, 7}},
       .sites = {"", "main at app.cu:4"},
       .processes = {{70, "app"}, {80, "child"}},
-      .cards = {{{.name = "H100"}}}};
+      .gpus = {{{.name = "H100"}}}};
 };
 
 TEST_F(Perfetto, AnEmptyTraceIsAValidFile) { EXPECT_THAT(written(), IsEmpty()); }
@@ -73,7 +73,7 @@ TEST_F(Perfetto, NamesEventsAndTheirPlaces) {
   EXPECT_EQ(events[2].at("dur"), 3'000'000'000.001);
   EXPECT_EQ(events[2].at("args").at("kernel"), "void blur<3>(float*)");
   EXPECT_EQ(events[2].at("args").at("grid"), Json({4, 2, 1}));
-  EXPECT_EQ(events[3].at("process"), "child (pid 80) on card 0: H100");
+  EXPECT_EQ(events[3].at("process"), "child (pid 80) on GPU 0: H100");
   EXPECT_EQ(events[3].at("args").at("bytes"), 5'000'000'000);
 }
 

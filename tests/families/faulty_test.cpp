@@ -52,7 +52,7 @@ TEST_F(FaultyDeathTest, CrashAndOverrunWriteWhereTheyMayNot) {
 
 TEST_F(Faulty, ASourceThatDoesNotCompileBelongsToOneVariant) {
   for (const Config& config : enumerate(family_.space(workload_, {DeviceKind::kGpu}), {}).valid) {
-    const runtime::Needs needs = needs_of(family_.job(workload_, config), Options{}.card);
+    const runtime::Needs needs = needs_of(family_.job(workload_, config), Options{}.gpu);
     ASSERT_EQ(needs.kernels.size(), 1);
     const std::string text = family_.sources().flatten({needs.kernels[0].file});
     for (const std::string broken : {"typo", "slow_compile"}) {

@@ -49,7 +49,7 @@ TEST_P(EveryFamily, HasJobsThatAgreeWithItsSignatureAndSources) {
       const runtime::Job job = family_.job(workload, config);
       EXPECT_EQ(job.input_bytes, sizes_of(family_.signature(workload).inputs));
       EXPECT_EQ(job.output_bytes, sizes_of(family_.signature(workload).outputs));
-      for (const runtime::Kernel& kernel : needs_of(job, card_of(example::h100())).kernels) {
+      for (const runtime::Kernel& kernel : needs_of(job, gpu_of(example::h100())).kernels) {
         EXPECT_NE(family_.sources().flatten({kernel.file}).find("__global__"), std::string::npos);
       }
     }

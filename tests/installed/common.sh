@@ -22,7 +22,7 @@ quietly() {
   output=$("$@" 2>&1) || fail "$* failed:"$'\n'"$output"
 }
 
-has_card() { [[ $(gtune list --json) == *'"gpu"'* ]]; }
+has_gpu() { [[ $(gtune list --json) == *'"gpu"'* ]]; }
 
 # build SOURCE FOLDER OPTION...
 build() {

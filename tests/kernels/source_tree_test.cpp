@@ -30,9 +30,9 @@ TEST(SourceTree, RootsShareWhatTheyInclude) {
 
 TEST(SourceTree, LeavesOutHostTwinsWithTheirIncludesAndClosesTheCondition) {
   const SourceTree tree{{{"a",
-                          "#ifdef CARD\ncard\n#else  // host twins\n#include \"absent\"\nhost\n#endif  // "
+                          "#ifdef GPU\nGPU\n#else  // host twins\n#include \"absent\"\nhost\n#endif  // "
                           "host twins\nafter\n"}}};
-  EXPECT_EQ(tree.flatten({"a"}), "#ifdef CARD\ncard\n#endif\nafter\n");
+  EXPECT_EQ(tree.flatten({"a"}), "#ifdef GPU\nGPU\n#endif\nafter\n");
 }
 
 TEST(SourceTree, LeavesNoRunOfBlankLinesWhereIncludesWere) {

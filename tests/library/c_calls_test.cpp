@@ -44,10 +44,10 @@ TEST(CCalls, RunAnyNumberOfFramesOnTheCpuAndSayWhy) {
   EXPECT_THAT(plan.description, HasSubstr("built without CUDA"));
 }
 
-TEST(CCalls, NeverTakeTheCpuForACardThatWasAskedFor) {
+TEST(CCalls, NeverTakeTheCpuForAGpuThatWasAskedFor) {
   expect_refusal([] { smoother({4, 1, GTUNE_U8, 1, GTUNE_CARD}); }, "without CUDA", GTUNE_NO_CARD);
   std::array<float, 8> data{};
-  expect_refusal([&] { smoother(kRow).run_device(data.data(), nullptr, &data[4], nullptr); }, "needs a card",
+  expect_refusal([&] { smoother(kRow).run_device(data.data(), nullptr, &data[4], nullptr); }, "needs a GPU",
                  GTUNE_NO_CARD);
 }
 

@@ -7,4 +7,5 @@ gtune_add_test(gateways_test SOURCES gateways_test.cpp LIBRARIES gtune_built_in 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/mex/*.cpp ${PROJECT_SOURCE_DIR}/kernels/*/mex/*.cpp)
 add_library(gateways OBJECT ${sources})
 target_include_directories(gateways PRIVATE .)
+set_target_properties(gateways PROPERTIES UNITY_BUILD OFF)
 target_compile_options(gateways PRIVATE -O0)

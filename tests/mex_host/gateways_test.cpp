@@ -1,4 +1,4 @@
-// Drives the MEX files of all families, on a card if there is one, and holds them against the references.
+// Drives the MEX files of all families, on a GPU if there is one, and holds them against the references.
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 #include <unistd.h>

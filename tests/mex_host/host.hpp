@@ -1,4 +1,4 @@
-// Stands in for MATLAB where a card has neither it nor Octave. It loads the MEX files in GTUNE_MEX_FOLDER.
+// Stands in for MATLAB where a GPU has neither it nor Octave. It loads the MEX files in GTUNE_MEX_FOLDER.
 #pragma once
 
 #include <memory>

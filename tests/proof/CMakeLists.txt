@@ -6,7 +6,7 @@ gtune_add_test(planted_test SOURCES misleading_test.cpp planted_test.cpp LIBRARI
 target_compile_definitions(planted_test PRIVATE GTUNE_PLANTED="${CMAKE_CURRENT_BINARY_DIR}"
                                                 GTUNE_PLANTED_SOURCES="${PROJECT_SOURCE_DIR}/examples/planted")
 
-# prove.py builds these for the card at hand. Here they are only held to the warnings.
+# prove.py builds these for the GPU at hand. Here they are only held to the warnings.
 if(GTUNE_NVCC)
   file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/planted/*.cu)
   foreach(program IN LISTS programs ITEMS cost.cu)

@@ -1,4 +1,4 @@
-"""Builds programs, and runs them with and without gtune, on card 0."""
+"""Builds programs, and runs them with and without gtune, on GPU 0."""
 
 import json
 import os

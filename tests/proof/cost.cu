@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
   const std::string mode = argv[1];
   const std::size_t count = mode == "empty" ? 1 : 4 << 20;
   const int rounds = mode == "empty" ? 0 : 704;
-  float* cells = on_card<float>(count);
+  float* cells = on_gpu<float>(count);
   time_steps(std::stoi(argv[2]), [&] {
     process(cells, cells, count, rounds);
     if (mode == "waiting") check(cudaDeviceSynchronize());

@@ -27,7 +27,7 @@ std::vector<PlantedPair> planted_pairs() { return Json::parse(std::ifstream{GTUN
 Explanation explained(RunId run, bool with_counters) {
   static const Store store = Store::open_for_reading(GTUNE_PLANTED "/planted.db");
   const Profile profile = store.profile(run).value();
-  const Limits limits = store.limits(profile.trace.cards.at(0).device).value();
+  const Limits limits = store.limits(profile.trace.gpus.at(0).device).value();
   return analyse_program(profile.trace, {limits},
                          with_counters && profile.counters ? &*profile.counters : nullptr)
       .steady;

@@ -1,5 +1,5 @@
 #include "db/location.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tests/viewer/emulated.hpp"
 #include "viewer/models/results.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 
 using namespace testing;
 
-class ViewerCommands : public WithoutCard {
+class ViewerCommands : public WithoutGpu {
  protected:
   std::string report(const std::string& flags) const { return succeed("report -o - " + flags).out; }
 };
@@ -107,10 +107,10 @@ TEST_F(ViewerCommands, NamesStayTextInTheReport) {
   Store store = Store::open_for_writing(database());
   Trial trial = emulated_trial({{"variant", hostile}, {hostile, 1}}, 5, hostile);
   trial.kernels.front().name = hostile;
-  store_sweep(store, {trial}, emulated_run(hostile, emulated_card(hostile)));
+  store_sweep(store, {trial}, emulated_run(hostile, emulated_gpu(hostile)));
   Profile profile = emulated_profile(60, hostile);
   profile.program = hostile;
-  store.save_profile(emulated_run("", emulated_card(hostile)), profile, {});
+  store.save_profile(emulated_run("", emulated_gpu(hostile)), profile, {});
   const std::string html = report("");
   EXPECT_TRUE(html.find("&quot;&gt;&lt;img onerror=x&gt;&amp;") != std::string::npos);
   for (const char* part : {"<img", "\x01", "\xff"}) EXPECT_TRUE(html.find(part) == std::string::npos) << part;

@@ -5,13 +5,13 @@
 
 namespace gtune::viewer {
 
-DeviceInfo emulated_card(const std::string& name) {
+DeviceInfo emulated_gpu(const std::string& name) {
   return {DeviceKind::kGpu, name,  100, std::int64_t{1} << 34, 90, 1 << 25,
           1 << 16,          "580", "",  "Emulated host"};
 }
 
-Run emulated_run(const std::string& family, const DeviceInfo& card) {
-  return {family, "gtune sweep " + family, Objective::kThroughput, card, "2026-01-31T12:00:00Z"};
+Run emulated_run(const std::string& family, const DeviceInfo& gpu) {
+  return {family, "gtune sweep " + family, Objective::kThroughput, gpu, "2026-01-31T12:00:00Z"};
 }
 
 Trial emulated_trial(Config config, double median_us, const std::string& family) {
@@ -77,7 +77,7 @@ Profile emulated_profile(int events, const std::string& kernel) {
                   {Activity::kApiCall, "cudaMemcpyAsync"},
                   {Activity::kApiCall, "cudaLaunchKernel"}};
   trace.processes = {{1, "emulated", true}};
-  trace.cards = {{emulated_card()}};
+  trace.gpus = {{emulated_gpu()}};
   trace.lanes = {{0, {}, 1}};
   for (std::uint32_t stream = 0; stream < kStreams; ++stream) trace.lanes.push_back({0, 0, stream + 7});
   for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(events) / 2; ++i) {

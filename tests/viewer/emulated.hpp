@@ -5,10 +5,10 @@
 
 namespace gtune::viewer {
 
-DeviceInfo emulated_card(const std::string& name = "Emulated card");
-Run emulated_run(const std::string& family = "blur", const DeviceInfo& card = emulated_card());
+DeviceInfo emulated_gpu(const std::string& name = "Emulated GPU");
+Run emulated_run(const std::string& family = "blur", const DeviceInfo& gpu = emulated_gpu());
 
-/// On the card's memory unless `config` says otherwise.
+/// On the GPU's memory unless `config` says otherwise.
 Trial emulated_trial(Config config, double median_us, const std::string& family = "blur");
 
 /// Stores them in a finished run, with the first as its baseline and the fastest as its winner.

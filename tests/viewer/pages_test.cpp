@@ -48,13 +48,13 @@ class Recorded : public Test {
 
 TEST_F(Recorded, TheSummaryHasTheFiguresThatTheSweepPrinted) {
   const Summary summary = page(Page::kSummary, kEnhance).summary.value();
-  EXPECT_EQ(summary.headline, "Fastest: fused, host to host in pinned memory");
+  EXPECT_EQ(summary.headline, "Fastest: fused, end to end in pinned memory");
   EXPECT_THAT(summary.figures,
               ElementsAre(Field(&Figure::value, "71.4 µs"), Field(&Figure::value, "18x"),
                           Field(&Figure::value, "4.6x"), Field(&Figure::meaning, "of the host link limit")));
   EXPECT_EQ(summary.findings.at(0).id, FindingId::kTransferBound);
   EXPECT_EQ(summary.findings.at(0).shown_on, Page::kTransfers);
-  EXPECT_EQ(summary.kernel_title, "With the data on the card: fused, 5.00 µs a frame");
+  EXPECT_EQ(summary.kernel_title, "With the data on the GPU: fused, 5.00 µs a frame");
   EXPECT_THAT(results.view({.family = "add"}).content.summary.value().headline,
               StartsWith("The CPU is fastest."));
 }
@@ -139,21 +139,20 @@ TEST_F(Recorded, TheTimelineHasTheBaselineAboveTheWinnerOrTheSelectedTrial) {
   EXPECT_EQ(full_view(chosen.charts.at(0)).first.high, full_view(chosen.charts.at(1)).first.high);
 }
 
-TEST_F(Recorded, ScalingJoinsRunsAndMarksWhereTheCardOvertakesTheCpu) {
+TEST_F(Recorded, ScalingJoinsRunsAndMarksWhereTheGpuOvertakesTheCpu) {
   const Chart chart = page(Page::kScaling, kFilters).charts.at(0);
   EXPECT_THAT(labels_of(chart.x.ticks), ElementsAre("3x3", "7x7", "15x15", "31x31", "129x129"));
-  EXPECT_THAT(chart.caption, HasSubstr("From pinned memory the card beats the CPU from filter 15x15."));
+  EXPECT_THAT(chart.caption, HasSubstr("From pinned memory the GPU beats the CPU from filter 15x15."));
   EXPECT_THAT(chart.notes, ElementsAre(AllOf(Field(&Note::text, "crossover, pinned"),
                                              Field(&Note::x, chart.x.ticks.at(2).at))));
   // Only the 7x7 run tuned pageable memory. The others ran just the untuned code there.
-  EXPECT_THAT(series_named(chart, "host to host, pageable").points, SizeIs(1));
+  EXPECT_THAT(series_named(chart, "end to end, pageable").points, SizeIs(1));
   EXPECT_THAT(series_named(chart, "constant").points, SizeIs(4));
 }
 
 TEST_F(Recorded, TheUntunedCodeNeverStandsForMemoryThatWasNotTuned) {
-  EXPECT_THAT(
-      page(Page::kSummary, kFilters).tables.at(0).rows,
-      ElementsAre(Contains("on the card"), Contains("in pinned memory"), Contains("left to the CPU")));
+  EXPECT_THAT(page(Page::kSummary, kFilters).tables.at(0).rows,
+              ElementsAre(Contains("on the GPU"), Contains("in pinned memory"), Contains("left to the CPU")));
 }
 
 TEST_F(Recorded, TwoRunsAgreeOnThePointsThatTheyLendEachOther) {
@@ -305,15 +304,15 @@ TEST_F(Emulated, AnImpossibleTimeIsDamage) {
     const std::filesystem::path file = folder / std::to_string(folder.entries());
     Store other = Store::open_for_writing(file);
     const RunId run = other.begin_run(emulated_run());
-    other.add_trial(run, emulated_card(), emulated_trial({}, time_us));
+    other.add_trial(run, emulated_gpu(), emulated_trial({}, time_us));
     EXPECT_THAT(Results{file}.view({.page = Page::kSpace}).obstacle.value().cause,
                 HasSubstr("trial 1 has an impossible time"));
   }
 }
 
-TEST_F(Emulated, TwoCardsAreComparedByTheirWinners) {
-  store_sweep(store, {emulated_trial({}, 200)}, emulated_run("blur", emulated_card("Old")));
-  store_sweep(store, {emulated_trial({}, 100)}, emulated_run("blur", emulated_card("New")));
+TEST_F(Emulated, TwoGpusAreComparedByTheirWinners) {
+  store_sweep(store, {emulated_trial({}, 200)}, emulated_run("blur", emulated_gpu("Old")));
+  store_sweep(store, {emulated_trial({}, 100)}, emulated_run("blur", emulated_gpu("New")));
   const Content content =
       results
           .view({.page = Page::kCompare,

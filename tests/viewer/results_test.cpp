@@ -48,12 +48,12 @@ TEST_F(ResultsFile, ThatASweepIsWritingFillsIn) {
   const RunId run = store.begin_run(emulated_run());
   EXPECT_THAT(results.view({}).content.notes, ElementsAre(HasSubstr("nothing yet")));
   EXPECT_FALSE(results.is_stale());
-  store.add_trial(run, emulated_card(), emulated_trial({{"variant", "first"}}, 50));
+  store.add_trial(run, emulated_gpu(), emulated_trial({{"variant", "first"}}, 50));
   EXPECT_TRUE(results.is_stale());
   const TrialList held = results.view({.page = Page::kTrials}).content.trials.value();
   EXPECT_THAT(headline(), StartsWith("Fastest so far: first"));
 
-  const TrialId better = store.add_trial(run, emulated_card(), emulated_trial({{"variant", "second"}}, 20));
+  const TrialId better = store.add_trial(run, emulated_gpu(), emulated_trial({{"variant", "second"}}, 20));
   store.finish_run(run, {{better, Role::kWinner}}, {{better}});
   EXPECT_THAT(headline(), StartsWith("Fastest: second"));
   EXPECT_THAT(held.index->trials, SizeIs(1));
@@ -73,18 +73,19 @@ TEST_F(ResultsFile, ThatIsOverwrittenInPlaceIsReadAfresh) {
 
 TEST_F(ResultsFile, OfExportedWinnersShowsThemWithNoTuningTime) {
   folder.write("results.db", winners_to_json(read_winners(example_database(), "add")));
-  const View view = results.view({.page = Page::kSpace, .card = "NVIDIA H100 80GB HBM3"});
+  const View view = results.view({.page = Page::kSpace, .device = "NVIDIA H100 80GB HBM3"});
   EXPECT_THAT(view.content.notes, Contains(HasSubstr("only winners")));
   EXPECT_EQ(view.content.charts.back().x.title, "trials measured");
   EXPECT_THAT(headline(), StartsWith("The CPU is fastest"));
 }
 
-TEST_F(ResultsFile, OffersEachCardsFamiliesAndTheirRunsLatestFirst) {
+TEST_F(ResultsFile, OffersEachGpusFamiliesAndTheirRunsLatestFirst) {
   Store store = Store::open_for_writing(file);
-  for (const auto& [family, card] : {std::pair{"blur", "A"}, {"blur", "A"}, {"sharpen", "A"}, {"blur", "B"}})
-    store_sweep(store, {emulated_trial({}, 1, family)}, emulated_run(family, emulated_card(card)));
-  EXPECT_EQ(results.view({}).catalogue.card, "B");
-  const Catalogue catalogue = results.view({.card = "A", .family = "blur"}).catalogue;
+  for (const auto& [family, device] :
+       {std::pair{"blur", "A"}, {"blur", "A"}, {"sharpen", "A"}, {"blur", "B"}})
+    store_sweep(store, {emulated_trial({}, 1, family)}, emulated_run(family, emulated_gpu(device)));
+  EXPECT_EQ(results.view({}).catalogue.device, "B");
+  const Catalogue catalogue = results.view({.device = "A", .family = "blur"}).catalogue;
   EXPECT_THAT(catalogue.families, ElementsAre("blur", "sharpen"));
   EXPECT_THAT(catalogue.runs, ElementsAre(Field(&RunEntry::id, RunId{2}), Field(&RunEntry::id, RunId{1})));
   EXPECT_EQ(results.request_for("3").run, RunId{3});

@@ -267,7 +267,7 @@ TEST_F(Window, FillsInWhileASweepRuns) {
   Store store = Store::open_for_writing(folder / "results.db");
   const RunId run = store.begin_run(emulated_run());
   for (const auto& [variant, time_us] : {std::pair{"first", 50}, {"second", 20}}) {
-    store.add_trial(run, emulated_card(), emulated_trial({{"variant", variant}}, time_us));
+    store.add_trial(run, emulated_gpu(), emulated_trial({{"variant", variant}}, time_us));
     const std::string wanted = std::string{"Fastest so far: "} + variant;
     EXPECT_TRUE(eventually([&] { return text().find(wanted) != std::string::npos; })) << wanted;
   }
@@ -286,7 +286,7 @@ TEST_F(Window, NamesStayText) {
   Trial trial = emulated_trial({{"variant", hostile}, {hostile, 1}}, 5, hostile);
   trial.kernels.front().name = hostile;
   trial.result.reason = hostile;
-  store_sweep(store, {trial}, emulated_run(hostile, emulated_card(hostile)));
+  store_sweep(store, {trial}, emulated_run(hostile, emulated_gpu(hostile)));
   open(folder / "results.db");
   for (const Page page : every<Page>()) {
     go_to(page);

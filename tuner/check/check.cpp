@@ -9,8 +9,8 @@
 namespace gtune {
 namespace {
 
-/// The card's own memory comes first, as in a sweep, so that nothing else has been in the worker before it.
-bool depends_on_host(const CheckedWinner* winner) { return !is_on_card(winner->committed.trial); }
+/// The GPU's own memory comes first, as in a sweep, so that nothing else has been in the worker before it.
+bool depends_on_host(const CheckedWinner* winner) { return !is_on_gpu(winner->committed.trial); }
 
 /// By what this device allows, whatever the file says of it.
 bool still_runs(const Family& family, const DeviceInfo& device, const Trial& trial) {
@@ -21,8 +21,9 @@ bool still_runs(const Family& family, const DeviceInfo& device, const Trial& tri
 /// One worker, and an empty store from which nothing can be reused.
 class RoundOfChecks {
  public:
-  RoundOfChecks(const Family& family, const CheckOptions& options, const CheckRig& rig, Progress& progress)
-      : family_{family}, options_{options}, rig_{rig}, progress_{progress} {}
+  RoundOfChecks(const Family& family, const CheckOptions& options, const CheckDevices& devices,
+                Progress& progress)
+      : family_{family}, options_{options}, devices_{devices}, progress_{progress} {}
 
   void measure(const std::vector<CheckedWinner*>& winners) {
     std::map<std::pair<Cache, bool>, std::vector<CheckedWinner*>> by_setup;
@@ -38,8 +39,9 @@ class RoundOfChecks {
 
  private:
   void measure_alike(const std::vector<CheckedWinner*>& winners, const SweepOptions& setup) {
-    SweepContext context{family_, setup, store_, rig_.compiler, store_.begin_run({.device = rig_.info})};
-    TrialRunner runner{context, *device_, rig_.info};
+    SweepContext context{family_, setup, store_, devices_.compiler,
+                         store_.begin_run({.device = devices_.info})};
+    TrialRunner runner{context, *device_, devices_.info};
     // This starts the compiles, so that they run side by side.
     for (const CheckedWinner* winner : winners)
       runner.plan(winner->committed.trial.workload, winner->committed.trial.config);
@@ -56,7 +58,7 @@ class RoundOfChecks {
           trial.result.status == Status::kTimeout ||
           trial.result.timing.median_us > committed.result.timing.median_us * (1 + options_.fail_over);
       if (is_slow && (depends_on_host(winner) || trial.result.status == Status::kTimeout))
-        round.core_share = rig_.probe_core_share();
+        round.core_share = devices_.probe_core_share();
       round.result = std::move(trial.result);
       winner->rounds.push_back(std::move(round));
       progress_.advance(1);
@@ -65,10 +67,10 @@ class RoundOfChecks {
 
   const Family& family_;
   const CheckOptions& options_;
-  const CheckRig& rig_;
+  const CheckDevices& devices_;
   Progress& progress_;
   Store store_ = Store::in_memory();
-  std::unique_ptr<Device> device_ = rig_.make_device();
+  std::unique_ptr<Device> device_ = devices_.make_device();
 };
 
 }  // namespace
@@ -90,13 +92,13 @@ std::vector<Winner> winners_for(const DeviceInfo& device, std::vector<Winner> wi
 }
 
 std::vector<CheckedWinner> check_winners(const Family& family, const std::vector<Winner>& winners,
-                                         const CheckOptions& options, const CheckRig& rig,
+                                         const CheckOptions& options, const CheckDevices& devices,
                                          Progress& progress) {
   std::vector<CheckedWinner> checked;
   for (const Winner& winner : winners) checked.push_back({winner});
   std::vector<CheckedWinner*> in_doubt;
   for (CheckedWinner& winner : checked) {
-    if (still_runs(family, rig.info, winner.committed.trial)) {
+    if (still_runs(family, devices.info, winner.committed.trial)) {
       in_doubt.push_back(&winner);
     } else {
       winner.judgement = {CheckVerdict::kRegression,
@@ -106,12 +108,12 @@ std::vector<CheckedWinner> check_winners(const Family& family, const std::vector
   std::ranges::stable_sort(in_doubt, {}, depends_on_host);
 
   for (int round = 1; !in_doubt.empty(); ++round) {
-    if (round > 1) rig.pause();
+    if (round > 1) devices.pause();
     progress.begin("round " + std::to_string(round), round / (round + 1.0),
                    static_cast<double>(in_doubt.size()));
-    RoundOfChecks{family, options, rig, progress}.measure(in_doubt);
+    RoundOfChecks{family, options, devices, progress}.measure(in_doubt);
     std::erase_if(in_doubt, [&](CheckedWinner* winner) {
-      winner->judgement = judge_rounds(winner->committed, rig.info, winner->rounds, options.fail_over);
+      winner->judgement = judge_rounds(winner->committed, devices.info, winner->rounds, options.fail_over);
       return winner->judgement.has_value();
     });
   }

@@ -13,7 +13,7 @@ struct CheckOptions {
 };
 
 /// What a check runs on.
-struct CheckRig {
+struct CheckDevices {
   Compiler& compiler;
   DeviceInfo info;
   DeviceMaker make_device;  ///< Called once for each round.
@@ -27,13 +27,13 @@ struct CheckedWinner {
   std::optional<Judgement> judgement;  ///< Present once the check has ended.
 };
 
-/// Those of this device's model. A new driver may report a little more or less memory for the same card.
+/// Those of this device's model. A new driver may report a little more or less memory for the same GPU.
 std::vector<Winner> winners_for(const DeviceInfo& device, std::vector<Winner> winners);
 
 /// Verifies and times each winner, and those in doubt again in further rounds. It reads and stores no
 /// results.
 std::vector<CheckedWinner> check_winners(const Family& family, const std::vector<Winner>& winners,
-                                         const CheckOptions& options, const CheckRig& rig,
+                                         const CheckOptions& options, const CheckDevices& devices,
                                          Progress& progress);
 
 }  // namespace gtune

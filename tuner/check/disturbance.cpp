@@ -7,12 +7,12 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
 namespace {
 
-constexpr double kShortestCardSliceUs = 1000;
+constexpr double kShortestGpuSliceUs = 1000;
 /// Of the clocks at which the winner was timed, and of the best rate that a probe reached in any round.
 constexpr double kLeastClockShare = 0.97;
 constexpr double kLeastRateShare = 0.95;
@@ -38,7 +38,7 @@ std::optional<Disturbance> lower_clocks(const Conditions& now, const Conditions&
     const int then_mhz = (then.*clock).value_or(0);
     if (!(now.*clock) || then_mhz <= ratio * now_mhz) continue;
     ratio = static_cast<double>(then_mhz) / now_mhz;
-    cause = fmt::format("a clock of the card ran at {} MHz, against {} then", now_mhz, then_mhz);
+    cause = fmt::format("a clock of the GPU ran at {} MHz, against {} then", now_mhz, then_mhz);
   }
   const std::string throttling = now.throttling.value_or("");
   if (throttling.empty() || now.throttling == then.throttling)
@@ -46,16 +46,16 @@ std::optional<Disturbance> lower_clocks(const Conditions& now, const Conditions&
   // The clocks are read at one moment. A power cap moves them in small steps; the other causes can halve
   // them.
   const double unseen = !now.sm_clock_mhz || !then.sm_clock_mhz ? 4 : throttling == "power-cap" ? 1.1 : 2;
-  return Disturbance{fmt::format("the card was throttled ({})", throttling), ratio * unseen};
+  return Disturbance{fmt::format("the GPU was throttled ({})", throttling), ratio * unseen};
 }
 
 std::optional<Disturbance> other_user(const Winner& committed, const CheckRound& round) {
   const double launch_us = limit_in(round, limit::kLaunchAndWait).value_or(0);
-  if (launch_us <= kSharedCardLaunchUs) return std::nullopt;
-  // A call host to host may wait for the card any number of times.
-  const bool on_card = noise_on_one_machine(committed) == NoiseSource::kCard;
-  return Disturbance{fmt::format("the card was busy: an empty kernel took {}", format_time(launch_us)),
-                     on_card ? 1 + launch_us / kShortestCardSliceUs : HUGE_VAL, 2 * launch_us};
+  if (launch_us <= kSharedGpuLaunchUs) return std::nullopt;
+  // A call end to end may wait for the GPU any number of times.
+  const bool on_gpu = noise_on_one_machine(committed) == NoiseSource::kGpu;
+  return Disturbance{fmt::format("the GPU was busy: an empty kernel took {}", format_time(launch_us)),
+                     on_gpu ? 1 + launch_us / kShortestGpuSliceUs : HUGE_VAL, 2 * launch_us};
 }
 
 std::optional<Disturbance> lower_rates(const CheckRound& round, const std::vector<CheckRound>& rounds) {
@@ -66,13 +66,13 @@ std::optional<Disturbance> lower_rates(const CheckRound& round, const std::vecto
     for (const CheckRound& other : rounds) ratio = std::max(ratio, limit_in(other, rate).value_or(0) / *own);
   }
   if (ratio * kLeastRateShare <= 1) return std::nullopt;
-  return Disturbance{"the card's own speed changed between rounds", ratio};
+  return Disturbance{"the GPU's own speed changed between rounds", ratio};
 }
 
 }  // namespace
 
-std::optional<Disturbance> card_disturbance(const Winner& committed, const CheckRound& round,
-                                            const std::vector<CheckRound>& rounds) {
+std::optional<Disturbance> gpu_disturbance(const Winner& committed, const CheckRound& round,
+                                           const std::vector<CheckRound>& rounds) {
   std::optional<Disturbance> worst = lower_clocks(round.result.conditions, committed.trial.result.conditions);
   // A lower clock shows in the rates too, so the two do not multiply.
   if (const auto rates = lower_rates(round, rounds); rates && (!worst || rates->factor > worst->factor))

@@ -12,8 +12,8 @@ struct Disturbance {
 };
 
 /// Throttling, lower clocks, or another user. `round` is one of `rounds`.
-std::optional<Disturbance> card_disturbance(const Winner& committed, const CheckRound& round,
-                                            const std::vector<CheckRound>& rounds);
+std::optional<Disturbance> gpu_disturbance(const Winner& committed, const CheckRound& round,
+                                           const std::vector<CheckRound>& rounds);
 
 /// Other programs on the CPU, apart from what they do to its caches and to a core's other thread.
 std::optional<Disturbance> load_disturbance(const Winner& committed, const CheckRound& round,

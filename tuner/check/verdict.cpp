@@ -14,13 +14,13 @@ namespace {
 
 /// A time that noise can explain never fails, so it gets only a few chances to come out clean.
 constexpr std::size_t kRoundsToClear = 3;
-constexpr std::ptrdiff_t kMostRoundsOnADisturbedCard = 5;
+constexpr std::ptrdiff_t kMostRoundsOnADisturbedGpu = 5;
 
 struct RoundCounts {
   std::size_t to_fail = 0;
   std::size_t most = 0;
 };
-constexpr RoundCounts kRoundsOnACard{6, 10};
+constexpr RoundCounts kRoundsOnAGpu{6, 10};
 /// A virtual host's neighbours, which no probe sees, slowed one core by 60% for seconds on end.
 constexpr RoundCounts kRoundsOnAHost{12, 24};
 
@@ -29,7 +29,7 @@ struct WeighedRound {
   double low_us = 0;    ///< The low end of its interval, or under load its fastest sample.
   double limit_us = 0;  ///< The most that unchanged work could take in it.
   std::string disturbance;
-  bool on_disturbed_card = false;
+  bool on_disturbed_gpu = false;
 
   [[nodiscard]] bool is_explained() const { return low_us <= limit_us; }
 };
@@ -51,7 +51,7 @@ class Referee {
 
   [[nodiscard]] std::optional<Judgement> judge() const {
     if (rounds_.back().result.status != Status::kOk) return judge_failure();
-    if (noise_ != NoiseSource::kCard && committed_.device.host != device_.host) {
+    if (noise_ != NoiseSource::kGpu && committed_.device.host != device_.host) {
       return Judgement{
           CheckVerdict::kNotComparable,
           fmt::format("its result is right, but it was timed on another host ({}) than this ({})",
@@ -75,7 +75,7 @@ class Referee {
       return Judgement{CheckVerdict::kInconclusive, failure};
     for (const CheckRound& each : rounds_) {
       for (const auto& disturbance :
-           {load_disturbance(committed_, each, rounds_), card_disturbance(committed_, each, rounds_)}) {
+           {load_disturbance(committed_, each, rounds_), gpu_disturbance(committed_, each, rounds_)}) {
         if (disturbance)
           return Judgement{CheckVerdict::kInconclusive, failure + ", while " + disturbance->cause};
       }
@@ -86,12 +86,12 @@ class Referee {
   [[nodiscard]] WeighedRound weigh(const CheckRound& round) const {
     const Timing& timing = round.result.timing;
     const std::optional<Disturbance> load = load_disturbance(committed_, round, rounds_);
-    const std::optional<Disturbance> card = card_disturbance(committed_, round, rounds_);
+    const std::optional<Disturbance> gpu = gpu_disturbance(committed_, round, rounds_);
     // With its caches and cores shared, a host is as good as another one.
     WeighedRound weighed{.low_us = load ? std::ranges::min(timing.samples_us) : timing.low_us,
                          .limit_us = slowest_us(load ? NoiseSource::kAnyHostOfItsType : noise_),
-                         .on_disturbed_card = card.has_value()};
-    for (const auto& disturbance : {card, load}) {
+                         .on_disturbed_gpu = gpu.has_value()};
+    for (const auto& disturbance : {gpu, load}) {
       if (!disturbance) continue;
       weighed.limit_us = weighed.limit_us * disturbance->factor + disturbance->wait_us;
       weighed.disturbance = disturbance->cause;
@@ -126,34 +126,34 @@ class Referee {
 
     std::vector<double> undisturbed_us;
     std::vector<double> unexplained_us;  // Less what each round's disturbance can have added.
-    std::ptrdiff_t explained_by_card = 0;
+    std::ptrdiff_t explained_by_gpu = 0;
     for (const WeighedRound& round : weighed) {
       if (round.disturbance.empty()) undisturbed_us.push_back(round.low_us);
       if (!round.is_explained()) unexplained_us.push_back(round.low_us * quiet_limit_us / round.limit_us);
-      if (round.is_explained() && round.on_disturbed_card) ++explained_by_card;
+      if (round.is_explained() && round.on_disturbed_gpu) ++explained_by_gpu;
     }
-    const RoundCounts counts = noise_ == NoiseSource::kCard ? kRoundsOnACard : kRoundsOnAHost;
+    const RoundCounts counts = noise_ == NoiseSource::kGpu ? kRoundsOnAGpu : kRoundsOnAHost;
     const auto are_proof = [&](const std::vector<double>& times_us) {
       return times_us.size() >= counts.to_fail && agree_on_slowness(times_us);
     };
     const bool is_last = rounds_.size() >= counts.most;
     const bool may_be_neighbours =
-        noise_ != NoiseSource::kCard && fastest_us <= slowest_us(NoiseSource::kAnyHostOfItsType);
+        noise_ != NoiseSource::kGpu && fastest_us <= slowest_us(NoiseSource::kAnyHostOfItsType);
     if (are_proof(undisturbed_us) && (is_last || !may_be_neighbours)) return regression(quiet_limit_us);
     if (is_last && !weighed.front().is_explained() && are_proof(unexplained_us))
       return regression(weighed.front().limit_us);
-    if (!is_last && explained_by_card < kMostRoundsOnADisturbedCard) return std::nullopt;
+    if (!is_last && explained_by_gpu < kMostRoundsOnADisturbedGpu) return std::nullopt;
     const auto excuse = std::ranges::find_if(weighed, &WeighedRound::is_explained);
     return excuse == weighed.end() ? inconclusive("its rounds disagree", weighed.front().limit_us)
                                    : inconclusive(excuse->disturbance, excuse->limit_us);
   }
 
-  /// A card's noise stays well inside its allowance. A host's reaches it, so there the threshold comes on
+  /// A GPU's noise stays well inside its allowance. A host's reaches it, so there the threshold comes on
   /// top.
   [[nodiscard]] double slowest_us(NoiseSource noise) const {
     const double noise_us = run_to_run_us(committed_us_, noise);
-    return noise == NoiseSource::kCard ? std::max(allowed_us_, committed_us_ + noise_us)
-                                       : allowed_us_ + noise_us;
+    return noise == NoiseSource::kGpu ? std::max(allowed_us_, committed_us_ + noise_us)
+                                      : allowed_us_ + noise_us;
   }
 
   [[nodiscard]] std::optional<double> threshold_at(double limit_us) const {

@@ -19,7 +19,7 @@ constexpr auto names_of(CheckVerdict /*tag*/) {
 struct CheckRound {
   Measurement result;
   bool failure_may_pass = false;     ///< As when memory was short.
-  Limits limits;                     ///< The card's, from the same worker.
+  Limits limits;                     ///< The GPU's, from the same worker.
   std::optional<double> core_share;  ///< Probed after a slow time that depends on the host.
 };
 

@@ -127,7 +127,7 @@ void Applier::load() {
   if (open_.info.kind == DeviceKind::kGpu) {
     const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
     KernelBuilder builder{*compiler, family_.sources(), open_.info.compute_capability};
-    code = builder.code(needs_of(family_.job(on_device_, config_), card_of(open_.info)).kernels);
+    code = builder.code(needs_of(family_.job(on_device_, config_), gpu_of(open_.info)).kernels);
   }
   open_.device->load(on_device_, {config_, code});
   loaded_ = config_;

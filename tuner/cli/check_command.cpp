@@ -20,7 +20,7 @@
 #include "tuner/cli/table.hpp"
 #include "tuner/images/image.hpp"
 #include "tuner/sweep/winner_choice.hpp"
-#include "tuner/worker/card_lock.hpp"
+#include "tuner/worker/gpu_lock.hpp"
 
 namespace gtune {
 namespace {
@@ -81,10 +81,10 @@ CheckOptions check_options(const Flags& flags, const std::vector<Winner>& commit
   return {options.fail_over, {image.precision, std::move(image.pixels)}, image.width, image.height};
 }
 
-/// A file with a card's winners asks for a card, so that a runner that has lost its own does not pass.
+/// A file with a GPU's winners asks for a GPU, so that a runner that has lost its own does not pass.
 DeviceMaker device_maker(const Invocation& invocation, const std::vector<Winner>& committed) {
-  const auto on_card = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
-  if (invocation.flags.gpu || (!invocation.flags.cpu && std::ranges::any_of(committed, on_card)))
+  const auto on_gpu = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
+  if (invocation.flags.gpu || (!invocation.flags.cpu && std::ranges::any_of(committed, on_gpu)))
     return [&invocation, ordinal = invocation.gpu_ordinal()] { return invocation.start_gpu(ordinal); };
   return [&invocation] { return invocation.start_cpu(); };
 }
@@ -92,7 +92,7 @@ DeviceMaker device_maker(const Invocation& invocation, const std::vector<Winner>
 void require_host_memory(const Family& family, const DeviceInfo& device, const std::vector<Winner>& winners) {
   for (const Winner& winner : winners) {
     if (is_runnable(family, {device, winner.trial}))
-      require_room(family, winner.trial.workload, !is_on_card(winner.trial));
+      require_room(family, winner.trial.workload, !is_on_gpu(winner.trial));
   }
 }
 
@@ -226,15 +226,15 @@ Exit run_check(const Invocation& invocation) {
   }
   require_host_memory(family, device, own);
 
-  const CardLock lock{device};
+  const GpuLock lock{device};
   const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
   if (invocation.spec) settle_compiler(*invocation.spec, device, {own.front().trial.workload}, *compiler);
-  const CheckRig rig{*compiler, device, make_device, probe_core_share,
-                     [] { std::this_thread::sleep_for(kPauseBetweenRounds); }};
+  const CheckDevices devices{*compiler, device, make_device, probe_core_share,
+                             [] { std::this_thread::sleep_for(kPauseBetweenRounds); }};
   CheckReport report{device, options.fail_over, {}, check_notes(device, own, committed.size())};
   {
     ProgressBar progress;
-    report.winners = check_winners(family, own, options, rig, progress);
+    report.winners = check_winners(family, own, options, devices, progress);
   }
   fmt::print("{}", flags.json ? check_json(flags, report) : check_text(flags, report));
   if (report.verdict() == CheckVerdict::kRegression) return Exit::kRegression;

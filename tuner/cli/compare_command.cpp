@@ -45,7 +45,7 @@ ComparedSide side_of_device(const Invocation& invocation, const std::string& wor
   return {.title = *found.begin(), .winners = std::move(winners)};
 }
 
-/// A number that is no run may still be part of a card's name, such as 4090; a short one is not meant so.
+/// A number that is no run may still be part of a GPU's name, such as 4090; a short one is not meant so.
 ComparedSide side_named(const Invocation& invocation, const std::string& word) {
   if (word.empty()) throw InputError{"a side is empty; name a run, a device or a file"};
   if (const auto number = as_integer(word)) {

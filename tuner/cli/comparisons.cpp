@@ -83,7 +83,7 @@ std::string host_columns(const SweepReport& report, const Outcomes& batches) {
   const Outcome& first = *batches.front();
   std::vector<std::string> marks = marks_of(report, first.workload);
   marks.emplace_back(name(first.workload.precision));
-  std::vector<std::string> heading{"", "on the card"};
+  std::vector<std::string> heading{"", "on the GPU"};
   for (const Outcome* outcome : batches) heading.push_back(fmt::format("batch {}", outcome->workload.batch));
   Table table{"lr" + std::string(batches.size(), 'r')};
   table.add(heading);
@@ -98,11 +98,11 @@ std::string host_columns(const SweepReport& report, const Outcomes& batches) {
       row.push_back(own == nullptr || against == nullptr
                         ? "-"
                         : fmt::format("{} {:>4}", format_time(frame_us(*own)),
-                                      format_gain(frame_us(*against) / frame_us(*own))));
+                                      format_speedup(frame_us(*against) / frame_us(*own))));
     }
     table.add(row);
   }
-  return fmt::format("\nEach variant host to host ({}, {} memory), and its gain over the slowest\n{}",
+  return fmt::format("\nEach variant end to end ({}, {} memory), and its gain over the slowest\n{}",
                      printable(fmt::format("{}", fmt::join(marks, " "))),
                      name(memory_mode(first.variants_host_to_host.front().config)), table.text());
 }

@@ -1,4 +1,4 @@
-// The parts of a card's summary that look across variants and workloads. Each is empty if it has nothing to
+// The parts of a GPU's summary that look across variants and workloads. Each is empty if it has nothing to
 // say.
 #pragma once
 
@@ -11,13 +11,13 @@ namespace gtune {
 /// Each variant's best kernel for each size and setting, where a sweep has several.
 std::string variants_by_workload(const SweepReport& report);
 
-/// What each variant is worth host to host, where they differ in what crosses the link.
+/// What each variant is worth end to end, where they differ in what crosses the link.
 std::string variants_host_to_host(const SweepReport& report);
 
 /// The variants of which no configuration passed, with the reason.
 std::string failed_variants(const SweepReport& report);
 
-/// The size and batch from which the card beats the CPU.
+/// The size and batch from which the GPU beats the CPU.
 std::string crossover_table(const SweepReport& report);
 
 }  // namespace gtune

@@ -35,15 +35,15 @@ class Doctor {
 
   std::vector<Checkup> examine() {
     check("card", Health::kWarning, [&] {
-      card_ = invocation_.start_gpu(ordinal_)->describe();
-      return fmt::format("{}, sm_{}, {}", card_->name, card_->compute_capability,
-                         format_bytes(card_->memory_bytes));
+      gpu_ = invocation_.start_gpu(ordinal_)->describe();
+      return fmt::format("{}, sm_{}, {}", gpu_->name, gpu_->compute_capability,
+                         format_bytes(gpu_->memory_bytes));
     });
-    if (card_) checkups_.push_back({"driver", Health::kOk, card_->driver + ", on " + card_->host});
+    if (gpu_) checkups_.push_back({"driver", Health::kOk, gpu_->driver + ", on " + gpu_->host});
     check("toolkit", Health::kFailed, [&] { return compile(); });
     look_for_compilers();
     check("CUPTI", Health::kWarning, [&] { return trace(); });
-    if (card_) check_counters();
+    if (gpu_) check_counters();
     check("database", Health::kFailed, [&] {
       const std::filesystem::path file = invocation_.database();
       if (!std::filesystem::exists(file)) return file.string() + " will be made by the first sweep";
@@ -55,13 +55,13 @@ class Doctor {
       Config config = family_.default_config(workload_, cpu->describe());
       return verify(*cpu, {config});
     });
-    if (card_ && candidate_)
+    if (gpu_ && candidate_)
       check("GPU run", Health::kFailed,
             [&] { return verify(*invocation_.start_gpu(ordinal_), *candidate_); });
     return checkups_;
   }
 
-  [[nodiscard]] bool has_card() const { return card_.has_value(); }
+  [[nodiscard]] bool has_gpu() const { return gpu_.has_value(); }
 
  private:
   template <class Test>
@@ -94,20 +94,20 @@ class Doctor {
   }
 
   std::string compile() {
-    const DeviceInfo card = card_.value_or(nominal_card(90));
+    const DeviceInfo gpu = gpu_.value_or(nominal_gpu(90));
     const Config config =
-        with_transfer(family_.default_config(workload_, card), {runtime::Mode::kPinned, workload_.batch});
-    KernelBuilder kernels{*compiler_, family_.sources(), card.compute_capability};
-    if (card_)
+        with_transfer(family_.default_config(workload_, gpu), {runtime::Mode::kPinned, workload_.batch});
+    KernelBuilder kernels{*compiler_, family_.sources(), gpu.compute_capability};
+    if (gpu_)
       probes_ =
-          KernelBuilder{*compiler_, probe_sources(), card.compute_capability}.code(probes::all_kernels());
-    candidate_ = {config, kernels.code(needs_of(family_.job(workload_, config), card_of(card)).kernels)};
-    return fmt::format("{} compiles for sm_{}", compiler_->name(), card.compute_capability);
+          KernelBuilder{*compiler_, probe_sources(), gpu.compute_capability}.code(probes::all_kernels());
+    candidate_ = {config, kernels.code(needs_of(family_.job(workload_, config), gpu_of(gpu)).kernels)};
+    return fmt::format("{} compiles for sm_{}", compiler_->name(), gpu.compute_capability);
   }
 
   std::string trace() {
     const std::string version = cupti_version();
-    if (!card_ || !candidate_) return version + " loads";
+    if (!gpu_ || !candidate_) return version + " loads";
     const auto tracer = invocation_.start_tracer(ordinal_);
     tracer->prepare({workload_, 1, Cache::kWarm, probes_}, {});
     const Trace trace = tracer->trace({{*candidate_}, {}, kPatienceS});
@@ -132,7 +132,7 @@ class Doctor {
   const Family& family_;
   Workload workload_;
   std::unique_ptr<Compiler> compiler_;
-  std::optional<DeviceInfo> card_;
+  std::optional<DeviceInfo> gpu_;
   std::optional<Candidate> candidate_;
   Code probes_;
   std::vector<Checkup> checkups_;
@@ -147,7 +147,7 @@ Exit run_doctor(const Invocation& invocation) {
   for (const Checkup& checkup : checkups)
     table.add({std::string{name(checkup.health)}, checkup.name, checkup.detail});
   fmt::print("{}", invocation.flags.json ? doctor_json(checkups) : table.text());
-  if (invocation.flags.gpu && !doctor.has_card()) return Exit::kNoDevice;
+  if (invocation.flags.gpu && !doctor.has_gpu()) return Exit::kNoDevice;
   return std::ranges::count(checkups, Health::kFailed, &Checkup::health) == 0 ? Exit::kDone : Exit::kFailed;
 }
 

@@ -23,18 +23,18 @@ constexpr std::int64_t kMostCompiled = 1000;
 
 DeviceInfo device_to_count_for(const Invocation& invocation) {
   const Flags& flags = invocation.flags;
-  if (flags.gpu == "all") throw InputError{"--dry-run counts for one card; name it by --gpu N or --arch"};
-  if (invocation.spec && flags.cpu) return open_card_for_spec(invocation).info;
+  if (flags.gpu == "all") throw InputError{"--dry-run counts for one GPU; name it by --gpu N or --arch"};
+  if (invocation.spec && flags.cpu) return open_gpu_for_spec(invocation).info;
   if (!flags.arch) {
-    // Counting needs no card, so only --cpu asks for the CPU's space.
+    // Counting needs no GPU, so only --cpu asks for the CPU's space.
     const OpenDevice open = invocation.open_device();
-    return open.why_not_gpu.empty() ? open.info : nominal_card(90);
+    return open.why_not_gpu.empty() ? open.info : nominal_gpu(90);
   }
   const auto number = flags.arch->starts_with("sm_") ? as_integer(flags.arch->substr(3)) : std::nullopt;
   if (!number || *number < 10 || *number > 999)
     throw InputError{"--arch cannot be '" + *flags.arch + "'; it is like sm_90"};
-  if (flags.cpu) throw InputError{"--arch is for a card, and excludes --cpu"};
-  return nominal_card(static_cast<int>(*number));
+  if (flags.cpu) throw InputError{"--arch is for a GPU, and excludes --cpu"};
+  return nominal_gpu(static_cast<int>(*number));
 }
 
 /// Where the number of valid configurations lies, if it is an estimate.
@@ -70,7 +70,7 @@ Kernels kernels_of(const Family& family, const SweepOptions& options,
   for (std::size_t i = 0; i < configs.size() && device.kind == DeviceKind::kGpu; ++i) {
     for (const Config& config : configs[i]) {
       for (const runtime::Kernel& kernel :
-           needs_of(family.job(options.workloads[i], config), card_of(device)).kernels)
+           needs_of(family.job(options.workloads[i], config), gpu_of(device)).kernels)
         kernels.emplace(kernel.expression, kernel);
     }
   }

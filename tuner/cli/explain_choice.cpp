@@ -78,14 +78,14 @@ bool understands_sets(const Invocation& invocation, const std::string& family) t
 const RunTrial* choose_trial(const TrialField& field, const Invocation& invocation) {
   if (field.trials.empty()) return nullptr;
   const Wishes wishes{invocation, field.trials.front().trial.workload.family};
-  // Kernels are searched on the card, so that is where one that is asked for by name has its rivals.
-  const bool on_card = field.objective == Objective::kKernel || !wishes.assignments.overrides.empty();
+  // Kernels are searched on the GPU, so that is where one that is asked for by name has its rivals.
+  const bool on_gpu = field.objective == Objective::kKernel || !wishes.assignments.overrides.empty();
   const auto rank = [&](const RunTrial& entry) {
     const Trial& trial = entry.trial;
     const bool leads =
         has_role(entry, Role::kWinner) || (!wishes.modes.empty() && has_role(entry, Role::kModeWinner));
     const bool by_energy = field.objective == Objective::kEnergy && leads;
-    return std::tuple{trial.result.status != Status::kOk, is_on_card(trial) != on_card, !leads,
+    return std::tuple{trial.result.status != Status::kOk, is_on_gpu(trial) != on_gpu, !leads,
                       score(trial, field.objective, by_energy ? field.energy_j(trial.id) : std::nullopt)};
   };
   const RunTrial* best = nullptr;
@@ -99,7 +99,7 @@ const RunTrial* baseline_for(const TrialField& field, const Trial& trial) {
   const RunTrial* found = nullptr;
   for (const RunTrial& entry : field.trials) {
     if (!has_role(entry, Role::kBaseline) || entry.trial.workload != trial.workload) continue;
-    if (found == nullptr || is_on_card(entry.trial) == is_on_card(trial)) found = &entry;
+    if (found == nullptr || is_on_gpu(entry.trial) == is_on_gpu(trial)) found = &entry;
   }
   return found;
 }

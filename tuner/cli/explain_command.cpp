@@ -125,7 +125,7 @@ class Explainer {
     const Store& store = *results_.store();
     TrialField field{store.run_trials(run.id), run.run.objective,
                      [&](TrialId id) { return store.energy(id); }};
-    // A card's sweep also tunes the CPU, to compare.
+    // A GPU's sweep also tunes the CPU, to compare.
     std::erase_if(field.trials,
                   [&](const RunTrial& entry) { return entry.device.kind != run.run.device.kind; });
     std::optional<ExplainedTrial> explained =

@@ -37,7 +37,7 @@ std::string times_text(const TrialRecords& records) {
   return text;
 }
 
-std::string split_text(const Split& split, bool on_card) {
+std::string split_text(const Split& split, bool on_gpu) {
   std::vector<std::string> parts;
   const auto add = [&](const char* part, std::optional<double> time_us) {
     if (time_us.value_or(0) >= split.total_us / 200)
@@ -50,7 +50,7 @@ std::string split_text(const Split& split, bool on_card) {
   add("host", split.host_us);
   add("idle", split.idle_us);
   return fmt::format("{}, of {} when traced{}", fmt::join(parts, ", "), format_time(split.total_us),
-                     on_card           ? " alone, outside the timed graph"
+                     on_gpu            ? " alone, outside the timed graph"
                      : split.upload_us ? ""
                                        : "; copies not measured");
 }
@@ -66,9 +66,9 @@ std::string trial_heading(const TrialRecords& records) {
   text += paragraph("  Time:   ", times_text(records));
   const Siblings siblings{records};
   if (const auto& split = siblings.subject().split)
-    text += paragraph("  Split:  ", split_text(*split, is_on_card(trial)));
+    text += paragraph("  Split:  ", split_text(*split, is_on_gpu(trial)));
   if (const auto joules = per_frame(trial, siblings.subject().energy_j))
-    text += paragraph("  Energy: ", format_energy(*joules) + " a frame, for the whole card");
+    text += paragraph("  Energy: ", format_energy(*joules) + " a frame, for the whole GPU");
   return text;
 }
 

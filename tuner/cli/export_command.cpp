@@ -57,7 +57,7 @@ std::vector<SizeCheck> failures_of_defaults(const spec::SpecFamily& family,
                                             const std::vector<DeviceTrial>& failures) {
   std::vector<SizeCheck> checks;
   for (const auto& [device, failure] : failures) {
-    if (is_on_card(failure) && shares_the_fault(family.defaults(), failure) &&
+    if (is_on_gpu(failure) && shares_the_fault(family.defaults(), failure) &&
         family.standing_of(failure) == spec::Standing::kCurrent)
       checks.push_back({family.defaults(), failure.workload, false});
   }
@@ -68,12 +68,12 @@ std::vector<SizeCheck> failures_of_defaults(const spec::SpecFamily& family,
 Export spec_header_of(const Invocation& invocation) {
   std::vector<Winner> winners = own_winners(invocation);
   spec::SpecFamily& family = *invocation.spec;
-  std::erase_if(winners, [](const Winner& winner) { return !is_on_card(winner.trial); });
+  std::erase_if(winners, [](const Winner& winner) { return !is_on_gpu(winner.trial); });
   const std::vector<DeviceTrial> failures = stored_failures(invocation);
   // The winners may have been withdrawn, or be stored for the spec from which this one was copied and edited.
   if (winners.empty() && failures.empty() && !has_winners_of_its_name(invocation))
     refuse_for_lack_of("winners", invocation);
-  if (!winners.empty()) family.use_card(winners.front().device);
+  if (!winners.empty()) family.use_gpu(winners.front().device);
 
   const std::string source = family.spec().program.source.string();
   const std::size_t left_out = std::erase_if(winners, [&](const Winner& winner) {
@@ -122,9 +122,9 @@ std::vector<Winner> winners_to_run(const Invocation& invocation) {
                "Left out {} that this gtune cannot run, or has seen fail; sweep those workloads again.\n",
                counted(unfit, "winner"));
   warn_of_outdated(family, winners);
-  const auto on_card = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
-  if (std::ranges::none_of(winners, on_card))
-    fmt::print(stderr, "Only the CPU has been tuned, so the Plan runs the default kernel on any card.\n");
+  const auto on_gpu = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
+  if (std::ranges::none_of(winners, on_gpu))
+    fmt::print(stderr, "Only the CPU has been tuned, so the Plan runs the default kernel on any GPU.\n");
   return winners;
 }
 

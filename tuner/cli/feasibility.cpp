@@ -12,11 +12,11 @@
 
 namespace gtune {
 
-DeviceInfo nominal_card(int compute_capability) {
+DeviceInfo nominal_gpu(int compute_capability) {
   const bool large = compute_capability == 90 || compute_capability / 10 == 10;
   const int shared_kib = compute_capability < 80 ? 64 : large ? 227 : compute_capability == 80 ? 163 : 99;
   return {.kind = DeviceKind::kGpu,
-          .name = fmt::format("a nominal sm_{} card", compute_capability),
+          .name = fmt::format("a nominal sm_{} GPU", compute_capability),
           .processors = 132,
           .memory_bytes = std::int64_t{80} << 30,
           .compute_capability = compute_capability,
@@ -60,7 +60,7 @@ void require_room(const Family& family, const Workload& workload, bool batch_on_
 void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device) {
   const bool on_cpu = device.kind == DeviceKind::kCpu;
   if (on_cpu && options.cache == Cache::kCold)
-    throw InputError{"--cache cold empties a card's L2, and this sweep is on the CPU"};
+    throw InputError{"--cache cold empties a GPU's L2, and this sweep is on the CPU"};
   const bool batch_on_host = on_cpu || options.modes != std::vector{MemoryMode::kDevice};
   std::string emptiness;
   bool any_valid = false;

@@ -6,8 +6,8 @@
 
 namespace gtune {
 
-/// Stands in for a card where there is none to ask: an H100's size, with the architecture's shared memory.
-DeviceInfo nominal_card(int compute_capability);
+/// Stands in for a GPU where there is none to ask: an H100's size, with the architecture's shared memory.
+DeviceInfo nominal_gpu(int compute_capability);
 
 /// The flags that were given but mean nothing here, such as --memory on the CPU.
 std::vector<std::string> without_effect(const Family& family, const SweepOptions& options,

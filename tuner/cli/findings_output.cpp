@@ -13,7 +13,7 @@ namespace gtune {
 namespace {
 
 std::string finding_text(std::size_t rank, const Finding& finding) {
-  const std::string gain = gain_text(finding);
+  const std::string gain = speedup_text(finding);
   std::string text = fmt::format("{}. {}{}{}\n", rank, name(finding.id), gain.empty() ? "" : ": ", gain);
   const auto add = [&](const std::string& heading, const std::string& words) {
     if (!words.empty()) text += paragraph("   " + heading, words);
@@ -37,7 +37,7 @@ Json finding_json(const Finding& finding) {
           {"evidence", evidence},
           {"advice", finding.advice},
           {"gain", finding.gain()},
-          {"gain_source", finding.gain_source},
+          {"gain_source", finding.speedup_source},
           {"before_us", finding.before_us},
           {"after_us", finding.after_us},
           {"measured_by", finding.measured_by},

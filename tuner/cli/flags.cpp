@@ -21,7 +21,7 @@ void list(CLI::App* command, const std::string& name, Flags::List& values, const
 }
 
 void add_device_flags(CLI::App* command, Flags& flags) {
-  CLI::Option* gpu = text(command, "--gpu", flags.gpu, "N", "Use this card; never falls back to the CPU");
+  CLI::Option* gpu = text(command, "--gpu", flags.gpu, "N", "Use this GPU; never falls back to the CPU");
   command->add_flag("--cpu", flags.cpu, "Use the CPU")->excludes(gpu);
 }
 
@@ -34,7 +34,7 @@ void add_sweep_flags(CLI::App* sweep, Flags& flags) {
   text(sweep, "family", flags.family, "", "A family from `gtune list`, or a spec file")->required();
   add_device_flags(sweep, flags);
   sweep->get_option("--gpu")->description(
-      "Use this card, or all for one of each model; never falls back to the CPU");
+      "Use this GPU, or all for one of each model; never falls back to the CPU");
   list(sweep, "--size", flags.sizes, "WxH,...", "Width first, or 720p, 1080p, 4k, 8k [1920x1080]");
   list(sweep, "--precision", flags.precisions, "P,...", "u8, f16, f32, f64 [all]");
   list(sweep, "--batch", flags.batches, "N,...", "Images in one call [1,4,16]");
@@ -47,8 +47,7 @@ void add_sweep_flags(CLI::App* sweep, Flags& flags) {
   text(sweep, "--objective", flags.objective, "O", "throughput, latency, kernel or energy [throughput]");
   text(sweep, "--max-error", flags.max_error, "E", "Against f64, over the largest input: 1e-3 or 0.1%");
   text(sweep, "--max-latency", flags.max_latency, "T", "For one call: 500us, 16ms");
-  text(sweep, "--max-memory", flags.max_memory, "B",
-       "On the card: 256MB, 2GiB; larger batches run in chunks");
+  text(sweep, "--max-memory", flags.max_memory, "B", "On the GPU: 256MB, 2GiB; larger batches run in chunks");
   text(sweep, "--strategy", flags.strategy, "S", "auto, exhaustive or random [auto]");
   text(sweep, "--budget", flags.budget, "N|T",
        "Kernel configurations for each workload (200), or time for the kernel search (60s)");
@@ -86,7 +85,7 @@ void add_explain_flags(CLI::App* explain, Flags& flags) {
 }
 
 void add_compare_flags(CLI::App* compare, Flags& flags) {
-  compare->add_option("sides", flags.compared, "Two runs, cards or files")->expected(2)->required();
+  compare->add_option("sides", flags.compared, "Two runs, GPUs or files")->expected(2)->required();
   text(compare, "--family", flags.family, "FAMILY", "Only this family's winners");
 }
 
@@ -143,7 +142,7 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
     CLI::App* added = app.add_subcommand(name, help)->callback([&flags, name] { flags.command = name; });
     const std::string where = " [$GTUNE_DB, else $XDG_DATA_HOME/gtune/results.db]";
     if (name == "export") {
-      list(added, "--db", flags.earlier_dbs, "FILE", "The results; repeat it for several cards" + where);
+      list(added, "--db", flags.earlier_dbs, "FILE", "The results; repeat it for several GPUs" + where);
     } else {
       text(added, "--db", flags.db, "FILE", "The results" + where);
     }
@@ -174,7 +173,7 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   add_explain_flags(reader("explain", "Say what limits a run, what to change, and what that is worth"),
                     flags);
   add_profile_flags(command("profile", "Trace an unmodified program, and explain it"), flags);
-  add_compare_flags(reader("compare", "Compare two runs or two cards, workload by workload"), flags);
+  add_compare_flags(reader("compare", "Compare two runs or two GPUs, workload by workload"), flags);
   add_check_flags(command("check", "Measure committed winners afresh, and fail on a regression"), flags);
 
   add_view_flags(reader("view", "Open the viewer"), flags);
@@ -200,7 +199,7 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
                    "gtune databases; Kernel Tuner caches, or T4 or KTT results; gzipped or not")
       ->required();
   text(importer, "--family", flags.family, "NAME", "What to call the kernel [as the file does]");
-  text(importer, "--card", flags.card, "NAME", "What to call the card [as the file does]");
+  text(importer, "--card", flags.device_name, "NAME", "What to call the GPU [as the file does]");
   add_recorded_objective_flag(importer, flags);
 
   CLI::App* replay = command("replay", "Run the search over another tuner's recorded results");
@@ -226,8 +225,8 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
 
   text(command("list", "Show devices and families, or one family's parameters"), "family", flags.family, "",
        "Describe this one");
-  text(command("doctor", "Check the card, the driver and the tools, and say how to fix them"), "--gpu",
-       flags.gpu, "N", "Which card [0]");
+  text(command("doctor", "Check the GPU, the driver and the tools, and say how to fix them"), "--gpu",
+       flags.gpu, "N", "Which GPU [0]");
 
   if (argc > 1 && argv[1][0] != '-' &&
       app.get_subcommands([&](const CLI::App* known) { return known->get_name() == argv[1]; }).empty()) {

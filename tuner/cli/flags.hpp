@@ -59,7 +59,7 @@ struct Flags {
   bool baseline = false;
 
   List files;  ///< To import.
-  Text card;
+  Text device_name;
   Text kernel;
   List includes;
   List macros;

@@ -96,7 +96,7 @@ Import import_of(const std::string& file, const RecordedSpace& space, const Flag
   // Two files that name no device may well come from two.
   const std::string device = space.device.empty() ? "unnamed GPU " + tag_of(space) : space.device;
   Import import{file,
-                {DeviceKind::kGpu, flags.card.value_or(device)},
+                {DeviceKind::kGpu, flags.device_name.value_or(device)},
                 workload_of(file, space, flags),
                 space.objective};
   const RecordedPoint* best = space.objective.doubt.empty() ? optimum_of(space) : nullptr;
@@ -226,7 +226,7 @@ Exit run_import(const Invocation& invocation) {
         imports.push_back(import_of(file, space, flags));
     }
   }
-  if (!siblings.empty() && (flags.family || flags.card))
+  if (!siblings.empty() && (flags.family || flags.device_name))
     throw InputError{"--family and --card rename other tuners' results, and not those of a gtune database"};
   Store store = Store::open_for_writing(invocation.database());
   for (Import& import : imports) store_import(import, flags, store);

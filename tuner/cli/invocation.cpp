@@ -10,7 +10,7 @@
 namespace gtune {
 namespace {
 
-/// OpenMP's idle threads would spin for milliseconds, on cores that a card's timed call needs for its copies.
+/// OpenMP's idle threads would spin for milliseconds, on cores that a GPU's timed call needs for its copies.
 constexpr const char* kBriefSpin = "GOMP_SPINCOUNT=5000";
 /// The CPU versions' threads must outwait the waking of all the others, or they sleep between any two calls.
 /// On a virtual host with 16 cores that took 270 us a call.
@@ -55,14 +55,14 @@ int Invocation::gpu_ordinal() const {
   return static_cast<int>(parse_integer("--gpu", flags.gpu.value_or("0"), 0, 1'000'000));
 }
 
-std::vector<DeviceInfo> Invocation::cards() const {
-  std::vector<DeviceInfo> cards;
+std::vector<DeviceInfo> Invocation::gpus() const {
+  std::vector<DeviceInfo> gpus;
   try {
-    for (;;) cards.push_back(start_gpu(static_cast<int>(cards.size()))->describe());
+    for (;;) gpus.push_back(start_gpu(static_cast<int>(gpus.size()))->describe());
   } catch (const NoDeviceError&) {
-    if (cards.empty()) throw;
+    if (gpus.empty()) throw;
   }
-  return cards;
+  return gpus;
 }
 
 OpenDevice Invocation::open_device() const {
@@ -83,7 +83,7 @@ OpenDevice Invocation::open_device() const {
 }
 
 std::unique_ptr<Compiler> start_compilers(double timeout_s, int pools) {
-  // Each takes up to 100 MB, and more than this only wait for the card.
+  // Each takes up to 100 MB, and more than this only wait for the GPU.
   constexpr int kMostProcesses = 16;
   const CubinCache cache{from_environment("GTUNE_CACHE").value_or(xdg_folder("XDG_CACHE_HOME", ".cache"))};
   return std::make_unique<CompilePool>(Command{sibling_program("gtune-compiler")}, cache,

@@ -27,7 +27,7 @@ struct OpenDevice {
   std::unique_ptr<Device> device;
   DeviceInfo info;
   int ordinal = 0;
-  std::string why_not_gpu;  ///< Set when the CPU stands in for a card that was not asked for by name.
+  std::string why_not_gpu;  ///< Set when the CPU stands in for a GPU that was not asked for by name.
 };
 
 /// What every command starts from.
@@ -51,8 +51,8 @@ struct Invocation {
   [[nodiscard]] std::unique_ptr<Device> start_meter(int ordinal) const;
   [[nodiscard]] int gpu_ordinal() const;
   /// By their numbers. Throws NoDeviceError if there is none.
-  [[nodiscard]] std::vector<DeviceInfo> cards() const;
-  /// By --gpu and --cpu; with neither, card 0 or else the CPU. Throws NoDeviceError.
+  [[nodiscard]] std::vector<DeviceInfo> gpus() const;
+  /// By --gpu and --cpu; with neither, GPU 0 or else the CPU. Throws NoDeviceError.
   [[nodiscard]] OpenDevice open_device() const;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "db/records/json_support.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "tuner/sweep/crossover.hpp"
 
 namespace gtune {
@@ -70,7 +70,7 @@ Json outcome_json(const SweepReport& report, const Outcome& outcome) {
           {"baseline", optional_json(outcome.host_baseline)},
           {"kernel_baseline", optional_json(outcome.kernel_baseline)},
           {"cpu", optional_json(outcome.cpu)},
-          {"setback", outcome.setback}};
+          {"setback", outcome.failure_reason}};
 }
 
 Json crossovers_json(const SweepReport& report) {
@@ -147,15 +147,15 @@ std::string text_of(const Json& json) {
 std::string sweep_json(const SweepReport& report) { return text_of(report_json(report)); }
 
 std::string sweeps_json(const std::vector<SweepReport>& reports) {
-  Json cards = Json::array();
-  for (const SweepReport& report : reports) cards.push_back(report_json(report));
-  Json all = cards.front();
-  for (auto card = cards.begin() + 1; card != cards.end(); ++card) {
+  Json gpus = Json::array();
+  for (const SweepReport& report : reports) gpus.push_back(report_json(report));
+  Json all = gpus.front();
+  for (auto gpu = gpus.begin() + 1; gpu != gpus.end(); ++gpu) {
     for (const char* count : {"measured", "reused", "failed"})
-      all[count] = all[count].get<std::int64_t>() + card->at(count).get<std::int64_t>();
-    all["best"].insert(all["best"].end(), card->at("best").begin(), card->at("best").end());
+      all[count] = all[count].get<std::int64_t>() + gpu->at(count).get<std::int64_t>();
+    all["best"].insert(all["best"].end(), gpu->at("best").begin(), gpu->at("best").end());
   }
-  all["cards"] = std::move(cards);
+  all["cards"] = std::move(gpus);
   return text_of(all);
 }
 
@@ -247,7 +247,7 @@ std::string apply_json(const std::string& output, const Applier& applier, std::i
   for (std::int64_t i = 0; numbers != nullptr && i < images * numbers->per_plane; ++i) {
     const double value = element_at(numbers->elements.data(), numbers->type, i);
     json["values"][i / numbers->per_plane].push_back(
-        numbers->type.is_whole() ? Json(static_cast<std::uint64_t>(value)) : Json(value));
+        numbers->type.is_integer() ? Json(static_cast<std::uint64_t>(value)) : Json(value));
   }
   return text_of(json);
 }

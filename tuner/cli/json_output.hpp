@@ -48,7 +48,7 @@ Json trial_json(const DeviceInfo& device, const Trial& trial);
 Json energy_json(const Trial& trial, std::optional<double> energy_j);
 
 std::string sweep_json(const SweepReport& report);
-/// The first card's, with the counts and winners of all, and each one's own in `cards`.
+/// The first GPU's, with the counts and winners of all, and each one's own in `gpus`.
 std::string sweeps_json(const std::vector<SweepReport>& reports);
 std::string dry_run_json(const DryRun& dry_run);
 std::string best_json(const std::vector<Winner>& winners, const std::map<TrialId, double>& energies_j);

@@ -16,11 +16,11 @@ std::string overview(const Invocation& invocation) {
   Table table{"lll"};
   table.add({"Devices"});
   try {
-    devices = invocation.cards();
-    for (int ordinal = 0; const DeviceInfo& card : devices) {
-      table.add({fmt::format("  --gpu {}", ordinal++), card.name,
-                 fmt::format("sm_{}, {} multiprocessors, {}", card.compute_capability, card.processors,
-                             format_bytes(card.memory_bytes))});
+    devices = invocation.gpus();
+    for (int ordinal = 0; const DeviceInfo& gpu : devices) {
+      table.add({fmt::format("  --gpu {}", ordinal++), gpu.name,
+                 fmt::format("sm_{}, {} multiprocessors, {}", gpu.compute_capability, gpu.processors,
+                             format_bytes(gpu.memory_bytes))});
     }
   } catch (const NoDeviceError& error) {
     table.add({"  no GPU", error.what()});
@@ -54,7 +54,7 @@ std::string description(const Invocation& invocation) {
   const Precision shown =
       std::ranges::count(precisions, Precision::kF32) > 0 ? Precision::kF32 : precisions.front();
   const Workload workload = combine(family, {{family.usual_sizes().front()}, {}, {shown}, {1}}).front();
-  Space space = family.space(workload, nominal_card(90));
+  Space space = family.space(workload, nominal_gpu(90));
   std::ranges::move(family.space(workload, invocation.start_cpu()->describe()), std::back_inserter(space));
   if (invocation.flags.json) return family_json(family, space, transfer_parameters());
 
@@ -66,7 +66,7 @@ std::string description(const Invocation& invocation) {
   table.add({"Settings"});
   for (const Setting& setting : family.settings()) {
     std::string range = setting.read ? setting.forms : fmt::format("{}", fmt::join(setting.choices, " or "));
-    if (range.empty() && invocation.spec) range = "any whole number";
+    if (range.empty() && invocation.spec) range = "any integer";
     if (range.empty()) range = fmt::format("{} to {}", setting.min, setting.max);
     table.add({"  " + setting.name, to_text(setting.default_value),
                fmt::format("{} ({})", setting.summary, range)});
@@ -79,7 +79,7 @@ std::string description(const Invocation& invocation) {
       table.add({constraint.waived_by.empty() ? "  requires" : "  prefers", constraint.name});
   }
   table.add({""});
-  table.add({"Between host and card"});
+  table.add({"Between host and GPU"});
   add_parameters(table, transfer_parameters());
   return table.text();
 }

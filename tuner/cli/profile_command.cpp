@@ -6,7 +6,7 @@
 #include "common/clock.hpp"
 #include "common/files.hpp"
 #include "kernels/probes/probes.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/findings_output.hpp"
 #include "tuner/cli/profile_report.hpp"
@@ -46,34 +46,34 @@ void check_destinations(const Invocation& invocation) {
   Store::open_for_writing(invocation.database());
 }
 
-/// The program may number the cards differently, so they are matched by UUID. This completes the card's
+/// The program may number the GPUs differently, so they are matched by UUID. This completes the GPU's
 /// description, under which its limits are stored.
-void measure_limits_once(const Invocation& invocation, DeviceInfo& card, Store& store, bool is_shared) {
+void measure_limits_once(const Invocation& invocation, DeviceInfo& gpu, Store& store, bool is_shared) {
   for (int ordinal = 0;; ++ordinal) {
     const std::unique_ptr<Device> device = invocation.start_gpu(ordinal);
     DeviceInfo info = device->describe();
-    if (info.uuid != card.uuid) continue;
-    card = std::move(info);
-    if (store.limits(card).value_or(Limits{}).contains(limit::kLaunchQueued)) return;
+    if (info.uuid != gpu.uuid) continue;
+    gpu = std::move(info);
+    if (store.limits(gpu).value_or(Limits{}).contains(limit::kLaunchQueued)) return;
     // They would be too low, and every later command would use them.
     if (is_shared) throw std::runtime_error{"another process is using the GPU"};
-    fmt::print(stderr, "Measuring the limits of {}, once.\n", printable(card.name));
+    fmt::print(stderr, "Measuring the limits of {}, once.\n", printable(gpu.name));
     const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
-    KernelBuilder probes{*compiler, probe_sources(), card.compute_capability};
-    store.save_limits(card, device->measure_limits(probes.code(probes::all_kernels())));
+    KernelBuilder probes{*compiler, probe_sources(), gpu.compute_capability};
+    store.save_limits(gpu, device->measure_limits(probes.code(probes::all_kernels())));
     return;
   }
 }
 
 ProgramAnalysis analyse(const Invocation& invocation, Profile& profile, Store& store) {
   ProgramTrace& trace = profile.trace;
-  for (TracedCard& card : trace.cards) {
+  for (TracedGpu& gpu : trace.gpus) {
     try {
-      measure_limits_once(invocation, card.device, store,
+      measure_limits_once(invocation, gpu.device, store,
                           std::ranges::any_of(trace.warnings, is_sharing_warning));
     } catch (const std::exception& error) {
       trace.warnings.push_back(
-          fmt::format("The limits of {} could not be measured: {}", card.device.name, error.what()));
+          fmt::format("The limits of {} could not be measured: {}", gpu.device.name, error.what()));
     }
   }
   const std::vector<Limits> limits = stored_limits(store, trace);
@@ -135,11 +135,11 @@ Exit run_profile(const Invocation& invocation) {
     if (profile.trace.processes.empty()) return;
     Store store = Store::open_for_writing(invocation.database());
     analysis = analyse(invocation, profile, store);
-    if (!profile.trace.cards.empty()) run.device = profile.trace.cards.front().device;
+    if (!profile.trace.gpus.empty()) run.device = profile.trace.gpus.front().device;
     stored = store.save_profile(run, profile, analysis->steady.split.value_or(Split{}));
   });
   if (!analysis)
-    analysis = analyse_program(profile.trace, std::vector<Limits>(profile.trace.cards.size()), nullptr);
+    analysis = analyse_program(profile.trace, std::vector<Limits>(profile.trace.gpus.size()), nullptr);
   // The program may have written a file of the same name meanwhile.
   attempt([&] {
     if (!flags.trace) return;

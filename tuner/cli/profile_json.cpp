@@ -31,8 +31,8 @@ void add_totals(const Totals& totals, Json& json) {
     entry["smallest_bytes"] = copies.smallest_bytes;
     entry["largest_bytes"] = copies.largest_bytes;
   });
-  json["ranges"] = totals_json(
-      totals.ranges, [](const RangeTotal& range, Json& entry) { entry["card_us"] = range.card_us; });
+  json["ranges"] = totals_json(totals.ranges,
+                               [](const RangeTotal& range, Json& entry) { entry["card_us"] = range.gpu_us; });
   json["calls"] = totals_json(totals.calls, nothing_more);
   json["overheads"] = totals_json(totals.overheads, nothing_more);
 }
@@ -73,9 +73,9 @@ std::string profile_json(const ProfileReport& report) {
   Json& processes = json["processes"] = Json::array();
   for (const TracedProcess& process : trace.processes)
     processes.push_back({{"pid", process.pid}, {"name", process.name}, {"finished", process.finished}});
-  Json& cards = json["cards"] = Json::array();
-  for (std::size_t i = 0; i < trace.cards.size(); ++i)
-    cards.push_back({{"device", trace.cards[i].device}, {"card_us", analysis.totals.card_us[i]}});
+  Json& gpus = json["cards"] = Json::array();
+  for (std::size_t i = 0; i < trace.gpus.size(); ++i)
+    gpus.push_back({{"device", trace.gpus[i].device}, {"card_us", analysis.totals.gpu_us[i]}});
   return text_of(json);
 }
 

@@ -28,12 +28,12 @@ std::string heading_text(const ProfileReport& report) {
       trace.window.start_ns > 0 ? " from " + format_time(in_us(trace.window.start_ns)) + " on" : "",
       ending_text(report.profile.ending));
   if (trace.processes.size() > 1) text += fmt::format(", {} processes", trace.processes.size());
-  if (trace.cards.size() == 1) text += ", on " + printable(trace.cards.front().device.name);
+  if (trace.gpus.size() == 1) text += ", on " + printable(trace.gpus.front().device.name);
   text += '\n';
-  for (std::size_t i = 0; trace.cards.size() > 1 && i < trace.cards.size(); ++i) {
-    const DeviceInfo& card = trace.cards[i].device;
-    text += printable(fmt::format("{} ({}): {} of kernels and copies", card.name, card.uuid,
-                                  format_time(report.analysis.totals.card_us[i]))) +
+  for (std::size_t i = 0; trace.gpus.size() > 1 && i < trace.gpus.size(); ++i) {
+    const DeviceInfo& gpu = trace.gpus[i].device;
+    text += printable(fmt::format("{} ({}): {} of kernels and copies", gpu.name, gpu.uuid,
+                                  format_time(report.analysis.totals.gpu_us[i]))) +
             '\n';
   }
   return text;
@@ -116,9 +116,9 @@ std::string totals_text(const Totals& totals, std::size_t most) {
          totals_table(totals.copies, most + 1, Table{"rrrrrl"},
                       {"total", "count", "mean", "size", "GB/s", "copy"}, copy_cells) +
          totals_table(totals.ranges, most, Table{"rrrrl"},
-                      {"total", "count", "mean", "on the card", "NVTX range"},
+                      {"total", "count", "mean", "on the GPU", "NVTX range"},
                       [](const RangeTotal& range) {
-                        return Cells{format_time(range.card_us), range.name};
+                        return Cells{format_time(range.gpu_us), range.name};
                       }) +
          totals_table(totals.calls, most, Table{"rrrl"}, {"total", "count", "mean", "CUDA call"},
                       [](const Total& call) { return Cells{call.name}; });

@@ -63,7 +63,7 @@ std::optional<std::int64_t> as_integer(std::string_view text) {
 std::int64_t parse_integer(std::string_view flag, std::string_view text, std::int64_t min, std::int64_t max) {
   const auto value = as_integer(text);
   if (!value || *value < min || *value > max)
-    refuse(flag, text, fmt::format("a whole number from {} to {}", min, max));
+    refuse(flag, text, fmt::format("an integer from {} to {}", min, max));
   return *value;
 }
 

@@ -28,10 +28,10 @@ std::optional<Store> existing_store(const Invocation& invocation) {
 }
 
 /// The first of the default configuration and the reference that fails, or else a build that passed.
-Build first_failure(const spec::SpecFamily& family, const DeviceInfo& card, const Workload& workload,
+Build first_failure(const spec::SpecFamily& family, const DeviceInfo& gpu, const Workload& workload,
                     Compiler& compiler, const std::vector<Config>& meanwhile) {
-  KernelBuilder builder{compiler, family.sources(), card.compute_capability};
-  const std::string own = builder.key([&] { return family.source(workload, family.baseline(card)); });
+  KernelBuilder builder{compiler, family.sources(), gpu.compute_capability};
+  const std::string own = builder.key([&] { return family.source(workload, family.baseline(gpu)); });
   const std::string reference =
       family.spec().computes_answer() ? builder.key([&] { return family.reference_source(workload); }) : own;
   builder.request({own, reference});
@@ -48,7 +48,7 @@ Build first_failure(const spec::SpecFamily& family, const DeviceInfo& card, cons
   };
   const spec::Spec& spec = family.spec();
   Build build = build_with_tables_filled(own, spec.program.source);
-  // A default that is too large for the card is one invalid trial, unless it is to give the right answer.
+  // A default that is too large for the GPU is one invalid trial, unless it is to give the right answer.
   if (build.status == Status::kInvalid && !family.spec().trusts_default()) build = {};
   return build.status == Status::kOk && own != reference
              ? build_with_tables_filled(reference, spec.reference.value_or(spec.program).source)
@@ -108,22 +108,22 @@ void load_spec(Invocation& invocation) {
   name = invocation.spec->name();
 }
 
-OpenDevice open_card_for_spec(const Invocation& invocation) {
-  if (invocation.flags.cpu) throw InputError{"a spec's kernel runs only on a card, so --cpu does not apply"};
+OpenDevice open_gpu_for_spec(const Invocation& invocation) {
+  if (invocation.flags.cpu) throw InputError{"a spec's kernel runs only on a GPU, so --cpu does not apply"};
   OpenDevice open = invocation.open_device();
   if (open.info.kind == DeviceKind::kGpu) return open;
   throw NoDeviceError{fmt::format(
-      "a spec's kernel runs only on a card, and {}. `--dry-run --arch sm_90` compiles it without one",
+      "a spec's kernel runs only on a GPU, and {}. `--dry-run --arch sm_90` compiles it without one",
       open.why_not_gpu)};
 }
 
-std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& card,
+std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& gpu,
                                          SweepOptions& options) {
   if (options.has_budget()) return std::nullopt;
   Budget& budget = options.budget;
   std::int64_t valid = 0;
   for (const Workload& workload : options.workloads)
-    valid = std::max(valid, family.configurations(workload, card, options.overrides, {}).count);
+    valid = std::max(valid, family.configurations(workload, gpu, options.overrides, {}).count);
   if (const auto fraction = family.spec().budget_fraction) {
     budget.configs = std::llround(std::ceil(*fraction * static_cast<double>(valid)));
     return std::nullopt;
@@ -139,21 +139,21 @@ std::optional<std::string> settle_budget(const spec::SpecFamily& family, const D
                      kUsualBudget);
 }
 
-std::vector<Config> sure_to_be_tried(const spec::SpecFamily& family, const DeviceInfo& card,
+std::vector<Config> sure_to_be_tried(const spec::SpecFamily& family, const DeviceInfo& gpu,
                                      const SweepOptions& options) {
   constexpr std::int64_t kMost = 14;
   if (options.has_budget() || options.shard) return {};
-  return family.configurations(options.workloads.front(), card, options.overrides, {kMost}).valid;
+  return family.configurations(options.workloads.front(), gpu, options.overrides, {kMost}).valid;
 }
 
-void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std::vector<Workload>& workloads,
+void settle_compiler(spec::SpecFamily& family, const DeviceInfo& gpu, const std::vector<Workload>& workloads,
                      Compiler& compiler, const std::vector<Config>& meanwhile) {
   const spec::Spec& spec = family.spec();
-  family.use_card(card);
+  family.use_gpu(gpu);
   spec::lint(family, workloads);
   Build build{Status::kCompileError};
   if (spec.toolchain != spec::Toolchain::kNvcc)
-    build = first_failure(family, card, workloads.front(), compiler, meanwhile);
+    build = first_failure(family, gpu, workloads.front(), compiler, meanwhile);
   if (build.status == Status::kCompileError && spec.toolchain != spec::Toolchain::kNvrtc) {
     std::optional<Nvcc> nvcc = find_nvcc();
     const std::string remedy = "install it, or name it in GTUNE_NVCC";
@@ -166,7 +166,7 @@ void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std
                     fmt::format(". NVRTC refuses {}, and nvcc was not found; {}",
                                 is_marked ? marked : "host code", remedy));
     family.use_nvcc(std::move(*nvcc));
-    build = first_failure(family, card, workloads.front(), compiler, meanwhile);
+    build = first_failure(family, gpu, workloads.front(), compiler, meanwhile);
     if (build.status == Status::kOk && spec.toolchain == spec::Toolchain::kAuto)
       fmt::print(stderr, "NVRTC refuses {}{}, so {} compiles it.\n", spec.program.source.filename().string(),
                  is_marked ? ", as it does all " + marked : "", family.nvcc()->name);

@@ -11,22 +11,22 @@ namespace gtune {
 /// name in the flags. Throws InputError.
 void load_spec(Invocation& invocation);
 
-/// Card 0 unless --gpu names another. Throws NoDeviceError, and InputError for --cpu.
-OpenDevice open_card_for_spec(const Invocation& invocation);
+/// GPU 0 unless --gpu names another. Throws NoDeviceError, and InputError for --cpu.
+OpenDevice open_gpu_for_spec(const Invocation& invocation);
 
 /// Gives a large space a budget if it has none, and returns a note that says so. Throws InputError if it
 /// cannot be listed.
-std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& card,
+std::optional<std::string> settle_budget(const spec::SpecFamily& family, const DeviceInfo& gpu,
                                          SweepOptions& options);
 
 /// Enough for the compilers that the default configuration and the reference leave idle.
-std::vector<Config> sure_to_be_tried(const spec::SpecFamily& family, const DeviceInfo& card,
+std::vector<Config> sure_to_be_tried(const spec::SpecFamily& family, const DeviceInfo& gpu,
                                      const SweepOptions& options);
 
 /// Compiles the default configuration and the reference, with nvcc if NVRTC will not. If neither will, it
 /// prints the log and throws InputError, as it does for any other fault that all trials would share.
 /// Idle compilers take on the configurations in `meanwhile`.
-void settle_compiler(spec::SpecFamily& family, const DeviceInfo& card, const std::vector<Workload>& workloads,
+void settle_compiler(spec::SpecFamily& family, const DeviceInfo& gpu, const std::vector<Workload>& workloads,
                      Compiler& compiler, const std::vector<Config>& meanwhile = {});
 
 }  // namespace gtune

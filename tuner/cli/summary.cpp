@@ -8,7 +8,7 @@
 #include <span>
 
 #include "common/units.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "tuner/cli/comparisons.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/measure/transfer_config.hpp"
@@ -22,11 +22,11 @@ constexpr std::string_view kSplitLegend = "▲ up  █ compute  ▼ down  ▒ ov
 constexpr int kBarWidth = 8;
 
 std::string gain_over(const std::optional<Trial>& other, const Trial& trial) {
-  return other ? format_gain(frame_us(*other) / frame_us(trial)) : "-";
+  return other ? format_speedup(frame_us(*other) / frame_us(trial)) : "-";
 }
 
 std::string share_of_limit(const SweepReport& report, const Trial& trial) {
-  const std::optional<Floor> floor = roofline_bound(trial, report.device, report.limits);
+  const std::optional<RooflineBound> floor = roofline_bound(trial, report.device, report.limits);
   return floor ? fmt::format("{:.0f}% {}", 100 * floor->time_us / trial.result.timing.median_us,
                              floor->resource)
                : "-";
@@ -57,8 +57,8 @@ std::string winners_table(Group group, Table table, const Cells& cells) {
   for (const Headline& line : group) {
     const std::string precision{name(line.workload.precision)};
     if (line.winner == nullptr) {
-      const std::string& setback = line.outcome->setback;
-      table.add({precision, "no winner: " + setback.substr(0, setback.find('\n'))});
+      const std::string& failure_reason = line.outcome->failure_reason;
+      table.add({precision, "no winner: " + failure_reason.substr(0, failure_reason.find('\n'))});
       continue;
     }
     std::vector<std::string> row = cells(line);
@@ -80,7 +80,7 @@ std::string cpu_table(Group group) {
 
 std::string host_table(const SweepReport& report, Group group) {
   Table table{"lrlrrl"};
-  table.add({"", "host to host", "memory", "vs plain", "vs CPU", "of the limit"});
+  table.add({"", "end to end", "memory", "vs plain", "vs CPU", "of the limit"});
   return winners_table(group, table, [&](const Headline& line) -> std::vector<std::string> {
     const Trial& winner = *line.winner;
     const auto& baselines = line.outcome->host_baselines;
@@ -185,7 +185,7 @@ std::string energy_line(const SweepReport& report, Group group) {
     if (const auto joules = per_frame(*line.winner, report.energy_j(*line.winner)))
       parts.push_back(fmt::format("{} {}", name(line.workload.precision), format_energy(*joules)));
   }
-  return parts.empty() ? "" : fmt::format("Whole-card energy per frame: {}\n", fmt::join(parts, ", "));
+  return parts.empty() ? "" : fmt::format("Whole-GPU energy per frame: {}\n", fmt::join(parts, ", "));
 }
 
 std::string group_text(const SweepReport& report, Group group) {
@@ -227,14 +227,14 @@ std::string caveats(const SweepReport& report, const std::vector<Headline>& line
   std::string text;
   for (const Headline& line : lines) {
     const auto floor =
-        line.winner != nullptr ? floor_of(*line.winner, report.device, report.limits) : std::nullopt;
+        line.winner != nullptr ? roofline_bound_of(*line.winner, report.device, report.limits) : std::nullopt;
     if (!floor || !is_far_below(*floor, median_of(*line.winner))) continue;
     text += paragraph(
         "", fmt::format("The winner for {} is far below the {} that the {} allows. It does not touch all of "
                         "its buffers, or does fewer operations than the spec says, so it has no % of peak.",
                         shape_text(line.workload), format_time(floor->time_us), floor->resource));
   }
-  if (!throttling.empty()) text += fmt::format("The card throttled: {}.\n", fmt::join(throttling, ", "));
+  if (!throttling.empty()) text += fmt::format("The GPU throttled: {}.\n", fmt::join(throttling, ", "));
   if (!noisy.empty())
     text += fmt::format("Noisy by more than 10%: {}. `gtune best` gives the intervals.\n",
                         fmt::join(noisy, ", "));

@@ -12,8 +12,8 @@
 #include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/sweep_options.hpp"
-#include "tuner/sweep/many_cards.hpp"
-#include "tuner/worker/card_lock.hpp"
+#include "tuner/sweep/many_gpus.hpp"
+#include "tuner/worker/gpu_lock.hpp"
 
 namespace gtune {
 namespace {
@@ -35,7 +35,7 @@ std::vector<std::string> opening_notes(const Family& family, const SweepOptions&
 
 void require_energy_meter(const OpenDevice& open) {
   if (open.info.kind == DeviceKind::kCpu) {
-    throw InputError{"--objective energy reads a card's meter, and this sweep is on the CPU" +
+    throw InputError{"--objective energy reads a GPU's meter, and this sweep is on the CPU" +
                      (open.why_not_gpu.empty() ? "" : ": " + open.why_not_gpu)};
   }
   if (!open.device->instruments().meters_energy) {
@@ -62,7 +62,7 @@ std::string next_steps(const Invocation& invocation, const SweepReport& report) 
                      next_command(invocation, report),
                      report.device.kind == DeviceKind::kGpu
                          ? invocation.database_flag()
-                         : " --example, for what a card does with this (recorded on an H100)");
+                         : " --example, for what a GPU does with this (recorded on an H100)");
 }
 
 std::string shard_summary(const SweepReport& report, const Shard& shard) {
@@ -79,14 +79,14 @@ class Task {
   explicit Task(Invocation given)
       : invocation_{std::move(given)},
         options_{sweep_options(invocation_.family(), invocation_.flags)},
-        open_{invocation_.spec ? open_card_for_spec(invocation_) : invocation_.open_device()} {
+        open_{invocation_.spec ? open_gpu_for_spec(invocation_) : invocation_.open_device()} {
     require_feasible(invocation_.family(), options_, open_.info);
     if (options_.objective == Objective::kEnergy) require_energy_meter(open_);
   }
 
   [[nodiscard]] const DeviceInfo& device() const { return open_.info; }
 
-  CardSweep start(int tasks, Progress& progress) {
+  GpuSweep start(int tasks, Progress& progress) {
     store_ = Store::open_for_writing(invocation_.database());
     compiler_ = start_compilers(options_.compile_timeout_s, tasks);
     std::optional<std::string> budget_note;
@@ -120,7 +120,7 @@ class Task {
       fmt::print("{}{}", options_.shard ? shard_summary(report, *options_.shard) : summary_of(report),
                  any_winner ? next_steps(invocation_, report) : "");
     if (any_winner || options_.shard) return true;
-    fmt::print(stderr, "gtune: nothing won: {}\n", report.outcomes.front().setback);
+    fmt::print(stderr, "gtune: nothing won: {}\n", report.outcomes.front().failure_reason);
     return false;
   }
 
@@ -152,10 +152,10 @@ std::list<Task> tasks_of(const Invocation& invocation) {
     tasks.emplace_back(invocation);
     return tasks;
   }
-  for (const int number : one_of_each_model(invocation.cards())) {
+  for (const int number : one_of_each_model(invocation.gpus())) {
     Invocation own = invocation;
     own.flags.gpu = std::to_string(number);
-    // A spec's family belongs to one card.
+    // A spec's family belongs to one GPU.
     if (own.spec) {
       own.spec = std::make_shared<spec::SpecFamily>(invocation.spec->spec());
       own.spec->store_as(invocation.spec->name());
@@ -166,19 +166,19 @@ std::list<Task> tasks_of(const Invocation& invocation) {
   return tasks;
 }
 
-/// In an order that all sweeps share, so that none holds a card that another's turn depends on.
-std::vector<CardLock> locks_for(const std::list<Task>& tasks) {
+/// In an order that all sweeps share, so that none holds a GPU that another's turn depends on.
+std::vector<GpuLock> locks_for(const std::list<Task>& tasks) {
   std::map<std::string, DeviceInfo> by_uuid;
   for (const Task& task : tasks) by_uuid.emplace(task.device().uuid, task.device());
-  std::vector<CardLock> locks;
+  std::vector<GpuLock> locks;
   for (const auto& [uuid, device] : by_uuid) locks.emplace_back(device);
   return locks;
 }
 
-std::vector<CardResult> run_all(std::list<Task>& tasks) {
+std::vector<GpuResult> run_all(std::list<Task>& tasks) {
   ProgressBar bar;
   Progress quiet;
-  std::vector<CardSweep> sweeps;
+  std::vector<GpuSweep> sweeps;
   for (Task& task : tasks)
     sweeps.push_back(task.start(static_cast<int>(tasks.size()), sweeps.empty() ? bar : quiet));
   return sweep_at_once(std::move(sweeps));
@@ -188,15 +188,15 @@ std::vector<CardResult> run_all(std::list<Task>& tasks) {
 
 Exit run_sweep(const Invocation& invocation) {
   std::list<Task> tasks = tasks_of(invocation);
-  const std::vector<CardLock> locks = locks_for(tasks);
+  const std::vector<GpuLock> locks = locks_for(tasks);
   catch_interrupts();
-  std::vector<CardResult> results = run_all(tasks);
+  std::vector<GpuResult> results = run_all(tasks);
 
   std::vector<SweepReport> reports;
   std::exception_ptr failure;
   bool all_won = true;
   auto task = tasks.begin();
-  for (CardResult& result : results) {
+  for (GpuResult& result : results) {
     if (result.failure) {
       failure = result.failure;
       if (tasks.size() > 1) fmt::print(stderr, "The sweep of {} did not finish.\n", task->device().name);

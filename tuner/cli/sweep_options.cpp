@@ -34,7 +34,7 @@ struct Vocabulary {
   explicit Vocabulary(const Family& family) {
     const Workload any =
         combine(family, {{family.usual_sizes().front()}, {}, {family.precisions().front()}, {1}}).front();
-    for (const DeviceInfo& device : {nominal_card(90), DeviceInfo{.processors = 1}}) {
+    for (const DeviceInfo& device : {nominal_gpu(90), DeviceInfo{.processors = 1}}) {
       for (const VariantSpace& variant : family.space(any, device)) {
         variants.insert(variant.name);
         add(variant.parameters);

@@ -14,11 +14,11 @@ constexpr Seconds kStartPatience{120};
 
 }  // namespace
 
-CompilePool::CompilePool(Command compiler, CubinCache cache, int processes, Seconds patience)
+CompilePool::CompilePool(Command compiler, CubinCache cache, int processes, Seconds timeout)
     : compiler_{std::move(compiler)},
       cache_{std::move(cache)},
       processes_{static_cast<std::size_t>(processes)},
-      patience_{patience} {}
+      timeout_{timeout} {}
 
 CompilePool::~CompilePool() { CompilePool::rest(); }
 
@@ -98,7 +98,7 @@ Compiled CompilePool::compile(std::unique_ptr<Child>& process, const Source& sou
   }
   if (is_new) static_cast<void>(channel.receive(kStartPatience));
   channel.send({encode(source), scratch});
-  return decode<Compiled>(channel.receive(patience_).at(0));
+  return decode<Compiled>(channel.receive(timeout_).at(0));
 }
 
 void CompilePool::work() {
@@ -118,7 +118,7 @@ void CompilePool::work() {
     } catch (const Interrupted&) {
       return;
     } catch (const ChannelTimeout&) {
-      compiled = {Status::kTimeout, fmt::format("compiling took more than {:g} s", patience_.count())};
+      compiled = {Status::kTimeout, fmt::format("compiling took more than {:g} s", timeout_.count())};
       process.reset();
     } catch (const std::exception& error) {
       compiled = {Status::kCompileError,

@@ -19,7 +19,7 @@ namespace gtune {
 /// one source.
 class CompilePool final : public Compiler {
  public:
-  CompilePool(Command compiler, CubinCache cache, int processes, Seconds patience);
+  CompilePool(Command compiler, CubinCache cache, int processes, Seconds timeout);
   ~CompilePool() override;
 
   std::string name() override;
@@ -37,7 +37,7 @@ class CompilePool final : public Compiler {
   Command compiler_;
   CubinCache cache_;
   std::size_t processes_;
-  Seconds patience_;
+  Seconds timeout_;
   Message greeting_;
   std::vector<std::thread> threads_;
 

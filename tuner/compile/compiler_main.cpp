@@ -12,7 +12,7 @@
 int main() try {
   using namespace gtune;
   const auto parent = channel_to_parent();
-  // The worker comes first: it feeds the card.
+  // The worker comes first: it feeds the GPU.
   setpriority(PRIO_PROCESS, 0, 10);
   parent->send({nvrtc::name(), nvrtc::identity()});
   for (;;) {

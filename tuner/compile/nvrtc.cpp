@@ -16,7 +16,7 @@
 
 #include "db/records/reasons.hpp"
 #include "tuner/compile/outcome.hpp"
-#include "tuner/compile/stand_in_headers.hpp"
+#include "tuner/compile/stub_headers.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
 
 namespace gtune::nvrtc {
@@ -78,7 +78,7 @@ std::vector<std::string> options_for(const Source& source) {
 Program program_of(const Source& source) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
-  for (const StandIn& header : source.is_users() ? stand_in_headers() : std::span<const StandIn>{}) {
+  for (const StandIn& header : source.is_users() ? stub_headers() : std::span<const StandIn>{}) {
     names.push_back(header.name);
     texts.push_back(header.text);
   }
@@ -133,7 +133,7 @@ Compiled compile(const Source& source) {
     return {
         Status::kCompileError,
         fmt::format("{}{}{}; it knows sm_{}; {}", name(), reason::kUnknownArchitecture, source.architecture,
-                    fmt::join(supported, ", sm_"), advice_for_card(source.architecture))};
+                    fmt::join(supported, ", sm_"), advice_for_gpu(source.architecture))};
   }
   const Program program = program_of(source);
   nvrtcProgram handle = program.get();

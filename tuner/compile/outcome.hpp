@@ -9,8 +9,8 @@
 
 namespace gtune {
 
-/// The source's own, with C++17 unless they name another standard. The architecture is the card's, but an
-/// option such as -arch=sm_90a opens that card's own instructions. -O3 is for host code, of which none is
+/// The source's own, with C++17 unless they name another standard. The architecture is the GPU's, but an
+/// option such as -arch=sm_90a opens that GPU's own instructions. -O3 is for host code, of which none is
 /// made.
 inline std::vector<std::string> device_options(const Source& source) {
   std::string architecture = "-arch=sm_" + std::to_string(source.architecture);
@@ -30,7 +30,7 @@ inline std::vector<std::string> device_options(const Source& source) {
 
 inline Compiled failure(const std::string& log) {
   constexpr std::size_t kLongestLog = 16U << 10U;
-  return {exceeds_card_limits(log) ? Status::kInvalid : Status::kCompileError,
+  return {exceeds_gpu_limits(log) ? Status::kInvalid : Status::kCompileError,
           with_cause_first(log).substr(0, kLongestLog)};
 }
 

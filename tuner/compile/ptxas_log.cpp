@@ -46,7 +46,7 @@ std::string with_cause_first(std::string log) {
   return log;
 }
 
-bool exceeds_card_limits(std::string_view log) {
+bool exceeds_gpu_limits(std::string_view log) {
   return log.find("uses too much") != std::string_view::npos ||
          log.find("Formal parameter space overflowed") != std::string_view::npos;
 }

@@ -14,7 +14,7 @@ KernelReport parse_ptxas_log(std::string_view log, std::string_view symbol);
 /// line, which otherwise is often a warning or one of ptxas's figures.
 std::string with_cause_first(std::string log);
 
-/// Whether a failed compile asked for more than a card has, which is no fault of the source.
-bool exceeds_card_limits(std::string_view log);
+/// Whether a failed compile asked for more than a GPU has, which is no fault of the source.
+bool exceeds_gpu_limits(std::string_view log);
 
 }  // namespace gtune

@@ -1,4 +1,4 @@
-// Which CUDA toolkit a card or a driver needs. CUDA's versions are numbers such as 13000.
+// Which CUDA toolkit a GPU or a driver needs. CUDA's versions are numbers such as 13000.
 #pragma once
 
 #include <string>
@@ -8,11 +8,11 @@ namespace gtune {
 inline constexpr const char* kBuildWithCuda12 =
     "use a gtune that was built with CUDA 12.8 or 12.9, as scripts/run does on such a machine";
 
-/// For a card that the toolkit at hand cannot compile for.
-inline std::string advice_for_card(int compute_capability) {
+/// For a GPU that the toolkit at hand cannot compile for.
+inline std::string advice_for_gpu(int compute_capability) {
   if (compute_capability < 70) return "the built-in families need sm_70 or later";
   if (compute_capability < 75)
-    return std::string{"CUDA 13 dropped the cards before sm_75, so "} + kBuildWithCuda12;
+    return std::string{"CUDA 13 dropped the GPUs before sm_75, so "} + kBuildWithCuda12;
   return "build gtune with a newer CUDA toolkit";
 }
 

@@ -118,7 +118,7 @@ struct KernelSet {
 
   void add(Precision precision, const runtime::Job& job, const DeviceInfo& device) {
     for (const runtime::Kernel& kernel :
-         runtime::needs_of(job, card_of(device), runtime::Alignment::kEither).kernels) {
+         runtime::needs_of(job, gpu_of(device), runtime::Alignment::kEither).kernels) {
       expressions[precision].insert(kernel.expression);
       files.insert(kernel.file);
     }

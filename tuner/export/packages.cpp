@@ -18,7 +18,7 @@ namespace {
 
 using Files = std::map<std::string, std::string>;
 
-/// The tuned cards' own code, and PTX for all others.
+/// The tuned GPUs' own code, and PTX for all others.
 std::string architectures_of(const std::vector<Winner>& winners) {
   constexpr int kOldestOfCuda13 = 75;
   std::set<int> tuned;
@@ -58,7 +58,7 @@ class Package {
                 {"exports.map", filled("tuner/export/library/exports.map.in")},
                 {"include/gtune_" + name_ + ".h", tree_.flatten({own("library/gtune_" + name_ + ".h")})}};
     add_sources(files, "src/", sources_of("library"));
-    add_sources(files, "src/", {own("library/card.cu")});
+    add_sources(files, "src/", {own("library/gpu.cu")});
     if (!with_tool) return files;
     files["README.md"] = filled("tuner/export/library/README.md.in");
     add_sources(files, "src/", sources_of("tool"));

@@ -12,7 +12,7 @@ Folder library_folder(const Family& family, const std::vector<Winner>& winners);
 /// Several families can be written into one.
 Folder mex_folder(const Family& family, const std::vector<Winner>& winners);
 
-/// What MATLAB would call for that was not tuned on a card.
+/// What MATLAB would call for that was not tuned on a GPU.
 std::vector<std::string> gaps_for_matlab(const std::vector<Winner>& winners);
 
 }  // namespace gtune

@@ -138,7 +138,7 @@ class TimelineWriter {
     if (trace_.label_of(event).activity == Activity::kApiCall) {
       calls_.add(call);
       text_ += R"(,"flow_out":true,"bind_id":)";
-    } else if (lane.card && calls_.has(call)) {
+    } else if (lane.gpu && calls_.has(call)) {
       text_ += R"(,"flow_in":true,"bind_id":)";
     } else {
       return;
@@ -146,17 +146,17 @@ class TimelineWriter {
     add_number(static_cast<std::int64_t>(call));
   }
 
-  /// Ranges have a track beside their thread's. Work on a card never nests: what overlaps ran side by side.
+  /// Ranges have a track beside their thread's. Work on a GPU never nests: what overlaps ran side by side.
   const std::string& place_of(const ProgramEvent& event) {
     const Lane& lane = trace_.lanes[event.lane];
     const bool is_range = trace_.label_of(event).activity == Activity::kRange;
     Track& track = tracks_[2 * std::size_t{event.lane} + (is_range ? 1 : 0)];
-    const std::size_t row = track.packer.row_for(event, !lane.card);
+    const std::size_t row = track.packer.row_for(event, !lane.gpu);
     if (row < track.rows.size()) return track.rows[row];
 
-    std::string title = lane.card ? "Stream" : "Thread";
+    std::string title = lane.gpu ? "Stream" : "Thread";
     if (lane.id) title += fmt::format(" {}", *lane.id);
-    if (lane.card && !lane.id) title = "Paging";
+    if (lane.gpu && !lane.id) title = "Paging";
     if (is_range) title += " NVTX";
     if (row > 0) title += fmt::format(" ({})", row + 1);
     const int group = group_of(lane);
@@ -165,13 +165,13 @@ class TimelineWriter {
     return track.rows.back();
   }
 
-  /// Perfetto shows a process's threads together, so its work on each card is a "process" too.
+  /// Perfetto shows a process's threads together, so its work on each GPU is a "process" too.
   int group_of(const Lane& lane) {
-    const auto [group, is_new] = groups_.try_emplace({lane.process, lane.card});
+    const auto [group, is_new] = groups_.try_emplace({lane.process, lane.gpu});
     if (!is_new) return group->second;
     const TracedProcess& process = trace_.processes[lane.process];
     std::string title = fmt::format("{} (pid {})", process.name, process.pid);
-    if (lane.card) title += fmt::format(" on card {}: {}", *lane.card, trace_.cards[*lane.card].device.name);
+    if (lane.gpu) title += fmt::format(" on GPU {}: {}", *lane.gpu, trace_.gpus[*lane.gpu].device.name);
     group->second = ++last_id_;
     add_title("process_name", title, fmt::format(R"(,"pid":{})", group->second));
     return group->second;

@@ -24,7 +24,7 @@ using expression::cpp_literal;
 using spec::Datum;
 using spec::Expression;
 
-bool holds_numbers(const spec::Variable& setting) { return setting.values.front().is_whole(); }
+bool holds_numbers(const spec::Variable& setting) { return setting.values.front().is_integer(); }
 
 bool is_vector_type(std::string_view word) {
   constexpr std::array kScalars{"char", "uchar", "short", "ushort", "int", "uint", "float", "double"};
@@ -52,7 +52,9 @@ std::string member(std::string name, const Datum& value) {
                               "Geometry", "py",       "is_right_for"};
   if (std::ranges::count(kTaken, name) > 0) name += '_';
   if (value.is_number()) {
-    const char* type = !value.is_whole() ? "double" : std::in_range<int>(value.whole()) ? "int" : "long long";
+    const char* type = !value.is_integer()                 ? "double"
+                       : std::in_range<int>(value.whole()) ? "int"
+                                                           : "long long";
     return fmt::format("  static constexpr {} {} = {};\n", type, name, to_text(value));
   }
   const std::string& word = value.word();
@@ -163,7 +165,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
       note_reads(expression);
       const auto varies = [&](std::size_t slot) { return variables_.contains(slot); };
       if (std::ranges::none_of(expression.reads(), varies)) continue;
-      if (const Datum value = expression(frame_); value.is_whole()) {
+      if (const Datum value = expression(frame_); value.is_integer()) {
         condition += fmt::format(" && py::whole({}) == {}", cpp(expression), value.whole());
         continue;
       }
@@ -190,7 +192,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
     for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
       const Datum& own = frame_.values[spec::slot::kFirstSetting + i];
       const std::string& name = spec_.settings[i].name;
-      sum += own.is_whole()
+      sum += own.is_integer()
                  ? fmt::format(" + std::fabs(std::log2((std::fabs(1.0 * gtune_size.{}) + 1) / ({} + 1.0)))",
                                name, std::abs(own.number()))
                  : fmt::format(" + (std::strcmp(gtune_size.{}, {}) != 0 ? 64 : 0)", name,
@@ -341,9 +343,9 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const auto first_alike = std::ranges::find(rows, rows[row].compiled_in(), &Row::compiled_in);
     parts["configs"] += rows[row].config(row, static_cast<std::size_t>(first_alike - rows.begin()));
-    parts["considering"] += fmt::format("  consider_row<Element, {}>(size, card, best, least);\n", row);
+    parts["considering"] += fmt::format("  consider_row<Element, {}>(size, gpu, best, least);\n", row);
     parts["calling"] += fmt::format(
-        "    case {0}:\n      return call_row<{0}>(Usable<Element, {0}>(), size, card, body), true;\n", row);
+        "    case {0}:\n      return call_row<{0}>(Usable<Element, {0}>(), size, gpu, body), true;\n", row);
   }
   for (const auto& [name, value] : rows.front().values()) {
     parts["hide"] += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
@@ -354,7 +356,7 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
     const Datum& first = setting.values.front();
     parts["members"] += fmt::format("  {} {};\n", type, setting.name);
     parts["parameters"] += fmt::format(", {} gtune_{} = {}", type, setting.name,
-                                       first.is_whole() ? to_text(first) : cpp_literal(first.word()));
+                                       first.is_integer() ? to_text(first) : cpp_literal(first.word()));
     parts["initialisers"] += fmt::format(", {0}(gtune_{0})", setting.name);
   }
 

@@ -8,7 +8,7 @@ namespace gtune {
 inline constexpr std::string_view kSpecSkeleton =
     R"(// {family} as tuned by gtune {version}. Written by `gtune export`; do not edit. It needs C++11.
 //
-// For a kernel with template arguments, this picks a winner for the card and the size at run time:
+// For a kernel with template arguments, this picks a winner for the GPU and the size at run time:
 //
 //   gtune::{namespace}::dispatch({{width, height}}, [&](auto config) {{
 //     kernel<config.NAME><<<config.grid(), config.block(), config.shared_bytes()>>>(arguments);
@@ -50,36 +50,36 @@ struct Size {{
       : width(static_cast<long long>(gtune_width)), height(static_cast<long long>(gtune_height)){setting_initialisers} {{}}
 }};
 
-struct Card {{
+struct Gpu {{
   char name[256];
   int compute_capability;  // 0 if there is none
   int multiprocessors;
   std::size_t shared_bytes_per_block;
 }};
 
-// Asks the driver once for each card in turn. Without CUDA's runtime header, it knows of none.
+// Asks the driver once for each GPU in turn. Without CUDA's runtime header, it knows of none.
 #ifdef CUDART_VERSION
 inline namespace with_cuda {{
-inline const Card& current_card() {{
-  static thread_local Card card = {{"", 0, 1, ~std::size_t(0)}};
+inline const Gpu& current_gpu() {{
+  static thread_local Gpu gpu = {{"", 0, 1, ~std::size_t(0)}};
   static thread_local int known = -1;
   int device = 0;
   cudaDeviceProp facts;
   if (cudaGetDevice(&device) == cudaSuccess && device != known && cudaGetDeviceProperties(&facts, device) == cudaSuccess) {{
-    std::memcpy(card.name, facts.name, sizeof card.name);
-    card.compute_capability = facts.major * 10 + facts.minor;
-    card.multiprocessors = facts.multiProcessorCount;
-    card.shared_bytes_per_block = facts.sharedMemPerBlockOptin;
+    std::memcpy(gpu.name, facts.name, sizeof gpu.name);
+    gpu.compute_capability = facts.major * 10 + facts.minor;
+    gpu.multiprocessors = facts.multiProcessorCount;
+    gpu.shared_bytes_per_block = facts.sharedMemPerBlockOptin;
     known = device;
   }}
-  return card;
+  return gpu;
 }}
 }}  // namespace with_cuda
 #else
 inline namespace without_cuda {{
-inline const Card& current_card() {{
-  static const Card card = {{"", 0, 1, ~std::size_t(0)}};
-  return card;
+inline const Gpu& current_gpu() {{
+  static const Gpu gpu = {{"", 0, 1, ~std::size_t(0)}};
+  return gpu;
 }}
 }}  // namespace without_cuda
 #endif
@@ -103,8 +103,8 @@ template <class Own>
 struct Launches {{
   Size size;
   int multiprocessors;
-  explicit Launches(const Size& gtune_size, const Card& card = current_card())
-      : size(gtune_size), multiprocessors(card.multiprocessors) {{}}
+  explicit Launches(const Size& gtune_size, const Gpu& gpu = current_gpu())
+      : size(gtune_size), multiprocessors(gpu.multiprocessors) {{}}
 
   // At a size where this configuration breaks a constraint or is not known to be right, the grid is empty, and CUDA refuses the launch.
   Geometry geometry(int launch = 0, long long step = 0, long long lap = 0) const {{
@@ -121,13 +121,13 @@ struct Launches {{
   long long laps() const {{ return Own::laps_for(size, multiprocessors); }}
 
   // Whether it is right at this size, the spec's constraints hold, and the GPU can launch it.
-  bool fits(const Card& card = current_card()) const {{
+  bool fits(const Gpu& gpu = current_gpu()) const {{
     for (int launch = 0; launch < {launches}; ++launch) {{
       const Geometry shape = geometry(launch);
       if (shape.grid.x == 0 || shape.grid.y - 1 >= 65535 || shape.grid.z - 1 >= 65535) return false;
       if (shape.block.x - 1 >= 1024 || shape.block.y - 1 >= 1024 || shape.block.z - 1 >= 64) return false;
       if (shape.block.x * shape.block.y * shape.block.z > 1024) return false;
-      if (shape.shared_bytes > card.shared_bytes_per_block) return false;
+      if (shape.shared_bytes > gpu.shared_bytes_per_block) return false;
     }}
     return true;
   }}
@@ -142,9 +142,9 @@ struct Config;
 {configs}
 typedef Config<{prefix}_WINNER> Tuned;
 
-// Smaller is nearer: the card decides first, then the settings, then the size.
-inline double distance_to(const Winner& winner, const Card& card, double settings_apart, const Size& size) {{
-  return (std::strcmp(winner.device, card.name) != 0 ? 1e12 : 0) + 1e8 * std::fabs(winner.compute_capability - card.compute_capability + 0.0) +
+// Smaller is nearer: the GPU decides first, then the settings, then the size.
+inline double distance_to(const Winner& winner, const Gpu& gpu, double settings_apart, const Size& size) {{
+  return (std::strcmp(winner.device, gpu.name) != 0 ? 1e12 : 0) + 1e8 * std::fabs(winner.compute_capability - gpu.compute_capability + 0.0) +
          1e3 * settings_apart + std::fabs(std::log2(1.0 * winner.width / size.width)) +
          std::fabs(std::log2(1.0 * winner.height / size.height)) + 1e-3 * std::log2(1.0 * winner.batch);
 }}
@@ -155,31 +155,31 @@ struct Usable : std::integral_constant<bool, std::is_same<Element, typename Conf
                                              Config<Row>::gtune_macros == Tuned::gtune_macros> {{}};
 
 template <class Element, int Row>
-void consider_row(const Size& size, const Card& card, int& best, double& least) {{
+void consider_row(const Size& size, const Gpu& gpu, int& best, double& least) {{
   if (!Usable<Element, Row>::value) return;
-  const double distance = Row < kWinnerCount ? distance_to(kWinners[Row < kWinnerCount ? Row : 0], card, Config<Row>::settings_apart(size), size) : 1e18;
-  if ((best >= 0 && distance >= least) || !Config<Row>(size, card).fits(card)) return;
+  const double distance = Row < kWinnerCount ? distance_to(kWinners[Row < kWinnerCount ? Row : 0], gpu, Config<Row>::settings_apart(size), size) : 1e18;
+  if ((best >= 0 && distance >= least) || !Config<Row>(size, gpu).fits(gpu)) return;
   best = Row;
   least = distance;
 }}
 
 // The nearest row that fits, kWinnerCount or above for the defaults, or -1 if nothing fits.
 template <class Element = Tuned::Element>
-int choose(const Size& size, const Card& card = current_card()) {{
+int choose(const Size& size, const Gpu& gpu = current_gpu()) {{
   int best = -1;
   double least = 0;
 {considering}  return best;
 }}
 
 template <int Row, class Body>
-void call_row(std::true_type, const Size& size, const Card& card, Body& body) {{ body(Config<Row>(size, card)); }}
+void call_row(std::true_type, const Size& size, const Gpu& gpu, Body& body) {{ body(Config<Row>(size, gpu)); }}
 template <int Row, class Body>
-void call_row(std::false_type, const Size&, const Card&, Body&) {{}}
+void call_row(std::false_type, const Size&, const Gpu&, Body&) {{}}
 
 // Calls `body` with the Config that `choose` picks. If nothing fits it calls nothing, and returns false.
 template <class Element = Tuned::Element, class Body>
-bool dispatch(const Size& size, Body&& body, const Card& card = current_card()) {{
-  switch (choose<Element>(size, card)) {{
+bool dispatch(const Size& size, Body&& body, const Gpu& gpu = current_gpu()) {{
+  switch (choose<Element>(size, gpu)) {{
 {calling}  }}
   return false;
 }}

@@ -30,10 +30,10 @@ constexpr Winner kWinners[{extent}] = {{
 
 std::string method_of(const Winner& winner) {
   const Trial& trial = winner.trial;
-  const bool on_card = is_on_card(trial);
+  const bool on_gpu = is_on_gpu(trial);
   return fmt::format("{} samples of {} calls, {}, {} L2; {}, driver {}",
                      trial.result.timing.samples_us.size(), trial.result.timing.calls_per_sample,
-                     on_card ? "by the card's clock" : "host to host", name(trial.cache), trial.compiler,
+                     on_gpu ? "by the GPU's clock" : "end to end", name(trial.cache), trial.compiler,
                      winner.device.driver);
 }
 

@@ -14,13 +14,13 @@ using List = Datum::List;
   throw Fault{fmt::format("a list or a word may hold at most {} items", kMaxListLength)};
 }
 
-[[noreturn]] void refuse_overflow() { throw Fault{"a whole number is past 64 bits"}; }
+[[noreturn]] void refuse_overflow() { throw Fault{"an integer is past 64 bits"}; }
 
 bool equal(const Datum& a, const Datum& b);
 
-/// A long double holds every whole number and every fraction.
+/// A long double holds every integer and every fraction.
 long double exactly(const Datum& number) {
-  return number.is_whole() ? static_cast<long double>(number.whole()) : number.number();
+  return number.is_integer() ? static_cast<long double>(number.whole()) : number.number();
 }
 
 std::partial_ordering order(const Datum& a, const Datum& b) {
@@ -73,7 +73,7 @@ std::int64_t whole_power(std::int64_t base, std::int64_t exponent) {
 }
 
 Datum power(const Datum& base, const Datum& exponent) {
-  if (base.is_whole() && exponent.is_whole() && exponent.whole() >= 0)
+  if (base.is_integer() && exponent.is_integer() && exponent.whole() >= 0)
     return whole_power(base.whole(), exponent.whole());
   if (base.number() == 0 && exponent.number() < 0) throw DivisionByZero{};
   const double result = std::pow(base.number(), exponent.number());
@@ -103,7 +103,7 @@ Datum arithmetic(Operator operation, const Datum& a, const Datum& b) {
   if (operation == Operator::kAdd && !a.is_number()) return joined(a, b);
   if (operation == Operator::kMultiply && a.is_list()) return repeated(a.list(), b.whole());
   if (operation == Operator::kMultiply && b.is_list()) return repeated(b.list(), a.whole());
-  if (a.is_whole() && b.is_whole() && b.whole() != 0 && operation != Operator::kDivide) refuse_overflow();
+  if (a.is_integer() && b.is_integer() && b.whole() != 0 && operation != Operator::kDivide) refuse_overflow();
   if (operation == Operator::kAdd) return a.number() + b.number();
   if (operation == Operator::kSubtract) return a.number() - b.number();
   if (operation == Operator::kMultiply) return a.number() * b.number();
@@ -128,13 +128,13 @@ std::int64_t Datum::refuse(const char* wanted) const {
 }
 
 bool Datum::is_true() const {
-  if (is_number()) return is_whole() ? whole_ != 0 : fraction_ != 0;
+  if (is_number()) return is_integer() ? whole_ != 0 : fraction_ != 0;
   return is_word() ? !word().empty() : !list().empty();
 }
 
 double Datum::number() const {
   if (!is_number()) refuse("a number");
-  return is_whole() ? static_cast<double>(whole_) : fraction_;
+  return is_integer() ? static_cast<double>(whole_) : fraction_;
 }
 
 const std::string& Datum::word() const {
@@ -148,7 +148,7 @@ const List& Datum::list() const {
 }
 
 std::string to_text(const Datum& datum) {
-  if (datum.is_whole()) return std::to_string(datum.whole());
+  if (datum.is_integer()) return std::to_string(datum.whole());
   if (datum.is_word()) return "'" + datum.word() + "'";
   if (datum.is_number()) {
     const std::string text = fmt::format("{}", datum.number());
@@ -166,7 +166,8 @@ std::int64_t truncated(double number) {
 
 Datum apply(Operator operation, const Datum& a, const Datum& b) {
   std::int64_t whole = 0;
-  if (a.is_whole() && b.is_whole() && apply_to_wholes(operation, a.whole(), b.whole(), whole)) return whole;
+  if (a.is_integer() && b.is_integer() && apply_to_wholes(operation, a.whole(), b.whole(), whole))
+    return whole;
   switch (operation) {
     case Operator::kPower:
       return power(a, b);

@@ -24,7 +24,7 @@ class DivisionByZero : public Fault {
   DivisionByZero() : Fault{"division by zero"} {}
 };
 
-/// A whole number, a fraction, a word or a list. True and False are 1 and 0.
+/// An integer, a fraction, a word or a list. True and False are 1 and 0.
 class Datum {
  public:
   using List = std::vector<Datum>;
@@ -38,14 +38,14 @@ class Datum {
   // NOLINTEND(google-explicit-constructor)
   static Datum truth(bool value) { return std::int64_t{value ? 1 : 0}; }
 
-  [[nodiscard]] bool is_whole() const { return kind_ == Kind::kWhole; }
+  [[nodiscard]] bool is_integer() const { return kind_ == Kind::kWhole; }
   [[nodiscard]] bool is_number() const { return kind_ <= Kind::kFraction; }
   [[nodiscard]] bool is_word() const { return kind_ == Kind::kWord; }
   [[nodiscard]] bool is_list() const { return kind_ == Kind::kList; }
   [[nodiscard]] bool is_true() const;
 
   /// Each throws Fault for another kind.
-  [[nodiscard]] std::int64_t whole() const { return is_whole() ? whole_ : refuse("a whole number"); }
+  [[nodiscard]] std::int64_t whole() const { return is_integer() ? whole_ : refuse("an integer"); }
   [[nodiscard]] double number() const;
   [[nodiscard]] const std::string& word() const;
   [[nodiscard]] const List& list() const;
@@ -83,7 +83,7 @@ enum class Operator : std::uint8_t {
 
 /// Throws Fault where Python raises, and where it would go past 64 bits.
 Datum apply(Operator operation, const Datum& a, const Datum& b);
-/// The same for two whole numbers, where the result is a whole number and nothing is wrong.
+/// The same for two integers, where the result is an integer and nothing is wrong.
 inline bool apply_to_wholes(Operator operation, std::int64_t a, std::int64_t b, std::int64_t& result) {
   const auto give = [&](std::int64_t value) {
     result = value;

@@ -13,13 +13,13 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// A space's constraints are evaluated millions of times, and nearly all are of whole numbers alone. False
+/// A space's constraints are evaluated millions of times, and nearly all are of integers alone. False
 /// if this one needs more than that.
 bool evaluate_whole(const Node& node, const Datum* values, std::int64_t& result) {
   if (node.kind == Kind::kName || node.kind == Kind::kConstant) {
     const Datum& value = node.kind == Kind::kName ? values[node.slot] : node.value;
-    result = value.is_whole() ? value.whole() : 0;
-    return value.is_whole();
+    result = value.is_integer() ? value.whole() : 0;
+    return value.is_integer();
   }
   std::int64_t left = 0;
   std::int64_t right = 0;
@@ -176,9 +176,9 @@ Datum Expression::operator()(Frame& frame) const try {
 
 std::int64_t Expression::whole(Frame& frame) const try {
   const Datum value = evaluate(*tree_, frame);
-  if (value.is_whole()) return value.whole();
+  if (value.is_integer()) return value.whole();
   if (value.number() == std::floor(value.number())) return truncated(value.number());
-  throw Fault{to_text(value) + " is not a whole number; use // or ceil()"};
+  throw Fault{to_text(value) + " is not an integer; use // or ceil()"};
 } catch (const Fault& fault) {
   refuse(fault.what());
 }

@@ -61,7 +61,7 @@ Datum size_of(const List& arguments) {
 
 template <double (*Round)(double)>
 Datum rounded(const List& arguments) {
-  return arguments[0].is_whole() ? arguments[0] : truncated(Round(arguments[0].number()));
+  return arguments[0].is_integer() ? arguments[0] : truncated(Round(arguments[0].number()));
 }
 
 template <double (*Compute)(double)>

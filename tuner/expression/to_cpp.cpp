@@ -14,7 +14,7 @@ using Kind = Node::Kind;
 constexpr std::string_view kCppFunctions =
     R"(// Python's arithmetic. A division by zero gives NaN, which fails any test.
 namespace py {
-typedef long double Number;  // holds every whole number of 64 bits
+typedef long double Number;  // holds every integer of 64 bits
 inline Number divide(Number a, Number b) { return b == 0 ? NAN : static_cast<double>(a) / static_cast<double>(b); }
 inline Number modulo(Number a, Number b) {
   const Number rest = std::fmod(a, b);

@@ -14,7 +14,7 @@ class CountingBackend final : public runtime::Backend {
   CountingBackend(runtime::Backend& backend, CounterReader& reader, std::vector<KernelCounters>& counted)
       : backend_{backend}, reader_{reader}, counted_{counted} {}
 
-  [[nodiscard]] runtime::Card card() const override { return backend_.card(); }
+  [[nodiscard]] runtime::Gpu gpu() const override { return backend_.gpu(); }
 
   void launch_packed(const runtime::Kernel& kernel, const runtime::Geometry& geometry, void** arguments,
                      runtime::Stream stream) override {

@@ -27,9 +27,9 @@ inline bool context_survives() {
   return cudaDeviceSynchronize() == cudaSuccess;
 }
 
-inline runtime::Allocation card_memory(std::size_t bytes) {
+inline runtime::Allocation gpu_memory(std::size_t bytes) {
   runtime::Allocation memory;
-  check(runtime::allocate_on_card(memory, bytes), "allocating on the card");
+  check(runtime::allocate_on_gpu(memory, bytes), "allocating on the GPU");
   return memory;
 }
 

@@ -6,8 +6,8 @@
 
 #include "common/child.hpp"
 #include "common/errors.hpp"
-#include "profiler/capture/card_uuid.hpp"
 #include "profiler/capture/clocks.hpp"
+#include "profiler/capture/gpu_uuid.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/cpu_device.hpp"
@@ -43,7 +43,7 @@ std::string cause_and_fix(cudaError_t status) {
     case cudaErrorStubLibrary:
       return "libcuda is the toolkit's stub, not a driver; take its stubs folder off LD_LIBRARY_PATH";
     case cudaErrorNoDevice:
-      return "the driver sees no card" + visibility_hint() + "; check nvidia-smi";
+      return "the driver sees no GPU" + visibility_hint() + "; check nvidia-smi";
     case cudaErrorSystemDriverMismatch:
     case cudaErrorCompatNotSupportedOnDevice:
       return "libcuda does not match the loaded kernel driver; reboot after a driver update, or remove the "
@@ -64,22 +64,22 @@ DeviceInfo describe_gpu(int ordinal) {
         fmt::format("there is no GPU {}: the driver sees {}{}; `gtune list` shows their numbers", ordinal,
                     count, visibility_hint())};
   }
-  cudaDeviceProp card{};
-  check(cudaGetDeviceProperties(&card, ordinal), "asking for the card's properties");
-  const std::string uuid = uuid_text(card.uuid.bytes);
-  const CardMonitor monitor{uuid};
-  return {.kind = DeviceKind::kGpu,
-          .name = card.name,
-          .processors = card.multiProcessorCount,
-          .memory_bytes = static_cast<std::int64_t>(card.totalGlobalMem),
-          .compute_capability = card.major * 10 + card.minor,
-          .l2_bytes = card.l2CacheSize,
-          .shared_bytes_per_block = static_cast<std::int64_t>(card.sharedMemPerBlockOptin),
-          .driver = monitor.driver_version().value_or("for CUDA " + cuda_version_text(driver_cuda_version())),
-          .uuid = uuid,
-          .host = fmt::format(
-              "{}, {} threads, {}", cpu_model(), usable_cores(),
-              card.integrated != 0 ? kSharedMemoryLink : monitor.link().value_or("unknown link"))};
+  cudaDeviceProp gpu{};
+  check(cudaGetDeviceProperties(&gpu, ordinal), "asking for the GPU's properties");
+  const std::string uuid = uuid_text(gpu.uuid.bytes);
+  const GpuMonitor monitor{uuid};
+  return {
+      .kind = DeviceKind::kGpu,
+      .name = gpu.name,
+      .processors = gpu.multiProcessorCount,
+      .memory_bytes = static_cast<std::int64_t>(gpu.totalGlobalMem),
+      .compute_capability = gpu.major * 10 + gpu.minor,
+      .l2_bytes = gpu.l2CacheSize,
+      .shared_bytes_per_block = static_cast<std::int64_t>(gpu.sharedMemPerBlockOptin),
+      .driver = monitor.driver_version().value_or("for CUDA " + cuda_version_text(driver_cuda_version())),
+      .uuid = uuid,
+      .host = fmt::format("{}, {} threads, {}", cpu_model(), usable_cores(),
+                          gpu.integrated != 0 ? kSharedMemoryLink : monitor.link().value_or("unknown link"))};
 }
 
 }  // namespace gtune

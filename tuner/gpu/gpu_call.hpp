@@ -12,7 +12,7 @@ class GpuCall {
   GpuCall(std::shared_ptr<runtime::CudaBackend> backend, RecyclingHost& host, const runtime::Job& job,
           const runtime::Transfer& transfer, const CallerBuffers& buffers, std::int64_t batch);
 
-  /// For data on the card. A batch that is larger than the buffers runs through them again and again.
+  /// For data on the GPU. A batch that is larger than the buffers runs through them again and again.
   cudaError_t enqueue(cudaStream_t stream);
 
   /// For data on the host; waits for the result. Managed pages are touched before and after, as by a caller

@@ -4,7 +4,7 @@
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/counters/profiler_api.hpp"
 #include "tuner/gpu/discovery.hpp"
-#include "tuner/gpu/open_card.hpp"
+#include "tuner/gpu/open_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -37,7 +37,7 @@ class GpuDevice final : public Device {
     return open().trace(tracer_.value(), request.candidates.at(0));
   }
   Instruments instruments() override {
-    const CardMonitor monitor{describe().uuid};
+    const GpuMonitor monitor{describe().uuid};
     return {counters_allowed().value_or(true) ? "" : why_no_counters(CUPTI_ERROR_INSUFFICIENT_PRIVILEGES, ""),
             monitor.energy_j().has_value(), monitor.free_bytes()};
   }
@@ -50,19 +50,19 @@ class GpuDevice final : public Device {
 
  private:
   DeviceInfo load_libraries() {
-    DeviceInfo card = describe();
+    DeviceInfo gpu = describe();
     if (purpose_ == Purpose::kTracing && !tracer_) tracer_.emplace();
-    return card;
+    return gpu;
   }
 
-  OpenCard& open() {
-    if (card_) return *card_;
-    const DeviceInfo card = load_libraries();
+  OpenGpu& open() {
+    if (gpu_) return *gpu_;
+    const DeviceInfo gpu = load_libraries();
     if (const cudaError_t status = cudaSetDevice(ordinal_); status != cudaSuccess) {
-      throw NoDeviceError{card.name + " cannot be used: " + cudaGetErrorString(status) +
+      throw NoDeviceError{gpu.name + " cannot be used: " + cudaGetErrorString(status) +
                           "; nvidia-smi shows who holds it"};
     }
-    return card_.emplace(card, purpose_, heartbeat_);
+    return gpu_.emplace(gpu, purpose_, heartbeat_);
   }
 
   Families families_;
@@ -71,7 +71,7 @@ class GpuDevice final : public Device {
   Heartbeat heartbeat_ = [](Running /*code*/) {};
   std::optional<DeviceInfo> description_;
   std::optional<Tracer> tracer_;
-  std::optional<OpenCard> card_;
+  std::optional<OpenGpu> gpu_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace gtune {
 enum class Purpose : std::uint8_t { kMeasuring, kTracing, kMetering };
 constexpr auto names_of(Purpose /*tag*/) { return names("gpu", "trace", "meter"); }
 
-/// A card in this process. A fault on it is thrown, since the process cannot recover from one.
+/// A GPU in this process. A fault on it is thrown, since the process cannot recover from one.
 std::unique_ptr<Device> make_gpu_device(Families families, int ordinal, Purpose purpose);
 
 }  // namespace gtune

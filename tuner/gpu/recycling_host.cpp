@@ -25,8 +25,8 @@ void BlockPool::release_unused() {
   std::erase_if(blocks_, [](const Block& block) { return block.memory.use_count() == 1; });
 }
 
-cudaError_t RecyclingHost::card_memory(runtime::Allocation& owner, std::size_t bytes) {
-  GTUNE_TRY(card_.take(owner, bytes));
+cudaError_t RecyclingHost::gpu_memory(runtime::Allocation& owner, std::size_t bytes) {
+  GTUNE_TRY(gpu_.take(owner, bytes));
   GTUNE_TRY(cudaMemset(owner.get(), static_cast<int>(kPoison), bytes));
   return cudaDeviceSynchronize();
 }
@@ -42,7 +42,7 @@ void RecyclingHost::stage(runtime::CopyTeam& team, std::byte* to, const std::byt
 }
 
 void RecyclingHost::release_unused() {
-  card_.release_unused();
+  gpu_.release_unused();
   pinned_.release_unused();
 }
 

@@ -31,7 +31,7 @@ class BlockPool {
 /// notes the host's own copies for a trace.
 class RecyclingHost final : public runtime::Host {
  public:
-  cudaError_t card_memory(runtime::Allocation& owner, std::size_t bytes) override;
+  cudaError_t gpu_memory(runtime::Allocation& owner, std::size_t bytes) override;
   cudaError_t pinned_memory(runtime::Allocation& owner, std::size_t bytes) override;
   void stage(runtime::CopyTeam& team, std::byte* to, const std::byte* from, std::size_t bytes) override;
 
@@ -50,7 +50,7 @@ class RecyclingHost final : public runtime::Host {
  private:
   static std::int64_t now_ns();
 
-  BlockPool card_{runtime::allocate_on_card};
+  BlockPool gpu_{runtime::allocate_on_gpu};
   BlockPool pinned_{runtime::allocate_pinned};
   std::vector<HostSpan>* spans_ = nullptr;
 };

@@ -34,7 +34,7 @@ std::uint32_t take_number(std::string_view& text, std::string_view what) {
   std::uint32_t number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (error != std::errc{} || end != word.data() + word.size()) {
-    throw ImageError{fmt::format("{} is not a whole number from 0 to 4294967295", what)};
+    throw ImageError{fmt::format("{} is not an integer from 0 to 4294967295", what)};
   }
   text.remove_prefix(word.size());
   return number;

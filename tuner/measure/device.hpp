@@ -35,7 +35,7 @@ struct SpecSetup {
   std::string file;
   std::string text;
   Code reference;  ///< Empty if files give the right answer.
-  double patience_s = 0;
+  double timeout_s = 0;
   std::set<std::string> bool_buffers;  ///< Those that the kernels take as `bool*`.
 };
 
@@ -51,7 +51,7 @@ struct Setup {
 struct Request {
   std::vector<Candidate> candidates;  ///< Several are timed in turn; they share one kind of caller's memory.
   Sampling sampling;
-  double patience_s = 0;  ///< For each candidate.
+  double timeout_s = 0;  ///< For each candidate.
 };
 
 /// One item of other data, at the size of the set-up or at another.
@@ -75,12 +75,12 @@ using Heartbeat = std::function<void(Running)>;
 
 /// What a device can tell besides times, as far as is known without starting work on it.
 struct Instruments {
-  std::string why_no_counters = "only a card has hardware counters";  ///< Empty if they may be read.
+  std::string why_no_counters = "only a GPU has hardware counters";  ///< Empty if they may be read.
   bool meters_energy = false;
-  std::optional<std::int64_t> free_bytes;  ///< Of the card's memory.
+  std::optional<std::int64_t> free_bytes;  ///< Of the GPU's memory.
 };
 
-/// What the tuner measures on: a card or the CPU, here or behind a worker process, or a test's script.
+/// What the tuner measures on: a GPU or the CPU, here or behind a worker process, or a test's script.
 class Device {
  public:
   Device() = default;
@@ -88,7 +88,7 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  /// Begins, without waiting, whatever part of starting up leaves the card to others.
+  /// Begins, without waiting, whatever part of starting up leaves the GPU to others.
   virtual void wake() {}
   /// Throws NoDeviceError.
   virtual DeviceInfo describe() = 0;
@@ -113,9 +113,9 @@ class Device {
   virtual void use_heartbeat(const Heartbeat& /*heartbeat*/) {}
 
   virtual Instruments instruments() { return {}; }
-  /// The counters of each distinct launch of the first candidate, whose data is on the card.
+  /// The counters of each distinct launch of the first candidate, whose data is on the GPU.
   virtual CounterReport count(const Request& /*request*/) { return {{}, instruments().why_no_counters}; }
-  /// What the whole card uses for one call of the first candidate, from `sampling.budget_us` of calls.
+  /// What the whole GPU uses for one call of the first candidate, from `sampling.budget_us` of calls.
   virtual std::optional<double> energy_j(const Request& /*request*/) { return {}; }
 
   /// Makes ready to run on real data, with no set-up.

@@ -10,10 +10,10 @@ namespace {
 class LaunchNoter final : public runtime::Backend {
  public:
   /// Each launch that it sees stands for `times`.
-  LaunchNoter(const runtime::Card& card, std::vector<KernelReport>& kernels, std::int64_t times)
-      : card_{card}, kernels_{kernels}, times_{times} {}
+  LaunchNoter(const runtime::Gpu& gpu, std::vector<KernelReport>& kernels, std::int64_t times)
+      : gpu_{gpu}, kernels_{kernels}, times_{times} {}
 
-  [[nodiscard]] runtime::Card card() const override { return card_; }
+  [[nodiscard]] runtime::Gpu gpu() const override { return gpu_; }
   void launch_packed(const runtime::Kernel& kernel, const runtime::Geometry& geometry, void** /*arguments*/,
                      runtime::Stream /*stream*/) override {
     const auto report = std::ranges::find(kernels_, kernel.expression, &KernelReport::name);
@@ -30,7 +30,7 @@ class LaunchNoter final : public runtime::Backend {
   void fft(const runtime::Fft& /*shape*/, void* /*data*/, runtime::Stream /*stream*/) override {}
 
  private:
-  runtime::Card card_;
+  runtime::Gpu gpu_;
   std::vector<KernelReport>& kernels_;
   std::int64_t times_;
 };
@@ -44,7 +44,7 @@ LaunchShape shape_of(const runtime::Geometry& geometry) {
           .shared_bytes = static_cast<int>(shared_bytes)};
 }
 
-void note_launches(const Family& family, const DeviceInfo& card, Trial& trial) {
+void note_launches(const Family& family, const DeviceInfo& gpu, Trial& trial) {
   const runtime::Job job = family.job(trial.workload, trial.config);
   if (!job.refusal.empty()) return;
   alignas(16) static std::byte anywhere;
@@ -54,7 +54,7 @@ void note_launches(const Family& family, const DeviceInfo& card, Trial& trial) {
   buffers.scratch = buffers.kept = buffers.host_scratch = &anywhere;
 
   const auto enqueue = [&](std::int64_t items, std::int64_t times) {
-    LaunchNoter noter{card_of(card), trial.kernels, times};
+    LaunchNoter noter{gpu_of(gpu), trial.kernels, times};
     if (items > 0 && times > 0) job.enqueue(noter, buffers, items, nullptr);
   };
   const std::int64_t chunk = transfer_of(trial.config).chunk;

@@ -9,6 +9,6 @@ namespace gtune {
 LaunchShape shape_of(const runtime::Geometry& geometry);
 
 /// Adds to each of a trial's kernels how one call launches it. Nothing runs.
-void note_launches(const Family& family, const DeviceInfo& card, Trial& trial);
+void note_launches(const Family& family, const DeviceInfo& gpu, Trial& trial);
 
 }  // namespace gtune

@@ -39,7 +39,7 @@ std::optional<Stop> verdict(const Timing& timing, const Sampling& sampling) {
 
 Sampling sampling_for(Stage stage, TimedBy clock) {
   // A graph's own launch takes a few microseconds: 1% of a search sample, 0.2% of a final one.
-  if (clock == TimedBy::kCard) {
+  if (clock == TimedBy::kGpu) {
     return stage == Stage::kSearch ? Sampling{300, 4, 15, 0.01, 5e3, 2}
                                    : Sampling{2000, 9, 41, 0.003, 50e3, 5};
   }

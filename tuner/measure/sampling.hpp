@@ -19,7 +19,7 @@ struct Sampling {
   std::optional<double> leader_us;  ///< What is clearly slower than this is dropped.
 };
 
-enum class TimedBy : std::uint8_t { kCard, kHost };
+enum class TimedBy : std::uint8_t { kGpu, kHost };
 
 Sampling sampling_for(Stage stage, TimedBy clock);
 

@@ -24,7 +24,7 @@ struct OwnProcesses {
 /// altogether. A process that only holds a context disturbs nothing.
 class GpuSharing {
  public:
-  explicit GpuSharing(const CardMonitor& monitor) : monitor_{monitor} {}
+  explicit GpuSharing(const GpuMonitor& monitor) : monitor_{monitor} {}
 
   /// Call often while the program runs, from before it has a context on.
   void sample();
@@ -38,7 +38,7 @@ class GpuSharing {
   [[nodiscard]] std::set<std::int64_t> identified_others(const OwnProcesses& own) const;
   [[nodiscard]] bool stays_busy() const;
 
-  const CardMonitor& monitor_;
+  const GpuMonitor& monitor_;
   std::optional<int> first_utilization_percent_;
   std::set<std::int64_t> listed_;
   std::size_t most_listed_ = 0;

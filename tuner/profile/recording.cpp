@@ -37,41 +37,41 @@ class GpuLog {
   explicit GpuLog(const SpoolRequest& request) : request_{request} {}
 
   void sample() {
-    for (const std::string& uuid : announced_cards(request_.folder)) {
-      WatchedCard& card = watched(uuid);
+    for (const std::string& uuid : announced_gpus(request_.folder)) {
+      WatchedGpu& gpu = watched(uuid);
       const std::int64_t time_ns = steady_ns() - request_.origin_ns;
       if (time_ns < request_.window.start_ns || time_ns > request_.window.end_ns) continue;
-      card.sharing.sample();
-      Conditions conditions = card.monitor.conditions();
+      gpu.sharing.sample();
+      Conditions conditions = gpu.monitor.conditions();
       if (conditions.sm_clock_mhz || conditions.throttling)
-        card.samples.push_back({time_ns, std::move(conditions)});
+        gpu.samples.push_back({time_ns, std::move(conditions)});
     }
   }
 
   void move_into(ProgramTrace& trace, const OwnProcesses& own) {
-    for (TracedCard& card : trace.cards) {
-      WatchedCard& log = watched(card.device.uuid);
-      card.top_clock_mhz = log.monitor.top_clock_mhz();
-      card.clocks = std::move(log.samples);
-      std::erase_if(card.clocks,
+    for (TracedGpu& gpu : trace.gpus) {
+      WatchedGpu& log = watched(gpu.device.uuid);
+      gpu.top_clock_mhz = log.monitor.top_clock_mhz();
+      gpu.clocks = std::move(log.samples);
+      std::erase_if(gpu.clocks,
                     [&](const ClockSample& sample) { return sample.time_ns > trace.window.end_ns; });
-      if (const auto warning = log.sharing.warning(own, card.device.name)) trace.warnings.push_back(*warning);
+      if (const auto warning = log.sharing.warning(own, gpu.device.name)) trace.warnings.push_back(*warning);
     }
   }
 
  private:
-  struct WatchedCard {
-    explicit WatchedCard(const std::string& uuid) : monitor{uuid} {}
+  struct WatchedGpu {
+    explicit WatchedGpu(const std::string& uuid) : monitor{uuid} {}
 
-    CardMonitor monitor;
+    GpuMonitor monitor;
     GpuSharing sharing{monitor};
     std::vector<ClockSample> samples;
   };
 
-  WatchedCard& watched(const std::string& uuid) { return cards_.try_emplace(uuid, uuid).first->second; }
+  WatchedGpu& watched(const std::string& uuid) { return gpus_.try_emplace(uuid, uuid).first->second; }
 
   const SpoolRequest& request_;
-  std::map<std::string, WatchedCard> cards_;
+  std::map<std::string, WatchedGpu> gpus_;
 };
 
 OwnProcesses own_processes(const ProcessFamily& family, const ProgramTrace& trace) {

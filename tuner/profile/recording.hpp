@@ -17,7 +17,7 @@ struct RecordingOptions {
 };
 
 /// Runs a program as `run_program` does, and traces it and its children. A program that never starts CUDA
-/// gives no processes. The cards' `driver` and `host` are left empty. Trouble with the tracing becomes a
+/// gives no processes. The GPUs' `driver` and `host` are left empty. Trouble with the tracing becomes a
 /// warning.
 Profile record_program(const RecordingOptions& options);
 

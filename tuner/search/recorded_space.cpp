@@ -83,9 +83,9 @@ Value value_of(const Json& json) {
   constexpr double kLargestExact = 9e15;
   if (json.is_boolean()) return std::int64_t{json.get<bool>() ? 1 : 0};
   if (json.is_string()) return json.get<std::string>();
-  const bool is_whole = json.is_number() && std::abs(json.get<double>()) < kLargestExact &&
-                        std::trunc(json.get<double>()) == json.get<double>();
-  return is_whole ? Value{json.get<std::int64_t>()} : Value{json.dump()};
+  const bool is_integer = json.is_number() && std::abs(json.get<double>()) < kLargestExact &&
+                          std::trunc(json.get<double>()) == json.get<double>();
+  return is_integer ? Value{json.get<std::int64_t>()} : Value{json.dump()};
 }
 
 double microseconds_in(const std::string& name) {

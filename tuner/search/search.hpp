@@ -15,7 +15,7 @@ struct SearchPlan {
   std::vector<Config> starts;
 };
 
-/// For a card. Each further proposal that is made blind keeps a compiler busy, and costs a small budget more
+/// For a GPU. Each further proposal that is made blind keeps a compiler busy, and costs a small budget more
 /// than a large one.
 std::size_t proposals_ahead(const Budget& budget);
 

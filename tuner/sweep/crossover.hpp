@@ -1,4 +1,4 @@
-// From which size and batch on a card beats the tuned CPU version, host to host.
+// From which size and batch on a GPU beats the tuned CPU version, end to end.
 #pragma once
 
 #include "tuner/sweep/report.hpp"
@@ -10,13 +10,13 @@ struct Crossover {
   Precision precision = Precision::kF32;
   Values settings;
   CallerMemory memory = CallerMemory::kPageable;
-  /// The least work on which the card wins, as it does on all that has as many pixels or more.
+  /// The least work on which the GPU wins, as it does on all that has as many pixels or more.
   std::optional<Workload> from;
   int wins = 0;
   int compared = 0;
 };
 
-/// In the order of the sweep, for whatever has both a card's winner and the CPU's.
+/// In the order of the sweep, for whatever has both a GPU's winner and the CPU's.
 std::vector<Crossover> crossovers(const SweepReport& report);
 
 }  // namespace gtune

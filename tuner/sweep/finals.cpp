@@ -18,7 +18,7 @@ struct Field {
 };
 /// Search times are rough, so anything this close may yet be the fastest.
 constexpr Field kForTime{3, 1.1};
-/// Kernels that keep a card busy differ by less than twofold in power.
+/// Kernels that keep a GPU busy differ by less than twofold in power.
 constexpr Field kForEnergy{5, 2};
 
 auto complexity(const Config& config) {
@@ -36,7 +36,7 @@ void keep_eligible(std::vector<Trial>& trials, const Bounds& bounds, Outcome& ou
     if (reason && first_reason.empty()) first_reason = *reason;
     return reason.has_value();
   });
-  if (trials.empty() && outcome.setback.empty()) outcome.setback = first_reason;
+  if (trials.empty() && outcome.failure_reason.empty()) outcome.failure_reason = first_reason;
 }
 
 /// Each variant's and memory mode's fastest come first, since those differ the most in power.
@@ -190,7 +190,7 @@ std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds
 
 const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels) {
   const Trial& fastest = *std::ranges::min_element(finalists, {}, median_of);
-  if (is_on_card(fastest)) return fastest;
+  if (is_on_gpu(fastest)) return fastest;
   const auto rank = [&](const Trial& trial) {
     // One slow sample widens an interval, so a tie needs the medians to be within each other's.
     const bool tied =
@@ -204,12 +204,13 @@ const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Tr
 
 void drop_kernel(Outcome& outcome, const Trial& refuted) {
   const Config kernel = kernel_part(refuted.config);
-  const std::string setback = fmt::format("{}: {}", name(refuted.result.status), refuted.result.reason);
+  const std::string failure_reason =
+      fmt::format("{}: {}", name(refuted.result.status), refuted.result.reason);
   const auto runs_it = [&](const Trial& trial) { return kernel_part(trial.config) == kernel; };
   std::erase_if(outcome.modes, [&](const auto& mode) { return runs_it(mode.second); });
   if (outcome.kernel_baseline && runs_it(*outcome.kernel_baseline)) outcome.kernel_baseline.reset();
   std::erase_if(outcome.kernels, runs_it);
-  if (outcome.kernels.empty()) outcome.setback = setback;
+  if (outcome.kernels.empty()) outcome.failure_reason = failure_reason;
 }
 
 void hold_final(TrialRunner& runner, std::vector<Trial> passed, Outcome& outcome,

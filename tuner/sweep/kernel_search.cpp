@@ -16,7 +16,7 @@
 namespace gtune {
 namespace {
 
-/// Of other sizes, batches and cards, nearest first. This sweep's own are left out, so that repeating it
+/// Of other sizes, batches and GPUs, nearest first. This sweep's own are left out, so that repeating it
 /// changes nothing.
 std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& workload) {
   constexpr std::size_t kMost = 3;
@@ -26,7 +26,7 @@ std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& w
     const auto& [device, trial] = winner;
     const bool is_of_this_sweep = device.name == runner.info().name &&
                                   std::ranges::count(context.options.workloads, trial.workload) > 0;
-    const bool is_kernel_alone = device.kind == DeviceKind::kCpu || is_on_card(trial);
+    const bool is_kernel_alone = device.kind == DeviceKind::kCpu || is_on_gpu(trial);
     return is_of_this_sweep || !is_kernel_alone || device.kind != runner.info().kind ||
            trial.workload.precision != workload.precision;
   });
@@ -100,7 +100,7 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
   }
   if (const spec::SpecFamily* own = spec::as_spec(context.family); own != nullptr && !options.has_budget())
     put_largest_first(space.valid, spec::block_parameters(own->spec()));
-  if (space.valid.empty()) outcome_.setback = why_empty(space);
+  if (space.valid.empty()) outcome_.failure_reason = why_empty(space);
   if (const std::optional<Shard>& shard = options.shard) {
     std::erase_if(space.valid, [&](const Config& kernel) { return !shard->holds(kernel); });
     if (plan.budget.configs) plan.budget.configs = shard->share_of(*plan.budget.configs);
@@ -108,8 +108,8 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
     std::erase_if(space.valid,
                   [&](const Config& kernel) { return !runner.is_stored(workload, placed(kernel)); });
     plan = {};
-    if (space.valid.empty() && outcome_.setback.empty())
-      outcome_.setback =
+    if (space.valid.empty() && outcome_.failure_reason.empty())
+      outcome_.failure_reason =
           "no shard's trials are stored for these flags, this device and this driver; import them first";
   }
   may_baseline_win_ = std::ranges::count(space.valid, plain) > 0;
@@ -166,8 +166,8 @@ void KernelSearch::measure(Waiting next) {
   if (next.proposal != nullptr) enter(trial, next.proposal);
   if (trial.result.status == Status::kOk) return;
   outcome_.failed_variants.try_emplace(variant_of(trial), trial.result);
-  if (outcome_.setback.empty())
-    outcome_.setback = fmt::format("{}: {}", name(trial.result.status), trial.result.reason);
+  if (outcome_.failure_reason.empty())
+    outcome_.failure_reason = fmt::format("{}: {}", name(trial.result.status), trial.result.reason);
 }
 
 bool KernelSearch::check_leader() {
@@ -215,12 +215,12 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
     if (may_baseline_win_ && std::ranges::count(outcome_.kernels, baseline_, &Trial::config) == 0)
       outcome_.kernels.push_back(*measured_baseline_);
   }
-  if (!outcome_.kernels.empty()) outcome_.setback.clear();
+  if (!outcome_.kernels.empty()) outcome_.failure_reason.clear();
   for (const Trial& trial : outcome_.kernels) outcome_.failed_variants.erase(variant_of(trial));
   if (const auto dispute =
           runner_.checks() != nullptr ? runner_.checks()->dispute(workload_) : std::nullopt) {
     outcome_.kernels.clear();
-    outcome_.setback = *dispute;
+    outcome_.failure_reason = *dispute;
     runner_.context().store.withdraw_winners(runner_.info(), workload_);
   }
   sort_by_time(outcome_.kernels);

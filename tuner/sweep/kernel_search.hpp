@@ -8,7 +8,7 @@
 
 namespace gtune {
 
-/// Searches one workload's kernel parameters, with the data on the card or on the CPU.
+/// Searches one workload's kernel parameters, with the data on the GPU or on the CPU.
 class KernelSearch {
  public:
   /// Starts the compiles, so that they run ahead while earlier workloads are measured.

@@ -19,7 +19,7 @@ std::vector<std::string> random_integers(const spec::Spec& spec, const Workload&
   std::vector<std::string> names;
   for (const spec::Buffer& buffer : spec.buffers) {
     const ElementType type = spec::type_in(buffer.type, frame_of(spec, workload));
-    if (buffer.has_default_fill() && type.is_whole() && element_bytes(type) > 1)
+    if (buffer.has_default_fill() && type.is_integer() && element_bytes(type) > 1)
       names.push_back("'" + buffer.name + "'");
   }
   return names;
@@ -41,9 +41,9 @@ std::string reads_unfilled(const ModuleFacts& facts) {
       fmt::join(facts.unfilled, "' and '"));
 }
 
-void MeaningfulData::require(const Trial& trial, const std::optional<Floor>& beaten, Device& device) {
+void MeaningfulData::require(const Trial& trial, const std::optional<RooflineBound>& beaten, Device& device) {
   const std::vector<std::string> integers = random_integers(spec_, trial.workload);
-  if ((!beaten && integers.empty()) || !is_on_card(trial) ||
+  if ((!beaten && integers.empty()) || !is_on_gpu(trial) ||
       !examined_.emplace(to_text(trial.workload), beaten.has_value()).second)
     return;
   std::vector<Footprint> footprints = device.footprints(beaten.has_value());

@@ -1,7 +1,7 @@
 // Refuses a spec whose data or launch leaves the kernel too little to do for its times to mean anything.
 #pragma once
 
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "tuner/frontends/spec/spec.hpp"
 #include "tuner/measure/device.hpp"
 
@@ -16,7 +16,7 @@ class MeaningfulData {
 
   /// `beaten` is the roofline bound, if the trial's time is far below it. That, or random integers that may
   /// be indices, are reason to find out what the kernel touches. Throws InputError.
-  void require(const Trial& trial, const std::optional<Floor>& beaten, Device& device);
+  void require(const Trial& trial, const std::optional<RooflineBound>& beaten, Device& device);
 
  private:
   const spec::Spec& spec_;

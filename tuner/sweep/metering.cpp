@@ -20,8 +20,8 @@ constexpr double kLeastEnergySaving = 0.07;
 constexpr std::size_t kMostWorkloadsCountedInFull = 4;
 
 /// Counting runs each kernel about ten times, with its memory saved and restored.
-bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& card) {
-  return trial.result.timing.median_us > 500e3 || trial.result.device_bytes > card.memory_bytes / 8;
+bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& gpu) {
+  return trial.result.timing.median_us > 500e3 || trial.result.device_bytes > gpu.memory_bytes / 8;
 }
 
 /// A crash or a timeout is one trial's mishap, and the next gets a new worker.
@@ -41,7 +41,7 @@ std::optional<double> Metering::energy_j(const Trial& trial, double window_us) {
     joules = meter_.energy_j(request);
     if (joules) store.save_energy(trial.id, *joules);
     if (!joules && unmetered_.empty())
-      report_.notes.emplace_back("Energy is not measured for every trial: the card's meter gave no reading.");
+      report_.notes.emplace_back("Energy is not measured for every trial: the GPU's meter gave no reading.");
     if (!joules) unmetered_.insert(trial.id);
   }
   if (joules) report_.energies_j[trial.id] = *joules;

@@ -37,7 +37,7 @@ std::pair<double, double> score(const Trial& trial, const SweepReport& report) {
 }
 
 std::vector<Headline> headlines(const SweepReport& report) {
-  const bool on_card =
+  const bool on_gpu =
       report.device.kind == DeviceKind::kGpu && (report.objective == Objective::kKernel || !report.with_host);
   std::vector<Headline> lines;
   for (const Outcome& outcome : report.outcomes) {
@@ -45,7 +45,7 @@ std::vector<Headline> headlines(const SweepReport& report) {
       lines.push_back({outcome.workload, &outcome});
     Headline& line = lines.back();
     for (const auto& [memory, winner] : outcome.winners) {
-      if ((memory == CallerMemory::kDevice) != on_card) continue;
+      if ((memory == CallerMemory::kDevice) != on_gpu) continue;
       if (line.winner == nullptr || score(winner, report) < score(*line.winner, report)) {
         line = {outcome.workload, &outcome, &winner};
       }

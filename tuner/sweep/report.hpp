@@ -12,7 +12,7 @@ namespace gtune {
 /// How one workload came out on one device.
 struct Outcome {
   Workload workload;
-  std::vector<Trial> kernels;  ///< Those that passed, on the card's memory or on the CPU, fastest first.
+  std::vector<Trial> kernels;  ///< Those that passed, on the GPU's memory or on the CPU, fastest first.
   std::map<CallerMemory, Trial> winners;
   std::map<CallerMemory, std::vector<Trial>> finalists;  ///< Those that each winner was chosen from.
   std::map<MemoryMode, Trial> modes;  ///< Each mode's best, also where it breaks the bounds.
@@ -25,14 +25,14 @@ struct Outcome {
   std::map<CallerMemory, Trial> host_baselines;  ///< The same, for each such winner's round that had it.
   /// Stored winners that a sweep of part of the space has measured again, and found faster than its own.
   std::map<CallerMemory, Trial> unbeaten;
-  std::optional<Trial> cpu;  ///< The CPU's winner, beside a card's.
-  std::string setback;       ///< Why something has no winner.
+  std::optional<Trial> cpu;    ///< The CPU's winner, beside a GPU's.
+  std::string failure_reason;  ///< Why something has no winner.
 };
 
 struct Tally {
   std::int64_t measured = 0;
   std::int64_t reused = 0;
-  std::int64_t disturbed = 0;             ///< By another program on the card.
+  std::int64_t disturbed = 0;             ///< By another program on the GPU.
   std::map<Status, std::int64_t> failed;  ///< Among both.
   std::vector<Trial> first_failures;      ///< One for each status.
 };
@@ -48,7 +48,7 @@ struct SweepReport {
   std::string reference;   ///< Where a spec's right answer came from; empty for a built-in family.
   std::vector<Outcome> outcomes;
   std::map<TrialId, Split> splits;
-  std::map<TrialId, double> energies_j;  ///< The whole card's, for one call.
+  std::map<TrialId, double> energies_j;  ///< The whole GPU's, for one call.
   std::vector<std::string> notes;
 
   [[nodiscard]] std::optional<double> energy_j(const Trial& trial) const;

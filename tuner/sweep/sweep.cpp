@@ -20,7 +20,7 @@
 namespace gtune {
 namespace {
 
-/// Host-to-host work takes time by the byte.
+/// End-to-end work takes time by the byte.
 double weight_of(const Family& family, const Workload& workload) {
   const Work work = work_of(family, workload);
   return static_cast<double>(work.input_bytes + work.output_bytes);
@@ -39,7 +39,7 @@ std::set<TrialId> leaders_of_shards(const TrialRunner& runner, const Outcome& ou
   return leaders;
 }
 
-/// The search's trials are timed by the card, so the compilers can work meanwhile.
+/// The search's trials are timed by the GPU, so the compilers can work meanwhile.
 std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phase, double until,
                                     Progress& progress) {
   const SweepOptions& options = runner.context().options;
@@ -96,9 +96,13 @@ std::vector<std::string> notes_on_checks(const spec::SpecFamily& family,
 
 class Sweep {
  public:
-  Sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store, Progress& progress)
-      : rig_{std::move(rig)}, progress_{progress}, context_{family, options, store, rig_.compiler} {
-    context_.run = store.begin_run({family.name(), options.command, options.objective, rig_.info, utc_now()});
+  Sweep(const Family& family, const SweepOptions& options, SweepDevices devices, Store& store,
+        Progress& progress)
+      : devices_{std::move(devices)},
+        progress_{progress},
+        context_{family, options, store, devices_.compiler} {
+    context_.run =
+        store.begin_run({family.name(), options.command, options.objective, devices_.info, utc_now()});
     if (options.fresh) context_.reuse_since = store.first_attempt(context_.run);
     for (const Workload& workload : options.workloads) total_weight_ += weight_of(family, workload);
   }
@@ -106,26 +110,26 @@ class Sweep {
   SweepReport run() {
     const auto start = Clock::now();
     const SweepOptions& options = context_.options;
-    const bool on_gpu = rig_.info.kind == DeviceKind::kGpu;
+    const bool on_gpu = devices_.info.kind == DeviceKind::kGpu;
     const bool with_host = on_gpu && std::ranges::any_of(options.modes, [](MemoryMode mode) {
                              return mode != MemoryMode::kDevice;
                            });
 
     report_.run = context_.run;
     report_.with_host = with_host;
-    report_.device = rig_.info;
+    report_.device = devices_.info;
     report_.objective = options.objective;
     const spec::SpecFamily* spec = spec::as_spec(context_.family);
     if (spec != nullptr) report_.reference = spec->reference_text();
 
-    TrialRunner runner{context_, *rig_.device, rig_.info};
+    TrialRunner runner{context_, *devices_.device, devices_.info};
     {
       const auto turn =
-          rig_.host != nullptr ? std::shared_lock{*rig_.host} : std::shared_lock<std::shared_mutex>{};
+          devices_.host != nullptr ? std::shared_lock{*devices_.host} : std::shared_lock<std::shared_mutex>{};
       const double until = !on_gpu || options.shard ? 1 : with_host ? 0.25 : 0.7;
       report_.outcomes = search_kernels(runner, "kernels", until, progress_);
-      // A budget can leave compiles behind, which would disturb another card's turn.
-      rig_.compiler.rest();
+      // A budget can leave compiles behind, which would disturb another GPU's turn.
+      devices_.compiler.rest();
     }
     report_.limits = runner.limits();
     if (options.shard) return finish(runner, start, {});
@@ -138,12 +142,12 @@ class Sweep {
     }
 
     const auto turn =
-        rig_.host != nullptr ? std::unique_lock{*rig_.host} : std::unique_lock<std::shared_mutex>{};
+        devices_.host != nullptr ? std::unique_lock{*devices_.host} : std::unique_lock<std::shared_mutex>{};
     if (with_host) search_host_modes(runner);
     retime_stored_winners(runner, report_.outcomes);
     report_.limits = runner.limits_reached();
     if (on_gpu) {
-      const std::unique_ptr<Device> tracer = rig_.make_tracer();
+      const std::unique_ptr<Device> tracer = devices_.make_tracer();
       if (context_.tally.measured > 0) tracer->wake();
       meter_and_enter_winners(runner, with_host ? 0.72 : 0.9);
       trace(runner, *tracer, with_host ? 0.87 : 1);
@@ -161,12 +165,12 @@ class Sweep {
     report_.seconds = Seconds{Clock::now() - start}.count();
     if (runner.is_short_of_memory()) {
       report_.notes.push_back(
-          fmt::format("Other programs hold much of the card's memory, so a configuration could take only {}.",
+          fmt::format("Other programs hold much of the GPU's memory, so a configuration could take only {}.",
                       format_bytes(runner.memory_budget())));
     }
     if (context_.tally.disturbed > 0) {
       report_.notes.push_back(
-          fmt::format("Another program was using the card during {} trials. They are marked, and the next "
+          fmt::format("Another program was using the GPU during {} trials. They are marked, and the next "
                       "sweep measures them again.",
                       context_.tally.disturbed));
     }
@@ -191,11 +195,11 @@ class Sweep {
     const bool by_energy = options.objective == Objective::kEnergy;
     progress_.begin(options.counters ? "energy and counters" : "energy", until,
                     static_cast<double>(report_.outcomes.size() * (by_energy ? 2 : 1)));
-    Instruments instruments = rig_.device->instruments();
-    std::unique_ptr<Device> meter = std::move(rig_.device);
+    Instruments instruments = devices_.device->instruments();
+    std::unique_ptr<Device> meter = std::move(devices_.device);
     // A meter of its own moves between workloads faster, since it makes no right answers.
     const bool stays = report_.outcomes.size() == 1;
-    if (!stays) meter = rig_.make_meter();
+    if (!stays) meter = devices_.make_meter();
     Metering metering{runner, *meter, stays ? runner.prepared_for() : Workload{}, std::move(instruments),
                       report_};
     if (by_energy) metering.choose_by_energy(progress_);
@@ -224,7 +228,7 @@ class Sweep {
     }
   }
 
-  /// In its default space: `--set` and the budget are meant for the card.
+  /// In its default space: `--set` and the budget are meant for the GPU.
   std::vector<Nomination> tune_cpu() {
     SweepOptions options = context_.options;
     options.overrides = {};
@@ -238,7 +242,7 @@ class Sweep {
       for (const auto& [memory, winner] : outcome.winners)
         context.round += fmt::format("{} ", static_cast<std::int64_t>(winner.id));
     }
-    const std::unique_ptr<Device> cpu = rig_.make_cpu();
+    const std::unique_ptr<Device> cpu = devices_.make_cpu();
     TrialRunner runner{context, *cpu, cpu->describe()};
     std::vector<Outcome> outcomes = search_kernels(runner, "the CPU, to compare", 1, progress_);
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
@@ -249,7 +253,7 @@ class Sweep {
     return nominations_of(runner, outcomes, report_, context_);
   }
 
-  Rig rig_;
+  SweepDevices devices_;
   Progress& progress_;
   SweepContext context_;
   SweepReport report_;
@@ -259,9 +263,9 @@ class Sweep {
 
 }  // namespace
 
-SweepReport sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store,
+SweepReport sweep(const Family& family, const SweepOptions& options, SweepDevices devices, Store& store,
                   Progress& progress) {
-  return Sweep{family, options, std::move(rig), store, progress}.run();
+  return Sweep{family, options, std::move(devices), store, progress}.run();
 }
 
 }  // namespace gtune

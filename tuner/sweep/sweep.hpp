@@ -17,19 +17,19 @@ namespace gtune {
 using DeviceMaker = std::function<std::unique_ptr<Device>()>;
 
 /// What a sweep runs on. Each device is closed before the next is given work, so that one process at a time
-/// holds the card and the host's memory.
-struct Rig {
+/// holds the GPU and the host's memory.
+struct SweepDevices {
   Compiler& compiler;
   std::unique_ptr<Device> device;
   DeviceInfo info;
-  DeviceMaker make_tracer;  ///< For a card only, as are the next two.
+  DeviceMaker make_tracer;  ///< For a GPU only, as are the next two.
   DeviceMaker make_cpu;
   DeviceMaker make_meter;
-  /// Among sweeps of several cards. They search kernels together, and each has the host alone for the rest.
+  /// Among sweeps of several GPUs. They search kernels together, and each has the host alone for the rest.
   std::shared_mutex* host = nullptr;
 };
 
-SweepReport sweep(const Family& family, const SweepOptions& options, Rig rig, Store& store,
+SweepReport sweep(const Family& family, const SweepOptions& options, SweepDevices devices, Store& store,
                   Progress& progress);
 
 }  // namespace gtune

@@ -163,7 +163,7 @@ void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& sma
   }
   search.try_plainly();
   if (mode != MemoryMode::kMapped) return;
-  // Across the link other things count than on the card, so each variant that is not hopeless gets a try.
+  // Across the link other things count than on the GPU, so each variant that is not hopeless gets a try.
   for (const Config& kernel : variant_leaders(outcome.kernels, 3)) {
     search.try_kernel(kernel);
     search.try_kernel(runner.context().family.for_mapped_memory(kernel));
@@ -185,7 +185,7 @@ Config fitted(const TrialRunner& runner, const Workload& workload, const Config&
   const auto bytes_with = [&](std::int64_t chunk) {
     Transfer trying = transfer;
     trying.chunk = chunk;
-    return static_cast<std::int64_t>(runtime::card_bytes(job, trying, workload.batch));
+    return static_cast<std::int64_t>(runtime::gpu_bytes(job, trying, workload.batch));
   };
   const std::int64_t per_item = bytes_with(1) - bytes_with(0);
   const std::int64_t most =

@@ -11,7 +11,7 @@
 #include "db/records/reasons.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "profiler/analysis/split.hpp"
 #include "tuner/frontends/spec/argument_layout.hpp"
 #include "tuner/measure/launches.hpp"
@@ -54,7 +54,7 @@ runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer
              : runtime::Alignment::kAligned;
 }
 
-TimedBy clock_for(const Trial& trial) { return is_on_card(trial) ? TimedBy::kCard : TimedBy::kHost; }
+TimedBy clock_for(const Trial& trial) { return is_on_gpu(trial) ? TimedBy::kGpu : TimedBy::kHost; }
 
 /// A model reports a little less than a round number of GiB, and not always the same.
 std::string model_of(const DeviceInfo& device) {
@@ -129,7 +129,7 @@ KernelBuilder::Keys TrialRunner::modules_of(const Trial& trial, const runtime::J
       return spec_->source(workload, config);
     })};
   const runtime::Alignment alignment = alignment_of(job, transfer_of(trial.config), trial.workload.batch);
-  return kernels_.keys(runtime::needs_of(job, card_of(info_), alignment).kernels);
+  return kernels_.keys(runtime::needs_of(job, gpu_of(info_), alignment).kernels);
 }
 
 TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Config& config) {
@@ -149,11 +149,11 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
     // The prefix stands for a spec's code, and unlike the module's key it ignores comments.
     if (spec_ == nullptr) key += fmt::format("{}", fmt::join(planned.modules, ""));
     const auto bytes =
-        static_cast<std::int64_t>(runtime::card_bytes(job, transfer_of(config), workload.batch));
+        static_cast<std::int64_t>(runtime::gpu_bytes(job, transfer_of(config), workload.batch));
     planned.trial.result.device_bytes = bytes;
     std::string refusal = job.refusal;
     if (refusal.empty() && bytes > memory_budget()) {
-      refusal = fmt::format("it needs {} of card memory, and may take {}", format_bytes(bytes),
+      refusal = fmt::format("it needs {} of GPU memory, and may take {}", format_bytes(bytes),
                             format_bytes(memory_budget()));
     }
     if (!refusal.empty()) planned.trial.result.status = Status::kInvalid;
@@ -231,7 +231,7 @@ std::vector<Trial> TrialRunner::rerun_in_turn(const std::vector<Trial>& finalist
 }
 
 /// Generous enough for a few calls of the slowest honest configuration.
-double TrialRunner::patience_s(const Work& work) const {
+double TrialRunner::timeout_s(const Work& work) const {
   return context_.options.timeout_s + static_cast<double>(work.operations) / 5e8 +
          static_cast<double>(work.input_bytes + work.output_bytes) / 5e7;
 }
@@ -270,7 +270,7 @@ void TrialRunner::prepare(Device& device, const Workload& workload, Workload& pr
   if (spec_ != nullptr) {
     // Making the data takes a while too, and a new worker needs a moment for its context.
     SpecSetup& own = setup.spec.emplace(SpecSetup{
-        spec_->spec().file, spec_->spec().text, {}, patience_s(work_of(*spec_, workload)) + kStartingS});
+        spec_->spec().file, spec_->spec().text, {}, timeout_s(work_of(*spec_, workload)) + kStartingS});
     Build reference = build_reference(workload);
     if (reference.status != Status::kOk) throw InputError{"the reference does not compile: " + reference.log};
     own.reference = std::move(reference.code);
@@ -284,7 +284,7 @@ void TrialRunner::prepare(Device& device, const Workload& workload, Workload& pr
 
 void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> leader_us) {
   const Trial& first = group.front().trial;
-  Request request{{}, sampling_for(first.stage, clock_for(first)), patience_s(first.work)};
+  Request request{{}, sampling_for(first.stage, clock_for(first)), timeout_s(first.work)};
   request.sampling.leader_us = leader_us;
   std::vector<Trial*> runnable;
   for (Planned& planned : group) {
@@ -325,14 +325,14 @@ void TrialRunner::take_build(Trial& trial, Build& build) {
 void TrialRunner::refuse_if_impossible(Trial& trial) {
   Measurement& result = trial.result;
   if (result.status != Status::kOk) return;
-  const std::optional<Floor> floor = floor_of(trial, info_, limits());
+  const std::optional<RooflineBound> floor = roofline_bound_of(trial, info_, limits());
   const bool is_too_fast = floor && is_far_below(*floor, result.timing.median_us);
   // A user's kernel need not touch all of its buffers.
   if (meaningful_data_) return meaningful_data_->require(trial, is_too_fast ? floor : std::nullopt, device_);
   if (!is_too_fast) return;
   result.status = Status::kInvalid;
   result.reason =
-      fmt::format("{} cannot be true: the card's {} limit allows no less than {}",
+      fmt::format("{} cannot be true: the GPU's {} limit allows no less than {}",
                   format_time(result.timing.median_us), floor->resource, format_time(floor->time_us));
   result.timing = {};
 }
@@ -360,7 +360,7 @@ Request TrialRunner::replay(const Trial& trial, Device& device, Workload& prepar
   prepare(device, trial.workload, prepared_for);
   const Candidate candidate{trial.config, kernels_.code(describe(trial.workload, trial.config).modules)};
   context_.compiler.rest();
-  return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), patience_s(trial.work)};
+  return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), timeout_s(trial.work)};
 }
 
 Split TrialRunner::split(const Trial& trial, Device& tracer) {

@@ -40,7 +40,7 @@ class TrialRunner {
   /// What its device was last prepared for.
   [[nodiscard]] const Workload& prepared_for() const { return device_workload_; }
 
-  /// A card's limits, measured only if none are stored.
+  /// A GPU's limits, measured only if none are stored.
   const Limits& limits();
   /// The same, with the rates of copies raised to the best that this runner's trials have reached.
   [[nodiscard]] const Limits& limits_reached() const { return limits_reached_; }
@@ -81,7 +81,7 @@ class TrialRunner {
   /// Covers all on which it depends whether two runs' winners can be compared.
   [[nodiscard]] std::string basis(CallerMemory memory) const;
 
-  /// The card memory that a configuration may take.
+  /// The GPU memory that a configuration may take.
   [[nodiscard]] std::int64_t memory_budget() const;
   [[nodiscard]] bool is_short_of_memory() const { return usable_bytes_ < info_.memory_bytes / 2; }
 
@@ -97,7 +97,7 @@ class TrialRunner {
   void record(Trial& trial);
   void count(const Trial& trial, std::int64_t& counter);
   void prepare(Device& device, const Workload& workload, Workload& prepared_for);
-  [[nodiscard]] double patience_s(const Work& work) const;
+  [[nodiscard]] double timeout_s(const Work& work) const;
   [[nodiscard]] std::string key_of(const std::string& text) const;
   [[nodiscard]] std::string timeout_key(const std::string& key) const;
   [[nodiscard]] bool on_gpu() const { return info_.kind == DeviceKind::kGpu; }

@@ -34,8 +34,7 @@ WinnerChecks::WinnerChecks(TrialRunner& runner, const spec::SpecFamily& family)
   const SweepContext& context = runner.context();
   const std::string prefix = family.key_prefix();
   for (auto& [device, trial] : context.store.failures(family.name())) {
-    if (is_on_card(trial) && key_prefix_of(trial) == prefix &&
-        model_key(device) == model_key(runner.info()) &&
+    if (is_on_gpu(trial) && key_prefix_of(trial) == prefix && model_key(device) == model_key(runner.info()) &&
         context.store.run_of(trial.id) >= context.reuse_since &&
         family.headers().is_current(trial.verification.headers))
       failures_.push_back(std::move(trial));
@@ -47,7 +46,7 @@ WinnerChecks::Key WinnerChecks::key_of(Workload workload, const Config& config) 
 }
 
 void WinnerChecks::note(const Trial& trial) {
-  if (!is_on_card(trial)) return;
+  if (!is_on_gpu(trial)) return;
   if (is_failure(trial)) failures_.push_back(trial);
   const bool is_default = trial.stage == Stage::kSearch && kernel_part(trial.config) == family_.defaults();
   if (is_default && trial.result.status == Status::kOk)

@@ -56,7 +56,7 @@ bool is_runnable(const Family& family, const Winner& winner) try {
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
                              const Workload& workload, const DeviceInfo& device) {
   const auto rank = [&](const Winner& winner) {
-    return std::tuple{is_on_card(winner.trial),
+    return std::tuple{is_on_gpu(winner.trial),
                       distance(situation(winner.device, winner.trial.workload), situation(device, workload),
                                family.tune_alike(winner.trial.workload, workload)),
                       winner.trial.workload.settings != workload.settings};
@@ -67,8 +67,8 @@ const Winner* nearest_winner(const Family& family, const std::vector<Winner>& wi
     if (!family.suits(workload, config) || !(same_settings || family.suits_other_settings(workload, config)))
       return false;
     return device.kind == DeviceKind::kCpu ||
-           needs_of(family.job(workload, config), card_of(device)).shared_bytes <=
-               card_of(device).shared_bytes_per_block;
+           needs_of(family.job(workload, config), gpu_of(device)).shared_bytes <=
+               gpu_of(device).shared_bytes_per_block;
   };
   const Winner* nearest = nullptr;
   for (const Winner& winner : winners) {

@@ -12,7 +12,7 @@ namespace gtune {
 bool is_runnable(const Family& family, const Winner& winner);
 
 /// The winner for ordinary host memory that lies nearest to this work, by an exported Plan's rule; failing
-/// that, the nearest winner on the card. Null if none can do the work.
+/// that, the nearest winner on the GPU. Null if none can do the work.
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
                              const Workload& workload, const DeviceInfo& device);
 

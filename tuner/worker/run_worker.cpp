@@ -20,10 +20,10 @@ int run_worker(const Families& families, std::span<char*> argv) {
     CpuDevice cpu{families};
     serve(cpu, *parent);
   } else {
-    const auto card =
+    const auto gpu =
         make_gpu_device(families, std::stoi(arguments.at(1)), from_name<Purpose>(arguments[0]).value());
-    card->wake();
-    serve(*card, *parent);
+    gpu->wake();
+    serve(*gpu, *parent);
   }
   return 0;
 }

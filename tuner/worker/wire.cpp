@@ -14,11 +14,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compiled, status, log, mangled, cubin, report
                                    headers_hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cubin, kernels, mangled, image, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, config, code)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SpecSetup, file, text, reference, patience_s, bool_buffers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SpecSetup, file, text, reference, timeout_s, bool_buffers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes, spec)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, sample_us, min_samples, max_samples, steady_within, budget_us,
                                    floor_samples, leader_us)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, patience_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, timeout_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, candidate, workload, data, reference)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, outcome, reason, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SanitizerRequest, tool, candidate, data, launch)

@@ -1,4 +1,4 @@
-// gtune-worker: owns a card or the CPU on gtune's behalf.
+// gtune-worker: owns a GPU or the CPU on gtune's behalf.
 #include "kernels/built_in.hpp"
 #include "tuner/worker/run_worker.hpp"
 

@@ -31,7 +31,7 @@ class WorkerLost : public std::runtime_error {
 }  // namespace
 
 std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
-                                std::optional<Seconds> patience) {
+                                std::optional<Seconds> timeout) {
   wake();
   const auto lost = [this](Status status, const std::string& reason) {
     process_.reset();
@@ -42,14 +42,14 @@ std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
   try {
     process_->channel().send(message);
     running_ = Running::kCandidate;
-    while ((answer = process_->channel().receive(patience)).at(0) == kRunning)
+    while ((answer = process_->channel().receive(timeout)).at(0) == kRunning)
       running_ = from_name<Running>(answer.at(1)).value();
   } catch (const ChannelTimeout&) {
-    throw lost(Status::kTimeout, fmt::format("it did not finish within {:.3g} s", patience->count()));
+    throw lost(Status::kTimeout, fmt::format("it did not finish within {:.3g} s", timeout->count()));
   } catch (const ChannelClosed&) {
     throw lost(Status::kCrashed, "the worker " + (reason::kDied + process_->stop()));
   }
-  if (answer.at(0) == kBadInput && reference_patience_) throw InputError{answer.at(1)};
+  if (answer.at(0) == kBadInput && reference_timeout_) throw InputError{answer.at(1)};
   if (answer.at(0) == kNoDevice) throw NoDeviceError{answer.at(1)};
   if (answer.at(0) == kNoTracing) throw TracingUnavailable{answer.at(1)};
   if (answer.at(0) != kDone) throw lost(Status::kCrashed, answer.at(1));
@@ -70,13 +70,13 @@ void WorkerProcess::prepare(const Setup& setup, std::span<const std::byte> input
   setup_ = encode(setup);
   input_ = as_text(input);
   setup_failure_.clear();
-  reference_patience_ = setup.spec ? std::optional{Seconds{setup.spec->patience_s}} : std::nullopt;
+  reference_timeout_ = setup.spec ? std::optional{Seconds{setup.spec->timeout_s}} : std::nullopt;
   prepared_ = false;
 }
 
 void WorkerProcess::ensure_prepared() {
   // A built-in family has no deadline: its reference may take long, and no candidate's code runs here.
-  if (!prepared_) call({kPrepare, setup_, input_}, reference_patience_);
+  if (!prepared_) call({kPrepare, setup_, input_}, reference_timeout_);
   prepared_ = true;
 }
 
@@ -84,7 +84,7 @@ void WorkerProcess::prepare_unless_failed() {
   try {
     if (setup_failure_.empty()) ensure_prepared();
   } catch (const WorkerLost& loss) {
-    if (reference_patience_)
+    if (reference_timeout_)
       throw InputError{std::string{"the right answer could not be made: "} + loss.what() +
                        ". Check the grid and the buffers' sizes; a kernel that synchronises its grid needs "
                        "cooperative = true"};
@@ -96,15 +96,15 @@ std::vector<Measurement> WorkerProcess::measure(const Request& request) {
   prepare_unless_failed();
   if (!setup_failure_.empty()) return {request.candidates.size(), {Status::kInvalid, setup_failure_}};
   try {
-    const Seconds patience{request.patience_s * static_cast<double>(request.candidates.size())};
-    return decode<std::vector<Measurement>>(call({kMeasure, encode(request)}, patience));
+    const Seconds timeout{request.timeout_s * static_cast<double>(request.candidates.size())};
+    return decode<std::vector<Measurement>>(call({kMeasure, encode(request)}, timeout));
   } catch (const WorkerLost& loss) {
     if (request.candidates.size() == 1) return {{loss.status, loss.what()}};
   }
   // Any of them may be to blame.
   std::vector<Measurement> results;
   for (const Candidate& candidate : request.candidates) {
-    results.push_back(measure({{candidate}, request.sampling, request.patience_s}).front());
+    results.push_back(measure({{candidate}, request.sampling, request.timeout_s}).front());
   }
   return results;
 }
@@ -112,7 +112,7 @@ std::vector<Measurement> WorkerProcess::measure(const Request& request) {
 CheckResult WorkerProcess::check(const CheckRequest& request) {
   prepare_unless_failed();
   try {
-    return decode<CheckResult>(call({kCheck, encode(request)}, reference_patience_));
+    return decode<CheckResult>(call({kCheck, encode(request)}, reference_timeout_));
   } catch (const WorkerLost& loss) {
     return {running_ == Running::kReference ? CheckOutcome::kNoAnswer : CheckOutcome::kFailed, loss.what(),
             loss.status};
@@ -127,7 +127,7 @@ std::vector<Footprint> WorkerProcess::footprints(bool with_fixed_integers) {
   prepare_unless_failed();
   try {
     return decode<std::vector<Footprint>>(
-        call({kFootprints, encode(with_fixed_integers)}, reference_patience_));
+        call({kFootprints, encode(with_fixed_integers)}, reference_timeout_));
   } catch (const WorkerLost&) {
     return {};
   }
@@ -136,7 +136,7 @@ std::vector<Footprint> WorkerProcess::footprints(bool with_fixed_integers) {
 Trace WorkerProcess::trace(const Request& request) {
   try {
     ensure_prepared();
-    return decode<Trace>(call({kTrace, encode(request)}, Seconds{request.patience_s}));
+    return decode<Trace>(call({kTrace, encode(request)}, Seconds{request.timeout_s}));
   } catch (const WorkerLost& loss) {
     throw TracingUnavailable{std::string{"tracing failed: "} + loss.what()};
   }
@@ -147,7 +147,7 @@ Instruments WorkerProcess::instruments() { return decode<Instruments>(call({kIns
 CounterReport WorkerProcess::count(const Request& request) {
   try {
     ensure_prepared();
-    return decode<CounterReport>(call({kCount, encode(request)}, Seconds{request.patience_s + kCountingS}));
+    return decode<CounterReport>(call({kCount, encode(request)}, Seconds{request.timeout_s + kCountingS}));
   } catch (const WorkerLost& loss) {
     return {{}, std::string{reason::kCountingFailed} + loss.what()};
   }
@@ -157,7 +157,7 @@ std::optional<double> WorkerProcess::energy_j(const Request& request) {
   try {
     ensure_prepared();
     return decode<std::optional<double>>(
-        call({kEnergy, encode(request)}, Seconds{request.patience_s + kMeteringS}));
+        call({kEnergy, encode(request)}, Seconds{request.timeout_s + kMeteringS}));
   } catch (const WorkerLost&) {
     return {};
   }

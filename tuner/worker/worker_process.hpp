@@ -27,14 +27,14 @@ class WorkerProcess final : public Device {
   Bytes apply(std::span<const std::byte> inputs) override;
 
  private:
-  std::string call(std::initializer_list<std::string_view> message, std::optional<Seconds> patience = {});
+  std::string call(std::initializer_list<std::string_view> message, std::optional<Seconds> timeout = {});
   void ensure_prepared();
   /// Throws InputError if a user's reference fails.
   void prepare_unless_failed();
 
   Command worker_;
   std::unique_ptr<Child> process_;
-  std::optional<Seconds> reference_patience_;  ///< For a user's kernel.
+  std::optional<Seconds> reference_timeout_;  ///< For a user's kernel.
   std::string setup_;
   std::string input_;
   bool prepared_ = false;

@@ -92,7 +92,7 @@ TextTable winners_table(const SweepView& sweep) {
     cells.push_back(time_of(sweep.on_gpu() ? sweep.cpu_winner(workload) : sweep.winner(workload)));
   }
   if (sweep.on_gpu())
-    table.headings.insert(table.headings.end(), {"On the card", "Pageable", "Pinned", "Managed"});
+    table.headings.insert(table.headings.end(), {"On the GPU", "Pageable", "Pinned", "Managed"});
   table.headings.emplace_back("CPU");
   table.alignments.resize(table.headings.size(), 'r');
   return table;

@@ -202,7 +202,7 @@ Content compare_page(const Store& store, const std::vector<StoredRun>& runs, con
                           content.pick(picks, "B", titles, own)};
   if (chosen[0] == chosen[1]) {
     content.notes.emplace_back(
-        "Choose two different runs or cards. A sweep with --fresh measures the same work again.");
+        "Choose two different runs or GPUs. A sweep with --fresh measures the same work again.");
     return content;
   }
   ComparedSides sides;

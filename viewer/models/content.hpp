@@ -53,7 +53,7 @@ struct Summary {
   std::vector<Figure> figures;
   std::vector<FindingCard> findings;
   std::string findings_title = "What limits it, and what to do next";
-  std::string kernel_title;  ///< With the next, of the best kernel alone, beside a host-to-host winner.
+  std::string kernel_title;  ///< With the next, of the best kernel alone, beside an end-to-end winner.
   std::vector<FindingCard> kernel_findings;
 };
 

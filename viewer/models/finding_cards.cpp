@@ -50,11 +50,12 @@ Page page_that_shows(FindingId id, bool is_of_trial, bool on_gpu) {
 
 }  // namespace
 
-std::vector<FindingCard> cards_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu) {
+std::vector<FindingCard> gpus_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu) {
   std::vector<FindingCard> cards;
   for (const Finding& finding : explanation.findings) {
-    cards.push_back({finding.id, gain_text(finding), finding.claim, finding.advice, place_text(finding.place),
-                     evidence_text(finding), page_that_shows(finding.id, trial.has_value(), on_gpu), trial});
+    cards.push_back({finding.id, speedup_text(finding), finding.claim, finding.advice,
+                     place_text(finding.place), evidence_text(finding),
+                     page_that_shows(finding.id, trial.has_value(), on_gpu), trial});
   }
   return cards;
 }

@@ -96,7 +96,7 @@ Chart phases_chart(const ProgramAnalysis& analysis, Quantity quantity) {
 Content summary_of(const ProfileView& view) {
   const ProgramAnalysis& analysis = view.analysis;
   const Explanation& steady = analysis.steady;
-  Content content{.summary = Summary{"No work ran on a card",
+  Content content{.summary = Summary{"No work ran on a GPU",
                                      fmt::format("{} on {}", view.profile.program, view.run.run.device.name)},
                   .notes = view.profile.trace.warnings};
   if (is_partial(view.profile.trace))
@@ -108,24 +108,23 @@ Content summary_of(const ProfileView& view) {
 
   const Split& split = *steady.split;
   Summary& summary = *content.summary;
-  summary.findings = cards_of(steady, {}, true);
+  summary.findings = gpus_of(steady, {}, true);
   summary.headline = "Nothing stands out";
   if (!steady.findings.empty()) {
     const FindingId first = steady.findings.front().id;
     summary.headline =
-        first == FindingId::kAtLimit ? "At the card's limit" : fmt::format("Most to gain: {}", name(first));
+        first == FindingId::kAtLimit ? "At the GPU's limit" : fmt::format("Most to gain: {}", name(first));
   }
-  summary.figures = {
-      {format_time(split.total_us),
-       analysis.has_loop ? "in the steady state" : "from its first work on a card to its last"},
-      {format_share(split.compute_busy_us / split.total_us), "of that, kernels run"}};
+  summary.figures = {{format_time(split.total_us),
+                      analysis.has_loop ? "in the steady state" : "from its first work on a GPU to its last"},
+                     {format_share(split.compute_busy_us / split.total_us), "of that, kernels run"}};
   if (split.upload_us)
     summary.figures.push_back(
         {format_share((*split.upload_us + split.download_us.value_or(0)) / split.total_us),
          "of that, only a copy runs"});
   if (!steady.findings.empty() && steady.findings.front().gain() > 1)
     summary.figures.push_back(
-        {format_gain(steady.findings.front().gain()), "as fast with the first change, estimated"});
+        {format_speedup(steady.findings.front().gain()), "as fast with the first change, estimated"});
   content.charts.push_back(phases_chart(analysis, Quantity::kShare));
   content.tables.push_back(totals_table("Kernels", "Kernel", analysis.totals.kernels, 5));
   for (const std::string& gap : steady.unjudged) content.notes.push_back("Not judged: " + gap);

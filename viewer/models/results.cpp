@@ -16,7 +16,7 @@ constexpr const char* kHowToBegin =
     "Tune a kernel with `gtune sweep smooth`, or trace a program with `gtune profile -- ./app`. The pages "
     "fill in as it runs.";
 
-/// With a run for each device and family. As in a sweep, a card's has its host's CPU too.
+/// With a run for each device and family. As in a sweep, a GPU's has its host's CPU too.
 Store store_of(const std::vector<Winner>& winners) {
   Store store = Store::in_memory();
   std::map<std::pair<std::string, std::string>, std::vector<const Winner*>> by_run;
@@ -53,23 +53,23 @@ std::string family_of(const StoredRun& run) {
 /// The latest of those that meet most of the request.
 const StoredRun& run_for(const std::vector<StoredRun>& runs, const Request& request) {
   return *std::ranges::max_element(runs, {}, [&](const StoredRun& run) {
-    return std::tuple{run.id == request.run, run.run.device.name == request.card,
+    return std::tuple{run.id == request.run, run.run.device.name == request.device,
                       family_of(run) == request.family, run.id};
   });
 }
 
 Catalogue catalogue_around(const std::vector<StoredRun>& runs, const StoredRun& chosen) {
-  Catalogue catalogue{.card = chosen.run.device.name, .family = family_of(chosen), .run = chosen.id};
-  std::set<std::string> cards;
+  Catalogue catalogue{.device = chosen.run.device.name, .family = family_of(chosen), .run = chosen.id};
+  std::set<std::string> devices;
   std::set<std::string> families;
   for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    cards.insert(run->run.device.name);
-    if (run->run.device.name != catalogue.card) continue;
+    devices.insert(run->run.device.name);
+    if (run->run.device.name != catalogue.device) continue;
     families.insert(family_of(*run));
     if (family_of(*run) == catalogue.family)
       catalogue.runs.push_back({run->id, run_title(*run) + (run->finished ? "" : " …"), run->run.command});
   }
-  catalogue.cards.assign(cards.begin(), cards.end());
+  catalogue.devices.assign(devices.begin(), devices.end());
   catalogue.families.assign(families.begin(), families.end());
   std::ranges::stable_partition(catalogue.families,
                                 [](const std::string& family) { return family != kPrograms; });

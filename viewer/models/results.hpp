@@ -10,7 +10,7 @@ namespace gtune::viewer {
 /// What is absent, or is not in the database, gives way to the latest run, its best workload and its winner.
 struct Request {
   Page page = Page::kSummary;
-  std::optional<std::string> card;
+  std::optional<std::string> device;
   std::optional<std::string> family;
   std::optional<RunId> run;
   std::optional<Workload> workload;
@@ -36,11 +36,11 @@ struct WorkloadEntry {
 
 /// What the side bar offers, and what is chosen there.
 struct Catalogue {
-  std::vector<std::string> cards;
+  std::vector<std::string> devices;
   std::vector<std::string> families;
   std::vector<RunEntry> runs;
   std::vector<WorkloadEntry> workloads;
-  std::string card;
+  std::string device;
   std::string family;
   RunId run{};
   std::optional<Workload> workload;

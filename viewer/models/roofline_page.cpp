@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "common/units.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {
@@ -70,7 +70,7 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
   std::vector<Series> all;
   for (auto& [look, series] : by_look) all.push_back(std::move(series));
   if (std::ranges::count(all, Style::kRings, &Series::style) > 0)
-    all.push_back({"hollow: host to host", {Ink::kPlain}, Style::kRings});
+    all.push_back({"hollow: end to end", {Ink::kPlain}, Style::kRings});
   return all;
 }
 
@@ -162,7 +162,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
       sweep.limits().empty()
           ? "No limits are measured on this device, so there are no roofs."
           : "The gap up to a roof is the most that tuning can gain. Trials that move their data lie under "
-            "the dashed roof. The roofs were measured on this card.",
+            "the dashed roof. The roofs were measured on this GPU.",
       {"operations per byte of input and output", Quantity::kNumber, true},
       {"G operations per second", Quantity::kNumber, true}};
   chart.wide = chart.zooms = true;
@@ -187,7 +187,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
   name_trial(focus.winner, "winner");
   if (const TrialBrief* kernel = sweep.best_for(focus.workload, CallerMemory::kDevice);
       kernel != focus.winner)
-    name_trial(kernel, "on the card");
+    name_trial(kernel, "on the GPU");
   if (focus.winner != nullptr) name_trial(sweep.baseline_for(*focus.winner), "untuned");
   name_columns(chart, sweep, trials);
   content.charts.push_back(std::move(chart));

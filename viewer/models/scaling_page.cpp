@@ -10,7 +10,7 @@
 namespace gtune::viewer {
 namespace {
 
-/// The family's trials on this sweep's card and its host's CPU, from any run, by workload.
+/// The family's trials on this sweep's GPU and its host's CPU, from any run, by workload.
 using Field = std::map<std::uint32_t, Briefs>;
 
 Field field_of(const SweepView& sweep) {
@@ -81,13 +81,13 @@ std::vector<Step> steps_along(const SweepFocus& focus, const Field& field, const
   return steps;
 }
 
-/// From the first step on which the card wins, as it does on all later ones.
-void mark_crossover(Chart& chart, const Series& card, const Series& cpu, std::string_view memory,
+/// From the first step on which the GPU wins, as it does on all later ones.
+void mark_crossover(Chart& chart, const Series& gpu, const Series& cpu, std::string_view memory,
                     const std::string& aspect) {
   const Point* from = nullptr;
   bool has_lost = false;
   const Point* last = nullptr;
-  for (const Point& point : card.points) {
+  for (const Point& point : gpu.points) {
     const auto rival = std::ranges::find(cpu.points, point.x, &Point::x);
     if (rival == cpu.points.end()) continue;
     last = &point;
@@ -102,9 +102,9 @@ void mark_crossover(Chart& chart, const Series& card, const Series& cpu, std::st
                             : !has_lost     ? "beats the CPU throughout"
                                             : "beats the CPU from " + step_of(from);
   chart.caption +=
-      fmt::format("{}From {} memory the card {}.", chart.caption.empty() ? "" : " ", memory, where);
+      fmt::format("{}From {} memory the GPU {}.", chart.caption.empty() ? "" : " ", memory, where);
   if (from == nullptr || !has_lost) return;
-  chart.series.push_back({"", card.colour, Style::kDots, {{from->x, from->y}}});
+  chart.series.push_back({"", gpu.colour, Style::kDots, {{from->x, from->y}}});
   chart.notes.push_back({from->x, from->y, fmt::format("crossover, {}", memory), Note::Side::kAbove});
 }
 
@@ -142,23 +142,23 @@ Chart scaling_chart(const SweepFocus& focus, const std::vector<Step>& steps, con
          [&](const TrialBrief& trial) { return is_kernel(trial) && sweep.colour_of(trial) == colour; });
   }
   if (!sweep.on_gpu()) return chart;
-  chart.caption = "Solid lines have the data on the card.";
+  chart.caption = "Solid lines have the data on the GPU.";
   const Series cpu = line("CPU", {Ink::kPlain}, Style::kDashesWithRings,
                           [&](const TrialBrief& trial) { return !sweep.is_own(trial); });
   for (const auto& [kind, ink] :
        {std::pair{CallerMemory::kPageable, Ink::kHost}, {CallerMemory::kPinned, Ink::kUpload}}) {
     const CallerMemory memory = kind;
-    const Series card = line(fmt::format("host to host, {}", name(memory)), {ink}, Style::kDashesWithRings,
-                             [&](const TrialBrief& trial) {
-                               return sweep.is_own(trial) && caller_memory(trial.memory) == memory &&
-                                      (sweep.may_win(trial) || sweep.is_stored_winner(trial));
-                             });
-    mark_crossover(chart, card, cpu, name(memory), aspect);
+    const Series gpu = line(fmt::format("end to end, {}", name(memory)), {ink}, Style::kDashesWithRings,
+                            [&](const TrialBrief& trial) {
+                              return sweep.is_own(trial) && caller_memory(trial.memory) == memory &&
+                                     (sweep.may_win(trial) || sweep.is_stored_winner(trial));
+                            });
+    mark_crossover(chart, gpu, cpu, name(memory), aspect);
   }
   return chart;
 }
 
-Chart precision_chart(const SweepFocus& focus, const Field& field, bool on_card) {
+Chart precision_chart(const SweepFocus& focus, const Field& field, bool on_gpu) {
   const SweepView& sweep = focus.sweep;
   Chart chart{"Time against error, by precision",
               "The line joins those that nothing beats in both: the Pareto front.",
@@ -168,7 +168,7 @@ Chart precision_chart(const SweepFocus& focus, const Field& field, bool on_card)
   for (const auto& entry : field) {
     if (!alike_but_for("precision", focus.work(), sweep.index().workloads[entry.first])) continue;
     const TrialBrief* best = best_of(sweep, entry, [&](const TrialBrief& trial) {
-      return sweep.is_own(trial) && trial.error >= 0 && (trial.memory == MemoryMode::kDevice) == on_card;
+      return sweep.is_own(trial) && trial.error >= 0 && (trial.memory == MemoryMode::kDevice) == on_gpu;
     });
     if (best != nullptr) bests.push_back(best);
   }
@@ -225,11 +225,11 @@ Content scaling_page(const SweepFocus& focus, const Picks& picks) {
     content.notes.push_back(
         fmt::format("Only one {} was measured for this workload. Sweep with {} for more.", aspect, flag));
   }
-  const bool on_card = focus.sweep.on_gpu() && content.pick(picks, "Precisions timed",
-                                                            {"on the card", "host to host"}) == "on the card";
-  if (Chart chart = precision_chart(focus, field, on_card); !chart.series.empty()) {
+  const bool on_gpu = focus.sweep.on_gpu() &&
+                      content.pick(picks, "Precisions timed", {"on the GPU", "end to end"}) == "on the GPU";
+  if (Chart chart = precision_chart(focus, field, on_gpu); !chart.series.empty()) {
     content.charts.push_back(std::move(chart));
-  } else if (on_card) {
+  } else if (on_gpu) {
     content.pickers.pop_back();
   }
   return content;

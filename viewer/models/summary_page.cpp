@@ -18,8 +18,8 @@ std::string way_of(const SweepView& sweep, const TrialBrief& trial) {
     return "the CPU with " + to_text(config);
   }
   return sweep.variant_of(trial) + (trial.memory == MemoryMode::kDevice
-                                        ? ", with the data on the card"
-                                        : fmt::format(", host to host in {} memory", name(trial.memory)));
+                                        ? ", with the data on the GPU"
+                                        : fmt::format(", end to end in {} memory", name(trial.memory)));
 }
 
 std::string headline_of(const SweepFocus& focus) {
@@ -35,7 +35,7 @@ std::string headline_of(const SweepFocus& focus) {
   if (!sweep.has_role(winner, Role::kWinner)) return "Fastest so far: " + way_of(sweep, winner);
   const TrialBrief* cpu = sweep.cpu_winner(focus.workload);
   if (cpu != nullptr && cpu->median_us < winner.median_us)
-    return "The CPU is fastest. The card's best: " + way_of(sweep, winner);
+    return "The CPU is fastest. The GPU's best: " + way_of(sweep, winner);
   return (sweep.run().run.objective == Objective::kEnergy ? "Least energy: " : "Fastest: ") +
          way_of(sweep, winner);
 }
@@ -48,7 +48,7 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
   const auto against = [&](const TrialBrief* other, const char* what) {
     if (other == nullptr) return;
     figures.push_back(
-        {format_gain(other->median_us / winner.median_us),
+        {format_speedup(other->median_us / winner.median_us),
          fmt::format("as fast as {},\nwhich takes {}", what, format_time(sweep.frame_us(*other)))});
   };
   against(sweep.baseline_for(winner), "the untuned code");
@@ -60,7 +60,7 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
 }
 
 TextTable winners_by_memory(const SweepFocus& focus) {
-  constexpr std::array kPlaces{"on the card", "in ordinary memory", "in pinned memory", "in managed memory"};
+  constexpr std::array kPlaces{"on the GPU", "in ordinary memory", "in pinned memory", "in managed memory"};
   const SweepView& sweep = focus.sweep;
   TextTable table{"The fastest way, by where your data is", "lrl", {"Your data is", "Per frame", "Use"}};
   for (const CallerMemory memory : every<CallerMemory>()) {
@@ -91,14 +91,14 @@ Chart winner_against_baseline(const SweepFocus& focus) {
                    : split_chart("Before and after tuning", bars, Quantity::kMicroseconds, "time per frame");
 }
 
-/// Copies usually hide the kernel, which matters again once the data stays on the card.
+/// Copies usually hide the kernel, which matters again once the data stays on the GPU.
 void add_kernel_findings(Summary& summary, const SweepFocus& focus) {
   const SweepView& sweep = focus.sweep;
   const TrialBrief* kernel = sweep.best_for(focus.workload, CallerMemory::kDevice);
   if (kernel == nullptr || focus.winner->memory == MemoryMode::kDevice) return;
-  summary.kernel_title = fmt::format("With the data on the card: {}, {} a frame", sweep.variant_of(*kernel),
+  summary.kernel_title = fmt::format("With the data on the GPU: {}, {} a frame", sweep.variant_of(*kernel),
                                      format_time(sweep.frame_us(*kernel)));
-  summary.kernel_findings = cards_of(explain_trial(sweep.records_of(*kernel)), kernel->id, true);
+  summary.kernel_findings = gpus_of(explain_trial(sweep.records_of(*kernel)), kernel->id, true);
   if (summary.kernel_findings.size() > 1) summary.kernel_findings.resize(1);
 }
 
@@ -121,11 +121,11 @@ Content summary_page(const SweepFocus& focus) {
   const TrialRecords records = sweep.records_of(winner);
   const Explanation explanation = explain_trial(records);
   content.summary = {headline_of(focus), subject + "\n" + sweep.config_text(winner),
-                     figures_of(sweep, winner, records), cards_of(explanation, winner.id, sweep.on_gpu())};
+                     figures_of(sweep, winner, records), gpus_of(explanation, winner.id, sweep.on_gpu())};
   // Until the sweep has chosen, being the fastest of its trials says little.
   if (!sweep.has_role(winner, Role::kWinner))
     std::erase_if(content.summary->findings,
-                  [](const FindingCard& card) { return card.id == FindingId::kAtLimit; });
+                  [](const FindingCard& gpu) { return gpu.id == FindingId::kAtLimit; });
   if (focus.work().batch > 1)
     content.summary->findings_title += fmt::format(" (times for {} frames)", focus.work().batch);
   add_kernel_findings(*content.summary, focus);
@@ -134,7 +134,7 @@ Content summary_page(const SweepFocus& focus) {
   if (TextTable table = winners_by_memory(focus); sweep.on_gpu() && !table.rows.empty())
     content.tables.push_back(std::move(table));
   if (const auto joules = sweep.store().energy(winner.id)) {
-    content.notes.push_back(fmt::format("The whole card uses {} a frame.",
+    content.notes.push_back(fmt::format("The whole GPU uses {} a frame.",
                                         format_energy(*joules / static_cast<double>(focus.work().batch))));
   }
   for (const std::string& gap : explanation.unjudged) content.notes.push_back("Not judged: " + gap);

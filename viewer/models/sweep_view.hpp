@@ -25,7 +25,7 @@ class SweepView {
   [[nodiscard]] const StoredRun& run() const { return run_; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
   [[nodiscard]] bool on_gpu() const { return run_.run.device.kind == DeviceKind::kGpu; }
-  /// Those that it measured or reused, by id. A card's sweep has the CPU's too.
+  /// Those that it measured or reused, by id. A GPU's sweep has the CPU's too.
   [[nodiscard]] const Briefs& trials() const { return trials_; }
   /// Into the index, in the order of the sweep.
   [[nodiscard]] const std::vector<std::uint32_t>& workloads() const { return workloads_; }
@@ -67,7 +67,7 @@ class SweepView {
   [[nodiscard]] const TrialBrief* best_for(std::uint32_t workload, CallerMemory memory) const;
   /// The untuned code on the same side of the link.
   [[nodiscard]] const TrialBrief* baseline_for(const TrialBrief& trial) const;
-  /// The CPU's winner in a card's sweep.
+  /// The CPU's winner in a GPU's sweep.
   [[nodiscard]] const TrialBrief* cpu_winner(std::uint32_t workload) const;
 
   /// All that its findings rest on.

@@ -68,8 +68,8 @@ BarKind kind_of(const EventLabel& label) {
 class RowPacker {
  public:
   struct Place {
-    bool on_card = false;
-    std::uint32_t owner = 0;  ///< A process or a card.
+    bool on_gpu = false;
+    std::uint32_t owner = 0;  ///< A process or a GPU.
     Track track = Track::kCalls;
     std::int64_t id = 0;  ///< A thread or a stream.
     std::uint32_t process = 0;
@@ -151,21 +151,21 @@ Timeline timeline_of(const ProgramTrace& trace) {
     const Activity activity = trace.label_of(event).activity;
     const Bar bar{in_us(event.start_ns), in_us(event.end_ns), 0, event.bytes, event.label};
     const Track track = look_of(activity).track;
-    if (!lane.card) {
+    if (!lane.gpu) {
       packer.add({false, lane.process, track, lane.id.value_or(0), lane.process}, bar);
       continue;
     }
-    if (track != Track::kStream) packer.add({true, *lane.card, track}, bar);
+    if (track != Track::kStream) packer.add({true, *lane.gpu, track}, bar);
     if (track == Track::kStream || is_copy(activity))
-      packer.add({true, *lane.card, Track::kStream, lane.id.value_or(0), lane.process}, bar);
+      packer.add({true, *lane.gpu, Track::kStream, lane.id.value_or(0), lane.process}, bar);
   }
-  const auto threads = std::ranges::count_if(trace.lanes, [](const Lane& lane) { return !lane.card; });
+  const auto threads = std::ranges::count_if(trace.lanes, [](const Lane& lane) { return !lane.gpu; });
   packer.finish([&](const RowPacker::Place& place) {
     std::string title = title_of(place);
-    if (!place.on_card) return threads > 1 ? fmt::format("{}, thread {}", title, place.id) : title;
+    if (!place.on_gpu) return threads > 1 ? fmt::format("{}, thread {}", title, place.id) : title;
     if (place.track == Track::kStream && trace.processes.size() > 1)
       title += fmt::format(", process {}", trace.processes[place.process].pid);
-    return trace.cards.size() > 1 ? fmt::format("card {}, {}", place.owner, title) : title;
+    return trace.gpus.size() > 1 ? fmt::format("GPU {}, {}", place.owner, title) : title;
   });
   return timeline;
 }

@@ -39,7 +39,7 @@ Chart across(const SweepFocus& focus, std::string_view aspect, MemoryMode mode) 
 }  // namespace
 
 Content transfers_page(const SweepFocus& focus) {
-  if (!focus.sweep.on_gpu()) return {.notes = {"This sweep tuned the CPU, so nothing was copied to a card."}};
+  if (!focus.sweep.on_gpu()) return {.notes = {"This sweep tuned the CPU, so nothing was copied to a GPU."}};
   if (focus.winner == nullptr) return {.notes = {"No configuration of this workload has passed."}};
   const std::vector<SplitBar> modes = across_modes(focus);
   const MemoryMode mode = (focus.sweep.is_own(*focus.selected) ? focus.selected : focus.winner)->memory;

@@ -41,7 +41,7 @@ TextTable facts_of(const DeviceTrial& stored) {
                     format_time(timing.low_us), format_time(timing.high_us), timing.samples_us.size(),
                     timing.calls_per_sample, name(timing.stop), name(trial.cache)));
   }
-  if (trial.result.device_bytes > 0) add("Card memory", format_bytes(trial.result.device_bytes));
+  if (trial.result.device_bytes > 0) add("GPU memory", format_bytes(trial.result.device_bytes));
   if (conditions.sm_clock_mhz) {
     const std::string throttling = conditions.throttling.value_or("");
     add("Clock", fmt::format("{} MHz{}{}", *conditions.sm_clock_mhz,
@@ -78,7 +78,7 @@ TrialDetail detail_of(const SweepView& sweep, const TrialBrief& trial) {
   if (const auto counters = sweep.store().counters(trial.id)) detail.counters = counter_tables(*counters);
   if (!passed) return detail;
   detail.samples = samples_chart(stored.trial.result.timing, sweep.colour_of(trial));
-  detail.findings = cards_of(explain_trial(sweep.records_of(trial)), trial.id, !sweep.is_on_cpu(trial));
+  detail.findings = gpus_of(explain_trial(sweep.records_of(trial)), trial.id, !sweep.is_on_cpu(trial));
   return detail;
 }
 

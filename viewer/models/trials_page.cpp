@@ -15,9 +15,9 @@ bool is_own_column(const Choice& choice) { return choice.name == "variant" || ch
 /// A word with `=` must be a whole choice, setting or batch. Any other may be part of one, or of a status or
 /// stage.
 void keep_matches(Briefs& trials, const TrialIndex& index, const std::string& word) {
-  const bool is_whole = word.find('=') != std::string::npos && word.back() != '=';
+  const bool is_integer = word.find('=') != std::string::npos && word.back() != '=';
   const auto matches = [&](const std::string& text) {
-    return (" " + text + " ").find(is_whole ? " " + word + " " : word) != std::string::npos;
+    return (" " + text + " ").find(is_integer ? " " + word + " " : word) != std::string::npos;
   };
   std::vector<bool> by_choice;
   std::vector<bool> by_workload;

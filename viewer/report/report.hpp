@@ -11,7 +11,7 @@ struct Report {
   std::vector<RunId> runs;
 };
 
-/// One self-contained page on the run that `subject` asks for, or with none on the latest of each card and
+/// One self-contained page on the run that `subject` asks for, or with none on the latest of each GPU and
 /// family. `gtune` is the program, which knows what the kernels read and write. Throws InputError.
 Report make_report(Results& results, const std::optional<Request>& subject, const QString& gtune);
 

@@ -27,9 +27,9 @@ SideBar::SideBar(std::function<void(Request)> on_choice) : on_choice_{std::move(
     column->addWidget(label);
     column->addWidget(widget);
   };
-  for (QComboBox* box : {cards_, families_, runs_})
+  for (QComboBox* box : {devices_, families_, runs_})
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  add("&Card", cards_);
+  add("&GPU", devices_);
   add("F&amily", families_);
   add("&Run", runs_);
   column->addWidget(command_);
@@ -42,12 +42,12 @@ SideBar::SideBar(std::function<void(Request)> on_choice) : on_choice_{std::move(
   workloads_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   workloads_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
 
-  connect(cards_, &QComboBox::activated, this, [this](int i) {
+  connect(devices_, &QComboBox::activated, this, [this](int i) {
     on_choice_(
-        {.card = at(catalogue_.cards, i), .family = catalogue_.family, .workload = catalogue_.workload});
+        {.device = at(catalogue_.devices, i), .family = catalogue_.family, .workload = catalogue_.workload});
   });
   connect(families_, &QComboBox::activated, this,
-          [this](int i) { on_choice_({.card = catalogue_.card, .family = at(catalogue_.families, i)}); });
+          [this](int i) { on_choice_({.device = catalogue_.device, .family = at(catalogue_.families, i)}); });
   connect(runs_, &QComboBox::activated, this,
           [this](int i) { on_choice_({.run = at(catalogue_.runs, i).id, .workload = catalogue_.workload}); });
   connect(workloads_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
@@ -60,7 +60,7 @@ SideBar::SideBar(std::function<void(Request)> on_choice) : on_choice_{std::move(
 void SideBar::show_catalogue(Catalogue catalogue) {
   constexpr qsizetype kMostCommandCharacters = 160;
   catalogue_ = std::move(catalogue);
-  offer(*cards_, catalogue_.cards, catalogue_.card);
+  offer(*devices_, catalogue_.devices, catalogue_.device);
   offer(*families_, catalogue_.families, catalogue_.family);
   std::vector<std::string> titles;
   for (const RunEntry& run : catalogue_.runs) titles.push_back(run.title);

@@ -7,7 +7,7 @@
 
 namespace gtune::viewer {
 
-/// Picks the card, the family, the run and the workload.
+/// Picks the GPU, the family, the run and the workload.
 class SideBar : public QWidget {
  public:
   /// It is given a request with no page or picks.
@@ -20,7 +20,7 @@ class SideBar : public QWidget {
 
   std::function<void(Request)> on_choice_;
   Catalogue catalogue_;
-  QComboBox* cards_ = new QComboBox;
+  QComboBox* devices_ = new QComboBox;
   QComboBox* families_ = new QComboBox;
   QComboBox* runs_ = new QComboBox;
   QLabel* command_ = plain_label("", Voice::kQuiet);

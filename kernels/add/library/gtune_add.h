@@ -14,7 +14,7 @@ GTUNE_API gtune_status gtune_add_create(gtune_add** plan, const gtune_images* im
 /* Any number of images in the host's memory. Waits for the result. */
 GTUNE_API gtune_status gtune_add_run(gtune_add* plan, const void* a, const void* b, void* out,
                                      long long frames);
-/* One batch in the card's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
+/* One batch in the GPU's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
 GTUNE_API gtune_status gtune_add_run_device(gtune_add* plan, const void* a, const void* b, void* out,
                                             void* stream);
 GTUNE_API void gtune_add_destroy(gtune_add* plan);

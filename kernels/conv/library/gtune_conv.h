@@ -15,7 +15,7 @@ GTUNE_API gtune_status gtune_conv_create(gtune_conv** plan, const gtune_images* 
 
 /* Any number of images in the host's memory. Waits for the result. */
 GTUNE_API gtune_status gtune_conv_run(gtune_conv* plan, const void* in, void* out, long long frames);
-/* One batch in the card's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
+/* One batch in the GPU's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
 GTUNE_API gtune_status gtune_conv_run_device(gtune_conv* plan, const void* in, void* out, void* stream);
 GTUNE_API void gtune_conv_destroy(gtune_conv* plan);
 

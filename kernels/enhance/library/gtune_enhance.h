@@ -27,7 +27,7 @@ GTUNE_API gtune_status gtune_enhance_create(gtune_enhance** plan, const gtune_im
 
 /* Any number of images in the host's memory. Waits for the result. */
 GTUNE_API gtune_status gtune_enhance_run(gtune_enhance* plan, const void* in, void* out, long long frames);
-/* One batch in the card's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
+/* One batch in the GPU's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
 GTUNE_API gtune_status gtune_enhance_run_device(gtune_enhance* plan, const void* in, void* out, void* stream);
 GTUNE_API void gtune_enhance_destroy(gtune_enhance* plan);
 

@@ -19,7 +19,7 @@ std::vector<unsigned char> read_curve(const mxArray* curve, gtune_chain& chain) 
   if (chain.curve == GTUNE_GAMMA) return {};
   const auto is_level = [](double value) { return value >= 0 && value <= 255 && value == std::round(value); };
   if (!std::all_of(values.begin(), values.end(), is_level))
-    throw Refusal{"gtune:value", "the curve's levels must be whole numbers from 0 to 255"};
+    throw Refusal{"gtune:value", "the curve's levels must be integers from 0 to 255"};
   return {values.begin(), values.end()};
 }
 

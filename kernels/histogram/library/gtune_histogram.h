@@ -14,7 +14,7 @@ GTUNE_API gtune_status gtune_histogram_create(gtune_histogram** plan, const gtun
 /* Any number of images in the host's memory. Waits for the result. */
 GTUNE_API gtune_status gtune_histogram_run(gtune_histogram* plan, const void* in, void* counts,
                                            long long frames);
-/* One batch in the card's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
+/* One batch in the GPU's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
 GTUNE_API gtune_status gtune_histogram_run_device(gtune_histogram* plan, const void* in, void* counts,
                                                   void* stream);
 GTUNE_API void gtune_histogram_destroy(gtune_histogram* plan);

@@ -49,7 +49,7 @@ struct Sum {
   using Pixel = Number;
   using State = Real<Pixel>;
   using Result = State;
-  using Atomic = double;  ///< A card's atomic f32 add flushes subnormals.
+  using Atomic = double;  ///< A GPU's atomic f32 add flushes subnormals.
   static constexpr Pixel kNeutral = 0;
   static constexpr bool kAnyOrder = false;
 

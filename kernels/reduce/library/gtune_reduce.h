@@ -19,7 +19,7 @@ GTUNE_API gtune_status gtune_reduce_create(gtune_reduce** plan, const gtune_imag
 
 /* Any number of images in the host's memory. Waits for the result. */
 GTUNE_API gtune_status gtune_reduce_run(gtune_reduce* plan, const void* in, void* out, long long frames);
-/* One batch in the card's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
+/* One batch in the GPU's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
 GTUNE_API gtune_status gtune_reduce_run_device(gtune_reduce* plan, const void* in, void* out, void* stream);
 GTUNE_API void gtune_reduce_destroy(gtune_reduce* plan);
 

@@ -6,7 +6,7 @@
 namespace gtune::smooth {
 
 /// One round from a tile in shared memory, one pixel wider than the block on each side. It reads global
-/// memory once per pixel instead of five times, which pays only on cards whose L1 cache does not do the same.
+/// memory once per pixel instead of five times, which pays only on GPUs whose L1 cache does not do the same.
 template <class A>
 __global__ void shared_tile(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out,
                             Pass pass) {

@@ -18,7 +18,7 @@ GTUNE_API gtune_status gtune_smooth_create(gtune_smooth** plan, const gtune_imag
 
 /* Any number of images in the host's memory. Waits for the result. */
 GTUNE_API gtune_status gtune_smooth_run(gtune_smooth* plan, const void* in, void* out, long long frames);
-/* One batch in the card's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
+/* One batch in the GPU's memory. Asynchronous on `stream`, a cudaStream_t or NULL. */
 GTUNE_API gtune_status gtune_smooth_run_device(gtune_smooth* plan, const void* in, void* out, void* stream);
 GTUNE_API void gtune_smooth_destroy(gtune_smooth* plan);
 

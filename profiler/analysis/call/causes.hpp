@@ -8,7 +8,7 @@
 
 namespace gtune {
 
-/// What a moment is put down to. Where several things happen on the card at once, the first of these has it.
+/// What a moment is put down to. Where several things happen on the GPU at once, the first of these has it.
 enum class Cause : std::uint8_t {
   kCompute,
   kConversion,      ///< A kernel that only changes the data's type or layout.
@@ -19,7 +19,7 @@ enum class Cause : std::uint8_t {
   kSmallCopy,
   kLink,        ///< Any other transfer: a large copy of pinned memory, or a prefetch.
   kSync,        ///< The download of a few numbers, and the idleness that follows any wait.
-  kAllocation,  ///< This and the rest are reasons why the card is idle.
+  kAllocation,  ///< This and the rest are reasons why the GPU is idle.
   kLaunch,
   kHost,
   kUnexplained,
@@ -31,7 +31,7 @@ inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;
 
 [[nodiscard]] bool is_conversion(std::string_view kernel);
 
-/// The cause of each event that keeps a card busy, and of each call that copies. All others are unexplained.
+/// The cause of each event that keeps a GPU busy, and of each call that copies. All others are unexplained.
 [[nodiscard]] std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTrip>& trips);
 
 }  // namespace gtune

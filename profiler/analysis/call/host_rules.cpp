@@ -4,13 +4,13 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
 namespace {
 
 Evidence idle_evidence(const Account& account) {
-  return {"card idle", account.exposed_us, Unit::kMicroseconds};
+  return {"GPU idle", account.exposed_us, Unit::kMicroseconds};
 }
 
 std::string time_of_each(double time_us, std::int64_t count) {
@@ -18,14 +18,14 @@ std::string time_of_each(double time_us, std::int64_t count) {
 }
 
 /// A trace does not show what the host does with the results that it waits for.
-std::string advice_on_waits(const Ledger& ledger) {
-  if (ledger[Cause::kSync].count > 0) {
+std::string advice_on_waits(const TimeAttribution& attribution) {
+  if (attribution[Cause::kSync].count > 0) {
     return "If the host only reports these numbers, keep them on the GPU, and fetch them at the end or every "
            "many steps (in PyTorch, avoid .item() in the loop). If it decides by them, make that decision in "
            "a kernel.";
   }
   const std::string needed = " Keep each wait after which the host reads a result or reuses a buffer.";
-  if (ledger.streams > 1)
+  if (attribution.streams > 1)
     return "Order the streams with events (cudaStreamWaitEvent), and synchronise only after the loop." +
            needed;
   return "Synchronise only after the loop: a stream runs its work in order anyway." + needed;
@@ -34,11 +34,11 @@ std::string advice_on_waits(const Ledger& ledger) {
 }  // namespace
 
 Verdict judge_allocations(const CallFacts& facts) {
-  const Account& calls = facts.ledger[Cause::kAllocation];
+  const Account& calls = facts.attribution[Cause::kAllocation];
   if (calls.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kAllocationOverhead, Cause::kAllocation, calls.exposed_us);
   finding.claim = fmt::format(
-      "The card is idle for {} of the time while the host allocates and releases, most of all in {}.",
+      "The GPU is idle for {} of the time while the host allocates and releases, most of all in {}.",
       facts.share(calls.exposed_us), calls.where.call(facts.trace));
   finding.evidence = {{"such calls", static_cast<double>(calls.count)}, idle_evidence(calls)};
   finding.advice = "Allocate once, before the loop, and reuse it.";
@@ -47,16 +47,16 @@ Verdict judge_allocations(const CallFacts& facts) {
 
 Verdict judge_launches(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 4;
-  const Ledger& ledger = facts.ledger;
-  const Account& gaps = ledger[Cause::kLaunch];
-  if (ledger.launches < kFewest || gaps.exposed_us == 0) return {};
+  const TimeAttribution& attribution = facts.attribution;
+  const Account& gaps = attribution[Cause::kLaunch];
+  if (attribution.launches < kFewest || gaps.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, gaps.exposed_us);
   finding.claim = fmt::format(
-      "Kernels of {} finish sooner than the host can launch the next, so the card is idle for {} of the "
+      "Kernels of {} finish sooner than the host can launch the next, so the GPU is idle for {} of the "
       "time.",
-      time_of_each(ledger.kernels_us, ledger.kernels), facts.share(gaps.exposed_us));
-  finding.evidence = {{"launches", static_cast<double>(ledger.launches)},
-                      {"kernels", ledger.compute_us(), Unit::kMicroseconds},
+      time_of_each(attribution.kernels_us, attribution.kernels), facts.share(gaps.exposed_us));
+  finding.evidence = {{"launches", static_cast<double>(attribution.launches)},
+                      {"kernels", attribution.compute_us(), Unit::kMicroseconds},
                       idle_evidence(gaps)};
   finding.advice =
       "Capture these launches once in a CUDA graph, and replay that. A graph keeps the arguments that it was "
@@ -66,34 +66,35 @@ Verdict judge_launches(const CallFacts& facts) {
 
 Verdict judge_waits(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 3;
-  const Ledger& ledger = facts.ledger;
-  const Account& waits = ledger[Cause::kSync];
-  if (ledger.waits < kFewest || waits.exposed_us == 0) return {};
-  const double starved_us = waits.exposed_us + ledger.host_work_after_waits_us;
+  const TimeAttribution& attribution = facts.attribution;
+  const Account& waits = attribution[Cause::kSync];
+  if (attribution.waits < kFewest || waits.exposed_us == 0) return {};
+  const double starved_us = waits.exposed_us + attribution.host_work_after_waits_us;
   // Without them the host runs ahead and hides its launches and its own work too, but gains no more than it
   // now waits.
   const auto least_gap = facts.limits.find(limit::kLaunchInGraph);
   const double gaps_us =
-      least_gap == facts.limits.end() ? 0 : least_gap->second * static_cast<double>(ledger.launches);
-  const double idle_us = starved_us + ledger[Cause::kLaunch].exposed_us - gaps_us;
-  Finding finding = facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, ledger.waiting_us));
+      least_gap == facts.limits.end() ? 0 : least_gap->second * static_cast<double>(attribution.launches);
+  const double idle_us = starved_us + attribution[Cause::kLaunch].exposed_us - gaps_us;
+  Finding finding =
+      facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, attribution.waiting_us));
   finding.claim = fmt::format(
-      "The host waits for the card every {}, and the card then waits {} for its next work: {} of the time.",
-      time_of_each(ledger.total_us, ledger.waits), time_of_each(starved_us, ledger.waits),
+      "The host waits for the GPU every {}, and the GPU then waits {} for its next work: {} of the time.",
+      time_of_each(attribution.total_us, attribution.waits), time_of_each(starved_us, attribution.waits),
       facts.share(starved_us));
-  finding.evidence = {{"waits", static_cast<double>(ledger.waits)},
+  finding.evidence = {{"waits", static_cast<double>(attribution.waits)},
                       {"downloads of a few numbers", static_cast<double>(waits.count)},
-                      {"card idle", starved_us, Unit::kMicroseconds}};
-  finding.advice = advice_on_waits(ledger);
+                      {"GPU idle", starved_us, Unit::kMicroseconds}};
+  finding.advice = advice_on_waits(attribution);
   return finding;
 }
 
 Verdict judge_host_work(const CallFacts& facts) {
-  const Account& work = facts.ledger[Cause::kHost];
+  const Account& work = facts.attribution[Cause::kHost];
   if (work.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kHostBound, Cause::kHost, work.exposed_us);
   finding.claim = fmt::format(
-      "The card is idle for {} of the time while the thread that feeds it does other things, for {} at a "
+      "The GPU is idle for {} of the time while the thread that feeds it does other things, for {} at a "
       "stretch.",
       facts.share(work.exposed_us), time_of_each(work.exposed_us, work.count));
   finding.evidence = {{"stretches", static_cast<double>(work.count)}, idle_evidence(work)};
@@ -104,9 +105,9 @@ Verdict judge_host_work(const CallFacts& facts) {
 }
 
 Verdict judge_conversions(const CallFacts& facts) {
-  const Account& conversions = facts.ledger[Cause::kConversion];
+  const Account& conversions = facts.attribution[Cause::kConversion];
   // With no kernel to fold them into, converting is the program's job.
-  const Account& others = facts.ledger[Cause::kCompute];
+  const Account& others = facts.attribution[Cause::kCompute];
   if (conversions.count == 0 || 10 * others.exposed_us < conversions.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);
   finding.claim = fmt::format(

@@ -57,9 +57,9 @@ std::int64_t LinkedTrace::finished_ns(const ProgramEvent& work) const {
 ProgramTrace as_program(const Trace& trace) {
   const auto in_ns = [](double microseconds) { return std::llround(microseconds * 1e3); };
   ProgramTrace program{.window = {0, in_ns(trace.duration_us)},
-                       .lanes = {{}, {.card = 0}},
+                       .lanes = {{}, {.gpu = 0}},
                        .processes = {{.finished = true}},
-                       .cards = {{}},
+                       .gpus = {{}},
                        .lost_records = trace.lost_records};
   std::map<std::pair<Activity, std::string>, std::uint32_t> labels;
   for (const TraceEvent& event : trace.events) {

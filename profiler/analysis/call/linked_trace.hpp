@@ -25,7 +25,7 @@ constexpr bool crosses_link(Activity activity) {
 
 inline bool is_pageable(const EventLabel& copy) { return copy.name.find("pageable") != std::string::npos; }
 
-/// A trace whose work on the cards leads to the calls that asked for it, and each call to the one before.
+/// A trace whose work on the GPUs leads to the calls that asked for it, and each call to the one before.
 /// It refers to the trace's events, which must stay as they are.
 class LinkedTrace {
  public:
@@ -50,7 +50,7 @@ class LinkedTrace {
   /// On the same thread; null for its first.
   [[nodiscard]] const ProgramEvent* call_before(const ProgramEvent& call) const { return linked(call); }
 
-  /// When the host was done with it: a pageable download goes on after the card has finished.
+  /// When the host was done with it: a pageable download goes on after the GPU has finished.
   [[nodiscard]] std::int64_t finished_ns(const ProgramEvent& work) const;
 
  private:

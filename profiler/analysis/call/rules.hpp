@@ -6,13 +6,13 @@
 
 #include "db/records/device.hpp"
 #include "db/records/finding.hpp"
-#include "profiler/analysis/call/ledger.hpp"
+#include "profiler/analysis/call/time_attribution.hpp"
 
 namespace gtune {
 
 struct CallFacts {
   const LinkedTrace& trace;
-  const Ledger& ledger;
+  const TimeAttribution& attribution;
   const Limits& limits;
 
   /// A finding that saves `saved_us`, placed where `cause` has the most. Its words are left to the rule.
@@ -29,7 +29,7 @@ Verdict judge_round_trips(const CallFacts& facts);
 Verdict judge_overlap(const CallFacts& facts);
 Verdict judge_link(const CallFacts& facts);
 Verdict judge_page_faults(const CallFacts& facts);
-/// `at-limit`, if the link is busy throughout at the rate that the card was measured to have.
+/// `at-limit`, if the link is busy throughout at the rate that the GPU was measured to have.
 Verdict judge_link_limit(const CallFacts& facts);
 
 Verdict judge_allocations(const CallFacts& facts);
@@ -39,8 +39,8 @@ Verdict judge_host_work(const CallFacts& facts);
 Verdict judge_conversions(const CallFacts& facts);
 
 /// The verdicts that are worth showing, largest gain first.
-[[nodiscard]] std::vector<Finding> ledger_findings(const CallFacts& facts);
+[[nodiscard]] std::vector<Finding> attribution_findings(const CallFacts& facts);
 
-void sort_by_gain(std::vector<Finding>& findings);
+void sort_by_speedup(std::vector<Finding>& findings);
 
 }  // namespace gtune

@@ -4,7 +4,7 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
 namespace {
@@ -55,12 +55,13 @@ double least_link_us(const Account& link, const Limits& limits) {
 
 /// A benchmark that works in place makes nothing but round trips, and what else ails its copies is worth
 /// telling too.
-Cause or_round_trips(const Ledger& ledger, Cause cause) {
-  const std::vector<Traffic>& trips = ledger[Cause::kRoundTrip].traffic;
+Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
+  const std::vector<Traffic>& trips = attribution[Cause::kRoundTrip].traffic;
   const auto is_alike = [&](const Traffic& traffic) {
     return traffic.pageable == (cause == Cause::kPageable);
   };
-  const bool are_all = ledger[cause].count * 10 < ledger[Cause::kRoundTrip].count && ledger[cause].count <= 2;
+  const bool are_all =
+      attribution[cause].count * 10 < attribution[Cause::kRoundTrip].count && attribution[cause].count <= 2;
   return are_all && std::ranges::all_of(trips, is_alike) ? Cause::kRoundTrip : cause;
 }
 
@@ -92,7 +93,7 @@ std::string advice_on_round_trips(const RoundTripCounts& trips) {
 
 /// On a board that shares its memory with the host, no copy is worth pinning or overlapping.
 Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
-  const Account& copies = facts.ledger[cause];
+  const Account& copies = facts.attribution[cause];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(id, cause, copies.exposed_us);
   finding.claim =
@@ -110,8 +111,8 @@ Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
 Verdict judge_pageable_copies(const CallFacts& facts) {
   if (shares_memory(facts.limits))
     return needless_copies(facts, FindingId::kPageableCopies, Cause::kPageable);
-  const Cause cause = or_round_trips(facts.ledger, Cause::kPageable);
-  const Account& copies = facts.ledger[cause];
+  const Cause cause = or_round_trips(facts.attribution, Cause::kPageable);
+  const Account& copies = facts.attribution[cause];
   const auto pinned_us = sum_over(copies, [&](const Traffic& traffic) {
     return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.limits);
   });
@@ -134,7 +135,7 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
 
 Verdict judge_small_copies(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 8;
-  const Account& copies = facts.ledger[Cause::kSmallCopy];
+  const Account& copies = facts.attribution[Cause::kSmallCopy];
   const auto merged_us = sum_over(copies, [&](const Traffic& traffic) {
     const double merged = comes_in_rows(traffic)
                               ? static_cast<double>(traffic.rows)
@@ -161,14 +162,14 @@ Verdict judge_small_copies(const CallFacts& facts) {
 }
 
 Verdict judge_round_trips(const CallFacts& facts) {
-  const Account& copies = facts.ledger[Cause::kRoundTrip];
+  const Account& copies = facts.attribution[Cause::kRoundTrip];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, copies.exposed_us);
   finding.claim = fmt::format(
       "Results go down to the host and straight back up from the same buffer, which takes {} of the time.",
       facts.share(copies.exposed_us));
   finding.evidence = traffic_evidence("copies in round trips", copies);
-  const RoundTripCounts& trips = facts.ledger.round_trips;
+  const RoundTripCounts& trips = facts.attribution.round_trips;
   finding.evidence.push_back({"round trips known to be unchanged", static_cast<double>(trips.unchanged)});
   finding.advice = advice_on_round_trips(trips);
   return finding;
@@ -176,9 +177,9 @@ Verdict judge_round_trips(const CallFacts& facts) {
 
 Verdict judge_overlap(const CallFacts& facts) {
   constexpr double kChunks = 8;
-  const Cause cause = or_round_trips(facts.ledger, Cause::kLink);
-  const Account& link = facts.ledger[cause];
-  const double compute_us = facts.ledger.compute_us();
+  const Cause cause = or_round_trips(facts.attribution, Cause::kLink);
+  const Account& link = facts.attribution[cause];
+  const double compute_us = facts.attribution.compute_us();
   const double now_us = link.exposed_us + compute_us;
   const double in_turn_us = link.busy_us + compute_us;
   const double slowest_us = std::max(compute_us, least_link_us(link, facts.limits));
@@ -188,7 +189,7 @@ Verdict judge_overlap(const CallFacts& facts) {
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
   Finding finding = facts.finding(FindingId::kNoOverlap, cause, now_us - pipelined_us);
   finding.claim = fmt::format(
-      "Copies ({} of the time) and kernels ({}) take turns, though the card can upload, compute and download "
+      "Copies ({} of the time) and kernels ({}) take turns, though the GPU can upload, compute and download "
       "at once.",
       facts.share(link.exposed_us), facts.share(compute_us));
   finding.evidence = traffic_evidence("transfers", link);
@@ -203,12 +204,12 @@ Verdict judge_overlap(const CallFacts& facts) {
 
 Verdict judge_link(const CallFacts& facts) {
   if (shares_memory(facts.limits)) return needless_copies(facts, FindingId::kTransferBound, Cause::kLink);
-  const Account& link = facts.ledger[Cause::kLink];
-  const double compute_us = facts.ledger.compute_us();
+  const Account& link = facts.attribution[Cause::kLink];
+  const double compute_us = facts.attribution.compute_us();
   if (link.count == 0 || compute_us == 0) return {};
   // Where overlap would hide a good part of the copies, that is the change to make first.
   const Verdict overlap = judge_overlap(facts);
-  const double least_ratio = overlap && overlap->gain() >= kLeastGain ? 3 : 1.2;
+  const double least_ratio = overlap && overlap->gain() >= kLeastSpeedup ? 3 : 1.2;
   const double link_us = std::max(least_link_us(link, facts.limits), link.busy_us / 2);
   if (link_us < least_ratio * compute_us) return {};
   Finding finding = facts.finding(FindingId::kTransferBound, Cause::kLink, link.exposed_us);
@@ -221,7 +222,7 @@ Verdict judge_link(const CallFacts& facts) {
       {"their rate", gigabytes_per_second(link.bytes(), link.busy_us), Unit::kGigabytesPerSecond});
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.advice =
-      facts.ledger.round_trips.edited > 0
+      facts.attribution.round_trips.edited > 0
           ? "The host edits the data between its download and its upload, so the copies cannot just be "
             "dropped. Make those edits in a kernel, or copy only the elements that the host reads and writes."
           : "Upload only what the host has changed, and download only what it reads. A narrower type moves "
@@ -231,21 +232,21 @@ Verdict judge_link(const CallFacts& facts) {
 
 Verdict judge_link_limit(const CallFacts& facts) {
   constexpr double kAtLimit = 0.85;
-  const double least_us = least_link_us(facts.ledger[Cause::kLink], facts.limits);
+  const double least_us = least_link_us(facts.attribution[Cause::kLink], facts.limits);
   if (shares_memory(facts.limits) || !facts.limits.contains(limit::kBothWays) ||
-      least_us <= kAtLimit * facts.ledger.total_us)
+      least_us <= kAtLimit * facts.attribution.total_us)
     return {};
   Finding finding = facts.finding(FindingId::kAtLimit, Cause::kLink, 0);
   finding.claim =
       fmt::format("The link to the host runs at {} of its measured limit throughout.", facts.share(least_us));
-  finding.evidence = {{"moved", static_cast<double>(facts.ledger[Cause::kLink].bytes()), Unit::kBytes},
+  finding.evidence = {{"moved", static_cast<double>(facts.attribution[Cause::kLink].bytes()), Unit::kBytes},
                       {"the least that takes", least_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
   finding.advice = "Only moving fewer bytes will help.";
   return finding;
 }
 
 Verdict judge_page_faults(const CallFacts& facts) {
-  const Account& paging = facts.ledger[Cause::kPaging];
+  const Account& paging = facts.attribution[Cause::kPaging];
   const auto copied_us = sum_over(paging, [&](const Traffic& traffic) {
     // Between its faults the host works through the pages that came down, and it still will without them.
     // That takes about as long as staging them for an upload.

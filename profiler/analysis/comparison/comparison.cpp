@@ -130,7 +130,7 @@ std::map<Model, Model> facing_models(const std::vector<Winner>& a, const std::ve
   return facing;
 }
 
-bool is_card_work(Activity activity) {
+bool is_gpu_work(Activity activity) {
   return activity == Activity::kKernel || activity == Activity::kUpload || activity == Activity::kDownload ||
          activity == Activity::kDeviceCopy || activity == Activity::kMigrationUp ||
          activity == Activity::kMigrationDown;
@@ -144,8 +144,8 @@ Difference difference_of_totals(double a_us, double b_us, double noise_us) {
 
 Difference difference_of(const EventGroup& a, const EventGroup& b) {
   const auto count = [](const EventGroup& group) { return static_cast<double>(group.durations_us.size()); };
-  const bool on_card = a.activity == Activity::kKernel || a.activity == Activity::kDeviceCopy;
-  const NoiseSource noise = on_card ? NoiseSource::kCard : NoiseSource::kHost;
+  const bool on_gpu = a.activity == Activity::kKernel || a.activity == Activity::kDeviceCopy;
+  const NoiseSource noise = on_gpu ? NoiseSource::kGpu : NoiseSource::kHost;
   std::vector<Caveat> caveats;
   if (a.name != b.name) caveats.push_back(Caveat::kTemplateDiffers);
   if (a.launches != b.launches) caveats.push_back(Caveat::kLaunchDiffers);
@@ -226,7 +226,7 @@ std::vector<EventGroup> event_groups(const ProgramTrace& trace, const Windows& s
   std::vector<EventGroup*> of_label(trace.labels.size());
   for (const ProgramEvent& event : trace.events) {
     const EventLabel& label = trace.label_of(event);
-    if (!is_card_work(label.activity)) continue;
+    if (!is_gpu_work(label.activity)) continue;
     EventGroup*& group = of_label[event.label];
     if (group == nullptr) {
       group = &by_name.try_emplace({label.activity, label.name}, EventGroup{label.activity, label.name})
@@ -277,7 +277,7 @@ std::optional<Difference> compare_steady_states(const Split& a, const Split& b) 
   if (a.total_us <= 0 || b.total_us <= 0) return std::nullopt;
   const Split& shorter = a.total_us < b.total_us ? a : b;
   return difference_of_totals(a.total_us, b.total_us,
-                              run_to_run_us(shorter.compute_us, NoiseSource::kCard) +
+                              run_to_run_us(shorter.compute_us, NoiseSource::kGpu) +
                                   run_to_run_us(shorter.total_us - shorter.compute_us, NoiseSource::kHost));
 }
 

@@ -10,12 +10,12 @@
 namespace gtune {
 
 /// What a time depends on, from the steadiest to the least steady.
-enum class NoiseSource : std::uint8_t { kCard, kLink, kHost, kAnyHostOfItsType };
+enum class NoiseSource : std::uint8_t { kGpu, kLink, kHost, kAnyHostOfItsType };
 
 inline NoiseSource noise_on_one_machine(const DeviceTrial& timed) {
   if (timed.device.kind == DeviceKind::kCpu) return NoiseSource::kHost;
   const CallerMemory memory = caller_memory(memory_mode(timed.trial.config));
-  if (memory == CallerMemory::kDevice) return NoiseSource::kCard;
+  if (memory == CallerMemory::kDevice) return NoiseSource::kGpu;
   return memory == CallerMemory::kPinned ? NoiseSource::kLink : NoiseSource::kHost;
 }
 
@@ -24,11 +24,11 @@ inline NoiseSource noise_between(const DeviceTrial& earlier, const DeviceInfo& l
   const NoiseSource own = noise_on_one_machine(earlier);
   const bool same_machine =
       !later.uuid.empty() && machine_tag(earlier.device.uuid) == machine_tag(later.uuid);
-  return own == NoiseSource::kCard || same_machine ? own : NoiseSource::kAnyHostOfItsType;
+  return own == NoiseSource::kGpu || same_machine ? own : NoiseSource::kAnyHostOfItsType;
 }
 
 /// On H100s, calls of 2 to 9 us moved by 0.2 to 0.7 us between processes, pinned ones by 7% and staged ones
-/// by 20%. Between machines of one type, times host to host moved by 70%.
+/// by 20%. Between machines of one type, times end to end moved by 70%.
 inline double run_to_run_us(double time_us, NoiseSource source) {
   constexpr std::array kShares{0.03, 0.1, 0.2, 0.7};
   return std::max(kShares.at(static_cast<std::size_t>(source)) * time_us,

@@ -65,7 +65,7 @@ bool replay_was_colder(const KernelCase& kernel) {
   if (!read || !has_all(kernel.facts.counters, {metric::kNanoseconds, metric::kMemoryBusy})) return false;
   const double extra_us = kernel[metric::kNanoseconds] / 1e3 - kernel.facts.time_us;
   return *read + kernel.counter(metric::kMemoryWrittenBytes).value_or(0) <
-             static_cast<double>(kernel.card.l2_bytes) &&
+             static_cast<double>(kernel.gpu.l2_bytes) &&
          extra_us > 0.1 * kernel.facts.time_us && extra_us < memory_us(kernel) + kLoneStartUs;
 }
 
@@ -119,7 +119,7 @@ Load Loads::busiest() const {
 }
 
 KernelCase::KernelCase(const KernelFacts& kernel, const DeviceInfo& device, const Limits& measured)
-    : facts{kernel}, card{device}, limits{measured} {
+    : facts{kernel}, gpu{device}, limits{measured} {
   loads = counted_loads(*this);
 }
 

@@ -70,7 +70,7 @@ struct KernelCase {
   [[nodiscard]] double left_when_full() const;
 
   const KernelFacts& facts;
-  const DeviceInfo& card;
+  const DeviceInfo& gpu;
   const Limits& limits;
   Loads loads;
 };

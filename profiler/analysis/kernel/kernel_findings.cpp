@@ -9,13 +9,13 @@
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/analysis/kernel/occupancy.hpp"
 
 namespace gtune {
 namespace {
 
 /// Tuned kernels keep a little waste where it buys something else, which the loads do not show.
-constexpr double kLeastFaultGain = 1.15;
+constexpr double kLeastFaultSpeedup = 1.15;
 
 struct FaultRule {
   FindingId id;
@@ -49,19 +49,19 @@ Finding finding_from(FindingId id, const KernelCase& kernel, const Fault& fault)
 }
 
 /// These are busy with how a kernel is written, not with what it must do, so filling one is no limit of the
-/// card.
+/// GPU.
 bool is_overhead(Resource resource) {
   return resource == Resource::kL1 || resource == Resource::kConstant || resource == Resource::kIssue;
 }
 
-Evidence floor_evidence(const Floor& floor) {
+Evidence floor_evidence(const RooflineBound& floor) {
   return {"least time by " + floor.resource, floor.time_us, Unit::kMicroseconds, EvidenceSource::kLimits};
 }
 
 Finding at_limit_of(const KernelCase& kernel, std::string_view resource, double share, Evidence evidence) {
   return finding_from(
       FindingId::kAtLimit, kernel,
-      {.claim = fmt::format("It runs at {} of the limit of the card's {}.", format_share(share), resource),
+      {.claim = fmt::format("It runs at {} of the limit of the GPU's {}.", format_share(share), resource),
        .evidence = {std::move(evidence)},
        .advice =
            "Leave it. Only less work, such as a narrower type or fusing it with a neighbour, is faster."});
@@ -123,7 +123,7 @@ Finding bound_by(const KernelCase& kernel, Resource resource, Fault fault) {
 Finding bound_by_floor(const KernelCase& kernel, const Remainder& rest) {
   const std::string& resource = kernel.facts.floor->resource;
   return bound_by(kernel, resource == "arithmetic" ? Resource::kFloat : Resource::kMemory,
-                  {.claim = fmt::format("It runs at {} of the limit of the card's {}.",
+                  {.claim = fmt::format("It runs at {} of the limit of the GPU's {}.",
                                         format_share(kernel.floor_share()), resource),
                    .left = 1 - (rest.time - kernel.floor_share())});
 }
@@ -220,11 +220,11 @@ std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder
   return bound_by_latency(kernel, rest);
 }
 
-/// Floats are half the bytes of doubles, and their arithmetic is faster by the card's own rate.
+/// Floats are half the bytes of doubles, and their arithmetic is faster by the GPU's own rate.
 double float_floor_share(const KernelCase& kernel) {
   if (!kernel.facts.floor || kernel.facts.precision != Precision::kF64) return kernel.floor_share();
   return kernel.floor_share() /
-         (kernel.facts.floor->resource == "arithmetic" ? float_to_double_rate(kernel.card).value_or(2) : 2);
+         (kernel.facts.floor->resource == "arithmetic" ? float_to_double_rate(kernel.gpu).value_or(2) : 2);
 }
 
 bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
@@ -251,10 +251,9 @@ bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
 
 }  // namespace
 
-std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& card,
-                                     const Limits& limits) {
+std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& gpu, const Limits& limits) {
   if (kernel.time_us <= 0) return {};
-  const KernelCase known{kernel, card, limits};
+  const KernelCase known{kernel, gpu, limits};
   if (kernel.floor && !is_bound_by(*kernel.floor, kernel.time_us)) return {};
   if (known.floor_share() >= kFullShare) {
     return {at_limit_of(known, kernel.floor->resource, known.floor_share(), floor_evidence(*kernel.floor))};
@@ -270,7 +269,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
 
     const double floor = rule.id == FindingId::kFp64Bound ? float_floor_share(known) : known.floor_share();
     fault->left = std::max({fault->left, kLeastLeft, floor});
-    if (fault->left * kLeastFaultGain > 1) continue;
+    if (fault->left * kLeastFaultSpeedup > 1) continue;
     findings.push_back(finding_from(rule.id, known, *fault));
     if (fault->left < rest.time) rest = {fault->left, fault->loads};
   }
@@ -280,7 +279,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
     if (std::optional<Finding> limit = at_counted_limit(known)) return {std::move(*limit)};
   }
   if (std::optional<Finding> general = general_finding(known, rest);
-      general && general->gain() >= kLeastGain) {
+      general && general->gain() >= kLeastSpeedup) {
     findings.push_back(std::move(*general));
   }
   std::ranges::stable_sort(findings, {}, &Finding::after_us);

@@ -1,4 +1,4 @@
-// Launches that leave part of the card empty. The three rules exclude each other.
+// Launches that leave part of the GPU empty. The three rules exclude each other.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/analysis/kernel/occupancy.hpp"
 
 namespace gtune {
 namespace {
@@ -16,25 +16,25 @@ Evidence of_launch(std::string name, double value, Unit unit = Unit::kCount) {
   return {std::move(name), value, unit, EvidenceSource::kLaunch};
 }
 
-/// How a launch lies on the card.
+/// How a launch lies on the GPU.
 struct Spread {
   double blocks = 0;
   double processors = 0;
   double block_warps = 0;
-  std::optional<Residency> residency;
+  std::optional<Occupancy> occupancy;
 
   /// Where the residency is unknown, a block is taken to have a multiprocessor to itself.
-  [[nodiscard]] double wave_blocks() const { return processors * (residency ? residency->blocks : 1); }
+  [[nodiscard]] double wave_blocks() const { return processors * (occupancy ? occupancy->blocks : 1); }
   [[nodiscard]] double waves() const { return blocks / wave_blocks(); }
   [[nodiscard]] double warps_per_processor() const { return blocks * block_warps / processors; }
 };
 
 std::optional<Spread> spread_of(const KernelCase& kernel) {
   const std::optional<LaunchShape>& launch = kernel.facts.launch;
-  if (!launch || launch->blocks() < 1 || kernel.card.processors < 1) return std::nullopt;
-  return Spread{static_cast<double>(launch->blocks()), static_cast<double>(kernel.card.processors),
+  if (!launch || launch->blocks() < 1 || kernel.gpu.processors < 1) return std::nullopt;
+  return Spread{static_cast<double>(launch->blocks()), static_cast<double>(kernel.gpu.processors),
                 std::ceil(static_cast<double>(launch->threads()) / kWarpThreads),
-                residency_of(*launch, kernel.card)};
+                occupancy_of(*launch, kernel.gpu)};
 }
 
 /// Of the waits that other warps would fill.
@@ -51,13 +51,13 @@ bool lacks_warps(const KernelCase& kernel) {
          hideable_waits(kernel) >= kMostOfTheTime;
 }
 
-/// What would be left of the time with a grid that fills the card; absent unless the grid is small.
+/// What would be left of the time with a grid that fills the GPU; absent unless the grid is small.
 std::optional<double> left_with_full_grid(const KernelCase& kernel, const Spread& spread) {
   const double used = spread.blocks / spread.processors;
   const double with_all_processors = used <= kSmallGridPart ? used : 1;
   double left = with_all_processors;
-  if (spread.residency && spread.waves() <= 0.5) {
-    const double fill = spread.warps_per_processor() / spread.residency->most_warps;
+  if (spread.occupancy && spread.waves() <= 0.5) {
+    const double fill = spread.warps_per_processor() / spread.occupancy->most_warps;
     if (fill <= 1.0 / 3 && lacks_warps(kernel)) {
       const double fill_where_used = fill / std::min(1.0, used);
       left *= 1 - hideable_waits(kernel) * (1 - fill_where_used);
@@ -69,20 +69,20 @@ std::optional<double> left_with_full_grid(const KernelCase& kernel, const Spread
 }
 
 std::optional<Fault> few_warps_fit(const KernelCase& kernel, const Spread& spread) {
-  if (!spread.residency || spread.residency->occupancy() > 0.5 || spread.waves() < 1 ||
+  if (!spread.occupancy || spread.occupancy->occupancy() > 0.5 || spread.waves() < 1 ||
       !lacks_warps(kernel)) {
     return std::nullopt;
   }
   const LaunchShape& launch = *kernel.facts.launch;
-  const Residency& residency = *spread.residency;
+  const Occupancy& occupancy = *spread.occupancy;
   Fault fault{
-      .evidence = {of_launch("warps that fit", residency.warps),
+      .evidence = {of_launch("warps that fit", occupancy.warps),
                    counted_share("time that warps wait", hideable_waits(kernel)),
                    busy_share(kernel.loads.busiest())},
-      .left = std::max(kernel.left_when_full(), 1 - hideable_waits(kernel) * (1 - residency.occupancy())),
+      .left = std::max(kernel.left_when_full(), 1 - hideable_waits(kernel) * (1 - occupancy.occupancy())),
       .loads = kernel.loads};
   std::string reason;
-  switch (residency.limiter) {
+  switch (occupancy.limiter) {
     case Limiter::kRegisters:
       reason = fmt::format("{} registers a thread", launch.registers);
       fault.evidence.push_back(of_launch("registers", launch.registers));
@@ -102,7 +102,7 @@ std::optional<Fault> few_warps_fit(const KernelCase& kernel, const Spread& sprea
   fault.claim = fmt::format(
       "With {}, a multiprocessor holds {} of its {} warps. They wait {} of the time, and there are too few "
       "to fill the gaps.",
-      reason, residency.warps, residency.most_warps, format_share(hideable_waits(kernel)));
+      reason, occupancy.warps, occupancy.most_warps, format_share(hideable_waits(kernel)));
   return fault;
 }
 
@@ -116,9 +116,9 @@ std::optional<Fault> find_small_grid(const KernelCase& kernel) {
   Fault fault{
       .claim =
           fmt::format("Its grid, of {} x {} threads, is too small for {} multiprocessors: {}.",
-                      launch.blocks(), launch.threads(), kernel.card.processors,
+                      launch.blocks(), launch.threads(), kernel.gpu.processors,
                       spread->blocks < spread->processors
-                          ? fmt::format("{} of them get no block", kernel.card.processors - launch.blocks())
+                          ? fmt::format("{} of them get no block", kernel.gpu.processors - launch.blocks())
                           : fmt::format("each gets {} warps", format_number(spread->warps_per_processor()))),
       .evidence = {of_launch("blocks", spread->blocks),
                    of_launch("blocks that fit at once", spread->wave_blocks())},
@@ -152,8 +152,8 @@ std::optional<Fault> find_tail_wave(const KernelCase& kernel) {
     evenness = kernel[metric::kActiveCycles] / kernel[metric::kMostActiveCycles];
     fault.evidence.push_back(counted_share("time that a multiprocessor has work", evenness));
     // A thin last wave on every multiprocessor costs time only if the kernel needs its warps.
-    if (spread->residency && spread->waves() > 1 && lacks_warps(kernel)) {
-      const double warp_fill = evenness * kernel[metric::kResidentWarps] / spread->residency->warps;
+    if (spread->occupancy && spread->waves() > 1 && lacks_warps(kernel)) {
+      const double warp_fill = evenness * kernel[metric::kResidentWarps] / spread->occupancy->warps;
       evenness = std::min(evenness, std::max(wave_fill, warp_fill));
     }
   }
@@ -162,7 +162,7 @@ std::optional<Fault> find_tail_wave(const KernelCase& kernel) {
   if (wave_fill <= kUneven) {
     const double round = spread->waves() > 1 ? spread->wave_blocks() : spread->processors;
     fault.claim = fmt::format(
-        "Its {} blocks run in waves of {}, and the last wave, of {}, leaves part of the card idle.",
+        "Its {} blocks run in waves of {}, and the last wave, of {}, leaves part of the GPU idle.",
         format_number(spread->blocks), format_number(round), format_number(std::fmod(spread->blocks, round)));
     fault.advice = fmt::format("Launch many more blocks with less work each, or a multiple of {}.",
                                format_number(round));

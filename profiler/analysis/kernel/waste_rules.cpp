@@ -6,7 +6,7 @@
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/analysis/kernel/occupancy.hpp"
 
 namespace gtune {
 namespace {
@@ -213,7 +213,7 @@ std::optional<Fault> find_bank_conflicts(const KernelCase& kernel) {
       .claim = fmt::format(
           "Its accesses to shared memory take {} as many cycles as they need, because threads of a "
           "warp meet in the same bank.",
-          format_gain(wavefronts / ideal)),
+          format_speedup(wavefronts / ideal)),
       .evidence = {counted("shared wavefronts", wavefronts), counted("without conflicts", ideal),
                    busy_share({Resource::kL1, kernel.loads.at(Resource::kL1)})},
       .advice =
@@ -250,14 +250,14 @@ std::optional<Fault> find_divergence(const KernelCase& kernel) {
 }
 
 std::optional<Fault> find_fp64_bound(const KernelCase& kernel) {
-  const std::optional<int> rate = float_to_double_rate(kernel.card);
+  const std::optional<int> rate = float_to_double_rate(kernel.gpu);
   if (!has_counters_for(FindingId::kFp64Bound, kernel.facts.counters))
     return rate ? doubles_by_floor(kernel, *rate) : std::nullopt;
   if (!kernel.loads.at_least(Resource::kDouble, 0.05) || kernel.runs_on_tensor_cores()) return std::nullopt;
 
   const double doubles = kernel.loads.at(Resource::kDouble);
   const double special = kernel.loads.at(Resource::kSpecial);
-  // Cards with fast doubles convert in the unit for special functions, at a quarter of that rate. A double
+  // GPUs with fast doubles convert in the unit for special functions, at a quarter of that rate. A double
   // literal in float code costs up to two conversions for an operation.
   const double conversions = rate == 2 ? std::min(special, 2 * 4 * doubles) : 0;
   Loads loads = kernel.loads;

@@ -7,7 +7,7 @@
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/analysis/kernel/occupancy.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
 #include "profiler/analysis/program/kernel_overlap.hpp"
 
@@ -17,11 +17,11 @@ namespace {
 /// The launches of one kernel, in one shape, in the steady state.
 struct HeavyKernel {
   std::uint32_t label = 0;
-  std::uint32_t card = 0;
+  std::uint32_t gpu = 0;
   KernelTime time;
   double exposed_us = 0;
   std::vector<float> times_us;
-  Whereabouts where;
+  Location where;
 };
 
 std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows& steady) {
@@ -42,13 +42,13 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
     divided_us += times[label].divided_us();
   }
   // GPUs that work at the same time share the time too.
-  const double exposure =
-      std::min(1.0, (facts.ledger[Cause::kCompute].exposed_us + facts.ledger[Cause::kConversion].exposed_us) /
-                        divided_us);
+  const double exposure = std::min(1.0, (facts.attribution[Cause::kCompute].exposed_us +
+                                         facts.attribution[Cause::kConversion].exposed_us) /
+                                            divided_us);
   // A kernel's heaviest shape also stands for those that are too light to be judged alone.
   std::ranges::stable_sort(shapes, std::greater{},
                            [&](std::uint32_t label) { return times[label].divided_us(); });
-  const double least_us = kLeastShare * facts.ledger.total_us;
+  const double least_us = kLeastShare * facts.attribution.total_us;
   std::vector<HeavyKernel> kernels;
   std::map<std::string_view, std::size_t> heaviest;
   for (const std::uint32_t label : shapes) {
@@ -65,7 +65,7 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   for (const ProgramEvent& event : trace.events()) {
     const auto kernel = std::ranges::find(kernels, event.label, &HeavyKernel::label);
     if (kernel == kernels.end() || !counts(event)) continue;
-    kernel->card = trace.trace().lanes[event.lane].card.value_or(0);
+    kernel->gpu = trace.trace().lanes[event.lane].gpu.value_or(0);
     kernel->times_us.push_back(static_cast<float>(in_us(event.duration_ns())));
     const ProgramEvent* call = trace.call_of(event);
     kernel->where.note({&event, call, call != nullptr ? call->start_ns : 0}, event.duration_ns());
@@ -90,19 +90,18 @@ std::string without_counters(const std::set<FindingId>& ids, const std::vector<s
   for (const FindingId id : ids) names.push_back(name(id));
   std::string remedy = "They need hardware counters: add --counters.";
   if (counters != nullptr)
-    remedy = counters->unavailable.empty() ? "The card did not count what they need."
+    remedy = counters->unavailable.empty() ? "The GPU did not count what they need."
                                            : "They need hardware counters: " + counters->unavailable;
   return fmt::format("{}, for {}. {}", fmt::join(names, ", "), fmt::join(kernels, ", "), remedy);
 }
 
 /// To let kernels overlap, CUPTI adds code to each block. On an H100 that took up to 70 ns of a block's life.
-std::optional<std::string> doubt_about(const KernelFacts& kernel, const DeviceInfo& card) {
+std::optional<std::string> doubt_about(const KernelFacts& kernel, const DeviceInfo& gpu) {
   constexpr double kUsPerBlock = 0.07;
   constexpr double kNotable = 0.04;
-  const std::optional<Residency> residency =
-      kernel.launch ? residency_of(*kernel.launch, card) : std::nullopt;
-  if (!residency || card.processors <= 0) return {};
-  const std::int64_t full_waves = kernel.launch->blocks() / residency->blocks / card.processors;
+  const std::optional<Occupancy> occupancy = kernel.launch ? occupancy_of(*kernel.launch, gpu) : std::nullopt;
+  if (!occupancy || gpu.processors <= 0) return {};
+  const std::int64_t full_waves = kernel.launch->blocks() / occupancy->blocks / gpu.processors;
   const double added = kUsPerBlock * static_cast<double>(full_waves) / kernel.time_us;
   if (added < kNotable) return {};
   return fmt::format(
@@ -153,27 +152,26 @@ double add_kernel_findings(const CallFacts& facts, const Windows& steady, const 
       const std::string name = short_name(label.name);
       if (std::ranges::count(undecided_kernels, name) == 0) undecided_kernels.push_back(name);
     }
-    if (const auto doubt = doubt_about(known, trace.cards.at(kernel.card).device))
+    if (const auto doubt = doubt_about(known, trace.gpus.at(kernel.gpu).device))
       analysis.notes.push_back(*doubt);
     if (const auto note = note_on_overlap(kernel, label);
         note && std::ranges::count(analysis.notes, *note) == 0)
       analysis.notes.push_back(*note);
     const bool is_parent = has_children(label, trace);
     const Place place = kernel.where.place(facts.trace, true);
-    for (Finding& finding :
-         kernel_findings(known, trace.cards.at(kernel.card).device, limits.at(kernel.card))) {
+    for (Finding& finding : kernel_findings(known, trace.gpus.at(kernel.gpu).device, limits.at(kernel.gpu))) {
       // A parent's children use what it leaves idle.
       if (is_parent && needs_idle_resources(finding.id)) continue;
       const double saved_us = kernel.time.saved_us(finding.id, finding.after_us / finding.before_us) *
                               kernel.exposed_us / kernel.time.divided_us();
-      finding.before_us = facts.ledger.total_us;
+      finding.before_us = facts.attribution.total_us;
       finding.after_us = std::max(finding.before_us - saved_us,
                                   std::min(finding.before_us, least_total_us(*analysis.steady.split)));
       finding.evidence.push_back(
           {"its share of the time", kernel.exposed_us / finding.before_us, Unit::kFraction});
       finding.place = place;
       if (finding.id == FindingId::kAtLimit) at_limit_us += kernel.exposed_us;
-      if (finding.id == FindingId::kAtLimit || finding.gain() >= kLeastGain)
+      if (finding.id == FindingId::kAtLimit || finding.gain() >= kLeastSpeedup)
         analysis.steady.findings.push_back(std::move(finding));
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/analysis/kernel/occupancy.hpp"
 
 namespace gtune {
 namespace {
@@ -107,11 +107,11 @@ std::vector<KernelTime> kernel_times(const LinkedTrace& trace,
                                      const std::function<bool(const ProgramEvent&)>& counts) {
   const ProgramTrace& program = trace.trace();
   std::vector<KernelTime> times(program.labels.size());
-  std::vector<RunningKernels> gpus(program.cards.size(), {trace, times});
+  std::vector<RunningKernels> gpus(program.gpus.size(), {trace, times});
   for (const ProgramEvent& event : program.events) {
     if (!counts(event)) continue;
-    const std::uint32_t gpu = program.lanes[event.lane].card.value_or(0);
-    gpus[gpu].add(event, occupied_part(program.label_of(event), program.cards[gpu].device));
+    const std::uint32_t gpu = program.lanes[event.lane].gpu.value_or(0);
+    gpus[gpu].add(event, occupied_part(program.label_of(event), program.gpus[gpu].device));
   }
   for (RunningKernels& gpu : gpus) gpu.advance_to(program.window.end_ns);
   return times;

@@ -9,7 +9,7 @@ namespace gtune {
 struct Phases {
   /// Up to the end of its loop's first pass; and later, its warm-up, one-off pauses and the tracer's hashing.
   Windows start_up;
-  /// The other passes. A program with no loop is taken as one call, from its first work on a card to its
+  /// The other passes. A program with no loop is taken as one call, from its first work on a GPU to its
   /// last.
   Windows steady;
   Windows wind_down;

@@ -13,16 +13,16 @@
 namespace gtune {
 namespace {
 
-Verdict judge_clocks(const CallFacts& facts, const TracedCard& card, const Windows& steady) {
-  const double top_mhz = card.top_clock_mhz.value_or(0);
+Verdict judge_clocks(const CallFacts& facts, const TracedGpu& gpu, const Windows& steady) {
+  const double top_mhz = gpu.top_clock_mhz.value_or(0);
   double sum_mhz = 0;
   int samples = 0;
   int throttled = 0;
   std::string reasons;
-  for (const auto& [time_ns, conditions] : card.clocks) {
+  for (const auto& [time_ns, conditions] : gpu.clocks) {
     if (!conditions.sm_clock_mhz || overlap_ns(steady, {time_ns, time_ns + 1}) == 0) continue;
     ++samples;
-    // A card that rests lowers its clock too, and loses nothing by it.
+    // A GPU that rests lowers its clock too, and loses nothing by it.
     const std::string why = conditions.throttling.value_or("");
     sum_mhz += why.empty() ? top_mhz : *conditions.sm_clock_mhz;
     if (why.empty()) continue;
@@ -32,16 +32,16 @@ Verdict judge_clocks(const CallFacts& facts, const TracedCard& card, const Windo
   if (throttled == 0 || top_mhz <= 0) return {};
   const double mean_mhz = sum_mhz / samples;
   Finding finding = facts.finding(FindingId::kThrottled, Cause::kCompute,
-                                  facts.ledger.compute_us() * (1 - mean_mhz / top_mhz));
+                                  facts.attribution.compute_us() * (1 - mean_mhz / top_mhz));
   finding.claim = fmt::format(
-      "The card held its clock down ({}) for {} of the time. The gain is the most, for kernels that the "
+      "The GPU held its clock down ({}) for {} of the time. The gain is the most, for kernels that the "
       "clock limits.",
       reasons, format_share(static_cast<double>(throttled) / samples));
   finding.evidence = {{"mean clock", mean_mhz, Unit::kMegahertz, EvidenceSource::kClocks},
                       {"top clock", top_mhz, Unit::kMegahertz, EvidenceSource::kClocks}};
   finding.advice =
       reasons.find("thermal") != std::string::npos
-          ? "Cool the card better."
+          ? "Cool the GPU better."
           : "Have its power limit raised, if its supply allows: nvidia-smi -q -d POWER shows it.";
   finding.place = {};
   return finding;
@@ -50,40 +50,39 @@ Verdict judge_clocks(const CallFacts& facts, const TracedCard& card, const Windo
 /// Where the loop has nothing to gain, the copies before and after it may have.
 void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, const Limits& limits,
                                std::vector<Finding>& findings) {
-  constexpr double kLittleGain = 1.15;
+  constexpr double kLittleSpeedup = 1.15;
   constexpr double kLeastOutside = 1.5;
   if (!phases.has_loop ||
-      std::ranges::any_of(findings, [](const Finding& finding) { return finding.gain() >= kLittleGain; }))
+      std::ranges::any_of(findings, [](const Finding& finding) { return finding.gain() >= kLittleSpeedup; }))
     return;
-  const Ledger ledger = ledger_of(trace, phases.all_work, limits);
-  if (ledger.total_us <= 0) return;
+  const TimeAttribution attribution = time_attribution_of(trace, phases.all_work, limits);
+  if (attribution.total_us <= 0) return;
   for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_page_faults}) {
-    Verdict verdict = rule({trace, ledger, limits});
+    Verdict verdict = rule({trace, attribution, limits});
     if (!verdict || verdict->gain() < kLeastOutside ||
         std::ranges::count(findings, verdict->id, &Finding::id) > 0)
       continue;
-    verdict->claim +=
-        " This lies outside the loop, so these times are of all the program's work on the card.";
+    verdict->claim += " This lies outside the loop, so these times are of all the program's work on the GPU.";
     findings.push_back(std::move(*verdict));
   }
 }
 
 /// What the figures cannot show, or would be misread without.
-void add_notes(const Phases& phases, const Ledger& ledger, ProgramAnalysis& analysis) {
+void add_notes(const Phases& phases, const TimeAttribution& attribution, ProgramAnalysis& analysis) {
   constexpr double kNotable = 0.1;
-  if (in_us(phases.autotuning_ns) >= kNotable * ledger.total_us) {
+  if (in_us(phases.autotuning_ns) >= kNotable * attribution.total_us) {
     analysis.notes.push_back(
         fmt::format("Before its loop the program tries kernels out for {}, as compilers and autotuners do. "
                     "That counts as start-up.",
                     format_time(in_us(phases.autotuning_ns))));
   }
-  if (ledger.unrecorded_us >= kNotable * ledger.total_us) {
+  if (attribution.unrecorded_us >= kNotable * attribution.total_us) {
     analysis.notes.push_back(fmt::format(
         "For {} of the time the program waits for work that was not recorded, such as a host function or "
         "another process's kernels. The time breakdown shows that as idle time or as time in CUDA calls.",
-        format_share(ledger.unrecorded_us / ledger.total_us)));
+        format_share(attribution.unrecorded_us / attribution.total_us)));
   }
-  if (std::ranges::count_if(analysis.totals.card_us, [](double busy_us) { return busy_us > 0; }) > 1) {
+  if (std::ranges::count_if(analysis.totals.gpu_us, [](double busy_us) { return busy_us > 0; }) > 1) {
     analysis.notes.emplace_back(
         "The GPUs are judged as one that is busy whenever any is, so a GPU that idles while another works "
         "gives no finding. Compare their times of kernels and copies.");
@@ -98,36 +97,36 @@ ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Lim
   const Phases phases = phases_of(linked);
   ProgramAnalysis analysis{phases.has_loop, split_of(trace, phases.start_up),
                            split_of(trace, phases.wind_down), totals_of(linked)};
-  if (duration_ns(phases.steady) == 0 || trace.cards.empty()) return analysis;
+  if (duration_ns(phases.steady) == 0 || trace.gpus.empty()) return analysis;
 
   Explanation& steady = analysis.steady;
   steady.split = split_of(trace, phases.steady);
-  const std::vector<double>& card_us = analysis.totals.card_us;
-  const auto busiest = static_cast<std::size_t>(std::ranges::max_element(card_us) - card_us.begin());
-  const Ledger ledger = ledger_of(linked, phases.steady, limits.at(busiest));
-  const CallFacts facts{linked, ledger, limits.at(busiest)};
-  steady.findings = ledger_findings(facts);
-  add_notes(phases, ledger, analysis);
-  if (Verdict clocks = judge_clocks(facts, trace.cards[busiest], phases.steady);
-      clocks && clocks->gain() >= kLeastGain)
+  const std::vector<double>& gpu_us = analysis.totals.gpu_us;
+  const auto busiest = static_cast<std::size_t>(std::ranges::max_element(gpu_us) - gpu_us.begin());
+  const TimeAttribution attribution = time_attribution_of(linked, phases.steady, limits.at(busiest));
+  const CallFacts facts{linked, attribution, limits.at(busiest)};
+  steady.findings = attribution_findings(facts);
+  add_notes(phases, attribution, analysis);
+  if (Verdict clocks = judge_clocks(facts, trace.gpus[busiest], phases.steady);
+      clocks && clocks->gain() >= kLeastSpeedup)
     steady.findings.push_back(std::move(*clocks));
 
   constexpr double kNearlyAll = 0.9;
   if (Verdict link = judge_link_limit(facts)) {
     steady.findings.push_back(std::move(*link));
   } else if (add_kernel_findings(facts, phases.steady, limits, counters, analysis) >=
-             kNearlyAll * ledger.total_us) {
+             kNearlyAll * attribution.total_us) {
     std::erase_if(steady.findings, [](const Finding& finding) {
       return finding.id != FindingId::kAtLimit && finding.id != FindingId::kThrottled;
     });
     steady.unjudged.clear();
   }
   add_findings_outside_loop(linked, phases, facts.limits, steady.findings);
-  sort_by_gain(steady.findings);
+  sort_by_speedup(steady.findings);
 
   if (facts.limits.empty()) {
     steady.unjudged.emplace_back(
-        "pageable-copies, small-copies and page-faults. They need the card's limits, which any `gtune sweep` "
+        "pageable-copies, small-copies and page-faults. They need the GPU's limits, which any `gtune sweep` "
         "on it measures.");
   }
   if (!trace.paging_recorded) {

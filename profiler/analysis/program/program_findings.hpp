@@ -12,13 +12,13 @@ struct ProgramAnalysis {
   Split start_up;
   Split wind_down;
   Totals totals;
-  Explanation steady;  ///< Its split is absent if no card did any work.
+  Explanation steady;  ///< Its split is absent if no GPU did any work.
   /// The kernels that kernel-level findings are sought for, heaviest first.
   std::vector<EventLabel> heavy_kernels;
   std::vector<std::string> notes;
 };
 
-/// `limits` has an entry for each of the trace's cards, which is empty where none were measured. `counters`
+/// `limits` has an entry for each of the trace's GPUs, which is empty where none were measured. `counters`
 /// is null if they were not asked for.
 [[nodiscard]] ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Limits>& limits,
                                               const CounterReport* counters);

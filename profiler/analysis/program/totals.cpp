@@ -31,10 +31,10 @@ std::vector<Row> longest_first(std::map<Key, Row>& rows) {
 }
 
 /// For each label of a range, the time of the work that was launched inside one.
-std::vector<double> card_us_in_ranges(const LinkedTrace& trace) {
+std::vector<double> gpu_us_in_ranges(const LinkedTrace& trace) {
   const std::vector<EventLabel>& labels = trace.trace().labels;
-  std::vector<double> card_us(labels.size());
-  if (std::ranges::count(labels, Activity::kRange, &EventLabel::activity) == 0) return card_us;
+  std::vector<double> gpu_us(labels.size());
+  if (std::ranges::count(labels, Activity::kRange, &EventLabel::activity) == 0) return gpu_us;
   std::vector<double> launched_us(trace.events().size());
   for (const ProgramEvent& event : trace.events()) {
     const ProgramEvent* call = is_stream_work(trace.activity(event)) ? trace.call_of(event) : nullptr;
@@ -48,18 +48,18 @@ std::vector<double> card_us_in_ranges(const LinkedTrace& trace) {
   std::vector<Thread> threads(trace.trace().lanes.size());
   const auto close_until = [&](Thread& thread, std::int64_t time_ns) {
     for (auto& open = thread.open; !open.empty() && open.begin()->first <= time_ns; open.erase(open.begin()))
-      card_us[open.begin()->second] += thread.launched_us;
+      gpu_us[open.begin()->second] += thread.launched_us;
   };
   for (const ProgramEvent& event : trace.events()) {
     Thread& thread = threads[event.lane];
     close_until(thread, event.start_ns);
     thread.launched_us += launched_us[trace.index_of(event)];
     if (trace.activity(event) != Activity::kRange) continue;
-    card_us[event.label] -= thread.launched_us;
+    gpu_us[event.label] -= thread.launched_us;
     thread.open.emplace(event.end_ns, event.label);
   }
   for (Thread& thread : threads) close_until(thread, trace.trace().window.end_ns);
-  return card_us;
+  return gpu_us;
 }
 
 void add_copy(CopyTotal& copies, const ProgramEvent& copy, const EventLabel& label) {
@@ -74,13 +74,13 @@ void add_copy(CopyTotal& copies, const ProgramEvent& copy, const EventLabel& lab
 
 Totals totals_of(const LinkedTrace& trace) {
   const ProgramTrace& program = trace.trace();
-  Totals totals{.card_us = std::vector<double>(program.cards.size())};
+  Totals totals{.gpu_us = std::vector<double>(program.gpus.size())};
   std::vector<Total> by_label(program.labels.size());
   std::map<std::pair<std::uint32_t, int>, CopyTotal> copies;
   for (const ProgramEvent& event : program.events) {
     const EventLabel& label = program.label_of(event);
-    const std::optional<std::uint32_t> card = program.lanes[event.lane].card;
-    if (card && is_stream_work(label.activity)) totals.card_us[*card] += in_us(event.duration_ns());
+    const std::optional<std::uint32_t> gpu = program.lanes[event.lane].gpu;
+    if (gpu && is_stream_work(label.activity)) totals.gpu_us[*gpu] += in_us(event.duration_ns());
     if (event.bytes == 0) {
       count_in(by_label[event.label], event);
     } else {
@@ -89,7 +89,7 @@ Totals totals_of(const LinkedTrace& trace) {
     }
   }
 
-  const std::vector<double> card_us = card_us_in_ranges(trace);
+  const std::vector<double> gpu_us = gpu_us_in_ranges(trace);
   std::map<std::string_view, KernelTotal> kernels;
   std::map<std::string_view, double> longest_shape_us;
   std::map<std::string_view, Total> calls;
@@ -106,7 +106,7 @@ Totals totals_of(const LinkedTrace& trace) {
     };
     if (label.activity == Activity::kApiCall) row_in(calls);
     if (label.activity == Activity::kOverhead) row_in(overheads);
-    if (label.activity == Activity::kRange) row_in(ranges).card_us += card_us[i];
+    if (label.activity == Activity::kRange) row_in(ranges).gpu_us += gpu_us[i];
     if (label.activity != Activity::kKernel) continue;
     KernelTotal& kernel = row_in(kernels);
     ++kernel.shapes;

@@ -33,7 +33,7 @@ struct CopyTotal : Total {
 };
 
 struct RangeTotal : Total {
-  double card_us = 0;  ///< Of the kernels and copies that were launched inside it.
+  double gpu_us = 0;  ///< Of the kernels and copies that were launched inside it.
 };
 
 /// Each list has the most time first.
@@ -43,7 +43,7 @@ struct Totals {
   std::vector<Total> calls;
   std::vector<Total> overheads;
   std::vector<RangeTotal> ranges;
-  std::vector<double> card_us;  ///< Of the kernels and copies on each card, in the trace's order.
+  std::vector<double> gpu_us;  ///< Of the kernels and copies on each GPU, in the trace's order.
 };
 
 [[nodiscard]] Totals totals_of(const LinkedTrace& trace);

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "common/units.hpp"
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
+#include "profiler/analysis/trial/hypotheses.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
-#include "profiler/analysis/trial/suspicions.hpp"
 
 namespace gtune {
 namespace {
@@ -29,7 +29,7 @@ class CallJudge {
         trial_{siblings.subject().trial},
         limits_{siblings.records().limits},
         mode_{memory_mode(trial_.config)},
-        floor_{floor_of(trial_, siblings.records().device, limits_)},
+        floor_{roofline_bound_of(trial_, siblings.records().device, limits_)},
         alone_{siblings.kernel_alone()},
         verdicts_{siblings} {}
 
@@ -94,7 +94,7 @@ class CallJudge {
     for (const Observed& other : siblings_.records().others) {
       if (!other.trace || other.trial.workload != trial_.workload || !makes_round_trips(other.trial))
         continue;
-      double extra_bytes = is_on_card(other.trial) ? 0 : -bytes();
+      double extra_bytes = is_on_gpu(other.trial) ? 0 : -bytes();
       for (const TraceEvent& event : other.trace->events) {
         if (event.activity == Activity::kUpload || event.activity == Activity::kDownload)
           extra_bytes += static_cast<double>(event.bytes);
@@ -119,12 +119,12 @@ class CallJudge {
                       traffic(),
                       without_trips_us(),
                       "variant=resident",
-                      {{"Keep what lies between the steps on the card", siblings_.nearest(trial_, fits)}}});
+                      {{"Keep what lies between the steps on the GPU", siblings_.nearest(trial_, fits)}}});
   }
 
   void pageable_copies() {
     const bool staged = mode_ == MemoryMode::kStaged;
-    Suspicion suspicion{
+    Hypothesis hypothesis{
         FindingId::kPageableCopies,
         fmt::format("The data lies in pageable memory, so {} every byte through a pinned buffer.",
                     staged ? "host threads copy" : "the driver copies"),
@@ -132,17 +132,17 @@ class CallJudge {
         streams_of(trial_) > 1 ? overlapped_us() : serial_us(),
         "memory=pinned",
         {{"Keep the frames in pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
-    if (!staged && suspicion.remedies.front().sibling == nullptr) {
-      suspicion.remedies.push_back(
+    if (!staged && hypothesis.remedies.front().sibling == nullptr) {
+      hypothesis.remedies.push_back(
           {"Let threads stage the frames",
            verdicts_.in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
     }
-    verdicts_.settle(suspicion);
+    verdicts_.settle(hypothesis);
   }
 
   void page_faults() {
     const bool faults = mode_ == MemoryMode::kManaged;
-    Suspicion suspicion{
+    Hypothesis hypothesis{
         FindingId::kPageFaults,
         faults ? "Managed pages cross the link on demand: the kernel and the host each stop for faults."
                : "Managed pages move both ways in every call, and the host must map them again.",
@@ -151,8 +151,8 @@ class CallJudge {
         "memory=pinned",
         {{"Copy from pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
     if (faults)
-      suspicion.remedies.push_back({"Prefetch the pages", verdicts_.in_mode(MemoryMode::kPrefetched)});
-    verdicts_.settle(suspicion);
+      hypothesis.remedies.push_back({"Prefetch the pages", verdicts_.in_mode(MemoryMode::kPrefetched)});
+    verdicts_.settle(hypothesis);
   }
 
   void small_copies() {
@@ -177,7 +177,7 @@ class CallJudge {
       return (alone || other.workload == trial_.workload) &&
              (streams_of(other) > streams_of(trial_) || (!serial && chunk_of(other) < chunk_of(trial_)));
     };
-    Suspicion suspicion{
+    Hypothesis hypothesis{
         FindingId::kNoOverlap,
         serial ? "Upload, kernel and download take turns instead of overlapping."
                : link_or("Its chunks overlap too little to keep the link busy.",
@@ -188,14 +188,14 @@ class CallJudge {
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
           verdicts_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned) {
-      if (serial && chunk_bytes() >= kSmallChunkBytes) suspicion.estimate_us = overlapped_us();
+      if (serial && chunk_bytes() >= kSmallChunkBytes) hypothesis.estimate_us = overlapped_us();
     }
     if (mode_ == MemoryMode::kPinned && !shares_memory(limits_)) {
-      suspicion.remedies.push_back(
+      hypothesis.remedies.push_back(
           {"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped),
            "Its copies do not keep the link as busy as the kernel's own loads and stores do."});
     }
-    verdicts_.settle(suspicion);
+    verdicts_.settle(hypothesis);
   }
 
   void needless_copies() {
@@ -229,7 +229,7 @@ class CallJudge {
     });
     if (other == nullptr) return;
     verdicts_.settle({FindingId::kHostBound,
-                      "The card waits for the host threads that stage the data.",
+                      "The GPU waits for the host threads that stage the data.",
                       traffic(),
                       {},
                       "copy_threads",
@@ -237,52 +237,52 @@ class CallJudge {
   }
 
   void launch_bound() {
-    const bool on_card = mode_ == MemoryMode::kDevice;
-    const bool in_graph = on_card || integer_or(trial_.config, "graph", 0) != 0;
+    const bool on_gpu = mode_ == MemoryMode::kDevice;
+    const bool in_graph = on_gpu || integer_or(trial_.config, "graph", 0) != 0;
     const auto launches = static_cast<double>(launch_count(trial_));
     const double each_us = limit_or_zero(in_graph ? limit::kLaunchInGraph : limit::kLaunchQueued);
     if (launches == 0 || each_us == 0) return;
     const double time_us = median_of(trial_);
-    const bool waits = !on_card && limits_.contains(limit::kLaunchAndWait);
+    const bool waits = !on_gpu && limits_.contains(limit::kLaunchAndWait);
     const double first_us = waits ? limits_.at(limit::kLaunchAndWait) : each_us;
     const double cost_us = std::min(time_us, first_us + (launches - 1) * each_us);
-    Suspicion suspicion{FindingId::kLaunchBound,
-                        fmt::format("Launching {}{} takes about {}.",
-                                    launches == 1 ? "its kernel" : fmt::format("{} kernels", launches),
-                                    waits ? " and waiting for the card" : "", format_time(cost_us)),
-                        {{"launches", launches, Unit::kCount, EvidenceSource::kLaunch},
-                         {"an empty launch", each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
-                        {},
-                        "16 times the batch",
-                        {}};
+    Hypothesis hypothesis{FindingId::kLaunchBound,
+                          fmt::format("Launching {}{} takes about {}.",
+                                      launches == 1 ? "its kernel" : fmt::format("{} kernels", launches),
+                                      waits ? " and waiting for the GPU" : "", format_time(cost_us)),
+                          {{"launches", launches, Unit::kCount, EvidenceSource::kLaunch},
+                           {"an empty launch", each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
+                          {},
+                          "16 times the batch",
+                          {}};
     if (waits)
-      suspicion.evidence.push_back(
+      hypothesis.evidence.push_back(
           {"one with the wait for it", first_us, Unit::kMicroseconds, EvidenceSource::kLimits});
 
     const bool matters = cost_us >= kLaunchBoundShare * time_us;
-    if (matters) suspicion.estimate_us = time_us - cost_us * (1 - 1 / kLargerBatch);
+    if (matters) hypothesis.estimate_us = time_us - cost_us * (1 - 1 / kLargerBatch);
     // What gains far more than the launches cost gains it in another way.
     const auto is_covered = [&](const Trial& other) {
       return time_us - time_for_batch_of(trial_, other) <= 2 * cost_us;
     };
-    if (matters || on_card) {
+    if (matters || on_gpu) {
       const auto larger = [&](const Trial& other) {
         return chunk_of(other) > chunk_of(trial_) && is_covered(other);
       };
-      suspicion.remedies.push_back(
+      hypothesis.remedies.push_back(
           {"Give each launch more frames", verdicts_.varying({"batch", "chunk"}, larger)});
     }
     const Observed* replayed = has_pipeline() && !in_graph ? verdicts_.varying({}, is_covered) : nullptr;
-    if (replayed != nullptr) suspicion.remedies.push_back({"Replay the launches as a graph", replayed});
-    if (!suspicion.remedies.empty()) verdicts_.settle(suspicion);
+    if (replayed != nullptr) hypothesis.remedies.push_back({"Replay the launches as a graph", replayed});
+    if (!hypothesis.remedies.empty()) verdicts_.settle(hypothesis);
   }
 
   [[nodiscard]] std::optional<Finding> transfer_bound() const {
     const double time_us = median_of(trial_);
-    const auto on_card = [&](const Trial& other) {
-      return other.workload == trial_.workload && is_on_card(other);
+    const auto on_gpu = [&](const Trial& other) {
+      return other.workload == trial_.workload && is_on_gpu(other);
     };
-    const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest(on_card);
+    const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest(on_gpu);
     if (caller_memory(mode_) != CallerMemory::kPinned || chunk_bytes() < kSmallChunkBytes ||
         kernel == nullptr || shares_memory(limits_))
       return {};
@@ -296,9 +296,9 @@ class CallJudge {
                                 format_share(kernel_us / time_us)),
                     traffic()};
     finding.evidence.push_back({which, kernel_us, Unit::kMicroseconds, EvidenceSource::kTrial});
-    measure_by(finding, trial_, kernel->trial, "Keep the data on the card between the steps of your program");
+    measure_by(finding, trial_, kernel->trial, "Keep the data on the GPU between the steps of your program");
     if (alone_ == nullptr) {
-      finding.gain_source = GainSource::kEstimated;
+      finding.speedup_source = SpeedupSource::kEstimated;
       finding.measured_by.reset();
     }
     return finding;
@@ -308,7 +308,7 @@ class CallJudge {
   const Trial& trial_;
   const Limits& limits_;
   MemoryMode mode_;
-  std::optional<Floor> floor_;
+  std::optional<RooflineBound> floor_;
   const Observed* alone_;
   Verdicts verdicts_;
 };

@@ -22,12 +22,12 @@ Evidence timed(std::string name, const Trial& trial) {
   return {std::move(name), median_of(trial), Unit::kMicroseconds, EvidenceSource::kTrial};
 }
 
-/// The other kind of device, if it does the same host-to-host work sooner.
+/// The other kind of device, if it does the same end-to-end work sooner.
 std::optional<Finding> rival_wins(const Siblings& siblings, FindingId id, const char* claim,
                                   const char* advice) {
   const Trial& trial = siblings.subject().trial;
   const std::optional<Trial>& rival = siblings.records().rival;
-  if (!rival || is_on_card(trial) || !siblings.beats(*rival, trial)) return {};
+  if (!rival || is_on_gpu(trial) || !siblings.beats(*rival, trial)) return {};
   Finding finding{id, claim, {timed("this call", trial), timed("the other device's", *rival)}};
   measure_by(finding, trial, *rival, advice);
   finding.advice = fmt::format("{}: {}.", advice, to_text(rival->config));
@@ -54,9 +54,9 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   const Observed* alone = siblings.kernel_alone();
   const double kernel_us = alone != nullptr ? std::min(median_of(alone->trial), median_of(trial)) : 0;
   constexpr const char* kAdvice =
-      "Cool the card better, or raise its power limit, and measure again with --fresh";
+      "Cool the GPU better, or raise its power limit, and measure again with --fresh";
   Finding finding{FindingId::kThrottled,
-                  fmt::format("The card held its clock down ({}).", conditions.throttling.value_or("")),
+                  fmt::format("The GPU held its clock down ({}).", conditions.throttling.value_or("")),
                   {{"clock", clock_mhz, Unit::kMegahertz, EvidenceSource::kClocks},
                    {"top clock", top_mhz, Unit::kMegahertz, EvidenceSource::kClocks}},
                   fmt::format("{}.", kAdvice),
@@ -66,12 +66,12 @@ std::optional<Finding> throttled(const Siblings& siblings) {
     if (!faster_beyond_noise(*unthrottled, trial)) return {};
     measure_by(finding, trial, *unthrottled, kAdvice);
   }
-  return finding.gain() >= kLeastGain ? std::optional{finding} : std::nullopt;
+  return finding.gain() >= kLeastSpeedup ? std::optional{finding} : std::nullopt;
 }
 
 std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {
-  const std::optional<Floor> floor = reachable_floor(trial, records);
-  if (is_on_card(trial) || !floor || floor->time_us < kAtLinkLimit * median_of(trial)) return {};
+  const std::optional<RooflineBound> floor = reachable_floor(trial, records);
+  if (is_on_gpu(trial) || !floor || floor->time_us < kAtLinkLimit * median_of(trial)) return {};
   // There the copies themselves can be saved.
   if (shares_memory(records.limits) && floor->resource == carrier_of(records.limits)) return {};
   const double share = floor->time_us / median_of(trial);
@@ -103,7 +103,7 @@ void fall_back_on_the_winner(std::vector<Finding>& findings, const Siblings& sib
              "Take the fastest that was measured on this kind of memory");
 }
 
-std::vector<Finding> card_findings(const Siblings& siblings) {
+std::vector<Finding> gpu_findings(const Siblings& siblings) {
   std::vector<Finding> findings = call_causes(siblings);
   std::vector<Finding> in_kernels = kernel_causes(siblings);
   std::erase_if(findings, [&](const Finding& finding) {
@@ -113,7 +113,7 @@ std::vector<Finding> card_findings(const Siblings& siblings) {
   if (const auto slowed = throttled(siblings)) findings.push_back(*slowed);
 
   const auto is_measured = [](const Finding& finding) {
-    return finding.gain_source == GainSource::kMeasured && finding.id != FindingId::kTransferBound;
+    return finding.speedup_source == SpeedupSource::kMeasured && finding.id != FindingId::kTransferBound;
   };
   const bool is_beaten =
       std::ranges::any_of(findings, is_measured) || std::ranges::any_of(in_kernels, is_measured);
@@ -139,10 +139,10 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
   const Trial& trial = siblings.subject().trial;
   const auto same_work = [&](const Trial& other) { return other.workload == trial.workload; };
   std::vector<Finding> findings;
-  if (const auto card = rival_wins(siblings, FindingId::kHostBound,
-                                   "A card does this work sooner, even from ordinary memory and back.",
-                                   "Run it on the card")) {
-    findings.push_back(*card);
+  if (const auto gpu = rival_wins(siblings, FindingId::kHostBound,
+                                  "A GPU does this work sooner, even from ordinary memory and back.",
+                                  "Run it on the GPU")) {
+    findings.push_back(*gpu);
   }
   const Observed* fastest = siblings.fastest(same_work);
   if (fastest == nullptr) return findings;
@@ -182,24 +182,23 @@ std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Fin
   const TrialRecords& records = siblings.records();
   std::vector<std::string> gaps;
   if (records.limits.empty())
-    gaps.emplace_back(
-        "whatever needs the card's measured limits, which only the sweep's own database holds.");
+    gaps.emplace_back("whatever needs the GPU's measured limits, which only the sweep's own database holds.");
   const Trial& trial = siblings.subject().trial;
-  if (const auto floor = floor_of(trial, records.device, records.limits);
+  if (const auto floor = roofline_bound_of(trial, records.device, records.limits);
       floor && is_far_below(*floor, median_of(trial)))
     gaps.emplace_back(
         "how near it is to a peak. Its time is far below the roofline bound, so it does not touch all of "
         "its buffers, or does fewer operations than the spec says.");
   const Observed* alone = siblings.kernel_alone();
   if (alone == nullptr) {
-    gaps.emplace_back("the kernel, which was not timed on the card alone; sweep with --set for it.");
+    gaps.emplace_back("the kernel, which was not timed on the GPU alone; sweep with --set for it.");
     return gaps;
   }
   const std::vector<KernelShare> shares = kernel_shares(*alone, records);
   double elsewhere = 1;
   for (const KernelShare& share : shares) elsewhere -= share.total_us() / median_of(alone->trial);
   if (elsewhere > kWorthNoting && !makes_round_trips(alone->trial)) {
-    gaps.push_back(fmt::format("{} of its time on the card, which is spent in a library or between kernels.",
+    gaps.push_back(fmt::format("{} of its time on the GPU, which is spent in a library or between kernels.",
                                format_share(elsewhere)));
   }
   const KernelFacts& heaviest = shares.front().facts;
@@ -224,8 +223,7 @@ Explanation explain_trial(const TrialRecords& records) {
 
   const Siblings siblings{records};
   const bool on_gpu = records.device.kind == DeviceKind::kGpu;
-  Explanation explanation{siblings.subject().split,
-                          on_gpu ? card_findings(siblings) : cpu_findings(siblings)};
+  Explanation explanation{siblings.subject().split, on_gpu ? gpu_findings(siblings) : cpu_findings(siblings)};
   std::ranges::stable_sort(explanation.findings, std::greater{}, [](const Finding& finding) {
     return finding.id == FindingId::kAtLimit ? 0 : finding.gain();
   });

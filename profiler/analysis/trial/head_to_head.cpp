@@ -5,7 +5,7 @@
 
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/analysis/kernel/occupancy.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
@@ -62,7 +62,7 @@ std::vector<Evidence> figures_of(const TrialRecords& records) {
   const Trial& trial = siblings.subject().trial;
   const auto frames = static_cast<double>(trial.workload.batch);
   std::vector<Evidence> figures;
-  if (const auto& split = siblings.subject().split; split && !is_on_card(trial))
+  if (const auto& split = siblings.subject().split; split && !is_on_gpu(trial))
     add_split(figures, *split, frames);
   const auto add = [&](const char* name, auto value, Unit unit, EvidenceSource source) {
     figures.push_back({name, static_cast<double>(value), unit, source});
@@ -77,7 +77,7 @@ std::vector<Evidence> figures_of(const TrialRecords& records) {
 
   const Observed* alone = records.device.kind == DeviceKind::kGpu ? siblings.kernel_alone() : nullptr;
   if (alone == nullptr) return figures;
-  if (!is_on_card(trial))
+  if (!is_on_gpu(trial))
     add("kernel alone per frame", median_of(alone->trial) / frames, Unit::kMicroseconds,
         EvidenceSource::kTrial);
   const std::vector<KernelShare> shares = kernel_shares(*alone, records);
@@ -85,8 +85,8 @@ std::vector<Evidence> figures_of(const TrialRecords& records) {
     add("registers", launch->registers, Unit::kCount, EvidenceSource::kCompiler);
     add("shared memory", launch->shared_bytes, Unit::kBytes, EvidenceSource::kLaunch);
     add("blocks", launch->blocks(), Unit::kCount, EvidenceSource::kLaunch);
-    if (const auto residency = residency_of(*launch, records.device))
-      add("occupancy", residency->occupancy(), Unit::kFraction, EvidenceSource::kLaunch);
+    if (const auto occupancy = occupancy_of(*launch, records.device))
+      add("occupancy", occupancy->occupancy(), Unit::kFraction, EvidenceSource::kLaunch);
   }
   add_counters(figures, shares, frames);
   return figures;

@@ -26,7 +26,7 @@ bool has_id(const std::vector<Finding>& findings, FindingId id) {
   return std::ranges::count(findings, id, &Finding::id) > 0;
 }
 
-/// The kernel rules' findings for a trial on the card's memory, one for each id.
+/// The kernel rules' findings for a trial on the GPU's memory, one for each id.
 std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords& records) {
   std::vector<Finding> whole =
       kernel_findings(facts_of_whole(observed.trial, records), records.device, records.limits);
@@ -53,8 +53,8 @@ std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords&
       }
     }
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.gain() < kLeastGain; });
-  if (findings.empty() && at_limit && at_limit_us * kLeastGain >= time_us) return {*at_limit};
+  std::erase_if(findings, [](const Finding& finding) { return finding.gain() < kLeastSpeedup; });
+  if (findings.empty() && at_limit && at_limit_us * kLeastSpeedup >= time_us) return {*at_limit};
   return findings;
 }
 
@@ -71,7 +71,7 @@ bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
   for (const Observed& sibling : siblings.all()) {
     const Trial& other = sibling.trial;
     const std::vector<ConfigDifference> changed = differences(trial, other);
-    if (changed.size() != 1 || !is_on_card(other)) continue;
+    if (changed.size() != 1 || !is_on_gpu(other)) continue;
     const bool mends =
         finding.id == FindingId::kFp64Bound
             ? other.workload.precision == Precision::kF32 && changed.front().name == "precision"
@@ -104,9 +104,9 @@ std::int64_t passes_of(const Trial& trial) {
 /// Whether moving its bytes once for each pass that it makes, to one of `fast`'s, accounts for most of its
 /// time.
 bool is_bound_by_its_passes(Trial trial, const Trial& fast, const TrialRecords& records) {
-  if (!is_on_card(trial) || passes_of(fast) == 0 || passes_of(trial) <= passes_of(fast)) return false;
+  if (!is_on_gpu(trial) || passes_of(fast) == 0 || passes_of(trial) <= passes_of(fast)) return false;
   trial.work.operations = 0;
-  const std::optional<Floor> one_pass = reachable_floor(trial, records);
+  const std::optional<RooflineBound> one_pass = reachable_floor(trial, records);
   const double passes = static_cast<double>(passes_of(trial)) / static_cast<double>(passes_of(fast));
   return one_pass && passes * one_pass->time_us >= kBoundShare * median_of(trial);
 }
@@ -119,7 +119,7 @@ Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& 
   };
   const double more_work = static_cast<double>(trial.work.operations) /
                            static_cast<double>(std::max<std::int64_t>(1, fast.work.operations));
-  if (is_on_card(trial) && more_work >= std::max(kMuchMoreWork, median_of(trial) / median_of(fast) / 2)) {
+  if (is_on_gpu(trial) && more_work >= std::max(kMuchMoreWork, median_of(trial) / median_of(fast) / 2)) {
     return {FindingId::kComputeBound, "It does more arithmetic than another way to the same result needs.",
             both("operations", trial.work.operations, fast.work.operations, EvidenceSource::kTrial)};
   }
@@ -130,8 +130,8 @@ Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& 
             both("launches", launch_count(trial), launch_count(fast), EvidenceSource::kLaunch)};
   }
   Finding finding = slower_than(trial, fast, "kernel");
-  const std::optional<Floor> floor = reachable_floor(trial, records);
-  if (!floor || !is_on_card(trial)) return finding;
+  const std::optional<RooflineBound> floor = reachable_floor(trial, records);
+  if (!floor || !is_on_gpu(trial)) return finding;
   finding.evidence.push_back(
       {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
   if (const double share = floor->time_us / median_of(trial); share >= kBoundShare) {
@@ -146,7 +146,7 @@ Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& 
 bool kernel_can_save(const Trial& trial, const Trial& fast, const Siblings& siblings) {
   const MemoryMode mode = memory_mode(trial.config);
   const Observed* alone = siblings.kernel_alone();
-  if (is_on_card(trial) || mode == MemoryMode::kMapped || mode == MemoryMode::kManaged || alone == nullptr)
+  if (is_on_gpu(trial) || mode == MemoryMode::kMapped || mode == MemoryMode::kManaged || alone == nullptr)
     return true;
   return median_of(trial) - median_of(fast) <= kSlowerInACall * median_of(alone->trial);
 }
@@ -161,7 +161,7 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   };
   const Observed* fastest = siblings.fastest_that_beats(trial, is_rival);
   if (fastest == nullptr) {
-    if (!is_on_card(trial) || siblings.fastest(is_rival) == nullptr) return;
+    if (!is_on_gpu(trial) || siblings.fastest(is_rival) == nullptr) return;
     for (Finding& finding : findings) {
       if (names_a_unit(finding.id))
         finding.advice = "No measured kernel is 5% faster, so this takes a new one. " + finding.advice;
@@ -172,8 +172,8 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   std::erase_if(findings, [](const Finding& finding) { return finding.id == FindingId::kAtLimit; });
   if (std::ranges::any_of(findings, [&](const Finding& finding) {
         // What is faster still comes from another batch or precision.
-        return finding.gain_source == GainSource::kMeasured && finding.after_us >= median_of(fast) &&
-               finding.after_us <= median_of(fast) * kLeastGain;
+        return finding.speedup_source == SpeedupSource::kMeasured && finding.after_us >= median_of(fast) &&
+               finding.after_us <= median_of(fast) * kLeastSpeedup;
       })) {
     return;
   }
@@ -200,7 +200,7 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   findings.push_back(std::move(reason));
 }
 
-std::vector<Finding> causes_on_card(const Observed& observed, const Siblings& siblings) {
+std::vector<Finding> causes_on_gpu(const Observed& observed, const Siblings& siblings) {
   std::vector<Finding> findings;
   for (Finding& finding : estimates_for(observed, siblings.records())) {
     const bool has_one_remedy = finding.id != FindingId::kAtLimit && !names_a_unit(finding.id);
@@ -210,13 +210,13 @@ std::vector<Finding> causes_on_card(const Observed& observed, const Siblings& si
   return findings;
 }
 
-/// How much of a host-to-host call a kernel of no time would save.
+/// How much of an end-to-end call a kernel of no time would save.
 double exposed_us(const Observed& call, double kernel_us, const TrialRecords& records) {
   const Trial& trial = call.trial;
   const bool overlaps = integer_or(trial.config, "streams", 1) > 1;
   if (overlaps && call.split && call.split->upload_us)
     return std::min(kernel_us, median_of(trial) * call.split->compute_us / call.split->total_us);
-  const std::optional<Floor> floor = floor_of(trial, records.device, records.limits);
+  const std::optional<RooflineBound> floor = roofline_bound_of(trial, records.device, records.limits);
   const bool link_limits = floor && floor->resource == carrier_of(records.limits);
   return std::clamp(median_of(trial) - (link_limits ? floor->time_us : 0), 0.0, kernel_us);
 }
@@ -225,18 +225,18 @@ double exposed_us(const Observed& call, double kernel_us, const TrialRecords& re
 
 std::vector<Finding> kernel_causes(const Siblings& siblings) {
   const Trial& trial = siblings.subject().trial;
-  if (is_on_card(trial)) return causes_on_card(siblings.subject(), siblings);
+  if (is_on_gpu(trial)) return causes_on_gpu(siblings.subject(), siblings);
 
   std::vector<Finding> findings;
   if (const Observed* alone = siblings.kernel_alone()) {
     const double exposed = exposed_us(siblings.subject(), median_of(alone->trial), siblings.records());
-    for (Finding& finding : causes_on_card(*alone, siblings)) {
-      const std::optional<TrialId> mended_on_card = std::exchange(finding.measured_by, {});
+    for (Finding& finding : causes_on_gpu(*alone, siblings)) {
+      const std::optional<TrialId> mended_on_gpu = std::exchange(finding.measured_by, {});
       finding.after_us = median_of(trial) - std::min(exposed, finding.before_us - finding.after_us);
       finding.before_us = median_of(trial);
-      finding.gain_source = GainSource::kEstimated;
+      finding.speedup_source = SpeedupSource::kEstimated;
       const Observed* mended =
-          siblings.fastest([&](const Trial& other) { return other.id == mended_on_card; });
+          siblings.fastest([&](const Trial& other) { return other.id == mended_on_gpu; });
       const Observed* tried = siblings.fastest([&](const Trial& other) {
         return mended != nullptr && other.workload == trial.workload &&
                other.workload == mended->trial.workload && same_transfer(other, trial) &&
@@ -247,7 +247,7 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
         if (kernel_can_save(trial, tried->trial, siblings))
           measure_by(finding, trial, tried->trial, "Take the faster kernel");
       }
-      if (finding.gain() >= kLeastGain) findings.push_back(std::move(finding));
+      if (finding.gain() >= kLeastSpeedup) findings.push_back(std::move(finding));
     }
   }
   name_the_fastest(findings, siblings.subject(), siblings);

@@ -82,8 +82,8 @@ std::optional<int> spilled_bytes(const Trial& trial) {
   return most;
 }
 
-std::optional<Floor> reachable_floor(const Trial& trial, const TrialRecords& records) {
-  const std::optional<Floor> bound = roofline_bound(trial, records.device, records.limits);
+std::optional<RooflineBound> reachable_floor(const Trial& trial, const TrialRecords& records) {
+  const std::optional<RooflineBound> bound = roofline_bound(trial, records.device, records.limits);
   return bound && is_bound_by(*bound, median_of(trial)) ? bound : std::nullopt;
 }
 
@@ -118,7 +118,7 @@ std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialReco
       if (const Counters* counters = counters_of(observed, kernel.name, shape)) facts.counters = *counters;
       // How the least work divides among different kernels is not known.
       if (whole.floor && trial.kernels.size() == 1)
-        facts.floor = Floor{whole.floor->time_us * part, whole.floor->resource};
+        facts.floor = RooflineBound{whole.floor->time_us * part, whole.floor->resource};
       shares.push_back({std::move(facts), count});
     }
   }

@@ -12,7 +12,7 @@ namespace gtune {
 [[nodiscard]] std::optional<int> spilled_bytes(const Trial& trial);
 
 /// The roofline bound, unless the trial has beaten it, since then it explains nothing.
-[[nodiscard]] std::optional<Floor> reachable_floor(const Trial& trial, const TrialRecords& records);
+[[nodiscard]] std::optional<RooflineBound> reachable_floor(const Trial& trial, const TrialRecords& records);
 
 /// A kernel in one shape, and how often a call launches it.
 struct KernelShare {
@@ -22,10 +22,10 @@ struct KernelShare {
   [[nodiscard]] double total_us() const { return facts.time_us * static_cast<double>(count); }
 };
 
-/// A trial on the card's memory, as if it were one launch.
+/// A trial on the GPU's memory, as if it were one launch.
 [[nodiscard]] KernelFacts facts_of_whole(const Trial& trial, const TrialRecords& records);
 
-/// Divides the time of a trial on the card's memory among its launches, heaviest first. If nothing tells how,
+/// Divides the time of a trial on the GPU's memory among its launches, heaviest first. If nothing tells how,
 /// the whole is the only share.
 [[nodiscard]] std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialRecords& records);
 

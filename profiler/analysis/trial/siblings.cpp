@@ -40,7 +40,7 @@ double time_for_batch_of(const Trial& trial, const Trial& other) {
 void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::string_view advice) {
   finding.before_us = median_of(trial);
   finding.after_us = time_for_batch_of(trial, other);
-  finding.gain_source = GainSource::kMeasured;
+  finding.speedup_source = SpeedupSource::kMeasured;
   // The winners of a file have no ids.
   if (other.id != TrialId{}) finding.measured_by = other.id;
   const std::string settings = changes(trial, other);
@@ -54,7 +54,7 @@ void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::s
 Finding slower_than(const Trial& trial, const Trial& fast, std::string_view what) {
   return {FindingId::kSlowerConfig,
           fmt::format("Another {} does the same work sooner. The stored numbers do not show why.", what),
-          {{is_on_card(trial) ? "its time on the card" : "this call", median_of(trial), Unit::kMicroseconds,
+          {{is_on_gpu(trial) ? "its time on the GPU" : "this call", median_of(trial), Unit::kMicroseconds,
             EvidenceSource::kTrial},
            {"the faster one's", median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial}}};
 }
@@ -110,16 +110,16 @@ const Observed* Siblings::fastest_that_beats(const Trial& slow, const Filter& fi
 
 const Observed* Siblings::kernel_alone() const {
   const Trial& subject = subject_.trial;
-  if (is_on_card(subject)) return &subject_;
+  if (is_on_gpu(subject)) return &subject_;
   return fastest([&](const Trial& other) {
-    return other.workload == subject.workload && is_on_card(other) && same_kernel(other, subject);
+    return other.workload == subject.workload && is_on_gpu(other) && same_kernel(other, subject);
   });
 }
 
 bool Siblings::beats(const Trial& fast, const Trial& slow) const {
   const auto loses = [&](const Trial& trial) {
     return faster_beyond_noise(fast, trial) &&
-           median_of(trial) >= kLeastGain * time_for_batch_of(trial, fast);
+           median_of(trial) >= kLeastSpeedup * time_for_batch_of(trial, fast);
   };
   if (fast.stage == slow.stage) return loses(slow);
   // A host's speed drifts between the search and the final, so `slow` must also lose in the other's stage.

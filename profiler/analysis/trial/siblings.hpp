@@ -42,7 +42,7 @@ class Siblings {
   [[nodiscard]] const Observed* fastest(const Filter& fits) const;
   /// The lowest median may be a noisy one, so this need not be `fastest`.
   [[nodiscard]] const Observed* fastest_that_beats(const Trial& slow, const Filter& fits) const;
-  /// The subject's kernel on the same workload, with the data on the card.
+  /// The subject's kernel on the same workload, with the data on the GPU.
   [[nodiscard]] const Observed* kernel_alone() const;
 
   /// Faster beyond noise, and by enough to matter.

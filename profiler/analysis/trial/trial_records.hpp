@@ -27,7 +27,7 @@ struct TrialRecords {
   /// Of the same family, size and settings, in any batch and precision, on the same model, data and code.
   /// Oldest first.
   std::vector<Observed> others;
-  /// The workload's winner for ordinary host memory on the other kind of device: the CPU's beside a card's.
+  /// The workload's winner for ordinary host memory on the other kind of device: the CPU's beside a GPU's.
   std::optional<Trial> rival;
 };
 

@@ -47,7 +47,7 @@ LaunchShape shape_of(CUpti_CallbackId call, const void* params) {
   }
 }
 
-/// A card's counters serve one process at a time, so the program's processes take turns.
+/// A GPU's counters serve one process at a time, so the program's processes take turns.
 class CountingTurn {
  public:
   explicit CountingTurn(const std::string& folder) : file_{open(folder.c_str(), O_RDONLY | O_CLOEXEC)} {
@@ -91,7 +91,7 @@ class LaunchCounter {
       : folder_{std::move(folder)}, wanted_{read_wanted_kernels(folder_)}, launches_(wanted_.size()) {}
 
   void before_launch(CUpti_CallbackId call, const CUpti_CallbackData& data) {
-    // Counting waits for the card, which would spoil a graph that is being captured.
+    // Counting waits for the GPU, which would spoil a graph that is being captured.
     if (captures_ > 0 || data.context == nullptr) return;
     std::unique_lock others_wait{mutex_};
     const std::optional<std::size_t> kernel = find(shape_of(call, data.functionParams), data.symbolName);

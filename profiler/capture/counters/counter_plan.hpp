@@ -13,7 +13,7 @@
 
 namespace gtune {
 
-/// Which of the metrics a chip has, and how they are spread over passes. Needs no card. Throws
+/// Which of the metrics a chip has, and how they are spread over passes. Needs no GPU. Throws
 /// CountersUnavailable.
 class CounterPlan {
  public:

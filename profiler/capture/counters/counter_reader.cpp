@@ -20,18 +20,18 @@ Answer ask_driver(const char* name) {
       reinterpret_cast<CUresult (*)(Answer*)>(driver != nullptr ? dlsym(driver, name) : nullptr);
   Answer answer{};
   if (function == nullptr || function(&answer) != CUDA_SUCCESS) {
-    throw CountersUnavailable{"hardware counters need a card that is in use; run `gtune doctor`"};
+    throw CountersUnavailable{"hardware counters need a GPU that is in use; run `gtune doctor`"};
   }
   return answer;
 }
 
 CounterPlan plan_for(const ProfilerApi& api, CUcontext context) {
-  const auto card = ask_driver<CUdevice>("cuCtxGetDevice");
+  const auto gpu = ask_driver<CUdevice>("cuCtxGetDevice");
   auto initialize = GTUNE_PROFILER_PARAMS(CUpti_Profiler_Initialize_Params);
   GTUNE_PROFILER_CALL(api, cuptiProfilerInitialize, &initialize);
 
   auto support = GTUNE_PROFILER_PARAMS(CUpti_Profiler_DeviceSupported_Params);
-  support.cuDevice = card;
+  support.cuDevice = gpu;
   support.api = CUPTI_PROFILER_RANGE_PROFILING;
   GTUNE_PROFILER_CALL(api, cuptiProfilerDeviceSupported, &support);
   if (support.isSupported != CUPTI_PROFILER_CONFIGURATION_SUPPORTED) {
@@ -39,7 +39,7 @@ CounterPlan plan_for(const ProfilerApi& api, CUcontext context) {
   }
 
   auto chip = GTUNE_PROFILER_PARAMS(CUpti_Device_GetChipName_Params);
-  chip.deviceIndex = static_cast<std::size_t>(card);
+  chip.deviceIndex = static_cast<std::size_t>(gpu);
   GTUNE_PROFILER_CALL(api, cuptiDeviceGetChipName, &chip);
 
   auto available = GTUNE_PROFILER_PARAMS(CUpti_Profiler_GetCounterAvailability_Params);
@@ -58,7 +58,7 @@ struct CounterReader::State {
   ProfilerApi api;
   CounterPlan plan = plan_for(api, context);
   std::vector<std::uint8_t> data;
-  /// Holds the card's counters. A call that fails drops it, so that the next count starts afresh.
+  /// Holds the GPU's counters. A call that fails drops it, so that the next count starts afresh.
   std::shared_ptr<CUpti_RangeProfiler_Object> profiler;
 
   [[nodiscard]] std::shared_ptr<CUpti_RangeProfiler_Object> enable() const {

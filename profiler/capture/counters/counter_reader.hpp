@@ -22,7 +22,7 @@ class CountersUnavailable : public std::runtime_error {
 ///
 /// Counted kernels run one at a time, and each several times over with its memory restored in between. So
 /// their results are right and their times mean nothing, and none may wait for another or for the host.
-/// Between counts the card runs at full speed.
+/// Between counts the GPU runs at full speed.
 ///
 /// Unload no module while the counters are held: CUPTI 13.0 then often crashes in a later count.
 class CounterReader {
@@ -40,7 +40,7 @@ class CounterReader {
   void start();
   [[nodiscard]] std::vector<Counters> finish();
 
-  /// From its first count on, a reader holds the card's counters. This lets other processes have them, at the
+  /// From its first count on, a reader holds the GPU's counters. This lets other processes have them, at the
   /// price of 0.2 s more for the next count.
   void release();
 

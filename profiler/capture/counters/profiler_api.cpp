@@ -59,7 +59,7 @@ std::string why_no_counters(CUptiResult result, const std::string& detail) {
     case CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED:
     case CUPTI_ERROR_SLI_DEVICE_NOT_SUPPORTED:
     case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
-      return "this card gives no hardware counters as it is set up (" + detail +
+      return "this GPU gives no hardware counters as it is set up (" + detail +
              "); they need compute capability 7.5 or later, no MPS, SLI or confidential computing, and in a "
              "virtual machine or WSL the host's permission";
     case CUPTI_ERROR_OUT_OF_MEMORY:

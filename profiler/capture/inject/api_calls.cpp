@@ -134,7 +134,7 @@ void ApiCalls::abandon_if_cut_off(const CUpti_CallbackData& next) {
   journal_.close(std::exchange(current_call, {}).span, context_ended_ns_);
 }
 
-/// A backtrace lies outside the call's times, where the card is most likely busy: before a wait, else after.
+/// A backtrace lies outside the call's times, where the GPU is most likely busy: before a wait, else after.
 void ApiCalls::enter(Function& function, const CUpti_CallbackData& call) {
   CurrentCall entered{
       .function = &function, .correlation = call.correlationId, .context_ended_ns = context_ended_ns_};

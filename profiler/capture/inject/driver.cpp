@@ -5,7 +5,7 @@
 #include <array>
 #include <cstring>
 
-#include "profiler/capture/card_uuid.hpp"
+#include "profiler/capture/gpu_uuid.hpp"
 
 namespace gtune {
 namespace {
@@ -19,20 +19,20 @@ bool ask_driver(const char* name, Arguments... arguments) {
          reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...) == CUDA_SUCCESS;
 }
 
-DeviceInfo describe_card(int ordinal) {
-  CUdevice card = 0;
-  ask_driver("cuDeviceGet", &card, ordinal);
+DeviceInfo describe_gpu(int ordinal) {
+  CUdevice gpu = 0;
+  ask_driver("cuDeviceGet", &gpu, ordinal);
   const auto attribute = [&](CUdevice_attribute which) {
     int value = 0;
-    ask_driver("cuDeviceGetAttribute", &value, which, card);
+    ask_driver("cuDeviceGetAttribute", &value, which, gpu);
     return value;
   };
   std::array<char, 257> name{};
-  ask_driver("cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), card);
+  ask_driver("cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), gpu);
   std::size_t memory_bytes = 0;
-  ask_driver("cuDeviceTotalMem_v2", &memory_bytes, card);
+  ask_driver("cuDeviceTotalMem_v2", &memory_bytes, gpu);
   CUuuid uuid{};
-  ask_driver("cuDeviceGetUuid_v2", &uuid, card);
+  ask_driver("cuDeviceGetUuid_v2", &uuid, gpu);
   return {.kind = DeviceKind::kGpu,
           .name = name.data(),
           .processors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
@@ -59,12 +59,12 @@ bool has_host_pointer(CUfunction kernel, void** arguments) {
 
 }  // namespace
 
-std::vector<DeviceInfo> visible_cards() {
+std::vector<DeviceInfo> visible_gpus() {
   int count = 0;
   ask_driver("cuDeviceGetCount", &count);
-  std::vector<DeviceInfo> cards;
-  for (int ordinal = 0; ordinal < count; ++ordinal) cards.push_back(describe_card(ordinal));
-  return cards;
+  std::vector<DeviceInfo> gpus;
+  for (int ordinal = 0; ordinal < count; ++ordinal) gpus.push_back(describe_gpu(ordinal));
+  return gpus;
 }
 
 KernelTraits traits_of_kernel(void* kernel, void** arguments) {

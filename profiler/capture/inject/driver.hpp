@@ -10,8 +10,8 @@
 
 namespace gtune {
 
-/// The cards that this process sees, in CUDA's order, without `driver` and `host`. Makes no context.
-[[nodiscard]] std::vector<DeviceInfo> visible_cards();
+/// The GPUs that this process sees, in CUDA's order, without `driver` and `host`. Makes no context.
+[[nodiscard]] std::vector<DeviceInfo> visible_gpus();
 
 /// What the driver says of a kernel, and CUPTI's records do not.
 struct KernelTraits {

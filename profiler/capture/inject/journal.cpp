@@ -71,13 +71,13 @@ std::uint32_t Journal::range_label(std::string name) {
 
 std::uint32_t Journal::lane(const Lane& lane) {
   const std::scoped_lock lock{tables_mutex_};
-  const auto [place, is_new] = lanes_.try_emplace({lane.card, lane.id}, lanes_.size());
+  const auto [place, is_new] = lanes_.try_emplace({lane.gpu, lane.id}, lanes_.size());
   if (is_new) news_.lanes.push_back(lane);
   return place->second;
 }
 
-std::uint32_t Journal::card_lane(std::uint32_t card, std::optional<std::int64_t> stream) {
-  return lane({.card = card, .id = stream});
+std::uint32_t Journal::gpu_lane(std::uint32_t gpu, std::optional<std::int64_t> stream) {
+  return lane({.gpu = gpu, .id = stream});
 }
 
 std::uint32_t Journal::lane_of_this_thread() {

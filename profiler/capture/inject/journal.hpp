@@ -40,7 +40,7 @@ class Journal {
   std::uint32_t label(EventLabel label);
   /// Ranges may be named after a step or a tensor, so past a limit the new names lose their digits.
   std::uint32_t range_label(std::string name);
-  std::uint32_t card_lane(std::uint32_t card, std::optional<std::int64_t> stream);
+  std::uint32_t gpu_lane(std::uint32_t gpu, std::optional<std::int64_t> stream);
   std::uint32_t lane_of_this_thread();
   /// Absent for a thread that has recorded nothing itself, such as CUPTI's or the one that spools.
   std::optional<std::uint32_t> lane_of_thread(std::int64_t thread);

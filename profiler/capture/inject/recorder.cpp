@@ -110,8 +110,8 @@ class Recorder final : CuptiListener {
       });
       journal_.take(batch);
       batch.paging_refused = paging_refused_;
-      batch.cards = take_cards();
-      for (const DeviceInfo& card : batch.cards) writer_.announce(card);
+      batch.gpus = take_gpus();
+      for (const DeviceInfo& gpu : batch.gpus) writer_.announce(gpu);
       if (first || has_news(batch)) writer_.append(batch);
     }
   }
@@ -119,7 +119,7 @@ class Recorder final : CuptiListener {
   static bool has_news(const SpoolBatch& batch) {
     return batch.process.finished || batch.lost_records > 0 ||
            batch.events.size() + batch.under_way.size() + batch.labels.size() + batch.lanes.size() +
-                   batch.stacks.size() + batch.cards.size() + batch.warnings.size() >
+                   batch.stacks.size() + batch.gpus.size() + batch.warnings.size() >
                0;
   }
 
@@ -131,8 +131,8 @@ class Recorder final : CuptiListener {
     return exit_signal_.wait_for(lock, pause, [&] { return exiting_; });
   }
 
-  std::vector<DeviceInfo> take_cards() {
-    return cards_are_due_.exchange(false) ? visible_cards() : std::vector<DeviceInfo>{};
+  std::vector<DeviceInfo> take_gpus() {
+    return gpus_are_due_.exchange(false) ? visible_gpus() : std::vector<DeviceInfo>{};
   }
 
   void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) override {
@@ -154,7 +154,7 @@ class Recorder final : CuptiListener {
   void on_driver_started() {
     journal_.add_since(connected_ns_, journal_.label({Activity::kApiCall, "cuInit"}));
     paging_refused_ = !client_->enable_paging_records();
-    cards_are_due_ = true;
+    gpus_are_due_ = true;
   }
 
   void on_record(const CUpti_Activity& record) override {
@@ -173,7 +173,7 @@ class Recorder final : CuptiListener {
       record.name = kCompletionMarker;
       record.correlation = *launch;
     }
-    const bool is_work = record.card.has_value();
+    const bool is_work = record.gpu.has_value();
     const auto correlation = static_cast<std::uint32_t>(record.correlation);
     if (is_work) {
       ++records_;
@@ -191,7 +191,7 @@ class Recorder final : CuptiListener {
       return;
     }
     const std::optional<std::uint32_t> lane = is_work
-                                                  ? journal_.card_lane(*record.card, record.stream)
+                                                  ? journal_.gpu_lane(*record.gpu, record.stream)
                                                   : journal_.lane_of_thread(record.thread.value_or(getpid()));
     if (!lane) return;
     if (record.launch) complete_launch(record);
@@ -229,7 +229,7 @@ class Recorder final : CuptiListener {
 
   std::atomic<bool> cupti_works_ = false;
   std::atomic<bool> driver_started_ = false;
-  std::atomic<bool> cards_are_due_ = false;
+  std::atomic<bool> gpus_are_due_ = false;
   std::atomic<bool> paging_refused_ = false;
   std::atomic<std::int64_t> records_ = 0;
   std::atomic<std::uint32_t> last_work_ = 0;  ///< The highest correlation.

@@ -20,7 +20,7 @@ std::vector<ProgramEvent> child_work_among(std::span<const ProgramEvent> events,
   }
   for (const ProgramEvent& event : events) {
     const auto launch = launches.find(event.correlation);
-    if (launch != launches.end() && lanes[event.lane].card) launch->second.push_back(&event);
+    if (launch != launches.end() && lanes[event.lane].gpu) launch->second.push_back(&event);
   }
 
   std::vector<ProgramEvent> children;

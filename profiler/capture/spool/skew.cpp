@@ -14,7 +14,7 @@ constexpr std::int64_t kMostSteps = 100'000;
 /// clocks differ by. A kernel's duration changes by no more.
 constexpr std::int64_t kDriftDivisor = 10'000;
 
-/// What to add to one card's stamps: a line through evenly spaced points.
+/// What to add to one GPU's stamps: a line through evenly spaced points.
 class ShiftCurve {
  public:
   explicit ShiftCurve(Window span)
@@ -83,7 +83,7 @@ class CallIndex {
     return call != nullptr && call->correlation == work.correlation ? call : nullptr;
   }
 
-  /// The next call that waits for all that its card has to do.
+  /// The next call that waits for all that its GPU has to do.
   [[nodiscard]] const ProgramEvent* full_wait_after(const ProgramEvent& call) const {
     return first_from(full_waits_, &ProgramEvent::start_ns, call.end_ns);
   }
@@ -114,34 +114,33 @@ void correct_skew(std::span<ProgramEvent> events, const std::vector<EventLabel>&
   // Faults and copies within the host are stamped by the host.
   const auto is_skewed = [&](const ProgramEvent& event) {
     const Activity activity = labels[event.label].activity;
-    return lanes[event.lane].card && activity != Activity::kPageFault && activity != Activity::kHostCopy;
+    return lanes[event.lane].gpu && activity != Activity::kPageFault && activity != Activity::kHostCopy;
   };
   std::map<std::uint32_t, Window> spans;
   for (const ProgramEvent& work : events) {
     if (!is_skewed(work)) continue;
-    Window& span =
-        spans.try_emplace(*lanes[work.lane].card, Window{work.start_ns, work.end_ns}).first->second;
+    Window& span = spans.try_emplace(*lanes[work.lane].gpu, Window{work.start_ns, work.end_ns}).first->second;
     span = {std::min(span.start_ns, work.start_ns), std::max(span.end_ns, work.end_ns)};
   }
   std::map<std::uint32_t, ShiftCurve> curves;
-  for (const auto& [card, span] : spans) curves.emplace(card, span);
+  for (const auto& [gpu, span] : spans) curves.emplace(gpu, span);
 
   const CallIndex calls{events, labels};
   for (const ProgramEvent& work : events) {
     const ProgramEvent* call = is_skewed(work) ? calls.launcher_of(work) : nullptr;
     if (call == nullptr) continue;
-    ShiftCurve& curve = curves.at(*lanes[work.lane].card);
+    ShiftCurve& curve = curves.at(*lanes[work.lane].gpu);
     curve.at_least(work.start_ns, call->start_ns - work.start_ns);
-    // With several cards it is not known which one a call waits for.
+    // With several GPUs it is not known which one a call waits for.
     const ProgramEvent* wait = curves.size() == 1 ? calls.full_wait_after(*call) : nullptr;
     if (returns_with_the_data(labels[call->label], labels[work.label])) wait = call;
     if (wait != nullptr) curve.at_most(work.end_ns, wait->end_ns - work.end_ns);
   }
 
-  for (auto& [card, curve] : curves) curve.spread_bounds();
+  for (auto& [gpu, curve] : curves) curve.spread_bounds();
   for (ProgramEvent& work : events) {
     if (!is_skewed(work)) continue;
-    ShiftCurve& curve = curves.at(*lanes[work.lane].card);
+    ShiftCurve& curve = curves.at(*lanes[work.lane].gpu);
     work.start_ns = curve.corrected(work.start_ns);
     work.end_ns = curve.corrected(work.end_ns);
   }

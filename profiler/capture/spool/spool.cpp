@@ -17,7 +17,7 @@ namespace gtune {
 namespace {
 
 constexpr std::string_view kSpoolExtension = ".spool";
-constexpr std::string_view kCardExtension = ".card";
+constexpr std::string_view kGpuExtension = ".GPU";
 /// Followed by an errno. A full disk takes no message, but it lets a file be renamed.
 constexpr std::string_view kFailedExtension = ".errno";
 
@@ -52,7 +52,7 @@ void visit_members(Record& record, auto& visit) {
     each(record.kind, record.name, record.processors, record.memory_bytes, record.compute_capability,
          record.l2_bytes, record.shared_bytes_per_block, record.uuid);
   } else {
-    each(record.process, record.time_ns, record.labels, record.lanes, record.stacks, record.cards,
+    each(record.process, record.time_ns, record.labels, record.lanes, record.stacks, record.gpus,
          record.events, record.under_way, record.lost_records, record.paging_refused, record.warnings);
   }
 }
@@ -155,14 +155,14 @@ bool SpoolWriter::append(const SpoolBatch& batch) {
   return false;
 }
 
-void SpoolWriter::announce(const DeviceInfo& card) const {
-  append_to(file_.parent_path() / card.uuid += kCardExtension, " ");
+void SpoolWriter::announce(const DeviceInfo& gpu) const {
+  append_to(file_.parent_path() / gpu.uuid += kGpuExtension, " ");
 }
 
-std::vector<std::string> announced_cards(const std::filesystem::path& folder) {
+std::vector<std::string> announced_gpus(const std::filesystem::path& folder) {
   std::vector<std::string> uuids;
   for (const std::filesystem::path& path : entries_of(folder)) {
-    if (path.extension() == kCardExtension) uuids.push_back(path.stem());
+    if (path.extension() == kGpuExtension) uuids.push_back(path.stem());
   }
   return uuids;
 }

@@ -56,7 +56,7 @@ struct SpoolBatch {
   std::vector<EventLabel> labels;  ///< A kernel's name may be mangled.
   std::vector<Lane> lanes;         ///< `process` is 0.
   std::vector<CallStack> stacks;   ///< An event's `site` is an index into these, plus 1.
-  std::vector<DeviceInfo> cards;   ///< All that the process sees, in CUDA's order.
+  std::vector<DeviceInfo> gpus;    ///< All that the process sees, in CUDA's order.
 
   std::vector<ProgramEvent> events;
   std::vector<ProgramEvent> under_way;  ///< All calls and ranges that have not ended by `time_ns`.
@@ -75,8 +75,8 @@ class SpoolWriter {
   /// False once anything could not be written, or the file has grown to 2 GB. The reader learns why.
   bool append(const SpoolBatch& batch);
 
-  /// Lets `announced_cards` name it while the process runs.
-  void announce(const DeviceInfo& card) const;
+  /// Lets `announced_gpus` name it while the process runs.
+  void announce(const DeviceInfo& gpu) const;
 
  private:
   std::filesystem::path file_;
@@ -85,8 +85,8 @@ class SpoolWriter {
   bool failed_ = false;
 };
 
-/// The UUIDs of the cards that any process sees.
-std::vector<std::string> announced_cards(const std::filesystem::path& folder);
+/// The UUIDs of the GPUs that any process sees.
+std::vector<std::string> announced_gpus(const std::filesystem::path& folder);
 
 struct SpoolFile {
   std::filesystem::path path;

@@ -45,7 +45,7 @@ struct ProcessTables {
   ProcessTable<EventLabel> labels;
   ProcessTable<Lane> lanes;
   ProcessTable<CallStack> stacks;
-  ProcessTable<DeviceInfo> cards;
+  ProcessTable<DeviceInfo> gpus;
 };
 
 template <class Entry, class Order>
@@ -79,7 +79,7 @@ class TraceAssembler {
     if (!sound)
       warn("the trace stops early, since its temporary file was damaged; profile the program again");
     if (!last) return;
-    // The process ran on unrecorded, which must not pass for an idle card.
+    // The process ran on unrecorded, which must not pass for an idle GPU.
     if (Window& window = trace_.window; file.write_error != 0 || !sound)
       window.end_ns = std::clamp(last->time_ns, window.start_ns, window.end_ns);
     for (ProgramEvent& event : last->under_way) {
@@ -129,7 +129,7 @@ class TraceAssembler {
     process_.labels.extend(batch.labels);
     process_.lanes.extend(batch.lanes);
     process_.stacks.extend(batch.stacks);
-    process_.cards.extend(batch.cards);
+    process_.gpus.extend(batch.gpus);
     const auto is_described = [&](const ProgramEvent& event) {
       return process_.labels.has(event.label) && process_.lanes.has(event.lane) &&
              (event.site == 0 || process_.stacks.has(event.site - 1));
@@ -147,7 +147,7 @@ class TraceAssembler {
 
   void add_event(ProgramEvent event) {
     if (!overlaps(event, trace_.window)) return;
-    if (const auto card = process_.lanes.at(event.lane).card; card && !process_.cards.has(*card)) {
+    if (const auto gpu = process_.lanes.at(event.lane).gpu; gpu && !process_.gpus.has(*gpu)) {
       ++trace_.lost_records;
       return;
     }
@@ -166,11 +166,11 @@ class TraceAssembler {
 
   std::uint32_t adopt_lane(Lane lane) {
     lane.process = trace_.processes.size();
-    if (lane.card) {
-      const DeviceInfo& card = process_.cards.at(*lane.card);
-      const auto known = std::ranges::find(trace_.cards, card, &TracedCard::device);
-      lane.card = known - trace_.cards.begin();
-      if (known == trace_.cards.end()) trace_.cards.push_back({.device = card});
+    if (lane.gpu) {
+      const DeviceInfo& gpu = process_.gpus.at(*lane.gpu);
+      const auto known = std::ranges::find(trace_.gpus, gpu, &TracedGpu::device);
+      lane.gpu = known - trace_.gpus.begin();
+      if (known == trace_.gpus.end()) trace_.gpus.push_back({.device = gpu});
     }
     trace_.lanes.push_back(lane);
     return trace_.lanes.size() - 1;

@@ -1,4 +1,4 @@
-// The exported header beside a plain kernel and, host to host, beside a plain loop.
+// The exported header beside a plain kernel and, end to end, beside a plain loop.
 #include <cstring>
 #include <vector>
 
@@ -66,15 +66,15 @@ std::shared_ptr<AnyPlan> plan_for(const Frame& frame) {
 
 void add_kernels(const Frame& frame) {
   const Operands data{frame, Memory::kDevice};
-  add(frame.name() + "/gtune", TimedBy::kCard, [=] {
+  add(frame.name() + "/gtune", TimedBy::kGpu, [=] {
     const auto plan = plan_for(frame);
     check(cudaMemset(data.out(), 0xff, frame.bytes()));
     check(plan->run(data.in(), data.out(), nullptr));
     data.require_right();
-    return plan_on_card(plan, 1, data.in(), data.out());
+    return plan_on_gpu(plan, 1, data.in(), data.out());
   });
-  add(frame.name() + "/plain", TimedBy::kCard, [=] {
-    return on_card([=](cudaStream_t stream) {
+  add(frame.name() + "/plain", TimedBy::kGpu, [=] {
+    return on_gpu([=](cudaStream_t stream) {
       add_by_plain_kernel(frame.pixel, data.in(), data.out(), frame.pixels(), stream);
     });
   });

@@ -29,7 +29,7 @@ void with_pixel_type(const Shape& shape, const Visit& visit) {
   visit(static_cast<unsigned char>(0));
 }
 
-/// Noise from 0 to 255 on the card and room for its result, shared by all that are timed on it.
+/// Noise from 0 to 255 on the GPU and room for its result, shared by all that are timed on it.
 struct Frame {
   std::vector<unsigned char> noise;
   Buffer in;
@@ -88,7 +88,7 @@ Sampler tuned_kernel(const Shape& shape, const Cufft* cufft) {
   check(cudaMemset(frame.out.get(), 0xff, frame_bytes(shape)));
   check(plan->run(frame.in.get(), frame.out.get(), nullptr));
   require_right(shape, frame);
-  return plan_on_card(plan, 1, frame.in.get(), frame.out.get());
+  return plan_on_gpu(plan, 1, frame.in.get(), frame.out.get());
 }
 
 Enqueue one_copy(const Shape& shape, const void* in, void* out) {
@@ -98,9 +98,9 @@ Enqueue one_copy(const Shape& shape, const void* in, void* out) {
 }
 
 void add_peer(const std::string& name, const Shape& shape, decltype(one_copy)* peer) {
-  add(name, TimedBy::kCard, [shape, peer] {
+  add(name, TimedBy::kGpu, [shape, peer] {
     const Frame& frame = frame_for(shape);
-    return on_card(peer(shape, frame.in.get(), frame.out.get()));
+    return on_gpu(peer(shape, frame.in.get(), frame.out.get()));
   });
 }
 
@@ -110,10 +110,10 @@ std::string add_case(Shape shape, const std::string& filter) {
   shape.border = Border::kReplicate;
   std::string name = std::string{"conv/"} + kTypes[static_cast<int>(shape.pixel)] + " " +
                      std::to_string(shape.width) + "x" + std::to_string(shape.height) + ", " + filter + "/";
-  add(name + "gtune", TimedBy::kCard, [shape] { return tuned_kernel(shape, nullptr); });
+  add(name + "gtune", TimedBy::kGpu, [shape] { return tuned_kernel(shape, nullptr); });
 #ifdef GTUNE_WITH_CUFFT
   if (shape.filter.width >= 31)
-    add(name + "gtune with cuFFT", TimedBy::kCard, [shape] { return tuned_kernel(shape, linked_cufft()); });
+    add(name + "gtune with cuFFT", TimedBy::kGpu, [shape] { return tuned_kernel(shape, linked_cufft()); });
 #endif
   if (npp_can_do(shape)) add_peer(name + "NPP", shape, npp_filter);
   if (shape.filter.width <= 7) add_peer(name + "one copy", shape, one_copy);

@@ -8,7 +8,7 @@
 namespace exported {
 namespace {
 
-std::shared_ptr<Npp32f> on_card(const std::vector<Npp32f>& taps) {
+std::shared_ptr<Npp32f> on_gpu(const std::vector<Npp32f>& taps) {
   const Buffer buffer = allocate(Memory::kDevice, taps.size() * sizeof(Npp32f));
   copy_bytes(buffer.get(), taps.data(), taps.size() * sizeof(Npp32f));
   return std::reinterpret_pointer_cast<Npp32f>(buffer);
@@ -23,7 +23,7 @@ void require_success(NppStatus status) {
 bool npp_can_do(const Shape& shape) { return shape.pixel == Pixel::kU8 || shape.pixel == Pixel::kF32; }
 
 Enqueue npp_filter(const Shape& shape, const void* in, void* out) {
-  const auto taps = on_card(std::vector<Npp32f>(shape.filter.taps.begin(), shape.filter.taps.end()));
+  const auto taps = on_gpu(std::vector<Npp32f>(shape.filter.taps.begin(), shape.filter.taps.end()));
   const NppiSize size{shape.width, shape.height};
   const NppiSize sides{shape.filter.width, shape.filter.height};
   const NppiPoint anchor{sides.width / 2, sides.height / 2};
@@ -43,7 +43,7 @@ Enqueue npp_two_passes(const Shape& shape, const void* in, void* out) {
   const int side = shape.filter.width;
   std::vector<Npp32f> factor(side);
   for (int i = 0; i < side * side; ++i) factor[i % side] += static_cast<Npp32f>(shape.filter.taps[i]);
-  const auto taps = on_card(factor);
+  const auto taps = on_gpu(factor);
   const auto between = std::reinterpret_pointer_cast<Npp32f>(allocate(Memory::kDevice, frame_bytes(shape)));
   const NppiSize size{shape.width, shape.height};
   const int pitch = static_cast<int>(frame_bytes(shape) / shape.height);

@@ -48,17 +48,17 @@ struct Case {
   }
 };
 
-void add_on_card(const Case& of) {
+void add_on_gpu(const Case& of) {
   const HostFrames frames = of.frames();
   const auto batch = static_cast<std::int64_t>(of.count);
-  add(of.name("on the card") + "gtune", TimedBy::kCard, [=]() -> Sampler {
+  add(of.name("on the GPU") + "gtune", TimedBy::kGpu, [=]() -> Sampler {
     const std::shared_ptr<AnyPlan> plan = make_enhance_plan(of.width, of.height, batch);
     check(plan->run(frames.in.get(), frames.out.get(), nullptr));
     of.require_right(frames);
-    return plan_on_card(plan, batch, frames.in.get(), frames.out.get());
+    return plan_on_gpu(plan, batch, frames.in.get(), frames.out.get());
   });
-  add(of.name("on the card") + "one copy", TimedBy::kCard, [frames] {
-    return on_card([frames](cudaStream_t stream) {
+  add(of.name("on the GPU") + "one copy", TimedBy::kGpu, [frames] {
+    return on_gpu([frames](cudaStream_t stream) {
       check(cudaMemcpyAsync(frames.out.get(), frames.in.get(), frames.count * frames.bytes,
                             cudaMemcpyDeviceToDevice, stream));
     });
@@ -91,8 +91,8 @@ void add_all() {
   }
   add_host_to_host({1921, 1081, 1, Memory::kPinned});
   add_host_to_host({320, 240, 1, Memory::kPinned});
-  add_on_card({1920, 1080, 1});
-  add_on_card({1920, 1080, 16});
+  add_on_gpu({1920, 1080, 1});
+  add_on_gpu({1920, 1080, 16});
 }
 
 }  // namespace exported

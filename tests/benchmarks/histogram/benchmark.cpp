@@ -22,7 +22,7 @@ struct Case {
   [[nodiscard]] std::size_t pixels() const { return std::size_t{1} * width * height; }
 };
 
-/// A case's images on the card, with their right counts.
+/// A case's images on the GPU, with their right counts.
 class Images {
  public:
   explicit Images(const Case& of)
@@ -58,7 +58,7 @@ Sampler tuned(const Case& of, const Images& images) {
   const std::shared_ptr<AnyPlan> plan = make_histogram_plan(of.width, of.height, of.batch, of.content);
   images.require_right(
       [&](cudaStream_t stream) { check(plan->run(images.in.get(), images.out.get(), stream)); });
-  return plan_on_card(plan, of.batch, images.in.get(), images.out.get());
+  return plan_on_gpu(plan, of.batch, images.in.get(), images.out.get());
 }
 
 /// CUB has no batched histogram, so it takes a call for each image.
@@ -74,7 +74,7 @@ Sampler by_cub(const Case& of, const Images& images) {
                           stream));
   };
   images.require_right(call);
-  return on_card(call);
+  return on_gpu(call);
 }
 
 void add_case(const char* data, const Case& of) {
@@ -84,8 +84,8 @@ void add_case(const char* data, const Case& of) {
     if (!*made) *made = std::make_unique<Images>(of);
     return **made;
   };
-  add(name + "gtune", TimedBy::kCard, [=] { return tuned(of, images()); });
-  add(name + "CUB", TimedBy::kCard, [=] { return by_cub(of, images()); });
+  add(name + "gtune", TimedBy::kGpu, [=] { return tuned(of, images()); });
+  add(name + "CUB", TimedBy::kGpu, [=] { return by_cub(of, images()); });
 }
 
 }  // namespace

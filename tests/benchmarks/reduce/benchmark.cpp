@@ -63,17 +63,17 @@ class Numbers {
 void add_all() {
   const auto numbers = std::make_shared<Numbers>();
   for (const Reduction& of : kCases) {
-    add(name_of(of) + "/gtune", TimedBy::kCard, [=] {
+    add(name_of(of) + "/gtune", TimedBy::kGpu, [=] {
       const std::shared_ptr<AnyPlan> plan = make_plan(of);
       numbers->require_right(
           of, [&](cudaStream_t stream) { check(plan->run(numbers->in(), numbers->out(), stream)); });
-      return plan_on_card(plan, of.batch, numbers->in(), numbers->out());
+      return plan_on_gpu(plan, of.batch, numbers->in(), numbers->out());
     });
     const auto add_peer = [&](const char* peer, const Enqueue& call) {
       if (!call) return;
-      add(name_of(of) + "/" + peer, TimedBy::kCard, [=] {
+      add(name_of(of) + "/" + peer, TimedBy::kGpu, [=] {
         numbers->require_right(of, call);
-        return on_card(call);
+        return on_gpu(call);
       });
     };
     add_peer("CUB", cub_reduction(of, numbers->in(), numbers->out()));

@@ -22,9 +22,9 @@ Buffer offsets_of(const Reduction& reduction) {
   std::vector<int> offsets;
   for (std::int64_t i = 0; i <= reduction.batch; ++i)
     offsets.push_back(static_cast<int>(i * reduction.length()));
-  Buffer on_card = allocate(Memory::kDevice, offsets.size() * sizeof(int));
-  copy_bytes(on_card.get(), offsets.data(), offsets.size() * sizeof(int));
-  return on_card;
+  Buffer on_gpu = allocate(Memory::kDevice, offsets.size() * sizeof(int));
+  copy_bytes(on_gpu.get(), offsets.data(), offsets.size() * sizeof(int));
+  return on_gpu;
 }
 
 }  // namespace

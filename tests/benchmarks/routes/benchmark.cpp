@@ -33,7 +33,7 @@ Enqueue call_of(const Shape& shape, bool by_library) {
 
 void add_calls() {
   for (const bool by_library : {true, false}) {
-    add(std::string{"library/a u8 1920x1080 frame on the card, with the wait/"} +
+    add(std::string{"library/a u8 1920x1080 frame on the GPU, with the wait/"} +
             (by_library ? "gtune" : "header"),
         TimedBy::kHost, [=] {
           return on_host(
@@ -58,8 +58,8 @@ Sampler through_mex() {
 void add_untuned(const char* type, const Shape& shape) {
   const std::string name = std::string{"untuned/"} + type + " " + std::to_string(shape.width) + "x" +
                            std::to_string(shape.height) + "/";
-  add(name + "gtune", TimedBy::kCard, [=] { return on_card(call_of(shape, true)); });
-  add(name + "tuned for it", TimedBy::kCard, [=] { return on_card(call_of(shape, false)); });
+  add(name + "gtune", TimedBy::kGpu, [=] { return on_gpu(call_of(shape, true)); });
+  add(name + "tuned for it", TimedBy::kGpu, [=] { return on_gpu(call_of(shape, false)); });
 }
 
 }  // namespace

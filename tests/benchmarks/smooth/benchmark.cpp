@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kStreamedFrames = 64;
 constexpr Shape kStreamed{Pixel::kU8, 1920, 1080, 10, 1};
 
-/// One frame's buffers on the card, shared by all that are timed on it.
+/// One frame's buffers on the GPU, shared by all that are timed on it.
 PeerBuffers buffers_for(const Shape& shape) {
   static std::map<std::pair<Pixel, std::size_t>, std::array<Buffer, 3>> made;
   const std::size_t bytes = frame_bytes(shape);
@@ -30,7 +30,7 @@ Sampler tuned_kernel(const Shape& shape) {
   check(cudaMemset(buffers.out, 0xff, frame_bytes(shape)));
   check(plan->run(buffers.in, buffers.out, nullptr));
   require_right(shape, buffers.in, buffers.out);
-  return plan_on_card(plan, 1, buffers.in, buffers.out);
+  return plan_on_gpu(plan, 1, buffers.in, buffers.out);
 }
 
 void one_copy(const Shape& shape, const PeerBuffers& buffers, cudaStream_t stream) {
@@ -40,10 +40,10 @@ void one_copy(const Shape& shape, const PeerBuffers& buffers, cudaStream_t strea
 void add_kernels(const char* type, const Shape& shape) {
   const std::string name = std::string{"smooth/"} + type + " " + std::to_string(shape.width) + "x" +
                            std::to_string(shape.height) + ", " + std::to_string(shape.rounds) + " rounds/";
-  add(name + "gtune", TimedBy::kCard, [shape] { return tuned_kernel(shape); });
+  add(name + "gtune", TimedBy::kGpu, [shape] { return tuned_kernel(shape); });
   const auto add_peer = [&](const char* peer, auto* rounds) {
-    add(name + peer, TimedBy::kCard, [shape, rounds] {
-      return on_card([shape, rounds, buffers = buffers_for(shape)](cudaStream_t stream) {
+    add(name + peer, TimedBy::kGpu, [shape, rounds] {
+      return on_gpu([shape, rounds, buffers = buffers_for(shape)](cudaStream_t stream) {
         rounds(shape, buffers, stream);
       });
     });

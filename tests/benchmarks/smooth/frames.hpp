@@ -32,13 +32,13 @@ inline Buffer random_frames(const Shape& shape, std::size_t frames, Memory memor
 /// A time means nothing unless the frame is what the plain kernel makes of the input.
 inline void require_right(const Shape& shape, const void* input, const void* output) {
   const std::size_t bytes = frame_bytes(shape);
-  const Buffer card = allocate(Memory::kDevice, 3 * bytes);
-  copy_bytes(card.get(), input, bytes);
-  plain_rounds(shape, {card.get(), card.get() + bytes, card.get() + 2 * bytes}, nullptr);
+  const Buffer gpu = allocate(Memory::kDevice, 3 * bytes);
+  copy_bytes(gpu.get(), input, bytes);
+  plain_rounds(shape, {gpu.get(), gpu.get() + bytes, gpu.get() + 2 * bytes}, nullptr);
   with_pixel_type(shape, [&](auto zero) {
     std::vector<decltype(zero)> expected(bytes / sizeof zero);
     auto actual = expected;
-    copy_bytes(expected.data(), card.get() + 2 * bytes, bytes);
+    copy_bytes(expected.data(), gpu.get() + 2 * bytes, bytes);
     copy_bytes(actual.data(), output, bytes);
     for (std::size_t i = 0; i < actual.size(); ++i) {
       if (!(std::abs(static_cast<double>(actual[i]) - expected[i]) < 1e-3))

@@ -13,7 +13,7 @@ namespace exported {
 namespace {
 
 template <class Tap>
-Buffer cross_on_card(Tap tap) {
+Buffer cross_on_gpu(Tap tap) {
   const std::array<Tap, 9> taps{0, tap, 0, tap, tap, tap, 0, tap, 0};
   Buffer buffer = allocate(Memory::kDevice, sizeof taps);
   copy_bytes(buffer.get(), taps.data(), sizeof taps);
@@ -25,8 +25,8 @@ Buffer cross_on_card(Tap tap) {
 bool npp_can_do(const Shape& shape) { return shape.pixel == Pixel::kU8 || shape.pixel == Pixel::kF32; }
 
 void npp_rounds(const Shape& shape, const PeerBuffers& buffers, cudaStream_t stream) {
-  static const Buffer fifths = cross_on_card<Npp32f>(0.2F);
-  static const Buffer ones = cross_on_card<Npp32s>(1);
+  static const Buffer fifths = cross_on_gpu<Npp32f>(0.2F);
+  static const Buffer ones = cross_on_gpu<Npp32s>(1);
   const NppiSize size{shape.width, shape.height};
   const int pitch = shape.width * static_cast<int>(pixel_bytes(shape.pixel));
   ping_pong(shape.rounds, buffers, [&](const void* from, void* to) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Whether sweeps on card 0 agree with each other and keep their memory flat. It fails if not.
+"""Whether sweeps on GPU 0 agree with each other and keep their memory flat. It fails if not.
 
 Usage: soak.py NEW_FOLDER. GTUNE names the program.
 """
@@ -76,7 +76,7 @@ def host_mb(pid: int) -> float:
     return pages * os.sysconf("SC_PAGESIZE") / 1e6
 
 
-def card_mb() -> float:
+def gpu_mb() -> float:
     query = ["nvidia-smi", "--id=0", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
     return float(subprocess.check_output(query)) * 2**20 / 1e6
 
@@ -89,7 +89,7 @@ def stored_trials(database: Path) -> int:
 
 
 def growth_mb(folder: Path) -> tuple[float, float]:
-    """Of the host's and the card's memory, from the 500th trial to the 9,500th."""
+    """Of the host's and the GPU's memory, from the 500th trial to the 9,500th."""
     database = folder / "many.db"
     spec = Path(__file__).with_name("many.toml")
     command = [GTUNE, "sweep", str(spec), "--strategy", "exhaustive", "--no-counters", "--db", str(database)]
@@ -100,18 +100,18 @@ def growth_mb(folder: Path) -> tuple[float, float]:
                 if sweep.poll() is not None:
                     sys.exit("the sweep ended early")
                 time.sleep(0.1)
-            readings.append((host_mb(sweep.pid), card_mb()))
-    (host_before, card_before), (host_after, card_after) = readings
-    return host_after - host_before, card_after - card_before
+            readings.append((host_mb(sweep.pid), gpu_mb()))
+    (host_before, gpu_before), (host_after, gpu_after) = readings
+    return host_after - host_before, gpu_after - gpu_before
 
 
 def main() -> None:
     folder = Path(sys.argv[1])
     folder.mkdir()
     spread = max(spreads_of_winners(folder).values(), default=1)
-    host, card = growth_mb(folder)
-    print(f"Over 9,000 trials the host's memory grew by {host:.0f} MB, and the card's by {card:.0f} MB.")
-    sys.exit(spread > MOST_SPREAD or max(host, card) > MOST_GROWTH_MB)
+    host, gpu = growth_mb(folder)
+    print(f"Over 9,000 trials the host's memory grew by {host:.0f} MB, and the GPU's by {gpu:.0f} MB.")
+    sys.exit(spread > MOST_SPREAD or max(host, gpu) > MOST_GROWTH_MB)
 
 
 if __name__ == "__main__":

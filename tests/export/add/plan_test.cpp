@@ -1,4 +1,4 @@
-// The exported header's launcher on a card, against the reference.
+// The exported header's launcher on a GPU, against the reference.
 #include <gtest/gtest.h>
 
 #include "kernels/add/family.hpp"
@@ -18,7 +18,7 @@ void expect_right(int width, int height, std::int64_t batch, std::int64_t frames
   }
 }
 
-using AddPlan = WithCard;
+using AddPlan = WithGpu;
 
 TEST_F(AddPlan, IsRightAtTheTunedSizeInEveryKindOfMemory) { expect_right(1920, 1080, 1, 1); }
 
@@ -34,8 +34,8 @@ TEST_F(AddPlan, StreamsMoreFramesThanItsBatch) { expect_right(333, 201, 1, 23); 
 
 TEST_F(AddPlan, RefusesAnOutputOverEitherInput) {
   const auto plan = make_add_plan(Pixel::kU8, 16, 16, 1);
-  const Buffer card = allocate(Memory::kDevice, 512);
-  std::byte* first = card.get();
+  const Buffer gpu = allocate(Memory::kDevice, 512);
+  std::byte* first = gpu.get();
   std::byte* second = first + 256;
   EXPECT_EQ(plan->run({first, second}, first, nullptr), cudaErrorInvalidValue);
   EXPECT_EQ(plan->run({first, second}, second, nullptr), cudaErrorInvalidValue);

@@ -7,7 +7,7 @@ namespace exported {
 namespace {
 
 using testing::HasSubstr;
-using ConvPlanWithCufft = WithCard;
+using ConvPlanWithCufft = WithGpu;
 
 TEST_F(ConvPlanWithCufft, UsesItForLargeFiltersOnly) {
   const ConvExample large{workload_of(Pixel::kF32, 700, 500, "63x63", Border::kReplicate, 3), linked_cufft()};

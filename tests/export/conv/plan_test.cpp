@@ -1,4 +1,4 @@
-// The exported header's launcher on a card, against the reference.
+// The exported header's launcher on a GPU, against the reference.
 #include <gmock/gmock.h>
 
 #include "tests/export/conv/conv_example.hpp"
@@ -7,7 +7,7 @@ namespace exported {
 namespace {
 
 using testing::HasSubstr;
-using ConvPlan = WithCard;
+using ConvPlan = WithGpu;
 
 TEST_F(ConvPlan, IsRightAtTheTunedSizeInEveryKindOfMemory) {
   for (const Pixel pixel : kPixels) {

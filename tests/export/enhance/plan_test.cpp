@@ -1,4 +1,4 @@
-// The exported header's launcher on a card, against the reference.
+// The exported header's launcher on a GPU, against the reference.
 #include "tests/export/enhance/plan.hpp"
 
 #include <gtest/gtest.h>
@@ -24,7 +24,7 @@ std::unique_ptr<AnyPlan> plan_for(const gtune::Workload& workload) {
   return make_enhance_plan(problem.width, problem.height, problem.chain, workload.batch);
 }
 
-using EnhancePlan = WithCard;
+using EnhancePlan = WithGpu;
 
 TEST_F(EnhancePlan, IsRightAtTheTunedSizeInEveryKindOfMemory) {
   const Example example{enhance::family(), workload_of(1920, 1080, 1)};

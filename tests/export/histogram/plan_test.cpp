@@ -1,4 +1,4 @@
-// The exported header's launcher on a card, against the reference.
+// The exported header's launcher on a GPU, against the reference.
 #include "tests/export/histogram/plan.hpp"
 
 #include <gtest/gtest.h>
@@ -18,7 +18,7 @@ Example example_of(int width, int height, std::int64_t frames, Content content) 
           {"histogram", width, height, gtune::Precision::kU8, frames, {{"data", data}}}};
 }
 
-using HistogramPlan = WithCard;
+using HistogramPlan = WithGpu;
 
 TEST_F(HistogramPlan, CountsAnyContentWhicheverItWasMadeFor) {
   for (const Content made_for : kContents) {
@@ -56,7 +56,7 @@ TEST_F(HistogramPlan, CountsTheLargestFlatImageAndRefusesALargerOne) {
   std::size_t free_bytes = 0;
   std::size_t all_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &all_bytes));
-  if (free_bytes < kPixels + (1U << 28U)) GTEST_SKIP() << "the card has no room for 4 GB";
+  if (free_bytes < kPixels + (1U << 28U)) GTEST_SKIP() << "the GPU has no room for 4 GB";
   std::array<std::uint32_t, gtune::histogram::kBins> counts{};
   const Buffer in = allocate(Memory::kDevice, kPixels);
   const Buffer out = allocate(Memory::kDevice, sizeof counts);

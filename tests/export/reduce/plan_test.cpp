@@ -1,4 +1,4 @@
-// The exported header's launcher on a card, against the reference.
+// The exported header's launcher on a GPU, against the reference.
 #include <gtest/gtest.h>
 
 #include <set>
@@ -41,7 +41,7 @@ T value_at(const std::byte* anywhere) {
   return value;
 }
 
-using ReducePlan = WithCard;
+using ReducePlan = WithGpu;
 
 TEST_F(ReducePlan, IsRightAtTheTunedSizeInEveryKindOfMemory) {
   for (const Pixel pixel : kPixels) expect_right({pixel, Op::kSum, 1920, 1080, 1}, kMemories);
@@ -113,7 +113,7 @@ TEST_F(ReducePlan, ReachesPast2To32Elements) {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes));
-  if (free_bytes < kBytes + (kBytes >> 3U)) GTEST_SKIP() << "the card has too little free memory";
+  if (free_bytes < kBytes + (kBytes >> 3U)) GTEST_SKIP() << "the GPU has too little free memory";
   const Buffer in = allocate(Memory::kDevice, kBytes);
   const Buffer out = allocate(Memory::kDevice, kHeight * sizeof(std::uint64_t));
   check(cudaMemset(in.get(), 3, kBytes));

@@ -17,7 +17,7 @@ TEST(PlanErrors, AnImpossibleProblemIsAStatus) {
   }
 }
 
-TEST(PlanErrors, WithoutACardEveryCallReturnsTheCause) {
+TEST(PlanErrors, WithoutAGpuEveryCallReturnsTheCause) {
   setenv("CUDA_VISIBLE_DEVICES", "", 1);
   const auto plan = make_plan({Pixel::kU8, 4, 4, 1, 1});
   std::array<unsigned char, 16> in{};

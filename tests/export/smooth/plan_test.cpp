@@ -1,4 +1,4 @@
-// The exported header's launcher on a card, against the reference.
+// The exported header's launcher on a GPU, against the reference.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -34,7 +34,7 @@ struct SmoothExample : Example {
   Shape shape;
 };
 
-using Plan = WithCard;
+using Plan = WithGpu;
 
 TEST_F(Plan, IsRightAtTheTunedSizeInEveryKindOfMemory) {
   for (const Pixel pixel : kPixels) {
@@ -78,13 +78,13 @@ TEST_F(Plan, StreamsAnyNumberOfFramesWhateverItsBatch) {
 
 TEST_F(Plan, RefusesBuffersThatWouldGiveAWrongAnswer) {
   const auto plan = make_plan({Pixel::kU8, 16, 16, 2, 1});
-  const Buffer card = allocate(Memory::kDevice, 512);
+  const Buffer gpu = allocate(Memory::kDevice, 512);
   const Buffer host = allocate(Memory::kPageable, 512);
-  EXPECT_EQ(plan->run(card.get(), card.get(), nullptr), cudaErrorInvalidValue);
-  EXPECT_EQ(plan->run(card.get(), card.get() + 255, nullptr), cudaErrorInvalidValue);
-  EXPECT_EQ(plan->run(nullptr, card.get(), nullptr), cudaErrorInvalidValue);
+  EXPECT_EQ(plan->run(gpu.get(), gpu.get(), nullptr), cudaErrorInvalidValue);
+  EXPECT_EQ(plan->run(gpu.get(), gpu.get() + 255, nullptr), cudaErrorInvalidValue);
+  EXPECT_EQ(plan->run(nullptr, gpu.get(), nullptr), cudaErrorInvalidValue);
   EXPECT_EQ(plan->run_host(host.get(), host.get(), 1), cudaErrorInvalidValue);
-  EXPECT_EQ(plan->run_host(card.get(), host.get(), 1), cudaErrorInvalidValue);
+  EXPECT_EQ(plan->run_host(gpu.get(), host.get(), 1), cudaErrorInvalidValue);
   EXPECT_EQ(plan->run_host(host.get(), host.get() + 256, -1), cudaErrorInvalidValue);
   EXPECT_EQ(plan->run_host(host.get(), host.get() + 256, 1), cudaSuccess);
 }
@@ -159,7 +159,7 @@ void expect_reach_past_2_to_31_elements(int rounds) {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes));
-  if (free_bytes < 4 * bytes * kCopies) GTEST_SKIP() << "the card has too little free memory";
+  if (free_bytes < 4 * bytes * kCopies) GTEST_SKIP() << "the GPU has too little free memory";
   const Buffer in = allocate(Memory::kDevice, bytes * kCopies);
   const Buffer out = allocate(Memory::kDevice, bytes * kCopies);
   copy_bytes(in.get(), example.input().data(), bytes);

@@ -1,4 +1,4 @@
-// For a card only: its clock has no host twin.
+// For a GPU only: its clock has no host twin.
 #pragma once
 
 #include "tests/families/faulty/add.cuh"
@@ -11,7 +11,7 @@ GTUNE_DEVICE unsigned long long now_ns() {
   return time;
 }
 
-/// Ends by itself, so that a broken deadline cannot leave the card stuck. Only one thread spins: otherwise
+/// Ends by itself, so that a broken deadline cannot leave the GPU stuck. Only one thread spins: otherwise
 /// each wave of blocks would add its own wait.
 template <class Real>
 __global__ void hang(const Real* in, Real* out, long long count, Real addend) {

@@ -11,7 +11,7 @@ class ClampingBackend final : public runtime::Backend {
  public:
   ClampingBackend(runtime::Backend& backend, int edges) : backend_{backend}, edges_{edges} {}
 
-  [[nodiscard]] runtime::Card card() const override { return backend_.card(); }
+  [[nodiscard]] runtime::Gpu gpu() const override { return backend_.gpu(); }
   void launch_packed(const runtime::Kernel& plain, const runtime::Geometry& geometry, void** arguments,
                      runtime::Stream stream) override {
     const std::size_t first = plain.expression.find('<') + 1;

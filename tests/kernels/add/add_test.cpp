@@ -142,7 +142,7 @@ TEST(Add, SpaceHoldsTheBaselineAndTheDefault) {
 
 TEST(Add, ExportBringsThePlainKernelForUnalignedPointers) {
   const runtime::Job job = family().launcher().value().defaults(Precision::kF32).at(0);
-  const runtime::Needs needs = needs_of(job, card_of(example::h100()), runtime::Alignment::kEither);
+  const runtime::Needs needs = needs_of(job, gpu_of(example::h100()), runtime::Alignment::kEither);
   ASSERT_EQ(needs.kernels.size(), 2U);
   EXPECT_EQ(needs.kernels[1].expression, "gtune::add::plain<float>");
 }

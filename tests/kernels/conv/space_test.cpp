@@ -47,7 +47,7 @@ bool is_in_space(const Workload& workload, const DeviceInfo& device, const Confi
 std::set<std::string> kernels_of(const runtime::Job& job) {
   std::set<std::string> kernels;
   for (const auto& kernel :
-       runtime::needs_of(job, card_of(example::t4()), runtime::Alignment::kEither).kernels)
+       runtime::needs_of(job, gpu_of(example::t4()), runtime::Alignment::kEither).kernels)
     kernels.insert(kernel.expression);
   return kernels;
 }
@@ -80,7 +80,7 @@ TEST(ConvSpace, OffersAFastVariantFromFewKernelsForEveryFilter) {
     const Workload workload = workload_of(filter);
     std::set<std::string> kernels;
     for (const Config& config : configs_of(workload, example::t4())) {
-      const runtime::Needs needs = runtime::needs_of(family().job(workload, config), card_of(example::t4()));
+      const runtime::Needs needs = runtime::needs_of(family().job(workload, config), gpu_of(example::t4()));
       EXPECT_LE(needs.shared_bytes, example::t4().shared_bytes_per_block) << to_text(config);
       for (const runtime::Kernel& kernel : needs.kernels) kernels.insert(kernel.expression);
     }
@@ -89,7 +89,7 @@ TEST(ConvSpace, OffersAFastVariantFromFewKernelsForEveryFilter) {
   }
 }
 
-TEST(ConvDefault, TakesAnyFilterOnAnyCardWithTheKernelsThatAHeaderHas) {
+TEST(ConvDefault, TakesAnyFilterOnAnyGpuWithTheKernelsThatAHeaderHas) {
   for (const Precision precision : {Precision::kU8, Precision::kF64}) {
     std::set<std::string> exported;
     for (const runtime::Job& job : family().launcher().value_or(Launcher{}).defaults(precision))

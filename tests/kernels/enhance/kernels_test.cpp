@@ -116,7 +116,7 @@ TEST(EnhanceGroups, MissNoFrameOfABatchThatOutgrowsKeptMemory) {
   }
 }
 
-/// Only the last block of each launch runs, on so vast a card that it has the end of the last frame to
+/// Only the last block of each launch runs, on so vast a GPU that it has the end of the last frame to
 /// itself.
 TEST(EnhanceGroups, ReachTheLastPixelOfABatchPast2To32) {
   const Workload workload = workload_of({65536, 49152, 2}, {{"rounds", 1}, {"curve", "gamma:2"}});
@@ -129,7 +129,7 @@ TEST(EnhanceGroups, ReachTheLastPixelOfABatchPast2To32) {
     const harness::SparseBuffer scratch{job.scratch_bytes * 2};
     const harness::SparseBuffer kept{job.kept_bytes};
     in.data()[pixels - 1] = std::byte{255};
-    harness::HostBackend backend{{.card = {1 << 22, 1 << 16}, .last_block_only = true}};
+    harness::HostBackend backend{{.gpu = {1 << 22, 1 << 16}, .last_block_only = true}};
     const runtime::Buffers buffers{{in.data()}, {out.data()}, scratch.data(), kept.data()};
     job.prepare(backend, buffers, 2, nullptr);
     job.enqueue(backend, buffers, 2, nullptr);

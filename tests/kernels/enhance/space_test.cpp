@@ -1,4 +1,4 @@
-// The space, and what its jobs ask of a card.
+// The space, and what its jobs ask of a GPU.
 #include <gmock/gmock.h>
 
 #include <set>
@@ -20,7 +20,7 @@ std::vector<Values> chains(std::initializer_list<const char*> filters) {
 
 std::set<std::string> kernels_of(const runtime::Job& job) {
   std::set<std::string> all;
-  for (const auto& kernel : needs_of(job, card_of(example::t4()), runtime::Alignment::kEither).kernels)
+  for (const auto& kernel : needs_of(job, gpu_of(example::t4()), runtime::Alignment::kEither).kernels)
     all.insert(kernel.expression);
   return all;
 }
@@ -48,16 +48,16 @@ TEST(EnhanceSpace, HasABaselineAndADefaultForEveryChainAndAHeaderHasTheDefaultsK
   std::set<std::string> exported;
   for (const runtime::Job& job : family().launcher().value_or(Launcher{}).defaults(Precision::kU8))
     exported.merge(kernels_of(job));
-  const DeviceInfo card = example::t4();
+  const DeviceInfo gpu = example::t4();
   for (const Values& chain : chains({"1x1", "2x5", "5x5", "7x7", "15x15", "101x101", "gaussian:0.5",
                                      "gaussian:1", "gaussian:1.5", "gaussian:4", "gaussian:30"})) {
     for (const Shape& shape : {Shape{1, 1}, {1920, 1080}, {1921, 1081}}) {
       const Workload workload = workload_of(shape, chain);
       SCOPED_TRACE(to_text(workload));
-      EXPECT_EQ(family().job(workload, family().baseline(card)).refusal, "");
-      const runtime::Job job = family().job(workload, family().default_config(workload, card));
+      EXPECT_EQ(family().job(workload, family().baseline(gpu)).refusal, "");
+      const runtime::Job job = family().job(workload, family().default_config(workload, gpu));
       EXPECT_EQ(job.refusal, "");
-      EXPECT_LE(needs_of(job, card_of(card)).shared_bytes, card.shared_bytes_per_block);
+      EXPECT_LE(needs_of(job, gpu_of(gpu)).shared_bytes, gpu.shared_bytes_per_block);
       EXPECT_THAT(kernels_of(job), testing::IsSubsetOf(exported));
     }
   }
@@ -82,7 +82,7 @@ TEST(EnhanceSpace, NoAddressLaunchesAKernelThatAnExportWouldLack) {
     const Space space = family().space(workload, example::h100());
     for (const Config& config : enumerate(space, {{"fused"}, {}}).valid) {
       const runtime::Job job = family().job(workload, config);
-      runtime::DryBackend backend{card_of(example::t4())};
+      runtime::DryBackend backend{gpu_of(example::t4())};
       for (std::byte& at : memory)
         job.enqueue(backend, {{&at}, {&at}, memory.data(), memory.data()}, 1, nullptr);
       const std::set<std::string> exported = kernels_of(job);
@@ -119,13 +119,13 @@ class Traffic final : public runtime::Backend {
     Config config = family().default_config(workload, example::h100());
     config["variant"] = variant;
     const runtime::Job job = family().job(workload, config);
-    Bytes on_card(job.kept_bytes + job.scratch_bytes);
+    Bytes on_gpu(job.kept_bytes + job.scratch_bytes);
     host_.resize(job.host_scratch_bytes);
-    job.enqueue(*this, {{on_card.data()}, {on_card.data()}, on_card.data(), on_card.data(), host_.data()}, 1,
+    job.enqueue(*this, {{on_gpu.data()}, {on_gpu.data()}, on_gpu.data(), on_gpu.data(), host_.data()}, 1,
                 nullptr);
   }
 
-  [[nodiscard]] runtime::Card card() const override { return card_of(example::h100()); }
+  [[nodiscard]] runtime::Gpu gpu() const override { return gpu_of(example::h100()); }
   void launch_packed(const runtime::Kernel& /*kernel*/, const runtime::Geometry& /*geometry*/,
                      void** /*arguments*/, runtime::Stream /*stream*/) override {
     steps += "launch ";

@@ -102,7 +102,7 @@ class Scheduler {
     }
   }
 
-  /// Where all live lanes wait. As on a card, nobody waits for a thread that has returned.
+  /// Where all live lanes wait. As on a GPU, nobody waits for a thread that has returned.
   State meeting_point(Threads warp) {
     State point = State::kFinished;
     for (const auto& lane : warp) {

@@ -8,7 +8,7 @@
 
 namespace gtune::harness {
 
-/// What a card would refuse, or hang on.
+/// What a GPU would refuse, or hang on.
 class LaunchError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -138,7 +138,7 @@ TEST(Harness, EachBlockFindsGarbageInSharedMemory) {
   EXPECT_THAT(run("read_then_write_shared", {{3}, {}, sizeof(int)}, 3), Each(-1));
 }
 
-TEST(Harness, RefusesWhatACardWould) {
+TEST(Harness, RefusesWhatAGpuWould) {
   const auto refuses = [](const Geometry& geometry, const char* reason) {
     EXPECT_THAT([&] { run("race", geometry, 1); }, ThrowsMessage<LaunchError>(HasSubstr(reason)));
   };
@@ -147,7 +147,7 @@ TEST(Harness, RefusesWhatACardWould) {
   refuses({{0}, {}}, "grid.x");
   refuses({{1, 65536}, {}}, "grid.y");
   refuses({{1, 1, 65536}, {}}, "grid.z");
-  refuses({{}, {}, Options{}.card.shared_bytes_per_block + 1}, "shared memory");
+  refuses({{}, {}, Options{}.gpu.shared_bytes_per_block + 1}, "shared memory");
 }
 
 TEST(Harness, NamesAKernelThatWasNotCompiled) {

@@ -19,13 +19,13 @@ void require_within(const std::string& what, std::size_t value, std::size_t leas
                     std::to_string(most)};
 }
 
-void check_limits(const runtime::Geometry& geometry, const runtime::Card& card) {
+void check_limits(const runtime::Geometry& geometry, const runtime::Gpu& gpu) {
   require_within("threads per block", volume(geometry.block), 1, 1024);
   require_within("block.z", geometry.block.z, 1, 64);
   require_within("grid.x", geometry.grid.x, 1, 0x7fffffff);
   require_within("grid.y", geometry.grid.y, 1, 65535);
   require_within("grid.z", geometry.grid.z, 1, 65535);
-  require_within("shared memory", geometry.shared_bytes, 0, card.shared_bytes_per_block);
+  require_within("shared memory", geometry.shared_bytes, 0, gpu.shared_bytes_per_block);
 }
 
 /// The discrete Fourier transform by its definition, of `count` values that lie `stride` apart.
@@ -59,7 +59,7 @@ void transform(const runtime::Fft& shape, std::complex<Real>* array) {
 void HostBackend::launch_packed(const runtime::Kernel& kernel, const runtime::Geometry& geometry,
                                 void** arguments, runtime::Stream /*stream*/) {
   try {
-    check_limits(geometry, options_.card);
+    check_limits(geometry, options_.gpu);
     run_grid(find_kernel(kernel.expression)(arguments), geometry);
   } catch (const LaunchError& error) {
     throw LaunchError{kernel.expression + ": " + error.what()};

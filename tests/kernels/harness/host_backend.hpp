@@ -8,17 +8,17 @@ namespace gtune::harness {
 struct Options {
   Order order = Order::kForward;
   unsigned seed = 1;
-  runtime::Card card{2, std::size_t{227} << 10U};
+  runtime::Gpu gpu{2, std::size_t{227} << 10U};
   bool last_block_only = false;  ///< For grids that are too large to run.
 };
 
-/// Runs kernels on the CPU, at once. Unlike a card's backend it throws, so no test can overlook a failure.
+/// Runs kernels on the CPU, at once. Unlike a GPU's backend it throws, so no test can overlook a failure.
 class HostBackend final : public runtime::Backend {
  public:
   explicit HostBackend(const Options& options = {})
       : options_{options}, turns_{options.order, options.seed} {}
 
-  [[nodiscard]] runtime::Card card() const override { return options_.card; }
+  [[nodiscard]] runtime::Gpu gpu() const override { return options_.gpu; }
   /// Throws LaunchError.
   void launch_packed(const runtime::Kernel& kernel, const runtime::Geometry& geometry, void** arguments,
                      runtime::Stream stream) override;

@@ -11,7 +11,7 @@
 
 namespace gtune::harness {
 
-/// The turn that blocks, warps and lanes take. A card promises none, so a kernel must be right in all.
+/// The turn that blocks, warps and lanes take. A GPU promises none, so a kernel must be right in all.
 enum class Order : std::uint8_t { kForward, kReverse, kShuffled };
 constexpr auto names_of(Order /*tag*/) { return names("forward", "reverse", "shuffled"); }
 

@@ -28,7 +28,7 @@ struct Registration {
   template <class... Parameters>
   Registration(const char* expression, void (*kernel)(Parameters...)) {
     add_kernel(expression, [kernel](void** arguments) -> std::function<void()> {
-      // Byte for byte, as a card takes them: the host passes std::byte* for any pointer.
+      // Byte for byte, as a GPU takes them: the host passes std::byte* for any pointer.
       std::tuple<Parameters...> values;
       std::apply([&](auto&... value) { (std::memcpy(&value, *arguments++, sizeof value), ...); }, values);
       return [kernel, values] { std::apply(kernel, values); };

@@ -76,19 +76,19 @@ TEST(HistogramOnCpu, MatchesTheReferenceWithAnyThreadsAndTables) {
   }
 }
 
-TEST(HistogramSpace, OffersEveryVariantWithinTheCardsLimitsAtAnySize) {
-  for (const DeviceInfo& card : {example::h100(), example::t4()}) {
+TEST(HistogramSpace, OffersEveryVariantWithinTheGpusLimitsAtAnySize) {
+  for (const DeviceInfo& gpu : {example::h100(), example::t4()}) {
     for (const Workload& workload : {workload_of(1, 1), workload_of(64, 64, 100'000), workload_of(1920, 1080),
                                      workload_of(1920, 1080, 16), workload_of(65535, 65537)}) {
-      const std::vector<Config> valid = enumerate(family().space(workload, card), {}).valid;
+      const std::vector<Config> valid = enumerate(family().space(workload, gpu), {}).valid;
       std::set<Value> variants;
       for (const Config& config : valid) {
         variants.insert(config.at("variant"));
-        EXPECT_LE(runtime::needs_of(family().job(workload, config), card_of(card)).shared_bytes,
-                  card.shared_bytes_per_block);
+        EXPECT_LE(runtime::needs_of(family().job(workload, config), gpu_of(gpu)).shared_bytes,
+                  gpu.shared_bytes_per_block);
       }
       EXPECT_EQ(variants.size(), 4) << to_text(workload);
-      EXPECT_THAT(valid, testing::Contains(family().baseline(card)));
+      EXPECT_THAT(valid, testing::Contains(family().baseline(gpu)));
       EXPECT_LT(valid.size(), 100);
     }
   }

@@ -85,16 +85,16 @@ TEST(HistogramKernels, MissNoImagePastAGridsLimit) {
 }
 
 TEST(HistogramKernels, ShareNoMoreImagesThanThereAreCountersFor) {
-  const harness::Options vast_card{.card = {1 << 20, harness::Options{}.card.shared_bytes_per_block}};
+  const harness::Options vast_gpu{.gpu = {1 << 20, harness::Options{}.gpu.shared_bytes_per_block}};
   for (const std::int64_t batch : {kMaxSharedImages, kMaxSharedImages + 1}) {
     const Workload workload = workload_of(33, 32, batch);
     const harness::Batch inputs = images_of(Content::kNoise, workload);
     EXPECT_TRUE(harness::run_job(family(), workload, with_tables("block_table", 1, 32, 16, 2, 1), inputs,
-                                 vast_card) == harness::run_reference(family(), workload, inputs));
+                                 vast_gpu) == harness::run_reference(family(), workload, inputs));
   }
 }
 
-/// Only the last block runs, on so vast a card that it has the end of the last image to itself.
+/// Only the last block runs, on so vast a GPU that it has the end of the last image to itself.
 TEST(HistogramKernels, ReachTheLastPixelOfABatchPast2To32) {
   const Workload workload = workload_of(65536, 49152, 2);
   const std::size_t pixels = workload.width * workload.height * workload.batch;
@@ -103,7 +103,7 @@ TEST(HistogramKernels, ReachTheLastPixelOfABatchPast2To32) {
   for (const Config& config :
        {family().baseline(example::h100()), with_tables("warp_tables", 4, 64, 4, 1, 0)}) {
     harness::Batch out{Bytes(std::size_t{2} * kTableBytes)};
-    harness::HostBackend backend{{.card = {1 << 24, 1 << 16}, .last_block_only = true}};
+    harness::HostBackend backend{{.gpu = {1 << 24, 1 << 16}, .last_block_only = true}};
     family().job(workload, config).enqueue(backend, {{in.data()}, {out[0].data()}}, 2, nullptr);
     EXPECT_EQ(as_counts(out)[kBins + 77], 1) << to_text(config);
   }

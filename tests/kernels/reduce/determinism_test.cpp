@@ -20,7 +20,7 @@ Bytes touchy_pixels(const Workload& workload) {
   return convert(std::as_bytes(std::span{values}), Precision::kF64, workload.precision);
 }
 
-/// The sums of one image in several thread orders, addresses, batches, places in them, and cards.
+/// The sums of one image in several thread orders, addresses, batches, places in them, and GPUs.
 std::set<Bytes> distinct_sums(Workload workload, const Config& config) {
   const Bytes image = touchy_pixels(workload);
   std::set<Bytes> sums;

@@ -40,7 +40,7 @@ std::set<std::string> variants_of(const Workload& workload) {
 
 std::set<std::string> kernels_of(const runtime::Job& job) {
   std::set<std::string> kernels;
-  for (const runtime::Kernel& kernel : needs_of(job, card_of(example::h100())).kernels)
+  for (const runtime::Kernel& kernel : needs_of(job, gpu_of(example::h100())).kernels)
     kernels.insert(kernel.expression);
   return kernels;
 }

@@ -9,12 +9,12 @@ auto from_1080p_on_h100(const Situation& tuned, bool same_settings = true) {
   return distance(tuned, {"H100", 90, 1920, 1080, 4}, same_settings);
 }
 
-TEST(Nearness, TheSameCardBeatsEverythingElse) {
+TEST(Nearness, TheSameGpuBeatsEverythingElse) {
   EXPECT_LT(from_1080p_on_h100({"H100", 90, 1, 1, 4096}, false),
             from_1080p_on_h100({"H200", 90, 1920, 1080, 4}));
 }
 
-TEST(Nearness, AmongOtherCardsTheClosestArchitectureWins) {
+TEST(Nearness, AmongOtherGpusTheClosestArchitectureWins) {
   EXPECT_LT(from_1080p_on_h100({"L4", 89, 1, 1, 1}, false), from_1080p_on_h100({"B200", 100, 1920, 1080, 4}));
   EXPECT_LT(from_1080p_on_h100({"B200", 100, 1, 1, 1}), from_1080p_on_h100({"T4", 75, 1920, 1080, 4}));
 }

@@ -5,8 +5,8 @@
 namespace gtune::runtime {
 namespace {
 
-Option winner_on(const char* card, Memory memory, Mode mode) {
-  return {0, {card, 90, 1920, 1080, 16}, true, memory, {mode, 2, 4}, {{1920UL * 1080}, {1920UL * 1080}}};
+Option winner_on(const char* gpu, Memory memory, Mode mode) {
+  return {0, {gpu, 90, 1920, 1080, 16}, true, memory, {mode, 2, 4}, {{1920UL * 1080}, {1920UL * 1080}}};
 }
 
 Mode mode_on_orin(const Option& option, Memory memory, bool shares_memory = true) {

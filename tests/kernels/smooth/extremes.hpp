@@ -39,8 +39,8 @@ inline void expect_each_pixel_right(const Workload& workload, const Smoother& sm
   image[pixels / 3 + workload.width / 2] = HUGE_VAL;
 
   const harness::Batch inputs{convert(std::as_bytes(std::span{image}), Precision::kF64, type)};
-  const Bytes expected = harness::run_reference(family(), workload, inputs)[0];
-  const Bytes actual = smoother(inputs)[0];
+  const gtune::Bytes expected = harness::run_reference(family(), workload, inputs)[0];
+  const gtune::Bytes actual = smoother(inputs)[0];
   for (std::size_t i = 0; i < pixels; ++i) {
     const double right = element_at(expected.data(), type, i);
     const double allowed = std::isfinite(right) ? family().tolerance(workload) * right : 0;

@@ -37,7 +37,7 @@ class SmoothKernel : public testing::TestWithParam<Case> {
     const Tuning t = tuning();
     if (t.variant == Variant::kPlain) return {t.block_x, t.block_y * t.rows};
     const Pass pass =
-        launch_of({GetParam().arithmetic, 1, 20, t.depth}, t, t.depth, 1, harness::Options{}.card).pass;
+        launch_of({GetParam().arithmetic, 1, 20, t.depth}, t, t.depth, 1, harness::Options{}.gpu).pass;
     return {pass.tile_width - 2 * pass.halo, pass.tile_height - 2 * pass.rounds};
   }
 
@@ -129,11 +129,11 @@ TEST_P(WholeImageKernel, IsRightOnBatchesOfSmallImages) {
 }
 
 TEST(SmoothCases, CoverEveryVariantInEveryArithmetic) {
-  const DeviceInfo card{.kind = DeviceKind::kGpu, .processors = 2, .shared_bytes_per_block = 65536};
+  const DeviceInfo gpu{.kind = DeviceKind::kGpu, .processors = 2, .shared_bytes_per_block = 65536};
   for (const Arithmetic arithmetic :
        {Arithmetic::kU8, Arithmetic::kMatlabU8, Arithmetic::kF16, Arithmetic::kF32, Arithmetic::kF64}) {
     const Workload workload = workload_of(arithmetic, {64, 64}, 10);
-    for (const VariantSpace& variant : family().space(workload, card)) {
+    for (const VariantSpace& variant : family().space(workload, gpu)) {
       const auto covers = [&](const Case& each) {
         return each.arithmetic == arithmetic && each.config.at("variant") == Value{variant.name};
       };

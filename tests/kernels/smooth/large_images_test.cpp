@@ -30,7 +30,7 @@ void expect_last_pixel_right(const Case& each, const Shape& shape) {
 
   // So many multiprocessors keep the strips short.
   harness::HostBackend backend{
-      {.card = {1 << 20, harness::Options{}.card.shared_bytes_per_block}, .last_block_only = true}};
+      {.gpu = {1 << 20, harness::Options{}.gpu.shared_bytes_per_block}, .last_block_only = true}};
   family().job(large, each.config).enqueue(backend, {{in.data()}, {out.data()}}, shape.batch, nullptr);
   EXPECT_EQ(out.data()[pixels - 1], harness::run_reference(family(), small, patch)[0].back())
       << to_text(large);

@@ -51,7 +51,7 @@ std::set<std::string> variants_of(const Sweep& sweep) {
 }
 
 runtime::Needs needs(const Sweep& sweep, const Config& config) {
-  return needs_of(family().job(sweep.workload, config), card_of(sweep.device));
+  return needs_of(family().job(sweep.workload, config), gpu_of(sweep.device));
 }
 
 TEST(SmoothSpace, HasEveryTiledVariantAtAnySize) {
@@ -77,7 +77,7 @@ TEST(SmoothSpace, OffersOneVariantAndCompilesNothingForZeroRounds) {
   }
 }
 
-TEST(SmoothSpace, HoldsTheBaselineAndOnlyWhatFitsTheCard) {
+TEST(SmoothSpace, HoldsTheBaselineAndOnlyWhatFitsTheGpu) {
   for (const auto& sweep : sweeps_of_all_sizes({0, 7, 25})) {
     const std::vector<Config> configs = configs_of(sweep);
     EXPECT_THAT(configs, testing::Contains(family().baseline(sweep.device))) << label(sweep);
@@ -101,18 +101,18 @@ TEST(SmoothSpace, AllowsTheDefaultConfiguration) {
 }
 
 TEST(SmoothSpace, TheDefaultSweepNeedsAtMost260Compiles) {
-  std::map<std::string, std::set<std::string>> kernels_by_card;
+  std::map<std::string, std::set<std::string>> kernels_by_gpu;
   for (const int batch : {1, 4, 16}) {
     for (const auto& sweep : sweeps(1920, 1080, batch, {10})) {
       for (const Config& config : configs_of(sweep)) {
         for (const auto& kernel : needs(sweep, config).kernels)
-          kernels_by_card[sweep.device.name].insert(kernel.expression);
+          kernels_by_gpu[sweep.device.name].insert(kernel.expression);
       }
     }
   }
-  for (const auto& [card, kernels] : kernels_by_card) {
-    RecordProperty(card, std::to_string(kernels.size()));
-    EXPECT_LE(kernels.size(), 260) << card;
+  for (const auto& [gpu, kernels] : kernels_by_gpu) {
+    RecordProperty(gpu, std::to_string(kernels.size()));
+    EXPECT_LE(kernels.size(), 260) << gpu;
   }
 }
 

@@ -10,7 +10,7 @@
 namespace gtune::smooth {
 namespace {
 
-constexpr runtime::Card kH100{132, std::size_t{227} << 10U};
+constexpr runtime::Gpu kH100{132, std::size_t{227} << 10U};
 /// The winner of a u8 1080p frame there.
 constexpr Tuning kTile{Variant::kRegisterTile, kWarpSize, 8, 8, 13, 8, 10};
 constexpr Tuning kStrip{Variant::kRegisterStrip, kWarpSize, 4, 16, 1, 16, 10};
@@ -19,7 +19,7 @@ Tuning fitted(const Tuning& winner, int width, int height) {
   return fitted_to({Arithmetic::kU8, width, height, 10}, 1, kH100, winner);
 }
 
-TEST(TileFit, AWinnerThatFillsTheCardStays) {
+TEST(TileFit, AWinnerThatFillsTheGpuStays) {
   const Tuning same = fitted(kTile, 1920, 1072);
   EXPECT_EQ(std::pair(same.rows, same.block_y), std::pair(13, 8));
 }
@@ -39,7 +39,7 @@ TEST(TileFit, StripsGiveWayOnSmallFramesOnly) {
   EXPECT_EQ(fitted(kStrip, 8192, 8192).variant, Variant::kRegisterStrip);
 }
 
-TEST(TileFit, ABatchsStripsStandInForALargeFrameOnTheirOwnCard) {
+TEST(TileFit, ABatchsStripsStandInForALargeFrameOnTheirOwnGpu) {
   const auto call = [](int width, int height, int batch) {
     return runtime::Situation{"H100", 90, width, height, batch};
   };
@@ -64,7 +64,7 @@ TEST(TileFit, UnalignedBuffersTakeTheWinnersOwnKernel) {
 }
 
 TEST(TileFit, WhatItChoosesCanBeLaunched) {
-  constexpr runtime::Card kSmall{20, std::size_t{48} << 10U};
+  constexpr runtime::Gpu kSmall{20, std::size_t{48} << 10U};
   std::mt19937 random{1};
   const auto up_to = [&](int most) { return std::uniform_int_distribution{1, most}(random); };
   for (int i = 0; i < 2000; ++i) {

@@ -5,11 +5,11 @@ gtune_add_test(analysis_test
   LIBRARIES gtune_analysis gtune_records rapidcheck)
 target_compile_definitions(analysis_test PRIVATE GTUNE_RECORDED_TRACES="${PROJECT_SOURCE_DIR}/tests/profiler/data")
 
-add_library(gtune_scripted_program scripted_program.cpp)
-target_link_libraries(gtune_scripted_program PUBLIC gtune_analysis)
+add_library(gtune_fake_program fake_program.cpp)
+target_link_libraries(gtune_fake_program PUBLIC gtune_analysis)
 
 gtune_add_test(program_analysis_test SOURCES call_rules_test.cpp misleading_test.cpp program_test.cpp
-                                     LIBRARIES gtune_scripted_program)
+                                     LIBRARIES gtune_fake_program)
 
 gtune_add_test(kernel_analysis_test SOURCES kernel_rules_test.cpp recorded_kernels.cpp recorded_kernels_test.cpp
                                     LIBRARIES gtune_analysis gtune::cuda_headers)

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "profiler/analysis/call/causes.hpp"
-#include "profiler/analysis/floor.hpp"
-#include "tests/profiler/analysis/scripted_program.hpp"
+#include "profiler/analysis/roofline.hpp"
+#include "tests/profiler/analysis/fake_program.hpp"
 
 namespace gtune {
 namespace {
@@ -18,23 +18,23 @@ constexpr std::int64_t kFrame = 8'000'000;
 constexpr std::uint64_t kIn = 0x1000'0000;
 constexpr std::uint64_t kOut = 0x2000'0000;
 
-using Step = std::function<void(ScriptedProgram&, bool mended)>;
+using Step = std::function<void(FakeProgram&, bool mended)>;
 
-ScriptedProgram looped(const Step& step, bool mended = false) {
-  ScriptedProgram program;
+FakeProgram looped(const Step& step, bool mended = false) {
+  FakeProgram program;
   program.repeat(30, [&] { step(program, mended); });
   return program;
 }
 
-std::vector<FindingId> ids_of(const ScriptedProgram& program) {
+std::vector<FindingId> ids_of(const FakeProgram& program) {
   std::vector<FindingId> ids;
   for (const Finding& finding : program.analysis().steady.findings) ids.push_back(finding.id);
   return ids;
 }
 
 void expect_found(FindingId planted, const Step& step) {
-  const ScriptedProgram slow = looped(step);
-  const ScriptedProgram mended = looped(step, true);
+  const FakeProgram slow = looped(step);
+  const FakeProgram mended = looped(step, true);
   const std::vector<Finding> findings = slow.analysis().steady.findings;
   ASSERT_THAT(findings, Not(IsEmpty()));
   EXPECT_EQ(name(findings.front().id), name(planted));
@@ -43,7 +43,7 @@ void expect_found(FindingId planted, const Step& step) {
 }
 
 TEST(CallRules, PageableCopiesOutrankTheLinkAndOverlap) {
-  expect_found(kPageableCopies, [](ScriptedProgram& p, bool mended) {
+  expect_found(kPageableCopies, [](FakeProgram& p, bool mended) {
     p.copy({true, kFrame, !mended, kIn});
     p.launch("scale", 10);
     p.copy({false, kFrame, !mended, kOut});
@@ -51,14 +51,14 @@ TEST(CallRules, PageableCopiesOutrankTheLinkAndOverlap) {
 }
 
 TEST(CallRules, SmallCopiesInARow) {
-  expect_found(kSmallCopies, [](ScriptedProgram& p, bool mended) {
+  expect_found(kSmallCopies, [](FakeProgram& p, bool mended) {
     for (int row = 0; row < (mended ? 1 : 200); ++row) p.copy({true, mended ? 200 * 4000 : 4000, true});
     p.launch("scale", 500);
   });
 }
 
 TEST(CallRules, SmallCopiesAroundEachKernel) {
-  expect_found(kSmallCopies, [](ScriptedProgram& p, bool mended) {
+  expect_found(kSmallCopies, [](FakeProgram& p, bool mended) {
     const int items = mended ? 100 : 1;
     for (int done = 0; done < 100; done += items) {
       p.copy({true, std::int64_t{items} * 8000});
@@ -69,7 +69,7 @@ TEST(CallRules, SmallCopiesAroundEachKernel) {
 }
 
 TEST(CallRules, RoundTrips) {
-  expect_found(kRoundTrips, [](ScriptedProgram& p, bool mended) {
+  expect_found(kRoundTrips, [](FakeProgram& p, bool mended) {
     for (int stage = 0; stage < 5; ++stage) {
       if (stage == 0 || !mended) p.copy({true, kFrame, false, stage == 0 ? kIn : kOut});
       p.launch("stage", 50);
@@ -80,7 +80,7 @@ TEST(CallRules, RoundTrips) {
 
 TEST(CallRules, ABufferThatTheHostRefillsMakesNoRoundTrip) {
   const auto in_place = [](double refill_us) {
-    return ids_of(looped([=](ScriptedProgram& p, bool /*mended*/) {
+    return ids_of(looped([=](FakeProgram& p, bool /*mended*/) {
       p.think(refill_us);
       p.copy({true, kFrame, false, kIn});
       p.launch("scale", 50);
@@ -92,7 +92,7 @@ TEST(CallRules, ABufferThatTheHostRefillsMakesNoRoundTrip) {
 }
 
 TEST(CallRules, BalancedStagesInTurnLackOverlap) {
-  expect_found(kNoOverlap, [](ScriptedProgram& p, bool mended) {
+  expect_found(kNoOverlap, [](FakeProgram& p, bool mended) {
     const int chunks = mended ? 8 : 1;
     for (int i = 0; i < chunks; ++i) {
       p.copy({true, 8 * kFrame / chunks, false, 0, 1 + i % 3});
@@ -104,7 +104,7 @@ TEST(CallRules, BalancedStagesInTurnLackOverlap) {
 }
 
 TEST(CallRules, ALightKernelBetweenPinnedCopiesIsTransferBound) {
-  expect_found(kTransferBound, [](ScriptedProgram& p, bool mended) {
+  expect_found(kTransferBound, [](FakeProgram& p, bool mended) {
     if (!mended) p.copy({true, kFrame, false, kIn});
     p.launch("scale", 30);
     if (!mended) p.copy({false, kFrame, false, kOut});
@@ -112,7 +112,7 @@ TEST(CallRules, ALightKernelBetweenPinnedCopiesIsTransferBound) {
 }
 
 TEST(CallRules, AFullLinkIsAtItsLimit) {
-  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
     for (int stream = 1; stream <= 3; ++stream) {
       p.copy({true, kFrame, false, 0, stream});
       p.launch("scale", 20, stream);
@@ -121,21 +121,21 @@ TEST(CallRules, AFullLinkIsAtItsLimit) {
   EXPECT_THAT(ids_of(program), testing::ElementsAre(kTransferBound, kAtLimit));
 }
 
-std::vector<Finding> findings_on_shared_memory(const ScriptedProgram& program) {
-  Limits limits = ScriptedProgram::limits();
+std::vector<Finding> findings_on_shared_memory(const FakeProgram& program) {
+  Limits limits = FakeProgram::limits();
   limits[limit::kSharedWithHost] = 64e9;
   return analyse_program(program.trace(), {limits}, nullptr).steady.findings;
 }
 
 TEST(CallRules, ABoardThatSharesMemoryIsToldToDropCopiesAndNotToPinOrOverlapThem) {
   for (const bool pageable : {true, false}) {
-    const Step step = [=](ScriptedProgram& p, bool mended) {
+    const Step step = [=](FakeProgram& p, bool mended) {
       if (!mended) p.copy({true, 8 * kFrame, pageable, kIn});
       p.launch("scale", 2000);
       if (!mended) p.copy({false, 8 * kFrame, pageable, kOut});
       p.wait();
     };
-    const ScriptedProgram slow = looped(step);
+    const FakeProgram slow = looped(step);
     EXPECT_THAT(ids_of(slow), Contains(pageable ? kPageableCopies : kNoOverlap));
     const std::vector<Finding> findings = findings_on_shared_memory(slow);
     ASSERT_EQ(findings.size(), 1);
@@ -145,14 +145,14 @@ TEST(CallRules, ABoardThatSharesMemoryIsToldToDropCopiesAndNotToPinOrOverlapThem
 }
 
 TEST(CallRules, ABoardThatSharesMemoryIsNotToldToCopyManagedMemory) {
-  const ScriptedProgram program =
-      looped([](ScriptedProgram& p, bool /*mended*/) { p.launch_faulting("scale", 500, kFrame, 3000); });
+  const FakeProgram program =
+      looped([](FakeProgram& p, bool /*mended*/) { p.launch_faulting("scale", 500, kFrame, 3000); });
   EXPECT_THAT(ids_of(program), Contains(kPageFaults));
   EXPECT_THAT(findings_on_shared_memory(program), IsEmpty());
 }
 
 TEST(CallRules, PageFaults) {
-  expect_found(kPageFaults, [](ScriptedProgram& p, bool mended) {
+  expect_found(kPageFaults, [](FakeProgram& p, bool mended) {
     if (!mended) return p.launch_faulting("scale", 500, kFrame, 3000);
     p.copy({true, kFrame});
     p.launch("scale", 500);
@@ -160,7 +160,7 @@ TEST(CallRules, PageFaults) {
 }
 
 TEST(CallRules, AllocationInTheLoop) {
-  expect_found(kAllocationOverhead, [](ScriptedProgram& p, bool mended) {
+  expect_found(kAllocationOverhead, [](FakeProgram& p, bool mended) {
     if (!mended) p.call("cuMemAlloc", 300);
     p.launch("scale", 200);
     p.wait();
@@ -169,7 +169,7 @@ TEST(CallRules, AllocationInTheLoop) {
 }
 
 TEST(CallRules, TinyKernelsAreLaunchBound) {
-  expect_found(kLaunchBound, [](ScriptedProgram& p, bool mended) {
+  expect_found(kLaunchBound, [](FakeProgram& p, bool mended) {
     for (int i = 0; i < (mended ? 1 : 100); ++i) {
       p.think(8);
       p.launch("scale", mended ? 200 : 2);
@@ -178,16 +178,15 @@ TEST(CallRules, TinyKernelsAreLaunchBound) {
 }
 
 TEST(CallRules, WhatTracingAddsToALaunchIsNoGain) {
-  const ProgramTrace trace =
-      looped([](ScriptedProgram& p, bool /*mended*/) { p.launch("scale", 1); }).trace();
-  Limits limits = ScriptedProgram::limits();
+  const ProgramTrace trace = looped([](FakeProgram& p, bool /*mended*/) { p.launch("scale", 1); }).trace();
+  Limits limits = FakeProgram::limits();
   EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5, 0.01);
   limits[limit::kLaunchQueued] = 2;
   EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5 - 0.65 * 2, 0.01);
 }
 
 TEST(CallRules, AWaitAfterEachKernel) {
-  expect_found(kSyncBound, [](ScriptedProgram& p, bool mended) {
+  expect_found(kSyncBound, [](FakeProgram& p, bool mended) {
     for (int i = 0; i < 20; ++i) {
       p.launch("scale", 12);
       if (!mended) p.wait();
@@ -196,7 +195,7 @@ TEST(CallRules, AWaitAfterEachKernel) {
 }
 
 TEST(CallRules, RemovingWaitsCannotBeatTheHostsOwnPace) {
-  expect_found(kSyncBound, [](ScriptedProgram& p, bool mended) {
+  expect_found(kSyncBound, [](FakeProgram& p, bool mended) {
     for (int i = 0; i < 20; ++i) {
       p.launch("scale", 1);
       if (!mended) p.wait();
@@ -205,7 +204,7 @@ TEST(CallRules, RemovingWaitsCannotBeatTheHostsOwnPace) {
 }
 
 TEST(CallRules, AScalarFetchedInEachStepIsAWaitNotASmallCopy) {
-  expect_found(kSyncBound, [](ScriptedProgram& p, bool mended) {
+  expect_found(kSyncBound, [](FakeProgram& p, bool mended) {
     for (int i = 0; i < 20; ++i) {
       p.think(10);
       p.launch("loss", 25);
@@ -215,7 +214,7 @@ TEST(CallRules, AScalarFetchedInEachStepIsAWaitNotASmallCopy) {
 }
 
 TEST(CallRules, BriefHostWorkAfterAWaitIsTheWaitsFault) {
-  const Step step = [](ScriptedProgram& p, bool mended) {
+  const Step step = [](FakeProgram& p, bool mended) {
     p.think(150);
     p.in_function("forward()", [&] { p.launch("loss", 300); });
     if (!mended) p.in_function("log_loss()", [&] { p.wait(); });
@@ -225,7 +224,7 @@ TEST(CallRules, BriefHostWorkAfterAWaitIsTheWaitsFault) {
 }
 
 TEST(CallRules, RoundTripsInPlaceDoNotHideThatTheyArePageable) {
-  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) {
+  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*mended*/) {
                 p.copy({true, kFrame, true, kIn});
                 p.launch("scale", 50);
                 p.copy({false, kFrame, true, kIn});
@@ -234,15 +233,15 @@ TEST(CallRules, RoundTripsInPlaceDoNotHideThatTheyArePageable) {
 }
 
 TEST(CallRules, HostWork) {
-  expect_found(kHostBound, [](ScriptedProgram& p, bool mended) {
+  expect_found(kHostBound, [](FakeProgram& p, bool mended) {
     if (!mended) p.think(2000);
     p.launch("scale", 500);
     p.wait();
   });
 }
 
-TEST(CallRules, HostWorkThatTheCardHidesCostsNothing) {
-  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) {
+TEST(CallRules, HostWorkThatTheGpuHidesCostsNothing) {
+  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*mended*/) {
                 p.launch("scale", 3000);
                 p.think(2000);
                 p.wait();
@@ -251,14 +250,14 @@ TEST(CallRules, HostWorkThatTheCardHidesCostsNothing) {
 }
 
 TEST(CallRules, ConversionKernels) {
-  expect_found(kConversionKernels, [](ScriptedProgram& p, bool mended) {
+  expect_found(kConversionKernels, [](FakeProgram& p, bool mended) {
     if (!mended) p.launch("u8ToFloat(unsigned char const*, float*)", 200);
     p.launch("blur(float*)", 300);
   });
 }
 
 TEST(CallRules, AProgramThatOnlyConvertsIsNotToldToStop) {
-  EXPECT_THAT(ids_of(looped([](ScriptedProgram& p, bool /*mended*/) {
+  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*mended*/) {
                 p.launch("transpose(float*)", 200);
                 p.launch("check(float*)", 5);
               })),
@@ -282,7 +281,7 @@ TEST(CallRules, ConversionsAreKnownByWholeWords) {
 }
 
 TEST(CallRules, AFindingNamesItsRangeItsNeighboursAndItsFunction) {
-  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
     p.in_range("frame", [&] {
       p.in_function("prepare()", [&] { p.copy({true, kFrame / 8, true, kIn}); });
       p.in_range("blur", [&] { p.launch("blur", 50); });
@@ -299,7 +298,7 @@ TEST(CallRules, AFindingNamesItsRangeItsNeighboursAndItsFunction) {
 }
 
 TEST(CallRules, HostWorkIsPlacedInTheRangeWhereItHappens) {
-  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
     p.in_range("decode", [&] { p.think(2000); });
     p.in_range("blur", [&] { p.launch("blur", 50); });
   });
@@ -307,7 +306,7 @@ TEST(CallRules, HostWorkIsPlacedInTheRangeWhereItHappens) {
 }
 
 TEST(CallRules, WithoutLimitsTheGapIsNamed) {
-  const ScriptedProgram program = looped([](ScriptedProgram& p, bool /*mended*/) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
     p.copy({true, kFrame, true, kIn});
     p.launch("scale", 10);
   });
@@ -317,11 +316,11 @@ TEST(CallRules, WithoutLimitsTheGapIsNamed) {
 }
 
 TEST(CallRules, OnlyAClockThatIsHeldDownIsThrottled) {
-  ProgramTrace trace = looped([](ScriptedProgram& p, bool /*mended*/) { p.launch("scale", 1000); }).trace();
+  ProgramTrace trace = looped([](FakeProgram& p, bool /*mended*/) { p.launch("scale", 1000); }).trace();
   const auto findings_with = [&](const char* reasons) {
-    trace.cards[0].top_clock_mhz = 2000;
-    trace.cards[0].clocks = {{5'000'000, {1500, 0, reasons}}, {15'000'000, {1500, 0, reasons}}};
-    return analyse_program(trace, {ScriptedProgram::limits()}, nullptr).steady.findings;
+    trace.gpus[0].top_clock_mhz = 2000;
+    trace.gpus[0].clocks = {{5'000'000, {1500, 0, reasons}}, {15'000'000, {1500, 0, reasons}}};
+    return analyse_program(trace, {FakeProgram::limits()}, nullptr).steady.findings;
   };
   EXPECT_THAT(findings_with(""), IsEmpty());
   const Finding finding = findings_with("power-cap").at(0);

@@ -228,7 +228,7 @@ TEST(CompareEvents, PairsTemplatesTotalsRecutWorkAndLeavesOutTheSetUp) {
   EXPECT_THAT(comparison.set_up_in_b, SizeIs(1));
 }
 
-TEST(CompareSteadyStates, AllowsMoreNoiseOnTheHostThanOnTheCard) {
+TEST(CompareSteadyStates, AllowsMoreNoiseOnTheHostThanOnTheGpu) {
   const auto change = [](const Split& a) {
     return compare_steady_states(a, {.total_us = 1100}).value().change;
   };

@@ -2,7 +2,7 @@
 #include <cuda_occupancy.h>
 #include <gmock/gmock.h>
 
-#include "profiler/analysis/kernel/residency.hpp"
+#include "profiler/analysis/kernel/occupancy.hpp"
 #include "tests/profiler/analysis/recorded_kernels.hpp"
 
 namespace gtune {
@@ -18,7 +18,7 @@ KernelFacts launch_of(std::int64_t blocks, std::int64_t threads = 1024, double t
 }
 
 KernelFacts with_floor(KernelFacts kernel, double share, const std::string& resource) {
-  kernel.floor = Floor{share * kernel.time_us, resource};
+  kernel.floor = RooflineBound{share * kernel.time_us, resource};
   return kernel;
 }
 
@@ -95,7 +95,7 @@ TEST(KernelRules, ConstantsCountOnceTheyOutgrowTheCache) {
   EXPECT_THAT(ids_on_h100(kernel), ElementsAre(kConstantCache));
 }
 
-TEST(KernelRules, DoublesCostMoreOnADesktopCard) {
+TEST(KernelRules, DoublesCostMoreOnADesktopGpu) {
   KernelFacts kernel = with_floor(launch_of(132000), 0.8, "arithmetic");
   kernel.precision = Precision::kF64;
   EXPECT_EQ(first_on_h100(kernel).id, kFp64Bound);
@@ -112,7 +112,7 @@ TEST(KernelRules, ALaunchAloneDecidesOnlyItsShape) {
   EXPECT_THAT(ids_on_h100({.name = "kernel", .time_us = 100}), IsEmpty());
 }
 
-TEST(Residency, AgreesWithTheToolkitsCalculator) {
+TEST(Occupancy, AgreesWithTheToolkitsCalculator) {
   struct Chip {
     int compute_capability;
     int threads;
@@ -143,10 +143,10 @@ TEST(Residency, AgreesWithTheToolkitsCalculator) {
           ASSERT_EQ(
               cudaOccMaxActiveBlocksPerMultiprocessor(&expected, &device, &function, &state, threads, 0),
               CUDA_OCC_SUCCESS);
-          const std::optional<Residency> residency =
-              residency_of({{1, 1, 1}, {threads, 1, 1}, registers, 0, shared_bytes},
+          const std::optional<Occupancy> occupancy =
+              occupancy_of({{1, 1, 1}, {threads, 1, 1}, registers, 0, shared_bytes},
                            {.compute_capability = chip.compute_capability});
-          EXPECT_EQ(residency.value_or(Residency{}).blocks, expected.activeBlocksPerMultiprocessor)
+          EXPECT_EQ(occupancy.value_or(Occupancy{}).blocks, expected.activeBlocksPerMultiprocessor)
               << chip.compute_capability << ": " << threads << " threads, " << registers << " registers, "
               << shared_bytes << " bytes";
         }

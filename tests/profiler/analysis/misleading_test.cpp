@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "profiler/analysis/program/kernel_overlap.hpp"
-#include "tests/profiler/analysis/scripted_program.hpp"
+#include "tests/profiler/analysis/fake_program.hpp"
 
 namespace gtune {
 namespace {
@@ -16,24 +16,24 @@ using enum FindingId;
 
 constexpr std::int64_t kFullGrid = 8000;
 
-std::optional<Finding> finding_of(const ScriptedProgram& program, FindingId id) {
+std::optional<Finding> finding_of(const FakeProgram& program, FindingId id) {
   const std::vector<Finding> findings = program.analysis().steady.findings;
   const auto found = std::ranges::find(findings, id, &Finding::id);
   return found == findings.end() ? std::nullopt : std::optional{*found};
 }
 
-double speedup_of(const ScriptedProgram& program, FindingId id) {
+double speedup_of(const FakeProgram& program, FindingId id) {
   const std::optional<Finding> finding = finding_of(program, id);
   return finding ? finding->gain() : 1;
 }
 
-void pause_for(ScriptedProgram& p, double time_us) {
+void pause_for(FakeProgram& p, double time_us) {
   p.wait();
   p.think(time_us);
 }
 
 TEST(WarmUp, PausesAndTrialsInTheFirstPassAreStartUp) {
-  ScriptedProgram p;
+  FakeProgram p;
   int pass = 0;
   p.repeat(61, [&] {
     p.launch("first", 600);
@@ -50,8 +50,8 @@ TEST(WarmUp, PausesAndTrialsInTheFirstPassAreStartUp) {
 }
 
 /// As Triton does: configurations of one name are compiled in turn, and timed between flushes of the cache.
-ScriptedProgram autotuned(const std::function<double(int pass)>& pause_us) {
-  ScriptedProgram p;
+FakeProgram autotuned(const std::function<double(int pass)>& pause_us) {
+  FakeProgram p;
   for (int configuration = 0; configuration < 8; ++configuration) {
     pause_for(p, 400'000);
     p.call("cuModuleLoadData", 500);
@@ -85,7 +85,7 @@ TEST(WarmUp, ALoopThatPausesIsHostBoundAlsoAfterAutotuning) {
 }
 
 TEST(WarmUp, RecompilingInTheFirstPassesOfAShortLoopIsNotHostWork) {
-  ScriptedProgram p;
+  FakeProgram p;
   int pass = 0;
   p.repeat(12, [&] {
     if (++pass == 3 || pass == 4) pause_for(p, 50'000);
@@ -95,7 +95,7 @@ TEST(WarmUp, RecompilingInTheFirstPassesOfAShortLoopIsNotHostWork) {
 }
 
 TEST(WarmUp, AResetInEveryPassIsAllocationAndNotHostWork) {
-  ScriptedProgram p;
+  FakeProgram p;
   p.repeat(5, [&] {
     p.repeat(10, [&] { p.launch("step", 1000); });
     p.call("cudaDeviceReset", 100'000);
@@ -106,7 +106,7 @@ TEST(WarmUp, AResetInEveryPassIsAllocationAndNotHostWork) {
 }
 
 TEST(WarmUp, CompilingInEveryPassIsHostWork) {
-  ScriptedProgram p;
+  FakeProgram p;
   p.repeat(20, [&] {
     pause_for(p, 3000);
     p.call("cuModuleLoadData", 10);
@@ -116,7 +116,7 @@ TEST(WarmUp, CompilingInEveryPassIsHostWork) {
 }
 
 TEST(WarmUp, ALoopThatMeetsNewKernelsNowAndThenStaysWhole) {
-  ScriptedProgram p;
+  FakeProgram p;
   int pass = 0;
   p.repeat(100, [&] {
     if (pass % 20 == 10) pause_for(p, 20'000);
@@ -128,7 +128,7 @@ TEST(WarmUp, ALoopThatMeetsNewKernelsNowAndThenStaysWhole) {
 }
 
 TEST(WarmUp, KernelsThatAreTimedOneAfterAnotherAreAllSteady) {
-  ScriptedProgram p;
+  FakeProgram p;
   for (const char* kernel : {"naive", "tiled", "padded", "vectorised"}) {
     p.call("cuModuleLoadData", 10);
     p.repeat(50, [&] {
@@ -140,8 +140,8 @@ TEST(WarmUp, KernelsThatAreTimedOneAfterAnotherAreAllSteady) {
 }
 
 /// Eight launches a step, each for 12 of the 100 multiprocessors.
-ScriptedProgram small_grids(int streams, bool one_kernel = true) {
-  ScriptedProgram p;
+FakeProgram small_grids(int streams, bool one_kernel = true) {
+  FakeProgram p;
   p.repeat(50, [&] {
     for (int i = 0; i < 8; ++i)
       p.launch_grid(one_kernel ? "swing" : "swing " + std::to_string(i), 500, 12, 1 + i % streams);
@@ -158,7 +158,7 @@ TEST(SideBySide, SmallGridsArePromisedOnlyWhatTheyLeaveIdleTogether) {
 }
 
 TEST(SideBySide, AKernelSavesNoTimeThatAnotherStillNeeds) {
-  ScriptedProgram p;
+  FakeProgram p;
   p.repeat(50, [&] {
     p.launch_grid("long", 1000, 12, 1);
     p.launch_grid("short", 500, 12, 2);
@@ -172,7 +172,7 @@ TEST(SideBySide, AKernelSavesNoTimeThatAnotherStillNeeds) {
 
 TEST(SideBySide, ATailThatAnotherStreamFillsCostsNothing) {
   const auto with_streams = [](int streams) {
-    ScriptedProgram p;
+    FakeProgram p;
     int launch = 0;
     p.repeat(100, [&] { p.launch_grid("blur", 500, 101, 1 + launch++ % streams); });
     return speedup_of(p, kTailWave);
@@ -189,7 +189,7 @@ TEST(SideBySide, WasteIsSavedAlsoOnAGpuThatOthersFill) {
 }
 
 TEST(SideBySide, NoKernelIsPromisedMoreThanTheCopiesThatItHidesAllow) {
-  ScriptedProgram p;
+  FakeProgram p;
   p.repeat(50, [&] {
     p.copy({true, 25'000'000, false, 0, 2});
     p.launch_grid("swing", 1000, 12, 1);
@@ -199,9 +199,9 @@ TEST(SideBySide, NoKernelIsPromisedMoreThanTheCopiesThatItHidesAllow) {
 }
 
 /// 30 passes that download a buffer and upload it again. `verdict` names the check of a pass, or is empty.
-ScriptedProgram round_trips(const std::function<std::string_view(int pass)>& verdict, int buffers = 1) {
+FakeProgram round_trips(const std::function<std::string_view(int pass)>& verdict, int buffers = 1) {
   constexpr std::int64_t kBytes = 4'000'000;
-  ScriptedProgram p;
+  FakeProgram p;
   int pass = 0;
   p.repeat(30, [&] {
     const std::uint64_t address = 0x1000'0000 + (pass % buffers) * kBytes;
@@ -231,7 +231,7 @@ TEST(RoundTrips, TheAdviceClaimsNoMoreThanWasChecked) {
 
 TEST(RoundTrips, OneEditSilencesTheAdviceForItsBuffer) {
   for (const int buffers : {1, 30}) {
-    const ScriptedProgram program = round_trips(
+    const FakeProgram program = round_trips(
         [](int pass) { return pass == 9  ? kHashingEditedUploads
                               : pass < 9 ? unchanged(pass)
                                          : ""; },
@@ -243,7 +243,7 @@ TEST(RoundTrips, OneEditSilencesTheAdviceForItsBuffer) {
 }
 
 TEST(RoundTrips, AnUnchangedBufferIsAdvisedOnBesideAnEditedOne) {
-  const ScriptedProgram program =
+  const FakeProgram program =
       round_trips([](int pass) { return pass % 2 == 0 ? kHashingEditedUploads : unchanged(pass); }, 2);
   EXPECT_THAT(finding_of(program, kRoundTrips).value().advice,
               HasSubstr("14 other round trips, which must stay"));
@@ -257,8 +257,8 @@ TEST(RoundTrips, TheChecksChangeNoFigure) {
 }
 
 TEST(RoundTrips, QueuedCopiesAreUnchangedUnlessAHostFunctionLiesBetween) {
-  const auto advice_with = [](const std::function<void(ScriptedProgram&)>& between) {
-    ScriptedProgram p;
+  const auto advice_with = [](const std::function<void(FakeProgram&)>& between) {
+    FakeProgram p;
     p.repeat(30, [&] {
       p.launch("step", 50, 1);
       p.copy({false, 4'000'000, false, 0x1000, 1});
@@ -267,16 +267,16 @@ TEST(RoundTrips, QueuedCopiesAreUnchangedUnlessAHostFunctionLiesBetween) {
     });
     return finding_of(p, kRoundTrips).value().advice;
   };
-  EXPECT_THAT(advice_with([](ScriptedProgram&) {}),
+  EXPECT_THAT(advice_with([](FakeProgram&) {}),
               AllOf(HasSubstr("does not change"), Not(HasSubstr("overwrites"))));
-  EXPECT_THAT(advice_with([](ScriptedProgram& p) { p.call("cudaLaunchHostFunc", 4); }),
+  EXPECT_THAT(advice_with([](FakeProgram& p) { p.call("cudaLaunchHostFunc", 4); }),
               HasSubstr("Only if it does not"));
-  EXPECT_THAT(advice_with([](ScriptedProgram& p) { p.launch("try_a_step", 50, 1); }),
+  EXPECT_THAT(advice_with([](FakeProgram& p) { p.launch("try_a_step", 50, 1); }),
               HasSubstr("overwrites the result"));
 }
 
 TEST(UnrecordedWork, ChildrenAreComputeAndTheirParentsGridIsNotSmall) {
-  ScriptedProgram p;
+  FakeProgram p;
   p.repeat(30, [&] {
     p.launch_grid("outer()", 400, 1);
     p.launch(std::string{kChildrenOf} + "outer()", 600);
@@ -288,7 +288,7 @@ TEST(UnrecordedWork, ChildrenAreComputeAndTheirParentsGridIsNotSmall) {
 }
 
 TEST(UnrecordedWork, AWaitForWorkWithNoRecordIsNoted) {
-  ScriptedProgram p;
+  FakeProgram p;
   p.repeat(30, [&] {
     p.launch("outer", 10);
     p.call("cudaDeviceSynchronize", 1000);

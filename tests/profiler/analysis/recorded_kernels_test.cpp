@@ -74,7 +74,7 @@ TEST(RecordedKernels, EachPlantedCauseComesFirstAndIsGoneFromItsTwin) {
   }
 }
 
-TEST(RecordedKernels, GetTheirOwnFaultAndNoOtherWithOrWithoutTheCardsLimits) {
+TEST(RecordedKernels, GetTheirOwnFaultAndNoOtherWithOrWithoutTheGpusLimits) {
   for (const auto& [label, fault] : faults()) ASSERT_TRUE(recorded_kernels().contains(label)) << label;
   for (const auto& [label, kernel] : recorded_kernels()) {
     const auto expected =

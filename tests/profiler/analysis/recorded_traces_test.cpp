@@ -1,4 +1,4 @@
-// The split of calls that were traced on a real card. Each file in tests/profiler/data names its origin.
+// The split of calls that were traced on a real GPU. Each file in tests/profiler/data names its origin.
 #include <gmock/gmock.h>
 
 #include <algorithm>

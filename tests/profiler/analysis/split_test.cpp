@@ -19,7 +19,7 @@ TEST(Split, AnEmptyTraceIsIdleWithMeasuredZeros) {
   EXPECT_EQ(split.overlapped_us, 0);
 }
 
-TEST(Split, ASerialRoundTripHasNoOverlapAndTheCardOutranksTheHost) {
+TEST(Split, ASerialRoundTripHasNoOverlapAndTheGpuOutranksTheHost) {
   const Split split =
       split_of({100,
                 {event(kApiCall, 2, 35), event(kUpload, 5, 30), event(kKernel, 40, 50),

@@ -1,4 +1,4 @@
-// These use the toolkit's own CUPTI, whose host functions need no card.
+// These use the toolkit's own CUPTI, whose host functions need no GPU.
 #include "profiler/capture/counters/counter_plan.hpp"
 
 #include <gmock/gmock.h>
@@ -68,7 +68,7 @@ TEST_F(Chips, AnUnknownOneAsksForANewerToolkit) {
 }
 
 TEST(CounterReader, NeedsAContext) {
-  EXPECT_THAT([] { CounterReader{}; }, ThrowsMessage<CountersUnavailable>(HasSubstr("need a card")));
+  EXPECT_THAT([] { CounterReader{}; }, ThrowsMessage<CountersUnavailable>(HasSubstr("need a GPU")));
 }
 
 TEST(CounterReader, SaysHowToAllowCounters) {

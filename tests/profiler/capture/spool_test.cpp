@@ -21,7 +21,7 @@ constexpr Window kAlways{0, 1'000'000'000'000};
 constexpr std::int64_t kMs = 1'000'000;
 
 enum SpooledLabel : std::uint8_t { kLaunchCall, kFullWait, kBlockingCopy, kBlur, kResult };
-enum SpooledLane : std::uint8_t { kThread, kFirstCard, kSecondCard };
+enum SpooledLane : std::uint8_t { kThread, kFirstGpu, kSecondGpu };
 
 SpoolBatch first_batch(std::vector<ProgramEvent> events) {
   return {.process = {.pid = 42, .name = "app"},
@@ -31,9 +31,9 @@ SpoolBatch first_batch(std::vector<ProgramEvent> events) {
                      {Activity::kApiCall, "cudaMemcpy"},
                      {Activity::kKernel, "_Z4blurPf", LaunchShape{.grid = {9, 8, 7}, .registers = 32}},
                      {Activity::kDownload, "device to pinned"}},
-          .lanes = {{.id = 42}, {.card = 0, .id = 7}, {.card = 1, .id = 8}},
-          .cards = {{.kind = DeviceKind::kGpu, .name = "A", .processors = 3, .uuid = "GPU-a"},
-                    {.name = "B", .uuid = "GPU-b"}},
+          .lanes = {{.id = 42}, {.gpu = 0, .id = 7}, {.gpu = 1, .id = 8}},
+          .gpus = {{.kind = DeviceKind::kGpu, .name = "A", .processors = 3, .uuid = "GPU-a"},
+                   {.name = "B", .uuid = "GPU-b"}},
           .events = std::move(events)};
 }
 
@@ -42,7 +42,7 @@ ProgramEvent spooled(SpooledLabel label, std::int64_t start_ns, std::int64_t end
   return {.start_ns = start_ns,
           .end_ns = end_ns,
           .label = label,
-          .lane = label >= kBlur ? kFirstCard : kThread,
+          .lane = label >= kBlur ? kFirstGpu : kThread,
           .correlation = correlation};
 }
 
@@ -88,7 +88,7 @@ TEST_F(Spool, GivesBackWhatWasWrittenInOrderOfTime) {
   EXPECT_EQ(span_of(trace.events[2]), (Window{30, 40}));
   EXPECT_EQ(trace.label_of(trace.events[2]).name, "blur(float*)");
   EXPECT_EQ(trace.label_of(trace.events[2]).launch, first_batch({}).labels[kBlur].launch);
-  EXPECT_THAT(trace.cards, ElementsAre(Field(&TracedCard::device, first_batch({}).cards[0])));
+  EXPECT_THAT(trace.gpus, ElementsAre(Field(&TracedGpu::device, first_batch({}).gpus[0])));
   EXPECT_THAT(trace.processes, ElementsAre(Field(&TracedProcess::finished, true)));
   EXPECT_EQ(trace.lost_records, 3);
 }
@@ -132,13 +132,13 @@ TEST_F(Spool, AnEventWithoutItsLabelIsDamage) {
   EXPECT_THAT(trace.warnings, ElementsAre(HasSubstr("damaged")));
 }
 
-TEST_F(Spool, ProcessesShareLabelsAndCardsHoweverTheyNumberThem) {
-  SpoolBatch other = first_batch({{.start_ns = 5, .end_ns = 6, .label = kBlur, .lane = kSecondCard}});
-  std::swap(other.cards[0], other.cards[1]);
+TEST_F(Spool, ProcessesShareLabelsAndGpusHoweverTheyNumberThem) {
+  SpoolBatch other = first_batch({{.start_ns = 5, .end_ns = 6, .label = kBlur, .lane = kSecondGpu}});
+  std::swap(other.gpus[0], other.gpus[1]);
   SpoolWriter{folder_.path(), 1}.append(other);
   const ProgramTrace trace = trace_of(first_batch({spooled(kBlur, 1, 2, 0)}));
   EXPECT_THAT(trace.labels, SizeIs(1));
-  EXPECT_THAT(trace.cards, SizeIs(1));
+  EXPECT_THAT(trace.gpus, SizeIs(1));
   EXPECT_THAT(trace.lanes, ElementsAre(Field(&Lane::process, 0), Field(&Lane::process, 1)));
 }
 
@@ -170,15 +170,15 @@ TEST_F(Spool, ADownloadMovesBackIntoItsCallButNeverBeforeIt) {
               ElementsAre(Window{1000, 1200}));
 }
 
-TEST_F(Spool, OneCardsSkewLeavesAnotherAlone) {
+TEST_F(Spool, OneGpusSkewLeavesAnotherAlone) {
   EXPECT_THAT(corrected({spooled(kLaunchCall, 1000, 1100, 1),
                          spooled(kBlur, 500, 600, 1),
-                         {.start_ns = 3000, .end_ns = 3100, .label = kBlur, .lane = kSecondCard}}),
+                         {.start_ns = 3000, .end_ns = 3100, .label = kBlur, .lane = kSecondGpu}}),
               ElementsAre(Window{1000, 1100}, Window{3000, 3100}));
 }
 
 TEST_F(Spool, TheShiftFollowsADriftingClock) {
-  // Over 100 s the card falls 2 ms behind. Each kernel truly starts with its launch.
+  // Over 100 s the GPU falls 2 ms behind. Each kernel truly starts with its launch.
   std::vector<ProgramEvent> events;
   for (std::uint32_t step = 1; step <= 10'000; ++step) {
     const std::int64_t launched_ns = 10 * kMs * step;

@@ -243,9 +243,9 @@ void run_libraries(float* a, float* b) {
 }
 
 int main() {
-  float* a = on_card<float>(kCount);
-  float* b = on_card<float>(kCount);
-  unsigned* noise = on_card<unsigned>(kCount);
+  float* a = on_gpu<float>(kCount);
+  float* b = on_gpu<float>(kCount);
+  unsigned* noise = on_gpu<unsigned>(kCount);
   fill_with_noise<<<kCount / 256, 256>>>(noise);
   run_memory_cases(a, b, noise);
   run_shape_and_arithmetic_cases(a, b, noise);

@@ -5,7 +5,7 @@
 
 #include "common/child.hpp"
 #include "db/records/machine_tag.hpp"
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/check/host_load.hpp"
 
 namespace gtune {
@@ -17,11 +17,11 @@ using testing::IsEmpty;
 using testing::SizeIs;
 using enum CheckVerdict;
 
-/// Commits the toy's kernel b2 at 100 us, on the card's memory.
+/// Commits the toy's kernel b2 at 100 us, on the GPU's memory.
 class Check : public testing::Test {
  protected:
   Check() {
-    script.card.host = committed.device.host = "this host";
+    script.gpu.host = committed.device.host = "this host";
     script.measure = [this](const Visit& /*visit*/) { return in_round(workers); };
   }
 
@@ -32,12 +32,12 @@ class Check : public testing::Test {
     const auto make_device = [this] {
       ++workers;
       before_round(workers);
-      return make_scripted_device(script, script.card);
+      return make_fake_device(script, script.gpu);
     };
-    const CheckRig rig{script.compiler, script.card, make_device, [this] { return core_share; },
-                       [&] { ++pauses; }};
+    const CheckDevices devices{script.compiler, script.gpu, make_device, [this] { return core_share; },
+                               [&] { ++pauses; }};
     Progress quiet;
-    const CheckedWinner checked = check_winners(toy, {committed}, options, rig, quiet).at(0);
+    const CheckedWinner checked = check_winners(toy, {committed}, options, devices, quiet).at(0);
     EXPECT_THAT(checked.rounds, SizeIs(workers));
     EXPECT_EQ(pauses, std::max(workers - 1, 0));
     reason = checked.judgement.value().reason;
@@ -53,7 +53,7 @@ class Check : public testing::Test {
   void use_pinned_memory() { committed.trial.config["memory"] = "pinned"; }
 
   void use_the_cpu() {
-    script.card = committed.device = example::cpu();
+    script.gpu = committed.device = example::cpu();
     committed.trial.config = {{"variant", "cpu"}, {"memory", "pageable"}};
   }
 
@@ -105,7 +105,7 @@ TEST_F(Check, AShortCallMayMoveByAFractionOfAMicrosecond) {
   EXPECT_EQ(check_at(takes(3)), kRegression);
 }
 
-TEST_F(Check, AThrottledOrSlowerCardIsInconclusive) {
+TEST_F(Check, AThrottledOrSlowerGpuIsInconclusive) {
   committed.trial.result.conditions = {1980, 2619, ""};
   Measurement slow = takes(130);
   for (const auto& [conditions, cause] : {std::pair{Conditions{1980, 2619, "thermal"}, "throttled (thermal)"},
@@ -119,7 +119,7 @@ TEST_F(Check, AThrottledOrSlowerCardIsInconclusive) {
   EXPECT_EQ(check_at(slow), kRegression);
 }
 
-TEST_F(Check, ADisturbedCardFailsByMoreThanItsClocksExplain) {
+TEST_F(Check, ADisturbedGpuFailsByMoreThanItsClocksExplain) {
   committed.trial.result.conditions = {1980, 2619, ""};
   for (const auto& [conditions, explained_us] :
        {std::pair{Conditions{1980, 2619, "power-cap"}, 115.5}, std::pair{Conditions{1900, 2619, ""}, 109.4},
@@ -133,10 +133,10 @@ TEST_F(Check, ADisturbedCardFailsByMoreThanItsClocksExplain) {
   }
 }
 
-TEST_F(Check, ABusyCardIsInconclusive) {
+TEST_F(Check, ABusyGpuIsInconclusive) {
   script.limits["launch_and_wait_us"] = 2300;
   EXPECT_EQ(check_at(takes(200)), kInconclusive);
-  EXPECT_THAT(reason, HasSubstr("the card was busy"));
+  EXPECT_THAT(reason, HasSubstr("the GPU was busy"));
   EXPECT_EQ(check_at(takes(10000)), kRegression);
 
   script.limits["launch_and_wait_us"] = 9;
@@ -155,13 +155,13 @@ TEST_F(Check, AnotherHostMattersOnlyHostToHostAndNeverForAWrongResult) {
   EXPECT_EQ(check_at({Status::kWrongResult, "pixel 3 differs"}), kRegression);
 }
 
-TEST_F(Check, HostToHostTimesMayDifferAsMachinesDoUnlessTheCardIsTheSame) {
+TEST_F(Check, HostToHostTimesMayDifferAsMachinesDoUnlessTheGpuIsTheSame) {
   use_pinned_memory();
   EXPECT_EQ(check_at(takes(200)), kRegression);
   EXPECT_EQ(check_at(takes(174)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("70% between machines"));
   EXPECT_NEAR(threshold, 0.75, 1e-9);
-  script.card.uuid = "GPU-1";
+  script.gpu.uuid = "GPU-1";
   committed.device.uuid = machine_tag("GPU-2");
   EXPECT_EQ(check(), kInconclusive);
   committed.device.uuid = machine_tag("GPU-1");
@@ -183,7 +183,7 @@ TEST_F(Check, ALoadedCpuFailsOnlyByMoreThanTheLoadCanExplain) {
 
   committed.trial.config["threads"] = 1;
   const std::vector<CheckRound> rounds(24, {.result = takes(200), .core_share = core_share});
-  EXPECT_EQ(judge_rounds(committed, script.card, rounds, options.fail_over).value().verdict, kRegression);
+  EXPECT_EQ(judge_rounds(committed, script.gpu, rounds, options.fail_over).value().verdict, kRegression);
 }
 
 TEST_F(Check, ALoadedCpuFailsALongCallAndATimeHostToHostToo) {
@@ -235,9 +235,9 @@ TEST_F(Check, TakesOnlyTheWinnersOfThisModel) {
   Winner half_the_memory = committed;
   half_the_memory.device.memory_bytes /= 2;
   const Winner on_t4{example::t4(), committed.trial};
-  EXPECT_THAT(winners_for(script.card, {on_t4, half_the_memory, {example::cpu()}}), IsEmpty());
-  EXPECT_THAT(winners_for(script.card, {on_t4, older_driver}), SizeIs(1));
-  EXPECT_THAT(winners_for(script.card, {older_driver, committed}),
+  EXPECT_THAT(winners_for(script.gpu, {on_t4, half_the_memory, {example::cpu()}}), IsEmpty());
+  EXPECT_THAT(winners_for(script.gpu, {on_t4, older_driver}), SizeIs(1));
+  EXPECT_THAT(winners_for(script.gpu, {older_driver, committed}),
               ElementsAre(testing::Field(&Winner::device, committed.device)));
 }
 
@@ -261,7 +261,7 @@ TEST_F(Check, NoiseNeverFailsAndAFifteenPercentSlowdownDoes) {
       std::optional<Judgement> judgement;
       while (!judgement) {
         rounds.push_back({noisy(time_us * slowdown, shift_us, random)});
-        judgement = judge_rounds(committed, script.card, rounds, options.fail_over);
+        judgement = judge_rounds(committed, script.gpu, rounds, options.fail_over);
       }
       count += judgement->verdict == kRegression ? 1 : 0;
     }

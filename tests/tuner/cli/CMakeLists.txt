@@ -5,7 +5,7 @@ gtune_add_test(command_line_tests
 add_dependencies(command_line_tests gtune)
 set_source_files_properties(export_test.cpp PROPERTIES COMPILE_DEFINITIONS GTUNE_SOURCE="${PROJECT_SOURCE_DIR}")
 
-gtune_add_test(profile_command_test SOURCES profile_test.cpp LIBRARIES gtune_scripted_program gtune_test_user)
+gtune_add_test(profile_command_test SOURCES profile_test.cpp LIBRARIES gtune_fake_program gtune_test_user)
 add_dependencies(profile_command_test gtune)
 
 gtune_add_test(compare_check_test SOURCES compare_check_test.cpp ../../db/examples.cpp LIBRARIES gtune_db gtune_test_user)

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "kernels/elements.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tuner/images/image.hpp"
 
 namespace gtune {
 
-class Apply : public WithoutCard {
+class Apply : public WithoutGpu {
  protected:
   void save(const std::string& file, Precision precision, const std::vector<double>& values,
             Axes axes = Axes::kRow, std::int64_t planes = 1) const {

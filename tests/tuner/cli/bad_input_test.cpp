@@ -1,4 +1,4 @@
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tests/tuner/support/noise.hpp"
 
 namespace gtune {
@@ -50,7 +50,7 @@ const std::vector<Mistake> kMistakes{
     {"sweep smooth --set arithmetic=matlab --precision f32", "u8 only"},
     {"sweep smooth --cpu --set variant=plain", "nothing to measure"},
     {"sweep smooth --arch sm_90", "--dry-run"},
-    {"sweep smooth --dry-run --gpu all", "for one card"},
+    {"sweep smooth --dry-run --gpu all", "for one GPU"},
     {"sweep smooth --dry-run --arch hopper", "'hopper'"},
     {"sweep smooth --dry-run --arch sm_13 --set variant=plain", "sm_13"},
     {"sweep smooth --input missing.png", "missing.png"},
@@ -92,7 +92,7 @@ const std::vector<Mistake> kMistakes{
     {"sweep conv --set filter=ragged.csv", "line 2"},
 };
 
-class BadInput : public WithoutCard {
+class BadInput : public WithoutGpu {
  protected:
   BadInput() {
     write_image(noise_image(16, 9, 1, Precision::kU8), folder() / "photo.png");

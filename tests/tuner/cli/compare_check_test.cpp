@@ -1,7 +1,7 @@
 #include "db/store.hpp"
 #include "tests/db/examples.hpp"
 #include "tests/kernels/devices.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tests/tuner/support/committed.hpp"
 
 namespace gtune {
@@ -14,7 +14,7 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::SizeIs;
 
-class Refusing : public WithoutCard {
+class Refusing : public WithoutGpu {
  protected:
   void expect_exit(int status, const std::string& arguments, const std::string& words) const {
     const Transcript transcript = run(arguments);
@@ -38,10 +38,10 @@ class CompareCommand : public Refusing {
       const TrialId id = store.add_trial(run, device, trial);
       if (finish) store.finish_run(run, {{id, Role::kWinner}}, {{id, "basis"}});
     };
-    sweep(example_card(), 96, true);
+    sweep(example_gpu(), 96, true);
     sweep(example::t4(), 396, true);
     sweep(example::cpu(), 996, true);
-    sweep(example_card(), 46, false);
+    sweep(example_gpu(), 46, false);
     Profile profile = example_profile();
     profile.trace.labels[1].name = "blur\x1b[2J(float*)";
     store.save_profile({}, profile, example_split());
@@ -103,8 +103,8 @@ TEST_F(CompareCommand, SaysWhenTheRunsHadOtherData) {
     Store store = Store::open_for_writing(database());
     double time_us = 10;
     for (const std::string flags : {"", "--seed 1", "--seed=2", "--input 'a b.pgm'", "--input 'a c.pgm'"}) {
-      const RunId run = store.begin_run({"smooth", "gtune sweep smooth " + flags, {}, example_card()});
-      store.add_trial(run, example_card(), example_trial("pageable", ++time_us));
+      const RunId run = store.begin_run({"smooth", "gtune sweep smooth " + flags, {}, example_gpu()});
+      store.add_trial(run, example_gpu(), example_trial("pageable", ++time_us));
     }
   }
   EXPECT_THAT(succeed("compare 7 8").out, Not(HasSubstr("data-differs")));
@@ -138,7 +138,7 @@ class CheckCommand : public Refusing {
   }
 };
 
-TEST_F(CheckCommand, MeasuresAfreshWithNoCardAndNoDatabase) {
+TEST_F(CheckCommand, MeasuresAfreshWithNoGpuAndNoDatabase) {
   edit("/result/timing/median_us", 1e6);
   const Json result = json(kCheck);
   EXPECT_EQ(result.at("verdict"), "ok");

@@ -1,6 +1,6 @@
 // recorded_h100.tar.xz holds a database that gtune wrote on an H100. Runs 1 to 4 are smooth, 5 is conv with a
 // 63x63 filter, 6 enhance, 7 an interrupted sweep of add for energy, and 8 add on 64x64 images.
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -11,7 +11,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-class Explain : public WithoutCard {
+class Explain : public WithoutGpu {
  protected:
   Explain() { std::filesystem::copy_file(GTUNE_RECORDED_SWEEPS, database()); }
 
@@ -47,7 +47,7 @@ TEST_F(Explain, TakesTheLatestRunsHeadlineWinnerAndFitsAScreenWithoutWriting) {
   EXPECT_GT(report.at("trial").at("frame_energy_j"), 0);
   const std::string text = succeed("explain").out;
   EXPECT_THAT(text, HasSubstr("Trial " + report.at("trial").at("trial").dump()));
-  EXPECT_THAT(text, HasSubstr("for the whole card"));
+  EXPECT_THAT(text, HasSubstr("for the whole GPU"));
   EXPECT_LE(std::ranges::count(text, '\n'), 36);
   EXPECT_TRUE(content_of(database()) == before);
 }
@@ -219,7 +219,7 @@ TEST_F(ExplainBesideAnotherRun, WithOneKernelEditedIgnoresIt) {
   EXPECT_EQ(measure(), 24);
 }
 
-TEST_F(WithoutCard, ExplainCitesNoTrialOfAnotherSeed) {
+TEST_F(WithoutGpu, ExplainCitesNoTrialOfAnotherSeed) {
   const std::string sweep = "sweep smooth --size 40x24 --precision u8 --batch 1 --set threads=1";
   succeed(sweep + " --budget 2");
   const Json before = json("explain");
@@ -247,7 +247,7 @@ TEST_F(Explain, NamesWhatItCannotFind) {
   }
 }
 
-TEST_F(WithoutCard, ExplainFollowsASweepOfTheCpu) {
+TEST_F(WithoutGpu, ExplainFollowsASweepOfTheCpu) {
   EXPECT_THAT(run("explain").err, HasSubstr("nothing to explain yet"));
   EXPECT_THAT(succeed(kSmallSweep).out, HasSubstr("gtune explain 1"));
   EXPECT_EQ(json("explain").at("trial").at("trial"), json(kSmallSweep).at("best").at(0).at("trial"));

@@ -1,8 +1,8 @@
-// Exports into builds: several cards, folders, and CMake's gtune_export. tests/installed builds the folders.
+// Exports into builds: several GPUs, folders, and CMake's gtune_export. tests/installed builds the folders.
 #include "common/child.hpp"
 #include "common/tool.hpp"
 #include "db/winners_file.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
 
 namespace gtune {
@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
 
-class Export : public WithoutCard {
+class Export : public WithoutGpu {
  protected:
   /// One of the recorded winners, changed.
   template <class Change>
@@ -55,12 +55,12 @@ class Export : public WithoutCard {
   }
 };
 
-TEST_F(Export, OneHeaderHoldsTheCardsOfSeveralFilesAndTheLaterFileWinsAPlace) {
+TEST_F(Export, OneHeaderHoldsTheGpusOfSeveralFilesAndTheLaterFileWinsAPlace) {
   write_winner("old.json", [](Winner& winner) { winner.trial.result.timing.median_us = 111.125; });
   write_winner("new.json", [](Winner& winner) { winner.trial.result.timing.median_us = 222.125; });
-  write_winner("other.json", [](Winner& winner) { winner.device.name = "Other card"; });
+  write_winner("other.json", [](Winner& winner) { winner.device.name = "Other GPU"; });
   const std::string header = run("export smooth --db old.json --db new.json --db other.json -o -").out;
-  EXPECT_THAT(header, AllOf(HasSubstr("kWinnerCount = 2"), HasSubstr("Other card"), HasSubstr("222.125"),
+  EXPECT_THAT(header, AllOf(HasSubstr("kWinnerCount = 2"), HasSubstr("Other GPU"), HasSubstr("222.125"),
                             Not(HasSubstr("111.125"))));
   EXPECT_EQ(run("export smooth --db old.json --db new.json -o old.json").status, 2);
 }
@@ -76,10 +76,10 @@ TEST_F(Export, AFolderKeepsTheUsersFilesAndThoseThatDoNotChange) {
 
   json("export smooth --db w.json --format library -o lib");
   const auto written = fs::last_write_time(folder() / "lib/include/gtune_smooth.h");
-  write_winner("w.json", [](Winner& winner) { winner.device.name = "Other card"; });
+  write_winner("w.json", [](Winner& winner) { winner.device.name = "Other GPU"; });
   json("export smooth --db w.json --format library -o lib");
   EXPECT_EQ(fs::last_write_time(folder() / "lib/include/gtune_smooth.h"), written);
-  EXPECT_THAT(content_of(folder() / "lib/src/smooth_winners.hpp"), HasSubstr("Other card"));
+  EXPECT_THAT(content_of(folder() / "lib/src/smooth_winners.hpp"), HasSubstr("Other GPU"));
   for (const char* rest : {"conv --example -o lib", "smooth --example -o w.json", "smooth --example -o -"})
     EXPECT_EQ(run(std::string{"export --format library "} + rest).status, 2) << rest;
 }
@@ -146,9 +146,9 @@ TEST_F(Export, CMakeWarnsOnceASpecsKernelIsEdited) {
   EXPECT_THAT(build(), AllOf(HasSubstr("CMake Warning"), HasSubstr("so the header has the spec's defaults")));
 }
 
-TEST(ToolkitAdvice, NamesWhatAnOldCardOrDriverNeeds) {
-  EXPECT_THAT(advice_for_card(70), HasSubstr("CUDA 12.8 or 12.9"));
-  EXPECT_THAT(advice_for_card(130), HasSubstr("newer"));
+TEST(ToolkitAdvice, NamesWhatAnOldGpuOrDriverNeeds) {
+  EXPECT_THAT(advice_for_gpu(70), HasSubstr("CUDA 12.8 or 12.9"));
+  EXPECT_THAT(advice_for_gpu(130), HasSubstr("newer"));
   EXPECT_THAT(advice_for_driver(12040), HasSubstr("built with CUDA 12.8 or 12.9"));
   EXPECT_THAT(advice_for_driver(11080), HasSubstr("525"));
 }

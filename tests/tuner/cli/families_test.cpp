@@ -1,13 +1,13 @@
 // What holds for every built-in family, from the command line.
 #include "kernels/built_in.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 
 namespace gtune {
 namespace {
 
 using testing::HasSubstr;
 
-class EachFamily : public WithoutCard, public testing::WithParamInterface<const Family*> {};
+class EachFamily : public WithoutGpu, public testing::WithParamInterface<const Family*> {};
 INSTANTIATE_TEST_SUITE_P(BuiltIn, EachFamily, testing::ValuesIn(built_in_families()),
                          [](const auto& each) { return each.param->name(); });
 
@@ -22,7 +22,7 @@ TEST_P(EachFamily, IsTunedOnTheCpuAtSeveralSizesAndExported) {
   EXPECT_THAT(content_of(folder() / "tuned.h"), HasSubstr("namespace gtune::" + family));
 }
 
-TEST_P(EachFamily, IsListedWithItsSettingsAndHasWorkForACard) {
+TEST_P(EachFamily, IsListedWithItsSettingsAndHasWorkForAGpu) {
   const std::string family = GetParam()->name();
 
   const std::string listed = succeed("list " + family).out;

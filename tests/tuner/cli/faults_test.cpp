@@ -7,7 +7,7 @@
 #include "common/shell.hpp"
 #include "common/tool.hpp"
 #include "db/store.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Faults : public WithoutCard {
+class Faults : public WithoutGpu {
  protected:
   static constexpr const char* kSweep = "sweep smooth --size 64x48,96x32 --precision u8,f32 --batch 1";
 

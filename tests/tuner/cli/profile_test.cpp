@@ -1,10 +1,10 @@
-// `gtune profile` where there is no card: what passes through, what is refused, and the report of a stored
+// `gtune profile` where there is no GPU: what passes through, what is refused, and the report of a stored
 // run.
 #include <csignal>
 
 #include "db/store.hpp"
-#include "tests/profiler/analysis/scripted_program.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/profiler/analysis/fake_program.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -12,11 +12,11 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-class ProfileCommand : public WithoutCard {
+class ProfileCommand : public WithoutGpu {
  protected:
   /// An emulated program that was killed, with hostile names.
   void store_profile() const {
-    ScriptedProgram p;
+    FakeProgram p;
     p.repeat(10, [&] {
       p.in_range("load\x1b[2J\xff", [&] { p.copy({true, 8'000'000, true}); });
       p.launch("void blur<3>(float*, int)", 100);
@@ -25,7 +25,7 @@ class ProfileCommand : public WithoutCard {
     profile.trace.processes[0].finished = false;
     profile.trace.lost_records = 17;
     Store store = Store::open_for_writing(database());
-    store.save_limits(profile.trace.cards[0].device, ScriptedProgram::limits());
+    store.save_limits(profile.trace.gpus[0].device, FakeProgram::limits());
     store.save_profile({.command = "gtune profile -- ./app"}, profile, {});
   }
 };

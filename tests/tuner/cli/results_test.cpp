@@ -1,6 +1,6 @@
 // The commands around a sweep: best, export, apply, list and doctor.
 #include "kernels/smooth/family.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tests/tuner/support/noise.hpp"
 
 namespace gtune {
@@ -12,7 +12,7 @@ using testing::IsEmpty;
 using testing::SizeIs;
 using testing::StartsWith;
 
-using Commands = WithoutCard;
+using Commands = WithoutGpu;
 
 Bytes smoothed(const Image& image, const Values& settings) {
   Bytes result(image.pixels.size());
@@ -125,7 +125,7 @@ TEST(Doctor, FindsTheNvccThatASweepWouldUse) {
   EXPECT_THAT(checks(""), testing::Not(testing::HasSubstr("nvcc 99.1")));
 }
 
-TEST_F(Commands, DoctorCompilesAndVerifiesAndMindsAMissingCardOnlyIfAsked) {
+TEST_F(Commands, DoctorCompilesAndVerifiesAndMindsAMissingGpuOnlyIfAsked) {
   const Json report = json("doctor");
 
   std::map<std::string, std::string> health;

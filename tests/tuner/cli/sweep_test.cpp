@@ -1,4 +1,4 @@
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tests/tuner/support/noise.hpp"
 
 namespace gtune {
@@ -11,7 +11,7 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
 
-class SweepCommand : public WithoutCard {
+class SweepCommand : public WithoutGpu {
  protected:
   static constexpr const char* kLongSweep = "sweep smooth --size 96x64 --batch 1,2 --budget 3";
 
@@ -57,7 +57,7 @@ TEST_F(SweepCommand, ItsJsonHasTheFixedFieldsAndARepeatMeasuresNothing) {
   EXPECT_EQ(second.at("best"), first.at("best"));
 }
 
-TEST_F(SweepCommand, ACardThatIsAskedForIsNeverReplacedByTheCpu) {
+TEST_F(SweepCommand, AGpuThatIsAskedForIsNeverReplacedByTheCpu) {
   const Transcript sweep = run("sweep smooth --gpu 0");
 
   EXPECT_EQ(sweep.status, 3) << sweep;

@@ -8,7 +8,7 @@
 #include "common/shell.hpp"
 #include "db/location.hpp"
 #include "db/winners_file.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tests/tuner/support/noise.hpp"
 
 namespace gtune {
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::SizeIs;
 
-class UsersFiles : public WithoutCard {
+class UsersFiles : public WithoutGpu {
  protected:
   [[nodiscard]] std::string content(const std::string& file) const { return content_of(folder() / file); }
 

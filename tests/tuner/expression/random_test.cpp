@@ -68,7 +68,7 @@ TEST(ExpressionProperties, BracketsThatPrecedenceImpliesChangeNothing) {
   std::mt19937 random{2};
   const auto result = [](const std::string& text) -> std::string {
     try {
-      // Inside a list, it takes the general way rather than the one for whole numbers.
+      // Inside a list, it takes the general way rather than the one for integers.
       const std::string value = to_text(value_of(text));
       return value == to_text(value_of("[" + text + "][0]")) ? value : "the two ways differ for " + text;
     } catch (const InputError&) {

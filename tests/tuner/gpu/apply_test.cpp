@@ -2,13 +2,13 @@
 #include <cmath>
 
 #include "common/text.hpp"
-#include "tests/tuner/gpu/on_card.hpp"
+#include "tests/tuner/gpu/on_gpu.hpp"
 #include "tests/tuner/support/noise.hpp"
 
 namespace gtune {
 namespace {
 
-TEST_F(OnCard, AnFftWinnerRunsOnOrdinaryDataAndLeavesTheRestToTheDefault) {
+TEST_F(OnGpu, AnFftWinnerRunsOnOrdinaryDataAndLeavesTheRestToTheDefault) {
   const std::string filter = " --set filter=random:31x31";
   const Image clean = noise_image(200, 120, 1, Precision::kF32);
   write_image(clean, folder() / "clean.npy");

@@ -1,10 +1,10 @@
-#include "tests/tuner/gpu/on_card.hpp"
+#include "tests/tuner/gpu/on_gpu.hpp"
 #include "tests/tuner/support/committed.hpp"
 
 namespace gtune {
 namespace {
 
-TEST_F(OnCard, CheckPassesUnchangedWinnersAndFailsOnesThatWereFaster) {
+TEST_F(OnGpu, CheckPassesUnchangedWinnersAndFailsOnesThatWereFaster) {
   sweep(
       "smooth --size 4k --precision f32 --batch 1 --memory device --set variant=register_tile --budget 1 "
       "--no-counters");

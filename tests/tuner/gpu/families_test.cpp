@@ -1,6 +1,6 @@
-// The families beyond smooth, through the commands on a card.
+// The families beyond smooth, through the commands on a GPU.
 #include "common/text.hpp"
-#include "tests/tuner/gpu/on_card.hpp"
+#include "tests/tuner/gpu/on_gpu.hpp"
 #include "tests/tuner/support/noise.hpp"
 
 namespace gtune {
@@ -17,7 +17,7 @@ using testing::UnorderedElementsAre;
 // Under a budget the variants take turns, so one as large as their number reaches them all.
 const std::string kEachVariant = " --memory device --budget 8";
 
-TEST_F(OnCard, ConvIsRightInEveryVariantAtEveryBorder) {
+TEST_F(OnGpu, ConvIsRightInEveryVariantAtEveryBorder) {
   sweep(
       "conv --size 131x67 --batch 2 --set filter=4x3,gaussian:1.0 --set "
       "border=zero,replicate,wrap,symmetric" +
@@ -28,7 +28,7 @@ TEST_F(OnCard, ConvIsRightInEveryVariantAtEveryBorder) {
                                                       "register_tile", "separable", "fft"));
 }
 
-TEST_F(OnCard, AFilterPastConstantMemoryIsInvalidThereAndAnotherVariantWins) {
+TEST_F(OnGpu, AFilterPastConstantMemoryIsInvalidThereAndAnotherVariantWins) {
   const Json result =
       sweep("conv --size 200x150 --batch 1 --precision f32 --set filter=127x127,129x129" + kEachVariant);
 
@@ -40,7 +40,7 @@ TEST_F(OnCard, AFilterPastConstantMemoryIsInvalidThereAndAnotherVariantWins) {
   EXPECT_THAT(result.at("best"), SizeIs(2));
 }
 
-TEST_F(OnCard, TransformsAreRightOnSeveralStreamsAndInGraphs) {
+TEST_F(OnGpu, TransformsAreRightOnSeveralStreamsAndInGraphs) {
   sweep(
       "conv --size 300x200 --batch 7 --precision f32 --set filter=9x9 --set variant=fft --budget 1 --set "
       "chunk=2 --memory pinned");
@@ -51,7 +51,7 @@ TEST_F(OnCard, TransformsAreRightOnSeveralStreamsAndInGraphs) {
   EXPECT_THAT(passed("json_extract(config, '$.graph')"), IsSupersetOf({"1"}));
 }
 
-TEST_F(OnCard, ReduceIsRightFromTinySegmentsToLongOnes) {
+TEST_F(OnGpu, ReduceIsRightFromTinySegmentsToLongOnes) {
   sweep("reduce --size 3x1,67x1 --batch 70000 --precision u8,f32 --set op=sum,max" + kEachVariant);
   sweep("reduce --size 1021x515 --batch 3 --set op=sum,min,max" + kEachVariant);
 
@@ -59,7 +59,7 @@ TEST_F(OnCard, ReduceIsRightFromTinySegmentsToLongOnes) {
   EXPECT_EQ(count("v_winners"), 2 * 2 * 2 + 4 * 3);
 }
 
-TEST_F(OnCard, EnhanceIsRightWithEachCurveAndFusion) {
+TEST_F(OnGpu, EnhanceIsRightWithEachCurveAndFusion) {
   sweep(
       "enhance --size 131x67 --batch 3 --set filter=smooth,3x3,gaussian:1.0 --set rounds=0,3 --set "
       "curve=equalize,stretch,gamma:0.5" +
@@ -69,11 +69,11 @@ TEST_F(OnCard, EnhanceIsRightWithEachCurveAndFusion) {
   EXPECT_THAT(passed("variant"), UnorderedElementsAre("round_trips", "resident", "fused"));
 }
 
-class FamilyOnCard : public OnCard, public testing::WithParamInterface<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Each, FamilyOnCard, testing::Values("conv", "reduce", "histogram", "add", "enhance"),
+class FamilyOnGpu : public OnGpu, public testing::WithParamInterface<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Each, FamilyOnGpu, testing::Values("conv", "reduce", "histogram", "add", "enhance"),
                          [](const auto& each) { return each.param; });
 
-TEST_P(FamilyOnCard, IsRightInEveryModeAndAppliesAsOnTheCpu) {
+TEST_P(FamilyOnGpu, IsRightInEveryModeAndAppliesAsOnTheCpu) {
   const Image photo = noise_image(257, 131, 3, Precision::kU8);
   write_image(photo, folder() / "photo.png");
   const std::string apply = "apply " + GetParam() + " photo.png" + (GetParam() == "add" ? " photo.png" : "") +
@@ -93,14 +93,14 @@ TEST_P(FamilyOnCard, IsRightInEveryModeAndAppliesAsOnTheCpu) {
   EXPECT_EQ(content_of(folder() / "tuned.npy"), content_of(folder() / "cpu.npy"));
 }
 
-TEST_F(OnCard, AStreamOfFramesComesOutAsFromTheCpu) {
+TEST_F(OnGpu, AStreamOfFramesComesOutAsFromTheCpu) {
   folder().write("frames.raw", as_text(noise_image(320, 240, 9, Precision::kU8).pixels));
 
-  const Transcript card = run("apply enhance - -o - --size 320x240 --gpu 0 <frames.raw");
+  const Transcript gpu = run("apply enhance - -o - --size 320x240 --gpu 0 <frames.raw");
 
-  ASSERT_EQ(card.status, 0) << card.err;
-  EXPECT_EQ(card.out.size(), 9 * 320 * 240);
-  EXPECT_TRUE(card.out == run("apply enhance - -o - --size 320x240 --cpu <frames.raw").out);
+  ASSERT_EQ(gpu.status, 0) << gpu.err;
+  EXPECT_EQ(gpu.out.size(), 9 * 320 * 240);
+  EXPECT_TRUE(gpu.out == run("apply enhance - -o - --size 320x240 --cpu <frames.raw").out);
 }
 
 }  // namespace

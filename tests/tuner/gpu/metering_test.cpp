@@ -1,4 +1,4 @@
-#include "tests/tuner/gpu/on_card.hpp"
+#include "tests/tuner/gpu/on_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -6,7 +6,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-TEST_F(TracedOnCard, CountersSeeTheBytesThatAKernelStores) {
+TEST_F(TracedOnGpu, CountersSeeTheBytesThatAKernelStores) {
   const Json result =
       sweep("add --size 1024x1024 --precision f32 --batch 1 --memory device --set variant=plain --budget 1");
   if (const std::string notes = result.at("notes").dump(); notes.find("forbids") != std::string::npos)
@@ -20,7 +20,7 @@ TEST_F(TracedOnCard, CountersSeeTheBytesThatAKernelStores) {
   EXPECT_THAT(json(baseline + " --no-counters").at("unjudged").dump(), HasSubstr("uncoalesced"));
 }
 
-TEST_F(OnCard, EnergyOverTimeIsThePowerOfACard) {
+TEST_F(OnGpu, EnergyOverTimeIsThePowerOfAGpu) {
   const Transcript transcript =
       run("sweep add --gpu 0 --size 4096x4096 --precision f32 --batch 1 --memory device --budget 2 "
           "--objective energy "

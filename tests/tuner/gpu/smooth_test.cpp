@@ -1,4 +1,4 @@
-#include "tests/tuner/gpu/on_card.hpp"
+#include "tests/tuner/gpu/on_gpu.hpp"
 #include "tests/tuner/support/noise.hpp"
 
 namespace gtune {
@@ -17,7 +17,7 @@ using testing::UnorderedElementsAreArray;
 const Rows kVariants{"plain",          "shared_tile",  "shared_fused",   "register_tile",
                      "register_strip", "whole_shared", "whole_registers"};
 
-TEST_F(OnCard, SmoothIsRightAtAwkwardSizesWithNoRoundsOrSeven) {
+TEST_F(OnGpu, SmoothIsRightAtAwkwardSizesWithNoRoundsOrSeven) {
   sweep("smooth --size 1x1,3x5,257x131 --batch 2 --set rounds=0,7 --memory device --budget 7");
 
   EXPECT_THAT(failures(), IsEmpty());
@@ -27,7 +27,7 @@ TEST_F(OnCard, SmoothIsRightAtAwkwardSizesWithNoRoundsOrSeven) {
                             "257|register_tile", "257|register_strip"}));
 }
 
-TEST_F(OnCard, EveryVariantIsRightOnABatchOfTilesInEveryArithmetic) {
+TEST_F(OnGpu, EveryVariantIsRightOnABatchOfTilesInEveryArithmetic) {
   sweep("smooth --size 64x64 --batch 300 --set arithmetic=rounded,matlab --memory device --budget 7");
 
   EXPECT_THAT(failures(), IsEmpty());
@@ -38,7 +38,7 @@ TEST_F(OnCard, EveryVariantIsRightOnABatchOfTilesInEveryArithmetic) {
   EXPECT_THAT(passed("precision, json_extract(settings, '$.arithmetic'), variant"), IsSupersetOf(expected));
 }
 
-TEST_F(OnCard, ABatchAboveTheMemoryLimitRunsInChunks) {
+TEST_F(OnGpu, ABatchAboveTheMemoryLimitRunsInChunks) {
   // The batch's input and output take 3.5 MB.
   sweep(
       "smooth --size 257x131 --precision f32 --batch 13 --max-memory 2MB --set variant=plain --budget 2 "
@@ -50,7 +50,7 @@ TEST_F(OnCard, ABatchAboveTheMemoryLimitRunsInChunks) {
               UnorderedElementsAre("device|1|1", "pageable|1|1", "pinned|1|1"));
 }
 
-TEST_F(OnCard, AUsersImageIsVerifiedAndTimedWithAColdCache) {
+TEST_F(OnGpu, AUsersImageIsVerifiedAndTimedWithAColdCache) {
   write_image(noise_image(97, 61, 3, Precision::kU8), folder() / "photo.png");
   sweep(
       "smooth --input photo.png --batch 4 --cache cold --set variant=plain --budget 2 --memory "
@@ -62,7 +62,7 @@ TEST_F(OnCard, AUsersImageIsVerifiedAndTimedWithAColdCache) {
               UnorderedElementsAre("device", "pinned"));
 }
 
-TEST_F(TracedOnCard, EveryModeHasASplitThatSumsToItsCall) {
+TEST_F(TracedOnGpu, EveryModeHasASplitThatSumsToItsCall) {
   const Json result =
       sweep("smooth --size 512x256 --precision f32 --batch 4 --set variant=plain --budget 2 --no-counters");
 
@@ -96,7 +96,7 @@ TEST_F(TracedOnCard, EveryModeHasASplitThatSumsToItsCall) {
               Each(std::to_string(512 * 256 * 4 * 4)));
 }
 
-TEST_F(OnCard, WithoutCuptiItTunesAndSaysWhatIsMissing) {
+TEST_F(OnGpu, WithoutCuptiItTunesAndSaysWhatIsMissing) {
   const Json result =
       sweep("smooth --size 64x64 --precision u8 --batch 1 --set variant=plain --memory device");
 
@@ -106,19 +106,19 @@ TEST_F(OnCard, WithoutCuptiItTunesAndSaysWhatIsMissing) {
               Contains(HasSubstr("The split is not measured: GTUNE_CUPTI_LIBRARY cannot be loaded")));
 }
 
-TEST_F(OnCard, ApplyGivesTheSameBytesAsTheCpu) {
+TEST_F(OnGpu, ApplyGivesTheSameBytesAsTheCpu) {
   const Image photo = noise_image(257, 131, 3, Precision::kU8);
   write_image(photo, folder() / "photo.png");
 
-  EXPECT_EQ(json("apply smooth photo.png -o card.png --gpu 0").at("device").at("kind"), "gpu");
+  EXPECT_EQ(json("apply smooth photo.png -o GPU.png --gpu 0").at("device").at("kind"), "gpu");
   EXPECT_EQ(json("apply smooth photo.png -o cpu.png --cpu").at("device").at("kind"), "cpu");
 
-  const Bytes from_card = read_image(folder() / "card.png").pixels;
-  EXPECT_EQ(from_card, read_image(folder() / "cpu.png").pixels);
-  EXPECT_NE(from_card, photo.pixels);
+  const Bytes from_gpu = read_image(folder() / "GPU.png").pixels;
+  EXPECT_EQ(from_gpu, read_image(folder() / "cpu.png").pixels);
+  EXPECT_NE(from_gpu, photo.pixels);
 }
 
-TEST_F(OnCard, AKilledSweepLeavesNoWorkerAndResumes) {
+TEST_F(OnGpu, AKilledSweepLeavesNoWorkerAndResumes) {
   const std::string arguments = "smooth --size 257x131 --batch 1,2 --set variant=plain --memory device";
   RunningCommand first = start("sweep " + arguments + " --gpu 0");
   await_trials(first, 5);

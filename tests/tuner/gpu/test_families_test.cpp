@@ -1,4 +1,4 @@
-#include "tests/tuner/gpu/on_card.hpp"
+#include "tests/tuner/gpu/on_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -13,7 +13,7 @@ using testing::SizeIs;
 using testing::UnorderedElementsAre;
 using testing::UnorderedElementsAreArray;
 
-TEST_F(OnCard, EachWayToFailIsOneTrialWithItsStatusAndTheGoodKernelWins) {
+TEST_F(OnGpu, EachWayToFailIsOneTrialWithItsStatusAndTheGoodKernelWins) {
   const Json result =
       sweep("faulty --size 64x48 --batch 1 --memory device --timeout 2s --compile-timeout 8s");
 
@@ -31,7 +31,7 @@ TEST_F(OnCard, EachWayToFailIsOneTrialWithItsStatusAndTheGoodKernelWins) {
   EXPECT_THAT(query("SELECT variant FROM v_winners"), ElementsAre("good"));
 }
 
-TEST_F(OnCard, ASkippedRoundOrAWrongWrapFailsInEveryPrecision) {
+TEST_F(OnGpu, ASkippedRoundOrAWrongWrapFailsInEveryPrecision) {
   sweep("planted --size 257x131 --batch 1 --memory device --set edges=1,2,4,8");
 
   Rows expected;
@@ -46,7 +46,7 @@ TEST_F(OnCard, ASkippedRoundOrAWrongWrapFailsInEveryPrecision) {
   EXPECT_THAT(query("SELECT variant FROM v_winners"), testing::AllOf(SizeIs(4), Each("right")));
 }
 
-TEST_F(OnCard, TwoInputsASmallOutputAndCufftWorkInEveryMemoryMode) {
+TEST_F(OnGpu, TwoInputsASmallOutputAndCufftWorkInEveryMemoryMode) {
   sweep("spectrum --size 48x20 --batch 5 --set chunk=2 --set streams=1,3 --set copy_threads=2");
 
   EXPECT_THAT(failures(), IsEmpty());

@@ -151,7 +151,7 @@ TEST_F(Pictures, PngIsTurnedUprightByItsExifOrientation) {
 TEST_F(Pictures, RefusesAPgmThatContradictsItsHeader) {
   EXPECT_THAT(refusal("P2 1 1 15 16"), HasSubstr("above its maxval"));
   EXPECT_THAT(refusal("P2 1 1 0 0"), HasSubstr("maxval, 0,"));
-  EXPECT_THAT(refusal("P2 2 1 255 1.5 2"), HasSubstr("not a whole number"));
+  EXPECT_THAT(refusal("P2 2 1 255 1.5 2"), HasSubstr("not an integer"));
   EXPECT_THAT(refusal("P2 2 1 255 100"), HasSubstr("truncated"));
   EXPECT_THAT(refusal("P5 0 1 255 "), HasSubstr("no pixels"));
   EXPECT_THAT(refusal("P5 1 1 255 ab"), HasSubstr("more than the one 1x1 image"));

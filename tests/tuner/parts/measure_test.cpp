@@ -1,10 +1,10 @@
-// Sampling, and the least time that a card allows.
+// Sampling, and the least time that a GPU allows.
 #include <gmock/gmock.h>
 
 #include <numeric>
 #include <random>
 
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "tuner/measure/sampling.hpp"
 
 namespace gtune {
@@ -110,36 +110,37 @@ TEST(Sampling, OnlyResultsThatPassedGetATime) {
   EXPECT_EQ(results[3].timing.median_us, 20);
 }
 
-std::optional<Floor> floor_for(const Work& work, const char* memory = "device", Cache cache = Cache::kWarm) {
+std::optional<RooflineBound> floor_for(const Work& work, const char* memory = "device",
+                                       Cache cache = Cache::kWarm) {
   const Limits limits{{limit::kMemory, 1000}, {limit::kL2, 4000},
                       {limit::kUpload, 50},   {limit::kDownload, 40},
                       {limit::kBothWays, 64}, {limit::arithmetic(Precision::kF32), 10'000}};
-  return floor_of({.config = {{"memory", memory}}, .cache = cache, .work = work}, {.l2_bytes = 10'000'000},
-                  limits);
+  return roofline_bound_of({.config = {{"memory", memory}}, .cache = cache, .work = work},
+                           {.l2_bytes = 10'000'000}, limits);
 }
 
 auto is_floor(double time_us, const char* resource) {
   return Optional(FieldsAre(DoubleEq(time_us), resource));
 }
 
-TEST(Floor, OnTheCardItIsTheSlowestOfL2MemoryAndArithmetic) {
+TEST(RooflineBound, OnTheGpuItIsTheSlowestOfL2MemoryAndArithmetic) {
   EXPECT_THAT(floor_for({4'000'000, 4'000'000}), is_floor(2, "L2"));
   EXPECT_THAT(floor_for({40'000'000, 40'000'000}), is_floor(70, "memory"));
   EXPECT_THAT(floor_for({4'000'000, 4'000'000, 50'000'000}), is_floor(5, "arithmetic"));
 }
 
-TEST(Floor, AColdCacheMustFetchTheInput) {
+TEST(RooflineBound, AColdCacheMustFetchTheInput) {
   EXPECT_THAT(floor_for({4'000'000, 4'000'000}, "device", Cache::kCold), is_floor(4, "memory"));
 }
 
-TEST(Floor, FromTheHostItIsTheBusiestDirectionOfTheLink) {
+TEST(RooflineBound, FromTheHostItIsTheBusiestDirectionOfTheLink) {
   EXPECT_THAT(floor_for({4'000'000, 8}, "pinned"), is_floor(80, "host link"));
   EXPECT_THAT(floor_for({8, 4'000'000}, "mapped"), is_floor(100, "host link"));
   EXPECT_THAT(floor_for({4'000'000, 4'000'000}, "pageable"), is_floor(125, "host link"));
 }
 
-TEST(Floor, ADeviceWithoutLimitsHasNone) {
-  EXPECT_FALSE(floor_of({.config = {{"memory", "pageable"}}, .work = {1, 1, 1}}, {}, {}));
+TEST(RooflineBound, ADeviceWithoutLimitsHasNone) {
+  EXPECT_FALSE(roofline_bound_of({.config = {{"memory", "pageable"}}, .work = {1, 1, 1}}, {}, {}));
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ using testing::StartsWith;
 
 class Pool : public testing::Test {
  protected:
-  CompilePool start(int processes, Seconds patience = Seconds{600}) {
-    return {{sibling_program("gtune-scripted-compiler")}, CubinCache{folder.path()}, processes, patience};
+  CompilePool start(int processes, Seconds timeout = Seconds{600}) {
+    return {{sibling_program("gtune-fake-compiler")}, CubinCache{folder.path()}, processes, timeout};
   }
 
   ScratchFolder folder;

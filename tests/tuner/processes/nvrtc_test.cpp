@@ -51,16 +51,16 @@ class NvrtcFor : public Nvrtc, public testing::WithParamInterface<int> {};
 
 TEST_P(NvrtcFor, CompilesEachVariantOfSmoothInEachArithmetic) {
   const Family& family = smooth::family();
-  const DeviceInfo card = nominal_card(GetParam());
+  const DeviceInfo gpu = nominal_gpu(GetParam());
   // The whole-image variants need a small image, and few rounds compile soonest.
   const WorkloadAxes axes{
       {{64, 64}}, {{"rounds", {2}}, {"arithmetic", {"rounded", "matlab"}}}, every<Precision>(), {1}};
   KernelBuilder::Kernels kernels;
   for (const Workload& workload : combine(family, axes)) {
-    for (const VariantSpace& variant : family.space(workload, card)) {
+    for (const VariantSpace& variant : family.space(workload, gpu)) {
       const std::vector<Config> valid = enumerate({variant}, {}).valid;
       ASSERT_FALSE(valid.empty()) << variant.name << " for " << to_text(workload);
-      const auto needed = needs_of(family.job(workload, valid.front()), card_of(card)).kernels;
+      const auto needed = needs_of(family.job(workload, valid.front()), gpu_of(gpu)).kernels;
       ASSERT_FALSE(needed.empty());
       kernels.insert(kernels.end(), needed.begin(), needed.end());
     }
@@ -70,7 +70,7 @@ TEST_P(NvrtcFor, CompilesEachVariantOfSmoothInEachArithmetic) {
 }
 
 TEST_P(NvrtcFor, CompilesEachVariantOfTheOtherFamiliesInEachPrecision) {
-  const DeviceInfo card = nominal_card(GetParam());
+  const DeviceInfo gpu = nominal_gpu(GetParam());
   for (const Family* family : built_in_families()) {
     if (family == &smooth::family()) continue;
     // Short segments, and a filter that has factors, leave no variant out.
@@ -78,11 +78,11 @@ TEST_P(NvrtcFor, CompilesEachVariantOfTheOtherFamiliesInEachPrecision) {
     KernelBuilder::Kernels kernels;
     std::map<std::string, int> workloads_by_variant;
     for (const Workload& workload : combine(*family, axes)) {
-      for (const VariantSpace& variant : family->space(workload, card)) {
+      for (const VariantSpace& variant : family->space(workload, gpu)) {
         const std::vector<Config> valid = enumerate({variant}, {}).valid;
         workloads_by_variant[variant.name] += valid.empty() ? 0 : 1;
         if (valid.empty()) continue;
-        const auto needed = needs_of(family->job(workload, valid.front()), card_of(card)).kernels;
+        const auto needed = needs_of(family->job(workload, valid.front()), gpu_of(gpu)).kernels;
         kernels.insert(kernels.end(), needed.begin(), needed.end());
       }
     }

@@ -17,8 +17,8 @@ using testing::ThrowsMessage;
 
 constexpr const char* kSetUpOnce = "ok: toy 3x5 f32 batch=1 with 60 bytes";
 
-Request request_for(const std::vector<std::string>& variants, double patience_s = 60) {
-  Request request{.patience_s = patience_s};
+Request request_for(const std::vector<std::string>& variants, double timeout_s = 60) {
+  Request request{.timeout_s = timeout_s};
   for (const std::string& variant : variants) request.candidates.push_back({{{"variant", variant}}});
   return request;
 }
@@ -27,16 +27,16 @@ class Worker : public testing::Test {
  protected:
   Worker() { worker.prepare({{"toy", 3, 5}}, Bytes(60)); }
 
-  std::vector<std::string> measure(const std::vector<std::string>& variants, double patience_s = 60) {
+  std::vector<std::string> measure(const std::vector<std::string>& variants, double timeout_s = 60) {
     std::vector<std::string> results;
-    for (const Measurement& result : worker.measure(request_for(variants, patience_s)))
+    for (const Measurement& result : worker.measure(request_for(variants, timeout_s)))
       results.push_back(std::string{name(result.status)} + ": " + result.reason);
     return results;
   }
 
   pid_t pid() { return std::stoi(worker.describe().uuid); }
 
-  WorkerProcess worker{{sibling_program("gtune-scripted-worker")}};
+  WorkerProcess worker{{sibling_program("gtune-fake-worker")}};
 };
 
 bool is_running(pid_t pid) { return kill(pid, 0) == 0; }
@@ -104,10 +104,10 @@ TEST_F(Worker, CarriesBinaryDataLargerThanASocketsBuffer) {
   EXPECT_TRUE(worker.measure_limits({{.image = image}}).contains(image));
 }
 
-TEST(WorkerWithoutACard, PassesOnTheCause) {
-  WorkerProcess worker{{sibling_program("gtune-scripted-worker"), {"no-card"}}};
+TEST(WorkerWithoutAGpu, PassesOnTheCause) {
+  WorkerProcess worker{{sibling_program("gtune-fake-worker"), {"no-GPU"}}};
 
-  EXPECT_THAT([&] { worker.describe(); }, ThrowsMessage<NoDeviceError>(HasSubstr("there is no card")));
+  EXPECT_THAT([&] { worker.describe(); }, ThrowsMessage<NoDeviceError>(HasSubstr("there is no GPU")));
 }
 
 }  // namespace

@@ -2,14 +2,14 @@ add_library(fake_driver SHARED fake_driver.cpp)
 target_link_libraries(fake_driver PRIVATE gtune::cuda_headers)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
-add_executable(scripted-program scripted_program.cpp)
-target_compile_options(scripted-program PRIVATE -g)
-target_link_libraries(scripted-program PRIVATE fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
+add_executable(fake-program fake_program.cpp)
+target_compile_options(fake-program PRIVATE -g)
+target_link_libraries(fake-program PRIVATE fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
 
 gtune_add_test(recording_test SOURCES gpu_sharing_test.cpp program_test.cpp recording_test.cpp
                               LIBRARIES gtune_profile fake_nvml)
 target_compile_definitions(recording_test PRIVATE FAKE_CUPTI_PATH="$<TARGET_FILE:fake_cupti>")
-add_dependencies(recording_test scripted-program)
+add_dependencies(recording_test fake-program)
 
 if(NOT GTUNE_NVCC)
   return()

@@ -1,4 +1,4 @@
-// A stand-in for libcuda.so.1 with two cards, as far as the injected library asks. A kernel's handle is the
+// A stand-in for libcuda.so.1 with two GPUs, as far as the injected library asks. A kernel's handle is the
 // number of its local bytes.
 #include "tests/tuner/recording/fake_driver.hpp"
 
@@ -21,23 +21,23 @@ CUresult cuDeviceGetCount(int* count) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGet(CUdevice* card, int ordinal) {
-  *card = ordinal;
+CUresult cuDeviceGet(CUdevice* gpu, int ordinal) {
+  *gpu = ordinal;
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetName(char* name, int bytes, CUdevice card) {
-  std::snprintf(name, static_cast<std::size_t>(bytes), "Fake card %d", card);
+CUresult cuDeviceGetName(char* name, int bytes, CUdevice gpu) {
+  std::snprintf(name, static_cast<std::size_t>(bytes), "Fake GPU %d", gpu);
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*card*/) {
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*GPU*/) {
   *value = attribute;
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice card) {
-  std::memset(uuid->bytes, 0xa0 + card, sizeof uuid->bytes);
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice gpu) {
+  std::memset(uuid->bytes, 0xa0 + gpu, sizeof uuid->bytes);
   return CUDA_SUCCESS;
 }
 

@@ -26,7 +26,7 @@ class Sharing : public testing::Test {
   static std::string warning_for(const FakeNvml& during, const std::vector<unsigned>& pids_after,
                                  unsigned percent_after = 0) {
     fake_nvml() = during;
-    const CardMonitor monitor{"GPU-known"};
+    const GpuMonitor monitor{"GPU-known"};
     GpuSharing sharing{monitor};
     sharing.sample();
     fake_nvml().pids = pids_after;

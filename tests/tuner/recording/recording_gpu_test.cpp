@@ -26,13 +26,13 @@ using testing::StartsWith;
 constexpr int kSteps = 20;
 constexpr std::int64_t kBytes = 1 << 20;
 
-class RecordingOnCard : public testing::Test {
+class RecordingOnGpu : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      card_ = describe_gpu(0);
+      gpu_ = describe_gpu(0);
     } catch (const NoDeviceError& error) {
-      GTEST_SKIP() << "needs a card: " << error.what();
+      GTEST_SKIP() << "needs a GPU: " << error.what();
     }
     const rlimit no_core_files{};
     setrlimit(RLIMIT_CORE, &no_core_files);
@@ -64,10 +64,10 @@ class RecordingOnCard : public testing::Test {
     EXPECT_THAT(sites_of(trace, "cudaMalloc"), ElementsAre(in_loop));
   }
 
-  DeviceInfo card_;
+  DeviceInfo gpu_;
 };
 
-TEST_F(RecordingOnCard, SerialKernelsAreRecordedToo) {
+TEST_F(RecordingOnGpu, SerialKernelsAreRecordedToo) {
   const Profile profile = record_program(
       {.command = {sibling_program("traced-program"), "steps", sibling_program("libtraced-library.so")},
        .serial = true});
@@ -75,7 +75,7 @@ TEST_F(RecordingOnCard, SerialKernelsAreRecordedToo) {
   EXPECT_THAT(events_of(profile.trace, Activity::kKernel, "spin(long long)"), SizeIs(kSteps));
 }
 
-TEST_F(RecordingOnCard, KernelsHaveTheirLaunchTheirTimeAndTheirCard) {
+TEST_F(RecordingOnGpu, KernelsHaveTheirLaunchTheirTimeAndTheirGpu) {
   const ProgramTrace trace = whole_trace_of("steps");
   const std::vector<ProgramEvent> kernels = events_of(trace, Activity::kKernel, "spin(long long)");
   ASSERT_THAT(kernels, SizeIs(kSteps));
@@ -88,11 +88,11 @@ TEST_F(RecordingOnCard, KernelsHaveTheirLaunchTheirTimeAndTheirCard) {
   EXPECT_LE(kernels.back().end_ns,
             events_of(trace, Activity::kApiCall, "cudaDeviceSynchronize").at(0).end_ns);
   EXPECT_THAT(launchers_in(trace), ElementsAre("cudaLaunchKernel"));
-  card_.driver = card_.host = "";
-  EXPECT_THAT(trace.cards, ElementsAre(Field(&TracedCard::device, card_)));
+  gpu_.driver = gpu_.host = "";
+  EXPECT_THAT(trace.gpus, ElementsAre(Field(&TracedGpu::device, gpu_)));
 }
 
-TEST_F(RecordingOnCard, CopiesHaveAddressesCallsHaveSitesAndKernelsLocalBytes) {
+TEST_F(RecordingOnGpu, CopiesHaveAddressesCallsHaveSitesAndKernelsLocalBytes) {
   const ProgramTrace trace = whole_trace_of("round-trips");
   const std::vector<ProgramEvent> uploads = events_of(trace, Activity::kUpload, "pageable to device");
   ASSERT_THAT(uploads, AllOf(SizeIs(kSteps), Each(Field(&ProgramEvent::bytes, kBytes))));
@@ -103,11 +103,11 @@ TEST_F(RecordingOnCard, CopiesHaveAddressesCallsHaveSitesAndKernelsLocalBytes) {
   expect_sites_of_round_trips(trace);
 }
 
-TEST_F(RecordingOnCard, ALibraryThatIsLoadedLateAndUnloaded) {
+TEST_F(RecordingOnGpu, ALibraryThatIsLoadedLateAndUnloaded) {
   expect_sites_of_round_trips(whole_trace_of("library"));
 }
 
-TEST_F(RecordingOnCard, TheDriverApi) {
+TEST_F(RecordingOnGpu, TheDriverApi) {
   const ProgramTrace trace = whole_trace_of("driver");
   EXPECT_THAT(names_in(trace, Activity::kKernel), AllOf(SizeIs(kSteps), Each("f")));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cuLaunchKernel"));
@@ -115,14 +115,14 @@ TEST_F(RecordingOnCard, TheDriverApi) {
   EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&ProgramEvent::host_address, Not(0))));
 }
 
-TEST_F(RecordingOnCard, ChildProcesses) {
+TEST_F(RecordingOnGpu, ChildProcesses) {
   const ProgramTrace trace = whole_trace_of("children");
   EXPECT_THAT(trace.processes, SizeIs(3));
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(3 * kSteps));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cudaLaunchKernel"));
 }
 
-TEST_F(RecordingOnCard, StreamsAndThreadsHaveTheirLanes) {
+TEST_F(RecordingOnGpu, StreamsAndThreadsHaveTheirLanes) {
   const ProgramTrace trace = whole_trace_of("streams");
   const auto lanes_of = [&](Activity activity) {
     std::set<std::uint32_t> lanes;
@@ -133,13 +133,13 @@ TEST_F(RecordingOnCard, StreamsAndThreadsHaveTheirLanes) {
   EXPECT_THAT(lanes_of(Activity::kApiCall), SizeIs(2));
 }
 
-TEST_F(RecordingOnCard, AGraphsNodesBelongToItsLaunch) {
+TEST_F(RecordingOnGpu, AGraphsNodesBelongToItsLaunch) {
   const ProgramTrace trace = whole_trace_of("graph");
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(3 * kSteps));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cudaGraphLaunch"));
 }
 
-TEST_F(RecordingOnCard, NvtxRangesEncloseTheirCalls) {
+TEST_F(RecordingOnGpu, NvtxRangesEncloseTheirCalls) {
   const Profile profile = play("marked");
   if (profile.ending.exit_status == kWithoutNvtx) GTEST_SKIP() << "needs NVTX's headers";
   ASSERT_THAT(names_in(profile.trace, Activity::kRange), ElementsAre("whole", "second half"));
@@ -148,7 +148,7 @@ TEST_F(RecordingOnCard, NvtxRangesEncloseTheirCalls) {
               Contains(Field(&ProgramEvent::start_ns, Ge(half.start_ns))).Times(kSteps));
 }
 
-TEST_F(RecordingOnCard, ManagedMemoryMigratesBothWays) {
+TEST_F(RecordingOnGpu, ManagedMemoryMigratesBothWays) {
   const ProgramTrace trace = whole_trace_of("managed");
   if (!trace.paging_recorded) GTEST_SKIP() << "this platform refuses to record paging";
   for (const Activity direction : {Activity::kMigrationUp, Activity::kMigrationDown}) {
@@ -159,18 +159,18 @@ TEST_F(RecordingOnCard, ManagedMemoryMigratesBothWays) {
   EXPECT_THAT(events_of(trace, Activity::kPageFault), Not(IsEmpty()));
 }
 
-TEST_F(RecordingOnCard, AResetOfTheCardLosesNothing) {
+TEST_F(RecordingOnGpu, AResetOfTheGpuLosesNothing) {
   EXPECT_THAT(events_of(whole_trace_of("reset"), Activity::kKernel), SizeIs(2 * kSteps));
 }
 
-TEST_F(RecordingOnCard, ACrashLeavesTheWorkBeforeIt) {
+TEST_F(RecordingOnGpu, ACrashLeavesTheWorkBeforeIt) {
   const Profile profile = play("crash");
   EXPECT_EQ(profile.ending.signal, SIGABRT);
   EXPECT_THAT(profile.trace.processes, ElementsAre(Field(&TracedProcess::finished, false)));
   EXPECT_THAT(events_of(profile.trace, Activity::kKernel), SizeIs(kSteps));
 }
 
-TEST_F(RecordingOnCard, AKernelThatNeverEndsKeepsLittleBack) {
+TEST_F(RecordingOnGpu, AKernelThatNeverEndsKeepsLittleBack) {
   const Profile profile = play("killed");
   EXPECT_EQ(profile.ending.signal, SIGKILL);
   EXPECT_THAT(profile.trace.processes, ElementsAre(Field(&TracedProcess::finished, false)));

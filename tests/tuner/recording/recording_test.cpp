@@ -33,7 +33,7 @@ class Injected : public testing::Test {
   }
 
   static Profile play(std::vector<std::string> steps, RecordingOptions options = {}) {
-    steps.insert(steps.begin(), sibling_program("scripted-program"));
+    steps.insert(steps.begin(), sibling_program("fake-program"));
     options.command = steps;
     return record_program(options);
   }
@@ -51,19 +51,19 @@ TEST_F(Injected, AProgramWithoutCudaHasNoProcesses) {
   EXPECT_GT(profile.trace.window.end_ns, 0);
 }
 
-TEST_F(Injected, KeepsAKernelWithItsLaunchAndItsCard) {
+TEST_F(Injected, KeepsAKernelWithItsLaunchAndItsGpu) {
   const ProgramTrace trace = play({"start", "launch"}).trace;
   EXPECT_THAT(trace.warnings, IsEmpty());
   EXPECT_TRUE(trace.paging_recorded);
-  ASSERT_THAT(trace.processes, ElementsAre(AllOf(Field(&TracedProcess::name, "scripted-program"),
+  ASSERT_THAT(trace.processes, ElementsAre(AllOf(Field(&TracedProcess::name, "fake-program"),
                                                  Field(&TracedProcess::finished, true))));
   ASSERT_THAT(names_in(trace, Activity::kKernel), ElementsAre("blur(float*)"));
   const ProgramEvent kernel = events_of(trace, Activity::kKernel)[0];
   EXPECT_EQ(trace.label_of(kernel).launch, (LaunchShape{{5, 4, 3}, {64, 2, 1}, 40, 24, 128}));
   EXPECT_EQ(trace.lanes[kernel.lane].id, 7);
-  ASSERT_THAT(trace.cards, SizeIs(1));
-  EXPECT_EQ(trace.cards[0].device.name, "Fake card 1");
-  EXPECT_EQ(trace.cards[0].device.uuid, "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1");
+  ASSERT_THAT(trace.gpus, SizeIs(1));
+  EXPECT_EQ(trace.gpus[0].device.name, "Fake GPU 1");
+  EXPECT_EQ(trace.gpus[0].device.uuid, "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1");
 }
 
 TEST_F(Injected, ListsEachCallOnceAndNoChatter) {
@@ -146,13 +146,13 @@ TEST_F(Injected, SaysThatAKernelsTransfersOfPinnedMemoryHaveNoRecord) {
 
 TEST_F(Injected, SaysThatAChildWithAClearedEnvironmentWasNotTraced) {
   const Profile profile =
-      record_program({.command = {"env", "-i", sibling_program("scripted-program"), "pause", "pause"}});
+      record_program({.command = {"env", "-i", sibling_program("fake-program"), "pause", "pause"}});
   EXPECT_THAT(profile.trace.warnings, ElementsAre(HasSubstr("loaded the CUDA driver but was not traced")));
 }
 
 TEST_F(Injected, ASiteIsTheCallerBeyondTheRuntimeAndTheKernelsWrapper) {
   EXPECT_THAT(sites_of(play({"start", "launch"}).trace, "cudaLaunchKernel"),
-              ElementsAre(testing::MatchesRegex("launch at scripted_program.cpp:[0-9]+")));
+              ElementsAre(testing::MatchesRegex("launch at fake_program.cpp:[0-9]+")));
 }
 
 TEST_F(Injected, SitesThatTakeTurnsAreSampledAlikeAndSparingly) {
@@ -195,7 +195,7 @@ TEST_F(Injected, AChildForkedBeforeCudaStartsIsAProcessOfItsOwn) {
   const ProgramTrace trace = play({"fork", "start", "launch"}).trace;
   EXPECT_THAT(trace.processes, AllOf(SizeIs(2), Each(Field(&TracedProcess::finished, true))));
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(2));
-  EXPECT_THAT(trace.cards, SizeIs(1));
+  EXPECT_THAT(trace.gpus, SizeIs(1));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cudaLaunchKernel"));
 }
 
@@ -208,7 +208,7 @@ TEST_F(Injected, AChildForkedLaterRepeatsNothingOfItsParent) {
 TEST_F(Injected, AChildThatOutlivesTheProgramIsUnfinished) {
   const ProgramTrace trace =
       record_program({.command = {"sh", "-c", R"("$0" start launch outlive-parent & wait)",
-                                  sibling_program("scripted-program")}})
+                                  sibling_program("fake-program")}})
           .trace;
   EXPECT_THAT(trace.processes, ElementsAre(Field(&TracedProcess::finished, false)));
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));

@@ -22,7 +22,7 @@ namespace {
 constexpr int kSteps = 20;
 constexpr std::size_t kBytes = 1 << 20;
 
-/// Keeps the card busy for `ns`, in steps of its timer.
+/// Keeps the GPU busy for `ns`, in steps of its timer.
 __global__ void spin(long long ns) {
   __shared__ volatile int scratch[64];
   scratch[threadIdx.x % 64] = 0;

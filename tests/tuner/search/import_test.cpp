@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "common/tool.hpp"
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -10,12 +10,12 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
 
-class Importing : public WithoutCard {
+class Importing : public WithoutGpu {
  protected:
   Importing() {
     folder().write(
         "cache.json",
-        R"({"device_name": "A card", "kernel_name": "add", "problem_size": [64.0, 32], "tune_params_keys": ["block", "chunk"], "cache": {
+        R"({"device_name": "A GPU", "kernel_name": "add", "problem_size": [64.0, 32], "tune_params_keys": ["block", "chunk"], "cache": {
       "32,a": {"block": 32, "chunk": "a", "time": 0.5, "times": [0.4, 0.4, 0.7]},
       "64,a": {"block": 64, "chunk": "a", "time": 0.25},
       "128,a": {"block": 128, "chunk": "a", "time": "CompilationFailedConfig"},)");
@@ -70,7 +70,7 @@ TEST_F(Importing, KeepsTheFilesTimesAndLabelsThem) {
   EXPECT_TRUE(best[0]["workload"]["precision"].is_null());
   EXPECT_THAT(
       query("SELECT device, width, time_us, low_us, high_us FROM v_trials WHERE config ->> 'block' = 32"),
-      ElementsAre("A card|64|500.0|400.0|700.0"));
+      ElementsAre("A GPU|64|500.0|400.0|700.0"));
   EXPECT_THAT(succeed("explain my_add").out, HasSubstr("another tuner measured it"));
   EXPECT_THAT(run("export my_add -o a.h").err, HasSubstr("imported results have no kernel"));
 }
@@ -172,7 +172,7 @@ TEST_F(Importing, T4ComesBackAsItWentOut) {
   const Json again = json("import t4.json --db other.db");
   EXPECT_EQ(again["failed"], 1);
   EXPECT_EQ(again["best"][0]["time_us"], 250);
-  EXPECT_EQ(again["best"][0]["device"]["name"], "A card");
+  EXPECT_EQ(again["best"][0]["device"]["name"], "A GPU");
 }
 
 TEST_F(Importing, T4ValidatesAgainstTheFieldsSchema) {

@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 
 namespace gtune {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using namespace testing;
 
 constexpr std::string_view kCache = R"({
-"device_name": "A card", "kernel_name": "blur", "problem_size": "any",
+"device_name": "A GPU", "kernel_name": "blur", "problem_size": "any",
 "tune_params_keys": ["block", "type"],
 "cache": {
 "32,half": {"block": 32, "type": "half", "time": 0.25, "times": [0.2, 0.3]},
@@ -19,7 +19,7 @@ constexpr std::string_view kCache = R"({
 "128,true": {"block": 128, "type": true, "time": 0.125, "__error__": null},
 "160,half": {"block": 160, "type": "half", "time": 1e20})";
 
-class Replay : public WithoutCard {
+class Replay : public WithoutGpu {
  protected:
   /// "block=32 type=half: 250"
   std::vector<std::string> read(std::string_view text) const {

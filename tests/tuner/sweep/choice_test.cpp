@@ -1,5 +1,5 @@
 // Which configuration a sweep picks, and what it does with those that fail.
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 
 namespace gtune {
 namespace {
@@ -12,7 +12,7 @@ using testing::Not;
 using testing::StartsWith;
 using testing::UnorderedElementsAre;
 
-using SweepChoice = ScriptedSweep;
+using SweepChoice = FakeSweep;
 
 TEST_F(SweepChoice, MeasuresEveryConfigurationOnceAndStoresTheFastest) {
   const SweepReport report = run();
@@ -59,17 +59,17 @@ TEST_F(SweepChoice, WhenAllFailsNothingWinsAndTheReportSaysWhy) {
   script.measure = [](const Visit&) { return Measurement{Status::kCrashed, "an illegal address"}; };
   options.modes = every<MemoryMode>();
 
-  EXPECT_EQ(run().outcomes.at(0).setback, "crashed: an illegal address");
+  EXPECT_EQ(run().outcomes.at(0).failure_reason, "crashed: an illegal address");
   EXPECT_THAT(store.winners(), IsEmpty());
 }
 
-TEST_F(SweepChoice, ATimeMoreThanTwiceUnderTheCardsLimitIsRefused) {
+TEST_F(SweepChoice, ATimeMoreThanTwiceUnderTheGpusLimitIsRefused) {
   script.limits = {{"l2_gbps", 4}};  // 20 us for the 80 kB.
   answer({{"a2", takes(9.9)}, {"a3", takes(10.1)}});
   run();
 
-  EXPECT_THAT(stored_failures(), ElementsAre(AllOf(StartsWith("a2 invalid:"),
-                                                   HasSubstr("cannot be true: the card's L2 limit"))));
+  EXPECT_THAT(stored_failures(),
+              ElementsAre(AllOf(StartsWith("a2 invalid:"), HasSubstr("cannot be true: the GPU's L2 limit"))));
   EXPECT_EQ(winning_kernel(), "a3");
 }
 
@@ -96,7 +96,7 @@ TEST_F(SweepChoice, ALeaderThatFailsItsFinalMakesWayForTheNext) {
   EXPECT_THAT(stored_failures(), ElementsAre("b2 wrong-result: a race"));
 }
 
-/// On mapped memory a3, slower on the card than b2, comes out 5 us ahead.
+/// On mapped memory a3, slower on the GPU than b2, comes out 5 us ahead.
 std::function<Measurement(const Visit&)> copies_hide_the_kernel(double noise_us) {
   return [noise_us](const Visit& visit) {
     if (visit.mode == MemoryMode::kMapped) return takes(visit.kernel == "a3" ? 1000 : 1005, noise_us);
@@ -173,10 +173,10 @@ TEST_F(SweepChoice, MaxLatencyPassesOverBatchesThatTakeTooLong) {
 
   EXPECT_EQ(best_batch(report), 4);
   EXPECT_THAT(report.outcomes.at(2).winners, IsEmpty());
-  EXPECT_THAT(report.outcomes.at(2).setback, HasSubstr("above --max-latency"));
+  EXPECT_THAT(report.outcomes.at(2).failure_reason, HasSubstr("above --max-latency"));
 }
 
-TEST_F(SweepChoice, ThroughputGoesByTheFrameLatencyByTheCallAndKernelByTheCardAlone) {
+TEST_F(SweepChoice, ThroughputGoesByTheFrameLatencyByTheCallAndKernelByTheGpuAlone) {
   use_batches({1, 4, 16});
   script.measure = with_launch_cost;
   options.modes = {MemoryMode::kDevice, MemoryMode::kPageable};

@@ -1,11 +1,11 @@
-// Shards, several cards at once, and cards that other programs use.
+// Shards, several GPUs at once, and GPUs that other programs use.
 #include <atomic>
 #include <latch>
 #include <thread>
 
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/cli/shard_flag.hpp"
-#include "tuner/sweep/many_cards.hpp"
+#include "tuner/sweep/many_gpus.hpp"
 
 namespace gtune {
 namespace {
@@ -18,7 +18,7 @@ using testing::IsEmpty;
 using testing::SizeIs;
 using testing::UnorderedElementsAre;
 
-class Cluster : public ScriptedSweep {
+class Cluster : public FakeSweep {
  protected:
   /// Gives the kernels that it measured beside the baseline, and leaves `store` open on its file.
   std::vector<std::string> run_shard(const Shard& shard) {
@@ -74,7 +74,7 @@ TEST_F(Cluster, ShardsShareABudgetAndTheFinishSearchesNoFurther) {
   EXPECT_EQ(run_shard({1, 2}).size() + run_shard({2, 2}).size(), 25);
   options.finishes_shards = true;
   merge("all.db", {});
-  EXPECT_THAT(run().outcomes.front().setback, HasSubstr("import them first"));
+  EXPECT_THAT(run().outcomes.front().failure_reason, HasSubstr("import them first"));
   merge("all.db", {1, 2});
   const SweepReport report = run();
   EXPECT_THAT(report.notes, Contains(HasSubstr("25 kernels from 2 runs")));
@@ -112,7 +112,7 @@ TEST(ShardFlag, TheFinishingCommandKeepsTheSweepsOwnWords) {
   EXPECT_FALSE(finishing_command("gtune sweep conv"));
 }
 
-TEST(ManyCards, OneOfEachModelIsTuned) {
+TEST(ManyGpus, OneOfEachModelIsTuned) {
   DeviceInfo larger = example::h100();
   larger.memory_bytes *= 2;
   DeviceInfo twin = example::h100();
@@ -120,7 +120,7 @@ TEST(ManyCards, OneOfEachModelIsTuned) {
   EXPECT_THAT(one_of_each_model({example::h100(), twin, larger, twin}), ElementsAre(0, 2));
 }
 
-TEST_F(Cluster, CardsSearchAtOnceTakeTurnsOnTheHostAndOutliveOneThatFails) {
+TEST_F(Cluster, GpusSearchAtOnceTakeTurnsOnTheHostAndOutliveOneThatFails) {
   options.modes = {MemoryMode::kDevice, MemoryMode::kPinned};
   std::array<Script, 3> scripts;
   std::vector<Store> stores;
@@ -128,13 +128,13 @@ TEST_F(Cluster, CardsSearchAtOnceTakeTurnsOnTheHostAndOutliveOneThatFails) {
   std::latch all_searching{3};
   std::atomic<int> at_work = 0;
   Progress quiet;
-  std::vector<CardSweep> sweeps;
+  std::vector<GpuSweep> sweeps;
   for (Script& own : scripts) {
     const std::string best = &own == scripts.data() ? "a3" : "b1";
-    own.card.name = "Card " + std::to_string(sweeps.size());
+    own.gpu.name = "GPU " + std::to_string(sweeps.size());
     own.measure = [&, best](const Visit& visit) {
       if (own.visits.empty()) all_searching.arrive_and_wait();
-      if (own.card.name == "Card 2") throw std::runtime_error{"it fell off the bus"};
+      if (own.gpu.name == "GPU 2") throw std::runtime_error{"it fell off the bus"};
       const int others = at_work++;
       std::this_thread::sleep_for(std::chrono::milliseconds{1});
       EXPECT_TRUE(visit.mode == MemoryMode::kDevice || (others == 0 && at_work == 1));
@@ -144,31 +144,31 @@ TEST_F(Cluster, CardsSearchAtOnceTakeTurnsOnTheHostAndOutliveOneThatFails) {
     sweeps.push_back({toy, options, rig_of(own),
                       stores.emplace_back(Store::open_for_writing(folder / "results.db")), quiet});
   }
-  const std::vector<CardResult> results = sweep_at_once(std::move(sweeps));
+  const std::vector<GpuResult> results = sweep_at_once(std::move(sweeps));
   EXPECT_TRUE(!results[0].failure && !results[1].failure && results[2].failure);
   std::vector<std::string> winners;
   for (const auto& [device, trial] : store.winners()) {
-    if (is_on_card(trial)) winners.push_back(device.name + " " + kernel_name(trial.config));
+    if (is_on_gpu(trial)) winners.push_back(device.name + " " + kernel_name(trial.config));
   }
-  EXPECT_THAT(winners, ElementsAre("Card 0 a3", "Card 1 b1"));
+  EXPECT_THAT(winners, ElementsAre("GPU 0 a3", "GPU 1 b1"));
 }
 
 TEST_F(Cluster, ATrialBesideAnotherProgramIsMarkedAndMeasuredAgainNextTime) {
   Measurement disturbed = takes(900);
   disturbed.conditions.throttling = "power-cap,other-program";
   answer({{"b2", disturbed}});
-  EXPECT_THAT(run().notes, Contains(HasSubstr("Another program was using the card during 1 trials")));
+  EXPECT_THAT(run().notes, Contains(HasSubstr("Another program was using the GPU during 1 trials")));
   answer({});
   EXPECT_THAT(run().notes, IsEmpty());
   EXPECT_THAT(searched(), Each("b2"));
   EXPECT_EQ(winning_kernel(), "b2");
 }
 
-TEST_F(Cluster, AnotherCardsRunOfTheSameCommandIsNoEarlierAttempt) {
-  DeviceInfo other = script.card;
-  other.name = "Other card";
+TEST_F(Cluster, AnotherGpusRunOfTheSameCommandIsNoEarlierAttempt) {
+  DeviceInfo other = script.gpu;
+  other.name = "Other GPU";
   store.begin_run({"toy", options.command, Objective::kThroughput, other});
-  const RunId own = store.begin_run({"toy", options.command, Objective::kThroughput, script.card});
+  const RunId own = store.begin_run({"toy", options.command, Objective::kThroughput, script.gpu});
   EXPECT_EQ(store.first_attempt(own), own);
 }
 
@@ -178,7 +178,7 @@ TEST_F(Cluster, LittleFreeMemoryShrinksTheChunks) {
   run();
   EXPECT_EQ(integer_or(winner().config, "chunk", 64), 64);
   script.instruments.free_bytes = 200'000'000;
-  EXPECT_THAT(run().notes, Contains(HasSubstr("hold much of the card's memory")));
+  EXPECT_THAT(run().notes, Contains(HasSubstr("hold much of the GPU's memory")));
   EXPECT_LT(integer_or(winner().config, "chunk", 64), 16);
   EXPECT_LT(winner().result.device_bytes, 120'000'000);
 }

@@ -1,6 +1,6 @@
 // What a sweep says across variants, sizes and batches.
 #include "db/records/json_support.hpp"
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/sweep/workloads.hpp"
@@ -12,7 +12,7 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-class Comparisons : public ScriptedSweep {
+class Comparisons : public FakeSweep {
  protected:
   Comparisons() {
     options.workloads = combine(toy, {{{1000, 1000}, {10, 10}, {100, 100}}, {}, {Precision::kF32}, {1, 4}});
@@ -20,18 +20,18 @@ class Comparisons : public ScriptedSweep {
     script.limits = {};
   }
 
-  /// The CPU takes 1 us a pixel, and the card's host modes what `card_us` says.
-  void race(const std::function<double(MemoryMode, double pixels)>& card_us) {
-    script.measure = [card_us](const Visit& visit) {
+  /// The CPU takes 1 us a pixel, and the GPU's host modes what `gpu_us` says.
+  void race(const std::function<double(MemoryMode, double pixels)>& gpu_us) {
+    script.measure = [gpu_us](const Visit& visit) {
       const auto pixels =
           static_cast<double>(visit.workload.width * visit.workload.height * visit.workload.batch);
       if (visit.kernel == "cpu") return takes(pixels);
-      return visit.mode == MemoryMode::kDevice ? Script::usual(visit) : takes(card_us(visit.mode, pixels));
+      return visit.mode == MemoryMode::kDevice ? Script::usual(visit) : takes(gpu_us(visit.mode, pixels));
     };
   }
 };
 
-TEST_F(Comparisons, NameTheSizeAndBatchFromWhichTheCardBeatsTheCpu) {
+TEST_F(Comparisons, NameTheSizeAndBatchFromWhichTheGpuBeatsTheCpu) {
   race([](MemoryMode mode, double pixels) {
     return (mode == MemoryMode::kPinned ? 10'000 : 100'000) + pixels / 2;
   });
@@ -47,7 +47,7 @@ TEST_F(Comparisons, NameTheSizeAndBatchFromWhichTheCardBeatsTheCpu) {
   EXPECT_EQ(pinned.at("compared"), 6);
 }
 
-TEST_F(Comparisons, NameNoCrossoverWhereTheCardLosesOnTheLargestWork) {
+TEST_F(Comparisons, NameNoCrossoverWhereTheGpuLosesOnTheLargestWork) {
   race([](MemoryMode mode, double pixels) {
     return mode == MemoryMode::kPinned && pixels == 400 ? 300 : 2 * pixels;
   });
@@ -87,7 +87,7 @@ TEST_F(Comparisons, SayWhatEachVariantIsWorthHostToHostIfTheyDifferInTheirCopies
   toy.copies_differ = true;
   const SweepReport report = run();
 
-  EXPECT_THAT(summary_of(report), ContainsRegex("on the card +batch 1 +batch 4\n"
+  EXPECT_THAT(summary_of(report), ContainsRegex("on the GPU +batch 1 +batch 4\n"
                                                 "a +60.0 µs +700 µs 1.0x +250 µs 1.0x\n"
                                                 "b +20.0 µs +300 µs 2.3x +150 µs 1.7x\n"));
   EXPECT_EQ(Json::parse(sweep_json(report))["workloads"][0]["variants_host_to_host"]["a"]["time_us"], 700);

@@ -1,5 +1,5 @@
 // What a sweep visits, in which order and under which conditions.
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 
 namespace gtune {
 namespace {
@@ -12,7 +12,7 @@ using testing::SizeIs;
 using testing::StartsWith;
 using testing::UnorderedElementsAreArray;
 
-using SweepCoverage = ScriptedSweep;
+using SweepCoverage = FakeSweep;
 
 TEST_F(SweepCoverage, VisitsEveryMemoryModeAndOneToFourStreams) {
   options.workloads = {{"toy", 1920, 1080, Precision::kF32, 16}};
@@ -88,9 +88,9 @@ TEST_F(SweepCoverage, ABatchAboveMaxMemoryRunsInChunksThatFit) {
     EXPECT_LE(integer_or(visit.config, "chunk", 1) * integer_or(visit.config, "streams", 1), 5);
 }
 
-TEST_F(SweepCoverage, ABatchLargerThanTheCardRunsInChunks) {
+TEST_F(SweepCoverage, ABatchLargerThanTheGpuRunsInChunks) {
   use_batches({100});
-  script.card.memory_bytes = 4'000'000;
+  script.gpu.memory_bytes = 4'000'000;
   run();
 
   EXPECT_LT(value_of(winner().config, "chunk"), 50);
@@ -99,7 +99,7 @@ TEST_F(SweepCoverage, ABatchLargerThanTheCardRunsInChunks) {
 TEST_F(SweepCoverage, OneImageAboveMaxMemoryIsInvalidAndNeverRuns) {
   options.bounds.memory_bytes = 1000;
 
-  EXPECT_THAT(run().outcomes.at(0).setback, AllOf(StartsWith("invalid"), HasSubstr("of card memory")));
+  EXPECT_THAT(run().outcomes.at(0).failure_reason, AllOf(StartsWith("invalid"), HasSubstr("of GPU memory")));
   EXPECT_THAT(script.visits, IsEmpty());
 }
 
@@ -124,7 +124,7 @@ TEST_F(SweepCoverage, TheBaselineWinsIfABudgetFindsNothingBetter) {
   }
 }
 
-class GuidedSweep : public ScriptedSweep {
+class GuidedSweep : public FakeSweep {
  protected:
   GuidedSweep() {
     Integers& tiles = options.overrides.parameters["tile"];

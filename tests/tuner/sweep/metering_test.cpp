@@ -1,6 +1,6 @@
 // The pass after the timing: hardware counters and energy.
 #include "db/records/json_support.hpp"
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/measure/energy.hpp"
@@ -13,7 +13,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
-class Metered : public ScriptedSweep {
+class Metered : public FakeSweep {
  protected:
   /// Variant b is the faster, and a the thriftier: a3 takes 30 us at 100 W, and b2 20 us at 300 W.
   void make_a_thrifty() {
@@ -22,7 +22,7 @@ class Metered : public ScriptedSweep {
   }
 };
 
-TEST_F(Metered, CountsTheFinalistsAndTheBaselineOnceAndOnlyOnTheCard) {
+TEST_F(Metered, CountsTheFinalistsAndTheBaselineOnceAndOnlyOnTheGpu) {
   options.modes = every<MemoryMode>();
   answer({{"b3", takes(21)}});
   run();
@@ -114,7 +114,7 @@ TEST_F(Metered, OnlyTheHeadlineWinnerIsMeteredAndItIsShown) {
   EXPECT_DOUBLE_EQ(best[0]["energy_j"], 300 * 100e-6);
   EXPECT_DOUBLE_EQ(best[0]["frame_energy_j"], 300 * 25e-6);
   EXPECT_TRUE(best[1].at("energy_j").is_null());
-  EXPECT_THAT(summary_of(report), HasSubstr("Whole-card energy per frame: f32 7.50 mJ"));
+  EXPECT_THAT(summary_of(report), HasSubstr("Whole-GPU energy per frame: f32 7.50 mJ"));
 }
 
 TEST_F(Metered, AMeterThatStandsStillGivesNoEnergyAndIsAskedTwice) {

@@ -1,6 +1,6 @@
 // What a later sweep takes from the database, and what it measures again.
 #include "common/interrupt.hpp"
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 
 namespace gtune {
 namespace {
@@ -14,7 +14,7 @@ using testing::Not;
 using testing::SizeIs;
 using testing::UnorderedElementsAre;
 
-class SweepReuse : public ScriptedSweep {
+class SweepReuse : public FakeSweep {
  protected:
   void run_until(const std::string& kernel) {
     script.measure = [kernel](const Visit& visit) {
@@ -83,21 +83,21 @@ TEST_F(SweepReuse, AChangedKernelFileCostsOnlyItsVariant) {
 TEST_F(SweepReuse, AChangedCompilerCostsTheGpusTrialsAndTheCpusFinal) {
   options.modes = {MemoryMode::kPageable};
   run();
-  const std::size_t on_card =
+  const std::size_t on_gpu =
       std::ranges::count_if(script.visits, [](const Visit& v) { return v.kernel != "cpu"; });
-  ASSERT_LT(on_card, script.visits.size());
+  ASSERT_LT(on_gpu, script.visits.size());
   script.compiler.version = "2";
   run();
 
   // The CPU's final is held again, so that it is compared with times of the same sweep.
   EXPECT_GT(std::erase_if(script.visits, [](const Visit& v) { return v.kernel == "cpu" && v.again; }), 0);
-  EXPECT_THAT(script.visits, AllOf(SizeIs(on_card), Each(Field(&Visit::kernel, Ne("cpu")))));
+  EXPECT_THAT(script.visits, AllOf(SizeIs(on_gpu), Each(Field(&Visit::kernel, Ne("cpu")))));
 }
 
 TEST_F(SweepReuse, AnotherHostCostsOnlyTheHostToHostTrials) {
   options.modes = {MemoryMode::kPinned};
   run();
-  script.card.host = "a slower link";
+  script.gpu.host = "a slower link";
   run();
 
   EXPECT_THAT(script.visits, AllOf(Not(IsEmpty()), Each(Field(&Visit::mode, Ne(MemoryMode::kDevice)))));
@@ -105,8 +105,8 @@ TEST_F(SweepReuse, AnotherHostCostsOnlyTheHostToHostTrials) {
 
 TEST_F(SweepReuse, WhateverElseATimeDependsOnCostsEveryTrial) {
   const std::map<std::string, std::function<void()>> changes{
-      {"driver", [this] { script.card.driver = "newer"; }},
-      {"card", [this] { script.card.name = "H200"; }},
+      {"driver", [this] { script.gpu.driver = "newer"; }},
+      {"card", [this] { script.gpu.name = "H200"; }},
       {"enqueue", [this] { toy.edit("enqueue.hpp", "// edited"); }},
       {"cache", [this] { options.cache = Cache::kCold; }},
       {"seed", [this] { ++options.seed; }},
@@ -178,11 +178,11 @@ TEST_F(SweepReuse, ABoundThatTheStoredWinnerMeetsDoesNotDisplaceIt) {
 }
 
 TEST_F(SweepReuse, AnotherModelOfTheSameNameDoesNotCostAWinnerItsPlace) {
-  const DeviceInfo whole = script.card;
-  script.card.processors /= 2;
+  const DeviceInfo whole = script.gpu;
+  script.gpu.processors /= 2;
   script.measure = [](const Visit& /*visit*/) { return takes(500); };
   run();
-  script.card = whole;
+  script.gpu = whole;
   script.measure = Script::usual;
   run();
   options.overrides.variants = {"a"};

@@ -1,8 +1,8 @@
 // A scripted board that shares its memory with the host, as a Jetson does.
-#include "profiler/analysis/floor.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/stored/gather.hpp"
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/cli/summary.hpp"
 
 namespace gtune {
@@ -12,13 +12,13 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-class SharedBoard : public ScriptedSweep {
+class SharedBoard : public FakeSweep {
  protected:
   /// Copying a frame each way takes 1,600 us, and reading it where it lies 160.
   SharedBoard() {
     options.workloads = {{"toy", 2000, 1000}};
     options.modes = every<MemoryMode>();
-    script.card.host = std::string{"Cortex-A78AE, 12 threads, "} + kSharedMemoryLink;
+    script.gpu.host = std::string{"Cortex-A78AE, 12 threads, "} + kSharedMemoryLink;
     script.has_cupti = false;
     script.limits = {{limit::kMemory, 100},  {limit::kL2, 400},      {limit::kUpload, 10},
                      {limit::kDownload, 10}, {limit::kBothWays, 10}, {limit::kSharedWithHost, 64e9}};
@@ -37,7 +37,7 @@ class SharedBoard : public ScriptedSweep {
   [[nodiscard]] std::vector<Finding> findings_for(const Trial& trial) const {
     TrialIndex index{"toy"};
     store.update(index);
-    return explain_trial(gather_records(store, index, {script.card, trial})).findings;
+    return explain_trial(gather_records(store, index, {script.gpu, trial})).findings;
   }
 };
 
@@ -62,11 +62,11 @@ TEST_F(SharedBoard, TheAdviceIsToDropTheCopiesAndNeverSpeaksOfALink) {
       for (const Evidence& evidence : finding.evidence) words += evidence.name;
     }
   }
-  EXPECT_THAT(words, Not(ContainsRegex("link|PCIe|Copy from pinned|Keep the data on the card")));
+  EXPECT_THAT(words, Not(ContainsRegex("link|PCIe|Copy from pinned|Keep the data on the GPU")));
   const Finding first = findings_for(report.outcomes.front().modes.at(MemoryMode::kPinned)).at(0);
   EXPECT_THAT(first.claim, HasSubstr("shares its memory"));
   EXPECT_THAT(first.advice, HasSubstr("mapped"));
-  EXPECT_EQ(first.gain_source, GainSource::kMeasured);
+  EXPECT_EQ(first.speedup_source, SpeedupSource::kMeasured);
 }
 
 }  // namespace

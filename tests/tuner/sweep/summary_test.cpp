@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "tests/tuner/sweep/scripted_rig.hpp"
+#include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {
@@ -11,7 +11,7 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-using Summary = ScriptedSweep;
+using Summary = FakeSweep;
 
 std::ptrdiff_t columns_of(const std::string& line) {
   return std::ranges::count_if(line, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
@@ -41,7 +41,7 @@ TEST_F(Summary, ShowsTheWinnerItsGainsItsShareOfTheLimitAndEachModesSplit) {
 
   const std::string summary = summary_of(run());
 
-  // Plain takes 1,100 us from the host and 100 us on the card; the CPU takes 91,000 us.
+  // Plain takes 1,100 us from the host and 100 us on the GPU; the CPU takes 91,000 us.
   EXPECT_THAT(summary, ContainsRegex("\nf32 +250 µs +pinned, batch 1 +4.4x +364x +80% host link"));
   EXPECT_THAT(summary, ContainsRegex("\nf32 +20.0 µs +1 +5.0x +25% L2 +[0-9e.-]+ +b\n"));
   for (const std::string row : {"plain", "device", "pageable", "staged", "pinned", "managed", "prefetched"})

@@ -1,6 +1,6 @@
 # Enables CUDA unless GTUNE_CUDA is off or there is no nvcc. Sets gtune_has_cuda, and gtune_system_libraries to
 # what a static library needs. Expects gtune_architectures, the default.
-option(GTUNE_CUDA "Build the kernels for a card; without them only the CPU version runs" ON)
+option(GTUNE_CUDA "Build the kernels for a GPU; without them only the CPU version runs" ON)
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -19,7 +19,7 @@ endif()
 set(gtune_system_libraries -fopenmp -lstdc++ -lm -pthread)
 if(gtune_has_cuda)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "${gtune_architectures}" CACHE STRING "The cards to compile for")
+    set(CMAKE_CUDA_ARCHITECTURES "${gtune_architectures}" CACHE STRING "The GPUs to compile for")
   endif()
   if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
     set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})

@@ -34,7 +34,7 @@ Bytes at_random(Range range, ElementType type, std::size_t count, std::uint64_t 
 #pragma omp parallel for
   for (std::size_t i = 0; i < count; ++i) {
     const double value = range.low + random_unit(seed, i) * (range.high - range.low);
-    set_element(data.data(), type, i, type.is_whole() ? std::floor(value) : value);
+    set_element(data.data(), type, i, type.is_integer() ? std::floor(value) : value);
   }
   return data;
 }
@@ -109,8 +109,8 @@ Bytes from_npy(std::string_view bytes, ElementType type, std::size_t count) {
       continue;
     }
     const double value = element_at(element.data(), stored, 0);
-    if (type.is_whole() && value != std::floor(value))
-      throw Fault{fmt::format("{} is not a whole number", value)};
+    if (type.is_integer() && value != std::floor(value))
+      throw Fault{fmt::format("{} is not an integer", value)};
     store(value, type, to);
   }
   return data;
@@ -140,7 +140,7 @@ Bytes read_elements(const std::filesystem::path& file, ElementType type, std::in
 Range range_of(const Buffer& buffer, const RandomFill& fill, Frame frame) {
   const ElementType type = type_in(buffer.type, frame);
   if (!fill.range)
-    return {0, buffer.is_bool ? 2.0 : type == ElementType::kU8 ? 256 : type.is_whole() ? 100 : 1};
+    return {0, buffer.is_bool ? 2.0 : type == ElementType::kU8 ? 256 : type.is_integer() ? 100 : 1};
   try {
     const Range range{fill.range->first(frame).number(), fill.range->second(frame).number()};
     if (!(range.low < range.high)) throw Fault{"the range is empty"};

@@ -123,7 +123,7 @@ class Arguments {
   }
 
   [[nodiscard]] std::string scalar(const std::string& name, const std::string& element) const {
-    if (element == "T" || !type_named(element)->is_whole()) return element + "(0.5)";
+    if (element == "T" || !type_named(element)->is_integer()) return element + "(0.5)";
     if (element == "u8" || sounds_like(name, {"iter", "step", "round", "radius", "offset", "seed", "factor"}))
       return element + "(1)";
     const bool is_height = sounds_like(name, {"height", "rows", "ny"}) || name == "h" || name == "H" ||
@@ -293,7 +293,7 @@ arguments = {}
           tuning.has_dynamic_shared_memory
               ? "shared_bytes = \"" + threads + " * 8\"  # for `extern __shared__`\n"
               : "",
-          tuning.synchronises_grid ? "cooperative = true  # all blocks must fit on the card at once\n" : "",
+          tuning.synchronises_grid ? "cooperative = true  # all blocks must fit on the GPU at once\n" : "",
           arguments.list, parameters, threads, arguments.buffers),
       kernel.name};
 }

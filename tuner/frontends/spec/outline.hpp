@@ -50,7 +50,7 @@ struct Outline {
 /// As text, with a space only between two names.
 std::string joined(std::span<const Word> words);
 
-/// The value of C++ that is made of whole numbers and the outline's; absent for any other.
+/// The value of C++ that is made of integers and the outline's; absent for any other.
 std::optional<std::int64_t> whole_value(const std::string& text, const Outline& outline);
 
 /// Adds to `outline`, so that a file's headers can be outlined with it.

@@ -21,7 +21,7 @@ Interval between(double low, double high, std::int64_t factor = 1) {
 }
 
 Interval exactly(const Datum& value) {
-  if (!value.is_whole() || std::abs(value.number()) > kExact) return {};
+  if (!value.is_integer() || std::abs(value.number()) > kExact) return {};
   return between(value.number(), value.number(), std::max<std::int64_t>(std::abs(value.whole()), 1));
 }
 
@@ -120,7 +120,7 @@ void collect_operands(const Node& node, Operator operation, std::vector<const No
 }
 
 bool has_only_integers(const Node& node, const std::map<std::size_t, Interval>& open) {
-  if (node.kind == Kind::kConstant) return node.value.is_whole();
+  if (node.kind == Kind::kConstant) return node.value.is_integer();
   if (node.kind == Kind::kName) return !open.contains(node.slot) || open.at(node.slot).is_known;
   const bool may_give_fraction = node.operation == Operator::kDivide || node.operation == Operator::kPower;
   return node.kind == Kind::kBinary && !may_give_fraction &&
@@ -129,7 +129,7 @@ bool has_only_integers(const Node& node, const std::map<std::size_t, Interval>& 
 }
 
 void append_value(const Datum& value, std::string& state) {
-  if (!value.is_whole()) {
+  if (!value.is_integer()) {
     state.append("t").append(to_text(value)).push_back('\0');
     return;
   }
@@ -154,7 +154,7 @@ bool PartialRule::may_hold(const Frame& frame) const { return !is_false(range_of
 void PartialRule::append_state(Frame& frame, std::string& state) const {
   const std::size_t start = state.size();
   const auto is_integer = [&](std::size_t slot) {
-    return open_.contains(slot) || frame.values[slot].is_whole();
+    return open_.contains(slot) || frame.values[slot].is_integer();
   };
   // Fractions round differently in another order, so their operands are not combined.
   const bool combines = std::ranges::all_of(test_->reads(), is_integer);

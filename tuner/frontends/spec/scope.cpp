@@ -66,7 +66,7 @@ Frame frame_of(const Spec& spec, const Workload& workload, const Config& config,
 }
 
 Value value_of(const Datum& datum) {
-  if (datum.is_whole()) return datum.whole();
+  if (datum.is_integer()) return datum.whole();
   return datum.is_word() ? datum.word() : to_text(datum);
 }
 

@@ -25,7 +25,7 @@ enum : std::size_t {
 /// Each sees the workload and, but for a fill, all that those before it see.
 enum class Scope : std::uint8_t {
   kWorkload,
-  kConfiguration,  ///< Parameters and the card.
+  kConfiguration,  ///< Parameters and the GPU.
   kLap,
   kStep,
   kFill,  ///< The element's index.

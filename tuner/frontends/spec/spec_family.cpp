@@ -23,10 +23,10 @@ constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
 
 std::string short_hash(const std::string& text) { return hash_text(text).substr(0, 16); }
 
-/// Empty if all are whole numbers.
+/// Empty if all are integers.
 std::vector<std::string> words_of(const Variable& variable) {
   std::vector<std::string> words;
-  if (std::ranges::all_of(variable.values, &Datum::is_whole)) return words;
+  if (std::ranges::all_of(variable.values, &Datum::is_integer)) return words;
   for (const Datum& value : variable.values) words.push_back(gtune::to_text(value_of(value)));
   return words;
 }
@@ -61,7 +61,7 @@ bool has_other_reference(const Spec& spec, const Trial& winner, const Config& de
 }
 
 [[noreturn]] void refuse_cpu(const Spec& spec) {
-  refuse(spec.file.string(), "a spec's kernel runs only on a card");
+  refuse(spec.file.string(), "a spec's kernel runs only on a GPU");
 }
 
 }  // namespace

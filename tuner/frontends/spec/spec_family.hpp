@@ -14,7 +14,7 @@ enum class Standing : std::uint8_t {
   kUnknown,  ///< Its source is unchanged, but it is from a gtune that recorded nothing else.
 };
 
-/// A user's kernel as one more family. It runs only on a card, and reads the kernel's files only when it is
+/// A user's kernel as one more family. It runs only on a GPU, and reads the kernel's files only when it is
 /// asked for code.
 class SpecFamily final : public Family {
  public:
@@ -29,7 +29,7 @@ class SpecFamily final : public Family {
   }
 
   /// Until these are called, expressions see one multiprocessor and NVRTC compiles.
-  void use_card(const DeviceInfo& card) { multiprocessors_ = card.processors; }
+  void use_gpu(const DeviceInfo& gpu) { multiprocessors_ = gpu.processors; }
   void use_nvcc(Nvcc nvcc) { nvcc_ = std::move(nvcc); }
   [[nodiscard]] const std::optional<Nvcc>& nvcc() const { return nvcc_; }
 

@@ -135,7 +135,7 @@ class Scheduler {
     for (std::size_t i = 0; i < sides.size(); ++i) {
       const std::int64_t length = sides[i].whole(frame_);
       if (length < 1 || length > limits.at(i))
-        sides[i].refuse(fmt::format("a card takes from 1 to {} on this side, not {}", limits.at(i), length));
+        sides[i].refuse(fmt::format("a GPU takes from 1 to {} on this side, not {}", limits.at(i), length));
       lengths.at(i) = static_cast<unsigned>(length);
     }
     return {lengths[0], lengths[1], lengths[2]};
@@ -151,7 +151,7 @@ class Scheduler {
       refuse(launch.origin, fmt::format("a block has at most {} threads, not {}", kMostThreads, threads));
     const std::int64_t shared_bytes = launch.shared_bytes ? launch.shared_bytes->whole(frame_) : 0;
     if (shared_bytes < 0 || shared_bytes > INT32_MAX)
-      launch.shared_bytes->refuse("no card has that much shared memory");
+      launch.shared_bytes->refuse("no GPU has that much shared memory");
     step.geometry.shared_bytes = static_cast<std::size_t>(shared_bytes);
     step.geometry.is_cooperative = launch.is_cooperative;
     for (std::size_t i = 0; i < launch.arguments.size(); ++i)

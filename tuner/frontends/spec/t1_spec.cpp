@@ -126,7 +126,7 @@ class T1Reader {
 
   /// Only a label: the problem's first two sides, or else the first output's length.
   Size size_of(const Datum::List& sides) const {
-    if (!sides.empty() && std::ranges::all_of(sides, &Datum::is_whole))
+    if (!sides.empty() && std::ranges::all_of(sides, &Datum::is_integer))
       return {sides[0].whole(), sides.size() > 1 ? sides[1].whole() : 1};
     const auto output = std::ranges::find_if(spec_.buffers, &Buffer::is_output);
     Frame nothing;
@@ -248,7 +248,7 @@ class T1Reader {
     if (target == spec_.buffers.end()) throw std::invalid_argument{"its TargetName is no output"};
     target->answer = fill_of(answer);
     // KTT compares integers exactly, whatever the threshold.
-    if (!answer.contains("ValidationThreshold") || std::get<ElementType>(target->type).is_whole()) return;
+    if (!answer.contains("ValidationThreshold") || std::get<ElementType>(target->type).is_integer()) return;
     const auto threshold = answer.at("ValidationThreshold").get<double>();
     const std::string method = answer.value("ValidationMethod", "SideBySideComparison");
     if (method == "SideBySideComparison") {

@@ -39,8 +39,8 @@ std::vector<Datum> values_of(const Field& field) {
 void read_variables(const Field& root, Spec& spec) {
   for (const Field& field : members_of(root, "settings")) {
     const std::vector<Datum> values = values_of(field);
-    if (!std::ranges::all_of(values, &Datum::is_whole) && !std::ranges::all_of(values, &Datum::is_word))
-      field.refuse("a setting's values are all whole numbers or all words; write a fraction in 'arguments'");
+    if (!std::ranges::all_of(values, &Datum::is_integer) && !std::ranges::all_of(values, &Datum::is_word))
+      field.refuse("a setting's values are all integers or all words; write a fraction in 'arguments'");
     add_variable(spec, spec.settings, {field.key(), field.origin(), values});
   }
   for (const Field& field : members_of(root, "parameters")) {
@@ -128,8 +128,8 @@ void read_workloads(const Field& root, Spec& spec) {
   for (const Field& field : items_of(root, "sizes")) {
     const Datum value = field.datum();
     const std::optional<Size> size =
-        value.is_whole() ? Size{value.whole(), 1} : size_named(gtune::to_text(value_of(value)));
-    if (!size) field.refuse("a size is a whole number, or text such as \"1920x1080\"");
+        value.is_integer() ? Size{value.whole(), 1} : size_named(gtune::to_text(value_of(value)));
+    if (!size) field.refuse("a size is an integer, or text such as \"1920x1080\"");
     spec.sizes.push_back(*size);
   }
   if (spec.sizes.empty()) root.refuse("the spec lacks 'sizes', such as sizes = [\"4096x4096\"]");

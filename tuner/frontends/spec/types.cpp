@@ -49,8 +49,8 @@ std::string short_name_of(ElementType type) { return std::string{spellings_of(ty
 std::string cpp_name_of(ElementType type) { return std::string{spellings_of(type).names[1]}; }
 
 void store(const expression::Datum& value, ElementType type, std::byte* to) {
-  if (!type.is_whole()) return set_element(to, type, 0, value.number());
-  const std::int64_t whole = value.is_whole() ? value.whole() : expression::truncated(value.number());
+  if (!type.is_integer()) return set_element(to, type, 0, value.number());
+  const std::int64_t whole = value.is_integer() ? value.whole() : expression::truncated(value.number());
   const std::size_t bytes = element_bytes(type);
   const std::int64_t above = whole >> std::min<std::size_t>(8 * bytes - (type.is_signed() ? 1 : 0), 63);
   if (above != 0 && (above != -1 || !type.is_signed()))

@@ -37,7 +37,7 @@ std::vector<Footprint> footprints_of(const RightAnswer& answer, const RightAnswe
   };
   for (const auto& [name, input] : answer.data().inputs) {
     const std::size_t count = input.array.count;
-    const bool is_fixed_integer = !input.range && input.array.type.is_whole();
+    const bool is_fixed_integer = !input.range && input.array.type.is_integer();
     if (input.buffer->role != spec::BufferRole::kIn || count < kLeastElements ||
         (is_fixed_integer && !with_fixed_integers))
       continue;

@@ -33,7 +33,7 @@ GpuArray GpuArray::slice(std::size_t first, std::size_t length) const {
 }
 
 GpuArrays::GpuArrays(runtime::CudaBackend& probes, cudaStream_t stream)
-    : probes_{probes}, stream_{stream}, result_{card_memory(kResultBytes)} {}
+    : probes_{probes}, stream_{stream}, result_{gpu_memory(kResultBytes)} {}
 
 GpuArray GpuArrays::make(ElementType type, std::size_t count) {
   GpuArray array{nullptr, type, count};
@@ -79,7 +79,7 @@ cudaError_t GpuArrays::enqueue_restore(std::byte* to, std::span<const std::byte>
 }
 
 runtime::Geometry GpuArrays::geometry_for(std::size_t items) const {
-  const auto most_blocks = static_cast<std::size_t>(probes_.card().multiprocessors) * 4;
+  const auto most_blocks = static_cast<std::size_t>(probes_.gpu().multiprocessors) * 4;
   return {{static_cast<unsigned>(std::clamp<std::size_t>(items / kBlockThreads, 1, most_blocks))},
           {kBlockThreads}};
 }
@@ -95,7 +95,7 @@ Survey GpuArrays::survey(const GpuChange& change) const {
   return {found.non_finite,
           found.changed,
           found.changed_end,
-          type.is_whole() || found.fractions == 0,
+          type.is_integer() || found.fractions == 0,
           -from_ordered_bits(found.negated_lowest_bits),
           from_ordered_bits(found.highest_bits)};
 }

@@ -45,7 +45,7 @@ class GpuArrays {
   GpuArrays(runtime::CudaBackend& probes, cudaStream_t stream);
 
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
-  [[nodiscard]] runtime::Card card() const { return probes_.card(); }
+  [[nodiscard]] runtime::Gpu gpu() const { return probes_.gpu(); }
 
   [[nodiscard]] GpuArray make(ElementType type, std::size_t count);
   /// `bytes` may lie in any kind of memory.
@@ -91,7 +91,7 @@ class GpuArrays {
 
   runtime::CudaBackend& probes_;
   cudaStream_t stream_;
-  BlockPool pool_{runtime::allocate_on_card};
+  BlockPool pool_{runtime::allocate_on_gpu};
   runtime::Allocation result_;
 };
 

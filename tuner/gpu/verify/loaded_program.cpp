@@ -28,7 +28,7 @@ LoadedProgram::LoadedProgram(const spec::SpecFamily& family, GpuArrays& arrays, 
       arrays_{arrays},
       config_{std::move(config)},
       cubin_{.mangled = code.at(0).mangled, .facts = code.at(0).facts},
-      backend_{std::make_shared<CubinBackend>(arrays.card())} {
+      backend_{std::make_shared<CubinBackend>(arrays.gpu())} {
   backend_->load(code, constants);
   for (const StateVariable& variable : cubin_.facts.state) {
     const std::span<std::byte> memory = backend_->variable(variable.symbol);

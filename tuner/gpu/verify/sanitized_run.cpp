@@ -16,8 +16,8 @@ void run_once(int ordinal, const Setup& setup, const SanitizerRequest& request) 
   const DeviceInfo gpu = describe_gpu(ordinal);
   check(cudaSetDevice(ordinal), "opening the GPU");
   spec::SpecFamily family{spec_of(setup.spec.value())};
-  family.use_card(gpu);
-  CubinBackend backend{card_of(gpu)};
+  family.use_gpu(gpu);
+  CubinBackend backend{gpu_of(gpu)};
   backend.load(request.candidate.code, spec::constants_for(family.spec(), request.data, setup.seed));
   const runtime::Job job =
       family.job(request.launch, request.candidate.config, request.candidate.code.at(0).facts.layouts);
@@ -28,7 +28,7 @@ void run_once(int ordinal, const Setup& setup, const SanitizerRequest& request) 
   std::map<std::string, runtime::Allocation> memory;
   const auto address_of = [&](const BufferSpec& buffer) {
     runtime::Allocation& own = memory[buffer.name];
-    if (!own) own = card_memory(buffer.bytes());
+    if (!own) own = gpu_memory(buffer.bytes());
     return own.get();
   };
   runtime::Buffers buffers;
@@ -39,7 +39,7 @@ void run_once(int ordinal, const Setup& setup, const SanitizerRequest& request) 
   }
   for (std::size_t i = 0; i < data.signature.outputs.size(); ++i)
     buffers.outputs.at(i) = address_of(data.signature.outputs[i]);
-  const runtime::Allocation scratch = card_memory(job.scratch_bytes + 1);
+  const runtime::Allocation scratch = gpu_memory(job.scratch_bytes + 1);
   buffers.scratch = scratch.get();
   job.enqueue(backend, buffers, 1, stream.get());
   check(backend.take_status(), "launching");

@@ -53,13 +53,13 @@ probes::Draw draw_with_extremes(spec::Range range, ElementType type, std::uint64
 }  // namespace
 
 double top_of(spec::Range range, ElementType type) {
-  return type.is_whole() ? range.high - 1 : range.high - (range.high - range.low) * epsilon_of(type);
+  return type.is_integer() ? range.high - 1 : range.high - (range.high - range.low) * epsilon_of(type);
 }
 
 std::set<std::string> free_inputs(const TestData& data) {
   std::set<std::string> names;
   for (const auto& [name, input] : data.inputs) {
-    if (input.buffer->has_default_fill() && !input.array.type.is_whole()) names.insert(name);
+    if (input.buffer->has_default_fill() && !input.array.type.is_integer()) names.insert(name);
   }
   return names;
 }
@@ -136,7 +136,7 @@ TestData TestDataMaker::further(Workload workload, DataKind kind, const Variatio
 
 TestData TestDataMaker::nudged(TestData data, std::uint64_t seed, double factor, double step) const {
   for (auto& [name, input] : data.inputs) {
-    if (input.array.type.is_whole()) continue;
+    if (input.array.type.is_integer()) continue;
     spec::Range range = input.range.value_or(spec::Range{-kInfinity, kInfinity});
     // The user's own values may be coordinates, so they stay within the span that they have.
     if (const Survey seen = input.range ? Survey{} : arrays_.survey({input.array});

@@ -59,12 +59,12 @@ TEST_F(ExplainTrial, AnEstimateBecomesAMeasurementOnceASiblingDiffersInJustThat)
   add("pageable", 400);
   add("device", 2);
   add("pinned", 60, {{"variant", "b"}});
-  EXPECT_EQ(first(1).gain_source, GainSource::kEstimated);
+  EXPECT_EQ(first(1).speedup_source, SpeedupSource::kEstimated);
   EXPECT_DOUBLE_EQ(first(1).after_us, 40 + 2 + 40 + 8);
 
   add("pinned", 104, {{"streams", 1}, {"graph", 0}});
   EXPECT_THAT(ids(1), ElementsAre("pageable-copies"));
-  EXPECT_EQ(first(1).gain_source, GainSource::kMeasured);
+  EXPECT_EQ(first(1).speedup_source, SpeedupSource::kMeasured);
   EXPECT_EQ(first(1).measured_by, TrialId{4});
   EXPECT_EQ(first(1).after_us, 104);
   EXPECT_THAT(first(1).advice, testing::EndsWith(": memory=pinned."));
@@ -117,7 +117,7 @@ TEST_F(ExplainTrial, AKernelAtItsLimitGetsNothingElseUnlessAnotherBeatsIt) {
 
 TEST_F(ExplainTrial, ASpillIsMeasuredByTheNeighbourThatHasNoneOrOverruledByIt) {
   add("device", 20, {{"rows", 16}}).kernels[0].spill_bytes = 512;
-  EXPECT_EQ(first(1).gain_source, GainSource::kEstimated);
+  EXPECT_EQ(first(1).speedup_source, SpeedupSource::kEstimated);
   add("device", 12, {{"rows", 8}});
   EXPECT_THAT(ids(1), ElementsAre("register-spill"));
   EXPECT_EQ(first(1).measured_by, TrialId{2});
@@ -132,7 +132,7 @@ TEST_F(ExplainTrial, AKernelsGainCountsOnlyAsFarAsTheKernelIsExposed) {
   add("device", 100);
   add("device", 20, {{"variant", "b"}});
   const Finding kernel = explain_trial(records_of(1)).findings.at(1);
-  EXPECT_EQ(kernel.gain_source, GainSource::kEstimated);
+  EXPECT_EQ(kernel.speedup_source, SpeedupSource::kEstimated);
   EXPECT_DOUBLE_EQ(kernel.after_us, 420);
   EXPECT_THAT(kernel.advice, HasSubstr("variant=b"));
 }
@@ -223,7 +223,7 @@ TEST_F(ExplainTrial, ACallWhoseKernelWasNotTimedAloneHasAnEstimatedTransfer) {
   add("pinned", 45);
   add("device", 2, {{"variant", "b"}});
   EXPECT_EQ(first(1).id, FindingId::kTransferBound);
-  EXPECT_EQ(first(1).gain_source, GainSource::kEstimated);
+  EXPECT_EQ(first(1).speedup_source, SpeedupSource::kEstimated);
   EXPECT_EQ(first(1).measured_by, std::nullopt);
   add("pinned", 900, {{"variant", "c"}});
   EXPECT_THAT(ids(3), Not(Contains("transfer-bound")));

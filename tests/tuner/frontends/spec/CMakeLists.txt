@@ -6,14 +6,14 @@ gtune_add_test(spec_tests SOURCES data_test.cpp draft_test.cpp kernel_file_test.
                                   spec_file_test.cpp sparse_space_test.cpp t1_dialects_test.cpp t1_test.cpp
                           LIBRARIES gtune_db gtune_images gtune_process gtune_spec)
 
-# The same sweeps run on the emulated card and on a real one.
+# The same sweeps run on the emulated GPU and on a real one.
 add_library(spec_sweeps OBJECT features_test.cpp pitfalls_test.cpp verification_test.cpp winners_test.cpp)
 target_link_libraries(spec_sweeps PUBLIC gtune_test_user)
 
 gtune_add_test(spec_command_tests SOURCES compiling_test.cpp emulated.cpp header_test.cpp sanitizer_test.cpp
-                                          several_cards_test.cpp
+                                          several_gpus_test.cpp
                                   LIBRARIES spec_sweeps)
 add_dependencies(spec_command_tests emulated-gtune gtune)
 
-gtune_add_test(spec_gpu_tests SOURCES on_card_test.cpp LIBRARIES spec_sweeps LABEL gpu)
+gtune_add_test(spec_gpu_tests SOURCES on_gpu_test.cpp LIBRARIES spec_sweeps LABEL gpu)
 add_dependencies(spec_gpu_tests gtune)

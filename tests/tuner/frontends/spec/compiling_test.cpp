@@ -1,10 +1,10 @@
-// Specs through the real compilers, which need no card.
+// Specs through the real compilers, which need no GPU.
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <thread>
 
-#include "tests/tuner/cli/without_card.hpp"
+#include "tests/tuner/cli/without_gpu.hpp"
 #include "tests/tuner/frontends/spec/ordinary_files.hpp"
 
 namespace gtune {
@@ -14,7 +14,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-class Compiling : public WithoutCard {
+class Compiling : public WithoutGpu {
  protected:
   static constexpr const char* kCompile = "sweep k.toml --dry-run --arch sm_90 --budget 1";
 
@@ -240,7 +240,7 @@ TEST_F(Compiling, TakesAListOfIncludeFoldersAndAGnuDialect) {
   EXPECT_THAT(succeed(kCompile).out, Not(HasSubstr("error")));
 }
 
-TEST_F(Compiling, ABuildsArchitectureOnlyAddsTheCardsOwnInstructions) {
+TEST_F(Compiling, ABuildsArchitectureOnlyAddsTheGpusOwnInstructions) {
   const std::string source = "__global__ void k(float* out) { asm volatile(\"wgmma.fence.sync.aligned;\"); }";
   write(source, "'out'",
         "compiler = 'nvrtc'\noptions = ['-O3', '-gencode arch=compute_90a,code=sm_90a', '-arch=native']");
@@ -258,14 +258,14 @@ TEST_F(Compiling, LaunchTimeParametersShareACompileAndUnusedOnesAreRefused) {
   EXPECT_THAT(refusal(), HasSubstr("k.toml:8: nothing uses 'TIEL'; the nearest is 'TILE'"));
 }
 
-TEST_F(Compiling, WithNoCardASweepSaysWhatCanBeDone) {
+TEST_F(Compiling, WithNoGpuASweepSaysWhatCanBeDone) {
   write("");
   EXPECT_THAT(refusal("sweep k.toml", 3), HasSubstr("--dry-run --arch sm_90"));
   EXPECT_THAT(refusal("sweep k.toml --precision f64"), HasSubstr("the spec's 'precisions'"));
-  EXPECT_THAT(refusal("sweep k.toml --cpu"), HasSubstr("runs only on a card"));
+  EXPECT_THAT(refusal("sweep k.toml --cpu"), HasSubstr("runs only on a GPU"));
   EXPECT_THAT(refusal("sweep k.cu"), HasSubstr("`gtune init k.cu`"));
   std::filesystem::copy(folder() / "k.toml", folder() / "K.TOML");
-  EXPECT_THAT(refusal("sweep K.TOML", 3), HasSubstr("runs only on a card"));
+  EXPECT_THAT(refusal("sweep K.TOML", 3), HasSubstr("runs only on a GPU"));
   EXPECT_THAT(refusal("init k.cu -o new.toml"), HasSubstr("no __global__ function"));
 }
 

@@ -61,7 +61,7 @@ TEST_F(SpecFiles, NpyOfAnyOrderAndTypeIsReadInCsOrder) {
   const std::string npy = to_bytes({"<f8", false, {2}}).append(as_text(std::as_bytes(std::span{doubles})));
   EXPECT_THAT(read("a.npy", npy, ElementType::kF16, 2), ElementsAre(1.5, -2));
   EXPECT_THAT(refusal_of([&] { return read("a.npy", npy, ElementType::kI32, 2); }),
-              HasSubstr("1.5 is not a whole number"));
+              HasSubstr("1.5 is not an integer"));
   EXPECT_THAT(refusal_of([&] { return read("a.npy", npy, ElementType::kF32, 3); }),
               HasSubstr("it has 2 elements, not 3"));
   EXPECT_THAT(refusal_of([&] { return read("a.npy", npy.substr(0, npy.size() - 1), ElementType::kF32, 2); }),

@@ -120,7 +120,7 @@ TEST_F(Spec, AStencilThatWritesOnlyTheInteriorKeepsItsEdgesThroughACopy) {
   EXPECT_THAT(failures(), IsEmpty());
 }
 
-TEST_F(Spec, ACooperativeGridThatTheCardCannotHoldIsInvalid) {
+TEST_F(Spec, ACooperativeGridThatTheGpuCannotHoldIsInvalid) {
   write("__global__ void k(float* out) { *out = 1; }",
         "kernel = 'k'\nsizes = [1]\ngrid = 'blocks'\nblock = 1\narguments = ['out']\ncooperative = true\n"
         "parameters.blocks = [1, 100000]\nbuffers.out.role = 'out'");

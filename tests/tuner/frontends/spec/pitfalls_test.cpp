@@ -112,7 +112,7 @@ TEST_F(Pitfall, AThirdThatFaultOverrunHangRaceOrErrAreEachLabelledAndNoneWins) {
   EXPECT_THAT(report["best"][0]["config"]["MODE"].get<int>(), testing::AnyOf(0, testing::Gt(5)));
 }
 
-TEST_F(Pitfall, ASecondSweepOfACardWaitsForTheFirst) {
+TEST_F(Pitfall, ASecondSweepOfAGpuWaitsForTheFirst) {
   write_modes(std::string{kSpin} + "if (i == MODE) spin(20000000); out[i] = in[i];", "'range(8)'");
   const std::string environment = "GTUNE_SHARE_CARD=0 GTUNE_CUPTI_LIBRARY=/nonexistent";
   const User first{gtune_under_test(), environment};

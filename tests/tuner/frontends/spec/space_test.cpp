@@ -9,10 +9,10 @@
 namespace gtune::spec {
 namespace {
 
-constexpr DeviceKind kCard = DeviceKind::kGpu;
+constexpr DeviceKind kGpu = DeviceKind::kGpu;
 
 Enumeration space_of(const SpecFamily& family, const Listing& listing) {
-  return family.configurations(first_workload(family.spec()), {kCard}, {}, listing);
+  return family.configurations(first_workload(family.spec()), {kGpu}, {}, listing);
 }
 
 std::string twelve_parameters() {
@@ -36,7 +36,7 @@ TEST(SpecSpace, IsWhatTryingEveryPointGives) {
       text += "constraints.r" + std::to_string(rule) + " = '" + tests.at(random() % tests.size()) + "'\n";
     }
     const SpecFamily family{small_spec(text)};
-    const Enumeration plain = gtune::enumerate(family.space(first_workload(family.spec()), {kCard}), {});
+    const Enumeration plain = gtune::enumerate(family.space(first_workload(family.spec()), {kGpu}), {});
     const Enumeration quick = space_of(family, {.most = 10'000});
     ASSERT_EQ(quick.valid, plain.valid) << text;
     ASSERT_EQ(quick.total, plain.total);

@@ -4,11 +4,11 @@
 
 namespace gtune {
 
-/// Each test program defines these: the gtune that it runs, and why that has no card, if it has none.
+/// Each test program defines these: the gtune that it runs, and why that has no GPU, if it has none.
 std::string gtune_under_test();
-std::string why_no_card();
+std::string why_no_gpu();
 
-/// Sweeps kernels of their own, on the emulated card or a real one.
+/// Sweeps kernels of their own, on the emulated GPU or a real one.
 class SpecUser : public testing::Test, public User {
  protected:
   /// compute-sanitizer takes seconds, so only the tests of it have it.
@@ -17,8 +17,8 @@ class SpecUser : public testing::Test, public User {
       : User{gtune_under_test(), environment} {}
 
   void SetUp() override {
-    if (const std::string obstacle = why_no_card(); !obstacle.empty())
-      GTEST_SKIP() << "needs a card: " << obstacle;
+    if (const std::string obstacle = why_no_gpu(); !obstacle.empty())
+      GTEST_SKIP() << "needs a GPU: " << obstacle;
   }
 
   void write(const std::string& source, const std::string& spec) const {
@@ -45,7 +45,7 @@ class SpecUser : public testing::Test, public User {
     return json("sweep k.toml --no-counters " + flags);
   }
 
-  /// As "1|ok", by the parameter's value, for the search on the card's memory.
+  /// As "1|ok", by the parameter's value, for the search on the GPU's memory.
   [[nodiscard]] Rows statuses(const std::string& parameter = "MODE") const {
     return query("SELECT DISTINCT json_extract(config, '$." + parameter +
                  "'), status FROM v_trials WHERE memory = 'device' ORDER BY 1");

@@ -1,0 +1,85 @@
+#include "profiler/analysis/call/location.hpp"
+
+#include <algorithm>
+
+namespace gtune {
+namespace {
+
+constexpr std::size_t kMostSpots = 64;
+
+/// The nearest kernel of the same process in one direction, from `work` itself if `inclusive`.
+std::string nearest_kernel(const LinkedTrace& trace, const ProgramEvent& work, int direction,
+                           bool inclusive) {
+  constexpr int kFarthest = 100'000;
+  auto at = static_cast<std::ptrdiff_t>(trace.index_of(work)) + (inclusive ? 0 : direction);
+  for (int i = 0; i < kFarthest && at >= 0 && at < std::ssize(trace.events()); ++i, at += direction) {
+    const ProgramEvent& event = trace.events()[static_cast<std::size_t>(at)];
+    if (trace.activity(event) == Activity::kKernel && trace.process(event) == trace.process(work))
+      return trace.name(event);
+  }
+  return "";
+}
+
+std::vector<std::string> open_ranges(const LinkedTrace& trace, const std::vector<Spot>& spots) {
+  std::vector<std::string> paths(spots.size());
+  for (const ProgramEvent& event : trace.events()) {
+    if (trace.activity(event) != Activity::kRange) continue;
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+      const Spot& spot = spots[i];
+      if (spot.host_time_ns >= event.start_ns && spot.host_time_ns < event.end_ns && spot.call != nullptr &&
+          spot.call->lane == event.lane) {
+        paths[i] += (paths[i].empty() ? "" : "/") + trace.name(event);
+      }
+    }
+  }
+  return paths;
+}
+
+template <class Value>
+Value most_common(const std::vector<Value>& values) {
+  const auto best = std::ranges::max_element(
+      values, {}, [&](const Value& value) { return std::ranges::count(values, value); });
+  return best == values.end() ? Value{} : *best;
+}
+
+}  // namespace
+
+void Location::note(const Spot& spot, std::int64_t cost_ns) {
+  if (spot.call != nullptr && spot.call->site != 0) cost_by_site_[spot.call->site] += cost_ns;
+  for (unsampled_ns_ += cost_ns; unsampled_ns_ >= step_ns_;) {
+    unsampled_ns_ -= step_ns_;
+    sample_.push_back(spot);
+    if (sample_.size() < kMostSpots) continue;
+    for (std::size_t i = 0; i < kMostSpots / 2; ++i) sample_[i] = sample_[2 * i + 1];
+    sample_.resize(kMostSpots / 2);
+    step_ns_ *= 2;
+  }
+}
+
+Place Location::place(const LinkedTrace& trace, bool with_kernel) const {
+  std::vector<std::string> ranges = open_ranges(trace, sample_);
+  std::vector<Place> places;
+  for (std::size_t i = 0; i < sample_.size(); ++i) {
+    Place& place = places.emplace_back(Place{.range = std::move(ranges[i])});
+    const Spot& spot = sample_[i];
+    if (spot.work == nullptr) continue;
+    if (with_kernel) place.kernel = trace.name(*spot.work);
+    place.kernel_before = nearest_kernel(trace, *spot.work, -1, false);
+    place.kernel_after = nearest_kernel(trace, *spot.work, +1, spot.gpu_idle);
+  }
+  Place place = most_common(places);
+  const auto site =
+      std::ranges::max_element(cost_by_site_, {}, [](const auto& entry) { return entry.second; });
+  if (site != cost_by_site_.end()) place.function = trace.trace().sites[site->first];
+  return place;
+}
+
+std::string Location::call(const LinkedTrace& trace) const {
+  std::vector<std::string> names;
+  for (const Spot& spot : sample_) {
+    if (spot.call != nullptr) names.push_back(trace.name(*spot.call));
+  }
+  return most_common(names);
+}
+
+}  // namespace gtune

@@ -1,0 +1,317 @@
+#include "profiler/analysis/call/time_attribution.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "profiler/analysis/roofline.hpp"
+
+namespace gtune {
+namespace {
+
+/// An interpreter takes up to this long to get from one launch to the next. More is work of the host's own.
+constexpr std::int64_t kHostWorkNs = 50'000;
+/// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
+constexpr std::int64_t kPagingPauseNs = 1'000'000;
+
+/// What tracing adds to a call, in untraced launches. On an H100 a launch went from 3.8 to 6.4 us, and a
+/// copy's call from 3.5 to 4.8.
+constexpr double kTracingPerLaunch = 0.65;
+constexpr double kTracingPerCopy = 0.35;
+/// There the driver took 4 to 9 us longer for each record of a fault or a migration.
+constexpr double kTracingPerPaging = 1.5;
+
+constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
+
+bool is_compute(Cause cause) { return std::ranges::count(kComputeCauses, cause) > 0; }
+
+bool is_tracers_work(const EventLabel& label) {
+  return label.activity == Activity::kOverhead &&
+         (label.name == "tracing" || label.name == "trace buffers" || label.name == "instrumenting");
+}
+
+class Bookkeeper {
+ public:
+  Bookkeeper(const LinkedTrace& trace, const Windows& windows)
+      : trace_{trace},
+        windows_{windows},
+        running_{trace.trace().window.start_ns, [this](std::int64_t from, std::int64_t to) {
+                   book({from, to});
+                 }} {
+    const std::vector<RoundTrip> trips = round_trips_of(trace);
+    causes_ = causes_of(trace, trips);
+    for (const RoundTrip& trip : trips) {
+      if (starts_within(windows, *trip.upload)) count_round_trip(trip);
+    }
+  }
+
+  TimeAttribution run(double launch_us) && {
+    for (const ProgramEvent& event : trace_.events()) {
+      if (trace_.activity(event) == Activity::kApiCall) {
+        last_call_ = &event;
+        if (starts_within(windows_, event)) count_call(event);
+      } else if (cause(event) != Cause::kUnexplained) {
+        add_work(event);
+      } else if (is_tracers_work(trace_.trace().label_of(event))) {
+        Windows& pauses = tracers_work_[event.lane];
+        const std::int64_t start_ns =
+            pauses.empty() ? event.start_ns : std::max(event.start_ns, pauses.back().end_ns);
+        if (start_ns < event.end_ns) pauses.push_back({start_ns, event.end_ns});
+      }
+    }
+    attribution_.streams = std::ssize(kernel_lanes_);
+    next_ = nullptr;
+    running_.advance_to(trace_.trace().window.end_ns);
+    const auto busiest =
+        std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
+    if (busiest != threads_.end()) attribution_.waiting_us = in_us(busiest->second.waiting_ns);
+    // These are slowed by their records on the GPU, whether or not it waits for a call.
+    for (const auto& [cause, cost] :
+         {std::pair{Cause::kSmallCopy, kTracingPerCopy}, {Cause::kPaging, kTracingPerPaging}})
+      exposed_tracing_[static_cast<std::size_t>(cause)] =
+          static_cast<double>(attribution_[cause].count) * cost;
+    for (std::size_t i = 0; i < attribution_.accounts.size(); ++i) {
+      // The estimate is rough, so it may never explain a cause away.
+      double& exposed_us = attribution_.accounts[i].exposed_us;
+      const double tracing_us = std::min(exposed_us * 2 / 3, exposed_tracing_[i] * launch_us);
+      exposed_us -= tracing_us;
+      attribution_.tracing_us += tracing_us;
+    }
+    attribution_.total_us = in_us(duration_ns(windows_)) - attribution_.tracing_us;
+    return std::move(attribution_);
+  }
+
+ private:
+  struct Thread {
+    std::int64_t launches = 0;
+    std::int64_t waiting_ns = 0;
+  };
+
+  [[nodiscard]] Cause cause(const ProgramEvent& event) const { return causes_[trace_.index_of(event)]; }
+
+  void count_round_trip(const RoundTrip& trip) {
+    RoundTripCounts& counts = attribution_.round_trips;
+    if (trip.edit == HostEdit::kNone) ++counts.unchanged;
+    if (trip.edit == HostEdit::kNoneSeen) ++counts.like_unchanged;
+    if (trip.edit == HostEdit::kUnknown) ++counts.unknown;
+    if (trip.edit == HostEdit::kSeen) ++counts.edited;
+    if (trip.edit != HostEdit::kSeen && trip.spans_gpu_work) counts.span_gpu_work = true;
+  }
+
+  void count_call(const ProgramEvent& call) {
+    const CallKind kind = trace_.kind(call);
+    if (kind == CallKind::kAllocation) ++attribution_[Cause::kAllocation].count;
+    if (kind == CallKind::kLaunch) {
+      ++attribution_.launches;
+      ++threads_[call.lane].launches;
+    } else if (kind == CallKind::kWait || cause(call) == Cause::kSync) {
+      const ProgramEvent* before = trace_.call_before(call);
+      // A fetch and the wait for it are one wait, and so is a loop of queries.
+      if (before == nullptr || (trace_.kind(*before) != CallKind::kWait && cause(*before) != Cause::kSync))
+        ++attribution_.waits;
+      threads_[call.lane].waiting_ns += overlap_ns(windows_, {call.start_ns, call.end_ns});
+    }
+  }
+
+  void count_work(const ProgramEvent& work) {
+    Account& account = attribution_[cause(work)];
+    const Activity activity = trace_.activity(work);
+    if (activity == Activity::kHostCopy) return;
+    ++account.count;
+    account.busy_us += in_us(work.duration_ns());
+    if (activity == Activity::kKernel) {
+      ++attribution_.kernels;
+      kernel_lanes_.insert(work.lane);
+      attribution_.kernels_us += in_us(work.duration_ns());
+    }
+    if (is_compute(cause(work))) in_a_row_ = {};
+    if (is_compute(cause(work)) || activity == Activity::kPageFault) return;
+
+    const bool up = activity == Activity::kUpload || activity == Activity::kMigrationUp;
+    const bool pageable = is_pageable(trace_.trace().label_of(work));
+    auto traffic = std::ranges::find_if(
+        account.traffic, [&](const Traffic& t) { return t.up == up && t.pageable == pageable; });
+    if (traffic == account.traffic.end()) traffic = account.traffic.insert(traffic, {up, pageable});
+    ++traffic->count;
+    if (!std::exchange(in_a_row_[static_cast<std::size_t>(cause(work))][up ? 1 : 0], true)) ++traffic->rows;
+    traffic->bytes += work.bytes;
+    traffic->busy_us += in_us(work.duration_ns());
+  }
+
+  /// A storm is the faults of one kernel, or those of the host.
+  [[nodiscard]] std::int64_t end_of_paging_ns(const ProgramEvent& paging) const {
+    const auto is_hosts = [&](const ProgramEvent& event) {
+      return trace_.activity(event) == Activity::kMigrationDown;
+    };
+    for (std::size_t i = trace_.index_of(paging) + 1; i < causes_.size(); ++i) {
+      const ProgramEvent& later = trace_.events()[i];
+      if (later.start_ns > paging.end_ns + kPagingPauseNs || is_compute(causes_[i])) break;
+      if (causes_[i] != Cause::kPaging) continue;
+      return is_hosts(later) == is_hosts(paging) ? std::max(paging.end_ns, later.start_ns) : paging.end_ns;
+    }
+    return paging.end_ns;
+  }
+
+  void add_work(const ProgramEvent& work) {
+    next_ = &work;
+    const std::int64_t end_ns = cause(work) == Cause::kPaging ? end_of_paging_ns(work) : work.end_ns;
+    running_.add(work.start_ns, end_ns, cause(work));
+    latest_[static_cast<std::size_t>(cause(work))] = &work;
+    if (last_to_end_ == nullptr || work.end_ns >= last_to_end_->end_ns) last_to_end_ = &work;
+    if (starts_within(windows_, work)) count_work(work);
+  }
+
+  void charge(Cause cause, Window stretch, const Spot& spot) {
+    std::int64_t cost_ns = stretch.duration_ns() > 0 ? overlap_ns(windows_, stretch) : 0;
+    if (cost_ns == 0) return;
+    if (spot.gpu_idle) {
+      const std::int64_t tracing_ns = std::min(cost_ns, overlap_ns(tracers_work_[spot.call->lane], stretch));
+      attribution_.tracing_us += in_us(tracing_ns);
+      cost_ns -= tracing_ns;
+    }
+    attribution_[cause].exposed_us += in_us(cost_ns);
+    attribution_[cause].where.note(spot, cost_ns);
+  }
+
+  void book(Window stretch) {
+    for (std::size_t i = 0; i < latest_.size(); ++i) {
+      const auto cause = static_cast<Cause>(i);
+      if (!running_.any(cause)) continue;
+      // Paging has no call of its own, so it is placed by the kernel that meets it.
+      const bool stalls_kernel = cause == Cause::kPaging && running_.any(Cause::kFaultingKernel);
+      const ProgramEvent* work =
+          latest_[stalls_kernel ? static_cast<std::size_t>(Cause::kFaultingKernel) : i];
+      const ProgramEvent* call = trace_.call_of(*work);
+      if (call == nullptr) return charge(cause, stretch, {work, last_call_, stretch.start_ns});
+      return charge(cause, stretch, {work, call, call->start_ns});
+    }
+    if (overlap_ns(windows_, stretch) > 0) book_idleness(stretch);
+  }
+
+  /// Work that was launched long before waits for the GPU or for another stream, not for the host.
+  static bool is_queued(const ProgramEvent& launch, Window gap) {
+    return launch.end_ns < gap.start_ns - kHostWorkNs;
+  }
+
+  /// Who pays for the microseconds in which the host gets from one piece of work to the next.
+  struct Turnaround {
+    Cause cause = Cause::kUnexplained;
+    const ProgramEvent* call = nullptr;  ///< The one to blame.
+  };
+
+  [[nodiscard]] Turnaround turnaround_of(Window gap, const ProgramEvent& launch) const {
+    for (const Cause transfer :
+         {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kLink}) {
+      for (const ProgramEvent* neighbour : {last_to_end_, next_}) {
+        if (neighbour == nullptr || cause(*neighbour) != transfer) continue;
+        const ProgramEvent* call = trace_.call_of(*neighbour);
+        return {transfer, call != nullptr ? call : &launch};
+      }
+    }
+    if (is_queued(launch, gap)) return {Cause::kUnexplained, &launch};
+    for (const ProgramEvent* call = &launch; call != nullptr && call->end_ns > gap.start_ns;
+         call = trace_.call_before(*call)) {
+      if (trace_.kind(*call) == CallKind::kWait) return {Cause::kSync, call};
+    }
+    const bool is_graph = trace_.name(launch).find("Graph") != std::string::npos;
+    return {is_graph ? Cause::kUnexplained : Cause::kLaunch, &launch};
+  }
+
+  /// Absent if it is part of the turnaround.
+  [[nodiscard]] std::optional<Cause> own_cause(const ProgramEvent& call, Window idle) const {
+    const CallKind kind = trace_.kind(call);
+    if (kind == CallKind::kAllocation) return Cause::kAllocation;
+    if (cause(call) != Cause::kUnexplained) return cause(call);
+    if (idle.duration_ns() < kHostWorkNs || kind == CallKind::kLaunch) return {};
+    return kind == CallKind::kOther ? Cause::kHost : Cause::kUnexplained;
+  }
+
+  /// Walks back along the thread that ends the gap.
+  void book_idleness(Window gap) {
+    const ProgramEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
+    const ProgramEvent* call = launch != nullptr ? launch : last_call_;
+    if (call == nullptr) return charge(Cause::kUnexplained, gap, {});
+    const Turnaround turnaround = turnaround_of(gap, *call);
+    const ProgramEvent* work = next_ != nullptr ? next_ : last_to_end_;
+    const double host_work_before_us = attribution_[Cause::kHost].exposed_us;
+
+    const auto within = [&](std::int64_t from, std::int64_t to) {
+      return Window{std::max(from, gap.start_ns), std::min(to, gap.end_ns)};
+    };
+    const auto charge_at = [&](std::optional<Cause> cause, Window idle, std::int64_t host_time_ns) {
+      if (cause == Cause::kUnexplained && idle.duration_ns() > 0)
+        attribution_.unrecorded_us += in_us(overlap_ns(windows_, idle));
+      if (cause) return charge(*cause, idle, {work, call, host_time_ns, true});
+      charge(turnaround.cause, idle, {work, turnaround.call, turnaround.call->start_ns, true});
+    };
+    const auto charge_own_code = [&](std::int64_t from, std::int64_t to) {
+      const Window idle = within(from, to);
+      const bool is_work = idle.duration_ns() > 0 &&
+                           to - from - (idle.duration_ns() - overlap_ns(windows_, idle)) >= kHostWorkNs;
+      if (is_work) ++attribution_[Cause::kHost].count;
+      charge_at(is_work ? std::optional{Cause::kHost} : std::nullopt, idle,
+                (idle.start_ns + idle.end_ns) / 2);
+    };
+
+    if (launch == nullptr) {
+      charge_own_code(call->end_ns, gap.end_ns);
+    } else {
+      if (!is_queued(*launch, gap) && std::exchange(last_exposed_, launch) != launch) {
+        exposed_tracing_[static_cast<std::size_t>(turnaround.cause)] +=
+            trace_.kind(*launch) == CallKind::kCopy ? kTracingPerCopy : kTracingPerLaunch;
+      }
+      const Window queued = within(call->end_ns, gap.end_ns);
+      charge_at(queued.duration_ns() < kHostWorkNs ? std::nullopt : std::optional{Cause::kUnexplained},
+                queued, call->start_ns);
+    }
+    while (call != nullptr && call->end_ns > gap.start_ns) {
+      const ProgramEvent* before = trace_.call_before(*call);
+      const std::int64_t free_ns = before != nullptr ? before->end_ns : trace_.trace().window.start_ns;
+      const Window idle = within(std::max(call->start_ns, free_ns), call->end_ns);
+      charge_at(own_cause(*call, idle), idle, call->start_ns);
+      charge_own_code(free_ns, call->start_ns);
+      call = before;
+    }
+    if (turnaround.cause == Cause::kSync)
+      attribution_.host_work_after_waits_us += attribution_[Cause::kHost].exposed_us - host_work_before_us;
+  }
+
+  const LinkedTrace& trace_;
+  const Windows& windows_;
+  std::vector<Cause> causes_;
+  Stretches<std::int64_t, Cause> running_;
+  TimeAttribution attribution_;
+
+  std::array<const ProgramEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
+  const ProgramEvent* last_to_end_ = nullptr;
+  const ProgramEvent* next_ = nullptr;  ///< The work up to which stretches are being booked.
+  const ProgramEvent* last_call_ = nullptr;
+  std::array<std::array<bool, 2>, static_cast<std::size_t>(Cause::kAllocation)> in_a_row_{};  ///< Down, up.
+  std::map<std::uint32_t, Thread> threads_;
+  std::set<std::uint32_t> kernel_lanes_;
+
+  std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.
+  const ProgramEvent* last_exposed_ = nullptr;     ///< The last call that the GPU had to wait for.
+  std::array<double, static_cast<std::size_t>(Cause::kCount)> exposed_tracing_{};  ///< In launches, by cause.
+};
+
+}  // namespace
+
+std::int64_t Account::bytes() const {
+  std::int64_t sum = 0;
+  for (const Traffic& part : traffic) sum += part.bytes;
+  return sum;
+}
+
+double TimeAttribution::compute_us() const {
+  double sum_us = 0;
+  for (const Cause cause : kComputeCauses) sum_us += (*this)[cause].exposed_us;
+  return sum_us;
+}
+
+TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits) {
+  const auto launch = limits.find(limit::kLaunchQueued);
+  return Bookkeeper{trace, windows}.run(launch == limits.end() ? 0 : launch->second);
+}
+
+}  // namespace gtune

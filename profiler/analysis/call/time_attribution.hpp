@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+
+#include "profiler/analysis/call/causes.hpp"
+#include "profiler/analysis/call/location.hpp"
+#include "profiler/analysis/stretches.hpp"
+
+namespace gtune {
+
+/// Transfers of one cause, direction and kind of host memory.
+struct Traffic {
+  bool up = false;
+  bool pageable = false;
+  std::int64_t count = 0;
+  std::int64_t rows = 0;  ///< Runs of them with no kernel between.
+  std::int64_t bytes = 0;
+  double busy_us = 0;
+};
+
+struct Account {
+  double exposed_us = 0;   ///< The time that is put down to this cause and to no other.
+  std::int64_t count = 0;  ///< Of its kernels, transfers, calls or stretches of host code.
+  double busy_us = 0;      ///< The sum of its events on the GPU, hidden or not.
+  std::vector<Traffic> traffic;
+  Location where;
+
+  [[nodiscard]] std::int64_t bytes() const;
+};
+
+/// Downloads that go straight back up. Those that the host edits are not put down to kRoundTrip.
+struct RoundTripCounts {
+  std::int64_t unchanged = 0;
+  std::int64_t like_unchanged = 0;  ///< Not compared, unlike others of the same buffer.
+  std::int64_t unknown = 0;
+  std::int64_t edited = 0;
+  bool span_gpu_work = false;  ///< Of those that are not edited.
+};
+
+/// Every moment of some windows, put down to one cause: to what a GPU is doing, or else to what the thread
+/// that feeds it next is doing.
+struct TimeAttribution {
+  double total_us = 0;    ///< As it would be untraced.
+  double tracing_us = 0;  ///< What the tracing is taken to have added to that.
+  std::array<Account, static_cast<std::size_t>(Cause::kCount)> accounts;
+
+  std::int64_t kernels = 0;
+  double kernels_us = 0;
+  std::int64_t launches = 0;            ///< Calls, so a graph's launch is one.
+  std::int64_t waits = 0;               ///< Calls that wait for a GPU or fetch a few numbers from it.
+  double waiting_us = 0;                ///< Inside them, on the thread that launches the most.
+  double host_work_after_waits_us = 0;  ///< The part of kHost in gaps that a wait opened.
+  double unrecorded_us = 0;  ///< The part of kUnexplained in which a wait or queued work is held up for long.
+  std::int64_t streams = 0;  ///< That run kernels.
+  RoundTripCounts round_trips;
+
+  [[nodiscard]] const Account& operator[](Cause cause) const {
+    return accounts[static_cast<std::size_t>(cause)];
+  }
+  [[nodiscard]] Account& operator[](Cause cause) { return accounts[static_cast<std::size_t>(cause)]; }
+
+  /// Of all kernels, and of copies within the GPU.
+  [[nodiscard]] double compute_us() const;
+};
+
+[[nodiscard]] TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows,
+                                                  const Limits& limits);
+
+}  // namespace gtune

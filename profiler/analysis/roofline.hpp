@@ -1,0 +1,73 @@
+// The least time that a GPU's measured limits allow.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "db/records/device.hpp"
+#include "db/records/trial.hpp"
+
+namespace gtune {
+
+namespace limit {
+
+constexpr const char* kMemory = "memory_gbps";  ///< Bytes read plus bytes written, as for L2.
+constexpr const char* kRead = "memory_read_gbps";
+constexpr const char* kL2 = "l2_gbps";
+constexpr const char* kUpload = "upload_gbps";
+constexpr const char* kDownload = "download_gbps";
+constexpr const char* kBothWays = "both_ways_gbps";
+constexpr const char* kLaunchInGraph = "launch_in_graph_us";  ///< Of an empty kernel, as are the next two.
+constexpr const char* kLaunchQueued = "launch_queued_us";
+constexpr const char* kLaunchAndWait = "launch_and_wait_us";
+constexpr const char* kTopClock = "top_clock_mhz";  ///< Of the multiprocessors, as the GPU states it.
+constexpr const char* kSharedWithHost = "shared_with_host_bytes";  ///< Only on a board such as a Jetson.
+/// Billions of multiply-adds a second. u8 is computed in the halves' units.
+std::string arithmetic(Precision precision);
+/// The sizes at which a copy and the wait for it are timed.
+constexpr std::array<std::size_t, 3> kCopyBytes{4096, 2U << 20U, 32U << 20U};
+std::string copy(bool up, bool pageable, std::size_t bytes);
+
+}  // namespace limit
+
+inline bool shares_memory(const Limits& limits) { return limits.contains(limit::kSharedWithHost); }
+
+/// What the limits of uploads and downloads are limits of.
+inline const char* carrier_of(const Limits& limits) {
+  return shares_memory(limits) ? "copy engine" : "host link";
+}
+
+/// A launch and its wait take about 10 us on a GPU of one's own, and a time slice on one that is shared.
+constexpr double kSharedGpuLaunchUs = 200;
+
+struct RooflineBound {
+  double time_us = 0;
+  std::string resource;  ///< "memory", "L2", "arithmetic", or the carrier.
+};
+
+/// One copy across the link and the wait for it, between the sizes that were measured. Absent without those.
+std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const Limits& limits);
+
+/// A host's link drifts, so a trial may have been faster than the copies that measured it. One that
+/// uses memory in place may also have touched only part of it, so it counts only if it is not much faster.
+void raise_to_what_was_reached(Limits& limits, const Trial& trial);
+
+/// The least time that is possible at all, if the call touches all its bytes. Absent for a device without
+/// limits, such as the CPU.
+std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceInfo& device,
+                                               const Limits& limits);
+
+/// Whether this time shows that a call does not do all the work that the bound assumes.
+inline bool is_far_below(const RooflineBound& floor, double time_us) { return 2 * time_us < floor.time_us; }
+
+/// The bound against which a trial's % of peak is stated, wherever it is shown. Unlike `roofline_bound_of`,
+/// it takes data that outgrows L2 to stream through it, as it mostly does, so a trial can exceed 100%. Absent
+/// too if the time is far below `roofline_bound_of`, since then the bound does not describe the call.
+std::optional<RooflineBound> roofline_bound(const Trial& trial, const DeviceInfo& device,
+                                            const Limits& limits);
+
+/// A peak is measured to within a few percent. A trial that beats its bound by more is not held back by it.
+inline bool is_bound_by(const RooflineBound& floor, double time_us) { return floor.time_us <= 1.1 * time_us; }
+
+}  // namespace gtune

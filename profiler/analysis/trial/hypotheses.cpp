@@ -1,0 +1,84 @@
+#include "profiler/analysis/trial/hypotheses.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "profiler/analysis/call_findings.hpp"
+#include "profiler/analysis/trial/config_parts.hpp"
+
+namespace gtune {
+
+Verdicts::Verdicts(const Siblings& siblings)
+    : siblings_{siblings},
+      trial_{siblings.subject().trial},
+      floor_{roofline_bound_of(trial_, siblings.records().device, siblings.records().limits)} {
+  if (const auto& trace = siblings.subject().trace)
+    traced_ = call_findings(*trace, siblings.records().limits);
+}
+
+const Observed* Verdicts::in_mode(MemoryMode mode, std::initializer_list<std::string_view> varied) const {
+  const auto fits = [&](const Trial& other) {
+    return other.workload == trial_.workload && same_kernel(other, trial_) &&
+           memory_mode(other.config) == mode;
+  };
+  return siblings_.nearest(trial_, fits, varied);
+}
+
+const Observed* Verdicts::varying(std::initializer_list<std::string_view> varied,
+                                  const Siblings::Filter& fits) const {
+  const auto only_those = [&](const Trial& other) {
+    const auto is_varied = [&](const ConfigDifference& difference) {
+      // A graph is tried on the best pipeline only, and seldom matters.
+      return std::ranges::count(varied, difference.name) > 0 || difference.name == "graph";
+    };
+    return other.workload.batch >= trial_.workload.batch && fits(other) &&
+           std::ranges::all_of(differences(trial_, other), is_varied);
+  };
+  return siblings_.nearest(trial_, only_those, varied);
+}
+
+void Verdicts::settle(const Hypothesis& hypothesis) {
+  const double time_us = median_of(trial_);
+  Finding finding{hypothesis.id,
+                  hypothesis.claim,
+                  hypothesis.evidence,
+                  fmt::format("{}: {}.", hypothesis.remedies.front().advice, hypothesis.setting),
+                  time_us,
+                  hypothesis.estimate_us.value_or(time_us)};
+  take_from_trace(finding);
+  if (floor_) finding.after_us = std::max(finding.after_us, floor_->time_us);
+
+  const Remedy* best = nullptr;
+  for (const Remedy& remedy : hypothesis.remedies) {
+    if (remedy.sibling == nullptr || !siblings_.beats(remedy.sibling->trial, trial_)) continue;
+    if (best == nullptr || siblings_.beats(remedy.sibling->trial, best->sibling->trial)) best = &remedy;
+  }
+  if (best != nullptr) {
+    if (std::ranges::count(measures_, best->sibling) > 0) return;
+    measures_.push_back(best->sibling);
+    if (best->claim != nullptr) finding.claim = best->claim;
+    measure_by(finding, trial_, best->sibling->trial, best->advice);
+  } else if (hypothesis.remedies.front().sibling != nullptr) {
+    return;
+  }
+  if (finding.gain() >= kLeastSpeedup) findings_.push_back(std::move(finding));
+}
+
+void Verdicts::take_from_trace(Finding& finding) const {
+  // Tracing makes launches dearer. And a call on the GPU is timed in a graph but traced outside one, so its
+  // trace tells only of its copies.
+  if (finding.id == FindingId::kLaunchBound || (is_on_gpu(trial_) && finding.id != FindingId::kRoundTrips))
+    return;
+  const auto traced = std::ranges::find(traced_, finding.id, &Finding::id);
+  if (traced == traced_.end()) return;
+  finding.evidence = traced->evidence;
+  finding.after_us = median_of(trial_) / traced->gain();
+  // Tracing slows a call, so its times are scaled down to the timed call's.
+  for (Evidence& evidence : finding.evidence) {
+    if (evidence.unit == Unit::kMicroseconds && evidence.source == EvidenceSource::kTrace)
+      evidence.value *= std::min(1.0, median_of(trial_) / traced->before_us);
+  }
+}
+
+}  // namespace gtune

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "profiler/analysis/roofline.hpp"
+#include "profiler/analysis/trial/siblings.hpp"
+
+namespace gtune {
+
+struct Remedy {
+  const char* advice;
+  const Observed* sibling;      ///< The trial that has tried it, if any.
+  const char* claim = nullptr;  ///< Where its success shows something other than what was suspected.
+};
+
+/// A possible cause outside a trial's kernels.
+struct Hypothesis {
+  FindingId id;
+  std::string claim;
+  std::vector<Evidence> evidence;
+  std::optional<double> estimate_us;  ///< For the first remedy.
+  const char* setting;                ///< That gives the first remedy.
+  std::vector<Remedy> remedies;
+};
+
+/// Turns suspicions about the subject into findings, as far as its trace and its siblings bear them out.
+class Verdicts {
+ public:
+  /// `siblings` must outlive this.
+  explicit Verdicts(const Siblings& siblings);
+
+  /// The nearest sibling with the same kernel and workload in that mode.
+  [[nodiscard]] const Observed* in_mode(MemoryMode mode,
+                                        std::initializer_list<std::string_view> varied = {}) const;
+  /// The nearest with the same kernel and mode, on as many frames or more.
+  [[nodiscard]] const Observed* varying(std::initializer_list<std::string_view> varied,
+                                        const Siblings::Filter& fits) const;
+
+  /// A sibling is the measure of one finding only, so settle the more specific suspicions first.
+  void settle(const Hypothesis& hypothesis);
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+
+ private:
+  void take_from_trace(Finding& finding) const;
+
+  const Siblings& siblings_;
+  const Trial& trial_;
+  std::optional<RooflineBound> floor_;
+  std::vector<Finding> traced_;
+  std::vector<const Observed*> measures_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace gtune

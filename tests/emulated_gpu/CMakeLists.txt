@@ -1,0 +1,21 @@
+# A gtune whose worker has the real code for a GPU, on a CUDA runtime that runs kernels on the CPU harness. Its
+# times mean nothing. The three programs lie in a folder of their own, where they find each other.
+add_executable(emulated-compiler compiler_main.cpp ${PROJECT_SOURCE_DIR}/tuner/compile/nvrtc.cpp
+                                 ${PROJECT_SOURCE_DIR}/tuner/compile/stub_headers.cpp)
+target_compile_definitions(emulated-compiler PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+                                                     CUDA_STAND_IN="${CMAKE_CURRENT_SOURCE_DIR}/cuda_on_host.txt")
+target_link_libraries(emulated-compiler PRIVATE gtune_compile gtune::nvrtc)
+
+add_executable(emulated-worker runtime.cpp worker_main.cpp)
+target_link_libraries(emulated-worker PRIVATE gtune_gpu gtune_harness)
+target_compile_options(emulated-worker PRIVATE -O1)
+
+add_executable(emulated-gtune ${PROJECT_SOURCE_DIR}/tuner/cli/main.cpp)
+target_link_libraries(emulated-gtune PRIVATE gtune_built_in gtune_cli)
+add_dependencies(emulated-gtune emulated-compiler emulated-worker)
+
+set(folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulated)
+set_target_properties(emulated-gtune PROPERTIES OUTPUT_NAME gtune RUNTIME_OUTPUT_DIRECTORY ${folder})
+set_target_properties(emulated-compiler PROPERTIES OUTPUT_NAME gtune-compiler RUNTIME_OUTPUT_DIRECTORY ${folder})
+set_target_properties(emulated-worker PROPERTIES OUTPUT_NAME gtune-worker RUNTIME_OUTPUT_DIRECTORY ${folder}
+                                                 ENABLE_EXPORTS ON)

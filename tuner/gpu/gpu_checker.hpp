@@ -1,0 +1,69 @@
+#pragma once
+
+#include "kernels/runtime/cuda_backend.hpp"
+#include "tuner/measure/caller_buffers.hpp"
+#include "tuner/measure/datasets.hpp"
+#include "tuner/measure/verification.hpp"
+
+namespace gtune {
+
+/// A dataset's copy on the GPU, where buffers are filled from it and results are compared with it.
+class GpuChecker {
+ public:
+  GpuChecker(const Dataset& dataset, runtime::CudaBackend& backend, cudaStream_t stream);
+
+  [[nodiscard]] const Dataset& dataset() const { return dataset_; }
+
+  [[nodiscard]] const std::vector<runtime::Allocation>& inputs() const { return inputs_; }
+
+  void fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const;
+  /// Those that are inputs too are restored.
+  void poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const;
+  /// For buffers on the GPU. Asynchronous.
+  void poison_around_inputs(const CallerBuffers& buffers, std::byte value) const;
+  /// Of every multiprocessor. Asynchronous.
+  void poison_shared_memory() const;
+
+  [[nodiscard]] bool has_in_place() const { return !dataset_.signature.in_place.empty(); }
+  /// Gives the buffers that are worked on in place their contents again, and waits.
+  void restore(const CallerBuffers& buffers, CallerMemory memory) const;
+  /// The same for the GPU's memory. Asynchronous and capturable.
+  cudaError_t enqueue_restore(const CallerBuffers& buffers, cudaStream_t stream) const;
+
+  /// For a dataset that has answers.
+  void check_outputs(const CallerBuffers& buffers, CallerMemory memory, Measurement& measurement) const;
+  /// Guards must hold, and inputs on the GPU must be as they were.
+  void check_surroundings(const CallerBuffers& buffers, CallerMemory memory, std::byte around_inputs,
+                          Measurement& measurement) const;
+  [[nodiscard]] bool guard_holds(std::span<const std::byte> guard, std::byte value = kPoison) const;
+
+ private:
+  /// `actual` against `expected`, which repeats after `period_bytes`.
+  struct Operands {
+    std::span<const std::byte> actual;
+    const std::byte* expected;
+    const std::byte* exact;
+    std::size_t period_bytes;
+    ElementType type;
+    double tolerance;
+  };
+
+  [[nodiscard]] probes::Comparison compare(const Operands& operands, CallerMemory memory) const;
+  void bring_to_window(std::span<const std::byte> results, CallerMemory memory) const;
+  [[nodiscard]] runtime::Allocation upload(const Bytes& bytes) const;
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  void wait() const;
+  [[nodiscard]] bool is_in_place(std::size_t input) const;
+
+  const Dataset& dataset_;
+  runtime::CudaBackend& backend_;
+  cudaStream_t stream_;
+  std::vector<runtime::Allocation> inputs_;
+  std::vector<runtime::Allocation> expected_;
+  std::vector<runtime::Allocation> exact_;
+  runtime::Allocation window_;  ///< Through which results in host memory come back to be compared.
+  runtime::Allocation staging_;
+  runtime::Allocation verdict_;
+};
+
+}  // namespace gtune

@@ -1,0 +1,339 @@
+#include "tuner/gpu/open_gpu.hpp"
+
+#include <fmt/format.h>
+
+#include "profiler/analysis/roofline.hpp"
+#include "profiler/capture/counters/profiler_api.hpp"
+#include "tuner/frontends/spec/spec_job.hpp"
+#include "tuner/gpu/counting_backend.hpp"
+#include "tuner/gpu/cuda_check.hpp"
+#include "tuner/gpu/gpu_limits.hpp"
+#include "tuner/measure/energy.hpp"
+#include "tuner/measure/transfer_config.hpp"
+#include "tuner/measure/verification.hpp"
+#include "tuner/worker/gpu_lock.hpp"
+
+namespace gtune {
+namespace {
+
+runtime::Allocation managed_memory(std::size_t bytes) {
+  // Asking for more than is free can hang a GPU, so a third of that is the most for each buffer.
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking for free memory");
+  void* memory = nullptr;
+  check(bytes < free_bytes / 3 ? cudaMallocManaged(&memory, bytes) : cudaErrorMemoryAllocation,
+        "allocating managed memory");
+  return {static_cast<std::byte*>(memory), runtime::Releaser<cudaFree>{}};
+}
+
+CallerBuffers::Allocator allocator_for(CallerMemory memory) {
+  constexpr std::array kAllocators{gpu_memory, allocate_pageable, pinned_memory, managed_memory};
+  return kAllocators.at(static_cast<std::size_t>(memory));
+}
+
+std::int64_t bytes_migrated_up(const Trace& trace) {
+  std::int64_t bytes = 0;
+  for (const TraceEvent& event : trace.events)
+    bytes += event.activity == Activity::kMigrationUp ? event.bytes : 0;
+  return bytes;
+}
+
+}  // namespace
+
+OpenGpu::OpenGpu(const DeviceInfo& gpu, Purpose purpose, Heartbeat heartbeat)
+    : gpu_{gpu},
+      purpose_{purpose},
+      heartbeat_{std::move(heartbeat)},
+      monitor_{gpu.uuid},
+      backend_{std::make_shared<CubinBackend>(gpu_of(gpu))},
+      clock_{*backend_, gpu},
+      arrays_{*backend_, clock_.stream()} {}
+
+Limits OpenGpu::measure_limits(const Code& probes) {
+  backend_->load(probes);
+  Limits limits = measure_gpu_limits(*backend_, clock_, gpu_);
+  if (const auto top_mhz = monitor_.top_clock_mhz()) limits[limit::kTopClock] = *top_mhz;
+  return limits;
+}
+
+void OpenGpu::prepare(const Families& families, const Setup& setup, std::span<const std::byte> input) {
+  setup_ = setup;
+  backend_->load(setup.probes);
+  held_.clear();
+  host_.release_unused();
+  verifier_.reset();
+  if (setup.spec) return prepare_spec(*setup.spec);
+  family_ = &find_family(families, setup.workload.family);
+  const Answers answers = purpose_ == Purpose::kMeasuring ? Answers::kWith : Answers::kWithout;
+  if (!datasets_.update(*family_, setup, input, answers)) return;
+  checkers_.clear();
+  for (const Dataset& dataset : datasets_.all()) checkers_.emplace_back(dataset, *backend_, clock_.stream());
+}
+
+void OpenGpu::prepare_spec(const SpecSetup& setup) {
+  checkers_.clear();
+  arrays_.release_unused();
+  spec::SpecFamily& family = spec_.emplace(spec_of(setup));
+  family.use_gpu(gpu_);
+  family_ = &family;
+  constants_ = spec::constants_for(family.spec(), setup_.workload, setup_.seed);
+  datasets_.update(family, setup_);
+  const GpuChecker& checker = checkers_.emplace_back(datasets_.all().front(), *backend_, clock_.stream());
+  if (purpose_ != Purpose::kMeasuring) return;
+  verifier_.emplace(family, setup_, arrays_, checker.inputs(),
+                    distinct_items(checker.dataset().signature, setup_.workload.batch), constants_,
+                    heartbeat_);
+}
+
+std::vector<Measurement> OpenGpu::measure(const Request& request) {
+  std::vector<Measurement> results(request.candidates.size());
+  std::vector<Timer> timers;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    try {
+      const Call call = make_call(request.candidates[i]);
+      double first_call_us = verify(call, kPoison, results[i]);
+      if (call.program && call.held->is_on_gpu() && results[i].status == Status::kOk)
+        first_call_us = verify_again(call, request.candidates[i].config, results[i]);
+      if (results[i].status == Status::kOk)
+        timers.push_back(timer(call, first_call_us, request.sampling, setup_.cache));
+    } catch (const CudaError& error) {
+      if (!context_survives()) throw;
+      results[i] = {Status::kInvalid, error.what()};
+    }
+  }
+
+  time_survivors(timers, request.sampling, results);
+  Conditions conditions = monitor_.conditions();
+  if (!timers.empty() && !may_share_gpu() && clock_.is_shared()) {
+    const std::string others = conditions.throttling.value_or("");
+    conditions.throttling = others + (others.empty() ? "" : ",") + std::string{kOtherProgram};
+  }
+  for (Measurement& result : results) result.conditions = conditions;
+  return results;
+}
+
+Trace OpenGpu::trace(Tracer& tracer, const Candidate& candidate) {
+  const Call call = make_call(candidate);
+  fill_inputs(*call.held, checkers_.back());
+  checkers_.back().poison_outputs(call.held->buffers, call.held->memory);
+  clock_.warm_up();
+
+  Trace trace = trace_typical_call(tracer, call);
+  trace.transfers_hidden = memory_mode(candidate.config) == MemoryMode::kMapped;
+  if (call.held->memory != CallerMemory::kManaged) return trace;
+
+  // The driver now and then drops paging records without counting them, and its stalls then read as
+  // compute. The host has touched every page of both the input and the output, so nearly all must have gone
+  // up.
+  const auto bytes = static_cast<std::int64_t>(
+                         runtime::caller_bytes_per_item(family_->job(setup_.workload, candidate.config))) *
+                     setup_.workload.batch;
+  const auto is_integer = [&](const Trace& attempt) { return bytes_migrated_up(attempt) >= bytes / 10 * 9; };
+  if (tracer.records_migrations() && !is_integer(trace)) trace = trace_typical_call(tracer, call);
+  trace.transfers_hidden = !is_integer(trace);
+  return trace;
+}
+
+std::optional<double> OpenGpu::energy_j(const Request& request) {
+  const Call call = make_call(request.candidates.at(0));
+  // Restoring the data would be billed to the call.
+  if (needs_restoring(call)) return std::nullopt;
+  fill_inputs(*call.held, checkers_.back());
+  run_and_wait(call);
+  const double call_us = wall_us([&] { run_and_wait(call); });
+  // Emptying L2 would be billed to the call.
+  return energy_per_call_j(
+      timer(call, call_us, request.sampling, Cache::kWarm), [this] { return monitor_.energy_j(); },
+      request.sampling.budget_us);
+}
+
+CounterReport OpenGpu::count(const Candidate& candidate) try {
+  if (!counter_reader_) counter_reader_.emplace();
+  CounterReport report;
+  bool counting = false;
+  const Call call = make_call(candidate, [&](runtime::Job& job) {
+    job.enqueue = [&, enqueue = job.enqueue](runtime::Backend& backend, const auto&... work) {
+      CountingBackend counter{backend, *counter_reader_, report.kernels};
+      enqueue(counting ? counter : backend, work...);
+    };
+  });
+  fill_inputs(*call.held, checkers_.back());
+  run_and_wait(call);
+  restore(call);
+  if (setup_.cache == Cache::kCold) clock_.flush_l2();
+  counting = true;
+  run_and_wait(call);
+  return report;
+} catch (const CountersUnavailable& error) {
+  return {{}, error.what()};
+}
+
+void OpenGpu::load(const Family& family, const Workload& workload, const Candidate& candidate) {
+  family_ = &family;
+  setup_.workload = workload;
+  backend_->load(candidate.code);
+  loaded_.emplace(*backend_, host_, family.job(workload, candidate.config), transfer_of(candidate.config));
+  check(loaded_->allocate(), "allocating the pipeline");
+}
+
+Bytes OpenGpu::apply(std::span<const std::byte> inputs) {
+  const Workload& workload = setup_.workload;
+  Bytes output;
+  check(loaded_.value().run(buffers_over(family_->signature(workload), workload.batch, inputs, output),
+                            workload.batch),
+        "running");
+  return output;
+}
+
+/// Only the kinds of memory that candidates are using are held, which bounds the host's memory.
+std::shared_ptr<OpenGpu::Held> OpenGpu::buffers_for(const Config& config) {
+  const CallerMemory memory = caller_memory(memory_mode(config));
+  const std::int64_t items =
+      memory == CallerMemory::kDevice ? transfer_of(config).chunk : setup_.workload.batch;
+  const auto fits = [&](const auto& held) {
+    return held->memory == memory && held->buffers.items() == items;
+  };
+  std::erase_if(held_, [&](const auto& held) { return held.use_count() == 1 && !fits(held); });
+  if (const auto found = std::ranges::find_if(held_, fits); found != held_.end()) return *found;
+  if (memory != CallerMemory::kPageable) host_.release_unused();
+  return held_.emplace_back(std::make_shared<Held>(
+      Held{{family_->signature(setup_.workload), items, allocator_for(memory)}, memory}));
+}
+
+OpenGpu::Call OpenGpu::make_call(const Candidate& candidate, const Wrap& wrap) {
+  Call call{buffers_for(candidate.config)};
+  if (setup_.spec) {
+    call.program = std::make_shared<const LoadedProgram>(spec_.value(), arrays_, candidate.code,
+                                                         candidate.config, constants_);
+    // CUPTI crashes in a later count if a module is unloaded while its profiler is attached.
+    if (counter_reader_) counted_code_.insert(call.program->backend());
+  } else {
+    backend_->load(candidate.code);
+  }
+  runtime::Job job =
+      call.program ? call.program->job(setup_.workload) : family_->job(setup_.workload, candidate.config);
+  if (!job.refusal.empty()) throw CudaError{cudaErrorInvalidValue, job.refusal};
+  if (wrap) wrap(job);
+  call.gpu =
+      std::make_shared<GpuCall>(call.program ? call.program->backend() : backend_, host_, job,
+                                transfer_of(candidate.config), call.held->buffers, setup_.workload.batch);
+  return call;
+}
+
+void OpenGpu::run_and_wait(const Call& call) {
+  if (!call.held->is_on_gpu()) return call.gpu->run();
+  check(call.gpu->enqueue(clock_.stream()), "launching");
+  check(cudaStreamSynchronize(clock_.stream()), "running");
+}
+
+void OpenGpu::fill_inputs(Held& held, const GpuChecker& checker) {
+  if (held.filled_from != &checker) checker.fill_inputs(held.buffers, held.memory);
+  held.filled_from = &checker;
+}
+
+bool OpenGpu::needs_restoring(const Call& call) const {
+  return checkers_.back().has_in_place() || (call.program && call.program->has_state());
+}
+
+void OpenGpu::restore(const Call& call) {
+  if (!needs_restoring(call)) return;
+  if (call.program) check(call.program->enqueue_reset(Reset::kAll, clock_.stream()), "resetting variables");
+  checkers_.back().restore(call.held->buffers, call.held->memory);
+}
+
+/// Returns how long the last call took.
+double OpenGpu::verify(const Call& call, std::byte around_inputs, Measurement& result) {
+  clock_.warm_up();
+  Held& held = *call.held;
+  double call_us = 0;
+  for (const GpuChecker& checker : checkers_) {
+    if (checker.dataset().kernel_only && !held.is_on_gpu()) continue;
+    fill_inputs(held, checker);
+    if (held.is_on_gpu()) checker.poison_around_inputs(held.buffers, around_inputs);
+    checker.poison_shared_memory();
+    checker.poison_outputs(held.buffers, held.memory);
+    call_us = held.is_on_gpu()
+                  ? clock_.once_us([&](cudaStream_t stream) { return call.gpu->enqueue(stream); })
+                  : wall_us([&] { call.gpu->run(); });
+    if (verifier_) verifier_->judge({held.buffers.outputs(), held.is_on_gpu()}, result);
+    checker.check_outputs(held.buffers, held.memory, result);
+    checker.check_surroundings(held.buffers, held.memory, around_inputs, result);
+  }
+  if (result.status != Status::kOk) {
+    // It may have spoilt the input for the next candidate, and for those that are waiting to be timed.
+    held.filled_from = nullptr;
+    fill_inputs(held, checkers_.back());
+  }
+  return call_us;
+}
+
+/// A user's kernel may keep state from call to call, and so give an old result, or none.
+double OpenGpu::verify_again(const Call& call, const Config& config, Measurement& result) {
+  verifier().judge_without_kept_results(*call.program, result);
+  verifier().leave_stale_state(*call.program);
+  const double call_us = verify(call, kLargePoison, result);
+  if (result.status != Status::kOk) {
+    const std::vector<std::string> state = call.program->undeclared_state();
+    result.reason =
+        fmt::format("on its second call, {}{}{}", result.reason,
+                    state.empty() ? "" : ". From call to call it keeps ", fmt::join(state, " and "));
+  }
+  for (const auto& [name, offset] : spec_.value().scratch_guards(setup_.workload, config)) {
+    if (!checkers_.back().guard_holds({call.gpu->scratch() + offset, spec::kScratchGuardBytes}))
+      mark_wrong("it wrote outside '" + name + "'", result);
+  }
+  return call_us;
+}
+
+Timer OpenGpu::timer(const Call& call, double first_call_us, const Sampling& sampling, Cache cache) {
+  if (call.held->is_on_gpu()) {
+    const GpuClock::Enqueue restoring = [this, call](cudaStream_t stream) {
+      if (call.program) GTUNE_TRY(call.program->enqueue_reset(Reset::kAll, stream));
+      return checkers_.back().enqueue_restore(call.held->buffers, stream);
+    };
+    Timer timer = clock_.timer([call](cudaStream_t stream) { return call.gpu->enqueue(stream); },
+                               first_call_us, sampling, cache, needs_restoring(call) ? restoring : nullptr);
+    // A graph keeps alive neither the memory nor the code that it uses.
+    timer.sample_us = [kept = std::pair{call, std::move(timer.sample_us)}] { return kept.second(); };
+    return timer;
+  }
+  if (!needs_restoring(call)) {
+    Timer warm = host_timer([call] { call.gpu->run(); }, first_call_us, sampling);
+    if (cache == Cache::kWarm) return warm;
+  }
+  return {1, [this, call, cache] {
+            restore(call);
+            if (cache == Cache::kCold) clock_.flush_l2();
+            return wall_us([&] { call.gpu->run(); });
+          }};
+}
+
+/// A short call runs several times and the middle one is kept, so that no hiccup stands for it.
+Trace OpenGpu::trace_typical_call(Tracer& tracer, const Call& call) {
+  struct Traced {
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+    std::vector<HostSpan> host_copies;
+  };
+  restore(call);
+  const double first_call_us = wall_us([&] { run_and_wait(call); });
+  tracer.begin();
+  std::vector<Traced> runs(first_call_us < 5e3 ? 5 : first_call_us < 20e3 ? 3 : 1);
+  // CUPTI sets its buffers up on the first launch.
+  clock_.flush_l2();
+  for (Traced& run : runs) {
+    restore(call);
+    if (setup_.cache == Cache::kCold) clock_.flush_l2();
+    host_.note_copies_in(&run.host_copies);
+    run.start_ns = Tracer::now_ns();
+    run_and_wait(call);
+    run.end_ns = Tracer::now_ns();
+    host_.note_copies_in(nullptr);
+  }
+  std::ranges::sort(runs, {}, [](const Traced& run) { return run.end_ns - run.start_ns; });
+  const Traced& typical = runs[runs.size() / 2];
+  return tracer.end(typical.start_ns, typical.end_ns, typical.host_copies);
+}
+
+}  // namespace gtune

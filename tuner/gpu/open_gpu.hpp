@@ -1,0 +1,88 @@
+#pragma once
+
+#include <list>
+#include <set>
+
+#include "profiler/capture/clocks.hpp"
+#include "profiler/capture/counters/counter_reader.hpp"
+#include "profiler/capture/tracer.hpp"
+#include "tuner/gpu/cubin_backend.hpp"
+#include "tuner/gpu/gpu_call.hpp"
+#include "tuner/gpu/gpu_checker.hpp"
+#include "tuner/gpu/gpu_clock.hpp"
+#include "tuner/gpu/gpu_device.hpp"
+#include "tuner/gpu/verify/spec_verifier.hpp"
+
+namespace gtune {
+
+/// A GPU with a context. See Device for what each method does.
+class OpenGpu {
+ public:
+  OpenGpu(const DeviceInfo& gpu, Purpose purpose, Heartbeat heartbeat);
+
+  Limits measure_limits(const Code& probes);
+  void prepare(const Families& families, const Setup& setup, std::span<const std::byte> input);
+  std::vector<Measurement> measure(const Request& request);
+  /// For a spec that is being measured.
+  SpecVerifier& verifier() { return verifier_.value(); }
+  Trace trace(Tracer& tracer, const Candidate& candidate);
+  std::optional<double> energy_j(const Request& request);
+  CounterReport count(const Candidate& candidate);
+  void load(const Family& family, const Workload& workload, const Candidate& candidate);
+  Bytes apply(std::span<const std::byte> inputs);
+
+ private:
+  /// A caller's buffers in one kind of memory, which all candidates on that kind share.
+  struct Held {
+    CallerBuffers buffers;
+    CallerMemory memory = CallerMemory::kDevice;
+    const GpuChecker* filled_from = nullptr;
+
+    [[nodiscard]] bool is_on_gpu() const { return memory == CallerMemory::kDevice; }
+  };
+
+  /// A candidate that is ready to run.
+  struct Call {
+    std::shared_ptr<Held> held;
+    std::shared_ptr<const LoadedProgram> program;  ///< Null for a built-in family.
+    std::shared_ptr<GpuCall> gpu;
+  };
+  using Wrap = std::function<void(runtime::Job&)>;
+
+  void prepare_spec(const SpecSetup& setup);
+  std::shared_ptr<Held> buffers_for(const Config& config);
+  Call make_call(const Candidate& candidate, const Wrap& wrap = {});
+  void run_and_wait(const Call& call);
+  static void fill_inputs(Held& held, const GpuChecker& checker);
+  [[nodiscard]] bool needs_restoring(const Call& call) const;
+  /// Gives the buffers that are worked on in place, and a spec's variables, their first contents again.
+  void restore(const Call& call);
+  double verify(const Call& call, std::byte around_inputs, Measurement& result);
+  double verify_again(const Call& call, const Config& config, Measurement& result);
+  Timer timer(const Call& call, double first_call_us, const Sampling& sampling, Cache cache);
+  Trace trace_typical_call(Tracer& tracer, const Call& call);
+
+  DeviceInfo gpu_;
+  Purpose purpose_;
+  Heartbeat heartbeat_;
+  GpuMonitor monitor_;
+  std::shared_ptr<CubinBackend> backend_;
+  GpuClock clock_;
+  RecyclingHost host_;
+  GpuArrays arrays_;
+
+  const Family* family_ = nullptr;
+  std::optional<spec::SpecFamily> spec_;
+  CubinBackend::Constants constants_;
+  Setup setup_;
+  Datasets datasets_;
+  std::list<GpuChecker> checkers_;
+  std::optional<SpecVerifier> verifier_;
+
+  std::vector<std::shared_ptr<Held>> held_;
+  std::optional<runtime::Pipeline> loaded_;
+  std::set<std::shared_ptr<CubinBackend>> counted_code_;  ///< Must outlive the reader.
+  std::optional<CounterReader> counter_reader_;
+};
+
+}  // namespace gtune
