@@ -1,6 +1,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace gtune {
 
@@ -9,6 +11,11 @@ class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Throws an InputError about a place in a user's file, such as "file.toml:3".
+[[noreturn]] inline void refuse(const std::string& origin, std::string_view reason) {
+  throw InputError{origin + ": " + std::string{reason}};
+}
 
 /// The device that was asked for cannot be used. The message gives the cause and the fix. Exit 3.
 class NoDeviceError : public std::runtime_error {

@@ -20,7 +20,7 @@ namespace {
 constexpr const char* kIdentities = R"sql(
   SELECT t.id, t.run_id,
          json_array(t.key, t.measured_at, t.config, t.stage, t.status, t.median_us, t.low_us, t.high_us,
-                    rtrim(w.family, '-0123456789'), w.width, w.height, w.precision, w.batch, w.settings, d.uuid, m.name)
+                    rtrim(w.family, '-0123456789'), w.width, w.height, w.axes, w.precision, w.batch, w.settings, d.uuid, m.name)
   FROM trials t CROSS JOIN workloads w ON w.id = t.workload_id
        CROSS JOIN devices d ON d.id = t.device_id CROSS JOIN models m ON m.id = d.model_id
   ORDER BY t.id)sql";

@@ -394,7 +394,47 @@ SELECT w.caller_memory, w.by_energy, t.*
 FROM winners w CROSS JOIN v_trials t ON t.trial_id = w.trial_id;
 )sql";
 
-constexpr std::array kMigrations{kVersion1, kVersion2, kVersion3, kVersion4};
+// SQLite cannot change a table's UNIQUE constraint, so `workloads` is made again with the same ids. The new
+// columns of v_trials come last, so that the others keep their positions.
+constexpr const char* kVersion5 = R"sql(
+CREATE TEMP TABLE earlier_workloads AS SELECT * FROM workloads;
+DROP TABLE workloads;
+CREATE TABLE workloads (
+  id INTEGER PRIMARY KEY,
+  family TEXT NOT NULL,
+  width INTEGER NOT NULL,
+  height INTEGER NOT NULL,
+  precision TEXT NOT NULL,
+  batch INTEGER NOT NULL,
+  settings TEXT NOT NULL,
+  axes TEXT NOT NULL DEFAULT '',
+  UNIQUE (family, width, height, axes, precision, batch, settings));
+INSERT INTO workloads SELECT *, '' FROM earlier_workloads;
+DROP TABLE earlier_workloads;
+
+ALTER TABLE runs ADD COLUMN options TEXT NOT NULL DEFAULT '';
+
+DROP VIEW IF EXISTS v_trials;
+CREATE VIEW v_trials AS
+SELECT t.id AS trial_id, t.run_id, m.name AS device, m.kind AS device_kind, d.driver,
+       w.family, w.width, w.height, w.precision, w.batch, w.settings,
+       json_extract(t.config, '$.variant') AS variant, json_extract(t.config, '$.memory') AS memory, t.config,
+       t.stage, t.cache, t.status, t.reason,
+       iif(t.status = 'ok', t.median_us, NULL) AS time_us,
+       iif(t.status = 'ok', t.median_us / w.batch, NULL) AS frame_us,
+       iif(t.status = 'ok', t.low_us, NULL) AS low_us,
+       iif(t.status = 'ok', t.high_us, NULL) AS high_us,
+       t.error, t.device_bytes, t.input_bytes, t.output_bytes, t.operations,
+       t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,
+       iif(w.axes = '', 1, ifnull(json_extract(w.axes, '$[2].length'), 1)) AS depth,
+       iif(w.axes = '', json_object('width', w.width, 'height', w.height),
+           (SELECT json_group_object(json_extract(value, '$.name'), json_extract(value, '$.length'))
+            FROM json_each(w.axes))) AS axes
+FROM trials t JOIN workloads w ON w.id = t.workload_id
+     JOIN devices d ON d.id = t.device_id JOIN models m ON m.id = d.model_id;
+)sql";
+
+constexpr std::array kMigrations{kVersion1, kVersion2, kVersion3, kVersion4, kVersion5};
 
 }  // namespace
 

@@ -37,6 +37,22 @@ int read_version(Connection& connection) {
   return version;
 }
 
+/// A temporary view hides the table of its name.
+void add_missing_columns(Connection& connection, Connection& newer, const std::string& table) {
+  std::string missing;
+  Query columns =
+      newer.query("SELECT name, dflt_value FROM pragma_table_info(?) WHERE dflt_value NOT NULL", table);
+  while (columns.next_row()) {
+    const auto name = columns.take<std::string>();
+    connection.read([&] {
+      if (!connection.find<int>("SELECT 1 FROM pragma_table_info(?) WHERE name = ?", table, name))
+        missing += fmt::format(", {} AS {}", columns.take<std::string>(), name);
+    });
+  }
+  if (!missing.empty())
+    connection.configure(fmt::format("CREATE TEMP VIEW {0} AS SELECT *{1} FROM main.{0}", table, missing));
+}
+
 }  // namespace
 
 int schema_version(Connection& connection) {
@@ -81,7 +97,12 @@ void stand_in_for_newer_tables(Connection& connection) {
         "SELECT name, replace(sql, 'CREATE TABLE ', 'CREATE TABLE stand_in.') FROM sqlite_schema WHERE type "
         "= 'table'");
     while (tables.next_row()) {
-      if (!present.contains(tables.take<std::string>())) connection.configure(tables.take<std::string>());
+      const auto table = tables.take<std::string>();
+      if (present.contains(table)) {
+        add_missing_columns(connection, newer, table);
+      } else {
+        connection.configure(tables.take<std::string>());
+      }
     }
   });
 }

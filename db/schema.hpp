@@ -14,7 +14,8 @@ void check_integrity(Connection& connection);
 /// Creates the schema, or brings it up to date.
 void migrate(Connection& connection);
 
-/// For reading without migrating: the tables that the file is too old to have appear empty, in memory.
+/// For reading without migrating: the tables that the file is too old to have appear empty, in memory,
+/// and the columns that it lacks have their defaults.
 void stand_in_for_newer_tables(Connection& connection);
 
 }  // namespace gtune

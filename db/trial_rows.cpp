@@ -20,20 +20,36 @@ void from_column(const std::string& text, Field& field) {
   }
 }
 
+/// Empty for an image, whose axes are the columns `width` and `height`.
+std::string axes_column(const Size& size) {
+  return size.is_known() && !size.is_image() ? to_column(size.axes()) : "";
+}
+
+Size read_size(Query& row) {
+  const auto width = row.take<std::int64_t>();
+  const auto height = row.take<std::int64_t>();
+  const auto column = row.take<std::string>();
+  if (column.empty()) return width == 0 ? Size{} : Size{width, height};
+  std::vector<Axis> axes;
+  from_column(column, axes);
+  return Size{std::move(axes)};
+}
+
 std::optional<WorkloadId> find_workload(Connection& connection, const Workload& workload) {
   return connection.find<WorkloadId>(
-      "SELECT id FROM workloads WHERE (family, width, height, precision, batch, settings) = (?, ?, ?, ?, ?, "
-      "?)",
-      workload.family, workload.width, workload.height, workload.precision, workload.batch,
-      to_column(workload.settings));
+      R"sql(SELECT id FROM workloads
+            WHERE (family, width, height, axes, precision, batch, settings) = (?, ?, ?, ?, ?, ?, ?))sql",
+      workload.family, workload.size.width(), workload.size.height(), axes_column(workload.size),
+      workload.precision, workload.batch, to_column(workload.settings));
 }
 
 WorkloadId find_or_insert_workload(Connection& connection, const Workload& workload) {
   if (const auto found = find_workload(connection, workload)) return *found;
   return connection.insert<WorkloadId>(
-      "INSERT INTO workloads (family, width, height, precision, batch, settings) VALUES (?, ?, ?, ?, ?, ?)",
-      workload.family, workload.width, workload.height, workload.precision, workload.batch,
-      to_column(workload.settings));
+      R"sql(INSERT INTO workloads (family, width, height, axes, precision, batch, settings)
+            VALUES (?, ?, ?, ?, ?, ?, ?))sql",
+      workload.family, workload.size.width(), workload.size.height(), axes_column(workload.size),
+      workload.precision, workload.batch, to_column(workload.settings));
 }
 
 constexpr const char* kDeviceColumns = R"sql(
@@ -43,7 +59,8 @@ constexpr const char* kDeviceColumns = R"sql(
 /// The columns of read_trial, then those of read_device. CROSS JOIN makes SQLite start from `trials`.
 std::string select_where(std::string_view condition) {
   return R"sql(
-    SELECT t.id, t.key, w.family, w.width, w.height, w.precision, w.batch, w.settings, t.config, t.kernels,
+    SELECT t.id, t.key, w.family, w.width, w.height, w.axes, w.precision, w.batch, w.settings,
+           t.config, t.kernels,
            t.stage, t.cache, t.status, t.reason, t.median_us, t.low_us, t.high_us, t.calls_per_sample, t.stop,
            t.error, t.device_bytes, t.input_bytes, t.output_bytes, t.operations,
            t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,
@@ -60,8 +77,9 @@ Trial read_trial(Connection& connection, Query& row) {
   Workload& workload = trial.workload;
   Measurement& result = trial.result;
   Timing& timing = result.timing;
-  row.read(trial.id, trial.key, workload.family, workload.width, workload.height, workload.precision,
-           workload.batch);
+  row.read(trial.id, trial.key, workload.family);
+  workload.size = read_size(row);
+  row.read(workload.precision, workload.batch);
   from_column(row.take<std::string>(), workload.settings);
   from_column(row.take<std::string>(), trial.config);
   from_column(row.take<std::string>(), trial.kernels);

@@ -9,9 +9,8 @@ namespace gtune {
 bool comes_before(const Winner& a, const Winner& b) {
   const auto place = [](const Winner& winner) {
     const Workload& workload = winner.trial.workload;
-    return std::tuple_cat(
-        std::tie(workload.family), model_key(winner.device),
-        std::tie(workload.width, workload.height, workload.settings, workload.precision, workload.batch));
+    return std::tuple_cat(std::tie(workload.family), model_key(winner.device),
+                          std::tie(workload.size, workload.settings, workload.precision, workload.batch));
   };
   if (const auto order = place(a) <=> place(b); std::is_neq(order)) return std::is_lt(order);
   return caller_memory(memory_mode(a.trial.config)) < caller_memory(memory_mode(b.trial.config));

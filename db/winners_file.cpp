@@ -77,8 +77,9 @@ Winner from_entry(Json& entry) {
 
   const Workload& workload = winner.trial.workload;
   const Measurement& result = winner.trial.result;
-  require(workload.width > 0 && workload.height > 0 && workload.batch > 0,
+  require(workload.size.is_known() && std::ranges::min(workload.size.shape()) > 0 && workload.batch > 0,
           "its width, height and batch must be at least 1");
+  require(is_pixel_type(workload.precision), "its precision must be u8, f16, f32 or f64");
   require(result.status == Status::kOk, "its status must be 'ok'");
   require(result.timing.median_us > 0, "its median_us must be above 0");
   memory_mode(winner.trial.config);

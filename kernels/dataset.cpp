@@ -16,14 +16,14 @@ std::vector<Bytes> answers_of(const Family& family, const Workload& workload,
   runtime::Buffers buffers;
   for (std::size_t i = 0; i < inputs.size(); ++i) buffers.inputs.at(i) = inputs[i].data();
   for (std::size_t i = 0; i < outputs.size(); ++i) buffers.outputs.at(i) = outputs[i].data();
-  family.reference(workload, buffers, static_cast<std::int64_t>(items));
+  family.task(workload).reference(buffers, static_cast<std::int64_t>(items));
   return outputs;
 }
 
 std::vector<Bytes> widened(const std::vector<Bytes>& buffers, const std::vector<BufferSpec>& specs) {
   std::vector<Bytes> wide;
   for (std::size_t i = 0; i < buffers.size(); ++i)
-    wide.push_back(convert(buffers[i], specs[i].type, Precision::kF64));
+    wide.push_back(convert(buffers[i], specs[i].type, ElementType::kF64));
   return wide;
 }
 
@@ -52,15 +52,15 @@ Dataset with_answers(const Family& family, const Workload& workload, std::vector
   double largest = 0;
   for (std::size_t i = 0; i < dataset.inputs.size(); ++i)
     largest = std::max(largest, largest_magnitude(dataset.inputs[i], dataset.signature.inputs[i].type));
-  largest *= family.gain(workload);
+  largest *= family.task(workload).gain;
   dataset.full_scale = largest > 0 ? largest : 1;
-  dataset.tolerance = family.tolerance(workload) * dataset.full_scale;
+  dataset.tolerance = family.task(workload).tolerance * dataset.full_scale;
   dataset.expected = answers_of(family, workload, dataset.inputs);
-  if (family.reference_is_exact(workload)) {
+  if (family.task(workload).reference_is_exact) {
     dataset.exact = widened(dataset.expected, dataset.signature.outputs);
-  } else if (workload.precision != Precision::kF64) {
+  } else if (workload.precision != ElementType::kF64) {
     Workload in_f64 = workload;
-    in_f64.precision = Precision::kF64;
+    in_f64.precision = ElementType::kF64;
     dataset.exact = answers_of(family, in_f64, widened(dataset.inputs, dataset.signature.inputs));
   }
   return dataset;
@@ -85,9 +85,9 @@ probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dat
     for (std::size_t i = 0; i < length; ++i) {
       const double value = element_at(repeat, type, i);
       const double from_exact =
-          probes::gap_between(value, element_at(dataset.exact_of(output).data(), Precision::kF64, i));
+          probes::gap_between(value, element_at(dataset.exact_of(output).data(), ElementType::kF64, i));
       if (probes::gap_between(value, element_at(expected.data(), type, i)) > tolerance &&
-          !(type == Precision::kU8 && probes::is_near_a_tie(from_exact, tolerance))) {
+          !(type == ElementType::kU8 && probes::is_near_a_tie(from_exact, tolerance))) {
         ++mismatches;
         last = first + i;
       }

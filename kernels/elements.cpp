@@ -40,7 +40,7 @@ double banded_byte(double unit, std::size_t position) {
 }  // namespace
 
 void set_element(std::byte* data, ElementType type, std::size_t index, double value) {
-  switch (type.kind()) {
+  switch (scalar_type(type)) {
     case ElementType::kU8:
       return store(data, index,
                    static_cast<std::uint8_t>(value > 0 ? std::lround(std::min(value, 255.0)) : 0));
@@ -48,8 +48,6 @@ void set_element(std::byte* data, ElementType type, std::size_t index, double va
       return store(data, index, to_half(value));
     case ElementType::kF32:
       return store(data, index, static_cast<float>(value));
-    case ElementType::kF64:
-      return store(data, index, value);
     case ElementType::kU32:
       return store(data, index, static_cast<std::uint32_t>(value));
     case ElementType::kU64:
@@ -68,6 +66,8 @@ void set_element(std::byte* data, ElementType type, std::size_t index, double va
       const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
       return store(data, index, static_cast<std::uint16_t>((bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U));
     }
+    default:
+      return store(data, index, value);
   }
 }
 
@@ -76,7 +76,7 @@ double random_unit(std::uint64_t seed, std::uint64_t position) {
 }
 
 double element_at(const std::byte* data, ElementType type, std::size_t index) {
-  switch (type.kind()) {
+  switch (scalar_type(type)) {
     case ElementType::kU8:
       return load<std::uint8_t>(data, index);
     case ElementType::kF16:
@@ -99,10 +99,9 @@ double element_at(const std::byte* data, ElementType type, std::size_t index) {
       return static_cast<double>(load<std::int64_t>(data, index));
     case ElementType::kBF16:
       return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(data, index)} << 16U);
-    case ElementType::kF64:
-      break;
+    default:
+      return load<double>(data, index);
   }
-  return load<double>(data, index);
 }
 
 Bytes convert(std::span<const std::byte> data, ElementType from, ElementType to) {
@@ -118,7 +117,7 @@ Bytes random_elements(ElementType type, std::size_t count, std::uint64_t seed) {
 #pragma omp parallel for
   for (std::size_t i = 0; i < count; ++i) {
     const double unit = random_unit(seed, i);
-    set_element(result.data(), type, i, type == Precision::kU8 ? banded_byte(unit, i) : unit);
+    set_element(result.data(), type, i, type == ElementType::kU8 ? banded_byte(unit, i) : unit);
   }
   return result;
 }

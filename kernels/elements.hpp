@@ -13,29 +13,7 @@ namespace gtune {
 
 using Bytes = std::vector<std::byte>;
 
-/// What a buffer holds: pixels of some precision, counts and sums that outgrow a pixel, or a user's data.
-class ElementType {
- public:
-  enum Kind : std::uint8_t { kU8, kF16, kF32, kF64, kU32, kU64, kU16, kI8, kI16, kI32, kI64, kBF16 };
-
-  // NOLINTBEGIN(google-explicit-constructor): every precision is an element type
-  constexpr ElementType(Kind kind) : kind_{kind} {}
-  constexpr ElementType(Precision precision) : kind_{static_cast<Kind>(precision)} {}
-  // NOLINTEND(google-explicit-constructor)
-
-  [[nodiscard]] constexpr Kind kind() const { return kind_; }
-  [[nodiscard]] constexpr bool is_integer() const { return kind_ == kU8 || (kind_ >= kU32 && kind_ <= kI64); }
-  [[nodiscard]] constexpr bool is_signed() const { return !is_integer() || kind_ >= kI8; }
-  bool operator==(const ElementType&) const = default;
-
- private:
-  Kind kind_;
-};
-
-constexpr std::size_t element_bytes(ElementType type) {
-  return std::array<std::size_t, 12>{1, 2, 4, 8, 4, 8, 2, 1, 2, 4, 8, 2}.at(type.kind());
-}
-
+/// These two take a scalar type.
 double element_at(const std::byte* data, ElementType type, std::size_t index);
 /// Rounds as `convert` does.
 void set_element(std::byte* data, ElementType type, std::size_t index, double value);

@@ -10,6 +10,7 @@
 #include "db/records/workload.hpp"
 #include "kernels/adaptation.hpp"
 #include "kernels/elements.hpp"
+#include "kernels/launch_list.hpp"
 #include "kernels/runtime/backend.hpp"
 #include "kernels/runtime/pixel.hpp"
 #include "kernels/setting.hpp"
@@ -20,16 +21,22 @@ namespace gtune {
 
 struct BufferSpec {
   std::string name;
-  ElementType type = Precision::kF32;
-  std::int64_t elements = 0;  ///< For one item of the batch.
+  ElementType type = ElementType::kF32;
+  Shape shape;  ///< Of one item of the batch.
 
-  [[nodiscard]] std::size_t bytes() const { return element_bytes(type) * static_cast<std::size_t>(elements); }
+  [[nodiscard]] std::int64_t elements() const { return elements_in(shape); }
+  [[nodiscard]] std::size_t bytes() const {
+    return element_bytes(type) * static_cast<std::size_t>(elements());
+  }
 };
 
 struct Signature {
   std::vector<BufferSpec> inputs;
   std::vector<BufferSpec> outputs;
   std::vector<runtime::InPlace> in_place;
+
+  /// An in-out buffer joins both the inputs and the outputs. Scratch and constants join neither.
+  void add(const BufferSpec& buffer, BufferRole role);
 };
 
 /// What some of a family's kernels take and give, in a few words each.
@@ -60,60 +67,80 @@ struct Launcher {
   /// The initialisers of a `Tuned` row's problem and tuning.
   std::function<std::string(const Workload&, const Config&)> row;
   /// The jobs that a Plan falls back on.
-  std::function<std::vector<runtime::Job>(Precision)> defaults;
+  std::function<std::vector<runtime::Job>(ElementType)> defaults;
+};
+
+struct Interface;
+
+/// What holds for every workload of a family.
+struct Description {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> axes{"width", "height"};
+  std::vector<ElementType> precisions = pixel_types();
+  std::vector<Size> sizes{{1920, 1080}};  ///< A sweep covers these unless it is given others.
+  Integers batches{1, 4, 16};             ///< A sweep covers these unless it is given others.
+  std::vector<Setting> settings;
+  std::vector<KernelFlow> kernel_flows;  ///< The first whose prefix fits a kernel describes it.
+  /// Whether the variants differ in what they copy, so that a sweep must compare them end to end.
+  bool variants_differ_in_transfers = false;
+
+  const SourceTree* sources = nullptr;
+  std::vector<std::string> gpu_files;  ///< The files besides the kernels on which a GPU's results depend.
+  std::vector<std::string> cpu_files;  ///< The files of the CPU version.
+  std::optional<Launcher> launcher;
+  const Interface* interface = nullptr;
+};
+
+/// What one workload asks for, whichever configuration computes it.
+struct Task {
+  Signature signature;
+  std::int64_t operations = 0;  ///< The fewest that one item takes; see Work::operations.
+  /// Computes the right answer in the workload's precision. Errors are stated against the same workload in
+  /// f64, unless the reference is exact.
+  CpuJob reference;
+  /// Whether the reference defines the answer, as it does for counts, so that f64 has nothing to add.
+  bool reference_is_exact = false;
+  /// How many times the largest input an output can be. The product of the two is the full scale.
+  double gain = 1;
+  /// How far a right result may lie from the reference, as a fraction of the full scale. A u8 result may also
+  /// round the other way where the f64 answer lies this near a tie.
+  double tolerance = 0;
+  /// A result must be right on all of these, and is timed on the last.
+  std::vector<Pattern> patterns{random_pattern()};
+  std::optional<std::string> remark;  ///< What the user should be told about this workload.
+};
+
+/// What one configuration spends on one item.
+struct Cost {
+  /// Set if it differs from the task's, as it does between a direct convolution and an FFT.
+  std::optional<std::int64_t> operations;
+  /// The data, such as taps, that its kernels read through the constant cache. Unset if that is not known.
+  std::optional<std::int64_t> constant_bytes;
+};
+
+/// How a configuration that was tuned on another workload does on this one.
+enum class Suitability : std::uint8_t {
+  kUnable,
+  kAble,       ///< It is right, but may lose to the default unless it was tuned with the same settings.
+  kPromising,  ///< It is likely to beat the default even if it was tuned with other settings.
 };
 
 /// One kind of computation with all the ways to do it. This is all that the tuner knows of a kernel.
 class Family {
  public:
-  Family() = default;
+  explicit Family(Description description) : description_{std::move(description)} {}
   Family(const Family&) = delete;
   Family& operator=(const Family&) = delete;
   virtual ~Family() = default;
 
-  [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual std::string summary() const = 0;
-  [[nodiscard]] virtual std::vector<Precision> precisions() const = 0;
-  /// What a sweep covers unless told, as are the next.
-  [[nodiscard]] virtual std::vector<Size> usual_sizes() const { return {{1920, 1080}}; }
-  [[nodiscard]] virtual Integers usual_batches() const { return {1, 4, 16}; }
-  [[nodiscard]] virtual std::vector<Setting> settings() const { return {}; }
-  /// Throws InputError for a workload past the family's own limits, or with free text that it cannot use.
-  virtual void require_valid(const Workload& /*workload*/) const {}
-  /// What the user should be told about this workload.
-  [[nodiscard]] virtual std::optional<std::string> remark(const Workload& /*workload*/) const { return {}; }
+  [[nodiscard]] const Description& description() const { return description_; }
+  [[nodiscard]] const std::string& name() const { return description_.name; }
+  [[nodiscard]] const SourceTree& sources() const { return *description_.sources; }
+  [[nodiscard]] Signature signature(const Workload& workload) const { return task(workload).signature; }
 
-  [[nodiscard]] virtual Signature signature(const Workload& workload) const = 0;
-  /// The first whose prefix fits a kernel describes it.
-  [[nodiscard]] virtual std::vector<KernelFlow> kernel_flows() const { return {}; }
-  /// The fewest that one item takes; see Work::operations.
-  [[nodiscard]] virtual std::int64_t operations(const Workload& workload) const = 0;
-  /// For variants that differ in how many they take, as a direct convolution and an FFT do.
-  [[nodiscard]] virtual std::int64_t operations_with(const Workload& workload,
-                                                     const Config& /*config*/) const {
-    return operations(workload);
-  }
-  /// The data, such as taps, that a configuration's kernels read through the constant cache, if that is
-  /// known.
-  [[nodiscard]] virtual std::optional<std::int64_t> constant_bytes(const Workload& /*workload*/,
-                                                                   const Config& /*config*/) const {
-    return {};
-  }
-  /// The right answer in the workload's precision. It must also do f64, against which errors are stated,
-  /// unless it is exact.
-  virtual void reference(const Workload& workload, const runtime::Buffers& buffers,
-                         std::int64_t items) const = 0;
-  /// Whether the reference defines the answer, as it does for counts, so that f64 has nothing to add.
-  [[nodiscard]] virtual bool reference_is_exact(const Workload& /*workload*/) const { return false; }
-  /// How many times the largest input an output can be. The two together are the full scale.
-  [[nodiscard]] virtual double gain(const Workload& /*workload*/) const { return 1; }
-  /// How far a right result may lie from the reference, as a fraction of the full scale. A u8 result may also
-  /// round the other way where the f64 answer lies this near a tie.
-  [[nodiscard]] virtual double tolerance(const Workload& workload) const = 0;
-  /// A result must be right on all of them, and is timed on the last.
-  [[nodiscard]] virtual std::vector<Pattern> patterns(const Workload& /*workload*/) const {
-    return {random_pattern()};
-  }
+  /// Throws InputError for a workload past the family's own limits, or with free text that it cannot use.
+  [[nodiscard]] virtual Task task(const Workload& workload) const = 0;
 
   [[nodiscard]] virtual Space space(const Workload& workload, const DeviceInfo& device) const = 0;
   /// A family whose space may be too large to list keeps to `listing`.
@@ -122,40 +149,36 @@ class Family {
                                                    const Listing& /*listing*/) const {
     return enumerate(space(workload, device), overrides);
   }
-  /// The untuned code, against which gains are stated.
+  /// The configuration against which speedups are stated.
   [[nodiscard]] virtual Config baseline(const DeviceInfo& device) const = 0;
   /// A good guess that suits every size.
-  [[nodiscard]] virtual Config default_config(const Workload& workload, const DeviceInfo& device) const = 0;
-  /// Whether a configuration that was tuned on another workload can do this one.
-  [[nodiscard]] virtual bool suits(const Workload& /*workload*/, const Config& /*config*/) const {
-    return true;
+  [[nodiscard]] virtual Config default_config(const Workload& /*workload*/, const DeviceInfo& device) const {
+    return baseline(device);
   }
 
+  [[nodiscard]] virtual runtime::Job job(const Workload& workload, const Config& config) const = 0;
+  /// Unless a family has a CPU version of its own, its reference serves.
+  [[nodiscard]] virtual CpuJob cpu_job(const Workload& workload, const Config& /*config*/) const {
+    return task(workload).reference;
+  }
+  [[nodiscard]] virtual Cost cost(const Workload& /*workload*/, const Config& /*config*/) const { return {}; }
+  /// A form of the configuration that is slower on GPU memory, but may be faster on mapped memory.
+  [[nodiscard]] virtual Config for_mapped_memory(const Config& config) const { return config; }
+
+  [[nodiscard]] virtual Suitability suitability(const Workload& /*workload*/,
+                                                const Config& /*config*/) const {
+    return Suitability::kPromising;
+  }
+  [[nodiscard]] bool suits(const Workload& workload, const Config& config) const {
+    return suitability(workload, config) != Suitability::kUnable;
+  }
   /// Whether their settings differ in nothing on which speed depends, such as the values of taps.
   [[nodiscard]] virtual bool tune_alike(const Workload& a, const Workload& b) const {
     return a.settings == b.settings;
   }
-  /// Whether one that was tuned with other settings is likely to beat the default here.
-  [[nodiscard]] virtual bool suits_other_settings(const Workload& /*workload*/,
-                                                  const Config& /*config*/) const {
-    return true;
-  }
 
-  /// Whether the variants differ in what crosses the link, so that a sweep must compare them end to end.
-  [[nodiscard]] virtual bool variants_differ_in_transfers() const { return false; }
-
-  /// A form of the configuration that is slower on the GPU, but may be faster on mapped memory.
-  [[nodiscard]] virtual Config for_mapped_memory(const Config& config) const { return config; }
-
-  [[nodiscard]] virtual runtime::Job job(const Workload& workload, const Config& config) const = 0;
-  [[nodiscard]] virtual CpuJob cpu_job(const Workload& workload, const Config& config) const = 0;
-
-  [[nodiscard]] virtual const SourceTree& sources() const = 0;
-  /// The files, kernels aside, on which a device's results depend: `enqueue`, or the CPU version.
-  [[nodiscard]] virtual std::vector<std::string> host_files(DeviceKind kind) const = 0;
   /// Begins the keys of its trials on a GPU, and changes when its kernels do.
   [[nodiscard]] virtual std::string key_prefix() const;
-  [[nodiscard]] virtual std::optional<Launcher> launcher() const { return {}; }
 
   /// What `apply` computes on data of this kind.
   [[nodiscard]] virtual Adaptation adapted(const Workload& workload, const DataTraits& /*data*/) const {
@@ -167,7 +190,18 @@ class Family {
       const Workload& /*workload*/, const Config& winner, std::span<const std::byte> /*inputs*/) const {
     return winner;
   }
+
+ protected:
+  Description description_;
 };
+
+/// One input and one output that both have the workload's size and precision.
+Signature image_to_image(const Workload& workload);
+
+constexpr Suitability suitability_of(bool is_able, bool is_promising = true) {
+  if (!is_able) return Suitability::kUnable;
+  return is_promising ? Suitability::kPromising : Suitability::kAble;
+}
 
 using Families = std::vector<const Family*>;
 
@@ -177,9 +211,5 @@ const Family& find_family(const Families& families, const std::string& name);
 Work work_of(const Family& family, const Workload& workload);
 
 runtime::Gpu gpu_of(const DeviceInfo& device);
-
-constexpr runtime::PixelType pixel_type(Precision precision) {
-  return static_cast<runtime::PixelType>(precision);
-}
 
 }  // namespace gtune

@@ -16,8 +16,8 @@ struct Setting {
   std::vector<std::string> choices;  ///< For a word; an integer lies in [min, max].
   std::int64_t min = 0;
   std::int64_t max = 0;
-  std::optional<Precision> only_for;  ///< Workloads of other precisions do not have it.
-  std::vector<Value> swept;           ///< For a choice of test data: what a sweep covers unless told.
+  std::optional<ElementType> only_for;  ///< Workloads of other precisions do not have it.
+  std::vector<Value> swept;             ///< For a choice of test data: what a sweep covers unless told.
   /// For free text, such as a filter: turns what the user typed into a value that needs no file, or throws
   /// InputError. Stored values never pass through it; Family::require_valid checks those.
   std::function<std::string(const std::string&)> read;

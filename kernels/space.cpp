@@ -61,7 +61,7 @@ void enumerate_variant(VariantSpace variant, const Overrides& overrides, Enumera
 Parameter threads_parameter(const Workload& workload, int processors) {
   Integers counts{processors};
   if (processors >= 8) counts.insert(counts.begin(), processors / 2);
-  if (processors > 1 && workload.width * workload.height * workload.batch <= 1 << 18)
+  if (processors > 1 && workload.size.elements() * workload.batch <= 1 << 18)
     counts.insert(counts.begin(), 1);
   return {"threads", "threads", counts, 1, 1024};
 }

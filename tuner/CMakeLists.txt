@@ -1,6 +1,6 @@
 add_subdirectory(expression)
 add_subdirectory(images)
-add_subdirectory(frontends/spec)
+add_subdirectory(frontends)
 add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
                         GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
@@ -16,12 +16,12 @@ add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp meas
                           measure/launches.cpp measure/sampling.cpp measure/transfer_config.cpp measure/verification.cpp
                           worker/sanitizer.cpp worker/serve.cpp worker/worker_process.cpp)
 target_compile_definitions(gtune_measure PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
-target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process gtune_spec fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
 add_library(gtune_gpu gpu/gpu_checker.cpp gpu/gpu_clock.cpp gpu/gpu_limits.cpp gpu/cubin_backend.cpp
                       gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/open_gpu.cpp gpu/recycling_host.cpp
                       gpu/verify/footprints.cpp gpu/verify/gpu_arrays.cpp gpu/verify/loaded_program.cpp
-                      gpu/verify/right_answer.cpp gpu/verify/sanitized_run.cpp gpu/verify/spec_verifier.cpp
+                      gpu/verify/right_answer.cpp gpu/verify/sanitized_run.cpp gpu/verify/verifier.cpp
                       gpu/verify/test_data.cpp gpu/verify/tolerances.cpp worker/run_worker.cpp)
 target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune::cudart)
 # The emulated GPU links its own version in place of this object.
@@ -37,8 +37,10 @@ set_source_files_properties(search/rank_model.cpp search/similarity.cpp PROPERTI
 add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/many_gpus.cpp
                         sweep/metering.cpp sweep/report.cpp sweep/sweep.cpp
                         sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
-                        sweep/meaningful_data.cpp sweep/nominations.cpp sweep/size_checks.cpp sweep/winner_checks.cpp)
-target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_measure gtune_search)
+                        sweep/meaningful_data.cpp sweep/nominations.cpp sweep/size_checks.cpp sweep/winner_checks.cpp
+                        sweep/other_sizes.cpp sweep/size_rule.cpp)
+target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_expression gtune_frontends gtune_measure
+                                         gtune_search)
 
 add_subdirectory(export)
 

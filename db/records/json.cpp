@@ -35,7 +35,7 @@ Json to_json_object(const Values& values) { return values; }
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-GTUNE_DEFINE_JSON(Workload, family, width, height, precision, batch, settings)
+GTUNE_DEFINE_JSON(Axis, name, length)
 GTUNE_DEFINE_JSON(Work, input_bytes, output_bytes, operations)
 GTUNE_DEFINE_JSON(DeviceInfo, kind, name, processors, memory_bytes, compute_capability, l2_bytes,
                   shared_bytes_per_block, driver, uuid, host)
@@ -53,6 +53,24 @@ GTUNE_DEFINE_JSON(TraceEvent, activity, name, start_us, end_us, bytes, stream, c
 GTUNE_DEFINE_JSON(Trace, duration_us, events, lost_records, transfers_hidden)
 GTUNE_DEFINE_JSON(Split, total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
                   upload_busy_us, compute_busy_us, download_busy_us)
+
+// Every workload has its first two lengths as `width` and `height`. Any other size than an image's also has
+// `axes`.
+void to_json(Json& json, const Workload& record) {
+  json["family"] = record.family;
+  json["width"] = record.size.width();
+  json["height"] = record.size.height();
+  if (record.size.is_known() && !record.size.is_image()) json["axes"] = record.size.axes();
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_TO_JSON, precision, batch, settings)
+}
+
+void from_json(const Json& json, Workload& record) {
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_FROM_JSON, family, precision, batch, settings)
+  record.size = json.contains("axes") ? Size{json.at("axes").get<std::vector<Axis>>()}
+                : json.at("width") == 0
+                    ? Size{}
+                    : Size{json.at("width").get<std::int64_t>(), json.at("height").get<std::int64_t>()};
+}
 
 // Older files lack the last three members, so those are written and read only where they are known.
 void to_json(Json& json, const KernelReport& record) {

@@ -17,6 +17,8 @@ std::string cause_of(const std::exception& error);
 
 Json to_json_object(const Values& values);
 
+void to_json(Json& json, const Axis& record);
+void from_json(const Json& json, Axis& record);
 void to_json(Json& json, const Workload& record);
 void from_json(const Json& json, Workload& record);
 void to_json(Json& json, const Work& record);

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "common/hash.hpp"
+#include "common/phrases.hpp"
 
 namespace gtune {
 
@@ -31,9 +32,17 @@ std::int64_t integer_or(const Values& values, const std::string& key, std::int64
   return found == values.end() ? absent : std::get<std::int64_t>(found->second);
 }
 
+ElementType parse_precision(std::string_view what, std::string_view text) {
+  std::vector<std::string_view> choices;
+  for (const ElementType type : pixel_types()) {
+    if (choices.emplace_back(name(type)) == text) return type;
+  }
+  throw not_a_choice(what, text, choices);
+}
+
 std::string shape_text(const Workload& workload) {
-  const std::string size = std::to_string(workload.width) + "x" + std::to_string(workload.height);
-  if (is_imported(workload)) return (workload.width > 0 ? size + " " : "") + to_text(workload.settings);
+  const std::string size = to_text(workload.size);
+  if (is_imported(workload)) return (workload.size.is_known() ? size + " " : "") + to_text(workload.settings);
   return size + " " + std::string{name(workload.precision)} + " batch=" + std::to_string(workload.batch) +
          (workload.settings.empty() ? "" : " " + to_text(workload.settings));
 }

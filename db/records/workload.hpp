@@ -7,7 +7,9 @@
 #include <string>
 #include <variant>
 
+#include "common/element_type.hpp"
 #include "common/enum_names.hpp"
+#include "common/size.hpp"
 
 namespace gtune {
 
@@ -21,18 +23,22 @@ std::string brief(const Value& value);
 std::string to_text(const Values& values);
 std::int64_t integer_or(const Values& values, const std::string& key, std::int64_t absent);
 
-enum class Precision : std::uint8_t { kU8, kF16, kF32, kF64 };
-constexpr auto names_of(Precision /*tag*/) { return names("u8", "f16", "f32", "f64"); }
-constexpr std::size_t element_bytes(Precision precision) {
-  return std::size_t{1} << static_cast<unsigned>(precision);
+constexpr auto names_of(ElementType /*tag*/) {
+  return names("u8", "f16", "f32", "f64", "u32", "u64", "u16", "i8", "i16", "i32", "i64", "bf16", "bool",
+               "c64", "c128");
 }
+/// The types that a workload's precision can be.
+inline std::vector<ElementType> pixel_types() {
+  return {ElementType::kU8, ElementType::kF16, ElementType::kF32, ElementType::kF64};
+}
+/// Throws InputError, which begins with `what`.
+ElementType parse_precision(std::string_view what, std::string_view text);
 
 /// What must be computed.
 struct Workload {
   std::string family;
-  std::int64_t width = 0;
-  std::int64_t height = 0;
-  Precision precision = Precision::kF32;
+  Size size;
+  ElementType precision = ElementType::kF32;
   std::int64_t batch = 1;
   Values settings;
 
@@ -40,7 +46,7 @@ struct Workload {
 };
 
 /// The setting that marks another tuner's results, and names their format. Such a workload's precision is not
-/// known, and its size is 0x0 unless the file gave it.
+/// known, and neither is its size unless the file gave it.
 inline constexpr const char* kImportedFrom = "imported";
 inline bool is_imported(const Workload& workload) { return workload.settings.contains(kImportedFrom); }
 

@@ -10,7 +10,7 @@
 namespace gtune::add {
 
 struct Problem {
-  runtime::PixelType pixel = runtime::PixelType::kF32;
+  ElementType pixel = ElementType::kF32;
   std::int64_t pixels = 0;  ///< In one image.
 };
 
@@ -38,7 +38,7 @@ inline bool starts_on_vectors(const runtime::Buffers& buffers) {
 inline void enqueue(runtime::Backend& backend, const Tuning& tuning, const Problem& problem,
                     const runtime::Buffers& buffers, std::int64_t images, runtime::Stream stream) {
   const char* type = runtime::kernel_type(problem.pixel);
-  const auto pixel_bytes = static_cast<std::int64_t>(runtime::bytes_of(problem.pixel));
+  const auto pixel_bytes = static_cast<std::int64_t>(element_bytes(problem.pixel));
   runtime::Kernel kernel{"kernels/add/cuda/plain.cuh", runtime::instantiate("gtune::add::plain", type, {})};
   std::int64_t block_pixels = tuning.block;
   if (tuning.variant == Variant::kVectors && starts_on_vectors(buffers)) {
@@ -60,7 +60,7 @@ inline void enqueue(runtime::Backend& backend, const Tuning& tuning, const Probl
 }
 
 inline runtime::Job job_of(const Problem& problem, const Tuning& tuning) {
-  const std::size_t bytes = runtime::bytes_of(problem.pixel) * static_cast<std::size_t>(problem.pixels);
+  const std::size_t bytes = element_bytes(problem.pixel) * static_cast<std::size_t>(problem.pixels);
   return {{bytes, bytes},
           {bytes},
           0,

@@ -13,50 +13,49 @@ const SourceTree& add_sources();
 namespace add {
 namespace {
 
-Problem problem_of(const Workload& workload) {
-  return {pixel_type(workload.precision), workload.width * workload.height};
-}
+Problem problem_of(const Workload& workload) { return {workload.precision, workload.size.elements()}; }
 
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Tuning tuning = tuning_of(config);
-  return fmt::format("runtime::PixelType{{{}}}, {{Variant{{{}}}, {}, {}}}",
-                     static_cast<int>(workload.precision), static_cast<int>(tuning.variant), tuning.block,
-                     tuning.loads);
+  return fmt::format("ElementType{{{}}}, {{Variant{{{}}}, {}, {}}}", static_cast<int>(workload.precision),
+                     static_cast<int>(tuning.variant), tuning.block, tuning.loads);
 }
 
-std::vector<runtime::Job> default_jobs(Precision precision) {
-  return {job_of({pixel_type(precision), 1}, {})};
+std::vector<runtime::Job> default_jobs(ElementType precision) { return {job_of({precision, 1}, {})}; }
+
+Description describe() {
+  return {.name = "add",
+          .summary = "c = a + b, saturating in u8",
+          .kernel_flows = {{"gtune::add::", "a and b", "c"}},
+          .sources = &add_sources(),
+          .gpu_files = {"kernels/add/enqueue.hpp"},
+          .cpu_files = {"kernels/add/cpu/add_cpu.cpp"},
+          .launcher = Launcher{"kernels/add/plan.hpp",
+                               "gtune::add::Plan<float> plan(width, height, batch);\n"
+                               "cudaError_t on_gpu = plan.run(device_a, device_b, device_c, stream);\n"
+                               "cudaError_t on_host = plan.run_host(a, b, c, frames);",
+                               tuned_row, default_jobs},
+          .interface = &interface()};
 }
 
 class Add final : public Family {
  public:
-  [[nodiscard]] std::string name() const override { return "add"; }
-  [[nodiscard]] std::string summary() const override { return "c = a + b, saturating in u8"; }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
+  Add() : Family{describe()} {}
 
-  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
-    return {{"gtune::add::", "a and b", "c"}};
+  [[nodiscard]] Task task(const Workload& workload) const override {
+    const ElementType type = workload.precision;
+    const Shape shape = workload.size.shape();
+    const std::int64_t pixels = workload.size.elements();
+    return {.signature = {{{"a", type, shape}, {"b", type, shape}}, {{"c", type, shape}}},
+            .operations = pixels,
+            .reference =
+                [type, pixels](const runtime::Buffers& buffers, std::int64_t items) {
+                  reference(type, buffers.inputs[0], buffers.inputs[1], buffers.outputs[0],
+                            static_cast<std::size_t>(pixels * items));
+                },
+            // Saturating is part of u8's answer, and no error.
+            .reference_is_exact = type == ElementType::kU8};
   }
-
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    const std::int64_t pixels = problem_of(workload).pixels;
-    return {{{"a", workload.precision, pixels}, {"b", workload.precision, pixels}},
-            {{"c", workload.precision, pixels}}};
-  }
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
-    return problem_of(workload).pixels;
-  }
-
-  void reference(const Workload& workload, const runtime::Buffers& buffers,
-                 std::int64_t items) const override {
-    add::reference(workload.precision, buffers.inputs[0], buffers.inputs[1], buffers.outputs[0],
-                   static_cast<std::size_t>(problem_of(workload).pixels * items));
-  }
-  /// Saturating is part of u8's answer, and no error.
-  [[nodiscard]] bool reference_is_exact(const Workload& workload) const override {
-    return workload.precision == Precision::kU8;
-  }
-  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
 
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
     return device.kind == DeviceKind::kGpu ? gpu_space() : cpu_space(workload, device);
@@ -87,19 +86,6 @@ class Add final : public Family {
       add_on_cpu(problem.pixel, tuning, buffers.inputs[0], buffers.inputs[1], buffers.outputs[0],
                  static_cast<std::size_t>(problem.pixels * items));
     };
-  }
-
-  [[nodiscard]] const SourceTree& sources() const override { return add_sources(); }
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    return {kind == DeviceKind::kGpu ? "kernels/add/enqueue.hpp" : "kernels/add/cpu/add_cpu.cpp"};
-  }
-
-  [[nodiscard]] std::optional<Launcher> launcher() const override {
-    return Launcher{"kernels/add/plan.hpp",
-                    "gtune::add::Plan<float> plan(width, height, batch);\n"
-                    "cudaError_t on_gpu = plan.run(device_a, device_b, device_c, stream);\n"
-                    "cudaError_t on_host = plan.run_host(a, b, c, frames);",
-                    tuned_row, default_jobs};
   }
 };
 

@@ -5,5 +5,6 @@
 namespace gtune::add {
 
 const Family& family();
+const Interface& interface();
 
 }  // namespace gtune::add

@@ -11,7 +11,7 @@ using runtime::Memory;
 
 /// A row of the table of winners, as code.
 struct Tuned {
-  runtime::PixelType pixel;
+  ElementType pixel;
   Tuning tuning;
   runtime::Option option;
 };

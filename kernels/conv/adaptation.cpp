@@ -18,9 +18,9 @@ Adaptation adapted(const Workload& workload, const DataTraits& data) {
   Value& setting = adaptation.workload.settings.at("filter");
   Filter filter = filter_of(workload);
   const bool crosses_row =
-      workload.height == 1 && workload.width > 1 && filter.width == 1 && filter.height > 1;
+      workload.size.height() == 1 && workload.size.width() > 1 && filter.width == 1 && filter.height > 1;
   const bool crosses_column =
-      workload.width == 1 && workload.height > 1 && filter.height == 1 && filter.width > 1;
+      workload.size.width() == 1 && workload.size.height() > 1 && filter.height == 1 && filter.width > 1;
   if (crosses_row || crosses_column) {
     std::swap(filter.width, filter.height);
     setting = stored_text(filter);

@@ -34,7 +34,7 @@ class Magnitudes {
   }
 
   [[nodiscard]] double largest() const {
-    return element_at(reinterpret_cast<const std::byte*>(&largest_), static_cast<Precision>(problem_.type),
+    return element_at(reinterpret_cast<const std::byte*>(&largest_), static_cast<ElementType>(problem_.type),
                       0);
   }
 
@@ -98,9 +98,9 @@ bool agrees_with_default(const Problem& problem, const Tuning& tuning, std::span
   const auto has_two_passes = [](const Tuning& one) { return one.variant == Variant::kSeparable; };
   if (!is_fft && has_two_passes(tuning) == has_two_passes(default_tuning(problem))) return true;
   // Other rounding moves a byte that lies near a tie by a whole level.
-  if (problem.type == runtime::PixelType::kU8 || !is_moderate(gain_of(problem.filter))) return false;
-  if (problem.type == runtime::PixelType::kF16) return are_harmless<std::uint16_t>(problem, is_fft, images);
-  if (problem.type == runtime::PixelType::kF32) return are_harmless<std::uint32_t>(problem, is_fft, images);
+  if (problem.type == ElementType::kU8 || !is_moderate(gain_of(problem.filter))) return false;
+  if (problem.type == ElementType::kF16) return are_harmless<std::uint16_t>(problem, is_fft, images);
+  if (problem.type == ElementType::kF32) return are_harmless<std::uint32_t>(problem, is_fft, images);
   return are_harmless<std::uint64_t>(problem, is_fft, images);
 }
 

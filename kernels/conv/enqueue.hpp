@@ -67,7 +67,7 @@ inline runtime::Job job_of(const Problem& problem, const Tuning& tuning) {
 
   const auto all = std::make_shared<const std::vector<Launch>>(launches_of(problem, tuning, true));
   if (all->size() > 1)
-    job.scratch_bytes = image_bytes(problem) / runtime::bytes_of(problem.type) * sum_bytes(problem.type);
+    job.scratch_bytes = image_bytes(problem) / element_bytes(problem.type) * sum_bytes(problem.type);
   job.enqueue = [all, unaligned = launches_of(problem, tuning, false),
                  chained = tuning.variant == Variant::kSeparable](
                     runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,

@@ -28,7 +28,7 @@ inline void keep_first_pass_in_range(Factors& factors) {
 /// The factors of a filter that is at least 2 by 2, if their product differs from it by no more than rounding
 /// its taps for this type of pixel would. For floats that must hold for each tap, since a very bright pixel
 /// may lie under the smallest one.
-inline std::optional<Factors> factors_of(const Filter& filter, runtime::PixelType type) {
+inline std::optional<Factors> factors_of(const Filter& filter, ElementType type) {
   if (filter.width < 2 || filter.height < 2) return std::nullopt;
   const auto& taps = filter.taps;
   const auto width = static_cast<std::size_t>(filter.width);
@@ -42,12 +42,12 @@ inline std::optional<Factors> factors_of(const Filter& filter, runtime::PixelTyp
   for (std::size_t x = 0; x < width; ++x)
     factors.row.taps.push_back(taps[pivot - pivot % width + x] / taps[pivot]);
   for (std::size_t at = pivot % width; at < taps.size(); at += width) factors.column.taps.push_back(taps[at]);
-  const bool is_double = type == runtime::PixelType::kF64;
+  const bool is_double = type == ElementType::kF64;
   double residue = 0;
   double total = 0;
   for (std::size_t at = 0; at < taps.size(); ++at) {
     const double gap = std::abs(taps[at] - factors.column.taps[at / width] * factors.row.taps[at % width]);
-    if (type != runtime::PixelType::kU8 && gap > std::abs(taps[at]) * (is_double ? 0x1p-44 : 0x1p-20))
+    if (type != ElementType::kU8 && gap > std::abs(taps[at]) * (is_double ? 0x1p-44 : 0x1p-20))
       return std::nullopt;
     residue += gap;
     total += std::abs(taps[at]);

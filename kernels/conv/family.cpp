@@ -21,17 +21,17 @@ bool is_on_cpu(const Config& config) { return config.at("variant") == Value{"cpu
 
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Problem problem = problem_of(workload);
-  return fmt::format("{{runtime::PixelType{{{}}}, {}, {}, {}}}, {}", static_cast<int>(problem.type),
+  return fmt::format("{{ElementType{{{}}}, {}, {}, {}}}, {}", static_cast<int>(problem.type),
                      problem.filter.width, problem.filter.height, is_separable(problem),
                      initialiser_of(tuning_of(config)));
 }
 
 /// A filter for each branch of default_tuning.
-std::vector<runtime::Job> default_jobs(Precision precision) {
+std::vector<runtime::Job> default_jobs(ElementType precision) {
   std::vector<runtime::Job> jobs;
   for (const char* filter : {"3x3", "5x5", "7x7", "9x9", "63x63", "gaussian:2", "gaussian:20"}) {
     const Problem problem =
-        problem_of({"conv", 16, 16, precision, 1, {{"filter", filter}, {"border", "zero"}}});
+        problem_of({"conv", {16, 16}, precision, 1, {{"filter", filter}, {"border", "zero"}}});
     jobs.push_back(job_of(problem, default_tuning(problem)));
   }
   return jobs;
@@ -47,77 +47,85 @@ std::int64_t direct_operations(const Problem& problem, bool factored) {
 /// there and back.
 std::int64_t fft_operations(std::int64_t cells) { return 2 * static_cast<std::int64_t>(std::log2(cells)); }
 
+/// Equal terms, as on a flat image, can all round the same way, so a sum's error grows with the taps and
+/// not with their root. The constant covers factors and transforms. A half may then round the other way,
+/// and a byte has had the FFT's nudge, which is sized for a bright image.
+double tolerance_of(const Problem& problem) {
+  const double last_places = 32 + static_cast<double>(problem.filter.taps.size()) / 2;
+  if (problem.type == ElementType::kF64) return last_places * 0x1p-52;
+  const double of_sum = last_places * 0x1p-24;
+  if (problem.type == ElementType::kF32) return of_sum;
+  return of_sum + (problem.type == ElementType::kF16 ? 0x1p-10 : 16 * kTieNudge);
+}
+
+Description describe() {
+  return {
+      .name = "conv",
+      .summary = "2-D convolution with any filter, as MATLAB's conv2 'same'",
+      .settings = {filter_setting("7x7"), border_setting(Border::kZero)},
+      .kernel_flows = {{"gtune::conv::fft_gather", "the image, or the taps",
+                        "padded tiles of complex numbers, which cuFFT transforms"},
+                       {"gtune::conv::fft_multiply", "the tiles' and the filter's spectra",
+                        "their products, which cuFFT transforms back"},
+                       {"gtune::conv::fft_scatter", "the tiles after both transforms", "the filtered image"},
+                       {"gtune::conv::", "the taps, and the image or the previous launch's result",
+                        "the filtered image, or partial sums for the next launch"}},
+      .sources = &conv_sources(),
+      .gpu_files = {"kernels/conv/enqueue.hpp"},
+      .cpu_files = {"kernels/conv/cpu/conv_cpu.cpp", "kernels/conv/cpu/tile_avx2.cpp",
+                    "kernels/conv/cpu/tile_avx512.cpp", "kernels/conv/cpu/tile_portable.cpp"},
+      .launcher =
+          Launcher{
+              "kernels/conv/plan.hpp",
+              "gtune::conv::Filter filter{3, 2, {1, 2, 3, 4, 5, 6}};  // or gtune::conv::gaussian(2.0)\n"
+              "gtune::conv::Plan<float> plan(width, height, filter, gtune::conv::Border::kZero, batch);\n"
+              "cudaError_t a = plan.run(device_in, device_out, stream);\n"
+              "cudaError_t b = plan.run_host(in, out, frames);",
+              tuned_row, default_jobs},
+      .interface = &interface()};
+}
+
 class Conv final : public Family {
  public:
-  [[nodiscard]] std::string name() const override { return "conv"; }
-  [[nodiscard]] std::string summary() const override {
-    return "2-D convolution with any filter, as MATLAB's conv2 'same'";
-  }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
+  Conv() : Family{describe()} {}
 
-  [[nodiscard]] std::vector<Setting> settings() const override {
-    return {filter_setting("7x7"), border_setting(Border::kZero)};
-  }
-
-  void require_valid(const Workload& workload) const override { problem_of(workload); }
-
-  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
-    return {{"gtune::conv::fft_gather", "the image, or the taps",
-             "padded tiles of complex numbers, which cuFFT transforms"},
-            {"gtune::conv::fft_multiply", "the tiles' and the filter's spectra",
-             "their products, which cuFFT transforms back"},
-            {"gtune::conv::fft_scatter", "the tiles after both transforms", "the filtered image"},
-            {"gtune::conv::", "the taps, and the image or the previous launch's result",
-             "the filtered image, or partial sums for the next launch"}};
-  }
-
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    const std::int64_t pixels = workload.width * workload.height;
-    return {{{"in", workload.precision, pixels}}, {{"out", workload.precision, pixels}}};
-  }
-
-  /// An FFT's tile is larger than the filter.
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
+  [[nodiscard]] Task task(const Workload& workload) const override {
     const Problem problem = problem_of(workload);
-    return workload.width * workload.height *
-           std::min(direct_operations(problem, true), fft_operations(std::ssize(problem.filter.taps) + 1));
+    // An FFT's tile is larger than the filter.
+    const std::int64_t per_pixel =
+        std::min(direct_operations(problem, true), fft_operations(std::ssize(problem.filter.taps) + 1));
+    return {.signature = image_to_image(workload),
+            .operations = workload.size.elements() * per_pixel,
+            .reference =
+                [problem](const runtime::Buffers& buffers, std::int64_t items) {
+                  reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
+                },
+            .gain = gain_of(problem.filter),
+            .tolerance = tolerance_of(problem)};
   }
 
-  [[nodiscard]] std::int64_t operations_with(const Workload& workload, const Config& config) const override {
+  [[nodiscard]] Cost cost(const Workload& workload, const Config& config) const override {
     const Problem problem = problem_of(workload);
-    const std::int64_t pixels = workload.width * workload.height;
-    if (is_on_cpu(config)) return pixels * direct_operations(problem, integer_or(config, "factored", 1) != 0);
-    const Tuning tuning = tuning_of(config);
-    if (tuning.variant != Variant::kFft)
-      return pixels * direct_operations(problem, tuning.variant == Variant::kSeparable);
-    return fits(problem, tuning) ? pixels * fft_operations(FftSteps{problem, tuning}.cells()) : 0;
-  }
-
-  [[nodiscard]] std::optional<std::int64_t> constant_bytes(const Workload& workload,
-                                                           const Config& config) const override {
-    const Problem problem = problem_of(workload);
+    const std::int64_t pixels = workload.size.elements();
+    if (is_on_cpu(config))
+      return {pixels * direct_operations(problem, integer_or(config, "factored", 1) != 0)};
     const Tuning tuning = tuning_of(config);
     const bool factored = tuning.variant == Variant::kSeparable;
-    if (!factored && !launches::keeps_taps_constant(tuning)) return 0;
-    return direct_operations(problem, factored) * sum_bytes(problem.type);
+    const std::int64_t taps = direct_operations(problem, factored);
+    const bool has_constant_taps = factored || launches::keeps_taps_constant(tuning);
+    Cost cost{pixels * taps, has_constant_taps ? taps * sum_bytes(problem.type) : 0};
+    if (tuning.variant == Variant::kFft)
+      cost.operations =
+          fits(problem, tuning) ? pixels * fft_operations(FftSteps{problem, tuning}.cells()) : 0;
+    return cost;
   }
 
-  void reference(const Workload& workload, const runtime::Buffers& buffers,
-                 std::int64_t items) const override {
-    conv::reference(problem_of(workload), items, buffers.inputs[0], buffers.outputs[0]);
-  }
-
-  [[nodiscard]] double gain(const Workload& workload) const override { return gain_of(filter_of(workload)); }
-
-  /// Equal terms, as on a flat image, can all round the same way, so a sum's error grows with the taps and
-  /// not with their root. The constant covers factors and transforms. A half may then round the other way,
-  /// and a byte has had the FFT's nudge, which is sized for a bright image.
-  [[nodiscard]] double tolerance(const Workload& workload) const override {
-    const double last_places = 32 + static_cast<double>(filter_of(workload).taps.size()) / 2;
-    if (workload.precision == Precision::kF64) return last_places * 0x1p-52;
-    const double of_sum = last_places * 0x1p-24;
-    if (workload.precision == Precision::kF32) return of_sum;
-    return of_sum + (workload.precision == Precision::kF16 ? 0x1p-10 : 16 * kTieNudge);
+  [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
+    const Problem problem = problem_of(workload);
+    if (is_on_cpu(config))
+      return suitability_of(true, integer_or(config, "factored", 1) != 0 || !is_separable(problem));
+    const Tuning tuning = tuning_of(config);
+    return suitability_of(refusal_of(problem, tuning).empty(), is_good_guess(problem, tuning));
   }
 
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
@@ -138,18 +146,8 @@ class Conv final : public Family {
             {"factored", is_separable(problem) ? 1 : 0}};
   }
 
-  [[nodiscard]] bool suits(const Workload& workload, const Config& config) const override {
-    return is_on_cpu(config) || refusal_of(problem_of(workload), tuning_of(config)).empty();
-  }
-
   [[nodiscard]] bool tune_alike(const Workload& a, const Workload& b) const override {
     return kind_of(problem_of(a)) == kind_of(problem_of(b));
-  }
-
-  [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
-    const Problem problem = problem_of(workload);
-    if (is_on_cpu(config)) return integer_or(config, "factored", 1) != 0 || !is_separable(problem);
-    return is_good_guess(problem, tuning_of(config));
   }
 
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
@@ -165,24 +163,6 @@ class Conv final : public Family {
                const runtime::Buffers& buffers, std::int64_t items) {
       convolver->run(buffers.inputs[0], buffers.outputs[0], items);
     };
-  }
-
-  [[nodiscard]] const SourceTree& sources() const override { return conv_sources(); }
-
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    if (kind == DeviceKind::kGpu) return {"kernels/conv/enqueue.hpp"};
-    return {"kernels/conv/cpu/conv_cpu.cpp", "kernels/conv/cpu/tile_avx2.cpp",
-            "kernels/conv/cpu/tile_avx512.cpp", "kernels/conv/cpu/tile_portable.cpp"};
-  }
-
-  [[nodiscard]] std::optional<Launcher> launcher() const override {
-    return Launcher{
-        "kernels/conv/plan.hpp",
-        "gtune::conv::Filter filter{3, 2, {1, 2, 3, 4, 5, 6}};  // or gtune::conv::gaussian(2.0)\n"
-        "gtune::conv::Plan<float> plan(width, height, filter, gtune::conv::Border::kZero, batch);\n"
-        "cudaError_t a = plan.run(device_in, device_out, stream);\n"
-        "cudaError_t b = plan.run_host(in, out, frames);",
-        tuned_row, default_jobs};
   }
 
   [[nodiscard]] Adaptation adapted(const Workload& workload, const DataTraits& data) const override {

@@ -5,5 +5,6 @@
 namespace gtune::conv {
 
 const Family& family();
+const Interface& interface();
 
 }  // namespace gtune::conv

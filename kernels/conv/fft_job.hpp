@@ -95,11 +95,11 @@ class FftSteps {
     return std::min(side, tile);
   }
 
-  static runtime::Kernel kernel(const char* name, runtime::PixelType type) {
+  static runtime::Kernel kernel(const char* name, ElementType type) {
     return launches::kernel("fft", name, runtime::kernel_type(type), {});
   }
 
-  [[nodiscard]] std::size_t array_bytes() const { return 2 * runtime::bytes_of(sum_type(type_)) * cells(); }
+  [[nodiscard]] std::size_t array_bytes() const { return 2 * element_bytes(sum_type(type_)) * cells(); }
 
   [[nodiscard]] int group_for(std::int64_t images) const {
     int group = 1;
@@ -122,7 +122,7 @@ class FftSteps {
   [[nodiscard]] std::size_t taps_offset() const { return direct_taps_offset() + direct_taps_.size(); }
 
   [[nodiscard]] FftChecks checks_in(std::byte* kept) const {
-    if (type_ == runtime::PixelType::kU8) return {};
+    if (type_ == ElementType::kU8) return {};
     return {reinterpret_cast<PixelRange*>(kept + ranges_offset()), kept + limits_offset(),
             kept + direct_taps_offset(), gain_};
   }
@@ -138,10 +138,10 @@ class FftSteps {
   }
 
   [[nodiscard]] runtime::Fft transform(int arrays, bool inverse) const {
-    return {tiling_.tile_width, tiling_.tile_height, arrays, inverse, type_ == runtime::PixelType::kF64};
+    return {tiling_.tile_width, tiling_.tile_height, arrays, inverse, type_ == ElementType::kF64};
   }
 
-  runtime::PixelType type_;
+  ElementType type_;
   std::size_t image_bytes_;
   Pass pass_;
   double gain_;

@@ -7,8 +7,8 @@
 namespace gtune::conv {
 
 Problem problem_of(const Workload& workload) {
-  return {pixel_type(workload.precision), static_cast<int>(workload.width), static_cast<int>(workload.height),
-          filter_of(workload), border_of(workload)};
+  return {workload.precision, static_cast<int>(workload.size.width()),
+          static_cast<int>(workload.size.height()), filter_of(workload), border_of(workload)};
 }
 
 Tuning tuning_of(const Config& config) {

@@ -41,15 +41,14 @@ inline Pass pass_of(const Problem& problem, const Piece& piece) {
   return pass;
 }
 
-inline void write_tap(std::byte* to, double tap, runtime::PixelType type) {
+inline void write_tap(std::byte* to, double tap, ElementType type) {
   const auto narrow = static_cast<float>(tap);
-  std::memcpy(to, type == runtime::PixelType::kF64 ? static_cast<const void*>(&tap) : &narrow,
-              sum_bytes(type));
+  std::memcpy(to, type == ElementType::kF64 ? static_cast<const void*>(&tap) : &narrow, sum_bytes(type));
 }
 
 /// Flipped, as sums, with `lead` unused ones ahead of each row and `pitch` from row to row.
-inline std::vector<std::byte> laid_out(const Filter& filter, const Piece& piece, runtime::PixelType type,
-                                       int lead, int pitch) {
+inline std::vector<std::byte> laid_out(const Filter& filter, const Piece& piece, ElementType type, int lead,
+                                       int pitch) {
   const auto bytes = static_cast<std::size_t>(sum_bytes(type));
   std::vector<std::byte> taps(bytes * pitch * piece.height);
   for (int i = 0; i < piece.height; ++i) {
@@ -132,7 +131,7 @@ inline Launch plain(const Problem& problem, const Tuning& tuning, const Piece& p
     launch.geometry.shared_bytes = launch.taps.size();
   } else if (tuning.variant == Variant::kSharedTile) {
     launch.kernel = kernel("plain", "shared_tile", type, {capacity});
-    launch.geometry.shared_bytes = runtime::bytes_of(sum_type(problem.type)) *
+    launch.geometry.shared_bytes = element_bytes(sum_type(problem.type)) *
                                    (tuning.block_x + piece.width - 1) * (tuning.block_y + piece.height - 1);
   } else {
     launch.kernel = kernel("plain", "plain", type, {capacity});
@@ -142,8 +141,7 @@ inline Launch plain(const Problem& problem, const Tuning& tuning, const Piece& p
 
 /// Rows that do not start on a vector's boundary are read pixel by pixel.
 inline Launch register_patch(const Problem& problem, const Tuning& tuning, bool aligned) {
-  const int vector =
-      std::min(tuning.columns, kVectorBytes / static_cast<int>(runtime::bytes_of(problem.type)));
+  const int vector = std::min(tuning.columns, kVectorBytes / static_cast<int>(element_bytes(problem.type)));
   const int access = aligned && problem.width % vector == 0 ? vector : 1;
   const Filter& filter = problem.filter;
   const bool factored = tuning.variant == Variant::kSeparable;
@@ -162,7 +160,7 @@ inline Launch register_patch(const Problem& problem, const Tuning& tuning, bool 
 /// The problem's type is that of the input. A filter whose halo would take too much shared memory goes in
 /// bands.
 inline Launch register_row(const Problem& problem, const Tuning& tuning, const Piece& piece,
-                           runtime::PixelType out_type) {
+                           ElementType out_type) {
   const int bytes = sum_bytes(problem.type);
   const int vector = sums_in_vector(problem.type);
   const int columns = tuning.warps_x * tuning.columns;
@@ -212,7 +210,7 @@ inline Launch separable_tile(const Problem& problem, const Tuning& tuning) {
 
 inline std::vector<Launch> two_passes(const Problem& problem, Tuning tuning) {
   const Factors factors = factors_of(problem.filter, problem.type).value_or(Factors{});
-  const runtime::PixelType sums = sum_type(problem.type);
+  const ElementType sums = sum_type(problem.type);
   tuning.fixed = 0;
   const Launch along =
       register_row({problem.type, problem.width, problem.height, factors.row, problem.border}, tuning,

@@ -22,7 +22,7 @@ struct Filter {
 
 /// What to compute for each image. Images are row-major and lie one after another without padding.
 struct Problem {
-  runtime::PixelType type = runtime::PixelType::kF32;
+  ElementType type = ElementType::kF32;
   int width = 0;
   int height = 0;
   Filter filter;
@@ -30,7 +30,7 @@ struct Problem {
 };
 
 inline std::size_t image_bytes(const Problem& problem) {
-  return runtime::bytes_of(problem.type) * static_cast<std::size_t>(problem.width) *
+  return element_bytes(problem.type) * static_cast<std::size_t>(problem.width) *
          static_cast<std::size_t>(problem.height);
 }
 

@@ -23,7 +23,7 @@ class GpuSpace {
       : problem_{std::make_shared<const Problem>(problem_of(workload))},
         gpu_{gpu_of(device)},
         vector_{sums_in_vector(problem_->type)},
-        pixel_bytes_{static_cast<int>(runtime::bytes_of(problem_->type))},
+        pixel_bytes_{static_cast<int>(element_bytes(problem_->type))},
         taps_{static_cast<int>(problem_->filter.taps.size())},
         side_{std::max(problem_->filter.width, problem_->filter.height)},
         is_separable_{is_separable(*problem_)},

@@ -47,13 +47,11 @@ constexpr int kMaxPatchSide = 31;
 constexpr int kMaxPatchOperations = 8192;
 constexpr int kMaxFixedWidth = 64;
 
-constexpr runtime::PixelType sum_type(runtime::PixelType type) {
-  return type == runtime::PixelType::kF64 ? type : runtime::PixelType::kF32;
+constexpr ElementType sum_type(ElementType type) {
+  return type == ElementType::kF64 ? type : ElementType::kF32;
 }
-constexpr int sum_bytes(runtime::PixelType type) {
-  return static_cast<int>(runtime::bytes_of(sum_type(type)));
-}
-constexpr int sums_in_vector(runtime::PixelType type) { return kVectorBytes / sum_bytes(type); }
+constexpr int sum_bytes(ElementType type) { return static_cast<int>(element_bytes(sum_type(type))); }
+constexpr int sums_in_vector(ElementType type) { return kVectorBytes / sum_bytes(type); }
 
 /// Within the limits, with a tap for each place, and all of them finite in f32.
 inline bool is_valid(const Filter& filter) {
@@ -76,7 +74,7 @@ inline bool is_separable(const Problem& problem) {
 
 /// What a winner's speed depends on. The taps' values and the border hardly matter.
 struct Kind {
-  runtime::PixelType type;
+  ElementType type;
   int filter_width;
   int filter_height;
   bool is_separable;

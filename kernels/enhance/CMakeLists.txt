@@ -1,4 +1,4 @@
-add_library(gtune_enhance adaptation.cpp family.cpp settings.cpp space.cpp cpu/curve_table.cpp cpu/enhance_cpu.cpp
+add_library(gtune_enhance adaptation.cpp family.cpp interface.cpp settings.cpp space.cpp cpu/curve_table.cpp cpu/enhance_cpu.cpp
                           cpu/look_up.cpp cpu/reference.cpp)
 set_source_files_properties(cpu/look_up.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(gtune_enhance PUBLIC gtune_family PRIVATE gtune_conv gtune_histogram gtune_smooth

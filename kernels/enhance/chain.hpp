@@ -83,8 +83,7 @@ inline std::optional<conv::Problem> convolution_of(const Problem& problem) {
   if (chain.rounds == 0 || (!chain.filter && chain.border == conv::Border::kWrap)) return std::nullopt;
   const conv::Filter cross{3, 3, {0, 0.2, 0, 0.2, 0.2, 0.2, 0, 0.2, 0}};
   const conv::Filter filter = chain.filter.value_or(cross);
-  return conv::Problem{runtime::PixelType::kU8, problem.width, problem.height, filter,
-                       chain.border.with(filter)};
+  return conv::Problem{ElementType::kU8, problem.width, problem.height, filter, chain.border.with(filter)};
 }
 
 }  // namespace gtune::enhance

@@ -25,7 +25,7 @@ Pattern changed_photo(const char* name, const Workload& workload, Change change)
                         const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
     Bytes frames = photo(spec, items, seed);
     for (std::int64_t frame = 0; frame < items; ++frame) {
-      for (std::byte& pixel : std::span{frames}.subspan(frame * spec.elements, spec.elements))
+      for (std::byte& pixel : std::span{frames}.subspan(frame * spec.elements(), spec.elements()))
         pixel = static_cast<std::byte>(change(static_cast<int>(pixel), static_cast<int>(frame % 7)));
     }
     return frames;
@@ -58,7 +58,7 @@ std::vector<std::optional<conv::Filter>> filters_of_every_kind() {
   return filters;
 }
 
-std::vector<runtime::Job> default_jobs(Precision /*precision*/) {
+std::vector<runtime::Job> default_jobs(ElementType /*precision*/) {
   std::vector<runtime::Job> jobs;
   for (const auto& filter : filters_of_every_kind()) {
     for (const Curve& curve : {Curve::equalize(), Curve::stretch(), Curve::gamma(1)}) {
@@ -74,65 +74,87 @@ std::vector<runtime::Job> default_jobs(Precision /*precision*/) {
 
 bool is_on_cpu(const Config& config) { return config.at("variant") == Value{"cpu"}; }
 
+/// smooth's three adds, or a multiply-add for each tap; and an add to count.
+std::int64_t operations_of(const Problem& problem) {
+  std::int64_t per_round = 3;
+  if (const auto convolution = convolution_of(problem)) {
+    const conv::Filter& filter = convolution->filter;
+    per_round = conv::is_separable(*convolution) ? filter.width + filter.height : std::ssize(filter.taps);
+  }
+  return problem.pixels() * (per_round * problem.chain.rounds + (problem.needs_histogram() ? 1 : 0));
+}
+
+/// Filtered noise is nearly flat, whereas a scene keeps a wide histogram. It is dim, or `stretch` would
+/// change nothing; and each frame has levels of its own, so that another's table would show.
+std::vector<Pattern> patterns_for(const Workload& workload) {
+  return {pattern_of(histogram::Content::kFlat, workload),
+          changed_photo("two values", workload,
+                        [](int level, int frame) { return level < 96 ? frame : 255 - frame; }),
+          changed_photo("dim synthetic photo", workload,
+                        [](int level, int frame) { return 10 + 5 * frame + level * 3 / 4; })};
+}
+
+std::vector<std::string> cpu_files() {
+  std::vector<std::string> files;
+  for (const auto& [file, text] : enhance_sources().files()) {
+    if (file.find("/cpu/") != std::string::npos) files.push_back(file);
+  }
+  return files;
+}
+
+Description describe() {
+  return {
+      .name = "enhance",
+      .summary = "rounds of a filter, and then a curve such as histogram equalisation",
+      .precisions = {ElementType::kU8},
+      .settings = chain_settings(),
+      .kernel_flows =
+          {{"gtune::enhance::copy_frames", "the frame in the caller's memory", "a copy of it on the GPU"},
+           {"gtune::enhance::tabulate", "the 256 counts", "the curve's table"},
+           {"gtune::enhance::map_by_counts", "the filtered frame and its 256 counts", "the enhanced frame"},
+           {"gtune::enhance::map_by_table", "the filtered frame and the curve's table", "the enhanced frame"},
+           {"gtune::enhance::plain_map", "the filtered frame and the curve's table", "the enhanced frame"},
+           {"gtune::histogram::", "the filtered frame", "its 256 counts"},
+           {"gtune::enhance::", "the frame, or the previous launch's result",
+            "the filtered frame with its 256 counts; for a fixed curve, the enhanced frame"},
+           {"gtune::", "the frame, or the previous launch's result",
+            "the frame after one or more rounds of the filter"}},
+      .variants_differ_in_transfers = true,
+      .sources = &enhance_sources(),
+      .gpu_files = {"kernels/enhance/enqueue.hpp"},
+      .cpu_files = cpu_files(),
+      .launcher =
+          Launcher{"kernels/enhance/plan.hpp",
+                   "gtune::enhance::Plan plan(width, height, batch);  // or (width, height, chain, batch)\n"
+                   "cudaError_t a = plan.run(device_in, device_out, stream);\n"
+                   "cudaError_t b = plan.run_host(in, out, frames);",
+                   tuned_row, default_jobs},
+      .interface = &interface()};
+}
+
 class Enhance final : public Family {
  public:
-  [[nodiscard]] std::string name() const override { return "enhance"; }
-  [[nodiscard]] std::string summary() const override {
-    return "rounds of a filter, and then a curve such as histogram equalisation";
-  }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return {Precision::kU8}; }
-  [[nodiscard]] std::vector<Setting> settings() const override { return chain_settings(); }
+  Enhance() : Family{describe()} {}
 
-  void require_valid(const Workload& workload) const override {
+  [[nodiscard]] Task task(const Workload& workload) const override {
     histogram::require_countable(workload);
-    problem_of(workload);
-  }
-
-  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
-    return {
-        {"gtune::enhance::copy_frames", "the frame in the caller's memory", "a copy of it on the GPU"},
-        {"gtune::enhance::tabulate", "the 256 counts", "the curve's table"},
-        {"gtune::enhance::map_by_counts", "the filtered frame and its 256 counts", "the enhanced frame"},
-        {"gtune::enhance::map_by_table", "the filtered frame and the curve's table", "the enhanced frame"},
-        {"gtune::enhance::plain_map", "the filtered frame and the curve's table", "the enhanced frame"},
-        {"gtune::histogram::", "the filtered frame", "its 256 counts"},
-        {"gtune::enhance::", "the frame, or the previous launch's result",
-         "the filtered frame with its 256 counts; for a fixed curve, the enhanced frame"},
-        {"gtune::", "the frame, or the previous launch's result",
-         "the frame after one or more rounds of the filter"}};
-  }
-
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    const std::int64_t pixels = workload.width * workload.height;
-    return {{{"in", Precision::kU8, pixels}}, {{"out", Precision::kU8, pixels}}};
-  }
-
-  /// smooth's three adds, or a multiply-add for each tap; and an add to count.
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
     const Problem problem = problem_of(workload);
-    std::int64_t per_round = 3;
-    if (const auto convolution = convolution_of(problem)) {
-      const conv::Filter& filter = convolution->filter;
-      per_round = conv::is_separable(*convolution) ? filter.width + filter.height : std::ssize(filter.taps);
-    }
-    return problem.pixels() * (per_round * problem.chain.rounds + (problem.needs_histogram() ? 1 : 0));
+    return {.signature = image_to_image(workload),
+            .operations = operations_of(problem),
+            .reference =
+                [problem](const runtime::Buffers& buffers, std::int64_t items) {
+                  reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
+                },
+            .reference_is_exact = true,
+            .patterns = patterns_for(workload)};
   }
 
-  void reference(const Workload& workload, const runtime::Buffers& buffers,
-                 std::int64_t items) const override {
-    enhance::reference(problem_of(workload), items, buffers.inputs[0], buffers.outputs[0]);
-  }
-  [[nodiscard]] bool reference_is_exact(const Workload& /*workload*/) const override { return true; }
-  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
-
-  /// Filtered noise is nearly flat, whereas a scene keeps a wide histogram. It is dim, or `stretch` would
-  /// change nothing; and each frame has levels of its own, so that another's table would show.
-  [[nodiscard]] std::vector<Pattern> patterns(const Workload& workload) const override {
-    return {pattern_of(histogram::Content::kFlat, workload),
-            changed_photo("two values", workload,
-                          [](int level, int frame) { return level < 96 ? frame : 255 - frame; }),
-            changed_photo("dim synthetic photo", workload,
-                          [](int level, int frame) { return 10 + 5 * frame + level * 3 / 4; })};
+  [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
+    if (is_on_cpu(config)) return Suitability::kAble;
+    const Problem problem = problem_of(workload);
+    const Tuning tuning = tuning_of(config);
+    return fits(problem, tuning) ? suitability_of(true, is_good_guess(problem, tuning))
+                                 : Suitability::kUnable;
   }
 
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
@@ -150,19 +172,9 @@ class Enhance final : public Family {
     return config_of(default_tuning(problem_of(workload)));
   }
 
-  [[nodiscard]] bool suits(const Workload& workload, const Config& config) const override {
-    return is_on_cpu(config) || fits(problem_of(workload), tuning_of(config));
-  }
-
   [[nodiscard]] bool tune_alike(const Workload& a, const Workload& b) const override {
     return kind_of(problem_of(a)) == kind_of(problem_of(b));
   }
-
-  [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
-    return !is_on_cpu(config) && is_good_guess(problem_of(workload), tuning_of(config));
-  }
-
-  [[nodiscard]] bool variants_differ_in_transfers() const override { return true; }
 
   [[nodiscard]] Config for_mapped_memory(const Config& config) const override {
     Config gathering = config;
@@ -185,25 +197,6 @@ class Enhance final : public Family {
                const runtime::Buffers& buffers, std::int64_t items) {
       enhancer->run(buffers.inputs[0], buffers.outputs[0], items);
     };
-  }
-
-  [[nodiscard]] const SourceTree& sources() const override { return enhance_sources(); }
-
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    if (kind == DeviceKind::kGpu) return {"kernels/enhance/enqueue.hpp"};
-    std::vector<std::string> files;
-    for (const auto& [file, text] : sources().files()) {
-      if (file.find("/cpu/") != std::string::npos) files.push_back(file);
-    }
-    return files;
-  }
-
-  [[nodiscard]] std::optional<Launcher> launcher() const override {
-    return Launcher{"kernels/enhance/plan.hpp",
-                    "gtune::enhance::Plan plan(width, height, batch);  // or (width, height, chain, batch)\n"
-                    "cudaError_t a = plan.run(device_in, device_out, stream);\n"
-                    "cudaError_t b = plan.run_host(in, out, frames);",
-                    tuned_row, default_jobs};
   }
 
   [[nodiscard]] Adaptation adapted(const Workload& workload, const DataTraits& data) const override {

@@ -5,5 +5,6 @@
 namespace gtune::enhance {
 
 const Family& family();
+const Interface& interface();
 
 }  // namespace gtune::enhance

@@ -117,7 +117,8 @@ Problem problem_of(const Workload& workload) {
   Chain chain{
       {}, conv::border_of(workload), static_cast<int>(integer_or(workload.settings, "rounds", 0)), *curve};
   if (text_of(workload, "filter") != kSmooth) chain.filter = conv::filter_of(workload);
-  return {static_cast<int>(workload.width), static_cast<int>(workload.height), std::move(chain)};
+  return {static_cast<int>(workload.size.width()), static_cast<int>(workload.size.height()),
+          std::move(chain)};
 }
 
 }  // namespace gtune::enhance

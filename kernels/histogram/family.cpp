@@ -18,7 +18,7 @@ constexpr auto names_of(Content /*tag*/) { return names("noise", "flat", "photo"
 
 namespace {
 
-std::int64_t pixels_of(const Workload& workload) { return workload.width * workload.height; }
+std::int64_t pixels_of(const Workload& workload) { return workload.size.elements(); }
 
 Content content_of(const Workload& workload) {
   const auto chosen = workload.settings.find("data");
@@ -40,58 +40,64 @@ std::string tuned_row(const Workload& workload, const Config& config) {
                      t.blocks_per_sm, t.copies, t.vector, t.loads, t.one_launch, t.counter_run);
 }
 
-std::vector<runtime::Job> default_jobs(Precision /*precision*/) {
+std::vector<runtime::Job> default_jobs(ElementType /*precision*/) {
   std::vector<runtime::Job> jobs;
   for (std::int64_t pixels = 1; pixels <= kMaxPixels; pixels *= 2)
     jobs.push_back(job_of(pixels, default_tuning(pixels)));
   return jobs;
 }
 
+void count_exactly(std::int64_t pixels, const runtime::Buffers& buffers, std::int64_t items) {
+#pragma omp parallel for
+  for (std::int64_t i = 0; i < items; ++i)
+    reference(pixels_in(buffers) + i * pixels, pixels, counts_in(buffers) + i * kBins);
+}
+
+std::vector<Pattern> patterns_for(const Workload& workload) {
+  std::vector<Pattern> all;
+  for (const Content content : every<Content>()) {
+    if (content != content_of(workload)) all.push_back(pattern_of(content, workload));
+  }
+  all.push_back(pattern_of(content_of(workload), workload));
+  return all;
+}
+
+Description describe() {
+  return {
+      .name = "histogram",
+      .summary = "how many pixels have each of the 256 values",
+      .precisions = {ElementType::kU8},
+      .settings = {{.name = "data",
+                    .summary = "the synthetic images that are timed; results are checked on all three kinds",
+                    .default_value = "photo",
+                    .choices = {"noise", "flat", "photo"},
+                    .swept = {"noise", "flat", "photo"}}},
+      .kernel_flows = {{"gtune::histogram::", "the image", "its 256 counts"}},
+      .sources = &histogram_sources(),
+      .gpu_files = {"kernels/histogram/enqueue.hpp", "kernels/histogram/synthetic.hpp"},
+      .cpu_files = {"kernels/histogram/cpu/histogram_cpu.cpp", "kernels/histogram/synthetic.hpp"},
+      .launcher = Launcher{"kernels/histogram/plan.hpp",
+                           "gtune::histogram::Plan plan(width, height, batch);\n"
+                           "cudaError_t a = plan.run(device_in, device_counts, stream);\n"
+                           "cudaError_t b = plan.run_host(in, counts, frames);",
+                           tuned_row, default_jobs},
+      .interface = &interface()};
+}
+
 class Histogram final : public Family {
  public:
-  [[nodiscard]] std::string name() const override { return "histogram"; }
-  [[nodiscard]] std::string summary() const override { return "how many pixels have each of the 256 values"; }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return {Precision::kU8}; }
+  Histogram() : Family{describe()} {}
 
-  [[nodiscard]] std::vector<Setting> settings() const override {
-    return {{.name = "data",
-             .summary = "the synthetic images that are timed; results are checked on all three kinds",
-             .default_value = "photo",
-             .choices = {"noise", "flat", "photo"},
-             .swept = {"noise", "flat", "photo"}}};
-  }
-
-  void require_valid(const Workload& workload) const override { require_countable(workload); }
-
-  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
-    return {{"gtune::histogram::", "the image", "its 256 counts"}};
-  }
-
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    return {{{"in", Precision::kU8, pixels_of(workload)}}, {{"counts", ElementType::kU32, kBins}}};
-  }
-
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
-    return pixels_of(workload);
-  }
-
-  void reference(const Workload& workload, const runtime::Buffers& buffers,
-                 std::int64_t items) const override {
+  [[nodiscard]] Task task(const Workload& workload) const override {
+    require_countable(workload);
     const std::int64_t pixels = pixels_of(workload);
-#pragma omp parallel for
-    for (std::int64_t i = 0; i < items; ++i)
-      histogram::reference(pixels_in(buffers) + i * pixels, pixels, counts_in(buffers) + i * kBins);
-  }
-  [[nodiscard]] bool reference_is_exact(const Workload& /*workload*/) const override { return true; }
-  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
-
-  [[nodiscard]] std::vector<Pattern> patterns(const Workload& workload) const override {
-    std::vector<Pattern> all;
-    for (const Content content : every<Content>()) {
-      if (content != content_of(workload)) all.push_back(pattern_of(content, workload));
-    }
-    all.push_back(pattern_of(content_of(workload), workload));
-    return all;
+    return {.signature = {{{"in", ElementType::kU8, workload.size.shape()}},
+                          {{"counts", ElementType::kU32, {kBins}}}},
+            .operations = pixels,
+            .reference = [pixels](const runtime::Buffers& buffers,
+                                  std::int64_t items) { count_exactly(pixels, buffers, items); },
+            .reference_is_exact = true,
+            .patterns = patterns_for(workload)};
   }
 
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
@@ -129,28 +135,12 @@ class Histogram final : public Family {
       count_on_cpu(tuning, pixels_in(buffers), pixels, items, counts_in(buffers));
     };
   }
-
-  [[nodiscard]] const SourceTree& sources() const override { return histogram_sources(); }
-
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    return {kind == DeviceKind::kGpu ? "kernels/histogram/enqueue.hpp"
-                                     : "kernels/histogram/cpu/histogram_cpu.cpp",
-            "kernels/histogram/synthetic.hpp"};
-  }
-
-  [[nodiscard]] std::optional<Launcher> launcher() const override {
-    return Launcher{"kernels/histogram/plan.hpp",
-                    "gtune::histogram::Plan plan(width, height, batch);\n"
-                    "cudaError_t a = plan.run(device_in, device_counts, stream);\n"
-                    "cudaError_t b = plan.run_host(in, counts, frames);",
-                    tuned_row, default_jobs};
-  }
 };
 
 }  // namespace
 
 Pattern pattern_of(Content content, const Workload& workload) {
-  const auto make = [content, width = workload.width, height = workload.height](
+  const auto make = [content, width = workload.size.width(), height = workload.size.height()](
                         const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
     Bytes images(spec.bytes() * items);
     auto* pixels = reinterpret_cast<unsigned char*>(images.data());
@@ -168,7 +158,7 @@ void require_countable(const Workload& workload) {
   if (pixels_of(workload) <= kMaxPixels) return;
   throw InputError{
       fmt::format("{}x{} is too large for {}: counts have 32 bits, so an image has under 2^32 pixels",
-                  workload.width, workload.height, workload.family)};
+                  workload.size.width(), workload.size.height(), workload.family)};
 }
 
 const Family& family() {

@@ -6,6 +6,7 @@
 namespace gtune::histogram {
 
 const Family& family();
+const Interface& interface();
 
 /// Synthetic images of the workload's size, each unlike the one before.
 Pattern pattern_of(Content content, const Workload& workload);

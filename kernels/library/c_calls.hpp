@@ -76,12 +76,10 @@ struct Extent {
   [[nodiscard]] std::size_t bytes() const { return element_bytes * static_cast<std::size_t>(elements); }
 };
 
-inline runtime::PixelType pixel_of(const gtune_images& images) {
-  return static_cast<runtime::PixelType>(images.pixel);
-}
+inline ElementType pixel_of(const gtune_images& images) { return static_cast<ElementType>(images.pixel); }
 
 inline Extent extent_of(const gtune_images& images) {
-  return {runtime::bytes_of(pixel_of(images)), std::int64_t{images.width} * images.height};
+  return {element_bytes(pixel_of(images)), std::int64_t{images.width} * images.height};
 }
 
 class Plan {

@@ -128,7 +128,8 @@ __global__ void spread_by_scaling(Change output, Change halved, Change scaled, R
 template <class Real>
 __global__ void judge(Array actual, Change expected, const Real* allowances, Real leeway,
                       unsigned long long first, Verdict* all) {
-  const bool has_64_bits = actual.data != nullptr && (actual.kind == Kind::kU64 || actual.kind == Kind::kI64);
+  const bool has_64_bits =
+      actual.data != nullptr && (actual.type == ElementType::kU64 || actual.type == ElementType::kI64);
   Verdict own{};
   for_each_index(actual.count, [&](unsigned long long i) {
     const Real value = load(actual, i);

@@ -13,33 +13,34 @@ GTUNE_DEVICE T& element(const Array& array, unsigned long long i) {
 
 GTUNE_DEVICE double load(const Array& array, unsigned long long i) {
   if (array.data == nullptr) return 0;
-  switch (array.kind) {
-    case Kind::kU8:
+  switch (array.type) {
+    case ElementType::kU8:
       return widened(element<unsigned char>(array, i));
-    case Kind::kF16:
+    case ElementType::kF16:
       return widened(element<unsigned short>(array, i));
-    case Kind::kF32:
+    case ElementType::kF32:
       return widened(element<float>(array, i));
-    case Kind::kF64:
+    case ElementType::kF64:
       return element<double>(array, i);
-    case Kind::kU32:
+    case ElementType::kU32:
       return widened(element<unsigned>(array, i));
-    case Kind::kU64:
+    case ElementType::kU64:
       return widened(element<unsigned long long>(array, i));
-    case Kind::kU16:
+    case ElementType::kU16:
       return widened(element<Word16>(array, i));
-    case Kind::kI8:
+    case ElementType::kI8:
       return widened(element<signed char>(array, i));
-    case Kind::kI16:
+    case ElementType::kI16:
       return widened(element<short>(array, i));
-    case Kind::kI32:
+    case ElementType::kI32:
       return widened(element<int>(array, i));
-    case Kind::kI64:
+    case ElementType::kI64:
       return widened(element<long long>(array, i));
-    case Kind::kBF16:
+    case ElementType::kBF16:
       return widened(element<Brain16>(array, i));
+    default:
+      return 0;
   }
-  return 0;
 }
 
 GTUNE_DEVICE unsigned bits_of_float(float value) {
@@ -54,34 +55,33 @@ GTUNE_DEVICE void store(const Array& array, unsigned long long i, double value) 
     return value < 0 ? static_cast<unsigned long long>(static_cast<long long>(floor(value)))
                      : static_cast<unsigned long long>(value);
   };
-  switch (array.kind) {
-    case Kind::kF16:
+  switch (array.type) {
+    case ElementType::kF16:
       element<unsigned short>(array, i) = float_to_half(static_cast<float>(value));
       break;
-    case Kind::kBF16:
+    case ElementType::kBF16:
       element<unsigned short>(array, i) =
           static_cast<unsigned short>((bits_of_float(static_cast<float>(value)) + 0x8000U) >> 16U);
       break;
-    case Kind::kF32:
+    case ElementType::kF32:
       element<float>(array, i) = static_cast<float>(value);
       break;
-    case Kind::kF64:
+    case ElementType::kF64:
       element<double>(array, i) = value;
       break;
-    case Kind::kU8:
-    case Kind::kI8:
+    case ElementType::kU8:
+    case ElementType::kI8:
       element<unsigned char>(array, i) = static_cast<unsigned char>(integer());
       break;
-    case Kind::kU16:
-    case Kind::kI16:
+    case ElementType::kU16:
+    case ElementType::kI16:
       element<unsigned short>(array, i) = static_cast<unsigned short>(integer());
       break;
-    case Kind::kU32:
-    case Kind::kI32:
+    case ElementType::kU32:
+    case ElementType::kI32:
       element<unsigned>(array, i) = static_cast<unsigned>(integer());
       break;
-    case Kind::kU64:
-    case Kind::kI64:
+    default:
       element<unsigned long long>(array, i) = integer();
   }
 }

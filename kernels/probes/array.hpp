@@ -1,16 +1,15 @@
 // What the host and the kernels that check a user's results pass to each other.
 #pragma once
 
-namespace gtune::probes {
+#include "common/element_type.hpp"
 
-/// As ElementType numbers them.
-enum class Kind : unsigned char { kU8, kF16, kF32, kF64, kU32, kU64, kU16, kI8, kI16, kI32, kI64, kBF16 };
+namespace gtune::probes {
 
 /// With no data, every element reads as 0.
 struct Array {
   void* data;
   unsigned long long count;
-  Kind kind;
+  ElementType type;  ///< A scalar type.
 };
 
 /// An output beside what it held before the call. `before` has no data unless the output is also an input.

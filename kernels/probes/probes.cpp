@@ -14,7 +14,7 @@ runtime::Kernel compare_kernel(ElementType type) {
       "unsigned char",         "unsigned short", "float", "double", "unsigned",  "unsigned long long",
       "gtune::probes::Word16", "signed char",    "short", "int",    "long long", "gtune::probes::Brain16"};
   return {"kernels/probes/compare.cuh",
-          runtime::instantiate("gtune::probes::compare", kTypes.at(type.kind()), {})};
+          runtime::instantiate("gtune::probes::compare", kTypes.at(static_cast<std::size_t>(type)), {})};
 }
 
 runtime::Kernel restore_kernel() {
@@ -32,7 +32,7 @@ runtime::Kernel copy_repeatedly_kernel() {
 runtime::Kernel read_kernel() { return ceiling("gtune::probes::read", "gtune::probes::Quad"); }
 runtime::Kernel nothing_kernel() { return ceiling("gtune::probes::nothing", "void"); }
 
-runtime::Kernel multiply_adds_kernel(Precision type) {
+runtime::Kernel multiply_adds_kernel(ElementType type) {
   constexpr std::array kWords{"gtune::Packed", "gtune::Packed", "float", "double"};
   return ceiling("gtune::probes::multiply_adds", kWords.at(static_cast<std::size_t>(type)), {kChains});
 }
@@ -45,24 +45,26 @@ std::vector<runtime::Kernel> all_kernels() {
                       poison_shared_kernel(),
                       compare_kernel(ElementType::kU32),
                       compare_kernel(ElementType::kU64)};
-  for (const Precision type : every<Precision>()) {
+  for (const ElementType type : pixel_types()) {
     kernels.push_back(compare_kernel(type));
-    if (type != Precision::kU8) kernels.push_back(multiply_adds_kernel(type));
+    if (type != ElementType::kU8) kernels.push_back(multiply_adds_kernel(type));
   }
   return kernels;
 }
 
-runtime::Kernel spec_kernel(SpecProbe probe) {
-  return {probe <= SpecProbe::kNudge ? "kernels/probes/test_data.cuh" : "kernels/probes/allowances.cuh",
-          "gtune::probes::" + std::string{name(probe)} + "<double>"};
+runtime::Kernel verification_kernel(VerificationProbe probe) {
+  return {
+      probe <= VerificationProbe::kNudge ? "kernels/probes/test_data.cuh" : "kernels/probes/allowances.cuh",
+      "gtune::probes::" + std::string{name(probe)} + "<double>"};
 }
 
-std::vector<runtime::Kernel> all_kernels_for_spec(const Signature& signature) {
+std::vector<runtime::Kernel> all_kernels_for_verifying(const Signature& signature) {
   std::vector kernels = all_kernels();
   kernels.push_back(restore_kernel());
-  for (const SpecProbe probe : every<SpecProbe>()) kernels.push_back(spec_kernel(probe));
+  for (const VerificationProbe probe : every<VerificationProbe>())
+    kernels.push_back(verification_kernel(probe));
   for (const BufferSpec& buffer : signature.inputs) {
-    if (buffer.type.kind() > ElementType::kU64) kernels.push_back(compare_kernel(buffer.type));
+    if (buffer.type > ElementType::kU64) kernels.push_back(compare_kernel(buffer.type));
   }
   return kernels;
 }

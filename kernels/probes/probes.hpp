@@ -20,11 +20,11 @@ runtime::Kernel copy_kernel();
 runtime::Kernel copy_repeatedly_kernel();
 runtime::Kernel read_kernel();
 /// u8 is computed as halves are.
-runtime::Kernel multiply_adds_kernel(Precision type);
+runtime::Kernel multiply_adds_kernel(ElementType type);
 runtime::Kernel nothing_kernel();
 
 /// Those of test_data.cuh and allowances.cuh, which check a user's kernel.
-enum class SpecProbe : std::uint8_t {
+enum class VerificationProbe : std::uint8_t {
   kDraw,
   kNudge,
   kSurvey,
@@ -34,16 +34,16 @@ enum class SpecProbe : std::uint8_t {
   kSpreadByScaling,
   kJudge
 };
-constexpr auto names_of(SpecProbe /*tag*/) {
+constexpr auto names_of(VerificationProbe /*tag*/) {
   return names("draw", "nudge", "survey", "class_scales", "allow", "spread_by_nudge", "spread_by_scaling",
                "judge");
 }
-runtime::Kernel spec_kernel(SpecProbe probe);
+runtime::Kernel verification_kernel(VerificationProbe probe);
 
 /// Those that the built-in families need.
 std::vector<runtime::Kernel> all_kernels();
 /// With those that check a user's kernel on these buffers.
-std::vector<runtime::Kernel> all_kernels_for_spec(const Signature& signature);
+std::vector<runtime::Kernel> all_kernels_for_verifying(const Signature& signature);
 
 }  // namespace probes
 }  // namespace gtune

@@ -5,5 +5,6 @@
 namespace gtune::reduce {
 
 const Family& family();
+const Interface& interface();
 
 }  // namespace gtune::reduce

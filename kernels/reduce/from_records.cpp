@@ -21,8 +21,8 @@ std::vector<Setting> op_settings() {
 }
 
 Problem problem_of(const Workload& workload) {
-  return {pixel_type(workload.precision), named_in<Op>(workload.settings, "op").value_or(Op::kSum),
-          workload.width * workload.height};
+  return {workload.precision, named_in<Op>(workload.settings, "op").value_or(Op::kSum),
+          workload.size.elements()};
 }
 
 bool is_deterministic(const Workload& workload) {
@@ -31,8 +31,8 @@ bool is_deterministic(const Workload& workload) {
 
 ElementType result_type(const Workload& workload) {
   if (problem_of(workload).op != Op::kSum) return workload.precision;
-  if (workload.precision == Precision::kU8) return ElementType::kU64;
-  return workload.precision == Precision::kF64 ? ElementType::kF64 : ElementType::kF32;
+  if (workload.precision == ElementType::kU8) return ElementType::kU64;
+  return workload.precision == ElementType::kF64 ? ElementType::kF64 : ElementType::kF32;
 }
 
 Tuning tuning_of(const Config& config) {

@@ -9,9 +9,9 @@ namespace {
 /// Whole numbers from 1 to 15, with either sign unless they are bytes. The signs keep any partial sum near
 /// the square root of its count, and so exact in f32.
 Bytes small_numbers(const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
-  const auto count = static_cast<std::size_t>(spec.elements * items);
+  const auto count = static_cast<std::size_t>(spec.elements() * items);
   Bytes data(count * element_bytes(spec.type));
-  const bool has_sign = spec.type != Precision::kU8;
+  const bool has_sign = spec.type != ElementType::kU8;
 #pragma omp parallel for
   for (std::size_t i = 0; i < count; ++i) {
     const int draw = static_cast<int>(random_unit(seed, i) * 30);
@@ -24,8 +24,8 @@ Bytes small_numbers(const BufferSpec& spec, std::int64_t items, std::uint64_t se
 Bytes numbers_to_sum(const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
   Bytes data = small_numbers(spec, items, seed);
   for (std::int64_t item = 0; item < items; ++item) {
-    set_element(data.data(), spec.type, item * spec.elements, 1021);
-    set_element(data.data(), spec.type, (item + 1) * spec.elements - 1, 2039);
+    set_element(data.data(), spec.type, item * spec.elements(), 1021);
+    set_element(data.data(), spec.type, (item + 1) * spec.elements() - 1, 2039);
   }
   return data;
 }
@@ -45,8 +45,8 @@ Pattern planted(std::string name, End end, const std::vector<double>& values, do
             Bytes data = small_numbers(spec, items, seed);
             for (std::int64_t item = 0; item < items; ++item) {
               set_element(data.data(), spec.type,
-                          item * spec.elements + planted_at(item, spec.elements, end, seed),
-                          spec.type == Precision::kU8 ? byte : values[item % values.size()]);
+                          item * spec.elements() + planted_at(item, spec.elements(), end, seed),
+                          spec.type == ElementType::kU8 ? byte : values[item % values.size()]);
             }
             return data;
           },

@@ -9,7 +9,7 @@ namespace gtune::reduce {
 
 /// What to compute for each image. Images lie one after another without padding, in any shape.
 struct Problem {
-  runtime::PixelType pixel = runtime::PixelType::kF32;
+  ElementType pixel = ElementType::kF32;
   Op op = Op::kSum;
   std::int64_t length = 0;  ///< Pixels in an image.
 };
@@ -18,11 +18,11 @@ struct Problem {
 constexpr std::int64_t kMaxLength = std::int64_t{1} << 36;
 
 constexpr std::size_t image_bytes(const Problem& problem) {
-  return runtime::bytes_of(problem.pixel) * static_cast<std::size_t>(problem.length);
+  return element_bytes(problem.pixel) * static_cast<std::size_t>(problem.length);
 }
 
 constexpr std::int64_t vector_pixels(const Problem& problem) {
-  return kVectorBytes / static_cast<std::int64_t>(runtime::bytes_of(problem.pixel));
+  return kVectorBytes / static_cast<std::int64_t>(element_bytes(problem.pixel));
 }
 constexpr std::int64_t image_vectors(const Problem& problem) {
   return divide_up(problem.length, vector_pixels(problem));
@@ -30,17 +30,17 @@ constexpr std::int64_t image_vectors(const Problem& problem) {
 
 /// Whether the order of the work can change the result.
 constexpr bool order_matters(const Problem& problem) {
-  return problem.op == Op::kSum && problem.pixel != runtime::PixelType::kU8;
+  return problem.op == Op::kSum && problem.pixel != ElementType::kU8;
 }
 
 /// Of a total on its way; see cuda/rules.cuh.
 constexpr std::size_t state_bytes(const Problem& problem) {
-  const bool counts = problem.op == Op::kSum && problem.pixel == runtime::PixelType::kU8;
-  return counts || problem.pixel == runtime::PixelType::kF64 ? 8 : 4;
+  const bool counts = problem.op == Op::kSum && problem.pixel == ElementType::kU8;
+  return counts || problem.pixel == ElementType::kF64 ? 8 : 4;
 }
 
 constexpr std::size_t result_bytes(const Problem& problem) {
-  return problem.op == Op::kSum ? state_bytes(problem) : runtime::bytes_of(problem.pixel);
+  return problem.op == Op::kSum ? state_bytes(problem) : element_bytes(problem.pixel);
 }
 
 }  // namespace gtune::reduce

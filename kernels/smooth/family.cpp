@@ -30,11 +30,11 @@ std::string tuned_row(const Workload& workload, const Config& config) {
                                ", "));
 }
 
-std::vector<runtime::Job> default_jobs(Precision precision) {
+std::vector<runtime::Job> default_jobs(ElementType precision) {
   std::vector<runtime::Job> jobs;
   for (const char* arithmetic : {"rounded", "matlab"}) {
     const Problem problem =
-        problem_of({"smooth", 16, 16, precision, 1, {{"rounds", 1}, {"arithmetic", arithmetic}}});
+        problem_of({"smooth", {16, 16}, precision, 1, {{"rounds", 1}, {"arithmetic", arithmetic}}});
     const Tuning usual = default_tuning(problem.arithmetic);
     jobs.push_back(job_of(problem, usual));
     for (const Tuning& spare : spare_tiles(problem.arithmetic))
@@ -43,55 +43,63 @@ std::vector<runtime::Job> default_jobs(Precision precision) {
   return jobs;
 }
 
+/// u8 and f16 round in one fixed way and are exact. The others may reorder, at a last place a round.
+double tolerance_of(const Workload& workload) {
+  const double last_places = 4.0 + problem_of(workload).rounds;
+  if (workload.precision == ElementType::kF32) return last_places * 0x1p-23;
+  return workload.precision == ElementType::kF64 ? last_places * 0x1p-52 : 0;
+}
+
+Description describe() {
+  return {.name = "smooth",
+          .summary = "rounds of (centre + left + right + up + down) / 5, wrapping at the edges",
+          .settings = round_settings(),
+          .kernel_flows = {{"gtune::smooth::", "the image, or the previous launch's result",
+                            "the image after one or more rounds"}},
+          .sources = &smooth_sources(),
+          .gpu_files = {"kernels/smooth/enqueue.hpp"},
+          .cpu_files = {"kernels/smooth/cpu/smooth_cpu.cpp", "kernels/smooth/cpu/tile.cpp"},
+          .launcher = Launcher{"kernels/smooth/plan.hpp",
+                               "gtune::smooth::Plan<float> plan(width, height, rounds, batch);\n"
+                               "cudaError_t a = plan.run(device_in, device_out, stream);\n"
+                               "cudaError_t b = plan.run_host(in, out, frames);",
+                               tuned_row, default_jobs},
+          .interface = &interface()};
+}
+
 class Smooth final : public Family {
  public:
-  [[nodiscard]] std::string name() const override { return "smooth"; }
-  [[nodiscard]] std::string summary() const override {
-    return "rounds of (centre + left + right + up + down) / 5, wrapping at the edges";
-  }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
+  Smooth() : Family{describe()} {}
 
-  [[nodiscard]] std::vector<Setting> settings() const override { return round_settings(); }
-
-  [[nodiscard]] std::optional<std::string> remark(const Workload& workload) const override {
-    if (problem_of(workload).arithmetic != Arithmetic::kMatlabU8) return {};
-    return "arithmetic=matlab: the u8 sum saturates at 255, as on MATLAB's uint8, so no pixel is ever above "
-           "51.";
-  }
-
-  [[nodiscard]] std::vector<KernelFlow> kernel_flows() const override {
-    return {{"gtune::smooth::", "the image, or the previous launch's result",
-             "the image after one or more rounds"}};
-  }
-
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    const std::int64_t pixels = workload.width * workload.height;
-    return {{{"in", workload.precision, pixels}}, {{"out", workload.precision, pixels}}};
-  }
-
-  /// Three adds. f16 must also round a division in every round; u8's hides in a three-way add.
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
-    return workload.width * workload.height * problem_of(workload).rounds *
-           (workload.precision == Precision::kF16 ? 4 : 3);
-  }
-
-  void reference(const Workload& workload, const runtime::Buffers& buffers,
-                 std::int64_t items) const override {
-    smooth::reference(problem_of(workload), items, buffers.inputs[0], buffers.outputs[0]);
-  }
-
-  /// u8 and f16 round in one fixed way and are exact. The others may reorder, at a last place a round.
-  [[nodiscard]] double tolerance(const Workload& workload) const override {
-    const double last_places = 4.0 + problem_of(workload).rounds;
-    if (workload.precision == Precision::kF32) return last_places * 0x1p-23;
-    return workload.precision == Precision::kF64 ? last_places * 0x1p-52 : 0;
-  }
-
-  [[nodiscard]] std::vector<Pattern> patterns(const Workload& workload) const override {
+  [[nodiscard]] Task task(const Workload& workload) const override {
+    const Problem problem = problem_of(workload);
+    // Three adds. f16 must also round a division in every round; u8's hides in a three-way add.
+    const int per_round = workload.precision == ElementType::kF16 ? 4 : 3;
+    Task task{.signature = image_to_image(workload),
+              .operations = workload.size.elements() * problem.rounds * per_round,
+              .reference =
+                  [problem](const runtime::Buffers& buffers, std::int64_t items) {
+                    reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
+                  },
+              .tolerance = tolerance_of(workload)};
     // At 8192x8192 they would make a sweep five times as long, and they test arithmetic that no size changes.
     constexpr std::int64_t kMostPixelsWithExtremes = std::int64_t{512} * 512;
-    return workload.width * workload.height <= kMostPixelsWithExtremes ? patterns_for(workload)
-                                                                       : Family::patterns(workload);
+    if (workload.size.elements() <= kMostPixelsWithExtremes) task.patterns = patterns_for(workload);
+    if (problem.arithmetic == Arithmetic::kMatlabU8)
+      task.remark =
+          "arithmetic=matlab: the u8 sum saturates at 255, as on MATLAB's uint8, so no pixel is ever above "
+          "51.";
+    return task;
+  }
+
+  [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
+    const Problem problem = problem_of(workload);
+    if (config.at("variant") == Value{"cpu"})
+      return suitability_of(
+          true, integer_or(config, "depth", 1) >= std::min(problem.rounds, CpuConfig{}.depth / 2));
+    const Tuning tuning = tuning_of(config);
+    return fits(problem, tuning) ? suitability_of(true, is_deep_enough(problem, tuning))
+                                 : Suitability::kUnable;
   }
 
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
@@ -120,15 +128,6 @@ class Smooth final : public Family {
             {"regroup", t.regroup}};
   }
 
-  [[nodiscard]] bool suits(const Workload& workload, const Config& config) const override {
-    return config.at("variant") == Value{"cpu"} || fits(problem_of(workload), tuning_of(config));
-  }
-
-  [[nodiscard]] bool suits_other_settings(const Workload& workload, const Config& config) const override {
-    if (config.at("variant") != Value{"cpu"}) return is_deep_enough(problem_of(workload), tuning_of(config));
-    return integer_or(config, "depth", 1) >= std::min(problem_of(workload).rounds, CpuConfig{}.depth / 2);
-  }
-
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
     return job_of(problem_of(workload), tuning_of(config));
   }
@@ -144,21 +143,6 @@ class Smooth final : public Family {
                const runtime::Buffers& buffers, std::int64_t items) {
       smoother->run(buffers.inputs[0], buffers.outputs[0], items);
     };
-  }
-
-  [[nodiscard]] const SourceTree& sources() const override { return smooth_sources(); }
-
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    if (kind == DeviceKind::kGpu) return {"kernels/smooth/enqueue.hpp"};
-    return {"kernels/smooth/cpu/smooth_cpu.cpp", "kernels/smooth/cpu/tile.cpp"};
-  }
-
-  [[nodiscard]] std::optional<Launcher> launcher() const override {
-    return Launcher{"kernels/smooth/plan.hpp",
-                    "gtune::smooth::Plan<float> plan(width, height, rounds, batch);\n"
-                    "cudaError_t a = plan.run(device_in, device_out, stream);\n"
-                    "cudaError_t b = plan.run_host(in, out, frames);",
-                    tuned_row, default_jobs};
   }
 };
 

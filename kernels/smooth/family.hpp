@@ -5,5 +5,6 @@
 namespace gtune::smooth {
 
 const Family& family();
+const Interface& interface();
 
 }  // namespace gtune::smooth

@@ -7,13 +7,13 @@ namespace {
 
 Arithmetic arithmetic_of(const Workload& workload) {
   switch (workload.precision) {
-    case Precision::kF16:
+    case ElementType::kF16:
       return Arithmetic::kF16;
-    case Precision::kF32:
+    case ElementType::kF32:
       return Arithmetic::kF32;
-    case Precision::kF64:
+    case ElementType::kF64:
       return Arithmetic::kF64;
-    case Precision::kU8:
+    default:
       break;
   }
   const auto chosen = workload.settings.find("arithmetic");
@@ -29,7 +29,8 @@ int default_depth(Variant variant) {
 }  // namespace
 
 Problem problem_of(const Workload& workload) {
-  return {arithmetic_of(workload), static_cast<int>(workload.width), static_cast<int>(workload.height),
+  return {arithmetic_of(workload), static_cast<int>(workload.size.width()),
+          static_cast<int>(workload.size.height()),
           static_cast<int>(integer_or(workload.settings, "rounds", 0))};
 }
 

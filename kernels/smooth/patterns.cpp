@@ -13,9 +13,9 @@ struct Range {
 template <class Real>
 constexpr Range kRangeOf{std::numeric_limits<Real>::min(), std::numeric_limits<Real>::max()};
 
-Range range_of(Precision precision) {
-  if (precision == Precision::kF16) return {0x1p-14, 65504};
-  return precision == Precision::kF32 ? kRangeOf<float> : kRangeOf<double>;
+Range range_of(ElementType precision) {
+  if (precision == ElementType::kF16) return {0x1p-14, 65504};
+  return precision == ElementType::kF32 ? kRangeOf<float> : kRangeOf<double>;
 }
 
 /// A quarter of these are subnormal.
@@ -47,7 +47,7 @@ Pattern in_patches(std::string name, std::int64_t width, Value value) {
             constexpr std::int64_t kPatchSide = 45;
             Bytes data(spec.bytes() * items);
 #pragma omp parallel for
-            for (std::int64_t row = 0; row < spec.elements / width * items; ++row) {
+            for (std::int64_t row = 0; row < spec.elements() / width * items; ++row) {
               for (std::int64_t x = 0; x < width; ++x) {
                 const std::int64_t i = row * width + x;
                 set_element(data.data(), spec.type, i,
@@ -61,14 +61,14 @@ Pattern in_patches(std::string name, std::int64_t width, Value value) {
 }  // namespace
 
 std::vector<Pattern> patterns_for(const Workload& workload) {
-  if (workload.precision == Precision::kU8) return {random_pattern()};
+  if (workload.precision == ElementType::kU8) return {random_pattern()};
   const Range range = range_of(workload.precision);
   std::vector patterns{
-      in_patches("pixels of all magnitudes", workload.width,
+      in_patches("pixels of all magnitudes", workload.size.width(),
                  [=](std::int64_t patch, double unit) { return pixel_in(patch, range, unit); })};
   // f16 is exact. The others' tolerance follows the largest pixel, which would hide the loss of tiny ones.
-  if (workload.precision != Precision::kF16) {
-    patterns.push_back(in_patches("tiny pixels", workload.width,
+  if (workload.precision != ElementType::kF16) {
+    patterns.push_back(in_patches("tiny pixels", workload.size.width(),
                                   [=](std::int64_t /*patch*/, double unit) { return tiny(range, unit); }));
   }
   patterns.push_back(random_pattern());

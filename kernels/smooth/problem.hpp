@@ -21,7 +21,7 @@ struct Problem {
 using runtime::kMaxSide;
 constexpr int kMaxRounds = 1'000'000;
 
-constexpr Arithmetic arithmetic_of(runtime::PixelType pixel, bool as_matlab) {
+constexpr Arithmetic arithmetic_of(ElementType pixel, bool as_matlab) {
   const Arithmetic by_type[] = {as_matlab ? Arithmetic::kMatlabU8 : Arithmetic::kU8, Arithmetic::kF16,
                                 Arithmetic::kF32, Arithmetic::kF64};
   return by_type[static_cast<int>(pixel)];

@@ -13,7 +13,7 @@ inline std::vector<Setting> round_settings() {
            {"rounded", "matlab"},
            0,
            0,
-           Precision::kU8}};
+           ElementType::kU8}};
 }
 
 }  // namespace gtune::smooth

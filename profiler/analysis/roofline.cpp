@@ -19,8 +19,8 @@ bool is_carried(const Trial& trial, const Limits& limits) {
 
 }  // namespace
 
-std::string limit::arithmetic(Precision precision) {
-  return "multiply_add_" + std::string{name(precision == Precision::kU8 ? Precision::kF16 : precision)} +
+std::string limit::arithmetic(ElementType precision) {
+  return "multiply_add_" + std::string{name(precision == ElementType::kU8 ? ElementType::kF16 : precision)} +
          "_gops";
 }
 

@@ -24,7 +24,7 @@ constexpr const char* kLaunchAndWait = "launch_and_wait_us";
 constexpr const char* kTopClock = "top_clock_mhz";  ///< Of the multiprocessors, as the GPU states it.
 constexpr const char* kSharedWithHost = "shared_with_host_bytes";  ///< Only on a board such as a Jetson.
 /// Billions of multiply-adds a second. u8 is computed in the halves' units.
-std::string arithmetic(Precision precision);
+std::string arithmetic(ElementType precision);
 /// The sizes at which a copy and the wait for it are timed.
 constexpr std::array<std::size_t, 3> kCopyBytes{4096, 2U << 20U, 32U << 20U};
 std::string copy(bool up, bool pageable, std::size_t bytes);

@@ -18,7 +18,7 @@ bool are_comparable(const DeviceTrial& a, const DeviceTrial& b) {
     const auto& [device, trial] = one;
     return std::tuple_cat(model_key(device),
                           std::tie(device.driver, trial.compiler, trial.cache, trial.workload.family,
-                                   trial.workload.width, trial.workload.height, trial.workload.settings));
+                                   trial.workload.size, trial.workload.settings));
   };
   return circumstances(a) == circumstances(b) && (a.device.host == b.device.host || is_on_gpu(b.trial));
 }
@@ -141,7 +141,7 @@ std::vector<DeviceTrial> comparable_trials(const Store& store, const TrialIndex&
   std::vector<const TrialBrief*> candidates;
   for (const TrialBrief& trial : index.trials) {
     const Workload& workload = index.workloads[trial.workload];
-    if (workload.width == own.width && workload.height == own.height && workload.settings == own.settings &&
+    if (workload.size == own.size && workload.settings == own.settings &&
         index.devices[trial.device].name == subject.device.name) {
       candidates.push_back(&trial);
     }

@@ -24,7 +24,7 @@ Run example_run(const std::string& command) {
 
 Trial example_trial(const std::string& memory, double median_us) {
   return {.key = "0123456789012345678901234567890e",
-          .workload = {"smooth", 1920, 1080, Precision::kF16, 4, {{"rounds", 10}, {"arithmetic", "7"}}},
+          .workload = {"smooth", {1920, 1080}, ElementType::kF16, 4, {{"rounds", 10}, {"arithmetic", "7"}}},
           .config = {{"variant", "fused"}, {"block_x", 32}, {"memory", memory}},
           .stage = Stage::kFinal,
           .cache = Cache::kCold,

@@ -42,7 +42,7 @@ TEST(RecordsJson, WritesEnumsByNameAndAbsentValuesAsNull) {
 }
 
 TEST(RecordsJson, RefusesUnknownNamesAndValuesThatWouldChange) {
-  EXPECT_THROW(Json("f128").get<Precision>(), std::invalid_argument);
+  EXPECT_THROW(Json("f128").get<ElementType>(), std::invalid_argument);
   for (const char* text : {R"({"a":1.5})", R"({"a":9223372036854775808})", R"({"a":[1]})"}) {
     EXPECT_THROW(Json::parse(text).get<Values>(), std::invalid_argument) << text;
   }

@@ -152,12 +152,12 @@ TEST_F(StoreTest, KeepsOneWinnerPerModelAndKindOfCallersMemory) {
 }
 
 TEST_F(StoreTest, OrdersWinnersByValueAndNotByText) {
-  const std::vector<Workload> ordered{{"blur", 1920, 1080, Precision::kF64, 1, {}},
-                                      {"smooth", 640, 480, Precision::kF64, 1, {{"rounds", 7}}},
-                                      {"smooth", 640, 480, Precision::kU8, 4, {{"rounds", 10}}},
-                                      {"smooth", 640, 480, Precision::kU8, 16, {{"rounds", 10}}},
-                                      {"smooth", 640, 480, Precision::kF16, 1, {{"rounds", 10}}},
-                                      {"smooth", 1920, 1080, Precision::kU8, 1, {{"rounds", 1}}}};
+  const std::vector<Workload> ordered{{"blur", {1920, 1080}, ElementType::kF64, 1, {}},
+                                      {"smooth", {640, 480}, ElementType::kF64, 1, {{"rounds", 7}}},
+                                      {"smooth", {640, 480}, ElementType::kU8, 4, {{"rounds", 10}}},
+                                      {"smooth", {640, 480}, ElementType::kU8, 16, {{"rounds", 10}}},
+                                      {"smooth", {640, 480}, ElementType::kF16, 1, {{"rounds", 10}}},
+                                      {"smooth", {1920, 1080}, ElementType::kU8, 1, {{"rounds", 1}}}};
   std::vector<TrialId> ids(ordered.size());
   for (std::size_t i = ordered.size(); i-- > 0;) {
     Trial trial = example_trial();

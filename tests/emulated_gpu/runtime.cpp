@@ -234,8 +234,8 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, co
     const Export& own = *static_cast<const Export*>(dlsym(library->handle, name));
     **kernel = {binder_of(own), own.bytes};
   } else if (std::strstr(name, "::compare<") != nullptr || std::strstr(name, "::restore<") != nullptr ||
-             std::ranges::any_of(gtune::every<gtune::probes::SpecProbe>(), [&](auto probe) {
-               return gtune::probes::spec_kernel(probe).expression == name;
+             std::ranges::any_of(gtune::every<gtune::probes::VerificationProbe>(), [&](auto probe) {
+               return gtune::probes::verification_kernel(probe).expression == name;
              })) {
     (*kernel)->bind = gtune::harness::find_kernel(name);
   }

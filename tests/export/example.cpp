@@ -6,8 +6,8 @@ using gtune::Bytes;
 
 Example::Example(const gtune::Family& family, const gtune::Workload& workload, std::uint64_t seed)
     : Example{family, workload,
-              inputs_of(family.signature(workload), family.patterns(workload).back(), workload.batch, seed)} {
-}
+              inputs_of(family.signature(workload), family.task(workload).patterns.back(), workload.batch,
+                        seed)} {}
 
 Example::Example(const gtune::Family& family, const gtune::Workload& workload, std::vector<Bytes> inputs)
     : workload_{workload}, dataset_{with_answers(family, workload, std::move(inputs))} {}

@@ -24,7 +24,7 @@ class Faulty : public testing::Test {
   }
 
   const Family& family_ = faulty_family();
-  const Workload workload_{"faulty", 30, 10, Precision::kF32, 2};
+  const Workload workload_{"faulty", {30, 10}, ElementType::kF32, 2};
   const Batch inputs_ = random_inputs(family_, workload_);
 };
 using FaultyDeathTest = Faulty;

@@ -20,7 +20,7 @@ namespace {
 TEST(Spectrum, EveryConfigurationMatchesTheReference) {
   const Family& family = spectrum_family();
   for (const auto [width, height, batch] : {std::array{1, 1, 2}, {2, 3, 1}, {16, 16, 1}, {37, 11, 3}}) {
-    const Workload workload{"spectrum", width, height, Precision::kF32, batch};
+    const Workload workload{"spectrum", {width, height}, ElementType::kF32, batch};
     const Batch inputs = random_inputs(family, workload);
     const std::vector<Config> configs = enumerate(family.space(workload, example::h100()), {}).valid;
     ASSERT_EQ(configs.size(), 4);
@@ -40,14 +40,14 @@ TEST(Spectrum, TheReferenceFindsAWaveInItsBin) {
       wave.push_back(std::sin(2 * std::numbers::pi * (2.0 * x / kWidth + 1.0 * y / kHeight)));
   }
   const std::vector<double> threes(wave.size(), 3);
-  for (const Precision type : {Precision::kF32, Precision::kF64}) {
-    const Batch inputs{convert(std::as_bytes(std::span{wave}), Precision::kF64, type),
-                       convert(std::as_bytes(std::span{threes}), Precision::kF64, type)};
-    const Batch bins = run_reference(spectrum_family(), {"spectrum", kWidth, kHeight, type}, inputs);
+  for (const ElementType type : {ElementType::kF32, ElementType::kF64}) {
+    const Batch inputs{convert(std::as_bytes(std::span{wave}), ElementType::kF64, type),
+                       convert(std::as_bytes(std::span{threes}), ElementType::kF64, type)};
+    const Batch bins = run_reference(spectrum_family(), {"spectrum", {kWidth, kHeight}, type}, inputs);
     constexpr int kImaginaryPartOfWave = 2 * (1 * spectrum::kBinsPerSide + 2) + 1;
     for (int i = 0; i < 2 * spectrum::kBins; ++i) {
       EXPECT_NEAR(element_at(bins[0].data(), type, i), i == kImaginaryPartOfWave ? -1.5 : 0,
-                  type == Precision::kF64 ? 1e-14 : 1e-6);
+                  type == ElementType::kF64 ? 1e-14 : 1e-6);
     }
   }
 }

@@ -14,9 +14,9 @@ class EveryFamily : public testing::TestWithParam<std::string> {
  protected:
   [[nodiscard]] std::vector<Workload> workloads() const {
     std::vector<Workload> all;
-    for (const Precision precision : family_.precisions()) {
-      Workload& workload = all.emplace_back(Workload{family_.name(), 48, 20, precision, 2});
-      for (const Setting& setting : family_.settings()) {
+    for (const ElementType precision : family_.description().precisions) {
+      Workload& workload = all.emplace_back(Workload{family_.name(), {48, 20}, precision, 2});
+      for (const Setting& setting : family_.description().settings) {
         if (setting.only_for.value_or(precision) == precision)
           workload.settings[setting.name] = setting.default_value;
       }

@@ -14,42 +14,43 @@ using testing::ElementsAre;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
-Bytes as(Precision type, const std::vector<double>& values) {
-  return convert(std::as_bytes(std::span{values}), Precision::kF64, type);
+Bytes as(ElementType type, const std::vector<double>& values) {
+  return convert(std::as_bytes(std::span{values}), ElementType::kF64, type);
 }
 
-std::vector<double> values_of(const Bytes& data, Precision type) {
+std::vector<double> values_of(const Bytes& data, ElementType type) {
   std::vector<double> values(data.size() / element_bytes(type));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = element_at(data.data(), type, i);
   return values;
 }
 
 TEST(Elements, BytesRoundToNearestAndSaturate) {
-  EXPECT_THAT(values_of(as(Precision::kU8, {-3, 0.49, 0.5, 254.6, 1e300, kInfinity, kNan}), Precision::kU8),
-              ElementsAre(0, 0, 1, 255, 255, 255, 0));
+  EXPECT_THAT(
+      values_of(as(ElementType::kU8, {-3, 0.49, 0.5, 254.6, 1e300, kInfinity, kNan}), ElementType::kU8),
+      ElementsAre(0, 0, 1, 255, 255, 255, 0));
 }
 
 TEST(Elements, FloatsRoundToTheirOwnPrecision) {
-  EXPECT_THAT(values_of(as(Precision::kF16, {2049, 2051, -0x1p-24, 1e5}), Precision::kF16),
+  EXPECT_THAT(values_of(as(ElementType::kF16, {2049, 2051, -0x1p-24, 1e5}), ElementType::kF16),
               ElementsAre(2048, 2052, -0x1p-24, kInfinity));
-  EXPECT_THAT(values_of(as(Precision::kF32, {0.1}), Precision::kF32), ElementsAre(double{0.1F}));
+  EXPECT_THAT(values_of(as(ElementType::kF32, {0.1}), ElementType::kF32), ElementsAre(double{0.1F}));
 }
 
 TEST(Elements, WideningAndNarrowingAgainLosesNothing) {
-  for (const Precision type : every<Precision>()) {
+  for (const ElementType type : pixel_types()) {
     const Bytes data = random_elements(type, 1000, 1);
-    EXPECT_EQ(convert(convert(data, type, Precision::kF64), Precision::kF64, type), data) << name(type);
+    EXPECT_EQ(convert(convert(data, type, ElementType::kF64), ElementType::kF64, type), data) << name(type);
   }
 }
 
 TEST(Elements, AreReadAtAnyAddress) {
-  Bytes shifted = as(Precision::kF64, {1.5, -2.25});
+  Bytes shifted = as(ElementType::kF64, {1.5, -2.25});
   shifted.insert(shifted.begin(), std::byte{});
-  EXPECT_EQ(element_at(shifted.data() + 1, Precision::kF64, 1), -2.25);
+  EXPECT_EQ(element_at(shifted.data() + 1, ElementType::kF64, 1), -2.25);
 }
 
 TEST(Elements, RandomOnesDependOnTheSeedButNotOnTheLength) {
-  for (const Precision type : every<Precision>()) {
+  for (const ElementType type : pixel_types()) {
     const Bytes shorter = random_elements(type, 100, 7);
     const Bytes longer = random_elements(type, 10001, 7);
     EXPECT_TRUE(std::equal(shorter.begin(), shorter.end(), longer.begin())) << name(type);
@@ -58,9 +59,9 @@ TEST(Elements, RandomOnesDependOnTheSeedButNotOnTheLength) {
 }
 
 TEST(Elements, RandomOnesFillTheirRange) {
-  const std::vector<double> bytes = values_of(random_elements(Precision::kU8, 100000, 1), Precision::kU8);
+  const std::vector<double> bytes = values_of(random_elements(ElementType::kU8, 100000, 1), ElementType::kU8);
   EXPECT_EQ(std::set(bytes.begin(), bytes.end()).size(), 256);
-  for (const Precision type : {Precision::kF16, Precision::kF32, Precision::kF64}) {
+  for (const ElementType type : {ElementType::kF16, ElementType::kF32, ElementType::kF64}) {
     const auto [least, most] = std::ranges::minmax(values_of(random_elements(type, 100000, 1), type));
     EXPECT_TRUE(least >= 0 && least < 0.01 && most > 0.99 && most <= 1)
         << name(type) << ' ' << least << ' ' << most;
@@ -68,8 +69,8 @@ TEST(Elements, RandomOnesFillTheirRange) {
 }
 
 TEST(Elements, TheLargestMagnitudeIgnoresSignsInfinitiesAndNans) {
-  EXPECT_EQ(largest_magnitude(as(Precision::kF32, {1, -3, kNan, -kInfinity, 2}), Precision::kF32), 3);
-  EXPECT_EQ(largest_magnitude({}, Precision::kU8), 0);
+  EXPECT_EQ(largest_magnitude(as(ElementType::kF32, {1, -3, kNan, -kInfinity, 2}), ElementType::kF32), 3);
+  EXPECT_EQ(largest_magnitude({}, ElementType::kU8), 0);
 }
 
 }  // namespace

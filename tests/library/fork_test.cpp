@@ -40,7 +40,7 @@ Bytes result_of(const BoundPlan& plan, const Bytes& image) {
 }
 
 Bytes image_of(std::uint64_t seed) {
-  return random_elements(Precision::kU8, std::size_t{1} * kImages.width * kImages.height, seed);
+  return random_elements(ElementType::kU8, std::size_t{1} * kImages.width * kImages.height, seed);
 }
 
 /// A child that hangs is ended by its alarm.

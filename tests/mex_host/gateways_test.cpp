@@ -50,7 +50,7 @@ void check(const Case& given, const Family& family, const Workload& workload) {
   const Dataset dataset = with_answers(
       family, workload, inputs_of(family.signature(workload), random_pattern(), workload.batch, 1));
   constexpr std::array kClasses{mxUINT8_CLASS, mxUNKNOWN_CLASS, mxSINGLE_CLASS, mxDOUBLE_CLASS};
-  const std::vector<std::int64_t> sides{workload.width, workload.height, workload.batch};
+  const std::vector<std::int64_t> sides{workload.size.width(), workload.size.height(), workload.batch};
   for (const bool by_handle : {false, true}) {
     std::vector<mxArray> arguments;
     for (const Bytes& input : dataset.inputs) {
@@ -60,7 +60,7 @@ void check(const Case& given, const Family& family, const Workload& workload) {
     }
     arguments.insert(arguments.end(), given.arguments.begin(), given.arguments.end());
     mxArray out = call(given.family + "_mex", arguments);
-    if (given.family == "conv" && workload.precision == Precision::kU8)
+    if (given.family == "conv" && workload.precision == ElementType::kU8)
       out = call("gtune_mex", {text("cast"), out, text("uint8")});
     if (by_handle) out = call("gtune_mex", {text("download"), out});
     // Counts and sums of bytes are double, as in MATLAB.
@@ -88,17 +88,17 @@ TEST_F(Gateways, AgreeWithTheReferencesOnArraysAndOnHandles) {
   std::cout << "On " << std::string_view{static_cast<const char*>(mxGetData(&device)), device.bytes} << '\n';
   for (const Case& given : cases()) {
     const Family& family = find_family(built_in_families(), given.family);
-    std::vector<Precision> precisions = family.precisions();
-    std::erase(precisions, Precision::kF16);
+    std::vector<ElementType> precisions = family.description().precisions;
+    std::erase(precisions, ElementType::kF16);
     for (const Workload& workload : combine(family, {{{203, 101}}, given.settings, precisions, {3}}))
       check(given, family, workload);
-    check(given, family, combine(family, {{{1080, 1920}}, given.settings, {Precision::kU8}, {1}}).front());
+    check(given, family, combine(family, {{{1080, 1920}}, given.settings, {ElementType::kU8}, {1}}).front());
   }
 }
 
 TEST_F(Gateways, AChainOfHandlesGivesWhatArraysDoAndOutlivesAClear) {
   const mxArray image = mex_host::array(mxUINT8_CLASS, {1080, 1920},
-                                        random_elements(Precision::kU8, std::size_t{1080} * 1920, 1));
+                                        random_elements(ElementType::kU8, std::size_t{1080} * 1920, 1));
   mxArray on_host = image;
   mxArray handle = call("gtune_mex", {text("upload"), image});
   for (int turn = 0; turn < 12; ++turn) {
@@ -152,7 +152,7 @@ TEST_F(Gateways, MinAndMaxSkipNanUnlessAPageHasNothingElse) {
 
 TEST_F(Gateways, ArraysStillWorkInAForkedChild) {
   const mxArray image = mex_host::array(mxUINT8_CLASS, {1080, 1920},
-                                        random_elements(Precision::kU8, std::size_t{1080} * 1920, 1));
+                                        random_elements(ElementType::kU8, std::size_t{1080} * 1920, 1));
   const mxArray expected = call("smooth_mex", {image});
   const mxArray sum = call("reduce_mex", {expected});
   mex_host::clear();

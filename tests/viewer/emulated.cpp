@@ -18,7 +18,7 @@ Trial emulated_trial(Config config, double median_us, const std::string& family)
   config.try_emplace("variant", "tile");
   config.try_emplace("memory", "device");
   return {
-      .workload = {family, 1920, 1080, Precision::kF32, 1},
+      .workload = {family, {1920, 1080}, ElementType::kF32, 1},
       .config = std::move(config),
       .work = {8'294'400, 8'294'400, 20'736'000},
       .result = {.timing = {std::vector<double>(9, median_us), median_us, median_us * 0.99, median_us * 1.01},

@@ -249,10 +249,10 @@ TEST_F(Emulated, ACellHasItsFastestTrialAndTheCausesOfItsFailures) {
 
 TEST_F(Emulated, TheParetoFrontLeavesOutWhatIsBothSlowerAndLessExact) {
   std::vector<Trial> trials;
-  for (const auto& [precision, time_us, error] : {std::tuple{Precision::kF64, 40.0, 0.0},
-                                                  {Precision::kF32, 20, 1e-7},
-                                                  {Precision::kF16, 25, 1e-3},
-                                                  {Precision::kU8, 5, 1e-2}}) {
+  for (const auto& [precision, time_us, error] : {std::tuple{ElementType::kF64, 40.0, 0.0},
+                                                  {ElementType::kF32, 20, 1e-7},
+                                                  {ElementType::kF16, 25, 1e-3},
+                                                  {ElementType::kU8, 5, 1e-2}}) {
     Trial& trial = trials.emplace_back(emulated_trial({}, time_us));
     trial.workload.precision = precision;
     trial.result.error = error;

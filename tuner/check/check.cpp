@@ -29,8 +29,7 @@ class RoundOfChecks {
     std::map<std::pair<Cache, bool>, std::vector<CheckedWinner*>> by_setup;
     for (CheckedWinner* winner : winners) {
       const Trial& trial = winner->committed.trial;
-      const bool on_input =
-          trial.workload.width == options_.input_width && trial.workload.height == options_.input_height;
+      const bool on_input = trial.workload.size == options_.input_size;
       by_setup[{trial.cache, on_input}].push_back(winner);
     }
     for (const auto& [setup, alike] : by_setup)

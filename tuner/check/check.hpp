@@ -8,8 +8,7 @@ namespace gtune {
 struct CheckOptions {
   double fail_over = 0.05;
   UserInput input;  ///< For the winners of its size.
-  std::int64_t input_width = 0;
-  std::int64_t input_height = 0;
+  Size input_size;
 };
 
 /// What a check runs on.

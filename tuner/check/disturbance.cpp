@@ -60,7 +60,7 @@ std::optional<Disturbance> other_user(const Winner& committed, const CheckRound&
 
 std::optional<Disturbance> lower_rates(const CheckRound& round, const std::vector<CheckRound>& rounds) {
   double ratio = 1;
-  for (const std::string& rate : {std::string{limit::kMemory}, limit::arithmetic(Precision::kF32)}) {
+  for (const std::string& rate : {std::string{limit::kMemory}, limit::arithmetic(ElementType::kF32)}) {
     const std::optional<double> own = limit_in(round, rate);
     if (!own) continue;
     for (const CheckRound& other : rounds) ratio = std::max(ratio, limit_in(other, rate).value_or(0) / *own);

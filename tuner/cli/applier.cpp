@@ -38,7 +38,7 @@ std::optional<std::string> typed_value(const Flags& flags, const std::string& se
 
 }  // namespace
 
-Workload workload_to_apply(const Invocation& invocation, Size size, Precision precision,
+Workload workload_to_apply(const Invocation& invocation, Size size, ElementType precision,
                            std::int64_t images) {
   const Family& family = invocation.family();
   const Assignments assignments = assignments_of(family, invocation.flags.sets);
@@ -53,7 +53,7 @@ Workload workload_to_apply(const Invocation& invocation, Size size, Precision pr
                                    name(precision))};
     }
   }
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     if (setting.refuse_test_data) setting.refuse_test_data(typed_value(invocation.flags, setting.name));
   }
   if (family.signature(workload).outputs.size() != 1)
@@ -73,8 +73,8 @@ void check_inputs_stay(const Flags& flags) {
 bool makes_images(const Family& family, Workload workload) {
   // At some sizes a few numbers are as many as the pixels, but not at two.
   return std::ranges::all_of(std::array{2, 3}, [&](int side) {
-    workload.width = workload.height = side;
-    return family.signature(workload).outputs.front().elements == workload.width * workload.height;
+    workload.size = {side, side};
+    return family.signature(workload).outputs.front().elements() == workload.size.elements();
   });
 }
 
@@ -87,7 +87,7 @@ Applier::Applier(const Invocation& invocation, const Adaptation& adaptation)
   open_ = invocation.open_device();
   if (!open_.why_not_gpu.empty())
     fmt::print(stderr, "There is no GPU, so this runs on the CPU: {}.\n", open_.why_not_gpu);
-  if (const auto remark = family_.remark(workload_)) fmt::print(stderr, "{}\n", *remark);
+  if (const auto remark = family_.task(workload_).remark) fmt::print(stderr, "{}\n", *remark);
   const Winner* winner = nearest_winner(family_, winners, workload_, open_.info);
   if (winner != nullptr && on_device_ != workload_) {
     // The winner must also be able to do what the device really computes.
@@ -129,7 +129,7 @@ void Applier::load() {
     KernelBuilder builder{*compiler, family_.sources(), open_.info.compute_capability};
     code = builder.code(needs_of(family_.job(on_device_, config_), gpu_of(open_.info)).kernels);
   }
-  open_.device->load(on_device_, {config_, code});
+  open_.device->load(on_device_, {config_, code}, {});
   loaded_ = config_;
 }
 

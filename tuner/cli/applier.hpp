@@ -7,7 +7,8 @@
 namespace gtune {
 
 /// What `apply` is to compute on images of this size and type, by the settings in its flags.
-Workload workload_to_apply(const Invocation& invocation, Size size, Precision precision, std::int64_t images);
+Workload workload_to_apply(const Invocation& invocation, Size size, ElementType precision,
+                           std::int64_t images);
 
 /// Throws InputError if the output is a file that `apply` reads: an input, a filter or a curve.
 void check_inputs_stay(const Flags& flags);

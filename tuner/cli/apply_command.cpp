@@ -42,7 +42,7 @@ Exit run_apply(const Invocation& invocation) {
     throw InputError{"--size and --precision describe raw frames, which are read from standard input as -"};
   check_inputs_stay(flags);
   Image image = read_image(flags.input.value(), axes_named(flags.axes));
-  if (std::ranges::count(family.precisions(), image.precision) == 0)
+  if (std::ranges::count(family.description().precisions, image.precision) == 0)
     throw InputError{
         fmt::format("{} is {}, in which {} does not work", *flags.input, type_name(image), family.name())};
   Workload workload =
@@ -63,7 +63,7 @@ Exit run_apply(const Invocation& invocation) {
   const Bytes both = second ? joined(image.pixels, second->pixels) : Bytes{};
   const std::span<const std::byte> inputs = second ? both : planes_to_filter(image, adaptation);
   const BufferSpec spec = family.signature(workload).outputs.front();
-  Numbers result{spec.type, spec.elements, image.origin.axes, applier(inputs)};
+  Numbers result{spec.type, spec.elements(), image.origin.axes, applier(inputs)};
   refuse_overflow(*flags.input, inputs, image.precision, result);
   if (is_image) {
     take_result(image, adaptation, std::move(result.elements));

@@ -26,8 +26,8 @@ Workload workload_of_stream(const Invocation& invocation) {
   if (precisions.size() > 1) throw InputError{"raw frames have one --precision"};
   if (flags.output.value_or("-") != "-")
     throw InputError{"raw frames go to standard output; use -o - and redirect it"};
-  const Precision precision =
-      precisions.empty() ? Precision::kU8 : parse_name<Precision>("--precision", precisions[0]);
+  const ElementType precision =
+      precisions.empty() ? ElementType::kU8 : parse_precision("--precision", precisions[0]);
   Workload workload = workload_to_apply(invocation, parse_size(sizes[0]), precision, 1);
 
   const Signature signature = invocation.family().signature(workload);
@@ -66,7 +66,7 @@ Exit run_apply_stream(const Invocation& invocation) {
   std::size_t got = 0;
   // One frame at a time, so that a live source is never held back.
   for (; (got = std::fread(frame.data(), 1, frame.size(), stdin)) == frame.size(); ++frames) {
-    const Numbers result{out.type, out.elements, Axes::kGrey, applier(frame)};
+    const Numbers result{out.type, out.elements(), Axes::kGrey, applier(frame)};
     refuse_overflow(fmt::format("frame {}", frames + 1), frame, workload.precision, result);
     write_at_once(is_image ? as_text(result.elements) : std::string_view{to_text(result)});
   }

@@ -27,7 +27,7 @@ std::string winners_text(const std::vector<Winner>& winners) {
   std::string title;
   for (const auto& [device, trial] : winners) {
     const Workload& workload = trial.workload;
-    const std::string size = workload.width > 0 ? fmt::format(" {}x{}", workload.width, workload.height) : "";
+    const std::string size = workload.size.is_known() ? fmt::format(" {}", to_text(workload.size)) : "";
     const std::string next =
         fmt::format("{}{} {} on {}", workload.family, size, to_text(workload.settings), device.name);
     if (next != title) {

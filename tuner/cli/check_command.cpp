@@ -73,12 +73,12 @@ CheckOptions check_options(const Flags& flags, const std::vector<Winner>& commit
   if (!flags.input) return options;
   Image image = read_image(*flags.input, axes_named(flags.axes));
   if (std::ranges::none_of(committed, [&](const Winner& winner) {
-        return winner.trial.workload.width == image.width && winner.trial.workload.height == image.height;
+        return winner.trial.workload.size == Size{image.width, image.height};
       })) {
     throw InputError{
         fmt::format("{} is {}x{}, and no winner has that size", *flags.input, image.width, image.height)};
   }
-  return {options.fail_over, {image.precision, std::move(image.pixels)}, image.width, image.height};
+  return {options.fail_over, {image.precision, std::move(image.pixels)}, {image.width, image.height}};
 }
 
 /// A file with a GPU's winners asks for a GPU, so that a runner that has lost its own does not pass.

@@ -15,9 +15,7 @@ namespace {
 
 using Outcomes = std::vector<const Outcome*>;
 
-std::string size_of(const Workload& workload) {
-  return fmt::format("{}x{}", workload.width, workload.height);
-}
+std::string size_of(const Workload& workload) { return to_text(workload.size); }
 
 /// Those of `settings` to which another workload of the sweep gives another value.
 Values varied(const SweepReport& report, Values settings) {
@@ -120,7 +118,7 @@ std::string crossover_cell(const Crossover& crossover) {
 std::string variants_by_workload(const SweepReport& report) {
   constexpr std::size_t kMostColumns = 6;
   const std::int64_t batch = report.outcomes.front().workload.batch;
-  std::map<Precision, Outcomes> by_precision;
+  std::map<ElementType, Outcomes> by_precision;
   for (const Outcome& outcome : report.outcomes) {
     if (outcome.workload.batch == batch) by_precision[outcome.workload.precision].push_back(&outcome);
   }

@@ -30,7 +30,7 @@ class Doctor {
       : invocation_{invocation},
         ordinal_{invocation.gpu_ordinal()},
         family_{*invocation.families.front()},
-        workload_{combine(family_, {{{97, 61}}, {}, {Precision::kF32}, {2}}).front()},
+        workload_{combine(family_, {{{97, 61}}, {}, {ElementType::kF32}, {2}}).front()},
         compiler_{start_compilers(kPatienceS)} {}
 
   std::vector<Checkup> examine() {

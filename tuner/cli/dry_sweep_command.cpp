@@ -60,7 +60,7 @@ std::vector<std::vector<Config>> count(const Family& family, const SweepOptions&
     for (const Config& config : space.valid) ++dry_run.valid_by_variant[to_text(config.at("variant"))];
     configs.push_back(std::move(space.valid));
   }
-  if (spec::as_spec(family) != nullptr) dry_run.valid_by_variant = {{family.name(), dry_run.valid}};
+  if (as_user_family(family) != nullptr) dry_run.valid_by_variant = {{family.name(), dry_run.valid}};
   return configs;
 }
 

@@ -11,21 +11,27 @@
 namespace gtune {
 namespace {
 
+Shape without_trailing_ones(Shape shape) {
+  while (!shape.empty() && shape.back() == 1) shape.pop_back();
+  return shape;
+}
+
 bool has_role(const RunTrial& trial, Role role) { return std::ranges::count(trial.roles, role) > 0; }
 
 /// What the flags ask for. An empty list admits all.
 struct Wishes {
-  std::vector<Size> sizes;
-  std::vector<Precision> precisions;
+  std::vector<Shape> sizes;
+  std::vector<ElementType> precisions;
   Integers batches;
   std::vector<MemoryMode> modes;
   Assignments assignments;
 
   Wishes(const Invocation& invocation, const std::string& family) {
     const Flags& flags = invocation.flags;
-    for (const std::string& text : split_lists(flags.sizes)) sizes.push_back(parse_spec_size(text));
+    for (const std::string& text : split_lists(flags.sizes))
+      sizes.push_back(without_trailing_ones(parse_shape(text)));
     for (const std::string& text : split_lists(flags.precisions))
-      precisions.push_back(parse_name<Precision>("--precision", text));
+      precisions.push_back(parse_precision("--precision", text));
     for (const std::string& text : split_lists(flags.batches))
       batches.push_back(parse_integer("--batch", text, 1, kMaxBatchElements));
     for (const std::string& text : split_lists(flags.memory))
@@ -51,8 +57,9 @@ struct Wishes {
       return trial.config.contains(wish.first) && among(wish.second, to_text(trial.config.at(wish.first)));
     };
     const Overrides& overrides = assignments.overrides;
-    return among(sizes, Size{workload.width, workload.height}) && among(precisions, workload.precision) &&
-           among(batches, workload.batch) && among(modes, memory_mode(trial.config)) &&
+    return among(sizes, without_trailing_ones(workload.size.shape())) &&
+           among(precisions, workload.precision) && among(batches, workload.batch) &&
+           among(modes, memory_mode(trial.config)) &&
            (overrides.variants.empty() ||
             (trial.config.contains("variant") && among(overrides.variants, variant_of(trial)))) &&
            std::ranges::all_of(assignments.settings, has_setting) &&

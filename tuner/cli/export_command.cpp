@@ -58,7 +58,7 @@ std::vector<SizeCheck> failures_of_defaults(const spec::SpecFamily& family,
   std::vector<SizeCheck> checks;
   for (const auto& [device, failure] : failures) {
     if (is_on_gpu(failure) && shares_the_fault(family.defaults(), failure) &&
-        family.standing_of(failure) == spec::Standing::kCurrent)
+        family.standing_of(failure) == Standing::kCurrent)
       checks.push_back({family.defaults(), failure.workload, false});
   }
   return checks;
@@ -90,7 +90,7 @@ Export spec_header_of(const Invocation& invocation) {
                source);
   warn_of_outdated(family, winners);
   const auto is_old = [&](const Winner& winner) {
-    return family.standing_of(winner.trial) == spec::Standing::kUnknown;
+    return family.standing_of(winner.trial) == Standing::kUnknown;
   };
   if (const auto old = std::ranges::count_if(winners, is_old); old > 0) {
     fmt::print(stderr,
@@ -134,7 +134,7 @@ std::vector<Winner> winners_to_store(const Invocation& invocation) {
   // Imported results may have no size, and one winner without a size would make the whole file unreadable.
   for (Winner& winner : winners) {
     Workload& workload = winner.trial.workload;
-    if (workload.width == 0) workload.width = workload.height = 1;
+    if (!workload.size.is_known()) workload.size = {1, 1};
   }
   return winners;
 }

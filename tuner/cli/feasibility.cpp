@@ -50,7 +50,7 @@ void require_room(const Family& family, const Workload& workload, bool batch_on_
   // f64.
   const auto reference_bytes =
       batch_bytes / workload.batch / static_cast<std::int64_t>(element_bytes(workload.precision)) * 16 *
-      std::min<std::int64_t>(workload.batch, 3) * std::ssize(family.patterns(workload));
+      std::min<std::int64_t>(workload.batch, 3) * std::ssize(family.task(workload).patterns);
   if (const std::int64_t needed = reference_bytes + (batch_on_host ? batch_bytes : 0); needed > host_bytes) {
     throw InputError{fmt::format("{} needs {} of host memory with its reference, and there is {}",
                                  to_text(workload), format_bytes(needed), format_bytes(host_bytes))};

@@ -77,8 +77,7 @@ Workload workload_of(const std::string& file, const RecordedSpace& space, const 
   workload.settings.erase("batch");
   workload.settings[kImportedFrom] = space.format;
   if (const auto& sides = space.problem_size; !sides.empty()) {
-    workload.width = sides[0];
-    workload.height = sides.size() > 1 ? sides[1] : 1;
+    workload.size = {sides[0], sides.size() > 1 ? sides[1] : 1};
     if (sides.size() > 2 && sides[2] > 1) workload.settings["depth"] = sides[2];
   }
   // Within a workload the fastest of all files wins. That would be wrong under another objective, and for two

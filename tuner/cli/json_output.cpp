@@ -189,15 +189,16 @@ std::string best_json(const std::vector<Winner>& winners, const std::map<TrialId
 std::string list_json(const std::vector<DeviceInfo>& devices, const Families& families) {
   Json listed = Json::array();
   for (const Family* family : families) {
-    listed.push_back(
-        {{"name", family->name()}, {"summary", family->summary()}, {"precisions", family->precisions()}});
+    listed.push_back({{"name", family->name()},
+                      {"summary", family->description().summary},
+                      {"precisions", family->description().precisions}});
   }
   return text_of({{"devices", devices}, {"families", listed}});
 }
 
 std::string family_json(const Family& family, const Space& space, const std::vector<Parameter>& pipeline) {
   Json settings = Json::array();
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     Json& entry = settings.emplace_back(
         Json{{"name", setting.name}, {"summary", setting.summary}, {"default", setting.default_value}});
     if (setting.read) {
@@ -218,11 +219,11 @@ std::string family_json(const Family& family, const Space& space, const std::vec
                         {"constraints", constraints}});
   }
   Json kernels = Json::array();
-  for (const auto& [prefix, reads, writes] : family.kernel_flows())
+  for (const auto& [prefix, reads, writes] : family.description().kernel_flows)
     kernels.push_back({{"prefix", prefix}, {"reads", reads}, {"writes", writes}});
   return text_of({{"name", family.name()},
-                  {"summary", family.summary()},
-                  {"precisions", family.precisions()},
+                  {"summary", family.description().summary},
+                  {"precisions", family.description().precisions},
                   {"settings", settings},
                   {"variants", variants},
                   {"kernels", kernels},
@@ -247,7 +248,7 @@ std::string apply_json(const std::string& output, const Applier& applier, std::i
   for (std::int64_t i = 0; numbers != nullptr && i < images * numbers->per_plane; ++i) {
     const double value = element_at(numbers->elements.data(), numbers->type, i);
     json["values"][i / numbers->per_plane].push_back(
-        numbers->type.is_integer() ? Json(static_cast<std::uint64_t>(value)) : Json(value));
+        is_integer(numbers->type) ? Json(static_cast<std::uint64_t>(value)) : Json(value));
   }
   return text_of(json);
 }

@@ -28,7 +28,8 @@ std::string overview(const Invocation& invocation) {
   const DeviceInfo& cpu = devices.emplace_back(invocation.start_cpu()->describe());
   table.add({"  --cpu", cpu.name, fmt::format("{} threads", cpu.processors)});
   table.add({"Families"});
-  for (const Family* family : invocation.families) table.add({"  " + family->name(), family->summary()});
+  for (const Family* family : invocation.families)
+    table.add({"  " + family->name(), family->description().summary});
   return invocation.flags.json ? list_json(devices, invocation.families) : table.text();
 }
 
@@ -50,21 +51,21 @@ void add_parameters(Table& table, const std::vector<Parameter>& parameters) {
 
 std::string description(const Invocation& invocation) {
   const Family& family = invocation.family();
-  const std::vector<Precision> precisions = family.precisions();
-  const Precision shown =
-      std::ranges::count(precisions, Precision::kF32) > 0 ? Precision::kF32 : precisions.front();
-  const Workload workload = combine(family, {{family.usual_sizes().front()}, {}, {shown}, {1}}).front();
+  const std::vector<ElementType> precisions = family.description().precisions;
+  const ElementType shown =
+      std::ranges::count(precisions, ElementType::kF32) > 0 ? ElementType::kF32 : precisions.front();
+  const Workload workload = combine(family, {{family.description().sizes.front()}, {}, {shown}, {1}}).front();
   Space space = family.space(workload, nominal_gpu(90));
   std::ranges::move(family.space(workload, invocation.start_cpu()->describe()), std::back_inserter(space));
   if (invocation.flags.json) return family_json(family, space, transfer_parameters());
 
   Table table{"lll"};
-  table.add({fmt::format("{}: {}", family.name(), family.summary())});
-  table.add({fmt::format("--set NAME=V[,V...] changes any of these. The values shown are those for {}x{} {}.",
-                         workload.width, workload.height, name(shown))});
+  table.add({fmt::format("{}: {}", family.name(), family.description().summary)});
+  table.add({fmt::format("--set NAME=V[,V...] changes any of these. The values shown are those for {} {}.",
+                         to_text(workload.size), name(shown))});
   table.add({""});
   table.add({"Settings"});
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     std::string range = setting.read ? setting.forms : fmt::format("{}", fmt::join(setting.choices, " or "));
     if (range.empty() && invocation.spec) range = "any integer";
     if (range.empty()) range = fmt::format("{} to {}", setting.min, setting.max);

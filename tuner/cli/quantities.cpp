@@ -67,15 +67,18 @@ std::int64_t parse_integer(std::string_view flag, std::string_view text, std::in
   return *value;
 }
 
-Size parse_size(std::string_view text) {
-  const std::optional<Size> size = size_named(text);
-  if (!size) refuse("--size", text, "WIDTHxHEIGHT, as in 1920x1080, or one of 720p, 1080p, 1440p, 4k, 8k");
-  return *size;
+Shape parse_shape(std::string_view text) {
+  const std::optional<Shape> shape = shape_named(text);
+  if (!shape) refuse("--size", text, "WIDTHxHEIGHT, as in 1920x1080, or one of 720p, 1080p, 1440p, 4k, 8k");
+  return *shape;
 }
 
-Size parse_spec_size(std::string_view text) {
-  const auto length = as_integer(text);
-  return length ? Size{*length, 1} : parse_size(text);
+Size parse_size(std::string_view text, const std::vector<std::string>& axes, std::size_t least) {
+  const Shape shape = parse_shape(text);
+  const std::optional<Size> size = size_of(shape, axes);
+  if (!size || shape.size() < least)
+    refuse("--size", text, fmt::format("the {}, with an x between them", fmt::join(axes, " and the ")));
+  return *size;
 }
 
 double parse_time_us(std::string_view flag, std::string_view text, double bare_unit_us) {

@@ -14,9 +14,10 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists);
 
 std::optional<std::int64_t> as_integer(std::string_view text);
 std::int64_t parse_integer(std::string_view flag, std::string_view text, std::int64_t min, std::int64_t max);
-Size parse_size(std::string_view text);
-/// A bare number is a width.
-Size parse_spec_size(std::string_view text);
+Shape parse_shape(std::string_view text);
+/// The lengths after the first `least` may be left out, and are then 1.
+Size parse_size(std::string_view text, const std::vector<std::string>& axes = {"width", "height"},
+                std::size_t least = 2);
 /// "500us", "16ms", "2s", "1min"; a bare number is in `bare_unit_us`.
 double parse_time_us(std::string_view flag, std::string_view text, double bare_unit_us);
 bool is_no_time(std::string_view text);

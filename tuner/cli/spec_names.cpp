@@ -22,9 +22,8 @@ std::vector<Winner> only_of(const std::string& family, std::vector<Winner> winne
 }
 
 bool has_same_code(const spec::SpecFamily& family, const std::vector<Winner>& winners) try {
-  return std::ranges::any_of(winners, [&](const Winner& winner) {
-    return family.standing_of(winner.trial) != spec::Standing::kOutdated;
-  });
+  return std::ranges::any_of(
+      winners, [&](const Winner& winner) { return family.standing_of(winner.trial) != Standing::kOutdated; });
 } catch (const InputError&) {
   return false;
 }

@@ -42,8 +42,8 @@ Build first_failure(const spec::SpecFamily& family, const DeviceInfo& gpu, const
   const auto build_with_tables_filled = [&](const std::string& key, const std::filesystem::path& source) {
     Build built = builder.build({key});
     if (!built.code.empty() && !built.code.front().facts.unfilled.empty())
-      spec::refuse(family.spec().file.string(), fmt::format("the kernel in {} {}", source.filename().string(),
-                                                            reads_unfilled(built.code.front().facts)));
+      refuse(family.spec().file.string(), fmt::format("the kernel in {} {}", source.filename().string(),
+                                                      reads_unfilled(built.code.front().facts)));
     return built;
   };
   const spec::Spec& spec = family.spec();
@@ -63,11 +63,11 @@ Build first_failure(const spec::SpecFamily& family, const DeviceInfo& gpu, const
   for (const spec::Variable& parameter : family.spec().parameters) {
     if (family.program_source().is_given(parameter)) macros.push_back(parameter.name);
   }
-  spec::refuse(family.spec().file.string(),
-               fmt::format("{} does not compile with the default values{}{}",
-                           family.spec().program.source.filename().string(),
-                           macros.empty() ? "" : fmt::format(" (its macros are {})", fmt::join(macros, ", ")),
-                           advice));
+  refuse(family.spec().file.string(),
+         fmt::format("{} does not compile with the default values{}{}",
+                     family.spec().program.source.filename().string(),
+                     macros.empty() ? "" : fmt::format(" (its macros are {})", fmt::join(macros, ", ")),
+                     advice));
 }
 
 bool stumbled_on_byte_order_mark(const Build& failed) {
@@ -95,7 +95,7 @@ void load_spec(Invocation& invocation) {
   try {
     spec::Spec spec = spec::read_spec(file);
     if (!is_file && !may_be_stored_as(spec, *name))
-      spec::refuse(file.string(), "it is no longer the spec of " + *name);
+      refuse(file.string(), "it is no longer the spec of " + *name);
     invocation.spec = std::make_shared<spec::SpecFamily>(std::move(spec));
   } catch (const InputError& error) {
     if (is_file) throw;
@@ -158,7 +158,7 @@ void settle_compiler(spec::SpecFamily& family, const DeviceInfo& gpu, const std:
     std::optional<Nvcc> nvcc = find_nvcc();
     const std::string remedy = "install it, or name it in GTUNE_NVCC";
     if (!nvcc && spec.toolchain == spec::Toolchain::kNvcc)
-      spec::refuse(spec.file.string(), "it asks for nvcc, which was not found; " + remedy);
+      refuse(spec.file.string(), "it asks for nvcc, which was not found; " + remedy);
     const std::string marked = "headers with a byte-order mark";
     const bool is_marked = stumbled_on_byte_order_mark(build);
     if (!nvcc)

@@ -145,8 +145,8 @@ WinnersUpdate updated_winners(std::vector<Winner> winners, const std::filesystem
 /// A built-in family's key without a prefix is a CPU's, or from before keys had one.
 bool is_outdated(const Family& family, const Winner& winner) {
   if (is_imported(winner.trial.workload)) return false;
-  if (const spec::SpecFamily* spec = spec::as_spec(family))
-    return spec->standing_of(winner.trial) == spec::Standing::kOutdated;
+  if (const UserFamily* spec = as_user_family(family))
+    return spec->standing_of(winner.trial) == Standing::kOutdated;
   const std::string_view prefix = key_prefix_of(winner.trial);
   return !prefix.empty() && prefix != family.key_prefix();
 }
@@ -156,9 +156,9 @@ void warn_of_outdated(const Family& family, const std::vector<Winner>& winners) 
   const auto outdated =
       std::ranges::count_if(winners, [&](const Winner& winner) { return is_outdated(family, winner); });
   if (outdated == 0) return;
-  const spec::SpecFamily* spec = spec::as_spec(family);
+  const UserFamily* spec = as_user_family(family);
   fmt::print(stderr, "{} has changed since {} of these winners were verified; sweep their workloads again.\n",
-             spec != nullptr ? spec->spec().program.source.string() + ", a header or the spec"
+             spec != nullptr ? spec->user_file().source.string() + ", a header or the spec"
                              : "gtune's code for " + family.name(),
              outdated);
 } catch (const InputError&) {

@@ -174,8 +174,8 @@ std::string title_of(const SweepReport& report, Group group) {
   for (const Headline& line : group)
     settings.insert(line.workload.settings.begin(), line.workload.settings.end());
   const Workload& first = group.front().workload;
-  return printable(fmt::format("{} {}x{} {}{}on {}", first.family, first.width, first.height,
-                               to_text(settings), settings.empty() ? "" : " ", report.device.name));
+  return printable(fmt::format("{} {} {}{}on {}", first.family, to_text(first.size), to_text(settings),
+                               settings.empty() ? "" : " ", report.device.name));
 }
 
 std::string energy_line(const SweepReport& report, Group group) {
@@ -203,7 +203,7 @@ bool same_group(const Workload& a, const Workload& b) {
   const auto agrees = [&](const auto& setting) {
     return !b.settings.contains(setting.first) || b.settings.at(setting.first) == setting.second;
   };
-  return a.width == b.width && a.height == b.height && std::ranges::all_of(a.settings, agrees);
+  return a.size == b.size && std::ranges::all_of(a.settings, agrees);
 }
 
 std::string tally_text(const SweepReport& report) {

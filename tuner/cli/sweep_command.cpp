@@ -27,7 +27,7 @@ std::vector<std::string> opening_notes(const Family& family, const SweepOptions&
     notes.push_back(fmt::format("No effect on this device and these variants: {}.", fmt::join(idle, ", ")));
   }
   for (const Workload& workload : options.workloads) {
-    const std::optional<std::string> remark = family.remark(workload);
+    const std::optional<std::string> remark = family.task(workload).remark;
     if (remark && std::ranges::count(notes, *remark) == 0) notes.push_back(*remark);
   }
   return notes;
@@ -74,9 +74,9 @@ std::string shard_summary(const SweepReport& report, const Shard& shard) {
 }
 
 /// One device's sweep, checked and ready to start.
-class Task {
+class SweepOnDevice {
  public:
-  explicit Task(Invocation given)
+  explicit SweepOnDevice(Invocation given)
       : invocation_{std::move(given)},
         options_{sweep_options(invocation_.family(), invocation_.flags)},
         open_{invocation_.spec ? open_gpu_for_spec(invocation_) : invocation_.open_device()} {
@@ -146,8 +146,8 @@ class Task {
   std::vector<std::string> notes_;
 };
 
-std::list<Task> tasks_of(const Invocation& invocation) {
-  std::list<Task> tasks;
+std::list<SweepOnDevice> tasks_of(const Invocation& invocation) {
+  std::list<SweepOnDevice> tasks;
   if (invocation.flags.gpu != "all") {
     tasks.emplace_back(invocation);
     return tasks;
@@ -167,19 +167,19 @@ std::list<Task> tasks_of(const Invocation& invocation) {
 }
 
 /// In an order that all sweeps share, so that none holds a GPU that another's turn depends on.
-std::vector<GpuLock> locks_for(const std::list<Task>& tasks) {
+std::vector<GpuLock> locks_for(const std::list<SweepOnDevice>& tasks) {
   std::map<std::string, DeviceInfo> by_uuid;
-  for (const Task& task : tasks) by_uuid.emplace(task.device().uuid, task.device());
+  for (const SweepOnDevice& task : tasks) by_uuid.emplace(task.device().uuid, task.device());
   std::vector<GpuLock> locks;
   for (const auto& [uuid, device] : by_uuid) locks.emplace_back(device);
   return locks;
 }
 
-std::vector<GpuResult> run_all(std::list<Task>& tasks) {
+std::vector<GpuResult> run_all(std::list<SweepOnDevice>& tasks) {
   ProgressBar bar;
   Progress quiet;
   std::vector<GpuSweep> sweeps;
-  for (Task& task : tasks)
+  for (SweepOnDevice& task : tasks)
     sweeps.push_back(task.start(static_cast<int>(tasks.size()), sweeps.empty() ? bar : quiet));
   return sweep_at_once(std::move(sweeps));
 }
@@ -187,7 +187,7 @@ std::vector<GpuResult> run_all(std::list<Task>& tasks) {
 }  // namespace
 
 Exit run_sweep(const Invocation& invocation) {
-  std::list<Task> tasks = tasks_of(invocation);
+  std::list<SweepOnDevice> tasks = tasks_of(invocation);
   const std::vector<GpuLock> locks = locks_for(tasks);
   catch_interrupts();
   std::vector<GpuResult> results = run_all(tasks);

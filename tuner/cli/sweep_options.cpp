@@ -8,7 +8,7 @@
 #include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/shard_flag.hpp"
-#include "tuner/frontends/spec/spec_family.hpp"
+#include "tuner/frontends/user_family.hpp"
 #include "tuner/images/image.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 
@@ -33,7 +33,9 @@ struct Vocabulary {
 
   explicit Vocabulary(const Family& family) {
     const Workload any =
-        combine(family, {{family.usual_sizes().front()}, {}, {family.precisions().front()}, {1}}).front();
+        combine(family,
+                {{family.description().sizes.front()}, {}, {family.description().precisions.front()}, {1}})
+            .front();
     for (const DeviceInfo& device : {nominal_gpu(90), DeviceInfo{.processors = 1}}) {
       for (const VariantSpace& variant : family.space(any, device)) {
         variants.insert(variant.name);
@@ -54,14 +56,16 @@ struct Vocabulary {
 
 WorkloadAxes axes_of(const Family& family, const Flags& flags, UserInput& input) {
   WorkloadAxes axes;
-  const bool is_spec = spec::as_spec(family) != nullptr;
-  axes.sizes = parse_each(flags.sizes, is_spec ? parse_spec_size : parse_size);
+  const bool is_spec = as_user_family(family) != nullptr;
+  axes.sizes = parse_each(flags.sizes, [&](const std::string& text) {
+    return parse_size(text, family.description().axes, is_spec ? 1 : 2);
+  });
   if (is_spec && flags.input)
     throw InputError{"a spec names its own data, in a buffer's 'file', so --input does not apply"};
-  axes.precisions = parse_each(
-      flags.precisions, [](const std::string& text) { return parse_name<Precision>("--precision", text); });
-  for (const Precision precision : axes.precisions) {
-    if (is_spec && std::ranges::count(family.precisions(), precision) == 0)
+  axes.precisions = parse_each(flags.precisions,
+                               [](const std::string& text) { return parse_precision("--precision", text); });
+  for (const ElementType precision : axes.precisions) {
+    if (is_spec && std::ranges::count(family.description().precisions, precision) == 0)
       throw InputError{fmt::format("--precision chooses among the spec's 'precisions'; add \"{}\" there",
                                    name(precision))};
   }
@@ -79,9 +83,9 @@ WorkloadAxes axes_of(const Family& family, const Flags& flags, UserInput& input)
     if (axes.precisions.empty()) axes.precisions = {image.precision};
     input = {image.precision, std::move(image.pixels)};
   }
-  if (axes.sizes.empty()) axes.sizes = family.usual_sizes();
-  if (axes.precisions.empty()) axes.precisions = family.precisions();
-  if (axes.batches.empty()) axes.batches = family.usual_batches();
+  if (axes.sizes.empty()) axes.sizes = family.description().sizes;
+  if (axes.precisions.empty()) axes.precisions = family.description().precisions;
+  if (axes.batches.empty()) axes.batches = family.description().batches;
   return axes;
 }
 
@@ -91,7 +95,7 @@ Budget budget_of(const std::string& text) {
 }
 
 void require_settings_apply(const Family& family, const WorkloadAxes& axes) {
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     if (!setting.only_for || !axes.settings.contains(setting.name)) continue;
     if (std::ranges::count(axes.precisions, *setting.only_for) == 0) {
       throw InputError{fmt::format("{} applies to {} only, which --precision leaves out", setting.name,
@@ -104,7 +108,7 @@ void require_settings_apply(const Family& family, const WorkloadAxes& axes) {
 
 Assignments assignments_of(const Family& family, const std::vector<std::string>& sets) {
   const Vocabulary vocabulary{family};
-  const std::vector<Setting> settings = family.settings();
+  const std::vector<Setting> settings = family.description().settings;
   Assignments assignments;
   std::set<std::string> seen;
   for (const std::string& assignment : sets) {
@@ -148,7 +152,7 @@ Assignments assignments_of(const Family& family, const std::vector<std::string>&
 
 std::vector<Workload> workloads_of(const Family& family, const WorkloadAxes& axes) {
   std::vector<Workload> workloads = combine(family, axes);
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     if (!setting.default_for || axes.settings.contains(setting.name)) continue;
     for (Workload& workload : workloads)
       workload.settings[setting.name] = setting.default_for(workload.settings);
@@ -162,17 +166,17 @@ SweepOptions sweep_options(const Family& family, const Flags& flags) {
   WorkloadAxes axes = axes_of(family, flags, options.input);
   axes.settings = std::move(assignments.settings);
   require_settings_apply(family, axes);
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     // These choose the test data, which the user's own replaces.
     if (!setting.swept.empty() && !flags.input) axes.settings.try_emplace(setting.name, setting.swept);
   }
   options.workloads = workloads_of(family, axes);
   options.overrides = std::move(assignments.overrides);
 
-  if (const spec::SpecFamily* own = spec::as_spec(family)) {
-    options.modes = own->spec().modes;
-    options.strategy = own->spec().strategy;
-    options.budget = own->spec().budget;
+  if (const UserFamily* own = as_user_family(family)) {
+    options.modes = own->user_file().modes;
+    options.strategy = own->user_file().strategy;
+    options.budget = own->user_file().budget;
   }
   if (flags.objective) options.objective = parse_name<Objective>("--objective", *flags.objective);
   if (options.objective == Objective::kKernel) options.modes = {MemoryMode::kDevice};

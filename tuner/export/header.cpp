@@ -113,10 +113,10 @@ std::string tuned_row(const Launcher& launcher, const Trial& trial, std::size_t 
 
 /// The kernels that a Plan may launch, with those for unaligned pointers and for the defaults.
 struct KernelSet {
-  std::map<Precision, std::set<std::string>> expressions;
+  std::map<ElementType, std::set<std::string>> expressions;
   std::set<std::string> files;
 
-  void add(Precision precision, const runtime::Job& job, const DeviceInfo& device) {
+  void add(ElementType precision, const runtime::Job& job, const DeviceInfo& device) {
     for (const runtime::Kernel& kernel :
          runtime::needs_of(job, gpu_of(device), runtime::Alignment::kEither).kernels) {
       expressions[precision].insert(kernel.expression);
@@ -158,7 +158,7 @@ struct TunedCode {
 };
 
 TunedCode tuned_code(const Family& family, const std::vector<Winner>& winners) {
-  const std::optional<Launcher> launcher = family.launcher();
+  const std::optional<Launcher> launcher = family.description().launcher;
   if (!launcher) throw InputError{family.name() + " cannot be exported as a header"};
 
   std::string tuned;
@@ -173,7 +173,7 @@ TunedCode tuned_code(const Family& family, const std::vector<Winner>& winners) {
     kernels.add(winner.trial.workload.precision, family.job(winner.trial.workload, winner.trial.config),
                 winner.device);
   }
-  for (const Precision precision : family.precisions()) {
+  for (const ElementType precision : family.description().precisions) {
     for (const runtime::Job& job : launcher->defaults(precision))
       kernels.add(precision, job, winners.at(0).device);
   }
@@ -194,7 +194,7 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   std::ranges::replace(version, '.', '_');
   using fmt::arg;
   return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
-                     arg("usage", as_comment(family.launcher().value().usage)),
+                     arg("usage", as_comment(family.description().launcher.value().usage)),
                      arg("guard", expression::macro_name(family.name() + "_tuned_h")),
                      arg("runtime_guard", expression::macro_name("runtime_" + version)),
                      arg("runtime_namespace", version), arg("table", winners_table(winners)),

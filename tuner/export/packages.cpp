@@ -137,13 +137,13 @@ Folder mex_folder(const Family& family, const std::vector<Winner>& winners) {
 }
 
 std::vector<std::string> gaps_for_matlab(const std::vector<Winner>& winners) {
-  std::set<std::tuple<std::int64_t, std::int64_t, Precision, CallerMemory>> tuned;
+  std::set<std::tuple<std::int64_t, std::int64_t, ElementType, CallerMemory>> tuned;
   for (const auto& [device, trial] : winners) {
     const Workload& workload = trial.workload;
     const CallerMemory memory = caller_memory(memory_mode(trial.config));
     const bool is_used = memory == CallerMemory::kDevice || memory == CallerMemory::kPageable;
-    if (device.kind == DeviceKind::kGpu && workload.precision != Precision::kF16 && is_used)
-      tuned.emplace(workload.width, workload.height, workload.precision, memory);
+    if (device.kind == DeviceKind::kGpu && workload.precision != ElementType::kF16 && is_used)
+      tuned.emplace(workload.size.width(), workload.size.height(), workload.precision, memory);
   }
   std::vector<std::string> gaps;
   bool has_pageable = false;

@@ -14,8 +14,8 @@
 #include "tuner/export/winners_table.hpp"
 #include "tuner/expression/to_cpp.hpp"
 #include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/size_rule.hpp"
 #include "tuner/frontends/spec/types.hpp"
+#include "tuner/sweep/size_rule.hpp"
 
 namespace gtune {
 namespace {
@@ -73,13 +73,15 @@ class Row {
       : spec_{family.spec()},
         scope_{fmt::format("gtune::{}::spec_{}::", namespace_of(spec_), version_tag_of(family))},
         kernel_{kernel_part(config)},
-        sizes_{family.size_rule(checks, kernel_, workload.precision)},
+        sizes_{size_rule_of(family, checks, kernel_, workload.precision)},
         frame_{frame_of(spec_, workload, config, multiprocessors)},
         precision_{workload.precision},
         macros_{family.program_source().definitions(frame_)},
         values_{family.program_source().values(frame_)},
         compiled_in_{family.program_source().compiled_in(frame_)} {
     compiled_in_.merge(family.program_source().read_from_header(frame_));
+    for (std::size_t i = 0; i < spec_.axes.size(); ++i)
+      variables_[slot_of_axis(spec_, i)] = "gtune_size." + spec_.axes[i];
     for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
       if (holds_numbers(spec_.settings[i]))
         variables_[spec::slot::kFirstSetting + i] = "gtune_size." + spec_.settings[i].name;
@@ -87,8 +89,8 @@ class Row {
   }
 
   [[nodiscard]] const Config& kernel() const { return kernel_; }
-  [[nodiscard]] Precision precision() const { return precision_; }
-  [[nodiscard]] const spec::SizeRule& sizes() const { return sizes_; }
+  [[nodiscard]] ElementType precision() const { return precision_; }
+  [[nodiscard]] const SizeRule& sizes() const { return sizes_; }
   [[nodiscard]] const spec::Definitions& macros() const { return macros_; }
   [[nodiscard]] const spec::Definitions& values() const { return values_; }
   [[nodiscard]] const spec::Definitions& compiled_in() const { return compiled_in_; }
@@ -116,6 +118,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
 {2}
   static constexpr int gtune_row = {0}, gtune_macros = {3};
   static double settings_apart(const Size& gtune_size) {{ return (void)gtune_size, {4}; }}
+  static double size_apart(const Size& gtune_size) {{ return {9}; }}
   static bool holds_for(const Size& gtune_size, int gtune_multiprocessors) {{
     (void)gtune_size, (void)gtune_multiprocessors;
     return {5};
@@ -134,7 +137,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
 
 )",
                        row, spec::cpp_name_of(precision_), members, macros_number, settings_apart(), holds,
-                       whole(spec_.program.laps.times, 1), geometries, where_right());
+                       whole(spec_.program.laps.times, 1), geometries, where_right(), size_apart());
   }
 
  private:
@@ -156,7 +159,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
     std::string condition = "(" + sizes_.cpp("gtune_size") + ")";
     if (const Size size = spec_.sizes.front(); spec_.is_t1 && size != Size{1, 1})
       condition +=
-          fmt::format(" && gtune_size.width == {} && gtune_size.height == {}", size.width, size.height);
+          fmt::format(" && gtune_size.width == {} && gtune_size.height == {}", size.width(), size.height());
     std::set<std::size_t> fixed;
     const auto note_reads = [&](const Expression& expression) {
       fixed.insert(expression.reads().begin(), expression.reads().end());
@@ -201,18 +204,25 @@ struct Config<{0}> : Launches<Config<{0}>> {{
     return sum;
   }
 
+  /// In octaves.
+  [[nodiscard]] std::string size_apart() const {
+    std::vector<std::string> terms;
+    for (std::size_t i = 0; i < spec_.axes.size(); ++i)
+      terms.push_back(fmt::format("std::fabs(std::log2({}.0 / gtune_size.{}))",
+                                  frame_.values[slot_of_axis(spec_, i)].whole(), spec_.axes[i]));
+    return fmt::format("{}", fmt::join(terms, " + "));
+  }
+
   const spec::Spec& spec_;
   std::string scope_;
   Config kernel_;
-  spec::SizeRule sizes_;
+  SizeRule sizes_;
   spec::Frame frame_;
-  Precision precision_;
+  ElementType precision_;
   spec::Definitions macros_;
   spec::Definitions values_;
   spec::Definitions compiled_in_;
-  std::map<std::size_t, std::string> variables_{{spec::slot::kWidth, "gtune_size.width"},
-                                                {spec::slot::kHeight, "gtune_size.height"},
-                                                {spec::slot::kMultiprocessors, "gtune_multiprocessors"},
+  std::map<std::size_t, std::string> variables_{{spec::slot::kMultiprocessors, "gtune_multiprocessors"},
                                                 {spec::slot::kStep, "gtune_step"},
                                                 {spec::slot::kLap, "gtune_lap"}};
 };
@@ -328,7 +338,7 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
   std::vector<Row> rows;
   for (const auto& [device, trial] : winners)
     rows.emplace_back(family, trial.workload, trial.config, device.processors, checks);
-  for (const Precision precision : spec.precisions) {
+  for (const ElementType precision : spec.precisions) {
     Workload workload = first_workload(spec);
     workload.precision = precision;
     rows.emplace_back(family, workload, family.defaults(),
@@ -351,6 +361,15 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
     parts["hide"] += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
     parts["restore"] += fmt::format("#pragma pop_macro(\"{}\")\n", name);
   }
+  for (const std::string& axis : spec.axes) {
+    const bool is_first = axis == spec.axes.front();
+    const char* comma = is_first ? "" : ", ";
+    parts["members"] += fmt::format("  long long {};\n", axis);
+    parts["types"] += fmt::format("class gtune_type_of_{}{}, ", axis, is_first ? "" : " = int");
+    parts["parameters"] +=
+        fmt::format("{0}gtune_type_of_{1} gtune_{1}{2}", comma, axis, is_first ? "" : " = 1");
+    parts["initialisers"] += fmt::format("{0}{1}(static_cast<long long>(gtune_{1}))", comma, axis);
+  }
   for (const spec::Variable& setting : spec.settings) {
     const char* type = holds_numbers(setting) ? "long long" : "const char*";
     const Datum& first = setting.values.front();
@@ -361,16 +380,17 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
   }
 
   using fmt::arg;
-  header.text =
-      fmt::format(kSpecSkeleton, arg("family", spec.name), arg("namespace", namespace_of(spec)),
-                  arg("version", GTUNE_VERSION), arg("prefix", prefix), arg("chosen", chosen),
-                  arg("version_tag", version_tag_of(family)), arg("hide_macros", parts["hide"]),
-                  arg("restore_macros", parts["restore"]), arg("table", winners_table(winners)),
-                  arg("setting_members", parts["members"]), arg("setting_parameters", parts["parameters"]),
-                  arg("setting_initialisers", parts["initialisers"]),
-                  arg("python", expression::cpp_functions()), arg("launches", spec.program.launches.size()),
-                  arg("configs", parts["configs"]), arg("considering", parts["considering"]),
-                  arg("calling", parts["calling"]), arg("macros", macros_of(family, rows, prefix)));
+  header.text = fmt::format(
+      kSpecSkeleton, arg("family", spec.name), arg("namespace", namespace_of(spec)),
+      arg("version", GTUNE_VERSION), arg("prefix", prefix), arg("chosen", chosen),
+      arg("version_tag", version_tag_of(family)), arg("hide_macros", parts["hide"]),
+      arg("restore_macros", parts["restore"]), arg("table", winners_table(winners)),
+      arg("axes", fmt::format("{}", fmt::join(spec.axes, ", "))), arg("first_axis", spec.axes.front()),
+      arg("axis_types", parts["types"]), arg("size_members", parts["members"]),
+      arg("size_parameters", parts["parameters"]), arg("size_initialisers", parts["initialisers"]),
+      arg("python", expression::cpp_functions()), arg("launches", spec.program.launches.size()),
+      arg("configs", parts["configs"]), arg("considering", parts["considering"]),
+      arg("calling", parts["calling"]), arg("macros", macros_of(family, rows, prefix)));
   return header;
 }
 

@@ -10,11 +10,11 @@ inline constexpr std::string_view kSpecSkeleton =
 //
 // For a kernel with template arguments, this picks a winner for the GPU and the size at run time:
 //
-//   gtune::{namespace}::dispatch({{width, height}}, [&](auto config) {{
+//   gtune::{namespace}::dispatch({{{axes}}}, [&](auto config) {{
 //     kernel<config.NAME><<<config.grid(), config.block(), config.shared_bytes()>>>(arguments);
 //   }});
 //
-// For a kernel with macros, include this before its source, and launch as gtune::{namespace}::Tuned{{{{width, height}}}} says.
+// For a kernel with macros, include this before its source, and launch as gtune::{namespace}::Tuned{{{{{axes}}}}} says.
 // Macros come from one Config, which {prefix}_WINNER chooses.
 #ifndef {prefix}_TUNED_{version_tag}_H
 #define {prefix}_TUNED_{version_tag}_H
@@ -44,10 +44,9 @@ inline namespace spec_{version_tag} {{  // so that specs of one name can be link
 
 {table}
 struct Size {{
-  long long width, height;
-{setting_members}  template <class Width, class Height = int, class = typename std::enable_if<std::is_integral<Width>::value>::type>
-  Size(Width gtune_width, Height gtune_height = 1{setting_parameters})
-      : width(static_cast<long long>(gtune_width)), height(static_cast<long long>(gtune_height)){setting_initialisers} {{}}
+{size_members}  template <{axis_types}class = typename std::enable_if<std::is_integral<gtune_type_of_{first_axis}>::value>::type>
+  Size({size_parameters})
+      : {size_initialisers} {{}}
 }};
 
 struct Gpu {{
@@ -143,10 +142,9 @@ struct Config;
 typedef Config<{prefix}_WINNER> Tuned;
 
 // Smaller is nearer: the GPU decides first, then the settings, then the size.
-inline double distance_to(const Winner& winner, const Gpu& gpu, double settings_apart, const Size& size) {{
+inline double distance_to(const Winner& winner, const Gpu& gpu, double settings_apart, double size_apart) {{
   return (std::strcmp(winner.device, gpu.name) != 0 ? 1e12 : 0) + 1e8 * std::fabs(winner.compute_capability - gpu.compute_capability + 0.0) +
-         1e3 * settings_apart + std::fabs(std::log2(1.0 * winner.width / size.width)) +
-         std::fabs(std::log2(1.0 * winner.height / size.height)) + 1e-3 * std::log2(1.0 * winner.batch);
+         1e3 * settings_apart + size_apart + 1e-3 * std::log2(1.0 * winner.batch);
 }}
 
 // The rows that a program can use: those of its element type, and with the macros that it was compiled with.
@@ -157,7 +155,7 @@ struct Usable : std::integral_constant<bool, std::is_same<Element, typename Conf
 template <class Element, int Row>
 void consider_row(const Size& size, const Gpu& gpu, int& best, double& least) {{
   if (!Usable<Element, Row>::value) return;
-  const double distance = Row < kWinnerCount ? distance_to(kWinners[Row < kWinnerCount ? Row : 0], gpu, Config<Row>::settings_apart(size), size) : 1e18;
+  const double distance = Row < kWinnerCount ? distance_to(kWinners[Row < kWinnerCount ? Row : 0], gpu, Config<Row>::settings_apart(size), Config<Row>::size_apart(size)) : 1e18;
   if ((best >= 0 && distance >= least) || !Config<Row>(size, gpu).fits(gpu)) return;
   best = Row;
   least = distance;

@@ -14,7 +14,7 @@ Values circumstances_of(const DeviceTrial& entry) {
   const Workload& workload = entry.trial.workload;
   Values values = workload.settings;
   values.insert({{"device_name", entry.device.name}, {"batch", workload.batch}});
-  if (workload.width > 0) values.insert({{"width", workload.width}, {"height", workload.height}});
+  for (const auto& [axis, length] : workload.size.axes()) values.emplace(axis, length);
   if (!is_imported(workload))
     values.insert({{"precision", std::string{name(workload.precision)}},
                    {"cache", std::string{name(entry.trial.cache)}}});

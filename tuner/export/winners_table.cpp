@@ -42,8 +42,8 @@ std::string table_row(const Winner& winner) {
   const Timing& timing = trial.result.timing;
   return fmt::format(
       "    {{{}, {}, {}, {}, {}, {}, {}, {},\n     {},\n     {:.3f}, {:.3f}, {:.3f}, {:.3e}, {}, {}}},\n",
-      cpp_literal(winner.device.name), winner.device.compute_capability, trial.workload.width,
-      trial.workload.height, trial.workload.batch, cpp_literal(name(trial.workload.precision)),
+      cpp_literal(winner.device.name), winner.device.compute_capability, trial.workload.size.width(),
+      trial.workload.size.height(), trial.workload.batch, cpp_literal(name(trial.workload.precision)),
       cpp_literal(to_text(trial.workload.settings)),
       cpp_literal(name(caller_memory(memory_mode(trial.config)))), cpp_literal(to_text(trial.config)),
       timing.median_us, timing.low_us, timing.high_us, trial.result.error.value_or(0),

@@ -10,8 +10,6 @@ class CubinBackend final : public runtime::CudaBackend {
  public:
   using CudaBackend::CudaBackend;
 
-  using Constants = std::map<std::string, Bytes>;
-
   /// Kernels that are loaded already are skipped.
   void load(const Code& code, const Constants& constants = {});
 

@@ -43,8 +43,10 @@ class GpuDevice final : public Device {
   }
   CounterReport count(const Request& request) override { return open().count(request.candidates.at(0)); }
   std::optional<double> energy_j(const Request& request) override { return open().energy_j(request); }
-  void load(const Workload& workload, const Candidate& candidate) override {
-    open().load(find_family(families_, workload.family), workload, candidate);
+  void load(const Workload& workload, const Candidate& candidate, const Constants& constants) override {
+    open().load(candidate.launches ? job_of(*candidate.launches)
+                                   : find_family(families_, workload.family).job(workload, candidate.config),
+                workload.batch, candidate, constants);
   }
   Bytes apply(std::span<const std::byte> inputs) override { return open().apply(inputs); }
 

@@ -47,15 +47,15 @@ class LimitProbes {
   void arithmetic(Limits& limits) {
     constexpr int kSteps = 512;
     const runtime::Geometry geometry = full_gpu(16);
-    const auto rate = [&](Precision type, int lanes, auto factor) {
+    const auto rate = [&](ElementType type, int lanes, auto factor) {
       limits[limit::arithmetic(type)] =
           1e-3 * geometry.grid.x * kThreads * kSteps * probes::kChains * lanes /
           kernel_us(probes::multiply_adds_kernel(type), geometry, to_.get(), factor, kSteps);
     };
     constexpr unsigned kTwoHalves = 0x38003800;
-    rate(Precision::kF16, 2, kTwoHalves);
-    rate(Precision::kF32, 1, 0.5F);
-    rate(Precision::kF64, 1, 0.5);
+    rate(ElementType::kF16, 2, kTwoHalves);
+    rate(ElementType::kF32, 1, 0.5F);
+    rate(ElementType::kF64, 1, 0.5);
   }
 
   void launches(Limits& limits) {

@@ -4,7 +4,6 @@
 
 #include "profiler/analysis/roofline.hpp"
 #include "profiler/capture/counters/profiler_api.hpp"
-#include "tuner/frontends/spec/spec_job.hpp"
 #include "tuner/gpu/counting_backend.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/gpu/gpu_limits.hpp"
@@ -58,30 +57,30 @@ Limits OpenGpu::measure_limits(const Code& probes) {
 }
 
 void OpenGpu::prepare(const Families& families, const Setup& setup, std::span<const std::byte> input) {
+  verifier_.reset();
   setup_ = setup;
   backend_->load(setup.probes);
   held_.clear();
   host_.release_unused();
-  verifier_.reset();
-  if (setup.spec) return prepare_spec(*setup.spec);
+  if (setup_.user) return prepare_user_kernel(*setup_.user);
   family_ = &find_family(families, setup.workload.family);
+  signature_ = family_->signature(setup.workload);
   const Answers answers = purpose_ == Purpose::kMeasuring ? Answers::kWith : Answers::kWithout;
   if (!datasets_.update(*family_, setup, input, answers)) return;
   checkers_.clear();
   for (const Dataset& dataset : datasets_.all()) checkers_.emplace_back(dataset, *backend_, clock_.stream());
 }
 
-void OpenGpu::prepare_spec(const SpecSetup& setup) {
+void OpenGpu::prepare_user_kernel(const UserSetup& setup) {
   checkers_.clear();
   arrays_.release_unused();
-  spec::SpecFamily& family = spec_.emplace(spec_of(setup));
-  family.use_gpu(gpu_);
-  family_ = &family;
-  constants_ = spec::constants_for(family.spec(), setup_.workload, setup_.seed);
-  datasets_.update(family, setup_);
+  family_ = nullptr;
+  signature_ = signature_of(setup.plan);
+  constants_ = constants_for(setup.plan, setup_.seed);
+  datasets_.update(setup.plan, setup_.seed);
   const GpuChecker& checker = checkers_.emplace_back(datasets_.all().front(), *backend_, clock_.stream());
   if (purpose_ != Purpose::kMeasuring) return;
-  verifier_.emplace(family, setup_, arrays_, checker.inputs(),
+  verifier_.emplace(setup, setup_.seed, arrays_, checker.inputs(),
                     distinct_items(checker.dataset().signature, setup_.workload.batch), constants_,
                     heartbeat_);
 }
@@ -94,7 +93,7 @@ std::vector<Measurement> OpenGpu::measure(const Request& request) {
       const Call call = make_call(request.candidates[i]);
       double first_call_us = verify(call, kPoison, results[i]);
       if (call.program && call.held->is_on_gpu() && results[i].status == Status::kOk)
-        first_call_us = verify_again(call, request.candidates[i].config, results[i]);
+        first_call_us = verify_again(call, request.candidates[i].launches.value(), results[i]);
       if (results[i].status == Status::kOk)
         timers.push_back(timer(call, first_call_us, request.sampling, setup_.cache));
     } catch (const CudaError& error) {
@@ -126,9 +125,8 @@ Trace OpenGpu::trace(Tracer& tracer, const Candidate& candidate) {
   // The driver now and then drops paging records without counting them, and its stalls then read as
   // compute. The host has touched every page of both the input and the output, so nearly all must have gone
   // up.
-  const auto bytes = static_cast<std::int64_t>(
-                         runtime::caller_bytes_per_item(family_->job(setup_.workload, candidate.config))) *
-                     setup_.workload.batch;
+  const auto bytes =
+      static_cast<std::int64_t>(runtime::caller_bytes_per_item(job_for(candidate))) * setup_.workload.batch;
   const auto is_integer = [&](const Trace& attempt) { return bytes_migrated_up(attempt) >= bytes / 10 * 9; };
   if (tracer.records_migrations() && !is_integer(trace)) trace = trace_typical_call(tracer, call);
   trace.transfers_hidden = !is_integer(trace);
@@ -169,21 +167,32 @@ CounterReport OpenGpu::count(const Candidate& candidate) try {
   return {{}, error.what()};
 }
 
-void OpenGpu::load(const Family& family, const Workload& workload, const Candidate& candidate) {
-  family_ = &family;
-  setup_.workload = workload;
-  backend_->load(candidate.code);
-  loaded_.emplace(*backend_, host_, family.job(workload, candidate.config), transfer_of(candidate.config));
-  check(loaded_->allocate(), "allocating the pipeline");
+void OpenGpu::load(runtime::Job job, std::int64_t batch, const Candidate& candidate,
+                   const Constants& constants) {
+  load_afresh(loaded_.emplace(Loaded{candidate, constants, std::move(job), batch}));
+}
+
+void OpenGpu::load_afresh(Loaded& loaded) {
+  loaded.pipeline.reset();
+  loaded.backend = loaded.candidate.launches ? std::make_shared<CubinBackend>(gpu_of(gpu_)) : backend_;
+  loaded.backend->load(loaded.candidate.code, loaded.constants);
+  loaded.pipeline = std::make_unique<runtime::Pipeline>(*loaded.backend, host_, loaded.job,
+                                                        transfer_of(loaded.candidate.config));
+  check(loaded.pipeline->allocate(), "allocating the pipeline");
 }
 
 Bytes OpenGpu::apply(std::span<const std::byte> inputs) {
-  const Workload& workload = setup_.workload;
+  Loaded& loaded = loaded_.value();
   Bytes output;
-  check(loaded_.value().run(buffers_over(family_->signature(workload), workload.batch, inputs, output),
-                            workload.batch),
+  check(loaded.pipeline->run(buffers_over(loaded.job, loaded.batch, inputs, output), loaded.batch),
         "running");
+  // The next call must find the module's variables as this one did.
+  if (loaded.candidate.launches && !loaded.candidate.code.at(0).facts.state.empty()) load_afresh(loaded);
   return output;
+}
+
+runtime::Job OpenGpu::job_for(const Candidate& candidate) const {
+  return candidate.launches ? job_of(*candidate.launches) : family_->job(setup_.workload, candidate.config);
 }
 
 /// Only the kinds of memory that candidates are using are held, which bounds the host's memory.
@@ -197,22 +206,20 @@ std::shared_ptr<OpenGpu::Held> OpenGpu::buffers_for(const Config& config) {
   std::erase_if(held_, [&](const auto& held) { return held.use_count() == 1 && !fits(held); });
   if (const auto found = std::ranges::find_if(held_, fits); found != held_.end()) return *found;
   if (memory != CallerMemory::kPageable) host_.release_unused();
-  return held_.emplace_back(std::make_shared<Held>(
-      Held{{family_->signature(setup_.workload), items, allocator_for(memory)}, memory}));
+  return held_.emplace_back(std::make_shared<Held>(Held{{signature_, items, allocator_for(memory)}, memory}));
 }
 
 OpenGpu::Call OpenGpu::make_call(const Candidate& candidate, const Wrap& wrap) {
   Call call{buffers_for(candidate.config)};
-  if (setup_.spec) {
-    call.program = std::make_shared<const LoadedProgram>(spec_.value(), arrays_, candidate.code,
-                                                         candidate.config, constants_);
+  if (candidate.launches) {
+    call.program =
+        std::make_shared<const LoadedProgram>(arrays_, candidate.code, candidate.launches, constants_);
     // CUPTI crashes in a later count if a module is unloaded while its profiler is attached.
     if (counter_reader_) counted_code_.insert(call.program->backend());
   } else {
     backend_->load(candidate.code);
   }
-  runtime::Job job =
-      call.program ? call.program->job(setup_.workload) : family_->job(setup_.workload, candidate.config);
+  runtime::Job job = job_for(candidate);
   if (!job.refusal.empty()) throw CudaError{cudaErrorInvalidValue, job.refusal};
   if (wrap) wrap(job);
   call.gpu =
@@ -269,7 +276,7 @@ double OpenGpu::verify(const Call& call, std::byte around_inputs, Measurement& r
 }
 
 /// A user's kernel may keep state from call to call, and so give an old result, or none.
-double OpenGpu::verify_again(const Call& call, const Config& config, Measurement& result) {
+double OpenGpu::verify_again(const Call& call, const LaunchList& launches, Measurement& result) {
   verifier().judge_without_kept_results(*call.program, result);
   verifier().leave_stale_state(*call.program);
   const double call_us = verify(call, kLargePoison, result);
@@ -279,8 +286,8 @@ double OpenGpu::verify_again(const Call& call, const Config& config, Measurement
         fmt::format("on its second call, {}{}{}", result.reason,
                     state.empty() ? "" : ". From call to call it keeps ", fmt::join(state, " and "));
   }
-  for (const auto& [name, offset] : spec_.value().scratch_guards(setup_.workload, config)) {
-    if (!checkers_.back().guard_holds({call.gpu->scratch() + offset, spec::kScratchGuardBytes}))
+  for (const auto& [name, offset] : launches.scratch_guards) {
+    if (!checkers_.back().guard_holds({call.gpu->scratch() + offset, kScratchGuardBytes}))
       mark_wrong("it wrote outside '" + name + "'", result);
   }
   return call_us;

@@ -11,7 +11,7 @@
 #include "tuner/gpu/gpu_checker.hpp"
 #include "tuner/gpu/gpu_clock.hpp"
 #include "tuner/gpu/gpu_device.hpp"
-#include "tuner/gpu/verify/spec_verifier.hpp"
+#include "tuner/gpu/verify/verifier.hpp"
 
 namespace gtune {
 
@@ -23,12 +23,12 @@ class OpenGpu {
   Limits measure_limits(const Code& probes);
   void prepare(const Families& families, const Setup& setup, std::span<const std::byte> input);
   std::vector<Measurement> measure(const Request& request);
-  /// For a spec that is being measured.
-  SpecVerifier& verifier() { return verifier_.value(); }
+  /// For a user's kernel that is being measured.
+  Verifier& verifier() { return verifier_.value(); }
   Trace trace(Tracer& tracer, const Candidate& candidate);
   std::optional<double> energy_j(const Request& request);
   CounterReport count(const Candidate& candidate);
-  void load(const Family& family, const Workload& workload, const Candidate& candidate);
+  void load(runtime::Job job, std::int64_t batch, const Candidate& candidate, const Constants& constants);
   Bytes apply(std::span<const std::byte> inputs);
 
  private:
@@ -47,18 +47,31 @@ class OpenGpu {
     std::shared_ptr<const LoadedProgram> program;  ///< Null for a built-in family.
     std::shared_ptr<GpuCall> gpu;
   };
+  /// What `apply` runs.
+  struct Loaded {
+    Candidate candidate;
+    Constants constants;
+    runtime::Job job;
+    std::int64_t batch = 1;
+    std::shared_ptr<CubinBackend> backend;
+    std::unique_ptr<runtime::Pipeline> pipeline;
+  };
+
   using Wrap = std::function<void(runtime::Job&)>;
 
-  void prepare_spec(const SpecSetup& setup);
+  void prepare_user_kernel(const UserSetup& setup);
+  [[nodiscard]] runtime::Job job_for(const Candidate& candidate) const;
   std::shared_ptr<Held> buffers_for(const Config& config);
   Call make_call(const Candidate& candidate, const Wrap& wrap = {});
+  void load_afresh(Loaded& loaded);
   void run_and_wait(const Call& call);
   static void fill_inputs(Held& held, const GpuChecker& checker);
   [[nodiscard]] bool needs_restoring(const Call& call) const;
-  /// Gives the buffers that are worked on in place, and a spec's variables, their first contents again.
+  /// Gives the buffers that are worked on in place, and a user's kernel's variables, their first contents
+  /// again.
   void restore(const Call& call);
   double verify(const Call& call, std::byte around_inputs, Measurement& result);
-  double verify_again(const Call& call, const Config& config, Measurement& result);
+  double verify_again(const Call& call, const LaunchList& launches, Measurement& result);
   Timer timer(const Call& call, double first_call_us, const Sampling& sampling, Cache cache);
   Trace trace_typical_call(Tracer& tracer, const Call& call);
 
@@ -71,16 +84,16 @@ class OpenGpu {
   RecyclingHost host_;
   GpuArrays arrays_;
 
-  const Family* family_ = nullptr;
-  std::optional<spec::SpecFamily> spec_;
-  CubinBackend::Constants constants_;
+  const Family* family_ = nullptr;  ///< Null for a user's kernel.
+  Signature signature_;
+  Constants constants_;
   Setup setup_;
   Datasets datasets_;
   std::list<GpuChecker> checkers_;
-  std::optional<SpecVerifier> verifier_;
+  std::optional<Verifier> verifier_;
 
   std::vector<std::shared_ptr<Held>> held_;
-  std::optional<runtime::Pipeline> loaded_;
+  std::optional<Loaded> loaded_;
   std::set<std::shared_ptr<CubinBackend>> counted_code_;  ///< Must outlive the reader.
   std::optional<CounterReader> counter_reader_;
 };

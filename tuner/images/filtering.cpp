@@ -35,7 +35,7 @@ std::string type_name(const Image& image) {
 
 DataTraits traits_of(const Image& image) {
   const bool has_channels = image.origin.axes == Axes::kColour;
-  const bool is_integer = image.precision == Precision::kU8 || image.origin.sixteen_bit;
+  const bool is_integer = image.precision == ElementType::kU8 || image.origin.sixteen_bit;
   return {.is_one_dimensional = image.origin.axes == Axes::kRow,
           .has_channels = has_channels,
           .has_alpha = has_channels && is_integer && (image.planes == 2 || image.planes == 4),
@@ -51,7 +51,8 @@ void require_alike(const std::string& first_file, const Image& first, const std:
 
 void widen_for_sums(Image& image) {
   if (image.origin.sixteen_bit)
-    image.pixels = convert(image.pixels, std::exchange(image.precision, Precision::kF64), Precision::kF64);
+    image.pixels =
+        convert(image.pixels, std::exchange(image.precision, ElementType::kF64), ElementType::kF64);
 }
 
 std::span<const std::byte> planes_to_filter(const Image& image, const Adaptation& adaptation) {

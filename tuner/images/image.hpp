@@ -31,7 +31,7 @@ struct Image {
   std::int64_t width = 0;
   std::int64_t height = 0;
   std::int64_t planes = 1;
-  Precision precision = Precision::kU8;
+  ElementType precision = ElementType::kU8;
   std::vector<std::byte> pixels;  ///< Plane after plane, each row-major, in the host's byte order.
   Origin origin;
 };

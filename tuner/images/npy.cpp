@@ -14,14 +14,14 @@ namespace {
 
 struct Dtype {
   std::string_view code;
-  Precision precision;
+  ElementType precision;
   bool sixteen_bit = false;
 };
-constexpr std::array<Dtype, 5> kDtypes{{{"u1", Precision::kU8},
-                                        {"u2", Precision::kF32, true},
-                                        {"f2", Precision::kF16},
-                                        {"f4", Precision::kF32},
-                                        {"f8", Precision::kF64}}};
+constexpr std::array<Dtype, 5> kDtypes{{{"u1", ElementType::kU8},
+                                        {"u2", ElementType::kF32, true},
+                                        {"f2", ElementType::kF16},
+                                        {"f4", ElementType::kF32},
+                                        {"f8", ElementType::kF64}}};
 
 /// NumPy's name for a code such as "i8", which is what its users know.
 std::string dtype_name(std::string_view code) {
@@ -55,7 +55,7 @@ std::string descr_of(const Image& image) {
   const auto* const dtype = std::find_if(kDtypes.begin(), kDtypes.end(), [&](const Dtype& known) {
     return known.precision == image.precision && known.sixteen_bit == image.origin.sixteen_bit;
   });
-  if (image.precision == Precision::kU8) return "|u1";
+  if (image.precision == ElementType::kU8) return "|u1";
   return (image.origin.big_endian ? ">" : "<") + std::string{dtype->code};
 }
 
@@ -81,27 +81,27 @@ Axes axes_of(const std::vector<std::int64_t>& shape, std::optional<Axes> three_a
       fmt::join(shape, ", "), shape[2], shape[0])};
 }
 
-struct Axis {
+struct ArrayAxis {
   std::int64_t Image::*extent;
   std::int64_t Arrangement::*step;
 };
 
 /// In the order of the array's shape.
-std::vector<Axis> listed(Axes axes) {
-  constexpr Axis kPlanes{&Image::planes, &Arrangement::plane_step};
-  constexpr Axis kRows{&Image::height, &Arrangement::row_step};
-  constexpr Axis kColumns{&Image::width, &Arrangement::column_step};
+std::vector<ArrayAxis> listed(Axes axes) {
+  constexpr ArrayAxis kPlanes{&Image::planes, &Arrangement::plane_step};
+  constexpr ArrayAxis kRows{&Image::height, &Arrangement::row_step};
+  constexpr ArrayAxis kColumns{&Image::width, &Arrangement::column_step};
   if (axes == Axes::kRow) return {kColumns};
   if (axes == Axes::kGrey) return {kRows, kColumns};
   if (axes == Axes::kBatch) return {kPlanes, kRows, kColumns};
   return {kRows, kColumns, kPlanes};
 }
 
-Arrangement arrangement_of(const Image& image, std::vector<Axis> axes) {
+Arrangement arrangement_of(const Image& image, std::vector<ArrayAxis> axes) {
   if (!image.origin.fortran_order) std::reverse(axes.begin(), axes.end());
   Arrangement arrangement{.byte_order = image.origin.big_endian ? std::endian::big : std::endian::little};
   std::int64_t step = 1;
-  for (const Axis& axis : axes) {
+  for (const ArrayAxis& axis : axes) {
     arrangement.*axis.step = step;
     step *= image.*axis.extent;
   }
@@ -137,7 +137,7 @@ Image decode_npy(std::string_view bytes, std::optional<Axes> three_axes) {
   set_dtype(header.descr, image);
   image.origin.axes = axes_of(header.shape, three_axes);
   check_size(header.shape, stored_sample_bytes(image), bytes.size());
-  const std::vector<Axis> axes = listed(image.origin.axes);
+  const std::vector<ArrayAxis> axes = listed(image.origin.axes);
   for (std::size_t i = 0; i < axes.size(); ++i) image.*axes[i].extent = header.shape[i];
   unpack_samples(bytes.data(), arrangement_of(image, axes), image);
   return image;
@@ -145,10 +145,10 @@ Image decode_npy(std::string_view bytes, std::optional<Axes> three_axes) {
 
 std::string encode_npy(const Image& image) {
   const bool needs_third_axis = image.origin.axes == Axes::kGrey && image.planes > 1;
-  const std::vector<Axis> axes = listed(needs_third_axis ? Axes::kBatch : image.origin.axes);
+  const std::vector<ArrayAxis> axes = listed(needs_third_axis ? Axes::kBatch : image.origin.axes);
   std::string samples = pack_samples(image, arrangement_of(image, axes));
   NpyHeader header{descr_of(image), image.origin.fortran_order};
-  for (const Axis& axis : axes) header.shape.push_back(image.*axis.extent);
+  for (const ArrayAxis& axis : axes) header.shape.push_back(image.*axis.extent);
   return to_bytes(header) + std::move(samples);
 }
 

@@ -24,14 +24,15 @@ std::int64_t count_of(const Numbers& numbers) {
 }
 
 std::string number_text(double value, ElementType type) {
-  if (type == Precision::kF64) return fmt::format("{}", value);
-  if (type == Precision::kF32 || type == Precision::kF16) return fmt::format("{}", static_cast<float>(value));
+  if (type == ElementType::kF64) return fmt::format("{}", value);
+  if (type == ElementType::kF32 || type == ElementType::kF16)
+    return fmt::format("{}", static_cast<float>(value));
   return fmt::format("{:.0f}", value);
 }
 
 std::string as_npy(const Numbers& numbers) {
   constexpr std::array kNumberDtypes{"|u1", "<f2", "<f4", "<f8", "<u4", "<u8"};
-  NpyHeader header{kNumberDtypes.at(numbers.type.kind())};
+  NpyHeader header{kNumberDtypes.at(static_cast<std::size_t>(numbers.type))};
   if (numbers.from == Axes::kBatch || numbers.from == Axes::kColour)
     header.shape.push_back(count_of(numbers) / numbers.per_plane);
   if (numbers.per_plane > 1) header.shape.push_back(numbers.per_plane);
@@ -50,14 +51,14 @@ bool has_no_full_exponent(std::span<const std::byte> elements, Bits exponent) {
 }
 
 bool all_finite(std::span<const std::byte> elements, ElementType type) {
-  if (type == Precision::kF16) return has_no_full_exponent<std::uint16_t>(elements, 0x7c00);
-  if (type == Precision::kF32) return has_no_full_exponent<std::uint32_t>(elements, 0x7f80'0000);
-  return type != Precision::kF64 || has_no_full_exponent<std::uint64_t>(elements, 0x7ff0'0000'0000'0000);
+  if (type == ElementType::kF16) return has_no_full_exponent<std::uint16_t>(elements, 0x7c00);
+  if (type == ElementType::kF32) return has_no_full_exponent<std::uint32_t>(elements, 0x7f80'0000);
+  return type != ElementType::kF64 || has_no_full_exponent<std::uint64_t>(elements, 0x7ff0'0000'0000'0000);
 }
 
 }  // namespace
 
-void refuse_overflow(const std::string& source, std::span<const std::byte> input, Precision precision,
+void refuse_overflow(const std::string& source, std::span<const std::byte> input, ElementType precision,
                      const Numbers& result) {
   if (!all_finite(result.elements, result.type) && all_finite(input, precision)) {
     throw InputError{

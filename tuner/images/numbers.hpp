@@ -7,14 +7,14 @@
 namespace gtune {
 
 struct Numbers {
-  ElementType type = Precision::kF32;
+  ElementType type = ElementType::kF32;
   std::int64_t per_plane = 1;
   Axes from = Axes::kGrey;  ///< An array has an axis for the planes only if the image had one.
   Bytes elements;
 };
 
 /// Throws InputError if a finite input gave a result that is not.
-void refuse_overflow(const std::string& source, std::span<const std::byte> input, Precision precision,
+void refuse_overflow(const std::string& source, std::span<const std::byte> input, ElementType precision,
                      const Numbers& result);
 
 /// A line for each plane, with commas. Every number reads back as it was.

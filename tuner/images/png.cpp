@@ -127,7 +127,7 @@ Image decode_png(std::string_view bytes) {
 }
 
 void check_fits_png(const Image& image) {
-  if (image.precision != Precision::kU8 && !image.origin.sixteen_bit) {
+  if (image.precision != ElementType::kU8 && !image.origin.sixteen_bit) {
     throw ImageError{fmt::format("PNG cannot hold {} data; write .npy instead", name(image.precision))};
   }
   if (image.origin.axes == Axes::kColour && image.planes > 4)

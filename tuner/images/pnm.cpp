@@ -103,7 +103,7 @@ Image decode_pnm(std::string_view bytes) {
 
 void check_fits_pnm(const Image& image) {
   const bool is_colour = image.planes == 3 && image.origin.axes == Axes::kColour;
-  if ((image.precision != Precision::kU8 && !image.origin.sixteen_bit) || (image.planes != 1 && !is_colour))
+  if ((image.precision != ElementType::kU8 && !image.origin.sixteen_bit) || (image.planes != 1 && !is_colour))
     throw ImageError{"PGM and PPM hold one grey or colour picture of 8 or 16 bits; write .npy"};
 }
 

@@ -53,13 +53,13 @@ template <class Action>
 void with_sample_types(const Image& image, const Action& action) {
   if (image.origin.sixteen_bit) return action(float{}, std::uint16_t{});
   switch (image.precision) {
-    case Precision::kU8:
+    case ElementType::kU8:
       return action(std::uint8_t{}, std::uint8_t{});
-    case Precision::kF16:
+    case ElementType::kF16:
       return action(std::uint16_t{}, std::uint16_t{});
-    case Precision::kF32:
+    case ElementType::kF32:
       return action(std::uint32_t{}, std::uint32_t{});
-    case Precision::kF64:
+    default:
       return action(std::uint64_t{}, std::uint64_t{});
   }
 }
@@ -93,7 +93,7 @@ Image blank_picture(std::int64_t width, std::int64_t height, std::int64_t channe
   return {.width = width,
           .height = height,
           .planes = channels,
-          .precision = bits > 8 ? Precision::kF32 : Precision::kU8,
+          .precision = bits > 8 ? ElementType::kF32 : ElementType::kU8,
           .origin = {.axes = channels == 1 ? Axes::kGrey : Axes::kColour, .sixteen_bit = bits > 8}};
 }
 
@@ -114,7 +114,7 @@ void unpack_samples(const void* stored, const Arrangement& arrangement, Image& i
 
 std::string pack_samples(const Image& image, const Arrangement& arrangement) {
   if (image.pixels.size() != sample_count(image) * element_bytes(image.precision) ||
-      (image.origin.sixteen_bit && image.precision != Precision::kF32)) {
+      (image.origin.sixteen_bit && image.precision != ElementType::kF32)) {
     throw std::invalid_argument{"an image's pixels do not match its size and precision"};
   }
   std::string stored(stored_bytes(image), '\0');

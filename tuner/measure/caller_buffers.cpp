@@ -5,6 +5,9 @@
 
 #include "tuner/measure/verification.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace gtune {
 
 CallerBuffers::CallerBuffers(const Signature& signature, std::int64_t items, const Allocator& allocate)
@@ -42,13 +45,18 @@ runtime::Buffers CallerBuffers::pointers() const {
   return buffers;
 }
 
-runtime::Buffers buffers_over(const Signature& signature, std::int64_t items,
-                              std::span<const std::byte> inputs, Bytes& output) {
-  output.resize(signature.outputs.at(0).bytes() * static_cast<std::size_t>(items));
-  runtime::Buffers buffers{{}, {output.data()}};
-  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
-    buffers.inputs.at(i) = inputs.data();
-    inputs = inputs.subspan(signature.inputs[i].bytes() * static_cast<std::size_t>(items));
+runtime::Buffers buffers_over(const runtime::Job& job, std::int64_t items, std::span<const std::byte> inputs,
+                              Bytes& output) {
+  const auto count = static_cast<std::size_t>(items);
+  output.resize(std::reduce(job.output_bytes.begin(), job.output_bytes.end()) * count);
+  runtime::Buffers buffers;
+  for (std::size_t i = 0, at = 0; i < job.input_bytes.size(); at += job.input_bytes[i++] * count)
+    buffers.inputs.at(i) = inputs.subspan(at, job.input_bytes[i] * count).data();
+  for (std::size_t i = 0, at = 0; i < job.output_bytes.size(); at += job.output_bytes[i++] * count)
+    buffers.outputs.at(i) = &output[at];
+  for (const auto& [input, in_output] : job.in_place) {
+    std::copy_n(buffers.inputs.at(input), job.input_bytes[input] * count, buffers.outputs.at(in_output));
+    buffers.inputs.at(input) = buffers.outputs.at(in_output);
   }
   return buffers;
 }

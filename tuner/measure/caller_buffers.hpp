@@ -33,8 +33,8 @@ std::span<std::byte> with_guards(std::span<std::byte> buffer);
 std::array<std::span<std::byte>, 2> guards_of(std::span<std::byte> buffer);
 
 /// For `inputs` that lie one after another, and one output, which is given its size.
-runtime::Buffers buffers_over(const Signature& signature, std::int64_t items,
-                              std::span<const std::byte> inputs, Bytes& output);
+runtime::Buffers buffers_over(const runtime::Job& job, std::int64_t items, std::span<const std::byte> inputs,
+                              Bytes& output);
 
 /// Ordinary memory, as malloc gives it.
 std::shared_ptr<std::byte> allocate_pageable(std::size_t bytes);

@@ -95,16 +95,18 @@ Trace CpuDevice::trace(const Request& /*request*/) {
   throw TracingUnavailable{"a CPU has no transfers to trace"};
 }
 
-void CpuDevice::load(const Workload& workload, const Candidate& candidate) {
+void CpuDevice::load(const Workload& workload, const Candidate& candidate, const Constants& /*constants*/) {
   workload_ = workload;
   loaded_ = find_family(families_, workload.family).cpu_job(workload, candidate.config);
 }
 
 Bytes CpuDevice::apply(std::span<const std::byte> inputs) {
   Bytes output;
-  loaded_(buffers_over(find_family(families_, workload_.family).signature(workload_), workload_.batch, inputs,
-                       output),
-          workload_.batch);
+  const Signature signature = find_family(families_, workload_.family).signature(workload_);
+  runtime::Job sizes;
+  for (const BufferSpec& buffer : signature.inputs) sizes.input_bytes.push_back(buffer.bytes());
+  for (const BufferSpec& buffer : signature.outputs) sizes.output_bytes.push_back(buffer.bytes());
+  loaded_(buffers_over(sizes, workload_.batch, inputs, output), workload_.batch);
   return output;
 }
 

@@ -20,7 +20,7 @@ class CpuDevice final : public Device {
   void prepare(const Setup& setup, std::span<const std::byte> input) override;
   std::vector<Measurement> measure(const Request& request) override;
   Trace trace(const Request& request) override;
-  void load(const Workload& workload, const Candidate& candidate) override;
+  void load(const Workload& workload, const Candidate& candidate, const Constants& constants) override;
   Bytes apply(std::span<const std::byte> inputs) override;
 
  private:

@@ -6,14 +6,13 @@
 
 #include "common/hash.hpp"
 #include "common/text.hpp"
-#include "tuner/frontends/spec/buffer_data.hpp"
 
 namespace gtune {
 
 std::int64_t distinct_items(const Signature& signature, std::int64_t batch) {
   constexpr std::int64_t kElements = 4 << 20;
   const BufferSpec& first = (signature.inputs.empty() ? signature.outputs : signature.inputs).front();
-  return std::min(batch, std::max<std::int64_t>(3, kElements / first.elements) | 1);
+  return std::min(batch, std::max<std::int64_t>(3, kElements / first.elements()) | 1);
 }
 
 namespace {
@@ -39,7 +38,7 @@ bool Datasets::update(const Family& family, const Setup& setup, std::span<const 
 
   made_for_.clear();
   datasets_.clear();
-  const std::vector<Pattern> patterns = family.patterns(setup.workload);
+  const std::vector<Pattern> patterns = family.task(setup.workload).patterns;
   for (const Pattern& pattern : patterns) {
     const bool kernel_only = &pattern != &patterns.back();
     if (kernel_only && answers == Answers::kWithout) continue;
@@ -60,12 +59,10 @@ bool Datasets::update(const Family& family, const Setup& setup, std::span<const 
   return true;
 }
 
-void Datasets::update(const spec::SpecFamily& family, const Setup& setup) {
-  Workload distinct = setup.workload;
-  distinct.batch = distinct_items(family.signature(distinct), distinct.batch);
+void Datasets::update(const TestPlan& plan, std::uint64_t seed) {
   made_for_.clear();
   datasets_.clear();
-  datasets_.push_back(spec::inputs_for(family.spec(), distinct, setup.seed));
+  datasets_.push_back(inputs_for(plan, distinct_items(signature_of(plan), plan.workload.batch), seed));
 }
 
 }  // namespace gtune

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "kernels/dataset.hpp"
-#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/measure/device.hpp"
 
 namespace gtune {
@@ -22,8 +21,8 @@ class Datasets {
  public:
   /// Returns whether they changed.
   bool update(const Family& family, const Setup& setup, std::span<const std::byte> input, Answers answers);
-  /// A spec's answers are made on the GPU, so this has only its inputs. Throws InputError.
-  void update(const spec::SpecFamily& family, const Setup& setup);
+  /// A user's kernel has its answers made on the GPU, so this has only its inputs.
+  void update(const TestPlan& plan, std::uint64_t seed);
   [[nodiscard]] const std::vector<Dataset>& all() const { return datasets_; }
 
  private:

@@ -10,7 +10,7 @@
 #include "db/records/device.hpp"
 #include "db/records/trace.hpp"
 #include "db/records/trial.hpp"
-#include "kernels/elements.hpp"
+#include "kernels/test_plan.hpp"
 #include "tuner/compile/module_facts.hpp"
 #include "tuner/measure/checks.hpp"
 #include "tuner/measure/sampling.hpp"
@@ -25,18 +25,19 @@ struct Cubin {
 };
 using Code = std::vector<Cubin>;
 
+using Constants = std::map<std::string, Bytes>;
+
 struct Candidate {
   Config config;
   Code code;
+  std::optional<LaunchList> launches;  ///< Unset for a built-in family, whose launch code the worker has.
 };
 
-/// A user's kernel, which no worker has built in.
-struct SpecSetup {
-  std::string file;
-  std::string text;
-  Code reference;  ///< Empty if files give the right answer.
+/// What a worker needs for a user's kernel besides the candidates.
+struct UserSetup {
+  TestPlan plan;
+  Code reference;  ///< Empty if the plan has no oracle.
   double timeout_s = 0;
-  std::set<std::string> bool_buffers;  ///< Those that the kernels take as `bool*`.
 };
 
 /// What the trials that follow run on.
@@ -45,7 +46,7 @@ struct Setup {
   std::uint64_t seed = 0;
   Cache cache = Cache::kWarm;
   Code probes;
-  std::optional<SpecSetup> spec;
+  std::optional<UserSetup> user;
 };
 
 struct Request {
@@ -57,8 +58,8 @@ struct Request {
 /// One item of other data, at the size of the set-up or at another.
 struct CheckRequest {
   Candidate candidate;
-  Workload workload;
   DataKind data = DataKind::kRedrawn;
+  std::optional<TestPlan> plan;  ///< For another size. The candidates' launches are for that size too.
   std::optional<Candidate>
       reference;  ///< A configuration that gives the right answer in place of the set-up's.
 };
@@ -67,8 +68,8 @@ struct CheckRequest {
 struct SanitizerRequest {
   CheckKind tool = CheckKind::kMemcheck;
   Candidate candidate;
-  Workload data;    ///< What the buffers are made for.
-  Workload launch;  ///< No larger than that.
+  /// For a smaller size than the set-up's. Without it, a smaller launch gets the buffers of the set-up.
+  std::optional<TestPlan> plan;
 };
 
 using Heartbeat = std::function<void(Running)>;
@@ -108,7 +109,7 @@ class Device {
   virtual std::vector<CheckResult> sanitize(const std::vector<SanitizerRequest>& requests) {
     return std::vector<CheckResult>(requests.size());
   }
-  /// Changing integers that the spec has fixed may crash the reference, so that is done only if asked for.
+  /// Changing integers that the user has fixed may crash the reference, so that is done only if asked for.
   virtual std::vector<Footprint> footprints(bool /*with_fixed_integers*/) { return {}; }
   virtual void use_heartbeat(const Heartbeat& /*heartbeat*/) {}
 
@@ -118,9 +119,10 @@ class Device {
   /// What the whole GPU uses for one call of the first candidate, from `sampling.budget_us` of calls.
   virtual std::optional<double> energy_j(const Request& /*request*/) { return {}; }
 
-  /// Makes ready to run on real data, with no set-up.
-  virtual void load(const Workload& workload, const Candidate& candidate) = 0;
-  /// Runs what is loaded on one batch, in which each input's items follow the other's.
+  /// Makes ready to run on real data, with no set-up. `constants` are the contents of its constant symbols.
+  virtual void load(const Workload& workload, const Candidate& candidate, const Constants& constants) = 0;
+  /// Runs what is loaded on one batch. Each input's items follow those of the one before, and so do each
+  /// output's.
   virtual Bytes apply(std::span<const std::byte> inputs) = 0;
 };
 

@@ -61,7 +61,7 @@ void note_launches(const Family& family, const DeviceInfo& gpu, Trial& trial) {
   enqueue(chunk, trial.workload.batch / chunk);
   enqueue(trial.workload.batch % chunk, 1);
   for (KernelReport& kernel : trial.kernels)
-    kernel.constant_bytes = family.constant_bytes(trial.workload, trial.config);
+    kernel.constant_bytes = family.cost(trial.workload, trial.config).constant_bytes;
 }
 
 }  // namespace gtune

@@ -51,8 +51,8 @@ void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,
   mark_wrong(
       fmt::format("{} of {} elements of '{}' are more than {:.2g} from the reference, by up to {:.2g}, "
                   "the last at {} in item {} of {}",
-                  comparison.mismatches, buffer.elements * items, buffer.name, dataset.tolerance, difference,
-                  last % buffer.elements, last / buffer.elements, dataset.name),
+                  comparison.mismatches, buffer.elements() * items, buffer.name, dataset.tolerance,
+                  difference, last % buffer.elements(), last / buffer.elements(), dataset.name),
       measurement);
 }
 

@@ -5,7 +5,7 @@
 namespace gtune {
 namespace {
 
-std::int64_t pixels_of(const Workload& workload) { return workload.width * workload.height * workload.batch; }
+std::int64_t pixels_of(const Workload& workload) { return workload.size.elements() * workload.batch; }
 
 Crossover crossover_of(const SweepReport& report, const Workload& like, CallerMemory memory) {
   Crossover crossover{like.precision, like.settings, memory};

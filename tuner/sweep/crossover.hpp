@@ -7,7 +7,7 @@ namespace gtune {
 
 /// Over a sweep's sizes and batches, for one precision, one choice of settings and one kind of memory.
 struct Crossover {
-  Precision precision = Precision::kF32;
+  ElementType precision = ElementType::kF32;
   Values settings;
   CallerMemory memory = CallerMemory::kPageable;
   /// The least work on which the GPU wins, as it does on all that has as many pixels or more.

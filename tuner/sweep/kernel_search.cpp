@@ -7,7 +7,6 @@
 
 #include "common/channel.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "tuner/frontends/spec/scope.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/transfer_search.hpp"
@@ -31,7 +30,7 @@ std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& w
            trial.workload.precision != workload.precision;
   });
   const auto pixels_of = [](const Workload& one) {
-    return static_cast<double>(one.width * one.height * one.batch);
+    return static_cast<double>(one.size.elements() * one.batch);
   };
   std::ranges::stable_sort(winners, {}, [&](const Winner& winner) {
     return std::tuple{winner.trial.workload.settings != workload.settings,
@@ -98,8 +97,8 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
         space.valid.push_back(kernel);
     }
   }
-  if (const spec::SpecFamily* own = spec::as_spec(context.family); own != nullptr && !options.has_budget())
-    put_largest_first(space.valid, spec::block_parameters(own->spec()));
+  if (const UserFamily* own = as_user_family(context.family); own != nullptr && !options.has_budget())
+    put_largest_first(space.valid, own->user_file().block_parameters);
   if (space.valid.empty()) outcome_.failure_reason = why_empty(space);
   if (const std::optional<Shard>& shard = options.shard) {
     std::erase_if(space.valid, [&](const Config& kernel) { return !shard->holds(kernel); });

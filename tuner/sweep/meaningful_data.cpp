@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "common/units.hpp"
-#include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
 
 namespace gtune {
 namespace {
@@ -15,11 +13,10 @@ namespace {
 constexpr std::int64_t kMostlyUnused = 16;
 
 /// Bytes are left out, since random ones take nearly every value that real ones can.
-std::vector<std::string> random_integers(const spec::Spec& spec, const Workload& workload) {
+std::vector<std::string> random_integers(const TestPlan& plan) {
   std::vector<std::string> names;
-  for (const spec::Buffer& buffer : spec.buffers) {
-    const ElementType type = spec::type_in(buffer.type, frame_of(spec, workload));
-    if (buffer.has_default_fill() && type.is_integer() && element_bytes(type) > 1)
+  for (const TestBuffer& buffer : plan.buffers) {
+    if (buffer.has_default_fill() && is_integer(buffer.type) && element_bytes(buffer.type) > 1)
       names.push_back("'" + buffer.name + "'");
   }
   return names;
@@ -41,8 +38,9 @@ std::string reads_unfilled(const ModuleFacts& facts) {
       fmt::join(facts.unfilled, "' and '"));
 }
 
-void MeaningfulData::require(const Trial& trial, const std::optional<RooflineBound>& beaten, Device& device) {
-  const std::vector<std::string> integers = random_integers(spec_, trial.workload);
+void MeaningfulData::require(const Trial& trial, const TestPlan& plan,
+                             const std::optional<RooflineBound>& beaten, Device& device) {
+  const std::vector<std::string> integers = random_integers(plan);
   if ((!beaten && integers.empty()) || !is_on_gpu(trial) ||
       !examined_.emplace(to_text(trial.workload), beaten.has_value()).second)
     return;
@@ -61,9 +59,9 @@ void MeaningfulData::require(const Trial& trial, const std::optional<RooflineBou
                              "Random integers from 0 to 99 fill {}. If they are indices, offsets or counts, "
                              "give them a 'file', a 'fill' or a 'range'; else check the grid and the sizes",
                              fmt::join(integers, " and "));
-  spec::refuse(spec_.file.string(),
-               fmt::format("{}the kernel uses no more than {}, so its time says nothing of real work. {}",
-                           time, parts_in_use(footprints), advice));
+  refuse(plan.origin,
+         fmt::format("{}the kernel uses no more than {}, so its time says nothing of real work. {}", time,
+                     parts_in_use(footprints), advice));
 }
 
 }  // namespace gtune

@@ -35,9 +35,9 @@ const Trial* stored_rival_of(const Trial& winner, const DeviceInfo& own_device,
 bool must_be_better(CallerMemory memory, const Trial* rival, const SweepContext& context) {
   const SweepOptions& options = context.options;
   const Bounds& bounds = options.bounds;
-  const spec::SpecFamily* spec = spec::as_spec(context.family);
+  const UserFamily* own = as_user_family(context.family);
   if (rival != nullptr &&
-      (broken_bound(*rival, bounds) || (spec != nullptr && spec->has_dropped_value(*rival))))
+      (broken_bound(*rival, bounds) || (own != nullptr && own->has_dropped_value(*rival))))
     return false;
   const auto left_out = [&](MemoryMode mode) {
     return mode != MemoryMode::kDevice && caller_memory(mode) == memory &&

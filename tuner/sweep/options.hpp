@@ -20,7 +20,7 @@ struct Bounds {
 };
 
 struct UserInput {
-  Precision precision = Precision::kU8;
+  ElementType precision = ElementType::kU8;
   Bytes elements;  ///< Empty when there is none.
 };
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "common/interrupt.hpp"
-#include "tuner/frontends/spec/other_sizes.hpp"
+#include "tuner/sweep/other_sizes.hpp"
+#include "tuner/sweep/trial_runner.hpp"
 
 namespace gtune {
 namespace {
 
-using Axes = std::vector<spec::Dimension>;
+using Axes = std::vector<Dimension>;
 
 class SizeSearch {
  public:
@@ -20,10 +21,10 @@ class SizeSearch {
     const Axes& axes = sizes_.axes();
     const bool takes_any = !axes.empty() && holds_at_step(1, axes, false).value_or(false);
     std::map<std::int64_t, Axes> fixed;  // By their length.
-    for (const spec::Dimension& axis : axes) {
+    for (const Dimension& axis : axes) {
       const std::int64_t step = takes_any ? 1 : finest_step({axis}, axes.size() > 1);
       if (step == 0) {
-        fixed[spec::length_of(test_.workload, axis)].push_back(axis);
+        fixed[length_of(test_.workload, axis)].push_back(axis);
       } else if (const std::optional<Workload> longer = sizes_.longer(axis, step)) {
         if (const CheckOutcome outcome = outcome_at(*longer); outcome != CheckOutcome::kNotRun)
           note(*longer, outcome == CheckOutcome::kPassed);
@@ -44,18 +45,14 @@ class SizeSearch {
 
   CheckOutcome outcome_at(const Workload& workload) {
     throw_if_interrupted();
-    const spec::Spec& spec = test_.family.spec();
-    CheckResult result = test_.device.check({test_.candidate, workload, test_.data});
-    if (result.outcome == CheckOutcome::kNoAnswer && !spec.trusts_default() && test_.defaults)
-      result = test_.device.check({test_.candidate, workload, test_.data, test_.defaults});
+    CheckResult result = test_.runner.check_at(workload, test_.workload, test_.candidate, test_.data);
+    if (result.outcome == CheckOutcome::kNoAnswer && !test_.family.trusts_default() && test_.defaults)
+      result = test_.runner.check_at(workload, test_.workload, test_.candidate, test_.data, test_.defaults);
     if (result.reason.starts_with(kDisputesDefault))
       checks_.push_back({test_.family.defaults(), workload, false});
     // The start of a file need not be valid data, so a default that fails on it has not been shown wrong.
-    const auto has_a_file = [](const spec::Buffer& buffer) {
-      return std::holds_alternative<std::filesystem::path>(buffer.fill);
-    };
     const bool is_excused = result.outcome == CheckOutcome::kNoAnswer && kernel_ == test_.family.defaults() &&
-                            std::ranges::any_of(spec.buffers, has_a_file);
+                            test_.family.user_file().has_recorded_inputs;
     return is_excused ? CheckOutcome::kNotRun : result.outcome;
   }
 
@@ -95,7 +92,7 @@ class SizeSearch {
 
   const SizeTest& test_;
   Config kernel_;
-  spec::OtherSizes sizes_;
+  OtherSizes sizes_;
   std::vector<SizeCheck> checks_;
 };
 

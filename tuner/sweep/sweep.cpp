@@ -10,11 +10,11 @@
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/frontends/spec/size_rule.hpp"
 #include "tuner/sweep/finals.hpp"
 #include "tuner/sweep/kernel_search.hpp"
 #include "tuner/sweep/metering.hpp"
 #include "tuner/sweep/nominations.hpp"
+#include "tuner/sweep/size_rule.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 
 namespace gtune {
@@ -71,8 +71,7 @@ std::vector<const Trial*> worth_tracing(const Outcome& outcome) {
 }
 
 /// What a winner was not checked for, and where it must not run.
-std::vector<std::string> notes_on_checks(const spec::SpecFamily& family,
-                                         const std::vector<Outcome>& outcomes) {
+std::vector<std::string> notes_on_checks(const UserFamily& family, const std::vector<Outcome>& outcomes) {
   std::map<std::string, std::set<std::string_view>> unchecked;
   std::vector<std::string> notes;
   for (const Outcome& outcome : outcomes) {
@@ -81,8 +80,8 @@ std::vector<std::string> notes_on_checks(const spec::SpecFamily& family,
     for (const auto& [check, obstacle] : winner.verification.checks) {
       if (!obstacle.empty()) unchecked[obstacle].insert(name(check));
     }
-    const spec::SizeRule rule =
-        family.size_rule(winner.verification.sizes, kernel_part(winner.config), winner.workload.precision);
+    const SizeRule rule = size_rule_of(family, winner.verification.sizes, kernel_part(winner.config),
+                                       winner.workload.precision);
     if (rule.failures().empty()) continue;
     notes.push_back(fmt::format(
         "The winner for {} could not be shown right at {}, so an exported header runs it only if {}.",
@@ -119,8 +118,8 @@ class Sweep {
     report_.with_host = with_host;
     report_.device = devices_.info;
     report_.objective = options.objective;
-    const spec::SpecFamily* spec = spec::as_spec(context_.family);
-    if (spec != nullptr) report_.reference = spec->reference_text();
+    const UserFamily* own = as_user_family(context_.family);
+    if (own != nullptr) report_.reference = own->reference_text();
 
     TrialRunner runner{context_, *devices_.device, devices_.info};
     {
@@ -154,7 +153,7 @@ class Sweep {
     } else {
       context_.store.enter_winners(context_.run, nominations_of(runner, report_.outcomes, report_, context_));
     }
-    return finish(runner, start, with_host && spec == nullptr ? tune_cpu() : std::vector<Nomination>{});
+    return finish(runner, start, with_host && own == nullptr ? tune_cpu() : std::vector<Nomination>{});
   }
 
  private:
@@ -204,8 +203,8 @@ class Sweep {
                       report_};
     if (by_energy) metering.choose_by_energy(progress_);
     context_.store.enter_winners(context_.run, nominations_of(runner, report_.outcomes, report_, context_));
-    if (const spec::SpecFamily* spec = spec::as_spec(context_.family))
-      std::ranges::move(notes_on_checks(*spec, report_.outcomes), std::back_inserter(report_.notes));
+    if (const UserFamily* own = as_user_family(context_.family))
+      std::ranges::move(notes_on_checks(*own, report_.outcomes), std::back_inserter(report_.notes));
     metering.measure_headline_energy();
     if (options.counters) metering.read_counters(progress_);
   }

@@ -216,7 +216,7 @@ void search_transfers(TrialRunner& runner, Outcome& outcome, const Outcome& smal
     least_us = median_of(winner);
     outcome.host_baseline = outcome.host_baselines.at(memory);
   }
-  if (context.family.variants_differ_in_transfers()) compare_variants(runner, outcome);
+  if (context.family.description().variants_differ_in_transfers) compare_variants(runner, outcome);
 }
 
 }  // namespace gtune

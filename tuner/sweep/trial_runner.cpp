@@ -13,7 +13,6 @@
 #include "kernels/runtime/dry_backend.hpp"
 #include "profiler/analysis/roofline.hpp"
 #include "profiler/analysis/split.hpp"
-#include "tuner/frontends/spec/argument_layout.hpp"
 #include "tuner/measure/launches.hpp"
 #include "tuner/measure/transfer_config.hpp"
 
@@ -54,6 +53,8 @@ runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer
              : runtime::Alignment::kAligned;
 }
 
+Layouts layouts_of(const Code& code) { return code.empty() ? Layouts{} : code.front().facts.layouts; }
+
 TimedBy clock_for(const Trial& trial) { return is_on_gpu(trial) ? TimedBy::kGpu : TimedBy::kHost; }
 
 /// A model reports a little less than a round number of GiB, and not always the same.
@@ -67,14 +68,15 @@ std::string model_of(const DeviceInfo& device) {
 
 TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
     : context_{context},
-      spec_{spec::as_spec(context.family)},
+      user_family_{as_user_family(context.family)},
       device_{device},
       info_{std::move(info)},
       kernels_{context.compiler, context.family.sources(), info_.compute_capability},
       probes_{context.compiler, probe_sources(), info_.compute_capability},
       compiler_name_{on_gpu() ? context.compiler.name() : GTUNE_HOST_COMPILER} {
-  if (spec_ != nullptr && spec_->nvcc()) compiler_name_ = spec_->nvcc()->name;
-  std::vector<std::string> files = context.family.host_files(info_.kind);
+  if (user_family_ != nullptr && user_family_->nvcc()) compiler_name_ = user_family_->nvcc()->name;
+  const Description& description = context.family.description();
+  std::vector<std::string> files = on_gpu() ? description.gpu_files : description.cpu_files;
   if (on_gpu()) files.emplace_back("kernels/runtime/pipeline.hpp");
   const SweepOptions& options = context.options;
   circumstances_ =
@@ -83,10 +85,9 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
                             name(options.cache), options.seed, hash_text(as_text(options.input.elements))));
   if (!on_gpu()) return;
   key_prefix_ = context.family.key_prefix();
-  if (spec_ != nullptr) {
-    circumstances_ += spec_->nvcc() ? spec_->nvcc()->identity : context.compiler.identity();
-    checks_.emplace(*this, *spec_);
-    meaningful_data_.emplace(spec_->spec());
+  if (user_family_ != nullptr) {
+    circumstances_ += user_family_->nvcc() ? user_family_->nvcc()->identity : context.compiler.identity();
+    checks_.emplace(*this, *user_family_);
   }
   usable_bytes_ =
       usable_bytes(info_.memory_bytes, device.instruments().free_bytes.value_or(info_.memory_bytes));
@@ -95,7 +96,8 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
 }
 
 std::vector<runtime::Kernel> TrialRunner::probes_for(const Workload& workload) const {
-  return spec_ != nullptr ? probes::all_kernels_for_spec(spec_->signature(workload)) : probes::all_kernels();
+  return user_family_ != nullptr ? probes::all_kernels_for_verifying(user_family_->signature(workload))
+                                 : probes::all_kernels();
 }
 
 const Limits& TrialRunner::limits() {
@@ -119,14 +121,14 @@ std::string TrialRunner::basis(CallerMemory memory) const {
       fmt::format("{} {} {} {} {}", model_of(info_), compiler_name_, kMethodVersion,
                   name(context_.options.cache), memory == CallerMemory::kDevice ? "" : info_.host);
   for (const auto& [file, source] : context_.family.sources().files()) text += source;
-  return hash_text(spec_ != nullptr ? text + key_prefix_ : text);
+  return hash_text(user_family_ != nullptr ? text + key_prefix_ : text);
 }
 
 KernelBuilder::Keys TrialRunner::modules_of(const Trial& trial, const runtime::Job& job) {
   if (!job.refusal.empty()) return {};
-  if (spec_ != nullptr)
+  if (user_family_ != nullptr)
     return {kernels_.key([this, workload = trial.workload, config = trial.config] {
-      return spec_->source(workload, config);
+      return user_family_->source(workload, config);
     })};
   const runtime::Alignment alignment = alignment_of(job, transfer_of(trial.config), trial.workload.batch);
   return kernels_.keys(runtime::needs_of(job, gpu_of(info_), alignment).kernels);
@@ -139,15 +141,16 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
                    .cache = context_.options.cache,
                    .work = work_of(family, workload),
                    .compiler = compiler_name_}};
-  planned.trial.work.operations = family.operations_with(workload, config) * workload.batch;
-  std::string key =
-      fmt::format("{}\n{}\n{}\n{}\n{}", circumstances_, to_text(workload), to_text(config),
-                  family.tolerance(workload), memory_mode(config) == MemoryMode::kDevice ? "" : info_.host);
+  if (const auto operations = family.cost(workload, config).operations)
+    planned.trial.work.operations = *operations * workload.batch;
+  std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", circumstances_, to_text(workload), to_text(config),
+                                family.task(workload).tolerance,
+                                memory_mode(config) == MemoryMode::kDevice ? "" : info_.host);
   if (on_gpu()) {
     const runtime::Job job = family.job(workload, config);
     planned.modules = modules_of(planned.trial, job);
-    // The prefix stands for a spec's code, and unlike the module's key it ignores comments.
-    if (spec_ == nullptr) key += fmt::format("{}", fmt::join(planned.modules, ""));
+    // The prefix stands for a user's code, and unlike the module's key it ignores comments.
+    if (user_family_ == nullptr) key += fmt::format("{}", fmt::join(planned.modules, ""));
     const auto bytes =
         static_cast<std::int64_t>(runtime::gpu_bytes(job, transfer_of(config), workload.batch));
     planned.trial.result.device_bytes = bytes;
@@ -175,9 +178,10 @@ std::string TrialRunner::timeout_key(const std::string& key) const {
 bool TrialRunner::reuse(Planned& planned) {
   std::optional<Trial> stored = context_.store.find_trial(planned.trial.key, context_.reuse_since);
   if (!stored) stored = context_.store.find_trial(timeout_key(planned.trial.key), context_.reuse_since);
-  if (stored && spec_ != nullptr && !spec_->headers().is_current(stored->verification.headers))
+  if (stored && user_family_ != nullptr && !user_family_->is_current(stored->verification.headers))
     stored.reset();
-  // A merge can give a spec another name, and its trials keep the keys that they had under the first.
+  // A merge can give a user's family another name, and its trials keep the keys that they had under the
+  // first.
   if (stored && stored->workload.family != planned.trial.workload.family) stored.reset();
   if (stored) planned.trial = std::move(*stored);
   return planned.settled = stored.has_value();
@@ -237,15 +241,59 @@ double TrialRunner::timeout_s(const Work& work) const {
 }
 
 Build TrialRunner::build_reference(const Workload& workload) {
-  if (!spec_->spec().computes_answer()) return {};
-  return kernels_.build({kernels_.key([this, workload] { return spec_->reference_source(workload); })});
+  if (user_family_->user_file().oracle == Oracle::kNone) return {};
+  return kernels_.build(
+      {kernels_.key([this, workload] { return user_family_->reference_source(workload); })});
 }
 
 std::optional<Candidate> TrialRunner::candidate(const Workload& workload, const Config& config) {
   const runtime::Job job = context_.family.job(workload, config);
   Build build = kernels_.build(modules_of({.workload = workload, .config = config}, job));
   if (build.code.empty()) return std::nullopt;
-  return Candidate{config, std::move(build.code)};
+  return with_code(workload, config, std::move(build.code));
+}
+
+Candidate TrialRunner::with_code(const Workload& workload, const Config& config, Code code) const {
+  Candidate candidate{config, std::move(code)};
+  return user_family_ != nullptr ? resized(std::move(candidate), workload) : candidate;
+}
+
+Candidate TrialRunner::resized(Candidate candidate, const Workload& workload) const {
+  candidate.launches = user_family_->launches(workload, candidate.config, candidate.code.at(0).facts.layouts);
+  return candidate;
+}
+
+TestPlan TrialRunner::test_plan_at(const Workload& workload) const {
+  return user_family_->test_plan(workload, default_layouts_, layouts_of(user_setup_.value().reference),
+                                 UserFamily::Recordings::kWithout);
+}
+
+CheckResult TrialRunner::check_at(const Workload& workload, const Workload& tuned, const Candidate& candidate,
+                                  DataKind data, const std::optional<Candidate>& oracle) {
+  Device& device = device_for(tuned);
+  user_setup(tuned);
+  CheckRequest request{.data = data};
+  try {
+    request.candidate = resized(candidate, workload);
+    request.plan = test_plan_at(workload);
+    if (oracle) request.reference = resized(*oracle, workload);
+  } catch (const InputError& error) {
+    return {CheckOutcome::kNotRun, error.what()};
+  }
+  return device.check(request);
+}
+
+const UserSetup& TrialRunner::user_setup(const Workload& workload) {
+  if (user_setup_ && user_setup_->plan.workload == workload) return *user_setup_;
+  user_setup_.reset();
+  Build reference = build_reference(workload);
+  if (reference.status != Status::kOk) throw InputError{"the reference does not compile: " + reference.log};
+  default_layouts_ = layouts_of(candidate(workload, user_family_->defaults()).value_or(Candidate{}).code);
+  TestPlan plan = user_family_->test_plan(workload, default_layouts_, layouts_of(reference.code),
+                                          UserFamily::Recordings::kWith);
+  // Making the data takes a while too, and a new worker needs a moment for its context.
+  return user_setup_.emplace(UserSetup{std::move(plan), std::move(reference.code),
+                                       timeout_s(work_of(*user_family_, workload)) + kStartingS});
 }
 
 Device& TrialRunner::device_for(const Workload& workload) {
@@ -267,17 +315,7 @@ void TrialRunner::prepare(Device& device, const Workload& workload, Workload& pr
   const SweepOptions& options = context_.options;
   Setup setup{workload, options.seed, options.cache};
   if (on_gpu()) setup.probes = probes_.code(probes_for(workload));
-  if (spec_ != nullptr) {
-    // Making the data takes a while too, and a new worker needs a moment for its context.
-    SpecSetup& own = setup.spec.emplace(SpecSetup{
-        spec_->spec().file, spec_->spec().text, {}, timeout_s(work_of(*spec_, workload)) + kStartingS});
-    Build reference = build_reference(workload);
-    if (reference.status != Status::kOk) throw InputError{"the reference does not compile: " + reference.log};
-    own.reference = std::move(reference.code);
-    if (const std::optional<Candidate> usual = candidate(workload, spec_->defaults()))
-      own.bool_buffers =
-          bool_buffers(spec_->spec(), spec_->frame(workload, usual->config), usual->code.at(0).facts.layouts);
-  }
+  if (user_family_ != nullptr) setup.user = user_setup(workload);
   device.prepare(setup, convert(options.input.elements, options.input.precision, workload.precision));
   prepared_for = workload;
 }
@@ -294,7 +332,8 @@ void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> lea
     take_build(planned.trial, build);
     if (result.status != Status::kOk) continue;
     if (on_gpu()) note_launches(context_.family, info_, planned.trial);
-    request.candidates.push_back({planned.trial.config, std::move(build.code)});
+    request.candidates.push_back(
+        with_code(planned.trial.workload, planned.trial.config, std::move(build.code)));
     runnable.push_back(&planned.trial);
   }
   if (!runnable.empty()) {
@@ -314,9 +353,9 @@ void TrialRunner::take_build(Trial& trial, Build& build) {
   trial.result.status = build.status;
   trial.result.reason = build.log;
   trial.kernels = std::move(build.reports);
-  if (spec_ == nullptr) return;
+  if (user_family_ == nullptr) return;
   std::ranges::move(build_reference(trial.workload).headers, std::back_inserter(build.headers));
-  trial.verification.headers = spec_->headers().list(build.headers);
+  trial.verification.headers = user_family_->list_headers(build.headers);
   if (build.code.empty() || build.code.front().facts.unfilled.empty()) return;
   trial.result.status = Status::kInvalid;
   trial.result.reason = "it " + reads_unfilled(build.code.front().facts);
@@ -328,7 +367,9 @@ void TrialRunner::refuse_if_impossible(Trial& trial) {
   const std::optional<RooflineBound> floor = roofline_bound_of(trial, info_, limits());
   const bool is_too_fast = floor && is_far_below(*floor, result.timing.median_us);
   // A user's kernel need not touch all of its buffers.
-  if (meaningful_data_) return meaningful_data_->require(trial, is_too_fast ? floor : std::nullopt, device_);
+  if (user_family_ != nullptr)
+    return meaningful_data_.require(trial, user_setup(trial.workload).plan,
+                                    is_too_fast ? floor : std::nullopt, device_);
   if (!is_too_fast) return;
   result.status = Status::kInvalid;
   result.reason =
@@ -358,7 +399,8 @@ void TrialRunner::count(const Trial& trial, std::int64_t& counter) {
 
 Request TrialRunner::replay(const Trial& trial, Device& device, Workload& prepared_for) {
   prepare(device, trial.workload, prepared_for);
-  const Candidate candidate{trial.config, kernels_.code(describe(trial.workload, trial.config).modules)};
+  const Candidate candidate =
+      with_code(trial.workload, trial.config, kernels_.code(describe(trial.workload, trial.config).modules));
   context_.compiler.rest();
   return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), timeout_s(trial.work)};
 }

@@ -3,7 +3,7 @@
 #include "db/store.hpp"
 #include "kernels/family.hpp"
 #include "tuner/compile/kernel_builder.hpp"
-#include "tuner/frontends/spec/spec_family.hpp"
+#include "tuner/frontends/user_family.hpp"
 #include "tuner/measure/device.hpp"
 #include "tuner/sweep/meaningful_data.hpp"
 #include "tuner/sweep/options.hpp"
@@ -68,6 +68,15 @@ class TrialRunner {
   /// A configuration's code, if it can run and compiles.
   std::optional<Candidate> candidate(const Workload& workload, const Config& config);
   Device& device_for(const Workload& workload);
+
+  // These three are for a user's kernel at another size than it is tuned for, where its code is the same.
+  [[nodiscard]] Candidate resized(Candidate candidate, const Workload& workload) const;
+  /// The device must be prepared for the tuned workload. Throws InputError.
+  [[nodiscard]] TestPlan test_plan_at(const Workload& workload) const;
+  /// `oracle` gives the right answer in place of the family's own.
+  CheckResult check_at(const Workload& workload, const Workload& tuned, const Candidate& candidate,
+                       DataKind data, const std::optional<Candidate>& oracle = {});
+
   /// Gives a trial that had passed the verdict of a later check, here and in the store.
   void overturn(Trial& trial, Status status, std::string reason);
 
@@ -92,6 +101,8 @@ class TrialRunner {
   void measure(std::vector<Planned>& group, std::optional<double> leader_us);
   void take_build(Trial& trial, Build& build);
   void refuse_if_impossible(Trial& trial);
+  const UserSetup& user_setup(const Workload& workload);
+  [[nodiscard]] Candidate with_code(const Workload& workload, const Config& config, Code code) const;
   Build build_reference(const Workload& workload);
   [[nodiscard]] std::vector<runtime::Kernel> probes_for(const Workload& workload) const;
   void record(Trial& trial);
@@ -103,7 +114,7 @@ class TrialRunner {
   [[nodiscard]] bool on_gpu() const { return info_.kind == DeviceKind::kGpu; }
 
   SweepContext& context_;
-  const spec::SpecFamily* spec_;  ///< Null for a built-in family.
+  const UserFamily* user_family_;  ///< Null for a built-in family.
   Device& device_;
   DeviceInfo info_;
   KernelBuilder kernels_;
@@ -115,7 +126,10 @@ class TrialRunner {
   std::optional<Limits> limits_;
   Limits limits_reached_;
   std::optional<WinnerChecks> checks_;
-  std::optional<MeaningfulData> meaningful_data_;
+  MeaningfulData meaningful_data_;
+  std::optional<UserSetup>
+      user_setup_;            ///< The latest, which is kept because its data may take long to make.
+  Layouts default_layouts_;   ///< Of the default configuration for that set-up.
   Workload device_workload_;  ///< What each was last prepared for.
   Workload tracer_workload_;
 };

@@ -8,7 +8,7 @@
 #include "common/interrupt.hpp"
 #include "db/refutation.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "tuner/frontends/spec/other_sizes.hpp"
+#include "tuner/sweep/other_sizes.hpp"
 #include "tuner/sweep/size_checks.hpp"
 #include "tuner/sweep/trial_runner.hpp"
 
@@ -29,14 +29,13 @@ std::string text_of_one_item(Workload workload) {
 
 }  // namespace
 
-WinnerChecks::WinnerChecks(TrialRunner& runner, const spec::SpecFamily& family)
-    : runner_{runner}, family_{family} {
+WinnerChecks::WinnerChecks(TrialRunner& runner, const UserFamily& family) : runner_{runner}, family_{family} {
   const SweepContext& context = runner.context();
   const std::string prefix = family.key_prefix();
   for (auto& [device, trial] : context.store.failures(family.name())) {
     if (is_on_gpu(trial) && key_prefix_of(trial) == prefix && model_key(device) == model_key(runner.info()) &&
         context.store.run_of(trial.id) >= context.reuse_since &&
-        family.headers().is_current(trial.verification.headers))
+        family.is_current(trial.verification.headers))
       failures_.push_back(std::move(trial));
   }
 }
@@ -83,7 +82,7 @@ bool WinnerChecks::passes_further_data(Trial& kernel) {
     throw_if_interrupted();
     const std::pair workload_and_data{text_of_one_item(kernel.workload), data};
     if (without_answer_.contains(workload_and_data)) continue;
-    const CheckResult result = runner_.device_for(kernel.workload).check({candidate, kernel.workload, data});
+    const CheckResult result = runner_.device_for(kernel.workload).check({candidate, data});
     if (result.outcome == CheckOutcome::kNoAnswer) without_answer_.insert(workload_and_data);
     // A reference that never ends on negative values would cost its deadline for each such kind.
     if (result.outcome == CheckOutcome::kNoAnswer && result.status == Status::kTimeout &&
@@ -111,20 +110,22 @@ bool WinnerChecks::passes_sanitizer(Trial& kernel) {
   const Candidate candidate = candidate_of(kernel);
   Workload tuned = kernel.workload;
   tuned.batch = 1;
-  const Workload small = spec::OtherSizes{family_, tuned, candidate.config}.smallest();
+  const Workload small = OtherSizes{family_, tuned, candidate.config}.smallest();
 
   // Which accesses stray depends on the size, so memcheck keeps the tuned one where it can. racecheck watches
   // only shared memory, so its small launch can have the tuned buffers, which suit a kernel of a fixed pitch
   // too.
   const bool is_slow =
       median_of(kernel) > kLongestUnderMemcheckUs * static_cast<double>(kernel.workload.batch);
-  const bool shrinks =
-      is_slow && small != tuned && device.check({candidate, small}).outcome == CheckOutcome::kPassed;
-  std::vector<SanitizerRequest> requests{
-      {CheckKind::kMemcheck, candidate, shrinks ? small : tuned, shrinks ? small : tuned}};
+  const bool shrinks = is_slow && small != tuned &&
+                       runner_.check_at(small, kernel.workload, candidate, DataKind::kRedrawn).outcome ==
+                           CheckOutcome::kPassed;
+  std::vector<SanitizerRequest> requests{{CheckKind::kMemcheck, candidate}};
+  if (shrinks)
+    requests = {{CheckKind::kMemcheck, runner_.resized(candidate, small), runner_.test_plan_at(small)}};
   known.checks[CheckKind::kRacecheck] = "";
   if (candidate.code.at(0).facts.uses_shared_memory)
-    requests.push_back({CheckKind::kRacecheck, candidate, tuned, small});
+    requests.push_back({CheckKind::kRacecheck, runner_.resized(candidate, small)});
 
   const std::vector<CheckResult> results = device.sanitize(requests);
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -137,10 +138,10 @@ bool WinnerChecks::passes_sanitizer(Trial& kernel) {
 
 void WinnerChecks::check_sizes(const Trial& kernel) {
   Verification& known = known_of(kernel);
-  const std::string constraints = spec::constraints_hash(family_.spec());
+  const std::string& constraints = family_.user_file().constraints_hash;
   if (std::exchange(known.constraints_hash, constraints) != constraints) {
     const std::string workload = text_of_one_item(kernel.workload);
-    SizeTest test{family_, runner_.device_for(kernel.workload), kernel.workload, candidate_of(kernel)};
+    SizeTest test{family_, runner_, kernel.workload, candidate_of(kernel)};
     if (defaults_.contains(workload)) test.defaults = candidate_of(defaults_.at(workload));
     // Outliers at the ends show a dropped tail even in a long sum.
     for (const DataKind data : {DataKind::kPositiveOutliers, DataKind::kOutliers}) {
@@ -175,7 +176,7 @@ Verification WinnerChecks::verification_of(const Trial& winner) const {
   const Key usual = key_of(winner.workload, family_.defaults());
   Verification verification = known_.at(own);
   verification.listed = family_.listed_in(winner.config);
-  verification.reference = family_.spec().trusts_default() ? family_.defaults() : Config{};
+  verification.reference = family_.trusts_default() ? family_.defaults() : Config{};
   if (own != usual && known_.contains(usual))
     std::ranges::copy(known_.at(usual).sizes, std::back_inserter(verification.sizes));
   return verification;

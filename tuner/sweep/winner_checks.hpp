@@ -1,21 +1,21 @@
 #pragma once
 
 #include "db/records/run.hpp"
-#include "tuner/frontends/spec/spec_family.hpp"
+#include "tuner/frontends/user_family.hpp"
 #include "tuner/measure/device.hpp"
 
 namespace gtune {
 
 class TrialRunner;
 
-/// What a spec's configuration must pass before it may win. A fault that skips work makes the fastest kernel,
-/// so the search selects for whatever the check before each timing misses.
+/// What a configuration of a user's kernel must pass before it may win. A fault that skips work makes the
+/// fastest kernel, so the search selects for whatever the check before each timing misses.
 ///
 /// Each method takes a trial of the search that has passed on the GPU's memory. If a check fails, the trial
 /// gets that verdict, here and in the store. What has passed is stored with it, and not done again.
 class WinnerChecks {
  public:
-  WinnerChecks(TrialRunner& runner, const spec::SpecFamily& family);
+  WinnerChecks(TrialRunner& runner, const UserFamily& family);
 
   /// Takes note of every trial that the sweep measures or reuses.
   void note(const Trial& trial);
@@ -45,7 +45,7 @@ class WinnerChecks {
   void check_sizes(const Trial& kernel);
 
   TrialRunner& runner_;
-  const spec::SpecFamily& family_;
+  const UserFamily& family_;
   /// Of this code on this GPU model, in this sweep or in one that it may reuse.
   std::vector<Trial> failures_;
   /// The default configuration's trial for each workload, if it passed.

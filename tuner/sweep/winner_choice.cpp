@@ -12,7 +12,8 @@ namespace gtune {
 namespace {
 
 runtime::Situation situation(const DeviceInfo& device, const Workload& workload) {
-  return {device.name, device.compute_capability, workload.width, workload.height, workload.batch};
+  return {device.name, device.compute_capability, workload.size.width(), workload.size.height(),
+          workload.batch};
 }
 
 bool in_range(const Config& config, const Parameter& parameter) {
@@ -64,7 +65,8 @@ const Winner* nearest_winner(const Family& family, const std::vector<Winner>& wi
   const auto can_run = [&](const Trial& trial) {
     const Config& config = trial.config;
     const bool same_settings = family.tune_alike(trial.workload, workload);
-    if (!family.suits(workload, config) || !(same_settings || family.suits_other_settings(workload, config)))
+    if (!family.suits(workload, config) ||
+        !(same_settings || family.suitability(workload, config) == Suitability::kPromising))
       return false;
     return device.kind == DeviceKind::kCpu ||
            needs_of(family.job(workload, config), gpu_of(device)).shared_bytes <=

@@ -16,7 +16,7 @@ void require_few(std::size_t count) {
 
 std::vector<Values> setting_combinations(const Family& family, const WorkloadAxes& axes) {
   std::vector<Values> combinations(1);
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     const auto given = axes.settings.find(setting.name);
     std::vector<Values> longer;
     for (Values values : combinations) {
@@ -33,8 +33,8 @@ std::vector<Values> setting_combinations(const Family& family, const WorkloadAxe
   return combinations;
 }
 
-Values applicable(const Family& family, Values values, Precision precision) {
-  for (const Setting& setting : family.settings()) {
+Values applicable(const Family& family, Values values, ElementType precision) {
+  for (const Setting& setting : family.description().settings) {
     if (setting.only_for.value_or(precision) != precision) values.erase(setting.name);
   }
   return values;
@@ -43,23 +43,30 @@ Values applicable(const Family& family, Values values, Precision precision) {
 }  // namespace
 
 void require_valid(const Family& family, const Workload& workload) {
-  if (!runtime::is_valid_size(workload.width, workload.height)) {
-    throw InputError{fmt::format("the size {}x{} is out of range; each side is from 1 to {}", workload.width,
-                                 workload.height, kMaxSide)};
+  const Size& size = workload.size;
+  const std::vector<std::string>& axes = family.description().axes;
+  if (size != size_of(size.shape(), axes)) {
+    throw InputError{fmt::format("{} cannot take the size {}; its axes are {}", family.name(), to_text(size),
+                                 fmt::join(axes, ", "))};
   }
-  if (workload.batch < 1 || workload.batch > kMaxBatchElements / (workload.width * workload.height)) {
+  if (!std::ranges::all_of(size.shape(),
+                           [](std::int64_t length) { return length >= 1 && length <= kMaxSide; })) {
     throw InputError{
-        fmt::format("a batch of {} at {}x{} is out of range; a batch has from 1 image to 2^40 elements",
-                    workload.batch, workload.width, workload.height)};
+        fmt::format("the size {} is out of range; each length is from 1 to {}", to_text(size), kMaxSide)};
   }
-  if (std::ranges::count(family.precisions(), workload.precision) == 0) {
+  if (workload.batch < 1 || workload.batch > kMaxBatchElements / (workload.size.elements())) {
+    throw InputError{
+        fmt::format("a batch of {} at {} is out of range; a batch has from 1 image to 2^40 elements",
+                    workload.batch, to_text(size))};
+  }
+  if (std::ranges::count(family.description().precisions, workload.precision) == 0) {
     throw InputError{fmt::format("{} does not work in {}", family.name(), name(workload.precision))};
   }
-  for (const Setting& setting : family.settings()) {
+  for (const Setting& setting : family.description().settings) {
     if (workload.settings.contains(setting.name))
       require_allowed(setting, workload.settings.at(setting.name));
   }
-  family.require_valid(workload);
+  static_cast<void>(family.task(workload));
 }
 
 std::vector<Workload> combine(const Family& family, const WorkloadAxes& axes) {
@@ -68,10 +75,9 @@ std::vector<Workload> combine(const Family& family, const WorkloadAxes& axes) {
   std::vector<Workload> workloads;
   for (const Size& size : axes.sizes) {
     for (const Values& settings : setting_combinations(family, axes)) {
-      for (const Precision precision : axes.precisions) {
+      for (const ElementType precision : axes.precisions) {
         for (const std::int64_t batch : batches) {
-          Workload workload{family.name(), size.width, size.height,
-                            precision,     batch,      applicable(family, settings, precision)};
+          Workload workload{family.name(), size, precision, batch, applicable(family, settings, precision)};
           require_valid(family, workload);
           if (std::ranges::count(workloads, workload) == 0) workloads.push_back(std::move(workload));
           require_few(workloads.size());

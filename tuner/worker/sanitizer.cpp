@@ -68,7 +68,7 @@ std::vector<CheckResult> run_sanitizer(const Command& worker, Setup setup,
             {CheckOutcome::kNotRun, std::string{"compute-sanitizer "} + reason::kNotInstalled}};
   const PrivateFolder folder;
   setup.probes.clear();
-  setup.spec.value().reference.clear();
+  setup.user.value().reference.clear();
   write_file_atomically(folder.path() / "setup", encode(setup));
   const std::string& gpu = worker.arguments.at(1);
 

@@ -26,7 +26,7 @@ std::string answer(Device& device, const Message& call) {
   const auto data = std::as_bytes(std::span{call.back()});
   if (verb == kApply) return std::string{as_text(device.apply(data))};
   if (verb == kLoad) {
-    device.load(decode<Workload>(call.at(1)), decode<Candidate>(call.at(2)));
+    device.load(decode<Workload>(call.at(1)), decode<Candidate>(call.at(2)), decode<Constants>(call.at(3)));
     return {};
   }
   if (verb != kPrepare) throw std::invalid_argument{"the worker does not know '" + verb + "'"};

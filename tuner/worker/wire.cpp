@@ -1,8 +1,35 @@
 #include "tuner/worker/wire.hpp"
 
+#include "common/text.hpp"
 #include "db/records/json_support.hpp"
 #include "tuner/compile/compiler.hpp"
 #include "tuner/measure/device.hpp"
+
+/// A string in MessagePack holds less than 4 GiB, so a buffer goes in pieces.
+template <>
+struct nlohmann::adl_serializer<gtune::Bytes> {
+  static void to_json(gtune::Json& json, const gtune::Bytes& bytes) {
+    constexpr std::size_t kPieceBytes = std::size_t{1} << 30U;
+    json = gtune::Json::array();
+    for (std::size_t at = 0; at < bytes.size(); at += kPieceBytes)
+      json.push_back(gtune::as_text(bytes).substr(at, kPieceBytes));
+  }
+
+  static void from_json(const gtune::Json& json, gtune::Bytes& bytes) {
+    for (const gtune::Json& piece : json) {
+      const auto more = std::as_bytes(std::span{piece.get_ref<const std::string&>()});
+      bytes.insert(bytes.end(), more.begin(), more.end());
+    }
+  }
+};
+
+namespace gtune::runtime {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, x, y, z)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Geometry, grid, block, shared_bytes, is_cooperative)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InPlace, input, output)
+
+}  // namespace gtune::runtime
 
 namespace gtune {
 
@@ -13,15 +40,23 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleFacts, state, unfilled, uses_shared_mem
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compiled, status, log, mangled, cubin, reports, facts, headers,
                                    headers_hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cubin, kernels, mangled, image, facts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, config, code)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SpecSetup, file, text, reference, timeout_s, bool_buffers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes, spec)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferPlace, role, index, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PackedLaunch, kernel, geometry, arguments, starts, pointers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchList, input_bytes, output_bytes, in_place, places, scratch_bytes,
+                                   scratch_guards, zeroed, copies_before, launches, copies_after, refusal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, config, code, launches)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestBuffer, name, origin, role, type, count, range, is_range_given,
+                                   contents, is_recorded, answer, tolerance, absolute_tolerance)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestPlan, workload, origin, buffers, oracle, reference)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UserSetup, plan, reference, timeout_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, workload, seed, cache, probes, user)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, sample_us, min_samples, max_samples, steady_within, budget_us,
                                    floor_samples, leader_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, timeout_s)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, candidate, workload, data, reference)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, candidate, data, plan, reference)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, outcome, reason, status)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SanitizerRequest, tool, candidate, data, launch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SanitizerRequest, tool, candidate, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, buffer, used, elements)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instruments, why_no_counters, meters_energy, free_bytes)
 
@@ -48,6 +83,7 @@ GTUNE_ON_THE_WIRE(Compiled);
 GTUNE_ON_THE_WIRE(Code);
 GTUNE_ON_THE_WIRE(Candidate);
 GTUNE_ON_THE_WIRE(Setup);
+GTUNE_ON_THE_WIRE(Constants);
 GTUNE_ON_THE_WIRE(Request);
 GTUNE_ON_THE_WIRE(CheckRequest);
 GTUNE_ON_THE_WIRE(CheckResult);

@@ -70,7 +70,7 @@ void WorkerProcess::prepare(const Setup& setup, std::span<const std::byte> input
   setup_ = encode(setup);
   input_ = as_text(input);
   setup_failure_.clear();
-  reference_timeout_ = setup.spec ? std::optional{Seconds{setup.spec->timeout_s}} : std::nullopt;
+  reference_timeout_ = setup.user ? std::optional{Seconds{setup.user->timeout_s}} : std::nullopt;
   prepared_ = false;
 }
 
@@ -163,8 +163,8 @@ std::optional<double> WorkerProcess::energy_j(const Request& request) {
   }
 }
 
-void WorkerProcess::load(const Workload& workload, const Candidate& candidate) {
-  call({kLoad, encode(workload), encode(candidate)});
+void WorkerProcess::load(const Workload& workload, const Candidate& candidate, const Constants& constants) {
+  call({kLoad, encode(workload), encode(candidate), encode(constants)});
 }
 
 Bytes WorkerProcess::apply(std::span<const std::byte> inputs) {

@@ -23,7 +23,7 @@ class WorkerProcess final : public Device {
   Instruments instruments() override;
   CounterReport count(const Request& request) override;
   std::optional<double> energy_j(const Request& request) override;
-  void load(const Workload& workload, const Candidate& candidate) override;
+  void load(const Workload& workload, const Candidate& candidate, const Constants& constants) override;
   Bytes apply(std::span<const std::byte> inputs) override;
 
  private:

@@ -130,10 +130,10 @@ void add_lines(Content& content, const Comparison& comparison, const std::vector
 void compare_sweeps(Content& content, ComparedSides& sides) {
   const WinnerComparison comparison = compare_winners_of(sides);
   // What all rows share would only crowd their titles.
-  std::set<std::pair<std::int64_t, std::int64_t>> sizes;
+  std::set<Size> sizes;
   std::set<Values> settings;
   for (const WinnerRow& row : comparison.rows) {
-    sizes.emplace(row.a.trial.workload.width, row.a.trial.workload.height);
+    sizes.insert(row.a.trial.workload.size);
     settings.insert(row.a.trial.workload.settings);
   }
   std::vector<Line> lines;
@@ -142,7 +142,7 @@ void compare_sweeps(Content& content, ComparedSides& sides) {
     std::string title = is_imported(workload)
                             ? workload.family
                             : fmt::format("{} batch={}", name(workload.precision), workload.batch);
-    if (sizes.size() > 1) title = fmt::format("{}x{} {}", workload.width, workload.height, title);
+    if (sizes.size() > 1) title = fmt::format("{} {}", to_text(workload.size), title);
     for (const auto& setting : workload.settings) {
       const auto differs = [&](const Values& other) {
         return other.contains(setting.first) && other.at(setting.first) != setting.second;

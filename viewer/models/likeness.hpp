@@ -14,9 +14,8 @@ inline bool alike_but_for(std::string_view aspect, const Workload& a, const Work
     const auto other = b.settings.find(setting.first);
     return setting.first == aspect || other == b.settings.end() || other->second == setting.second;
   };
-  return (aspect == "size" || (a.width == b.width && a.height == b.height)) &&
-         (aspect == "batch" || a.batch == b.batch) && (aspect == "precision" || a.precision == b.precision) &&
-         std::ranges::all_of(a.settings, agrees);
+  return (aspect == "size" || (a.size == b.size)) && (aspect == "batch" || a.batch == b.batch) &&
+         (aspect == "precision" || a.precision == b.precision) && std::ranges::all_of(a.settings, agrees);
 }
 
 }  // namespace gtune::viewer

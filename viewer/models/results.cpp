@@ -77,17 +77,17 @@ Catalogue catalogue_around(const std::vector<StoredRun>& runs, const StoredRun& 
 }
 
 std::vector<WorkloadEntry> workloads_of(const SweepView& sweep) {
-  std::set<std::pair<std::int64_t, std::int64_t>> sizes;
+  std::set<Size> sizes;
   std::map<std::string, std::set<Value>> settings;
   for (const std::uint32_t workload : sweep.workloads()) {
     const Workload& work = sweep.index().workloads[workload];
-    sizes.emplace(work.width, work.height);
+    sizes.insert(work.size);
     for (const auto& [setting, value] : work.settings) settings[setting].insert(value);
   }
   std::vector<WorkloadEntry> entries;
   for (const std::uint32_t workload : sweep.workloads()) {
     const Workload& work = sweep.index().workloads[workload];
-    std::string title = sizes.size() > 1 ? fmt::format("{}x{} ", work.width, work.height) : "";
+    std::string title = sizes.size() > 1 ? fmt::format("{} ", to_text(work.size)) : "";
     title += is_imported(work) ? "imported" : fmt::format("{}, batch {}", name(work.precision), work.batch);
     for (const auto& [setting, value] : work.settings) {
       if (settings.at(setting).size() > 1)

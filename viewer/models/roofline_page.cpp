@@ -86,7 +86,7 @@ Limits limits_of(const SweepFocus& focus) {
 
 /// Trials of one precision and settings stand in a column, which is named at its foot.
 void name_columns(Chart& chart, const SweepView& sweep, const Briefs& trials) {
-  std::map<std::pair<Precision, Values>, const TrialBrief*> lowest;
+  std::map<std::pair<ElementType, Values>, const TrialBrief*> lowest;
   std::map<std::string, std::set<Value>> settings;
   std::map<std::uint32_t, const TrialBrief*> by_workload;
   const auto keep_lower = [](const TrialBrief*& kept, const TrialBrief* trial) {
@@ -107,11 +107,11 @@ void name_columns(Chart& chart, const SweepView& sweep, const Briefs& trials) {
   }
 }
 
-void add_roofs(Chart& chart, const SweepFocus& focus, const std::set<Precision>& precisions, Span x,
+void add_roofs(Chart& chart, const SweepFocus& focus, const std::set<ElementType>& precisions, Span x,
                Span& y) {
   const Limits limits = limits_of(focus);
   std::map<double, std::string> flat;
-  for (const Precision precision : precisions) {
+  for (const ElementType precision : precisions) {
     const auto rate = limits.find(limit::arithmetic(precision));
     if (rate == limits.end()) continue;
     std::string& label = flat[rate->second];
@@ -154,7 +154,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
            bytes_of(trial->work) <= 0;
   });
   if (trials.empty()) return {.notes = {"No trial that passed states its operations and bytes."}};
-  std::set<Precision> precisions;
+  std::set<ElementType> precisions;
   for (const TrialBrief* trial : trials) precisions.insert(sweep.workload_of(*trial).precision);
 
   Chart chart{

@@ -60,9 +60,7 @@ std::vector<Step> steps_along(const SweepFocus& focus, const Field& field, const
     const Workload& work = focus.sweep.index().workloads[entry.first];
     if (!alike_but_for(aspect, focus.work(), work)) continue;
     if (aspect == "size") {
-      steps.push_back(
-          {&entry,
-           {static_cast<double>(work.width * work.height), fmt::format("{}x{}", work.width, work.height)}});
+      steps.push_back({&entry, {static_cast<double>(work.size.elements()), to_text(work.size)}});
     } else if (aspect == "batch") {
       steps.push_back({&entry, {static_cast<double>(work.batch), std::to_string(work.batch)}});
     } else if (work.settings.contains(aspect)) {

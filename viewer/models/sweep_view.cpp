@@ -46,7 +46,7 @@ SweepView::SweepView(const Store& store, std::shared_ptr<const TrialIndex> index
   }
   std::ranges::stable_sort(workloads_, {}, [&](std::uint32_t workload) {
     const Workload& work = index_->workloads[workload];
-    return std::tuple{work.width * work.height, work.precision, work.batch};
+    return std::tuple{work.size.elements(), work.precision, work.batch};
   });
   for (const auto& [name, value] : index_->choices) {
     variant_by_choice_.push_back(name == "variant" ? static_cast<int>(variants_.size()) : 0);

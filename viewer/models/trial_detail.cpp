@@ -93,8 +93,7 @@ std::string command_for(const TrialIndex& index, const TrialBrief& trial, const 
   command +=
       on_cpu ? " --cpu" : " --gpu " + shell_quoted(flag_value(measured_by.command, "--gpu").value_or("0"));
   // An image sets the size.
-  if (!flag_value(measured_by.command, "--input"))
-    add("--size", fmt::format("{}x{}", workload.width, workload.height));
+  if (!flag_value(measured_by.command, "--input")) add("--size", to_text(workload.size));
   add("--precision", std::string{name(workload.precision)});
   add("--batch", std::to_string(workload.batch));
   if (!on_cpu) add("--memory", std::string{name(trial.memory)});

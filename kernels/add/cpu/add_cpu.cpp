@@ -93,16 +93,16 @@ void add_pixels(const CpuConfig& config, const std::byte* a, const std::byte* b,
 
 }  // namespace
 
-void add_on_cpu(runtime::PixelType pixel, const CpuConfig& config, const std::byte* a, const std::byte* b,
+void add_on_cpu(ElementType pixel, const CpuConfig& config, const std::byte* a, const std::byte* b,
                 std::byte* c, std::size_t count) {
   switch (pixel) {
-    case runtime::PixelType::kU8:
+    case ElementType::kU8:
       return add_pixels<std::uint8_t>(config, a, b, c, count);
-    case runtime::PixelType::kF16:
+    case ElementType::kF16:
       return add_pixels<Half>(config, a, b, c, count);
-    case runtime::PixelType::kF32:
+    case ElementType::kF32:
       return add_pixels<float>(config, a, b, c, count);
-    case runtime::PixelType::kF64:
+    default:
       return add_pixels<double>(config, a, b, c, count);
   }
 }

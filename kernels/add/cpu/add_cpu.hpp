@@ -13,7 +13,7 @@ struct CpuConfig {
   InstructionSet instructions = usable_instruction_sets().back();
 };
 
-void add_on_cpu(runtime::PixelType pixel, const CpuConfig& config, const std::byte* a, const std::byte* b,
+void add_on_cpu(ElementType pixel, const CpuConfig& config, const std::byte* a, const std::byte* b,
                 std::byte* c, std::size_t count);
 
 }  // namespace gtune::add

@@ -28,7 +28,7 @@ Stencil stencil_of(const Filter& filter) {
   return {filter.width, filter.height, {{taps.rbegin(), taps.rend()}, {taps.rbegin(), taps.rend()}}};
 }
 
-TileKernel kernel_for(runtime::PixelType type, [[maybe_unused]] InstructionSet instructions) {
+TileKernel kernel_for(ElementType type, [[maybe_unused]] InstructionSet instructions) {
 #if defined(__x86_64__)
   if (instructions == InstructionSet::kAvx512) return avx512_kernel(type);
   if (instructions == InstructionSet::kAvx2) return avx2_kernel(type);
@@ -40,7 +40,7 @@ TileKernel kernel_for(runtime::PixelType type, [[maybe_unused]] InstructionSet i
 std::int64_t strip_width(const Problem& problem, std::int64_t real_bytes) {
   const std::int64_t block = kBlockVectors * kLineBytes / real_bytes;
   const int height = problem.filter.height;
-  const std::int64_t bytes = problem.type == runtime::PixelType::kU8 && height <= kMaxSmallFilterHeight
+  const std::int64_t bytes = problem.type == ElementType::kU8 && height <= kMaxSmallFilterHeight
                                  ? kSmallWorkspaceBytes / workspace_rows(height)
                                  : std::min(kMaxStripBytes, kWorkspaceBytes / height);
   const std::int64_t widest = std::max(bytes / real_bytes, block);
@@ -71,7 +71,7 @@ CpuConvolver::CpuConvolver(const Problem& problem, const CpuConfig& config, Inst
   if (std::min(config.threads, config.band_rows) < 1)
     throw std::invalid_argument{"threads and band_rows must be at least 1"};
 
-  const std::int64_t real_bytes = problem.type == runtime::PixelType::kF64 ? 8 : 4;
+  const std::int64_t real_bytes = problem.type == ElementType::kF64 ? 8 : 4;
   const std::int64_t strip = strip_width(problem, real_bytes);
   // An odd number of lines spreads a column of the workspace over the cache's sets.
   const std::int64_t row_lines = (divide_up((strip + filter.width - 1) * real_bytes, kLineBytes) + 1) | 1;

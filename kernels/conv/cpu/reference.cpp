@@ -17,7 +17,6 @@ namespace gtune::conv {
 namespace {
 
 using namespace cpu;
-using runtime::PixelType;
 
 /// So many sums stay in registers while a row of taps goes by.
 constexpr std::int64_t kRun = 32;
@@ -66,7 +65,7 @@ void pad_row(const Problem& problem, const std::byte* image, std::int64_t y, std
 }
 
 template <class Real>
-void convolve(const Problem& problem, PixelType out_type, std::int64_t images, const std::byte* in,
+void convolve(const Problem& problem, ElementType out_type, std::int64_t images, const std::byte* in,
               std::byte* out) {
   const Filter& filter = problem.filter;
   const std::int64_t rows = images * problem.height;
@@ -102,13 +101,13 @@ void reference(const Problem& problem, std::int64_t images, const std::byte* in,
 
 void ordered_reference(const Problem& problem, bool factored, std::int64_t images, const std::byte* in,
                        std::byte* out) {
-  const bool is_wide = problem.type == PixelType::kF64;
+  const bool is_wide = problem.type == ElementType::kF64;
   const auto pass = is_wide ? convolve<double> : convolve<float>;
   const auto factors = factored ? factors_of(problem.filter, problem.type) : std::nullopt;
   if (!factors) return pass(problem, problem.type, images, in, out);
 
   const Problem across{problem.type, problem.width, problem.height, factors->row, problem.border};
-  const Problem down{is_wide ? PixelType::kF64 : PixelType::kF32, problem.width, problem.height,
+  const Problem down{is_wide ? ElementType::kF64 : ElementType::kF32, problem.width, problem.height,
                      factors->column, problem.border};
   std::vector<std::byte> sums(image_bytes(down) * images);
   pass(across, down.type, images, in, sums.data());

@@ -31,10 +31,10 @@ using RealFor = std::conditional_t<std::is_same_v<Pixel, double>, double, float>
 
 /// Calls `visit` with a pixel of the type.
 template <class Visit>
-auto with_pixel(runtime::PixelType type, Visit visit) {
-  if (type == runtime::PixelType::kU8) return visit(std::uint8_t{});
-  if (type == runtime::PixelType::kF16) return visit(Half{});
-  return type == runtime::PixelType::kF32 ? visit(float{}) : visit(double{});
+auto with_pixel(ElementType type, Visit visit) {
+  if (type == ElementType::kU8) return visit(std::uint8_t{});
+  if (type == ElementType::kF16) return visit(Half{});
+  return type == ElementType::kF32 ? visit(float{}) : visit(double{});
 }
 
 template <class Pixel>

@@ -45,10 +45,10 @@ constexpr std::int64_t workspace_rows(int filter_height) { return filter_height 
 /// `workspace` is aligned to kLineBytes.
 using TileKernel = void (*)(const Sweep& sweep, const Tile& tile, std::byte* workspace);
 
-TileKernel portable_kernel(runtime::PixelType type);
+TileKernel portable_kernel(ElementType type);
 #if defined(__x86_64__)
-TileKernel avx2_kernel(runtime::PixelType type);
-TileKernel avx512_kernel(runtime::PixelType type);
+TileKernel avx2_kernel(ElementType type);
+TileKernel avx512_kernel(ElementType type);
 #endif
 
 }  // namespace gtune::conv::cpu

@@ -78,6 +78,6 @@ struct Avx2<double> {
 
 }  // namespace
 
-TileKernel avx2_kernel(runtime::PixelType type) { return kernel_with<Avx2>(type); }
+TileKernel avx2_kernel(ElementType type) { return kernel_with<Avx2>(type); }
 
 }  // namespace gtune::conv::cpu

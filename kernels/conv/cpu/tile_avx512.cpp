@@ -62,6 +62,6 @@ struct Avx512<double> {
 
 }  // namespace
 
-TileKernel avx512_kernel(runtime::PixelType type) { return kernel_with<Avx512>(type); }
+TileKernel avx512_kernel(ElementType type) { return kernel_with<Avx512>(type); }
 
 }  // namespace gtune::conv::cpu

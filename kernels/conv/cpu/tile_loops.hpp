@@ -101,7 +101,7 @@ class TileLoops {
 };
 
 template <template <class> class Lanes>
-TileKernel kernel_with(runtime::PixelType type) {
+TileKernel kernel_with(ElementType type) {
   return with_pixel(type, []<class Pixel>(Pixel) -> TileKernel { return TileLoops<Lanes, Pixel>::run; });
 }
 

@@ -19,6 +19,6 @@ struct OneLane {
 
 }  // namespace
 
-TileKernel portable_kernel(runtime::PixelType type) { return kernel_with<OneLane>(type); }
+TileKernel portable_kernel(ElementType type) { return kernel_with<OneLane>(type); }
 
 }  // namespace gtune::conv::cpu

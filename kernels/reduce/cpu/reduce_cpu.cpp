@@ -93,17 +93,17 @@ void reduce_on_cpu(const Problem& problem, const CpuConfig& config, const std::b
   const Call call{config, in, out, static_cast<std::size_t>(problem.length),
                   static_cast<std::size_t>(images)};
   switch (problem.pixel) {
-    case runtime::PixelType::kU8:
+    case ElementType::kU8:
       return reduce_pixels<std::uint8_t, ByteSum>(problem.op, call);
-    case runtime::PixelType::kF16:
+    case ElementType::kF16:
 #if defined(__x86_64__)
       if (config.instructions != InstructionSet::kBaseline)
         return reduce_pixels<Half, HalfSum<widen_with_f16c>>(problem.op, call);
 #endif
       return reduce_pixels<Half, HalfSum<widen_plainly>>(problem.op, call);
-    case runtime::PixelType::kF32:
+    case ElementType::kF32:
       return reduce_pixels<float, RealSum<float>>(problem.op, call);
-    case runtime::PixelType::kF64:
+    default:
       return reduce_pixels<double, RealSum<double>>(problem.op, call);
   }
 }

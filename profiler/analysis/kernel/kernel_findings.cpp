@@ -222,7 +222,7 @@ std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder
 
 /// Floats are half the bytes of doubles, and their arithmetic is faster by the GPU's own rate.
 double float_floor_share(const KernelCase& kernel) {
-  if (!kernel.facts.floor || kernel.facts.precision != Precision::kF64) return kernel.floor_share();
+  if (!kernel.facts.floor || kernel.facts.precision != ElementType::kF64) return kernel.floor_share();
   return kernel.floor_share() /
          (kernel.facts.floor->resource == "arithmetic" ? float_to_double_rate(kernel.gpu).value_or(2) : 2);
 }
@@ -235,7 +235,7 @@ bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
     case FindingId::kRegisterSpill:
       return kernel.launch && kernel.spill_bytes;
     case FindingId::kFp64Bound:
-      return kernel.precision && (kernel.precision != Precision::kF64 || kernel.floor);
+      return kernel.precision && (kernel.precision != ElementType::kF64 || kernel.floor);
     case FindingId::kConstantCache:
       return kernel.constant_bytes.has_value();
     case FindingId::kAtLimit:

@@ -83,7 +83,7 @@ constexpr const char* kDoubleAdvice =
 
 std::optional<Fault> doubles_by_floor(const KernelCase& kernel, int rate) {
   const KernelFacts& facts = kernel.facts;
-  if (facts.precision != Precision::kF64 || !facts.floor || facts.floor->resource != "arithmetic" ||
+  if (facts.precision != ElementType::kF64 || !facts.floor || facts.floor->resource != "arithmetic" ||
       kernel.floor_share() < kBoundShare) {
     return std::nullopt;
   }

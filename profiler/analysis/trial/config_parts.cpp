@@ -13,7 +13,7 @@ Values all_values(const Trial& trial) {
   Values values = trial.config;
   values.insert(workload.settings.begin(), workload.settings.end());
   values["family"] = workload.family;
-  values["size"] = std::to_string(workload.width) + 'x' + std::to_string(workload.height);
+  values["size"] = to_text(workload.size);
   values["precision"] = std::string{name(workload.precision)};
   values["batch"] = workload.batch;
   values["cache"] = std::string{name(trial.cache)};

@@ -74,7 +74,7 @@ bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
     if (changed.size() != 1 || !is_on_gpu(other)) continue;
     const bool mends =
         finding.id == FindingId::kFp64Bound
-            ? other.workload.precision == Precision::kF32 && changed.front().name == "precision"
+            ? other.workload.precision == ElementType::kF32 && changed.front().name == "precision"
             : (other.workload == trial.workload ||
                (wants_more_work && other.workload.batch > trial.workload.batch)) &&
                   shows_none(sibling, finding.id, siblings.records());

@@ -99,8 +99,7 @@ std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialReco
   const Trial& trial = observed.trial;
   const KernelFacts whole = facts_of_whole(trial, records);
   const TimeByKernel times = timed_shares(observed);
-  const auto elements =
-      static_cast<double>(trial.workload.width * trial.workload.height * trial.workload.batch);
+  const auto elements = static_cast<double>(trial.workload.size.elements() * trial.workload.batch);
   std::vector<KernelShare> shares;
   for (const KernelReport& kernel : trial.kernels) {
     if (!times.contains(kernel.name)) continue;

@@ -60,7 +60,7 @@ Finding slower_than(const Trial& trial, const Trial& fast, std::string_view what
 }
 
 Siblings::Siblings(const TrialRecords& records) : records_{records}, subject_{records.subject} {
-  std::map<std::tuple<Precision, std::int64_t, Config>, Observed> best_known;
+  std::map<std::tuple<ElementType, std::int64_t, Config>, Observed> best_known;
   for (auto other = records.others.rbegin(); other != records.others.rend(); ++other) {
     const Trial& trial = other->trial;
     if (trial.result.status != Status::kOk) continue;

@@ -9,8 +9,8 @@ namespace exported {
 namespace {
 
 void expect_right(int width, int height, std::int64_t batch, std::int64_t frames, std::size_t offset = 0) {
-  for (const gtune::Precision precision : gtune::every<gtune::Precision>()) {
-    const Example example{gtune::add::family(), {"add", width, height, precision, frames}};
+  for (const gtune::ElementType precision : gtune::every<gtune::ElementType>()) {
+    const Example example{gtune::add::family(), {"add", {width, height}, precision, frames}};
     const auto plan = make_add_plan(static_cast<Pixel>(precision), width, height, batch);
     for (const Memory memory : kMemories) {
       if (memory != Memory::kDevice || frames == batch) example.expect_from(*plan, memory, offset);
@@ -45,7 +45,7 @@ TEST_F(AddPlan, RefusesAnOutputOverEitherInput) {
 
 INSTANTIATE_TEST_SUITE_P(Plan, Ordering,
                          testing::Values(OrderingCase{
-                             gtune::add::family, {"add", 320, 240, gtune::Precision::kU8, 1}, [] {
+                             gtune::add::family, {"add", {320, 240}, gtune::ElementType::kU8, 1}, [] {
                                return make_add_plan(Pixel::kU8, 320, 240, 1);
                              }}));
 

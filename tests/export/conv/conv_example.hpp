@@ -16,7 +16,7 @@ inline gtune::Workload workload_of(Pixel pixel, int width, int height, const std
       "conv",
       width,
       height,
-      static_cast<gtune::Precision>(pixel),
+      static_cast<gtune::ElementType>(pixel),
       batch,
       {{"filter", filter}, {"border", std::string{gtune::name(static_cast<gtune::conv::Border>(border))}}}};
 }
@@ -24,8 +24,8 @@ inline gtune::Workload workload_of(Pixel pixel, int width, int height, const std
 inline std::unique_ptr<AnyPlan> plan_for(const gtune::Workload& workload, const Cufft* cufft = nullptr) {
   const gtune::conv::Filter filter = gtune::conv::filter_of(workload);
   return make_plan({static_cast<Pixel>(workload.precision),
-                    static_cast<int>(workload.width),
-                    static_cast<int>(workload.height),
+                    static_cast<int>(workload.size.width()),
+                    static_cast<int>(workload.size.height()),
                     {filter.width, filter.height, filter.taps},
                     static_cast<Border>(gtune::conv::border_of(workload)),
                     workload.batch},

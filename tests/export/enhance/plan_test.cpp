@@ -16,7 +16,7 @@ using gtune::Values;
 gtune::Workload workload_of(int width, int height, std::int64_t frames, Values settings = {}) {
   for (const auto& setting : enhance::chain_settings())
     settings.try_emplace(setting.name, setting.default_value);
-  return {"enhance", width, height, gtune::Precision::kU8, frames, std::move(settings)};
+  return {"enhance", {width, height}, gtune::ElementType::kU8, frames, std::move(settings)};
 }
 
 std::unique_ptr<AnyPlan> plan_for(const gtune::Workload& workload) {

@@ -15,7 +15,7 @@ constexpr std::array kContents{Content::kNoise, Content::kFlat, Content::kPhoto}
 Example example_of(int width, int height, std::int64_t frames, Content content) {
   const char* data = std::array{"noise", "flat", "photo"}.at(static_cast<std::size_t>(content));
   return {gtune::histogram::family(),
-          {"histogram", width, height, gtune::Precision::kU8, frames, {{"data", data}}}};
+          {"histogram", {width, height}, gtune::ElementType::kU8, frames, {{"data", data}}}};
 }
 
 using HistogramPlan = WithGpu;
@@ -72,7 +72,7 @@ TEST_F(HistogramPlan, CountsTheLargestFlatImageAndRefusesALargerOne) {
 INSTANTIATE_TEST_SUITE_P(Plan, Ordering,
                          testing::Values(OrderingCase{
                              gtune::histogram::family,
-                             {"histogram", 1280, 720, gtune::Precision::kU8, 1, {{"data", "photo"}}},
+                             {"histogram", {1280, 720}, gtune::ElementType::kU8, 1, {{"data", "photo"}}},
                              [] { return make_histogram_plan(1280, 720, 1, Content::kPhoto); }}));
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr Problem kFrame{runtime::PixelType::kF32, Op::kSum, 1 << 21};
-constexpr Problem kTiny{runtime::PixelType::kF32, Op::kSum, 64};
+constexpr Problem kFrame{ElementType::kF32, Op::kSum, 1 << 21};
+constexpr Problem kTiny{ElementType::kF32, Op::kSum, 64};
 constexpr Tuning kShortPieces{Variant::kCollector, 256, 8, 1};
 constexpr Tuning kLongPieces{Variant::kLastBlock, 256, 8, 4};
 
@@ -29,7 +29,7 @@ std::vector<Tuned> table() {
   add(kFrame, 1, Memory::kPageable, kShortPieces);
   add(kTiny, 1 << 20, Memory::kDevice, {Variant::kGroups, 256, 4, 1, 4});
   add({kFrame.pixel, Op::kMax, kFrame.length}, 1, Memory::kDevice, {Variant::kAtomics, 256, 8, 1});
-  add({runtime::PixelType::kF64, Op::kSum, kFrame.length}, 1, Memory::kDevice, kShortPieces);
+  add({ElementType::kF64, Op::kSum, kFrame.length}, 1, Memory::kDevice, kShortPieces);
   return rows;
 }
 

@@ -17,8 +17,9 @@ constexpr std::array kOps{Op::kSum, Op::kMin, Op::kMax};
 
 Example example_of(const Reduction& of) {
   const std::string op{gtune::name(static_cast<gtune::reduce::Op>(of.op))};
-  return {gtune::reduce::family(),
-          {"reduce", of.width, of.height, static_cast<gtune::Precision>(of.pixel), of.batch, {{"op", op}}}};
+  return {
+      gtune::reduce::family(),
+      {"reduce", {of.width, of.height}, static_cast<gtune::ElementType>(of.pixel), of.batch, {{"op", op}}}};
 }
 
 void expect_right(const Reduction& reduction, std::span<const Memory> memories, std::size_t offset = 0) {
@@ -137,7 +138,7 @@ TEST_F(ReducePlan, RefusesSizesPastItsLimits) {
 INSTANTIATE_TEST_SUITE_P(
     Plan, Ordering,
     testing::Values(OrderingCase{
-        gtune::reduce::family, {"reduce", 1920, 1080, gtune::Precision::kU8, 1, {{"op", "sum"}}}, [] {
+        gtune::reduce::family, {"reduce", {1920, 1080}, gtune::ElementType::kU8, 1, {{"op", "sum"}}}, [] {
           return make_plan({Pixel::kU8, Op::kSum, 1920, 1080});
         }}));
 

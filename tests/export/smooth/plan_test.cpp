@@ -12,16 +12,15 @@
 namespace exported {
 namespace {
 
-using gtune::Precision;
+using gtune::ElementType;
 
 constexpr std::array kPixels{Pixel::kU8, Pixel::kMatlabU8, Pixel::kF16, Pixel::kF32, Pixel::kF64};
 
 gtune::Workload workload_of(const Shape& shape, std::int64_t frames) {
-  constexpr std::array kPrecisions{Precision::kU8, Precision::kU8, Precision::kF16, Precision::kF32,
-                                   Precision::kF64};
+  constexpr std::array kPrecisions{ElementType::kU8, ElementType::kU8, ElementType::kF16, ElementType::kF32,
+                                   ElementType::kF64};
   return {"smooth",
-          shape.width,
-          shape.height,
+          {shape.width, shape.height},
           kPrecisions.at(static_cast<std::size_t>(shape.pixel)),
           frames,
           {{"rounds", shape.rounds}, {"arithmetic", shape.pixel == Pixel::kMatlabU8 ? "matlab" : "rounded"}}};

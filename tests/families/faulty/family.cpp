@@ -28,31 +28,31 @@ faulty::Variant variant_of(const Config& config) {
   return static_cast<faulty::Variant>(found - variants.begin());
 }
 
-std::int64_t pixels_of(const Workload& workload) { return workload.width * workload.height; }
+std::int64_t pixels_of(const Workload& workload) { return workload.size.elements(); }
+
+Description describe() {
+  return {.name = "faulty",
+          .summary = "out = in + 1, and every way to fail at it",
+          .precisions = {ElementType::kF32},
+          .sources = &test_family_sources(),
+          .gpu_files = {"tests/families/faulty/enqueue.hpp"},
+          .cpu_files = {"tests/families/faulty/cpu.hpp"}};
+}
 
 class Faulty final : public Family {
  public:
-  [[nodiscard]] std::string name() const override { return "faulty"; }
-  [[nodiscard]] std::string summary() const override { return "out = in + 1, and every way to fail at it"; }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return {Precision::kF32}; }
+  Faulty() : Family{describe()} {}
 
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    return {{{"in", workload.precision, pixels_of(workload)}},
-            {{"out", workload.precision, pixels_of(workload)}}};
-  }
-
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
-    return pixels_of(workload);
-  }
-
-  void reference(const Workload& workload, const runtime::Buffers& buffers,
-                 std::int64_t items) const override {
+  [[nodiscard]] Task task(const Workload& workload) const override {
     const auto add_one =
-        workload.precision == Precision::kF64 ? faulty::add_one<double> : faulty::add_one<float>;
-    add_one(buffers, pixels_of(workload) * items);
+        workload.precision == ElementType::kF64 ? faulty::add_one<double> : faulty::add_one<float>;
+    return {.signature = image_to_image(workload),
+            .operations = pixels_of(workload),
+            .reference = [add_one, pixels = pixels_of(workload)](const runtime::Buffers& buffers,
+                                                                 std::int64_t items) {
+              add_one(buffers, pixels * items);
+            }};
   }
-
-  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
 
   [[nodiscard]] Space space(const Workload& /*workload*/, const DeviceInfo& device) const override {
     return device.kind == DeviceKind::kGpu ? gpu_variants() : Space{{"cpu", "one loop"}};
@@ -60,10 +60,6 @@ class Faulty final : public Family {
 
   [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
     return {{"variant", device.kind == DeviceKind::kGpu ? "good" : "cpu"}};
-  }
-
-  [[nodiscard]] Config default_config(const Workload& /*workload*/, const DeviceInfo& device) const override {
-    return baseline(device);
   }
 
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
@@ -77,18 +73,6 @@ class Faulty final : public Family {
               faulty::enqueue(backend, variant, buffers.inputs[0], buffers.outputs[0], pixels * items,
                               stream);
             }};
-  }
-
-  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& /*config*/) const override {
-    return [this, workload](const runtime::Buffers& buffers, std::int64_t items) {
-      reference(workload, buffers, items);
-    };
-  }
-
-  [[nodiscard]] const SourceTree& sources() const override { return test_family_sources(); }
-
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    return {kind == DeviceKind::kGpu ? "tests/families/faulty/enqueue.hpp" : "tests/families/faulty/cpu.hpp"};
   }
 };
 

@@ -8,24 +8,24 @@ namespace gtune {
 namespace {
 
 /// All but the kernels is smooth's own.
+
+Description describe() {
+  return {.name = "planted",
+          .summary = "smooth, with mistakes that must not pass",
+          .settings = smooth::family().description().settings,
+          .sources = &test_family_sources(),
+          .gpu_files = {"tests/families/planted/enqueue.hpp"},
+          .cpu_files = smooth::family().description().cpu_files};
+}
+
 class Planted final : public Family {
  public:
-  [[nodiscard]] std::string name() const override { return "planted"; }
-  [[nodiscard]] std::string summary() const override { return "smooth, with mistakes that must not pass"; }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return smooth_.precisions(); }
-  [[nodiscard]] std::vector<Setting> settings() const override { return smooth_.settings(); }
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    return smooth_.signature(workload);
-  }
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
-    return smooth_.operations(workload);
-  }
-  void reference(const Workload& workload, const runtime::Buffers& buffers,
-                 std::int64_t items) const override {
-    smooth_.reference(workload, buffers, items);
-  }
-  [[nodiscard]] double tolerance(const Workload& workload) const override {
-    return smooth_.tolerance(workload);
+  Planted() : Family{describe()} {}
+
+  [[nodiscard]] Task task(const Workload& workload) const override {
+    Task task = smooth_.task(workload);
+    task.patterns = {random_pattern()};
+    return task;
   }
 
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
@@ -47,10 +47,6 @@ class Planted final : public Family {
     return device.kind == DeviceKind::kCpu ? smooth_.baseline(device) : Config{{"variant", "right"}};
   }
 
-  [[nodiscard]] Config default_config(const Workload& /*workload*/, const DeviceInfo& device) const override {
-    return baseline(device);
-  }
-
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
     const smooth::Problem problem = smooth::problem_of(workload);
     const std::string variant = to_text(config.at("variant"));
@@ -61,13 +57,6 @@ class Planted final : public Family {
 
   [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
     return smooth_.cpu_job(workload, config);
-  }
-
-  [[nodiscard]] const SourceTree& sources() const override { return test_family_sources(); }
-
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    if (kind == DeviceKind::kCpu) return smooth_.host_files(kind);
-    return {"tests/families/planted/enqueue.hpp"};
   }
 
  private:

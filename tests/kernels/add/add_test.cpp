@@ -38,24 +38,24 @@ std::vector<Config> configs_on(const DeviceInfo& device) {
 
 std::vector<Workload> awkward_workloads() {
   std::vector<Workload> workloads;
-  for (const Precision precision : every<Precision>()) {
+  for (const ElementType precision : pixel_types()) {
     for (const auto [width, height, batch] : {std::array{1, 1, 1}, {15, 1, 1}, {16, 32, 1}, {67, 41, 3}})
-      workloads.push_back({"add", width, height, precision, batch});
+      workloads.push_back({"add", {width, height}, precision, batch});
   }
   return workloads;
 }
 
 /// The values over and over, so that each meets every place in a vector and the tail.
-Bytes repeated(Precision precision, const std::vector<double>& values, std::size_t count) {
+Bytes repeated(ElementType precision, const std::vector<double>& values, std::size_t count) {
   Bytes bytes(count * element_bytes(precision));
   for (std::size_t i = 0; i < count; ++i) set_element(bytes.data(), precision, i, values[i % values.size()]);
   return bytes;
 }
 
-void expect_everywhere(Precision precision, const std::vector<double>& a, const std::vector<double>& b,
+void expect_everywhere(ElementType precision, const std::vector<double>& a, const std::vector<double>& b,
                        const std::vector<double>& c) {
   constexpr int kCount = 127;
-  const Workload workload{"add", kCount, 1, precision};
+  const Workload workload{"add", {kCount, 1}, precision};
   const Batch inputs{repeated(precision, a, kCount), repeated(precision, b, kCount)};
   const Batch expected{repeated(precision, c, kCount)};
   EXPECT_EQ(harness::run_reference(family(), workload, inputs), expected);
@@ -66,15 +66,16 @@ void expect_everywhere(Precision precision, const std::vector<double>& a, const 
 }
 
 TEST(Add, GivesKnownAnswers) {
-  expect_everywhere(Precision::kU8, {1, 200, 128, 127, 255}, {2, 100, 128, 128, 0}, {3, 255, 255, 255, 255});
-  expect_everywhere(Precision::kF16, {2048, 2050, 65504, 0x1p-24, -0.0}, {1, 1, 16, 0x1p-24, -0.0},
+  expect_everywhere(ElementType::kU8, {1, 200, 128, 127, 255}, {2, 100, 128, 128, 0},
+                    {3, 255, 255, 255, 255});
+  expect_everywhere(ElementType::kF16, {2048, 2050, 65504, 0x1p-24, -0.0}, {1, 1, 16, 0x1p-24, -0.0},
                     {2048, 2052, INFINITY, 0x1p-23, -0.0});
-  expect_everywhere(Precision::kF32, {1.5, 0x1p24, 0x1p-149}, {-4, 1, 0x1p-149}, {-2.5, 0x1p24, 0x1p-148});
-  expect_everywhere(Precision::kF64, {0x1p24, 0x1p53, 1}, {1, 1, -1}, {16777217, 0x1p53, 0});
+  expect_everywhere(ElementType::kF32, {1.5, 0x1p24, 0x1p-149}, {-4, 1, 0x1p-149}, {-2.5, 0x1p24, 0x1p-148});
+  expect_everywhere(ElementType::kF64, {0x1p24, 0x1p53, 1}, {1, 1, -1}, {16777217, 0x1p53, 0});
 }
 
 TEST(Add, SaturatesEveryPairOfBytes) {
-  const Workload workload{"add", 256, 256, Precision::kU8};
+  const Workload workload{"add", {256, 256}, ElementType::kU8};
   Batch inputs(2);
   for (int i = 0; i < 256 * 256; ++i) {
     inputs[0].push_back(static_cast<std::byte>(i / 256));
@@ -102,8 +103,8 @@ TEST(Add, KernelsAreRightAtAwkwardSizesAndAddresses) {
 }
 
 TEST(Add, KernelsReachPastFourBillionPixels) {
-  const Workload workload{"add", 65552, 65537, Precision::kU8};
-  const auto pixels = static_cast<std::size_t>(workload.width * workload.height);
+  const Workload workload{"add", {65552, 65537}, ElementType::kU8};
+  const auto pixels = static_cast<std::size_t>(workload.size.elements());
   for (const Config& config : configs_on(example::h100())) {
     const harness::SparseBuffer in{pixels};
     const harness::SparseBuffer out{pixels};
@@ -122,7 +123,7 @@ TEST(Add, CpuVersionIsRightWithEveryInstructionSet) {
     for (const InstructionSet instructions : usable_instruction_sets()) {
       for (const CpuConfig& config : {CpuConfig{1, false, instructions}, {3, true, instructions}}) {
         const harness::DeviceBuffer out{expected.size(), bytes};
-        add_on_cpu(pixel_type(workload.precision), config, inputs[0].data(), inputs[1].data(), out.data(),
+        add_on_cpu(workload.precision, config, inputs[0].data(), inputs[1].data(), out.data(),
                    expected.size() / bytes);
         EXPECT_EQ(out.contents(), expected) << to_text(workload);
         EXPECT_TRUE(out.front_is_untouched());
@@ -132,7 +133,7 @@ TEST(Add, CpuVersionIsRightWithEveryInstructionSet) {
 }
 
 TEST(Add, SpaceHoldsTheBaselineAndTheDefault) {
-  const Workload workload{"add", 1920, 1080};
+  const Workload workload{"add", {1920, 1080}};
   for (const DeviceInfo& device : {example::h100(), example::cpu()}) {
     const std::vector<Config> valid = enumerate(family().space(workload, device), {}).valid;
     EXPECT_EQ(std::ranges::count(valid, family().baseline(device)), 1);
@@ -141,7 +142,7 @@ TEST(Add, SpaceHoldsTheBaselineAndTheDefault) {
 }
 
 TEST(Add, ExportBringsThePlainKernelForUnalignedPointers) {
-  const runtime::Job job = family().launcher().value().defaults(Precision::kF32).at(0);
+  const runtime::Job job = family().description().launcher.value().defaults(ElementType::kF32).at(0);
   const runtime::Needs needs = needs_of(job, gpu_of(example::h100()), runtime::Alignment::kEither);
   ASSERT_EQ(needs.kernels.size(), 2U);
   EXPECT_EQ(needs.kernels[1].expression, "gtune::add::plain<float>");

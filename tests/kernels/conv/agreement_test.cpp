@@ -18,12 +18,12 @@ constexpr Tuning kDirect{.variant = Variant::kGlobal};
 
 /// Two images of noise over [0, 1), of which `change` edits the second.
 template <class Change>
-bool may_run(const Tuning& tuning, Precision precision, const std::string& filter, const Change& change) {
+bool may_run(const Tuning& tuning, ElementType precision, const std::string& filter, const Change& change) {
   std::vector<double> pixels(2 * kPixels);
   for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = random_unit(3, i);
   change(std::span{pixels}.last(kPixels));
-  const Workload workload{"conv", kWidth, kHeight, precision, 2, {{"filter", filter}, {"border", "zero"}}};
-  const Bytes images = convert(std::as_bytes(std::span{pixels}), Precision::kF64, precision);
+  const Workload workload{"conv", {kWidth, kHeight}, precision, 2, {{"filter", filter}, {"border", "zero"}}};
+  const Bytes images = convert(std::as_bytes(std::span{pixels}), ElementType::kF64, precision);
   return family().with_default_result(workload, config_of(tuning), images).has_value();
 }
 
@@ -38,7 +38,7 @@ auto scaled(double factor, std::size_t pixels = kPixels) {
 }
 
 TEST(Agreement, AnFftRunsOnOrdinaryFloatsButNotOnThoseThatItWouldSpoil) {
-  for (const Precision precision : {Precision::kF16, Precision::kF32, Precision::kF64}) {
+  for (const ElementType precision : {ElementType::kF16, ElementType::kF32, ElementType::kF64}) {
     SCOPED_TRACE(name(precision));
     const auto fft_runs = [&](const auto& change) { return may_run(kFft, precision, "31x31", change); };
     EXPECT_TRUE(fft_runs(unchanged));
@@ -49,27 +49,27 @@ TEST(Agreement, AnFftRunsOnOrdinaryFloatsButNotOnThoseThatItWouldSpoil) {
     for (const double darkness : {0.0, 1e-4})
       EXPECT_FALSE(fft_runs(scaled(darkness, kPixels / 2))) << darkness;
   }
-  EXPECT_FALSE(may_run(kFft, Precision::kF32, "31x31", scaled(1e36)));
-  EXPECT_FALSE(may_run(kFft, Precision::kF32, "31x31", scaled(1e-36)));
+  EXPECT_FALSE(may_run(kFft, ElementType::kF32, "31x31", scaled(1e36)));
+  EXPECT_FALSE(may_run(kFft, ElementType::kF32, "31x31", scaled(1e-36)));
 }
 
 TEST(Agreement, UnderAFilterWithOneStrongTapOneDarkPixelRulesOutAnFft) {
-  EXPECT_TRUE(may_run(kFft, Precision::kF32, "31x31", with_pixel(1e-20)));
-  EXPECT_FALSE(may_run(kFft, Precision::kF32, "[0 1 0]", with_pixel(1e-20)));
+  EXPECT_TRUE(may_run(kFft, ElementType::kF32, "31x31", with_pixel(1e-20)));
+  EXPECT_FALSE(may_run(kFft, ElementType::kF32, "[0 1 0]", with_pixel(1e-20)));
 }
 
 TEST(Agreement, BytesAreRoundedAsByTheDefault) {
-  EXPECT_FALSE(may_run(kFft, Precision::kU8, "31x31", unchanged));
-  EXPECT_FALSE(may_run(kTwoPasses, Precision::kU8, "box:5", unchanged));
-  EXPECT_TRUE(may_run(kDirect, Precision::kU8, "box:5", unchanged));
-  EXPECT_TRUE(may_run(kTwoPasses, Precision::kU8, "box:9", unchanged));
-  EXPECT_FALSE(may_run(kDirect, Precision::kU8, "box:9", unchanged));
+  EXPECT_FALSE(may_run(kFft, ElementType::kU8, "31x31", unchanged));
+  EXPECT_FALSE(may_run(kTwoPasses, ElementType::kU8, "box:5", unchanged));
+  EXPECT_TRUE(may_run(kDirect, ElementType::kU8, "box:5", unchanged));
+  EXPECT_TRUE(may_run(kTwoPasses, ElementType::kU8, "box:9", unchanged));
+  EXPECT_FALSE(may_run(kDirect, ElementType::kU8, "box:9", unchanged));
 }
 
 TEST(Agreement, TwoPassesStandInForOneUnlessTheFirstCouldOverflow) {
-  EXPECT_TRUE(may_run(kTwoPasses, Precision::kF32, "box:5", scaled(0, kPixels / 2)));
-  EXPECT_FALSE(may_run(kTwoPasses, Precision::kF32, "box:5", scaled(3e38)));
-  EXPECT_TRUE(may_run(kDirect, Precision::kF32, "box:5", with_pixel(std::nan(""))));
+  EXPECT_TRUE(may_run(kTwoPasses, ElementType::kF32, "box:5", scaled(0, kPixels / 2)));
+  EXPECT_FALSE(may_run(kTwoPasses, ElementType::kF32, "box:5", scaled(3e38)));
+  EXPECT_TRUE(may_run(kDirect, ElementType::kF32, "box:5", with_pixel(std::nan(""))));
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ GTUNE_HOST_KERNEL(gtune::conv::fft_multiply<double>);
 namespace gtune::conv {
 
 const std::vector<Case>& cases() {
-  using enum Precision;
+  using enum ElementType;
   using enum Variant;
   constexpr Staging kDirect = Staging::kNone;
   constexpr Staging kTile = Staging::kShared;
@@ -100,14 +100,17 @@ const std::vector<Case>& cases() {
 
 const Case& case_named(const std::string& name) { return *std::ranges::find(cases(), name, &Case::name); }
 
-Workload workload_of(Precision precision, const Shape& shape, const std::string& filter, Border border) {
-  return {"conv",    shape.width, shape.height,
-          precision, shape.batch, {{"filter", filter}, {"border", std::string{name(border)}}}};
+Workload workload_of(ElementType precision, const Shape& shape, const std::string& filter, Border border) {
+  return {"conv",
+          {shape.width, shape.height},
+          precision,
+          shape.batch,
+          {{"filter", filter}, {"border", std::string{name(border)}}}};
 }
 
 harness::Batch telling_inputs(const Workload& workload) {
   harness::Batch inputs = harness::random_inputs(family(), workload);
-  if (workload.precision != Precision::kU8) return inputs;
+  if (workload.precision != ElementType::kU8) return inputs;
   std::minstd_rand random;
   for (std::byte& pixel : inputs[0]) pixel = static_cast<std::byte>(random() % 256);
   return inputs;

@@ -11,7 +11,7 @@ namespace gtune::conv {
 
 struct Case {
   std::string name;
-  Precision precision = Precision::kF32;
+  ElementType precision = ElementType::kF32;
   Tuning tuning;
   std::vector<std::string> filters;  ///< Some for which it has kernels.
 };
@@ -27,7 +27,7 @@ struct Shape {
   int batch = 1;
 };
 
-Workload workload_of(Precision precision, const Shape& shape, const std::string& filter,
+Workload workload_of(ElementType precision, const Shape& shape, const std::string& filter,
                      Border border = Border::kZero);
 
 /// Noise without u8's bands, whose flatness could hide a misplaced pixel of a small image.

@@ -65,8 +65,8 @@ TEST_P(ConvKernel, TakesOddWidthsUnalignedPointersAndBatches) {
   expect_right({32, 5, 7}, first_filter(), Border::kZero, {0, 1});
 }
 
-Batch batch_of(const std::vector<double>& values, Precision precision) {
-  return {convert(std::as_bytes(std::span{values}), Precision::kF64, precision)};
+Batch batch_of(const std::vector<double>& values, ElementType precision) {
+  return {convert(std::as_bytes(std::span{values}), ElementType::kF64, precision)};
 }
 
 std::vector<double> result_of(const Case& each, const Shape& shape, const std::string& filter,
@@ -82,7 +82,7 @@ class FloatKernel : public ConvKernel {};
 
 std::vector<Case> float_cases() {
   std::vector<Case> chosen = cases();
-  std::erase_if(chosen, [](const Case& each) { return each.precision == Precision::kU8; });
+  std::erase_if(chosen, [](const Case& each) { return each.precision == ElementType::kU8; });
   return chosen;
 }
 
@@ -104,7 +104,7 @@ TEST_P(FloatKernel, SpreadsAnInfinityNoFurtherThanTheFilterReaches) {
 TEST_P(FloatKernel, KeepsEachPixelsDigitsWhateverTheOtherPixelsAre) {
   const Case& each = GetParam();
   const auto pick = [&](double f16, double f32, double f64) {
-    return each.precision == Precision::kF16 ? f16 : each.precision == Precision::kF32 ? f32 : f64;
+    return each.precision == ElementType::kF16 ? f16 : each.precision == ElementType::kF32 ? f32 : f64;
   };
   const double huge = pick(6e4, 3e38, 1.7e308);
   const double tiny = pick(1e-3, 1e-36, 1e-305);
@@ -129,9 +129,9 @@ TEST_P(FloatKernel, KeepsEachPixelsDigitsWhateverTheOtherPixelsAre) {
 
 TEST(ConvFactors, KeepATapThatIsTinyBesideTheOthers) {
   const Filter filter{2, 2, {1, 0, 0, 1e-18}};
-  EXPECT_FALSE(factors_of(filter, runtime::PixelType::kF32));
-  EXPECT_FALSE(factors_of(filter, runtime::PixelType::kF64));
-  EXPECT_TRUE(factors_of(filter, runtime::PixelType::kU8));
+  EXPECT_FALSE(factors_of(filter, ElementType::kF32));
+  EXPECT_FALSE(factors_of(filter, ElementType::kF64));
+  EXPECT_TRUE(factors_of(filter, ElementType::kU8));
 }
 
 TEST(ConvByHand, IsMatlabsConv2Same) {
@@ -171,7 +171,7 @@ TEST(ConvByHand, RoundsByteTiesUpAndSaturates) {
 }
 
 TEST(ConvTolerance, CatchesOneDroppedOrTransposedTapOf31x31) {
-  for (const Precision precision : {Precision::kU8, Precision::kF32, Precision::kF64}) {
+  for (const ElementType precision : {ElementType::kU8, ElementType::kF32, ElementType::kF64}) {
     const Workload workload = workload_of(precision, {40, 40}, "31x31", Border::kWrap);
     const Batch inputs = telling_inputs(workload);
     const auto passes = [&](const auto& change) {

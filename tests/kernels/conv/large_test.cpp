@@ -30,13 +30,13 @@ TEST(LargeFilter, GoesInBandsPastSharedMemory) {
 
 TEST(LargeFilter, TakesAnFftInSeveralGroups) {
   const Tuning tuning{.variant = Variant::kFft, .tile = 48, .group_mib = 0};
-  const Workload workload = workload_of(Precision::kF32, {70, 50, 2}, "31x20", Border::kReplicate);
+  const Workload workload = workload_of(ElementType::kF32, {70, 50, 2}, "31x20", Border::kReplicate);
   EXPECT_TRUE(is_right(workload, tuning, telling_inputs(workload)));
 }
 
 /// Runs only the last block of each launch, on zeros but for the batch's last pixel.
 void expect_last_pixel_right(const Case& each, const Shape& shape) {
-  const Workload workload = workload_of(Precision::kU8, shape, "[0 0 0;0 2 0;0 0 1]", Border::kReplicate);
+  const Workload workload = workload_of(ElementType::kU8, shape, "[0 0 0;0 2 0;0 0 1]", Border::kReplicate);
   const std::size_t pixels = std::size_t{1} * shape.width * shape.height * shape.batch;
   const harness::SparseBuffer in{pixels};
   const harness::SparseBuffer out{pixels};

@@ -19,8 +19,8 @@ constexpr std::array kFilters{"1x1",          "3x3",        "7x7",        "4x9",
                               "31x31",        "129x129",    "256x256",    "4095x16",      "1x4095",
                               "gaussian:0.5", "gaussian:2", "gaussian:7", "gaussian:7.5", "gaussian:63.5"};
 
-Workload workload_of(const std::string& filter, Precision precision = Precision::kF32) {
-  return {"conv", 1920, 1080, precision, 1, {{"filter", filter}, {"border", "zero"}}};
+Workload workload_of(const std::string& filter, ElementType precision = ElementType::kF32) {
+  return {"conv", {1920, 1080}, precision, 1, {{"filter", filter}, {"border", "zero"}}};
 }
 
 std::vector<Config> configs_of(const Workload& workload, const DeviceInfo& device = example::h100()) {
@@ -71,7 +71,7 @@ TEST(ConvSpace, KeepsWhatConstantMemoryRefusesAndSaysWhy) {
     refused.insert(to_text(config.at("variant")));
   }
   EXPECT_THAT(refused, UnorderedElementsAre("constant", "shared_tile", "register_tile"));
-  EXPECT_THAT(family().job(workload_of("91x91", Precision::kF64), config_of({Variant::kConstant})).refusal,
+  EXPECT_THAT(family().job(workload_of("91x91", ElementType::kF64), config_of({Variant::kConstant})).refusal,
               HasSubstr("66248 bytes"));
 }
 
@@ -90,9 +90,9 @@ TEST(ConvSpace, OffersAFastVariantFromFewKernelsForEveryFilter) {
 }
 
 TEST(ConvDefault, TakesAnyFilterOnAnyGpuWithTheKernelsThatAHeaderHas) {
-  for (const Precision precision : {Precision::kU8, Precision::kF64}) {
+  for (const ElementType precision : {ElementType::kU8, ElementType::kF64}) {
     std::set<std::string> exported;
-    for (const runtime::Job& job : family().launcher().value_or(Launcher{}).defaults(precision))
+    for (const runtime::Job& job : family().description().launcher.value_or(Launcher{}).defaults(precision))
       exported.merge(kernels_of(job));
     for (const char* filter : kFilters) {
       const Workload workload = workload_of(filter, precision);
@@ -124,9 +124,9 @@ TEST(ConvSpace, TurnsAwayWhatCannotRun) {
 TEST(ConvOperations, AreEachVariantsOwn) {
   const Workload workload = workload_of("gaussian:8");
   const auto for_each_pixel = [&](const Tuning& tuning) {
-    const std::int64_t operations = family().operations_with(workload, config_of(tuning));
-    EXPECT_GE(operations, family().operations(workload));
-    return operations / (workload.width * workload.height);
+    const std::int64_t operations = family().cost(workload, config_of(tuning)).operations.value();
+    EXPECT_GE(operations, family().task(workload).operations);
+    return operations / (workload.size.elements());
   };
   EXPECT_EQ(for_each_pixel({}), 33 * 33);
   EXPECT_EQ(for_each_pixel(default_tuning(problem_of(workload))), 33 + 33);
@@ -135,7 +135,7 @@ TEST(ConvOperations, AreEachVariantsOwn) {
 
 TEST(ConvWinner, ServesAnotherFilterOnlyIfItIsOfTheRightKind) {
   const auto serves = [](const std::string& filter, const Tuning& tuning) {
-    return family().suits_other_settings(workload_of(filter), config_of(tuning));
+    return family().suitability(workload_of(filter), config_of(tuning)) == Suitability::kPromising;
   };
   const Tuning rows{Variant::kRegisterTile, Staging::kShared, 32, 1, 4, 1};
   const Tuning fft{.variant = Variant::kFft, .tile = 512};

@@ -54,7 +54,7 @@ TEST(EnhanceReference, TakesTheMeanAtAnyBorderAsSmoothDoesAtWrappedOnes) {
 
 TEST(EnhanceData, HasFlatAndTwoValuedFramesAndOneThatStaysRichAndTellsRoundsApart) {
   const Workload workload = workload_of({320, 200});
-  const std::vector<Pattern> patterns = family().patterns(workload);
+  const std::vector<Pattern> patterns = family().task(workload).patterns;
   EXPECT_EQ(levels_in(frames_of(workload, patterns.at(0))), 1);
   EXPECT_EQ(levels_in(frames_of(workload, patterns.at(1))), 2);
   const harness::Batch photo = photos_of(workload);

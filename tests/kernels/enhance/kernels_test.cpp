@@ -67,7 +67,7 @@ TEST_P(EnhanceKernels, AreRightOnFlatTwoValuedAndRichFramesOneCallAfterAnother) 
     runtime::Buffers buffers{{}, {out.data()}, scratch.data(), kept.data(), host_scratch.data()};
     harness::HostBackend backend{{Order::kShuffled}};
     job.prepare(backend, buffers, of.batch, nullptr);
-    for (const Pattern& pattern : family().patterns(of)) {
+    for (const Pattern& pattern : family().task(of).patterns) {
       const harness::Batch inputs = frames_of(of, pattern);
       buffers.inputs[0] = inputs[0].data();
       job.enqueue(backend, buffers, of.batch, nullptr);
@@ -120,7 +120,7 @@ TEST(EnhanceGroups, MissNoFrameOfABatchThatOutgrowsKeptMemory) {
 /// itself.
 TEST(EnhanceGroups, ReachTheLastPixelOfABatchPast2To32) {
   const Workload workload = workload_of({65536, 49152, 2}, {{"rounds", 1}, {"curve", "gamma:2"}});
-  const std::size_t pixels = workload.width * workload.height * workload.batch;
+  const std::size_t pixels = workload.size.elements() * workload.batch;
   for (const Case& each : smooth_cases()) {
     if (each.config.at("variant") == Value{"round_trips"}) continue;
     const runtime::Job job = family().job(workload, each.config);

@@ -7,7 +7,7 @@ namespace gtune::enhance {
 namespace {
 
 std::string read(const std::string& name, const std::string& text) {
-  const std::vector<Setting> settings = family().settings();
+  const std::vector<Setting> settings = family().description().settings;
   return std::ranges::find(settings, name, &Setting::name)->read(text);
 }
 
@@ -68,13 +68,13 @@ TEST(EnhanceSettings, NeverOpenAFileForAStoredValue) {
   for (const char* name : {"curve", "filter"})
     EXPECT_THAT(
         [&] {
-          family().require_valid(workload_of({8, 8}, {{name, file}}));
+          static_cast<void>(family().task(workload_of({8, 8}, {{name, file}})));
         },
         refuses_with("a stored"));
 }
 
 TEST(EnhanceSettings, RefuseAFrameWhoseCountsCouldOverflow) {
-  EXPECT_THAT([] { family().require_valid(workload_of({65536, 65536})); }, refuses_with("2^32"));
+  EXPECT_THAT([] { static_cast<void>(family().task(workload_of({65536, 65536}))); }, refuses_with("2^32"));
 }
 
 }  // namespace

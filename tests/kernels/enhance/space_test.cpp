@@ -46,7 +46,8 @@ TEST(EnhanceSpace, OffersEveryVariantAndListsTheSameParametersForEveryChain) {
 
 TEST(EnhanceSpace, HasABaselineAndADefaultForEveryChainAndAHeaderHasTheDefaultsKernels) {
   std::set<std::string> exported;
-  for (const runtime::Job& job : family().launcher().value_or(Launcher{}).defaults(Precision::kU8))
+  for (const runtime::Job& job :
+       family().description().launcher.value_or(Launcher{}).defaults(ElementType::kU8))
     exported.merge(kernels_of(job));
   const DeviceInfo gpu = example::t4();
   for (const Values& chain : chains({"1x1", "2x5", "5x5", "7x7", "15x15", "101x101", "gaussian:0.5",
@@ -69,7 +70,8 @@ TEST(EnhanceSpace, ATileAddsOneKernelToAHeaderSinceUnalignedRowsTakeTheDefaults)
   config["rows"] = 13;
   config["vector"] = 8;
   std::set<std::string> added = kernels_of(family().job(workload, config));
-  for (const runtime::Job& job : family().launcher().value_or(Launcher{}).defaults(Precision::kU8)) {
+  for (const runtime::Job& job :
+       family().description().launcher.value_or(Launcher{}).defaults(ElementType::kU8)) {
     for (const std::string& kernel : kernels_of(job)) added.erase(kernel);
   }
   EXPECT_THAT(added, testing::ElementsAre(testing::EndsWith("U8, 8, 13, 8, 0>")));

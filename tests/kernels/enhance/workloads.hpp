@@ -14,16 +14,16 @@ struct Shape {
 
 /// The default chain, but for `settings`.
 inline Workload workload_of(const Shape& shape, Values settings = {}) {
-  for (const Setting& setting : family().settings())
+  for (const Setting& setting : family().description().settings)
     settings.try_emplace(setting.name, setting.default_value);
-  return {"enhance", shape.width, shape.height, Precision::kU8, shape.batch, std::move(settings)};
+  return {"enhance", {shape.width, shape.height}, ElementType::kU8, shape.batch, std::move(settings)};
 }
 
 inline harness::Batch frames_of(const Workload& workload, const Pattern& pattern) {
   return inputs_of(family().signature(workload), pattern, workload.batch, 1);
 }
 inline harness::Batch photos_of(const Workload& workload) {
-  return frames_of(workload, family().patterns(workload).back());
+  return frames_of(workload, family().task(workload).patterns.back());
 }
 
 inline harness::Batch as_frame(const std::vector<int>& levels) {

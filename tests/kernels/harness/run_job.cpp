@@ -41,14 +41,14 @@ Batch compute(const Family& family, const Workload& workload, const Batch& input
 Batch random_inputs(const Family& family, const Workload& workload) {
   Batch inputs;
   for (const BufferSpec& spec : family.signature(workload).inputs) {
-    inputs.push_back(random_elements(spec.type, spec.elements * workload.batch, inputs.size() + 1));
+    inputs.push_back(random_elements(spec.type, spec.elements() * workload.batch, inputs.size() + 1));
   }
   return inputs;
 }
 
 Batch run_reference(const Family& family, const Workload& workload, const Batch& inputs) {
   return compute(family, workload, inputs, {}, [&](const runtime::Buffers& buffers) {
-    family.reference(workload, buffers, workload.batch);
+    family.task(workload).reference(buffers, workload.batch);
   });
 }
 
@@ -90,7 +90,7 @@ double allowed_gap(const Family& family, const Workload& workload, const Batch& 
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     largest = std::max(largest, largest_magnitude(inputs[i], signature.inputs[i].type));
   }
-  return family.tolerance(workload) * family.gain(workload) * largest;
+  return family.task(workload).tolerance * family.task(workload).gain * largest;
 }
 
 testing::AssertionResult matches_reference(const Family& family, const Workload& workload,

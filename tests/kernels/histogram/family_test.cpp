@@ -26,8 +26,8 @@ TEST(HistogramReference, GivesTheKnownCounts) {
 }
 
 TEST(HistogramFamily, RefusesAnImageWhoseCountCouldOverflow) {
-  EXPECT_NO_THROW(family().require_valid(workload_of(65535, 65537)));
-  EXPECT_THAT([] { family().require_valid(workload_of(65536, 65536)); },
+  EXPECT_NO_THROW(static_cast<void>(family().task(workload_of(65535, 65537))));
+  EXPECT_THAT([] { static_cast<void>(family().task(workload_of(65536, 65536))); },
               testing::ThrowsMessage<InputError>(testing::HasSubstr("2^32")));
 }
 
@@ -55,9 +55,9 @@ TEST(HistogramData, AllThreeAreCheckedAndTheChosenOneIsTimed) {
   for (const char* data : {"noise", "flat", "photo"}) {
     workload.settings["data"] = data;
     std::set<std::string> names;
-    for (const Pattern& pattern : family().patterns(workload)) names.insert(pattern.name);
+    for (const Pattern& pattern : family().task(workload).patterns) names.insert(pattern.name);
     EXPECT_THAT(names, testing::ElementsAre("flat", "noise", "synthetic photo"));
-    EXPECT_THAT(family().patterns(workload).back().name, testing::EndsWith(data));
+    EXPECT_THAT(family().task(workload).patterns.back().name, testing::EndsWith(data));
   }
 }
 

@@ -97,7 +97,7 @@ TEST(HistogramKernels, ShareNoMoreImagesThanThereAreCountersFor) {
 /// Only the last block runs, on so vast a GPU that it has the end of the last image to itself.
 TEST(HistogramKernels, ReachTheLastPixelOfABatchPast2To32) {
   const Workload workload = workload_of(65536, 49152, 2);
-  const std::size_t pixels = workload.width * workload.height * workload.batch;
+  const std::size_t pixels = workload.size.elements() * workload.batch;
   const harness::SparseBuffer in{pixels};
   in.data()[pixels - 1] = std::byte{77};
   for (const Config& config :

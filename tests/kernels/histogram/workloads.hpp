@@ -10,7 +10,7 @@
 namespace gtune::histogram {
 
 inline Workload workload_of(std::int64_t width, std::int64_t height, std::int64_t batch = 1) {
-  return {"histogram", width, height, Precision::kU8, batch, {{"data", "photo"}}};
+  return {"histogram", {width, height}, ElementType::kU8, batch, {{"data", "photo"}}};
 }
 
 inline harness::Batch images_of(Content content, const Workload& workload) {

@@ -39,7 +39,7 @@ struct Extras {
   unsigned long long first = 0;
 };
 
-Comparison compare(Precision type, const Bytes& actual, const Bytes& expected, double tolerance,
+Comparison compare(ElementType type, const Bytes& actual, const Bytes& expected, double tolerance,
                    const Extras& extras = {}) {
   const unsigned long long count = actual.size() / element_bytes(type);
   Comparison result{};
@@ -49,23 +49,23 @@ Comparison compare(Precision type, const Bytes& actual, const Bytes& expected, d
   return result;
 }
 
-Bytes as(Precision type, const std::vector<double>& values) {
-  return convert(std::as_bytes(std::span{values}), Precision::kF64, type);
+Bytes as(ElementType type, const std::vector<double>& values) {
+  return convert(std::as_bytes(std::span{values}), ElementType::kF64, type);
 }
 
-class Compare : public testing::TestWithParam<Precision> {};
-INSTANTIATE_TEST_SUITE_P(Harness, Compare, testing::ValuesIn(every<Precision>()),
+class Compare : public testing::TestWithParam<ElementType> {};
+INSTANTIATE_TEST_SUITE_P(Harness, Compare, testing::ValuesIn(pixel_types()),
                          [](const auto& each) { return std::string{name(each.param)}; });
 
 TEST(CompareBytes, AllowEitherNeighbourOnlyNearATieAndOnlyWithATolerance) {
   const std::vector<double> exact{10.499, 10.4, 10.499, 300};
-  const Bytes expected = as(Precision::kU8, exact);
-  const Bytes actual = as(Precision::kU8, {11, 11, 9, 255});
+  const Bytes expected = as(ElementType::kU8, exact);
+  const Bytes actual = as(ElementType::kU8, {11, 11, 9, 255});
 
-  EXPECT_EQ(compare(Precision::kU8, actual, expected, 0.01, {exact.data()}).mismatches, 2);
-  EXPECT_EQ(compare(Precision::kU8, actual, expected, 0, {exact.data()}).mismatches, 3);
-  Dataset dataset{{{}, {{"out", Precision::kU8, 4}}}, {},  {expected},
-                  {as(Precision::kF64, exact)},       255, 0.01};
+  EXPECT_EQ(compare(ElementType::kU8, actual, expected, 0.01, {exact.data()}).mismatches, 2);
+  EXPECT_EQ(compare(ElementType::kU8, actual, expected, 0, {exact.data()}).mismatches, 3);
+  Dataset dataset{{{}, {{"out", ElementType::kU8, 4}}}, {},  {expected},
+                  {as(ElementType::kF64, exact)},       255, 0.01};
   EXPECT_EQ(gtune::compare(actual, dataset, 0).mismatches, 2);
   dataset.tolerance = 0;
   EXPECT_EQ(gtune::compare(actual, dataset, 0).mismatches, 3);
@@ -73,7 +73,8 @@ TEST(CompareBytes, AllowEitherNeighbourOnlyNearATieAndOnlyWithATolerance) {
 
 TEST(CompareBytes, FindOneWrongByteAnywhereInALaterRepeat) {
   constexpr std::size_t kPeriod = 600'001;
-  const Dataset dataset{{{}, {{"out", Precision::kU8, kPeriod}}}, {}, {Bytes(kPeriod)}, {Bytes(8 * kPeriod)}};
+  const Dataset dataset{
+      {{}, {{"out", ElementType::kU8, kPeriod}}}, {}, {Bytes(kPeriod)}, {Bytes(8 * kPeriod)}};
   for (const std::size_t wrong : {kPeriod, kPeriod + 300'000, 3 * kPeriod - 1}) {
     Bytes actual(3 * kPeriod);
     actual[wrong] = std::byte{1};
@@ -109,7 +110,7 @@ TEST_P(Compare, FindsTheLargestErrorWhereverItIs) {
 TEST(CompareFloats, ANanMatchesOnlyANanAndAnInfinityOnlyItself) {
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  for (const Precision type : {Precision::kF16, Precision::kF32, Precision::kF64}) {
+  for (const ElementType type : {ElementType::kF16, ElementType::kF32, ElementType::kF64}) {
     const Bytes special = as(type, {kNan, kInfinity, -kInfinity, 1});
     EXPECT_EQ(compare(type, special, special, 0).mismatches, 0);
     EXPECT_EQ(compare(type, special, as(type, {1, -kInfinity, 1, kNan}), 1e30).mismatches, 4);
@@ -118,9 +119,10 @@ TEST(CompareFloats, ANanMatchesOnlyANanAndAnInfinityOnlyItself) {
 
 std::vector<Workload> verified_workloads() {
   std::vector<Workload> all{
-      {"planted", 64, 64, Precision::kU8, 1, {{"rounds", 10}, {"arithmetic", "matlab"}}}};
-  for (const Precision precision : every<Precision>()) {
-    for (const int rounds : {10, 100}) all.push_back({"planted", 64, 64, precision, 1, {{"rounds", rounds}}});
+      {"planted", {64, 64}, ElementType::kU8, 1, {{"rounds", 10}, {"arithmetic", "matlab"}}}};
+  for (const ElementType precision : pixel_types()) {
+    for (const int rounds : {10, 100})
+      all.push_back({"planted", {64, 64}, precision, 1, {{"rounds", rounds}}});
   }
   return all;
 }
@@ -162,7 +164,7 @@ TEST_P(Verification, RefusesAClampOnOneEdgeOneAxisOrAllRound) {
 }
 
 TEST_P(Verification, RefusesEveryPixelThatIsStillPoison) {
-  EXPECT_EQ(mismatches_in(Bytes(expected_[0].size(), kPoison)), workload_.width * workload_.height);
+  EXPECT_EQ(mismatches_in(Bytes(expected_[0].size(), kPoison)), workload_.size.elements());
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInf = std::numeric_limits<double>::infinity();
-constexpr std::array kReals{Precision::kF16, Precision::kF32, Precision::kF64};
+constexpr std::array kReals{ElementType::kF16, ElementType::kF32, ElementType::kF64};
 
 struct Answers {
   double sum;
@@ -24,10 +24,10 @@ struct Answers {
 };
 
 Bytes bytes_of(ElementType type, const std::vector<double>& values) {
-  return convert(std::as_bytes(std::span{values}), Precision::kF64, type);
+  return convert(std::as_bytes(std::span{values}), ElementType::kF64, type);
 }
 
-void expect_answers(Precision precision, const Bytes& pixels, const Answers& answers) {
+void expect_answers(ElementType precision, const Bytes& pixels, const Answers& answers) {
   const std::array by_op{answers.sum, answers.min, answers.max};
   for (const Op op : every<Op>()) {
     const Workload workload =
@@ -42,15 +42,15 @@ void expect_answers(Precision precision, const Bytes& pixels, const Answers& ans
 }
 
 /// Several pieces of `background`, with the values in the middle.
-Bytes among(Precision precision, double background, const std::vector<double>& values) {
+Bytes among(ElementType precision, double background, const std::vector<double>& values) {
   std::vector pixels(1100, background);
   std::ranges::copy(values, pixels.begin() + 600);
   return bytes_of(precision, pixels);
 }
 
 TEST(ReduceAnswers, OfAFewNumbers) {
-  expect_answers(Precision::kU8, bytes_of(Precision::kU8, {7, 255, 3, 200}), {465, 3, 255});
-  for (const Precision precision : kReals) {
+  expect_answers(ElementType::kU8, bytes_of(ElementType::kU8, {7, 255, 3, 200}), {465, 3, 255});
+  for (const ElementType precision : kReals) {
     expect_answers(precision, bytes_of(precision, {1.5, -4, 0.25}), {-2.25, -4, 1.5});
     expect_answers(precision, among(precision, -2, {-1, -3}), {-2200, -3, -1});
     expect_answers(precision, among(precision, 2, {1, 3}), {2200, 1, 3});
@@ -58,12 +58,12 @@ TEST(ReduceAnswers, OfAFewNumbers) {
 }
 
 TEST(ReduceAnswers, SumsOutgrowTheirPixels) {
-  expect_answers(Precision::kU8, Bytes(5000, std::byte{255}), {1'275'000, 255, 255});
-  expect_answers(Precision::kF16, among(Precision::kF16, 32768, {}), {36'044'800, 32768, 32768});
+  expect_answers(ElementType::kU8, Bytes(5000, std::byte{255}), {1'275'000, 255, 255});
+  expect_answers(ElementType::kF16, among(ElementType::kF16, 32768, {}), {36'044'800, 32768, 32768});
 }
 
 TEST(ReduceAnswers, ASumOfBytesPassesThirtyTwoBits) {
-  const Workload workload = workload_of(Precision::kU8, Op::kSum, 17'000'000);
+  const Workload workload = workload_of(ElementType::kU8, Op::kSum, 17'000'000);
   const harness::Batch pixels{Bytes(17'000'000, std::byte{255})};
   const harness::Batch expected{bytes_of(ElementType::kU64, {4'335'000'000})};
   const Config config{{"variant", "collector"}, {"block", 64}, {"loads", 2}, {"steps", 128}};
@@ -72,7 +72,7 @@ TEST(ReduceAnswers, ASumOfBytesPassesThirtyTwoBits) {
 }
 
 TEST(ReduceAnswers, AnyNanGivesTheOneQuietNan) {
-  for (const Precision precision : kReals) {
+  for (const ElementType precision : kReals) {
     for (const double nan : {kNan, -kNan}) {
       expect_answers(precision, among(precision, 1, {nan}), {kNan, kNan, kNan});
       expect_answers(precision, among(precision, 1, {kInf, nan, -kInf}), {kNan, kNan, kNan});
@@ -83,7 +83,7 @@ TEST(ReduceAnswers, AnyNanGivesTheOneQuietNan) {
 }
 
 TEST(ReduceAnswers, InfinitiesAreNumbers) {
-  for (const Precision precision : kReals) {
+  for (const ElementType precision : kReals) {
     expect_answers(precision, among(precision, 1, {kInf}), {kInf, 1, kInf});
     expect_answers(precision, among(precision, 1, {kInf, -kInf}), {kNan, -kInf, kInf});
     expect_answers(precision, among(precision, kInf, {}), {kInf, kInf, kInf});
@@ -92,7 +92,7 @@ TEST(ReduceAnswers, InfinitiesAreNumbers) {
 }
 
 TEST(ReduceAnswers, MinusZeroIsBelowZeroAndNoSum) {
-  for (const Precision precision : kReals) {
+  for (const ElementType precision : kReals) {
     expect_answers(precision, among(precision, 0.0, {-0.0}), {0.0, -0.0, 0.0});
     expect_answers(precision, among(precision, -0.0, {0.0}), {0.0, -0.0, 0.0});
     expect_answers(precision, among(precision, -0.0, {}), {0.0, -0.0, -0.0});
@@ -101,7 +101,7 @@ TEST(ReduceAnswers, MinusZeroIsBelowZeroAndNoSum) {
 
 TEST(ReduceAnswers, SubnormalsCount) {
   for (const auto& [precision, least] :
-       {std::pair{Precision::kF16, 0x1p-24}, {Precision::kF32, 0x1p-149}, {Precision::kF64, 0x1p-1074}})
+       {std::pair{ElementType::kF16, 0x1p-24}, {ElementType::kF32, 0x1p-149}, {ElementType::kF64, 0x1p-1074}})
     expect_answers(precision, among(precision, 0, {3 * least, -least}), {2 * least, -least, 3 * least});
 }
 

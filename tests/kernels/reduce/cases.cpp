@@ -57,11 +57,11 @@ std::vector<Config> cases_for(const Workload& workload) {
                       groups_of(4),
                       groups_of(32)};
   const bool is_wide = element_bytes(workload.precision) >= 4;
-  if (problem.op == Op::kSum ? workload.precision != Precision::kF16 : problem.op == Op::kMax && is_wide) {
+  if (problem.op == Op::kSum ? workload.precision != ElementType::kF16 : problem.op == Op::kMax && is_wide) {
     for (const char* variant : {"second_kernel", "last_block", "atomics"})
       configs.push_back(pieces_with(variant, 1));
   }
-  if (problem.op == Op::kSum && workload.precision == Precision::kF32) {
+  if (problem.op == Op::kSum && workload.precision == ElementType::kF32) {
     configs.push_back({{"variant", "collector"}, {"block", 256}, {"loads", 8}, {"streaming", 1}});
     configs.push_back({{"variant", "groups"}, {"block", 128}, {"loads", 1}, {"lanes", 16}, {"streaming", 1}});
   }

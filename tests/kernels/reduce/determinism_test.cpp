@@ -14,10 +14,10 @@ using harness::Order;
 
 /// Of both signs and many sizes, so that another order of adding gives other bits.
 Bytes touchy_pixels(const Workload& workload) {
-  std::vector<double> values(static_cast<std::size_t>(workload.width));
+  std::vector<double> values(static_cast<std::size_t>(workload.size.width()));
   for (std::size_t i = 0; i < values.size(); ++i)
     values[i] = std::ldexp(random_unit(1, i) - 0.5, static_cast<int>(random_unit(2, i) * 24) - 10);
-  return convert(std::as_bytes(std::span{values}), Precision::kF64, workload.precision);
+  return convert(std::as_bytes(std::span{values}), ElementType::kF64, workload.precision);
 }
 
 /// The sums of one image in several thread orders, addresses, batches, places in them, and GPUs.
@@ -38,7 +38,7 @@ std::set<Bytes> distinct_sums(Workload workload, const Config& config) {
 }
 
 TEST(ReduceDeterminism, ASumVariesInJustTheConfigurationsThatSaySo) {
-  const Workload in_f64 = workload_of(Precision::kF64, Op::kSum, 9001);
+  const Workload in_f64 = workload_of(ElementType::kF64, Op::kSum, 9001);
   for (const Config& config : cases_for(in_f64)) {
     EXPECT_EQ(distinct_sums(in_f64, config).size() == 1,
               is_reproducible(problem_of(in_f64), tuning_of(config)))
@@ -47,7 +47,7 @@ TEST(ReduceDeterminism, ASumVariesInJustTheConfigurationsThatSaySo) {
 }
 
 TEST(ReduceDeterminism, NarrowerSumsAndSmallerImagesRepeatToo) {
-  for (const Precision precision : {Precision::kF16, Precision::kF32}) {
+  for (const ElementType precision : {ElementType::kF16, ElementType::kF32}) {
     for (const int length : {67, 4001}) {
       const Workload workload = workload_of(precision, Op::kSum, length);
       for (const Config& config : cases_for(workload)) {

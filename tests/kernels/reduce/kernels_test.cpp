@@ -37,7 +37,7 @@ TEST(ReduceKernels, AreRightOnTinyImages) {
 TEST(ReduceKernels, AreRightAroundTheEndOfAPiece) {
   for (const int past_the_end : {-1, 0, 1}) {
     for (Workload workload : workloads_of(1, 5)) {
-      workload.width = 128 * vector_pixels(problem_of(workload)) + past_the_end;
+      workload.size.width() = 128 * vector_pixels(problem_of(workload)) + past_the_end;
       expect_right(workload, cases_for(workload));
     }
   }
@@ -48,7 +48,7 @@ TEST(ReduceKernels, AreRightOnImagesOfManyPieces) {
 }
 
 TEST(ReduceKernels, CollectMorePiecesThanABlockLoadsAtOnce) {
-  const Workload workload = workload_of(Precision::kF64, Op::kSum, 300 * 256 + 1);
+  const Workload workload = workload_of(ElementType::kF64, Op::kSum, 300 * 256 + 1);
   expect_right(workload, cases_for(workload));
 }
 
@@ -70,13 +70,13 @@ std::uint64_t last_sum(const Workload& workload, const Config& config) {
 }
 
 TEST(ReduceKernels, ReachTheLastOfManyImages) {
-  const Workload workload = workload_of(Precision::kU8, Op::kSum, 63, (1 << 26) + (1 << 22) + 5);
+  const Workload workload = workload_of(ElementType::kU8, Op::kSum, 63, (1 << 26) + (1 << 22) + 5);
   for (const Config& config : cases_for(workload))
     EXPECT_EQ(last_sum(workload, config), 42U) << to_text(config);
 }
 
 TEST(ReduceKernels, ReachTheEndOfAnImagePastFourBillionPixels) {
-  const Workload workload{"reduce", 65539, 65537, Precision::kU8};
+  const Workload workload{"reduce", {65539, 65537}, ElementType::kU8};
   for (const Config& config : cases_for(workload)) {
     // The other finishes would wait for blocks that do not run here, and they find their pixels as atomics
     // do.

@@ -50,7 +50,7 @@ TEST(ReducePatterns, CatchALostEndOfOneLargeImageAndPassARightResult) {
 }
 
 TEST(ReducePatterns, CatchOnePixelThatASumLosesOrDoubles) {
-  for (const Precision precision : every<Precision>()) {
+  for (const ElementType precision : pixel_types()) {
     const Workload workload = workload_of(precision, Op::kSum, kLength);
     const std::vector<Dataset> datasets = datasets_of(workload);
     EXPECT_TRUE(is_caught(workload, datasets, drop_one_inside)) << name(precision);
@@ -60,7 +60,7 @@ TEST(ReducePatterns, CatchOnePixelThatASumLosesOrDoubles) {
 
 TEST(ReducePatterns, AreNeededSinceNoiseHidesALostTail) {
   for (const Op op : every<Op>()) {
-    const Workload workload = workload_of(Precision::kF32, op, kLength);
+    const Workload workload = workload_of(ElementType::kF32, op, kLength);
     EXPECT_TRUE(slips_through(workload, datasets_of(workload).back(), drop_tail)) << name(op);
   }
 }

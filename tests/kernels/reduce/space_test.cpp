@@ -55,7 +55,7 @@ TEST(ReduceSpace, HasEveryVariantThatCanDoTheSize) {
     const std::set<std::string> variants = variants_of(workload);
     EXPECT_THAT(variants, IsSupersetOf({"tree", "second_kernel", "last_block", "atomics", "collector"}))
         << to_text(workload);
-    EXPECT_EQ(variants.contains("groups"), workload.width <= 4096) << to_text(workload);
+    EXPECT_EQ(variants.contains("groups"), workload.size.width() <= 4096) << to_text(workload);
     EXPECT_THAT(configs_of(workload), Contains(family().baseline(example::h100())));
   }
 }
@@ -63,7 +63,7 @@ TEST(ReduceSpace, HasEveryVariantThatCanDoTheSize) {
 TEST(ReduceSpace, DeterministicTurnsAwayOnlyAtomicSumsOfReals) {
   const Config atomics{{"variant", "atomics"}, {"block", 256}, {"loads", 4}, {"steps", 1}};
   for (const Workload& workload : workloads_of(1 << 21, 1)) {
-    const bool rounds = workload.settings.at("op") == Value{"sum"} && workload.precision != Precision::kU8;
+    const bool rounds = workload.settings.at("op") == Value{"sum"} && workload.precision != ElementType::kU8;
     EXPECT_EQ(variants_of(deterministic(workload)).size(), rounds ? 4U : 5U) << to_text(workload);
     EXPECT_EQ(variants_of(deterministic(workload)).contains("atomics"), !rounds);
     EXPECT_EQ(family().suits(deterministic(workload), atomics), !rounds);
@@ -76,24 +76,24 @@ TEST(ReduceSpace, TheDefaultSuitsAnySizeAndIsExported) {
     const Config config = family().default_config(workload, example::h100());
     EXPECT_TRUE(family().suits(deterministic(workload), config)) << to_text(workload);
     std::set<std::string> exported;
-    for (const runtime::Job& job : family().launcher().value().defaults(workload.precision))
+    for (const runtime::Job& job : family().description().launcher.value().defaults(workload.precision))
       exported.merge(kernels_of(job));
     EXPECT_THAT(exported, IsSupersetOf(kernels_of(family().job(workload, config)))) << to_text(workload);
   }
 }
 
 TEST(ReduceSpace, AConfigurationHasTheSameKernelsAtAnySize) {
-  const Workload tiny = workload_of(Precision::kF32, Op::kSum, 1);
-  const Workload frame = workload_of(Precision::kF32, Op::kSum, 1 << 21);
+  const Workload tiny = workload_of(ElementType::kF32, Op::kSum, 1);
+  const Workload frame = workload_of(ElementType::kF32, Op::kSum, 1 << 21);
   for (const Config& config : configs_of(frame))
     EXPECT_EQ(kernels_of(family().job(tiny, config)), kernels_of(family().job(frame, config)))
         << to_text(config);
 }
 
 TEST(ReduceSpace, AWinnerDoesNotSuitSizesWhereItWouldCrawl) {
-  const Workload many_tiny = workload_of(Precision::kF32, Op::kSum, 64, 1 << 20);
-  const Workload one_frame = workload_of(Precision::kF32, Op::kSum, 1 << 21);
-  const Workload one_huge = workload_of(Precision::kF32, Op::kSum, 1 << 28);
+  const Workload many_tiny = workload_of(ElementType::kF32, Op::kSum, 64, 1 << 20);
+  const Workload one_frame = workload_of(ElementType::kF32, Op::kSum, 1 << 21);
+  const Workload one_huge = workload_of(ElementType::kF32, Op::kSum, 1 << 28);
   const Config short_pieces{{"variant", "collector"}, {"block", 256}, {"loads", 8}, {"steps", 1}};
   const Config long_pieces{{"variant", "collector"}, {"block", 512}, {"loads", 8}, {"steps", 16}};
   const Config few_lanes{{"variant", "groups"}, {"block", 256}, {"loads", 4}, {"lanes", 4}};
@@ -103,7 +103,7 @@ TEST(ReduceSpace, AWinnerDoesNotSuitSizesWhereItWouldCrawl) {
   EXPECT_FALSE(family().suits(many_tiny, short_pieces));
   EXPECT_FALSE(family().suits(one_frame, long_pieces));
   EXPECT_FALSE(family().suits(one_frame, few_lanes));
-  EXPECT_FALSE(family().suits(workload_of(Precision::kF32, Op::kSum, 4096, 16), few_lanes));
+  EXPECT_FALSE(family().suits(workload_of(ElementType::kF32, Op::kSum, 4096, 16), few_lanes));
   EXPECT_FALSE(family().suits(one_huge, family().baseline(example::h100())));
 }
 
@@ -119,15 +119,15 @@ TEST(ReduceSpace, TinyImagesNeedNextToNoScratch) {
 
 TEST(ReduceSpace, StreamsJustTheBatchesThatOutgrowL2) {
   for (const int batch : {4, 16}) {
-    for (const Config& config : configs_of(workload_of(Precision::kF32, Op::kSum, 1 << 21, batch)))
+    for (const Config& config : configs_of(workload_of(ElementType::kF32, Op::kSum, 1 << 21, batch)))
       EXPECT_EQ(tuning_of(config).streaming == 1, batch == 16 && config.at("variant") != Value{"tree"})
           << to_text(config);
   }
 }
 
 TEST(ReduceSpace, RefusesAnImagePastItsLimit) {
-  EXPECT_NO_THROW(family().require_valid({"reduce", 1 << 18, 1 << 18}));
-  EXPECT_THROW(family().require_valid({"reduce", 1 << 18, (1 << 18) + 1}), InputError);
+  EXPECT_NO_THROW(static_cast<void>(family().task({"reduce", {1 << 18, 1 << 18}})));
+  EXPECT_THROW(static_cast<void>(family().task({"reduce", {1 << 18, (1 << 18) + 1}})), InputError);
 }
 
 }  // namespace

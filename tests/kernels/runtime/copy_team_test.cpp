@@ -30,7 +30,7 @@ class CopyTeamOf : public testing::TestWithParam<int> {
  private:
   static constexpr std::byte kGuard{0xA5};
 
-  Bytes source_ = random_elements(Precision::kU8, 2 * kMostBytes, 1);
+  Bytes source_ = random_elements(ElementType::kU8, 2 * kMostBytes, 1);
   Bytes target_ = Bytes(kMostBytes + 2);
 };
 INSTANTIATE_TEST_SUITE_P(Threads, CopyTeamOf, testing::Values(1, 2, 8), testing::PrintToStringParamName());

@@ -157,7 +157,7 @@ TEST(SmoothPatterns, CatchWhatOverflowsOrLosesTinyPixelsAndPassTheCpuVersion) {
                       by * element_at(batch[0].data(), workload.precision, i));
         return batch;
       };
-      return std::ranges::all_of(family().patterns(workload), [&](const Pattern& pattern) {
+      return std::ranges::all_of(family().task(workload).patterns, [&](const Pattern& pattern) {
         const harness::Batch inputs = inputs_of(family().signature(workload), pattern, 1, 1);
         return static_cast<bool>(harness::matches_reference(
             family(), workload, inputs, scaled(on_cpu(scaled(inputs, factor)), 1 / factor)));

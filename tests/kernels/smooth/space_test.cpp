@@ -20,9 +20,9 @@ std::vector<Sweep> sweeps(std::int64_t width, std::int64_t height, std::int64_t 
                           const Integers& round_counts) {
   std::vector<Sweep> all;
   for (const DeviceInfo& device : {example::h100(), example::t4()}) {
-    for (const Precision precision : every<Precision>()) {
+    for (const ElementType precision : pixel_types()) {
       for (const std::int64_t rounds : round_counts) {
-        all.push_back({device, {"smooth", width, height, precision, batch, {{"rounds", rounds}}}});
+        all.push_back({device, {"smooth", {width, height}, precision, batch, {{"rounds", rounds}}}});
       }
     }
   }
@@ -65,8 +65,8 @@ TEST(SmoothSpace, HasEveryTiledVariantAtAnySize) {
 TEST(SmoothSpace, HasTheWholeImageVariantsOnlyForSmallImages) {
   for (const auto& sweep : sweeps_of_all_sizes({7, 10, 25})) {
     const std::set<std::string> variants = variants_of(sweep);
-    EXPECT_EQ(variants.contains("whole_shared"), sweep.workload.width <= 64) << label(sweep);
-    EXPECT_EQ(variants.contains("whole_registers"), sweep.workload.width == 64) << label(sweep);
+    EXPECT_EQ(variants.contains("whole_shared"), sweep.workload.size.width() <= 64) << label(sweep);
+    EXPECT_EQ(variants.contains("whole_registers"), sweep.workload.size.width() == 64) << label(sweep);
   }
 }
 

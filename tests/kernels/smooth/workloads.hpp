@@ -15,11 +15,13 @@ struct Shape {
 };
 
 inline Workload workload_of(Arithmetic arithmetic, const Shape& shape, int rounds) {
-  constexpr std::array kPrecisions{Precision::kU8, Precision::kU8, Precision::kF16, Precision::kF32,
-                                   Precision::kF64};
-  Workload workload{"smooth",     shape.width,
-                    shape.height, kPrecisions.at(static_cast<std::size_t>(arithmetic)),
-                    shape.batch,  {{"rounds", rounds}}};
+  constexpr std::array kPrecisions{ElementType::kU8, ElementType::kU8, ElementType::kF16, ElementType::kF32,
+                                   ElementType::kF64};
+  Workload workload{"smooth",
+                    {shape.width, shape.height},
+                    kPrecisions.at(static_cast<std::size_t>(arithmetic)),
+                    shape.batch,
+                    {{"rounds", rounds}}};
   if (arithmetic == Arithmetic::kMatlabU8) workload.settings["arithmetic"] = "matlab";
   return workload;
 }
@@ -28,7 +30,7 @@ inline Workload workload_of(Arithmetic arithmetic, const Shape& shape, int round
 /// since bright images saturate to a flat 51.
 inline harness::Batch telling_inputs(const Workload& workload) {
   harness::Batch inputs = harness::random_inputs(family(), workload);
-  if (workload.precision != Precision::kU8) return inputs;
+  if (workload.precision != ElementType::kU8) return inputs;
   const unsigned levels = workload.settings.contains("arithmetic") ? 85 : 256;
   std::minstd_rand random;
   for (std::byte& pixel : inputs[0]) pixel = static_cast<std::byte>(random() % levels);

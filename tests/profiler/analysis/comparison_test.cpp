@@ -70,7 +70,7 @@ TEST(Holm, MultipliesByTheRowsThatRemainAndKeepsTheOrder) {
 Winner winner_of(const Samples& samples_us, std::int64_t width = 1,
                  const DeviceInfo& device = example::h100(), const std::string& memory = "device") {
   return {device,
-          {.workload = {"toy", width, 1},
+          {.workload = {"toy", {width, 1}},
            .config = {{"memory", memory}},
            .result = {.timing = {samples_us, median_of_sorted(samples_us)}}}};
 }
@@ -166,7 +166,7 @@ TEST(CompareWinners, PairsDevicesAndListsTheRest) {
   EXPECT_THAT(pairs(several), ElementsAre("T4/T4"));
   EXPECT_EQ(several.only_in_a.at(0).device, h100());
   ASSERT_THAT(several.only_in_b, SizeIs(1));
-  EXPECT_EQ(several.only_in_b[0].trial.workload.width, 2);
+  EXPECT_EQ(several.only_in_b[0].trial.workload.size.width(), 2);
 }
 
 void add_events(ProgramTrace& trace, const EventLabel& label, int count, std::int64_t duration_ns,

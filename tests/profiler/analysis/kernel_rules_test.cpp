@@ -97,7 +97,7 @@ TEST(KernelRules, ConstantsCountOnceTheyOutgrowTheCache) {
 
 TEST(KernelRules, DoublesCostMoreOnADesktopGpu) {
   KernelFacts kernel = with_floor(launch_of(132000), 0.8, "arithmetic");
-  kernel.precision = Precision::kF64;
+  kernel.precision = ElementType::kF64;
   EXPECT_EQ(first_on_h100(kernel).id, kFp64Bound);
   EXPECT_DOUBLE_EQ(first_on_h100(kernel).after_us, 600);
   DeviceInfo desktop = h100();

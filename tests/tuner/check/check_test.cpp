@@ -61,7 +61,7 @@ class Check : public testing::Test {
   Script script;
   CheckOptions options;
   Winner committed{example::h100(),
-                   {.workload = {"toy", 100, 100},
+                   {.workload = {"toy", {100, 100}},
                     .config = {{"variant", "b"}, {"tile", 2}, {"memory", "device"}, {"chunk", 1}},
                     .result = takes(100)}};
   std::function<Measurement(int)> in_round;

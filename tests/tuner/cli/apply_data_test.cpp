@@ -41,7 +41,7 @@ TEST_F(Apply, EnhanceTakesAPgmsMaxvalForWhite) {
 
 TEST_F(Apply, EnhanceLeavesAlphaOut) {
   for (const std::int64_t channels : {1, 3}) {
-    Image picture = noise_image(9, 8, channels, Precision::kU8);
+    Image picture = noise_image(9, 8, channels, ElementType::kU8);
     write_image(picture, folder() / "plain.png");
     succeed("apply enhance plain.png -o plain_out.png");
     std::vector<double> expected = values_in("plain_out.png");
@@ -62,8 +62,8 @@ TEST_F(Apply, EnhanceLeavesAlphaOut) {
 TEST_F(Apply, EnhanceGivesAPictureOneCurveAndABatchOneForEachImage) {
   // An orange pixel and a grey one.
   const std::vector<double> planes{140, 80, 90, 80, 40, 80};
-  save("picture.png", Precision::kU8, planes, Axes::kColour, 3);
-  save("batch.npy", Precision::kU8, planes, Axes::kBatch, 3);
+  save("picture.png", ElementType::kU8, planes, Axes::kColour, 3);
+  save("batch.npy", ElementType::kU8, planes, Axes::kBatch, 3);
 
   succeed("apply enhance picture.png -o stretched.png --set rounds=0 --set curve=stretch");
   succeed("apply enhance picture.png -o equalized.png --set rounds=0");
@@ -80,7 +80,7 @@ TEST_F(Apply, EnhanceGivesAPictureOneCurveAndABatchOneForEachImage) {
 }
 
 TEST_F(Apply, FiltersASignalAlongItsLengthWhicheverWayItAndTheTapsLie) {
-  save("signal.npy", Precision::kF64, {1, 2, 3, 4});
+  save("signal.npy", ElementType::kF64, {1, 2, 3, 4});
   Image column = read_image(folder() / "signal.npy");
   column.origin.axes = Axes::kGrey;
   write_image(column, folder() / "row.npy");
@@ -101,7 +101,7 @@ TEST_F(Apply, FiltersASignalAlongItsLengthWhicheverWayItAndTheTapsLie) {
 }
 
 TEST_F(Apply, AsksForTheAxesOfAnArrayThatCouldHaveChannels) {
-  write_image(noise_image(12, 10, 5, Precision::kU8), folder() / "in.npy");
+  write_image(noise_image(12, 10, 5, ElementType::kU8), folder() / "in.npy");
   for (const std::string command : {"apply reduce ", "sweep reduce --dry-run --input "}) {
     const Transcript refused = run(command + "in.npy");
     EXPECT_EQ(refused.status, 2);
@@ -115,7 +115,7 @@ TEST_F(Apply, AsksForTheAxesOfAnArrayThatCouldHaveChannels) {
 }
 
 TEST_F(Apply, TakesNoHeaderForTaps) {
-  write_image(noise_image(9, 8, 1, Precision::kF64), folder() / "in.npy");
+  write_image(noise_image(9, 8, 1, ElementType::kF64), folder() / "in.npy");
   folder().write("pandas.csv", "0,1,2\n0.0625,0.125,0.0625\n0.125,0.25,0.125\n0.0625,0.125,0.0625\n");
 
   succeed("apply conv in.npy -o file.npy --set filter=pandas.csv");
@@ -125,7 +125,7 @@ TEST_F(Apply, TakesNoHeaderForTaps) {
 }
 
 TEST_F(Apply, AppliesRandomTapsOnlyByThatName) {
-  write_image(noise_image(9, 8, 1, Precision::kU8), folder() / "in.png");
+  write_image(noise_image(9, 8, 1, ElementType::kU8), folder() / "in.png");
   for (const auto& [arguments, advice] : {std::pair{"conv in.png -o out.png", "name a filter"},
                                           {"conv - --size 2x2", "name a filter"},
                                           {"conv in.png -o out.png --set filter=5x5", "box:5x5"},
@@ -140,7 +140,7 @@ TEST_F(Apply, AppliesRandomTapsOnlyByThatName) {
 }
 
 TEST_F(Apply, GaussianAndBoxFiltersReplicateTheBorderAsTheirSweepsDo) {
-  save("flat.png", Precision::kU8, std::vector<double>(9, 200));
+  save("flat.png", ElementType::kU8, std::vector<double>(9, 200));
   for (const std::string family : {"conv", "enhance"}) {
     succeed("sweep " + family +
             " --size 9x1 --precision u8 --batch 1 --budget 1 --set filter=gaussian:1,box:3,3x3");
@@ -160,7 +160,7 @@ TEST_F(Apply, GaussianAndBoxFiltersReplicateTheBorderAsTheirSweepsDo) {
 }
 
 TEST_F(Apply, ASweepOnTheCpuChangesNoBitOfTheResult) {
-  write_image(noise_image(40, 24, 1, Precision::kF32), folder() / "in.npy");
+  write_image(noise_image(40, 24, 1, ElementType::kF32), folder() / "in.npy");
   succeed("apply conv in.npy -o before.npy --set filter=gaussian:1");
   succeed("sweep conv --size 40x24 --precision f32 --batch 1 --set filter=gaussian:1 --set factored=0");
 

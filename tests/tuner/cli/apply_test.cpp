@@ -17,8 +17,8 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 TEST_F(Apply, AddsTwoFiles) {
-  save("a.npy", Precision::kU8, {1, 200, 30});
-  save("b.npy", Precision::kU8, {4, 100, 5});
+  save("a.npy", ElementType::kU8, {1, 200, 30});
+  save("b.npy", ElementType::kU8, {4, 100, 5});
 
   succeed("apply add a.npy b.npy -o c.npy");
 
@@ -27,7 +27,7 @@ TEST_F(Apply, AddsTwoFiles) {
 }
 
 TEST_F(Apply, ConvolvesWithAFilterFromAFileOrTheCommandLine) {
-  save("row.npy", Precision::kF64, {1, 2, 3, 4});
+  save("row.npy", ElementType::kF64, {1, 2, 3, 4});
   folder().write("filter.csv",
                  "\xef\xbb\xbf"
                  "1,10\r\n\r\n");
@@ -39,8 +39,8 @@ TEST_F(Apply, ConvolvesWithAFilterFromAFileOrTheCommandLine) {
 }
 
 TEST_F(Apply, AnOpaquePictureStaysOpaque) {
-  save("opaque.png", Precision::kU8, {9, 20, 255, 255}, Axes::kColour, 2);
-  save("clear.png", Precision::kU8, {9, 20, 100, 255}, Axes::kColour, 2);
+  save("opaque.png", ElementType::kU8, {9, 20, 255, 255}, Axes::kColour, 2);
+  save("clear.png", ElementType::kU8, {9, 20, 100, 255}, Axes::kColour, 2);
 
   succeed("apply conv opaque.png -o a.png --set 'filter=[1 -1]'");
   succeed("apply conv clear.png -o b.png --set 'filter=[1 -1]'");
@@ -50,7 +50,7 @@ TEST_F(Apply, AnOpaquePictureStaysOpaque) {
 }
 
 TEST_F(Apply, PrintsOrStoresOneResultForEachImage) {
-  save("rows.npy", Precision::kU8, {250, 251, 252, 7, 9, 8}, Axes::kBatch, 2);
+  save("rows.npy", ElementType::kU8, {250, 251, 252, 7, 9, 8}, Axes::kBatch, 2);
 
   EXPECT_EQ(succeed("apply reduce rows.npy").out, "753\n24\n");
   EXPECT_EQ(json("apply reduce rows.npy --set op=max").at("values"), Json::parse("[[252], [9]]"));
@@ -69,7 +69,7 @@ TEST_F(Apply, PrintsOrStoresOneResultForEachImage) {
 }
 
 TEST_F(Apply, PrintsFloatsThatReadBackAsTheyWere) {
-  save("row.npy", Precision::kF32, {0.1, -3});
+  save("row.npy", ElementType::kF32, {0.1, -3});
 
   EXPECT_EQ(succeed("apply reduce row.npy --set op=max").out, "0.1\n");
 }
@@ -77,7 +77,7 @@ TEST_F(Apply, PrintsFloatsThatReadBackAsTheyWere) {
 TEST_F(Apply, SumsSixteenBitsExactly) {
   const std::vector<float> levels(1001, 65535);
   const auto pixels = std::as_bytes(std::span{levels});
-  write_image({1001, 1, 1, Precision::kF32, {pixels.begin(), pixels.end()}, {.sixteen_bit = true}},
+  write_image({1001, 1, 1, ElementType::kF32, {pixels.begin(), pixels.end()}, {.sixteen_bit = true}},
               folder() / "deep.png");
 
   EXPECT_EQ(succeed("apply reduce deep.png").out, "65600535\n");
@@ -85,14 +85,14 @@ TEST_F(Apply, SumsSixteenBitsExactly) {
 
 TEST_F(Apply, TakesTheWinnerForAFilterOfTheSameSize) {
   succeed("sweep conv --size 9x9 --precision f32 --batch 1 --set filter=2x2,3x2,3x3");
-  save("row.npy", Precision::kF32, {1, 2, 3, 4});
+  save("row.npy", ElementType::kF32, {1, 2, 3, 4});
 
   EXPECT_THAT(succeed("apply conv row.npy -o out.npy --set border=wrap --set 'filter=[1 2 3;4 5 7]'").out,
               testing::ContainsRegex("the winner for .* filter=3x2"));
 }
 
 TEST_F(Apply, FiltersRawFramesAsItDoesTheSameFramesInAFile) {
-  Image frames = noise_image(37, 21, 5, Precision::kU8);
+  Image frames = noise_image(37, 21, 5, ElementType::kU8);
   frames.origin.axes = Axes::kBatch;
   write_image(frames, folder() / "frames.npy");
   folder().write("frames.raw", as_text(frames.pixels));

@@ -8,13 +8,13 @@ namespace gtune {
 
 class Apply : public WithoutGpu {
  protected:
-  void save(const std::string& file, Precision precision, const std::vector<double>& values,
+  void save(const std::string& file, ElementType precision, const std::vector<double>& values,
             Axes axes = Axes::kRow, std::int64_t planes = 1) const {
     write_image({std::ssize(values) / planes,
                  1,
                  planes,
                  precision,
-                 convert(std::as_bytes(std::span{values}), Precision::kF64, precision),
+                 convert(std::as_bytes(std::span{values}), ElementType::kF64, precision),
                  {axes}},
                 folder() / file);
   }

@@ -95,9 +95,9 @@ const std::vector<Mistake> kMistakes{
 class BadInput : public WithoutGpu {
  protected:
   BadInput() {
-    write_image(noise_image(16, 9, 1, Precision::kU8), folder() / "photo.png");
+    write_image(noise_image(16, 9, 1, ElementType::kU8), folder() / "photo.png");
     folder().write("cut.png", content_of(folder() / "photo.png").substr(0, 80));
-    write_image(noise_image(16, 9, 1, Precision::kF32), folder() / "floats.npy");
+    write_image(noise_image(16, 9, 1, ElementType::kF32), folder() / "floats.npy");
     folder().write("ragged.csv", "1,2,3\n4,5\n");
     folder().write("notes.txt", "Neither a picture nor a database.\n");
   }

@@ -20,7 +20,7 @@ class Export : public WithoutGpu {
     std::vector<Winner> winners =
         read_winners(GTUNE_SOURCE "/examples/cmake_project/tuned/smooth_h100.json", "smooth");
     std::erase_if(winners, [](const Winner& winner) {
-      return winner.trial.workload.width != 1920 ||
+      return winner.trial.workload.size.width() != 1920 ||
              caller_memory(memory_mode(winner.trial.config)) != CallerMemory::kPageable;
     });
     winners.resize(1);
@@ -86,13 +86,14 @@ TEST_F(Export, AFolderKeepsTheUsersFilesAndThoseThatDoNotChange) {
 
 TEST_F(Export, MexWarnsUntilTheSizeIsTunedAsMatlabLaysItOut) {
   write_winner("wide.json");
-  write_winner("tall.json",
-               [](Winner& winner) { std::swap(winner.trial.workload.width, winner.trial.workload.height); });
+  write_winner("tall.json", [](Winner& winner) {
+    std::swap(winner.trial.workload.size.width(), winner.trial.workload.size.height());
+  });
   EXPECT_THAT(run("export smooth --format mex -o mex --db wide.json").err, HasSubstr("--size 1080x1920"));
   EXPECT_EQ(run("export smooth --format mex -o mex --db wide.json --db tall.json").err, "");
   EXPECT_EQ(run("export smooth --format mex -o mex --db tall.json").err, "");
   write_winner("tall.json", [](Winner& winner) {
-    std::swap(winner.trial.workload.width, winner.trial.workload.height);
+    std::swap(winner.trial.workload.size.width(), winner.trial.workload.size.height());
     winner.trial.config["memory"] = "pinned";
   });
   EXPECT_THAT(run("export smooth --format mex -o mex --db wide.json --db tall.json").err,

@@ -17,7 +17,7 @@ TEST_P(EachFamily, IsTunedOnTheCpuAtSeveralSizesAndExported) {
   const Json sweep = json("sweep " + family + " --size 1x1,67x35 --batch 3 --budget 2");
 
   EXPECT_EQ(sweep.at("failed"), 0);
-  EXPECT_GE(sweep.at("best").size(), 2 * GetParam()->precisions().size());
+  EXPECT_GE(sweep.at("best").size(), 2 * GetParam()->description().precisions.size());
   EXPECT_EQ(json("export " + family + " -o tuned.h").at("rows"), sweep.at("best").size());
   EXPECT_THAT(content_of(folder() / "tuned.h"), HasSubstr("namespace gtune::" + family));
 }
@@ -27,7 +27,7 @@ TEST_P(EachFamily, IsListedWithItsSettingsAndHasWorkForAGpu) {
 
   const std::string listed = succeed("list " + family).out;
 
-  for (const Setting& setting : GetParam()->settings())
+  for (const Setting& setting : GetParam()->description().settings)
     EXPECT_THAT(listed, HasSubstr("  " + setting.name + " "));
   EXPECT_GT(json("sweep " + family + " --dry-run").at("space").at("valid"), 0);
 }

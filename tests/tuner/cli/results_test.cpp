@@ -16,7 +16,7 @@ using Commands = WithoutGpu;
 
 Bytes smoothed(const Image& image, const Values& settings) {
   Bytes result(image.pixels.size());
-  smooth::family().reference({"smooth", image.width, image.height, image.precision, image.planes, settings},
+  smooth::family().reference({"smooth", {image.width, image.height}, image.precision, image.planes, settings},
                              {{image.pixels.data()}, {result.data()}}, image.planes);
   return result;
 }
@@ -62,7 +62,7 @@ TEST_F(Commands, ExportedCsvHasARowForEachTrial) {
 }
 
 TEST_F(Commands, ApplySmoothsEachChannelOfAPictureByTheDefaultOrTheWinner) {
-  const Image photo = noise_image(37, 21, 3, Precision::kU8);
+  const Image photo = noise_image(37, 21, 3, ElementType::kU8);
   write_image(photo, folder() / "photo.png");
 
   EXPECT_EQ(json("apply smooth photo.png -o default.png").at("tuned"), false);
@@ -80,9 +80,9 @@ TEST_F(Commands, ApplySmoothsEachChannelOfAPictureByTheDefaultOrTheWinner) {
 }
 
 TEST_F(Commands, ApplyKeepsAnArraysTypeShapeAndOrder) {
-  for (const Precision precision : every<Precision>()) {
+  for (const ElementType precision : pixel_types()) {
     Image array = noise_image(13, 7, 5, precision);
-    array.origin = {.axes = Axes::kBatch, .fortran_order = precision == Precision::kF64};
+    array.origin = {.axes = Axes::kBatch, .fortran_order = precision == ElementType::kF64};
     write_image(array, folder() / "in.npy");
 
     succeed("apply smooth in.npy -o out.npy --cpu --set rounds=7");
@@ -93,7 +93,7 @@ TEST_F(Commands, ApplyKeepsAnArraysTypeShapeAndOrder) {
     EXPECT_EQ(result.origin.fortran_order, array.origin.fortran_order);
     const Values settings{{"rounds", 7}, {"arithmetic", "rounded"}};
     const Bytes expected = smoothed(array, settings);
-    const double tolerance = smooth::family().tolerance({"smooth", 13, 7, precision, 5, settings});
+    const double tolerance = smooth::family().task({"smooth", {13, 7}, precision, 5, settings}).tolerance;
     for (std::size_t i = 0; i < expected.size() / element_bytes(precision); ++i) {
       ASSERT_NEAR(element_at(result.pixels.data(), precision, i), element_at(expected.data(), precision, i),
                   tolerance)

@@ -74,7 +74,7 @@ TEST_F(SweepCommand, SaysWhatMatlabsArithmeticDoesOnlyWhenItIsChosen) {
 }
 
 TEST_F(SweepCommand, TakesSizeAndPrecisionFromTheUsersImage) {
-  write_image(noise_image(33, 17, 3, Precision::kU8), folder() / "photo.png");
+  write_image(noise_image(33, 17, 3, ElementType::kU8), folder() / "photo.png");
   succeed("sweep smooth --input photo.png --batch 4 --budget 1");
 
   EXPECT_THAT(query("SELECT DISTINCT width, height, precision, status FROM v_trials"),

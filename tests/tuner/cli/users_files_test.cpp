@@ -36,7 +36,7 @@ class UsersFiles : public WithoutGpu {
     winner.device.name = device;
     winner.device.uuid = "GPU-1";
     winner.trial.key.clear();
-    winner.trial.workload.width = width;
+    winner.trial.workload.size.width() = width;
     winner.trial.result.timing.median_us = time_us;
     folder().write(file, winners_to_json({winner}));
   }
@@ -172,7 +172,7 @@ TEST_F(UsersFiles, AFolderFromAnEarlierReleaseIsUpdatedAndItsChangedFilesAreSave
 
 TEST_F(UsersFiles, ApplyOverwritesNoneOfItsInputsAndNoFileOfAnotherFormat) {
   for (const char* file : {"a.npy", "b.npy", "a.png"})
-    write_image(noise_image(8, 8, 1, Precision::kU8), folder() / file);
+    write_image(noise_image(8, 8, 1, ElementType::kU8), folder() / file);
   fs::create_symlink("a.png", folder() / "soft.png");
   fs::create_hard_link(folder() / "a.png", folder() / "hard.png");
   folder().write("notes.txt", "Mine.\n");

@@ -74,7 +74,7 @@ INSTANTIATE_TEST_SUITE_P(Each, FamilyOnGpu, testing::Values("conv", "reduce", "h
                          [](const auto& each) { return each.param; });
 
 TEST_P(FamilyOnGpu, IsRightInEveryModeAndAppliesAsOnTheCpu) {
-  const Image photo = noise_image(257, 131, 3, Precision::kU8);
+  const Image photo = noise_image(257, 131, 3, ElementType::kU8);
   write_image(photo, folder() / "photo.png");
   const std::string apply = "apply " + GetParam() + " photo.png" + (GetParam() == "add" ? " photo.png" : "") +
                             (GetParam() == "conv" ? " --set filter=random:7x7" : "");
@@ -94,7 +94,7 @@ TEST_P(FamilyOnGpu, IsRightInEveryModeAndAppliesAsOnTheCpu) {
 }
 
 TEST_F(OnGpu, AStreamOfFramesComesOutAsFromTheCpu) {
-  folder().write("frames.raw", as_text(noise_image(320, 240, 9, Precision::kU8).pixels));
+  folder().write("frames.raw", as_text(noise_image(320, 240, 9, ElementType::kU8).pixels));
 
   const Transcript gpu = run("apply enhance - -o - --size 320x240 --gpu 0 <frames.raw");
 

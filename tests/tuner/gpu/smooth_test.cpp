@@ -51,7 +51,7 @@ TEST_F(OnGpu, ABatchAboveTheMemoryLimitRunsInChunks) {
 }
 
 TEST_F(OnGpu, AUsersImageIsVerifiedAndTimedWithAColdCache) {
-  write_image(noise_image(97, 61, 3, Precision::kU8), folder() / "photo.png");
+  write_image(noise_image(97, 61, 3, ElementType::kU8), folder() / "photo.png");
   sweep(
       "smooth --input photo.png --batch 4 --cache cold --set variant=plain --budget 2 --memory "
       "device,pinned");
@@ -107,7 +107,7 @@ TEST_F(OnGpu, WithoutCuptiItTunesAndSaysWhatIsMissing) {
 }
 
 TEST_F(OnGpu, ApplyGivesTheSameBytesAsTheCpu) {
-  const Image photo = noise_image(257, 131, 3, Precision::kU8);
+  const Image photo = noise_image(257, 131, 3, ElementType::kU8);
   write_image(photo, folder() / "photo.png");
 
   EXPECT_EQ(json("apply smooth photo.png -o GPU.png --gpu 0").at("device").at("kind"), "gpu");

@@ -114,7 +114,7 @@ std::optional<RooflineBound> floor_for(const Work& work, const char* memory = "d
                                        Cache cache = Cache::kWarm) {
   const Limits limits{{limit::kMemory, 1000}, {limit::kL2, 4000},
                       {limit::kUpload, 50},   {limit::kDownload, 40},
-                      {limit::kBothWays, 64}, {limit::arithmetic(Precision::kF32), 10'000}};
+                      {limit::kBothWays, 64}, {limit::arithmetic(ElementType::kF32), 10'000}};
   return roofline_bound_of({.config = {{"memory", memory}}, .cache = cache, .work = work},
                            {.l2_bytes = 10'000'000}, limits);
 }

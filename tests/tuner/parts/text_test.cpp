@@ -84,7 +84,7 @@ TEST(Csv, AParameterNeverHidesAColumnOfItsName) {
 }
 
 TEST(Csv, HasAColumnForEachParameterAndLeavesEmptyWhatWasNotMeasured) {
-  const Workload workload{"smooth", 3, 5, Precision::kU8, 4, {{"rounds", 7}}};
+  const Workload workload{"smooth", {3, 5}, ElementType::kU8, 4, {{"rounds", 7}}};
   const auto table = table_of(
       {{{},
         {.workload = workload,

@@ -56,7 +56,8 @@ class FakeWorker final : public Device {
     return 0.25;
   }
 
-  void load(const Workload& /*workload*/, const Candidate& /*candidate*/) override {}
+  void load(const Workload& /*workload*/, const Candidate& /*candidate*/,
+            const Constants& /*constants*/) override {}
   Bytes apply(std::span<const std::byte> input) override { return {input.rbegin(), input.rend()}; }
 
  private:

@@ -54,7 +54,7 @@ TEST_P(NvrtcFor, CompilesEachVariantOfSmoothInEachArithmetic) {
   const DeviceInfo gpu = nominal_gpu(GetParam());
   // The whole-image variants need a small image, and few rounds compile soonest.
   const WorkloadAxes axes{
-      {{64, 64}}, {{"rounds", {2}}, {"arithmetic", {"rounded", "matlab"}}}, every<Precision>(), {1}};
+      {{64, 64}}, {{"rounds", {2}}, {"arithmetic", {"rounded", "matlab"}}}, pixel_types(), {1}};
   KernelBuilder::Kernels kernels;
   for (const Workload& workload : combine(family, axes)) {
     for (const VariantSpace& variant : family.space(workload, gpu)) {
@@ -74,7 +74,8 @@ TEST_P(NvrtcFor, CompilesEachVariantOfTheOtherFamiliesInEachPrecision) {
   for (const Family* family : built_in_families()) {
     if (family == &smooth::family()) continue;
     // Short segments, and a filter that has factors, leave no variant out.
-    const WorkloadAxes axes{{{8, 8}, {640, 480}}, {{"filter", {"gaussian:0.5"}}}, family->precisions(), {1}};
+    const WorkloadAxes axes{
+        {{8, 8}, {640, 480}}, {{"filter", {"gaussian:0.5"}}}, family->description().precisions, {1}};
     KernelBuilder::Kernels kernels;
     std::map<std::string, int> workloads_by_variant;
     for (const Workload& workload : combine(*family, axes)) {
@@ -94,9 +95,8 @@ TEST_P(NvrtcFor, CompilesEachVariantOfTheOtherFamiliesInEachPrecision) {
 
 TEST_P(NvrtcFor, CompilesTheProbes) {
   Signature every_type{.in_place = {{}}};
-  for (int kind = 0; kind <= ElementType::kBF16; ++kind)
-    every_type.inputs.push_back({"", static_cast<ElementType::Kind>(kind)});
-  expect_to_compile(probe_sources(), GetParam(), probes::all_kernels_for_spec(every_type));
+  for (const ElementType type : every<ElementType>()) every_type.inputs.push_back({"", scalar_type(type)});
+  expect_to_compile(probe_sources(), GetParam(), probes::all_kernels_for_verifying(every_type));
 }
 
 INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::Values(GTUNE_OLDEST_SM, 90, 120),
@@ -104,7 +104,7 @@ INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::Values(GTUNE_OLDEST_SM, 90, 120)
 
 TEST_F(Nvrtc, ATypoIsACompileErrorWithItsLog) {
   const Family& faulty = faulty_family();
-  const runtime::Job job = faulty.job({"faulty", 8, 8}, {{"variant", "typo"}});
+  const runtime::Job job = faulty.job({"faulty", {8, 8}}, {{"variant", "typo"}});
 
   const Build build = build_with(faulty.sources(), 90, needs_of(job, {}).kernels);
 

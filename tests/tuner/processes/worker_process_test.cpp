@@ -25,7 +25,7 @@ Request request_for(const std::vector<std::string>& variants, double timeout_s =
 
 class Worker : public testing::Test {
  protected:
-  Worker() { worker.prepare({{"toy", 3, 5}}, Bytes(60)); }
+  Worker() { worker.prepare({{"toy", {3, 5}}}, Bytes(60)); }
 
   std::vector<std::string> measure(const std::vector<std::string>& variants, double timeout_s = 60) {
     std::vector<std::string> results;
@@ -97,7 +97,7 @@ TEST_F(Worker, DyingWhileItCountsOrMetersLosesOnlyThatReading) {
 }
 
 TEST_F(Worker, CarriesBinaryDataLargerThanASocketsBuffer) {
-  const Bytes input = random_elements(Precision::kF32, 1U << 20U, 1);
+  const Bytes input = random_elements(ElementType::kF32, 1U << 20U, 1);
   const std::string image{"\0\xff\x80", 3};
 
   EXPECT_EQ(worker.apply(input), Bytes(input.rbegin(), input.rend()));

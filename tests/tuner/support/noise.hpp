@@ -6,7 +6,8 @@
 namespace gtune {
 
 /// Grey for one plane, else colour.
-inline Image noise_image(std::int64_t width, std::int64_t height, std::int64_t planes, Precision precision) {
+inline Image noise_image(std::int64_t width, std::int64_t height, std::int64_t planes,
+                         ElementType precision) {
   return {width,
           height,
           planes,

@@ -173,7 +173,7 @@ TEST_F(Cluster, AnotherGpusRunOfTheSameCommandIsNoEarlierAttempt) {
 }
 
 TEST_F(Cluster, LittleFreeMemoryShrinksTheChunks) {
-  options.workloads = {{"toy", 1000, 1000, Precision::kF32, 64}};
+  options.workloads = {{"toy", {1000, 1000}, ElementType::kF32, 64}};
   script.limits.clear();
   run();
   EXPECT_EQ(integer_or(winner().config, "chunk", 64), 64);

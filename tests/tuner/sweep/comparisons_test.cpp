@@ -15,7 +15,7 @@ using testing::Not;
 class Comparisons : public FakeSweep {
  protected:
   Comparisons() {
-    options.workloads = combine(toy, {{{1000, 1000}, {10, 10}, {100, 100}}, {}, {Precision::kF32}, {1, 4}});
+    options.workloads = combine(toy, {{{1000, 1000}, {10, 10}, {100, 100}}, {}, {ElementType::kF32}, {1, 4}});
     options.modes = {MemoryMode::kPageable, MemoryMode::kPinned};
     script.limits = {};
   }
@@ -23,8 +23,7 @@ class Comparisons : public FakeSweep {
   /// The CPU takes 1 us a pixel, and the GPU's host modes what `gpu_us` says.
   void race(const std::function<double(MemoryMode, double pixels)>& gpu_us) {
     script.measure = [gpu_us](const Visit& visit) {
-      const auto pixels =
-          static_cast<double>(visit.workload.width * visit.workload.height * visit.workload.batch);
+      const auto pixels = static_cast<double>(visit.workload.size.elements() * visit.workload.batch);
       if (visit.kernel == "cpu") return takes(pixels);
       return visit.mode == MemoryMode::kDevice ? Script::usual(visit) : takes(gpu_us(visit.mode, pixels));
     };
@@ -61,7 +60,7 @@ TEST_F(Comparisons, NameNoCrossoverWhereTheGpuLosesOnTheLargestWork) {
 TEST_F(Comparisons, ShowWhereOneVariantTakesOverAndWhyAnotherStops) {
   options.modes = {MemoryMode::kDevice};
   toy.refuses = [](const Workload& workload, const std::string& variant) {
-    return workload.width == 1000 && variant == "b" ? "it is too large for b" : "";
+    return workload.size.width() == 1000 && variant == "b" ? "it is too large for b" : "";
   };
 
   const SweepReport report = run();
@@ -73,18 +72,18 @@ TEST_F(Comparisons, ShowWhereOneVariantTakesOverAndWhyAnotherStops) {
                     HasSubstr("\nb: invalid: it is too large for b.\n"), Not(HasSubstr("GPU beats CPU"))));
   EXPECT_THAT(stored_failures(), testing::Contains("b2 invalid: it is too large for b"));
   for (const Visit& visit : script.visits)
-    EXPECT_FALSE(visit.workload.width == 1000 && visit.kernel[0] == 'b');
+    EXPECT_FALSE(visit.workload.size.width() == 1000 && visit.kernel[0] == 'b');
 }
 
 TEST_F(Comparisons, SayWhatEachVariantIsWorthHostToHostIfTheyDifferInTheirCopies) {
-  options.workloads = combine(toy, {{{10, 10}}, {}, {Precision::kF32}, {1, 4}});
+  options.workloads = combine(toy, {{{10, 10}}, {}, {ElementType::kF32}, {1, 4}});
   script.measure = [](const Visit& visit) {
     if (visit.mode != MemoryMode::kPinned) return Script::usual(visit);
     return takes((visit.kernel[0] == 'a' ? 600 : 200) + 100 * static_cast<double>(visit.workload.batch));
   };
   EXPECT_THAT(summary_of(run()), Not(HasSubstr("Each variant")));
 
-  toy.copies_differ = true;
+  toy.let_variants_differ_in_transfers();
   const SweepReport report = run();
 
   EXPECT_THAT(summary_of(report), ContainsRegex("on the GPU +batch 1 +batch 4\n"

@@ -15,7 +15,7 @@ using testing::UnorderedElementsAreArray;
 using SweepCoverage = FakeSweep;
 
 TEST_F(SweepCoverage, VisitsEveryMemoryModeAndOneToFourStreams) {
-  options.workloads = {{"toy", 1920, 1080, Precision::kF32, 16}};
+  options.workloads = {{"toy", {1920, 1080}, ElementType::kF32, 16}};
   options.modes = every<MemoryMode>();
 
   const SweepReport report = run();

@@ -33,7 +33,7 @@ class FakeDevice final : public Device {
     std::vector<Measurement> results;
     std::vector<std::string> group;
     const bool again = request.sampling.min_samples > sampling_for(Stage::kSearch, TimedBy::kGpu).min_samples;
-    for (const auto& [config, code] : request.candidates) {
+    for (const auto& [config, code, launches] : request.candidates) {
       EXPECT_EQ(code.empty(), info_.kind == DeviceKind::kCpu);
       const Visit visit{*workload_,          config, kernel_name(config),
                         memory_mode(config), again,  script_.compiler.awake};
@@ -74,7 +74,8 @@ class FakeDevice final : public Device {
     return watts ? std::optional{*watts * script_.measure(visit).timing.median_us / 1e6} : std::nullopt;
   }
 
-  void load(const Workload& /*workload*/, const Candidate& /*candidate*/) override {}
+  void load(const Workload& /*workload*/, const Candidate& /*candidate*/,
+            const Constants& /*constants*/) override {}
   Bytes apply(std::span<const std::byte> /*input*/) override {
     throw std::logic_error{"a sweep applies nothing"};
   }

@@ -98,7 +98,7 @@ class FakeSweep : public testing::Test {
   Store store = Store::open_for_writing(folder / "results.db");
   ToyFamily toy;
   Script script;
-  SweepOptions options{"gtune sweep toy", {{"toy", 100, 100}}, {MemoryMode::kDevice}};
+  SweepOptions options{"gtune sweep toy", {{"toy", {100, 100}}}, {MemoryMode::kDevice}};
 };
 
 }  // namespace gtune

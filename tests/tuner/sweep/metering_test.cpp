@@ -118,8 +118,8 @@ TEST_F(Metered, OnlyTheHeadlineWinnerIsMeteredAndItIsShown) {
 }
 
 TEST_F(Metered, AMeterThatStandsStillGivesNoEnergyAndIsAskedTwice) {
-  options.workloads.push_back({"toy", 100, 100, Precision::kU8});
-  options.workloads.push_back({"toy", 100, 100, Precision::kF64});
+  options.workloads.push_back({"toy", {100, 100}, ElementType::kU8});
+  options.workloads.push_back({"toy", {100, 100}, ElementType::kF64});
   script.power_w = [](const Visit& /*visit*/) { return std::nullopt; };
   const SweepReport report = run();
   EXPECT_EQ(script.metered.size(), 2);

@@ -111,7 +111,7 @@ TEST_F(SweepReuse, WhateverElseATimeDependsOnCostsEveryTrial) {
       {"cache", [this] { options.cache = Cache::kCold; }},
       {"seed", [this] { ++options.seed; }},
       {"input", [this] {
-         options.input = {Precision::kU8, Bytes(10'000)};
+         options.input = {ElementType::kU8, Bytes(10'000)};
        }}};
   run();
   for (const auto& [what, change] : changes) {

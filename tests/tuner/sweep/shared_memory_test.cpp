@@ -16,7 +16,7 @@ class SharedBoard : public FakeSweep {
  protected:
   /// Copying a frame each way takes 1,600 us, and reading it where it lies 160.
   SharedBoard() {
-    options.workloads = {{"toy", 2000, 1000}};
+    options.workloads = {{"toy", {2000, 1000}}};
     options.modes = every<MemoryMode>();
     script.gpu.host = std::string{"Cortex-A78AE, 12 threads, "} + kSharedMemoryLink;
     script.has_cupti = false;

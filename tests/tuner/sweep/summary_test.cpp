@@ -18,7 +18,7 @@ std::ptrdiff_t columns_of(const std::string& line) {
 }
 
 TEST_F(Summary, OfAllPrecisionsBatchesAndModesFitsOneScreen) {
-  options.workloads = combine(smooth::family(), {{{1920, 1080}}, {}, every<Precision>(), {1, 4, 16}});
+  options.workloads = combine(smooth::family(), {{{1920, 1080}}, {}, pixel_types(), {1, 4, 16}});
   options.modes = every<MemoryMode>();
   options.budget.configs = 5;
 

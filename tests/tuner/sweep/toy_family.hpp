@@ -8,7 +8,12 @@ namespace gtune {
 /// kernel file of its own and the compiled-in parameter `tile`, 1 to 3 by default.
 class ToyFamily final : public Family {
  public:
-  ToyFamily() {
+  ToyFamily()
+      : Family{{.name = "toy",
+                .summary = "nothing in particular",
+                .gpu_files = {"enqueue.hpp"},
+                .cpu_files = {"cpu.hpp"}}} {
+    description_.sources = &sources_;
     for (const char* file : {"a.cuh", "b.cuh", "enqueue.hpp", "cpu.hpp"}) edit(file, "// as it was");
   }
 
@@ -19,20 +24,11 @@ class ToyFamily final : public Family {
     sources_ = SourceTree{std::move(files)};
   }
 
-  [[nodiscard]] std::string name() const override { return "toy"; }
-  [[nodiscard]] std::string summary() const override { return "nothing in particular"; }
-  [[nodiscard]] std::vector<Precision> precisions() const override { return every<Precision>(); }
-  [[nodiscard]] Signature signature(const Workload& workload) const override {
-    return smooth::family().signature(workload);
+  void let_variants_differ_in_transfers() { description_.variants_differ_in_transfers = true; }
+
+  [[nodiscard]] Task task(const Workload& workload) const override {
+    return {image_to_image(workload), workload.size.elements()};
   }
-  [[nodiscard]] std::int64_t operations(const Workload& workload) const override {
-    return workload.width * workload.height;
-  }
-  void reference(const Workload& /*workload*/, const runtime::Buffers& /*buffers*/,
-                 std::int64_t /*items*/) const override {
-    throw std::logic_error{"only a device computes"};
-  }
-  [[nodiscard]] double tolerance(const Workload& /*workload*/) const override { return 0; }
 
   [[nodiscard]] Space space(const Workload& /*workload*/, const DeviceInfo& device) const override {
     if (device.kind == DeviceKind::kCpu) return {{"cpu", ""}};
@@ -42,9 +38,6 @@ class ToyFamily final : public Family {
   [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
     if (device.kind == DeviceKind::kCpu) return {{"variant", "cpu"}};
     return {{"variant", "a"}, {"tile", 1}};
-  }
-  [[nodiscard]] Config default_config(const Workload& /*workload*/, const DeviceInfo& device) const override {
-    return baseline(device);
   }
 
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
@@ -60,23 +53,13 @@ class ToyFamily final : public Family {
     if (refuses) job.refusal = refuses(workload, variant);
     return job;
   }
-  [[nodiscard]] bool variants_differ_in_transfers() const override { return copies_differ; }
   [[nodiscard]] Config for_mapped_memory(const Config& config) const override {
     Config other = config;
     if (mapped_tile) other["tile"] = *mapped_tile;
     return other;
   }
-  [[nodiscard]] CpuJob cpu_job(const Workload& /*workload*/, const Config& /*config*/) const override {
-    throw std::logic_error{"only a device computes"};
-  }
-
-  [[nodiscard]] const SourceTree& sources() const override { return sources_; }
-  [[nodiscard]] std::vector<std::string> host_files(DeviceKind kind) const override {
-    return {kind == DeviceKind::kGpu ? "enqueue.hpp" : "cpu.hpp"};
-  }
 
   std::function<std::string(const Workload&, const std::string& variant)> refuses;
-  bool copies_differ = false;
   std::optional<std::int64_t> mapped_tile;
 
  private:

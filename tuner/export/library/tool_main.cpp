@@ -138,16 +138,16 @@ void filter_file(const library::Tool& tool, const Request& request) {
   const auto side = [](std::int64_t pixels) {
     return static_cast<int>(std::min<std::int64_t>(pixels, runtime::kMaxSide + 1));
   };
-  const Workload asked{GTUNE_FAMILY,    image.width,  image.height,
-                       image.precision, image.planes, request.settings};
+  const Workload asked{
+      GTUNE_FAMILY, {image.width, image.height}, image.precision, image.planes, request.settings};
   const Adaptation adaptation = tool.adapted ? tool.adapted(asked, traits_of(image)) : Adaptation{asked};
   const Workload workload = adaptation.on_device();
   const BoundPlan plan = tool.create(
       {side(image.width), side(image.height), static_cast<gtune_pixel>(image.precision), 1, request.device},
       workload);
   const BufferSpec out =
-      tool.numbers ? tool.numbers(workload) : BufferSpec{"out", image.precision, image.width * image.height};
-  Numbers result{out.type, out.elements, image.origin.axes, Bytes(out.bytes() * workload.batch)};
+      tool.numbers ? tool.numbers(workload) : BufferSpec{"out", image.precision, {image.width, image.height}};
+  Numbers result{out.type, out.elements(), image.origin.axes, Bytes(out.bytes() * workload.batch)};
   plan.run(image.pixels.data(), inputs.back().pixels.data(), result.elements.data(), workload.batch);
 
   refuse_overflow(request.inputs.front(), image.pixels, image.precision, result);

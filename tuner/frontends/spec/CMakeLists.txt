@@ -9,14 +9,12 @@ add_library(gtune_spec
   kernel_file.cpp
   lint.cpp
   merged_count.cpp
-  other_sizes.cpp
   outline.cpp
   parameter_group.cpp
   partial_rule.cpp
   program_source.cpp
   scope.cpp
   signature_checks.cpp
-  size_rule.cpp
   source_outline.cpp
   spec_family.cpp
   spec_file.cpp
@@ -28,7 +26,7 @@ add_library(gtune_spec
   toml_spec.cpp
   types.cpp
   version.cpp)
-target_link_libraries(gtune_spec PUBLIC gtune_expression gtune_family
+target_link_libraries(gtune_spec PUBLIC gtune_expression gtune_frontends
                                  PRIVATE gtune_analysis gtune_db gtune_images fmt::fmt OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
 list(JOIN GTUNE_FAMILIES "\", \"" family_names)
 target_compile_definitions(gtune_spec PRIVATE GTUNE_FAMILY_NAMES="${family_names}")

@@ -123,7 +123,7 @@ class Arguments {
   }
 
   [[nodiscard]] std::string scalar(const std::string& name, const std::string& element) const {
-    if (element == "T" || !type_named(element)->is_integer()) return element + "(0.5)";
+    if (element == "T" || !is_integer(type_named(element).value())) return element + "(0.5)";
     if (element == "u8" || sounds_like(name, {"iter", "step", "round", "radius", "offset", "seed", "factor"}))
       return element + "(1)";
     const bool is_height = sounds_like(name, {"height", "rows", "ny"}) || name == "h" || name == "H" ||

@@ -87,10 +87,10 @@ void lint(const SpecFamily& family, const std::vector<Workload>& workloads) {
   if (!spec.is_t1) lint_parameters(family);
   static_cast<void>(family.key_prefix());
   for (const Workload& workload : spec.computes_answer() ? workloads : std::vector<Workload>{}) {
-    const std::string refusal = family.reference_job(workload).refusal;
+    const std::string refusal = family.reference_launches(workload).refusal;
     if (!refusal.empty()) {
-      throw InputError{fmt::format("{}. So {} cannot give the right answer at {}x{}", refusal,
-                                   family.reference_text(), workload.width, workload.height)};
+      throw InputError{fmt::format("{}. So {} cannot give the right answer at {}", refusal,
+                                   family.reference_text(), to_text(workload.size))};
     }
   }
 }

@@ -23,8 +23,8 @@ expression::Names names_in(Scope scope, const Spec& spec) {
   const auto from = [&](Scope least, const std::string& name) {
     return scope >= least && scope != Scope::kFill ? name : "";
   };
-  expression::Names names{"width",
-                          "height",
+  expression::Names names{spec.axes.front(),
+                          spec.axes.size() > 1 ? spec.axes[1] : "",
                           "T",
                           spec.is_t1 ? "ProblemSize" : "",
                           scope == Scope::kFill ? "i" : "",
@@ -37,6 +37,7 @@ expression::Names names_in(Scope scope, const Spec& spec) {
   };
   for (const Variable& setting : spec.settings) add(setting.name);
   for (const Variable& parameter : spec.parameters) add(from(Scope::kConfiguration, parameter.name));
+  for (std::size_t i = 2; i < spec.axes.size(); ++i) add(spec.axes[i]);
   return names;
 }
 
@@ -46,7 +47,7 @@ std::set<std::string> block_parameters(const Spec& spec) {
   for (const Launch& launch : spec.program.launches) {
     for (const Expression& side : launch.block) {
       for (const std::size_t place : side.reads()) {
-        if (place >= first) parameters.insert(spec.parameters.at(place - first).name);
+        if (is_parameter_slot(spec, place)) parameters.insert(spec.parameters.at(place - first).name);
       }
     }
   }
@@ -55,13 +56,14 @@ std::set<std::string> block_parameters(const Spec& spec) {
 
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config, int multiprocessors) {
   Frame frame{std::vector<Datum>(slot::kFirstSetting)};
-  frame.values[slot::kWidth] = workload.width;
-  frame.values[slot::kHeight] = workload.height;
+  frame.values[slot::kWidth] = workload.size.width();
+  frame.values[slot::kHeight] = workload.size.height();
   frame.values[slot::kType] = cpp_name_of(workload.precision);
   frame.values[slot::kProblemSize] = spec.problem_size;
   frame.values[slot::kMultiprocessors] = std::int64_t{multiprocessors};
   for (const Variable& setting : spec.settings) frame.values.push_back(datum_of(setting, workload.settings));
   for (const Variable& parameter : spec.parameters) frame.values.push_back(datum_of(parameter, config));
+  for (std::size_t i = 2; i < spec.axes.size(); ++i) frame.values.emplace_back(workload.size.length_at(i));
   return frame;
 }
 
@@ -84,6 +86,16 @@ std::int64_t elements_of(const Buffer& buffer, Frame& frame) {
   return elements;
 }
 
+Shape shape_of(const Buffer& buffer, const Size& size, Frame& frame) {
+  const std::int64_t elements = elements_of(buffer, frame);
+  if (buffer.shape.empty()) return elements == size.elements() ? size.shape() : Shape{elements};
+  Shape shape;
+  for (const Expression& length : buffer.shape) {
+    if (shape.emplace_back(length.whole(frame)) < 1) length.refuse("each length in a shape is at least 1");
+  }
+  return shape;
+}
+
 std::string kernel_of(const Spec& spec, const Launch& launch, const Frame& frame) {
   const expression::Names names = names_in(Scope::kConfiguration, spec);
   std::string kernel;
@@ -99,7 +111,7 @@ std::string kernel_of(const Spec& spec, const Launch& launch, const Frame& frame
 }
 
 Workload first_workload(const Spec& spec) {
-  Workload workload{spec.name, spec.sizes.front().width, spec.sizes.front().height, spec.precisions.front()};
+  Workload workload{spec.name, spec.sizes.front(), spec.precisions.front()};
   for (const Variable& setting : spec.settings)
     workload.settings[setting.name] = value_of(setting.values.front());
   return workload;

@@ -7,7 +7,8 @@
 
 namespace gtune::spec {
 
-/// The places in a Frame. The settings follow them, and then the parameters.
+/// The places in a Frame. The settings follow them, then the parameters, and then the axes after the first
+/// two. Stored winners have a hash of these numbers.
 namespace slot {
 enum : std::size_t {
   kWidth,
@@ -38,6 +39,14 @@ inline std::size_t slot_of_parameter(const Spec& spec, std::size_t index) {
   return slot::kFirstSetting + spec.settings.size() + index;
 }
 
+inline std::size_t slot_of_axis(const Spec& spec, std::size_t index) {
+  return index <= slot::kHeight ? index : slot_of_parameter(spec, spec.parameters.size()) + index - 2;
+}
+
+inline bool is_parameter_slot(const Spec& spec, std::size_t place) {
+  return place >= slot_of_parameter(spec, 0) && place < slot_of_parameter(spec, spec.parameters.size());
+}
+
 /// The names of those that some launch's `block` reads.
 std::set<std::string> block_parameters(const Spec& spec);
 
@@ -52,6 +61,10 @@ ElementType type_in(const Type& type, const Frame& frame);
 
 /// Throws InputError past the limit.
 std::int64_t elements_of(const Buffer& buffer, Frame& frame);
+
+/// With no `shape` in the spec, a buffer that has as many elements as the workload has its shape too. Throws
+/// InputError.
+Shape shape_of(const Buffer& buffer, const Size& size, Frame& frame);
 
 /// With the variables among its template arguments replaced by their values.
 std::string kernel_of(const Spec& spec, const Launch& launch, const Frame& frame);

@@ -116,7 +116,9 @@ Given given_by(const Spec& spec, const Argument& argument, const Frame& frame) {
   }
   if (!pointer->buffer) return {'n', 0, "a pointer"};
   const ElementType type = type_in(spec.buffers[*pointer->buffer].type, frame);
-  return {is_real(type) ? 'F' : 'O', element_bytes(type), "a pointer to " + cpp_name_of(type)};
+  // Complex elements may be read as pairs of real ones.
+  const ElementType number = scalar_type(type);
+  return {is_real(number) ? 'F' : 'O', element_bytes(number), "a pointer to " + cpp_name_of(type)};
 }
 
 /// What is asked of the compiler about one argument.

@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "common/size.hpp"
-#include "kernels/elements.hpp"
+#include "kernels/test_plan.hpp"
 #include "tuner/expression/expression.hpp"
 #include "tuner/search/strategy.hpp"
 
@@ -34,9 +34,6 @@ struct Rule {
 /// An element type, or the place in a Frame of its name.
 using Type = std::variant<ElementType, std::size_t>;
 
-enum class BufferRole : std::uint8_t { kIn, kOut, kInOut, kScratch, kConstant };
-constexpr auto names_of(BufferRole /*tag*/) { return names("in", "out", "inout", "scratch", "constant"); }
-
 struct RandomFill {
   std::optional<std::pair<Expression, Expression>> range;
 };
@@ -50,22 +47,16 @@ struct Buffer {
   Type type;
   Expression size;
   Fill fill;
+  std::vector<Expression> shape;       ///< Empty unless the spec gives it, in place of the size.
   bool is_zeroed = false;              ///< Scratch, at the start of each call.
   std::optional<std::size_t> copy_of;  ///< The input that scratch then starts from instead.
   std::optional<Fill> answer;
   std::optional<double>
       tolerance;  ///< A fraction of what the kernel changes in an element or its neighbours.
   std::optional<double> absolute_tolerance;
-  bool is_bool = false;  ///< Its elements are u8, and random ones are 0 or 1.
 
-  /// Whether it is filled at random with no word from the user on the values.
-  [[nodiscard]] bool has_default_fill() const {
-    const auto* random = std::get_if<RandomFill>(&fill);
-    return (is_input() || role == BufferRole::kConstant) && random != nullptr && !random->range;
-  }
-
-  [[nodiscard]] bool is_input() const { return role == BufferRole::kIn || role == BufferRole::kInOut; }
-  [[nodiscard]] bool is_output() const { return role == BufferRole::kOut || role == BufferRole::kInOut; }
+  [[nodiscard]] bool is_input() const { return gtune::is_input(role); }
+  [[nodiscard]] bool is_output() const { return gtune::is_output(role); }
   [[nodiscard]] bool has_shape_of(const Buffer& other) const {
     return type == other.type && size.text() == other.size.text();
   }
@@ -114,11 +105,12 @@ constexpr auto names_of(Toolchain /*tag*/) { return names("auto", "nvrtc", "nvcc
 
 struct Spec {
   std::filesystem::path file;
-  std::string text;  ///< Of the file, which a worker parses again.
+  std::string text;
   std::string name;
 
+  std::vector<std::string> axes{"width", "height"};
   std::vector<Size> sizes;
-  std::vector<Precision> precisions;
+  std::vector<ElementType> precisions;
   std::vector<Variable> settings;
   std::vector<Variable> parameters;
   std::vector<Rule> constraints;

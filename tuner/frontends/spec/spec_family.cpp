@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "common/hash.hpp"
+#include "tuner/frontends/spec/argument_layout.hpp"
+#include "tuner/frontends/spec/buffer_data.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/frontends/spec/spec_job.hpp"
@@ -60,11 +62,68 @@ bool has_other_reference(const Spec& spec, const Trial& winner, const Config& de
   return std::ranges::any_of(spec.parameters, is_disowned) && !std::ranges::includes(winner.config, defaults);
 }
 
-[[noreturn]] void refuse_cpu(const Spec& spec) {
-  refuse(spec.file.string(), "a spec's kernel runs only on a GPU");
+std::vector<Setting> settings_of(const Spec& spec) {
+  std::vector<Setting> settings;
+  for (const Variable& variable : spec.settings) {
+    Setting& setting =
+        settings.emplace_back(Setting{variable.name, "from the spec", value_of(variable.values.front()),
+                                      words_of(variable), kLeast, kMost});
+    for (const Datum& value : variable.values) setting.swept.push_back(value_of(value));
+  }
+  return settings;
+}
+
+std::vector<KernelFlow> flows_of(const Spec& spec) {
+  std::vector<KernelFlow> flows;
+  for (const Launch& launch : spec.program.launches) {
+    KernelFlow& flow = flows.emplace_back(KernelFlow{launch.kernel.substr(0, launch.kernel.find('<'))});
+    add_buffers(spec, launch.arguments, flow);
+  }
+  return flows;
+}
+
+Description describe(const Spec& spec) {
+  return {.name = spec.name,
+          .summary = "from " + spec.file.string(),
+          .axes = spec.axes,
+          .precisions = spec.precisions,
+          .sizes = spec.sizes,
+          .batches = {1},
+          .settings = settings_of(spec),
+          .kernel_flows = flows_of(spec),
+          .sources = &spec_sources()};
+}
+
+UserFile user_file_of(const Spec& spec) {
+  const auto is_recorded = [](const Buffer& buffer) {
+    return std::holds_alternative<std::filesystem::path>(buffer.fill);
+  };
+  return {.path = spec.file,
+          .source = spec.program.source,
+          .oracle = !spec.computes_answer() ? Oracle::kNone
+                    : spec.reference        ? Oracle::kReferenceKernel
+                                            : Oracle::kDefaultConfiguration,
+          .has_recorded_inputs = std::ranges::any_of(spec.buffers, is_recorded),
+          .has_fixed_size = spec.is_t1,
+          .block_parameters = block_parameters(spec),
+          .constraints_hash = constraints_hash(spec),
+          .modes = spec.modes,
+          .strategy = spec.strategy,
+          .budget = spec.budget,
+          .budget_fraction = spec.budget_fraction};
+}
+
+std::int64_t product(const std::vector<Expression>& lengths, Frame& frame) try {
+  std::int64_t all = 1;
+  for (const Expression& length : lengths) all *= std::clamp<std::int64_t>(length.whole(frame), 0, INT32_MAX);
+  return all;
+} catch (const InputError&) {
+  return 0;
 }
 
 }  // namespace
+
+SpecFamily::SpecFamily(Spec spec) : UserFamily{describe(spec), user_file_of(spec)}, spec_{std::move(spec)} {}
 
 Frame SpecFamily::frame(const Workload& workload, const Config& config) const {
   return frame_of(spec_, workload, config, multiprocessors_);
@@ -94,18 +153,31 @@ Source SpecFamily::reference_source(const Workload& workload) const {
   return with_compiler(reference_program_source().source(frame(workload, defaults())));
 }
 
-runtime::Job SpecFamily::job(const Workload& workload, const Config& config, const Layouts& layouts) const {
-  return job_of(spec_, spec_.program, frame(workload, config), layouts);
+LaunchList SpecFamily::launches(const Workload& workload, const Config& config,
+                                const Layouts& layouts) const {
+  return launches_of(spec_, spec_.program, frame(workload, config), layouts);
 }
 
-runtime::Job SpecFamily::reference_job(const Workload& workload, const Layouts& layouts) const {
-  return job_of(spec_, spec_.reference ? *spec_.reference : spec_.program, frame(workload, defaults()),
-                layouts);
+LaunchList SpecFamily::reference_launches(const Workload& workload, const Layouts& layouts) const {
+  return launches_of(spec_, spec_.reference ? *spec_.reference : spec_.program, frame(workload, defaults()),
+                     layouts);
 }
 
-std::map<std::string, std::size_t> SpecFamily::scratch_guards(const Workload& workload,
-                                                              const Config& config) const {
-  return scratch_guards_of(spec_, frame(workload, config));
+std::vector<GridCount> SpecFamily::grids(const Workload& workload, const Config& config) const {
+  Frame values = frame(workload, config);
+  values.values[slot::kLap] = values.values[slot::kStep] = std::int64_t{0};
+  std::vector<GridCount> counts;
+  for (const Launch& launch : spec_.program.launches)
+    counts.push_back({product(launch.grid, values), product(launch.block, values)});
+  return counts;
+}
+
+TestPlan SpecFamily::test_plan(const Workload& workload, const Layouts& of_defaults,
+                               const Layouts& of_reference, Recordings recordings) const {
+  const std::set<std::string> bools = bool_buffers(spec_, frame(workload, defaults()), of_defaults);
+  return {workload, spec_.file.string(), test_buffers_of(spec_, frame(workload, {}), bools, recordings),
+          user_file().oracle,
+          spec_.computes_answer() ? reference_launches(workload, of_reference) : LaunchList{}};
 }
 
 std::string SpecFamily::reference_text() const {
@@ -124,11 +196,6 @@ std::string SpecFamily::reference_text() const {
     parts.push_back("the reference kernel " + spec_.reference->launches.front().kernel);
   }
   return fmt::format("{}", fmt::join(parts, " and "));
-}
-
-std::optional<std::string> SpecFamily::remark(const Workload& /*workload*/) const {
-  return fmt::format("The right answer comes from {}{}.", reference_text(),
-                     spec_.trusts_default() ? ", so a mistake that all configurations share would pass" : "");
 }
 
 const std::string& SpecFamily::code_hash() const {
@@ -179,61 +246,18 @@ std::vector<std::string> SpecFamily::listed_in(const Config& config) const {
   return names;
 }
 
-bool SpecFamily::has_dropped_value(const Trial& winner) const {
-  return !std::ranges::includes(listed_in(winner.config), winner.verification.listed);
-}
-
-bool SpecFamily::can_launch(const Workload& workload, const Config& config) const try {
-  return job(workload, config).refusal.empty();
-} catch (const InputError&) {
-  return false;
-}
-
-SizeRule SpecFamily::size_rule(std::vector<SizeCheck> checks, const Config& kernel,
-                               Precision precision) const {
-  std::erase_if(checks, [&](const SizeCheck& check) {
-    return check.kernel == kernel && !can_launch(check.workload, kernel);
-  });
-  return {checks, kernel, precision};
-}
-
-std::vector<Setting> SpecFamily::settings() const {
-  std::vector<Setting> settings;
-  for (const Variable& variable : spec_.settings) {
-    Setting& setting =
-        settings.emplace_back(Setting{variable.name, "from the spec", value_of(variable.values.front()),
-                                      words_of(variable), kLeast, kMost});
-    for (const Datum& value : variable.values) setting.swept.push_back(value_of(value));
-  }
-  return settings;
-}
-
-void SpecFamily::require_valid(const Workload& workload) const {
-  if (spec_.is_t1 && Size{workload.width, workload.height} != spec_.sizes.front())
+Task SpecFamily::task(const Workload& workload) const {
+  if (spec_.is_t1 && workload.size != spec_.sizes.front())
     refuse(spec_.file.string(), "a T1 file fixes its size, so --size cannot change it");
-  static_cast<void>(signature(workload));
-}
-
-Signature SpecFamily::signature(const Workload& workload) const {
-  return signature_of(spec_, frame(workload, {}));
-}
-
-std::vector<KernelFlow> SpecFamily::kernel_flows() const {
-  std::vector<KernelFlow> flows;
-  for (const Launch& launch : spec_.program.launches) {
-    KernelFlow& flow = flows.emplace_back(KernelFlow{launch.kernel.substr(0, launch.kernel.find('<'))});
-    add_buffers(spec_, launch.arguments, flow);
-  }
-  return flows;
-}
-
-std::int64_t SpecFamily::operations(const Workload& workload) const {
   Frame values = frame(workload, {});
-  return spec_.operations ? std::max<std::int64_t>(spec_.operations->whole(values), 0) : 0;
+  return {.signature = signature_of(spec_, workload.size, values),
+          .operations = spec_.operations ? std::max<std::int64_t>(spec_.operations->whole(values), 0) : 0,
+          .remark = fmt::format(
+              "The right answer comes from {}{}.", reference_text(),
+              spec_.trusts_default() ? ", so a mistake that all configurations share would pass" : "")};
 }
 
-std::optional<std::int64_t> SpecFamily::constant_bytes(const Workload& workload,
-                                                       const Config& /*config*/) const {
+Cost SpecFamily::cost(const Workload& workload, const Config& /*config*/) const {
   Frame values = frame(workload, {});
   std::int64_t bytes = 0;
   for (const Buffer& buffer : spec_.buffers) {
@@ -241,7 +265,7 @@ std::optional<std::int64_t> SpecFamily::constant_bytes(const Workload& workload,
       bytes += elements_of(buffer, values) *
                static_cast<std::int64_t>(element_bytes(type_in(buffer.type, values)));
   }
-  return bytes > 0 ? std::optional{bytes} : std::nullopt;
+  return {.constant_bytes = bytes > 0 ? std::optional{bytes} : std::nullopt};
 }
 
 Space SpecFamily::space(const Workload& workload, const DeviceInfo& device) const {
@@ -292,19 +316,6 @@ const Config& SpecFamily::defaults() const {
   }
   return defaults_.emplace(std::move(plain));
 }
-
-Config SpecFamily::baseline(const DeviceInfo& /*device*/) const { return defaults(); }
-
-void SpecFamily::reference(const Workload& /*workload*/, const runtime::Buffers& /*buffers*/,
-                           std::int64_t /*items*/) const {
-  refuse_cpu(spec_);
-}
-
-CpuJob SpecFamily::cpu_job(const Workload& /*workload*/, const Config& /*config*/) const {
-  refuse_cpu(spec_);
-}
-
-const SourceTree& SpecFamily::sources() const { return spec_sources(); }
 
 }  // namespace spec
 }  // namespace gtune

@@ -37,10 +37,6 @@ bool Spec::computes_answer() const {
 
 bool Spec::trusts_default() const { return !reference && computes_answer(); }
 
-void refuse(const std::string& origin, std::string_view reason) {
-  throw InputError{fmt::format("{}: {}", origin, reason)};
-}
-
 void require_harmless(std::string_view text, const std::string& origin) {
   constexpr std::string_view kSigns = " _:.,+-*<>()";
   constexpr std::size_t kLongest = 1000;
@@ -58,7 +54,7 @@ void add_variable(Spec& spec, std::vector<Variable>& to, Variable variable) {
     refuse(variable.origin, fmt::format("'{:.60}' {}", name, reason));
   };
   if (!is_identifier(name)) fail("is no name: use letters, digits and _");
-  const bool is_size = !spec.is_t1 && (name == "width" || name == "height");
+  const bool is_size = !spec.is_t1 && std::ranges::count(spec.axes, name) > 0;
   if (is_size || name == "variant" || name == kImportedFrom || kernel_part({{name, Value{}}}).empty())
     fail("is one of gtune's own names; call it something else, and give it to the source through [macros]");
   if (std::ranges::count(spec.settings, name, &Variable::name) +
@@ -79,15 +75,14 @@ void add_variable(Spec& spec, std::vector<Variable>& to, Variable variable) {
   to.push_back(std::move(variable));
 }
 
-Precision precision_of_buffers(const Spec& spec) {
+ElementType precision_of_buffers(const Spec& spec) {
   for (const bool outputs_only : {true, false}) {
     for (const Buffer& buffer : spec.buffers) {
       const auto* type = std::get_if<ElementType>(&buffer.type);
-      if (type != nullptr && type->kind() <= ElementType::kF64 && (buffer.is_output() || !outputs_only))
-        return static_cast<Precision>(type->kind());
+      if (type != nullptr && is_pixel_type(*type) && (buffer.is_output() || !outputs_only)) return *type;
     }
   }
-  return Precision::kF32;
+  return ElementType::kF32;
 }
 
 std::string family_name_from(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/errors.hpp"
 #include "tuner/frontends/spec/spec.hpp"
 
 namespace gtune::spec {
@@ -19,12 +20,11 @@ std::string family_name_from(std::string_view text);
 void read_toml(Spec& spec);
 void read_t1(Spec& spec);
 
-[[noreturn]] void refuse(const std::string& origin, std::string_view reason);
 /// For text that is pasted into source code.
 void require_harmless(std::string_view text, const std::string& origin);
 /// Drops values that are listed twice.
 void add_variable(Spec& spec, std::vector<Variable>& to, Variable variable);
 /// Of the first buffer that has one, outputs first.
-Precision precision_of_buffers(const Spec& spec);
+ElementType precision_of_buffers(const Spec& spec);
 
 }  // namespace gtune::spec

@@ -60,7 +60,7 @@ std::vector<Group> groups_of(const Spec& spec, const std::vector<Axis>& axes) {
   std::vector<Group> groups{{Axis{slot::kStep, {Datum{}}, 0}}};
   for (std::size_t rule = 0; rule < spec.constraints.size(); ++rule) {
     for (const std::size_t slot : spec.constraints[rule].test.reads()) {
-      if (slot >= first_slot) unset[rule].insert(slot - first_slot);
+      if (is_parameter_slot(spec, slot)) unset[rule].insert(slot - first_slot);
     }
     if (!unset.contains(rule)) groups[0][0].rules.push_back(rule);
   }

@@ -248,7 +248,7 @@ class T1Reader {
     if (target == spec_.buffers.end()) throw std::invalid_argument{"its TargetName is no output"};
     target->answer = fill_of(answer);
     // KTT compares integers exactly, whatever the threshold.
-    if (!answer.contains("ValidationThreshold") || std::get<ElementType>(target->type).is_integer()) return;
+    if (!answer.contains("ValidationThreshold") || is_integer(std::get<ElementType>(target->type))) return;
     const auto threshold = answer.at("ValidationThreshold").get<double>();
     const std::string method = answer.value("ValidationMethod", "SideBySideComparison");
     if (method == "SideBySideComparison") {

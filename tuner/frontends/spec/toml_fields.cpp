@@ -14,7 +14,7 @@ std::string Field::origin() const {
   return fmt::format("{}:{}", file_->string(), node_->source().begin.line);
 }
 
-void Field::refuse(std::string_view reason) const { spec::refuse(origin(), reason); }
+void Field::refuse(std::string_view reason) const { gtune::refuse(origin(), reason); }
 
 const toml::table& Field::table() const {
   if (!is_table()) refuse(fmt::format("'{}' must be a table, such as {{ key = value }}", key_));

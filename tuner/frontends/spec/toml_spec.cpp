@@ -1,6 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/scope.hpp"
@@ -71,22 +72,33 @@ Fill fill_of(const Field& table, const Spec& spec) {
   return RandomFill{std::pair{ends[0].expression(names), ends[1].expression(names)}};
 }
 
+Expression length_of(const Field& table, const Spec& spec, const expression::Names& names) {
+  const std::vector<Field> shape = items_of(table, "shape");
+  if (const std::optional<Field> size = table.find("size")) {
+    if (!shape.empty()) table.refuse("give one of 'size' and 'shape'");
+    return size->expression(names);
+  }
+  if (shape.size() > kMaxAxes) table.refuse(fmt::format("a shape has at most {} lengths", kMaxAxes));
+  std::vector<std::string> factors = shape.empty() ? spec.axes : std::vector<std::string>{};
+  for (const Field& length : shape) factors.push_back("(" + length.expression(names).text() + ")");
+  return {fmt::format("{}", fmt::join(factors, " * ")), names, table.origin()};
+}
+
 Buffer buffer_of(const Field& table, const Spec& spec) {
-  table.allow({"role", "type", "size", "fill", "range", "file", "zeroed", "copy_of", "answer", "tolerance",
-               "absolute_tolerance"});
+  table.allow({"role", "type", "size", "shape", "fill", "range", "file", "zeroed", "copy_of", "answer",
+               "tolerance", "absolute_tolerance"});
   const auto role = table["role"].choice<BufferRole>();
   const expression::Names names =
       names_in(role == BufferRole::kScratch ? Scope::kConfiguration : Scope::kWorkload, spec);
-  const std::optional<Field> size = table.find("size");
   const std::optional<Field> type = table.find("type");
   Buffer buffer{table.key(),
                 table.origin(),
                 role,
                 type_called(type ? type->text() : "T", table, spec),
-                size ? size->expression(names) : Expression{"width * height", names, table.origin()},
+                length_of(table, spec, names),
                 fill_of(table, spec)};
   require_harmless(buffer.name, buffer.origin);
-  buffer.is_bool = type && type->text() == "bool";
+  for (const Field& length : items_of(table, "shape")) buffer.shape.push_back(length.expression(names));
 
   const auto only_if = [&](bool applies, std::string_view key, std::string_view whose) {
     std::optional<Field> field = table.find(key);
@@ -124,20 +136,55 @@ void read_buffers(const Field& root, Spec& spec) {
   }
 }
 
-void read_workloads(const Field& root, Spec& spec) {
-  for (const Field& field : items_of(root, "sizes")) {
-    const Datum value = field.datum();
-    const std::optional<Size> size =
-        value.is_integer() ? Size{value.whole(), 1} : size_named(gtune::to_text(value_of(value)));
-    if (!size) field.refuse("a size is an integer, or text such as \"1920x1080\"");
+ElementType precision_of(const Field& field) try {
+  return parse_precision("a precision", field.text());
+} catch (const InputError& error) {
+  field.refuse(error.what());
+}
+
+std::vector<std::string> axes_named(const std::vector<Field>& fields) {
+  static const std::set<std::string> kTaken{"T", "i", "lap", "step", "multiprocessors"};
+  std::vector<std::string> axes;
+  for (const Field& field : fields) {
+    const std::string name = field.text();
+    if (!is_identifier(name) || kTaken.contains(name))
+      field.refuse(fmt::format("'{:.60}' is no name for an axis", name));
+    if (std::ranges::count(axes, name) > 0) field.refuse(fmt::format("the axis '{}' is named twice", name));
+    if (axes.size() == kMaxAxes) field.refuse(fmt::format("a size has at most {} axes", kMaxAxes));
+    axes.push_back(name);
+  }
+  return axes;
+}
+
+/// Unless the spec names its axes, they are the width, the height and, if a size has one, the depth.
+void read_sizes(const Field& root, Spec& spec) {
+  const std::vector<Field> fields = items_of(root, "sizes");
+  if (fields.empty()) root.refuse("the spec lacks 'sizes', such as sizes = [\"4096x4096\"]");
+  std::vector<Shape> shapes;
+  for (const Field& field : fields) {
+    const std::optional<Shape> shape = shape_named(gtune::to_text(value_of(field.datum())));
+    if (!shape) field.refuse("a size is an integer, or text such as \"1920x1080\" or \"64x64x64\"");
+    shapes.push_back(*shape);
+  }
+  if (root.find("axes")) {
+    spec.axes = axes_named(items_of(root, "axes"));
+  } else if (std::ranges::any_of(shapes, [](const Shape& shape) { return shape.size() > 2; })) {
+    spec.axes.emplace_back("depth");
+  }
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    const std::optional<Size> size = size_of(shapes[i], spec.axes);
+    if (!size)
+      fields[i].refuse(fmt::format("this size has more lengths than the axes {}; name them all in 'axes'",
+                                   fmt::join(spec.axes, ", ")));
     spec.sizes.push_back(*size);
   }
-  if (spec.sizes.empty()) root.refuse("the spec lacks 'sizes', such as sizes = [\"4096x4096\"]");
-  for (const Field& field : items_of(root, "precisions"))
-    spec.precisions.push_back(field.choice<Precision>());
+}
+
+void read_precisions(const Field& root, Spec& spec) {
+  for (const Field& field : items_of(root, "precisions")) spec.precisions.push_back(precision_of(field));
   if (!spec.precisions.empty()) return;
   const bool uses_type = std::ranges::count(spec.buffers, Type{std::size_t{slot::kType}}, &Buffer::type) > 0;
-  spec.precisions = {uses_type ? Precision::kF32 : precision_of_buffers(spec)};
+  spec.precisions = {uses_type ? ElementType::kF32 : precision_of_buffers(spec)};
 }
 
 void read_compiling(const Field& root, Spec& spec) {
@@ -174,9 +221,9 @@ void read_toml(Spec& spec) {
   const toml::table document = parse_toml(spec.text, spec.file);
   const Field root{document, "", spec.file};
   std::vector<std::string> keys = program_keys();
-  keys.insert(keys.end(),
-              {"name", "sizes", "precisions", "memory", "operations", "settings", "parameters", "constraints",
-               "buffers", "reference", "macros", "compiler", "options", "includes", "compile_commands"});
+  keys.insert(keys.end(), {"name", "axes", "sizes", "precisions", "memory", "operations", "settings",
+                           "parameters", "constraints", "buffers", "reference", "macros", "compiler",
+                           "options", "includes", "compile_commands"});
   root.allow(keys);
 
   if (const auto name = root.find("name")) {
@@ -184,11 +231,12 @@ void read_toml(Spec& spec) {
     if (spec.name != name->text())
       name->refuse(fmt::format("that name is taken, or is no C name; try '{}'", spec.name));
   }
+  read_sizes(root, spec);
   read_variables(root, spec);
   for (const Field& field : members_of(root, "constraints"))
     spec.constraints.push_back({field.key(), field.expression(names_in(Scope::kConfiguration, spec))});
   read_buffers(root, spec);
-  read_workloads(root, spec);
+  read_precisions(root, spec);
   spec.program = read_program(root, spec);
   if (const auto reference = root.find("reference")) {
     reference->allow(program_keys());

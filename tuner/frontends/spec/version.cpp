@@ -25,7 +25,7 @@ class Description {
   void add(const std::string& part) { text += part + '\n'; }
   void add(std::size_t index) { add(std::to_string(index)); }
   void add(double number) { add(fmt::format("{}", number)); }
-  void add(ElementType type) { add(short_name_of(type)); }
+  void add(ElementType type) { add(short_name_of(type == ElementType::kBool ? ElementType::kU8 : type)); }
   void add(const Expression& expression) { add(bare_code(expression.text())); }
   void add(const std::filesystem::path& /*file*/) { add(std::string{"file"}); }
   void add(const RandomFill& fill) { add(fill.range); }
@@ -39,7 +39,8 @@ class Description {
         launch.shared_bytes, launch.arguments, launch.steps);
   }
   void add(const Buffer& buffer) {
-    all(fmt::format("{} {} {} {}", buffer.name, name(buffer.role), buffer.is_zeroed, buffer.is_bool),
+    all(fmt::format("{} {} {} {}", buffer.name, name(buffer.role), buffer.is_zeroed,
+                    buffer.type == Type{ElementType::kBool}),
         buffer.type, buffer.size, buffer.copy_of, buffer.fill, buffer.answer, buffer.tolerance,
         buffer.absolute_tolerance);
   }
@@ -60,7 +61,7 @@ class Description {
   template <class... Forms>
   void add(const std::variant<Forms...>& part) {
     add(part.index());
-    std::visit([this](const auto& form) { add(form); }, part);
+    std::visit([this](const auto& form) { this->add(form); }, part);
   }
   template <class... Parts>
   void all(const Parts&... parts) {

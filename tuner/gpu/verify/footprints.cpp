@@ -26,19 +26,19 @@ std::vector<Footprint> footprints_of(const RightAnswer& answer, const RightAnswe
       TestData data = answer.data();
       GpuArray& changed = data.inputs.at(input.buffer->name).array;
       changed = arrays.copy_of(changed.bytes(), changed.type);
-      arrays.launch(probes::SpecProbe::kDraw, end - begin, changed.slice(begin, end - begin).for_probes(),
-                    draw);
+      arrays.launch(probes::VerificationProbe::kDraw, end - begin,
+                    changed.slice(begin, end - begin).for_probes(), draw);
       return !answer.compare(results_of(run(data))).mismatches.empty();
     });
   };
   std::vector<Footprint> footprints;
-  const auto add = [&](const spec::Buffer& buffer, std::size_t used, std::size_t count) {
+  const auto add = [&](const TestBuffer& buffer, std::size_t used, std::size_t count) {
     footprints.push_back({buffer.name, static_cast<std::int64_t>(used), static_cast<std::int64_t>(count)});
   };
   for (const auto& [name, input] : answer.data().inputs) {
     const std::size_t count = input.array.count;
-    const bool is_fixed_integer = !input.range && input.array.type.is_integer();
-    if (input.buffer->role != spec::BufferRole::kIn || count < kLeastElements ||
+    const bool is_fixed_integer = !input.range && is_integer(input.array.type);
+    if (input.buffer->role != BufferRole::kIn || count < kLeastElements ||
         (is_fixed_integer && !with_fixed_integers))
       continue;
     std::size_t used = count;

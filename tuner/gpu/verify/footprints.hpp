@@ -1,4 +1,4 @@
-// Finds out how much of each buffer a spec's reference really uses.
+// Finds out how much of each buffer a user's kernel's reference really uses.
 #pragma once
 
 #include "tuner/gpu/verify/right_answer.hpp"

@@ -9,9 +9,6 @@
 namespace gtune {
 namespace {
 
-static_assert(static_cast<int>(probes::Kind::kBF16) == ElementType::kBF16 &&
-              static_cast<int>(probes::Kind::kU16) == ElementType::kU16);
-
 constexpr unsigned kBlockThreads = 256;
 
 /// The inverse of probes::ordered_bits. No finite value leaves the bits at 0.
@@ -90,12 +87,12 @@ Survey GpuArrays::survey(const GpuChange& change) const {
   const ElementType type = change.after.type;
   // Near the end of a type's precision, every value is an integer.
   const double largest_integer = 1 / (16 * epsilon_of(type));
-  const auto found = gather<probes::Survey>(probes::SpecProbe::kSurvey, change.after.count,
+  const auto found = gather<probes::Survey>(probes::VerificationProbe::kSurvey, change.after.count,
                                             change.for_probes(), largest_integer);
   return {found.non_finite,
           found.changed,
           found.changed_end,
-          type.is_integer() || found.fractions == 0,
+          is_integer(type) || found.fractions == 0,
           -from_ordered_bits(found.negated_lowest_bits),
           from_ordered_bits(found.highest_bits)};
 }

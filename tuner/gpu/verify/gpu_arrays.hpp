@@ -16,9 +16,7 @@ struct GpuArray {
 
   [[nodiscard]] std::span<std::byte> bytes() const { return {memory.get(), count * element_bytes(type)}; }
   [[nodiscard]] GpuArray slice(std::size_t first, std::size_t length) const;
-  [[nodiscard]] probes::Array for_probes() const {
-    return {memory.get(), count, static_cast<probes::Kind>(type.kind())};
-  }
+  [[nodiscard]] probes::Array for_probes() const { return {memory.get(), count, type}; }
 };
 
 /// What a call left in an output, and what was there before if the output is also an input.
@@ -63,14 +61,14 @@ class GpuArrays {
 
   /// Launches a probe that loops over `items` indices.
   template <class... Arguments>
-  void launch(probes::SpecProbe probe, std::size_t items, const Arguments&... arguments) const {
-    probes_.launch(probes::spec_kernel(probe), geometry_for(items), stream_, arguments...);
+  void launch(probes::VerificationProbe probe, std::size_t items, const Arguments&... arguments) const {
+    probes_.launch(probes::verification_kernel(probe), geometry_for(items), stream_, arguments...);
     check_launch();
   }
 
   /// The same for a probe whose last argument is a zeroed `Result` that it adds to. Waits for that.
   template <class Result, class... Arguments>
-  [[nodiscard]] Result gather(probes::SpecProbe probe, std::size_t items,
+  [[nodiscard]] Result gather(probes::VerificationProbe probe, std::size_t items,
                               const Arguments&... arguments) const {
     static_assert(sizeof(Result) <= kResultBytes);
     fill({result_.get(), sizeof(Result)}, std::byte{0});

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/caller_buffers.hpp"
 #include "tuner/measure/verification.hpp"
@@ -16,17 +15,10 @@ constexpr std::size_t kSlackBytes = std::size_t{256} << 10U;
 
 }  // namespace
 
-spec::Spec spec_of(const SpecSetup& setup) {
-  spec::Spec spec = spec::parse_spec(setup.file, setup.text);
-  for (spec::Buffer& buffer : spec.buffers) buffer.is_bool |= setup.bool_buffers.contains(buffer.name);
-  return spec;
-}
-
-LoadedProgram::LoadedProgram(const spec::SpecFamily& family, GpuArrays& arrays, const Code& code,
-                             std::optional<Config> config, const CubinBackend::Constants& constants)
-    : family_{family},
-      arrays_{arrays},
-      config_{std::move(config)},
+LoadedProgram::LoadedProgram(GpuArrays& arrays, const Code& code, std::optional<LaunchList> launches,
+                             const Constants& constants)
+    : arrays_{arrays},
+      launches_{std::move(launches)},
       cubin_{.mangled = code.at(0).mangled, .facts = code.at(0).facts},
       backend_{std::make_shared<CubinBackend>(arrays.gpu())} {
   backend_->load(code, constants);
@@ -36,11 +28,6 @@ LoadedProgram::LoadedProgram(const spec::SpecFamily& family, GpuArrays& arrays, 
   }
   // A call from host memory runs on streams that do not wait for this one.
   if (has_state()) arrays.wait();
-}
-
-runtime::Job LoadedProgram::job(const Workload& workload) const {
-  const Layouts& layouts = cubin_.facts.layouts;
-  return config_ ? family_.job(workload, *config_, layouts) : family_.reference_job(workload, layouts);
 }
 
 std::vector<std::string> LoadedProgram::undeclared_state() const {
@@ -68,7 +55,7 @@ void LoadedProgram::reset_only(const std::string& variable) const {
 
 void LoadedProgram::fill_constants(const TestData& data) const {
   for (const auto& [name, input] : data.inputs) {
-    if (input.buffer->is_input() || !cubin_.mangled.contains(name)) continue;
+    if (is_input(input.buffer->role) || !cubin_.mangled.contains(name)) continue;
     const std::span<std::byte> symbol = backend_->variable(cubin_.mangled.at(name));
     if (input.array.bytes().size() > symbol.size())
       throw InputError{"'" + name + "' is too small for that size"};
@@ -78,9 +65,9 @@ void LoadedProgram::fill_constants(const TestData& data) const {
 
 SingleRun LoadedProgram::run(const TestData& data, const Signature& room, std::byte blank,
                              Reset reset) const {
-  const runtime::Job launches = job(data.workload);
+  const runtime::Job launches = job_of(launches_ ? *launches_ : data.plan->reference);
   if (!launches.refusal.empty()) throw InputError{launches.refusal};
-  const Signature signature = family_.signature(data.workload);
+  const Signature signature = signature_of(*data.plan);
   const auto items = static_cast<std::size_t>(data.workload.batch);
 
   std::map<std::string, GpuArray> buffers;
@@ -91,7 +78,7 @@ SingleRun LoadedProgram::run(const TestData& data, const Signature& room, std::b
         arrays_.make(ElementType::kU8, std::max(buffer.bytes() * items, room_bytes) + 2 * kSlackBytes);
     arrays_.fill(all.bytes(), blank);
     entry->second = {all.slice(kSlackBytes, 0).memory, buffer.type,
-                     static_cast<std::size_t>(buffer.elements) * items};
+                     static_cast<std::size_t>(buffer.elements()) * items};
     if (data.inputs.contains(buffer.name))
       arrays_.copy(entry->second.memory.get(), data.inputs.at(buffer.name).array.bytes());
     return entry->second;
@@ -108,7 +95,7 @@ SingleRun LoadedProgram::run(const TestData& data, const Signature& room, std::b
     pointers.outputs.at(i) = output.after.memory.get();
   }
   pointers.scratch =
-      place({"its scratch", ElementType::kU8, static_cast<std::int64_t>(launches.scratch_bytes)}, 0)
+      place({"its scratch", ElementType::kU8, {static_cast<std::int64_t>(launches.scratch_bytes)}}, 0)
           .memory.get();
 
   check(enqueue_reset(reset, arrays_.stream()), "resetting variables");
@@ -118,7 +105,7 @@ SingleRun LoadedProgram::run(const TestData& data, const Signature& room, std::b
   check(cudaStreamSynchronize(arrays_.stream()), "running");
   for (const auto& [name, buffer] : buffers) {
     const auto input = data.inputs.find(name);
-    if (input != data.inputs.end() && !input->second.buffer->is_output() &&
+    if (input != data.inputs.end() && !is_output(input->second.buffer->role) &&
         arrays_.survey({buffer, input->second.array}).changed > 0)
       result.changed_input = name;
     for (const std::span<std::byte> guard : guards_of(buffer.bytes())) {

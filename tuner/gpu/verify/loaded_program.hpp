@@ -5,12 +5,9 @@
 
 namespace gtune {
 
-/// The spec of a set-up, as a worker sees it.
-spec::Spec spec_of(const SpecSetup& setup);
-
 /// Which `__device__` variables get their first contents again before a call.
 enum class Reset : std::uint8_t {
-  kDeclared,  ///< Those that the spec fills.
+  kDeclared,  ///< Those that the user fills.
   kAll,
 };
 
@@ -20,19 +17,18 @@ struct SingleRun {
   std::string changed_input;
 };
 
-/// One configuration of a spec, or its reference, on the GPU. Configurations differ in their macros but not
-/// in their kernels' names, so each has a backend of its own, and its code is unloaded with it.
+/// One configuration of a user's kernel, or its reference, on the GPU. Configurations differ in their macros
+/// but not in their kernels' names, so each has a backend of its own, and its code is unloaded with it.
 class LoadedProgram {
  public:
-  /// With no `config` it is the reference. Throws CudaError.
-  LoadedProgram(const spec::SpecFamily& family, GpuArrays& arrays, const Code& code,
-                std::optional<Config> config, const CubinBackend::Constants& constants);
+  /// With no `launches` it is the reference, whose launches come with the data. Throws CudaError.
+  LoadedProgram(GpuArrays& arrays, const Code& code, std::optional<LaunchList> launches,
+                const Constants& constants);
 
   [[nodiscard]] const std::shared_ptr<CubinBackend>& backend() const { return backend_; }
-  [[nodiscard]] runtime::Job job(const Workload& workload) const;
 
   [[nodiscard]] bool has_state() const { return !state_.empty(); }
-  /// The variables that its kernels write and the spec does not fill, each in quotes.
+  /// The variables that its kernels write and the user does not fill, each in quotes.
   [[nodiscard]] std::vector<std::string> undeclared_state() const;
   /// Gives one of those its first contents.
   void reset_only(const std::string& variable) const;
@@ -55,9 +51,8 @@ class LoadedProgram {
     GpuArray first_contents;
   };
 
-  const spec::SpecFamily& family_;
   GpuArrays& arrays_;
-  std::optional<Config> config_;
+  std::optional<LaunchList> launches_;
   Cubin cubin_;  ///< Without its image.
   std::shared_ptr<CubinBackend> backend_;
   std::vector<State> state_;

@@ -9,7 +9,7 @@
 namespace gtune {
 namespace {
 
-using probes::SpecProbe;
+using probes::VerificationProbe;
 
 /// Each direction is taken both ways, so that an element near a threshold crosses it.
 constexpr int kNudgeDirections = 8;
@@ -60,11 +60,11 @@ void RightAnswer::set_allowances(Output& output) {
   const std::size_t count = output.expected.after.count;
   const std::size_t tiles = std::max<std::size_t>(count / probes::kTileElements, 1);
   const GpuArray scales = arrays_.make(ElementType::kF64, tiles * probes::kClassesInTile);
-  arrays_.launch(SpecProbe::kClassScales, scales.count, output.expected.for_probes(), tiles,
+  arrays_.launch(VerificationProbe::kClassScales, scales.count, output.expected.for_probes(), tiles,
                  scales.memory.get());
   probes::Allowance rule = rule_for(output);
   const auto apply_rule = [&] {
-    return arrays_.gather<std::size_t>(SpecProbe::kAllow, count, output.expected.for_probes(), tiles,
+    return arrays_.gather<std::size_t>(VerificationProbe::kAllow, count, output.expected.for_probes(), tiles,
                                        scales.memory.get(), output.spreads.memory.get(), rule,
                                        output.allowances.memory.get());
   };
@@ -76,7 +76,7 @@ void RightAnswer::set_allowances(Output& output) {
 
 probes::Verdict RightAnswer::verdict_on(const GpuArray& actual, const Output& output, double leeway,
                                         std::size_t first) const {
-  return arrays_.gather<probes::Verdict>(SpecProbe::kJudge, actual.count, actual.for_probes(),
+  return arrays_.gather<probes::Verdict>(VerificationProbe::kJudge, actual.count, actual.for_probes(),
                                          output.expected.for_probes(), output.allowances.memory.get(), leeway,
                                          first);
 }
@@ -171,7 +171,7 @@ void RightAnswer::spread_by_nudges() {
         run_(maker_.nudged(data_, nudge / 2, 1, nudge % 2 == 0 ? nudge_step_ : -nudge_step_));
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const Output& output = outputs_[i];
-      arrays_.launch(SpecProbe::kSpreadByNudge, output.spreads.count, output.expected.for_probes(),
+      arrays_.launch(VerificationProbe::kSpreadByNudge, output.spreads.count, output.expected.for_probes(),
                      moved.outputs[i].for_probes(), output.spreads.memory.get());
     }
   }
@@ -185,7 +185,7 @@ void RightAnswer::spread_by_scaling() {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const Output& output = outputs_[i];
       if (output.survey.holds_small_integers) continue;
-      arrays_.launch(SpecProbe::kSpreadByScaling, output.spreads.count, output.expected.for_probes(),
+      arrays_.launch(VerificationProbe::kSpreadByScaling, output.spreads.count, output.expected.for_probes(),
                      halved.outputs[i].for_probes(), scaled.outputs[i].for_probes(), factor,
                      output.spreads.memory.get());
     }

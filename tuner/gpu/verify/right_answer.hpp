@@ -9,7 +9,7 @@ namespace gtune {
 
 /// Where one output departs from the right answer.
 struct Mismatch {
-  const spec::Buffer* buffer = nullptr;
+  const TestBuffer* buffer = nullptr;
   std::size_t elements = 0;  ///< That were compared.
   std::size_t wrong = 0;
   std::size_t where_untouched = 0;  ///< Wrong ones at which the reference left the buffer as it was.
@@ -47,7 +47,7 @@ class RightAnswer {
   using RunReference = std::function<SingleRun(const TestData&)>;
 
   struct Output {
-    const spec::Buffer* buffer = nullptr;
+    const TestBuffer* buffer = nullptr;
     GpuChange expected;
     Strictness strictness;
     Survey survey;

@@ -15,15 +15,21 @@ namespace {
 void run_once(int ordinal, const Setup& setup, const SanitizerRequest& request) {
   const DeviceInfo gpu = describe_gpu(ordinal);
   check(cudaSetDevice(ordinal), "opening the GPU");
-  spec::SpecFamily family{spec_of(setup.spec.value())};
-  family.use_gpu(gpu);
+  // A smaller size takes the leading part of the recorded data.
+  const TestPlan& tuned = setup.user.value().plan;
+  TestPlan plan = request.plan.value_or(tuned);
+  for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
+    TestBuffer& buffer = plan.buffers[i];
+    if (!buffer.is_recorded) continue;
+    buffer.contents = tuned.buffers.at(i).contents;
+    buffer.contents.resize(static_cast<std::size_t>(buffer.count) * element_bytes(buffer.type));
+  }
   CubinBackend backend{gpu_of(gpu)};
-  backend.load(request.candidate.code, spec::constants_for(family.spec(), request.data, setup.seed));
-  const runtime::Job job =
-      family.job(request.launch, request.candidate.config, request.candidate.code.at(0).facts.layouts);
+  backend.load(request.candidate.code, constants_for(plan, setup.seed));
+  const runtime::Job job = job_of(request.candidate.launches.value());
   if (!job.refusal.empty()) throw std::runtime_error{job.refusal};
 
-  const Dataset data = spec::inputs_for(family.spec(), request.data, setup.seed);
+  const Dataset data = inputs_for(plan, 1, setup.seed);
   const runtime::OwnedStream stream = make_stream();
   std::map<std::string, runtime::Allocation> memory;
   const auto address_of = [&](const BufferSpec& buffer) {
@@ -50,7 +56,7 @@ void run_once(int ordinal, const Setup& setup, const SanitizerRequest& request) 
 
 int run_for_sanitizer(int ordinal, const std::filesystem::path& setup,
                       const std::filesystem::path& request) try {
-  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 30U;
+  constexpr std::uint64_t kMostBytes = std::numeric_limits<std::uint64_t>::max();
   run_once(ordinal, decode<Setup>(read_file(setup, kMostBytes)),
            decode<SanitizerRequest>(read_file(request, kMostBytes)));
   fmt::print("{}\n", kSanitizedRunEnded);

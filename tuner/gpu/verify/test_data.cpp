@@ -5,16 +5,11 @@
 #include <limits>
 
 #include "common/errors.hpp"
-#include "tuner/frontends/spec/scope.hpp"
 
 namespace gtune {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-std::size_t count_of(const spec::Buffer& buffer, spec::Frame frame) {
-  return static_cast<std::size_t>(elements_of(buffer, frame));
-}
 
 /// Where the highest and the lowest value go: at the buffer's ends, at the ends of a tile, and then anywhere.
 std::array<std::size_t, 2> places_of_extremes(std::uint64_t seed, std::size_t count, int round) {
@@ -45,79 +40,71 @@ probes::Draw free_draw(DataKind kind, double outlier_unit, std::uint64_t seed) {
 
 /// Among values that fill their range, a skipped one hardly ever changes a maximum. So these fill only its
 /// middle.
-probes::Draw draw_with_extremes(spec::Range range, ElementType type, std::uint64_t seed) {
+probes::Draw draw_with_extremes(Range range, ElementType type, std::uint64_t seed) {
   const double quarter = (range.high - range.low) / 4;
   return {seed, range.low + quarter, range.high - quarter, 0, true, top_of(range, type), range.low};
 }
 
 }  // namespace
 
-double top_of(spec::Range range, ElementType type) {
-  return type.is_integer() ? range.high - 1 : range.high - (range.high - range.low) * epsilon_of(type);
+double top_of(Range range, ElementType type) {
+  return is_integer(type) ? range.high - 1 : range.high - (range.high - range.low) * epsilon_of(type);
 }
 
 std::set<std::string> free_inputs(const TestData& data) {
   std::set<std::string> names;
   for (const auto& [name, input] : data.inputs) {
-    if (input.buffer->has_default_fill() && !input.array.type.is_integer()) names.insert(name);
+    if (input.buffer->has_default_fill() && !is_integer(input.array.type)) names.insert(name);
   }
   return names;
 }
 
-TestDataMaker::TestDataMaker(const spec::SpecFamily& family, GpuArrays& arrays, const Workload& workload,
+TestDataMaker::TestDataMaker(const TestPlan& plan, GpuArrays& arrays, std::int64_t items,
                              const std::vector<runtime::Allocation>& inputs, std::uint64_t seed)
-    : family_{family}, arrays_{arrays}, seed_{seed}, timed_{workload, {}, "the test data"} {
-  const spec::Frame frame = frame_of(family.spec(), workload);
+    : arrays_{arrays}, seed_{seed}, timed_{&plan, plan.workload, {}, "the test data"} {
+  timed_.workload.batch = items;
   auto next = inputs.begin();
-  for (const spec::Buffer& buffer : family.spec().buffers) {
-    if (!buffer.is_input() && buffer.role != spec::BufferRole::kConstant) continue;
-    const ElementType type = spec::type_in(buffer.type, frame);
-    TestInput& input = timed_.inputs[buffer.name] = {&buffer};
-    input.array =
-        buffer.is_input()
-            ? GpuArray{*next++, type, count_of(buffer, frame) * static_cast<std::size_t>(workload.batch)}
-            : arrays.copy_of(contents_of(buffer, buffer.fill, frame, 1, seed), type);
-    if (const auto* random = std::get_if<spec::RandomFill>(&buffer.fill))
-      input.range = range_of(buffer, *random, frame);
+  for (const TestBuffer& buffer : plan.buffers) {
+    if (buffer.role == BufferRole::kOut) continue;
+    const GpuArray array =
+        is_input(buffer.role) ? GpuArray{*next++, buffer.type, static_cast<std::size_t>(buffer.count * items)}
+                              : arrays.copy_of(contents_of(buffer, 1, seed), buffer.type);
+    timed_.inputs[buffer.name] = {&buffer, array, buffer.range};
   }
 }
 
 TestData TestDataMaker::first_item() const {
   TestData data = timed_;
   data.workload.batch = 1;
-  for (auto& [name, input] : data.inputs) input.array = unchanged_at(*input.buffer, data.workload);
+  for (auto& [name, input] : data.inputs) input.array = first_item_of(*input.buffer);
   return data;
 }
 
-/// A file gives its leading elements to a smaller size.
-GpuArray TestDataMaker::unchanged_at(const spec::Buffer& buffer, const Workload& workload) const {
-  const spec::Frame frame = frame_of(family_.spec(), workload);
-  Workload tuned = timed_.workload;
-  tuned.batch = workload.batch;
-  if (workload != tuned && !std::holds_alternative<std::filesystem::path>(buffer.fill))
-    return arrays_.copy_of(contents_of(buffer, buffer.fill, frame, 1, seed_),
-                           spec::type_in(buffer.type, frame));
-  if (count_of(buffer, frame) > count_of(buffer, frame_of(family_.spec(), tuned)))
+GpuArray TestDataMaker::first_item_of(const TestBuffer& buffer) const {
+  const TestInput& timed = timed_.inputs.at(buffer.name);
+  if (&buffer != timed.buffer && !buffer.is_recorded)
+    return arrays_.copy_of(contents_of(buffer, 1, seed_), buffer.type);
+  if (buffer.count > timed.buffer->count)
     throw InputError{"the file of '" + buffer.name + "' is too short for that size"};
-  return timed_.inputs.at(buffer.name).array.slice(0, count_of(buffer, frame));
+  return timed.array.slice(0, static_cast<std::size_t>(buffer.count));
 }
 
-TestData TestDataMaker::further(Workload workload, DataKind kind, const Variation& varied, int round) const {
-  workload.batch = 1;
-  const spec::Frame frame = frame_of(family_.spec(), workload);
-  TestData data{workload, timed_.inputs,
-                std::string{name(varied.inputs.empty() ? DataKind::kRedrawn : kind)}};
-  for (auto& [name, input] : data.inputs) {
-    const spec::Buffer& buffer = *input.buffer;
-    const auto* random = std::get_if<spec::RandomFill>(&buffer.fill);
-    if (random == nullptr) {
-      input.array = unchanged_at(buffer, workload);
+TestData TestDataMaker::further(const TestPlan& plan, DataKind kind, const Variation& varied,
+                                int round) const {
+  TestData data{
+      &plan, plan.workload, {}, std::string{name(varied.inputs.empty() ? DataKind::kRedrawn : kind)}};
+  data.workload.batch = 1;
+  for (const TestBuffer& buffer : plan.buffers) {
+    if (buffer.role == BufferRole::kOut) continue;
+    TestInput& input = data.inputs[buffer.name] = {&buffer};
+    if (!buffer.range) {
+      input.array = first_item_of(buffer);
       continue;
     }
     const std::uint64_t own_seed = seed_of(buffer, seed_) + 8 * round + static_cast<std::uint64_t>(kind) + 1;
-    input.array = arrays_.make(input.array.type, count_of(buffer, frame));
-    const spec::Range range = range_of(buffer, *random, frame);
-    const bool is_varied = varied.inputs.contains(name);
+    input.array = arrays_.make(buffer.type, static_cast<std::size_t>(buffer.count));
+    const Range range = *buffer.range;
+    const bool is_varied = varied.inputs.contains(buffer.name);
     const bool with_extremes = kind == DataKind::kRedrawn && round > 0;
     probes::Draw draw = is_varied       ? free_draw(kind, varied.outlier_unit, own_seed)
                         : with_extremes ? draw_with_extremes(range, input.array.type, own_seed)
@@ -126,24 +113,24 @@ TestData TestDataMaker::further(Workload workload, DataKind kind, const Variatio
         places_of_extremes(own_seed, input.array.count, with_extremes ? round - 1 : round);
     draw.highest_at = highest_at;
     draw.lowest_at = lowest_at;
-    arrays_.launch(probes::SpecProbe::kDraw, input.array.count, input.array.for_probes(), draw);
+    arrays_.launch(probes::VerificationProbe::kDraw, input.array.count, input.array.for_probes(), draw);
     input.range = !is_varied          ? range
-                  : draw.has_extremes ? spec::Range{draw.low < 0 ? -kInfinity : 0, kInfinity}
-                                      : spec::Range{draw.low, draw.high};
+                  : draw.has_extremes ? Range{draw.low < 0 ? -kInfinity : 0, kInfinity}
+                                      : Range{draw.low, draw.high};
   }
   return data;
 }
 
 TestData TestDataMaker::nudged(TestData data, std::uint64_t seed, double factor, double step) const {
   for (auto& [name, input] : data.inputs) {
-    if (input.array.type.is_integer()) continue;
-    spec::Range range = input.range.value_or(spec::Range{-kInfinity, kInfinity});
+    if (is_integer(input.array.type)) continue;
+    Range range = input.range.value_or(Range{-kInfinity, kInfinity});
     // The user's own values may be coordinates, so they stay within the span that they have.
     if (const Survey seen = input.range ? Survey{} : arrays_.survey({input.array});
         seen.lowest < seen.highest)
       range = {seen.lowest, std::nextafter(seen.highest, kInfinity)};
     input.array = arrays_.copy_of(input.array.bytes(), input.array.type);
-    arrays_.launch(probes::SpecProbe::kNudge, input.array.count, input.array.for_probes(),
+    arrays_.launch(probes::VerificationProbe::kNudge, input.array.count, input.array.for_probes(),
                    probes::Nudge{seed_of(*input.buffer, seed), factor, step, range.low, range.high});
   }
   return data;

@@ -1,22 +1,22 @@
-// The contents of a spec's inputs and constant symbols for one call, in GPU memory.
+// The contents of a user's kernel's inputs and constant symbols for one call, in GPU memory.
 #pragma once
 
 #include <set>
 
-#include "tuner/frontends/spec/buffer_data.hpp"
-#include "tuner/frontends/spec/spec_family.hpp"
+#include "kernels/test_plan.hpp"
 #include "tuner/gpu/verify/gpu_arrays.hpp"
 #include "tuner/measure/checks.hpp"
 
 namespace gtune {
 
 struct TestInput {
-  const spec::Buffer* buffer = nullptr;
+  const TestBuffer* buffer = nullptr;
   GpuArray array;
-  std::optional<spec::Range> range;  ///< Within which its values lie, if they are random.
+  std::optional<Range> range;  ///< Within which its values lie, if they are random.
 };
 
 struct TestData {
+  const TestPlan* plan = nullptr;
   Workload workload;  ///< Its batch is the number of items that the arrays hold.
   std::map<std::string, TestInput> inputs;
   std::string name;  ///< For messages.
@@ -29,16 +29,16 @@ struct Variation {
 };
 
 /// The highest value of this type in the range.
-double top_of(spec::Range range, ElementType type);
+double top_of(Range range, ElementType type);
 
-/// The floating-point inputs for which the spec gives no `range`, `fill` or `file`.
+/// The floating-point inputs for which the user gives no `range`, `fill` or `file`.
 std::set<std::string> free_inputs(const TestData& data);
 
 /// Makes other data from that on which the trials are timed.
 class TestDataMaker {
  public:
   /// `inputs` hold the first items of the signature's inputs. Throws InputError.
-  TestDataMaker(const spec::SpecFamily& family, GpuArrays& arrays, const Workload& workload,
+  TestDataMaker(const TestPlan& plan, GpuArrays& arrays, std::int64_t items,
                 const std::vector<runtime::Allocation>& inputs, std::uint64_t seed);
 
   [[nodiscard]] const TestData& timed() const { return timed_; }
@@ -46,16 +46,16 @@ class TestDataMaker {
 
   /// One item. Only the inputs in `varied` leave their range. Each round has other values, and its
   /// extremes in other places. Redrawn data has those from its second round on. Throws InputError if the data
-  /// cannot be made at that size.
-  [[nodiscard]] TestData further(Workload workload, DataKind kind, const Variation& varied, int round) const;
+  /// cannot be made at that size. `plan` must outlive the data.
+  [[nodiscard]] TestData further(const TestPlan& plan, DataKind kind, const Variation& varied,
+                                 int round) const;
 
   /// With every floating-point input changed as probes::Nudge says, within its range.
   [[nodiscard]] TestData nudged(TestData data, std::uint64_t seed, double factor, double step) const;
 
  private:
-  [[nodiscard]] GpuArray unchanged_at(const spec::Buffer& buffer, const Workload& workload) const;
+  [[nodiscard]] GpuArray first_item_of(const TestBuffer& buffer) const;
 
-  const spec::SpecFamily& family_;
   GpuArrays& arrays_;
   std::uint64_t seed_;
   TestData timed_;

@@ -28,12 +28,12 @@ constexpr double kLastPlaces = 2;
 
 }  // namespace
 
-probes::Allowance allowance_for(const spec::Buffer& buffer, ElementType type, const Survey& answer,
+probes::Allowance allowance_for(const TestBuffer& buffer, ElementType type, const Survey& answer,
                                 const Strictness& strictness, double step) {
   const std::optional<double> absolute = buffer.absolute_tolerance;
   if (absolute == 0 || buffer.tolerance == 0) return {};
-  if (absolute && (strictness.is_timed_data || type.is_integer())) return {.at_least = *absolute};
-  if (type.is_integer()) {
+  if (absolute && (strictness.is_timed_data || is_integer(type))) return {.at_least = *absolute};
+  if (is_integer(type)) {
     const double largest = std::max(std::abs(answer.lowest), std::abs(answer.highest));
     return {.at_least = buffer.tolerance.value_or(0) * largest, .of_spread = 1, .is_capped = true};
   }
@@ -60,10 +60,10 @@ probes::Allowance allowance_for(const spec::Buffer& buffer, ElementType type, co
 double nudge_step(const Signature& signature, const TestData& data) {
   double step = 0;
   for (const auto& [name, input] : data.inputs) {
-    if (!input.array.type.is_integer()) step = std::max(step, numbers_for(input.array.type).step);
+    if (!is_integer(input.array.type)) step = std::max(step, numbers_for(input.array.type).step);
   }
   for (const BufferSpec& output : signature.outputs) {
-    if (step > 0 && !output.type.is_integer()) step = std::max(step, numbers_for(output.type).step);
+    if (step > 0 && !is_integer(output.type)) step = std::max(step, numbers_for(output.type).step);
   }
   return step;
 }

@@ -9,12 +9,12 @@ namespace gtune {
 /// How a result is judged on one set of data.
 struct Strictness {
   bool is_from_answer = false;  ///< No reference can be run again to see how rounding moves it.
-  bool is_timed_data = true;    ///< The data for which the spec's own tolerances were written.
+  bool is_timed_data = true;    ///< The data for which the user's own tolerances were written.
   double timed_full_scale = 1;  ///< The output's largest value on that data.
 };
 
 /// `step` is that of the nudges from which the spreads come.
-probes::Allowance allowance_for(const spec::Buffer& buffer, ElementType type, const Survey& answer,
+probes::Allowance allowance_for(const TestBuffer& buffer, ElementType type, const Survey& answer,
                                 const Strictness& strictness, double step);
 
 /// By how much the inputs are nudged, as a fraction of each. The coarsest type among the buffers decides.

@@ -27,7 +27,7 @@ Filter random_filter(int width, int height, bool has_factors, std::uint64_t seed
   return filter;
 }
 
-class EveryKernel : public testing::TestWithParam<Precision> {
+class EveryKernel : public testing::TestWithParam<ElementType> {
  protected:
   /// The output lies between guards, and off its alignment.
   static void expect_ordered_result(const Problem& problem, const CpuConfig& config, const Bytes& in) {
@@ -48,7 +48,7 @@ class EveryKernel : public testing::TestWithParam<Precision> {
 
   static void check(int width, int height, const Filter& filter, Border border, const CpuConfig& config,
                     std::size_t images = 1) {
-    expect_ordered_result({pixel_type(GetParam()), width, height, filter, border}, config,
+    expect_ordered_result({GetParam(), width, height, filter, border}, config,
                           random_elements(GetParam(), images * width * height, width));
   }
 };
@@ -73,7 +73,7 @@ TEST_P(EveryKernel, FusesThePassesOfSmallSquareFilters) {
       const int down = at / side * 3 - 2;
       filter.taps.push_back((at % side + 1) * down / 512.0);
     }
-    ASSERT_TRUE(factors_of(filter, pixel_type(GetParam())));
+    ASSERT_TRUE(factors_of(filter, GetParam()));
     for (const Border border : every<Border>()) {
       for (const int width : {7, 8, 16, 31, 32, 33, 64, 65, 200})
         check(width, width % 11 + 1, filter, border, {2, 3});
@@ -105,12 +105,12 @@ TEST_P(EveryKernel, RoundsTiesAndOverflowsAsTheReferenceDoes) {
   const double largest = std::numeric_limits<float>::max();
   Bytes ramp(256);
   for (std::size_t at = 0; at < ramp.size(); ++at) ramp[at] = static_cast<std::byte>(at);
-  const Bytes in = convert(ramp, Precision::kU8, GetParam());
+  const Bytes in = convert(ramp, ElementType::kU8, GetParam());
   for (const double tap : {0.5, 0x1.fffffep-2, 1.5, 1 + 0x1p-11, -1.0, 1e-7, 1e8, largest, -largest})
-    expect_ordered_result({pixel_type(GetParam()), 256, 1, {1, 1, {tap}}}, {}, in);
+    expect_ordered_result({GetParam(), 256, 1, {1, 1, {tap}}}, {}, in);
 }
 
-INSTANTIATE_TEST_SUITE_P(CpuConvolver, EveryKernel, testing::ValuesIn(every<Precision>()),
+INSTANTIATE_TEST_SUITE_P(CpuConvolver, EveryKernel, testing::ValuesIn(pixel_types()),
                          [](const auto& test) { return std::string{name(test.param)}; });
 
 TEST(CpuConvolver, MakesZeroOfAByteWhoseSumIsNan) {
@@ -118,14 +118,14 @@ TEST(CpuConvolver, MakesZeroOfAByteWhoseSumIsNan) {
   const Bytes in(100);
   for (const InstructionSet instructions : usable_instruction_sets()) {
     Bytes out(100, std::byte{1});
-    CpuConvolver{{runtime::PixelType::kU8, 100, 1, {1, 1, {infinity}}}, {}, instructions}.run(in.data(),
-                                                                                              out.data(), 1);
+    CpuConvolver{{ElementType::kU8, 100, 1, {1, 1, {infinity}}}, {}, instructions}.run(in.data(), out.data(),
+                                                                                       1);
     EXPECT_EQ(out, in);
   }
 }
 
 TEST(CpuConvolver, ForgetsTheImageBefore) {
-  const Problem problem{runtime::PixelType::kF32, 21, 6, gaussian(1)};
+  const Problem problem{ElementType::kF32, 21, 6, gaussian(1)};
   const Bytes nans(image_bytes(problem), std::byte{0xFF});
   const Bytes zeros(nans.size());
   Bytes out(nans.size());
@@ -137,7 +137,7 @@ TEST(CpuConvolver, ForgetsTheImageBefore) {
 }
 
 TEST(CpuConvolver, RefusesWhatItCannotDo) {
-  const auto type = runtime::PixelType::kF32;
+  const auto type = ElementType::kF32;
   EXPECT_THROW((CpuConvolver{{type, 0, 4, gaussian(1)}, {}}), std::invalid_argument);
   EXPECT_THROW((CpuConvolver{{type, 4, 4, {2, 2, {1}}}, {}}), std::invalid_argument);
   EXPECT_THROW((CpuConvolver{{type, 4, 4, gaussian(1)}, {0}}), std::invalid_argument);

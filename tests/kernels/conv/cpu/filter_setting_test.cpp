@@ -70,7 +70,7 @@ TEST(FilterSetting, AGaussianHasTheSizeOfImgaussfiltsAndFactors) {
     const Filter filter = gaussian(sigma);
     EXPECT_EQ(std::pair(filter.width, filter.height), std::pair(side, side));
     EXPECT_NEAR(sum_of(filter), 1, 1e-12);
-    EXPECT_TRUE(factors_of(filter, runtime::PixelType::kF64)) << sigma;
+    EXPECT_TRUE(factors_of(filter, ElementType::kF64)) << sigma;
   }
   for (const double sigma : {0.0, -1.0, 64.0, std::nan("")}) EXPECT_TRUE(gaussian(sigma).taps.empty());
 }

@@ -11,11 +11,10 @@ using Numbers = std::vector<double>;
 
 enum class Sums : std::uint8_t { kWide, kDirect, kFactored };
 
-Numbers convolved(Precision precision, int width, const Numbers& image, const Filter& filter,
+Numbers convolved(ElementType precision, int width, const Numbers& image, const Filter& filter,
                   Border border = Border::kZero, Sums sums = Sums::kWide, int images = 1) {
-  const Problem problem{pixel_type(precision), width, static_cast<int>(image.size()) / width / images, filter,
-                        border};
-  const Bytes in = convert(std::as_bytes(std::span{image}), Precision::kF64, precision);
+  const Problem problem{precision, width, static_cast<int>(image.size()) / width / images, filter, border};
+  const Bytes in = convert(std::as_bytes(std::span{image}), ElementType::kF64, precision);
   Bytes out(in.size());
   if (sums == Sums::kWide) {
     reference(problem, images, in.data(), out.data());
@@ -29,9 +28,9 @@ Numbers convolved(Precision precision, int width, const Numbers& image, const Fi
 
 void expect_in_every_way(int width, const Numbers& image, const Filter& filter, Border border,
                          const Numbers& expected, int images = 1) {
-  for (const Precision precision : every<Precision>()) {
+  for (const ElementType precision : pixel_types()) {
     Numbers saturated = expected;
-    for (double& pixel : saturated) pixel = precision == Precision::kU8 ? std::min(pixel, 255.0) : pixel;
+    for (double& pixel : saturated) pixel = precision == ElementType::kU8 ? std::min(pixel, 255.0) : pixel;
     for (const Sums sums : {Sums::kWide, Sums::kDirect, Sums::kFactored}) {
       EXPECT_EQ(convolved(precision, width, image, filter, border, sums, images), saturated)
           << name(precision) << " " << name(border);
@@ -69,14 +68,14 @@ TEST(Reference, RepeatsTheBorderUnderAFilterLargerThanTheImage) {
 }
 
 TEST(Reference, RoundsHalvesOfBytesUpAndSaturates) {
-  EXPECT_EQ(convolved(Precision::kU8, 4, {1, 3, 5, 255}, {1, 1, {0.5}}), (Numbers{1, 2, 3, 128}));
-  EXPECT_EQ(convolved(Precision::kU8, 1, {1}, {1, 1, {0x1.fffffffffffffp-2}}), Numbers{0});
-  EXPECT_EQ(convolved(Precision::kU8, 3, {200, 0, 90}, {2, 1, {-1, 2}}), (Numbers{255, 0, 180}));
+  EXPECT_EQ(convolved(ElementType::kU8, 4, {1, 3, 5, 255}, {1, 1, {0.5}}), (Numbers{1, 2, 3, 128}));
+  EXPECT_EQ(convolved(ElementType::kU8, 1, {1}, {1, 1, {0x1.fffffffffffffp-2}}), Numbers{0});
+  EXPECT_EQ(convolved(ElementType::kU8, 3, {200, 0, 90}, {2, 1, {-1, 2}}), (Numbers{255, 0, 180}));
 }
 
 TEST(Reference, SumsInF64WhereTheOrderedOneSumsInF32InMemoryOrder) {
   const auto middle = [](const Numbers& image, Sums sums) {
-    return convolved(Precision::kF32, 3, image, {3, 1, {1, 1, 1}}, Border::kZero, sums)[1];
+    return convolved(ElementType::kF32, 3, image, {3, 1, {1, 1, 1}}, Border::kZero, sums)[1];
   };
   EXPECT_EQ(middle({1, 0x1p30, -0x1p30}, Sums::kWide), 1);
   EXPECT_EQ(middle({1, 0x1p30, -0x1p30}, Sums::kDirect), 0);
@@ -85,7 +84,7 @@ TEST(Reference, SumsInF64WhereTheOrderedOneSumsInF32InMemoryOrder) {
 
 TEST(OrderedReference, DoesNotRoundProducts) {
   const double near_one = 1 + 0x1p-13;
-  EXPECT_EQ(convolved(Precision::kF32, 2, {1 + 0x1p-12, near_one}, {2, 1, {near_one, -1}}, Border::kZero,
+  EXPECT_EQ(convolved(ElementType::kF32, 2, {1 + 0x1p-12, near_one}, {2, 1, {near_one, -1}}, Border::kZero,
                       Sums::kDirect)[0],
             0x1p-26);
 }
@@ -93,10 +92,11 @@ TEST(OrderedReference, DoesNotRoundProducts) {
 TEST(OrderedReference, FactoredGoesAlongTheRowsFirstAndKeepsTheirFractions) {
   const Filter ones{2, 2, {1, 1, 1, 1}};
   const Numbers image{1, 0, 0x1p30, -0x1p30};
-  EXPECT_EQ(convolved(Precision::kF32, 2, image, ones, Border::kZero, Sums::kFactored)[0], 1);
-  EXPECT_EQ(convolved(Precision::kF32, 2, image, ones, Border::kZero, Sums::kDirect)[0], 0);
+  EXPECT_EQ(convolved(ElementType::kF32, 2, image, ones, Border::kZero, Sums::kFactored)[0], 1);
+  EXPECT_EQ(convolved(ElementType::kF32, 2, image, ones, Border::kZero, Sums::kDirect)[0], 0);
   EXPECT_EQ(
-      convolved(Precision::kU8, 2, {0, 1, 0, 1}, {2, 2, {1, 4, 1, 4}}, Border::kZero, Sums::kFactored)[0], 2);
+      convolved(ElementType::kU8, 2, {0, 1, 0, 1}, {2, 2, {1, 4, 1, 4}}, Border::kZero, Sums::kFactored)[0],
+      2);
 }
 
 }  // namespace

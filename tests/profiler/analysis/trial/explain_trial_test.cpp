@@ -23,7 +23,7 @@ class ExplainTrial : public testing::Test {
     const LaunchShape shape{{13200, 1, batch}, {256, 1, 1}, 32};
     trials.push_back(
         {.id = TrialId{std::ssize(trials) + 1},
-         .workload = {"toy", 1000, 500, Precision::kF32, batch},
+         .workload = {"toy", {1000, 500}, ElementType::kF32, batch},
          .config = config,
          .work = {2'000'000 * batch, 2'000'000 * batch, 500'000 * batch},
          .result = {.timing = {{time_us}, time_us, 0.99 * time_us, 1.01 * time_us}},
@@ -139,7 +139,7 @@ TEST_F(ExplainTrial, AKernelsGainCountsOnlyAsFarAsTheKernelIsExposed) {
 
 TEST_F(ExplainTrial, DoublesAreMeasuredAgainstTheSameConfigurationInFloats) {
   limits["multiply_add_f64_gops"] = 5;
-  add("device", 140).workload.precision = Precision::kF64;
+  add("device", 140).workload.precision = ElementType::kF64;
   add("device", 60);
   EXPECT_EQ(first(1).id, FindingId::kFp64Bound);
   EXPECT_EQ(first(1).measured_by, TrialId{2});

@@ -2,7 +2,7 @@ add_compile_definitions(GTUNE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/specs" GT
                         GTUNE_CXX="${CMAKE_CXX_COMPILER}" GTUNE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases"
                         GTUNE_SCHEMA_3="${PROJECT_SOURCE_DIR}/tests/db/schema_3.sqlite")
 
-gtune_add_test(spec_tests SOURCES data_test.cpp draft_test.cpp kernel_file_test.cpp size_rule_test.cpp space_test.cpp
+gtune_add_test(spec_tests SOURCES data_test.cpp draft_test.cpp kernel_file_test.cpp space_test.cpp
                                   spec_file_test.cpp sparse_space_test.cpp t1_dialects_test.cpp t1_test.cpp
                           LIBRARIES gtune_db gtune_images gtune_process gtune_spec)
 

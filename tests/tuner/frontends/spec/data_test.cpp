@@ -3,6 +3,7 @@
 #include "common/text.hpp"
 #include "tuner/frontends/spec/buffer_data.hpp"
 #include "tuner/frontends/spec/scope.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/images/npy_header.hpp"
 
 namespace gtune::spec {
@@ -22,7 +23,8 @@ std::vector<double> numbers_in(const Bytes& bytes, ElementType type) {
 
 std::vector<double> filled(const std::string& keys, std::uint64_t seed = 1) {
   const Spec spec = small_spec("buffers.a = { role = 'in', " + keys + " }");
-  const Dataset dataset = inputs_for(spec, first_workload(spec), seed);
+  const Dataset dataset = inputs_for(
+      SpecFamily{spec}.test_plan(first_workload(spec), {}, {}, UserFamily::Recordings::kWith), 1, seed);
   return numbers_in(dataset.inputs.at(0), dataset.signature.inputs.at(0).type);
 }
 

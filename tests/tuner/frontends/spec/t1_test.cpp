@@ -53,8 +53,8 @@ TEST_F(PublicT1, TakeTheirGridsSizesAndBudgetsByTheirDialects) {
   EXPECT_THAT(grid_of("CoulombSum3d", {{"Z_ITERATIONS", 8}}), testing::ElementsAre(16, 256, 32));
   const SpecFamily convolution{read("convolution_milo")};
   const Workload workload = first_workload(convolution.spec());
-  EXPECT_EQ(convolution.signature(workload).inputs.at(1).elements, 4110 * 4110);
-  EXPECT_EQ(convolution.constant_bytes(workload, {}), 15 * 15 * 4);
+  EXPECT_EQ(convolution.signature(workload).inputs.at(1).elements(), 4110 * 4110);
+  EXPECT_EQ(convolution.cost(workload, {}).constant_bytes, 15 * 15 * 4);
   EXPECT_EQ(read("CoulombSum3d").budget.configs, 10);
   EXPECT_EQ(read("GEMM-CAFF").budget.configs, 200);
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "db/records/verification.hpp"
+#include "tuner/frontends/user_family.hpp"
 
-namespace gtune::spec {
+namespace gtune {
 
-/// `width`, `height`, or the name of an integer setting.
+/// The name of an axis of the size, or of an integer setting.
 using Dimension = std::string;
 
 /// 0 for a setting that is a string.
@@ -17,7 +17,7 @@ void set_length(Workload& workload, const Dimension& axis, std::int64_t length);
 class SizeRule {
  public:
   /// Of `checks`, it reads those of this kernel configuration and precision.
-  SizeRule(const std::vector<SizeCheck>& checks, const Config& kernel, Precision precision);
+  SizeRule(const std::vector<SizeCheck>& checks, const Config& kernel, ElementType precision);
 
   [[nodiscard]] bool admits(const Workload& workload) const;
   [[nodiscard]] const std::vector<Workload>& failures() const { return failed_; }
@@ -47,4 +47,8 @@ class SizeRule {
   std::vector<Conditions> alternatives_;  ///< All the conditions of one of them must hold.
 };
 
-}  // namespace gtune::spec
+/// Leaves out the sizes that the constraints rule out anyway.
+SizeRule size_rule_of(const UserFamily& family, std::vector<SizeCheck> checks, const Config& kernel,
+                      ElementType precision);
+
+}  // namespace gtune

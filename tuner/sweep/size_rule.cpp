@@ -1,4 +1,4 @@
-#include "tuner/frontends/spec/size_rule.hpp"
+#include "tuner/sweep/size_rule.hpp"
 
 #include <fmt/format.h>
 
@@ -7,21 +7,19 @@
 
 #include "tuner/expression/to_cpp.hpp"
 
-namespace gtune::spec {
+namespace gtune {
 namespace {
 
 Values axes_of(const Workload& workload) {
   Values axes = workload.settings;
-  axes["width"] = workload.width;
-  axes["height"] = workload.height;
+  for (const auto& [name, length] : workload.size.axes()) axes[name] = length;
   return axes;
 }
 
 }  // namespace
 
 std::int64_t length_of(const Workload& workload, const Dimension& axis) {
-  if (axis == "width") return workload.width;
-  if (axis == "height") return workload.height;
+  if (const auto length = workload.size.length_of(axis)) return *length;
   const auto setting = workload.settings.find(axis);
   const auto* length =
       setting != workload.settings.end() ? std::get_if<std::int64_t>(&setting->second) : nullptr;
@@ -29,11 +27,7 @@ std::int64_t length_of(const Workload& workload, const Dimension& axis) {
 }
 
 void set_length(Workload& workload, const Dimension& axis, std::int64_t length) {
-  if (axis == "width" || axis == "height") {
-    (axis == "width" ? workload.width : workload.height) = length;
-  } else {
-    workload.settings[axis] = length;
-  }
+  if (!workload.size.set_length(axis, length)) workload.settings[axis] = length;
 }
 
 bool SizeRule::Condition::holds(const Workload& workload) const {
@@ -95,7 +89,7 @@ SizeRule::Conditions SizeRule::shared_by(const std::vector<Workload>& passed) {
   return conditions;
 }
 
-SizeRule::SizeRule(const std::vector<SizeCheck>& checks, const Config& kernel, Precision precision) {
+SizeRule::SizeRule(const std::vector<SizeCheck>& checks, const Config& kernel, ElementType precision) {
   std::vector<Workload> passed;
   for (const SizeCheck& check : checks) {
     std::vector<Workload>& list = check.passed ? passed : failed_;
@@ -146,4 +140,12 @@ std::string SizeRule::text() const {
   return fmt::format("{}", fmt::join(all, " and "));
 }
 
-}  // namespace gtune::spec
+SizeRule size_rule_of(const UserFamily& family, std::vector<SizeCheck> checks, const Config& kernel,
+                      ElementType precision) {
+  std::erase_if(checks, [&](const SizeCheck& check) {
+    return check.kernel == kernel && !family.can_launch(check.workload, kernel);
+  });
+  return {checks, kernel, precision};
+}
+
+}  // namespace gtune

@@ -1,4 +1,4 @@
-#include "tuner/frontends/spec/other_sizes.hpp"
+#include "tuner/sweep/other_sizes.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -6,9 +6,8 @@
 
 #include "common/errors.hpp"
 #include "kernels/common/portable.hpp"
-#include "tuner/frontends/spec/scope.hpp"
 
-namespace gtune::spec {
+namespace gtune {
 namespace {
 
 /// Some kernels need room for a stencil's reach, whatever their tile.
@@ -21,12 +20,14 @@ std::int64_t odd_multiple_below(std::int64_t length, std::int64_t step) {
 
 }  // namespace
 
-OtherSizes::OtherSizes(const SpecFamily& family, Workload workload, Config kernel)
-    : family_{family}, tuned_{std::move(workload)}, kernel_{std::move(kernel)}, axes_{"width", "height"} {
-  const Spec& spec = family.spec();
+OtherSizes::OtherSizes(const UserFamily& family, Workload workload, Config kernel)
+    : family_{family}, tuned_{std::move(workload)}, kernel_{std::move(kernel)} {
   tuned_.batch = 1;
-  for (const Variable& setting : spec.settings) axes_.push_back(setting.name);
-  std::erase_if(axes_, [&](const Dimension& axis) { return spec.is_t1 || length_of(tuned_, axis) < 2; });
+  for (const Axis& axis : tuned_.size.axes()) axes_.push_back(axis.name);
+  for (const Setting& setting : family.description().settings) axes_.push_back(setting.name);
+  std::erase_if(axes_, [&](const Dimension& axis) {
+    return family.user_file().has_fixed_size || length_of(tuned_, axis) < 2;
+  });
 }
 
 bool OtherSizes::has_same_code(const Workload& workload) const try {
@@ -56,28 +57,18 @@ Workload OtherSizes::nearest_allowed(const Workload& wanted, const std::vector<D
   return wanted;
 }
 
-std::int64_t OtherSizes::product(const std::vector<Expression>& sides, const Workload& workload) const try {
-  Frame frame = family_.frame(workload, kernel_);
-  frame.values[slot::kLap] = frame.values[slot::kStep] = std::int64_t{0};
-  std::int64_t all = 1;
-  for (const Expression& side : sides) all *= std::clamp<std::int64_t>(side.whole(frame), 0, INT32_MAX);
-  return all;
-} catch (const InputError&) {
-  return 0;
-}
-
 std::int64_t OtherSizes::threads(const Workload& workload) const {
   std::int64_t most = 0;
-  for (const Launch& launch : family_.spec().program.launches)
-    most = std::max(most, product(launch.grid, workload) * product(launch.block, workload));
+  for (const GridCount& grid : family_.grids(workload, kernel_))
+    most = std::max(most, grid.blocks * grid.threads_per_block);
   return most;
 }
 
-std::int64_t OtherSizes::tile_of(const Launch& launch, const Dimension& axis) const {
+std::int64_t OtherSizes::tile_of(std::size_t launch, const Dimension& axis) const {
   const auto blocks_at = [&](std::int64_t length) {
     Workload workload = tuned_;
     set_length(workload, axis, length);
-    return product(launch.grid, workload);
+    return family_.grids(workload, kernel_).at(launch).blocks;
   };
   const auto least_with_grid_of = [&](std::int64_t length) {
     const std::int64_t blocks = blocks_at(length);
@@ -91,7 +82,8 @@ std::int64_t OtherSizes::tile_of(const Launch& launch, const Dimension& axis) co
 
 std::int64_t OtherSizes::tile_of_grids(const Dimension& axis) const {
   std::int64_t common = 0;
-  for (const Launch& launch : family_.spec().program.launches) {
+  const std::size_t launches = family_.grids(tuned_, kernel_).size();
+  for (std::size_t launch = 0; launch < launches; ++launch) {
     if (const std::int64_t own = tile_of(launch, axis); own > 0)
       common = std::min<std::int64_t>(std::lcm(std::max<std::int64_t>(common, 1), own), runtime::kMaxSide);
   }
@@ -151,4 +143,4 @@ Workload OtherSizes::smallest() const {
   return small;
 }
 
-}  // namespace gtune::spec
+}  // namespace gtune

@@ -1,24 +1,24 @@
-#include "tuner/frontends/spec/size_rule.hpp"
+#include "tuner/sweep/size_rule.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-namespace gtune::spec {
+namespace gtune {
 namespace {
 
 using Sizes = std::vector<std::pair<std::int64_t, std::int64_t>>;
 
 SizeRule rule_from(const Sizes& passed, const Sizes& failed) {
   const Config kernel{{"TILE", 4}};
-  std::vector<SizeCheck> checks{{{{"TILE", 8}}, {"k", 64, 1}, false}};
-  for (const auto& [width, height] : passed) checks.push_back({kernel, {"k", width, height}, true});
-  for (const auto& [width, height] : failed) checks.push_back({kernel, {"k", width, height}, false});
+  std::vector<SizeCheck> checks{{{{"TILE", 8}}, {"k", {64, 1}}, false}};
+  for (const auto& [width, height] : passed) checks.push_back({kernel, {"k", {width, height}}, true});
+  for (const auto& [width, height] : failed) checks.push_back({kernel, {"k", {width, height}}, false});
   return {checks, kernel, Workload{}.precision};
 }
 
 TEST(SizeRule, WithNoFailureOfItsOwnItAdmitsEverySize) {
-  EXPECT_TRUE(rule_from({{128, 1}}, {}).admits({"k", 64, 1}));
+  EXPECT_TRUE(rule_from({{128, 1}}, {}).admits({"k", {64, 1}}));
 }
 
 TEST(SizeRule, KeepsWhatThePassesShareAndAFailureLacks) {
@@ -36,10 +36,10 @@ TEST(SizeRule, AdmitsEveryPassAndNoFailure) {
     Sizes failed;
     for (const auto& size : sizes) (random() % 2 == 0 ? passed : failed).push_back(size);
     const SizeRule rule = rule_from(passed, failed);
-    for (const auto& [width, height] : passed) EXPECT_TRUE(rule.admits({"k", width, height}));
-    for (const auto& [width, height] : failed) EXPECT_FALSE(rule.admits({"k", width, height}));
+    for (const auto& [width, height] : passed) EXPECT_TRUE(rule.admits({"k", {width, height}}));
+    for (const auto& [width, height] : failed) EXPECT_FALSE(rule.admits({"k", {width, height}}));
   }
 }
 
 }  // namespace
-}  // namespace gtune::spec
+}  // namespace gtune

@@ -5,13 +5,13 @@
 namespace gtune {
 
 /// Holds a user's kernels to the right answer, on the data that they are timed on and on any other.
-class SpecVerifier {
+class Verifier {
  public:
   /// `inputs` hold the timed data, for `distinct` items. Throws InputError if no wrong kernel could be told
   /// from a right one.
-  SpecVerifier(const spec::SpecFamily& family, const Setup& setup, GpuArrays& arrays,
-               const std::vector<runtime::Allocation>& inputs, std::int64_t distinct,
-               const CubinBackend::Constants& constants, Heartbeat heartbeat);
+  Verifier(const UserSetup& setup, std::uint64_t seed, GpuArrays& arrays,
+           const std::vector<runtime::Allocation>& inputs, std::int64_t distinct, const Constants& constants,
+           Heartbeat heartbeat);
 
   /// Adds the verdict on a call with the timed data.
   void judge(const Results& results, Measurement& measurement);
@@ -30,7 +30,7 @@ class SpecVerifier {
  private:
   SingleRun run(const LoadedProgram& program, Running whose, const TestData& data, std::byte blank,
                 Reset reset = Reset::kAll) const;
-  /// With no `reference`, only the spec's answers count.
+  /// With no `reference`, only the user's answers count.
   RightAnswer answer_on(const TestData& data, const LoadedProgram* reference, bool is_timed_data);
   [[nodiscard]] TestData other_data() const;
 
@@ -50,10 +50,9 @@ class SpecVerifier {
   [[nodiscard]] std::string reason_for(const Judgement& judgement, const RightAnswer& answer,
                                        bool may_dispute) const;
 
-  const spec::SpecFamily& family_;
-  const spec::Spec& spec_;
+  const TestPlan& plan_;
   GpuArrays& arrays_;
-  const CubinBackend::Constants& constants_;
+  const Constants& constants_;
   Heartbeat heartbeat_;
   Signature signature_;
   TestDataMaker maker_;

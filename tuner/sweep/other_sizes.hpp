@@ -1,16 +1,16 @@
 // The sizes at which a winner is checked, beside the one that it was tuned for.
 #pragma once
 
-#include "tuner/frontends/spec/spec_family.hpp"
+#include "tuner/sweep/size_rule.hpp"
 
-namespace gtune::spec {
+namespace gtune {
 
 /// One configuration's view of the sizes near a workload.
 class OtherSizes {
  public:
-  OtherSizes(const SpecFamily& family, Workload workload, Config kernel);
+  OtherSizes(const UserFamily& family, Workload workload, Config kernel);
 
-  /// The width, the height and the integer settings, but for those of length 1.
+  /// The axes of the size and the integer settings, but for those of length 1.
   [[nodiscard]] const std::vector<Dimension>& axes() const { return axes_; }
 
   /// How much longer the axis must get for the grid to grow. If the grid does not follow it, this is the
@@ -36,17 +36,15 @@ class OtherSizes {
                                          std::int64_t stride) const;
   /// Whether the constraints hold there, and the same compiled code serves.
   [[nodiscard]] bool can_run(const Workload& workload) const;
-  /// The product of these sides, or 0 if they cannot be worked out.
-  [[nodiscard]] std::int64_t product(const std::vector<Expression>& sides, const Workload& workload) const;
   /// 0 if this launch's grid does not follow the axis.
-  [[nodiscard]] std::int64_t tile_of(const Launch& launch, const Dimension& axis) const;
+  [[nodiscard]] std::int64_t tile_of(std::size_t launch, const Dimension& axis) const;
   [[nodiscard]] std::int64_t tile_of_grids(const Dimension& axis) const;
   [[nodiscard]] std::int64_t threads(const Workload& workload) const;
 
-  const SpecFamily& family_;
+  const UserFamily& family_;
   Workload tuned_;
   Config kernel_;
   std::vector<Dimension> axes_;
 };
 
-}  // namespace gtune::spec
+}  // namespace gtune

@@ -1,4 +1,4 @@
-#include "tuner/gpu/verify/spec_verifier.hpp"
+#include "tuner/gpu/verify/verifier.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,6 @@
 
 #include "common/channel.hpp"
 #include "common/errors.hpp"
-#include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/gpu/verify/footprints.hpp"
 #include "tuner/measure/verification.hpp"
@@ -24,58 +22,50 @@ constexpr std::int64_t kResultsToSee = 4096;
 constexpr std::int64_t kMostRounds = 128;
 constexpr Seconds kTimeForRounds{0.5};
 
-Workload with_batch(Workload workload, std::int64_t batch) {
-  workload.batch = batch;
-  return workload;
-}
-
 int rounds_for(DataKind kind, const Signature& signature) {
   if (kind == DataKind::kSigned || kind == DataKind::kNegative) return 1;
-  const std::int64_t fewest = std::ranges::min(signature.outputs, {}, &BufferSpec::elements).elements;
+  const std::int64_t fewest = std::ranges::min(signature.outputs, {}, &BufferSpec::elements).elements();
   const int plain = kind == DataKind::kRedrawn ? 1 : 0;
   return plain + static_cast<int>(std::clamp<std::int64_t>(kResultsToSee / fewest, 2, kMostRounds));
 }
 
-bool has_answers(const spec::Spec& spec) {
-  return std::ranges::any_of(spec.buffers,
-                             [](const spec::Buffer& buffer) { return buffer.answer.has_value(); });
+bool has_answers(const TestPlan& plan) {
+  return std::ranges::any_of(plan.buffers,
+                             [](const TestBuffer& buffer) { return buffer.answer.has_value(); });
 }
 
 }  // namespace
 
-SpecVerifier::SpecVerifier(const spec::SpecFamily& family, const Setup& setup, GpuArrays& arrays,
-                           const std::vector<runtime::Allocation>& inputs, std::int64_t distinct,
-                           const CubinBackend::Constants& constants, Heartbeat heartbeat)
-    : family_{family},
-      spec_{family.spec()},
+Verifier::Verifier(const UserSetup& setup, std::uint64_t seed, GpuArrays& arrays,
+                   const std::vector<runtime::Allocation>& inputs, std::int64_t distinct,
+                   const Constants& constants, Heartbeat heartbeat)
+    : plan_{setup.plan},
       arrays_{arrays},
       constants_{constants},
       heartbeat_{std::move(heartbeat)},
-      signature_{family.signature(setup.workload)},
-      maker_{family, arrays, with_batch(setup.workload, distinct), inputs, setup.seed} {
-  if (spec_.computes_answer())
-    reference_.emplace(family, arrays, setup.spec.value().reference, std::nullopt, constants);
+      signature_{signature_of(plan_)},
+      maker_{plan_, arrays, distinct, inputs, seed} {
+  if (plan_.oracle != Oracle::kNone) reference_.emplace(arrays, setup.reference, std::nullopt, constants);
   answer_.emplace(answer_on(maker_.timed(), reference_ ? &*reference_ : nullptr, true));
   if (reference_) require_repeatable_reference();
   require_telling_data();
   arrays_.release_unused();
 }
 
-SingleRun SpecVerifier::run(const LoadedProgram& program, Running whose, const TestData& data,
-                            std::byte blank, Reset reset) const {
+SingleRun Verifier::run(const LoadedProgram& program, Running whose, const TestData& data, std::byte blank,
+                        Reset reset) const {
   heartbeat_(whose);
   return program.run(data, signature_, blank, reset);
 }
 
-RightAnswer SpecVerifier::answer_on(const TestData& data, const LoadedProgram* reference,
-                                    bool is_timed_data) {
+RightAnswer Verifier::answer_on(const TestData& data, const LoadedProgram* reference, bool is_timed_data) {
   const auto run_reference = [this, reference](const TestData& other) {
     return run(*reference, Running::kReference, other, kZero);
   };
   const SingleRun first = reference != nullptr ? run_reference(data) : SingleRun{};
   std::vector<RightAnswer::Output> outputs;
-  for (const spec::Buffer& buffer : spec_.buffers) {
-    if (!buffer.is_output()) continue;
+  for (const TestBuffer& buffer : data.plan->buffers) {
+    if (!is_output(buffer.role)) continue;
     const std::size_t index = outputs.size();
     RightAnswer::Output& output = outputs.emplace_back(RightAnswer::Output{&buffer});
     output.strictness = {is_timed_data && buffer.answer, is_timed_data,
@@ -84,22 +74,20 @@ RightAnswer SpecVerifier::answer_on(const TestData& data, const LoadedProgram* r
       output.expected = first.outputs.at(index);
       continue;
     }
-    const Bytes contents =
-        contents_of(buffer, buffer.answer.value(), frame_of(spec_, data.workload), data.workload.batch, 0);
-    output.expected.after = arrays_.copy_of(contents, signature_.outputs[index].type);
-    if (buffer.is_input()) output.expected.before = data.inputs.at(buffer.name).array;
+    output.expected.after = arrays_.copy_of(answer_of(buffer, data.workload.batch), buffer.type);
+    if (is_input(buffer.role)) output.expected.before = data.inputs.at(buffer.name).array;
   }
   return {arrays_, maker_, data, std::move(outputs), nudge_step(signature_, data), run_reference};
 }
 
-TestData SpecVerifier::other_data() const {
-  const TestData redrawn = maker_.further(maker_.timed().workload, DataKind::kRedrawn, {}, 0);
+TestData Verifier::other_data() const {
+  const TestData redrawn = maker_.further(plan_, DataKind::kRedrawn, {}, 0);
   const auto is_random = [](const auto& input) { return input.second.range.has_value(); };
   return std::ranges::any_of(redrawn.inputs, is_random) ? redrawn : maker_.nudged(redrawn, 0, 0.75, 0);
 }
 
-Judgement SpecVerifier::after_losing(const std::string& variable, const LoadedProgram& program,
-                                     Running whose) const {
+Judgement Verifier::after_losing(const std::string& variable, const LoadedProgram& program,
+                                 Running whose) const {
   run(program, whose, maker_.timed(), kZero);
   program.reset_only(variable);
   return answer_.value().compare(results_of(run(program, whose, maker_.timed(), kZero, Reset::kDeclared)),
@@ -107,27 +95,26 @@ Judgement SpecVerifier::after_losing(const std::string& variable, const LoadedPr
 }
 
 /// Every trial would be held to whatever the reference does, so this catches what it plainly does wrong.
-void SpecVerifier::require_repeatable_reference() {
+void Verifier::require_repeatable_reference() {
   const LoadedProgram& reference = reference_.value();
   RightAnswer& answer = answer_.value();
-  const std::string who = spec_.reference ? "the reference kernel" : "the default configuration";
+  const std::string_view who = name(plan_.oracle);
   for (const RightAnswer::Output& output : answer.outputs()) {
     if (!output.strictness.is_from_answer && output.survey.non_finite == output.expected.after.count)
-      spec::refuse(output.buffer->origin,
-                   fmt::format("{} gives only NaN or infinity in '{}'; check the inputs' 'range'", who,
-                               output.buffer->name));
+      refuse(output.buffer->origin,
+             fmt::format("{} gives only NaN or infinity in '{}'; check the inputs' 'range'", who,
+                         output.buffer->name));
   }
   const SingleRun second = run(reference, Running::kReference, answer.data(), kPoison);
   for (const Mismatch& mismatch : answer.compare(results_of(second), true).mismatches) {
-    spec::refuse(
-        mismatch.buffer->origin,
-        fmt::format("in a second run of {}, {}. {}. It may also have a race, read scratch that it has not "
-                    "written (see 'zeroed' and 'copy_of'), or need a wider 'tolerance'",
-                    who, to_text(mismatch),
-                    mismatch.buffer->role == spec::BufferRole::kOut
-                        ? "If it skips some on purpose or adds into them, make the role 'inout'; else "
-                          "check the grid and the sizes"
-                        : "It may read past a buffer's end"));
+    refuse(mismatch.buffer->origin,
+           fmt::format("in a second run of {}, {}. {}. It may also have a race, read scratch that it has not "
+                       "written (see 'zeroed' and 'copy_of'), or need a wider 'tolerance'",
+                       who, to_text(mismatch),
+                       mismatch.buffer->role == BufferRole::kOut
+                           ? "If it skips some on purpose or adds into them, make the role 'inout'; else "
+                             "check the grid and the sizes"
+                           : "It may read past a buffer's end"));
   }
   if (reference.undeclared_state().empty()) return;
   run(reference, Running::kReference, other_data(), kZero);
@@ -141,13 +128,13 @@ void SpecVerifier::require_repeatable_reference() {
   }
   reset_ = Reset::kAll;
   if (answer.data().workload.batch > 1) {
-    spec::refuse(spec_.file.string(),
-                 fmt::format("{} must find {} reset at the start of each call, so it cannot run a batch", who,
-                             fmt::join(reference.undeclared_state(), " and ")));
+    refuse(plan_.origin,
+           fmt::format("{} must find {} reset at the start of each call, so it cannot run a batch", who,
+                       fmt::join(reference.undeclared_state(), " and ")));
   }
 }
 
-std::string SpecVerifier::why_toothless(const RightAnswer& answer) const {
+std::string Verifier::why_toothless(const RightAnswer& answer) const {
   // A flag or a count of errors may well stay 0 beside a real result.
   constexpr std::size_t kMostFlags = 64;
   std::string why;
@@ -175,28 +162,29 @@ std::string SpecVerifier::why_toothless(const RightAnswer& answer) const {
 }
 
 /// A kernel may do nothing on values from 0 to 1, as a ReLU in place does, and still be tested on others.
-void SpecVerifier::require_telling_data() {
+void Verifier::require_telling_data() {
   const std::string why = why_toothless(answer_.value());
   if (why.empty()) return;
   for (const DataKind kind :
-       reference_ && !has_answers(spec_) ? every<DataKind>() : std::vector<DataKind>{}) {
+       reference_ && !has_answers(plan_) ? every<DataKind>() : std::vector<DataKind>{}) {
     const Variation& varied = inputs_to_vary(kind);
     if (varied.inputs.empty()) continue;
-    const TestData data = maker_.further(maker_.timed().workload, kind, varied, 0);
+    const TestData data = maker_.further(plan_, kind, varied, 0);
     if (why_toothless(answer_on(data, &reference_.value(), false)).empty()) return;
   }
-  spec::refuse(spec_.file.string(), why + ". Check the arguments, the inputs' values and the tolerance");
+  refuse(plan_.origin, why + ". Check the arguments, the inputs' values and the tolerance");
 }
 
-std::string SpecVerifier::reason_for(const Judgement& judgement, const RightAnswer& answer,
-                                     bool may_dispute) const {
+std::string Verifier::reason_for(const Judgement& judgement, const RightAnswer& answer,
+                                 bool may_dispute) const {
   const Mismatch& first = judgement.mismatches.front();
   const auto fills_a_gap = [&](const Mismatch& mismatch) {
     const auto output = std::ranges::find(answer.outputs(), mismatch.buffer, &RightAnswer::Output::buffer);
     return mismatch.wrong == mismatch.where_untouched && output->survey.changed > 0 &&
            !output->strictness.is_from_answer;
   };
-  if (may_dispute && spec_.trusts_default() && std::ranges::all_of(judgement.mismatches, fills_a_gap)) {
+  if (may_dispute && plan_.oracle == Oracle::kDefaultConfiguration &&
+      std::ranges::all_of(judgement.mismatches, fills_a_gap)) {
     return fmt::format(
         "{}{} elements of '{}' unwritten that this one writes, such as index {}, where it puts {:.9g} "
         "for {:.9g}. With no independent reference, gtune cannot tell which of the two is right; give "
@@ -204,7 +192,7 @@ std::string SpecVerifier::reason_for(const Judgement& judgement, const RightAnsw
         kDisputesDefault, first.wrong, first.buffer->name, first.index, first.actual, first.expected);
   }
   std::string reason = to_text(first);
-  if (spec_.trusts_default())
+  if (plan_.oracle == Oracle::kDefaultConfiguration)
     reason +=
         ". The reference is only the default configuration, so this does not prove which of the two is wrong";
   if (!first.is_untouched && std::abs(first.actual - first.expected) < 1000 * first.tolerance)
@@ -212,14 +200,14 @@ std::string SpecVerifier::reason_for(const Judgement& judgement, const RightAnsw
   return reason;
 }
 
-void SpecVerifier::judge(const Results& results, Measurement& measurement) {
+void Verifier::judge(const Results& results, Measurement& measurement) {
   const Judgement judgement = answer_.value().judge(results);
   heartbeat_(Running::kCandidate);
   note_error(judgement.error, measurement);
   if (!judgement.mismatches.empty()) mark_wrong(reason_for(judgement, answer_.value(), true), measurement);
 }
 
-void SpecVerifier::judge_without_kept_results(const LoadedProgram& program, Measurement& measurement) {
+void Verifier::judge_without_kept_results(const LoadedProgram& program, Measurement& measurement) {
   for (const std::string& variable : program.undeclared_state()) {
     if (!made_anew_.contains(variable)) continue;
     for (const Mismatch& mismatch : after_losing(variable, program, Running::kCandidate).mismatches)
@@ -229,7 +217,7 @@ void SpecVerifier::judge_without_kept_results(const LoadedProgram& program, Meas
   }
 }
 
-void SpecVerifier::leave_stale_state(const LoadedProgram& program) {
+void Verifier::leave_stale_state(const LoadedProgram& program) {
   if (reset_ == Reset::kDeclared && !program.undeclared_state().empty()) {
     run(program, Running::kCandidate, other_data(), kPoison);
     program.fill_constants(maker_.timed());
@@ -237,14 +225,14 @@ void SpecVerifier::leave_stale_state(const LoadedProgram& program) {
   gtune::check(program.enqueue_reset(reset_, arrays_.stream()), "resetting variables");
 }
 
-std::string SpecVerifier::why_unusable(RightAnswer& answer, const LoadedProgram& reference) const {
+std::string Verifier::why_unusable(RightAnswer& answer, const LoadedProgram& reference) const {
   for (std::size_t i = 0; i < answer.outputs().size(); ++i) {
     const RightAnswer::Output& own = answer.outputs()[i];
     const RightAnswer::Output& timed = answer_.value().outputs()[i];
     if (own.survey.non_finite > 2 * timed.survey.non_finite) return "the reference does not stay finite";
     const std::size_t count = timed.expected.after.count;
     const bool changes_all = timed.survey.changed_end == count && timed.survey.changed >= count - count / 100;
-    const bool is_other_size = answer.data().workload != with_batch(maker_.timed().workload, 1);
+    const bool is_other_size = answer.data().plan != &plan_;
     if (is_other_size && changes_all && own.survey.changed_end < own.expected.after.count)
       return fmt::format("the reference leaves the end of '{}' as it was", own.buffer->name);
   }
@@ -255,14 +243,13 @@ std::string SpecVerifier::why_unusable(RightAnswer& answer, const LoadedProgram&
                                     : "in a second run of the reference, " + to_text(between.mismatches[0]);
 }
 
-const Variation& SpecVerifier::inputs_to_vary(DataKind kind) {
+const Variation& Verifier::inputs_to_vary(DataKind kind) {
   const auto [entry, is_new] = inputs_to_vary_.try_emplace(kind);
   Variation& varied = entry->second;
   const std::set<std::string> free = free_inputs(maker_.timed());
   if (!is_new || kind == DataKind::kRedrawn || free.empty()) return varied;
   const auto works_with = [&](const Variation& variation) {
-    RightAnswer answer =
-        answer_on(maker_.further(maker_.timed().workload, kind, variation, 0), &reference_.value(), false);
+    RightAnswer answer = answer_on(maker_.further(plan_, kind, variation, 0), &reference_.value(), false);
     return why_unusable(answer, reference_.value()).empty();
   };
   // Smaller outliers may suit a reference that overflows on the usual ones.
@@ -278,16 +265,16 @@ const Variation& SpecVerifier::inputs_to_vary(DataKind kind) {
   return varied;
 }
 
-CheckResult SpecVerifier::check_rounds(const CheckRequest& request, const LoadedProgram& reference) {
-  const bool is_tuned_size = with_batch(request.workload, 1) == with_batch(maker_.timed().workload, 1);
-  if (is_tuned_size && has_answers(spec_))
+CheckResult Verifier::check_rounds(const CheckRequest& request, const LoadedProgram& reference) {
+  const bool is_tuned_size = !request.plan;
+  const TestPlan& plan = request.plan ? *request.plan : plan_;
+  if (is_tuned_size && has_answers(plan_))
     return {CheckOutcome::kNoAnswer, "its answers hold only for its own data"};
   const Variation varied = reference_ ? inputs_to_vary(request.data) : Variation{};
   if (is_tuned_size && request.data != DataKind::kRedrawn && varied.inputs.empty())
     return {CheckOutcome::kNoAnswer, "no input can take such values"};
 
-  const LoadedProgram candidate{family_, arrays_, request.candidate.code, request.candidate.config,
-                                constants_};
+  const LoadedProgram candidate{arrays_, request.candidate.code, request.candidate.launches, constants_};
   // At the tuned size, every round runs. At another size, the first that gives an answer is enough.
   std::vector<std::pair<DataKind, int>> rounds;
   if (is_tuned_size) {
@@ -301,9 +288,8 @@ CheckResult SpecVerifier::check_rounds(const CheckRequest& request, const Loaded
   const auto start = Clock::now();
   for (const auto& [kind, round] : rounds) {
     if (round > 2 && Clock::now() - start > kTimeForRounds) break;
-    RightAnswer answer =
-        answer_on(maker_.further(request.workload, kind, kind == request.data ? varied : Variation{}, round),
-                  &reference, false);
+    RightAnswer answer = answer_on(
+        maker_.further(plan, kind, kind == request.data ? varied : Variation{}, round), &reference, false);
     if (std::string why = why_unusable(answer, reference); !why.empty()) {
       if (outcome.outcome == CheckOutcome::kNoAnswer) outcome.reason = std::move(why);
       continue;
@@ -322,13 +308,13 @@ CheckResult SpecVerifier::check_rounds(const CheckRequest& request, const Loaded
   return outcome;
 }
 
-CheckResult SpecVerifier::check(const CheckRequest& request) {
+CheckResult Verifier::check(const CheckRequest& request) {
   CheckResult result;
   try {
     heartbeat_(Running::kReference);
     std::optional<LoadedProgram> other;
     if (request.reference)
-      other.emplace(family_, arrays_, request.reference->code, request.reference->config, constants_);
+      other.emplace(arrays_, request.reference->code, request.reference->launches, constants_);
     if (!other && !reference_) return {CheckOutcome::kNoAnswer, "its answers hold only for its own data"};
     result = check_rounds(request, other ? *other : *reference_);
   } catch (const InputError& error) {
@@ -341,7 +327,7 @@ CheckResult SpecVerifier::check(const CheckRequest& request) {
   return result;
 }
 
-std::vector<Footprint> SpecVerifier::footprints(bool with_fixed_integers) {
+std::vector<Footprint> Verifier::footprints(bool with_fixed_integers) {
   if (!reference_) return {};
   RightAnswer answer = answer_on(maker_.first_item(), &*reference_, false);
   const auto run_reference = [&](const TestData& data) {

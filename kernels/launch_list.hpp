@@ -1,0 +1,61 @@
+// A job as plain data, which can cross to a worker that knows nothing of where it came from.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/enum_names.hpp"
+#include "kernels/runtime/backend.hpp"
+
+namespace gtune {
+
+enum class BufferRole : std::uint8_t { kIn, kOut, kInOut, kScratch, kConstant };
+constexpr auto names_of(BufferRole /*tag*/) { return names("in", "out", "inout", "scratch", "constant"); }
+
+constexpr bool is_input(BufferRole role) { return role == BufferRole::kIn || role == BufferRole::kInOut; }
+constexpr bool is_output(BufferRole role) { return role == BufferRole::kOut || role == BufferRole::kInOut; }
+
+/// This much lies unused after each scratch buffer, so that an overrun shows.
+constexpr std::size_t kScratchGuardBytes = 4096;
+
+/// Where a buffer lies among a job's.
+struct BufferPlace {
+  BufferRole role = BufferRole::kConstant;
+  std::size_t index = 0;  ///< Among the inputs or the outputs. For scratch it is an offset in bytes.
+  std::size_t bytes = 0;
+};
+
+/// One launch, with all but its pointers filled in.
+struct PackedLaunch {
+  std::string kernel;
+  runtime::Geometry geometry;
+  std::string arguments;                                      ///< Their bytes.
+  std::vector<std::size_t> starts;                            ///< Of each argument.
+  std::vector<std::pair<std::size_t, std::size_t>> pointers;  ///< Where each goes, and its buffer.
+};
+
+/// What one configuration does with one item. A buffer is named by its position in `places`.
+struct LaunchList {
+  using Copy = std::pair<std::size_t, std::size_t>;  ///< To the first buffer from the second.
+
+  std::vector<std::size_t> input_bytes;
+  std::vector<std::size_t> output_bytes;
+  std::vector<runtime::InPlace> in_place;
+  std::vector<BufferPlace> places;
+  std::size_t scratch_bytes = 0;
+  std::map<std::string, std::size_t> scratch_guards;  ///< The offset of each named scratch buffer's end.
+
+  // These four steps run in this order.
+  std::vector<std::size_t> zeroed;
+  std::vector<Copy> copies_before;
+  std::vector<PackedLaunch> launches;
+  std::vector<Copy> copies_after;
+
+  std::string refusal;  ///< Why this configuration cannot do the work. It is then never run.
+};
+
+runtime::Job job_of(LaunchList list);
+
+}  // namespace gtune

@@ -1,0 +1,70 @@
+// The data on which a user's kernel is run, and where its right answer comes from, as plain values.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "kernels/dataset.hpp"
+#include "kernels/launch_list.hpp"
+
+namespace gtune {
+
+/// From `low` up to, but not including, `high`.
+struct Range {
+  double low = 0;
+  double high = 1;
+};
+
+/// An input, an output or a constant symbol.
+struct TestBuffer {
+  std::string name;
+  std::string origin;  ///< Where the user declared it, as in "file.toml:3".
+  BufferRole role = BufferRole::kIn;
+  ElementType type = ElementType::kF32;  ///< A scalar type, so a complex element counts as two.
+  std::int64_t count = 0;                ///< In one item.
+
+  std::optional<Range> range;   ///< Set if it is filled at random.
+  bool is_range_given = false;  ///< If not, further data may leave the range.
+  /// What fills an input that is not random. It repeats until the buffer is full.
+  Bytes contents;
+  /// Its contents exist only at the tuned size, and a smaller size takes their leading part.
+  bool is_recorded = false;
+
+  std::optional<Bytes> answer;      ///< The right contents of an output, if they are stored.
+  std::optional<double> tolerance;  ///< A fraction of what the kernel changes in or near an element.
+  std::optional<double> absolute_tolerance;
+
+  [[nodiscard]] bool has_default_fill() const { return range && !is_range_given; }
+};
+
+/// What gives the right answer for the outputs that have no stored one.
+enum class Oracle : std::uint8_t { kNone, kReferenceKernel, kDefaultConfiguration };
+constexpr auto names_of(Oracle /*tag*/) {
+  return names("nothing", "the reference kernel", "the default configuration");
+}
+
+struct TestPlan {
+  Workload workload;
+  std::string origin;  ///< The user's file.
+  std::vector<TestBuffer> buffers;
+  Oracle oracle = Oracle::kNone;
+  LaunchList reference;  ///< Empty if there is no oracle.
+};
+
+/// In scalar types. An in-out buffer is among both the inputs and the outputs.
+Signature signature_of(const TestPlan& plan);
+
+/// Buffers of one name get the same numbers.
+std::uint64_t seed_of(const TestBuffer& buffer, std::uint64_t seed);
+
+/// Random items differ, and others repeat.
+Bytes contents_of(const TestBuffer& buffer, std::int64_t items, std::uint64_t seed);
+Bytes answer_of(const TestBuffer& buffer, std::int64_t items);
+
+/// It has no answers, since those are made on the GPU.
+Dataset inputs_for(const TestPlan& plan, std::int64_t items, std::uint64_t seed);
+
+/// The contents of each constant symbol.
+std::map<std::string, Bytes> constants_for(const TestPlan& plan, std::uint64_t seed);
+
+}  // namespace gtune

@@ -1,0 +1,106 @@
+// What a front end makes of a user's own code. The sweep and the worker know nothing else of it.
+#pragma once
+
+#include <filesystem>
+#include <set>
+
+#include "kernels/family.hpp"
+#include "kernels/test_plan.hpp"
+#include "tuner/compile/compiler.hpp"
+#include "tuner/compile/nvcc.hpp"
+#include "tuner/search/strategy.hpp"
+
+namespace gtune {
+
+/// How a stored trial stands to the user's files as they are now.
+enum class Standing : std::uint8_t {
+  kCurrent,
+  kOutdated,
+  kUnknown,  ///< Its source is unchanged, but it is from a gtune that recorded nothing else.
+};
+
+/// What the user's file says besides the Description.
+struct UserFile {
+  std::filesystem::path path;
+  std::filesystem::path source;  ///< Of the kernel.
+  Oracle oracle = Oracle::kNone;
+  bool has_recorded_inputs = false;
+  bool has_fixed_size = false;
+  std::set<std::string> block_parameters;  ///< Those that decide the size of a block.
+  std::string constraints_hash;
+
+  // A sweep takes these unless it is given others.
+  std::vector<MemoryMode> modes = every<MemoryMode>();
+  Strategy strategy = Strategy::kAuto;
+  Budget budget;
+  std::optional<double> budget_fraction;  ///< Of the valid configurations.
+};
+
+/// The blocks and threads of one launch. Each is 0 if it cannot be worked out.
+struct GridCount {
+  std::int64_t blocks = 0;
+  std::int64_t threads_per_block = 0;
+};
+
+/// A family whose kernels are compiled from the user's source and launched from a list. It runs only on a
+/// GPU, and reads the user's files only when it is asked for code or data. Methods that do throw InputError.
+class UserFamily : public Family {
+ public:
+  UserFamily(Description description, UserFile user_file)
+      : Family{std::move(description)}, user_file_{std::move(user_file)} {}
+
+  [[nodiscard]] const UserFile& user_file() const { return user_file_; }
+  [[nodiscard]] bool trusts_default() const { return user_file_.oracle == Oracle::kDefaultConfiguration; }
+
+  /// Unset if NVRTC compiles it.
+  [[nodiscard]] virtual const std::optional<Nvcc>& nvcc() const = 0;
+  [[nodiscard]] virtual const Config& defaults() const = 0;
+  [[nodiscard]] Config baseline(const DeviceInfo& /*device*/) const final { return defaults(); }
+
+  [[nodiscard]] virtual Source source(const Workload& workload, const Config& config) const = 0;
+  /// The source of the oracle, or of the default configuration if there is none.
+  [[nodiscard]] virtual Source reference_source(const Workload& workload) const = 0;
+  /// Where the right answer comes from, as in "the default configuration (TILE=16)".
+  [[nodiscard]] virtual std::string reference_text() const = 0;
+
+  /// A list that is to run needs the `layouts` of its compiled module.
+  [[nodiscard]] virtual LaunchList launches(const Workload& workload, const Config& config,
+                                            const Layouts& layouts) const = 0;
+  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const final {
+    return job_of(launches(workload, config, {}));
+  }
+  /// Whether the constraints and CUDA's limits allow it.
+  [[nodiscard]] bool can_launch(const Workload& workload, const Config& config) const;
+  /// One for each launch in the source, whether or not the constraints hold.
+  [[nodiscard]] virtual std::vector<GridCount> grids(const Workload& workload,
+                                                     const Config& config) const = 0;
+
+  enum class Recordings : std::uint8_t { kWith, kWithout };
+  /// The layouts are those of the default configuration's module and of the oracle's. Without recordings,
+  /// no data file is read and no output has a stored answer.
+  [[nodiscard]] virtual TestPlan test_plan(const Workload& workload, const Layouts& defaults,
+                                           const Layouts& reference, Recordings recordings) const = 0;
+
+  /// Names and hashes the headers that a compiler has read.
+  [[nodiscard]] virtual HeaderList list_headers(const std::vector<std::string>& files) const = 0;
+  [[nodiscard]] virtual bool is_current(const HeaderList& headers) const = 0;
+  /// Needs no compiler, and data files that cannot be read count as unchanged.
+  [[nodiscard]] virtual Standing standing_of(const Trial& trial) const = 0;
+  /// The parameters whose value in `config` is one that the user lists, in sorted order.
+  [[nodiscard]] virtual std::vector<std::string> listed_in(const Config& config) const = 0;
+  /// Whether the user listed one of the winner's values then, and does not now.
+  [[nodiscard]] bool has_dropped_value(const Trial& winner) const;
+
+  /// Throws InputError.
+  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const final;
+
+ private:
+  UserFile user_file_;
+};
+
+/// Null for a built-in family.
+inline const UserFamily* as_user_family(const Family& family) {
+  return dynamic_cast<const UserFamily*>(&family);
+}
+
+}  // namespace gtune
