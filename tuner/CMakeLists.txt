@@ -1,6 +1,5 @@
 add_subdirectory(expression)
 add_subdirectory(images)
-add_subdirectory(frontends)
 add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
                         GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
@@ -43,6 +42,7 @@ target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db g
                                          gtune_search)
 
 add_subdirectory(export)
+add_subdirectory(frontends)
 
 add_library(gtune_profile profile/counting.cpp profile/gpu_sharing.cpp profile/process_family.cpp profile/program.cpp
                           profile/recording.cpp)
@@ -92,7 +92,8 @@ add_library(gtune_cli
   cli/sweep_options.cpp
   cli/table.cpp
   cli/viewer_command.cpp)
-target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_export gtune_images gtune_profile gtune_stored
+target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_export gtune_images gtune_profile gtune_spec
+                                       gtune_stored
                                 PRIVATE CLI11::CLI11)
 # Its speed does not matter, and it is a third of the time to a first result.
 target_compile_options(gtune_cli PRIVATE -O0)

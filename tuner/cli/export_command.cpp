@@ -15,15 +15,17 @@
 #include "tuner/export/formats.hpp"
 #include "tuner/export/header.hpp"
 #include "tuner/export/packages.hpp"
-#include "tuner/export/spec_header.hpp"
 #include "tuner/export/t4.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/sweep/winner_choice.hpp"
 
 namespace gtune {
 namespace {
 
-enum class Format : std::uint8_t { kHeader, kLibrary, kMex, kCsv, kJson, kT4 };
-constexpr auto names_of(Format /*tag*/) { return names("header", "library", "mex", "csv", "json", "t4"); }
+enum class Format : std::uint8_t { kHeader, kLibrary, kMex, kPython, kCsv, kJson, kT4 };
+constexpr auto names_of(Format /*tag*/) {
+  return names("header", "library", "mex", "python", "csv", "json", "t4");
+}
 
 Format format_of(const Flags& flags) {
   if (flags.format) return parse_name<Format>("--format", *flags.format);
@@ -65,14 +67,11 @@ std::vector<SizeCheck> failures_of_defaults(const spec::SpecFamily& family,
 }
 
 /// An outdated winner is unverified, but a build must not fail for that, so the defaults take its place.
-Export spec_header_of(const Invocation& invocation) {
+TuningResults results_of_spec(const Invocation& invocation) {
   std::vector<Winner> winners = own_winners(invocation);
   spec::SpecFamily& family = *invocation.spec;
   std::erase_if(winners, [](const Winner& winner) { return !is_on_gpu(winner.trial); });
   const std::vector<DeviceTrial> failures = stored_failures(invocation);
-  // The winners may have been withdrawn, or be stored for the spec from which this one was copied and edited.
-  if (winners.empty() && failures.empty() && !has_winners_of_its_name(invocation))
-    refuse_for_lack_of("winners", invocation);
   if (!winners.empty()) family.use_gpu(winners.front().device);
 
   const std::string source = family.spec().program.source.string();
@@ -86,7 +85,7 @@ Export spec_header_of(const Invocation& invocation) {
         counted(left_out, "winner"), source);
   }
   if (winners.empty())
-    fmt::print(stderr, "No winner is verified for {} as it is now, so the header has the spec's defaults.\n",
+    fmt::print(stderr, "No winner is verified for {} as it is now, so the export has the spec's defaults.\n",
                source);
   warn_of_outdated(family, winners);
   const auto is_old = [&](const Winner& winner) {
@@ -98,10 +97,15 @@ Export spec_header_of(const Invocation& invocation) {
                "sweep again.\n",
                counted(old, "winner"));
   }
+  return {std::move(winners), failures_of_defaults(family, failures)};
+}
 
+Export spec_header_of(const Invocation& invocation) {
+  const auto [winners, checks] = results_of_spec(invocation);
+  const spec::SpecFamily& family = *invocation.spec;
   const std::string& output = invocation.flags.output.value();
-  SpecHeader header = spec_header(
-      family, winners, failures_of_defaults(family, failures),
+  ExportedHeader header = family.exported_header(
+      winners, checks,
       output == "-" ? family.spec().name + "_tuned.h" : std::filesystem::path{output}.filename().string());
   for (const std::string& note : header.notes) fmt::print(stderr, "{}\n", note);
   return {std::move(header.text), winners.size()};
@@ -115,16 +119,20 @@ std::vector<Winner> winners_to_run(const Invocation& invocation) {
     return !is_runnable(family, winner) ||
            !std::ranges::all_of(winner.trial.verification.sizes, &SizeCheck::passed);
   });
-  if (winners.empty())
-    refuse_for_lack_of(unfit > 0 ? "winners that this gtune can run" : "winners", invocation);
   if (unfit > 0)
     fmt::print(stderr,
                "Left out {} that this gtune cannot run, or has seen fail; sweep those workloads again.\n",
                counted(unfit, "winner"));
   warn_of_outdated(family, winners);
   const auto on_gpu = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
-  if (std::ranges::none_of(winners, on_gpu))
+  if (winners.empty()) {
+    fmt::print(stderr,
+               "No winner is stored for {0}, so the export has the default configuration. `gtune sweep "
+               "{0}{1}` tunes it.\n",
+               family.name(), invocation.database_flag());
+  } else if (std::ranges::none_of(winners, on_gpu)) {
     fmt::print(stderr, "Only the CPU has been tuned, so the Plan runs the default kernel on any GPU.\n");
+  }
   return winners;
 }
 
@@ -222,15 +230,23 @@ void export_file(const Invocation& invocation, Format format) {
 void export_folder(const Invocation& invocation, Format format) {
   const Family& family = invocation.family();
   const std::string& output = invocation.flags.output.value();
-  const std::vector<Winner> winners = winners_to_run(invocation);
-  const Folder folder =
-      format == Format::kLibrary ? library_folder(family, winners) : mex_folder(family, winners);
+  const TuningResults results =
+      invocation.spec ? results_of_spec(invocation) : TuningResults{winners_to_run(invocation)};
+  const std::vector<Winner>& winners = results.winners;
+  const auto make = format == Format::kLibrary ? library_folder
+                    : format == Format::kMex   ? mex_folder
+                                               : python_folder;
+  const Folder folder = make(family, results);
   for (const std::string& remark : write_folder(output, folder)) fmt::print(stderr, "{}\n", remark);
   if (format == Format::kLibrary) {
     return report(
         invocation, format, winners.size(),
         fmt::format("Next: cd {} && cmake -B build && cmake --build build -j\n", shell_quoted(output)));
   }
+  if (format == Format::kPython)
+    return report(
+        invocation, format, winners.size(),
+        fmt::format("Next: pip install {}\n", shell_quoted((std::filesystem::path{"."} / output).string())));
   for (const std::string& gap : gaps_for_matlab(winners)) fmt::print(stderr, "{}\n", gap);
   report(invocation, format, winners.size(),
          fmt::format("Next, in MATLAB or Octave, in that folder: gtune_build, and then {}_check\n",
@@ -242,7 +258,7 @@ void export_folder(const Invocation& invocation, Format format) {
 Exit run_export(const Invocation& invocation) {
   const Format format = format_of(invocation.flags);
   const std::string& output = invocation.flags.output.value();
-  if (format == Format::kLibrary || format == Format::kMex) {
+  if (format == Format::kLibrary || format == Format::kMex || format == Format::kPython) {
     export_folder(invocation, format);
   } else if (output == "-") {
     fmt::print("{}", export_of(invocation, format).text);

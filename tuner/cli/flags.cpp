@@ -185,13 +185,13 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
       reader("export", "Write the winners as a header, a library or MEX files, or the results as data");
   text(exporter, "family", flags.family, "", "Whose results")->required();
   text(exporter, "-o,--output", flags.output, "PATH",
-       "A file, - for standard output, or a folder for library and mex")
+       "A file, - for standard output, or a folder for library, mex and python")
       ->required();
   add_winner_kind_flags(exporter, flags);
   exporter->add_flag("--keep-outdated", flags.keep_outdated,
                      "Keep a spec's winners from before an edit, unverified");
   text(exporter, "--format", flags.format, "F",
-       "header, library, mex, csv, json or t4 [by PATH's ending, else header]");
+       "header, library, mex, python, csv, json or t4 [by PATH's ending, else header]");
 
   CLI::App* importer = command("import", "Merge other gtune databases, or store other tuners' results");
   importer

@@ -1,6 +1,6 @@
-add_library(gtune_export csv.cpp folder.cpp formats.cpp header.cpp packages.cpp perfetto.cpp spec_header.cpp t4.cpp
+add_library(gtune_export csv.cpp folder.cpp formats.cpp header.cpp packages.cpp perfetto.cpp t4.cpp
                          winners_table.cpp)
-target_link_libraries(gtune_export PUBLIC gtune_spec gtune_sweep)
+target_link_libraries(gtune_export PUBLIC gtune_sweep)
 
 # What exported folders hold besides their family's own sources. They read files with gtune's readers, so {fmt} goes too.
 set(files common/* db/records/device.hpp db/records/workload.* kernels/*.?pp kernels/library/* kernels/mex/*

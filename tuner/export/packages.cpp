@@ -128,12 +128,16 @@ class Package {
 
 }  // namespace
 
-Folder library_folder(const Family& family, const std::vector<Winner>& winners) {
-  return {"library-" + family.name(), Package{family, winners}.library(true)};
+Folder library_folder(const Family& family, const TuningResults& results) {
+  return {"library-" + family.name(), Package{family, results.winners}.library(true)};
 }
 
-Folder mex_folder(const Family& family, const std::vector<Winner>& winners) {
-  return {"mex", Package{family, winners}.mex()};
+Folder mex_folder(const Family& family, const TuningResults& results) {
+  return {"mex", Package{family, results.winners}.mex()};
+}
+
+Folder python_folder(const Family& /*family*/, const TuningResults& /*results*/) {
+  throw InputError{"not written yet"};
 }
 
 std::vector<std::string> gaps_for_matlab(const std::vector<Winner>& winners) {

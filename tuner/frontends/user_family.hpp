@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "db/records/run.hpp"
 #include "kernels/family.hpp"
 #include "kernels/test_plan.hpp"
 #include "tuner/compile/compiler.hpp"
@@ -40,6 +41,11 @@ struct UserFile {
 struct GridCount {
   std::int64_t blocks = 0;
   std::int64_t threads_per_block = 0;
+};
+
+struct ExportedHeader {
+  std::string text;
+  std::vector<std::string> notes;  ///< What the user must know or do.
 };
 
 /// A family whose kernels are compiled from the user's source and launched from a list. It runs only on a
@@ -90,6 +96,12 @@ class UserFamily : public Family {
   [[nodiscard]] virtual std::vector<std::string> listed_in(const Config& config) const = 0;
   /// Whether the user listed one of the winner's values then, and does not now.
   [[nodiscard]] bool has_dropped_value(const Trial& winner) const;
+
+  /// `winners` are runnable, and were timed with their data on the GPU. With none, the header holds the
+  /// defaults. `checks` add to the winners' own. `file` is the name by which the source would include it.
+  [[nodiscard]] virtual ExportedHeader exported_header(const std::vector<Winner>& winners,
+                                                       std::vector<SizeCheck> checks,
+                                                       const std::string& file) const = 0;
 
   /// Throws InputError.
   [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const final;

@@ -31,3 +31,5 @@ target_link_libraries(gtune_spec PUBLIC gtune_expression gtune_frontends
 list(JOIN GTUNE_FAMILIES "\", \"" family_names)
 target_compile_definitions(gtune_spec PRIVATE GTUNE_FAMILY_NAMES="${family_names}")
 gtune_embed_sources(gtune_spec spec_sources ${GTUNE_SHARED_KERNEL_SOURCES})
+
+add_subdirectory(export)

@@ -8,6 +8,7 @@
 #include "common/hash.hpp"
 #include "tuner/frontends/spec/argument_layout.hpp"
 #include "tuner/frontends/spec/buffer_data.hpp"
+#include "tuner/frontends/spec/export/export.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/frontends/spec/spec_job.hpp"
@@ -123,7 +124,12 @@ std::int64_t product(const std::vector<Expression>& lengths, Frame& frame) try {
 
 }  // namespace
 
-SpecFamily::SpecFamily(Spec spec) : UserFamily{describe(spec), user_file_of(spec)}, spec_{std::move(spec)} {}
+SpecFamily::SpecFamily(Spec spec)
+    : UserFamily{describe(spec), user_file_of(spec)},
+      spec_{std::move(spec)},
+      interface_{interface_of(*this)} {
+  description_.interface = interface_.get();
+}
 
 Frame SpecFamily::frame(const Workload& workload, const Config& config) const {
   return frame_of(spec_, workload, config, multiprocessors_);
@@ -244,6 +250,11 @@ std::vector<std::string> SpecFamily::listed_in(const Config& config) const {
   }
   std::ranges::sort(names);
   return names;
+}
+
+ExportedHeader SpecFamily::exported_header(const std::vector<Winner>& winners, std::vector<SizeCheck> checks,
+                                           const std::string& file) const {
+  return header_of(*this, winners, std::move(checks), file);
 }
 
 Task SpecFamily::task(const Workload& workload) const {

@@ -54,6 +54,9 @@ class SpecFamily final : public UserFamily {
   [[nodiscard]] bool is_current(const HeaderList& list) const override { return headers().is_current(list); }
   [[nodiscard]] Standing standing_of(const Trial& trial) const override;
   [[nodiscard]] std::vector<std::string> listed_in(const Config& config) const override;
+  [[nodiscard]] ExportedHeader exported_header(const std::vector<Winner>& winners,
+                                               std::vector<SizeCheck> checks,
+                                               const std::string& file) const override;
 
  private:
   [[nodiscard]] Frame frame(const Workload& workload, const Config& config) const;
@@ -63,6 +66,7 @@ class SpecFamily final : public UserFamily {
   [[nodiscard]] Source with_compiler(Source source) const;
 
   Spec spec_;
+  std::shared_ptr<const Interface> interface_;
   int multiprocessors_ = 1;
   std::optional<Nvcc> nvcc_;
   mutable std::optional<ProgramSource> source_;

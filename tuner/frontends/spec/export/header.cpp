@@ -1,4 +1,4 @@
-#include "tuner/export/spec_header.hpp"
+#include "tuner/frontends/spec/export/export.hpp"
 
 #include <fmt/format.h>
 
@@ -10,21 +10,19 @@
 #include "common/hash.hpp"
 #include "common/shell.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "tuner/export/spec_skeleton.hpp"
 #include "tuner/export/winners_table.hpp"
 #include "tuner/expression/to_cpp.hpp"
+#include "tuner/frontends/spec/export/header_skeleton.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/types.hpp"
 #include "tuner/sweep/size_rule.hpp"
 
-namespace gtune {
+namespace gtune::spec {
 namespace {
 
 using expression::cpp_literal;
-using spec::Datum;
-using spec::Expression;
 
-bool holds_numbers(const spec::Variable& setting) { return setting.values.front().is_integer(); }
+bool holds_numbers(const Variable& setting) { return setting.values.front().is_integer(); }
 
 bool is_vector_type(std::string_view word) {
   constexpr std::array kScalars{"char", "uchar", "short", "ushort", "int", "uint", "float", "double"};
@@ -33,7 +31,7 @@ bool is_vector_type(std::string_view word) {
 }
 
 /// A file may well be named after a keyword, or after a macro that compilers define.
-std::string namespace_of(const spec::Spec& spec) {
+std::string namespace_of(const Spec& spec) {
   constexpr std::string_view kReserved =
       " and asm bool break case catch char class concept const continue delete do else enum explicit export"
       " extern false for friend goto if inline linux long mutable namespace not operator or private protected"
@@ -42,11 +40,11 @@ std::string namespace_of(const spec::Spec& spec) {
   return kReserved.find(" " + spec.name + " ") == std::string_view::npos ? spec.name : spec.name + '_';
 }
 
-std::string version_tag_of(const spec::SpecFamily& family) {
+std::string version_tag_of(const SpecFamily& family) {
   return hash_text(family.name() + family.code_hash()).substr(0, 8);
 }
 
-std::string member(std::string name, const Datum& value) {
+std::string member_for(std::string name, const Datum& value) {
   constexpr std::array kTaken{"size",     "grid",     "block",           "shared_bytes", "repeats", "laps",
                               "fits",     "geometry", "multiprocessors", "Element",      "Config",  "Size",
                               "Geometry", "py",       "is_right_for"};
@@ -58,8 +56,7 @@ std::string member(std::string name, const Datum& value) {
     return fmt::format("  static constexpr {} {} = {};\n", type, name, to_text(value));
   }
   const std::string& word = value.word();
-  if (const auto type = spec::type_named(word))
-    return fmt::format("  typedef {} {};\n", spec::cpp_name_of(*type), name);
+  if (const auto type = type_named(word)) return fmt::format("  typedef {} {};\n", cpp_name_of(*type), name);
   if (is_vector_type(word))
     return fmt::format("#ifdef CUDART_VERSION\n  typedef {} {};\n#endif\n", word, name);
   return fmt::format("  static constexpr const char* {} = {};\n", name, cpp_literal(word));
@@ -68,7 +65,7 @@ std::string member(std::string name, const Datum& value) {
 /// One Config: a winner, or the defaults for one precision.
 class Row {
  public:
-  Row(const spec::SpecFamily& family, const Workload& workload, const Config& config, int multiprocessors,
+  Row(const SpecFamily& family, const Workload& workload, const Config& config, int multiprocessors,
       const std::vector<SizeCheck>& checks)
       : spec_{family.spec()},
         scope_{fmt::format("gtune::{}::spec_{}::", namespace_of(spec_), version_tag_of(family))},
@@ -84,27 +81,26 @@ class Row {
       variables_[slot_of_axis(spec_, i)] = "gtune_size." + spec_.axes[i];
     for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
       if (holds_numbers(spec_.settings[i]))
-        variables_[spec::slot::kFirstSetting + i] = "gtune_size." + spec_.settings[i].name;
+        variables_[slot::kFirstSetting + i] = "gtune_size." + spec_.settings[i].name;
     }
   }
 
   [[nodiscard]] const Config& kernel() const { return kernel_; }
   [[nodiscard]] ElementType precision() const { return precision_; }
   [[nodiscard]] const SizeRule& sizes() const { return sizes_; }
-  [[nodiscard]] const spec::Definitions& macros() const { return macros_; }
-  [[nodiscard]] const spec::Definitions& values() const { return values_; }
-  [[nodiscard]] const spec::Definitions& compiled_in() const { return compiled_in_; }
+  [[nodiscard]] const Definitions& macros() const { return macros_; }
+  [[nodiscard]] const Definitions& values() const { return values_; }
+  [[nodiscard]] const Definitions& compiled_in() const { return compiled_in_; }
 
   /// `number` is the same for rows with the same macros.
   std::string config(std::size_t row, std::size_t macros_number) {
     std::string members;
     for (std::size_t i = 0; i < spec_.parameters.size(); ++i)
-      members += member(spec_.parameters[i].name, frame_.values[slot_of_parameter(spec_, i)]);
+      members += member_for(spec_.parameters[i].name, frame_.values[slot_of_parameter(spec_, i)]);
     std::string holds = "true";
-    for (const spec::Rule& rule : spec_.constraints)
-      holds += " &&\n           py::truth(" + cpp(rule.test) + ")";
+    for (const Rule& rule : spec_.constraints) holds += " &&\n           py::truth(" + cpp(rule.test) + ")";
     std::string geometries;
-    for (const spec::Launch& launch : spec_.program.launches) {
+    for (const Launch& launch : spec_.program.launches) {
       geometries += fmt::format(
           "    if (gtune_launch-- == 0)\n      return {{{},\n              {},\n              "
           "static_cast<std::size_t>({}), {}}};\n",
@@ -136,7 +132,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
 }};
 
 )",
-                       row, spec::cpp_name_of(precision_), members, macros_number, settings_apart(), holds,
+                       row, cpp_name_of(precision_), members, macros_number, settings_apart(), holds,
                        whole(spec_.program.laps.times, 1), geometries, where_right(), size_apart());
   }
 
@@ -175,13 +171,13 @@ struct Config<{0}> : Launches<Config<{0}>> {{
       for (const std::size_t slot : expression.reads() | std::views::filter(varies))
         condition += fmt::format(" && {} == {}", variables_.at(slot), frame_.values[slot].whole());
     }
-    for (const spec::Launch& launch : spec_.program.launches) {
+    for (const Launch& launch : spec_.program.launches) {
       std::ranges::for_each(launch.grid, note_reads);
       std::ranges::for_each(launch.block, note_reads);
       if (launch.shared_bytes) note_reads(*launch.shared_bytes);
     }
     for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
-      const std::size_t slot = spec::slot::kFirstSetting + i;
+      const std::size_t slot = slot::kFirstSetting + i;
       if (!holds_numbers(spec_.settings[i]) && fixed.contains(slot))
         condition += fmt::format(" && std::strcmp(gtune_size.{}, {}) == 0", spec_.settings[i].name,
                                  cpp_literal(frame_.values[slot].word()));
@@ -193,7 +189,7 @@ struct Config<{0}> : Launches<Config<{0}>> {{
   [[nodiscard]] std::string settings_apart() const {
     std::string sum = "0";
     for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
-      const Datum& own = frame_.values[spec::slot::kFirstSetting + i];
+      const Datum& own = frame_.values[slot::kFirstSetting + i];
       const std::string& name = spec_.settings[i].name;
       sum += own.is_integer()
                  ? fmt::format(" + std::fabs(std::log2((std::fabs(1.0 * gtune_size.{}) + 1) / ({} + 1.0)))",
@@ -213,22 +209,22 @@ struct Config<{0}> : Launches<Config<{0}>> {{
     return fmt::format("{}", fmt::join(terms, " + "));
   }
 
-  const spec::Spec& spec_;
+  const Spec& spec_;
   std::string scope_;
   Config kernel_;
   SizeRule sizes_;
-  spec::Frame frame_;
+  Frame frame_;
   ElementType precision_;
-  spec::Definitions macros_;
-  spec::Definitions values_;
-  spec::Definitions compiled_in_;
-  std::map<std::size_t, std::string> variables_{{spec::slot::kMultiprocessors, "gtune_multiprocessors"},
-                                                {spec::slot::kStep, "gtune_step"},
-                                                {spec::slot::kLap, "gtune_lap"}};
+  Definitions macros_;
+  Definitions values_;
+  Definitions compiled_in_;
+  std::map<std::size_t, std::string> variables_{{slot::kMultiprocessors, "gtune_multiprocessors"},
+                                                {slot::kStep, "gtune_step"},
+                                                {slot::kLap, "gtune_lap"}};
 };
 
 /// The winners' rows, beginning with that of the spec's first workload on the GPU that was tuned last.
-std::vector<std::size_t> by_preference(const spec::Spec& spec, const std::vector<Winner>& winners) {
+std::vector<std::size_t> by_preference(const Spec& spec, const std::vector<Winner>& winners) {
   std::vector<std::size_t> rows(winners.size());
   std::iota(rows.begin(), rows.end(), 0);
   std::ranges::stable_sort(rows, std::greater{}, [&](std::size_t row) {
@@ -271,10 +267,9 @@ std::size_t row_for_macros(const std::vector<Row>& rows, const std::vector<std::
 }
 
 /// The header cannot overrule a value that the source sets outright.
-std::optional<std::string> patch_for(const spec::SpecFamily& family, const Row& row,
-                                     const std::string& header) {
-  const spec::ProgramSource& source = family.program_source();
-  spec::Definitions values;
+std::optional<std::string> patch_for(const SpecFamily& family, const Row& row, const std::string& header) {
+  const ProgramSource& source = family.program_source();
+  Definitions values;
   for (const auto& [name, value] : row.macros()) {
     const std::string macro = source.exported_name(name);
     if (source.file().assignment_of(name) && !source.file().names().contains(macro)) values[name] = macro;
@@ -290,8 +285,7 @@ std::optional<std::string> patch_for(const spec::SpecFamily& family, const Row& 
 }
 
 /// The source's kernel would have one value, and the launch another.
-std::string error_if_too_late(const spec::KernelFile& file, const std::string& name,
-                              const std::string& macro) {
+std::string error_if_too_late(const KernelFile& file, const std::string& name, const std::string& macro) {
   const std::optional<std::string> fallback = file.fallback_of(name);
   const auto assignment = file.assignment_of(name);
   if (file.includes_own_header() || (assignment ? !assignment->is_macro : !fallback)) return "";
@@ -301,8 +295,7 @@ std::string error_if_too_late(const spec::KernelFile& file, const std::string& n
                                 : "include this header before the kernel's source");
 }
 
-std::string macros_of(const spec::SpecFamily& family, const std::vector<Row>& rows,
-                      const std::string& prefix) {
+std::string macros_of(const SpecFamily& family, const std::vector<Row>& rows, const std::string& prefix) {
   std::string text;
   for (const auto& [name, value] : rows.front().values()) text += fmt::format("#undef {}_{}\n", prefix, name);
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -311,7 +304,7 @@ std::string macros_of(const spec::SpecFamily& family, const std::vector<Row>& ro
       text += fmt::format("#define {}_{} {}\n", prefix, name, value);
   }
   text += "#endif\n";
-  const spec::KernelFile& file = family.program_source().file();
+  const KernelFile& file = family.program_source().file();
   for (const auto& [name, value] : rows.front().macros()) {
     const auto is_integer = [&](const Row& row) {
       return row.macros().at(name).find_first_not_of("-0123456789") == std::string::npos;
@@ -329,9 +322,9 @@ std::string macros_of(const spec::SpecFamily& family, const std::vector<Row>& ro
 
 }  // namespace
 
-SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>& winners,
-                       std::vector<SizeCheck> checks, const std::string& file) {
-  const spec::Spec& spec = family.spec();
+ExportedHeader header_of(const SpecFamily& family, const std::vector<Winner>& winners,
+                         std::vector<SizeCheck> checks, const std::string& file) {
+  const Spec& spec = family.spec();
   const std::vector<std::size_t> preferred = by_preference(spec, winners);
   for (const Winner& winner : winners)
     std::ranges::copy(winner.trial.verification.sizes, std::back_inserter(checks));
@@ -344,7 +337,7 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
     rows.emplace_back(family, workload, family.defaults(),
                       winners.empty() ? 1 : winners[preferred.front()].device.processors, checks);
   }
-  SpecHeader header;
+  ExportedHeader header;
   const std::string prefix = expression::macro_name(spec.name);
   const std::size_t chosen = row_for_macros(rows, preferred, prefix, header.notes);
   if (const auto patch = patch_for(family, rows[chosen], file)) header.notes.push_back(*patch);
@@ -370,7 +363,7 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
         fmt::format("{0}gtune_type_of_{1} gtune_{1}{2}", comma, axis, is_first ? "" : " = 1");
     parts["initialisers"] += fmt::format("{0}{1}(static_cast<long long>(gtune_{1}))", comma, axis);
   }
-  for (const spec::Variable& setting : spec.settings) {
+  for (const Variable& setting : spec.settings) {
     const char* type = holds_numbers(setting) ? "long long" : "const char*";
     const Datum& first = setting.values.front();
     parts["members"] += fmt::format("  {} {};\n", type, setting.name);
@@ -394,4 +387,4 @@ SpecHeader spec_header(const spec::SpecFamily& family, const std::vector<Winner>
   return header;
 }
 
-}  // namespace gtune
+}  // namespace gtune::spec

@@ -1,0 +1,2 @@
+target_sources(gtune_spec PRIVATE header.cpp interface.cpp)
+target_link_libraries(gtune_spec PRIVATE gtune_export)
