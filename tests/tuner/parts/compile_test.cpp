@@ -49,7 +49,7 @@ class CachedCubin : public testing::Test {
 
   ScratchFolder folder;
   CubinCache cache{folder / "new"};
-  Compiled compiled{Status::kOk, "", {{"k", "_Z1k"}}, std::string{"\177ELF\0\n\xff", 7}, {{"k", {32, 0}}}};
+  Compiled compiled{Status::kOk, "", {{"k", "_Z1k"}}, std::string{"\177ELF\0\n\xff", 7}, {{"k", 32, 0}}};
 };
 
 TEST_F(CachedCubin, ComesBackWholeUnderItsKeyOnly) {

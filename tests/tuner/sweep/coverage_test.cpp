@@ -145,7 +145,7 @@ TEST_F(GuidedSweep, FindsTheBestInAFifthOfTheSpaceAndARepeatMeasuresNothing) {
 
 TEST_F(GuidedSweep, StartsFromTheWinnerOfAnotherSize) {
   run();
-  options.workloads.front().width = 120;
+  options.workloads.front().size.set_length("width", 120);
   options.budget.configs = 3;
   run();
   EXPECT_THAT(searched(), testing::Contains("b71"));
