@@ -1,7 +1,6 @@
 #include "common/child.hpp"
 
 #include <sched.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -16,14 +15,14 @@
 #include <thread>
 #include <utility>
 
-#include "common/arguments.hpp"
+#include "common/spawn.hpp"
 
 namespace gtune {
 namespace {
 
 constexpr int kChannelDescriptor = 3;
 /// A process stuck inside the driver cannot be reaped, and must not take the sweep with it.
-constexpr Seconds kReapPatience{20};
+constexpr Seconds kReapTimeout{20};
 
 }  // namespace
 
@@ -37,36 +36,28 @@ Child::Child(const Command& command) {
 
   std::vector<std::string> words{command.program.string()};
   words.insert(words.end(), command.arguments.begin(), command.arguments.end());
-  std::vector<std::string> environment = environment_with({});
-  // Of two entries with one name, getenv finds the first.
-  environment.insert(environment.end(), command.defaults.begin(), command.defaults.end());
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], kChannelDescriptor);
   // What a kernel prints must not end up among the results.
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error = posix_spawn(&pid_, words[0].c_str(), &actions, nullptr, c_strings(words).data(),
-                                c_strings(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error{error, std::generic_category(), "starting " + words[0]};
+  pid_ = spawn({.command = words,
+                .defaults = command.defaults,
+                .redirections = {{kChannelDescriptor, ends[1]}, {STDOUT_FILENO, STDERR_FILENO}}});
 }
 
 Child::~Child() { stop(); }
 
-std::string Child::stop() {
+Child::Ending Child::stop() {
   const pid_t pid = std::exchange(pid_, 0);
-  if (pid == 0) return "already stopped";
+  if (pid == 0) return {"already stopped"};
   // With all that it started, if it leads a group.
   kill(-pid, SIGKILL);
   kill(pid, SIGKILL);
   int status = 0;
   for (const auto start = Clock::now(); waitpid(pid, &status, WNOHANG) == 0;) {
-    if (Clock::now() - start > kReapPatience) return "stuck in the driver";
+    if (Clock::now() - start > kReapTimeout) return {"stuck in the driver"};
     std::this_thread::sleep_for(std::chrono::milliseconds{1});
   }
-  if (WIFEXITED(status)) return "exit status " + std::to_string(WEXITSTATUS(status));
-  return "signal " + std::to_string(WTERMSIG(status)) + " (" + strsignal(WTERMSIG(status)) + ")";
+  if (WIFEXITED(status)) return {"exit status " + std::to_string(WEXITSTATUS(status))};
+  return {"signal " + std::to_string(WTERMSIG(status)) + " (" + strsignal(WTERMSIG(status)) + ")",
+          WTERMSIG(status)};
 }
 
 std::unique_ptr<Channel> channel_to_parent() {

@@ -27,8 +27,12 @@ class Child {
 
   [[nodiscard]] const Channel& channel() const { return *channel_; }
 
-  /// Kills it if it still runs, and says how it ended: "signal 11 (Segmentation fault)".
-  std::string stop();
+  struct Ending {
+    std::string text;  ///< As in "signal 11 (Segmentation fault)".
+    int signal = 0;
+  };
+  /// Kills it if it still runs.
+  Ending stop();
 
  private:
   pid_t pid_ = 0;

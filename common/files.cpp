@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -127,6 +128,24 @@ std::string read_file(const fs::path& file, std::uint64_t max_bytes) {
   }
   if (std::ferror(stream.get()) != 0) refuse("read", file, last_error());
   return content;
+}
+
+std::string decoded_text(std::string bytes, const std::string& source) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  const std::unique_ptr<void, int (*)(iconv_t)> converter{iconv_open("UTF-8", "UTF-16"), iconv_close};
+  if (iconv(converter.get(), &from, &left, &to, &room) != 0)
+    throw InputError{source + " cannot be decoded as UTF-16; save it as UTF-8"};
+  return text.substr(0, text.size() - room);
+}
+
+std::string read_text(const fs::path& file, std::uint64_t max_bytes) {
+  return decoded_text(read_file(file, max_bytes), "'" + file.string() + "'");
 }
 
 std::string read_start(const fs::path& file, std::uint64_t bytes) {

@@ -11,6 +11,13 @@ namespace gtune {
 /// All of a file or a pipe. Throws InputError if it cannot be read or holds more than `max_bytes`.
 std::string read_file(const std::filesystem::path& file, std::uint64_t max_bytes);
 
+/// Decodes UTF-16 and drops a byte-order mark. Any other bytes stay as they are, so that a source in Latin-1
+/// or GBK reaches the compiler unchanged. Throws InputError about `source`.
+std::string decoded_text(std::string bytes, const std::string& source);
+
+/// Every reader of a user's text file calls this. It decodes what read_file gives.
+std::string read_text(const std::filesystem::path& file, std::uint64_t max_bytes);
+
 /// At most the first `bytes` of a file. Throws InputError if it cannot be read.
 std::string read_start(const std::filesystem::path& file, std::uint64_t bytes);
 

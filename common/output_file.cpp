@@ -12,10 +12,8 @@ namespace gtune {
 void check_replaceable(const std::filesystem::path& output, const OutputFormat& format) {
   check_file_writable(output);
   if (!holds_content(output)) return;
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string start = read_start(output, format.start_bytes);
-  if (start.starts_with(kByteOrderMark)) start.erase(0, kByteOrderMark.size());
-  if (format.matches(start)) return;
+  if (format.matches(decoded_text(read_start(output, format.start_bytes), "'" + output.string() + "'")))
+    return;
   throw InputError{fmt::format("cannot replace '{}': it is not {}; name another file, or remove it first",
                                output.string(), format.description)};
 }

@@ -123,7 +123,7 @@ std::vector<Winner> parse_winners(const std::string& text) {
 std::vector<Winner> read_json_file(const fs::path& file, const std::optional<std::string>& family) {
   std::vector<Winner> winners;
   try {
-    winners = parse_winners(read_file(file, kMaxWinnersFileBytes));
+    winners = parse_winners(read_text(file, kMaxWinnersFileBytes));
   } catch (const Json::exception& error) {
     throw InputError{
         fmt::format("cannot read '{}': it is neither a gtune database nor valid JSON in UTF-8 ({})",

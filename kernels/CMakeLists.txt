@@ -6,7 +6,8 @@ set(GTUNE_SHARED_KERNEL_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/common/* ${CMAKE_CUR
     CACHE INTERNAL "What every family embeds beside its own files")
 
 add_library(gtune_family dataset.cpp elements.cpp family.cpp launch_list.cpp number_table.cpp setting.cpp source_tree.cpp
-                         space.cpp table_labels.cpp test_plan.cpp probes/probes.cpp)
+                         space.cpp table_labels.cpp test_plan.cpp probes/probes.cpp
+                         enumeration/constrained_space.cpp enumeration/merged_count.cpp enumeration/parameter_group.cpp)
 target_link_libraries(gtune_family PUBLIC gtune_records PRIVATE OpenMP::OpenMP_CXX fmt::fmt)
 set_source_files_properties(elements.cpp PROPERTIES COMPILE_OPTIONS -O3)
 gtune_embed_sources(gtune_family probe_sources common/* probes/*.cuh probes/array.hpp probes/comparison.hpp

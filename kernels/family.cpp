@@ -1,7 +1,6 @@
 #include "kernels/family.hpp"
 
 #include "common/errors.hpp"
-#include "common/hash.hpp"
 
 namespace gtune {
 
@@ -22,7 +21,7 @@ std::string Family::key_prefix() const {
   for (const auto& [file, text] : sources().files()) {
     if (file.find("/cuda/") != std::string::npos) files.push_back(file);
   }
-  return hash_text(sources().flatten(files)) + ':';
+  return sources().code_hash(files) + ':';
 }
 
 Signature image_to_image(const Workload& workload) {

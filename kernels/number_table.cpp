@@ -1,13 +1,11 @@
 #include "kernels/number_table.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <memory>
 
 #include "common/errors.hpp"
 #include "common/files.hpp"
@@ -53,21 +51,6 @@ std::string shown(Text text) {
   std::string start{text.substr(0, kLongest)};
   std::ranges::replace_if(start, is_beyond_ascii, '?');
   return "'" + start + (text.size() > kLongest ? "...'" : "'");
-}
-
-std::string as_utf8(Text bytes, const std::string& source) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  std::string in{bytes};
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return in;
-  std::string out(2 * in.size(), '\0');
-  char* from = in.data();
-  char* to = out.data();
-  std::size_t left = in.size();
-  std::size_t room = out.size();
-  const std::unique_ptr<void, int (*)(iconv_t)> converter{iconv_open("UTF-8", "UTF-16"), iconv_close};
-  if (iconv(converter.get(), &from, &left, &to, &room) != 0)
-    throw InputError{source + " cannot be decoded as UTF-16; save it as UTF-8"};
-  return out.substr(0, out.size() - room);
 }
 
 /// Some lines only look like comments, and skipping them would change the table.
@@ -274,7 +257,7 @@ NumberTable table_of(std::vector<Line> lines) {
 }  // namespace
 
 NumberTable parse_number_table(std::string_view text, const std::string& source) {
-  const std::string decoded = as_utf8(text, source);
+  const std::string decoded = decoded_text(std::string{text}, source);
   try {
     std::vector<Line> lines = data_lines(decoded);
     if (lines.empty()) throw InputError{source + " holds no numbers"};

@@ -4,6 +4,9 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "common/hash.hpp"
+#include "common/source_code.hpp"
+
 namespace gtune {
 
 void SourceTree::append(const std::string& file, std::vector<Part>& parts) const {
@@ -34,6 +37,10 @@ std::vector<SourceTree::Part> SourceTree::parts(const std::vector<std::string>& 
   std::vector<Part> parts;
   for (const std::string& root : roots) append(root, parts);
   return parts;
+}
+
+std::string SourceTree::code_hash(const std::vector<std::string>& roots) const {
+  return hash_text(bare_code(flatten(roots)));
 }
 
 std::string SourceTree::flatten(const std::vector<std::string>& roots) const {

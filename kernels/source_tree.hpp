@@ -15,8 +15,11 @@ class SourceTree {
   explicit SourceTree(Files files) : files_{std::move(files)} {}
 
   /// The roots and all that they include from the tree as one text, each file once and ahead of its users.
-  /// Host twins are left out. This is what NVRTC compiles, what keys hash, and what export pastes.
+  /// Host twins are left out. This is what NVRTC compiles, and what export pastes.
   [[nodiscard]] std::string flatten(const std::vector<std::string>& roots) const;
+
+  /// Of the same text without its comments and spacing.
+  [[nodiscard]] std::string code_hash(const std::vector<std::string>& roots) const;
 
   /// The same files one by one.
   struct Part {

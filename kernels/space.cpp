@@ -1,60 +1,53 @@
 #include "kernels/space.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <numeric>
 
 #include "common/errors.hpp"
+#include "kernels/enumeration/constrained_space.hpp"
 
 namespace gtune {
 namespace {
 
-const Integers& values_to_try(const Parameter& parameter, const Overrides& overrides) {
-  const auto found = overrides.parameters.find(parameter.name);
-  return found == overrides.parameters.end() ? parameter.values : found->second;
-}
+/// A constraint is code that may read any parameter, so all are tested last, in their order.
+class VariantPoints final : public ConstrainedSpace {
+ public:
+  VariantPoints(const VariantSpace& space, const Overrides& overrides) : config_{{"variant", space.name}} {
+    variant = space.name;
+    for (const Parameter& parameter : space.parameters) {
+      if (parameter.values.empty()) continue;
+      const auto given = overrides.parameters.find(parameter.name);
+      const Integers& values = given == overrides.parameters.end() ? parameter.values : given->second;
+      parameters.push_back({parameter.name, {values.begin(), values.end()}});
+      // Variants may share a parameter's name but not its range.
+      constraints_.push_back(
+          {fmt::format("{} is from {} to {}", parameter.name, parameter.min, parameter.max),
+           [&parameter](const Config& config) {
+             const auto value = std::get<std::int64_t>(config.at(parameter.name));
+             return value >= parameter.min && value <= parameter.max;
+           }});
+    }
+    const auto is_given = [&](const std::string& name) { return overrides.parameters.contains(name); };
+    std::ranges::copy_if(
+        space.constraints, std::back_inserter(constraints_),
+        [&](const Constraint& constraint) { return std::ranges::none_of(constraint.waived_by, is_given); });
+    std::vector<std::size_t> all(parameters.size());
+    std::iota(all.begin(), all.end(), 0);
+    for (const Constraint& constraint : constraints_)
+      rules.push_back({variant + ": " + constraint.name, all});
+  }
 
-const Constraint* first_broken(const VariantSpace& variant, const Config& config,
-                               const Overrides& overrides) {
-  const auto overridden = [&](const std::string& name) { return overrides.parameters.contains(name); };
-  for (const Constraint& constraint : variant.constraints) {
-    if (std::ranges::none_of(constraint.waived_by, overridden) && !constraint.holds(config))
-      return &constraint;
+  void assign(std::size_t parameter, std::size_t value) override {
+    config_[parameters[parameter].name] = parameters[parameter].values[value];
   }
-  return nullptr;
-}
+  bool holds(std::size_t rule) override { return constraints_[rule].holds(config_); }
 
-void enumerate_variant(VariantSpace variant, const Overrides& overrides, Enumeration& result) {
-  std::erase_if(variant.parameters, [](const Parameter& parameter) { return parameter.values.empty(); });
-  std::int64_t points = 1;
-  for (const Parameter& parameter : variant.parameters) {
-    points *= std::ssize(values_to_try(parameter, overrides));
-    if (result.total + points > kMaxSpacePoints) {
-      throw InputError{"--set makes a space of more than " + std::to_string(kMaxSpacePoints) + " points"};
-    }
-  }
-  result.total += points;
-  Config config{{"variant", variant.name}};
-  for (std::int64_t point = 0; point < points; ++point) {
-    std::int64_t stride = points;
-    for (const Parameter& parameter : variant.parameters) {
-      const Integers& values = values_to_try(parameter, overrides);
-      stride /= std::ssize(values);
-      config[parameter.name] = values[static_cast<std::size_t>(point / stride) % values.size()];
-    }
-    // Variants may share a parameter's name but not its range.
-    const auto outside = std::ranges::find_if(variant.parameters, [&](const Parameter& parameter) {
-      const auto value = std::get<std::int64_t>(config.at(parameter.name));
-      return value < parameter.min || value > parameter.max;
-    });
-    if (outside != variant.parameters.end()) {
-      ++result.rejected[variant.name + ": " + outside->name + " is from " + std::to_string(outside->min) +
-                        " to " + std::to_string(outside->max)];
-    } else if (const Constraint* broken = first_broken(variant, config, overrides)) {
-      ++result.rejected[variant.name + ": " + broken->name];
-    } else {
-      result.valid.push_back(config);
-    }
-  }
-}
+ private:
+  Config config_;
+  std::vector<Constraint> constraints_;
+};
 
 }  // namespace
 
@@ -73,7 +66,17 @@ bool Overrides::includes(const VariantSpace& variant) const {
 Enumeration enumerate(const Space& space, const Overrides& overrides) {
   Enumeration result;
   for (const VariantSpace& variant : space) {
-    if (overrides.includes(variant)) enumerate_variant(variant, overrides, result);
+    if (!overrides.includes(variant)) continue;
+    VariantPoints points{variant, overrides};
+    Shape counts;
+    for (const ConstrainedSpace::Choice& parameter : points.parameters)
+      counts.push_back(std::ssize(parameter.values));
+    if (elements_in(counts) > kMaxSpacePoints - result.total)
+      throw InputError{fmt::format("--set makes a space of more than {} points", kMaxSpacePoints)};
+    Enumeration part = enumerate(points, {kMaxSpacePoints});
+    result.total += part.total;
+    std::ranges::move(part.valid, std::back_inserter(result.valid));
+    result.rejected.merge(part.rejected);
   }
   result.count = std::ssize(result.valid);
   return result;

@@ -18,6 +18,27 @@ constexpr auto names_of(Status /*tag*/) {
   return names("ok", "invalid", "compile-error", "wrong-result", "crashed", "timeout");
 }
 
+/// The causes of a failure that a decision depends on.
+enum class FailureCause : std::uint8_t {
+  kOther,
+  kOutOfMemory,
+  kMissingLibrary,
+  kKilled,  ///< By SIGKILL.
+  kUnknownArchitecture,
+  kDisputesDefault,  ///< It differs from the default configuration only where that writes nothing.
+};
+constexpr auto names_of(FailureCause /*tag*/) {
+  return names("other", "out-of-memory", "missing-library", "killed", "unknown-architecture",
+               "disputes-default");
+}
+
+/// Whether the same configuration may pass next time. Memory may be short only for now, a SIGKILL comes from
+/// outside, most often for lack of memory, and a library may be installed.
+constexpr bool is_transient(FailureCause cause) {
+  return cause == FailureCause::kOutOfMemory || cause == FailureCause::kMissingLibrary ||
+         cause == FailureCause::kKilled;
+}
+
 /// `search` measures a configuration once; `final` measures the leaders again, in turn.
 enum class Stage : std::uint8_t { kSearch, kFinal };
 constexpr auto names_of(Stage /*tag*/) { return names("search", "final"); }
@@ -77,6 +98,7 @@ struct Measurement {
   std::optional<double> error;    ///< Largest difference from the f64 reference, over the largest input.
   std::int64_t device_bytes = 0;  ///< GPU memory that the configuration allocates.
   Conditions conditions;
+  FailureCause cause = FailureCause::kOther;
 };
 
 /// One measured or failed configuration.

@@ -112,6 +112,11 @@ TEST(Schema3, KeepsEveryRowAndOpensWhole) {
                                               : !store.run_trials(run.id).empty());
   EXPECT_THAT(store.winners("transpose"), Not(IsEmpty()));
   EXPECT_TRUE(store.spec_files().contains("transpose"));
+  EXPECT_THAT(sql_rows(file, "PRAGMA foreign_key_check"), IsEmpty());
+  EXPECT_THAT(
+      sql_rows(file,
+               "SELECT DISTINCT depth, axes = json_object('width', width, 'height', height) FROM v_trials"),
+      testing::ElementsAre("1|1"));
 }
 
 }  // namespace

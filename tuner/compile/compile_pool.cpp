@@ -2,15 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+
 #include "common/interrupt.hpp"
-#include "db/records/reasons.hpp"
 #include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {
 
 /// Enough for NVRTC's 100 MB to load from a slow disk.
-constexpr Seconds kStartPatience{120};
+constexpr Seconds kStartTimeout{120};
 
 }  // namespace
 
@@ -26,12 +27,12 @@ const Message& CompilePool::greeting() {
   if (greeting_.empty()) {
     Child process{compiler_};
     try {
-      greeting_ = process.channel().receive(kStartPatience);
+      greeting_ = process.channel().receive(kStartTimeout);
     } catch (const ChannelClosed&) {
       throw std::runtime_error{
           fmt::format("{} could not start ({}); it looks for the NVRTC of its own major version of CUDA "
                       "where gtune was built with it, in /usr/local/cuda, and on LD_LIBRARY_PATH",
-                      compiler_.program.string(), process.stop())};
+                      compiler_.program.string(), process.stop().text)};
     }
   }
   return greeting_;
@@ -96,7 +97,7 @@ Compiled CompilePool::compile(std::unique_ptr<Child>& process, const Source& sou
     busy_.insert(&channel);
     if (resting_) channel.shut_down();
   }
-  if (is_new) static_cast<void>(channel.receive(kStartPatience));
+  if (is_new) static_cast<void>(channel.receive(kStartTimeout));
   channel.send({encode(source), scratch});
   return decode<Compiled>(channel.receive(timeout_).at(0));
 }
@@ -121,8 +122,10 @@ void CompilePool::work() {
       compiled = {Status::kTimeout, fmt::format("compiling took more than {:g} s", timeout_.count())};
       process.reset();
     } catch (const std::exception& error) {
-      compiled = {Status::kCompileError,
-                  fmt::format("the compiler {}{}", reason::kDied, process ? process->stop() : error.what())};
+      const Child::Ending ending = process ? process->stop() : Child::Ending{error.what()};
+      compiled = {.status = Status::kCompileError,
+                  .log = "the compiler died: " + ending.text,
+                  .cause = ending.signal == SIGKILL ? FailureCause::kKilled : FailureCause::kOther};
       process.reset();
     }
 

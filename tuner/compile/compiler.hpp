@@ -19,7 +19,7 @@ struct Source {
   std::vector<std::string> options;
   std::vector<std::string> includes;  ///< With any, the toolkit's headers can be included too.
   std::string nvcc;                   ///< The program, unless NVRTC is to compile.
-  std::string circumstances;          ///< What else the code depends on, such as a hash of the headers.
+  std::string dependencies;           ///< What else the code depends on, such as a hash of the headers.
 
   /// Only a user's source has include folders.
   [[nodiscard]] bool is_users() const { return !includes.empty(); }
@@ -34,6 +34,7 @@ struct Compiled {
   ModuleFacts facts;                 ///< Empty unless the source is a user's.
   std::vector<std::string> headers;  ///< The user's that the compiler read, also if it then failed.
   std::string headers_hash;          ///< Of those files as it read them.
+  FailureCause cause = FailureCause::kOther;
 };
 
 /// Compiles ahead of the one who asks. A `key` stands for its source and this compiler.

@@ -9,7 +9,7 @@ namespace gtune {
 namespace {
 
 /// Change this whenever `Compiled` changes, since the cache holds those.
-constexpr const char* kCacheFormat = "2";
+constexpr const char* kCacheFormat = "3";
 
 }  // namespace
 
@@ -23,6 +23,16 @@ KernelBuilder::Keys KernelBuilder::keys(const Kernels& kernels) {
     keys.push_back(known);
   }
   return keys;
+}
+
+std::string KernelBuilder::code_hash(const Kernels& kernels) {
+  std::string parts;
+  for (const runtime::Kernel& kernel : kernels) {
+    std::string& hash = code_hashes_[kernel.file];
+    if (hash.empty()) hash = sources_.code_hash({kernel.file});
+    parts += hash + kernel.expression + '\n';
+  }
+  return hash_text(parts);
 }
 
 std::string KernelBuilder::key(std::function<Source()> make) {
@@ -51,7 +61,8 @@ Build KernelBuilder::build(const Keys& keys) {
   Build build;
   for (const std::string& key : keys) {
     const auto compiled = compiler_.result(key);
-    if (compiled->status != Status::kOk) return {compiled->status, compiled->log, {}, {}, compiled->headers};
+    if (compiled->status != Status::kOk)
+      return {compiled->status, compiled->log, {}, {}, compiled->headers, compiled->cause};
     build.code.push_back({modules_.at(key).kernels, compiled->mangled, compiled->cubin, compiled->facts});
     build.headers.insert(build.headers.end(), compiled->headers.begin(), compiled->headers.end());
     build.reports.insert(build.reports.end(), compiled->reports.begin(), compiled->reports.end());

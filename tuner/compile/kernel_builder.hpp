@@ -19,6 +19,7 @@ struct Build {
   Code code;
   std::vector<KernelReport> reports;
   std::vector<std::string> headers;  ///< See Compiled.
+  FailureCause cause = FailureCause::kOther;
 };
 
 /// Gets code compiled for one architecture.
@@ -33,6 +34,8 @@ class KernelBuilder {
 
   /// For kernels of the source tree, each of which is a module.
   Keys keys(const Kernels& kernels);
+  /// Unlike a key, it stays the same when only comments change.
+  std::string code_hash(const Kernels& kernels);
   /// For a user's. The text is made again when it is needed, since a large space has too many to keep.
   std::string key(std::function<Source()> make);
 
@@ -54,9 +57,10 @@ class KernelBuilder {
   Compiler& compiler_;
   const SourceTree& sources_;
   int architecture_;
-  std::map<std::string, std::string> texts_;  ///< By file.
-  std::map<std::string, std::string> keys_;   ///< By the expression of one of the tree's kernels.
-  std::map<std::string, Module> modules_;     ///< By key.
+  std::map<std::string, std::string> texts_;        ///< By file.
+  std::map<std::string, std::string> code_hashes_;  ///< By file.
+  std::map<std::string, std::string> keys_;         ///< By the expression of one of the tree's kernels.
+  std::map<std::string, Module> modules_;           ///< By key.
 };
 
 }  // namespace gtune

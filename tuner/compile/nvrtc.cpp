@@ -14,7 +14,6 @@
 #include <system_error>
 #include <vector>
 
-#include "db/records/reasons.hpp"
 #include "tuner/compile/outcome.hpp"
 #include "tuner/compile/stub_headers.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
@@ -130,10 +129,10 @@ std::string identity() {
 
 Compiled compile(const Source& source) {
   if (const auto supported = architectures(); std::ranges::count(supported, source.architecture) == 0) {
-    return {
-        Status::kCompileError,
-        fmt::format("{}{}{}; it knows sm_{}; {}", name(), reason::kUnknownArchitecture, source.architecture,
-                    fmt::join(supported, ", sm_"), advice_for_gpu(source.architecture))};
+    return {.status = Status::kCompileError,
+            .log = fmt::format("{} cannot compile for sm_{}; it knows sm_{}; {}", name(), source.architecture,
+                               fmt::join(supported, ", sm_"), advice_for_gpu(source.architecture)),
+            .cause = FailureCause::kUnknownArchitecture};
   }
   const Program program = program_of(source);
   nvrtcProgram handle = program.get();

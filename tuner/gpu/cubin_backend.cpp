@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "db/records/reasons.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 
 namespace gtune {
@@ -15,7 +14,8 @@ Signature* cufft_function(const char* name) {
   static void* const kLibrary =
       dlopen(CUDART_VERSION >= 13000 ? "libcufft.so.12" : "libcufft.so.11", RTLD_NOW);
   if (kLibrary == nullptr)
-    throw CudaError{cudaErrorNotSupported, std::string{"loading cuFFT, which "} + reason::kNotInstalled};
+    throw CudaError{cudaErrorNotSupported, "loading cuFFT, which is not installed",
+                    FailureCause::kMissingLibrary};
   return reinterpret_cast<Signature*>(dlsym(kLibrary, name));
 }
 

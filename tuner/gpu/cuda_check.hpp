@@ -6,13 +6,17 @@
 #include <string>
 
 #include "kernels/runtime/handles.hpp"
+#include "tuner/measure/checks.hpp"
 
 namespace gtune {
 
-class CudaError : public std::runtime_error {
+class CudaError : public Failure {
  public:
   CudaError(cudaError_t code, const std::string& intent)
-      : std::runtime_error{intent + ": " + cudaGetErrorString(code)}, status{code} {}
+      : CudaError{code, intent,
+                  code == cudaErrorMemoryAllocation ? FailureCause::kOutOfMemory : FailureCause::kOther} {}
+  CudaError(cudaError_t code, const std::string& intent, FailureCause why)
+      : Failure{why, intent + ": " + cudaGetErrorString(code)}, status{code} {}
 
   cudaError_t status;
 };

@@ -98,7 +98,7 @@ std::vector<Measurement> OpenGpu::measure(const Request& request) {
         timers.push_back(timer(call, first_call_us, request.sampling, setup_.cache));
     } catch (const CudaError& error) {
       if (!context_survives()) throw;
-      results[i] = {Status::kInvalid, error.what()};
+      results[i] = {.status = Status::kInvalid, .reason = error.what(), .cause = error.cause};
     }
   }
 

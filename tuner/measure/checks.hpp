@@ -1,11 +1,20 @@
 // What a device is asked about a user's kernel, beyond the run that comes before each timing.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 
 #include "db/records/trial.hpp"
 
 namespace gtune {
+
+/// An error on a device that may become a trial's result.
+class Failure : public std::runtime_error {
+ public:
+  Failure(FailureCause why, const std::string& reason) : std::runtime_error{reason}, cause{why} {}
+
+  FailureCause cause;
+};
 
 /// Every random input is drawn again within its range. All but the first kind then replace the range of the
 /// floating-point inputs for which the spec gives none.
@@ -27,6 +36,7 @@ struct CheckResult {
   CheckOutcome outcome = CheckOutcome::kNotRun;
   std::string reason;                    ///< Empty for a pass.
   Status status = Status::kWrongResult;  ///< How the candidate failed.
+  FailureCause cause = FailureCause::kOther;
 };
 
 /// A buffer of which the reference's result shows only a leading part in use.

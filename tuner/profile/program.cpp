@@ -1,7 +1,6 @@
 #include "tuner/profile/program.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,13 +8,12 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
-#include "common/arguments.hpp"
 #include "common/errors.hpp"
+#include "common/spawn.hpp"
 
 namespace gtune {
 namespace {
@@ -29,45 +27,6 @@ sigset_t signal_set(std::initializer_list<int> signals) {
   for (const int signal : signals) sigaddset(&set, signal);
   return set;
 }
-
-class Spawner {
- public:
-  explicit Spawner(const sigset_t& blocked) {
-    posix_spawn_file_actions_init(&actions_);
-    posix_spawnattr_init(&attributes_);
-    posix_spawnattr_setsigmask(&attributes_, &blocked);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK);
-  }
-  Spawner(const Spawner&) = delete;
-  Spawner& operator=(const Spawner&) = delete;
-  ~Spawner() {
-    posix_spawnattr_destroy(&attributes_);
-    posix_spawn_file_actions_destroy(&actions_);
-  }
-
-  void discard(int descriptor) {
-    posix_spawn_file_actions_addopen(&actions_, descriptor, "/dev/null", O_RDWR, 0);
-  }
-  /// Undoes what a shell has set to be ignored.
-  void reset_signals() {
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_setsigdefault(&attributes_, &all);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  }
-  void read_from(int descriptor) { posix_spawn_file_actions_adddup2(&actions_, descriptor, STDIN_FILENO); }
-
-  /// Returns an error number, or 0.
-  int start(pid_t& pid, const std::vector<std::string>& command,
-            const std::vector<std::string>& added) const {
-    return posix_spawnp(&pid, command.front().c_str(), &actions_, &attributes_, c_strings(command).data(),
-                        c_strings(environment_with(added)).data());
-  }
-
- private:
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-};
 
 /// A signal does not say whether it was sent to one process or to its group, where the program has had it
 /// already. So an idle `cat` stands in the group, and tells by how it dies.
@@ -91,13 +50,14 @@ class GroupWitness {
   }
 
  private:
-  void start() {
-    Spawner spawner{signal_set({SIGQUIT})};  // It would leave a core file.
-    spawner.reset_signals();
-    spawner.read_from(pipe_[0]);
-    spawner.discard(STDOUT_FILENO);
-    spawner.discard(STDERR_FILENO);
-    if (spawner.start(pid_, {"cat"}, {}) != 0) pid_ = 0;
+  void start() try {
+    // SIGQUIT would leave a core file.
+    pid_ = spawn({.command = {"cat"},
+                  .redirections = {{STDIN_FILENO, pipe_[0]}, {STDOUT_FILENO}, {STDERR_FILENO}},
+                  .blocked_signals = signal_set({SIGQUIT}),
+                  .resets_signals = true});
+  } catch (const std::system_error&) {
+    pid_ = 0;
   }
 
   /// The signal that ended it.
@@ -151,21 +111,22 @@ std::optional<off_t> start_of_input() {
 
 pid_t start_program(const ProgramRun& run, const sigset_t& blocked) {
   if (run.command.empty()) throw InputError{"no program was named"};
-  Spawner spawner{blocked};
+  Spawn request{.command = run.command, .environment = run.environment, .blocked_signals = blocked};
   const std::optional<off_t> input = start_of_input();
   if (run.quiet) {
-    if (!input || lseek(STDIN_FILENO, *input, SEEK_SET) < 0) spawner.discard(STDIN_FILENO);
-    spawner.discard(STDOUT_FILENO);
-    spawner.discard(STDERR_FILENO);
+    if (!input || lseek(STDIN_FILENO, *input, SEEK_SET) < 0) request.redirections.push_back({STDIN_FILENO});
+    request.redirections.push_back({STDOUT_FILENO});
+    request.redirections.push_back({STDERR_FILENO});
   }
-  pid_t pid = 0;
-  const int error = spawner.start(pid, run.command, run.environment);
-  if (error == 0) return pid;
-  const std::string& name = run.command.front();
-  const bool lies_here =
-      error == ENOENT && name.find('/') == std::string::npos && access(name.c_str(), X_OK) == 0;
-  throw InputError{"cannot run '" + name + "': " + std::strerror(error) +
-                   (lies_here ? "; for the one in this folder, write ./" + name : "")};
+  try {
+    return spawn(request);
+  } catch (const std::system_error& error) {
+    const std::string& name = run.command.front();
+    const bool lies_here = error.code() == std::errc::no_such_file_or_directory &&
+                           name.find('/') == std::string::npos && access(name.c_str(), X_OK) == 0;
+    throw InputError{"cannot run '" + name + "': " + error.code().message() +
+                     (lies_here ? "; for the one in this folder, write ./" + name : "")};
+  }
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "common/errors.hpp"
+#include "common/files.hpp"
 #include "common/text.hpp"
 #include "db/records/json_support.hpp"
 
@@ -36,7 +37,7 @@ std::string text_of_file(const std::filesystem::path& file) {
   if (status != Z_OK)
     throw std::invalid_argument{status == Z_ERRNO ? std::strerror(errno)
                                                   : "its gzip data is damaged or cut short"};
-  return text;
+  return decoded_text(std::move(text), "'" + file.string() + "'");
 }
 
 /// Python writes NaN and Infinity, which JSON lacks. They become a number that no time can be.

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "common/clock.hpp"
 #include "common/errors.hpp"
 #include "common/hash.hpp"
 #include "common/interrupt.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "db/records/reasons.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "profiler/analysis/roofline.hpp"
@@ -29,14 +30,6 @@ std::int64_t usable_bytes(std::int64_t total_bytes, std::int64_t free_bytes) {
   std::int64_t usable = total_bytes / 2;
   while (usable > free_bytes / 5 * 3) usable /= 2;
   return usable;
-}
-
-/// Memory may be short only for now, and a SIGKILL comes from outside, most often for the same reason.
-/// A missing library may be installed.
-bool may_pass_next_time(const Measurement& result) {
-  return result.reason.ends_with(reason::kOutOfMemory) ||
-         result.reason.find(reason::kNotInstalled) != std::string::npos ||
-         result.reason.find(std::string{reason::kDied} + "signal 9 ") != std::string::npos;
 }
 
 /// Chunks that are worked on where they lie start wherever the one before ends.
@@ -66,6 +59,12 @@ std::string model_of(const DeviceInfo& device) {
 
 }  // namespace
 
+std::string CacheKey::text() const {
+  return fmt::format("{}\n{}\n{}\n{} {} {} {}\n{}\n{}\n{}\n{}\n{}\n{}", device_model, compiler, host_code,
+                     kMethodVersion, name(cache), seed, input, to_text(workload), to_text(config), tolerance,
+                     host, kernels, refusal);
+}
+
 TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
     : context_{context},
       user_family_{as_user_family(context.family)},
@@ -79,16 +78,13 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
   std::vector<std::string> files = on_gpu() ? description.gpu_files : description.cpu_files;
   if (on_gpu()) files.emplace_back("kernels/runtime/pipeline.hpp");
   const SweepOptions& options = context.options;
-  circumstances_ =
-      hash_text(fmt::format("{}\n{}\n{}\n{} {} {}\n{}", model_of(info_), compiler_name_,
-                            hash_text(context.family.sources().flatten(files)), kMethodVersion,
-                            name(options.cache), options.seed, hash_text(as_text(options.input.elements))));
+  shared_key_ = {model_of(info_), compiler_name_, context.family.sources().code_hash(files),
+                 options.cache,   options.seed,   hash_text(as_text(options.input.elements))};
   if (!on_gpu()) return;
   key_prefix_ = context.family.key_prefix();
-  if (user_family_ != nullptr) {
-    circumstances_ += user_family_->nvcc() ? user_family_->nvcc()->identity : context.compiler.identity();
-    checks_.emplace(*this, *user_family_);
-  }
+  const bool uses_nvcc = user_family_ != nullptr && user_family_->nvcc();
+  shared_key_.compiler = uses_nvcc ? user_family_->nvcc()->identity : context.compiler.identity();
+  if (user_family_ != nullptr) checks_.emplace(*this, *user_family_);
   usable_bytes_ =
       usable_bytes(info_.memory_bytes, device.instruments().free_bytes.value_or(info_.memory_bytes));
   // Asked for later, they would wait behind the whole space.
@@ -96,8 +92,10 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
 }
 
 std::vector<runtime::Kernel> TrialRunner::probes_for(const Workload& workload) const {
-  return user_family_ != nullptr ? probes::all_kernels_for_verifying(user_family_->signature(workload))
-                                 : probes::all_kernels();
+  if (user_family_ == nullptr) return probes::all_kernels();
+  Signature signature = user_family_->signature(workload);
+  for (BufferSpec& input : signature.inputs) input.type = scalar_type(input.type);
+  return probes::all_kernels_for_verifying(signature);
 }
 
 const Limits& TrialRunner::limits() {
@@ -117,11 +115,14 @@ std::int64_t TrialRunner::memory_budget() const {
 }
 
 std::string TrialRunner::basis(CallerMemory memory) const {
-  std::string text =
+  const std::string text =
       fmt::format("{} {} {} {} {}", model_of(info_), compiler_name_, kMethodVersion,
                   name(context_.options.cache), memory == CallerMemory::kDevice ? "" : info_.host);
-  for (const auto& [file, source] : context_.family.sources().files()) text += source;
-  return hash_text(user_family_ != nullptr ? text + key_prefix_ : text);
+  if (all_code_hash_.empty()) {
+    const auto files = context_.family.sources().files() | std::views::keys;
+    all_code_hash_ = context_.family.sources().code_hash({files.begin(), files.end()});
+  }
+  return hash_text(text + all_code_hash_ + key_prefix_);
 }
 
 KernelBuilder::Keys TrialRunner::modules_of(const Trial& trial, const runtime::Job& job) {
@@ -130,8 +131,12 @@ KernelBuilder::Keys TrialRunner::modules_of(const Trial& trial, const runtime::J
     return {kernels_.key([this, workload = trial.workload, config = trial.config] {
       return user_family_->source(workload, config);
     })};
+  return kernels_.keys(kernels_of(trial, job));
+}
+
+KernelBuilder::Kernels TrialRunner::kernels_of(const Trial& trial, const runtime::Job& job) const {
   const runtime::Alignment alignment = alignment_of(job, transfer_of(trial.config), trial.workload.batch);
-  return kernels_.keys(runtime::needs_of(job, gpu_of(info_), alignment).kernels);
+  return runtime::needs_of(job, gpu_of(info_), alignment).kernels;
 }
 
 TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Config& config) {
@@ -143,14 +148,16 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
                    .compiler = compiler_name_}};
   if (const auto operations = family.cost(workload, config).operations)
     planned.trial.work.operations = *operations * workload.batch;
-  std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", circumstances_, to_text(workload), to_text(config),
-                                family.task(workload).tolerance,
-                                memory_mode(config) == MemoryMode::kDevice ? "" : info_.host);
+  CacheKey key = shared_key_;
+  key.workload = workload;
+  key.config = config;
+  key.tolerance = family.task(workload).tolerance;
+  if (memory_mode(config) != MemoryMode::kDevice) key.host = info_.host;
   if (on_gpu()) {
     const runtime::Job job = family.job(workload, config);
     planned.modules = modules_of(planned.trial, job);
-    // The prefix stands for a user's code, and unlike the module's key it ignores comments.
-    if (user_family_ == nullptr) key += fmt::format("{}", fmt::join(planned.modules, ""));
+    if (user_family_ == nullptr && job.refusal.empty())
+      key.kernels = kernels_.code_hash(kernels_of(planned.trial, job));
     const auto bytes =
         static_cast<std::int64_t>(runtime::gpu_bytes(job, transfer_of(config), workload.batch));
     planned.trial.result.device_bytes = bytes;
@@ -161,9 +168,9 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
     }
     if (!refusal.empty()) planned.trial.result.status = Status::kInvalid;
     planned.trial.result.reason = refusal;
-    key += refusal;
+    key.refusal = refusal;
   }
-  planned.trial.key = key_of(key);
+  planned.trial.key = key_of(key.text());
   return planned;
 }
 
@@ -352,6 +359,7 @@ void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> lea
 void TrialRunner::take_build(Trial& trial, Build& build) {
   trial.result.status = build.status;
   trial.result.reason = build.log;
+  trial.result.cause = build.cause;
   trial.kernels = std::move(build.reports);
   if (user_family_ == nullptr) return;
   std::ranges::move(build_reference(trial.workload).headers, std::back_inserter(build.headers));
@@ -382,7 +390,7 @@ void TrialRunner::record(Trial& trial) {
   if (trial.result.status == Status::kTimeout) trial.key = timeout_key(trial.key);
   const bool is_disturbed = met_other_program(trial.result.conditions);
   if (is_disturbed) ++context_.tally.disturbed;
-  if (is_disturbed || may_pass_next_time(trial.result)) trial.key.clear();
+  if (is_disturbed || is_transient(trial.result.cause)) trial.key.clear();
   trial.measured_at = utc_now();
   trial.id = context_.store.add_trial(context_.run, info_, trial);
   count(trial, context_.tally.measured);

@@ -27,6 +27,27 @@ struct SweepContext {
   std::string round;
 };
 
+/// All on which a trial's result depends. A stored trial is reused if it has the same.
+struct CacheKey {
+  // These are the same for all trials of one sweep on one device.
+  std::string device_model;
+  std::string compiler;
+  std::string host_code;  ///< A hash of the launch code or the CPU version, without comments.
+  Cache cache = Cache::kWarm;
+  std::uint64_t seed = 0;
+  std::string input;  ///< A hash of the user's data.
+
+  Workload workload;
+  Config config;
+  double tolerance = 0;
+  std::string host;  ///< Empty if the data is in GPU memory, where the host makes no difference.
+  std::string
+      kernels;  ///< A hash of their code, without comments. A user's kernel has its key prefix instead.
+  std::string refusal;
+
+  [[nodiscard]] std::string text() const;
+};
+
 /// Turns configurations into stored trials on one device: by reuse if it can, else by measuring.
 class TrialRunner {
  public:
@@ -96,6 +117,7 @@ class TrialRunner {
 
  private:
   Planned describe(const Workload& workload, const Config& config);
+  [[nodiscard]] KernelBuilder::Kernels kernels_of(const Trial& trial, const runtime::Job& job) const;
   KernelBuilder::Keys modules_of(const Trial& trial, const runtime::Job& job);
   bool reuse(Planned& planned);
   void measure(std::vector<Planned>& group, std::optional<double> leader_us);
@@ -120,8 +142,9 @@ class TrialRunner {
   KernelBuilder kernels_;
   KernelBuilder probes_;
   std::string compiler_name_;
-  std::string circumstances_;  ///< The part of a key that all of this sweep's trials share.
+  CacheKey shared_key_;
   std::string key_prefix_;
+  mutable std::string all_code_hash_;
   std::int64_t usable_bytes_ = 0;
   std::optional<Limits> limits_;
   Limits limits_reached_;

@@ -11,7 +11,6 @@
 #include "common/private_folder.hpp"
 #include "common/tool.hpp"
 #include "db/location.hpp"
-#include "db/records/reasons.hpp"
 #include "tuner/worker/wire.hpp"
 
 namespace gtune {
@@ -63,9 +62,7 @@ std::optional<fs::path> find_sanitizer() {
 std::vector<CheckResult> run_sanitizer(const Command& worker, Setup setup,
                                        const std::vector<SanitizerRequest>& requests) {
   const std::optional<fs::path> sanitizer = find_sanitizer();
-  if (!sanitizer)
-    return {requests.size(),
-            {CheckOutcome::kNotRun, std::string{"compute-sanitizer "} + reason::kNotInstalled}};
+  if (!sanitizer) return {requests.size(), {CheckOutcome::kNotRun, "compute-sanitizer is not installed"}};
   const PrivateFolder folder;
   setup.probes.clear();
   setup.user.value().reference.clear();

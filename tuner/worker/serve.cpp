@@ -2,7 +2,6 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "db/records/reasons.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/worker/protocol.hpp"
 #include "tuner/worker/wire.hpp"
@@ -49,9 +48,11 @@ void serve(Device& device, const Channel& parent) try {
     } catch (const TracingUnavailable& error) {
       parent.send({kNoTracing, error.what()});
     } catch (const std::bad_alloc&) {
-      parent.send({kFailed, std::string{"the host is "} + reason::kOutOfMemory});
+      parent.send({kFailed, "the host is out of memory", name(FailureCause::kOutOfMemory)});
+    } catch (const Failure& error) {
+      parent.send({kFailed, error.what(), name(error.cause)});
     } catch (const std::exception& error) {
-      parent.send({kFailed, error.what()});
+      parent.send({kFailed, error.what(), name(FailureCause::kOther)});
     }
   }
 } catch (const ChannelClosed&) {

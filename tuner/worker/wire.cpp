@@ -23,6 +23,20 @@ struct nlohmann::adl_serializer<gtune::Bytes> {
   }
 };
 
+/// A winners file holds no failures, so only the wire needs their causes.
+template <>
+struct nlohmann::adl_serializer<std::vector<gtune::Measurement>> {
+  static void to_json(gtune::Json& json, const std::vector<gtune::Measurement>& results) {
+    json = gtune::Json::array();
+    for (const gtune::Measurement& result : results) json.emplace_back(result)["cause"] = result.cause;
+  }
+
+  static void from_json(const gtune::Json& json, std::vector<gtune::Measurement>& results) {
+    for (const gtune::Json& entry : json)
+      entry.at("cause").get_to(results.emplace_back(entry.get<gtune::Measurement>()).cause);
+  }
+};
+
 namespace gtune::runtime {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, x, y, z)
@@ -34,11 +48,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InPlace, input, output)
 namespace gtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, text, kernels, architecture, symbols, options, includes, nvcc,
-                                   circumstances)
+                                   dependencies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StateVariable, symbol, name, is_declared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleFacts, state, unfilled, uses_shared_memory, layouts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compiled, status, log, mangled, cubin, reports, facts, headers,
-                                   headers_hash)
+                                   headers_hash, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cubin, kernels, mangled, image, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferPlace, role, index, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PackedLaunch, kernel, geometry, arguments, starts, pointers)
@@ -55,7 +69,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, sample_us, min_samples, max_samples
                                    floor_samples, leader_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, candidates, sampling, timeout_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRequest, candidate, data, plan, reference)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, outcome, reason, status)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, outcome, reason, status, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SanitizerRequest, tool, candidate, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, buffer, used, elements)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instruments, why_no_counters, meters_energy, free_bytes)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
@@ -21,9 +22,9 @@ using namespace protocol;
 constexpr double kCountingS = 20;
 constexpr double kMeteringS = 3;
 
-class WorkerLost : public std::runtime_error {
+class WorkerLost : public Failure {
  public:
-  WorkerLost(Status cause, const std::string& reason) : std::runtime_error{reason}, status{cause} {}
+  WorkerLost(Status how, const std::string& reason, FailureCause why) : Failure{why, reason}, status{how} {}
 
   Status status;
 };
@@ -33,10 +34,11 @@ class WorkerLost : public std::runtime_error {
 std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
                                 std::optional<Seconds> timeout) {
   wake();
-  const auto lost = [this](Status status, const std::string& reason) {
+  const auto lost = [this](Status status, const std::string& reason,
+                           FailureCause cause = FailureCause::kOther) {
     process_.reset();
     prepared_ = false;
-    return WorkerLost{status, reason};
+    return WorkerLost{status, reason, cause};
   };
   Message answer;
   try {
@@ -47,12 +49,15 @@ std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
   } catch (const ChannelTimeout&) {
     throw lost(Status::kTimeout, fmt::format("it did not finish within {:.3g} s", timeout->count()));
   } catch (const ChannelClosed&) {
-    throw lost(Status::kCrashed, "the worker " + (reason::kDied + process_->stop()));
+    const Child::Ending ending = process_->stop();
+    throw lost(Status::kCrashed, "the worker died: " + ending.text,
+               ending.signal == SIGKILL ? FailureCause::kKilled : FailureCause::kOther);
   }
   if (answer.at(0) == kBadInput && reference_timeout_) throw InputError{answer.at(1)};
   if (answer.at(0) == kNoDevice) throw NoDeviceError{answer.at(1)};
   if (answer.at(0) == kNoTracing) throw TracingUnavailable{answer.at(1)};
-  if (answer.at(0) != kDone) throw lost(Status::kCrashed, answer.at(1));
+  if (answer.at(0) != kDone)
+    throw lost(Status::kCrashed, answer.at(1), from_name<FailureCause>(answer.at(2)).value());
   return std::move(answer.at(1));
 }
 
@@ -69,7 +74,7 @@ Limits WorkerProcess::measure_limits(const Code& probes) {
 void WorkerProcess::prepare(const Setup& setup, std::span<const std::byte> input) {
   setup_ = encode(setup);
   input_ = as_text(input);
-  setup_failure_.clear();
+  setup_failure_.reset();
   reference_timeout_ = setup.user ? std::optional{Seconds{setup.user->timeout_s}} : std::nullopt;
   prepared_ = false;
 }
@@ -82,24 +87,27 @@ void WorkerProcess::ensure_prepared() {
 
 void WorkerProcess::prepare_unless_failed() {
   try {
-    if (setup_failure_.empty()) ensure_prepared();
+    if (!setup_failure_) ensure_prepared();
   } catch (const WorkerLost& loss) {
     if (reference_timeout_)
       throw InputError{std::string{"the right answer could not be made: "} + loss.what() +
                        ". Check the grid and the buffers' sizes; a kernel that synchronises its grid needs "
                        "cooperative = true"};
-    setup_failure_ = std::string{"its test data could not be set up: "} + loss.what();
+    setup_failure_ = {.status = Status::kInvalid,
+                      .reason = std::string{"its test data could not be set up: "} + loss.what(),
+                      .cause = loss.cause};
   }
 }
 
 std::vector<Measurement> WorkerProcess::measure(const Request& request) {
   prepare_unless_failed();
-  if (!setup_failure_.empty()) return {request.candidates.size(), {Status::kInvalid, setup_failure_}};
+  if (setup_failure_) return {request.candidates.size(), *setup_failure_};
   try {
     const Seconds timeout{request.timeout_s * static_cast<double>(request.candidates.size())};
     return decode<std::vector<Measurement>>(call({kMeasure, encode(request)}, timeout));
   } catch (const WorkerLost& loss) {
-    if (request.candidates.size() == 1) return {{loss.status, loss.what()}};
+    if (request.candidates.size() == 1)
+      return {{.status = loss.status, .reason = loss.what(), .cause = loss.cause}};
   }
   // Any of them may be to blame.
   std::vector<Measurement> results;
@@ -115,7 +123,7 @@ CheckResult WorkerProcess::check(const CheckRequest& request) {
     return decode<CheckResult>(call({kCheck, encode(request)}, reference_timeout_));
   } catch (const WorkerLost& loss) {
     return {running_ == Running::kReference ? CheckOutcome::kNoAnswer : CheckOutcome::kFailed, loss.what(),
-            loss.status};
+            loss.status, loss.cause};
   }
 }
 

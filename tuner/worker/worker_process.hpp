@@ -38,8 +38,8 @@ class WorkerProcess final : public Device {
   std::string setup_;
   std::string input_;
   bool prepared_ = false;
-  Running running_ = Running::kCandidate;  ///< As far as the worker has said during the latest call.
-  std::string setup_failure_;              ///< Kept, so that it is not tried again for every candidate.
+  Running running_ = Running::kCandidate;     ///< As far as the worker has said during the latest call.
+  std::optional<Measurement> setup_failure_;  ///< Kept, so that it is not tried again for every candidate.
 };
 
 }  // namespace gtune

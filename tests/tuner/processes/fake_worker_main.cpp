@@ -17,6 +17,7 @@ void act(const Candidate& candidate) {
   if (variant == "exit") _exit(7);
   if (variant == "hang") pause();
   if (variant == "fault") throw std::runtime_error{"an illegal address"};
+  if (variant == "no_memory") throw std::bad_alloc{};
   if (variant == "no_cupti") throw TracingUnavailable{"CUPTI was not found"};
 }
 

@@ -55,6 +55,16 @@ TEST_F(Worker, ADeathCostsOneTrialAndTheNextProcessIsSetUpAgain) {
   EXPECT_THAT(measure({"good"}), ElementsAre(kSetUpOnce));
 }
 
+TEST_F(Worker, OnlyAKillFromOutsideIsWorthAnotherTry) {
+  const auto cause_of_failure = [&](const std::string& variant) {
+    return worker.measure(request_for({variant}, 60)).at(0).cause;
+  };
+  EXPECT_EQ(cause_of_failure("die"), FailureCause::kKilled);
+  EXPECT_EQ(cause_of_failure("exit"), FailureCause::kOther);
+  EXPECT_EQ(cause_of_failure("fault"), FailureCause::kOther);
+  EXPECT_EQ(cause_of_failure("no_memory"), FailureCause::kOutOfMemory);
+}
+
 TEST_F(Worker, AFaultEndsThePoisonedProcess) {
   const pid_t poisoned = pid();
 

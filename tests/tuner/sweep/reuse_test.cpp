@@ -70,9 +70,20 @@ TEST_F(SweepReuse, AFreshSweepMeasuresAllAgainButResumesItself) {
   EXPECT_THAT(searched(), SizeIs(6));
 }
 
+TEST_F(SweepReuse, AnEditedCommentCostsNothing) {
+  run();
+  const std::string prefix = toy.key_prefix();
+  for (const char* file : {"a.cuh", "b.cuh", "enqueue.hpp"})
+    toy.edit(file, "// in other words\n\n/* and more */");
+  run();
+
+  EXPECT_THAT(searched(), testing::IsEmpty());
+  EXPECT_EQ(toy.key_prefix(), prefix);
+}
+
 TEST_F(SweepReuse, AChangedKernelFileCostsOnlyItsVariant) {
   run();
-  toy.edit("b.cuh", "// edited");
+  toy.edit("b.cuh", "int edited;");
   answer({{"b2", takes(90)}});
   run();
 
@@ -107,7 +118,7 @@ TEST_F(SweepReuse, WhateverElseATimeDependsOnCostsEveryTrial) {
   const std::map<std::string, std::function<void()>> changes{
       {"driver", [this] { script.gpu.driver = "newer"; }},
       {"card", [this] { script.gpu.name = "H200"; }},
-      {"enqueue", [this] { toy.edit("enqueue.hpp", "// edited"); }},
+      {"enqueue", [this] { toy.edit("enqueue.hpp", "int edited;"); }},
       {"cache", [this] { options.cache = Cache::kCold; }},
       {"seed", [this] { ++options.seed; }},
       {"input", [this] {
@@ -140,7 +151,7 @@ TEST_F(SweepReuse, ATimeoutIsTriedAgainUnderALongerDeadline) {
 }
 
 TEST_F(SweepReuse, WhatRanOutOfMemoryIsTriedAgain) {
-  answer({{"b2", {Status::kInvalid, "allocating: out of memory"}}});
+  answer({{"b2", {.status = Status::kInvalid, .cause = FailureCause::kOutOfMemory}}});
   run();
   script.measure = Script::usual;
   run();
@@ -149,7 +160,7 @@ TEST_F(SweepReuse, WhatRanOutOfMemoryIsTriedAgain) {
 }
 
 TEST_F(SweepReuse, WhatLackedALibraryIsTriedAgain) {
-  answer({{"b2", {Status::kInvalid, "loading cuFFT, which is not installed: operation not supported"}}});
+  answer({{"b2", {.status = Status::kInvalid, .cause = FailureCause::kMissingLibrary}}});
   run();
   script.measure = Script::usual;
   run();
@@ -196,7 +207,7 @@ TEST_F(SweepReuse, AnotherModelOfTheSameNameDoesNotCostAWinnerItsPlace) {
 }
 
 TEST_F(SweepReuse, AWorkerThatWasKilledFromOutsideIsNotHeldAgainstItsConfiguration) {
-  answer({{"b2", {Status::kCrashed, "the worker died: signal 9 (Killed)"}}});
+  answer({{"b2", {.status = Status::kCrashed, .cause = FailureCause::kKilled}}});
   run();
   answer({});
   run();

@@ -125,7 +125,7 @@ class FlagReader {
       add_option(words_[at_]);
     } else if (const auto file = value_of({"options-file", "optf"})) {
       constexpr std::size_t kMostWords = 100'000;
-      const CommandLine more = split_command(read_file(folder_ / *file, kMaxSpecBytes));
+      const CommandLine more = split_command(read_text(folder_ / *file, kMaxSpecBytes));
       words_.insert(words_.begin() + static_cast<std::ptrdiff_t>(at_ + 1), more.begin(), more.end());
       if (words_.size() > kMostWords) refuse(origin_, "its options files hold too many flags");
     } else {
@@ -153,7 +153,7 @@ class FlagReader {
 };
 
 void add_from_build(const fs::path& database, const fs::path& source, BuildFlags& flags) try {
-  const Json entries = Json::parse(read_file(database, kMostDatabaseBytes));
+  const Json entries = Json::parse(read_text(database, kMostDatabaseBytes));
   for (const Json& entry : entries.get_ref<const Json::array_t&>()) {
     const fs::path folder = database.parent_path() / entry.at("directory").get<std::string>();
     std::error_code absent;

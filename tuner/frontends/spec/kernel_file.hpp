@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "tuner/frontends/spec/cuda_text.hpp"
+#include "common/source_code.hpp"
 
 namespace gtune::spec {
 

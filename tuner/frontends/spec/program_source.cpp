@@ -90,7 +90,7 @@ Definitions ProgramSource::read_from_header(const Frame& frame) const {
 
 Source ProgramSource::source(const Frame& frame) const {
   const Definitions given = compiled_in(frame);
-  Source source{.options = flags_.options, .circumstances = file_.hash()};
+  Source source{.options = flags_.options, .dependencies = file_.hash()};
   for (const std::filesystem::path& folder : flags_.includes) source.includes.push_back(folder.string());
   for (const Launch& launch : program_.launches) {
     const std::string kernel = kernel_of(spec_, launch, frame);

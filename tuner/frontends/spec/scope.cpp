@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
-#include "tuner/frontends/spec/cuda_text.hpp"
+#include "common/source_code.hpp"
 #include "tuner/frontends/spec/types.hpp"
 
 namespace gtune::spec {

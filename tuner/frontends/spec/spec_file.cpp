@@ -108,6 +108,6 @@ Spec parse_spec(const std::filesystem::path& file, std::string text) {
   return spec;
 }
 
-Spec read_spec(const std::filesystem::path& file) { return parse_spec(file, read_file(file, kMaxSpecBytes)); }
+Spec read_spec(const std::filesystem::path& file) { return parse_spec(file, read_text(file, kMaxSpecBytes)); }
 
 }  // namespace gtune::spec

@@ -1,15 +1,14 @@
-// Counts and lists a spec's valid configurations, however many there are.
+// A spec's parameters and constraints, for the enumerator.
 #pragma once
 
-#include "kernels/space.hpp"
+#include "kernels/enumeration/constrained_space.hpp"
 #include "tuner/frontends/spec/spec.hpp"
 
 namespace gtune::spec {
 
 constexpr std::int64_t kMaxPoints = 1'000'000'000'000'000'000;
 
-/// `frame` has the workload and the GPU. Past `listing.most`, that many are drawn at random. Throws
-/// InputError past kMaxPoints.
-Enumeration enumerate(const Spec& spec, Frame frame, const Overrides& overrides, const Listing& listing);
+/// `frame` has the workload and the GPU. The spec must outlive the result. Throws InputError past kMaxPoints.
+std::unique_ptr<ConstrainedSpace> space_of(const Spec& spec, Frame frame, const Overrides& overrides);
 
 }  // namespace gtune::spec

@@ -168,7 +168,8 @@ void read_sizes(const Field& root, Spec& spec) {
   }
   if (root.find("axes")) {
     spec.axes = axes_named(items_of(root, "axes"));
-  } else if (std::ranges::any_of(shapes, [](const Shape& shape) { return shape.size() > 2; })) {
+  } else if (spec.axes.size() == 2 &&
+             std::ranges::any_of(shapes, [](const Shape& shape) { return shape.size() > 2; })) {
     spec.axes.emplace_back("depth");
   }
   for (std::size_t i = 0; i < shapes.size(); ++i) {
@@ -215,11 +216,7 @@ void require_a_right_answer(const Spec& spec) {
                        random->name));
 }
 
-}  // namespace
-
-void read_toml(Spec& spec) {
-  const toml::table document = parse_toml(spec.text, spec.file);
-  const Field root{document, "", spec.file};
+void read_document(const Field& root, Spec& spec) {
   std::vector<std::string> keys = program_keys();
   keys.insert(keys.end(), {"name", "axes", "sizes", "precisions", "memory", "operations", "settings",
                            "parameters", "constraints", "buffers", "reference", "macros", "compiler",
@@ -248,6 +245,31 @@ void read_toml(Spec& spec) {
     spec.operations = operations->expression(names_in(Scope::kWorkload, spec));
   if (root.find("memory")) spec.modes.clear();
   for (const Field& field : items_of(root, "memory")) spec.modes.push_back(field.choice<MemoryMode>());
+}
+
+/// Whether `depth` in an expression could only mean a third axis that no listed size has.
+bool may_have_depth(const Field& root, const Spec& spec) {
+  const auto declares_it = [&](std::string_view key) {
+    return std::ranges::count(members_of(root, key), "depth", &Field::key) > 0;
+  };
+  return spec.axes.size() == 2 && !root.find("axes") && !declares_it("settings") &&
+         !declares_it("parameters");
+}
+
+}  // namespace
+
+void read_toml(Spec& spec) {
+  const toml::table document = parse_toml(spec.text, spec.file);
+  const Field root{document, "", spec.file};
+  Spec with_depth = spec;
+  try {
+    read_document(root, spec);
+  } catch (const InputError&) {
+    if (!may_have_depth(root, spec)) throw;
+    with_depth.axes.emplace_back("depth");
+    read_document(root, with_depth);
+    spec = std::move(with_depth);
+  }
 }
 
 }  // namespace gtune::spec

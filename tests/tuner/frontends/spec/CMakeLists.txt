@@ -7,7 +7,7 @@ gtune_add_test(spec_tests SOURCES data_test.cpp draft_test.cpp kernel_file_test.
                           LIBRARIES gtune_db gtune_images gtune_process gtune_spec)
 
 # The same sweeps run on the emulated GPU and on a real one.
-add_library(spec_sweeps OBJECT features_test.cpp pitfalls_test.cpp verification_test.cpp winners_test.cpp)
+add_library(spec_sweeps OBJECT axes_test.cpp features_test.cpp pitfalls_test.cpp verification_test.cpp winners_test.cpp)
 target_link_libraries(spec_sweeps PUBLIC gtune_test_user)
 
 gtune_add_test(spec_command_tests SOURCES compiling_test.cpp emulated.cpp header_test.cpp sanitizer_test.cpp

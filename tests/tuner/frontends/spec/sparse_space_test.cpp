@@ -3,10 +3,11 @@
 
 #include <set>
 
+#include "kernels/enumeration/parameter_group.hpp"
 #include "tests/tuner/frontends/spec/small_spec.hpp"
-#include "tuner/frontends/spec/merged_count.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_family.hpp"
+#include "tuner/frontends/spec/spec_space.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -101,16 +102,16 @@ TEST(SparseSpace, MergingFindsWhatTryingEveryPointDoes) {
     const Spec spec = small_spec(text);
     Frame frame = frame_of(spec, first_workload(spec));
     Group group;
-    for (std::size_t i = 0; i < 4; ++i)
-      group.push_back({slot_of_parameter(spec, i), spec.parameters[i].values, Point{1} << (2 * i)});
+    for (std::size_t i = 0; i < 4; ++i) group.push_back({i, 4, Point{1} << (2 * i)});
     group.back().rules = {0};
     std::vector<Point> expected;
     for (Point point = 0; point < 256; ++point) {
-      for (const Axis& axis : group) frame.values[axis.slot] = axis.values[point / axis.stride % 4];
+      for (std::size_t i = 0; i < 4; ++i)
+        frame.values[slot_of_parameter(spec, i)] = spec.parameters[i].values[point / group[i].stride % 4];
       if (spec.constraints[0].test.holds(frame)) expected.push_back(point);
     }
 
-    GroupCount found = count_by_merging(spec, group, frame, {256}).value();
+    GroupCount found = count_by_merging(*space_of(spec, frame, {}), group, {256}).value();
 
     std::ranges::sort(found.points);
     ASSERT_EQ(found.points, expected) << text;

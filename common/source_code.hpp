@@ -1,4 +1,4 @@
-// CUDA source as words, before preprocessing.
+// C++ source as words, before preprocessing.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gtune::spec {
+namespace gtune {
 
 /// A name, a number, a literal, "::", or one other character. It points into the text that was scanned.
 struct Word {
@@ -40,7 +40,7 @@ Scan scan(std::string_view text);
 /// give the same.
 std::string bare_code(std::string_view text);
 
-/// Without a byte order mark, and with Unix line ends. Throws InputError.
+/// The text has Unix line ends. Throws InputError.
 std::string read_source(const std::filesystem::path& file);
 
-}  // namespace gtune::spec
+}  // namespace gtune

@@ -1,0 +1,36 @@
+// The one way in which gtune starts another program.
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gtune {
+
+struct Redirection {
+  int descriptor = 0;       ///< In the child.
+  std::optional<int> from;  ///< One of this process's descriptors, or unset for /dev/null.
+};
+
+struct Spawn {
+  std::vector<std::string> command;      ///< A first word without a slash is looked for on the PATH.
+  std::vector<std::string> environment;  ///< As NAME=VALUE. These overrule this process's variables.
+  std::vector<std::string> defaults;     ///< As NAME=VALUE. This process's variables overrule these.
+  std::vector<Redirection> redirections;
+  bool closes_other_descriptors = false;  ///< Those above stderr.
+  std::filesystem::path folder;           ///< Empty for the current one.
+  std::optional<sigset_t> blocked_signals;
+  bool resets_signals = false;  ///< It undoes what a shell has set to be ignored.
+};
+
+/// Uses no shell. The caller must wait for the child. Throws std::system_error.
+pid_t spawn(const Spawn& request);
+
+/// For the exec functions. The pointers are into `texts`, and a null one ends them.
+std::vector<char*> c_strings(const std::vector<std::string>& texts);
+
+}  // namespace gtune
