@@ -1,8 +1,7 @@
 #include "common/shell.hpp"
 
-#include <vector>
-
 namespace gtune {
+
 std::vector<std::string> words_of_command(const std::string& command) {
   std::vector<std::string> words(1);
   bool quoted = false;
@@ -16,15 +15,6 @@ std::vector<std::string> words_of_command(const std::string& command) {
     }
   }
   return words;
-}
-
-std::optional<std::string> flag_value(const std::string& command, const std::string& flag) {
-  const std::vector<std::string> words = words_of_command(command);
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i] == flag && i + 1 < words.size()) return words[i + 1];
-    if (words[i].starts_with(flag + "=")) return words[i].substr(flag.size() + 1);
-  }
-  return std::nullopt;
 }
 
 }  // namespace gtune

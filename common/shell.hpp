@@ -23,7 +23,4 @@ inline std::string shell_quoted(const std::string& word) {
 /// Undoes shell_quoted.
 std::vector<std::string> words_of_command(const std::string& command);
 
-/// What a flag was given in a line of words from shell_quoted.
-std::optional<std::string> flag_value(const std::string& command, const std::string& flag);
-
 }  // namespace gtune

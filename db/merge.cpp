@@ -7,6 +7,7 @@
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
 #include "db/profile_rows.hpp"
+#include "db/run_options.hpp"
 #include "db/spec_families.hpp"
 #include "db/trace_rows.hpp"
 #include "db/trial_rows.hpp"
@@ -56,13 +57,15 @@ class Merge {
     // Runs that are alike to the second are paired off in their order.
     std::map<std::tuple<DeviceId, std::string, std::string>, std::int64_t> seen;
     Query rows = source_.query(
-        "SELECT id, device_id, family, command, objective, started_at, finished_at FROM runs ORDER BY id");
+        "SELECT id, device_id, family, command, objective, started_at, finished_at, options FROM runs ORDER "
+        "BY id");
     while (rows.next_row()) {
       const auto own = rows.take<RunId>();
       const DeviceId gpu = device(rows.take<DeviceId>());
       Run run;
       std::optional<std::string> finished_at;
       rows.read(run.family, run.command, run.objective, run.started_at, finished_at);
+      run.options = options_from_column(rows.take<std::string>(), run.command);
       if (spec_names_.contains(run.family)) run.family = spec_names_.at(run.family);
       std::optional<RunId> id = target_.find<RunId>(
           "SELECT id FROM runs WHERE (device_id, command, started_at) = (?, ?, ?) ORDER BY id LIMIT 1 OFFSET "

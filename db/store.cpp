@@ -9,6 +9,7 @@
 #include "db/index_rows.hpp"
 #include "db/profile_rows.hpp"
 #include "db/refutation.hpp"
+#include "db/run_options.hpp"
 #include "db/schema.hpp"
 #include "db/spec_families.hpp"
 #include "db/trace_rows.hpp"
@@ -137,11 +138,12 @@ std::vector<StoredRun> Store::runs() const {
   connection_->read([&] {
     Query rows = connection_->query(
         R"sql(SELECT id, iif(id IN (SELECT run_id FROM profiles), 'profile', 'sweep'), finished_at IS NOT NULL,
-                     family, command, objective, started_at, device_id
+                     family, command, objective, started_at, options, device_id
               FROM runs ORDER BY id)sql");
     while (rows.next_row()) {
       auto& [id, kind, run, finished] = runs.emplace_back();
       rows.read(id, kind, finished, run.family, run.command, run.objective, run.started_at);
+      run.options = options_from_column(rows.take<std::string>(), run.command);
       run.device = select_device(*connection_, rows.take<DeviceId>());
     }
   });

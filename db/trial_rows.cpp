@@ -2,6 +2,7 @@
 
 #include "db/connection.hpp"
 #include "db/records/json_support.hpp"
+#include "db/run_options.hpp"
 
 namespace gtune {
 namespace {
@@ -162,8 +163,9 @@ DeviceInfo select_device(Connection& connection, DeviceId id) {
 
 RunId insert_run(Connection& connection, DeviceId device, const Run& run) {
   return connection.insert<RunId>(
-      "INSERT INTO runs (device_id, family, command, objective, started_at) VALUES (?, ?, ?, ?, ?)", device,
-      run.family, run.command, run.objective, run.started_at);
+      "INSERT INTO runs (device_id, family, command, objective, started_at, options) VALUES (?, ?, ?, ?, ?, "
+      "?)",
+      device, run.family, run.command, run.objective, run.started_at, to_column(run.options));
 }
 
 TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const Trial& trial) {

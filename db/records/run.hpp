@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "db/records/device.hpp"
@@ -13,6 +14,28 @@ enum class RunId : std::int64_t {};
 enum class Objective : std::uint8_t { kThroughput, kLatency, kKernel, kEnergy };
 constexpr auto names_of(Objective /*tag*/) { return names("throughput", "latency", "kernel", "energy"); }
 
+/// The seed of a sweep without --seed.
+constexpr std::uint64_t kDefaultSeed = 1;
+
+/// What a sweep was asked for, as far as its trials do not show it.
+struct RunOptions {
+  std::string gpu = "0";             ///< A number, or "all".
+  std::optional<std::string> input;  ///< The image on which the sweep verified and timed.
+  std::optional<std::string> input_axes;
+  std::uint64_t seed = kDefaultSeed;
+  Cache cache = Cache::kWarm;
+
+  // The bounds are only shown and passed on, so they keep the units that the user chose.
+  std::optional<std::string> max_error;
+  std::optional<std::string> max_latency;
+  std::optional<std::string> max_memory;
+
+  /// Set for a shard: the command that finishes its sweep, without `--db`.
+  std::optional<std::string> finishing_command;
+
+  bool operator==(const RunOptions&) const = default;
+};
+
 /// One invocation of `gtune sweep`.
 struct Run {
   std::string family;
@@ -20,6 +43,7 @@ struct Run {
   Objective objective = Objective::kThroughput;
   DeviceInfo device;
   std::string started_at;  ///< UTC, as 2026-01-31T12:00:00Z.
+  RunOptions options;
 };
 
 /// A trial beside the device that it was measured on.
@@ -38,8 +62,5 @@ struct WinnerKind {
 
   bool operator==(const WinnerKind&) const = default;
 };
-
-/// Of a sweep without --seed.
-constexpr std::uint64_t kDefaultSeed = 1;
 
 }  // namespace gtune

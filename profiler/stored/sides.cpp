@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "common/shell.hpp"
 #include "db/winner_order.hpp"
 #include "profiler/analysis/program/phases.hpp"
 #include "profiler/stored/profiles.hpp"
@@ -39,10 +38,9 @@ std::vector<Winner> winners_of_run(const Store& store, const StoredRun& run) {
   return {first_in_each_place.begin(), first_in_each_place.end()};
 }
 
-std::string data_flags_of(const std::string& command) {
-  const std::optional<std::string> input = flag_value(command, "--input");
-  return fmt::format("{} and --seed {}", input ? "--input " + *input : "no --input",
-                     flag_value(command, "--seed").value_or(std::to_string(kDefaultSeed)));
+std::string data_flags_of(const RunOptions& options) {
+  return fmt::format("{} and --seed {}", options.input ? "--input " + *options.input : "no --input",
+                     options.seed);
 }
 
 ComparedSide side_of_profile(const Store& store, RunId run) {
@@ -72,7 +70,7 @@ ComparedSide side_of_run(const Store& store, const StoredRun& run) {
   ComparedSide side{.title = fmt::format("run {}, {}", static_cast<std::int64_t>(run.id), run.run.command),
                     .run = run.id,
                     .winners = winners_of_run(store, run),
-                    .data = data_flags_of(run.run.command)};
+                    .data = data_flags_of(run.run.options)};
   if (!run.finished)
     side.notes.emplace_back("It did not finish, so its fastest trials stand in for winners.");
   return side;

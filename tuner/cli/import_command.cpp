@@ -10,7 +10,6 @@
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/json_output.hpp"
-#include "tuner/cli/shard_flag.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/measure/transfer_config.hpp"
@@ -154,8 +153,8 @@ std::set<std::string> finishing_commands(const std::vector<Sibling>& siblings, c
     for (const StoredRun& run : sibling.store.runs()) {
       if (run.finished)
         std::erase_if(own, [&](const std::string& command) { return run.run.command.starts_with(command); });
-      const auto command = run.kind == RunKind::kSweep ? finishing_command(run.run.command) : std::nullopt;
-      if (command) own.insert(*command);
+      const std::optional<std::string>& command = run.run.options.finishing_command;
+      if (command && run.kind == RunKind::kSweep) own.insert(*command);
     }
     for (const std::string& command : own) commands.insert(command + invocation.database_flag());
   }

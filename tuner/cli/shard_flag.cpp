@@ -1,9 +1,7 @@
 #include "tuner/cli/shard_flag.hpp"
 
 #include <cstdlib>
-#include <vector>
 
-#include "common/shell.hpp"
 #include "tuner/cli/quantities.hpp"
 
 namespace gtune {
@@ -44,22 +42,6 @@ std::optional<Shard> parse_shard(const std::string& text) {
   if (!number || !count || *number < 1 || *number > *count || *count > kMostShards)
     throw InputError{"--shard cannot be '" + text + "'; it is I/N with I from 1 to N, slurm, or finish"};
   return Shard{*number, *count};
-}
-
-std::optional<std::string> finishing_command(const std::string& line) {
-  const std::vector<std::string> words = words_of_command(line);
-  std::string command;
-  bool is_shard = false;
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::string flag = word->substr(0, word->find('='));
-    if (flag == "--shard" || flag == "--db") {
-      if (*word == flag && word + 1 != words.end()) ++word;
-      is_shard |= flag == "--shard" && !word->ends_with(kFinishShards);
-    } else if (flag != "--json" && flag != "--fresh") {
-      command += shell_quoted(*word) + ' ';
-    }
-  }
-  return is_shard ? std::optional{command + "--shard " + kFinishShards} : std::nullopt;
 }
 
 }  // namespace gtune

@@ -199,6 +199,15 @@ SweepOptions sweep_options(const Family& family, const Flags& flags) {
   if (flags.timeout) options.timeout_s = parse_time_us("--timeout", *flags.timeout, 1e6) / 1e6;
   if (flags.compile_timeout)
     options.compile_timeout_s = parse_time_us("--compile-timeout", *flags.compile_timeout, 1e6) / 1e6;
+  options.stored = {.gpu = flags.gpu.value_or("0"),
+                    .input = flags.input,
+                    .input_axes = flags.axes,
+                    .seed = options.seed,
+                    .cache = options.cache,
+                    .max_error = flags.max_error,
+                    .max_latency = flags.max_latency,
+                    .max_memory = flags.max_memory,
+                    .finishing_command = finishing_command(options.command)};
   return options;
 }
 

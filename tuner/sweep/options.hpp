@@ -42,6 +42,7 @@ struct SweepOptions {
   double timeout_s = 10;
   double compile_timeout_s = 60;
   UserInput input;
+  RunOptions stored;  ///< What the run records of these options.
 
   [[nodiscard]] bool has_budget() const { return budget.configs || budget.seconds; }
 };

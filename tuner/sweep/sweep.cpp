@@ -100,8 +100,8 @@ class Sweep {
       : devices_{std::move(devices)},
         progress_{progress},
         context_{family, options, store, devices_.compiler} {
-    context_.run =
-        store.begin_run({family.name(), options.command, options.objective, devices_.info, utc_now()});
+    context_.run = store.begin_run(
+        {family.name(), options.command, options.objective, devices_.info, utc_now(), options.stored});
     if (options.fresh) context_.reuse_since = store.first_attempt(context_.run);
     for (const Workload& workload : options.workloads) total_weight_ += weight_of(family, workload);
   }

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "common/shell.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
@@ -26,10 +25,11 @@ std::string headline_of(const SweepFocus& focus) {
   const SweepView& sweep = focus.sweep;
   const TrialBrief& winner = *focus.winner;
   if (!sweep.may_win(winner)) {
+    const RunOptions& options = sweep.run().run.options;
     std::string bounds;
-    for (const std::string flag : {"--max-error", "--max-latency", "--max-memory"}) {
-      if (const auto value = flag_value(sweep.run().run.command, flag)) bounds += " " + flag + " " + *value;
-    }
+    if (options.max_error) bounds += " --max-error " + *options.max_error;
+    if (options.max_latency) bounds += " --max-latency " + *options.max_latency;
+    if (options.max_memory) bounds += " --max-memory " + *options.max_memory;
     return "No winner: nothing meets" + (bounds.empty() ? " the sweep's bounds" : bounds);
   }
   if (!sweep.has_role(winner, Role::kWinner)) return "Fastest so far: " + way_of(sweep, winner);

@@ -90,10 +90,10 @@ std::string command_for(const TrialIndex& index, const TrialBrief& trial, const 
   const auto add = [&](const std::string& flag, const std::string& value) {
     command += " " + flag + " " + shell_quoted(value);
   };
-  command +=
-      on_cpu ? " --cpu" : " --gpu " + shell_quoted(flag_value(measured_by.command, "--gpu").value_or("0"));
+  const RunOptions& options = measured_by.options;
+  command += on_cpu ? " --cpu" : " --gpu " + shell_quoted(options.gpu);
   // An image sets the size.
-  if (!flag_value(measured_by.command, "--input")) add("--size", to_text(workload.size));
+  if (!options.input) add("--size", to_text(workload.size));
   add("--precision", std::string{name(workload.precision)});
   add("--batch", std::to_string(workload.batch));
   if (!on_cpu) add("--memory", std::string{name(trial.memory)});
@@ -102,9 +102,11 @@ std::string command_for(const TrialIndex& index, const TrialBrief& trial, const 
       if (parameter != "memory") add("--set", parameter + "=" + to_text(value));
     }
   }
-  for (const char* flag : {"--input", "--seed", "--cache", "--max-memory"}) {
-    if (const auto value = flag_value(measured_by.command, flag)) add(flag, *value);
-  }
+  if (options.input) add("--input", *options.input);
+  if (options.input_axes) add("--axes", *options.input_axes);
+  if (options.seed != kDefaultSeed) add("--seed", std::to_string(options.seed));
+  if (options.cache != Cache::kWarm) add("--cache", std::string{name(options.cache)});
+  if (options.max_memory) add("--max-memory", *options.max_memory);
   return command + " --fresh";
 }
 
