@@ -49,13 +49,24 @@ add_library(gtune_profile profile/counting.cpp profile/gpu_sharing.cpp profile/p
 target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
 add_dependencies(gtune_profile gtune-count gtune-inject)
 
-add_library(gtune_check check/check.cpp check/disturbance.cpp check/host_load.cpp check/verdict.cpp)
-target_link_libraries(gtune_check PUBLIC gtune_sweep)
+add_library(gtune_devices devices/devices.cpp devices/doctor.cpp)
+target_link_libraries(gtune_devices PUBLIC gtune_sweep PRIVATE gtune_capture)
+
+add_library(gtune_planning planning/defaults.cpp planning/dry_run.cpp planning/feasibility.cpp)
+target_link_libraries(gtune_planning PUBLIC gtune_devices)
+
+add_library(gtune_results results/fit_winners.cpp results/importing.cpp results/named_family.cpp results/named_sides.cpp
+                          results/stored_winners.cpp results/trial_choice.cpp)
+target_link_libraries(gtune_results PUBLIC gtune_export gtune_front_end_list gtune_planning gtune_stored)
+
+add_library(gtune_check check/check.cpp check/check_report.cpp check/disturbance.cpp check/host_load.cpp check/verdict.cpp)
+target_link_libraries(gtune_check PUBLIC gtune_results)
+
+add_library(gtune_apply apply/applier.cpp apply/array_call.cpp apply/array_file.cpp)
+target_link_libraries(gtune_apply PUBLIC gtune_results PRIVATE gtune_images gtune_spec)
 
 add_library(gtune_cli
-  cli/applier.cpp
   cli/apply_command.cpp
-  cli/apply_stream_command.cpp
   cli/best_command.cpp
   cli/check_command.cpp
   cli/commands.cpp
@@ -63,14 +74,11 @@ add_library(gtune_cli
   cli/compare_output.cpp
   cli/comparisons.cpp
   cli/doctor_command.cpp
-  cli/dry_sweep_command.cpp
-  cli/explain_choice.cpp
   cli/explain_command.cpp
   cli/explain_output.cpp
-  cli/explain_results.cpp
   cli/export_command.cpp
-  cli/feasibility.cpp
   cli/findings_output.cpp
+  cli/flag_groups.cpp
   cli/flags.cpp
   cli/import_command.cpp
   cli/init_command.cpp
@@ -84,19 +92,17 @@ add_library(gtune_cli
   cli/quantities.cpp
   cli/replay_command.cpp
   cli/shard_flag.cpp
-  cli/spec_names.cpp
-  cli/spec_setup.cpp
-  cli/stored_winners.cpp
   cli/summary.cpp
   cli/sweep_command.cpp
-  cli/sweep_options.cpp
+  cli/sweep_flags.cpp
   cli/table.cpp
-  cli/viewer_command.cpp)
-target_link_libraries(gtune_cli PUBLIC gtune_capture gtune_check gtune_export gtune_images gtune_profile gtune_spec
-                                       gtune_stored
+  cli/view_command.cpp)
+target_link_libraries(gtune_cli PUBLIC gtune_apply gtune_capture gtune_check gtune_images gtune_profile gtune_spec
                                 PRIVATE CLI11::CLI11)
-# Its speed does not matter, and it is a third of the time to a first result.
-target_compile_options(gtune_cli PRIVATE -O0)
+# Their speed does not matter, and optimising them is a third of the time to a first result.
+foreach(target IN ITEMS gtune_cli gtune_devices gtune_planning gtune_results)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
 
 add_executable(gtune-compiler compile/compiler_main.cpp compile/nvrtc.cpp compile/stub_headers.cpp)
 target_link_libraries(gtune-compiler PRIVATE gtune_compile gtune::nvrtc)

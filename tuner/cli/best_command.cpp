@@ -3,13 +3,24 @@
 #include "common/units.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/json_output.hpp"
-#include "tuner/cli/stored_winners.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/frontends/spec/spec_family.hpp"
 
 namespace gtune {
 namespace {
+
+struct BestFlags {
+  FlagText family;
+  WinnerKindFlags kind;
+
+  Syntax syntax() {
+    return {"best",
+            "Show the stored winners",
+            DatabaseUse::kOwnOrExample,
+            {{"family", &family, "", "Only this family's"}, kind.cache_flag(), kind.objective_flag()}};
+  }
+};
 
 /// A file of exported winners holds none.
 std::map<TrialId, double> energies_of(const std::vector<Winner>& winners, const Invocation& invocation) {
@@ -47,19 +58,22 @@ std::string winners_text(const std::vector<Winner>& winners) {
   return table.text();
 }
 
-}  // namespace
-
-Exit run_best(const Invocation& invocation) {
-  const std::vector<Winner> winners = stored_winners(invocation);
-  fmt::print("{}", invocation.flags.json ? best_json(winners, energies_of(winners, invocation))
-                                         : winners_text(winners));
-  if (invocation.spec) warn_of_outdated(*invocation.spec, winners);
+Exit run_best(const Invocation& invocation, const BestFlags& flags) {
+  label_example(invocation);
+  const WinnerSource source = invocation.winner_source(flags.family, flags.kind.preferred());
+  const std::vector<Winner> winners = stored_winners(source);
+  fmt::print("{}",
+             invocation.json ? best_json(winners, energies_of(winners, invocation)) : winners_text(winners));
+  if (source.family.user) warn_of_outdated(*source.family.user, winners, print_note);
   if (winners.empty()) {
     fmt::print(stderr, "There are no winners yet. Try: gtune sweep {}{}\n",
-               invocation.flags.family.value_or(invocation.families.front()->name()),
-               invocation.database_flag());
+               source.family.name.value_or(invocation.families.front()->name()), invocation.database_flag());
   }
   return Exit::kDone;
 }
+
+}  // namespace
+
+Subcommand best_command() { return subcommand(run_best); }
 
 }  // namespace gtune

@@ -1,64 +1,41 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-#include <thread>
-
 #include "common/units.hpp"
 #include "db/records/json_support.hpp"
-#include "db/winners_file.hpp"
-#include "profiler/analysis/comparison/noise.hpp"
-#include "tuner/check/check.hpp"
-#include "tuner/check/host_load.hpp"
+#include "tuner/check/check_report.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/feasibility.hpp"
+#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/quantities.hpp"
-#include "tuner/cli/spec_setup.hpp"
-#include "tuner/cli/stored_winners.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/images/image.hpp"
-#include "tuner/sweep/winner_choice.hpp"
-#include "tuner/worker/gpu_lock.hpp"
 
 namespace gtune {
 namespace {
 
-constexpr std::chrono::milliseconds kPauseBetweenRounds{400};
+struct CheckFlags {
+  FlagText family;
+  FlagText against;
+  FlagText fail_over;
+  FlagText input;
+  ImageFlags image;
+  DeviceFlags device;
 
-struct CheckReport {
-  DeviceInfo device;
-  double fail_over = 0;
-  std::vector<CheckedWinner> winners;
-  std::vector<std::string> notes;
-
-  [[nodiscard]] std::ptrdiff_t count(CheckVerdict verdict) const {
-    return std::ranges::count(winners, verdict,
-                              [](const CheckedWinner& winner) { return winner.judgement.value().verdict; });
-  }
-
-  /// The worst of them.
-  [[nodiscard]] CheckVerdict verdict() const {
-    CheckVerdict worst = CheckVerdict::kOk;
-    for (const CheckedWinner& winner : winners) worst = std::max(worst, winner.judgement.value().verdict);
-    return worst;
+  Syntax syntax() {
+    return {"check",
+            "Measure committed winners afresh, and fail on a regression",
+            DatabaseUse::kOwn,
+            {required({"family", &family, "", "Whose winners"}),
+             required({"--against", &against, "FILE", "From `gtune export --format json`"}),
+             {"--fail-over", &fail_over, "P", "The slowdown that counts as a regression [5%]"},
+             {"--input", &input, "FILE", "The image on which the sweep timed them, if it had one"},
+             image.axes_flag(),
+             device.gpu_flag(),
+             device.cpu_flag()}};
   }
 };
 
-std::string model_text(const DeviceInfo& device) {
-  if (device.kind == DeviceKind::kCpu) return fmt::format("{} ({} threads)", device.name, device.processors);
-  return fmt::format("{} ({} multiprocessors, {})", device.name, device.processors,
-                     format_bytes(device.memory_bytes));
-}
-
-std::string models_text(const std::vector<Winner>& winners) {
-  std::set<std::string> models;
-  for (const Winner& winner : winners) models.insert(model_text(winner.device));
-  return printable(fmt::format("{}", fmt::join(models, ", ")));
-}
-
-double fail_over_of(const Flags& flags) {
+double fail_over_of(const CheckFlags& flags) {
   if (!flags.fail_over) return CheckOptions{}.fail_over;
   const double fraction = parse_fraction("--fail-over", *flags.fail_over);
   // Read as 500%, a bare 5 would let everything pass.
@@ -68,10 +45,10 @@ double fail_over_of(const Flags& flags) {
   return fraction;
 }
 
-CheckOptions check_options(const Flags& flags, const std::vector<Winner>& committed) {
+CheckOptions check_options(const CheckFlags& flags, const std::vector<Winner>& committed) {
   CheckOptions options{fail_over_of(flags)};
   if (!flags.input) return options;
-  Image image = read_image(*flags.input, axes_named(flags.axes));
+  Image image = flags.image.read(*flags.input);
   if (std::ranges::none_of(committed, [&](const Winner& winner) {
         return winner.trial.workload.size == Size{image.width, image.height};
       })) {
@@ -79,42 +56,6 @@ CheckOptions check_options(const Flags& flags, const std::vector<Winner>& commit
         fmt::format("{} is {}x{}, and no winner has that size", *flags.input, image.width, image.height)};
   }
   return {options.fail_over, {image.precision, std::move(image.pixels)}, {image.width, image.height}};
-}
-
-/// A file with a GPU's winners asks for a GPU, so that a runner that has lost its own does not pass.
-DeviceMaker device_maker(const Invocation& invocation, const std::vector<Winner>& committed) {
-  const auto on_gpu = [](const Winner& winner) { return winner.device.kind == DeviceKind::kGpu; };
-  if (invocation.flags.gpu || (!invocation.flags.cpu && std::ranges::any_of(committed, on_gpu)))
-    return [&invocation, ordinal = invocation.gpu_ordinal()] { return invocation.start_gpu(ordinal); };
-  return [&invocation] { return invocation.start_cpu(); };
-}
-
-void require_host_memory(const Family& family, const DeviceInfo& device, const std::vector<Winner>& winners) {
-  for (const Winner& winner : winners) {
-    if (is_runnable(family, {device, winner.trial}))
-      require_room(family, winner.trial.workload, !is_on_gpu(winner.trial));
-  }
-}
-
-std::vector<std::string> check_notes(const DeviceInfo& device, const std::vector<Winner>& own,
-                                     std::size_t committed) {
-  std::vector<std::string> notes;
-  if (committed > own.size())
-    notes.push_back(fmt::format("{} winners in the file are for other devices, and were not checked.",
-                                committed - own.size()));
-  const auto other =
-      std::ranges::find_if(own, [&](const Winner& winner) { return winner.device.driver != device.driver; });
-  if (other != own.end())
-    notes.push_back(fmt::format("The driver is {}, and was {}.", device.driver, other->device.driver));
-  if (std::ranges::any_of(own, [&](const Winner& winner) {
-        return winner.device.host == device.host &&
-               noise_between(winner, device) == NoiseSource::kAnyHostOfItsType;
-      })) {
-    notes.emplace_back(
-        "Times that depend on the host get a wide threshold, since the file does not show that "
-        "this machine measured them. For a tight one, sweep here with --fresh and export again.");
-  }
-  return notes;
 }
 
 Json round_json(const CheckRound& round) {
@@ -130,7 +71,7 @@ Json round_json(const CheckRound& round) {
           {"core_share", round.core_share}};
 }
 
-std::string check_json(const Flags& flags, const CheckReport& report) {
+std::string check_json(const std::string& family, const std::string& file, const CheckReport& report) {
   Json winners = Json::array();
   for (const auto& [committed, rounds, judgement] : report.winners) {
     const Trial& trial = committed.trial;
@@ -148,8 +89,8 @@ std::string check_json(const Flags& flags, const CheckReport& report) {
                        {"reason", judgement.value().reason},
                        {"rounds", measured}});
   }
-  return text_of({{"family", flags.family},
-                  {"against", flags.against},
+  return text_of({{"family", family},
+                  {"against", file},
                   {"device", report.device},
                   {"fail_over", report.fail_over},
                   {"verdict", report.verdict()},
@@ -180,7 +121,7 @@ std::string check_outcome(const CheckReport& report) {
   return fmt::format("{} ({}).\n", outcome, fmt::join(counts, ", "));
 }
 
-std::string check_text(const Flags& flags, const CheckReport& report) {
+std::string check_text(const std::string& family, const std::string& file, const CheckReport& report) {
   Table table{"llrrrrrl"};
   table.add({"workload", "data in", "committed", "now", "change", "fails over", "rounds", "verdict"});
   for (const auto& [committed, rounds, judgement] : report.winners) {
@@ -196,51 +137,36 @@ std::string check_text(const Flags& flags, const CheckReport& report) {
                std::string{name(verdict)}});
     if (!reason.empty()) table.add({"  " + reason});
   }
-  std::string text =
-      printable(fmt::format("{} on {}, against {}", *flags.family, report.device.name, *flags.against)) +
-      "\n\n" + table.text() + "\n";
+  std::string text = printable(fmt::format("{} on {}, against {}", family, report.device.name, file)) +
+                     "\n\n" + table.text() + "\n";
   for (const std::string& note : report.notes) text += paragraph("", note);
   return text + check_outcome(report);
 }
 
-}  // namespace
-
-Exit run_check(const Invocation& invocation) {
-  const Flags& flags = invocation.flags;
-  const Family& family = invocation.family();
+Exit run_check(const Invocation& invocation, const CheckFlags& flags) {
+  const NamedFamily family = invocation.family(flags.family);
+  const std::string name = family.get().name();
   const std::string& file = flags.against.value();
-  const std::vector<Winner> committed = winners_in(file, invocation);
-  if (committed.empty()) {
+  const CommittedWinners committed{file, read_winners_of(family, file)};
+  if (committed.winners.empty()) {
     throw InputError{
         fmt::format("{0} has no winners for {1}; run `gtune sweep {1}`, then `gtune export {1} -o FILE.json`",
-                    file, family.name())};
+                    file, name)};
   }
-  const CheckOptions options = check_options(flags, committed);
-  const DeviceMaker make_device = device_maker(invocation, committed);
-  const DeviceInfo device = make_device()->describe();
-  const std::vector<Winner> own = winners_for(device, committed);
-  if (own.empty()) {
-    throw NoDeviceError{fmt::format("{} has no {} winners for {}, only for {}; sweep here and export again",
-                                    printable(file), family.name(), model_text(device),
-                                    models_text(committed))};
-  }
-  require_host_memory(family, device, own);
-
-  const GpuLock lock{device};
-  const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
-  if (invocation.spec) settle_compiler(*invocation.spec, device, {own.front().trial.workload}, *compiler);
-  const CheckDevices devices{*compiler, device, make_device, probe_core_share,
-                             [] { std::this_thread::sleep_for(kPauseBetweenRounds); }};
-  CheckReport report{device, options.fail_over, {}, check_notes(device, own, committed.size())};
-  {
-    ProgressBar progress;
-    report.winners = check_winners(family, own, options, devices, progress);
-  }
-  fmt::print("{}", flags.json ? check_json(flags, report) : check_text(flags, report));
+  const CheckOptions options = check_options(flags, committed.winners);
+  const CheckReport report = with_progress_bar([&](Progress& bar) {
+    return check_on_this_machine(family, committed, options, invocation.devices, flags.device.choice(), bar,
+                                 print_note);
+  });
+  fmt::print("{}", (invocation.json ? check_json : check_text)(name, file, report));
   if (report.verdict() == CheckVerdict::kRegression) return Exit::kRegression;
   if (report.count(CheckVerdict::kOk) > 0) return Exit::kDone;
   fmt::print(stderr, "gtune: the check has not passed, because it could judge no winner's time\n");
   return Exit::kFailed;
 }
+
+}  // namespace
+
+Subcommand check_command() { return subcommand(run_check); }
 
 }  // namespace gtune

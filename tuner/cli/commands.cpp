@@ -3,33 +3,11 @@
 #include <fmt/format.h>
 
 #include "common/child.hpp"
-#include "common/errors.hpp"
 #include "common/interrupt.hpp"
-#include "db/location.hpp"
-#include "tuner/cli/spec_setup.hpp"
 #include "tuner/cli/table.hpp"
 
 namespace gtune {
 namespace {
-
-Exit dispatch(const Invocation& invocation) {
-  const std::string& command = invocation.flags.command;
-  if (command == "sweep") return invocation.flags.dry_run ? run_dry_sweep(invocation) : run_sweep(invocation);
-  if (command == "view" || command == "report") return run_viewer(invocation);
-  if (invocation.flags.example) fmt::print(stderr, "{}\n", kExampleLabel);
-  if (command == "best") return run_best(invocation);
-  if (command == "profile") return run_profile(invocation);
-  if (command == "compare") return run_compare(invocation);
-  if (command == "check") return run_check(invocation);
-  if (command == "explain") return run_explain(invocation);
-  if (command == "export") return run_export(invocation);
-  if (command == "init") return run_init(invocation);
-  if (command == "import") return run_import(invocation);
-  if (command == "replay") return run_replay(invocation);
-  if (command == "apply")
-    return invocation.flags.input == "-" ? run_apply_stream(invocation) : run_apply(invocation);
-  return command == "list" ? run_list(invocation) : run_doctor(invocation);
-}
 
 Exit fail(Exit status, std::string_view message) {
   fmt::print(stderr, "gtune: {}\n", message);
@@ -37,17 +15,22 @@ Exit fail(Exit status, std::string_view message) {
 }
 
 Exit run(const Families& families, const std::string& worker, int argc, const char* const* argv) try {
-  std::optional<Flags> flags = parse_flags(argc, argv);
-  if (!flags) return Exit::kDone;
-  Invocation invocation{families, sibling_program(worker), std::move(*flags)};
-  load_spec(invocation);
-  const Exit status = dispatch(invocation);
+  const std::vector<Subcommand> commands{
+      sweep_command(),   init_command(),   best_command(),  explain_command(), profile_command(),
+      compare_command(), check_command(),  view_command(),  report_command(),  export_command(),
+      import_command(),  replay_command(), apply_command(), list_command(),    doctor_command()};
+  std::vector<Syntax> syntaxes;
+  std::ranges::transform(commands, std::back_inserter(syntaxes), &Subcommand::syntax);
+  CommonFlags common;
+  const std::optional<std::size_t> named = parse_flags(syntaxes, common, argc, argv);
+  if (!named) return Exit::kDone;
+  const Exit status = commands[*named].run({std::move(common), families, Devices{sibling_program(worker)}});
   return std::fflush(stdout) == 0 ? status
                                   : fail(Exit::kFailed, "the result could not be written to standard output");
 } catch (const InputError& error) {
   return fail(Exit::kBadInput, printable(error.what()));
 } catch (const NoDeviceError& error) {
-  return fail(Exit::kNoDevice, error.what());
+  return fail(Exit::kNoDevice, printable(error.what()));
 } catch (const Interrupted&) {
   return fail(Exit::kInterrupted, "interrupted; finished trials are stored, and the same command resumes");
 } catch (const std::exception& error) {

@@ -1,95 +1,37 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <algorithm>
-#include <set>
-
-#include "common/text.hpp"
-#include "db/store.hpp"
-#include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/compare_output.hpp"
-#include "tuner/cli/quantities.hpp"
+#include "tuner/results/named_sides.hpp"
 
 namespace gtune {
 namespace {
 
-std::optional<ComparedSide> side_numbered(const Invocation& invocation, std::int64_t number) {
-  const Store store = Store::open_for_reading(invocation.database());
-  const std::vector<StoredRun> runs = store.runs();
-  const auto run = std::ranges::find(runs, RunId{number}, &StoredRun::id);
-  if (run == runs.end()) return std::nullopt;
-  return side_of_run(store, *run);
-}
+struct CompareFlags {
+  FlagList sides;
+  FlagText family;
 
-ComparedSide side_of_device(const Invocation& invocation, const std::string& word) {
-  std::vector<Winner> winners = read_winners(invocation.database(), invocation.flags.family);
-  const std::string wanted = lower_case(word);
-  std::set<std::string> all;
-  std::set<std::string> by_name;
-  std::set<std::string> by_part;
-  for (const auto& [device, trial] : winners) {
-    const std::string title = device_title(device);
-    all.insert(title);
-    if (wanted == lower_case(device.name) || wanted == name(device.kind)) by_name.insert(title);
-    if (lower_case(title).find(wanted) != std::string::npos) by_part.insert(title);
+  Syntax syntax() {
+    return {"compare",
+            "Compare two runs or two GPUs, workload by workload",
+            DatabaseUse::kOwnOrExample,
+            {{.name = "sides",
+              .value = &sides,
+              .help = "Two runs, GPUs or files",
+              .is_required = true,
+              .count = 2},
+             {"--family", &family, "FAMILY", "Only this family's winners"}}};
   }
-  const std::set<std::string>& found = by_name.empty() ? by_part : by_name;
-  if (found.size() > 1)
-    throw InputError{fmt::format("'{}' fits several devices: {}", word, fmt::join(found, ", "))};
-  if (found.empty()) {
-    throw InputError{fmt::format("'{}' is not a file, nor a run or a device with winners in {}{}{}", word,
-                                 invocation.database().string(), all.empty() ? "" : "; its devices are ",
-                                 fmt::join(all, ", "))};
-  }
-  std::erase_if(winners, [&](const Winner& winner) { return device_title(winner.device) != *found.begin(); });
-  return {.title = *found.begin(), .winners = std::move(winners)};
-}
+};
 
-/// A number that is no run may still be part of a GPU's name, such as 4090; a short one is not meant so.
-ComparedSide side_named(const Invocation& invocation, const std::string& word) {
-  if (word.empty()) throw InputError{"a side is empty; name a run, a device or a file"};
-  if (const auto number = as_integer(word)) {
-    if (std::optional<ComparedSide> side = side_numbered(invocation, *number)) return std::move(*side);
-    if (word.size() < 4)
-      throw InputError{fmt::format("there is no run {} in {}", word, invocation.database().string())};
-  }
-  std::error_code ignored;
-  const bool is_file =
-      std::filesystem::exists(word, ignored) && !std::filesystem::is_directory(word, ignored);
-  if (!is_file && !word.ends_with(".json") && !word.ends_with(".db")) return side_of_device(invocation, word);
-  return {.title = word, .winners = read_winners(word, invocation.flags.family)};
-}
-
-ComparedSide read_side(const Invocation& invocation, const std::string& word) {
-  ComparedSide side = side_named(invocation, word);
-  const Flags::Text& family = invocation.flags.family;
-  if (side.steady) {
-    if (family) throw InputError{fmt::format("--family does not apply to run {}, which is a profile", word)};
-    return side;
-  }
-  std::erase_if(side.winners,
-                [&](const Winner& winner) { return family && winner.trial.workload.family != *family; });
-  // A name that has no winners may be a typing error.
-  if (side.winners.empty() && family) static_cast<void>(invocation.family());
-  if (side.winners.empty())
-    throw InputError{
-        fmt::format("{} has no winners{}", side.run ? "run " + word : word, family ? " for " + *family : "")};
-  return side;
-}
-
-}  // namespace
-
-Exit run_compare(const Invocation& invocation) {
-  const Flags& flags = invocation.flags;
-  ComparedSides sides{read_side(invocation, flags.compared.at(0)),
-                      read_side(invocation, flags.compared.at(1))};
+Exit run_compare(const Invocation& invocation, const CompareFlags& flags) {
+  label_example(invocation);
+  ComparedSides sides = read_sides({flags.sides.at(0), flags.sides.at(1)}, invocation.family(flags.family),
+                                   invocation.database());
   const auto print = [&](const auto& comparison) {
-    fmt::print("{}", flags.json ? comparison_json(sides, comparison) : comparison_text(sides, comparison));
+    fmt::print("{}",
+               invocation.json ? comparison_json(sides, comparison) : comparison_text(sides, comparison));
   };
-  if (sides[0].steady.has_value() != sides[1].steady.has_value()) {
-    throw InputError{fmt::format("run {} is a profile, and can be compared only with another profile",
-                                 flags.compared.at(sides[0].steady ? 0 : 1))};
-  }
   if (sides[0].steady) {
     print(compare_events(sides[0].events, sides[1].events));
   } else {
@@ -97,5 +39,9 @@ Exit run_compare(const Invocation& invocation) {
   }
   return Exit::kDone;
 }
+
+}  // namespace
+
+Subcommand compare_command() { return subcommand(run_compare); }
 
 }  // namespace gtune

@@ -1,154 +1,39 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "common/errors.hpp"
-#include "common/phrases.hpp"
-#include "common/tool.hpp"
-#include "common/units.hpp"
-#include "db/store.hpp"
-#include "kernels/probes/probes.hpp"
-#include "kernels/runtime/dry_backend.hpp"
-#include "profiler/capture/counter_rights.hpp"
-#include "profiler/capture/tracer.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/feasibility.hpp"
+#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/compile/kernel_builder.hpp"
-#include "tuner/compile/nvcc.hpp"
-#include "tuner/measure/transfer_config.hpp"
 
 namespace gtune {
 namespace {
 
-constexpr double kPatienceS = 60;
+struct DoctorFlags {
+  DeviceFlags device;
 
-class Doctor {
- public:
-  explicit Doctor(const Invocation& invocation)
-      : invocation_{invocation},
-        ordinal_{invocation.gpu_ordinal()},
-        family_{*invocation.families.front()},
-        workload_{combine(family_, {{{97, 61}}, {}, {ElementType::kF32}, {2}}).front()},
-        compiler_{start_compilers(kPatienceS)} {}
-
-  std::vector<Checkup> examine() {
-    check("card", Health::kWarning, [&] {
-      gpu_ = invocation_.start_gpu(ordinal_)->describe();
-      return fmt::format("{}, sm_{}, {}", gpu_->name, gpu_->compute_capability,
-                         format_bytes(gpu_->memory_bytes));
-    });
-    if (gpu_) checkups_.push_back({"driver", Health::kOk, gpu_->driver + ", on " + gpu_->host});
-    check("toolkit", Health::kFailed, [&] { return compile(); });
-    look_for_compilers();
-    check("CUPTI", Health::kWarning, [&] { return trace(); });
-    if (gpu_) check_counters();
-    check("database", Health::kFailed, [&] {
-      const std::filesystem::path file = invocation_.database();
-      if (!std::filesystem::exists(file)) return file.string() + " will be made by the first sweep";
-      return fmt::format("{}, {}", file.string(),
-                         counted(Store::open_for_reading(file).winners().size(), "winner"));
-    });
-    check("CPU run", Health::kFailed, [&] {
-      const auto cpu = invocation_.start_cpu();
-      Config config = family_.default_config(workload_, cpu->describe());
-      return verify(*cpu, {config});
-    });
-    if (gpu_ && candidate_)
-      check("GPU run", Health::kFailed,
-            [&] { return verify(*invocation_.start_gpu(ordinal_), *candidate_); });
-    return checkups_;
+  Syntax syntax() {
+    return {"doctor",
+            "Check the GPU, the driver and the tools, and say how to fix them",
+            DatabaseUse::kOwn,
+            {device.gpu_flag("Which GPU [0]")}};
   }
-
-  [[nodiscard]] bool has_gpu() const { return gpu_.has_value(); }
-
- private:
-  template <class Test>
-  void check(const std::string& name, Health otherwise, const Test& test) {
-    try {
-      checkups_.push_back({name, Health::kOk, test()});
-    } catch (const std::exception& error) {
-      checkups_.push_back({name, otherwise, error.what()});
-    }
-  }
-
-  void look_for_compilers() {
-    const std::optional<Nvcc> nvcc = find_nvcc();
-    checkups_.push_back({"nvcc", nvcc ? Health::kOk : Health::kWarning,
-                         nvcc ? nvcc->name + ", run as " + nvcc->program
-                              : "not found; exported headers and specs with host code need it. Add the CUDA "
-                                "toolkit's bin folder to PATH, or set GTUNE_NVCC"});
-    const ToolResult host = run_tool({"g++", "-dumpfullversion"});
-    checkups_.push_back({"host compiler", host.succeeded ? Health::kOk : Health::kWarning,
-                         host.succeeded ? "g++ " + host.output : "g++ is not on PATH; nvcc needs it"});
-  }
-
-  void check_counters() {
-    const std::optional<bool> allowed = counters_allowed();
-    if (allowed.value_or(false)) return checkups_.push_back({"counters", Health::kOk, "allowed"});
-    checkups_.push_back({"counters", Health::kWarning,
-                         allowed ? "for administrators only, and tuning needs none; to allow them, load the "
-                                   "driver with NVreg_RestrictProfilingToAdminUsers=0"
-                                 : "no driver says who may read them; tuning needs none"});
-  }
-
-  std::string compile() {
-    const DeviceInfo gpu = gpu_.value_or(nominal_gpu(90));
-    const Config config =
-        with_transfer(family_.default_config(workload_, gpu), {runtime::Mode::kPinned, workload_.batch});
-    KernelBuilder kernels{*compiler_, family_.sources(), gpu.compute_capability};
-    if (gpu_)
-      probes_ =
-          KernelBuilder{*compiler_, probe_sources(), gpu.compute_capability}.code(probes::all_kernels());
-    candidate_ = {config, kernels.code(needs_of(family_.job(workload_, config), gpu_of(gpu)).kernels)};
-    return fmt::format("{} compiles for sm_{}", compiler_->name(), gpu.compute_capability);
-  }
-
-  std::string trace() {
-    const std::string version = cupti_version();
-    if (!gpu_ || !candidate_) return version + " loads";
-    const auto tracer = invocation_.start_tracer(ordinal_);
-    tracer->prepare({workload_, 1, Cache::kWarm, probes_}, {});
-    const Trace trace = tracer->trace({{*candidate_}, {}, kPatienceS});
-    if (std::ranges::count(trace.events, Activity::kKernel, &TraceEvent::activity) == 0) {
-      throw std::runtime_error{
-          version + " recorded no kernel; it may not match the driver, or another profiler is attached"};
-    }
-    return version + " traces";
-  }
-
-  std::string verify(Device& device, const Candidate& candidate) {
-    device.prepare({workload_, 1, Cache::kWarm, probes_}, {});
-    const Measurement result =
-        device.measure({{candidate}, sampling_for(Stage::kSearch, TimedBy::kHost), kPatienceS}).front();
-    if (result.status != Status::kOk)
-      throw std::runtime_error{fmt::format("{}: {}", name(result.status), result.reason)};
-    return fmt::format("{} matches the reference", to_text(workload_));
-  }
-
-  const Invocation& invocation_;
-  int ordinal_;
-  const Family& family_;
-  Workload workload_;
-  std::unique_ptr<Compiler> compiler_;
-  std::optional<DeviceInfo> gpu_;
-  std::optional<Candidate> candidate_;
-  Code probes_;
-  std::vector<Checkup> checkups_;
 };
 
-}  // namespace
-
-Exit run_doctor(const Invocation& invocation) {
-  Doctor doctor{invocation};
-  const std::vector<Checkup> checkups = doctor.examine();
+Exit run_doctor(const Invocation& invocation, const DoctorFlags& flags) {
+  const auto [checkups, has_gpu] = examine_machine(invocation.devices, flags.device.choice().gpu.value_or(0),
+                                                   *invocation.families.front(), invocation.database());
   Table table{"lll"};
   for (const Checkup& checkup : checkups)
     table.add({std::string{name(checkup.health)}, checkup.name, checkup.detail});
-  fmt::print("{}", invocation.flags.json ? doctor_json(checkups) : table.text());
-  if (invocation.flags.gpu && !doctor.has_gpu()) return Exit::kNoDevice;
+  fmt::print("{}", invocation.json ? doctor_json(checkups) : table.text());
+  if (flags.device.gpu && !has_gpu) return Exit::kNoDevice;
   return std::ranges::count(checkups, Health::kFailed, &Checkup::health) == 0 ? Exit::kDone : Exit::kFailed;
 }
+
+}  // namespace
+
+Subcommand doctor_command() { return subcommand(run_doctor); }
 
 }  // namespace gtune

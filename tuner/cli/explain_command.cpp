@@ -5,27 +5,60 @@
 #include <set>
 
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/explain_choice.hpp"
 #include "tuner/cli/explain_output.hpp"
-#include "tuner/cli/explain_results.hpp"
-#include "tuner/cli/findings_output.hpp"
+#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/profile_report.hpp"
 #include "tuner/cli/quantities.hpp"
+#include "tuner/results/trial_choice.hpp"
 
 namespace gtune {
 namespace {
 
+struct ExplainFlags {
+  FlagText subject;
+  FlagText trial;
+  FlagText against;
+  WorkloadFlags workload;
+  bool baseline = false;
+  FindingsFlags findings;
+
+  [[nodiscard]] bool chooses_a_trial() const {
+    const auto& [sizes, precisions, batches, memory, sets] = workload;
+    return baseline || !sizes.empty() || !precisions.empty() || !batches.empty() || !memory.empty() ||
+           !sets.empty();
+  }
+
+  Syntax syntax() {
+    return {"explain",
+            "Say what limits a run, what to change, and what that is worth",
+            DatabaseUse::kOwnOrExample,
+            {{"subject", &subject, "", "A family, or the number of a run [the latest run]"},
+             {"--trial", &trial, "N", "Explain this trial"},
+             {"--against", &against, "N", "Say why one of the two trials beats the other"},
+             {"--size", &workload.sizes, "WxH", "Choose the run's best trial of this size"},
+             {"--precision", &workload.precisions, "P", "Of this precision"},
+             {"--batch", &workload.batches, "N", "Of this batch"},
+             {"--memory", &workload.memory, "M", "In this memory mode"},
+             {"--set", &workload.sets, "NAME=V", "With this setting, variant or parameter"},
+             {"--baseline", &baseline, "", "Choose the untuned code"},
+             findings.top_flag(),
+             findings.all_flag(),
+             findings.no_counters_flag()}};
+  }
+};
+
 class Explainer {
  public:
-  explicit Explainer(const Invocation& invocation)
+  Explainer(const Invocation& invocation, const ExplainFlags& flags)
       : invocation_{invocation},
-        flags_{invocation.flags},
-        most_findings_{findings_wanted(flags_)},
+        flags_{flags},
+        subject_{invocation.family(flags.subject)},
+        most_findings_{flags.findings.most_findings()},
         file_{invocation.database().string()},
-        results_{invocation} {}
+        results_{file_, subject_.known, !flags.findings.no_counters} {}
 
   Exit run() {
-    if (flags_.trial && chooses_a_trial(flags_))
+    if (flags_.trial && flags_.chooses_a_trial())
       throw InputError{"--trial names one trial, so leave out the flags that choose one"};
     if (results_.store() == nullptr) return print(from_winners_file());
     if (flags_.trial) return print(by_id());
@@ -34,31 +67,53 @@ class Explainer {
     for (const StoredRun& run : runs) {
       if (run.kind == RunKind::kSweep) {
         if (const auto explained = from_sweep(run)) return print(*explained);
-      } else if (!chooses_a_trial(flags_) && !flags_.against) {
-        return explain_profile(invocation_, *results_.store(), run.id);
-      } else if (flags_.subject) {
+      } else if (!flags_.chooses_a_trial() && !flags_.against) {
+        return print_profile(*results_.store(), run.id);
+      } else if (subject_.name) {
         throw InputError{
-            fmt::format("run {} is a profile, which has no trials to choose from", *flags_.subject)};
+            fmt::format("run {} is a profile, which has no trials to choose from", *subject_.name)};
       }
     }
-    throw no_match(run_number() ? "run " + flags_.subject.value_or("") : file_);
+    throw no_match(run_number() ? "run " + subject_.name.value_or("") : file_);
   }
 
  private:
   [[nodiscard]] std::optional<std::int64_t> run_number() const {
-    return as_integer(flags_.subject.value_or(""));
+    return as_integer(subject_.name.value_or(""));
   }
 
   [[nodiscard]] InputError no_match(const std::string& where) const {
-    if (!chooses_a_trial(flags_)) return InputError{where + " has no trials; run the sweep again"};
+    if (!flags_.chooses_a_trial()) return InputError{where + " has no trials; run the sweep again"};
     return InputError{where + " has no trial that these flags choose; `gtune best` lists the workloads"};
   }
 
   [[nodiscard]] InputError nothing_stored() const {
-    const std::string family = flags_.subject ? find_family(invocation_.families, *flags_.subject).name()
-                                              : invocation_.families.front()->name();
+    const std::string family = subject_.name ? find_family(subject_.known, *subject_.name).name()
+                                             : invocation_.families.front()->name();
     return InputError{fmt::format("{} has no {}results; run `gtune sweep {}{}` first", file_,
-                                  flags_.subject ? family + " " : "", family, invocation_.database_flag())};
+                                  subject_.name ? family + " " : "", family, invocation_.database_flag())};
+  }
+
+  [[nodiscard]] Assignments assignments_for(const std::string& family) const {
+    const WorkloadFlags& workload = flags_.workload;
+    return workload.sets.empty() ? Assignments{}
+                                 : workload.assignments_for(find_family(subject_.known, family));
+  }
+
+  /// Whether the family has every variant, parameter and setting that --set names.
+  [[nodiscard]] bool understands_sets(const std::string& family) const try {
+    static_cast<void>(assignments_for(family));
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+
+  [[nodiscard]] TrialFilter filter_for(const std::string& family) const {
+    const WorkloadFlags& workload = flags_.workload;
+    std::vector<Shape> sizes;
+    for (const std::string& text : split_lists(workload.sizes)) sizes.push_back(parse_shape(text));
+    return {sizes, workload.precision_list(), workload.batch_list(), workload.modes(),
+            assignments_for(family)};
   }
 
   /// The latest first.
@@ -74,14 +129,12 @@ class Explainer {
                        : fmt::format("the latest is {}", static_cast<std::int64_t>(runs.front().id)))};
     }
     std::erase_if(runs, [&](const StoredRun& run) {
-      return flags_.subject && (run.kind != RunKind::kSweep || run.run.family != *flags_.subject);
+      return subject_.name && (run.kind != RunKind::kSweep || run.run.family != *subject_.name);
     });
     if (runs.empty()) throw nothing_stored();
     // If no family understands --set, the latest says why.
-    const auto understands = [&](const StoredRun& run) {
-      return understands_sets(invocation_, run.run.family);
-    };
-    if (!flags_.sets.empty() && std::ranges::any_of(runs, understands))
+    const auto understands = [&](const StoredRun& run) { return understands_sets(run.run.family); };
+    if (!flags_.workload.sets.empty() && std::ranges::any_of(runs, understands))
       std::erase_if(runs, std::not_fn(understands));
     return runs;
   }
@@ -95,13 +148,13 @@ class Explainer {
 
   [[nodiscard]] ExplainedTrial by_id() const {
     const DeviceTrial stored = trial_named("--trial", flags_.trial.value_or(""));
-    if (flags_.subject) {
+    if (subject_.name) {
       const auto is_it = [&](const RunTrial& entry) { return entry.trial.id == stored.trial.id; };
       const RunId latest = runs_in_question().front().id;
       if (run_number() ? std::ranges::none_of(results_.store()->run_trials(latest), is_it)
-                       : stored.trial.workload.family != *flags_.subject) {
+                       : stored.trial.workload.family != *subject_.name) {
         throw InputError{fmt::format("trial {} is not one of {}{}'s; --trial needs no family or run",
-                                     *flags_.trial, run_number() ? "run " : "", *flags_.subject)};
+                                     *flags_.trial, run_number() ? "run " : "", *subject_.name)};
       }
     }
     return {results_.records_of(stored)};
@@ -109,11 +162,13 @@ class Explainer {
 
   [[nodiscard]] std::optional<ExplainedTrial> from_field(const TrialField& field,
                                                          const std::string& source) const {
-    const RunTrial* chosen = choose_trial(field, invocation_);
+    if (field.trials.empty()) return {};
+    const RunTrial* chosen = choose_trial(field, filter_for(field.trials.front().trial.workload.family));
+    if (chosen != nullptr && flags_.baseline) chosen = baseline_for(field, chosen->trial);
     if (chosen == nullptr) return {};
     std::string why = fmt::format("The best for {} in {}", name(field.objective), source);
     if (flags_.baseline) why = "The baseline in " + source;
-    if (!flags_.baseline && chooses_a_trial(flags_)) why += ", of the trials that the flags choose";
+    if (!flags_.baseline && flags_.chooses_a_trial()) why += ", of the trials that the flags choose";
     if (chosen->trial.result.status != Status::kOk) why = "None of these trials passed in " + source;
     ExplainedTrial explained{results_.records_of({chosen->device, chosen->trial}), {}, why + "."};
     if (const RunTrial* baseline = baseline_for(field, chosen->trial))
@@ -142,7 +197,7 @@ class Explainer {
     TrialField field;
     std::set<std::string> families;
     for (const auto& [device, trial] : results_.exported_winners()) {
-      if (flags_.subject && trial.workload.family != *flags_.subject) continue;
+      if (subject_.name && trial.workload.family != *subject_.name) continue;
       families.insert(trial.workload.family);
       field.trials.push_back({device, trial, {Role::kWinner}});
     }
@@ -158,23 +213,44 @@ class Explainer {
   [[nodiscard]] Exit print(const ExplainedTrial& explained) const {
     if (flags_.against) {
       const TrialRecords other = results_.records_of(trial_named("--against", *flags_.against));
-      fmt::print("{}", (flags_.json ? head_to_head_json : head_to_head_text)(explained.records, other,
-                                                                             most_findings_));
+      fmt::print("{}", (invocation_.json ? head_to_head_json : head_to_head_text)(explained.records, other,
+                                                                                  most_findings_));
     } else {
-      fmt::print("{}", (flags_.json ? explained_json : explained_text)(explained, most_findings_));
+      fmt::print("{}", (invocation_.json ? explained_json : explained_text)(explained, most_findings_));
     }
     return Exit::kDone;
   }
 
+  [[nodiscard]] Exit print_profile(const Store& store, RunId run) const {
+    const Profile profile = store.profile(run).value();
+    const CounterReport* counters =
+        profile.counters && !flags_.findings.no_counters ? &*profile.counters : nullptr;
+    const ProgramAnalysis analysis =
+        analyse_program(profile.trace, stored_limits(store, profile.trace), counters);
+    const ProfileReport report{run, profile, analysis, most_findings_};
+    fmt::print("{}", invocation_.json ? profile_json(report) : profile_text(report));
+    return Exit::kDone;
+  }
+
   const Invocation& invocation_;
-  const Flags& flags_;
+  const ExplainFlags& flags_;
+  NamedFamily subject_;
   std::size_t most_findings_;
   std::string file_;
   StoredResults results_;
 };
 
+Exit run_explain(const Invocation& invocation, const ExplainFlags& flags) {
+  label_example(invocation);
+  if (invocation.has_no_results_yet()) {
+    throw InputError{"there is nothing to explain yet; run `gtune sweep " +
+                     invocation.families.front()->name() + "` first"};
+  }
+  return Explainer{invocation, flags}.run();
+}
+
 }  // namespace
 
-Exit run_explain(const Invocation& invocation) { return Explainer{invocation}.run(); }
+Subcommand explain_command() { return subcommand(run_explain); }
 
 }  // namespace gtune

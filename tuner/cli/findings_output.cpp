@@ -6,7 +6,6 @@
 
 #include "db/records/json_support.hpp"
 #include "profiler/analysis/wording.hpp"
-#include "tuner/cli/quantities.hpp"
 #include "tuner/cli/table.hpp"
 
 namespace gtune {
@@ -50,12 +49,6 @@ Json finding_json(const Finding& finding) {
 }
 
 }  // namespace
-
-std::size_t findings_wanted(const Flags& flags) {
-  constexpr std::int64_t kAll = 1'000'000;
-  return static_cast<std::size_t>(flags.all ? kAll
-                                            : parse_integer("--top", flags.top.value_or("5"), 1, kAll));
-}
 
 std::string findings_text(const Explanation& explanation, std::size_t most) {
   const std::size_t shown = std::min(most, explanation.findings.size());

@@ -5,12 +5,8 @@
 
 #include "db/records/finding.hpp"
 #include "db/records/json.hpp"
-#include "tuner/cli/flags.hpp"
 
 namespace gtune {
-
-/// How many findings --top and --all ask for. Throws InputError.
-std::size_t findings_wanted(const Flags& flags);
 
 /// The first `most` findings, how many more there are, and what could not be judged.
 std::string findings_text(const Explanation& explanation, std::size_t most);

@@ -1,88 +1,65 @@
+// Flags as data. Each command declares its own, and only flags.cpp knows the parser.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "common/shell.hpp"
 
 namespace gtune {
 
-/// The command line as it was typed. Each command interprets, and checks, the flags that it has.
-struct Flags {
-  using Text = std::optional<std::string>;
-  using List = std::vector<std::string>;
+// The values as they were typed. Each command interprets and checks its own.
+using FlagText = std::optional<std::string>;
+using FlagList = std::vector<std::string>;
 
-  std::string command;  ///< Such as "sweep".
-  std::string line;     ///< All of it, quoted for a shell.
-  Text family;
-  Text db;
-  List earlier_dbs;  ///< `export` takes several, of which `db` is the last.
-  bool example = false;
-  bool json = false;
+struct Flag {
+  std::string name;  ///< A name without dashes is a positional argument.
+  std::variant<FlagText*, FlagList*, bool*> value;
+  std::string placeholder;  ///< Stands for the value in the help text.
+  std::string help;
+  bool is_required = false;
+  int count = 0;  ///< If not 0, a positional list has exactly this many values.
+  // These name flags that come earlier in the command's list.
+  std::string excludes;
+  std::string needs;
+};
+using Flags = std::vector<Flag>;
 
-  Text gpu;
-  bool cpu = false;
-  List sizes;
-  List precisions;
-  List batches;
-  List memory;
-  List sets;
-  Text input;
-  Text axes;
-  Text objective;
-  Text max_error;
-  Text max_latency;
-  Text max_memory;
-  Text strategy;
-  Text budget;
-  Text seed;
-  Text cache;
-  bool keep_outdated = false;
-  Text shard;
-  Text timeout;
-  Text compile_timeout;
-  bool fresh = false;
-  bool dry_run = false;
-  Text arch;
-  bool no_counters = false;
+inline Flag required(Flag flag) {
+  flag.is_required = true;
+  return flag;
+}
 
-  Text second_input;
-  Text output;
-  Text format;
+inline Flag excluding(std::string other, Flag flag) {
+  flag.excludes = std::move(other);
+  return flag;
+}
 
-  Text top;
-  bool all = false;
+/// How a command uses the results, which decides whether it has --example and may repeat --db.
+enum class DatabaseUse : std::uint8_t { kOwn, kOwnOrExample, kSeveralOrExample };
 
-  Text subject;  ///< Of `explain`, `view` and `report`: a family or a run.
-  Text trial;
-  bool baseline = false;
-
-  List files;  ///< To import.
-  Text device_name;
-  Text kernel;
-  List includes;
-  List macros;
-  Text compile_commands;
-
-  List compared;
-  Text against;
-  Text fail_over;
-
-  Text page;
-  Text screenshot;
-  Text window;
-  Text theme;
-
-  List program;  ///< With its arguments.
-  Text skip;
-  Text duration;
-  Text trace;
-  bool counters = false;
-  bool serial = false;
+struct Syntax {
+  std::string name;
+  std::string help;
+  DatabaseUse database = DatabaseUse::kOwn;
+  Flags flags;
+  FlagList* program = nullptr;  ///< If set, the command takes a program and its arguments after "--".
 };
 
-/// Absent when help or the version was asked for, and printed. Throws InputError.
-std::optional<Flags> parse_flags(int argc, const char* const* argv);
+/// What every command takes.
+struct CommonFlags {
+  std::string line;  ///< The whole command line, quoted for a shell.
+  FlagList databases;
+  bool example = false;
+  bool json = false;
+};
+
+/// Stores the values, and returns the position of the command that was named. Returns nothing if it has
+/// printed the help or the version. Throws InputError.
+std::optional<std::size_t> parse_flags(const std::vector<Syntax>& commands, CommonFlags& common, int argc,
+                                       const char* const* argv);
 
 }  // namespace gtune

@@ -7,11 +7,34 @@
 #include "tuner/frontends/spec/draft.hpp"
 
 namespace gtune {
+namespace {
 
-Exit run_init(const Invocation& invocation) {
+struct InitFlags {
+  FlagText source;
+  FlagText kernel;
+  FlagList includes;
+  FlagList macros;
+  FlagText compile_commands;
+  FlagText output;
+
+  Syntax syntax() {
+    return {
+        "init",
+        "Write a spec file for a kernel of your own",
+        DatabaseUse::kOwn,
+        {required({"source", &source, "", "The .cu file"}),
+         {"--kernel", &kernel, "NAME", "Which of its kernels [the first]"},
+         {"-I,--include", &includes, "DIR", "A folder with its headers; may be repeated"},
+         {"-D,--define", &macros, "NAME[=V]", "A macro that it is built with; may be repeated"},
+         {"--compile-commands", &compile_commands, "FILE",
+          "Take its include folders and macros from this build"},
+         {"-o,--output", &output, "FILE", "Where to; - for standard output [beside the source, as .toml]"}}};
+  }
+};
+
+Exit run_init(const Invocation& invocation, const InitFlags& flags) {
   namespace fs = std::filesystem;
-  const Flags& flags = invocation.flags;
-  const fs::path source = flags.input.value();
+  const fs::path source = flags.source.value();
   const fs::path output =
       flags.output ? fs::path{*flags.output} : fs::path{source}.replace_extension(".toml");
   if (output != "-" && output.extension() != ".toml")
@@ -29,11 +52,15 @@ Exit run_init(const Invocation& invocation) {
   if (fs::exists(output))
     throw InputError{output.string() + " exists already; remove it, or name another file with -o"};
   write_file_atomically(output, draft.text);
-  fmt::print("{}", flags.json
+  fmt::print("{}", invocation.json
                        ? text_of({{"output", output.string()}, {"kernel", draft.kernel}})
                        : fmt::format("Wrote a spec for {} to {}. Check its guesses, then: gtune sweep {}\n",
                                      draft.kernel, output.string(), shell_quoted(output.string())));
   return Exit::kDone;
 }
+
+}  // namespace
+
+Subcommand init_command() { return subcommand(run_init); }
 
 }  // namespace gtune

@@ -169,6 +169,8 @@ std::string dry_run_json(const DryRun& dry_run) {
                   {"space",
                    {{"total", dry_run.total},
                     {"valid", dry_run.valid},
+                    {"valid_low", dry_run.valid_low},
+                    {"valid_high", dry_run.valid_high},
                     {"estimated", dry_run.is_estimate},
                     {"compiles", dry_run.compiles},
                     {"variants", dry_run.valid_by_variant},
@@ -241,10 +243,15 @@ std::string export_json(const std::string& output, std::string_view format, std:
   return text_of({{"output", output}, {"format", format}, {"rows", rows}});
 }
 
-std::string apply_json(const std::string& output, const Applier& applier, std::int64_t images,
+std::string apply_json(const std::vector<std::string>& outputs, const Applier& applier, std::int64_t images,
                        const Numbers* numbers) {
-  Json json{{"output", output},           {"device", applier.device()},  {"workload", applier.workload()},
-            {"config", applier.config()}, {"tuned", applier.is_tuned()}, {"images", images}};
+  Json json{{"output", outputs.front()},
+            {"outputs", outputs},
+            {"device", applier.device()},
+            {"workload", applier.workload()},
+            {"config", applier.config()},
+            {"tuned", applier.is_tuned()},
+            {"images", images}};
   for (std::int64_t i = 0; numbers != nullptr && i < images * numbers->per_plane; ++i) {
     const double value = element_at(numbers->elements.data(), numbers->type, i);
     json["values"][i / numbers->per_plane].push_back(

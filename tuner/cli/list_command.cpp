@@ -1,22 +1,32 @@
 #include <fmt/format.h>
 
-#include "common/errors.hpp"
 #include "common/units.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/sweep/transfer_search.hpp"
+#include "tuner/sweep/workloads.hpp"
 
 namespace gtune {
 namespace {
+
+struct ListFlags {
+  FlagText family;
+
+  Syntax syntax() {
+    return {"list",
+            "Show devices and families, or one family's parameters",
+            DatabaseUse::kOwn,
+            {{"family", &family, "", "Describe this one"}}};
+  }
+};
 
 std::string overview(const Invocation& invocation) {
   std::vector<DeviceInfo> devices;
   Table table{"lll"};
   table.add({"Devices"});
   try {
-    devices = invocation.gpus();
+    devices = invocation.devices.gpus();
     for (int ordinal = 0; const DeviceInfo& gpu : devices) {
       table.add({fmt::format("  --gpu {}", ordinal++), gpu.name,
                  fmt::format("sm_{}, {} multiprocessors, {}", gpu.compute_capability, gpu.processors,
@@ -25,12 +35,12 @@ std::string overview(const Invocation& invocation) {
   } catch (const NoDeviceError& error) {
     table.add({"  no GPU", error.what()});
   }
-  const DeviceInfo& cpu = devices.emplace_back(invocation.start_cpu()->describe());
+  const DeviceInfo& cpu = devices.emplace_back(invocation.devices.start_cpu()->describe());
   table.add({"  --cpu", cpu.name, fmt::format("{} threads", cpu.processors)});
   table.add({"Families"});
   for (const Family* family : invocation.families)
     table.add({"  " + family->name(), family->description().summary});
-  return invocation.flags.json ? list_json(devices, invocation.families) : table.text();
+  return invocation.json ? list_json(devices, invocation.families) : table.text();
 }
 
 std::string values_text(const Integers& values) {
@@ -49,15 +59,15 @@ void add_parameters(Table& table, const std::vector<Parameter>& parameters) {
   }
 }
 
-std::string description(const Invocation& invocation) {
-  const Family& family = invocation.family();
+std::string family_text(const Invocation& invocation, const Family& family) {
   const std::vector<ElementType> precisions = family.description().precisions;
   const ElementType shown =
       std::ranges::count(precisions, ElementType::kF32) > 0 ? ElementType::kF32 : precisions.front();
   const Workload workload = combine(family, {{family.description().sizes.front()}, {}, {shown}, {1}}).front();
   Space space = family.space(workload, nominal_gpu(90));
-  std::ranges::move(family.space(workload, invocation.start_cpu()->describe()), std::back_inserter(space));
-  if (invocation.flags.json) return family_json(family, space, transfer_parameters());
+  std::ranges::move(family.space(workload, invocation.devices.start_cpu()->describe()),
+                    std::back_inserter(space));
+  if (invocation.json) return family_json(family, space, transfer_parameters());
 
   Table table{"lll"};
   table.add({fmt::format("{}: {}", family.name(), family.description().summary)});
@@ -67,7 +77,7 @@ std::string description(const Invocation& invocation) {
   table.add({"Settings"});
   for (const Setting& setting : family.description().settings) {
     std::string range = setting.read ? setting.forms : fmt::format("{}", fmt::join(setting.choices, " or "));
-    if (range.empty() && invocation.spec) range = "any integer";
+    if (range.empty() && setting.max == std::numeric_limits<std::int64_t>::max()) range = "any integer";
     if (range.empty()) range = fmt::format("{} to {}", setting.min, setting.max);
     table.add({"  " + setting.name, to_text(setting.default_value),
                fmt::format("{} ({})", setting.summary, range)});
@@ -85,11 +95,14 @@ std::string description(const Invocation& invocation) {
   return table.text();
 }
 
-}  // namespace
-
-Exit run_list(const Invocation& invocation) {
-  fmt::print("{}", invocation.flags.family ? description(invocation) : overview(invocation));
+Exit run_list(const Invocation& invocation, const ListFlags& flags) {
+  fmt::print("{}", flags.family ? family_text(invocation, invocation.family(flags.family).get())
+                                : overview(invocation));
   return Exit::kDone;
 }
+
+}  // namespace
+
+Subcommand list_command() { return subcommand(run_list); }
 
 }  // namespace gtune

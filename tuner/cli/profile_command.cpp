@@ -5,35 +5,59 @@
 
 #include "common/clock.hpp"
 #include "common/files.hpp"
-#include "kernels/probes/probes.hpp"
-#include "profiler/analysis/roofline.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/findings_output.hpp"
+#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/profile_report.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/compile/kernel_builder.hpp"
 #include "tuner/export/formats.hpp"
 #include "tuner/export/perfetto.hpp"
 #include "tuner/profile/counting.hpp"
 #include "tuner/profile/gpu_sharing.hpp"
 #include "tuner/profile/recording.hpp"
-#include "tuner/sweep/options.hpp"
 
 namespace gtune {
 namespace {
 
-std::optional<std::chrono::nanoseconds> parse_span(std::string_view flag, const Flags::Text& text) {
+struct ProfileFlags {
+  FlagList program;  ///< With its arguments.
+  FlagText skip;
+  FlagText duration;
+  bool serial = false;
+  FlagText trace;
+  FlagText output;
+  FindingsFlags findings;
+  bool counters = false;
+
+  Syntax syntax() {
+    return {"profile",
+            "Trace an unmodified program, and explain it",
+            DatabaseUse::kOwn,
+            {{"--skip", &skip, "T", "Leave out this much from the program's start: 2s, 500ms"},
+             {"--duration", &duration, "T", "Trace for this long; the program runs on"},
+             {"--serial", &serial, "",
+              "Run kernels one at a time, which times those of many brief blocks exactly"},
+             {"--trace", &trace, "FILE", "Write a timeline that Perfetto opens"},
+             {"-o,--output", &output, "FILE", "Write the report here"},
+             findings.top_flag(),
+             findings.all_flag(),
+             findings.no_counters_flag(),
+             excluding("--no-counters", {"--counters", &counters, "",
+                                         "Run it a second time, for its heaviest kernels' counters"})},
+            &program};
+  }
+};
+
+std::optional<std::chrono::nanoseconds> parse_span(std::string_view flag, const FlagText& text) {
   if (!text || (flag == "--skip" && is_no_time(*text))) return {};
   return std::chrono::nanoseconds{std::llround(parse_time_us(flag, *text, 1e6) * 1e3)};
 }
 
 /// Before the program runs, which may take hours and cannot always be repeated.
-void check_destinations(const Invocation& invocation) {
-  const Flags& flags = invocation.flags;
+void check_destinations(const Invocation& invocation, const ProfileFlags& flags) {
   std::vector<std::filesystem::path> taken{
       std::filesystem::weakly_canonical(std::filesystem::absolute(invocation.database()))};
-  for (const Flags::Text& file : {flags.output, flags.trace}) {
+  for (const FlagText& file : {flags.output, flags.trace}) {
     if (!file || *file == "-") continue;
     check_replaceable(*file, file == flags.output ? kProfileReportOutput : kTimelineOutput);
     const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(*file));
@@ -46,31 +70,13 @@ void check_destinations(const Invocation& invocation) {
   Store::open_for_writing(invocation.database());
 }
 
-/// The program may number the GPUs differently, so they are matched by UUID. This completes the GPU's
-/// description, under which its limits are stored.
-void measure_limits_once(const Invocation& invocation, DeviceInfo& gpu, Store& store, bool is_shared) {
-  for (int ordinal = 0;; ++ordinal) {
-    const std::unique_ptr<Device> device = invocation.start_gpu(ordinal);
-    DeviceInfo info = device->describe();
-    if (info.uuid != gpu.uuid) continue;
-    gpu = std::move(info);
-    if (store.limits(gpu).value_or(Limits{}).contains(limit::kLaunchQueued)) return;
-    // They would be too low, and every later command would use them.
-    if (is_shared) throw std::runtime_error{"another process is using the GPU"};
-    fmt::print(stderr, "Measuring the limits of {}, once.\n", printable(gpu.name));
-    const std::unique_ptr<Compiler> compiler = start_compilers(SweepOptions{}.compile_timeout_s);
-    KernelBuilder probes{*compiler, probe_sources(), gpu.compute_capability};
-    store.save_limits(gpu, device->measure_limits(probes.code(probes::all_kernels())));
-    return;
-  }
-}
-
-ProgramAnalysis analyse(const Invocation& invocation, Profile& profile, Store& store) {
+ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags, Profile& profile,
+                        Store& store) {
   ProgramTrace& trace = profile.trace;
   for (TracedGpu& gpu : trace.gpus) {
     try {
-      measure_limits_once(invocation, gpu.device, store,
-                          std::ranges::any_of(trace.warnings, is_sharing_warning));
+      invocation.devices.measure_peaks_once(
+          gpu.device, store, std::ranges::any_of(trace.warnings, is_sharing_warning), print_note);
     } catch (const std::exception& error) {
       trace.warnings.push_back(
           fmt::format("The limits of {} could not be measured: {}", gpu.device.name, error.what()));
@@ -78,7 +84,7 @@ ProgramAnalysis analyse(const Invocation& invocation, Profile& profile, Store& s
   }
   const std::vector<Limits> limits = stored_limits(store, trace);
   ProgramAnalysis analysis = analyse_program(trace, limits, nullptr);
-  if (!invocation.flags.counters) return analysis;
+  if (!flags.counters) return analysis;
   if (analysis.heavy_kernels.empty()) {
     fmt::print(stderr, "No kernel takes 5% of the time, so no counters are read.\n");
     return analysis;
@@ -87,7 +93,7 @@ ProgramAnalysis analyse(const Invocation& invocation, Profile& profile, Store& s
     profile.counters = {.unavailable = "the program was killed, so it was not run again."};
   } else {
     fmt::print(stderr, "Running the program again, with its output discarded, to read hardware counters.\n");
-    profile.counters = count_kernels(invocation.flags.program, analysis.heavy_kernels);
+    profile.counters = count_kernels(flags.program, analysis.heavy_kernels);
   }
   return analyse_program(trace, limits, &*profile.counters);
 }
@@ -104,16 +110,13 @@ Exit end_as(const Ending& ending) {
   return static_cast<Exit>(kKilled + ending.signal);
 }
 
-}  // namespace
-
-Exit run_profile(const Invocation& invocation) {
-  const Flags& flags = invocation.flags;
+Exit run_profile(const Invocation& invocation, const ProfileFlags& flags) {
   const RecordingOptions options{flags.program, parse_span("--skip", flags.skip),
                                  parse_span("--duration", flags.duration), flags.serial};
-  const std::size_t most_findings = findings_wanted(flags);
-  check_destinations(invocation);
+  const std::size_t most_findings = flags.findings.most_findings();
+  check_destinations(invocation, flags);
 
-  Run run{.command = flags.line, .started_at = utc_now()};
+  Run run{.command = invocation.line, .started_at = utc_now()};
   Profile profile = record_program(options);
   if (flags.serial && !profile.trace.processes.empty())
     profile.trace.warnings.emplace_back(
@@ -134,7 +137,7 @@ Exit run_profile(const Invocation& invocation) {
   attempt([&] {
     if (profile.trace.processes.empty()) return;
     Store store = Store::open_for_writing(invocation.database());
-    analysis = analyse(invocation, profile, store);
+    analysis = analyse(invocation, flags, profile, store);
     if (!profile.trace.gpus.empty()) run.device = profile.trace.gpus.front().device;
     stored = store.save_profile(run, profile, analysis->steady.split.value_or(Split{}));
   });
@@ -148,7 +151,7 @@ Exit run_profile(const Invocation& invocation) {
   });
   attempt([&] {
     const ProfileReport report{stored, profile, *analysis, most_findings};
-    const std::string text = flags.json ? profile_json(report) : profile_text(report);
+    const std::string text = invocation.json ? profile_json(report) : profile_text(report);
     if (flags.output.value_or("-") == "-") return fmt::print("{}", text);
     check_replaceable(*flags.output, kProfileReportOutput);
     write_file_atomically(*flags.output, text);
@@ -157,5 +160,9 @@ Exit run_profile(const Invocation& invocation) {
   const Exit status = end_as(profile.ending);
   return status == Exit::kDone && failed ? Exit::kFailed : status;
 }
+
+}  // namespace
+
+Subcommand profile_command() { return subcommand(run_profile); }
 
 }  // namespace gtune

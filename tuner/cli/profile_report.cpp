@@ -157,16 +157,4 @@ std::string profile_text(const ProfileReport& report) {
   return text;
 }
 
-Exit explain_profile(const Invocation& invocation, const Store& store, RunId run) {
-  const Flags& flags = invocation.flags;
-  const std::size_t most = findings_wanted(flags);
-  const Profile profile = store.profile(run).value();
-  const CounterReport* counters = profile.counters && !flags.no_counters ? &*profile.counters : nullptr;
-  const ProgramAnalysis analysis =
-      analyse_program(profile.trace, stored_limits(store, profile.trace), counters);
-  const ProfileReport report{run, profile, analysis, most};
-  fmt::print("{}", flags.json ? profile_json(report) : profile_text(report));
-  return Exit::kDone;
-}
-
 }  // namespace gtune

@@ -6,7 +6,6 @@
 
 #include "profiler/analysis/program/program_findings.hpp"
 #include "profiler/stored/profiles.hpp"
-#include "tuner/cli/invocation.hpp"
 
 namespace gtune {
 
@@ -22,7 +21,5 @@ std::string why_no_work(const ProfileReport& report);
 
 std::string profile_text(const ProfileReport& report);
 std::string profile_json(const ProfileReport& report);
-
-Exit explain_profile(const Invocation& invocation, const Store& store, RunId run);
 
 }  // namespace gtune

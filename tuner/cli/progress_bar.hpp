@@ -26,4 +26,11 @@ class ProgressBar final : public Progress {
   double per_weight_ = 0;
 };
 
+/// Takes the bar off the terminal before it returns what `work` returns.
+template <class Work>
+auto with_progress_bar(const Work& work) {
+  ProgressBar bar;
+  return work(bar);
+}
+
 }  // namespace gtune

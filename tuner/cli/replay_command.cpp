@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
-#include "common/phrases.hpp"
 #include "common/units.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/run.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/cli/table.hpp"
@@ -13,14 +12,32 @@
 namespace gtune {
 namespace {
 
+struct ReplayFlags {
+  FlagText file;
+  FlagText budget;
+  FlagText seed;
+  FlagText strategy;
+  FlagText objective;
+
+  Syntax syntax() {
+    return {"replay",
+            "Run the search over another tuner's recorded results",
+            DatabaseUse::kOwn,
+            {required({"file", &file, "", "A Kernel Tuner cache, or T4 or KTT results; gzipped or not"}),
+             {"--budget", &budget, "N", "Configurations to try; failures count [100]"},
+             {"--seed", &seed, "N", "For the search [1]"},
+             {"--strategy", &strategy, "S", "auto, exhaustive or random [auto]"},
+             recorded_objective_flag(objective)}};
+  }
+};
+
 using Points = std::vector<const RecordedPoint*>;
 
-SearchPlan plan_of(const Flags& flags) {
+SearchPlan plan_of(const ReplayFlags& flags) {
   constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
   SearchPlan plan{parse_name<Strategy>("--strategy", flags.strategy.value_or("auto")),
                   {parse_integer("--budget", flags.budget.value_or("100"), 1, kLargest)},
-                  flags.seed ? static_cast<std::uint64_t>(parse_integer("--seed", *flags.seed, 0, kLargest))
-                             : kDefaultSeed};
+                  parse_seed(flags.seed)};
   plan.ahead = proposals_ahead(plan.budget);
   return plan;
 }
@@ -72,21 +89,23 @@ std::string replay_text(const RecordedSpace& space, const Points& evaluated) {
   return text + table.text();
 }
 
-}  // namespace
-
-Exit run_replay(const Invocation& invocation) {
-  const SearchPlan plan = plan_of(invocation.flags);
-  const std::string& file = invocation.flags.input.value();
-  const RecordedSpace space = read_recorded_space(file, parse_objective(invocation.flags.objective));
+Exit run_replay(const Invocation& invocation, const ReplayFlags& flags) {
+  const SearchPlan plan = plan_of(flags);
+  const std::string& file = flags.file.value();
+  const RecordedSpace space = read_recorded_space(file, parse_objective(flags.objective));
   if (!space.objective.doubt.empty())
     throw InputError{fmt::format("cannot replay '{}': {}", file, space.objective.doubt)};
   const Points evaluated = replay(space, plan);
-  fmt::print("{}", invocation.flags.json ? replay_json(space, evaluated) : replay_text(space, evaluated));
+  fmt::print("{}", invocation.json ? replay_json(space, evaluated) : replay_text(space, evaluated));
   if (best_of(evaluated) != nullptr) return Exit::kDone;
   fmt::print(
       stderr, "gtune: nothing won: {}\n",
       evaluated.empty() ? "the file holds no results" : "every configuration that was tried had failed");
   return Exit::kFailed;
 }
+
+}  // namespace
+
+Subcommand replay_command() { return subcommand(run_replay); }
 
 }  // namespace gtune

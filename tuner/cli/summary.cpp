@@ -275,4 +275,31 @@ std::string summary_of(const SweepReport& report) {
   return text + tally_text(report) + "\n";
 }
 
+std::string summary_of(const DryRun& dry_run) {
+  const auto figure = [](const std::optional<int>& value) { return value ? std::to_string(*value) : "-"; };
+  Table kernels{"rrl"};
+  kernels.add({"registers", "spill bytes", "kernel"});
+  for (const CompiledKernel& kernel : dry_run.kernels) {
+    const std::string failure =
+        kernel.status == Status::kOk
+            ? ""
+            : fmt::format("  {}: {}", name(kernel.status), kernel.log.substr(0, kernel.log.find('\n')));
+    kernels.add(
+        {figure(kernel.report.registers), figure(kernel.report.spill_bytes), kernel.report.name + failure});
+  }
+  Table variants{"lr"};
+  for (const auto& [variant, points] : dry_run.valid_by_variant)
+    variants.add({"  " + variant, std::to_string(points)});
+  if (dry_run.valid == 0)
+    variants.add({why_empty({.rejected = dry_run.rejected, .is_estimate = dry_run.is_estimate})});
+  return fmt::format("{}{} workloads on {}: {} kernel configurations, {} of them valid{}.\n{}",
+                     dry_run.kernels.empty() ? "" : kernels.text() + "\n", dry_run.workloads,
+                     dry_run.device.name, dry_run.total,
+                     dry_run.is_estimate
+                         ? fmt::format("by a sample between {} and {}", dry_run.valid_low, dry_run.valid_high)
+                         : std::to_string(dry_run.valid),
+                     dry_run.compiles ? fmt::format(", from {} compiles", *dry_run.compiles) : "",
+                     variants.text());
+}
+
 }  // namespace gtune

@@ -5,61 +5,33 @@
 #include <list>
 
 #include "common/interrupt.hpp"
+#include "tuner/apply/applier.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/feasibility.hpp"
 #include "tuner/cli/json_output.hpp"
 #include "tuner/cli/progress_bar.hpp"
-#include "tuner/cli/spec_setup.hpp"
+#include "tuner/cli/quantities.hpp"
 #include "tuner/cli/summary.hpp"
-#include "tuner/cli/sweep_options.hpp"
+#include "tuner/cli/sweep_flags.hpp"
+#include "tuner/planning/feasibility.hpp"
 #include "tuner/sweep/many_gpus.hpp"
 #include "tuner/worker/gpu_lock.hpp"
 
 namespace gtune {
 namespace {
 
-std::vector<std::string> opening_notes(const Family& family, const SweepOptions& options,
-                                       const OpenDevice& open) {
-  std::vector<std::string> notes;
-  if (!open.why_not_gpu.empty())
-    notes.push_back("There is no GPU, so this tunes the CPU version: " + open.why_not_gpu + ".");
-  if (const auto idle = without_effect(family, options, open.info); !idle.empty()) {
-    notes.push_back(fmt::format("No effect on this device and these variants: {}.", fmt::join(idle, ", ")));
-  }
-  for (const Workload& workload : options.workloads) {
-    const std::optional<std::string> remark = family.task(workload).remark;
-    if (remark && std::ranges::count(notes, *remark) == 0) notes.push_back(*remark);
-  }
-  return notes;
-}
-
-void require_energy_meter(const OpenDevice& open) {
-  if (open.info.kind == DeviceKind::kCpu) {
-    throw InputError{"--objective energy reads a GPU's meter, and this sweep is on the CPU" +
-                     (open.why_not_gpu.empty() ? "" : ": " + open.why_not_gpu)};
-  }
-  if (!open.device->instruments().meters_energy) {
-    throw InputError{"--objective energy needs NVML's energy meter, which " + open.info.name +
-                     " does not offer here; choose another objective"};
-  }
-}
-
-std::string next_command(const Invocation& invocation, const SweepReport& report) {
-  const std::string family = invocation.family().name();
+std::string next_command(const Family& family, const SweepReport& report) {
   if (report.device.kind == DeviceKind::kGpu)
-    return fmt::format("gtune export {} -o {}_tuned.h{}", family,
-                       invocation.spec ? invocation.spec->spec().name : family, invocation.database_flag());
+    return fmt::format("gtune export {} -o {}_tuned.h", family.name(), own_name_of(family));
   const Workload& workload = report.outcomes.front().workload;
-  return fmt::format("gtune apply {} photo.png{}{}{}", family,
-                     invocation.family().signature(workload).inputs.size() > 1 ? " other.png" : "",
-                     makes_images(invocation.family(), workload) ? " -o result.png" : "",
-                     invocation.database_flag());
+  return fmt::format("gtune apply {} photo.png{}{}", family.name(),
+                     family.signature(workload).inputs.size() > 1 ? " other.png" : "",
+                     makes_images(family, workload) ? " -o result.png" : "");
 }
 
-std::string next_steps(const Invocation& invocation, const SweepReport& report) {
+std::string next_steps(const Invocation& invocation, const Family& family, const SweepReport& report) {
   return fmt::format("Why: gtune explain {}{}\nNext: {}\nSee: gtune view{}\n",
                      static_cast<std::int64_t>(report.run), invocation.database_flag(),
-                     next_command(invocation, report),
+                     next_command(family, report) + invocation.database_flag(),
                      report.device.kind == DeviceKind::kGpu
                          ? invocation.database_flag()
                          : " --example, for what a GPU does with this (recorded on an H100)");
@@ -76,12 +48,14 @@ std::string shard_summary(const SweepReport& report, const Shard& shard) {
 /// One device's sweep, checked and ready to start.
 class SweepOnDevice {
  public:
-  explicit SweepOnDevice(Invocation given)
-      : invocation_{std::move(given)},
-        options_{sweep_options(invocation_.family(), invocation_.flags)},
-        open_{invocation_.spec ? open_gpu_for_spec(invocation_) : invocation_.open_device()} {
-    require_feasible(invocation_.family(), options_, open_.info);
-    if (options_.objective == Objective::kEnergy) require_energy_meter(open_);
+  SweepOnDevice(const Invocation& invocation, const SweepFlags& flags, NamedFamily family,
+                DeviceChoice choice)
+      : invocation_{invocation},
+        family_{std::move(family)},
+        options_{sweep_options(family_.get(), flags, invocation.line)},
+        open_{invocation.devices.open_for(family_.get(), choice)} {
+    require_feasible(family_.get(), options_, open_);
+    if (choice.gpu) options_.stored.gpu = std::to_string(*choice.gpu);
   }
 
   [[nodiscard]] const DeviceInfo& device() const { return open_.info; }
@@ -90,21 +64,19 @@ class SweepOnDevice {
     store_ = Store::open_for_writing(invocation_.database());
     compiler_ = start_compilers(options_.compile_timeout_s, tasks);
     std::optional<std::string> budget_note;
-    if (spec::SpecFamily* spec = invocation_.spec.get()) {
-      budget_note = settle_budget(*spec, open_.info, options_);
-      settle_compiler(*spec, open_.info, options_.workloads, *compiler_,
-                      sure_to_be_tried(*spec, open_.info, options_));
-    }
-    notes_ = opening_notes(invocation_.family(), options_, open_);
-    if (invocation_.spec) claim_name();
+    if (family_.user)
+      budget_note = prepare_sweep(*family_.user, open_.info, options_, *compiler_, print_note);
+    notes_ = opening_notes(family_.get(), options_, open_);
+    if (const auto note = family_.user ? claim_name(*family_.user, *store_) : std::nullopt)
+      notes_.push_back(*note);
     if (budget_note) notes_.push_back(*budget_note);
-    for (const std::string& note : notes_) fmt::print(stderr, "{}\n", note);
-    return {invocation_.family(),
+    for (const std::string& note : notes_) print_note(note);
+    return {family_.get(),
             options_,
             {*compiler_, std::move(open_.device), open_.info,
-             [this] { return invocation_.start_tracer(open_.ordinal); },
-             [this] { return invocation_.start_cpu(); },
-             [this] { return invocation_.start_meter(open_.ordinal); }},
+             [this] { return invocation_.devices.start_tracer(open_.ordinal); },
+             [this] { return invocation_.devices.start_cpu(); },
+             [this] { return invocation_.devices.start_meter(open_.ordinal); }},
             *store_,
             progress};
   }
@@ -112,33 +84,21 @@ class SweepOnDevice {
   /// Prints its summary, unless JSON was asked for. False if nothing won.
   bool conclude(SweepReport& report) {
     // On a terminal they stand just above already.
-    if (invocation_.flags.json || isatty(STDOUT_FILENO) == 0)
+    if (invocation_.json || isatty(STDOUT_FILENO) == 0)
       report.notes.insert(report.notes.begin(), notes_.begin(), notes_.end());
     const bool any_winner =
         std::ranges::any_of(headlines(report), [](const Headline& line) { return line.winner != nullptr; });
-    if (!invocation_.flags.json)
+    if (!invocation_.json)
       fmt::print("{}{}", options_.shard ? shard_summary(report, *options_.shard) : summary_of(report),
-                 any_winner ? next_steps(invocation_, report) : "");
+                 any_winner ? next_steps(invocation_, family_.get(), report) : "");
     if (any_winner || options_.shard) return true;
     fmt::print(stderr, "gtune: nothing won: {}\n", report.outcomes.front().failure_reason);
     return false;
   }
 
  private:
-  /// A copy of a spec shares the results of the original, which keeps the name.
-  void claim_name() {
-    const spec::Spec& spec = invocation_.spec->spec();
-    const std::string name = invocation_.spec->name();
-    std::map<std::string, std::filesystem::path> files = store_.value().spec_files();
-    if (std::error_code missing; std::filesystem::exists(files[name], missing)) return;
-    store_.value().save_spec_file(name, std::filesystem::absolute(spec.file));
-    if (name != spec.name && files.contains(spec.name)) {
-      notes_.push_back(fmt::format("{} is named {} too, so the results of this spec are stored as {}.",
-                                   files.at(spec.name).string(), spec.name, name));
-    }
-  }
-
-  Invocation invocation_;
+  const Invocation& invocation_;
+  NamedFamily family_;
   SweepOptions options_;
   OpenDevice open_;
   std::optional<Store> store_;
@@ -146,23 +106,15 @@ class SweepOnDevice {
   std::vector<std::string> notes_;
 };
 
-std::list<SweepOnDevice> tasks_of(const Invocation& invocation) {
+std::list<SweepOnDevice> tasks_of(const Invocation& invocation, const SweepFlags& flags,
+                                  const NamedFamily& family) {
   std::list<SweepOnDevice> tasks;
-  if (invocation.flags.gpu != "all") {
-    tasks.emplace_back(invocation);
+  if (flags.device.gpu != "all") {
+    tasks.emplace_back(invocation, flags, family, flags.device.choice());
     return tasks;
   }
-  for (const int number : one_of_each_model(invocation.gpus())) {
-    Invocation own = invocation;
-    own.flags.gpu = std::to_string(number);
-    // A spec's family belongs to one GPU.
-    if (own.spec) {
-      own.spec = std::make_shared<spec::SpecFamily>(invocation.spec->spec());
-      own.spec->store_as(invocation.spec->name());
-      own.families.back() = own.spec.get();
-    }
-    tasks.emplace_back(std::move(own));
-  }
+  for (const int number : one_of_each_model(invocation.devices.gpus()))
+    tasks.emplace_back(invocation, flags, family.for_another_gpu(), DeviceChoice{number});
   return tasks;
 }
 
@@ -184,10 +136,38 @@ std::vector<GpuResult> run_all(std::list<SweepOnDevice>& tasks) {
   return sweep_at_once(std::move(sweeps));
 }
 
-}  // namespace
+DeviceInfo device_to_count_for(const Invocation& invocation, const SweepFlags& flags, const Family& family) {
+  if (flags.device.gpu == "all")
+    throw InputError{"--dry-run counts for one GPU; name it by --gpu N or --arch"};
+  if (flags.device.cpu && !flags.arch) return invocation.devices.open_for(family, flags.device.choice()).info;
+  if (!flags.arch) {
+    // Counting needs no GPU, so only --cpu asks for the CPU's space.
+    const OpenDevice open = invocation.devices.open(flags.device.choice());
+    return open.why_not_gpu.empty() ? open.info : nominal_gpu(90);
+  }
+  const auto number = flags.arch->starts_with("sm_") ? as_integer(flags.arch->substr(3)) : std::nullopt;
+  if (!number || *number < 10 || *number > 999)
+    throw InputError{"--arch cannot be '" + *flags.arch + "'; it is like sm_90"};
+  if (flags.device.cpu) throw InputError{"--arch is for a GPU, and excludes --cpu"};
+  return nominal_gpu(static_cast<int>(*number));
+}
 
-Exit run_sweep(const Invocation& invocation) {
-  std::list<SweepOnDevice> tasks = tasks_of(invocation);
+Exit run_dry_sweep(const Invocation& invocation, const SweepFlags& flags, const NamedFamily& family) {
+  const SweepOptions options = sweep_options(family.get(), flags, invocation.line);
+  const DeviceInfo device = device_to_count_for(invocation, flags, family.get());
+  const std::unique_ptr<Compiler> compiler =
+      flags.arch ? start_compilers(options.compile_timeout_s) : nullptr;
+  if (compiler && family.user) family.user->prepare(device, options.workloads, *compiler, {}, print_note);
+  const DryRun dry_run = with_progress_bar(
+      [&](Progress& bar) { return dry_run_of(family.get(), options, device, compiler.get(), bar); });
+  fmt::print("{}", invocation.json ? dry_run_json(dry_run) : summary_of(dry_run));
+  return Exit::kDone;
+}
+
+Exit run_sweep(const Invocation& invocation, const SweepFlags& flags) {
+  const NamedFamily family = invocation.family(flags.family, Access::kWriting);
+  if (flags.dry_run) return run_dry_sweep(invocation, flags, family);
+  std::list<SweepOnDevice> tasks = tasks_of(invocation, flags, family);
   const std::vector<GpuLock> locks = locks_for(tasks);
   catch_interrupts();
   std::vector<GpuResult> results = run_all(tasks);
@@ -205,10 +185,14 @@ Exit run_sweep(const Invocation& invocation) {
     }
     ++task;
   }
-  if (invocation.flags.json && !reports.empty())
-    fmt::print("{}", invocation.flags.gpu == "all" ? sweeps_json(reports) : sweep_json(reports.front()));
+  if (invocation.json && !reports.empty())
+    fmt::print("{}", flags.device.gpu == "all" ? sweeps_json(reports) : sweep_json(reports.front()));
   if (failure) std::rethrow_exception(failure);
   return all_won ? Exit::kDone : Exit::kFailed;
 }
+
+}  // namespace
+
+Subcommand sweep_command() { return subcommand(run_sweep); }
 
 }  // namespace gtune

@@ -18,4 +18,23 @@ CpuJob UserFamily::cpu_job(const Workload& /*workload*/, const Config& /*config*
   refuse(user_file_.path.string(), "its kernel runs only on a GPU");
 }
 
+const UserFile& user_file_of(const Family& family) {
+  static const UserFile kNone;
+  const UserFamily* user = as_user_family(family);
+  return user != nullptr ? user->user_file() : kNone;
+}
+
+const std::string& own_name_of(const Family& family) {
+  const std::string& name = user_file_of(family).name;
+  return name.empty() ? family.name() : name;
+}
+
+bool is_outdated(const Family& family, const Trial& trial) {
+  if (is_imported(trial.workload)) return false;
+  if (const UserFamily* user = as_user_family(family)) return user->standing_of(trial) == Standing::kOutdated;
+  // A key has no prefix if it is a CPU's, or was stored before keys had one.
+  const std::string_view prefix = key_prefix_of(trial);
+  return !prefix.empty() && prefix != family.key_prefix();
+}
+
 }  // namespace gtune

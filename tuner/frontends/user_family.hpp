@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <set>
 
 #include "db/records/run.hpp"
@@ -22,8 +24,13 @@ enum class Standing : std::uint8_t {
 
 /// What the user's file says besides the Description.
 struct UserFile {
+  std::string kind;         ///< What messages call such a file, as in "spec".
+  std::string name;         ///< The family's own name. It is stored under another if that one is taken.
+  std::string former_name;  ///< The name under which an earlier gtune stored it, if that may differ.
   std::filesystem::path path;
-  std::filesystem::path source;  ///< Of the kernel.
+  std::filesystem::path source;  ///< The file of the kernel.
+  std::filesystem::path reference_source;
+  std::vector<std::filesystem::path> data_files;
   Oracle oracle = Oracle::kNone;
   bool has_recorded_inputs = false;
   bool has_fixed_size = false;
@@ -48,6 +55,16 @@ struct ExportedHeader {
   std::vector<std::string> notes;  ///< What the user must know or do.
 };
 
+/// A buffer whose contents the caller supplies or receives.
+struct CallerBuffer {
+  BufferSpec buffer;
+  BufferRole role = BufferRole::kIn;
+  bool is_shape_given = false;  ///< If not, only the number of its elements is certain.
+};
+
+/// Takes a line that the user should read now.
+using Notify = std::function<void(const std::string&)>;
+
 /// A family whose kernels are compiled from the user's source and launched from a list. It runs only on a
 /// GPU, and reads the user's files only when it is asked for code or data. Methods that do throw InputError.
 class UserFamily : public Family {
@@ -57,6 +74,26 @@ class UserFamily : public Family {
 
   [[nodiscard]] const UserFile& user_file() const { return user_file_; }
   [[nodiscard]] bool trusts_default() const { return user_file_.oracle == Oracle::kDefaultConfiguration; }
+
+  /// Renames the family. Files that give one name are stored as NAME, NAME-2 and so on.
+  virtual void store_as(std::string name) = 0;
+  /// A family belongs to one GPU, so each further GPU needs a copy that is not yet prepared.
+  [[nodiscard]] virtual std::unique_ptr<UserFamily> copy() const = 0;
+  /// Makes the launches those for this GPU. Until then they assume one multiprocessor.
+  virtual void use_gpu(const DeviceInfo& gpu) = 0;
+  /// Calls use_gpu and chooses the compiler. Throws InputError for any fault that all trials would share.
+  /// Idle compilers start on the configurations in `meanwhile`.
+  virtual void prepare(const DeviceInfo& gpu, const std::vector<Workload>& workloads, Compiler& compiler,
+                       const std::vector<Config>& meanwhile, const Notify& notify) = 0;
+
+  /// The source of the kernel and the headers that it includes.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> source_files() const = 0;
+  /// The parameters on which the compiled code depends.
+  [[nodiscard]] virtual std::vector<std::string> compiled_parameters() const = 0;
+  /// The inputs, the outputs and the constants that have no fixed contents, in the user's order.
+  [[nodiscard]] virtual std::vector<CallerBuffer> caller_buffers(const Workload& workload) const = 0;
+  /// The contents of the other constants.
+  [[nodiscard]] virtual std::map<std::string, Bytes> fixed_constants(const Workload& workload) const = 0;
 
   /// Unset if NVRTC compiles it.
   [[nodiscard]] virtual const std::optional<Nvcc>& nvcc() const = 0;
@@ -114,5 +151,14 @@ class UserFamily : public Family {
 inline const UserFamily* as_user_family(const Family& family) {
   return dynamic_cast<const UserFamily*>(&family);
 }
+
+/// A built-in family has no file, and gets the defaults.
+const UserFile& user_file_of(const Family& family);
+
+/// The name by which the user knows the family, whichever name it is stored under.
+const std::string& own_name_of(const Family& family);
+
+/// Whether the code has changed since the trial ran. Throws InputError if the user's source cannot be read.
+bool is_outdated(const Family& family, const Trial& trial);
 
 }  // namespace gtune

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "common/child.hpp"
-#include "tuner/cli/flags.hpp"
+#include "common/shell.hpp"
 
 namespace gtune {
 namespace {

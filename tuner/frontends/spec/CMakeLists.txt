@@ -12,6 +12,7 @@ add_library(gtune_spec
   outline.cpp
   parameter_group.cpp
   partial_rule.cpp
+  preparation.cpp
   program_source.cpp
   scope.cpp
   signature_checks.cpp
@@ -27,7 +28,8 @@ add_library(gtune_spec
   types.cpp
   version.cpp)
 target_link_libraries(gtune_spec PUBLIC gtune_expression gtune_frontends
-                                 PRIVATE gtune_analysis gtune_db gtune_images fmt::fmt OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
+                                 PRIVATE gtune_analysis gtune_db gtune_images gtune_sweep fmt::fmt
+                                         OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
 list(JOIN GTUNE_FAMILIES "\", \"" family_names)
 target_compile_definitions(gtune_spec PRIVATE GTUNE_FAMILY_NAMES="${family_names}")
 gtune_embed_sources(gtune_spec spec_sources ${GTUNE_SHARED_KERNEL_SOURCES})

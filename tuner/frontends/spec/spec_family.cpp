@@ -95,12 +95,40 @@ Description describe(const Spec& spec) {
           .sources = &spec_sources()};
 }
 
-UserFile user_file_of(const Spec& spec) {
+/// Results from before version 0.6 have a '_' for each byte of a file's name that is not ASCII.
+std::string former_name_of(const Spec& spec) {
+  std::string stem = spec.file.stem();
+  if (family_name_from(stem) != spec.name) return "";
+  std::ranges::replace_if(
+      stem, [](unsigned char letter) { return letter > 0x7f; }, '_');
+  return family_name_from(stem);
+}
+
+std::vector<std::filesystem::path> data_files_of(const Spec& spec) {
+  std::vector<std::filesystem::path> files;
+  for (const Buffer& buffer : spec.buffers) {
+    for (const Fill* fill : {&buffer.fill, buffer.answer ? &*buffer.answer : nullptr}) {
+      if (const auto* file = std::get_if<std::filesystem::path>(fill)) files.push_back(*file);
+    }
+  }
+  return files;
+}
+
+bool is_fixed_constant(const Buffer& buffer) {
+  return buffer.role == BufferRole::kConstant && !std::holds_alternative<RandomFill>(buffer.fill);
+}
+
+UserFile describe_file(const Spec& spec) {
   const auto is_recorded = [](const Buffer& buffer) {
     return std::holds_alternative<std::filesystem::path>(buffer.fill);
   };
-  return {.path = spec.file,
+  return {.kind = "spec",
+          .name = spec.name,
+          .former_name = former_name_of(spec),
+          .path = spec.file,
           .source = spec.program.source,
+          .reference_source = (spec.reference ? *spec.reference : spec.program).source,
+          .data_files = data_files_of(spec),
           .oracle = !spec.computes_answer() ? Oracle::kNone
                     : spec.reference        ? Oracle::kReferenceKernel
                                             : Oracle::kDefaultConfiguration,
@@ -125,10 +153,48 @@ std::int64_t product(const std::vector<Expression>& lengths, Frame& frame) try {
 }  // namespace
 
 SpecFamily::SpecFamily(Spec spec)
-    : UserFamily{describe(spec), user_file_of(spec)},
+    : UserFamily{describe(spec), describe_file(spec)},
       spec_{std::move(spec)},
       interface_{interface_of(*this)} {
   description_.interface = interface_.get();
+}
+
+std::unique_ptr<UserFamily> SpecFamily::copy() const {
+  auto family = std::make_unique<SpecFamily>(spec_);
+  family->store_as(name());
+  return family;
+}
+
+std::vector<std::filesystem::path> SpecFamily::source_files() const {
+  const auto& files = program_source().file().files();
+  return {files.begin(), files.end()};
+}
+
+std::vector<std::string> SpecFamily::compiled_parameters() const {
+  std::vector<std::string> names;
+  for (const Variable& parameter : spec_.parameters) {
+    if (program_source().is_compiled_in(parameter)) names.push_back(parameter.name);
+  }
+  return names;
+}
+
+std::vector<CallerBuffer> SpecFamily::caller_buffers(const Workload& workload) const {
+  Frame values = frame(workload, {});
+  std::vector<CallerBuffer> buffers;
+  for (const Buffer& buffer : spec_.buffers) {
+    if (buffer.role == BufferRole::kScratch || is_fixed_constant(buffer)) continue;
+    buffers.push_back({{buffer.name, type_in(buffer.type, values), shape_of(buffer, workload.size, values)},
+                       buffer.role,
+                       !buffer.shape.empty()});
+  }
+  return buffers;
+}
+
+std::map<std::string, Bytes> SpecFamily::fixed_constants(const Workload& workload) const {
+  Spec constants = spec_;
+  std::erase_if(constants.buffers, std::not_fn(is_fixed_constant));
+  return constants_for({.buffers = test_buffers_of(constants, frame(workload, {}), {}, Recordings::kWith)},
+                       kDefaultSeed);
 }
 
 Frame SpecFamily::frame(const Workload& workload, const Config& config) const {

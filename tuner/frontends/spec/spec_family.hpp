@@ -11,15 +11,22 @@ class SpecFamily final : public UserFamily {
 
   [[nodiscard]] const Spec& spec() const { return spec_; }
 
-  /// The family under which its results are stored. Specs of one name are told apart by "-2", "-3" and so on.
-  void store_as(std::string name) {
+  void store_as(std::string name) override {
     description_.name = std::move(name);
     defaults_.reset();
   }
-
-  /// Until these are called, expressions see one multiprocessor and NVRTC compiles.
-  void use_gpu(const DeviceInfo& gpu) { multiprocessors_ = gpu.processors; }
+  [[nodiscard]] std::unique_ptr<UserFamily> copy() const override;
+  void use_gpu(const DeviceInfo& gpu) override { multiprocessors_ = gpu.processors; }
+  /// Until this is called, NVRTC compiles.
   void use_nvcc(Nvcc nvcc) { nvcc_ = std::move(nvcc); }
+  /// Lints the spec, and compiles the defaults and the reference, with nvcc if NVRTC refuses them.
+  void prepare(const DeviceInfo& gpu, const std::vector<Workload>& workloads, Compiler& compiler,
+               const std::vector<Config>& meanwhile, const Notify& notify) override;
+
+  [[nodiscard]] std::vector<std::filesystem::path> source_files() const override;
+  [[nodiscard]] std::vector<std::string> compiled_parameters() const override;
+  [[nodiscard]] std::vector<CallerBuffer> caller_buffers(const Workload& workload) const override;
+  [[nodiscard]] std::map<std::string, Bytes> fixed_constants(const Workload& workload) const override;
 
   [[nodiscard]] const ProgramSource& program_source() const;
   [[nodiscard]] const ProgramSource& reference_program_source() const;

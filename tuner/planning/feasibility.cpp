@@ -1,29 +1,18 @@
-#include "tuner/cli/feasibility.hpp"
+#include "tuner/planning/feasibility.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "common/errors.hpp"
 #include "common/units.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {
+namespace {
 
-DeviceInfo nominal_gpu(int compute_capability) {
-  const bool large = compute_capability == 90 || compute_capability / 10 == 10;
-  const int shared_kib = compute_capability < 80 ? 64 : large ? 227 : compute_capability == 80 ? 163 : 99;
-  return {.kind = DeviceKind::kGpu,
-          .name = fmt::format("a nominal sm_{} GPU", compute_capability),
-          .processors = 132,
-          .memory_bytes = std::int64_t{80} << 30,
-          .compute_capability = compute_capability,
-          .l2_bytes = std::int64_t{50} << 20,
-          .shared_bytes_per_block = std::int64_t{shared_kib} << 10};
-}
-
+/// The flags that were given but mean nothing here, such as --memory on the CPU.
 std::vector<std::string> without_effect(const Family& family, const SweepOptions& options,
                                         const DeviceInfo& device) {
   const bool on_cpu = device.kind == DeviceKind::kCpu;
@@ -42,6 +31,19 @@ std::vector<std::string> without_effect(const Family& family, const SweepOptions
   return flags;
 }
 
+void require_energy_meter(const OpenDevice& open) {
+  if (open.info.kind == DeviceKind::kCpu) {
+    throw InputError{"--objective energy reads a GPU's meter, and this sweep is on the CPU" +
+                     (open.why_not_gpu.empty() ? "" : ": " + open.why_not_gpu)};
+  }
+  if (!open.device->instruments().meters_energy) {
+    throw InputError{"--objective energy needs NVML's energy meter, which " + open.info.name +
+                     " does not offer here; choose another objective"};
+  }
+}
+
+}  // namespace
+
 void require_room(const Family& family, const Workload& workload, bool batch_on_host) {
   const std::int64_t host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   const Work work = work_of(family, workload);
@@ -57,7 +59,8 @@ void require_room(const Family& family, const Workload& workload, bool batch_on_
   }
 }
 
-void require_feasible(const Family& family, const SweepOptions& options, const DeviceInfo& device) {
+void require_feasible(const Family& family, const SweepOptions& options, const OpenDevice& open) {
+  const DeviceInfo& device = open.info;
   const bool on_cpu = device.kind == DeviceKind::kCpu;
   if (on_cpu && options.cache == Cache::kCold)
     throw InputError{"--cache cold empties a GPU's L2, and this sweep is on the CPU"};
@@ -72,6 +75,22 @@ void require_feasible(const Family& family, const SweepOptions& options, const D
     if (!any_valid && emptiness.empty()) emptiness = why_empty(space);
   }
   if (!any_valid) throw InputError{"there is nothing to measure: " + emptiness};
+  if (options.objective == Objective::kEnergy) require_energy_meter(open);
+}
+
+std::vector<std::string> opening_notes(const Family& family, const SweepOptions& options,
+                                       const OpenDevice& open) {
+  std::vector<std::string> notes;
+  if (!open.why_not_gpu.empty())
+    notes.push_back("There is no GPU, so this tunes the CPU version: " + open.why_not_gpu + ".");
+  if (const auto idle = without_effect(family, options, open.info); !idle.empty()) {
+    notes.push_back(fmt::format("No effect on this device and these variants: {}.", fmt::join(idle, ", ")));
+  }
+  for (const Workload& workload : options.workloads) {
+    const std::optional<std::string> remark = family.task(workload).remark;
+    if (remark && std::ranges::count(notes, *remark) == 0) notes.push_back(*remark);
+  }
+  return notes;
 }
 
 }  // namespace gtune

@@ -1,25 +1,19 @@
 #pragma once
 
-#include "db/records/run.hpp"
-#include "tuner/cli/invocation.hpp"
-#include "tuner/sweep/workloads.hpp"
+#include "tuner/devices/devices.hpp"
+#include "tuner/results/stored_winners.hpp"
 
 namespace gtune {
-
-/// What `apply` is to compute on images of this size and type, by the settings in its flags.
-Workload workload_to_apply(const Invocation& invocation, Size size, ElementType precision,
-                           std::int64_t images);
-
-/// Throws InputError if the output is a file that `apply` reads: an input, a filter or a curve.
-void check_inputs_stay(const Flags& flags);
 
 /// Whether the family's result is an image like its input, and not a few numbers.
 bool makes_images(const Family& family, Workload workload);
 
-/// A device that runs the nearest winner, or else the default.
+/// A device that runs the nearest winner, or else the default configuration.
 class Applier {
  public:
-  Applier(const Invocation& invocation, const Adaptation& adaptation);
+  /// `constants` are those of a user's family that have no fixed contents.
+  Applier(const WinnerSource& source, const Adaptation& adaptation, OpenDevice device, Notify notify,
+          Constants constants = {});
 
   /// One batch: each input's images after the other's. From the first batch on which the winner would not
   /// compute what the default does, the default runs.
@@ -33,6 +27,7 @@ class Applier {
   [[nodiscard]] std::string description() const;
 
  private:
+  [[nodiscard]] std::optional<Winner> nearest_built_in(const WinnerSource& source) const;
   void choose(const Config& config);
   void check_winner_on(std::span<const std::byte> inputs);
   void load();
@@ -41,6 +36,8 @@ class Applier {
   Workload workload_;
   Workload on_device_;
   OpenDevice open_;
+  Notify notify_;
+  Constants constants_;
   Config config_;
   std::optional<Config> loaded_;
   std::optional<Workload> tuned_for_;

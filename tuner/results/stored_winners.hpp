@@ -1,0 +1,37 @@
+// Which stored winners stand, across several files.
+#pragma once
+
+#include "tuner/results/named_family.hpp"
+
+namespace gtune {
+
+/// Where a command reads its winners.
+struct WinnerSource {
+  NamedFamily family;
+  std::vector<std::filesystem::path> files;  ///< Databases or winners files, the most trusted first.
+  WinnerKind preferred;
+};
+
+/// The family's wrong results and crashes, in all the files.
+std::vector<DeviceTrial> stored_failures(const WinnerSource& source);
+
+/// If two files have a winner for the same GPU and workload, the first file's stands, unless it alone is
+/// outdated. Each winner lists the sizes at which it, or the default of a user's family, is known to fail.
+std::vector<Winner> stored_winners(const WinnerSource& source);
+
+struct WinnersUpdate {
+  std::vector<Winner> all;
+  std::size_t written = 0;
+  std::size_t held_off = 0;  ///< New ones that a better winner in the file has kept out.
+};
+
+/// What a winners file holds once `winners` are exported into it. Its own stay unless a trial has refuted
+/// them, or a new one takes their place. An outdated, cold-cache, partial or energy winner takes no better
+/// one's place.
+WinnersUpdate updated_winners(std::vector<Winner> winners, const std::filesystem::path& file,
+                              const WinnerSource& source);
+
+/// Says how many of the winners were verified with other code, if any were.
+void warn_of_outdated(const Family& family, const std::vector<Winner>& winners, const Notify& notify);
+
+}  // namespace gtune
