@@ -66,37 +66,37 @@ add_library(gtune_apply apply/applier.cpp apply/array_call.cpp apply/array_file.
 target_link_libraries(gtune_apply PUBLIC gtune_results PRIVATE gtune_images gtune_spec)
 
 add_library(gtune_cli
-  cli/apply_command.cpp
-  cli/best_command.cpp
-  cli/check_command.cpp
   cli/commands.cpp
-  cli/compare_command.cpp
-  cli/compare_output.cpp
-  cli/comparisons.cpp
-  cli/doctor_command.cpp
-  cli/explain_command.cpp
-  cli/explain_output.cpp
-  cli/export_command.cpp
-  cli/findings_output.cpp
   cli/flag_groups.cpp
   cli/flags.cpp
-  cli/import_command.cpp
-  cli/init_command.cpp
   cli/invocation.cpp
-  cli/json_output.cpp
-  cli/list_command.cpp
-  cli/profile_command.cpp
-  cli/profile_json.cpp
-  cli/profile_report.cpp
-  cli/progress_bar.cpp
   cli/quantities.cpp
-  cli/replay_command.cpp
   cli/shard_flag.cpp
-  cli/summary.cpp
-  cli/sweep_command.cpp
   cli/sweep_flags.cpp
-  cli/table.cpp
-  cli/view_command.cpp)
+  cli/commands/apply.cpp
+  cli/commands/best.cpp
+  cli/commands/check.cpp
+  cli/commands/compare.cpp
+  cli/commands/doctor.cpp
+  cli/commands/explain.cpp
+  cli/commands/export.cpp
+  cli/commands/import.cpp
+  cli/commands/init.cpp
+  cli/commands/list.cpp
+  cli/commands/profile.cpp
+  cli/commands/replay.cpp
+  cli/commands/sweep.cpp
+  cli/commands/view.cpp
+  cli/output/comparison.cpp
+  cli/output/explanation.cpp
+  cli/output/findings.cpp
+  cli/output/json.cpp
+  cli/output/profile_json.cpp
+  cli/output/profile_report.cpp
+  cli/output/progress_bar.cpp
+  cli/output/summary.cpp
+  cli/output/table.cpp
+  cli/output/variant_tables.cpp)
 target_link_libraries(gtune_cli PUBLIC gtune_apply gtune_capture gtune_check gtune_images gtune_profile gtune_spec
                                 PRIVATE CLI11::CLI11)
 # Their speed does not matter, and optimising them is a third of the time to a first result.

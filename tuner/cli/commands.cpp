@@ -4,7 +4,7 @@
 
 #include "common/child.hpp"
 #include "common/interrupt.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/table.hpp"
 
 namespace gtune {
 namespace {

@@ -1,8 +1,8 @@
 // What a sweep says across variants, sizes and batches.
 #include "db/records/json_support.hpp"
 #include "tests/tuner/sweep/fake_devices.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/summary.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/summary.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {

@@ -1,4 +1,4 @@
-#include "tuner/cli/summary.hpp"
+#include "tuner/cli/output/summary.hpp"
 
 #include <sstream>
 

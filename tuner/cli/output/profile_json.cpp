@@ -1,8 +1,8 @@
 #include "db/records/json_support.hpp"
 #include "profiler/analysis/stretches.hpp"
-#include "tuner/cli/findings_output.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/profile_report.hpp"
+#include "tuner/cli/output/findings.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/profile_report.hpp"
 
 namespace gtune {
 namespace {

@@ -7,7 +7,7 @@
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/output/json.hpp"
 #include "tuner/export/csv.hpp"
 #include "tuner/export/formats.hpp"
 #include "tuner/export/header.hpp"

@@ -12,7 +12,7 @@
 #include "tuner/apply/array_call.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/output/json.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/images/filtering.hpp"
 #include "tuner/images/numbers.hpp"

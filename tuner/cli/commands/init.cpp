@@ -3,7 +3,7 @@
 #include "common/files.hpp"
 #include "db/records/json_support.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/output/json.hpp"
 #include "tuner/frontends/spec/draft.hpp"
 
 namespace gtune {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/compare_output.hpp"
+#include "tuner/cli/output/comparison.hpp"
 #include "tuner/results/named_sides.hpp"
 
 namespace gtune {

@@ -1,4 +1,4 @@
-#include "tuner/cli/explain_output.hpp"
+#include "tuner/cli/output/explanation.hpp"
 
 #include <fmt/format.h>
 
@@ -9,9 +9,9 @@
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
 #include "profiler/analysis/wording.hpp"
-#include "tuner/cli/findings_output.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/findings.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/table.hpp"
 #include "tuner/sweep/report.hpp"
 
 namespace gtune {

@@ -1,4 +1,4 @@
-#include "tuner/cli/compare_output.hpp"
+#include "tuner/cli/output/comparison.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include "common/units.hpp"
 #include "db/records/json_support.hpp"
 #include "profiler/analysis/wording.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/table.hpp"
 
 namespace gtune {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "common/units.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/table.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 #include "tuner/sweep/workloads.hpp"
 

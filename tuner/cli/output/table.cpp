@@ -1,4 +1,4 @@
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/table.hpp"
 
 #include <algorithm>
 #include <sstream>

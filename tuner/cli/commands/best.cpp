@@ -4,8 +4,8 @@
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/table.hpp"
 
 namespace gtune {
 namespace {

@@ -4,9 +4,9 @@
 #include "db/records/json_support.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/table.hpp"
 #include "tuner/cli/quantities.hpp"
-#include "tuner/cli/table.hpp"
 #include "tuner/search/replay.hpp"
 
 namespace gtune {

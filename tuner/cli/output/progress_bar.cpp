@@ -1,4 +1,4 @@
-#include "tuner/cli/progress_bar.hpp"
+#include "tuner/cli/output/progress_bar.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "tuner/cli/comparisons.hpp"
+#include "tuner/cli/output/variant_tables.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <span>
 
 #include "common/units.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/table.hpp"
 #include "tuner/sweep/crossover.hpp"
 
 namespace gtune {

@@ -1,4 +1,4 @@
-#include "tuner/cli/summary.hpp"
+#include "tuner/cli/output/summary.hpp"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,8 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/roofline.hpp"
-#include "tuner/cli/comparisons.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/table.hpp"
+#include "tuner/cli/output/variant_tables.hpp"
 #include "tuner/measure/transfer_config.hpp"
 
 namespace gtune {

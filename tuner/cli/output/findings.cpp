@@ -1,4 +1,4 @@
-#include "tuner/cli/findings_output.hpp"
+#include "tuner/cli/output/findings.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "db/records/json_support.hpp"
 #include "profiler/analysis/wording.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/table.hpp"
 
 namespace gtune {
 namespace {

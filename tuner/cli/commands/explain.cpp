@@ -5,9 +5,9 @@
 #include <set>
 
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/explain_output.hpp"
 #include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/profile_report.hpp"
+#include "tuner/cli/output/explanation.hpp"
+#include "tuner/cli/output/profile_report.hpp"
 #include "tuner/cli/quantities.hpp"
 #include "tuner/results/trial_choice.hpp"
 

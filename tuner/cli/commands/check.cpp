@@ -5,10 +5,10 @@
 #include "tuner/check/check_report.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/progress_bar.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/progress_bar.hpp"
+#include "tuner/cli/output/table.hpp"
 #include "tuner/cli/quantities.hpp"
-#include "tuner/cli/table.hpp"
 
 namespace gtune {
 namespace {

@@ -1,4 +1,4 @@
-#include "tuner/cli/json_output.hpp"
+#include "tuner/cli/output/json.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tuner/cli/profile_report.hpp"
+#include "tuner/cli/output/profile_report.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/stretches.hpp"
-#include "tuner/cli/findings_output.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/findings.hpp"
+#include "tuner/cli/output/table.hpp"
 
 namespace gtune {
 namespace {

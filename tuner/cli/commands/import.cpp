@@ -5,8 +5,8 @@
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/table.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/table.hpp"
 #include "tuner/results/importing.hpp"
 
 namespace gtune {
