@@ -94,9 +94,8 @@ TEST_F(WinnersFile, NamesWhatIsWrongWithTheFile) {
 TEST_F(WinnersFile, NamesWhatIsWrongWithAWinner) {
   EXPECT_THAT(refusal(edited("\"median_us\"", "\"x\"")),
               HasSubstr("winner 1: 'result.timing.median_us' is missing"));
-  EXPECT_THAT(refusal(edited("1920", "1920.5")), HasSubstr("'workload.size.width()' must be an integer"));
-  EXPECT_THAT(refusal(edited("1920", "\"1920\"")),
-              HasSubstr("'workload.size.width()' must be of type number"));
+  EXPECT_THAT(refusal(edited("1920", "1920.5")), HasSubstr("'workload.width' must be an integer"));
+  EXPECT_THAT(refusal(edited("1920", "\"1920\"")), HasSubstr("'workload.width' must be of type number"));
   EXPECT_THAT(refusal(edited("1920", "-1")), HasSubstr("at least 1"));
   EXPECT_THAT(refusal(edited("10.25", "0")), HasSubstr("above 0"));
   EXPECT_THAT(refusal(edited("\"f16\"", "\"f8\"")), HasSubstr("unknown name \"f8\""));

@@ -16,8 +16,9 @@ using Commands = WithoutGpu;
 
 Bytes smoothed(const Image& image, const Values& settings) {
   Bytes result(image.pixels.size());
-  smooth::family().reference({"smooth", {image.width, image.height}, image.precision, image.planes, settings},
-                             {{image.pixels.data()}, {result.data()}}, image.planes);
+  smooth::family()
+      .task({"smooth", {image.width, image.height}, image.precision, image.planes, settings})
+      .reference({{image.pixels.data()}, {result.data()}}, image.planes);
   return result;
 }
 

@@ -36,7 +36,7 @@ class UsersFiles : public WithoutGpu {
     winner.device.name = device;
     winner.device.uuid = "GPU-1";
     winner.trial.key.clear();
-    winner.trial.workload.size.width() = width;
+    winner.trial.workload.size.set_length("width", width);
     winner.trial.result.timing.median_us = time_us;
     folder().write(file, winners_to_json({winner}));
   }
