@@ -39,6 +39,30 @@ class Merge : public testing::Test {
   fs::path third = folder.write("3.db", content_of(GTUNE_SCHEMA_3));
 };
 
+TEST_F(Merge, KeepsARunsOptionsWhateverItsCommandSays) {
+  gtune::Run run = example_run("gtune sweep smooth --seed 2");
+  run.options = {
+      "1", "a b.png", "hwc", 7, Cache::kCold, "0.1%", "16ms", "2GiB", "gtune sweep smooth --shard finish"};
+  Store::open_for_writing(folder / "new.db").begin_run(run);
+  const fs::path all = merged("all.db", {folder / "new.db"});
+  EXPECT_TRUE(Store::open_for_reading(all).runs().at(0).run.options == run.options);
+  sql_rows(all, "UPDATE runs SET options = '[1'");
+  EXPECT_THAT(refusal_of([&] { return Store::open_for_reading(all).runs(); }), testing::HasSubstr("options"));
+}
+
+TEST_F(Merge, RecoversAnOlderRunsOptionsFromItsCommand) {
+  sql_rows(
+      third,
+      "UPDATE runs SET command = 'gtune sweep conv --input ''a b.png'' --seed=7 --cache cold --shard 1/2'");
+  const RunOptions expected{
+      .input = "a b.png",
+      .seed = 7,
+      .cache = Cache::kCold,
+      .finishing_command = "gtune sweep conv --input 'a b.png' --seed=7 --cache cold --shard finish"};
+  for (const fs::path& file : {third, merged("all.db", {third})})
+    EXPECT_TRUE(Store::open_for_reading(file).runs().at(0).run.options == expected) << file;
+}
+
 TEST_F(Merge, IntoAnEmptyDatabaseKeepsEverything) {
   const fs::path all = merged("all.db", {third});
   Store::open_for_writing(third);
