@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
+#include "tuner/export/t4.hpp"
 #include "tuner/sweep/report.hpp"
 
 namespace gtune {
@@ -22,11 +24,13 @@ constexpr std::string_view kFirstColumns = "device,family,width,height,precision
 constexpr std::string_view kLastColumns =
     "stage,cache,status,time_us,frame_us,low_us,high_us,samples,stop,error,registers,spill_bytes,"
     "device_bytes,sm_clock_mhz,throttling,measured_at,reason,trial";
+/// These follow only if some size is not just a width and a height. v_trials has the same two.
+constexpr std::string_view kAxesColumns = ",depth,axes";
 
 /// Readers by name would see only one of two columns that are called the same.
-std::string heading(const std::string& name) {
+std::string heading(const std::string& name, const std::string& last_columns) {
   const bool is_taken =
-      fmt::format(",{}{},", kFirstColumns, kLastColumns).find("," + name + ",") != std::string::npos;
+      fmt::format(",{}{},", kFirstColumns, last_columns).find("," + name + ",") != std::string::npos;
   return cell(is_taken ? "kernel_" + name : name);
 }
 
@@ -59,10 +63,15 @@ std::string trials_to_csv(const std::vector<DeviceTrial>& trials) {
     for (const auto& [name, value] : trial.config) parameters.insert(name);
   }
 
+  const bool with_axes = std::ranges::any_of(trials, [](const DeviceTrial& entry) {
+    return entry.trial.workload.size.is_known() && !entry.trial.workload.size.is_image();
+  });
+  const std::string last_columns = fmt::format("{}{}", kLastColumns, with_axes ? kAxesColumns : "");
+
   std::string csv{kFirstColumns};
-  for (const std::string& name : settings) csv += heading(name) + ',';
-  for (const std::string& name : parameters) csv += heading(name) + ',';
-  csv.append(kLastColumns) += '\n';
+  for (const std::string& name : settings) csv += heading(name, last_columns) + ',';
+  for (const std::string& name : parameters) csv += heading(name, last_columns) + ',';
+  csv += last_columns + '\n';
 
   for (const auto& [device, trial] : trials) {
     const Workload& workload = trial.workload;
@@ -79,11 +88,13 @@ std::string trials_to_csv(const std::vector<DeviceTrial>& trials) {
                : fmt::format("{:.6g},{:.6g},{:.6g},{:.6g},{},{},", timing.median_us, frame_us(trial),
                              timing.low_us, timing.high_us, timing.samples_us.size(), name(timing.stop));
     csv += fmt::format(
-        "{},{},{},{},{},{},{},{},{}\n", number(result.error), number(most(trial, &KernelReport::registers)),
+        "{},{},{},{},{},{},{},{},{}", number(result.error), number(most(trial, &KernelReport::registers)),
         number(most(trial, &KernelReport::spill_bytes)), result.device_bytes,
         number(result.conditions.sm_clock_mhz), cell(result.conditions.throttling.value_or("")),
         cell(trial.measured_at), cell(result.reason),
         trial.id == TrialId{} ? "" : std::to_string(static_cast<std::int64_t>(trial.id)));
+    if (with_axes) csv += fmt::format(",{},{}", workload.size.length_at(2), cell(axes_text(workload.size)));
+    csv += '\n';
   }
   return csv;
 }

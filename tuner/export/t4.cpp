@@ -1,7 +1,9 @@
 #include "tuner/export/t4.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
+#include <sstream>
 
 #include "db/records/json_support.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
@@ -15,6 +17,8 @@ Values circumstances_of(const DeviceTrial& entry) {
   Values values = workload.settings;
   values.insert({{"device_name", entry.device.name}, {"batch", workload.batch}});
   for (const auto& [axis, length] : workload.size.axes()) values.emplace(axis, length);
+  if (workload.size.is_known() && !workload.size.is_image())
+    values.emplace(kAxesKey, axes_text(workload.size));
   if (!is_imported(workload))
     values.insert({{"precision", std::string{name(workload.precision)}},
                    {"cache", std::string{name(entry.trial.cache)}}});
@@ -46,6 +50,28 @@ Json result_of(const Trial& trial, const Values& configuration) {
 
 }  // namespace
 
+std::string axes_text(const Size& size) {
+  std::string text;
+  for (const auto& [axis, length] : size.axes())
+    text += (text.empty() ? "" : " ") + axis + "=" + std::to_string(length);
+  return text;
+}
+
+std::optional<Size> parse_axes(const std::string& text) {
+  std::vector<Axis> axes;
+  std::istringstream items{text};
+  for (std::string item; items >> item;) {
+    const std::size_t equals = item.find('=');
+    if (equals == 0 || equals == std::string::npos) return std::nullopt;
+    Axis& axis = axes.emplace_back(Axis{item.substr(0, equals), 0});
+    std::from_chars(item.data() + equals + 1, item.data() + item.size(), axis.length);
+    if (axis.length < 1) return std::nullopt;
+  }
+  if (axes.empty() || axes.size() > kMaxAxes) return std::nullopt;
+  Size size{std::move(axes)};
+  return axes_text(size) == text ? std::optional{std::move(size)} : std::nullopt;
+}
+
 std::string trials_to_t4(const std::vector<DeviceTrial>& trials, std::size_t& rows) {
   Values common = circumstances_of(trials.at(0));
   for (const DeviceTrial& entry : trials) {
@@ -65,13 +91,19 @@ std::string trials_to_t4(const std::vector<DeviceTrial>& trials, std::size_t& ro
   }
   Json metadata = to_json_object(common);
   metadata.update({{"timeunit", "milliseconds"}, {"kernel_name", trials.front().trial.workload.family}});
-  std::set<std::string> settings_that_vary;
+  std::set<std::string> varying_keys;
   for (const DeviceTrial& entry : trials) {
     for (const auto& [name, value] : entry.trial.workload.settings) {
-      if (!common.contains(name)) settings_that_vary.insert(name);
+      if (!common.contains(name)) varying_keys.insert(name);
+    }
+    const Size& size = entry.trial.workload.size;
+    if (!size.is_known() || size.is_image() || common.contains(kAxesKey)) continue;
+    varying_keys.insert(kAxesKey);
+    for (const Axis& axis : size.axes()) {
+      if (!common.contains(axis.name)) varying_keys.insert(axis.name);
     }
   }
-  if (!settings_that_vary.empty()) metadata["workload_keys"] = settings_that_vary;
+  if (!varying_keys.empty()) metadata["workload_keys"] = varying_keys;
   Json results = Json::array();
   for (const auto& [configuration, trial] : latest) results.push_back(result_of(*trial, configuration));
   rows = results.size();

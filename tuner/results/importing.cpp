@@ -5,6 +5,7 @@
 #include "common/clock.hpp"
 #include "common/hash.hpp"
 #include "db/winners_file.hpp"
+#include "tuner/export/t4.hpp"
 #include "tuner/frontends/front_ends.hpp"
 #include "tuner/measure/sampling.hpp"
 #include "tuner/measure/transfer_config.hpp"
@@ -45,6 +46,24 @@ std::string tag_of(const RecordedSpace& space) {
   return hash_text(results).substr(0, 8);
 }
 
+/// gtune's own T4 files name their axes, which then arrive among the settings. Other files list only lengths.
+Size take_size(Shape lengths, Values& settings) {
+  const auto named = settings.find(kAxesKey);
+  if (const auto size = named != settings.end() ? parse_axes(to_text(named->second)) : std::nullopt) {
+    settings.erase(named);
+    for (const Axis& axis : size->axes()) settings.erase(axis.name);
+    return *size;
+  }
+  if (lengths.empty()) return {};
+  while (lengths.size() > 2 && lengths.back() == 1) lengths.pop_back();
+  if (lengths.size() > kMaxAxes)
+    throw InputError{fmt::format("a problem size has at most {} dimensions", kMaxAxes)};
+  std::vector<std::string> axes{"width", "height"};
+  while (axes.size() < lengths.size())
+    axes.push_back(axes.size() == 2 ? "depth" : fmt::format("axis{}", axes.size() + 1));
+  return size_of(lengths, axes).value();
+}
+
 Workload workload_of(const std::string& file, const RecordedSpace& space, const ImportOptions& options) {
   const std::string file_name = std::filesystem::path{file}.filename().string();
   const std::string kernel = space.kernel.empty() ? file_name.substr(0, file_name.find('.')) : space.kernel;
@@ -53,10 +72,7 @@ Workload workload_of(const std::string& file, const RecordedSpace& space, const 
   workload.batch = std::max<std::int64_t>(integer_or(workload.settings, "batch", 1), 1);
   workload.settings.erase("batch");
   workload.settings[kImportedFrom] = space.format;
-  if (const auto& sides = space.problem_size; !sides.empty()) {
-    workload.size = {sides[0], sides.size() > 1 ? sides[1] : 1};
-    if (sides.size() > 2 && sides[2] > 1) workload.settings["depth"] = sides[2];
-  }
+  workload.size = take_size(space.problem_size, workload.settings);
   // Within a workload the fastest of all files wins. That would be wrong under another objective, and for two
   // kernels that share only the name of their files.
   const RecordedObjective& objective = space.objective;

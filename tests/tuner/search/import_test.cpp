@@ -192,6 +192,29 @@ TEST_F(Importing, T4ValidatesAgainstTheFieldsSchema) {
   EXPECT_THAT(validate("bad.json").output, HasSubstr("required"));
 }
 
+TEST_F(Importing, SizesThatDifferPastTheSecondAxisStayApartThroughT4AndCsv) {
+  for (const int depth : {2, 3}) {
+    folder().write("deep.json", Json{{"device_name", "A GPU"},
+                                     {"kernel_name", "deep"},
+                                     {"problem_size", {8, 4, depth, 5}},
+                                     {"tune_params_keys", {"block"}},
+                                     {"cache", {{"32", {{"block", 32}, {"time", depth}}}}}}
+                                    .dump());
+    json("import deep.json");
+  }
+  const auto expect_both_sizes = [&](const std::string& flags) {
+    EXPECT_THAT(succeed("best" + flags).out, AllOf(HasSubstr("deep 8x4x2x5 "), HasSubstr("deep 8x4x3x5 "),
+                                                   testing::Not(HasSubstr("depth="))));
+  };
+  expect_both_sizes("");
+  json("export deep --format t4 -o t4.json");
+  json("import t4.json --db other.db");
+  expect_both_sizes(" --db other.db");
+  EXPECT_THAT(
+      succeed("export deep --format csv -o -").out,
+      AllOf(HasSubstr(",reason,trial,depth,axes\n"), HasSubstr(",2,3,width=8 height=4 depth=3 axis4=5\n")));
+}
+
 TEST_F(Importing, T4KeepsASweepsWorkloadsApart) {
   succeed(std::string{kSmallSweep} + " --set rounds=1,9");
   const std::int64_t distinct = count("(SELECT DISTINCT precision, settings, config FROM v_trials)");
