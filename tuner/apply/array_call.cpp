@@ -65,11 +65,16 @@ std::optional<int> shapes_matched(const UserFamily& family, Workload workload, c
                                   const Arrays& arrays) try {
   workload.size = size;
   const std::vector<CallerBuffer> buffers = supplied_buffers(family, workload);
+  std::size_t axes_in_use = 1;
+  for (const Size& listed : family.description().sizes)
+    axes_in_use = std::max(axes_in_use, squeezed(listed.shape()).size());
   int matched = 0;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const Fit fit = fit_of(arrays[i], buffers[i]);
     if (fit == Fit::kNone) return std::nullopt;
-    matched += fit == Fit::kShape ? 1 : 0;
+    // A flat array may be a flattened volume, so it does not show that the other lengths are 1.
+    const bool has_all_axes = arrays[i].shape.size() >= std::min(axes_in_use, buffers[i].buffer.shape.size());
+    matched += fit == Fit::kShape && has_all_axes ? 1 : 0;
   }
   return matched;
 } catch (const InputError&) {
@@ -139,6 +144,20 @@ ElementType precision_from(const UserFamily& family, Workload workload, const Ar
   });
 }
 
+/// An output whose shape the user has not given keeps as many axes of length 1 as an input of its size has.
+std::vector<BufferSpec> outputs_of(const UserFamily& family, const Workload& workload, const Arrays& arrays) {
+  std::vector<BufferSpec> outputs;
+  for (const CallerBuffer& entry : family.caller_buffers(workload)) {
+    if (!is_output(entry.role)) continue;
+    Shape& shape = outputs.emplace_back(entry.buffer).shape;
+    if (entry.is_shape_given) continue;
+    const auto alike = std::ranges::find_if(
+        arrays, [&](const ArrayFile& array) { return fit_of(array, entry) == Fit::kShape; });
+    shape = alike != arrays.end() ? alike->shape : squeezed(shape);
+  }
+  return outputs;
+}
+
 std::string numpy_shape(const Shape& shape) {
   return fmt::format("({})", fmt::join(shape.rbegin(), shape.rend(), ", "));
 }
@@ -181,13 +200,14 @@ ArrayCall read_call(const UserFamily& family, const ArrayRequest& request, const
     Bytes& to = buffers[i].role == BufferRole::kConstant ? call.constants[buffer.name] : call.inputs;
     to.insert(to.end(), elements.begin(), elements.end());
   }
+  call.outputs = outputs_of(family, call.workload, arrays);
   return call;
 }
 
-void write_outputs(const Signature& signature, const std::vector<std::string>& files,
+void write_outputs(const ArrayCall& call, const std::vector<std::string>& files,
                    std::span<const std::byte> result) {
-  for (std::size_t i = 0; i < signature.outputs.size(); ++i) {
-    const BufferSpec& buffer = signature.outputs[i];
+  for (std::size_t i = 0; i < call.outputs.size(); ++i) {
+    const BufferSpec& buffer = call.outputs[i];
     write_array(files.at(i), buffer, result.first(buffer.bytes()));
     result = result.subspan(buffer.bytes());
   }

@@ -20,13 +20,14 @@ struct ArrayCall {
   Workload workload;
   Bytes inputs;  ///< One after the other, as Device::apply takes them.
   Constants constants;
+  std::vector<BufferSpec> outputs;  ///< With the shapes that their files get.
 };
 
 /// Reads the inputs, and checks that writing the outputs would destroy nothing. Throws InputError.
 ArrayCall read_call(const UserFamily& family, const ArrayRequest& request, const Notify& notify);
 
 /// Splits what Device::apply returned among the output files.
-void write_outputs(const Signature& signature, const std::vector<std::string>& files,
+void write_outputs(const ArrayCall& call, const std::vector<std::string>& files,
                    std::span<const std::byte> result);
 
 }  // namespace gtune

@@ -5,6 +5,11 @@ gtune_add_test(command_line_tests
 add_dependencies(command_line_tests gtune)
 set_source_files_properties(export_test.cpp PROPERTIES COMPILE_DEFINITIONS GTUNE_SOURCE="${PROJECT_SOURCE_DIR}")
 
+gtune_add_test(apply_spec_test SOURCES apply_spec_test.cpp ../frontends/spec/emulated.cpp LIBRARIES gtune_test_user)
+target_compile_definitions(apply_spec_test PRIVATE GTUNE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/specs"
+                                                   GTUNE_CASES="${PROJECT_SOURCE_DIR}/tests/tuner/frontends/spec/cases")
+add_dependencies(apply_spec_test emulated-gtune)
+
 gtune_add_test(profile_command_test SOURCES profile_test.cpp LIBRARIES gtune_fake_program gtune_test_user)
 add_dependencies(profile_command_test gtune)
 

@@ -234,7 +234,7 @@ Exit apply_to_arrays(const Invocation& invocation, const ApplyFlags& flags, cons
                   invocation.devices.open_for(family, flags.device.choice()),
                   print_note,
                   std::move(call.constants)};
-  write_outputs(family.signature(call.workload), flags.outputs, applier(call.inputs));
+  write_outputs(call, flags.outputs, applier(call.inputs));
   fmt::print("{}", invocation.json ? apply_json(flags.outputs, applier, 1)
                                    : fmt::format("Wrote {}: {}.\n", fmt::join(flags.outputs, ", "),
                                                  applier.description()));

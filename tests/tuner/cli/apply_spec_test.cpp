@@ -1,0 +1,131 @@
+// `gtune apply` on a spec, held to answers that are worked out here.
+#include <cstring>
+
+#include "common/text.hpp"
+#include "tests/tuner/frontends/spec/spec_user.hpp"
+#include "tuner/images/npy_header.hpp"
+
+namespace gtune {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr const char* kBlend = "apply k.toml a.npy w.npy n.npy -o sum.npy -o count.npy";
+
+class ApplySpec : public SpecUser {
+ protected:
+  /// The inputs are a volume, a constant with one weight for each slice, and an in-out volume.
+  ApplySpec() {
+    write(R"(__constant__ float weights[8];
+             __constant__ int offset[1];
+             __global__ void k(double* sum, int* count, const float* a, int slice, int n, int scale) {
+               const int i = blockIdx.x * blockDim.x + threadIdx.x;
+               if (i >= n) return;
+               sum[i] = scale * a[i] * weights[i / slice] + offset[0];
+               count[i] += i / slice;
+             })",
+          R"toml(kernel = 'k'
+             sizes = ['8x4x2']
+             grid = 'ceil(width * height * depth / BLOCK)'
+             block = 'BLOCK'
+             arguments = ['sum', 'count', 'a', 'i32(width * height)', 'i32(width * height * depth)', 'i32(scale)']
+             settings.scale = 1
+             parameters.BLOCK = [32, 64]
+             [buffers]
+             a = { role = 'in', type = 'f32' }
+             weights = { role = 'constant', type = 'f32', size = 8 }
+             offset = { role = 'constant', type = 'i32', size = 1, fill = '100' }
+             sum = { role = 'out', type = 'f64' }
+             count = { role = 'inout', type = 'i32' })toml");
+    save<float>("a.npy", "<f4", {3, 4, 5}, [](int i) { return i; });
+    save<float>("w.npy", "<f4", {8}, [](int i) { return i + 0.5; });
+    save<std::int32_t>("n.npy", "<i4", {3, 4, 5}, [](int i) { return -i; });
+  }
+
+  template <class T, class Make>
+  void save(const std::string& file, const std::string& dtype, const Shape& shape, const Make& make) const {
+    std::vector<T> values;
+    for (int i = 0; i < elements_in(shape); ++i) values.push_back(static_cast<T>(make(i)));
+    folder().write(file, to_bytes({dtype, false, shape}).append(as_text(std::as_bytes(std::span{values}))));
+  }
+
+  template <class T, class Make>
+  void expect_array(const std::string& file, const std::string& dtype, const Shape& shape,
+                    const Make& make) const {
+    save<T>("expected.npy", dtype, shape, make);
+    EXPECT_EQ(content_of(folder() / file), content_of(folder() / "expected.npy")) << file;
+  }
+
+  void expect_blend(int scale) const {
+    const auto slice = [](int i) { return i / 20; };
+    expect_array<double>("sum.npy", "<f8", {3, 4, 5},
+                         [&](int i) { return scale * i * (slice(i) + 0.5) + 100; });
+    expect_array<std::int32_t>("count.npy", "<i4", {3, 4, 5}, [&](int i) { return slice(i) - i; });
+  }
+};
+
+TEST_F(ApplySpec, RunsTheDefaultsAndThenTheWinnerUntilTheSourceChanges) {
+  const Json untuned = json(kBlend);
+  EXPECT_EQ(untuned["tuned"], false);
+  EXPECT_THAT(untuned["outputs"], ElementsAre("sum.npy", "count.npy"));
+  expect_blend(1);
+
+  const Json winner = sweep("--memory device --set BLOCK=64")["best"][0]["config"];
+  const Json tuned = json("apply k a.npy w.npy n.npy -o sum.npy -o count.npy --set scale=3");
+  EXPECT_EQ(tuned["tuned"], true);
+  EXPECT_EQ(tuned["config"]["BLOCK"], winner["BLOCK"]);
+  expect_blend(3);
+
+  edit("k.cu", "scale * a[i]", "2 * scale * a[i]");
+  EXPECT_THAT(run(kBlend).out, HasSubstr("k 5x4x3 f64 batch=1 scale=1"));
+  EXPECT_EQ(json(kBlend)["tuned"], false);
+  expect_blend(2);
+}
+
+TEST_F(ApplySpec, FlatArraysOfOtherTypesNeedASize) {
+  save<double>("a.npy", "<f8", {60}, [](int i) { return i; });
+  save<std::int64_t>("n.npy", "<i8", {60}, [](int i) { return -i; });
+  EXPECT_THAT(refusal(kBlend), AllOf(HasSubstr("fit both"), HasSubstr("give --size")));
+  const Transcript transcript = run(std::string{kBlend} + " --size 5x4x3");
+  EXPECT_THAT(transcript.err, HasSubstr("a.npy is converted from f64 to f32")) << transcript;
+  expect_blend(1);
+  EXPECT_THAT(refusal(std::string{kBlend} + " --size 5x4x2"),
+              HasSubstr("'a' has (2, 4, 5) at the size 5x4x2"));
+  save<double>("n.npy", "<f8", {60}, [](int /*i*/) { return 0.5; });
+  EXPECT_THAT(refusal(std::string{kBlend} + " --size 5x4x3"), HasSubstr("0.5 is not an integer"));
+  save<std::int32_t>("n.npy", "<i4", {61}, [](int i) { return i; });
+  EXPECT_THAT(refusal(kBlend), HasSubstr("give --size"));
+}
+
+TEST_F(ApplySpec, AWinnerDoesNotRunAtASizeWhereItMayBeWrong) {
+  write_modes("if (MODE == 0 || i < n / 4 * 4) out[i] = in[i] + 1;", "[0, 1]");
+  sweep("--memory device --set MODE=1");
+  for (const int length : {12, 13}) {
+    save<std::int32_t>("in.npy", "<i4", {length}, [](int i) { return 2 * i; });
+    const Json result = json("apply k.toml in.npy -o out.npy");
+    EXPECT_EQ(result["config"]["MODE"], length == 12 ? 1 : 0);
+    expect_array<std::int32_t>("out.npy", "<i4", {length}, [](int i) { return 2 * i + 1; });
+  }
+}
+
+TEST_F(ApplySpec, RefusesBeforeItCouldDestroyAFile) {
+  folder().write("notes.npy", "not an array");
+  const std::string inputs = "apply k.toml a.npy w.npy n.npy -o sum.npy ";
+  EXPECT_THAT(refusal(inputs + "-o ./n.npy"), HasSubstr("is an input of this command"));
+  EXPECT_THAT(refusal(inputs + "-o notes.npy"), HasSubstr("not a .npy file"));
+  EXPECT_THAT(refusal(inputs + "-o k.cu"), HasSubstr("ends in .npy"));
+  EXPECT_THAT(refusal(inputs + "-o ./sum.npy"), HasSubstr("named twice"));
+  EXPECT_THAT(refusal(inputs), HasSubstr("2 outputs, in this order: sum, count"));
+  EXPECT_THAT(refusal("apply k.toml a.npy -o sum.npy"),
+              HasSubstr("3 input files, in this order: a, weights, count"));
+  EXPECT_THAT(refusal("apply k.toml notes.npy w.npy n.npy -o sum.npy -o count.npy"),
+              HasSubstr("not a .npy file"));
+  EXPECT_THAT(refusal(std::string{kBlend} + " --cpu"), HasSubstr("only on a GPU"));
+  EXPECT_EQ(content_of(folder() / "notes.npy"), "not an array");
+  EXPECT_FALSE(std::filesystem::exists(folder() / "sum.npy"));
+}
+
+}  // namespace
+}  // namespace gtune
