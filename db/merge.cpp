@@ -170,7 +170,7 @@ class Merge {
     });
   }
 
-  /// A limit is the best that was reached: the least time, or the highest rate.
+  /// A measured peak is the best that was reached: the least time, or the highest rate.
   void limits() {
     Query rows = source_.query(
         "SELECT kind, m.name, processors, memory_bytes, driver, host, l.name, value FROM limits l JOIN "

@@ -88,19 +88,19 @@ class Store {
   void save_spec_file(const std::string& family, const std::filesystem::path& file);
   [[nodiscard]] std::map<std::string, std::filesystem::path> spec_files() const;
 
-  /// Limits belong to a model, driver and host; saving replaces what was there.
+  /// Measured peaks belong to a model, driver and host; saving replaces what was there.
   void save_limits(const DeviceInfo& device, const Limits& limits);
   [[nodiscard]] std::optional<Limits> limits(const DeviceInfo& device) const;
 
   /// `device` need not be the run's: a GPU sweep also measures the CPU. A failure withdraws the winners that
   /// it refutes.
   TrialId add_trial(RunId run, const DeviceInfo& device, const Trial& trial);
-  /// All or none, each with its new id.
+  /// Stores all of the trials or none, and gives each its new id.
   void add_trials(RunId run, const DeviceInfo& device, const std::vector<Trial*>& trials);
   /// `failure` is a stored trial with the verdict of a later check. Every trial that ran the same code on the
   /// same workload gets that verdict, and none of them stays a winner.
   void overturn(const DeviceTrial& failure);
-  /// Of every kind, for this device's model.
+  /// Withdraws the workload's winners of every kind on this device's model.
   void withdraw_winners(const DeviceInfo& device, const Workload& workload);
   void save_verification(TrialId trial, const Verification& verification);
   /// The trials for which `is_failure` holds, in the order in which they were measured.
@@ -108,7 +108,7 @@ class Store {
   /// The latest trial with this key that was measured in run `since` or later.
   [[nodiscard]] std::optional<Trial> find_trial(const std::string& key, RunId since = {}) const;
   [[nodiscard]] std::optional<DeviceTrial> trial(TrialId id) const;
-  /// The one that measured it.
+  /// The run that measured the trial.
   [[nodiscard]] RunId run_of(TrialId id) const;
 
   void save_trace(TrialId trial, const Trace& trace, const Split& split);
@@ -137,7 +137,7 @@ class Store {
   /// that has no winner of the preferred kind gets that of the nearest kind.
   [[nodiscard]] std::vector<Winner> winners(const std::optional<std::string>& family = {},
                                             WinnerKind preferred = {}) const;
-  /// That of the nomination by which this trial is a winner.
+  /// The basis of the nomination that made this trial a winner.
   [[nodiscard]] std::optional<std::string> basis_of_winner(TrialId trial) const;
   [[nodiscard]] std::vector<Winner> winners_of_kind(const std::string& family, WinnerKind kind) const;
   /// In the order in which they were measured.

@@ -20,13 +20,13 @@ struct DeviceInfo {
   DeviceKind kind = DeviceKind::kCpu;
   std::string name;
   int processors = 0;             ///< Multiprocessors, or the CPU threads that gtune may use.
-  std::int64_t memory_bytes = 0;  ///< 0 for a CPU, as are the next three.
+  std::int64_t memory_bytes = 0;  ///< This and the next three are 0 for a CPU.
   int compute_capability = 0;     ///< 90 for sm_90.
   std::int64_t l2_bytes = 0;
   std::int64_t shared_bytes_per_block = 0;  ///< With the opt-in.
   std::string driver;
   std::string uuid;  ///< Provenance only: results carry over between GPUs of one model.
-  std::string host;  ///< The host's processor and its link to the GPU, on which end-to-end times depend.
+  std::string host;  ///< The host's processor and its PCIe link, on which end-to-end times depend.
 
   bool operator==(const DeviceInfo&) const = default;
 };
@@ -44,7 +44,7 @@ struct NominalMemory {
   bool operator==(const NominalMemory& other) const { return std::is_eq(*this <=> other); }
 };
 
-/// Winners are kept for each.
+/// Each GPU model has winners of its own.
 using Model = std::tuple<DeviceKind, std::string, int, NominalMemory>;
 inline Model model_key(const DeviceInfo& device) {
   return {device.kind, device.name, device.processors, {device.memory_bytes}};
@@ -53,7 +53,7 @@ inline Model model_key(const DeviceInfo& device) {
 /// How `host` ends where the GPU has no memory of its own.
 inline constexpr const char* kSharedMemoryLink = "shared memory";
 
-/// A GPU's measured limits by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
+/// A GPU's measured peaks by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
 using Limits = std::map<std::string, double>;
 
 }  // namespace gtune

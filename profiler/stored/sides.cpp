@@ -12,7 +12,7 @@
 namespace gtune {
 namespace {
 
-/// An unfinished run may have chosen no winners yet, so its fastest trials stand in for them.
+/// An unfinished run may have chosen no winners yet, so its fastest trials are used instead.
 std::vector<Winner> winners_of_run(const Store& store, const StoredRun& run) {
   std::vector<TrialId> ids;
   for (const auto& [trial, role] : store.roles(run.id)) {
@@ -72,7 +72,7 @@ ComparedSide side_of_run(const Store& store, const StoredRun& run) {
                     .winners = winners_of_run(store, run),
                     .data = data_flags_of(run.run.options)};
   if (!run.finished)
-    side.notes.emplace_back("It did not finish, so its fastest trials stand in for winners.");
+    side.notes.emplace_back("It did not finish, so its fastest trials are compared instead of winners.");
   return side;
 }
 

@@ -15,7 +15,7 @@ struct ComparedSide {
   std::vector<std::string> notes;
   std::vector<Winner> winners;
   std::optional<std::string> data;  ///< The flags that chose what a sweep timed on. A file does not tell.
-  std::optional<Split> steady;      ///< For a profile alone, as is the next.
+  std::optional<Split> steady;      ///< Only a profile has this and `events`.
   std::vector<EventGroup> events;
 };
 using ComparedSides = std::array<ComparedSide, 2>;

@@ -12,7 +12,7 @@ namespace {
 /// The GPU's own memory comes first, as in a sweep, so that nothing else has been in the worker before it.
 bool depends_on_host(const CheckedWinner* winner) { return !is_on_gpu(winner->committed.trial); }
 
-/// By what this device allows, whatever the file says of it.
+/// Judges by this device's own properties, whatever the file says of them.
 bool still_runs(const Family& family, const DeviceInfo& device, const Trial& trial) {
   return (device.kind == DeviceKind::kGpu || memory_mode(trial.config) == MemoryMode::kPageable) &&
          is_runnable(family, {device, trial});
@@ -51,7 +51,7 @@ class RoundOfChecks {
       // An edit may have made a spec's winner skip work that the timed data does not show.
       if (runner.checks() != nullptr && trial.result.status == Status::kOk && winner->rounds.empty())
         runner.checks()->passes_further_data(trial);
-      // The runner takes the key from a failure that may pass.
+      // The runner leaves a transient failure without a key.
       CheckRound round{.failure_may_pass = trial.key.empty(), .limits = limits};
       const bool is_slow =
           trial.result.status == Status::kTimeout ||

@@ -26,7 +26,8 @@ struct CheckedWinner {
   std::optional<Judgement> judgement;  ///< Present once the check has ended.
 };
 
-/// Those of this device's model. A new driver may report a little more or less memory for the same GPU.
+/// Keeps the winners of this device's model. A new driver may report a little more or less memory for the
+/// same GPU.
 std::vector<Winner> winners_for(const DeviceInfo& device, std::vector<Winner> winners);
 
 /// Verifies and times each winner, and those in doubt again in further rounds. It reads and stores no

@@ -7,8 +7,8 @@ namespace gtune {
 
 struct Disturbance {
   std::string cause;
-  double factor = 1;   ///< It can stretch a call by this much. Infinite if nothing bounds it.
-  double wait_us = 0;  ///< And add this, in other programs' time slices.
+  double factor = 1;   ///< The most that it can slow a call. Infinite if there is no bound.
+  double wait_us = 0;  ///< The most that other programs' time slices can add to a call.
 };
 
 /// Throttling, lower clocks, or another user. `round` is one of `rounds`.

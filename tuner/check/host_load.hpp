@@ -2,8 +2,8 @@
 
 namespace gtune {
 
-/// Spins on every usable core for 30 ms, and gives the share of that time for which it had the most contested
-/// one. Unlike the load average this is of the moment, and it sees quotas and a hypervisor's stolen time.
+/// Spins on every usable core for 30 ms, and returns the share of that time that it got on the busiest core.
+/// Unlike the load average, this shows the present load, CPU quotas and time stolen by a hypervisor.
 double probe_core_share();
 
 }  // namespace gtune

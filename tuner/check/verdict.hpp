@@ -19,15 +19,15 @@ constexpr auto names_of(CheckVerdict /*tag*/) {
 struct CheckRound {
   Measurement result;
   bool failure_may_pass = false;     ///< As when memory was short.
-  Limits limits;                     ///< The GPU's, from the same worker.
+  Limits limits;                     ///< The GPU's peaks, measured by the same worker.
   std::optional<double> core_share;  ///< Probed after a slow time that depends on the host.
 };
 
 struct Judgement {
   CheckVerdict verdict = CheckVerdict::kOk;
   std::string reason;  ///< Empty for `ok`.
-  /// The slowdown beyond which it would fail, as a fraction: what was asked for, with the noise and what a
-  /// disturbance explains. Absent if no time could have failed.
+  /// The slowdown beyond which the winner fails, as a fraction. It is --fail-over plus the noise and what a
+  /// disturbance explains. It is unset if no time could have failed.
   std::optional<double> threshold;
 };
 

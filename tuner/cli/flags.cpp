@@ -45,7 +45,7 @@ void add_command(CLI::App& app, const Syntax& syntax, CommonFlags& common, FlagT
 
 std::optional<std::size_t> parse_flags(const std::vector<Syntax>& commands, CommonFlags& common, int argc,
                                        const char* const* argv) {
-  CLI::App app{"Finds the fastest way to run GPU work, host memory to host memory, and exports it.", "gtune"};
+  CLI::App app{"Finds the fastest way to run GPU work end to end, copies included, and exports it.", "gtune"};
   app.set_version_flag("--version", "gtune " GTUNE_VERSION);
   app.require_subcommand(0, 1);
   FlagText database;

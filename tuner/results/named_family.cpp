@@ -51,7 +51,7 @@ std::string choose(const UserFamily& family, Candidates candidates, Access acces
   for (const auto& [name, file] : candidates) {
     if ((access == Access::kReading || is_gone(file)) && has_same_code(family, winners_of(name))) return name;
   }
-  // A file that is gone may only have moved, so its winners are not there for the taking.
+  // A file that is gone may only have moved, so another file must not take over its winners.
   for (const auto& [name, file] : candidates) {
     if (without_number(name) == own.name && is_gone(file) &&
         (access == Access::kReading || file.empty() || winners_of(name).empty()))

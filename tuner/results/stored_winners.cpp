@@ -36,7 +36,7 @@ void erase_refuted_by(const std::vector<DeviceTrial>& failures, std::vector<Winn
   });
 }
 
-/// The first for each place among those that are not outdated, and then among those with this cache.
+/// Keeps one winner for each GPU and workload. It prefers a current one, and then one with this cache state.
 std::vector<Winner> best_in_each_place(std::vector<Winner> winners, Cache cache, const WinnerSource& source) {
   std::ranges::stable_partition(winners, [&](const Winner& winner) { return winner.trial.cache == cache; });
   std::ranges::stable_partition(winners,

@@ -31,7 +31,7 @@ struct TrialField {
 /// winner. Null if it admits none.
 const RunTrial* choose_trial(const TrialField& field, const TrialFilter& filter);
 
-/// The baseline on the same workload, and on the same side of the link if there is one. May be null.
+/// The workload's baseline, preferably with its data on the GPU or the host as the trial's is. May be null.
 const RunTrial* baseline_for(const TrialField& field, const Trial& trial);
 
 /// What `explain` reads: a database, or the little that a file of exported winners has.

@@ -12,7 +12,7 @@
 
 namespace gtune {
 
-/// What a winner must keep to.
+/// The bounds that a winner must not exceed.
 struct Bounds {
   std::optional<double> error;
   std::optional<double> latency_us;

@@ -51,11 +51,11 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
         {format_speedup(other->median_us / winner.median_us),
          fmt::format("as fast as {},\nwhich takes {}", what, format_time(sweep.frame_us(*other)))});
   };
-  against(sweep.baseline_for(winner), "the untuned code");
+  against(sweep.baseline_for(winner), "the baseline");
   against(sweep.cpu_winner(winner.workload), "the tuned CPU");
-  if (const auto floor = roofline_bound(records.subject.trial, records.device, records.limits))
+  if (const auto bound = roofline_bound(records.subject.trial, records.device, records.limits))
     figures.push_back(
-        {format_share(floor->time_us / winner.median_us), fmt::format("of the {} limit", floor->resource)});
+        {format_share(bound->time_us / winner.median_us), fmt::format("of the {} limit", bound->resource)});
   return figures;
 }
 
@@ -84,7 +84,7 @@ Chart winner_against_baseline(const SweepFocus& focus) {
         bar_of(focus, fmt::format("{}\n{}", who, format_time(focus.sweep.frame_us(*trial))), *trial));
     bars.back().target.selected = false;
   };
-  add("untuned", focus.sweep.baseline_for(*focus.winner));
+  add("baseline", focus.sweep.baseline_for(*focus.winner));
   add(focus.sweep.has_role(*focus.winner, Role::kWinner) ? "winner" : "fastest", focus.winner);
   const bool is_traced = bars.back().split.has_value();
   return is_traced ? split_chart("Where the time goes", bars, Quantity::kShare, "share of the call")

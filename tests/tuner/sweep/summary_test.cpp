@@ -44,7 +44,8 @@ TEST_F(Summary, ShowsTheWinnerItsGainsItsShareOfTheLimitAndEachModesSplit) {
   // Plain takes 1,100 us from the host and 100 us on the GPU; the CPU takes 91,000 us.
   EXPECT_THAT(summary, ContainsRegex("\nf32 +250 µs +pinned, batch 1 +4.4x +364x +80% host link"));
   EXPECT_THAT(summary, ContainsRegex("\nf32 +20.0 µs +1 +5.0x +25% L2 +[0-9e.-]+ +b\n"));
-  for (const std::string row : {"plain", "device", "pageable", "staged", "pinned", "managed", "prefetched"})
+  for (const std::string row :
+       {"baseline", "device", "pageable", "staged", "pinned", "managed", "prefetched"})
     EXPECT_THAT(summary, ContainsRegex("\n" + row + " [^\n]*s ▲▲▲██▼▼▼\n"));
   EXPECT_THAT(summary, ContainsRegex("\nmapped [^\n]*s (█)+\\*\n"));
   EXPECT_THAT(summary, HasSubstr("* copies not measured"));

@@ -18,11 +18,13 @@ struct BestFlags {
     return {"best",
             "Show the stored winners",
             DatabaseUse::kOwnOrExample,
-            {{"family", &family, "", "Only this family's"}, kind.cache_flag(), kind.objective_flag()}};
+            {{"family", &family, "", "Show only this family's winners"},
+             kind.cache_flag(),
+             kind.objective_flag()}};
   }
 };
 
-/// A file of exported winners holds none.
+/// A winners file holds no energies.
 std::map<TrialId, double> energies_of(const std::vector<Winner>& winners, const Invocation& invocation) {
   std::map<TrialId, double> energies_j;
   const std::optional<Store> store = winners.empty() ? std::nullopt : open_if_database(invocation.database());

@@ -23,9 +23,9 @@ struct CheckFlags {
 
   Syntax syntax() {
     return {"check",
-            "Measure committed winners afresh, and fail on a regression",
+            "Measure committed winners again, and fail on a regression",
             DatabaseUse::kOwn,
-            {required({"family", &family, "", "Whose winners"}),
+            {required({"family", &family, "", "The family whose winners to check"}),
              required({"--against", &against, "FILE", "From `gtune export --format json`"}),
              {"--fail-over", &fail_over, "P", "The slowdown that counts as a regression [5%]"},
              {"--input", &input, "FILE", "The image on which the sweep timed them, if it had one"},

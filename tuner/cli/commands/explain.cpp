@@ -30,7 +30,7 @@ struct ExplainFlags {
 
   Syntax syntax() {
     return {"explain",
-            "Say what limits a run, what to change, and what that is worth",
+            "Say what limits a run, what to change, and the speedup to expect",
             DatabaseUse::kOwnOrExample,
             {{"subject", &subject, "", "A family, or the number of a run [the latest run]"},
              {"--trial", &trial, "N", "Explain this trial"},
@@ -40,7 +40,7 @@ struct ExplainFlags {
              {"--batch", &workload.batches, "N", "Of this batch"},
              {"--memory", &workload.memory, "M", "In this memory mode"},
              {"--set", &workload.sets, "NAME=V", "With this setting, variant or parameter"},
-             {"--baseline", &baseline, "", "Choose the untuned code"},
+             {"--baseline", &baseline, "", "Choose the baseline"},
              findings.top_flag(),
              findings.all_flag(),
              findings.no_counters_flag()}};

@@ -27,9 +27,9 @@ struct ExportFlags {
 
   Syntax syntax() {
     return {"export",
-            "Write the winners as a header, a library or MEX files, or the results as data",
+            "Write the winners as a header, a library, MEX files or a Python package, or the results as data",
             DatabaseUse::kSeveralOrExample,
-            {required({"family", &family, "", "Whose results"}),
+            {required({"family", &family, "", "The family to export"}),
              required({"-o,--output", &output, "PATH",
                        "A file, - for standard output, or a folder for library, mex and python"}),
              kind.cache_flag(),

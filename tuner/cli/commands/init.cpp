@@ -18,17 +18,17 @@ struct InitFlags {
   FlagText output;
 
   Syntax syntax() {
-    return {
-        "init",
-        "Write a spec file for a kernel of your own",
-        DatabaseUse::kOwn,
-        {required({"source", &source, "", "The .cu file"}),
-         {"--kernel", &kernel, "NAME", "Which of its kernels [the first]"},
-         {"-I,--include", &includes, "DIR", "A folder with its headers; may be repeated"},
-         {"-D,--define", &macros, "NAME[=V]", "A macro that it is built with; may be repeated"},
-         {"--compile-commands", &compile_commands, "FILE",
-          "Take its include folders and macros from this build"},
-         {"-o,--output", &output, "FILE", "Where to; - for standard output [beside the source, as .toml]"}}};
+    return {"init",
+            "Write a spec file for a kernel of your own",
+            DatabaseUse::kOwn,
+            {required({"source", &source, "", "The .cu file"}),
+             {"--kernel", &kernel, "NAME", "Which of its kernels [the first]"},
+             {"-I,--include", &includes, "DIR", "A folder with its headers; may be repeated"},
+             {"-D,--define", &macros, "NAME[=V]", "A macro that it is built with; may be repeated"},
+             {"--compile-commands", &compile_commands, "FILE",
+              "Take its include folders and macros from this build"},
+             {"-o,--output", &output, "FILE",
+              "The file to write; - for standard output [beside the source, as .toml]"}}};
   }
 };
 

@@ -17,7 +17,7 @@ struct ListFlags {
     return {"list",
             "Show devices and families, or one family's parameters",
             DatabaseUse::kOwn,
-            {{"family", &family, "", "Describe this one"}}};
+            {{"family", &family, "", "Describe this family"}}};
   }
 };
 

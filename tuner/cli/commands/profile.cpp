@@ -53,7 +53,7 @@ std::optional<std::chrono::nanoseconds> parse_span(std::string_view flag, const 
   return std::chrono::nanoseconds{std::llround(parse_time_us(flag, *text, 1e6) * 1e3)};
 }
 
-/// Before the program runs, which may take hours and cannot always be repeated.
+/// This is done before the program runs, which may take hours and cannot always be repeated.
 void check_destinations(const Invocation& invocation, const ProfileFlags& flags) {
   std::vector<std::filesystem::path> taken{
       std::filesystem::weakly_canonical(std::filesystem::absolute(invocation.database()))};
@@ -79,7 +79,7 @@ ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags,
           gpu.device, store, std::ranges::any_of(trace.warnings, is_sharing_warning), print_note);
     } catch (const std::exception& error) {
       trace.warnings.push_back(
-          fmt::format("The limits of {} could not be measured: {}", gpu.device.name, error.what()));
+          fmt::format("The peak rates of {} could not be measured: {}", gpu.device.name, error.what()));
     }
   }
   const std::vector<Limits> limits = stored_limits(store, trace);
@@ -98,7 +98,7 @@ ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags,
   return analyse_program(trace, limits, &*profile.counters);
 }
 
-/// So that a shell or a scheduler sees what it would have seen without gtune.
+/// Ends as the program did, so that a shell or a scheduler sees what it would have seen without gtune.
 Exit end_as(const Ending& ending) {
   constexpr int kKilled = 128;
   if (ending.signal == 0) return static_cast<Exit>(ending.exit_status);

@@ -83,7 +83,7 @@ class SweepOnDevice {
 
   /// Prints its summary, unless JSON was asked for. False if nothing won.
   bool conclude(SweepReport& report) {
-    // On a terminal they stand just above already.
+    // A terminal already shows the opening notes just above the summary.
     if (invocation_.json || isatty(STDOUT_FILENO) == 0)
       report.notes.insert(report.notes.begin(), notes_.begin(), notes_.end());
     const bool any_winner =
@@ -118,7 +118,7 @@ std::list<SweepOnDevice> tasks_of(const Invocation& invocation, const SweepFlags
   return tasks;
 }
 
-/// In an order that all sweeps share, so that none holds a GPU that another's turn depends on.
+/// All sweeps lock GPUs in the same order, so that they cannot deadlock.
 std::vector<GpuLock> locks_for(const std::list<SweepOnDevice>& tasks) {
   std::map<std::string, DeviceInfo> by_uuid;
   for (const SweepOnDevice& task : tasks) by_uuid.emplace(task.device().uuid, task.device());

@@ -38,7 +38,7 @@ struct ReportFlags {
             "Write the findings and plots as one HTML file",
             DatabaseUse::kOwnOrExample,
             {{"subject", &subject, "", "A family, or the number of a run [each family's latest run]"},
-             required({"-o,--output", &output, "FILE", "Where to; - for standard output"})}};
+             required({"-o,--output", &output, "FILE", "The file to write; - for standard output"})}};
   }
 };
 

@@ -87,7 +87,7 @@ std::optional<Difference> steady_difference(const ComparedSides& sides) {
   return compare_steady_states(sides[0].steady.value(), sides[1].steady.value());
 }
 
-std::string splits_text(const ComparedSides& sides) {
+std::string breakdowns_text(const ComparedSides& sides) {
   Table table{"lrrrrrrr"};
   table.add(
       {"steady state", "total", "upload", "compute", "download", "overlapped", "in CUDA calls", "idle"});
@@ -192,7 +192,7 @@ std::string comparison_text(const ComparedSides& sides, const WinnerComparison& 
 }
 
 std::string comparison_text(const ComparedSides& sides, const EventComparison& comparison) {
-  std::string text = sides_text(sides) + splits_text(sides);
+  std::string text = sides_text(sides) + breakdowns_text(sides);
   if (!comparison.rows.empty()) {
     Table table{"lrrrrrrrll"};
     table.add(joined_cells({"kernel or copy", "all of A", "all of B"}, difference_headings()));

@@ -31,13 +31,13 @@ std::string times_text(const TrialRecords& records) {
   std::string text = fmt::format("{} a call (±{:.1f}%)", format_time(timing.median_us),
                                  50 * (timing.high_us - timing.low_us) / timing.median_us);
   if (trial.workload.batch > 1) text += fmt::format(", {} a frame", format_time(frame_us(trial)));
-  if (const auto floor = roofline_bound(trial, records.device, records.limits))
+  if (const auto bound = roofline_bound(trial, records.device, records.limits))
     text +=
-        fmt::format(", {} of the {} limit", format_share(floor->time_us / timing.median_us), floor->resource);
+        fmt::format(", {} of the {} limit", format_share(bound->time_us / timing.median_us), bound->resource);
   return text;
 }
 
-std::string split_text(const Split& split, bool on_gpu) {
+std::string breakdown_text(const Split& split, bool on_gpu) {
   std::vector<std::string> parts;
   const auto add = [&](const char* part, std::optional<double> time_us) {
     if (time_us.value_or(0) >= split.total_us / 200)
@@ -66,7 +66,7 @@ std::string trial_heading(const TrialRecords& records) {
   text += paragraph("  Time:   ", times_text(records));
   const Siblings siblings{records};
   if (const auto& split = siblings.subject().split)
-    text += paragraph("  Split:  ", split_text(*split, is_on_gpu(trial)));
+    text += paragraph("  Time breakdown: ", breakdown_text(*split, is_on_gpu(trial)));
   if (const auto joules = per_frame(trial, siblings.subject().energy_j))
     text += paragraph("  Energy: ", format_energy(*joules) + " a frame, for the whole GPU");
   return text;

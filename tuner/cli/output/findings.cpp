@@ -12,8 +12,9 @@ namespace gtune {
 namespace {
 
 std::string finding_text(std::size_t rank, const Finding& finding) {
-  const std::string gain = speedup_text(finding);
-  std::string text = fmt::format("{}. {}{}{}\n", rank, name(finding.id), gain.empty() ? "" : ": ", gain);
+  const std::string speedup = speedup_text(finding);
+  std::string text =
+      fmt::format("{}. {}{}{}\n", rank, name(finding.id), speedup.empty() ? "" : ": ", speedup);
   const auto add = [&](const std::string& heading, const std::string& words) {
     if (!words.empty()) text += paragraph("   " + heading, words);
   };

@@ -56,16 +56,16 @@ Json outcome_json(const SweepReport& report, const Outcome& outcome) {
   for (const auto& [mode, trial] : outcome.modes) modes[std::string{name(mode)}] = timed_json(report, trial);
   Json variants = Json::object();
   for (const Trial& trial : outcome.kernels) variants.emplace(variant_of(trial), timed_json(report, trial));
-  Json across_the_link = Json::object();
+  Json end_to_end = Json::object();
   for (const Trial& trial : outcome.variants_host_to_host)
-    across_the_link[variant_of(trial)] = timed_json(report, trial);
+    end_to_end[variant_of(trial)] = timed_json(report, trial);
   Json failed = Json::object();
   for (const auto& [variant, failure] : outcome.failed_variants)
     failed[variant] = {{"status", failure.status}, {"reason", failure.reason}};
   return {{"workload", outcome.workload},
           {"modes", modes},
           {"variants", variants},
-          {"variants_host_to_host", across_the_link},
+          {"variants_host_to_host", end_to_end},
           {"failed_variants", failed},
           {"baseline", optional_json(outcome.host_baseline)},
           {"kernel_baseline", optional_json(outcome.kernel_baseline)},
@@ -106,8 +106,8 @@ Json best_of(const SweepReport& report) {
     entry["headline"] = is_headline(winner);
     entry.update(energy_json(*winner, report.energy_j(*winner)));
     entry["split"] = timed_json(report, *winner)["split"];
-    if (const auto floor = roofline_bound(*winner, report.device, report.limits)) {
-      entry["limit"] = {{"resource", floor->resource}, {"time_us", floor->time_us}};
+    if (const auto bound = roofline_bound(*winner, report.device, report.limits)) {
+      entry["limit"] = {{"resource", bound->resource}, {"time_us", bound->time_us}};
     }
   }
   return best;

@@ -16,7 +16,7 @@ struct ProfileReport {
   std::size_t most_findings = 0;
 };
 
-/// Why there is no split. Empty if there is one.
+/// Says why there is no time breakdown, and is empty if there is one.
 std::string why_no_work(const ProfileReport& report);
 
 std::string profile_text(const ProfileReport& report);

@@ -18,17 +18,17 @@ namespace {
 
 using Group = std::span<const Headline>;
 
-constexpr std::string_view kSplitLegend = "▲ up  █ compute  ▼ down  ▒ overlapped  ░ host  · idle";
+constexpr std::string_view kBreakdownLegend = "▲ up  █ compute  ▼ down  ▒ overlapped  ░ host  · idle";
 constexpr int kBarWidth = 8;
 
-std::string gain_over(const std::optional<Trial>& other, const Trial& trial) {
+std::string speedup_over(const std::optional<Trial>& other, const Trial& trial) {
   return other ? format_speedup(frame_us(*other) / frame_us(trial)) : "-";
 }
 
-std::string share_of_limit(const SweepReport& report, const Trial& trial) {
-  const std::optional<RooflineBound> floor = roofline_bound(trial, report.device, report.limits);
-  return floor ? fmt::format("{:.0f}% {}", 100 * floor->time_us / trial.result.timing.median_us,
-                             floor->resource)
+std::string percent_of_peak(const SweepReport& report, const Trial& trial) {
+  const std::optional<RooflineBound> bound = roofline_bound(trial, report.device, report.limits);
+  return bound ? fmt::format("{:.0f}% {}", 100 * bound->time_us / trial.result.timing.median_us,
+                             bound->resource)
                : "-";
 }
 
@@ -44,7 +44,7 @@ std::string kernel_text(const Trial& trial) {
   return to_text(kernel_part(trial.config)).substr(std::string_view{"variant="}.size());
 }
 
-/// A spec has one variant, so it is told by its parameters.
+/// A user's family has one variant, so only its parameters are shown.
 std::string parameters_text(const Trial& trial) {
   Config parameters = kernel_part(trial.config);
   parameters.erase("variant");
@@ -70,24 +70,24 @@ std::string winners_table(Group group, Table table, const Cells& cells) {
 
 std::string cpu_table(Group group) {
   Table table{"lrrrrl"};
-  table.add({"", "per frame", "batch", "vs untuned", "error", "configuration"});
+  table.add({"", "per frame", "batch", "vs baseline", "error", "configuration"});
   return winners_table(group, table, [](const Headline& line) -> std::vector<std::string> {
     const Trial& winner = *line.winner;
     return {format_time(frame_us(winner)), std::to_string(winner.workload.batch),
-            gain_over(line.outcome->kernel_baseline, winner), error_text(winner), kernel_text(winner)};
+            speedup_over(line.outcome->kernel_baseline, winner), error_text(winner), kernel_text(winner)};
   });
 }
 
 std::string host_table(const SweepReport& report, Group group) {
   Table table{"lrlrrl"};
-  table.add({"", "end to end", "memory", "vs plain", "vs CPU", "of the limit"});
+  table.add({"", "end to end", "memory", "vs baseline", "vs CPU", "% of peak"});
   return winners_table(group, table, [&](const Headline& line) -> std::vector<std::string> {
     const Trial& winner = *line.winner;
     const auto& baselines = line.outcome->host_baselines;
     const auto baseline = baselines.find(caller_memory(memory_mode(winner.config)));
     return {format_time(frame_us(winner)), how_moved(winner),
-            baseline == baselines.end() ? "-" : gain_over(baseline->second, winner),
-            gain_over(line.outcome->cpu, winner), share_of_limit(report, winner)};
+            baseline == baselines.end() ? "-" : speedup_over(baseline->second, winner),
+            speedup_over(line.outcome->cpu, winner), percent_of_peak(report, winner)};
   });
 }
 
@@ -98,21 +98,21 @@ std::string kernel_table(const SweepReport& report, Group group) {
     line.winner = winners.contains(CallerMemory::kDevice) ? &winners.at(CallerMemory::kDevice) : nullptr;
   }
   Table table{"lrrrlrl"};
-  table.add({"", "kernel alone", "batch", "vs plain", "of the limit", "error",
+  table.add({"", "kernel alone", "batch", "vs baseline", "% of peak", "error",
              report.reference.empty() ? "variant" : "configuration"});
   return winners_table(lines, table, [&](const Headline& line) -> std::vector<std::string> {
     const Trial& winner = *line.winner;
     return {format_time(frame_us(winner)),
             std::to_string(winner.workload.batch),
-            gain_over(line.outcome->kernel_baseline, winner),
-            share_of_limit(report, winner),
+            speedup_over(line.outcome->kernel_baseline, winner),
+            percent_of_peak(report, winner),
             error_text(winner),
             report.reference.empty() ? variant_of(winner) : parameters_text(winner)};
   });
 }
 
-/// A call's split, in `width` characters.
-std::string split_bar(const Split& split, int width) {
+/// A call's time breakdown, in `width` characters.
+std::string breakdown_bar(const Split& split, int width) {
   const std::array<std::pair<const char*, double>, 6> parts{{{"▲", split.upload_us.value_or(0)},
                                                              {"█", split.compute_us},
                                                              {"▼", split.download_us.value_or(0)},
@@ -130,7 +130,7 @@ std::string split_bar(const Split& split, int width) {
 }
 
 /// Modes down, precisions across, each at its winning batch.
-std::string split_table(const SweepReport& report, Group group) {
+std::string breakdown_table(const SweepReport& report, Group group) {
   std::string alignments = "l";
   std::vector<std::string> heading{""};
   for (const Headline& line : group) {
@@ -153,12 +153,12 @@ std::string split_table(const SweepReport& report, Group group) {
       if (split == report.splits.end()) continue;
       const bool hidden = !split->second.upload_us;
       any_hidden |= hidden;
-      cell += " " + split_bar(split->second, kBarWidth - (hidden ? 1 : 0)) + (hidden ? "*" : "");
+      cell += " " + breakdown_bar(split->second, kBarWidth - (hidden ? 1 : 0)) + (hidden ? "*" : "");
     }
     if (std::any_of(row.begin() + 1, row.end(), [](const std::string& cell) { return !cell.empty(); }))
       table.add(row);
   };
-  add_row("plain",
+  add_row("baseline",
           [](const Outcome& outcome) { return outcome.host_baseline ? &*outcome.host_baseline : nullptr; });
   for (const MemoryMode mode : every<MemoryMode>()) {
     add_row(name(mode), [&](const Outcome& outcome) {
@@ -166,7 +166,7 @@ std::string split_table(const SweepReport& report, Group group) {
     });
   }
   if (report.splits.empty()) return table.text();
-  return fmt::format("{}{}{}\n", table.text(), kSplitLegend, any_hidden ? "  * copies not measured" : "");
+  return fmt::format("{}{}{}\n", table.text(), kBreakdownLegend, any_hidden ? "  * copies not measured" : "");
 }
 
 std::string title_of(const SweepReport& report, Group group) {
@@ -194,9 +194,9 @@ std::string group_text(const SweepReport& report, Group group) {
   const std::string energy = energy_line(report, group);
   if (!report.with_host) return title + kernel_table(report, group) + energy;
   if (report.objective == Objective::kKernel)
-    return title + kernel_table(report, group) + energy + "\n" + split_table(report, group);
+    return title + kernel_table(report, group) + energy + "\n" + breakdown_table(report, group);
   return title + host_table(report, group) + energy + "\n" + kernel_table(report, group) + "\n" +
-         split_table(report, group);
+         breakdown_table(report, group);
 }
 
 bool same_group(const Workload& a, const Workload& b) {
@@ -226,13 +226,13 @@ std::string caveats(const SweepReport& report, const std::vector<Headline>& line
   }
   std::string text;
   for (const Headline& line : lines) {
-    const auto floor =
+    const auto bound =
         line.winner != nullptr ? roofline_bound_of(*line.winner, report.device, report.limits) : std::nullopt;
-    if (!floor || !is_far_below(*floor, median_of(*line.winner))) continue;
+    if (!bound || !is_far_below(*bound, median_of(*line.winner))) continue;
     text += paragraph(
         "", fmt::format("The winner for {} is far below the {} that the {} allows. It does not touch all of "
                         "its buffers, or does fewer operations than the spec says, so it has no % of peak.",
-                        shape_text(line.workload), format_time(floor->time_us), floor->resource));
+                        shape_text(line.workload), format_time(bound->time_us), bound->resource));
   }
   if (!throttling.empty()) text += fmt::format("The GPU throttled: {}.\n", fmt::join(throttling, ", "));
   if (!noisy.empty())
@@ -256,7 +256,7 @@ std::string summary_of(const SweepReport& report) {
     first = last;
   }
   if (!report.reference.empty()) {
-    text += "Plain is the default configuration; its host memory is pageable.\n";
+    text += "The baseline is the default configuration, with pageable host memory.\n";
     for (const Trial& trial : report.tally.first_failures) {
       text += paragraph(
           "", printable(fmt::format("The first {}: {} in {} memory: {}", name(trial.result.status),
@@ -264,10 +264,10 @@ std::string summary_of(const SweepReport& report) {
                                     trial.result.reason.substr(0, trial.result.reason.find('\n')))));
     }
   } else if (report.device.kind == DeviceKind::kGpu) {
-    text += variants_by_workload(report) + variants_host_to_host(report) + crossover_table(report);
-    text += "Times are per frame. Plain is the untuned kernel; its host memory is pageable.\n";
+    text += variants_by_workload(report) + variants_end_to_end(report) + crossover_table(report);
+    text += "Times are per frame. The baseline is the simplest kernel, with pageable host memory.\n";
   } else {
-    text += "Untuned is the family's simplest configuration, on all threads.\n";
+    text += "The baseline is the family's simplest configuration, on all threads.\n";
   }
   text += failed_variants(report);
   text += caveats(report, lines);

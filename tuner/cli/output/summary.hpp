@@ -7,7 +7,7 @@
 
 namespace gtune {
 
-/// A sweep's closing words: one screen for each size and settings.
+/// What a sweep prints at its end: one screen for each size and settings.
 std::string summary_of(const SweepReport& report);
 
 std::string summary_of(const DryRun& dry_run);

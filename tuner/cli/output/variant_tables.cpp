@@ -17,7 +17,7 @@ using Outcomes = std::vector<const Outcome*>;
 
 std::string size_of(const Workload& workload) { return to_text(workload.size); }
 
-/// Those of `settings` to which another workload of the sweep gives another value.
+/// Keeps the settings whose values vary within the sweep.
 Values varied(const SweepReport& report, Values settings) {
   std::erase_if(settings, [&](const auto& setting) {
     return std::ranges::all_of(report.outcomes, [&](const Outcome& outcome) {
@@ -28,7 +28,7 @@ Values varied(const SweepReport& report, Values settings) {
   return settings;
 }
 
-/// What tells a workload from the sweep's others, precision and batch aside.
+/// The size and the settings that distinguish a workload from the sweep's other workloads.
 std::vector<std::string> marks_of(const SweepReport& report, const Workload& workload) {
   std::vector<std::string> marks;
   const auto other_size = [&](const Outcome& outcome) {
@@ -100,7 +100,7 @@ std::string host_columns(const SweepReport& report, const Outcomes& batches) {
     }
     table.add(row);
   }
-  return fmt::format("\nEach variant end to end ({}, {} memory), and its gain over the slowest\n{}",
+  return fmt::format("\nEach variant end to end ({}, {} memory), and its speedup over the slowest\n{}",
                      printable(fmt::format("{}", fmt::join(marks, " "))),
                      name(memory_mode(first.variants_host_to_host.front().config)), table.text());
 }
@@ -136,7 +136,7 @@ std::string variants_by_workload(const SweepReport& report) {
   return text;
 }
 
-std::string variants_host_to_host(const SweepReport& report) {
+std::string variants_end_to_end(const SweepReport& report) {
   std::vector<Outcomes> groups;
   for (const Outcome& outcome : report.outcomes) {
     if (outcome.variants_host_to_host.empty()) continue;

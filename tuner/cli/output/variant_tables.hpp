@@ -11,8 +11,8 @@ namespace gtune {
 /// Each variant's best kernel for each size and setting, where a sweep has several.
 std::string variants_by_workload(const SweepReport& report);
 
-/// What each variant is worth end to end, where they differ in what crosses the link.
-std::string variants_host_to_host(const SweepReport& report);
+/// Each variant's end-to-end time, if the variants differ in what they copy over PCIe.
+std::string variants_end_to_end(const SweepReport& report);
 
 /// The variants of which no configuration passed, with the reason.
 std::string failed_variants(const SweepReport& report);

@@ -376,22 +376,22 @@ const Config& SpecFamily::defaults() const {
   if (defaults_) return *defaults_;
   const Workload workload = first_workload(spec_);
   Spec narrowed = spec_;
-  Config plain{{"variant", variant()}};
+  Config chosen{{"variant", variant()}};
   for (Variable& parameter : narrowed.parameters) {
     if (parameter.default_value) parameter.values = {*parameter.default_value};
-    plain[parameter.name] = value_of(parameter.values.front());
+    chosen[parameter.name] = value_of(parameter.values.front());
   }
   const auto can_run = [&](const Config& config) { return job(workload, config).refusal.empty(); };
-  if (can_run(plain)) return defaults_.emplace(std::move(plain));
+  if (can_run(chosen)) return defaults_.emplace(std::move(chosen));
   for (const Spec* space : {&std::as_const(narrowed), spec_.is_t1 ? &spec_ : &narrowed}) {
     const std::vector<Config> valid = enumerate(*space, frame(workload, {}), {}, {.most = 1000}).valid;
     const auto first = std::ranges::find_if(valid, can_run);
     if (first == valid.end()) continue;
-    plain = *first;
-    plain["variant"] = variant();
+    chosen = *first;
+    chosen["variant"] = variant();
     break;
   }
-  return defaults_.emplace(std::move(plain));
+  return defaults_.emplace(std::move(chosen));
 }
 
 }  // namespace spec
