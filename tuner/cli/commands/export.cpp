@@ -138,6 +138,11 @@ class Exporter {
     FlagList results = invocation_.databases;
     results.push_back(invocation_.database());
     check_not_among(output_, results, "holds the results that are being read");
+    // An export needs no results, so the database may not exist yet.
+    namespace fs = std::filesystem;
+    if (!is_stream(output_) &&
+        fs::weakly_canonical(fs::absolute(output_)) == fs::weakly_canonical(fs::absolute(results.back())))
+      throw InputError{output_ + " is where the results are stored; name another file"};
     if (const UserFamily* user = source_.family.user.get()) {
       const UserFile& file = user->user_file();
       check_not_among(output_, {file.path, file.source, file.reference_source},
