@@ -265,7 +265,7 @@ std::string summary_of(const SweepReport& report) {
     }
   } else if (report.device.kind == DeviceKind::kGpu) {
     text += variants_by_workload(report) + variants_end_to_end(report) + crossover_table(report);
-    text += "Times are per frame. The baseline is the simplest kernel, with pageable host memory.\n";
+    text += "Times are per frame. The baseline is the simplest kernel, with pageable memory.\n";
   } else {
     text += "The baseline is the family's simplest configuration, on all threads.\n";
   }
