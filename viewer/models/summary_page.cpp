@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "common/shell.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
@@ -26,10 +25,11 @@ std::string headline_of(const SweepFocus& focus) {
   const SweepView& sweep = focus.sweep;
   const TrialBrief& winner = *focus.winner;
   if (!sweep.may_win(winner)) {
+    const RunOptions& options = sweep.run().run.options;
     std::string bounds;
-    for (const std::string flag : {"--max-error", "--max-latency", "--max-memory"}) {
-      if (const auto value = flag_value(sweep.run().run.command, flag)) bounds += " " + flag + " " + *value;
-    }
+    if (options.max_error) bounds += " --max-error " + *options.max_error;
+    if (options.max_latency) bounds += " --max-latency " + *options.max_latency;
+    if (options.max_memory) bounds += " --max-memory " + *options.max_memory;
     return "No winner: nothing meets" + (bounds.empty() ? " the sweep's bounds" : bounds);
   }
   if (!sweep.has_role(winner, Role::kWinner)) return "Fastest so far: " + way_of(sweep, winner);
@@ -51,11 +51,11 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
         {format_speedup(other->median_us / winner.median_us),
          fmt::format("as fast as {},\nwhich takes {}", what, format_time(sweep.frame_us(*other)))});
   };
-  against(sweep.baseline_for(winner), "the untuned code");
+  against(sweep.baseline_for(winner), "the baseline");
   against(sweep.cpu_winner(winner.workload), "the tuned CPU");
-  if (const auto floor = roofline_bound(records.subject.trial, records.device, records.limits))
+  if (const auto bound = roofline_bound(records.subject.trial, records.device, records.limits))
     figures.push_back(
-        {format_share(floor->time_us / winner.median_us), fmt::format("of the {} limit", floor->resource)});
+        {format_share(bound->time_us / winner.median_us), fmt::format("of the {} limit", bound->resource)});
   return figures;
 }
 
@@ -84,7 +84,7 @@ Chart winner_against_baseline(const SweepFocus& focus) {
         bar_of(focus, fmt::format("{}\n{}", who, format_time(focus.sweep.frame_us(*trial))), *trial));
     bars.back().target.selected = false;
   };
-  add("untuned", focus.sweep.baseline_for(*focus.winner));
+  add("baseline", focus.sweep.baseline_for(*focus.winner));
   add(focus.sweep.has_role(*focus.winner, Role::kWinner) ? "winner" : "fastest", focus.winner);
   const bool is_traced = bars.back().split.has_value();
   return is_traced ? split_chart("Where the time goes", bars, Quantity::kShare, "share of the call")

@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include "common/units.hpp"
+#include "db/records/json_support.hpp"
+#include "tuner/check/check_report.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/flag_groups.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/progress_bar.hpp"
+#include "tuner/cli/output/table.hpp"
+#include "tuner/cli/quantities.hpp"
+
+namespace gtune {
+namespace {
+
+struct CheckFlags {
+  FlagText family;
+  FlagText against;
+  FlagText fail_over;
+  FlagText input;
+  ImageFlags image;
+  DeviceFlags device;
+
+  Syntax syntax() {
+    return {"check",
+            "Measure committed winners again, and fail on a regression",
+            DatabaseUse::kOwn,
+            {required({"family", &family, "", "The family whose winners to check"}),
+             required({"--against", &against, "FILE", "From `gtune export --format json`"}),
+             {"--fail-over", &fail_over, "P", "The slowdown that counts as a regression [5%]"},
+             {"--input", &input, "FILE", "The image on which the sweep timed them, if it had one"},
+             image.axes_flag(),
+             device.gpu_flag(),
+             device.cpu_flag()}};
+  }
+};
+
+double fail_over_of(const CheckFlags& flags) {
+  if (!flags.fail_over) return CheckOptions{}.fail_over;
+  const double fraction = parse_fraction("--fail-over", *flags.fail_over);
+  // Read as 500%, a bare 5 would let everything pass.
+  if (fraction >= 1 && flags.fail_over->find('%') == std::string::npos)
+    throw InputError{
+        fmt::format("--fail-over {0} is ambiguous; write {0}% if that is meant", *flags.fail_over)};
+  return fraction;
+}
+
+CheckOptions check_options(const CheckFlags& flags, const std::vector<Winner>& committed) {
+  CheckOptions options{fail_over_of(flags)};
+  if (!flags.input) return options;
+  Image image = flags.image.read(*flags.input);
+  if (std::ranges::none_of(committed, [&](const Winner& winner) {
+        return winner.trial.workload.size == Size{image.width, image.height};
+      })) {
+    throw InputError{
+        fmt::format("{} is {}x{}, and no winner has that size", *flags.input, image.width, image.height)};
+  }
+  return {options.fail_over, {image.precision, std::move(image.pixels)}, {image.width, image.height}};
+}
+
+Json round_json(const CheckRound& round) {
+  const Measurement& result = round.result;
+  const auto if_timed = [&](double time_us) { return result.status == Status::kOk ? Json(time_us) : Json{}; };
+  return {{"status", result.status},
+          {"reason", result.reason},
+          {"time_us", if_timed(result.timing.median_us)},
+          {"low_us", if_timed(result.timing.low_us)},
+          {"high_us", if_timed(result.timing.high_us)},
+          {"samples_us", result.timing.samples_us},
+          {"conditions", result.conditions},
+          {"core_share", round.core_share}};
+}
+
+std::string check_json(const std::string& family, const std::string& file, const CheckReport& report) {
+  Json winners = Json::array();
+  for (const auto& [committed, rounds, judgement] : report.winners) {
+    const Trial& trial = committed.trial;
+    const std::optional<double> time_us = best_time_us(rounds);
+    Json measured = Json::array();
+    for (const CheckRound& round : rounds) measured.push_back(round_json(round));
+    winners.push_back({{"workload", trial.workload},
+                       {"caller_memory", caller_memory(memory_mode(trial.config))},
+                       {"config", trial.config},
+                       {"committed_us", trial.result.timing.median_us},
+                       {"time_us", time_us},
+                       {"ratio", time_us ? Json(*time_us / trial.result.timing.median_us) : Json{}},
+                       {"threshold", judgement.value().threshold},
+                       {"verdict", judgement.value().verdict},
+                       {"reason", judgement.value().reason},
+                       {"rounds", measured}});
+  }
+  return text_of({{"family", family},
+                  {"against", file},
+                  {"device", report.device},
+                  {"fail_over", report.fail_over},
+                  {"verdict", report.verdict()},
+                  {"regressions", report.count(CheckVerdict::kRegression)},
+                  {"inconclusive", report.count(CheckVerdict::kInconclusive)},
+                  {"notes", report.notes},
+                  {"winners", winners}});
+}
+
+/// Claims nothing about the winners that could not be judged.
+std::string check_outcome(const CheckReport& report) {
+  std::vector<std::string> counts;
+  for (const CheckVerdict verdict : every<CheckVerdict>()) {
+    if (report.count(verdict) > 0)
+      counts.push_back(fmt::format("{}: {}", name(verdict), report.count(verdict)));
+  }
+  const std::ptrdiff_t passed = report.count(CheckVerdict::kOk);
+  const std::ptrdiff_t all = std::ssize(report.winners);
+  std::string outcome = "No winner could be judged";
+  if (report.verdict() == CheckVerdict::kRegression) {
+    outcome = fmt::format("Regression in {} of {}", report.count(CheckVerdict::kRegression), all);
+  } else if (passed == all) {
+    outcome = fmt::format("No regression found at a threshold of {:g}%", 100 * report.fail_over);
+  } else if (passed > 0) {
+    outcome = fmt::format("{} of {} winners could not be judged; the rest passed at {:g}%", all - passed, all,
+                          100 * report.fail_over);
+  }
+  return fmt::format("{} ({}).\n", outcome, fmt::join(counts, ", "));
+}
+
+std::string check_text(const std::string& family, const std::string& file, const CheckReport& report) {
+  Table table{"llrrrrrl"};
+  table.add({"workload", "data in", "committed", "now", "change", "fails over", "rounds", "verdict"});
+  for (const auto& [committed, rounds, judgement] : report.winners) {
+    const Trial& trial = committed.trial;
+    const double committed_us = trial.result.timing.median_us;
+    const std::optional<double> time_us = best_time_us(rounds);
+    const std::string memory{name(caller_memory(memory_mode(trial.config)))};
+    const auto& [verdict, reason, threshold] = judgement.value();
+    table.add({to_text(trial.workload), memory, format_time(committed_us),
+               time_us ? format_time(*time_us) : "",
+               time_us ? fmt::format("{:+.1f}%", 100 * (*time_us / committed_us - 1)) : "",
+               threshold ? fmt::format("{:+.1f}%", 100 * *threshold) : "", std::to_string(rounds.size()),
+               std::string{name(verdict)}});
+    if (!reason.empty()) table.add({"  " + reason});
+  }
+  std::string text = printable(fmt::format("{} on {}, against {}", family, report.device.name, file)) +
+                     "\n\n" + table.text() + "\n";
+  for (const std::string& note : report.notes) text += paragraph("", note);
+  return text + check_outcome(report);
+}
+
+Exit run_check(const Invocation& invocation, const CheckFlags& flags) {
+  const NamedFamily family = invocation.family(flags.family);
+  const std::string name = family.get().name();
+  const std::string& file = flags.against.value();
+  const CommittedWinners committed{file, read_winners_of(family, file)};
+  if (committed.winners.empty()) {
+    throw InputError{
+        fmt::format("{0} has no winners for {1}; run `gtune sweep {1}`, then `gtune export {1} -o FILE.json`",
+                    file, name)};
+  }
+  const CheckOptions options = check_options(flags, committed.winners);
+  const CheckReport report = with_progress_bar([&](Progress& bar) {
+    return check_on_this_machine(family, committed, options, invocation.devices, flags.device.choice(), bar,
+                                 print_note);
+  });
+  fmt::print("{}", (invocation.json ? check_json : check_text)(name, file, report));
+  if (report.verdict() == CheckVerdict::kRegression) return Exit::kRegression;
+  if (report.count(CheckVerdict::kOk) > 0) return Exit::kDone;
+  fmt::print(stderr, "gtune: the check has not passed, because it could judge no winner's time\n");
+  return Exit::kFailed;
+}
+
+}  // namespace
+
+Subcommand check_command() { return subcommand(run_check); }
+
+}  // namespace gtune

@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include "common/units.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/table.hpp"
+#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/sweep/workloads.hpp"
+
+namespace gtune {
+namespace {
+
+struct ListFlags {
+  FlagText family;
+
+  Syntax syntax() {
+    return {"list",
+            "Show devices and families, or one family's parameters",
+            DatabaseUse::kOwn,
+            {{"family", &family, "", "Describe this family"}}};
+  }
+};
+
+std::string overview(const Invocation& invocation) {
+  std::vector<DeviceInfo> devices;
+  Table table{"lll"};
+  table.add({"Devices"});
+  try {
+    devices = invocation.devices.gpus();
+    for (int ordinal = 0; const DeviceInfo& gpu : devices) {
+      table.add({fmt::format("  --gpu {}", ordinal++), gpu.name,
+                 fmt::format("sm_{}, {} multiprocessors, {}", gpu.compute_capability, gpu.processors,
+                             format_bytes(gpu.memory_bytes))});
+    }
+  } catch (const NoDeviceError& error) {
+    table.add({"  no GPU", error.what()});
+  }
+  const DeviceInfo& cpu = devices.emplace_back(invocation.devices.start_cpu()->describe());
+  table.add({"  --cpu", cpu.name, fmt::format("{} threads", cpu.processors)});
+  table.add({"Families"});
+  for (const Family* family : invocation.families)
+    table.add({"  " + family->name(), family->description().summary});
+  return invocation.json ? list_json(devices, invocation.families) : table.text();
+}
+
+std::string values_text(const Integers& values) {
+  constexpr std::size_t kMostListed = 8;
+  if (values.empty()) return "as needed";
+  return values.size() > kMostListed ? fmt::format("{} to {}", values.front(), values.back())
+                                     : fmt::format("{}", fmt::join(values, ","));
+}
+
+void add_parameters(Table& table, const std::vector<Parameter>& parameters) {
+  for (const Parameter& parameter : parameters) {
+    table.add({"  " + parameter.name,
+               parameter.words.empty() ? values_text(parameter.values)
+                                       : fmt::format("{}", fmt::join(parameter.words, ",")),
+               parameter.summary + (parameter.compiled_in ? " (compiled in)" : "")});
+  }
+}
+
+std::string family_text(const Invocation& invocation, const Family& family) {
+  const std::vector<ElementType> precisions = family.description().precisions;
+  const ElementType shown =
+      std::ranges::count(precisions, ElementType::kF32) > 0 ? ElementType::kF32 : precisions.front();
+  const Workload workload = combine(family, {{family.description().sizes.front()}, {}, {shown}, {1}}).front();
+  Space space = family.space(workload, nominal_gpu(90));
+  std::ranges::move(family.space(workload, invocation.devices.start_cpu()->describe()),
+                    std::back_inserter(space));
+  if (invocation.json) return family_json(family, space, transfer_parameters());
+
+  Table table{"lll"};
+  table.add({fmt::format("{}: {}", family.name(), family.description().summary)});
+  table.add({fmt::format("--set NAME=V[,V...] changes any of these. The values shown are those for {} {}.",
+                         to_text(workload.size), name(shown))});
+  table.add({""});
+  table.add({"Settings"});
+  for (const Setting& setting : family.description().settings) {
+    std::string range = setting.read ? setting.forms : fmt::format("{}", fmt::join(setting.choices, " or "));
+    if (range.empty() && setting.max == std::numeric_limits<std::int64_t>::max()) range = "any integer";
+    if (range.empty()) range = fmt::format("{} to {}", setting.min, setting.max);
+    table.add({"  " + setting.name, to_text(setting.default_value),
+               fmt::format("{} ({})", setting.summary, range)});
+  }
+  for (const VariantSpace& variant : space) {
+    table.add({""});
+    table.add({fmt::format("variant={}: {}", variant.name, variant.summary)});
+    add_parameters(table, variant.parameters);
+    for (const Constraint& constraint : variant.constraints)
+      table.add({constraint.waived_by.empty() ? "  requires" : "  prefers", constraint.name});
+  }
+  table.add({""});
+  table.add({"Between host and GPU"});
+  add_parameters(table, transfer_parameters());
+  return table.text();
+}
+
+Exit run_list(const Invocation& invocation, const ListFlags& flags) {
+  fmt::print("{}", flags.family ? family_text(invocation, invocation.family(flags.family).get())
+                                : overview(invocation));
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Subcommand list_command() { return subcommand(run_list); }
+
+}  // namespace gtune
