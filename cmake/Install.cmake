@@ -23,7 +23,7 @@ install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
 install(FILES ${PROJECT_BINARY_DIR}/share/gtune/recorded_h100.db DESTINATION share/gtune)
 install(DIRECTORY docs examples DESTINATION share/gtune USE_SOURCE_PERMISSIONS
         PATTERN *.tar.xz EXCLUDE PATTERN __pycache__ EXCLUDE)
-install(FILES README.md CHANGELOG.md DESTINATION share/gtune)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/gtune)
 
 if(GTUNE_HAS_VIEWER)
   # scripts/run builds the command line alone.

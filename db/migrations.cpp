@@ -412,6 +412,7 @@ CREATE TABLE workloads (
 INSERT INTO workloads SELECT *, '' FROM earlier_workloads;
 DROP TABLE earlier_workloads;
 
+ALTER TABLE trials ADD COLUMN cause TEXT NOT NULL DEFAULT 'other';
 ALTER TABLE runs ADD COLUMN options TEXT NOT NULL DEFAULT '';
 
 DROP VIEW IF EXISTS v_trials;

@@ -64,7 +64,7 @@ std::string select_where(std::string_view condition) {
            t.config, t.kernels,
            t.stage, t.cache, t.status, t.reason, t.median_us, t.low_us, t.high_us, t.calls_per_sample, t.stop,
            t.error, t.device_bytes, t.input_bytes, t.output_bytes, t.operations,
-           t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,
+           t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at, t.cause,
            (SELECT record FROM verifications WHERE trial_id = t.id),)sql" +
          std::string{kDeviceColumns} + R"sql(
     FROM trials t CROSS JOIN workloads w ON w.id = t.workload_id
@@ -88,7 +88,7 @@ Trial read_trial(Connection& connection, Query& row) {
            timing.high_us, timing.calls_per_sample, timing.stop, result.error, result.device_bytes,
            trial.work.input_bytes, trial.work.output_bytes, trial.work.operations,
            result.conditions.sm_clock_mhz, result.conditions.memory_clock_mhz, result.conditions.throttling,
-           trial.compiler, trial.measured_at);
+           trial.compiler, trial.measured_at, result.cause);
   if (const auto record = row.take<std::optional<std::string>>()) from_column(*record, trial.verification);
 
   Query samples =
@@ -175,13 +175,14 @@ TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const T
       R"sql(INSERT INTO trials (run_id, device_id, workload_id, key, config, kernels, stage, cache, status, reason,
                                 median_us, low_us, high_us, calls_per_sample, stop, error, device_bytes,
                                 input_bytes, output_bytes, operations, sm_clock_mhz, memory_clock_mhz,
-                                throttling, compiler, measured_at)
-            VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
+                                throttling, compiler, measured_at, cause)
+            VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
       run, device, find_or_insert_workload(connection, trial.workload), trial.key, to_column(trial.config),
       to_column(trial.kernels), trial.stage, trial.cache, result.status, result.reason, timing.median_us,
       timing.low_us, timing.high_us, timing.calls_per_sample, timing.stop, result.error, result.device_bytes,
       trial.work.input_bytes, trial.work.output_bytes, trial.work.operations, result.conditions.sm_clock_mhz,
-      result.conditions.memory_clock_mhz, result.conditions.throttling, trial.compiler, trial.measured_at);
+      result.conditions.memory_clock_mhz, result.conditions.throttling, trial.compiler, trial.measured_at,
+      result.cause);
   for (std::size_t position = 0; position < timing.samples_us.size(); ++position) {
     connection.execute("INSERT INTO samples (trial_id, position, time_us) VALUES (?, ?, ?)", id, position,
                        timing.samples_us[position]);

@@ -124,9 +124,10 @@ void overturn_trials(Connection& connection, const DeviceTrial& failure) {
     connection.execute("DELETE FROM winners WHERE trial_id = ?", id);
     connection.execute("DELETE FROM samples WHERE trial_id = ?", id);
     connection.execute(
-        "UPDATE trials SET status = ?, reason = ?, measured_at = ?, median_us = 0, low_us = 0, high_us = 0 "
+        "UPDATE trials SET status = ?, reason = ?, cause = ?, measured_at = ?, median_us = 0, low_us = 0, "
+        "high_us = 0 "
         "WHERE id = ?",
-        failed.result.status, failed.result.reason, failed.measured_at, id);
+        failed.result.status, failed.result.reason, failed.result.cause, failed.measured_at, id);
   }
 }
 

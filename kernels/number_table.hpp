@@ -1,4 +1,4 @@
-// Tables of numbers, as MATLAB, Octave, NumPy and spreadsheets save them; see docs/filters.md.
+// Tables of numbers, as MATLAB, Octave, NumPy and spreadsheets save them; see docs/families/filters.md.
 #pragma once
 
 #include <cstdint>

@@ -48,7 +48,4 @@ struct Verification {
   bool operator==(const Verification&) const = default;
 };
 
-/// Begins the reason of a trial that differs from the default configuration only where that writes nothing.
-inline constexpr std::string_view kDisputesDefault = "the default configuration leaves ";
-
 }  // namespace gtune

@@ -1,4 +1,5 @@
-// y = a * x + y, as an ordinary program that knows nothing of gtune. docs/tutorial.md tunes it.
+// y = a * x + y, as an ordinary program that knows nothing of gtune. docs/tutorials/tune-a-kernel.md tunes
+// it.
 #include <algorithm>
 #include <cstdio>
 #include <vector>

@@ -282,6 +282,7 @@ double OpenGpu::verify_again(const Call& call, const LaunchList& launches, Measu
   const double call_us = verify(call, kLargePoison, result);
   if (result.status != Status::kOk) {
     const std::vector<std::string> state = call.program->undeclared_state();
+    result.cause = FailureCause::kOther;
     result.reason =
         fmt::format("on its second call, {}{}{}", result.reason,
                     state.empty() ? "" : ". From call to call it keeps ", fmt::join(state, " and "));

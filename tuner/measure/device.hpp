@@ -114,7 +114,8 @@ class Device {
   virtual void use_heartbeat(const Heartbeat& /*heartbeat*/) {}
 
   virtual Instruments instruments() { return {}; }
-  /// The counters of each distinct launch of the first candidate, whose data is on the GPU.
+  /// The counters of each distinct launch of the first candidate, whose data is on the GPU. Throws Failure if
+  /// counting crashes or times out.
   virtual CounterReport count(const Request& /*request*/) { return {{}, instruments().why_no_counters}; }
   /// What the whole GPU uses for one call of the first candidate, from `sampling.budget_us` of calls.
   virtual std::optional<double> energy_j(const Request& /*request*/) { return {}; }

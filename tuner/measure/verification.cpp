@@ -36,10 +36,11 @@ bool is_poison(std::span<const std::byte> memory) {
   return std::ranges::all_of(memory, [](std::byte byte) { return byte == kPoison; });
 }
 
-void mark_wrong(std::string reason, Measurement& measurement) {
+void mark_wrong(std::string reason, Measurement& measurement, FailureCause cause) {
   if (measurement.status != Status::kOk) return;
   measurement.status = Status::kWrongResult;
   measurement.reason = std::move(reason);
+  measurement.cause = cause;
 }
 
 void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,

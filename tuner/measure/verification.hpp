@@ -30,6 +30,6 @@ void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,
            const probes::Comparison& comparison, Measurement& measurement);
 /// Keeps the largest.
 void note_error(double error, Measurement& measurement);
-void mark_wrong(std::string reason, Measurement& measurement);
+void mark_wrong(std::string reason, Measurement& measurement, FailureCause cause = FailureCause::kOther);
 
 }  // namespace gtune

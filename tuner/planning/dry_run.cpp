@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "db/records/reasons.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tuner/compile/kernel_builder.hpp"
 
@@ -79,7 +78,7 @@ void compile(const std::vector<Module>& modules, KernelBuilder& builder, DryRun&
   for (const Module& module : modules) builder.request({module.key});
   for (const Module& module : modules) {
     const Build build = builder.build({module.key});
-    if (build.log.find(reason::kUnknownArchitecture) != std::string::npos) throw InputError{build.log};
+    if (build.cause == FailureCause::kUnknownArchitecture) throw InputError{build.log};
     for (KernelReport report :
          build.reports.empty() ? std::vector{KernelReport{module.name}} : build.reports) {
       report.name += module.macros;

@@ -1,7 +1,6 @@
 #include "tuner/sweep/metering.hpp"
 
 #include "common/interrupt.hpp"
-#include "db/records/reasons.hpp"
 #include "tuner/sweep/finals.hpp"
 
 namespace gtune {
@@ -22,11 +21,6 @@ constexpr std::size_t kMostWorkloadsCountedInFull = 4;
 /// Counting runs each kernel about ten times, with its memory saved and restored.
 bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& gpu) {
   return trial.result.timing.median_us > 500e3 || trial.result.device_bytes > gpu.memory_bytes / 8;
-}
-
-/// A crash or a timeout is one trial's mishap, and the next gets a new worker.
-bool is_a_lost_worker(const CounterReport& report) {
-  return report.unavailable.starts_with(reason::kCountingFailed);
 }
 
 }  // namespace
@@ -82,9 +76,14 @@ void Metering::count(const Trial& trial) {
   throw_if_interrupted();
   // A refusal is not reused, since the user may have followed its advice. Within a sweep, one stands for all.
   std::string& refusal = instruments_.why_no_counters;
-  const CounterReport counted = refusal.empty() ? meter_.count(runner_.replay(trial, meter_, prepared_for_))
-                                                : CounterReport{{}, refusal};
-  if (!is_a_lost_worker(counted)) refusal = counted.unavailable;
+  CounterReport counted{{}, refusal};
+  try {
+    if (refusal.empty()) counted = meter_.count(runner_.replay(trial, meter_, prepared_for_));
+    refusal = counted.unavailable;
+  } catch (const Failure& failure) {
+    // A crash or a timeout is one trial's mishap, and the next gets a new worker.
+    counted.unavailable = failure.what();
+  }
   if (!counted.unavailable.empty()) why_uncounted_ = counted.unavailable;
   if (!stored || stored->unavailable != counted.unavailable) store.save_counters(trial.id, counted);
 }

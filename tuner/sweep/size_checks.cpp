@@ -48,7 +48,7 @@ class SizeSearch {
     CheckResult result = test_.runner.check_at(workload, test_.workload, test_.candidate, test_.data);
     if (result.outcome == CheckOutcome::kNoAnswer && !test_.family.trusts_default() && test_.defaults)
       result = test_.runner.check_at(workload, test_.workload, test_.candidate, test_.data, test_.defaults);
-    if (result.reason.starts_with(kDisputesDefault))
+    if (result.cause == FailureCause::kDisputesDefault)
       checks_.push_back({test_.family.defaults(), workload, false});
     // The start of a file need not be valid data, so a default that fails on it has not been shown wrong.
     const bool is_excused = result.outcome == CheckOutcome::kNoAnswer && kernel_ == test_.family.defaults() &&

@@ -72,7 +72,10 @@ bool WinnerChecks::passes_further_data(Trial& kernel) {
   const auto earlier = std::ranges::find_if(failures_, [&](const Trial& failure) {
     return failure.workload == kernel.workload && shares_the_fault(kernel.config, failure);
   });
-  if (earlier != failures_.end()) return fail(kernel, earlier->result.status, earlier->result.reason);
+  if (earlier != failures_.end()) {
+    kernel.result.cause = earlier->result.cause;
+    return fail(kernel, earlier->result.status, earlier->result.reason);
+  }
   Verification& known = known_of(kernel);
   if (has_passed(known, CheckKind::kFurtherData)) return true;
 
@@ -184,7 +187,7 @@ Verification WinnerChecks::verification_of(const Trial& winner) const {
 
 std::optional<std::string> WinnerChecks::dispute(const Workload& workload) const {
   for (const Trial& failure : failures_) {
-    if (failure.workload != workload || !failure.result.reason.starts_with(kDisputesDefault)) continue;
+    if (failure.workload != workload || failure.result.cause != FailureCause::kDisputesDefault) continue;
     Config other = kernel_part(failure.config);
     other.erase("variant");
     return fmt::format("against {}, {}", to_text(other), failure.result.reason);

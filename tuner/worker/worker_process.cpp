@@ -7,7 +7,6 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "db/records/reasons.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 #include "tuner/worker/protocol.hpp"
 #include "tuner/worker/sanitizer.hpp"
@@ -157,7 +156,7 @@ CounterReport WorkerProcess::count(const Request& request) {
     ensure_prepared();
     return decode<CounterReport>(call({kCount, encode(request)}, Seconds{request.timeout_s + kCountingS}));
   } catch (const WorkerLost& loss) {
-    return {{}, std::string{reason::kCountingFailed} + loss.what()};
+    throw Failure{loss.cause, std::string{"counting failed: "} + loss.what()};
   }
 }
 

@@ -1,4 +1,4 @@
-// What a night on a cluster brings: kills, crowds and full disks. docs/cluster.md gives the counts.
+// What a night on a cluster brings: kills, crowds and full disks. docs/developer/testing.md gives the counts.
 #include <list>
 #include <random>
 #include <thread>

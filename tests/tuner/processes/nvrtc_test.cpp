@@ -5,9 +5,9 @@
 #include "kernels/smooth/family.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/families/test_families.hpp"
-#include "tuner/cli/feasibility.hpp"
 #include "tuner/compile/compile_pool.hpp"
 #include "tuner/compile/kernel_builder.hpp"
+#include "tuner/devices/devices.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {

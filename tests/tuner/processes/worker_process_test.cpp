@@ -100,7 +100,8 @@ TEST_F(Worker, TracingThatIsMissingOrCrashesCostsOnlyTheSplit) {
 }
 
 TEST_F(Worker, DyingWhileItCountsOrMetersLosesOnlyThatReading) {
-  EXPECT_THAT(worker.count(request_for({"die"})).unavailable, HasSubstr("the worker died"));
+  EXPECT_THAT([&] { worker.count(request_for({"die"})); },
+              testing::ThrowsMessage<Failure>(HasSubstr("the worker died")));
   EXPECT_EQ(worker.count(request_for({"good"})).kernels.at(0).values.at("cycles"), 7);
   EXPECT_EQ(worker.energy_j(request_for({"die"})), std::nullopt);
   EXPECT_EQ(worker.energy_j(request_for({"good"})), 0.25);

@@ -1,8 +1,8 @@
 // The pass after the timing: hardware counters and energy.
 #include "db/records/json_support.hpp"
 #include "tests/tuner/sweep/fake_devices.hpp"
-#include "tuner/cli/json_output.hpp"
-#include "tuner/cli/summary.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/summary.hpp"
 #include "tuner/measure/energy.hpp"
 
 namespace gtune {
@@ -71,7 +71,8 @@ TEST_F(Metered, OneRefusalStandsForAllTrials) {
 
 TEST_F(Metered, ALostWorkerCostsOnlyThatTrialsCounters) {
   script.count = [usual = script.count](const Visit& visit) {
-    return visit.kernel == "b2" ? CounterReport{{}, "counting failed: the worker died"} : usual(visit);
+    if (visit.kernel == "b2") throw Failure{FailureCause::kOther, "counting failed: the worker died"};
+    return usual(visit);
   };
   EXPECT_THAT(run().notes, ElementsAre(HasSubstr("the worker died")));
   EXPECT_THAT(script.counted, ElementsAre("b2", "a1"));

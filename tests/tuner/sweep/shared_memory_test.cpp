@@ -3,7 +3,7 @@
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/stored/gather.hpp"
 #include "tests/tuner/sweep/fake_devices.hpp"
-#include "tuner/cli/summary.hpp"
+#include "tuner/cli/output/summary.hpp"
 
 namespace gtune {
 namespace {

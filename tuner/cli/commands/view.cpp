@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "common/arguments.hpp"
 #include "common/child.hpp"
+#include "common/spawn.hpp"
 #include "tuner/cli/commands.hpp"
 
 namespace gtune {

@@ -3,14 +3,11 @@ add_library(gtune_spec
   buffer_data.cpp
   build_flags.cpp
   conditionals.cpp
-  cuda_text.cpp
   draft.cpp
   draft_tuning.cpp
   kernel_file.cpp
   lint.cpp
-  merged_count.cpp
   outline.cpp
-  parameter_group.cpp
   partial_rule.cpp
   preparation.cpp
   program_source.cpp

@@ -1,4 +1,4 @@
-// A user's kernel as a spec file describes it. docs/spec.md says what each part means.
+// A user's kernel as a spec file describes it. docs/reference/spec.md says what each part means.
 #pragma once
 
 #include <filesystem>

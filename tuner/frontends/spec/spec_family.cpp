@@ -213,7 +213,7 @@ const ProgramSource& SpecFamily::reference_program_source() const {
 Source SpecFamily::with_compiler(Source source) const {
   if (!nvcc_) return source;
   source.nvcc = nvcc_->program;
-  source.circumstances += nvcc_->identity;
+  source.dependencies += nvcc_->identity;
   return source;
 }
 
@@ -367,7 +367,8 @@ Space SpecFamily::space(const Workload& workload, const DeviceInfo& device) cons
 
 Enumeration SpecFamily::configurations(const Workload& workload, const DeviceInfo& device,
                                        const Overrides& overrides, const Listing& listing) const {
-  Enumeration space = enumerate(spec_, frame_of(spec_, workload, {}, device.processors), overrides, listing);
+  Enumeration space =
+      enumerate(*space_of(spec_, frame_of(spec_, workload, {}, device.processors), overrides), listing);
   for (Config& config : space.valid) config["variant"] = variant();
   return space;
 }
@@ -384,7 +385,8 @@ const Config& SpecFamily::defaults() const {
   const auto can_run = [&](const Config& config) { return job(workload, config).refusal.empty(); };
   if (can_run(chosen)) return defaults_.emplace(std::move(chosen));
   for (const Spec* space : {&std::as_const(narrowed), spec_.is_t1 ? &spec_ : &narrowed}) {
-    const std::vector<Config> valid = enumerate(*space, frame(workload, {}), {}, {.most = 1000}).valid;
+    const std::vector<Config> valid =
+        enumerate(*space_of(*space, frame(workload, {}), {}), {.most = 1000}).valid;
     const auto first = std::ranges::find_if(valid, can_run);
     if (first == valid.end()) continue;
     chosen = *first;

@@ -1,5 +1,5 @@
-// The numbers by which an element's tolerance follows from its type and the spec. docs/verification.md has
-// the rule.
+// The numbers by which an element's tolerance follows from its type and the spec.
+// docs/reference/verification.md has the rule.
 #pragma once
 
 #include "tuner/gpu/verify/test_data.hpp"

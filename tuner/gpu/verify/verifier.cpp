@@ -175,7 +175,7 @@ void Verifier::require_telling_data() {
   refuse(plan_.origin, why + ". Check the arguments, the inputs' values and the tolerance");
 }
 
-std::string Verifier::reason_for(const Judgement& judgement, const RightAnswer& answer,
+CheckResult Verifier::failure_of(const Judgement& judgement, const RightAnswer& answer,
                                  bool may_dispute) const {
   const Mismatch& first = judgement.mismatches.front();
   const auto fills_a_gap = [&](const Mismatch& mismatch) {
@@ -185,11 +185,15 @@ std::string Verifier::reason_for(const Judgement& judgement, const RightAnswer& 
   };
   if (may_dispute && plan_.oracle == Oracle::kDefaultConfiguration &&
       std::ranges::all_of(judgement.mismatches, fills_a_gap)) {
-    return fmt::format(
-        "{}{} elements of '{}' unwritten that this one writes, such as index {}, where it puts {:.9g} "
-        "for {:.9g}. With no independent reference, gtune cannot tell which of the two is right; give "
-        "a [reference] kernel or an 'answer'",
-        kDisputesDefault, first.wrong, first.buffer->name, first.index, first.actual, first.expected);
+    return {
+        CheckOutcome::kFailed,
+        fmt::format(
+            "the default configuration leaves {} elements of '{}' unwritten that this one writes, such as "
+            "index {}, where it puts {:.9g} "
+            "for {:.9g}. With no independent reference, gtune cannot tell which of the two is right; give "
+            "a [reference] kernel or an 'answer'",
+            first.wrong, first.buffer->name, first.index, first.actual, first.expected),
+        Status::kWrongResult, FailureCause::kDisputesDefault};
   }
   std::string reason = to_text(first);
   if (plan_.oracle == Oracle::kDefaultConfiguration)
@@ -197,14 +201,16 @@ std::string Verifier::reason_for(const Judgement& judgement, const RightAnswer& 
         ". The reference is only the default configuration, so this does not prove which of the two is wrong";
   if (!first.is_untouched && std::abs(first.actual - first.expected) < 1000 * first.tolerance)
     reason += ". If the difference is rounding, give the buffer a wider 'tolerance'";
-  return reason;
+  return {CheckOutcome::kFailed, reason};
 }
 
 void Verifier::judge(const Results& results, Measurement& measurement) {
   const Judgement judgement = answer_.value().judge(results);
   heartbeat_(Running::kCandidate);
   note_error(judgement.error, measurement);
-  if (!judgement.mismatches.empty()) mark_wrong(reason_for(judgement, answer_.value(), true), measurement);
+  if (judgement.mismatches.empty()) return;
+  const CheckResult failure = failure_of(judgement, answer_.value(), true);
+  mark_wrong(failure.reason, measurement, failure.cause);
 }
 
 void Verifier::judge_without_kept_results(const LoadedProgram& program, Measurement& measurement) {
@@ -300,8 +306,7 @@ CheckResult Verifier::check_rounds(const CheckRequest& request, const LoadedProg
     if (!result.changed_input.empty())
       return {CheckOutcome::kFailed, fmt::format("it changed its input '{}'", result.changed_input)};
     const Judgement judgement = answer.judge(results_of(result));
-    if (!judgement.mismatches.empty())
-      return {CheckOutcome::kFailed, reason_for(judgement, answer, !is_tuned_size)};
+    if (!judgement.mismatches.empty()) return failure_of(judgement, answer, !is_tuned_size);
     outcome = {CheckOutcome::kPassed};
     if (!is_tuned_size) break;
   }

@@ -47,7 +47,7 @@ class Verifier {
   /// Those free inputs with which the reference stays finite on this kind of data.
   const Variation& inputs_to_vary(DataKind kind);
   CheckResult check_rounds(const CheckRequest& request, const LoadedProgram& reference);
-  [[nodiscard]] std::string reason_for(const Judgement& judgement, const RightAnswer& answer,
+  [[nodiscard]] CheckResult failure_of(const Judgement& judgement, const RightAnswer& answer,
                                        bool may_dispute) const;
 
   const TestPlan& plan_;

@@ -15,5 +15,5 @@ gtune_add_test(spec_command_tests SOURCES compiling_test.cpp emulated.cpp header
                                   LIBRARIES spec_sweeps)
 add_dependencies(spec_command_tests emulated-gtune gtune)
 
-gtune_add_test(spec_gpu_tests SOURCES on_gpu_test.cpp LIBRARIES spec_sweeps LABEL gpu)
+gtune_add_test(spec_gpu_tests SOURCES on_gpu_test.cpp ../../cli/apply_spec_test.cpp LIBRARIES spec_sweeps LABEL gpu)
 add_dependencies(spec_gpu_tests gtune)

@@ -1,5 +1,0 @@
-#pragma once
-
-#include <unistd.h>
-
-#include "common/spawn.hpp"
