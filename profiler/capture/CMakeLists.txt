@@ -19,11 +19,14 @@ set_source_files_properties(cupti_library.cpp PROPERTIES
 
 add_subdirectory(counters)
 
-add_library(gtune_spool spool/child_work.cpp spool/sites.cpp spool/skew.cpp spool/spool.cpp spool/spool_reader.cpp
-                        spool/symbols.cpp)
-target_include_directories(gtune_spool PRIVATE ${xxhash_INCLUDE_DIRS})
-target_link_libraries(gtune_spool PRIVATE gtune_records)
-set_target_properties(gtune_spool PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# The injected library writes spool files. Only their reader needs libdw.
+add_library(gtune_spool_files spool/spool.cpp)
+target_include_directories(gtune_spool_files PRIVATE ${xxhash_INCLUDE_DIRS})
+target_link_libraries(gtune_spool_files PRIVATE gtune_records)
+set_target_properties(gtune_spool_files PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(gtune_spool spool/child_work.cpp spool/sites.cpp spool/skew.cpp spool/spool_reader.cpp spool/symbols.cpp)
+target_link_libraries(gtune_spool PUBLIC gtune_spool_files PRIVATE gtune_records PkgConfig::libdw)
 set_source_files_properties(spool/skew.cpp spool/spool_reader.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 # It loads into any program, whatever C++ library that has, so it shows two symbols and needs only the C library.
@@ -32,7 +35,7 @@ add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_arguments.cpp i
                                 inject/recorder.cpp inject/round_trip_checks.cpp inject/runtime_callbacks.cpp)
 target_include_directories(gtune-inject PRIVATE ${xxhash_INCLUDE_DIRS})
 set_source_files_properties(inject/round_trip_checks.cpp PROPERTIES COMPILE_OPTIONS -O2)
-target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_symbol_names gtune_spool gtune::cuda_headers)
+target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_symbol_names gtune_spool_files gtune::cuda_headers)
 target_link_options(gtune-inject PRIVATE -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map,--as-needed,--gc-sections,-z,defs,-z,nodelete,-z,now")
 set_target_properties(gtune-inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gtune)

@@ -22,7 +22,7 @@ constexpr std::array kForeignFunctions{
     "libcudart_static_"sv, "__cuda"sv, "__device_stub_"sv, "__wrapper__device_stub_"sv,
     "thrust::"sv,          "cub::"sv,  "cuda::"sv,         "std::"sv,
     "__gnu_cxx::"sv};
-/// The same by their source, since addr2line may name such a function after the one that it was inlined into.
+/// The same code by its source file, because debug information may give such a function no qualified name.
 constexpr std::array kForeignSources{
     ".cudafe1.stub.c:"sv, "/cuda_runtime.h:"sv, "/crt/"sv, "/thrust/"sv, "/cub/"sv, "/include/c++/"sv};
 /// What calls `main` or a thread's function.

@@ -1,141 +1,132 @@
 #include "profiler/capture/spool/symbols.hpp"
 
-#include <elf.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
 
-#include <cstdio>
-#include <cstring>
-#include <fstream>
-#include <sstream>
+#include <algorithm>
+#include <memory>
 
-#include "common/shell.hpp"
 #include "profiler/capture/demangle.hpp"
 
 namespace gtune {
 namespace {
 
+using Addresses = std::set<std::uint64_t>;
 using Places = std::map<std::uint64_t, std::vector<SourcePlace>>;
+/// The inlined calls that contain each address, from the outermost in.
+using InlinedCalls = std::map<std::uint64_t, std::vector<Dwarf_Die>>;
 
-/// A shell command holds 128 KB.
-constexpr std::size_t kAddressesPerCommand = 4000;
+/// libdw's standard search for separate debug files may download them, so no search is made.
+constexpr Dwfl_Callbacks kNoSearch{.find_debuginfo = [](auto... /*unused*/) { return -1; }};
 
-/// Without the suffix of a compiler's copy, such as .isra.0 or .cold.
+/// Drops the suffix that marks a compiler's copy of a function, such as .isra.0 or .cold.
 std::string function_name(const std::string& symbol) { return demangled(symbol.substr(0, symbol.find('.'))); }
 
-/// addr2line alone will not do: in a stripped file it names the nearest exported function, however far.
-class ElfSymbols {
- public:
-  explicit ElfSymbols(const std::string& file) : input_{file, std::ios::binary} {
-    Elf64_Ehdr header{};
-    if (!read(header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return;
-    seek(header.e_shoff);
-    for (Elf64_Shdr section{}; sections_.size() < header.e_shnum && read(section);)
-      sections_.push_back(section);
-    section_names_ = header.e_shstrndx;
-  }
-
-  bool has_lines() {
-    for (const Elf64_Shdr& section : sections_) {
-      if (text(section_names_, section.sh_name) == ".debug_line") return true;
-    }
-    return false;
-  }
-
-  Places functions_at(const std::set<std::uint64_t>& addresses) {
-    Places places;
-    for (const Elf64_Shdr& table : sections_) {
-      if (table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM) continue;
-      for (const auto& [address, name] : names_at(addresses, table)) {
-        places[address] = {{.function = function_name(text(table.sh_link, name))}};
-      }
-    }
-    return places;
-  }
-
- private:
-  std::map<std::uint64_t, Elf64_Word> names_at(const std::set<std::uint64_t>& addresses,
-                                               const Elf64_Shdr& table) {
-    std::map<std::uint64_t, Elf64_Word> names;
-    seek(table.sh_offset);
-    Elf64_Sym symbol{};
-    for (std::uint64_t left = table.sh_size / sizeof symbol; left > 0 && read(symbol); --left) {
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
-      for (auto at = addresses.lower_bound(symbol.st_value);
-           at != addresses.end() && *at - symbol.st_value < symbol.st_size; ++at) {
-        names[*at] = symbol.st_name;
-      }
-    }
-    return names;
-  }
-
-  std::string text(std::size_t section, std::uint64_t offset) {
-    std::string found;
-    if (section >= sections_.size()) return found;
-    seek(sections_[section].sh_offset + offset);
-    std::getline(input_, found, '\0');
-    return found;
-  }
-
-  void seek(std::uint64_t offset) {
-    input_.clear();
-    input_.seekg(static_cast<std::streamoff>(offset));
-  }
-
-  bool read(auto& value) { return input_.read(reinterpret_cast<char*>(&value), sizeof value).good(); }
-
-  std::ifstream input_;
-  std::vector<Elf64_Shdr> sections_;
-  std::size_t section_names_ = 0;
-};
-
-std::string output_of(const std::string& command) {
-  std::string output;
-  std::FILE* pipe = popen(command.c_str(), "re");
-  if (pipe == nullptr) return output;
-  for (int character = 0; (character = std::fgetc(pipe)) != EOF;) output += static_cast<char>(character);
-  pclose(pipe);
-  return output;
+Addresses addresses_between(const Addresses& addresses, std::uint64_t start, std::uint64_t end) {
+  return {addresses.lower_bound(start), addresses.lower_bound(std::max(start, end))};
 }
 
-/// Without a "(discriminator 1)"; empty for "??:0" and "video.cu:?".
-std::string known_line(std::string line) {
-  line = line.substr(0, line.rfind(" (discriminator"));
-  return line.ends_with(":0") || line.ends_with(":?") ? "" : line;
+/// Reads the symbol table once. dwfl_module_addrname would read all of it for each address.
+Places functions_at(Dwfl_Module* module, const Addresses& addresses) {
+  Places places;
+  const int count = dwfl_module_getsymtab(module);
+  for (int i = 0; i < count; ++i) {
+    GElf_Sym symbol{};
+    GElf_Addr start = 0;
+    const char* name = dwfl_module_getsym_info(module, i, &symbol, &start, nullptr, nullptr, nullptr);
+    if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+    for (const std::uint64_t address : addresses_between(addresses, start, start + symbol.st_size))
+      places[address] = {{.function = function_name(name)}};
+  }
+  return places;
 }
 
-/// addr2line prints each address, and then a line with a function and one with its place for each inlining.
-void add_lines(const std::string& answer, Places& places) {
-  Places inlined;
-  std::istringstream lines{answer};
-  std::uint64_t address = 0;
-  for (std::string function, line; std::getline(lines, function);) {
-    if (function.starts_with("0x")) {
-      address = std::strtoull(function.c_str(), nullptr, 16);
-    } else if (std::getline(lines, line)) {
-      inlined[address].push_back({function_name(function), known_line(line)});
-    }
+Addresses addresses_in(Dwarf_Die& scope, const Addresses& addresses) {
+  Addresses inside;
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&scope, next, &base, &start, &end)) > 0;) {
+    // The linker moves the ranges of the functions that it discards to address 0.
+    if (start != 0) inside.merge(addresses_between(addresses, start, end));
   }
-  for (auto& [at, chain] : inlined) {
-    const auto known = places.find(at);
-    if (known == places.end() || chain.back().line.empty()) continue;
-    // Debug information lacks the full name of a function that is local to its file.
-    chain.back().function = known->second.back().function;
-    known->second = std::move(chain);
+  return inside;
+}
+
+/// Visits every entry, because dwarf_getscopes misses functions that are defined in namespaces and lambdas.
+void find_inlined_calls(Dwarf_Die& scope, const Addresses& addresses, InlinedCalls& calls) {
+  Dwarf_Die child{};
+  for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
+    if (dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
+      for (const std::uint64_t address : addresses_in(child, addresses)) calls[address].push_back(child);
+    }
+    find_inlined_calls(child, addresses, calls);
+  }
+}
+
+std::string line_text(const char* file, Dwarf_Word line) {
+  return file == nullptr || line == 0 ? "" : std::string{file} + ':' + std::to_string(line);
+}
+
+std::string line_at(Dwarf_Die& unit, std::uint64_t address) {
+  Dwarf_Line* line = dwarf_getsrc_die(&unit, address);
+  int number = 0;
+  if (dwarf_lineno(line, &number) != 0) return "";
+  return line_text(dwarf_linesrc(line, nullptr, nullptr), static_cast<Dwarf_Word>(number));
+}
+
+std::string line_of_call(Dwarf_Die& unit, Dwarf_Die& call) {
+  Dwarf_Files* files = nullptr;
+  Dwarf_Attribute attribute{};
+  Dwarf_Word file = 0;
+  Dwarf_Word line = 0;
+  const bool is_known = dwarf_getsrcfiles(&unit, &files, nullptr) == 0 &&
+                        dwarf_formudata(dwarf_attr(&call, DW_AT_call_file, &attribute), &file) == 0 &&
+                        dwarf_formudata(dwarf_attr(&call, DW_AT_call_line, &attribute), &line) == 0;
+  return is_known ? line_text(dwarf_filesrc(files, file, nullptr, nullptr), line) : "";
+}
+
+std::string callee_of(Dwarf_Die& call) {
+  for (const unsigned name : {DW_AT_linkage_name, DW_AT_name}) {
+    Dwarf_Attribute attribute{};
+    if (const char* text = dwarf_formstring(dwarf_attr_integrate(&call, name, &attribute)))
+      return function_name(text);
+  }
+  return "";
+}
+
+/// The outermost function keeps its symbol's name, which is complete even if it is local to its file.
+void add_source_lines(Dwarf_Die& unit, const Addresses& addresses, Places& places) {
+  InlinedCalls calls;
+  find_inlined_calls(unit, addresses, calls);
+  for (const std::uint64_t address : addresses) {
+    const auto known = places.find(address);
+    if (known == places.end()) continue;
+    std::vector<SourcePlace> chain{{.function = known->second.back().function}};
+    for (Dwarf_Die& call : calls[address]) {
+      chain.back().line = line_of_call(unit, call);
+      chain.push_back({.function = callee_of(call)});
+    }
+    chain.back().line = line_at(unit, address);
+    known->second.assign(chain.rbegin(), chain.rend());
   }
 }
 
 }  // namespace
 
-Places look_up_code(const std::string& file, const std::set<std::uint64_t>& addresses) {
-  ElfSymbols symbols{file};
-  Places places = symbols.functions_at(addresses);
-  if (!symbols.has_lines()) return places;
-  for (auto next = addresses.begin(); next != addresses.end();) {
-    std::ostringstream command;
-    command << "addr2line --addresses --functions --inlines --exe=" << shell_quoted(file) << std::hex;
-    for (std::size_t count = 0; count < kAddressesPerCommand && next != addresses.end(); ++count) {
-      command << " 0x" << *next++;
-    }
-    add_lines(output_of(command.str() + " 2>/dev/null"), places);
+Places look_up_code(const std::string& file, const Addresses& addresses) {
+  const std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{dwfl_begin(&kNoSearch), dwfl_end};
+  // With a base of 0, the module has the addresses that the file states.
+  Dwfl_Module* module = session ? dwfl_report_elf(session.get(), "", file.c_str(), -1, 0, true) : nullptr;
+  if (module == nullptr) return {};
+  dwfl_report_end(session.get(), nullptr, nullptr);
+
+  Places places = functions_at(module, addresses);
+  // Each unit is asked in turn, because clang writes no index of addresses.
+  Dwarf_Addr bias = 0;
+  for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr;) {
+    if (const Addresses inside = addresses_in(*unit, addresses); !inside.empty())
+      add_source_lines(*unit, inside, places);
   }
   return places;
 }

@@ -14,7 +14,7 @@ struct SourcePlace {
 };
 
 /// The functions at each address of a program or library, from the innermost inlined one outwards. An address
-/// that the file's symbols do not cover is left out. Lines need binutils' addr2line.
+/// that the file's symbols do not cover is left out. Source lines need debug information in the file itself.
 [[nodiscard]] std::map<std::uint64_t, std::vector<SourcePlace>> look_up_code(
     const std::string& file, const std::set<std::uint64_t>& addresses);
 

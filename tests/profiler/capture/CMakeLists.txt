@@ -9,7 +9,8 @@ gtune_add_test(capture_test
   LIBRARIES gtune_capture fake_cupti fake_nvml)
 target_compile_definitions(capture_test PRIVATE FAKE_CUPTI_PATH="$<TARGET_FILE:fake_cupti>")
 
-gtune_add_test(spool_test SOURCES spool_test.cpp LIBRARIES gtune_spool gtune_records)
+gtune_add_test(spool_test SOURCES spool_test.cpp symbols_test.cpp LIBRARIES gtune_spool gtune_records ${CMAKE_DL_LIBS})
 target_compile_options(spool_test PRIVATE -O0)
+set_source_files_properties(symbols_test.cpp PROPERTIES COMPILE_OPTIONS -g)
 
 gtune_add_test(counter_plan_test SOURCES counter_plan_test.cpp LIBRARIES gtune_counters gtune::cuda_headers)
