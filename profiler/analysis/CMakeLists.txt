@@ -32,4 +32,4 @@ add_library(gtune_analysis
   trial/siblings.cpp
   trial/hypotheses.cpp
   wording.cpp)
-target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt)
+target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt gtune::cuda_headers)

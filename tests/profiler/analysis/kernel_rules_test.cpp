@@ -112,6 +112,20 @@ TEST(KernelRules, ALaunchAloneDecidesOnlyItsShape) {
   EXPECT_THAT(ids_on_h100({.name = "kernel", .time_us = 100}), IsEmpty());
 }
 
+TEST(Occupancy, NamesTheLimitingResourceAndAllowsOptInSharedMemory) {
+  const auto on_h100 = [](int threads, int registers, int shared_bytes) {
+    const Occupancy occupancy =
+        occupancy_of({{1, 1, 1}, {threads, 1, 1}, registers, 0, shared_bytes}, h100()).value_or(Occupancy{});
+    return std::tuple{occupancy.blocks, occupancy.warps, occupancy.limiter};
+  };
+  EXPECT_EQ(on_h100(256, 32, 0), std::tuple(8, 64, Limiter::kWarps));
+  EXPECT_EQ(on_h100(32, 32, 0), std::tuple(32, 32, Limiter::kBlocks));
+  EXPECT_EQ(on_h100(128, 255, 0), std::tuple(2, 8, Limiter::kRegisters));
+  EXPECT_EQ(on_h100(100, 32, 227 * 1024), std::tuple(1, 4, Limiter::kSharedMemory));
+  EXPECT_EQ(std::get<0>(on_h100(100, 32, 228 * 1024)), 0);
+  EXPECT_FALSE(occupancy_of({}, {.compute_capability = 990}));
+}
+
 TEST(Occupancy, AgreesWithTheToolkitsCalculator) {
   struct Chip {
     int compute_capability;
