@@ -34,7 +34,7 @@ Places functions_at(Dwfl_Module* module, const Addresses& addresses) {
     GElf_Sym symbol{};
     GElf_Addr start = 0;
     const char* name = dwfl_module_getsym_info(module, i, &symbol, &start, nullptr, nullptr, nullptr);
-    if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+    if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
     for (const std::uint64_t address : addresses_between(addresses, start, start + symbol.st_size))
       places[address] = {{.function = function_name(name)}};
   }
