@@ -1,10 +1,10 @@
 add_library(gtune_analysis
-  call/call_findings.cpp
   call/causes.cpp
   call/host_rules.cpp
   call/time_attribution.cpp
   call/linked_trace.cpp
   call/round_trips.cpp
+  call/rules.cpp
   call/transfer_rules.cpp
   call/location.cpp
   comparison/comparison.cpp
@@ -24,6 +24,7 @@ add_library(gtune_analysis
   program/warm_up.cpp
   split.cpp
   trial/call_causes.cpp
+  trial/call_model.cpp
   trial/config_parts.cpp
   trial/explain_trial.cpp
   trial/head_to_head.cpp

@@ -47,9 +47,6 @@ Cause cause_by_label(const EventLabel& label) {
       return is_conversion(label.name) ? Cause::kConversion : Cause::kCompute;
     case Activity::kDeviceCopy:
       return Cause::kCompute;
-    case Activity::kUpload:
-    case Activity::kDownload:
-      return is_pageable(label) ? Cause::kPageable : Cause::kLink;
     case Activity::kMigrationUp:
     case Activity::kMigrationDown:
       return label.name == "prefetch" ? Cause::kLink : Cause::kPaging;
@@ -109,8 +106,9 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
     if (activity == Activity::kKernel && faults.overlaps(event.start_ns, event.end_ns)) {
       causes.push_back(Cause::kFaultingKernel);
     } else {
-      causes.push_back(crosses_link(activity) && event.bytes <= kSmallCopyBytes ? Cause::kSmallCopy
-                                                                                : by_label[event.label]);
+      causes.push_back(crosses_link(activity)
+                           ? cause_of_copy(event.bytes, is_pageable(trace.trace().label_of(event)))
+                           : by_label[event.label]);
     }
   }
   for (const RoundTrip& trip : trips) {

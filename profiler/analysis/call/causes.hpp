@@ -29,6 +29,11 @@ enum class Cause : std::uint8_t {
 /// At this size the link of an H100 takes a third as long as it takes to start a copy and wait for it.
 inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;
 
+constexpr Cause cause_of_copy(std::int64_t bytes, bool pageable) {
+  if (bytes <= kSmallCopyBytes) return Cause::kSmallCopy;
+  return pageable ? Cause::kPageable : Cause::kLink;
+}
+
 [[nodiscard]] bool is_conversion(std::string_view kernel);
 
 /// The cause of each event that keeps a GPU busy, and of each call that copies. All others are unexplained.

@@ -49,7 +49,7 @@ Verdict judge_launches(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 4;
   const TimeAttribution& attribution = facts.attribution;
   const Account& gaps = attribution[Cause::kLaunch];
-  if (attribution.launches < kFewest || gaps.exposed_us == 0) return {};
+  if (attribution.launches * facts.repeats < kFewest || gaps.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, gaps.exposed_us);
   finding.claim = fmt::format(
       "Kernels of {} finish sooner than the host can launch the next, so the GPU is idle for {} of the "

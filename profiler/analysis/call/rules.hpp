@@ -1,4 +1,6 @@
-// The whole-call rules. Each reads a ledger, and estimates what one change would leave of the time.
+// The rules for time that is lost outside the kernels. Each holds one finding's threshold, and estimates the
+// time after one change. `gtune profile` applies them to a program's steady state, and `gtune explain` to a
+// trial's call.
 #pragma once
 
 #include <optional>
@@ -7,6 +9,7 @@
 #include "db/records/device.hpp"
 #include "db/records/finding.hpp"
 #include "profiler/analysis/call/time_attribution.hpp"
+#include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
 
@@ -14,6 +17,9 @@ struct CallFacts {
   const LinkedTrace& trace;
   const TimeAttribution& attribution;
   const Limits& limits;
+  /// How many times in a row the attributed work runs. Thresholds on counts apply to all the repeats
+  /// together.
+  std::int64_t repeats = 1;
 
   /// A finding that saves `saved_us`, placed where `cause` has the most. Its words are left to the rule.
   [[nodiscard]] Finding finding(FindingId id, Cause cause, double saved_us) const;
@@ -21,7 +27,9 @@ struct CallFacts {
   [[nodiscard]] std::string share(double time_us) const;
 };
 
+/// Absent if the rule's threshold is not met. The speedup may still be too small to show.
 using Verdict = std::optional<Finding>;
+using CallRule = Verdict (*)(const CallFacts&);
 
 Verdict judge_pageable_copies(const CallFacts& facts);
 Verdict judge_small_copies(const CallFacts& facts);
@@ -37,6 +45,24 @@ Verdict judge_launches(const CallFacts& facts);
 Verdict judge_waits(const CallFacts& facts);
 Verdict judge_host_work(const CallFacts& facts);
 Verdict judge_conversions(const CallFacts& facts);
+
+struct ClockFacts {
+  std::string reasons;  ///< Why the GPU throttled; empty if it did not.
+  double mean_mhz = 0;
+  double top_mhz = 0;
+  std::optional<double> throttled_share;  ///< Of the time. Absent if the clock was read only once.
+};
+
+/// `throttled`. The estimate assumes that the kernels scale with the clock, so it is an upper bound.
+Verdict judge_clocks(const ClockFacts& clocks, double kernel_us, double total_us);
+
+/// `at-limit`, if work that includes its copies comes close to its roofline bound.
+Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const Limits& limits);
+
+Evidence bound_evidence(const RooflineBound& bound);
+
+/// States the time that tracing added, if that is enough to matter.
+void add_tracing_evidence(Finding& finding, const TimeAttribution& attribution);
 
 /// The verdicts that are worth showing, largest gain first.
 [[nodiscard]] std::vector<Finding> attribution_findings(const CallFacts& facts);

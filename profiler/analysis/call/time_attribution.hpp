@@ -53,6 +53,7 @@ struct TimeAttribution {
   double unrecorded_us = 0;  ///< The part of kUnexplained in which a wait or queued work is held up for long.
   std::int64_t streams = 0;  ///< That run kernels.
   RoundTripCounts round_trips;
+  bool is_overlap_known = true;  ///< False if a model cannot tell how far copies and kernels overlap.
 
   [[nodiscard]] const Account& operator[](Cause cause) const {
     return accounts[static_cast<std::size_t>(cause)];

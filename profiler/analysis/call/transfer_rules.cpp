@@ -15,7 +15,11 @@ constexpr double kAmpleCopyBytes = 2 << 20;
 /// Of `copies` equal copies that move a traffic's bytes. Absent without limits.
 std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pageable, const Limits& limits) {
   const auto one_us = copy_time_us(traffic.up, pageable, static_cast<double>(traffic.bytes) / copies, limits);
-  return one_us ? std::optional{*one_us * copies} : std::nullopt;
+  if (one_us) return *one_us * copies;
+  // The first versions stored only the peak rates, which hold for pinned memory.
+  const auto rate = limits.find(traffic.up ? limit::kUpload : limit::kDownload);
+  if (pageable || rate == limits.end()) return std::nullopt;
+  return static_cast<double>(traffic.bytes) / rate->second / 1e3;
 }
 
 template <class Estimate>
@@ -139,19 +143,22 @@ Verdict judge_small_copies(const CallFacts& facts) {
   const auto merged_us = sum_over(copies, [&](const Traffic& traffic) {
     const double merged = comes_in_rows(traffic)
                               ? static_cast<double>(traffic.rows)
-                              : std::max(1.0, static_cast<double>(traffic.bytes) / kAmpleCopyBytes);
+                              : std::max(1 / static_cast<double>(facts.repeats),
+                                         static_cast<double>(traffic.bytes) / kAmpleCopyBytes);
     return time_as_us(traffic, merged, traffic.pageable, facts.limits);
   });
-  if (copies.count < kFewest || !merged_us) return {};
-  Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy, copies.exposed_us - *merged_us);
+  if (copies.count * facts.repeats < kFewest) return {};
+  Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy,
+                                  merged_us ? copies.exposed_us - *merged_us : 0);
   finding.claim = fmt::format(
       "Small copies take {} of the time. They average {} and cost {} each, nearly all of it in starting "
       "them.",
       facts.share(copies.exposed_us), format_bytes(copies.bytes() / copies.count),
       format_time(copies.exposed_us / static_cast<double>(copies.count)));
   finding.evidence = traffic_evidence("small copies", copies);
-  finding.evidence.push_back(
-      {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  if (merged_us)
+    finding.evidence.push_back(
+        {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kLimits});
   finding.advice =
       "Lay the pieces side by side in one host buffer and move them in one copy (cudaMemcpy2D for rows).";
   if (!std::ranges::all_of(copies.traffic, comes_in_rows))
@@ -184,7 +191,8 @@ Verdict judge_overlap(const CallFacts& facts) {
   const double in_turn_us = link.busy_us + compute_us;
   const double slowest_us = std::max(compute_us, least_link_us(link, facts.limits));
   const bool mostly_hidden = in_turn_us - now_us >= (in_turn_us - slowest_us) / 2;
-  if (link.count == 0 || mostly_hidden || shares_memory(facts.limits)) return {};
+  if (link.count == 0 || mostly_hidden || !facts.attribution.is_overlap_known || shares_memory(facts.limits))
+    return {};
   // A pipeline has to fill and to drain.
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
   Finding finding = facts.finding(FindingId::kNoOverlap, cause, now_us - pipelined_us);
@@ -231,18 +239,14 @@ Verdict judge_link(const CallFacts& facts) {
 }
 
 Verdict judge_link_limit(const CallFacts& facts) {
-  constexpr double kAtLimit = 0.85;
-  const double least_us = least_link_us(facts.attribution[Cause::kLink], facts.limits);
-  if (shares_memory(facts.limits) || !facts.limits.contains(limit::kBothWays) ||
-      least_us <= kAtLimit * facts.attribution.total_us)
-    return {};
-  Finding finding = facts.finding(FindingId::kAtLimit, Cause::kLink, 0);
-  finding.claim =
-      fmt::format("The link to the host runs at {} of its measured limit throughout.", facts.share(least_us));
-  finding.evidence = {{"moved", static_cast<double>(facts.attribution[Cause::kLink].bytes()), Unit::kBytes},
-                      {"the least that takes", least_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
-  finding.advice = "Only moving fewer bytes will help.";
-  return finding;
+  if (!facts.limits.contains(limit::kBothWays)) return {};
+  const Account& link = facts.attribution[Cause::kLink];
+  Verdict verdict = judge_end_to_end_peak({least_link_us(link, facts.limits), carrier_of(facts.limits)},
+                                          facts.attribution.total_us, facts.limits);
+  if (!verdict) return {};
+  verdict->evidence.push_back({"moved", static_cast<double>(link.bytes()), Unit::kBytes});
+  verdict->place = link.where.place(facts.trace);
+  return verdict;
 }
 
 Verdict judge_page_faults(const CallFacts& facts) {

@@ -8,6 +8,7 @@
 
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
+#include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel/occupancy.hpp"
 
@@ -52,10 +53,6 @@ Finding finding_from(FindingId id, const KernelCase& kernel, const Fault& fault)
 /// GPU.
 bool is_overhead(Resource resource) {
   return resource == Resource::kL1 || resource == Resource::kConstant || resource == Resource::kIssue;
-}
-
-Evidence floor_evidence(const RooflineBound& floor) {
-  return {"least time by " + floor.resource, floor.time_us, Unit::kMicroseconds, EvidenceSource::kLimits};
 }
 
 Finding at_limit_of(const KernelCase& kernel, std::string_view resource, double share, Evidence evidence) {
@@ -116,7 +113,7 @@ Finding bound_by(const KernelCase& kernel, Resource resource, Fault fault) {
   const bool moves_data = resource == Resource::kMemory || resource == Resource::kL2 ||
                           resource == Resource::kL1 || resource == Resource::kConstant;
   fault.advice = advice_for(kernel.facts, resource);
-  if (kernel.facts.floor) fault.evidence.push_back(floor_evidence(*kernel.facts.floor));
+  if (kernel.facts.floor) fault.evidence.push_back(bound_evidence(*kernel.facts.floor));
   return finding_from(moves_data ? FindingId::kMemoryBound : FindingId::kComputeBound, kernel, fault);
 }
 
@@ -256,7 +253,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
   const KernelCase known{kernel, gpu, limits};
   if (kernel.floor && !is_bound_by(*kernel.floor, kernel.time_us)) return {};
   if (known.floor_share() >= kFullShare) {
-    return {at_limit_of(known, kernel.floor->resource, known.floor_share(), floor_evidence(*kernel.floor))};
+    return {at_limit_of(known, kernel.floor->resource, known.floor_share(), bound_evidence(*kernel.floor))};
   }
 
   // No gain is estimated beyond this: by then something that the counters do not show is the bound.

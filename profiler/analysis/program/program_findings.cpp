@@ -13,7 +13,7 @@
 namespace gtune {
 namespace {
 
-Verdict judge_clocks(const CallFacts& facts, const TracedGpu& gpu, const Windows& steady) {
+ClockFacts clock_facts_of(const TracedGpu& gpu, const Windows& steady) {
   const double top_mhz = gpu.top_clock_mhz.value_or(0);
   double sum_mhz = 0;
   int samples = 0;
@@ -29,22 +29,8 @@ Verdict judge_clocks(const CallFacts& facts, const TracedGpu& gpu, const Windows
     ++throttled;
     reasons = why;
   }
-  if (throttled == 0 || top_mhz <= 0) return {};
-  const double mean_mhz = sum_mhz / samples;
-  Finding finding = facts.finding(FindingId::kThrottled, Cause::kCompute,
-                                  facts.attribution.compute_us() * (1 - mean_mhz / top_mhz));
-  finding.claim = fmt::format(
-      "The GPU held its clock down ({}) for {} of the time. The gain is the most, for kernels that the "
-      "clock limits.",
-      reasons, format_share(static_cast<double>(throttled) / samples));
-  finding.evidence = {{"mean clock", mean_mhz, Unit::kMegahertz, EvidenceSource::kClocks},
-                      {"top clock", top_mhz, Unit::kMegahertz, EvidenceSource::kClocks}};
-  finding.advice =
-      reasons.find("thermal") != std::string::npos
-          ? "Cool the GPU better."
-          : "Have its power limit raised, if its supply allows: nvidia-smi -q -d POWER shows it.";
-  finding.place = {};
-  return finding;
+  if (throttled == 0) return {};
+  return {reasons, sum_mhz / samples, top_mhz, static_cast<double>(throttled) / samples};
 }
 
 /// Where the loop has nothing to gain, the copies before and after it may have.
@@ -107,7 +93,8 @@ ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Lim
   const CallFacts facts{linked, attribution, limits.at(busiest)};
   steady.findings = attribution_findings(facts);
   add_notes(phases, attribution, analysis);
-  if (Verdict clocks = judge_clocks(facts, trace.gpus[busiest], phases.steady);
+  if (Verdict clocks = judge_clocks(clock_facts_of(trace.gpus[busiest], phases.steady),
+                                    attribution.compute_us(), attribution.total_us);
       clocks && clocks->gain() >= kLeastSpeedup)
     steady.findings.push_back(std::move(*clocks));
 

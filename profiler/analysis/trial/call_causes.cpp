@@ -5,22 +5,14 @@
 #include <algorithm>
 
 #include "common/units.hpp"
-#include "profiler/analysis/roofline.hpp"
+#include "profiler/analysis/trial/call_model.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/hypotheses.hpp"
-#include "profiler/analysis/trial/kernel_facts.hpp"
 
 namespace gtune {
 namespace {
 
-/// Below this, starting a copy takes about as long as its bytes do.
-constexpr double kSmallChunkBytes = 256e3;
-/// Estimates of what batching gains assume so many times the frames.
-constexpr double kLargerBatch = 16;
-constexpr double kLaunchBoundShare = 0.25;
-
 std::int64_t streams_of(const Trial& trial) { return integer_or(trial.config, "streams", 1); }
-std::int64_t chunk_of(const Trial& trial) { return integer_or(trial.config, "chunk", trial.workload.batch); }
 
 class CallJudge {
  public:
@@ -31,6 +23,7 @@ class CallJudge {
         mode_{memory_mode(trial_.config)},
         floor_{roofline_bound_of(trial_, siblings.records().device, limits_)},
         alone_{siblings.kernel_alone()},
+        model_{siblings},
         verdicts_{siblings} {}
 
   std::vector<Finding> findings() && {
@@ -58,51 +51,12 @@ class CallJudge {
   [[nodiscard]] double bytes() const {
     return static_cast<double>(trial_.work.input_bytes + trial_.work.output_bytes);
   }
-  [[nodiscard]] double chunk_bytes() const {
-    const std::int64_t frame_bytes =
-        std::max(trial_.work.input_bytes, trial_.work.output_bytes) / trial_.workload.batch;
-    return static_cast<double>(frame_bytes * chunk_of(trial_));
-  }
   [[nodiscard]] std::vector<Evidence> traffic() const {
     std::vector<Evidence> evidence{{"input and output", bytes(), Unit::kBytes, EvidenceSource::kTrial},
                                    {"their rate over the call", bytes() / median_of(trial_) / 1e3,
                                     Unit::kGigabytesPerSecond, EvidenceSource::kTrial}};
-    if (floor_)
-      evidence.push_back(
-          {floor_->resource + " floor", floor_->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+    if (floor_) evidence.push_back(bound_evidence(*floor_));
     return evidence;
-  }
-
-  /// Up, through the kernel and down from pinned memory: one after the other, or all at once.
-  [[nodiscard]] std::optional<double> serial_us() const {
-    if (alone_ == nullptr || !limits_.contains(limit::kUpload) || !limits_.contains(limit::kDownload))
-      return {};
-    return static_cast<double>(trial_.work.input_bytes) / limits_.at(limit::kUpload) / 1e3 +
-           static_cast<double>(trial_.work.output_bytes) / limits_.at(limit::kDownload) / 1e3 +
-           median_of(alone_->trial) + limit_or_zero(limit::kLaunchAndWait);
-  }
-  [[nodiscard]] std::optional<double> overlapped_us() const {
-    if (alone_ == nullptr || !floor_) return {};
-    return std::max(floor_->time_us, median_of(alone_->trial));
-  }
-  [[nodiscard]] double limit_or_zero(const char* name) const {
-    return limits_.contains(name) ? limits_.at(name) : 0;
-  }
-
-  /// All configurations with round trips move the same bytes, so a trace of any of them tells how many.
-  [[nodiscard]] std::optional<double> without_trips_us() const {
-    for (const Observed& other : siblings_.records().others) {
-      if (!other.trace || other.trial.workload != trial_.workload || !makes_round_trips(other.trial))
-        continue;
-      double extra_bytes = is_on_gpu(other.trial) ? 0 : -bytes();
-      for (const TraceEvent& event : other.trace->events) {
-        if (event.activity == Activity::kUpload || event.activity == Activity::kDownload)
-          extra_bytes += static_cast<double>(event.bytes);
-      }
-      if (extra_bytes > 0 && limits_.contains(limit::kUpload))
-        return median_of(trial_) - extra_bytes / limits_.at(limit::kUpload) / 1e3;
-    }
-    return {};
   }
 
   void round_trips() {
@@ -117,7 +71,7 @@ class CallJudge {
     verdicts_.settle({FindingId::kRoundTrips,
                       "Each step sends its result to the host, and the next step gets it from there again.",
                       traffic(),
-                      without_trips_us(),
+                      model_.modelled(judge_round_trips),
                       "variant=resident",
                       {{"Keep what lies between the steps on the GPU", siblings_.nearest(trial_, fits)}}});
   }
@@ -129,7 +83,7 @@ class CallJudge {
         fmt::format("The data lies in pageable memory, so {} every byte through a pinned buffer.",
                     staged ? "host threads copy" : "the driver copies"),
         traffic(),
-        streams_of(trial_) > 1 ? overlapped_us() : serial_us(),
+        model_.judged(judge_pageable_copies),
         "memory=pinned",
         {{"Keep the frames in pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
     if (!staged && hypothesis.remedies.front().sibling == nullptr) {
@@ -147,7 +101,7 @@ class CallJudge {
         faults ? "Managed pages cross the link on demand: the kernel and the host each stop for faults."
                : "Managed pages move both ways in every call, and the host must map them again.",
         traffic(),
-        serial_us(),
+        model_.judged(judge_page_faults),
         "memory=pinned",
         {{"Copy from pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
     if (faults)
@@ -156,16 +110,15 @@ class CallJudge {
   }
 
   void small_copies() {
-    if (chunk_bytes() >= kSmallChunkBytes) return;
-    std::optional<double> estimate_us = overlapped_us();
-    if (estimate_us) *estimate_us += (median_of(trial_) - *estimate_us) / kLargerBatch;
+    if (!model_.modelled(judge_small_copies)) return;
     const auto larger = [&](const Trial& other) { return chunk_of(other) > chunk_of(trial_); };
     std::vector<Evidence> evidence = traffic();
-    evidence.push_back({"largest copy", chunk_bytes(), Unit::kBytes, EvidenceSource::kTrial});
+    evidence.push_back(
+        {"largest copy", static_cast<double>(chunk_bytes_of(trial_)), Unit::kBytes, EvidenceSource::kTrial});
     verdicts_.settle({FindingId::kSmallCopies,
                       "The copies are so small that starting them takes longer than their bytes do.",
                       evidence,
-                      estimate_us,
+                      model_.judged(judge_small_copies),
                       "16 times the chunk, and a batch that holds it",
                       {{"Move more frames with each copy", verdicts_.varying({"batch", "chunk"}, larger)}}});
   }
@@ -183,13 +136,10 @@ class CallJudge {
                : link_or("Its chunks overlap too little to keep the link busy.",
                          "Its chunks overlap too little."),
         traffic(),
-        {},
+        model_.judged(judge_overlap),
         alone ? "batch=16 streams=4" : "streams=4",
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
           verdicts_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
-    if (mode_ == MemoryMode::kPinned) {
-      if (serial && chunk_bytes() >= kSmallChunkBytes) hypothesis.estimate_us = overlapped_us();
-    }
     if (mode_ == MemoryMode::kPinned && !shares_memory(limits_)) {
       hypothesis.remedies.push_back(
           {"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped),
@@ -203,8 +153,7 @@ class CallJudge {
         {FindingId::kTransferBound,
          "This board shares its memory with the host, so the copies bring the data no nearer.",
          traffic(),
-         alone_ != nullptr ? std::optional{median_of(alone_->trial) + limit_or_zero(limit::kLaunchAndWait)}
-                           : std::nullopt,
+         alone_ != nullptr ? model_.judged(judge_link) : model_.traced(judge_link),
          "memory=mapped",
          {{"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped)}}});
   }
@@ -231,65 +180,51 @@ class CallJudge {
     verdicts_.settle({FindingId::kHostBound,
                       "The GPU waits for the host threads that stage the data.",
                       traffic(),
-                      {},
+                      model_.traced(judge_host_work),
                       "copy_threads",
                       {{"Stage differently", other}}});
   }
 
+  /// Tracing slows launches down, so only the model is asked.
   void launch_bound() {
-    const bool on_gpu = mode_ == MemoryMode::kDevice;
-    const bool in_graph = on_gpu || integer_or(trial_.config, "graph", 0) != 0;
-    const auto launches = static_cast<double>(launch_count(trial_));
-    const double each_us = limit_or_zero(in_graph ? limit::kLaunchInGraph : limit::kLaunchQueued);
-    if (launches == 0 || each_us == 0) return;
-    const double time_us = median_of(trial_);
-    const bool waits = !on_gpu && limits_.contains(limit::kLaunchAndWait);
-    const double first_us = waits ? limits_.at(limit::kLaunchAndWait) : each_us;
-    const double cost_us = std::min(time_us, first_us + (launches - 1) * each_us);
-    Hypothesis hypothesis{FindingId::kLaunchBound,
-                          fmt::format("Launching {}{} takes about {}.",
-                                      launches == 1 ? "its kernel" : fmt::format("{} kernels", launches),
-                                      waits ? " and waiting for the GPU" : "", format_time(cost_us)),
-                          {{"launches", launches, Unit::kCount, EvidenceSource::kLaunch},
-                           {"an empty launch", each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
-                          {},
-                          "16 times the batch",
-                          {}};
-    if (waits)
+    const LaunchCost cost = launch_cost_of(trial_, limits_);
+    if (cost.total_us == 0) return;
+    Hypothesis hypothesis{
+        FindingId::kLaunchBound,
+        fmt::format("Launching {}{} takes about {}.",
+                    cost.launches == 1 ? "its kernel" : fmt::format("{} kernels", cost.launches),
+                    cost.with_wait_us ? " and waiting for the GPU" : "", format_time(cost.total_us)),
+        {{"launches", static_cast<double>(cost.launches), Unit::kCount, EvidenceSource::kLaunch},
+         {"an empty launch", cost.each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
+        model_.modelled(judge_launches),
+        "16 times the batch",
+        {}};
+    if (cost.with_wait_us)
       hypothesis.evidence.push_back(
-          {"one with the wait for it", first_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+          {"one with the wait for it", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kLimits});
 
-    const bool matters = cost_us >= kLaunchBoundShare * time_us;
-    if (matters) hypothesis.estimate_us = time_us - cost_us * (1 - 1 / kLargerBatch);
+    const bool matters = hypothesis.estimate && hypothesis.estimate->gain() >= kLeastSpeedup;
     // What gains far more than the launches cost gains it in another way.
     const auto is_covered = [&](const Trial& other) {
-      return time_us - time_for_batch_of(trial_, other) <= 2 * cost_us;
+      return median_of(trial_) - time_for_batch_of(trial_, other) <= 2 * cost.total_us;
     };
-    if (matters || on_gpu) {
+    if (matters || is_on_gpu(trial_)) {
       const auto larger = [&](const Trial& other) {
         return chunk_of(other) > chunk_of(trial_) && is_covered(other);
       };
       hypothesis.remedies.push_back(
           {"Give each launch more frames", verdicts_.varying({"batch", "chunk"}, larger)});
     }
-    const Observed* replayed = has_pipeline() && !in_graph ? verdicts_.varying({}, is_covered) : nullptr;
+    const Observed* replayed = has_pipeline() && !cost.in_graph ? verdicts_.varying({}, is_covered) : nullptr;
     if (replayed != nullptr) hypothesis.remedies.push_back({"Replay the launches as a graph", replayed});
     if (!hypothesis.remedies.empty()) verdicts_.settle(hypothesis);
   }
 
   [[nodiscard]] std::optional<Finding> transfer_bound() const {
     const double time_us = median_of(trial_);
-    const auto on_gpu = [&](const Trial& other) {
-      return other.workload == trial_.workload && is_on_gpu(other);
-    };
-    const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest(on_gpu);
-    if (caller_memory(mode_) != CallerMemory::kPinned || chunk_bytes() < kSmallChunkBytes ||
-        kernel == nullptr || shares_memory(limits_))
-      return {};
+    const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest_kernel_alone();
+    if (kernel == nullptr || shares_memory(limits_) || !model_.modelled(judge_link)) return {};
     const double kernel_us = median_of(kernel->trial);
-    // Another kernel's time says nothing of this one's, so then the link's floor must show it.
-    if (kernel_us > time_us / 2 || (alone_ == nullptr && (!floor_ || floor_->time_us < time_us / 2)))
-      return {};
     const char* which = alone_ != nullptr ? "the kernel alone" : "the fastest kernel alone";
     Finding finding{FindingId::kTransferBound,
                     fmt::format("Crossing the link takes most of the call; {} needs {} of it.", which,
@@ -310,6 +245,7 @@ class CallJudge {
   MemoryMode mode_;
   std::optional<RooflineBound> floor_;
   const Observed* alone_;
+  CallModel model_;
   Verdicts verdicts_;
 };
 

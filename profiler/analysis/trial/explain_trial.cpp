@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/units.hpp"
+#include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/trial/call_causes.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_causes.hpp"
@@ -13,8 +14,6 @@
 namespace gtune {
 namespace {
 
-/// The link's limit is the best of many copies, and a pipeline also has to fill and drain.
-constexpr double kAtLinkLimit = 0.75;
 /// Of the time that none of a trial's own kernels accounts for.
 constexpr double kWorthNoting = 0.25;
 
@@ -38,7 +37,7 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   const Trial& trial = siblings.subject().trial;
   const TrialRecords& records = siblings.records();
   const Conditions& conditions = trial.result.conditions;
-  if (conditions.throttling.value_or("").empty() || conditions.sm_clock_mhz.value_or(0) <= 0) return {};
+  if (conditions.throttling.value_or("").empty()) return {};
   const double clock_mhz = conditions.sm_clock_mhz.value_or(0);
   double top_mhz =
       records.limits.contains(limit::kTopClock) ? records.limits.at(limit::kTopClock) : clock_mhz;
@@ -53,37 +52,24 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   }
   const Observed* alone = siblings.kernel_alone();
   const double kernel_us = alone != nullptr ? std::min(median_of(alone->trial), median_of(trial)) : 0;
-  constexpr const char* kAdvice =
-      "Cool the GPU better, or raise its power limit, and measure again with --fresh";
-  Finding finding{FindingId::kThrottled,
-                  fmt::format("The GPU held its clock down ({}).", conditions.throttling.value_or("")),
-                  {{"clock", clock_mhz, Unit::kMegahertz, EvidenceSource::kClocks},
-                   {"top clock", top_mhz, Unit::kMegahertz, EvidenceSource::kClocks}},
-                  fmt::format("{}.", kAdvice),
-                  median_of(trial),
-                  median_of(trial) - kernel_us * (1 - clock_mhz / top_mhz)};
+  Verdict finding =
+      judge_clocks({conditions.throttling.value_or(""), clock_mhz, top_mhz}, kernel_us, median_of(trial));
+  if (!finding) return {};
+  const std::string advice = finding->advice + " Then measure again with --fresh.";
   if (unthrottled != nullptr) {
     if (!faster_beyond_noise(*unthrottled, trial)) return {};
-    measure_by(finding, trial, *unthrottled, kAdvice);
+    measure_by(*finding, trial, *unthrottled, "");
   }
-  return finding.gain() >= kLeastSpeedup ? std::optional{finding} : std::nullopt;
+  finding->advice = advice;
+  return finding->gain() >= kLeastSpeedup ? finding : std::nullopt;
 }
 
 std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {
   const std::optional<RooflineBound> floor = reachable_floor(trial, records);
-  if (is_on_gpu(trial) || !floor || floor->time_us < kAtLinkLimit * median_of(trial)) return {};
-  // There the copies themselves can be saved.
-  if (shares_memory(records.limits) && floor->resource == carrier_of(records.limits)) return {};
-  const double share = floor->time_us / median_of(trial);
-  return Finding{
-      FindingId::kAtLimit,
-      fmt::format("The call reaches {} of the {}'s limit, so no kernel or pipeline can save more than {}.",
-                  format_share(share), floor->resource, format_share(std::max(1 - share, 0.0))),
-      {timed("this call", trial),
-       {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
-      "Leave it as it is, or ask for less: fewer bytes or a narrower precision.",
-      median_of(trial),
-      median_of(trial)};
+  if (is_on_gpu(trial) || !floor) return {};
+  Verdict finding = judge_end_to_end_peak(*floor, median_of(trial), records.limits);
+  if (finding) finding->evidence.insert(finding->evidence.begin(), timed("this call", trial));
+  return finding;
 }
 
 /// Where no cause is found, another pipeline and kernel may still be faster on the same caller's memory.

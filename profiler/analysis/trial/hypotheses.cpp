@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "profiler/analysis/call_findings.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 
 namespace gtune {
@@ -12,10 +11,7 @@ namespace gtune {
 Verdicts::Verdicts(const Siblings& siblings)
     : siblings_{siblings},
       trial_{siblings.subject().trial},
-      floor_{roofline_bound_of(trial_, siblings.records().device, siblings.records().limits)} {
-  if (const auto& trace = siblings.subject().trace)
-    traced_ = call_findings(*trace, siblings.records().limits);
-}
+      floor_{roofline_bound_of(trial_, siblings.records().device, siblings.records().limits)} {}
 
 const Observed* Verdicts::in_mode(MemoryMode mode, std::initializer_list<std::string_view> varied) const {
   const auto fits = [&](const Trial& other) {
@@ -45,8 +41,9 @@ void Verdicts::settle(const Hypothesis& hypothesis) {
                   hypothesis.evidence,
                   fmt::format("{}: {}.", hypothesis.remedies.front().advice, hypothesis.setting),
                   time_us,
-                  hypothesis.estimate_us.value_or(time_us)};
-  take_from_trace(finding);
+                  hypothesis.estimate ? hypothesis.estimate->after_us : time_us};
+  if (hypothesis.estimate && !hypothesis.estimate->evidence.empty())
+    finding.evidence = hypothesis.estimate->evidence;
   if (floor_) finding.after_us = std::max(finding.after_us, floor_->time_us);
 
   const Remedy* best = nullptr;
@@ -63,22 +60,6 @@ void Verdicts::settle(const Hypothesis& hypothesis) {
     return;
   }
   if (finding.gain() >= kLeastSpeedup) findings_.push_back(std::move(finding));
-}
-
-void Verdicts::take_from_trace(Finding& finding) const {
-  // Tracing makes launches dearer. And a call on the GPU is timed in a graph but traced outside one, so its
-  // trace tells only of its copies.
-  if (finding.id == FindingId::kLaunchBound || (is_on_gpu(trial_) && finding.id != FindingId::kRoundTrips))
-    return;
-  const auto traced = std::ranges::find(traced_, finding.id, &Finding::id);
-  if (traced == traced_.end()) return;
-  finding.evidence = traced->evidence;
-  finding.after_us = median_of(trial_) / traced->gain();
-  // Tracing slows a call, so its times are scaled down to the timed call's.
-  for (Evidence& evidence : finding.evidence) {
-    if (evidence.unit == Unit::kMicroseconds && evidence.source == EvidenceSource::kTrace)
-      evidence.value *= std::min(1.0, median_of(trial_) / traced->before_us);
-  }
 }
 
 }  // namespace gtune

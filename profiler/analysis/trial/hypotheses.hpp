@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profiler/analysis/roofline.hpp"
+#include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
 
 namespace gtune {
@@ -16,8 +16,8 @@ struct Hypothesis {
   FindingId id;
   std::string claim;
   std::vector<Evidence> evidence;
-  std::optional<double> estimate_us;  ///< For the first remedy.
-  const char* setting;                ///< That gives the first remedy.
+  Verdict estimate;     ///< Of the first remedy. If it has evidence, that replaces the evidence above.
+  const char* setting;  ///< That gives the first remedy.
   std::vector<Remedy> remedies;
 };
 
@@ -39,12 +39,9 @@ class Verdicts {
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
  private:
-  void take_from_trace(Finding& finding) const;
-
   const Siblings& siblings_;
   const Trial& trial_;
   std::optional<RooflineBound> floor_;
-  std::vector<Finding> traced_;
   std::vector<const Observed*> measures_;
   std::vector<Finding> findings_;
 };

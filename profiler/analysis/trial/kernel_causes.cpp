@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/units.hpp"
+#include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
@@ -132,8 +133,7 @@ Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& 
   Finding finding = slower_than(trial, fast, "kernel");
   const std::optional<RooflineBound> floor = reachable_floor(trial, records);
   if (!floor || !is_on_gpu(trial)) return finding;
-  finding.evidence.push_back(
-      {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  finding.evidence.push_back(bound_evidence(*floor));
   if (const double share = floor->time_us / median_of(trial); share >= kBoundShare) {
     finding.id = floor->resource == "arithmetic" ? FindingId::kComputeBound : FindingId::kMemoryBound;
     finding.claim = fmt::format("Another configuration comes closer to the {} limit.", floor->resource);

@@ -116,6 +116,11 @@ const Observed* Siblings::kernel_alone() const {
   });
 }
 
+const Observed* Siblings::fastest_kernel_alone() const {
+  return fastest(
+      [&](const Trial& other) { return other.workload == subject_.trial.workload && is_on_gpu(other); });
+}
+
 bool Siblings::beats(const Trial& fast, const Trial& slow) const {
   const auto loses = [&](const Trial& trial) {
     return faster_beyond_noise(fast, trial) &&

@@ -44,6 +44,8 @@ class Siblings {
   [[nodiscard]] const Observed* fastest_that_beats(const Trial& slow, const Filter& fits) const;
   /// The subject's kernel on the same workload, with the data on the GPU.
   [[nodiscard]] const Observed* kernel_alone() const;
+  /// The fastest other kernel on the same workload, with the data on the GPU.
+  [[nodiscard]] const Observed* fastest_kernel_alone() const;
 
   /// Faster beyond noise, and by enough to matter.
   [[nodiscard]] bool beats(const Trial& fast, const Trial& slow) const;
