@@ -20,7 +20,6 @@ add_library(gtune_view_models
   models/content.cpp
   models/finding_cards.cpp
   models/heat_map.cpp
-  models/kernel_tables.cpp
   models/profile_pages.cpp
   models/results.cpp
   models/roofline_page.cpp
@@ -29,7 +28,6 @@ add_library(gtune_view_models
   models/split_chart.cpp
   models/summary_page.cpp
   models/sweep_view.cpp
-  models/ticks.cpp
   models/timeline.cpp
   models/timeline_page.cpp
   models/transfers_page.cpp

@@ -5,8 +5,8 @@
 #include "db/location.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/viewer/emulated.hpp"
+#include "viewer/models/chart.hpp"
 #include "viewer/models/results.hpp"
-#include "viewer/models/ticks.hpp"
 
 namespace gtune::viewer {
 namespace {

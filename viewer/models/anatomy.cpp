@@ -1,4 +1,4 @@
-#include "viewer/models/anatomy.hpp"
+#include "viewer/models/pages.hpp"
 
 #include <fmt/core.h>
 

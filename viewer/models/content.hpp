@@ -6,9 +6,25 @@
 #include "db/records/finding.hpp"
 #include "db/records/trial_index.hpp"
 #include "viewer/models/chart.hpp"
-#include "viewer/models/page.hpp"
+
+#include <cstdint>
+#include "common/enum_names.hpp"
 
 namespace gtune::viewer {
+
+enum class Page : std::uint8_t {
+  kSummary,
+  kTransfers,
+  kSpace,
+  kRoofline,
+  kTimeline,
+  kScaling,
+  kTrials,
+  kCompare
+};
+constexpr auto names_of(Page /*tag*/) {
+  return names("summary", "transfers", "space", "roofline", "timeline", "scaling", "trials", "compare");
+}
 
 /// A choice that a page offers.
 struct Picker {

@@ -1,4 +1,4 @@
-#include "viewer/models/heat_map.hpp"
+#include "viewer/models/pages.hpp"
 
 #include <fmt/format.h>
 

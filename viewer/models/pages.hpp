@@ -43,4 +43,24 @@ std::vector<FindingCard> gpus_of(const Explanation& explanation, std::optional<T
 /// "Run 3, 2026-01-31 12:00", or for a profile "Run 4, ./app".
 std::string run_title(const StoredRun& run);
 
+/// `best` may be null, and stays so unless `trial` passed.
+const TrialBrief* faster_of(const TrialBrief* best, const TrialBrief* trial);
+
+/// For each pair of values, the fastest of those trials that have it, and the causes of their failures.
+Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string& across,
+               const std::string& down);
+
+/// As `gtune list FAMILY --json` gives it. The first whose prefix fits a kernel's name describes it.
+struct KernelUse {
+  std::string prefix;
+  std::string reads;
+  std::string writes;
+};
+
+std::vector<TextTable> anatomy_of(const SweepView& sweep, const TrialBrief& trial,
+                                  const std::vector<KernelUse>& uses);
+
+/// For each workload and kind of caller's memory.
+TextTable winners_table(const SweepView& sweep);
+
 }  // namespace gtune::viewer

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "common/units.hpp"
-#include "viewer/models/likeness.hpp"
 #include "viewer/models/pages.hpp"
+#include "viewer/models/sweep_view.hpp"
 
 namespace gtune::viewer {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "viewer/models/heat_map.hpp"
 #include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {

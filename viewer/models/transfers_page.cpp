@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "viewer/models/likeness.hpp"
 #include "viewer/models/pages.hpp"
 #include "viewer/models/split_chart.hpp"
+#include "viewer/models/sweep_view.hpp"
 
 namespace gtune::viewer {
 namespace {

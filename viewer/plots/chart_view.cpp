@@ -4,7 +4,7 @@
 
 #include <QSvgGenerator>
 
-#include "viewer/models/ticks.hpp"
+#include "viewer/models/chart.hpp"
 #include "viewer/plots/marks.hpp"
 #include "viewer/plots/text.hpp"
 

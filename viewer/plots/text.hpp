@@ -3,7 +3,7 @@
 #include <QString>
 #include <string_view>
 
-#include "viewer/models/page.hpp"
+#include "viewer/models/content.hpp"
 
 namespace gtune::viewer {
 

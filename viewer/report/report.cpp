@@ -9,7 +9,7 @@
 
 #include "common/errors.hpp"
 #include "db/location.hpp"
-#include "viewer/models/anatomy.hpp"
+#include "viewer/models/pages.hpp"
 #include "viewer/plots/chart_view.hpp"
 #include "viewer/plots/text.hpp"
 #include "viewer/report/html.hpp"

@@ -1,4 +1,3 @@
-#include "viewer/window/export_dialog.hpp"
 
 #include <QDialog>
 #include <QDialogButtonBox>

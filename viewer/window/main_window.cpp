@@ -13,9 +13,9 @@
 
 #include "db/location.hpp"
 #include "viewer/plots/text.hpp"
-#include "viewer/window/export_dialog.hpp"
 #include "viewer/window/page_view.hpp"
 #include "viewer/window/side_bar.hpp"
+#include "viewer/window/widgets.hpp"
 
 namespace gtune::viewer {
 namespace {

@@ -10,6 +10,9 @@
 #include "viewer/models/content.hpp"
 #include "viewer/plots/chart_view.hpp"
 
+#include <QString>
+#include <QWidget>
+
 namespace gtune::viewer {
 
 /// What a page can ask of the window.
@@ -43,5 +46,9 @@ void ask_to_save(ChartView& chart);
 /// Does not block. A filter is as "PNG (*.png)", and its ending is added to a name that has none.
 void ask_where_to_save(QWidget& parent, const QString& name, const QStringList& filters,
                        const std::function<void(const QString&)>& save);
+
+/// Opens a dialog that previews what `gtune export` writes, and saves it. It does not block.
+void open_export_dialog(QWidget& parent, const QString& gtune, const QString& database,
+                        const QString& family);
 
 }  // namespace gtune::viewer

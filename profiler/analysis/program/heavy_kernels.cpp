@@ -9,7 +9,6 @@
 #include "common/units.hpp"
 #include "profiler/analysis/kernel/occupancy.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
-#include "profiler/analysis/program/kernel_overlap.hpp"
 
 namespace gtune {
 namespace {

@@ -1,9 +1,41 @@
+// Findings for a program's heaviest kernels. Concurrent kernels share their GPU, so a faster kernel saves the
+// program less time than it saves itself.
 #pragma once
 
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/program/program_findings.hpp"
 
+#include <vector>
+#include "db/records/finding.hpp"
+#include "profiler/analysis/call/linked_trace.hpp"
+#include "profiler/analysis/stretches.hpp"
+
 namespace gtune {
+
+/// The time of one kernel's launches in one shape. Launches that run together divide each moment by the part
+/// of the GPU that their grids can occupy.
+struct KernelTime {
+  double summed_us = 0;  ///< The launches' own durations. All that follows is divided time.
+  double alone_us = 0;
+  double with_itself_us = 0;  ///< Beside other launches of the same kernel, and nothing else.
+  double occupied_us = 0;     ///< `with_itself_us`, times the part of the GPU that all those grids occupy.
+  double contended_us = 0;    ///< Beside other kernels, on a GPU that cannot hold them all.
+  double hidden_us = 0;       ///< Beside other kernels that would take as long without it.
+
+  [[nodiscard]] double divided_us() const { return alone_us + with_itself_us + contended_us + hidden_us; }
+
+  /// What a change saves that leaves this fraction of the time of a launch that has the GPU to itself.
+  [[nodiscard]] double saved_us(FindingId change, double left) const;
+
+  KernelTime& operator+=(const KernelTime& more);
+};
+
+/// Whether the speedup of a kernel finding comes from a part of the GPU that the kernel leaves idle.
+[[nodiscard]] bool needs_idle_resources(FindingId id);
+
+/// By label, for the kernels that `counts` accepts.
+[[nodiscard]] std::vector<KernelTime> kernel_times(const LinkedTrace& trace,
+                                                   const std::function<bool(const ProgramEvent&)>& counts);
 
 /// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
 /// program. `analysis` must have its steady split. Returns the time of the kernels that are at their limits.

@@ -1,4 +1,4 @@
-#include "profiler/analysis/program/pauses.hpp"
+#include "profiler/analysis/program/start_up.hpp"
 
 #include <algorithm>
 #include <set>

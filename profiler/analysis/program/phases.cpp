@@ -6,9 +6,7 @@
 #include <unordered_map>
 
 #include "profiler/analysis/call/round_trips.hpp"
-#include "profiler/analysis/program/pauses.hpp"
-#include "profiler/analysis/program/repeats.hpp"
-#include "profiler/analysis/program/warm_up.hpp"
+#include "profiler/analysis/program/start_up.hpp"
 
 namespace gtune {
 namespace {

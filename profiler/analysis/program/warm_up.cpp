@@ -1,4 +1,3 @@
-#include "profiler/analysis/program/warm_up.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,7 +5,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "profiler/analysis/program/repeats.hpp"
+#include "profiler/analysis/program/start_up.hpp"
 
 namespace gtune {
 namespace {

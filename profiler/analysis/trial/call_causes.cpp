@@ -1,4 +1,4 @@
-#include "profiler/analysis/trial/call_causes.hpp"
+#include "profiler/analysis/trial/causes.hpp"
 
 #include <fmt/core.h>
 

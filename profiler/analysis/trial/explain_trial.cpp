@@ -6,9 +6,8 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/trial/call_causes.hpp"
+#include "profiler/analysis/trial/causes.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "profiler/analysis/trial/kernel_causes.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 
 namespace gtune {

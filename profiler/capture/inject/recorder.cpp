@@ -13,7 +13,7 @@
 #include "profiler/capture/decode.hpp"
 #include "profiler/capture/inject/api_calls.hpp"
 #include "profiler/capture/inject/driver.hpp"
-#include "profiler/capture/spool/child_work.hpp"
+#include "profiler/capture/spool/spool.hpp"
 #include "profiler/capture/timeline.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
 

@@ -1,4 +1,4 @@
-#include "profiler/capture/spool/child_work.hpp"
+#include "profiler/capture/spool/spool_reader.hpp"
 
 #include <algorithm>
 #include <unordered_map>

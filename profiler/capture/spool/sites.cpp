@@ -1,4 +1,3 @@
-#include "profiler/capture/spool/sites.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +5,7 @@
 #include <string_view>
 
 #include "common/symbol_names.hpp"
-#include "profiler/capture/spool/symbols.hpp"
+#include "profiler/capture/spool/spool_reader.hpp"
 
 namespace gtune {
 namespace {

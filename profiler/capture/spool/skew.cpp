@@ -1,4 +1,4 @@
-#include "profiler/capture/spool/skew.hpp"
+#include "profiler/capture/spool/spool_reader.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -25,6 +26,14 @@ struct SpoolRequest {
   [[nodiscard]] std::string text() const;
   static std::optional<SpoolRequest> from_text(const char* text);
 };
+
+/// In a spool, the name of the overhead that follows a launch in its stream and bears its correlation. It
+/// starts once the launch has ended, with all that it launched on the GPU.
+inline constexpr std::string_view kCompletionMarker = "marking completion";
+
+[[nodiscard]] inline bool is_completion_marker(const EventLabel& label) {
+  return label.activity == Activity::kOverhead && label.name == kCompletionMarker;
+}
 
 inline bool overlaps(const ProgramEvent& event, Window window) {
   return event.end_ns >= window.start_ns && event.start_ns < window.end_ns;

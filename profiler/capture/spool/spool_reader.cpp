@@ -8,9 +8,6 @@
 #include <utility>
 
 #include "profiler/capture/demangle.hpp"
-#include "profiler/capture/spool/child_work.hpp"
-#include "profiler/capture/spool/sites.hpp"
-#include "profiler/capture/spool/skew.hpp"
 #include "profiler/capture/spool/spool.hpp"
 
 namespace gtune {

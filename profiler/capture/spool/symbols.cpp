@@ -1,4 +1,4 @@
-#include "profiler/capture/spool/symbols.hpp"
+#include "profiler/capture/spool/spool_reader.hpp"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

@@ -1,0 +1,60 @@
+// Tells a program's loop from its start-up: compilation, autotuning, each kernel's first use, and one-off
+// pauses.
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "profiler/analysis/call/linked_trace.hpp"
+
+#include "profiler/analysis/stretches.hpp"
+
+namespace gtune {
+
+/// Of a kernel, and of a copy.
+inline constexpr std::int64_t kFewestRepeats = 3;
+inline constexpr std::int64_t kMoreThanInputs = 8;
+
+/// Short work counts for what it takes to launch it.
+inline std::int64_t weight_ns(const ProgramEvent& work) { return work.duration_ns() + 5000; }
+
+/// Numbers the names of kernels and copies. A kernel has a label for each shape of launch, but one name.
+class WorkNames {
+ public:
+  explicit WorkNames(const ProgramTrace& trace) {
+    std::unordered_map<std::string_view, std::uint32_t> ids;
+    for (const EventLabel& label : trace.labels)
+      ids_.push_back(is_stream_work(label.activity) ? ids.try_emplace(label.name, ids.size()).first->second
+                                                    : 0);
+  }
+
+  [[nodiscard]] std::uint32_t of(const ProgramEvent& work) const { return ids_[work.label]; }
+
+ private:
+  std::vector<std::uint32_t> ids_;  ///< By label.
+};
+
+struct WarmUp {
+  /// Where the program tried kernels out. What repeats in there is not its loop.
+  Windows autotuning;
+  /// Those, the pieces of a first pass, and the pauses that lead up to each new kernel.
+  Windows all;
+};
+
+/// A program warms up for as long as it meets new kernels and loads code. This cuts its work into segments at
+/// those moments, takes the last sizeable loop for the program's own, and judges the segments before that
+/// loop. An earlier loop that is a phase of the program in its own right is no warm-up.
+[[nodiscard]] WarmUp warm_up_of(const LinkedTrace& trace);
+
+/// What `holes` leave of `whole`. Never empty.
+[[nodiscard]] Windows without(Window whole, const Windows& holes);
+
+/// A loop without the set-up among its first passes, the checks among its last, the wait for each kernel's
+/// first launch, pauses that do not recur, and what is `excluded` already.
+[[nodiscard]] Windows steady_part(const LinkedTrace& trace, Window loop, const Windows& excluded);
+
+/// Each kernel's first launch, and the long pauses before the first kernel that matters.
+[[nodiscard]] Windows pauses_outside_a_loop(const LinkedTrace& trace, Window work);
+
+}  // namespace gtune
