@@ -1,5 +1,5 @@
 // Transposes a matrix through tiles in shared memory. Slow: a tile is 32 words wide, so a column lies in one
-// bank. Mended: one word of padding.
+// bank. Fixed: one word of padding.
 #include "planted.cuh"
 
 constexpr int kSide = 8192;
@@ -21,7 +21,7 @@ __global__ void transpose(const float* in, float* out) {
 }
 
 int main(int argc, char** argv) {
-  const auto kernel = wants_mended(argc, argv) ? transpose<1> : transpose<0>;
+  const auto kernel = wants_fixed(argc, argv) ? transpose<1> : transpose<0>;
   float* in = on_gpu<float>(kSide * kSide);
   float* out = on_gpu<float>(kSide * kSide);
   const float mark = 7;

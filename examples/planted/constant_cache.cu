@@ -1,5 +1,5 @@
 // Passes values through a substitution table several times. Slow: the table is in constant memory, which
-// serves a warp one address at a time. Mended: it is in global memory.
+// serves a warp one address at a time. Fixed: it is in global memory.
 #include "planted.cuh"
 
 constexpr int kCount = 1 << 24;
@@ -19,7 +19,7 @@ __global__ void substitute(int* values) {
 }
 
 int main(int argc, char** argv) {
-  const auto kernel = wants_mended(argc, argv) ? substitute<false> : substitute<true>;
+  const auto kernel = wants_fixed(argc, argv) ? substitute<false> : substitute<true>;
   int table[kEntries];
   for (int i = 0; i < kEntries; ++i) table[i] = (i + 1) % kEntries;
   check(cudaMemcpyToSymbol(constant_table, table, sizeof table));

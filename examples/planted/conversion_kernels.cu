@@ -1,4 +1,4 @@
-// Bytes become floats and floats bytes, in kernels of their own. Mended, the filter reads and writes bytes.
+// Bytes become floats and floats bytes, in kernels of their own. Fixed: the filter reads and writes bytes.
 #include "work.cuh"
 
 template <class From, class To>
@@ -14,7 +14,7 @@ __global__ void brighten(const Pixel* in, Pixel* out, int levels) {
 }
 
 int main(int argc, char** argv) {
-  const bool mended = wants_mended(argc, argv);
+  const bool fixed = wants_fixed(argc, argv);
   constexpr std::size_t kCount = 64 << 20;
   constexpr int kLevels = 96;
   const auto* in = on_gpu<unsigned char>(kCount);
@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   float* wide = on_gpu<float>(kCount);
 
   time_steps(60, [&] {
-    if (mended) return brighten<<<blocks_for(kCount), kBlockThreads>>>(in, out, kLevels);
+    if (fixed) return brighten<<<blocks_for(kCount), kBlockThreads>>>(in, out, kLevels);
     convert<<<blocks_for(kCount), kBlockThreads>>>(in, wide);
     brighten<<<blocks_for(kCount), kBlockThreads>>>(wide, wide, kLevels);
     convert<<<blocks_for(kCount), kBlockThreads>>>(wide, out);

@@ -1,5 +1,5 @@
 // Moves particles of four kinds, each by its own law. Slow: the kinds alternate, so every warp runs all four
-// laws. Mended: the particles are sorted by kind.
+// laws. Fixed: the particles are sorted by kind.
 #include "planted.cuh"
 
 constexpr int kParticles = 1 << 22;
@@ -26,7 +26,7 @@ __global__ void move_particles(const int* kinds, float* positions) {
 }
 
 int main(int argc, char** argv) {
-  const bool sorted = wants_mended(argc, argv);
+  const bool sorted = wants_fixed(argc, argv);
   std::vector<int> kinds(kParticles);
   for (int i = 0; i < kParticles; ++i) kinds[i] = sorted ? i / (kParticles / kKinds) : i % kKinds;
   int* gpu_kinds = on_gpu<int>(kParticles);

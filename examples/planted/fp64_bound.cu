@@ -1,5 +1,5 @@
 // Lets damped oscillators come to rest, and stores their positions as floats. Slow: it computes in double.
-// Mended: in float.
+// Fixed: in float.
 #include <cmath>
 
 #include "planted.cuh"
@@ -20,10 +20,10 @@ __global__ void come_to_rest(float* positions, Real rest, Real step) {
 }
 
 int main(int argc, char** argv) {
-  const bool mended = wants_mended(argc, argv);
+  const bool fixed = wants_fixed(argc, argv);
   float* positions = on_gpu<float>(kOscillators);
   time_steps(10, [&] {
-    if (mended) {
+    if (fixed) {
       come_to_rest<<<kOscillators / 256, 256>>>(positions, 3.0F, 0.1F);
     } else {
       come_to_rest<<<kOscillators / 256, 256>>>(positions, 3.0, 0.1);

@@ -1,4 +1,4 @@
-// The host works out the same table of gains for every frame, while the GPU waits. Mended, it does so once.
+// The host works out the same table of gains for every frame, while the GPU waits. Fixed: it does so once.
 #include <cmath>
 
 #include "work.cuh"
@@ -9,7 +9,7 @@ void fill_speedups(float* gains, std::size_t count) {
 }
 
 int main(int argc, char** argv) {
-  const bool mended = wants_mended(argc, argv);
+  const bool fixed = wants_fixed(argc, argv);
   constexpr std::size_t kCount = 256 << 10;
   constexpr int kRounds = 65536;
   float* gains = pinned<float>(kCount);
@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
   fill_speedups(gains, kCount);
 
   time_steps(60, [&] {
-    if (!mended) fill_speedups(gains, kCount);
+    if (!fixed) fill_speedups(gains, kCount);
     copy(frame, gains, kCount);
     process(frame, frame, kCount, kRounds);
     require(read_from_gpu(frame + kCount - 1) == 1 + kRounds, "the last pixel");

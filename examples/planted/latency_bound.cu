@@ -1,5 +1,5 @@
 // Inverts the pixels of a large image. Slow: a thread has one byte under way at a time, too little to keep
-// the memory busy. Mended: sixteen.
+// the memory busy. Fixed: sixteen.
 #include "planted.cuh"
 
 constexpr int kPixels = 1 << 28;
@@ -16,10 +16,10 @@ __global__ void invert(Pixels* image) {
 }
 
 int main(int argc, char** argv) {
-  const bool mended = wants_mended(argc, argv);
+  const bool fixed = wants_fixed(argc, argv);
   unsigned char* image = on_gpu<unsigned char>(kPixels);
   time_steps(10, [&] {
-    if (mended) {
+    if (fixed) {
       invert<<<16384, 256>>>(reinterpret_cast<uint4*>(image));
     } else {
       invert<<<16384, 256>>>(image);

@@ -1,5 +1,5 @@
 // Reverses each run of 128 values through shared memory. Slow: every block reserves 48 KB, enough for the
-// longest run that the kernel allows, so few fit on a multiprocessor. Mended: it reserves what it uses.
+// longest run that the kernel allows, so few fit on a multiprocessor. Fixed: it reserves what it uses.
 #include "planted.cuh"
 
 constexpr int kCount = 1 << 25;
@@ -14,7 +14,7 @@ __global__ void reverse_runs(const double* in, double* out) {
 }
 
 int main(int argc, char** argv) {
-  const int shared_bytes = wants_mended(argc, argv) ? kRun * sizeof(double) : 48 * 1024;
+  const int shared_bytes = wants_fixed(argc, argv) ? kRun * sizeof(double) : 48 * 1024;
   double* in = on_gpu<double>(kCount);
   double* out = on_gpu<double>(kCount);
   const double mark = 7;

@@ -23,7 +23,7 @@ inline void require(bool right, const char* what) {
   std::exit(1);
 }
 
-inline bool wants_mended(int argc, char** argv) {
+inline bool wants_fixed(int argc, char** argv) {
   const std::string_view word = argc == 2 ? argv[1] : "";
   if (word == "slow" || word == "mended") return word == "mended";
   std::fprintf(stderr, "usage: %s slow|mended\n", argv[0]);

@@ -1,4 +1,4 @@
-"""What the planted PyTorch scripts share; see planted.cuh."""
+"""Helpers for the PyTorch scripts with an injected bottleneck; see planted.cuh."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from collections.abc import Callable
 import torch
 
 
-def wants_mended() -> bool:
+def wants_fixed() -> bool:
     if sys.argv[1:] not in (["slow"], ["mended"]):
         sys.exit(f"usage: {sys.argv[0]} slow|mended")
     return sys.argv[1] == "mended"

@@ -1,5 +1,5 @@
 // Each thread diffuses heat round a ring of 48 cells. Slow: launch bounds ask for so many blocks that a
-// thread gets too few registers for its ring. Mended: the bounds leave the compiler free.
+// thread gets too few registers for its ring. Fixed: the bounds leave the compiler free.
 #include "planted.cuh"
 
 constexpr int kRings = 1 << 20;
@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(kBlock, Blocks) diffuse(float* temperatures, f
 }
 
 int main(int argc, char** argv) {
-  const auto kernel = wants_mended(argc, argv) ? diffuse<1> : diffuse<8>;
+  const auto kernel = wants_fixed(argc, argv) ? diffuse<1> : diffuse<8>;
   float* temperatures = on_gpu<float>(kRings);
   time_steps(10, [&] { kernel<<<kRings / kBlock, kBlock>>>(temperatures, 20, 64); });
   require(read_from_gpu(temperatures + kRings - 1) == 220, "an even ring, heated eleven times");

@@ -1,9 +1,9 @@
-"""Each layer hands its result to the next through the host. Mended, the result stays on the GPU."""
+"""Each layer hands its result to the next through the host. Fixed: the result stays on the GPU."""
 
 import torch
-from planted import time_steps, wants_mended
+from planted import time_steps, wants_fixed
 
-mended = wants_mended()
+fixed = wants_fixed()
 inputs = torch.ones(4096, 1024, device="cuda")
 weights = torch.full((1024, 1024), 1 / 1024, device="cuda")
 on_host = torch.empty(4096, 1024, pin_memory=True)
@@ -15,7 +15,7 @@ def step() -> None:
     for _ in range(3):
         with torch.cuda.nvtx.range("layer"):
             values = values @ weights
-        if not mended:
+        if not fixed:
             with torch.cuda.nvtx.range("hand over"):
                 values = on_host.copy_(values).to("cuda")
     torch.add(values, 1, out=outputs)

@@ -1,8 +1,8 @@
-// A frame goes up row by row. Mended, it goes in one copy.
+// A frame goes up row by row. Fixed: it goes in one copy.
 #include "work.cuh"
 
 int main(int argc, char** argv) {
-  const bool mended = wants_mended(argc, argv);
+  const bool fixed = wants_fixed(argc, argv);
   constexpr std::size_t kWidth = 1920;
   constexpr std::size_t kHeight = 1080;
   constexpr int kRounds = 16384;
@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   float* frame = on_gpu<float>(kWidth * kHeight);
 
   time_steps(8, [&] {
-    if (mended) {
+    if (fixed) {
       copy(frame, in, kWidth * kHeight);
     } else {
       for (std::size_t y = 0; y < kHeight; ++y) copy(frame + y * kWidth, in + y * kWidth, kWidth);

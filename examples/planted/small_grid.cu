@@ -1,5 +1,5 @@
 // Iterates the logistic map from four million starting points. Slow: a grid of 16 blocks, which leaves most
-// multiprocessors idle. Mended: a thread for each point.
+// multiprocessors idle. Fixed: a thread for each point.
 #include <cmath>
 
 #include "planted.cuh"
@@ -16,7 +16,7 @@ __global__ void settle(float* populations, float growth) {
 }
 
 int main(int argc, char** argv) {
-  const int blocks = wants_mended(argc, argv) ? kPoints / 512 : 16;
+  const int blocks = wants_fixed(argc, argv) ? kPoints / 512 : 16;
   float* populations = on_gpu<float>(kPoints);
   time_steps(10, [&] { settle<<<blocks, 512>>>(populations, 2); });
   require(std::abs(read_from_gpu(populations + kPoints - 1) - 0.5F) < 1e-5F, "the last population");

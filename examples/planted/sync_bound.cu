@@ -1,8 +1,8 @@
-// The host waits after every short kernel. Mended, it waits once.
+// The host waits after every short kernel. Fixed: it waits once.
 #include "work.cuh"
 
 int main(int argc, char** argv) {
-  const bool mended = wants_mended(argc, argv);
+  const bool fixed = wants_fixed(argc, argv);
   constexpr std::size_t kCount = 256 << 10;
   constexpr int kRounds = 768;
   constexpr int kSteps = 3000;
@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
 
   time_steps(kSteps, [&] {
     process(cells, cells, kCount, kRounds);
-    if (!mended) check(cudaDeviceSynchronize());
+    if (!fixed) check(cudaDeviceSynchronize());
   });
   require(read_from_gpu(cells + kCount - 1) == (kSteps + 1) * kRounds, "the last cell");
 }

@@ -1,9 +1,9 @@
-"""The loss is fetched with .item() in every step. Mended, the losses are kept on the GPU."""
+"""The loss is fetched with .item() in every step. Fixed: the losses are kept on the GPU."""
 
 import torch
-from planted import time_steps, wants_mended
+from planted import time_steps, wants_fixed
 
-mended = wants_mended()
+fixed = wants_fixed()
 errors = torch.ones(1 << 24, device="cuda")
 losses: list[torch.Tensor | float] = []
 
@@ -11,7 +11,7 @@ losses: list[torch.Tensor | float] = []
 def step() -> None:
     with torch.cuda.nvtx.range("loss"):
         loss = errors.sum()
-        losses.append(loss if mended else loss.item())
+        losses.append(loss if fixed else loss.item())
 
 
 time_steps(1000, step)

@@ -1,5 +1,5 @@
 // Takes square roots by Newton's method, with a large block for each batch. Slow: one block more than the
-// GPU holds at once, so that a second wave runs nearly empty. Mended: the same work in many small blocks.
+// GPU holds at once, so that a second wave runs nearly empty. Fixed: the same work in many small blocks.
 #include <cmath>
 
 #include "planted.cuh"
@@ -18,7 +18,7 @@ __global__ void square_roots(float* roots, int per_block) {
 }
 
 int main(int argc, char** argv) {
-  const int per_block = wants_mended(argc, argv) ? 1024 : kBatch;
+  const int per_block = wants_fixed(argc, argv) ? 1024 : kBatch;
   int processors = 0;
   int resident = 0;
   check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));

@@ -1,8 +1,8 @@
-// The same field is sent to the GPU for every step. Mended, it stays there.
+// The same field is sent to the GPU for every step. Fixed: it stays there.
 #include "work.cuh"
 
 int main(int argc, char** argv) {
-  const bool mended = wants_mended(argc, argv);
+  const bool fixed = wants_fixed(argc, argv);
   constexpr std::size_t kCount = 8 << 20;
   constexpr int kRounds = 512;
   const float* in = pinned<float>(kCount, 1);
@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   copy(field, in, kCount);
 
   time_steps(100, [&] {
-    if (!mended) copy(field, in, kCount);
+    if (!fixed) copy(field, in, kCount);
     process(field, result, kCount, kRounds);
   });
   require(read_from_gpu(result + kCount - 1) == 1 + kRounds, "the last cell");

@@ -17,7 +17,7 @@ struct KernelFacts {
   std::optional<LaunchShape> launch;
   Counters counters;  ///< Empty if there are none.
   std::optional<int> spill_bytes;
-  std::optional<RooflineBound> floor;          ///< For the least work that gives its result.
+  std::optional<RooflineBound> roofline;       ///< For the least work that gives its result.
   std::optional<ElementType> precision;        ///< Of its arithmetic.
   std::optional<std::int64_t> constant_bytes;  ///< What it reads through the constant cache.
   std::optional<double> elements_per_thread;   ///< Of its input.

@@ -62,12 +62,12 @@ void raise_to_what_was_reached(Limits& limits, const Trial& trial) {
 
 std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceInfo& device,
                                                const Limits& limits) {
-  std::optional<RooflineBound> floor;
+  std::optional<RooflineBound> roofline;
   const auto bound = [&](const char* resource, const std::string& rate, double amount) {
     const auto found = limits.find(rate);
     if (found == limits.end()) return;
     const double time_us = amount / found->second / 1e3;
-    if (!floor || time_us > floor->time_us) floor = {time_us, resource};
+    if (!roofline || time_us > roofline->time_us) roofline = {time_us, resource};
   };
   const auto in = static_cast<double>(trial.work.input_bytes);
   const auto out = static_cast<double>(trial.work.output_bytes);
@@ -77,7 +77,7 @@ std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceI
     bound(carrier_of(limits), limit::kUpload, in);
     bound(carrier_of(limits), limit::kDownload, out);
     bound(carrier_of(limits), limit::kBothWays, in + out);
-    return floor;
+    return roofline;
   }
   // At best L2 keeps as much of a chunk as it can hold from one call to the next.
   const double chunk_bytes = (in + out) *
@@ -90,7 +90,7 @@ std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceI
   const bool only_reads = out < in / 2 && limits.contains(limit::kRead);
   bound("memory", only_reads ? limit::kRead : limit::kMemory,
         std::max((in + out) * (1 - kept), trial.cache == Cache::kCold ? in * chunk_bytes / (in + out) : 0));
-  return floor;
+  return roofline;
 }
 
 std::optional<RooflineBound> roofline_bound(const Trial& trial, const DeviceInfo& device,

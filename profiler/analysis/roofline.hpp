@@ -59,7 +59,9 @@ std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceI
                                                const Limits& limits);
 
 /// Whether this time shows that a call does not do all the work that the bound assumes.
-inline bool is_far_below(const RooflineBound& floor, double time_us) { return 2 * time_us < floor.time_us; }
+inline bool is_far_below(const RooflineBound& roofline, double time_us) {
+  return 2 * time_us < roofline.time_us;
+}
 
 /// The bound against which a trial's % of peak is stated, wherever it is shown. Unlike `roofline_bound_of`,
 /// it takes data that outgrows L2 to stream through it, as it mostly does, so a trial can exceed 100%. Absent
@@ -68,6 +70,8 @@ std::optional<RooflineBound> roofline_bound(const Trial& trial, const DeviceInfo
                                             const Limits& limits);
 
 /// A peak is measured to within a few percent. A trial that beats its bound by more is not held back by it.
-inline bool is_bound_by(const RooflineBound& floor, double time_us) { return floor.time_us <= 1.1 * time_us; }
+inline bool is_bound_by(const RooflineBound& roofline, double time_us) {
+  return roofline.time_us <= 1.1 * time_us;
+}
 
 }  // namespace gtune

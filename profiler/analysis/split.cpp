@@ -55,7 +55,7 @@ Split empty_split(double total_us, bool transfers_hidden) {
 
 /// Adds a stretch of time in which nothing starts or ends.
 template <class Time>
-void add_stretch(const Stretches<Time, SplitRole>& running, double length_us, Split& split) {
+void add_interval(const IntervalWalker<Time, SplitRole>& running, double length_us, Split& split) {
   using enum SplitRole;
   const bool paging = running.any(kFault) || running.any(kMigrationUp) || running.any(kMigrationDown);
   const bool up =
@@ -89,8 +89,8 @@ Split split_of(const Trace& trace) {
   }
 
   Split split = empty_split(trace.duration_us, trace.transfers_hidden);
-  Stretches<double, SplitRole> running{
-      0, [&](double from, double to) { add_stretch(running, to - from, split); }};
+  IntervalWalker<double, SplitRole> running{
+      0, [&](double from, double to) { add_interval(running, to - from, split); }};
   for (const TraceEvent* event : events) {
     if (const auto role = role_of(event->activity, faults.overlaps(event->start_us, event->end_us)))
       running.add(std::min(event->start_us, trace.duration_us), event->end_us, *role);
@@ -102,9 +102,9 @@ Split split_of(const Trace& trace) {
 Split split_of(const ProgramTrace& trace, const Windows& windows) {
   const auto faults = faults_of(trace);
   Split split = empty_split(in_us(duration_ns(windows)), false);
-  Stretches<std::int64_t, SplitRole> running{
+  IntervalWalker<std::int64_t, SplitRole> running{
       trace.window.start_ns, [&](std::int64_t from, std::int64_t to) {
-        add_stretch(running, in_us(overlap_ns(windows, {from, to})), split);
+        add_interval(running, in_us(overlap_ns(windows, {from, to})), split);
       }};
   for (const ProgramEvent& event : trace.events) {
     if (const auto role =

@@ -17,11 +17,11 @@ namespace gtune {
 using Windows = std::vector<Window>;
 
 /// How much of a stretch lies within the windows.
-inline std::int64_t overlap_ns(const Windows& windows, Window stretch) {
+inline std::int64_t overlap_ns(const Windows& windows, Window interval) {
   std::int64_t sum_ns = 0;
-  auto window = std::ranges::upper_bound(windows, stretch.start_ns, {}, &Window::end_ns);
-  for (; window != windows.end() && window->start_ns < stretch.end_ns; ++window)
-    sum_ns += std::min(window->end_ns, stretch.end_ns) - std::max(window->start_ns, stretch.start_ns);
+  auto window = std::ranges::upper_bound(windows, interval.start_ns, {}, &Window::end_ns);
+  for (; window != windows.end() && window->start_ns < interval.end_ns; ++window)
+    sum_ns += std::min(window->end_ns, interval.end_ns) - std::max(window->start_ns, interval.start_ns);
   return sum_ns;
 }
 
@@ -36,13 +36,13 @@ inline std::int64_t duration_ns(const Windows& windows) {
 }
 
 /// All that any of these stretches covers. Those that are empty cover nothing.
-inline Windows united(std::vector<Window> stretches) {
-  std::ranges::sort(stretches, {}, &Window::start_ns);
+inline Windows united(std::vector<Window> intervals) {
+  std::ranges::sort(intervals, {}, &Window::start_ns);
   Windows windows;
-  for (const Window& stretch : stretches) {
-    if (stretch.duration_ns() <= 0) continue;
-    if (windows.empty() || stretch.start_ns > windows.back().end_ns) windows.push_back(stretch);
-    windows.back().end_ns = std::max(windows.back().end_ns, stretch.end_ns);
+  for (const Window& interval : intervals) {
+    if (interval.duration_ns() <= 0) continue;
+    if (windows.empty() || interval.start_ns > windows.back().end_ns) windows.push_back(interval);
+    windows.back().end_ns = std::max(windows.back().end_ns, interval.end_ns);
   }
   return windows;
 }
@@ -57,11 +57,11 @@ inline double in_us(std::int64_t nanoseconds) { return static_cast<double>(nanos
 /// Cuts intervals, given in the order of their starts, into stretches in which none starts or ends.
 /// `Kind` is an enum that ends in kCount.
 template <class Time, class Kind>
-class Stretches {
+class IntervalWalker {
  public:
   using Visit = std::function<void(Time from, Time to)>;
 
-  Stretches(Time start, Visit visit) : now_{start}, visit_{std::move(visit)} {}
+  IntervalWalker(Time start, Visit visit) : now_{start}, visit_{std::move(visit)} {}
 
   void add(Time start, Time end, Kind kind) {
     advance_to(start);

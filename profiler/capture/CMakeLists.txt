@@ -29,7 +29,7 @@ add_library(gtune_spool spool/child_work.cpp spool/sites.cpp spool/skew.cpp spoo
 target_link_libraries(gtune_spool PUBLIC gtune_spool_files PRIVATE gtune_records PkgConfig::libdw)
 set_source_files_properties(spool/skew.cpp spool/spool_reader.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
-# It loads into any program, whatever C++ library that has, so it shows two symbols and needs only the C library.
+# It is loaded into programs with any C++ library, so it exports two symbols and needs only the C library.
 add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_arguments.cpp inject/call_stacks.cpp
                                 inject/completion_markers.cpp inject/driver.cpp inject/journal.cpp inject/nvtx.cpp
                                 inject/recorder.cpp inject/round_trip_checks.cpp inject/runtime_callbacks.cpp)

@@ -14,13 +14,13 @@ constexpr std::size_t kFastestKept = 20;
 
 /// Whether a difference in their times can be put down to their configurations, batches and precisions.
 bool are_comparable(const DeviceTrial& a, const DeviceTrial& b) {
-  const auto circumstances = [](const DeviceTrial& one) {
+  const auto conditions_of = [](const DeviceTrial& one) {
     const auto& [device, trial] = one;
     return std::tuple_cat(model_key(device),
                           std::tie(device.driver, trial.compiler, trial.cache, trial.workload.family,
                                    trial.workload.size, trial.workload.settings));
   };
-  return circumstances(a) == circumstances(b) && (a.device.host == b.device.host || is_on_gpu(b.trial));
+  return conditions_of(a) == conditions_of(b) && (a.device.host == b.device.host || is_on_gpu(b.trial));
 }
 
 using KeyByConfig = std::map<std::pair<std::string, Config>, std::string>;

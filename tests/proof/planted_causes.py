@@ -1,4 +1,4 @@
-"""Is each planted cause found first, absent from its twin, and is its gain as estimated?"""
+"""Is each injected bottleneck found first, absent from the fixed version, and is its speedup as estimated?"""
 
 import json
 import sys
@@ -46,17 +46,17 @@ def judge(bench: Bench, source: Path) -> Pair:
     whole_call = planted in WHOLE_CALL
     reports: dict[str, list[Report]] = {}
     times_us = {}
-    for twin in ("slow", "mended"):
-        command = bench.command(source, twin)
+    for version in ("slow", "mended"):
+        command = bench.command(source, version)
         # Counters can put another finding first, but cannot bring a whole-call finding back.
-        counted = source.suffix == ".cu" and (twin == "slow" or not whole_call)
+        counted = source.suffix == ".cu" and (version == "slow" or not whole_call)
         flag = "--counters" if counted else "--no-counters"
-        report, traced_output = bench.profile("planted", f"{source.name}.{twin}", command, flag)
-        reports[twin] = [report]
+        report, traced_output = bench.profile("planted", f"{source.name}.{version}", command, flag)
+        reports[version] = [report]
         if whole_call and counted:
-            reports[twin].append(bench.explain("planted", report["run"], "--no-counters"))
+            reports[version].append(bench.explain("planted", report["run"], "--no-counters"))
         # Tracing slows the host, which only the whole-call programs depend on.
-        times_us[twin] = step_us(output_of(command) if whole_call else traced_output)
+        times_us[version] = step_us(output_of(command) if whole_call else traced_output)
     slow, mended = reports["slow"], reports["mended"]
     return Pair(
         program=source.name,
@@ -85,7 +85,7 @@ def prove(bench: Bench, only: list[str]) -> bool:
     pairs = [Pair(**row) for row in judged.values()]
     pairs.sort(key=lambda pair: pair.planted not in WHOLE_CALL)
     print_table(
-        ["Program", "First finding", "Absent from the twin", "Estimated gain", "Measured gain"],
+        ["Program", "First finding", "Absent when fixed", "Estimated speedup", "Measured speedup"],
         [
             [
                 f"`{pair.program}`",

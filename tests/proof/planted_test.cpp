@@ -11,7 +11,7 @@
 namespace gtune {
 namespace {
 
-struct PlantedPair {
+struct ProgramPair {
   std::string program;
   FindingId planted{};
   RunId slow_run{};
@@ -20,9 +20,9 @@ struct PlantedPair {
 
   [[nodiscard]] bool is_whole_call() const { return planted < FindingId::kMemoryBound; }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlantedPair, program, planted, slow_run, mended_run, measured_gain)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramPair, program, planted, slow_run, mended_run, measured_gain)
 
-std::vector<PlantedPair> planted_pairs() { return Json::parse(std::ifstream{GTUNE_PLANTED "/planted.json"}); }
+std::vector<ProgramPair> program_pairs() { return Json::parse(std::ifstream{GTUNE_PLANTED "/planted.json"}); }
 
 Explanation explained(RunId run, bool with_counters) {
   static const Store store = Store::open_for_reading(GTUNE_PLANTED "/planted.db");
@@ -33,10 +33,10 @@ Explanation explained(RunId run, bool with_counters) {
       .steady;
 }
 
-class Planted : public testing::TestWithParam<PlantedPair> {
+class InjectedBottleneck : public testing::TestWithParam<ProgramPair> {
  protected:
   static void expect_first_and_absent(bool with_counters) {
-    const PlantedPair& pair = GetParam();
+    const ProgramPair& pair = GetParam();
     const Finding first = explained(pair.slow_run, with_counters).findings.at(0);
     EXPECT_EQ(name(first.id), name(pair.planted));
     if (pair.is_whole_call()) {
@@ -47,9 +47,9 @@ class Planted : public testing::TestWithParam<PlantedPair> {
   }
 };
 
-TEST_P(Planted, CauseComesFirstAndIsAbsentFromTheTwin) { expect_first_and_absent(true); }
+TEST_P(InjectedBottleneck, CauseComesFirstAndIsAbsentFromTheFixedVersion) { expect_first_and_absent(true); }
 
-TEST_P(Planted, WithoutCountersTheCauseIsFoundOrNamedAsUnjudged) {
+TEST_P(InjectedBottleneck, WithoutCountersTheCauseIsFoundOrNamedAsUnjudged) {
   if (GetParam().is_whole_call()) return expect_first_and_absent(false);
   const Explanation explanation = explained(GetParam().slow_run, false);
   if (std::ranges::count(explanation.findings, GetParam().planted, &Finding::id) > 0) return;
@@ -57,13 +57,13 @@ TEST_P(Planted, WithoutCountersTheCauseIsFoundOrNamedAsUnjudged) {
               testing::Contains(testing::HasSubstr(std::string{name(GetParam().planted)})));
 }
 
-void PrintTo(const PlantedPair& pair, std::ostream* out) { *out << pair.program; }
+void PrintTo(const ProgramPair& pair, std::ostream* out) { *out << pair.program; }
 
-INSTANTIATE_TEST_SUITE_P(RecordedOnAnH100, Planted, testing::ValuesIn(planted_pairs()));
+INSTANTIATE_TEST_SUITE_P(RecordedOnAnH100, InjectedBottleneck, testing::ValuesIn(program_pairs()));
 
-TEST(PlantedPrograms, AreAllRecorded) {
+TEST(ExamplePrograms, AreAllRecorded) {
   std::set<std::string> recorded{"planted.py"};
-  for (const PlantedPair& pair : planted_pairs()) recorded.insert(pair.program);
+  for (const ProgramPair& pair : program_pairs()) recorded.insert(pair.program);
   std::set<std::string> present;
   for (const auto& file : std::filesystem::directory_iterator{GTUNE_PLANTED_SOURCES}) {
     if (file.path().extension() == ".cu" || file.path().extension() == ".py")

@@ -17,7 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="keeps the programs, the reports and the databases")
     parser.add_argument("--part", action="append", choices=["planted", "peers", "cost"], help="[all]")
-    parser.add_argument("--only", action="append", default=[], metavar="FILE", help="one planted program")
+    parser.add_argument("--only", action="append", default=[], metavar="FILE", help="one example program")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(arguments.folder)

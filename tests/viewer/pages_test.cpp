@@ -150,7 +150,7 @@ TEST_F(Recorded, ScalingJoinsRunsAndMarksWhereTheGpuOvertakesTheCpu) {
   EXPECT_THAT(series_named(chart, "constant").points, SizeIs(4));
 }
 
-TEST_F(Recorded, TheUntunedCodeNeverStandsForMemoryThatWasNotTuned) {
+TEST_F(Recorded, TheBaselineCodeNeverStandsForMemoryThatWasNotTuned) {
   EXPECT_THAT(page(Page::kSummary, kFilters).tables.at(0).rows,
               ElementsAre(Contains("on the GPU"), Contains("in pinned memory"), Contains("left to the CPU")));
 }
@@ -185,7 +185,7 @@ TEST_F(Recorded, ATrialOfAnotherRunOpensThatRun) {
   EXPECT_EQ(view.catalogue.run, RunId{7});
 }
 
-TEST_F(Recorded, AProfileHasItsFindingsItsTimelineAndItsTwinToCompare) {
+TEST_F(Recorded, AProfileHasItsFindingsItsTimelineAndItsFixedVersionToCompare) {
   EXPECT_EQ(page(Page::kSummary, kSlowProgram).summary.value().headline, "Most to gain: round-trips");
   EXPECT_THAT(labels_of(page(Page::kTimeline, kSlowProgram).charts.at(0).y.ticks),
               IsSupersetOf({"host calls", "upload engine", "download engine", "stream 7"}));

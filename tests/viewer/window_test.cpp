@@ -26,11 +26,11 @@ namespace {
 
 using namespace testing;
 
-constexpr int kPatienceMs = 60'000;
+constexpr int kTimeoutMs = 60'000;
 
 template <class Condition>
 bool eventually(const Condition& holds) {
-  return QTest::qWaitFor(holds, kPatienceMs);
+  return QTest::qWaitFor(holds, kTimeoutMs);
 }
 
 class Window : public Test {

@@ -32,12 +32,12 @@ std::vector<Roof> sloping_roofs(const Limits& limits, const Work& work) {
   if (limits.contains(limit::kL2)) roofs.push_back({"L2", limits.at(limit::kL2)});
   const char* memory = out < in / 2 && limits.contains(limit::kRead) ? limit::kRead : limit::kMemory;
   if (limits.contains(memory)) roofs.push_back({"memory", limits.at(memory)});
-  double link_ns = 0;
+  double transfer_ns = 0;
   for (const auto& [rate, bytes] :
        {std::pair{limit::kUpload, in}, {limit::kDownload, out}, {limit::kBothWays, in + out}}) {
-    if (limits.contains(rate)) link_ns = std::max(link_ns, bytes / limits.at(rate));
+    if (limits.contains(rate)) transfer_ns = std::max(transfer_ns, bytes / limits.at(rate));
   }
-  if (link_ns > 0) roofs.push_back({carrier_of(limits), (in + out) / link_ns});
+  if (transfer_ns > 0) roofs.push_back({carrier_of(limits), (in + out) / transfer_ns});
   return roofs;
 }
 
@@ -50,18 +50,18 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
   for (const TrialBrief* trial : trials) {
     const double intensity = intensity_of(*trial);
     const double rate = rate_of(*trial);
-    const bool crosses_link = sweep.on_gpu() && trial->memory != MemoryMode::kDevice;
+    const bool is_transfer = sweep.on_gpu() && trial->memory != MemoryMode::kDevice;
     const Colour colour = sweep.colour_of(*trial);
     const bool is_new =
         taken
-            .emplace(colour.variant, crosses_link, std::lround(std::log(intensity) * kCellsPerE),
+            .emplace(colour.variant, is_transfer, std::lround(std::log(intensity) * kCellsPerE),
                      std::lround(std::log(rate) * kCellsPerE))
             .second;
     if (!is_new && trial != focus.selected) continue;
-    Series& series = by_look[{colour.variant, crosses_link}];
+    Series& series = by_look[{colour.variant, is_transfer}];
     if (series.points.empty())
-      series = {crosses_link ? "" : sweep.variant_of(*trial), colour,
-                crosses_link ? Style::kRings : Style::kDots};
+      series = {is_transfer ? "" : sweep.variant_of(*trial), colour,
+                is_transfer ? Style::kRings : Style::kDots};
     Target target = focus.target_of(*trial);
     target.tip +=
         fmt::format("\n{} G operations/s at {} a byte", format_number(rate), format_number(intensity));

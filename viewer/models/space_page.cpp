@@ -170,15 +170,15 @@ const TrialBrief* same_kernel_among(const Briefs& trials, const SweepFocus& focu
   if (std::ranges::count(trials, focus.selected) > 0) return nullptr;
   const TrialIndex& index = focus.sweep.index();
   const Config kernel = kernel_part(index.config_of(*focus.selected));
-  const TrialBrief* twin = nullptr;
+  const TrialBrief* counterpart = nullptr;
   for (const TrialBrief* trial : trials) {
     const auto has = [&](const auto& choice) {
       const Value* value = index.value_of(*trial, choice.first);
       return value != nullptr && *value == choice.second;
     };
-    if (std::ranges::all_of(kernel, has)) twin = faster_of(twin, trial);
+    if (std::ranges::all_of(kernel, has)) counterpart = faster_of(counterpart, trial);
   }
-  return twin;
+  return counterpart;
 }
 
 /// Leaves the trials with the value that is picked.
@@ -209,10 +209,10 @@ Content space_page(SweepFocus focus, const Picks& picks) {
   narrow(trials, content, picks, "Variant", true,
          [&](const TrialBrief& trial) -> const std::string& { return sweep.variant_of(trial); });
 
-  if (const TrialBrief* twin = same_kernel_among(trials, focus)) {
-    content.notes.push_back(
-        fmt::format("Marked: the selected trial's kernel, as it ran in {} memory.", name(twin->memory)));
-    focus.selected = twin;
+  if (const TrialBrief* counterpart = same_kernel_among(trials, focus)) {
+    content.notes.push_back(fmt::format("Marked: the selected trial's kernel, as it ran in {} memory.",
+                                        name(counterpart->memory)));
+    focus.selected = counterpart;
   }
   const BestByValue best = best_by_value(sweep.index(), trials);
   const std::vector<std::string> varied = varied_parameters(best);

@@ -10,12 +10,12 @@ namespace gtune::viewer {
 namespace {
 
 /// A white sheet with a column on it.
-QVBoxLayout* add_sheet(QBoxLayout& to, const Theme& theme, int stretch = 0) {
+QVBoxLayout* add_sheet(QBoxLayout& to, const Theme& theme, int interval = 0) {
   auto* sheet = new QFrame;
   sheet->setObjectName("sheet");
   sheet->setStyleSheet(QString{"#sheet { background: %1; border: 1px solid %2 }"}.arg(theme.paper().name(),
                                                                                       theme.rule().name()));
-  to.addWidget(sheet, stretch);
+  to.addWidget(sheet, interval);
   auto* column = new QVBoxLayout{sheet};
   column->setContentsMargins(12, 8, 12, 10);
   column->setSpacing(4);

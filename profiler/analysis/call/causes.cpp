@@ -49,7 +49,7 @@ Cause cause_by_label(const EventLabel& label) {
       return Cause::kCompute;
     case Activity::kMigrationUp:
     case Activity::kMigrationDown:
-      return label.name == "prefetch" ? Cause::kLink : Cause::kPaging;
+      return label.name == "prefetch" ? Cause::kTransfer : Cause::kPaging;
     case Activity::kPageFault:
       return Cause::kPaging;
     case Activity::kHostCopy:  // Staging is the price of pageable memory; touching managed pages is not.
@@ -106,7 +106,7 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
     if (activity == Activity::kKernel && faults.overlaps(event.start_ns, event.end_ns)) {
       causes.push_back(Cause::kFaultingKernel);
     } else {
-      causes.push_back(crosses_link(activity)
+      causes.push_back(is_transfer(activity)
                            ? cause_of_copy(event.bytes, is_pageable(trace.trace().label_of(event)))
                            : by_label[event.label]);
     }
@@ -117,7 +117,7 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
   }
   mark_polls(trace, causes);
   for (const ProgramEvent& event : trace.events()) {
-    const ProgramEvent* call = crosses_link(trace.activity(event)) ? trace.call_of(event) : nullptr;
+    const ProgramEvent* call = is_transfer(trace.activity(event)) ? trace.call_of(event) : nullptr;
     if (call != nullptr && trace.kind(*call) == CallKind::kCopy)
       causes[trace.index_of(*call)] = causes[trace.index_of(event)];
   }

@@ -17,7 +17,7 @@ enum class Cause : std::uint8_t {
   kRoundTrip,       ///< A download, and the upload that takes the same data back.
   kPageable,
   kSmallCopy,
-  kLink,        ///< Any other transfer: a large copy of pinned memory, or a prefetch.
+  kTransfer,    ///< Any other transfer: a large copy of pinned memory, or a prefetch.
   kSync,        ///< The download of a few numbers, and the idleness that follows any wait.
   kAllocation,  ///< This and the rest are reasons why the GPU is idle.
   kLaunch,
@@ -31,7 +31,7 @@ inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;
 
 constexpr Cause cause_of_copy(std::int64_t bytes, bool pageable) {
   if (bytes <= kSmallCopyBytes) return Cause::kSmallCopy;
-  return pageable ? Cause::kPageable : Cause::kLink;
+  return pageable ? Cause::kPageable : Cause::kTransfer;
 }
 
 [[nodiscard]] bool is_conversion(std::string_view kernel);

@@ -9,8 +9,8 @@
 namespace gtune {
 namespace {
 
-Evidence idle_evidence(const Account& account) {
-  return {"GPU idle", account.exposed_us, Unit::kMicroseconds};
+Evidence idle_evidence(const CauseTime& cause_time) {
+  return {"GPU idle", cause_time.exposed_us, Unit::kMicroseconds};
 }
 
 std::string time_of_each(double time_us, std::int64_t count) {
@@ -34,7 +34,7 @@ std::string advice_on_waits(const TimeAttribution& attribution) {
 }  // namespace
 
 Verdict judge_allocations(const CallFacts& facts) {
-  const Account& calls = facts.attribution[Cause::kAllocation];
+  const CauseTime& calls = facts.attribution[Cause::kAllocation];
   if (calls.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kAllocationOverhead, Cause::kAllocation, calls.exposed_us);
   finding.claim = fmt::format(
@@ -48,7 +48,7 @@ Verdict judge_allocations(const CallFacts& facts) {
 Verdict judge_launches(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 4;
   const TimeAttribution& attribution = facts.attribution;
-  const Account& gaps = attribution[Cause::kLaunch];
+  const CauseTime& gaps = attribution[Cause::kLaunch];
   if (attribution.launches * facts.repeats < kFewest || gaps.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, gaps.exposed_us);
   finding.claim = fmt::format(
@@ -67,7 +67,7 @@ Verdict judge_launches(const CallFacts& facts) {
 Verdict judge_waits(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 3;
   const TimeAttribution& attribution = facts.attribution;
-  const Account& waits = attribution[Cause::kSync];
+  const CauseTime& waits = attribution[Cause::kSync];
   if (attribution.waits < kFewest || waits.exposed_us == 0) return {};
   const double starved_us = waits.exposed_us + attribution.host_work_after_waits_us;
   // Without them the host runs ahead and hides its launches and its own work too, but gains no more than it
@@ -90,7 +90,7 @@ Verdict judge_waits(const CallFacts& facts) {
 }
 
 Verdict judge_host_work(const CallFacts& facts) {
-  const Account& work = facts.attribution[Cause::kHost];
+  const CauseTime& work = facts.attribution[Cause::kHost];
   if (work.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kHostBound, Cause::kHost, work.exposed_us);
   finding.claim = fmt::format(
@@ -105,9 +105,9 @@ Verdict judge_host_work(const CallFacts& facts) {
 }
 
 Verdict judge_conversions(const CallFacts& facts) {
-  const Account& conversions = facts.attribution[Cause::kConversion];
+  const CauseTime& conversions = facts.attribution[Cause::kConversion];
   // With no kernel to fold them into, converting is the program's job.
-  const Account& others = facts.attribution[Cause::kCompute];
+  const CauseTime& others = facts.attribution[Cause::kCompute];
   if (conversions.count == 0 || 10 * others.exposed_us < conversions.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);
   finding.claim = fmt::format(

@@ -19,7 +19,7 @@ constexpr bool is_stream_work(Activity activity) {
          activity == Activity::kUpload || activity == Activity::kDownload;
 }
 
-constexpr bool crosses_link(Activity activity) {
+constexpr bool is_transfer(Activity activity) {
   return activity == Activity::kUpload || activity == Activity::kDownload;
 }
 

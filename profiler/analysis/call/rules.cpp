@@ -10,10 +10,10 @@ namespace gtune {
 
 Finding CallFacts::finding(FindingId id, Cause cause, double saved_us) const {
   // Something always remains, even of a program that does nothing but what is to be removed.
-  constexpr double kLargestGain = 1000;
+  constexpr double kLargestSpeedup = 1000;
   return {.id = id,
           .before_us = attribution.total_us,
-          .after_us = std::clamp(attribution.total_us - saved_us, attribution.total_us / kLargestGain,
+          .after_us = std::clamp(attribution.total_us - saved_us, attribution.total_us / kLargestSpeedup,
                                  attribution.total_us),
           .place = attribution[cause].where.place(trace, cause == Cause::kConversion)};
 }
@@ -34,7 +34,7 @@ std::vector<Finding> attribution_findings(const CallFacts& facts) {
   std::vector<Finding> findings;
   if (facts.attribution.total_us <= 0) return findings;
   for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_round_trips, judge_overlap,
-                          judge_link, judge_page_faults, judge_allocations, judge_launches, judge_waits,
+                          judge_transfers, judge_page_faults, judge_allocations, judge_launches, judge_waits,
                           judge_host_work, judge_conversions}) {
     if (Verdict verdict = rule(facts); verdict && verdict->gain() >= kLeastSpeedup)
       findings.push_back(std::move(*verdict));

@@ -35,10 +35,10 @@ Verdict judge_pageable_copies(const CallFacts& facts);
 Verdict judge_small_copies(const CallFacts& facts);
 Verdict judge_round_trips(const CallFacts& facts);
 Verdict judge_overlap(const CallFacts& facts);
-Verdict judge_link(const CallFacts& facts);
+Verdict judge_transfers(const CallFacts& facts);
 Verdict judge_page_faults(const CallFacts& facts);
 /// `at-limit`, if the link is busy throughout at the rate that the GPU was measured to have.
-Verdict judge_link_limit(const CallFacts& facts);
+Verdict judge_transfer_peak(const CallFacts& facts);
 
 Verdict judge_allocations(const CallFacts& facts);
 Verdict judge_launches(const CallFacts& facts);

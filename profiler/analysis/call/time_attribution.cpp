@@ -30,13 +30,13 @@ bool is_tracers_work(const EventLabel& label) {
          (label.name == "tracing" || label.name == "trace buffers" || label.name == "instrumenting");
 }
 
-class Bookkeeper {
+class TimeAttributor {
  public:
-  Bookkeeper(const LinkedTrace& trace, const Windows& windows)
+  TimeAttributor(const LinkedTrace& trace, const Windows& windows)
       : trace_{trace},
         windows_{windows},
         running_{trace.trace().window.start_ns, [this](std::int64_t from, std::int64_t to) {
-                   book({from, to});
+                   attribute({from, to});
                  }} {
     const std::vector<RoundTrip> trips = round_trips_of(trace);
     causes_ = causes_of(trace, trips);
@@ -70,9 +70,9 @@ class Bookkeeper {
          {std::pair{Cause::kSmallCopy, kTracingPerCopy}, {Cause::kPaging, kTracingPerPaging}})
       exposed_tracing_[static_cast<std::size_t>(cause)] =
           static_cast<double>(attribution_[cause].count) * cost;
-    for (std::size_t i = 0; i < attribution_.accounts.size(); ++i) {
+    for (std::size_t i = 0; i < attribution_.by_cause.size(); ++i) {
       // The estimate is rough, so it may never explain a cause away.
-      double& exposed_us = attribution_.accounts[i].exposed_us;
+      double& exposed_us = attribution_.by_cause[i].exposed_us;
       const double tracing_us = std::min(exposed_us * 2 / 3, exposed_tracing_[i] * launch_us);
       exposed_us -= tracing_us;
       attribution_.tracing_us += tracing_us;
@@ -114,11 +114,11 @@ class Bookkeeper {
   }
 
   void count_work(const ProgramEvent& work) {
-    Account& account = attribution_[cause(work)];
+    CauseTime& cause_time = attribution_[cause(work)];
     const Activity activity = trace_.activity(work);
     if (activity == Activity::kHostCopy) return;
-    ++account.count;
-    account.busy_us += in_us(work.duration_ns());
+    ++cause_time.count;
+    cause_time.busy_us += in_us(work.duration_ns());
     if (activity == Activity::kKernel) {
       ++attribution_.kernels;
       kernel_lanes_.insert(work.lane);
@@ -130,8 +130,8 @@ class Bookkeeper {
     const bool up = activity == Activity::kUpload || activity == Activity::kMigrationUp;
     const bool pageable = is_pageable(trace_.trace().label_of(work));
     auto traffic = std::ranges::find_if(
-        account.traffic, [&](const Traffic& t) { return t.up == up && t.pageable == pageable; });
-    if (traffic == account.traffic.end()) traffic = account.traffic.insert(traffic, {up, pageable});
+        cause_time.traffic, [&](const Traffic& t) { return t.up == up && t.pageable == pageable; });
+    if (traffic == cause_time.traffic.end()) traffic = cause_time.traffic.insert(traffic, {up, pageable});
     ++traffic->count;
     if (!std::exchange(in_a_row_[static_cast<std::size_t>(cause(work))][up ? 1 : 0], true)) ++traffic->rows;
     traffic->bytes += work.bytes;
@@ -161,11 +161,11 @@ class Bookkeeper {
     if (starts_within(windows_, work)) count_work(work);
   }
 
-  void charge(Cause cause, Window stretch, const Spot& spot) {
-    std::int64_t cost_ns = stretch.duration_ns() > 0 ? overlap_ns(windows_, stretch) : 0;
+  void charge(Cause cause, Window interval, const Spot& spot) {
+    std::int64_t cost_ns = interval.duration_ns() > 0 ? overlap_ns(windows_, interval) : 0;
     if (cost_ns == 0) return;
     if (spot.gpu_idle) {
-      const std::int64_t tracing_ns = std::min(cost_ns, overlap_ns(tracers_work_[spot.call->lane], stretch));
+      const std::int64_t tracing_ns = std::min(cost_ns, overlap_ns(tracers_work_[spot.call->lane], interval));
       attribution_.tracing_us += in_us(tracing_ns);
       cost_ns -= tracing_ns;
     }
@@ -173,7 +173,7 @@ class Bookkeeper {
     attribution_[cause].where.note(spot, cost_ns);
   }
 
-  void book(Window stretch) {
+  void attribute(Window interval) {
     for (std::size_t i = 0; i < latest_.size(); ++i) {
       const auto cause = static_cast<Cause>(i);
       if (!running_.any(cause)) continue;
@@ -182,10 +182,10 @@ class Bookkeeper {
       const ProgramEvent* work =
           latest_[stalls_kernel ? static_cast<std::size_t>(Cause::kFaultingKernel) : i];
       const ProgramEvent* call = trace_.call_of(*work);
-      if (call == nullptr) return charge(cause, stretch, {work, last_call_, stretch.start_ns});
-      return charge(cause, stretch, {work, call, call->start_ns});
+      if (call == nullptr) return charge(cause, interval, {work, last_call_, interval.start_ns});
+      return charge(cause, interval, {work, call, call->start_ns});
     }
-    if (overlap_ns(windows_, stretch) > 0) book_idleness(stretch);
+    if (overlap_ns(windows_, interval) > 0) attribute_idle_time(interval);
   }
 
   /// Work that was launched long before waits for the GPU or for another stream, not for the host.
@@ -201,7 +201,7 @@ class Bookkeeper {
 
   [[nodiscard]] Turnaround turnaround_of(Window gap, const ProgramEvent& launch) const {
     for (const Cause transfer :
-         {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kLink}) {
+         {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kTransfer}) {
       for (const ProgramEvent* neighbour : {last_to_end_, next_}) {
         if (neighbour == nullptr || cause(*neighbour) != transfer) continue;
         const ProgramEvent* call = trace_.call_of(*neighbour);
@@ -227,7 +227,7 @@ class Bookkeeper {
   }
 
   /// Walks back along the thread that ends the gap.
-  void book_idleness(Window gap) {
+  void attribute_idle_time(Window gap) {
     const ProgramEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
     const ProgramEvent* call = launch != nullptr ? launch : last_call_;
     if (call == nullptr) return charge(Cause::kUnexplained, gap, {});
@@ -279,7 +279,7 @@ class Bookkeeper {
   const LinkedTrace& trace_;
   const Windows& windows_;
   std::vector<Cause> causes_;
-  Stretches<std::int64_t, Cause> running_;
+  IntervalWalker<std::int64_t, Cause> running_;
   TimeAttribution attribution_;
 
   std::array<const ProgramEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
@@ -297,7 +297,7 @@ class Bookkeeper {
 
 }  // namespace
 
-std::int64_t Account::bytes() const {
+std::int64_t CauseTime::bytes() const {
   std::int64_t sum = 0;
   for (const Traffic& part : traffic) sum += part.bytes;
   return sum;
@@ -311,7 +311,7 @@ double TimeAttribution::compute_us() const {
 
 TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits) {
   const auto launch = limits.find(limit::kLaunchQueued);
-  return Bookkeeper{trace, windows}.run(launch == limits.end() ? 0 : launch->second);
+  return TimeAttributor{trace, windows}.run(launch == limits.end() ? 0 : launch->second);
 }
 
 }  // namespace gtune

@@ -18,7 +18,7 @@ struct Traffic {
   double busy_us = 0;
 };
 
-struct Account {
+struct CauseTime {
   double exposed_us = 0;   ///< The time that is put down to this cause and to no other.
   std::int64_t count = 0;  ///< Of its kernels, transfers, calls or stretches of host code.
   double busy_us = 0;      ///< The sum of its events on the GPU, hidden or not.
@@ -42,7 +42,7 @@ struct RoundTripCounts {
 struct TimeAttribution {
   double total_us = 0;    ///< As it would be untraced.
   double tracing_us = 0;  ///< What the tracing is taken to have added to that.
-  std::array<Account, static_cast<std::size_t>(Cause::kCount)> accounts;
+  std::array<CauseTime, static_cast<std::size_t>(Cause::kCount)> by_cause;
 
   std::int64_t kernels = 0;
   double kernels_us = 0;
@@ -55,10 +55,10 @@ struct TimeAttribution {
   RoundTripCounts round_trips;
   bool is_overlap_known = true;  ///< False if a model cannot tell how far copies and kernels overlap.
 
-  [[nodiscard]] const Account& operator[](Cause cause) const {
-    return accounts[static_cast<std::size_t>(cause)];
+  [[nodiscard]] const CauseTime& operator[](Cause cause) const {
+    return by_cause[static_cast<std::size_t>(cause)];
   }
-  [[nodiscard]] Account& operator[](Cause cause) { return accounts[static_cast<std::size_t>(cause)]; }
+  [[nodiscard]] CauseTime& operator[](Cause cause) { return by_cause[static_cast<std::size_t>(cause)]; }
 
   /// Of all kernels, and of copies within the GPU.
   [[nodiscard]] double compute_us() const;

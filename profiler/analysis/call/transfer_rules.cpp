@@ -23,9 +23,9 @@ std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pag
 }
 
 template <class Estimate>
-std::optional<double> sum_over(const Account& account, const Estimate& estimate) {
+std::optional<double> sum_over(const CauseTime& cause_time, const Estimate& estimate) {
   double sum_us = 0;
-  for (const Traffic& traffic : account.traffic) {
+  for (const Traffic& traffic : cause_time.traffic) {
     const std::optional<double> part_us = estimate(traffic);
     if (!part_us) return std::nullopt;
     sum_us += *part_us;
@@ -33,10 +33,10 @@ std::optional<double> sum_over(const Account& account, const Estimate& estimate)
   return sum_us;
 }
 
-std::vector<Evidence> traffic_evidence(const char* things, const Account& account) {
-  return {{things, static_cast<double>(account.count)},
-          {"moved", static_cast<double>(account.bytes()), Unit::kBytes},
-          {"time with no kernel running", account.exposed_us, Unit::kMicroseconds}};
+std::vector<Evidence> traffic_evidence(const char* things, const CauseTime& cause_time) {
+  return {{things, static_cast<double>(cause_time.count)},
+          {"moved", static_cast<double>(cause_time.bytes()), Unit::kBytes},
+          {"time with no kernel running", cause_time.exposed_us, Unit::kMicroseconds}};
 }
 
 double gigabytes_per_second(std::int64_t bytes, double time_us) {
@@ -44,17 +44,18 @@ double gigabytes_per_second(std::int64_t bytes, double time_us) {
 }
 
 /// The least that the large pinned copies take, if both directions run at once and nothing lies between them.
-double least_link_us(const Account& link, const Limits& limits) {
+double least_transfer_us(const CauseTime& transfers, const Limits& limits) {
   double least_us = 0;
-  for (const Traffic& traffic : link.traffic) {
+  for (const Traffic& traffic : transfers.traffic) {
     const auto rate = limits.find(traffic.up ? limit::kUpload : limit::kDownload);
     least_us =
         std::max(least_us, rate == limits.end() ? traffic.busy_us
                                                 : static_cast<double>(traffic.bytes) / rate->second / 1e3);
   }
   const auto both = limits.find(limit::kBothWays);
-  return both == limits.end() ? least_us
-                              : std::max(least_us, static_cast<double>(link.bytes()) / both->second / 1e3);
+  return both == limits.end()
+             ? least_us
+             : std::max(least_us, static_cast<double>(transfers.bytes()) / both->second / 1e3);
 }
 
 /// A benchmark that works in place makes nothing but round trips, and what else ails its copies is worth
@@ -97,7 +98,7 @@ std::string advice_on_round_trips(const RoundTripCounts& trips) {
 
 /// On a board that shares its memory with the host, no copy is worth pinning or overlapping.
 Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
-  const Account& copies = facts.attribution[cause];
+  const CauseTime& copies = facts.attribution[cause];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(id, cause, copies.exposed_us);
   finding.claim =
@@ -116,7 +117,7 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
   if (shares_memory(facts.limits))
     return needless_copies(facts, FindingId::kPageableCopies, Cause::kPageable);
   const Cause cause = or_round_trips(facts.attribution, Cause::kPageable);
-  const Account& copies = facts.attribution[cause];
+  const CauseTime& copies = facts.attribution[cause];
   const auto pinned_us = sum_over(copies, [&](const Traffic& traffic) {
     return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.limits);
   });
@@ -139,7 +140,7 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
 
 Verdict judge_small_copies(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 8;
-  const Account& copies = facts.attribution[Cause::kSmallCopy];
+  const CauseTime& copies = facts.attribution[Cause::kSmallCopy];
   const auto merged_us = sum_over(copies, [&](const Traffic& traffic) {
     const double merged = comes_in_rows(traffic)
                               ? static_cast<double>(traffic.rows)
@@ -169,7 +170,7 @@ Verdict judge_small_copies(const CallFacts& facts) {
 }
 
 Verdict judge_round_trips(const CallFacts& facts) {
-  const Account& copies = facts.attribution[Cause::kRoundTrip];
+  const CauseTime& copies = facts.attribution[Cause::kRoundTrip];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, copies.exposed_us);
   finding.claim = fmt::format(
@@ -184,14 +185,15 @@ Verdict judge_round_trips(const CallFacts& facts) {
 
 Verdict judge_overlap(const CallFacts& facts) {
   constexpr double kChunks = 8;
-  const Cause cause = or_round_trips(facts.attribution, Cause::kLink);
-  const Account& link = facts.attribution[cause];
+  const Cause cause = or_round_trips(facts.attribution, Cause::kTransfer);
+  const CauseTime& transfers = facts.attribution[cause];
   const double compute_us = facts.attribution.compute_us();
-  const double now_us = link.exposed_us + compute_us;
-  const double in_turn_us = link.busy_us + compute_us;
-  const double slowest_us = std::max(compute_us, least_link_us(link, facts.limits));
+  const double now_us = transfers.exposed_us + compute_us;
+  const double in_turn_us = transfers.busy_us + compute_us;
+  const double slowest_us = std::max(compute_us, least_transfer_us(transfers, facts.limits));
   const bool mostly_hidden = in_turn_us - now_us >= (in_turn_us - slowest_us) / 2;
-  if (link.count == 0 || mostly_hidden || !facts.attribution.is_overlap_known || shares_memory(facts.limits))
+  if (transfers.count == 0 || mostly_hidden || !facts.attribution.is_overlap_known ||
+      shares_memory(facts.limits))
     return {};
   // A pipeline has to fill and to drain.
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
@@ -199,8 +201,8 @@ Verdict judge_overlap(const CallFacts& facts) {
   finding.claim = fmt::format(
       "Copies ({} of the time) and kernels ({}) take turns, though the GPU can upload, compute and download "
       "at once.",
-      facts.share(link.exposed_us), facts.share(compute_us));
-  finding.evidence = traffic_evidence("transfers", link);
+      facts.share(transfers.exposed_us), facts.share(compute_us));
+  finding.evidence = traffic_evidence("transfers", transfers);
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.evidence.push_back(
       {"the slowest stage alone", slowest_us, Unit::kMicroseconds, EvidenceSource::kLimits});
@@ -210,24 +212,24 @@ Verdict judge_overlap(const CallFacts& facts) {
   return finding;
 }
 
-Verdict judge_link(const CallFacts& facts) {
-  if (shares_memory(facts.limits)) return needless_copies(facts, FindingId::kTransferBound, Cause::kLink);
-  const Account& link = facts.attribution[Cause::kLink];
+Verdict judge_transfers(const CallFacts& facts) {
+  if (shares_memory(facts.limits)) return needless_copies(facts, FindingId::kTransferBound, Cause::kTransfer);
+  const CauseTime& transfers = facts.attribution[Cause::kTransfer];
   const double compute_us = facts.attribution.compute_us();
-  if (link.count == 0 || compute_us == 0) return {};
+  if (transfers.count == 0 || compute_us == 0) return {};
   // Where overlap would hide a good part of the copies, that is the change to make first.
   const Verdict overlap = judge_overlap(facts);
   const double least_ratio = overlap && overlap->gain() >= kLeastSpeedup ? 3 : 1.2;
-  const double link_us = std::max(least_link_us(link, facts.limits), link.busy_us / 2);
-  if (link_us < least_ratio * compute_us) return {};
-  Finding finding = facts.finding(FindingId::kTransferBound, Cause::kLink, link.exposed_us);
+  const double transfer_us = std::max(least_transfer_us(transfers, facts.limits), transfers.busy_us / 2);
+  if (transfer_us < least_ratio * compute_us) return {};
+  Finding finding = facts.finding(FindingId::kTransferBound, Cause::kTransfer, transfers.exposed_us);
   finding.claim = fmt::format(
       "The link to the host sets the pace: transfers alone take {} of the time and kernels {}, so a faster "
       "kernel would gain little.",
-      facts.share(link.exposed_us), facts.share(compute_us));
-  finding.evidence = traffic_evidence("transfers", link);
+      facts.share(transfers.exposed_us), facts.share(compute_us));
+  finding.evidence = traffic_evidence("transfers", transfers);
   finding.evidence.push_back(
-      {"their rate", gigabytes_per_second(link.bytes(), link.busy_us), Unit::kGigabytesPerSecond});
+      {"their rate", gigabytes_per_second(transfers.bytes(), transfers.busy_us), Unit::kGigabytesPerSecond});
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.advice =
       facts.attribution.round_trips.edited > 0
@@ -238,19 +240,20 @@ Verdict judge_link(const CallFacts& facts) {
   return finding;
 }
 
-Verdict judge_link_limit(const CallFacts& facts) {
+Verdict judge_transfer_peak(const CallFacts& facts) {
   if (!facts.limits.contains(limit::kBothWays)) return {};
-  const Account& link = facts.attribution[Cause::kLink];
-  Verdict verdict = judge_end_to_end_peak({least_link_us(link, facts.limits), carrier_of(facts.limits)},
-                                          facts.attribution.total_us, facts.limits);
+  const CauseTime& transfers = facts.attribution[Cause::kTransfer];
+  Verdict verdict =
+      judge_end_to_end_peak({least_transfer_us(transfers, facts.limits), carrier_of(facts.limits)},
+                            facts.attribution.total_us, facts.limits);
   if (!verdict) return {};
-  verdict->evidence.push_back({"moved", static_cast<double>(link.bytes()), Unit::kBytes});
-  verdict->place = link.where.place(facts.trace);
+  verdict->evidence.push_back({"moved", static_cast<double>(transfers.bytes()), Unit::kBytes});
+  verdict->place = transfers.where.place(facts.trace);
   return verdict;
 }
 
 Verdict judge_page_faults(const CallFacts& facts) {
-  const Account& paging = facts.attribution[Cause::kPaging];
+  const CauseTime& paging = facts.attribution[Cause::kPaging];
   const auto copied_us = sum_over(paging, [&](const Traffic& traffic) {
     // Between its faults the host works through the pages that came down, and it still will without them.
     // That takes about as long as staging them for an upload.

@@ -72,7 +72,7 @@ bool is_same_trial(const Trial& a, const Trial& b) {
          first.samples_us == second.samples_us && first.median_us == second.median_us;
 }
 
-std::vector<Caveat> circumstances_that_differ(const Winner& a, const Winner& b) {
+std::vector<Caveat> differing_conditions(const Winner& a, const Winner& b) {
   const Conditions& first = a.trial.result.conditions;
   const Conditions& second = b.trial.result.conditions;
   const bool one_model = a.device.name == b.device.name;
@@ -104,7 +104,7 @@ Difference difference_of(const Winner& a, const Winner& b) {
   // A difference between two machines is real, and is often the very question.
   const NoiseSource noise = std::max(noise_on_one_machine(a), noise_on_one_machine(b));
   test_samples(sorted_samples(first), sorted_samples(second), noise, difference);
-  difference.caveats = circumstances_that_differ(a, b);
+  difference.caveats = differing_conditions(a, b);
   return difference;
 }
 

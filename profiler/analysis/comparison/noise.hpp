@@ -10,13 +10,13 @@
 namespace gtune {
 
 /// What a time depends on, from the steadiest to the least steady.
-enum class NoiseSource : std::uint8_t { kGpu, kLink, kHost, kAnyHostOfItsType };
+enum class NoiseSource : std::uint8_t { kGpu, kTransfer, kHost, kAnyHostOfItsType };
 
 inline NoiseSource noise_on_one_machine(const DeviceTrial& timed) {
   if (timed.device.kind == DeviceKind::kCpu) return NoiseSource::kHost;
   const CallerMemory memory = caller_memory(memory_mode(timed.trial.config));
   if (memory == CallerMemory::kDevice) return NoiseSource::kGpu;
-  return memory == CallerMemory::kPinned ? NoiseSource::kLink : NoiseSource::kHost;
+  return memory == CallerMemory::kPinned ? NoiseSource::kTransfer : NoiseSource::kHost;
 }
 
 /// A machine that is not named counts as another.

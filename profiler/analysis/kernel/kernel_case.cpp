@@ -69,9 +69,9 @@ bool replay_was_colder(const KernelCase& kernel) {
          extra_us > 0.1 * kernel.facts.time_us && extra_us < memory_us(kernel) + kLoneStartUs;
 }
 
-Loads counted_loads(const KernelCase& kernel) {
-  Loads loads;
-  if (!has_gauges(kernel.facts.counters)) return loads;
+Utilization counted_utilization(const KernelCase& kernel) {
+  Utilization utilization;
+  if (!has_gauges(kernel.facts.counters)) return utilization;
   const double counted_us = kernel[metric::kNanoseconds] / 1e3;
   // A counted launch may take a little longer than a timed one. A greater difference means other work, and
   // then only its own time fits its counts.
@@ -84,34 +84,34 @@ Loads counted_loads(const KernelCase& kernel) {
     const double busy_us = gauge.resource == Resource::kMemory
                                ? memory_us(kernel)
                                : *percent / 100 * counted_us / gauge.reachable;
-    loads.set(gauge.resource, std::min(1.0, busy_us / span_us));
+    utilization.set(gauge.resource, std::min(1.0, busy_us / span_us));
   }
-  if (!colder) return loads;
+  if (!colder) return utilization;
   // L2 was then busy with filling itself too, so the bytes that it served must tell its load.
-  loads.remove(Resource::kMemory);
+  utilization.remove(Resource::kMemory);
   const std::optional<double> gbps = measured_rate(kernel.limits, limit::kL2);
   if (gbps && has_all(kernel.facts.counters, {metric::kL2ReadBytes, metric::kL2WrittenBytes})) {
     const double l2_us = (kernel[metric::kL2ReadBytes] + kernel[metric::kL2WrittenBytes]) / *gbps / 1e3;
-    loads.set(Resource::kL2, std::min(loads.at(Resource::kL2), l2_us / span_us));
+    utilization.set(Resource::kL2, std::min(utilization.at(Resource::kL2), l2_us / span_us));
   } else {
-    loads.scale(Resource::kL2, span_us / counted_us);
+    utilization.scale(Resource::kL2, span_us / counted_us);
   }
-  return loads;
+  return utilization;
 }
 
 }  // namespace
 
-void Loads::scale(Resource resource, double factor) {
+void Utilization::scale(Resource resource, double factor) {
   if (const auto found = shares_.find(resource); found != shares_.end())
     found->second *= std::clamp(factor, 0.0, 1.0);
 }
 
-bool Loads::at_least(Resource resource, double share) const {
+bool Utilization::at_least(Resource resource, double share) const {
   return shares_.contains(resource) && at(resource) >= share;
 }
 
-Load Loads::busiest() const {
-  Load busiest;
+ResourceUse Utilization::busiest() const {
+  ResourceUse busiest;
   for (const auto& [resource, share] : shares_) {
     if (share > busiest.share) busiest = {resource, share};
   }
@@ -120,7 +120,7 @@ Load Loads::busiest() const {
 
 KernelCase::KernelCase(const KernelFacts& kernel, const DeviceInfo& device, const Limits& measured)
     : facts{kernel}, gpu{device}, limits{measured} {
-  loads = counted_loads(*this);
+  utilization = counted_utilization(*this);
 }
 
 std::optional<double> KernelCase::counter(const char* metric) const {
@@ -145,14 +145,14 @@ double KernelCase::waiting(std::initializer_list<const char*> waits) const {
 
 // Plain arithmetic on halves also uses their pipe, but with many more instructions for its cycles.
 bool KernelCase::runs_on_tensor_cores() const {
-  return loads.at_least(Resource::kTensor, 0.1) &&
-         loads.at(Resource::kTensor) >= 0.6 * loads.at(Resource::kIssue);
+  return utilization.at_least(Resource::kTensor, 0.1) &&
+         utilization.at(Resource::kTensor) >= 0.6 * utilization.at(Resource::kIssue);
 }
 
-double KernelCase::left_when_full() const {
+double KernelCase::remaining_when_full() const {
   // A launch and a few trips to memory take this long however parallel the work is.
   constexpr double kShortestUs = 4;
-  return std::max(loads.busiest().share / kFullShare, kShortestUs / facts.time_us);
+  return std::max(utilization.busiest().share / kFullShare, kShortestUs / facts.time_us);
 }
 
 bool has_counters_for(FindingId id, const Counters& counters) {

@@ -33,14 +33,14 @@ constexpr auto names_of(Resource /*tag*/) {
                "special functions and conversions", "tensor cores");
 }
 
-struct Load {
+struct ResourceUse {
   Resource resource = Resource::kMemory;
   double share = 0;
 };
 
 /// The share of the time that each resource would need for the kernel's work at its limit. One that was not
 /// counted is absent.
-class Loads {
+class Utilization {
  public:
   void set(Resource resource, double share) { shares_[resource] = share; }
   void scale(Resource resource, double factor);
@@ -48,7 +48,7 @@ class Loads {
   [[nodiscard]] bool at_least(Resource resource, double share) const;
   [[nodiscard]] double at(Resource resource) const { return shares_.at(resource); }
   /// Its share is 0 if nothing was counted.
-  [[nodiscard]] Load busiest() const;
+  [[nodiscard]] ResourceUse busiest() const;
 
  private:
   std::map<Resource, double> shares_;
@@ -65,45 +65,47 @@ struct KernelCase {
   [[nodiscard]] double waiting(std::initializer_list<const char*> waits) const;
   [[nodiscard]] bool runs_on_tensor_cores() const;
   /// No change takes the kernel below this share of its time.
-  [[nodiscard]] double floor_share() const { return facts.floor ? facts.floor->time_us / facts.time_us : 0; }
+  [[nodiscard]] double roofline_share() const {
+    return facts.roofline ? facts.roofline->time_us / facts.time_us : 0;
+  }
   /// What is left once the busiest resource is full, which bounds every gain from more parallel work.
-  [[nodiscard]] double left_when_full() const;
+  [[nodiscard]] double remaining_when_full() const;
 
   const KernelFacts& facts;
   const DeviceInfo& gpu;
   const Limits& limits;
-  Loads loads;
+  Utilization utilization;
 };
 
 [[nodiscard]] bool has_counters_for(FindingId id, const Counters& counters);
 
 /// A specific cause, and the kernel as it would be without it.
-struct Fault {
+struct Bottleneck {
   std::string claim;
   std::vector<Evidence> evidence;
   std::string advice;
-  double left = 1;  ///< Of its time.
-  Loads loads;
+  double remaining = 1;  ///< Of its time.
+  Utilization utilization;
 };
 
 inline Evidence counted_share(std::string name, double share) {
   return {std::move(name), share, Unit::kFraction, EvidenceSource::kCounters};
 }
-inline Evidence busy_share(const Load& load) {
-  return counted_share("use of " + std::string{name(load.resource)}, load.share);
+inline Evidence busy_share(const ResourceUse& use) {
+  return counted_share("use of " + std::string{name(use.resource)}, use.share);
 }
 
 // Of the launch's shape.
-std::optional<Fault> find_small_grid(const KernelCase& kernel);
-std::optional<Fault> find_tail_wave(const KernelCase& kernel);
-std::optional<Fault> find_low_occupancy(const KernelCase& kernel);
+std::optional<Bottleneck> find_small_grid(const KernelCase& kernel);
+std::optional<Bottleneck> find_tail_wave(const KernelCase& kernel);
+std::optional<Bottleneck> find_low_occupancy(const KernelCase& kernel);
 
 // Of work that the result does not need.
-std::optional<Fault> find_register_spill(const KernelCase& kernel);
-std::optional<Fault> find_uncoalesced(const KernelCase& kernel);
-std::optional<Fault> find_bank_conflicts(const KernelCase& kernel);
-std::optional<Fault> find_divergence(const KernelCase& kernel);
-std::optional<Fault> find_fp64_bound(const KernelCase& kernel);
-std::optional<Fault> find_constant_cache(const KernelCase& kernel);
+std::optional<Bottleneck> find_register_spill(const KernelCase& kernel);
+std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel);
+std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel);
+std::optional<Bottleneck> find_divergence(const KernelCase& kernel);
+std::optional<Bottleneck> find_fp64_bound(const KernelCase& kernel);
+std::optional<Bottleneck> find_constant_cache(const KernelCase& kernel);
 
 }  // namespace gtune

@@ -16,36 +16,36 @@ namespace gtune {
 namespace {
 
 /// Tuned kernels keep a little waste where it buys something else, which the loads do not show.
-constexpr double kLeastFaultSpeedup = 1.15;
+constexpr double kLeastBottleneckSpeedup = 1.15;
 
-struct FaultRule {
+struct BottleneckRule {
   FindingId id;
-  std::optional<Fault> (*find)(const KernelCase&);
+  std::optional<Bottleneck> (*find)(const KernelCase&);
 };
 
-constexpr std::array kFaultRules{FaultRule{FindingId::kSmallGrid, find_small_grid},
-                                 FaultRule{FindingId::kTailWave, find_tail_wave},
-                                 FaultRule{FindingId::kLowOccupancy, find_low_occupancy},
-                                 FaultRule{FindingId::kRegisterSpill, find_register_spill},
-                                 FaultRule{FindingId::kUncoalesced, find_uncoalesced},
-                                 FaultRule{FindingId::kBankConflicts, find_bank_conflicts},
-                                 FaultRule{FindingId::kDivergence, find_divergence},
-                                 FaultRule{FindingId::kFp64Bound, find_fp64_bound},
-                                 FaultRule{FindingId::kConstantCache, find_constant_cache}};
+constexpr std::array kBottleneckRules{BottleneckRule{FindingId::kSmallGrid, find_small_grid},
+                                      BottleneckRule{FindingId::kTailWave, find_tail_wave},
+                                      BottleneckRule{FindingId::kLowOccupancy, find_low_occupancy},
+                                      BottleneckRule{FindingId::kRegisterSpill, find_register_spill},
+                                      BottleneckRule{FindingId::kUncoalesced, find_uncoalesced},
+                                      BottleneckRule{FindingId::kBankConflicts, find_bank_conflicts},
+                                      BottleneckRule{FindingId::kDivergence, find_divergence},
+                                      BottleneckRule{FindingId::kFp64Bound, find_fp64_bound},
+                                      BottleneckRule{FindingId::kConstantCache, find_constant_cache}};
 
 /// The kernel once its worst fault is mended, in shares of its time as it is.
 struct Remainder {
   double time = 1;
-  Loads loads;
+  Utilization utilization;
 };
 
-Finding finding_from(FindingId id, const KernelCase& kernel, const Fault& fault) {
+Finding finding_from(FindingId id, const KernelCase& kernel, const Bottleneck& bottleneck) {
   return {.id = id,
-          .claim = fault.claim,
-          .evidence = fault.evidence,
-          .advice = fault.advice,
+          .claim = bottleneck.claim,
+          .evidence = bottleneck.evidence,
+          .advice = bottleneck.advice,
           .before_us = kernel.facts.time_us,
-          .after_us = kernel.facts.time_us * fault.left,
+          .after_us = kernel.facts.time_us * bottleneck.remaining,
           .place = {.kernel = kernel.facts.name}};
 }
 
@@ -55,7 +55,7 @@ bool is_overhead(Resource resource) {
   return resource == Resource::kL1 || resource == Resource::kConstant || resource == Resource::kIssue;
 }
 
-Finding at_limit_of(const KernelCase& kernel, std::string_view resource, double share, Evidence evidence) {
+Finding at_peak_of(const KernelCase& kernel, std::string_view resource, double share, Evidence evidence) {
   return finding_from(
       FindingId::kAtLimit, kernel,
       {.claim = fmt::format("It runs at {} of the limit of the GPU's {}.", format_share(share), resource),
@@ -64,14 +64,14 @@ Finding at_limit_of(const KernelCase& kernel, std::string_view resource, double 
            "Leave it. Only less work, such as a narrower type or fusing it with a neighbour, is faster."});
 }
 
-std::optional<Finding> at_counted_limit(const KernelCase& kernel) {
-  Loads loads = kernel.loads;
+std::optional<Finding> at_counted_peak(const KernelCase& kernel) {
+  Utilization utilization = kernel.utilization;
   for (const Resource resource : every<Resource>()) {
-    if (is_overhead(resource)) loads.remove(resource);
+    if (is_overhead(resource)) utilization.remove(resource);
   }
-  const Load busiest = loads.busiest();
+  const ResourceUse busiest = utilization.busiest();
   if (busiest.share < kFullShare) return std::nullopt;
-  return at_limit_of(kernel, name(busiest.resource), busiest.share, busy_share(busiest));
+  return at_peak_of(kernel, name(busiest.resource), busiest.share, busy_share(busiest));
 }
 
 /// Leaves out what the work of each thread shows to be done already.
@@ -109,38 +109,38 @@ const char* advice_for(const KernelFacts& kernel, Resource resource) {
   return "Unroll the inner loop over independent sums, so that arithmetic never waits.";
 }
 
-Finding bound_by(const KernelCase& kernel, Resource resource, Fault fault) {
+Finding bound_by(const KernelCase& kernel, Resource resource, Bottleneck bottleneck) {
   const bool moves_data = resource == Resource::kMemory || resource == Resource::kL2 ||
                           resource == Resource::kL1 || resource == Resource::kConstant;
-  fault.advice = advice_for(kernel.facts, resource);
-  if (kernel.facts.floor) fault.evidence.push_back(bound_evidence(*kernel.facts.floor));
-  return finding_from(moves_data ? FindingId::kMemoryBound : FindingId::kComputeBound, kernel, fault);
+  bottleneck.advice = advice_for(kernel.facts, resource);
+  if (kernel.facts.roofline) bottleneck.evidence.push_back(bound_evidence(*kernel.facts.roofline));
+  return finding_from(moves_data ? FindingId::kMemoryBound : FindingId::kComputeBound, kernel, bottleneck);
 }
 
-Finding bound_by_floor(const KernelCase& kernel, const Remainder& rest) {
-  const std::string& resource = kernel.facts.floor->resource;
+Finding bound_by_roofline(const KernelCase& kernel, const Remainder& rest) {
+  const std::string& resource = kernel.facts.roofline->resource;
   return bound_by(kernel, resource == "arithmetic" ? Resource::kFloat : Resource::kMemory,
                   {.claim = fmt::format("It runs at {} of the limit of the GPU's {}.",
-                                        format_share(kernel.floor_share()), resource),
-                   .left = 1 - (rest.time - kernel.floor_share())});
+                                        format_share(kernel.roofline_share()), resource),
+                   .remaining = 1 - (rest.time - kernel.roofline_share())});
 }
 
 /// The busiest resource can be filled. Overhead, and work beyond the floor, can also be halved, until another
 /// resource is the busiest.
 Finding bound_by_counters(const KernelCase& kernel, const Remainder& rest) {
-  const Load busiest = rest.loads.busiest();
+  const ResourceUse busiest = rest.utilization.busiest();
   double reachable = busiest.share;
-  if (is_overhead(busiest.resource) || kernel.facts.floor) {
-    Loads others = rest.loads;
+  if (is_overhead(busiest.resource) || kernel.facts.roofline) {
+    Utilization others = rest.utilization;
     others.remove(busiest.resource);
     reachable = std::min(reachable, rest.time * std::max(0.5, others.busiest().share / busiest.share));
   }
-  const Load now = kernel.loads.busiest();
+  const ResourceUse now = kernel.utilization.busiest();
   return bound_by(kernel, busiest.resource,
                   {.claim = fmt::format("Its busiest resource, {}, runs at {} of its limit.",
                                         name(now.resource), format_share(now.share)),
                    .evidence = {busy_share(now)},
-                   .left = 1 - (rest.time - std::max(reachable, kernel.floor_share()))});
+                   .remaining = 1 - (rest.time - std::max(reachable, kernel.roofline_share()))});
 }
 
 double stored_bytes(const KernelCase& kernel) {
@@ -176,37 +176,38 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
   double waits = 0;
   for (const Wait& wait : kWaits) waits += share_of(wait);
 
-  KernelCase mended = kernel;
-  mended.loads = rest.loads;
+  KernelCase fixed = kernel;
+  fixed.utilization = rest.utilization;
   const double reachable = std::max(
-      {rest.time * (1 - 0.75 * std::min(1.0, waits)), mended.left_when_full(), kernel.floor_share()});
-  const Load busiest = kernel.loads.busiest();
-  Fault fault{
+      {rest.time * (1 - 0.75 * std::min(1.0, waits)), fixed.remaining_when_full(), kernel.roofline_share()});
+  const ResourceUse busiest = kernel.utilization.busiest();
+  Bottleneck bottleneck{
       .claim = fmt::format("No resource is busy for more than {} of the time. ", format_share(busiest.share)),
       .evidence = {busy_share(busiest)},
       .advice = kernel.runs_on_tensor_cores() ? advice_for(kernel.facts, Resource::kTensor) : longest.advice,
-      .left = 1 - (rest.time - reachable)};
+      .remaining = 1 - (rest.time - reachable)};
   if (mostly_atomics(kernel)) {
-    fault.claim += "Its traffic is mostly atomics, which queue up where they meet at one address.";
-    fault.evidence.push_back(
+    bottleneck.claim += "Its traffic is mostly atomics, which queue up where they meet at one address.";
+    bottleneck.evidence.push_back(
         {"sent to L2", kernel[metric::kL2WrittenBytes], Unit::kBytes, EvidenceSource::kCounters});
-    fault.evidence.push_back({"plain stores", stored_bytes(kernel), Unit::kBytes, EvidenceSource::kCounters});
-    fault.advice = "Combine the atomics in a warp or in shared memory first.";
+    bottleneck.evidence.push_back(
+        {"plain stores", stored_bytes(kernel), Unit::kBytes, EvidenceSource::kCounters});
+    bottleneck.advice = "Combine the atomics in a warp or in shared memory first.";
   } else {
-    fault.claim += fmt::format("Its warps spend {} of theirs waiting for {}.",
-                               format_share(share_of(longest)), longest.object);
-    fault.evidence.push_back(counted_share("time that warps wait for it", share_of(longest)));
+    bottleneck.claim += fmt::format("Its warps spend {} of theirs waiting for {}.",
+                                    format_share(share_of(longest)), longest.object);
+    bottleneck.evidence.push_back(counted_share("time that warps wait for it", share_of(longest)));
   }
-  fault.evidence.push_back(
+  bottleneck.evidence.push_back(
       {"resident warps", kernel[metric::kResidentWarps], Unit::kCount, EvidenceSource::kCounters});
-  return finding_from(FindingId::kLatencyBound, kernel, fault);
+  return finding_from(FindingId::kLatencyBound, kernel, bottleneck);
 }
 
 /// It must hold both of the kernel as it is and of the remainder, or it would describe a fault's symptom.
 std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder& rest) {
-  const Load now = kernel.loads.busiest();
-  const Load then = rest.loads.busiest();
-  if (kernel.floor_share() >= std::max(kBoundShare, now.share)) return bound_by_floor(kernel, rest);
+  const ResourceUse now = kernel.utilization.busiest();
+  const ResourceUse then = rest.utilization.busiest();
+  if (kernel.roofline_share() >= std::max(kBoundShare, now.share)) return bound_by_roofline(kernel, rest);
   if (now.share >= kBoundShare) {
     return then.resource == now.resource && then.share > 0 ? std::optional{bound_by_counters(kernel, rest)}
                                                            : std::nullopt;
@@ -218,10 +219,10 @@ std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder
 }
 
 /// Floats are half the bytes of doubles, and their arithmetic is faster by the GPU's own rate.
-double float_floor_share(const KernelCase& kernel) {
-  if (!kernel.facts.floor || kernel.facts.precision != ElementType::kF64) return kernel.floor_share();
-  return kernel.floor_share() /
-         (kernel.facts.floor->resource == "arithmetic" ? float_to_double_rate(kernel.gpu).value_or(2) : 2);
+double float_roofline_share(const KernelCase& kernel) {
+  if (!kernel.facts.roofline || kernel.facts.precision != ElementType::kF64) return kernel.roofline_share();
+  return kernel.roofline_share() /
+         (kernel.facts.roofline->resource == "arithmetic" ? float_to_double_rate(kernel.gpu).value_or(2) : 2);
 }
 
 bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
@@ -232,15 +233,15 @@ bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
     case FindingId::kRegisterSpill:
       return kernel.launch && kernel.spill_bytes;
     case FindingId::kFp64Bound:
-      return kernel.precision && (kernel.precision != ElementType::kF64 || kernel.floor);
+      return kernel.precision && (kernel.precision != ElementType::kF64 || kernel.roofline);
     case FindingId::kConstantCache:
       return kernel.constant_bytes.has_value();
     case FindingId::kAtLimit:
-      return kernel.floor.has_value();
+      return kernel.roofline.has_value();
     case FindingId::kMemoryBound:
     case FindingId::kComputeBound:
     case FindingId::kLatencyBound:
-      return kernel.floor && kernel.floor->time_us >= kBoundShare * kernel.time_us;
+      return kernel.roofline && kernel.roofline->time_us >= kBoundShare * kernel.time_us;
     default:
       return false;
   }
@@ -251,29 +252,31 @@ bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
 std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& gpu, const Limits& limits) {
   if (kernel.time_us <= 0) return {};
   const KernelCase known{kernel, gpu, limits};
-  if (kernel.floor && !is_bound_by(*kernel.floor, kernel.time_us)) return {};
-  if (known.floor_share() >= kFullShare) {
-    return {at_limit_of(known, kernel.floor->resource, known.floor_share(), bound_evidence(*kernel.floor))};
+  if (kernel.roofline && !is_bound_by(*kernel.roofline, kernel.time_us)) return {};
+  if (known.roofline_share() >= kFullShare) {
+    return {at_peak_of(known, kernel.roofline->resource, known.roofline_share(),
+                       bound_evidence(*kernel.roofline))};
   }
 
   // No gain is estimated beyond this: by then something that the counters do not show is the bound.
-  constexpr double kLeastLeft = 1.0 / 32;
+  constexpr double kLeastRemaining = 1.0 / 32;
   std::vector<Finding> findings;
-  Remainder rest{.loads = known.loads};
-  for (const FaultRule& rule : kFaultRules) {
-    std::optional<Fault> fault = rule.find(known);
-    if (!fault) continue;
+  Remainder rest{.utilization = known.utilization};
+  for (const BottleneckRule& rule : kBottleneckRules) {
+    std::optional<Bottleneck> bottleneck = rule.find(known);
+    if (!bottleneck) continue;
 
-    const double floor = rule.id == FindingId::kFp64Bound ? float_floor_share(known) : known.floor_share();
-    fault->left = std::max({fault->left, kLeastLeft, floor});
-    if (fault->left * kLeastFaultSpeedup > 1) continue;
-    findings.push_back(finding_from(rule.id, known, *fault));
-    if (fault->left < rest.time) rest = {fault->left, fault->loads};
+    const double roofline =
+        rule.id == FindingId::kFp64Bound ? float_roofline_share(known) : known.roofline_share();
+    bottleneck->remaining = std::max({bottleneck->remaining, kLeastRemaining, roofline});
+    if (bottleneck->remaining * kLeastBottleneckSpeedup > 1) continue;
+    findings.push_back(finding_from(rule.id, known, *bottleneck));
+    if (bottleneck->remaining < rest.time) rest = {bottleneck->remaining, bottleneck->utilization};
   }
   // A resource that is full of wasted work is no limit, and a floor knows better than counters what work is
   // needed.
-  if (findings.empty() && !kernel.floor && has_counters_for(FindingId::kAtLimit, kernel.counters)) {
-    if (std::optional<Finding> limit = at_counted_limit(known)) return {std::move(*limit)};
+  if (findings.empty() && !kernel.roofline && has_counters_for(FindingId::kAtLimit, kernel.counters)) {
+    if (std::optional<Finding> limit = at_counted_peak(known)) return {std::move(*limit)};
   }
   if (std::optional<Finding> general = general_finding(known, rest);
       general && general->gain() >= kLeastSpeedup) {
@@ -285,7 +288,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
 
 std::vector<FindingId> undecidable(const KernelFacts& kernel) {
   std::vector<FindingId> ids;
-  if (kernel.floor && kernel.floor->time_us >= kFullShare * kernel.time_us) return ids;
+  if (kernel.roofline && kernel.roofline->time_us >= kFullShare * kernel.time_us) return ids;
   for (const FindingId id : every<FindingId>()) {
     if (id < FindingId::kMemoryBound) continue;
     const bool of_shape =

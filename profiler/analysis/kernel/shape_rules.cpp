@@ -47,73 +47,73 @@ bool lacks_warps(const KernelCase& kernel) {
   constexpr double kBusyEnough = 0.7;
   constexpr double kMostOfTheTime = 0.6;
   return has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters) &&
-         kernel.loads.busiest().share < kBusyEnough && !kernel.runs_on_tensor_cores() &&
+         kernel.utilization.busiest().share < kBusyEnough && !kernel.runs_on_tensor_cores() &&
          hideable_waits(kernel) >= kMostOfTheTime;
 }
 
 /// What would be left of the time with a grid that fills the GPU; absent unless the grid is small.
-std::optional<double> left_with_full_grid(const KernelCase& kernel, const Spread& spread) {
+std::optional<double> remaining_with_full_grid(const KernelCase& kernel, const Spread& spread) {
   const double used = spread.blocks / spread.processors;
   const double with_all_processors = used <= kSmallGridPart ? used : 1;
-  double left = with_all_processors;
+  double remaining = with_all_processors;
   if (spread.occupancy && spread.waves() <= 0.5) {
     const double fill = spread.warps_per_processor() / spread.occupancy->most_warps;
     if (fill <= 1.0 / 3 && lacks_warps(kernel)) {
       const double fill_where_used = fill / std::min(1.0, used);
-      left *= 1 - hideable_waits(kernel) * (1 - fill_where_used);
+      remaining *= 1 - hideable_waits(kernel) * (1 - fill_where_used);
     } else if (!has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters)) {
-      left = std::min(left, spread.warps_per_processor() / kSchedulers);
+      remaining = std::min(remaining, spread.warps_per_processor() / kSchedulers);
     }
   }
-  return left < 1 ? std::optional{left} : std::nullopt;
+  return remaining < 1 ? std::optional{remaining} : std::nullopt;
 }
 
-std::optional<Fault> few_warps_fit(const KernelCase& kernel, const Spread& spread) {
+std::optional<Bottleneck> few_warps_fit(const KernelCase& kernel, const Spread& spread) {
   if (!spread.occupancy || spread.occupancy->occupancy() > 0.5 || spread.waves() < 1 ||
       !lacks_warps(kernel)) {
     return std::nullopt;
   }
   const LaunchShape& launch = *kernel.facts.launch;
   const Occupancy& occupancy = *spread.occupancy;
-  Fault fault{
-      .evidence = {of_launch("warps that fit", occupancy.warps),
-                   counted_share("time that warps wait", hideable_waits(kernel)),
-                   busy_share(kernel.loads.busiest())},
-      .left = std::max(kernel.left_when_full(), 1 - hideable_waits(kernel) * (1 - occupancy.occupancy())),
-      .loads = kernel.loads};
+  Bottleneck bottleneck{.evidence = {of_launch("warps that fit", occupancy.warps),
+                                     counted_share("time that warps wait", hideable_waits(kernel)),
+                                     busy_share(kernel.utilization.busiest())},
+                        .remaining = std::max(kernel.remaining_when_full(),
+                                              1 - hideable_waits(kernel) * (1 - occupancy.occupancy())),
+                        .utilization = kernel.utilization};
   std::string reason;
   switch (occupancy.limiter) {
     case Limiter::kRegisters:
       reason = fmt::format("{} registers a thread", launch.registers);
-      fault.evidence.push_back(of_launch("registers", launch.registers));
-      fault.advice = "Keep fewer values in each thread, or cap its registers with __launch_bounds__.";
+      bottleneck.evidence.push_back(of_launch("registers", launch.registers));
+      bottleneck.advice = "Keep fewer values in each thread, or cap its registers with __launch_bounds__.";
       break;
     case Limiter::kSharedMemory:
       reason = fmt::format("{} of shared memory a block", format_bytes(launch.shared_bytes));
-      fault.evidence.push_back(of_launch("shared memory", launch.shared_bytes, Unit::kBytes));
-      fault.advice = "Use less shared memory in each block, or share it among more threads.";
+      bottleneck.evidence.push_back(of_launch("shared memory", launch.shared_bytes, Unit::kBytes));
+      bottleneck.advice = "Use less shared memory in each block, or share it among more threads.";
       break;
     case Limiter::kBlocks:
     case Limiter::kWarps:
       reason = fmt::format("blocks of {} threads", launch.threads());
-      fault.evidence.push_back(of_launch("threads per block", static_cast<double>(launch.threads())));
-      fault.advice = "Launch blocks of 128 or 256 threads.";
+      bottleneck.evidence.push_back(of_launch("threads per block", static_cast<double>(launch.threads())));
+      bottleneck.advice = "Launch blocks of 128 or 256 threads.";
   }
-  fault.claim = fmt::format(
+  bottleneck.claim = fmt::format(
       "With {}, a multiprocessor holds {} of its {} warps. They wait {} of the time, and there are too few "
       "to fill the gaps.",
       reason, occupancy.warps, occupancy.most_warps, format_share(hideable_waits(kernel)));
-  return fault;
+  return bottleneck;
 }
 
 }  // namespace
 
-std::optional<Fault> find_small_grid(const KernelCase& kernel) {
+std::optional<Bottleneck> find_small_grid(const KernelCase& kernel) {
   const std::optional<Spread> spread = spread_of(kernel);
-  const std::optional<double> left = spread ? left_with_full_grid(kernel, *spread) : std::nullopt;
-  if (!left) return std::nullopt;
+  const std::optional<double> remaining = spread ? remaining_with_full_grid(kernel, *spread) : std::nullopt;
+  if (!remaining) return std::nullopt;
   const LaunchShape& launch = *kernel.facts.launch;
-  Fault fault{
+  Bottleneck bottleneck{
       .claim =
           fmt::format("Its grid, of {} x {} threads, is too small for {} multiprocessors: {}.",
                       launch.blocks(), launch.threads(), kernel.gpu.processors,
@@ -125,18 +125,18 @@ std::optional<Fault> find_small_grid(const KernelCase& kernel) {
       .advice = fmt::format(
           "Spread the work over at least {} blocks, or batch launches that do not depend on each other.",
           format_number(spread->wave_blocks())),
-      .left = std::max(*left, kernel.left_when_full()),
-      .loads = kernel.loads};
+      .remaining = std::max(*remaining, kernel.remaining_when_full()),
+      .utilization = kernel.utilization};
   if (has_counters_for(FindingId::kSmallGrid, kernel.facts.counters))
-    fault.evidence.push_back(busy_share(kernel.loads.busiest()));
-  return fault;
+    bottleneck.evidence.push_back(busy_share(kernel.utilization.busiest()));
+  return bottleneck;
 }
 
-std::optional<Fault> find_tail_wave(const KernelCase& kernel) {
+std::optional<Bottleneck> find_tail_wave(const KernelCase& kernel) {
   // Every launch ends a little unevenly.
   constexpr double kUneven = 0.85;
   const std::optional<Spread> spread = spread_of(kernel);
-  if (!spread || spread->blocks <= spread->processors || left_with_full_grid(kernel, *spread) ||
+  if (!spread || spread->blocks <= spread->processors || remaining_with_full_grid(kernel, *spread) ||
       few_warps_fit(kernel, *spread)) {
     return std::nullopt;
   }
@@ -144,38 +144,39 @@ std::optional<Fault> find_tail_wave(const KernelCase& kernel) {
   // Blocks run faster on an emptier multiprocessor, so without counters only its number of blocks is held
   // against it.
   double evenness = per_processor / std::ceil(per_processor);
-  Fault fault{.evidence = {of_launch("blocks", spread->blocks), of_launch("waves", spread->waves())},
-              .loads = kernel.loads};
+  Bottleneck bottleneck{
+      .evidence = {of_launch("blocks", spread->blocks), of_launch("waves", spread->waves())},
+      .utilization = kernel.utilization};
   const double wave_fill = spread->waves() > 1 ? spread->waves() / std::ceil(spread->waves()) : evenness;
   if (has_counters_for(FindingId::kTailWave, kernel.facts.counters) &&
       kernel[metric::kMostActiveCycles] > 0) {
     evenness = kernel[metric::kActiveCycles] / kernel[metric::kMostActiveCycles];
-    fault.evidence.push_back(counted_share("time that a multiprocessor has work", evenness));
+    bottleneck.evidence.push_back(counted_share("time that a multiprocessor has work", evenness));
     // A thin last wave on every multiprocessor costs time only if the kernel needs its warps.
     if (spread->occupancy && spread->waves() > 1 && lacks_warps(kernel)) {
       const double warp_fill = evenness * kernel[metric::kResidentWarps] / spread->occupancy->warps;
       evenness = std::min(evenness, std::max(wave_fill, warp_fill));
     }
   }
-  fault.left = std::max(evenness, kernel.left_when_full());
-  if (fault.left > kUneven) return std::nullopt;
+  bottleneck.remaining = std::max(evenness, kernel.remaining_when_full());
+  if (bottleneck.remaining > kUneven) return std::nullopt;
   if (wave_fill <= kUneven) {
     const double round = spread->waves() > 1 ? spread->wave_blocks() : spread->processors;
-    fault.claim = fmt::format(
+    bottleneck.claim = fmt::format(
         "Its {} blocks run in waves of {}, and the last wave, of {}, leaves part of the GPU idle.",
         format_number(spread->blocks), format_number(round), format_number(std::fmod(spread->blocks, round)));
-    fault.advice = fmt::format("Launch many more blocks with less work each, or a multiple of {}.",
-                               format_number(round));
+    bottleneck.advice = fmt::format("Launch many more blocks with less work each, or a multiple of {}.",
+                                    format_number(round));
   } else {
-    fault.claim = fmt::format(
+    bottleneck.claim = fmt::format(
         "Its blocks end unevenly: a multiprocessor idles for {} of the time while the last ones run.",
         format_share(1 - evenness));
-    fault.advice = "Split the longest blocks' work, or start them first.";
+    bottleneck.advice = "Split the longest blocks' work, or start them first.";
   }
-  return fault;
+  return bottleneck;
 }
 
-std::optional<Fault> find_low_occupancy(const KernelCase& kernel) {
+std::optional<Bottleneck> find_low_occupancy(const KernelCase& kernel) {
   const std::optional<Spread> spread = spread_of(kernel);
   return spread ? few_warps_fit(kernel, *spread) : std::nullopt;
 }

@@ -22,8 +22,8 @@ Evidence counted(std::string name, double value, Unit unit = Unit::kCount) {
 
 /// A bound kernel speeds up as its busiest resource is relieved. Any other saves that resource's time, or
 /// else the warps' waits that go with the waste, until it is bound.
-double left_with(const KernelCase& kernel, const Loads& lighter, double waits_saved) {
-  const double before = kernel.loads.busiest().share;
+double remaining_with(const KernelCase& kernel, const Utilization& lighter, double waits_saved) {
+  const double before = kernel.utilization.busiest().share;
   const double after = lighter.busiest().share;
   const double pace = std::max(before, kBoundShare);
   return std::max(after / pace, 1 - std::max((before - after) / pace, waits_saved));
@@ -31,15 +31,16 @@ double left_with(const KernelCase& kernel, const Loads& lighter, double waits_sa
 
 /// Cuts the traffic between the multiprocessors and L2 to these bytes, and the memory's to what can then
 /// reach it.
-void cut_traffic(const KernelCase& kernel, double read, double written, Loads& loads) {
+void cut_traffic(const KernelCase& kernel, double read, double written, Utilization& utilization) {
   const double l2_read = kernel[metric::kL2ReadBytes];
   const double l2_written = kernel[metric::kL2WrittenBytes];
-  loads.scale(Resource::kL2, part_of(read + written, l2_read + l2_written));
+  utilization.scale(Resource::kL2, part_of(read + written, l2_read + l2_written));
   const double memory_read = kernel.counter(metric::kMemoryReadBytes).value_or(l2_read);
   const double memory_written =
       std::min(l2_written, kernel.counter(metric::kMemoryWrittenBytes).value_or(l2_written));
-  loads.scale(Resource::kMemory, part_of(std::min(memory_read, read) + std::min(memory_written, written),
-                                         memory_read + memory_written));
+  utilization.scale(
+      Resource::kMemory,
+      part_of(std::min(memory_read, read) + std::min(memory_written, written), memory_read + memory_written));
 }
 
 /// A kernel's loads from global memory, or its stores.
@@ -64,76 +65,78 @@ constexpr const char* kSpillAdvice =
     "Keep fewer values alive in a thread or allow it more registers, and index its arrays only by constants.";
 
 /// How often spills run is unknown, so this takes them to cost half of their share of a thread's values.
-std::optional<Fault> spill_by_compiler(const KernelFacts& facts) {
+std::optional<Bottleneck> spill_by_compiler(const KernelFacts& facts) {
   // Less is a call's frame or the rare path of a sine.
   constexpr int kLeastBytes = 64;
   if (!facts.launch) return std::nullopt;
   const double bytes = facts.spill_bytes.value_or(facts.launch->local_bytes);
   if (bytes < kLeastBytes) return std::nullopt;
-  return Fault{.claim = fmt::format("Each thread keeps {} bytes in local memory beside its {} registers.",
-                                    bytes, facts.launch->registers),
-               .evidence = {{"local memory", bytes, Unit::kBytes, EvidenceSource::kCompiler}},
-               .advice = kSpillAdvice,
-               .left = 1 - 0.5 * bytes / (bytes + 4.0 * facts.launch->registers)};
+  return Bottleneck{
+      .claim = fmt::format("Each thread keeps {} bytes in local memory beside its {} registers.", bytes,
+                           facts.launch->registers),
+      .evidence = {{"local memory", bytes, Unit::kBytes, EvidenceSource::kCompiler}},
+      .advice = kSpillAdvice,
+      .remaining = 1 - 0.5 * bytes / (bytes + 4.0 * facts.launch->registers)};
 }
 
 constexpr const char* kDoubleAdvice =
     "Compute in float where that is exact enough: float variables, literals such as 0.5f, and sqrtf for "
     "sqrt.";
 
-std::optional<Fault> doubles_by_floor(const KernelCase& kernel, int rate) {
+std::optional<Bottleneck> doubles_by_roofline(const KernelCase& kernel, int rate) {
   const KernelFacts& facts = kernel.facts;
-  if (facts.precision != ElementType::kF64 || !facts.floor || facts.floor->resource != "arithmetic" ||
-      kernel.floor_share() < kBoundShare) {
+  if (facts.precision != ElementType::kF64 || !facts.roofline || facts.roofline->resource != "arithmetic" ||
+      kernel.roofline_share() < kBoundShare) {
     return std::nullopt;
   }
-  return Fault{.claim = fmt::format(
-                   "Its double arithmetic takes {} of the time, and floats are {} times as fast here.",
-                   format_share(kernel.floor_share()), rate),
-               .evidence = {{"time for its arithmetic", facts.floor->time_us, Unit::kMicroseconds,
-                             EvidenceSource::kLimits}},
-               .advice = kDoubleAdvice,
-               .left = 1 - kernel.floor_share() * (1 - 1.0 / rate)};
+  return Bottleneck{.claim = fmt::format(
+                        "Its double arithmetic takes {} of the time, and floats are {} times as fast here.",
+                        format_share(kernel.roofline_share()), rate),
+                    .evidence = {{"time for its arithmetic", facts.roofline->time_us, Unit::kMicroseconds,
+                                  EvidenceSource::kLimits}},
+                    .advice = kDoubleAdvice,
+                    .remaining = 1 - kernel.roofline_share() * (1 - 1.0 / rate)};
 }
 
 constexpr const char* kConstantSizeAdvice =
     "Stage the data in shared memory, or work through it 2 KB at a time.";
 
-std::optional<Fault> constants_by_size(const KernelFacts& facts) {
+std::optional<Bottleneck> constants_by_size(const KernelFacts& facts) {
   constexpr std::int64_t kFirstLevelBytes = 2048;
   // On an H100 a filter's tap costs a quarter more once the filter has outgrown the cache.
-  constexpr double kLeftWithoutMisses = 0.8;
+  constexpr double kRemainingWithoutMisses = 0.8;
   if (!facts.constant_bytes || *facts.constant_bytes <= kFirstLevelBytes) return std::nullopt;
-  return Fault{
+  return Bottleneck{
       .claim = fmt::format("It reads {} of constants, and the first-level constant cache holds about 2 KB.",
                            format_bytes(*facts.constant_bytes)),
       .evidence = {{"constant data", static_cast<double>(*facts.constant_bytes), Unit::kBytes,
                     EvidenceSource::kTrial}},
       .advice = kConstantSizeAdvice,
-      .left = kLeftWithoutMisses};
+      .remaining = kRemainingWithoutMisses};
 }
 
 /// Constants at fixed addresses are operands of instructions, and have a wait of their own.
-std::optional<Fault> constant_operand_misses(const KernelCase& kernel) {
+std::optional<Bottleneck> constant_operand_misses(const KernelCase& kernel) {
   // Every launch begins with misses on its parameters, which is all that a short one may show.
   constexpr double kFirstMissesUs = 3;
   const double waits = kernel.waiting({metric::kConstantWait});
   const double lasting = waits - kFirstMissesUs / (kernel[metric::kNanoseconds] / 1e3);
   if (lasting < 0.15) return std::nullopt;
-  return Fault{.claim = fmt::format(
-                   "Its warps wait {} of the time for constants that are not in the first-level cache, which "
-                   "holds about 2 KB.",
-                   format_share(waits)),
-               .evidence = {counted_share("time that warps wait for constants", waits),
-                            busy_share(kernel.loads.busiest())},
-               .advice = kConstantSizeAdvice,
-               .left = std::max(1 - lasting, kernel.left_when_full()),
-               .loads = kernel.loads};
+  return Bottleneck{
+      .claim = fmt::format(
+          "Its warps wait {} of the time for constants that are not in the first-level cache, which "
+          "holds about 2 KB.",
+          format_share(waits)),
+      .evidence = {counted_share("time that warps wait for constants", waits),
+                   busy_share(kernel.utilization.busiest())},
+      .advice = kConstantSizeAdvice,
+      .remaining = std::max(1 - lasting, kernel.remaining_when_full()),
+      .utilization = kernel.utilization};
 }
 
 }  // namespace
 
-std::optional<Fault> find_register_spill(const KernelCase& kernel) {
+std::optional<Bottleneck> find_register_spill(const KernelCase& kernel) {
   if (!has_counters_for(FindingId::kRegisterSpill, kernel.facts.counters))
     return spill_by_compiler(kernel.facts);
   const double loaded = kernel[metric::kLocalLoadSectors] * kSectorBytes;
@@ -146,26 +149,26 @@ std::optional<Fault> find_register_spill(const KernelCase& kernel) {
   if (accesses <= 0 || (local_part < 0.2 && accesses < 0.05 * kernel[metric::kInstructions]))
     return std::nullopt;
 
-  Loads loads = kernel.loads;
+  Utilization utilization = kernel.utilization;
   const double l2_read = kernel[metric::kL2ReadBytes];
   cut_traffic(kernel, std::max(l2_read - loaded, std::min(l2_read, global_loaded)),
-              std::max(0.0, kernel[metric::kL2WrittenBytes] - stored), loads);
-  loads.scale(Resource::kL1, 1 - part_of(accesses, kernel[metric::kWavefronts]));
-  loads.scale(Resource::kIssue, 1 - part_of(accesses, kernel[metric::kInstructions]));
-  return Fault{
+              std::max(0.0, kernel[metric::kL2WrittenBytes] - stored), utilization);
+  utilization.scale(Resource::kL1, 1 - part_of(accesses, kernel[metric::kWavefronts]));
+  utilization.scale(Resource::kIssue, 1 - part_of(accesses, kernel[metric::kInstructions]));
+  return Bottleneck{
       .claim = fmt::format(
           "It moves {} through local memory, beside {} of global memory: registers spill, or an array is "
           "indexed at run time.",
           format_bytes(static_cast<std::int64_t>(loaded + stored)),
           format_bytes(static_cast<std::int64_t>(global))),
       .evidence = {counted("local loads", loaded, Unit::kBytes),
-                   counted("local stores", stored, Unit::kBytes), busy_share(kernel.loads.busiest())},
+                   counted("local stores", stored, Unit::kBytes), busy_share(kernel.utilization.busiest())},
       .advice = kSpillAdvice,
-      .left = left_with(kernel, loads, kernel.waiting({metric::kMemoryWait}) * local_part),
-      .loads = loads};
+      .remaining = remaining_with(kernel, utilization, kernel.waiting({metric::kMemoryWait}) * local_part),
+      .utilization = utilization};
 }
 
-std::optional<Fault> find_uncoalesced(const KernelCase& kernel) {
+std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
   if (!has_counters_for(FindingId::kUncoalesced, kernel.facts.counters)) return std::nullopt;
   // Asynchronous copies are loads too. Chips that have none lack the metric.
   const Accesses reads{kernel[metric::kLoadRequests], kernel[metric::kLoadSectors],
@@ -176,30 +179,30 @@ std::optional<Fault> find_uncoalesced(const KernelCase& kernel) {
       (reads.excess() + writes.excess()) / std::max(1.0, reads.sectors + writes.sectors);
   if (excess_part < 0.25) return std::nullopt;
 
-  Loads loads = kernel.loads;
+  Utilization utilization = kernel.utilization;
   cut_traffic(kernel, reads.traffic_left(kernel[metric::kL2ReadBytes]),
-              writes.traffic_left(kernel[metric::kL2WrittenBytes]), loads);
+              writes.traffic_left(kernel[metric::kL2WrittenBytes]), utilization);
   const double global_part = 1 - part_of(kernel[metric::kSharedWavefronts], kernel[metric::kWavefronts]);
-  loads.scale(Resource::kL1, 1 - global_part * excess_part);
+  utilization.scale(Resource::kL1, 1 - global_part * excess_part);
   const bool reading = reads.excess() >= writes.excess();
   const Accesses& worst = reading ? reads : writes;
   const char* access = reading ? "load" : "store";
-  return Fault{
+  return Bottleneck{
       .claim = fmt::format(
           "A warp's {} touches {} sectors of 32 bytes where {} would hold what its threads use.", access,
           format_number(worst.sectors / worst.requests), format_number(worst.needed() / worst.requests)),
       .evidence = {counted(fmt::format("sectors per {}", access), worst.sectors / worst.requests),
                    counted_share("part of a sector that is used", worst.bytes / kSectorBytes / worst.sectors),
-                   busy_share(kernel.loads.busiest())},
+                   busy_share(kernel.utilization.busiest())},
       .advice = fmt::format("Let neighbouring threads {} neighbouring elements: run threadIdx.x along the "
                             "contiguous dimension, "
                             "keep each field in its own array, or go through a tile in shared memory.",
                             access),
-      .left = left_with(kernel, loads, kernel.waiting({metric::kMemoryWait}) * excess_part),
-      .loads = loads};
+      .remaining = remaining_with(kernel, utilization, kernel.waiting({metric::kMemoryWait}) * excess_part),
+      .utilization = utilization};
 }
 
-std::optional<Fault> find_bank_conflicts(const KernelCase& kernel) {
+std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel) {
   if (!has_counters_for(FindingId::kBankConflicts, kernel.facts.counters)) return std::nullopt;
   const double conflicts = kernel[metric::kLoadConflicts] + kernel[metric::kStoreConflicts];
   const double wavefronts = kernel[metric::kSharedWavefronts];
@@ -207,22 +210,23 @@ std::optional<Fault> find_bank_conflicts(const KernelCase& kernel) {
   const double ideal = std::max(wavefronts - conflicts, wavefronts / kWarpThreads);
   if (wavefronts <= 0 || wavefronts < kWasteful * ideal) return std::nullopt;
 
-  Loads loads = kernel.loads;
-  loads.scale(Resource::kL1, 1 - part_of(wavefronts - ideal, kernel[metric::kWavefronts]));
-  return Fault{
+  Utilization utilization = kernel.utilization;
+  utilization.scale(Resource::kL1, 1 - part_of(wavefronts - ideal, kernel[metric::kWavefronts]));
+  return Bottleneck{
       .claim = fmt::format(
           "Its accesses to shared memory take {} as many cycles as they need, because threads of a "
           "warp meet in the same bank.",
           format_speedup(wavefronts / ideal)),
       .evidence = {counted("shared wavefronts", wavefronts), counted("without conflicts", ideal),
-                   busy_share({Resource::kL1, kernel.loads.at(Resource::kL1)})},
+                   busy_share({Resource::kL1, kernel.utilization.at(Resource::kL1)})},
       .advice =
           "Pad the shared array's rows by one element, or let neighbouring threads use neighbouring words.",
-      .left = left_with(kernel, loads, kernel.waiting({metric::kSharedWait}) * (1 - ideal / wavefronts)),
-      .loads = loads};
+      .remaining = remaining_with(kernel, utilization,
+                                  kernel.waiting({metric::kSharedWait}) * (1 - ideal / wavefronts)),
+      .utilization = utilization};
 }
 
-std::optional<Fault> find_divergence(const KernelCase& kernel) {
+std::optional<Bottleneck> find_divergence(const KernelCase& kernel) {
   // Bounds checks keep even uniform code from a full warp.
   constexpr double kUniformThreads = 30;
   if (!has_counters_for(FindingId::kDivergence, kernel.facts.counters) || kernel[metric::kInstructions] <= 0)
@@ -230,81 +234,83 @@ std::optional<Fault> find_divergence(const KernelCase& kernel) {
   const double threads = kernel[metric::kThreadInstructions] / kernel[metric::kInstructions];
   if (threads * kWasteful > kUniformThreads) return std::nullopt;
 
-  Loads loads = kernel.loads;
+  Utilization utilization = kernel.utilization;
   for (const Resource resource :
        {Resource::kIssue, Resource::kFloat, Resource::kInteger, Resource::kDouble, Resource::kSpecial}) {
-    loads.scale(resource, threads / kUniformThreads);
+    utilization.scale(resource, threads / kUniformThreads);
   }
   const bool part_warps = kernel.facts.launch &&
                           static_cast<double>(kernel.facts.launch->threads()) * kWasteful <= kUniformThreads;
-  return Fault{
+  return Bottleneck{
       .claim = fmt::format("On average {} of a warp's 32 threads take part in an instruction, because {}.",
                            format_number(threads),
                            part_warps ? "a block is smaller than a warp" : "they branch or loop differently"),
-      .evidence = {counted("threads per instruction", threads), busy_share(kernel.loads.busiest())},
+      .evidence = {counted("threads per instruction", threads), busy_share(kernel.utilization.busiest())},
       .advice = part_warps ? "Launch blocks of 128 or 256 threads."
                            : "Sort or group the work so that the threads of a warp take the same path.",
-      .left =
-          left_with(kernel, loads, kernel.waiting({metric::kResultWait}) * (1 - threads / kUniformThreads)),
-      .loads = loads};
+      .remaining = remaining_with(kernel, utilization,
+                                  kernel.waiting({metric::kResultWait}) * (1 - threads / kUniformThreads)),
+      .utilization = utilization};
 }
 
-std::optional<Fault> find_fp64_bound(const KernelCase& kernel) {
+std::optional<Bottleneck> find_fp64_bound(const KernelCase& kernel) {
   const std::optional<int> rate = float_to_double_rate(kernel.gpu);
   if (!has_counters_for(FindingId::kFp64Bound, kernel.facts.counters))
-    return rate ? doubles_by_floor(kernel, *rate) : std::nullopt;
-  if (!kernel.loads.at_least(Resource::kDouble, 0.05) || kernel.runs_on_tensor_cores()) return std::nullopt;
+    return rate ? doubles_by_roofline(kernel, *rate) : std::nullopt;
+  if (!kernel.utilization.at_least(Resource::kDouble, 0.05) || kernel.runs_on_tensor_cores())
+    return std::nullopt;
 
-  const double doubles = kernel.loads.at(Resource::kDouble);
-  const double special = kernel.loads.at(Resource::kSpecial);
+  const double doubles = kernel.utilization.at(Resource::kDouble);
+  const double special = kernel.utilization.at(Resource::kSpecial);
   // GPUs with fast doubles convert in the unit for special functions, at a quarter of that rate. A double
   // literal in float code costs up to two conversions for an operation.
   const double conversions = rate == 2 ? std::min(special, 2 * 4 * doubles) : 0;
-  Loads loads = kernel.loads;
-  loads.scale(Resource::kDouble, 1.0 / rate.value_or(2));
-  loads.set(Resource::kSpecial, special - conversions);
-  Fault fault{.claim = fmt::format("Double arithmetic keeps its unit busy for {} of the time.",
-                                   format_share(doubles)),
-              .evidence = {busy_share({Resource::kDouble, doubles})},
-              .advice = kDoubleAdvice,
-              .left = left_with(kernel, loads, 0),
-              .loads = loads};
+  Utilization utilization = kernel.utilization;
+  utilization.scale(Resource::kDouble, 1.0 / rate.value_or(2));
+  utilization.set(Resource::kSpecial, special - conversions);
+  Bottleneck bottleneck{.claim = fmt::format("Double arithmetic keeps its unit busy for {} of the time.",
+                                             format_share(doubles)),
+                        .evidence = {busy_share({Resource::kDouble, doubles})},
+                        .advice = kDoubleAdvice,
+                        .remaining = remaining_with(kernel, utilization, 0),
+                        .utilization = utilization};
   if (conversions > doubles) {
-    fault.claim += fmt::format(" The unit that converts between float and double is busy for {}.",
-                               format_share(special));
-    fault.evidence.push_back(busy_share({Resource::kSpecial, special}));
+    bottleneck.claim += fmt::format(" The unit that converts between float and double is busy for {}.",
+                                    format_share(special));
+    bottleneck.evidence.push_back(busy_share({Resource::kSpecial, special}));
   }
-  return fault;
+  return bottleneck;
 }
 
-std::optional<Fault> find_constant_cache(const KernelCase& kernel) {
+std::optional<Bottleneck> find_constant_cache(const KernelCase& kernel) {
   if (!has_counters_for(FindingId::kConstantCache, kernel.facts.counters))
     return constants_by_size(kernel.facts);
   const double missed = std::min(1.0, 1 - kernel[metric::kConstantHits] / 100);
-  const bool indexed_misses = missed >= 0.25 && kernel.loads.at_least(Resource::kConstant, 0.1);
-  if (!indexed_misses && !kernel.loads.at_least(Resource::kConstant, kBoundShare))
+  const bool indexed_misses = missed >= 0.25 && kernel.utilization.at_least(Resource::kConstant, 0.1);
+  if (!indexed_misses && !kernel.utilization.at_least(Resource::kConstant, kBoundShare))
     return constant_operand_misses(kernel);
 
-  const Load busy{Resource::kConstant, kernel.loads.at(Resource::kConstant)};
-  Loads loads = kernel.loads;
-  loads.scale(Resource::kConstant, indexed_misses ? 1 - missed : 1.0 / kWarpThreads);
+  const ResourceUse busy{Resource::kConstant, kernel.utilization.at(Resource::kConstant)};
+  Utilization utilization = kernel.utilization;
+  utilization.scale(Resource::kConstant, indexed_misses ? 1 - missed : 1.0 / kWarpThreads);
   if (indexed_misses) {
-    return Fault{
+    return Bottleneck{
         .claim = fmt::format(
             "{} of its indexed reads of constants miss the first-level cache, which holds about 2 KB.",
             format_share(missed)),
         .evidence = {counted_share("reads that miss", missed), busy_share(busy)},
         .advice = kConstantSizeAdvice,
-        .left = left_with(kernel, loads, kernel.waiting({metric::kSharedWait}) * missed),
-        .loads = loads};
+        .remaining = remaining_with(kernel, utilization, kernel.waiting({metric::kSharedWait}) * missed),
+        .utilization = utilization};
   }
-  return Fault{.claim = fmt::format(
-                   "The constant cache is busy for {} of the time. It serves a warp one address at a time.",
-                   format_share(busy.share)),
-               .evidence = {busy_share(busy)},
-               .advice = "Put tables that threads index differently in shared or global memory.",
-               .left = left_with(kernel, loads, 0),
-               .loads = loads};
+  return Bottleneck{
+      .claim = fmt::format(
+          "The constant cache is busy for {} of the time. It serves a warp one address at a time.",
+          format_share(busy.share)),
+      .evidence = {busy_share(busy)},
+      .advice = "Put tables that threads index differently in shared or global memory.",
+      .remaining = remaining_with(kernel, utilization, 0),
+      .utilization = utilization};
 }
 
 }  // namespace gtune

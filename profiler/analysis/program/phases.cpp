@@ -160,7 +160,7 @@ class PhaseFinder {
       span.end_ns = std::max(span.end_ns, trace_.finished_ns(event));
       // Buffers are cleared as they are allocated, which is part of starting up.
       if (activity == Activity::kDeviceCopy && !only_fills) continue;
-      const ProgramEvent* call = crosses_link(activity) ? trace_.call_of(event) : nullptr;
+      const ProgramEvent* call = is_transfer(activity) ? trace_.call_of(event) : nullptr;
       span.start_ns = std::min(span.start_ns, call != nullptr ? call->start_ns : event.start_ns);
     }
     return span;

@@ -99,8 +99,8 @@ ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Lim
     steady.findings.push_back(std::move(*clocks));
 
   constexpr double kNearlyAll = 0.9;
-  if (Verdict link = judge_link_limit(facts)) {
-    steady.findings.push_back(std::move(*link));
+  if (Verdict at_peak = judge_transfer_peak(facts)) {
+    steady.findings.push_back(std::move(*at_peak));
   } else if (add_kernel_findings(facts, phases.steady, limits, counters, analysis) >=
              kNearlyAll * attribution.total_us) {
     std::erase_if(steady.findings, [](const Finding& finding) {

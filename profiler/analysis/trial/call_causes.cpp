@@ -14,17 +14,17 @@ namespace {
 
 std::int64_t streams_of(const Trial& trial) { return integer_or(trial.config, "streams", 1); }
 
-class CallJudge {
+class CallAnalysis {
  public:
-  explicit CallJudge(const Siblings& siblings)
+  explicit CallAnalysis(const Siblings& siblings)
       : siblings_{siblings},
         trial_{siblings.subject().trial},
         limits_{siblings.records().limits},
         mode_{memory_mode(trial_.config)},
-        floor_{roofline_bound_of(trial_, siblings.records().device, limits_)},
+        roofline_{roofline_bound_of(trial_, siblings.records().device, limits_)},
         alone_{siblings.kernel_alone()},
         model_{siblings},
-        verdicts_{siblings} {}
+        tester_{siblings} {}
 
   std::vector<Finding> findings() && {
     round_trips();
@@ -36,7 +36,7 @@ class CallJudge {
     if (mode_ == MemoryMode::kMapped) unoverlapped_mapping();
     if (mode_ == MemoryMode::kStaged) slow_staging();
     launch_bound();
-    std::vector<Finding> findings = verdicts_.findings();
+    std::vector<Finding> findings = tester_.findings();
     if (std::optional<Finding> crossing = transfer_bound()) findings.push_back(std::move(*crossing));
     return findings;
   }
@@ -45,8 +45,8 @@ class CallJudge {
   [[nodiscard]] bool has_pipeline() const {
     return mode_ == MemoryMode::kPinned || mode_ == MemoryMode::kStaged;
   }
-  [[nodiscard]] const char* link_or(const char* over_link, const char* on_shared_memory) const {
-    return shares_memory(limits_) ? on_shared_memory : over_link;
+  [[nodiscard]] const char* wording(const char* over_pcie, const char* on_shared_memory) const {
+    return shares_memory(limits_) ? on_shared_memory : over_pcie;
   }
   [[nodiscard]] double bytes() const {
     return static_cast<double>(trial_.work.input_bytes + trial_.work.output_bytes);
@@ -55,7 +55,7 @@ class CallJudge {
     std::vector<Evidence> evidence{{"input and output", bytes(), Unit::kBytes, EvidenceSource::kTrial},
                                    {"their rate over the call", bytes() / median_of(trial_) / 1e3,
                                     Unit::kGigabytesPerSecond, EvidenceSource::kTrial}};
-    if (floor_) evidence.push_back(bound_evidence(*floor_));
+    if (roofline_) evidence.push_back(bound_evidence(*roofline_));
     return evidence;
   }
 
@@ -68,12 +68,12 @@ class CallJudge {
       return !makes_round_trips(other) && std::ranges::all_of(differences(trial_, other), agrees) &&
              std::ranges::equal(other.kernels, trial_.kernels, {}, &KernelReport::name, &KernelReport::name);
     };
-    verdicts_.settle({FindingId::kRoundTrips,
-                      "Each step sends its result to the host, and the next step gets it from there again.",
-                      traffic(),
-                      model_.modelled(judge_round_trips),
-                      "variant=resident",
-                      {{"Keep what lies between the steps on the GPU", siblings_.nearest(trial_, fits)}}});
+    tester_.settle({FindingId::kRoundTrips,
+                    "Each step sends its result to the host, and the next step gets it from there again.",
+                    traffic(),
+                    model_.modelled(judge_round_trips),
+                    "variant=resident",
+                    {{"Keep what lies between the steps on the GPU", siblings_.nearest(trial_, fits)}}});
   }
 
   void pageable_copies() {
@@ -85,13 +85,13 @@ class CallJudge {
         traffic(),
         model_.judged(judge_pageable_copies),
         "memory=pinned",
-        {{"Keep the frames in pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
+        {{"Keep the frames in pinned memory", tester_.in_mode(MemoryMode::kPinned)}}};
     if (!staged && hypothesis.remedies.front().sibling == nullptr) {
       hypothesis.remedies.push_back(
           {"Let threads stage the frames",
-           verdicts_.in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
+           tester_.in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
     }
-    verdicts_.settle(hypothesis);
+    tester_.settle(hypothesis);
   }
 
   void page_faults() {
@@ -103,10 +103,10 @@ class CallJudge {
         traffic(),
         model_.judged(judge_page_faults),
         "memory=pinned",
-        {{"Copy from pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
+        {{"Copy from pinned memory", tester_.in_mode(MemoryMode::kPinned)}}};
     if (faults)
-      hypothesis.remedies.push_back({"Prefetch the pages", verdicts_.in_mode(MemoryMode::kPrefetched)});
-    verdicts_.settle(hypothesis);
+      hypothesis.remedies.push_back({"Prefetch the pages", tester_.in_mode(MemoryMode::kPrefetched)});
+    tester_.settle(hypothesis);
   }
 
   void small_copies() {
@@ -115,12 +115,12 @@ class CallJudge {
     std::vector<Evidence> evidence = traffic();
     evidence.push_back(
         {"largest copy", static_cast<double>(chunk_bytes_of(trial_)), Unit::kBytes, EvidenceSource::kTrial});
-    verdicts_.settle({FindingId::kSmallCopies,
-                      "The copies are so small that starting them takes longer than their bytes do.",
-                      evidence,
-                      model_.judged(judge_small_copies),
-                      "16 times the chunk, and a batch that holds it",
-                      {{"Move more frames with each copy", verdicts_.varying({"batch", "chunk"}, larger)}}});
+    tester_.settle({FindingId::kSmallCopies,
+                    "The copies are so small that starting them takes longer than their bytes do.",
+                    evidence,
+                    model_.judged(judge_small_copies),
+                    "16 times the chunk, and a batch that holds it",
+                    {{"Move more frames with each copy", tester_.varying({"batch", "chunk"}, larger)}}});
   }
 
   void no_overlap() {
@@ -133,37 +133,37 @@ class CallJudge {
     Hypothesis hypothesis{
         FindingId::kNoOverlap,
         serial ? "Upload, kernel and download take turns instead of overlapping."
-               : link_or("Its chunks overlap too little to keep the link busy.",
+               : wording("Its chunks overlap too little to keep the link busy.",
                          "Its chunks overlap too little."),
         traffic(),
         model_.judged(judge_overlap),
         alone ? "batch=16 streams=4" : "streams=4",
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
-          verdicts_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
+          tester_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned && !shares_memory(limits_)) {
       hypothesis.remedies.push_back(
-          {"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped),
+          {"Let the kernel read and write the host's memory", tester_.in_mode(MemoryMode::kMapped),
            "Its copies do not keep the link as busy as the kernel's own loads and stores do."});
     }
-    verdicts_.settle(hypothesis);
+    tester_.settle(hypothesis);
   }
 
   void needless_copies() {
-    verdicts_.settle(
+    tester_.settle(
         {FindingId::kTransferBound,
          "This board shares its memory with the host, so the copies bring the data no nearer.",
          traffic(),
-         alone_ != nullptr ? model_.judged(judge_link) : model_.traced(judge_link),
+         alone_ != nullptr ? model_.judged(judge_transfers) : model_.traced(judge_transfers),
          "memory=mapped",
-         {{"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped)}}});
+         {{"Let the kernel read and write the host's memory", tester_.in_mode(MemoryMode::kMapped)}}});
   }
 
   void unoverlapped_mapping() {
-    const Observed* copying = verdicts_.in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
+    const Observed* copying = tester_.in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
     if (copying == nullptr) return;
-    verdicts_.settle(
+    tester_.settle(
         {FindingId::kNoOverlap,
-         link_or("The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
+         wording("The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
                  "The kernel is so much slower on the host's pages than on its own that copying pays."),
          traffic(),
          {},
@@ -172,17 +172,17 @@ class CallJudge {
   }
 
   void slow_staging() {
-    const Observed* other = verdicts_.varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
+    const Observed* other = tester_.varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
       return candidate.workload == trial_.workload &&
              integer_or(candidate.config, "graph", 0) == integer_or(trial_.config, "graph", 0);
     });
     if (other == nullptr) return;
-    verdicts_.settle({FindingId::kHostBound,
-                      "The GPU waits for the host threads that stage the data.",
-                      traffic(),
-                      model_.traced(judge_host_work),
-                      "copy_threads",
-                      {{"Stage differently", other}}});
+    tester_.settle({FindingId::kHostBound,
+                    "The GPU waits for the host threads that stage the data.",
+                    traffic(),
+                    model_.traced(judge_host_work),
+                    "copy_threads",
+                    {{"Stage differently", other}}});
   }
 
   /// Tracing slows launches down, so only the model is asked.
@@ -213,17 +213,17 @@ class CallJudge {
         return chunk_of(other) > chunk_of(trial_) && is_covered(other);
       };
       hypothesis.remedies.push_back(
-          {"Give each launch more frames", verdicts_.varying({"batch", "chunk"}, larger)});
+          {"Give each launch more frames", tester_.varying({"batch", "chunk"}, larger)});
     }
-    const Observed* replayed = has_pipeline() && !cost.in_graph ? verdicts_.varying({}, is_covered) : nullptr;
+    const Observed* replayed = has_pipeline() && !cost.in_graph ? tester_.varying({}, is_covered) : nullptr;
     if (replayed != nullptr) hypothesis.remedies.push_back({"Replay the launches as a graph", replayed});
-    if (!hypothesis.remedies.empty()) verdicts_.settle(hypothesis);
+    if (!hypothesis.remedies.empty()) tester_.settle(hypothesis);
   }
 
   [[nodiscard]] std::optional<Finding> transfer_bound() const {
     const double time_us = median_of(trial_);
     const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest_kernel_alone();
-    if (kernel == nullptr || shares_memory(limits_) || !model_.modelled(judge_link)) return {};
+    if (kernel == nullptr || shares_memory(limits_) || !model_.modelled(judge_transfers)) return {};
     const double kernel_us = median_of(kernel->trial);
     const char* which = alone_ != nullptr ? "the kernel alone" : "the fastest kernel alone";
     Finding finding{FindingId::kTransferBound,
@@ -243,14 +243,14 @@ class CallJudge {
   const Trial& trial_;
   const Limits& limits_;
   MemoryMode mode_;
-  std::optional<RooflineBound> floor_;
+  std::optional<RooflineBound> roofline_;
   const Observed* alone_;
   CallModel model_;
-  Verdicts verdicts_;
+  HypothesisTester tester_;
 };
 
 }  // namespace
 
-std::vector<Finding> call_causes(const Siblings& siblings) { return CallJudge{siblings}.findings(); }
+std::vector<Finding> call_causes(const Siblings& siblings) { return CallAnalysis{siblings}.findings(); }
 
 }  // namespace gtune

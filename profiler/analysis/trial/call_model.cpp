@@ -29,7 +29,7 @@ double modelled_kernel_us(const Siblings& siblings, double bound_us) {
 void add_modelled_transfers(const Trial& trial, const Limits& limits, TimeAttribution& attribution) {
   const CallerMemory memory = caller_memory(memory_mode(trial.config));
   const bool pageable = memory == CallerMemory::kPageable;
-  Account& copies =
+  CauseTime& copies =
       attribution[memory == CallerMemory::kManaged ? Cause::kPaging
                                                    : cause_of_copy(chunk_bytes_of(trial), pageable)];
   const std::int64_t chunks = (trial.workload.batch + chunk_of(trial) - 1) / chunk_of(trial);
@@ -51,7 +51,7 @@ void add_modelled_round_trips(const Trial& trial, const TrialRecords& records, T
     if (!other.trace || other.trial.workload != trial.workload || !makes_round_trips(other.trial)) continue;
     std::int64_t extra_bytes = is_on_gpu(other.trial) ? 0 : -trial.work.input_bytes - trial.work.output_bytes;
     for (const TraceEvent& event : other.trace->events)
-      extra_bytes += crosses_link(event.activity) ? event.bytes : 0;
+      extra_bytes += is_transfer(event.activity) ? event.bytes : 0;
     if (extra_bytes <= 0) continue;
     attribution[Cause::kRoundTrip] = {
         .exposed_us = time_at_peak_us(extra_bytes, limit::kUpload, records.limits), .count = 2};

@@ -63,10 +63,10 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   return finding->gain() >= kLeastSpeedup ? finding : std::nullopt;
 }
 
-std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {
-  const std::optional<RooflineBound> floor = reachable_floor(trial, records);
-  if (is_on_gpu(trial) || !floor) return {};
-  Verdict finding = judge_end_to_end_peak(*floor, median_of(trial), records.limits);
+std::optional<Finding> at_end_to_end_peak(const Trial& trial, const TrialRecords& records) {
+  const std::optional<RooflineBound> roofline = reachable_bound(trial, records);
+  if (is_on_gpu(trial) || !roofline) return {};
+  Verdict finding = judge_end_to_end_peak(*roofline, median_of(trial), records.limits);
   if (finding) finding->evidence.insert(finding->evidence.begin(), timed("this call", trial));
   return finding;
 }
@@ -105,7 +105,8 @@ std::vector<Finding> gpu_findings(const Siblings& siblings) {
   const bool kernel_at_limit = !in_kernels.empty() && in_kernels.front().id == FindingId::kAtLimit;
   if (kernel_at_limit && !is_beaten) findings.clear();
   if (kernel_at_limit && is_beaten) in_kernels.clear();
-  if (const auto limit = at_link_limit(siblings.subject().trial, siblings.records()); limit && !is_beaten) {
+  if (const auto limit = at_end_to_end_peak(siblings.subject().trial, siblings.records());
+      limit && !is_beaten) {
     std::erase_if(findings, [](const Finding& finding) { return finding.id != FindingId::kTransferBound; });
     in_kernels = {*limit};
   }
@@ -169,8 +170,8 @@ std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Fin
   if (records.limits.empty())
     gaps.emplace_back("whatever needs the GPU's measured limits, which only the sweep's own database holds.");
   const Trial& trial = siblings.subject().trial;
-  if (const auto floor = roofline_bound_of(trial, records.device, records.limits);
-      floor && is_far_below(*floor, median_of(trial)))
+  if (const auto roofline = roofline_bound_of(trial, records.device, records.limits);
+      roofline && is_far_below(*roofline, median_of(trial)))
     gaps.emplace_back(
         "how near it is to a peak. Its time is far below the roofline bound, so it does not touch all of "
         "its buffers, or does fewer operations than the spec says.");

@@ -8,12 +8,13 @@
 
 namespace gtune {
 
-Verdicts::Verdicts(const Siblings& siblings)
+HypothesisTester::HypothesisTester(const Siblings& siblings)
     : siblings_{siblings},
       trial_{siblings.subject().trial},
-      floor_{roofline_bound_of(trial_, siblings.records().device, siblings.records().limits)} {}
+      roofline_{roofline_bound_of(trial_, siblings.records().device, siblings.records().limits)} {}
 
-const Observed* Verdicts::in_mode(MemoryMode mode, std::initializer_list<std::string_view> varied) const {
+const Observed* HypothesisTester::in_mode(MemoryMode mode,
+                                          std::initializer_list<std::string_view> varied) const {
   const auto fits = [&](const Trial& other) {
     return other.workload == trial_.workload && same_kernel(other, trial_) &&
            memory_mode(other.config) == mode;
@@ -21,8 +22,8 @@ const Observed* Verdicts::in_mode(MemoryMode mode, std::initializer_list<std::st
   return siblings_.nearest(trial_, fits, varied);
 }
 
-const Observed* Verdicts::varying(std::initializer_list<std::string_view> varied,
-                                  const Siblings::Filter& fits) const {
+const Observed* HypothesisTester::varying(std::initializer_list<std::string_view> varied,
+                                          const Siblings::Filter& fits) const {
   const auto only_those = [&](const Trial& other) {
     const auto is_varied = [&](const ConfigDifference& difference) {
       // A graph is tried on the best pipeline only, and seldom matters.
@@ -34,7 +35,7 @@ const Observed* Verdicts::varying(std::initializer_list<std::string_view> varied
   return siblings_.nearest(trial_, only_those, varied);
 }
 
-void Verdicts::settle(const Hypothesis& hypothesis) {
+void HypothesisTester::settle(const Hypothesis& hypothesis) {
   const double time_us = median_of(trial_);
   Finding finding{hypothesis.id,
                   hypothesis.claim,
@@ -44,7 +45,7 @@ void Verdicts::settle(const Hypothesis& hypothesis) {
                   hypothesis.estimate ? hypothesis.estimate->after_us : time_us};
   if (hypothesis.estimate && !hypothesis.estimate->evidence.empty())
     finding.evidence = hypothesis.estimate->evidence;
-  if (floor_) finding.after_us = std::max(finding.after_us, floor_->time_us);
+  if (roofline_) finding.after_us = std::max(finding.after_us, roofline_->time_us);
 
   const Remedy* best = nullptr;
   for (const Remedy& remedy : hypothesis.remedies) {

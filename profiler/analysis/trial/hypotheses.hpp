@@ -22,10 +22,10 @@ struct Hypothesis {
 };
 
 /// Turns suspicions about the subject into findings, as far as its trace and its siblings bear them out.
-class Verdicts {
+class HypothesisTester {
  public:
   /// `siblings` must outlive this.
-  explicit Verdicts(const Siblings& siblings);
+  explicit HypothesisTester(const Siblings& siblings);
 
   /// The nearest sibling with the same kernel and workload in that mode.
   [[nodiscard]] const Observed* in_mode(MemoryMode mode,
@@ -41,7 +41,7 @@ class Verdicts {
  private:
   const Siblings& siblings_;
   const Trial& trial_;
-  std::optional<RooflineBound> floor_;
+  std::optional<RooflineBound> roofline_;
   std::vector<const Observed*> measures_;
   std::vector<Finding> findings_;
 };

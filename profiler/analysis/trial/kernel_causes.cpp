@@ -73,14 +73,14 @@ bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
     const Trial& other = sibling.trial;
     const std::vector<ConfigDifference> changed = differences(trial, other);
     if (changed.size() != 1 || !is_on_gpu(other)) continue;
-    const bool mends =
+    const bool fixes =
         finding.id == FindingId::kFp64Bound
             ? other.workload.precision == ElementType::kF32 && changed.front().name == "precision"
             : (other.workload == trial.workload ||
                (wants_more_work && other.workload.batch > trial.workload.batch)) &&
                   shows_none(sibling, finding.id, siblings.records());
-    was_tried = was_tried || mends;
-    if (mends && siblings.beats(other, trial) &&
+    was_tried = was_tried || fixes;
+    if (fixes && siblings.beats(other, trial) &&
         (best == nullptr || time_for_batch_of(best->trial, other) < median_of(best->trial)))
       best = &sibling;
   }
@@ -107,13 +107,13 @@ std::int64_t passes_of(const Trial& trial) {
 bool is_bound_by_its_passes(Trial trial, const Trial& fast, const TrialRecords& records) {
   if (!is_on_gpu(trial) || passes_of(fast) == 0 || passes_of(trial) <= passes_of(fast)) return false;
   trial.work.operations = 0;
-  const std::optional<RooflineBound> one_pass = reachable_floor(trial, records);
+  const std::optional<RooflineBound> one_pass = reachable_bound(trial, records);
   const double passes = static_cast<double>(passes_of(trial)) / static_cast<double>(passes_of(fast));
   return one_pass && passes * one_pass->time_us >= kBoundShare * median_of(trial);
 }
 
 /// Why `fast` beats `trial`, from what both record. A difference is the cause only if it is large enough.
-Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& records) {
+Finding recorded_reason(const Trial& trial, const Trial& fast, const TrialRecords& records) {
   const auto both = [&](const std::string& name, auto own, auto other, EvidenceSource source) {
     return std::vector<Evidence>{{name, static_cast<double>(own), Unit::kCount, source},
                                  {"the faster one's", static_cast<double>(other), Unit::kCount, source}};
@@ -131,12 +131,12 @@ Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& 
             both("launches", launch_count(trial), launch_count(fast), EvidenceSource::kLaunch)};
   }
   Finding finding = slower_than(trial, fast, "kernel");
-  const std::optional<RooflineBound> floor = reachable_floor(trial, records);
-  if (!floor || !is_on_gpu(trial)) return finding;
-  finding.evidence.push_back(bound_evidence(*floor));
-  if (const double share = floor->time_us / median_of(trial); share >= kBoundShare) {
-    finding.id = floor->resource == "arithmetic" ? FindingId::kComputeBound : FindingId::kMemoryBound;
-    finding.claim = fmt::format("Another configuration comes closer to the {} limit.", floor->resource);
+  const std::optional<RooflineBound> roofline = reachable_bound(trial, records);
+  if (!roofline || !is_on_gpu(trial)) return finding;
+  finding.evidence.push_back(bound_evidence(*roofline));
+  if (const double share = roofline->time_us / median_of(trial); share >= kBoundShare) {
+    finding.id = roofline->resource == "arithmetic" ? FindingId::kComputeBound : FindingId::kMemoryBound;
+    finding.claim = fmt::format("Another configuration comes closer to the {} limit.", roofline->resource);
   }
   return finding;
 }
@@ -179,7 +179,7 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   }
 
   // The unit that its heaviest kernel waits for names the finding, unless it has more work to do.
-  Finding reason = plain_reason(trial, fast, siblings.records());
+  Finding reason = recorded_reason(trial, fast, siblings.records());
   const bool needs_less_work = reason.id == FindingId::kComputeBound;
   const Observed* alone = siblings.kernel_alone();
   const std::string heaviest =
@@ -216,9 +216,9 @@ double exposed_us(const Observed& call, double kernel_us, const TrialRecords& re
   const bool overlaps = integer_or(trial.config, "streams", 1) > 1;
   if (overlaps && call.split && call.split->upload_us)
     return std::min(kernel_us, median_of(trial) * call.split->compute_us / call.split->total_us);
-  const std::optional<RooflineBound> floor = roofline_bound_of(trial, records.device, records.limits);
-  const bool link_limits = floor && floor->resource == carrier_of(records.limits);
-  return std::clamp(median_of(trial) - (link_limits ? floor->time_us : 0), 0.0, kernel_us);
+  const std::optional<RooflineBound> roofline = roofline_bound_of(trial, records.device, records.limits);
+  const bool is_transfer_bound = roofline && roofline->resource == carrier_of(records.limits);
+  return std::clamp(median_of(trial) - (is_transfer_bound ? roofline->time_us : 0), 0.0, kernel_us);
 }
 
 }  // namespace
@@ -231,16 +231,15 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
   if (const Observed* alone = siblings.kernel_alone()) {
     const double exposed = exposed_us(siblings.subject(), median_of(alone->trial), siblings.records());
     for (Finding& finding : causes_on_gpu(*alone, siblings)) {
-      const std::optional<TrialId> mended_on_gpu = std::exchange(finding.measured_by, {});
+      const std::optional<TrialId> fixed_on_gpu = std::exchange(finding.measured_by, {});
       finding.after_us = median_of(trial) - std::min(exposed, finding.before_us - finding.after_us);
       finding.before_us = median_of(trial);
       finding.speedup_source = SpeedupSource::kEstimated;
-      const Observed* mended =
-          siblings.fastest([&](const Trial& other) { return other.id == mended_on_gpu; });
+      const Observed* fixed = siblings.fastest([&](const Trial& other) { return other.id == fixed_on_gpu; });
       const Observed* tried = siblings.fastest([&](const Trial& other) {
-        return mended != nullptr && other.workload == trial.workload &&
-               other.workload == mended->trial.workload && same_transfer(other, trial) &&
-               same_kernel(other, mended->trial);
+        return fixed != nullptr && other.workload == trial.workload &&
+               other.workload == fixed->trial.workload && same_transfer(other, trial) &&
+               same_kernel(other, fixed->trial);
       });
       if (tried != nullptr) {
         if (!siblings.beats(tried->trial, trial)) continue;

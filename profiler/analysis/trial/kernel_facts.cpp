@@ -82,7 +82,7 @@ std::optional<int> spilled_bytes(const Trial& trial) {
   return most;
 }
 
-std::optional<RooflineBound> reachable_floor(const Trial& trial, const TrialRecords& records) {
+std::optional<RooflineBound> reachable_bound(const Trial& trial, const TrialRecords& records) {
   const std::optional<RooflineBound> bound = roofline_bound(trial, records.device, records.limits);
   return bound && is_bound_by(*bound, median_of(trial)) ? bound : std::nullopt;
 }
@@ -91,7 +91,7 @@ KernelFacts facts_of_whole(const Trial& trial, const TrialRecords& records) {
   return {.name = trial.kernels.size() == 1 ? trial.kernels.front().name : "",
           .time_us = trial.result.timing.median_us,
           .spill_bytes = spilled_bytes(trial),
-          .floor = reachable_floor(trial, records),
+          .roofline = reachable_bound(trial, records),
           .precision = trial.workload.precision};
 }
 
@@ -116,8 +116,8 @@ std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialReco
       facts.elements_per_thread = elements / threads;
       if (const Counters* counters = counters_of(observed, kernel.name, shape)) facts.counters = *counters;
       // How the least work divides among different kernels is not known.
-      if (whole.floor && trial.kernels.size() == 1)
-        facts.floor = RooflineBound{whole.floor->time_us * part, whole.floor->resource};
+      if (whole.roofline && trial.kernels.size() == 1)
+        facts.roofline = RooflineBound{whole.roofline->time_us * part, whole.roofline->resource};
       shares.push_back({std::move(facts), count});
     }
   }

@@ -12,7 +12,7 @@ namespace gtune {
 [[nodiscard]] std::optional<int> spilled_bytes(const Trial& trial);
 
 /// The roofline bound, unless the trial has beaten it, since then it explains nothing.
-[[nodiscard]] std::optional<RooflineBound> reachable_floor(const Trial& trial, const TrialRecords& records);
+[[nodiscard]] std::optional<RooflineBound> reachable_bound(const Trial& trial, const TrialRecords& records);
 
 /// A kernel in one shape, and how often a call launches it.
 struct KernelShare {

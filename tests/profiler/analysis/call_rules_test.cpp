@@ -18,11 +18,11 @@ constexpr std::int64_t kFrame = 8'000'000;
 constexpr std::uint64_t kIn = 0x1000'0000;
 constexpr std::uint64_t kOut = 0x2000'0000;
 
-using Step = std::function<void(FakeProgram&, bool mended)>;
+using Step = std::function<void(FakeProgram&, bool fixed)>;
 
-FakeProgram looped(const Step& step, bool mended = false) {
+FakeProgram looped(const Step& step, bool fixed = false) {
   FakeProgram program;
-  program.repeat(30, [&] { step(program, mended); });
+  program.repeat(30, [&] { step(program, fixed); });
   return program;
 }
 
@@ -34,32 +34,32 @@ std::vector<FindingId> ids_of(const FakeProgram& program) {
 
 void expect_found(FindingId planted, const Step& step) {
   const FakeProgram slow = looped(step);
-  const FakeProgram mended = looped(step, true);
+  const FakeProgram fixed = looped(step, true);
   const std::vector<Finding> findings = slow.analysis().steady.findings;
   ASSERT_THAT(findings, Not(IsEmpty()));
   EXPECT_EQ(name(findings.front().id), name(planted));
-  EXPECT_NEAR(findings.front().gain() / (slow.now_us() / mended.now_us()), 1, 0.15);
-  EXPECT_THAT(ids_of(mended), Not(Contains(planted)));
+  EXPECT_NEAR(findings.front().gain() / (slow.now_us() / fixed.now_us()), 1, 0.15);
+  EXPECT_THAT(ids_of(fixed), Not(Contains(planted)));
 }
 
 TEST(CallRules, PageableCopiesOutrankTheLinkAndOverlap) {
-  expect_found(kPageableCopies, [](FakeProgram& p, bool mended) {
-    p.copy({true, kFrame, !mended, kIn});
+  expect_found(kPageableCopies, [](FakeProgram& p, bool fixed) {
+    p.copy({true, kFrame, !fixed, kIn});
     p.launch("scale", 10);
-    p.copy({false, kFrame, !mended, kOut});
+    p.copy({false, kFrame, !fixed, kOut});
   });
 }
 
 TEST(CallRules, SmallCopiesInARow) {
-  expect_found(kSmallCopies, [](FakeProgram& p, bool mended) {
-    for (int row = 0; row < (mended ? 1 : 200); ++row) p.copy({true, mended ? 200 * 4000 : 4000, true});
+  expect_found(kSmallCopies, [](FakeProgram& p, bool fixed) {
+    for (int row = 0; row < (fixed ? 1 : 200); ++row) p.copy({true, fixed ? 200 * 4000 : 4000, true});
     p.launch("scale", 500);
   });
 }
 
 TEST(CallRules, SmallCopiesAroundEachKernel) {
-  expect_found(kSmallCopies, [](FakeProgram& p, bool mended) {
-    const int items = mended ? 100 : 1;
+  expect_found(kSmallCopies, [](FakeProgram& p, bool fixed) {
+    const int items = fixed ? 100 : 1;
     for (int done = 0; done < 100; done += items) {
       p.copy({true, std::int64_t{items} * 8000});
       p.launch("scale", items * 10);
@@ -69,18 +69,18 @@ TEST(CallRules, SmallCopiesAroundEachKernel) {
 }
 
 TEST(CallRules, RoundTrips) {
-  expect_found(kRoundTrips, [](FakeProgram& p, bool mended) {
+  expect_found(kRoundTrips, [](FakeProgram& p, bool fixed) {
     for (int stage = 0; stage < 5; ++stage) {
-      if (stage == 0 || !mended) p.copy({true, kFrame, false, stage == 0 ? kIn : kOut});
+      if (stage == 0 || !fixed) p.copy({true, kFrame, false, stage == 0 ? kIn : kOut});
       p.launch("stage", 50);
-      if (stage == 4 || !mended) p.copy({false, kFrame, false, kOut});
+      if (stage == 4 || !fixed) p.copy({false, kFrame, false, kOut});
     }
   });
 }
 
 TEST(CallRules, ABufferThatTheHostRefillsMakesNoRoundTrip) {
   const auto in_place = [](double refill_us) {
-    return ids_of(looped([=](FakeProgram& p, bool /*mended*/) {
+    return ids_of(looped([=](FakeProgram& p, bool /*fixed*/) {
       p.think(refill_us);
       p.copy({true, kFrame, false, kIn});
       p.launch("scale", 50);
@@ -92,8 +92,8 @@ TEST(CallRules, ABufferThatTheHostRefillsMakesNoRoundTrip) {
 }
 
 TEST(CallRules, BalancedStagesInTurnLackOverlap) {
-  expect_found(kNoOverlap, [](FakeProgram& p, bool mended) {
-    const int chunks = mended ? 8 : 1;
+  expect_found(kNoOverlap, [](FakeProgram& p, bool fixed) {
+    const int chunks = fixed ? 8 : 1;
     for (int i = 0; i < chunks; ++i) {
       p.copy({true, 8 * kFrame / chunks, false, 0, 1 + i % 3});
       p.launch("scale", 1300.0 / chunks, 1 + i % 3);
@@ -104,15 +104,15 @@ TEST(CallRules, BalancedStagesInTurnLackOverlap) {
 }
 
 TEST(CallRules, ALightKernelBetweenPinnedCopiesIsTransferBound) {
-  expect_found(kTransferBound, [](FakeProgram& p, bool mended) {
-    if (!mended) p.copy({true, kFrame, false, kIn});
+  expect_found(kTransferBound, [](FakeProgram& p, bool fixed) {
+    if (!fixed) p.copy({true, kFrame, false, kIn});
     p.launch("scale", 30);
-    if (!mended) p.copy({false, kFrame, false, kOut});
+    if (!fixed) p.copy({false, kFrame, false, kOut});
   });
 }
 
-TEST(CallRules, AFullLinkIsAtItsLimit) {
-  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
+TEST(CallRules, SaturatedPcieIsAtItsPeak) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*fixed*/) {
     for (int stream = 1; stream <= 3; ++stream) {
       p.copy({true, kFrame, false, 0, stream});
       p.launch("scale", 20, stream);
@@ -127,12 +127,12 @@ std::vector<Finding> findings_on_shared_memory(const FakeProgram& program) {
   return analyse_program(program.trace(), {limits}, nullptr).steady.findings;
 }
 
-TEST(CallRules, ABoardThatSharesMemoryIsToldToDropCopiesAndNotToPinOrOverlapThem) {
+TEST(CallRules, AnEmbeddedDeviceThatSharesMemoryIsToldToDropCopiesAndNotToPinOrOverlapThem) {
   for (const bool pageable : {true, false}) {
-    const Step step = [=](FakeProgram& p, bool mended) {
-      if (!mended) p.copy({true, 8 * kFrame, pageable, kIn});
+    const Step step = [=](FakeProgram& p, bool fixed) {
+      if (!fixed) p.copy({true, 8 * kFrame, pageable, kIn});
       p.launch("scale", 2000);
-      if (!mended) p.copy({false, 8 * kFrame, pageable, kOut});
+      if (!fixed) p.copy({false, 8 * kFrame, pageable, kOut});
       p.wait();
     };
     const FakeProgram slow = looped(step);
@@ -144,41 +144,41 @@ TEST(CallRules, ABoardThatSharesMemoryIsToldToDropCopiesAndNotToPinOrOverlapThem
   }
 }
 
-TEST(CallRules, ABoardThatSharesMemoryIsNotToldToCopyManagedMemory) {
+TEST(CallRules, AnEmbeddedDeviceThatSharesMemoryIsNotToldToCopyManagedMemory) {
   const FakeProgram program =
-      looped([](FakeProgram& p, bool /*mended*/) { p.launch_faulting("scale", 500, kFrame, 3000); });
+      looped([](FakeProgram& p, bool /*fixed*/) { p.launch_faulting("scale", 500, kFrame, 3000); });
   EXPECT_THAT(ids_of(program), Contains(kPageFaults));
   EXPECT_THAT(findings_on_shared_memory(program), IsEmpty());
 }
 
 TEST(CallRules, PageFaults) {
-  expect_found(kPageFaults, [](FakeProgram& p, bool mended) {
-    if (!mended) return p.launch_faulting("scale", 500, kFrame, 3000);
+  expect_found(kPageFaults, [](FakeProgram& p, bool fixed) {
+    if (!fixed) return p.launch_faulting("scale", 500, kFrame, 3000);
     p.copy({true, kFrame});
     p.launch("scale", 500);
   });
 }
 
 TEST(CallRules, AllocationInTheLoop) {
-  expect_found(kAllocationOverhead, [](FakeProgram& p, bool mended) {
-    if (!mended) p.call("cuMemAlloc", 300);
+  expect_found(kAllocationOverhead, [](FakeProgram& p, bool fixed) {
+    if (!fixed) p.call("cuMemAlloc", 300);
     p.launch("scale", 200);
     p.wait();
-    if (!mended) p.call("cuMemFree", 150);
+    if (!fixed) p.call("cuMemFree", 150);
   });
 }
 
 TEST(CallRules, TinyKernelsAreLaunchBound) {
-  expect_found(kLaunchBound, [](FakeProgram& p, bool mended) {
-    for (int i = 0; i < (mended ? 1 : 100); ++i) {
+  expect_found(kLaunchBound, [](FakeProgram& p, bool fixed) {
+    for (int i = 0; i < (fixed ? 1 : 100); ++i) {
       p.think(8);
-      p.launch("scale", mended ? 200 : 2);
+      p.launch("scale", fixed ? 200 : 2);
     }
   });
 }
 
-TEST(CallRules, WhatTracingAddsToALaunchIsNoGain) {
-  const ProgramTrace trace = looped([](FakeProgram& p, bool /*mended*/) { p.launch("scale", 1); }).trace();
+TEST(CallRules, WhatTracingAddsToALaunchIsNoSpeedup) {
+  const ProgramTrace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1); }).trace();
   Limits limits = FakeProgram::limits();
   EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5, 0.01);
   limits[limit::kLaunchQueued] = 2;
@@ -186,45 +186,45 @@ TEST(CallRules, WhatTracingAddsToALaunchIsNoGain) {
 }
 
 TEST(CallRules, AWaitAfterEachKernel) {
-  expect_found(kSyncBound, [](FakeProgram& p, bool mended) {
+  expect_found(kSyncBound, [](FakeProgram& p, bool fixed) {
     for (int i = 0; i < 20; ++i) {
       p.launch("scale", 12);
-      if (!mended) p.wait();
+      if (!fixed) p.wait();
     }
   });
 }
 
 TEST(CallRules, RemovingWaitsCannotBeatTheHostsOwnPace) {
-  expect_found(kSyncBound, [](FakeProgram& p, bool mended) {
+  expect_found(kSyncBound, [](FakeProgram& p, bool fixed) {
     for (int i = 0; i < 20; ++i) {
       p.launch("scale", 1);
-      if (!mended) p.wait();
+      if (!fixed) p.wait();
     }
   });
 }
 
 TEST(CallRules, AScalarFetchedInEachStepIsAWaitNotASmallCopy) {
-  expect_found(kSyncBound, [](FakeProgram& p, bool mended) {
+  expect_found(kSyncBound, [](FakeProgram& p, bool fixed) {
     for (int i = 0; i < 20; ++i) {
       p.think(10);
       p.launch("loss", 25);
-      if (!mended) p.copy({false, 4, true});
+      if (!fixed) p.copy({false, 4, true});
     }
   });
 }
 
 TEST(CallRules, BriefHostWorkAfterAWaitIsTheWaitsFault) {
-  const Step step = [](FakeProgram& p, bool mended) {
+  const Step step = [](FakeProgram& p, bool fixed) {
     p.think(150);
     p.in_function("forward()", [&] { p.launch("loss", 300); });
-    if (!mended) p.in_function("log_loss()", [&] { p.wait(); });
+    if (!fixed) p.in_function("log_loss()", [&] { p.wait(); });
   };
   expect_found(kSyncBound, step);
   EXPECT_EQ(looped(step).analysis().steady.findings.at(0).place.function, "log_loss()");
 }
 
 TEST(CallRules, RoundTripsInPlaceDoNotHideThatTheyArePageable) {
-  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*mended*/) {
+  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*fixed*/) {
                 p.copy({true, kFrame, true, kIn});
                 p.launch("scale", 50);
                 p.copy({false, kFrame, true, kIn});
@@ -233,15 +233,15 @@ TEST(CallRules, RoundTripsInPlaceDoNotHideThatTheyArePageable) {
 }
 
 TEST(CallRules, HostWork) {
-  expect_found(kHostBound, [](FakeProgram& p, bool mended) {
-    if (!mended) p.think(2000);
+  expect_found(kHostBound, [](FakeProgram& p, bool fixed) {
+    if (!fixed) p.think(2000);
     p.launch("scale", 500);
     p.wait();
   });
 }
 
 TEST(CallRules, HostWorkThatTheGpuHidesCostsNothing) {
-  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*mended*/) {
+  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*fixed*/) {
                 p.launch("scale", 3000);
                 p.think(2000);
                 p.wait();
@@ -250,14 +250,14 @@ TEST(CallRules, HostWorkThatTheGpuHidesCostsNothing) {
 }
 
 TEST(CallRules, ConversionKernels) {
-  expect_found(kConversionKernels, [](FakeProgram& p, bool mended) {
-    if (!mended) p.launch("u8ToFloat(unsigned char const*, float*)", 200);
+  expect_found(kConversionKernels, [](FakeProgram& p, bool fixed) {
+    if (!fixed) p.launch("u8ToFloat(unsigned char const*, float*)", 200);
     p.launch("blur(float*)", 300);
   });
 }
 
 TEST(CallRules, AProgramThatOnlyConvertsIsNotToldToStop) {
-  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*mended*/) {
+  EXPECT_THAT(ids_of(looped([](FakeProgram& p, bool /*fixed*/) {
                 p.launch("transpose(float*)", 200);
                 p.launch("check(float*)", 5);
               })),
@@ -281,7 +281,7 @@ TEST(CallRules, ConversionsAreKnownByWholeWords) {
 }
 
 TEST(CallRules, AFindingNamesItsRangeItsNeighboursAndItsFunction) {
-  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*fixed*/) {
     p.in_range("frame", [&] {
       p.in_function("prepare()", [&] { p.copy({true, kFrame / 8, true, kIn}); });
       p.in_range("blur", [&] { p.launch("blur", 50); });
@@ -298,15 +298,15 @@ TEST(CallRules, AFindingNamesItsRangeItsNeighboursAndItsFunction) {
 }
 
 TEST(CallRules, HostWorkIsPlacedInTheRangeWhereItHappens) {
-  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*fixed*/) {
     p.in_range("decode", [&] { p.think(2000); });
     p.in_range("blur", [&] { p.launch("blur", 50); });
   });
   EXPECT_EQ(program.analysis().steady.findings.at(0).place.range, "decode");
 }
 
-TEST(CallRules, WithoutLimitsTheGapIsNamed) {
-  const FakeProgram program = looped([](FakeProgram& p, bool /*mended*/) {
+TEST(CallRules, WithoutMeasuredPeaksTheGapIsNamed) {
+  const FakeProgram program = looped([](FakeProgram& p, bool /*fixed*/) {
     p.copy({true, kFrame, true, kIn});
     p.launch("scale", 10);
   });
@@ -316,7 +316,7 @@ TEST(CallRules, WithoutLimitsTheGapIsNamed) {
 }
 
 TEST(CallRules, OnlyAClockThatIsHeldDownIsThrottled) {
-  ProgramTrace trace = looped([](FakeProgram& p, bool /*mended*/) { p.launch("scale", 1000); }).trace();
+  ProgramTrace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1000); }).trace();
   const auto findings_with = [&](const char* reasons) {
     trace.gpus[0].top_clock_mhz = 2000;
     trace.gpus[0].clocks = {{5'000'000, {1500, 0, reasons}}, {15'000'000, {1500, 0, reasons}}};

@@ -17,43 +17,43 @@ KernelFacts launch_of(std::int64_t blocks, std::int64_t threads = 1024, double t
   return {.name = "kernel", .time_us = time_us, .launch = LaunchShape{{blocks, 1, 1}, {threads, 1, 1}, 32}};
 }
 
-KernelFacts with_floor(KernelFacts kernel, double share, const std::string& resource) {
-  kernel.floor = RooflineBound{share * kernel.time_us, resource};
+KernelFacts with_roofline(KernelFacts kernel, double share, const std::string& resource) {
+  kernel.roofline = RooflineBound{share * kernel.time_us, resource};
   return kernel;
 }
 
 Finding first_on_h100(const KernelFacts& kernel) { return kernel_findings(kernel, h100(), {}).at(0); }
 
-TEST(KernelRules, TheFloorTellsAtLimitFromBoundFromUnknown) {
+TEST(KernelRules, TheRooflineBoundTellsAtLimitFromBoundFromUnknown) {
   const KernelFacts kernel = launch_of(132000);
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.91, "L2")), ElementsAre(kAtLimit));
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.89, "L2")), ElementsAre(kMemoryBound));
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.61, "arithmetic")), ElementsAre(kComputeBound));
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.59, "memory")), IsEmpty());
-  EXPECT_THAT(undecidable(with_floor(kernel, 0.59, "memory")), testing::Contains(kLatencyBound));
-  EXPECT_DOUBLE_EQ(first_on_h100(with_floor(kernel, 0.7, "memory")).after_us, 700);
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.91, "L2")), ElementsAre(kAtLimit));
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.89, "L2")), ElementsAre(kMemoryBound));
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.61, "arithmetic")), ElementsAre(kComputeBound));
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.59, "memory")), IsEmpty());
+  EXPECT_THAT(undecidable(with_roofline(kernel, 0.59, "memory")), testing::Contains(kLatencyBound));
+  EXPECT_DOUBLE_EQ(first_on_h100(with_roofline(kernel, 0.7, "memory")).after_us, 700);
 }
 
-TEST(KernelRules, AKernelFarBelowItsRooflineBoundIsNotAtTheLimit) {
-  EXPECT_THAT(first_on_h100(with_floor(launch_of(132000), 1.04, "memory")).claim, HasSubstr("104%"));
-  EXPECT_THAT(ids_on_h100(with_floor(launch_of(132000), 23.69, "memory")), IsEmpty());
+TEST(KernelRules, AKernelFarBelowItsRooflineBoundIsNotAtThePeak) {
+  EXPECT_THAT(first_on_h100(with_roofline(launch_of(132000), 1.04, "memory")).claim, HasSubstr("104%"));
+  EXPECT_THAT(ids_on_h100(with_roofline(launch_of(132000), 23.69, "memory")), IsEmpty());
 }
 
-TEST(KernelRules, AtItsFloorNoFaultCounts) {
-  const KernelFacts kernel = with_floor(recorded_kernels().at("uncoalesced slow"), 0.95, "memory");
+TEST(KernelRules, AtItsRooflineBoundNoBottleneckCounts) {
+  const KernelFacts kernel = with_roofline(recorded_kernels().at("uncoalesced slow"), 0.95, "memory");
   EXPECT_THAT(ids_on_h100(kernel), ElementsAre(kAtLimit));
   EXPECT_THAT(undecidable(kernel), IsEmpty());
 }
 
-TEST(KernelRules, AFullMemoryIsNoLimitWhenTheFloorNeedsFarLessOfIt) {
-  EXPECT_THAT(ids_on_h100(with_floor(recorded_kernels().at("torch add"), 0.1, "memory")),
+TEST(KernelRules, AFullMemoryIsNoLimitWhenTheRooflineBoundNeedsFarLessOfIt) {
+  EXPECT_THAT(ids_on_h100(with_roofline(recorded_kernels().at("torch add"), 0.1, "memory")),
               ElementsAre(kMemoryBound));
 }
 
-TEST(KernelRules, ASmallGridGainsTheIdleMultiprocessorsDownToTheFloor) {
+TEST(KernelRules, ASmallGridRecoversTheIdleMultiprocessorsDownToTheRooflineBound) {
   EXPECT_THAT(ids_on_h100(launch_of(33)), ElementsAre(kSmallGrid));
   EXPECT_DOUBLE_EQ(first_on_h100(launch_of(33)).after_us, 250);
-  EXPECT_DOUBLE_EQ(first_on_h100(with_floor(launch_of(33), 0.5, "memory")).after_us, 500);
+  EXPECT_DOUBLE_EQ(first_on_h100(with_roofline(launch_of(33), 0.5, "memory")).after_us, 500);
   EXPECT_THAT(ids_on_h100(launch_of(128)), IsEmpty());
   EXPECT_THAT(ids_on_h100(launch_of(1, 256, 3)), IsEmpty());
 }
@@ -96,7 +96,7 @@ TEST(KernelRules, ConstantsCountOnceTheyOutgrowTheCache) {
 }
 
 TEST(KernelRules, DoublesCostMoreOnADesktopGpu) {
-  KernelFacts kernel = with_floor(launch_of(132000), 0.8, "arithmetic");
+  KernelFacts kernel = with_roofline(launch_of(132000), 0.8, "arithmetic");
   kernel.precision = ElementType::kF64;
   EXPECT_EQ(first_on_h100(kernel).id, kFp64Bound);
   EXPECT_DOUBLE_EQ(first_on_h100(kernel).after_us, 600);

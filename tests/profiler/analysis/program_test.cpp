@@ -237,7 +237,7 @@ TEST(ProgramProperty, EveryMomentIsCountedOnce) {
     const TimeAttribution attribution =
         time_attribution_of(linked, phases.steady, {{limit::kLaunchQueued, 4}});
     double booked_us = 0;
-    for (const Account& account : attribution.accounts) booked_us += account.exposed_us;
+    for (const CauseTime& account : attribution.by_cause) booked_us += account.exposed_us;
     ASSERT_NEAR(booked_us, attribution.total_us, 1e-3);
     ASSERT_NEAR(booked_us + attribution.tracing_us, in_us(duration_ns(phases.steady)), 1e-3);
     for (const Finding& finding : analyse_program(trace, {FakeProgram::limits()}, nullptr).steady.findings) {

@@ -64,7 +64,7 @@ std::vector<Finding> findings_of(const std::string& label) {
   return kernel_findings(recorded_kernels().at(label), h100(), h100_limits());
 }
 
-TEST(RecordedKernels, EachPlantedCauseComesFirstAndIsGoneFromItsTwin) {
+TEST(RecordedKernels, EachInjectedCauseComesFirstAndIsGoneFromItsFixedVersion) {
   for (const FindingId id : every<FindingId>()) {
     if (id < kLatencyBound || id == kAtLimit) continue;
     std::string program{name(id)};
@@ -74,7 +74,7 @@ TEST(RecordedKernels, EachPlantedCauseComesFirstAndIsGoneFromItsTwin) {
   }
 }
 
-TEST(RecordedKernels, GetTheirOwnFaultAndNoOtherWithOrWithoutTheGpusLimits) {
+TEST(RecordedKernels, GetTheirOwnBottleneckAndNoOtherWithOrWithoutMeasuredPeaks) {
   for (const auto& [label, fault] : faults()) ASSERT_TRUE(recorded_kernels().contains(label)) << label;
   for (const auto& [label, kernel] : recorded_kernels()) {
     const auto expected =
@@ -117,7 +117,7 @@ TEST(RecordedKernels, KeepTheirFaultsWhenTheCountersStrayByThreePercent) {
   }
 }
 
-TEST(RecordedKernels, AtTheLimitTheyGetThatAloneWithItsResource) {
+TEST(RecordedKernels, AtThePeakTheyGetThatAloneWithItsResource) {
   for (const auto& [label, resource] :
        std::map<std::string, std::string>{{"torch add", "memory"},
                                           {"cub sum", "memory"},
@@ -158,7 +158,7 @@ TEST(RecordedKernels, DataThatStaysInL2IsNotChargedToMemory) {
   EXPECT_EQ(kernel_findings(kernel, h100(), h100_limits()).at(0).evidence.at(0).name, "use of L2");
 }
 
-TEST(RecordedKernels, EstimatedGainsAreWithinAQuarterOfTheTwins) {
+TEST(RecordedKernels, EstimatedSpeedupsAreWithinAQuarterOfTheFixedVersions) {
   for (const std::string program : {"small_grid", "tail_wave", "low_occupancy", "register_spill",
                                     "bank_conflicts", "divergence", "fp64_bound", "latency_bound"}) {
     const double measured =
@@ -186,7 +186,7 @@ TEST(RecordedKernels, NoFindingRestsOnACounterThatIsMissing) {
   }
 }
 
-TEST(RecordedKernels, ACounterOfZeroGivesNoEndlessGain) {
+TEST(RecordedKernels, ACounterOfZeroGivesNoInfiniteSpeedup) {
   for (const auto& [label, whole] : recorded_kernels()) {
     for (const char* metric : metric::kAll) {
       KernelFacts kernel = whole;

@@ -85,7 +85,7 @@ TEST(RecordedTrace, EveryPartMatchesACountOfNanoseconds) {
   }
 }
 
-TEST(RecordedTrace, ThePlainKernelOnPageableMemoryOverlapsNothing) {
+TEST(RecordedTrace, TheBaselineKernelOnPageableMemoryOverlapsNothing) {
   const Trace trace = recorded("pageable_baseline");
   ASSERT_EQ(bytes_of(trace, Activity::kUpload), kFrameBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kDownload), kFrameBytes);
@@ -99,8 +99,8 @@ TEST(RecordedTrace, ThePlainKernelOnPageableMemoryOverlapsNothing) {
   EXPECT_NEAR(split.download_us.value_or(0), summed_us(trace, Activity::kDownload), 1e-6);
 }
 
-TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsTheLink) {
-  constexpr double kLinkBytesPerUs = 64e3;
+TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsPcie) {
+  constexpr double kPcieBytesPerUs = 64e3;
   const Trace trace = recorded("pinned_overlapped");
   ASSERT_EQ(bytes_of(trace, Activity::kUpload), 4 * kFrameBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kDownload), 4 * kFrameBytes);
@@ -108,8 +108,8 @@ TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsTheLink) {
   const Split split = split_of(trace);
 
   EXPECT_GT(split.overlapped_us, 0.25 * split.total_us);
-  EXPECT_GT(split.upload_busy_us, 4 * kFrameBytes / kLinkBytesPerUs);
-  EXPECT_GT(split.download_busy_us, 4 * kFrameBytes / kLinkBytesPerUs);
+  EXPECT_GT(split.upload_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
+  EXPECT_GT(split.download_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
 }
 
 TEST(RecordedTrace, StagingIsTheHostsTimeAndNotIdleness) {

@@ -1,4 +1,4 @@
-# Stand-ins for NVIDIA's libraries. The test links them, so that it can script what gtune then loads by name.
+# Fakes of the NVIDIA libraries. The test links them, so that it can set up what gtune then loads by name.
 add_library(fake_cupti SHARED fake_cupti.cpp)
 target_link_libraries(fake_cupti PUBLIC gtune::cuda_headers)
 add_library(fake_nvml SHARED fake_nvml.cpp)

@@ -52,12 +52,12 @@ TEST_F(Explain, TakesTheLatestRunsHeadlineWinnerAndFitsAScreenWithoutWriting) {
   EXPECT_TRUE(content_of(database()) == before);
 }
 
-TEST_F(Explain, AWinnerAtTheLinksLimitIsToldSoAndNoMore) {
+TEST_F(Explain, AWinnerAtThePciePeakIsToldSoAndNoMore) {
   EXPECT_THAT(ids("smooth"), ElementsAre("transfer-bound", "at-limit"));
   EXPECT_EQ(measure_of("transfer-bound", "smooth").at("caller_memory"), "device");
 }
 
-TEST_F(Explain, AKernelAsFastAsACopyIsAtItsLimitAndTheBaselineIsNot) {
+TEST_F(Explain, AKernelAsFastAsACopyIsAtItsPeakAndTheBaselineIsNot) {
   EXPECT_THAT(ids("7 --memory device"), ElementsAre("at-limit"));
   EXPECT_THAT(ids("7 --set variant=plain"), ElementsAre("memory-bound"));
 }
@@ -152,7 +152,7 @@ TEST_F(Explain, ASetThatTheLatestFamilyLacksMovesOnToAnEarlierRun) {
   EXPECT_THAT(run("explain --set variant=absent").err, HasSubstr("'absent'"));
 }
 
-TEST_F(Explain, NoTrialExceedsTheLinksLimit) {
+TEST_F(Explain, NoTrialExceedsThePciePeak) {
   EXPECT_THAT(succeed("explain 7").out, testing::ContainsRegex(" (100|9[0-9])% of the host link limit"));
 }
 

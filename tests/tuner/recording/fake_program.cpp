@@ -109,7 +109,7 @@ void await_spooling() {
 
 // These two are named as in CUDA's runtime and as nvcc names a kernel's host function, so they are no call
 // sites. NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" void cudaScriptedCall(Function function, Parameters parameters, void (*inside)()) {
+extern "C" void cudaFakeCall(Function function, Parameters parameters, void (*inside)()) {
   int result = 0;
   CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
                           .functionName = fake_cupti().function_names.at(function),
@@ -125,7 +125,7 @@ extern "C" void cudaScriptedCall(Function function, Parameters parameters, void 
 
 void blur(float* /*image*/) {
   ++correlation;
-  cudaScriptedCall(kLaunch, {}, [] { cudaScriptedCall(kDriverLaunch, kKernelWithLocalBytes, nullptr); });
+  cudaFakeCall(kLaunch, {}, [] { cudaFakeCall(kDriverLaunch, kKernelWithLocalBytes, nullptr); });
 }
 
 namespace {
@@ -137,13 +137,13 @@ void launch() {
 
 void launch_by_driver() {
   ++correlation;
-  cudaScriptedCall(kDriverLaunch, kKernelWithLocalBytes, nullptr);
+  cudaFakeCall(kDriverLaunch, kKernelWithLocalBytes, nullptr);
   deliver(kernel_record());
 }
 
 void copy(std::uint8_t direction) {
   ++correlation;
-  cudaScriptedCall(kCopy, {0x1000, 0x2000}, nullptr);
+  cudaFakeCall(kCopy, {0x1000, 0x2000}, nullptr);
   deliver(CUpti_ActivityMemcpy6{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
                                 .copyKind = direction,
                                 .bytes = 64,
@@ -163,14 +163,14 @@ void make_round_trips(Function function, bool edits) {
   if (function == kAsyncCopy) fake_driver().pinned_address = host;
   for (char pass = 1; pass <= 12; ++pass) {
     ++correlation;
-    cudaScriptedCall(function, {kOnGpu, host, kBytes, 0, kStream}, nullptr);
+    cudaFakeCall(function, {kOnGpu, host, kBytes, 0, kStream}, nullptr);
     if (function == kCopy) buffer.assign(kBytes, pass);
     ++correlation;
-    cudaScriptedCall(function, {host, kOnGpu, kBytes, 0, kStream}, nullptr);
+    cudaFakeCall(function, {host, kOnGpu, kBytes, 0, kStream}, nullptr);
     if (function == kAsyncCopy) {
-      cudaScriptedCall(kWait, {kStream + 1}, nullptr);
+      cudaFakeCall(kWait, {kStream + 1}, nullptr);
       buffer.assign(kBytes, pass);
-      cudaScriptedCall(kWait, {kStream}, nullptr);
+      cudaFakeCall(kWait, {kStream}, nullptr);
     }
     if (edits && pass == 10) ++buffer[kBytes - 4321];
   }
@@ -180,7 +180,7 @@ void launch_on_pinned_memory() {
   std::uint64_t argument = fake_driver().pinned_address = 0x7000'0000;
   void* arguments = &argument;
   ++correlation;
-  cudaScriptedCall(kDriverLaunch, {24, 0, 0, 0, 0, 0, reinterpret_cast<std::uintptr_t>(&arguments)}, nullptr);
+  cudaFakeCall(kDriverLaunch, {24, 0, 0, 0, 0, 0, reinterpret_cast<std::uintptr_t>(&arguments)}, nullptr);
   deliver(kernel_record());
 }
 
@@ -203,7 +203,7 @@ void launch_with_children() {
 
 /// Fails where the real graph does.
 void capture_and_replay() {
-  cudaScriptedCall(kBeginCapture, {}, nullptr);
+  cudaFakeCall(kBeginCapture, {}, nullptr);
   launch();
   if (fake_driver().has_device_runtime &&
       fake_cupti().enabled.contains(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL))
@@ -228,8 +228,8 @@ void launch_on_own_stream() {
   launch_by_driver();
 }
 
-void first_of_two() { cudaScriptedCall(kWait, {}, nullptr); }
-void second_of_two() { cudaScriptedCall(kWait, {}, nullptr); }
+void first_of_two() { cudaFakeCall(kWait, {}, nullptr); }
+void second_of_two() { cudaFakeCall(kWait, {}, nullptr); }
 
 void mark_numbered_ranges() {
 #ifdef HAS_NVTX
@@ -296,10 +296,10 @@ int main(int count, char** words) {
       {"device-runtime", [] { fake_driver().has_device_runtime = true; }},
       {"launch-with-children", launch_with_children},
       {"graph", capture_and_replay},
-      {"reset", [] { cudaScriptedCall(kReset, {}, end_context); }},
-      {"reset-during-wait", [] { cudaScriptedCall(kWait, {}, [] { std::thread{end_context}.join(); }); }},
+      {"reset", [] { cudaFakeCall(kReset, {}, end_context); }},
+      {"reset-during-wait", [] { cudaFakeCall(kWait, {}, [] { std::thread{end_context}.join(); }); }},
       {"launch-on-own-stream", launch_on_own_stream},
-      {"chatter", [] { cudaScriptedCall(kChatter, {}, nullptr); }},
+      {"chatter", [] { cudaFakeCall(kChatter, {}, nullptr); }},
       {"two-sites",
        [] {
          for (int i = 0; i < 20'000; ++i) i % 2 == 0 ? first_of_two() : second_of_two();
@@ -314,12 +314,12 @@ int main(int count, char** words) {
        }},
       {"killed-waiting",
        [] {
-         cudaScriptedCall(kWait, {}, [] {
+         cudaFakeCall(kWait, {}, [] {
            await_spooling();
            raise(SIGKILL);
          });
        }},
-      {"outlive-parent", [] { cudaScriptedCall(kWait, {}, outlive_parent); }},
+      {"outlive-parent", [] { cudaFakeCall(kWait, {}, outlive_parent); }},
       {"fork", fork_and_wait},
       {"pause", [] { usleep(500'000); }},
       {"cupti-held", [] { fake_cupti().subscribe_result = CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED; }},

@@ -77,7 +77,7 @@ TEST_F(ExplainTrial, ASiblingThatIsNoFasterBeyondNoiseOverrulesTheEstimate) {
   EXPECT_THAT(ids(1), IsEmpty());
 }
 
-TEST_F(ExplainTrial, AHostThatDriftsBetweenSearchAndFinalIsNoGain) {
+TEST_F(ExplainTrial, AHostThatDriftsBetweenSearchAndFinalIsNoSpeedup) {
   add("device", 32, {}, 16);
   add("pinned", 1000, {{"chunk", 1}, {"streams", 3}}, 16).stage = Stage::kFinal;
   add("pinned", 900, {{"chunk", 1}, {"streams", 4}}, 16);
@@ -96,7 +96,7 @@ TEST_F(ExplainTrial, PageFaultsAreMeasuredAgainstTheBetterRemedy) {
   EXPECT_EQ(first(1).after_us, 100);
 }
 
-TEST_F(ExplainTrial, ACallAtTheLinksLimitGetsNoKernelFindings) {
+TEST_F(ExplainTrial, ACallAtThePciePeakGetsNoKernelFindings) {
   add("pinned", 700, {{"chunk", 1}, {"streams", 4}}, 16);
   add("device", 300, {}, 16);
   add("device", 20, {{"variant", "b"}}, 16);
@@ -106,7 +106,7 @@ TEST_F(ExplainTrial, ACallAtTheLinksLimitGetsNoKernelFindings) {
   EXPECT_THAT(ids(1), ElementsAre("transfer-bound", "cpu-wins", "at-limit"));
 }
 
-TEST_F(ExplainTrial, AKernelAtItsLimitGetsNothingElseUnlessAnotherBeatsIt) {
+TEST_F(ExplainTrial, AKernelAtItsPeakGetsNothingElseUnlessAnotherBeatsIt) {
   add("device", 1.05);
   EXPECT_THAT(ids(1), ElementsAre("at-limit"));
   EXPECT_THAT(explain_trial(records_of(1)).unjudged, IsEmpty());
@@ -127,7 +127,7 @@ TEST_F(ExplainTrial, ASpillIsMeasuredByTheNeighbourThatHasNoneOrOverruledByIt) {
   EXPECT_THAT(ids(1), IsEmpty());
 }
 
-TEST_F(ExplainTrial, AKernelsGainCountsOnlyAsFarAsTheKernelIsExposed) {
+TEST_F(ExplainTrial, AKernelsSpeedupCountsOnlyAsFarAsTheKernelIsExposed) {
   add("pageable", 500);
   add("device", 100);
   add("device", 20, {{"variant", "b"}});
