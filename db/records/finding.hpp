@@ -99,6 +99,7 @@ struct Explanation {
 
 /// A change that gains less is not worth showing.
 inline constexpr double kLeastSpeedup = 1.05;
-inline constexpr const char* kNoFinding = "No finding: nothing that could be judged would gain 5%.";
+inline constexpr const char* kNoFinding =
+    "No finding: of the changes that could be judged, none would give a 5% speedup.";
 
 }  // namespace gtune

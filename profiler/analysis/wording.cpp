@@ -12,19 +12,19 @@ namespace {
 
 constexpr std::array kCaveatMeanings{
     "both sides are one stored trial; `gtune sweep --fresh` measures again",
-    "significant, but no more than unchanged work moves between runs",
-    "the samples are too few or too scattered to show it",
+    "the difference is significant, but unchanged code varies as much between runs",
+    "the samples are too few or too scattered to confirm the difference",
     "another configuration won; `compare --json` has both",
     "one side was timed with a cold L2",
-    "the GPU was throttled on one side, or for other reasons",
-    "the GPU ran at another clock",
-    "this time depends on the host and its link, and those differ",
-    "such a time moves by up to 70% between machines of one type",
+    "the GPU was throttled in only one of the runs, or for different reasons",
+    "the GPU's clock differed between the runs",
+    "this time depends on the host and its interconnect, which differ between A and B",
+    "an end-to-end time varies by up to 70% between machines of one type",
     "the grid, block or resources differ",
     "the copies differ in size",
     "the verdict is on one launch or copy; see the totals",
     "the kernel has other template arguments",
-    "the work is cut into other pieces, so the totals are compared",
+    "the work is divided differently, so the totals are compared",
     "the runs differ in --input or --seed, and a time can depend on the data"};
 static_assert(kCaveatMeanings.size() == names_of(Caveat{}).size());
 

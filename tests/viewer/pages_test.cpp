@@ -97,7 +97,7 @@ TEST_F(Recorded, ABarIsAsLongAsItsTrialTookAndMappedCopiesAreNotShownAsNone) {
 
 TEST_F(Recorded, TheMapStartsOnTheBlocksSidesAndFollowsThePickers) {
   EXPECT_EQ(page(Page::kSpace, kSmooth).charts.at(0).title,
-            "The fastest time per frame, by block_x and block_y");
+            "The shortest time per frame, by block_x and block_y");
   const Chart map = page(Page::kSpace, kSmooth, {{"Across", "depth"}, {"Down", "variant"}}).charts.at(0);
   EXPECT_THAT(labels_of(map.y.ticks), Contains("register_strip"));
   EXPECT_EQ(map.x.title, "depth");
@@ -130,7 +130,7 @@ TEST_F(Recorded, NoHostToHostTrialLiesAboveTheLinksRoof) {
 TEST_F(Recorded, TheTimelineHasTheBaselineAboveTheWinnerOrTheSelectedTrial) {
   EXPECT_THAT(
       page(Page::kTimeline, kEnhance).charts,
-      ElementsAre(Field(&Chart::title, StartsWith("Untuned")), Field(&Chart::title, StartsWith("Winner"))));
+      ElementsAre(Field(&Chart::title, StartsWith("Baseline")), Field(&Chart::title, StartsWith("Winner"))));
   const TrialId managed =
       results.sweep()->best_in(results.sweep()->headline()->workload, MemoryMode::kManaged)->id;
   const Content chosen =
@@ -186,7 +186,7 @@ TEST_F(Recorded, ATrialOfAnotherRunOpensThatRun) {
 }
 
 TEST_F(Recorded, AProfileHasItsFindingsItsTimelineAndItsFixedVersionToCompare) {
-  EXPECT_EQ(page(Page::kSummary, kSlowProgram).summary.value().headline, "Most to gain: round-trips");
+  EXPECT_EQ(page(Page::kSummary, kSlowProgram).summary.value().headline, "Largest speedup: round-trips");
   EXPECT_THAT(labels_of(page(Page::kTimeline, kSlowProgram).charts.at(0).y.ticks),
               IsSupersetOf({"host calls", "upload engine", "download engine", "stream 7"}));
   EXPECT_THAT(page(Page::kCompare, kSlowProgram).charts.at(0).caption, EndsWith("so B is 3.1x slower."));

@@ -73,7 +73,7 @@ struct Line {
 Chart ratios_chart(std::vector<Line> lines) {
   constexpr std::size_t kMostLines = 12;
   Chart chart{"B against A",
-              "Left of the line B is faster. Whiskers are 95% intervals.",
+              "B is faster to the left of the line. Whiskers are 95% intervals.",
               {"B's time as a multiple of A's", Quantity::kRatio, true}};
   chart.wide = true;
   std::ranges::stable_sort(lines, std::greater{},
@@ -173,7 +173,8 @@ void compare_profiles(Content& content, const ComparedSides& sides) {
   add_lines(content, comparison, lines);
   if (lines.empty()) return;
   content.charts.back().wide = false;
-  content.charts.back().caption += " Each is for one launch or copy, unless the table says by-total.";
+  content.charts.back().caption +=
+      " Each ratio is for one launch or copy, unless the table marks it by-total.";
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string&
     if (cell.best != nullptr) times_us.push_back(sweep.frame_us(*cell.best));
     for (const auto& [status, count] : cell.counts) statuses.insert(status);
   }
-  Chart chart{fmt::format("The fastest time per frame, by {} and {}", across, down), "",
+  Chart chart{fmt::format("The shortest time per frame, by {} and {}", across, down), "",
               axis_of(across, columns), axis_of(down, rows)};
   chart.x.downward = false;
   std::vector<std::string> others;
@@ -104,7 +104,8 @@ Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string&
                        (fastest == nullptr ? "" : " (" + format_time(sweep.frame_us(*fastest)) + ")"));
   }
   if (!others.empty())
-    chart.caption = fmt::format("Not shown, for lack of these parameters: {}.", fmt::join(others, ", "));
+    chart.caption =
+        fmt::format("Not shown, because they lack these parameters: {}.", fmt::join(others, ", "));
   Span range_us;
   if (!times_us.empty()) {
     // Or a difference within the noise would run through all the colours.

@@ -113,18 +113,18 @@ Content summary_of(const ProfileView& view) {
   if (!steady.findings.empty()) {
     const FindingId first = steady.findings.front().id;
     summary.headline =
-        first == FindingId::kAtLimit ? "At the GPU's limit" : fmt::format("Most to gain: {}", name(first));
+        first == FindingId::kAtLimit ? "At the GPU's peak" : fmt::format("Largest speedup: {}", name(first));
   }
   summary.figures = {{format_time(split.total_us),
                       analysis.has_loop ? "in the steady state" : "from its first work on a GPU to its last"},
-                     {format_share(split.compute_busy_us / split.total_us), "of that, kernels run"}};
+                     {format_share(split.compute_busy_us / split.total_us), "of that time, a kernel runs"}};
   if (split.upload_us)
     summary.figures.push_back(
         {format_share((*split.upload_us + split.download_us.value_or(0)) / split.total_us),
-         "of that, only a copy runs"});
+         "of that time, only a copy runs"});
   if (!steady.findings.empty() && steady.findings.front().gain() > 1)
     summary.figures.push_back(
-        {format_speedup(steady.findings.front().gain()), "as fast with the first change, estimated"});
+        {format_speedup(steady.findings.front().gain()), "estimated speedup from the first change"});
   content.charts.push_back(phases_chart(analysis, Quantity::kShare));
   content.tables.push_back(totals_table("Kernels", "Kernel", analysis.totals.kernels, 5));
   for (const std::string& gap : steady.unjudged) content.notes.push_back("Not judged: " + gap);
@@ -136,7 +136,7 @@ Content timeline_of(const ProfileView& view, const Picks& picks) {
   const std::string part =
       content.pick(picks, "Show", {"a few steps", "the steady state", "the whole program"});
   Chart& chart = content.charts.emplace_back(chart_of(
-      view.timeline, view.profile.program, "Pale stretches hold many events: zoom in to part them."));
+      view.timeline, view.profile.program, "Pale areas hold many events. Zoom in to see them separately."));
   chart.x.title = "time from the program's start";
   if (part != "the whole program") chart.x.range = part == "a few steps" ? view.excerpt_us : view.steady_us;
   return content;

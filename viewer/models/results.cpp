@@ -213,7 +213,7 @@ void Results::show_sweep(const StoredRun& run, const Request& request, View& vie
   view.content = sweep_page(focus, request);
   if (holds_only_winners_)
     view.content.notes.emplace_back(
-        "This file holds only winners. Baselines, traces and limits are in the database.");
+        "This file holds only winners. Baselines, traces and measured peaks are in the database.");
 }
 
 Request Results::request_for(const std::string& subject) {
@@ -251,8 +251,9 @@ View Results::view(const Request& request) try {
   return view;
 } catch (const std::exception& error) {
   forget();
-  return {request.page, Obstacle{"These results cannot be shown", error.what(),
-                                 "The file has not been changed. This page goes away once it can be read."}};
+  return {request.page,
+          Obstacle{"These results cannot be shown", error.what(),
+                   "The file has not been changed. The results will appear when the file can be read."}};
 }
 
 }  // namespace gtune::viewer

@@ -63,8 +63,8 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
       series = {is_transfer ? "" : sweep.variant_of(*trial), colour,
                 is_transfer ? Style::kRings : Style::kDots};
     Target target = focus.target_of(*trial);
-    target.tip +=
-        fmt::format("\n{} G operations/s at {} a byte", format_number(rate), format_number(intensity));
+    target.tip += fmt::format("\n{} G operations/s at {} operations per byte", format_number(rate),
+                              format_number(intensity));
     series.points.push_back({intensity, rate, std::move(target)});
   }
   std::vector<Series> all;
@@ -153,18 +153,17 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
     return trial->status != Status::kOk || !sweep.is_own(*trial) || trial->work.operations <= 0 ||
            bytes_of(trial->work) <= 0;
   });
-  if (trials.empty()) return {.notes = {"No trial that passed states its operations and bytes."}};
+  if (trials.empty()) return {.notes = {"No successful trial states its operation and byte counts."}};
   std::set<ElementType> precisions;
   for (const TrialBrief* trial : trials) precisions.insert(sweep.workload_of(*trial).precision);
 
-  Chart chart{
-      "Roofline of " + sweep.run().run.device.name,
-      sweep.limits().empty()
-          ? "No limits are measured on this device, so there are no roofs."
-          : "The gap up to a roof is the most that tuning can gain. Trials that move their data lie under "
-            "the dashed roof. The roofs were measured on this GPU.",
-      {"operations per byte of input and output", Quantity::kNumber, true},
-      {"G operations per second", Quantity::kNumber, true}};
+  Chart chart{"Roofline of " + sweep.run().run.device.name,
+              sweep.limits().empty()
+                  ? "No peaks were measured on this device, so the chart has no roofs."
+                  : "The gap up to a roof is the largest speedup that tuning can give. The dashed roof "
+                    "applies to trials that copy their data. The roofs are this GPU's measured peaks.",
+              {"operations per byte of input and output", Quantity::kNumber, true},
+              {"G operations per second", Quantity::kNumber, true}};
   chart.wide = chart.zooms = true;
   std::vector<Series> series = trial_series(focus, trials);
   Span x{HUGE_VAL, 0};
@@ -188,7 +187,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
   if (const TrialBrief* kernel = sweep.best_for(focus.workload, CallerMemory::kDevice);
       kernel != focus.winner)
     name_trial(kernel, "on the GPU");
-  if (focus.winner != nullptr) name_trial(sweep.baseline_for(*focus.winner), "untuned");
+  if (focus.winner != nullptr) name_trial(sweep.baseline_for(*focus.winner), "baseline");
   name_columns(chart, sweep, trials);
   content.charts.push_back(std::move(chart));
   return content;

@@ -159,7 +159,7 @@ Chart scaling_chart(const SweepFocus& focus, const std::vector<Step>& steps, con
 Chart precision_chart(const SweepFocus& focus, const Field& field, bool on_gpu) {
   const SweepView& sweep = focus.sweep;
   Chart chart{"Time against error, by precision",
-              "The line joins those that nothing beats in both: the Pareto front.",
+              "The line is the Pareto front: no other result is both faster and more accurate.",
               {"largest error, as a share of full scale", Quantity::kNumber, true},
               {"time per frame", Quantity::kMicroseconds, true}};
   Briefs bests;

@@ -56,10 +56,11 @@ Chart effects_chart(const SweepFocus& focus, const BestByValue& best, std::vecto
   std::ranges::stable_sort(varied, std::greater{}, effect_of);
   constexpr std::size_t kMostParameters = 10;
   Chart chart{"Each parameter's effect",
-              "A dot is the fastest trial with that value.",
+              "Each dot is the fastest trial with one value of the parameter.",
               {"time, as a multiple of the best value's", Quantity::kRatio, true}};
   if (varied.size() > kMostParameters) {
-    chart.caption += fmt::format(" {} more matter less.", varied.size() - kMostParameters);
+    chart.caption +=
+        fmt::format(" Not shown: {} parameters with smaller effects.", varied.size() - kMostParameters);
     varied.resize(kMostParameters);
   }
   chart.y = axis_of_rows(varied);
@@ -101,7 +102,7 @@ Chart distribution_chart(const SweepFocus& focus, const Briefs& passed) {
     Pile& pile = bins[static_cast<std::size_t>(bin)][sweep.colour_of(*trial).variant];
     pile = {pile.count + 1, faster_of(pile.fastest, trial), pile.selected || trial == focus.selected};
   }
-  Chart chart{"How the times are spread", "", {"time per frame", Quantity::kMicroseconds, true}, {"trials"}};
+  Chart chart{"Distribution of times", "", {"time per frame", Quantity::kMicroseconds, true}, {"trials"}};
   int tallest = 0;
   for (int bin = 0; bin < kBins; ++bin) {
     const Span times{first_us * std::exp(bin * step), first_us * std::exp((bin + 1) * step)};
@@ -210,7 +211,7 @@ Content space_page(SweepFocus focus, const Picks& picks) {
          [&](const TrialBrief& trial) -> const std::string& { return sweep.variant_of(trial); });
 
   if (const TrialBrief* counterpart = same_kernel_among(trials, focus)) {
-    content.notes.push_back(fmt::format("Marked: the selected trial's kernel, as it ran in {} memory.",
+    content.notes.push_back(fmt::format("The mark shows the selected trial's kernel, as it ran in {} memory.",
                                         name(counterpart->memory)));
     focus.selected = counterpart;
   }

@@ -23,20 +23,20 @@ Content timeline_page(const SweepFocus& focus, const Picks& picks) {
     return true;
   };
   const TrialBrief* baseline = sweep.baseline_for(*focus.winner);
-  add("Untuned", baseline);
+  add("Baseline", baseline);
   const bool wants_another = focus.selected != focus.winner && focus.selected != baseline;
   if (!wants_another || !add("Selected", focus.selected)) {
     add("Winner", focus.winner);
     if (wants_another)
-      content.notes.emplace_back("The selected trial has no trace: a sweep traces each memory mode's best.");
+      content.notes.emplace_back(
+          "The selected trial has no trace: a sweep traces only the best trial in each memory mode.");
   }
   if (content.charts.empty()) {
     return {.notes = {sweep.run().finished
                           ? "Nothing here was traced. `gtune doctor` says whether CUPTI works."
                           : "A sweep traces its winners near its end."}};
   }
-  if (content.charts.size() > 1 &&
-      content.pick(picks, "Time axes", {"each its own", "the same"}) == "the same") {
+  if (content.charts.size() > 1 && content.pick(picks, "Time axes", {"separate", "shared"}) == "shared") {
     const double longest_us =
         std::max(content.charts[0].timeline->extent_us.high, content.charts[1].timeline->extent_us.high);
     for (Chart& chart : content.charts) chart.x.range = {0, longest_us};

@@ -10,7 +10,7 @@ namespace {
 std::vector<SplitBar> across_modes(const SweepFocus& focus) {
   std::vector<SplitBar> bars;
   if (const TrialBrief* baseline = focus.sweep.baseline_for(*focus.winner))
-    bars.push_back(bar_of(focus, "untuned", *baseline));
+    bars.push_back(bar_of(focus, "baseline", *baseline));
   for (const MemoryMode mode : every<MemoryMode>()) {
     if (const TrialBrief* best = focus.sweep.best_in(focus.workload, mode))
       bars.push_back(bar_of(focus, std::string{name(mode)}, *best));
@@ -43,13 +43,14 @@ Content transfers_page(const SweepFocus& focus) {
   if (focus.winner == nullptr) return {.notes = {"No configuration of this workload has passed."}};
   const std::vector<SplitBar> modes = across_modes(focus);
   const MemoryMode mode = (focus.sweep.is_own(*focus.selected) ? focus.selected : focus.winner)->memory;
-  Content content{.charts = {split_chart("By memory mode", modes, Quantity::kMicroseconds, "time per frame"),
-                             split_chart("The same, as shares", modes, Quantity::kShare, "share of the call"),
-                             across(focus, "batch", mode), across(focus, "precision", mode)}};
+  Content content{
+      .charts = {split_chart("By memory mode", modes, Quantity::kMicroseconds, "time per frame"),
+                 split_chart("By memory mode, as shares", modes, Quantity::kShare, "share of the call"),
+                 across(focus, "batch", mode), across(focus, "precision", mode)}};
   std::erase_if(content.charts, [](const Chart& chart) { return chart.boxes.empty(); });
   content.notes.emplace_back(
-      "Each bar is the best trial in its mode. Its length was timed with no tracer, and its parts come from "
-      "a traced call.");
+      "Each bar is the best trial in its mode. Its length was measured without tracing, and its parts come "
+      "from a traced call.");
   return content;
 }
 

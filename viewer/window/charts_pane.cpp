@@ -30,8 +30,8 @@ class ChartsPane : public Pane {
     const bool zooms = std::ranges::any_of(content.charts, &Chart::zooms);
     if (zooms)
       content.notes.emplace_back(
-          "The wheel, + and − zoom. A drag or the arrows pan. A double click or 0 resets. Point at anything "
-          "for its numbers.");
+          "Zoom with the wheel, + or −. Pan by dragging or with the arrow keys. Double-click or press 0 to "
+          "reset. Point at an item to see its numbers.");
     const bool is_blank = content.charts.empty() && content.tables.empty();
     show_charts(std::move(content.charts), theme);
     tables_->setVisible(!content.tables.empty());

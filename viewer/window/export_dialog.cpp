@@ -96,7 +96,7 @@ class ExportDialog : public QDialog {
     save_->setEnabled(false);
     run("-", [this](const QByteArray& text) {
       preview_->setPlainText(QString::fromUtf8(text.left(kMostPreviewBytes)) +
-                             (text.size() > kMostPreviewBytes ? "\n… the file goes on" : ""));
+                             (text.size() > kMostPreviewBytes ? "\n… the file continues" : ""));
       save_->setEnabled(true);
     });
   }

@@ -21,8 +21,8 @@ std::string time_of_each(double time_us, std::int64_t count) {
 std::string advice_on_waits(const TimeAttribution& attribution) {
   if (attribution[Cause::kSync].count > 0) {
     return "If the host only reports these numbers, keep them on the GPU, and fetch them at the end or every "
-           "many steps (in PyTorch, avoid .item() in the loop). If it decides by them, make that decision in "
-           "a kernel.";
+           "many steps (in PyTorch, avoid .item() in the loop). If the host uses them to make a decision, "
+           "make that decision in a kernel.";
   }
   const std::string needed = " Keep each wait after which the host reads a result or reuses a buffer.";
   if (attribution.streams > 1)
@@ -38,10 +38,10 @@ Verdict judge_allocations(const CallFacts& facts) {
   if (calls.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kAllocationOverhead, Cause::kAllocation, calls.exposed_us);
   finding.claim = fmt::format(
-      "The GPU is idle for {} of the time while the host allocates and releases, most of all in {}.",
+      "The GPU is idle for {} of the time while the host allocates and frees resources, mostly in {}.",
       facts.share(calls.exposed_us), calls.where.call(facts.trace));
-  finding.evidence = {{"such calls", static_cast<double>(calls.count)}, idle_evidence(calls)};
-  finding.advice = "Allocate once, before the loop, and reuse it.";
+  finding.evidence = {{"allocation calls", static_cast<double>(calls.count)}, idle_evidence(calls)};
+  finding.advice = "Allocate once, before the loop, and reuse the allocation.";
   return finding;
 }
 
@@ -59,8 +59,9 @@ Verdict judge_launches(const CallFacts& facts) {
                       {"kernels", attribution.compute_us(), Unit::kMicroseconds},
                       idle_evidence(gaps)};
   finding.advice =
-      "Capture these launches once in a CUDA graph, and replay that. A graph keeps the arguments that it was "
-      "captured with, so put those that change in device memory. Fusing the kernels would be faster still.";
+      "Capture these launches once in a CUDA graph, and replay the graph. A graph keeps the arguments that "
+      "it was captured with, so put changing values in device memory. Fusing the kernels would be faster "
+      "still.";
   return finding;
 }
 
@@ -79,7 +80,8 @@ Verdict judge_waits(const CallFacts& facts) {
   Finding finding =
       facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, attribution.waiting_us));
   finding.claim = fmt::format(
-      "The host waits for the GPU every {}, and the GPU then waits {} for its next work: {} of the time.",
+      "The host waits for the GPU every {}, and the GPU then waits {} for its next work. Those gaps take {} "
+      "of the time.",
       time_of_each(attribution.total_us, attribution.waits), time_of_each(starved_us, attribution.waits),
       facts.share(starved_us));
   finding.evidence = {{"waits", static_cast<double>(attribution.waits)},
@@ -94,13 +96,13 @@ Verdict judge_host_work(const CallFacts& facts) {
   if (work.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kHostBound, Cause::kHost, work.exposed_us);
   finding.claim = fmt::format(
-      "The GPU is idle for {} of the time while the thread that feeds it does other things, for {} at a "
-      "stretch.",
+      "The GPU is idle for {} of the time while the thread that launches its work runs host code, for {} at "
+      "a time.",
       facts.share(work.exposed_us), time_of_each(work.exposed_us, work.count));
-  finding.evidence = {{"stretches", static_cast<double>(work.count)}, idle_evidence(work)};
+  finding.evidence = {{"idle periods", static_cast<double>(work.count)}, idle_evidence(work)};
   finding.advice =
-      "Take that work off this thread: move it to the GPU, or to other threads while the GPU runs. Do it "
-      "once beforehand only if its result is the same in every pass.";
+      "Move that host code to the GPU, or to other threads that run while the GPU does. Do it once before "
+      "the loop only if its result is the same in every iteration.";
   return finding;
 }
 
@@ -111,10 +113,11 @@ Verdict judge_conversions(const CallFacts& facts) {
   if (conversions.count == 0 || 10 * others.exposed_us < conversions.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);
   finding.claim = fmt::format(
-      "Kernels that, going by their names, only change the data's type or layout take {} of the time.",
+      "Conversion kernels take {} of the time. Their names suggest that they only change the data's type or "
+      "layout.",
       facts.share(conversions.exposed_us));
   finding.evidence = {{"conversions", static_cast<double>(conversions.count)},
-                      {"their time", conversions.exposed_us, Unit::kMicroseconds},
+                      {"conversion time", conversions.exposed_us, Unit::kMicroseconds},
                       {"other kernels", others.exposed_us, Unit::kMicroseconds}};
   finding.advice =
       "Convert the data inside the kernel that uses it, or keep it in one layout. Keeping it in one type "

@@ -101,12 +101,12 @@ Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
   const CauseTime& copies = facts.attribution[cause];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(id, cause, copies.exposed_us);
-  finding.claim =
-      fmt::format("Copies take {} of the time, though this board shares its memory with the host.",
-                  facts.share(copies.exposed_us));
+  finding.claim = fmt::format(
+      "Copies take {} of the time, although this embedded device shares its memory with the host.",
+      facts.share(copies.exposed_us));
   finding.evidence = traffic_evidence("copies", copies);
   finding.advice =
-      "Drop the copies: give the kernels mapped (cudaHostAlloc) or managed memory. Host and GPU then share "
+      "Remove the copies: give the kernels mapped (cudaHostAlloc) or managed memory. Host and GPU then share "
       "one buffer, so synchronise before the host touches it.";
   return finding;
 }
@@ -124,8 +124,8 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
   if (copies.count == 0 || !pinned_us || *pinned_us >= copies.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kPageableCopies, cause, copies.exposed_us - *pinned_us);
   finding.claim = fmt::format(
-      "Copies to and from pageable memory take {} of the time. The host stages them, at {} GB/s where pinned "
-      "memory gives {}.",
+      "Copies to and from pageable memory take {} of the time. The host stages them, so they reach {} GB/s. "
+      "Pinned memory reaches {} GB/s.",
       facts.share(copies.exposed_us), format_number(gigabytes_per_second(copies.bytes(), copies.exposed_us)),
       format_number(gigabytes_per_second(copies.bytes(), *pinned_us)));
   finding.evidence = traffic_evidence("pageable copies", copies);
@@ -152,8 +152,8 @@ Verdict judge_small_copies(const CallFacts& facts) {
   Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy,
                                   merged_us ? copies.exposed_us - *merged_us : 0);
   finding.claim = fmt::format(
-      "Small copies take {} of the time. They average {} and cost {} each, nearly all of it in starting "
-      "them.",
+      "Small copies take {} of the time. On average each moves {} and takes {}, which is nearly all fixed "
+      "overhead.",
       facts.share(copies.exposed_us), format_bytes(copies.bytes() / copies.count),
       format_time(copies.exposed_us / static_cast<double>(copies.count)));
   finding.evidence = traffic_evidence("small copies", copies);
@@ -161,7 +161,8 @@ Verdict judge_small_copies(const CallFacts& facts) {
     finding.evidence.push_back(
         {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kLimits});
   finding.advice =
-      "Lay the pieces side by side in one host buffer and move them in one copy (cudaMemcpy2D for rows).";
+      "Put the pieces next to each other in one host buffer, and move them in one copy (cudaMemcpy2D for "
+      "rows).";
   if (!std::ranges::all_of(copies.traffic, comes_in_rows))
     finding.advice +=
         " Kernels run between these copies, so merge only those whose data does not depend on the kernels in "
@@ -174,7 +175,8 @@ Verdict judge_round_trips(const CallFacts& facts) {
   if (copies.count == 0) return {};
   Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, copies.exposed_us);
   finding.claim = fmt::format(
-      "Results go down to the host and straight back up from the same buffer, which takes {} of the time.",
+      "Results are downloaded and then at once uploaded again from the same buffer. These copies take {} of "
+      "the time.",
       facts.share(copies.exposed_us));
   finding.evidence = traffic_evidence("copies in round trips", copies);
   const RoundTripCounts& trips = facts.attribution.round_trips;
@@ -199,15 +201,15 @@ Verdict judge_overlap(const CallFacts& facts) {
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
   Finding finding = facts.finding(FindingId::kNoOverlap, cause, now_us - pipelined_us);
   finding.claim = fmt::format(
-      "Copies ({} of the time) and kernels ({}) take turns, though the GPU can upload, compute and download "
-      "at once.",
+      "Copies ({} of the time) and kernels ({}) run one after another, although the GPU can upload, compute "
+      "and download at the same time.",
       facts.share(transfers.exposed_us), facts.share(compute_us));
   finding.evidence = traffic_evidence("transfers", transfers);
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.evidence.push_back(
       {"the slowest stage alone", slowest_us, Unit::kMicroseconds, EvidenceSource::kLimits});
   finding.advice =
-      "If parts of the data can be computed independently, cut the work into eight or more such chunks, and "
+      "If parts of the data can be computed independently, divide the work into eight or more chunks, and "
       "spread them over three streams with cudaMemcpyAsync.";
   return finding;
 }
@@ -224,17 +226,17 @@ Verdict judge_transfers(const CallFacts& facts) {
   if (transfer_us < least_ratio * compute_us) return {};
   Finding finding = facts.finding(FindingId::kTransferBound, Cause::kTransfer, transfers.exposed_us);
   finding.claim = fmt::format(
-      "The link to the host sets the pace: transfers alone take {} of the time and kernels {}, so a faster "
-      "kernel would gain little.",
+      "The host interconnect is the bottleneck. Transfers take {} of the time and kernels take {}, so a "
+      "faster kernel would help little.",
       facts.share(transfers.exposed_us), facts.share(compute_us));
   finding.evidence = traffic_evidence("transfers", transfers);
-  finding.evidence.push_back(
-      {"their rate", gigabytes_per_second(transfers.bytes(), transfers.busy_us), Unit::kGigabytesPerSecond});
+  finding.evidence.push_back({"transfer rate", gigabytes_per_second(transfers.bytes(), transfers.busy_us),
+                              Unit::kGigabytesPerSecond});
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.advice =
       facts.attribution.round_trips.edited > 0
-          ? "The host edits the data between its download and its upload, so the copies cannot just be "
-            "dropped. Make those edits in a kernel, or copy only the elements that the host reads and writes."
+          ? "The host edits the data between its download and its upload, so the copies cannot simply be "
+            "removed. Make those edits in a kernel, or copy only the elements that the host reads and writes."
           : "Upload only what the host has changed, and download only what it reads. A narrower type moves "
             "fewer bytes too, at a cost in precision.";
   return finding;
@@ -265,8 +267,8 @@ Verdict judge_page_faults(const CallFacts& facts) {
   if (paging.count == 0 || !copied_us || shares_memory(facts.limits)) return {};
   Finding finding = facts.finding(FindingId::kPageFaults, Cause::kPaging, paging.exposed_us - *copied_us);
   finding.claim = fmt::format(
-      "Managed memory moves by page faults, which stall the kernels and the host for {} of the time. The "
-      "host's own work between its faults counts as stalled too.",
+      "Managed memory moves by page faults, which stall the kernels and the host for {} of the time. That "
+      "share includes the host's own work between its faults.",
       facts.share(paging.exposed_us));
   finding.evidence = {{"faults and migrations", static_cast<double>(paging.count)},
                       {"migrated", static_cast<double>(paging.bytes()), Unit::kBytes},
@@ -274,7 +276,7 @@ Verdict judge_page_faults(const CallFacts& facts) {
                       {"the same bytes, copied", *copied_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
   finding.advice =
       "Copy this data explicitly between pinned and device memory. cudaMemPrefetchAsync before each use "
-      "gains a part of that.";
+      "gives part of the same speedup.";
   return finding;
 }
 

@@ -22,7 +22,7 @@ constexpr auto names_of(Change /*tag*/) { return names("no difference", "faster"
 enum class Caveat : std::uint8_t {
   kSameTrial,
   kWithinNoise,  ///< Significant, but no larger than what unchanged work moves by between runs.
-  kUnproven,     ///< Larger than that, but the samples are too few or too scattered to show it.
+  kUnproven,  ///< Larger than that, but the samples are too few or too scattered to confirm the difference.
   kConfigDiffers,
   kCacheDiffers,
   kThrottlingDiffers,

@@ -92,7 +92,7 @@ inline Evidence counted_share(std::string name, double share) {
   return {std::move(name), share, Unit::kFraction, EvidenceSource::kCounters};
 }
 inline Evidence busy_share(const ResourceUse& use) {
-  return counted_share("use of " + std::string{name(use.resource)}, use.share);
+  return counted_share("utilization of " + std::string{name(use.resource)}, use.share);
 }
 
 // Of the launch's shape.

@@ -56,12 +56,12 @@ bool is_overhead(Resource resource) {
 }
 
 Finding at_peak_of(const KernelCase& kernel, std::string_view resource, double share, Evidence evidence) {
-  return finding_from(
-      FindingId::kAtLimit, kernel,
-      {.claim = fmt::format("It runs at {} of the limit of the GPU's {}.", format_share(share), resource),
-       .evidence = {std::move(evidence)},
-       .advice =
-           "Leave it. Only less work, such as a narrower type or fusing it with a neighbour, is faster."});
+  return finding_from(FindingId::kAtLimit, kernel,
+                      {.claim = fmt::format("The kernel reaches {} of the peak of the GPU's {}.",
+                                            format_share(share), resource),
+                       .evidence = {std::move(evidence)},
+                       .advice = "Leave the kernel as it is. Only less work would be faster: use a narrower "
+                                 "type, or fuse it with a neighbouring kernel."});
 }
 
 std::optional<Finding> at_counted_peak(const KernelCase& kernel) {
@@ -84,8 +84,9 @@ const char* advice_for(const KernelFacts& kernel, Resource resource) {
   switch (resource) {
     case Resource::kMemory:
     case Resource::kL2:
-      return is_wide ? "Move fewer bytes: read none twice, take a narrower type, or fuse it with a neighbour."
-                     : "Move 16 bytes a thread at a time, and each byte only once.";
+      return is_wide ? "Move fewer bytes: read nothing twice, use a narrower type, or fuse the kernel with a "
+                       "neighbouring one."
+                     : "Load and store 16 bytes per thread at a time, and move each byte only once.";
     case Resource::kL1:
     case Resource::kConstant:
       return has_several
@@ -94,10 +95,10 @@ const char* advice_for(const KernelFacts& kernel, Resource resource) {
                    "loaded.";
     case Resource::kIssue:
     case Resource::kInteger:
-      return has_several ? "Each thread already takes several elements, so only fewer instructions for each "
-                           "will help."
-                         : "Compute several outputs in each thread, so that they share the indexing and the "
-                           "loop's overhead.";
+      return has_several
+                 ? "Each thread already handles several elements, so reduce the instructions per element."
+                 : "Compute several outputs in each thread, so that they share the indexing and the "
+                   "loop's overhead.";
     case Resource::kSpecial:
       return "Take divisions, roots and conversions out of the inner loop.";
     case Resource::kTensor:
@@ -120,7 +121,7 @@ Finding bound_by(const KernelCase& kernel, Resource resource, Bottleneck bottlen
 Finding bound_by_roofline(const KernelCase& kernel, const Remainder& rest) {
   const std::string& resource = kernel.facts.roofline->resource;
   return bound_by(kernel, resource == "arithmetic" ? Resource::kFloat : Resource::kMemory,
-                  {.claim = fmt::format("It runs at {} of the limit of the GPU's {}.",
+                  {.claim = fmt::format("The kernel reaches {} of the peak of the GPU's {}.",
                                         format_share(kernel.roofline_share()), resource),
                    .remaining = 1 - (rest.time - kernel.roofline_share())});
 }
@@ -137,7 +138,7 @@ Finding bound_by_counters(const KernelCase& kernel, const Remainder& rest) {
   }
   const ResourceUse now = kernel.utilization.busiest();
   return bound_by(kernel, busiest.resource,
-                  {.claim = fmt::format("Its busiest resource, {}, runs at {} of its limit.",
+                  {.claim = fmt::format("The kernel's busiest resource, {}, runs at {} of its peak.",
                                         name(now.resource), format_share(now.share)),
                    .evidence = {busy_share(now)},
                    .remaining = 1 - (rest.time - std::max(reachable, kernel.roofline_share()))});
@@ -163,8 +164,8 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
     const char* advice;
   };
   constexpr std::array kWaits{Wait{metric::kMemoryWait, "global memory",
-                                   "Keep more bytes under way in each thread: load 16 at a time, or several "
-                                   "values before using the first."},
+                                   "Keep more loads in flight in each thread: load 16 bytes at a time, or "
+                                   "load several values before using the first."},
                               Wait{metric::kSharedWait, "shared memory or special functions",
                                    "Give each thread several independent values to work on."},
                               Wait{metric::kResultWait, "their own last result",
@@ -187,16 +188,17 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
       .advice = kernel.runs_on_tensor_cores() ? advice_for(kernel.facts, Resource::kTensor) : longest.advice,
       .remaining = 1 - (rest.time - reachable)};
   if (mostly_atomics(kernel)) {
-    bottleneck.claim += "Its traffic is mostly atomics, which queue up where they meet at one address.";
+    bottleneck.claim +=
+        "The kernel's traffic is mostly atomics, and atomics on the same address are serialized.";
     bottleneck.evidence.push_back(
         {"sent to L2", kernel[metric::kL2WrittenBytes], Unit::kBytes, EvidenceSource::kCounters});
     bottleneck.evidence.push_back(
-        {"plain stores", stored_bytes(kernel), Unit::kBytes, EvidenceSource::kCounters});
+        {"non-atomic stores", stored_bytes(kernel), Unit::kBytes, EvidenceSource::kCounters});
     bottleneck.advice = "Combine the atomics in a warp or in shared memory first.";
   } else {
-    bottleneck.claim += fmt::format("Its warps spend {} of theirs waiting for {}.",
+    bottleneck.claim += fmt::format("The warps spend {} of their time waiting for {}.",
                                     format_share(share_of(longest)), longest.object);
-    bottleneck.evidence.push_back(counted_share("time that warps wait for it", share_of(longest)));
+    bottleneck.evidence.push_back(counted_share("time in that stall", share_of(longest)));
   }
   bottleneck.evidence.push_back(
       {"resident warps", kernel[metric::kResidentWarps], Unit::kCount, EvidenceSource::kCounters});

@@ -84,12 +84,12 @@ std::optional<Bottleneck> few_warps_fit(const KernelCase& kernel, const Spread& 
   std::string reason;
   switch (occupancy.limiter) {
     case Limiter::kRegisters:
-      reason = fmt::format("{} registers a thread", launch.registers);
+      reason = fmt::format("{} registers per thread", launch.registers);
       bottleneck.evidence.push_back(of_launch("registers", launch.registers));
       bottleneck.advice = "Keep fewer values in each thread, or cap its registers with __launch_bounds__.";
       break;
     case Limiter::kSharedMemory:
-      reason = fmt::format("{} of shared memory a block", format_bytes(launch.shared_bytes));
+      reason = fmt::format("{} of shared memory per block", format_bytes(launch.shared_bytes));
       bottleneck.evidence.push_back(of_launch("shared memory", launch.shared_bytes, Unit::kBytes));
       bottleneck.advice = "Use less shared memory in each block, or share it among more threads.";
       break;
@@ -100,8 +100,8 @@ std::optional<Bottleneck> few_warps_fit(const KernelCase& kernel, const Spread& 
       bottleneck.advice = "Launch blocks of 128 or 256 threads.";
   }
   bottleneck.claim = fmt::format(
-      "With {}, a multiprocessor holds {} of its {} warps. They wait {} of the time, and there are too few "
-      "to fill the gaps.",
+      "With {}, a multiprocessor holds {} of its {} warps. The warps stall for {} of the time, and they are "
+      "too few to hide that latency.",
       reason, occupancy.warps, occupancy.most_warps, format_share(hideable_waits(kernel)));
   return bottleneck;
 }
@@ -115,8 +115,8 @@ std::optional<Bottleneck> find_small_grid(const KernelCase& kernel) {
   const LaunchShape& launch = *kernel.facts.launch;
   Bottleneck bottleneck{
       .claim =
-          fmt::format("Its grid, of {} x {} threads, is too small for {} multiprocessors: {}.",
-                      launch.blocks(), launch.threads(), kernel.gpu.processors,
+          fmt::format("The grid of {} x {} threads is too small for {} multiprocessors: {}.", launch.blocks(),
+                      launch.threads(), kernel.gpu.processors,
                       spread->blocks < spread->processors
                           ? fmt::format("{} of them get no block", kernel.gpu.processors - launch.blocks())
                           : fmt::format("each gets {} warps", format_number(spread->warps_per_processor()))),
@@ -163,13 +163,13 @@ std::optional<Bottleneck> find_tail_wave(const KernelCase& kernel) {
   if (wave_fill <= kUneven) {
     const double round = spread->waves() > 1 ? spread->wave_blocks() : spread->processors;
     bottleneck.claim = fmt::format(
-        "Its {} blocks run in waves of {}, and the last wave, of {}, leaves part of the GPU idle.",
+        "The {} blocks run in waves of {}. The last wave has only {}, so it leaves part of the GPU idle.",
         format_number(spread->blocks), format_number(round), format_number(std::fmod(spread->blocks, round)));
     bottleneck.advice = fmt::format("Launch many more blocks with less work each, or a multiple of {}.",
                                     format_number(round));
   } else {
     bottleneck.claim = fmt::format(
-        "Its blocks end unevenly: a multiprocessor idles for {} of the time while the last ones run.",
+        "The blocks end unevenly, so a multiprocessor is idle for {} of the time while the last blocks run.",
         format_share(1 - evenness));
     bottleneck.advice = "Split the longest blocks' work, or start them first.";
   }

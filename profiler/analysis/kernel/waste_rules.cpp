@@ -72,8 +72,8 @@ std::optional<Bottleneck> spill_by_compiler(const KernelFacts& facts) {
   const double bytes = facts.spill_bytes.value_or(facts.launch->local_bytes);
   if (bytes < kLeastBytes) return std::nullopt;
   return Bottleneck{
-      .claim = fmt::format("Each thread keeps {} bytes in local memory beside its {} registers.", bytes,
-                           facts.launch->registers),
+      .claim = fmt::format("Each thread keeps {} bytes in local memory, in addition to its {} registers.",
+                           bytes, facts.launch->registers),
       .evidence = {{"local memory", bytes, Unit::kBytes, EvidenceSource::kCompiler}},
       .advice = kSpillAdvice,
       .remaining = 1 - 0.5 * bytes / (bytes + 4.0 * facts.launch->registers)};
@@ -89,9 +89,9 @@ std::optional<Bottleneck> doubles_by_roofline(const KernelCase& kernel, int rate
       kernel.roofline_share() < kBoundShare) {
     return std::nullopt;
   }
-  return Bottleneck{.claim = fmt::format(
-                        "Its double arithmetic takes {} of the time, and floats are {} times as fast here.",
-                        format_share(kernel.roofline_share()), rate),
+  return Bottleneck{.claim = fmt::format("Double-precision arithmetic takes {} of the time, and this GPU "
+                                         "computes {} times as fast in single precision.",
+                                         format_share(kernel.roofline_share()), rate),
                     .evidence = {{"time for its arithmetic", facts.roofline->time_us, Unit::kMicroseconds,
                                   EvidenceSource::kLimits}},
                     .advice = kDoubleAdvice,
@@ -107,8 +107,9 @@ std::optional<Bottleneck> constants_by_size(const KernelFacts& facts) {
   constexpr double kRemainingWithoutMisses = 0.8;
   if (!facts.constant_bytes || *facts.constant_bytes <= kFirstLevelBytes) return std::nullopt;
   return Bottleneck{
-      .claim = fmt::format("It reads {} of constants, and the first-level constant cache holds about 2 KB.",
-                           format_bytes(*facts.constant_bytes)),
+      .claim = fmt::format(
+          "The kernel reads {} of constants, and the first-level constant cache holds about 2 KB.",
+          format_bytes(*facts.constant_bytes)),
       .evidence = {{"constant data", static_cast<double>(*facts.constant_bytes), Unit::kBytes,
                     EvidenceSource::kTrial}},
       .advice = kConstantSizeAdvice,
@@ -124,7 +125,7 @@ std::optional<Bottleneck> constant_operand_misses(const KernelCase& kernel) {
   if (lasting < 0.15) return std::nullopt;
   return Bottleneck{
       .claim = fmt::format(
-          "Its warps wait {} of the time for constants that are not in the first-level cache, which "
+          "The warps wait {} of the time for constants that are not in the first-level cache, which "
           "holds about 2 KB.",
           format_share(waits)),
       .evidence = {counted_share("time that warps wait for constants", waits),
@@ -156,11 +157,10 @@ std::optional<Bottleneck> find_register_spill(const KernelCase& kernel) {
   utilization.scale(Resource::kL1, 1 - part_of(accesses, kernel[metric::kWavefronts]));
   utilization.scale(Resource::kIssue, 1 - part_of(accesses, kernel[metric::kInstructions]));
   return Bottleneck{
-      .claim = fmt::format(
-          "It moves {} through local memory, beside {} of global memory: registers spill, or an array is "
-          "indexed at run time.",
-          format_bytes(static_cast<std::int64_t>(loaded + stored)),
-          format_bytes(static_cast<std::int64_t>(global))),
+      .claim = fmt::format("The kernel moves {} through local memory, and {} through global memory. Either "
+                           "registers spill, or an array is indexed at run time.",
+                           format_bytes(static_cast<std::int64_t>(loaded + stored)),
+                           format_bytes(static_cast<std::int64_t>(global))),
       .evidence = {counted("local loads", loaded, Unit::kBytes),
                    counted("local stores", stored, Unit::kBytes), busy_share(kernel.utilization.busiest())},
       .advice = kSpillAdvice,
@@ -189,8 +189,9 @@ std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
   const char* access = reading ? "load" : "store";
   return Bottleneck{
       .claim = fmt::format(
-          "A warp's {} touches {} sectors of 32 bytes where {} would hold what its threads use.", access,
-          format_number(worst.sectors / worst.requests), format_number(worst.needed() / worst.requests)),
+          "A warp's {} touches {} sectors of 32 bytes, but the data that its threads use would fit in {}.",
+          access, format_number(worst.sectors / worst.requests),
+          format_number(worst.needed() / worst.requests)),
       .evidence = {counted(fmt::format("sectors per {}", access), worst.sectors / worst.requests),
                    counted_share("part of a sector that is used", worst.bytes / kSectorBytes / worst.sectors),
                    busy_share(kernel.utilization.busiest())},
@@ -213,10 +214,9 @@ std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel) {
   Utilization utilization = kernel.utilization;
   utilization.scale(Resource::kL1, 1 - part_of(wavefronts - ideal, kernel[metric::kWavefronts]));
   return Bottleneck{
-      .claim = fmt::format(
-          "Its accesses to shared memory take {} as many cycles as they need, because threads of a "
-          "warp meet in the same bank.",
-          format_speedup(wavefronts / ideal)),
+      .claim = fmt::format("Shared-memory accesses take {} as many cycles as they need, because threads of a "
+                           "warp access the same bank.",
+                           format_speedup(wavefronts / ideal)),
       .evidence = {counted("shared wavefronts", wavefronts), counted("without conflicts", ideal),
                    busy_share({Resource::kL1, kernel.utilization.at(Resource::kL1)})},
       .advice =
@@ -296,7 +296,7 @@ std::optional<Bottleneck> find_constant_cache(const KernelCase& kernel) {
   if (indexed_misses) {
     return Bottleneck{
         .claim = fmt::format(
-            "{} of its indexed reads of constants miss the first-level cache, which holds about 2 KB.",
+            "{} of the indexed reads of constants miss the first-level cache, which holds about 2 KB.",
             format_share(missed)),
         .evidence = {counted_share("reads that miss", missed), busy_share(busy)},
         .advice = kConstantSizeAdvice,

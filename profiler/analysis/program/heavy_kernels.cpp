@@ -89,7 +89,7 @@ std::string without_counters(const std::set<FindingId>& ids, const std::vector<s
   for (const FindingId id : ids) names.push_back(name(id));
   std::string remedy = "They need hardware counters: add --counters.";
   if (counters != nullptr)
-    remedy = counters->unavailable.empty() ? "The GPU did not count what they need."
+    remedy = counters->unavailable.empty() ? "The GPU did not provide the counters that they need."
                                            : "They need hardware counters: " + counters->unavailable;
   return fmt::format("{}, for {}. {}", fmt::join(names, ", "), fmt::join(kernels, ", "), remedy);
 }
@@ -104,7 +104,7 @@ std::optional<std::string> doubt_about(const KernelFacts& kernel, const DeviceIn
   const double added = kUsPerBlock * static_cast<double>(full_waves) / kernel.time_us;
   if (added < kNotable) return {};
   return fmt::format(
-      "The blocks of {} are so brief that tracing may add {} to its time, unless --serial is given.",
+      "The blocks of {} are so short that tracing may add {} to its time. Use --serial to avoid that.",
       short_name(kernel.name), format_share(added));
 }
 
@@ -122,8 +122,8 @@ std::optional<std::string> note_on_overlap(const HeavyKernel& kernel, const Even
   const double shared = 1 - kernel.time.alone_us / kernel.time.summed_us;
   if (shared < 0.5) return {};
   return fmt::format(
-      "{} runs side by side with other launches for {} of its time. Its speedups count only what that leaves "
-      "to save.",
+      "{} runs side by side with other launches for {} of its time. Its speedups count only the time that "
+      "this overlap does not hide.",
       short_name(label.name), format_share(shared));
 }
 

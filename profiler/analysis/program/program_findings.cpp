@@ -48,7 +48,7 @@ void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, c
     if (!verdict || verdict->gain() < kLeastOutside ||
         std::ranges::count(findings, verdict->id, &Finding::id) > 0)
       continue;
-    verdict->claim += " This lies outside the loop, so these times are of all the program's work on the GPU.";
+    verdict->claim += " This happens outside the loop, so these times cover all of the program's GPU work.";
     findings.push_back(std::move(*verdict));
   }
 }
@@ -58,8 +58,8 @@ void add_notes(const Phases& phases, const TimeAttribution& attribution, Program
   constexpr double kNotable = 0.1;
   if (in_us(phases.autotuning_ns) >= kNotable * attribution.total_us) {
     analysis.notes.push_back(
-        fmt::format("Before its loop the program tries kernels out for {}, as compilers and autotuners do. "
-                    "That counts as start-up.",
+        fmt::format("Before its loop the program tries out kernels for {}, as compilers and autotuners do. "
+                    "That time counts as start-up.",
                     format_time(in_us(phases.autotuning_ns))));
   }
   if (attribution.unrecorded_us >= kNotable * attribution.total_us) {
@@ -70,8 +70,8 @@ void add_notes(const Phases& phases, const TimeAttribution& attribution, Program
   }
   if (std::ranges::count_if(analysis.totals.gpu_us, [](double busy_us) { return busy_us > 0; }) > 1) {
     analysis.notes.emplace_back(
-        "The GPUs are judged as one that is busy whenever any is, so a GPU that idles while another works "
-        "gives no finding. Compare their times of kernels and copies.");
+        "The GPUs are judged as one device, which is busy whenever any of them is. A GPU that is idle while "
+        "another works therefore gives no finding. Compare each GPU's time in kernels and copies.");
   }
 }
 
@@ -113,13 +113,13 @@ ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Lim
 
   if (facts.limits.empty()) {
     steady.unjudged.emplace_back(
-        "pageable-copies, small-copies and page-faults. They need the GPU's limits, which any `gtune sweep` "
-        "on it measures.");
+        "pageable-copies, small-copies and page-faults. They need the GPU's measured peaks. Any `gtune "
+        "sweep` on this GPU measures them.");
   }
   if (!trace.paging_recorded) {
     steady.unjudged.emplace_back(
-        "page-faults. This system does not record the paging of managed memory, so its stalls read as "
-        "compute.");
+        "page-faults. This system does not record the paging of managed memory, so paging stalls count as "
+        "compute time.");
   }
   return analysis;
 }

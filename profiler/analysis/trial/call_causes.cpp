@@ -53,7 +53,7 @@ class CallAnalysis {
   }
   [[nodiscard]] std::vector<Evidence> traffic() const {
     std::vector<Evidence> evidence{{"input and output", bytes(), Unit::kBytes, EvidenceSource::kTrial},
-                                   {"their rate over the call", bytes() / median_of(trial_) / 1e3,
+                                   {"bytes per second over the call", bytes() / median_of(trial_) / 1e3,
                                     Unit::kGigabytesPerSecond, EvidenceSource::kTrial}};
     if (roofline_) evidence.push_back(bound_evidence(*roofline_));
     return evidence;
@@ -69,18 +69,18 @@ class CallAnalysis {
              std::ranges::equal(other.kernels, trial_.kernels, {}, &KernelReport::name, &KernelReport::name);
     };
     tester_.settle({FindingId::kRoundTrips,
-                    "Each step sends its result to the host, and the next step gets it from there again.",
+                    "Each step downloads its result, and the next step uploads it again.",
                     traffic(),
                     model_.modelled(judge_round_trips),
                     "variant=resident",
-                    {{"Keep what lies between the steps on the GPU", siblings_.nearest(trial_, fits)}}});
+                    {{"Keep the intermediate results on the GPU", siblings_.nearest(trial_, fits)}}});
   }
 
   void pageable_copies() {
     const bool staged = mode_ == MemoryMode::kStaged;
     Hypothesis hypothesis{
         FindingId::kPageableCopies,
-        fmt::format("The data lies in pageable memory, so {} every byte through a pinned buffer.",
+        fmt::format("The data is in pageable memory, so {} every byte through a pinned buffer.",
                     staged ? "host threads copy" : "the driver copies"),
         traffic(),
         model_.judged(judge_pageable_copies),
@@ -98,7 +98,7 @@ class CallAnalysis {
     const bool faults = mode_ == MemoryMode::kManaged;
     Hypothesis hypothesis{
         FindingId::kPageFaults,
-        faults ? "Managed pages cross the link on demand: the kernel and the host each stop for faults."
+        faults ? "Managed pages migrate on demand, so both the kernel and the host stall on page faults."
                : "Managed pages move both ways in every call, and the host must map them again.",
         traffic(),
         model_.judged(judge_page_faults),
@@ -116,7 +116,7 @@ class CallAnalysis {
     evidence.push_back(
         {"largest copy", static_cast<double>(chunk_bytes_of(trial_)), Unit::kBytes, EvidenceSource::kTrial});
     tester_.settle({FindingId::kSmallCopies,
-                    "The copies are so small that starting them takes longer than their bytes do.",
+                    "The copies are so small that their fixed overhead takes longer than moving the data.",
                     evidence,
                     model_.judged(judge_small_copies),
                     "16 times the chunk, and a batch that holds it",
@@ -132,18 +132,19 @@ class CallAnalysis {
     };
     Hypothesis hypothesis{
         FindingId::kNoOverlap,
-        serial ? "Upload, kernel and download take turns instead of overlapping."
-               : wording("Its chunks overlap too little to keep the link busy.",
-                         "Its chunks overlap too little."),
+        serial ? "The upload, the kernel and the download run one after another, with no overlap."
+               : wording("The chunks overlap too little to keep the host interconnect busy.",
+                         "The chunks overlap too little."),
         traffic(),
         model_.judged(judge_overlap),
         alone ? "batch=16 streams=4" : "streams=4",
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
           tester_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned && !shares_memory(limits_)) {
-      hypothesis.remedies.push_back(
-          {"Let the kernel read and write the host's memory", tester_.in_mode(MemoryMode::kMapped),
-           "Its copies do not keep the link as busy as the kernel's own loads and stores do."});
+      hypothesis.remedies.push_back({"Let the kernel read and write the host's memory",
+                                     tester_.in_mode(MemoryMode::kMapped),
+                                     "The copies use the host interconnect less efficiently than the "
+                                     "kernel's own loads and stores do."});
     }
     tester_.settle(hypothesis);
   }
@@ -151,7 +152,7 @@ class CallAnalysis {
   void needless_copies() {
     tester_.settle(
         {FindingId::kTransferBound,
-         "This board shares its memory with the host, so the copies bring the data no nearer.",
+         "This embedded device shares its memory with the host, so the copies are unnecessary.",
          traffic(),
          alone_ != nullptr ? model_.judged(judge_transfers) : model_.traced(judge_transfers),
          "memory=mapped",
@@ -163,12 +164,13 @@ class CallAnalysis {
     if (copying == nullptr) return;
     tester_.settle(
         {FindingId::kNoOverlap,
-         wording("The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
-                 "The kernel is so much slower on the host's pages than on its own that copying pays."),
+         wording("The kernel's own loads and stores use the host interconnect less efficiently than the copy "
+                 "engines do.",
+                 "The kernel is so much slower on host memory than on device memory that copying is faster."),
          traffic(),
          {},
          "memory=pinned",
-         {{"Copy instead", copying}}});
+         {{"Copy the data instead", copying}}});
   }
 
   void slow_staging() {
@@ -182,7 +184,7 @@ class CallAnalysis {
                     traffic(),
                     model_.traced(judge_host_work),
                     "copy_threads",
-                    {{"Stage differently", other}}});
+                    {{"Change how the data is staged", other}}});
   }
 
   /// Tracing slows launches down, so only the model is asked.
@@ -201,7 +203,7 @@ class CallAnalysis {
         {}};
     if (cost.with_wait_us)
       hypothesis.evidence.push_back(
-          {"one with the wait for it", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+          {"an empty launch and its wait", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kLimits});
 
     const bool matters = hypothesis.estimate && hypothesis.estimate->gain() >= kLeastSpeedup;
     // What gains far more than the launches cost gains it in another way.
@@ -227,7 +229,7 @@ class CallAnalysis {
     const double kernel_us = median_of(kernel->trial);
     const char* which = alone_ != nullptr ? "the kernel alone" : "the fastest kernel alone";
     Finding finding{FindingId::kTransferBound,
-                    fmt::format("Crossing the link takes most of the call; {} needs {} of it.", which,
+                    fmt::format("Transfers take most of the call; {} takes {} of it.", which,
                                 format_share(kernel_us / time_us)),
                     traffic()};
     finding.evidence.push_back({which, kernel_us, Unit::kMicroseconds, EvidenceSource::kTrial});

@@ -26,7 +26,7 @@ std::optional<Finding> rival_wins(const Siblings& siblings, FindingId id, const 
   const Trial& trial = siblings.subject().trial;
   const std::optional<Trial>& rival = siblings.records().rival;
   if (!rival || is_on_gpu(trial) || !siblings.beats(*rival, trial)) return {};
-  Finding finding{id, claim, {timed("this call", trial), timed("the other device's", *rival)}};
+  Finding finding{id, claim, {timed("this call", trial), timed("the call on the other device", *rival)}};
   measure_by(finding, trial, *rival, advice);
   finding.advice = fmt::format("{}: {}.", advice, to_text(rival->config));
   return finding;
@@ -85,7 +85,7 @@ void fall_back_on_the_winner(std::vector<Finding>& findings, const Siblings& sib
   if (winner == nullptr) return;
   std::erase_if(findings, [](const Finding& finding) { return finding.id == FindingId::kAtLimit; });
   measure_by(findings.emplace_back(slower_than(trial, winner->trial, "configuration")), trial, winner->trial,
-             "Take the fastest that was measured on this kind of memory");
+             "Use the fastest configuration that was measured on this kind of memory");
 }
 
 std::vector<Finding> gpu_findings(const Siblings& siblings) {
@@ -112,9 +112,9 @@ std::vector<Finding> gpu_findings(const Siblings& siblings) {
   }
   findings.insert(findings.end(), in_kernels.begin(), in_kernels.end());
   fall_back_on_the_winner(findings, siblings);
-  if (const auto cpu = rival_wins(siblings, FindingId::kCpuWins,
-                                  "The tuned CPU version does this work sooner, and its data need not move.",
-                                  "Run it on the CPU")) {
+  if (const auto cpu =
+          rival_wins(siblings, FindingId::kCpuWins,
+                     "The tuned CPU version is faster, and it needs no copies.", "Run it on the CPU")) {
     findings.push_back(*cpu);
   }
   return findings;
@@ -126,7 +126,7 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
   const auto same_work = [&](const Trial& other) { return other.workload == trial.workload; };
   std::vector<Finding> findings;
   if (const auto gpu = rival_wins(siblings, FindingId::kHostBound,
-                                  "A GPU does this work sooner, even from ordinary memory and back.",
+                                  "A GPU is faster, even with the copies from and to pageable memory.",
                                   "Run it on the GPU")) {
     findings.push_back(*gpu);
   }
@@ -134,17 +134,17 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
   if (fastest == nullptr) return findings;
   if (const Observed* faster = siblings.fastest_that_beats(trial, same_work)) {
     measure_by(findings.emplace_back(slower_than(trial, faster->trial, "configuration")), trial,
-               faster->trial, "Take the fastest that was measured");
+               faster->trial, "Use the fastest configuration that was measured");
   } else {
     const auto others = std::ranges::count_if(siblings.all(), same_work, &Observed::trial);
-    findings.push_back(
-        {FindingId::kAtLimit,
-         fmt::format("No other configuration of the {} measured on this CPU is 5% faster beyond noise.",
-                     others + 1),
-         {timed("this call", trial), timed("the fastest other", fastest->trial)},
-         "Leave it as it is.",
-         median_of(trial),
-         median_of(trial)});
+    findings.push_back({FindingId::kAtLimit,
+                        fmt::format("Of the {} configurations that were measured on this CPU, none is 5% "
+                                    "faster than this one beyond noise.",
+                                    others + 1),
+                        {timed("this call", trial), timed("the fastest other configuration", fastest->trial)},
+                        "Leave it as it is.",
+                        median_of(trial),
+                        median_of(trial)});
   }
   return findings;
 }
@@ -156,8 +156,8 @@ std::string why_no_counts(const TrialRecords& records) {
     return other.counters && other.counters->unavailable.empty();
   };
   if (std::ranges::any_of(records.others, was_counted))
-    return "a sweep reads them for its leaders and its baseline; sweep with --set for this configuration "
-           "alone";
+    return "a sweep reads them only for its fastest configurations and its baseline; use --set to sweep this "
+           "configuration alone";
   for (auto other = records.others.rbegin(); other != records.others.rend(); ++other) {
     if (other->counters) return other->counters->unavailable;
   }
@@ -168,7 +168,8 @@ std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Fin
   const TrialRecords& records = siblings.records();
   std::vector<std::string> gaps;
   if (records.limits.empty())
-    gaps.emplace_back("whatever needs the GPU's measured limits, which only the sweep's own database holds.");
+    gaps.emplace_back(
+        "findings that need the GPU's measured peaks (`limits`), which only the sweep's own database holds.");
   const Trial& trial = siblings.subject().trial;
   if (const auto roofline = roofline_bound_of(trial, records.device, records.limits);
       roofline && is_far_below(*roofline, median_of(trial)))
@@ -177,7 +178,7 @@ std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Fin
         "its buffers, or does fewer operations than the spec says.");
   const Observed* alone = siblings.kernel_alone();
   if (alone == nullptr) {
-    gaps.emplace_back("the kernel, which was not timed on the GPU alone; sweep with --set for it.");
+    gaps.emplace_back("the kernel, because it was not timed without copies; use --set to sweep it.");
     return gaps;
   }
   const std::vector<KernelShare> shares = kernel_shares(*alone, records);

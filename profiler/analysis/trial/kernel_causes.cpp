@@ -86,8 +86,9 @@ bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
   }
   if (best == nullptr) return !was_tried;
   measure_by(finding, trial, best->trial,
-             finding.id == FindingId::kFp64Bound ? "If its error will do, compute in single precision"
-                                                 : "Take the configuration that avoids this");
+             finding.id == FindingId::kFp64Bound
+                 ? "If the larger error is acceptable, compute in single precision"
+                 : "Use the configuration that avoids this");
   return true;
 }
 
@@ -115,18 +116,20 @@ bool is_bound_by_its_passes(Trial trial, const Trial& fast, const TrialRecords& 
 /// Why `fast` beats `trial`, from what both record. A difference is the cause only if it is large enough.
 Finding recorded_reason(const Trial& trial, const Trial& fast, const TrialRecords& records) {
   const auto both = [&](const std::string& name, auto own, auto other, EvidenceSource source) {
-    return std::vector<Evidence>{{name, static_cast<double>(own), Unit::kCount, source},
-                                 {"the faster one's", static_cast<double>(other), Unit::kCount, source}};
+    return std::vector<Evidence>{
+        {name, static_cast<double>(own), Unit::kCount, source},
+        {"in the faster configuration", static_cast<double>(other), Unit::kCount, source}};
   };
   const double more_work = static_cast<double>(trial.work.operations) /
                            static_cast<double>(std::max<std::int64_t>(1, fast.work.operations));
   if (is_on_gpu(trial) && more_work >= std::max(kMuchMoreWork, median_of(trial) / median_of(fast) / 2)) {
-    return {FindingId::kComputeBound, "It does more arithmetic than another way to the same result needs.",
+    return {FindingId::kComputeBound,
+            "The kernel does more arithmetic than another algorithm needs for the same result.",
             both("operations", trial.work.operations, fast.work.operations, EvidenceSource::kTrial)};
   }
   if (is_bound_by_its_passes(trial, fast, records)) {
     return {FindingId::kMemoryBound,
-            fmt::format("It passes its data through memory in {} launches, where {} will do.",
+            fmt::format("The data passes through memory in {} launches. Another configuration needs only {}.",
                         launch_count(trial), launch_count(fast)),
             both("launches", launch_count(trial), launch_count(fast), EvidenceSource::kLaunch)};
   }
@@ -136,7 +139,8 @@ Finding recorded_reason(const Trial& trial, const Trial& fast, const TrialRecord
   finding.evidence.push_back(bound_evidence(*roofline));
   if (const double share = roofline->time_us / median_of(trial); share >= kBoundShare) {
     finding.id = roofline->resource == "arithmetic" ? FindingId::kComputeBound : FindingId::kMemoryBound;
-    finding.claim = fmt::format("Another configuration comes closer to the {} limit.", roofline->resource);
+    finding.claim =
+        fmt::format("Another configuration comes closer to the measured {} peak.", roofline->resource);
   }
   return finding;
 }
@@ -164,7 +168,8 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
     if (!is_on_gpu(trial) || siblings.fastest(is_rival) == nullptr) return;
     for (Finding& finding : findings) {
       if (names_a_unit(finding.id))
-        finding.advice = "No measured kernel is 5% faster, so this takes a new one. " + finding.advice;
+        finding.advice =
+            "No measured kernel is 5% faster, so a speedup needs a new kernel. " + finding.advice;
     }
     return;
   }
@@ -196,7 +201,7 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
     reason = *known;
     findings.erase(known);
   }
-  measure_by(reason, trial, fast, "Take the fastest kernel that was measured");
+  measure_by(reason, trial, fast, "Use the fastest kernel that was measured");
   findings.push_back(std::move(reason));
 }
 
@@ -244,7 +249,7 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
       if (tried != nullptr) {
         if (!siblings.beats(tried->trial, trial)) continue;
         if (kernel_can_save(trial, tried->trial, siblings))
-          measure_by(finding, trial, tried->trial, "Take the faster kernel");
+          measure_by(finding, trial, tried->trial, "Use the faster kernel");
       }
       if (finding.gain() >= kLeastSpeedup) findings.push_back(std::move(finding));
     }

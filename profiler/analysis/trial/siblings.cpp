@@ -53,10 +53,10 @@ void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::s
 
 Finding slower_than(const Trial& trial, const Trial& fast, std::string_view what) {
   return {FindingId::kSlowerConfig,
-          fmt::format("Another {} does the same work sooner. The stored numbers do not show why.", what),
+          fmt::format("Another {} does the same work faster. The stored measurements do not show why.", what),
           {{is_on_gpu(trial) ? "its time on the GPU" : "this call", median_of(trial), Unit::kMicroseconds,
             EvidenceSource::kTrial},
-           {"the faster one's", median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial}}};
+           {"in the faster configuration", median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial}}};
 }
 
 Siblings::Siblings(const TrialRecords& records) : records_{records}, subject_{records.subject} {

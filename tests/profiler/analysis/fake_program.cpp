@@ -16,7 +16,7 @@ FakeProgram::FakeProgram() {
 
 void FakeProgram::next_process() {
   const auto process = static_cast<std::uint32_t>(trace_.processes.size());
-  trace_.processes.push_back({100 + process, "scripted", true});
+  trace_.processes.push_back({100 + process, "fake", true});
   trace_.lanes.push_back({process, {}, 1});
   trace_.lanes.push_back({process, 0, 7});
   correlation_ = 0;

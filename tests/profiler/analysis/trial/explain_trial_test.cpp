@@ -262,10 +262,10 @@ TEST_F(ExplainTrial, WithNoCauseFoundTheWinnerOnTheSameMemoryIsNamed) {
 
 TEST_F(ExplainTrial, AKernelIsNotToldToDoWhatItDoes) {
   add("device", 1.4);
-  EXPECT_THAT(first(1).advice, HasSubstr("16 bytes a thread"));
+  EXPECT_THAT(first(1).advice, HasSubstr("16 bytes per thread"));
   trials[0].kernels[0].launches[0].shape = {{528, 1, 1}, {256, 1, 1}, 32};
   EXPECT_EQ(first(1).id, FindingId::kMemoryBound);
-  EXPECT_THAT(first(1).advice, Not(HasSubstr("16 bytes a thread")));
+  EXPECT_THAT(first(1).advice, Not(HasSubstr("16 bytes per thread")));
 }
 
 TEST_F(ExplainTrial, HeadToHeadKeepsWhatOnlyTheLoserSuffersFrom) {
