@@ -16,7 +16,7 @@ enum class ShapeId : std::int64_t {};
 ShapeId find_or_insert_shape(Connection& connection, const LaunchShape& shape);
 LaunchShape select_shape(Connection& connection, ShapeId id);
 
-/// Whose counters: one of the two.
+/// The counters belong either to a trial or to a profile.
 struct CounterOwner {
   std::optional<TrialId> trial;
   std::optional<RunId> profile;

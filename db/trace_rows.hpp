@@ -5,7 +5,7 @@
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
 
-// A trial's timeline and split as rows. The caller holds the transaction.
+// A trial's trace and time breakdown as rows. The caller holds the transaction.
 namespace gtune {
 
 class Connection;

@@ -1,4 +1,4 @@
-// gtune-view, which `gtune view` and `gtune report` turn into.
+// gtune-view, the program that `gtune view` and `gtune report` execute.
 #include <fmt/format.h>
 
 #include <QApplication>
@@ -109,7 +109,7 @@ int run(int argc, char** argv) {
   const bool needs_no_display = options.contains("report") || options.contains("screenshot");
   if (needs_no_display) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    // Or Qt would warn of all that a display has and this lacks.
+    // Otherwise Qt warns about each display feature that the offscreen platform lacks.
     QLoggingCategory::setFilterRules("default.warning=false");
   } else if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                                  qEnvironmentVariableIsEmpty)) {

@@ -66,9 +66,9 @@ struct Evidence {
 enum class SpeedupSource : std::uint8_t { kMeasured, kEstimated };
 constexpr auto names_of(SpeedupSource /*tag*/) { return names("measured", "estimated"); }
 
-/// Where in a program. What is not known is empty.
+/// A finding's location in a program. Unknown parts are empty.
 struct Place {
-  std::string kernel;  ///< The one that the finding is about.
+  std::string kernel;  ///< The kernel that the finding is about.
   std::string range;   ///< NVTX ranges from the outermost in, as "frame/blur".
   std::string kernel_before;
   std::string kernel_after;
@@ -82,10 +82,10 @@ struct Finding {
   std::string claim;
   std::vector<Evidence> evidence;
   std::string advice;    ///< One concrete change.
-  double before_us = 0;  ///< The whole of what is explained, as it is and with that change alone.
+  double before_us = 0;  ///< The total time before and after only that change.
   double after_us = 0;
   SpeedupSource speedup_source = SpeedupSource::kEstimated;
-  std::optional<TrialId> measured_by;  ///< The trial that differs in just that respect.
+  std::optional<TrialId> measured_by;  ///< A trial that differs only by that change.
   Place place;
 
   [[nodiscard]] double gain() const { return before_us / after_us; }
@@ -93,11 +93,11 @@ struct Finding {
 
 struct Explanation {
   std::optional<Split> split;
-  std::vector<Finding> findings;      ///< Largest gain first.
+  std::vector<Finding> findings;      ///< Largest speedup first.
   std::vector<std::string> unjudged;  ///< What could not be judged, each with how to allow it.
 };
 
-/// A change that gains less is not worth showing.
+/// A smaller speedup is not worth showing.
 inline constexpr double kLeastSpeedup = 1.05;
 inline constexpr const char* kNoFinding =
     "No finding: of the changes that could be judged, none would give a 5% speedup.";

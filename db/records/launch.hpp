@@ -13,8 +13,8 @@ namespace gtune {
 struct LaunchShape {
   std::array<std::int64_t, 3> grid{1, 1, 1};
   std::array<std::int64_t, 3> block{1, 1, 1};
-  int registers = 0;     ///< For each thread, as are the local bytes.
-  int local_bytes = 0;   ///< Spills, and arrays that are indexed at run time.
+  int registers = 0;     ///< Per thread.
+  int local_bytes = 0;   ///< Per thread: spills, and arrays that are indexed at run time.
   int shared_bytes = 0;  ///< Static and dynamic.
 
   [[nodiscard]] std::int64_t blocks() const { return grid[0] * grid[1] * grid[2]; }
@@ -31,7 +31,7 @@ struct KernelCounters {
   Counters values;
 };
 
-/// What a pass for hardware counters brought.
+/// The result of a run that reads hardware counters.
 struct CounterReport {
   std::vector<KernelCounters> kernels;
   std::string unavailable;  ///< Why there are none, and how to allow them.

@@ -68,7 +68,7 @@ inline constexpr std::array kAll{
     kWarpCycles, kMemoryWait, kSharedWait, kResultWait, kBarrierWait, kConstantWait, kCopiedBytes};
 // clang-format on
 
-/// What some chips call a metric. Its value is stored under the usual name.
+/// Another name that some chips use for a metric. The value is stored under the usual name.
 struct Alias {
   const char* usual;
   const char* other;

@@ -14,7 +14,7 @@
 
 namespace gtune {
 
-/// What an event is.
+/// The description that similar events share.
 struct EventLabel {
   Activity activity = Activity::kKernel;
   /// As in a TraceEvent: a demangled kernel, "pageable to device", "cudaMalloc", "on fault", a range's text.
@@ -31,13 +31,14 @@ inline constexpr std::string_view kHashingEditedUploads = "hashing edited upload
 /// A download this small is read to decide something, unless many come in a row. It is no round trip.
 inline constexpr std::int64_t kPolledBytes = 256;
 
-/// Whether an upload takes back enough of a download to make a round trip.
+/// Whether an upload sends back enough of a download to count as a round trip.
 template <class Bytes>
 constexpr bool makes_up_most_of(Bytes upload_bytes, Bytes download_bytes) {
   return upload_bytes <= download_bytes && 2 * upload_bytes >= download_bytes;
 }
 
-/// All that a kernel launched on the GPU is one kernel with no launch, named by this and the parent's name.
+/// All the work that a kernel launches on the GPU appears as one kernel with no launch shape. Its name is
+/// this prefix and the parent's name.
 inline constexpr std::string_view kChildrenOf = "children of ";
 
 /// Where an event runs: a thread, or a stream or the paging of a GPU.
@@ -81,7 +82,7 @@ struct TracedGpu {
   std::vector<ClockSample> clocks;
 };
 
-/// A stretch of a timeline.
+/// An interval of a timeline.
 struct Window {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;

@@ -43,17 +43,17 @@ struct Trace {
   double duration_us = 0;
   std::vector<TraceEvent> events;  ///< By start time.
   std::int64_t lost_records = 0;   ///< Dropped or unfinished; above 0 the trace is incomplete.
-  bool transfers_hidden = false;   ///< Data crossed the link unrecorded, as in a kernel on mapped memory.
+  bool transfers_hidden = false;   ///< Data moved without a record, as with mapped memory.
 };
 
 /// Where a traced call's time went. The six parts sum to `total_us`. What could not be measured is absent.
 struct Split {
   double total_us = 0;
-  std::optional<double> upload_us;  ///< That alone is active, as for compute and download.
+  std::optional<double> upload_us;  ///< Only an upload is active.
   double compute_us = 0;
   std::optional<double> download_us;
-  std::optional<double> overlapped_us;  ///< Two or more are active.
-  double host_us = 0;                   ///< None is, inside a CUDA call or a host copy.
+  std::optional<double> overlapped_us;  ///< Two or more of these are active.
+  double host_us = 0;                   ///< The GPU is idle during a CUDA call or a host copy.
   double idle_us = 0;
 
   std::optional<double> upload_busy_us;  ///< Each engine's busy time, overlapped or not.

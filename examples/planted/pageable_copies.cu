@@ -1,4 +1,4 @@
-// Frames cross the link from and to a std::vector. Fixed: they lie in pinned memory.
+// Frames are copied from and to a std::vector. Fixed: they lie in pinned memory.
 #include "work.cuh"
 
 int main(int argc, char** argv) {

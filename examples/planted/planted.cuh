@@ -1,5 +1,5 @@
-// What the planted programs share. Each runs `slow` with its bottleneck or `mended` without it, checks its
-// result, and prints how long one step took.
+// Helpers for the programs with an injected bottleneck. Each runs its `slow` version or its fixed version
+// (`mended`), checks its result, and prints how long one step took.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -1,4 +1,4 @@
-// The least time that a GPU's measured limits allow.
+// Roofline bounds: the shortest times that a GPU's measured peaks allow.
 #pragma once
 
 #include <array>
@@ -12,17 +12,17 @@ namespace gtune {
 
 namespace limit {
 
-constexpr const char* kMemory = "memory_gbps";  ///< Bytes read plus bytes written, as for L2.
+constexpr const char* kMemory = "memory_gbps";  ///< Counts bytes read plus bytes written, as kL2 does.
 constexpr const char* kRead = "memory_read_gbps";
 constexpr const char* kL2 = "l2_gbps";
 constexpr const char* kUpload = "upload_gbps";
 constexpr const char* kDownload = "download_gbps";
 constexpr const char* kBothWays = "both_ways_gbps";
-constexpr const char* kLaunchInGraph = "launch_in_graph_us";  ///< Of an empty kernel, as are the next two.
+constexpr const char* kLaunchInGraph = "launch_in_graph_us";  ///< All three launch an empty kernel.
 constexpr const char* kLaunchQueued = "launch_queued_us";
 constexpr const char* kLaunchAndWait = "launch_and_wait_us";
 constexpr const char* kTopClock = "top_clock_mhz";  ///< Of the multiprocessors, as the GPU states it.
-constexpr const char* kSharedWithHost = "shared_with_host_bytes";  ///< Only on a board such as a Jetson.
+constexpr const char* kSharedWithHost = "shared_with_host_bytes";  ///< Only on embedded devices.
 /// Billions of multiply-adds a second. u8 is computed in the halves' units.
 std::string arithmetic(ElementType precision);
 /// The sizes at which a copy and the wait for it are timed.
@@ -33,7 +33,7 @@ std::string copy(bool up, bool pageable, std::size_t bytes);
 
 inline bool shares_memory(const Limits& limits) { return limits.contains(limit::kSharedWithHost); }
 
-/// What the limits of uploads and downloads are limits of.
+/// The name of the hardware that limits uploads and downloads.
 inline const char* carrier_of(const Limits& limits) {
   return shares_memory(limits) ? "copy engine" : "host link";
 }
@@ -46,15 +46,17 @@ struct RooflineBound {
   std::string resource;  ///< "memory", "L2", "arithmetic", or the carrier.
 };
 
-/// One copy across the link and the wait for it, between the sizes that were measured. Absent without those.
+/// The time of one host copy and the wait for it, interpolated between the measured sizes. Absent if those
+/// were not measured.
 std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const Limits& limits);
 
-/// A host's link drifts, so a trial may have been faster than the copies that measured it. One that
-/// uses memory in place may also have touched only part of it, so it counts only if it is not much faster.
+/// Raises the transfer peaks to what a trial reached, because a host's transfer rate drifts after it is
+/// measured. A trial that uses host memory in place may touch only part of it, so it counts only if it is not
+/// much faster.
 void raise_to_what_was_reached(Limits& limits, const Trial& trial);
 
-/// The least time that is possible at all, if the call touches all its bytes. Absent for a device without
-/// limits, such as the CPU.
+/// The shortest possible time, if the call touches all its bytes. Absent for a device without measured peaks,
+/// such as the CPU.
 std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceInfo& device,
                                                const Limits& limits);
 

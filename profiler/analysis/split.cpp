@@ -5,7 +5,7 @@
 namespace gtune {
 namespace {
 
-/// What an event means for the split.
+/// What an event means for the time breakdown.
 enum class SplitRole : std::uint8_t {
   kCopyUp,
   kCopyDown,
@@ -53,7 +53,7 @@ Split empty_split(double total_us, bool transfers_hidden) {
   return split;
 }
 
-/// Adds a stretch of time in which nothing starts or ends.
+/// Adds an interval in which nothing starts or ends.
 template <class Time>
 void add_interval(const IntervalWalker<Time, SplitRole>& running, double length_us, Split& split) {
   using enum SplitRole;

@@ -15,7 +15,7 @@ namespace gtune {
 /// overlaps a migration, such as the next chunk's prefetch, just as it does a copy.
 ///
 /// With `transfers_hidden`, the transfer parts and their busy times are absent, and all the time in which the
-/// GPU is active reads as compute. Overhead events do not enter the split.
+/// GPU is active reads as compute. Overhead events are ignored.
 [[nodiscard]] Split split_of(const Trace& trace);
 
 /// The same for parts of a program, with all its GPUs and processes taken together.

@@ -16,7 +16,7 @@ namespace gtune {
 /// Sorted and disjoint.
 using Windows = std::vector<Window>;
 
-/// How much of a stretch lies within the windows.
+/// How much of an interval lies within the windows.
 inline std::int64_t overlap_ns(const Windows& windows, Window interval) {
   std::int64_t sum_ns = 0;
   auto window = std::ranges::upper_bound(windows, interval.start_ns, {}, &Window::end_ns);
@@ -35,7 +35,7 @@ inline std::int64_t duration_ns(const Windows& windows) {
   return sum_ns;
 }
 
-/// All that any of these stretches covers. Those that are empty cover nothing.
+/// The union of the intervals. Empty intervals are dropped.
 inline Windows united(std::vector<Window> intervals) {
   std::ranges::sort(intervals, {}, &Window::start_ns);
   Windows windows;
@@ -54,7 +54,7 @@ inline Windows united(Windows windows, const Windows& more) {
 
 inline double in_us(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
 
-/// Cuts intervals, given in the order of their starts, into stretches in which none starts or ends.
+/// Cuts intervals, given in the order of their starts, into shorter intervals in which none starts or ends.
 /// `Kind` is an enum that ends in kCount.
 template <class Time, class Kind>
 class IntervalWalker {
@@ -70,7 +70,7 @@ class IntervalWalker {
     ends_.emplace(end, kind);
   }
 
-  /// Visits all stretches up to `time`.
+  /// Visits all intervals up to `time`.
   void advance_to(Time time) {
     for (; !ends_.empty() && ends_.top().first <= time; ends_.pop()) {
       visit_up_to(ends_.top().first);
@@ -79,7 +79,7 @@ class IntervalWalker {
     visit_up_to(time);
   }
 
-  /// Whether one is under way in the stretch that is being visited.
+  /// Whether one is under way in the interval that is being visited.
   [[nodiscard]] bool any(Kind kind) const { return running_[static_cast<std::size_t>(kind)] > 0; }
 
  private:

@@ -1,4 +1,4 @@
-// Findings and comparisons in words, for the terminal, the window and the report alike.
+// Findings and comparisons as text, for the terminal, the window and the report.
 #pragma once
 
 #include "db/records/finding.hpp"
@@ -10,7 +10,7 @@ namespace gtune {
 std::string value_text(const Evidence& evidence);
 /// Each number with its source.
 std::string evidence_text(const Finding& finding);
-/// "3.08x, 104 ms to 33.6 ms (estimated)", or empty if there is no gain.
+/// "3.08x, 104 ms to 33.6 ms (estimated)", or empty if there is no speedup.
 std::string speedup_text(const Finding& finding);
 std::string place_text(const Place& place);
 

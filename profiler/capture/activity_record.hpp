@@ -19,10 +19,9 @@ struct ActivityRecord {
   std::int64_t end_ns = 0;
   std::int64_t bytes = 0;
   std::optional<std::int64_t> stream;
-  std::int64_t correlation =
-      0;  ///< Rises with each API call; work on the GPU bears its launcher's. 0 if none.
-  std::optional<std::uint32_t> gpu;     ///< CUDA's number for it.
-  std::optional<std::uint32_t> thread;  ///< Of overhead.
+  std::int64_t correlation = 0;      ///< Increases with each API call. GPU work has its launch's. 0 if none.
+  std::optional<std::uint32_t> gpu;  ///< CUDA's device ordinal.
+  std::optional<std::uint32_t> thread;  ///< Set only for overhead records.
   std::optional<LaunchShape> launch;
   std::optional<std::uint32_t> fill_value;
 };

@@ -49,8 +49,8 @@ void ActivitySession::start() {
   client_.enable_records(CUPTI_ACTIVITY_KIND_RUNTIME);
 }
 
-/// The GPU is idle, so a record that is still unfinished will stay so. A plain flush would withhold the
-/// whole buffer around it, without a word; forcing the rest out costs that one record, which is then counted.
+/// The GPU is idle, so a record that is still unfinished will stay so. A normal flush would silently withhold
+/// its whole buffer. A forced flush loses only that record, and the loss is counted.
 void ActivitySession::flush() {
   client_.flush();
   client_.flush_by_force();

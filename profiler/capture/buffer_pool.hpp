@@ -14,7 +14,7 @@ class BufferPool {
  public:
   BufferPool(std::size_t buffer_bytes, std::size_t ready_buffers);
 
-  /// Grows rather than decline, which can crash CUPTI before 12.9.
+  /// The pool grows when it is empty, because declining a request can crash CUPTI before 12.9.
   [[nodiscard]] std::span<std::uint8_t> lend();
 
   [[nodiscard]] bool owns(const std::uint8_t* buffer) const;

@@ -45,7 +45,8 @@ class GpuMonitor {
   /// Such as "580.65.06".
   [[nodiscard]] std::optional<std::string> driver_version() const;
 
-  /// Such as "PCIe 5 x16": the most that GPU and host can do, since an idle link slows itself down.
+  /// Such as "PCIe 5 x16". This is the maximum for the GPU and host, because an idle PCIe link lowers its
+  /// speed.
   [[nodiscard]] std::optional<std::string> link() const;
 
  private:

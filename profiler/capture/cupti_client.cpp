@@ -136,7 +136,7 @@ void CuptiClient::on_buffer_requested(std::uint8_t** buffer, std::size_t* bytes,
 
 void CuptiClient::on_buffer_completed(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                                       std::size_t /*bytes*/, std::size_t valid_bytes) noexcept {
-  if (!the_client->buffers_.owns(buffer)) return;  // Another client of CUPTI lent it.
+  if (!the_client->buffers_.owns(buffer)) return;  // The buffer belongs to another client of CUPTI.
   if (valid_bytes > 0) the_client->read_buffer(buffer, valid_bytes);
   the_client->buffers_.take_back(buffer);
 }

@@ -10,12 +10,12 @@
 
 namespace gtune {
 
-/// Where CUPTI's news goes. CUPTI calls from any thread while it holds its own lock, so never call CUPTI
-/// while holding a mutex that is taken in here.
+/// Receives CUPTI's callbacks. CUPTI calls from any thread while it holds its own lock, so never call CUPTI
+/// while holding a mutex that a callback takes.
 class CuptiListener {
  public:
   virtual void on_record(const CUpti_Activity& record) = 0;
-  /// It hides how many records follow it.
+  /// The number of records after an unreadable one is unknown.
   virtual void on_unreadable_record() = 0;
   virtual void on_callback(CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/, const void* /*data*/) {}
   /// For the next buffer; 0 for as many as fit.
@@ -35,7 +35,7 @@ class CuptiClient {
   /// The clock that stamps the records.
   static std::int64_t now_ns();
 
-  /// Comes first, and only once: a second subscription would find this one in the way.
+  /// Call this first, and only once: CUPTI refuses a second subscription.
   void connect();
 
   /// Call between the start of CUDA and the first allocation. False if the platform refuses.
@@ -51,7 +51,7 @@ class CuptiClient {
 
   /// Delivers the buffers in which every record is finished.
   void flush();
-  /// Delivers all, which spoils the records that are unfinished.
+  /// Delivers all buffers. Unfinished records are lost.
   void flush_by_force();
   std::int64_t take_dropped_count();
 
@@ -73,7 +73,7 @@ class CuptiClient {
   BufferPool buffers_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
 
-  std::mutex mutex_;  ///< Guards what follows.
+  std::mutex mutex_;  ///< Guards the members below.
   std::string fatal_error_;
 };
 

@@ -25,7 +25,8 @@ bool are_comparable(const DeviceTrial& a, const DeviceTrial& b) {
 
 using KeyByConfig = std::map<std::pair<std::string, Config>, std::string>;
 
-/// A final's key also names its field, and a failure's its deadlines, so those tell nothing.
+/// Only successful search trials are used: a final's key also covers the other finalists, and a failure's key
+/// covers its timeouts.
 KeyByConfig keys_of(const std::vector<TrialId>& ids, const std::map<TrialId, const Trial*>& trials) {
   KeyByConfig keys;
   for (const TrialId id : ids) {
@@ -37,8 +38,8 @@ KeyByConfig keys_of(const std::vector<TrialId>& ids, const std::map<TrialId, con
   return keys;
 }
 
-/// A key covers the input, the seed and the code. So one in common shows the same data, and a configuration
-/// under two keys shows a change.
+/// A key covers the input, the seed and the code. A shared key therefore shows that two runs used the same
+/// data, and two keys for one configuration show a change.
 bool measured_alike(const KeyByConfig& known, const KeyByConfig& run) {
   bool overlap = false;
   for (const auto& [config, key] : run) {

@@ -1,4 +1,4 @@
-// Finds, among stored results, all that bears on one trial.
+// Collects the stored records that are relevant to one trial.
 #pragma once
 
 #include <functional>
@@ -21,7 +21,7 @@ void raise_to_what_was_reached(Limits& limits, const TrialIndex& index, const Tr
 [[nodiscard]] TrialRecords gather_records(const Store& store, const TrialIndex& index,
                                           const DeviceTrial& subject, const Gathering& gathering = {});
 
-/// From the little that a file of exported winners has.
+/// The same for a winners file, which holds far fewer records.
 [[nodiscard]] TrialRecords gather_records(const std::vector<Winner>& winners, const DeviceTrial& subject,
                                           const Gathering& gathering = {});
 

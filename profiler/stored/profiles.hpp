@@ -6,7 +6,7 @@
 
 namespace gtune {
 
-/// Each GPU's stored limits, or none.
+/// Each GPU's measured peaks, which are empty if none are stored.
 inline std::vector<Limits> stored_limits(const Store& store, const ProgramTrace& trace) {
   std::vector<Limits> limits;
   for (const TracedGpu& gpu : trace.gpus) limits.push_back(store.limits(gpu.device).value_or(Limits{}));

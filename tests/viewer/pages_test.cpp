@@ -145,7 +145,7 @@ TEST_F(Recorded, ScalingJoinsRunsAndMarksWhereTheGpuOvertakesTheCpu) {
   EXPECT_THAT(chart.caption, HasSubstr("From pinned memory the GPU beats the CPU from filter 15x15."));
   EXPECT_THAT(chart.notes, ElementsAre(AllOf(Field(&Note::text, "crossover, pinned"),
                                              Field(&Note::x, chart.x.ticks.at(2).at))));
-  // Only the 7x7 run tuned pageable memory. The others ran just the untuned code there.
+  // Only the 7x7 run tuned pageable memory. The others ran only the baseline there.
   EXPECT_THAT(series_named(chart, "end to end, pageable").points, SizeIs(1));
   EXPECT_THAT(series_named(chart, "constant").points, SizeIs(4));
 }

@@ -26,10 +26,10 @@ class GpuSharing {
  public:
   explicit GpuSharing(const GpuMonitor& monitor) : monitor_{monitor} {}
 
-  /// Call often while the program runs, from before it has a context on.
+  /// Call this often while the program runs, starting before the program has a context.
   void sample();
 
-  /// Call once the program has ended. A warning in words, if the GPU was shared. If the GPU was busy before
+  /// Call once the program has ended. Returns a warning if the GPU was shared. If the GPU was busy before
   /// the program's first work and no other process is listed, this watches it for up to 1.3 s more.
   [[nodiscard]] std::optional<std::string> warning(const OwnProcesses& own, const std::string& gpu_name);
 

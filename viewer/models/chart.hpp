@@ -52,15 +52,15 @@ struct Axis {
   std::string title;
   Quantity quantity = Quantity::kNumber;
   bool logarithmic = false;
-  std::vector<Tick> ticks;    ///< Instead of round numbers.
-  std::optional<Span> range;  ///< Instead of that of the data.
+  std::vector<Tick> ticks;    ///< Replace the automatic round ticks.
+  std::optional<Span> range;  ///< Overrides the range of the data.
   bool downward = false;
 };
 
 /// A row for each label, from the top.
 Axis axis_of_rows(const std::vector<std::string>& labels, std::string title = {});
 
-/// What the pointer finds on a point or a box.
+/// The tooltip and the trial of a point or a box.
 struct Target {
   std::string tip;
   std::optional<TrialId> trial;
@@ -85,7 +85,7 @@ enum class Style : std::uint8_t {
 };
 
 struct Series {
-  std::string name;  ///< For the key, which leaves out an empty or a repeated one.
+  std::string name;  ///< For the legend, which omits empty and repeated names.
   Colour colour;
   Style style = Style::kDots;
   std::vector<Point> points;

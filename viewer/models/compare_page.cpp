@@ -40,7 +40,7 @@ std::string program_of(const StoredRun& run) {
   return at == std::string::npos ? run.run.command : run.run.command.substr(at + separator.size());
 }
 
-/// Of the other profiles, the nearest of those whose command begins most alike.
+/// The other profile whose command has the longest common prefix with this one's. The nearest run wins a tie.
 std::size_t likest_profile(const std::vector<Candidate>& candidates, std::size_t own) {
   const std::string program = program_of(*candidates[own].run);
   const auto likeness = [&](const Candidate& other) {

@@ -33,7 +33,7 @@ struct Picker {
   std::string chosen;
 };
 
-/// By the picker's name. One that is not among the options counts as not made.
+/// The chosen options, by picker name. A choice that is not among the options is ignored.
 using Picks = std::map<std::string, std::string>;
 
 /// Of a TextTable. A program may have thousands of kernels or ranges.
@@ -60,7 +60,7 @@ struct FindingCard {
   std::string place;
   std::string numbers;
   Page shown_on = Page::kSummary;
-  std::optional<TrialId> trial;  ///< The one that it is about.
+  std::optional<TrialId> trial;  ///< The trial that the finding is about.
 };
 
 struct Summary {
@@ -69,7 +69,8 @@ struct Summary {
   std::vector<Figure> figures;
   std::vector<FindingCard> findings;
   std::string findings_title = "What limits it, and what to do next";
-  std::string kernel_title;  ///< With the next, of the best kernel alone, beside an end-to-end winner.
+  /// This field and the next describe the best kernel without copies, if the winner was timed end to end.
+  std::string kernel_title;
   std::vector<FindingCard> kernel_findings;
 };
 

@@ -108,7 +108,7 @@ Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string&
         fmt::format("Not shown, because they lack these parameters: {}.", fmt::join(others, ", "));
   Span range_us;
   if (!times_us.empty()) {
-    // Or a difference within the noise would run through all the colours.
+    // Otherwise a difference within the noise would span the whole colour scale.
     constexpr double kLeastSpread = 1.25;
     range_us = {std::ranges::min(times_us),
                 std::max(std::ranges::max(times_us), kLeastSpread * std::ranges::min(times_us))};

@@ -37,7 +37,7 @@ Content profile_page(const ProfileView& view, Page page, const Picks& picks);
 Content compare_page(const Store& store, const std::vector<StoredRun>& runs, const StoredRun& current,
                      const Picks& picks);
 
-/// Largest gain first. A profile has no `trial`.
+/// Largest speedup first. A profile has no `trial`.
 std::vector<FindingCard> gpus_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu);
 
 /// "Run 3, 2026-01-31 12:00", or for a profile "Run 4, ./app".

@@ -16,7 +16,7 @@ constexpr const char* kHowToBegin =
     "Tune a kernel with `gtune sweep smooth`, or trace a program with `gtune profile -- ./app`. The pages "
     "fill in as it runs.";
 
-/// With a run for each device and family. As in a sweep, a GPU's has its host's CPU too.
+/// Makes a run for each device and family. As in a sweep, a GPU's run includes its host's CPU trials.
 Store store_of(const std::vector<Winner>& winners) {
   Store store = Store::in_memory();
   std::map<std::pair<std::string, std::string>, std::vector<const Winner*>> by_run;

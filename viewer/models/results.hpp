@@ -1,4 +1,4 @@
-// The one door to the database: a request goes in, and all that the window shows comes out.
+// The viewer's only access to the database. It turns a request into everything that the window shows.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +7,8 @@
 
 namespace gtune::viewer {
 
-/// What is absent, or is not in the database, gives way to the latest run, its best workload and its winner.
+/// A field that is absent, or is not in the database, defaults to the latest run, its best workload and its
+/// winner.
 struct Request {
   Page page = Page::kSummary;
   std::optional<std::string> device;
@@ -19,7 +20,7 @@ struct Request {
   TrialQuery query;
 };
 
-/// Stands among the families for all profiles.
+/// The entry for all profiles in the list of families.
 inline constexpr const char* kPrograms = "profiled programs";
 
 struct RunEntry {

@@ -24,7 +24,8 @@ struct Roof {
   double gbps = 0;
 };
 
-/// For this mix of bytes in and out: neither reading alone nor one direction of the link is as fast as both.
+/// The roofs depend on the mix of input and output bytes, because the peaks for one direction and for both
+/// differ.
 std::vector<Roof> sloping_roofs(const Limits& limits, const Work& work) {
   const auto in = static_cast<double>(work.input_bytes);
   const auto out = static_cast<double>(work.output_bytes);
@@ -74,7 +75,7 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
   return all;
 }
 
-/// With the link's rate that the summary's share of the limit is taken of.
+/// Uses the same transfer peak as the summary's % of peak.
 Limits limits_of(const SweepFocus& focus) {
   const SweepView& sweep = focus.sweep;
   Limits limits = sweep.limits();

@@ -28,7 +28,7 @@ BestByValue best_by_value(const TrialIndex& index, const Briefs& trials) {
   return best;
 }
 
-/// Those that take several values: a block's sides first, and then by how many values they take.
+/// The parameters with several values: block dimensions first, and then by their number of values.
 std::vector<std::string> varied_parameters(const BestByValue& best) {
   std::vector<std::string> varied;
   for (const auto& [parameter, values] : best) {
@@ -41,7 +41,8 @@ std::vector<std::string> varied_parameters(const BestByValue& best) {
 }
 
 Chart effects_chart(const SweepFocus& focus, const BestByValue& best, std::vector<std::string> varied) {
-  // Only some variants have a parameter, so its values are held against the fastest of those.
+  // Only some variants have a given parameter, so its values are compared with the fastest trial of those
+  // variants.
   const auto times_of = [&](const std::string& parameter) {
     Span times_us{HUGE_VAL, 0};
     for (const auto& [value, trial] : best.at(parameter)) {

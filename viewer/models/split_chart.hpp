@@ -7,7 +7,7 @@ namespace gtune::viewer {
 
 struct SplitBar {
   std::string label;
-  double time_us = 0;          ///< The split is scaled to this.
+  double time_us = 0;          ///< The time breakdown is scaled to this.
   std::optional<Split> split;  ///< Absent if it was not traced.
   Target target;
 };

@@ -45,8 +45,8 @@ class SweepView {
   [[nodiscard]] bool has_role(const TrialBrief& trial, Role role) const {
     return roles_.contains({trial.id, role});
   }
-  /// It won here, or this sweep has yet to choose. What breaks the bounds does not, nor does a baseline in
-  /// memory that was not tuned.
+  /// Whether the trial won, or could still win. A trial that breaks the sweep's bounds cannot, nor can a
+  /// baseline in a memory mode that was not tuned.
   [[nodiscard]] bool may_win(const TrialBrief& trial) const {
     return has_role(trial, Role::kWinner) || (!run_.finished && trial.run == run_.id);
   }
@@ -69,12 +69,12 @@ class SweepView {
   [[nodiscard]] const TrialBrief* headline() const;
   [[nodiscard]] const TrialBrief* best_in(std::uint32_t workload, MemoryMode mode) const;
   [[nodiscard]] const TrialBrief* best_for(std::uint32_t workload, CallerMemory memory) const;
-  /// The untuned code on the same side of the link.
+  /// The baseline that is timed in the same way: on the GPU alone, or end to end.
   [[nodiscard]] const TrialBrief* baseline_for(const TrialBrief& trial) const;
   /// The CPU's winner in a GPU's sweep.
   [[nodiscard]] const TrialBrief* cpu_winner(std::uint32_t workload) const;
 
-  /// All that its findings rest on.
+  /// The records that the trial's findings are based on.
   [[nodiscard]] TrialRecords records_of(const TrialBrief& trial) const;
 
   [[nodiscard]] const Briefs& trials_of(std::uint32_t workload) const { return by_workload_.at(workload); }
@@ -96,7 +96,7 @@ class SweepView {
   std::set<TrialId> stored_winners_;
 };
 
-/// Where the reader stands in a sweep.
+/// The workload and the trial that the user has selected in a sweep.
 struct SweepFocus {
   const SweepView& sweep;
   std::uint32_t workload = 0;

@@ -15,9 +15,9 @@ bool is_own_column(const Choice& choice) { return choice.name == "variant" || ch
 /// A word with `=` must be a whole choice, setting or batch. Any other may be part of one, or of a status or
 /// stage.
 void keep_matches(Briefs& trials, const TrialIndex& index, const std::string& word) {
-  const bool is_integer = word.find('=') != std::string::npos && word.back() != '=';
+  const bool is_exact = word.find('=') != std::string::npos && word.back() != '=';
   const auto matches = [&](const std::string& text) {
-    return (" " + text + " ").find(is_integer ? " " + word + " " : word) != std::string::npos;
+    return (" " + text + " ").find(is_exact ? " " + word + " " : word) != std::string::npos;
   };
   std::vector<bool> by_choice;
   std::vector<bool> by_workload;
@@ -41,7 +41,7 @@ void sort_trials(Briefs& trials, const SweepView& sweep, const TrialQuery& query
                                trials, [](const TrialBrief* trial) { return trial->status == Status::kOk; })
                                .begin()
                          : trials.end();
-    // Side by side, the keys sort several times sooner than through their trials.
+    // Sorting a contiguous copy of the keys is several times faster than sorting through the trials.
     std::vector<std::pair<decltype(key_of(**end)), const TrialBrief*>> keyed;
     for (auto trial = trials.begin(); trial != end; ++trial) keyed.emplace_back(key_of(**trial), *trial);
     std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {

@@ -77,7 +77,7 @@ void paint_row(QPainter& painter, const Timeline& timeline, const std::vector<Pa
     const double width = std::floor(std::min(frame.x(patch.end_us), band.right())) - left;
     QColor colour = theme.of(kind.colour);
     if (patch.count > 1) colour.setAlphaF(static_cast<float>(0.4 + 0.2 * std::ceil(patch.busy_share * 3)));
-    // A gap parts neighbours that are wide enough to spare it.
+    // Neighbouring boxes get a gap between them if they are wide enough.
     const QRectF rect{left, std::round(band.top()), width > 3 ? width - 1 : std::max(width, 1.0),
                       std::round(band.height())};
     if (colour == pending_colour && pending.width() > 0 && rect.left() <= pending.right()) {

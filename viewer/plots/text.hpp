@@ -20,7 +20,7 @@ inline QString shown(std::string_view text) {
 /// As HTML that shows just this text.
 inline QString escaped(std::string_view text) { return shown(text).toHtmlEscaped().replace('\n', "<br>"); }
 
-/// A tool tip guesses whether it holds HTML, so it is given some that leaves nothing to guess.
+/// Qt guesses whether a tooltip is HTML, so the text is always passed as escaped HTML.
 inline QString as_tip(std::string_view text) {
   return text.empty() ? QString{} : "<p>" + escaped(text) + "</p>";
 }

@@ -16,7 +16,7 @@ class SideBar;
 enum class Shade : std::uint8_t { kSystem, kLight, kDark };
 constexpr auto names_of(Shade /*tag*/) { return names("system", "light", "dark"); }
 
-/// What is absent is as it was last time.
+/// An absent field keeps its value from the last session.
 struct Opening {
   std::filesystem::path database;
   Request request;
@@ -57,7 +57,7 @@ class MainWindow : public QMainWindow {
   Catalogue catalogue_;
   std::optional<Selection> selection_;
   Wishes wishes_;
-  bool wants_filter_ = false;  ///< The keys are to go to the trials' filter, once that page is there.
+  bool wants_filter_ = false;  ///< The trials' filter gets the focus once its page is shown.
 
   QLabel* recording_label_ = plain_label("");
   QStackedWidget* stack_ = new QStackedWidget;

@@ -8,7 +8,7 @@ namespace gtune::viewer {
 namespace {
 
 QVariant alignment_of(TrialColumn column) {
-  // Centring parts a number from the text that follows it.
+  // Centring separates a number from the text that follows it.
   if (column == TrialColumn::kStatus || column == TrialColumn::kError)
     return static_cast<int>(Qt::AlignCenter);
   const bool is_number = column <= TrialColumn::kSpread;

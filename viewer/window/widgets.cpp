@@ -29,7 +29,7 @@ QLabel* plain_label(std::string_view text, Voice voice, QWidget* parent) {
   label->setText(shown(text));
   label->setWordWrap(true);
   label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  // Or a long name would widen the window.
+  // Otherwise a long name would widen the window.
   label->setMinimumWidth(40);
   QFont font = label->font();
   font.setBold(voice >= Voice::kStrong);

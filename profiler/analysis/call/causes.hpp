@@ -8,25 +8,26 @@
 
 namespace gtune {
 
-/// What a moment is put down to. Where several things happen on the GPU at once, the first of these has it.
+/// What a moment is attributed to. If several things happen on the GPU at once, the first in this list gets
+/// the time.
 enum class Cause : std::uint8_t {
   kCompute,
   kConversion,      ///< A kernel that only changes the data's type or layout.
   kPaging,          ///< Faults on managed memory, and the migrations that they bring.
   kFaultingKernel,  ///< What is left of a kernel between its faults.
-  kRoundTrip,       ///< A download, and the upload that takes the same data back.
+  kRoundTrip,       ///< A download, and the upload that sends the same data back.
   kPageable,
   kSmallCopy,
   kTransfer,    ///< Any other transfer: a large copy of pinned memory, or a prefetch.
   kSync,        ///< The download of a few numbers, and the idleness that follows any wait.
-  kAllocation,  ///< This and the rest are reasons why the GPU is idle.
+  kAllocation,  ///< From here on, the causes explain why the GPU is idle.
   kLaunch,
   kHost,
   kUnexplained,
   kCount
 };
 
-/// At this size the link of an H100 takes a third as long as it takes to start a copy and wait for it.
+/// On an H100, moving this many bytes over PCIe takes a third as long as starting a copy and waiting for it.
 inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;
 
 constexpr Cause cause_of_copy(std::int64_t bytes, bool pageable) {

@@ -71,8 +71,8 @@ Verdict judge_waits(const CallFacts& facts) {
   const CauseTime& waits = attribution[Cause::kSync];
   if (attribution.waits < kFewest || waits.exposed_us == 0) return {};
   const double starved_us = waits.exposed_us + attribution.host_work_after_waits_us;
-  // Without them the host runs ahead and hides its launches and its own work too, but gains no more than it
-  // now waits.
+  // Without the waits the host runs ahead, which also hides its launches and its own work. It cannot save
+  // more time than it now spends waiting.
   const auto least_gap = facts.limits.find(limit::kLaunchInGraph);
   const double gaps_us =
       least_gap == facts.limits.end() ? 0 : least_gap->second * static_cast<double>(attribution.launches);
@@ -108,7 +108,7 @@ Verdict judge_host_work(const CallFacts& facts) {
 
 Verdict judge_conversions(const CallFacts& facts) {
   const CauseTime& conversions = facts.attribution[Cause::kConversion];
-  // With no kernel to fold them into, converting is the program's job.
+  // If there is no other kernel to fuse them into, the conversions are the program's real work.
   const CauseTime& others = facts.attribution[Cause::kCompute];
   if (conversions.count == 0 || 10 * others.exposed_us < conversions.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);

@@ -25,8 +25,8 @@ constexpr bool is_transfer(Activity activity) {
 
 inline bool is_pageable(const EventLabel& copy) { return copy.name.find("pageable") != std::string::npos; }
 
-/// A trace whose work on the GPUs leads to the calls that asked for it, and each call to the one before.
-/// It refers to the trace's events, which must stay as they are.
+/// A trace with links from GPU work to the call that requested it, and from each call to the previous call.
+/// The trace's events must not change while this exists.
 class LinkedTrace {
  public:
   explicit LinkedTrace(const ProgramTrace& trace);
@@ -50,7 +50,8 @@ class LinkedTrace {
   /// On the same thread; null for its first.
   [[nodiscard]] const ProgramEvent* call_before(const ProgramEvent& call) const { return linked(call); }
 
-  /// When the host was done with it: a pageable download goes on after the GPU has finished.
+  /// When the host finished with the work. A pageable download continues on the host after the GPU has
+  /// finished.
   [[nodiscard]] std::int64_t finished_ns(const ProgramEvent& work) const;
 
  private:

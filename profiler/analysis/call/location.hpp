@@ -17,14 +17,14 @@ struct Spot {
   bool gpu_idle = false;
 };
 
-/// Finds the place in a program that has the most of some cost, from a sample of bounded size.
+/// Finds the place in a program where a cost is highest, from a sample of bounded size.
 class Location {
  public:
   void note(const Spot& spot, std::int64_t cost_ns);
 
   /// Names the kernel only if `with_kernel`.
   [[nodiscard]] Place place(const LinkedTrace& trace, bool with_kernel = false) const;
-  /// The name of the call that has the most; empty if none is known.
+  /// The name of the call with the highest cost; empty if none is known.
   [[nodiscard]] std::string call(const LinkedTrace& trace) const;
 
  private:

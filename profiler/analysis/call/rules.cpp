@@ -9,7 +9,7 @@
 namespace gtune {
 
 Finding CallFacts::finding(FindingId id, Cause cause, double saved_us) const {
-  // Something always remains, even of a program that does nothing but what is to be removed.
+  // Some time always remains, even if the program does nothing except the work that is to be removed.
   constexpr double kLargestSpeedup = 1000;
   return {.id = id,
           .before_us = attribution.total_us,

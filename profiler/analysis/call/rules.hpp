@@ -21,7 +21,7 @@ struct CallFacts {
   /// together.
   std::int64_t repeats = 1;
 
-  /// A finding that saves `saved_us`, placed where `cause` has the most. Its words are left to the rule.
+  /// A finding that saves `saved_us`, located where `cause` costs the most. The rule adds the text.
   [[nodiscard]] Finding finding(FindingId id, Cause cause, double saved_us) const;
   /// "42%" of the whole.
   [[nodiscard]] std::string share(double time_us) const;
@@ -37,7 +37,7 @@ Verdict judge_round_trips(const CallFacts& facts);
 Verdict judge_overlap(const CallFacts& facts);
 Verdict judge_transfers(const CallFacts& facts);
 Verdict judge_page_faults(const CallFacts& facts);
-/// `at-limit`, if the link is busy throughout at the rate that the GPU was measured to have.
+/// `at-limit`, if the transfers run close to their measured peak throughout.
 Verdict judge_transfer_peak(const CallFacts& facts);
 
 Verdict judge_allocations(const CallFacts& facts);
@@ -64,7 +64,7 @@ Evidence bound_evidence(const RooflineBound& bound);
 /// States the time that tracing added, if that is enough to matter.
 void add_tracing_evidence(Finding& finding, const TimeAttribution& attribution);
 
-/// The verdicts that are worth showing, largest gain first.
+/// The findings that are worth showing, largest speedup first.
 [[nodiscard]] std::vector<Finding> attribution_findings(const CallFacts& facts);
 
 void sort_by_speedup(std::vector<Finding>& findings);

@@ -9,7 +9,7 @@
 namespace gtune {
 namespace {
 
-/// An interpreter takes up to this long to get from one launch to the next. More is work of the host's own.
+/// An interpreter takes up to this long between two launches. A longer gap counts as the host's own work.
 constexpr std::int64_t kHostWorkNs = 50'000;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
@@ -18,7 +18,7 @@ constexpr std::int64_t kPagingPauseNs = 1'000'000;
 /// copy's call from 3.5 to 4.8.
 constexpr double kTracingPerLaunch = 0.65;
 constexpr double kTracingPerCopy = 0.35;
-/// There the driver took 4 to 9 us longer for each record of a fault or a migration.
+/// On an H100 the driver took 4 to 9 us longer for each record of a fault or a migration.
 constexpr double kTracingPerPaging = 1.5;
 
 constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
@@ -71,7 +71,7 @@ class TimeAttributor {
       exposed_tracing_[static_cast<std::size_t>(cause)] =
           static_cast<double>(attribution_[cause].count) * cost;
     for (std::size_t i = 0; i < attribution_.by_cause.size(); ++i) {
-      // The estimate is rough, so it may never explain a cause away.
+      // The estimate of tracing overhead is rough, so it must never remove all of a cause's time.
       double& exposed_us = attribution_.by_cause[i].exposed_us;
       const double tracing_us = std::min(exposed_us * 2 / 3, exposed_tracing_[i] * launch_us);
       exposed_us -= tracing_us;
@@ -193,10 +193,10 @@ class TimeAttributor {
     return launch.end_ns < gap.start_ns - kHostWorkNs;
   }
 
-  /// Who pays for the microseconds in which the host gets from one piece of work to the next.
+  /// The cause of the short gap while the host moves from one piece of work to the next.
   struct Turnaround {
     Cause cause = Cause::kUnexplained;
-    const ProgramEvent* call = nullptr;  ///< The one to blame.
+    const ProgramEvent* call = nullptr;  ///< The call that caused the gap.
   };
 
   [[nodiscard]] Turnaround turnaround_of(Window gap, const ProgramEvent& launch) const {
@@ -284,7 +284,7 @@ class TimeAttributor {
 
   std::array<const ProgramEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
   const ProgramEvent* last_to_end_ = nullptr;
-  const ProgramEvent* next_ = nullptr;  ///< The work up to which stretches are being booked.
+  const ProgramEvent* next_ = nullptr;  ///< Time is being attributed up to this work.
   const ProgramEvent* last_call_ = nullptr;
   std::array<std::array<bool, 2>, static_cast<std::size_t>(Cause::kAllocation)> in_a_row_{};  ///< Down, up.
   std::map<std::uint32_t, Thread> threads_;

@@ -13,14 +13,14 @@ struct Traffic {
   bool up = false;
   bool pageable = false;
   std::int64_t count = 0;
-  std::int64_t rows = 0;  ///< Runs of them with no kernel between.
+  std::int64_t rows = 0;  ///< Sequences of transfers with no kernel in between.
   std::int64_t bytes = 0;
   double busy_us = 0;
 };
 
 struct CauseTime {
-  double exposed_us = 0;   ///< The time that is put down to this cause and to no other.
-  std::int64_t count = 0;  ///< Of its kernels, transfers, calls or stretches of host code.
+  double exposed_us = 0;   ///< The time that is attributed to this cause alone.
+  std::int64_t count = 0;  ///< Its kernels, transfers, calls or periods of host code.
   double busy_us = 0;      ///< The sum of its events on the GPU, hidden or not.
   std::vector<Traffic> traffic;
   Location where;
@@ -28,7 +28,8 @@ struct CauseTime {
   [[nodiscard]] std::int64_t bytes() const;
 };
 
-/// Downloads that go straight back up. Those that the host edits are not put down to kRoundTrip.
+/// Downloads that are uploaded again at once. If the host edits the data, their time is not attributed to
+/// kRoundTrip.
 struct RoundTripCounts {
   std::int64_t unchanged = 0;
   std::int64_t like_unchanged = 0;  ///< Not compared, unlike others of the same buffer.
@@ -37,21 +38,21 @@ struct RoundTripCounts {
   bool span_gpu_work = false;  ///< Of those that are not edited.
 };
 
-/// Every moment of some windows, put down to one cause: to what a GPU is doing, or else to what the thread
-/// that feeds it next is doing.
+/// Attributes every moment of some windows to one cause: the GPU's current work, or, if the GPU is idle, the
+/// activity of the thread that submits its next work.
 struct TimeAttribution {
-  double total_us = 0;    ///< As it would be untraced.
-  double tracing_us = 0;  ///< What the tracing is taken to have added to that.
+  double total_us = 0;    ///< The estimated time without tracing.
+  double tracing_us = 0;  ///< The estimated overhead of tracing.
   std::array<CauseTime, static_cast<std::size_t>(Cause::kCount)> by_cause;
 
   std::int64_t kernels = 0;
   double kernels_us = 0;
   std::int64_t launches = 0;            ///< Calls, so a graph's launch is one.
   std::int64_t waits = 0;               ///< Calls that wait for a GPU or fetch a few numbers from it.
-  double waiting_us = 0;                ///< Inside them, on the thread that launches the most.
+  double waiting_us = 0;                ///< The time in waits, on the thread with most launches.
   double host_work_after_waits_us = 0;  ///< The part of kHost in gaps that a wait opened.
   double unrecorded_us = 0;  ///< The part of kUnexplained in which a wait or queued work is held up for long.
-  std::int64_t streams = 0;  ///< That run kernels.
+  std::int64_t streams = 0;  ///< The streams that run kernels.
   RoundTripCounts round_trips;
   bool is_overlap_known = true;  ///< False if a model cannot tell how far copies and kernels overlap.
 

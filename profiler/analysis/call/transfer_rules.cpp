@@ -12,7 +12,7 @@ namespace {
 /// Copies of this size are long enough to hide what it takes to start them.
 constexpr double kAmpleCopyBytes = 2 << 20;
 
-/// Of `copies` equal copies that move a traffic's bytes. Absent without limits.
+/// The time to move a traffic's bytes in `copies` equal copies. Absent without measured peaks.
 std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pageable, const Limits& limits) {
   const auto one_us = copy_time_us(traffic.up, pageable, static_cast<double>(traffic.bytes) / copies, limits);
   if (one_us) return *one_us * copies;
@@ -43,7 +43,7 @@ double gigabytes_per_second(std::int64_t bytes, double time_us) {
   return static_cast<double>(bytes) / time_us / 1e3;
 }
 
-/// The least that the large pinned copies take, if both directions run at once and nothing lies between them.
+/// The shortest time for the large pinned copies, if both directions run at once with no gaps.
 double least_transfer_us(const CauseTime& transfers, const Limits& limits) {
   double least_us = 0;
   for (const Traffic& traffic : transfers.traffic) {
@@ -58,8 +58,8 @@ double least_transfer_us(const CauseTime& transfers, const Limits& limits) {
              : std::max(least_us, static_cast<double>(transfers.bytes()) / both->second / 1e3);
 }
 
-/// A benchmark that works in place makes nothing but round trips, and what else ails its copies is worth
-/// telling too.
+/// In a benchmark that works in place, every copy is part of a round trip. The other problems of those copies
+/// are still worth reporting.
 Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
   const std::vector<Traffic>& trips = attribution[Cause::kRoundTrip].traffic;
   const auto is_alike = [&](const Traffic& traffic) {
@@ -73,7 +73,7 @@ Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
 /// Copies in a row merge as they are. Those with kernels between them have to be batched.
 bool comes_in_rows(const Traffic& traffic) { return traffic.rows > 0 && traffic.count >= 4 * traffic.rows; }
 
-/// It claims no more about the host's writes than the tracer saw, and nothing about its reads.
+/// The advice claims only what the tracer saw of the host's writes, and nothing about the host's reads.
 std::string advice_on_round_trips(const RoundTripCounts& trips) {
   const std::int64_t all = trips.unchanged + trips.like_unchanged + trips.unknown;
   std::string advice;
@@ -96,7 +96,7 @@ std::string advice_on_round_trips(const RoundTripCounts& trips) {
   return advice;
 }
 
-/// On a board that shares its memory with the host, no copy is worth pinning or overlapping.
+/// On an embedded device that shares the host's memory, copies should be removed, not pinned or overlapped.
 Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
   const CauseTime& copies = facts.attribution[cause];
   if (copies.count == 0) return {};

@@ -11,7 +11,7 @@ namespace gtune {
 namespace {
 
 constexpr double kSignificance = 0.05;
-/// A time from which another was subtracted can be 0 or less, and a ratio needs it above that.
+/// A time that results from a subtraction can be 0 or less, but a ratio needs positive times.
 constexpr double kShortestTimeUs = 1e-3;
 /// Clocks and sizes that lie this close count as equal.
 constexpr double kAlikeWithin = 0.03;
@@ -101,7 +101,7 @@ Difference difference_of(const Winner& a, const Winner& b) {
     difference.caveats = {Caveat::kSameTrial};
     return difference;
   }
-  // A difference between two machines is real, and is often the very question.
+  // A difference between two machines is real, and is often what the user wants to measure.
   const NoiseSource noise = std::max(noise_on_one_machine(a), noise_on_one_machine(b));
   test_samples(sorted_samples(first), sorted_samples(second), noise, difference);
   difference.caveats = differing_conditions(a, b);
@@ -154,7 +154,7 @@ Difference difference_of(const EventGroup& a, const EventGroup& b) {
 
   Difference difference{median_of_sorted(a.durations_us), median_of_sorted(b.durations_us)};
   if (are_apart(count(a), count(b)) && !caveats.empty()) {
-    // The work is cut up differently, so one piece says nothing.
+    // The work is divided differently, so single launches or copies cannot be compared.
     const auto noise_of = [&](const EventGroup& group) {
       return count(group) * run_to_run_us(group.total_us / count(group), noise);
     };
@@ -170,7 +170,7 @@ Difference difference_of(const EventGroup& a, const EventGroup& b) {
   return difference;
 }
 
-/// A side without a counterpart has a null one.
+/// A missing counterpart is null.
 std::vector<EventRow> paired_groups(const std::vector<EventGroup>& a, const std::vector<EventGroup>& b) {
   std::map<std::pair<Activity, std::string_view>, EventRow> by_name;
   for (const EventGroup& group : a) by_name[{group.activity, group.name}].a = &group;

@@ -21,8 +21,8 @@ constexpr auto names_of(Change /*tag*/) { return names("no difference", "faster"
 /// What a reader should know about a row.
 enum class Caveat : std::uint8_t {
   kSameTrial,
-  kWithinNoise,  ///< Significant, but no larger than what unchanged work moves by between runs.
-  kUnproven,  ///< Larger than that, but the samples are too few or too scattered to confirm the difference.
+  kWithinNoise,  ///< Significant, but unchanged code varies as much between runs.
+  kUnproven,     ///< Beyond that noise, but the samples cannot confirm it.
   kConfigDiffers,
   kCacheDiffers,
   kThrottlingDiffers,
@@ -109,7 +109,8 @@ std::ptrdiff_t count_change(const std::vector<Row>& rows, Change change) {
   return std::ranges::count(rows, change, [](const Row& row) { return row.difference.change; });
 }
 
-/// Of the totals. Each is one sample, so only the noise decides. Absent unless both are above 0.
+/// Compares two totals. Each is a single sample, so only the noise threshold applies. Absent unless both are
+/// above 0.
 std::optional<Difference> compare_steady_states(const Split& a, const Split& b);
 
 }  // namespace gtune

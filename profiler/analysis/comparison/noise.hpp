@@ -1,4 +1,4 @@
-// How far the time of unchanged work moves between runs, which the samples of one run do not show.
+// How much the time of unchanged code varies between runs. The samples of one run do not show this.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,7 @@ inline NoiseSource noise_on_one_machine(const DeviceTrial& timed) {
   return memory == CallerMemory::kPinned ? NoiseSource::kTransfer : NoiseSource::kHost;
 }
 
-/// A machine that is not named counts as another.
+/// A machine with no name counts as a different machine.
 inline NoiseSource noise_between(const DeviceTrial& earlier, const DeviceInfo& later) {
   const NoiseSource own = noise_on_one_machine(earlier);
   const bool same_machine =

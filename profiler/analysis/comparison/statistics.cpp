@@ -55,7 +55,7 @@ double exact_tail(SortedSamples a, SortedSamples b) {
 
 double approximate_tail(SortedSamples a, SortedSamples b) {
   const auto all = static_cast<double>(a.size() + b.size());
-  double shift = 0;  // Of the first side's rank sum from its mean.
+  double shift = 0;  // The distance of the first side's rank sum from its mean.
   double squares = 0;
   for_each_rank(a, b, [&](std::size_t rank, std::size_t in_a, std::size_t in_b) {
     const double from_middle = (static_cast<double>(rank) - all - 1) / 2;

@@ -9,7 +9,7 @@ namespace gtune {
 
 using SortedSamples = std::span<const double>;
 
-/// Of at least one sample.
+/// Needs at least one sample.
 double median_of_sorted(SortedSamples samples);
 
 /// The two-sided p-value of the Wilcoxon-Mann-Whitney test. Exact for up to 60 samples in all, ties included,

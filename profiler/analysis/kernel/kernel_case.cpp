@@ -87,7 +87,7 @@ Utilization counted_utilization(const KernelCase& kernel) {
     utilization.set(gauge.resource, std::min(1.0, busy_us / span_us));
   }
   if (!colder) return utilization;
-  // L2 was then busy with filling itself too, so the bytes that it served must tell its load.
+  // L2 was then busy with filling itself too, so its utilization is taken from the bytes that it served.
   utilization.remove(Resource::kMemory);
   const std::optional<double> gbps = measured_rate(kernel.limits, limit::kL2);
   if (gbps && has_all(kernel.facts.counters, {metric::kL2ReadBytes, metric::kL2WrittenBytes})) {

@@ -1,4 +1,4 @@
-// What the kernel rules share. They reckon in shares of the kernel's time, so 0.25 is a quarter of it.
+// Types for the kernel rules. Times are shares of the kernel's time, so 0.25 is a quarter of it.
 #pragma once
 
 #include <initializer_list>
@@ -9,7 +9,7 @@
 
 namespace gtune {
 
-/// From these shares of its limit on, a resource bounds a kernel, and is as busy as it gets.
+/// A resource bounds a kernel from the first utilization on, and is saturated from the second on.
 constexpr double kBoundShare = 0.6;
 constexpr double kFullShare = 0.9;
 
@@ -38,7 +38,7 @@ struct ResourceUse {
   double share = 0;
 };
 
-/// The share of the time that each resource would need for the kernel's work at its limit. One that was not
+/// The share of the kernel's time that each resource would need at its peak rate. A resource that was not
 /// counted is absent.
 class Utilization {
  public:
@@ -68,7 +68,8 @@ struct KernelCase {
   [[nodiscard]] double roofline_share() const {
     return facts.roofline ? facts.roofline->time_us / facts.time_us : 0;
   }
-  /// What is left once the busiest resource is full, which bounds every gain from more parallel work.
+  /// The share of the time that remains once the busiest resource is saturated. More parallelism cannot go
+  /// below it.
   [[nodiscard]] double remaining_when_full() const;
 
   const KernelFacts& facts;
@@ -84,7 +85,7 @@ struct Bottleneck {
   std::string claim;
   std::vector<Evidence> evidence;
   std::string advice;
-  double remaining = 1;  ///< Of its time.
+  double remaining = 1;  ///< The share of the kernel's time that remains after the fix.
   Utilization utilization;
 };
 
@@ -95,12 +96,12 @@ inline Evidence busy_share(const ResourceUse& use) {
   return counted_share("utilization of " + std::string{name(use.resource)}, use.share);
 }
 
-// Of the launch's shape.
+// Rules about the launch's shape.
 std::optional<Bottleneck> find_small_grid(const KernelCase& kernel);
 std::optional<Bottleneck> find_tail_wave(const KernelCase& kernel);
 std::optional<Bottleneck> find_low_occupancy(const KernelCase& kernel);
 
-// Of work that the result does not need.
+// Rules about work that the result does not need.
 std::optional<Bottleneck> find_register_spill(const KernelCase& kernel);
 std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel);
 std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel);

@@ -15,7 +15,7 @@
 namespace gtune {
 namespace {
 
-/// Tuned kernels keep a little waste where it buys something else, which the loads do not show.
+/// Tuned kernels accept a little waste in exchange for other benefits, which utilization does not show.
 constexpr double kLeastBottleneckSpeedup = 1.15;
 
 struct BottleneckRule {
@@ -33,7 +33,7 @@ constexpr std::array kBottleneckRules{BottleneckRule{FindingId::kSmallGrid, find
                                       BottleneckRule{FindingId::kFp64Bound, find_fp64_bound},
                                       BottleneckRule{FindingId::kConstantCache, find_constant_cache}};
 
-/// The kernel once its worst fault is mended, in shares of its time as it is.
+/// The kernel after its worst bottleneck is fixed, in shares of its present time.
 struct Remainder {
   double time = 1;
   Utilization utilization;
@@ -49,8 +49,8 @@ Finding finding_from(FindingId id, const KernelCase& kernel, const Bottleneck& b
           .place = {.kernel = kernel.facts.name}};
 }
 
-/// These are busy with how a kernel is written, not with what it must do, so filling one is no limit of the
-/// GPU.
+/// The utilization of these resources depends on how a kernel is written, so saturating one does not put the
+/// kernel at the GPU's peak.
 bool is_overhead(Resource resource) {
   return resource == Resource::kL1 || resource == Resource::kConstant || resource == Resource::kIssue;
 }
@@ -74,7 +74,7 @@ std::optional<Finding> at_counted_peak(const KernelCase& kernel) {
   return at_peak_of(kernel, name(busiest.resource), busiest.share, busy_share(busiest));
 }
 
-/// Leaves out what the work of each thread shows to be done already.
+/// Omits advice that the kernel already follows, judging by the work per thread.
 const char* advice_for(const KernelFacts& kernel, Resource resource) {
   // Threads beyond the data's edge lower the mean, so these are a little short of 4 elements and 16 bytes.
   const double elements = kernel.elements_per_thread.value_or(0);
@@ -126,8 +126,8 @@ Finding bound_by_roofline(const KernelCase& kernel, const Remainder& rest) {
                    .remaining = 1 - (rest.time - kernel.roofline_share())});
 }
 
-/// The busiest resource can be filled. Overhead, and work beyond the floor, can also be halved, until another
-/// resource is the busiest.
+/// The busiest resource can be filled. Overhead, and work beyond the roofline bound, can also be halved,
+/// until another resource is the busiest.
 Finding bound_by_counters(const KernelCase& kernel, const Remainder& rest) {
   const ResourceUse busiest = rest.utilization.busiest();
   double reachable = busiest.share;
@@ -205,7 +205,8 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
   return finding_from(FindingId::kLatencyBound, kernel, bottleneck);
 }
 
-/// It must hold both of the kernel as it is and of the remainder, or it would describe a fault's symptom.
+/// The finding must be true both before and after the worst bottleneck is fixed. Otherwise it would only
+/// describe a symptom.
 std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder& rest) {
   const ResourceUse now = kernel.utilization.busiest();
   const ResourceUse then = rest.utilization.busiest();
@@ -260,7 +261,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
                        bound_evidence(*kernel.roofline))};
   }
 
-  // No gain is estimated beyond this: by then something that the counters do not show is the bound.
+  // No larger speedup is estimated, because something that the counters do not show would then be the bound.
   constexpr double kLeastRemaining = 1.0 / 32;
   std::vector<Finding> findings;
   Remainder rest{.utilization = known.utilization};
@@ -275,8 +276,8 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
     findings.push_back(finding_from(rule.id, known, *bottleneck));
     if (bottleneck->remaining < rest.time) rest = {bottleneck->remaining, bottleneck->utilization};
   }
-  // A resource that is full of wasted work is no limit, and a floor knows better than counters what work is
-  // needed.
+  // A resource that is saturated with wasted work is not at its peak. A roofline bound shows the necessary
+  // work better than counters do.
   if (findings.empty() && !kernel.roofline && has_counters_for(FindingId::kAtLimit, kernel.counters)) {
     if (std::optional<Finding> limit = at_counted_peak(known)) return {std::move(*limit)};
   }

@@ -23,7 +23,7 @@ struct Spread {
   double block_warps = 0;
   std::optional<Occupancy> occupancy;
 
-  /// Where the residency is unknown, a block is taken to have a multiprocessor to itself.
+  /// If the occupancy is unknown, each multiprocessor is assumed to hold one block.
   [[nodiscard]] double wave_blocks() const { return processors * (occupancy ? occupancy->blocks : 1); }
   [[nodiscard]] double waves() const { return blocks / wave_blocks(); }
   [[nodiscard]] double warps_per_processor() const { return blocks * block_warps / processors; }
@@ -37,7 +37,7 @@ std::optional<Spread> spread_of(const KernelCase& kernel) {
                 occupancy_of(*launch, kernel.gpu)};
 }
 
-/// Of the waits that other warps would fill.
+/// The share of stalls that more warps would hide.
 double hideable_waits(const KernelCase& kernel) {
   return kernel.waiting({metric::kMemoryWait, metric::kSharedWait, metric::kResultWait});
 }

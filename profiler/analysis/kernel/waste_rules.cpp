@@ -1,4 +1,5 @@
-// Work that the result does not need. Each rule takes it off the resources' loads, and sees what that saves.
+// Rules for work that the result does not need. Each subtracts that work from the utilization, and estimates
+// the time saved.
 #include <fmt/core.h>
 
 #include <algorithm>

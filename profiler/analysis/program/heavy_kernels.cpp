@@ -113,7 +113,7 @@ bool has_children(const EventLabel& kernel, const ProgramTrace& trace) {
   return std::ranges::count(trace.labels, children, &EventLabel::name) > 0;
 }
 
-/// Copies that kernels hide today set the pace once the kernels are faster.
+/// Copies that kernels now hide become the bottleneck once the kernels are faster.
 double least_total_us(const Split& steady) {
   return std::max(steady.upload_busy_us.value_or(0), steady.download_busy_us.value_or(0));
 }

@@ -15,7 +15,7 @@ namespace gtune {
 /// The time of one kernel's launches in one shape. Launches that run together divide each moment by the part
 /// of the GPU that their grids can occupy.
 struct KernelTime {
-  double summed_us = 0;  ///< The launches' own durations. All that follows is divided time.
+  double summed_us = 0;  ///< The launches' own durations. The other fields hold divided time.
   double alone_us = 0;
   double with_itself_us = 0;  ///< Beside other launches of the same kernel, and nothing else.
   double occupied_us = 0;     ///< `with_itself_us`, times the part of the GPU that all those grids occupy.
@@ -24,7 +24,7 @@ struct KernelTime {
 
   [[nodiscard]] double divided_us() const { return alone_us + with_itself_us + contended_us + hidden_us; }
 
-  /// What a change saves that leaves this fraction of the time of a launch that has the GPU to itself.
+  /// The time that a change saves, if it shortens a launch that runs alone to the fraction `left`.
   [[nodiscard]] double saved_us(FindingId change, double left) const;
 
   KernelTime& operator+=(const KernelTime& more);
@@ -38,7 +38,8 @@ struct KernelTime {
                                                    const std::function<bool(const ProgramEvent&)>& counts);
 
 /// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
-/// program. `analysis` must have its steady split. Returns the time of the kernels that are at their limits.
+/// program. `analysis` must already have its steady time breakdown. Returns the time of the kernels that are
+/// at their peaks.
 double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Limits>& limits,
                            const CounterReport* counters, ProgramAnalysis& analysis);
 

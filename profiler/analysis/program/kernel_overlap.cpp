@@ -84,10 +84,11 @@ bool needs_idle_resources(FindingId id) {
 }
 
 double KernelTime::saved_us(FindingId change, double left) const {
-  // The tail is the very time in which another launch moves in.
+  // Another launch already fills the GPU during the tail wave.
   if (change == FindingId::kTailWave) return std::max(0.0, alone_us - left * summed_us);
   if (!needs_idle_resources(change)) return (1 - left) * (alone_us + with_itself_us + contended_us);
-  // Together the grids are held to the bar of one small grid. Above it, the gaps are those between launches.
+  // The threshold for one small grid applies to the grids together. Above it, the remaining gaps are those
+  // between launches.
   const bool fill_gpu = occupied_us > kSmallGridPart * with_itself_us;
   return (1 - left) * alone_us +
          (fill_gpu ? 0 : with_itself_us - std::max(left * with_itself_us, occupied_us));

@@ -14,7 +14,7 @@ struct Pause {
   Window idle;  ///< Without the calls of the copies on either side.
   const ProgramEvent* next = nullptr;
   std::int64_t position = 0;   ///< How many kernels and copies of the window came before.
-  std::int64_t length_ns = 0;  ///< Of its part that is not excluded.
+  std::int64_t length_ns = 0;  ///< Without the excluded time.
   bool starts_process = false;
   bool loads_kernel = false;  ///< A first launch loads its code, and often a library.
 };
@@ -47,7 +47,7 @@ std::int64_t for_each_pause(const LinkedTrace& trace, Window whole, const Window
   return position;
 }
 
-/// The few pauses that dwarf all others, in the order of time.
+/// The few pauses that are far longer than all others, in time order.
 std::vector<Pause> outliers_among(std::vector<Pause> pauses) {
   constexpr std::size_t kFew = 32;
   std::ranges::sort(pauses, std::greater{}, &Pause::length_ns);

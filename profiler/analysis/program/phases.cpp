@@ -18,7 +18,7 @@ struct Series {
   std::int64_t weight_ns = 0;
   const ProgramEvent* first = nullptr;
   const ProgramEvent* last = nullptr;
-  /// From its first to its last, in the time that all work has taken so far, which no pause distorts.
+  /// From the first occurrence to the last, measured in accumulated GPU time so that pauses do not count.
   Window progress;
 };
 
@@ -84,7 +84,8 @@ class PhaseFinder {
     return {repeated, sum_ns};
   }
 
-  /// The repeated kernels that have nine tenths of their time, or such copies if they dwarf the kernels.
+  /// The repeated kernels that take 90% of the repeated kernels' time. Copies are used instead if they take
+  /// far longer than the kernels.
   [[nodiscard]] std::vector<const Series*> mainstays() const {
     const auto kernels = repeated_work(true, kFewestRepeats);
     const auto copies = repeated_work(false, kMoreThanInputs);
@@ -125,7 +126,7 @@ class PhaseFinder {
     // A few quick rounds between one upload and one download are part of a single call.
     if (4 * (closing->last->end_ns - opening->first->start_ns) < outside_ns) return {};
 
-    // Where one phase follows another, the last has no say in where the first starts.
+    // If one phase follows another, the later phase does not affect where the earlier one starts.
     const bool closes_every_pass =
         std::ranges::all_of(main, [&](const Series* series) { return series->last > closing->first; });
     const ProgramEvent* first_pass = opening->first;

@@ -22,7 +22,7 @@ ClockFacts clock_facts_of(const TracedGpu& gpu, const Windows& steady) {
   for (const auto& [time_ns, conditions] : gpu.clocks) {
     if (!conditions.sm_clock_mhz || overlap_ns(steady, {time_ns, time_ns + 1}) == 0) continue;
     ++samples;
-    // A GPU that rests lowers its clock too, and loses nothing by it.
+    // An idle GPU also lowers its clock, but that costs no time.
     const std::string why = conditions.throttling.value_or("");
     sum_mhz += why.empty() ? top_mhz : *conditions.sm_clock_mhz;
     if (why.empty()) continue;
@@ -33,7 +33,7 @@ ClockFacts clock_facts_of(const TracedGpu& gpu, const Windows& steady) {
   return {reasons, sum_mhz / samples, top_mhz, static_cast<double>(throttled) / samples};
 }
 
-/// Where the loop has nothing to gain, the copies before and after it may have.
+/// If the loop offers little speedup, the copies before and after it may offer more.
 void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, const Limits& limits,
                                std::vector<Finding>& findings) {
   constexpr double kLittleSpeedup = 1.15;
@@ -53,7 +53,7 @@ void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, c
   }
 }
 
-/// What the figures cannot show, or would be misread without.
+/// Adds the notes that a reader needs to interpret the figures.
 void add_notes(const Phases& phases, const TimeAttribution& attribution, ProgramAnalysis& analysis) {
   constexpr double kNotable = 0.1;
   if (in_us(phases.autotuning_ns) >= kNotable * attribution.total_us) {

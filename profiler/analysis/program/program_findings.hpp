@@ -12,7 +12,7 @@ struct ProgramAnalysis {
   Split start_up;
   Split wind_down;
   Totals totals;
-  Explanation steady;  ///< Its split is absent if no GPU did any work.
+  Explanation steady;  ///< Its time breakdown is absent if no GPU did any work.
   /// The kernels that kernel-level findings are sought for, heaviest first.
   std::vector<EventLabel> heavy_kernels;
   std::vector<std::string> notes;

@@ -12,11 +12,11 @@
 
 namespace gtune {
 
-/// Of a kernel, and of a copy.
+/// How often a kernel, and a copy, must repeat to be part of a loop.
 inline constexpr std::int64_t kFewestRepeats = 3;
 inline constexpr std::int64_t kMoreThanInputs = 8;
 
-/// Short work counts for what it takes to launch it.
+/// The weight includes the cost of a launch, so that short work counts too.
 inline std::int64_t weight_ns(const ProgramEvent& work) { return work.duration_ns() + 5000; }
 
 /// Numbers the names of kernels and copies. A kernel has a label for each shape of launch, but one name.
@@ -38,7 +38,7 @@ class WorkNames {
 struct WarmUp {
   /// Where the program tried kernels out. What repeats in there is not its loop.
   Windows autotuning;
-  /// Those, the pieces of a first pass, and the pauses that lead up to each new kernel.
+  /// The autotuning, the parts of the first pass, and the pauses before each new kernel.
   Windows all;
 };
 
@@ -47,7 +47,7 @@ struct WarmUp {
 /// loop. An earlier loop that is a phase of the program in its own right is no warm-up.
 [[nodiscard]] WarmUp warm_up_of(const LinkedTrace& trace);
 
-/// What `holes` leave of `whole`. Never empty.
+/// `whole` without `holes`. The result is never empty.
 [[nodiscard]] Windows without(Window whole, const Windows& holes);
 
 /// A loop without the set-up among its first passes, the checks among its last, the wait for each kernel's

@@ -171,7 +171,8 @@ class WarmUpFinder {
   }
 
  private:
-  /// A little checking may follow it. A slow candidate's few launches set no standard for its size.
+  /// A few checks may follow the loop. The few launches of a slow autotuning candidate do not raise the
+  /// loop's minimum size.
   [[nodiscard]] const Segment* last_sizeable_loop() const {
     std::int64_t largest_ns = 0;
     for (const Segment& segment : segments_) {
@@ -229,8 +230,8 @@ class WarmUpFinder {
     return suspects;
   }
 
-  /// Autotuning gives kernels up, and its loop runs a winner or follows code that was compiled for the
-  /// trials. That tells it from a program that times a few kernels one after another.
+  /// Autotuning abandons kernels, and the loop then runs a winner or follows code that was compiled for the
+  /// trials. That distinguishes autotuning from a program that times a few kernels in sequence.
   [[nodiscard]] bool is_autotuning(const std::vector<const Segment*>& suspects, const Segment& loop,
                                    std::int64_t begun_ns) const {
     constexpr std::ptrdiff_t kFewestCompiledTrials = 3;

@@ -206,7 +206,7 @@ class CallAnalysis {
           {"an empty launch and its wait", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kLimits});
 
     const bool matters = hypothesis.estimate && hypothesis.estimate->gain() >= kLeastSpeedup;
-    // What gains far more than the launches cost gains it in another way.
+    // If a sibling saves far more time than the launches cost, its speedup has another cause.
     const auto is_covered = [&](const Trial& other) {
       return median_of(trial_) - time_for_batch_of(trial_, other) <= 2 * cost.total_us;
     };

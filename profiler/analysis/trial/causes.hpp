@@ -4,12 +4,12 @@
 
 namespace gtune {
 
-/// What a GPU's trial loses outside its kernels. A trace, if there is one, gives the numbers; the
-/// configuration, the work and the limits do otherwise. Siblings confirm or overrule each estimate.
+/// The findings for the time that a GPU trial spends outside its kernels. The rules in call/rules.hpp give
+/// the estimates, and the trial's siblings confirm or overrule them.
 [[nodiscard]] std::vector<Finding> call_causes(const Siblings& siblings);
 
-/// What a GPU's trial loses in its kernels, with times that are the whole call's. A trial that a sibling's
-/// kernel beats always gets a finding that says so. Only a trial on the GPU's memory can get `at-limit`.
+/// The findings for a GPU trial's kernels, with the times of the whole call. If a sibling's kernel is faster,
+/// a finding always says so. Only a trial on GPU memory can get `at-limit`.
 [[nodiscard]] std::vector<Finding> kernel_causes(const Siblings& siblings);
 
 }  // namespace gtune

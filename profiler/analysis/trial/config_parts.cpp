@@ -24,7 +24,7 @@ bool is_one_chunk(const Trial& trial) {
   return integer_or(trial.config, "chunk", trial.workload.batch) == trial.workload.batch;
 }
 
-/// A mode without these parameters does as one with these values.
+/// A mode without these parameters behaves as if it had these values.
 bool is_implied(const ConfigDifference& difference) {
   const std::string both = difference.name + '=' + difference.from + difference.to;
   return both == "streams=1" || both == "graph=0" || both == "pieces=1";

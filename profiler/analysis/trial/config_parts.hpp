@@ -22,7 +22,7 @@ struct ConfigDifference {
   std::string to;
 };
 
-/// In workload and configuration. A chunk that is the whole batch in both is none.
+/// The differences in workload and configuration. `chunk` is ignored if it is the whole batch in both trials.
 std::vector<ConfigDifference> differences(const Trial& from, const Trial& to);
 
 /// What turns one trial into the other: "memory=pinned streams=2".

@@ -13,14 +13,14 @@
 namespace gtune {
 namespace {
 
-/// Of the time that none of a trial's own kernels accounts for.
+/// Time outside a trial's own kernels is mentioned from this share on.
 constexpr double kWorthNoting = 0.25;
 
 Evidence timed(std::string name, const Trial& trial) {
   return {std::move(name), median_of(trial), Unit::kMicroseconds, EvidenceSource::kTrial};
 }
 
-/// The other kind of device, if it does the same end-to-end work sooner.
+/// A finding if the other kind of device is faster end to end.
 std::optional<Finding> rival_wins(const Siblings& siblings, FindingId id, const char* claim,
                                   const char* advice) {
   const Trial& trial = siblings.subject().trial;
@@ -120,7 +120,7 @@ std::vector<Finding> gpu_findings(const Siblings& siblings) {
   return findings;
 }
 
-/// A CPU has no measured limits and no counters, so only other trials can tell.
+/// A CPU has no measured peaks and no counters, so its trials are judged only against each other.
 std::vector<Finding> cpu_findings(const Siblings& siblings) {
   const Trial& trial = siblings.subject().trial;
   const auto same_work = [&](const Trial& other) { return other.workload == trial.workload; };

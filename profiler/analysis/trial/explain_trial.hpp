@@ -6,7 +6,8 @@
 namespace gtune {
 
 /// What limits a trial, what to change, and what that is worth. Times are those of one call on its batch.
-/// A trial that failed has no findings. The split is its own, or that of another measurement of the same.
+/// A trial that failed has no findings. The time breakdown may come from another measurement of the same
+/// configuration.
 [[nodiscard]] Explanation explain_trial(const TrialRecords& records);
 
 }  // namespace gtune

@@ -25,7 +25,7 @@ void add_split(std::vector<Evidence>& figures, const Split& split, double frames
   add("idle per frame", split.idle_us);
 }
 
-/// Shares are the heaviest kernel's, and sums those of all launches.
+/// Utilization figures are the heaviest kernel's. Sums cover all launches.
 void add_counters(std::vector<Evidence>& figures, const std::vector<KernelShare>& shares, double frames) {
   const Counters& heaviest = shares.front().facts.counters;
   const auto level = [&](const char* name, const char* metric, Unit unit) {
@@ -92,7 +92,7 @@ std::vector<Evidence> figures_of(const TrialRecords& records) {
   return figures;
 }
 
-/// By a tenth, and for a time also by a twentieth of the loser's frame.
+/// Values must differ by 10%. Times must also differ by 5% of the loser's time per frame.
 bool differ_much(const Contrast& contrast, double frame_us) {
   const double gap = std::abs(contrast.loser.value - contrast.winner.value);
   const double least = contrast.loser.unit == Unit::kMicroseconds ? frame_us / 20
@@ -129,7 +129,8 @@ HeadToHead head_to_head(const TrialRecords& first, const TrialRecords& second) {
         differ_much({figure, *other}, median_of(slow) / static_cast<double>(slow.workload.batch)))
       result.contrasts.push_back({figure, *other});
   }
-  // The same id is another fault where the winner has less than half as much to gain from it.
+  // A finding that both trials have is kept only if the winner would benefit less than half as much from the
+  // fix.
   const std::vector<Finding> shared = explain_trial(winner).findings;
   std::erase_if(result.explanation.findings, [&](const Finding& finding) {
     const auto other = std::ranges::find(shared, finding.id, &Finding::id);

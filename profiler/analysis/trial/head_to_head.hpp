@@ -19,7 +19,7 @@ struct HeadToHead {
   bool beyond_noise = false;
   std::vector<ConfigDifference> differences;  ///< From the loser to the winner.
   std::vector<Contrast> contrasts;            ///< Only those in which they differ much.
-  /// The loser's, with just the findings that the winner lacks.
+  /// The loser's explanation, with only the findings that the winner lacks.
   Explanation explanation;
 };
 

@@ -7,8 +7,8 @@ namespace gtune {
 
 struct Remedy {
   const char* advice;
-  const Observed* sibling;      ///< The trial that has tried it, if any.
-  const char* claim = nullptr;  ///< Where its success shows something other than what was suspected.
+  const Observed* sibling;      ///< A trial that applies this remedy, if there is one.
+  const char* claim = nullptr;  ///< Replaces the claim if this remedy is the best.
 };
 
 /// A possible cause outside a trial's kernels.
@@ -17,11 +17,12 @@ struct Hypothesis {
   std::string claim;
   std::vector<Evidence> evidence;
   Verdict estimate;     ///< Of the first remedy. If it has evidence, that replaces the evidence above.
-  const char* setting;  ///< That gives the first remedy.
+  const char* setting;  ///< The setting that applies the first remedy.
   std::vector<Remedy> remedies;
 };
 
-/// Turns suspicions about the subject into findings, as far as its trace and its siblings bear them out.
+/// Turns hypotheses about a trial into findings. A sibling that applies a remedy confirms or overrules the
+/// estimate.
 class HypothesisTester {
  public:
   /// `siblings` must outlive this.
@@ -34,7 +35,7 @@ class HypothesisTester {
   [[nodiscard]] const Observed* varying(std::initializer_list<std::string_view> varied,
                                         const Siblings::Filter& fits) const;
 
-  /// A sibling is the measure of one finding only, so settle the more specific suspicions first.
+  /// A sibling measures only one finding, so settle the more specific hypotheses first.
   void settle(const Hypothesis& hypothesis);
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 

@@ -18,7 +18,8 @@ constexpr double kMuchMoreWork = 1.5;
 /// In chunks, and on data that is not yet in L2, a kernel may take so many times as long as it does alone.
 constexpr double kSlowerInACall = 2;
 
-/// These say which unit a kernel waits for; the others name a fault that one parameter can mend.
+/// These findings name the unit that a kernel waits for. The others name a bottleneck that one parameter can
+/// fix.
 bool names_a_unit(FindingId id) {
   return id == FindingId::kMemoryBound || id == FindingId::kComputeBound || id == FindingId::kLatencyBound;
 }
@@ -64,7 +65,8 @@ bool shows_none(const Observed& observed, FindingId id, const TrialRecords& reco
          !has_id(estimates_for(observed, records), id);
 }
 
-/// Lets the trials that differ in just a finding's respect confirm it. False if they overrule it.
+/// Tests a finding against the trials that differ by one parameter and lack its cause. False if they overrule
+/// it.
 bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
   const bool wants_more_work = finding.id == FindingId::kSmallGrid || finding.id == FindingId::kTailWave;
   const Observed* best = nullptr;
@@ -103,8 +105,7 @@ std::int64_t passes_of(const Trial& trial) {
   return most;
 }
 
-/// Whether moving its bytes once for each pass that it makes, to one of `fast`'s, accounts for most of its
-/// time.
+/// Whether the trial's extra passes over its data, compared with `fast`, account for most of its time.
 bool is_bound_by_its_passes(Trial trial, const Trial& fast, const TrialRecords& records) {
   if (!is_on_gpu(trial) || passes_of(fast) == 0 || passes_of(trial) <= passes_of(fast)) return false;
   trial.work.operations = 0;
@@ -155,7 +156,7 @@ bool kernel_can_save(const Trial& trial, const Trial& fast, const Siblings& sibl
   return median_of(trial) - median_of(fast) <= kSlowerInACall * median_of(alone->trial);
 }
 
-/// Sees to it that a finding names the fastest kernel on the same transfer that beats this one.
+/// Makes sure that a finding names the fastest kernel that beats this one with the same transfer settings.
 void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, const Siblings& siblings) {
   const Trial& trial = observed.trial;
   // Leaving out round trips is a finding of its own.

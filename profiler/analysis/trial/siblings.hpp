@@ -9,13 +9,14 @@
 
 namespace gtune {
 
-/// Whether their intervals lie apart, frame for frame.
+/// Whether their confidence intervals for the time per frame do not overlap.
 bool faster_beyond_noise(const Trial& fast, const Trial& slow);
 
 /// The time that `other` takes for as many frames as `trial` has.
 double time_for_batch_of(const Trial& trial, const Trial& other);
 
-/// Makes `other` the measure of a finding about `trial`. `advice` goes on with the settings to change.
+/// Takes the speedup of a finding about `trial` from `other`. The settings to change are appended to
+/// `advice`.
 void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::string_view advice);
 
 /// Says no more than that `fast` was measured to be faster. `what` is a "kernel" or a "configuration".
@@ -32,11 +33,11 @@ class Siblings {
   [[nodiscard]] const TrialRecords& records() const { return records_; }
   /// With a trace, counters or energy that another measurement of its configuration has.
   [[nodiscard]] const Observed& subject() const { return subject_; }
-  /// All but the subject's configuration.
+  /// Every configuration except the subject's.
   [[nodiscard]] const std::vector<Observed>& all() const { return siblings_; }
 
-  /// Of those that `fits` admits, the one with the fewest differences beyond `varied`; then one that beats
-  /// `to`, and then the fastest.
+  /// The sibling that passes `fits` and has the fewest differences other than `varied`. Ties go to a sibling
+  /// that beats `to`, and then to the fastest.
   [[nodiscard]] const Observed* nearest(const Trial& to, const Filter& fits,
                                         std::initializer_list<std::string_view> varied = {}) const;
   [[nodiscard]] const Observed* fastest(const Filter& fits) const;

@@ -10,7 +10,7 @@
 
 namespace gtune {
 
-/// A trial with what the passes after its timing found.
+/// A trial with its trace, counters and energy, where those were recorded.
 struct Observed {
   Trial trial;
   std::optional<Trace> trace;
@@ -19,7 +19,7 @@ struct Observed {
   std::optional<double> energy_j;
 };
 
-/// All that is stored and bears on one trial.
+/// All the stored records that are relevant to one trial.
 struct TrialRecords {
   Observed subject;
   DeviceInfo device;

@@ -179,7 +179,7 @@ class LaunchCounter {
   const std::vector<KernelCounters> wanted_;
   std::atomic<int> captures_ = 0;
 
-  std::mutex mutex_;  ///< Guards all below.
+  std::mutex mutex_;  ///< Guards the members below.
   std::unique_lock<std::mutex> held_;
   std::vector<int> launches_;
   std::map<std::string, std::string> names_;

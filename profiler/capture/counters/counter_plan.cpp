@@ -61,10 +61,10 @@ CounterPlan::Host CounterPlan::host_with(std::vector<const char*> metrics) const
               end.pHostObject = object;
               try {
                 GTUNE_PROFILER_CALL(api, cuptiProfilerHostDeinitialize, &end);
-              } catch (const CountersUnavailable&) {  // Only its memory is lost.
+              } catch (const CountersUnavailable&) {  // A failure here only leaks memory.
               }
             }};
-  // Added one by one, they would take more passes.
+  // Metrics that are added one by one take more passes.
   auto add = GTUNE_PROFILER_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params);
   add.pHostObject = host.get();
   add.ppMetricNames = metrics.data();

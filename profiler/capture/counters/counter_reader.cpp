@@ -70,7 +70,7 @@ struct CounterReader::State {
               disable.pRangeProfilerObject = object;
               try {
                 GTUNE_PROFILER_CALL(api, cuptiRangeProfilerDisable, &disable);
-              } catch (const CountersUnavailable&) {  // The next count reports it.
+              } catch (const CountersUnavailable&) {  // The next count reports the failure.
               }
             }};
   }
@@ -104,7 +104,7 @@ std::vector<Counters> CounterReader::count(const std::function<void()>& work) {
   } catch (...) {
     try {
       (void)finish();
-    } catch (const CountersUnavailable&) {  // The work's own failure says more.
+    } catch (const CountersUnavailable&) {  // The work's own exception is more informative.
     }
     throw;
   }

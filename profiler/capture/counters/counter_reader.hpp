@@ -27,7 +27,7 @@ class CountersUnavailable : public std::runtime_error {
 /// Unload no module while the counters are held: CUPTI 13.0 then often crashes in a later count.
 class CounterReader {
  public:
-  static constexpr std::size_t kMostKernels = 16;  ///< Of one count; later ones are left out.
+  static constexpr std::size_t kMostKernels = 16;  ///< Per count. Later kernels are not counted.
 
   CounterReader();
   ~CounterReader();

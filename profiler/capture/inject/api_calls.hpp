@@ -72,11 +72,12 @@ class ApiCalls {
   std::atomic<std::uint32_t> last_launch_ = 0;
   std::atomic<int> captures_ = 0;
   std::atomic<bool> serial_ = journal_.request().serial;
-  std::atomic<std::int64_t> context_ended_ns_ = 0;  ///< Of the last that did.
+  std::atomic<std::int64_t> context_ended_ns_ =
+      0;  ///< The correlation of the last launch that brought a record.
   std::atomic<bool> warned_of_host_memory_ = false;
-  std::atomic<bool> launches_on_gpu_ = false;  ///< Some kernel or graph may. Which graph is not known.
+  std::atomic<bool> launches_on_gpu_ = false;  ///< Some kernel or graph may launch work from the GPU.
 
-  std::mutex notes_mutex_;  ///< Guards what follows.
+  std::mutex notes_mutex_;  ///< Guards the members below.
   std::map<std::string, KernelTraits, std::less<>> traits_;
   std::vector<CopyEnds> copies_;  ///< A ring, by correlation.
 };

@@ -20,10 +20,10 @@ struct Signature {
     kFlatCopy,
     kPitchedCopy,
     kLaunch,                ///< The driver's launch of a kernel or a graph.
-    kLaunchWithConfig,      ///< The driver's, with the stream in a CUlaunchConfig.
-    kInstantiateWithFlags,  ///< The driver's, as is the next.
+    kLaunchWithConfig,      ///< A driver launch with its stream in a CUlaunchConfig.
+    kInstantiateWithFlags,  ///< A driver function.
     kInstantiateWithParams,
-    kAddKernelNode,  ///< The driver's.
+    kAddKernelNode,  ///< A driver function.
   };
 
   [[nodiscard]] bool launches() const { return kind == Kind::kLaunch || kind == Kind::kLaunchWithConfig; }

@@ -9,7 +9,8 @@ namespace gtune {
 namespace {
 
 constexpr double kShareOfTime = 0.005;
-/// So many calls of each function are all picked; the n-th after them with a chance of this over n.
+/// This many first calls of each function are all sampled. The n-th call after them is sampled with a
+/// probability of this number over n.
 constexpr double kFirstCalls = 16;
 constexpr std::uint64_t kBlockCalls = 64;
 
@@ -71,8 +72,8 @@ bool StackSampler::picks(std::uint64_t earlier_calls, std::int64_t now_ns) {
   return pseudo_random(call) < std::max(early_share, affordable_share_.load());
 }
 
-/// Goes by the quicker of the last two blocks of calls, or a pause would be spent on the burst that follows
-/// it.
+/// Uses the shorter of the last two blocks of calls. Otherwise a pause would allow too many backtraces in the
+/// burst after it.
 void StackSampler::end_block(std::int64_t now_ns) {
   const std::int64_t block_ns = now_ns - block_start_ns_.exchange(now_ns);
   const auto quicker_ns = static_cast<double>(std::min(block_ns, last_block_ns_.exchange(block_ns)));

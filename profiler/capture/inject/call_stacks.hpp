@@ -32,7 +32,7 @@ class StackSampler {
   /// `earlier_calls` counts those of the same function.
   [[nodiscard]] bool picks(std::uint64_t earlier_calls, std::int64_t now_ns);
 
-  /// Tells what a backtrace took.
+  /// Reports how long a backtrace took.
   void charge(std::int64_t cost_ns);
 
  private:

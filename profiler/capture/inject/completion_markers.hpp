@@ -22,7 +22,7 @@ class CompletionMarkers {
   [[nodiscard]] std::optional<std::uint32_t> launch_marked_by(std::uint32_t fill_value);
 
  private:
-  std::mutex mutex_;                                ///< Guards what follows.
+  std::mutex mutex_;                                ///< Guards the members below.
   std::map<std::uint32_t, CUdeviceptr> words_;      ///< By context, which frees its word when it ends.
   std::vector<std::uint32_t> marked_correlations_;  ///< A ring, by correlation.
 };

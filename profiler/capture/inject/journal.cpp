@@ -30,7 +30,7 @@ Journal* Journal::instance() {
     std::optional<SpoolRequest> request = SpoolRequest::from_text(std::getenv(kSpoolVariable));
     if (!request) return false;
     the_journal = new Journal{std::move(*request)};
-    // The parent's may be locked for good, by a thread that the child lacks.
+    // The parent's journal may be locked forever, by a thread that does not exist in the child.
     pthread_atfork(nullptr, nullptr, [] {
       harmlessly([] { the_journal = new Journal{the_journal->request()}; });
       this_threads_lane.reset();
@@ -94,7 +94,8 @@ std::optional<std::uint32_t> Journal::lane_of_thread(std::int64_t thread) {
 std::uint32_t Journal::site(std::span<const std::uintptr_t> return_addresses) {
   std::vector<std::uintptr_t> key{return_addresses.begin(), return_addresses.end()};
   if (const std::scoped_lock lock{tables_mutex_}; sites_.contains(key)) return sites_.at(key);
-  // At once, since a library may be unloaded. Not under the lock, since it takes the loader's.
+  // The stack is resolved at once, because a library may be unloaded. Resolving takes the loader's lock, so
+  // ours must not be held.
   CallStack stack = locate_in_files(return_addresses);
   const std::scoped_lock lock{tables_mutex_};
   const auto [place, is_new] = sites_.try_emplace(std::move(key), sites_.size() + 1);

@@ -27,7 +27,7 @@ void harmlessly(const auto& action) noexcept {
 class Journal {
  public:
   using SpanId = std::uint64_t;
-  /// Spans that are closed in the reverse order of their opening share one, for each thread. 0 is none.
+  /// Identifies a per-thread stack of spans, which close in the reverse order of their opening. 0 is none.
   using Nesting = std::uintptr_t;
 
   /// Null unless gtune asked for a trace. A forked child gets a new one.
@@ -58,7 +58,7 @@ class Journal {
   void lose(std::int64_t records);
   void warn(const std::string& warning);
 
-  /// Moves the news into `batch`, whose memory it uses again.
+  /// Moves the new records into `batch`, and reuses the batch's memory.
   void take(SpoolBatch& batch);
 
  private:

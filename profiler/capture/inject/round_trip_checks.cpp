@@ -1,6 +1,6 @@
 #include "profiler/capture/inject/round_trip_checks.hpp"
 
-#define XXH_INLINE_ALL  // The injected library may need no other.
+#define XXH_INLINE_ALL  // The injected library must not depend on libxxhash.
 #include <xxhash.h>
 
 #include "profiler/capture/inject/driver.hpp"

@@ -65,7 +65,7 @@ class RoundTripChecks {
   const std::uint32_t unchanged_label_;
   const std::uint32_t edited_label_;
 
-  std::mutex mutex_;                                   ///< Guards what follows.
+  std::mutex mutex_;                                   ///< Guards the members below.
   std::map<std::uint64_t, Download> downloads_;        ///< By address. Any copy's target may be one.
   std::map<std::uint64_t, std::uint64_t> unfinished_;  ///< The streams of downloads to hash, by address.
   std::map<std::uint64_t, RowLayout> uploaded_parts_;  ///< What went back up, by the size of the download.

@@ -24,7 +24,8 @@ void RuntimeCallbacks::on_context_created(CUcontext context) {
   switch_callbacks();
 }
 
-/// Another thread may want the opposite meanwhile, so it goes on until the switches are as last wanted.
+/// Another thread may request the opposite state meanwhile, so this repeats until the callbacks match the
+/// latest request.
 void RuntimeCallbacks::switch_callbacks() {
   for (bool on = wanted_;; on = !on) {
     for (const CUpti_CallbackId id : ids_) client_.enable_callback(CUPTI_CB_DOMAIN_RUNTIME_API, id, on);

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#define XXH_INLINE_ALL  // The injected library may need no other.
+#define XXH_INLINE_ALL  // The injected library must not depend on libxxhash.
 #include <xxhash.h>
 
 #include <algorithm>
@@ -18,7 +18,8 @@ namespace {
 
 constexpr std::string_view kSpoolExtension = ".spool";
 constexpr std::string_view kGpuExtension = ".GPU";
-/// Followed by an errno. A full disk takes no message, but it lets a file be renamed.
+/// An errno follows this in the file's name. A full disk has no room for a message, but a file can still be
+/// renamed.
 constexpr std::string_view kFailedExtension = ".errno";
 
 /// 40 million events, which must all fit in memory afterwards.

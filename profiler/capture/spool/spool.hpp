@@ -56,8 +56,9 @@ struct CodeAddress {
 
 using CallStack = std::vector<CodeAddress>;  ///< From the innermost call outwards.
 
-/// What a process has to say since its last batch. The four tables continue those of its earlier batches, and
-/// indices count from their beginning. A batch is read in one piece, so it should not exceed some megabytes.
+/// What a process has recorded since its last batch. The four tables continue those of its earlier batches,
+/// and indices count from their beginning. A batch is read in one piece, so it should not exceed some
+/// megabytes.
 struct SpoolBatch {
   TracedProcess process;
   std::int64_t time_ns = 0;
@@ -105,8 +106,8 @@ struct SpoolFile {
 
 std::vector<SpoolFile> spool_files(const std::filesystem::path& folder);
 
-/// Hands over the batches in turn, until `use` refuses one. A cut-off tail is no fault. False if a batch was
-/// damaged or refused.
+/// Hands over the batches in turn, until `use` refuses one. A truncated last batch is not an error. False if
+/// a batch was damaged or refused.
 bool read_batches(const SpoolFile& file, const std::function<bool(SpoolBatch&)>& use);
 
 }  // namespace gtune

@@ -43,7 +43,7 @@ struct CallSites {
 [[nodiscard]] CallSites name_call_sites(const std::vector<CallStack>& stacks,
                                         const std::vector<EventLabel>& labels);
 
-/// The stretches between a marked launch and its marker in which none of its recorded work ran, among the
+/// The intervals between a marked launch and its marker in which none of its recorded work ran, among the
 /// events of one process. Each has the label, the lane and the correlation of the kernel that it follows.
 [[nodiscard]] std::vector<ProgramEvent> child_work_among(std::span<const ProgramEvent> events,
                                                          const std::vector<EventLabel>& labels,

@@ -1,4 +1,4 @@
-// The whole-call rules on emulated timelines, where the mended twin's time is known exactly.
+// The whole-call rules on emulated timelines, where the fixed version's time is known exactly.
 #include <gmock/gmock.h>
 
 #include "profiler/analysis/call/causes.hpp"

@@ -1,4 +1,4 @@
-// Phases, totals and the ledger of whole programs, on emulated timelines.
+// Phases, totals and time attribution of whole programs, on emulated timelines.
 #include <gmock/gmock.h>
 
 #include <numeric>

@@ -1,4 +1,5 @@
-// The split of calls that were traced on a real GPU. Each file in tests/profiler/data names its origin.
+// The time breakdown of calls that were traced on a real GPU. Each file in tests/profiler/data names its
+// origin.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -43,7 +44,7 @@ std::vector<std::uint16_t> paint(const Trace& trace) {
   return grid;
 }
 
-/// Nanoseconds by the name of the split's member. In these traces all kernels fault, or none does.
+/// Nanoseconds by the name of the time breakdown's member. In these traces all kernels fault, or none does.
 std::map<std::string, std::int64_t> count_by_brute_force(const Trace& trace) {
   using enum Activity;
   std::map<unsigned, std::int64_t> durations_ns;
@@ -118,7 +119,7 @@ TEST(RecordedTrace, StagingIsTheHostsTimeAndNotIdleness) {
 
   const Split split = split_of(trace);
 
-  // Nothing can cross the link before the first chunk is staged.
+  // Nothing can be uploaded before the first chunk is staged.
   const TraceEvent& first = *std::ranges::find(trace.events, Activity::kHostCopy, &TraceEvent::activity);
   EXPECT_GT(split.host_us, first.end_us - first.start_us);
   EXPECT_LT(split.idle_us, 0.05 * split.total_us);

@@ -13,7 +13,7 @@
 
 namespace gtune {
 
-/// The script of the stand-in for CUPTI. Like the real one, it refuses to be set up in the wrong order, and a
+/// The state of the fake CUPTI. Like the real one, it refuses to be set up in the wrong order, and a
 /// plain flush withholds everything while one record is unfinished.
 struct FakeCupti {
   static constexpr std::size_t kRecordBytes = 512;

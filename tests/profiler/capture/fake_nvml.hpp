@@ -5,7 +5,7 @@
 
 namespace gtune {
 
-/// What the stand-in for NVML answers. It knows one GPU, "GPU-known", and only the older throttling call.
+/// What the fake NVML answers. It knows one GPU, "GPU-known", and only the older throttling call.
 struct FakeNvml {
   unsigned long long clock_reasons = 0;
   bool has_memory_clock = true;

@@ -1,4 +1,4 @@
-// A stand-in for libcuda.so.1 with two GPUs, as far as the injected library asks. A kernel's handle is the
+// A fake libcuda.so.1 with two GPUs, as far as the injected library asks. A kernel's handle is the
 // number of its local bytes.
 #include "tests/tuner/recording/fake_driver.hpp"
 

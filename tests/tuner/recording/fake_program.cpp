@@ -1,4 +1,4 @@
-// `fake-program STEP...` plays a CUDA program and its driver against the stand-in for CUPTI.
+// `fake-program STEP...` plays a CUDA program and its driver against the fake CUPTI.
 #include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-// The injected library, in a program that plays CUDA against a stand-in for CUPTI.
+// The injected library, in a program that plays CUDA against a fake CUPTI.
 #include "tuner/profile/recording.hpp"
 
 #include <csignal>
