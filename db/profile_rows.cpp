@@ -14,25 +14,25 @@ namespace gtune {
 namespace {
 
 constexpr std::size_t kEventBytes = 48;
-static_assert(sizeof(ProgramEvent) == kEventBytes && std::has_unique_object_representations_v<ProgramEvent> &&
+static_assert(sizeof(TraceEvent) == kEventBytes && std::has_unique_object_representations_v<TraceEvent> &&
                   std::endian::native == std::endian::little,
               "events are stored as they lie in memory");
 
 /// SQLite holds a whole blob in memory, so this bounds what storing and reading take beside the trace.
 constexpr std::size_t kEventsPerBlob = 1U << 16U;
 
-bool indices_are_sound(const ProgramTrace& trace) {
+bool indices_are_sound(const Trace& trace) {
   const auto sound_lane = [&](const Lane& lane) {
     return lane.process < trace.processes.size() && (!lane.gpu || *lane.gpu < trace.gpus.size());
   };
-  const auto sound_event = [&](const ProgramEvent& event) {
+  const auto sound_event = [&](const TraceEvent& event) {
     return event.label < trace.labels.size() && event.lane < trace.lanes.size() &&
            event.site < trace.sites.size();
   };
   return std::ranges::all_of(trace.lanes, sound_lane) && std::ranges::all_of(trace.events, sound_event);
 }
 
-void insert_events(Connection& connection, RunId run, std::span<const ProgramEvent> events) {
+void insert_events(Connection& connection, RunId run, std::span<const TraceEvent> events) {
   for (std::size_t position = 0; !events.empty(); ++position) {
     const std::size_t count = std::min(events.size(), kEventsPerBlob);
     const Blob blob = std::as_bytes(events.first(count));
@@ -43,14 +43,14 @@ void insert_events(Connection& connection, RunId run, std::span<const ProgramEve
 }
 
 /// Each with the totals of its events, which SQL cannot get from the blobs.
-void insert_labels(Connection& connection, RunId run, const ProgramTrace& trace) {
+void insert_labels(Connection& connection, RunId run, const Trace& trace) {
   struct Total {
     std::int64_t events = 0;
     double time_ns = 0;
     std::int64_t bytes = 0;
   };
   std::vector<Total> totals(trace.labels.size());
-  for (const ProgramEvent& event : trace.events) {
+  for (const TraceEvent& event : trace.events) {
     Total& total = totals[event.label];
     ++total.events;
     total.time_ns += static_cast<double>(event.duration_ns());
@@ -82,7 +82,7 @@ void insert_gpu(Connection& connection, RunId run, std::size_t position, const T
   }
 }
 
-void insert_lists(Connection& connection, RunId run, const ProgramTrace& trace) {
+void insert_lists(Connection& connection, RunId run, const Trace& trace) {
   for (std::size_t i = 0; i < trace.lanes.size(); ++i) {
     const Lane& lane = trace.lanes[i];
     connection.execute(
@@ -117,11 +117,11 @@ void for_each_row(Connection& connection, RunId run, const std::string& table, c
   }
 }
 
-std::vector<ProgramEvent> select_events(Connection& connection, RunId run, std::size_t count) {
+std::vector<TraceEvent> select_events(Connection& connection, RunId run, std::size_t count) {
   const auto bytes =
       connection.find<std::size_t>("SELECT sum(length(events)) FROM profile_events WHERE run_id = ?", run);
   if (bytes.value_or(0) / kEventBytes != count) throw DamagedRow{"some of a profile's events are missing"};
-  std::vector<ProgramEvent> events;
+  std::vector<TraceEvent> events;
   events.reserve(count);
   for_each_row(connection, run, "profile_events", "hash, events", [&](Query& row) {
     const auto hash = row.take<std::string>();
@@ -148,7 +148,7 @@ std::vector<ClockSample> select_clocks(Connection& connection, RunId run, std::s
   return clocks;
 }
 
-void select_lists(Connection& connection, RunId run, ProgramTrace& trace) {
+void select_lists(Connection& connection, RunId run, Trace& trace) {
   for_each_row(connection, run, "profile_labels", "activity, name, shape_id", [&](Query& row) {
     EventLabel& label = trace.labels.emplace_back();
     row.read(label.activity, label.name);
@@ -179,7 +179,7 @@ void select_lists(Connection& connection, RunId run, ProgramTrace& trace) {
 }  // namespace
 
 void insert_profile(Connection& connection, RunId run, const Profile& profile, const Split& steady) {
-  const ProgramTrace& trace = profile.trace;
+  const Trace& trace = profile.trace;
   if (!indices_are_sound(trace)) throw std::invalid_argument{"an index in the trace points at nothing"};
   connection.execute(
       R"sql(INSERT INTO profiles (run_id, program, exit_status, signal, start_ns, end_ns, events, lost_records,
@@ -203,7 +203,7 @@ std::optional<Profile> select_profile(Connection& connection, RunId run) {
       run);
   if (!row.next_row()) return std::nullopt;
   Profile profile;
-  ProgramTrace& trace = profile.trace;
+  Trace& trace = profile.trace;
   row.read(profile.program, profile.ending.exit_status, profile.ending.signal, trace.window.start_ns,
            trace.window.end_ns, trace.lost_records, trace.paging_recorded);
   trace.events = select_events(connection, run, row.take<std::size_t>());

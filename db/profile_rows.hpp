@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "db/records/program_trace.hpp"
 #include "db/records/run.hpp"
+#include "db/records/trace.hpp"
 
 // A profile as rows, with its events in blobs. The caller holds the transaction.
 namespace gtune {

@@ -1,5 +1,7 @@
 #include "db/trace_rows.hpp"
 
+#include <cmath>
+
 #include "db/connection.hpp"
 
 namespace gtune {
@@ -20,6 +22,12 @@ std::optional<Split> select_split_from(Connection& connection, const std::string
   return split;
 }
 
+/// A trace holds integer nanoseconds, which must not overflow.
+void check_time(double time_us) {
+  constexpr double kLongestUs = 1e15;
+  if (!(std::abs(time_us) < kLongestUs)) throw DamagedRow{"a trace has an impossible time"};
+}
+
 }  // namespace
 
 void replace_trace(Connection& connection, TrialId trial, const Trace& trace, const Split& split) {
@@ -29,17 +37,17 @@ void replace_trace(Connection& connection, TrialId trial, const Trace& trace, co
                                 total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
                                 upload_busy_us, compute_busy_us, download_busy_us)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
-      trial, trace.duration_us, trace.lost_records, trace.transfers_hidden, split.total_us, split.upload_us,
+      trial, trace.duration_us(), trace.lost_records, trace.transfers_hidden, split.total_us, split.upload_us,
       split.compute_us, split.download_us, split.overlapped_us, split.host_us, split.idle_us,
       split.upload_busy_us, split.compute_busy_us, split.download_busy_us);
-  for (std::size_t position = 0; position < trace.events.size(); ++position) {
-    const TraceEvent& event = trace.events[position];
+  std::size_t position = 0;
+  for (const CallEvent& event : call_events_of(trace)) {
     connection.execute(
         R"sql(INSERT INTO trace_events (trial_id, position, activity, name, start_us, end_us, bytes, stream,
                                         correlation)
               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
-        trial, position, event.activity, event.name, event.start_us, event.end_us, event.bytes, event.stream,
-        event.correlation);
+        trial, position++, event.activity, event.name, event.start_us, event.end_us, event.bytes,
+        event.stream, event.correlation);
   }
 }
 
@@ -47,21 +55,25 @@ std::optional<Trace> select_trace(Connection& connection, TrialId trial) {
   Query row = connection.query(
       "SELECT duration_us, lost_records, transfers_hidden FROM traces WHERE trial_id = ?", trial);
   if (!row.next_row()) return std::nullopt;
-  Trace trace;
-  row.read(trace.duration_us, trace.lost_records, trace.transfers_hidden);
+  double duration_us = 0;
+  std::int64_t lost_records = 0;
+  bool transfers_hidden = false;
+  row.read(duration_us, lost_records, transfers_hidden);
+  check_time(duration_us);
 
-  Query events = connection.query(
+  Query rows = connection.query(
       R"sql(SELECT activity, name, start_us, end_us, bytes, stream, correlation
             FROM trace_events WHERE trial_id = ? ORDER BY position)sql",
       trial);
-  while (events.next_row()) {
-    TraceEvent& event = trace.events.emplace_back();
-    events.read(event.activity, event.name, event.start_us, event.end_us, event.bytes, event.stream,
-                event.correlation);
-    if (!std::isfinite(event.end_us - event.start_us + trace.duration_us))
-      throw DamagedRow{"a trace has an impossible time"};
+  std::vector<CallEvent> events;
+  while (rows.next_row()) {
+    CallEvent& event = events.emplace_back();
+    rows.read(event.activity, event.name, event.start_us, event.end_us, event.bytes, event.stream,
+              event.correlation);
+    check_time(event.start_us);
+    check_time(event.end_us);
   }
-  return trace;
+  return trace_of_call(duration_us, events, lost_records, transfers_hidden);
 }
 
 std::optional<Split> select_split(Connection& connection, TrialId trial) {

@@ -49,10 +49,21 @@ GTUNE_DEFINE_JSON(Measurement, status, reason, timing, error, device_bytes, cond
 GTUNE_DEFINE_JSON(HeaderList, names, hash)
 GTUNE_DEFINE_JSON(SizeCheck, kernel, workload, passed)
 GTUNE_DEFINE_JSON(DeviceTrial, device, trial)
-GTUNE_DEFINE_JSON(TraceEvent, activity, name, start_us, end_us, bytes, stream, correlation)
-GTUNE_DEFINE_JSON(Trace, duration_us, events, lost_records, transfers_hidden)
+GTUNE_DEFINE_JSON(CallEvent, activity, name, start_us, end_us, bytes, stream, correlation)
 GTUNE_DEFINE_JSON(Split, total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
                   upload_busy_us, compute_busy_us, download_busy_us)
+
+void to_json(Json& json, const Trace& record) {
+  json["duration_us"] = record.duration_us();
+  json["events"] = call_events_of(record);
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_TO_JSON, lost_records, transfers_hidden)
+}
+
+void from_json(const Json& json, Trace& record) {
+  record =
+      trace_of_call(json.at("duration_us").get<double>(), json.at("events").get<std::vector<CallEvent>>());
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_FROM_JSON, lost_records, transfers_hidden)
+}
 
 // Every workload has its first two lengths as `width` and `height`. Any other size than an image's also has
 // `axes`.

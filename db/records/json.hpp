@@ -51,8 +51,7 @@ void to_json(Json& json, const Trial& record);
 void from_json(const Json& json, Trial& record);
 void to_json(Json& json, const DeviceTrial& record);
 void from_json(const Json& json, DeviceTrial& record);
-void to_json(Json& json, const TraceEvent& record);
-void from_json(const Json& json, TraceEvent& record);
+/// The trace of one call, with its events as CallEvents. A program's threads and processes are not kept.
 void to_json(Json& json, const Trace& record);
 void from_json(const Json& json, Trace& record);
 void to_json(Json& json, const Split& record);

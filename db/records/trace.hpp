@@ -1,3 +1,5 @@
+// The timeline of a program or of one call. It may hold tens of millions of events, so they share their
+// descriptions.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +8,14 @@
 #include <vector>
 
 #include "common/enum_names.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string_view>
+#include "db/records/device.hpp"
+#include "db/records/launch.hpp"
+#include "db/records/trial.hpp"
 
 namespace gtune {
 
@@ -17,36 +27,18 @@ enum class Activity : std::uint8_t {
   kMigrationUp,
   kMigrationDown,
   kPageFault,  ///< The GPU serving a group of faults.
-  kApiCall,
-  kHostCopy,  ///< The host moving the caller's data: staging, or touching managed pages.
-  kOverhead,  ///< The tracer's own work.
-  kRange,     ///< What a program marked through NVTX.
+  kApiCall,    ///< This and the activities below happen on the host.
+  kHostCopy,   ///< The host moving the caller's data: staging, or touching managed pages.
+  kOverhead,   ///< The tracer's own work.
+  kRange,      ///< What a program marked through NVTX.
 };
 constexpr auto names_of(Activity /*tag*/) {
   return names("upload", "download", "kernel", "device-copy", "migration-up", "migration-down", "page-fault",
                "api-call", "host-copy", "overhead", "range");
 }
 
-/// Times count from the start of the traced call.
-struct TraceEvent {
-  Activity activity = Activity::kKernel;
-  std::string name;
-  double start_us = 0;
-  double end_us = 0;
-  std::int64_t bytes = 0;
-  std::optional<std::int64_t> stream;
-  std::int64_t correlation = 0;  ///< Ties work on the GPU to the call that asked for it; 0 if none.
-};
-
-/// The timeline of one call.
-struct Trace {
-  double duration_us = 0;
-  std::vector<TraceEvent> events;  ///< By start time.
-  std::int64_t lost_records = 0;   ///< Dropped or unfinished; above 0 the trace is incomplete.
-  bool transfers_hidden = false;   ///< Data moved without a record, as with mapped memory.
-};
-
-/// Where a traced call's time went. The six parts sum to `total_us`. What could not be measured is absent.
+/// Where the time of a traced call, or of a program's phase, went. The six parts sum to `total_us`. What
+/// could not be measured is absent.
 struct Split {
   double total_us = 0;
   std::optional<double> upload_us;  ///< Only an upload is active.
@@ -59,6 +51,170 @@ struct Split {
   std::optional<double> upload_busy_us;  ///< Each engine's busy time, overlapped or not.
   double compute_busy_us = 0;
   std::optional<double> download_busy_us;
+};
+
+/// The description that similar events share.
+struct EventLabel {
+  Activity activity = Activity::kKernel;
+  /// A demangled kernel, "pageable to device", "cudaMalloc", "on fault", a range's text.
+  std::string name;
+  std::optional<LaunchShape> launch;  ///< Of a kernel.
+};
+
+/// The names of the overhead that checks a round trip. The hashing of an upload bears the upload's
+/// correlation, and its name says whether the host had changed the buffer since its download.
+inline constexpr std::string_view kHashingDownloads = "hashing downloads";
+inline constexpr std::string_view kHashingUnchangedUploads = "hashing unchanged uploads";
+inline constexpr std::string_view kHashingEditedUploads = "hashing edited uploads";
+
+/// A download this small is read to decide something, unless many come in a row. It is no round trip.
+inline constexpr std::int64_t kPolledBytes = 256;
+
+/// Whether an upload sends back enough of a download to count as a round trip.
+template <class Bytes>
+constexpr bool makes_up_most_of(Bytes upload_bytes, Bytes download_bytes) {
+  return upload_bytes <= download_bytes && 2 * upload_bytes >= download_bytes;
+}
+
+/// All the work that a kernel launches on the GPU appears as one kernel with no launch shape. Its name is
+/// this prefix and the parent's name.
+inline constexpr std::string_view kChildrenOf = "children of ";
+
+/// Where an event runs: a thread, or a stream or the paging of a GPU.
+struct Lane {
+  std::uint32_t process = 0;         ///< Into `processes`.
+  std::optional<std::uint32_t> gpu;  ///< Into `gpus`; absent for a thread.
+  std::optional<std::int64_t> id;    ///< The thread's or the stream's; absent for paging.
+};
+
+/// Times count from the start of the program or the call. Profiles store these bytes as they are.
+struct TraceEvent {
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+  std::int64_t bytes = 0;
+  std::uint32_t label = 0;  ///< Into `labels`.
+  std::uint32_t lane = 0;   ///< Into `lanes`.
+  /// Within one process, ties work on a GPU to the call that asked for it; 0 if none.
+  std::uint32_t correlation = 0;
+  std::uint32_t site = 0;          ///< Of a call, into `sites`. Only a sample of the calls has one.
+  std::uint64_t host_address = 0;  ///< Of an upload's source or a download's target; 0 if unknown.
+
+  [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
+  bool operator==(const TraceEvent&) const = default;
+};
+
+struct TracedProcess {
+  std::int64_t pid = 0;
+  std::string name;
+  bool finished = false;  ///< It delivered its last record, so it neither crashed nor was killed.
+};
+
+struct ClockSample {
+  std::int64_t time_ns = 0;
+  Conditions conditions;
+};
+
+/// A GPU that the program used.
+struct TracedGpu {
+  DeviceInfo device;
+  std::optional<int> top_clock_mhz;
+  std::vector<ClockSample> clocks;
+};
+
+inline double in_us(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
+
+/// An interval of a timeline.
+struct Window {
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+
+  [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
+  bool operator==(const Window&) const = default;
+};
+
+struct Trace {
+  /// The call, the program's whole life, or the part that was asked for. Every event lies within it.
+  Window window;
+  /// By start time. A call is listed once: not the driver calls that a runtime call makes.
+  std::vector<TraceEvent> events;
+  std::vector<EventLabel> labels;
+  std::vector<Lane> lanes;
+  std::vector<std::string> sites{""};  ///< Calling functions, as "blur(Frame&) at video.cu:42". 0 is none.
+  std::vector<TracedProcess> processes;
+  std::vector<TracedGpu> gpus;
+  std::int64_t lost_records = 0;  ///< Dropped or unfinished.
+  bool paging_recorded = true;
+  std::vector<std::string> warnings;  ///< What went wrong with the tracing, each with its fix.
+  bool transfers_hidden = false;      ///< Data moved without a record, as with mapped memory.
+
+  [[nodiscard]] const EventLabel& label_of(const TraceEvent& event) const { return labels[event.label]; }
+  [[nodiscard]] Activity activity_of(const TraceEvent& event) const { return label_of(event).activity; }
+  [[nodiscard]] double duration_us() const { return in_us(window.duration_ns()); }
+};
+
+/// An event of a traced call with its description spelled out, as SQL and JSON store it.
+struct CallEvent {
+  Activity activity = Activity::kKernel;
+  std::string name;
+  double start_us = 0;
+  double end_us = 0;
+  std::int64_t bytes = 0;
+  std::optional<std::int64_t> stream;
+  std::int64_t correlation = 0;
+};
+
+/// The trace of one call, as that of a program with one thread and one GPU. The events may be in any order.
+inline Trace trace_of_call(double duration_us, const std::vector<CallEvent>& events,
+                           std::int64_t lost_records = 0, bool transfers_hidden = false) {
+  const auto in_ns = [](double microseconds) { return std::llround(microseconds * 1e3); };
+  Trace trace{.window = {0, in_ns(duration_us)},
+              .processes = {{.finished = true}},
+              .gpus = {{}},
+              .lost_records = lost_records,
+              .transfers_hidden = transfers_hidden};
+  std::map<std::pair<Activity, std::string>, std::uint32_t> labels;
+  std::map<std::pair<bool, std::optional<std::int64_t>>, std::uint32_t> lanes;
+  for (const CallEvent& event : events) {
+    const auto [label, is_new_label] = labels.try_emplace({event.activity, event.name}, labels.size());
+    if (is_new_label) trace.labels.push_back({event.activity, event.name});
+    const bool on_gpu = event.stream || event.activity < Activity::kApiCall;
+    const auto [lane, is_new_lane] = lanes.try_emplace({on_gpu, event.stream}, lanes.size());
+    if (is_new_lane) trace.lanes.push_back(on_gpu ? Lane{.gpu = 0, .id = event.stream} : Lane{});
+    trace.events.push_back({.start_ns = in_ns(event.start_us),
+                            .end_ns = in_ns(event.end_us),
+                            .bytes = event.bytes,
+                            .label = label->second,
+                            .lane = lane->second,
+                            .correlation = static_cast<std::uint32_t>(event.correlation)});
+  }
+  std::ranges::stable_sort(trace.events, {}, &TraceEvent::start_ns);
+  return trace;
+}
+
+/// The events from which `trace_of_call` makes this trace.
+inline std::vector<CallEvent> call_events_of(const Trace& trace) {
+  std::vector<CallEvent> events;
+  for (const TraceEvent& event : trace.events) {
+    const EventLabel& label = trace.labels.at(event.label);
+    const Lane& lane = trace.lanes.at(event.lane);
+    events.push_back({label.activity, label.name, in_us(event.start_ns), in_us(event.end_ns), event.bytes,
+                      lane.gpu ? lane.id : std::nullopt, event.correlation});
+  }
+  return events;
+}
+
+/// How a program ended.
+struct Ending {
+  int exit_status = 0;
+  int signal = 0;  ///< The one that killed it, or 0.
+};
+
+/// What one `gtune profile` recorded.
+struct Profile {
+  std::string program;  ///< With its arguments, quoted for a shell.
+  Ending ending;
+  Trace trace;
+  std::optional<CounterReport> counters;  ///< Absent unless they were asked for.
 };
 
 }  // namespace gtune

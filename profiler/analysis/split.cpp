@@ -54,8 +54,7 @@ Split empty_split(double total_us, bool transfers_hidden) {
 }
 
 /// Adds an interval in which nothing starts or ends.
-template <class Time>
-void add_interval(const IntervalWalker<Time, SplitRole>& running, double length_us, Split& split) {
+void add_interval(const IntervalWalker<SplitRole>& running, double length_us, Split& split) {
   using enum SplitRole;
   const bool paging = running.any(kFault) || running.any(kMigrationUp) || running.any(kMigrationDown);
   const bool up =
@@ -79,34 +78,13 @@ void add_interval(const IntervalWalker<Time, SplitRole>& running, double length_
 
 }  // namespace
 
-Split split_of(const Trace& trace) {
-  std::vector<const TraceEvent*> events;
-  for (const TraceEvent& event : trace.events) events.push_back(&event);
-  std::ranges::sort(events, {}, &TraceEvent::start_us);
-  FaultIndex<double> faults;
-  for (const TraceEvent* event : events) {
-    if (event->activity == Activity::kPageFault) faults.add(event->start_us, event->end_us);
-  }
-
-  Split split = empty_split(trace.duration_us, trace.transfers_hidden);
-  IntervalWalker<double, SplitRole> running{
-      0, [&](double from, double to) { add_interval(running, to - from, split); }};
-  for (const TraceEvent* event : events) {
-    if (const auto role = role_of(event->activity, faults.overlaps(event->start_us, event->end_us)))
-      running.add(std::min(event->start_us, trace.duration_us), event->end_us, *role);
-  }
-  running.advance_to(trace.duration_us);
-  return split;
-}
-
-Split split_of(const ProgramTrace& trace, const Windows& windows) {
+Split split_of(const Trace& trace, const Windows& windows) {
   const auto faults = faults_of(trace);
-  Split split = empty_split(in_us(duration_ns(windows)), false);
-  IntervalWalker<std::int64_t, SplitRole> running{
-      trace.window.start_ns, [&](std::int64_t from, std::int64_t to) {
-        add_interval(running, in_us(overlap_ns(windows, {from, to})), split);
-      }};
-  for (const ProgramEvent& event : trace.events) {
+  Split split = empty_split(in_us(duration_ns(windows)), trace.transfers_hidden);
+  IntervalWalker<SplitRole> running{trace.window.start_ns, [&](std::int64_t from, std::int64_t to) {
+                                      add_interval(running, in_us(overlap_ns(windows, {from, to})), split);
+                                    }};
+  for (const TraceEvent& event : trace.events) {
     if (const auto role =
             role_of(trace.label_of(event).activity, faults.overlaps(event.start_ns, event.end_ns)))
       running.add(event.start_ns, event.end_ns, *role);

@@ -5,8 +5,8 @@
 
 namespace gtune {
 
-/// Divides a traced call among upload, compute, download, their overlap, the host and idleness. Events are
-/// clipped to the call, and events that overlap on one engine count once.
+/// Divides the time in `windows` among upload, compute, download, their overlap, the host and idleness. All
+/// GPUs and processes are taken together, and events that overlap on one engine count once.
 ///
 /// Migrations count as uploads and downloads, and so does serving a page fault: as upload, unless pages are
 /// moving down. A kernel waits for its faults inside its own interval. So one that met any fault is taken to
@@ -16,9 +16,8 @@ namespace gtune {
 ///
 /// With `transfers_hidden`, the transfer parts and their busy times are absent, and all the time in which the
 /// GPU is active reads as compute. Overhead events are ignored.
-[[nodiscard]] Split split_of(const Trace& trace);
+[[nodiscard]] Split split_of(const Trace& trace, const Windows& windows);
 
-/// The same for parts of a program, with all its GPUs and processes taken together.
-[[nodiscard]] Split split_of(const ProgramTrace& trace, const Windows& windows);
+[[nodiscard]] inline Split split_of(const Trace& trace) { return split_of(trace, {trace.window}); }
 
 }  // namespace gtune

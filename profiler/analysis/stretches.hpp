@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 
@@ -25,7 +25,7 @@ inline std::int64_t overlap_ns(const Windows& windows, Window interval) {
   return sum_ns;
 }
 
-inline bool starts_within(const Windows& windows, const ProgramEvent& event) {
+inline bool starts_within(const Windows& windows, const TraceEvent& event) {
   return overlap_ns(windows, {event.start_ns, event.start_ns + 1}) > 0;
 }
 
@@ -52,18 +52,16 @@ inline Windows united(Windows windows, const Windows& more) {
   return united(std::move(windows));
 }
 
-inline double in_us(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
-
 /// Cuts intervals, given in the order of their starts, into shorter intervals in which none starts or ends.
 /// `Kind` is an enum that ends in kCount.
-template <class Time, class Kind>
+template <class Kind>
 class IntervalWalker {
  public:
-  using Visit = std::function<void(Time from, Time to)>;
+  using Visit = std::function<void(std::int64_t from, std::int64_t to)>;
 
-  IntervalWalker(Time start, Visit visit) : now_{start}, visit_{std::move(visit)} {}
+  IntervalWalker(std::int64_t start, Visit visit) : now_{start}, visit_{std::move(visit)} {}
 
-  void add(Time start, Time end, Kind kind) {
+  void add(std::int64_t start, std::int64_t end, Kind kind) {
     advance_to(start);
     if (end <= now_) return;
     ++running(kind);
@@ -71,7 +69,7 @@ class IntervalWalker {
   }
 
   /// Visits all intervals up to `time`.
-  void advance_to(Time time) {
+  void advance_to(std::int64_t time) {
     for (; !ends_.empty() && ends_.top().first <= time; ends_.pop()) {
       visit_up_to(ends_.top().first);
       --running(ends_.top().second);
@@ -85,39 +83,41 @@ class IntervalWalker {
  private:
   int& running(Kind kind) { return running_[static_cast<std::size_t>(kind)]; }
 
-  void visit_up_to(Time time) {
+  void visit_up_to(std::int64_t time) {
     if (time > now_) visit_(std::exchange(now_, time), time);
   }
 
-  Time now_;
+  std::int64_t now_;
   Visit visit_;
   std::array<int, static_cast<std::size_t>(Kind::kCount)> running_{};
-  std::priority_queue<std::pair<Time, Kind>, std::vector<std::pair<Time, Kind>>, std::greater<>> ends_;
+  std::priority_queue<std::pair<std::int64_t, Kind>, std::vector<std::pair<std::int64_t, Kind>>,
+                      std::greater<>>
+      ends_;
 };
 
 /// Answers "was a fault being served during this interval?" in logarithmic time, as there can be many of
 /// both.
-template <class Time>
 class FaultIndex {
  public:
   /// In the order of their starts.
-  void add(Time start, Time end) {
+  void add(std::int64_t start, std::int64_t end) {
     faults_.emplace_back(start, faults_.empty() ? end : std::max(end, faults_.back().second));
   }
 
-  [[nodiscard]] bool overlaps(Time start, Time end) const {
+  [[nodiscard]] bool overlaps(std::int64_t start, std::int64_t end) const {
     const auto later =
         std::ranges::partition_point(faults_, [&](const auto& fault) { return fault.first < end; });
     return later != faults_.begin() && std::prev(later)->second > start;
   }
 
  private:
-  std::vector<std::pair<Time, Time>> faults_;  ///< Each start, with the latest end up to that fault.
+  std::vector<std::pair<std::int64_t, std::int64_t>>
+      faults_;  ///< Each start, with the latest end up to that fault.
 };
 
-inline FaultIndex<std::int64_t> faults_of(const ProgramTrace& trace) {
-  FaultIndex<std::int64_t> faults;
-  for (const ProgramEvent& event : trace.events) {
+inline FaultIndex faults_of(const Trace& trace) {
+  FaultIndex faults;
+  for (const TraceEvent& event : trace.events) {
     if (trace.label_of(event).activity == Activity::kPageFault) faults.add(event.start_ns, event.end_ns);
   }
   return faults;

@@ -168,12 +168,6 @@ std::optional<std::string> api_name(CUpti_CallbackDomain domain, CUpti_CallbackI
 }
 
 std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer name_callback) {
-  std::optional<ActivityRecord> decoded = decode_mangled(record, name_callback);
-  if (decoded && decoded->activity == Activity::kKernel) decoded->name = demangled(decoded->name);
-  return decoded;
-}
-
-std::optional<ActivityRecord> decode_mangled(const CUpti_Activity& record, CallbackNamer name_callback) {
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_KERNEL:
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:

@@ -11,14 +11,11 @@ namespace gtune {
 
 using CallbackNamer = decltype(&cuptiGetCallbackName);
 
-/// Copies what a timeline needs out of a record; nothing for kinds that have no place on one.
+/// Copies what a timeline needs out of a record; nothing for kinds that have no place on one. A kernel keeps
+/// its mangled symbol, because demangling takes microseconds.
 ///
 /// A library writes its newest layout, and layouts grow at the tail, so this reads only what CUDA 12.8 has.
 [[nodiscard]] std::optional<ActivityRecord> decode(const CUpti_Activity& record, CallbackNamer name_callback);
-
-/// The same, but a kernel keeps its symbol, which takes microseconds to demangle.
-[[nodiscard]] std::optional<ActivityRecord> decode_mangled(const CUpti_Activity& record,
-                                                           CallbackNamer name_callback);
 
 /// "cudaLaunchKernel" for cudaLaunchKernel_ptsz_v7000 and __cudaLaunchKernel_v13000, "cuMemAlloc" for
 /// cuMemAlloc_v2. Absent if the library has no such call.

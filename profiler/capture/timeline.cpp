@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "profiler/capture/demangle.hpp"
+
 namespace gtune {
 namespace {
 
@@ -57,7 +59,7 @@ bool is_stamped_by_gpu(const ActivityRecord& record) {
 }
 
 double microseconds_into(Window call, std::int64_t time_ns) {
-  return static_cast<double>(std::clamp(time_ns, call.start_ns, call.end_ns) - call.start_ns) / 1e3;
+  return in_us(std::clamp(time_ns, call.start_ns, call.end_ns) - call.start_ns);
 }
 
 }  // namespace
@@ -77,14 +79,13 @@ bool settle_stamps(ActivityRecord& record, const CallTimes& times) {
 
 Trace timeline_of(Recording recording, const CallTimes& times, std::span<const HostSpan> host_copies) {
   const Window call{times.call.start_ns, std::max(times.call.start_ns, times.call.end_ns)};
-  Trace trace{.duration_us = microseconds_into(call, call.end_ns), .lost_records = recording.lost_records};
 
   Records records;
   for (ActivityRecord& record : recording.records) {
     if (settle_stamps(record, times)) {
       records.push_back(std::move(record));
     } else if (record.activity != Activity::kOverhead) {  // A flush can deliver its own unfinished record.
-      ++trace.lost_records;
+      ++recording.lost_records;
     }
   }
   drop_work_launched_outside(call, records);
@@ -93,21 +94,22 @@ Trace timeline_of(Recording recording, const CallTimes& times, std::span<const H
     records.push_back({Activity::kHostCopy, copy.name, copy.start_ns, copy.end_ns, copy.bytes});
   }
 
+  std::vector<CallEvent> events;
   for (ActivityRecord& record : records) {
     const std::int64_t shift_ns = is_stamped_by_gpu(record) ? correction_ns : 0;
     const std::int64_t start_ns = record.start_ns + shift_ns;
     const std::int64_t end_ns = record.end_ns + shift_ns;
     if (!is_in_stream(record) && (end_ns <= call.start_ns || start_ns >= call.end_ns)) continue;
-    trace.events.push_back({.activity = record.activity,
-                            .name = std::move(record.name),
-                            .start_us = microseconds_into(call, start_ns),
-                            .end_us = microseconds_into(call, end_ns),
-                            .bytes = record.bytes,
-                            .stream = record.stream,
-                            .correlation = record.correlation});
+    events.push_back(
+        {.activity = record.activity,
+         .name = record.activity == Activity::kKernel ? demangled(record.name) : std::move(record.name),
+         .start_us = microseconds_into(call, start_ns),
+         .end_us = microseconds_into(call, end_ns),
+         .bytes = record.bytes,
+         .stream = record.stream,
+         .correlation = record.correlation});
   }
-  std::ranges::stable_sort(trace.events, {}, &TraceEvent::start_us);
-  return trace;
+  return trace_of_call(microseconds_into(call, call.end_ns), events, recording.lost_records);
 }
 
 }  // namespace gtune

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 #include "profiler/capture/activity_record.hpp"
 #include "profiler/capture/host_span.hpp"
 

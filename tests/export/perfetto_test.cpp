@@ -43,16 +43,15 @@ class Perfetto : public testing::Test {
   }
 
   ScratchFolder folder;
-  ProgramTrace trace{
-      .labels = {{Activity::kApiCall, "cudaGraphLaunch"},
-                 {Activity::kKernel, "void blur<3>(float*)", LaunchShape{{4, 2, 1}, {32, 8, 1}, 40}},
-                 {Activity::kUpload, "pageable to device"},
-                 {Activity::kRange, "frame"},
-                 {Activity::kPageFault, "fault"}},
-      .lanes = {{0, {}, 71}, {0, 0, 7}, {0, 0, {}}, {1, 0, 7}},
-      .sites = {"", "main at app.cu:4"},
-      .processes = {{70, "app"}, {80, "child"}},
-      .gpus = {{{.name = "H100"}}}};
+  Trace trace{.labels = {{Activity::kApiCall, "cudaGraphLaunch"},
+                         {Activity::kKernel, "void blur<3>(float*)", LaunchShape{{4, 2, 1}, {32, 8, 1}, 40}},
+                         {Activity::kUpload, "pageable to device"},
+                         {Activity::kRange, "frame"},
+                         {Activity::kPageFault, "fault"}},
+              .lanes = {{0, {}, 71}, {0, 0, 7}, {0, 0, {}}, {1, 0, 7}},
+              .sites = {"", "main at app.cu:4"},
+              .processes = {{70, "app"}, {80, "child"}},
+              .gpus = {{{.name = "H100"}}}};
 };
 
 TEST_F(Perfetto, AnEmptyTraceIsAValidFile) { EXPECT_THAT(written(), IsEmpty()); }
@@ -102,7 +101,7 @@ TEST_F(Perfetto, EventsOfOneTrackNestOrFollowEachOtherAndNoneIsLost) {
   std::map<Json, std::vector<std::int64_t>> open_ends;
   int nested = 0;
   for (std::size_t i = 0; i < events.size(); ++i) {
-    const ProgramEvent& event = trace.events[i];
+    const TraceEvent& event = trace.events[i];
     std::vector<std::int64_t>& open = open_ends[events[i].at("tid")];
     while (!open.empty() && open.back() <= event.start_ns) open.pop_back();
     ASSERT_TRUE(open.empty() || (event.label == kRange && event.end_ns <= open.back())) << events[i];

@@ -70,7 +70,7 @@ Profile emulated_profile(int events, const std::string& kernel) {
   constexpr std::uint32_t kStreams = 4;
   constexpr std::int64_t kStepNs = 30'000;
   Profile profile{"./emulated"};
-  ProgramTrace& trace = profile.trace;
+  Trace& trace = profile.trace;
   trace.labels = {{Activity::kUpload, "pinned to device"},
                   {Activity::kKernel, kernel, LaunchShape{}},
                   {Activity::kDownload, "device to pinned"},

@@ -12,11 +12,11 @@ namespace {
 using namespace testing;
 
 TEST(Timeline, ShowsACopyOnItsEngineAndItsStreamAndNestsWhatOverlaps) {
-  const Timeline timeline = timeline_of(Trace{100,
-                                              {{Activity::kRange, "frame", 0, 100},
-                                               {Activity::kRange, "blur", 5, 50},
-                                               {Activity::kUpload, "pinned to device", 10, 20, 500'000, 7},
-                                               {Activity::kKernel, "void k<1>(int)", 20, 40, 0, 7}}});
+  const Timeline timeline =
+      timeline_of(trace_of_call(100, {{Activity::kRange, "frame", 0, 100},
+                                      {Activity::kRange, "blur", 5, 50},
+                                      {Activity::kUpload, "pinned to device", 10, 20, 500'000, 7},
+                                      {Activity::kKernel, "void k<1>(int)", 20, 40, 0, 7}}));
   const auto row = [](const char* title, std::size_t bars) {
     return AllOf(Field(&TimelineRow::title, title), Field(&TimelineRow::bars, SizeIs(bars)));
   };
@@ -27,8 +27,7 @@ TEST(Timeline, ShowsACopyOnItsEngineAndItsStreamAndNestsWhatOverlaps) {
 }
 
 TEST(Timeline, CountsWhatItHasNoRowFor) {
-  Trace trace{10};
-  trace.events.assign(9, {Activity::kHostCopy, "staging", 1, 9});
+  const Trace trace = trace_of_call(10, std::vector<CallEvent>(9, {Activity::kHostCopy, "staging", 1, 9}));
   const auto timeline = std::make_shared<Timeline>(timeline_of(trace));
   EXPECT_THAT(chart_of(timeline, "", "").caption,
               HasSubstr(std::to_string(9 - timeline->rows.size()) + " events are hidden"));

@@ -24,7 +24,7 @@ std::string json_string(const std::string& text) {
 class RowPacker {
  public:
   /// Row 0 takes an event that may nest inside those that are open there; the others take one at a time.
-  std::size_t row_for(const ProgramEvent& event, bool may_nest) {
+  std::size_t row_for(const TraceEvent& event, bool may_nest) {
     while (!open_ends_.empty() && open_ends_.back() <= event.start_ns) open_ends_.pop_back();
     if (open_ends_.empty() ||
         (may_nest && event.end_ns <= open_ends_.back() && open_ends_.size() < kDeepest)) {
@@ -85,7 +85,7 @@ std::string opening_of(const EventLabel& label) {
 
 class TimelineWriter {
  public:
-  TimelineWriter(const ProgramTrace& trace, const Append& append)
+  TimelineWriter(const Trace& trace, const Append& append)
       : trace_{trace}, append_{append}, tracks_(2 * trace.lanes.size()) {
     for (const EventLabel& label : trace.labels) openings_.push_back(opening_of(label));
     for (const std::string& site : trace.sites) sites_.push_back(json_string(site));
@@ -93,7 +93,7 @@ class TimelineWriter {
 
   void write() {
     text_ = R"({"displayTimeUnit":"ns","traceEvents":[)";
-    for (const ProgramEvent& event : trace_.events) {
+    for (const TraceEvent& event : trace_.events) {
       add(event);
       if (text_.size() < kPieceBytes) continue;
       append_(text_);
@@ -110,7 +110,7 @@ class TimelineWriter {
     std::vector<std::string> rows;  ///< Each one's `pid` and `tid`, as members.
   };
 
-  void add(const ProgramEvent& event) {
+  void add(const TraceEvent& event) {
     const std::string& place = place_of(event);
     begin_item(openings_[event.label]);
     if (event.bytes != 0) {
@@ -131,7 +131,7 @@ class TimelineWriter {
   }
 
   /// An arrow leads from a call to each piece of its work, unless the call lies before the window.
-  void add_flow(const ProgramEvent& event) {
+  void add_flow(const TraceEvent& event) {
     if (event.correlation == 0) return;
     const Lane& lane = trace_.lanes[event.lane];
     const std::uint64_t call = std::uint64_t{lane.process} << 32U | event.correlation;
@@ -147,7 +147,7 @@ class TimelineWriter {
   }
 
   /// Ranges have a track beside their thread's. Work on a GPU never nests: what overlaps ran side by side.
-  const std::string& place_of(const ProgramEvent& event) {
+  const std::string& place_of(const TraceEvent& event) {
     const Lane& lane = trace_.lanes[event.lane];
     const bool is_range = trace_.label_of(event).activity == Activity::kRange;
     Track& track = tracks_[2 * std::size_t{event.lane} + (is_range ? 1 : 0)];
@@ -205,7 +205,7 @@ class TimelineWriter {
     for (const int unit : {100, 10, 1}) text_ += static_cast<char>('0' + nanoseconds / unit % 10);
   }
 
-  const ProgramTrace& trace_;
+  const Trace& trace_;
   const Append& append_;
   std::vector<Track> tracks_;
   std::vector<std::string> openings_;
@@ -219,7 +219,7 @@ class TimelineWriter {
 
 }  // namespace
 
-void write_perfetto(const std::filesystem::path& file, const ProgramTrace& trace) {
+void write_perfetto(const std::filesystem::path& file, const Trace& trace) {
   stream_file_atomically(file, [&](const Append& append) { TimelineWriter{trace, append}.write(); });
 }
 

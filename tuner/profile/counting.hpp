@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "db/records/launch.hpp"
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 

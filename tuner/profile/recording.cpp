@@ -48,7 +48,7 @@ class GpuLog {
     }
   }
 
-  void move_into(ProgramTrace& trace, const OwnProcesses& own) {
+  void move_into(Trace& trace, const OwnProcesses& own) {
     for (TracedGpu& gpu : trace.gpus) {
       WatchedGpu& log = watched(gpu.device.uuid);
       gpu.top_clock_mhz = log.monitor.top_clock_mhz();
@@ -74,13 +74,13 @@ class GpuLog {
   std::map<std::string, WatchedGpu> gpus_;
 };
 
-OwnProcesses own_processes(const ProcessFamily& family, const ProgramTrace& trace) {
+OwnProcesses own_processes(const ProcessFamily& family, const Trace& trace) {
   OwnProcesses own{family.pids(), trace.processes.size() + family.untraced().size()};
   for (const TracedProcess& process : trace.processes) own.pids.insert(process.pid);
   return own;
 }
 
-void warn_of_untraced(const ProcessFamily& family, ProgramTrace& trace) {
+void warn_of_untraced(const ProcessFamily& family, Trace& trace) {
   for (const auto& [pid, name] : family.untraced()) {
     if (std::ranges::count(trace.processes, pid, &TracedProcess::pid) > 0) continue;
     trace.warnings.push_back("process " + std::to_string(pid) + " (" + name +
@@ -120,7 +120,7 @@ Profile record_program(const RecordingOptions& options) {
   const Window window{std::min(request.window.start_ns, life_ns), std::min(request.window.end_ns, life_ns)};
   Profile profile{
       .program = command_text(options.command), .ending = ending, .trace = read_spool(folder.path(), window)};
-  ProgramTrace& trace = profile.trace;
+  Trace& trace = profile.trace;
   gpus.move_into(trace, own_processes(family, trace));
   warn_of_untraced(family, trace);
   if (request.window.start_ns >= life_ns) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 

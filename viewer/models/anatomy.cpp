@@ -20,29 +20,27 @@ const char* place_of(Activity activity) {
 
 TextTable steps_of(const Trace& trace) {
   struct Step {
-    const TraceEvent* first;
+    const EventLabel* label;
     std::int64_t count = 0;
     double total_us = 0;
     std::int64_t bytes = 0;
   };
   std::vector<Step> steps;
   for (const TraceEvent& event : trace.events) {
-    if (event.activity == Activity::kOverhead) continue;
-    auto step = std::ranges::find_if(steps, [&](const Step& seen) {
-      return seen.first->activity == event.activity && seen.first->name == event.name;
-    });
-    if (step == steps.end()) step = steps.insert(step, {&event});
-    *step = {step->first, step->count + 1, step->total_us + event.end_us - event.start_us,
-             step->bytes + event.bytes};
+    const EventLabel& label = trace.label_of(event);
+    if (label.activity == Activity::kOverhead) continue;
+    auto step = std::ranges::find(steps, &label, &Step::label);
+    if (step == steps.end()) step = steps.insert(step, {&label});
+    *step = {&label, step->count + 1, step->total_us + in_us(event.duration_ns()), step->bytes + event.bytes};
   }
   std::ranges::stable_partition(
-      steps, [](const Step& step) { return place_of(step.first->activity) != std::string_view{"host"}; });
+      steps, [](const Step& step) { return place_of(step.label->activity) != std::string_view{"host"}; });
   TextTable table{"What ran where, in the winner's traced call",
                   "lllrrr",
                   {"Where", "Kind", "What", "Times", "Total", "Moved"}};
-  for (const auto& [event, count, total_us, bytes] : steps) {
-    table.rows.push_back({place_of(event->activity), std::string{name(event->activity)},
-                          event->activity == Activity::kKernel ? short_name(event->name) : event->name,
+  for (const auto& [label, count, total_us, bytes] : steps) {
+    table.rows.push_back({place_of(label->activity), std::string{name(label->activity)},
+                          label->activity == Activity::kKernel ? short_name(label->name) : label->name,
                           std::to_string(count), format_time(total_us),
                           bytes > 0 ? format_bytes(bytes) : ""});
   }

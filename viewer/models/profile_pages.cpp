@@ -14,11 +14,11 @@
 namespace gtune::viewer {
 namespace {
 
-Span excerpt_of(const ProgramTrace& trace, const Windows& steady) {
+Span excerpt_of(const Trace& trace, const Windows& steady) {
   constexpr std::ptrdiff_t kEvents = 36;
   const Window longest = std::ranges::max(steady, {}, &Window::duration_ns);
   const auto at = [&](std::int64_t time_ns) {
-    return std::ranges::lower_bound(trace.events, time_ns, {}, &ProgramEvent::start_ns);
+    return std::ranges::lower_bound(trace.events, time_ns, {}, &TraceEvent::start_ns);
   };
   const std::ptrdiff_t count = at(longest.end_ns) - at(longest.start_ns);
   if (count <= kEvents) return {in_us(longest.start_ns), in_us(longest.end_ns)};
@@ -157,7 +157,7 @@ Content totals_of(const ProfileView& view) {
 
 ProfileView::ProfileView(const Store& store, StoredRun stored)
     : run{std::move(stored)}, profile{store.profile(run.id).value()} {
-  ProgramTrace& trace = profile.trace;
+  Trace& trace = profile.trace;
   analysis =
       analyse_program(trace, stored_limits(store, trace), profile.counters ? &*profile.counters : nullptr);
   const Windows steady = phases_of(LinkedTrace{trace}).steady;
@@ -165,7 +165,7 @@ ProfileView::ProfileView(const Store& store, StoredRun stored)
   steady_us = steady.empty() ? timeline->extent_us
                              : Span{in_us(steady.front().start_ns), in_us(steady.back().end_ns)};
   excerpt_us = steady.empty() ? timeline->extent_us : excerpt_of(trace, steady);
-  trace.events = std::vector<ProgramEvent>{};
+  trace.events = std::vector<TraceEvent>{};
 }
 
 Content profile_page(const ProfileView& view, Page page, const Picks& picks) {

@@ -7,7 +7,6 @@
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "profiler/analysis/stretches.hpp"
 #include "viewer/models/kernel_tables.hpp"
 
 namespace gtune::viewer {
@@ -53,11 +52,11 @@ Look look_of(Activity activity) { return kLooks.at(static_cast<std::size_t>(acti
 
 bool is_copy(Activity activity) { return activity == Activity::kUpload || activity == Activity::kDownload; }
 
-BarKind kind_of(const EventLabel& label) {
+BarKind kind_of(const EventLabel& label, bool transfers_hidden) {
   const bool is_kernel = label.activity == Activity::kKernel;
   BarKind kind{is_kernel ? short_name(label.name) : label.name,
                std::string{name(label.activity)},
-               {look_of(label.activity).ink}};
+               {is_kernel && transfers_hidden ? Ink::kHiddenCopies : look_of(label.activity).ink}};
   if (label.launch) {
     kind.details += fmt::format(", {}, {} registers", launch_text(*label.launch), label.launch->registers);
   }
@@ -124,29 +123,11 @@ const Bar* typical_of(const Bar* first, const Bar* end) {
 }  // namespace
 
 Timeline timeline_of(const Trace& trace) {
-  Timeline timeline{{0, trace.duration_us}};
-  RowPacker packer{timeline};
-  std::map<std::pair<Activity, std::string>, std::uint32_t> kinds;
-  for (const TraceEvent& event : trace.events) {
-    const auto [kind, is_new] = kinds.try_emplace({event.activity, event.name}, timeline.kinds.size());
-    if (is_new) timeline.kinds.push_back(kind_of({event.activity, event.name}));
-    if (trace.transfers_hidden && event.activity == Activity::kKernel)
-      timeline.kinds[kind->second].colour = {Ink::kHiddenCopies};
-    const Bar bar{event.start_us, event.end_us, 0, event.bytes, kind->second};
-    const Track track = look_of(event.activity).track;
-    packer.add({.track = track, .id = track == Track::kStream ? event.stream.value_or(0) : 0}, bar);
-    if (is_copy(event.activity) && event.stream)
-      packer.add({.track = Track::kStream, .id = *event.stream}, bar);
-  }
-  packer.finish(title_of);
-  return timeline;
-}
-
-Timeline timeline_of(const ProgramTrace& trace) {
   Timeline timeline{{in_us(trace.window.start_ns), in_us(trace.window.end_ns)}};
-  for (const EventLabel& label : trace.labels) timeline.kinds.push_back(kind_of(label));
+  for (const EventLabel& label : trace.labels)
+    timeline.kinds.push_back(kind_of(label, trace.transfers_hidden));
   RowPacker packer{timeline};
-  for (const ProgramEvent& event : trace.events) {
+  for (const TraceEvent& event : trace.events) {
     const Lane& lane = trace.lanes[event.lane];
     const Activity activity = trace.label_of(event).activity;
     const Bar bar{in_us(event.start_ns), in_us(event.end_ns), 0, event.bytes, event.label};

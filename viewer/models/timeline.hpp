@@ -1,7 +1,7 @@
 // Events in rows, in a form that draws as quickly with a million of them as with a thousand.
 #pragma once
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 #include "viewer/models/chart.hpp"
 
 namespace gtune::viewer {
@@ -35,7 +35,6 @@ struct Timeline {
 };
 
 Timeline timeline_of(const Trace& trace);
-Timeline timeline_of(const ProgramTrace& trace);
 
 /// One bar, or a crowd of them that are too close to tell apart.
 struct Patch {

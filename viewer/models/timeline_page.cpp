@@ -15,7 +15,7 @@ Content timeline_page(const SweepFocus& focus, const Picks& picks) {
     const std::optional<Trace> trace = trial == nullptr ? std::nullopt : sweep.store().trace(trial->id);
     if (!trace) return false;
     std::string title = fmt::format("{}: one call takes {}, and {} when traced", who,
-                                    format_time(trial->median_us), format_time(trace->duration_us));
+                                    format_time(trial->median_us), format_time(trace->duration_us()));
     if (trace->lost_records > 0) title += fmt::format("; {} records were lost", trace->lost_records);
     content.charts.push_back(chart_of(
         std::make_shared<Timeline>(timeline_of(*trace)), title,

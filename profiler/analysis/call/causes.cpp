@@ -67,7 +67,7 @@ void mark_polls(const LinkedTrace& trace, std::vector<Cause>& causes) {
     }
     row.clear();
   };
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
     if (activity == Activity::kDownload && event.bytes <= kPolledBytes) {
       row.push_back(trace.index_of(event));
@@ -101,7 +101,7 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
 
   std::vector<Cause> causes;
   causes.reserve(trace.events().size());
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
     if (activity == Activity::kKernel && faults.overlaps(event.start_ns, event.end_ns)) {
       causes.push_back(Cause::kFaultingKernel);
@@ -116,8 +116,8 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
       causes[trace.index_of(*trip.download)] = causes[trace.index_of(*trip.upload)] = Cause::kRoundTrip;
   }
   mark_polls(trace, causes);
-  for (const ProgramEvent& event : trace.events()) {
-    const ProgramEvent* call = is_transfer(trace.activity(event)) ? trace.call_of(event) : nullptr;
+  for (const TraceEvent& event : trace.events()) {
+    const TraceEvent* call = is_transfer(trace.activity(event)) ? trace.call_of(event) : nullptr;
     if (call != nullptr && trace.kind(*call) == CallKind::kCopy)
       causes[trace.index_of(*call)] = causes[trace.index_of(event)];
   }

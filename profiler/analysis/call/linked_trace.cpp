@@ -1,8 +1,6 @@
 #include "profiler/analysis/call/linked_trace.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 #include <utility>
 
 namespace gtune {
@@ -21,7 +19,7 @@ CallKind call_kind(std::string_view name) {
   return CallKind::kOther;
 }
 
-LinkedTrace::LinkedTrace(const ProgramTrace& trace) : trace_{trace}, links_(trace.events.size()) {
+LinkedTrace::LinkedTrace(const Trace& trace) : trace_{trace}, links_(trace.events.size()) {
   for (const EventLabel& label : trace.labels)
     kinds_.push_back(label.activity == Activity::kApiCall ? call_kind(label.name) : CallKind::kOther);
 
@@ -32,7 +30,7 @@ LinkedTrace::LinkedTrace(const ProgramTrace& trace) : trace_{trace}, links_(trac
   };
   std::vector<Call> calls;
   std::vector<std::uint32_t> last_on_thread(trace.lanes.size());
-  for (const ProgramEvent& event : trace.events) {
+  for (const TraceEvent& event : trace.events) {
     if (activity(event) != Activity::kApiCall) continue;
     const auto link = static_cast<std::uint32_t>(index_of(event) + 1);
     links_[index_of(event)] = std::exchange(last_on_thread[event.lane], link);
@@ -40,7 +38,7 @@ LinkedTrace::LinkedTrace(const ProgramTrace& trace) : trace_{trace}, links_(trac
   }
   const auto id_of = [](const Call& call) { return std::uint64_t{call.process} << 32U | call.correlation; };
   std::ranges::sort(calls, {}, id_of);
-  for (const ProgramEvent& event : trace.events) {
+  for (const TraceEvent& event : trace.events) {
     if (activity(event) == Activity::kApiCall || event.correlation == 0) continue;
     const std::uint64_t id = id_of({process(event), event.correlation, 0});
     const auto call = std::ranges::lower_bound(calls, id, {}, id_of);
@@ -48,33 +46,10 @@ LinkedTrace::LinkedTrace(const ProgramTrace& trace) : trace_{trace}, links_(trac
   }
 }
 
-std::int64_t LinkedTrace::finished_ns(const ProgramEvent& work) const {
-  const ProgramEvent* call = call_of(work);
+std::int64_t LinkedTrace::finished_ns(const TraceEvent& work) const {
+  const TraceEvent* call = call_of(work);
   return call != nullptr && kind(*call) == CallKind::kCopy ? std::max(work.end_ns, call->end_ns)
                                                            : work.end_ns;
-}
-
-ProgramTrace as_program(const Trace& trace) {
-  const auto in_ns = [](double microseconds) { return std::llround(microseconds * 1e3); };
-  ProgramTrace program{.window = {0, in_ns(trace.duration_us)},
-                       .lanes = {{}, {.gpu = 0}},
-                       .processes = {{.finished = true}},
-                       .gpus = {{}},
-                       .lost_records = trace.lost_records};
-  std::map<std::pair<Activity, std::string>, std::uint32_t> labels;
-  for (const TraceEvent& event : trace.events) {
-    const auto [label, is_new] = labels.try_emplace({event.activity, event.name}, labels.size());
-    if (is_new) program.labels.push_back({event.activity, event.name});
-    const bool on_thread = event.activity == Activity::kApiCall || event.activity == Activity::kHostCopy;
-    program.events.push_back({.start_ns = in_ns(event.start_us),
-                              .end_ns = in_ns(event.end_us),
-                              .bytes = event.bytes,
-                              .label = label->second,
-                              .lane = on_thread ? 0U : 1U,
-                              .correlation = static_cast<std::uint32_t>(event.correlation)});
-  }
-  std::ranges::stable_sort(program.events, {}, &ProgramEvent::start_ns);
-  return program;
 }
 
 }  // namespace gtune

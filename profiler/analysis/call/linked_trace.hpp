@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 
@@ -29,43 +29,38 @@ inline bool is_pageable(const EventLabel& copy) { return copy.name.find("pageabl
 /// The trace's events must not change while this exists.
 class LinkedTrace {
  public:
-  explicit LinkedTrace(const ProgramTrace& trace);
+  explicit LinkedTrace(const Trace& trace);
 
-  [[nodiscard]] const ProgramTrace& trace() const { return trace_; }
-  [[nodiscard]] const std::vector<ProgramEvent>& events() const { return trace_.events; }
-  [[nodiscard]] std::size_t index_of(const ProgramEvent& event) const {
+  [[nodiscard]] const Trace& trace() const { return trace_; }
+  [[nodiscard]] const std::vector<TraceEvent>& events() const { return trace_.events; }
+  [[nodiscard]] std::size_t index_of(const TraceEvent& event) const {
     return static_cast<std::size_t>(&event - trace_.events.data());
   }
-  [[nodiscard]] Activity activity(const ProgramEvent& event) const { return trace_.label_of(event).activity; }
-  [[nodiscard]] const std::string& name(const ProgramEvent& event) const {
-    return trace_.label_of(event).name;
-  }
-  [[nodiscard]] std::uint32_t process(const ProgramEvent& event) const {
+  [[nodiscard]] Activity activity(const TraceEvent& event) const { return trace_.label_of(event).activity; }
+  [[nodiscard]] const std::string& name(const TraceEvent& event) const { return trace_.label_of(event).name; }
+  [[nodiscard]] std::uint32_t process(const TraceEvent& event) const {
     return trace_.lanes[event.lane].process;
   }
-  [[nodiscard]] CallKind kind(const ProgramEvent& call) const { return kinds_[call.label]; }
+  [[nodiscard]] CallKind kind(const TraceEvent& call) const { return kinds_[call.label]; }
 
   /// Null if that call was not recorded.
-  [[nodiscard]] const ProgramEvent* call_of(const ProgramEvent& work) const { return linked(work); }
+  [[nodiscard]] const TraceEvent* call_of(const TraceEvent& work) const { return linked(work); }
   /// On the same thread; null for its first.
-  [[nodiscard]] const ProgramEvent* call_before(const ProgramEvent& call) const { return linked(call); }
+  [[nodiscard]] const TraceEvent* call_before(const TraceEvent& call) const { return linked(call); }
 
   /// When the host finished with the work. A pageable download continues on the host after the GPU has
   /// finished.
-  [[nodiscard]] std::int64_t finished_ns(const ProgramEvent& work) const;
+  [[nodiscard]] std::int64_t finished_ns(const TraceEvent& work) const;
 
  private:
-  [[nodiscard]] const ProgramEvent* linked(const ProgramEvent& event) const {
+  [[nodiscard]] const TraceEvent* linked(const TraceEvent& event) const {
     const std::uint32_t link = links_[index_of(event)];
     return link == 0 ? nullptr : &trace_.events[link - 1];
   }
 
-  const ProgramTrace& trace_;
+  const Trace& trace_;
   std::vector<CallKind> kinds_;       ///< By label.
   std::vector<std::uint32_t> links_;  ///< By event: an index plus one, or 0.
 };
-
-/// One call's trace as that of a program with one thread.
-[[nodiscard]] ProgramTrace as_program(const Trace& trace);
 
 }  // namespace gtune

@@ -8,12 +8,11 @@ namespace {
 constexpr std::size_t kMostSpots = 64;
 
 /// The nearest kernel of the same process in one direction, from `work` itself if `inclusive`.
-std::string nearest_kernel(const LinkedTrace& trace, const ProgramEvent& work, int direction,
-                           bool inclusive) {
+std::string nearest_kernel(const LinkedTrace& trace, const TraceEvent& work, int direction, bool inclusive) {
   constexpr int kFarthest = 100'000;
   auto at = static_cast<std::ptrdiff_t>(trace.index_of(work)) + (inclusive ? 0 : direction);
   for (int i = 0; i < kFarthest && at >= 0 && at < std::ssize(trace.events()); ++i, at += direction) {
-    const ProgramEvent& event = trace.events()[static_cast<std::size_t>(at)];
+    const TraceEvent& event = trace.events()[static_cast<std::size_t>(at)];
     if (trace.activity(event) == Activity::kKernel && trace.process(event) == trace.process(work))
       return trace.name(event);
   }
@@ -22,7 +21,7 @@ std::string nearest_kernel(const LinkedTrace& trace, const ProgramEvent& work, i
 
 std::vector<std::string> open_ranges(const LinkedTrace& trace, const std::vector<Spot>& spots) {
   std::vector<std::string> paths(spots.size());
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     if (trace.activity(event) != Activity::kRange) continue;
     for (std::size_t i = 0; i < spots.size(); ++i) {
       const Spot& spot = spots[i];

@@ -11,9 +11,9 @@ namespace gtune {
 
 /// A moment that cost time.
 struct Spot {
-  const ProgramEvent* work = nullptr;  ///< What the GPU was doing, or did next.
-  const ProgramEvent* call = nullptr;  ///< What the host was doing, or did next. Either may be null.
-  std::int64_t host_time_ns = 0;       ///< When the calling thread's ranges are looked up.
+  const TraceEvent* work = nullptr;  ///< What the GPU was doing, or did next.
+  const TraceEvent* call = nullptr;  ///< What the host was doing, or did next. Either may be null.
+  std::int64_t host_time_ns = 0;     ///< When the calling thread's ranges are looked up.
   bool gpu_idle = false;
 };
 

@@ -25,15 +25,15 @@ bool goes_straight_back(const LinkedTrace& trace, const RoundTrip& trip, const W
   constexpr std::int64_t kInterpreterNs = 60'000;
   constexpr std::int64_t kFastestBytesPerNs = 40;
   constexpr int kMostCallsBetween = 64;
-  const ProgramEvent& download = *trip.download;
-  const ProgramEvent& upload = *trip.upload;
+  const TraceEvent& download = *trip.download;
+  const TraceEvent& upload = *trip.upload;
   if (!makes_up_most_of(upload.bytes, download.bytes) || upload.start_ns < download.end_ns) return false;
   std::int64_t own_ns = 0;
-  const ProgramEvent* call = trace.call_of(upload);
+  const TraceEvent* call = trace.call_of(upload);
   for (int i = 0; call != nullptr && i < kMostCallsBetween; ++i) {
     if (call->start_ns <= download.end_ns)
       return own_ns < std::max(kInterpreterNs, upload.bytes / kFastestBytesPerNs);
-    const ProgramEvent* before = trace.call_before(*call);
+    const TraceEvent* before = trace.call_before(*call);
     const Window own_code{std::max(download.end_ns, before == nullptr ? 0 : before->end_ns), call->start_ns};
     own_ns += own_code.duration_ns() - overlap_ns(hashing, own_code);
     call = before;
@@ -44,8 +44,8 @@ bool goes_straight_back(const LinkedTrace& trace, const RoundTrip& trip, const W
 /// The host's thread cannot touch the buffer between two queued copies, but a host function in the stream
 /// can, and so can one in a graph.
 bool was_queued_untouched(const LinkedTrace& trace, const RoundTrip& trip) {
-  const ProgramEvent* first = trace.call_of(*trip.download);
-  const ProgramEvent* call = trace.call_of(*trip.upload);
+  const TraceEvent* first = trace.call_of(*trip.download);
+  const TraceEvent* call = trace.call_of(*trip.upload);
   if (first == nullptr || first->lane != call->lane || call->start_ns >= trip.download->end_ns) return false;
   for (; call != nullptr && call != first; call = trace.call_before(*call)) {
     const std::string& name = trace.name(*call);
@@ -59,14 +59,14 @@ bool was_queued_untouched(const LinkedTrace& trace, const RoundTrip& trip) {
 std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
   constexpr std::size_t kRemembered = 4096;
   struct Download {
-    const ProgramEvent* event = nullptr;
+    const TraceEvent* event = nullptr;
     std::int64_t gpu_work_before = 0;
   };
   const Windows hashing = hashing_in(trace.trace());
   std::map<std::pair<std::uint32_t, std::uint64_t>, Download> downloads;
   std::vector<std::int64_t> gpu_work(trace.trace().processes.size());
   std::vector<RoundTrip> trips;
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
     std::int64_t& work = gpu_work[trace.process(event)];
     if (activity == Activity::kKernel || activity == Activity::kDeviceCopy) ++work;
@@ -88,12 +88,12 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
 class Checks {
  public:
   explicit Checks(const LinkedTrace& trace) : trace_{trace} {
-    for (const ProgramEvent& event : trace.events()) {
+    for (const TraceEvent& event : trace.events()) {
       if (event.correlation == 0 || !is_hashing(trace.trace().label_of(event))) continue;
-      if (const ProgramEvent* call = trace.call_of(event))
+      if (const TraceEvent* call = trace.call_of(event))
         edited_by_call_[call] = trace.name(event) == kHashingEditedUploads;
     }
-    for (const ProgramEvent& upload : trace.events()) {
+    for (const TraceEvent& upload : trace.events()) {
       const std::optional<bool> edited =
           trace.activity(upload) == Activity::kUpload ? verdict_on(upload) : std::nullopt;
       if (!edited) continue;
@@ -104,7 +104,7 @@ class Checks {
 
   /// Frameworks take a new buffer for each download, so a buffer that was seldom checked is judged with all
   /// the others of its size.
-  [[nodiscard]] HostEdit edit_of(const ProgramEvent& upload) const {
+  [[nodiscard]] HostEdit edit_of(const TraceEvent& upload) const {
     constexpr int kEnoughChecks = 4;
     const Tally own = tally_in(by_buffer_, buffer_of(upload));
     const Tally judged =
@@ -126,17 +126,17 @@ class Checks {
     return tally == tallies.end() ? Tally{} : tally->second;
   }
 
-  [[nodiscard]] Buffer buffer_of(const ProgramEvent& upload) const {
+  [[nodiscard]] Buffer buffer_of(const TraceEvent& upload) const {
     return {trace_.process(upload), upload.host_address};
   }
 
-  [[nodiscard]] std::optional<bool> verdict_on(const ProgramEvent& upload) const {
+  [[nodiscard]] std::optional<bool> verdict_on(const TraceEvent& upload) const {
     const auto verdict = edited_by_call_.find(trace_.call_of(upload));
     return verdict == edited_by_call_.end() ? std::nullopt : std::optional{verdict->second};
   }
 
   const LinkedTrace& trace_;
-  std::unordered_map<const ProgramEvent*, bool> edited_by_call_;
+  std::unordered_map<const TraceEvent*, bool> edited_by_call_;
   std::map<Buffer, Tally> by_buffer_;
   std::map<std::int64_t, Tally> by_size_;
 };
@@ -154,10 +154,10 @@ std::vector<RoundTrip> round_trips_of(const LinkedTrace& trace) {
   return trips;
 }
 
-Windows hashing_in(const ProgramTrace& trace) {
+Windows hashing_in(const Trace& trace) {
   if (std::ranges::none_of(trace.labels, is_hashing)) return {};
   Windows hashing;
-  for (const ProgramEvent& event : trace.events) {
+  for (const TraceEvent& event : trace.events) {
     if (is_hashing(trace.label_of(event))) hashing.push_back({event.start_ns, event.end_ns});
   }
   return united(std::move(hashing));

@@ -17,8 +17,8 @@ enum class HostEdit : std::uint8_t {
 };
 
 struct RoundTrip {
-  const ProgramEvent* download = nullptr;
-  const ProgramEvent* upload = nullptr;
+  const TraceEvent* download = nullptr;
+  const TraceEvent* upload = nullptr;
   HostEdit edit = HostEdit::kUnknown;
   bool spans_gpu_work = false;  ///< Work in between may overwrite the GPU's copy, which the upload restores.
 };
@@ -26,6 +26,6 @@ struct RoundTrip {
 [[nodiscard]] std::vector<RoundTrip> round_trips_of(const LinkedTrace& trace);
 
 /// When the tracer held a thread up to check round trips.
-[[nodiscard]] Windows hashing_in(const ProgramTrace& trace);
+[[nodiscard]] Windows hashing_in(const Trace& trace);
 
 }  // namespace gtune

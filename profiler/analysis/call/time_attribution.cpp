@@ -46,7 +46,7 @@ class TimeAttributor {
   }
 
   TimeAttribution run(double launch_us) && {
-    for (const ProgramEvent& event : trace_.events()) {
+    for (const TraceEvent& event : trace_.events()) {
       if (trace_.activity(event) == Activity::kApiCall) {
         last_call_ = &event;
         if (starts_within(windows_, event)) count_call(event);
@@ -87,7 +87,7 @@ class TimeAttributor {
     std::int64_t waiting_ns = 0;
   };
 
-  [[nodiscard]] Cause cause(const ProgramEvent& event) const { return causes_[trace_.index_of(event)]; }
+  [[nodiscard]] Cause cause(const TraceEvent& event) const { return causes_[trace_.index_of(event)]; }
 
   void count_round_trip(const RoundTrip& trip) {
     RoundTripCounts& counts = attribution_.round_trips;
@@ -98,14 +98,14 @@ class TimeAttributor {
     if (trip.edit != HostEdit::kSeen && trip.spans_gpu_work) counts.span_gpu_work = true;
   }
 
-  void count_call(const ProgramEvent& call) {
+  void count_call(const TraceEvent& call) {
     const CallKind kind = trace_.kind(call);
     if (kind == CallKind::kAllocation) ++attribution_[Cause::kAllocation].count;
     if (kind == CallKind::kLaunch) {
       ++attribution_.launches;
       ++threads_[call.lane].launches;
     } else if (kind == CallKind::kWait || cause(call) == Cause::kSync) {
-      const ProgramEvent* before = trace_.call_before(call);
+      const TraceEvent* before = trace_.call_before(call);
       // A fetch and the wait for it are one wait, and so is a loop of queries.
       if (before == nullptr || (trace_.kind(*before) != CallKind::kWait && cause(*before) != Cause::kSync))
         ++attribution_.waits;
@@ -113,7 +113,7 @@ class TimeAttributor {
     }
   }
 
-  void count_work(const ProgramEvent& work) {
+  void count_work(const TraceEvent& work) {
     CauseTime& cause_time = attribution_[cause(work)];
     const Activity activity = trace_.activity(work);
     if (activity == Activity::kHostCopy) return;
@@ -139,12 +139,12 @@ class TimeAttributor {
   }
 
   /// A storm is the faults of one kernel, or those of the host.
-  [[nodiscard]] std::int64_t end_of_paging_ns(const ProgramEvent& paging) const {
-    const auto is_hosts = [&](const ProgramEvent& event) {
+  [[nodiscard]] std::int64_t end_of_paging_ns(const TraceEvent& paging) const {
+    const auto is_hosts = [&](const TraceEvent& event) {
       return trace_.activity(event) == Activity::kMigrationDown;
     };
     for (std::size_t i = trace_.index_of(paging) + 1; i < causes_.size(); ++i) {
-      const ProgramEvent& later = trace_.events()[i];
+      const TraceEvent& later = trace_.events()[i];
       if (later.start_ns > paging.end_ns + kPagingPauseNs || is_compute(causes_[i])) break;
       if (causes_[i] != Cause::kPaging) continue;
       return is_hosts(later) == is_hosts(paging) ? std::max(paging.end_ns, later.start_ns) : paging.end_ns;
@@ -152,7 +152,7 @@ class TimeAttributor {
     return paging.end_ns;
   }
 
-  void add_work(const ProgramEvent& work) {
+  void add_work(const TraceEvent& work) {
     next_ = &work;
     const std::int64_t end_ns = cause(work) == Cause::kPaging ? end_of_paging_ns(work) : work.end_ns;
     running_.add(work.start_ns, end_ns, cause(work));
@@ -179,9 +179,8 @@ class TimeAttributor {
       if (!running_.any(cause)) continue;
       // Paging has no call of its own, so it is placed by the kernel that meets it.
       const bool stalls_kernel = cause == Cause::kPaging && running_.any(Cause::kFaultingKernel);
-      const ProgramEvent* work =
-          latest_[stalls_kernel ? static_cast<std::size_t>(Cause::kFaultingKernel) : i];
-      const ProgramEvent* call = trace_.call_of(*work);
+      const TraceEvent* work = latest_[stalls_kernel ? static_cast<std::size_t>(Cause::kFaultingKernel) : i];
+      const TraceEvent* call = trace_.call_of(*work);
       if (call == nullptr) return charge(cause, interval, {work, last_call_, interval.start_ns});
       return charge(cause, interval, {work, call, call->start_ns});
     }
@@ -189,27 +188,27 @@ class TimeAttributor {
   }
 
   /// Work that was launched long before waits for the GPU or for another stream, not for the host.
-  static bool is_queued(const ProgramEvent& launch, Window gap) {
+  static bool is_queued(const TraceEvent& launch, Window gap) {
     return launch.end_ns < gap.start_ns - kHostWorkNs;
   }
 
   /// The cause of the short gap while the host moves from one piece of work to the next.
   struct Turnaround {
     Cause cause = Cause::kUnexplained;
-    const ProgramEvent* call = nullptr;  ///< The call that caused the gap.
+    const TraceEvent* call = nullptr;  ///< The call that caused the gap.
   };
 
-  [[nodiscard]] Turnaround turnaround_of(Window gap, const ProgramEvent& launch) const {
+  [[nodiscard]] Turnaround turnaround_of(Window gap, const TraceEvent& launch) const {
     for (const Cause transfer :
          {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kTransfer}) {
-      for (const ProgramEvent* neighbour : {last_to_end_, next_}) {
+      for (const TraceEvent* neighbour : {last_to_end_, next_}) {
         if (neighbour == nullptr || cause(*neighbour) != transfer) continue;
-        const ProgramEvent* call = trace_.call_of(*neighbour);
+        const TraceEvent* call = trace_.call_of(*neighbour);
         return {transfer, call != nullptr ? call : &launch};
       }
     }
     if (is_queued(launch, gap)) return {Cause::kUnexplained, &launch};
-    for (const ProgramEvent* call = &launch; call != nullptr && call->end_ns > gap.start_ns;
+    for (const TraceEvent* call = &launch; call != nullptr && call->end_ns > gap.start_ns;
          call = trace_.call_before(*call)) {
       if (trace_.kind(*call) == CallKind::kWait) return {Cause::kSync, call};
     }
@@ -218,7 +217,7 @@ class TimeAttributor {
   }
 
   /// Absent if it is part of the turnaround.
-  [[nodiscard]] std::optional<Cause> own_cause(const ProgramEvent& call, Window idle) const {
+  [[nodiscard]] std::optional<Cause> own_cause(const TraceEvent& call, Window idle) const {
     const CallKind kind = trace_.kind(call);
     if (kind == CallKind::kAllocation) return Cause::kAllocation;
     if (cause(call) != Cause::kUnexplained) return cause(call);
@@ -228,11 +227,11 @@ class TimeAttributor {
 
   /// Walks back along the thread that ends the gap.
   void attribute_idle_time(Window gap) {
-    const ProgramEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
-    const ProgramEvent* call = launch != nullptr ? launch : last_call_;
+    const TraceEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
+    const TraceEvent* call = launch != nullptr ? launch : last_call_;
     if (call == nullptr) return charge(Cause::kUnexplained, gap, {});
     const Turnaround turnaround = turnaround_of(gap, *call);
-    const ProgramEvent* work = next_ != nullptr ? next_ : last_to_end_;
+    const TraceEvent* work = next_ != nullptr ? next_ : last_to_end_;
     const double host_work_before_us = attribution_[Cause::kHost].exposed_us;
 
     const auto within = [&](std::int64_t from, std::int64_t to) {
@@ -265,7 +264,7 @@ class TimeAttributor {
                 queued, call->start_ns);
     }
     while (call != nullptr && call->end_ns > gap.start_ns) {
-      const ProgramEvent* before = trace_.call_before(*call);
+      const TraceEvent* before = trace_.call_before(*call);
       const std::int64_t free_ns = before != nullptr ? before->end_ns : trace_.trace().window.start_ns;
       const Window idle = within(std::max(call->start_ns, free_ns), call->end_ns);
       charge_at(own_cause(*call, idle), idle, call->start_ns);
@@ -279,19 +278,19 @@ class TimeAttributor {
   const LinkedTrace& trace_;
   const Windows& windows_;
   std::vector<Cause> causes_;
-  IntervalWalker<std::int64_t, Cause> running_;
+  IntervalWalker<Cause> running_;
   TimeAttribution attribution_;
 
-  std::array<const ProgramEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
-  const ProgramEvent* last_to_end_ = nullptr;
-  const ProgramEvent* next_ = nullptr;  ///< Time is being attributed up to this work.
-  const ProgramEvent* last_call_ = nullptr;
+  std::array<const TraceEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
+  const TraceEvent* last_to_end_ = nullptr;
+  const TraceEvent* next_ = nullptr;  ///< Time is being attributed up to this work.
+  const TraceEvent* last_call_ = nullptr;
   std::array<std::array<bool, 2>, static_cast<std::size_t>(Cause::kAllocation)> in_a_row_{};  ///< Down, up.
   std::map<std::uint32_t, Thread> threads_;
   std::set<std::uint32_t> kernel_lanes_;
 
   std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.
-  const ProgramEvent* last_exposed_ = nullptr;     ///< The last call that the GPU had to wait for.
+  const TraceEvent* last_exposed_ = nullptr;       ///< The last call that the GPU had to wait for.
   std::array<double, static_cast<std::size_t>(Cause::kCount)> exposed_tracing_{};  ///< In launches, by cause.
 };
 

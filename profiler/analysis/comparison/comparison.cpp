@@ -221,10 +221,10 @@ WinnerComparison compare_winners(const std::vector<Winner>& a, const std::vector
   return comparison;
 }
 
-std::vector<EventGroup> event_groups(const ProgramTrace& trace, const Windows& steady) {
+std::vector<EventGroup> event_groups(const Trace& trace, const Windows& steady) {
   std::map<std::pair<Activity, std::string>, EventGroup> by_name;
   std::vector<EventGroup*> of_label(trace.labels.size());
-  for (const ProgramEvent& event : trace.events) {
+  for (const TraceEvent& event : trace.events) {
     const EventLabel& label = trace.label_of(event);
     if (!is_gpu_work(label.activity)) continue;
     EventGroup*& group = of_label[event.label];

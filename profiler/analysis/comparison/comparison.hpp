@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
 #include "db/records/run.hpp"
+#include "db/records/trace.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
 #include "profiler/analysis/comparison/statistics.hpp"
 #include "profiler/analysis/stretches.hpp"
@@ -82,7 +82,7 @@ struct EventGroup {
 };
 
 /// By activity and name.
-std::vector<EventGroup> event_groups(const ProgramTrace& trace, const Windows& steady);
+std::vector<EventGroup> event_groups(const Trace& trace, const Windows& steady);
 
 /// Points into the groups that were compared.
 struct EventRow {

@@ -29,7 +29,7 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   const LinkedTrace& trace = facts.trace;
   const auto faults = faults_of(trace.trace());
   // The time of a kernel that waits for its pages says nothing about the kernel.
-  const auto counts = [&](const ProgramEvent& event) {
+  const auto counts = [&](const TraceEvent& event) {
     return trace.activity(event) == Activity::kKernel && starts_within(steady, event) &&
            !faults.overlaps(event.start_ns, event.end_ns);
   };
@@ -61,12 +61,12 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   std::ranges::stable_sort(kernels, std::greater{}, &HeavyKernel::exposed_us);
   kernels.resize(std::min(kernels.size(), kMost));
 
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     const auto kernel = std::ranges::find(kernels, event.label, &HeavyKernel::label);
     if (kernel == kernels.end() || !counts(event)) continue;
     kernel->gpu = trace.trace().lanes[event.lane].gpu.value_or(0);
     kernel->times_us.push_back(static_cast<float>(in_us(event.duration_ns())));
-    const ProgramEvent* call = trace.call_of(event);
+    const TraceEvent* call = trace.call_of(event);
     kernel->where.note({&event, call, call != nullptr ? call->start_ns : 0}, event.duration_ns());
   }
   return kernels;
@@ -108,7 +108,7 @@ std::optional<std::string> doubt_about(const KernelFacts& kernel, const DeviceIn
       short_name(kernel.name), format_share(added));
 }
 
-bool has_children(const EventLabel& kernel, const ProgramTrace& trace) {
+bool has_children(const EventLabel& kernel, const Trace& trace) {
   const std::string children = std::string{kChildrenOf} + kernel.name;
   return std::ranges::count(trace.labels, children, &EventLabel::name) > 0;
 }
@@ -131,7 +131,7 @@ std::optional<std::string> note_on_overlap(const HeavyKernel& kernel, const Even
 
 double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Limits>& limits,
                            const CounterReport* counters, ProgramAnalysis& analysis) {
-  const ProgramTrace& trace = facts.trace.trace();
+  const Trace& trace = facts.trace.trace();
   double at_limit_us = 0;
   std::set<FindingId> undecided;
   std::vector<std::string> undecided_kernels;

@@ -35,7 +35,7 @@ struct KernelTime {
 
 /// By label, for the kernels that `counts` accepts.
 [[nodiscard]] std::vector<KernelTime> kernel_times(const LinkedTrace& trace,
-                                                   const std::function<bool(const ProgramEvent&)>& counts);
+                                                   const std::function<bool(const TraceEvent&)>& counts);
 
 /// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
 /// program. `analysis` must already have its steady time breakdown. Returns the time of the kernels that are

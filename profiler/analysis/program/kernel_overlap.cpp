@@ -23,7 +23,7 @@ class RunningKernels {
   RunningKernels(const LinkedTrace& trace, std::vector<KernelTime>& times) : trace_{trace}, times_{times} {}
 
   /// In the order of their starts.
-  void add(const ProgramEvent& kernel, double part) {
+  void add(const TraceEvent& kernel, double part) {
     advance_to(kernel.start_ns);
     running_.push_back({&kernel, part});
   }
@@ -41,13 +41,13 @@ class RunningKernels {
 
  private:
   struct Launch {
-    const ProgramEvent* kernel = nullptr;
+    const TraceEvent* kernel = nullptr;
     double part = 1;
   };
 
   void divide_time_up_to(std::int64_t time_ns) {
     const double length_us = in_us(time_ns - std::exchange(now_ns_, time_ns));
-    const ProgramEvent& first = *running_.front().kernel;
+    const TraceEvent& first = *running_.front().kernel;
     double all_parts = 0;
     bool one_kernel = true;
     for (const auto& [kernel, part] : running_) {
@@ -105,11 +105,11 @@ KernelTime& KernelTime::operator+=(const KernelTime& more) {
 }
 
 std::vector<KernelTime> kernel_times(const LinkedTrace& trace,
-                                     const std::function<bool(const ProgramEvent&)>& counts) {
-  const ProgramTrace& program = trace.trace();
+                                     const std::function<bool(const TraceEvent&)>& counts) {
+  const Trace& program = trace.trace();
   std::vector<KernelTime> times(program.labels.size());
   std::vector<RunningKernels> gpus(program.gpus.size(), {trace, times});
-  for (const ProgramEvent& event : program.events) {
+  for (const TraceEvent& event : program.events) {
     if (!counts(event)) continue;
     const std::uint32_t gpu = program.lanes[event.lane].gpu.value_or(0);
     gpus[gpu].add(event, occupied_part(program.label_of(event), program.gpus[gpu].device));

@@ -12,7 +12,7 @@ constexpr std::int64_t kLongPauseNs = 1'000'000;
 
 struct Pause {
   Window idle;  ///< Without the calls of the copies on either side.
-  const ProgramEvent* next = nullptr;
+  const TraceEvent* next = nullptr;
   std::int64_t position = 0;   ///< How many kernels and copies of the window came before.
   std::int64_t length_ns = 0;  ///< Without the excluded time.
   bool starts_process = false;
@@ -27,7 +27,7 @@ std::int64_t for_each_pause(const LinkedTrace& trace, Window whole, const Window
   std::set<std::uint32_t> processes_seen;
   std::int64_t idle_from_ns = whole.start_ns;
   std::int64_t position = 0;
-  for (const ProgramEvent& work : trace.events()) {
+  for (const TraceEvent& work : trace.events()) {
     if (work.start_ns >= whole.end_ns) break;
     if (!is_stream_work(trace.activity(work))) continue;
     Pause pause{{idle_from_ns, work.start_ns}, &work, position};
@@ -38,7 +38,7 @@ std::int64_t for_each_pause(const LinkedTrace& trace, Window whole, const Window
       pause.starts_process = processes_seen.insert(process).second;
       pause.loads_kernel = is_kernel && kernels_seen.emplace(process, trace.name(work)).second;
     }
-    if (const ProgramEvent* call = trace.call_of(work); call != nullptr && !is_kernel)
+    if (const TraceEvent* call = trace.call_of(work); call != nullptr && !is_kernel)
       pause.idle.end_ns = std::min(pause.idle.end_ns, call->start_ns);
     if (pause.idle.duration_ns() < kShortestPauseNs) continue;
     pause.length_ns = pause.idle.duration_ns() - overlap_ns(excluded, pause.idle);
@@ -116,18 +116,18 @@ Windows steady_part(const LinkedTrace& trace, Window loop, const Windows& exclud
 }
 
 Windows pauses_outside_a_loop(const LinkedTrace& trace, Window work) {
-  const auto kernel_ns = [&](const ProgramEvent& event) {
+  const auto kernel_ns = [&](const TraceEvent& event) {
     return trace.activity(event) == Activity::kKernel ? event.duration_ns() : 0;
   };
   const std::int64_t longest_ns = kernel_ns(*std::ranges::max_element(trace.events(), {}, kernel_ns));
-  const ProgramEvent& first_that_matters = *std::ranges::find_if(
-      trace.events(), [&](const ProgramEvent& event) { return 10 * kernel_ns(event) >= longest_ns; });
+  const TraceEvent& first_that_matters = *std::ranges::find_if(
+      trace.events(), [&](const TraceEvent& event) { return 10 * kernel_ns(event) >= longest_ns; });
   Windows holes;
   for_each_pause(trace, work, {}, [&](const Pause& pause) {
     if (pause.starts_process ||
         (pause.next <= &first_that_matters && pause.idle.duration_ns() > kLongPauseNs))
       return holes.push_back(pause.idle);
-    const ProgramEvent* launch = pause.loads_kernel ? trace.call_of(*pause.next) : nullptr;
+    const TraceEvent* launch = pause.loads_kernel ? trace.call_of(*pause.next) : nullptr;
     if (launch != nullptr && launch->start_ns + kShortestPauseNs <= pause.idle.end_ns)
       holes.push_back({std::max(pause.idle.start_ns, launch->start_ns), pause.idle.end_ns});
   });

@@ -16,8 +16,8 @@ struct Series {
   bool is_kernel = false;
   std::int64_t count = 0;
   std::int64_t weight_ns = 0;
-  const ProgramEvent* first = nullptr;
-  const ProgramEvent* last = nullptr;
+  const TraceEvent* first = nullptr;
+  const TraceEvent* last = nullptr;
   /// From the first occurrence to the last, measured in accumulated GPU time so that pauses do not count.
   Window progress;
 };
@@ -27,7 +27,7 @@ class PhaseFinder {
   explicit PhaseFinder(const LinkedTrace& trace)
       : trace_{trace}, names_{trace.trace()}, warm_up_{warm_up_of(trace)} {
     std::int64_t progress_ns = 0;
-    for_each_work([&](const ProgramEvent& work) {
+    for_each_work([&](const TraceEvent& work) {
       Series& series = series_[key_of(work)];
       if (series.count++ == 0) {
         series.is_kernel = trace_.activity(work) == Activity::kKernel;
@@ -63,12 +63,12 @@ class PhaseFinder {
  private:
   template <class Visit>
   void for_each_work(const Visit& visit) const {
-    for (const ProgramEvent& event : trace_.events()) {
+    for (const TraceEvent& event : trace_.events()) {
       if (is_stream_work(trace_.activity(event)) && !starts_within(warm_up_.autotuning, event)) visit(event);
     }
   }
 
-  [[nodiscard]] std::uint64_t key_of(const ProgramEvent& work) const {
+  [[nodiscard]] std::uint64_t key_of(const TraceEvent& work) const {
     return std::uint64_t{names_.of(work)} << 8U | std::bit_width(static_cast<std::uint64_t>(work.bytes));
   }
 
@@ -129,9 +129,9 @@ class PhaseFinder {
     // If one phase follows another, the later phase does not affect where the earlier one starts.
     const bool closes_every_pass =
         std::ranges::all_of(main, [&](const Series* series) { return series->last > closing->first; });
-    const ProgramEvent* first_pass = opening->first;
+    const TraceEvent* first_pass = opening->first;
     std::int64_t left = closes_every_pass ? closing->count / passes : 0;
-    for_each_work([&](const ProgramEvent& work) {
+    for_each_work([&](const TraceEvent& work) {
       if (left > 0 && key_of(work) == key_of(*closing->last) && --left == 0)
         first_pass = std::max(first_pass, &work);
     });
@@ -140,7 +140,7 @@ class PhaseFinder {
   }
 
   /// Work in another stream may have started sooner and end later.
-  [[nodiscard]] std::int64_t end_of_all_up_to(const ProgramEvent& last) const {
+  [[nodiscard]] std::int64_t end_of_all_up_to(const TraceEvent& last) const {
     std::int64_t end_ns = 0;
     for (const auto& [key, series] : series_) {
       if (series.last <= &last) end_ns = std::max(end_ns, trace_.finished_ns(*series.last));
@@ -153,7 +153,7 @@ class PhaseFinder {
     const bool only_fills = std::ranges::all_of(series_, [&](const auto& entry) {
       return trace_.activity(*entry.second.first) == Activity::kDeviceCopy;
     });
-    for (const ProgramEvent& event : trace_.events()) {
+    for (const TraceEvent& event : trace_.events()) {
       const Activity activity = trace_.activity(event);
       if (!is_stream_work(activity) && activity != Activity::kMigrationUp &&
           activity != Activity::kMigrationDown)
@@ -161,7 +161,7 @@ class PhaseFinder {
       span.end_ns = std::max(span.end_ns, trace_.finished_ns(event));
       // Buffers are cleared as they are allocated, which is part of starting up.
       if (activity == Activity::kDeviceCopy && !only_fills) continue;
-      const ProgramEvent* call = is_transfer(activity) ? trace_.call_of(event) : nullptr;
+      const TraceEvent* call = is_transfer(activity) ? trace_.call_of(event) : nullptr;
       span.start_ns = std::min(span.start_ns, call != nullptr ? call->start_ns : event.start_ns);
     }
     return span;

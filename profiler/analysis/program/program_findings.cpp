@@ -77,7 +77,7 @@ void add_notes(const Phases& phases, const TimeAttribution& attribution, Program
 
 }  // namespace
 
-ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Limits>& limits,
+ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& limits,
                                 const CounterReport* counters) {
   const LinkedTrace linked{trace};
   const Phases phases = phases_of(linked);

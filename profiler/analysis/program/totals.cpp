@@ -16,7 +16,7 @@ void merge(Total& total, const Total& more) {
   total.total_us += more.total_us;
 }
 
-void count_in(Total& total, const ProgramEvent& event) {
+void count_in(Total& total, const TraceEvent& event) {
   const double time_us = in_us(event.duration_ns());
   merge(total, {{}, 1, time_us, time_us, time_us});
 }
@@ -36,8 +36,8 @@ std::vector<double> gpu_us_in_ranges(const LinkedTrace& trace) {
   std::vector<double> gpu_us(labels.size());
   if (std::ranges::count(labels, Activity::kRange, &EventLabel::activity) == 0) return gpu_us;
   std::vector<double> launched_us(trace.events().size());
-  for (const ProgramEvent& event : trace.events()) {
-    const ProgramEvent* call = is_stream_work(trace.activity(event)) ? trace.call_of(event) : nullptr;
+  for (const TraceEvent& event : trace.events()) {
+    const TraceEvent* call = is_stream_work(trace.activity(event)) ? trace.call_of(event) : nullptr;
     if (call != nullptr) launched_us[trace.index_of(*call)] += in_us(event.duration_ns());
   }
   // A range has what its thread launched by its end, less what it had launched by its start.
@@ -50,7 +50,7 @@ std::vector<double> gpu_us_in_ranges(const LinkedTrace& trace) {
     for (auto& open = thread.open; !open.empty() && open.begin()->first <= time_ns; open.erase(open.begin()))
       gpu_us[open.begin()->second] += thread.launched_us;
   };
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     Thread& thread = threads[event.lane];
     close_until(thread, event.start_ns);
     thread.launched_us += launched_us[trace.index_of(event)];
@@ -62,7 +62,7 @@ std::vector<double> gpu_us_in_ranges(const LinkedTrace& trace) {
   return gpu_us;
 }
 
-void add_copy(CopyTotal& copies, const ProgramEvent& copy, const EventLabel& label) {
+void add_copy(CopyTotal& copies, const TraceEvent& copy, const EventLabel& label) {
   if (copies.count == 0) copies = {{label.name}, label.activity, 0, copy.bytes, copy.bytes};
   count_in(copies, copy);
   copies.bytes += copy.bytes;
@@ -73,11 +73,11 @@ void add_copy(CopyTotal& copies, const ProgramEvent& copy, const EventLabel& lab
 }  // namespace
 
 Totals totals_of(const LinkedTrace& trace) {
-  const ProgramTrace& program = trace.trace();
+  const Trace& program = trace.trace();
   Totals totals{.gpu_us = std::vector<double>(program.gpus.size())};
   std::vector<Total> by_label(program.labels.size());
   std::map<std::pair<std::uint32_t, int>, CopyTotal> copies;
-  for (const ProgramEvent& event : program.events) {
+  for (const TraceEvent& event : program.events) {
     const EventLabel& label = program.label_of(event);
     const std::optional<std::uint32_t> gpu = program.lanes[event.lane].gpu;
     if (gpu && is_stream_work(label.activity)) totals.gpu_us[*gpu] += in_us(event.duration_ns());

@@ -28,7 +28,7 @@ struct Cut {
 /// Triton's configurations share a name, so their registers and blocks tell most of them apart.
 using KernelCode = std::tuple<std::uint32_t, int, std::int64_t>;
 
-KernelCode code_of(const ProgramEvent& kernel, const LinkedTrace& trace, const WorkNames& names) {
+KernelCode code_of(const TraceEvent& kernel, const LinkedTrace& trace, const WorkNames& names) {
   const std::optional<LaunchShape>& launch = trace.trace().label_of(kernel).launch;
   return {names.of(kernel), launch ? launch->registers : 0, launch ? launch->threads() : 0};
 }
@@ -47,7 +47,7 @@ std::vector<Cut> cuts_of(const LinkedTrace& trace, const WorkNames& names) {
   std::vector<Process> processes(trace.trace().processes.size(), {std::vector<bool>(loads.size())});
   std::vector<Cut> cuts;
   std::size_t up_to_last_new = 0;
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     Process& process = processes[trace.process(event)];
     if (loads[event.label]) {
       ++process.loads;
@@ -68,7 +68,7 @@ std::vector<Cut> cuts_of(const LinkedTrace& trace, const WorkNames& names) {
 }
 
 struct Tally {
-  void add(const ProgramEvent& work) {
+  void add(const TraceEvent& work) {
     ++count;
     weight_ns += gtune::weight_ns(work);
   }
@@ -93,7 +93,7 @@ bool repeats_nearly_all_of(const KernelMix& mix, const KernelMix& other) {
 
 /// The work from one cut to the next.
 struct Segment {
-  std::span<const ProgramEvent> events;
+  std::span<const TraceEvent> events;
   Window span;               ///< Without a few copies at its end, which prepare the next segment.
   std::int64_t size_ns = 0;  ///< That span without its longest pause.
   bool borders_on_load = false;
@@ -105,13 +105,13 @@ struct Segment {
   }
 };
 
-Segment segment_of(const LinkedTrace& trace, const WorkNames& names, std::span<const ProgramEvent> events) {
+Segment segment_of(const LinkedTrace& trace, const WorkNames& names, std::span<const TraceEvent> events) {
   Segment segment{events, {events.front().start_ns, events.front().end_ns}};
   std::unordered_map<std::uint32_t, Tally> tallies;
   std::int64_t end_ns = segment.span.end_ns;
   std::int64_t longest_pause_ns = 0;
   std::int64_t copies_in_a_row = 0;
-  for (const ProgramEvent& work : events) {
+  for (const TraceEvent& work : events) {
     if (!is_stream_work(trace.activity(work))) continue;
     const bool is_kernel = trace.activity(work) == Activity::kKernel;
     Tally& tally = tallies[names.of(work)];
@@ -189,12 +189,12 @@ class WarmUpFinder {
   [[nodiscard]] std::int64_t first_pass_begun_ns(const Segment& loop) const {
     std::unordered_map<std::uint32_t, std::int64_t> unseen_ns;
     std::int64_t total_ns = 0;
-    for_each_kernel(loop.events, [&](const ProgramEvent& kernel) {
+    for_each_kernel(loop.events, [&](const TraceEvent& kernel) {
       unseen_ns[names_.of(kernel)] += weight_ns(kernel);
       total_ns += weight_ns(kernel);
     });
     std::int64_t seen_ns = 0;
-    for (const ProgramEvent& event : trace_.events()) {
+    for (const TraceEvent& event : trace_.events()) {
       if (trace_.activity(event) == Activity::kKernel)
         seen_ns += std::exchange(unseen_ns[names_.of(event)], 0);
       if (4 * seen_ns >= total_ns) return event.start_ns;
@@ -205,7 +205,7 @@ class WarmUpFinder {
   [[nodiscard]] KernelMix mix_of(const Segment& segment) const {
     KernelMix mix;
     for_each_kernel(segment.events,
-                    [&](const ProgramEvent& kernel) { mix[code_of(kernel, trace_, names_)].add(kernel); });
+                    [&](const TraceEvent& kernel) { mix[code_of(kernel, trace_, names_)].add(kernel); });
     return mix;
   }
 
@@ -243,7 +243,7 @@ class WarmUpFinder {
   /// How many kernels, by name and shape, ran repeatedly before the loop and never again.
   [[nodiscard]] std::ptrdiff_t kernels_given_up_before(const Segment& loop) const {
     std::vector<std::int64_t> launches(trace_.trace().labels.size());
-    for_each_kernel(trace_.events(), [&](const ProgramEvent& kernel) {
+    for_each_kernel(trace_.events(), [&](const TraceEvent& kernel) {
       launches[kernel.label] = &kernel < loop.events.data() ? launches[kernel.label] + 1 : 0;
     });
     return std::ranges::count_if(launches, [](std::int64_t count) { return count > 1; });
@@ -253,13 +253,13 @@ class WarmUpFinder {
   /// ends with the last launch of a kernel that then stays away for much longer than it ever did before.
   [[nodiscard]] std::int64_t end_of_last_trial_ns(const Segment& loop) const {
     struct Habit {
-      const ProgramEvent* last = nullptr;
+      const TraceEvent* last = nullptr;
       std::int64_t last_position = 0;
       std::int64_t longest_absence = 0;
     };
     std::unordered_map<std::uint32_t, Habit> habits;
     std::int64_t position = 0;
-    for_each_kernel(loop.events, [&](const ProgramEvent& kernel) {
+    for_each_kernel(loop.events, [&](const TraceEvent& kernel) {
       Habit& habit = habits[names_.of(kernel)];
       ++position;
       habit = {&kernel, position, std::max(habit.longest_absence, position - habit.last_position)};
@@ -274,8 +274,8 @@ class WarmUpFinder {
     return end_ns;
   }
 
-  void for_each_kernel(std::span<const ProgramEvent> events, const auto& visit) const {
-    for (const ProgramEvent& event : events) {
+  void for_each_kernel(std::span<const TraceEvent> events, const auto& visit) const {
+    for (const TraceEvent& event : events) {
       if (trace_.activity(event) == Activity::kKernel) visit(event);
     }
   }

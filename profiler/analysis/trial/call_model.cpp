@@ -51,7 +51,7 @@ void add_modelled_round_trips(const Trial& trial, const TrialRecords& records, T
     if (!other.trace || other.trial.workload != trial.workload || !makes_round_trips(other.trial)) continue;
     std::int64_t extra_bytes = is_on_gpu(other.trial) ? 0 : -trial.work.input_bytes - trial.work.output_bytes;
     for (const TraceEvent& event : other.trace->events)
-      extra_bytes += is_transfer(event.activity) ? event.bytes : 0;
+      extra_bytes += is_transfer(other.trace->activity_of(event)) ? event.bytes : 0;
     if (extra_bytes <= 0) continue;
     attribution[Cause::kRoundTrip] = {
         .exposed_us = time_at_peak_us(extra_bytes, limit::kUpload, records.limits), .count = 2};
@@ -88,8 +88,9 @@ TimeAttribution modelled_attribution(const Siblings& siblings) {
 }
 
 /// A call on GPU memory is timed in a graph but traced outside one, so its trace does not explain its time.
-ProgramTrace usable_trace(const Observed& subject) {
-  return subject.trace && !is_on_gpu(subject.trial) ? as_program(*subject.trace) : ProgramTrace{};
+const Trace& usable_trace(const Observed& subject) {
+  static const Trace empty;
+  return subject.trace && !is_on_gpu(subject.trial) ? *subject.trace : empty;
 }
 
 }  // namespace
@@ -113,9 +114,8 @@ std::int64_t chunk_bytes_of(const Trial& trial) {
 CallModel::CallModel(const Siblings& siblings)
     : limits_{siblings.records().limits},
       modelled_{modelled_attribution(siblings)},
-      trace_{usable_trace(siblings.subject())},
-      linked_{trace_},
-      traced_{time_attribution_of(linked_, {trace_.window}, limits_)} {}
+      linked_{usable_trace(siblings.subject())},
+      traced_{time_attribution_of(linked_, {linked_.trace().window}, limits_)} {}
 
 Verdict CallModel::modelled(CallRule rule) const {
   if (modelled_.total_us <= 0) return {};

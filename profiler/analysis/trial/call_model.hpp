@@ -46,8 +46,7 @@ class CallModel {
  private:
   const Limits& limits_;
   TimeAttribution modelled_;
-  ProgramTrace trace_;  ///< Empty if there is no usable trace.
-  LinkedTrace linked_;
+  LinkedTrace linked_;  ///< Empty if there is no usable trace.
   TimeAttribution traced_;
 };
 

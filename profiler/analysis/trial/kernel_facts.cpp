@@ -29,15 +29,16 @@ TimeByKernel traced_times(const Trial& trial, const Trace& trace) {
   TimeByKernel times;
   std::map<std::string, std::string> own_names;
   for (const TraceEvent& event : trace.events) {
-    if (event.activity > Activity::kDeviceCopy) continue;
-    const auto [own, is_new] = own_names.try_emplace(event.name);
+    const EventLabel& label = trace.label_of(event);
+    if (label.activity > Activity::kDeviceCopy) continue;
+    const auto [own, is_new] = own_names.try_emplace(label.name);
     const auto is_next = [&](const KernelReport& kernel) {
       return !kernel.launches.empty() && !times.contains(kernel.name) &&
-             template_of(kernel.name) == template_of(event.name);
+             template_of(kernel.name) == template_of(label.name);
     };
     if (const auto next = std::ranges::find_if(trial.kernels, is_next); is_new && next != trial.kernels.end())
       own->second = next->name;
-    times[own->second] += event.end_us - event.start_us;
+    times[own->second] += in_us(event.duration_ns());
   }
   return times;
 }

@@ -103,7 +103,7 @@ std::uint32_t Journal::site(std::span<const std::uintptr_t> return_addresses) {
   return place->second;
 }
 
-Journal::SpanId Journal::open(ProgramEvent event, Nesting nesting) {
+Journal::SpanId Journal::open(TraceEvent event, Nesting nesting) {
   event.lane = lane_of_this_thread();
   const std::scoped_lock lock{host_mutex_};
   if (open_.size() == kMostOpenSpans) {
@@ -119,7 +119,7 @@ void Journal::close(SpanId span, std::int64_t end_ns, std::uint32_t site) {
   const std::scoped_lock lock{host_mutex_};
   const auto open = std::ranges::lower_bound(open_, span, {}, &OpenSpan::id);
   if (open == open_.end() || open->id != span) return;
-  ProgramEvent event = open->event;
+  TraceEvent event = open->event;
   open_.erase(open);
   event.end_ns = end_ns;
   event.site = site;
@@ -137,21 +137,21 @@ std::vector<Journal::SpanId> Journal::open_spans(Nesting nesting) {
 }
 
 void Journal::add_since(std::int64_t start_ns, std::uint32_t label, std::uint32_t correlation) {
-  const ProgramEvent event{.start_ns = start_ns,
-                           .end_ns = now_ns(),
-                           .label = label,
-                           .lane = lane_of_this_thread(),
-                           .correlation = correlation};
+  const TraceEvent event{.start_ns = start_ns,
+                         .end_ns = now_ns(),
+                         .label = label,
+                         .lane = lane_of_this_thread(),
+                         .correlation = correlation};
   const std::scoped_lock lock{host_mutex_};
   keep(event, host_events_);
 }
 
-void Journal::add_from_cupti(const ProgramEvent& event) {
+void Journal::add_from_cupti(const TraceEvent& event) {
   const std::scoped_lock lock{cupti_mutex_};
   keep(event, cupti_events_);
 }
 
-void Journal::keep(const ProgramEvent& event, std::vector<ProgramEvent>& events) {
+void Journal::keep(const TraceEvent& event, std::vector<TraceEvent>& events) {
   if (!overlaps(event, request_.window)) return;
   if (events.size() < kMostWaitingEvents) {
     events.push_back(event);

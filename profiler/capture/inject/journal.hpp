@@ -47,14 +47,14 @@ class Journal {
   std::uint32_t site(std::span<const std::uintptr_t> return_addresses);
 
   /// Starts a call or a range, now.
-  SpanId open(ProgramEvent event, Nesting nesting = 0);
+  SpanId open(TraceEvent event, Nesting nesting = 0);
   void close(SpanId span, std::int64_t end_ns, std::uint32_t site = 0);
   /// This thread's open spans, from the outermost on.
   std::vector<SpanId> open_spans(Nesting nesting);
 
   /// What this thread did from `start_ns` until now.
   void add_since(std::int64_t start_ns, std::uint32_t label, std::uint32_t correlation = 0);
-  void add_from_cupti(const ProgramEvent& event);
+  void add_from_cupti(const TraceEvent& event);
   void lose(std::int64_t records);
   void warn(const std::string& warning);
 
@@ -65,23 +65,23 @@ class Journal {
   struct OpenSpan {
     SpanId id = 0;
     Nesting nesting = 0;
-    ProgramEvent event;
+    TraceEvent event;
   };
 
   explicit Journal(SpoolRequest request) : request_{std::move(request)} {}
   std::uint32_t lane(const Lane& lane);
-  void keep(const ProgramEvent& event, std::vector<ProgramEvent>& events);
+  void keep(const TraceEvent& event, std::vector<TraceEvent>& events);
 
   const SpoolRequest request_;
   std::atomic<std::int64_t> lost_records_ = 0;
 
   std::mutex host_mutex_;
-  std::vector<ProgramEvent> host_events_;
+  std::vector<TraceEvent> host_events_;
   std::vector<OpenSpan> open_;  ///< By id.
   SpanId last_span_ = 0;
 
   std::mutex cupti_mutex_;
-  std::vector<ProgramEvent> cupti_events_;
+  std::vector<TraceEvent> cupti_events_;
 
   std::mutex tables_mutex_;
   SpoolBatch news_;  ///< Only its tables and warnings.

@@ -160,7 +160,7 @@ class Recorder final : CuptiListener {
   void on_record(const CUpti_Activity& record) override {
     if (is_in_forked_child()) return;
     harmlessly([&] {
-      std::optional<ActivityRecord> decoded = decode_mangled(record, client_->library().get_callback_name);
+      std::optional<ActivityRecord> decoded = decode(record, client_->library().get_callback_name);
       // Another client of CUPTI may have asked for the records of calls.
       if (decoded && decoded->activity != Activity::kApiCall) add(std::move(*decoded));
     });

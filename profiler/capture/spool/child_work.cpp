@@ -11,26 +11,26 @@ constexpr std::int64_t kShortestChildNs = 15'000;
 
 }  // namespace
 
-std::vector<ProgramEvent> child_work_among(std::span<const ProgramEvent> events,
-                                           const std::vector<EventLabel>& labels,
-                                           const std::vector<Lane>& lanes) {
-  std::unordered_map<std::uint32_t, std::vector<const ProgramEvent*>> launches;
-  for (const ProgramEvent& event : events) {
+std::vector<TraceEvent> child_work_among(std::span<const TraceEvent> events,
+                                         const std::vector<EventLabel>& labels,
+                                         const std::vector<Lane>& lanes) {
+  std::unordered_map<std::uint32_t, std::vector<const TraceEvent*>> launches;
+  for (const TraceEvent& event : events) {
     if (is_completion_marker(labels[event.label])) launches.try_emplace(event.correlation);
   }
-  for (const ProgramEvent& event : events) {
+  for (const TraceEvent& event : events) {
     const auto launch = launches.find(event.correlation);
     if (launch != launches.end() && lanes[event.lane].gpu) launch->second.push_back(&event);
   }
 
-  std::vector<ProgramEvent> children;
+  std::vector<TraceEvent> children;
   for (auto& [correlation, work] : launches) {
-    std::ranges::sort(work, {}, &ProgramEvent::start_ns);
-    const ProgramEvent* parent = nullptr;
+    std::ranges::sort(work, {}, &TraceEvent::start_ns);
+    const TraceEvent* parent = nullptr;
     std::int64_t free_ns = 0;
-    for (const ProgramEvent* next : work) {
+    for (const TraceEvent* next : work) {
       if (parent != nullptr && next->start_ns - free_ns >= kShortestChildNs) {
-        ProgramEvent& child = children.emplace_back(*parent);
+        TraceEvent& child = children.emplace_back(*parent);
         child.start_ns = free_ns;
         child.end_ns = next->start_ns;
       }

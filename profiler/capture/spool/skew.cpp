@@ -66,7 +66,7 @@ class ShiftCurve {
 /// The API calls among some events, as indices, which take a sixth of the room.
 class CallIndex {
  public:
-  CallIndex(std::span<const ProgramEvent> events, const std::vector<EventLabel>& labels) : events_{events} {
+  CallIndex(std::span<const TraceEvent> events, const std::vector<EventLabel>& labels) : events_{events} {
     calls_.reserve(events.size());
     for (std::uint32_t i = 0; i < events.size(); ++i) {
       const EventLabel& label = labels[events[i].label];
@@ -78,26 +78,26 @@ class CallIndex {
     std::ranges::sort(full_waits_, {}, [&](std::uint32_t i) { return events[i].start_ns; });
   }
 
-  [[nodiscard]] const ProgramEvent* launcher_of(const ProgramEvent& work) const {
-    const ProgramEvent* call = first_from(calls_, &ProgramEvent::correlation, work.correlation);
+  [[nodiscard]] const TraceEvent* launcher_of(const TraceEvent& work) const {
+    const TraceEvent* call = first_from(calls_, &TraceEvent::correlation, work.correlation);
     return call != nullptr && call->correlation == work.correlation ? call : nullptr;
   }
 
   /// The next call that waits for all that its GPU has to do.
-  [[nodiscard]] const ProgramEvent* full_wait_after(const ProgramEvent& call) const {
-    return first_from(full_waits_, &ProgramEvent::start_ns, call.end_ns);
+  [[nodiscard]] const TraceEvent* full_wait_after(const TraceEvent& call) const {
+    return first_from(full_waits_, &TraceEvent::start_ns, call.end_ns);
   }
 
  private:
   template <class Key>
-  const ProgramEvent* first_from(const std::vector<std::uint32_t>& indices, Key ProgramEvent::*member,
-                                 Key key) const {
+  const TraceEvent* first_from(const std::vector<std::uint32_t>& indices, Key TraceEvent::*member,
+                               Key key) const {
     const auto found =
         std::ranges::lower_bound(indices, key, {}, [&](std::uint32_t i) { return events_[i].*member; });
     return found == indices.end() ? nullptr : &events_[*found];
   }
 
-  std::span<const ProgramEvent> events_;
+  std::span<const TraceEvent> events_;
   std::vector<std::uint32_t> calls_;
   std::vector<std::uint32_t> full_waits_;
 };
@@ -109,15 +109,15 @@ bool returns_with_the_data(const EventLabel& call, const EventLabel& work) {
 
 }  // namespace
 
-void correct_skew(std::span<ProgramEvent> events, const std::vector<EventLabel>& labels,
+void correct_skew(std::span<TraceEvent> events, const std::vector<EventLabel>& labels,
                   const std::vector<Lane>& lanes) {
   // Faults and copies within the host are stamped by the host.
-  const auto is_skewed = [&](const ProgramEvent& event) {
+  const auto is_skewed = [&](const TraceEvent& event) {
     const Activity activity = labels[event.label].activity;
     return lanes[event.lane].gpu && activity != Activity::kPageFault && activity != Activity::kHostCopy;
   };
   std::map<std::uint32_t, Window> spans;
-  for (const ProgramEvent& work : events) {
+  for (const TraceEvent& work : events) {
     if (!is_skewed(work)) continue;
     Window& span = spans.try_emplace(*lanes[work.lane].gpu, Window{work.start_ns, work.end_ns}).first->second;
     span = {std::min(span.start_ns, work.start_ns), std::max(span.end_ns, work.end_ns)};
@@ -126,19 +126,19 @@ void correct_skew(std::span<ProgramEvent> events, const std::vector<EventLabel>&
   for (const auto& [gpu, span] : spans) curves.emplace(gpu, span);
 
   const CallIndex calls{events, labels};
-  for (const ProgramEvent& work : events) {
-    const ProgramEvent* call = is_skewed(work) ? calls.launcher_of(work) : nullptr;
+  for (const TraceEvent& work : events) {
+    const TraceEvent* call = is_skewed(work) ? calls.launcher_of(work) : nullptr;
     if (call == nullptr) continue;
     ShiftCurve& curve = curves.at(*lanes[work.lane].gpu);
     curve.at_least(work.start_ns, call->start_ns - work.start_ns);
     // With several GPUs it is not known which one a call waits for.
-    const ProgramEvent* wait = curves.size() == 1 ? calls.full_wait_after(*call) : nullptr;
+    const TraceEvent* wait = curves.size() == 1 ? calls.full_wait_after(*call) : nullptr;
     if (returns_with_the_data(labels[call->label], labels[work.label])) wait = call;
     if (wait != nullptr) curve.at_most(work.end_ns, wait->end_ns - work.end_ns);
   }
 
   for (auto& [gpu, curve] : curves) curve.spread_bounds();
-  for (ProgramEvent& work : events) {
+  for (TraceEvent& work : events) {
     if (!is_skewed(work)) continue;
     ShiftCurve& curve = curves.at(*lanes[work.lane].gpu);
     work.start_ns = curve.corrected(work.start_ns);

@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 
@@ -35,7 +35,7 @@ inline constexpr std::string_view kCompletionMarker = "marking completion";
   return label.activity == Activity::kOverhead && label.name == kCompletionMarker;
 }
 
-inline bool overlaps(const ProgramEvent& event, Window window) {
+inline bool overlaps(const TraceEvent& event, Window window) {
   return event.end_ns >= window.start_ns && event.start_ns < window.end_ns;
 }
 
@@ -68,8 +68,8 @@ struct SpoolBatch {
   std::vector<CallStack> stacks;   ///< An event's `site` is an index into these, plus 1.
   std::vector<DeviceInfo> gpus;    ///< All that the process sees, in CUDA's order.
 
-  std::vector<ProgramEvent> events;
-  std::vector<ProgramEvent> under_way;  ///< All calls and ranges that have not ended by `time_ns`.
+  std::vector<TraceEvent> events;
+  std::vector<TraceEvent> under_way;  ///< All calls and ranges that have not ended by `time_ns`.
   std::int64_t lost_records = 0;
   bool paging_refused = false;
   std::vector<std::string> warnings;

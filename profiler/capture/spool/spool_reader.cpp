@@ -79,7 +79,7 @@ class TraceAssembler {
     // The process ran on unrecorded, which must not pass for an idle GPU.
     if (Window& window = trace_.window; file.write_error != 0 || !sound)
       window.end_ns = std::clamp(last->time_ns, window.start_ns, window.end_ns);
-    for (ProgramEvent& event : last->under_way) {
+    for (TraceEvent& event : last->under_way) {
       event.end_ns = std::max(event.start_ns, last->time_ns);
       add_event(event);
     }
@@ -88,19 +88,19 @@ class TraceAssembler {
     replace_markers_by_children(first_event);
   }
 
-  ProgramTrace finish() && {
+  Trace finish() && {
     label_indices_.clear();
     CallSites sites = name_call_sites(stacks_, trace_.labels);
     trace_.sites = std::move(sites.names);
     const Window window = trace_.window;
-    std::erase_if(trace_.events, [&](const ProgramEvent& event) { return !overlaps(event, window); });
-    for (ProgramEvent& event : trace_.events) {
+    std::erase_if(trace_.events, [&](const TraceEvent& event) { return !overlaps(event, window); });
+    for (TraceEvent& event : trace_.events) {
       event.start_ns = std::max(event.start_ns, window.start_ns);
       event.end_ns = std::min(event.end_ns, window.end_ns);
       if (event.site != 0) event.site = sites.of_stack[event.site - 1];
     }
     // Of two that start together, the one that encloses the other comes first.
-    std::ranges::sort(trace_.events, [](const ProgramEvent& a, const ProgramEvent& b) {
+    std::ranges::sort(trace_.events, [](const TraceEvent& a, const TraceEvent& b) {
       return std::tie(a.start_ns, b.end_ns, a.lane, a.label) <
              std::tie(b.start_ns, a.end_ns, b.lane, b.label);
     });
@@ -110,12 +110,12 @@ class TraceAssembler {
  private:
   void replace_markers_by_children(std::size_t first_event) {
     if (std::ranges::none_of(trace_.labels, is_completion_marker)) return;
-    std::vector<ProgramEvent>& events = trace_.events;
-    const std::vector<ProgramEvent> children =
+    std::vector<TraceEvent>& events = trace_.events;
+    const std::vector<TraceEvent> children =
         child_work_among(std::span{events}.subspan(first_event), trace_.labels, trace_.lanes);
     std::erase_if(events,
-                  [&](const ProgramEvent& event) { return is_completion_marker(trace_.label_of(event)); });
-    for (ProgramEvent child : children) {
+                  [&](const TraceEvent& event) { return is_completion_marker(trace_.label_of(event)); });
+    for (TraceEvent child : children) {
       const EventLabel label{Activity::kKernel, std::string{kChildrenOf} + trace_.label_of(child).name};
       child.label = index_once(label, label_indices_, trace_.labels);
       events.push_back(child);
@@ -127,7 +127,7 @@ class TraceAssembler {
     process_.lanes.extend(batch.lanes);
     process_.stacks.extend(batch.stacks);
     process_.gpus.extend(batch.gpus);
-    const auto is_described = [&](const ProgramEvent& event) {
+    const auto is_described = [&](const TraceEvent& event) {
       return process_.labels.has(event.label) && process_.lanes.has(event.lane) &&
              (event.site == 0 || process_.stacks.has(event.site - 1));
     };
@@ -135,14 +135,14 @@ class TraceAssembler {
         !std::ranges::all_of(batch.under_way, is_described)) {
       return false;
     }
-    for (const ProgramEvent& event : batch.events) add_event(event);
+    for (const TraceEvent& event : batch.events) add_event(event);
     trace_.lost_records += batch.lost_records;
     if (batch.paging_refused) trace_.paging_recorded = false;
     for (const std::string& warning : batch.warnings) warn(warning);
     return true;
   }
 
-  void add_event(ProgramEvent event) {
+  void add_event(TraceEvent event) {
     if (!overlaps(event, trace_.window)) return;
     if (const auto gpu = process_.lanes.at(event.lane).gpu; gpu && !process_.gpus.has(*gpu)) {
       ++trace_.lost_records;
@@ -177,7 +177,7 @@ class TraceAssembler {
     if (std::ranges::count(trace_.warnings, warning) == 0) trace_.warnings.push_back(warning);
   }
 
-  ProgramTrace trace_;
+  Trace trace_;
   ProcessTables process_;
   std::map<EventLabel, std::uint32_t, LabelOrder> label_indices_;
   std::vector<CallStack> stacks_;
@@ -186,10 +186,10 @@ class TraceAssembler {
 
 }  // namespace
 
-ProgramTrace read_spool(const std::filesystem::path& folder, Window window) {
+Trace read_spool(const std::filesystem::path& folder, Window window) {
   const std::vector<SpoolFile> files = spool_files(folder);
   std::size_t most_events = 0;
-  for (const SpoolFile& file : files) most_events += file.bytes / sizeof(ProgramEvent);
+  for (const SpoolFile& file : files) most_events += file.bytes / sizeof(TraceEvent);
   TraceAssembler assembler{window, most_events};
   for (const SpoolFile& file : files) assembler.add_process(file);
   return std::move(assembler).finish();

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 #include <cstdint>
 #include <map>
@@ -21,7 +21,7 @@ namespace gtune {
 /// Joins the processes of a spool into one timeline, clipped to `window`, with the GPUs' stamps corrected
 /// and the call sites named. The window ends early where a file could not be written or is damaged. GPUs get
 /// no clocks. It takes little more memory than the events do.
-[[nodiscard]] ProgramTrace read_spool(const std::filesystem::path& folder, Window window);
+[[nodiscard]] Trace read_spool(const std::filesystem::path& folder, Window window);
 
 struct SourcePlace {
   std::string function;  ///< Demangled.
@@ -45,14 +45,14 @@ struct CallSites {
 
 /// The intervals between a marked launch and its marker in which none of its recorded work ran, among the
 /// events of one process. Each has the label, the lane and the correlation of the kernel that it follows.
-[[nodiscard]] std::vector<ProgramEvent> child_work_among(std::span<const ProgramEvent> events,
-                                                         const std::vector<EventLabel>& labels,
-                                                         const std::vector<Lane>& lanes);
+[[nodiscard]] std::vector<TraceEvent> child_work_among(std::span<const TraceEvent> events,
+                                                       const std::vector<EventLabel>& labels,
+                                                       const std::vector<Lane>& lanes);
 
 /// Moves the stamps that the GPUs gave to the events of one process, as little as possible, until no work
 /// starts before the call that launched it. Nor does any end after a call that is known to have waited for
 /// it, where both can hold. The shift follows a drifting clock, and keeps the order of a GPU's stamps.
-void correct_skew(std::span<ProgramEvent> events, const std::vector<EventLabel>& labels,
+void correct_skew(std::span<TraceEvent> events, const std::vector<EventLabel>& labels,
                   const std::vector<Lane>& lanes);
 
 }  // namespace gtune

@@ -178,7 +178,7 @@ TEST(CallRules, TinyKernelsAreLaunchBound) {
 }
 
 TEST(CallRules, WhatTracingAddsToALaunchIsNoSpeedup) {
-  const ProgramTrace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1); }).trace();
+  const Trace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1); }).trace();
   Limits limits = FakeProgram::limits();
   EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5, 0.01);
   limits[limit::kLaunchQueued] = 2;
@@ -316,7 +316,7 @@ TEST(CallRules, WithoutMeasuredPeaksTheGapIsNamed) {
 }
 
 TEST(CallRules, OnlyAClockThatIsHeldDownIsThrottled) {
-  ProgramTrace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1000); }).trace();
+  Trace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1000); }).trace();
   const auto findings_with = [&](const char* reasons) {
     trace.gpus[0].top_clock_mhz = 2000;
     trace.gpus[0].clocks = {{5'000'000, {1500, 0, reasons}}, {15'000'000, {1500, 0, reasons}}};

@@ -169,7 +169,7 @@ TEST(CompareWinners, PairsDevicesAndListsTheRest) {
   EXPECT_EQ(several.only_in_b[0].trial.workload.size.width(), 2);
 }
 
-void add_events(ProgramTrace& trace, const EventLabel& label, int count, std::int64_t duration_ns,
+void add_events(Trace& trace, const EventLabel& label, int count, std::int64_t duration_ns,
                 std::int64_t bytes = 0) {
   for (int i = 0; i < count; ++i)
     trace.events.push_back({0, duration_ns + i % 7, bytes, static_cast<std::uint32_t>(trace.labels.size())});
@@ -177,13 +177,13 @@ void add_events(ProgramTrace& trace, const EventLabel& label, int count, std::in
 }
 
 TEST(CompareEvents, GoesByKernelNameAndKindOfCopyHeaviestFirst) {
-  ProgramTrace first;
+  Trace first;
   add_events(first, {Activity::kKernel, "blur", LaunchShape{}}, 100, 50'000);
   add_events(first, {Activity::kKernel, "blur", LaunchShape{.registers = 9}}, 100, 50'000);
   add_events(first, {Activity::kUpload, "pinned to device"}, 20, 1'000'000, 100);
   add_events(first, {Activity::kDownload, "device to pageable"}, 1, 10);
   add_events(first, {Activity::kApiCall, "cudaMalloc"}, 1, 10);
-  ProgramTrace second;
+  Trace second;
   add_events(second, {Activity::kUpload, "pinned to device"}, 10, 2'000'000, 200);
   add_events(second, {Activity::kKernel, "blur", LaunchShape{}}, 200, 25'000);
 
@@ -203,12 +203,12 @@ TEST(CompareEvents, GoesByKernelNameAndKindOfCopyHeaviestFirst) {
 }
 
 TEST(CompareEvents, PairsTemplatesTotalsRecutWorkAndLeavesOutTheSetUp) {
-  ProgramTrace first;
+  Trace first;
   add_events(first, {Activity::kKernel, "void look_up<true>(int*)"}, 10, 4'000'000);
   add_events(first, {Activity::kUpload, "pinned to device"}, 9000, 1000, 100);
   add_events(first, {Activity::kKernel, "void fill<1>()"}, 1, 20);
   add_events(first, {Activity::kKernel, "void fill<2>()"}, 1, 20);
-  ProgramTrace second;
+  Trace second;
   add_events(second, {Activity::kKernel, "void look_up<false>(int*)"}, 10, 100'000);
   add_events(second, {Activity::kUpload, "pinned to device"}, 9, 100'000, 100'000);
   add_events(second, {Activity::kKernel, "void fill<3>()"}, 1, 20);

@@ -22,8 +22,8 @@ void FakeProgram::next_process() {
   correlation_ = 0;
 }
 
-ProgramEvent& FakeProgram::add(Activity activity, const std::string& name, double start_us, double end_us,
-                               const std::optional<LaunchShape>& launch) {
+TraceEvent& FakeProgram::add(Activity activity, const std::string& name, double start_us, double end_us,
+                             const std::optional<LaunchShape>& launch) {
   auto label = std::ranges::find_if(trace_.labels, [&](const EventLabel& l) {
     return l.activity == activity && l.name == name && l.launch == launch;
   });
@@ -31,25 +31,25 @@ ProgramEvent& FakeProgram::add(Activity activity, const std::string& name, doubl
   const bool on_thread =
       activity == Activity::kApiCall || activity == Activity::kRange || activity == Activity::kOverhead;
   return trace_.events.emplace_back(
-      ProgramEvent{.start_ns = std::llround(start_us * 1e3),
-                   .end_ns = std::llround(end_us * 1e3),
-                   .label = static_cast<std::uint32_t>(label - trace_.labels.begin()),
-                   .lane = static_cast<std::uint32_t>(trace_.lanes.size() - (on_thread ? 2 : 1))});
+      TraceEvent{.start_ns = std::llround(start_us * 1e3),
+                 .end_ns = std::llround(end_us * 1e3),
+                 .label = static_cast<std::uint32_t>(label - trace_.labels.begin()),
+                 .lane = static_cast<std::uint32_t>(trace_.lanes.size() - (on_thread ? 2 : 1))});
 }
 
 void FakeProgram::call(const std::string& name, double time_us) {
-  ProgramEvent& event = add(Activity::kApiCall, name, now_us_, now_us_ + time_us);
+  TraceEvent& event = add(Activity::kApiCall, name, now_us_, now_us_ + time_us);
   event.correlation = ++correlation_;
   event.site = site_;
   now_us_ += time_us + 0.5;
 }
 
 /// For the call that is about to be made.
-ProgramEvent& FakeProgram::enqueue(Activity activity, const std::string& name, double time_us, int stream) {
+TraceEvent& FakeProgram::enqueue(Activity activity, const std::string& name, double time_us, int stream) {
   const double start_us =
       std::max({now_us_ + kCallUs + kLatencyUs, stream_free_us_[stream], engine_free_us_[activity]});
   stream_free_us_[stream] = engine_free_us_[activity] = start_us + time_us;
-  ProgramEvent& event = add(activity, name, start_us, start_us + time_us);
+  TraceEvent& event = add(activity, name, start_us, start_us + time_us);
   event.correlation = correlation_ + 1;
   return event;
 }
@@ -93,8 +93,8 @@ void FakeProgram::copy(const Copy& copy) {
   const std::string host = copy.pageable ? "pageable" : "pinned";
   const double time_us =
       static_cast<double>(copy.bytes) / (copy.pageable ? kPageableBytesPerUs : kPinnedBytesPerUs);
-  ProgramEvent& event = copy.up ? enqueue(Activity::kUpload, host + " to device", time_us, copy.stream)
-                                : enqueue(Activity::kDownload, "device to " + host, time_us, copy.stream);
+  TraceEvent& event = copy.up ? enqueue(Activity::kUpload, host + " to device", time_us, copy.stream)
+                              : enqueue(Activity::kDownload, "device to " + host, time_us, copy.stream);
   event.bytes = copy.bytes;
   event.host_address = copy.address;
   if (copy.stream != 0) return call("cudaMemcpyAsync", kCallUs);
@@ -127,11 +127,11 @@ void FakeProgram::repeat(int times, const std::function<void()>& body) {
   wait();
 }
 
-ProgramTrace FakeProgram::trace() const {
-  ProgramTrace trace = trace_;
-  std::ranges::stable_sort(trace.events, {}, &ProgramEvent::start_ns);
+Trace FakeProgram::trace() const {
+  Trace trace = trace_;
+  std::ranges::stable_sort(trace.events, {}, &TraceEvent::start_ns);
   trace.window.end_ns = std::llround(now_us_ * 1e3);
-  for (const ProgramEvent& event : trace.events)
+  for (const TraceEvent& event : trace.events)
     trace.window.end_ns = std::max(trace.window.end_ns, event.end_ns);
   return trace;
 }

@@ -47,16 +47,16 @@ class FakeProgram {
   void next_process();
 
   [[nodiscard]] double now_us() const { return now_us_; }
-  [[nodiscard]] ProgramTrace trace() const;
+  [[nodiscard]] Trace trace() const;
   [[nodiscard]] ProgramAnalysis analysis() const { return analyse_program(trace(), {limits()}, nullptr); }
   [[nodiscard]] static Limits limits();
 
  private:
-  ProgramEvent& add(Activity activity, const std::string& name, double start_us, double end_us,
-                    const std::optional<LaunchShape>& launch = {});
-  ProgramEvent& enqueue(Activity activity, const std::string& name, double time_us, int stream);
+  TraceEvent& add(Activity activity, const std::string& name, double start_us, double end_us,
+                  const std::optional<LaunchShape>& launch = {});
+  TraceEvent& enqueue(Activity activity, const std::string& name, double time_us, int stream);
 
-  ProgramTrace trace_;
+  Trace trace_;
   double now_us_ = 0;
   std::uint32_t correlation_ = 0;
   std::uint32_t site_ = 0;

@@ -116,13 +116,13 @@ TEST(Phases, MakingTheInputsOfASingleCallIsStartUp) {
 ProgramAnalysis analysis_with_grids(const std::vector<std::int64_t>& grids) {
   FakeProgram p;
   p.repeat(100, [&] { p.launch("blur", 100); });
-  ProgramTrace trace = p.trace();
+  Trace trace = p.trace();
   trace.gpus[0].device.shared_bytes_per_block = 227 << 10;
   const std::size_t first_shape = trace.labels.size();
   for (const std::int64_t blocks : grids)
     trace.labels.push_back({Activity::kKernel, "blur", LaunchShape{{blocks, 1, 1}, {256, 1, 1}, 32}});
   std::size_t launches = 0;
-  for (ProgramEvent& event : trace.events) {
+  for (TraceEvent& event : trace.events) {
     if (trace.label_of(event).activity == Activity::kKernel)
       event.label = static_cast<std::uint32_t>(first_shape + launches++ % grids.size());
   }
@@ -224,7 +224,7 @@ FakeProgram random_program(unsigned seed) {
 TEST(ProgramProperty, EveryMomentIsCountedOnce) {
   for (unsigned seed = 0; seed < 500; ++seed) {
     SCOPED_TRACE(seed);
-    const ProgramTrace trace = random_program(seed).trace();
+    const Trace trace = random_program(seed).trace();
     const LinkedTrace linked{trace};
     const Phases phases = phases_of(linked);
     ASSERT_EQ(duration_ns(phases.start_up) + duration_ns(phases.steady) + duration_ns(phases.wind_down),

@@ -21,13 +21,13 @@ Trace recorded(const std::string& name) {
 
 std::int64_t bytes_of(const Trace& trace, Activity activity) {
   std::int64_t bytes = 0;
-  for (const TraceEvent& event : trace.events) bytes += event.activity == activity ? event.bytes : 0;
+  for (const CallEvent& event : call_events_of(trace)) bytes += event.activity == activity ? event.bytes : 0;
   return bytes;
 }
 
 double summed_us(const Trace& trace, Activity activity) {
   double time_us = 0;
-  for (const TraceEvent& event : trace.events)
+  for (const CallEvent& event : call_events_of(trace))
     time_us += event.activity == activity ? event.end_us - event.start_us : 0;
   return time_us;
 }
@@ -36,8 +36,8 @@ constexpr unsigned bit(Activity activity) { return 1U << static_cast<unsigned>(a
 
 /// For each nanosecond, which is the resolution of the records, the activities that are under way.
 std::vector<std::uint16_t> paint(const Trace& trace) {
-  std::vector<std::uint16_t> grid(std::lround(trace.duration_us * 1e3));
-  for (const TraceEvent& event : trace.events) {
+  std::vector<std::uint16_t> grid(std::lround(trace.duration_us() * 1e3));
+  for (const CallEvent& event : call_events_of(trace)) {
     for (long at = std::lround(event.start_us * 1e3); at < std::lround(event.end_us * 1e3); ++at)
       grid.at(at) |= bit(event.activity);
   }
@@ -70,6 +70,15 @@ std::map<std::string, std::int64_t> count_by_brute_force(const Trace& trace) {
   return parts_ns;
 }
 
+TEST(RecordedTrace, IsWrittenBackAsItWasRead) {
+  for (const std::string name : {"staged", "mapped", "managed"}) {
+    const Json stored = Json::parse(std::ifstream{GTUNE_RECORDED_TRACES "/" + name + ".json"});
+    const Json written = stored.get<Trace>();
+    for (const auto& [member, value] : written.items())
+      EXPECT_EQ(value, stored.at(member)) << member << " of " << name;
+  }
+}
+
 TEST(RecordedTrace, EveryPartMatchesACountOfNanoseconds) {
   for (const char* name :
        {"pageable_baseline", "pinned_overlapped", "staged", "mapped", "managed", "prefetched"}) {
@@ -90,7 +99,7 @@ TEST(RecordedTrace, TheBaselineKernelOnPageableMemoryOverlapsNothing) {
   const Trace trace = recorded("pageable_baseline");
   ASSERT_EQ(bytes_of(trace, Activity::kUpload), kFrameBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kDownload), kFrameBytes);
-  ASSERT_EQ(std::ranges::count(trace.events, Activity::kKernel, &TraceEvent::activity), 10);
+  ASSERT_EQ(std::ranges::count(call_events_of(trace), Activity::kKernel, &CallEvent::activity), 10);
 
   const Split split = split_of(trace);
 
@@ -120,7 +129,8 @@ TEST(RecordedTrace, StagingIsTheHostsTimeAndNotIdleness) {
   const Split split = split_of(trace);
 
   // Nothing can be uploaded before the first chunk is staged.
-  const TraceEvent& first = *std::ranges::find(trace.events, Activity::kHostCopy, &TraceEvent::activity);
+  const std::vector<CallEvent> events = call_events_of(trace);
+  const CallEvent& first = *std::ranges::find(events, Activity::kHostCopy, &CallEvent::activity);
   EXPECT_GT(split.host_us, first.end_us - first.start_us);
   EXPECT_LT(split.idle_us, 0.05 * split.total_us);
 }

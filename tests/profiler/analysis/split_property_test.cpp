@@ -18,14 +18,15 @@ template <typename Property>
 bool holds_for_traces_of(const std::vector<Activity>& activities, Property property) {
   setenv("RC_PARAMS", "seed=1 max_success=500", /*replace=*/0);
   return rc::check([&] {
-    Trace trace{.duration_us = static_cast<double>(*rc::gen::inRange(0, 60))};
+    const auto duration_us = static_cast<double>(*rc::gen::inRange(0, 60));
+    std::vector<CallEvent> events;
     for (int count = *rc::gen::inRange(0, 12); count > 0; --count) {
       const double start_us = *rc::gen::inRange(-5, 60);
-      trace.events.push_back({.activity = *rc::gen::elementOf(activities),
-                              .start_us = start_us,
-                              .end_us = start_us + *rc::gen::inRange(0, 30)});
+      events.push_back({.activity = *rc::gen::elementOf(activities),
+                        .start_us = start_us,
+                        .end_us = start_us + *rc::gen::inRange(0, 30)});
     }
-    property(trace);
+    property(trace_of_call(duration_us, events));
   });
 }
 
@@ -43,26 +44,29 @@ TEST(SplitProperty, PartsAreNeverNegativeAndSumToTheCallHiddenOrNot) {
       trace.transfers_hidden = hidden;
       const std::vector<double> parts = parts_of(split_of(trace));
       RC_ASSERT(std::ranges::min(parts) >= 0);
-      RC_ASSERT(std::accumulate(parts.begin(), parts.end(), 0.0) == trace.duration_us);
+      RC_ASSERT(std::accumulate(parts.begin(), parts.end(), 0.0) == trace.duration_us());
     }
   }));
 }
 
 TEST(SplitProperty, NeitherOrderNorRepetitionOfEventsMatters) {
   EXPECT_TRUE(holds_for_traces_of(kAll, [](const Trace& trace) {
-    Trace doubled = trace;
-    doubled.events.insert(doubled.events.begin(), trace.events.rbegin(), trace.events.rend());
+    const std::vector<CallEvent> events = call_events_of(trace);
+    std::vector<CallEvent> twice{events.rbegin(), events.rend()};
+    twice.insert(twice.end(), events.begin(), events.end());
+    const Trace doubled = trace_of_call(trace.duration_us(), twice);
     RC_ASSERT(parts_of(split_of(doubled)) == parts_of(split_of(trace)));
   }));
 }
 
 TEST(SplitProperty, AgreesWithLookingAtEachMicrosecond) {
   EXPECT_TRUE(holds_for_traces_of({kUpload, kKernel, kDownload, kApiCall}, [](const Trace& trace) {
+    const std::vector<CallEvent> events = call_events_of(trace);
     std::vector<double> parts(6);
     std::vector<double> busy(3);
-    for (int now_us = 0; now_us < trace.duration_us; ++now_us) {
+    for (int now_us = 0; now_us < trace.duration_us(); ++now_us) {
       const auto active = [&](Activity activity) {
-        return std::ranges::any_of(trace.events, [&](const TraceEvent& event) {
+        return std::ranges::any_of(events, [&](const CallEvent& event) {
           return event.activity == activity && event.start_us <= now_us && now_us < event.end_us;
         });
       };

@@ -7,12 +7,12 @@ namespace {
 
 using enum Activity;
 
-TraceEvent event(Activity activity, double start_us, double end_us) {
+CallEvent event(Activity activity, double start_us, double end_us) {
   return {.activity = activity, .start_us = start_us, .end_us = end_us};
 }
 
 TEST(Split, AnEmptyTraceIsIdleWithMeasuredZeros) {
-  const Split split = split_of({.duration_us = 10});
+  const Split split = split_of(trace_of_call(10, {}));
   EXPECT_EQ(split.total_us, 10);
   EXPECT_EQ(split.idle_us, 10);
   EXPECT_EQ(split.upload_us, 0);
@@ -20,10 +20,9 @@ TEST(Split, AnEmptyTraceIsIdleWithMeasuredZeros) {
 }
 
 TEST(Split, ASerialRoundTripHasNoOverlapAndTheGpuOutranksTheHost) {
-  const Split split =
-      split_of({100,
-                {event(kApiCall, 2, 35), event(kUpload, 5, 30), event(kKernel, 40, 50),
-                 event(kApiCall, 45, 90), event(kDownload, 55, 85), event(kHostCopy, 90, 96)}});
+  const Split split = split_of(
+      trace_of_call(100, {event(kApiCall, 2, 35), event(kUpload, 5, 30), event(kKernel, 40, 50),
+                          event(kApiCall, 45, 90), event(kDownload, 55, 85), event(kHostCopy, 90, 96)}));
   EXPECT_EQ(split.upload_us, 25);
   EXPECT_EQ(split.compute_us, 10);
   EXPECT_EQ(split.download_us, 30);
@@ -33,8 +32,8 @@ TEST(Split, ASerialRoundTripHasNoOverlapAndTheGpuOutranksTheHost) {
 }
 
 TEST(Split, BusyTimesNameTheBottleneckOfAnOverlappedRun) {
-  const Split split =
-      split_of({100, {event(kUpload, 0, 90), event(kKernel, 30, 40), event(kDownload, 35, 100)}});
+  const Split split = split_of(
+      trace_of_call(100, {event(kUpload, 0, 90), event(kKernel, 30, 40), event(kDownload, 35, 100)}));
   EXPECT_EQ(split.upload_us, 30);
   EXPECT_EQ(split.compute_us, 0);
   EXPECT_EQ(split.overlapped_us, 60);
@@ -46,15 +45,15 @@ TEST(Split, BusyTimesNameTheBottleneckOfAnOverlappedRun) {
 
 TEST(Split, ConcurrentKernelsAndDeviceCopiesCountOnce) {
   const Split split =
-      split_of({40, {event(kKernel, 0, 20), event(kKernel, 5, 10), event(kDeviceCopy, 15, 30)}});
+      split_of(trace_of_call(40, {event(kKernel, 0, 20), event(kKernel, 5, 10), event(kDeviceCopy, 15, 30)}));
   EXPECT_EQ(split.compute_us, 30);
   EXPECT_EQ(split.overlapped_us, 0);
 }
 
 TEST(Split, ClipsToTheCallAndIgnoresOverheadAndBackwardEvents) {
-  const Split split = split_of({20,
-                                {event(kUpload, -5, 4), event(kOverhead, 4, 8), event(kKernel, 12, 9),
-                                 event(kDownload, 17, 50), event(kKernel, 30, 40)}});
+  const Split split =
+      split_of(trace_of_call(20, {event(kUpload, -5, 4), event(kOverhead, 4, 8), event(kKernel, 12, 9),
+                                  event(kDownload, 17, 50), event(kKernel, 30, 40)}));
   EXPECT_EQ(split.upload_us, 4);
   EXPECT_EQ(split.compute_us, 0);
   EXPECT_EQ(split.download_us, 3);
@@ -63,10 +62,9 @@ TEST(Split, ClipsToTheCallAndIgnoresOverheadAndBackwardEvents) {
 
 TEST(Split, AKernelWaitingForItsPagesIsNeitherComputingNorOverlapped) {
   // The migration outlasts the fault, whose record ends when the driver has queued its work.
-  const Split split =
-      split_of({150,
-                {event(kKernel, 0, 100), event(kPageFault, 5, 60), event(kMigrationUp, 40, 80),
-                 event(kHostCopy, 100, 150), event(kMigrationDown, 110, 130)}});
+  const Split split = split_of(
+      trace_of_call(150, {event(kKernel, 0, 100), event(kPageFault, 5, 60), event(kMigrationUp, 40, 80),
+                          event(kHostCopy, 100, 150), event(kMigrationDown, 110, 130)}));
   EXPECT_EQ(split.upload_us, 75);
   EXPECT_EQ(split.compute_us, 25);
   EXPECT_EQ(split.compute_busy_us, 25);
@@ -76,24 +74,22 @@ TEST(Split, AKernelWaitingForItsPagesIsNeitherComputingNorOverlapped) {
 }
 
 TEST(Split, AnEvictionDuringAFaultIsDownload) {
-  const Split split =
-      split_of({30, {event(kKernel, 0, 30), event(kPageFault, 0, 30), event(kMigrationDown, 5, 15)}});
+  const Split split = split_of(
+      trace_of_call(30, {event(kKernel, 0, 30), event(kPageFault, 0, 30), event(kMigrationDown, 5, 15)}));
   EXPECT_EQ(split.upload_us, 20);
   EXPECT_EQ(split.download_us, 10);
 }
 
 TEST(Split, APrefetchOverlapsAKernelThatMetNoFault) {
-  const Split split =
-      split_of({60, {event(kPageFault, 0, 10), event(kKernel, 10, 40), event(kMigrationUp, 20, 60)}});
+  const Split split = split_of(
+      trace_of_call(60, {event(kPageFault, 0, 10), event(kKernel, 10, 40), event(kMigrationUp, 20, 60)}));
   EXPECT_EQ(split.compute_us, 10);
   EXPECT_EQ(split.overlapped_us, 20);
   EXPECT_EQ(split.upload_us, 30);
 }
 
 TEST(Split, HiddenTransfersAreAbsentRatherThanZero) {
-  const Split split = split_of({.duration_us = 100,
-                                .events = {event(kApiCall, 0, 95), event(kKernel, 10, 90)},
-                                .transfers_hidden = true});
+  const Split split = split_of(trace_of_call(100, {event(kApiCall, 0, 95), event(kKernel, 10, 90)}, 0, true));
   EXPECT_FALSE(split.upload_us || split.download_us || split.overlapped_us);
   EXPECT_FALSE(split.upload_busy_us || split.download_busy_us);
   EXPECT_EQ(split.compute_us, 80);

@@ -29,14 +29,17 @@ std::optional<ActivityRecord> decoded(const Layout& record) {
   return decode(reinterpret_cast<const CUpti_Activity&>(record), name_call);
 }
 
+/// With its name as a trace shows it.
 ActivityRecord kernel_named(const char* name) {
-  return decoded(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                              .start = 100,
-                              .end = 250,
-                              .streamId = 7,
-                              .correlationId = 42,
-                              .name = name})
-      .value();
+  ActivityRecord kernel = decoded(KernelRecord{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                               .start = 100,
+                                               .end = 250,
+                                               .streamId = 7,
+                                               .correlationId = 42,
+                                               .name = name})
+                              .value();
+  kernel.name = kernel_name(kernel.name.c_str());
+  return kernel;
 }
 
 TEST(Decode, AKernelKeepsItsTimesStreamAndLaunch) {

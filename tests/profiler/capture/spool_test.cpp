@@ -23,7 +23,7 @@ constexpr std::int64_t kMs = 1'000'000;
 enum SpooledLabel : std::uint8_t { kLaunchCall, kFullWait, kBlockingCopy, kBlur, kResult };
 enum SpooledLane : std::uint8_t { kThread, kFirstGpu, kSecondGpu };
 
-SpoolBatch first_batch(std::vector<ProgramEvent> events) {
+SpoolBatch first_batch(std::vector<TraceEvent> events) {
   return {.process = {.pid = 42, .name = "app"},
           .time_ns = 45,
           .labels = {{Activity::kApiCall, "cudaLaunchKernel"},
@@ -37,8 +37,8 @@ SpoolBatch first_batch(std::vector<ProgramEvent> events) {
           .events = std::move(events)};
 }
 
-ProgramEvent spooled(SpooledLabel label, std::int64_t start_ns, std::int64_t end_ns,
-                     std::uint32_t correlation) {
+TraceEvent spooled(SpooledLabel label, std::int64_t start_ns, std::int64_t end_ns,
+                   std::uint32_t correlation) {
   return {.start_ns = start_ns,
           .end_ns = end_ns,
           .label = label,
@@ -46,7 +46,7 @@ ProgramEvent spooled(SpooledLabel label, std::int64_t start_ns, std::int64_t end
           .correlation = correlation};
 }
 
-Window span_of(const ProgramEvent& event) { return {event.start_ns, event.end_ns}; }
+Window span_of(const TraceEvent& event) { return {event.start_ns, event.end_ns}; }
 
 class Spool : public testing::Test {
  protected:
@@ -60,19 +60,19 @@ class Spool : public testing::Test {
     return {first, spool_files(folder_.path()).at(0).bytes};
   }
 
-  ProgramTrace trace_of(const SpoolBatch& batch, Window window = kAlways) {
+  Trace trace_of(const SpoolBatch& batch, Window window = kAlways) {
     SpoolWriter{folder_.path(), 0}.append(batch);
     return read_spool(folder_.path(), window);
   }
 
-  ProgramTrace trace_of_bytes(const std::string& bytes) {
+  Trace trace_of_bytes(const std::string& bytes) {
     std::ofstream{spool_files(folder_.path()).at(0).path, std::ios::binary} << bytes;
     return read_spool(folder_.path(), kAlways);
   }
 
-  std::vector<Window> corrected(std::vector<ProgramEvent> events, Activity activity = Activity::kKernel) {
+  std::vector<Window> corrected(std::vector<TraceEvent> events, Activity activity = Activity::kKernel) {
     std::vector<Window> spans;
-    for (const ProgramEvent& work : events_of(trace_of(first_batch(std::move(events))), activity))
+    for (const TraceEvent& work : events_of(trace_of(first_batch(std::move(events))), activity))
       spans.push_back(span_of(work));
     return spans;
   }
@@ -82,7 +82,7 @@ class Spool : public testing::Test {
 
 TEST_F(Spool, GivesBackWhatWasWrittenInOrderOfTime) {
   write_two_batches();
-  const ProgramTrace trace = read_spool(folder_.path(), kAlways);
+  const Trace trace = read_spool(folder_.path(), kAlways);
   EXPECT_THAT(names_in(trace, Activity::kApiCall), ElementsAre("cudaLaunchKernel", "cudaDeviceSynchronize"));
   ASSERT_THAT(trace.events, SizeIs(3));
   EXPECT_EQ(span_of(trace.events[2]), (Window{30, 40}));
@@ -97,7 +97,7 @@ TEST_F(Spool, CutOffAtAnyByteItKeepsTheWholeBatches) {
   const std::vector<std::size_t> ends = write_two_batches();
   const std::string whole = content_of(spool_files(folder_.path()).at(0).path);
   for (std::size_t bytes = 0; bytes < whole.size(); ++bytes) {
-    const ProgramTrace trace = trace_of_bytes(whole.substr(0, bytes));
+    const Trace trace = trace_of_bytes(whole.substr(0, bytes));
     ASSERT_THAT(trace.events, SizeIs(bytes < ends[0] ? 0 : 2)) << bytes;
     ASSERT_THAT(trace.processes, testing::Each(Field(&TracedProcess::finished, false))) << bytes;
     ASSERT_THAT(trace.warnings, IsEmpty()) << bytes;
@@ -110,7 +110,7 @@ TEST_F(Spool, DamageAtAnyByteEndsItBeforeThatBatch) {
   for (std::size_t at = 0; at < whole.size(); ++at) {
     std::string damaged = whole;
     damaged[at] ^= 0x10;
-    const ProgramTrace trace = trace_of_bytes(damaged);
+    const Trace trace = trace_of_bytes(damaged);
     ASSERT_THAT(trace.events, SizeIs(at < ends[0] ? 0 : 2)) << at;
     // A length that is too great looks like a cut.
     if (const std::size_t within = at < ends[0] ? at : at - ends[0]; within >= sizeof(std::uint64_t)) {
@@ -127,7 +127,7 @@ TEST_F(Spool, ASymbolTooLongToDemangleStillGetsAShortName) {
 }
 
 TEST_F(Spool, AnEventWithoutItsLabelIsDamage) {
-  const ProgramTrace trace = trace_of(first_batch({{.end_ns = 5, .label = 99}}));
+  const Trace trace = trace_of(first_batch({{.end_ns = 5, .label = 99}}));
   EXPECT_THAT(trace.events, IsEmpty());
   EXPECT_THAT(trace.warnings, ElementsAre(HasSubstr("damaged")));
 }
@@ -136,17 +136,16 @@ TEST_F(Spool, ProcessesShareLabelsAndGpusHoweverTheyNumberThem) {
   SpoolBatch other = first_batch({{.start_ns = 5, .end_ns = 6, .label = kBlur, .lane = kSecondGpu}});
   std::swap(other.gpus[0], other.gpus[1]);
   SpoolWriter{folder_.path(), 1}.append(other);
-  const ProgramTrace trace = trace_of(first_batch({spooled(kBlur, 1, 2, 0)}));
+  const Trace trace = trace_of(first_batch({spooled(kBlur, 1, 2, 0)}));
   EXPECT_THAT(trace.labels, SizeIs(1));
   EXPECT_THAT(trace.gpus, SizeIs(1));
   EXPECT_THAT(trace.lanes, ElementsAre(Field(&Lane::process, 0), Field(&Lane::process, 1)));
 }
 
 TEST_F(Spool, EventsAreClippedToTheWindow) {
-  const ProgramTrace trace =
-      trace_of(first_batch({spooled(kFullWait, 0, 9, 1), spooled(kFullWait, 5, 15, 2),
-                            spooled(kFullWait, 18, 30, 3), spooled(kFullWait, 20, 30, 4)}),
-               {10, 20});
+  const Trace trace = trace_of(first_batch({spooled(kFullWait, 0, 9, 1), spooled(kFullWait, 5, 15, 2),
+                                            spooled(kFullWait, 18, 30, 3), spooled(kFullWait, 20, 30, 4)}),
+                               {10, 20});
   ASSERT_THAT(trace.events, SizeIs(2));
   EXPECT_EQ(span_of(trace.events[0]), (Window{10, 15}));
   EXPECT_EQ(span_of(trace.events[1]), (Window{18, 20}));
@@ -179,7 +178,7 @@ TEST_F(Spool, OneGpusSkewLeavesAnotherAlone) {
 
 TEST_F(Spool, TheShiftFollowsADriftingClock) {
   // Over 100 s the GPU falls 2 ms behind. Each kernel truly starts with its launch.
-  std::vector<ProgramEvent> events;
+  std::vector<TraceEvent> events;
   for (std::uint32_t step = 1; step <= 10'000; ++step) {
     const std::int64_t launched_ns = 10 * kMs * step;
     const std::int64_t stamped_ns = launched_ns - launched_ns / 50'000;

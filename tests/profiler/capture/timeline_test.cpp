@@ -32,7 +32,7 @@ Trace trace_of(std::vector<ActivityRecord> records, const std::vector<HostSpan>&
 
 std::vector<Span> spans_of(const Trace& trace) {
   std::vector<Span> spans;
-  for (const TraceEvent& event : trace.events)
+  for (const CallEvent& event : call_events_of(trace))
     spans.emplace_back(event.activity, event.start_us, event.end_us);
   return spans;
 }
@@ -40,13 +40,13 @@ std::vector<Span> spans_of(const Trace& trace) {
 TEST(Timeline, SortsRecordsAndHostCopiesOntoTheCallsOwnAxis) {
   const Trace trace =
       trace_of({record(kKernel, 6, 10, 1), record(kApiCall, 2, 5, 1)}, {{"stage", at(0), at(2), 64}});
-  EXPECT_EQ(trace.duration_us, 15);
+  EXPECT_EQ(trace.duration_us(), 15);
   ASSERT_THAT(spans_of(trace),
               ElementsAre(Span{kHostCopy, 0, 2}, Span{kApiCall, 2, 5}, Span{kKernel, 6, 10}));
-  EXPECT_EQ(trace.events[0].name, "stage");
-  EXPECT_EQ(trace.events[0].bytes, 64);
-  EXPECT_EQ(trace.events[2].stream, 7);
-  EXPECT_EQ(trace.events[2].correlation, 1);
+  EXPECT_EQ(call_events_of(trace)[0].name, "stage");
+  EXPECT_EQ(call_events_of(trace)[0].bytes, 64);
+  EXPECT_EQ(call_events_of(trace)[2].stream, 7);
+  EXPECT_EQ(call_events_of(trace)[2].correlation, 1);
 }
 
 TEST(Timeline, WorkStampedBeforeItsLaunchMovesLaterAllTogether) {

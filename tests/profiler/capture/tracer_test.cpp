@@ -65,11 +65,11 @@ TEST_F(TracerTest, KeepsOnlyWhatCameAfterBegin) {
     fake_cupti().add(kernel("earlier"));
     fake_cupti().dropped = 5;
     begin(tracer);
-    fake_cupti().add(kernel("traced"));
+    fake_cupti().add(kernel("_Z6tracedv"));
     const Trace trace = end(tracer);
     ASSERT_EQ(trace.events.size(), 1);
-    EXPECT_EQ(trace.events[0].name, "traced");
-    EXPECT_EQ(trace.events[0].start_us, 5);
+    EXPECT_EQ(trace.label_of(trace.events[0]).name, "traced()");
+    EXPECT_EQ(trace.events[0].start_ns, 5000);
     EXPECT_EQ(trace.lost_records, 0);
   }
 }

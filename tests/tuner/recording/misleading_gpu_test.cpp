@@ -35,18 +35,18 @@ class MisleadingOnGpu : public testing::Test {
     }
   }
 
-  static ProgramTrace trace_of(const std::vector<std::string>& command) {
+  static Trace trace_of(const std::vector<std::string>& command) {
     const Profile profile = record_program({.command = command});
     EXPECT_EQ(profile.ending.exit_status, 0) << profile.program;
     EXPECT_EQ(profile.trace.lost_records, 0) << profile.program;
     return profile.trace;
   }
 
-  static ProgramTrace play(const std::string& scene, const std::string& variant = "") {
+  static Trace play(const std::string& scene, const std::string& variant = "") {
     return trace_of({sibling_program("misleading-program"), scene, variant});
   }
 
-  static Explanation explained(const ProgramTrace& trace) {
+  static Explanation explained(const Trace& trace) {
     return analyse_program(trace, {Limits{}}, nullptr).steady;
   }
 
@@ -87,10 +87,10 @@ TEST_F(MisleadingOnGpu, ARoundTripIsAdvisedAgainstUnlessTheHostEditsIt) {
 
 TEST_F(MisleadingOnGpu, WorkThatTheGpuLaunchesIsCompute) {
   for (const char* scene : {"waiting", "queued", "slow-host"}) {
-    const ProgramTrace trace = trace_of({sibling_program("nesting-program"), scene});
-    const std::vector<ProgramEvent> children = events_of(trace, Activity::kKernel, std::string{kChildrenOf});
+    const Trace trace = trace_of({sibling_program("nesting-program"), scene});
+    const std::vector<TraceEvent> children = events_of(trace, Activity::kKernel, std::string{kChildrenOf});
     EXPECT_THAT(children,
-                Contains(testing::Property(&ProgramEvent::duration_ns, testing::Gt(900'000))).Times(20))
+                Contains(testing::Property(&TraceEvent::duration_ns, testing::Gt(900'000))).Times(20))
         << scene;
     EXPECT_THAT(explained(trace), Not(has_finding(kSmallGrid))) << scene;
     EXPECT_THAT(trace.warnings, IsEmpty()) << scene;
@@ -102,9 +102,9 @@ TEST_F(MisleadingOnGpu, AGraphWhoseNodeLaunchesKernelsRunsAndIsCompute) {
                                                                         {"parent-as-node", "outer"},
                                                                         {"device-graph", "scheduler"},
                                                                         {"tail-graph", "tail_scheduler"}}) {
-    const ProgramTrace trace = trace_of({sibling_program("nesting-program"), scene});
+    const Trace trace = trace_of({sibling_program("nesting-program"), scene});
     EXPECT_THAT(events_of(trace, Activity::kKernel, parent),
-                Contains(testing::Property(&ProgramEvent::duration_ns, testing::Gt(900'000))).Times(20))
+                Contains(testing::Property(&TraceEvent::duration_ns, testing::Gt(900'000))).Times(20))
         << scene;
     EXPECT_THAT(trace.warnings, ElementsAre(HasSubstr("one at a time"))) << scene;
   }

@@ -43,7 +43,7 @@ class RecordingOnGpu : public testing::Test {
         {.command = {sibling_program("traced-program"), scene, sibling_program("libtraced-library.so")}});
   }
 
-  static ProgramTrace whole_trace_of(const std::string& scene) {
+  static Trace whole_trace_of(const std::string& scene) {
     const Profile profile = play(scene);
     EXPECT_EQ(profile.ending.exit_status, 0);
     EXPECT_THAT(profile.trace.processes, AllOf(Not(IsEmpty()), Each(Field(&TracedProcess::finished, true))));
@@ -52,7 +52,7 @@ class RecordingOnGpu : public testing::Test {
     return profile.trace;
   }
 
-  static void expect_sites_of_round_trips(const ProgramTrace& trace) {
+  static void expect_sites_of_round_trips(const Trace& trace) {
     const auto in_loop = StartsWith("scenes::round_trips at traced_program.cu:");
     const auto in_send = StartsWith("scenes::send at traced_program.cu:");
     const auto in_work = StartsWith("scenes::work at traced_program.cu:");
@@ -76,8 +76,8 @@ TEST_F(RecordingOnGpu, SerialKernelsAreRecordedToo) {
 }
 
 TEST_F(RecordingOnGpu, KernelsHaveTheirLaunchTheirTimeAndTheirGpu) {
-  const ProgramTrace trace = whole_trace_of("steps");
-  const std::vector<ProgramEvent> kernels = events_of(trace, Activity::kKernel, "spin(long long)");
+  const Trace trace = whole_trace_of("steps");
+  const std::vector<TraceEvent> kernels = events_of(trace, Activity::kKernel, "spin(long long)");
   ASSERT_THAT(kernels, SizeIs(kSteps));
   const LaunchShape launch = trace.label_of(kernels[0]).launch.value();
   EXPECT_THAT(launch.grid, ElementsAre(3, 2, 1));
@@ -93,11 +93,11 @@ TEST_F(RecordingOnGpu, KernelsHaveTheirLaunchTheirTimeAndTheirGpu) {
 }
 
 TEST_F(RecordingOnGpu, CopiesHaveAddressesCallsHaveSitesAndKernelsLocalBytes) {
-  const ProgramTrace trace = whole_trace_of("round-trips");
-  const std::vector<ProgramEvent> uploads = events_of(trace, Activity::kUpload, "pageable to device");
-  ASSERT_THAT(uploads, AllOf(SizeIs(kSteps), Each(Field(&ProgramEvent::bytes, kBytes))));
+  const Trace trace = whole_trace_of("round-trips");
+  const std::vector<TraceEvent> uploads = events_of(trace, Activity::kUpload, "pageable to device");
+  ASSERT_THAT(uploads, AllOf(SizeIs(kSteps), Each(Field(&TraceEvent::bytes, kBytes))));
   EXPECT_THAT(events_of(trace, Activity::kDownload, "device to pageable"),
-              AllOf(SizeIs(kSteps), Each(Field(&ProgramEvent::host_address, uploads[0].host_address + 64))));
+              AllOf(SizeIs(kSteps), Each(Field(&TraceEvent::host_address, uploads[0].host_address + 64))));
   EXPECT_THAT(events_of(trace, Activity::kDeviceCopy, "fill"), SizeIs(1));
   EXPECT_GE(trace.label_of(events_of(trace, Activity::kKernel, "look_up").at(0)).launch->local_bytes, 800);
   expect_sites_of_round_trips(trace);
@@ -108,25 +108,25 @@ TEST_F(RecordingOnGpu, ALibraryThatIsLoadedLateAndUnloaded) {
 }
 
 TEST_F(RecordingOnGpu, TheDriverApi) {
-  const ProgramTrace trace = whole_trace_of("driver");
+  const Trace trace = whole_trace_of("driver");
   EXPECT_THAT(names_in(trace, Activity::kKernel), AllOf(SizeIs(kSteps), Each("f")));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cuLaunchKernel"));
   EXPECT_THAT(names_in(trace, Activity::kApiCall), testing::IsSupersetOf({"cuMemAlloc", "cuMemcpyHtoD"}));
-  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&ProgramEvent::host_address, Not(0))));
+  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&TraceEvent::host_address, Not(0))));
 }
 
 TEST_F(RecordingOnGpu, ChildProcesses) {
-  const ProgramTrace trace = whole_trace_of("children");
+  const Trace trace = whole_trace_of("children");
   EXPECT_THAT(trace.processes, SizeIs(3));
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(3 * kSteps));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cudaLaunchKernel"));
 }
 
 TEST_F(RecordingOnGpu, StreamsAndThreadsHaveTheirLanes) {
-  const ProgramTrace trace = whole_trace_of("streams");
+  const Trace trace = whole_trace_of("streams");
   const auto lanes_of = [&](Activity activity) {
     std::set<std::uint32_t> lanes;
-    for (const ProgramEvent& event : events_of(trace, activity)) lanes.insert(event.lane);
+    for (const TraceEvent& event : events_of(trace, activity)) lanes.insert(event.lane);
     return lanes;
   };
   EXPECT_THAT(lanes_of(Activity::kKernel), SizeIs(3));
@@ -134,7 +134,7 @@ TEST_F(RecordingOnGpu, StreamsAndThreadsHaveTheirLanes) {
 }
 
 TEST_F(RecordingOnGpu, AGraphsNodesBelongToItsLaunch) {
-  const ProgramTrace trace = whole_trace_of("graph");
+  const Trace trace = whole_trace_of("graph");
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(3 * kSteps));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cudaGraphLaunch"));
 }
@@ -143,17 +143,17 @@ TEST_F(RecordingOnGpu, NvtxRangesEncloseTheirCalls) {
   const Profile profile = play("marked");
   if (profile.ending.exit_status == kWithoutNvtx) GTEST_SKIP() << "needs NVTX's headers";
   ASSERT_THAT(names_in(profile.trace, Activity::kRange), ElementsAre("whole", "second half"));
-  const ProgramEvent half = events_of(profile.trace, Activity::kRange)[1];
+  const TraceEvent half = events_of(profile.trace, Activity::kRange)[1];
   EXPECT_THAT(events_of(profile.trace, Activity::kApiCall, "Launch"),
-              Contains(Field(&ProgramEvent::start_ns, Ge(half.start_ns))).Times(kSteps));
+              Contains(Field(&TraceEvent::start_ns, Ge(half.start_ns))).Times(kSteps));
 }
 
 TEST_F(RecordingOnGpu, ManagedMemoryMigratesBothWays) {
-  const ProgramTrace trace = whole_trace_of("managed");
+  const Trace trace = whole_trace_of("managed");
   if (!trace.paging_recorded) GTEST_SKIP() << "this platform refuses to record paging";
   for (const Activity direction : {Activity::kMigrationUp, Activity::kMigrationDown}) {
     std::int64_t bytes = 0;
-    for (const ProgramEvent& migration : events_of(trace, direction)) bytes += migration.bytes;
+    for (const TraceEvent& migration : events_of(trace, direction)) bytes += migration.bytes;
     EXPECT_GE(bytes, kBytes) << name(direction);
   }
   EXPECT_THAT(events_of(trace, Activity::kPageFault), Not(IsEmpty()));

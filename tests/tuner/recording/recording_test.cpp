@@ -52,13 +52,13 @@ TEST_F(Injected, AProgramWithoutCudaHasNoProcesses) {
 }
 
 TEST_F(Injected, KeepsAKernelWithItsLaunchAndItsGpu) {
-  const ProgramTrace trace = play({"start", "launch"}).trace;
+  const Trace trace = play({"start", "launch"}).trace;
   EXPECT_THAT(trace.warnings, IsEmpty());
   EXPECT_TRUE(trace.paging_recorded);
   ASSERT_THAT(trace.processes, ElementsAre(AllOf(Field(&TracedProcess::name, "fake-program"),
                                                  Field(&TracedProcess::finished, true))));
   ASSERT_THAT(names_in(trace, Activity::kKernel), ElementsAre("blur(float*)"));
-  const ProgramEvent kernel = events_of(trace, Activity::kKernel)[0];
+  const TraceEvent kernel = events_of(trace, Activity::kKernel)[0];
   EXPECT_EQ(trace.label_of(kernel).launch, (LaunchShape{{5, 4, 3}, {64, 2, 1}, 40, 24, 128}));
   EXPECT_EQ(trace.lanes[kernel.lane].id, 7);
   ASSERT_THAT(trace.gpus, SizeIs(1));
@@ -67,46 +67,46 @@ TEST_F(Injected, KeepsAKernelWithItsLaunchAndItsGpu) {
 }
 
 TEST_F(Injected, ListsEachCallOnceAndNoChatter) {
-  const ProgramTrace trace = play({"start", "chatter", "launch", "driver-launch"}).trace;
+  const Trace trace = play({"start", "chatter", "launch", "driver-launch"}).trace;
   EXPECT_THAT(names_in(trace, Activity::kApiCall),
               ElementsAre("cuInit", "cudaLaunchKernel", "cuLaunchKernel"));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cuLaunchKernel", "cudaLaunchKernel"));
 }
 
 TEST_F(Injected, EachThreadHasItsLane) {
-  const ProgramTrace trace = play({"start", "launch", "launch-in-thread"}).trace;
-  const std::vector<ProgramEvent> calls = events_of(trace, Activity::kApiCall, "Launch");
+  const Trace trace = play({"start", "launch", "launch-in-thread"}).trace;
+  const std::vector<TraceEvent> calls = events_of(trace, Activity::kApiCall, "Launch");
   ASSERT_THAT(calls, SizeIs(2));
   EXPECT_EQ(trace.lanes[calls[0].lane].id, trace.processes[0].pid);
   EXPECT_NE(calls[0].lane, calls[1].lane);
 }
 
 TEST_F(Injected, ACopyBearsItsAddressOnTheHost) {
-  const ProgramTrace trace = play({"start", "upload", "download"}).trace;
-  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&ProgramEvent::host_address, 0x2000)));
-  EXPECT_THAT(events_of(trace, Activity::kDownload), ElementsAre(Field(&ProgramEvent::host_address, 0x1000)));
+  const Trace trace = play({"start", "upload", "download"}).trace;
+  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&TraceEvent::host_address, 0x2000)));
+  EXPECT_THAT(events_of(trace, Activity::kDownload), ElementsAre(Field(&TraceEvent::host_address, 0x1000)));
 }
 
 TEST_F(Injected, OneEditedByteInOneOfManyRoundTripsIsSeen) {
   for (const std::string step : {"round-trips", "async-round-trips"}) {
     SCOPED_TRACE(step);
-    const auto uploads = [](const ProgramTrace& trace, std::string_view verdict) {
+    const auto uploads = [](const Trace& trace, std::string_view verdict) {
       return events_of(trace, Activity::kOverhead, std::string{verdict}).size();
     };
     // The first round trip only shows that the buffer makes them, and an edit ends the checks.
-    const ProgramTrace unchanged = play({"start", step}).trace;
+    const Trace unchanged = play({"start", step}).trace;
     EXPECT_EQ(uploads(unchanged, kHashingUnchangedUploads), 10);
     EXPECT_EQ(uploads(unchanged, kHashingEditedUploads), 0);
-    const ProgramTrace edited = play({"start", "edited-" + step}).trace;
+    const Trace edited = play({"start", "edited-" + step}).trace;
     EXPECT_EQ(uploads(edited, kHashingUnchangedUploads), 8);
     EXPECT_EQ(uploads(edited, kHashingEditedUploads), 1);
   }
 }
 
 TEST_F(Injected, WhatAKernelLaunchesIsAKernelThatFollowsIt) {
-  const ProgramTrace trace = play({"start", "device-runtime", "launch-with-children"}).trace;
+  const Trace trace = play({"start", "device-runtime", "launch-with-children"}).trace;
   ASSERT_THAT(names_in(trace, Activity::kKernel), ElementsAre("blur(float*)", "children of blur(float*)"));
-  const std::vector<ProgramEvent> kernels = events_of(trace, Activity::kKernel);
+  const std::vector<TraceEvent> kernels = events_of(trace, Activity::kKernel);
   EXPECT_EQ(kernels[1].start_ns, kernels[0].end_ns);
   EXPECT_EQ(kernels[1].duration_ns(), 1'000'000);
   EXPECT_THAT(events_of(trace, Activity::kDeviceCopy), IsEmpty());
@@ -132,10 +132,10 @@ TEST_F(Injected, ALaunchOnTheThreadsOwnStreamSurvivesAReset) {
 }
 
 TEST_F(Injected, AThreadGoesOnRecordingAfterAnotherEndedAContext) {
-  const ProgramTrace trace = play({"start", "reset-during-wait", "launch-on-own-stream"}).trace;
+  const Trace trace = play({"start", "reset-during-wait", "launch-on-own-stream"}).trace;
   ASSERT_THAT(names_in(trace, Activity::kApiCall),
               ElementsAre("cuInit", "cudaStreamSynchronize", "cuLaunchKernel"));
-  const std::vector<ProgramEvent> calls = events_of(trace, Activity::kApiCall);
+  const std::vector<TraceEvent> calls = events_of(trace, Activity::kApiCall);
   EXPECT_LE(calls[1].end_ns, calls[2].start_ns);
 }
 
@@ -168,7 +168,7 @@ TEST_F(Injected, KeepsRangesFromBeforeCudaStartsEachDomainOnItsOwnStack) {
   if (profile.ending.exit_status == kWithoutNvtx) GTEST_SKIP() << "needs NVTX's headers";
   ASSERT_THAT(names_in(profile.trace, Activity::kRange),
               ElementsAre("outer", "crossing µ", "never closed", "inner"));
-  const std::vector<ProgramEvent> ranges = events_of(profile.trace, Activity::kRange);
+  const std::vector<TraceEvent> ranges = events_of(profile.trace, Activity::kRange);
   EXPECT_LT(ranges[3].end_ns, ranges[0].end_ns);
   EXPECT_LT(ranges[0].end_ns, ranges[1].end_ns);
   EXPECT_GT(ranges[2].end_ns, events_of(profile.trace, Activity::kKernel).at(0).end_ns);
@@ -192,7 +192,7 @@ TEST_F(Injected, AKilledProgramLeavesItsWorkAndTheCallThatItWasIn) {
 }
 
 TEST_F(Injected, AChildForkedBeforeCudaStartsIsAProcessOfItsOwn) {
-  const ProgramTrace trace = play({"fork", "start", "launch"}).trace;
+  const Trace trace = play({"fork", "start", "launch"}).trace;
   EXPECT_THAT(trace.processes, AllOf(SizeIs(2), Each(Field(&TracedProcess::finished, true))));
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(2));
   EXPECT_THAT(trace.gpus, SizeIs(1));
@@ -200,22 +200,21 @@ TEST_F(Injected, AChildForkedBeforeCudaStartsIsAProcessOfItsOwn) {
 }
 
 TEST_F(Injected, AChildForkedLaterRepeatsNothingOfItsParent) {
-  const ProgramTrace trace = play({"start", "launch", "fork"}).trace;
+  const Trace trace = play({"start", "launch", "fork"}).trace;
   EXPECT_THAT(trace.processes, ElementsAre(Field(&TracedProcess::finished, true)));
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));
 }
 
 TEST_F(Injected, AChildThatOutlivesTheProgramIsUnfinished) {
-  const ProgramTrace trace =
-      record_program({.command = {"sh", "-c", R"("$0" start launch outlive-parent & wait)",
-                                  sibling_program("fake-program")}})
-          .trace;
+  const Trace trace = record_program({.command = {"sh", "-c", R"("$0" start launch outlive-parent & wait)",
+                                                  sibling_program("fake-program")}})
+                          .trace;
   EXPECT_THAT(trace.processes, ElementsAre(Field(&TracedProcess::finished, false)));
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));
 }
 
 TEST_F(Injected, CountsDroppedAndUnfinishedRecords) {
-  const ProgramTrace trace = play({"start", "launch", "lose"}).trace;
+  const Trace trace = play({"start", "launch", "lose"}).trace;
   EXPECT_EQ(trace.lost_records, 6);
   EXPECT_THAT(events_of(trace, Activity::kKernel), SizeIs(1));
 }
@@ -238,7 +237,7 @@ TEST_F(Injected, TroubleBecomesAWarningAndSparesTheProgram) {
 
 TEST_F(Injected, AWindowLeavesOutWhatLiesBeforeAndAfterIt) {
   const std::vector<std::string> steps{"start", "launch", "pause", "driver-launch"};
-  const ProgramTrace late = play(steps, {.skip = 500ms}).trace;
+  const Trace late = play(steps, {.skip = 500ms}).trace;
   EXPECT_EQ(late.window.start_ns, 500'000'000);
   EXPECT_THAT(names_in(late, Activity::kApiCall), ElementsAre("cuLaunchKernel"));
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 
@@ -15,36 +15,36 @@ namespace gtune {
 inline constexpr int kWithoutNvtx = 77;
 
 /// Those whose name holds `text`.
-inline std::vector<ProgramEvent> events_of(const ProgramTrace& trace, Activity activity,
-                                           const std::string& text = "") {
-  std::vector<ProgramEvent> events;
-  for (const ProgramEvent& event : trace.events) {
+inline std::vector<TraceEvent> events_of(const Trace& trace, Activity activity,
+                                         const std::string& text = "") {
+  std::vector<TraceEvent> events;
+  for (const TraceEvent& event : trace.events) {
     const EventLabel& label = trace.label_of(event);
     if (label.activity == activity && label.name.find(text) != std::string::npos) events.push_back(event);
   }
   return events;
 }
 
-inline std::vector<std::string> names_in(const ProgramTrace& trace, Activity activity) {
+inline std::vector<std::string> names_in(const Trace& trace, Activity activity) {
   std::vector<std::string> found;
-  for (const ProgramEvent& event : events_of(trace, activity)) found.push_back(trace.label_of(event).name);
+  for (const TraceEvent& event : events_of(trace, activity)) found.push_back(trace.label_of(event).name);
   return found;
 }
 
-inline std::multiset<std::string> sites_of(const ProgramTrace& trace, const std::string& call) {
+inline std::multiset<std::string> sites_of(const Trace& trace, const std::string& call) {
   std::multiset<std::string> sites;
-  for (const ProgramEvent& event : events_of(trace, Activity::kApiCall, call)) {
+  for (const TraceEvent& event : events_of(trace, Activity::kApiCall, call)) {
     if (event.site != 0) sites.insert(trace.sites[event.site]);
   }
   return sites;
 }
 
 /// The name of the one call that asked for each kernel, if it began before the kernel did; else "(none)".
-inline std::set<std::string> launchers_in(const ProgramTrace& trace) {
+inline std::set<std::string> launchers_in(const Trace& trace) {
   std::set<std::string> launchers;
-  for (const ProgramEvent& kernel : events_of(trace, Activity::kKernel)) {
-    std::vector<ProgramEvent> calls = events_of(trace, Activity::kApiCall);
-    std::erase_if(calls, [&](const ProgramEvent& call) {
+  for (const TraceEvent& kernel : events_of(trace, Activity::kKernel)) {
+    std::vector<TraceEvent> calls = events_of(trace, Activity::kApiCall);
+    std::erase_if(calls, [&](const TraceEvent& call) {
       return call.correlation != kernel.correlation ||
              trace.lanes[call.lane].process != trace.lanes[kernel.lane].process;
     });
