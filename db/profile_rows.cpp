@@ -1,4 +1,4 @@
-#include "db/profile_rows.hpp"
+#include "db/trace_rows.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -178,7 +178,7 @@ void select_lists(Connection& connection, RunId run, Trace& trace) {
 
 }  // namespace
 
-void insert_profile(Connection& connection, RunId run, const Profile& profile, const Split& steady) {
+void insert_profile(Connection& connection, RunId run, const Profile& profile, const TimeBreakdown& steady) {
   const Trace& trace = profile.trace;
   if (!indices_are_sound(trace)) throw std::invalid_argument{"an index in the trace points at nothing"};
   connection.execute(

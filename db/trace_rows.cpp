@@ -8,7 +8,7 @@ namespace gtune {
 namespace {
 
 template <class Id>
-std::optional<Split> select_split_from(Connection& connection, const std::string& place, Id id) {
+std::optional<TimeBreakdown> select_breakdown_from(Connection& connection, const std::string& place, Id id) {
   Query row = connection.query(
       R"sql(SELECT total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
                    upload_busy_us, compute_busy_us, download_busy_us
@@ -16,10 +16,11 @@ std::optional<Split> select_split_from(Connection& connection, const std::string
           place,
       id);
   if (!row.next_row()) return std::nullopt;
-  Split split;
-  row.read(split.total_us, split.upload_us, split.compute_us, split.download_us, split.overlapped_us,
-           split.host_us, split.idle_us, split.upload_busy_us, split.compute_busy_us, split.download_busy_us);
-  return split;
+  TimeBreakdown breakdown;
+  row.read(breakdown.total_us, breakdown.upload_us, breakdown.compute_us, breakdown.download_us,
+           breakdown.overlapped_us, breakdown.host_us, breakdown.idle_us, breakdown.upload_busy_us,
+           breakdown.compute_busy_us, breakdown.download_busy_us);
+  return breakdown;
 }
 
 /// A trace holds integer nanoseconds, which must not overflow.
@@ -30,16 +31,18 @@ void check_time(double time_us) {
 
 }  // namespace
 
-void replace_trace(Connection& connection, TrialId trial, const Trace& trace, const Split& split) {
+void replace_trace(Connection& connection, TrialId trial, const Trace& trace,
+                   const TimeBreakdown& breakdown) {
   connection.execute("DELETE FROM traces WHERE trial_id = ?", trial);
   connection.execute(
       R"sql(INSERT INTO traces (trial_id, duration_us, lost_records, transfers_hidden,
                                 total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
                                 upload_busy_us, compute_busy_us, download_busy_us)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
-      trial, trace.duration_us(), trace.lost_records, trace.transfers_hidden, split.total_us, split.upload_us,
-      split.compute_us, split.download_us, split.overlapped_us, split.host_us, split.idle_us,
-      split.upload_busy_us, split.compute_busy_us, split.download_busy_us);
+      trial, trace.duration_us(), trace.lost_records, trace.transfers_hidden, breakdown.total_us,
+      breakdown.upload_us, breakdown.compute_us, breakdown.download_us, breakdown.overlapped_us,
+      breakdown.host_us, breakdown.idle_us, breakdown.upload_busy_us, breakdown.compute_busy_us,
+      breakdown.download_busy_us);
   std::size_t position = 0;
   for (const CallEvent& event : call_events_of(trace)) {
     connection.execute(
@@ -76,12 +79,12 @@ std::optional<Trace> select_trace(Connection& connection, TrialId trial) {
   return trace_of_call(duration_us, events, lost_records, transfers_hidden);
 }
 
-std::optional<Split> select_split(Connection& connection, TrialId trial) {
-  return select_split_from(connection, "traces WHERE trial_id = ?", trial);
+std::optional<TimeBreakdown> select_split(Connection& connection, TrialId trial) {
+  return select_breakdown_from(connection, "traces WHERE trial_id = ?", trial);
 }
 
-std::optional<Split> select_split(Connection& connection, RunId profile) {
-  return select_split_from(connection, "profiles WHERE run_id = ?", profile);
+std::optional<TimeBreakdown> select_split(Connection& connection, RunId profile) {
+  return select_breakdown_from(connection, "profiles WHERE run_id = ?", profile);
 }
 
 }  // namespace gtune

@@ -15,6 +15,7 @@ endif()
 
 add_library(gtune_view_models
   models/anatomy.cpp
+  models/breakdown_chart.cpp
   models/chart.cpp
   models/compare_page.cpp
   models/content.cpp
@@ -25,7 +26,6 @@ add_library(gtune_view_models
   models/roofline_page.cpp
   models/scaling_page.cpp
   models/space_page.cpp
-  models/split_chart.cpp
   models/summary_page.cpp
   models/sweep_view.cpp
   models/timeline.cpp

@@ -88,11 +88,11 @@ struct Finding {
   std::optional<TrialId> measured_by;  ///< A trial that differs only by that change.
   Place place;
 
-  [[nodiscard]] double gain() const { return before_us / after_us; }
+  [[nodiscard]] double speedup() const { return before_us / after_us; }
 };
 
 struct Explanation {
-  std::optional<Split> split;
+  std::optional<TimeBreakdown> breakdown;
   std::vector<Finding> findings;      ///< Largest speedup first.
   std::vector<std::string> unjudged;  ///< What could not be judged, each with how to allow it.
 };

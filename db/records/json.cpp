@@ -50,8 +50,8 @@ GTUNE_DEFINE_JSON(HeaderList, names, hash)
 GTUNE_DEFINE_JSON(SizeCheck, kernel, workload, passed)
 GTUNE_DEFINE_JSON(DeviceTrial, device, trial)
 GTUNE_DEFINE_JSON(CallEvent, activity, name, start_us, end_us, bytes, stream, correlation)
-GTUNE_DEFINE_JSON(Split, total_us, upload_us, compute_us, download_us, overlapped_us, host_us, idle_us,
-                  upload_busy_us, compute_busy_us, download_busy_us)
+GTUNE_DEFINE_JSON(TimeBreakdown, total_us, upload_us, compute_us, download_us, overlapped_us, host_us,
+                  idle_us, upload_busy_us, compute_busy_us, download_busy_us)
 
 void to_json(Json& json, const Trace& record) {
   json["duration_us"] = record.duration_us();

@@ -54,7 +54,7 @@ void from_json(const Json& json, DeviceTrial& record);
 /// The trace of one call, with its events as CallEvents. A program's threads and processes are not kept.
 void to_json(Json& json, const Trace& record);
 void from_json(const Json& json, Trace& record);
-void to_json(Json& json, const Split& record);
-void from_json(const Json& json, Split& record);
+void to_json(Json& json, const TimeBreakdown& record);
+void from_json(const Json& json, TimeBreakdown& record);
 
 }  // namespace gtune

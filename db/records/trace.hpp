@@ -39,7 +39,7 @@ constexpr auto names_of(Activity /*tag*/) {
 
 /// Where the time of a traced call, or of a program's phase, went. The six parts sum to `total_us`. What
 /// could not be measured is absent.
-struct Split {
+struct TimeBreakdown {
   double total_us = 0;
   std::optional<double> upload_us;  ///< Only an upload is active.
   double compute_us = 0;

@@ -22,7 +22,7 @@ add_library(gtune_analysis
   program/program_findings.cpp
   program/totals.cpp
   program/warm_up.cpp
-  split.cpp
+  time_breakdown.cpp
   trial/call_causes.cpp
   trial/call_model.cpp
   trial/config_parts.cpp

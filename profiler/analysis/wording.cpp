@@ -88,7 +88,7 @@ std::string speedup_text(const Finding& finding) {
   if (finding.after_us >= finding.before_us) return "";
   const std::string trial =
       finding.measured_by ? fmt::format(" in trial {}", static_cast<std::int64_t>(*finding.measured_by)) : "";
-  return fmt::format("{:.{}f}x, {} to {} ({}{})", finding.gain(), finding.gain() < 9.995 ? 2 : 1,
+  return fmt::format("{:.{}f}x, {} to {} ({}{})", finding.speedup(), finding.speedup() < 9.995 ? 2 : 1,
                      format_time(finding.before_us), format_time(finding.after_us),
                      name(finding.speedup_source), trial);
 }

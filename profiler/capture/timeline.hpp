@@ -5,7 +5,7 @@
 
 #include "db/records/trace.hpp"
 #include "profiler/capture/activity_record.hpp"
-#include "profiler/capture/host_span.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 

@@ -162,8 +162,8 @@ Observed observe(const DeviceTrial& stored, const Store* store, const Gathering&
   if (gathering.complete) gathering.complete(stored.device, observed.trial);
   if (store == nullptr) return observed;
   const TrialId id = stored.trial.id;
-  observed.split = store->split(id);
-  if (observed.split) observed.trace = store->trace(id);
+  observed.breakdown = store->split(id);
+  if (observed.breakdown) observed.trace = store->trace(id);
   if (gathering.counters) observed.counters = store->counters(id);
   observed.energy_j = store->energy(id);
   return observed;

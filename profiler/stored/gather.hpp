@@ -1,10 +1,12 @@
-// Collects the stored records that are relevant to one trial.
+// Collects the stored records that are relevant to one trial or profile.
 #pragma once
 
 #include <functional>
 
 #include "db/store.hpp"
 #include "profiler/analysis/trial/trial_records.hpp"
+
+#include <algorithm>
 
 namespace gtune {
 
@@ -24,5 +26,17 @@ void raise_to_what_was_reached(Limits& limits, const TrialIndex& index, const Tr
 /// The same for a winners file, which holds far fewer records.
 [[nodiscard]] TrialRecords gather_records(const std::vector<Winner>& winners, const DeviceTrial& subject,
                                           const Gathering& gathering = {});
+
+/// Each GPU's measured peaks, which are empty if none are stored.
+inline std::vector<Limits> stored_limits(const Store& store, const Trace& trace) {
+  std::vector<Limits> limits;
+  for (const TracedGpu& gpu : trace.gpus) limits.push_back(store.limits(gpu.device).value_or(Limits{}));
+  return limits;
+}
+
+/// A process crashed or was killed, or records were lost.
+inline bool is_partial(const Trace& trace) {
+  return trace.lost_records > 0 || !std::ranges::all_of(trace.processes, &TracedProcess::finished);
+}
 
 }  // namespace gtune

@@ -24,7 +24,7 @@ ProgramAnalysis recorded(const std::string& database, std::int64_t run = 1) {
 auto has_id(FindingId id) { return testing::Field(&Finding::id, id); }
 
 double busy_share(const ProgramAnalysis& analysis) {
-  return analysis.steady.split.value().compute_busy_us / analysis.steady.split.value().total_us;
+  return analysis.steady.breakdown.value().compute_busy_us / analysis.steady.breakdown.value().total_us;
 }
 
 TEST(RecordedLoops, TheSteadyStateIsTheLoopThatTheScriptTimed) {
@@ -32,7 +32,7 @@ TEST(RecordedLoops, TheSteadyStateIsTheLoopThatTheScriptTimed) {
   for (const auto& [loop, step_us] :
        {std::pair{"torch-compile", 42'014}, {"max-autotune", 1751}, {"jax", 24'311}}) {
     const ProgramAnalysis analysis = recorded(loop);
-    EXPECT_NEAR(analysis.steady.split.value().total_us / step_us, 41, 1.5) << loop;
+    EXPECT_NEAR(analysis.steady.breakdown.value().total_us / step_us, 41, 1.5) << loop;
     EXPECT_GT(busy_share(analysis), 0.97) << loop;
     EXPECT_THAT(analysis.steady.findings,
                 Not(Contains(testing::AnyOf(has_id(kHostBound), has_id(kSyncBound)))))

@@ -40,7 +40,7 @@ class InjectedBottleneck : public testing::TestWithParam<ProgramPair> {
     const Finding first = explained(pair.slow_run, with_counters).findings.at(0);
     EXPECT_EQ(name(first.id), name(pair.planted));
     if (pair.is_whole_call()) {
-      EXPECT_NEAR(first.gain() / pair.measured_gain, 1, 0.25);
+      EXPECT_NEAR(first.speedup() / pair.measured_gain, 1, 0.25);
     }
     for (const Finding& finding : explained(pair.mended_run, with_counters).findings)
       EXPECT_NE(name(finding.id), name(pair.planted));

@@ -329,7 +329,7 @@ TEST_F(Emulated, AmongThousandsOfTrialsASlowOneIsStillHeldAgainstTheFastest) {
       results.view({.page = Page::kTrials, .trial = TrialId{1}}).content.detail.value();
   EXPECT_THAT(
       detail.findings,
-      Contains(Field(&FindingCard::gain,
+      Contains(Field(&FindingCard::speedup,
                      HasSubstr("measured in trial " + std::to_string(static_cast<std::int64_t>(winner))))));
 }
 

@@ -1,4 +1,4 @@
-#include "tuner/profile/counting.hpp"
+#include "tuner/profile/recording.hpp"
 
 #include <algorithm>
 #include <filesystem>

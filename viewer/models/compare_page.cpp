@@ -6,8 +6,8 @@
 #include "common/units.hpp"
 #include "profiler/analysis/wording.hpp"
 #include "profiler/stored/sides.hpp"
+#include "viewer/models/breakdown_chart.hpp"
 #include "viewer/models/pages.hpp"
-#include "viewer/models/split_chart.hpp"
 
 namespace gtune::viewer {
 namespace {
@@ -161,15 +161,15 @@ void compare_profiles(Content& content, const ComparedSides& sides) {
   std::vector<Line> lines;
   for (const EventRow& row : comparison.rows)
     lines.push_back({row_title(row), &row.difference, {total_text(*row.a), total_text(*row.b)}});
-  std::vector<SplitBar> bars;
+  std::vector<BreakdownBar> bars;
   for (const ComparedSide& side : sides) {
-    const Split steady = side.steady.value_or(Split{});
+    const TimeBreakdown steady = side.steady.value_or(TimeBreakdown{});
     bars.push_back({bars.empty() ? "A" : "B", steady.total_us, steady, {side.title}});
   }
-  Chart& splits =
-      content.charts.emplace_back(split_chart("The steady states", bars, Quantity::kMicroseconds, "time"));
-  splits.caption = steady_text(
-      compare_steady_states(sides[0].steady.value_or(Split{}), sides[1].steady.value_or(Split{})));
+  Chart& splits = content.charts.emplace_back(
+      breakdown_chart("The steady states", bars, Quantity::kMicroseconds, "time"));
+  splits.caption = steady_text(compare_steady_states(sides[0].steady.value_or(TimeBreakdown{}),
+                                                     sides[1].steady.value_or(TimeBreakdown{})));
   add_lines(content, comparison, lines);
   if (lines.empty()) return;
   content.charts.back().wide = false;

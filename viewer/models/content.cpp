@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "viewer/models/kernel_tables.hpp"
 
 namespace gtune::viewer {
 

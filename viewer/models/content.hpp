@@ -10,6 +10,8 @@
 #include <cstdint>
 #include "common/enum_names.hpp"
 
+#include "db/records/launch.hpp"
+
 namespace gtune::viewer {
 
 enum class Page : std::uint8_t {
@@ -54,7 +56,7 @@ struct Figure {
 
 struct FindingCard {
   FindingId id = FindingId::kAtLimit;
-  std::string gain;  ///< Empty if there is none.
+  std::string speedup;  ///< Empty if there is none.
   std::string claim;
   std::string advice;
   std::string place;
@@ -131,5 +133,11 @@ struct Content {
   std::string pick(const Picks& picks, const std::string& name, std::vector<std::string> options,
                    std::size_t usual = 0);
 };
+
+/// "grid 120x68x1, block 16x16x1"
+std::string launch_text(const LaunchShape& shape);
+
+/// One for each launch that was counted, or one that says why none was.
+std::vector<TextTable> counter_tables(const CounterReport& report);
 
 }  // namespace gtune::viewer

@@ -50,7 +50,7 @@ Page page_that_shows(FindingId id, bool is_of_trial, bool on_gpu) {
 
 }  // namespace
 
-std::vector<FindingCard> gpus_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu) {
+std::vector<FindingCard> cards_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu) {
   std::vector<FindingCard> cards;
   for (const Finding& finding : explanation.findings) {
     cards.push_back({finding.id, speedup_text(finding), finding.claim, finding.advice,

@@ -38,7 +38,7 @@ Content compare_page(const Store& store, const std::vector<StoredRun>& runs, con
                      const Picks& picks);
 
 /// Largest speedup first. A profile has no `trial`.
-std::vector<FindingCard> gpus_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu);
+std::vector<FindingCard> cards_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu);
 
 /// "Run 3, 2026-01-31 12:00", or for a profile "Run 4, ./app".
 std::string run_title(const StoredRun& run);

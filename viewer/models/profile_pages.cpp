@@ -5,10 +5,10 @@
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/program/phases.hpp"
-#include "profiler/stored/profiles.hpp"
-#include "viewer/models/kernel_tables.hpp"
+#include "profiler/stored/gather.hpp"
+#include "viewer/models/breakdown_chart.hpp"
+#include "viewer/models/content.hpp"
 #include "viewer/models/pages.hpp"
-#include "viewer/models/split_chart.hpp"
 #include "viewer/models/timeline.hpp"
 
 namespace gtune::viewer {
@@ -76,21 +76,22 @@ TextTable totals_table(const char* title, const char* heading, const std::vector
 }
 
 Chart phases_chart(const ProgramAnalysis& analysis, Quantity quantity) {
-  std::vector<SplitBar> bars;
-  const auto add = [&](const char* phase, const Split& split) {
-    if (split.total_us > 0)
-      bars.push_back(
-          {quantity == Quantity::kShare ? fmt::format("{}\n{}", phase, format_time(split.total_us)) : phase,
-           split.total_us,
-           split,
-           {phase}});
+  std::vector<BreakdownBar> bars;
+  const auto add = [&](const char* phase, const TimeBreakdown& breakdown) {
+    if (breakdown.total_us > 0)
+      bars.push_back({quantity == Quantity::kShare
+                          ? fmt::format("{}\n{}", phase, format_time(breakdown.total_us))
+                          : phase,
+                      breakdown.total_us,
+                      breakdown,
+                      {phase}});
   };
   add("start-up", analysis.start_up);
-  add("steady state", analysis.steady.split.value_or(Split{}));
+  add("steady state", analysis.steady.breakdown.value_or(TimeBreakdown{}));
   add("wind-down", analysis.wind_down);
   return quantity == Quantity::kShare
-             ? split_chart("Where the time goes", bars, quantity, "share of the phase")
-             : split_chart("By phase", bars, quantity, "time");
+             ? breakdown_chart("Where the time goes", bars, quantity, "share of the phase")
+             : breakdown_chart("By phase", bars, quantity, "time");
 }
 
 Content summary_of(const ProfileView& view) {
@@ -104,27 +105,28 @@ Content summary_of(const ProfileView& view) {
         fmt::format("The trace is partial: a process did not finish, or records were lost ({}).",
                     view.profile.trace.lost_records));
   content.notes.insert(content.notes.end(), analysis.notes.begin(), analysis.notes.end());
-  if (!steady.split || steady.split->total_us <= 0) return content;
+  if (!steady.breakdown || steady.breakdown->total_us <= 0) return content;
 
-  const Split& split = *steady.split;
+  const TimeBreakdown& breakdown = *steady.breakdown;
   Summary& summary = *content.summary;
-  summary.findings = gpus_of(steady, {}, true);
+  summary.findings = cards_of(steady, {}, true);
   summary.headline = "Nothing stands out";
   if (!steady.findings.empty()) {
     const FindingId first = steady.findings.front().id;
     summary.headline =
         first == FindingId::kAtLimit ? "At the GPU's peak" : fmt::format("Largest speedup: {}", name(first));
   }
-  summary.figures = {{format_time(split.total_us),
-                      analysis.has_loop ? "in the steady state" : "from its first work on a GPU to its last"},
-                     {format_share(split.compute_busy_us / split.total_us), "of that time, a kernel runs"}};
-  if (split.upload_us)
+  summary.figures = {
+      {format_time(breakdown.total_us),
+       analysis.has_loop ? "in the steady state" : "from its first work on a GPU to its last"},
+      {format_share(breakdown.compute_busy_us / breakdown.total_us), "of that time, a kernel runs"}};
+  if (breakdown.upload_us)
     summary.figures.push_back(
-        {format_share((*split.upload_us + split.download_us.value_or(0)) / split.total_us),
+        {format_share((*breakdown.upload_us + breakdown.download_us.value_or(0)) / breakdown.total_us),
          "of that time, only a copy runs"});
-  if (!steady.findings.empty() && steady.findings.front().gain() > 1)
+  if (!steady.findings.empty() && steady.findings.front().speedup() > 1)
     summary.figures.push_back(
-        {format_speedup(steady.findings.front().gain()), "estimated speedup from the first change"});
+        {format_speedup(steady.findings.front().speedup()), "estimated speedup from the first change"});
   content.charts.push_back(phases_chart(analysis, Quantity::kShare));
   content.tables.push_back(totals_table("Kernels", "Kernel", analysis.totals.kernels, 5));
   for (const std::string& gap : steady.unjudged) content.notes.push_back("Not judged: " + gap);

@@ -7,7 +7,7 @@
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "viewer/models/kernel_tables.hpp"
+#include "viewer/models/content.hpp"
 
 namespace gtune::viewer {
 namespace {

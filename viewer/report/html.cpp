@@ -22,7 +22,7 @@ QString html_of(const TextTable& table) {
 
 QString html_of(const FindingCard& card) {
   QString html = "<p><b>" + escaped(name(card.id)) + "</b>" +
-                 (card.gain.empty() ? "" : ": " + escaped(card.gain)) + "<br>" + escaped(card.claim) +
+                 (card.speedup.empty() ? "" : ": " + escaped(card.speedup)) + "<br>" + escaped(card.claim) +
                  "<br><b>Change:</b> " + escaped(card.advice);
   if (!card.place.empty()) html += "<br><span class=quiet>Where: " + escaped(card.place) + "</span>";
   return html + "<br><span class=quiet>" + escaped(card.numbers) + "</span></p>\n";

@@ -87,9 +87,9 @@ class SummaryPane : public Pane {
       wishes_.open(page);
     });
     auto* top = new QHBoxLayout;
-    top->addWidget(
-        plain_label(std::string{name(card.id)} + (card.gain.empty() ? "" : ": " + card.gain), Voice::kStrong),
-        1);
+    top->addWidget(plain_label(std::string{name(card.id)} + (card.speedup.empty() ? "" : ": " + card.speedup),
+                               Voice::kStrong),
+                   1);
     top->addWidget(link, 0, Qt::AlignTop);
     column.addLayout(top);
     column.addWidget(plain_label(card.claim));

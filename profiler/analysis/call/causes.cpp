@@ -5,7 +5,7 @@
 #include <string>
 
 #include "common/symbol_names.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "profiler/analysis/call/linked_trace.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 

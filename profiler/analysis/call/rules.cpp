@@ -21,7 +21,7 @@ Finding CallFacts::finding(FindingId id, Cause cause, double saved_us) const {
 std::string CallFacts::share(double time_us) const { return format_share(time_us / attribution.total_us); }
 
 void sort_by_speedup(std::vector<Finding>& findings) {
-  std::ranges::stable_sort(findings, std::greater{}, &Finding::gain);
+  std::ranges::stable_sort(findings, std::greater{}, &Finding::speedup);
 }
 
 void add_tracing_evidence(Finding& finding, const TimeAttribution& attribution) {
@@ -36,7 +36,7 @@ std::vector<Finding> attribution_findings(const CallFacts& facts) {
   for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_round_trips, judge_overlap,
                           judge_transfers, judge_page_faults, judge_allocations, judge_launches, judge_waits,
                           judge_host_work, judge_conversions}) {
-    if (Verdict verdict = rule(facts); verdict && verdict->gain() >= kLeastSpeedup)
+    if (Verdict verdict = rule(facts); verdict && verdict->speedup() >= kLeastSpeedup)
       findings.push_back(std::move(*verdict));
   }
   for (Finding& finding : findings) add_tracing_evidence(finding, facts.attribution);

@@ -4,7 +4,7 @@
 
 #include "profiler/analysis/call/causes.hpp"
 #include "profiler/analysis/call/location.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 

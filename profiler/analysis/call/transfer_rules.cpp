@@ -221,7 +221,7 @@ Verdict judge_transfers(const CallFacts& facts) {
   if (transfers.count == 0 || compute_us == 0) return {};
   // Where overlap would hide a good part of the copies, that is the change to make first.
   const Verdict overlap = judge_overlap(facts);
-  const double least_ratio = overlap && overlap->gain() >= kLeastSpeedup ? 3 : 1.2;
+  const double least_ratio = overlap && overlap->speedup() >= kLeastSpeedup ? 3 : 1.2;
   const double transfer_us = std::max(least_transfer_us(transfers, facts.limits), transfers.busy_us / 2);
   if (transfer_us < least_ratio * compute_us) return {};
   Finding finding = facts.finding(FindingId::kTransferBound, Cause::kTransfer, transfers.exposed_us);

@@ -273,9 +273,9 @@ EventComparison compare_events(const std::vector<EventGroup>& a, const std::vect
   return comparison;
 }
 
-std::optional<Difference> compare_steady_states(const Split& a, const Split& b) {
+std::optional<Difference> compare_steady_states(const TimeBreakdown& a, const TimeBreakdown& b) {
   if (a.total_us <= 0 || b.total_us <= 0) return std::nullopt;
-  const Split& shorter = a.total_us < b.total_us ? a : b;
+  const TimeBreakdown& shorter = a.total_us < b.total_us ? a : b;
   return difference_of_totals(a.total_us, b.total_us,
                               run_to_run_us(shorter.compute_us, NoiseSource::kGpu) +
                                   run_to_run_us(shorter.total_us - shorter.compute_us, NoiseSource::kHost));

@@ -11,7 +11,7 @@
 #include "db/records/trace.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
 #include "profiler/analysis/comparison/statistics.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 
@@ -111,6 +111,6 @@ std::ptrdiff_t count_change(const std::vector<Row>& rows, Change change) {
 
 /// Compares two totals. Each is a single sample, so only the noise threshold applies. Absent unless both are
 /// above 0.
-std::optional<Difference> compare_steady_states(const Split& a, const Split& b);
+std::optional<Difference> compare_steady_states(const TimeBreakdown& a, const TimeBreakdown& b);
 
 }  // namespace gtune

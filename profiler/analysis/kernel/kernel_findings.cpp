@@ -282,7 +282,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
     if (std::optional<Finding> limit = at_counted_peak(known)) return {std::move(*limit)};
   }
   if (std::optional<Finding> general = general_finding(known, rest);
-      general && general->gain() >= kLeastSpeedup) {
+      general && general->speedup() >= kLeastSpeedup) {
     findings.push_back(std::move(*general));
   }
   std::ranges::stable_sort(findings, {}, &Finding::after_us);

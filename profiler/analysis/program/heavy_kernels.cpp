@@ -114,7 +114,7 @@ bool has_children(const EventLabel& kernel, const Trace& trace) {
 }
 
 /// Copies that kernels now hide become the bottleneck once the kernels are faster.
-double least_total_us(const Split& steady) {
+double least_total_us(const TimeBreakdown& steady) {
   return std::max(steady.upload_busy_us.value_or(0), steady.download_busy_us.value_or(0));
 }
 
@@ -165,12 +165,12 @@ double add_kernel_findings(const CallFacts& facts, const Windows& steady, const 
                               kernel.exposed_us / kernel.time.divided_us();
       finding.before_us = facts.attribution.total_us;
       finding.after_us = std::max(finding.before_us - saved_us,
-                                  std::min(finding.before_us, least_total_us(*analysis.steady.split)));
+                                  std::min(finding.before_us, least_total_us(*analysis.steady.breakdown)));
       finding.evidence.push_back(
           {"its share of the time", kernel.exposed_us / finding.before_us, Unit::kFraction});
       finding.place = place;
       if (finding.id == FindingId::kAtLimit) at_limit_us += kernel.exposed_us;
-      if (finding.id == FindingId::kAtLimit || finding.gain() >= kLeastSpeedup)
+      if (finding.id == FindingId::kAtLimit || finding.speedup() >= kLeastSpeedup)
         analysis.steady.findings.push_back(std::move(finding));
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profiler/analysis/call/linked_trace.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 

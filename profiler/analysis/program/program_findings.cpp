@@ -8,7 +8,7 @@
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/program/heavy_kernels.hpp"
 #include "profiler/analysis/program/phases.hpp"
-#include "profiler/analysis/split.hpp"
+#include "profiler/analysis/time_breakdown.hpp"
 
 namespace gtune {
 namespace {
@@ -38,14 +38,15 @@ void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, c
                                std::vector<Finding>& findings) {
   constexpr double kLittleSpeedup = 1.15;
   constexpr double kLeastOutside = 1.5;
-  if (!phases.has_loop ||
-      std::ranges::any_of(findings, [](const Finding& finding) { return finding.gain() >= kLittleSpeedup; }))
+  if (!phases.has_loop || std::ranges::any_of(findings, [](const Finding& finding) {
+        return finding.speedup() >= kLittleSpeedup;
+      }))
     return;
   const TimeAttribution attribution = time_attribution_of(trace, phases.all_work, limits);
   if (attribution.total_us <= 0) return;
   for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_page_faults}) {
     Verdict verdict = rule({trace, attribution, limits});
-    if (!verdict || verdict->gain() < kLeastOutside ||
+    if (!verdict || verdict->speedup() < kLeastOutside ||
         std::ranges::count(findings, verdict->id, &Finding::id) > 0)
       continue;
     verdict->claim += " This happens outside the loop, so these times cover all of the program's GPU work.";
@@ -81,12 +82,12 @@ ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& l
                                 const CounterReport* counters) {
   const LinkedTrace linked{trace};
   const Phases phases = phases_of(linked);
-  ProgramAnalysis analysis{phases.has_loop, split_of(trace, phases.start_up),
-                           split_of(trace, phases.wind_down), totals_of(linked)};
+  ProgramAnalysis analysis{phases.has_loop, time_breakdown_of(trace, phases.start_up),
+                           time_breakdown_of(trace, phases.wind_down), totals_of(linked)};
   if (duration_ns(phases.steady) == 0 || trace.gpus.empty()) return analysis;
 
   Explanation& steady = analysis.steady;
-  steady.split = split_of(trace, phases.steady);
+  steady.breakdown = time_breakdown_of(trace, phases.steady);
   const std::vector<double>& gpu_us = analysis.totals.gpu_us;
   const auto busiest = static_cast<std::size_t>(std::ranges::max_element(gpu_us) - gpu_us.begin());
   const TimeAttribution attribution = time_attribution_of(linked, phases.steady, limits.at(busiest));
@@ -95,7 +96,7 @@ ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& l
   add_notes(phases, attribution, analysis);
   if (Verdict clocks = judge_clocks(clock_facts_of(trace.gpus[busiest], phases.steady),
                                     attribution.compute_us(), attribution.total_us);
-      clocks && clocks->gain() >= kLeastSpeedup)
+      clocks && clocks->speedup() >= kLeastSpeedup)
     steady.findings.push_back(std::move(*clocks));
 
   constexpr double kNearlyAll = 0.9;

@@ -9,8 +9,8 @@ namespace gtune {
 
 struct ProgramAnalysis {
   bool has_loop = false;
-  Split start_up;
-  Split wind_down;
+  TimeBreakdown start_up;
+  TimeBreakdown wind_down;
   Totals totals;
   Explanation steady;  ///< Its time breakdown is absent if no GPU did any work.
   /// The kernels that kernel-level findings are sought for, heaviest first.

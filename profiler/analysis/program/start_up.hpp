@@ -8,7 +8,7 @@
 
 #include "profiler/analysis/call/linked_trace.hpp"
 
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 namespace {

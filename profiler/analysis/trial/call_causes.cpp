@@ -205,7 +205,7 @@ class CallAnalysis {
       hypothesis.evidence.push_back(
           {"an empty launch and its wait", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kLimits});
 
-    const bool matters = hypothesis.estimate && hypothesis.estimate->gain() >= kLeastSpeedup;
+    const bool matters = hypothesis.estimate && hypothesis.estimate->speedup() >= kLeastSpeedup;
     // If a sibling saves far more time than the launches cost, its speedup has another cause.
     const auto is_covered = [&](const Trial& other) {
       return median_of(trial_) - time_for_batch_of(trial_, other) <= 2 * cost.total_us;

@@ -127,7 +127,7 @@ Verdict CallModel::modelled(CallRule rule) const {
 Verdict CallModel::traced(CallRule rule) const {
   if (traced_.total_us <= 0) return {};
   Verdict verdict = rule({linked_, traced_, limits_, kCallsInARow});
-  if (!verdict || verdict->gain() < kLeastSpeedup) return {};
+  if (!verdict || verdict->speedup() < kLeastSpeedup) return {};
   add_tracing_evidence(*verdict, traced_);
   // Tracing slows a call, so the traced times are scaled down to the timed call's.
   const double scale = modelled_.total_us / traced_.total_us;

@@ -60,7 +60,7 @@ std::optional<Finding> throttled(const Siblings& siblings) {
     measure_by(*finding, trial, *unthrottled, "");
   }
   finding->advice = advice;
-  return finding->gain() >= kLeastSpeedup ? finding : std::nullopt;
+  return finding->speedup() >= kLeastSpeedup ? finding : std::nullopt;
 }
 
 std::optional<Finding> at_end_to_end_peak(const Trial& trial, const TrialRecords& records) {
@@ -210,9 +210,10 @@ Explanation explain_trial(const TrialRecords& records) {
 
   const Siblings siblings{records};
   const bool on_gpu = records.device.kind == DeviceKind::kGpu;
-  Explanation explanation{siblings.subject().split, on_gpu ? gpu_findings(siblings) : cpu_findings(siblings)};
+  Explanation explanation{siblings.subject().breakdown,
+                          on_gpu ? gpu_findings(siblings) : cpu_findings(siblings)};
   std::ranges::stable_sort(explanation.findings, std::greater{}, [](const Finding& finding) {
-    return finding.id == FindingId::kAtLimit ? 0 : finding.gain();
+    return finding.id == FindingId::kAtLimit ? 0 : finding.speedup();
   });
   if (on_gpu && std::ranges::count(explanation.findings, FindingId::kAtLimit, &Finding::id) == 0)
     explanation.unjudged = gaps_of(siblings, explanation.findings);

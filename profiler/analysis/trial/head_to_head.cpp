@@ -1,4 +1,3 @@
-#include "profiler/analysis/trial/head_to_head.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,16 +12,16 @@
 namespace gtune {
 namespace {
 
-void add_split(std::vector<Evidence>& figures, const Split& split, double frames) {
+void add_breakdown(std::vector<Evidence>& figures, const TimeBreakdown& breakdown, double frames) {
   const auto add = [&](const char* name, std::optional<double> time_us) {
     if (time_us) figures.push_back({name, *time_us / frames, Unit::kMicroseconds, EvidenceSource::kTrace});
   };
-  add("upload per frame", split.upload_us);
-  add("compute per frame", split.compute_us);
-  add("download per frame", split.download_us);
-  add("overlapped per frame", split.overlapped_us);
-  add("host per frame", split.host_us);
-  add("idle per frame", split.idle_us);
+  add("upload per frame", breakdown.upload_us);
+  add("compute per frame", breakdown.compute_us);
+  add("download per frame", breakdown.download_us);
+  add("overlapped per frame", breakdown.overlapped_us);
+  add("host per frame", breakdown.host_us);
+  add("idle per frame", breakdown.idle_us);
 }
 
 /// Utilization figures are the heaviest kernel's. Sums cover all launches.
@@ -62,8 +61,8 @@ std::vector<Evidence> figures_of(const TrialRecords& records) {
   const Trial& trial = siblings.subject().trial;
   const auto frames = static_cast<double>(trial.workload.batch);
   std::vector<Evidence> figures;
-  if (const auto& split = siblings.subject().split; split && !is_on_gpu(trial))
-    add_split(figures, *split, frames);
+  if (const auto& breakdown = siblings.subject().breakdown; breakdown && !is_on_gpu(trial))
+    add_breakdown(figures, *breakdown, frames);
   const auto add = [&](const char* name, auto value, Unit unit, EvidenceSource source) {
     figures.push_back({name, static_cast<double>(value), unit, source});
   };
@@ -120,7 +119,7 @@ HeadToHead head_to_head(const TrialRecords& first, const TrialRecords& second) {
     result.differences.insert(result.differences.begin(), {"device", loser.device.name, winner.device.name});
   if (!passed(loser)) return result;
 
-  result.gain = median_of(slow) / time_for_batch_of(slow, fast);
+  result.speedup = median_of(slow) / time_for_batch_of(slow, fast);
   result.beyond_noise = faster_beyond_noise(fast, slow);
   const std::vector<Evidence> winners = figures_of(winner);
   for (const Evidence& figure : figures_of(loser)) {
@@ -136,7 +135,7 @@ HeadToHead head_to_head(const TrialRecords& first, const TrialRecords& second) {
     const auto other = std::ranges::find(shared, finding.id, &Finding::id);
     const bool is_the_gap = finding.measured_by == fast.id;
     return !result.beyond_noise || finding.id == FindingId::kAtLimit ||
-           (other != shared.end() && !is_the_gap && 2 * (other->gain() - 1) >= finding.gain() - 1);
+           (other != shared.end() && !is_the_gap && 2 * (other->speedup() - 1) >= finding.speedup() - 1);
   });
   return result;
 }

@@ -60,7 +60,7 @@ void HypothesisTester::settle(const Hypothesis& hypothesis) {
   } else if (hypothesis.remedies.front().sibling != nullptr) {
     return;
   }
-  if (finding.gain() >= kLeastSpeedup) findings_.push_back(std::move(finding));
+  if (finding.speedup() >= kLeastSpeedup) findings_.push_back(std::move(finding));
 }
 
 }  // namespace gtune

@@ -55,7 +55,7 @@ std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords&
       }
     }
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.gain() < kLeastSpeedup; });
+  std::erase_if(findings, [](const Finding& finding) { return finding.speedup() < kLeastSpeedup; });
   if (findings.empty() && at_limit && at_limit_us * kLeastSpeedup >= time_us) return {*at_limit};
   return findings;
 }
@@ -220,8 +220,8 @@ std::vector<Finding> causes_on_gpu(const Observed& observed, const Siblings& sib
 double exposed_us(const Observed& call, double kernel_us, const TrialRecords& records) {
   const Trial& trial = call.trial;
   const bool overlaps = integer_or(trial.config, "streams", 1) > 1;
-  if (overlaps && call.split && call.split->upload_us)
-    return std::min(kernel_us, median_of(trial) * call.split->compute_us / call.split->total_us);
+  if (overlaps && call.breakdown && call.breakdown->upload_us)
+    return std::min(kernel_us, median_of(trial) * call.breakdown->compute_us / call.breakdown->total_us);
   const std::optional<RooflineBound> roofline = roofline_bound_of(trial, records.device, records.limits);
   const bool is_transfer_bound = roofline && roofline->resource == carrier_of(records.limits);
   return std::clamp(median_of(trial) - (is_transfer_bound ? roofline->time_us : 0), 0.0, kernel_us);
@@ -252,7 +252,7 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
         if (kernel_can_save(trial, tried->trial, siblings))
           measure_by(finding, trial, tried->trial, "Use the faster kernel");
       }
-      if (finding.gain() >= kLeastSpeedup) findings.push_back(std::move(finding));
+      if (finding.speedup() >= kLeastSpeedup) findings.push_back(std::move(finding));
     }
   }
   name_the_fastest(findings, siblings.subject(), siblings);

@@ -19,9 +19,9 @@ bool is_repeat(const Trial& a, const Trial& b) { return a.workload == b.workload
 bool has_counts(const Observed& observed) { return observed.counters && !observed.counters->kernels.empty(); }
 
 void borrow_missing(Observed& into, const Observed& from) {
-  if (!into.trace && !into.split) {
+  if (!into.trace && !into.breakdown) {
     into.trace = from.trace;
-    into.split = from.split;
+    into.breakdown = from.breakdown;
   }
   if (!has_counts(into) && from.counters) into.counters = from.counters;
   if (!into.energy_j) into.energy_j = from.energy_j;

@@ -14,7 +14,7 @@ namespace gtune {
 struct Observed {
   Trial trial;
   std::optional<Trace> trace;
-  std::optional<Split> split;
+  std::optional<TimeBreakdown> breakdown;
   std::optional<CounterReport> counters;
   std::optional<double> energy_j;
 };

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstring>
 
-#include "profiler/capture/gpu_uuid.hpp"
+#include "profiler/capture/clocks.hpp"
 
 namespace gtune {
 namespace {

@@ -1,7 +1,7 @@
 find_package(rapidcheck REQUIRED)
 
 gtune_add_test(analysis_test
-  SOURCES recorded_traces_test.cpp split_test.cpp split_property_test.cpp
+  SOURCES recorded_traces_test.cpp time_breakdown_test.cpp time_breakdown_property_test.cpp
   LIBRARIES gtune_analysis gtune_records rapidcheck)
 target_compile_definitions(analysis_test PRIVATE GTUNE_RECORDED_TRACES="${PROJECT_SOURCE_DIR}/tests/profiler/data")
 

@@ -38,7 +38,7 @@ void expect_found(FindingId planted, const Step& step) {
   const std::vector<Finding> findings = slow.analysis().steady.findings;
   ASSERT_THAT(findings, Not(IsEmpty()));
   EXPECT_EQ(name(findings.front().id), name(planted));
-  EXPECT_NEAR(findings.front().gain() / (slow.now_us() / fixed.now_us()), 1, 0.15);
+  EXPECT_NEAR(findings.front().speedup() / (slow.now_us() / fixed.now_us()), 1, 0.15);
   EXPECT_THAT(ids_of(fixed), Not(Contains(planted)));
 }
 
@@ -140,7 +140,7 @@ TEST(CallRules, AnEmbeddedDeviceThatSharesMemoryIsToldToDropCopiesAndNotToPinOrO
     const std::vector<Finding> findings = findings_on_shared_memory(slow);
     ASSERT_EQ(findings.size(), 1);
     EXPECT_THAT(findings.front().advice, HasSubstr("Drop the copies"));
-    EXPECT_NEAR(findings.front().gain() / (slow.now_us() / looped(step, true).now_us()), 1, 0.15);
+    EXPECT_NEAR(findings.front().speedup() / (slow.now_us() / looped(step, true).now_us()), 1, 0.15);
   }
 }
 
@@ -180,9 +180,10 @@ TEST(CallRules, TinyKernelsAreLaunchBound) {
 TEST(CallRules, WhatTracingAddsToALaunchIsNoSpeedup) {
   const Trace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1); }).trace();
   Limits limits = FakeProgram::limits();
-  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5, 0.01);
+  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).speedup(), 4.5, 0.01);
   limits[limit::kLaunchQueued] = 2;
-  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).gain(), 4.5 - 0.65 * 2, 0.01);
+  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).speedup(), 4.5 - 0.65 * 2,
+              0.01);
 }
 
 TEST(CallRules, AWaitAfterEachKernel) {
@@ -325,7 +326,7 @@ TEST(CallRules, OnlyAClockThatIsHeldDownIsThrottled) {
   EXPECT_THAT(findings_with(""), IsEmpty());
   const Finding finding = findings_with("power-cap").at(0);
   EXPECT_EQ(finding.id, kThrottled);
-  EXPECT_NEAR(finding.gain(), 2000.0 / 1500, 0.01);
+  EXPECT_NEAR(finding.speedup(), 2000.0 / 1500, 0.01);
 }
 
 }  // namespace

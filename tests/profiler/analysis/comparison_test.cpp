@@ -229,7 +229,7 @@ TEST(CompareEvents, PairsTemplatesTotalsRecutWorkAndLeavesOutTheSetUp) {
 }
 
 TEST(CompareSteadyStates, AllowsMoreNoiseOnTheHostThanOnTheGpu) {
-  const auto change = [](const Split& a) {
+  const auto change = [](const TimeBreakdown& a) {
     return compare_steady_states(a, {.total_us = 1100}).value().change;
   };
   EXPECT_EQ(change({.total_us = 1000, .compute_us = 1000}), Change::kSlower);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiler/analysis/intervals.hpp"
 #include "profiler/analysis/roofline.hpp"
-#include "profiler/analysis/stretches.hpp"
 
 namespace gtune {
 

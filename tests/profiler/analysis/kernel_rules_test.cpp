@@ -60,7 +60,7 @@ TEST(KernelRules, ASmallGridRecoversTheIdleMultiprocessorsDownToTheRooflineBound
 
 TEST(KernelRules, ATailCountsOnlyAfterFewWaves) {
   EXPECT_THAT(ids_on_h100(launch_of(265)), ElementsAre(kTailWave));
-  EXPECT_NEAR(first_on_h100(launch_of(265)).gain(), 1.5, 0.01);
+  EXPECT_NEAR(first_on_h100(launch_of(265)).speedup(), 1.5, 0.01);
   EXPECT_THAT(ids_on_h100(launch_of(264)), IsEmpty());
   EXPECT_THAT(ids_on_h100(launch_of(2641)), IsEmpty());
 }

@@ -24,7 +24,7 @@ std::optional<Finding> finding_of(const FakeProgram& program, FindingId id) {
 
 double speedup_of(const FakeProgram& program, FindingId id) {
   const std::optional<Finding> finding = finding_of(program, id);
-  return finding ? finding->gain() : 1;
+  return finding ? finding->speedup() : 1;
 }
 
 void pause_for(FakeProgram& p, double time_us) {
@@ -46,7 +46,7 @@ TEST(WarmUp, PausesAndTrialsInTheFirstPassAreStartUp) {
     p.launch("third", 600);
   });
   EXPECT_THAT(p.analysis().steady.findings, IsEmpty());
-  EXPECT_NEAR(p.analysis().steady.split.value().compute_us, 60 * 1800, 1800);
+  EXPECT_NEAR(p.analysis().steady.breakdown.value().compute_us, 60 * 1800, 1800);
 }
 
 /// As Triton does: configurations of one name are compiled in turn, and timed between flushes of the cache.
@@ -71,7 +71,7 @@ FakeProgram autotuned(const std::function<double(int pass)>& pause_us) {
 TEST(WarmUp, AutotuningThatOutlastsTheLoopIsStartUp) {
   const ProgramAnalysis analysis = autotuned([](int /*pass*/) { return 0; }).analysis();
   EXPECT_THAT(analysis.steady.findings, IsEmpty());
-  EXPECT_NEAR(analysis.steady.split.value().total_us, 80'000, 2000);
+  EXPECT_NEAR(analysis.steady.breakdown.value().total_us, 80'000, 2000);
   EXPECT_THAT(analysis.notes, Contains(HasSubstr("counts as start-up")));
 }
 
@@ -124,7 +124,7 @@ TEST(WarmUp, ALoopThatMeetsNewKernelsNowAndThenStaysWhole) {
     if (++pass % 20 == 0) p.launch("variant " + std::to_string(pass), 10);
   });
   EXPECT_NEAR(speedup_of(p, kHostBound), 2, 0.1);
-  EXPECT_NEAR(p.analysis().steady.split.value().compute_us, 99'000, 1000);
+  EXPECT_NEAR(p.analysis().steady.breakdown.value().compute_us, 99'000, 1000);
 }
 
 TEST(WarmUp, KernelsThatAreTimedOneAfterAnotherAreAllSteady) {
@@ -136,7 +136,7 @@ TEST(WarmUp, KernelsThatAreTimedOneAfterAnotherAreAllSteady) {
       p.launch(kernel, 1000);
     });
   }
-  EXPECT_NEAR(p.analysis().steady.split.value().compute_us, 4 * 50 * 1010, 2020);
+  EXPECT_NEAR(p.analysis().steady.breakdown.value().compute_us, 4 * 50 * 1010, 2020);
 }
 
 /// Eight launches a step, each for 12 of the 100 multiprocessors.
@@ -167,7 +167,7 @@ TEST(SideBySide, AKernelSavesNoTimeThatAnotherStillNeeds) {
   const std::vector<Finding> findings = p.analysis().steady.findings;
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].place.kernel, "long");
-  EXPECT_THAT(findings[0].gain(), AllOf(testing::Gt(1.6), testing::Le(2)));
+  EXPECT_THAT(findings[0].speedup(), AllOf(testing::Gt(1.6), testing::Le(2)));
 }
 
 TEST(SideBySide, ATailThatAnotherStreamFillsCostsNothing) {
@@ -250,8 +250,8 @@ TEST(RoundTrips, AnUnchangedBufferIsAdvisedOnBesideAnEditedOne) {
 }
 
 TEST(RoundTrips, TheChecksChangeNoFigure) {
-  EXPECT_NEAR(round_trips(unchanged).analysis().steady.split.value().total_us,
-              round_trips(unchecked).analysis().steady.split.value().total_us, 1);
+  EXPECT_NEAR(round_trips(unchanged).analysis().steady.breakdown.value().total_us,
+              round_trips(unchecked).analysis().steady.breakdown.value().total_us, 1);
   EXPECT_NEAR(speedup_of(round_trips(unchanged), kRoundTrips),
               speedup_of(round_trips(unchecked), kRoundTrips), 0.01);
 }

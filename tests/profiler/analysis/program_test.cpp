@@ -41,8 +41,8 @@ TEST(Phases, SetUpAndTheFirstPassAreStartUp) {
   const ProgramAnalysis analysis = p.analysis();
   EXPECT_TRUE(analysis.has_loop);
   EXPECT_NEAR(analysis.start_up.total_us, second_pass_us, 1);
-  EXPECT_NEAR(analysis.steady.split.value().total_us, loop_end_us - second_pass_us, 10);
-  EXPECT_NEAR(analysis.steady.split.value().compute_us, 19 * 6 * 400, 0.1);
+  EXPECT_NEAR(analysis.steady.breakdown.value().total_us, loop_end_us - second_pass_us, 10);
+  EXPECT_NEAR(analysis.steady.breakdown.value().compute_us, 19 * 6 * 400, 0.1);
   EXPECT_THAT(analysis.steady.findings, IsEmpty());
 }
 
@@ -67,7 +67,7 @@ TEST(Phases, InputsMadeAfterAWarmUpAndChecksAfterTheLoopAreNoPartOfIt) {
   p.repeat(200, [&] { p.launch("blur", 1000); });
   p.repeat(3, pause_and_launch);
   EXPECT_THAT(p.analysis().steady.findings, IsEmpty());
-  EXPECT_NEAR(p.analysis().steady.split.value().total_us, 201'000, 100);
+  EXPECT_NEAR(p.analysis().steady.breakdown.value().total_us, 201'000, 100);
 }
 
 TEST(Phases, ThreePassesAreEnoughToShowWhatRecurs) {
@@ -86,7 +86,7 @@ TEST(Phases, ALoopOfCopiesIsFoundBesideAFewKernels) {
     p.launch("fill", 100);
   });
   p.repeat(30, [&] { p.copy({true, kFrameBytes, true}); });
-  EXPECT_NEAR(p.analysis().steady.split.value().upload_us.value(), 29 * 800, 1);
+  EXPECT_NEAR(p.analysis().steady.breakdown.value().upload_us.value(), 29 * 800, 1);
   EXPECT_EQ(p.analysis().steady.findings.at(0).id, FindingId::kPageableCopies);
 }
 
@@ -135,7 +135,7 @@ TEST(HeavyKernels, AKernelWhoseGridVariesIsJudgedAsOne) {
   const ProgramAnalysis analysis = analysis_with_grids(grids);
   EXPECT_EQ(analysis.heavy_kernels.size(), 1);
   EXPECT_EQ(analysis.steady.findings.at(0).id, FindingId::kSmallGrid);
-  EXPECT_GT(analysis.steady.findings.at(0).gain(), 2);
+  EXPECT_GT(analysis.steady.findings.at(0).speedup(), 2);
 }
 
 TEST(HeavyKernels, TheTimeOfManyBriefBlocksIsDoubted) {
@@ -147,7 +147,7 @@ TEST(Phases, BothOfTwoLoopsAreSteady) {
   FakeProgram p;
   p.repeat(20, [&] { p.launch("train", 500); });
   p.repeat(100, [&] { p.launch("evaluate", 150); });
-  EXPECT_NEAR(p.analysis().steady.split.value().compute_us, 19 * 500 + 100 * 150, 0.1);
+  EXPECT_NEAR(p.analysis().steady.breakdown.value().compute_us, 19 * 500 + 100 * 150, 0.1);
 }
 
 TEST(Phases, QuickRoundsBetweenTwoCopiesAreOneCall) {
@@ -175,7 +175,7 @@ TEST(Phases, EachChildProcessStartsUpOnItsOwn) {
 TEST(Phases, AProgramWithNoWorkHasNoSteadyState) {
   FakeProgram p;
   p.call("cudaMalloc", 1000);
-  EXPECT_FALSE(p.analysis().steady.split);
+  EXPECT_FALSE(p.analysis().steady.breakdown);
   EXPECT_NEAR(p.analysis().start_up.host_us, 1000, 1e-6);
 }
 
@@ -241,8 +241,8 @@ TEST(ProgramProperty, EveryMomentIsCountedOnce) {
     ASSERT_NEAR(booked_us, attribution.total_us, 1e-3);
     ASSERT_NEAR(booked_us + attribution.tracing_us, in_us(duration_ns(phases.steady)), 1e-3);
     for (const Finding& finding : analyse_program(trace, {FakeProgram::limits()}, nullptr).steady.findings) {
-      ASSERT_GE(finding.gain(), 1);
-      ASSERT_LE(finding.gain(), 1000.001);
+      ASSERT_GE(finding.speedup(), 1);
+      ASSERT_LE(finding.speedup(), 1000.001);
       for (const Evidence& evidence : finding.evidence)
         ASSERT_TRUE(std::isfinite(evidence.value)) << evidence.name;
     }

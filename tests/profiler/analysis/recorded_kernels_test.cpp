@@ -145,7 +145,7 @@ TEST(RecordedKernels, WithoutAFaultTheyAreBoundByWhatIsBusiest) {
 }
 
 TEST(RecordedKernels, TheAdviceAgainstLatencyFitsTheKernel) {
-  EXPECT_THAT(findings_of("latency_bound slow").at(0).advice, HasSubstr("bytes under way"));
+  EXPECT_THAT(findings_of("latency_bound slow").at(0).advice, HasSubstr("loads in flight"));
   EXPECT_THAT(findings_of("gtune global atomics").at(0).advice, HasSubstr("atomics"));
   EXPECT_THAT(findings_of("gtune global atomics").at(0).claim, HasSubstr("atomics"));
   EXPECT_THAT(findings_of("torch conv2d").at(0).advice, HasSubstr("tensor cores"));
@@ -155,7 +155,7 @@ TEST(RecordedKernels, TheAdviceAgainstLatencyFitsTheKernel) {
 TEST(RecordedKernels, DataThatStaysInL2IsNotChargedToMemory) {
   const KernelFacts& kernel = recorded_kernels().at("plain_copy<float4> in L2");
 
-  EXPECT_EQ(kernel_findings(kernel, h100(), h100_limits()).at(0).evidence.at(0).name, "use of L2");
+  EXPECT_EQ(kernel_findings(kernel, h100(), h100_limits()).at(0).evidence.at(0).name, "utilization of L2");
 }
 
 TEST(RecordedKernels, EstimatedSpeedupsAreWithinAQuarterOfTheFixedVersions) {
@@ -163,7 +163,7 @@ TEST(RecordedKernels, EstimatedSpeedupsAreWithinAQuarterOfTheFixedVersions) {
                                     "bank_conflicts", "divergence", "fp64_bound", "latency_bound"}) {
     const double measured =
         recorded_kernels().at(program + " slow").time_us / recorded_kernels().at(program + " mended").time_us;
-    EXPECT_NEAR(findings_of(program + " slow").at(0).gain() / measured, 1, 0.25) << program;
+    EXPECT_NEAR(findings_of(program + " slow").at(0).speedup() / measured, 1, 0.25) << program;
   }
 }
 
@@ -192,7 +192,8 @@ TEST(RecordedKernels, ACounterOfZeroGivesNoInfiniteSpeedup) {
       KernelFacts kernel = whole;
       kernel.counters[metric] = 0;
       for (const Finding& finding : kernel_findings(kernel, h100(), h100_limits())) {
-        EXPECT_TRUE(std::isfinite(finding.gain()) && finding.gain() >= 1) << label << " with no " << metric;
+        EXPECT_TRUE(std::isfinite(finding.speedup()) && finding.speedup() >= 1)
+            << label << " with no " << metric;
       }
     }
   }

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "db/records/json_support.hpp"
-#include "profiler/analysis/split.hpp"
+#include "profiler/analysis/time_breakdown.hpp"
 
 namespace gtune {
 namespace {
@@ -85,9 +85,9 @@ TEST(RecordedTrace, EveryPartMatchesACountOfNanoseconds) {
     const Trace trace = recorded(name);
     auto expected_ns = count_by_brute_force(trace);
 
-    const Json split = split_of(trace);
+    const Json breakdown = time_breakdown_of(trace);
 
-    for (const auto& [part, time_us] : split.items()) {
+    for (const auto& [part, time_us] : breakdown.items()) {
       EXPECT_NEAR(time_us.is_null() ? 0 : time_us.get<double>(), static_cast<double>(expected_ns[part]) / 1e3,
                   1e-6)
           << part << " of " << name;
@@ -101,12 +101,12 @@ TEST(RecordedTrace, TheBaselineKernelOnPageableMemoryOverlapsNothing) {
   ASSERT_EQ(bytes_of(trace, Activity::kDownload), kFrameBytes);
   ASSERT_EQ(std::ranges::count(call_events_of(trace), Activity::kKernel, &CallEvent::activity), 10);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_EQ(split.overlapped_us, 0);
-  EXPECT_NEAR(split.upload_us.value_or(0), summed_us(trace, Activity::kUpload), 1e-6);
-  EXPECT_NEAR(split.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
-  EXPECT_NEAR(split.download_us.value_or(0), summed_us(trace, Activity::kDownload), 1e-6);
+  EXPECT_EQ(breakdown.overlapped_us, 0);
+  EXPECT_NEAR(breakdown.upload_us.value_or(0), summed_us(trace, Activity::kUpload), 1e-6);
+  EXPECT_NEAR(breakdown.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
+  EXPECT_NEAR(breakdown.download_us.value_or(0), summed_us(trace, Activity::kDownload), 1e-6);
 }
 
 TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsPcie) {
@@ -115,33 +115,34 @@ TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsPcie) {
   ASSERT_EQ(bytes_of(trace, Activity::kUpload), 4 * kFrameBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kDownload), 4 * kFrameBytes);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_GT(split.overlapped_us, 0.25 * split.total_us);
-  EXPECT_GT(split.upload_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
-  EXPECT_GT(split.download_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
+  EXPECT_GT(breakdown.overlapped_us, 0.25 * breakdown.total_us);
+  EXPECT_GT(breakdown.upload_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
+  EXPECT_GT(breakdown.download_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
 }
 
 TEST(RecordedTrace, StagingIsTheHostsTimeAndNotIdleness) {
   const Trace trace = recorded("staged");
   ASSERT_EQ(bytes_of(trace, Activity::kHostCopy), 2 * 4 * kFrameBytes);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
   // Nothing can be uploaded before the first chunk is staged.
   const std::vector<CallEvent> events = call_events_of(trace);
   const CallEvent& first = *std::ranges::find(events, Activity::kHostCopy, &CallEvent::activity);
-  EXPECT_GT(split.host_us, first.end_us - first.start_us);
-  EXPECT_LT(split.idle_us, 0.05 * split.total_us);
+  EXPECT_GT(breakdown.host_us, first.end_us - first.start_us);
+  EXPECT_LT(breakdown.idle_us, 0.05 * breakdown.total_us);
 }
 
 TEST(RecordedTrace, AMappedKernelsCopiesAreNotMeasured) {
   const Trace trace = recorded("mapped");
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_FALSE(split.upload_us || split.download_us || split.overlapped_us || split.upload_busy_us);
-  EXPECT_NEAR(split.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
+  EXPECT_FALSE(breakdown.upload_us || breakdown.download_us || breakdown.overlapped_us ||
+               breakdown.upload_busy_us);
+  EXPECT_NEAR(breakdown.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
 }
 
 TEST(RecordedTrace, AFaultingKernelsWaitIsUpload) {
@@ -150,21 +151,21 @@ TEST(RecordedTrace, AFaultingKernelsWaitIsUpload) {
   ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kFrameBytes, 12 * kPageBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kMigrationDown), bytes_of(trace, Activity::kMigrationUp));
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_GT(split.upload_us, 0.95 * summed_us(trace, Activity::kKernel));
-  EXPECT_LT(split.compute_us, 0.05 * summed_us(trace, Activity::kKernel));
+  EXPECT_GT(breakdown.upload_us, 0.95 * summed_us(trace, Activity::kKernel));
+  EXPECT_LT(breakdown.compute_us, 0.05 * summed_us(trace, Activity::kKernel));
 }
 
 TEST(RecordedTrace, APrefetchedKernelIsAllCompute) {
   const Trace trace = recorded("prefetched");
   ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kFrameBytes, 2 * kPageBytes);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_NEAR(split.compute_busy_us, summed_us(trace, Activity::kKernel), 1e-6);
-  EXPECT_GT(split.upload_us, 0);
-  EXPECT_GT(split.download_us, 0);
+  EXPECT_NEAR(breakdown.compute_busy_us, summed_us(trace, Activity::kKernel), 1e-6);
+  EXPECT_GT(breakdown.upload_us, 0);
+  EXPECT_GT(breakdown.download_us, 0);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "profiler/capture/counters/counter_reader.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/counting/adding_kernel.hpp"
-#include "tuner/profile/counting.hpp"
+#include "tuner/profile/recording.hpp"
 
 namespace gtune {
 namespace {

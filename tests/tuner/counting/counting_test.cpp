@@ -1,5 +1,5 @@
 // A shell script stands in for the program and the library in it.
-#include "tuner/profile/counting.hpp"
+#include "tuner/profile/recording.hpp"
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>

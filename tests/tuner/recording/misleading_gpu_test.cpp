@@ -10,7 +10,6 @@
 #include "profiler/capture/counter_rights.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
 #include "tuner/gpu/discovery.hpp"
-#include "tuner/profile/counting.hpp"
 #include "tuner/profile/recording.hpp"
 
 namespace gtune {

@@ -3,7 +3,6 @@
 
 #include <gmock/gmock.h>
 
-#include "profiler/analysis/trial/head_to_head.hpp"
 #include "tests/kernels/devices.hpp"
 
 namespace gtune {
@@ -171,7 +170,7 @@ TEST_F(ExplainTrial, AFailedTrialHasNoFindingsAndIsNobodysRemedy) {
   EXPECT_THAT(ids(2), IsEmpty());
   const HeadToHead result = head_to_head(records_of(2), records_of(1));
   EXPECT_FALSE(result.first_wins);
-  EXPECT_EQ(result.gain, std::nullopt);
+  EXPECT_EQ(result.speedup, std::nullopt);
 }
 
 TEST_F(ExplainTrial, ACpuTrialIsJudgedByItsSiblings) {
@@ -276,7 +275,7 @@ TEST_F(ExplainTrial, HeadToHeadKeepsWhatOnlyTheLoserSuffersFrom) {
   const HeadToHead result = head_to_head(records_of(1), records_of(2));
   EXPECT_FALSE(result.first_wins);
   EXPECT_TRUE(result.beyond_noise);
-  EXPECT_EQ(result.gain, 2.5);
+  EXPECT_EQ(result.speedup, 2.5);
   ASSERT_EQ(result.differences.size(), 1);
   EXPECT_EQ(result.differences[0].to, "pinned");
   EXPECT_EQ(ids(1).size(), 2);

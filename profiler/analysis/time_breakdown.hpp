@@ -1,7 +1,7 @@
 #pragma once
 
 #include "db/records/trace.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 
@@ -16,8 +16,10 @@ namespace gtune {
 ///
 /// With `transfers_hidden`, the transfer parts and their busy times are absent, and all the time in which the
 /// GPU is active reads as compute. Overhead events are ignored.
-[[nodiscard]] Split split_of(const Trace& trace, const Windows& windows);
+[[nodiscard]] TimeBreakdown time_breakdown_of(const Trace& trace, const Windows& windows);
 
-[[nodiscard]] inline Split split_of(const Trace& trace) { return split_of(trace, {trace.window}); }
+[[nodiscard]] inline TimeBreakdown time_breakdown_of(const Trace& trace) {
+  return time_breakdown_of(trace, {trace.window});
+}
 
 }  // namespace gtune

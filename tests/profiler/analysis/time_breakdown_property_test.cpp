@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "profiler/analysis/split.hpp"
+#include "profiler/analysis/time_breakdown.hpp"
 
 namespace gtune {
 namespace {
@@ -33,33 +33,33 @@ bool holds_for_traces_of(const std::vector<Activity>& activities, Property prope
 const std::vector<Activity> kAll{kUpload,        kDownload,  kKernel,  kDeviceCopy, kMigrationUp,
                                  kMigrationDown, kPageFault, kApiCall, kHostCopy,   kOverhead};
 
-std::vector<double> parts_of(const Split& split) {
-  return {split.upload_us.value_or(0),     split.compute_us, split.download_us.value_or(0),
-          split.overlapped_us.value_or(0), split.host_us,    split.idle_us};
+std::vector<double> parts_of(const TimeBreakdown& breakdown) {
+  return {breakdown.upload_us.value_or(0),     breakdown.compute_us, breakdown.download_us.value_or(0),
+          breakdown.overlapped_us.value_or(0), breakdown.host_us,    breakdown.idle_us};
 }
 
-TEST(SplitProperty, PartsAreNeverNegativeAndSumToTheCallHiddenOrNot) {
+TEST(TimeBreakdownProperty, PartsAreNeverNegativeAndSumToTheCallHiddenOrNot) {
   EXPECT_TRUE(holds_for_traces_of(kAll, [](Trace trace) {
     for (const bool hidden : {false, true}) {
       trace.transfers_hidden = hidden;
-      const std::vector<double> parts = parts_of(split_of(trace));
+      const std::vector<double> parts = parts_of(time_breakdown_of(trace));
       RC_ASSERT(std::ranges::min(parts) >= 0);
       RC_ASSERT(std::accumulate(parts.begin(), parts.end(), 0.0) == trace.duration_us());
     }
   }));
 }
 
-TEST(SplitProperty, NeitherOrderNorRepetitionOfEventsMatters) {
+TEST(TimeBreakdownProperty, NeitherOrderNorRepetitionOfEventsMatters) {
   EXPECT_TRUE(holds_for_traces_of(kAll, [](const Trace& trace) {
     const std::vector<CallEvent> events = call_events_of(trace);
     std::vector<CallEvent> twice{events.rbegin(), events.rend()};
     twice.insert(twice.end(), events.begin(), events.end());
     const Trace doubled = trace_of_call(trace.duration_us(), twice);
-    RC_ASSERT(parts_of(split_of(doubled)) == parts_of(split_of(trace)));
+    RC_ASSERT(parts_of(time_breakdown_of(doubled)) == parts_of(time_breakdown_of(trace)));
   }));
 }
 
-TEST(SplitProperty, AgreesWithLookingAtEachMicrosecond) {
+TEST(TimeBreakdownProperty, AgreesWithLookingAtEachMicrosecond) {
   EXPECT_TRUE(holds_for_traces_of({kUpload, kKernel, kDownload, kApiCall}, [](const Trace& trace) {
     const std::vector<CallEvent> events = call_events_of(trace);
     std::vector<double> parts(6);
@@ -81,15 +81,17 @@ TEST(SplitProperty, AgreesWithLookingAtEachMicrosecond) {
         ++parts[engines.size() == 1 ? engines.front() : 3];
       }
     }
-    const Split split = split_of(trace);
-    RC_ASSERT(parts_of(split) == parts);
-    RC_ASSERT((std::vector{*split.upload_busy_us, split.compute_busy_us, *split.download_busy_us}) == busy);
+    const TimeBreakdown breakdown = time_breakdown_of(trace);
+    RC_ASSERT(parts_of(breakdown) == parts);
+    RC_ASSERT((std::vector{*breakdown.upload_busy_us, breakdown.compute_busy_us,
+                           *breakdown.download_busy_us}) == busy);
   }));
 }
 
-TEST(SplitProperty, FaultsNeverReadAsOverlap) {
-  EXPECT_TRUE(holds_for_traces_of(
-      {kKernel, kPageFault}, [](const Trace& trace) { RC_ASSERT(*split_of(trace).overlapped_us == 0); }));
+TEST(TimeBreakdownProperty, FaultsNeverReadAsOverlap) {
+  EXPECT_TRUE(holds_for_traces_of({kKernel, kPageFault}, [](const Trace& trace) {
+    RC_ASSERT(*time_breakdown_of(trace).overlapped_us == 0);
+  }));
 }
 
 }  // namespace
