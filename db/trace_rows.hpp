@@ -15,8 +15,7 @@ std::optional<Trace> select_trace(Connection& connection, TrialId trial);
 std::optional<TimeBreakdown> select_split(Connection& connection, TrialId trial);
 std::optional<TimeBreakdown> select_split(Connection& connection, RunId profile);
 
-class Connection;
-
+/// A profile's events are stored in blobs.
 void insert_profile(Connection& connection, RunId run, const Profile& profile, const TimeBreakdown& steady);
 std::optional<Profile> select_profile(Connection& connection, RunId run);
 

@@ -14,8 +14,6 @@ namespace {
 using Records = std::vector<ActivityRecord>;
 
 constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
-/// No skew is this large: a stamp so far from the recording is on another clock, or corrupt.
-constexpr std::int64_t kImplausibleNs = 1'000'000'000;
 
 bool is_in_stream(const ActivityRecord& record) { return record.stream.has_value(); }
 
@@ -63,19 +61,6 @@ double microseconds_into(Window call, std::int64_t time_ns) {
 }
 
 }  // namespace
-
-bool settle_stamps(ActivityRecord& record, const CallTimes& times) {
-  if (record.start_ns <= 0 || record.end_ns < record.start_ns) return false;
-  for (const std::int64_t lead_ns : {std::int64_t{0}, times.wall_clock_lead_ns}) {
-    if (record.start_ns - lead_ns > times.recording.start_ns - kImplausibleNs &&
-        record.end_ns - lead_ns < times.recording.end_ns + kImplausibleNs) {
-      record.start_ns -= lead_ns;
-      record.end_ns -= lead_ns;
-      return true;
-    }
-  }
-  return false;
-}
 
 Trace timeline_of(Recording recording, const CallTimes& times, std::span<const HostSpan> host_copies) {
   const Window call{times.call.start_ns, std::max(times.call.start_ns, times.call.end_ns)};

@@ -16,8 +16,22 @@ struct CallTimes {
 };
 
 /// Puts a record on the tracer's clock, since CUPTI has been seen to fall back on its default, the wall
-/// clock. False if its stamps are unusable.
-[[nodiscard]] bool settle_stamps(ActivityRecord& record, const CallTimes& times);
+/// clock. False if its stamps are unusable. It is inline because timeline.cpp needs libm, which the injected
+/// library must not.
+[[nodiscard]] inline bool settle_stamps(ActivityRecord& record, const CallTimes& times) {
+  // No skew is this large: a stamp so far from the recording is on another clock, or corrupt.
+  constexpr std::int64_t kImplausibleNs = 1'000'000'000;
+  if (record.start_ns <= 0 || record.end_ns < record.start_ns) return false;
+  for (const std::int64_t lead_ns : {std::int64_t{0}, times.wall_clock_lead_ns}) {
+    if (record.start_ns - lead_ns > times.recording.start_ns - kImplausibleNs &&
+        record.end_ns - lead_ns < times.recording.end_ns + kImplausibleNs) {
+      record.start_ns -= lead_ns;
+      record.end_ns -= lead_ns;
+      return true;
+    }
+  }
+  return false;
+}
 
 /// Picks out the records of one call and puts them on its time axis, all between 0 and its duration.
 ///

@@ -134,7 +134,7 @@ TEST_F(Recorded, TheTimelineHasTheBaselineAboveTheWinnerOrTheSelectedTrial) {
   const TrialId managed =
       results.sweep()->best_in(results.sweep()->headline()->workload, MemoryMode::kManaged)->id;
   const Content chosen =
-      results.view({.page = Page::kTimeline, .trial = managed, .picks = {{"Time axes", "the same"}}}).content;
+      results.view({.page = Page::kTimeline, .trial = managed, .picks = {{"Time axes", "shared"}}}).content;
   EXPECT_THAT(labels_of(chosen.charts.at(1).y.ticks), Contains("paging"));
   EXPECT_EQ(full_view(chosen.charts.at(0)).first.high, full_view(chosen.charts.at(1)).first.high);
 }
