@@ -139,7 +139,7 @@ TEST(CallRules, AnEmbeddedDeviceThatSharesMemoryIsToldToDropCopiesAndNotToPinOrO
     EXPECT_THAT(ids_of(slow), Contains(pageable ? kPageableCopies : kNoOverlap));
     const std::vector<Finding> findings = findings_on_shared_memory(slow);
     ASSERT_EQ(findings.size(), 1);
-    EXPECT_THAT(findings.front().advice, HasSubstr("Drop the copies"));
+    EXPECT_THAT(findings.front().advice, HasSubstr("Remove the copies"));
     EXPECT_NEAR(findings.front().speedup() / (slow.now_us() / looped(step, true).now_us()), 1, 0.15);
   }
 }
