@@ -15,21 +15,19 @@ endif()
 
 add_library(gtune_view_models
   models/anatomy.cpp
+  models/breakdown_chart.cpp
   models/chart.cpp
   models/compare_page.cpp
   models/content.cpp
   models/finding_cards.cpp
   models/heat_map.cpp
-  models/kernel_tables.cpp
   models/profile_pages.cpp
   models/results.cpp
   models/roofline_page.cpp
   models/scaling_page.cpp
   models/space_page.cpp
-  models/split_chart.cpp
   models/summary_page.cpp
   models/sweep_view.cpp
-  models/ticks.cpp
   models/timeline.cpp
   models/timeline_page.cpp
   models/transfers_page.cpp

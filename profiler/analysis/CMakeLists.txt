@@ -1,10 +1,10 @@
 add_library(gtune_analysis
-  call/call_findings.cpp
   call/causes.cpp
   call/host_rules.cpp
   call/time_attribution.cpp
   call/linked_trace.cpp
   call/round_trips.cpp
+  call/rules.cpp
   call/transfer_rules.cpp
   call/location.cpp
   comparison/comparison.cpp
@@ -22,8 +22,9 @@ add_library(gtune_analysis
   program/program_findings.cpp
   program/totals.cpp
   program/warm_up.cpp
-  split.cpp
+  time_breakdown.cpp
   trial/call_causes.cpp
+  trial/call_model.cpp
   trial/config_parts.cpp
   trial/explain_trial.cpp
   trial/head_to_head.cpp
@@ -32,4 +33,4 @@ add_library(gtune_analysis
   trial/siblings.cpp
   trial/hypotheses.cpp
   wording.cpp)
-target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt)
+target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt gtune::cuda_headers)

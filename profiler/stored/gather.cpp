@@ -14,18 +14,19 @@ constexpr std::size_t kFastestKept = 20;
 
 /// Whether a difference in their times can be put down to their configurations, batches and precisions.
 bool are_comparable(const DeviceTrial& a, const DeviceTrial& b) {
-  const auto circumstances = [](const DeviceTrial& one) {
+  const auto conditions_of = [](const DeviceTrial& one) {
     const auto& [device, trial] = one;
     return std::tuple_cat(model_key(device),
                           std::tie(device.driver, trial.compiler, trial.cache, trial.workload.family,
                                    trial.workload.size, trial.workload.settings));
   };
-  return circumstances(a) == circumstances(b) && (a.device.host == b.device.host || is_on_gpu(b.trial));
+  return conditions_of(a) == conditions_of(b) && (a.device.host == b.device.host || is_on_gpu(b.trial));
 }
 
 using KeyByConfig = std::map<std::pair<std::string, Config>, std::string>;
 
-/// A final's key also names its field, and a failure's its deadlines, so those tell nothing.
+/// Only successful search trials are used: a final's key also covers the other finalists, and a failure's key
+/// covers its timeouts.
 KeyByConfig keys_of(const std::vector<TrialId>& ids, const std::map<TrialId, const Trial*>& trials) {
   KeyByConfig keys;
   for (const TrialId id : ids) {
@@ -37,8 +38,8 @@ KeyByConfig keys_of(const std::vector<TrialId>& ids, const std::map<TrialId, con
   return keys;
 }
 
-/// A key covers the input, the seed and the code. So one in common shows the same data, and a configuration
-/// under two keys shows a change.
+/// A key covers the input, the seed and the code. A shared key therefore shows that two runs used the same
+/// data, and two keys for one configuration show a change.
 bool measured_alike(const KeyByConfig& known, const KeyByConfig& run) {
   bool overlap = false;
   for (const auto& [config, key] : run) {
@@ -161,8 +162,8 @@ Observed observe(const DeviceTrial& stored, const Store* store, const Gathering&
   if (gathering.complete) gathering.complete(stored.device, observed.trial);
   if (store == nullptr) return observed;
   const TrialId id = stored.trial.id;
-  observed.split = store->split(id);
-  if (observed.split) observed.trace = store->trace(id);
+  observed.breakdown = store->split(id);
+  if (observed.breakdown) observed.trace = store->trace(id);
   if (gathering.counters) observed.counters = store->counters(id);
   observed.energy_j = store->energy(id);
   return observed;

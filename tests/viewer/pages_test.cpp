@@ -5,8 +5,8 @@
 #include "db/location.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/viewer/emulated.hpp"
+#include "viewer/models/chart.hpp"
 #include "viewer/models/results.hpp"
-#include "viewer/models/ticks.hpp"
 
 namespace gtune::viewer {
 namespace {
@@ -97,7 +97,7 @@ TEST_F(Recorded, ABarIsAsLongAsItsTrialTookAndMappedCopiesAreNotShownAsNone) {
 
 TEST_F(Recorded, TheMapStartsOnTheBlocksSidesAndFollowsThePickers) {
   EXPECT_EQ(page(Page::kSpace, kSmooth).charts.at(0).title,
-            "The fastest time per frame, by block_x and block_y");
+            "The shortest time per frame, by block_x and block_y");
   const Chart map = page(Page::kSpace, kSmooth, {{"Across", "depth"}, {"Down", "variant"}}).charts.at(0);
   EXPECT_THAT(labels_of(map.y.ticks), Contains("register_strip"));
   EXPECT_EQ(map.x.title, "depth");
@@ -130,11 +130,11 @@ TEST_F(Recorded, NoHostToHostTrialLiesAboveTheLinksRoof) {
 TEST_F(Recorded, TheTimelineHasTheBaselineAboveTheWinnerOrTheSelectedTrial) {
   EXPECT_THAT(
       page(Page::kTimeline, kEnhance).charts,
-      ElementsAre(Field(&Chart::title, StartsWith("Untuned")), Field(&Chart::title, StartsWith("Winner"))));
+      ElementsAre(Field(&Chart::title, StartsWith("Baseline")), Field(&Chart::title, StartsWith("Winner"))));
   const TrialId managed =
       results.sweep()->best_in(results.sweep()->headline()->workload, MemoryMode::kManaged)->id;
   const Content chosen =
-      results.view({.page = Page::kTimeline, .trial = managed, .picks = {{"Time axes", "the same"}}}).content;
+      results.view({.page = Page::kTimeline, .trial = managed, .picks = {{"Time axes", "shared"}}}).content;
   EXPECT_THAT(labels_of(chosen.charts.at(1).y.ticks), Contains("paging"));
   EXPECT_EQ(full_view(chosen.charts.at(0)).first.high, full_view(chosen.charts.at(1)).first.high);
 }
@@ -145,12 +145,12 @@ TEST_F(Recorded, ScalingJoinsRunsAndMarksWhereTheGpuOvertakesTheCpu) {
   EXPECT_THAT(chart.caption, HasSubstr("From pinned memory the GPU beats the CPU from filter 15x15."));
   EXPECT_THAT(chart.notes, ElementsAre(AllOf(Field(&Note::text, "crossover, pinned"),
                                              Field(&Note::x, chart.x.ticks.at(2).at))));
-  // Only the 7x7 run tuned pageable memory. The others ran just the untuned code there.
+  // Only the 7x7 run tuned pageable memory. The others ran only the baseline there.
   EXPECT_THAT(series_named(chart, "end to end, pageable").points, SizeIs(1));
   EXPECT_THAT(series_named(chart, "constant").points, SizeIs(4));
 }
 
-TEST_F(Recorded, TheUntunedCodeNeverStandsForMemoryThatWasNotTuned) {
+TEST_F(Recorded, TheBaselineCodeNeverStandsForMemoryThatWasNotTuned) {
   EXPECT_THAT(page(Page::kSummary, kFilters).tables.at(0).rows,
               ElementsAre(Contains("on the GPU"), Contains("in pinned memory"), Contains("left to the CPU")));
 }
@@ -185,8 +185,8 @@ TEST_F(Recorded, ATrialOfAnotherRunOpensThatRun) {
   EXPECT_EQ(view.catalogue.run, RunId{7});
 }
 
-TEST_F(Recorded, AProfileHasItsFindingsItsTimelineAndItsTwinToCompare) {
-  EXPECT_EQ(page(Page::kSummary, kSlowProgram).summary.value().headline, "Most to gain: round-trips");
+TEST_F(Recorded, AProfileHasItsFindingsItsTimelineAndItsFixedVersionToCompare) {
+  EXPECT_EQ(page(Page::kSummary, kSlowProgram).summary.value().headline, "Largest speedup: round-trips");
   EXPECT_THAT(labels_of(page(Page::kTimeline, kSlowProgram).charts.at(0).y.ticks),
               IsSupersetOf({"host calls", "upload engine", "download engine", "stream 7"}));
   EXPECT_THAT(page(Page::kCompare, kSlowProgram).charts.at(0).caption, EndsWith("so B is 3.1x slower."));
@@ -329,7 +329,7 @@ TEST_F(Emulated, AmongThousandsOfTrialsASlowOneIsStillHeldAgainstTheFastest) {
       results.view({.page = Page::kTrials, .trial = TrialId{1}}).content.detail.value();
   EXPECT_THAT(
       detail.findings,
-      Contains(Field(&FindingCard::gain,
+      Contains(Field(&FindingCard::speedup,
                      HasSubstr("measured in trial " + std::to_string(static_cast<std::int64_t>(winner))))));
 }
 

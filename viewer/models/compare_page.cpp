@@ -6,8 +6,8 @@
 #include "common/units.hpp"
 #include "profiler/analysis/wording.hpp"
 #include "profiler/stored/sides.hpp"
+#include "viewer/models/breakdown_chart.hpp"
 #include "viewer/models/pages.hpp"
-#include "viewer/models/split_chart.hpp"
 
 namespace gtune::viewer {
 namespace {
@@ -40,7 +40,7 @@ std::string program_of(const StoredRun& run) {
   return at == std::string::npos ? run.run.command : run.run.command.substr(at + separator.size());
 }
 
-/// Of the other profiles, the nearest of those whose command begins most alike.
+/// The other profile whose command has the longest common prefix with this one's. The nearest run wins a tie.
 std::size_t likest_profile(const std::vector<Candidate>& candidates, std::size_t own) {
   const std::string program = program_of(*candidates[own].run);
   const auto likeness = [&](const Candidate& other) {
@@ -73,7 +73,7 @@ struct Line {
 Chart ratios_chart(std::vector<Line> lines) {
   constexpr std::size_t kMostLines = 12;
   Chart chart{"B against A",
-              "Left of the line B is faster. Whiskers are 95% intervals.",
+              "B is faster to the left of the line. Whiskers are 95% intervals.",
               {"B's time as a multiple of A's", Quantity::kRatio, true}};
   chart.wide = true;
   std::ranges::stable_sort(lines, std::greater{},
@@ -161,19 +161,20 @@ void compare_profiles(Content& content, const ComparedSides& sides) {
   std::vector<Line> lines;
   for (const EventRow& row : comparison.rows)
     lines.push_back({row_title(row), &row.difference, {total_text(*row.a), total_text(*row.b)}});
-  std::vector<SplitBar> bars;
+  std::vector<BreakdownBar> bars;
   for (const ComparedSide& side : sides) {
-    const Split steady = side.steady.value_or(Split{});
+    const TimeBreakdown steady = side.steady.value_or(TimeBreakdown{});
     bars.push_back({bars.empty() ? "A" : "B", steady.total_us, steady, {side.title}});
   }
-  Chart& splits =
-      content.charts.emplace_back(split_chart("The steady states", bars, Quantity::kMicroseconds, "time"));
-  splits.caption = steady_text(
-      compare_steady_states(sides[0].steady.value_or(Split{}), sides[1].steady.value_or(Split{})));
+  Chart& splits = content.charts.emplace_back(
+      breakdown_chart("The steady states", bars, Quantity::kMicroseconds, "time"));
+  splits.caption = steady_text(compare_steady_states(sides[0].steady.value_or(TimeBreakdown{}),
+                                                     sides[1].steady.value_or(TimeBreakdown{})));
   add_lines(content, comparison, lines);
   if (lines.empty()) return;
   content.charts.back().wide = false;
-  content.charts.back().caption += " Each is for one launch or copy, unless the table says by-total.";
+  content.charts.back().caption +=
+      " Each ratio is for one launch or copy, unless the table marks it by-total.";
 }
 
 }  // namespace

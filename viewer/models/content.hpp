@@ -6,9 +6,27 @@
 #include "db/records/finding.hpp"
 #include "db/records/trial_index.hpp"
 #include "viewer/models/chart.hpp"
-#include "viewer/models/page.hpp"
+
+#include <cstdint>
+#include "common/enum_names.hpp"
+
+#include "db/records/launch.hpp"
 
 namespace gtune::viewer {
+
+enum class Page : std::uint8_t {
+  kSummary,
+  kTransfers,
+  kSpace,
+  kRoofline,
+  kTimeline,
+  kScaling,
+  kTrials,
+  kCompare
+};
+constexpr auto names_of(Page /*tag*/) {
+  return names("summary", "transfers", "space", "roofline", "timeline", "scaling", "trials", "compare");
+}
 
 /// A choice that a page offers.
 struct Picker {
@@ -17,7 +35,7 @@ struct Picker {
   std::string chosen;
 };
 
-/// By the picker's name. One that is not among the options counts as not made.
+/// The chosen options, by picker name. A choice that is not among the options is ignored.
 using Picks = std::map<std::string, std::string>;
 
 /// Of a TextTable. A program may have thousands of kernels or ranges.
@@ -38,13 +56,13 @@ struct Figure {
 
 struct FindingCard {
   FindingId id = FindingId::kAtLimit;
-  std::string gain;  ///< Empty if there is none.
+  std::string speedup;  ///< Empty if there is none.
   std::string claim;
   std::string advice;
   std::string place;
   std::string numbers;
   Page shown_on = Page::kSummary;
-  std::optional<TrialId> trial;  ///< The one that it is about.
+  std::optional<TrialId> trial;  ///< The trial that the finding is about.
 };
 
 struct Summary {
@@ -53,7 +71,8 @@ struct Summary {
   std::vector<Figure> figures;
   std::vector<FindingCard> findings;
   std::string findings_title = "What limits it, and what to do next";
-  std::string kernel_title;  ///< With the next, of the best kernel alone, beside an end-to-end winner.
+  /// This field and the next describe the best kernel without copies, if the winner was timed end to end.
+  std::string kernel_title;
   std::vector<FindingCard> kernel_findings;
 };
 
@@ -114,5 +133,11 @@ struct Content {
   std::string pick(const Picks& picks, const std::string& name, std::vector<std::string> options,
                    std::size_t usual = 0);
 };
+
+/// "grid 120x68x1, block 16x16x1"
+std::string launch_text(const LaunchShape& shape);
+
+/// One for each launch that was counted, or one that says why none was.
+std::vector<TextTable> counter_tables(const CounterReport& report);
 
 }  // namespace gtune::viewer

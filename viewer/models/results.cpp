@@ -16,7 +16,7 @@ constexpr const char* kHowToBegin =
     "Tune a kernel with `gtune sweep smooth`, or trace a program with `gtune profile -- ./app`. The pages "
     "fill in as it runs.";
 
-/// With a run for each device and family. As in a sweep, a GPU's has its host's CPU too.
+/// Makes a run for each device and family. As in a sweep, a GPU's run includes its host's CPU trials.
 Store store_of(const std::vector<Winner>& winners) {
   Store store = Store::in_memory();
   std::map<std::pair<std::string, std::string>, std::vector<const Winner*>> by_run;
@@ -213,7 +213,7 @@ void Results::show_sweep(const StoredRun& run, const Request& request, View& vie
   view.content = sweep_page(focus, request);
   if (holds_only_winners_)
     view.content.notes.emplace_back(
-        "This file holds only winners. Baselines, traces and limits are in the database.");
+        "This file holds only winners. Baselines, traces and measured peaks are in the database.");
 }
 
 Request Results::request_for(const std::string& subject) {
@@ -251,8 +251,9 @@ View Results::view(const Request& request) try {
   return view;
 } catch (const std::exception& error) {
   forget();
-  return {request.page, Obstacle{"These results cannot be shown", error.what(),
-                                 "The file has not been changed. This page goes away once it can be read."}};
+  return {request.page,
+          Obstacle{"These results cannot be shown", error.what(),
+                   "The file has not been changed. The results will appear when the file can be read."}};
 }
 
 }  // namespace gtune::viewer

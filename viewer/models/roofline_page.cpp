@@ -24,7 +24,8 @@ struct Roof {
   double gbps = 0;
 };
 
-/// For this mix of bytes in and out: neither reading alone nor one direction of the link is as fast as both.
+/// The roofs depend on the mix of input and output bytes, because the peaks for one direction and for both
+/// differ.
 std::vector<Roof> sloping_roofs(const Limits& limits, const Work& work) {
   const auto in = static_cast<double>(work.input_bytes);
   const auto out = static_cast<double>(work.output_bytes);
@@ -32,12 +33,12 @@ std::vector<Roof> sloping_roofs(const Limits& limits, const Work& work) {
   if (limits.contains(limit::kL2)) roofs.push_back({"L2", limits.at(limit::kL2)});
   const char* memory = out < in / 2 && limits.contains(limit::kRead) ? limit::kRead : limit::kMemory;
   if (limits.contains(memory)) roofs.push_back({"memory", limits.at(memory)});
-  double link_ns = 0;
+  double transfer_ns = 0;
   for (const auto& [rate, bytes] :
        {std::pair{limit::kUpload, in}, {limit::kDownload, out}, {limit::kBothWays, in + out}}) {
-    if (limits.contains(rate)) link_ns = std::max(link_ns, bytes / limits.at(rate));
+    if (limits.contains(rate)) transfer_ns = std::max(transfer_ns, bytes / limits.at(rate));
   }
-  if (link_ns > 0) roofs.push_back({carrier_of(limits), (in + out) / link_ns});
+  if (transfer_ns > 0) roofs.push_back({carrier_of(limits), (in + out) / transfer_ns});
   return roofs;
 }
 
@@ -50,21 +51,21 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
   for (const TrialBrief* trial : trials) {
     const double intensity = intensity_of(*trial);
     const double rate = rate_of(*trial);
-    const bool crosses_link = sweep.on_gpu() && trial->memory != MemoryMode::kDevice;
+    const bool is_transfer = sweep.on_gpu() && trial->memory != MemoryMode::kDevice;
     const Colour colour = sweep.colour_of(*trial);
     const bool is_new =
         taken
-            .emplace(colour.variant, crosses_link, std::lround(std::log(intensity) * kCellsPerE),
+            .emplace(colour.variant, is_transfer, std::lround(std::log(intensity) * kCellsPerE),
                      std::lround(std::log(rate) * kCellsPerE))
             .second;
     if (!is_new && trial != focus.selected) continue;
-    Series& series = by_look[{colour.variant, crosses_link}];
+    Series& series = by_look[{colour.variant, is_transfer}];
     if (series.points.empty())
-      series = {crosses_link ? "" : sweep.variant_of(*trial), colour,
-                crosses_link ? Style::kRings : Style::kDots};
+      series = {is_transfer ? "" : sweep.variant_of(*trial), colour,
+                is_transfer ? Style::kRings : Style::kDots};
     Target target = focus.target_of(*trial);
-    target.tip +=
-        fmt::format("\n{} G operations/s at {} a byte", format_number(rate), format_number(intensity));
+    target.tip += fmt::format("\n{} G operations/s at {} operations per byte", format_number(rate),
+                              format_number(intensity));
     series.points.push_back({intensity, rate, std::move(target)});
   }
   std::vector<Series> all;
@@ -74,7 +75,7 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
   return all;
 }
 
-/// With the link's rate that the summary's share of the limit is taken of.
+/// Uses the same transfer peak as the summary's % of peak.
 Limits limits_of(const SweepFocus& focus) {
   const SweepView& sweep = focus.sweep;
   Limits limits = sweep.limits();
@@ -153,18 +154,17 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
     return trial->status != Status::kOk || !sweep.is_own(*trial) || trial->work.operations <= 0 ||
            bytes_of(trial->work) <= 0;
   });
-  if (trials.empty()) return {.notes = {"No trial that passed states its operations and bytes."}};
+  if (trials.empty()) return {.notes = {"No successful trial states its operation and byte counts."}};
   std::set<ElementType> precisions;
   for (const TrialBrief* trial : trials) precisions.insert(sweep.workload_of(*trial).precision);
 
-  Chart chart{
-      "Roofline of " + sweep.run().run.device.name,
-      sweep.limits().empty()
-          ? "No limits are measured on this device, so there are no roofs."
-          : "The gap up to a roof is the most that tuning can gain. Trials that move their data lie under "
-            "the dashed roof. The roofs were measured on this GPU.",
-      {"operations per byte of input and output", Quantity::kNumber, true},
-      {"G operations per second", Quantity::kNumber, true}};
+  Chart chart{"Roofline of " + sweep.run().run.device.name,
+              sweep.limits().empty()
+                  ? "No peaks were measured on this device, so the chart has no roofs."
+                  : "The gap up to a roof is the largest speedup that tuning can give. The dashed roof "
+                    "applies to trials that copy their data. The roofs are this GPU's measured peaks.",
+              {"operations per byte of input and output", Quantity::kNumber, true},
+              {"G operations per second", Quantity::kNumber, true}};
   chart.wide = chart.zooms = true;
   std::vector<Series> series = trial_series(focus, trials);
   Span x{HUGE_VAL, 0};
@@ -188,7 +188,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
   if (const TrialBrief* kernel = sweep.best_for(focus.workload, CallerMemory::kDevice);
       kernel != focus.winner)
     name_trial(kernel, "on the GPU");
-  if (focus.winner != nullptr) name_trial(sweep.baseline_for(*focus.winner), "untuned");
+  if (focus.winner != nullptr) name_trial(sweep.baseline_for(*focus.winner), "baseline");
   name_columns(chart, sweep, trials);
   content.charts.push_back(std::move(chart));
   return content;

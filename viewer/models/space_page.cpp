@@ -5,7 +5,6 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "viewer/models/heat_map.hpp"
 #include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {
@@ -29,7 +28,7 @@ BestByValue best_by_value(const TrialIndex& index, const Briefs& trials) {
   return best;
 }
 
-/// Those that take several values: a block's sides first, and then by how many values they take.
+/// The parameters with several values: block dimensions first, and then by their number of values.
 std::vector<std::string> varied_parameters(const BestByValue& best) {
   std::vector<std::string> varied;
   for (const auto& [parameter, values] : best) {
@@ -42,7 +41,8 @@ std::vector<std::string> varied_parameters(const BestByValue& best) {
 }
 
 Chart effects_chart(const SweepFocus& focus, const BestByValue& best, std::vector<std::string> varied) {
-  // Only some variants have a parameter, so its values are held against the fastest of those.
+  // Only some variants have a given parameter, so its values are compared with the fastest trial of those
+  // variants.
   const auto times_of = [&](const std::string& parameter) {
     Span times_us{HUGE_VAL, 0};
     for (const auto& [value, trial] : best.at(parameter)) {
@@ -57,10 +57,11 @@ Chart effects_chart(const SweepFocus& focus, const BestByValue& best, std::vecto
   std::ranges::stable_sort(varied, std::greater{}, effect_of);
   constexpr std::size_t kMostParameters = 10;
   Chart chart{"Each parameter's effect",
-              "A dot is the fastest trial with that value.",
+              "Each dot is the fastest trial with one value of the parameter.",
               {"time, as a multiple of the best value's", Quantity::kRatio, true}};
   if (varied.size() > kMostParameters) {
-    chart.caption += fmt::format(" {} more matter less.", varied.size() - kMostParameters);
+    chart.caption +=
+        fmt::format(" Not shown: {} parameters with smaller effects.", varied.size() - kMostParameters);
     varied.resize(kMostParameters);
   }
   chart.y = axis_of_rows(varied);
@@ -102,7 +103,7 @@ Chart distribution_chart(const SweepFocus& focus, const Briefs& passed) {
     Pile& pile = bins[static_cast<std::size_t>(bin)][sweep.colour_of(*trial).variant];
     pile = {pile.count + 1, faster_of(pile.fastest, trial), pile.selected || trial == focus.selected};
   }
-  Chart chart{"How the times are spread", "", {"time per frame", Quantity::kMicroseconds, true}, {"trials"}};
+  Chart chart{"Distribution of times", "", {"time per frame", Quantity::kMicroseconds, true}, {"trials"}};
   int tallest = 0;
   for (int bin = 0; bin < kBins; ++bin) {
     const Span times{first_us * std::exp(bin * step), first_us * std::exp((bin + 1) * step)};
@@ -171,15 +172,15 @@ const TrialBrief* same_kernel_among(const Briefs& trials, const SweepFocus& focu
   if (std::ranges::count(trials, focus.selected) > 0) return nullptr;
   const TrialIndex& index = focus.sweep.index();
   const Config kernel = kernel_part(index.config_of(*focus.selected));
-  const TrialBrief* twin = nullptr;
+  const TrialBrief* counterpart = nullptr;
   for (const TrialBrief* trial : trials) {
     const auto has = [&](const auto& choice) {
       const Value* value = index.value_of(*trial, choice.first);
       return value != nullptr && *value == choice.second;
     };
-    if (std::ranges::all_of(kernel, has)) twin = faster_of(twin, trial);
+    if (std::ranges::all_of(kernel, has)) counterpart = faster_of(counterpart, trial);
   }
-  return twin;
+  return counterpart;
 }
 
 /// Leaves the trials with the value that is picked.
@@ -210,10 +211,10 @@ Content space_page(SweepFocus focus, const Picks& picks) {
   narrow(trials, content, picks, "Variant", true,
          [&](const TrialBrief& trial) -> const std::string& { return sweep.variant_of(trial); });
 
-  if (const TrialBrief* twin = same_kernel_among(trials, focus)) {
-    content.notes.push_back(
-        fmt::format("Marked: the selected trial's kernel, as it ran in {} memory.", name(twin->memory)));
-    focus.selected = twin;
+  if (const TrialBrief* counterpart = same_kernel_among(trials, focus)) {
+    content.notes.push_back(fmt::format("The mark shows the selected trial's kernel, as it ran in {} memory.",
+                                        name(counterpart->memory)));
+    focus.selected = counterpart;
   }
   const BestByValue best = best_by_value(sweep.index(), trials);
   const std::vector<std::string> varied = varied_parameters(best);

@@ -1,4 +1,3 @@
-#include "viewer/window/export_dialog.hpp"
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -97,7 +96,7 @@ class ExportDialog : public QDialog {
     save_->setEnabled(false);
     run("-", [this](const QByteArray& text) {
       preview_->setPlainText(QString::fromUtf8(text.left(kMostPreviewBytes)) +
-                             (text.size() > kMostPreviewBytes ? "\n… the file goes on" : ""));
+                             (text.size() > kMostPreviewBytes ? "\n… the file continues" : ""));
       save_->setEnabled(true);
     });
   }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "common/symbol_names.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 namespace {
@@ -47,12 +47,9 @@ Cause cause_by_label(const EventLabel& label) {
       return is_conversion(label.name) ? Cause::kConversion : Cause::kCompute;
     case Activity::kDeviceCopy:
       return Cause::kCompute;
-    case Activity::kUpload:
-    case Activity::kDownload:
-      return is_pageable(label) ? Cause::kPageable : Cause::kLink;
     case Activity::kMigrationUp:
     case Activity::kMigrationDown:
-      return label.name == "prefetch" ? Cause::kLink : Cause::kPaging;
+      return label.name == "prefetch" ? Cause::kTransfer : Cause::kPaging;
     case Activity::kPageFault:
       return Cause::kPaging;
     case Activity::kHostCopy:  // Staging is the price of pageable memory; touching managed pages is not.
@@ -70,7 +67,7 @@ void mark_polls(const LinkedTrace& trace, std::vector<Cause>& causes) {
     }
     row.clear();
   };
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
     if (activity == Activity::kDownload && event.bytes <= kPolledBytes) {
       row.push_back(trace.index_of(event));
@@ -104,13 +101,14 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
 
   std::vector<Cause> causes;
   causes.reserve(trace.events().size());
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
     if (activity == Activity::kKernel && faults.overlaps(event.start_ns, event.end_ns)) {
       causes.push_back(Cause::kFaultingKernel);
     } else {
-      causes.push_back(crosses_link(activity) && event.bytes <= kSmallCopyBytes ? Cause::kSmallCopy
-                                                                                : by_label[event.label]);
+      causes.push_back(is_transfer(activity)
+                           ? cause_of_copy(event.bytes, is_pageable(trace.trace().label_of(event)))
+                           : by_label[event.label]);
     }
   }
   for (const RoundTrip& trip : trips) {
@@ -118,8 +116,8 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
       causes[trace.index_of(*trip.download)] = causes[trace.index_of(*trip.upload)] = Cause::kRoundTrip;
   }
   mark_polls(trace, causes);
-  for (const ProgramEvent& event : trace.events()) {
-    const ProgramEvent* call = crosses_link(trace.activity(event)) ? trace.call_of(event) : nullptr;
+  for (const TraceEvent& event : trace.events()) {
+    const TraceEvent* call = is_transfer(trace.activity(event)) ? trace.call_of(event) : nullptr;
     if (call != nullptr && trace.kind(*call) == CallKind::kCopy)
       causes[trace.index_of(*call)] = causes[trace.index_of(event)];
   }

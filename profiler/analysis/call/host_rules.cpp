@@ -9,8 +9,8 @@
 namespace gtune {
 namespace {
 
-Evidence idle_evidence(const Account& account) {
-  return {"GPU idle", account.exposed_us, Unit::kMicroseconds};
+Evidence idle_evidence(const CauseTime& cause_time) {
+  return {"GPU idle", cause_time.exposed_us, Unit::kMicroseconds};
 }
 
 std::string time_of_each(double time_us, std::int64_t count) {
@@ -21,8 +21,8 @@ std::string time_of_each(double time_us, std::int64_t count) {
 std::string advice_on_waits(const TimeAttribution& attribution) {
   if (attribution[Cause::kSync].count > 0) {
     return "If the host only reports these numbers, keep them on the GPU, and fetch them at the end or every "
-           "many steps (in PyTorch, avoid .item() in the loop). If it decides by them, make that decision in "
-           "a kernel.";
+           "many steps (in PyTorch, avoid .item() in the loop). If the host uses them to make a decision, "
+           "make that decision in a kernel.";
   }
   const std::string needed = " Keep each wait after which the host reads a result or reuses a buffer.";
   if (attribution.streams > 1)
@@ -34,22 +34,22 @@ std::string advice_on_waits(const TimeAttribution& attribution) {
 }  // namespace
 
 Verdict judge_allocations(const CallFacts& facts) {
-  const Account& calls = facts.attribution[Cause::kAllocation];
+  const CauseTime& calls = facts.attribution[Cause::kAllocation];
   if (calls.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kAllocationOverhead, Cause::kAllocation, calls.exposed_us);
   finding.claim = fmt::format(
-      "The GPU is idle for {} of the time while the host allocates and releases, most of all in {}.",
+      "The GPU is idle for {} of the time while the host allocates and frees resources, mostly in {}.",
       facts.share(calls.exposed_us), calls.where.call(facts.trace));
-  finding.evidence = {{"such calls", static_cast<double>(calls.count)}, idle_evidence(calls)};
-  finding.advice = "Allocate once, before the loop, and reuse it.";
+  finding.evidence = {{"allocation calls", static_cast<double>(calls.count)}, idle_evidence(calls)};
+  finding.advice = "Allocate once, before the loop, and reuse the allocation.";
   return finding;
 }
 
 Verdict judge_launches(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 4;
   const TimeAttribution& attribution = facts.attribution;
-  const Account& gaps = attribution[Cause::kLaunch];
-  if (attribution.launches < kFewest || gaps.exposed_us == 0) return {};
+  const CauseTime& gaps = attribution[Cause::kLaunch];
+  if (attribution.launches * facts.repeats < kFewest || gaps.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, gaps.exposed_us);
   finding.claim = fmt::format(
       "Kernels of {} finish sooner than the host can launch the next, so the GPU is idle for {} of the "
@@ -59,19 +59,20 @@ Verdict judge_launches(const CallFacts& facts) {
                       {"kernels", attribution.compute_us(), Unit::kMicroseconds},
                       idle_evidence(gaps)};
   finding.advice =
-      "Capture these launches once in a CUDA graph, and replay that. A graph keeps the arguments that it was "
-      "captured with, so put those that change in device memory. Fusing the kernels would be faster still.";
+      "Capture these launches once in a CUDA graph, and replay the graph. A graph keeps the arguments that "
+      "it was captured with, so put changing values in device memory. Fusing the kernels would be faster "
+      "still.";
   return finding;
 }
 
 Verdict judge_waits(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 3;
   const TimeAttribution& attribution = facts.attribution;
-  const Account& waits = attribution[Cause::kSync];
+  const CauseTime& waits = attribution[Cause::kSync];
   if (attribution.waits < kFewest || waits.exposed_us == 0) return {};
   const double starved_us = waits.exposed_us + attribution.host_work_after_waits_us;
-  // Without them the host runs ahead and hides its launches and its own work too, but gains no more than it
-  // now waits.
+  // Without the waits the host runs ahead, which also hides its launches and its own work. It cannot save
+  // more time than it now spends waiting.
   const auto least_gap = facts.limits.find(limit::kLaunchInGraph);
   const double gaps_us =
       least_gap == facts.limits.end() ? 0 : least_gap->second * static_cast<double>(attribution.launches);
@@ -79,7 +80,8 @@ Verdict judge_waits(const CallFacts& facts) {
   Finding finding =
       facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, attribution.waiting_us));
   finding.claim = fmt::format(
-      "The host waits for the GPU every {}, and the GPU then waits {} for its next work: {} of the time.",
+      "The host waits for the GPU every {}, and the GPU then waits {} for its next work. Those gaps take {} "
+      "of the time.",
       time_of_each(attribution.total_us, attribution.waits), time_of_each(starved_us, attribution.waits),
       facts.share(starved_us));
   finding.evidence = {{"waits", static_cast<double>(attribution.waits)},
@@ -90,31 +92,32 @@ Verdict judge_waits(const CallFacts& facts) {
 }
 
 Verdict judge_host_work(const CallFacts& facts) {
-  const Account& work = facts.attribution[Cause::kHost];
+  const CauseTime& work = facts.attribution[Cause::kHost];
   if (work.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kHostBound, Cause::kHost, work.exposed_us);
   finding.claim = fmt::format(
-      "The GPU is idle for {} of the time while the thread that feeds it does other things, for {} at a "
-      "stretch.",
+      "The GPU is idle for {} of the time while the thread that launches its work runs host code, for {} at "
+      "a time.",
       facts.share(work.exposed_us), time_of_each(work.exposed_us, work.count));
-  finding.evidence = {{"stretches", static_cast<double>(work.count)}, idle_evidence(work)};
+  finding.evidence = {{"idle periods", static_cast<double>(work.count)}, idle_evidence(work)};
   finding.advice =
-      "Take that work off this thread: move it to the GPU, or to other threads while the GPU runs. Do it "
-      "once beforehand only if its result is the same in every pass.";
+      "Move that host code to the GPU, or to other threads that run while the GPU does. Do it once before "
+      "the loop only if its result is the same in every iteration.";
   return finding;
 }
 
 Verdict judge_conversions(const CallFacts& facts) {
-  const Account& conversions = facts.attribution[Cause::kConversion];
-  // With no kernel to fold them into, converting is the program's job.
-  const Account& others = facts.attribution[Cause::kCompute];
+  const CauseTime& conversions = facts.attribution[Cause::kConversion];
+  // If there is no other kernel to fuse them into, the conversions are the program's real work.
+  const CauseTime& others = facts.attribution[Cause::kCompute];
   if (conversions.count == 0 || 10 * others.exposed_us < conversions.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);
   finding.claim = fmt::format(
-      "Kernels that, going by their names, only change the data's type or layout take {} of the time.",
+      "Conversion kernels take {} of the time. Their names suggest that they only change the data's type or "
+      "layout.",
       facts.share(conversions.exposed_us));
   finding.evidence = {{"conversions", static_cast<double>(conversions.count)},
-                      {"their time", conversions.exposed_us, Unit::kMicroseconds},
+                      {"conversion time", conversions.exposed_us, Unit::kMicroseconds},
                       {"other kernels", others.exposed_us, Unit::kMicroseconds}};
   finding.advice =
       "Convert the data inside the kernel that uses it, or keep it in one layout. Keeping it in one type "

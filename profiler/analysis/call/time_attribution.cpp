@@ -9,7 +9,7 @@
 namespace gtune {
 namespace {
 
-/// An interpreter takes up to this long to get from one launch to the next. More is work of the host's own.
+/// An interpreter takes up to this long between two launches. A longer gap counts as the host's own work.
 constexpr std::int64_t kHostWorkNs = 50'000;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
@@ -18,7 +18,7 @@ constexpr std::int64_t kPagingPauseNs = 1'000'000;
 /// copy's call from 3.5 to 4.8.
 constexpr double kTracingPerLaunch = 0.65;
 constexpr double kTracingPerCopy = 0.35;
-/// There the driver took 4 to 9 us longer for each record of a fault or a migration.
+/// On an H100 the driver took 4 to 9 us longer for each record of a fault or a migration.
 constexpr double kTracingPerPaging = 1.5;
 
 constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
@@ -30,13 +30,13 @@ bool is_tracers_work(const EventLabel& label) {
          (label.name == "tracing" || label.name == "trace buffers" || label.name == "instrumenting");
 }
 
-class Bookkeeper {
+class TimeAttributor {
  public:
-  Bookkeeper(const LinkedTrace& trace, const Windows& windows)
+  TimeAttributor(const LinkedTrace& trace, const Windows& windows)
       : trace_{trace},
         windows_{windows},
         running_{trace.trace().window.start_ns, [this](std::int64_t from, std::int64_t to) {
-                   book({from, to});
+                   attribute({from, to});
                  }} {
     const std::vector<RoundTrip> trips = round_trips_of(trace);
     causes_ = causes_of(trace, trips);
@@ -46,7 +46,7 @@ class Bookkeeper {
   }
 
   TimeAttribution run(double launch_us) && {
-    for (const ProgramEvent& event : trace_.events()) {
+    for (const TraceEvent& event : trace_.events()) {
       if (trace_.activity(event) == Activity::kApiCall) {
         last_call_ = &event;
         if (starts_within(windows_, event)) count_call(event);
@@ -70,9 +70,9 @@ class Bookkeeper {
          {std::pair{Cause::kSmallCopy, kTracingPerCopy}, {Cause::kPaging, kTracingPerPaging}})
       exposed_tracing_[static_cast<std::size_t>(cause)] =
           static_cast<double>(attribution_[cause].count) * cost;
-    for (std::size_t i = 0; i < attribution_.accounts.size(); ++i) {
-      // The estimate is rough, so it may never explain a cause away.
-      double& exposed_us = attribution_.accounts[i].exposed_us;
+    for (std::size_t i = 0; i < attribution_.by_cause.size(); ++i) {
+      // The estimate of tracing overhead is rough, so it must never remove all of a cause's time.
+      double& exposed_us = attribution_.by_cause[i].exposed_us;
       const double tracing_us = std::min(exposed_us * 2 / 3, exposed_tracing_[i] * launch_us);
       exposed_us -= tracing_us;
       attribution_.tracing_us += tracing_us;
@@ -87,7 +87,7 @@ class Bookkeeper {
     std::int64_t waiting_ns = 0;
   };
 
-  [[nodiscard]] Cause cause(const ProgramEvent& event) const { return causes_[trace_.index_of(event)]; }
+  [[nodiscard]] Cause cause(const TraceEvent& event) const { return causes_[trace_.index_of(event)]; }
 
   void count_round_trip(const RoundTrip& trip) {
     RoundTripCounts& counts = attribution_.round_trips;
@@ -98,14 +98,14 @@ class Bookkeeper {
     if (trip.edit != HostEdit::kSeen && trip.spans_gpu_work) counts.span_gpu_work = true;
   }
 
-  void count_call(const ProgramEvent& call) {
+  void count_call(const TraceEvent& call) {
     const CallKind kind = trace_.kind(call);
     if (kind == CallKind::kAllocation) ++attribution_[Cause::kAllocation].count;
     if (kind == CallKind::kLaunch) {
       ++attribution_.launches;
       ++threads_[call.lane].launches;
     } else if (kind == CallKind::kWait || cause(call) == Cause::kSync) {
-      const ProgramEvent* before = trace_.call_before(call);
+      const TraceEvent* before = trace_.call_before(call);
       // A fetch and the wait for it are one wait, and so is a loop of queries.
       if (before == nullptr || (trace_.kind(*before) != CallKind::kWait && cause(*before) != Cause::kSync))
         ++attribution_.waits;
@@ -113,12 +113,12 @@ class Bookkeeper {
     }
   }
 
-  void count_work(const ProgramEvent& work) {
-    Account& account = attribution_[cause(work)];
+  void count_work(const TraceEvent& work) {
+    CauseTime& cause_time = attribution_[cause(work)];
     const Activity activity = trace_.activity(work);
     if (activity == Activity::kHostCopy) return;
-    ++account.count;
-    account.busy_us += in_us(work.duration_ns());
+    ++cause_time.count;
+    cause_time.busy_us += in_us(work.duration_ns());
     if (activity == Activity::kKernel) {
       ++attribution_.kernels;
       kernel_lanes_.insert(work.lane);
@@ -130,8 +130,8 @@ class Bookkeeper {
     const bool up = activity == Activity::kUpload || activity == Activity::kMigrationUp;
     const bool pageable = is_pageable(trace_.trace().label_of(work));
     auto traffic = std::ranges::find_if(
-        account.traffic, [&](const Traffic& t) { return t.up == up && t.pageable == pageable; });
-    if (traffic == account.traffic.end()) traffic = account.traffic.insert(traffic, {up, pageable});
+        cause_time.traffic, [&](const Traffic& t) { return t.up == up && t.pageable == pageable; });
+    if (traffic == cause_time.traffic.end()) traffic = cause_time.traffic.insert(traffic, {up, pageable});
     ++traffic->count;
     if (!std::exchange(in_a_row_[static_cast<std::size_t>(cause(work))][up ? 1 : 0], true)) ++traffic->rows;
     traffic->bytes += work.bytes;
@@ -139,12 +139,12 @@ class Bookkeeper {
   }
 
   /// A storm is the faults of one kernel, or those of the host.
-  [[nodiscard]] std::int64_t end_of_paging_ns(const ProgramEvent& paging) const {
-    const auto is_hosts = [&](const ProgramEvent& event) {
+  [[nodiscard]] std::int64_t end_of_paging_ns(const TraceEvent& paging) const {
+    const auto is_hosts = [&](const TraceEvent& event) {
       return trace_.activity(event) == Activity::kMigrationDown;
     };
     for (std::size_t i = trace_.index_of(paging) + 1; i < causes_.size(); ++i) {
-      const ProgramEvent& later = trace_.events()[i];
+      const TraceEvent& later = trace_.events()[i];
       if (later.start_ns > paging.end_ns + kPagingPauseNs || is_compute(causes_[i])) break;
       if (causes_[i] != Cause::kPaging) continue;
       return is_hosts(later) == is_hosts(paging) ? std::max(paging.end_ns, later.start_ns) : paging.end_ns;
@@ -152,7 +152,7 @@ class Bookkeeper {
     return paging.end_ns;
   }
 
-  void add_work(const ProgramEvent& work) {
+  void add_work(const TraceEvent& work) {
     next_ = &work;
     const std::int64_t end_ns = cause(work) == Cause::kPaging ? end_of_paging_ns(work) : work.end_ns;
     running_.add(work.start_ns, end_ns, cause(work));
@@ -161,11 +161,11 @@ class Bookkeeper {
     if (starts_within(windows_, work)) count_work(work);
   }
 
-  void charge(Cause cause, Window stretch, const Spot& spot) {
-    std::int64_t cost_ns = stretch.duration_ns() > 0 ? overlap_ns(windows_, stretch) : 0;
+  void charge(Cause cause, Window interval, const Spot& spot) {
+    std::int64_t cost_ns = interval.duration_ns() > 0 ? overlap_ns(windows_, interval) : 0;
     if (cost_ns == 0) return;
     if (spot.gpu_idle) {
-      const std::int64_t tracing_ns = std::min(cost_ns, overlap_ns(tracers_work_[spot.call->lane], stretch));
+      const std::int64_t tracing_ns = std::min(cost_ns, overlap_ns(tracers_work_[spot.call->lane], interval));
       attribution_.tracing_us += in_us(tracing_ns);
       cost_ns -= tracing_ns;
     }
@@ -173,43 +173,42 @@ class Bookkeeper {
     attribution_[cause].where.note(spot, cost_ns);
   }
 
-  void book(Window stretch) {
+  void attribute(Window interval) {
     for (std::size_t i = 0; i < latest_.size(); ++i) {
       const auto cause = static_cast<Cause>(i);
       if (!running_.any(cause)) continue;
       // Paging has no call of its own, so it is placed by the kernel that meets it.
       const bool stalls_kernel = cause == Cause::kPaging && running_.any(Cause::kFaultingKernel);
-      const ProgramEvent* work =
-          latest_[stalls_kernel ? static_cast<std::size_t>(Cause::kFaultingKernel) : i];
-      const ProgramEvent* call = trace_.call_of(*work);
-      if (call == nullptr) return charge(cause, stretch, {work, last_call_, stretch.start_ns});
-      return charge(cause, stretch, {work, call, call->start_ns});
+      const TraceEvent* work = latest_[stalls_kernel ? static_cast<std::size_t>(Cause::kFaultingKernel) : i];
+      const TraceEvent* call = trace_.call_of(*work);
+      if (call == nullptr) return charge(cause, interval, {work, last_call_, interval.start_ns});
+      return charge(cause, interval, {work, call, call->start_ns});
     }
-    if (overlap_ns(windows_, stretch) > 0) book_idleness(stretch);
+    if (overlap_ns(windows_, interval) > 0) attribute_idle_time(interval);
   }
 
   /// Work that was launched long before waits for the GPU or for another stream, not for the host.
-  static bool is_queued(const ProgramEvent& launch, Window gap) {
+  static bool is_queued(const TraceEvent& launch, Window gap) {
     return launch.end_ns < gap.start_ns - kHostWorkNs;
   }
 
-  /// Who pays for the microseconds in which the host gets from one piece of work to the next.
+  /// The cause of the short gap while the host moves from one piece of work to the next.
   struct Turnaround {
     Cause cause = Cause::kUnexplained;
-    const ProgramEvent* call = nullptr;  ///< The one to blame.
+    const TraceEvent* call = nullptr;  ///< The call that caused the gap.
   };
 
-  [[nodiscard]] Turnaround turnaround_of(Window gap, const ProgramEvent& launch) const {
+  [[nodiscard]] Turnaround turnaround_of(Window gap, const TraceEvent& launch) const {
     for (const Cause transfer :
-         {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kLink}) {
-      for (const ProgramEvent* neighbour : {last_to_end_, next_}) {
+         {Cause::kRoundTrip, Cause::kSync, Cause::kSmallCopy, Cause::kPageable, Cause::kTransfer}) {
+      for (const TraceEvent* neighbour : {last_to_end_, next_}) {
         if (neighbour == nullptr || cause(*neighbour) != transfer) continue;
-        const ProgramEvent* call = trace_.call_of(*neighbour);
+        const TraceEvent* call = trace_.call_of(*neighbour);
         return {transfer, call != nullptr ? call : &launch};
       }
     }
     if (is_queued(launch, gap)) return {Cause::kUnexplained, &launch};
-    for (const ProgramEvent* call = &launch; call != nullptr && call->end_ns > gap.start_ns;
+    for (const TraceEvent* call = &launch; call != nullptr && call->end_ns > gap.start_ns;
          call = trace_.call_before(*call)) {
       if (trace_.kind(*call) == CallKind::kWait) return {Cause::kSync, call};
     }
@@ -218,7 +217,7 @@ class Bookkeeper {
   }
 
   /// Absent if it is part of the turnaround.
-  [[nodiscard]] std::optional<Cause> own_cause(const ProgramEvent& call, Window idle) const {
+  [[nodiscard]] std::optional<Cause> own_cause(const TraceEvent& call, Window idle) const {
     const CallKind kind = trace_.kind(call);
     if (kind == CallKind::kAllocation) return Cause::kAllocation;
     if (cause(call) != Cause::kUnexplained) return cause(call);
@@ -227,12 +226,12 @@ class Bookkeeper {
   }
 
   /// Walks back along the thread that ends the gap.
-  void book_idleness(Window gap) {
-    const ProgramEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
-    const ProgramEvent* call = launch != nullptr ? launch : last_call_;
+  void attribute_idle_time(Window gap) {
+    const TraceEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
+    const TraceEvent* call = launch != nullptr ? launch : last_call_;
     if (call == nullptr) return charge(Cause::kUnexplained, gap, {});
     const Turnaround turnaround = turnaround_of(gap, *call);
-    const ProgramEvent* work = next_ != nullptr ? next_ : last_to_end_;
+    const TraceEvent* work = next_ != nullptr ? next_ : last_to_end_;
     const double host_work_before_us = attribution_[Cause::kHost].exposed_us;
 
     const auto within = [&](std::int64_t from, std::int64_t to) {
@@ -265,7 +264,7 @@ class Bookkeeper {
                 queued, call->start_ns);
     }
     while (call != nullptr && call->end_ns > gap.start_ns) {
-      const ProgramEvent* before = trace_.call_before(*call);
+      const TraceEvent* before = trace_.call_before(*call);
       const std::int64_t free_ns = before != nullptr ? before->end_ns : trace_.trace().window.start_ns;
       const Window idle = within(std::max(call->start_ns, free_ns), call->end_ns);
       charge_at(own_cause(*call, idle), idle, call->start_ns);
@@ -279,25 +278,25 @@ class Bookkeeper {
   const LinkedTrace& trace_;
   const Windows& windows_;
   std::vector<Cause> causes_;
-  Stretches<std::int64_t, Cause> running_;
+  IntervalWalker<Cause> running_;
   TimeAttribution attribution_;
 
-  std::array<const ProgramEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
-  const ProgramEvent* last_to_end_ = nullptr;
-  const ProgramEvent* next_ = nullptr;  ///< The work up to which stretches are being booked.
-  const ProgramEvent* last_call_ = nullptr;
+  std::array<const TraceEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
+  const TraceEvent* last_to_end_ = nullptr;
+  const TraceEvent* next_ = nullptr;  ///< Time is being attributed up to this work.
+  const TraceEvent* last_call_ = nullptr;
   std::array<std::array<bool, 2>, static_cast<std::size_t>(Cause::kAllocation)> in_a_row_{};  ///< Down, up.
   std::map<std::uint32_t, Thread> threads_;
   std::set<std::uint32_t> kernel_lanes_;
 
   std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.
-  const ProgramEvent* last_exposed_ = nullptr;     ///< The last call that the GPU had to wait for.
+  const TraceEvent* last_exposed_ = nullptr;       ///< The last call that the GPU had to wait for.
   std::array<double, static_cast<std::size_t>(Cause::kCount)> exposed_tracing_{};  ///< In launches, by cause.
 };
 
 }  // namespace
 
-std::int64_t Account::bytes() const {
+std::int64_t CauseTime::bytes() const {
   std::int64_t sum = 0;
   for (const Traffic& part : traffic) sum += part.bytes;
   return sum;
@@ -311,7 +310,7 @@ double TimeAttribution::compute_us() const {
 
 TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits) {
   const auto launch = limits.find(limit::kLaunchQueued);
-  return Bookkeeper{trace, windows}.run(launch == limits.end() ? 0 : launch->second);
+  return TimeAttributor{trace, windows}.run(launch == limits.end() ? 0 : launch->second);
 }
 
 }  // namespace gtune

@@ -12,16 +12,20 @@ namespace {
 /// Copies of this size are long enough to hide what it takes to start them.
 constexpr double kAmpleCopyBytes = 2 << 20;
 
-/// Of `copies` equal copies that move a traffic's bytes. Absent without limits.
+/// The time to move a traffic's bytes in `copies` equal copies. Absent without measured peaks.
 std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pageable, const Limits& limits) {
   const auto one_us = copy_time_us(traffic.up, pageable, static_cast<double>(traffic.bytes) / copies, limits);
-  return one_us ? std::optional{*one_us * copies} : std::nullopt;
+  if (one_us) return *one_us * copies;
+  // The first versions stored only the peak rates, which hold for pinned memory.
+  const auto rate = limits.find(traffic.up ? limit::kUpload : limit::kDownload);
+  if (pageable || rate == limits.end()) return std::nullopt;
+  return static_cast<double>(traffic.bytes) / rate->second / 1e3;
 }
 
 template <class Estimate>
-std::optional<double> sum_over(const Account& account, const Estimate& estimate) {
+std::optional<double> sum_over(const CauseTime& cause_time, const Estimate& estimate) {
   double sum_us = 0;
-  for (const Traffic& traffic : account.traffic) {
+  for (const Traffic& traffic : cause_time.traffic) {
     const std::optional<double> part_us = estimate(traffic);
     if (!part_us) return std::nullopt;
     sum_us += *part_us;
@@ -29,32 +33,33 @@ std::optional<double> sum_over(const Account& account, const Estimate& estimate)
   return sum_us;
 }
 
-std::vector<Evidence> traffic_evidence(const char* things, const Account& account) {
-  return {{things, static_cast<double>(account.count)},
-          {"moved", static_cast<double>(account.bytes()), Unit::kBytes},
-          {"time with no kernel running", account.exposed_us, Unit::kMicroseconds}};
+std::vector<Evidence> traffic_evidence(const char* things, const CauseTime& cause_time) {
+  return {{things, static_cast<double>(cause_time.count)},
+          {"moved", static_cast<double>(cause_time.bytes()), Unit::kBytes},
+          {"time with no kernel running", cause_time.exposed_us, Unit::kMicroseconds}};
 }
 
 double gigabytes_per_second(std::int64_t bytes, double time_us) {
   return static_cast<double>(bytes) / time_us / 1e3;
 }
 
-/// The least that the large pinned copies take, if both directions run at once and nothing lies between them.
-double least_link_us(const Account& link, const Limits& limits) {
+/// The shortest time for the large pinned copies, if both directions run at once with no gaps.
+double least_transfer_us(const CauseTime& transfers, const Limits& limits) {
   double least_us = 0;
-  for (const Traffic& traffic : link.traffic) {
+  for (const Traffic& traffic : transfers.traffic) {
     const auto rate = limits.find(traffic.up ? limit::kUpload : limit::kDownload);
     least_us =
         std::max(least_us, rate == limits.end() ? traffic.busy_us
                                                 : static_cast<double>(traffic.bytes) / rate->second / 1e3);
   }
   const auto both = limits.find(limit::kBothWays);
-  return both == limits.end() ? least_us
-                              : std::max(least_us, static_cast<double>(link.bytes()) / both->second / 1e3);
+  return both == limits.end()
+             ? least_us
+             : std::max(least_us, static_cast<double>(transfers.bytes()) / both->second / 1e3);
 }
 
-/// A benchmark that works in place makes nothing but round trips, and what else ails its copies is worth
-/// telling too.
+/// In a benchmark that works in place, every copy is part of a round trip. The other problems of those copies
+/// are still worth reporting.
 Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
   const std::vector<Traffic>& trips = attribution[Cause::kRoundTrip].traffic;
   const auto is_alike = [&](const Traffic& traffic) {
@@ -68,7 +73,7 @@ Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
 /// Copies in a row merge as they are. Those with kernels between them have to be batched.
 bool comes_in_rows(const Traffic& traffic) { return traffic.rows > 0 && traffic.count >= 4 * traffic.rows; }
 
-/// It claims no more about the host's writes than the tracer saw, and nothing about its reads.
+/// The advice claims only what the tracer saw of the host's writes, and nothing about the host's reads.
 std::string advice_on_round_trips(const RoundTripCounts& trips) {
   const std::int64_t all = trips.unchanged + trips.like_unchanged + trips.unknown;
   std::string advice;
@@ -91,17 +96,17 @@ std::string advice_on_round_trips(const RoundTripCounts& trips) {
   return advice;
 }
 
-/// On a board that shares its memory with the host, no copy is worth pinning or overlapping.
+/// On an embedded device that shares the host's memory, copies should be removed, not pinned or overlapped.
 Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
-  const Account& copies = facts.attribution[cause];
+  const CauseTime& copies = facts.attribution[cause];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(id, cause, copies.exposed_us);
-  finding.claim =
-      fmt::format("Copies take {} of the time, though this board shares its memory with the host.",
-                  facts.share(copies.exposed_us));
+  finding.claim = fmt::format(
+      "Copies take {} of the time, although this embedded device shares its memory with the host.",
+      facts.share(copies.exposed_us));
   finding.evidence = traffic_evidence("copies", copies);
   finding.advice =
-      "Drop the copies: give the kernels mapped (cudaHostAlloc) or managed memory. Host and GPU then share "
+      "Remove the copies: give the kernels mapped (cudaHostAlloc) or managed memory. Host and GPU then share "
       "one buffer, so synchronise before the host touches it.";
   return finding;
 }
@@ -112,15 +117,15 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
   if (shares_memory(facts.limits))
     return needless_copies(facts, FindingId::kPageableCopies, Cause::kPageable);
   const Cause cause = or_round_trips(facts.attribution, Cause::kPageable);
-  const Account& copies = facts.attribution[cause];
+  const CauseTime& copies = facts.attribution[cause];
   const auto pinned_us = sum_over(copies, [&](const Traffic& traffic) {
     return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.limits);
   });
   if (copies.count == 0 || !pinned_us || *pinned_us >= copies.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kPageableCopies, cause, copies.exposed_us - *pinned_us);
   finding.claim = fmt::format(
-      "Copies to and from pageable memory take {} of the time. The host stages them, at {} GB/s where pinned "
-      "memory gives {}.",
+      "Copies to and from pageable memory take {} of the time. The host stages them, so they reach {} GB/s. "
+      "Pinned memory reaches {} GB/s.",
       facts.share(copies.exposed_us), format_number(gigabytes_per_second(copies.bytes(), copies.exposed_us)),
       format_number(gigabytes_per_second(copies.bytes(), *pinned_us)));
   finding.evidence = traffic_evidence("pageable copies", copies);
@@ -135,25 +140,29 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
 
 Verdict judge_small_copies(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 8;
-  const Account& copies = facts.attribution[Cause::kSmallCopy];
+  const CauseTime& copies = facts.attribution[Cause::kSmallCopy];
   const auto merged_us = sum_over(copies, [&](const Traffic& traffic) {
     const double merged = comes_in_rows(traffic)
                               ? static_cast<double>(traffic.rows)
-                              : std::max(1.0, static_cast<double>(traffic.bytes) / kAmpleCopyBytes);
+                              : std::max(1 / static_cast<double>(facts.repeats),
+                                         static_cast<double>(traffic.bytes) / kAmpleCopyBytes);
     return time_as_us(traffic, merged, traffic.pageable, facts.limits);
   });
-  if (copies.count < kFewest || !merged_us) return {};
-  Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy, copies.exposed_us - *merged_us);
+  if (copies.count * facts.repeats < kFewest) return {};
+  Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy,
+                                  merged_us ? copies.exposed_us - *merged_us : 0);
   finding.claim = fmt::format(
-      "Small copies take {} of the time. They average {} and cost {} each, nearly all of it in starting "
-      "them.",
+      "Small copies take {} of the time. On average each moves {} and takes {}, which is nearly all fixed "
+      "overhead.",
       facts.share(copies.exposed_us), format_bytes(copies.bytes() / copies.count),
       format_time(copies.exposed_us / static_cast<double>(copies.count)));
   finding.evidence = traffic_evidence("small copies", copies);
-  finding.evidence.push_back(
-      {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+  if (merged_us)
+    finding.evidence.push_back(
+        {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kLimits});
   finding.advice =
-      "Lay the pieces side by side in one host buffer and move them in one copy (cudaMemcpy2D for rows).";
+      "Put the pieces next to each other in one host buffer, and move them in one copy (cudaMemcpy2D for "
+      "rows).";
   if (!std::ranges::all_of(copies.traffic, comes_in_rows))
     finding.advice +=
         " Kernels run between these copies, so merge only those whose data does not depend on the kernels in "
@@ -162,11 +171,12 @@ Verdict judge_small_copies(const CallFacts& facts) {
 }
 
 Verdict judge_round_trips(const CallFacts& facts) {
-  const Account& copies = facts.attribution[Cause::kRoundTrip];
+  const CauseTime& copies = facts.attribution[Cause::kRoundTrip];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, copies.exposed_us);
   finding.claim = fmt::format(
-      "Results go down to the host and straight back up from the same buffer, which takes {} of the time.",
+      "Results are downloaded and then at once uploaded again from the same buffer. These copies take {} of "
+      "the time.",
       facts.share(copies.exposed_us));
   finding.evidence = traffic_evidence("copies in round trips", copies);
   const RoundTripCounts& trips = facts.attribution.round_trips;
@@ -177,76 +187,75 @@ Verdict judge_round_trips(const CallFacts& facts) {
 
 Verdict judge_overlap(const CallFacts& facts) {
   constexpr double kChunks = 8;
-  const Cause cause = or_round_trips(facts.attribution, Cause::kLink);
-  const Account& link = facts.attribution[cause];
+  const Cause cause = or_round_trips(facts.attribution, Cause::kTransfer);
+  const CauseTime& transfers = facts.attribution[cause];
   const double compute_us = facts.attribution.compute_us();
-  const double now_us = link.exposed_us + compute_us;
-  const double in_turn_us = link.busy_us + compute_us;
-  const double slowest_us = std::max(compute_us, least_link_us(link, facts.limits));
+  const double now_us = transfers.exposed_us + compute_us;
+  const double in_turn_us = transfers.busy_us + compute_us;
+  const double slowest_us = std::max(compute_us, least_transfer_us(transfers, facts.limits));
   const bool mostly_hidden = in_turn_us - now_us >= (in_turn_us - slowest_us) / 2;
-  if (link.count == 0 || mostly_hidden || shares_memory(facts.limits)) return {};
+  if (transfers.count == 0 || mostly_hidden || !facts.attribution.is_overlap_known ||
+      shares_memory(facts.limits))
+    return {};
   // A pipeline has to fill and to drain.
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
   Finding finding = facts.finding(FindingId::kNoOverlap, cause, now_us - pipelined_us);
   finding.claim = fmt::format(
-      "Copies ({} of the time) and kernels ({}) take turns, though the GPU can upload, compute and download "
-      "at once.",
-      facts.share(link.exposed_us), facts.share(compute_us));
-  finding.evidence = traffic_evidence("transfers", link);
+      "Copies ({} of the time) and kernels ({}) run one after another, although the GPU can upload, compute "
+      "and download at the same time.",
+      facts.share(transfers.exposed_us), facts.share(compute_us));
+  finding.evidence = traffic_evidence("transfers", transfers);
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.evidence.push_back(
       {"the slowest stage alone", slowest_us, Unit::kMicroseconds, EvidenceSource::kLimits});
   finding.advice =
-      "If parts of the data can be computed independently, cut the work into eight or more such chunks, and "
+      "If parts of the data can be computed independently, divide the work into eight or more chunks, and "
       "spread them over three streams with cudaMemcpyAsync.";
   return finding;
 }
 
-Verdict judge_link(const CallFacts& facts) {
-  if (shares_memory(facts.limits)) return needless_copies(facts, FindingId::kTransferBound, Cause::kLink);
-  const Account& link = facts.attribution[Cause::kLink];
+Verdict judge_transfers(const CallFacts& facts) {
+  if (shares_memory(facts.limits)) return needless_copies(facts, FindingId::kTransferBound, Cause::kTransfer);
+  const CauseTime& transfers = facts.attribution[Cause::kTransfer];
   const double compute_us = facts.attribution.compute_us();
-  if (link.count == 0 || compute_us == 0) return {};
+  if (transfers.count == 0 || compute_us == 0) return {};
   // Where overlap would hide a good part of the copies, that is the change to make first.
   const Verdict overlap = judge_overlap(facts);
-  const double least_ratio = overlap && overlap->gain() >= kLeastSpeedup ? 3 : 1.2;
-  const double link_us = std::max(least_link_us(link, facts.limits), link.busy_us / 2);
-  if (link_us < least_ratio * compute_us) return {};
-  Finding finding = facts.finding(FindingId::kTransferBound, Cause::kLink, link.exposed_us);
+  const double least_ratio = overlap && overlap->speedup() >= kLeastSpeedup ? 3 : 1.2;
+  const double transfer_us = std::max(least_transfer_us(transfers, facts.limits), transfers.busy_us / 2);
+  if (transfer_us < least_ratio * compute_us) return {};
+  Finding finding = facts.finding(FindingId::kTransferBound, Cause::kTransfer, transfers.exposed_us);
   finding.claim = fmt::format(
-      "The link to the host sets the pace: transfers alone take {} of the time and kernels {}, so a faster "
-      "kernel would gain little.",
-      facts.share(link.exposed_us), facts.share(compute_us));
-  finding.evidence = traffic_evidence("transfers", link);
-  finding.evidence.push_back(
-      {"their rate", gigabytes_per_second(link.bytes(), link.busy_us), Unit::kGigabytesPerSecond});
+      "The host interconnect is the bottleneck. Transfers take {} of the time and kernels take {}, so a "
+      "faster kernel would help little.",
+      facts.share(transfers.exposed_us), facts.share(compute_us));
+  finding.evidence = traffic_evidence("transfers", transfers);
+  finding.evidence.push_back({"transfer rate", gigabytes_per_second(transfers.bytes(), transfers.busy_us),
+                              Unit::kGigabytesPerSecond});
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.advice =
       facts.attribution.round_trips.edited > 0
-          ? "The host edits the data between its download and its upload, so the copies cannot just be "
-            "dropped. Make those edits in a kernel, or copy only the elements that the host reads and writes."
+          ? "The host edits the data between its download and its upload, so the copies cannot simply be "
+            "removed. Make those edits in a kernel, or copy only the elements that the host reads and writes."
           : "Upload only what the host has changed, and download only what it reads. A narrower type moves "
             "fewer bytes too, at a cost in precision.";
   return finding;
 }
 
-Verdict judge_link_limit(const CallFacts& facts) {
-  constexpr double kAtLimit = 0.85;
-  const double least_us = least_link_us(facts.attribution[Cause::kLink], facts.limits);
-  if (shares_memory(facts.limits) || !facts.limits.contains(limit::kBothWays) ||
-      least_us <= kAtLimit * facts.attribution.total_us)
-    return {};
-  Finding finding = facts.finding(FindingId::kAtLimit, Cause::kLink, 0);
-  finding.claim =
-      fmt::format("The link to the host runs at {} of its measured limit throughout.", facts.share(least_us));
-  finding.evidence = {{"moved", static_cast<double>(facts.attribution[Cause::kLink].bytes()), Unit::kBytes},
-                      {"the least that takes", least_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
-  finding.advice = "Only moving fewer bytes will help.";
-  return finding;
+Verdict judge_transfer_peak(const CallFacts& facts) {
+  if (!facts.limits.contains(limit::kBothWays)) return {};
+  const CauseTime& transfers = facts.attribution[Cause::kTransfer];
+  Verdict verdict =
+      judge_end_to_end_peak({least_transfer_us(transfers, facts.limits), carrier_of(facts.limits)},
+                            facts.attribution.total_us, facts.limits);
+  if (!verdict) return {};
+  verdict->evidence.push_back({"moved", static_cast<double>(transfers.bytes()), Unit::kBytes});
+  verdict->place = transfers.where.place(facts.trace);
+  return verdict;
 }
 
 Verdict judge_page_faults(const CallFacts& facts) {
-  const Account& paging = facts.attribution[Cause::kPaging];
+  const CauseTime& paging = facts.attribution[Cause::kPaging];
   const auto copied_us = sum_over(paging, [&](const Traffic& traffic) {
     // Between its faults the host works through the pages that came down, and it still will without them.
     // That takes about as long as staging them for an upload.
@@ -258,8 +267,8 @@ Verdict judge_page_faults(const CallFacts& facts) {
   if (paging.count == 0 || !copied_us || shares_memory(facts.limits)) return {};
   Finding finding = facts.finding(FindingId::kPageFaults, Cause::kPaging, paging.exposed_us - *copied_us);
   finding.claim = fmt::format(
-      "Managed memory moves by page faults, which stall the kernels and the host for {} of the time. The "
-      "host's own work between its faults counts as stalled too.",
+      "Managed memory moves by page faults, which stall the kernels and the host for {} of the time. That "
+      "share includes the host's own work between its faults.",
       facts.share(paging.exposed_us));
   finding.evidence = {{"faults and migrations", static_cast<double>(paging.count)},
                       {"migrated", static_cast<double>(paging.bytes()), Unit::kBytes},
@@ -267,7 +276,7 @@ Verdict judge_page_faults(const CallFacts& facts) {
                       {"the same bytes, copied", *copied_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
   finding.advice =
       "Copy this data explicitly between pinned and device memory. cudaMemPrefetchAsync before each use "
-      "gains a part of that.";
+      "gives part of the same speedup.";
   return finding;
 }
 

@@ -11,7 +11,7 @@ namespace gtune {
 namespace {
 
 constexpr double kSignificance = 0.05;
-/// A time from which another was subtracted can be 0 or less, and a ratio needs it above that.
+/// A time that results from a subtraction can be 0 or less, but a ratio needs positive times.
 constexpr double kShortestTimeUs = 1e-3;
 /// Clocks and sizes that lie this close count as equal.
 constexpr double kAlikeWithin = 0.03;
@@ -72,7 +72,7 @@ bool is_same_trial(const Trial& a, const Trial& b) {
          first.samples_us == second.samples_us && first.median_us == second.median_us;
 }
 
-std::vector<Caveat> circumstances_that_differ(const Winner& a, const Winner& b) {
+std::vector<Caveat> differing_conditions(const Winner& a, const Winner& b) {
   const Conditions& first = a.trial.result.conditions;
   const Conditions& second = b.trial.result.conditions;
   const bool one_model = a.device.name == b.device.name;
@@ -101,10 +101,10 @@ Difference difference_of(const Winner& a, const Winner& b) {
     difference.caveats = {Caveat::kSameTrial};
     return difference;
   }
-  // A difference between two machines is real, and is often the very question.
+  // A difference between two machines is real, and is often what the user wants to measure.
   const NoiseSource noise = std::max(noise_on_one_machine(a), noise_on_one_machine(b));
   test_samples(sorted_samples(first), sorted_samples(second), noise, difference);
-  difference.caveats = circumstances_that_differ(a, b);
+  difference.caveats = differing_conditions(a, b);
   return difference;
 }
 
@@ -154,7 +154,7 @@ Difference difference_of(const EventGroup& a, const EventGroup& b) {
 
   Difference difference{median_of_sorted(a.durations_us), median_of_sorted(b.durations_us)};
   if (are_apart(count(a), count(b)) && !caveats.empty()) {
-    // The work is cut up differently, so one piece says nothing.
+    // The work is divided differently, so single launches or copies cannot be compared.
     const auto noise_of = [&](const EventGroup& group) {
       return count(group) * run_to_run_us(group.total_us / count(group), noise);
     };
@@ -170,7 +170,7 @@ Difference difference_of(const EventGroup& a, const EventGroup& b) {
   return difference;
 }
 
-/// A side without a counterpart has a null one.
+/// A missing counterpart is null.
 std::vector<EventRow> paired_groups(const std::vector<EventGroup>& a, const std::vector<EventGroup>& b) {
   std::map<std::pair<Activity, std::string_view>, EventRow> by_name;
   for (const EventGroup& group : a) by_name[{group.activity, group.name}].a = &group;
@@ -221,10 +221,10 @@ WinnerComparison compare_winners(const std::vector<Winner>& a, const std::vector
   return comparison;
 }
 
-std::vector<EventGroup> event_groups(const ProgramTrace& trace, const Windows& steady) {
+std::vector<EventGroup> event_groups(const Trace& trace, const Windows& steady) {
   std::map<std::pair<Activity, std::string>, EventGroup> by_name;
   std::vector<EventGroup*> of_label(trace.labels.size());
-  for (const ProgramEvent& event : trace.events) {
+  for (const TraceEvent& event : trace.events) {
     const EventLabel& label = trace.label_of(event);
     if (!is_gpu_work(label.activity)) continue;
     EventGroup*& group = of_label[event.label];
@@ -273,9 +273,9 @@ EventComparison compare_events(const std::vector<EventGroup>& a, const std::vect
   return comparison;
 }
 
-std::optional<Difference> compare_steady_states(const Split& a, const Split& b) {
+std::optional<Difference> compare_steady_states(const TimeBreakdown& a, const TimeBreakdown& b) {
   if (a.total_us <= 0 || b.total_us <= 0) return std::nullopt;
-  const Split& shorter = a.total_us < b.total_us ? a : b;
+  const TimeBreakdown& shorter = a.total_us < b.total_us ? a : b;
   return difference_of_totals(a.total_us, b.total_us,
                               run_to_run_us(shorter.compute_us, NoiseSource::kGpu) +
                                   run_to_run_us(shorter.total_us - shorter.compute_us, NoiseSource::kHost));

@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
 #include "db/records/run.hpp"
+#include "db/records/trace.hpp"
 #include "profiler/analysis/comparison/noise.hpp"
 #include "profiler/analysis/comparison/statistics.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 
@@ -21,8 +21,8 @@ constexpr auto names_of(Change /*tag*/) { return names("no difference", "faster"
 /// What a reader should know about a row.
 enum class Caveat : std::uint8_t {
   kSameTrial,
-  kWithinNoise,  ///< Significant, but no larger than what unchanged work moves by between runs.
-  kUnproven,     ///< Larger than that, but the samples are too few or too scattered to show it.
+  kWithinNoise,  ///< Significant, but unchanged code varies as much between runs.
+  kUnproven,     ///< Beyond that noise, but the samples cannot confirm it.
   kConfigDiffers,
   kCacheDiffers,
   kThrottlingDiffers,
@@ -82,7 +82,7 @@ struct EventGroup {
 };
 
 /// By activity and name.
-std::vector<EventGroup> event_groups(const ProgramTrace& trace, const Windows& steady);
+std::vector<EventGroup> event_groups(const Trace& trace, const Windows& steady);
 
 /// Points into the groups that were compared.
 struct EventRow {
@@ -109,7 +109,8 @@ std::ptrdiff_t count_change(const std::vector<Row>& rows, Change change) {
   return std::ranges::count(rows, change, [](const Row& row) { return row.difference.change; });
 }
 
-/// Of the totals. Each is one sample, so only the noise decides. Absent unless both are above 0.
-std::optional<Difference> compare_steady_states(const Split& a, const Split& b);
+/// Compares two totals. Each is a single sample, so only the noise threshold applies. Absent unless both are
+/// above 0.
+std::optional<Difference> compare_steady_states(const TimeBreakdown& a, const TimeBreakdown& b);
 
 }  // namespace gtune

@@ -1,4 +1,4 @@
-// How far the time of unchanged work moves between runs, which the samples of one run do not show.
+// How much the time of unchanged code varies between runs. The samples of one run do not show this.
 #pragma once
 
 #include <algorithm>
@@ -10,16 +10,16 @@
 namespace gtune {
 
 /// What a time depends on, from the steadiest to the least steady.
-enum class NoiseSource : std::uint8_t { kGpu, kLink, kHost, kAnyHostOfItsType };
+enum class NoiseSource : std::uint8_t { kGpu, kTransfer, kHost, kAnyHostOfItsType };
 
 inline NoiseSource noise_on_one_machine(const DeviceTrial& timed) {
   if (timed.device.kind == DeviceKind::kCpu) return NoiseSource::kHost;
   const CallerMemory memory = caller_memory(memory_mode(timed.trial.config));
   if (memory == CallerMemory::kDevice) return NoiseSource::kGpu;
-  return memory == CallerMemory::kPinned ? NoiseSource::kLink : NoiseSource::kHost;
+  return memory == CallerMemory::kPinned ? NoiseSource::kTransfer : NoiseSource::kHost;
 }
 
-/// A machine that is not named counts as another.
+/// A machine with no name counts as a different machine.
 inline NoiseSource noise_between(const DeviceTrial& earlier, const DeviceInfo& later) {
   const NoiseSource own = noise_on_one_machine(earlier);
   const bool same_machine =

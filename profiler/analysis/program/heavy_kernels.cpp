@@ -9,7 +9,6 @@
 #include "common/units.hpp"
 #include "profiler/analysis/kernel/occupancy.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
-#include "profiler/analysis/program/kernel_overlap.hpp"
 
 namespace gtune {
 namespace {
@@ -30,7 +29,7 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   const LinkedTrace& trace = facts.trace;
   const auto faults = faults_of(trace.trace());
   // The time of a kernel that waits for its pages says nothing about the kernel.
-  const auto counts = [&](const ProgramEvent& event) {
+  const auto counts = [&](const TraceEvent& event) {
     return trace.activity(event) == Activity::kKernel && starts_within(steady, event) &&
            !faults.overlaps(event.start_ns, event.end_ns);
   };
@@ -62,12 +61,12 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   std::ranges::stable_sort(kernels, std::greater{}, &HeavyKernel::exposed_us);
   kernels.resize(std::min(kernels.size(), kMost));
 
-  for (const ProgramEvent& event : trace.events()) {
+  for (const TraceEvent& event : trace.events()) {
     const auto kernel = std::ranges::find(kernels, event.label, &HeavyKernel::label);
     if (kernel == kernels.end() || !counts(event)) continue;
     kernel->gpu = trace.trace().lanes[event.lane].gpu.value_or(0);
     kernel->times_us.push_back(static_cast<float>(in_us(event.duration_ns())));
-    const ProgramEvent* call = trace.call_of(event);
+    const TraceEvent* call = trace.call_of(event);
     kernel->where.note({&event, call, call != nullptr ? call->start_ns : 0}, event.duration_ns());
   }
   return kernels;
@@ -90,7 +89,7 @@ std::string without_counters(const std::set<FindingId>& ids, const std::vector<s
   for (const FindingId id : ids) names.push_back(name(id));
   std::string remedy = "They need hardware counters: add --counters.";
   if (counters != nullptr)
-    remedy = counters->unavailable.empty() ? "The GPU did not count what they need."
+    remedy = counters->unavailable.empty() ? "The GPU did not provide the counters that they need."
                                            : "They need hardware counters: " + counters->unavailable;
   return fmt::format("{}, for {}. {}", fmt::join(names, ", "), fmt::join(kernels, ", "), remedy);
 }
@@ -105,17 +104,17 @@ std::optional<std::string> doubt_about(const KernelFacts& kernel, const DeviceIn
   const double added = kUsPerBlock * static_cast<double>(full_waves) / kernel.time_us;
   if (added < kNotable) return {};
   return fmt::format(
-      "The blocks of {} are so brief that tracing may add {} to its time, unless --serial is given.",
+      "The blocks of {} are so short that tracing may add {} to its time. Use --serial to avoid that.",
       short_name(kernel.name), format_share(added));
 }
 
-bool has_children(const EventLabel& kernel, const ProgramTrace& trace) {
+bool has_children(const EventLabel& kernel, const Trace& trace) {
   const std::string children = std::string{kChildrenOf} + kernel.name;
   return std::ranges::count(trace.labels, children, &EventLabel::name) > 0;
 }
 
-/// Copies that kernels hide today set the pace once the kernels are faster.
-double least_total_us(const Split& steady) {
+/// Copies that kernels now hide become the bottleneck once the kernels are faster.
+double least_total_us(const TimeBreakdown& steady) {
   return std::max(steady.upload_busy_us.value_or(0), steady.download_busy_us.value_or(0));
 }
 
@@ -123,8 +122,8 @@ std::optional<std::string> note_on_overlap(const HeavyKernel& kernel, const Even
   const double shared = 1 - kernel.time.alone_us / kernel.time.summed_us;
   if (shared < 0.5) return {};
   return fmt::format(
-      "{} runs side by side with other launches for {} of its time. Its speedups count only what that leaves "
-      "to save.",
+      "{} runs side by side with other launches for {} of its time. Its speedups count only the time that "
+      "this overlap does not hide.",
       short_name(label.name), format_share(shared));
 }
 
@@ -132,7 +131,7 @@ std::optional<std::string> note_on_overlap(const HeavyKernel& kernel, const Even
 
 double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Limits>& limits,
                            const CounterReport* counters, ProgramAnalysis& analysis) {
-  const ProgramTrace& trace = facts.trace.trace();
+  const Trace& trace = facts.trace.trace();
   double at_limit_us = 0;
   std::set<FindingId> undecided;
   std::vector<std::string> undecided_kernels;
@@ -166,12 +165,12 @@ double add_kernel_findings(const CallFacts& facts, const Windows& steady, const 
                               kernel.exposed_us / kernel.time.divided_us();
       finding.before_us = facts.attribution.total_us;
       finding.after_us = std::max(finding.before_us - saved_us,
-                                  std::min(finding.before_us, least_total_us(*analysis.steady.split)));
+                                  std::min(finding.before_us, least_total_us(*analysis.steady.breakdown)));
       finding.evidence.push_back(
           {"its share of the time", kernel.exposed_us / finding.before_us, Unit::kFraction});
       finding.place = place;
       if (finding.id == FindingId::kAtLimit) at_limit_us += kernel.exposed_us;
-      if (finding.id == FindingId::kAtLimit || finding.gain() >= kLeastSpeedup)
+      if (finding.id == FindingId::kAtLimit || finding.speedup() >= kLeastSpeedup)
         analysis.steady.findings.push_back(std::move(finding));
     }
   }

@@ -8,12 +8,12 @@
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/program/heavy_kernels.hpp"
 #include "profiler/analysis/program/phases.hpp"
-#include "profiler/analysis/split.hpp"
+#include "profiler/analysis/time_breakdown.hpp"
 
 namespace gtune {
 namespace {
 
-Verdict judge_clocks(const CallFacts& facts, const TracedGpu& gpu, const Windows& steady) {
+ClockFacts clock_facts_of(const TracedGpu& gpu, const Windows& steady) {
   const double top_mhz = gpu.top_clock_mhz.value_or(0);
   double sum_mhz = 0;
   int samples = 0;
@@ -22,58 +22,45 @@ Verdict judge_clocks(const CallFacts& facts, const TracedGpu& gpu, const Windows
   for (const auto& [time_ns, conditions] : gpu.clocks) {
     if (!conditions.sm_clock_mhz || overlap_ns(steady, {time_ns, time_ns + 1}) == 0) continue;
     ++samples;
-    // A GPU that rests lowers its clock too, and loses nothing by it.
+    // An idle GPU also lowers its clock, but that costs no time.
     const std::string why = conditions.throttling.value_or("");
     sum_mhz += why.empty() ? top_mhz : *conditions.sm_clock_mhz;
     if (why.empty()) continue;
     ++throttled;
     reasons = why;
   }
-  if (throttled == 0 || top_mhz <= 0) return {};
-  const double mean_mhz = sum_mhz / samples;
-  Finding finding = facts.finding(FindingId::kThrottled, Cause::kCompute,
-                                  facts.attribution.compute_us() * (1 - mean_mhz / top_mhz));
-  finding.claim = fmt::format(
-      "The GPU held its clock down ({}) for {} of the time. The gain is the most, for kernels that the "
-      "clock limits.",
-      reasons, format_share(static_cast<double>(throttled) / samples));
-  finding.evidence = {{"mean clock", mean_mhz, Unit::kMegahertz, EvidenceSource::kClocks},
-                      {"top clock", top_mhz, Unit::kMegahertz, EvidenceSource::kClocks}};
-  finding.advice =
-      reasons.find("thermal") != std::string::npos
-          ? "Cool the GPU better."
-          : "Have its power limit raised, if its supply allows: nvidia-smi -q -d POWER shows it.";
-  finding.place = {};
-  return finding;
+  if (throttled == 0) return {};
+  return {reasons, sum_mhz / samples, top_mhz, static_cast<double>(throttled) / samples};
 }
 
-/// Where the loop has nothing to gain, the copies before and after it may have.
+/// If the loop offers little speedup, the copies before and after it may offer more.
 void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, const Limits& limits,
                                std::vector<Finding>& findings) {
   constexpr double kLittleSpeedup = 1.15;
   constexpr double kLeastOutside = 1.5;
-  if (!phases.has_loop ||
-      std::ranges::any_of(findings, [](const Finding& finding) { return finding.gain() >= kLittleSpeedup; }))
+  if (!phases.has_loop || std::ranges::any_of(findings, [](const Finding& finding) {
+        return finding.speedup() >= kLittleSpeedup;
+      }))
     return;
   const TimeAttribution attribution = time_attribution_of(trace, phases.all_work, limits);
   if (attribution.total_us <= 0) return;
   for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_page_faults}) {
     Verdict verdict = rule({trace, attribution, limits});
-    if (!verdict || verdict->gain() < kLeastOutside ||
+    if (!verdict || verdict->speedup() < kLeastOutside ||
         std::ranges::count(findings, verdict->id, &Finding::id) > 0)
       continue;
-    verdict->claim += " This lies outside the loop, so these times are of all the program's work on the GPU.";
+    verdict->claim += " This happens outside the loop, so these times cover all of the program's GPU work.";
     findings.push_back(std::move(*verdict));
   }
 }
 
-/// What the figures cannot show, or would be misread without.
+/// Adds the notes that a reader needs to interpret the figures.
 void add_notes(const Phases& phases, const TimeAttribution& attribution, ProgramAnalysis& analysis) {
   constexpr double kNotable = 0.1;
   if (in_us(phases.autotuning_ns) >= kNotable * attribution.total_us) {
     analysis.notes.push_back(
-        fmt::format("Before its loop the program tries kernels out for {}, as compilers and autotuners do. "
-                    "That counts as start-up.",
+        fmt::format("Before its loop the program tries out kernels for {}, as compilers and autotuners do. "
+                    "That time counts as start-up.",
                     format_time(in_us(phases.autotuning_ns))));
   }
   if (attribution.unrecorded_us >= kNotable * attribution.total_us) {
@@ -84,36 +71,37 @@ void add_notes(const Phases& phases, const TimeAttribution& attribution, Program
   }
   if (std::ranges::count_if(analysis.totals.gpu_us, [](double busy_us) { return busy_us > 0; }) > 1) {
     analysis.notes.emplace_back(
-        "The GPUs are judged as one that is busy whenever any is, so a GPU that idles while another works "
-        "gives no finding. Compare their times of kernels and copies.");
+        "The GPUs are judged as one device, which is busy whenever any of them is. A GPU that is idle while "
+        "another works therefore gives no finding. Compare each GPU's time in kernels and copies.");
   }
 }
 
 }  // namespace
 
-ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Limits>& limits,
+ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& limits,
                                 const CounterReport* counters) {
   const LinkedTrace linked{trace};
   const Phases phases = phases_of(linked);
-  ProgramAnalysis analysis{phases.has_loop, split_of(trace, phases.start_up),
-                           split_of(trace, phases.wind_down), totals_of(linked)};
+  ProgramAnalysis analysis{phases.has_loop, time_breakdown_of(trace, phases.start_up),
+                           time_breakdown_of(trace, phases.wind_down), totals_of(linked)};
   if (duration_ns(phases.steady) == 0 || trace.gpus.empty()) return analysis;
 
   Explanation& steady = analysis.steady;
-  steady.split = split_of(trace, phases.steady);
+  steady.breakdown = time_breakdown_of(trace, phases.steady);
   const std::vector<double>& gpu_us = analysis.totals.gpu_us;
   const auto busiest = static_cast<std::size_t>(std::ranges::max_element(gpu_us) - gpu_us.begin());
   const TimeAttribution attribution = time_attribution_of(linked, phases.steady, limits.at(busiest));
   const CallFacts facts{linked, attribution, limits.at(busiest)};
   steady.findings = attribution_findings(facts);
   add_notes(phases, attribution, analysis);
-  if (Verdict clocks = judge_clocks(facts, trace.gpus[busiest], phases.steady);
-      clocks && clocks->gain() >= kLeastSpeedup)
+  if (Verdict clocks = judge_clocks(clock_facts_of(trace.gpus[busiest], phases.steady),
+                                    attribution.compute_us(), attribution.total_us);
+      clocks && clocks->speedup() >= kLeastSpeedup)
     steady.findings.push_back(std::move(*clocks));
 
   constexpr double kNearlyAll = 0.9;
-  if (Verdict link = judge_link_limit(facts)) {
-    steady.findings.push_back(std::move(*link));
+  if (Verdict at_peak = judge_transfer_peak(facts)) {
+    steady.findings.push_back(std::move(*at_peak));
   } else if (add_kernel_findings(facts, phases.steady, limits, counters, analysis) >=
              kNearlyAll * attribution.total_us) {
     std::erase_if(steady.findings, [](const Finding& finding) {
@@ -126,13 +114,13 @@ ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Lim
 
   if (facts.limits.empty()) {
     steady.unjudged.emplace_back(
-        "pageable-copies, small-copies and page-faults. They need the GPU's limits, which any `gtune sweep` "
-        "on it measures.");
+        "pageable-copies, small-copies and page-faults. They need the GPU's measured peaks. Any `gtune "
+        "sweep` on this GPU measures them.");
   }
   if (!trace.paging_recorded) {
     steady.unjudged.emplace_back(
-        "page-faults. This system does not record the paging of managed memory, so its stalls read as "
-        "compute.");
+        "page-faults. This system does not record the paging of managed memory, so paging stalls count as "
+        "compute time.");
   }
   return analysis;
 }

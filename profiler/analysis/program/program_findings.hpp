@@ -9,10 +9,10 @@ namespace gtune {
 
 struct ProgramAnalysis {
   bool has_loop = false;
-  Split start_up;
-  Split wind_down;
+  TimeBreakdown start_up;
+  TimeBreakdown wind_down;
   Totals totals;
-  Explanation steady;  ///< Its split is absent if no GPU did any work.
+  Explanation steady;  ///< Its time breakdown is absent if no GPU did any work.
   /// The kernels that kernel-level findings are sought for, heaviest first.
   std::vector<EventLabel> heavy_kernels;
   std::vector<std::string> notes;
@@ -20,7 +20,7 @@ struct ProgramAnalysis {
 
 /// `limits` has an entry for each of the trace's GPUs, which is empty where none were measured. `counters`
 /// is null if they were not asked for.
-[[nodiscard]] ProgramAnalysis analyse_program(const ProgramTrace& trace, const std::vector<Limits>& limits,
+[[nodiscard]] ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& limits,
                                               const CounterReport* counters);
 
 }  // namespace gtune

@@ -1,37 +1,30 @@
-#include "profiler/analysis/trial/call_causes.hpp"
+#include "profiler/analysis/trial/causes.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/units.hpp"
-#include "profiler/analysis/roofline.hpp"
+#include "profiler/analysis/trial/call_model.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/hypotheses.hpp"
-#include "profiler/analysis/trial/kernel_facts.hpp"
 
 namespace gtune {
 namespace {
 
-/// Below this, starting a copy takes about as long as its bytes do.
-constexpr double kSmallChunkBytes = 256e3;
-/// Estimates of what batching gains assume so many times the frames.
-constexpr double kLargerBatch = 16;
-constexpr double kLaunchBoundShare = 0.25;
-
 std::int64_t streams_of(const Trial& trial) { return integer_or(trial.config, "streams", 1); }
-std::int64_t chunk_of(const Trial& trial) { return integer_or(trial.config, "chunk", trial.workload.batch); }
 
-class CallJudge {
+class CallAnalysis {
  public:
-  explicit CallJudge(const Siblings& siblings)
+  explicit CallAnalysis(const Siblings& siblings)
       : siblings_{siblings},
         trial_{siblings.subject().trial},
         limits_{siblings.records().limits},
         mode_{memory_mode(trial_.config)},
-        floor_{roofline_bound_of(trial_, siblings.records().device, limits_)},
+        roofline_{roofline_bound_of(trial_, siblings.records().device, limits_)},
         alone_{siblings.kernel_alone()},
-        verdicts_{siblings} {}
+        model_{siblings},
+        tester_{siblings} {}
 
   std::vector<Finding> findings() && {
     round_trips();
@@ -43,7 +36,7 @@ class CallJudge {
     if (mode_ == MemoryMode::kMapped) unoverlapped_mapping();
     if (mode_ == MemoryMode::kStaged) slow_staging();
     launch_bound();
-    std::vector<Finding> findings = verdicts_.findings();
+    std::vector<Finding> findings = tester_.findings();
     if (std::optional<Finding> crossing = transfer_bound()) findings.push_back(std::move(*crossing));
     return findings;
   }
@@ -52,57 +45,18 @@ class CallJudge {
   [[nodiscard]] bool has_pipeline() const {
     return mode_ == MemoryMode::kPinned || mode_ == MemoryMode::kStaged;
   }
-  [[nodiscard]] const char* link_or(const char* over_link, const char* on_shared_memory) const {
-    return shares_memory(limits_) ? on_shared_memory : over_link;
+  [[nodiscard]] const char* wording(const char* over_pcie, const char* on_shared_memory) const {
+    return shares_memory(limits_) ? on_shared_memory : over_pcie;
   }
   [[nodiscard]] double bytes() const {
     return static_cast<double>(trial_.work.input_bytes + trial_.work.output_bytes);
   }
-  [[nodiscard]] double chunk_bytes() const {
-    const std::int64_t frame_bytes =
-        std::max(trial_.work.input_bytes, trial_.work.output_bytes) / trial_.workload.batch;
-    return static_cast<double>(frame_bytes * chunk_of(trial_));
-  }
   [[nodiscard]] std::vector<Evidence> traffic() const {
     std::vector<Evidence> evidence{{"input and output", bytes(), Unit::kBytes, EvidenceSource::kTrial},
-                                   {"their rate over the call", bytes() / median_of(trial_) / 1e3,
+                                   {"bytes per second over the call", bytes() / median_of(trial_) / 1e3,
                                     Unit::kGigabytesPerSecond, EvidenceSource::kTrial}};
-    if (floor_)
-      evidence.push_back(
-          {floor_->resource + " floor", floor_->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+    if (roofline_) evidence.push_back(bound_evidence(*roofline_));
     return evidence;
-  }
-
-  /// Up, through the kernel and down from pinned memory: one after the other, or all at once.
-  [[nodiscard]] std::optional<double> serial_us() const {
-    if (alone_ == nullptr || !limits_.contains(limit::kUpload) || !limits_.contains(limit::kDownload))
-      return {};
-    return static_cast<double>(trial_.work.input_bytes) / limits_.at(limit::kUpload) / 1e3 +
-           static_cast<double>(trial_.work.output_bytes) / limits_.at(limit::kDownload) / 1e3 +
-           median_of(alone_->trial) + limit_or_zero(limit::kLaunchAndWait);
-  }
-  [[nodiscard]] std::optional<double> overlapped_us() const {
-    if (alone_ == nullptr || !floor_) return {};
-    return std::max(floor_->time_us, median_of(alone_->trial));
-  }
-  [[nodiscard]] double limit_or_zero(const char* name) const {
-    return limits_.contains(name) ? limits_.at(name) : 0;
-  }
-
-  /// All configurations with round trips move the same bytes, so a trace of any of them tells how many.
-  [[nodiscard]] std::optional<double> without_trips_us() const {
-    for (const Observed& other : siblings_.records().others) {
-      if (!other.trace || other.trial.workload != trial_.workload || !makes_round_trips(other.trial))
-        continue;
-      double extra_bytes = is_on_gpu(other.trial) ? 0 : -bytes();
-      for (const TraceEvent& event : other.trace->events) {
-        if (event.activity == Activity::kUpload || event.activity == Activity::kDownload)
-          extra_bytes += static_cast<double>(event.bytes);
-      }
-      if (extra_bytes > 0 && limits_.contains(limit::kUpload))
-        return median_of(trial_) - extra_bytes / limits_.at(limit::kUpload) / 1e3;
-    }
-    return {};
   }
 
   void round_trips() {
@@ -114,60 +68,59 @@ class CallJudge {
       return !makes_round_trips(other) && std::ranges::all_of(differences(trial_, other), agrees) &&
              std::ranges::equal(other.kernels, trial_.kernels, {}, &KernelReport::name, &KernelReport::name);
     };
-    verdicts_.settle({FindingId::kRoundTrips,
-                      "Each step sends its result to the host, and the next step gets it from there again.",
-                      traffic(),
-                      without_trips_us(),
-                      "variant=resident",
-                      {{"Keep what lies between the steps on the GPU", siblings_.nearest(trial_, fits)}}});
+    tester_.settle({FindingId::kRoundTrips,
+                    "Each step downloads its result, and the next step uploads it again.",
+                    traffic(),
+                    model_.modelled(judge_round_trips),
+                    "variant=resident",
+                    {{"Keep the intermediate results on the GPU", siblings_.nearest(trial_, fits)}}});
   }
 
   void pageable_copies() {
     const bool staged = mode_ == MemoryMode::kStaged;
     Hypothesis hypothesis{
         FindingId::kPageableCopies,
-        fmt::format("The data lies in pageable memory, so {} every byte through a pinned buffer.",
+        fmt::format("The data is in pageable memory, so {} every byte through a pinned buffer.",
                     staged ? "host threads copy" : "the driver copies"),
         traffic(),
-        streams_of(trial_) > 1 ? overlapped_us() : serial_us(),
+        model_.judged(judge_pageable_copies),
         "memory=pinned",
-        {{"Keep the frames in pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
+        {{"Keep the frames in pinned memory", tester_.in_mode(MemoryMode::kPinned)}}};
     if (!staged && hypothesis.remedies.front().sibling == nullptr) {
       hypothesis.remedies.push_back(
           {"Let threads stage the frames",
-           verdicts_.in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
+           tester_.in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
     }
-    verdicts_.settle(hypothesis);
+    tester_.settle(hypothesis);
   }
 
   void page_faults() {
     const bool faults = mode_ == MemoryMode::kManaged;
     Hypothesis hypothesis{
         FindingId::kPageFaults,
-        faults ? "Managed pages cross the link on demand: the kernel and the host each stop for faults."
+        faults ? "Managed pages migrate on demand, so both the kernel and the host stall on page faults."
                : "Managed pages move both ways in every call, and the host must map them again.",
         traffic(),
-        serial_us(),
+        model_.judged(judge_page_faults),
         "memory=pinned",
-        {{"Copy from pinned memory", verdicts_.in_mode(MemoryMode::kPinned)}}};
+        {{"Copy from pinned memory", tester_.in_mode(MemoryMode::kPinned)}}};
     if (faults)
-      hypothesis.remedies.push_back({"Prefetch the pages", verdicts_.in_mode(MemoryMode::kPrefetched)});
-    verdicts_.settle(hypothesis);
+      hypothesis.remedies.push_back({"Prefetch the pages", tester_.in_mode(MemoryMode::kPrefetched)});
+    tester_.settle(hypothesis);
   }
 
   void small_copies() {
-    if (chunk_bytes() >= kSmallChunkBytes) return;
-    std::optional<double> estimate_us = overlapped_us();
-    if (estimate_us) *estimate_us += (median_of(trial_) - *estimate_us) / kLargerBatch;
+    if (!model_.modelled(judge_small_copies)) return;
     const auto larger = [&](const Trial& other) { return chunk_of(other) > chunk_of(trial_); };
     std::vector<Evidence> evidence = traffic();
-    evidence.push_back({"largest copy", chunk_bytes(), Unit::kBytes, EvidenceSource::kTrial});
-    verdicts_.settle({FindingId::kSmallCopies,
-                      "The copies are so small that starting them takes longer than their bytes do.",
-                      evidence,
-                      estimate_us,
-                      "16 times the chunk, and a batch that holds it",
-                      {{"Move more frames with each copy", verdicts_.varying({"batch", "chunk"}, larger)}}});
+    evidence.push_back(
+        {"largest copy", static_cast<double>(chunk_bytes_of(trial_)), Unit::kBytes, EvidenceSource::kTrial});
+    tester_.settle({FindingId::kSmallCopies,
+                    "The copies are so small that their fixed overhead takes longer than moving the data.",
+                    evidence,
+                    model_.judged(judge_small_copies),
+                    "16 times the chunk, and a batch that holds it",
+                    {{"Move more frames with each copy", tester_.varying({"batch", "chunk"}, larger)}}});
   }
 
   void no_overlap() {
@@ -179,120 +132,104 @@ class CallJudge {
     };
     Hypothesis hypothesis{
         FindingId::kNoOverlap,
-        serial ? "Upload, kernel and download take turns instead of overlapping."
-               : link_or("Its chunks overlap too little to keep the link busy.",
-                         "Its chunks overlap too little."),
+        serial ? "The upload, the kernel and the download run one after another, with no overlap."
+               : wording("The chunks overlap too little to keep the host interconnect busy.",
+                         "The chunks overlap too little."),
         traffic(),
-        {},
+        model_.judged(judge_overlap),
         alone ? "batch=16 streams=4" : "streams=4",
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
-          verdicts_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
-    if (mode_ == MemoryMode::kPinned) {
-      if (serial && chunk_bytes() >= kSmallChunkBytes) hypothesis.estimate_us = overlapped_us();
-    }
+          tester_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned && !shares_memory(limits_)) {
-      hypothesis.remedies.push_back(
-          {"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped),
-           "Its copies do not keep the link as busy as the kernel's own loads and stores do."});
+      hypothesis.remedies.push_back({"Let the kernel read and write the host's memory",
+                                     tester_.in_mode(MemoryMode::kMapped),
+                                     "The copies use the host interconnect less efficiently than the "
+                                     "kernel's own loads and stores do."});
     }
-    verdicts_.settle(hypothesis);
+    tester_.settle(hypothesis);
   }
 
   void needless_copies() {
-    verdicts_.settle(
+    tester_.settle(
         {FindingId::kTransferBound,
-         "This board shares its memory with the host, so the copies bring the data no nearer.",
+         "This embedded device shares its memory with the host, so the copies are unnecessary.",
          traffic(),
-         alone_ != nullptr ? std::optional{median_of(alone_->trial) + limit_or_zero(limit::kLaunchAndWait)}
-                           : std::nullopt,
+         alone_ != nullptr ? model_.judged(judge_transfers) : model_.traced(judge_transfers),
          "memory=mapped",
-         {{"Let the kernel read and write the host's memory", verdicts_.in_mode(MemoryMode::kMapped)}}});
+         {{"Let the kernel read and write the host's memory", tester_.in_mode(MemoryMode::kMapped)}}});
   }
 
   void unoverlapped_mapping() {
-    const Observed* copying = verdicts_.in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
+    const Observed* copying = tester_.in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
     if (copying == nullptr) return;
-    verdicts_.settle(
+    tester_.settle(
         {FindingId::kNoOverlap,
-         link_or("The kernel's own loads and stores do not keep the link as busy as the copy engines do.",
-                 "The kernel is so much slower on the host's pages than on its own that copying pays."),
+         wording("The kernel's own loads and stores use the host interconnect less efficiently than the copy "
+                 "engines do.",
+                 "The kernel is so much slower on host memory than on device memory that copying is faster."),
          traffic(),
          {},
          "memory=pinned",
-         {{"Copy instead", copying}}});
+         {{"Copy the data instead", copying}}});
   }
 
   void slow_staging() {
-    const Observed* other = verdicts_.varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
+    const Observed* other = tester_.varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
       return candidate.workload == trial_.workload &&
              integer_or(candidate.config, "graph", 0) == integer_or(trial_.config, "graph", 0);
     });
     if (other == nullptr) return;
-    verdicts_.settle({FindingId::kHostBound,
-                      "The GPU waits for the host threads that stage the data.",
-                      traffic(),
-                      {},
-                      "copy_threads",
-                      {{"Stage differently", other}}});
+    tester_.settle({FindingId::kHostBound,
+                    "The GPU waits for the host threads that stage the data.",
+                    traffic(),
+                    model_.traced(judge_host_work),
+                    "copy_threads",
+                    {{"Change how the data is staged", other}}});
   }
 
+  /// Tracing slows launches down, so only the model is asked.
   void launch_bound() {
-    const bool on_gpu = mode_ == MemoryMode::kDevice;
-    const bool in_graph = on_gpu || integer_or(trial_.config, "graph", 0) != 0;
-    const auto launches = static_cast<double>(launch_count(trial_));
-    const double each_us = limit_or_zero(in_graph ? limit::kLaunchInGraph : limit::kLaunchQueued);
-    if (launches == 0 || each_us == 0) return;
-    const double time_us = median_of(trial_);
-    const bool waits = !on_gpu && limits_.contains(limit::kLaunchAndWait);
-    const double first_us = waits ? limits_.at(limit::kLaunchAndWait) : each_us;
-    const double cost_us = std::min(time_us, first_us + (launches - 1) * each_us);
-    Hypothesis hypothesis{FindingId::kLaunchBound,
-                          fmt::format("Launching {}{} takes about {}.",
-                                      launches == 1 ? "its kernel" : fmt::format("{} kernels", launches),
-                                      waits ? " and waiting for the GPU" : "", format_time(cost_us)),
-                          {{"launches", launches, Unit::kCount, EvidenceSource::kLaunch},
-                           {"an empty launch", each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
-                          {},
-                          "16 times the batch",
-                          {}};
-    if (waits)
+    const LaunchCost cost = launch_cost_of(trial_, limits_);
+    if (cost.total_us == 0) return;
+    Hypothesis hypothesis{
+        FindingId::kLaunchBound,
+        fmt::format("Launching {}{} takes about {}.",
+                    cost.launches == 1 ? "its kernel" : fmt::format("{} kernels", cost.launches),
+                    cost.with_wait_us ? " and waiting for the GPU" : "", format_time(cost.total_us)),
+        {{"launches", static_cast<double>(cost.launches), Unit::kCount, EvidenceSource::kLaunch},
+         {"an empty launch", cost.each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
+        model_.modelled(judge_launches),
+        "16 times the batch",
+        {}};
+    if (cost.with_wait_us)
       hypothesis.evidence.push_back(
-          {"one with the wait for it", first_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+          {"an empty launch and its wait", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kLimits});
 
-    const bool matters = cost_us >= kLaunchBoundShare * time_us;
-    if (matters) hypothesis.estimate_us = time_us - cost_us * (1 - 1 / kLargerBatch);
-    // What gains far more than the launches cost gains it in another way.
+    const bool matters = hypothesis.estimate && hypothesis.estimate->speedup() >= kLeastSpeedup;
+    // If a sibling saves far more time than the launches cost, its speedup has another cause.
     const auto is_covered = [&](const Trial& other) {
-      return time_us - time_for_batch_of(trial_, other) <= 2 * cost_us;
+      return median_of(trial_) - time_for_batch_of(trial_, other) <= 2 * cost.total_us;
     };
-    if (matters || on_gpu) {
+    if (matters || is_on_gpu(trial_)) {
       const auto larger = [&](const Trial& other) {
         return chunk_of(other) > chunk_of(trial_) && is_covered(other);
       };
       hypothesis.remedies.push_back(
-          {"Give each launch more frames", verdicts_.varying({"batch", "chunk"}, larger)});
+          {"Give each launch more frames", tester_.varying({"batch", "chunk"}, larger)});
     }
-    const Observed* replayed = has_pipeline() && !in_graph ? verdicts_.varying({}, is_covered) : nullptr;
+    const Observed* replayed = has_pipeline() && !cost.in_graph ? tester_.varying({}, is_covered) : nullptr;
     if (replayed != nullptr) hypothesis.remedies.push_back({"Replay the launches as a graph", replayed});
-    if (!hypothesis.remedies.empty()) verdicts_.settle(hypothesis);
+    if (!hypothesis.remedies.empty()) tester_.settle(hypothesis);
   }
 
   [[nodiscard]] std::optional<Finding> transfer_bound() const {
     const double time_us = median_of(trial_);
-    const auto on_gpu = [&](const Trial& other) {
-      return other.workload == trial_.workload && is_on_gpu(other);
-    };
-    const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest(on_gpu);
-    if (caller_memory(mode_) != CallerMemory::kPinned || chunk_bytes() < kSmallChunkBytes ||
-        kernel == nullptr || shares_memory(limits_))
-      return {};
+    const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest_kernel_alone();
+    if (kernel == nullptr || shares_memory(limits_) || !model_.modelled(judge_transfers)) return {};
     const double kernel_us = median_of(kernel->trial);
-    // Another kernel's time says nothing of this one's, so then the link's floor must show it.
-    if (kernel_us > time_us / 2 || (alone_ == nullptr && (!floor_ || floor_->time_us < time_us / 2)))
-      return {};
     const char* which = alone_ != nullptr ? "the kernel alone" : "the fastest kernel alone";
     Finding finding{FindingId::kTransferBound,
-                    fmt::format("Crossing the link takes most of the call; {} needs {} of it.", which,
+                    fmt::format("Transfers take most of the call; {} takes {} of it.", which,
                                 format_share(kernel_us / time_us)),
                     traffic()};
     finding.evidence.push_back({which, kernel_us, Unit::kMicroseconds, EvidenceSource::kTrial});
@@ -308,13 +245,14 @@ class CallJudge {
   const Trial& trial_;
   const Limits& limits_;
   MemoryMode mode_;
-  std::optional<RooflineBound> floor_;
+  std::optional<RooflineBound> roofline_;
   const Observed* alone_;
-  Verdicts verdicts_;
+  CallModel model_;
+  HypothesisTester tester_;
 };
 
 }  // namespace
 
-std::vector<Finding> call_causes(const Siblings& siblings) { return CallJudge{siblings}.findings(); }
+std::vector<Finding> call_causes(const Siblings& siblings) { return CallAnalysis{siblings}.findings(); }
 
 }  // namespace gtune

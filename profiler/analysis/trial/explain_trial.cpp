@@ -5,30 +5,28 @@
 #include <algorithm>
 
 #include "common/units.hpp"
-#include "profiler/analysis/trial/call_causes.hpp"
+#include "profiler/analysis/call/rules.hpp"
+#include "profiler/analysis/trial/causes.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "profiler/analysis/trial/kernel_causes.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 
 namespace gtune {
 namespace {
 
-/// The link's limit is the best of many copies, and a pipeline also has to fill and drain.
-constexpr double kAtLinkLimit = 0.75;
-/// Of the time that none of a trial's own kernels accounts for.
+/// Time outside a trial's own kernels is mentioned from this share on.
 constexpr double kWorthNoting = 0.25;
 
 Evidence timed(std::string name, const Trial& trial) {
   return {std::move(name), median_of(trial), Unit::kMicroseconds, EvidenceSource::kTrial};
 }
 
-/// The other kind of device, if it does the same end-to-end work sooner.
+/// A finding if the other kind of device is faster end to end.
 std::optional<Finding> rival_wins(const Siblings& siblings, FindingId id, const char* claim,
                                   const char* advice) {
   const Trial& trial = siblings.subject().trial;
   const std::optional<Trial>& rival = siblings.records().rival;
   if (!rival || is_on_gpu(trial) || !siblings.beats(*rival, trial)) return {};
-  Finding finding{id, claim, {timed("this call", trial), timed("the other device's", *rival)}};
+  Finding finding{id, claim, {timed("this call", trial), timed("the call on the other device", *rival)}};
   measure_by(finding, trial, *rival, advice);
   finding.advice = fmt::format("{}: {}.", advice, to_text(rival->config));
   return finding;
@@ -38,7 +36,7 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   const Trial& trial = siblings.subject().trial;
   const TrialRecords& records = siblings.records();
   const Conditions& conditions = trial.result.conditions;
-  if (conditions.throttling.value_or("").empty() || conditions.sm_clock_mhz.value_or(0) <= 0) return {};
+  if (conditions.throttling.value_or("").empty()) return {};
   const double clock_mhz = conditions.sm_clock_mhz.value_or(0);
   double top_mhz =
       records.limits.contains(limit::kTopClock) ? records.limits.at(limit::kTopClock) : clock_mhz;
@@ -53,37 +51,24 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   }
   const Observed* alone = siblings.kernel_alone();
   const double kernel_us = alone != nullptr ? std::min(median_of(alone->trial), median_of(trial)) : 0;
-  constexpr const char* kAdvice =
-      "Cool the GPU better, or raise its power limit, and measure again with --fresh";
-  Finding finding{FindingId::kThrottled,
-                  fmt::format("The GPU held its clock down ({}).", conditions.throttling.value_or("")),
-                  {{"clock", clock_mhz, Unit::kMegahertz, EvidenceSource::kClocks},
-                   {"top clock", top_mhz, Unit::kMegahertz, EvidenceSource::kClocks}},
-                  fmt::format("{}.", kAdvice),
-                  median_of(trial),
-                  median_of(trial) - kernel_us * (1 - clock_mhz / top_mhz)};
+  Verdict finding =
+      judge_clocks({conditions.throttling.value_or(""), clock_mhz, top_mhz}, kernel_us, median_of(trial));
+  if (!finding) return {};
+  const std::string advice = finding->advice + " Then measure again with --fresh.";
   if (unthrottled != nullptr) {
     if (!faster_beyond_noise(*unthrottled, trial)) return {};
-    measure_by(finding, trial, *unthrottled, kAdvice);
+    measure_by(*finding, trial, *unthrottled, "");
   }
-  return finding.gain() >= kLeastSpeedup ? std::optional{finding} : std::nullopt;
+  finding->advice = advice;
+  return finding->speedup() >= kLeastSpeedup ? finding : std::nullopt;
 }
 
-std::optional<Finding> at_link_limit(const Trial& trial, const TrialRecords& records) {
-  const std::optional<RooflineBound> floor = reachable_floor(trial, records);
-  if (is_on_gpu(trial) || !floor || floor->time_us < kAtLinkLimit * median_of(trial)) return {};
-  // There the copies themselves can be saved.
-  if (shares_memory(records.limits) && floor->resource == carrier_of(records.limits)) return {};
-  const double share = floor->time_us / median_of(trial);
-  return Finding{
-      FindingId::kAtLimit,
-      fmt::format("The call reaches {} of the {}'s limit, so no kernel or pipeline can save more than {}.",
-                  format_share(share), floor->resource, format_share(std::max(1 - share, 0.0))),
-      {timed("this call", trial),
-       {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
-      "Leave it as it is, or ask for less: fewer bytes or a narrower precision.",
-      median_of(trial),
-      median_of(trial)};
+std::optional<Finding> at_end_to_end_peak(const Trial& trial, const TrialRecords& records) {
+  const std::optional<RooflineBound> roofline = reachable_bound(trial, records);
+  if (is_on_gpu(trial) || !roofline) return {};
+  Verdict finding = judge_end_to_end_peak(*roofline, median_of(trial), records.limits);
+  if (finding) finding->evidence.insert(finding->evidence.begin(), timed("this call", trial));
+  return finding;
 }
 
 /// Where no cause is found, another pipeline and kernel may still be faster on the same caller's memory.
@@ -100,7 +85,7 @@ void fall_back_on_the_winner(std::vector<Finding>& findings, const Siblings& sib
   if (winner == nullptr) return;
   std::erase_if(findings, [](const Finding& finding) { return finding.id == FindingId::kAtLimit; });
   measure_by(findings.emplace_back(slower_than(trial, winner->trial, "configuration")), trial, winner->trial,
-             "Take the fastest that was measured on this kind of memory");
+             "Use the fastest configuration that was measured on this kind of memory");
 }
 
 std::vector<Finding> gpu_findings(const Siblings& siblings) {
@@ -120,27 +105,28 @@ std::vector<Finding> gpu_findings(const Siblings& siblings) {
   const bool kernel_at_limit = !in_kernels.empty() && in_kernels.front().id == FindingId::kAtLimit;
   if (kernel_at_limit && !is_beaten) findings.clear();
   if (kernel_at_limit && is_beaten) in_kernels.clear();
-  if (const auto limit = at_link_limit(siblings.subject().trial, siblings.records()); limit && !is_beaten) {
+  if (const auto limit = at_end_to_end_peak(siblings.subject().trial, siblings.records());
+      limit && !is_beaten) {
     std::erase_if(findings, [](const Finding& finding) { return finding.id != FindingId::kTransferBound; });
     in_kernels = {*limit};
   }
   findings.insert(findings.end(), in_kernels.begin(), in_kernels.end());
   fall_back_on_the_winner(findings, siblings);
-  if (const auto cpu = rival_wins(siblings, FindingId::kCpuWins,
-                                  "The tuned CPU version does this work sooner, and its data need not move.",
-                                  "Run it on the CPU")) {
+  if (const auto cpu =
+          rival_wins(siblings, FindingId::kCpuWins,
+                     "The tuned CPU version is faster, and it needs no copies.", "Run it on the CPU")) {
     findings.push_back(*cpu);
   }
   return findings;
 }
 
-/// A CPU has no measured limits and no counters, so only other trials can tell.
+/// A CPU has no measured peaks and no counters, so its trials are judged only against each other.
 std::vector<Finding> cpu_findings(const Siblings& siblings) {
   const Trial& trial = siblings.subject().trial;
   const auto same_work = [&](const Trial& other) { return other.workload == trial.workload; };
   std::vector<Finding> findings;
   if (const auto gpu = rival_wins(siblings, FindingId::kHostBound,
-                                  "A GPU does this work sooner, even from ordinary memory and back.",
+                                  "A GPU is faster, even with the copies from and to pageable memory.",
                                   "Run it on the GPU")) {
     findings.push_back(*gpu);
   }
@@ -148,17 +134,17 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
   if (fastest == nullptr) return findings;
   if (const Observed* faster = siblings.fastest_that_beats(trial, same_work)) {
     measure_by(findings.emplace_back(slower_than(trial, faster->trial, "configuration")), trial,
-               faster->trial, "Take the fastest that was measured");
+               faster->trial, "Use the fastest configuration that was measured");
   } else {
     const auto others = std::ranges::count_if(siblings.all(), same_work, &Observed::trial);
-    findings.push_back(
-        {FindingId::kAtLimit,
-         fmt::format("No other configuration of the {} measured on this CPU is 5% faster beyond noise.",
-                     others + 1),
-         {timed("this call", trial), timed("the fastest other", fastest->trial)},
-         "Leave it as it is.",
-         median_of(trial),
-         median_of(trial)});
+    findings.push_back({FindingId::kAtLimit,
+                        fmt::format("Of the {} configurations that were measured on this CPU, none is 5% "
+                                    "faster than this one beyond noise.",
+                                    others + 1),
+                        {timed("this call", trial), timed("the fastest other configuration", fastest->trial)},
+                        "Leave it as it is.",
+                        median_of(trial),
+                        median_of(trial)});
   }
   return findings;
 }
@@ -170,8 +156,8 @@ std::string why_no_counts(const TrialRecords& records) {
     return other.counters && other.counters->unavailable.empty();
   };
   if (std::ranges::any_of(records.others, was_counted))
-    return "a sweep reads them for its leaders and its baseline; sweep with --set for this configuration "
-           "alone";
+    return "a sweep reads them only for its fastest configurations and its baseline; use --set to sweep this "
+           "configuration alone";
   for (auto other = records.others.rbegin(); other != records.others.rend(); ++other) {
     if (other->counters) return other->counters->unavailable;
   }
@@ -182,16 +168,17 @@ std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Fin
   const TrialRecords& records = siblings.records();
   std::vector<std::string> gaps;
   if (records.limits.empty())
-    gaps.emplace_back("whatever needs the GPU's measured limits, which only the sweep's own database holds.");
+    gaps.emplace_back(
+        "findings that need the GPU's measured peaks (`limits`), which only the sweep's own database holds.");
   const Trial& trial = siblings.subject().trial;
-  if (const auto floor = roofline_bound_of(trial, records.device, records.limits);
-      floor && is_far_below(*floor, median_of(trial)))
+  if (const auto roofline = roofline_bound_of(trial, records.device, records.limits);
+      roofline && is_far_below(*roofline, median_of(trial)))
     gaps.emplace_back(
         "how near it is to a peak. Its time is far below the roofline bound, so it does not touch all of "
         "its buffers, or does fewer operations than the spec says.");
   const Observed* alone = siblings.kernel_alone();
   if (alone == nullptr) {
-    gaps.emplace_back("the kernel, which was not timed on the GPU alone; sweep with --set for it.");
+    gaps.emplace_back("the kernel, because it was not timed without copies; use --set to sweep it.");
     return gaps;
   }
   const std::vector<KernelShare> shares = kernel_shares(*alone, records);
@@ -223,9 +210,10 @@ Explanation explain_trial(const TrialRecords& records) {
 
   const Siblings siblings{records};
   const bool on_gpu = records.device.kind == DeviceKind::kGpu;
-  Explanation explanation{siblings.subject().split, on_gpu ? gpu_findings(siblings) : cpu_findings(siblings)};
+  Explanation explanation{siblings.subject().breakdown,
+                          on_gpu ? gpu_findings(siblings) : cpu_findings(siblings)};
   std::ranges::stable_sort(explanation.findings, std::greater{}, [](const Finding& finding) {
-    return finding.id == FindingId::kAtLimit ? 0 : finding.gain();
+    return finding.id == FindingId::kAtLimit ? 0 : finding.speedup();
   });
   if (on_gpu && std::ranges::count(explanation.findings, FindingId::kAtLimit, &Finding::id) == 0)
     explanation.unjudged = gaps_of(siblings, explanation.findings);

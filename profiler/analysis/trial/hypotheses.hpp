@@ -1,14 +1,14 @@
 #pragma once
 
-#include "profiler/analysis/roofline.hpp"
+#include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
 
 namespace gtune {
 
 struct Remedy {
   const char* advice;
-  const Observed* sibling;      ///< The trial that has tried it, if any.
-  const char* claim = nullptr;  ///< Where its success shows something other than what was suspected.
+  const Observed* sibling;      ///< A trial that applies this remedy, if there is one.
+  const char* claim = nullptr;  ///< Replaces the claim if this remedy is the best.
 };
 
 /// A possible cause outside a trial's kernels.
@@ -16,16 +16,17 @@ struct Hypothesis {
   FindingId id;
   std::string claim;
   std::vector<Evidence> evidence;
-  std::optional<double> estimate_us;  ///< For the first remedy.
-  const char* setting;                ///< That gives the first remedy.
+  Verdict estimate;     ///< Of the first remedy. If it has evidence, that replaces the evidence above.
+  const char* setting;  ///< The setting that applies the first remedy.
   std::vector<Remedy> remedies;
 };
 
-/// Turns suspicions about the subject into findings, as far as its trace and its siblings bear them out.
-class Verdicts {
+/// Turns hypotheses about a trial into findings. A sibling that applies a remedy confirms or overrules the
+/// estimate.
+class HypothesisTester {
  public:
   /// `siblings` must outlive this.
-  explicit Verdicts(const Siblings& siblings);
+  explicit HypothesisTester(const Siblings& siblings);
 
   /// The nearest sibling with the same kernel and workload in that mode.
   [[nodiscard]] const Observed* in_mode(MemoryMode mode,
@@ -34,17 +35,14 @@ class Verdicts {
   [[nodiscard]] const Observed* varying(std::initializer_list<std::string_view> varied,
                                         const Siblings::Filter& fits) const;
 
-  /// A sibling is the measure of one finding only, so settle the more specific suspicions first.
+  /// A sibling measures only one finding, so settle the more specific hypotheses first.
   void settle(const Hypothesis& hypothesis);
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
  private:
-  void take_from_trace(Finding& finding) const;
-
   const Siblings& siblings_;
   const Trial& trial_;
-  std::optional<RooflineBound> floor_;
-  std::vector<Finding> traced_;
+  std::optional<RooflineBound> roofline_;
   std::vector<const Observed*> measures_;
   std::vector<Finding> findings_;
 };

@@ -1,4 +1,4 @@
-#include "profiler/analysis/trial/kernel_causes.hpp"
+#include "profiler/analysis/trial/causes.hpp"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/units.hpp"
+#include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
@@ -17,7 +18,8 @@ constexpr double kMuchMoreWork = 1.5;
 /// In chunks, and on data that is not yet in L2, a kernel may take so many times as long as it does alone.
 constexpr double kSlowerInACall = 2;
 
-/// These say which unit a kernel waits for; the others name a fault that one parameter can mend.
+/// These findings name the unit that a kernel waits for. The others name a bottleneck that one parameter can
+/// fix.
 bool names_a_unit(FindingId id) {
   return id == FindingId::kMemoryBound || id == FindingId::kComputeBound || id == FindingId::kLatencyBound;
 }
@@ -53,7 +55,7 @@ std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords&
       }
     }
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.gain() < kLeastSpeedup; });
+  std::erase_if(findings, [](const Finding& finding) { return finding.speedup() < kLeastSpeedup; });
   if (findings.empty() && at_limit && at_limit_us * kLeastSpeedup >= time_us) return {*at_limit};
   return findings;
 }
@@ -63,7 +65,8 @@ bool shows_none(const Observed& observed, FindingId id, const TrialRecords& reco
          !has_id(estimates_for(observed, records), id);
 }
 
-/// Lets the trials that differ in just a finding's respect confirm it. False if they overrule it.
+/// Tests a finding against the trials that differ by one parameter and lack its cause. False if they overrule
+/// it.
 bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
   const bool wants_more_work = finding.id == FindingId::kSmallGrid || finding.id == FindingId::kTailWave;
   const Observed* best = nullptr;
@@ -72,21 +75,22 @@ bool stands(Finding& finding, const Trial& trial, const Siblings& siblings) {
     const Trial& other = sibling.trial;
     const std::vector<ConfigDifference> changed = differences(trial, other);
     if (changed.size() != 1 || !is_on_gpu(other)) continue;
-    const bool mends =
+    const bool fixes =
         finding.id == FindingId::kFp64Bound
             ? other.workload.precision == ElementType::kF32 && changed.front().name == "precision"
             : (other.workload == trial.workload ||
                (wants_more_work && other.workload.batch > trial.workload.batch)) &&
                   shows_none(sibling, finding.id, siblings.records());
-    was_tried = was_tried || mends;
-    if (mends && siblings.beats(other, trial) &&
+    was_tried = was_tried || fixes;
+    if (fixes && siblings.beats(other, trial) &&
         (best == nullptr || time_for_batch_of(best->trial, other) < median_of(best->trial)))
       best = &sibling;
   }
   if (best == nullptr) return !was_tried;
   measure_by(finding, trial, best->trial,
-             finding.id == FindingId::kFp64Bound ? "If its error will do, compute in single precision"
-                                                 : "Take the configuration that avoids this");
+             finding.id == FindingId::kFp64Bound
+                 ? "If the larger error is acceptable, compute in single precision"
+                 : "Use the configuration that avoids this");
   return true;
 }
 
@@ -101,42 +105,43 @@ std::int64_t passes_of(const Trial& trial) {
   return most;
 }
 
-/// Whether moving its bytes once for each pass that it makes, to one of `fast`'s, accounts for most of its
-/// time.
+/// Whether the trial's extra passes over its data, compared with `fast`, account for most of its time.
 bool is_bound_by_its_passes(Trial trial, const Trial& fast, const TrialRecords& records) {
   if (!is_on_gpu(trial) || passes_of(fast) == 0 || passes_of(trial) <= passes_of(fast)) return false;
   trial.work.operations = 0;
-  const std::optional<RooflineBound> one_pass = reachable_floor(trial, records);
+  const std::optional<RooflineBound> one_pass = reachable_bound(trial, records);
   const double passes = static_cast<double>(passes_of(trial)) / static_cast<double>(passes_of(fast));
   return one_pass && passes * one_pass->time_us >= kBoundShare * median_of(trial);
 }
 
 /// Why `fast` beats `trial`, from what both record. A difference is the cause only if it is large enough.
-Finding plain_reason(const Trial& trial, const Trial& fast, const TrialRecords& records) {
+Finding recorded_reason(const Trial& trial, const Trial& fast, const TrialRecords& records) {
   const auto both = [&](const std::string& name, auto own, auto other, EvidenceSource source) {
-    return std::vector<Evidence>{{name, static_cast<double>(own), Unit::kCount, source},
-                                 {"the faster one's", static_cast<double>(other), Unit::kCount, source}};
+    return std::vector<Evidence>{
+        {name, static_cast<double>(own), Unit::kCount, source},
+        {"in the faster configuration", static_cast<double>(other), Unit::kCount, source}};
   };
   const double more_work = static_cast<double>(trial.work.operations) /
                            static_cast<double>(std::max<std::int64_t>(1, fast.work.operations));
   if (is_on_gpu(trial) && more_work >= std::max(kMuchMoreWork, median_of(trial) / median_of(fast) / 2)) {
-    return {FindingId::kComputeBound, "It does more arithmetic than another way to the same result needs.",
+    return {FindingId::kComputeBound,
+            "The kernel does more arithmetic than another algorithm needs for the same result.",
             both("operations", trial.work.operations, fast.work.operations, EvidenceSource::kTrial)};
   }
   if (is_bound_by_its_passes(trial, fast, records)) {
     return {FindingId::kMemoryBound,
-            fmt::format("It passes its data through memory in {} launches, where {} will do.",
+            fmt::format("The data passes through memory in {} launches. Another configuration needs only {}.",
                         launch_count(trial), launch_count(fast)),
             both("launches", launch_count(trial), launch_count(fast), EvidenceSource::kLaunch)};
   }
   Finding finding = slower_than(trial, fast, "kernel");
-  const std::optional<RooflineBound> floor = reachable_floor(trial, records);
-  if (!floor || !is_on_gpu(trial)) return finding;
-  finding.evidence.push_back(
-      {floor->resource + " floor", floor->time_us, Unit::kMicroseconds, EvidenceSource::kLimits});
-  if (const double share = floor->time_us / median_of(trial); share >= kBoundShare) {
-    finding.id = floor->resource == "arithmetic" ? FindingId::kComputeBound : FindingId::kMemoryBound;
-    finding.claim = fmt::format("Another configuration comes closer to the {} limit.", floor->resource);
+  const std::optional<RooflineBound> roofline = reachable_bound(trial, records);
+  if (!roofline || !is_on_gpu(trial)) return finding;
+  finding.evidence.push_back(bound_evidence(*roofline));
+  if (const double share = roofline->time_us / median_of(trial); share >= kBoundShare) {
+    finding.id = roofline->resource == "arithmetic" ? FindingId::kComputeBound : FindingId::kMemoryBound;
+    finding.claim =
+        fmt::format("Another configuration comes closer to the measured {} peak.", roofline->resource);
   }
   return finding;
 }
@@ -151,7 +156,7 @@ bool kernel_can_save(const Trial& trial, const Trial& fast, const Siblings& sibl
   return median_of(trial) - median_of(fast) <= kSlowerInACall * median_of(alone->trial);
 }
 
-/// Sees to it that a finding names the fastest kernel on the same transfer that beats this one.
+/// Makes sure that a finding names the fastest kernel that beats this one with the same transfer settings.
 void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, const Siblings& siblings) {
   const Trial& trial = observed.trial;
   // Leaving out round trips is a finding of its own.
@@ -164,7 +169,8 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
     if (!is_on_gpu(trial) || siblings.fastest(is_rival) == nullptr) return;
     for (Finding& finding : findings) {
       if (names_a_unit(finding.id))
-        finding.advice = "No measured kernel is 5% faster, so this takes a new one. " + finding.advice;
+        finding.advice =
+            "No measured kernel is 5% faster, so a speedup needs a new kernel. " + finding.advice;
     }
     return;
   }
@@ -179,7 +185,7 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   }
 
   // The unit that its heaviest kernel waits for names the finding, unless it has more work to do.
-  Finding reason = plain_reason(trial, fast, siblings.records());
+  Finding reason = recorded_reason(trial, fast, siblings.records());
   const bool needs_less_work = reason.id == FindingId::kComputeBound;
   const Observed* alone = siblings.kernel_alone();
   const std::string heaviest =
@@ -196,7 +202,7 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
     reason = *known;
     findings.erase(known);
   }
-  measure_by(reason, trial, fast, "Take the fastest kernel that was measured");
+  measure_by(reason, trial, fast, "Use the fastest kernel that was measured");
   findings.push_back(std::move(reason));
 }
 
@@ -214,11 +220,11 @@ std::vector<Finding> causes_on_gpu(const Observed& observed, const Siblings& sib
 double exposed_us(const Observed& call, double kernel_us, const TrialRecords& records) {
   const Trial& trial = call.trial;
   const bool overlaps = integer_or(trial.config, "streams", 1) > 1;
-  if (overlaps && call.split && call.split->upload_us)
-    return std::min(kernel_us, median_of(trial) * call.split->compute_us / call.split->total_us);
-  const std::optional<RooflineBound> floor = roofline_bound_of(trial, records.device, records.limits);
-  const bool link_limits = floor && floor->resource == carrier_of(records.limits);
-  return std::clamp(median_of(trial) - (link_limits ? floor->time_us : 0), 0.0, kernel_us);
+  if (overlaps && call.breakdown && call.breakdown->upload_us)
+    return std::min(kernel_us, median_of(trial) * call.breakdown->compute_us / call.breakdown->total_us);
+  const std::optional<RooflineBound> roofline = roofline_bound_of(trial, records.device, records.limits);
+  const bool is_transfer_bound = roofline && roofline->resource == carrier_of(records.limits);
+  return std::clamp(median_of(trial) - (is_transfer_bound ? roofline->time_us : 0), 0.0, kernel_us);
 }
 
 }  // namespace
@@ -231,23 +237,22 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
   if (const Observed* alone = siblings.kernel_alone()) {
     const double exposed = exposed_us(siblings.subject(), median_of(alone->trial), siblings.records());
     for (Finding& finding : causes_on_gpu(*alone, siblings)) {
-      const std::optional<TrialId> mended_on_gpu = std::exchange(finding.measured_by, {});
+      const std::optional<TrialId> fixed_on_gpu = std::exchange(finding.measured_by, {});
       finding.after_us = median_of(trial) - std::min(exposed, finding.before_us - finding.after_us);
       finding.before_us = median_of(trial);
       finding.speedup_source = SpeedupSource::kEstimated;
-      const Observed* mended =
-          siblings.fastest([&](const Trial& other) { return other.id == mended_on_gpu; });
+      const Observed* fixed = siblings.fastest([&](const Trial& other) { return other.id == fixed_on_gpu; });
       const Observed* tried = siblings.fastest([&](const Trial& other) {
-        return mended != nullptr && other.workload == trial.workload &&
-               other.workload == mended->trial.workload && same_transfer(other, trial) &&
-               same_kernel(other, mended->trial);
+        return fixed != nullptr && other.workload == trial.workload &&
+               other.workload == fixed->trial.workload && same_transfer(other, trial) &&
+               same_kernel(other, fixed->trial);
       });
       if (tried != nullptr) {
         if (!siblings.beats(tried->trial, trial)) continue;
         if (kernel_can_save(trial, tried->trial, siblings))
-          measure_by(finding, trial, tried->trial, "Take the faster kernel");
+          measure_by(finding, trial, tried->trial, "Use the faster kernel");
       }
-      if (finding.gain() >= kLeastSpeedup) findings.push_back(std::move(finding));
+      if (finding.speedup() >= kLeastSpeedup) findings.push_back(std::move(finding));
     }
   }
   name_the_fastest(findings, siblings.subject(), siblings);

@@ -29,15 +29,16 @@ TimeByKernel traced_times(const Trial& trial, const Trace& trace) {
   TimeByKernel times;
   std::map<std::string, std::string> own_names;
   for (const TraceEvent& event : trace.events) {
-    if (event.activity > Activity::kDeviceCopy) continue;
-    const auto [own, is_new] = own_names.try_emplace(event.name);
+    const EventLabel& label = trace.label_of(event);
+    if (label.activity > Activity::kDeviceCopy) continue;
+    const auto [own, is_new] = own_names.try_emplace(label.name);
     const auto is_next = [&](const KernelReport& kernel) {
       return !kernel.launches.empty() && !times.contains(kernel.name) &&
-             template_of(kernel.name) == template_of(event.name);
+             template_of(kernel.name) == template_of(label.name);
     };
     if (const auto next = std::ranges::find_if(trial.kernels, is_next); is_new && next != trial.kernels.end())
       own->second = next->name;
-    times[own->second] += event.end_us - event.start_us;
+    times[own->second] += in_us(event.duration_ns());
   }
   return times;
 }
@@ -82,7 +83,7 @@ std::optional<int> spilled_bytes(const Trial& trial) {
   return most;
 }
 
-std::optional<RooflineBound> reachable_floor(const Trial& trial, const TrialRecords& records) {
+std::optional<RooflineBound> reachable_bound(const Trial& trial, const TrialRecords& records) {
   const std::optional<RooflineBound> bound = roofline_bound(trial, records.device, records.limits);
   return bound && is_bound_by(*bound, median_of(trial)) ? bound : std::nullopt;
 }
@@ -91,7 +92,7 @@ KernelFacts facts_of_whole(const Trial& trial, const TrialRecords& records) {
   return {.name = trial.kernels.size() == 1 ? trial.kernels.front().name : "",
           .time_us = trial.result.timing.median_us,
           .spill_bytes = spilled_bytes(trial),
-          .floor = reachable_floor(trial, records),
+          .roofline = reachable_bound(trial, records),
           .precision = trial.workload.precision};
 }
 
@@ -116,8 +117,8 @@ std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialReco
       facts.elements_per_thread = elements / threads;
       if (const Counters* counters = counters_of(observed, kernel.name, shape)) facts.counters = *counters;
       // How the least work divides among different kernels is not known.
-      if (whole.floor && trial.kernels.size() == 1)
-        facts.floor = RooflineBound{whole.floor->time_us * part, whole.floor->resource};
+      if (whole.roofline && trial.kernels.size() == 1)
+        facts.roofline = RooflineBound{whole.roofline->time_us * part, whole.roofline->resource};
       shares.push_back({std::move(facts), count});
     }
   }

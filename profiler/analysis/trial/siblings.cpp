@@ -19,9 +19,9 @@ bool is_repeat(const Trial& a, const Trial& b) { return a.workload == b.workload
 bool has_counts(const Observed& observed) { return observed.counters && !observed.counters->kernels.empty(); }
 
 void borrow_missing(Observed& into, const Observed& from) {
-  if (!into.trace && !into.split) {
+  if (!into.trace && !into.breakdown) {
     into.trace = from.trace;
-    into.split = from.split;
+    into.breakdown = from.breakdown;
   }
   if (!has_counts(into) && from.counters) into.counters = from.counters;
   if (!into.energy_j) into.energy_j = from.energy_j;
@@ -53,10 +53,10 @@ void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::s
 
 Finding slower_than(const Trial& trial, const Trial& fast, std::string_view what) {
   return {FindingId::kSlowerConfig,
-          fmt::format("Another {} does the same work sooner. The stored numbers do not show why.", what),
+          fmt::format("Another {} does the same work faster. The stored measurements do not show why.", what),
           {{is_on_gpu(trial) ? "its time on the GPU" : "this call", median_of(trial), Unit::kMicroseconds,
             EvidenceSource::kTrial},
-           {"the faster one's", median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial}}};
+           {"in the faster configuration", median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial}}};
 }
 
 Siblings::Siblings(const TrialRecords& records) : records_{records}, subject_{records.subject} {
@@ -114,6 +114,11 @@ const Observed* Siblings::kernel_alone() const {
   return fastest([&](const Trial& other) {
     return other.workload == subject.workload && is_on_gpu(other) && same_kernel(other, subject);
   });
+}
+
+const Observed* Siblings::fastest_kernel_alone() const {
+  return fastest(
+      [&](const Trial& other) { return other.workload == subject_.trial.workload && is_on_gpu(other); });
 }
 
 bool Siblings::beats(const Trial& fast, const Trial& slow) const {

@@ -30,7 +30,7 @@ Journal* Journal::instance() {
     std::optional<SpoolRequest> request = SpoolRequest::from_text(std::getenv(kSpoolVariable));
     if (!request) return false;
     the_journal = new Journal{std::move(*request)};
-    // The parent's may be locked for good, by a thread that the child lacks.
+    // The parent's journal may be locked forever, by a thread that does not exist in the child.
     pthread_atfork(nullptr, nullptr, [] {
       harmlessly([] { the_journal = new Journal{the_journal->request()}; });
       this_threads_lane.reset();
@@ -94,7 +94,8 @@ std::optional<std::uint32_t> Journal::lane_of_thread(std::int64_t thread) {
 std::uint32_t Journal::site(std::span<const std::uintptr_t> return_addresses) {
   std::vector<std::uintptr_t> key{return_addresses.begin(), return_addresses.end()};
   if (const std::scoped_lock lock{tables_mutex_}; sites_.contains(key)) return sites_.at(key);
-  // At once, since a library may be unloaded. Not under the lock, since it takes the loader's.
+  // The stack is resolved at once, because a library may be unloaded. Resolving takes the loader's lock, so
+  // ours must not be held.
   CallStack stack = locate_in_files(return_addresses);
   const std::scoped_lock lock{tables_mutex_};
   const auto [place, is_new] = sites_.try_emplace(std::move(key), sites_.size() + 1);
@@ -102,7 +103,7 @@ std::uint32_t Journal::site(std::span<const std::uintptr_t> return_addresses) {
   return place->second;
 }
 
-Journal::SpanId Journal::open(ProgramEvent event, Nesting nesting) {
+Journal::SpanId Journal::open(TraceEvent event, Nesting nesting) {
   event.lane = lane_of_this_thread();
   const std::scoped_lock lock{host_mutex_};
   if (open_.size() == kMostOpenSpans) {
@@ -118,7 +119,7 @@ void Journal::close(SpanId span, std::int64_t end_ns, std::uint32_t site) {
   const std::scoped_lock lock{host_mutex_};
   const auto open = std::ranges::lower_bound(open_, span, {}, &OpenSpan::id);
   if (open == open_.end() || open->id != span) return;
-  ProgramEvent event = open->event;
+  TraceEvent event = open->event;
   open_.erase(open);
   event.end_ns = end_ns;
   event.site = site;
@@ -136,21 +137,21 @@ std::vector<Journal::SpanId> Journal::open_spans(Nesting nesting) {
 }
 
 void Journal::add_since(std::int64_t start_ns, std::uint32_t label, std::uint32_t correlation) {
-  const ProgramEvent event{.start_ns = start_ns,
-                           .end_ns = now_ns(),
-                           .label = label,
-                           .lane = lane_of_this_thread(),
-                           .correlation = correlation};
+  const TraceEvent event{.start_ns = start_ns,
+                         .end_ns = now_ns(),
+                         .label = label,
+                         .lane = lane_of_this_thread(),
+                         .correlation = correlation};
   const std::scoped_lock lock{host_mutex_};
   keep(event, host_events_);
 }
 
-void Journal::add_from_cupti(const ProgramEvent& event) {
+void Journal::add_from_cupti(const TraceEvent& event) {
   const std::scoped_lock lock{cupti_mutex_};
   keep(event, cupti_events_);
 }
 
-void Journal::keep(const ProgramEvent& event, std::vector<ProgramEvent>& events) {
+void Journal::keep(const TraceEvent& event, std::vector<TraceEvent>& events) {
   if (!overlaps(event, request_.window)) return;
   if (events.size() < kMostWaitingEvents) {
     events.push_back(event);

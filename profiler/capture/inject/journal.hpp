@@ -27,7 +27,7 @@ void harmlessly(const auto& action) noexcept {
 class Journal {
  public:
   using SpanId = std::uint64_t;
-  /// Spans that are closed in the reverse order of their opening share one, for each thread. 0 is none.
+  /// Identifies a per-thread stack of spans, which close in the reverse order of their opening. 0 is none.
   using Nesting = std::uintptr_t;
 
   /// Null unless gtune asked for a trace. A forked child gets a new one.
@@ -47,41 +47,41 @@ class Journal {
   std::uint32_t site(std::span<const std::uintptr_t> return_addresses);
 
   /// Starts a call or a range, now.
-  SpanId open(ProgramEvent event, Nesting nesting = 0);
+  SpanId open(TraceEvent event, Nesting nesting = 0);
   void close(SpanId span, std::int64_t end_ns, std::uint32_t site = 0);
   /// This thread's open spans, from the outermost on.
   std::vector<SpanId> open_spans(Nesting nesting);
 
   /// What this thread did from `start_ns` until now.
   void add_since(std::int64_t start_ns, std::uint32_t label, std::uint32_t correlation = 0);
-  void add_from_cupti(const ProgramEvent& event);
+  void add_from_cupti(const TraceEvent& event);
   void lose(std::int64_t records);
   void warn(const std::string& warning);
 
-  /// Moves the news into `batch`, whose memory it uses again.
+  /// Moves the new records into `batch`, and reuses the batch's memory.
   void take(SpoolBatch& batch);
 
  private:
   struct OpenSpan {
     SpanId id = 0;
     Nesting nesting = 0;
-    ProgramEvent event;
+    TraceEvent event;
   };
 
   explicit Journal(SpoolRequest request) : request_{std::move(request)} {}
   std::uint32_t lane(const Lane& lane);
-  void keep(const ProgramEvent& event, std::vector<ProgramEvent>& events);
+  void keep(const TraceEvent& event, std::vector<TraceEvent>& events);
 
   const SpoolRequest request_;
   std::atomic<std::int64_t> lost_records_ = 0;
 
   std::mutex host_mutex_;
-  std::vector<ProgramEvent> host_events_;
+  std::vector<TraceEvent> host_events_;
   std::vector<OpenSpan> open_;  ///< By id.
   SpanId last_span_ = 0;
 
   std::mutex cupti_mutex_;
-  std::vector<ProgramEvent> cupti_events_;
+  std::vector<TraceEvent> cupti_events_;
 
   std::mutex tables_mutex_;
   SpoolBatch news_;  ///< Only its tables and warnings.

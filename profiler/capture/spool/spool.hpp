@@ -6,10 +6,11 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 
@@ -26,7 +27,15 @@ struct SpoolRequest {
   static std::optional<SpoolRequest> from_text(const char* text);
 };
 
-inline bool overlaps(const ProgramEvent& event, Window window) {
+/// In a spool, the name of the overhead that follows a launch in its stream and bears its correlation. It
+/// starts once the launch has ended, with all that it launched on the GPU.
+inline constexpr std::string_view kCompletionMarker = "marking completion";
+
+[[nodiscard]] inline bool is_completion_marker(const EventLabel& label) {
+  return label.activity == Activity::kOverhead && label.name == kCompletionMarker;
+}
+
+inline bool overlaps(const TraceEvent& event, Window window) {
   return event.end_ns >= window.start_ns && event.start_ns < window.end_ns;
 }
 
@@ -47,8 +56,9 @@ struct CodeAddress {
 
 using CallStack = std::vector<CodeAddress>;  ///< From the innermost call outwards.
 
-/// What a process has to say since its last batch. The four tables continue those of its earlier batches, and
-/// indices count from their beginning. A batch is read in one piece, so it should not exceed some megabytes.
+/// What a process has recorded since its last batch. The four tables continue those of its earlier batches,
+/// and indices count from their beginning. A batch is read in one piece, so it should not exceed some
+/// megabytes.
 struct SpoolBatch {
   TracedProcess process;
   std::int64_t time_ns = 0;
@@ -58,8 +68,8 @@ struct SpoolBatch {
   std::vector<CallStack> stacks;   ///< An event's `site` is an index into these, plus 1.
   std::vector<DeviceInfo> gpus;    ///< All that the process sees, in CUDA's order.
 
-  std::vector<ProgramEvent> events;
-  std::vector<ProgramEvent> under_way;  ///< All calls and ranges that have not ended by `time_ns`.
+  std::vector<TraceEvent> events;
+  std::vector<TraceEvent> under_way;  ///< All calls and ranges that have not ended by `time_ns`.
   std::int64_t lost_records = 0;
   bool paging_refused = false;
   std::vector<std::string> warnings;
@@ -96,8 +106,8 @@ struct SpoolFile {
 
 std::vector<SpoolFile> spool_files(const std::filesystem::path& folder);
 
-/// Hands over the batches in turn, until `use` refuses one. A cut-off tail is no fault. False if a batch was
-/// damaged or refused.
+/// Hands over the batches in turn, until `use` refuses one. A truncated last batch is not an error. False if
+/// a batch was damaged or refused.
 bool read_batches(const SpoolFile& file, const std::function<bool(SpoolBatch&)>& use);
 
 }  // namespace gtune

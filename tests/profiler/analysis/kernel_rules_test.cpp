@@ -17,50 +17,50 @@ KernelFacts launch_of(std::int64_t blocks, std::int64_t threads = 1024, double t
   return {.name = "kernel", .time_us = time_us, .launch = LaunchShape{{blocks, 1, 1}, {threads, 1, 1}, 32}};
 }
 
-KernelFacts with_floor(KernelFacts kernel, double share, const std::string& resource) {
-  kernel.floor = RooflineBound{share * kernel.time_us, resource};
+KernelFacts with_roofline(KernelFacts kernel, double share, const std::string& resource) {
+  kernel.roofline = RooflineBound{share * kernel.time_us, resource};
   return kernel;
 }
 
 Finding first_on_h100(const KernelFacts& kernel) { return kernel_findings(kernel, h100(), {}).at(0); }
 
-TEST(KernelRules, TheFloorTellsAtLimitFromBoundFromUnknown) {
+TEST(KernelRules, TheRooflineBoundTellsAtLimitFromBoundFromUnknown) {
   const KernelFacts kernel = launch_of(132000);
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.91, "L2")), ElementsAre(kAtLimit));
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.89, "L2")), ElementsAre(kMemoryBound));
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.61, "arithmetic")), ElementsAre(kComputeBound));
-  EXPECT_THAT(ids_on_h100(with_floor(kernel, 0.59, "memory")), IsEmpty());
-  EXPECT_THAT(undecidable(with_floor(kernel, 0.59, "memory")), testing::Contains(kLatencyBound));
-  EXPECT_DOUBLE_EQ(first_on_h100(with_floor(kernel, 0.7, "memory")).after_us, 700);
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.91, "L2")), ElementsAre(kAtLimit));
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.89, "L2")), ElementsAre(kMemoryBound));
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.61, "arithmetic")), ElementsAre(kComputeBound));
+  EXPECT_THAT(ids_on_h100(with_roofline(kernel, 0.59, "memory")), IsEmpty());
+  EXPECT_THAT(undecidable(with_roofline(kernel, 0.59, "memory")), testing::Contains(kLatencyBound));
+  EXPECT_DOUBLE_EQ(first_on_h100(with_roofline(kernel, 0.7, "memory")).after_us, 700);
 }
 
-TEST(KernelRules, AKernelFarBelowItsRooflineBoundIsNotAtTheLimit) {
-  EXPECT_THAT(first_on_h100(with_floor(launch_of(132000), 1.04, "memory")).claim, HasSubstr("104%"));
-  EXPECT_THAT(ids_on_h100(with_floor(launch_of(132000), 23.69, "memory")), IsEmpty());
+TEST(KernelRules, AKernelFarBelowItsRooflineBoundIsNotAtThePeak) {
+  EXPECT_THAT(first_on_h100(with_roofline(launch_of(132000), 1.04, "memory")).claim, HasSubstr("104%"));
+  EXPECT_THAT(ids_on_h100(with_roofline(launch_of(132000), 23.69, "memory")), IsEmpty());
 }
 
-TEST(KernelRules, AtItsFloorNoFaultCounts) {
-  const KernelFacts kernel = with_floor(recorded_kernels().at("uncoalesced slow"), 0.95, "memory");
+TEST(KernelRules, AtItsRooflineBoundNoBottleneckCounts) {
+  const KernelFacts kernel = with_roofline(recorded_kernels().at("uncoalesced slow"), 0.95, "memory");
   EXPECT_THAT(ids_on_h100(kernel), ElementsAre(kAtLimit));
   EXPECT_THAT(undecidable(kernel), IsEmpty());
 }
 
-TEST(KernelRules, AFullMemoryIsNoLimitWhenTheFloorNeedsFarLessOfIt) {
-  EXPECT_THAT(ids_on_h100(with_floor(recorded_kernels().at("torch add"), 0.1, "memory")),
+TEST(KernelRules, AFullMemoryIsNoLimitWhenTheRooflineBoundNeedsFarLessOfIt) {
+  EXPECT_THAT(ids_on_h100(with_roofline(recorded_kernels().at("torch add"), 0.1, "memory")),
               ElementsAre(kMemoryBound));
 }
 
-TEST(KernelRules, ASmallGridGainsTheIdleMultiprocessorsDownToTheFloor) {
+TEST(KernelRules, ASmallGridRecoversTheIdleMultiprocessorsDownToTheRooflineBound) {
   EXPECT_THAT(ids_on_h100(launch_of(33)), ElementsAre(kSmallGrid));
   EXPECT_DOUBLE_EQ(first_on_h100(launch_of(33)).after_us, 250);
-  EXPECT_DOUBLE_EQ(first_on_h100(with_floor(launch_of(33), 0.5, "memory")).after_us, 500);
+  EXPECT_DOUBLE_EQ(first_on_h100(with_roofline(launch_of(33), 0.5, "memory")).after_us, 500);
   EXPECT_THAT(ids_on_h100(launch_of(128)), IsEmpty());
   EXPECT_THAT(ids_on_h100(launch_of(1, 256, 3)), IsEmpty());
 }
 
 TEST(KernelRules, ATailCountsOnlyAfterFewWaves) {
   EXPECT_THAT(ids_on_h100(launch_of(265)), ElementsAre(kTailWave));
-  EXPECT_NEAR(first_on_h100(launch_of(265)).gain(), 1.5, 0.01);
+  EXPECT_NEAR(first_on_h100(launch_of(265)).speedup(), 1.5, 0.01);
   EXPECT_THAT(ids_on_h100(launch_of(264)), IsEmpty());
   EXPECT_THAT(ids_on_h100(launch_of(2641)), IsEmpty());
 }
@@ -96,7 +96,7 @@ TEST(KernelRules, ConstantsCountOnceTheyOutgrowTheCache) {
 }
 
 TEST(KernelRules, DoublesCostMoreOnADesktopGpu) {
-  KernelFacts kernel = with_floor(launch_of(132000), 0.8, "arithmetic");
+  KernelFacts kernel = with_roofline(launch_of(132000), 0.8, "arithmetic");
   kernel.precision = ElementType::kF64;
   EXPECT_EQ(first_on_h100(kernel).id, kFp64Bound);
   EXPECT_DOUBLE_EQ(first_on_h100(kernel).after_us, 600);
@@ -110,6 +110,20 @@ TEST(KernelRules, ALaunchAloneDecidesOnlyItsShape) {
               ElementsAre(kMemoryBound, kComputeBound, kLatencyBound, kLowOccupancy, kRegisterSpill,
                           kUncoalesced, kBankConflicts, kDivergence, kFp64Bound, kConstantCache, kAtLimit));
   EXPECT_THAT(ids_on_h100({.name = "kernel", .time_us = 100}), IsEmpty());
+}
+
+TEST(Occupancy, NamesTheLimitingResourceAndAllowsOptInSharedMemory) {
+  const auto on_h100 = [](int threads, int registers, int shared_bytes) {
+    const Occupancy occupancy =
+        occupancy_of({{1, 1, 1}, {threads, 1, 1}, registers, 0, shared_bytes}, h100()).value_or(Occupancy{});
+    return std::tuple{occupancy.blocks, occupancy.warps, occupancy.limiter};
+  };
+  EXPECT_EQ(on_h100(256, 32, 0), std::tuple(8, 64, Limiter::kWarps));
+  EXPECT_EQ(on_h100(32, 32, 0), std::tuple(32, 32, Limiter::kBlocks));
+  EXPECT_EQ(on_h100(128, 255, 0), std::tuple(2, 8, Limiter::kRegisters));
+  EXPECT_EQ(on_h100(100, 32, 227 * 1024), std::tuple(1, 4, Limiter::kSharedMemory));
+  EXPECT_EQ(std::get<0>(on_h100(100, 32, 228 * 1024)), 0);
+  EXPECT_FALSE(occupancy_of({}, {.compute_capability = 990}));
 }
 
 TEST(Occupancy, AgreesWithTheToolkitsCalculator) {

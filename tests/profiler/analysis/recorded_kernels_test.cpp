@@ -64,7 +64,7 @@ std::vector<Finding> findings_of(const std::string& label) {
   return kernel_findings(recorded_kernels().at(label), h100(), h100_limits());
 }
 
-TEST(RecordedKernels, EachPlantedCauseComesFirstAndIsGoneFromItsTwin) {
+TEST(RecordedKernels, EachInjectedCauseComesFirstAndIsGoneFromItsFixedVersion) {
   for (const FindingId id : every<FindingId>()) {
     if (id < kLatencyBound || id == kAtLimit) continue;
     std::string program{name(id)};
@@ -74,7 +74,7 @@ TEST(RecordedKernels, EachPlantedCauseComesFirstAndIsGoneFromItsTwin) {
   }
 }
 
-TEST(RecordedKernels, GetTheirOwnFaultAndNoOtherWithOrWithoutTheGpusLimits) {
+TEST(RecordedKernels, GetTheirOwnBottleneckAndNoOtherWithOrWithoutMeasuredPeaks) {
   for (const auto& [label, fault] : faults()) ASSERT_TRUE(recorded_kernels().contains(label)) << label;
   for (const auto& [label, kernel] : recorded_kernels()) {
     const auto expected =
@@ -117,7 +117,7 @@ TEST(RecordedKernels, KeepTheirFaultsWhenTheCountersStrayByThreePercent) {
   }
 }
 
-TEST(RecordedKernels, AtTheLimitTheyGetThatAloneWithItsResource) {
+TEST(RecordedKernels, AtThePeakTheyGetThatAloneWithItsResource) {
   for (const auto& [label, resource] :
        std::map<std::string, std::string>{{"torch add", "memory"},
                                           {"cub sum", "memory"},
@@ -145,7 +145,7 @@ TEST(RecordedKernels, WithoutAFaultTheyAreBoundByWhatIsBusiest) {
 }
 
 TEST(RecordedKernels, TheAdviceAgainstLatencyFitsTheKernel) {
-  EXPECT_THAT(findings_of("latency_bound slow").at(0).advice, HasSubstr("bytes under way"));
+  EXPECT_THAT(findings_of("latency_bound slow").at(0).advice, HasSubstr("loads in flight"));
   EXPECT_THAT(findings_of("gtune global atomics").at(0).advice, HasSubstr("atomics"));
   EXPECT_THAT(findings_of("gtune global atomics").at(0).claim, HasSubstr("atomics"));
   EXPECT_THAT(findings_of("torch conv2d").at(0).advice, HasSubstr("tensor cores"));
@@ -155,15 +155,15 @@ TEST(RecordedKernels, TheAdviceAgainstLatencyFitsTheKernel) {
 TEST(RecordedKernels, DataThatStaysInL2IsNotChargedToMemory) {
   const KernelFacts& kernel = recorded_kernels().at("plain_copy<float4> in L2");
 
-  EXPECT_EQ(kernel_findings(kernel, h100(), h100_limits()).at(0).evidence.at(0).name, "use of L2");
+  EXPECT_EQ(kernel_findings(kernel, h100(), h100_limits()).at(0).evidence.at(0).name, "utilization of L2");
 }
 
-TEST(RecordedKernels, EstimatedGainsAreWithinAQuarterOfTheTwins) {
+TEST(RecordedKernels, EstimatedSpeedupsAreWithinAQuarterOfTheFixedVersions) {
   for (const std::string program : {"small_grid", "tail_wave", "low_occupancy", "register_spill",
                                     "bank_conflicts", "divergence", "fp64_bound", "latency_bound"}) {
     const double measured =
         recorded_kernels().at(program + " slow").time_us / recorded_kernels().at(program + " mended").time_us;
-    EXPECT_NEAR(findings_of(program + " slow").at(0).gain() / measured, 1, 0.25) << program;
+    EXPECT_NEAR(findings_of(program + " slow").at(0).speedup() / measured, 1, 0.25) << program;
   }
 }
 
@@ -186,13 +186,14 @@ TEST(RecordedKernels, NoFindingRestsOnACounterThatIsMissing) {
   }
 }
 
-TEST(RecordedKernels, ACounterOfZeroGivesNoEndlessGain) {
+TEST(RecordedKernels, ACounterOfZeroGivesNoInfiniteSpeedup) {
   for (const auto& [label, whole] : recorded_kernels()) {
     for (const char* metric : metric::kAll) {
       KernelFacts kernel = whole;
       kernel.counters[metric] = 0;
       for (const Finding& finding : kernel_findings(kernel, h100(), h100_limits())) {
-        EXPECT_TRUE(std::isfinite(finding.gain()) && finding.gain() >= 1) << label << " with no " << metric;
+        EXPECT_TRUE(std::isfinite(finding.speedup()) && finding.speedup() >= 1)
+            << label << " with no " << metric;
       }
     }
   }

@@ -1,4 +1,5 @@
-// The split of calls that were traced on a real GPU. Each file in tests/profiler/data names its origin.
+// The time breakdown of calls that were traced on a real GPU. Each file in tests/profiler/data names its
+// origin.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 #include <set>
 
 #include "db/records/json_support.hpp"
-#include "profiler/analysis/split.hpp"
+#include "profiler/analysis/time_breakdown.hpp"
 
 namespace gtune {
 namespace {
@@ -20,13 +21,13 @@ Trace recorded(const std::string& name) {
 
 std::int64_t bytes_of(const Trace& trace, Activity activity) {
   std::int64_t bytes = 0;
-  for (const TraceEvent& event : trace.events) bytes += event.activity == activity ? event.bytes : 0;
+  for (const CallEvent& event : call_events_of(trace)) bytes += event.activity == activity ? event.bytes : 0;
   return bytes;
 }
 
 double summed_us(const Trace& trace, Activity activity) {
   double time_us = 0;
-  for (const TraceEvent& event : trace.events)
+  for (const CallEvent& event : call_events_of(trace))
     time_us += event.activity == activity ? event.end_us - event.start_us : 0;
   return time_us;
 }
@@ -35,15 +36,15 @@ constexpr unsigned bit(Activity activity) { return 1U << static_cast<unsigned>(a
 
 /// For each nanosecond, which is the resolution of the records, the activities that are under way.
 std::vector<std::uint16_t> paint(const Trace& trace) {
-  std::vector<std::uint16_t> grid(std::lround(trace.duration_us * 1e3));
-  for (const TraceEvent& event : trace.events) {
+  std::vector<std::uint16_t> grid(std::lround(trace.duration_us() * 1e3));
+  for (const CallEvent& event : call_events_of(trace)) {
     for (long at = std::lround(event.start_us * 1e3); at < std::lround(event.end_us * 1e3); ++at)
       grid.at(at) |= bit(event.activity);
   }
   return grid;
 }
 
-/// Nanoseconds by the name of the split's member. In these traces all kernels fault, or none does.
+/// Nanoseconds by the name of the time breakdown's member. In these traces all kernels fault, or none does.
 std::map<std::string, std::int64_t> count_by_brute_force(const Trace& trace) {
   using enum Activity;
   std::map<unsigned, std::int64_t> durations_ns;
@@ -69,15 +70,24 @@ std::map<std::string, std::int64_t> count_by_brute_force(const Trace& trace) {
   return parts_ns;
 }
 
+TEST(RecordedTrace, IsWrittenBackAsItWasRead) {
+  for (const std::string name : {"staged", "mapped", "managed"}) {
+    const Json stored = Json::parse(std::ifstream{GTUNE_RECORDED_TRACES "/" + name + ".json"});
+    const Json written = stored.get<Trace>();
+    for (const auto& [member, value] : written.items())
+      EXPECT_EQ(value, stored.at(member)) << member << " of " << name;
+  }
+}
+
 TEST(RecordedTrace, EveryPartMatchesACountOfNanoseconds) {
   for (const char* name :
        {"pageable_baseline", "pinned_overlapped", "staged", "mapped", "managed", "prefetched"}) {
     const Trace trace = recorded(name);
     auto expected_ns = count_by_brute_force(trace);
 
-    const Json split = split_of(trace);
+    const Json breakdown = time_breakdown_of(trace);
 
-    for (const auto& [part, time_us] : split.items()) {
+    for (const auto& [part, time_us] : breakdown.items()) {
       EXPECT_NEAR(time_us.is_null() ? 0 : time_us.get<double>(), static_cast<double>(expected_ns[part]) / 1e3,
                   1e-6)
           << part << " of " << name;
@@ -85,52 +95,54 @@ TEST(RecordedTrace, EveryPartMatchesACountOfNanoseconds) {
   }
 }
 
-TEST(RecordedTrace, ThePlainKernelOnPageableMemoryOverlapsNothing) {
+TEST(RecordedTrace, TheBaselineKernelOnPageableMemoryOverlapsNothing) {
   const Trace trace = recorded("pageable_baseline");
   ASSERT_EQ(bytes_of(trace, Activity::kUpload), kFrameBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kDownload), kFrameBytes);
-  ASSERT_EQ(std::ranges::count(trace.events, Activity::kKernel, &TraceEvent::activity), 10);
+  ASSERT_EQ(std::ranges::count(call_events_of(trace), Activity::kKernel, &CallEvent::activity), 10);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_EQ(split.overlapped_us, 0);
-  EXPECT_NEAR(split.upload_us.value_or(0), summed_us(trace, Activity::kUpload), 1e-6);
-  EXPECT_NEAR(split.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
-  EXPECT_NEAR(split.download_us.value_or(0), summed_us(trace, Activity::kDownload), 1e-6);
+  EXPECT_EQ(breakdown.overlapped_us, 0);
+  EXPECT_NEAR(breakdown.upload_us.value_or(0), summed_us(trace, Activity::kUpload), 1e-6);
+  EXPECT_NEAR(breakdown.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
+  EXPECT_NEAR(breakdown.download_us.value_or(0), summed_us(trace, Activity::kDownload), 1e-6);
 }
 
-TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsTheLink) {
-  constexpr double kLinkBytesPerUs = 64e3;
+TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsPcie) {
+  constexpr double kPcieBytesPerUs = 64e3;
   const Trace trace = recorded("pinned_overlapped");
   ASSERT_EQ(bytes_of(trace, Activity::kUpload), 4 * kFrameBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kDownload), 4 * kFrameBytes);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_GT(split.overlapped_us, 0.25 * split.total_us);
-  EXPECT_GT(split.upload_busy_us, 4 * kFrameBytes / kLinkBytesPerUs);
-  EXPECT_GT(split.download_busy_us, 4 * kFrameBytes / kLinkBytesPerUs);
+  EXPECT_GT(breakdown.overlapped_us, 0.25 * breakdown.total_us);
+  EXPECT_GT(breakdown.upload_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
+  EXPECT_GT(breakdown.download_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
 }
 
 TEST(RecordedTrace, StagingIsTheHostsTimeAndNotIdleness) {
   const Trace trace = recorded("staged");
   ASSERT_EQ(bytes_of(trace, Activity::kHostCopy), 2 * 4 * kFrameBytes);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  // Nothing can cross the link before the first chunk is staged.
-  const TraceEvent& first = *std::ranges::find(trace.events, Activity::kHostCopy, &TraceEvent::activity);
-  EXPECT_GT(split.host_us, first.end_us - first.start_us);
-  EXPECT_LT(split.idle_us, 0.05 * split.total_us);
+  // Nothing can be uploaded before the first chunk is staged.
+  const std::vector<CallEvent> events = call_events_of(trace);
+  const CallEvent& first = *std::ranges::find(events, Activity::kHostCopy, &CallEvent::activity);
+  EXPECT_GT(breakdown.host_us, first.end_us - first.start_us);
+  EXPECT_LT(breakdown.idle_us, 0.05 * breakdown.total_us);
 }
 
 TEST(RecordedTrace, AMappedKernelsCopiesAreNotMeasured) {
   const Trace trace = recorded("mapped");
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_FALSE(split.upload_us || split.download_us || split.overlapped_us || split.upload_busy_us);
-  EXPECT_NEAR(split.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
+  EXPECT_FALSE(breakdown.upload_us || breakdown.download_us || breakdown.overlapped_us ||
+               breakdown.upload_busy_us);
+  EXPECT_NEAR(breakdown.compute_us, summed_us(trace, Activity::kKernel), 1e-6);
 }
 
 TEST(RecordedTrace, AFaultingKernelsWaitIsUpload) {
@@ -139,21 +151,21 @@ TEST(RecordedTrace, AFaultingKernelsWaitIsUpload) {
   ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kFrameBytes, 12 * kPageBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kMigrationDown), bytes_of(trace, Activity::kMigrationUp));
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_GT(split.upload_us, 0.95 * summed_us(trace, Activity::kKernel));
-  EXPECT_LT(split.compute_us, 0.05 * summed_us(trace, Activity::kKernel));
+  EXPECT_GT(breakdown.upload_us, 0.95 * summed_us(trace, Activity::kKernel));
+  EXPECT_LT(breakdown.compute_us, 0.05 * summed_us(trace, Activity::kKernel));
 }
 
 TEST(RecordedTrace, APrefetchedKernelIsAllCompute) {
   const Trace trace = recorded("prefetched");
   ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kFrameBytes, 2 * kPageBytes);
 
-  const Split split = split_of(trace);
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
 
-  EXPECT_NEAR(split.compute_busy_us, summed_us(trace, Activity::kKernel), 1e-6);
-  EXPECT_GT(split.upload_us, 0);
-  EXPECT_GT(split.download_us, 0);
+  EXPECT_NEAR(breakdown.compute_busy_us, summed_us(trace, Activity::kKernel), 1e-6);
+  EXPECT_GT(breakdown.upload_us, 0);
+  EXPECT_GT(breakdown.download_us, 0);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 
 #include <gmock/gmock.h>
 
-#include "profiler/analysis/trial/head_to_head.hpp"
 #include "tests/kernels/devices.hpp"
 
 namespace gtune {
@@ -77,7 +76,7 @@ TEST_F(ExplainTrial, ASiblingThatIsNoFasterBeyondNoiseOverrulesTheEstimate) {
   EXPECT_THAT(ids(1), IsEmpty());
 }
 
-TEST_F(ExplainTrial, AHostThatDriftsBetweenSearchAndFinalIsNoGain) {
+TEST_F(ExplainTrial, AHostThatDriftsBetweenSearchAndFinalIsNoSpeedup) {
   add("device", 32, {}, 16);
   add("pinned", 1000, {{"chunk", 1}, {"streams", 3}}, 16).stage = Stage::kFinal;
   add("pinned", 900, {{"chunk", 1}, {"streams", 4}}, 16);
@@ -96,7 +95,7 @@ TEST_F(ExplainTrial, PageFaultsAreMeasuredAgainstTheBetterRemedy) {
   EXPECT_EQ(first(1).after_us, 100);
 }
 
-TEST_F(ExplainTrial, ACallAtTheLinksLimitGetsNoKernelFindings) {
+TEST_F(ExplainTrial, ACallAtThePciePeakGetsNoKernelFindings) {
   add("pinned", 700, {{"chunk", 1}, {"streams", 4}}, 16);
   add("device", 300, {}, 16);
   add("device", 20, {{"variant", "b"}}, 16);
@@ -106,7 +105,7 @@ TEST_F(ExplainTrial, ACallAtTheLinksLimitGetsNoKernelFindings) {
   EXPECT_THAT(ids(1), ElementsAre("transfer-bound", "cpu-wins", "at-limit"));
 }
 
-TEST_F(ExplainTrial, AKernelAtItsLimitGetsNothingElseUnlessAnotherBeatsIt) {
+TEST_F(ExplainTrial, AKernelAtItsPeakGetsNothingElseUnlessAnotherBeatsIt) {
   add("device", 1.05);
   EXPECT_THAT(ids(1), ElementsAre("at-limit"));
   EXPECT_THAT(explain_trial(records_of(1)).unjudged, IsEmpty());
@@ -127,7 +126,7 @@ TEST_F(ExplainTrial, ASpillIsMeasuredByTheNeighbourThatHasNoneOrOverruledByIt) {
   EXPECT_THAT(ids(1), IsEmpty());
 }
 
-TEST_F(ExplainTrial, AKernelsGainCountsOnlyAsFarAsTheKernelIsExposed) {
+TEST_F(ExplainTrial, AKernelsSpeedupCountsOnlyAsFarAsTheKernelIsExposed) {
   add("pageable", 500);
   add("device", 100);
   add("device", 20, {{"variant", "b"}});
@@ -171,7 +170,7 @@ TEST_F(ExplainTrial, AFailedTrialHasNoFindingsAndIsNobodysRemedy) {
   EXPECT_THAT(ids(2), IsEmpty());
   const HeadToHead result = head_to_head(records_of(2), records_of(1));
   EXPECT_FALSE(result.first_wins);
-  EXPECT_EQ(result.gain, std::nullopt);
+  EXPECT_EQ(result.speedup, std::nullopt);
 }
 
 TEST_F(ExplainTrial, ACpuTrialIsJudgedByItsSiblings) {
@@ -262,10 +261,10 @@ TEST_F(ExplainTrial, WithNoCauseFoundTheWinnerOnTheSameMemoryIsNamed) {
 
 TEST_F(ExplainTrial, AKernelIsNotToldToDoWhatItDoes) {
   add("device", 1.4);
-  EXPECT_THAT(first(1).advice, HasSubstr("16 bytes a thread"));
+  EXPECT_THAT(first(1).advice, HasSubstr("16 bytes per thread"));
   trials[0].kernels[0].launches[0].shape = {{528, 1, 1}, {256, 1, 1}, 32};
   EXPECT_EQ(first(1).id, FindingId::kMemoryBound);
-  EXPECT_THAT(first(1).advice, Not(HasSubstr("16 bytes a thread")));
+  EXPECT_THAT(first(1).advice, Not(HasSubstr("16 bytes per thread")));
 }
 
 TEST_F(ExplainTrial, HeadToHeadKeepsWhatOnlyTheLoserSuffersFrom) {
@@ -276,7 +275,7 @@ TEST_F(ExplainTrial, HeadToHeadKeepsWhatOnlyTheLoserSuffersFrom) {
   const HeadToHead result = head_to_head(records_of(1), records_of(2));
   EXPECT_FALSE(result.first_wins);
   EXPECT_TRUE(result.beyond_noise);
-  EXPECT_EQ(result.gain, 2.5);
+  EXPECT_EQ(result.speedup, 2.5);
   ASSERT_EQ(result.differences.size(), 1);
   EXPECT_EQ(result.differences[0].to, "pinned");
   EXPECT_EQ(ids(1).size(), 2);

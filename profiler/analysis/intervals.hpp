@@ -9,23 +9,23 @@
 #include <utility>
 #include <vector>
 
-#include "db/records/program_trace.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 
 /// Sorted and disjoint.
 using Windows = std::vector<Window>;
 
-/// How much of a stretch lies within the windows.
-inline std::int64_t overlap_ns(const Windows& windows, Window stretch) {
+/// How much of an interval lies within the windows.
+inline std::int64_t overlap_ns(const Windows& windows, Window interval) {
   std::int64_t sum_ns = 0;
-  auto window = std::ranges::upper_bound(windows, stretch.start_ns, {}, &Window::end_ns);
-  for (; window != windows.end() && window->start_ns < stretch.end_ns; ++window)
-    sum_ns += std::min(window->end_ns, stretch.end_ns) - std::max(window->start_ns, stretch.start_ns);
+  auto window = std::ranges::upper_bound(windows, interval.start_ns, {}, &Window::end_ns);
+  for (; window != windows.end() && window->start_ns < interval.end_ns; ++window)
+    sum_ns += std::min(window->end_ns, interval.end_ns) - std::max(window->start_ns, interval.start_ns);
   return sum_ns;
 }
 
-inline bool starts_within(const Windows& windows, const ProgramEvent& event) {
+inline bool starts_within(const Windows& windows, const TraceEvent& event) {
   return overlap_ns(windows, {event.start_ns, event.start_ns + 1}) > 0;
 }
 
@@ -35,14 +35,14 @@ inline std::int64_t duration_ns(const Windows& windows) {
   return sum_ns;
 }
 
-/// All that any of these stretches covers. Those that are empty cover nothing.
-inline Windows united(std::vector<Window> stretches) {
-  std::ranges::sort(stretches, {}, &Window::start_ns);
+/// The union of the intervals. Empty intervals are dropped.
+inline Windows united(std::vector<Window> intervals) {
+  std::ranges::sort(intervals, {}, &Window::start_ns);
   Windows windows;
-  for (const Window& stretch : stretches) {
-    if (stretch.duration_ns() <= 0) continue;
-    if (windows.empty() || stretch.start_ns > windows.back().end_ns) windows.push_back(stretch);
-    windows.back().end_ns = std::max(windows.back().end_ns, stretch.end_ns);
+  for (const Window& interval : intervals) {
+    if (interval.duration_ns() <= 0) continue;
+    if (windows.empty() || interval.start_ns > windows.back().end_ns) windows.push_back(interval);
+    windows.back().end_ns = std::max(windows.back().end_ns, interval.end_ns);
   }
   return windows;
 }
@@ -52,26 +52,24 @@ inline Windows united(Windows windows, const Windows& more) {
   return united(std::move(windows));
 }
 
-inline double in_us(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; }
-
-/// Cuts intervals, given in the order of their starts, into stretches in which none starts or ends.
+/// Cuts intervals, given in the order of their starts, into shorter intervals in which none starts or ends.
 /// `Kind` is an enum that ends in kCount.
-template <class Time, class Kind>
-class Stretches {
+template <class Kind>
+class IntervalWalker {
  public:
-  using Visit = std::function<void(Time from, Time to)>;
+  using Visit = std::function<void(std::int64_t from, std::int64_t to)>;
 
-  Stretches(Time start, Visit visit) : now_{start}, visit_{std::move(visit)} {}
+  IntervalWalker(std::int64_t start, Visit visit) : now_{start}, visit_{std::move(visit)} {}
 
-  void add(Time start, Time end, Kind kind) {
+  void add(std::int64_t start, std::int64_t end, Kind kind) {
     advance_to(start);
     if (end <= now_) return;
     ++running(kind);
     ends_.emplace(end, kind);
   }
 
-  /// Visits all stretches up to `time`.
-  void advance_to(Time time) {
+  /// Visits all intervals up to `time`.
+  void advance_to(std::int64_t time) {
     for (; !ends_.empty() && ends_.top().first <= time; ends_.pop()) {
       visit_up_to(ends_.top().first);
       --running(ends_.top().second);
@@ -79,45 +77,47 @@ class Stretches {
     visit_up_to(time);
   }
 
-  /// Whether one is under way in the stretch that is being visited.
+  /// Whether one is under way in the interval that is being visited.
   [[nodiscard]] bool any(Kind kind) const { return running_[static_cast<std::size_t>(kind)] > 0; }
 
  private:
   int& running(Kind kind) { return running_[static_cast<std::size_t>(kind)]; }
 
-  void visit_up_to(Time time) {
+  void visit_up_to(std::int64_t time) {
     if (time > now_) visit_(std::exchange(now_, time), time);
   }
 
-  Time now_;
+  std::int64_t now_;
   Visit visit_;
   std::array<int, static_cast<std::size_t>(Kind::kCount)> running_{};
-  std::priority_queue<std::pair<Time, Kind>, std::vector<std::pair<Time, Kind>>, std::greater<>> ends_;
+  std::priority_queue<std::pair<std::int64_t, Kind>, std::vector<std::pair<std::int64_t, Kind>>,
+                      std::greater<>>
+      ends_;
 };
 
 /// Answers "was a fault being served during this interval?" in logarithmic time, as there can be many of
 /// both.
-template <class Time>
 class FaultIndex {
  public:
   /// In the order of their starts.
-  void add(Time start, Time end) {
+  void add(std::int64_t start, std::int64_t end) {
     faults_.emplace_back(start, faults_.empty() ? end : std::max(end, faults_.back().second));
   }
 
-  [[nodiscard]] bool overlaps(Time start, Time end) const {
+  [[nodiscard]] bool overlaps(std::int64_t start, std::int64_t end) const {
     const auto later =
         std::ranges::partition_point(faults_, [&](const auto& fault) { return fault.first < end; });
     return later != faults_.begin() && std::prev(later)->second > start;
   }
 
  private:
-  std::vector<std::pair<Time, Time>> faults_;  ///< Each start, with the latest end up to that fault.
+  std::vector<std::pair<std::int64_t, std::int64_t>>
+      faults_;  ///< Each start, with the latest end up to that fault.
 };
 
-inline FaultIndex<std::int64_t> faults_of(const ProgramTrace& trace) {
-  FaultIndex<std::int64_t> faults;
-  for (const ProgramEvent& event : trace.events) {
+inline FaultIndex faults_of(const Trace& trace) {
+  FaultIndex faults;
+  for (const TraceEvent& event : trace.events) {
     if (trace.label_of(event).activity == Activity::kPageFault) faults.add(event.start_ns, event.end_ns);
   }
   return faults;
