@@ -6,7 +6,6 @@
 #include "common/hash.hpp"
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
-#include "db/profile_rows.hpp"
 #include "db/run_options.hpp"
 #include "db/spec_families.hpp"
 #include "db/trace_rows.hpp"

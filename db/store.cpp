@@ -7,7 +7,6 @@
 #include "db/connection.hpp"
 #include "db/counter_rows.hpp"
 #include "db/index_rows.hpp"
-#include "db/profile_rows.hpp"
 #include "db/refutation.hpp"
 #include "db/run_options.hpp"
 #include "db/schema.hpp"
@@ -267,8 +266,8 @@ RunId Store::run_of(TrialId id) const {
   return run.value();
 }
 
-void Store::save_trace(TrialId trial, const Trace& trace, const Split& split) {
-  connection_->write([&] { replace_trace(*connection_, trial, trace, split); });
+void Store::save_trace(TrialId trial, const Trace& trace, const TimeBreakdown& breakdown) {
+  connection_->write([&] { replace_trace(*connection_, trial, trace, breakdown); });
 }
 
 std::optional<Trace> Store::trace(TrialId trial) const {
@@ -277,10 +276,10 @@ std::optional<Trace> Store::trace(TrialId trial) const {
   return trace;
 }
 
-std::optional<Split> Store::split(TrialId trial) const {
-  std::optional<Split> split;
-  connection_->read([&] { split = select_split(*connection_, trial); });
-  return split;
+std::optional<TimeBreakdown> Store::split(TrialId trial) const {
+  std::optional<TimeBreakdown> breakdown;
+  connection_->read([&] { breakdown = select_split(*connection_, trial); });
+  return breakdown;
 }
 
 void Store::save_counters(TrialId trial, const CounterReport& report) {
@@ -305,7 +304,7 @@ std::optional<double> Store::energy(TrialId trial) const {
   return joules;
 }
 
-RunId Store::save_profile(const Run& run, const Profile& profile, const Split& steady) {
+RunId Store::save_profile(const Run& run, const Profile& profile, const TimeBreakdown& steady) {
   RunId id{};
   connection_->write([&] {
     id = insert_run(*connection_, find_or_insert_device(*connection_, run.device), run);
@@ -321,10 +320,10 @@ std::optional<Profile> Store::profile(RunId run) const {
   return profile;
 }
 
-std::optional<Split> Store::steady_split(RunId run) const {
-  std::optional<Split> split;
-  connection_->read([&] { split = select_split(*connection_, run); });
-  return split;
+std::optional<TimeBreakdown> Store::steady_split(RunId run) const {
+  std::optional<TimeBreakdown> breakdown;
+  connection_->read([&] { breakdown = select_split(*connection_, run); });
+  return breakdown;
 }
 
 void Store::check() const { check_integrity(*connection_); }

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "db/merge.hpp"
-#include "db/records/program_trace.hpp"
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
 #include "db/records/trial_index.hpp"
@@ -111,9 +110,9 @@ class Store {
   /// The run that measured the trial.
   [[nodiscard]] RunId run_of(TrialId id) const;
 
-  void save_trace(TrialId trial, const Trace& trace, const Split& split);
+  void save_trace(TrialId trial, const Trace& trace, const TimeBreakdown& breakdown);
   [[nodiscard]] std::optional<Trace> trace(TrialId trial) const;
-  [[nodiscard]] std::optional<Split> split(TrialId trial) const;
+  [[nodiscard]] std::optional<TimeBreakdown> split(TrialId trial) const;
 
   /// Saving replaces what was there.
   void save_counters(TrialId trial, const CounterReport& report);
@@ -123,10 +122,10 @@ class Store {
   [[nodiscard]] std::optional<double> energy(TrialId trial) const;
 
   /// Stores a finished run. Throws std::invalid_argument if an index in the trace points at nothing.
-  RunId save_profile(const Run& run, const Profile& profile, const Split& steady);
+  RunId save_profile(const Run& run, const Profile& profile, const TimeBreakdown& steady);
   /// Absent unless the run is a profile.
   [[nodiscard]] std::optional<Profile> profile(RunId run) const;
-  [[nodiscard]] std::optional<Split> steady_split(RunId run) const;
+  [[nodiscard]] std::optional<TimeBreakdown> steady_split(RunId run) const;
 
   /// Throws InputError for damaged pages, as opening for writing does.
   void check() const;

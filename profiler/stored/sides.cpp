@@ -7,7 +7,7 @@
 
 #include "db/winner_order.hpp"
 #include "profiler/analysis/program/phases.hpp"
-#include "profiler/stored/profiles.hpp"
+#include "profiler/stored/gather.hpp"
 
 namespace gtune {
 namespace {
@@ -45,7 +45,7 @@ std::string data_flags_of(const RunOptions& options) {
 
 ComparedSide side_of_profile(const Store& store, RunId run) {
   const Profile profile = store.profile(run).value();
-  const ProgramTrace& trace = profile.trace;
+  const Trace& trace = profile.trace;
   ComparedSide side{
       .title = fmt::format("run {}, a profile of {}", static_cast<std::int64_t>(run), profile.program),
       .run = run,

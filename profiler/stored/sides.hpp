@@ -14,8 +14,8 @@ struct ComparedSide {
   std::optional<RunId> run;
   std::vector<std::string> notes;
   std::vector<Winner> winners;
-  std::optional<std::string> data;  ///< The flags that chose what a sweep timed on. A file does not tell.
-  std::optional<Split> steady;      ///< Only a profile has this and `events`.
+  std::optional<std::string> data;      ///< The flags that chose what a sweep timed on. A file does not tell.
+  std::optional<TimeBreakdown> steady;  ///< Only a profile has this and `events`.
   std::vector<EventGroup> events;
 };
 using ComparedSides = std::array<ComparedSide, 2>;

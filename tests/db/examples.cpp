@@ -39,14 +39,13 @@ Trial example_trial(const std::string& memory, double median_us) {
 }
 
 Trace example_trace() {
-  return {100.5,
-          {{Activity::kUpload, "memcpy", 1.5, 40, 8'000'000'000, 0, 7},
-           {Activity::kApiCall, "sync", 1.5, 99, 0, {}, 8}},
-          2,
-          true};
+  return trace_of_call(100.5,
+                       {{Activity::kUpload, "memcpy", 1.5, 40, 8'000'000'000, 0, 7},
+                        {Activity::kApiCall, "sync", 1.5, 99, 0, {}, 8}},
+                       2, true);
 }
 
-Split example_split() { return {100.5, 38.5, 20, 30, std::nullopt, 7, 5, 39, 21, 31}; }
+TimeBreakdown example_split() { return {100.5, 38.5, 20, 30, std::nullopt, 7, 5, 39, 21, 31}; }
 
 CounterReport example_counters() {
   return {{{"blur(float*)", kShape, {{"dram__bytes.sum", 1e9}, {"sm__cycles_elapsed.max", 1.0 / 3}}},
@@ -79,7 +78,7 @@ Profile example_profile() {
 std::string describe(const Trial& trial) { return Json(trial).dump(); }
 std::string describe(const DeviceTrial& trial) { return Json(trial).dump(); }
 std::string describe(const Trace& trace) { return Json(trace).dump(); }
-std::string describe(const Split& split) { return Json(split).dump(); }
+std::string describe(const TimeBreakdown& breakdown) { return Json(breakdown).dump(); }
 
 std::string describe(const CounterReport& report) {
   Json all{report.unavailable};
@@ -88,7 +87,7 @@ std::string describe(const CounterReport& report) {
 }
 
 std::string describe(const Profile& profile) {
-  const ProgramTrace& trace = profile.trace;
+  const Trace& trace = profile.trace;
   Json all{profile.program,
            profile.ending.exit_status,
            profile.ending.signal,

@@ -11,7 +11,7 @@ DeviceInfo example_gpu();
 Run example_run(const std::string& command = "gtune sweep smooth");
 Trial example_trial(const std::string& memory = "device", double median_us = 10.25);
 Trace example_trace();
-Split example_split();
+TimeBreakdown example_split();
 CounterReport example_counters();
 Profile example_profile();
 
@@ -19,7 +19,7 @@ Profile example_profile();
 std::string describe(const Trial& trial);
 std::string describe(const DeviceTrial& trial);
 std::string describe(const Trace& trace);
-std::string describe(const Split& split);
+std::string describe(const TimeBreakdown& breakdown);
 std::string describe(const CounterReport& report);
 /// Of its events, only how many there are.
 std::string describe(const Profile& profile);

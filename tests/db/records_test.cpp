@@ -31,7 +31,7 @@ TEST(RecordsJson, RoundTripsThroughText) {
   const std::string trial = describe(DeviceTrial{example_gpu(), example_trial()});
   EXPECT_EQ(describe(Json::parse(trial).get<DeviceTrial>()), trial);
   EXPECT_EQ(describe(Json::parse(describe(example_trace())).get<Trace>()), describe(example_trace()));
-  EXPECT_EQ(describe(Json::parse(describe(example_split())).get<Split>()), describe(example_split()));
+  EXPECT_EQ(describe(Json::parse(describe(example_split())).get<TimeBreakdown>()), describe(example_split()));
 }
 
 TEST(RecordsJson, WritesEnumsByNameAndAbsentValuesAsNull) {

@@ -116,7 +116,7 @@ TEST_F(StoreTest, ANewTraceReplacesTheOld) {
   const TrialId id = add(example_trial());
   EXPECT_FALSE(store.trace(id));
   EXPECT_FALSE(store.split(id));
-  store.save_trace(id, {.events = {{}, {}, {}}}, {});
+  store.save_trace(id, trace_of_call(1, {{}, {}, {}}), {});
   store.save_trace(id, example_trace(), example_split());
   EXPECT_EQ(describe(store.trace(id).value()), describe(example_trace()));
   EXPECT_EQ(describe(store.split(id).value()), describe(example_split()));

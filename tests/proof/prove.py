@@ -1,4 +1,4 @@
-"""Reproduces docs/proof.md on GPU 0, and fails if a bar is missed. Needs nvcc, ncu and PyTorch.
+"""Reproduces docs/measurements/accuracy.md on GPU 0, and fails if a bar is missed. Needs nvcc, ncu and PyTorch.
 
 GTUNE names another gtune to measure.
 """

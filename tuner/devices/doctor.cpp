@@ -103,7 +103,7 @@ class Doctor {
     const auto tracer = devices_.start_tracer(ordinal_);
     tracer->prepare({workload_, 1, Cache::kWarm, probes_}, {});
     const Trace trace = tracer->trace({{*candidate_}, {}, kDoctorTimeoutS});
-    if (std::ranges::count(trace.events, Activity::kKernel, &TraceEvent::activity) == 0) {
+    if (std::ranges::count(trace.labels, Activity::kKernel, &EventLabel::activity) == 0) {
       throw std::runtime_error{
           version + " recorded no kernel; it may not match the driver, or another profiler is attached"};
     }

@@ -7,7 +7,6 @@
 #include "common/child.hpp"
 #include "common/errors.hpp"
 #include "profiler/capture/clocks.hpp"
-#include "profiler/capture/gpu_uuid.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 #include "tuner/measure/cpu_device.hpp"

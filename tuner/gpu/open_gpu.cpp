@@ -34,7 +34,7 @@ CallerBuffers::Allocator allocator_for(CallerMemory memory) {
 std::int64_t bytes_migrated_up(const Trace& trace) {
   std::int64_t bytes = 0;
   for (const TraceEvent& event : trace.events)
-    bytes += event.activity == Activity::kMigrationUp ? event.bytes : 0;
+    bytes += trace.activity_of(event) == Activity::kMigrationUp ? event.bytes : 0;
   return bytes;
 }
 
@@ -127,9 +127,9 @@ Trace OpenGpu::trace(Tracer& tracer, const Candidate& candidate) {
   // up.
   const auto bytes =
       static_cast<std::int64_t>(runtime::caller_bytes_per_item(job_for(candidate))) * setup_.workload.batch;
-  const auto is_integer = [&](const Trace& attempt) { return bytes_migrated_up(attempt) >= bytes / 10 * 9; };
-  if (tracer.records_migrations() && !is_integer(trace)) trace = trace_typical_call(tracer, call);
-  trace.transfers_hidden = !is_integer(trace);
+  const auto is_complete = [&](const Trace& attempt) { return bytes_migrated_up(attempt) >= bytes / 10 * 9; };
+  if (tracer.records_migrations() && !is_complete(trace)) trace = trace_typical_call(tracer, call);
+  trace.transfers_hidden = !is_complete(trace);
   return trace;
 }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "kernels/runtime/pipeline.hpp"
-#include "profiler/capture/host_span.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 

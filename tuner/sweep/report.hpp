@@ -47,7 +47,7 @@ struct SweepReport {
   bool with_host = false;  ///< Memory modes other than `device` were asked for.
   std::string reference;   ///< Where a spec's right answer came from; empty for a built-in family.
   std::vector<Outcome> outcomes;
-  std::map<TrialId, Split> splits;
+  std::map<TrialId, TimeBreakdown> splits;
   std::map<TrialId, double> energies_j;  ///< The whole GPU's, for one call.
   std::vector<std::string> notes;
 

@@ -13,7 +13,7 @@
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "profiler/analysis/roofline.hpp"
-#include "profiler/analysis/split.hpp"
+#include "profiler/analysis/time_breakdown.hpp"
 #include "tuner/measure/launches.hpp"
 #include "tuner/measure/transfer_config.hpp"
 
@@ -413,12 +413,12 @@ Request TrialRunner::replay(const Trial& trial, Device& device, Workload& prepar
   return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), timeout_s(trial.work)};
 }
 
-Split TrialRunner::split(const Trial& trial, Device& tracer) {
+TimeBreakdown TrialRunner::split(const Trial& trial, Device& tracer) {
   if (const auto stored = context_.store.split(trial.id)) return *stored;
   const Trace trace = tracer.trace(replay(trial, tracer, tracer_workload_));
-  const Split split = split_of(trace);
-  context_.store.save_trace(trial.id, trace, split);
-  return split;
+  const TimeBreakdown breakdown = time_breakdown_of(trace);
+  context_.store.save_trace(trial.id, trace, breakdown);
+  return breakdown;
 }
 
 }  // namespace gtune

@@ -106,7 +106,7 @@ class TrialRunner {
   Request replay(const Trial& trial, Device& device, Workload& prepared_for);
 
   /// The stored split, or else a fresh one from `tracer`. Throws TracingUnavailable.
-  Split split(const Trial& trial, Device& tracer);
+  TimeBreakdown split(const Trial& trial, Device& tracer);
 
   /// Covers all on which it depends whether two runs' winners can be compared.
   [[nodiscard]] std::string basis(CallerMemory memory) const;

@@ -4,8 +4,8 @@
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
+#include "viewer/models/breakdown_chart.hpp"
 #include "viewer/models/pages.hpp"
-#include "viewer/models/split_chart.hpp"
 
 namespace gtune::viewer {
 namespace {
@@ -77,7 +77,7 @@ TextTable winners_by_memory(const SweepFocus& focus) {
 }
 
 Chart winner_against_baseline(const SweepFocus& focus) {
-  std::vector<SplitBar> bars;
+  std::vector<BreakdownBar> bars;
   const auto add = [&](const char* who, const TrialBrief* trial) {
     if (trial == nullptr) return;
     bars.push_back(
@@ -86,9 +86,10 @@ Chart winner_against_baseline(const SweepFocus& focus) {
   };
   add("baseline", focus.sweep.baseline_for(*focus.winner));
   add(focus.sweep.has_role(*focus.winner, Role::kWinner) ? "winner" : "fastest", focus.winner);
-  const bool is_traced = bars.back().split.has_value();
-  return is_traced ? split_chart("Where the time goes", bars, Quantity::kShare, "share of the call")
-                   : split_chart("Before and after tuning", bars, Quantity::kMicroseconds, "time per frame");
+  const bool is_traced = bars.back().breakdown.has_value();
+  return is_traced
+             ? breakdown_chart("Where the time goes", bars, Quantity::kShare, "share of the call")
+             : breakdown_chart("Before and after tuning", bars, Quantity::kMicroseconds, "time per frame");
 }
 
 /// Copies usually hide the kernel, which matters again once the data stays on the GPU.
@@ -98,7 +99,7 @@ void add_kernel_findings(Summary& summary, const SweepFocus& focus) {
   if (kernel == nullptr || focus.winner->memory == MemoryMode::kDevice) return;
   summary.kernel_title = fmt::format("With the data on the GPU: {}, {} a frame", sweep.variant_of(*kernel),
                                      format_time(sweep.frame_us(*kernel)));
-  summary.kernel_findings = gpus_of(explain_trial(sweep.records_of(*kernel)), kernel->id, true);
+  summary.kernel_findings = cards_of(explain_trial(sweep.records_of(*kernel)), kernel->id, true);
   if (summary.kernel_findings.size() > 1) summary.kernel_findings.resize(1);
 }
 
@@ -121,11 +122,11 @@ Content summary_page(const SweepFocus& focus) {
   const TrialRecords records = sweep.records_of(winner);
   const Explanation explanation = explain_trial(records);
   content.summary = {headline_of(focus), subject + "\n" + sweep.config_text(winner),
-                     figures_of(sweep, winner, records), gpus_of(explanation, winner.id, sweep.on_gpu())};
+                     figures_of(sweep, winner, records), cards_of(explanation, winner.id, sweep.on_gpu())};
   // Until the sweep has chosen, being the fastest of its trials says little.
   if (!sweep.has_role(winner, Role::kWinner))
     std::erase_if(content.summary->findings,
-                  [](const FindingCard& gpu) { return gpu.id == FindingId::kAtLimit; });
+                  [](const FindingCard& card) { return card.id == FindingId::kAtLimit; });
   if (focus.work().batch > 1)
     content.summary->findings_title += fmt::format(" (times for {} frames)", focus.work().batch);
   add_kernel_findings(*content.summary, focus);

@@ -4,7 +4,7 @@
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
-#include "viewer/models/kernel_tables.hpp"
+#include "viewer/models/content.hpp"
 #include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {
@@ -78,7 +78,7 @@ TrialDetail detail_of(const SweepView& sweep, const TrialBrief& trial) {
   if (const auto counters = sweep.store().counters(trial.id)) detail.counters = counter_tables(*counters);
   if (!passed) return detail;
   detail.samples = samples_chart(stored.trial.result.timing, sweep.colour_of(trial));
-  detail.findings = gpus_of(explain_trial(sweep.records_of(trial)), trial.id, !sweep.is_on_cpu(trial));
+  detail.findings = cards_of(explain_trial(sweep.records_of(trial)), trial.id, !sweep.is_on_cpu(trial));
   return detail;
 }
 

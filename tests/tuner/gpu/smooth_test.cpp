@@ -75,16 +75,16 @@ TEST_F(TracedOnGpu, EveryModeHasASplitThatSumsToItsCall) {
 
   for (const auto& [mode, winner] : result.at("workloads").at(0).at("modes").items()) {
     SCOPED_TRACE(winner.dump());
-    const auto split = winner.at("split").get<Split>();
-    EXPECT_NEAR(split.upload_us.value_or(0) + split.compute_us + split.download_us.value_or(0) +
-                    split.overlapped_us.value_or(0) + split.host_us + split.idle_us,
-                split.total_us, 1e-3);
-    EXPECT_GT(split.compute_busy_us, 0);
+    const auto breakdown = winner.at("split").get<TimeBreakdown>();
+    EXPECT_NEAR(breakdown.upload_us.value_or(0) + breakdown.compute_us + breakdown.download_us.value_or(0) +
+                    breakdown.overlapped_us.value_or(0) + breakdown.host_us + breakdown.idle_us,
+                breakdown.total_us, 1e-3);
+    EXPECT_GT(breakdown.compute_busy_us, 0);
     if (mode == "mapped") {
-      EXPECT_FALSE(split.upload_us || split.download_us || split.overlapped_us);
+      EXPECT_FALSE(breakdown.upload_us || breakdown.download_us || breakdown.overlapped_us);
     } else {
-      EXPECT_EQ(split.upload_busy_us.value_or(-1) > 0, mode != "device");
-      EXPECT_EQ(split.download_busy_us.value_or(-1) > 0, mode != "device");
+      EXPECT_EQ(breakdown.upload_busy_us.value_or(-1) > 0, mode != "device");
+      EXPECT_EQ(breakdown.download_busy_us.value_or(-1) > 0, mode != "device");
     }
   }
   EXPECT_THAT(query("SELECT lost_records FROM v_splits"), Each("0"));

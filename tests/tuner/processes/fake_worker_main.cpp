@@ -44,7 +44,7 @@ class FakeWorker final : public Device {
 
   Trace trace(const Request& request) override {
     act(request.candidates.at(0));
-    return {12.5};
+    return trace_of_call(12.5, {});
   }
 
   CounterReport count(const Request& request) override {

@@ -96,7 +96,7 @@ TEST_F(Worker, TracingThatIsMissingOrCrashesCostsOnlyTheSplit) {
               ThrowsMessage<TracingUnavailable>(HasSubstr("CUPTI was not found")));
   EXPECT_THAT([&] { worker.trace(request_for({"die"})); },
               ThrowsMessage<TracingUnavailable>(HasSubstr("the worker died")));
-  EXPECT_EQ(worker.trace(request_for({"good"})).duration_us, 12.5);
+  EXPECT_EQ(worker.trace(request_for({"good"})).duration_us(), 12.5);
 }
 
 TEST_F(Worker, DyingWhileItCountsOrMetersLosesOnlyThatReading) {

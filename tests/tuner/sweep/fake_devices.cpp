@@ -50,11 +50,10 @@ class FakeDevice final : public Device {
     EXPECT_TRUE(workload_) << "the tracer was not prepared";
     EXPECT_FALSE(script_.compiler.awake);
     ++script_.traces;
-    return {
+    return trace_of_call(
         100,
         {{Activity::kUpload, "", 0, 40}, {Activity::kKernel, "", 40, 60}, {Activity::kDownload, "", 60, 100}},
-        0,
-        memory_mode(request.candidates.at(0).config) == MemoryMode::kMapped};
+        0, memory_mode(request.candidates.at(0).config) == MemoryMode::kMapped);
   }
 
   Instruments instruments() override { return script_.instruments; }

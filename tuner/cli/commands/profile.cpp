@@ -12,7 +12,6 @@
 #include "tuner/cli/quantities.hpp"
 #include "tuner/export/formats.hpp"
 #include "tuner/export/perfetto.hpp"
-#include "tuner/profile/counting.hpp"
 #include "tuner/profile/gpu_sharing.hpp"
 #include "tuner/profile/recording.hpp"
 
@@ -72,7 +71,7 @@ void check_destinations(const Invocation& invocation, const ProfileFlags& flags)
 
 ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags, Profile& profile,
                         Store& store) {
-  ProgramTrace& trace = profile.trace;
+  Trace& trace = profile.trace;
   for (TracedGpu& gpu : trace.gpus) {
     try {
       invocation.devices.measure_peaks_once(
@@ -139,7 +138,7 @@ Exit run_profile(const Invocation& invocation, const ProfileFlags& flags) {
     Store store = Store::open_for_writing(invocation.database());
     analysis = analyse(invocation, flags, profile, store);
     if (!profile.trace.gpus.empty()) run.device = profile.trace.gpus.front().device;
-    stored = store.save_profile(run, profile, analysis->steady.split.value_or(Split{}));
+    stored = store.save_profile(run, profile, analysis->steady.breakdown.value_or(TimeBreakdown{}));
   });
   if (!analysis)
     analysis = analyse_program(profile.trace, std::vector<Limits>(profile.trace.gpus.size()), nullptr);

@@ -92,11 +92,11 @@ std::string breakdowns_text(const ComparedSides& sides) {
   table.add(
       {"steady state", "total", "upload", "compute", "download", "overlapped", "in CUDA calls", "idle"});
   for (std::size_t i = 0; i < sides.size(); ++i) {
-    const Split& split = sides.at(i).steady.value();
+    const TimeBreakdown& breakdown = sides.at(i).steady.value();
     Cells cells{i == 0 ? "A" : "B"};
     for (const std::optional<double> part_us : std::initializer_list<std::optional<double>>{
-             split.total_us, split.upload_us, split.compute_us, split.download_us, split.overlapped_us,
-             split.host_us, split.idle_us}) {
+             breakdown.total_us, breakdown.upload_us, breakdown.compute_us, breakdown.download_us,
+             breakdown.overlapped_us, breakdown.host_us, breakdown.idle_us}) {
       cells.push_back(part_us ? format_time(*part_us) : "not measured");
     }
     table.add(cells);

@@ -5,7 +5,6 @@
 #include "common/units.hpp"
 #include "db/records/json_support.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
-#include "profiler/analysis/trial/head_to_head.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"
 #include "profiler/analysis/wording.hpp"
@@ -37,22 +36,22 @@ std::string times_text(const TrialRecords& records) {
   return text;
 }
 
-std::string breakdown_text(const Split& split, bool on_gpu) {
+std::string breakdown_text(const TimeBreakdown& breakdown, bool on_gpu) {
   std::vector<std::string> parts;
   const auto add = [&](const char* part, std::optional<double> time_us) {
-    if (time_us.value_or(0) >= split.total_us / 200)
-      parts.push_back(fmt::format("{} {}", part, format_share(*time_us / split.total_us)));
+    if (time_us.value_or(0) >= breakdown.total_us / 200)
+      parts.push_back(fmt::format("{} {}", part, format_share(*time_us / breakdown.total_us)));
   };
-  add("upload", split.upload_us);
-  add("compute", split.compute_us);
-  add("download", split.download_us);
-  add("overlapped", split.overlapped_us);
-  add("host", split.host_us);
-  add("idle", split.idle_us);
-  return fmt::format("{}, of {} when traced{}", fmt::join(parts, ", "), format_time(split.total_us),
-                     on_gpu            ? " alone, outside the timed graph"
-                     : split.upload_us ? ""
-                                       : "; copies not measured");
+  add("upload", breakdown.upload_us);
+  add("compute", breakdown.compute_us);
+  add("download", breakdown.download_us);
+  add("overlapped", breakdown.overlapped_us);
+  add("host", breakdown.host_us);
+  add("idle", breakdown.idle_us);
+  return fmt::format("{}, of {} when traced{}", fmt::join(parts, ", "), format_time(breakdown.total_us),
+                     on_gpu                ? " alone, outside the timed graph"
+                     : breakdown.upload_us ? ""
+                                           : "; copies not measured");
 }
 
 std::string trial_heading(const TrialRecords& records) {
@@ -65,8 +64,8 @@ std::string trial_heading(const TrialRecords& records) {
            paragraph("  Failed: ", fmt::format("{}: {}", name(trial.result.status), trial.result.reason));
   text += paragraph("  Time:   ", times_text(records));
   const Siblings siblings{records};
-  if (const auto& split = siblings.subject().split)
-    text += paragraph("  Time breakdown: ", breakdown_text(*split, is_on_gpu(trial)));
+  if (const auto& breakdown = siblings.subject().breakdown)
+    text += paragraph("  Time breakdown: ", breakdown_text(*breakdown, is_on_gpu(trial)));
   if (const auto joules = per_frame(trial, siblings.subject().energy_j))
     text += paragraph("  Energy: ", format_energy(*joules) + " a frame, for the whole GPU");
   return text;
@@ -108,10 +107,10 @@ Json subject_json(const TrialRecords& records) {
 
 std::string verdict_text(const HeadToHead& result, const Trial& winner, const Trial& loser) {
   if (!has_passed(winner)) return "Neither passed.";
-  if (!result.gain)
+  if (!result.speedup)
     return fmt::format("{} wins, since trial {} did not pass.", label_of(winner), number_of(loser.id));
   const std::string gap =
-      fmt::format("{:.2f}x as fast as trial {}{}", *result.gain, number_of(loser.id),
+      fmt::format("{:.2f}x as fast as trial {}{}", *result.speedup, number_of(loser.id),
                   winner.workload.batch == loser.workload.batch ? "" : ", frame for frame");
   return result.beyond_noise ? fmt::format("{} is {}, beyond noise.", label_of(winner), gap)
                              : fmt::format("{} is {}, which is within noise.", label_of(winner), gap);
@@ -175,7 +174,7 @@ std::string head_to_head_json(const TrialRecords& first, const TrialRecords& sec
   json.update({{"trial", subject_json(first)},
                {"against", subject_json(second)},
                {"winner", (result.first_wins ? first : second).subject.trial.id},
-               {"gain", result.gain},
+               {"gain", result.speedup},
                {"beyond_noise", result.beyond_noise},
                {"differences", differences},
                {"contrasts", contrasts}});

@@ -36,7 +36,7 @@ Json finding_json(const Finding& finding) {
           {"claim", finding.claim},
           {"evidence", evidence},
           {"advice", finding.advice},
-          {"gain", finding.gain()},
+          {"gain", finding.speedup()},
           {"gain_source", finding.speedup_source},
           {"before_us", finding.before_us},
           {"after_us", finding.after_us},
@@ -66,7 +66,7 @@ Json explanation_json(const Explanation& explanation, std::size_t most) {
   const std::size_t shown = std::min(most, explanation.findings.size());
   Json findings = Json::array();
   for (std::size_t i = 0; i < shown; ++i) findings.push_back(finding_json(explanation.findings[i]));
-  return {{"split", explanation.split},
+  return {{"split", explanation.breakdown},
           {"findings", findings},
           {"more_findings", explanation.findings.size() - shown},
           {"unjudged", explanation.unjudged}};

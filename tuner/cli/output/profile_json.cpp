@@ -1,5 +1,5 @@
 #include "db/records/json_support.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 #include "tuner/cli/output/findings.hpp"
 #include "tuner/cli/output/json.hpp"
 #include "tuner/cli/output/profile_report.hpp"
@@ -49,7 +49,7 @@ Json counted_kernels_json(const std::optional<CounterReport>& report) {
 
 std::string profile_json(const ProfileReport& report) {
   const Profile& profile = report.profile;
-  const ProgramTrace& trace = profile.trace;
+  const Trace& trace = profile.trace;
   const ProgramAnalysis& analysis = report.analysis;
   Json json = explanation_json(analysis.steady, report.most_findings);
   json["run"] = report.run;

@@ -7,7 +7,7 @@
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "profiler/analysis/stretches.hpp"
+#include "profiler/analysis/intervals.hpp"
 #include "tuner/cli/output/findings.hpp"
 #include "tuner/cli/output/table.hpp"
 
@@ -21,7 +21,7 @@ std::string ending_text(const Ending& ending) {
 }
 
 std::string heading_text(const ProfileReport& report) {
-  const ProgramTrace& trace = report.profile.trace;
+  const Trace& trace = report.profile.trace;
   std::string text = printable(report.profile.program) + '\n';
   text += fmt::format(
       "{} traced{}, {}", format_time(in_us(trace.window.duration_ns())),
@@ -39,7 +39,7 @@ std::string heading_text(const ProfileReport& report) {
   return text;
 }
 
-std::string caveats_text(const ProgramTrace& trace) {
+std::string caveats_text(const Trace& trace) {
   std::string text;
   for (const TracedProcess& process : trace.processes) {
     if (process.finished) continue;
@@ -56,19 +56,19 @@ std::string caveats_text(const ProgramTrace& trace) {
 std::string phases_table(const ProgramAnalysis& analysis) {
   Table table{"lrrrrrrr"};
   table.add({"", "total", "upload", "compute", "download", "overlapped", "in CUDA calls", "idle"});
-  const auto add = [&](const char* phase, const Split& split) {
-    if (split.total_us == 0) return;
-    std::vector<std::string> row{phase, format_time(split.total_us)};
+  const auto add = [&](const char* phase, const TimeBreakdown& breakdown) {
+    if (breakdown.total_us == 0) return;
+    std::vector<std::string> row{phase, format_time(breakdown.total_us)};
     for (const std::optional<double> part_us :
-         {split.upload_us, std::optional{split.compute_us}, split.download_us, split.overlapped_us,
-          std::optional{split.host_us}, std::optional{split.idle_us}}) {
-      row.push_back(part_us ? format_share(*part_us / split.total_us) : "not measured");
+         {breakdown.upload_us, std::optional{breakdown.compute_us}, breakdown.download_us,
+          breakdown.overlapped_us, std::optional{breakdown.host_us}, std::optional{breakdown.idle_us}}) {
+      row.push_back(part_us ? format_share(*part_us / breakdown.total_us) : "not measured");
     }
     table.add(std::move(row));
   };
   add("start-up", analysis.start_up);
-  if (analysis.steady.split)
-    add(analysis.has_loop ? "steady state" : "work (no loop)", *analysis.steady.split);
+  if (analysis.steady.breakdown)
+    add(analysis.has_loop ? "steady state" : "work (no loop)", *analysis.steady.breakdown);
   add("wind-down", analysis.wind_down);
   return table.text();
 }
@@ -134,8 +134,8 @@ std::string overhead_text(const Totals& totals) {
 }  // namespace
 
 std::string why_no_work(const ProfileReport& report) {
-  if (report.analysis.steady.split) return "";
-  const ProgramTrace& trace = report.profile.trace;
+  if (report.analysis.steady.breakdown) return "";
+  const Trace& trace = report.profile.trace;
   if (!trace.warnings.empty()) return "No kernel or copy was recorded.";
   return trace.processes.empty()
              ? "The program never used CUDA, so there is nothing to profile."
@@ -143,7 +143,7 @@ std::string why_no_work(const ProfileReport& report) {
 }
 
 std::string profile_text(const ProfileReport& report) {
-  const ProgramTrace& trace = report.profile.trace;
+  const Trace& trace = report.profile.trace;
   const ProgramAnalysis& analysis = report.analysis;
   if (trace.processes.empty()) return caveats_text(trace) + why_no_work(report) + '\n';
   constexpr std::size_t kLeastRows = 5;
@@ -151,8 +151,8 @@ std::string profile_text(const ProfileReport& report) {
                      totals_text(analysis.totals, std::max(report.most_findings, kLeastRows)) +
                      overhead_text(analysis.totals) + '\n';
   for (const std::string& note : analysis.notes) text += paragraph("Note: ", note);
-  text += analysis.steady.split ? findings_text(analysis.steady, report.most_findings)
-                                : why_no_work(report) + '\n';
+  text += analysis.steady.breakdown ? findings_text(analysis.steady, report.most_findings)
+                                    : why_no_work(report) + '\n';
   if (report.run) text += fmt::format("Stored as run {}.\n", static_cast<std::int64_t>(*report.run));
   return text;
 }

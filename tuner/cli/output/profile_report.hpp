@@ -5,7 +5,7 @@
 #include <string>
 
 #include "profiler/analysis/program/program_findings.hpp"
-#include "profiler/stored/profiles.hpp"
+#include "profiler/stored/gather.hpp"
 
 namespace gtune {
 

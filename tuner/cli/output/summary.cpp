@@ -112,19 +112,19 @@ std::string kernel_table(const SweepReport& report, Group group) {
 }
 
 /// A call's time breakdown, in `width` characters.
-std::string breakdown_bar(const Split& split, int width) {
-  const std::array<std::pair<const char*, double>, 6> parts{{{"▲", split.upload_us.value_or(0)},
-                                                             {"█", split.compute_us},
-                                                             {"▼", split.download_us.value_or(0)},
-                                                             {"▒", split.overlapped_us.value_or(0)},
-                                                             {"░", split.host_us},
-                                                             {"·", split.idle_us}}};
+std::string breakdown_bar(const TimeBreakdown& breakdown, int width) {
+  const std::array<std::pair<const char*, double>, 6> parts{{{"▲", breakdown.upload_us.value_or(0)},
+                                                             {"█", breakdown.compute_us},
+                                                             {"▼", breakdown.download_us.value_or(0)},
+                                                             {"▒", breakdown.overlapped_us.value_or(0)},
+                                                             {"░", breakdown.host_us},
+                                                             {"·", breakdown.idle_us}}};
   std::string bar;
   double so_far_us = 0;
   long drawn = 0;
   for (const auto& [symbol, time_us] : parts) {
     so_far_us += time_us;
-    for (; drawn < std::lround(so_far_us / split.total_us * width); ++drawn) bar += symbol;
+    for (; drawn < std::lround(so_far_us / breakdown.total_us * width); ++drawn) bar += symbol;
   }
   return bar;
 }
@@ -149,11 +149,11 @@ std::string breakdown_table(const SweepReport& report, Group group) {
       cell = format_time(frame_us(*trial));
       std::erase(cell, ' ');
       cell = fmt::format("{:>6}", cell);
-      const auto split = report.splits.find(trial->id);
-      if (split == report.splits.end()) continue;
-      const bool hidden = !split->second.upload_us;
+      const auto breakdown = report.splits.find(trial->id);
+      if (breakdown == report.splits.end()) continue;
+      const bool hidden = !breakdown->second.upload_us;
       any_hidden |= hidden;
-      cell += " " + breakdown_bar(split->second, kBarWidth - (hidden ? 1 : 0)) + (hidden ? "*" : "");
+      cell += " " + breakdown_bar(breakdown->second, kBarWidth - (hidden ? 1 : 0)) + (hidden ? "*" : "");
     }
     if (std::any_of(row.begin() + 1, row.end(), [](const std::string& cell) { return !cell.empty(); }))
       table.add(row);
