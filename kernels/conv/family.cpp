@@ -1,29 +1,25 @@
 #include "kernels/conv/family.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "kernels/conv/adaptation.hpp"
 #include "kernels/conv/agreement.hpp"
-#include "kernels/conv/cpu/conv_cpu.hpp"
 #include "kernels/conv/cpu/reference.hpp"
 #include "kernels/conv/enqueue.hpp"
-#include "kernels/conv/from_records.hpp"
 #include "kernels/conv/space.hpp"
 
 namespace gtune {
-
 const SourceTree& conv_sources();
+}
 
-namespace conv {
+namespace gtune::conv {
 namespace {
-
-bool is_on_cpu(const Config& config) { return config.at("variant") == Value{"cpu"}; }
 
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Problem problem = problem_of(workload);
   return fmt::format("{{ElementType{{{}}}, {}, {}, {}}}, {}", static_cast<int>(problem.type),
                      problem.filter.width, problem.filter.height, is_separable(problem),
-                     initialiser_of(tuning_of(config)));
+                     parameters().initializer_of(parameters().tuning_of(config)));
 }
 
 /// A filter for each branch of default_tuning.
@@ -58,6 +54,40 @@ double tolerance_of(const Problem& problem) {
   return of_sum + (problem.type == ElementType::kF16 ? 0x1p-10 : 16 * kTieNudge);
 }
 
+Task task_of(const Workload& workload) {
+  const Problem problem = problem_of(workload);
+  // An FFT's tile is larger than the filter.
+  const std::int64_t per_pixel =
+      std::min(direct_operations(problem, true), fft_operations(std::ssize(problem.filter.taps) + 1));
+  return {.signature = image_to_image(workload),
+          .operations = workload.size.elements() * per_pixel,
+          .reference =
+              [problem](const runtime::Buffers& buffers, std::int64_t items) {
+                reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
+              },
+          .gain = gain_of(problem.filter),
+          .tolerance = tolerance_of(problem)};
+}
+
+runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
+  return job_of(problem_of(workload), parameters().tuning_of(config));
+}
+
+CpuJob cpu_job_of(const Workload& workload, const Config& config) {
+  return
+      [convolver = std::make_shared<CpuConvolver>(problem_of(workload), cpu_parameters().tuning_of(config))](
+          const runtime::Buffers& buffers, std::int64_t items) {
+        convolver->run(buffers.inputs[0], buffers.outputs[0], items);
+      };
+}
+
+Values gpu_defaults(const Workload& workload) {
+  return parameters().values_of(default_tuning(problem_of(workload)));
+}
+Values cpu_defaults(const Workload& workload) {
+  return cpu_parameters().values_of({.factored = is_separable(problem_of(workload))});
+}
+
 Description describe() {
   return {
       .name = "conv",
@@ -85,31 +115,21 @@ Description describe() {
       .interface = &interface()};
 }
 
-class Conv final : public Family {
+class Conv final : public BuiltInFamily {
  public:
-  Conv() : Family{describe()} {}
-
-  [[nodiscard]] Task task(const Workload& workload) const override {
-    const Problem problem = problem_of(workload);
-    // An FFT's tile is larger than the filter.
-    const std::int64_t per_pixel =
-        std::min(direct_operations(problem, true), fft_operations(std::ssize(problem.filter.taps) + 1));
-    return {.signature = image_to_image(workload),
-            .operations = workload.size.elements() * per_pixel,
-            .reference =
-                [problem](const runtime::Buffers& buffers, std::int64_t items) {
-                  reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
-                },
-            .gain = gain_of(problem.filter),
-            .tolerance = tolerance_of(problem)};
-  }
+  Conv()
+      : BuiltInFamily{
+            describe(),
+            task_of,
+            {gpu_space, {{"variant", "global"}, {"block_x", 16}, {"block_y", 16}}, gpu_defaults, gpu_job_of},
+            {cpu_space, cpu_parameters().values_of({.factored = false}), cpu_defaults, cpu_job_of}} {}
 
   [[nodiscard]] Cost cost(const Workload& workload, const Config& config) const override {
     const Problem problem = problem_of(workload);
     const std::int64_t pixels = workload.size.elements();
-    if (is_on_cpu(config))
-      return {pixels * direct_operations(problem, integer_or(config, "factored", 1) != 0)};
-    const Tuning tuning = tuning_of(config);
+    if (is_cpu_config(config))
+      return {pixels * direct_operations(problem, cpu_parameters().tuning_of(config).factored)};
+    const Tuning tuning = parameters().tuning_of(config);
     const bool factored = tuning.variant == Variant::kSeparable;
     const std::int64_t taps = direct_operations(problem, factored);
     const bool has_constant_taps = factored || launches::keeps_taps_constant(tuning);
@@ -122,47 +142,14 @@ class Conv final : public Family {
 
   [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
     const Problem problem = problem_of(workload);
-    if (is_on_cpu(config))
-      return suitability_of(true, integer_or(config, "factored", 1) != 0 || !is_separable(problem));
-    const Tuning tuning = tuning_of(config);
+    if (is_cpu_config(config))
+      return suitability_of(true, cpu_parameters().tuning_of(config).factored || !is_separable(problem));
+    const Tuning tuning = parameters().tuning_of(config);
     return suitability_of(refusal_of(problem, tuning).empty(), is_good_guess(problem, tuning));
-  }
-
-  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
-  }
-
-  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kGpu) return config_of({});
-    return {{"variant", "cpu"}, {"threads", device.processors}, {"band_rows", 32}, {"factored", 0}};
-  }
-
-  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
-    const Problem problem = problem_of(workload);
-    if (device.kind == DeviceKind::kGpu) return config_of(default_tuning(problem));
-    return {{"variant", "cpu"},
-            {"threads", device.processors},
-            {"band_rows", CpuConfig{}.band_rows},
-            {"factored", is_separable(problem) ? 1 : 0}};
   }
 
   [[nodiscard]] bool tune_alike(const Workload& a, const Workload& b) const override {
     return kind_of(problem_of(a)) == kind_of(problem_of(b));
-  }
-
-  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
-    return job_of(problem_of(workload), tuning_of(config));
-  }
-
-  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
-    const CpuConfig usual;
-    const CpuConfig tuning{static_cast<int>(integer_or(config, "threads", usual.threads)),
-                           static_cast<int>(integer_or(config, "band_rows", usual.band_rows)),
-                           integer_or(config, "factored", 1) != 0};
-    return [convolver = std::make_shared<CpuConvolver>(problem_of(workload), tuning)](
-               const runtime::Buffers& buffers, std::int64_t items) {
-      convolver->run(buffers.inputs[0], buffers.outputs[0], items);
-    };
   }
 
   [[nodiscard]] Adaptation adapted(const Workload& workload, const DataTraits& data) const override {
@@ -172,8 +159,9 @@ class Conv final : public Family {
   [[nodiscard]] std::optional<Config> with_default_result(const Workload& workload, const Config& winner,
                                                           std::span<const std::byte> inputs) const override {
     const Problem problem = problem_of(workload);
-    if (!is_on_cpu(winner))
-      return agrees_with_default(problem, tuning_of(winner), inputs) ? std::optional{winner} : std::nullopt;
+    if (!is_cpu_config(winner))
+      return agrees_with_default(problem, parameters().tuning_of(winner), inputs) ? std::optional{winner}
+                                                                                  : std::nullopt;
     Config config = winner;
     config["factored"] = is_separable(problem) ? 1 : 0;
     return config;
@@ -187,5 +175,4 @@ const Family& family() {
   return conv;
 }
 
-}  // namespace conv
-}  // namespace gtune
+}  // namespace gtune::conv

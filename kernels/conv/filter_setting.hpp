@@ -21,4 +21,9 @@ std::string stored_text(const Filter& filter);
 Filter filter_of(const Workload& workload);
 Border border_of(const Workload& workload);
 
+inline Problem problem_of(const Workload& workload) {
+  return {workload.precision, static_cast<int>(workload.size.width()),
+          static_cast<int>(workload.size.height()), filter_of(workload), border_of(workload)};
+}
+
 }  // namespace gtune::conv

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "kernels/common/portable.hpp"
-#include "kernels/conv/border.hpp"
 
 namespace gtune::conv {
+
+/// What lies outside the image: nothing, the edge pixel, the other side, or a mirror image that repeats the
+/// edge pixel. These are padarray's 0, 'replicate', 'circular' and 'symmetric'.
+enum class Border : unsigned char { kZero, kReplicate, kWrap, kSymmetric };
 
 /// One launch: out(y, x) is the sum of tap(i, j) * in(y - top + i, x - left + j). Its taps are the flipped
 /// filter, or a piece of it.

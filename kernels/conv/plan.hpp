@@ -1,4 +1,4 @@
-// The launcher of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
 #pragma once
 
 #ifdef GTUNE_WITH_CUFFT
@@ -7,22 +7,15 @@
 
 #include "kernels/conv/enqueue.hpp"
 #include "kernels/conv/gaussian.hpp"
-#include "kernels/runtime/plan.hpp"
+#include "kernels/runtime/family_plan.hpp"
 
 namespace gtune::conv {
 
 using runtime::Choice;
 using runtime::Memory;
-
-/// A row of the table of winners, as code.
-struct Tuned {
-  Kind kind;
-  Tuning tuning;
-  runtime::Option option;
-};
+using Tuned = runtime::Tuned<Kind, Tuning>;
 
 inline std::vector<Tuned> tuned();
-/// A template, so that a program compiles only the kernels of the pixel types that it uses.
 template <class Pixel>
 std::vector<runtime::CompiledIn> compiled_in();
 
@@ -70,21 +63,19 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
   static std::vector<runtime::Option> options_for(const Problem& problem, bool has_cufft) {
     const bool wants_fft = has_cufft && favours_fft(problem);
     const Kind kind = kind_of(problem);
-    std::vector<runtime::Option> options;
-    for (Tuned& row : tuned()) {
-      if (row.kind.type != problem.type) continue;
-      const bool same_filter = row.kind == kind;
-      const bool is_fft = row.tuning.variant == Variant::kFft;
+    const auto is_fft = [](const Tuned& row) { return row.tuning.variant == Variant::kFft; };
+    // An FFT wins a tie between equally near winners, because it is left out wherever it is not wanted.
+    std::vector<Tuned> rows = tuned();
+    std::reverse(rows.begin(), std::stable_partition(rows.begin(), rows.end(), is_fft));
+    return options_from(std::move(rows), kind, [&](Tuned& row) -> std::optional<runtime::Job> {
+      if (row.key.type != problem.type) return {};
+      if (row.option.same_settings) return job_of(problem, row.tuning);
       // The tile is given at launch, so an FFT winner can grow with the filter.
-      while (!same_filter && is_fft && row.tuning.tile < 2 * std::max(kind.filter_width, kind.filter_height))
+      while (is_fft(row) && row.tuning.tile < 2 * std::max(kind.filter_width, kind.filter_height))
         row.tuning.tile *= 2;
-      if (!same_filter && (is_fft != wants_fft || !is_good_guess(problem, row.tuning))) continue;
-      row.option.same_settings = same_filter;
-      row.option.job = job_of(problem, row.tuning);
-      // Among equally near winners an FFT comes first, since it is passed over where it is not wanted.
-      options.insert(is_fft ? options.begin() : options.end(), std::move(row.option));
-    }
-    return options;
+      if (is_fft(row) != wants_fft || !is_good_guess(problem, row.tuning)) return {};
+      return job_of(problem, row.tuning);
+    });
   }
 };
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/conv/border.hpp"
+#include "kernels/conv/pass.hpp"
 #include "kernels/runtime/pixel.hpp"
 
 namespace gtune::conv {

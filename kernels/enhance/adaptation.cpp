@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/conv/adaptation.hpp"
-#include "kernels/enhance/cpu/curve_table.hpp"
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
 #include "kernels/enhance/settings.hpp"
 
 namespace gtune::enhance {

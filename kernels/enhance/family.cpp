@@ -2,20 +2,20 @@
 
 #include <fmt/core.h>
 
-#include "kernels/conv/from_records.hpp"
+#include "kernels/conv/space.hpp"
 #include "kernels/enhance/adaptation.hpp"
 #include "kernels/enhance/cpu/enhance_cpu.hpp"
-#include "kernels/enhance/cpu/reference.hpp"
 #include "kernels/enhance/enqueue.hpp"
 #include "kernels/enhance/settings.hpp"
 #include "kernels/enhance/space.hpp"
 #include "kernels/histogram/family.hpp"
+#include "kernels/smooth/space.hpp"
 
 namespace gtune {
-
 const SourceTree& enhance_sources();
+}
 
-namespace enhance {
+namespace gtune::enhance {
 namespace {
 
 /// The synthetic photo with each level sent through `change(level, frame)`.
@@ -36,14 +36,10 @@ Pattern changed_photo(const char* name, const Workload& workload, Change change)
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Kind kind = kind_of(problem_of(workload));
   const Tuning t = tuning_of(config);
-  const smooth::Tuning& s = t.smoothing;
-  const std::string smoothing =
-      fmt::format("{{smooth::Variant{{{}}}, {}, {}, {}, {}, {}, {}, {}}}", static_cast<int>(s.variant),
-                  s.block_x, s.block_y, s.columns, s.rows, s.vector, s.depth, s.regroup);
-  return fmt::format("{{{}, {}, {}, {}}}, {{Variant{{{}}}, {}, {}, {}, {}, {}, {}, {}}}", kind.filter_width,
-                     kind.filter_height, kind.rounds, kind.needs_histogram, static_cast<int>(t.variant),
-                     t.plain, t.threads, t.blocks_per_sm, t.copies, t.gather, smoothing,
-                     conv::initialiser_of(t.convolving));
+  const std::string tuning = parameters().initializer_of(
+      t, {smooth::parameters().initializer_of(t.smoothing), conv::parameters().initializer_of(t.convolving)});
+  return fmt::format("{{{}, {}, {}, {}}}, {}", kind.filter_width, kind.filter_height, kind.rounds,
+                     kind.needs_histogram, tuning);
 }
 
 /// A filter for each choice that conv's default makes.
@@ -72,8 +68,6 @@ std::vector<runtime::Job> default_jobs(ElementType /*precision*/) {
   return jobs;
 }
 
-bool is_on_cpu(const Config& config) { return config.at("variant") == Value{"cpu"}; }
-
 /// smooth's three adds, or a multiply-add for each tap; and an add to count.
 std::int64_t operations_of(const Problem& problem) {
   std::int64_t per_round = 3;
@@ -101,6 +95,33 @@ std::vector<std::string> cpu_files() {
   }
   return files;
 }
+
+Task task_of(const Workload& workload) {
+  histogram::require_countable(workload);
+  const Problem problem = problem_of(workload);
+  return {.signature = image_to_image(workload),
+          .operations = operations_of(problem),
+          .reference =
+              [problem](const runtime::Buffers& buffers, std::int64_t items) {
+                reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
+              },
+          .reference_is_exact = true,
+          .patterns = patterns_for(workload)};
+}
+
+runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
+  return job_of(problem_of(workload), tuning_of(config));
+}
+
+CpuJob cpu_job_of(const Workload& workload, const Config& config) {
+  const smooth::CpuConfig tuning = smooth::cpu_parameters().tuning_of(config);
+  return [enhancer = std::make_shared<CpuEnhancer>(problem_of(workload), tuning)](
+             const runtime::Buffers& buffers, std::int64_t items) {
+    enhancer->run(buffers.inputs[0], buffers.outputs[0], items);
+  };
+}
+
+Values gpu_defaults(const Workload& workload) { return values_of(default_tuning(problem_of(workload))); }
 
 Description describe() {
   return {
@@ -132,44 +153,20 @@ Description describe() {
       .interface = &interface()};
 }
 
-class Enhance final : public Family {
+class Enhance final : public BuiltInFamily {
  public:
-  Enhance() : Family{describe()} {}
-
-  [[nodiscard]] Task task(const Workload& workload) const override {
-    histogram::require_countable(workload);
-    const Problem problem = problem_of(workload);
-    return {.signature = image_to_image(workload),
-            .operations = operations_of(problem),
-            .reference =
-                [problem](const runtime::Buffers& buffers, std::int64_t items) {
-                  reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
-                },
-            .reference_is_exact = true,
-            .patterns = patterns_for(workload)};
-  }
+  Enhance()
+      : BuiltInFamily{describe(),
+                      task_of,
+                      {gpu_space, {{"variant", "round_trips"}, {"plain", 1}}, gpu_defaults, gpu_job_of},
+                      {cpu_space, smooth::cpu_parameters().values_of({.depth = 1}), nullptr, cpu_job_of}} {}
 
   [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
-    if (is_on_cpu(config)) return Suitability::kAble;
+    if (is_cpu_config(config)) return Suitability::kAble;
     const Problem problem = problem_of(workload);
     const Tuning tuning = tuning_of(config);
     return fits(problem, tuning) ? suitability_of(true, is_good_guess(problem, tuning))
                                  : Suitability::kUnable;
-  }
-
-  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
-  }
-
-  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu)
-      return {{"variant", "cpu"}, {"threads", device.processors}, {"depth", 1}, {"band_rows", 256}};
-    return {{"variant", "round_trips"}, {"plain", 1}};
-  }
-
-  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu) return {{"variant", "cpu"}, {"threads", device.processors}};
-    return config_of(default_tuning(problem_of(workload)));
   }
 
   [[nodiscard]] bool tune_alike(const Workload& a, const Workload& b) const override {
@@ -180,23 +177,6 @@ class Enhance final : public Family {
     Config gathering = config;
     if (tuning_of(config).variant == Variant::kFused) gathering["gather"] = 1;
     return gathering;
-  }
-
-  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
-    return job_of(problem_of(workload), tuning_of(config));
-  }
-
-  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
-    const auto get = [&](const char* name, int absent) {
-      return static_cast<int>(integer_or(config, name, absent));
-    };
-    const smooth::CpuConfig usual;
-    const smooth::CpuConfig tuning{get("threads", usual.threads), get("depth", usual.depth),
-                                   get("band_rows", usual.band_rows)};
-    return [enhancer = std::make_shared<CpuEnhancer>(problem_of(workload), tuning)](
-               const runtime::Buffers& buffers, std::int64_t items) {
-      enhancer->run(buffers.inputs[0], buffers.outputs[0], items);
-    };
   }
 
   [[nodiscard]] Adaptation adapted(const Workload& workload, const DataTraits& data) const override {
@@ -211,5 +191,4 @@ const Family& family() {
   return enhance;
 }
 
-}  // namespace enhance
-}  // namespace gtune
+}  // namespace gtune::enhance

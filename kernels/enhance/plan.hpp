@@ -1,21 +1,15 @@
-// The launcher of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
 #pragma once
 
 #include "kernels/conv/gaussian.hpp"
 #include "kernels/enhance/enqueue.hpp"
-#include "kernels/runtime/plan.hpp"
+#include "kernels/runtime/family_plan.hpp"
 
 namespace gtune::enhance {
 
 using runtime::Choice;
 using runtime::Memory;
-
-/// A row of the table of winners, as code.
-struct Tuned {
-  Kind kind;
-  Tuning tuning;
-  runtime::Option option;
-};
+using Tuned = runtime::Tuned<Kind, Tuning>;
 
 inline std::vector<Tuned> tuned();
 template <class Pixel>
@@ -30,8 +24,12 @@ class Plan : public runtime::UnaryPlan<unsigned char, unsigned char> {
   Plan(int width, int height, const Chain& chain, std::int64_t batch = 1) : UnaryPlan{batch} {
     const Problem problem{width, height, chain};
     if (!is_valid(problem)) return;
-    prepare(width, height, options_for(problem), job_of(problem, default_tuning(problem)),
-            compiled_in<unsigned char>());
+    const auto job_for = [&](const Tuned& row) {
+      const bool suits = row.option.same_settings || is_good_guess(problem, row.tuning);
+      return suits ? std::optional{job_of(problem, row.tuning)} : std::nullopt;
+    };
+    prepare(width, height, options_from(tuned(), kind_of(problem), job_for),
+            job_of(problem, default_tuning(problem)), compiled_in<unsigned char>());
   }
 
  private:
@@ -40,18 +38,6 @@ class Plan : public runtime::UnaryPlan<unsigned char, unsigned char> {
     return runtime::is_valid_size(problem.width, problem.height) &&
            problem.pixels() <= histogram::kMaxPixels && (!chain.filter || conv::is_valid(*chain.filter)) &&
            chain.border <= conv::Border::kSymmetric && chain.rounds >= 0 && chain.curve.rule < Rule::kInvalid;
-  }
-
-  static std::vector<runtime::Option> options_for(const Problem& problem) {
-    const Kind kind = kind_of(problem);
-    std::vector<runtime::Option> options;
-    for (Tuned& row : tuned()) {
-      row.option.same_settings = row.kind == kind;
-      if (!row.option.same_settings && !is_good_guess(problem, row.tuning)) continue;
-      row.option.job = job_of(problem, row.tuning);
-      options.push_back(std::move(row.option));
-    }
-    return options;
   }
 };
 

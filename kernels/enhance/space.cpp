@@ -4,15 +4,28 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/conv/from_records.hpp"
 #include "kernels/conv/space.hpp"
 #include "kernels/enhance/family.hpp"
 #include "kernels/enhance/settings.hpp"
 #include "kernels/runtime/dry_backend.hpp"
-#include "kernels/smooth/from_records.hpp"
 #include "kernels/smooth/space.hpp"
 
 namespace gtune::enhance {
+
+const ParameterTable<Tuning>& parameters() {
+  static const ParameterTable<Tuning> kTable{
+      "enhance",
+      {{&Tuning::plain, {"plain", "1 takes the textbook kernel for every step", {0}, 0, 1, kCompiledIn}},
+       {&Tuning::threads,
+        {"threads", "threads in a block that counts or maps", {256, 1024}, kWarpSize, 1024}},
+       {&Tuning::blocks_per_sm,
+        {"blocks_per_sm", "such blocks for each multiprocessor, at most", {1, 4}, 1, 64}},
+       {&Tuning::copies, {"copies", "tables in a block that counts", {1}, 1, kWarpSize, kCompiledIn}},
+       {&Tuning::gather,
+        {"gather", "1 first copies the input to the GPU; mapped memory tries both", {0}, 0, 1}}}};
+  return kTable;
+}
+
 namespace {
 
 constexpr const char* kRegisterTile = "register_tile";
@@ -27,16 +40,16 @@ Config for_filter(Config config) {
   return config;
 }
 
-bool is_plain(const Config& config) { return integer_or(config, "plain", 0) != 0; }
+bool is_plain(const Config& config) { return parameters().tuning_of(config).plain != 0; }
 
 /// Those that this filter lacks are listed without values.
-void add_others(std::vector<Parameter>& parameters, const std::vector<Parameter>& others,
+void add_others(std::vector<Parameter>& listed, const std::vector<Parameter>& others,
                 const std::string& whose) {
   for (Parameter other : others) {
-    if (std::ranges::count(parameters, other.name, &Parameter::name) > 0) continue;
+    if (std::ranges::count(listed, other.name, &Parameter::name) > 0) continue;
     other.values.clear();
     other.summary = whose + ": " + other.summary;
-    parameters.push_back(std::move(other));
+    listed.push_back(std::move(other));
   }
 }
 
@@ -77,33 +90,27 @@ VariantSpace filter_space(const Workload& workload, const Problem& problem, cons
 /// To the filter's space, what all variants have.
 void add_other_steps(VariantSpace& space, const Workload& workload, const Problem& problem,
                      const runtime::Gpu& gpu) {
-  space.parameters.push_back(
-      {"threads", "threads in a block that counts or maps", {256, 1024}, kWarpSize, 1024});
-  space.parameters.push_back(
-      {"blocks_per_sm", "such blocks for each multiprocessor, at most", {1, 4}, 1, 64});
+  space.parameters.push_back(parameters().get(&Tuning::threads));
+  space.parameters.push_back(parameters().get(&Tuning::blocks_per_sm));
 
   Workload few_rounds = workload;
   few_rounds.settings["rounds"] = std::min(problem.chain.rounds, 2 * smooth::kMaxDepth);
   const auto shared_bytes = [few_rounds, gpu](const Config& config) {
     return runtime::needs_of(family().job(few_rounds, config), gpu).shared_bytes;
   };
-  space.constraints.insert(space.constraints.end(),
-                           {{"the block is whole warps",
-                             [](const Config& config) { return tuning_of(config).threads % kWarpSize == 0; }},
-                            {"copies is a power of two",
-                             [](const Config& config) {
-                               return std::has_single_bit(static_cast<unsigned>(tuning_of(config).copies));
-                             }},
-                            {"a multiprocessor gets 1024 threads",
-                             [](const Config& config) {
-                               return value_of(config, "threads") * value_of(config, "blocks_per_sm") == 1024;
-                             },
-                             {"threads", "blocks_per_sm"}},
-                            {"a round that is fused takes one launch",
-                             [problem](const Config& config) { return fits(problem, tuning_of(config)); }},
-                            {"the steps' shared memory fits the GPU", [=](const Config& config) {
-                               return shared_bytes(config) <= gpu.shared_bytes_per_block;
-                             }}});
+  space.constraints.insert(
+      space.constraints.end(),
+      {parameters().require("the block is whole warps",
+                            [](const Tuning& t) { return t.threads % kWarpSize == 0; }),
+       parameters().require(
+           "copies is a power of two",
+           [](const Tuning& t) { return std::has_single_bit(static_cast<unsigned>(t.copies)); }),
+       parameters().prefer("a multiprocessor gets 1024 threads", {&Tuning::threads, &Tuning::blocks_per_sm},
+                           [](const Tuning& t) { return t.threads * t.blocks_per_sm == 1024; }),
+       {"a round that is fused takes one launch",
+        [problem](const Config& config) { return fits(problem, tuning_of(config)); }},
+       {"the steps' shared memory fits the GPU",
+        [=](const Config& config) { return shared_bytes(config) <= gpu.shared_bytes_per_block; }}});
 }
 
 VariantSpace variant_of(VariantSpace space, Variant variant, const char* summary, Parameter own) {
@@ -119,15 +126,15 @@ VariantSpace with_plain_kernels(VariantSpace space) {
     constraint.holds = [holds = constraint.holds](const Config& config) {
       return is_plain(config) || holds(config);
     };
-  Constraint once{
-      "plain kernels are tried once", [parameters = space.parameters](const Config& config) {
-        return !is_plain(config) || std::ranges::all_of(parameters, [&](const Parameter& parameter) {
-          return parameter.values.empty() || value_of(config, parameter.name) == parameter.values.front();
-        });
-      }};
+  Constraint once{"plain kernels are tried once", [others = space.parameters](const Config& config) {
+                    return !is_plain(config) || std::ranges::all_of(others, [&](const Parameter& parameter) {
+                      return parameter.values.empty() ||
+                             value_of(config, parameter.name) == parameter.values.front();
+                    });
+                  }};
   for (const Parameter& parameter : space.parameters) once.waived_by.push_back(parameter.name);
   space.constraints.push_back(std::move(once));
-  space.parameters.push_back({"plain", "1 takes the textbook kernel for every step", {0}, 0, 1, true});
+  space.parameters.push_back(parameters().get(&Tuning::plain));
   return space;
 }
 
@@ -137,9 +144,8 @@ Space gpu_space(const Workload& workload, const DeviceInfo& gpu) {
   const Problem problem = problem_of(workload);
   VariantSpace steps = filter_space(workload, problem, gpu);
   add_other_steps(steps, workload, problem, gpu_of(gpu));
-  const Parameter copies{"copies", "tables in a block that counts", {1}, 1, kWarpSize, true};
-  const Parameter gather{
-      "gather", "1 first copies the input to the GPU; mapped memory tries both", {0}, 0, 1};
+  const Parameter copies = parameters().get(&Tuning::copies);
+  const Parameter gather = parameters().get(&Tuning::gather);
   return {with_plain_kernels(
               variant_of(steps, Variant::kRoundTrips, "each step makes its own trip to the host", copies)),
           variant_of(steps, Variant::kResident, "the steps are separate launches on the GPU", copies),
@@ -159,36 +165,25 @@ Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
 }
 
 Tuning tuning_of(const Config& config) {
-  const auto variant = variant_in<Variant>(config, "enhance");
-  const auto get = [&](const char* name, int absent) {
-    return static_cast<int>(integer_or(config, name, absent));
-  };
-  Tuning tuning{variant, get("plain", 0)};
-  if (is_plain(config)) return tuning;
-  tuning.threads = get("threads", tuning.threads);
-  tuning.blocks_per_sm = get("blocks_per_sm", tuning.blocks_per_sm);
-  tuning.copies = get("copies", tuning.copies);
-  tuning.gather = get("gather", tuning.gather);
+  Tuning tuning = parameters().tuning_of(config);
+  if (tuning.plain != 0) return {tuning.variant, tuning.plain};
   if (config.contains("factored")) {
-    tuning.convolving = conv::tuning_of(for_filter(config));
+    tuning.convolving = conv::parameters().tuning_of(for_filter(config));
   } else {
-    tuning.smoothing = smooth::tuning_of(for_filter(config));
+    tuning.smoothing = smooth::parameters().tuning_of(for_filter(config));
   }
   return tuning;
 }
 
-Config config_of(const Tuning& tuning) {
-  const smooth::Tuning& s = tuning.smoothing;
-  Config config{{"block_y", s.block_y}, {"columns", s.columns}, {"rows", s.rows},
-                {"vector", s.vector},   {"depth", s.depth},     {"regroup", s.regroup}};
+Values values_of(const Tuning& tuning) {
+  Values values = parameters().values_of(tuning);
   if (conv::is_tiled_in_registers(tuning.convolving)) {
-    config = conv::config_of(tuning.convolving);
-    config["factored"] = tuning.convolving.variant == conv::Variant::kSeparable ? 1 : 0;
+    values.merge(conv::parameters().values_of(tuning.convolving));
+    values["factored"] = tuning.convolving.variant == conv::Variant::kSeparable ? 1 : 0;
+  } else {
+    values.merge(smooth::parameters().values_of(tuning.smoothing));
   }
-  config["variant"] = std::string{name(tuning.variant)};
-  config.insert({{"threads", tuning.threads}, {"blocks_per_sm", tuning.blocks_per_sm}});
-  if (tuning.variant != Variant::kFused) config["copies"] = tuning.copies;
-  return config;
+  return values;
 }
 
 }  // namespace gtune::enhance

@@ -1,18 +1,21 @@
+// The parameters of enhance, and the configurations that a sweep tries.
 #pragma once
 
-#include "db/records/device.hpp"
+#include "kernels/built_in_family.hpp"
 #include "kernels/enhance/tuning.hpp"
-#include "kernels/space.hpp"
 
 namespace gtune::enhance {
 
 constexpr auto names_of(Variant /*tag*/) { return names("round_trips", "resident", "fused"); }
 
+const ParameterTable<Tuning>& parameters();
+
 Space gpu_space(const Workload& workload, const DeviceInfo& gpu);
 Space cpu_space(const Workload& workload, const DeviceInfo& cpu);
 
-/// Throws InputError if it names no variant.
+/// Reads the parameters of the filter too. Throws InputError for an unknown variant.
 Tuning tuning_of(const Config& config);
-Config config_of(const Tuning& tuning);
+/// The inverse of `tuning_of`. It includes parameters that the variant ignores.
+Values values_of(const Tuning& tuning);
 
 }  // namespace gtune::enhance

@@ -2,23 +2,100 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "common/errors.hpp"
+#include "kernels/built_in_family.hpp"
 #include "kernels/histogram/cpu/histogram_cpu.hpp"
 #include "kernels/histogram/cpu/reference.hpp"
-#include "kernels/histogram/space.hpp"
+#include "kernels/histogram/enqueue.hpp"
 #include "kernels/histogram/synthetic.hpp"
 
 namespace gtune {
-
 const SourceTree& histogram_sources();
+}
 
-namespace histogram {
+namespace gtune::histogram {
 
 constexpr auto names_of(Content /*tag*/) { return names("noise", "flat", "photo"); }
+constexpr auto names_of(Variant /*tag*/) {
+  return names("global_atomics", "block_table", "warp_tables", "lane_tables");
+}
 
 namespace {
 
-std::int64_t pixels_of(const Workload& workload) { return workload.size.elements(); }
+const ParameterTable<Tuning>& parameters() {
+  static const ParameterTable<Tuning> kTable{
+      "histogram",
+      {{&Tuning::threads, {"threads", "threads in a block", {256, 512, 1024}, kWarpSize, 1024}},
+       {&Tuning::blocks_per_sm,
+        {"blocks_per_sm", "blocks for each multiprocessor, if there is work for them", {1, 2, 4}, 1, 64}},
+       {&Tuning::copies, {"copies", "tables in a block", {}, 2, kWarpSize, kCompiledIn}},
+       {&Tuning::vector, {"vector", "pixels in one load", {16}, 4, 16, kCompiledIn}},
+       {&Tuning::loads,
+        {"loads", "loads in flight for each thread, and the fewest that it gets", {1, 2}, 1, 8, kCompiledIn}},
+       {&Tuning::one_launch,
+        {"one_launch",
+         "1 finishes through counters that stay zero; 0 clears the output first",
+         {0, 1},
+         0,
+         1}},
+       {&Tuning::counter_run,
+        {"counter_run", "counters that lie side by side", {Tuning{}.counter_run}, 1, kBins}}}};
+  return kTable;
+}
+
+const ParameterTable<CpuConfig>& cpu_parameters() {
+  static const ParameterTable<CpuConfig> kTable{
+      "histogram", {{&CpuConfig::tables, {"tables", "tables for each thread", {1, 4, 8}, 1, 8}}}};
+  return kTable;
+}
+
+Constraint power_of_two(const Parameter& parameter) {
+  return {parameter.name + " is a power of two", [key = parameter.name](const Config& config) {
+            return std::has_single_bit(static_cast<unsigned>(integer_or(config, key, 1)));
+          }};
+}
+
+VariantSpace with_tables(Variant variant, const char* summary, Integers copies) {
+  VariantSpace space{
+      std::string{name(variant)},
+      summary,
+      {parameters().get(&Tuning::threads), parameters().get(&Tuning::blocks_per_sm),
+       parameters().get(&Tuning::vector), parameters().get(&Tuning::loads),
+       parameters().get(&Tuning::one_launch), parameters().get(&Tuning::counter_run)},
+      {power_of_two(parameters().get(&Tuning::vector)), power_of_two(parameters().get(&Tuning::counter_run)),
+       parameters().require("the block is whole warps",
+                            [](const Tuning& t) { return t.threads % kWarpSize == 0; }),
+       parameters().prefer("a multiprocessor gets 512 to 2048 threads",
+                           {&Tuning::threads, &Tuning::blocks_per_sm},
+                           [](const Tuning& t) {
+                             return t.threads * t.blocks_per_sm >= 512 && t.threads * t.blocks_per_sm <= 2048;
+                           }),
+       parameters().prefer("only the largest blocks try clearing first", {&Tuning::one_launch},
+                           [](const Tuning& t) { return t.one_launch != 0 || t.threads == 1024; })}};
+  if (copies.empty()) return space;
+  space.parameters.push_back(parameters().get(&Tuning::copies, std::move(copies)));
+  space.constraints.push_back(power_of_two(parameters().get(&Tuning::copies)));
+  return space;
+}
+
+Space gpu_space(const Workload& /*workload*/, const DeviceInfo& /*gpu*/) {
+  return {{std::string{name(Variant::kGlobalAtomics)},
+           "a thread for each pixel adds to the output",
+           {parameters().get(&Tuning::threads, {256})},
+           {}},
+          with_tables(Variant::kBlockTable, "one table for each block, in shared memory", {}),
+          with_tables(Variant::kWarpTables, "a block's warps spread over several tables", {4}),
+          with_tables(Variant::kLaneTables, "a warp's lanes spread over tables that lie in different banks",
+                      {32})};
+}
+
+Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
+  const Parameter tables = cpu_parameters().get(&CpuConfig::tables);
+  return cpu_space_with("threads that each count in several tables", workload, cpu, {tables},
+                        {power_of_two(tables)});
+}
 
 Content content_of(const Workload& workload) {
   const auto chosen = workload.settings.find("data");
@@ -34,10 +111,8 @@ std::uint32_t* counts_in(const runtime::Buffers& buffers) {
 }
 
 std::string tuned_row(const Workload& workload, const Config& config) {
-  const Tuning t = tuning_of(config);
-  return fmt::format("Content{{{}}}, {{Variant{{{}}}, {}, {}, {}, {}, {}, {}, {}}}",
-                     static_cast<int>(content_of(workload)), static_cast<int>(t.variant), t.threads,
-                     t.blocks_per_sm, t.copies, t.vector, t.loads, t.one_launch, t.counter_run);
+  return fmt::format("Content{{{}}}, {}", static_cast<int>(content_of(workload)),
+                     parameters().initializer_of(parameters().tuning_of(config)));
 }
 
 std::vector<runtime::Job> default_jobs(ElementType /*precision*/) {
@@ -62,6 +137,34 @@ std::vector<Pattern> patterns_for(const Workload& workload) {
   return all;
 }
 
+Task task_of(const Workload& workload) {
+  require_countable(workload);
+  const std::int64_t pixels = workload.size.elements();
+  return {.signature = {{{"in", ElementType::kU8, workload.size.shape()}},
+                        {{"counts", ElementType::kU32, {kBins}}}},
+          .operations = pixels,
+          .reference = [pixels](const runtime::Buffers& buffers,
+                                std::int64_t items) { count_exactly(pixels, buffers, items); },
+          .reference_is_exact = true,
+          .patterns = patterns_for(workload)};
+}
+
+runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
+  return job_of(workload.size.elements(), parameters().tuning_of(config));
+}
+
+CpuJob cpu_job_of(const Workload& workload, const Config& config) {
+  return [tuning = cpu_parameters().tuning_of(config), pixels = workload.size.elements()](
+             const runtime::Buffers& buffers, std::int64_t items) {
+    count_on_cpu(tuning, pixels_in(buffers), pixels, items, counts_in(buffers));
+  };
+}
+
+Values gpu_defaults(const Workload& workload) {
+  return parameters().values_of(default_tuning(workload.size.elements()));
+}
+Values cpu_defaults(const Workload& /*workload*/) { return cpu_parameters().values_of({}); }
+
 Description describe() {
   return {
       .name = "histogram",
@@ -84,59 +187,6 @@ Description describe() {
       .interface = &interface()};
 }
 
-class Histogram final : public Family {
- public:
-  Histogram() : Family{describe()} {}
-
-  [[nodiscard]] Task task(const Workload& workload) const override {
-    require_countable(workload);
-    const std::int64_t pixels = pixels_of(workload);
-    return {.signature = {{{"in", ElementType::kU8, workload.size.shape()}},
-                          {{"counts", ElementType::kU32, {kBins}}}},
-            .operations = pixels,
-            .reference = [pixels](const runtime::Buffers& buffers,
-                                  std::int64_t items) { count_exactly(pixels, buffers, items); },
-            .reference_is_exact = true,
-            .patterns = patterns_for(workload)};
-  }
-
-  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space() : cpu_space(workload, device);
-  }
-
-  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu)
-      return {{"variant", "cpu"}, {"threads", device.processors}, {"tables", 1}};
-    return {{"variant", "global_atomics"}, {"threads", Tuning{}.threads}};
-  }
-
-  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu)
-      return {{"variant", "cpu"}, {"threads", device.processors}, {"tables", CpuConfig{}.tables}};
-    const Tuning t = default_tuning(pixels_of(workload));
-    Config config{{"variant", std::string{gtune::name(t.variant)}},
-                  {"threads", t.threads},
-                  {"blocks_per_sm", t.blocks_per_sm},
-                  {"vector", t.vector},
-                  {"loads", t.loads},
-                  {"one_launch", t.one_launch},
-                  {"counter_run", t.counter_run}};
-    if (t.copies > 1) config["copies"] = t.copies;
-    return config;
-  }
-
-  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
-    return job_of(pixels_of(workload), tuning_of(config));
-  }
-
-  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
-    const CpuConfig tuning{value_of(config, "threads"), value_of(config, "tables")};
-    return [tuning, pixels = pixels_of(workload)](const runtime::Buffers& buffers, std::int64_t items) {
-      count_on_cpu(tuning, pixels_in(buffers), pixels, items, counts_in(buffers));
-    };
-  }
-};
-
 }  // namespace
 
 Pattern pattern_of(Content content, const Workload& workload) {
@@ -155,16 +205,19 @@ Pattern pattern_of(Content content, const Workload& workload) {
 }
 
 void require_countable(const Workload& workload) {
-  if (pixels_of(workload) <= kMaxPixels) return;
+  if (workload.size.elements() <= kMaxPixels) return;
   throw InputError{
       fmt::format("{}x{} is too large for {}: counts have 32 bits, so an image has under 2^32 pixels",
                   workload.size.width(), workload.size.height(), workload.family)};
 }
 
 const Family& family() {
-  static const Histogram histogram;
-  return histogram;
+  static const BuiltInFamily kHistogram{
+      describe(),
+      task_of,
+      {gpu_space, {{"variant", "global_atomics"}, {"threads", Tuning{}.threads}}, gpu_defaults, gpu_job_of},
+      {cpu_space, cpu_parameters().values_of({.tables = 1}), cpu_defaults, cpu_job_of}};
+  return kHistogram;
 }
 
-}  // namespace histogram
-}  // namespace gtune
+}  // namespace gtune::histogram

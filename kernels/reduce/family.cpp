@@ -1,30 +1,25 @@
 #include "kernels/reduce/family.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "common/errors.hpp"
 #include "kernels/reduce/cpu/reduce_cpu.hpp"
-#include "kernels/reduce/cpu/reference.hpp"
 #include "kernels/reduce/enqueue.hpp"
-#include "kernels/reduce/from_records.hpp"
-#include "kernels/reduce/patterns.hpp"
 #include "kernels/reduce/space.hpp"
 
 namespace gtune {
-
 const SourceTree& reduce_sources();
+}
 
-namespace reduce {
+namespace gtune::reduce {
 namespace {
 
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Problem problem = problem_of(workload);
-  const Tuning t = tuning_of(config);
-  return fmt::format(
-      "{{ElementType{{{}}}, Op{{{}}}, {}}}, Determinism::{}, {{Variant{{{}}}, {}, {}, {}, {}, {}}}",
-      static_cast<int>(problem.pixel), static_cast<int>(problem.op), problem.length,
-      is_deterministic(workload) ? "kOn" : "kOff", static_cast<int>(t.variant), t.block, t.loads, t.steps,
-      t.lanes, t.streaming);
+  return fmt::format("{{ElementType{{{}}}, Op{{{}}}, {}}}, Determinism::{}, {}",
+                     static_cast<int>(problem.pixel), static_cast<int>(problem.op), problem.length,
+                     is_deterministic(workload) ? "kOn" : "kOff",
+                     parameters().initializer_of(parameters().tuning_of(config)));
 }
 
 /// Every size's default has the kernel of the smallest image or that of the largest.
@@ -49,6 +44,40 @@ double tolerance_of(const Workload& workload) {
   return static_cast<double>(std::min(adds, problem.length)) * (in_f64 ? 0x1p-53 : 0x1p-24);
 }
 
+Task task_of(const Workload& workload) {
+  const Problem problem = problem_of(workload);
+  if (problem.length > kMaxLength) {
+    throw InputError{fmt::format("the size {} is out of range; reduce takes at most 2^36 pixels in an image",
+                                 to_text(workload.size))};
+  }
+  return {.signature = {{{"in", workload.precision, workload.size.shape()}},
+                        {{"out", result_type(workload), {1}}}},
+          .operations = problem.length - 1,
+          .reference =
+              [workload](const runtime::Buffers& buffers, std::int64_t items) {
+                reference(workload, buffers.inputs[0], buffers.outputs[0], items);
+              },
+          .reference_is_exact = true,
+          .gain = problem.op == Op::kSum ? static_cast<double>(problem.length) : 1,
+          .tolerance = tolerance_of(workload),
+          .patterns = patterns_for(problem.op)};
+}
+
+runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
+  return job_of(problem_of(workload), parameters().tuning_of(config));
+}
+
+CpuJob cpu_job_of(const Workload& workload, const Config& config) {
+  const CpuConfig tuning{static_cast<int>(integer_or(config, "threads", 1))};
+  return [problem = problem_of(workload), tuning](const runtime::Buffers& buffers, std::int64_t items) {
+    reduce_on_cpu(problem, tuning, buffers.inputs[0], buffers.outputs[0], items);
+  };
+}
+
+Values gpu_defaults(const Workload& workload) {
+  return parameters().values_of(default_tuning(problem_of(workload)));
+}
+
 Description describe() {
   return {
       .name = "reduce",
@@ -69,67 +98,20 @@ Description describe() {
       .interface = &interface()};
 }
 
-class Reduce final : public Family {
+class Reduce final : public BuiltInFamily {
  public:
-  Reduce() : Family{describe()} {}
-
-  [[nodiscard]] Task task(const Workload& workload) const override {
-    const Problem problem = problem_of(workload);
-    if (problem.length > kMaxLength) {
-      throw InputError{
-          fmt::format("the size {} is out of range; reduce takes at most 2^36 pixels in an image",
-                      to_text(workload.size))};
-    }
-    return {.signature = {{{"in", workload.precision, workload.size.shape()}},
-                          {{"out", result_type(workload), {1}}}},
-            .operations = problem.length - 1,
-            .reference =
-                [workload](const runtime::Buffers& buffers, std::int64_t items) {
-                  reference(workload, buffers.inputs[0], buffers.outputs[0], items);
-                },
-            .reference_is_exact = true,
-            .gain = problem.op == Op::kSum ? static_cast<double>(problem.length) : 1,
-            .tolerance = tolerance_of(workload),
-            .patterns = patterns_for(problem.op)};
-  }
+  Reduce()
+      : BuiltInFamily{describe(),
+                      task_of,
+                      {gpu_space, {{"variant", "tree"}, {"block", 256}}, gpu_defaults, gpu_job_of},
+                      {.space = cpu_space, .job = cpu_job_of}} {}
 
   [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
-    if (config.at("variant") == Value{"cpu"}) return Suitability::kPromising;
+    if (is_cpu_config(config)) return Suitability::kPromising;
     const Problem problem = problem_of(workload);
-    const Tuning tuning = tuning_of(config);
+    const Tuning tuning = parameters().tuning_of(config);
     return suitability_of(is_in_proportion(problem, tuning, workload.batch) &&
                           (!is_deterministic(workload) || is_reproducible(problem, tuning)));
-  }
-
-  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
-  }
-
-  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu) return {{"variant", "cpu"}, {"threads", device.processors}};
-    return {{"variant", "tree"}, {"block", 256}};
-  }
-
-  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu) return baseline(device);
-    const Tuning t = default_tuning(problem_of(workload));
-    return {{"variant", std::string{gtune::name(t.variant)}},
-            {"block", t.block},
-            {"loads", t.loads},
-            {"streaming", t.streaming},
-            t.variant == Variant::kGroups ? Config::value_type{"lanes", t.lanes}
-                                          : Config::value_type{"steps", t.steps}};
-  }
-
-  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
-    return job_of(problem_of(workload), tuning_of(config));
-  }
-
-  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
-    const CpuConfig tuning{static_cast<int>(integer_or(config, "threads", 1))};
-    return [problem = problem_of(workload), tuning](const runtime::Buffers& buffers, std::int64_t items) {
-      reduce_on_cpu(problem, tuning, buffers.inputs[0], buffers.outputs[0], items);
-    };
   }
 };
 
@@ -140,5 +122,4 @@ const Family& family() {
   return reduce;
 }
 
-}  // namespace reduce
-}  // namespace gtune
+}  // namespace gtune::reduce

@@ -1,8 +1,5 @@
 #include "kernels/reduce/from_records.hpp"
 
-#include "kernels/family.hpp"
-#include "kernels/space.hpp"
-
 namespace gtune::reduce {
 namespace {
 
@@ -33,20 +30,6 @@ ElementType result_type(const Workload& workload) {
   if (problem_of(workload).op != Op::kSum) return workload.precision;
   if (workload.precision == ElementType::kU8) return ElementType::kU64;
   return workload.precision == ElementType::kF64 ? ElementType::kF64 : ElementType::kF32;
-}
-
-Tuning tuning_of(const Config& config) {
-  const auto variant = variant_in<Variant>(config, "reduce");
-  const auto get = [&](const char* name, int absent) {
-    return static_cast<int>(integer_or(config, name, absent));
-  };
-  const Tuning absent;
-  return {variant,
-          get("block", absent.block),
-          get("loads", absent.loads),
-          get("steps", absent.steps),
-          get("lanes", absent.lanes),
-          get("streaming", absent.streaming)};
 }
 
 }  // namespace gtune::reduce

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/common/portable.hpp"
-#include "kernels/reduce/op.hpp"
+#include "kernels/reduce/split.hpp"
 
 namespace gtune::reduce {
 

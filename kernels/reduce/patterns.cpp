@@ -1,4 +1,5 @@
-#include "kernels/reduce/patterns.hpp"
+// Test data that shows a single lost pixel.
+#include "kernels/reduce/family.hpp"
 
 #include <cmath>
 #include <limits>

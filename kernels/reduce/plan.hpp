@@ -1,4 +1,4 @@
-// The launcher of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
 #pragma once
 
 #include "kernels/reduce/choices.hpp"
@@ -9,7 +9,6 @@ namespace gtune::reduce {
 using runtime::Choice;
 
 inline std::vector<Tuned> tuned();
-/// A template, so that a program compiles only the kernels of the pixel types that it uses.
 template <class Pixel>
 std::vector<runtime::CompiledIn> compiled_in();
 

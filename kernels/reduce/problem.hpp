@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kernels/common/portable.hpp"
-#include "kernels/reduce/op.hpp"
 #include "kernels/reduce/split.hpp"
 #include "kernels/runtime/pixel.hpp"
 

@@ -1,7 +1,9 @@
-// How the work is shared out, as the kernels are told it.
+// What the host tells the kernels: the operation, and how the work is divided.
 #pragma once
 
 namespace gtune::reduce {
+
+enum class Op : unsigned char { kSum, kMin, kMax };
 
 constexpr int kVectorBytes = 16;
 

@@ -1,33 +1,78 @@
 #include "kernels/smooth/family.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <limits>
 #include <memory>
 
 #include "kernels/smooth/cpu/reference.hpp"
-#include "kernels/smooth/cpu/smooth_cpu.hpp"
-#include "kernels/smooth/from_records.hpp"
-#include "kernels/smooth/patterns.hpp"
-#include "kernels/smooth/settings.hpp"
 #include "kernels/smooth/space.hpp"
 #include "kernels/smooth/tile_fit.hpp"
 
 namespace gtune {
-
 const SourceTree& smooth_sources();
+}
 
-namespace smooth {
+namespace gtune::smooth {
 namespace {
+
+struct Range {
+  double smallest_normal;
+  double largest;
+};
+
+template <class Real>
+constexpr Range kRangeOf{std::numeric_limits<Real>::min(), std::numeric_limits<Real>::max()};
+
+Range range_of(ElementType precision) {
+  if (precision == ElementType::kF16) return {0x1p-14, 65504};
+  return precision == ElementType::kF32 ? kRangeOf<float> : kRangeOf<double>;
+}
+
+/// A quarter of these are subnormal.
+double tiny(const Range& range, double unit) { return 4 * range.smallest_normal * unit; }
+
+/// `patch` chooses what an area of the image holds, and `unit` is a random number for the pixel.
+double pixel_in(std::int64_t patch, const Range& range, double unit) {
+  constexpr double kShareOfSpikes = 0.001;
+  switch (patch % 7) {
+    case 0:
+      return range.largest * (0.5 + unit / 2);
+    case 1:
+      return tiny(range, unit);
+    case 2:
+      return unit < kShareOfSpikes ? -range.largest : unit;
+    case 3:
+      return range.largest * (2 * unit - 1);
+    case 4:
+      return range.largest;
+    default:
+      return unit;
+  }
+}
+
+/// `value(patch, unit)` gives each pixel. A patch is wider than any pass reaches from both of its sides.
+template <class Value>
+Pattern in_patches(std::string name, std::int64_t width, Value value) {
+  return {std::move(name), [=](const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
+            constexpr std::int64_t kPatchSide = 45;
+            Bytes data(spec.bytes() * items);
+#pragma omp parallel for
+            for (std::int64_t row = 0; row < spec.elements() / width * items; ++row) {
+              for (std::int64_t x = 0; x < width; ++x) {
+                const std::int64_t i = row * width + x;
+                set_element(data.data(), spec.type, i,
+                            value(row / kPatchSide * 2 + x / kPatchSide, random_unit(seed, i)));
+              }
+            }
+            return data;
+          }};
+}
 
 std::string tuned_row(const Workload& workload, const Config& config) {
   const Problem problem = problem_of(workload);
-  const Tuning t = tuning_of(config);
-  return fmt::format("{{Arithmetic{{{}}}, {}, {}, {}}}, {{Variant{{{}}}, {}}}",
-                     static_cast<int>(problem.arithmetic), problem.width, problem.height, problem.rounds,
-                     static_cast<int>(t.variant),
-                     fmt::join(std::array{t.block_x, t.block_y, t.columns, t.rows, t.vector, t.depth,
-                                          t.regroup, t.ahead, t.strips_per_sm, t.prefetch},
-                               ", "));
+  return fmt::format("{{Arithmetic{{{}}}, {}}}, {}", static_cast<int>(problem.arithmetic), problem.rounds,
+                     parameters().initializer_of(parameters().tuning_of(config)));
 }
 
 std::vector<runtime::Job> default_jobs(ElementType precision) {
@@ -50,6 +95,43 @@ double tolerance_of(const Workload& workload) {
   return workload.precision == ElementType::kF64 ? last_places * 0x1p-52 : 0;
 }
 
+Task task_of(const Workload& workload) {
+  const Problem problem = problem_of(workload);
+  // Three adds. f16 must also round a division in every round; u8's hides in a three-way add.
+  const int per_round = workload.precision == ElementType::kF16 ? 4 : 3;
+  Task task{.signature = image_to_image(workload),
+            .operations = workload.size.elements() * problem.rounds * per_round,
+            .reference =
+                [problem](const runtime::Buffers& buffers, std::int64_t items) {
+                  reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
+                },
+            .tolerance = tolerance_of(workload)};
+  // At 8192x8192 they would make a sweep five times as long, and they test arithmetic that no size changes.
+  constexpr std::int64_t kMostPixelsWithExtremes = std::int64_t{512} * 512;
+  if (workload.size.elements() <= kMostPixelsWithExtremes) task.patterns = patterns_for(workload);
+  if (problem.arithmetic == Arithmetic::kMatlabU8)
+    task.remark =
+        "arithmetic=matlab: the u8 sum saturates at 255, as on MATLAB's uint8, so no pixel is ever above "
+        "51.";
+  return task;
+}
+
+runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
+  return job_of(problem_of(workload), parameters().tuning_of(config));
+}
+
+CpuJob cpu_job_of(const Workload& workload, const Config& config) {
+  return [smoother = std::make_shared<CpuSmoother>(problem_of(workload), cpu_parameters().tuning_of(config))](
+             const runtime::Buffers& buffers, std::int64_t items) {
+    smoother->run(buffers.inputs[0], buffers.outputs[0], items);
+  };
+}
+
+Values gpu_defaults(const Workload& workload) {
+  return parameters().values_of(default_tuning(problem_of(workload).arithmetic));
+}
+Values cpu_defaults(const Workload& /*workload*/) { return cpu_parameters().values_of({}); }
+
 Description describe() {
   return {.name = "smooth",
           .summary = "rounds of (centre + left + right + up + down) / 5, wrapping at the edges",
@@ -67,91 +149,48 @@ Description describe() {
           .interface = &interface()};
 }
 
-class Smooth final : public Family {
+class Smooth final : public BuiltInFamily {
  public:
-  Smooth() : Family{describe()} {}
-
-  [[nodiscard]] Task task(const Workload& workload) const override {
-    const Problem problem = problem_of(workload);
-    // Three adds. f16 must also round a division in every round; u8's hides in a three-way add.
-    const int per_round = workload.precision == ElementType::kF16 ? 4 : 3;
-    Task task{.signature = image_to_image(workload),
-              .operations = workload.size.elements() * problem.rounds * per_round,
-              .reference =
-                  [problem](const runtime::Buffers& buffers, std::int64_t items) {
-                    reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
-                  },
-              .tolerance = tolerance_of(workload)};
-    // At 8192x8192 they would make a sweep five times as long, and they test arithmetic that no size changes.
-    constexpr std::int64_t kMostPixelsWithExtremes = std::int64_t{512} * 512;
-    if (workload.size.elements() <= kMostPixelsWithExtremes) task.patterns = patterns_for(workload);
-    if (problem.arithmetic == Arithmetic::kMatlabU8)
-      task.remark =
-          "arithmetic=matlab: the u8 sum saturates at 255, as on MATLAB's uint8, so no pixel is ever above "
-          "51.";
-    return task;
-  }
+  Smooth()
+      : BuiltInFamily{describe(),
+                      task_of,
+                      {gpu_space,
+                       {{"variant", "plain"}, {"block_x", 16}, {"block_y", 16}, {"rows", 1}},
+                       gpu_defaults,
+                       gpu_job_of},
+                      {cpu_space, cpu_parameters().values_of({.depth = 1}), cpu_defaults, cpu_job_of}} {}
 
   [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
     const Problem problem = problem_of(workload);
-    if (config.at("variant") == Value{"cpu"})
+    if (is_cpu_config(config))
       return suitability_of(
-          true, integer_or(config, "depth", 1) >= std::min(problem.rounds, CpuConfig{}.depth / 2));
-    const Tuning tuning = tuning_of(config);
+          true, cpu_parameters().tuning_of(config).depth >= std::min(problem.rounds, CpuConfig{}.depth / 2));
+    const Tuning tuning = parameters().tuning_of(config);
     return fits(problem, tuning) ? suitability_of(true, is_deep_enough(problem, tuning))
                                  : Suitability::kUnable;
-  }
-
-  [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override {
-    return device.kind == DeviceKind::kGpu ? gpu_space(workload, device) : cpu_space(workload, device);
-  }
-
-  [[nodiscard]] Config baseline(const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu)
-      return {{"variant", "cpu"}, {"threads", device.processors}, {"depth", 1}, {"band_rows", 256}};
-    return {{"variant", "plain"}, {"block_x", 16}, {"block_y", 16}, {"rows", 1}};
-  }
-
-  [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const override {
-    if (device.kind == DeviceKind::kCpu) {
-      const CpuConfig c;
-      return {
-          {"variant", "cpu"}, {"threads", device.processors}, {"depth", c.depth}, {"band_rows", c.band_rows}};
-    }
-    const Tuning t = default_tuning(problem_of(workload).arithmetic);
-    return {{"variant", std::string{gtune::name(t.variant)}},
-            {"block_y", t.block_y},
-            {"columns", t.columns},
-            {"rows", t.rows},
-            {"vector", t.vector},
-            {"depth", t.depth},
-            {"regroup", t.regroup}};
-  }
-
-  [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const override {
-    return job_of(problem_of(workload), tuning_of(config));
-  }
-
-  [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const override {
-    const auto get = [&](const char* name, int absent) {
-      return static_cast<int>(integer_or(config, name, absent));
-    };
-    const CpuConfig defaults;
-    const CpuConfig tuning{get("threads", defaults.threads), get("depth", defaults.depth),
-                           get("band_rows", defaults.band_rows)};
-    return [smoother = std::make_shared<CpuSmoother>(problem_of(workload), tuning)](
-               const runtime::Buffers& buffers, std::int64_t items) {
-      smoother->run(buffers.inputs[0], buffers.outputs[0], items);
-    };
   }
 };
 
 }  // namespace
+
+std::vector<Pattern> patterns_for(const Workload& workload) {
+  if (workload.precision == ElementType::kU8) return {random_pattern()};
+  const Range range = range_of(workload.precision);
+  std::vector patterns{
+      in_patches("pixels of all magnitudes", workload.size.width(),
+                 [=](std::int64_t patch, double unit) { return pixel_in(patch, range, unit); })};
+  // f16 is exact. The others' tolerance follows the largest pixel, which would hide the loss of tiny ones.
+  if (workload.precision != ElementType::kF16) {
+    patterns.push_back(in_patches("tiny pixels", workload.size.width(),
+                                  [=](std::int64_t /*patch*/, double unit) { return tiny(range, unit); }));
+  }
+  patterns.push_back(random_pattern());
+  return patterns;
+}
 
 const Family& family() {
   static const Smooth smooth;
   return smooth;
 }
 
-}  // namespace smooth
-}  // namespace gtune
+}  // namespace gtune::smooth

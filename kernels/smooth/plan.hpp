@@ -1,7 +1,7 @@
-// The launcher of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
 #pragma once
 
-#include "kernels/runtime/plan.hpp"
+#include "kernels/runtime/family_plan.hpp"
 #include "kernels/smooth/tile_fit.hpp"
 
 namespace gtune::smooth {
@@ -9,15 +9,18 @@ namespace gtune::smooth {
 using runtime::Choice;
 using runtime::Memory;
 
-/// A row of the table of winners, as code.
-struct Tuned {
-  Problem problem;
-  Tuning tuning;
-  runtime::Option option;
+/// The settings on which a winner's speed depends.
+struct Kind {
+  Arithmetic arithmetic;
+  int rounds;
+
+  bool operator==(const Kind& other) const {
+    return arithmetic == other.arithmetic && rounds == other.rounds;
+  }
 };
+using Tuned = runtime::Tuned<Kind, Tuning>;
 
 inline std::vector<Tuned> tuned();
-/// A template, so that a program compiles only the kernels of the pixel types that it uses.
 template <class Pixel>
 std::vector<runtime::CompiledIn> compiled_in();
 
@@ -46,32 +49,25 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
         runtime::describe_gpu(device, gpu) != cudaSuccess)
       return {};
     const std::vector<Tuned> rows = tuned();
+    const Kind kind{problem.arithmetic, problem.rounds};
     const auto gives_way = [&](const Tuned& row) {
       return row.option.memory == Memory::kDevice &&
              std::any_of(rows.begin(), rows.end(), [&](const Tuned& other) {
                return other.option.memory == Memory::kDevice &&
-                      other.tuning.variant == Variant::kRegisterStrip &&
-                      other.problem.arithmetic == problem.arithmetic &&
-                      other.problem.rounds == problem.rounds &&
+                      other.tuning.variant == Variant::kRegisterStrip && other.key == kind &&
                       strips_stand_in(other.option.tuned, row.option.tuned,
                                       {"", 0, problem.width, problem.height, batch}, gpu);
              });
     };
-    std::vector<runtime::Option> options;
-    for (Tuned row : rows) {
-      if (row.problem.arithmetic != problem.arithmetic || !fits(problem, row.tuning) || gives_way(row))
-        continue;
-      row.option.same_settings = row.problem.rounds == problem.rounds;
-      if (!row.option.same_settings && !is_deep_enough(problem, row.tuning)) continue;
+    return options_from(rows, kind, [&](const Tuned& row) -> std::optional<runtime::Job> {
+      if (row.key.arithmetic != problem.arithmetic || !fits(problem, row.tuning) || gives_way(row)) return {};
+      if (!row.option.same_settings && !is_deep_enough(problem, row.tuning)) return {};
       const runtime::Situation& own = row.option.tuned;
       const bool is_as_tuned =
           own.width == problem.width && own.height == problem.height && own.batch == batch;
-      row.option.job = row.option.memory != Memory::kDevice || is_as_tuned
-                           ? job_of(problem, row.tuning)
-                           : fitted_job(problem, fitted_to(problem, batch, gpu, row.tuning), row.tuning);
-      options.push_back(std::move(row.option));
-    }
-    return options;
+      if (row.option.memory != Memory::kDevice || is_as_tuned) return job_of(problem, row.tuning);
+      return fitted_job(problem, fitted_to(problem, batch, gpu, row.tuning), row.tuning);
+    });
   }
 };
 

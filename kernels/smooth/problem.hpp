@@ -21,6 +21,10 @@ struct Problem {
 using runtime::kMaxSide;
 constexpr int kMaxRounds = 1'000'000;
 
+/// A fifth as the sum of two halves. The first alone is 0.024% short, which would darken every round.
+constexpr float kHalfFifthHigh = 0x666p-13F;  ///< Bits 0x3266, the half nearest 0.2.
+constexpr float kHalfFifthLow = 0x333p-24F;   ///< Bits 0x0333, the half nearest the remainder.
+
 constexpr Arithmetic arithmetic_of(ElementType pixel, bool as_matlab) {
   const Arithmetic by_type[] = {as_matlab ? Arithmetic::kMatlabU8 : Arithmetic::kU8, Arithmetic::kF16,
                                 Arithmetic::kF32, Arithmetic::kF64};

@@ -1,3 +1,4 @@
+// The settings of smooth, and the problem that a workload describes with them.
 #pragma once
 
 #include "kernels/setting.hpp"
@@ -14,6 +15,14 @@ inline std::vector<Setting> round_settings() {
            0,
            0,
            ElementType::kU8}};
+}
+
+inline Problem problem_of(const Workload& workload) {
+  const auto chosen = workload.settings.find("arithmetic");
+  const bool as_matlab = chosen != workload.settings.end() && chosen->second == Value{"matlab"};
+  return {arithmetic_of(workload.precision, as_matlab), static_cast<int>(workload.size.width()),
+          static_cast<int>(workload.size.height()),
+          static_cast<int>(integer_or(workload.settings, "rounds", 0))};
 }
 
 }  // namespace gtune::smooth

@@ -23,9 +23,6 @@ inline std::int64_t source_index(Border border, std::int64_t index, std::int64_t
   return phase < size ? phase : period - 1 - phase;
 }
 
-/// How many pixels before its own an output reads, along a side of so many taps.
-constexpr int reach_back(int taps) { return (taps - 1) / 2; }
-
 template <class Pixel>
 using RealFor = std::conditional_t<std::is_same_v<Pixel, double>, double, float>;
 

@@ -1,4 +1,4 @@
-#include "kernels/enhance/cpu/curve_table.hpp"
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
 
 #include <numeric>
 

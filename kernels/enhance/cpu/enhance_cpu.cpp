@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/enhance/cpu/look_up.hpp"
 #include "kernels/histogram/cpu/histogram_cpu.hpp"
 
 namespace gtune::enhance {

@@ -1,4 +1,4 @@
-#include "kernels/enhance/cpu/look_up.hpp"
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>

@@ -1,4 +1,4 @@
-#include "kernels/enhance/cpu/reference.hpp"
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,7 @@
-#include "kernels/reduce/cpu/reference.hpp"
-
 #include <cmath>
 #include <limits>
 
+#include "kernels/reduce/family.hpp"
 #include "kernels/reduce/from_records.hpp"
 
 namespace gtune::reduce {

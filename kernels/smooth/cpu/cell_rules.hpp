@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "kernels/common/half.hpp"
-#include "kernels/smooth/cpu/half_fifth.hpp"
 #include "kernels/smooth/problem.hpp"
 
 // A rule is one arithmetic: how a stored Pixel becomes a working Cell and back, and what a round makes of

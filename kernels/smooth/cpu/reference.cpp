@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "kernels/common/half.hpp"
-#include "kernels/smooth/cpu/half_fifth.hpp"
 
 namespace gtune::smooth {
 namespace {

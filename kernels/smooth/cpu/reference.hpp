@@ -16,7 +16,7 @@ namespace gtune::smooth {
 ///   kF64       sum / 5
 ///   kF32       the same, rounded to f32 only after the last round
 ///   kF16       h(s * HI + h(s * LO)) with s = h(h(h(left + up) + centre) + h(right + down)), where h rounds
-///              to half, and HI and LO are in half_fifth.hpp. Other versions match this bit for bit.
+///              to half, and HI and LO are in problem.hpp. Other versions match this bit for bit.
 /// Where that overflows, the round takes an eighth of each of the five pixels, and eight times their mean.
 ///
 /// `in` and `out` hold `batch` images each. Needs 16 bytes of working memory per pixel of one image.

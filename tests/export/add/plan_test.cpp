@@ -9,7 +9,7 @@ namespace exported {
 namespace {
 
 void expect_right(int width, int height, std::int64_t batch, std::int64_t frames, std::size_t offset = 0) {
-  for (const gtune::ElementType precision : gtune::every<gtune::ElementType>()) {
+  for (const gtune::ElementType precision : gtune::pixel_types()) {
     const Example example{gtune::add::family(), {"add", {width, height}, precision, frames}};
     const auto plan = make_add_plan(static_cast<Pixel>(precision), width, height, batch);
     for (const Memory memory : kMemories) {

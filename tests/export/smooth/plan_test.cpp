@@ -5,7 +5,6 @@
 
 #include "kernels/runtime/pipeline.hpp"
 #include "kernels/smooth/family.hpp"
-#include "kernels/smooth/patterns.hpp"
 #include "tests/export/ordering.hpp"
 #include "tests/export/smooth/plan.hpp"
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "kernels/add/cpu/add_cpu.hpp"
+#include "kernels/add/enqueue.hpp"
 #include "kernels/add/family.hpp"
-#include "kernels/add/space.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/harness/device_buffer.hpp"

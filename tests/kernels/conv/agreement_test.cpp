@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "kernels/conv/family.hpp"
-#include "kernels/conv/from_records.hpp"
+#include "tests/kernels/conv/config_of.hpp"
 
 namespace gtune::conv {
 namespace {

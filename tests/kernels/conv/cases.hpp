@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "kernels/conv/family.hpp"
-#include "kernels/conv/from_records.hpp"
+#include "tests/kernels/conv/config_of.hpp"
 #include "tests/kernels/harness/run_job.hpp"
 
 namespace gtune::conv {

@@ -4,8 +4,8 @@
 
 #include "kernels/conv/enqueue.hpp"
 #include "kernels/conv/family.hpp"
-#include "kernels/conv/from_records.hpp"
 #include "kernels/runtime/dry_backend.hpp"
+#include "tests/kernels/conv/config_of.hpp"
 #include "tests/kernels/devices.hpp"
 
 namespace gtune::conv {
@@ -99,7 +99,7 @@ TEST(ConvDefault, TakesAnyFilterOnAnyGpuWithTheKernelsThatAHeaderHas) {
       const Config config = family().default_config(workload, example::t4());
       const runtime::Job job = family().job(workload, config);
       ASSERT_EQ(job.refusal, "") << filter;
-      EXPECT_TRUE(is_tiled_in_registers(tuning_of(config))) << filter;
+      EXPECT_TRUE(is_tiled_in_registers(parameters().tuning_of(config))) << filter;
       EXPECT_TRUE(is_in_space(workload, example::t4(), config)) << filter;
       EXPECT_TRUE(is_in_space(workload, example::t4(), family().baseline(example::t4()))) << filter;
       EXPECT_LE(runtime::needs_of(job, {}).shared_bytes, kPortableSharedBytes) << filter;

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "kernels/conv/gaussian.hpp"
-#include "kernels/enhance/cpu/look_up.hpp"
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
 #include "tests/kernels/enhance/workloads.hpp"
 
 namespace gtune::enhance {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "kernels/histogram/space.hpp"
+#include "kernels/histogram/enqueue.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/harness/registry.hpp"
 #include "tests/kernels/harness/sparse_buffer.hpp"

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "kernels/reduce/from_records.hpp"
+#include "kernels/reduce/space.hpp"
 #include "tests/kernels/harness/registry.hpp"
 // The kernels come after the harness's CUDA words.
 #include "kernels/reduce/cuda/groups.cuh"
@@ -65,7 +65,8 @@ std::vector<Config> cases_for(const Workload& workload) {
     configs.push_back({{"variant", "collector"}, {"block", 256}, {"loads", 8}, {"streaming", 1}});
     configs.push_back({{"variant", "groups"}, {"block", 128}, {"loads", 1}, {"lanes", 16}, {"streaming", 1}});
   }
-  std::erase_if(configs, [&](const Config& config) { return !fits(problem, tuning_of(config)); });
+  std::erase_if(configs,
+                [&](const Config& config) { return !fits(problem, parameters().tuning_of(config)); });
   return configs;
 }
 

@@ -41,7 +41,7 @@ TEST(ReduceDeterminism, ASumVariesInJustTheConfigurationsThatSaySo) {
   const Workload in_f64 = workload_of(ElementType::kF64, Op::kSum, 9001);
   for (const Config& config : cases_for(in_f64)) {
     EXPECT_EQ(distinct_sums(in_f64, config).size() == 1,
-              is_reproducible(problem_of(in_f64), tuning_of(config)))
+              is_reproducible(problem_of(in_f64), parameters().tuning_of(config)))
         << to_text(config);
   }
 }
@@ -51,7 +51,7 @@ TEST(ReduceDeterminism, NarrowerSumsAndSmallerImagesRepeatToo) {
     for (const int length : {67, 4001}) {
       const Workload workload = workload_of(precision, Op::kSum, length);
       for (const Config& config : cases_for(workload)) {
-        if (!is_reproducible(problem_of(workload), tuning_of(config))) continue;
+        if (!is_reproducible(problem_of(workload), parameters().tuning_of(config))) continue;
         EXPECT_EQ(distinct_sums(workload, config).size(), 1U) << to_text(workload) << ' ' << to_text(config);
       }
     }

@@ -60,7 +60,7 @@ std::uint64_t last_sum(const Workload& workload, const Config& config) {
   const harness::SparseBuffer out{job.output_bytes[0] * images};
   const harness::SparseBuffer scratch{job.scratch_bytes * images + 1};
   in.data()[job.input_bytes[0] * images - 1] = std::byte{42};
-  const Tuning tuning = tuning_of(config);
+  const Tuning tuning = parameters().tuning_of(config);
   if (tuning.variant == Variant::kAtomics)  // As if all the other blocks had added their zeros.
     set_element(scratch.data(), ElementType::kU32, 0,
                 static_cast<double>(piece_count(problem_of(workload), tuning) - 1));
@@ -80,7 +80,7 @@ TEST(ReduceKernels, ReachTheEndOfAnImagePastFourBillionPixels) {
   for (const Config& config : cases_for(workload)) {
     // The other finishes would wait for blocks that do not run here, and they find their pixels as atomics
     // do.
-    const Variant variant = tuning_of(config).variant;
+    const Variant variant = parameters().tuning_of(config).variant;
     if (variant != Variant::kTree && variant != Variant::kAtomics) continue;
     EXPECT_EQ(last_sum(workload, config), 42U) << to_text(config);
   }

@@ -18,7 +18,7 @@ bool slips_through(const Workload& workload, const Dataset& dataset, const Mista
   const auto pixel_bytes = static_cast<std::ptrdiff_t>(element_bytes(workload.precision));
   mistake(pixels, pixel_bytes);
   Workload seen = workload;
-  seen.width = std::ssize(pixels) / pixel_bytes;
+  seen.size = {std::ssize(pixels) / pixel_bytes, workload.size.height()};
   Bytes out(dataset.expected[0].size());
   family().cpu_job(seen, {})({{pixels.data()}, {out.data()}}, 1);
   return passes(out, dataset);

@@ -120,7 +120,8 @@ TEST(ReduceSpace, TinyImagesNeedNextToNoScratch) {
 TEST(ReduceSpace, StreamsJustTheBatchesThatOutgrowL2) {
   for (const int batch : {4, 16}) {
     for (const Config& config : configs_of(workload_of(ElementType::kF32, Op::kSum, 1 << 21, batch)))
-      EXPECT_EQ(tuning_of(config).streaming == 1, batch == 16 && config.at("variant") != Value{"tree"})
+      EXPECT_EQ(parameters().tuning_of(config).streaming == 1,
+                batch == 16 && config.at("variant") != Value{"tree"})
           << to_text(config);
   }
 }

@@ -2,7 +2,7 @@
 
 #include "kernels/dataset.hpp"
 #include "kernels/reduce/family.hpp"
-#include "kernels/reduce/from_records.hpp"
+#include "kernels/reduce/space.hpp"
 
 namespace gtune::reduce {
 

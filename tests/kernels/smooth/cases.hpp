@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/smooth/from_records.hpp"
+#include "kernels/smooth/space.hpp"
 
 namespace gtune::smooth {
 

@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "kernels/dataset.hpp"
-#include "kernels/smooth/patterns.hpp"
 #include "tests/kernels/smooth/workloads.hpp"
 
 namespace gtune::smooth {

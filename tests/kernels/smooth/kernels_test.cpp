@@ -27,7 +27,7 @@ class SmoothKernel : public testing::TestWithParam<Case> {
     expect_right_in(static_cast<Order>(runs_++ % every<Order>().size()), shape, rounds, misalignment);
   }
 
-  static Tuning tuning() { return tuning_of(GetParam().config); }
+  static Tuning tuning() { return parameters().tuning_of(GetParam().config); }
 
   /// As many as one pass takes; a whole image stays for any number.
   static int one_pass() { return takes_whole_images(GetParam()) ? 3 : tuning().depth; }

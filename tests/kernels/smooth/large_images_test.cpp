@@ -12,7 +12,7 @@ namespace {
 /// batch's last one. The very last pixel then has the same surroundings in both.
 void expect_last_pixel_right(const Case& each, const Shape& shape) {
   constexpr int kSide = 8;
-  const int rounds = std::min(tuning_of(each.config).depth, 2);
+  const int rounds = std::min(parameters().tuning_of(each.config).depth, 2);
   const Workload small = workload_of(each.arithmetic, {kSide, kSide}, rounds);
   const harness::Batch patch = harness::random_inputs(family(), small);
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/smooth/cpu/half_fifth.hpp"
+#include "kernels/smooth/problem.hpp"
 
 namespace gtune {
 namespace {

@@ -1,0 +1,57 @@
+// Parts from which a built-in family makes its Plan.
+#pragma once
+
+#include "kernels/runtime/plan.hpp"
+
+namespace gtune::runtime {
+
+/// One winner in an exported header. `key` holds the settings that it was tuned with.
+template <class Key, class Tuning>
+struct Tuned {
+  Key key;
+  Tuning tuning;
+  Option option;
+};
+
+/// The winners among which a plan chooses. `job_for(row)` gives a winner's job on the plan's problem, or
+/// nothing if the winner does not suit it. It may read `row.option.same_settings`.
+template <class Key, class Tuning, class JobFor>
+std::vector<Option> options_from(std::vector<Tuned<Key, Tuning>> rows, const Key& key,
+                                 const JobFor& job_for) {
+  std::vector<Option> options;
+  for (Tuned<Key, Tuning>& row : rows) {
+    row.option.same_settings = row.key == key;
+    if (std::optional<Job> job = job_for(row)) {
+      row.option.job = std::move(*job);
+      options.push_back(std::move(row.option));
+    }
+  }
+  return options;
+}
+
+/// For a family with two inputs and one output.
+template <class In, class Out>
+class BinaryPlan : public PlanBase {
+ public:
+  /// Computes one batch in GPU memory. The call is asynchronous, and can be captured in a graph.
+  cudaError_t run(const In* a, const In* b, Out* out, cudaStream_t stream = nullptr) {
+    return run_on_gpu(buffers(a, b, out), stream);
+  }
+
+  /// Computes any number of images in pageable, pinned or managed memory, and waits for the result.
+  cudaError_t run_host(const In* a, const In* b, Out* out, std::int64_t frames) {
+    return run_from_host(buffers(a, b, out), frames);
+  }
+  cudaError_t run_host(const In* a, const In* b, Out* out) { return run_host(a, b, out, batch()); }
+
+ protected:
+  using PlanBase::PlanBase;
+
+ private:
+  static Buffers buffers(const In* a, const In* b, Out* out) {
+    return {{reinterpret_cast<const std::byte*>(a), reinterpret_cast<const std::byte*>(b)},
+            {reinterpret_cast<std::byte*>(out)}};
+  }
+};
+
+}  // namespace gtune::runtime
