@@ -1,4 +1,4 @@
-gtune_add_test(header_test SOURCES header_test.cpp LIBRARIES gtune_cli gtune_smooth gtune::cuda_headers)
+gtune_add_test(header_test SOURCES header_test.cpp LIBRARIES gtune_cli gtune_built_in gtune::cuda_headers)
 target_compile_definitions(
   header_test PRIVATE GTUNE_RECORDED_WINNERS="${CMAKE_CURRENT_SOURCE_DIR}/smooth/recorded_h100_winners.json"
                       GTUNE_CXX="${CMAKE_CXX_COMPILER}")

@@ -9,9 +9,11 @@
 
 #include "common/errors.hpp"
 #include "db/winners_file.hpp"
+#include "kernels/built_in.hpp"
 #include "kernels/smooth/family.hpp"
 // Only nvcc compiles the launcher otherwise, and the linters do not see that.
 #include "kernels/smooth/plan.hpp"
+#include "tests/kernels/devices.hpp"
 #include "tuner/cli/flags.hpp"
 
 namespace gtune {
@@ -47,6 +49,33 @@ TEST(Header, AnyCxx11CompilerSeesTheWinners) {
   };
   EXPECT_TRUE(holds(winners.size()));
   EXPECT_FALSE(holds(winners.size() + 1));
+}
+
+TEST(Header, WithoutWinnersTheTableIsEmptyAndTheHeaderSaysSo) {
+  const std::string header = tuned_header(smooth::family(), {});
+  EXPECT_TRUE(runs_as_cxx11(header, "return kWinnerCount;"));
+  EXPECT_THAT(header, HasSubstr("// No winner was stored"));
+  EXPECT_THAT(tuned_header(smooth::family(), recorded()), Not(HasSubstr("// No winner was stored")));
+}
+
+TEST(Header, WithoutWinnersEveryFamilyBringsTheKernelsOfItsDefault) {
+  for (const Family* family : built_in_families()) {
+    const std::string header = tuned_header(*family, {});
+    const std::string source = winners_source(*family, {});
+    for (const ElementType precision : family->description().precisions) {
+      Workload workload{family->name(), {1920, 1080}, precision};
+      for (const Setting& setting : family->description().settings)
+        workload.settings[setting.name] = setting.default_value;
+      const runtime::Job job = family->job(workload, family->default_config(workload, example::h100()));
+      const std::vector<runtime::Kernel> kernels = needs_of(job, gpu_of(example::h100())).kernels;
+      ASSERT_FALSE(kernels.empty());
+      for (const runtime::Kernel& kernel : kernels) {
+        EXPECT_THAT(header, HasSubstr("(&" + kernel.expression + ")"));
+        EXPECT_THAT(source, HasSubstr("(&" + kernel.expression + ")"));
+        EXPECT_THAT(source, HasSubstr("#include \"" + kernel.file + '"'));
+      }
+    }
+  }
 }
 
 TEST(Header, IsSelfContainedAndReproducible) {

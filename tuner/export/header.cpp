@@ -8,6 +8,7 @@
 #include <set>
 
 #include "common/errors.hpp"
+#include "kernels/built_in_family.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tuner/export/winners_table.hpp"
 #include "tuner/expression/to_cpp.hpp"
@@ -19,7 +20,7 @@ namespace {
 
 constexpr std::string_view kSkeleton =
     R"(// The {family} family as tuned by gtune {version}. Written by `gtune export {family}`; do not edit.
-//
+{note}//
 // Any C++11 compiler sees the table of winners. Under nvcc (C++17) there are also the kernels and a launcher:
 //
 {usage}
@@ -70,6 +71,7 @@ inline std::vector<Tuned> tuned() {{
 {tuned}  }};
 }}
 
+// This is a template so that a program compiles only the kernels of the pixel types that it uses.
 template <class Pixel>
 std::vector<runtime::CompiledIn> compiled_in() {{
   std::vector<runtime::CompiledIn> kernels;
@@ -81,7 +83,7 @@ std::vector<runtime::CompiledIn> compiled_in() {{
 
 constexpr std::string_view kSourceSkeleton =
     R"(// The winners of the {family} family, as tuned by gtune {version}.
-#pragma once
+{note}#pragma once
 
 {includes}
 namespace gtune::{family} {{
@@ -90,6 +92,10 @@ namespace gtune::{family} {{
 }}  // namespace gtune::{family}
 
 {code})";
+
+const char* note_on(const std::vector<Winner>& winners) {
+  return winners.empty() ? "// No winner was stored, so every Plan runs the default configuration.\n" : "";
+}
 
 std::string as_comment(std::string_view lines) {
   std::string comment = "//   ";
@@ -174,8 +180,7 @@ TunedCode tuned_code(const Family& family, const std::vector<Winner>& winners) {
                 winner.device);
   }
   for (const ElementType precision : family.description().precisions) {
-    for (const runtime::Job& job : launcher->defaults(precision))
-      kernels.add(precision, job, winners.at(0).device);
+    for (const runtime::Job& job : launcher->defaults(precision)) kernels.add(precision, job, smallest_gpu());
   }
   std::vector<std::string> roots{kernels.files.begin(), kernels.files.end()};
   roots.push_back(launcher->file);
@@ -194,6 +199,7 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   std::ranges::replace(version, '.', '_');
   using fmt::arg;
   return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
+                     arg("note", note_on(winners)),
                      arg("usage", as_comment(family.description().launcher.value().usage)),
                      arg("guard", expression::macro_name(family.name() + "_tuned_h")),
                      arg("runtime_guard", expression::macro_name("runtime_" + version)),
@@ -207,7 +213,8 @@ std::string winners_source(const Family& family, const std::vector<Winner>& winn
   for (const std::string& file : roots) includes += fmt::format("#include \"{}\"\n", file);
   using fmt::arg;
   return fmt::format(kSourceSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
-                     arg("includes", includes), arg("table", winners_table(winners)), arg("code", code));
+                     arg("note", note_on(winners)), arg("includes", includes),
+                     arg("table", winners_table(winners)), arg("code", code));
 }
 
 }  // namespace gtune
