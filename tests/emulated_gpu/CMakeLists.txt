@@ -6,8 +6,13 @@ target_compile_definitions(emulated-compiler PRIVATE HOST_COMPILER="${CMAKE_CXX_
                                                      CUDA_STAND_IN="${CMAKE_CURRENT_SOURCE_DIR}/cuda_on_host.txt")
 target_link_libraries(emulated-compiler PRIVATE gtune_compile gtune::nvrtc)
 
-add_executable(emulated-worker runtime.cpp worker_main.cpp)
-target_link_libraries(emulated-worker PRIVATE gtune_gpu gtune_harness)
+# A program that links this never loads the real CUDA runtime, because it defines every function that is called.
+add_library(emulated_cuda OBJECT runtime.cpp)
+target_link_libraries(emulated_cuda PUBLIC gtune_harness gtune::cuda_headers)
+target_compile_options(emulated_cuda PRIVATE -O1)
+
+add_executable(emulated-worker worker_main.cpp)
+target_link_libraries(emulated-worker PRIVATE emulated_cuda gtune_gpu)
 target_compile_options(emulated-worker PRIVATE -O1)
 
 add_executable(emulated-gtune ${PROJECT_SOURCE_DIR}/tuner/cli/main.cpp)

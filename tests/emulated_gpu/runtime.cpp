@@ -1,5 +1,5 @@
-// The CUDA runtime's calls that a worker makes. Memory is the host's, and a stream does its work at once
-// unless it is being captured.
+// The functions of the CUDA runtime that a worker or an exported Plan calls. All memory is host memory, and a
+// stream does its work at once unless it is being captured.
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <link.h>
@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <list>
+#include <map>
 #include <utility>
 
 // The harness has its own.
@@ -23,12 +24,18 @@
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): CUDA's
 // names
+struct CUuserObject_st {
+  std::unique_ptr<void, cudaHostFn_t> owned;
+};
 struct CUgraph_st {
   std::vector<std::function<void()>> work;
+  std::vector<std::shared_ptr<CUuserObject_st>> objects;
+  unsigned long long id = 0;
 };
 struct CUgraphExec_st : CUgraph_st {};
 struct CUstream_st {
   CUgraph_st* capture = nullptr;
+  unsigned long long id = 0;
 };
 struct CUevent_st {
   std::chrono::steady_clock::time_point time;
@@ -45,6 +52,7 @@ struct CUlib_st {
 
 namespace {
 
+constexpr int kMultiprocessors = 1;
 constexpr std::size_t kMemoryBytes = std::size_t{4} << 30U;
 constexpr std::size_t kSharedBytesUnasked = 48U << 10U;
 constexpr std::size_t kSharedBytes = 100U << 10U;
@@ -56,9 +64,11 @@ struct Export {
   std::size_t bytes;
 };
 
+CUgraph_st* capture_of(cudaStream_t stream) { return stream == nullptr ? nullptr : stream->capture; }
+
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
-  if (stream != nullptr && stream->capture != nullptr) {
-    stream->capture->work.push_back(std::move(work));
+  if (CUgraph_st* graph = capture_of(stream)) {
+    graph->work.push_back(std::move(work));
   } else {
     work();
   }
@@ -89,6 +99,37 @@ gtune::harness::Binder binder_of(const Export& kernel) {
       reinterpret_cast<void (*)(void**)>(kernel.address)(addresses.data());
     };
   };
+}
+
+/// The kernel that a launch names. It is a library's, or a function that was compiled into this program.
+CUkern_st& kernel_of(const void* function) {
+  static std::map<const void*, CUkern_st> compiled_in;
+  if (const gtune::harness::Binder* binder = gtune::harness::kernel_at(function))
+    return compiled_in.try_emplace(function, CUkern_st{*binder}).first->second;
+  return *const_cast<CUkern_st*>(static_cast<const CUkern_st*>(function));
+}
+
+unsigned long long fresh_id() {
+  static unsigned long long last = 0;
+  return ++last;
+}
+
+struct Block {
+  std::size_t bytes;
+  cudaMemoryType type;
+};
+
+/// The live allocations, from the highest address down.
+std::map<std::uintptr_t, Block, std::greater<>>& blocks() {
+  // It is never destroyed, because static objects may free memory as the process ends.
+  static auto* const kBlocks = new std::map<std::uintptr_t, Block, std::greater<>>;
+  return *kBlocks;
+}
+
+cudaError_t allocate(void** memory, std::size_t bytes, cudaMemoryType type) {
+  if (posix_memalign(memory, 256, bytes) != 0) return cudaErrorMemoryAllocation;
+  blocks()[reinterpret_cast<std::uintptr_t>(*memory)] = {bytes, type};
+  return cudaSuccess;
 }
 
 /// A letter for each GPU.
@@ -125,7 +166,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* gpu, int device) {
   const char model = gpu_models().at(device);
   std::snprintf(gpu->name, sizeof gpu->name, model == 'A' ? "Emulated GPU" : "Emulated GPU %c", model);
   gpu->uuid.bytes[0] = static_cast<char>(device);
-  gpu->multiProcessorCount = 1;
+  gpu->multiProcessorCount = kMultiprocessors;
   gpu->totalGlobalMem = kMemoryBytes;
   gpu->major = 9;
 
@@ -133,14 +174,41 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* gpu, int device) {
   return give(&gpu->sharedMemPerBlockOptin, kSharedBytes);
 }
 
-cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
-  return posix_memalign(memory, 256, bytes) == 0 ? cudaSuccess : cudaErrorMemoryAllocation;
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
+  if (attribute == cudaDevAttrMultiProcessorCount) return give(value, kMultiprocessors);
+  return attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin ? give(value, kSharedBytes)
+                                                              : cudaErrorInvalidValue;
 }
-cudaError_t cudaMallocHost(void** memory, std::size_t bytes) { return cudaMalloc(memory, bytes); }
+
+/// Knows the two functions with which a Plan waits for the whole context.
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function, unsigned /*version*/,
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*status*/) {
+  const auto get_context = +[](void** context) { return give(context, nullptr); };
+  const auto record = +[](void* /*context*/, cudaEvent_t event) { return cudaEventRecord(event, nullptr); };
+  if (std::strcmp(symbol, "cuCtxGetCurrent") == 0)
+    return give(function, reinterpret_cast<void*>(get_context));
+  if (std::strcmp(symbol, "cuCtxRecordEvent") == 0) return give(function, reinterpret_cast<void*>(record));
+  return cudaErrorSymbolNotFound;
+}
+
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  return allocate(memory, bytes, cudaMemoryTypeDevice);
+}
+cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
+  return allocate(memory, bytes, cudaMemoryTypeHost);
+}
 cudaError_t cudaMallocManaged(void** memory, std::size_t bytes, unsigned /*flags*/) {
-  return cudaMalloc(memory, bytes);
+  return allocate(memory, bytes, cudaMemoryTypeManaged);
+}
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  const auto below = blocks().lower_bound(address);
+  const bool is_inside = below != blocks().end() && address - below->first < below->second.bytes;
+  return give(&attributes->type, is_inside ? below->second.type : cudaMemoryTypeUnregistered);
 }
 cudaError_t cudaFree(void* memory) {
+  blocks().erase(reinterpret_cast<std::uintptr_t>(memory));
   std::free(memory);
   return cudaSuccess;
 }
@@ -176,11 +244,17 @@ cudaError_t cudaMemset(void* memory, int value, std::size_t bytes) {
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  return give(stream, new CUstream_st);
+  return give(stream, new CUstream_st{.id = fresh_id()});
 }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return stream->capture == nullptr ? cudaSuccess : cudaErrorStreamCaptureUnsupported;
+  return capture_of(stream) == nullptr ? cudaSuccess : cudaErrorStreamCaptureUnsupported;
+}
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return give(id, stream == nullptr ? 0 : stream->id);
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t /*stream*/, cudaEvent_t /*event*/, unsigned /*flags*/) {
+  return cudaSuccess;
 }
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   return give(event, new CUevent_st);
@@ -195,10 +269,36 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  return give(&stream->capture, new CUgraph_st);
+  return give(&stream->capture, new CUgraph_st{.id = fresh_id()});
 }
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   return give(graph, std::exchange(stream->capture, nullptr));
+}
+#if CUDART_VERSION >= 13000
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** /*dependencies*/,
+                                     const cudaGraphEdgeData** /*edges*/, std::size_t* /*count*/) {
+#else
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** /*dependencies*/, std::size_t* /*count*/) {
+#endif
+  *graph = capture_of(stream);
+  if (*graph == nullptr) return give(status, cudaStreamCaptureStatusNone);
+  *id = (*graph)->id;
+  return give(status, cudaStreamCaptureStatusActive);
+}
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* /*mode*/) { return cudaSuccess; }
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* owned, cudaHostFn_t release,
+                                 unsigned /*references*/, unsigned /*flags*/) {
+  return give(object, new CUuserObject_st{{owned, release}});
+}
+/// Takes over the object's only reference.
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned /*references*/,
+                                      unsigned /*flags*/) {
+  graph->objects.emplace_back(object);
+  return cudaSuccess;
 }
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
                                  unsigned long long /*flags*/) {
@@ -257,10 +357,10 @@ cudaError_t cudaLibraryGetGlobal(void** address, std::size_t* bytes, cudaLibrary
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
-  return give(&attributes->sharedSizeBytes, static_cast<const CUkern_st*>(kernel)->static_shared_bytes);
+  return give(&attributes->sharedSizeBytes, kernel_of(kernel).static_shared_bytes);
 }
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute /*most_dynamic_shared*/, int bytes) {
-  auto& kernel = *const_cast<CUkern_st*>(static_cast<const CUkern_st*>(function));
+  CUkern_st& kernel = kernel_of(function);
   if (kernel.static_shared_bytes + static_cast<std::size_t>(bytes) > kSharedBytes)
     return cudaErrorInvalidValue;
   return give(&kernel.most_dynamic_shared_bytes, bytes);
@@ -268,7 +368,7 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute /*most_
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                              std::size_t shared_bytes, cudaStream_t stream) {
-  const auto& kernel = *static_cast<const CUkern_st*>(function);
+  const CUkern_st& kernel = kernel_of(function);
   if (shared_bytes >
       kernel.most_dynamic_shared_bytes.value_or(kSharedBytesUnasked - kernel.static_shared_bytes))
     return cudaErrorInvalidValue;

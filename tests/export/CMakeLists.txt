@@ -5,6 +5,11 @@ target_compile_definitions(
 
 gtune_add_test(perfetto_test SOURCES perfetto_test.cpp LIBRARIES gtune_export)
 
+add_library(plan_example example.cpp)
+target_link_libraries(plan_example PUBLIC gtune_family gtune::cudart GTest::gtest)
+
+add_subdirectory(emulated)
+
 if(NOT GTUNE_NVCC)
   message(STATUS "There is no nvcc, so the exported launchers' tests and the benchmarks are left out")
   return()
@@ -23,8 +28,6 @@ function(gtune_exported_plan family)
   gtune_nvcc_library(${family}_plan plan.cu ${family})
 endfunction()
 
-add_library(plan_example example.cpp)
-target_link_libraries(plan_example PUBLIC gtune_family gtune::cudart GTest::gtest)
 # Its tests join each program that links it.
 add_library(plan_ordering OBJECT ordering.cpp)
 target_link_libraries(plan_ordering PUBLIC plan_example)

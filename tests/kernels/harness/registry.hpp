@@ -19,20 +19,25 @@ namespace gtune::harness {
 /// Copies a launch's arguments, and gives what each thread runs.
 using Binder = std::function<std::function<void()>(void** arguments)>;
 
-void add_kernel(const char* expression, Binder binder);
+void add_kernel(const char* expression, const void* address, Binder binder);
 
 /// Spaces do not matter. Throws LaunchError if there is none.
 const Binder& find_kernel(const std::string& expression);
 
+/// For a launch that names the function itself, as code that nvcc compiles does. Null if there is none.
+const Binder* kernel_at(const void* address);
+
 struct Registration {
   template <class... Parameters>
   Registration(const char* expression, void (*kernel)(Parameters...)) {
-    add_kernel(expression, [kernel](void** arguments) -> std::function<void()> {
-      // Byte for byte, as a GPU takes them: the host passes std::byte* for any pointer.
-      std::tuple<Parameters...> values;
-      std::apply([&](auto&... value) { (std::memcpy(&value, *arguments++, sizeof value), ...); }, values);
-      return [kernel, values] { std::apply(kernel, values); };
-    });
+    add_kernel(expression, reinterpret_cast<const void*>(kernel),
+               [kernel](void** arguments) -> std::function<void()> {
+                 // Byte for byte, as a GPU takes them: the host passes std::byte* for any pointer.
+                 std::tuple<Parameters...> values;
+                 std::apply([&](auto&... value) { (std::memcpy(&value, *arguments++, sizeof value), ...); },
+                            values);
+                 return [kernel, values] { std::apply(kernel, values); };
+               });
   }
 };
 
