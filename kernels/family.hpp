@@ -60,13 +60,13 @@ Pattern random_pattern();
 /// Computes a batch in host memory.
 using CpuJob = std::function<void(const runtime::Buffers&, std::int64_t items)>;
 
-/// What export needs to know of a family.
+/// What export needs to write a family's header.
 struct Launcher {
   std::string file;   ///< Defines the family's Plan, and declares `tuned` and `compiled_in`.
   std::string usage;  ///< An example for the header's opening comment.
-  /// The initialisers of a `Tuned` row's problem and tuning.
+  /// C++ that initialises the members of a `Tuned` row before its `option`.
   std::function<std::string(const Workload&, const Config&)> row;
-  /// The jobs that a Plan falls back on.
+  /// Jobs that together launch every kernel that a Plan needs when no winner suits.
   std::function<std::vector<runtime::Job>(ElementType)> defaults;
 };
 

@@ -24,7 +24,7 @@ struct Tuning {
 };
 
 constexpr int kVectorBytes = 16;
-/// So that the kernels can count in 32 bits.
+/// This limit lets the kernels index with 32 bits.
 constexpr std::int64_t kMaxLaunchPixels = std::int64_t{1} << 30;
 
 inline bool starts_on_vectors(const runtime::Buffers& buffers) {
@@ -34,7 +34,8 @@ inline bool starts_on_vectors(const runtime::Buffers& buffers) {
          0;
 }
 
-/// A batch is one long row of pixels. Buffers that do not start on a vector's boundary get the plain kernel.
+/// Treats a batch as one long row of pixels. Buffers that are not aligned to a vector get the baseline
+/// kernel.
 inline void enqueue(runtime::Backend& backend, const Tuning& tuning, const Problem& problem,
                     const runtime::Buffers& buffers, std::int64_t images, runtime::Stream stream) {
   const char* type = runtime::kernel_type(problem.pixel);

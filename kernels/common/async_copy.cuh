@@ -1,5 +1,5 @@
 // Copies from global to shared memory that take no registers, so that a thread can have any number in flight.
-// Each has a host twin; see intrinsics.cuh.
+// Each has a host version; see intrinsics.cuh.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"
@@ -8,7 +8,7 @@ namespace gtune {
 
 #ifdef __CUDACC__
 
-/// Of 4, 8 or 16 bytes, to this byte offset. Before sm_80 it is an ordinary copy.
+/// Starts copying 4, 8 or 16 bytes to this offset in shared memory. Before sm_80 the copy is synchronous.
 template <class Value>
 GTUNE_DEVICE void start_copy(unsigned offset, const Value* from) {
 #if __CUDA_ARCH__ >= 800
@@ -24,7 +24,7 @@ GTUNE_DEVICE void start_copy(unsigned offset, const Value* from) {
 #endif
 }
 
-/// Waits for this thread's. Other threads see them after a barrier.
+/// Waits for this thread's copies. Other threads see them after a barrier.
 GTUNE_DEVICE void await_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

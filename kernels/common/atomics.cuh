@@ -1,4 +1,4 @@
-// What blocks need to work on one result. Each has a host twin; see intrinsics.cuh.
+// Atomic operations with which blocks build one result. Each has a host version; see intrinsics.cuh.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"
@@ -7,7 +7,7 @@
 
 namespace gtune {
 
-/// Each returns what was there before.
+/// Each of these returns the previous value.
 template <class T>
 GTUNE_DEVICE T atomic_add(T* to, T value) {
   return atomicAdd(to, value);
@@ -17,13 +17,13 @@ GTUNE_DEVICE T atomic_max(T* to, T value) {
   return atomicMax(to, value);
 }
 
-/// To the word at this byte offset in shared memory.
+/// Adds to the word at this byte offset in shared memory.
 GTUNE_DEVICE void add_to_shared(unsigned offset, unsigned value) {
   asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(shared_address(offset)), "r"(value) : "memory");
 }
 
-/// Counts one more of `expected` arrivals, and returns whether it was the last; the counter is then 0 again.
-/// The last one sees what the others wrote before they arrived, as does its block after a barrier.
+/// Counts one of `expected` arrivals, and returns whether it was the last, which resets the counter to 0. The
+/// last thread sees what the others wrote before they arrived, and so does its block after a barrier.
 GTUNE_DEVICE bool arrives_last(unsigned* counter, unsigned expected) {
   unsigned before = 0;
   asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
@@ -47,7 +47,7 @@ GTUNE_DEVICE T load_fresh(const T* from) {
 
 namespace gtune {
 
-// Emulated threads take turns, so plain updates are atomic.
+// Emulated threads take turns, so ordinary updates are atomic.
 template <class T>
 T atomic_add(T* to, T value) {
   return std::exchange(*to, *to + value);

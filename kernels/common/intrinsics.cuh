@@ -1,5 +1,6 @@
-// The intrinsics and the PTX that most kernels use. Each has a host twin, so that the tests can run the
-// same kernel text on a CPU. Nothing here includes a CUDA header: cuda_fp16.h alone costs NVRTC seconds.
+// The intrinsics and the PTX that most kernels use. Each has a host version, so that the tests can run the
+// same kernel source on a CPU. Nothing here includes a CUDA header, because cuda_fp16.h alone costs NVRTC
+// seconds.
 #pragma once
 
 #include "kernels/common/portable.hpp"
@@ -19,7 +20,7 @@ struct alignas(sizeof(Scalar) * Count < 16 ? sizeof(Scalar) * Count : 16) Vector
 #ifdef __CUDACC__
 
 #define GTUNE_DEVICE __device__ __forceinline__
-/// For a rare path, which must not change the code or the registers of the usual one.
+/// Marks a rarely called function, which must not affect the code or the registers of its caller.
 #define GTUNE_DEVICE_CALL __device__ __noinline__
 /// Aligned to 16 bytes, and freed when the enclosing GTUNE_DEVICE_CALL returns. A thread has 1 KB by default.
 #define GTUNE_STACK_MEMORY(bytes) gtune::stack_memory(bytes)
@@ -39,7 +40,7 @@ GTUNE_DEVICE T* shared_memory() {
 // nvcc's pointers to shared memory have 32 bits and NVRTC's 64, which changes register allocation enough to
 // move a kernel's time by 9%. Accesses by offset compile alike, so that a header runs as it was tuned.
 GTUNE_DEVICE unsigned shared_address(unsigned offset) {
-  // As PTX, since one compiler would otherwise repeat the narrowing at every use.
+  // This is PTX because one of the two compilers would otherwise repeat the narrowing at every use.
   unsigned base = 0;
   asm("cvt.u32.u64 %0, %1;" : "=r"(base) : "l"(__cvta_generic_to_shared(shared_memory<unsigned char>())));
   return base + offset;
@@ -127,7 +128,7 @@ GTUNE_DEVICE void prefetch_to_l2(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }
 
-/// Writes to global memory in one access. The compiler would split a plain assignment into its members.
+/// Writes to global memory in one access. The compiler would split an assignment into one store per member.
 template <class Scalar, int Count>
 GTUNE_DEVICE void store_whole(void* to, const Vector<Scalar, Count>& value) {
   unsigned words[4];
@@ -189,18 +190,18 @@ GTUNE_DEVICE unsigned short float_to_half(float value) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
 }
-/// Halves go up, the ends saturate, and NaN is 0. Rounding the add downwards keeps 0.49999997 below 1.
+/// Ties round up, the ends saturate, and NaN gives 0. Rounding the add downwards keeps 0.49999997 below 1.
 GTUNE_DEVICE unsigned char float_to_byte(float value) {
   unsigned byte;
   asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(byte) : "f"(__fadd_rd(value, 0.5F)));
   return static_cast<unsigned char>(byte);
 }
-/// With one rounding, whatever the compiler's flags.
+/// Rounds once, whatever the compiler's flags.
 GTUNE_DEVICE float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 GTUNE_DEVICE double multiply_add(double a, double b, double c) { return __fma_rn(a, b, c); }
 
 GTUNE_DEVICE unsigned long long bits_of(double value) { return __double_as_longlong(value); }
-/// The first 32 bits as a float. For a double it is ordered alike, and is NaN from 2^1017 up.
+/// The top 32 bits as a float. For a double the result keeps the order of values, and is NaN from 2^1017 up.
 GTUNE_DEVICE float leading_bits(float value) { return value; }
 GTUNE_DEVICE float leading_bits(double value) { return __int_as_float(__double2hiint(value)); }
 GTUNE_DEVICE float magnitude(float value) { return fabsf(value); }
@@ -225,7 +226,7 @@ GTUNE_DEVICE double magnitude(double value) { return fabs(value); }
 
 namespace gtune {
 
-// Whoever runs kernels on the host defines these four.
+// The program that runs kernels on the host defines these four functions.
 void* block_shared_memory();
 void sync_block();
 void sync_warp();

@@ -1,4 +1,5 @@
-// Pixels to the numbers that are computed with, and back. A half is an unsigned short that holds its bits.
+// Converts between pixels and the numbers that kernels compute with. A half is an unsigned short that holds
+// its bits.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"
@@ -21,7 +22,8 @@ GTUNE_DEVICE float to_real(unsigned short half) { return half_to_float(half); }
 GTUNE_DEVICE float to_real(float pixel) { return pixel; }
 GTUNE_DEVICE double to_real(double pixel) { return pixel; }
 
-/// To the nearest pixel. Bytes round as MATLAB's uint8() does: halves go up, the ends saturate, NaN is 0.
+/// Rounds to the nearest pixel. Bytes round as in MATLAB's uint8(): ties go up, the ends saturate, and NaN
+/// gives 0.
 template <class Pixel>
 GTUNE_DEVICE Pixel to_pixel(Real<Pixel> value) {
   if constexpr (sizeof(Pixel) == 1) {

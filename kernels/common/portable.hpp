@@ -1,4 +1,4 @@
-// For code that both the host's compiler and the GPU's see.
+// Definitions that both the host compiler and the GPU compiler see.
 #pragma once
 
 #ifdef __CUDACC__

@@ -1,5 +1,5 @@
-// Float operations that round to nearest, ties to even, whatever the compiler's flags. Each has a host twin;
-// see intrinsics.cuh.
+// Float operations that round to nearest, ties to even, whatever the compiler's flags. Each has a host
+// version; see intrinsics.cuh.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"
@@ -9,8 +9,8 @@
 namespace gtune {
 
 GTUNE_DEVICE float rounded_quotient(float a, float b) { return __fdiv_rn(a, b); }
-/// For a value from 0 to under 2^32.
-GTUNE_DEVICE unsigned nearest_whole(float value) { return __float2uint_rn(value); }
+/// `value` must lie in [0, 2^32).
+GTUNE_DEVICE unsigned nearest_integer(float value) { return __float2uint_rn(value); }
 
 }  // namespace gtune
 
@@ -21,7 +21,7 @@ GTUNE_DEVICE unsigned nearest_whole(float value) { return __float2uint_rn(value)
 namespace gtune {
 
 inline float rounded_quotient(float a, float b) { return a / b; }
-inline unsigned nearest_whole(float value) { return static_cast<unsigned>(std::nearbyint(value)); }
+inline unsigned nearest_integer(float value) { return static_cast<unsigned>(std::nearbyint(value)); }
 
 }  // namespace gtune
 

@@ -1,4 +1,4 @@
-// How a block hands a word to another that is running, without a fence. Each has a host twin; see
+// Lets a block pass a word to another running block without a fence. Each function has a host version; see
 // intrinsics.cuh.
 #pragma once
 
@@ -8,7 +8,8 @@
 
 namespace gtune {
 
-/// 0 for the first caller, up to `callers` - 1 for the last; the counter is then 0 again. It orders nothing.
+/// Returns 0 to the first caller and `callers` - 1 to the last, which resets the counter. It does not order
+/// memory accesses.
 GTUNE_DEVICE unsigned take_ticket(unsigned* counter, unsigned callers) {
   return atomicInc(counter, callers - 1);
 }
@@ -39,7 +40,8 @@ GTUNE_DEVICE unsigned long long load_signal(const unsigned long long* from) {
   return word;
 }
 
-/// Spins until the word is not 0. Its writer must have started, since a waiting block keeps its place.
+/// Spins until the word is not 0. The writer must have started, because a waiting block keeps its
+/// multiprocessor.
 template <class Word>
 GTUNE_DEVICE Word await_signal(const Word* from) {
   Word word = 0;

@@ -1,4 +1,4 @@
-// For data that a kernel reads once. It has a host twin; see intrinsics.cuh.
+// A load for data that a kernel reads once. It has a host version; see intrinsics.cuh.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"
@@ -7,9 +7,9 @@
 
 namespace gtune {
 
-/// As load_whole, for 16 bytes that nothing writes while the kernel runs, and without taking room in L1. On
-/// an H100 that made 2^20 sums of 64 floats 7% faster. It is for data that outgrows L2, which may not keep it
-/// either.
+/// Like load_whole, but it bypasses L1. It loads 16 bytes that nothing writes while the kernel runs. On an
+/// H100 this made 2^20 sums of 64 floats 7% faster. Use it only for data larger than L2, because L2 may not
+/// keep the data either.
 template <class Value>
 GTUNE_DEVICE Value load_once(const void* from) {
   unsigned words[4];

@@ -1,4 +1,5 @@
-// Whether a condition holds in any thread of a warp or a block. Each has a host twin; see intrinsics.cuh.
+// Tests whether a condition holds in any thread of a warp or a block. Each function has a host version; see
+// intrinsics.cuh.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"

@@ -4,7 +4,7 @@
 
 namespace gtune::conv {
 
-/// Turns the filter so that it lies along a signal: an image of one row or one column.
+/// Transposes the filter if needed, so that it lies along a signal: an image of one row or one column.
 Adaptation adapted(const Workload& workload, const DataTraits& data);
 
 }  // namespace gtune::conv

@@ -9,10 +9,10 @@ namespace {
 
 /// An FFT's error is about 2^-23 of the brightest pixel in f32. That is 2^-15 of a pixel this much darker.
 constexpr int kOctavesOfFft = 8;
-/// FFT variants are for filters that are several times as wide.
+/// FFT variants only win on filters that are several times as wide as this.
 constexpr int kBlockSide = 8;
 
-/// Neither a pixel times the taps nor the sum of such products over a tile leaves the normal range of f32.
+/// Whether products of this magnitude with the taps, and their sum over a tile, stay in f32's normal range.
 bool is_moderate(double magnitude) { return magnitude == 0 || (magnitude >= 0x1p-40 && magnitude <= 0x1p40); }
 
 /// Whether each output depends on many pixels, so that one dark pixel does not make it dark.
@@ -97,7 +97,7 @@ bool agrees_with_default(const Problem& problem, const Tuning& tuning, std::span
   const bool is_fft = tuning.variant == Variant::kFft;
   const auto has_two_passes = [](const Tuning& one) { return one.variant == Variant::kSeparable; };
   if (!is_fft && has_two_passes(tuning) == has_two_passes(default_tuning(problem))) return true;
-  // Other rounding moves a byte that lies near a tie by a whole level.
+  // A different order of rounding moves a byte that lies near a tie by a whole level.
   if (problem.type == ElementType::kU8 || !is_moderate(gain_of(problem.filter))) return false;
   if (problem.type == ElementType::kF16) return are_harmless<std::uint16_t>(problem, is_fft, images);
   if (problem.type == ElementType::kF32) return are_harmless<std::uint32_t>(problem, is_fft, images);

@@ -5,8 +5,8 @@
 
 namespace gtune::conv {
 
-/// Takes several launches where the rows of blocks, or the images, pass a grid's limit. `taps_on_gpu` is for
-/// taps that do not go by value. `more` are the further arguments of a kernel with a sink.
+/// Splits the launch if the rows of blocks, or the images, exceed a grid's limit. `taps_on_gpu` is used
+/// unless the taps are passed by value. `more` are the further arguments of a kernel with a sink.
 template <class... More>
 void enqueue_launch(runtime::Backend& backend, const Launch& launch, Pass pass, const std::byte* in,
                     std::byte* out, const std::byte* taps_on_gpu, std::int64_t images, runtime::Stream stream,
@@ -29,8 +29,8 @@ void enqueue_launch(runtime::Backend& backend, const Launch& launch, Pass pass, 
   }
 }
 
-/// The launches' taps lie in kept memory one after another. `chained` launches each read what the one before
-/// wrote; the others are pieces of one sum.
+/// The launches' taps lie one after another in kept memory. With `chained`, each launch reads what the
+/// previous one wrote. Otherwise the launches are pieces of one sum.
 inline void enqueue_all(runtime::Backend& backend, const std::vector<Launch>& all, bool chained,
                         const runtime::Buffers& buffers, std::int64_t images, runtime::Stream stream) {
   std::size_t kept = 0;
@@ -47,7 +47,7 @@ inline void enqueue_all(runtime::Backend& backend, const std::vector<Launch>& al
   }
 }
 
-/// Empty if there is none.
+/// Why this tuning cannot compute the problem, or an empty string if it can.
 inline std::string refusal_of(const Problem& problem, const Tuning& tuning) {
   const Filter& filter = problem.filter;
   const std::string name =

@@ -1,4 +1,4 @@
-// Whether a filter is a column times a row.
+// Finds the factors of a separable filter: a column and a row whose product is the filter.
 #pragma once
 
 #include <algorithm>
@@ -25,9 +25,9 @@ inline void keep_first_pass_in_range(Factors& factors) {
   for (double& tap : factors.column.taps) tap *= power;
 }
 
-/// The factors of a filter that is at least 2 by 2, if their product differs from it by no more than rounding
-/// its taps for this type of pixel would. For floats that must hold for each tap, since a very bright pixel
-/// may lie under the smallest one.
+/// The factors of a filter that is at least 2 by 2. Their product may differ from the filter only as much as
+/// rounding the taps for this pixel type would. For floats that must hold for each tap, because a very bright
+/// pixel may lie under the smallest tap.
 inline std::optional<Factors> factors_of(const Filter& filter, ElementType type) {
   if (filter.width < 2 || filter.height < 2) return std::nullopt;
   const auto& taps = filter.taps;

@@ -39,13 +39,14 @@ std::int64_t direct_operations(const Problem& problem, bool factored) {
   return factored && is_separable(problem) ? filter.width + filter.height : std::ssize(filter.taps);
 }
 
-/// No known transform takes fewer than 2 log2(n) for each of n complex values. Those hold two pixels, and go
-/// there and back.
+/// No known transform takes fewer than 2 log2(n) operations for each of n complex values. Each value holds
+/// two pixels, and is transformed forwards and backwards.
 std::int64_t fft_operations(std::int64_t cells) { return 2 * static_cast<std::int64_t>(std::log2(cells)); }
 
-/// Equal terms, as on a flat image, can all round the same way, so a sum's error grows with the taps and
-/// not with their root. The constant covers factors and transforms. A half may then round the other way,
-/// and a byte has had the FFT's nudge, which is sized for a bright image.
+/// Equal terms, as on a flat image, can all round the same way. A sum's error therefore grows with the number
+/// of taps, and not with its square root. The constant covers factoring and transforms. In addition, an f16
+/// result may round the other way, and a u8 result includes the FFT's kTieNudge, which is sized for a bright
+/// image.
 double tolerance_of(const Problem& problem) {
   const double last_places = 32 + static_cast<double>(problem.filter.taps.size()) / 2;
   if (problem.type == ElementType::kF64) return last_places * 0x1p-52;

@@ -7,11 +7,11 @@
 
 namespace gtune::conv {
 
-/// Of the full scale: what an FFT adds to a byte ahead of rounding, which is more than its error.
+/// An FFT adds this fraction of the full scale to a byte before rounding. It exceeds the FFT's error.
 constexpr double kTieNudge = 0x1p-20;
 
-/// Arrays go through all five steps in groups, which can stay in L2 meanwhile. A group is part of an image,
-/// or a power of two of whole ones, so that `prepare` can make cuFFT's plans for calls of any size.
+/// Arrays go through all five steps in groups that can stay in L2. A group is part of one image, or a number
+/// of whole images that is a power of two. This lets `prepare` make cuFFT's plans for calls of any size.
 class FftSteps {
  public:
   FftSteps(const Problem& problem, const Tuning& tuning)
@@ -36,8 +36,8 @@ class FftSteps {
   }
 
   [[nodiscard]] int cells() const { return tiling_.tile_width * tiling_.tile_height; }
-  /// One group's arrays, the spectrum, the memory of the checks, and the taps for the spectrum. As scratch,
-  /// the arrays would grow with the batch.
+  /// Kept memory holds one group's arrays, the spectrum, the memory of the accuracy checks, and the taps for
+  /// the spectrum. The arrays are not scratch, because scratch grows with the batch.
   [[nodiscard]] std::size_t kept_bytes() const { return taps_offset() + taps_.size(); }
 
   void prepare(runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,
@@ -88,7 +88,7 @@ class FftSteps {
   }
 
  private:
-  /// No larger than the padded image needs.
+  /// A tile is no larger than the padded image needs.
   static int side_for(int padded, int tile) {
     int side = 2;
     while (side < std::min(padded, tile)) side *= 2;
@@ -147,7 +147,7 @@ class FftSteps {
   double gain_;
   std::vector<std::byte> direct_taps_;
   FftTiling tiling_{};
-  std::int64_t arrays_ = 0;  ///< Of one image.
+  std::int64_t arrays_ = 0;  ///< The number in one image.
   std::int64_t most_images_ = 1;
   std::vector<std::byte> taps_;  ///< Divided by the tile's size, which the inverse transform does not do.
 };

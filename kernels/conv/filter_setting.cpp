@@ -34,7 +34,7 @@ std::optional<double> number_of(Text text) {
   return value;
 }
 
-/// In f64, which holds whatever was typed until it has been checked.
+/// The dimensions are doubles, which can hold whatever was typed until it has been checked.
 struct Shape {
   double width = 0;
   double height = 0;
@@ -57,8 +57,8 @@ Filter empty_filter(Text text, const Shape& shape) {
   return {static_cast<int>(shape.width), static_cast<int>(shape.height), {}};
 }
 
-/// Positive taps that sum to 1 keep bytes from saturating, and none is so small that losing it would not
-/// show.
+/// The taps are positive and sum to 1, so that bytes do not saturate. None is so small that a test would miss
+/// its loss.
 Filter random_filter(Text text, const Shape& shape) {
   constexpr std::uint64_t kSeed = 21;  // Even its shortest filters are far from symmetric.
   Filter filter = empty_filter(text, shape);
@@ -106,7 +106,7 @@ Filter matrix_filter(Text text) {
   std::string lines;
   for (const char c : text.substr(open + 1, close - open - 1)) {
     lines += c == ';' ? '\n' : c;
-    if (c == ',') lines += ' ';  // Here a comma always parts two numbers.
+    if (c == ',') lines += ' ';  // Here a comma always separates two numbers.
   }
   const std::string source = fmt::format("the filter '{}'", brief(std::string{text}));
   Filter filter = filter_from(text, parse_number_table(lines, source), divisor);

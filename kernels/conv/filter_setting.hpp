@@ -17,7 +17,7 @@ bool is_blur(const Value& filter);
 /// The value of `filter` that holds these taps.
 std::string stored_text(const Filter& filter);
 
-/// From a value that filter_setting has read; it never opens a file. Throws InputError.
+/// Reads a value that filter_setting has stored, and never opens a file. Throws InputError.
 Filter filter_of(const Workload& workload);
 Border border_of(const Workload& workload);
 

@@ -1,4 +1,4 @@
-// MATLAB's named filters. As there, they replicate the border by default.
+// MATLAB's named filters. As in MATLAB, they replicate the border by default.
 #pragma once
 
 #include <cmath>
@@ -7,7 +7,7 @@
 
 namespace gtune::conv {
 
-/// The widest whose taps number at most kMaxTaps.
+/// The largest sigma whose filter has at most kMaxTaps taps.
 constexpr double kMaxSigma = 63.5;
 
 /// imgaussfilt's filter: 2 * ceil(2 * sigma) + 1 taps a side, which sum to 1. It has no taps unless sigma is

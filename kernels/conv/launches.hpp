@@ -14,7 +14,7 @@ struct Launch {
   runtime::Geometry geometry;
   Pass pass{};
   std::vector<std::byte> taps;  ///< As the kernel reads them.
-  bool taps_by_value = false;   ///< If not, they must be copied to the GPU, and it takes their address.
+  bool taps_by_value = false;   ///< If false, the kernel takes the address of a copy on the GPU.
 };
 
 namespace launches {
@@ -46,7 +46,7 @@ inline void write_tap(std::byte* to, double tap, ElementType type) {
   std::memcpy(to, type == ElementType::kF64 ? static_cast<const void*>(&tap) : &narrow, sum_bytes(type));
 }
 
-/// Flipped, as sums, with `lead` unused ones ahead of each row and `pitch` from row to row.
+/// The flipped taps in the type of the sums. Each row follows `lead` unused taps, and rows lie `pitch` apart.
 inline std::vector<std::byte> laid_out(const Filter& filter, const Piece& piece, ElementType type, int lead,
                                        int pitch) {
   const auto bytes = static_cast<std::size_t>(sum_bytes(type));
@@ -64,7 +64,7 @@ inline std::vector<std::byte> taps_of(const Problem& problem, const Piece& piece
   return laid_out(problem.filter, piece, problem.type, lead, tap_pitch(lead + piece.width));
 }
 
-/// The row, and then the column.
+/// The filter's row, followed by its column.
 inline std::vector<std::byte> factored_taps(const Problem& problem, int lead) {
   const Factors factors = factors_of(problem.filter, problem.type).value_or(Factors{});
   const Filter column{factors.column.height, 1, factors.column.taps};
@@ -89,7 +89,8 @@ inline runtime::Extent grid_of(const Problem& problem, int tile_width, int tile_
   return extent(divide_up(problem.width, tile_width), divide_up(problem.height, tile_height));
 }
 
-/// In the order of the sum, and each small enough for the parameters of one launch.
+/// Splits the filter into pieces that each fit one launch's parameters, in the order in which they are
+/// summed.
 inline std::vector<Piece> pieces_of(const Problem& problem) {
   const Filter& filter = problem.filter;
   const int capacity = kLargeParameterBytes / sum_bytes(problem.type);
@@ -104,7 +105,7 @@ inline std::vector<Piece> pieces_of(const Problem& problem) {
   return pieces;
 }
 
-/// Pads the taps to a size that many filters share, and returns how many that holds.
+/// Pads the taps to a size that many filters share, and returns how many taps that size holds.
 inline int pad_parameters(Launch& launch, const Problem& problem) {
   const bool is_piece =
       launch.pass.filter_width < problem.filter.width || launch.pass.filter_height < problem.filter.height;
@@ -157,8 +158,8 @@ inline Launch register_patch(const Problem& problem, const Tuning& tuning, bool 
           true};
 }
 
-/// The problem's type is that of the input. A filter whose halo would take too much shared memory goes in
-/// bands.
+/// The problem's type is that of the input. A filter whose halo would take too much shared memory is applied
+/// in bands.
 inline Launch register_row(const Problem& problem, const Tuning& tuning, const Piece& piece,
                            ElementType out_type) {
   const int bytes = sum_bytes(problem.type);
@@ -226,8 +227,8 @@ inline bool are_aligned(const std::byte* in, const std::byte* out) {
   return (reinterpret_cast<std::uintptr_t>(in) | reinterpret_cast<std::uintptr_t>(out)) % kVectorBytes == 0;
 }
 
-/// For a tuning that fits and is not an FFT, and for buffers that `are_aligned` or not. Several launches hand
-/// their unrounded sums on through scratch.
+/// The tuning must fit the problem and must not be an FFT. The last argument says whether the buffers
+/// `are_aligned`. If there are several launches, they pass on their unrounded sums through scratch.
 inline std::vector<Launch> launches_of(const Problem& problem, const Tuning& tuning, bool aligned) {
   if (is_tiled_in_registers(tuning) && tuning.staging == Staging::kNone)
     return {launches::register_patch(problem, tuning, aligned)};

@@ -21,16 +21,16 @@ struct Pass {
   int top;
   int band_columns;       ///< How much of the filter one filling of a shared tile serves.
   int band_rows;          ///< 1, unless the band has the filter's whole width.
-  unsigned shared_start;  ///< A multiple of 16. The shared memory ahead of it is the sink's.
+  unsigned shared_start;  ///< A multiple of 16. The sink owns the shared memory before it.
   int prefetch_rows;
   int first_block_row;
   long long first_image;
-  const void* earlier_sums;  ///< Unrounded, from the launch on the piece before; or null.
+  const void* earlier_sums;  ///< The unrounded sums of the previous piece's launch, or null.
   void* partial_sums;        ///< Takes the place of the output if another piece follows; or null.
 };
 
-/// Tiles of `tile_width` by `tile_height` that overlap by the filter's reach. Two neighbours make one complex
-/// array, and each image has arrays of its own.
+/// Tiles of `tile_width` by `tile_height` that overlap by the filter's reach. Two neighbouring tiles form one
+/// complex array, and each image has its own arrays.
 struct FftTiling {
   int tile_width;
   int tile_height;
@@ -39,14 +39,13 @@ struct FftTiling {
   int arrays_per_image;   ///< In this launch.
 };
 
-/// Of the pixels that one warp gathers for an FFT; see cuda/fft_accuracy.cuh.
+/// The range of the pixels that one warp gathers for an FFT; see cuda/fft_accuracy.cuh.
 struct alignas(8) PixelRange {
   unsigned keys;
   unsigned has_black_area;
 };
 
-/// What finds the results of an FFT that must be summed directly. Bytes need none of it, and have no
-/// `ranges`.
+/// The data that finds the FFT results that must be summed directly. u8 needs no checks, and has no `ranges`.
 struct FftChecks {
   PixelRange* ranges;  ///< One for each warp of each array.
   void* limits;        ///< One for each array.
@@ -61,23 +60,25 @@ GTUNE_ANYWHERE constexpr int reach_back(int side) { return (side - 1) / 2; }
 
 constexpr int kVectorBytes = 16;
 
-/// The columns that a shared tile has ahead of those that the filter needs, so that it starts on a vector.
-/// Each row of taps starts with as many unused ones.
+/// The extra columns at the start of a shared tile, which align it to a vector. Each row of taps starts with
+/// the same number of unused taps.
 GTUNE_ANYWHERE constexpr int lead_of(int left, int vector) { return -left & (vector - 1); }
 
-/// From one row of taps to the next.
+/// The distance from one row of taps to the next.
 GTUNE_ANYWHERE constexpr int tap_pitch(int taps_in_row) { return round_up(taps_in_row, 4); }
 
-/// In bytes. An odd number of vectors lets a warp read down the rows without bank conflicts.
+/// The pitch in bytes. An odd number of vectors lets a warp read down the rows without bank conflicts.
 GTUNE_ANYWHERE constexpr int tile_pitch(int columns, int vector) {
   return (round_up(columns, vector) / vector | 1) * kVectorBytes;
 }
 
-/// How many taps go by value: the most under the classic limit of 4 KB, and under today's of 32,764 bytes.
+/// The bytes of taps that can be passed by value, under the old parameter limit of 4 KB and under today's
+/// limit of 32,764 bytes.
 constexpr int kSmallParameterBytes = 3968;
 constexpr int kLargeParameterBytes = 32512;
 
-/// In separable_tile, a warp has two rows of threads, and a thread this many vectors in the first pass.
+/// In separable_tile, a warp has two rows of threads, and each thread takes this many vectors in the first
+/// pass.
 constexpr int kSeparableLanesAcross = 16;
 constexpr int kSeparableVectors = 4;
 

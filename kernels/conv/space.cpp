@@ -46,7 +46,7 @@ const ParameterTable<CpuConfig>& cpu_parameters() {
 
 namespace {
 
-/// Each constraint holds a copy, so the problem is shared.
+/// Each constraint holds a copy of this object, so the copies share one problem.
 class GpuSpace {
  public:
   GpuSpace(const Workload& workload, const DeviceInfo& device)
@@ -107,7 +107,7 @@ class GpuSpace {
     return space;
   }
 
-  /// A small filter gets one try, which shows how far behind it is.
+  /// A small filter gets one configuration, which shows how much slower an FFT is.
   [[nodiscard]] VariantSpace fft() const {
     const bool may_win = taps_ > 400;
     const std::int64_t least = std::max(std::bit_ceil(static_cast<unsigned>(side_ + side_ / 2 + 1)), 128U);
@@ -189,7 +189,7 @@ class GpuSpace {
     return warps >= 4 && warps <= 8 && t.warps_y <= 2 && t.warps_x * t.columns <= 128;
   }
 
-  /// What constant memory refuses is left for the job to say, so that it is recorded.
+  /// A filter that exceeds constant memory passes here. The job refuses it, so that the reason is stored.
   [[nodiscard]] Constraint shared_memory_fits() const {
     return parameters().require("shared memory fits the GPU", [*this](const Tuning& t) {
       return !refusal_of(*problem_, t).empty() ||

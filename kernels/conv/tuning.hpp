@@ -18,7 +18,7 @@ enum class Variant : std::uint8_t {
   kFft
 };
 
-/// What pixels pass through on their way to registers. kScratch is for a separable filter in two launches.
+/// Where pixels are staged before they reach registers. kScratch runs a separable filter in two launches.
 enum class Staging : std::uint8_t { kNone, kShared, kScratch };
 
 /// `gtune list conv` explains each value. A variant ignores those that it does not have.
@@ -39,10 +39,10 @@ struct Tuning {
 };
 
 constexpr std::size_t kConstantMemoryBytes = std::size_t{64} << 10U;
-/// Every GPU has this much for a block.
+/// Every supported GPU has this much shared memory for a block.
 constexpr int kPortableSharedBytes = 48 << 10;
 
-/// Limits of what is unrolled, which keep a compile to seconds.
+/// These limits on unrolling keep a compile to a few seconds.
 constexpr int kMaxPatchSide = 31;
 constexpr int kMaxPatchOperations = 8192;
 constexpr int kMaxFixedWidth = 64;
@@ -53,7 +53,8 @@ constexpr ElementType sum_type(ElementType type) {
 constexpr int sum_bytes(ElementType type) { return static_cast<int>(element_bytes(sum_type(type))); }
 constexpr int sums_in_vector(ElementType type) { return kVectorBytes / sum_bytes(type); }
 
-/// Within the limits, with a tap for each place, and all of them finite in f32.
+/// Whether the filter is within the size limits, has width * height taps, and has only taps that are finite
+/// in f32.
 inline bool is_valid(const Filter& filter) {
   const auto is_side = [](int side) { return side >= 1 && side <= kMaxFilterSide; };
   return is_side(filter.width) && is_side(filter.height) && filter.width * filter.height <= kMaxTaps &&
@@ -72,7 +73,7 @@ inline bool is_separable(const Problem& problem) {
   return factors_of(problem.filter, problem.type).has_value();
 }
 
-/// What a winner's speed depends on. The taps' values and the border hardly matter.
+/// The properties on which a winner's speed depends. The taps' values and the border hardly matter.
 struct Kind {
   ElementType type;
   int filter_width;
@@ -100,7 +101,7 @@ inline int patch_operations(const Filter& filter, const Tuning& tuning) {
   return tuning.columns * ((tuning.rows + filter.height - 1) * filter.width + tuning.rows * filter.height);
 }
 
-/// Whether the tuning can take a filter of this size. Shared memory and factors are other questions.
+/// Whether the tuning can take a filter of this size. This checks neither shared memory nor separability.
 inline bool takes_size(const Problem& problem, const Tuning& tuning) {
   const Filter& filter = problem.filter;
   const int side = std::max(filter.width, filter.height);
@@ -117,29 +118,29 @@ inline bool fits(const Problem& problem, const Tuning& tuning) {
   return takes_size(problem, tuning) && (tuning.variant != Variant::kSeparable || is_separable(problem));
 }
 
-/// Those that the default has unrolled kernels for.
+/// Whether the default has an unrolled kernel for this size of filter.
 inline bool is_common_size(const Filter& filter) {
   return filter.width == filter.height && (filter.width == 3 || filter.width == 5 || filter.width == 7);
 }
 
-/// With kernels that take a filter of any size.
+/// A tuning whose kernels take a filter of any size.
 inline Tuning general_tuning(const Problem& problem) {
   const int vector = sums_in_vector(problem.type);
   if (!is_separable(problem)) return {Variant::kRegisterTile, Staging::kShared, 8 * vector, 1, 4, 1};
-  // The largest whose tiles fit in kPortableSharedBytes.
+  // This is the largest filter whose tiles fit in kPortableSharedBytes.
   constexpr int kMaxSideInOneLaunch = 29;
   if (std::max(problem.filter.width, problem.filter.height) <= kMaxSideInOneLaunch)
     return {Variant::kSeparable, Staging::kShared, vector, 4, 1, 4};
   return {Variant::kSeparable, Staging::kScratch, 4 * vector, 1, 4, 1};
 }
 
-/// For filters, sizes and GPUs that were never tuned.
+/// The configuration for filters, sizes and GPUs that were never tuned.
 inline Tuning default_tuning(const Problem& problem) {
   if (!is_common_size(problem.filter)) return general_tuning(problem);
   return {Variant::kRegisterTile, Staging::kNone, sums_in_vector(problem.type), 4, 1, 4, 1, 1};
 }
 
-/// On an H100 an FFT draws level with direct sums at about 25x25.
+/// On an H100 an FFT becomes as fast as direct sums at about 25x25.
 inline bool favours_fft(const Problem& problem) {
   return problem.filter.taps.size() >= 625 && !is_separable(problem);
 }

@@ -9,7 +9,8 @@
 namespace gtune::enhance {
 namespace {
 
-/// The kernels make a curve for each plane, which would change the colours.
+/// Applies one curve to all planes on the host. The kernels make a curve for each plane, which would change
+/// the colours.
 void apply_one_curve(const Curve& curve, std::span<std::byte> planes) {
   Counts counts{};
   for (const std::byte level : planes) ++counts[std::to_integer<std::size_t>(level)];

@@ -22,11 +22,11 @@ enum class Rule : std::uint8_t { kEqualize, kStretch, kFixed, kInvalid };
 
 struct Curve {
   Rule rule = Rule::kEqualize;
-  Table table{};  ///< For kFixed.
+  Table table{};  ///< Used only by kFixed.
 
-  /// As OpenCV's equalizeHist.
+  /// Equalises the histogram, as OpenCV's equalizeHist does.
   static Curve equalize() { return {Rule::kEqualize, {}}; }
-  /// The frame's darkest level to 0 and its brightest to 255.
+  /// Maps the frame's darkest level to 0 and its brightest to 255.
   static Curve stretch() { return {Rule::kStretch, {}}; }
   static Curve fixed(const Table& table) { return {Rule::kFixed, table}; }
 
@@ -40,7 +40,7 @@ struct Curve {
   }
 };
 
-/// Reads as a conv::Border, which is kWrap until one is chosen, and remembers whether one was.
+/// Converts to a conv::Border, which is kWrap by default, and remembers whether the caller chose one.
 class BorderChoice {
  public:
   constexpr BorderChoice() = default;
@@ -60,7 +60,7 @@ class BorderChoice {
 };
 
 struct Chain {
-  std::optional<conv::Filter> filter;  ///< Without one, smooth's rounded mean of five pixels.
+  std::optional<conv::Filter> filter;  ///< Unset for smooth's rounded mean of five pixels.
   BorderChoice border{};
   int rounds = 10;
   Curve curve{};
@@ -76,8 +76,9 @@ struct Problem {
   [[nodiscard]] bool needs_histogram() const { return chain.curve.rule != Rule::kFixed; }
 };
 
-/// One round, unless smooth's code does the rounds. That only wraps; at another border conv takes the mean,
-/// which is never near enough to a tie for f32 to round it otherwise.
+/// The convolution that one round computes, or nothing if smooth's kernels do the rounds. smooth supports
+/// only the wrapping border, so conv computes the mean at other borders. The results agree, because the mean
+/// is never near enough to a tie for f32 to round it differently.
 inline std::optional<conv::Problem> convolution_of(const Problem& problem) {
   const Chain& chain = problem.chain;
   if (chain.rounds == 0 || (!chain.filter && chain.border == conv::Border::kWrap)) return std::nullopt;

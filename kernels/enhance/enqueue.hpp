@@ -8,7 +8,7 @@
 
 namespace gtune::enhance {
 
-/// Kept memory has room for so many, and a larger batch goes in groups.
+/// Kept memory has room for this many frames. A larger batch is processed in groups.
 constexpr std::int64_t kFramesAtOnce = histogram::kMaxSharedImages;
 
 /// Where things lie in kept memory. All of it starts as zero.
@@ -28,7 +28,7 @@ class Steps {
         tuning_{tuning},
         filtering_{problem, tuning} {}
 
-  /// All but its functions.
+  /// The job's sizes, without its functions.
   [[nodiscard]] runtime::Job sizes() const {
     runtime::Job job;
     job.input_bytes = job.output_bytes = {pixels_};
@@ -76,7 +76,8 @@ class Steps {
   [[nodiscard]] std::size_t bytes_of(const Call& call) const {
     return pixels_ * static_cast<std::size_t>(call.frames);
   }
-  /// With room to shift it by less than a vector, and so that what follows starts on a line of memory.
+  /// A frame's bytes, with room to shift it by less than a vector, rounded up so that the next buffer starts
+  /// on a cache line.
   [[nodiscard]] std::size_t padded_frame() const {
     return divide_up<std::size_t>(pixels_ + kVectorPixels, 128) * 128;
   }
@@ -85,8 +86,8 @@ class Steps {
     return 1 + (filtering_.passes() > 1 ? 1 : 0) + (tuning_.gather != 0 ? 1 : 0);
   }
 
-  /// The filter reads its halos again, which costs dearly across the link. The copy is as far from alignment
-  /// as the input, so that the link sees whole vectors.
+  /// Copies the input to the GPU, because the filter reads its halos twice, which is slow over PCIe. The copy
+  /// has the same misalignment as the input, so that PCIe transfers whole vectors.
   const std::byte* gathered(const Call& call, const std::byte* in, std::byte* room) const {
     std::byte* copy = room + reinterpret_cast<std::uintptr_t>(in) % kVectorPixels;
     launch_map(call, mapping_kernel("copy_frames", std::to_string(kLoads)), in, copy);
@@ -109,8 +110,8 @@ class Steps {
                counts, buffers.kept + kept::kReaders);
   }
 
-  /// In round trips, each step sends its result down and gets its inputs up. The first input and the last
-  /// result are the pipeline's to move.
+  /// In the round_trips variant, each step copies its result to the host and its inputs back to the GPU. The
+  /// pipeline copies the first input and the last result.
   void enqueue_apart(const Call& call, const runtime::Buffers& buffers,
                      const Filtering::Memory& memory) const {
     const auto trip = [&](std::byte* to, const std::byte* from, std::size_t bytes) {

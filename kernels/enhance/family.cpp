@@ -58,7 +58,7 @@ std::vector<runtime::Job> default_jobs(ElementType /*precision*/) {
   std::vector<runtime::Job> jobs;
   for (const auto& filter : filters_of_every_kind()) {
     for (const Curve& curve : {Curve::equalize(), Curve::stretch(), Curve::gamma(1)}) {
-      // Enough rounds for passes ahead of the fused one, on rows that are aligned and rows that are not.
+      // These rounds need passes before the fused one. One width has aligned rows, and the other does not.
       for (const int width : {256, 257}) {
         const Problem problem{width, 16, {filter, conv::Border::kWrap, filter ? 2 : 40, curve}};
         jobs.push_back(job_of(problem, default_tuning(problem)));
@@ -68,7 +68,7 @@ std::vector<runtime::Job> default_jobs(ElementType /*precision*/) {
   return jobs;
 }
 
-/// smooth's three adds, or a multiply-add for each tap; and an add to count.
+/// A round takes smooth's three adds, or one multiply-add for each tap. Counting a pixel takes one more add.
 std::int64_t operations_of(const Problem& problem) {
   std::int64_t per_round = 3;
   if (const auto convolution = convolution_of(problem)) {
@@ -78,8 +78,8 @@ std::int64_t operations_of(const Problem& problem) {
   return problem.pixels() * (per_round * problem.chain.rounds + (problem.needs_histogram() ? 1 : 0));
 }
 
-/// Filtered noise is nearly flat, whereas a scene keeps a wide histogram. It is dim, or `stretch` would
-/// change nothing; and each frame has levels of its own, so that another's table would show.
+/// Filtered noise is nearly flat, whereas a photo keeps a wide histogram. The photo is dim so that `stretch`
+/// changes it. Each frame has its own levels, so that a table from the wrong frame would show.
 std::vector<Pattern> patterns_for(const Workload& workload) {
   return {pattern_of(histogram::Content::kFlat, workload),
           changed_photo("two values", workload,

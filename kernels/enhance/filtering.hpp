@@ -1,4 +1,4 @@
-// A chain's rounds, on smooth's or conv's launch code.
+// Launches a chain's rounds with the launch code of smooth or conv.
 #pragma once
 
 #include "kernels/conv/enqueue.hpp"
@@ -23,8 +23,8 @@ class Filtering {
  public:
   /// Memory for the rounds' own use.
   struct Memory {
-    std::byte* spare;    ///< A frame for each, if there are several passes.
-    std::byte* scratch;  ///< conv's.
+    std::byte* spare;    ///< One spare frame for each frame, if there are several passes.
+    std::byte* scratch;  ///< Used by conv's job.
     std::byte* kept;
   };
 
@@ -32,14 +32,14 @@ class Filtering {
       : whole_{smoothing_of(problem, problem.chain.rounds)}, smoothing_{tuning.smoothing} {
     const auto convolution = convolution_of(problem);
     if (!convolution) return;
-    const conv::Tuning convolving = tuning.plain != 0 ? plain_convolving(*convolution) : tuning.convolving;
+    const conv::Tuning convolving = tuning.plain != 0 ? baseline_convolving(*convolution) : tuning.convolving;
     round_ = conv::job_of(*convolution, convolving);
     if (tuning.variant != Variant::kFused) return;
     for (const bool aligned : {false, true})
       last_round_.push_back(conv::launches_of(*convolution, convolving, aligned).front());
   }
 
-  /// One round by conv; empty where smooth does them.
+  /// The job that does one round with conv. It is empty if smooth does the rounds.
   [[nodiscard]] const runtime::Job& conv_round() const { return round_; }
   [[nodiscard]] int passes() const {
     return by_conv() ? whole_.rounds : smooth::pass_count(whole_, smoothing_);
@@ -49,7 +49,8 @@ class Filtering {
     enqueue_rounds(call, whole_.rounds, in, out, memory);
   }
 
-  /// Only the last pass touches `out`. The others take turns with `between`, which may be `out`.
+  /// Only the last pass writes `out`. Earlier passes alternate between the spare frames and `between`, which
+  /// may be `out`.
   void enqueue_fused(const Call& call, const std::byte* in, std::byte* between, std::byte* out,
                      const Memory& memory, const Sink& sink) const {
     const int last_rounds = whole_.rounds / std::max(passes(), 1);
@@ -119,7 +120,7 @@ class Filtering {
   smooth::Problem whole_;
   smooth::Tuning smoothing_;
   runtime::Job round_;
-  std::vector<conv::Launch> last_round_;  ///< For buffers that are not aligned, and for those that are.
+  std::vector<conv::Launch> last_round_;  ///< One launch for unaligned buffers, and one for aligned.
 };
 
 }  // namespace gtune::enhance

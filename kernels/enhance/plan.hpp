@@ -18,7 +18,7 @@ std::vector<runtime::CompiledIn> compiled_in();
 /// Filters each frame of a batch, and then sends it through a curve.
 class Plan : public runtime::UnaryPlan<unsigned char, unsigned char> {
  public:
-  /// smooth's ten rounds, and then equalisation.
+  /// Runs ten rounds of smooth, and then equalises the histogram.
   Plan(int width, int height, std::int64_t batch = 1) : Plan{width, height, Chain{}, batch} {}
 
   Plan(int width, int height, const Chain& chain, std::int64_t batch = 1) : UnaryPlan{batch} {

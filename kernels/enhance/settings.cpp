@@ -67,7 +67,7 @@ std::string read_curve(const std::string& text) {
   if (!curve && !std::filesystem::exists(text, error) && !error)
     refuse(text, fmt::format("there is no such file, and a curve is {}", kCurveForms));
   if (curve) return stored_text(curve->table);
-  // A curve may well count from 0, so only a table of another size can have labels.
+  // A curve may start with 0, 1, 2 as labels do, so labels are removed only from a table of another size.
   const NumberTable numbers = read_number_table(text);
   return stored_text(
       table_from(text, numbers.values.size() == kBins ? numbers : without_labels(numbers, "'" + text + "'")));

@@ -14,7 +14,7 @@ std::string stored_text(const Table& table);
 /// The exponent, if the curve is gamma:G.
 std::optional<double> gamma_of(const Workload& workload);
 
-/// It never opens a file. Throws InputError.
+/// Reads the stored settings, and never opens a file. Throws InputError.
 Problem problem_of(const Workload& workload);
 
 }  // namespace gtune::enhance

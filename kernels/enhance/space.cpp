@@ -15,7 +15,7 @@ namespace gtune::enhance {
 const ParameterTable<Tuning>& parameters() {
   static const ParameterTable<Tuning> kTable{
       "enhance",
-      {{&Tuning::plain, {"plain", "1 takes the textbook kernel for every step", {0}, 0, 1, kCompiledIn}},
+      {{&Tuning::plain, {"plain", "1 takes the baseline kernel for every step", {0}, 0, 1, kCompiledIn}},
        {&Tuning::threads,
         {"threads", "threads in a block that counts or maps", {256, 1024}, kWarpSize, 1024}},
        {&Tuning::blocks_per_sm,
@@ -42,7 +42,7 @@ Config for_filter(Config config) {
 
 bool is_plain(const Config& config) { return parameters().tuning_of(config).plain != 0; }
 
-/// Those that this filter lacks are listed without values.
+/// Adds the parameters that this filter does not use. They are listed without values.
 void add_others(std::vector<Parameter>& listed, const std::vector<Parameter>& others,
                 const std::string& whose) {
   for (Parameter other : others) {
@@ -53,7 +53,7 @@ void add_others(std::vector<Parameter>& listed, const std::vector<Parameter>& ot
   }
 }
 
-/// One that the spaces of both smooth and conv can read. To conv's, the mean is as any dense 3x3 filter.
+/// A workload that the spaces of both smooth and conv can read. conv treats the mean as a dense 3x3 filter.
 Workload filter_workload(Workload workload, const Problem& problem) {
   if (!problem.chain.filter) workload.settings["filter"] = "3x3";
   return workload;
@@ -87,7 +87,7 @@ VariantSpace filter_space(const Workload& workload, const Problem& problem, cons
   return space;
 }
 
-/// To the filter's space, what all variants have.
+/// Extends the filter's space by the parameters and constraints that all variants share.
 void add_other_steps(VariantSpace& space, const Workload& workload, const Problem& problem,
                      const runtime::Gpu& gpu) {
   space.parameters.push_back(parameters().get(&Tuning::threads));
@@ -120,8 +120,8 @@ VariantSpace variant_of(VariantSpace space, Variant variant, const char* summary
   return space;
 }
 
-/// Plain kernels ignore the other parameters.
-VariantSpace with_plain_kernels(VariantSpace space) {
+/// Adds `plain`, which selects the baseline kernels. They ignore the other parameters.
+VariantSpace with_baseline_kernels(VariantSpace space) {
   for (Constraint& constraint : space.constraints)
     constraint.holds = [holds = constraint.holds](const Config& config) {
       return is_plain(config) || holds(config);
@@ -146,7 +146,7 @@ Space gpu_space(const Workload& workload, const DeviceInfo& gpu) {
   add_other_steps(steps, workload, problem, gpu_of(gpu));
   const Parameter copies = parameters().get(&Tuning::copies);
   const Parameter gather = parameters().get(&Tuning::gather);
-  return {with_plain_kernels(
+  return {with_baseline_kernels(
               variant_of(steps, Variant::kRoundTrips, "each step makes its own trip to the host", copies)),
           variant_of(steps, Variant::kResident, "the steps are separate launches on the GPU", copies),
           variant_of(steps, Variant::kFused,

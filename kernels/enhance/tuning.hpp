@@ -9,8 +9,8 @@ namespace gtune::enhance {
 
 enum class Variant : std::uint8_t { kRoundTrips, kResident, kFused };
 
-/// `gtune list enhance` explains each value. Only one of the two filters' tunings is used, and the other
-/// stays as it is here.
+/// `gtune list enhance` explains each value. A chain uses either `smoothing` or `convolving`, and the unused
+/// one keeps its default.
 struct Tuning {
   Variant variant = Variant::kRoundTrips;
   int plain = 0;
@@ -28,19 +28,18 @@ inline conv::Tuning with_right_passes(conv::Tuning tuning, const conv::Problem& 
   return tuning;
 }
 
-inline conv::Tuning plain_convolving(const conv::Problem& convolution) {
+inline conv::Tuning baseline_convolving(const conv::Problem& convolution) {
   if (!conv::is_separable(convolution)) return {};
   return {conv::Variant::kSeparable, conv::Staging::kScratch, 4, 1, 4, 1};
 }
 
-/// For sizes, chains and GPUs that were never tuned. conv's filters and fixed curves are not fused, which
-/// would treble the kernels that every header compiles.
+/// The configuration for sizes, chains and GPUs that were never tuned. It does not fuse conv's filters or
+/// fixed curves, because that would triple the kernels that every header compiles.
 inline Tuning default_tuning(const Problem& problem) {
   Tuning tuning;
   if (const auto convolution = convolution_of(problem)) {
     tuning.variant = Variant::kResident;
-    // Unrolled kernels for the larger ones too would add a quarter to the time that every header takes to
-    // compile.
+    // Unrolling larger filters too would add 25% to the compile time of every header.
     const bool unrolls = convolution->filter.width <= 3;
     tuning.convolving = with_right_passes(
         (unrolls ? conv::default_tuning : conv::general_tuning)(*convolution), *convolution);
@@ -74,9 +73,9 @@ inline bool is_good_guess(const Problem& problem, const Tuning& tuning) {
                                   with_right_passes(conv::default_tuning(*convolution), *convolution).staging;
 }
 
-/// What a winner's speed depends on. The values of the taps and of a fixed curve hardly matter.
+/// The settings on which a winner's speed depends. The values of the taps and of a fixed curve hardly matter.
 struct Kind {
-  int filter_width = 0;  ///< 0 for smooth's code.
+  int filter_width = 0;  ///< 0 if smooth does the rounds.
   int filter_height = 0;
   int rounds = 0;
   bool needs_histogram = false;

@@ -4,7 +4,8 @@
 
 namespace gtune::histogram {
 
-/// What images look like. It changes how often threads meet at a bin, and so which kernel is fastest.
+/// What the images look like. This changes how often threads contend for a bin, and so which kernel is
+/// fastest.
 enum class Content : std::uint8_t { kNoise, kFlat, kPhoto };
 
 }  // namespace gtune::histogram

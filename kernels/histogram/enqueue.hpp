@@ -19,10 +19,11 @@ struct Tuning {
   int vector = 16;
   int loads = 1;
   int one_launch = 0;
-  int counter_run = 16;  ///< A line of L2. On an H100, all 256 together cost a frame 0.7 us more.
+  int counter_run = 16;  ///< One line of L2. On an H100, a run of all 256 costs 0.7 us more per frame.
 };
 
-/// For sizes and GPUs that were never tuned. A small image cannot pay for clearing and adding up 32 tables.
+/// The configuration for sizes and GPUs that were never tuned. On a small image, clearing and adding up 32
+/// tables costs more than it saves.
 constexpr Tuning default_tuning(std::int64_t pixels) {
   if (pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 1, 1};
   if (pixels < 1 << 24) return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, 1, 1};
@@ -31,7 +32,7 @@ constexpr Tuning default_tuning(std::int64_t pixels) {
 
 constexpr std::size_t kCounterBytes = sizeof(Counter) * kBins * kMaxSharedImages;
 
-/// As many as fill the GPU once, unless that would leave threads with less than `pixels_for_thread`.
+/// Gives enough blocks to fill the GPU once, unless a thread would then get fewer than `pixels_for_thread`.
 constexpr unsigned blocks_per_image(std::int64_t pixels, std::int64_t images, int pixels_for_thread,
                                     int threads, int blocks_per_sm, const runtime::Gpu& gpu) {
   if (images > kMaxSharedImages) return 1;

@@ -15,8 +15,8 @@ inline std::vector<Tuned> tuned();
 template <class Pixel>
 std::vector<runtime::CompiledIn> compiled_in();
 
-/// Writes 256 counts for each image of a batch. `content` only chooses the kernel; any image is counted
-/// right.
+/// Writes 256 counts for each image of a batch. `content` only chooses the kernel. The counts are correct for
+/// any image.
 class Plan : public runtime::UnaryPlan<unsigned char, unsigned> {
  public:
   Plan(int width, int height, std::int64_t batch = 1, Content content = Content::kPhoto) : UnaryPlan{batch} {

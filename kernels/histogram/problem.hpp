@@ -11,10 +11,12 @@ constexpr unsigned kTableBytes = kBins * kBytes<unsigned>;
 /// A flat image's count must fit in 32 bits.
 constexpr long long kMaxPixels = 0xffffffff;
 
-/// A bin that several blocks add to: the count so far in the low half, and how many have added in the high.
+/// A bin that several blocks add to. The low half holds the count so far, and the high half the number of
+/// blocks that have added.
 using Counter = unsigned long long;
 
-/// There are counters for this many. More images fill a GPU with one block each, which needs none.
+/// This many images have counters. A larger batch fills a GPU with one block per image, which needs no
+/// counters.
 constexpr int kMaxSharedImages = 1024;
 
 }  // namespace gtune::histogram

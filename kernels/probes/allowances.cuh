@@ -1,11 +1,12 @@
-// Works out how far each element of a user's result may lie from the reference, and holds a result to that.
+// Computes how far each element of a user's result may lie from the reference, and checks a result against
+// that allowance.
 #pragma once
 
 #include "kernels/probes/array.cuh"
 
 namespace gtune::probes {
 
-/// Unsigned integers that are ordered as the doubles are.
+/// Maps doubles to unsigned integers in the same order.
 GTUNE_DEVICE unsigned long long ordered_bits(double value) {
   const unsigned long long bits = bits_of(value);
   return bits >> 63U != 0 ? ~bits : bits | 1ULL << 63U;
@@ -67,8 +68,9 @@ __global__ void class_scales(Change output, unsigned long long tiles, Real* scal
   });
 }
 
-/// An element's neighbours are its class with the smallest scale, so that neither another member of a struct
-/// nor a lone large value counts. `spreads` may be null. Counts the elements whose spread is above the cap.
+/// Computes each element's allowance. An element's neighbours are the class with the smallest scale among
+/// those that it belongs to, so that neither another member of a struct nor a single large value raises the
+/// allowance. `spreads` may be null. It also counts the elements whose spread is above the cap.
 template <class Real>
 __global__ void allow(Change output, unsigned long long tiles, const Real* scales, const Real* spreads,
                       Allowance rule, Real* allowances, unsigned long long* above_cap) {
@@ -92,8 +94,8 @@ __global__ void allow(Change output, unsigned long long tiles, const Real* scale
   if (above > 0) atomic_add(above_cap, above);
 }
 
-/// Raises each spread to how far the reference moved when its inputs were nudged. What an output in place
-/// merely hands on from its own nudged contents does not count.
+/// Raises each spread to the distance by which the reference moved when its inputs were nudged. The nudge
+/// that an in-place output only passes through does not count.
 template <class Real>
 __global__ void spread_by_nudge(Change output, Change nudged, Real* spreads) {
   for_each_index(output.after.count, [&](unsigned long long i) {
@@ -103,9 +105,9 @@ __global__ void spread_by_nudge(Change output, Change nudged, Real* spreads) {
   });
 }
 
-/// Raises each spread to the rounding error that scaling the inputs brings out in sums and products. Halving
-/// the inputs rounds alike, so what it changes beyond a power of two is the formula's doing, and is taken
-/// off.
+/// Raises each spread to the rounding error that scaling the inputs exposes in sums and products. Halving the
+/// inputs leaves the rounding unchanged, so any change beyond a power of two comes from the formula, and is
+/// subtracted.
 template <class Real>
 __global__ void spread_by_scaling(Change output, Change halved, Change scaled, Real factor, Real* spreads) {
   for_each_index(output.after.count, [&](unsigned long long i) {

@@ -41,18 +41,18 @@ struct Nudge {
   double high;
 };
 
-/// The bits in these are those of `ordered_bits`.
+/// The values here are encoded by `ordered_bits`.
 struct Survey {
   unsigned long long non_finite;
-  unsigned long long fractions;  ///< Elements that are no small integer.
+  unsigned long long fractions;  ///< The number of elements that are not small integers.
   unsigned long long changed;
   unsigned long long changed_end;  ///< One past the last element that changed.
   unsigned long long highest_bits;
   unsigned long long negated_lowest_bits;
 };
 
-/// An output is cut into tiles, and a tile into classes of elements that lie a stride apart. Whatever the
-/// size of a struct, up to the longest stride, some stride keeps its members in separate classes.
+/// An output is cut into tiles, and a tile into classes of elements that lie one stride apart. For a struct
+/// of any size up to the longest stride, some stride puts each member in its own class.
 constexpr int kTileElements = 1024;
 constexpr int kShortestStride = 9;
 constexpr int kLongestStride = 16;

@@ -1,4 +1,4 @@
-// Kernels that run into one of a GPU's limits each.
+// Kernels that each measure one peak rate of a GPU.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"
@@ -14,8 +14,8 @@ __global__ void copy(const Unit* from, Unit* to) {
   store_whole(to + i, load_whole<Unit>(from + i));
 }
 
-/// Copies `count` units `repeats` times, so that a buffer small enough for L2 still outlasts its launch.
-/// A block moves on each time, lest its own L1 serve it.
+/// Copies `count` units `repeats` times, so that a buffer that fits in L2 still takes longer than the launch.
+/// A block copies another part each time, so that its L1 cannot serve the reads.
 template <class Unit>
 __global__ void copy_repeatedly(const Unit* from, Unit* to, unsigned count, unsigned repeats) {
   for (unsigned repeat = 0; repeat < repeats; ++repeat) {
@@ -25,7 +25,7 @@ __global__ void copy_repeatedly(const Unit* from, Unit* to, unsigned count, unsi
   }
 }
 
-/// Reads one unit a thread, which fills L2 with clean lines. The data is zeros, so nothing is written.
+/// Each thread reads one unit, which fills L2 with clean lines. The data is all zeros, so nothing is written.
 template <class Unit>
 __global__ void read(Unit* zeros) {
   const Unit unit = load_whole<Unit>(zeros + blockIdx.x * blockDim.x + threadIdx.x);
@@ -35,7 +35,8 @@ __global__ void read(Unit* zeros) {
 GTUNE_DEVICE Packed multiply_add(Packed a, Packed b, Packed c) { return multiply_add_halves(a, b, c); }
 using gtune::multiply_add;
 
-/// `Chains` x `steps` multiply-adds a thread, with enough independent ones to keep the pipes full.
+/// Each thread does `Chains` x `steps` multiply-adds, with enough independent chains to keep the pipelines
+/// full.
 template <class Word, int Chains>
 __global__ void multiply_adds(Word* out, Word factor, int steps) {
   Word chains[Chains];

@@ -5,7 +5,7 @@
 
 namespace gtune::probes {
 
-/// An unsigned short is a half here, so the other types of its size are told apart by these.
+/// An unsigned short means a half here, so these types stand for the other 16-bit types.
 struct Word16 {
   unsigned short bits;
 };
@@ -31,7 +31,7 @@ GTUNE_DEVICE double widened(unsigned long long value) { return static_cast<doubl
 GTUNE_DEVICE double widened(float value) { return value; }
 GTUNE_DEVICE double widened(double value) { return value; }
 
-/// A double cannot tell the last bits of 64.
+/// A double cannot represent the lowest bits of a 64-bit integer.
 template <class T>
 GTUNE_DEVICE bool differ_in_last_bits(T /*a*/, T /*b*/) {
   return false;

@@ -1,4 +1,4 @@
-// The verdict on a result, and the rule that reaches it, for the GPU and the host alike.
+// The result of comparing an output with the reference, and the rule for it. The GPU and the host share both.
 #pragma once
 
 #include "kernels/common/portable.hpp"

@@ -4,8 +4,8 @@
 
 namespace gtune::probes {
 
-/// Shared memory keeps what the last kernel left there. For one that reads it too early, that would be the
-/// right answer.
+/// Overwrites shared memory, which keeps what the previous kernel left there. A kernel that reads it too
+/// early could otherwise find the right answer.
 template <class Word>
 __global__ void poison_shared(unsigned bytes) {
   volatile Word* words = shared_memory<Word>();

@@ -19,11 +19,11 @@ runtime::Kernel poison_shared_kernel();
 runtime::Kernel copy_kernel();
 runtime::Kernel copy_repeatedly_kernel();
 runtime::Kernel read_kernel();
-/// u8 is computed as halves are.
+/// u8 uses the kernel for halves.
 runtime::Kernel multiply_adds_kernel(ElementType type);
 runtime::Kernel nothing_kernel();
 
-/// Those of test_data.cuh and allowances.cuh, which check a user's kernel.
+/// The kernels in test_data.cuh and allowances.cuh, which check a user's kernel.
 enum class VerificationProbe : std::uint8_t {
   kDraw,
   kNudge,
@@ -40,9 +40,9 @@ constexpr auto names_of(VerificationProbe /*tag*/) {
 }
 runtime::Kernel verification_kernel(VerificationProbe probe);
 
-/// Those that the built-in families need.
+/// The kernels that the built-in families need.
 std::vector<runtime::Kernel> all_kernels();
-/// With those that check a user's kernel on these buffers.
+/// The same kernels, plus those that check a user's kernel on these buffers.
 std::vector<runtime::Kernel> all_kernels_for_verifying(const Signature& signature);
 
 }  // namespace probes

@@ -26,7 +26,8 @@ __global__ void draw(Array to, Draw how) {
   });
 }
 
-/// Integers stay, since they may be indices or flags, as do the tiny values that an integer's bits look like.
+/// Integer values stay unchanged, because they may be indices or flags. So do tiny values, which may be the
+/// bits of an integer.
 template <class Real>
 __global__ void nudge(Array array, Nudge how) {
   for_each_index(array.count, [&](unsigned long long i) {

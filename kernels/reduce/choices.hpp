@@ -11,7 +11,7 @@ using runtime::Memory;
 /// With kOn, an image's result has the same bits in all calls of all plans that are made alike.
 enum class Determinism : std::uint8_t { kOff, kOn };
 
-/// A row of the table of winners, as code.
+/// One winner in an exported header.
 struct Tuned {
   Problem problem;
   Determinism determinism;
@@ -30,13 +30,13 @@ inline bool can_serve(const Tuned& row, const Problem& problem, std::int64_t bat
   const bool same_length = row.problem.length == problem.length;
   if (row.option.memory == Memory::kDevice)
     return (same_length && row.option.tuned.batch == batch) || is_in_proportion(problem, row.tuning, batch);
-  // Each call on the host's memory brings its own number of frames, which may be millions.
+  // Each call on host memory has its own number of frames, which may be millions.
   return same_length ||
          (is_in_proportion(problem, row.tuning, batch) && is_in_proportion(problem, row.tuning, 1 << 20));
 }
 
-/// Two tunings add in different orders, so a deterministic sum keeps to one: the nearest in size and batch
-/// that won with its data on a GPU, on whichever GPU that was.
+/// Different tunings add in different orders, so a deterministic sum uses a single tuning. It takes the
+/// winner that is nearest in size and batch among those tuned on GPU memory, whichever GPU that was.
 inline Choices choices_for(std::vector<Tuned> rows, const Problem& problem, std::int64_t batch,
                            Determinism determinism) {
   const auto keep = [&](const auto& wanted) {

@@ -92,7 +92,7 @@ inline void pieces(runtime::Backend& backend, const Problem& problem, const Tuni
 
 }  // namespace launches
 
-/// For one image. An image that one block or one group takes has none.
+/// The scratch for one image. An image that one block or one group reduces needs none.
 constexpr std::size_t scratch_bytes(const Problem& problem, const Tuning& tuning) {
   if (tuning.variant == Variant::kGroups) return 0;
   if (tuning.variant != Variant::kTree) return 8 * launches::record_words(problem, tuning);

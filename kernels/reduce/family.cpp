@@ -22,7 +22,7 @@ std::string tuned_row(const Workload& workload, const Config& config) {
                      parameters().initializer_of(parameters().tuning_of(config)));
 }
 
-/// Every size's default has the kernel of the smallest image or that of the largest.
+/// The default for any size uses the kernel of either the smallest or the largest image.
 std::vector<runtime::Job> default_jobs(ElementType precision) {
   std::vector<runtime::Job> jobs;
   for (const Op op : every<Op>()) {
@@ -34,8 +34,9 @@ std::vector<runtime::Job> default_jobs(ElementType precision) {
   return jobs;
 }
 
-/// Half a last place for each add in the longest chain: a thread's vectors, which grow in a huge image, and
-/// then the pieces' totals. Atomics add all of those in a row, but in f64.
+/// Allows half a unit in the last place for each add in the longest chain. That chain is a thread's vectors,
+/// whose number grows in a huge image, followed by the pieces' totals. Atomics add all the totals in
+/// sequence, but in f64.
 double tolerance_of(const Workload& workload) {
   const Problem problem = problem_of(workload);
   if (!order_matters(problem)) return 0;

@@ -1,5 +1,5 @@
-// Minimum and maximum as the largest of unsigned keys. Integers have no NaN and one zero, so the answer has
-// the same bits in any order, on the GPU and on the host.
+// Computes the minimum and the maximum as the largest of unsigned keys. Integers have no NaN and only one
+// zero, so the result has the same bits in any order, on the GPU and on the host.
 #pragma once
 
 #include "kernels/common/portable.hpp"
@@ -46,7 +46,7 @@ struct Keys {
   static constexpr Bits kAll = static_cast<Bits>(~0ULL);
   static constexpr Bits kSign = sizeof(Bits) == 1 ? 0 : Bits{1} << kTop;
   static constexpr Bits kTurn = Which == Op::kMin ? kAll : 0;
-  /// So many NaNs lie past each infinity. Subtracting it wraps those at the bottom around to the top.
+  /// The number of NaNs beyond each infinity. Subtracting it wraps the NaNs at the bottom around to the top.
   static constexpr Bits kNans = Format<sizeof(Bits)>::kFraction;
 
   GTUNE_ANYWHERE static constexpr Bits key_of(Bits bits) {

@@ -7,8 +7,8 @@
 namespace gtune::reduce {
 namespace {
 
-/// Whole numbers from 1 to 15, with either sign unless they are bytes. The signs keep any partial sum near
-/// the square root of its count, and so exact in f32.
+/// Integers from 1 to 15, with either sign unless they are bytes. The signs keep any partial sum near the
+/// square root of its count, so that it is exact in f32.
 Bytes small_numbers(const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
   const auto count = static_cast<std::size_t>(spec.elements() * items);
   Bytes data(count * element_bytes(spec.type));
@@ -21,7 +21,7 @@ Bytes small_numbers(const BufferSpec& spec, std::int64_t items, std::uint64_t se
   return data;
 }
 
-/// Heavy ends, so that a lost head or tail cannot cancel out.
+/// The first and last pixels are large, so that a lost head or tail cannot cancel out.
 Bytes numbers_to_sum(const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
   Bytes data = small_numbers(spec, items, seed);
   for (std::int64_t item = 0; item < items; ++item) {
@@ -33,20 +33,20 @@ Bytes numbers_to_sum(const BufferSpec& spec, std::int64_t items, std::uint64_t s
 
 enum class End : std::uint8_t { kFirst, kLast };
 
-/// The first item has it at this end and the second at the other; the rest have it anywhere.
-std::int64_t planted_at(std::int64_t item, std::int64_t length, End end, std::uint64_t seed) {
+/// The first item has the value at this end, the second at the other end, and the rest at random places.
+std::int64_t injected_at(std::int64_t item, std::int64_t length, End end, std::uint64_t seed) {
   if (item < 2) return (item == 0) == (end == End::kFirst) ? 0 : length - 1;
   return static_cast<std::int64_t>(random_unit(~seed, item) * static_cast<double>(length));
 }
 
 /// Each item has one of the values, in turn, among small numbers.
-Pattern planted(std::string name, End end, const std::vector<double>& values, double byte) {
+Pattern injected(std::string name, End end, const std::vector<double>& values, double byte) {
   return {std::move(name),
           [=](const BufferSpec& spec, std::int64_t items, std::uint64_t seed) {
             Bytes data = small_numbers(spec, items, seed);
             for (std::int64_t item = 0; item < items; ++item) {
               set_element(data.data(), spec.type,
-                          item * spec.elements() + planted_at(item, spec.elements(), end, seed),
+                          item * spec.elements() + injected_at(item, spec.elements(), end, seed),
                           spec.type == ElementType::kU8 ? byte : values[item % values.size()]);
             }
             return data;
@@ -62,8 +62,8 @@ std::vector<Pattern> patterns_for(Op op) {
   const double byte = op == Op::kMax ? 200 : 0;
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  return {planted("planted extremes", End::kLast, {100 * way, 101 * way, 102 * way}, byte),
-          planted("NaNs and infinities", End::kFirst, {kNan, -kNan, kInfinity, -kInfinity}, byte),
+  return {injected("injected extremes", End::kLast, {100 * way, 101 * way, 102 * way}, byte),
+          injected("NaNs and infinities", End::kFirst, {kNan, -kNan, kInfinity, -kInfinity}, byte),
           random_pattern()};
 }
 

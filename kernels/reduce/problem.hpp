@@ -13,7 +13,7 @@ struct Problem {
   std::int64_t length = 0;  ///< Pixels in an image.
 };
 
-/// Keeps a grid's side and a block's share inside 31 bits.
+/// Keeps a grid's dimensions and a block's share within 31 bits.
 constexpr std::int64_t kMaxLength = std::int64_t{1} << 36;
 
 constexpr std::size_t image_bytes(const Problem& problem) {
@@ -32,7 +32,7 @@ constexpr bool order_matters(const Problem& problem) {
   return problem.op == Op::kSum && problem.pixel != ElementType::kU8;
 }
 
-/// Of a total on its way; see cuda/rules.cuh.
+/// The size of a partial total; see cuda/rules.cuh.
 constexpr std::size_t state_bytes(const Problem& problem) {
   const bool counts = problem.op == Op::kSum && problem.pixel == ElementType::kU8;
   return counts || problem.pixel == ElementType::kF64 ? 8 : 4;

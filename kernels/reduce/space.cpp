@@ -20,7 +20,7 @@ namespace {
 
 constexpr Tuning kSmallestPiece{.block = 128, .loads = 2};
 
-/// It is not left to the timing, which cannot see what it costs once other work has filled L2.
+/// This is chosen by a rule, because a timing cannot show its cost once other work has filled L2.
 Parameter streaming(const Workload& workload, const DeviceInfo& gpu) {
   const bool outgrows_l2 =
       static_cast<std::int64_t>(image_bytes(problem_of(workload))) * workload.batch > gpu.l2_bytes;

@@ -12,9 +12,9 @@ enum class Finish : unsigned char { kSecondKernel, kLastBlock, kAtomics, kCollec
 
 /// Images that are cut into pieces, one for each block.
 struct Pieces {
-  unsigned long long length;  ///< Of an image, in pixels.
-  unsigned share;             ///< Of a piece, in pixels that make whole vectors.
-  unsigned count;             ///< In an image.
+  unsigned long long length;  ///< The pixels in an image.
+  unsigned share;             ///< The pixels in a piece, which fill complete vectors.
+  unsigned count;             ///< The pieces in an image.
   unsigned
       record_words;  ///< An image's scratch, in 8 bytes: a counter, then the totals. It is 0 between calls.
   bool on_vectors;   ///< Every image starts on a vector's boundary.
@@ -28,7 +28,7 @@ struct Groups {
   bool on_vectors;
 };
 
-/// The shared memory of a block with a piece. Nothing is used twice, which saves barriers.
+/// The layout of a block's shared memory. No part is used twice, which saves barriers.
 constexpr unsigned kPieceTotalsAt = 0;
 constexpr unsigned kImageTotalsAt = 256;
 constexpr unsigned kTicketAt = 512;

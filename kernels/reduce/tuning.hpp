@@ -1,4 +1,4 @@
-// A configuration, and what it makes of a problem.
+// A configuration of reduce, and how it divides a problem.
 #pragma once
 
 #include <algorithm>
@@ -47,7 +47,7 @@ constexpr bool is_reproducible(const Problem& problem, const Tuning& tuning) {
   return tuning.variant != Variant::kAtomics || !order_matters(problem);
 }
 
-/// For sizes and GPUs that were never tuned. It is reproducible.
+/// The configuration for sizes and GPUs that were never tuned. Its results are reproducible.
 constexpr Tuning default_tuning(const Problem& problem) {
   constexpr int kLoads = 4;
   const std::int64_t vectors = image_vectors(problem);
@@ -65,8 +65,8 @@ constexpr std::int64_t image_threads(const Problem& problem, const Tuning& tunin
   return piece_count(problem, tuning) * tuning.block;
 }
 
-/// Whether a winner from another size or batch is a fair guess for this one. It is not if it leaves most of a
-/// GPU idle, or floods it with threads that have next to nothing to do, where the default would not.
+/// Whether a winner from another size or batch is a reasonable guess for this one. A winner is rejected if,
+/// unlike the default, it leaves most of a GPU idle or launches far more threads than there is work.
 constexpr bool is_in_proportion(const Problem& problem, const Tuning& tuning, std::int64_t images) {
   constexpr double kGpuThreads = 1 << 17;
   const auto threads = [&](const Tuning& of) {

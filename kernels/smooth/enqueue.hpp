@@ -35,7 +35,7 @@ struct Tuning {
   int prefetch = 0;
 };
 
-/// For sizes and GPUs that were never tuned. It takes any size and any rounds with the same two kernels.
+/// The configuration for sizes and GPUs that were never tuned. Two kernels cover all sizes and rounds.
 constexpr Tuning default_tuning(Arithmetic arithmetic) {
   const std::size_t bytes = pixel_bytes(arithmetic);
   return {Variant::kRegisterTile, kWarpSize, 8, bytes < 4 ? 8 : 4, 11, bytes == 8 ? 2 : 4, 12};
@@ -61,7 +61,7 @@ constexpr int max_patch_warps(const Problem& problem, const Tuning& tuning) {
 
 constexpr int halo_columns(int rounds, int vector) { return divide_up(rounds, vector) * vector; }
 
-/// Whether the tuning suits the image at all. Only the whole-image variants are particular.
+/// Whether the tuning can compute this image. Only the whole-image variants restrict the size.
 constexpr bool fits(const Problem& problem, const Tuning& tuning) {
   if (tuning.variant == Variant::kWholeShared) return image_bytes(problem) <= (std::size_t{1} << 20U);
   if (tuning.variant != Variant::kWholeRegisters) return true;
@@ -108,7 +108,7 @@ inline std::size_t tile_bytes(const Problem& problem, const Pass& pass) {
   return pixel_bytes(problem.arithmetic) * pass.tile_width * pass.tile_height;
 }
 
-/// Two edges, for odd and even rounds.
+/// Shared memory holds two edges, once for odd rounds and once for even rounds.
 inline std::size_t edge_bytes(const Problem& problem, const Tuning& tuning, int warps) {
   return std::size_t{4} * warps * kWarpSize * row_register_bytes(problem, tuning);
 }
@@ -145,7 +145,7 @@ inline Launch register_tile(const Problem& problem, const Tuning& tuning, int ro
           pass};
 }
 
-/// The strips' height follows from the GPU, so that they come in whole waves at any size and batch.
+/// The strips' height depends on the GPU, so that the strips form whole waves at any size and batch.
 inline Launch register_strip(const Problem& problem, const Tuning& tuning, int rounds, std::int64_t images,
                              const runtime::Gpu& gpu) {
   const int halo = halo_columns(rounds, tuning.vector);
@@ -208,8 +208,8 @@ inline Tuning for_alignment(Tuning tuning, const Problem& problem, const runtime
   return tuning;
 }
 
-/// Takes several launches where the rows of blocks, or the images, pass a grid's limit. `more` are the
-/// further arguments of a kernel that fuses another step into the pass.
+/// Splits the launch if the rows of blocks, or the images, exceed a grid's limit. `more` are the further
+/// arguments of a kernel that fuses another step into the pass.
 template <class... More>
 void enqueue_pass(runtime::Backend& backend, const Launch& launch, const std::byte* in, std::byte* out,
                   std::size_t bytes_per_image, std::int64_t images, runtime::Stream stream, More... more) {

@@ -29,7 +29,7 @@ Range range_of(ElementType precision) {
   return precision == ElementType::kF32 ? kRangeOf<float> : kRangeOf<double>;
 }
 
-/// A quarter of these are subnormal.
+/// A quarter of the results are subnormal.
 double tiny(const Range& range, double unit) { return 4 * range.smallest_normal * unit; }
 
 /// `patch` chooses what an area of the image holds, and `unit` is a random number for the pixel.
@@ -88,7 +88,8 @@ std::vector<runtime::Job> default_jobs(ElementType precision) {
   return jobs;
 }
 
-/// u8 and f16 round in one fixed way and are exact. The others may reorder, at a last place a round.
+/// u8 and f16 round in one fixed way and are exact. f32 and f64 may reorder their adds, which costs up to one
+/// unit in the last place per round.
 double tolerance_of(const Workload& workload) {
   const double last_places = 4.0 + problem_of(workload).rounds;
   if (workload.precision == ElementType::kF32) return last_places * 0x1p-23;
@@ -97,7 +98,7 @@ double tolerance_of(const Workload& workload) {
 
 Task task_of(const Workload& workload) {
   const Problem problem = problem_of(workload);
-  // Three adds. f16 must also round a division in every round; u8's hides in a three-way add.
+  // A round takes three adds. f16 also rounds a division in every round, which u8 folds into a three-way add.
   const int per_round = workload.precision == ElementType::kF16 ? 4 : 3;
   Task task{.signature = image_to_image(workload),
             .operations = workload.size.elements() * problem.rounds * per_round,
@@ -106,7 +107,8 @@ Task task_of(const Workload& workload) {
                   reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
                 },
             .tolerance = tolerance_of(workload)};
-  // At 8192x8192 they would make a sweep five times as long, and they test arithmetic that no size changes.
+  // Extreme values test arithmetic that does not depend on the size. At 8192x8192 they would make a sweep
+  // five times as long.
   constexpr std::int64_t kMostPixelsWithExtremes = std::int64_t{512} * 512;
   if (workload.size.elements() <= kMostPixelsWithExtremes) task.patterns = patterns_for(workload);
   if (problem.arithmetic == Arithmetic::kMatlabU8)
@@ -179,7 +181,8 @@ std::vector<Pattern> patterns_for(const Workload& workload) {
   std::vector patterns{
       in_patches("pixels of all magnitudes", workload.size.width(),
                  [=](std::int64_t patch, double unit) { return pixel_in(patch, range, unit); })};
-  // f16 is exact. The others' tolerance follows the largest pixel, which would hide the loss of tiny ones.
+  // f16 is exact. The tolerance of f32 and f64 grows with the largest pixel, which would hide the loss of
+  // tiny pixels.
   if (workload.precision != ElementType::kF16) {
     patterns.push_back(in_patches("tiny pixels", workload.size.width(),
                                   [=](std::int64_t /*patch*/, double unit) { return tiny(range, unit); }));

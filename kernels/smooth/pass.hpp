@@ -11,12 +11,12 @@ struct Pass {
   int height;
   int rounds;
   int halo;        ///< Columns on either side of a tile that it reads but does not write.
-  int tile_width;  ///< With the halo, as is the height.
+  int tile_width;  ///< The width and the height include the halo.
   int tile_height;
   int first_block_row;  ///< Added to blockIdx.y, which ends at 65535.
-  int prefetch_rows;    ///< How far below its loads a strip asks for rows to be brought to L2; 0 for not.
+  int prefetch_rows;    ///< How many rows ahead of its loads a strip prefetches into L2, or 0.
   double scale;         ///< 5 to the power of -rounds.
-  float scale_f32;      ///< The same, since a GPU converts a double slowly.
+  float scale_f32;      ///< The same in f32, because a GPU converts a double slowly.
 };
 
 /// The most rounds that the register variants fuse. Sums of floats grow fivefold in each of them.

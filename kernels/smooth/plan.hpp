@@ -55,8 +55,8 @@ class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
              std::any_of(rows.begin(), rows.end(), [&](const Tuned& other) {
                return other.option.memory == Memory::kDevice &&
                       other.tuning.variant == Variant::kRegisterStrip && other.key == kind &&
-                      strips_stand_in(other.option.tuned, row.option.tuned,
-                                      {"", 0, problem.width, problem.height, batch}, gpu);
+                      strips_replace(other.option.tuned, row.option.tuned,
+                                     {"", 0, problem.width, problem.height, batch}, gpu);
              });
     };
     return options_from(rows, kind, [&](const Tuned& row) -> std::optional<runtime::Job> {

@@ -73,12 +73,14 @@ struct TileShape {
 /// Beyond this the compiler needs more than 128 registers, and only one block of 8 warps fits.
 constexpr int kMaxPatchBytes = 416;
 constexpr int kMaxRows = 22;
-/// Of the best shape's estimate. The estimate knows nothing of how loads overlap with arithmetic.
+/// Shapes within this factor of the best estimate are kept, because the estimate ignores how loads overlap
+/// with arithmetic.
 constexpr double kWithinReach = 1.25;
 
 using Ranked = std::pair<double, TileShape>;
 
-/// Large blocks waste less on halos and small ones overlap better, so each class of size keeps its best.
+/// Finds the best shape in each class of block size. Large blocks waste less on halos, and small blocks
+/// overlap better.
 std::vector<Ranked> best_by_size(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                                  Tuning t) {
   std::map<std::pair<int, bool>, Ranked> best;
@@ -100,8 +102,9 @@ std::vector<Ranked> best_by_size(const Problem& problem, std::int64_t images, co
   return shapes;
 }
 
-/// The register tiles worth compiling for this image, batch and GPU. A frame gives each multiprocessor only
-/// a tile or two, so one row too few in a tile can cost a whole second wave; no fixed list would do.
+/// The register tiles that are worth compiling for this image, batch and GPU. A frame gives each
+/// multiprocessor only one or two tiles, so a tile that is one row too short can cost a whole second wave. No
+/// fixed list of shapes would suit all sizes.
 std::set<TileShape> promising_tiles(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                                     const Integers& columns, const Integers& vectors,
                                     const Integers& depths) {
@@ -258,7 +261,7 @@ class GpuSpace {
   }
 
  private:
-  /// The two widest that keep every row aligned.
+  /// Tries the two widest vectors that keep every row aligned.
   [[nodiscard]] Parameter vector() const {
     Integers widths;
     for (int width = 16 / bytes_; width > 1 && width * bytes_ >= 4 && widths.size() < 2; width /= 2) {
@@ -272,7 +275,7 @@ class GpuSpace {
     return outgrows_l2_ && t.depth >= std::min(problem_.rounds, 7);
   }
 
-  /// Columns that make 4 and 8 words.
+  /// The numbers of columns that fill 4 and 8 registers.
   [[nodiscard]] Integers widths() const { return bytes_ < 4 ? Integers{8, 16} : Integers{4, 8}; }
 
   [[nodiscard]] Constraint has_rounds() const {

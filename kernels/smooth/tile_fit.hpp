@@ -1,5 +1,5 @@
-// How register tiles fill a GPU. A frame gives each multiprocessor so few that one more can add half the
-// time.
+// Estimates how well register tiles fill a GPU. A frame gives each multiprocessor so few tiles that one more
+// can add 50% to the time.
 #pragma once
 
 #include <limits>
@@ -10,7 +10,7 @@
 
 namespace gtune::smooth {
 
-/// Those of the busiest multiprocessor.
+/// The number of blocks on the busiest multiprocessor.
 inline std::int64_t most_blocks(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                                 const Tuning& t) {
   const runtime::Extent grid = launches::grid_of(
@@ -18,17 +18,18 @@ inline std::int64_t most_blocks(const Problem& problem, std::int64_t images, con
   return divide_up<std::int64_t>(images * grid.x * grid.y, gpu.multiprocessors);
 }
 
-/// What the busiest of a multiprocessor's four schedulers does for these blocks, in pixels a round. A patch's
-/// edges cost about two more rows, and a row's shuffles one more column.
+/// The work that these blocks give the busiest of a multiprocessor's four schedulers, in pixels per round. A
+/// patch's edges cost about two more rows, and a row's shuffles cost one more column.
 constexpr double work_of_blocks(std::int64_t blocks, const Tuning& t) {
   return static_cast<double>(divide_up<std::int64_t>(blocks * t.block_y, 4)) * (t.rows + 2) * (t.columns + 1);
 }
 
-/// Of all passes, with the blocks in waves; infinite if the tile cannot run. The constants are from an H200.
+/// The estimated cost of all passes, with the blocks running in waves. It is infinite if the tile cannot run.
+/// The constants were measured on an H200.
 inline double tile_cost(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu, Tuning t) {
   constexpr int kResidentWarps = 16;
-  constexpr double kLoneWarp = 1.45;  // It cannot keep its scheduler busy.
-  constexpr double kLoneBlock = 1.1;  // Nothing computes while it loads and stores.
+  constexpr double kLoneWarp = 1.45;  // A single warp cannot keep its scheduler busy.
+  constexpr double kLoneBlock = 1.1;  // Nothing computes while a single block loads and stores.
   const int passes = pass_count(problem, t);
   t.depth = divide_up(problem.rounds, passes);
   if (t.block_y * t.rows <= 2 * t.depth ||
@@ -42,8 +43,9 @@ inline double tile_cost(const Problem& problem, std::int64_t images, const runti
   return passes * work * (blocks * t.block_y <= 4 ? kLoneWarp : wave == 1 ? kLoneBlock : 1);
 }
 
-/// Every header has their kernels for aligned rows, for sizes that its winners' tiles do not fill well. With
-/// these heights the estimate stays within 15% of any other's. 21 rows of u8 spill, which costs about 1 µs.
+/// Extra tiles for sizes that the winners' tiles fill poorly. Every header has their kernels for aligned
+/// rows. With these heights, the estimated cost is within 15% of that of any other height. 21 rows of u8
+/// spill, which costs about 1 µs.
 inline std::vector<Tuning> spare_tiles(Arithmetic arithmetic) {
   const std::size_t bytes = pixel_bytes(arithmetic);
   std::vector<Tuning> spares;
@@ -62,10 +64,10 @@ inline bool is_enough_for_strips(double pixels, const runtime::Gpu& gpu) {
   return pixels >= kPixelsPerSm * gpu.multiprocessors;
 }
 
-/// Whether the strips that won on one call stand in for `other`, a winner of smaller frames than `wanted`.
-/// Strips are cut to fit the GPU, so a batch of small frames is much the same to them as one large frame.
-inline bool strips_stand_in(const runtime::Situation& strips, const runtime::Situation& other,
-                            const runtime::Situation& wanted, const runtime::Gpu& gpu) {
+/// Whether a strip winner should replace `other`, a winner on smaller frames than `wanted`. Strips are cut to
+/// fit the GPU, so they treat a batch of small frames much like one large frame.
+inline bool strips_replace(const runtime::Situation& strips, const runtime::Situation& other,
+                           const runtime::Situation& wanted, const runtime::Gpu& gpu) {
   const auto pixels = [](const runtime::Situation& call) {
     return static_cast<double>(call.width * call.height) * static_cast<double>(call.batch);
   };
@@ -76,7 +78,7 @@ inline bool strips_stand_in(const runtime::Situation& strips, const runtime::Sit
          is_enough_for_strips(pixels(wanted), gpu) && gap(strips) < gap(other);
 }
 
-/// A winner of another size or batch, with the height of block that suits this one; or a spare tile.
+/// Adapts a winner of another size or batch by changing its block height, or replaces it by a spare tile.
 inline Tuning fitted_to(const Problem& problem, std::int64_t images, const runtime::Gpu& gpu,
                         const Tuning& winner) {
   constexpr int kMostWarps = 12;
@@ -107,8 +109,8 @@ inline Tuning fitted_to(const Problem& problem, std::int64_t images, const runti
   return best;
 }
 
-/// Runs `fitted`, but `original` on buffers that are not aligned for it, which saves compiling the spares for
-/// those.
+/// Runs `fitted` on aligned buffers and `original` on others, so that spare tiles need no kernels for
+/// unaligned rows.
 inline runtime::Job fitted_job(const Problem& problem, const Tuning& fitted, const Tuning& original) {
   runtime::Job job = job_of(problem, fitted);
   if (problem.width % fitted.vector != 0) return job;

@@ -1,9 +1,9 @@
 # A gtune whose worker has the real code for a GPU, on a CUDA runtime that runs kernels on the CPU harness. Its
-# times mean nothing. The three programs lie in a folder of their own, where they find each other.
+# times mean nothing. The three programs have their own folder, so that they find each other.
 add_executable(emulated-compiler compiler_main.cpp ${PROJECT_SOURCE_DIR}/tuner/compile/nvrtc.cpp
                                  ${PROJECT_SOURCE_DIR}/tuner/compile/stub_headers.cpp)
 target_compile_definitions(emulated-compiler PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}"
-                                                     CUDA_STAND_IN="${CMAKE_CURRENT_SOURCE_DIR}/cuda_on_host.txt")
+                                                     CUDA_STUB="${CMAKE_CURRENT_SOURCE_DIR}/cuda_on_host.txt")
 target_link_libraries(emulated-compiler PRIVATE gtune_compile gtune::nvrtc)
 
 # A program that links this never loads the real CUDA runtime, because it defines every function that is called.

@@ -1,5 +1,5 @@
-// The emulated GPU's gtune-compiler. NVRTC judges each source as it would for a GPU, and g++ then makes the
-// code.
+// The emulated GPU's gtune-compiler. NVRTC checks each source as it would for a GPU, and g++ then compiles
+// it.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -21,7 +21,7 @@ Compiled built_in(const Source& source) {
   return {Status::kOk, "", {{kernel, kernel}}, "built in", {{kernel}}};
 }
 
-/// A shared library after its length, with an `Export` under each mangled name.
+/// The result is a shared library, preceded by its length. It has an `Export` under each mangled name.
 Compiled for_host(const Source& source, Compiled compiled) {
   static const std::regex kDynamicShared{R"(extern __shared__ ([\w ]+) (\w+)\[\];)"};
   const PrivateFolder folder;
@@ -44,8 +44,8 @@ Compiled for_host(const Source& source, Compiled compiled) {
   text.close();
 
   std::vector<std::string> command{
-      HOST_COMPILER,    "-O1",      "-w",          "-shared",   "-fPIC", "-fno-gnu-unique",
-      "-Wl,-Bsymbolic", "-include", CUDA_STAND_IN, "kernel.cpp"};
+      HOST_COMPILER,    "-O1",      "-w",      "-shared",   "-fPIC", "-fno-gnu-unique",
+      "-Wl,-Bsymbolic", "-include", CUDA_STUB, "kernel.cpp"};
   for (const std::string& include : source.includes) command.push_back("-I" + include);
   if (const ToolResult result = run_tool(command, folder.path()); !result.succeeded)
     return {Status::kCompileError, "the emulated GPU cannot run this: " + result.output};

@@ -11,7 +11,7 @@
 #include <map>
 #include <utility>
 
-// The harness has its own.
+// The harness defines these macros itself.
 #undef __global__
 #undef __launch_bounds__
 
@@ -57,7 +57,7 @@ constexpr std::size_t kMemoryBytes = std::size_t{4} << 30U;
 constexpr std::size_t kSharedBytesUnasked = 48U << 10U;
 constexpr std::size_t kSharedBytes = 100U << 10U;
 
-/// As cuda_on_host.txt has it.
+/// This must match the struct in cuda_on_host.txt.
 struct Export {
   void* address;
   const std::size_t* sizes;

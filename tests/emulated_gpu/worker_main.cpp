@@ -30,8 +30,8 @@ GTUNE_HOST_KERNEL(gtune::probes::spread_by_nudge<double>);
 GTUNE_HOST_KERNEL(gtune::probes::spread_by_scaling<double>);
 GTUNE_HOST_KERNEL(gtune::probes::judge<double>);
 
-/// In place of the library's, since it has no limits worth measuring. A test can state the bandwidth of its
-/// L2.
+/// Replaces the library's function, because an emulated GPU has no peaks worth measuring. A test can set the
+/// bandwidth of its L2.
 gtune::Limits gtune::measure_gpu_limits(runtime::CudaBackend& /*backend*/, GpuClock& /*clock*/,
                                         const DeviceInfo& /*GPU*/) {
   const char* bandwidth = std::getenv("EMULATED_L2_GBPS");

@@ -1,4 +1,4 @@
-// An exported Plan behind a plain C++ interface, so that only each family's plan.cu needs nvcc.
+// An exported Plan behind an ordinary C++ interface, so that only each family's plan.cu needs nvcc.
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -14,9 +14,9 @@ inline constexpr std::array kMemories{Memory::kDevice, Memory::kPageable, Memory
 
 class Example {
  public:
-  /// The workload's batch of the pattern that the family is timed on.
+  /// One batch of the pattern on which the family is timed.
   Example(const gtune::Family& family, const gtune::Workload& workload, std::uint64_t seed = 7);
-  /// Of another pattern, or on inputs that a test has made.
+  /// An example on inputs that the test provides.
   Example(const gtune::Family& family, const gtune::Workload& workload, std::vector<gtune::Bytes> inputs);
 
   [[nodiscard]] const gtune::Bytes& input() const { return dataset_.inputs.front(); }
@@ -25,8 +25,8 @@ class Example {
   /// `output` may be in any kind of memory.
   [[nodiscard]] testing::AssertionResult is_in(const std::byte* output) const;
 
-  /// Twice, since a second call finds its pipeline and its graphs made. Every buffer starts `offset` of its
-  /// elements past an aligned address.
+  /// Runs the plan twice, because the second call reuses the pipeline and graphs of the first. Every buffer
+  /// starts `offset` elements past an aligned address.
   void expect_from(AnyPlan& plan, Memory memory, std::size_t offset = 0) const;
 
  private:

@@ -11,7 +11,7 @@
 #include "db/winners_file.hpp"
 #include "kernels/built_in.hpp"
 #include "kernels/smooth/family.hpp"
-// Only nvcc compiles the launcher otherwise, and the linters do not see that.
+// Including a Plan here lets the linters see it. Otherwise only nvcc compiles it.
 #include "kernels/smooth/plan.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tuner/cli/flags.hpp"

@@ -33,7 +33,7 @@ inline Buffer allocate(Memory memory, std::size_t bytes) {
   return {static_cast<std::byte*>(address), cudaFree};
 }
 
-/// Between any two kinds, and finished when it returns.
+/// Copies between any two kinds of memory, and waits for the copy.
 inline void copy_bytes(void* to, const void* from, std::size_t bytes) {
   check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
   check(cudaDeviceSynchronize());

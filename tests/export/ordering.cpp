@@ -62,7 +62,7 @@ class Gate {
   std::atomic<bool> was_passed_ = false;
 };
 
-/// In CUDA's strictest mode, and on a stream that the default stream waits for.
+/// Captures in CUDA's strictest mode, on a stream that the default stream waits for.
 OwnedGraph graph_of(const std::function<void(cudaStream_t)>& enqueue) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreate(&stream));
@@ -164,7 +164,7 @@ TEST_P(Ordering, ACallWaitsForOneOnAStreamThatWasDestroyed) {
     const Gate gate{stream.get()};
     check(frames[0].run(*plan, stream.get()));
     stream.reset();
-    // It may well get the old handle.
+    // The new stream may get the old stream's handle.
     stream = new_stream();
     check(frames[1].run(*plan, stream.get()));
     EXPECT_TRUE(gate.holds_back(stream.get()));

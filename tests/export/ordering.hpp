@@ -22,7 +22,7 @@ class Frame {
   Frame(const OrderingCase& given, std::uint64_t seed);
 
   cudaError_t run(AnyPlan& plan, cudaStream_t stream) const;
-  /// It waits for the GPU, and spoils the result for the next call.
+  /// Waits for the GPU, checks the result, and then overwrites it for the next call.
   [[nodiscard]] testing::AssertionResult take_result() const;
   [[nodiscard]] const Example& example() const { return example_; }
 
@@ -36,7 +36,7 @@ class Ordering : public WithGpu, public testing::WithParamInterface<OrderingCase
  protected:
   void SetUp() override;
 
-  /// A plan orders its first calls in another way than those after a long time on one stream.
+  /// A plan orders its first calls differently from calls that follow many others on one stream.
   void before_and_after_settling(const std::function<void(int warm_up_calls)>& scenario);
   void warm_up(int calls, cudaStream_t stream);
 

@@ -21,7 +21,7 @@ namespace {
 constexpr std::string_view kSkeleton =
     R"(// The {family} family as tuned by gtune {version}. Written by `gtune export {family}`; do not edit.
 {note}//
-// Any C++11 compiler sees the table of winners. Under nvcc (C++17) there are also the kernels and a launcher:
+// Any C++11 compiler sees the table of winners. nvcc (C++17) also sees the kernels and a Plan that launches them:
 //
 {usage}
 #ifndef {guard}
@@ -39,8 +39,8 @@ namespace {family} {{
 #error "gtune's kernels need C++17: pass -std=c++17 to nvcc"
 #endif
 
-// Headers share gtune::runtime. Its version is part of its symbols, so that those of different versions can be
-// linked into one program; one source file can hold only one.
+// All exported headers share gtune::runtime. Its symbols include its version, so one program can link headers of
+// different versions. One source file can include only headers of the same version.
 #ifndef {runtime_guard}
 #ifdef GTUNE_KERNELS_RUNTIME_BACKEND_HPP
 #error "this file includes headers from different versions of gtune; export them with one, or part them"
@@ -117,7 +117,7 @@ std::string tuned_row(const Launcher& launcher, const Trial& trial, std::size_t 
       transfer.pieces);
 }
 
-/// The kernels that a Plan may launch, with those for unaligned pointers and for the defaults.
+/// The kernels that a Plan may launch, including those for unaligned pointers and for the defaults.
 struct KernelSet {
   std::map<ElementType, std::set<std::string>> expressions;
   std::set<std::string> files;
@@ -147,7 +147,7 @@ struct KernelSet {
   }
 };
 
-/// Each file has a guard of its own, since other families' headers bring the shared ones too.
+/// Each file has its own include guard, because the headers of other families contain the shared files too.
 std::string guarded_sources(const SourceTree& tree, const std::vector<std::string>& roots) {
   std::string text;
   for (const SourceTree::Part& part : tree.parts(roots)) {

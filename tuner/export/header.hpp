@@ -8,11 +8,12 @@
 
 namespace gtune {
 
-/// The self-contained header for a family's winners; a CPU's stand in its table only. The same winners give
-/// the same text. Throws InputError for a winner whose configuration the family does not have.
+/// The self-contained header for a family's winners. A CPU's winners appear only in its table. With no
+/// winners, its Plan runs the default configuration. The same winners give the same text. Throws InputError
+/// for a winner whose configuration the family does not have.
 std::string tuned_header(const Family& family, const std::vector<Winner>& winners);
 
-/// The same for a folder that holds the family's sources: it includes them.
+/// The same code for a folder that holds the family's sources, which it includes instead of copying them.
 std::string winners_source(const Family& family, const std::vector<Winner>& winners);
 
 }  // namespace gtune

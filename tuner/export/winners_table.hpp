@@ -1,4 +1,4 @@
-// What every exported header has.
+// The table of winners that every exported header has.
 #pragma once
 
 #include <string>

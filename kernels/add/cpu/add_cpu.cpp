@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kLineBytes = 64;
 
 template <class Pixel>
-void add_plainly(const Pixel* a, const Pixel* b, Pixel* c, std::size_t count) {
+void add_scalars(const Pixel* a, const Pixel* b, Pixel* c, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     if constexpr (std::is_same_v<Pixel, Half>) {
       c[i] = to_half(to_double(a[i]) + to_double(b[i]));
@@ -29,7 +29,7 @@ void add_plainly(const Pixel* a, const Pixel* b, Pixel* c, std::size_t count) {
 
 #if defined(__x86_64__)
 // NOLINTBEGIN(portability-simd-intrinsics): compilers find neither streaming stores nor F16C by themselves
-// Each sums the 32 bytes at a and b. Memory is the limit, so AVX-512 has nothing to add.
+// Each overload adds the 32 bytes at a and b. The loop is bound by memory, so AVX-512 would be no faster.
 [[gnu::target("avx2,f16c")]] __m256i vector_sum(const std::uint8_t* a, const std::uint8_t* b) {
   return _mm256_adds_epu8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(a)),
                           _mm256_loadu_si256(reinterpret_cast<const __m256i*>(b)));
@@ -52,7 +52,7 @@ template <bool PastCache, class Pixel>
 [[gnu::target("avx2,f16c")]] void add_avx2(const Pixel* a, const Pixel* b, Pixel* c, std::size_t count) {
   constexpr std::size_t kWidth = sizeof(__m256i) / sizeof(Pixel);
   std::size_t i = std::min(count, -reinterpret_cast<std::uintptr_t>(c) % kLineBytes / sizeof(Pixel));
-  add_plainly(a, b, c, i);
+  add_scalars(a, b, c, i);
 #pragma GCC unroll 4
   for (; i + kWidth <= count; i += kWidth) {
     auto* to = reinterpret_cast<__m256i*>(c + i);
@@ -63,7 +63,7 @@ template <bool PastCache, class Pixel>
     }
   }
   if constexpr (PastCache) _mm_sfence();
-  add_plainly(a + i, b + i, c + i, count - i);
+  add_scalars(a + i, b + i, c + i, count - i);
 }
 // NOLINTEND(portability-simd-intrinsics)
 #endif
@@ -71,7 +71,7 @@ template <bool PastCache, class Pixel>
 template <class Pixel>
 void add_pixels(const CpuConfig& config, const std::byte* a, const std::byte* b, std::byte* c,
                 std::size_t count) {
-  auto* loop = add_plainly<Pixel>;
+  auto* loop = add_scalars<Pixel>;
 #if defined(__x86_64__)
   if (config.instructions != InstructionSet::kBaseline)
     loop = config.past_cache ? add_avx2<true, Pixel> : add_avx2<false, Pixel>;
@@ -82,7 +82,7 @@ void add_pixels(const CpuConfig& config, const std::byte* a, const std::byte* b,
   };
   if (config.threads == 1) return add_range(0, count);
 
-  // A thread has the same share in every call, which its cache may still hold.
+  // Each thread gets the same range in every call, so the data may still be in its cache.
   const std::size_t share = divide_up(count, config.threads * kLineBytes) * kLineBytes;
 #pragma omp parallel for num_threads(config.threads) schedule(static)
   for (int thread = 0; thread < config.threads; ++thread) {

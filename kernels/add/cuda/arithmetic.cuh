@@ -21,7 +21,7 @@ GTUNE_DEVICE unsigned add_bytes(unsigned a, unsigned b) {
   return low | ((a | b) & kTops) | (overflows >> 7U) * 255;
 }
 
-/// 16 bytes of pixels, of which the narrow ones share words.
+/// Holds 16 bytes of pixels. Pixels narrower than 32 bits are packed into words.
 template <class Pixel>
 struct Unit {
   using Type = Vector<unsigned, 4>;

@@ -4,7 +4,7 @@
 
 namespace gtune::add {
 
-/// One pixel for each thread.
+/// The baseline: each thread adds one pixel.
 template <class Pixel>
 __global__ void plain(const Pixel* a, const Pixel* b, Pixel* c, unsigned count) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;

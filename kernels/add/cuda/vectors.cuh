@@ -4,8 +4,8 @@
 
 namespace gtune::add {
 
-/// For buffers that start on 16 bytes. The grid covers the whole vectors, and its first threads also take the
-/// pixels after the last one.
+/// Needs buffers that are aligned to 16 bytes. The grid covers the complete vectors, and its first threads
+/// also add the pixels after the last one.
 /// @tparam Loads  Vectors for each thread, all in flight at once.
 template <class Pixel, int Loads>
 __global__ void vectors(const Pixel* a, const Pixel* b, Pixel* c, unsigned count) {

@@ -12,9 +12,10 @@ namespace {
 
 using namespace cpu;
 
-/// The rows that a tile keeps should fit the second-level cache.
+/// The rows that a tile keeps should fit in L2.
 constexpr std::int64_t kWorkspaceBytes = 256 << 10;
-/// For bytes under a small filter, the first. Wider pixels lose as much by reading memory in short runs.
+/// For u8 under a small filter they should fit in L1. Wider pixels would lose as much by reading memory in
+/// short runs.
 constexpr std::int64_t kSmallWorkspaceBytes = 24 << 10;
 constexpr int kMaxSmallFilterHeight = 9;
 constexpr std::int64_t kMaxStripBytes = 8 << 10;
@@ -36,7 +37,7 @@ TileKernel kernel_for(ElementType type, [[maybe_unused]] InstructionSet instruct
   return portable_kernel(type);
 }
 
-/// Whole blocks of the widest vectors, unless one strip covers the image.
+/// A strip's width is a multiple of a block of the widest vectors, unless one strip covers the image.
 std::int64_t strip_width(const Problem& problem, std::int64_t real_bytes) {
   const std::int64_t block = kBlockVectors * kLineBytes / real_bytes;
   const int height = problem.filter.height;
@@ -99,8 +100,8 @@ void CpuConvolver::run(const std::byte* in, std::byte* out, std::int64_t images)
   const std::int64_t rows = images * strips * sweep.image_height;
   const std::int64_t threads =
       std::clamp<std::int64_t>(rows / state.config.band_rows, 1, state.config.threads);
-  // The rows of all strips are counted through. One run of them for each thread loads the fewest halos, and a
-  // chain of filters finds its rows still in that thread's cache.
+  // The rows of all strips are numbered consecutively, and each thread takes one range of them. This loads
+  // the fewest halos, and a chain of filters finds its rows still in that thread's cache.
 #pragma omp parallel for num_threads(state.config.threads) schedule(static, 1) if (threads > 1)
   for (std::int64_t share = 0; share < threads; ++share) {
     auto* workspace = reinterpret_cast<std::byte*>(state.workspaces[share].data());

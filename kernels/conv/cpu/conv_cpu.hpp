@@ -10,10 +10,10 @@ namespace gtune::conv {
 struct CpuConfig {
   int threads = 1;
   int band_rows = 32;    ///< The fewest rows that are worth a thread.
-  bool factored = true;  ///< Two passes, if the filter has factors.
+  bool factored = true;  ///< Whether a separable filter takes two passes.
 };
 
-/// Threaded and vectorised, and equal to ordered_reference to the bit.
+/// A threaded, vectorised convolution whose result equals ordered_reference bit for bit.
 class CpuConvolver {
  public:
   /// Allocates all that `run` needs. Throws std::invalid_argument for a size or setting out of range.

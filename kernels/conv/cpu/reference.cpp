@@ -18,12 +18,13 @@ namespace {
 
 using namespace cpu;
 
-/// So many sums stay in registers while a row of taps goes by.
+/// The number of sums that stay in registers while one row of taps is applied.
 constexpr std::int64_t kRun = 32;
 /// Below this many multiply-adds, waking threads costs more than they save.
 constexpr double kParallelWork = 1 << 20;
 
-/// Adds one row of a filter to `count` sums, which is whole runs. The last tap meets the first pixel.
+/// Adds one row of a filter to `count` sums, which is a multiple of kRun. The last tap multiplies the first
+/// pixel.
 template <class Real>
 [[gnu::always_inline]] inline void add_taps(const double* taps, int width, const Real* padded,
                                             std::int64_t count, Real* sums) {
@@ -47,7 +48,7 @@ GTUNE_WITH_FMA void add_row(const double* taps, int width, const double* padded,
   add_taps(taps, width, padded, count, sums);
 }
 
-/// Row `y` of an image, and what the filter reaches on both sides of it.
+/// Reads row `y` of an image, with the border that the filter reaches on both sides.
 template <class Pixel, class Real>
 void pad_row(const Problem& problem, const std::byte* image, std::int64_t y, std::vector<Real>& padded) {
   const std::int64_t source_y = source_index(problem.border, y, problem.height);

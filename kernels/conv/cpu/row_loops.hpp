@@ -10,8 +10,8 @@
 
 namespace gtune::conv::cpu {
 
-/// Adding this and truncating rounds every f32 with halves going up. Adding 0.5 would take this very number
-/// to 1.
+/// Adding this and truncating rounds every f32 to nearest, with ties going up. Adding 0.5 instead would round
+/// this constant itself up to 1.
 constexpr float kJustBelowHalf = 0x1.fffffep-2F;
 
 /// The rows that two rows of output read. A new one replaces the oldest, so they stay in cache.
@@ -29,12 +29,11 @@ struct Target {
   std::byte* pixels = nullptr;
   std::int64_t width = 0;
   std::int64_t pitch = 0;
-  /// The pairs of rows that the next step reads and writes. Fetching them meanwhile hides the wait for
-  /// memory.
+  /// The pairs of rows that the next step reads and writes. Prefetching them hides the memory latency.
   const std::byte* next_in = nullptr;
   const std::byte* next_out = nullptr;
 
-  /// GCC takes a function of nothing but prefetches for pure, and drops it unless it is inlined first.
+  /// GCC treats a function that only prefetches as pure, and drops the call unless it is inlined first.
   [[gnu::always_inline]] void prefetch(std::int64_t byte) const {
     __builtin_prefetch(next_in + byte, 0, 2);
     __builtin_prefetch(next_in + pitch + byte, 0, 2);
@@ -142,8 +141,8 @@ class RowLoops {
     return sum;
   }
 
-  /// Adds a row of pixels to the sums of output rows `First` to `Last`. The lower takes the row of taps
-  /// before the one that the upper takes.
+  /// Adds a row of pixels to the sums of output rows `First` to `Last`. The lower output row uses the row of
+  /// taps before the one that the upper output row uses.
   template <int First, int Last, int Rows, int Vectors>
   static void add_row(const Real* pixels, const Real* taps, std::int64_t width,
                       Vector (&sums)[Rows][Vectors]) {

@@ -13,7 +13,7 @@ namespace gtune::conv::cpu {
 
 constexpr std::int64_t kOutside = -1;
 
-/// The row or column that stands at `index`, however far out that is, or kOutside for zeros.
+/// Maps any `index` to the row or column that the border puts there, or to kOutside for a zero border.
 inline std::int64_t source_index(Border border, std::int64_t index, std::int64_t size) {
   if (index >= 0 && index < size) return index;
   if (border == Border::kZero) return kOutside;

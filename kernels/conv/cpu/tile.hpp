@@ -6,7 +6,7 @@
 
 namespace gtune::conv::cpu {
 
-/// A filter turned round, so that its taps lie as their pixels do, in both types that sums can have.
+/// A flipped filter, whose taps lie in the same order as their pixels. It holds them in f32 and in f64.
 struct Stencil {
   int width = 0;
   int height = 0;
@@ -18,8 +18,8 @@ struct Sweep {
   std::int64_t image_width = 0;
   std::int64_t image_height = 0;
   Border border = Border::kZero;
-  Stencil first;  ///< Goes along each row as it is loaded. It has no taps unless there are two passes.
-  Stencil last;   ///< Makes the pixels.
+  Stencil first;           ///< Applied to each row as it is loaded. It is empty unless there are two passes.
+  Stencil last;            ///< Produces the output pixels.
   std::int64_t pitch = 0;  ///< Numbers in a row of a workspace: the widest tile, its halo and a spare vector.
 };
 
@@ -35,11 +35,11 @@ struct Tile {
 
 /// Rows of a workspace start on a cache line, which is also the widest vector.
 constexpr std::int64_t kLineBytes = 64;
-/// The vectors of one row whose sums are in registers at once. Two rows of them, two taps and the pixels take
-/// 15 of AVX2's 16.
+/// The vectors of one row whose sums are in registers at once. Two such rows, two taps and the pixels take 15
+/// of AVX2's 16 registers.
 constexpr int kBlockVectors = 6;
 
-/// Those that two rows of output read, and two that wait for the first pass.
+/// Counts the rows that two output rows read, plus two that wait for the first pass.
 constexpr std::int64_t workspace_rows(int filter_height) { return filter_height + 3; }
 
 /// `workspace` is aligned to kLineBytes.

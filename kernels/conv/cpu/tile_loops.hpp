@@ -1,4 +1,4 @@
-// The walk down a tile, two rows at a time.
+// Processes a tile from top to bottom, two rows at a time.
 #pragma once
 
 #include "kernels/conv/cpu/row_loops.hpp"

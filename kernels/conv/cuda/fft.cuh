@@ -1,5 +1,6 @@
-// What overlap-save does around cuFFT's transforms. The taps are real, so the real and the imaginary part of
-// an array can each hold a tile. The grid's x runs over an array, its y over arrays, and its z over images.
+// The steps of overlap-save that surround cuFFT's transforms. The taps are real, so the real part and the
+// imaginary part of an array can each hold a tile. The grid's x covers one array, its y the arrays, and its z
+// the images.
 #pragma once
 
 #include "kernels/conv/cuda/fft_accuracy.cuh"
@@ -10,7 +11,7 @@ namespace gtune::conv {
 template <class Pixel>
 using Complex = Vector<Real<Pixel>, 2>;
 
-/// The first pixel that a tile gives. Tiles past the last one start at the image's height.
+/// The first output pixel of a tile. Tiles past the last one start at the image's height.
 struct Corner {
   int x;
   int y;
@@ -28,7 +29,7 @@ GTUNE_DEVICE int cell_of_thread(int i) {
   return (block_column() * kFftCellsPerThread + i) * kFftThreads + thread_x();
 }
 
-/// In gathering and scattering, a thread has this cell of a tile and the three below it.
+/// When gathering and scattering, a thread handles this cell of a tile and the three below it.
 GTUNE_DEVICE Corner first_cell_of_thread(const FftTiling& tiling) {
   const int thread = block_column() * kFftThreads + thread_x();
   return {thread % tiling.tile_width, thread / tiling.tile_width * kFftCellsPerThread};
@@ -37,7 +38,7 @@ GTUNE_DEVICE Corner first_cell_of_thread(const FftTiling& tiling) {
 GTUNE_DEVICE int warp_in_array() { return (block_column() * kFftThreads + thread_x()) / kWarpSize; }
 GTUNE_DEVICE int warps_in_array() { return static_cast<int>(gridDim.x) * (kFftThreads / kWarpSize); }
 
-/// Among all arrays of the launch, for one of this block's image.
+/// The index, among all arrays of the launch, of one array of this block's image.
 GTUNE_DEVICE long long index_of_array(unsigned array, const FftTiling& tiling) {
   return static_cast<long long>(blockIdx.z) * tiling.arrays_per_image + array;
 }
@@ -82,7 +83,7 @@ __global__ void fft_gather(const Pixel* __restrict__ in, Complex<Pixel>* __restr
     ranges[index_of_array(blockIdx.y, tiling) * warps_in_array() + warp_in_array()] = range;
 }
 
-/// The warps of an image's first array do this for all of its arrays, since those warps start first.
+/// The warps of an image's first array find the limits of all its arrays, because those warps start first.
 template <class Sum>
 GTUNE_DEVICE void find_limits(const FftTiling& tiling, const FftChecks& checks) {
   if (checks.ranges == nullptr || blockIdx.y != 0) return;
@@ -95,7 +96,8 @@ GTUNE_DEVICE void find_limits(const FftTiling& tiling, const FftChecks& checks) 
   }
 }
 
-/// By the conjugate of the flipped filter's spectrum, which leaves the valid sums in a tile's top left.
+/// Multiplies by the conjugate of the flipped filter's spectrum, which leaves the valid sums in the top left
+/// of a tile.
 template <class Sum>
 __global__ void fft_multiply(const Complex<Sum>* __restrict__ spectrum, Complex<Sum>* __restrict__ arrays,
                              FftTiling tiling, FftChecks checks) {

@@ -1,5 +1,6 @@
-// Which of an FFT's results can be trusted. A transform spreads a NaN over its whole array, and its error
-// follows the array's largest pixel, where a direct sum's follows only the pixels under the filter.
+// Decides which results of an FFT are accurate enough. A transform spreads a NaN over its whole array. Its
+// error grows with the array's largest pixel, whereas a direct sum's error depends only on the pixels under
+// the filter.
 //
 // A magnitude is kept as a key: its first 16 bits, rounded up. An area is four by four pixels of a tile.
 #pragma once
@@ -9,7 +10,7 @@
 
 namespace gtune::conv {
 
-/// For one array. A result that is not finite is also summed directly.
+/// The limits for one array. A result that is not finite is also summed directly.
 template <class Sum>
 struct Limits {
   Sum sum_directly_below;
@@ -33,7 +34,8 @@ GTUNE_DEVICE Sum magnitude_of(unsigned key) {
   return value;
 }
 
-/// The brightest area's key, inverted, beside the darkest key above 0, less one. A minimum combines both.
+/// `keys` packs the inverted key of the brightest area with the darkest nonzero key minus one, so that a
+/// single minimum combines both.
 GTUNE_DEVICE Packed combine_lanes(Packed keys, int first_step, int end_step) {
   GTUNE_UNROLL
   for (int step = first_step; step < end_step; step *= 2)
@@ -58,8 +60,8 @@ GTUNE_DEVICE PixelRange range_of_warp(const unsigned (&largest)[2], const bool (
 template <class Sum>
 GTUNE_DEVICE Limits<Sum> limits_of(const PixelRange* ranges, int count, Sum gain) {
   constexpr bool kIsDouble = sizeof(Sum) == 8;
-  // Within this range an FFT of floats is as accurate as the bound for a direct sum of 31x31 taps. 8-bit
-  // pictures never exceed it, nor 16-bit ones that of doubles.
+  // Within this range an FFT of floats meets the error bound of a direct sum of 31x31 taps. 8-bit images
+  // never exceed the range for floats, and 16-bit images never exceed the range for doubles.
   constexpr Sum kWidestRange = kIsDouble ? 0x1p-16 : 0x1p-8;
   constexpr Sum kNoise = kIsDouble ? 0x1p-49 : 0x1p-20;
   constexpr auto kNearUnderflow = static_cast<Sum>(kIsDouble ? 0x1p-960 : 0x1p-70);

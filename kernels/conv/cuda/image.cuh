@@ -15,16 +15,16 @@ struct Unchanged {
   }
 };
 
-/// Sums in one vector of shared memory.
+/// The number of sums in one vector of shared memory.
 template <class Pixel>
 constexpr int kVector = kVectorBytes / static_cast<int>(sizeof(Real<Pixel>));
 
-/// Taps by value lie in the constant bank, as all parameters do.
+/// Taps that are passed by value lie in the constant bank, as all kernel parameters do.
 template <class Tap, int Capacity>
 struct alignas(kVectorBytes) Taps {
   Tap at[Capacity];
 };
-/// In global memory.
+/// These taps lie in global memory.
 template <class Tap>
 struct Taps<Tap, 0> {
   const Tap* at;
@@ -57,15 +57,16 @@ GTUNE_DEVICE bool is_aligned(const Pixel* batch, const Pass& pass) {
   return (reinterpret_cast<unsigned long long>(batch) / sizeof(Pixel) | pass.width) % Count == 0;
 }
 
-/// The row or column that the border puts at `i`; which is less than 2^16 outside; negative where it puts
-/// zeros.
+/// The row or column that the border puts at `i`, or a negative number for a zero border. `i` must lie less
+/// than 2^16 outside the image.
 GTUNE_DEVICE int source_of(int i, int size, Border border) {
   if (static_cast<unsigned>(i) < static_cast<unsigned>(size)) return i;
   if (border == Border::kZero) return -1;
   if (border == Border::kReplicate) return i < 0 ? 0 : size - 1;
   int beyond = i < 0 ? -1 - i : i - size;
   bool from_start = (i < 0) == (border == Border::kSymmetric);
-  // Only an image smaller than a tile comes here. Long division is a tenth of the code of the compiler's own.
+  // Only an image smaller than a tile reaches this. Long division takes a tenth of the code of the compiler's
+  // division.
   if (beyond >= size) {
     GTUNE_NO_UNROLL
     for (int bit = 15; bit >= 0; --bit) {
@@ -77,7 +78,7 @@ GTUNE_DEVICE int source_of(int i, int size, Border border) {
   return from_start ? beyond : size - 1 - beyond;
 }
 
-/// At a row and a column from source_of.
+/// `y` and `x` are results of source_of.
 template <class Pixel>
 GTUNE_DEVICE Pixel pixel_or_zero(const Pixel* image, int y, int x, const Pass& pass) {
   return (y | x) >= 0 ? row_of(image, y, pass)[x] : Pixel{};
@@ -120,11 +121,11 @@ GTUNE_DEVICE void store_sums(Pixel* to, bool aligned, int room, const Real<Pixel
   }
 }
 
-/// Only taps that fill the parameters come in pieces.
+/// Only a filter that fills the kernel's parameters is split into pieces.
 template <class Tap, int Capacity>
 constexpr bool kComesInPieces = Capacity * sizeof(Tap) == kLargeParameterBytes;
 
-/// What the launch on the piece before left for a pixel of the image.
+/// The partial sum that the launch for the previous piece left for this pixel.
 template <class Sum>
 GTUNE_DEVICE Sum earlier_sum(int y, int x, const Pass& pass) {
   if (pass.earlier_sums == nullptr) return 0;

@@ -1,4 +1,4 @@
-// The kernels that everyone writes first: one pixel for each thread, and any size of filter.
+// The baseline kernels: each thread computes one pixel, for a filter of any size.
 #pragma once
 
 #include "kernels/conv/cuda/image.cuh"
@@ -45,7 +45,7 @@ GTUNE_DEVICE void convolve_own_pixel(const Pixel* in, Pixel* out, const Pass& pa
   if (x < pass.width && y < pass.height) convolve_pixel(in, out, y, x, pass, taps);
 }
 
-/// Pixels from global memory, and taps from constant memory, or from global memory if Capacity is 0.
+/// Reads pixels from global memory. Taps come from constant memory, or from global memory if Capacity is 0.
 template <class Pixel, int Capacity>
 __global__ void plain(const Pixel* __restrict__ in, Pixel* __restrict__ out, Pass pass,
                       const GTUNE_GRID_CONSTANT Taps<Real<Pixel>, Capacity> taps) {

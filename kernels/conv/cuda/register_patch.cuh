@@ -1,4 +1,5 @@
-// For small filters: everything is unrolled, and pixels go from global memory straight to registers.
+// The kernel for small filters. It is fully unrolled, and reads pixels from global memory straight into
+// registers.
 #pragma once
 
 #include "kernels/conv/cuda/stretch.cuh"
@@ -88,12 +89,12 @@ struct Patch {
   }
 };
 
-/// A factored filter has its row, and then its column.
+/// The taps of a separable filter are its row followed by its column.
 template <class Pixel, int Width, int Height, int Factored>
 using PatchTaps =
     Taps<Real<Pixel>, Factored != 0 ? tap_pitch(Width) + tap_pitch(Height) : tap_pitch(Width) * Height>;
 
-/// Warps lie along the rows. It uses no shared memory.
+/// Each warp lies along a row. The kernel uses no shared memory.
 template <class Pixel, int Width, int Height, int Columns, int Rows, int Access, int Factored, class Sink>
 GTUNE_DEVICE void convolve_patch(const Pixel* in, Pixel* out, const Pass& pass, const Real<Pixel>* taps,
                                  Sink&& sink) {

@@ -1,12 +1,12 @@
-// For larger filters, and any size: a thread keeps a long run of one row's sums, and loops over the filter's
-// rows. Each tap and each pixel that it loads then feeds many multiply-adds, from little code.
+// The kernel for large filters, which takes any size. A thread keeps a long run of one row's sums, and loops
+// over the filter's rows. Each loaded tap and pixel then feeds many multiply-adds, and the code stays small.
 #pragma once
 
 #include "kernels/conv/cuda/row_sums.cuh"
 
 namespace gtune::conv {
 
-/// Turns the block's sums around in shared memory, so that warps write along the rows.
+/// Transposes the block's sums in shared memory, so that warps write along the rows.
 template <class Pixel, int Columns, class Sink>
 GTUNE_DEVICE void store_regrouped(Pixel* out, int top, int left, const Pass& pass,
                                   const Real<Pixel> (&sums)[Columns], Sink& sink) {
@@ -95,8 +95,8 @@ GTUNE_DEVICE void convolve_rows(const In* in, Out* out, const Pass& pass,
 
 /// In and Out differ only where a separable filter takes two launches.
 /// @tparam Columns   A thread's sums. More of them load less, but leave fewer threads.
-/// @tparam Width     The filter's, or 0 for any.
-/// @tparam Capacity  Of the taps in constant memory, or 0 for global memory.
+/// @tparam Width     The filter's width, or 0 for any.
+/// @tparam Capacity  The room for taps in constant memory, or 0 to read them from global memory.
 template <class In, class Out, int Columns, int Width, int Capacity>
 __global__ void __launch_bounds__(kMaxStagedThreads)
     register_row(const In* in, Out* out, Pass pass, const GTUNE_GRID_CONSTANT Taps<Real<In>, Capacity> taps) {

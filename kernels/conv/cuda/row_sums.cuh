@@ -13,8 +13,8 @@ GTUNE_DEVICE void store_row(unsigned place, const Sum (&sums)[Columns]) {
   store_shared(place, row);
 }
 
-/// Adds the vector of taps at `Start`, but only those from `first` to before `end`. The others are passed
-/// over and not taken as zeros, which would spread an infinite pixel.
+/// Adds the vector of taps at `Start`, but only those in [first, end). The others are skipped, because
+/// multiplying by zero would turn an infinite pixel into NaN.
 template <int Start, class Sum, int Columns, class Values>
 GTUNE_DEVICE void add_vector(Sum (&sums)[Columns], Values* values, unsigned place, const Sum* taps, int first,
                              int end) {
@@ -32,8 +32,8 @@ GTUNE_DEVICE void add_vector(Sum (&sums)[Columns], Values* values, unsigned plac
   }
 }
 
-/// Only a last vector that is not full asks about each tap. As a loop, all such would share one piece of
-/// code, and `values` would lie on the stack.
+/// Only a partly filled last vector tests each tap. This is not a loop, because all such vectors would then
+/// share one piece of code, and `values` would move to the stack.
 template <int Start, int Count, class Sum, int Columns, class Values>
 GTUNE_DEVICE void add_vectors(Sum (&sums)[Columns], Values* values, unsigned place, const Sum* taps,
                               int first, int end) {
@@ -46,7 +46,7 @@ GTUNE_DEVICE void add_vectors(Sum (&sums)[Columns], Values* values, unsigned pla
   }
 }
 
-/// Adds up to `Count` taps of a row, from `first`, which is within the first vector, to before `end`.
+/// Adds up to `Count` taps of a row: those in [first, end). `first` lies within the first vector.
 template <int Count, class Sum, int Columns>
 GTUNE_DEVICE void add_taps(Sum (&sums)[Columns], unsigned place, const Sum* taps, int first, int end) {
   using Values = Vector<Sum, kVector<Sum>>;
@@ -56,7 +56,7 @@ GTUNE_DEVICE void add_taps(Sum (&sums)[Columns], unsigned place, const Sum* taps
   add_vectors<0, Count>(sums, values, place, taps, first, end);
 }
 
-/// The same for any number of taps.
+/// Like add_taps, for any number of taps.
 template <class Sum, int Columns>
 GTUNE_DEVICE void add_any_taps(Sum (&sums)[Columns], unsigned place, const Sum* taps, int first, int end) {
   constexpr int kStep = 4 * kVector<Sum>;

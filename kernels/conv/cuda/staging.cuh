@@ -7,11 +7,11 @@
 namespace gtune::conv {
 
 struct Tile {
-  unsigned start;  ///< In shared memory, and in bytes, as is the pitch.
+  unsigned start;  ///< An offset in shared memory. This and the pitch are in bytes.
   int pitch;
-  int left;  ///< In the image, on a vector's boundary.
+  int left;  ///< A column of the image, aligned to a vector.
   int top;
-  int columns;  ///< Whole vectors.
+  int columns;  ///< A multiple of the vector width.
   int rows;
 };
 
@@ -22,7 +22,7 @@ struct Cells {
   using Values = Vector<Real<Pixel>, Count>;
 
   const Pixel* image;
-  int x;  ///< From source_of.
+  int x;  ///< A result of source_of.
   int row;
   int step;
 
@@ -30,8 +30,8 @@ struct Cells {
     return reinterpret_cast<const Pixels*>(row_of(image + x, y, pass));
   }
 
-  /// Whether the cell in this row of the tile holds pixels, and not zeros. `cell` is the one from the row
-  /// before.
+  /// Whether the cell in this row of the tile holds pixels instead of a zero border. On entry, `cell` is the
+  /// cell of the previous row.
   GTUNE_DEVICE bool find(int in_row, const Tile& tile, const Pass& pass, const Pixels*& cell) const {
     if constexpr (RowsInside) {
       cell += static_cast<long long>(step) * (pass.width / Count);
@@ -91,7 +91,7 @@ GTUNE_DEVICE void share_cells(int across, const Copy& copy) {
     copy(cell, row, step);
 }
 
-/// The columns that lie in an aligned image go in vectors, and the others pixel by pixel.
+/// Columns inside an aligned image are copied in vectors, and the others pixel by pixel.
 template <class Pixel>
 GTUNE_DEVICE void fill(const Tile& tile, const Pixel* batch, const Pass& pass) {
   constexpr int kCount = kVector<Pixel>;

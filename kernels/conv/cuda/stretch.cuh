@@ -4,9 +4,9 @@
 
 namespace gtune::conv {
 
-/// The columns from First to before End, counted from a thread's own, which it reads `Access` at a time.
-/// Aligned vectors lie wholly inside the image or wholly outside, and a border makes one that lies outside
-/// from one that lies inside: as it is, reversed, or from its outermost pixel.
+/// The columns [First, End) relative to a thread's own, which it reads `Access` at a time. An aligned vector
+/// lies entirely inside or entirely outside the image. A border makes an outside vector from an inside one by
+/// copying it, by reversing it, or by repeating its outermost pixel.
 template <class Pixel, int First, int End, int Access>
 struct Stretch {
   static constexpr int kCount = (End - First) / Access;
@@ -18,7 +18,7 @@ struct Stretch {
     bool is_reversed;
     bool is_repeated;
   };
-  Source sources[kCount + 1];  ///< One more, since there may be none.
+  Source sources[kCount + 1];  ///< The spare entry avoids an array of size 0.
 
   GTUNE_DEVICE Stretch(int own, const Pass& pass) {
     GTUNE_UNROLL
@@ -46,7 +46,7 @@ struct Stretch {
     }
   }
 
-  /// Without a branch, so that the loads can still run ahead.
+  /// This has no branch, so that the loads can still be issued early.
   template <int Left, int Span>
   GTUNE_DEVICE void read(const Pixel* row, bool row_is_zero, Real<Pixel> (&values)[Span]) const {
     GTUNE_UNROLL

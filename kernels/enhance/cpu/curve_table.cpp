@@ -16,7 +16,7 @@ Table table_of(const Curve& curve, const Counts& counts) {
     std::iota(table.begin(), table.end(), 0);
     return table;
   }
-  // In f32, since the answer is OpenCV's to the bit.
+  // This is computed in f32 to match OpenCV bit for bit.
   const float scale =
       255.0F / static_cast<float>(std::accumulate(&counts[darkest] + 1, &counts[brightest] + 1, 0U));
   std::uint32_t rank = 0;

@@ -8,7 +8,7 @@ namespace gtune::enhance {
 namespace {
 
 constexpr std::int64_t kGroupBytesPerThread = 256 << 10;
-/// Fewer do not pay for waking a thread.
+/// Fewer pixels do not pay for waking a thread.
 constexpr std::int64_t kPixelsForThread = 1 << 16;
 
 }  // namespace

@@ -20,7 +20,7 @@ void look_up(InstructionSet instructions, const Table& table, const std::uint8_t
 /// The definition, which every other version matches to the bit.
 void reference(const Problem& problem, std::int64_t frames, const std::byte* in, std::byte* out);
 
-/// The chain on smooth's, conv's and histogram's CPU versions. It is equal to `reference`.
+/// Runs the chain with the CPU versions of smooth, conv and histogram. Its result equals `reference`.
 class CpuEnhancer {
  public:
   /// Allocates all that `run` needs. conv takes only the threads from `config`.
@@ -36,7 +36,7 @@ class CpuEnhancer {
   Problem problem_;
   int threads_;
   InstructionSet instructions_ = usable_instruction_sets().back();
-  std::int64_t group_;  ///< Frames that go through the steps together, and so stay in cache.
+  std::int64_t group_;  ///< The frames that pass through the steps together, and so stay in cache.
   std::unique_ptr<smooth::CpuSmoother> smoother_;
   std::unique_ptr<conv::CpuConvolver> convolver_;
   std::vector<std::byte> between_rounds_;

@@ -9,9 +9,9 @@ namespace {
 
 #if defined(__x86_64__)
 // NOLINTBEGIN(portability-simd-intrinsics): the portable loop is in look_up
-/// A shuffle looks up 16 entries, and gives 0 for a negative index. An index that falls by 16 at each step
-/// thus picks from the rows up to its own; each row is held as its xor with the one before, so those cancel.
-/// Returns how many pixels it did.
+/// A shuffle looks up one row of 16 entries, and gives 0 for a negative index. The index falls by 16 at each
+/// step, so it selects from every row up to its own. Each row is stored as its xor with the previous row, so
+/// the earlier rows cancel. Returns the number of pixels that it mapped.
 __attribute__((target("avx2"))) std::int64_t look_up_avx2(const Table& table, const std::uint8_t* in,
                                                           std::uint8_t* out, std::int64_t pixels) {
   constexpr int kRowsInHalf = 8;

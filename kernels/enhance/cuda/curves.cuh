@@ -1,4 +1,4 @@
-// A frame's counts become its table.
+// Computes a frame's table from its histogram.
 #pragma once
 
 #include "kernels/common/rounding.cuh"
@@ -13,19 +13,19 @@ using LaneCounts = Vector<unsigned, kLevelsPerLane>;
 /// A byte for each level.
 using LaneEntries = Vector<unsigned, kLevelsPerLane / 4>;
 
-/// All that the rules read of a histogram, as one level sees it.
+/// The statistics of a histogram that the rules need.
 struct Distribution {
   unsigned darkest;
   unsigned brightest;
   unsigned above_darkest;  ///< Pixels of any brighter level.
 };
 
-/// Each rule gives the entry for `level`, which `rank` pixels reach from above the darkest level. The frame
-/// has two levels or more, and `level` lies between them.
+/// Each rule gives the table entry for `level`. `rank` counts the pixels above the darkest level, up to and
+/// including `level`. The frame has at least two levels, and `level` lies between them.
 struct Equalize {
   GTUNE_DEVICE static unsigned entry(const Distribution& frame, unsigned /*level*/, unsigned rank) {
-    return nearest_whole(static_cast<float>(rank) *
-                         rounded_quotient(255, static_cast<float>(frame.above_darkest)));
+    return nearest_integer(static_cast<float>(rank) *
+                           rounded_quotient(255, static_cast<float>(frame.above_darkest)));
   }
 };
 
@@ -42,7 +42,7 @@ GTUNE_DEVICE unsigned least_in_warp(unsigned value, int lane) {
   return value;
 }
 
-/// Of this lane and those before it.
+/// The sum over this lane and all lanes before it.
 GTUNE_DEVICE unsigned running_sum(unsigned value, int lane) {
   GTUNE_UNROLL
   for (int step = 1; step < kWarpSize; step *= 2) {
@@ -52,7 +52,7 @@ GTUNE_DEVICE unsigned running_sum(unsigned value, int lane) {
   return value;
 }
 
-/// For a block's first warp, which needs no barrier for it. Levels that the frame lacks get any entry.
+/// A block's first warp calls this, and needs no barrier. Levels that the frame lacks get arbitrary entries.
 template <class Rule>
 GTUNE_DEVICE LaneEntries entries_of_lane(const unsigned* counts) {
   const int lane = static_cast<int>(threadIdx.x);

@@ -1,4 +1,4 @@
-// conv's kernels of these names, each with a sink.
+// conv's kernels of the same names, each extended by a sink.
 #pragma once
 
 #include "kernels/conv/cuda/register_patch.cuh"

@@ -5,7 +5,7 @@
 
 namespace gtune::enhance {
 
-/// smooth's kernel of this name, with a sink. With no rounds it copies.
+/// smooth's kernel of the same name, extended by a sink. With no rounds it copies the frame.
 template <class Sink, class A, int Columns, int Rows, int Width, bool Regroup>
 __global__ void __launch_bounds__(smooth::max_patch_threads(Rows * sizeof(smooth::Row<A, Columns>)))
     register_tile(const unsigned char* __restrict__ in, unsigned char* __restrict__ out, smooth::Pass pass,

@@ -17,8 +17,8 @@ __global__ void plain_map(const Pixel* __restrict__ in, Pixel* __restrict__ out,
   if (place < pixels) out[frame * pixels + place] = tables[frame * table_pitch + in[frame * pixels + place]];
 }
 
-/// `start()` runs while the first pixels are under way. Vectors follow the output's alignment, since that may
-/// be the host's memory.
+/// `start()` runs while the first loads are in flight. Vectors follow the output's alignment, because the
+/// output may be in host memory.
 template <unsigned Loads, class Table, class Start>
 GTUNE_DEVICE void map_frame(const unsigned char* in, unsigned char* out, unsigned pixels, const Table& table,
                             const Start& start) {
@@ -43,7 +43,7 @@ GTUNE_DEVICE void map_frame(const unsigned char* in, unsigned char* out, unsigne
   split.for_each_loose([&](unsigned place) { out[place] = table.one(in[place]); });
 }
 
-/// The next kernel starts sooner after this one than after a copy engine.
+/// The next kernel starts sooner after a copy by this kernel than after one by a copy engine.
 template <unsigned Loads>
 __global__ void __launch_bounds__(1024)
     copy_frames(const unsigned char* __restrict__ in, unsigned char* __restrict__ out, unsigned pixels) {
@@ -62,8 +62,8 @@ __global__ void __launch_bounds__(1024)
   });
 }
 
-/// Each block makes the table for itself, which is quicker than a launch. The last one to have read the
-/// counts zeroes them for the next call, as `readers` zeroes itself.
+/// Each block computes the table itself, which is faster than another launch. The last block to read the
+/// counts zeroes them for the next call, and `readers` resets itself.
 template <class Rule, unsigned Loads>
 __global__ void __launch_bounds__(1024)
     map_by_counts(const unsigned char* __restrict__ in, unsigned char* __restrict__ out, unsigned pixels,

@@ -12,7 +12,7 @@ namespace {
 
 /// Fewer pixels do not pay for clearing and adding up several tables.
 constexpr std::int64_t kPixelsForTables = 2048;
-/// Fewer do not pay for waking a thread.
+/// Fewer pixels do not pay for waking a thread.
 constexpr std::int64_t kPixelsForThread = 1 << 15;
 
 template <std::size_t Tables>
@@ -43,7 +43,7 @@ void count_on_cpu(const CpuConfig& config, const std::uint8_t* in, std::int64_t 
                   std::uint32_t* counts) {
   const std::int64_t pieces = std::clamp<std::int64_t>(pixels / kPixelsForThread, 1, config.threads);
   if (pieces > 1) std::fill_n(counts, images * kBins, 0);
-  // A critical section has one lock for the whole process, and a forked child could inherit it taken.
+  // A critical section has one lock for the whole process, and a forked child could inherit it locked.
   std::mutex adding;
 #pragma omp parallel for num_threads(config.threads) if (images * (pixels + kBins) >= 2 * kPixelsForThread)
   for (std::int64_t index = 0; index < images * pieces; ++index) {

@@ -6,8 +6,8 @@ namespace gtune::histogram {
 
 struct CpuConfig {
   int threads = 1;
-  /// For each thread: 1, 2, 4 or 8. Neighbouring pixels are often equal, and with one table each would wait
-  /// for the last one's count to be stored.
+  /// The tables of each thread: 1, 2, 4 or 8. Neighbouring pixels are often equal, so with one table each
+  /// increment would wait for the previous store.
   int tables = 8;
 };
 

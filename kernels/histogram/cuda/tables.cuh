@@ -1,4 +1,4 @@
-// A block's counts in shared memory, and how they join the other blocks'.
+// A block's counts in shared memory, and how they are combined with those of other blocks.
 #pragma once
 
 #include "kernels/common/atomics.cuh"
@@ -12,7 +12,8 @@ GTUNE_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y; }
 
 GTUNE_DEVICE unsigned byte_of(unsigned word, unsigned index) { return pick_bytes(word, 0, 0x4440 + index); }
 
-/// Takes Copies * kTableBytes of shared memory. A barrier must part clearing, counting and the totals.
+/// Takes Copies * kTableBytes of shared memory. Barriers must separate clearing, counting and reading the
+/// totals.
 /// @tparam Copies  More make threads meet less often, but take longer to clear and to add up.
 /// @tparam ByLane  Lanes choose the copy, and a bin's copies lie side by side: with 32, each lane keeps to a
 ///                 bank of its own, whatever the pixels. Otherwise warps choose.
@@ -58,7 +59,7 @@ class Tables {
     const unsigned first = first_ + bin * kBinStride;
     unsigned sum = 0;
     if constexpr (ByLane && Copies % 4 == 0) {
-      // Neighbouring bins start at different copies, or they would all want the same banks.
+      // Neighbouring bins start at different copies, which avoids bank conflicts.
       GTUNE_UNROLL
       for (unsigned i = 0; i < Copies / 4; ++i) {
         const auto four =
@@ -76,11 +77,12 @@ class Tables {
   unsigned own_;
 };
 
-/// The counts of image blockIdx.y, as `blocks` blocks put them together. The counters start and end as zero.
+/// Accumulates the counts of image blockIdx.y from `blocks` blocks. The counters start and end as zero.
 struct Tally {
   unsigned* counts;
   Counter* counters;
-  /// So many of an image's counters lie together; a power of two. Short runs reach more slices of L2.
+  /// How many of an image's counters are adjacent, which is a power of two. Short runs reach more slices of
+  /// L2.
   unsigned run;
   unsigned blocks;
 

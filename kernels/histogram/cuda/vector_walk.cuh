@@ -5,7 +5,8 @@
 
 namespace gtune::histogram {
 
-/// An image as a few loose pixels, whole aligned vectors of `Width` pixels, and a few more loose ones.
+/// Splits an image into a few unaligned pixels, aligned vectors of `Width` pixels, and a few remaining
+/// pixels.
 template <unsigned Width>
 struct Split {
   GTUNE_DEVICE Split(const unsigned char* image, unsigned pixels)
@@ -13,15 +14,16 @@ struct Split {
         vectors{(pixels - head) / Width},
         loose{pixels - vectors * Width} {}
 
-  /// Calls `take(place)` for each loose pixel, in the first block. It needs a warp or more.
+  /// The first block calls `take(place)` for each pixel outside the vectors. The block needs at least one
+  /// warp.
   template <class Take>
   GTUNE_DEVICE void for_each_loose(const Take& take) const {
     if (blockIdx.x == 0 && threadIdx.x < loose)
       take(threadIdx.x + (threadIdx.x < head ? 0 : vectors * Width));
   }
 
-  /// Calls `take(place, load(place))` for this thread's share of the vectors, with the next `Loads` already
-  /// under way. `start()` is called once, while the first ones are.
+  /// Calls `take(place, load(place))` for this thread's share of the vectors, with the next `Loads` loads in
+  /// flight. `start()` is called once, while the first loads are in flight.
   template <unsigned Loads, class Load, class Start, class Take>
   GTUNE_DEVICE void for_each_vector(const Load& load, const Start& start, const Take& take) const {
     const unsigned stride = gridDim.x * blockDim.x;

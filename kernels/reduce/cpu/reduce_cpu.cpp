@@ -17,7 +17,8 @@ struct Call {
   [[nodiscard]] std::size_t runs() const { return divide_up(length, kRunPixels); }
 };
 
-/// Runs `first` to `end` of the whole batch. With no `totals`, each run is a whole image and gives a result.
+/// Reduces the runs [first, end) of the whole batch. Without `totals`, each run is a whole image and gives a
+/// result.
 template <class Rule>
 void fold_runs(const Call& call, std::size_t first, std::size_t end, typename Rule::State* totals) {
   const std::size_t length = call.length;
@@ -39,7 +40,8 @@ void fold_runs(const Call& call, std::size_t first, std::size_t end, typename Ru
 }
 
 #if defined(__x86_64__)
-/// `flatten` inlines the loops, so they are compiled again. Memory is the limit, so AVX2 will do.
+/// `flatten` inlines the loops, so they are compiled again for AVX2. They are bound by memory, so AVX-512
+/// would be no faster.
 template <class Rule>
 [[gnu::target("avx2,f16c"), gnu::flatten]] void fold_runs_avx2(const Call& call, std::size_t first,
                                                                std::size_t end,
@@ -48,7 +50,7 @@ template <class Rule>
 }
 #endif
 
-/// A thread has the same share in every call, which its cache may still hold.
+/// Each thread gets the same range in every call, so the data may still be in its cache.
 void share_out(int threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
   if (threads == 1 || count == 1) return work(0, count);
 #pragma omp parallel for num_threads(threads) schedule(static)

@@ -5,7 +5,7 @@
 
 namespace gtune::reduce {
 
-/// Neither changes a result's bits.
+/// Neither member changes a result's bits.
 struct CpuConfig {
   int threads = 1;
   InstructionSet instructions = usable_instruction_sets().back();

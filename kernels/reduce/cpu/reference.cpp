@@ -27,7 +27,7 @@ Wide fold(Op op, std::int64_t first, std::int64_t end, const Read& read) {
 }  // namespace
 
 void reference(const Workload& workload, const std::byte* in, std::byte* out, std::int64_t images) {
-  // In runs, so that threads can share one huge image.
+  // Images are split into runs, so that threads can share one huge image.
   constexpr std::int64_t kRun = 1 << 16;
   const Problem problem = problem_of(workload);
   const std::int64_t runs = divide_up(problem.length, kRun);

@@ -84,7 +84,7 @@ struct ByteSum {
   using State = std::uint64_t;
   using Result = State;
 
-  /// As distances from a zero that it cannot see through, the compiler finds the instruction that sums bytes.
+  /// Written as distances from an opaque zero, this makes the compiler use the instruction that sums bytes.
   static State of_run(std::span<const Pixel> run) {
     static const volatile Pixel opaque_zero = 0;
     const Pixel zero = opaque_zero;

@@ -1,4 +1,4 @@
-// From pixels to a thread's state, and from there to a warp's and a block's.
+// Reduces pixels to a thread's state, and those states to a warp's and a block's.
 #pragma once
 
 #include "kernels/common/streaming.cuh"
@@ -45,7 +45,8 @@ GTUNE_DEVICE Unit neutral_unit() {
   return with_bits_of<Unit>(unit);
 }
 
-/// Vectors past the end are neutral ones. With branches around them, the first load would wait for a ticket.
+/// Vectors past the end count as neutral values. With branches around them, the first load would wait for a
+/// ticket.
 template <class Rule, int Loads, Access By>
 GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels, unsigned units, Turn turn) {
   using Pixel = typename Rule::Pixel;
@@ -67,8 +68,8 @@ GTUNE_DEVICE typename Rule::State fold_units(const typename Rule::Pixel* pixels,
   return state;
 }
 
-/// A thread's part of a run of pixels. Where the order matters, vectors count from the run's start wherever
-/// that lies, so that the address cannot change the result.
+/// Reduces a thread's part of a run of pixels. If the order matters, vectors are counted from the run's start
+/// regardless of its alignment, so that the address cannot change the result.
 /// @tparam Loads      Vectors in flight at once.
 /// @tparam Streaming  See load_once.
 template <class Rule, int Loads, bool Streaming>
@@ -101,7 +102,7 @@ GTUNE_DEVICE typename Rule::State fold_lanes(typename Rule::State state, unsigne
   return state;
 }
 
-/// The first half of a block's fold. It ends in a barrier.
+/// The first half of a block's reduction. It ends with a barrier.
 template <class Rule>
 GTUNE_DEVICE void share_warp_totals(typename Rule::State state, unsigned shared_at) {
   const unsigned slot = shared_at + threadIdx.x / kWarpSize * kBytes<typename Rule::State>;
@@ -110,7 +111,7 @@ GTUNE_DEVICE void share_warp_totals(typename Rule::State state, unsigned shared_
   sync_block();
 }
 
-/// The second half, for any thread that wants the total. Reading them all is quicker than shuffles.
+/// The second half, which any thread may call. Reading all the warps' totals is faster than shuffles.
 template <class Rule, int Block>
 GTUNE_DEVICE typename Rule::State block_total(unsigned shared_at) {
   using State = typename Rule::State;

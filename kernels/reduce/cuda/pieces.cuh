@@ -1,5 +1,5 @@
-// Each block reduces a piece of an image, and the pieces' totals meet in one of four ways. The grid's y is
-// the image.
+// Each block reduces a piece of an image, and the pieces' totals are combined in one of four ways. The grid's
+// y is the image.
 #pragma once
 
 #include "kernels/common/signals.cuh"
@@ -7,7 +7,7 @@
 
 namespace gtune::reduce {
 
-/// An image's scratch. Whoever reads a part of it leaves that part 0 for the next call.
+/// An image's scratch. The thread that reads a part of it resets that part to 0 for the next call.
 template <class Rule, int Block>
 class Record {
  public:
@@ -19,8 +19,8 @@ class Record {
 
   [[nodiscard]] GTUNE_DEVICE unsigned* counter() const { return reinterpret_cast<unsigned*>(words_); }
 
-  /// For one thread. The running total is not the output, which would have to be cleared first and may be the
-  /// host's memory.
+  /// One thread calls this. The running total is kept apart from the output, which would have to be cleared
+  /// first and may be in host memory.
   GTUNE_DEVICE void combine_atomically(State total, typename Rule::Result* result) const {
     auto* running = reinterpret_cast<typename Rule::Atomic*>(words_ + 1);
     Rule::combine_into(running, total);
@@ -29,14 +29,15 @@ class Record {
     *running = 0;
   }
 
-  /// A total is its own signal: inverted, it is 0 only for one NaN, which becomes its neighbour.
+  /// A total is stored inverted, so that any nonzero word signals its arrival. The one NaN whose inverse is 0
+  /// is replaced by the adjacent NaN.
   GTUNE_DEVICE void post(unsigned piece, State total) const {
     const Word word = ~with_bits_of<Word>(total);
     store_signal(slot(piece), word == 0 ? Word{1} : word);
   }
 
-  /// For a whole block. Combines the totals in a fixed order, and waits for any that is not there yet. The
-  /// piece `unposted`, if there is one, has the total `own`.
+  /// A whole block calls this. It combines the totals in a fixed order, and waits for any that has not
+  /// arrived. The piece `unposted`, if there is one, has the total `own`.
   GTUNE_DEVICE void collect(typename Rule::Result* result, unsigned unposted = ~0U, State own = 0) const {
     constexpr int kInFlight = 4;
     State state = 0;
@@ -73,9 +74,9 @@ class Record {
   unsigned pieces_;
 };
 
-/// With Finish::kCollector the last block to start collects. It learns that while its pixels are on their
-/// way, so only one store and one load lie between the last piece and the result. It may wait for the others,
-/// since they are all running and wait for nobody.
+/// With Finish::kCollector, the last block to start collects the totals. It learns that while its loads are
+/// in flight, so only one store and one load lie between the last piece and the result. Waiting for the other
+/// blocks is safe, because they are all running and never wait.
 /// @tparam How  A Finish. Except with a second kernel, an image of one piece needs no scratch.
 template <class Rule, int How, int Block, int Loads, int Streaming>
 __global__ void __launch_bounds__(Block, 1) pieces(const typename Rule::Pixel* in, typename Rule::Result* out,

@@ -1,5 +1,6 @@
-// What is reduced, apart from how. A rule turns pixels into states, combines those, and turns the last into
-// the result. A state of 0 changes nothing, and is that of the pixel kNeutral.
+// A rule defines what is reduced, independently of the kernel. It turns pixels into states, combines states,
+// and turns the final state into the result. The state 0 is the identity, and is the state of the pixel
+// kNeutral.
 #pragma once
 
 #include "kernels/common/atomics.cuh"
@@ -19,8 +20,8 @@ GTUNE_DEVICE To with_bits_of(const From& from) {
 
 template <class Pixel>
 using Pixels = Vector<Pixel, kVectorBytes / sizeof(Pixel)>;
-/// A vector as it is loaded. Narrow pixels would be unpacked at once, so that each load waited for the one
-/// before.
+/// A vector as it is loaded. A vector of narrow pixels would be unpacked at once, which would make each load
+/// wait for the previous one.
 using Unit = Pixels<unsigned>;
 
 /// Combines neighbours, then neighbouring pairs, and so on.
@@ -84,7 +85,7 @@ struct Sum<unsigned char> {
   GTUNE_DEVICE static Result result_of(State sum) { return sum; }
 };
 
-/// It sees pixels as their bits.
+/// This rule works on the pixels' bits.
 template <class Number, Op Which>
 struct Extreme {
   using Pixel = BitsOf<Number>;

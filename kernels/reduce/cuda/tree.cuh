@@ -4,8 +4,9 @@
 
 namespace gtune::reduce {
 
-/// The textbook reduction: one value for each thread, halved in shared memory. The grid's y is the image.
-/// The first pass reads `pixels`, and later ones the `totals` of the pass before. The last has one block.
+/// The baseline: each thread loads one value, and the block halves the values in shared memory. The grid's y
+/// is the image. The first pass reads `pixels`, and later passes read the `totals` of the previous pass. The
+/// last pass has one block.
 template <class Rule>
 __global__ void tree(const typename Rule::Pixel* pixels, const typename Rule::State* totals,
                      unsigned long long length, typename Rule::State* next_totals,

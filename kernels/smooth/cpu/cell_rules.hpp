@@ -9,8 +9,8 @@
 #include "kernels/common/half.hpp"
 #include "kernels/smooth/problem.hpp"
 
-// A rule is one arithmetic: how a stored Pixel becomes a working Cell and back, and what a round makes of
-// five cells. Rules are scalar, and written so that the compiler vectorises the loops of `Loops`.
+// A rule implements one Arithmetic. It converts a stored Pixel to a working Cell and back, and computes one
+// round from five cells. Rules are scalar, and are written so that the compiler vectorises `Loops`.
 
 namespace gtune::smooth {
 

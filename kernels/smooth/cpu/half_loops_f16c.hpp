@@ -37,7 +37,7 @@ struct HalfLoopsF16c {
     }
   }
 
-  /// `count` is whole rows, so whole vectors.
+  /// `count` covers whole rows, so it is a multiple of the vector width.
   [[gnu::target("avx,f16c")]] static void smooth(Cell* cells, std::int64_t count, std::int64_t pitch) {
     for (std::int64_t i = 0; i < count; i += kLanes) {
       const Cell* centre = cells + i + pitch;

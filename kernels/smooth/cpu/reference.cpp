@@ -54,7 +54,7 @@ void smooth_once(std::int64_t width, std::int64_t height, const double* in, doub
     const auto smooth_pixel = [&](std::int64_t left, std::int64_t x, std::int64_t right) {
       out[y * width + x] = average<Kind>({row[left], above[x], row[x], row[right], below[x]});
     };
-    // The compiler vectorises only the loop without a branch, so the rare overflow is mended after it.
+    // The compiler vectorises only a loop without a branch, so the rare overflow is corrected afterwards.
     for (std::int64_t x = 1; x < width - 1; ++x) {
       out[y * width + x] = unchecked_average<Kind>({row[x - 1], above[x], row[x], row[x + 1], below[x]});
     }

@@ -14,11 +14,12 @@
 namespace gtune::smooth {
 namespace {
 
-/// The width of a tile in its workspace, halo aside. On Zen 3, 1 KB ties and 4 KB is up to 20% slower.
+/// The width of a tile in its workspace, without the halo. On Zen 3, 1 KB is as fast and 4 KB is up to 20%
+/// slower.
 constexpr std::int64_t kStripBytes = 2048;
 /// Between passes, small images wait in groups of about this much per thread, so that they stay in cache.
 constexpr std::int64_t kGroupBytesPerThread = 256 << 10;
-/// Beyond these nothing is gained, and they bound the workspace.
+/// Larger values are no faster, and these limits bound the workspace.
 constexpr int kMaxDepth = 64;
 constexpr int kMaxBandRows = 2048;
 
@@ -81,7 +82,8 @@ class CpuSmoother::Impl {
     }
   }
 
-  /// With few tiles, adds bands until every thread gets as many, unless the halo would outweigh a band.
+  /// When there are few tiles, this adds bands until all threads get the same number, unless the halo would
+  /// outweigh a band.
   [[nodiscard]] std::int64_t bands_for(std::int64_t images) const {
     constexpr std::int64_t kPlentyPerThread = 8;
     const auto balanced = [&](std::int64_t tiles) {
@@ -95,7 +97,7 @@ class CpuSmoother::Impl {
   void run_pass(const std::byte* in, std::byte* out, std::int64_t images, std::int64_t rounds) {
     const std::int64_t bands = bands_for(images);
     const std::int64_t tiles = images * bands * strips_;
-    // Handing out tiles as threads come free suits unequal cores; tiny tiles go in lots to keep that cheap.
+    // Dynamic scheduling suits cores of unequal speed. Tiny tiles are handed out in groups to keep it cheap.
     const std::int64_t lot = divide_up<std::int64_t>(tiles, std::int64_t{16} * threads_);
 #pragma omp parallel for num_threads(threads_) schedule(dynamic, lot) if (tiles > 1)
     for (std::int64_t index = 0; index < tiles; ++index) {

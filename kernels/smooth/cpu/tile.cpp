@@ -36,8 +36,7 @@ void prefetch_row(const Tile& tile, const Pixel* image, std::int64_t y) {
   for (std::int64_t x = 0; x < tile.width; x += kLinePixels) __builtin_prefetch(pixels + x, 0, 2);
 }
 
-/// Does rounds with `Usual` until the tile's cells grow large enough to overflow, and checks each sum from
-/// then on.
+/// Runs rounds with `Usual` until the tile's cells grow large enough to overflow, and then checks each sum.
 template <typename Rule, typename Usual>
 class Rounds {
   using Cell = typename Rule::Cell;

@@ -26,8 +26,8 @@ struct Floating {
   static GTUNE_DEVICE Word finish(Word centre, Word left_up, Word right_down) {
     return left_up + centre + right_down;
   }
-  /// Smoothing is linear, so the divisions of all fused rounds are done here. Ahead of the rounds they would
-  /// round tiny pixels away.
+  /// Smoothing is linear, so the divisions of all fused rounds are done here, at the end. Dividing before the
+  /// rounds would round tiny pixels to zero.
   static GTUNE_DEVICE Word divided(Word word, const Pass& pass) {
     return word * (sizeof(Real) == 4 ? pass.scale_f32 : static_cast<Real>(pass.scale));
   }
@@ -38,7 +38,8 @@ struct Floating {
   static GTUNE_DEVICE bool may_overflow(Pixel pixel, const Pass& pass) {
     return is_finite(pixel) && magnitude(pixel) > divided(kLargestFinite<Real> / 2, pass);
   }
-  /// One instruction checks two words. A product that overflows by itself only costs a look at the input.
+  /// One instruction checks two words. If only the product overflows, the cost is one extra check of the
+  /// input.
   static GTUNE_DEVICE Marker marked(Marker marker, Word a, Word b) {
     return multiply_add(leading_bits(a), leading_bits(b), marker);
   }
@@ -60,7 +61,7 @@ struct TwoPerWord {
 struct F16 : TwoPerWord {
   using Pixel = unsigned short;
   static constexpr bool kCanOverflow = true;
-  /// What kFifth lacks of 0.2. Without it every round would darken the image by 0.02%.
+  /// The difference between 0.2 and kFifth. Without it every round would darken the image by 0.02%.
   static constexpr Packed kFifthRemainder = 0x03330333;
 
   static GTUNE_DEVICE Word finish(Word centre, Word left_up, Word right_down) {
@@ -77,8 +78,7 @@ struct F16 : TwoPerWord {
     return static_cast<Pixel>(multiply_halves(pixel, 0x4800));
   }
   static GTUNE_DEVICE bool is_finite(Pixel pixel) { return (pixel & 0x7c00U) != 0x7c00U; }
-  /// This holds from 8192 up. Rounding cannot lift a smaller pixel to a fifth of the largest half in one
-  /// pass.
+  /// True from 8192 up. Rounding cannot lift a smaller pixel to a fifth of the largest half in one pass.
   static GTUNE_DEVICE bool may_overflow(Pixel pixel, const Pass& /*pass*/) {
     return is_finite(pixel) && (pixel & 0x7000U) == 0x7000U;
   }
@@ -89,9 +89,9 @@ struct F16 : TwoPerWord {
   static GTUNE_DEVICE bool is_marked(Marker marker) { return (marker & 0x7fff7fffU) != 0; }
 };
 
-/// Below 2048 a 16-bit integer n has the same bits as the half n * 2^-24. Integer and half adds therefore
-/// agree, and can share the work between their pipes; and one half multiply by kFifth rounds to the nearest
-/// integer: its error, at most 0.063, is less than the 0.1 that parts any sum / 5 from a tie.
+/// Below 2048 a 16-bit integer n has the same bits as the half n * 2^-24. Integer adds and half adds
+/// therefore agree, and the two pipelines can share the work. One half multiply by kFifth rounds to the
+/// nearest integer, because its error of at most 0.063 is less than the 0.1 between any sum / 5 and a tie.
 template <bool Saturate>
 struct Bytes : TwoPerWord {
   using Pixel = unsigned char;

@@ -81,7 +81,7 @@ class NarrowStrip {
     }
   };
 
-  /// Of this lane's first column from the first inner one.
+  /// The offset of this lane's first column from the first inner column.
   [[nodiscard]] GTUNE_DEVICE int offset() const { return 2 * thread_x() - pass_.rounds; }
 
   [[nodiscard]] GTUNE_DEVICE Pair row_at(int y) const {
@@ -95,14 +95,14 @@ class NarrowStrip {
   int x_;
 };
 
-/// It is not inlined and finds the region by itself, so that the kernel keeps no value alive for it.
+/// This is not inlined, and it computes the region itself, so that the kernel keeps no register alive for it.
 template <class A, Region (&RegionOfWarp)(const Pass&)>
 GTUNE_DEVICE_CALL void repair(const typename A::Pixel* in, typename A::Pixel* out, Pass pass) {
   const Region region = RegionOfWarp(pass);
   const int right = smaller(region.left + region.width, pass.width);
   const int height = smaller(region.height, pass.height - region.top);
   const int step = NarrowStrip<A>::kWidth - 2 * pass.rounds;
-  // On the stack this takes no registers from the kernel. A fixed frame would read as a spill in a profile.
+  // On the stack this takes no registers from the kernel. A fixed frame would look like a spill in a profile.
   void* memory = GTUNE_STACK_MEMORY(pass.rounds * NarrowStrip<A>::kBytesPerRound);
   // Other lanes have written these pixels before.
   sync_warp();

@@ -5,7 +5,7 @@
 
 namespace gtune::smooth {
 
-/// One round straight from global memory: the kernel that everyone writes first, and the baseline.
+/// The baseline: one round, read straight from global memory.
 /// @tparam Rows  Pixels per thread, one below the other. More rows reuse loads but leave fewer threads.
 template <class A, int Rows>
 __global__ void plain(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out,

@@ -73,8 +73,8 @@ class EdgeRows {
   int below_;
 };
 
-/// One round. Odd and even rounds use different edge buffers, so one barrier is enough; the inner rows are
-/// done ahead of it, while the other warps catch up.
+/// Runs one round. Odd and even rounds use different edge buffers, so one barrier is enough. The inner rows
+/// are computed before the barrier, while the other warps catch up.
 template <class A, int Columns, int Rows>
 GTUNE_DEVICE void smooth_patch(Row<A, Columns> (&patch)[Rows], SideLanes lanes,
                                const EdgeRows<A, Columns>& edges, int round) {

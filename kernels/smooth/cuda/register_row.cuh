@@ -9,8 +9,8 @@ namespace gtune::smooth {
 template <class A, int Columns>
 using Stored = Vector<typename A::Word, Columns * sizeof(typename A::Pixel) / sizeof(typename A::Word)>;
 
-/// The pixels as they are computed on. Where a word holds two, word i has columns i and i + Columns / 2,
-/// so that the words next to it hold the side neighbours of both.
+/// The pixels in their layout for arithmetic. If a word holds two pixels, word i has the columns i and i +
+/// Columns / 2, so that the adjacent words hold the left and right neighbours of both.
 template <class A, int Columns>
 struct Row : Vector<typename A::Word, Columns / A::kPerWord> {
   static constexpr int kWords = Columns / A::kPerWord;

@@ -52,8 +52,9 @@ __global__ void __launch_bounds__(kMaxStripThreads)
   const int bottom = top + smaller(inner_height, pass.height - top);
   const SideLanes lanes{thread_x() - 1, thread_x() + 1};
 
-  // Every other band walks up. Neighbours then reach the rows that they share at the same time, and memory
-  // delivers them once. Only floats may: f16 has one order of adds, and u8 is not bound by memory.
+  // Every other band walks upwards. Neighbouring bands then reach their shared rows at the same time, and
+  // memory delivers those rows once. Only f32 and f64 do this: f16 must keep one order of adds, and u8 is not
+  // bound by memory.
   const bool upwards = A::kPerWord == 1 && strip / across % 2 == 1;
   const auto mirrored = [&](int y) { return upwards ? top + (bottom - 1 - y) : y; };
 
@@ -72,7 +73,7 @@ __global__ void __launch_bounds__(kMaxStripThreads)
     GTUNE_UNROLL
     for (auto& loaded : queue) {
       auto row = unpack<A, Columns>(loaded);
-      // Rows past the strip's halo would come from memory for nothing.
+      // Loading rows past the strip's halo would waste bandwidth.
       const int rows_to_load = bottom - y - Ahead;
       if (rows_to_load <= 0) reader.step_back(pass);
       if (pass.prefetch_rows > 0 && rows_to_load > pass.prefetch_rows) reader.prefetch(pass);

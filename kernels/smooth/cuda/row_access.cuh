@@ -43,14 +43,14 @@ class RowReader {
     return stored;
   }
 
-  /// Asks for the row that is `pass.prefetch_rows` further on. It holds no register, unlike a load.
+  /// Prefetches the row that is `pass.prefetch_rows` further on. Unlike a load, this occupies no register.
   GTUNE_DEVICE void prefetch(const Pass& pass) const {
     const int y = y_ + step_ * pass.prefetch_rows;
     if (static_cast<unsigned>(y) < static_cast<unsigned>(pass.height))
       prefetch_to_l2(row_of(image_, y, pass) + columns_[0]);
   }
 
-  /// Makes the next read repeat the last, which the cache has.
+  /// Makes the next read repeat the previous one, which is still in the cache.
   GTUNE_DEVICE void step_back(const Pass& pass) { move(-step_, pass); }
 
  private:
@@ -84,8 +84,8 @@ GTUNE_DEVICE void write_columns(typename A::Pixel* to, const Stored<A, Columns>&
   }
 }
 
-/// A warp copies `count` pixels from shared memory to any address, in whole words but for the few pixels at
-/// either end.
+/// A warp copies `count` pixels from shared memory to any address. It copies whole words, except for a few
+/// pixels at either end.
 template <int MaxWords, class Pixel>
 GTUNE_DEVICE void copy_realigned(Pixel* to, unsigned from, unsigned count) {
   constexpr unsigned kPerWord = 4 / kBytes<Pixel>;
@@ -105,7 +105,7 @@ GTUNE_DEVICE void copy_realigned(Pixel* to, unsigned from, unsigned count) {
   if (end_pixel < count) to[end_pixel] = load_shared<Pixel>(from + end_pixel * kBytes<Pixel>);
 }
 
-/// Writes the inner columns of a warp's rows, those that the halo has kept right.
+/// Writes the inner columns of a warp's rows, which are those outside the halo.
 /// @tparam Regroup  Pass each row through shared memory, so that neighbouring lanes write neighbouring
 ///                  addresses. Without it, a thread that needs several accesses half-fills every sector.
 template <class A, int Columns, int Width, bool Regroup>

@@ -68,10 +68,10 @@ GTUNE_DEVICE_CALL void smooth_again(const typename A::Pixel* in, typename A::Pix
   smooth_in_shared_memory<A, true>(in, out, pass);
 }
 
-/// All of a pass's rounds between two tiles in shared memory. What wraps around a tile's edge spoils one more
-/// pixel of the halo each round. When the tile is the whole image, the wrap is the image's and needs no halo.
-/// A check of every sum would slow the rounds, so only a tile whose result is not finite has it, in a second
-/// run.
+/// Runs all of a pass's rounds between two tiles in shared memory. Wrapping at a tile's edge invalidates one
+/// more pixel of the halo in each round. A tile that is the whole image wraps correctly and needs no halo.
+/// Checking every sum for overflow would slow the rounds, so only a tile whose result is not finite runs
+/// again with checks.
 template <class A>
 __global__ void shared_fused(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out,
                              Pass pass) {

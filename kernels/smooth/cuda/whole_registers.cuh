@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(max_patch_threads(Rows * sizeof(Row<A, Columns
   const int column = thread_x() % across;
   const int band_in_warp = thread_x() / across;
   const int own_band = thread_y() * bands_per_warp + band_in_warp;
-  // Spare threads go through the motions, since shuffles and barriers need them all.
+  // Spare threads run the same code, because shuffles and barriers need every thread.
   const bool spare = band_in_warp >= bands_per_warp || own_band >= bands;
   const int band = spare ? 0 : own_band;
   const auto thread_in = [&](int other_band) {

@@ -1,4 +1,4 @@
-// The exported header beside a plain kernel and, end to end, beside a plain loop.
+// Times the exported header against a baseline kernel and, end to end, against a simple CPU loop.
 #include <cstring>
 #include <vector>
 

@@ -17,7 +17,7 @@ __global__ void plain(const T* a, const T* b, T* c, unsigned count) {
   if (i < count) c[i] = sum_of(a[i], b[i]);
 }
 
-/// At -O2 the compiler would leave it scalar, which would flatter the GPU.
+/// At -O2 the compiler would not vectorise this loop, which would overstate the GPU's speedup.
 template <class T>
 [[gnu::optimize("O3")]] void loop(const T* a, const T* b, T* c, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) c[i] = sum_of(a[i], b[i]);

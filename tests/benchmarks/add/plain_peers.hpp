@@ -1,4 +1,4 @@
-// c = a + b as anyone would first write it, for u8 and f32.
+// The baselines for c = a + b, in u8 and f32.
 #pragma once
 
 #include "tests/export/add/plan.hpp"

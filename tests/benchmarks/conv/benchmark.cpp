@@ -1,5 +1,5 @@
-// The exported header beside NPP, with replicated borders. tune.sh tunes these workloads, but for those that
-// are named untuned.
+// Times the exported header against NPP, with replicated borders. tune.sh tunes these workloads, except those
+// whose name says "untuned".
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -64,7 +64,7 @@ double by_definition(const Shape& shape, const Frame& frame, int y, int x) {
   return sum;
 }
 
-/// A time means nothing unless the result is right: on the first, a middle and the last row and column.
+/// Checks the first, a middle and the last row and column, because the time of a wrong result means nothing.
 void require_right(const Shape& shape, const Frame& frame) {
   with_pixel_type(shape, [&](auto zero) {
     std::vector<decltype(zero)> result(frame.noise.size());
@@ -104,7 +104,7 @@ void add_peer(const std::string& name, const Shape& shape, decltype(one_copy)* p
   });
 }
 
-/// Returns the start of the names.
+/// Returns the prefix of the benchmarks' names.
 std::string add_case(Shape shape, const std::string& filter) {
   constexpr const char* kTypes[] = {"u8", "f16", "f32", "f64"};
   shape.border = Border::kReplicate;

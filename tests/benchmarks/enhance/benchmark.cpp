@@ -1,4 +1,4 @@
-// The exported header's default chain beside bare copies of the same frames, which are synthetic photos.
+// Times the exported header's default chain against just copying the same frames, which are synthetic photos.
 #include "kernels/histogram/synthetic.hpp"
 #include "tests/benchmarks/enhance/expected.hpp"
 #include "tests/benchmarks/timing.hpp"
@@ -7,7 +7,7 @@
 namespace exported {
 namespace {
 
-/// Of a long stream, every so many frames are checked.
+/// In a long stream, only frames at this interval are checked.
 constexpr std::size_t kCheckedEvery = 21;
 
 struct Case {

@@ -1,4 +1,4 @@
-// The exported header beside CUB, on synthetic images.
+// Times the exported header against CUB, on synthetic images.
 #include <vector>
 
 #include "kernels/histogram/cpu/reference.hpp"

@@ -1,4 +1,4 @@
-// The exported header beside CUB. torch_peer.py times PyTorch on the same cases.
+// Times the exported header against CUB. torch_peer.py times PyTorch on the same cases.
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -9,7 +9,7 @@
 namespace exported {
 namespace {
 
-/// The last three are not tuned for, and their images do not start on vectors.
+/// The last three cases were not tuned, and their images are not aligned to vectors.
 constexpr std::array kCases{
     Reduction{Pixel::kF32, Op::kSum, 16384, 16384, 1}, Reduction{Pixel::kF32, Op::kSum, 1920, 1080, 1},
     Reduction{Pixel::kF32, Op::kSum, 1920, 1080, 16},  Reduction{Pixel::kF32, Op::kSum, 4096, 1, 1024},

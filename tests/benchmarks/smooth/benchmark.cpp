@@ -1,4 +1,5 @@
-// The exported header beside its peers. scripts/benchmark tunes these workloads, exports, builds and runs it.
+// Times the exported header against its peers. scripts/benchmark tunes these workloads, exports the header,
+// and builds and runs this program.
 #include <array>
 #include <map>
 

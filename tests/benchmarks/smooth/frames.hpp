@@ -29,7 +29,7 @@ inline Buffer random_frames(const Shape& shape, std::size_t frames, Memory memor
   });
 }
 
-/// A time means nothing unless the frame is what the plain kernel makes of the input.
+/// Checks the frame against the baseline kernel, because the time of a wrong result means nothing.
 inline void require_right(const Shape& shape, const void* input, const void* output) {
   const std::size_t bytes = frame_bytes(shape);
   const Buffer gpu = allocate(Memory::kDevice, 3 * bytes);

@@ -1,4 +1,4 @@
-// What the tuned kernels are measured beside. Each does all of a shape's rounds, ending in `out`.
+// The peers that the tuned kernels are compared with. Each does all of a shape's rounds, and ends in `out`.
 #pragma once
 
 #include "tests/export/smooth/plan.hpp"
@@ -11,7 +11,7 @@ struct PeerBuffers {
   void* out;
 };
 
-/// The textbook kernel in 16x16 blocks; not for f16 or MATLAB's arithmetic.
+/// The baseline kernel, in 16x16 blocks. It supports neither f16 nor MATLAB's arithmetic.
 void plain_rounds(const Shape& shape, const PeerBuffers& buffers, cudaStream_t stream);
 
 /// NPP has no f64 filter, and may not be installed.

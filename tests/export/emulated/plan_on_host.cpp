@@ -1,7 +1,7 @@
 // Compiles add's exported header with the host's compiler in place of nvcc.
 #include <cuda_runtime_api.h>
 
-// The harness has its own.
+// The harness defines these macros itself.
 #undef __global__
 #undef __launch_bounds__
 

@@ -1,4 +1,4 @@
-// The exported header's launcher on a GPU, against the reference.
+// Checks the exported Plan on a GPU against the reference.
 #include "tests/export/histogram/plan.hpp"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-// The exported header's launcher on a GPU, against the reference.
+// Checks the exported Plan on a GPU against the reference.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -148,7 +148,7 @@ TEST_F(Plan, SaysWhatItChose) {
   EXPECT_EQ(make_plan({Pixel::kMatlabU8, 1920, 1080, 10, 1})->choice(Memory::kDevice, 1).winner, -1);
 }
 
-/// Copies of one wrapping image, below one another, smooth to copies of its answer: as a batch or as one
+/// Smoothing stacked copies of one wrapping image gives copies of its answer, both as a batch and as one tall
 /// image.
 void expect_reach_past_2_to_31_elements(int rounds) {
   const SmoothExample example{{Pixel::kU8, 4096, 250, rounds, 1}, 1};

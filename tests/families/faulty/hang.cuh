@@ -1,4 +1,4 @@
-// For a GPU only: its clock has no host twin.
+// This file compiles only for a GPU, because its clock has no host version.
 #pragma once
 
 #include "tests/families/faulty/add.cuh"

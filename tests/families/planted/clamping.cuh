@@ -6,7 +6,8 @@
 
 namespace gtune::planted {
 
-/// smooth's plain kernel, but a pixel on one of `Edges` takes itself for the neighbour across that edge.
+/// smooth's baseline kernel, except that a pixel on one of `Edges` uses itself in place of the neighbour
+/// across that edge.
 template <class A, int Edges>
 __global__ void clamping(const typename A::Pixel* in, typename A::Pixel* out, smooth::Pass pass) {
   using namespace smooth;

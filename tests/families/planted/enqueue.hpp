@@ -6,7 +6,7 @@ namespace gtune::planted {
 
 constexpr smooth::Tuning kPlain{.variant = smooth::Variant::kPlain, .block_x = 16, .block_y = 16};
 
-/// Hands everything on, but with `clamping` in place of smooth's plain kernel.
+/// Forwards every call, but launches `clamping` in place of smooth's baseline kernel.
 class ClampingBackend final : public runtime::Backend {
  public:
   ClampingBackend(runtime::Backend& backend, int edges) : backend_{backend}, edges_{edges} {}

@@ -7,7 +7,7 @@
 namespace gtune {
 namespace {
 
-/// All but the kernels is smooth's own.
+/// Everything except the kernels comes from smooth.
 
 Description describe() {
   return {.name = "planted",

@@ -11,7 +11,7 @@
 #include "tests/kernels/harness/registry.hpp"
 #include "tests/kernels/harness/run_job.hpp"
 #include "tests/kernels/harness/sparse_buffer.hpp"
-// The kernels come after the harness's CUDA words.
+// The kernels need the harness's definitions of CUDA's keywords, so they come last.
 #include "kernels/add/cuda/plain.cuh"
 #include "kernels/add/cuda/vectors.cuh"
 
@@ -45,7 +45,7 @@ std::vector<Workload> awkward_workloads() {
   return workloads;
 }
 
-/// The values over and over, so that each meets every place in a vector and the tail.
+/// Repeats the values, so that each one reaches every position in a vector and in the tail.
 Bytes repeated(ElementType precision, const std::vector<double>& values, std::size_t count) {
   Bytes bytes(count * element_bytes(precision));
   for (std::size_t i = 0; i < count; ++i) set_element(bytes.data(), precision, i, values[i % values.size()]);

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "tests/kernels/harness/registry.hpp"
-// The kernels come after the words that CUDA adds.
+// The kernels need the harness's definitions of CUDA's keywords, so they come last.
 #include "kernels/conv/cpu/reference.hpp"
 #include "kernels/conv/cuda/fft.cuh"
 #include "kernels/conv/cuda/plain.cuh"

@@ -33,7 +33,8 @@ Workload workload_of(ElementType precision, const Shape& shape, const std::strin
 /// Noise without u8's bands, whose flatness could hide a misplaced pixel of a small image.
 harness::Batch telling_inputs(const Workload& workload);
 
-/// Within the tolerance of the definition and, FFT aside, the ordered reference to the bit.
+/// The result must be within the tolerance of the reference. Except for an FFT, it must also equal the
+/// ordered reference bit for bit.
 testing::AssertionResult is_right(const Workload& workload, const Tuning& tuning,
                                   const harness::Batch& inputs,
                                   harness::Order order = harness::Order::kForward,

@@ -15,7 +15,8 @@ class ConvKernel : public testing::TestWithParam<Case> {
  protected:
   static const std::string& first_filter() { return GetParam().filters.front(); }
 
-  /// The orders take turns, since all of them on every shape would take three times as long.
+  /// The cases rotate through the thread orders, because all orders on every shape would take three times as
+  /// long.
   void expect_right(const Shape& shape, const std::string& filter, Border border,
                     harness::Misalignment misalignment = {}) {
     const Workload workload = workload_of(GetParam().precision, shape, filter, border);

@@ -35,7 +35,8 @@ std::set<std::string> variants_that_run(const Workload& workload) {
   return variants;
 }
 
-/// As a stored winner is checked: with its own values, which waives all that is only preferred.
+/// Checks a configuration as a stored winner is checked: its own values are set, which waives all
+/// preferences.
 bool is_in_space(const Workload& workload, const DeviceInfo& device, const Config& config) {
   Overrides overrides{{to_text(config.at("variant"))}};
   for (const auto& [name, value] : config) {

@@ -21,7 +21,8 @@ class EnhanceKernels : public testing::TestWithParam<Case> {
     return workload_of(shape, settings);
   }
 
-  /// The orders take turns, since all of them on everything would take three times as long.
+  /// The cases rotate through the thread orders, because all orders on every case would take three times as
+  /// long.
   void expect_right_on(const Workload& of, const harness::Batch& inputs,
                        harness::Misalignment misalignment = {}) {
     const auto order = static_cast<Order>((runs_ + runs_ / 3) % every<Order>().size());
@@ -54,8 +55,7 @@ TEST_P(EnhanceKernels, AreRightForOddAndEvenNumbersOfPasses) {
   }
 }
 
-/// The same frames again would not show counts that were left behind, since doubled counts give the same
-/// table.
+/// Repeating the same frames would not reveal leftover counts, because doubled counts give the same table.
 TEST_P(EnhanceKernels, AreRightOnFlatTwoValuedAndRichFramesOneCallAfterAnother) {
   for (const char* curve : {"equalize", "stretch"}) {
     const Workload of = workload({104, 11, 3}, 1, curve);
@@ -116,8 +116,8 @@ TEST(EnhanceGroups, MissNoFrameOfABatchThatOutgrowsKeptMemory) {
   }
 }
 
-/// Only the last block of each launch runs, on so vast a GPU that it has the end of the last frame to
-/// itself.
+/// Only the last block of each launch runs. The GPU has so many multiprocessors that this block alone handles
+/// the end of the last frame.
 TEST(EnhanceGroups, ReachTheLastPixelOfABatchPast2To32) {
   const Workload workload = workload_of({65536, 49152, 2}, {{"rounds", 1}, {"curve", "gamma:2"}});
   const std::size_t pixels = workload.size.elements() * workload.batch;

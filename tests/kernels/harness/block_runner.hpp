@@ -8,7 +8,7 @@
 
 namespace gtune::harness {
 
-/// What a GPU would refuse, or hang on.
+/// An error for which a GPU would refuse the launch or hang.
 class LaunchError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

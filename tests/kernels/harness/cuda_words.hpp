@@ -1,4 +1,4 @@
-// What CUDA adds to C++, for kernel text that g++ compiles. Include it ahead of any kernel.
+// CUDA's keywords and built-in variables, for kernels that g++ compiles. Include this before any kernel.
 #pragma once
 
 #define __global__

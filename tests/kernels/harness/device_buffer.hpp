@@ -14,7 +14,7 @@ constexpr std::byte kPoison{0xFF};
 /// Heap memory that is aligned as cudaMalloc's and ends with its last byte, so that ASan sees any overrun.
 class DeviceBuffer {
  public:
-  /// Poisoned. It begins `misalignment` bytes past an aligned address.
+  /// The buffer is filled with poison, and begins `misalignment` bytes past an aligned address.
   explicit DeviceBuffer(std::size_t bytes, std::size_t misalignment = 0);
   explicit DeviceBuffer(const Bytes& contents, std::size_t misalignment = 0);
 

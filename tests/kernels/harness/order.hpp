@@ -11,7 +11,8 @@
 
 namespace gtune::harness {
 
-/// The turn that blocks, warps and lanes take. A GPU promises none, so a kernel must be right in all.
+/// The order in which blocks, warps and lanes run. A GPU promises none, so a kernel must be correct in all of
+/// them.
 enum class Order : std::uint8_t { kForward, kReverse, kShuffled };
 constexpr auto names_of(Order /*tag*/) { return names("forward", "reverse", "shuffled"); }
 
@@ -19,7 +20,7 @@ class Turns {
  public:
   Turns(Order order, unsigned seed) : order_{order}, random_{seed} {}
 
-  /// Fills `turns` with its own indices. Every shuffle is a new one.
+  /// Fills `turns` with its indices in this order. Every shuffle is different.
   void deal(std::span<std::size_t> turns) {
     std::iota(turns.begin(), turns.end(), 0);
     if (order_ == Order::kReverse) std::ranges::reverse(turns);

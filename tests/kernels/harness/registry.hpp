@@ -8,7 +8,7 @@
 
 #include "tests/kernels/harness/cuda_words.hpp"
 
-/// Instantiates a kernel and files it under its own spelling. Use it at namespace scope.
+/// Instantiates a kernel and registers it under its own spelling. Use it at namespace scope.
 #define GTUNE_HOST_KERNEL(...) GTUNE_HOST_KERNEL_NUMBERED(__COUNTER__, __VA_ARGS__)
 #define GTUNE_HOST_KERNEL_NUMBERED(number, ...) GTUNE_HOST_KERNEL_PASTED(number, __VA_ARGS__)
 #define GTUNE_HOST_KERNEL_PASTED(number, ...) \
@@ -32,7 +32,8 @@ struct Registration {
   Registration(const char* expression, void (*kernel)(Parameters...)) {
     add_kernel(expression, reinterpret_cast<const void*>(kernel),
                [kernel](void** arguments) -> std::function<void()> {
-                 // Byte for byte, as a GPU takes them: the host passes std::byte* for any pointer.
+                 // Arguments are copied byte for byte, as on a GPU, because the host passes std::byte* for
+                 // any pointer.
                  std::tuple<Parameters...> values;
                  std::apply([&](auto&... value) { (std::memcpy(&value, *arguments++, sizeof value), ...); },
                             values);

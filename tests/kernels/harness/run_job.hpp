@@ -25,9 +25,9 @@ Batch random_inputs(const Family& family, const Workload& workload);
 Batch run_reference(const Family& family, const Workload& workload, const Batch& inputs);
 Batch run_cpu_job(const Family& family, const Workload& workload, const Config& config, const Batch& inputs);
 
-/// Outputs and scratch start as poison. Throws LaunchError, also for a write to an input or ahead of a
-/// buffer. A job that prepares state is first called on one item, so that it must leave that state fit for
-/// use.
+/// Outputs and scratch start as poison. Throws LaunchError, which includes a write to an input or before the
+/// start of a buffer. A job that prepares state is first run on one item, to check that it leaves that state
+/// usable.
 Batch run_job(const Family& family, const Workload& workload, const Config& config, const Batch& inputs,
               const Options& options = {}, Misalignment misalignment = {});
 

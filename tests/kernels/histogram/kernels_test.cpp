@@ -94,7 +94,8 @@ TEST(HistogramKernels, ShareNoMoreImagesThanThereAreCountersFor) {
   }
 }
 
-/// Only the last block runs, on so vast a GPU that it has the end of the last image to itself.
+/// Only the last block runs. The GPU has so many multiprocessors that this block alone handles the end of the
+/// last image.
 TEST(HistogramKernels, ReachTheLastPixelOfABatchPast2To32) {
   const Workload workload = workload_of(65536, 49152, 2);
   const std::size_t pixels = workload.size.elements() * workload.batch;

@@ -1,4 +1,5 @@
-// Answers known without the reference, which it, the kernels and the CPU version must give bit for bit.
+// Answers that are known without the reference. The reference, the kernels and the CPU version must all give
+// them bit for bit.
 #include <gtest/gtest.h>
 
 #include <cmath>

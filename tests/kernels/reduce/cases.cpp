@@ -4,7 +4,7 @@
 
 #include "kernels/reduce/space.hpp"
 #include "tests/kernels/harness/registry.hpp"
-// The kernels come after the harness's CUDA words.
+// The kernels need the harness's definitions of CUDA's keywords, so they come last.
 #include "kernels/reduce/cuda/groups.cuh"
 #include "kernels/reduce/cuda/pieces.cuh"
 #include "kernels/reduce/cuda/tree.cuh"

@@ -12,7 +12,7 @@ namespace {
 
 using harness::Order;
 
-/// Of both signs and many sizes, so that another order of adding gives other bits.
+/// Values of both signs and many magnitudes, so that another order of adding gives other bits.
 Bytes touchy_pixels(const Workload& workload) {
   std::vector<double> values(static_cast<std::size_t>(workload.size.width()));
   for (std::size_t i = 0; i < values.size(); ++i)

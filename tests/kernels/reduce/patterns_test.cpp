@@ -1,4 +1,4 @@
-// Verification against planted mistakes.
+// Checks that the test data reveals injected mistakes.
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// A case and the kernels that it launches stand side by side. A missing kernel fails the case by name.
+// Each case is listed beside the kernels that it launches. A case fails with the name of any missing kernel.
 #include "tests/kernels/smooth/cases.hpp"
 
 #include "tests/kernels/harness/registry.hpp"

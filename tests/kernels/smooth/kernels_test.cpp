@@ -22,14 +22,15 @@ class SmoothKernel : public testing::TestWithParam<Case> {
     EXPECT_TRUE(harness::matches_reference(family(), workload, inputs, outputs)) << "order: " << name(order);
   }
 
-  /// The orders take turns, since all of them on every shape would take three times as long.
+  /// The cases rotate through the thread orders, because all orders on every shape would take three times as
+  /// long.
   void expect_right(const Shape& shape, int rounds, Misalignment misalignment = {}) {
     expect_right_in(static_cast<Order>(runs_++ % every<Order>().size()), shape, rounds, misalignment);
   }
 
   static Tuning tuning() { return parameters().tuning_of(GetParam().config); }
 
-  /// As many as one pass takes; a whole image stays for any number.
+  /// The rounds that one pass takes. A whole-image variant takes any number.
   static int one_pass() { return takes_whole_images(GetParam()) ? 3 : tuning().depth; }
 
   /// What one block, or one strip, writes of an image of 20 rows.

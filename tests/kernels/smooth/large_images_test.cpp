@@ -8,8 +8,8 @@
 namespace gtune::smooth {
 namespace {
 
-/// Runs only the last block of each launch, on zeros but for a small image laid around the corners of the
-/// batch's last one. The very last pixel then has the same surroundings in both.
+/// Runs only the last block of each launch. The input is zeros, except for a small image that wraps around
+/// the corners of the batch's last image. The very last pixel then has the same neighbours in both images.
 void expect_last_pixel_right(const Case& each, const Shape& shape) {
   constexpr int kSide = 8;
   const int rounds = std::min(parameters().tuning_of(each.config).depth, 2);

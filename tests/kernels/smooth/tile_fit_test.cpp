@@ -11,7 +11,7 @@ namespace gtune::smooth {
 namespace {
 
 constexpr runtime::Gpu kH100{132, std::size_t{227} << 10U};
-/// The winner of a u8 1080p frame there.
+/// The winner for a u8 1080p frame on that GPU.
 constexpr Tuning kTile{Variant::kRegisterTile, kWarpSize, 8, 8, 13, 8, 10};
 constexpr Tuning kStrip{Variant::kRegisterStrip, kWarpSize, 4, 16, 1, 16, 10};
 
@@ -45,12 +45,12 @@ TEST(TileFit, ABatchsStripsStandInForALargeFrameOnTheirOwnGpu) {
   };
   const runtime::Situation strips = call(1920, 1080, 16);
   const runtime::Situation frame = call(1920, 1080, 1);
-  EXPECT_TRUE(strips_stand_in(strips, frame, call(8192, 8192, 1), kH100));
-  EXPECT_FALSE(strips_stand_in(strips, frame, call(2560, 1440, 1), kH100));
-  EXPECT_FALSE(strips_stand_in(strips, frame, call(1920, 1080, 12), kH100));
-  EXPECT_FALSE(strips_stand_in(strips, strips, call(8192, 8192, 1), kH100));
-  EXPECT_FALSE(strips_stand_in(strips, call(8000, 8000, 1), call(8192, 8192, 1), kH100));
-  EXPECT_FALSE(strips_stand_in({"T4", 75, 1920, 1080, 16}, frame, call(8192, 8192, 1), kH100));
+  EXPECT_TRUE(strips_replace(strips, frame, call(8192, 8192, 1), kH100));
+  EXPECT_FALSE(strips_replace(strips, frame, call(2560, 1440, 1), kH100));
+  EXPECT_FALSE(strips_replace(strips, frame, call(1920, 1080, 12), kH100));
+  EXPECT_FALSE(strips_replace(strips, strips, call(8192, 8192, 1), kH100));
+  EXPECT_FALSE(strips_replace(strips, call(8000, 8000, 1), call(8192, 8192, 1), kH100));
+  EXPECT_FALSE(strips_replace({"T4", 75, 1920, 1080, 16}, frame, call(8192, 8192, 1), kH100));
 }
 
 TEST(TileFit, UnalignedBuffersTakeTheWinnersOwnKernel) {
