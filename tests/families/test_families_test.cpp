@@ -57,8 +57,8 @@ TEST_P(EveryFamily, HasJobsThatAgreeWithItsSignatureAndSources) {
 }
 
 TEST_P(EveryFamily, EmbedsItsHostFilesAndAllThatTheyInclude) {
-  for (const DeviceKind kind : every<DeviceKind>())
-    EXPECT_NE(family_.sources().flatten(family_.host_files(kind)), "");
+  EXPECT_NE(family_.sources().flatten(family_.description().gpu_files), "");
+  EXPECT_NE(family_.sources().flatten(family_.description().cpu_files), "");
 }
 
 TEST_P(EveryFamily, HasACpuBaselineThatMatchesTheReference) {

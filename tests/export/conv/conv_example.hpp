@@ -14,8 +14,7 @@ inline gtune::Workload workload_of(Pixel pixel, int width, int height, const std
                                    Border border = Border::kZero, std::int64_t batch = 1) {
   return {
       "conv",
-      width,
-      height,
+      {width, height},
       static_cast<gtune::ElementType>(pixel),
       batch,
       {{"filter", filter}, {"border", std::string{gtune::name(static_cast<gtune::conv::Border>(border))}}}};

@@ -64,8 +64,8 @@ TEST(CompareBytes, AllowEitherNeighbourOnlyNearATieAndOnlyWithATolerance) {
 
   EXPECT_EQ(compare(ElementType::kU8, actual, expected, 0.01, {exact.data()}).mismatches, 2);
   EXPECT_EQ(compare(ElementType::kU8, actual, expected, 0, {exact.data()}).mismatches, 3);
-  Dataset dataset{{{}, {{"out", ElementType::kU8, 4}}}, {},  {expected},
-                  {as(ElementType::kF64, exact)},       255, 0.01};
+  Dataset dataset{{{}, {{"out", ElementType::kU8, {4}}}}, {},  {expected},
+                  {as(ElementType::kF64, exact)},         255, 0.01};
   EXPECT_EQ(gtune::compare(actual, dataset, 0).mismatches, 2);
   dataset.tolerance = 0;
   EXPECT_EQ(gtune::compare(actual, dataset, 0).mismatches, 3);
@@ -74,7 +74,7 @@ TEST(CompareBytes, AllowEitherNeighbourOnlyNearATieAndOnlyWithATolerance) {
 TEST(CompareBytes, FindOneWrongByteAnywhereInALaterRepeat) {
   constexpr std::size_t kPeriod = 600'001;
   const Dataset dataset{
-      {{}, {{"out", ElementType::kU8, kPeriod}}}, {}, {Bytes(kPeriod)}, {Bytes(8 * kPeriod)}};
+      {{}, {{"out", ElementType::kU8, {kPeriod}}}}, {}, {Bytes(kPeriod)}, {Bytes(8 * kPeriod)}};
   for (const std::size_t wrong : {kPeriod, kPeriod + 300'000, 3 * kPeriod - 1}) {
     Bytes actual(3 * kPeriod);
     actual[wrong] = std::byte{1};

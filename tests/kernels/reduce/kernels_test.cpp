@@ -37,7 +37,7 @@ TEST(ReduceKernels, AreRightOnTinyImages) {
 TEST(ReduceKernels, AreRightAroundTheEndOfAPiece) {
   for (const int past_the_end : {-1, 0, 1}) {
     for (Workload workload : workloads_of(1, 5)) {
-      workload.size.width() = 128 * vector_pixels(problem_of(workload)) + past_the_end;
+      workload.size.set_length("width", 128 * vector_pixels(problem_of(workload)) + past_the_end);
       expect_right(workload, cases_for(workload));
     }
   }

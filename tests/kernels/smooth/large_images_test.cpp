@@ -23,7 +23,8 @@ void expect_last_pixel_right(const Case& each, const Shape& shape) {
   std::byte* last_image = in.data() + pixels - pixels / shape.batch;
   for (int y = -kSide / 2; y < kSide / 2; ++y) {
     for (int x = -kSide / 2; x < kSide / 2; ++x) {
-      last_image[(y + large.height) % large.height * large.width + (x + large.width) % large.width] =
+      last_image[(y + large.size.height()) % large.size.height() * large.size.width() +
+                 (x + large.size.width()) % large.size.width()] =
           patch[0][(y + kSide) % kSide * kSide + (x + kSide) % kSide];
     }
   }
