@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "kernels/conv/adaptation.hpp"
-#include "kernels/enhance/cpu/curve_table.hpp"
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
 #include "kernels/enhance/settings.hpp"
 
 namespace gtune::enhance {
 namespace {
 
-/// The kernels make a curve for each plane, which would change the colours.
+/// Applies one curve to all planes on the host. The kernels make a curve for each plane, which would change
+/// the colours.
 void apply_one_curve(const Curve& curve, std::span<std::byte> planes) {
   Counts counts{};
   for (const std::byte level : planes) ++counts[std::to_integer<std::size_t>(level)];

@@ -1,9 +1,14 @@
-gtune_add_test(header_test SOURCES header_test.cpp LIBRARIES gtune_cli gtune_smooth gtune::cuda_headers)
+gtune_add_test(header_test SOURCES header_test.cpp LIBRARIES gtune_cli gtune_built_in gtune::cuda_headers)
 target_compile_definitions(
   header_test PRIVATE GTUNE_RECORDED_WINNERS="${CMAKE_CURRENT_SOURCE_DIR}/smooth/recorded_h100_winners.json"
                       GTUNE_CXX="${CMAKE_CXX_COMPILER}")
 
 gtune_add_test(perfetto_test SOURCES perfetto_test.cpp LIBRARIES gtune_export)
+
+add_library(plan_example example.cpp)
+target_link_libraries(plan_example PUBLIC gtune_family gtune::cudart GTest::gtest)
+
+add_subdirectory(emulated)
 
 if(NOT GTUNE_NVCC)
   message(STATUS "There is no nvcc, so the exported launchers' tests and the benchmarks are left out")
@@ -23,8 +28,6 @@ function(gtune_exported_plan family)
   gtune_nvcc_library(${family}_plan plan.cu ${family})
 endfunction()
 
-add_library(plan_example example.cpp)
-target_link_libraries(plan_example PUBLIC gtune_family gtune::cudart GTest::gtest)
 # Its tests join each program that links it.
 add_library(plan_ordering OBJECT ordering.cpp)
 target_link_libraries(plan_ordering PUBLIC plan_example)

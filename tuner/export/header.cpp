@@ -8,6 +8,7 @@
 #include <set>
 
 #include "common/errors.hpp"
+#include "kernels/built_in_family.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tuner/export/winners_table.hpp"
 #include "tuner/expression/to_cpp.hpp"
@@ -19,8 +20,8 @@ namespace {
 
 constexpr std::string_view kSkeleton =
     R"(// The {family} family as tuned by gtune {version}. Written by `gtune export {family}`; do not edit.
-//
-// Any C++11 compiler sees the table of winners. Under nvcc (C++17) there are also the kernels and a launcher:
+{note}//
+// Any C++11 compiler sees the table of winners. nvcc (C++17) also sees the kernels and a Plan that launches them:
 //
 {usage}
 #ifndef {guard}
@@ -38,8 +39,8 @@ namespace {family} {{
 #error "gtune's kernels need C++17: pass -std=c++17 to nvcc"
 #endif
 
-// Headers share gtune::runtime. Its version is part of its symbols, so that those of different versions can be
-// linked into one program; one source file can hold only one.
+// All exported headers share gtune::runtime. Its symbols include its version, so one program can link headers of
+// different versions. One source file can include only headers of the same version.
 #ifndef {runtime_guard}
 #ifdef GTUNE_KERNELS_RUNTIME_BACKEND_HPP
 #error "this file includes headers from different versions of gtune; export them with one, or part them"
@@ -70,6 +71,7 @@ inline std::vector<Tuned> tuned() {{
 {tuned}  }};
 }}
 
+// This is a template so that a program compiles only the kernels of the pixel types that it uses.
 template <class Pixel>
 std::vector<runtime::CompiledIn> compiled_in() {{
   std::vector<runtime::CompiledIn> kernels;
@@ -81,7 +83,7 @@ std::vector<runtime::CompiledIn> compiled_in() {{
 
 constexpr std::string_view kSourceSkeleton =
     R"(// The winners of the {family} family, as tuned by gtune {version}.
-#pragma once
+{note}#pragma once
 
 {includes}
 namespace gtune::{family} {{
@@ -90,6 +92,10 @@ namespace gtune::{family} {{
 }}  // namespace gtune::{family}
 
 {code})";
+
+const char* note_on(const std::vector<Winner>& winners) {
+  return winners.empty() ? "// No winner was stored, so every Plan runs the default configuration.\n" : "";
+}
 
 std::string as_comment(std::string_view lines) {
   std::string comment = "//   ";
@@ -111,7 +117,7 @@ std::string tuned_row(const Launcher& launcher, const Trial& trial, std::size_t 
       transfer.pieces);
 }
 
-/// The kernels that a Plan may launch, with those for unaligned pointers and for the defaults.
+/// The kernels that a Plan may launch, including those for unaligned pointers and for the defaults.
 struct KernelSet {
   std::map<ElementType, std::set<std::string>> expressions;
   std::set<std::string> files;
@@ -141,7 +147,7 @@ struct KernelSet {
   }
 };
 
-/// Each file has a guard of its own, since other families' headers bring the shared ones too.
+/// Each file has its own include guard, because the headers of other families contain the shared files too.
 std::string guarded_sources(const SourceTree& tree, const std::vector<std::string>& roots) {
   std::string text;
   for (const SourceTree::Part& part : tree.parts(roots)) {
@@ -174,8 +180,7 @@ TunedCode tuned_code(const Family& family, const std::vector<Winner>& winners) {
                 winner.device);
   }
   for (const ElementType precision : family.description().precisions) {
-    for (const runtime::Job& job : launcher->defaults(precision))
-      kernels.add(precision, job, winners.at(0).device);
+    for (const runtime::Job& job : launcher->defaults(precision)) kernels.add(precision, job, smallest_gpu());
   }
   std::vector<std::string> roots{kernels.files.begin(), kernels.files.end()};
   roots.push_back(launcher->file);
@@ -194,6 +199,7 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
   std::ranges::replace(version, '.', '_');
   using fmt::arg;
   return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
+                     arg("note", note_on(winners)),
                      arg("usage", as_comment(family.description().launcher.value().usage)),
                      arg("guard", expression::macro_name(family.name() + "_tuned_h")),
                      arg("runtime_guard", expression::macro_name("runtime_" + version)),
@@ -207,7 +213,8 @@ std::string winners_source(const Family& family, const std::vector<Winner>& winn
   for (const std::string& file : roots) includes += fmt::format("#include \"{}\"\n", file);
   using fmt::arg;
   return fmt::format(kSourceSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
-                     arg("includes", includes), arg("table", winners_table(winners)), arg("code", code));
+                     arg("note", note_on(winners)), arg("includes", includes),
+                     arg("table", winners_table(winners)), arg("code", code));
 }
 
 }  // namespace gtune

@@ -13,7 +13,7 @@ namespace gtune::conv::cpu {
 
 constexpr std::int64_t kOutside = -1;
 
-/// The row or column that stands at `index`, however far out that is, or kOutside for zeros.
+/// Maps any `index` to the row or column that the border puts there, or to kOutside for a zero border.
 inline std::int64_t source_index(Border border, std::int64_t index, std::int64_t size) {
   if (index >= 0 && index < size) return index;
   if (border == Border::kZero) return kOutside;
@@ -22,9 +22,6 @@ inline std::int64_t source_index(Border border, std::int64_t index, std::int64_t
   const std::int64_t phase = (index % period + period) % period;
   return phase < size ? phase : period - 1 - phase;
 }
-
-/// How many pixels before its own an output reads, along a side of so many taps.
-constexpr int reach_back(int taps) { return (taps - 1) / 2; }
 
 template <class Pixel>
 using RealFor = std::conditional_t<std::is_same_v<Pixel, double>, double, float>;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "kernels/enhance/cpu/look_up.hpp"
 #include "kernels/histogram/cpu/histogram_cpu.hpp"
 
 namespace gtune::enhance {
 namespace {
 
 constexpr std::int64_t kGroupBytesPerThread = 256 << 10;
-/// Fewer do not pay for waking a thread.
+/// Fewer pixels do not pay for waking a thread.
 constexpr std::int64_t kPixelsForThread = 1 << 16;
 
 }  // namespace

@@ -3,12 +3,24 @@
 #include <memory>
 
 #include "kernels/conv/cpu/conv_cpu.hpp"
-#include "kernels/enhance/cpu/curve_table.hpp"
+#include "kernels/enhance/chain.hpp"
 #include "kernels/smooth/cpu/smooth_cpu.hpp"
 
 namespace gtune::enhance {
 
-/// The chain on smooth's, conv's and histogram's CPU versions. It is equal to `reference`.
+using Counts = std::array<std::uint32_t, kBins>;
+
+/// The table of a frame with these counts, which a fixed curve ignores.
+Table table_of(const Curve& curve, const Counts& counts);
+
+/// `in` and `out` are the same, or do not overlap.
+void look_up(InstructionSet instructions, const Table& table, const std::uint8_t* in, std::uint8_t* out,
+             std::int64_t pixels);
+
+/// The definition, which every other version matches to the bit.
+void reference(const Problem& problem, std::int64_t frames, const std::byte* in, std::byte* out);
+
+/// Runs the chain with the CPU versions of smooth, conv and histogram. Its result equals `reference`.
 class CpuEnhancer {
  public:
   /// Allocates all that `run` needs. conv takes only the threads from `config`.
@@ -24,7 +36,7 @@ class CpuEnhancer {
   Problem problem_;
   int threads_;
   InstructionSet instructions_ = usable_instruction_sets().back();
-  std::int64_t group_;  ///< Frames that go through the steps together, and so stay in cache.
+  std::int64_t group_;  ///< The frames that pass through the steps together, and so stay in cache.
   std::unique_ptr<smooth::CpuSmoother> smoother_;
   std::unique_ptr<conv::CpuConvolver> convolver_;
   std::vector<std::byte> between_rounds_;

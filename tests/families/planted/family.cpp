@@ -1,5 +1,5 @@
 #include "kernels/smooth/family.hpp"
-#include "kernels/smooth/from_records.hpp"
+#include "kernels/smooth/space.hpp"
 #include "tests/families/planted/edges.hpp"
 #include "tests/families/planted/enqueue.hpp"
 #include "tests/families/test_families.hpp"
@@ -7,7 +7,7 @@
 namespace gtune {
 namespace {
 
-/// All but the kernels is smooth's own.
+/// Everything except the kernels comes from smooth.
 
 Description describe() {
   return {.name = "planted",

@@ -3,15 +3,15 @@
 #include <cmath>
 
 #include "kernels/add/cpu/add_cpu.hpp"
+#include "kernels/add/enqueue.hpp"
 #include "kernels/add/family.hpp"
-#include "kernels/add/space.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/harness/device_buffer.hpp"
 #include "tests/kernels/harness/registry.hpp"
 #include "tests/kernels/harness/run_job.hpp"
 #include "tests/kernels/harness/sparse_buffer.hpp"
-// The kernels come after the harness's CUDA words.
+// The kernels need the harness's definitions of CUDA's keywords, so they come last.
 #include "kernels/add/cuda/plain.cuh"
 #include "kernels/add/cuda/vectors.cuh"
 
@@ -45,7 +45,7 @@ std::vector<Workload> awkward_workloads() {
   return workloads;
 }
 
-/// The values over and over, so that each meets every place in a vector and the tail.
+/// Repeats the values, so that each one reaches every position in a vector and in the tail.
 Bytes repeated(ElementType precision, const std::vector<double>& values, std::size_t count) {
   Bytes bytes(count * element_bytes(precision));
   for (std::size_t i = 0; i < count; ++i) set_element(bytes.data(), precision, i, values[i % values.size()]);

@@ -8,11 +8,11 @@
 namespace gtune::smooth {
 namespace {
 
-/// Runs only the last block of each launch, on zeros but for a small image laid around the corners of the
-/// batch's last one. The very last pixel then has the same surroundings in both.
+/// Runs only the last block of each launch. The input is zeros, except for a small image that wraps around
+/// the corners of the batch's last image. The very last pixel then has the same neighbours in both images.
 void expect_last_pixel_right(const Case& each, const Shape& shape) {
   constexpr int kSide = 8;
-  const int rounds = std::min(tuning_of(each.config).depth, 2);
+  const int rounds = std::min(parameters().tuning_of(each.config).depth, 2);
   const Workload small = workload_of(each.arithmetic, {kSide, kSide}, rounds);
   const harness::Batch patch = harness::random_inputs(family(), small);
 
@@ -23,7 +23,8 @@ void expect_last_pixel_right(const Case& each, const Shape& shape) {
   std::byte* last_image = in.data() + pixels - pixels / shape.batch;
   for (int y = -kSide / 2; y < kSide / 2; ++y) {
     for (int x = -kSide / 2; x < kSide / 2; ++x) {
-      last_image[(y + large.height) % large.height * large.width + (x + large.width) % large.width] =
+      last_image[(y + large.size.height()) % large.size.height() * large.size.width() +
+                 (x + large.size.width()) % large.size.width()] =
           patch[0][(y + kSide) % kSide * kSide + (x + kSide) % kSide];
     }
   }
