@@ -1,17 +1,14 @@
-// The part of the C calls that is the same for every family: checks, errors, and the choice of a device.
+// The part of the C calls that is the same for every kernel: checks, errors, and the choice of a device.
 #pragma once
 
 #include <omp.h>
 
-#include <array>
 #include <atomic>
 #include <cstdio>
 #include <functional>
-#include <limits>
 #include <mutex>
 
-#include "kernels/library/engine.hpp"
-#include "kernels/runtime/pixel.hpp"
+#include "kernels/library/arrays.hpp"
 
 namespace gtune::library {
 
@@ -41,11 +38,15 @@ gtune_status guarded(const Work& work) noexcept {
 [[maybe_unused]] static const int kEndsThreadsAtFork =
     pthread_atfork([] { omp_pause_resource(omp_pause_soft, omp_get_initial_device()); }, nullptr, nullptr);
 
-using CpuWork = std::function<void(const Operands&, std::int64_t frames)>;
+using CpuWork = std::function<void(const runtime::Buffers&, std::int64_t frames)>;
 
-template <class CpuVersion>
-CpuWork running(const std::shared_ptr<CpuVersion>& version) {
-  return [version](const Operands& data, std::int64_t frames) { version->run(data.in, data.out, frames); };
+/// For a CPU version that is an object with one input and one output.
+template <class CpuVersion, class... Arguments>
+CpuWork running(const Arguments&... arguments) {
+  return [version = std::make_shared<CpuVersion>(arguments...)](const runtime::Buffers& data,
+                                                                std::int64_t frames) {
+    version->run(data.inputs[0], data.outputs[0], frames);
+  };
 }
 
 class CpuEngine final : public Engine {
@@ -55,11 +56,11 @@ class CpuEngine final : public Engine {
     description = "the CPU, on " + std::to_string(threads) + " threads, since " + reason;
   }
 
-  void run(const Operands& data, std::int64_t frames) override {
+  void run(const runtime::Buffers& data, std::int64_t frames) override {
     const std::scoped_lock lock{one_call_};
     work_(data, frames);
   }
-  void run_device(const Operands& /*data*/, void* /*stream*/) override {
+  void run_device(const runtime::Buffers& /*data*/, void* /*stream*/) override {
     throw Error{GTUNE_NO_CARD, "run_device needs a GPU, and this plan is for " + description};
   }
 
@@ -68,157 +69,193 @@ class CpuEngine final : public Engine {
   std::mutex one_call_;  ///< The calls share their workspaces.
 };
 
-/// One image, or its result.
-struct Extent {
-  std::size_t element_bytes = 1;
-  std::int64_t elements = 1;
-
-  [[nodiscard]] std::size_t bytes() const { return element_bytes * static_cast<std::size_t>(elements); }
-};
-
 inline ElementType pixel_of(const gtune_images& images) { return static_cast<ElementType>(images.pixel); }
+inline std::int64_t pixels_in(const gtune_images& images) {
+  return std::int64_t{images.width} * images.height;
+}
 
-inline Extent extent_of(const gtune_images& images) {
-  return {element_bytes(pixel_of(images)), std::int64_t{images.width} * images.height};
+/// Checks what gtune_images and the sizes of other kernels share. A batch of 0 becomes 1.
+template <class Size>
+Size checked(Size size) {
+  require(size.pixel >= GTUNE_U8 && size.pixel <= GTUNE_F64, "pixel is none of GTUNE_U8 to GTUNE_F64");
+  require(size.batch >= 0, "batch is negative");
+  require(size.device >= GTUNE_CARD_OR_CPU && size.device <= GTUNE_CPU,
+          "device is none of GTUNE_CARD_OR_CPU, GTUNE_CARD and GTUNE_CPU");
+  size.batch = std::max(size.batch, 1);
+  return size;
 }
 
 class Plan {
  public:
-  /// `on_cpu` takes a number of threads, and gives the CpuWork. The plan keeps a copy of it.
-  template <class Settings, class OnCpu>
-  Plan(const gtune_images& images, const Settings& settings, const Extent& out, const OnCpu& on_cpu)
-      : in_{extent_of(images)},
-        out_{out},
-        batch_{images.batch},
-        make_engine_{[=] { return engine_for(images, settings, on_cpu); }},
-        engine_{make_engine_().release()} {}
+  /// Takes a number of threads. It is empty if there is no CPU version.
+  using OnCpu = std::function<CpuWork(int)>;
+
+  template <class Size, class Problem>
+  Plan(const Size& size, const Problem& problem, std::vector<Buffer> buffers, const OnCpu& on_cpu)
+      : buffers_{within_memory(std::move(buffers), size.batch)},
+        batch_{size.batch},
+        make_engine_{[=] { return engine_for(size, problem, on_cpu); }} {}
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan() {
-    if (engine_.load()->owner.is_current()) std::default_delete<Engine>{}(engine_);
+    Engine* own = engine_;
+    if (own != nullptr && own->owner.is_current()) std::default_delete<Engine>{}(own);
   }
 
-  /// A forked child makes an engine of its own. It never touches its parent's, which may hold a GPU's
-  /// handles, threads that are gone, or a lock that one of them had taken.
-  [[nodiscard]] Engine& engine() const {
+  [[nodiscard]] const std::vector<Buffer>& buffers() const { return buffers_; }
+  [[nodiscard]] std::int64_t batch() const { return batch_; }
+
+  /// The first call makes it. A forked child makes an engine of its own. It never touches its parent's, which
+  /// may hold a GPU's handles, threads that are gone, or a lock that one of them had taken.
+  Engine& engine() const {
     Engine* known = engine_;
-    if (known->owner.is_current()) return *known;
+    if (known != nullptr && known->owner.is_current()) return *known;
     std::unique_ptr<Engine> own = make_engine_();
     return engine_.compare_exchange_strong(known, own.get()) ? *own.release() : *known;
   }
 
-  void run(const Operands& data, std::int64_t frames) {
-    if (frames == 0) return;
-    check(data, frames);
-    engine().run(data, frames);
+  void run(const void* const* inputs, void* const* outputs, std::int64_t frames) const {
+    if (frames != 0) engine().run(checked_buffers(inputs, outputs, frames), frames);
   }
 
-  void run_device(const Operands& data, void* stream) {
-    check(data, batch_);
-    engine().run_device(data, stream);
+  void run_device(const void* const* inputs, void* const* outputs, void* stream) const {
+    engine().run_device(checked_buffers(inputs, outputs, batch_), stream);
   }
 
  private:
-  template <class Settings, class OnCpu>
-  static std::unique_ptr<Engine> engine_for(const gtune_images& images, const Settings& settings,
-                                            const OnCpu& on_cpu) {
+  static std::vector<Buffer> within_memory(std::vector<Buffer> buffers, int batch) {
+    constexpr long long kMostBytes = 1LL << 48U;
+    for (const Buffer& buffer : buffers) {
+      const Lengths factors{static_cast<long long>(element_bytes(buffer.type)), batch};
+      require(product_of(joined(buffer.shape, factors)) <= kMostBytes, "a batch is larger than any memory");
+    }
+    return buffers;
+  }
+
+  template <class Size, class Problem>
+  static std::unique_ptr<Engine> engine_for(const Size& size, const Problem& problem, const OnCpu& on_cpu) {
     std::string reason = "it was asked for";
     try {
-      if (images.device != GTUNE_CPU) return on_gpu(images, settings);
+      if (size.device != GTUNE_CPU) return on_gpu(size, problem);
     } catch (const Error& error) {
-      if (error.status != GTUNE_NO_CARD || images.device == GTUNE_CARD) throw;
+      if (error.status != GTUNE_NO_CARD || size.device == GTUNE_CARD) throw;
       reason = error.what();
+      if (!on_cpu) throw Error{GTUNE_NO_CARD, "this kernel has no CPU version, and " + reason};
     }
+    require(on_cpu != nullptr, "this kernel has no CPU version");
     const int threads = omp_get_max_threads();
     return std::make_unique<CpuEngine>(on_cpu(threads), threads, reason);
   }
 
-  void check(const Operands& data, std::int64_t frames) const {
-    const std::size_t most = std::numeric_limits<std::ptrdiff_t>::max() / (in_.bytes() + out_.bytes());
-    const auto count = static_cast<std::size_t>(frames);
-    require(count <= most, "the number of frames is negative, or more than memory can hold");
-    const auto out = reinterpret_cast<std::uintptr_t>(data.out);
-    for (const std::byte* input : {data.in, data.second}) {
-      const auto in = reinterpret_cast<std::uintptr_t>(input);
-      require(in != 0 && out != 0, "a buffer is NULL");
-      require(in % in_.element_bytes == 0 && out % out_.element_bytes == 0,
+  runtime::Buffers checked_buffers(const void* const* inputs, void* const* outputs,
+                                   std::int64_t frames) const {
+    struct Range {
+      std::uintptr_t begin;
+      std::uintptr_t end;
+      bool is_written;
+    };
+    std::array<Range, 2 * runtime::kMaxBuffers> ranges{};
+    std::size_t count = 0;
+    const auto add = [&](const Buffer& buffer, const void* address, bool is_written) {
+      std::ptrdiff_t bytes = 0;
+      require(frames >= 0 && !__builtin_mul_overflow(frames, buffer.bytes(), &bytes),
+              "the number of frames is negative, or more than memory can hold");
+      const auto begin = reinterpret_cast<std::uintptr_t>(address);
+      const Range range{begin, begin + static_cast<std::size_t>(bytes), is_written};
+      require(begin != 0, "a buffer is NULL");
+      require(begin % element_bytes(scalar_type(buffer.type)) == 0,
               "a buffer is not aligned for its elements");
-      require(in >= out + count * out_.bytes() || out >= in + count * in_.bytes(),
-              "the output overlaps an input");
+      for (const Range& other : std::span{ranges}.first(count)) {
+        require(!(is_written || other.is_written) || begin >= other.end || other.begin >= range.end,
+                "an output overlaps another buffer");
+      }
+      ranges.at(count++) = range;
+    };
+    runtime::Buffers data;
+    std::size_t in = 0;
+    std::size_t out = 0;
+    for (const Buffer& buffer : buffers_) {
+      if (buffer.is_input && !(buffer.is_output && inputs[in] == outputs[out]))
+        add(buffer, inputs[in], false);
+      if (buffer.is_output) add(buffer, outputs[out], true);
+      if (buffer.is_input) data.inputs.at(in) = static_cast<const std::byte*>(inputs[in]);
+      if (buffer.is_output) data.outputs.at(out) = static_cast<std::byte*>(outputs[out]);
+      in += buffer.is_input ? 1 : 0;
+      out += buffer.is_output ? 1 : 0;
     }
+    return data;
   }
 
-  Extent in_;
-  Extent out_;
+  std::vector<Buffer> buffers_;
   std::int64_t batch_;
   std::function<std::unique_ptr<Engine>()> make_engine_;
-  mutable std::atomic<Engine*> engine_;
+  mutable std::atomic<Engine*> engine_ = nullptr;
 };
 
-/// Null for a null plan, and for one that cannot run in this process.
-template <class Handle>
-const Engine* engine_of(const Handle* handle) {
-  const Engine* engine = nullptr;
-  if (handle != nullptr) guarded([&] { engine = &handle->plan.engine(); });
-  return engine;
-}
+using OwnedPlan = std::unique_ptr<Plan>;
 
-/// `make` takes the checked images and gives the Plan.
+/// A C handle is the address of a Plan. `make` gives an OwnedPlan.
 template <class Handle, class Make>
-gtune_status create(Handle** handle, const gtune_images* given, const Make& make) {
+gtune_status create(Handle** handle, const Make& make) {
   return guarded([&] {
     require(handle != nullptr, "the place for the plan is NULL");
     *handle = nullptr;
-    require(given != nullptr, "images is NULL");
-    gtune_images images = *given;
-    require(runtime::is_valid_size(images.width, images.height), "width and height must be from 1 to 2^30");
-    require(images.pixel >= GTUNE_U8 && images.pixel <= GTUNE_F64, "pixel is none of GTUNE_U8 to GTUNE_F64");
-    require(images.batch >= 0, "batch is negative");
-    require(images.device >= GTUNE_CARD_OR_CPU && images.device <= GTUNE_CPU,
-            "device is none of GTUNE_CARD_OR_CPU, GTUNE_CARD and GTUNE_CPU");
-    images.batch = std::max(images.batch, 1);
-    constexpr double kMostBytes = 0x1p48;
-    require(static_cast<double>(extent_of(images).bytes()) * images.batch <= kMostBytes,
-            "a batch is larger than any memory");
-    *handle = new Handle{make(images)};
+    OwnedPlan plan = make();
+    plan->engine();
+    *handle = reinterpret_cast<Handle*>(plan.release());
   });
 }
 
-/// `last` is a number of frames, or a stream.
-template <class Handle, class Last>
-gtune_status run(Handle* handle, void (Plan::*call)(const Operands&, Last), const void* in,
-                 const void* second, void* out, std::type_identity_t<Last> last) {
-  return guarded([&] {
-    require(handle != nullptr, "the plan is NULL");
-    (handle->plan.*call)({static_cast<const std::byte*>(in), static_cast<const std::byte*>(second),
-                          static_cast<std::byte*>(out)},
-                         last);
-  });
+/// The status for a caller of the documented C calls.
+inline gtune_status documented(gtune_status status) {
+  return status >= GTUNE_WRONG_TYPE ? GTUNE_INVALID_ARGUMENT : status;
+}
+
+inline const Plan& plan_at(const void* handle) {
+  require(handle != nullptr, "the plan is NULL");
+  return *static_cast<const Plan*>(handle);
+}
+
+/// Null for a null plan, and for one that cannot run in this process.
+inline const Engine* engine_of(const void* handle) {
+  const Engine* engine = nullptr;
+  if (handle != nullptr) guarded([&] { engine = &plan_at(handle).engine(); });
+  return engine;
+}
+
+template <OwnedPlan (*Make)(const gtune_layout*, const gtune_value*, gtune_device)>
+constexpr gtune_calls calls_for() {
+  return {
+      .create =
+          [](void** handle, const gtune_layout* inputs, const gtune_value* settings, gtune_device device,
+             gtune_layout* outputs, long long* batch) {
+            return create(handle, [&] {
+              OwnedPlan plan = Make(inputs, settings, device);
+              match_arrays(plan->buffers(), inputs, outputs);
+              *batch = plan->batch();
+              return plan;
+            });
+          },
+      .run = [](void* plan, const void* const* inputs, void* const* outputs,
+                long long frames) { return guarded([&] { plan_at(plan).run(inputs, outputs, frames); }); },
+      .run_device =
+          [](void* plan, const void* const* inputs, void* const* outputs, void* stream) {
+            return guarded([&] { plan_at(plan).run_device(inputs, outputs, stream); });
+          },
+      .destroy = [](void* plan) { std::default_delete<Plan>{}(static_cast<Plan*>(plan)); },
+      .device = [](const void* plan) -> gtune_device {
+        const Engine* engine = engine_of(plan);
+        return engine != nullptr ? engine->device : GTUNE_CARD_OR_CPU;
+      },
+      .describe =
+          [](const void* plan) {
+            const Engine* engine = engine_of(plan);
+            return engine != nullptr ? engine->description.c_str() : "";
+          },
+      .last_error = []() -> const char* { return last_error.data(); },
+      .use_gpu = [](int gpu, int* previous) { return guarded([&] { *previous = use_gpu(gpu); }); },
+      .synchronize = [](void* stream) { return guarded([&] { synchronize(stream); }); },
+      .context = current_context};
 }
 
 }  // namespace gtune::library
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of names
-#define GTUNE_DEFINE_PLAN(name)                                          \
-  struct name {                                                          \
-    gtune::library::Plan plan;                                           \
-  };                                                                     \
-  void name##_destroy(name* plan) { std::default_delete<name>{}(plan); } \
-  gtune_device name##_device(const name* plan) {                         \
-    const auto* engine = gtune::library::engine_of(plan);                \
-    return engine != nullptr ? engine->device : GTUNE_CARD_OR_CPU;       \
-  }                                                                      \
-  const char* name##_describe(const name* plan) {                        \
-    const auto* engine = gtune::library::engine_of(plan);                \
-    return engine != nullptr ? engine->description.c_str() : "";         \
-  }                                                                      \
-  const char* name##_last_error() { return gtune::library::last_error.data(); }
-
-#define GTUNE_DEFINE_RUNS(name)                                                               \
-  gtune_status name##_run(name* plan, const void* in, void* out, long long frames) {          \
-    return gtune::library::run(plan, &gtune::library::Plan::run, in, in, out, frames);        \
-  }                                                                                           \
-  gtune_status name##_run_device(name* plan, const void* in, void* out, void* stream) {       \
-    return gtune::library::run(plan, &gtune::library::Plan::run_device, in, in, out, stream); \
-  }
-// NOLINTEND(bugprone-macro-parentheses)

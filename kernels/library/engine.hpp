@@ -7,10 +7,16 @@
 #include <stdexcept>
 #include <string>
 
-#include "kernels/library/gtune_common.h"
+#include "common/element_type.hpp"
+#include "kernels/library/gtune_calls.h"
+#include "kernels/runtime/backend.hpp"
 #include "kernels/runtime/forks.hpp"
 
 namespace gtune::library {
+
+static_assert(static_cast<int>(ElementType::kF64) == GTUNE_F64 &&
+              static_cast<int>(ElementType::kI8) == GTUNE_I8 &&
+              static_cast<int>(ElementType::kC128) == GTUNE_C128);
 
 struct Error : std::runtime_error {
   Error(gtune_status cause, const std::string& message) : std::runtime_error{message}, status{cause} {}
@@ -18,16 +24,9 @@ struct Error : std::runtime_error {
   gtune_status status;
 };
 
-inline void require(bool condition, const char* complaint) {
-  if (!condition) throw Error{GTUNE_INVALID_ARGUMENT, complaint};
+inline void require(bool condition, const char* complaint, gtune_status status = GTUNE_INVALID_ARGUMENT) {
+  if (!condition) throw Error{status, complaint};
 }
-
-/// A family with one input has it in both places.
-struct Operands {
-  const std::byte* in;
-  const std::byte* second;
-  std::byte* out;
-};
 
 class Engine {
  public:
@@ -36,23 +35,33 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  virtual void run(const Operands& data, std::int64_t frames) = 0;
-  virtual void run_device(const Operands& data, void* stream) = 0;
+  virtual void run(const runtime::Buffers& data, std::int64_t frames) = 0;
+  virtual void run_device(const runtime::Buffers& data, void* stream) = 0;
 
   gtune_device device = GTUNE_CARD;
   std::string description;
   runtime::OwningProcess owner;
 };
 
-/// Each family's GPU.cu defines it. It throws GTUNE_NO_CARD if there is none.
-template <class Settings>
-std::unique_ptr<Engine> on_gpu(const gtune_images& images, const Settings& settings);
+// The generated source for the GPU defines these. All but the last throw GTUNE_NO_CARD if there is no GPU.
+
+template <class Size, class Problem>
+std::unique_ptr<Engine> on_gpu(const Size& size, const Problem& problem);
+/// Returns the GPU that was current.
+int use_gpu(int gpu);
+void synchronize(void* stream);
+unsigned long long current_context();
 
 #ifndef GTUNE_WITH_CUDA
-template <class Settings>
-std::unique_ptr<Engine> on_gpu(const gtune_images& /*images*/, const Settings& /*settings*/) {
-  throw Error{GTUNE_NO_CARD, "this library was built without CUDA"};
+[[noreturn]] inline void refuse_gpu() { throw Error{GTUNE_NO_CARD, "this library was built without CUDA"}; }
+
+template <class Size, class Problem>
+std::unique_ptr<Engine> on_gpu(const Size& /*size*/, const Problem& /*problem*/) {
+  refuse_gpu();
 }
+inline int use_gpu(int /*gpu*/) { refuse_gpu(); }
+inline void synchronize(void* /*stream*/) { refuse_gpu(); }
+inline unsigned long long current_context() { return 0; }
 #endif
 
 }  // namespace gtune::library

@@ -1,8 +1,9 @@
-// Puts an exported Plan behind the C calls.
+// Puts an exported Plan behind the C calls. Only one source file of a library includes this.
 #pragma once
 
 #include <cuda_fp16.h>
 
+#include "kernels/library/context.hpp"
 #include "kernels/library/engine.hpp"
 #include "kernels/runtime/plan.hpp"
 
@@ -50,84 +51,97 @@ inline cudaPointerAttributes place_of(const void* address) {
   return attributes;
 }
 
-template <class Plan, class In, class Out, int Inputs>
+// NOLINTBEGIN(misc-definitions-in-headers)
+int use_gpu(int gpu) {
+  require_gpu();
+  int previous = 0;
+  check(cudaGetDevice(&previous));
+  if (gpu != previous) check(cudaSetDevice(gpu));
+  return previous;
+}
+
+void synchronize(void* stream) { check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream))); }
+
+unsigned long long current_context() try {
+  require_gpu();
+  return context_id();
+} catch (const Error&) {
+  return 0;
+}
+// NOLINTEND(misc-definitions-in-headers)
+
+inline cudaDeviceProp current_gpu_properties() {
+  int gpu = 0;
+  cudaDeviceProp properties{};
+  check(cudaGetDevice(&gpu));
+  check(cudaGetDeviceProperties(&properties, gpu));
+  return properties;
+}
+
+template <class Visit>
+void for_each_address(const runtime::Buffers& data, const Visit& visit) {
+  for (const void* address : data.inputs) {
+    if (address != nullptr) visit(address);
+  }
+  for (const void* address : data.outputs) {
+    if (address != nullptr) visit(address);
+  }
+}
+
+inline void require_host_memory(const runtime::Buffers& data) {
+  for_each_address(data, [](const void* address) {
+    require(place_of(address).type != cudaMemoryTypeDevice,
+            "run takes host memory; give GPU memory to run_device");
+  });
+}
+
+/// A kernel that reached for other memory would ruin the caller's context.
+inline void require_gpu_memory(const runtime::Buffers& data, int gpu) {
+  for_each_address(data, [gpu](const void* address) {
+    const cudaPointerAttributes place = place_of(address);
+    require(place.type != cudaMemoryTypeUnregistered, "run_device takes GPU memory; give host memory to run");
+    require(place.type != cudaMemoryTypeDevice || place.device == gpu,
+            "a buffer lies on another GPU than the plan's");
+  });
+}
+
 class GpuEngine final : public Engine {
  public:
-  explicit GpuEngine(Plan plan) : plan_{std::move(plan)} {
-    check(plan_.status());
+  explicit GpuEngine(std::shared_ptr<runtime::PlanBase> plan) : plan_{std::move(plan)} {
+    check(plan_->status());
     check(cudaGetDevice(&gpu_));
   }
 
-  void run(const Operands& data, std::int64_t frames) override {
-    const cudaError_t status =
-        with_pointers(data, [&](auto... all) { return plan_.run_host(all..., frames); });
-    if (status == cudaErrorInvalidValue) {
-      for (const void* address : addresses_in(data))
-        require(place_of(address).type != cudaMemoryTypeDevice,
-                "run takes host memory; give GPU memory to run_device");
-    }
+  void run(const runtime::Buffers& data, std::int64_t frames) override {
+    const cudaError_t status = plan_->run_from_host(data, frames);
+    if (status == cudaErrorInvalidValue) require_host_memory(data);
     check(status);
   }
 
-  void run_device(const Operands& data, void* stream) override {
-    // A kernel that reached for other memory would ruin the caller's context.
-    for (const void* address : addresses_in(data)) {
-      const cudaPointerAttributes place = place_of(address);
-      require(place.type != cudaMemoryTypeUnregistered,
-              "run_device takes GPU memory; give host memory to run");
-      require(place.type != cudaMemoryTypeDevice || place.device == gpu_,
-              "a buffer lies on another GPU than the plan's");
-    }
-    check(with_pointers(data,
-                        [&](auto... all) { return plan_.run(all..., static_cast<cudaStream_t>(stream)); }));
+  void run_device(const runtime::Buffers& data, void* stream) override {
+    require_gpu_memory(data, gpu_);
+    check(plan_->run_on_gpu(data, static_cast<cudaStream_t>(stream)));
   }
 
  private:
-  static std::array<const void*, Inputs + 1> addresses_in(const Operands& data) {
-    if constexpr (Inputs == 2) {
-      return {data.in, data.second, data.out};
-    } else {
-      return {data.in, data.out};
-    }
-  }
-
-  template <class Call>
-  static cudaError_t with_pointers(const Operands& data, const Call& call) {
-    const auto* in = reinterpret_cast<const In*>(data.in);
-    auto* out = reinterpret_cast<Out*>(data.out);
-    if constexpr (Inputs == 2) {
-      return call(in, reinterpret_cast<const In*>(data.second), out);
-    } else {
-      return call(in, out);
-    }
-  }
-
-  Plan plan_;
+  std::shared_ptr<runtime::PlanBase> plan_;
   int gpu_ = 0;
 };
 
-template <class In, class Out, int Inputs = 1, class Plan, class Winner>
-std::unique_ptr<Engine> gpu_engine(Plan plan, const Winner* winners) {
-  const int row = plan.choice().winner;
-  std::unique_ptr<Engine> engine = std::make_unique<GpuEngine<Plan, In, Out, Inputs>>(std::move(plan));
-  int device = 0;
-  cudaDeviceProp gpu{};
-  check(cudaGetDevice(&device));
-  check(cudaGetDeviceProperties(&gpu, device));
-  engine->description = std::string{gpu.name} + ", with " +
+template <class Winner>
+std::unique_ptr<Engine> gpu_engine(const std::shared_ptr<runtime::PlanBase>& plan, const Winner* winners) {
+  std::unique_ptr<Engine> engine = std::make_unique<GpuEngine>(plan);
+  const int row = plan->choice().winner;
+  engine->description = std::string{current_gpu_properties().name} + ", with " +
                         (row < 0 ? "the default kernel"
                                  : "the winner of " + std::to_string(winners[row].width) + "x" +
                                        std::to_string(winners[row].height) + " on " + winners[row].device);
   return engine;
 }
 
-/// Calls `make` with a value of the pixel's type.
-template <class Make>
-std::unique_ptr<Engine> for_pixel(gtune_pixel pixel, const Make& make) {
-  require_gpu();
-  if (pixel == GTUNE_U8) return make(static_cast<unsigned char>(0));
-  if (pixel == GTUNE_F16) return make(__half{});
-  return pixel == GTUNE_F32 ? make(0.0F) : make(0.0);
+template <class Plan>
+std::shared_ptr<runtime::PlanBase> shared(Plan plan) {
+  return std::make_shared<Plan>(std::move(plan));
 }
 
 }  // namespace gtune::library

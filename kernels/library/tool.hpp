@@ -1,22 +1,38 @@
-// What the program that filters files needs to know of its family.
+// What the program that runs a kernel on files needs to know of that kernel.
 #pragma once
 
-#include "kernels/family.hpp"
-#include "kernels/library/bound_plan.hpp"
+#include <set>
+
+#include "kernels/adaptation.hpp"
+#include "kernels/library/arrays.hpp"
+#include "kernels/setting.hpp"
 
 namespace gtune::library {
 
 struct Tool {
-  std::size_t inputs = 1;
+  enum class Files : std::uint8_t {
+    kImages,           ///< Pictures or arrays give a picture.
+    kImagesToNumbers,  ///< They give a few numbers for each plane.
+    kArrays,           ///< Each input and each output is one .npy array.
+  };
+
+  std::string name;
+  const gtune_calls* calls = nullptr;
+  Files files = Files::kImages;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string>
+      arguments;  ///< The names of the settings, in the order in which the library takes them.
   std::vector<Setting> settings;
-  std::function<BoundPlan(const gtune_images&, const Workload&)> create;
-  /// The result for one image, where that is numbers and no image.
-  std::function<BufferSpec(const Workload&)> numbers;
+  std::set<std::string> arrays;    ///< The settings that name a .npy file.
+  std::set<std::string> required;  ///< The settings that have no default.
+  /// For the settings whose text the library does not read, such as a filter.
+  std::map<std::string, std::function<SettingValue(const Workload&)>> converters;
   /// If set, it is the family's Family::adapted.
   std::function<Adaptation(const Workload&, const DataTraits&)> adapted;
 };
 
-/// Each family's tool.cpp defines it.
+/// The generated tool.cpp defines it.
 Tool tool();
 
 }  // namespace gtune::library

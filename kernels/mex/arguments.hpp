@@ -14,7 +14,7 @@
 #include <gpu/mxGPUArray.h>
 #endif
 
-#include "kernels/library/bound_plan.hpp"
+#include "kernels/library/any_plan.hpp"
 
 // NOLINTNEXTLINE(modernize-concat-nested-namespaces): C++11
 namespace gtune {
@@ -25,6 +25,13 @@ struct Refusal : std::runtime_error {
 
   const char* id;
 };
+
+inline const char* identifier_of(gtune_status status) {
+  if (status == GTUNE_WRONG_TYPE) return "gtune:class";
+  if (status == GTUNE_WRONG_SHAPE) return "gtune:shape";
+  if (status == GTUNE_INVALID_ARGUMENT) return "gtune:value";
+  return status == GTUNE_OUT_OF_MEMORY ? "gtune:memory" : "gtune:card";
+}
 
 /// Raises MATLAB's error only once every destructor has run. MATLAB's and Octave's own exceptions pass
 /// through.
@@ -44,8 +51,7 @@ void guarded(const Work& work) {
   } catch (const Refusal& refusal) {
     note(refusal.id, refusal.what());
   } catch (const CallError& error) {
-    const char* cause = error.status == GTUNE_OUT_OF_MEMORY ? "gtune:memory" : "gtune:card";
-    note(error.status == GTUNE_INVALID_ARGUMENT ? "gtune:value" : cause, error.what());
+    note(identifier_of(error.status), error.what());
   } catch (const std::bad_alloc&) {
     note("gtune:memory", "the host is out of memory");
   }
@@ -71,67 +77,33 @@ inline void require_plain_numbers(const mxArray* array, const std::string& what)
   if (mxIsEmpty(array)) throw Refusal{"gtune:empty", what + " must not be empty"};
 }
 
-inline gtune_pixel pixel_of(mxClassID type, const std::string& what) {
-  if (type == mxUINT8_CLASS) return GTUNE_U8;
-  if (type == mxSINGLE_CLASS) return GTUNE_F32;
-  if (type == mxDOUBLE_CLASS) return GTUNE_F64;
+inline std::vector<double> doubles_in(const mxArray* array, const std::string& what) {
+  require_plain_numbers(array, what);
+  const std::size_t count = mxGetNumberOfElements(array);
+  const auto* bytes = static_cast<const unsigned char*>(mxGetData(array));
+  const auto* singles = static_cast<const float*>(mxGetData(array));
+  const auto* doubles = static_cast<const double*>(mxGetData(array));
+  if (mxGetClassID(array) == mxUINT8_CLASS) return {bytes, bytes + count};
+  if (mxGetClassID(array) == mxSINGLE_CLASS) return {singles, singles + count};
+  if (mxGetClassID(array) == mxDOUBLE_CLASS) return {doubles, doubles + count};
   throw Refusal{"gtune:class", what + " must be uint8, single or double"};
 }
 
-inline std::vector<double> numbers_in(const mxArray* array, const std::string& what) {
-  require_plain_numbers(array, what);
-  const gtune_pixel type = pixel_of(mxGetClassID(array), what);
-  const void* data = mxGetData(array);
-  const std::size_t count = mxGetNumberOfElements(array);
-  const auto* bytes = static_cast<const unsigned char*>(data);
-  const auto* singles = static_cast<const float*>(data);
-  const auto* doubles = static_cast<const double*>(data);
-  if (type == GTUNE_U8) return {bytes, bytes + count};
-  if (type == GTUNE_F32) return {singles, singles + count};
-  return {doubles, doubles + count};
+/// Empty unless the array is one row of characters.
+inline std::string text_in(const mxArray* array) {
+  if (!mxIsChar(array) || mxGetM(array) != 1) return {};
+  std::vector<char> text(mxGetNumberOfElements(array) + 1);
+  return mxGetString(array, text.data(), static_cast<mwSize>(text.size())) == 0 ? text.data() : "";
 }
 
-inline int whole_number_in(const mxArray* array, const std::string& what) {
-  require_plain_numbers(array, what);
-  if (mxGetNumberOfElements(array) != 1) throw Refusal{"gtune:shape", what + " must be one number"};
-  const double value = mxGetScalar(array);
-  if (value != std::round(value)) throw Refusal{"gtune:value", what + " must be an integer"};
-  return static_cast<int>(std::max(std::min(value, 2e9), -1.0));
-}
-
-/// Its place in `words`.
-inline int choice_in(const mxArray* array, const std::string& what, const std::vector<std::string>& words) {
-  std::array<char, 32> text{};
-  const bool fits =
-      mxIsChar(array) && mxGetM(array) == 1 && mxGetString(array, text.data(), text.size()) == 0;
-  const auto found = std::find(words.begin(), words.end(), text.data());
-  if (fits && found != words.end()) return static_cast<int>(found - words.begin());
+/// Its position among the choices.
+inline int choice_in(const mxArray* array, const std::string& what, const std::vector<std::string>& choices) {
+  const auto found = std::find(choices.begin(), choices.end(), text_in(array));
+  if (found != choices.end()) return static_cast<int>(found - choices.begin());
   std::string complaint = what + " must be one of these, in single quotes:";
-  for (const std::string& word : words) complaint += " '" + word + "'";
+  for (const std::string& choice : choices) complaint += " '" + choice + "'";
   throw Refusal{mxIsChar(array) ? "gtune:value" : "gtune:class", complaint};
 }
-
-inline gtune_border border_in(const mxArray* array) {
-  const int border = choice_in(array, "the border", {"zero", "replicate", "wrap", "symmetric", "circular"});
-  return border > GTUNE_BORDER_SYMMETRIC ? GTUNE_BORDER_WRAP : border;
-}
-
-/// Its rows become the width, as the image's do, so neither is transposed.
-struct Filter {
-  Filter() = default;
-  explicit Filter(const mxArray* array) : taps(numbers_in(array, "the filter")), rows{mxGetM(array)} {
-    if (mxGetNumberOfDimensions(array) != 2) throw Refusal{"gtune:shape", "the filter must be a matrix"};
-  }
-
-  gtune_filter for_c() const {  // NOLINT(modernize-use-nodiscard): C++11
-    constexpr std::size_t kTooLong = 1U << 20U;
-    return {static_cast<int>(std::min(rows, kTooLong)),
-            static_cast<int>(std::min(taps.size() / rows, kTooLong)), taps.data()};
-  }
-
-  std::vector<double> taps;
-  std::size_t rows = 1;
-};
 
 }  // namespace mex
 }  // namespace gtune

@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "common/element_type.hpp"
 #include "kernels/common/portable.hpp"
 #include "kernels/mex/memory.hpp"
 
@@ -37,28 +38,30 @@ GTUNE_ANYWHERE To converted(From value) {
 
 /// Calls `action` with a value of that type.
 template <class Action>
-GTUNE_ANYWHERE void with_type(NumberType type, const Action& action) {
+GTUNE_ANYWHERE void with_type(ElementType type, const Action& action) {
   switch (type) {
-    case NumberType::kDouble:
+    case ElementType::kF64:
       return action(double{});
-    case NumberType::kSingle:
+    case ElementType::kF32:
       return action(float{});
-    case NumberType::kInt8:
+    case ElementType::kI8:
       return action(std::int8_t{});
-    case NumberType::kUint8:
+    case ElementType::kU8:
       return action(std::uint8_t{});
-    case NumberType::kInt16:
+    case ElementType::kI16:
       return action(std::int16_t{});
-    case NumberType::kUint16:
+    case ElementType::kU16:
       return action(std::uint16_t{});
-    case NumberType::kInt32:
+    case ElementType::kI32:
       return action(std::int32_t{});
-    case NumberType::kUint32:
+    case ElementType::kU32:
       return action(std::uint32_t{});
-    case NumberType::kInt64:
+    case ElementType::kI64:
       return action(std::int64_t{});
-    case NumberType::kUint64:
+    case ElementType::kU64:
       return action(std::uint64_t{});
+    default:  // MATLAB has no such class.
+      return;
   }
 }
 

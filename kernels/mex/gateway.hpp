@@ -1,4 +1,4 @@
-// The part of a family's MEX gateway that is the same for all: arrays, handles, and the plans that are kept.
+// The part of a MEX gateway that is the same for every kernel: arrays, handles, and the plans that are kept.
 #pragma once
 
 #include <dlfcn.h>
@@ -13,16 +13,19 @@
 namespace gtune {
 namespace mex {
 
-/// What a call asks of its family.
-struct Work {
-  std::size_t inputs = 1;
-  bool needs_bytes = false;
-  std::vector<double> settings;  ///< All that tells its plan from others for the same images.
-  std::function<BoundPlan(const gtune_images&)> create;
-  std::function<Layout(const Layout&)> result;  ///< If it is not laid out as the input is.
-  mxClassID computes_in = mxUNKNOWN_CLASS;      ///< If set, the image is first cast to this class.
-  /// Turns the library's result into MATLAB's, where they differ. It also gets the image.
-  std::function<mxArray*(mxArray*, const mxArray*)> finish;
+/// A MEX function takes its inputs, and then its settings. Those that are required come first.
+struct Gateway {
+  const gtune_calls* calls = nullptr;
+  const char* usage = "";
+  std::vector<std::string> inputs;
+  std::vector<std::string> settings;
+  std::size_t required_settings = 0;
+  std::size_t outputs = 1;
+
+  // These hooks are for a function whose classes or sizes follow MATLAB's rules, and not the library's.
+  void (*prepare)(Arguments& in) = nullptr;
+  void (*reshape)(Lengths& result) = nullptr;
+  mxArray* (*finish)(mxArray* result, const Arguments& in) = nullptr;
 };
 
 /// An array on the host, or what a handle stands for.
@@ -31,7 +34,7 @@ struct Operand {
   void* data;
 };
 
-/// gtune_mex owns all handles, so that every family's gateway can take them.
+/// gtune_mex owns all handles, so that every gateway can take them.
 inline std::vector<mxArray*> ask_gtune_mex(int outputs, const char* command, const Arguments& arguments) {
   std::vector<mxArray*> in{mxCreateString(command)};
   for (const mxArray* argument : arguments) in.push_back(const_cast<mxArray*>(argument));
@@ -40,106 +43,189 @@ inline std::vector<mxArray*> ask_gtune_mex(int outputs, const char* command, con
   return out;
 }
 
-inline Operand operand_of(const mxArray* array) {
-  if (!is_handle(array)) return {layout_of(array), mxGetData(array)};
+inline Operand operand_of(const mxArray* array, const std::string& what = "the array") {
+  if (!is_handle(array)) return {layout_of(array, what), mxGetData(array)};
   const std::vector<mxArray*> found = ask_gtune_mex(3, "locate", {array});
   return {layout_in(found[1], class_in(found[2])), *static_cast<void**>(mxGetData(found[0]))};
 }
 
-/// For an array or a handle.
+inline mxClassID class_of(const mxArray* array) { return operand_of(array).layout.type; }
+
+/// For an array or a handle. One of that class is returned as it is.
 inline mxArray* cast_to(mxClassID type, const mxArray* array) {
+  if (class_of(array) == type) return const_cast<mxArray*>(array);
   return ask_gtune_mex(1, "cast", {array, mxCreateString(Layout{type, {}}.class_name())})[0];
 }
 
-/// A column is contiguous, so it is the kernels' row.
-inline gtune_images images_of(const Layout& layout) {
-  constexpr std::size_t kLongest = 1U << 30U;
-  const std::size_t pages = layout.elements() / layout.sides[0] / layout.sides[1];
-  if (std::max({layout.sides[0], layout.sides[1], pages}) > kLongest)
-    throw Refusal{"gtune:shape", "the image has more than 2^30 rows, columns or pages"};
-  return {static_cast<int>(layout.sides[0]), static_cast<int>(layout.sides[1]),
-          pixel_of(layout.type, "the image"), static_cast<int>(pages), GTUNE_CARD_OR_CPU};
+/// A column is contiguous, so it is the kernels' row, and nothing is transposed.
+inline gtune_layout for_library(const Layout& layout) {
+  if (layout.sides.size() > GTUNE_MAX_RANK)
+    throw Refusal{"gtune:shape", "an array has at most 32 dimensions"};
+  gtune_layout converted{layout.known_class().element, static_cast<int>(layout.sides.size()), {}};
+  std::copy(layout.sides.begin(), layout.sides.end(), converted.shape);
+  // MATLAB gives even a column two dimensions, which must not pass for a batch.
+  while (converted.rank > 0 && converted.shape[converted.rank - 1] == 1) --converted.rank;
+  return converted;
 }
 
-using KeptPlans = std::list<std::pair<std::vector<double>, BoundPlan>>;
+inline Layout for_matlab(const gtune_layout& layout, const Gateway& gateway) {
+  const auto known = std::find_if(classes().begin(), classes().end(),
+                                  [&](const Class& one) { return one.element == layout.type; });
+  if (known == classes().end()) throw Refusal{"gtune:class", "MATLAB has no class for the result"};
+  Layout converted{known->id, Lengths(layout.shape, layout.shape + layout.rank)};
+  if (gateway.reshape != nullptr) gateway.reshape(converted.sides);
+  converted.sides.resize(std::max<std::size_t>(converted.sides.size(), 2), 1);
+  return converted;
+}
 
-/// The latest first.
-inline KeptPlans& kept_plans() {
-  static KeptPlans plans;
+/// All that tells one plan from another.
+class PlanRequest {
+ public:
+  void add_input(const Layout& layout) {
+    inputs.push_back(for_library(layout));
+    add_to_key(inputs.back());
+  }
+
+  /// An optional setting that is null or [] has its default.
+  void add_setting(const mxArray* array, const std::string& name, bool is_required) {
+    gtune_value value{};
+    if (array != nullptr && mxIsChar(array)) {
+      texts_.push_back(text_in(array));
+      value.text = texts_.back().c_str();
+      key.append(1, 't').append(texts_.back()).append(1, '\0');
+    } else if (array != nullptr && (is_required || !mxIsNumeric(array) || !mxIsEmpty(array))) {
+      if (!mxIsNumeric(array))
+        throw Refusal{"gtune:class", name + " must be numeric, or text in single quotes"};
+      const Layout layout = layout_of(array, name);
+      value = {nullptr, mxGetData(array), for_library(layout)};
+      key += 'n';
+      add_to_key(value.layout);
+      key.append(static_cast<const char*>(value.data), layout.bytes());
+    } else {
+      key += '-';
+    }
+    settings.push_back(value);
+  }
+
+  std::vector<gtune_layout> inputs;
+  std::vector<gtune_value> settings;
+  std::string key;
+
+ private:
+  void add_to_key(const gtune_layout& layout) {
+    key.append(reinterpret_cast<const char*>(&layout), sizeof layout);
+  }
+
+  std::list<std::string> texts_;
+};
+
+class KeptPlan {
+ public:
+  KeptPlan(const Gateway& gateway, const PlanRequest& request)
+      : calls_(*gateway.calls),
+        key_{request.key},
+        context_{calls_.context()},
+        plan_{calls_, request.inputs, request.settings, gateway.outputs, GTUNE_CARD_OR_CPU} {}
+  KeptPlan(const KeptPlan&) = delete;
+  KeptPlan& operator=(const KeptPlan&) = delete;
+  ~KeptPlan() {
+    if (context_ != calls_.context()) plan_.abandon();
+  }
+
+  bool serves(const PlanRequest& request, unsigned long long context) const {
+    return context_ == context && key_ == request.key;
+  }
+  const AnyPlan& plan() const { return plan_; }
+
+ private:
+  const gtune_calls& calls_;
+  std::string key_;
+  unsigned long long context_;
+  AnyPlan plan_;
+};
+
+/// The latest comes first.
+inline std::list<KeptPlan>& kept_plans() {
+  static std::list<KeptPlan> plans;
   return plans;
 }
 
-inline const BoundPlan& plan_for(const Work& work, const gtune_images& images) {
+inline const AnyPlan& plan_for(const Gateway& gateway, const PlanRequest& request) {
   constexpr std::size_t kMostKept = 8;
-  std::vector<double> key = work.settings;
-  for (const int part : {images.width, images.height, images.pixel, images.batch}) key.push_back(part);
-  KeptPlans& plans = kept_plans();
+  std::list<KeptPlan>& plans = kept_plans();
+  const unsigned long long context = gateway.calls->context();
   const auto found = std::find_if(plans.begin(), plans.end(),
-                                  [&](const KeptPlans::value_type& kept) { return kept.first == key; });
+                                  [&](const KeptPlan& kept) { return kept.serves(request, context); });
   if (found != plans.end()) {
     plans.splice(plans.begin(), plans, found);
-    return plans.front().second;
+    return plans.front().plan();
   }
   if (plans.size() == kMostKept) plans.pop_back();
   // `clear` must not unload OpenMP from under its idle threads.
   dlopen("libgomp.so.1", RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
   mexAtExit([] { kept_plans().clear(); });
   try {
-    plans.emplace_front(key, work.create(images));
+    plans.emplace_front(gateway, request);
   } catch (const CallError& error) {
     if (error.status != GTUNE_OUT_OF_MEMORY) throw;
     plans.clear();
-    plans.emplace_front(key, work.create(images));
+    plans.emplace_front(gateway, request);
   }
-  if (plans.size() == 1 && plans.front().second.device == GTUNE_CPU)
-    mexWarnMsgIdAndTxt("gtune:cpu", "this runs on %s", plans.front().second.description.c_str());
-
-  return plans.front().second;
+  const AnyPlan& plan = plans.front().plan();
+  if (plans.size() == 1 && plan.device() == GTUNE_CPU)
+    mexWarnMsgIdAndTxt("gtune:cpu", "this runs on %s", plan.description());
+  return plan;
 }
 
-inline mxArray* perform(const Work& work, const Arguments& in) {
-  const mxArray* first = in.front();
-  const mxArray* last = in[work.inputs - 1];
-  Operand a = operand_of(first);
-  Operand b = last == first ? a : operand_of(last);
-  if (a.layout.type != b.layout.type) throw Refusal{"gtune:class", "the images must be of one class"};
-  if (a.layout.sides != b.layout.sides) throw Refusal{"gtune:shape", "the images must be of one size"};
-  if (work.needs_bytes && a.layout.type != mxUINT8_CLASS)
-    throw Refusal{"gtune:class", "the image must be uint8"};
-  const gtune_images images = images_of(a.layout);
-  const BoundPlan& plan = plan_for(work, images);
-  const Layout result = work.result ? work.result(a.layout) : a.layout;
-
-  if (!is_handle(first) && !is_handle(last)) {
-    mxArray* out = array_for(result);
-    plan.run(a.data, b.data, mxGetData(out), images.batch);
-    return out;
+/// If any input is a handle, so are all the results.
+inline std::vector<mxArray*> perform(const Gateway& gateway, const Arguments& in) {
+  PlanRequest request;
+  std::vector<const void*> inputs;
+  bool has_handle = false;
+  for (std::size_t i = 0; i < gateway.inputs.size(); ++i) {
+    const Operand input = operand_of(in[i], gateway.inputs[i]);
+    request.add_input(input.layout);
+    inputs.push_back(input.data);
+    has_handle |= is_handle(in[i]);
   }
-  if (!is_handle(first)) a = operand_of(ask_gtune_mex(1, "upload", {first})[0]);
-  if (!is_handle(last)) b = operand_of(ask_gtune_mex(1, "upload", {last})[0]);
-  mxArray* handle =
-      ask_gtune_mex(1, "allocate", {sides_array(result), mxCreateString(result.class_name())})[0];
-  void* out = operand_of(handle).data;
-  if (plan.device == GTUNE_CARD) {
-    plan.run_device(a.data, b.data, out, nullptr);
+  for (std::size_t i = 0, at = inputs.size(); i < gateway.settings.size(); ++i, ++at)
+    request.add_setting(at < in.size() ? in[at] : nullptr, gateway.settings[i],
+                        i < gateway.required_settings);
+  const AnyPlan& plan = plan_for(gateway, request);
+
+  for (std::size_t i = 0; has_handle && i < inputs.size(); ++i) {
+    if (!is_handle(in[i])) inputs[i] = operand_of(ask_gtune_mex(1, "upload", {in[i]})[0]).data;
+  }
+  std::vector<mxArray*> results;
+  std::vector<void*> outputs;
+  for (const gtune_layout& output : plan.outputs()) {
+    const Layout layout = for_matlab(output, gateway);
+    results.push_back(
+        has_handle
+            ? ask_gtune_mex(1, "allocate", {sides_array(layout), mxCreateString(layout.class_name())})[0]
+            : array_for(layout));
+    outputs.push_back(operand_of(results.back()).data);
+  }
+  if (has_handle && plan.device() == GTUNE_CARD) {
+    plan.run_device(inputs, outputs);
   } else {
-    plan.run(a.data, b.data, out, images.batch);
+    plan.run(inputs, outputs, plan.batch());
   }
-  return handle;
+  return results;
 }
 
-/// `work_in` checks the count of the arguments, and those after the images.
-inline void serve(int outputs, mxArray** out, int inputs, const mxArray** in,
-                  Work (*work_in)(const Arguments&)) {
+inline void serve(Gateway (*describe)(), int outputs, mxArray** out, int inputs, const mxArray** in) {
   guarded([&] {
-    require_outputs(outputs, 1);
+    static const Gateway gateway = describe();
+    require_outputs(outputs, static_cast<int>(gateway.outputs));
     // Not in braces: in Octave mxArray is void, and they would make a list of two.
     Arguments arguments(in, in + inputs);
-    const Work work = work_in(arguments);
-    if (work.computes_in != mxUNKNOWN_CLASS && operand_of(arguments[0]).layout.type != work.computes_in)
-      arguments[0] = cast_to(work.computes_in, arguments[0]);
-    mxArray* result = perform(work, arguments);
-    out[0] = work.finish ? work.finish(result, arguments[0]) : result;
+    require_counts(arguments, gateway.inputs.size() + gateway.required_settings,
+                   gateway.inputs.size() + gateway.settings.size(), gateway.usage);
+    if (gateway.prepare != nullptr) gateway.prepare(arguments);
+    const std::vector<mxArray*> results = perform(gateway, arguments);
+    for (int i = 0; i < std::max(outputs, 1); ++i)
+      out[i] = gateway.finish != nullptr ? gateway.finish(results[i], arguments) : results[i];
   });
 }
 

@@ -204,7 +204,7 @@ classdef gtune_array < handle
 
   methods (Static)
     function x = loadobj(x)
-      % Earlier versions saved the handle without its array. Using such a handle raises an error.
+      % A handle that was saved without its array raises an error when it is used.
       if isstruct(x)
         x = gtune_mex('upload', x.array);
       end

@@ -11,20 +11,24 @@ struct Class {
   mxClassID id;
   const char* name;
   std::size_t bytes;
+  gtune_type element;
 };
 
 inline const std::vector<Class>& classes() {
-  static const std::vector<Class> kAll{{mxUINT8_CLASS, "uint8", 1},   {mxSINGLE_CLASS, "single", 4},
-                                       {mxDOUBLE_CLASS, "double", 8}, {mxINT8_CLASS, "int8", 1},
-                                       {mxINT16_CLASS, "int16", 2},   {mxUINT16_CLASS, "uint16", 2},
-                                       {mxINT32_CLASS, "int32", 4},   {mxUINT32_CLASS, "uint32", 4},
-                                       {mxINT64_CLASS, "int64", 8},   {mxUINT64_CLASS, "uint64", 8}};
+  static const std::vector<Class> kAll{
+      {mxUINT8_CLASS, "uint8", 1, GTUNE_U8},    {mxSINGLE_CLASS, "single", 4, GTUNE_F32},
+      {mxDOUBLE_CLASS, "double", 8, GTUNE_F64}, {mxINT8_CLASS, "int8", 1, GTUNE_I8},
+      {mxINT16_CLASS, "int16", 2, GTUNE_I16},   {mxUINT16_CLASS, "uint16", 2, GTUNE_U16},
+      {mxINT32_CLASS, "int32", 4, GTUNE_I32},   {mxUINT32_CLASS, "uint32", 4, GTUNE_U32},
+      {mxINT64_CLASS, "int64", 8, GTUNE_I64},   {mxUINT64_CLASS, "uint64", 8, GTUNE_U64}};
   return kAll;
 }
 
+using Lengths = std::vector<std::size_t>;
+
 struct Layout {
   mxClassID type;
-  std::vector<std::size_t> sides;  ///< At least two, and none is 0.
+  Lengths sides;  ///< At least two, and none is 0.
 
   std::size_t elements() const {
     std::size_t count = 1;
@@ -42,10 +46,10 @@ struct Layout {
 
 inline bool is_handle(const mxArray* array) { return mxIsClass(array, "gtune_array"); }
 
-inline Layout layout_of(const mxArray* image) {
-  require_plain_numbers(image, "the image");
-  const mwSize* sides = mxGetDimensions(image);
-  return {mxGetClassID(image), {sides, sides + mxGetNumberOfDimensions(image)}};
+inline Layout layout_of(const mxArray* array, const std::string& what = "the array") {
+  require_plain_numbers(array, what);
+  const mwSize* sides = mxGetDimensions(array);
+  return {mxGetClassID(array), {sides, sides + mxGetNumberOfDimensions(array)}};
 }
 
 inline mxClassID class_in(const mxArray* class_name) {
@@ -57,7 +61,7 @@ inline mxClassID class_in(const mxArray* class_name) {
 inline Layout layout_in(const mxArray* sides, mxClassID type) {
   Layout layout{type, {}};
   double elements = 1;
-  for (const double side : numbers_in(sides, "the size")) {
+  for (const double side : doubles_in(sides, "the size")) {
     elements *= side;
     if (side < 1 || side != std::round(side) || elements > 1e14)
       throw Refusal{"gtune:shape", "the size must be integers from 1 up, of an array that memory can hold"};

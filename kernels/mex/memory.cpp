@@ -3,10 +3,10 @@
 #include <cstring>
 
 #ifdef GTUNE_WITH_CUDA
-#include <cuda_runtime_api.h>
+#include "kernels/library/context.hpp"
 #endif
 
-#include "kernels/library/bound_plan.hpp"
+#include "kernels/library/any_plan.hpp"
 #include "kernels/mex/conversion.hpp"
 #include "kernels/mex/extremes.hpp"
 
@@ -49,6 +49,18 @@ std::string device_name() {
   return "CPU";
 }
 
+unsigned long long context() {
+#ifdef GTUNE_WITH_CUDA
+  if (has_gpu()) {
+    const unsigned long long id = context_id();
+    // This call names the cause.
+    if (id == 0) check(cudaFree(nullptr));
+    return id;
+  }
+#endif
+  return 0;
+}
+
 void* allocate(std::size_t bytes) {
 #ifdef GTUNE_WITH_CUDA
   if (void* memory = nullptr; has_gpu()) {
@@ -59,9 +71,12 @@ void* allocate(std::size_t bytes) {
   return ::operator new(bytes);
 }
 
-void release(void* memory) noexcept {
+void release(void* memory, [[maybe_unused]] unsigned long long owner) noexcept {
 #ifdef GTUNE_WITH_CUDA
-  if (has_gpu()) return static_cast<void>(cudaFree(memory));
+  if (has_gpu()) {
+    if (context_id() == owner) static_cast<void>(cudaFree(memory));
+    return;
+  }
 #endif
   ::operator delete(memory);
 }
@@ -111,7 +126,7 @@ void skip_nans_of(const Numbers& results, const Numbers& with_nans, const Number
 
 void skip_nans(const Numbers& results, const Numbers& with_nans, const Numbers& image, Extreme extreme) {
   convert(results, with_nans);
-  if (image.type == NumberType::kSingle)
+  if (image.type == ElementType::kF32)
     return skip_nans_of<float, unsigned>(results, with_nans, image, extreme);
   skip_nans_of<double, unsigned long long>(results, with_nans, image, extreme);
 }

@@ -8,34 +8,27 @@
 
 // NOLINTNEXTLINE(modernize-concat-nested-namespaces): C++11
 namespace gtune {
+
+enum class ElementType : unsigned char;  // Its header needs C++17.
+
 namespace mex {
 
 /// The GPU's name, or "CPU".
 std::string device_name();
+/// Changes when the GPU is reset, or when another one becomes current. Memory belongs to one context.
+unsigned long long context();
 void* allocate(std::size_t bytes);
-void release(void* memory) noexcept;
+/// Does nothing in another context, where the address may belong to someone else.
+void release(void* memory, unsigned long long owner) noexcept;
 /// In either direction. It follows the work that is queued, and the host's side is then free for use.
 void copy(void* to, const void* from, std::size_t bytes);
 void wait();
 
-/// In the order of MATLAB's class IDs.
-enum class NumberType : std::uint8_t {
-  kDouble,
-  kSingle,
-  kInt8,
-  kUint8,
-  kInt16,
-  kUint16,
-  kInt32,
-  kUint32,
-  kInt64,
-  kUint64
-};
 enum class Extreme : std::uint8_t { kMin, kMax };
 
 struct Numbers {
   void* data;
-  NumberType type;
+  ElementType type;
   std::size_t count;
   bool in_handle;  ///< The arguments of one call are all in handles, or all in the host's arrays.
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <tuple>
 
 #include "kernels/runtime/call_order.hpp"
 #include "kernels/runtime/pipeline.hpp"

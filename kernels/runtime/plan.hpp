@@ -22,6 +22,16 @@ class PlanBase {
     return status_ == cudaSuccess ? planner_->choice(memory, frames) : Choice{};
   }
 
+  /// `run` and `run_host` without the types of the buffers.
+  cudaError_t run_on_gpu(const Buffers& buffers, cudaStream_t stream) {
+    GTUNE_TRY(status());
+    return planner_->run(buffers, stream);
+  }
+  cudaError_t run_from_host(const Buffers& buffers, std::int64_t frames) {
+    GTUNE_TRY(status());
+    return planner_->run_host(buffers, frames);
+  }
+
  protected:
   explicit PlanBase(std::int64_t batch) : batch_{batch} {}
 
@@ -31,16 +41,6 @@ class PlanBase {
     if (batch_ < 1) return;
     status_ =
         planner_->prepare(width, height, batch_, std::move(options), std::move(fallback), kernels, cufft);
-  }
-
-  cudaError_t run_on_gpu(const Buffers& buffers, cudaStream_t stream) {
-    GTUNE_TRY(status());
-    return planner_->run(buffers, stream);
-  }
-
-  cudaError_t run_from_host(const Buffers& buffers, std::int64_t frames) {
-    GTUNE_TRY(status());
-    return planner_->run_host(buffers, frames);
   }
 
   [[nodiscard]] std::int64_t batch() const { return batch_; }

@@ -105,8 +105,7 @@ class Planner {
                        [&](const Kernel& kernel) { return backend_->has(kernel.expression); });
   }
 
-  [[nodiscard]] std::tuple<bool, int, bool, double, double> distance_to(const Option& option,
-                                                                        std::int64_t items) const {
+  [[nodiscard]] Distance distance_to(const Option& option, std::int64_t items) const {
     Situation wanted = here_;
     wanted.batch = std::max<std::int64_t>(items, 1);
     return distance(option.tuned, wanted, option.same_settings);
@@ -173,7 +172,10 @@ class Planner {
         const auto out = reinterpret_cast<std::uintptr_t>(buffers.outputs[o]);
         const auto count = static_cast<std::size_t>(items);
         const bool overlap = in < out + count * job.output_bytes[o] && out < in + count * job.input_bytes[i];
-        if (in == 0 || out == 0 || overlap) return cudaErrorInvalidValue;
+        const bool is_in_place =
+            std::any_of(job.in_place.begin(), job.in_place.end(),
+                        [&](const InPlace& pair) { return pair.input == i && pair.output == o; });
+        if (in == 0 || out == 0 || (is_in_place ? in != out : overlap)) return cudaErrorInvalidValue;
       }
     }
     return cudaSuccess;

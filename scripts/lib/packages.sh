@@ -5,15 +5,15 @@
 product_packages=(
   g++ cmake ninja-build ccache pkg-config
   libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libstb-dev libpng-dev zlib1g-dev
-  libsqlitecpp-dev libsqlite3-dev libtomlplusplus-dev
+  libsqlitecpp-dev libsqlite3-dev libtomlplusplus-dev libdw-dev
 )
 viewer_packages=(qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqcustomplot-dev fonts-dejavu-core)
 test_packages=(make patch libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev libboost-context-dev python3-jsonschema)
 lint_packages=(git clang-format-16 clang-tidy-22 libomp-22-dev shellcheck)
 packaging_packages=(dpkg-dev file)
 route_packages=(
-  git octave octave-dev python3-numpy g++-aarch64-linux-gnu qemu-user desktop-file-utils
-  slurmctld slurmd slurm-client munge
+  git octave octave-dev python3-numpy python3-pip python3-setuptools python3-wheel
+  g++-aarch64-linux-gnu qemu-user desktop-file-utils slurmctld slurmd slurm-client munge
 )
 pip_packages=(python3-pip ca-certificates)
 

@@ -5,6 +5,7 @@ images_and_pages();
 matlabs_expressions();
 handles();
 bad_input();
+spec();
 clearing();
 disp('The MEX files pass.');
 end
@@ -148,6 +149,22 @@ refuses('handle', @() gtune_mex('download', x));
 refuses('handle', @() smooth_mex(gtune_array(uint64(7))));
 refuses('handle', @() smooth_mex(gtune_array('text')));
 refuses('handle', @() smooth_mex(gtune_array()));
+end
+
+function spec()
+x = rand(5, 4, 3, 'single');
+is_solid = ones(5, 4, 3, 'uint8');
+refuses('count', @() transport_mex(x, x));
+refuses('class', @() transport_mex(x, double(x), is_solid));
+refuses('shape', @() transport_mex(x, x, is_solid(:, :, 1)));
+refuses('value', @() transport_mex(x, x, is_solid, 0.5));
+if strcmp(gtune_mex('device'), 'CPU')
+  refuses('card', @() transport_check());
+else
+  [next, flux] = transport_mex(x, x, is_solid);
+  assert({next, flux}, {x, x .* x});
+  transport_check();
+end
 end
 
 function two_outputs(x)

@@ -1,10 +1,41 @@
-# The C calls, without a GPU. tests/installed builds the exported folders.
-file(GLOB calls CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/library/api.cpp)
-gtune_add_test(c_calls_test SOURCES c_calls_test.cpp fork_test.cpp ${calls} LIBRARIES gtune_built_in OpenMP::OpenMP_CXX)
+# The generated C calls, without a GPU. tests/installed builds the exported folders as users do.
 
-# Users compile these. Here they meet the project's warnings and clang-tidy.
-file(GLOB tools CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/library/tool.cpp)
-add_library(tools OBJECT ${tools} ${PROJECT_SOURCE_DIR}/tuner/export/library/tool_main.cpp)
-target_compile_definitions(tools PRIVATE GTUNE_FAMILY="any")
-set_target_properties(tools PROPERTIES UNITY_BUILD OFF)
-target_compile_options(tools PRIVATE -O0)
+# gtune_exported_library(NAME ARGUMENT...) exports a library. The target exported_NAME has its header, and the variable
+# `glue` names the folder of its generated sources.
+function(gtune_exported_library name)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(glue ${folder}/src/glue PARENT_SCOPE)
+  file(GLOB specs ${CMAKE_CURRENT_SOURCE_DIR}/${name}.*)
+  add_custom_command(OUTPUT ${name}.exported
+                     BYPRODUCTS ${folder}/src/glue/api.cpp ${folder}/src/glue/gpu.cpp ${folder}/include/gtune_${name}.h
+                     COMMAND ${CMAKE_COMMAND} -E env GTUNE_DB=none.db $<TARGET_FILE:gtune> export ${ARGN} --format library -o ${folder}
+                     COMMAND ${CMAKE_COMMAND} -E touch ${name}.exported
+                     DEPENDS gtune ${specs} VERBATIM)
+  add_custom_target(export_${name} DEPENDS ${name}.exported)
+  add_library(exported_${name} INTERFACE)
+  target_include_directories(exported_${name} INTERFACE ${folder}/include)
+  add_dependencies(exported_${name} export_${name})
+endfunction()
+
+gtune_add_test(c_calls_test SOURCES c_calls_test.cpp fork_test.cpp LIBRARIES gtune_built_in OpenMP::OpenMP_CXX)
+foreach(family IN LISTS GTUNE_FAMILIES)
+  gtune_exported_library(${family} ${family} --db ${PROJECT_SOURCE_DIR}/tests/export/${family}/recorded_h100_winners.json)
+  target_sources(c_calls_test PRIVATE ${glue}/api.cpp)
+  set_source_files_properties(${glue}/api.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+  target_link_libraries(c_calls_test PRIVATE exported_${family})
+endforeach()
+
+# A spec's library on a stub of the CUDA runtime, which runs its kernels on the CPU.
+gtune_exported_library(relax ${CMAKE_CURRENT_SOURCE_DIR}/relax.toml)
+gtune_add_test(spec_library_test SOURCES spec_library_test.cpp stub_runtime.cpp ${glue}/api.cpp ${glue}/gpu.cpp
+                                 LIBRARIES exported_relax gtune_family gtune::cudart OpenMP::OpenMP_CXX)
+target_compile_definitions(spec_library_test PRIVATE GTUNE_WITH_CUDA)
+target_include_directories(spec_library_test PRIVATE . ${glue}/..)
+target_compile_options(spec_library_test PRIVATE -O0)
+# The stub comes first, and the real runtime defines the calls that these tests do not reach.
+target_link_options(spec_library_test PRIVATE LINKER:--allow-multiple-definition)
+set_target_properties(spec_library_test PROPERTIES UNITY_BUILD OFF)
+
+# Users compile this. Here it meets the project's warnings and clang-tidy.
+add_library(tool_main OBJECT ${PROJECT_SOURCE_DIR}/tuner/export/library/tool_main.cpp)
+target_compile_options(tool_main PRIVATE -O0)

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <thread>
 
-#include "kernels/conv/library/gtune_conv.h"
-#include "kernels/enhance/library/gtune_enhance.h"
-#include "kernels/library/bound_plan.hpp"
-#include "kernels/smooth/library/gtune_smooth.h"
+#include "gtune_conv.h"
+#include "gtune_enhance.h"
+#include "gtune_smooth.h"
+#include "tests/library/bound_plan.hpp"
 
 namespace gtune {
 namespace {

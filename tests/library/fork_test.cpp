@@ -6,14 +6,14 @@
 
 #include <thread>
 
-#include "kernels/add/library/gtune_add.h"
-#include "kernels/conv/library/gtune_conv.h"
+#include "gtune_add.h"
+#include "gtune_conv.h"
+#include "gtune_enhance.h"
+#include "gtune_histogram.h"
+#include "gtune_reduce.h"
+#include "gtune_smooth.h"
 #include "kernels/elements.hpp"
-#include "kernels/enhance/library/gtune_enhance.h"
-#include "kernels/histogram/library/gtune_histogram.h"
-#include "kernels/library/bound_plan.hpp"
-#include "kernels/reduce/library/gtune_reduce.h"
-#include "kernels/smooth/library/gtune_smooth.h"
+#include "tests/library/bound_plan.hpp"
 
 namespace gtune {
 namespace {

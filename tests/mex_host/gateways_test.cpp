@@ -1,4 +1,5 @@
 // Drives the MEX files of all families, on a GPU if there is one, and holds them against the references.
+#include <cuda_runtime_api.h>
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -169,6 +170,30 @@ TEST_F(Gateways, ArraysStillWorkInAForkedChild) {
   int status = -1;
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
+}
+
+TEST_F(Gateways, AResetOfTheGpuEndsItsHandlesAndItsPlansAreMadeAgain) {
+  if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess) GTEST_SKIP() << "needs a GPU";
+  const std::vector<double> ones(4096, 1);
+  const mxArray image = array_of(mxDOUBLE_CLASS, {64, 64}, ones);
+  mxArray stale = uploaded(image);
+  EXPECT_EQ(values_in<double>(call("smooth_mex", {stale, number(30)})), ones);
+  call("smooth_mex", {image, number(30)});
+  ASSERT_EQ(cudaFree(nullptr), cudaSuccess);
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+
+  // The new handle is likely to get the address that the stale one had.
+  const std::vector<double> twos(4096, 2);
+  const mxArray other = array_of(mxDOUBLE_CLASS, {64, 64}, twos);
+  const mxArray fresh = uploaded(other);
+  const auto is_refused = testing::ThrowsMessage<mex_host::Raised>(testing::StartsWith("gtune:handle"));
+  EXPECT_THAT([&] { call("smooth_mex", {stale}); }, is_refused);
+  EXPECT_THAT([&] { values_in<double>(stale); }, is_refused);
+  stale = {};
+  EXPECT_EQ(values_in<double>(call("smooth_mex", {fresh, number(30)})), twos);
+  EXPECT_EQ(values_in<double>(uploaded(call("smooth_mex", {other, number(30)}))), twos);
+  mex_host::clear();
+  EXPECT_EQ(values_in<double>(fresh), twos);
 }
 
 TEST_F(Gateways, MemoryThatCannotBeHadIsAnErrorAndTheNextCallWorks) {

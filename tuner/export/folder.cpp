@@ -32,7 +32,7 @@ Manifest read_manifest(const fs::path& file) {
   std::ifstream lines{file};
   for (std::string line; std::getline(lines, line);) {
     std::erase(line, '\r');
-    const std::size_t blank = line.find(' ');
+    const std::size_t blank = line.rfind(' ');
     manifest[line.substr(0, blank)] = blank == std::string::npos ? "" : line.substr(blank + 1);
   }
   return manifest;

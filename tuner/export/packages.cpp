@@ -7,6 +7,8 @@
 #include <sstream>
 
 #include "common/errors.hpp"
+#include "common/hash.hpp"
+#include "tuner/export/glue.hpp"
 #include "tuner/export/header.hpp"
 
 namespace gtune {
@@ -32,112 +34,191 @@ std::string architectures_of(const std::vector<Winner>& winners) {
   return fmt::format("{}", fmt::join(names, ";"));
 }
 
-class Package {
+Interface interface_for(const Family& family, const TuningResults& results) {
+  const Interface* own = family.description().interface;
+  if (own == nullptr) throw InputError{family.name() + " has no kernel that could be exported"};
+  Interface interface = own->for_winners ? own->for_winners(results.winners, results.checks) : *own;
+  if (interface.name.empty()) interface.name = family.name();
+  return interface;
+}
+
+using Names = std::vector<std::string>;
+
+/// All the files that an export can draw on, by their paths from the root of the sources.
+class Sources {
  public:
-  Package(const Family& family, const std::vector<Winner>& winners) : name_{family.name()}, tree_{{}} {
-    if (!package_sources().files().contains(own("library/api.cpp")))
-      throw InputError{name_ + " can be exported only as a header, since its kernel stays in your source"};
-    winners_ = winners_source(family, winners);
+  Sources(const Family& family, Files generated) : generated_{std::move(generated)}, tree_{{}} {
     SourceTree::Files files = family.sources().files();
     files.insert(package_sources().files().begin(), package_sources().files().end());
-    files[name_ + "_winners.hpp"] = winners_;
+    for (const auto& [file, text] : generated_) files[file] = text;
     tree_ = SourceTree{std::move(files)};
-    blanks_ = {
-        {"@family@", name_}, {"@version@", GTUNE_VERSION}, {"@architectures@", architectures_of(winners)}};
-    for (const char* part : {"library", "tool"})
-      blanks_[fmt::format("@{}_sources@", part)] =
-          fmt::format("\n    src/{}", fmt::join(sources_of(part), "\n    src/"));
   }
-  Package(const Package&) = delete;
-  Package& operator=(const Package&) = delete;
-  ~Package() = default;
+  Sources(const Sources&) = delete;
+  Sources& operator=(const Sources&) = delete;
+  ~Sources() = default;
 
-  [[nodiscard]] Files library(bool with_tool) const {
-    Files files{{"CMakeLists.txt", filled("tuner/export/library/CMakeLists.txt.in")},
-                {"cuda.cmake", text("tuner/export/library/cuda.cmake")},
-                {"exports.map", filled("tuner/export/library/exports.map.in")},
-                {"include/gtune_" + name_ + ".h", tree_.flatten({own("library/gtune_" + name_ + ".h")})}};
-    add_sources(files, "src/", sources_of("library"));
-    add_sources(files, "src/", {own("library/gpu.cu")});
-    if (!with_tool) return files;
-    files["README.md"] = filled("tuner/export/library/README.md.in");
-    add_sources(files, "src/", sources_of("tool"));
+  [[nodiscard]] const SourceTree& tree() const { return tree_; }
+
+  /// The roots, and the source files that define what those use.
+  [[nodiscard]] Names compiled_with(const Names& roots) const {
+    std::set<std::string> seen;
+    for (const std::string& root : roots) visit(root, seen);
+    std::erase_if(seen,
+                  [](const std::string& file) { return !file.ends_with(".cpp") && !file.ends_with(".cu"); });
+    return {seen.begin(), seen.end()};
+  }
+
+  /// Adds the roots, with all that they include.
+  void copy_to(Files& files, const std::string& folder, const Names& roots) const {
+    for (const SourceTree::Part& part : tree_.parts(roots))
+      files[folder + part.file] = tree_.files().at(part.file);
+  }
+
+ private:
+  /// NAME.hpp is defined in NAME.cpp, and in each NAME_PART.cpp that has no header of its own.
+  void visit(const std::string& file, std::set<std::string>& seen) const {
+    // Exports use only the types in these headers. Their definitions would bring the tuner, xxHash and
+    // libpng.
+    constexpr std::array kTypesOnly{"kernels/family.hpp", "common/hash.hpp", "tuner/images/image.hpp"};
+    if (std::ranges::count(kTypesOnly, file) > 0 || !seen.insert(file).second) return;
+    constexpr std::string_view kInclude = "#include \"";
+    std::istringstream lines{std::string{tree_.files().at(file)}};
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with(kInclude)) continue;
+      const std::string header = line.substr(kInclude.size(), line.rfind('"') - kInclude.size());
+      if (tree_.files().contains(header)) visit(header, seen);
+    }
+    if (!file.ends_with(".hpp")) return;
+    const auto stem_of = [](const std::string& name) { return name.substr(0, name.rfind('.')); };
+    for (const auto& [other, text] : tree_.files()) {
+      const bool is_part =
+          other.starts_with(stem_of(file) + '_') && !tree_.files().contains(stem_of(other) + ".hpp");
+      if (other.ends_with(".cpp") && (stem_of(other) == stem_of(file) || is_part)) visit(other, seen);
+    }
+  }
+
+  Files generated_;  ///< The tree holds views of them.
+  SourceTree tree_;
+};
+
+class Package {
+ public:
+  Package(const Family& family, const TuningResults& results)
+      : interface_{interface_for(family, results)},
+        blanks_{glue_of(family.description(), interface_)},
+        sources_{family, generated(family, results)} {
+    const Names tool = sources_.compiled_with({"glue/tool.cpp"});
+    std::ranges::set_difference(tool, shared_tool_, std::back_inserter(tool_));
+    blanks_["architectures"] = architectures_of(results.winners);
+    blanks_["shared_tool_hash"] = hash_text(sources_.tree().flatten(shared_tool_)).substr(0, 8);
+    for (const auto& [blank, files] : {std::pair{"library_sources", &library_},
+                                       {"gpu_sources", &gpu_},
+                                       {"tool_sources", &tool_},
+                                       {"shared_tool_sources", &shared_tool_}})
+      blanks_[blank] = fmt::format("\n    src/{}", fmt::join(*files, "\n    src/"));
+  }
+
+  [[nodiscard]] const std::string& name() const { return interface_.name; }
+
+  [[nodiscard]] Files library_with_tool() const {
+    Files files{{"README.md", form("library/README.md.in")}};
+    add_library(files, "");
+    sources_.copy_to(files, "src/", tool_);
+    sources_.copy_to(files, "src/", shared_tool_);
     for (const auto& [file, content] : fmt_sources().files()) files["src/" + file] = content;
     return files;
   }
 
   [[nodiscard]] Files mex() const {
-    Files files{{"source/CMakeLists.txt", filled("tuner/export/mex/CMakeLists.txt.in")},
-                {"source/cuda.cmake", text("tuner/export/library/cuda.cmake")},
-                {"gtune_build.m", text("tuner/export/mex/gtune_build.m")}};
-    for (auto& [file, content] : library(false))
-      files[fmt::format("source/{}/{}", name_, file)] = std::move(content);
-    add_gateway(files, name_, own("mex/"));
-    add_gateway(files, "gtune", "kernels/mex/");
-    add_sources(files, "source/gtune/src/", {"kernels/mex/memory.cpp"});
+    if (!interface_.matlab.refusal.empty()) throw InputError{interface_.matlab.refusal};
+    Files files{
+        {"source/CMakeLists.txt", form("mex/CMakeLists.txt.in")},
+        {"source/cuda.cmake", text("library/cuda.cmake")},
+        {"gtune_build.m", text("mex/gtune_build.m")},
+        {"source/gtune_mex.cpp", std::string{package_sources().files().at("kernels/mex/gtune_mex.cpp")}},
+        {"source/" + name() + "_mex.cpp", form("mex/gateway.cpp.in")},
+        {name() + "_mex.m", form("mex/help.m.in")},
+        {name() + "_check.m", form(interface_.takes_images ? "mex/check.m.in" : "mex/check_arrays.m.in")}};
+    add_library(files, "source/" + name() + "/");
+    sources_.copy_to(files, "source/" + name() + "/src/", {"kernels/mex/gateway.hpp"});
+    sources_.copy_to(files, "source/gtune/src/", {"kernels/mex/layout.hpp", "kernels/mex/memory.cpp"});
+    for (const auto& [file, content] : package_sources().files()) {
+      if (file.starts_with("kernels/mex/") && file.ends_with(".m"))
+        files[file.substr(file.rfind('/') + 1)] = content;
+    }
+    return files;
+  }
+
+  [[nodiscard]] Files python() const {
+    const std::string package = "gtune_" + name() + "/";
+    Files files{{"pyproject.toml", form("python/pyproject.toml.in")},
+                {"README.md", form("python/README.md.in")},
+                {"setup.py", text("python/setup.py")},
+                {package + "__init__.py", form("python/init.py.in")},
+                {package + "_arrays.py", text("python/gtune_package/_arrays.py")},
+                {package + "_library.py", text("python/gtune_package/_library.py")},
+                {package + "py.typed", ""}};
+    add_library(files, "library/");
     return files;
   }
 
  private:
-  [[nodiscard]] std::string own(const std::string& file) const {
-    return fmt::format("kernels/{}/{}", name_, file);
+  static std::string text(const std::string& file) {
+    return std::string{package_sources().files().at("tuner/export/" + file)};
   }
-  [[nodiscard]] std::string text(const std::string& file) const {
-    return std::string{tree_.files().at(file)};
-  }
+  [[nodiscard]] std::string form(const std::string& file) const { return filled(text(file), blanks_); }
+  [[nodiscard]] std::string c_header() const { return "gtune_" + name() + ".h"; }
+  [[nodiscard]] bool has_plan() const { return !interface_.gpu.empty(); }
 
-  [[nodiscard]] std::string filled(const std::string& file) const {
-    std::string content = text(file);
-    for (const auto& [blank, value] : blanks_) {
-      for (std::size_t at = 0; (at = content.find(blank, at)) != std::string::npos; at += value.size())
-        content.replace(at, blank.size(), value);
+  [[nodiscard]] Files generated(const Family& family, const TuningResults& results) const {
+    Files files{{c_header(), form("library/header.h.in")},
+                {"glue/api.cpp", form("library/api.cpp.in")},
+                {"glue/tool.cpp", form("library/tool.cpp.in")}};
+    if (has_plan()) {
+      files["glue/gpu.cu"] = form("library/gpu.cu.in");
+      files[name() + "_winners.hpp"] = winners_source(family, results.winners);
     }
-    return content;
-  }
-
-  /// Each line of a sources.txt is a part, `library` or `tool`, and a file that is compiled for it.
-  [[nodiscard]] std::vector<std::string> sources_of(const std::string& part) const {
-    std::vector sources{own(part == "tool" ? "library/tool.cpp" : "library/api.cpp")};
-    std::istringstream lines{text("tuner/export/library/sources.txt") + text(own("library/sources.txt"))};
-    for (std::string label, file; lines >> label >> file;) {
-      if (label == part) sources.push_back(file);
+    for (const auto& [file, content] : interface_.files) {
+      if (file.starts_with("src/")) files[file.substr(4)] = content;
     }
-    return sources;
+    return files;
   }
 
-  /// With all that they include.
-  void add_sources(Files& files, const std::string& folder, const std::vector<std::string>& roots) const {
-    for (const SourceTree::Part& part : tree_.parts(roots)) files[folder + part.file] = text(part.file);
+  void add_library(Files& files, const std::string& folder) const {
+    files[folder + "CMakeLists.txt"] = form("library/CMakeLists.txt.in");
+    files[folder + "cuda.cmake"] = text("library/cuda.cmake");
+    files[folder + "exports.map"] = form("library/exports.map.in");
+    files[folder + "include/" + c_header()] = sources_.tree().flatten({c_header()});
+    if (!has_plan()) files[folder + "module.cmake"] = text("library/module.cmake");
+    for (const auto& [file, content] : interface_.files) files[folder + file] = content;
+    sources_.copy_to(files, folder + "src/", library_);
+    sources_.copy_to(files, folder + "src/", gpu_);
   }
 
-  void add_gateway(Files& files, const std::string& name, const std::string& from) const {
-    const std::string sources = fmt::format("source/{}/src/", name);
-    add_sources(files, sources, {from + "gateway.cpp"});
-    auto gateway = files.extract(sources + from + "gateway.cpp");
-    files[fmt::format("source/{}_mex.cpp", name)] = std::move(gateway.mapped());
-    for (const auto& [file, content] : tree_.files()) {
-      if (file.starts_with(from) && file.ends_with(".m")) files[file.substr(from.size())] = content;
-    }
-  }
-
-  std::string name_;
-  std::string winners_;  ///< The tree holds a view of it.
-  SourceTree tree_;
-  std::map<std::string, std::string> blanks_;
+  Interface interface_;
+  Blanks blanks_;
+  Sources sources_;
+  Names library_ = sources_.compiled_with({"glue/api.cpp"});
+  Names gpu_ = has_plan() ? Names{"glue/gpu.cu"} : sources_.compiled_with({"glue/gpu.cpp"});
+  Names shared_tool_ = sources_.compiled_with(
+      {"tuner/export/library/tool_main.cpp", "tuner/images/npy.cpp", "tuner/images/pnm.cpp"});
+  Names tool_;
 };
 
 }  // namespace
 
 Folder library_folder(const Family& family, const TuningResults& results) {
-  return {"library-" + family.name(), Package{family, results.winners}.library(true)};
+  const Package package{family, results};
+  return {"library-" + package.name(), package.library_with_tool()};
 }
 
 Folder mex_folder(const Family& family, const TuningResults& results) {
-  return {"mex", Package{family, results.winners}.mex()};
+  return {"mex", Package{family, results}.mex()};
 }
 
-Folder python_folder(const Family& /*family*/, const TuningResults& /*results*/) {
-  throw InputError{"not written yet"};
+Folder python_folder(const Family& family, const TuningResults& results) {
+  const Package package{family, results};
+  return {"python-" + package.name(), package.python()};
 }
 
 std::vector<std::string> gaps_for_matlab(const std::vector<Winner>& winners) {

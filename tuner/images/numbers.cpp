@@ -7,8 +7,8 @@
 #include "common/errors.hpp"
 #include "common/files.hpp"
 #include "common/text.hpp"
+#include "tuner/images/array.hpp"
 #include "tuner/images/formats.hpp"
-#include "tuner/images/npy_header.hpp"
 
 namespace gtune {
 namespace {
@@ -31,12 +31,11 @@ std::string number_text(double value, ElementType type) {
 }
 
 std::string as_npy(const Numbers& numbers) {
-  constexpr std::array kNumberDtypes{"|u1", "<f2", "<f4", "<f8", "<u4", "<u8"};
-  NpyHeader header{kNumberDtypes.at(static_cast<std::size_t>(numbers.type))};
+  Array array{numbers.type, {}, numbers.elements};
+  if (numbers.per_plane > 1) array.shape.push_back(numbers.per_plane);
   if (numbers.from == Axes::kBatch || numbers.from == Axes::kColour)
-    header.shape.push_back(count_of(numbers) / numbers.per_plane);
-  if (numbers.per_plane > 1) header.shape.push_back(numbers.per_plane);
-  return to_bytes(header).append(as_text(numbers.elements));
+    array.shape.push_back(count_of(numbers) / numbers.per_plane);
+  return encode_array(array);
 }
 
 /// By the bits, since converting each number would slow a stream of frames several times.

@@ -1,2 +1,2 @@
 add_library(routes_benchmark OBJECT benchmark.cpp)
-target_link_libraries(routes_benchmark PRIVATE benchmark_timing)
+target_link_libraries(routes_benchmark PRIVATE benchmark_timing exported_smooth)

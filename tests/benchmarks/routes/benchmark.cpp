@@ -1,9 +1,9 @@
 // smooth by way of the library and the MEX file. `measure` exports both, tunes more sizes, and then the
 // header.
-#include "kernels/library/bound_plan.hpp"
-#include "kernels/smooth/library/gtune_smooth.h"
+#include "gtune_smooth.h"
 #include "tests/benchmarks/smooth/frames.hpp"
 #include "tests/benchmarks/timing.hpp"
+#include "tests/library/bound_plan.hpp"
 #include "tests/mex_host/host.hpp"
 
 namespace exported {

@@ -86,14 +86,12 @@ TEST_F(Export, AFolderKeepsTheUsersFilesAndThoseThatDoNotChange) {
 
 TEST_F(Export, MexWarnsUntilTheSizeIsTunedAsMatlabLaysItOut) {
   write_winner("wide.json");
-  write_winner("tall.json", [](Winner& winner) {
-    std::swap(winner.trial.workload.size.width(), winner.trial.workload.size.height());
-  });
+  write_winner("tall.json", [](Winner& winner) { winner.trial.workload.size = {1080, 1920}; });
   EXPECT_THAT(run("export smooth --format mex -o mex --db wide.json").err, HasSubstr("--size 1080x1920"));
   EXPECT_EQ(run("export smooth --format mex -o mex --db wide.json --db tall.json").err, "");
   EXPECT_EQ(run("export smooth --format mex -o mex --db tall.json").err, "");
   write_winner("tall.json", [](Winner& winner) {
-    std::swap(winner.trial.workload.size.width(), winner.trial.workload.size.height());
+    winner.trial.workload.size = {1080, 1920};
     winner.trial.config["memory"] = "pinned";
   });
   EXPECT_THAT(run("export smooth --format mex -o mex --db wide.json --db tall.json").err,
@@ -106,6 +104,49 @@ TEST_F(Export, AFurtherFamilyKeepsTheUsersFilesInAMexFolder) {
   EXPECT_THAT(run("export conv --example --format mex -o .").err, HasSubstr("conv_check.m"));
   EXPECT_EQ(content_of(folder() / "conv_check.m"), "mine");
   json("export add --example --format mex -o .");
+}
+
+TEST_F(Export, ASpecsFolderHoldsItsHeadersAndAModuleForEachValueThatIsCompiledIn) {
+  folder().write("shared parts/scale.h", "#include \"../offset.h\"\n#define SCALE 2\n");
+  folder().write("offset.h", "#define OFFSET 1\n");
+  folder().write("kernel/k.cu", "#include <scale.h>\ntemplate <int R> __global__ void k(float* lambda) {}");
+  folder().write("kernel/k.toml", R"(source = 'k.cu'
+    kernel = 'k<radius>'
+    includes = ['../shared parts']
+    sizes = [8]
+    grid = 'width'
+    block = 1
+    arguments = ['lambda']
+    settings.radius = [1, 2]
+    buffers.lambda.role = 'inout')");
+  for (int turn = 0; turn < 2; ++turn) json("export kernel/k.toml --format python -o out");
+  EXPECT_EQ(content_of(folder() / "out/library/headers/offset.h"), "#define OFFSET 1\n");
+  EXPECT_THAT(content_of(folder() / "out/library/CMakeLists.txt"), HasSubstr("\"-Iheaders/shared parts\""));
+  EXPECT_THAT(content_of(folder() / "out/library/modules/module_1.cu"), HasSubstr("&k<2>"));
+  // No launch reads the height, so the kernel would skip all rows but the first.
+  EXPECT_THAT(content_of(folder() / "out/library/src/glue/rows.h"),
+              HasSubstr("gtune_size.height == 1 && gtune_size.radius == 2"));
+  EXPECT_THAT(content_of(folder() / "out/gtune_k/__init__.py"),
+              HasSubstr("def k(\n    lambda_: _Array,\n    *,\n    radius: int = 1,\n) -> _Array:"));
+}
+
+TEST_F(Export, WhatARouteCannotExpressIsRefusedByName) {
+  const auto refusal = [&](const std::string& source, const std::string& keys, const std::string& format) {
+    folder().write("k.cu", source + "\n__global__ void k(void* mask) {}");
+    folder().write(
+        "k.toml",
+        "source = 'k.cu'\nkernel = 'k'\nsizes = [8]\ngrid = 1\nblock = 1\narguments = ['mask']\n" + keys);
+    const Transcript refused = run("export k.toml -o out --format " + format);
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_FALSE(fs::exists(folder() / "out"));
+    return refused.err;
+  };
+  EXPECT_THAT(refusal("", "buffers.mask = { role = 'out', type = 'bf16' }", "mex"),
+              HasSubstr("'mask', since it is bf16"));
+  EXPECT_THAT(refusal("#include HEADER", "buffers.mask.role = 'out'", "library"),
+              HasSubstr("'#include HEADER'"));
+  EXPECT_THAT(refusal("", "name = 'filter'\nbuffers.mask.role = 'out'", "python"),
+              HasSubstr("named 'filter'"));
 }
 
 class CMakeExport : public Export, public testing::WithParamInterface<const char*> {};
@@ -144,7 +185,7 @@ TEST_F(Export, CMakeWarnsOnceASpecsKernelIsEdited) {
   ASSERT_TRUE(configure("Ninja").succeeded);
   EXPECT_THAT(build(), Not(HasSubstr("Warning")));
   folder().write("transpose.cu", content_of(folder() / "transpose.cu") + "__device__ int added;\n");
-  EXPECT_THAT(build(), AllOf(HasSubstr("CMake Warning"), HasSubstr("so the header has the spec's defaults")));
+  EXPECT_THAT(build(), AllOf(HasSubstr("CMake Warning"), HasSubstr("has the spec's defaults")));
 }
 
 TEST(ToolkitAdvice, NamesWhatAnOldGpuOrDriverNeeds) {

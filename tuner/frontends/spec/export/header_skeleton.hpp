@@ -141,10 +141,17 @@ struct Config;
 {configs}
 typedef Config<{prefix}_WINNER> Tuned;
 
-// Smaller is nearer: the GPU decides first, then the settings, then the size.
-inline double distance_to(const Winner& winner, const Gpu& gpu, double settings_apart, double size_apart) {{
-  return (std::strcmp(winner.device, gpu.name) != 0 ? 1e12 : 0) + 1e8 * std::fabs(winner.compute_capability - gpu.compute_capability + 0.0) +
-         1e3 * settings_apart + size_apart + 1e-3 * std::log2(1.0 * winner.batch);
+{nearness}
+// The defaults are further away than any winner.
+template <int Row>
+nearness::Distance distance_to(const Size& gtune_size, const Gpu& gpu) {{
+  const nearness::Distance furthest = {{{{2, 0, 0, 0, 0}}}};
+  if (Row >= kWinnerCount) return furthest;
+  const Winner& winner = kWinners[Row < kWinnerCount ? Row : 0];
+  const long long gtune_lengths[] = {{{lengths}}};
+  return nearness::distance_between({{winner.device, winner.compute_capability, Config<Row>::gtune_lengths(), winner.batch}},
+                                    {{gpu.name, gpu.compute_capability, gtune_lengths, 1}}, {axis_count},
+                                    Config<Row>::settings_apart(gtune_size));
 }}
 
 // The rows that a program can use: those of its element type, and with the macros that it was compiled with.
@@ -153,10 +160,10 @@ struct Usable : std::integral_constant<bool, std::is_same<Element, typename Conf
                                              Config<Row>::gtune_macros == Tuned::gtune_macros> {{}};
 
 template <class Element, int Row>
-void consider_row(const Size& size, const Gpu& gpu, int& best, double& least) {{
+void consider_row(const Size& size, const Gpu& gpu, int& best, nearness::Distance& least) {{
   if (!Usable<Element, Row>::value) return;
-  const double distance = Row < kWinnerCount ? distance_to(kWinners[Row < kWinnerCount ? Row : 0], gpu, Config<Row>::settings_apart(size), Config<Row>::size_apart(size)) : 1e18;
-  if ((best >= 0 && distance >= least) || !Config<Row>(size, gpu).fits(gpu)) return;
+  const nearness::Distance distance = distance_to<Row>(size, gpu);
+  if ((best >= 0 && !(distance < least)) || !Config<Row>(size, gpu).fits(gpu)) return;
   best = Row;
   least = distance;
 }}
@@ -165,7 +172,7 @@ void consider_row(const Size& size, const Gpu& gpu, int& best, double& least) {{
 template <class Element = Tuned::Element>
 int choose(const Size& size, const Gpu& gpu = current_gpu()) {{
   int best = -1;
-  double least = 0;
+  nearness::Distance least = nearness::Distance();
 {considering}  return best;
 }}
 

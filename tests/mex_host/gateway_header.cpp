@@ -1,0 +1,2 @@
+// Only generated gateways include this header otherwise.
+#include "kernels/mex/gateway.hpp"
