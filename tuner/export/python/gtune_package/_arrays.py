@@ -78,7 +78,7 @@ class NumPy:
         return 0
 
     def contiguous(self, array: Any) -> Any:
-        return numpy.require(array, array.dtype.newbyteorder("="), "CA")
+        return numpy.require(array, array.dtype.newbyteorder("="), ("C", "A"))
 
     def view(self, array: Any) -> View:
         # NumPy before 2.1 refuses DLPack for read-only arrays.
