@@ -93,8 +93,9 @@ struct Interface {
   bool takes_images = true;  ///< If not, the tool takes only arrays, and `problem.buffers` has their shapes.
   bool gives_numbers = false;  ///< The tool writes the output as a table, and not as an image.
   std::vector<std::string> tool_includes;
-  std::string tool_settings;  ///< Code for the Settings that read free text.
-  std::string tool_adapted;   ///< Code.
+  std::vector<std::string> tool_sources;  ///< The parts of the CPU version that those need.
+  std::string tool_settings;              ///< Code for the Settings that read free text.
+  std::string tool_adapted;               ///< Code.
 
   // The rest is for a family whose kernels have no Plan.
 

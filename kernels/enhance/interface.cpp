@@ -106,6 +106,7 @@ const Interface& interface() {
           "with a zero border by default. Without a filter, a round is the mean of five pixels, which wraps.",
       .tool_includes = {"kernels/enhance/adaptation.hpp", "kernels/enhance/c_arguments.hpp",
                         "kernels/enhance/settings.hpp"},
+      .tool_sources = {"kernels/enhance/cpu/curve_table.cpp"},
       .tool_settings = "enhance::chain_settings()",
       .tool_adapted = "enhance::adapted"};
   return kInterface;

@@ -59,12 +59,33 @@ class Sources {
 
   [[nodiscard]] const SourceTree& tree() const { return tree_; }
 
-  /// The roots, and the source files that define what those use.
-  [[nodiscard]] Names compiled_with(const Names& roots) const {
+  /// The roots, and the source files that define what those use. NAME.hpp is defined in NAME.cpp. A family's
+  /// CPU version is all of its cpu folder but the reference, and it is left out unless `with_cpu_versions` is
+  /// set.
+  [[nodiscard]] Names compiled_with(const Names& roots, bool with_cpu_versions = false) const {
     std::set<std::string> seen;
-    for (const std::string& root : roots) visit(root, seen);
-    std::erase_if(seen,
-                  [](const std::string& file) { return !file.ends_with(".cpp") && !file.ends_with(".cu"); });
+    for (Names pending = roots; !pending.empty();) {
+      const std::string file = std::move(pending.back());
+      pending.pop_back();
+      // Exports use only the types in these headers. Their definitions would bring the tuner, xxHash and
+      // libpng.
+      constexpr std::array kTypesOnly{"kernels/family.hpp", "common/hash.hpp", "tuner/images/image.hpp"};
+      if (std::ranges::count(kTypesOnly, file) > 0 || !tree_.files().contains(file) ||
+          !seen.insert(file).second)
+        continue;
+      std::ranges::copy(included_by(file), std::back_inserter(pending));
+      const std::string folder = file.substr(0, file.rfind('/') + 1);
+      if (!folder.ends_with("/cpu/")) {
+        if (file.ends_with(".hpp")) pending.push_back(file.substr(0, file.rfind('.')) + ".cpp");
+        continue;
+      }
+      for (const auto& [other, text] : tree_.files()) {
+        if (with_cpu_versions && other.starts_with(folder) && other.ends_with(".cpp") &&
+            other != folder + "reference.cpp")
+          pending.push_back(other);
+      }
+    }
+    std::erase_if(seen, [](const std::string& file) { return !file.ends_with(".cpp"); });
     return {seen.begin(), seen.end()};
   }
 
@@ -75,26 +96,15 @@ class Sources {
   }
 
  private:
-  /// NAME.hpp is defined in NAME.cpp, and in each NAME_PART.cpp that has no header of its own.
-  void visit(const std::string& file, std::set<std::string>& seen) const {
-    // Exports use only the types in these headers. Their definitions would bring the tuner, xxHash and
-    // libpng.
-    constexpr std::array kTypesOnly{"kernels/family.hpp", "common/hash.hpp", "tuner/images/image.hpp"};
-    if (std::ranges::count(kTypesOnly, file) > 0 || !seen.insert(file).second) return;
+  [[nodiscard]] Names included_by(const std::string& file) const {
     constexpr std::string_view kInclude = "#include \"";
+    Names headers;
     std::istringstream lines{std::string{tree_.files().at(file)}};
     for (std::string line; std::getline(lines, line);) {
-      if (!line.starts_with(kInclude)) continue;
-      const std::string header = line.substr(kInclude.size(), line.rfind('"') - kInclude.size());
-      if (tree_.files().contains(header)) visit(header, seen);
+      if (line.starts_with(kInclude))
+        headers.push_back(line.substr(kInclude.size(), line.rfind('"') - kInclude.size()));
     }
-    if (!file.ends_with(".hpp")) return;
-    const auto stem_of = [](const std::string& name) { return name.substr(0, name.rfind('.')); };
-    for (const auto& [other, text] : tree_.files()) {
-      const bool is_part =
-          other.starts_with(stem_of(file) + '_') && !tree_.files().contains(stem_of(other) + ".hpp");
-      if (other.ends_with(".cpp") && (stem_of(other) == stem_of(file) || is_part)) visit(other, seen);
-    }
+    return headers;
   }
 
   Files generated_;  ///< The tree holds views of them.
@@ -107,7 +117,9 @@ class Package {
       : interface_{interface_for(family, results)},
         blanks_{glue_of(family.description(), interface_)},
         sources_{family, generated(family, results)} {
-    const Names tool = sources_.compiled_with({"glue/tool.cpp"});
+    Names tool = interface_.tool_sources;
+    tool.emplace_back("glue/tool.cpp");
+    tool = sources_.compiled_with(tool);
     std::ranges::set_difference(tool, shared_tool_, std::back_inserter(tool_));
     blanks_["architectures"] = architectures_of(results.winners);
     blanks_["shared_tool_hash"] = hash_text(sources_.tree().flatten(shared_tool_)).substr(0, 8);
@@ -198,7 +210,7 @@ class Package {
   Interface interface_;
   Blanks blanks_;
   Sources sources_;
-  Names library_ = sources_.compiled_with({"glue/api.cpp"});
+  Names library_ = sources_.compiled_with({"glue/api.cpp"}, true);
   Names gpu_ = has_plan() ? Names{"glue/gpu.cu"} : sources_.compiled_with({"glue/gpu.cpp"});
   Names shared_tool_ = sources_.compiled_with(
       {"tuner/export/library/tool_main.cpp", "tuner/images/npy.cpp", "tuner/images/pnm.cpp"});

@@ -34,6 +34,23 @@ class SpecHeader : public SpecUser {
   void tune(const std::string& flags) const { sweep("--memory device " + flags); }
 };
 
+TEST_F(SpecHeader, EveryAxisCountsInTheNearestWinner) {
+  write("__global__ void k(float* out, int n) { for (int i = 0; i < n; ++i) out[i] = i; }",
+        R"toml(kernel = 'k'
+           sizes = ['2x2x2']
+           grid = 1
+           block = 'threads'
+           arguments = ['out', 'i32(width * height * depth)']
+           parameters.threads = [1, 2, 3]
+           buffers.out.role = 'out')toml");
+  tune("--size 2x2x2 --set threads=2");
+  tune("--size 2x2x64 --set threads=3");
+  json("export k -o k.h");
+  EXPECT_EQ(output_of("", R"(for (const int depth : {4, 40})
+                               dispatch({2, 2, depth}, [](auto config) { std::printf("%d ", config.threads); });)"),
+            "2 3 ");
+}
+
 TEST_F(SpecHeader, DispatchPicksTheNearestWinnerThatFitsAndElseTheDefaults) {
   write(
       "template <class R, int TILE> __global__ void k(R* out, int n) { for (int i = 0; i < n; ++i) out[i] = "

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <regex>
 
-#include "tuner/frontends/spec/cuda_text.hpp"
 #include "tuner/frontends/spec/export/library_code.hpp"
 
 namespace gtune::spec {
