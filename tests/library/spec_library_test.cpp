@@ -62,7 +62,7 @@ TEST(SpecLibrary, RefusesWhatItIsNotKnownToComputeRightly) {
     return plan == nullptr ? gtune_relax_last_error() : "accepted";
   };
   EXPECT_THAT(refusal(plan_of({7, 1, GTUNE_F32}, 1)),
-              HasSubstr("no configuration of relax is known to be right"));
+              HasSubstr("no configuration of relax is known to be right at width=7 height=1"));
   EXPECT_THAT(refusal(plan_of({6, 1, GTUNE_F64}, 1)), HasSubstr("only float32"));
   EXPECT_THAT(refusal(plan_of({6, 0, GTUNE_F32}, 1)), HasSubstr("height must be from 1"));
   EXPECT_THAT(refusal(plan_of({6, 1, GTUNE_F32}, -1)), HasSubstr("negative number of times"));

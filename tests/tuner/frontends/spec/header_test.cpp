@@ -76,8 +76,8 @@ TEST_F(SpecHeader, DispatchPicksTheNearestWinnerThatFitsAndElseTheDefaults) {
     std::size_t unsigned_width = 4096;
     dispatch<double>({unsigned_width}, show);
     dispatch({8224, 1, 9}, [](auto config) { std::printf("| %u %u %u %zu", config.grid().x, config.grid().y, config.block().x + config.block_, config.shared_bytes()); },
-             GPU{"Other", 80, 3, 1000});
-    dispatch({8192}, show, GPU{"Small", 80, 3, 100});)"),
+             Gpu{"Other", 80, 3, 1000});
+    dispatch({8192}, show, Gpu{"Small", 80, 3, 100});)"),
             "8 32 8 32 8 2 none none 16 | 257 6 2 1298 ");
 }
 

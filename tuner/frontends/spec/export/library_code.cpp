@@ -60,8 +60,8 @@ std::unique_ptr<Engine> on_gpu(const Size& size, const Problem& problem) {{
                                           [&](Schedule& launches) {{ schedule(problem.size, launches); }}, choice);
   }};
 {engines}  throw Error{{GTUNE_INVALID_ARGUMENT,
-              "no configuration of {family} is known to be right at this size and with these settings; check the "
-              "spec's constraints, or sweep this size and export again"}};
+              std::string{{"no configuration of {family} is known to be right at"}}{size_text} +
+                  " with these settings; {limits}"}};
 }}
 
 template std::unique_ptr<Engine> on_gpu(const gtune_{family}_size&, const LaunchProblem<tuned::Size>&);
@@ -208,13 +208,17 @@ class LibraryCode {
       choices += fmt::format("  if (size.pixel == {}) row = tuned::choose<{}>(problem.size);\n",
                              pixel_code(precision), cpp_name_of(precision));
     }
+    std::string size_text;
+    for (const std::string& axis : spec_.axes)
+      size_text += fmt::format(" +\n                  \" {0}=\" + std::to_string(problem.size.{0})", axis);
     using fmt::arg;
     interface.files["src/glue/rows.h"] = header_text(family_, kRowsSpace, rows_, winners_, std::nullopt);
     interface.files["src/glue/problem.hpp"] = fmt::format(
         kProblemSkeleton, arg("family", spec_.name), arg("version", GTUNE_VERSION), arg("cases", cases_));
-    interface.files["src/glue/gpu.cpp"] = fmt::format(
-        kGpuSkeleton, arg("family", spec_.name), arg("version", GTUNE_VERSION), arg("modules", modules),
-        arg("schedules", schedules_), arg("choices", choices), arg("engines", engines_));
+    interface.files["src/glue/gpu.cpp"] =
+        fmt::format(kGpuSkeleton, arg("family", spec_.name), arg("version", GTUNE_VERSION),
+                    arg("modules", modules), arg("schedules", schedules_), arg("choices", choices),
+                    arg("engines", engines_), arg("size_text", size_text), arg("limits", limits_text()));
     interface.includes = {"glue/problem.hpp"};
     interface.problem_type = "LaunchProblem<tuned::Size>";
     add_modules(interface, modules_);
@@ -225,6 +229,15 @@ class LibraryCode {
     Row row{family_, kRowsSpace, workload, config, multiprocessors, checks_};
     for (const std::size_t slot : fixed_) row.fix(slot);
     return row;
+  }
+
+  [[nodiscard]] std::string limits_text() const {
+    const expression::Names names = names_in(Scope::kConfiguration, spec_);
+    std::vector<std::string> fixed;
+    for (const std::size_t slot : fixed_) fixed.push_back(names.at(slot));
+    if (fixed.empty()) return "see the spec's constraints";
+    return fmt::format("see the spec's constraints, and keep {} to the values that were listed or tuned",
+                       fmt::join(fixed, " and "));
   }
 
   std::string buffer_code(Row& row, const Buffer& buffer) const {
