@@ -1,9 +1,12 @@
 #include "kernels/elements.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "common/errors.hpp"
 #include "kernels/common/half.hpp"
 
 namespace gtune {
@@ -35,6 +38,26 @@ std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) {
 double banded_byte(double unit, std::size_t position) {
   const auto band = static_cast<std::size_t>(std::sqrt(static_cast<double>(position))) / 16 % 3;
   return band == 0 ? std::floor(unit * 256) : std::floor(unit * 32) + (band == 1 ? 0 : 224);
+}
+
+/// A long double holds every 64-bit integer.
+long double exact_element_at(const std::byte* data, ElementType type, std::size_t index) {
+  if (type == ElementType::kU64) return load<std::uint64_t>(data, index);
+  return type == ElementType::kI64 ? static_cast<long double>(load<std::int64_t>(data, index))
+                                   : element_at(data, type, index);
+}
+
+void set_integer(std::byte* data, ElementType type, std::size_t index, long double value) {
+  if (value != std::floor(value))
+    throw InputError{fmt::format("{} is not an integer", static_cast<double>(value))};
+  const int digits =
+      type == ElementType::kBool ? 1 : static_cast<int>(8 * element_bytes(type)) - (is_signed(type) ? 1 : 0);
+  const long double above = std::ldexp(1.0L, digits);
+  if (value >= above || value < (is_signed(type) ? -above : 0))
+    throw InputError{fmt::format("{:.0f} does not fit in {}", value, name(type))};
+  if (type == ElementType::kU64) return store(data, index, static_cast<std::uint64_t>(value));
+  if (type == ElementType::kI64) return store(data, index, static_cast<std::int64_t>(value));
+  set_element(data, type, index, static_cast<double>(value));
 }
 
 }  // namespace
@@ -109,6 +132,24 @@ Bytes convert(std::span<const std::byte> data, ElementType from, ElementType to)
   Bytes result(count * element_bytes(to));
 #pragma omp parallel for
   for (std::size_t i = 0; i < count; ++i) set_element(result.data(), to, i, element_at(data.data(), from, i));
+  return result;
+}
+
+Bytes convert_exactly(std::span<const std::byte> data, ElementType from, ElementType to) {
+  if (from == to) return {data.begin(), data.end()};
+  if (is_complex(from) && !is_complex(to))
+    throw InputError{fmt::format("it is complex, and {} is not", name(to))};
+  const std::size_t count = data.size() / element_bytes(from);
+  const std::size_t parts_from = is_complex(from) ? 2 : 1;
+  const std::size_t parts_to = is_complex(to) ? 2 : 1;
+  Bytes result(count * element_bytes(to));
+  for (std::size_t i = 0; i < count * parts_from; ++i) {
+    if (is_integer(to)) {
+      set_integer(result.data(), to, i, exact_element_at(data.data(), from, i));
+    } else {
+      set_element(result.data(), to, i * parts_to / parts_from, element_at(data.data(), from, i));
+    }
+  }
   return result;
 }
 

@@ -24,6 +24,10 @@ double random_unit(std::uint64_t seed, std::uint64_t position);
 /// To the nearest value that `to` can hold; u8 saturates.
 Bytes convert(std::span<const std::byte> data, ElementType from, ElementType to);
 
+/// Between any two types. Floats round, but a value that an integer type cannot hold throws InputError, as
+/// does a complex one for a real type.
+Bytes convert_exactly(std::span<const std::byte> data, ElementType from, ElementType to);
+
 /// Over 0..255 in bands for u8, uniform over [0, 1] otherwise. A longer buffer begins as a shorter one does.
 Bytes random_elements(ElementType type, std::size_t count, std::uint64_t seed);
 

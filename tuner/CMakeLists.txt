@@ -62,7 +62,7 @@ target_link_libraries(gtune_results PUBLIC gtune_export gtune_front_end_list gtu
 add_library(gtune_check check/check.cpp check/check_report.cpp check/disturbance.cpp check/host_load.cpp check/verdict.cpp)
 target_link_libraries(gtune_check PUBLIC gtune_results)
 
-add_library(gtune_apply apply/applier.cpp apply/array_call.cpp apply/array_file.cpp)
+add_library(gtune_apply apply/applier.cpp apply/array_call.cpp)
 target_link_libraries(gtune_apply PUBLIC gtune_results PRIVATE gtune_images gtune_spec)
 
 add_library(gtune_cli

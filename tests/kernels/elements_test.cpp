@@ -30,6 +30,30 @@ TEST(Elements, BytesRoundToNearestAndSaturate) {
       ElementsAre(0, 0, 1, 255, 255, 255, 0));
 }
 
+TEST(Elements, AnExactConversionKeepsEveryIntegerOrRefuses) {
+  const std::array<std::int64_t, 1> large{(std::int64_t{1} << 62) + 1};
+  const auto bytes = std::as_bytes(std::span{large});
+  EXPECT_EQ(convert_exactly(bytes, ElementType::kI64, ElementType::kU64), Bytes(bytes.begin(), bytes.end()));
+  const auto converts = [](double value, ElementType to) {
+    try {
+      return element_at(convert_exactly(as(ElementType::kF64, {value}), ElementType::kF64, to).data(), to,
+                        0) == value;
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  };
+  EXPECT_TRUE(converts(-128, ElementType::kI8) && converts(65535, ElementType::kU16) &&
+              converts(1, ElementType::kBool));
+  for (const double value : {128.0, -129.0, 0.5, std::nan("")})
+    EXPECT_FALSE(converts(value, ElementType::kI8)) << value;
+  EXPECT_FALSE(converts(-1, ElementType::kU32));
+  EXPECT_FALSE(converts(2, ElementType::kBool));
+  EXPECT_EQ(convert_exactly(as(ElementType::kF32, {3, 4}), ElementType::kF32, ElementType::kC128),
+            as(ElementType::kF64, {3, 0, 4, 0}));
+  EXPECT_EQ(convert_exactly(as(ElementType::kF32, {3, 4}), ElementType::kC64, ElementType::kC128),
+            as(ElementType::kF64, {3, 4}));
+}
+
 TEST(Elements, FloatsRoundToTheirOwnPrecision) {
   EXPECT_THAT(values_of(as(ElementType::kF16, {2049, 2051, -0x1p-24, 1e5}), ElementType::kF16),
               ElementsAre(2048, 2052, -0x1p-24, kInfinity));

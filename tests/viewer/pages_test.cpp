@@ -51,7 +51,7 @@ TEST_F(Recorded, TheSummaryHasTheFiguresThatTheSweepPrinted) {
   EXPECT_EQ(summary.headline, "Fastest: fused, end to end in pinned memory");
   EXPECT_THAT(summary.figures,
               ElementsAre(Field(&Figure::value, "71.4 µs"), Field(&Figure::value, "18x"),
-                          Field(&Figure::value, "4.6x"), Field(&Figure::meaning, "of the host link limit")));
+                          Field(&Figure::value, "4.6x"), Field(&Figure::meaning, "of the host link peak")));
   EXPECT_EQ(summary.findings.at(0).id, FindingId::kTransferBound);
   EXPECT_EQ(summary.findings.at(0).shown_on, Page::kTransfers);
   EXPECT_EQ(summary.kernel_title, "With the data on the GPU: fused, 5.00 µs a frame");

@@ -7,12 +7,16 @@
 
 #include "common/output_file.hpp"
 #include "common/phrases.hpp"
+#include "tuner/images/array.hpp"
 #include "tuner/images/formats.hpp"
 #include "tuner/planning/defaults.hpp"
 
 namespace gtune {
 namespace {
 
+struct ArrayFile : Array {
+  std::filesystem::path path;
+};
 using Arrays = std::vector<ArrayFile>;
 
 std::vector<CallerBuffer> supplied_buffers(const UserFamily& family, const Workload& workload) {
@@ -48,6 +52,12 @@ void check_outputs(const UserFamily& family, const ArrayRequest& request) {
 Shape squeezed(Shape shape) {
   while (shape.size() > 1 && shape.back() == 1) shape.pop_back();
   return shape.empty() ? Shape{1} : shape;
+}
+
+Bytes elements_as(const ArrayFile& array, ElementType type) try {
+  return convert_exactly(array.elements, array.type, type);
+} catch (const InputError& error) {
+  throw InputError{fmt::format("cannot read '{}': {}", array.path.string(), error.what())};
 }
 
 enum class Fit : std::uint8_t { kNone, kElements, kShape };
@@ -179,7 +189,7 @@ ArrayCall read_call(const UserFamily& family, const ArrayRequest& request, const
   check_outputs(family, request);
 
   Arrays arrays;
-  for (const std::string& file : request.inputs) arrays.push_back(open_array(file));
+  for (const std::string& file : request.inputs) arrays.push_back({read_array(file), file});
   if (!request.precision) axes.precisions = {precision_from(family, guess, arrays)};
   if (!request.size) axes.sizes = {size_from(family, workloads_of(family, axes).front(), arrays)};
   ArrayCall call{workloads_of(family, axes).front()};
@@ -193,9 +203,9 @@ ArrayCall read_call(const UserFamily& family, const ArrayRequest& request, const
                                    numpy_shape(array.shape), buffer.name, numpy_shape(buffer.shape),
                                    to_text(call.workload.size))};
     }
-    const Bytes elements = read_array(array, buffer.type);
-    if (array.type && array.type != buffer.type)
-      notify(fmt::format("{} is converted from {} to {} for '{}'.", array.path.string(), name(*array.type),
+    const Bytes elements = elements_as(array, buffer.type);
+    if (array.type != buffer.type)
+      notify(fmt::format("{} is converted from {} to {} for '{}'.", array.path.string(), name(array.type),
                          name(buffer.type), buffer.name));
     Bytes& to = buffers[i].role == BufferRole::kConstant ? call.constants[buffer.name] : call.inputs;
     to.insert(to.end(), elements.begin(), elements.end());
@@ -208,7 +218,8 @@ void write_outputs(const ArrayCall& call, const std::vector<std::string>& files,
                    std::span<const std::byte> result) {
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     const BufferSpec& buffer = call.outputs[i];
-    write_array(files.at(i), buffer, result.first(buffer.bytes()));
+    const std::span<const std::byte> elements = result.first(buffer.bytes());
+    write_array({buffer.type, buffer.shape, {elements.begin(), elements.end()}}, files.at(i));
     result = result.subspan(buffer.bytes());
   }
 }

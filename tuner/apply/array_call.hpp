@@ -1,7 +1,6 @@
 // One call of a user's family on arrays in files.
 #pragma once
 
-#include "tuner/apply/array_file.hpp"
 #include "tuner/frontends/user_family.hpp"
 #include "tuner/measure/device.hpp"
 

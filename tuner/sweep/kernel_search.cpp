@@ -27,15 +27,10 @@ std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& w
                                   std::ranges::count(context.options.workloads, trial.workload) > 0;
     const bool is_kernel_alone = device.kind == DeviceKind::kCpu || is_on_gpu(trial);
     return is_of_this_sweep || !is_kernel_alone || device.kind != runner.info().kind ||
-           trial.workload.precision != workload.precision;
+           trial.workload.precision != workload.precision || !is_runnable(context.family, winner);
   });
-  const auto pixels_of = [](const Workload& one) {
-    return static_cast<double>(one.size.elements() * one.batch);
-  };
-  std::ranges::stable_sort(winners, {}, [&](const Winner& winner) {
-    return std::tuple{winner.trial.workload.settings != workload.settings,
-                      std::abs(std::log(pixels_of(winner.trial.workload) / pixels_of(workload))),
-                      winner.device.name != runner.info().name};
+  std::ranges::stable_sort(winners, std::less{}, [&](const Winner& winner) {
+    return distance_to(context.family, winner, workload, runner.info());
   });
   std::vector<Config> kernels;
   for (const Winner& winner : winners) {

@@ -223,7 +223,7 @@ class Sweep {
         }
       }
     } catch (const TracingUnavailable& error) {
-      report_.notes.push_back(std::string{"The split is not measured: "} + error.what());
+      report_.notes.push_back(std::string{"The time breakdown is not measured: "} + error.what());
     }
   }
 

@@ -196,10 +196,10 @@ Config fitted(const TrialRunner& runner, const Workload& workload, const Config&
 
 void search_transfers(TrialRunner& runner, Outcome& outcome, const Outcome& small_batch) {
   const SweepContext& context = runner.context();
-  const Config untuned = fitted(runner, outcome.workload, context.family.baseline(runner.info()),
-                                {Mode::kPageable, outcome.workload.batch});
+  const Config baseline = fitted(runner, outcome.workload, context.family.baseline(runner.info()),
+                                 {Mode::kPageable, outcome.workload.batch});
   // The finals time it.
-  outcome.host_baseline = {.workload = outcome.workload, .config = untuned};
+  outcome.host_baseline = {.workload = outcome.workload, .config = baseline};
 
   for (const CallerMemory memory : {CallerMemory::kPageable, CallerMemory::kPinned, CallerMemory::kManaged}) {
     std::vector<Trial> passed;

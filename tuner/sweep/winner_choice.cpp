@@ -4,7 +4,6 @@
 
 #include "common/errors.hpp"
 #include "kernels/runtime/dry_backend.hpp"
-#include "kernels/runtime/nearness.hpp"
 #include "tuner/sweep/transfer_search.hpp"
 #include "tuner/sweep/workloads.hpp"
 
@@ -12,8 +11,12 @@ namespace gtune {
 namespace {
 
 runtime::Situation situation(const DeviceInfo& device, const Workload& workload) {
-  return {device.name, device.compute_capability, workload.size.width(), workload.size.height(),
-          workload.batch};
+  const Size& size = workload.size;
+  runtime::Situation where{device.name, device.compute_capability, size.width(), size.height(),
+                           workload.batch};
+  for (std::size_t axis = 2; axis < size.axes().size(); ++axis)
+    where.further_axes.push_back(size.length_at(axis));
+  return where;
 }
 
 bool in_range(const Config& config, const Parameter& parameter) {
@@ -54,12 +57,16 @@ bool is_runnable(const Family& family, const Winner& winner) try {
   return false;
 }
 
+runtime::Distance distance_to(const Family& family, const Winner& winner, const Workload& workload,
+                              const DeviceInfo& device) {
+  return distance(situation(winner.device, winner.trial.workload), situation(device, workload),
+                  family.tune_alike(winner.trial.workload, workload));
+}
+
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
                              const Workload& workload, const DeviceInfo& device) {
   const auto rank = [&](const Winner& winner) {
-    return std::tuple{is_on_gpu(winner.trial),
-                      distance(situation(winner.device, winner.trial.workload), situation(device, workload),
-                               family.tune_alike(winner.trial.workload, workload)),
+    return std::tuple{is_on_gpu(winner.trial), distance_to(family, winner, workload, device),
                       winner.trial.workload.settings != workload.settings};
   };
   const auto can_run = [&](const Trial& trial) {

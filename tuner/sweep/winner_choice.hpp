@@ -4,6 +4,7 @@
 
 #include "db/records/run.hpp"
 #include "kernels/family.hpp"
+#include "kernels/runtime/nearness.hpp"
 
 namespace gtune {
 
@@ -15,5 +16,9 @@ bool is_runnable(const Family& family, const Winner& winner);
 /// that, the nearest winner on the GPU. Null if none can do the work.
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
                              const Workload& workload, const DeviceInfo& device);
+
+/// By the rule that exported code follows too.
+runtime::Distance distance_to(const Family& family, const Winner& winner, const Workload& workload,
+                              const DeviceInfo& device);
 
 }  // namespace gtune

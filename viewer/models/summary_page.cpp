@@ -55,7 +55,7 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
   against(sweep.cpu_winner(winner.workload), "the tuned CPU");
   if (const auto bound = roofline_bound(records.subject.trial, records.device, records.limits))
     figures.push_back(
-        {format_share(bound->time_us / winner.median_us), fmt::format("of the {} limit", bound->resource)});
+        {format_share(bound->time_us / winner.median_us), fmt::format("of the {} peak", bound->resource)});
   return figures;
 }
 

@@ -102,8 +102,9 @@ TEST_F(OnGpu, WithoutCuptiItTunesAndSaysWhatIsMissing) {
 
   EXPECT_EQ(result.at("device").at("kind"), "gpu");
   EXPECT_TRUE(result.at("best").at(0).at("split").is_null());
-  EXPECT_THAT(result.at("notes").get<Rows>(),
-              Contains(HasSubstr("The split is not measured: GTUNE_CUPTI_LIBRARY cannot be loaded")));
+  EXPECT_THAT(
+      result.at("notes").get<Rows>(),
+      Contains(HasSubstr("The time breakdown is not measured: GTUNE_CUPTI_LIBRARY cannot be loaded")));
 }
 
 TEST_F(OnGpu, ApplyGivesTheSameBytesAsTheCpu) {

@@ -48,7 +48,7 @@ TEST_F(SweepCoverage, WithoutCuptiItStillTunesAndALaterSweepAddsTheSplit) {
   const SweepReport without = run();
   EXPECT_EQ(winning_kernel(), "b2");
   EXPECT_THAT(without.splits, IsEmpty());
-  EXPECT_THAT(without.notes, ElementsAre("The split is not measured: CUPTI was not found"));
+  EXPECT_THAT(without.notes, ElementsAre("The time breakdown is not measured: CUPTI was not found"));
 
   script.has_cupti = true;
   const SweepReport with = run();

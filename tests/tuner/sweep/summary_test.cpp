@@ -59,7 +59,7 @@ TEST_F(Summary, NamesThrottlingNoiseFailuresAndAMissingSplit) {
 
   EXPECT_THAT(summary_of(run()),
               AllOf(HasSubstr("throttled: power-cap"), HasSubstr("Noisy by more than 10%: f32"),
-                    HasSubstr("1 crashed"), HasSubstr("The split is not measured")));
+                    HasSubstr("1 crashed"), HasSubstr("The time breakdown is not measured")));
 }
 
 TEST_F(Summary, SaysWhyAPrecisionHasNoWinner) {

@@ -32,7 +32,7 @@ std::string times_text(const TrialRecords& records) {
   if (trial.workload.batch > 1) text += fmt::format(", {} a frame", format_time(frame_us(trial)));
   if (const auto bound = roofline_bound(trial, records.device, records.limits))
     text +=
-        fmt::format(", {} of the {} limit", format_share(bound->time_us / timing.median_us), bound->resource);
+        fmt::format(", {} of the {} peak", format_share(bound->time_us / timing.median_us), bound->resource);
   return text;
 }
 

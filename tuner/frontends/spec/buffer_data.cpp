@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <exception>
 
 #include "common/errors.hpp"
@@ -12,8 +11,8 @@
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
 #include "tuner/frontends/spec/types.hpp"
+#include "tuner/images/array.hpp"
 #include "tuner/images/formats.hpp"
-#include "tuner/images/npy_header.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -48,61 +47,11 @@ Bytes by_expression(const Expression& fill, ElementType type, Frame frame, std::
   return data;
 }
 
-ElementType type_of_npy(std::string_view descr) {
-  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-  for (const int bytes : {1, 2, 4, 8, 16}) {
-    for (const char kind : {'u', 'i', 'f', 'c'}) {
-      const auto type = type_named(fmt::format("{}{}", kind, 8 * bytes));
-      if (type && code == fmt::format("{}{}", kind, bytes)) return *type;
-    }
-  }
-  if (code == "b1") return ElementType::kBool;
-  throw ImageError{fmt::format("its dtype, '{:.20}', is no plain number", descr)};
-}
-
-/// Where the element that comes `index`th in C's order lies in Fortran's.
-std::size_t fortran_place(const std::vector<std::int64_t>& shape, std::size_t index) {
-  std::size_t place = 0;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    const auto extent = static_cast<std::size_t>(shape[axis]);
-    place = place * extent + index % extent;
-    index /= extent;
-  }
-  return place;
-}
-
-Bytes from_npy(std::string_view bytes, ElementType type, std::size_t count) {
-  const NpyHeader header = take_npy_header(bytes);
-  const ElementType stored = type_of_npy(header.descr);
-  double present = 1;
-  for (const std::int64_t extent : header.shape) present *= static_cast<double>(extent);
-  if (present != static_cast<double>(count))
-    throw ImageError{fmt::format("it has {} elements, not {}", present, count)};
-  const std::size_t size = element_bytes(stored);
-  if (bytes.size() != count * size) throw ImageError{"its length is not that of its shape"};
-
-  if (is_complex(stored) && !is_complex(type)) throw ImageError{"it is complex, and the buffer is not"};
-
-  const std::size_t part = element_bytes(scalar_type(stored));
-  Bytes data(count * element_bytes(type));
-  for (std::size_t i = 0; i < count; ++i) {
-    std::array<std::byte, kLargestElementBytes> element{};
-    std::memcpy(element.data(), &bytes[(header.fortran_order ? fortran_place(header.shape, i) : i) * size],
-                size);
-    for (std::size_t at = 0; header.descr.starts_with('>') && at < size; at += part)
-      std::reverse(&element.at(at), &element.at(at) + part);
-    std::byte* to = &data[i * element_bytes(type)];
-    if (stored == type) {
-      std::memcpy(to, element.data(), size);
-      continue;
-    }
-    const double value = element_at(element.data(), stored, 0);
-    if (is_integer(type) && value != std::floor(value))
-      throw Fault{fmt::format("{} is not an integer", value)};
-    store(value, type, to);
-    if (is_complex(stored)) set_element(to, type, 1, element_at(element.data(), stored, 1));
-  }
-  return data;
+Bytes from_npy(std::string_view bytes, ElementType type, std::int64_t count) {
+  const Array array = decode_array(bytes);
+  if (elements_in(array.shape) != count)
+    throw ImageError{fmt::format("it has {} elements, not {}", elements_in(array.shape), count)};
+  return convert_exactly(array.elements, array.type, type);
 }
 
 Range range_of(const Buffer& buffer, const RandomFill& fill, Frame& frame, bool is_bool) {
@@ -139,7 +88,7 @@ Bytes read_elements(const std::filesystem::path& file, ElementType type, std::in
   const std::string bytes = read_file(file, elements * kLargestElementBytes + kLongestHeader);
   try {
     if (bytes.starts_with(kNpyMagic) || lower_case_extension(file) == ".npy")
-      return from_npy(bytes, type, elements);
+      return from_npy(bytes, type, count);
   } catch (const std::runtime_error& error) {
     throw InputError{fmt::format("cannot read '{}': {}", file.string(), error.what())};
   }
