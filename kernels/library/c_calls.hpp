@@ -166,8 +166,8 @@ class Plan {
       require(begin % element_bytes(scalar_type(buffer.type)) == 0,
               "a buffer is not aligned for its elements");
       for (const Range& other : std::span{ranges}.first(count)) {
-        require(!(is_written || other.is_written) || begin >= other.end || other.begin >= range.end,
-                "an output overlaps another buffer");
+        const bool overlaps = begin < other.end && other.begin < range.end;
+        require(!overlaps || (!is_written && !other.is_written), "an output overlaps another buffer");
       }
       ranges.at(count++) = range;
     };

@@ -107,6 +107,7 @@ TEST_F(Export, AFurtherFamilyKeepsTheUsersFilesInAMexFolder) {
 }
 
 TEST_F(Export, ASpecsFolderHoldsItsHeadersAndAModuleForEachValueThatIsCompiledIn) {
+  for (const char* name : {"shared parts", "kernel"}) fs::create_directory(folder() / name);
   folder().write("shared parts/scale.h", "#include \"../offset.h\"\n#define SCALE 2\n");
   folder().write("offset.h", "#define OFFSET 1\n");
   folder().write("kernel/k.cu", "#include <scale.h>\ntemplate <int R> __global__ void k(float* lambda) {}");
