@@ -20,7 +20,7 @@ unsigned long long context();
 void* allocate(std::size_t bytes);
 /// Does nothing in another context, where the address may belong to someone else.
 void release(void* memory, unsigned long long owner) noexcept;
-/// In either direction. It follows the work that is queued, and the host's side is then free for use.
+/// Copies in either direction, after the work that is queued. The host's buffer can be reused on return.
 void copy(void* to, const void* from, std::size_t bytes);
 void wait();
 

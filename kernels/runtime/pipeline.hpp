@@ -36,27 +36,27 @@ class Pipeline {
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline() {
-    for (const Lane& lane : lanes_) {
-      backend_.fft_plans().release_within(lane.own.scratch,
+    for (const StreamSlot& slot : slots_) {
+      backend_.fft_plans().release_within(slot.own.scratch,
                                           static_cast<std::size_t>(transfer_.chunk) * job_.scratch_bytes);
-      backend_.fft_plans().release_within(lane.own.kept, job_.kept_bytes);
+      backend_.fft_plans().release_within(slot.own.kept, job_.kept_bytes);
     }
   }
 
   /// Call once, before anything else.
   cudaError_t allocate() {
-    lanes_.resize(static_cast<std::size_t>(transfer_.streams));
-    for (Lane& lane : lanes_) GTUNE_TRY(allocate_lane(lane));
+    slots_.resize(static_cast<std::size_t>(transfer_.streams));
+    for (StreamSlot& slot : slots_) GTUNE_TRY(allocate_slot(slot));
     if (transfer_.mode == Mode::kStaged) team_.emplace(transfer_.threads);
     return cudaSuccess;
   }
 
-  /// That which `enqueue` uses.
-  [[nodiscard]] const std::byte* scratch() const { return lanes_[0].own.scratch; }
+  /// The scratch memory that `enqueue` uses.
+  [[nodiscard]] const std::byte* scratch() const { return slots_[0].own.scratch; }
 
   /// For data that the GPU can reach. Asynchronous and capturable.
   cudaError_t enqueue(const Buffers& data, std::int64_t items, cudaStream_t stream) {
-    Buffers caller = lanes_[0].own;
+    Buffers caller = slots_[0].own;
     caller.inputs = data.inputs;
     caller.outputs = data.outputs;
     for (std::int64_t first = 0; first < items; first += transfer_.chunk) {
@@ -68,8 +68,8 @@ class Pipeline {
   /// Returns when the results are in the caller's memory; after a failure too, nothing is left in flight.
   cudaError_t run(const Buffers& caller, std::int64_t items) {
     cudaError_t status = start(caller, items);
-    for (const Lane& lane : lanes_) {
-      const cudaError_t finished = cudaStreamSynchronize(lane.stream.get());
+    for (const StreamSlot& slot : slots_) {
+      const cudaError_t finished = cudaStreamSynchronize(slot.stream.get());
       if (status == cudaSuccess) status = finished;
     }
     return status;
@@ -77,19 +77,19 @@ class Pipeline {
 
  private:
   /// Memory for one chunk's inputs and outputs.
-  struct Slot {
+  struct ChunkMemory {
     std::array<std::byte*, kMaxBuffers> inputs{};
     std::array<std::byte*, kMaxBuffers> outputs{};
   };
 
   /// One chunk in flight.
-  struct Lane {
+  struct StreamSlot {
     OwnedStream stream;
     OwnedGraph kernels;                  ///< For a whole chunk, if the transfer asks for a graph.
     std::vector<OwnedEvent> downloaded;  ///< One for each piece.
     std::vector<Allocation> memory;
-    Slot gpu;
-    Slot staging;
+    ChunkMemory gpu;
+    ChunkMemory staging;
     Buffers own;  ///< All but the inputs and outputs.
   };
 
@@ -102,8 +102,8 @@ class Pipeline {
   [[nodiscard]] std::int64_t chunk_at(std::int64_t first, std::int64_t items) const {
     return std::min(transfer_.chunk, items - first);
   }
-  Lane& lane_for(std::int64_t first) {
-    return lanes_[static_cast<std::size_t>(first / transfer_.chunk) % lanes_.size()];
+  StreamSlot& slot_for(std::int64_t first) {
+    return slots_[static_cast<std::size_t>(first / transfer_.chunk) % slots_.size()];
   }
 
   /// Calls `move(to, from, bytes)` on one piece of each buffer.
@@ -123,8 +123,8 @@ class Pipeline {
     return cudaSuccess;
   }
 
-  static auto over_link(cudaMemcpyKind direction, const Lane& lane) {
-    return [direction, stream = lane.stream.get()](std::byte* to, const std::byte* from, std::size_t bytes) {
+  static auto over_pcie(cudaMemcpyKind direction, const StreamSlot& slot) {
+    return [direction, stream = slot.stream.get()](std::byte* to, const std::byte* from, std::size_t bytes) {
       return cudaMemcpyAsync(to, from, bytes, direction, stream);
     };
   }
@@ -135,46 +135,47 @@ class Pipeline {
     };
   }
 
-  cudaError_t allocate_lane(Lane& lane) {
+  cudaError_t allocate_slot(StreamSlot& slot) {
     const auto chunk = static_cast<std::size_t>(transfer_.chunk);
     const auto take = [&](auto allocator, std::byte*& address, std::size_t bytes) {
       if (bytes == 0) return cudaSuccess;
-      GTUNE_TRY((host_.*allocator)(lane.memory.emplace_back(), bytes));
-      address = lane.memory.back().get();
+      GTUNE_TRY((host_.*allocator)(slot.memory.emplace_back(), bytes));
+      address = slot.memory.back().get();
       return cudaSuccess;
     };
-    const auto fill = [&](auto allocator, Slot& slot) {
+    const auto fill = [&](auto allocator, ChunkMemory& chunk_memory) {
       for (std::size_t i = 0; i < job_.input_bytes.size(); ++i)
-        GTUNE_TRY(take(allocator, slot.inputs[i], chunk * job_.input_bytes[i]));
-      for (const InPlace& pair : job_.in_place) slot.outputs[pair.output] = slot.inputs[pair.input];
+        GTUNE_TRY(take(allocator, chunk_memory.inputs[i], chunk * job_.input_bytes[i]));
+      for (const InPlace& pair : job_.in_place)
+        chunk_memory.outputs[pair.output] = chunk_memory.inputs[pair.input];
       for (std::size_t i = 0; i < job_.output_bytes.size(); ++i) {
-        if (slot.outputs[i] == nullptr)
-          GTUNE_TRY(take(allocator, slot.outputs[i], chunk * job_.output_bytes[i]));
+        if (chunk_memory.outputs[i] == nullptr)
+          GTUNE_TRY(take(allocator, chunk_memory.outputs[i], chunk * job_.output_bytes[i]));
       }
       return cudaSuccess;
     };
-    GTUNE_TRY(create(lane.stream));
-    GTUNE_TRY(take(&Host::gpu_memory, lane.own.scratch, chunk * job_.scratch_bytes));
-    GTUNE_TRY(take(&Host::gpu_memory, lane.own.kept, job_.kept_bytes));
-    GTUNE_TRY(take(&Host::pinned_memory, lane.own.host_scratch, chunk * job_.host_scratch_bytes));
-    GTUNE_TRY(prepare(lane));
-    if (copies(transfer_.mode)) GTUNE_TRY(fill(&Host::gpu_memory, lane.gpu));
+    GTUNE_TRY(create(slot.stream));
+    GTUNE_TRY(take(&Host::gpu_memory, slot.own.scratch, chunk * job_.scratch_bytes));
+    GTUNE_TRY(take(&Host::gpu_memory, slot.own.kept, job_.kept_bytes));
+    GTUNE_TRY(take(&Host::pinned_memory, slot.own.host_scratch, chunk * job_.host_scratch_bytes));
+    GTUNE_TRY(prepare(slot));
+    if (copies(transfer_.mode)) GTUNE_TRY(fill(&Host::gpu_memory, slot.gpu));
     if (transfer_.mode != Mode::kStaged) return cudaSuccess;
-    lane.downloaded.resize(static_cast<std::size_t>(transfer_.pieces));
-    for (OwnedEvent& event : lane.downloaded) GTUNE_TRY(create(event));
-    return fill(&Host::pinned_memory, lane.staging);
+    slot.downloaded.resize(static_cast<std::size_t>(transfer_.pieces));
+    for (OwnedEvent& event : slot.downloaded) GTUNE_TRY(create(event));
+    return fill(&Host::pinned_memory, slot.staging);
   }
 
-  cudaError_t prepare(const Lane& lane) {
+  cudaError_t prepare(const StreamSlot& slot) {
     if (!job_.prepare) return cudaSuccess;
-    job_.prepare(backend_, lane.own, transfer_.chunk, lane.stream.get());
-    const cudaError_t finished = cudaStreamSynchronize(lane.stream.get());
+    job_.prepare(backend_, slot.own, transfer_.chunk, slot.stream.get());
+    const cudaError_t finished = cudaStreamSynchronize(slot.stream.get());
     GTUNE_TRY(backend_.take_status());
     return finished;
   }
 
   cudaError_t start(const Buffers& caller, std::int64_t items) {
-    cudaStream_t stream = lanes_[0].stream.get();
+    cudaStream_t stream = slots_[0].stream.get();
     switch (transfer_.mode) {
       case Mode::kPageable:
       case Mode::kPinned:
@@ -192,69 +193,69 @@ class Pipeline {
     return enqueue(caller, items, stream);
   }
 
-  /// A graph holds the lane's own buffers only. One that held the caller's would crash the driver once they
+  /// A graph holds the slot's own buffers only. One that held the caller's would crash the driver once they
   /// were freed, even if they came back at the same address.
-  cudaError_t compute(Lane& lane, std::int64_t items) {
+  cudaError_t compute(StreamSlot& slot, std::int64_t items) {
     const auto launch = [&] {
-      Buffers buffers = lane.own;
-      buffers.outputs = lane.gpu.outputs;
-      std::copy(lane.gpu.inputs.begin(), lane.gpu.inputs.end(), buffers.inputs.begin());
-      job_.enqueue(backend_, buffers, items, lane.stream.get());
+      Buffers buffers = slot.own;
+      buffers.outputs = slot.gpu.outputs;
+      std::copy(slot.gpu.inputs.begin(), slot.gpu.inputs.end(), buffers.inputs.begin());
+      job_.enqueue(backend_, buffers, items, slot.stream.get());
       return backend_.take_status();
     };
     if (!transfer_.graph || items != transfer_.chunk) return launch();
-    if (!lane.kernels) GTUNE_TRY(capture(lane.kernels, lane.stream.get(), launch));
-    return cudaGraphLaunch(lane.kernels.get(), lane.stream.get());
+    if (!slot.kernels) GTUNE_TRY(capture(slot.kernels, slot.stream.get(), launch));
+    return cudaGraphLaunch(slot.kernels.get(), slot.stream.get());
   }
 
-  cudaError_t round_trip(Lane& lane, const Buffers& host, std::int64_t items) {
-    GTUNE_TRY(move_piece(lane.gpu.inputs, host.inputs, job_.input_bytes, items, {},
-                         over_link(cudaMemcpyHostToDevice, lane)));
-    GTUNE_TRY(compute(lane, items));
-    return move_piece(host.outputs, lane.gpu.outputs, job_.output_bytes, items, {},
-                      over_link(cudaMemcpyDeviceToHost, lane));
+  cudaError_t round_trip(StreamSlot& slot, const Buffers& host, std::int64_t items) {
+    GTUNE_TRY(move_piece(slot.gpu.inputs, host.inputs, job_.input_bytes, items, {},
+                         over_pcie(cudaMemcpyHostToDevice, slot)));
+    GTUNE_TRY(compute(slot, items));
+    return move_piece(host.outputs, slot.gpu.outputs, job_.output_bytes, items, {},
+                      over_pcie(cudaMemcpyDeviceToHost, slot));
   }
 
   cudaError_t enqueue_with_copies(const Buffers& caller, std::int64_t items) {
     for (std::int64_t first = 0; first < items; first += transfer_.chunk) {
-      GTUNE_TRY(round_trip(lane_for(first), from_item(caller, job_, first), chunk_at(first, items)));
+      GTUNE_TRY(round_trip(slot_for(first), from_item(caller, job_, first), chunk_at(first, items)));
     }
     return cudaSuccess;
   }
 
-  /// While the other lanes are on the link, the threads empty the oldest and fill it again.
+  /// While the other slots use PCIe, the threads empty the oldest slot and fill it again.
   cudaError_t run_staged(const Buffers& caller, std::int64_t items) {
     const std::int64_t in_flight = transfer_.chunk * transfer_.streams;
     for (std::int64_t first = 0; first < items + in_flight; first += transfer_.chunk) {
-      Lane& lane = lane_for(first);
+      StreamSlot& slot = slot_for(first);
       const std::int64_t oldest = first - in_flight;
-      if (oldest >= 0) GTUNE_TRY(stage_out(lane, from_item(caller, job_, oldest), chunk_at(oldest, items)));
-      if (first < items) GTUNE_TRY(stage_in(lane, from_item(caller, job_, first), chunk_at(first, items)));
+      if (oldest >= 0) GTUNE_TRY(stage_out(slot, from_item(caller, job_, oldest), chunk_at(oldest, items)));
+      if (first < items) GTUNE_TRY(stage_in(slot, from_item(caller, job_, first), chunk_at(first, items)));
     }
     return cudaSuccess;
   }
 
-  cudaError_t stage_in(Lane& lane, const Buffers& caller, std::int64_t items) {
-    cudaStream_t stream = lane.stream.get();
+  cudaError_t stage_in(StreamSlot& slot, const Buffers& caller, std::int64_t items) {
+    cudaStream_t stream = slot.stream.get();
     for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
-      GTUNE_TRY(move_piece(lane.staging.inputs, caller.inputs, job_.input_bytes, items, piece, by_threads()));
-      GTUNE_TRY(move_piece(lane.gpu.inputs, lane.staging.inputs, job_.input_bytes, items, piece,
-                           over_link(cudaMemcpyHostToDevice, lane)));
+      GTUNE_TRY(move_piece(slot.staging.inputs, caller.inputs, job_.input_bytes, items, piece, by_threads()));
+      GTUNE_TRY(move_piece(slot.gpu.inputs, slot.staging.inputs, job_.input_bytes, items, piece,
+                           over_pcie(cudaMemcpyHostToDevice, slot)));
     }
-    GTUNE_TRY(compute(lane, items));
+    GTUNE_TRY(compute(slot, items));
     for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
-      GTUNE_TRY(move_piece(lane.staging.outputs, lane.gpu.outputs, job_.output_bytes, items, piece,
-                           over_link(cudaMemcpyDeviceToHost, lane)));
-      GTUNE_TRY(cudaEventRecord(lane.downloaded[piece.index].get(), stream));
+      GTUNE_TRY(move_piece(slot.staging.outputs, slot.gpu.outputs, job_.output_bytes, items, piece,
+                           over_pcie(cudaMemcpyDeviceToHost, slot)));
+      GTUNE_TRY(cudaEventRecord(slot.downloaded[piece.index].get(), stream));
     }
     return cudaSuccess;
   }
 
-  cudaError_t stage_out(Lane& lane, const Buffers& caller, std::int64_t items) {
+  cudaError_t stage_out(StreamSlot& slot, const Buffers& caller, std::int64_t items) {
     for (Piece piece{0, transfer_.pieces}; piece.index != piece.of; ++piece.index) {
-      GTUNE_TRY(cudaEventSynchronize(lane.downloaded[piece.index].get()));
+      GTUNE_TRY(cudaEventSynchronize(slot.downloaded[piece.index].get()));
       GTUNE_TRY(
-          move_piece(caller.outputs, lane.staging.outputs, job_.output_bytes, items, piece, by_threads()));
+          move_piece(caller.outputs, slot.staging.outputs, job_.output_bytes, items, piece, by_threads()));
     }
     return cudaSuccess;
   }
@@ -272,7 +273,7 @@ class Pipeline {
     return enqueue(caller, items, stream);
   }
 
-  /// The inputs come home too, since the caller writes the next ones there.
+  /// The inputs return to the host too, because the caller writes the next ones there.
   cudaError_t enqueue_prefetched(const Buffers& caller, std::int64_t items, cudaStream_t stream) {
     const auto prefetch_all = [&](int device) {
       const auto prefetch = [&](const std::byte* address, const std::byte* /*same*/, std::size_t bytes) {
@@ -298,7 +299,7 @@ class Pipeline {
   Host& host_;
   Job job_;
   Transfer transfer_;
-  std::vector<Lane> lanes_;
+  std::vector<StreamSlot> slots_;
   std::optional<CopyTeam> team_;
 };
 

@@ -42,8 +42,8 @@ class Planner {
     GTUNE_TRY(cudaGetDevice(&device_));
     GTUNE_TRY(cudaGetDeviceProperties(&properties, device_));
     GTUNE_TRY(describe_gpu(device_, gpu));
-    board_ = {properties.integrated != 0, properties.concurrentManagedAccess != 0,
-              static_cast<int>(std::thread::hardware_concurrency())};
+    platform_ = {properties.integrated != 0, properties.concurrentManagedAccess != 0,
+                 static_cast<int>(std::thread::hardware_concurrency())};
     here_ = {properties.name, properties.major * 10 + properties.minor, width, height, batch};
     backend_.emplace(gpu);
     backend_->fft_plans().use(cufft);
@@ -55,7 +55,8 @@ class Planner {
     const Option& option = nearest(Memory::kDevice, batch);
     return without_exceptions([&] {
       return device_calls_
-          .emplace(*backend_, host_, option.job, transfer_for(option, here_, board_, Memory::kDevice, batch))
+          .emplace(*backend_, host_, option.job,
+                   transfer_for(option, here_, platform_, Memory::kDevice, batch))
           .allocate();
     });
   }
@@ -128,7 +129,7 @@ class Planner {
       if (prepared.memory == memory && prepared.items == items) return cudaSuccess;
     }
     const Option& option = nearest(memory, items);
-    const Transfer transfer = transfer_for(option, here_, board_, memory, items);
+    const Transfer transfer = transfer_for(option, here_, platform_, memory, items);
     for (Prepared& prepared : prepared_) {
       pipeline = prepared.pipeline.get();
       if (prepared.memory != memory || prepared.option != &option) continue;
@@ -202,7 +203,7 @@ class Planner {
   }
 
   int device_ = 0;
-  Board board_;
+  Platform platform_;
   Situation here_;
   std::optional<CudaBackend> backend_;
   Host host_;

@@ -15,8 +15,8 @@ struct Transfer {
   std::int64_t chunk = 1;  ///< Items handled at a time.
   int streams = 1;         ///< Chunks in flight.
   bool graph = false;
-  int threads = 1;  ///< That stage.
-  int pieces = 1;   ///< Into which staging cuts a chunk, so that the link starts before the threads finish.
+  int threads = 1;  ///< The host threads that stage the copies.
+  int pieces = 1;   ///< Staging cuts a chunk into this many, so that PCIe starts before the threads finish.
 };
 
 constexpr bool copies(Mode mode) {

@@ -18,27 +18,28 @@ struct Option {
   Job job;
 };
 
-struct Board {
-  bool shares_memory = false;  ///< With its host, as a Jetson does.
+struct Platform {
+  bool shares_memory = false;  ///< The GPU shares its memory with the host, as on a Jetson.
   bool can_prefetch = false;
   int cores = 1;
 };
 
 /// Where memory is shared, a copy brings the data no nearer to the kernels.
-constexpr Mode untuned_mode(const Board& board, Memory memory) {
-  constexpr Mode kOverLink[] = {Mode::kDevice, Mode::kStaged, Mode::kPinned, Mode::kPrefetched};
+constexpr Mode untuned_mode(const Platform& platform, Memory memory) {
+  constexpr Mode kOverPcie[] = {Mode::kDevice, Mode::kStaged, Mode::kPinned, Mode::kPrefetched};
   constexpr Mode kShared[] = {Mode::kDevice, Mode::kPageable, Mode::kMapped, Mode::kManaged};
-  return (board.shares_memory ? kShared : kOverLink)[static_cast<int>(memory)];
+  return (platform.shares_memory ? kShared : kOverPcie)[static_cast<int>(memory)];
 }
 
-inline Transfer transfer_for(const Option& option, const Situation& here, const Board& board, Memory memory,
-                             std::int64_t items) {
+inline Transfer transfer_for(const Option& option, const Situation& here, const Platform& platform,
+                             Memory memory, std::int64_t items) {
   // A chunk that was not tuned takes at most this much, unless one item is larger.
   constexpr std::size_t kHostChunkBytes = std::size_t{8} << 20U;
   constexpr std::size_t kGpuChunkBytes = std::size_t{1} << 30U;
 
   Transfer transfer = option.transfer;
-  const bool carries_over = memory == Memory::kDevice || !board.shares_memory || option.tuned.gpu == here.gpu;
+  const bool carries_over =
+      memory == Memory::kDevice || !platform.shares_memory || option.tuned.gpu == here.gpu;
   const bool tuned = option.winner >= 0 && option.memory == memory && carries_over;
   if (tuned) {
     // The same bytes in a chunk as when it was tuned.
@@ -46,7 +47,7 @@ inline Transfer transfer_for(const Option& option, const Situation& here, const 
                                         static_cast<double>(here.width * here.height);
     transfer.chunk = std::llround(static_cast<double>(transfer.chunk) * items_per_tuned_item);
   } else {
-    transfer = {untuned_mode(board, memory), 0, 1, false, 4, 1};
+    transfer = {untuned_mode(platform, memory), 0, 1, false, 4, 1};
   }
   const bool tuned_in_one_chunk = tuned && option.transfer.chunk >= option.tuned.batch;
   if (!tuned || (tuned_in_one_chunk && !copies(transfer.mode))) {
@@ -58,8 +59,8 @@ inline Transfer transfer_for(const Option& option, const Situation& here, const 
   // A winner that had nothing to overlap says nothing about streams.
   const bool can_overlap = transfer.mode == Mode::kStaged || transfer.mode == Mode::kPinned;
   if ((!tuned || tuned_in_one_chunk) && can_overlap && items > transfer.chunk) transfer.streams = 3;
-  if (transfer.mode == Mode::kPrefetched && !board.can_prefetch) transfer.mode = Mode::kManaged;
-  transfer.threads = std::clamp(board.cores, 1, transfer.threads);
+  if (transfer.mode == Mode::kPrefetched && !platform.can_prefetch) transfer.mode = Mode::kManaged;
+  transfer.threads = std::clamp(platform.cores, 1, transfer.threads);
   return transfer;
 }
 

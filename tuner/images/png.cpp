@@ -70,7 +70,7 @@ png_bytep row_of(std::string& samples, const Image& image, std::int64_t row) {
   return reinterpret_cast<png_bytep>(samples.data()) + row * (samples.size() / image.height);
 }
 
-/// Runs before libpng allocates anything by the header's word.
+/// Runs before libpng allocates memory for the size that the header claims.
 void check_size(png_structp png, png_infop info, std::size_t file_bytes) {
   constexpr std::size_t kBestDeflateRatio = 1032;
   const std::size_t height = png_get_image_height(png, info);
