@@ -5,9 +5,13 @@
 function(gtune_exported_library name)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
   set(glue ${folder}/src/glue PARENT_SCOPE)
+  set(used ${folder}/src/glue/api.cpp ${folder}/include/gtune_${name}.h)
+  if(NOT name IN_LIST GTUNE_FAMILIES)
+    list(APPEND used ${folder}/src/glue/gpu.cpp)
+  endif()
   file(GLOB specs ${CMAKE_CURRENT_SOURCE_DIR}/${name}.*)
   add_custom_command(OUTPUT ${name}.exported
-                     BYPRODUCTS ${folder}/src/glue/api.cpp ${folder}/src/glue/gpu.cpp ${folder}/include/gtune_${name}.h
+                     BYPRODUCTS ${used}
                      COMMAND ${CMAKE_COMMAND} -E env GTUNE_DB=none.db $<TARGET_FILE:gtune> export ${ARGN} --format library -o ${folder}
                      COMMAND ${CMAKE_COMMAND} -E touch ${name}.exported
                      DEPENDS gtune ${specs} VERBATIM)

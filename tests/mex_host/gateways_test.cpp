@@ -172,6 +172,17 @@ TEST_F(Gateways, ArraysStillWorkInAForkedChild) {
   EXPECT_EQ(status, 0);
 }
 
+TEST_F(Gateways, ASpecRunsOnArraysAndOnHandles) {
+  if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess) GTEST_SKIP() << "needs a GPU";
+  const mxArray density = array_of<float>(mxSINGLE_CLASS, {1, 1, 3}, {0, 8, 0});
+  const mxArray flow = array_of<float>(mxSINGLE_CLASS, {1, 1, 3}, {0, 0, 0});
+  const mxArray is_solid = array_of<std::uint8_t>(mxUINT8_CLASS, {1, 1, 3}, {0, 0, 1});
+  EXPECT_THAT(values_in<float>(uploaded(call("transport_mex", {density, flow, is_solid}))),
+              ElementsAre(1, 6, 0));
+  EXPECT_THAT(values_in<float>(call("transport_mex", {density, uploaded(flow), is_solid, number(4)})),
+              ElementsAre(2, 4, 0));
+}
+
 TEST_F(Gateways, AResetOfTheGpuEndsItsHandlesAndItsPlansAreMadeAgain) {
   if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess) GTEST_SKIP() << "needs a GPU";
   const std::vector<double> ones(4096, 1);
