@@ -31,23 +31,6 @@ struct Constraint {
   std::vector<std::string> waived_by;
 };
 
-/// Makes constraints from tests of a family's own struct of parameters, which `TuningOf` reads from a Config.
-template <auto TuningOf>
-struct Prefer {
-  template <class Test>
-  Constraint operator()(std::string name, std::vector<std::string> waived_by, const Test& test) const {
-    return {std::move(name), [test](const Config& config) { return test(TuningOf(config)); },
-            std::move(waived_by)};
-  }
-};
-template <auto TuningOf>
-struct Require {
-  template <class Test>
-  Constraint operator()(std::string name, const Test& test) const {
-    return Prefer<TuningOf>{}(std::move(name), {}, test);
-  }
-};
-
 /// For a CPU version. Waking threads can take longer than a small batch does, and two may share a core.
 Parameter threads_parameter(const Workload& workload, int processors);
 

@@ -35,7 +35,7 @@ inline bool shares_memory(const Limits& limits) { return limits.contains(limit::
 
 /// The name of the hardware that limits uploads and downloads.
 inline const char* carrier_of(const Limits& limits) {
-  return shares_memory(limits) ? "copy engine" : "host link";
+  return shares_memory(limits) ? "copy engine" : "interconnect";
 }
 
 /// A launch and its wait take about 10 us on a GPU of one's own, and a time slice on one that is shared.

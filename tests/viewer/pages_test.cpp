@@ -49,9 +49,9 @@ class Recorded : public Test {
 TEST_F(Recorded, TheSummaryHasTheFiguresThatTheSweepPrinted) {
   const Summary summary = page(Page::kSummary, kEnhance).summary.value();
   EXPECT_EQ(summary.headline, "Fastest: fused, end to end in pinned memory");
-  EXPECT_THAT(summary.figures,
-              ElementsAre(Field(&Figure::value, "71.4 µs"), Field(&Figure::value, "18x"),
-                          Field(&Figure::value, "4.6x"), Field(&Figure::meaning, "of the host link peak")));
+  EXPECT_THAT(summary.figures, ElementsAre(Field(&Figure::value, "71.4 µs"), Field(&Figure::value, "18x"),
+                                           Field(&Figure::value, "4.6x"),
+                                           Field(&Figure::meaning, "of the interconnect peak")));
   EXPECT_EQ(summary.findings.at(0).id, FindingId::kTransferBound);
   EXPECT_EQ(summary.findings.at(0).shown_on, Page::kTransfers);
   EXPECT_EQ(summary.kernel_title, "With the data on the GPU: fused, 5.00 µs a frame");

@@ -153,7 +153,7 @@ TEST_F(Explain, ASetThatTheLatestFamilyLacksMovesOnToAnEarlierRun) {
 }
 
 TEST_F(Explain, NoTrialExceedsThePciePeak) {
-  EXPECT_THAT(succeed("explain 7").out, testing::ContainsRegex(" (100|9[0-9])% of the host link peak"));
+  EXPECT_THAT(succeed("explain 7").out, testing::ContainsRegex(" (100|9[0-9])% of the interconnect peak"));
 }
 
 TEST_F(Explain, TracedTimesFitTheTimedCall) {

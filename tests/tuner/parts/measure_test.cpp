@@ -110,7 +110,7 @@ TEST(Sampling, OnlyResultsThatPassedGetATime) {
   EXPECT_EQ(results[3].timing.median_us, 20);
 }
 
-std::optional<RooflineBound> floor_for(const Work& work, const char* memory = "device",
+std::optional<RooflineBound> bound_for(const Work& work, const char* memory = "device",
                                        Cache cache = Cache::kWarm) {
   const Limits limits{{limit::kMemory, 1000}, {limit::kL2, 4000},
                       {limit::kUpload, 50},   {limit::kDownload, 40},
@@ -119,24 +119,24 @@ std::optional<RooflineBound> floor_for(const Work& work, const char* memory = "d
                            {.l2_bytes = 10'000'000}, limits);
 }
 
-auto is_floor(double time_us, const char* resource) {
+auto is_bound(double time_us, const char* resource) {
   return Optional(FieldsAre(DoubleEq(time_us), resource));
 }
 
 TEST(RooflineBound, OnTheGpuItIsTheSlowestOfL2MemoryAndArithmetic) {
-  EXPECT_THAT(floor_for({4'000'000, 4'000'000}), is_floor(2, "L2"));
-  EXPECT_THAT(floor_for({40'000'000, 40'000'000}), is_floor(70, "memory"));
-  EXPECT_THAT(floor_for({4'000'000, 4'000'000, 50'000'000}), is_floor(5, "arithmetic"));
+  EXPECT_THAT(bound_for({4'000'000, 4'000'000}), is_bound(2, "L2"));
+  EXPECT_THAT(bound_for({40'000'000, 40'000'000}), is_bound(70, "memory"));
+  EXPECT_THAT(bound_for({4'000'000, 4'000'000, 50'000'000}), is_bound(5, "arithmetic"));
 }
 
 TEST(RooflineBound, AColdCacheMustFetchTheInput) {
-  EXPECT_THAT(floor_for({4'000'000, 4'000'000}, "device", Cache::kCold), is_floor(4, "memory"));
+  EXPECT_THAT(bound_for({4'000'000, 4'000'000}, "device", Cache::kCold), is_bound(4, "memory"));
 }
 
 TEST(RooflineBound, FromTheHostItIsTheBusiestDirectionOfTheLink) {
-  EXPECT_THAT(floor_for({4'000'000, 8}, "pinned"), is_floor(80, "host link"));
-  EXPECT_THAT(floor_for({8, 4'000'000}, "mapped"), is_floor(100, "host link"));
-  EXPECT_THAT(floor_for({4'000'000, 4'000'000}, "pageable"), is_floor(125, "host link"));
+  EXPECT_THAT(bound_for({4'000'000, 8}, "pinned"), is_bound(80, "interconnect"));
+  EXPECT_THAT(bound_for({8, 4'000'000}, "mapped"), is_bound(100, "interconnect"));
+  EXPECT_THAT(bound_for({4'000'000, 4'000'000}, "pageable"), is_bound(125, "interconnect"));
 }
 
 TEST(RooflineBound, ADeviceWithoutLimitsHasNone) {

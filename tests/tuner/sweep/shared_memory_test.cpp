@@ -50,7 +50,7 @@ TEST_F(SharedBoard, MappedMemoryWinsThoughItOutrunsTheCopies) {
 TEST_F(SharedBoard, AcrossALinkTheSameTimesCouldNotBeTrue) {
   script.limits.erase(limit::kSharedWithHost);
   run();
-  EXPECT_THAT(stored_failures(), testing::Contains(HasSubstr("host link")));
+  EXPECT_THAT(stored_failures(), testing::Contains(HasSubstr("interconnect")));
 }
 
 TEST_F(SharedBoard, TheAdviceIsToDropTheCopiesAndNeverSpeaksOfALink) {

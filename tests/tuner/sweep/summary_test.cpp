@@ -42,7 +42,7 @@ TEST_F(Summary, ShowsTheWinnerItsGainsItsShareOfTheLimitAndEachModesSplit) {
   const std::string summary = summary_of(run());
 
   // Plain takes 1,100 us from the host and 100 us on the GPU; the CPU takes 91,000 us.
-  EXPECT_THAT(summary, ContainsRegex("\nf32 +250 µs +pinned, batch 1 +4.4x +364x +80% host link"));
+  EXPECT_THAT(summary, ContainsRegex("\nf32 +250 µs +pinned, batch 1 +4.4x +364x +80% interconnect"));
   EXPECT_THAT(summary, ContainsRegex("\nf32 +20.0 µs +1 +5.0x +25% L2 +[0-9e.-]+ +b\n"));
   for (const std::string row :
        {"baseline", "device", "pageable", "staged", "pinned", "managed", "prefetched"})
