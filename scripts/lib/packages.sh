@@ -1,5 +1,5 @@
-# Everything that the scripts install. Debian 12 and Ubuntu 24.04 use the same package names, but Ubuntu
-# needs another package source for clang-tidy 22.
+# Everything that the scripts install. Debian 12 and Ubuntu 24.04 use the same package names,
+# except for the version of clang-tidy.
 # shellcheck shell=bash disable=SC2034
 
 product_packages=(
@@ -9,7 +9,11 @@ product_packages=(
 )
 viewer_packages=(qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqcustomplot-dev fonts-dejavu-core)
 test_packages=(make patch libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev libboost-context-dev python3-jsonschema)
-lint_packages=(git clang-format-16 clang-tidy-22 libomp-22-dev shellcheck)
+# Version 22 is quicker, since it passes over system headers, but Ubuntu 24.04 does not have it.
+clang_version=22
+if grep -qsx ID=ubuntu /etc/os-release; then clang_version=19; fi
+clang_tidy=clang-tidy-$clang_version
+lint_packages=(git clang-format-16 "clang-tidy-$clang_version" "libomp-$clang_version-dev" shellcheck)
 packaging_packages=(dpkg-dev file)
 route_packages=(
   git octave octave-dev python3-numpy python3-pip python3-setuptools python3-wheel

@@ -35,7 +35,8 @@ bool is_winners_file(Text text) { return text.starts_with('{') && contains(text,
 bool is_trials_csv(Text text) {
   const Text headings = first_line(text);
   return headings.starts_with("device,family,width,height,precision,batch,") &&
-         (headings.ends_with(",measured_at,reason,trial") || headings.ends_with(",measured_at,reason"));
+         (headings.ends_with(",measured_at,reason,trial") || headings.ends_with(",measured_at,reason") ||
+          headings.ends_with(",reason,trial,depth,axes"));
 }
 
 bool is_own_t4(Text text) { return is_t4_from_gtune(Json::parse(text, nullptr, false)); }

@@ -107,7 +107,9 @@ Json best_of(const SweepReport& report) {
     entry.update(energy_json(*winner, report.energy_j(*winner)));
     entry["split"] = timed_json(report, *winner)["split"];
     if (const auto bound = roofline_bound(*winner, report.device, report.limits)) {
-      entry["limit"] = {{"resource", bound->resource}, {"time_us", bound->time_us}};
+      // Programs know the interconnect by this name.
+      const std::string resource = bound->resource == "interconnect" ? "host link" : bound->resource;
+      entry["limit"] = {{"resource", resource}, {"time_us", bound->time_us}};
     }
   }
   return best;
