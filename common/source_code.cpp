@@ -101,6 +101,18 @@ std::string bare_code(std::string_view text) {
   return bare;
 }
 
+bool is_cpp_keyword(std::string_view name) {
+  constexpr std::string_view kKeywords =
+      " alignas alignof and asm auto bool break case catch char class concept const constexpr continue "
+      "decltype"
+      " default delete do double else enum explicit export extern false float for friend goto if inline int"
+      " linux long mutable namespace new noexcept not nullptr operator or private protected public register"
+      " requires return short signed sizeof static struct switch template this throw true try typedef "
+      "typename"
+      " union unix unsigned using virtual void volatile while xor ";
+  return kKeywords.find(" " + std::string{name} + " ") != std::string_view::npos;
+}
+
 std::string read_source(const std::filesystem::path& file) {
   constexpr std::uint64_t kMostBytes = 16U << 20U;
   std::string text = read_text(file, kMostBytes);

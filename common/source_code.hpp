@@ -40,6 +40,9 @@ Scan scan(std::string_view text);
 /// give the same.
 std::string bare_code(std::string_view text);
 
+/// Also true for the names that compilers define as macros, such as `linux`.
+bool is_cpp_keyword(std::string_view name);
+
 /// The text has Unix line ends. Throws InputError.
 std::string read_source(const std::filesystem::path& file);
 

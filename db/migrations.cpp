@@ -433,6 +433,25 @@ SELECT t.id AS trial_id, t.run_id, m.name AS device, m.kind AS device_kind, d.dr
             FROM json_each(w.axes))) AS axes
 FROM trials t JOIN workloads w ON w.id = t.workload_id
      JOIN devices d ON d.id = t.device_id JOIN models m ON m.id = d.model_id;
+
+DROP VIEW IF EXISTS v_splits;
+CREATE VIEW v_splits AS
+SELECT t.trial_id, t.run_id, t.device, t.device_kind, t.driver, t.family, t.width, t.height, t.precision,
+       t.batch, t.settings, t.variant, t.memory, t.config, t.stage, t.cache, t.status, t.reason, t.time_us,
+       t.frame_us, t.low_us, t.high_us, t.error, t.device_bytes, t.input_bytes, t.output_bytes,
+       t.operations, t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,
+       s.total_us, s.upload_us, s.compute_us, s.download_us, s.overlapped_us, s.host_us, s.idle_us,
+       s.upload_busy_us, s.compute_busy_us, s.download_busy_us, s.lost_records, t.depth, t.axes
+FROM traces s CROSS JOIN v_trials t ON t.trial_id = s.trial_id;
+
+DROP VIEW IF EXISTS v_energies;
+CREATE VIEW v_energies AS
+SELECT t.trial_id, t.run_id, t.device, t.device_kind, t.driver, t.family, t.width, t.height, t.precision,
+       t.batch, t.settings, t.variant, t.memory, t.config, t.stage, t.cache, t.status, t.reason, t.time_us,
+       t.frame_us, t.low_us, t.high_us, t.error, t.device_bytes, t.input_bytes, t.output_bytes,
+       t.operations, t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at,
+       e.joules, e.joules / t.batch AS frame_joules, t.depth, t.axes
+FROM energies e CROSS JOIN v_trials t ON t.trial_id = e.trial_id;
 )sql";
 
 constexpr std::array kMigrations{kVersion1, kVersion2, kVersion3, kVersion4, kVersion5};

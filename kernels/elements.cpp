@@ -147,7 +147,11 @@ Bytes convert_exactly(std::span<const std::byte> data, ElementType from, Element
     if (is_integer(to)) {
       set_integer(result.data(), to, i, exact_element_at(data.data(), from, i));
     } else {
-      set_element(result.data(), to, i * parts_to / parts_from, element_at(data.data(), from, i));
+      const double value = element_at(data.data(), from, i);
+      const std::size_t place = i * parts_to / parts_from;
+      set_element(result.data(), to, place, value);
+      if (std::isfinite(value) && !std::isfinite(element_at(result.data(), to, place)))
+        throw InputError{fmt::format("{} does not fit in {}", value, name(to))};
     }
   }
   return result;

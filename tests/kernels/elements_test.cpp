@@ -46,6 +46,8 @@ TEST(Elements, AnExactConversionKeepsEveryIntegerOrRefuses) {
               converts(1, ElementType::kBool));
   for (const double value : {128.0, -129.0, 0.5, std::nan("")})
     EXPECT_FALSE(converts(value, ElementType::kI8)) << value;
+  EXPECT_THROW(convert_exactly(as(ElementType::kF64, {1e300}), ElementType::kF64, ElementType::kF32),
+               std::runtime_error);
   EXPECT_FALSE(converts(-1, ElementType::kU32));
   EXPECT_FALSE(converts(2, ElementType::kBool));
   EXPECT_EQ(convert_exactly(as(ElementType::kF32, {3, 4}), ElementType::kF32, ElementType::kC128),

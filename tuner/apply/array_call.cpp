@@ -67,7 +67,14 @@ Fit fit_of(const ArrayFile& array, const CallerBuffer& entry) {
   const Shape given = squeezed(array.shape);
   const Shape wanted = squeezed(entry.buffer.shape);
   if (given == wanted) return Fit::kShape;
-  return entry.is_shape_given && given.size() > 1 && wanted.size() > 1 ? Fit::kNone : Fit::kElements;
+  return given.size() > 1 && wanted.size() > 1 ? Fit::kNone : Fit::kElements;
+}
+
+/// Without the last axes if those are 1 in every listed size.
+std::size_t axes_in_use(const Description& description) {
+  std::size_t count = 1;
+  for (const Size& listed : description.sizes) count = std::max(count, squeezed(listed.shape()).size());
+  return count;
 }
 
 /// How many arrays have their buffers' very shapes at this size. Unset if one does not fit at all.
@@ -75,15 +82,13 @@ std::optional<int> shapes_matched(const UserFamily& family, Workload workload, c
                                   const Arrays& arrays) try {
   workload.size = size;
   const std::vector<CallerBuffer> buffers = supplied_buffers(family, workload);
-  std::size_t axes_in_use = 1;
-  for (const Size& listed : family.description().sizes)
-    axes_in_use = std::max(axes_in_use, squeezed(listed.shape()).size());
   int matched = 0;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const Fit fit = fit_of(arrays[i], buffers[i]);
     if (fit == Fit::kNone) return std::nullopt;
     // A flat array may be a flattened volume, so it does not show that the other lengths are 1.
-    const bool has_all_axes = arrays[i].shape.size() >= std::min(axes_in_use, buffers[i].buffer.shape.size());
+    const bool has_all_axes =
+        arrays[i].shape.size() >= std::min(axes_in_use(family.description()), buffers[i].buffer.shape.size());
     matched += fit == Fit::kShape && has_all_axes ? 1 : 0;
   }
   return matched;
@@ -125,7 +130,9 @@ Size size_from(const UserFamily& family, const Workload& workload, const Arrays&
   for (const ArrayFile& array : arrays) {
     if (array.shape.size() != description.axes.size()) continue;
     const Size own = size_of(array.shape, description.axes).value();
-    if (shapes_matched(family, workload, own, arrays) == std::ssize(arrays)) return own;
+    if (squeezed(own.shape()).size() <= axes_in_use(description) &&
+        shapes_matched(family, workload, own, arrays) == std::ssize(arrays))
+      return own;
   }
   for (const Size& size : plausible_sizes(description, arrays)) {
     const std::optional<int> matched = shapes_matched(family, workload, size, arrays);

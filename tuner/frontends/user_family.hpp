@@ -114,6 +114,11 @@ class UserFamily : public Family {
   }
   /// Whether the constraints and CUDA's limits allow it.
   [[nodiscard]] bool can_launch(const Workload& workload, const Config& config) const;
+  /// Whether a trial's checks at other sizes say anything about this workload. They do not if it needs other
+  /// code, or differs in a value that never reaches the kernel.
+  [[nodiscard]] virtual bool carries_over(const Trial& trial, const Workload& workload) const = 0;
+  /// Throws InputError if the workload has an unlisted length or setting that never reaches the kernel.
+  virtual void require_known_to_kernel(const Workload& workload) const = 0;
   /// One for each launch in the source, whether or not the constraints hold.
   [[nodiscard]] virtual std::vector<GridCount> grids(const Workload& workload,
                                                      const Config& config) const = 0;

@@ -95,14 +95,6 @@ TuningResults results_of_built_in(const WinnerSource& source, const std::string&
   return {std::move(winners)};
 }
 
-/// Size checks vary only the settings that are integers, so they say nothing of other values of the rest.
-bool agree_in_strings(const Values& tuned, const Values& wanted) {
-  return std::ranges::all_of(wanted, [&](const auto& setting) {
-    return std::holds_alternative<std::int64_t>(setting.second) ||
-           (tuned.contains(setting.first) && tuned.at(setting.first) == setting.second);
-  });
-}
-
 }  // namespace
 
 TuningResults results_to_export(const WinnerSource& source, bool keep_outdated,
@@ -114,6 +106,7 @@ TuningResults results_to_export(const WinnerSource& source, bool keep_outdated,
 std::optional<Winner> winner_to_apply(const WinnerSource& source, const Workload& workload,
                                       const DeviceInfo& gpu, const Notify& notify) {
   const UserFamily& family = *source.family.user;
+  family.require_known_to_kernel(workload);
   std::vector<Winner> winners = size_checked_winners(source);
   warn_of_outdated(family, winners, notify);
   std::erase_if(winners, [&](const Winner& winner) { return is_outdated(family, winner.trial); });
@@ -126,8 +119,8 @@ std::optional<Winner> winner_to_apply(const WinnerSource& source, const Workload
 
   std::erase_if(winners, [&](const Winner& winner) {
     const Trial& trial = winner.trial;
-    return !is_runnable(family, winner) || !agree_in_strings(trial.workload.settings, workload.settings) ||
-           !family.can_launch(workload, trial.config) || !rule_of(trial.config).admits(workload);
+    return !is_runnable(family, winner) || !family.can_launch(workload, trial.config) ||
+           !family.carries_over(trial, workload) || !rule_of(trial.config).admits(workload);
   });
   if (const Winner* nearest = nearest_winner(family, winners, workload, gpu)) {
     warn_of_unknown_standing(family, {*nearest}, notify);

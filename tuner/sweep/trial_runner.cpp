@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
-
 #include "common/clock.hpp"
 #include "common/errors.hpp"
 #include "common/hash.hpp"
 #include "common/interrupt.hpp"
+#include "common/source_code.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "kernels/probes/probes.hpp"
@@ -119,8 +118,9 @@ std::string TrialRunner::basis(CallerMemory memory) const {
       fmt::format("{} {} {} {} {}", model_of(info_), compiler_name_, kMethodVersion,
                   name(context_.options.cache), memory == CallerMemory::kDevice ? "" : info_.host);
   if (all_code_hash_.empty()) {
-    const auto files = context_.family.sources().files() | std::views::keys;
-    all_code_hash_ = context_.family.sources().code_hash({files.begin(), files.end()});
+    std::string code;
+    for (const auto& [file, source] : context_.family.sources().files()) code += bare_code(source);
+    all_code_hash_ = hash_text(code);
   }
   return hash_text(text + all_code_hash_ + key_prefix_);
 }

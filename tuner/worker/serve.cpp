@@ -42,7 +42,7 @@ void serve(Device& device, const Channel& parent) try {
     try {
       parent.send({kDone, answer(device, call)});
     } catch (const InputError& error) {
-      parent.send({kBadInput, error.what()});
+      parent.send({kBadInput, error.what(), name(FailureCause::kOther)});
     } catch (const NoDeviceError& error) {
       parent.send({kNoDevice, error.what()});
     } catch (const TracingUnavailable& error) {

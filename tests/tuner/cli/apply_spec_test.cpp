@@ -99,6 +99,37 @@ TEST_F(ApplySpec, FlatArraysOfOtherTypesNeedASize) {
   EXPECT_THAT(refusal(kBlend), HasSubstr("give --size"));
 }
 
+TEST_F(ApplySpec, AWinnerDoesNotRunWithOtherTemplateArgumentsThanItWasCheckedWith) {
+  write(
+      "template <int N> __global__ void k(int* out, const int* in) { const int i = blockIdx.x * blockDim.x + "
+      "threadIdx.x; out[i] = in[i] + N; }",
+      "kernel = 'k<width>'\nsizes = [128]\ngrid = 'width // B'\nblock = 'B'\narguments = ['out', 'in']\n"
+      "parameters.B = { values = [32, 64], default = 32 }\nbuffers.in = { role = 'in', type = 'i32' }\n"
+      "buffers.out = { role = 'out', type = 'i32' }");
+  sweep("--memory device --set B=64");
+  for (const int length : {128, 96}) {
+    save<std::int32_t>("in.npy", "<i4", {length}, [](int i) { return i; });
+    EXPECT_EQ(json("apply k.toml in.npy -o out.npy")["config"]["B"], length == 128 ? 64 : 32);
+    expect_array<std::int32_t>("out.npy", "<i4", {length}, [&](int i) { return i + length; });
+  }
+}
+
+TEST_F(ApplySpec, ALengthThatNoLaunchReadsMustBeListed) {
+  write_modes("out[i] = in[i] + 1;", "[0]");
+  save<std::int32_t>("in.npy", "<i4", {3, 4}, [](int i) { return i; });
+  EXPECT_THAT(refusal("apply k.toml in.npy -o out.npy --size 4x3"), HasSubstr("no launch reads 'height'"));
+  json("apply k.toml in.npy -o out.npy");
+  expect_array<std::int32_t>("out.npy", "<i4", {12}, [](int i) { return i + 1; });
+}
+
+TEST_F(ApplySpec, TheTransposeExampleGivesTheTransposedShape) {
+  copy_examples();
+  save<float>("in.npy", "<f4", {3, 4}, [](int i) { return i; });
+  json("apply transpose.toml in.npy -o out.npy");
+  expect_array<float>("out.npy", "<f4", {4, 3}, [](int i) { return i % 3 * 4 + i / 3; });
+  EXPECT_THAT(refusal("apply transpose.toml in.npy -o out.npy --size 3x4"), HasSubstr("has the shape"));
+}
+
 TEST_F(ApplySpec, AWinnerDoesNotRunAtASizeWhereItMayBeWrong) {
   write_modes("if (MODE == 0 || i < n / 4 * 4) out[i] = in[i] + 1;", "[0, 1]");
   sweep("--memory device --set MODE=1");

@@ -57,7 +57,7 @@ TEST_F(CachedCubin, ComesBackWholeUnderItsKeyOnly) {
               FieldsAre(Status::kOk, "", compiled.mangled, compiled.cubin,
                         testing::ElementsAre(FieldsAre("k", 32, 0, std::nullopt, std::nullopt, std::nullopt,
                                                        testing::IsEmpty())),
-                        _, testing::IsEmpty(), ""));
+                        _, testing::IsEmpty(), "", FailureCause::kOther));
   EXPECT_FALSE(cache.find("other"));
 
   std::filesystem::copy(folder / "new/key", folder / "new/other");

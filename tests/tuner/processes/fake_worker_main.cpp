@@ -18,6 +18,7 @@ void act(const Candidate& candidate) {
   if (variant == "hang") pause();
   if (variant == "fault") throw std::runtime_error{"an illegal address"};
   if (variant == "no_memory") throw std::bad_alloc{};
+  if (variant == "bad_input") throw InputError{"there is no such family"};
   if (variant == "no_cupti") throw TracingUnavailable{"CUPTI was not found"};
 }
 

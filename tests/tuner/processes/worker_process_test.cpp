@@ -65,6 +65,10 @@ TEST_F(Worker, OnlyAKillFromOutsideIsWorthAnotherTry) {
   EXPECT_EQ(cause_of_failure("no_memory"), FailureCause::kOutOfMemory);
 }
 
+TEST_F(Worker, ARefusalKeepsItsMessage) {
+  EXPECT_THAT(measure({"bad_input"}), ElementsAre("crashed: there is no such family"));
+}
+
 TEST_F(Worker, AFaultEndsThePoisonedProcess) {
   const pid_t poisoned = pid();
 

@@ -235,6 +235,15 @@ LaunchList SpecFamily::reference_launches(const Workload& workload, const Layout
                      layouts);
 }
 
+bool SpecFamily::carries_over(const Trial& trial, const Workload& workload) const {
+  return agree_in_fixed_values(spec_, trial.workload, workload) &&
+         source(trial.workload, trial.config).text == source(workload, trial.config).text;
+}
+
+void SpecFamily::require_known_to_kernel(const Workload& workload) const {
+  spec::require_known_to_kernel(spec_, workload);
+}
+
 std::vector<GridCount> SpecFamily::grids(const Workload& workload, const Config& config) const {
   Frame values = frame(workload, config);
   values.values[slot::kLap] = values.values[slot::kStep] = std::int64_t{0};

@@ -52,6 +52,8 @@ class SpecFamily final : public UserFamily {
   [[nodiscard]] std::string reference_text() const override;
   [[nodiscard]] LaunchList launches(const Workload& workload, const Config& config,
                                     const Layouts& layouts) const override;
+  [[nodiscard]] bool carries_over(const Trial& trial, const Workload& workload) const override;
+  void require_known_to_kernel(const Workload& workload) const override;
   [[nodiscard]] std::vector<GridCount> grids(const Workload& workload, const Config& config) const override;
   [[nodiscard]] TestPlan test_plan(const Workload& workload, const Layouts& defaults,
                                    const Layouts& reference, Recordings recordings) const override;

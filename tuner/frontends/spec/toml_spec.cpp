@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/source_code.hpp"
 #include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
@@ -79,8 +80,14 @@ Expression length_of(const Field& table, const Spec& spec, const expression::Nam
     return size->expression(names);
   }
   if (shape.size() > kMaxAxes) table.refuse(fmt::format("a shape has at most {} lengths", kMaxAxes));
-  std::vector<std::string> factors = shape.empty() ? spec.axes : std::vector<std::string>{};
-  for (const Field& length : shape) factors.push_back("(" + length.expression(names).text() + ")");
+  std::vector<std::string> factors;
+  for (const Field& length : shape) factors.push_back(length.expression(names).text());
+  // A shape that only reorders the axes changes no launch, so it must not outdate the winners.
+  if (shape.empty() || std::ranges::is_permutation(factors, spec.axes)) {
+    factors = spec.axes;
+  } else {
+    for (std::string& factor : factors) factor = "(" + factor + ")";
+  }
   return {fmt::format("{}", fmt::join(factors, " * ")), names, table.origin()};
 }
 
@@ -143,11 +150,12 @@ ElementType precision_of(const Field& field) try {
 }
 
 std::vector<std::string> axes_named(const std::vector<Field>& fields) {
-  static const std::set<std::string> kTaken{"T", "i", "lap", "step", "multiprocessors"};
+  static const std::set<std::string> kTaken{"T",    "i",     "lap",   "step",  "multiprocessors",
+                                            "Size", "pixel", "batch", "device"};
   std::vector<std::string> axes;
   for (const Field& field : fields) {
     const std::string name = field.text();
-    if (!is_identifier(name) || kTaken.contains(name))
+    if (!is_identifier(name) || kTaken.contains(name) || is_cpp_keyword(name))
       field.refuse(fmt::format("'{:.60}' is no name for an axis", name));
     if (std::ranges::count(axes, name) > 0) field.refuse(fmt::format("the axis '{}' is named twice", name));
     if (axes.size() == kMaxAxes) field.refuse(fmt::format("a size has at most {} axes", kMaxAxes));

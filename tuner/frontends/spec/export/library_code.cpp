@@ -6,6 +6,7 @@
 
 #include "tuner/expression/to_cpp.hpp"
 #include "tuner/frontends/spec/argument_layout.hpp"
+#include "tuner/frontends/spec/export/export.hpp"
 #include "tuner/frontends/spec/export/row.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/types.hpp"
@@ -125,26 +126,27 @@ Slots read_at_launch(const Spec& spec) {
   return slots;
 }
 
+bool is_template_argument(const Spec& spec, std::size_t slot) {
+  const std::string name = names_in(Scope::kConfiguration, spec).at(slot);
+  return std::ranges::any_of(spec.program.launches, [&](const Launch& launch) {
+    return std::ranges::any_of(scan(launch.kernel).code, [&](const Word& word) {
+      return word.text == name && word.offset > launch.kernel.find('<');
+    });
+  });
+}
+
 /// The axes and settings for which a row holds only at its own value. Those are the strings, the template
 /// arguments, and the names that no launch reads, since the kernel then cannot know that they changed.
 Slots fixed_slots(const Spec& spec) {
-  const expression::Names names = names_in(Scope::kConfiguration, spec);
-  const auto is_template_argument = [&](std::size_t slot) {
-    return std::ranges::any_of(spec.program.launches, [&](const Launch& launch) {
-      return std::ranges::any_of(scan(launch.kernel).code, [&](const Word& word) {
-        return word.text == names.at(slot) && word.offset > launch.kernel.find('<');
-      });
-    });
-  };
   const Slots read = read_at_launch(spec);
   Slots fixed;
   const auto consider = [&](std::size_t slot, bool is_string) {
-    if (is_string || !read.contains(slot) || is_template_argument(slot)) fixed.insert(slot);
+    if (is_string || !read.contains(slot) || is_template_argument(spec, slot)) fixed.insert(slot);
   };
   for (std::size_t i = 0; i < spec.axes.size(); ++i) consider(slot_of_axis(spec, i), false);
   for (std::size_t i = 0; i < spec.settings.size(); ++i)
     consider(slot::kFirstSetting + i, !holds_numbers(spec.settings[i]));
-  if (is_template_argument(slot::kMultiprocessors)) fixed.insert(slot::kMultiprocessors);
+  if (is_template_argument(spec, slot::kMultiprocessors)) fixed.insert(slot::kMultiprocessors);
   return fixed;
 }
 
@@ -347,6 +349,40 @@ class LibraryCode {
 };
 
 }  // namespace
+
+bool agree_in_fixed_values(const Spec& spec, const Workload& a, const Workload& b) {
+  const Frame first = frame_of(spec, a);
+  const Frame second = frame_of(spec, b);
+  return std::ranges::all_of(fixed_slots(spec), [&](std::size_t slot) {
+    return value_of(first.values[slot]) == value_of(second.values[slot]);
+  });
+}
+
+void require_known_to_kernel(const Spec& spec, const Workload& workload) {
+  const Frame frame = frame_of(spec, workload);
+  const Slots read = read_at_launch(spec);
+  const auto require_listed = [&](const std::string& name, std::size_t slot, bool is_listed) {
+    const auto reads_it = [&](const auto& macro) {
+      return std::ranges::count(macro.second.reads(), slot) > 0;
+    };
+    if (is_listed || read.contains(slot) || is_template_argument(spec, slot) ||
+        std::ranges::any_of(spec.macros, reads_it))
+      return;
+    refuse(spec.file.string(), fmt::format("no launch reads '{}', so the kernel cannot know that it is {}; "
+                                           "only the values that the spec lists work",
+                                           name, to_text(frame.values[slot])));
+  };
+  for (std::size_t i = 0; i < spec.axes.size(); ++i) {
+    const auto has_length = [&](const Size& size) { return size.length_at(i) == workload.size.length_at(i); };
+    require_listed(spec.axes[i], slot_of_axis(spec, i), std::ranges::any_of(spec.sizes, has_length));
+  }
+  for (std::size_t i = 0; i < spec.settings.size(); ++i) {
+    const std::size_t slot = slot::kFirstSetting + i;
+    const Variable& setting = spec.settings[i];
+    require_listed(setting.name, slot,
+                   std::ranges::count(setting.values, value_of(frame.values[slot]), value_of) > 0);
+  }
+}
 
 bool is_shaped(const Spec& spec, const Buffer& buffer) {
   return !buffer.shape.empty() || buffer.size.text() == fmt::format("{}", fmt::join(spec.axes, " * "));
