@@ -21,7 +21,7 @@ class NotSqliteError : public InputError {
 };
 
 /// An open SQLite file with its prepared statements. SQL runs inside `read`, `write` or `configure`, which
-/// turn SQLite's errors into messages that name the file: an InputError where the file is at fault.
+/// turn SQLite's errors into messages that name the file. They throw InputError if the file is at fault.
 class Connection {
  public:
   enum class Open : std::uint8_t { kExisting, kOrCreate, kInMemory };
@@ -35,14 +35,15 @@ class Connection {
 
   /// Runs `body` on one snapshot.
   void read(const std::function<void()>& body);
-  /// Takes the write lock first, because a reader that turns into a writer fails without waiting.
+  /// Takes the write lock first, because upgrading a read transaction to a write transaction fails without
+  /// waiting.
   void write(const std::function<void()>& body);
-  /// Runs statements that must stand outside a transaction.
+  /// Runs statements that must be outside a transaction.
   void configure(const std::string& pragmas);
   /// Switches to the cheapest journal that is safe for this file, until the connection closes.
   void use_fast_journal();
 
-  /// Attaches a database in memory, named `stand_in`. Its tables count for as long as the file lacks them.
+  /// Attaches an in-memory database named `stand_in`. Queries use its tables while the file lacks them.
   void attach_stand_in();
 
   /// Prepares `sql` on its first use only.

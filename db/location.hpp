@@ -23,7 +23,7 @@ inline std::filesystem::path default_database() {
 inline constexpr const char* kExampleLabel =
     "Recorded on an H100 and shipped with gtune: nothing here was measured on this machine.";
 
-/// The build unpacks it from examples/recorded_h100.tar.xz.
+/// The build unpacks the example database from examples/recorded_h100.tar.xz.
 inline std::filesystem::path example_database() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
          "share/gtune/recorded_h100.db";

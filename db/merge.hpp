@@ -7,13 +7,15 @@ namespace gtune {
 class Connection;
 
 struct Merged {
-  std::int64_t trials = 0;  ///< In the source, as are the failed ones.
+  /// The number of trials in the source. The count of failed trials is also for the source.
+  std::int64_t trials = 0;
   std::int64_t failed = 0;
   std::int64_t added = 0;
 };
 
-/// Adds all that `target` lacks. Merging the same files again, or in another order, gives the same trials and
-/// winners, though specs of one name are numbered as they arrive. The caller holds both transactions.
+/// Adds every row that `target` lacks. Merging the same files again, or in another order, gives the same
+/// trials and winners, but specs with the same name are numbered in order of arrival. The caller holds both
+/// transactions.
 Merged merge_rows(Connection& source, Connection& target);
 
 }  // namespace gtune

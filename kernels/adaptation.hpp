@@ -1,4 +1,5 @@
-// How a family's work is fitted to a user's picture or signal, by `apply` and by a library's program alike.
+// Adapts a family's workload to a user's image or signal. Both `apply` and an exported library's program use
+// this.
 #pragma once
 
 #include <functional>
@@ -11,19 +12,20 @@ namespace gtune {
 /// What a file says about its planes, beyond their size and type.
 struct DataTraits {
   bool is_one_dimensional = false;  ///< An array with one axis, and not an image of one row.
-  bool has_channels = false;        ///< The planes belong to one picture.
-  bool has_alpha = false;           ///< It is the last plane.
+  bool has_channels = false;        ///< The planes are the channels of one image.
+  bool has_alpha = false;           ///< The last plane is the alpha channel.
   int max_value = 0;                ///< The value of white, where a PGM or PPM file has its own; else 0.
 };
 
 struct Adaptation {
-  /// What is reported, and what a winner is chosen for. Planes beyond its batch stay as they are.
+  /// The workload that is reported, and for which a winner is chosen. Planes beyond its batch are left
+  /// unchanged.
   Workload workload;
   /// These replace the workload's settings on the device.
   Values device_settings;
-  /// If set, the host completes the device's result with it.
+  /// If set, the host calls this function to complete the device's result.
   std::function<void(std::span<std::byte>)> finish;
-  /// The result's white is the largest value of its type, whatever the input's was.
+  /// In the result, white is the largest value of the type, whatever value white had in the input.
   bool uses_full_range = false;
 
   [[nodiscard]] Workload on_device() const {

@@ -38,7 +38,7 @@ inline Config without_unused(Config config, const Space& space) {
 template <class Job>
 struct Implementation {
   Space (*space)(const Workload&, const DeviceInfo&);
-  /// On a CPU, this and the default get the variant `cpu` and a thread for each processor.
+  /// On a CPU, the baseline and the default get the variant `cpu` and one thread for each processor.
   Config baseline;
   /// The default configuration. On a GPU it may include parameters that its variant ignores. On a CPU it may
   /// be null, which leaves every parameter at the default of its member.

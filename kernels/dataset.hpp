@@ -1,4 +1,4 @@
-// Inputs with their right answers, and how a result in host memory is held against them.
+// Test inputs with their expected outputs, and the comparison of a result in host memory with them.
 #pragma once
 
 #include <span>
@@ -16,11 +16,11 @@ struct Dataset {
   Signature signature;
   std::vector<Bytes> inputs;
   std::vector<Bytes> expected;  ///< In the outputs' own types.
-  std::vector<Bytes> exact;     ///< As f64 gives them; empty where that is `expected`.
-  double full_scale = 1;        ///< The largest input, times the family's gain.
-  double tolerance = 0;         ///< Absolute.
-  std::string name;             ///< Of its pattern, for messages.
-  bool kernel_only = false;     ///< It tests arithmetic, so the host's memory modes can skip it.
+  std::vector<Bytes> exact;     ///< The outputs computed in f64. Empty if they equal `expected`.
+  double full_scale = 1;        ///< The largest input, times Task::gain.
+  double tolerance = 0;         ///< An absolute tolerance.
+  std::string name;             ///< The name of the pattern, for messages.
+  bool kernel_only = false;     ///< The dataset tests only arithmetic, so the host memory modes can skip it.
 
   [[nodiscard]] const Bytes& exact_of(std::size_t output) const {
     return exact.empty() ? expected[output] : exact[output];

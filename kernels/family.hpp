@@ -22,7 +22,7 @@ namespace gtune {
 struct BufferSpec {
   std::string name;
   ElementType type = ElementType::kF32;
-  Shape shape;  ///< Of one item of the batch.
+  Shape shape;  ///< The shape of one item of the batch.
 
   [[nodiscard]] std::int64_t elements() const { return elements_in(shape); }
   [[nodiscard]] std::size_t bytes() const {
@@ -35,13 +35,14 @@ struct Signature {
   std::vector<BufferSpec> outputs;
   std::vector<runtime::InPlace> in_place;
 
-  /// An in-out buffer joins both the inputs and the outputs. Scratch and constants join neither.
+  /// An in-out buffer is added to both the inputs and the outputs. Scratch and constants are added to
+  /// neither.
   void add(const BufferSpec& buffer, BufferRole role);
 };
 
-/// What some of a family's kernels take and give, in a few words each.
+/// Short descriptions of the inputs and outputs of some of a family's kernels.
 struct KernelFlow {
-  std::string prefix;  ///< Of those kernels' names.
+  std::string prefix;  ///< The common prefix of the kernels' names.
   std::string reads;
   std::string writes;
 };
@@ -49,9 +50,9 @@ struct KernelFlow {
 /// A kind of test data.
 struct Pattern {
   std::string name;
-  /// Whole items of one input.
+  /// Generates whole items for one input.
   std::function<Bytes(const BufferSpec&, std::int64_t items, std::uint64_t seed)> make;
-  bool exact = false;  ///< No order of operations rounds on it, so the tolerance is 0.
+  bool exact = false;  ///< No order of operations causes rounding on this data, so the tolerance is 0.
 };
 
 /// See random_elements.
@@ -66,13 +67,13 @@ struct Launcher {
   std::string usage;  ///< An example for the header's opening comment.
   /// C++ that initialises the members of a `Tuned` row before its `option`.
   std::function<std::string(const Workload&, const Config&)> row;
-  /// Jobs that together launch every kernel that a Plan needs when no winner suits.
+  /// Jobs that together launch every kernel that a Plan needs when no winner applies.
   std::function<std::vector<runtime::Job>(ElementType)> defaults;
 };
 
 struct Interface;
 
-/// What holds for every workload of a family.
+/// The properties of a family that are the same for every workload.
 struct Description {
   std::string name;
   std::string summary;
@@ -81,7 +82,8 @@ struct Description {
   std::vector<Size> sizes{{1920, 1080}};  ///< A sweep covers these unless it is given others.
   Integers batches{1, 4, 16};             ///< A sweep covers these unless it is given others.
   std::vector<Setting> settings;
-  std::vector<KernelFlow> kernel_flows;  ///< The first whose prefix fits a kernel describes it.
+  /// The first entry whose prefix matches a kernel describes that kernel.
+  std::vector<KernelFlow> kernel_flows;
   /// Whether the variants differ in what they copy, so that a sweep must compare them end to end.
   bool variants_differ_in_transfers = false;
 
@@ -92,41 +94,43 @@ struct Description {
   const Interface* interface = nullptr;
 };
 
-/// What one workload asks for, whichever configuration computes it.
+/// The computation that one workload requires, independent of the configuration.
 struct Task {
   Signature signature;
-  std::int64_t operations = 0;  ///< The fewest that one item takes; see Work::operations.
+  std::int64_t operations = 0;  ///< The minimum number of operations for one item; see Work::operations.
   /// Computes the right answer in the workload's precision. Errors are stated against the same workload in
   /// f64, unless the reference is exact.
   CpuJob reference;
-  /// Whether the reference defines the answer, as it does for counts, so that f64 has nothing to add.
+  /// Whether the reference defines the answer, as it does for counts, so that no f64 result is needed.
   bool reference_is_exact = false;
-  /// How many times the largest input an output can be. The product of the two is the full scale.
+  /// The largest possible ratio of an output to the largest input. The full scale is `gain` times the largest
+  /// input.
   double gain = 1;
-  /// How far a right result may lie from the reference, as a fraction of the full scale. A u8 result may also
-  /// round the other way where the f64 answer lies this near a tie.
+  /// How far a correct result may be from the reference, as a fraction of the full scale. A u8 result may
+  /// also round the other way where the f64 answer is within this distance of a rounding tie.
   double tolerance = 0;
-  /// A result must be right on all of these, and is timed on the last.
+  /// A result must be correct on all of these patterns, and is timed on the last one.
   std::vector<Pattern> patterns{random_pattern()};
   std::optional<std::string> remark;  ///< What the user should be told about this workload.
 };
 
 /// What one configuration spends on one item.
 struct Cost {
-  /// Set if it differs from the task's, as it does between a direct convolution and an FFT.
+  /// Set if the count differs from Task::operations, as it does between a direct convolution and an FFT.
   std::optional<std::int64_t> operations;
-  /// The data, such as taps, that its kernels read through the constant cache. Unset if that is not known.
+  /// The size of the data, such as taps, that the kernels read through the constant cache. Unset if unknown.
   std::optional<std::int64_t> constant_bytes;
 };
 
-/// How a configuration that was tuned on another workload does on this one.
+/// How well a configuration that was tuned on another workload suits this workload.
 enum class Suitability : std::uint8_t {
   kUnable,
-  kAble,       ///< It is right, but may lose to the default unless it was tuned with the same settings.
+  kAble,       ///< Correct, but may be slower than the default unless it was tuned with the same settings.
   kPromising,  ///< It is likely to beat the default even if it was tuned with other settings.
 };
 
-/// One kind of computation with all the ways to do it. This is all that the tuner knows of a kernel.
+/// One kind of computation with all its implementations. The tuner knows a kernel only through this
+/// interface.
 class Family {
  public:
   explicit Family(Description description) : description_{std::move(description)} {}
@@ -139,11 +143,12 @@ class Family {
   [[nodiscard]] const SourceTree& sources() const { return *description_.sources; }
   [[nodiscard]] Signature signature(const Workload& workload) const { return task(workload).signature; }
 
-  /// Throws InputError for a workload past the family's own limits, or with free text that it cannot use.
+  /// Throws InputError if the workload exceeds the family's limits, or has free text that the family cannot
+  /// use.
   [[nodiscard]] virtual Task task(const Workload& workload) const = 0;
 
   [[nodiscard]] virtual Space space(const Workload& workload, const DeviceInfo& device) const = 0;
-  /// A family whose space may be too large to list keeps to `listing`.
+  /// A family whose space may be too large to list returns only as many configurations as `listing` allows.
   [[nodiscard]] virtual Enumeration configurations(const Workload& workload, const DeviceInfo& device,
                                                    const Overrides& overrides,
                                                    const Listing& /*listing*/) const {
@@ -157,7 +162,7 @@ class Family {
   }
 
   [[nodiscard]] virtual runtime::Job job(const Workload& workload, const Config& config) const = 0;
-  /// Unless a family has a CPU version of its own, its reference serves.
+  /// A family without its own CPU version uses its reference.
   [[nodiscard]] virtual CpuJob cpu_job(const Workload& workload, const Config& /*config*/) const {
     return task(workload).reference;
   }
@@ -172,20 +177,21 @@ class Family {
   [[nodiscard]] bool suits(const Workload& workload, const Config& config) const {
     return suitability(workload, config) != Suitability::kUnable;
   }
-  /// Whether their settings differ in nothing on which speed depends, such as the values of taps.
+  /// Whether the settings of two workloads differ only in ways that do not affect speed, such as the values
+  /// of taps.
   [[nodiscard]] virtual bool tune_alike(const Workload& a, const Workload& b) const {
     return a.settings == b.settings;
   }
 
-  /// Begins the keys of its trials on a GPU, and changes when its kernels do.
+  /// The prefix of the cache keys of the family's GPU trials. It changes when the kernels change.
   [[nodiscard]] virtual std::string key_prefix() const;
 
   /// What `apply` computes on data of this kind.
   [[nodiscard]] virtual Adaptation adapted(const Workload& workload, const DataTraits& /*data*/) const {
     return {workload};
   }
-  /// A winner's configuration, changed if need be, that computes on these inputs what the default does, up to
-  /// the rounding of floats. Absent if there is none.
+  /// Returns the winner's configuration, changed if necessary so that it gives the same result as the default
+  /// on these inputs, apart from floating-point rounding. Returns nothing if no such configuration exists.
   [[nodiscard]] virtual std::optional<Config> with_default_result(
       const Workload& /*workload*/, const Config& winner, std::span<const std::byte> /*inputs*/) const {
     return winner;
@@ -205,7 +211,7 @@ constexpr Suitability suitability_of(bool is_able, bool is_promising = true) {
 
 using Families = std::vector<const Family*>;
 
-/// Throws InputError, with the names that there are.
+/// Throws an InputError that lists the available names if `name` is unknown.
 const Family& find_family(const Families& families, const std::string& name);
 
 Work work_of(const Family& family, const Workload& workload);

@@ -1,6 +1,6 @@
-// How a family is called from C, MATLAB, Python and the file tool. Export generates all four from this
-// record. The members that hold code are C++ in the namespace gtune::library; the .in files in tuner/export
-// show where each goes.
+// Describes how a family is called from C, MATLAB, Python and the file tool. Export generates all four from
+// this record. The members that hold code are C++ in the namespace gtune::library; the .in files in
+// tuner/export show where each member is inserted.
 #pragma once
 
 #include <functional>
@@ -33,18 +33,19 @@ struct Interface {
     std::string c_help;
     bool is_flag = false;      ///< It is 0 or 1.
     bool is_required = false;  ///< It has no default.
-    /// Code that reads the gtune_value `value`, if it is no integer, flag or choice. It applies the default
-    /// too.
+    /// Code that reads the gtune_value `value` and applies the default. Used if the argument is not an
+    /// integer, a flag or a choice.
     std::string reader;
     std::string python_name;
     std::string python_type;     ///< Needed with a `reader`.
     std::string tool_converter;  ///< Code that makes a SettingValue of `workload`, if the library needs one.
     bool is_array = false;       ///< The tool reads it from a .npy file, and C passes its address.
-    std::string inferred;        ///< Code that finds it in the layouts `inputs`. Only C callers then pass it.
+    /// Code that infers the argument from the layouts `inputs`. If set, only C callers pass the argument.
+    std::string inferred;
     std::optional<Setting> setting;  ///< For an argument that is not among the family's settings.
   };
 
-  /// What `create` takes first. By default that is gtune_images.
+  /// The first argument of `create`, which is gtune_images by default.
   struct Extent {
     std::string c_type = "gtune_images";
     std::string c_name = "images";
@@ -63,7 +64,7 @@ struct Interface {
   };
 
   struct Matlab {
-    std::string help;   ///< After its first line.
+    std::string help;   ///< The help text after its first line.
     std::string hooks;  ///< Code that sets the hooks of the mex::Gateway `gateway`.
     std::string check;  ///< The body of NAME_check.m. It sets `results` from `rows` and `columns`.
     std::string check_functions;
@@ -76,8 +77,9 @@ struct Interface {
   std::vector<Argument> arguments;
   Extent extent;
 
-  std::vector<std::string> includes;  ///< For the code below. The source files of these headers go with them.
-  std::string checks;                 ///< Statements that refuse what the kernels cannot do.
+  /// Headers for the code below. Their source files are exported with them.
+  std::vector<std::string> includes;
+  std::string checks;  ///< Statements that reject arguments that the kernels do not support.
   std::string problem_type;
   std::string problem;  ///< The initialiser of `problem`, from the extent and the arguments.
   /// A statement that returns the CpuWork for `problem` on `threads` threads. Empty if there is no CPU
@@ -97,13 +99,13 @@ struct Interface {
   std::string tool_settings;              ///< Code for the Settings that read free text.
   std::string tool_adapted;               ///< Code.
 
-  // The rest is for a family whose kernels have no Plan.
+  // The remaining members are for a family whose kernels have no Plan.
 
-  /// Generated files and the user's own, by their paths in the library's folder. `src/glue/gpu.cpp` must be
-  /// one.
+  /// Generated files and the user's files, by their paths in the library's folder. They must include
+  /// `src/glue/gpu.cpp`.
   std::map<std::string, std::string> files;
-  std::string cmake;  ///< Commands that build what that file needs.
-  /// If set, it gives the whole record, which then depends on the winners. It throws InputError.
+  std::string cmake;  ///< Commands that build what `src/glue/gpu.cpp` needs.
+  /// If set, this function builds the whole record from the winners. It may throw InputError.
   std::function<Interface(const std::vector<Winner>&, const std::vector<SizeCheck>&)> for_winners;
 };
 

@@ -1,4 +1,4 @@
-// A job as plain data, which can cross to a worker that knows nothing of where it came from.
+// A job as plain data, so that it can be sent to a worker that does not know the job's source.
 #pragma once
 
 #include <map>
@@ -17,28 +17,29 @@ constexpr auto names_of(BufferRole /*tag*/) { return names("in", "out", "inout",
 constexpr bool is_input(BufferRole role) { return role == BufferRole::kIn || role == BufferRole::kInOut; }
 constexpr bool is_output(BufferRole role) { return role == BufferRole::kOut || role == BufferRole::kInOut; }
 
-/// This much lies unused after each scratch buffer, so that an overrun shows.
+/// This many unused bytes follow each scratch buffer, so that an overrun can be detected.
 constexpr std::size_t kScratchGuardBytes = 4096;
 
-/// Where a buffer lies among a job's.
+/// The position of a buffer among a job's buffers.
 struct BufferPlace {
   BufferRole role = BufferRole::kConstant;
-  std::size_t index = 0;  ///< Among the inputs or the outputs. For scratch it is an offset in bytes.
+  std::size_t index = 0;  ///< The index among the inputs or the outputs. For scratch, an offset in bytes.
   std::size_t bytes = 0;
 };
 
-/// One launch, with all but its pointers filled in.
+/// One launch, with everything except its pointers filled in.
 struct PackedLaunch {
   std::string kernel;
   runtime::Geometry geometry;
-  std::string arguments;                                      ///< Their bytes.
-  std::vector<std::size_t> starts;                            ///< Of each argument.
-  std::vector<std::pair<std::size_t, std::size_t>> pointers;  ///< Where each goes, and its buffer.
+  std::string arguments;            ///< The bytes of the arguments.
+  std::vector<std::size_t> starts;  ///< The offset of each argument.
+  /// The position of each pointer, and the buffer that it points to.
+  std::vector<std::pair<std::size_t, std::size_t>> pointers;
 };
 
 /// What one configuration does with one item. A buffer is named by its position in `places`.
 struct LaunchList {
-  using Copy = std::pair<std::size_t, std::size_t>;  ///< To the first buffer from the second.
+  using Copy = std::pair<std::size_t, std::size_t>;  ///< The destination buffer, then the source buffer.
 
   std::vector<std::size_t> input_bytes;
   std::vector<std::size_t> output_bytes;
@@ -53,7 +54,7 @@ struct LaunchList {
   std::vector<PackedLaunch> launches;
   std::vector<Copy> copies_after;
 
-  std::string refusal;  ///< Why this configuration cannot do the work. It is then never run.
+  std::string refusal;  ///< Why this configuration cannot do the work. If set, it is never run.
 };
 
 runtime::Job job_of(LaunchList list);

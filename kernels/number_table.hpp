@@ -11,7 +11,7 @@ namespace gtune {
 
 constexpr std::uint64_t kMaxTableBytes = 8U << 20U;
 
-/// At least one number, and all of them finite.
+/// Holds at least one number. All numbers are finite.
 struct NumberTable {
   std::size_t columns = 0;
   std::size_t rows = 0;
@@ -19,11 +19,11 @@ struct NumberTable {
   std::vector<bool> is_integer_text;  ///< For each value: whether it was written as digits alone.
 };
 
-/// Drops the header and the index of pandas' `to_csv`, which leave the first cell empty if both are there.
+/// Drops the header and the index that pandas' `to_csv` writes; the first cell is empty if both are present.
 /// Throws an InputError that begins with `source` and names the line and the cause.
 NumberTable parse_number_table(std::string_view text, const std::string& source);
 
-/// The same for a file or a pipe of at most kMaxTableBytes.
+/// Like `parse_number_table`, for a file or a pipe of at most kMaxTableBytes.
 NumberTable read_number_table(const std::filesystem::path& file);
 
 }  // namespace gtune

@@ -14,14 +14,15 @@ class SourceTree {
 
   explicit SourceTree(Files files) : files_{std::move(files)} {}
 
-  /// The roots and all that they include from the tree as one text, each file once and ahead of its users.
-  /// Host twins are left out. This is what NVRTC compiles, and what export pastes.
+  /// Joins the roots and every file that they include from the tree into one text. Each file appears once,
+  /// before the files that include it. Host versions of files are left out. NVRTC compiles this text, and
+  /// export pastes it.
   [[nodiscard]] std::string flatten(const std::vector<std::string>& roots) const;
 
-  /// Of the same text without its comments and spacing.
+  /// A hash of the flattened text without comments and white space.
   [[nodiscard]] std::string code_hash(const std::vector<std::string>& roots) const;
 
-  /// The same files one by one.
+  /// One of the files that `flatten` joins.
   struct Part {
     std::string file;
     std::string text;

@@ -16,22 +16,23 @@ using Integers = std::vector<std::int64_t>;
 struct Parameter {
   std::string name;
   std::string summary;
-  /// Those that a sweep tries unless told otherwise. With none, it does not apply to this workload.
+  /// The values that a sweep tries by default. If empty, the parameter does not apply to this workload.
   Integers values;
   std::int64_t min = 1;
   std::int64_t max = std::numeric_limits<int>::max();
   bool compiled_in = false;
-  std::vector<std::string> words;  ///< In place of `values`, if they are not all integers.
+  std::vector<std::string> words;  ///< Used in place of `values` if some values are not integers.
 };
 
 struct Constraint {
   std::string name;
   std::function<bool(const Config&)> holds;
-  /// It only saves time, and is waived when the user sets one of the parameters that it reads.
+  /// If not empty, the constraint only saves time, and is waived when the user sets one of these parameters.
   std::vector<std::string> waived_by;
 };
 
-/// For a CPU version. Waking threads can take longer than a small batch does, and two may share a core.
+/// The thread count of a CPU version. It is tuned because waking threads can take longer than a small batch,
+/// and two threads may share a core.
 Parameter threads_parameter(const Workload& workload, int processors);
 
 /// One algorithm with its parameters.
@@ -39,7 +40,7 @@ struct VariantSpace {
   std::string name;
   std::string summary;
   std::vector<Parameter> parameters;
-  std::vector<Constraint> constraints;  ///< Each may rely on those before it.
+  std::vector<Constraint> constraints;  ///< Each constraint may assume that the earlier ones hold.
 };
 
 using Space = std::vector<VariantSpace>;
@@ -56,9 +57,9 @@ struct Overrides {
 
 struct Enumeration {
   std::int64_t total = 0;
-  std::vector<Config> valid;                     ///< All of them, or a sample.
-  std::map<std::string, std::int64_t> rejected;  ///< By the first constraint that failed.
-  std::int64_t count = 0;                        ///< Of the valid ones.
+  std::vector<Config> valid;                     ///< All valid configurations, or a sample.
+  std::map<std::string, std::int64_t> rejected;  ///< Counts by the first constraint that failed.
+  std::int64_t count = 0;                        ///< The number of valid configurations.
   bool is_estimate = false;                      ///< The counts come from a sample.
   std::int64_t count_low = 0;  ///< For an estimate, the true count lies from here to `count_high`.
   std::int64_t count_high = 0;
@@ -72,13 +73,13 @@ struct Listing {
 
 constexpr std::int64_t kMaxSpacePoints = 1'000'000;
 
-/// Throws InputError past kMaxSpacePoints.
+/// Throws InputError if the space has more than kMaxSpacePoints points.
 Enumeration enumerate(const Space& space, const Overrides& overrides);
 
-/// For a space with nothing valid: the constraint that turned most away.
+/// For a space with no valid configuration, names the constraint that rejected the most.
 std::string why_empty(const Enumeration& space);
 
-/// Throws InputError, since a stored configuration may hold anything.
+/// Throws InputError for an unknown variant, which a stored configuration may hold.
 template <NamedEnum Variant>
 Variant variant_in(const Config& config, const std::string& family) {
   const auto named = config.find("variant");

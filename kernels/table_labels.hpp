@@ -5,8 +5,8 @@
 
 namespace gtune {
 
-/// Drops a header row or an index column that can be nothing else. Throws an InputError that begins with
-/// `source` if the first row or column could be labels as well as numbers.
+/// Drops a header row or an index column if it is unambiguous. Throws an InputError that begins with `source`
+/// if the first row or column could be either labels or data.
 NumberTable without_labels(const NumberTable& table, const std::string& source);
 
 }  // namespace gtune

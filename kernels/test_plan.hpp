@@ -1,4 +1,4 @@
-// The data on which a user's kernel is run, and where its right answer comes from, as plain values.
+// The test data for a user's kernel and the source of its expected output, as plain values.
 #pragma once
 
 #include <map>
@@ -21,23 +21,23 @@ struct TestBuffer {
   std::string origin;  ///< Where the user declared it, as in "file.toml:3".
   BufferRole role = BufferRole::kIn;
   ElementType type = ElementType::kF32;  ///< A scalar type, so a complex element counts as two.
-  std::int64_t count = 0;                ///< In one item.
+  std::int64_t count = 0;                ///< The number of elements in one item.
 
   std::optional<Range> range;   ///< Set if it is filled at random.
-  bool is_range_given = false;  ///< If not, further data may leave the range.
+  bool is_range_given = false;  ///< If false, additional test data may go outside the range.
   /// What fills an input that is not random. It repeats until the buffer is full.
   Bytes contents;
-  /// Its contents exist only at the tuned size, and a smaller size takes their leading part.
+  /// The contents exist only for the tuned size. A smaller size uses their leading part.
   bool is_recorded = false;
 
-  std::optional<Bytes> answer;      ///< The right contents of an output, if they are stored.
+  std::optional<Bytes> answer;      ///< The expected contents of an output, if they are stored.
   std::optional<double> tolerance;  ///< A fraction of what the kernel changes in or near an element.
   std::optional<double> absolute_tolerance;
 
   [[nodiscard]] bool has_default_fill() const { return range && !is_range_given; }
 };
 
-/// What gives the right answer for the outputs that have no stored one.
+/// The source of the expected values for outputs that have no stored answer.
 enum class Oracle : std::uint8_t { kNone, kReferenceKernel, kDefaultConfiguration };
 constexpr auto names_of(Oracle /*tag*/) {
   return names("nothing", "the reference kernel", "the default configuration");
@@ -51,17 +51,17 @@ struct TestPlan {
   LaunchList reference;  ///< Empty if there is no oracle.
 };
 
-/// In scalar types. An in-out buffer is among both the inputs and the outputs.
+/// The signature uses scalar types. An in-out buffer is among both the inputs and the outputs.
 Signature signature_of(const TestPlan& plan);
 
-/// Buffers of one name get the same numbers.
+/// Buffers with the same name get the same random numbers.
 std::uint64_t seed_of(const TestBuffer& buffer, std::uint64_t seed);
 
-/// Random items differ, and others repeat.
+/// Each item of a random buffer is different. Other buffers repeat one item.
 Bytes contents_of(const TestBuffer& buffer, std::int64_t items, std::uint64_t seed);
 Bytes answer_of(const TestBuffer& buffer, std::int64_t items);
 
-/// It has no answers, since those are made on the GPU.
+/// The dataset has no expected outputs, because they are computed on the GPU.
 Dataset inputs_for(const TestPlan& plan, std::int64_t items, std::uint64_t seed);
 
 /// The contents of each constant symbol.

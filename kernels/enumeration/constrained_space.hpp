@@ -13,10 +13,11 @@ class Lookahead {
  public:
   virtual ~Lookahead() = default;
 
-  /// False if no values of the open parameters can meet the constraint. True promises nothing.
+  /// False if no values of the unassigned parameters can meet the constraint. True does not guarantee that
+  /// any can.
   [[nodiscard]] virtual bool may_hold() const = 0;
-  /// Appends the results of the parts that can be computed already. Two assignments that append the same
-  /// text meet the constraint with the same values of the open parameters.
+  /// Appends the results of the subexpressions that can already be computed. If two partial assignments
+  /// append the same text, the same values of the unassigned parameters satisfy the constraint for both.
   virtual void append_state(std::string& state) const = 0;
 };
 
@@ -30,13 +31,13 @@ class ConstrainedSpace {
   };
   struct Rule {
     std::string name;
-    std::vector<std::size_t> reads;  ///< Its parameters, in the order in which they are best given values.
+    std::vector<std::size_t> reads;  ///< The rule's parameters, in the best order for assigning values.
   };
 
   virtual ~ConstrainedSpace() = default;
 
   virtual void assign(std::size_t parameter, std::size_t value) = 0;
-  /// All that the rule reads has been assigned.
+  /// Every parameter that the rule reads must have been assigned.
   virtual bool holds(std::size_t rule) = 0;
   /// The steps of evaluation so far. They bound the time that counting takes.
   [[nodiscard]] virtual std::int64_t steps() const { return 0; }
@@ -44,7 +45,7 @@ class ConstrainedSpace {
   [[noreturn]] virtual void refuse_rule(std::size_t rule, std::string_view reason) const {
     refuse(rules.at(rule).name, reason);
   }
-  /// It is asked only about a space that is too large to list.
+  /// Called only for a space that is too large to list.
   virtual std::unique_ptr<Lookahead> lookahead(std::size_t /*rule*/, const std::set<std::size_t>& /*open*/) {
     throw std::logic_error{"this space can only be listed"};
   }
@@ -54,8 +55,8 @@ class ConstrainedSpace {
   std::vector<Rule> rules;
 };
 
-/// The product of the parameters' numbers of values must fit in 63 bits. Past `listing.most` valid
-/// configurations, that many are drawn at random.
+/// The size of the unconstrained space must fit in 63 bits. If more than `listing.most` configurations are
+/// valid, the result is a random sample of `listing.most`.
 Enumeration enumerate(ConstrainedSpace& space, const Listing& listing);
 
 }  // namespace gtune

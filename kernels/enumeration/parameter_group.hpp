@@ -7,16 +7,17 @@
 
 namespace gtune {
 
-/// A configuration as its number in the raw space, or the part of that number which some parameters add.
+/// The index of a configuration in the unconstrained space, or the part of the index that some parameters
+/// contribute.
 using Point = std::int64_t;
 
 /// One parameter of a group.
 struct Level {
-  std::optional<std::size_t> parameter;  ///< Unset for the level of the rules that read none.
+  std::optional<std::size_t> parameter;  ///< Unset for the level of the rules that read no parameter.
   std::size_t values = 1;
   Point stride = 1;
   std::vector<std::size_t>
-      rules;  ///< Those that can be tested once it, and the levels before it, have values.
+      rules;  ///< The rules that can be tested once this level and all earlier levels have values.
 
   void assign(ConstrainedSpace& space, std::size_t value) const {
     if (parameter) space.assign(*parameter, value);
@@ -27,7 +28,7 @@ struct Level {
 using Group = std::vector<Level>;
 
 struct GroupCount {
-  std::vector<Point> points;  ///< All the valid ones, or a sample.
+  std::vector<Point> points;  ///< All the valid points, or a sample of them.
   std::int64_t count = 0;
   /// Where the true count lies, if `count` is an estimate.
   std::optional<std::pair<std::int64_t, std::int64_t>> interval;
@@ -37,17 +38,18 @@ struct GroupCount {
 /// The number of points that the levels from `first` on span.
 double size_from(const Group& group, std::size_t first);
 
-/// For each level, the rules that have begun by then but wait for a later level, with their numbers.
+/// For each level, the rules that have some parameters assigned but still need a later level, with their
+/// indices.
 using WaitingRules = std::vector<std::vector<std::pair<std::size_t, std::unique_ptr<Lookahead>>>>;
 WaitingRules waiting_rules(ConstrainedSpace& space, const Group& group);
 
-/// `most` different numbers below `count`, or all of them, in no order.
+/// Returns `most` distinct numbers below `count`, or all of them if there are fewer, in no particular order.
 std::vector<std::int64_t> distinct_numbers(std::int64_t count, std::int64_t most, std::mt19937_64& random);
 
-/// Counts a group that is too large to list, and whose valid points are too rare to sample. It gives the
-/// levels values one by one, and merges the partial configurations that the constraints cannot tell apart,
-/// such as those with the same product so far. The count is exact, and the points are a uniform sample.
-/// Absent if too few merge for that to end within about a second.
+/// Counts a group that is too large to list, and whose valid points are too rare to sample. The levels get
+/// values one by one, and partial configurations that the constraints cannot tell apart are merged, such as
+/// those with the same product so far. The count is exact, and the points are a uniform sample. Returns
+/// nothing if too few configurations merge for counting to end within about a second.
 std::optional<GroupCount> count_by_merging(ConstrainedSpace& space, const Group& group,
                                            const Listing& listing);
 

@@ -1,4 +1,5 @@
-// What a family's `enqueue` talks to. The tuner, the tests and an exported header each bring a backend.
+// The interface that a family's `enqueue` calls. The tuner, the tests and an exported header each provide a
+// backend.
 #pragma once
 
 #include <array>
@@ -17,13 +18,13 @@ using Stream = CUstream_st*;
 
 /// One instantiation of a kernel.
 struct Kernel {
-  std::string file;        ///< Where it is defined, from the project's root.
-  std::string expression;  ///< As C++ names it.
+  std::string file;        ///< The file that defines the kernel, relative to the project's root.
+  std::string expression;  ///< The C++ name of the instantiation.
 };
 
-/// "name<type, 1, 2>"
+/// Returns text such as "name<type, 1, 2>".
 inline std::string instantiate(const char* name, const char* type, std::initializer_list<int> arguments) {
-  // Every call of a plan comes here, so the text grows in one allocation.
+  // This runs on every call of a plan, so the string is built with one allocation.
   constexpr std::size_t kUsualLength = 96;
   std::string expression;
   expression.reserve(kUsualLength);
@@ -63,7 +64,8 @@ struct Fft {
   bool in_doubles = false;
 };
 
-/// Every call is asynchronous. A backend keeps its first failure for its owner, so `enqueue` need not check.
+/// Every call is asynchronous. A backend records its first error for its owner, so `enqueue` need not check
+/// for errors.
 class Backend {
  public:
   Backend() = default;
@@ -101,8 +103,8 @@ struct InPlace {
   std::size_t output = 0;
 };
 
-/// A family's work in one configuration. A batch is items that do not depend on each other, so it can be cut
-/// anywhere; the sizes here are those of one item.
+/// A family's work in one configuration. A batch consists of independent items, so it can be split between
+/// any two items. The sizes here are for one item.
 struct Job {
   using Step = std::function<void(Backend&, const Buffers&, std::int64_t items, Stream)>;
 
@@ -110,18 +112,20 @@ struct Job {
   std::vector<std::size_t> output_bytes;
   std::size_t scratch_bytes = 0;
   Step enqueue;
-  /// GPU memory that lasts from call to call, for taps or counters. It does not grow with the items, and
-  /// each chunk in flight has its own.
+  /// GPU memory that persists between calls, for taps or counters. Its size does not depend on the number of
+  /// items, and each chunk in flight has its own copy.
   std::size_t kept_bytes = 0;
-  /// Runs once on fresh scratch and kept memory, with the most items that a call will bring, and is waited
-  /// for.
+  /// Runs once on newly allocated scratch and kept memory, with the largest number of items that a call will
+  /// have. The host waits for it to finish.
   Step prepare{};
   std::size_t host_scratch_bytes = 0;  ///< Pinned.
-  std::string refusal{};               ///< Why this configuration cannot do the work; it is then never run.
+  /// Why this configuration cannot do the work. If set, it is never run.
+  std::string refusal{};
   std::vector<InPlace> in_place{};
 };
 
-/// The inputs and outputs from item `first` on. Scratch is not the caller's, and stays where it is.
+/// Returns the inputs and outputs from item `first` on. Scratch does not belong to the caller, and is not
+/// offset.
 inline Buffers from_item(Buffers buffers, const Job& job, std::int64_t first) {
   const auto items = static_cast<std::size_t>(first);
   for (std::size_t i = 0; i < job.input_bytes.size(); ++i) buffers.inputs[i] += items * job.input_bytes[i];

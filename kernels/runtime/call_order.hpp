@@ -1,4 +1,4 @@
-// Makes each call of a plan start after the one before it, whichever streams they are on.
+// Makes each call of a plan start after the previous call, whichever streams the calls use.
 #pragma once
 
 #include <optional>
@@ -8,12 +8,13 @@
 
 namespace gtune::runtime {
 
-/// For calls outside graph capture. It keeps only the ID of the latest stream, since the caller may destroy
-/// that stream, and since the handle of the per-thread stream means another stream in each thread.
+/// Orders calls outside graph capture. It keeps only the ID of the latest stream, because the caller may
+/// destroy the stream, and because the handle of the per-thread stream refers to a different stream in each
+/// thread.
 ///
-/// An event after every call would slow short calls on one stream. So only a plan's first call, and the calls
-/// that follow a change of stream, record one. Without it, the next change waits for all that the GPU has
-/// queued.
+/// Recording an event after every call would slow down short calls on one stream. So only a plan's first
+/// call, and the calls that follow a change of stream, record an event. If no event was recorded, the next
+/// change of stream waits for all work queued on the GPU.
 class CallOrder {
  public:
   cudaError_t allocate() { return create(finished_); }
@@ -48,11 +49,12 @@ class CallOrder {
   }
 
  private:
-  /// A program that warms up on one stream and then stays on another soon stops paying for events.
+  /// Calls stop recording events this soon after a change of stream, so a warm-up on another stream costs
+  /// little.
   static constexpr int kCallsAfterChange = 16;
 
-  /// The runtime has no call that records a whole context. Drivers before CUDA 12.5 have none either, and
-  /// the host then waits instead.
+  /// The CUDA runtime cannot record an event for a whole context, so this calls the driver. Drivers before
+  /// CUDA 12.5 cannot either, and the host then waits instead.
   cudaError_t record_if_missing() {
     if (is_recorded_) return cudaSuccess;
     constexpr int kFirstVersion = 12050;
@@ -65,7 +67,7 @@ class CallOrder {
         cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &get_context, kFirstVersion, cudaEnableDefault));
     GTUNE_TRY(
         cudaGetDriverEntryPointByVersion("cuCtxRecordEvent", &record, kFirstVersion, cudaEnableDefault));
-    // This gives a new thread its context.
+    // Makes the context current on a new thread.
     GTUNE_TRY(cudaFree(nullptr));
     void* context = nullptr;
     GTUNE_TRY(reinterpret_cast<cudaError_t (*)(void**)>(get_context)(&context));
@@ -74,12 +76,12 @@ class CallOrder {
 
   OwnedEvent finished_;
   std::optional<unsigned long long> latest_stream_;
-  bool is_recorded_ = false;  ///< Whether `finished_` follows the latest call.
+  bool is_recorded_ = false;  ///< Whether `finished_` was recorded after the latest call.
   int calls_to_record_ = 1;
 };
 
-/// For the calls of one graph capture. There an event is only an edge of the graph, and costs a replay
-/// nothing.
+/// Orders the calls of one graph capture. A captured event is only an edge of the graph, so it adds no cost
+/// to a replay.
 class CapturedOrder {
  public:
   cudaError_t allocate() { return create(finished_); }

@@ -13,7 +13,7 @@
 
 namespace gtune::runtime {
 
-/// A memcpy shared among threads: one core moves a fifth of what PCIe 5 can take.
+/// A multithreaded memcpy. One core reaches only a fifth of the bandwidth of PCIe 5.
 class CopyTeam {
  public:
   /// The caller's thread is one of `threads`.
@@ -41,7 +41,8 @@ class CopyTeam {
  private:
   /// With slices of 64 KiB, a frame's round trip to an H100 takes 40% longer.
   static constexpr std::size_t kSliceBytes = std::size_t{16} << 10U;
-  /// Waking a thread takes longer than copying a frame, so helpers stay awake this long for the next one.
+  /// Waking a thread takes longer than copying a frame, so helper threads stay awake this long for the next
+  /// copy.
   static constexpr std::chrono::microseconds kLinger{500};
 
   template <class Change>
@@ -53,7 +54,8 @@ class CopyTeam {
     wake_.notify_all();
   }
 
-  /// A claimed slice keeps `copy` from returning, so the fields that describe the copy hold still meanwhile.
+  /// `copy` cannot return while a slice is claimed, so the fields that describe the copy do not change during
+  /// that time.
   void copy_slices() {
     for (std::int64_t left = unclaimed_; left > 0;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;

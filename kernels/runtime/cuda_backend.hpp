@@ -25,7 +25,7 @@ class CudaBackend : public Backend {
   }
   [[nodiscard]] bool has(const std::string& expression) const { return functions_.count(expression) != 0; }
 
-  /// The first failure since the last call.
+  /// Returns and clears the first error since the previous `take_status`.
   [[nodiscard]] cudaError_t take_status() { return std::exchange(status_, cudaSuccess); }
 
   [[nodiscard]] Gpu gpu() const override { return gpu_; }
@@ -69,7 +69,8 @@ class CudaBackend : public Backend {
     if (status_ == cudaSuccess) status_ = status;
   }
 
-  /// Always the most there is: the limit belongs to the function, and another plan may need more of it.
+  /// Always requests the maximum, because the limit applies to the function, and another plan may need more
+  /// than this plan.
   cudaError_t opt_in_to_all_shared_memory(Function& function) const {
     cudaFuncAttributes attributes{};
     GTUNE_TRY(cudaFuncGetAttributes(&attributes, function.address));

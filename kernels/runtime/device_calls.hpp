@@ -9,8 +9,8 @@
 
 namespace gtune::runtime {
 
-/// Direct calls share one workspace, and are ordered. A plan cannot see when a graph is launched, so each
-/// capture takes a workspace of its own, which is free again once the graph and its executables are
+/// Direct calls share one workspace, and run in order. A plan cannot see when a graph is launched, so each
+/// capture gets its own workspace. That workspace becomes free when the graph and its executables are
 /// destroyed.
 class DeviceCalls {
  public:
@@ -87,7 +87,8 @@ class DeviceCalls {
     return free_with(graph, workspace->in_use);
   }
 
-  /// CUDA calls the object's destructor once no graph holds it and their launches have finished.
+  /// CUDA calls the user object's destructor once no graph holds the object and all launches of those graphs
+  /// have finished.
   static cudaError_t free_with(cudaGraph_t graph, const InUse& in_use) {
     const auto release = [](void* owned) { **std::unique_ptr<InUse>{static_cast<InUse*>(owned)} = false; };
     auto owned = std::make_unique<InUse>(in_use);

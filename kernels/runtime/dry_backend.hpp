@@ -6,14 +6,14 @@
 
 namespace gtune::runtime {
 
-/// What a job would ask of a GPU.
+/// The GPU resources that a job needs.
 struct Needs {
   std::vector<Kernel> kernels;
   std::size_t shared_bytes = 0;
   bool fft = false;
 };
 
-/// Runs nothing, and notes what it is asked for.
+/// Records the calls that it receives, and runs nothing.
 class DryBackend final : public Backend {
  public:
   explicit DryBackend(const Gpu& gpu) : gpu_{gpu} {}
@@ -38,8 +38,8 @@ class DryBackend final : public Backend {
 
 enum class Alignment : std::uint8_t { kAligned, kEither };
 
-/// Asks `enqueue` itself, so that no list of kernels can fall out of step with it. It asks for one item, so
-/// which kernels a job launches must not depend on how many there are.
+/// Calls `enqueue` to find the kernels, so that no separate list can become out of date. The call is for one
+/// item, so the set of kernels that a job launches must not depend on the number of items.
 inline Needs needs_of(const Job& job, const Gpu& gpu, Alignment alignment = Alignment::kAligned) {
   alignas(16) static std::byte anywhere[2];
   DryBackend backend{gpu};

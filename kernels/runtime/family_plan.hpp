@@ -5,7 +5,7 @@
 
 namespace gtune::runtime {
 
-/// One winner in an exported header. `key` holds the settings that it was tuned with.
+/// One winner in an exported header. `key` holds the settings that the winner was tuned with.
 template <class Key, class Tuning>
 struct Tuned {
   Key key;
@@ -13,8 +13,9 @@ struct Tuned {
   Option option;
 };
 
-/// The winners among which a plan chooses. `job_for(row)` gives a winner's job on the plan's problem, or
-/// nothing if the winner does not suit it. It may read `row.option.same_settings`.
+/// Returns the winners among which a plan chooses. `job_for(row)` returns a winner's job for the plan's
+/// problem, or nothing if the winner does not suit the problem. `job_for` may read
+/// `row.option.same_settings`.
 template <class Key, class Tuning, class JobFor>
 std::vector<Option> options_from(std::vector<Tuned<Key, Tuning>> rows, const Key& key,
                                  const JobFor& job_for) {

@@ -9,8 +9,8 @@
 
 namespace gtune::runtime {
 
-/// The few calls of cuFFT that gtune makes, so that only those who ask for the library link or load it.
-/// Each returns 0 for success.
+/// The cuFFT functions that gtune calls. They are pointers, so that only programs that use cuFFT must link or
+/// load it. Each returns 0 for success.
 struct Cufft {
   static constexpr int kComplexFloats = 0x29;
   static constexpr int kComplexDoubles = 0x69;
@@ -21,8 +21,8 @@ struct Cufft {
   int (*destroy)(int plan) = nullptr;
 };
 
-/// cuFFT cannot make a plan while a stream is being captured. So all data of one shape shares a plan, and
-/// only the work area, which each chunk in flight needs for itself, goes with the data's address.
+/// cuFFT cannot create a plan during stream capture, so all data of one shape shares a plan. Each chunk in
+/// flight needs its own work area, so work areas are looked up by the address of the data.
 class FftPlans {
  public:
   FftPlans() = default;
@@ -56,8 +56,8 @@ class FftPlans {
                                                                                        : cudaErrorUnknown;
   }
 
-  /// Frees the work areas for data in this memory, since they can be as large, and the plans that are then
-  /// unused.
+  /// Frees the work areas of the data in this memory range, because they can be as large as the data. Also
+  /// frees the plans that become unused.
   void release_within(const std::byte* memory, std::size_t bytes) {
     const auto begin = reinterpret_cast<std::uintptr_t>(memory);
     for (auto entry = plans_.begin(); entry != plans_.end();) {

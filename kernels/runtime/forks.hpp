@@ -5,13 +5,13 @@
 
 namespace gtune::runtime {
 
-/// Remembers the process that made it. Asking costs no system call, as getpid would.
+/// Remembers the process that created this object. Unlike getpid, the check needs no system call.
 class OwningProcess {
  public:
   [[nodiscard]] bool is_current() const { return generation_ == generation(); }
 
  private:
-  /// Each forked child counts one more than its parent.
+  /// A forked child's generation is one higher than its parent's.
   static unsigned generation() {
     static unsigned forks = 0;
     [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });

@@ -15,7 +15,7 @@
 
 namespace gtune::runtime {
 
-/// Releasing fails only once the context is lost or the process is ending, and then nothing is left to do.
+/// Errors are ignored: a release fails only if the context is lost or the process is ending.
 template <auto Release>
 struct Releaser {
   template <class Handle>
@@ -57,7 +57,7 @@ inline cudaError_t allocate_pinned(Allocation& owner, std::size_t bytes) {
   return cudaSuccess;
 }
 
-/// While it lives, this thread may allocate and wait, although a stream is being captured.
+/// While this object exists, the thread may allocate and synchronise even during stream capture.
 class RelaxedCapture {
  public:
   RelaxedCapture() { static_cast<void>(cudaThreadExchangeStreamCaptureMode(&other_mode_)); }

@@ -10,7 +10,8 @@
 
 namespace gtune::runtime {
 
-// The header of a user's kernel holds a copy of this namespace, so it is C++11 and allocates nothing.
+// The exported header of a user's kernel holds a copy of this namespace, so the code is C++11 and allocates
+// nothing.
 namespace nearness {
 
 struct Point {
@@ -20,7 +21,7 @@ struct Point {
   long long batch;
 };
 
-// Smaller is nearer. The GPU decides first, then the settings, the size and the batch.
+// Smaller is nearer. The GPU is compared first, then the settings, the size and the batch.
 struct Distance {
   double ranks[5];
 
@@ -50,14 +51,15 @@ inline Distance distance_between(const Point& tuned, const Point& wanted, int ax
 using nearness::Distance;
 using nearness::octaves_between;
 
-/// Where, and on how much, something was tuned or is to run.
+/// The GPU and the problem size for which a winner was tuned, or on which a plan will run.
 struct Situation {
   std::string gpu;
   int compute_capability = 0;
   std::int64_t width = 0;
   std::int64_t height = 0;
   std::int64_t batch = 0;
-  std::vector<std::int64_t> further_axes{};  ///< The lengths after the first two. A missing one is 1.
+  /// The lengths of the axes after the first two. A missing length is 1.
+  std::vector<std::int64_t> further_axes{};
 };
 
 inline Distance distance(const Situation& tuned, const Situation& wanted, bool same_settings) {

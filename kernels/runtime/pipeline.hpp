@@ -1,4 +1,4 @@
-// Moves a batch through a job in every memory mode. The tuner times this code and exports this text.
+// Moves a batch through a job in every memory mode. The tuner times this code, and exports the same source.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 
 namespace gtune::runtime {
 
-/// Where the tuner steps in: it reuses and poisons memory, and traces what the host copies.
+/// Hooks through which the tuner reuses and poisons memory, and traces the host's copies.
 class Host {
  public:
   Host() = default;
@@ -54,7 +54,7 @@ class Pipeline {
   /// The scratch memory that `enqueue` uses.
   [[nodiscard]] const std::byte* scratch() const { return slots_[0].own.scratch; }
 
-  /// For data that the GPU can reach. Asynchronous and capturable.
+  /// Runs on data that the GPU can access. The call is asynchronous, and can be captured in a graph.
   cudaError_t enqueue(const Buffers& data, std::int64_t items, cudaStream_t stream) {
     Buffers caller = slots_[0].own;
     caller.inputs = data.inputs;
@@ -65,7 +65,7 @@ class Pipeline {
     return backend_.take_status();
   }
 
-  /// Returns when the results are in the caller's memory; after a failure too, nothing is left in flight.
+  /// Returns when the results are in the caller's memory. No work is left in flight, even after a failure.
   cudaError_t run(const Buffers& caller, std::int64_t items) {
     cudaError_t status = start(caller, items);
     for (const StreamSlot& slot : slots_) {
@@ -90,10 +90,10 @@ class Pipeline {
     std::vector<Allocation> memory;
     ChunkMemory gpu;
     ChunkMemory staging;
-    Buffers own;  ///< All but the inputs and outputs.
+    Buffers own;  ///< All buffers except the inputs and outputs.
   };
 
-  /// Piece `index` of `of` equal ones.
+  /// Piece number `index` out of `of` equal pieces.
   struct Piece {
     int index = 0;
     int of = 1;
@@ -193,8 +193,8 @@ class Pipeline {
     return enqueue(caller, items, stream);
   }
 
-  /// A graph holds the slot's own buffers only. One that held the caller's would crash the driver once they
-  /// were freed, even if they came back at the same address.
+  /// A graph refers only to the slot's own buffers. A graph that referred to the caller's buffers would crash
+  /// the driver once they were freed, even if they were reallocated at the same address.
   cudaError_t compute(StreamSlot& slot, std::int64_t items) {
     const auto launch = [&] {
       Buffers buffers = slot.own;

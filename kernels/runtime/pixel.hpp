@@ -11,7 +11,8 @@ struct __half;  // NOLINT(bugprone-reserved-identifier): cuda_fp16.h's type, wit
 
 namespace gtune::runtime {
 
-/// As a kernel's template argument. Kernels see a half as its bits; see kernels/common/pixels.cuh.
+/// The name of the type as a kernel's template argument. Kernels receive a half as its bits; see
+/// kernels/common/pixels.cuh.
 constexpr const char* kernel_type(ElementType type) {
   constexpr const char* kNames[] = {"unsigned char", "unsigned short", "float", "double"};
   return kNames[static_cast<int>(type)];

@@ -7,11 +7,12 @@
 
 namespace gtune::runtime {
 
-/// A plan belongs to the process that makes it, and to the GPU that is current then. Its calls run one after
-/// another, from whichever streams and threads they come.
+/// A plan belongs to the process that creates it, and to the GPU that is current at that time. Its calls run
+/// one after another, whichever streams and threads they come from.
 class PlanBase {
  public:
-  /// Whether the plan could be made, and can be used in this process. If not, every run returns this.
+  /// Whether the plan was created successfully and can be used in this process. If not, every run returns
+  /// this error.
   [[nodiscard]] cudaError_t status() const {
     return planner_.get_deleter().owner.is_current() ? status_ : cudaErrorInitializationError;
   }
@@ -64,12 +65,12 @@ class PlanBase {
 template <class In, class Out>
 class UnaryPlan : public PlanBase {
  public:
-  /// One batch that is on the GPU. Asynchronous, and can be captured in a graph.
+  /// Computes one batch in GPU memory. The call is asynchronous, and can be captured in a graph.
   cudaError_t run(const In* in, Out* out, cudaStream_t stream = nullptr) {
     return run_on_gpu(buffers(in, out), stream);
   }
 
-  /// Any number of images in pageable, pinned or managed memory. Waits for the result.
+  /// Computes any number of images in pageable, pinned or managed memory, and waits for the result.
   cudaError_t run_host(const In* in, Out* out, std::int64_t frames) {
     return run_from_host(buffers(in, out), frames);
   }

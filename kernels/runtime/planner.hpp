@@ -18,8 +18,8 @@ struct CompiledIn {
 
 /// What a plan chose.
 struct Choice {
-  int winner = -1;     ///< Its row in the table of winners; -1 for the family's default.
-  bool exact = false;  ///< It was tuned on this GPU, size, batch and settings.
+  int winner = -1;     ///< The row in the table of winners; -1 for the family's default.
+  bool exact = false;  ///< The winner was tuned on this GPU, size, batch and settings.
 };
 
 class Planner {
@@ -27,13 +27,13 @@ class Planner {
   Planner() = default;
   Planner(const Planner&) = delete;
   Planner& operator=(const Planner&) = delete;
-  /// Calls and graphs that are still in flight use the plan's memory.
+  /// Waits for calls and graphs that are still in flight, because they use the plan's memory.
   ~Planner() {
     if (device_calls_ && device_calls_->has_memory() && check_device() == cudaSuccess)
       static_cast<void>(cudaDeviceSynchronize());
   }
 
-  /// `options` are the winners that can do the problem; `fallback` runs anywhere.
+  /// `options` are the winners that support the problem; `fallback` runs on any GPU.
   cudaError_t prepare(std::int64_t width, std::int64_t height, std::int64_t batch,
                       std::vector<Option> options, Job fallback, const std::vector<CompiledIn>& kernels,
                       const Cufft& cufft = {}) {
@@ -112,7 +112,7 @@ class Planner {
     return distance(option.tuned, wanted, option.same_settings);
   }
 
-  /// A kind of memory that was never tuned borrows the kernel that won on the GPU.
+  /// A kind of memory that was never tuned uses the kernel that won with data in GPU memory.
   [[nodiscard]] const Option& nearest(Memory memory, std::int64_t items) const {
     const Option* best = nullptr;
     for (const Option& option : options_) {
@@ -139,7 +139,8 @@ class Planner {
     }
     auto fresh = std::make_shared<Pipeline>(*backend_, host_, option.job, transfer);
     GTUNE_TRY(fresh->allocate());
-    // A larger pipeline serves the smaller calls too, so memory does not pile up as the calls grow.
+    // A larger pipeline also serves smaller calls, so it replaces the old one and memory use does not
+    // accumulate.
     const auto outgrown = [&](const Prepared& old) { return old.memory == memory && old.option == &option; };
     prepared_.erase(std::remove_if(prepared_.begin(), prepared_.end(), outgrown), prepared_.end());
     pipeline = fresh.get();
@@ -162,7 +163,8 @@ class Planner {
     return current == device_ ? cudaSuccess : cudaErrorInvalidDevice;
   }
 
-  /// Refuses what would give a wrong answer: another GPU, a missing buffer, an output over an input.
+  /// Rejects calls that would give a wrong result: a different GPU, a missing buffer, or an output that
+  /// overlaps an input.
   [[nodiscard]] cudaError_t check(const Buffers& buffers, std::int64_t items) const {
     GTUNE_TRY(check_device());
     if (items < 0) return cudaErrorInvalidValue;
@@ -182,7 +184,8 @@ class Planner {
     return cudaSuccess;
   }
 
-  /// Buffers of different kinds are all treated as pageable, which works for any that the host can read.
+  /// If the buffers are of different kinds, all are treated as pageable, which works for any memory that the
+  /// host can read.
   static cudaError_t classify(const Buffers& buffers, Memory& memory) {
     std::optional<Memory> common;
     const auto add = [&](const void* address) {

@@ -16,7 +16,8 @@ struct Transfer {
   int streams = 1;         ///< Chunks in flight.
   bool graph = false;
   int threads = 1;  ///< The host threads that stage the copies.
-  int pieces = 1;   ///< Staging cuts a chunk into this many, so that PCIe starts before the threads finish.
+  /// Staging splits a chunk into this many pieces, so that PCIe transfers start before the threads finish.
+  int pieces = 1;
 };
 
 constexpr bool copies(Mode mode) {

@@ -24,7 +24,7 @@ struct Platform {
   int cores = 1;
 };
 
-/// Where memory is shared, a copy brings the data no nearer to the kernels.
+/// If the GPU and the host share memory, a copy does not make the data faster to access.
 constexpr Mode untuned_mode(const Platform& platform, Memory memory) {
   constexpr Mode kOverPcie[] = {Mode::kDevice, Mode::kStaged, Mode::kPinned, Mode::kPrefetched};
   constexpr Mode kShared[] = {Mode::kDevice, Mode::kPageable, Mode::kMapped, Mode::kManaged};
@@ -33,7 +33,7 @@ constexpr Mode untuned_mode(const Platform& platform, Memory memory) {
 
 inline Transfer transfer_for(const Option& option, const Situation& here, const Platform& platform,
                              Memory memory, std::int64_t items) {
-  // A chunk that was not tuned takes at most this much, unless one item is larger.
+  // The largest size of a chunk that was not tuned, unless one item is larger.
   constexpr std::size_t kHostChunkBytes = std::size_t{8} << 20U;
   constexpr std::size_t kGpuChunkBytes = std::size_t{1} << 30U;
 
@@ -42,7 +42,7 @@ inline Transfer transfer_for(const Option& option, const Situation& here, const 
       memory == Memory::kDevice || !platform.shares_memory || option.tuned.gpu == here.gpu;
   const bool tuned = option.winner >= 0 && option.memory == memory && carries_over;
   if (tuned) {
-    // The same bytes in a chunk as when it was tuned.
+    // Keeps the number of bytes in a chunk the same as when the winner was tuned.
     const double items_per_tuned_item = static_cast<double>(option.tuned.width * option.tuned.height) /
                                         static_cast<double>(here.width * here.height);
     transfer.chunk = std::llround(static_cast<double>(transfer.chunk) * items_per_tuned_item);
@@ -56,7 +56,8 @@ inline Transfer transfer_for(const Option& option, const Situation& here, const 
         std::max(transfer.chunk, static_cast<std::int64_t>(bytes / caller_bytes_per_item(option.job)));
   }
   transfer.chunk = std::clamp<std::int64_t>(transfer.chunk, 1, items);
-  // A winner that had nothing to overlap says nothing about streams.
+  // A winner that was tuned with one chunk had nothing to overlap, so its number of streams is not
+  // meaningful.
   const bool can_overlap = transfer.mode == Mode::kStaged || transfer.mode == Mode::kPinned;
   if ((!tuned || tuned_in_one_chunk) && can_overlap && items > transfer.chunk) transfer.streams = 3;
   if (transfer.mode == Mode::kPrefetched && !platform.can_prefetch) transfer.mode = Mode::kManaged;

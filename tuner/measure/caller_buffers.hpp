@@ -28,11 +28,11 @@ class CallerBuffers {
   std::vector<std::span<std::byte>> outputs_;
 };
 
-/// For a buffer that has guard bytes around it, as is the next.
+/// `with_guards` and `guards_of` take a buffer that has guard bytes around it.
 std::span<std::byte> with_guards(std::span<std::byte> buffer);
 std::array<std::span<std::byte>, 2> guards_of(std::span<std::byte> buffer);
 
-/// For `inputs` that lie one after another, and one output, which is given its size.
+/// Describes `inputs`, which are stored one after another, and one output. Resizes `output` to fit.
 runtime::Buffers buffers_over(const runtime::Job& job, std::int64_t items, std::span<const std::byte> inputs,
                               Bytes& output);
 

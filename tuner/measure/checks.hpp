@@ -1,4 +1,4 @@
-// What a device is asked about a user's kernel, beyond the run that comes before each timing.
+// The checks that a device runs on a user's kernel, in addition to the check before each timing.
 #pragma once
 
 #include <stdexcept>
@@ -16,8 +16,8 @@ class Failure : public std::runtime_error {
   FailureCause cause;
 };
 
-/// Every random input is drawn again within its range. All but the first kind then replace the range of the
-/// floating-point inputs for which the spec gives none.
+/// Every kind draws the random inputs again within their ranges. All kinds except kRedrawn also replace the
+/// range of floating-point inputs for which the spec gives no range.
 enum class DataKind : std::uint8_t { kRedrawn, kSigned, kNegative, kPositiveOutliers, kOutliers };
 constexpr auto names_of(DataKind /*tag*/) {
   return names("other random data", "signed data", "negative data", "positive data with outliers",
@@ -27,7 +27,7 @@ constexpr auto names_of(DataKind /*tag*/) {
 enum class CheckOutcome : std::uint8_t {
   kPassed,
   kFailed,
-  kNoAnswer,  ///< The reference itself does not work there.
+  kNoAnswer,  ///< The reference itself fails on this data or size.
   kNotRun,
 };
 constexpr auto names_of(CheckOutcome /*tag*/) { return names("passed", "failed", "no-answer", "not-run"); }
@@ -39,14 +39,14 @@ struct CheckResult {
   FailureCause cause = FailureCause::kOther;
 };
 
-/// A buffer of which the reference's result shows only a leading part in use.
+/// A buffer of which only a leading part is used, judging by the reference's result.
 struct Footprint {
   std::string buffer;
   std::int64_t used = 0;  ///< At most this many elements.
   std::int64_t elements = 0;
 };
 
-/// Whose code a worker is about to run. Each such run has the deadline to itself.
+/// The code that a worker is about to run. Each run gets the full timeout.
 enum class Running : std::uint8_t { kReference, kCandidate };
 constexpr auto names_of(Running /*tag*/) { return names("reference", "candidate"); }
 

@@ -9,19 +9,19 @@
 
 namespace gtune {
 
-/// How many items of a batch differ. It is odd, so that no chunk or stream that handles the wrong items lines
-/// up with the repeats.
+/// The number of distinct items in a batch. It is odd, so that the repetition does not hide a chunk or stream
+/// that processes the wrong items.
 std::int64_t distinct_items(const Signature& signature, std::int64_t batch);
 
 enum class Answers : std::uint8_t { kWith, kWithout };
 
-/// Keeps the datasets of the latest set-up: the family's patterns, then the user's if there is any. A result
-/// must be right on all of them, and is timed on the last.
+/// Keeps the datasets of the latest set-up: the family's patterns, then the user's data if there is any. A
+/// result must be correct on all datasets, and is timed on the last one.
 class Datasets {
  public:
-  /// Returns whether they changed.
+  /// Returns whether the datasets changed.
   bool update(const Family& family, const Setup& setup, std::span<const std::byte> input, Answers answers);
-  /// A user's kernel has its answers made on the GPU, so this has only its inputs.
+  /// Creates only the inputs, because the expected outputs of a user's kernel are computed on the GPU.
   void update(const TestPlan& plan, std::uint64_t seed);
   [[nodiscard]] const std::vector<Dataset>& all() const { return datasets_; }
 

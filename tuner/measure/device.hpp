@@ -30,7 +30,8 @@ using Constants = std::map<std::string, Bytes>;
 struct Candidate {
   Config config;
   Code code;
-  std::optional<LaunchList> launches;  ///< Unset for a built-in family, whose launch code the worker has.
+  /// Unset for a built-in family, because the worker has its launch code.
+  std::optional<LaunchList> launches;
 };
 
 /// What a worker needs for a user's kernel besides the candidates.
@@ -40,7 +41,7 @@ struct UserSetup {
   double timeout_s = 0;
 };
 
-/// What the trials that follow run on.
+/// The workload and data for the trials that follow.
 struct Setup {
   Workload workload;
   std::uint64_t seed = 0;
@@ -50,38 +51,41 @@ struct Setup {
 };
 
 struct Request {
-  std::vector<Candidate> candidates;  ///< Several are timed in turn; they share one kind of caller's memory.
+  /// Several candidates are timed alternately, and must use the same kind of caller memory.
+  std::vector<Candidate> candidates;
   Sampling sampling;
   double timeout_s = 0;  ///< For each candidate.
 };
 
-/// One item of other data, at the size of the set-up or at another.
+/// A check on one item of different data, at the size of the set-up or at another size.
 struct CheckRequest {
   Candidate candidate;
   DataKind data = DataKind::kRedrawn;
-  std::optional<TestPlan> plan;  ///< For another size. The candidates' launches are for that size too.
+  /// Set for another size. The candidates' launches are then for that size too.
+  std::optional<TestPlan> plan;
   std::optional<Candidate>
-      reference;  ///< A configuration that gives the right answer in place of the set-up's.
+      reference;  ///< A configuration that provides the expected output in place of the set-up's reference.
 };
 
 /// One run under one of compute-sanitizer's tools.
 struct SanitizerRequest {
   CheckKind tool = CheckKind::kMemcheck;
   Candidate candidate;
-  /// For a smaller size than the set-up's. Without it, a smaller launch gets the buffers of the set-up.
+  /// Set for a size smaller than the set-up's. If unset, a smaller launch gets the buffers of the set-up.
   std::optional<TestPlan> plan;
 };
 
 using Heartbeat = std::function<void(Running)>;
 
-/// What a device can tell besides times, as far as is known without starting work on it.
+/// What a device can measure besides time, as far as is known without starting work on the device.
 struct Instruments {
-  std::string why_no_counters = "only a GPU has hardware counters";  ///< Empty if they may be read.
+  std::string why_no_counters = "only a GPU has hardware counters";  ///< Empty if counters may be read.
   bool meters_energy = false;
-  std::optional<std::int64_t> free_bytes;  ///< Of the GPU's memory.
+  std::optional<std::int64_t> free_bytes;  ///< The free GPU memory.
 };
 
-/// What the tuner measures on: a GPU or the CPU, here or behind a worker process, or a test's script.
+/// The device that the tuner measures on: a GPU or the CPU, in this process or in a worker process, or a
+/// test's fake.
 class Device {
  public:
   Device() = default;
@@ -89,7 +93,7 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  /// Begins, without waiting, whatever part of starting up leaves the GPU to others.
+  /// Begins the part of start-up that does not occupy the GPU, and returns without waiting.
   virtual void wake() {}
   /// Throws NoDeviceError.
   virtual DeviceInfo describe() = 0;
@@ -102,14 +106,14 @@ class Device {
   /// Traces one call of the first candidate. Throws TracingUnavailable.
   virtual Trace trace(const Request& request) = 0;
 
-  /// For a user's kernel, as are the next three. A candidate's failure is a result, and so is the
-  /// reference's.
+  /// `check`, `sanitize`, `footprints` and `use_heartbeat` are for a user's kernel. A failure of the
+  /// candidate or of the reference is a result, not an exception.
   virtual CheckResult check(const CheckRequest& /*request*/) { return {}; }
-  /// They run side by side.
+  /// The requests run concurrently.
   virtual std::vector<CheckResult> sanitize(const std::vector<SanitizerRequest>& requests) {
     return std::vector<CheckResult>(requests.size());
   }
-  /// Changing integers that the user has fixed may crash the reference, so that is done only if asked for.
+  /// Changing integers that the user has fixed may crash the reference, so they are changed only on request.
   virtual std::vector<Footprint> footprints(bool /*with_fixed_integers*/) { return {}; }
   virtual void use_heartbeat(const Heartbeat& /*heartbeat*/) {}
 
@@ -117,13 +121,15 @@ class Device {
   /// The counters of each distinct launch of the first candidate, whose data is on the GPU. Throws Failure if
   /// counting crashes or times out.
   virtual CounterReport count(const Request& /*request*/) { return {{}, instruments().why_no_counters}; }
-  /// What the whole GPU uses for one call of the first candidate, from `sampling.budget_us` of calls.
+  /// The energy that the whole GPU uses for one call of the first candidate, measured over
+  /// `sampling.budget_us` of calls.
   virtual std::optional<double> energy_j(const Request& /*request*/) { return {}; }
 
-  /// Makes ready to run on real data, with no set-up. `constants` are the contents of its constant symbols.
+  /// Prepares to run a candidate on real data, without a set-up. `constants` are the contents of its constant
+  /// symbols.
   virtual void load(const Workload& workload, const Candidate& candidate, const Constants& constants) = 0;
-  /// Runs what is loaded on one batch. Each input's items follow those of the one before, and so do each
-  /// output's.
+  /// Runs the loaded candidate on one batch. The inputs are stored one after another, each with all its
+  /// items, and so are the outputs.
   virtual Bytes apply(std::span<const std::byte> inputs) = 0;
 };
 

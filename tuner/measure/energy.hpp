@@ -18,7 +18,8 @@ struct MeterReading {
 /// Absent until the readings hold two such steps.
 std::optional<double> mean_power_w(std::span<const MeterReading> readings, double window_us);
 
-/// Keeps `timer` sampling while another thread reads `meter_j`. Absent if the meter stands still.
+/// Keeps `timer` sampling while another thread reads `meter_j`. Returns nothing if the meter does not
+/// advance.
 std::optional<double> energy_per_call_j(const Timer& timer,
                                         const std::function<std::optional<double>()>& meter_j,
                                         double window_us);

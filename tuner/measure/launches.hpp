@@ -5,10 +5,10 @@
 
 namespace gtune {
 
-/// Without what only the compiler knows.
+/// Leaves out the values that only the compiler knows.
 LaunchShape shape_of(const runtime::Geometry& geometry);
 
-/// Adds to each of a trial's kernels how one call launches it. Nothing runs.
+/// Records in each of a trial's kernels how one call launches it. No kernel runs.
 void note_launches(const Family& family, const DeviceInfo& gpu, Trial& trial);
 
 }  // namespace gtune

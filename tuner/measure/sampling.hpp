@@ -13,18 +13,19 @@ struct Sampling {
   double sample_us = 0;  ///< Short calls are repeated until one sample lasts this long.
   int min_samples = 1;
   int max_samples = 1;
-  double steady_within = 0;         ///< The interval's half width, as a fraction of the median.
+  /// The half width of the confidence interval, as a fraction of the median.
+  double steady_within = 0;
   double budget_us = 0;             ///< For each candidate.
-  int floor_samples = 1;            ///< Taken even past the budget, unless each lasts seconds.
-  std::optional<double> leader_us;  ///< What is clearly slower than this is dropped.
+  int floor_samples = 1;            ///< This many are taken even past the budget, unless each lasts seconds.
+  std::optional<double> leader_us;  ///< A candidate that is clearly slower than this time is dropped.
 };
 
 enum class TimedBy : std::uint8_t { kGpu, kHost };
 
 Sampling sampling_for(Stage stage, TimedBy clock);
 
-/// The median with its 95% interval by order statistics, which assume no distribution. Below 9 samples that
-/// is their whole range.
+/// Returns the median and its 95% confidence interval from order statistics, which assume no distribution.
+/// With fewer than 9 samples, the interval is their whole range.
 Timing summarise(std::vector<double> samples_us);
 
 /// Takes one sample: the mean time of `calls` calls.
@@ -35,17 +36,18 @@ struct Timer {
 
 std::int64_t calls_per_sample(const Sampling& sampling, double estimate_us);
 
-/// Samples the timers in turn, so that drift meets them all alike, until none needs more.
+/// Samples the timers in turn, so that drift affects them equally, until none needs more samples.
 std::vector<Timing> sample_in_turn(const std::vector<Timer>& timers, const Sampling& sampling);
 
-/// The same, with one timer for each result that is still `ok`.
+/// Like `sample_in_turn`, with one timer for each result that is still `ok`.
 void time_survivors(const std::vector<Timer>& timers, const Sampling& sampling,
                     std::vector<Measurement>& results);
 
 /// How long `work` takes by the host's clock.
 double wall_us(const std::function<void()>& work);
 
-/// A timer for `call` by the host's clock. It warms up first, unless `first_call_us` says that is too slow.
+/// A timer that measures `call` with the host's clock. It warms up first, unless `first_call_us` shows that a
+/// warm-up would take too long.
 Timer host_timer(const std::function<void()>& call, double first_call_us, const Sampling& sampling);
 
 }  // namespace gtune

@@ -9,7 +9,8 @@ namespace gtune {
 /// The pipeline's part of a configuration: memory, chunk, streams, graph, copy_threads and pieces.
 runtime::Transfer transfer_of(const Config& config);
 
-/// `kernel` with these in place of any pipeline values that it has. Those that the mode ignores are left out.
+/// Returns `kernel` with its pipeline values replaced by `transfer`. Values that the mode ignores are left
+/// out.
 Config with_transfer(const Config& kernel, const runtime::Transfer& transfer);
 
 constexpr runtime::Mode pipeline_mode(MemoryMode mode) { return static_cast<runtime::Mode>(mode); }

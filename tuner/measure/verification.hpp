@@ -1,4 +1,4 @@
-// Sets memory up for a checked run, and judges what it leaves.
+// Prepares memory for a checked run, and checks the memory afterwards.
 #pragma once
 
 #include <span>
@@ -12,11 +12,12 @@ namespace gtune {
 /// Fills `to` with `pattern` over and over.
 void fill_repeating(std::span<std::byte> to, std::span<const std::byte> pattern);
 
-/// What unwritten output reads as: NaN for floats.
+/// The byte that fills unwritten output. Floats read it as NaN.
 constexpr std::byte kPoison{0xff};
-/// A maximum passes a NaN by, so a read past an input also meets this, which is huge in every type.
+/// A maximum ignores NaN, so reads past an input are also tested with this byte, which gives a huge value in
+/// every type.
 constexpr std::byte kLargePoison{0x7b};
-/// This much on either side of a buffer is poisoned, and must stay so.
+/// This many bytes on each side of a buffer are poisoned, and must stay unchanged.
 constexpr std::size_t kGuardBytes = 4096;
 
 void poison(std::span<std::byte> memory);
@@ -28,7 +29,7 @@ constexpr double kOverflowError = 1e30;
 /// Adds one output's comparison to a measurement: its error, and `wrong-result` if it does not match.
 void judge(const Dataset& dataset, const BufferSpec& buffer, std::int64_t items,
            const probes::Comparison& comparison, Measurement& measurement);
-/// Keeps the largest.
+/// Keeps the largest error.
 void note_error(double error, Measurement& measurement);
 void mark_wrong(std::string reason, Measurement& measurement, FailureCause cause = FailureCause::kOther);
 

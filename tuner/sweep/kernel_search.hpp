@@ -16,7 +16,8 @@ class KernelSearch {
 
   [[nodiscard]] std::size_t size() const { return std::max(search_->size(), waiting_.size()); }
 
-  /// Measures whatever is compiled first. After `allowance` it goes on only until something has passed.
+  /// Measures configurations as they finish compiling. After `allowance_s`, continues only until one has
+  /// passed.
   Outcome run(std::optional<double> allowance_s, Progress& progress);
 
  private:
@@ -28,9 +29,9 @@ class KernelSearch {
   [[nodiscard]] Config placed(const Config& kernel) const;
   void take_proposals();
   void measure(Waiting next);
-  /// Uses a wait for the compilers to check the likely winner. False if there was nothing to do.
+  /// Checks the likely winner while waiting for the compilers. Returns false if there was nothing to check.
   bool check_leader();
-  /// Tells the search, and lets the trial compete.
+  /// Reports the result to the search, and adds the trial to the candidates.
   void enter(const Trial& trial, const Config* proposal);
 
   TrialRunner& runner_;
@@ -39,7 +40,7 @@ class KernelSearch {
   std::optional<Search> search_;
   std::list<Waiting> waiting_;
   Config baseline_;
-  bool may_baseline_win_ = false;  ///< Not if the flags or the shard leave it out of the space.
+  bool may_baseline_win_ = false;  ///< False if the flags or the shard exclude the baseline.
   std::optional<Trial> measured_baseline_;
   std::map<std::string, double> leaders_us_;  ///< By variant.
   bool is_out_of_time_ = false;

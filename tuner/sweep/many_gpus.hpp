@@ -6,10 +6,10 @@
 
 namespace gtune {
 
-/// The numbers of the first GPU of each model.
+/// Returns the index of the first GPU of each model.
 std::vector<int> one_of_each_model(const std::vector<DeviceInfo>& gpus);
 
-/// All of it is this GPU's alone, but for the file behind the store.
+/// Every member belongs to this GPU alone. Only the store's database file is shared.
 struct GpuSweep {
   const Family& family;
   const SweepOptions& options;
@@ -20,7 +20,7 @@ struct GpuSweep {
 
 struct GpuResult {
   SweepReport report;
-  std::exception_ptr failure;  ///< One GPU's does not stop the others.
+  std::exception_ptr failure;  ///< A failure on one GPU does not stop the other GPUs.
 };
 
 std::vector<GpuResult> sweep_at_once(std::vector<GpuSweep> sweeps);

@@ -1,4 +1,4 @@
-// Refuses data or a launch that leaves a user's kernel too little to do for its times to mean anything.
+// Rejects data or a launch that gives a user's kernel too little work for its times to be meaningful.
 #pragma once
 
 #include "kernels/test_plan.hpp"
@@ -7,13 +7,14 @@
 
 namespace gtune {
 
-/// "reads 'table', which nothing fills ...", for a module that has such variables.
+/// Returns text such as "reads 'table', which nothing fills ...", for a module with variables that are never
+/// filled.
 std::string reads_unfilled(const ModuleFacts& facts);
 
 class MeaningfulData {
  public:
-  /// `beaten` is the roofline bound, if the trial's time is far below it. That, or random integers that may
-  /// be indices, are reason to find out what the kernel touches. Throws InputError.
+  /// `beaten` is the roofline bound if the trial's time is far below the bound. In that case, or if random
+  /// integers may be used as indices, this checks which data the kernel accesses. Throws InputError.
   void require(const Trial& trial, const TestPlan& plan, const std::optional<RooflineBound>& beaten,
                Device& device);
 

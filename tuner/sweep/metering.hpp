@@ -7,7 +7,7 @@
 
 namespace gtune {
 
-/// The pass after the timing that reads energy and hardware counters. What is stored is not read again.
+/// The pass after timing that reads energy and hardware counters. Stored readings are not taken again.
 class Metering {
  public:
   Metering(TrialRunner& runner, Device& meter, Workload prepared_for, Instruments instruments,
@@ -18,11 +18,12 @@ class Metering {
         report_{report},
         prepared_for_{std::move(prepared_for)} {}
 
-  /// Makes each winner the one among its finalists that takes the least energy.
+  /// Replaces each winner with the finalist that uses the least energy.
   void choose_by_energy(Progress& progress);
-  /// Briefly, and of the first few.
+  /// Takes a short energy measurement of the first few headline results.
   void measure_headline_energy();
-  /// Of each workload's kernel finalists and baseline. Do this last, since it may slow the process down.
+  /// Reads the counters of each workload's kernel finalists and baseline. Call this last, because it may slow
+  /// the process down.
   void read_counters(Progress& progress);
 
  private:
@@ -34,8 +35,8 @@ class Metering {
   Instruments instruments_;
   SweepReport& report_;
   Workload prepared_for_;
-  std::set<TrialId> unmetered_;  ///< The meter gave no reading for these.
-  std::string why_uncounted_;    ///< Of the last trial that went without its counters.
+  std::set<TrialId> unmetered_;  ///< The trials for which the meter gave no reading.
+  std::string why_uncounted_;    ///< Why counters were missing, for the latest trial without them.
 };
 
 }  // namespace gtune

@@ -5,8 +5,9 @@
 
 namespace gtune {
 
-/// A sweep of part of the space says nothing against a stored winner outside that part. If the stored time
-/// can no longer be compared, as after an edit or with another driver, this times the two winners in turn.
+/// A sweep of part of the space does not show that a stored winner outside that part is slower. If the stored
+/// time is no longer comparable, as after an edit or with another driver, this times the old and new winners
+/// alternately.
 void retime_stored_winners(TrialRunner& runner, std::vector<Outcome>& outcomes);
 
 /// Also stores what is known of each winner's correctness, and gives the trials their roles in `context`.

@@ -37,8 +37,8 @@ struct SweepOptions {
   Cache cache = Cache::kWarm;
   bool fresh = false;
   bool counters = true;
-  std::optional<Shard> shard;    ///< It only searches kernels, and names no winners.
-  bool finishes_shards = false;  ///< Under a budget, the kernels are those that the shards chose.
+  std::optional<Shard> shard;    ///< A shard only searches kernels, and chooses no winners.
+  bool finishes_shards = false;  ///< With a budget, the sweep uses the kernels that the shards chose.
   double timeout_s = 10;
   double compile_timeout_s = 60;
   UserInput input;

@@ -4,7 +4,7 @@
 
 namespace gtune {
 
-/// Told how far a sweep has come. This one keeps quiet.
+/// Receives a sweep's progress. This base class prints nothing.
 class Progress {
  public:
   Progress() = default;
@@ -12,7 +12,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   virtual ~Progress() = default;
 
-  /// A phase takes the sweep from where it is to the fraction `until`, and has `weight` units of work.
+  /// Begins a phase that has `weight` units of work, and ends when the fraction `until` of the sweep is done.
   virtual void begin(const std::string& /*phase*/, double /*until*/, double /*weight*/) {}
   virtual void advance(double /*weight*/) {}
 };

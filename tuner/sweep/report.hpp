@@ -9,31 +9,35 @@
 
 namespace gtune {
 
-/// How one workload came out on one device.
+/// The results of one workload on one device.
 struct Outcome {
   Workload workload;
-  std::vector<Trial> kernels;  ///< Those that passed, on the GPU's memory or on the CPU, fastest first.
+  std::vector<Trial> kernels;  ///< The trials that passed, in GPU memory or on the CPU, fastest first.
   std::map<CallerMemory, Trial> winners;
-  std::map<CallerMemory, std::vector<Trial>> finalists;  ///< Those that each winner was chosen from.
-  std::map<MemoryMode, Trial> modes;  ///< Each mode's best, also where it breaks the bounds.
-  /// Each variant's best kernel on one transfer, fastest first, if the variants differ in what crosses the
-  /// link.
+  std::map<CallerMemory, std::vector<Trial>> finalists;  ///< The trials that each winner was chosen from.
+  std::map<MemoryMode, Trial> modes;  ///< The best trial of each mode, even if it exceeds the bounds.
+  /// Each variant's best kernel with the same transfer, fastest first. Set if the variants differ in what
+  /// they copy between the host and the GPU.
   std::vector<Trial> variants_host_to_host;
-  std::map<std::string, Measurement> failed_variants;  ///< The first failure of each in which nothing passed.
-  std::optional<Trial> kernel_baseline;                ///< As it was timed in the winner's round.
-  std::optional<Trial> host_baseline;            ///< The same, for the fastest winner in the host's memory.
-  std::map<CallerMemory, Trial> host_baselines;  ///< The same, for each such winner's round that had it.
-  /// Stored winners that a sweep of part of the space has measured again, and found faster than its own.
+  /// The first failure of each variant in which no trial passed.
+  std::map<std::string, Measurement> failed_variants;
+  std::optional<Trial> kernel_baseline;  ///< The baseline as timed in the winner's round.
+  /// The baseline as timed in the round of the fastest winner in host memory.
+  std::optional<Trial> host_baseline;
+  /// The baseline as timed in the round of each winner in host memory, if that round included it.
+  std::map<CallerMemory, Trial> host_baselines;
+  /// Stored winners that a sweep of part of the space measured again, and found faster than the sweep's own
+  /// winners.
   std::map<CallerMemory, Trial> unbeaten;
-  std::optional<Trial> cpu;    ///< The CPU's winner, beside a GPU's.
-  std::string failure_reason;  ///< Why something has no winner.
+  std::optional<Trial> cpu;    ///< The CPU's winner, for comparison with the GPU's.
+  std::string failure_reason;  ///< Why a winner is missing.
 };
 
 struct Tally {
   std::int64_t measured = 0;
   std::int64_t reused = 0;
-  std::int64_t disturbed = 0;             ///< By another program on the GPU.
-  std::map<Status, std::int64_t> failed;  ///< Among both.
+  std::int64_t disturbed = 0;             ///< Trials disturbed by another program on the GPU.
+  std::map<Status, std::int64_t> failed;  ///< Counts both measured and reused trials.
   std::vector<Trial> first_failures;      ///< One for each status.
 };
 
@@ -48,7 +52,7 @@ struct SweepReport {
   std::string reference;   ///< Where a spec's right answer came from; empty for a built-in family.
   std::vector<Outcome> outcomes;
   std::map<TrialId, TimeBreakdown> splits;
-  std::map<TrialId, double> energies_j;  ///< The whole GPU's, for one call.
+  std::map<TrialId, double> energies_j;  ///< The energy that the whole GPU uses for one call.
   std::vector<std::string> notes;
 
   [[nodiscard]] std::optional<double> energy_j(const Trial& trial) const;
@@ -60,11 +64,11 @@ bool differ_only_in_batch(const Workload& a, Workload b);
 
 std::optional<double> per_frame(const Trial& trial, std::optional<double> for_a_call);
 
-/// What the objective minimises. Energy that was not measured ranks last, and then time decides.
+/// The value that the objective minimises. Trials without an energy reading rank last, and time breaks ties.
 std::pair<double, double> score(const Trial& trial, Objective objective, std::optional<double> energy_j);
 std::pair<double, double> score(const Trial& trial, const SweepReport& report);
 
-/// The best of a precision's batches and memory modes.
+/// The best result among the batches and memory modes of one precision.
 struct Headline {
   Workload workload;  ///< The winning batch, or the first if nothing won.
   const Outcome* outcome = nullptr;

@@ -7,10 +7,11 @@
 namespace gtune {
 
 struct Shard {
-  std::int64_t number = 1;  ///< From 1.
+  std::int64_t number = 1;  ///< Counted from 1.
   std::int64_t count = 1;
 
-  /// By its text alone, so that all machines agree, however they list the space.
+  /// Depends only on the configuration's text, so that all machines agree, in whatever order they list the
+  /// space.
   [[nodiscard]] bool holds(const Config& kernel) const {
     constexpr int kHex = 16;
     return std::stoll(hash_text(to_text(kernel)).substr(0, 12), nullptr, kHex) % count == number - 1;

@@ -1,4 +1,4 @@
-// Finds the sizes at which a configuration of a user's kernel stays right.
+// Finds the sizes at which a configuration of a user's kernel is still correct.
 #pragma once
 
 #include "tuner/frontends/user_family.hpp"
@@ -8,8 +8,8 @@ namespace gtune {
 
 class TrialRunner;
 
-/// The candidate has passed on the workload. `defaults` is the default
-/// configuration, if that has passed too: it gives the answer at a size where the reference cannot.
+/// The candidate must have passed on the workload. `defaults` is the default configuration, if it has passed
+/// too. It provides the expected output at sizes where the reference cannot.
 struct SizeTest {
   const UserFamily& family;
   TrialRunner& runner;
@@ -19,8 +19,8 @@ struct SizeTest {
   DataKind data = DataKind::kRedrawn;
 };
 
-/// Tries sizes that its tiles do not divide. If one fails, it looks in each axis for the smallest step at
-/// whose multiples it passes. SizeRule reads the outcome.
+/// Tries sizes that are not multiples of the candidate's tiles. If one fails, searches each axis for the
+/// smallest step at whose multiples the candidate passes. SizeRule interprets the results.
 std::vector<SizeCheck> check_other_sizes(const SizeTest& test);
 
 }  // namespace gtune

@@ -11,20 +11,21 @@ using Dimension = std::string;
 std::int64_t length_of(const Workload& workload, const Dimension& axis);
 void set_length(Workload& workload, const Dimension& axis, std::int64_t length);
 
-/// The sizes and settings at which a configuration may run, from those at which it passed and failed. With no
-/// failure that is all of them. Else the rule keeps what the passing ones have in common and a failing one
-/// lacks, such as a width that 4 divides. If that still admits a failure, it admits only those that passed.
+/// The sizes and settings at which a configuration may run, inferred from the checks that it passed and
+/// failed. If no check failed, all sizes are allowed. Otherwise the rule keeps the properties that all
+/// passing sizes share and a failing size lacks, such as a width that is a multiple of 4. If the rule would
+/// still allow a failing size, it allows only the sizes that passed.
 class SizeRule {
  public:
-  /// Of `checks`, it reads those of this kernel configuration and precision.
+  /// Uses only the `checks` of this kernel configuration and precision.
   SizeRule(const std::vector<SizeCheck>& checks, const Config& kernel, ElementType precision);
 
   [[nodiscard]] bool admits(const Workload& workload) const;
   [[nodiscard]] const std::vector<Workload>& failures() const { return failed_; }
 
-  /// A condition on the members of `size`.
+  /// Returns the rule as a C++ condition on the members of `size`.
   [[nodiscard]] std::string cpp(const std::string& size) const;
-  /// "width is a multiple of 4"
+  /// Returns text such as "width is a multiple of 4".
   [[nodiscard]] std::string text() const;
 
  private:
@@ -44,7 +45,8 @@ class SizeRule {
   static Conditions shared_by(const std::vector<Workload>& passed);
 
   std::vector<Workload> failed_;
-  std::vector<Conditions> alternatives_;  ///< All the conditions of one of them must hold.
+  /// A size is allowed if it meets all conditions of one alternative.
+  std::vector<Conditions> alternatives_;
 };
 
 /// Leaves out the sizes that the constraints rule out anyway.

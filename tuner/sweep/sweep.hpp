@@ -22,10 +22,11 @@ struct SweepDevices {
   Compiler& compiler;
   std::unique_ptr<Device> device;
   DeviceInfo info;
-  DeviceMaker make_tracer;  ///< For a GPU only, as are the next two.
+  DeviceMaker make_tracer;  ///< Unset when the device is a CPU, as are the two members below.
   DeviceMaker make_cpu;
   DeviceMaker make_meter;
-  /// Among sweeps of several GPUs. They search kernels together, and each has the host alone for the rest.
+  /// Shared by the sweeps of several GPUs. They search kernels concurrently, and each sweep has exclusive use
+  /// of the host for its other phases.
   std::shared_mutex* host = nullptr;
 };
 

@@ -22,12 +22,12 @@ struct SweepContext {
   RunId reuse_since{};
   Tally tally;
   std::vector<std::pair<TrialId, Role>> used;
-  /// Finals are reused only while this is the same. The CPU's name the GPU's winners, which they are compared
-  /// with.
+  /// Stored finals are reused only while this value is unchanged. For the CPU's finals, it names the GPU
+  /// winners that they are compared with.
   std::string round;
 };
 
-/// All on which a trial's result depends. A stored trial is reused if it has the same.
+/// Everything that a trial's result depends on. A stored trial is reused if its key is equal.
 struct CacheKey {
   // These are the same for all trials of one sweep on one device.
   std::string device_model;
@@ -41,14 +41,15 @@ struct CacheKey {
   Config config;
   double tolerance = 0;
   std::string host;  ///< Empty if the data is in GPU memory, where the host makes no difference.
-  std::string
-      kernels;  ///< A hash of their code, without comments. A user's kernel has its key prefix instead.
+  /// A hash of the kernels' code, without comments. A user's kernel has its key prefix instead.
+  std::string kernels;
   std::string refusal;
 
   [[nodiscard]] std::string text() const;
 };
 
-/// Turns configurations into stored trials on one device: by reuse if it can, else by measuring.
+/// Turns configurations into stored trials on one device. It reuses a stored trial if possible, and otherwise
+/// measures.
 class TrialRunner {
  public:
   TrialRunner(SweepContext& context, Device& device, DeviceInfo info);
@@ -58,57 +59,58 @@ class TrialRunner {
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const SweepContext& context() const { return context_; }
-  /// What its device was last prepared for.
+  /// The workload that the device was last prepared for.
   [[nodiscard]] const Workload& prepared_for() const { return device_workload_; }
 
-  /// A GPU's limits, measured only if none are stored.
+  /// The GPU's measured peaks. They are measured only if none are stored.
   const Limits& limits();
-  /// The same, with the rates of copies raised to the best that this runner's trials have reached.
+  /// The measured peaks, with the copy bandwidths raised to the best that this runner's trials have reached.
   [[nodiscard]] const Limits& limits_reached() const { return limits_reached_; }
 
-  /// Null for a built-in family, whose every trial is checked on all its kinds of data.
+  /// Null for a built-in family, where every trial is checked on all kinds of test data.
   [[nodiscard]] WinnerChecks* checks() { return checks_ ? &*checks_ : nullptr; }
 
-  /// A configuration with all that can be known before it runs.
+  /// A configuration with everything that is known about it before it runs.
   struct Planned {
     Trial trial;
     KernelBuilder::Keys modules;
     bool settled = false;  ///< `trial` has its result and its id.
   };
 
-  /// Looks for a stored trial, and failing that starts compiling.
+  /// Looks for a stored trial, and starts compiling if there is none.
   Planned plan(const Workload& workload, const Config& config);
   bool is_stored(const Workload& workload, const Config& config);
-  /// Whether `run` would have to wait for a compiler.
+  /// Whether `run` can start without waiting for a compiler.
   bool ready(const Planned& planned);
   Trial run(Planned planned, std::optional<double> leader_us = {});
 
-  /// Measures trials of one workload again, in turn. All are on the GPU's memory, or none is.
+  /// Measures trials of one workload again, interleaved. Either all of them use GPU memory, or none does.
   std::vector<Trial> rerun_in_turn(const std::vector<Trial>& finalists);
 
   /// A configuration's code, if it can run and compiles.
   std::optional<Candidate> candidate(const Workload& workload, const Config& config);
   Device& device_for(const Workload& workload);
 
-  // These three are for a user's kernel at another size than it is tuned for, where its code is the same.
+  // `resized`, `test_plan_at` and `check_at` run a user's kernel at a size other than the tuned size, with
+  // the same compiled code.
   [[nodiscard]] Candidate resized(Candidate candidate, const Workload& workload) const;
   /// The device must be prepared for the tuned workload. Throws InputError.
   [[nodiscard]] TestPlan test_plan_at(const Workload& workload) const;
-  /// `oracle` gives the right answer in place of the family's own.
+  /// `oracle` provides the expected output in place of the family's reference.
   CheckResult check_at(const Workload& workload, const Workload& tuned, const Candidate& candidate,
                        DataKind data, const std::optional<Candidate>& oracle = {});
 
-  /// Gives a trial that had passed the verdict of a later check, here and in the store.
+  /// Marks a trial that had passed as failed by a later check, both in `trial` and in the store.
   void overturn(Trial& trial, Status status, std::string reason);
 
-  /// Prepares another device for a trial that passed, and gives the request that runs it there.
-  /// `prepared_for` is what that device was last prepared for.
+  /// Prepares another device for a trial that passed, and returns the request that runs the trial there.
+  /// `prepared_for` is the workload that `device` was last prepared for.
   Request replay(const Trial& trial, Device& device, Workload& prepared_for);
 
-  /// The stored split, or else a fresh one from `tracer`. Throws TracingUnavailable.
+  /// Returns the stored time breakdown, or else measures one with `tracer`. Throws TracingUnavailable.
   TimeBreakdown split(const Trial& trial, Device& tracer);
 
-  /// Covers all on which it depends whether two runs' winners can be compared.
+  /// Identifies everything that must be equal for the winners of two runs to be comparable.
   [[nodiscard]] std::string basis(CallerMemory memory) const;
 
   /// The GPU memory that a configuration may take.
@@ -150,10 +152,10 @@ class TrialRunner {
   Limits limits_reached_;
   std::optional<WinnerChecks> checks_;
   MeaningfulData meaningful_data_;
-  std::optional<UserSetup>
-      user_setup_;            ///< The latest, which is kept because its data may take long to make.
-  Layouts default_layouts_;   ///< Of the default configuration for that set-up.
-  Workload device_workload_;  ///< What each was last prepared for.
+  /// The latest set-up, which is kept because its data may take long to generate.
+  std::optional<UserSetup> user_setup_;
+  Layouts default_layouts_;   ///< The default configuration's layouts for `user_setup_`.
+  Workload device_workload_;  ///< The workload that the device was last prepared for.
   Workload tracer_workload_;
 };
 

@@ -8,11 +8,11 @@ namespace gtune {
 
 class TrialRunner;
 
-/// What a configuration of a user's kernel must pass before it may win. A fault that skips work makes the
-/// fastest kernel, so the search selects for whatever the check before each timing misses.
+/// The checks that a configuration of a user's kernel must pass before it may win. A bug that skips work
+/// makes a kernel faster, so the search favours any bug that the check before each timing misses.
 ///
-/// Each method takes a trial of the search that has passed on the GPU's memory. If a check fails, the trial
-/// gets that verdict, here and in the store. What has passed is stored with it, and not done again.
+/// Each method takes a trial of the search that has passed in GPU memory. If a check fails, the failure is
+/// recorded in the trial and in the store. Checks that pass are stored with the trial, and are not repeated.
 class WinnerChecks {
  public:
   WinnerChecks(TrialRunner& runner, const UserFamily& family);
@@ -21,16 +21,18 @@ class WinnerChecks {
   void note(const Trial& trial);
 
   bool passes_further_data(Trial& kernel);
-  /// Also under compute-sanitizer. It then finds out at which other sizes it is right.
+  /// Runs all checks, including compute-sanitizer, and then finds the other sizes at which the kernel is
+  /// correct.
   bool passes_all(Trial& kernel);
-  /// Whether `passes_all` has been asked about it in this sweep.
+  /// Whether `passes_all` has been called for this kernel in this sweep.
   [[nodiscard]] bool is_settled(const Trial& kernel) const;
 
-  /// What is known of a configuration that has passed all, and of the default's sizes.
+  /// What is known about a configuration that has passed all checks, and about the default configuration's
+  /// sizes.
   [[nodiscard]] Verification verification_of(const Trial& winner) const;
 
-  /// Why no result can be trusted: some configuration writes what the default, which gives the answer, leaves
-  /// out.
+  /// Explains why no result can be trusted, if the default configuration provides the expected output but
+  /// leaves out elements that another configuration writes.
   [[nodiscard]] std::optional<std::string> dispute(const Workload& workload) const;
 
  private:
@@ -46,13 +48,13 @@ class WinnerChecks {
 
   TrialRunner& runner_;
   const UserFamily& family_;
-  /// Of this code on this GPU model, in this sweep or in one that it may reuse.
+  /// The failures of this code on this GPU model, in this sweep or in a sweep whose trials it may reuse.
   std::vector<Trial> failures_;
   /// The default configuration's trial for each workload, if it passed.
   std::map<std::string, Trial> defaults_;
   std::map<Key, Verification> known_;
   std::set<Key> settled_;
-  /// The kinds of data that a workload cannot take.
+  /// The kinds of test data for which a workload has no expected output.
   std::set<std::pair<std::string, DataKind>> without_answer_;
 };
 

@@ -8,16 +8,17 @@
 
 namespace gtune {
 
-/// Winners may come from a file that someone edited, or from a gtune with other kernels. This tells whether
-/// the workload and the configuration are ones that the family has.
+/// Whether the family has the winner's workload and configuration. Winners may come from an edited file, or
+/// from a version of gtune with other kernels.
 bool is_runnable(const Family& family, const Winner& winner);
 
-/// The winner for ordinary host memory that lies nearest to this work, by an exported Plan's rule; failing
-/// that, the nearest winner on the GPU. Null if none can do the work.
+/// Returns the winner for pageable host memory that is nearest to this workload, by the rule that an exported
+/// Plan uses. If there is none, returns the nearest winner for GPU memory. Null if no winner supports the
+/// workload.
 const Winner* nearest_winner(const Family& family, const std::vector<Winner>& winners,
                              const Workload& workload, const DeviceInfo& device);
 
-/// By the rule that exported code follows too.
+/// Uses the same rule as exported code.
 runtime::Distance distance_to(const Family& family, const Winner& winner, const Workload& workload,
                               const DeviceInfo& device);
 

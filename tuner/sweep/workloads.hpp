@@ -13,7 +13,7 @@ constexpr std::size_t kMaxWorkloads = 1000;
 
 struct WorkloadAxes {
   std::vector<Size> sizes;
-  std::map<std::string, std::vector<Value>> settings;  ///< Those that are left out have their defaults.
+  std::map<std::string, std::vector<Value>> settings;  ///< Settings that are left out have their defaults.
   std::vector<ElementType> precisions;
   Integers batches;
 };
