@@ -24,7 +24,7 @@ class ChannelTimeout : public std::runtime_error {
   ChannelTimeout() : std::runtime_error{"the other process did not answer in time"} {}
 };
 
-/// One end of a socket that carries whole messages. Waiting ends with Interrupted after Ctrl-C.
+/// One end of a socket that carries whole messages. A wait throws Interrupted after Ctrl-C.
 class Channel {
  public:
   explicit Channel(int descriptor) : descriptor_{descriptor} {}

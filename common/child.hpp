@@ -14,10 +14,11 @@ namespace gtune {
 struct Command {
   std::filesystem::path program;
   std::vector<std::string> arguments;
-  std::vector<std::string> defaults;  ///< As NAME=VALUE, for what the environment does not set.
+  std::vector<std::string> defaults;  ///< As NAME=VALUE, for variables that the environment does not set.
 };
 
-/// A helper process with a channel to it. It dies with this object, and with the thread that started it.
+/// A helper process with a channel to it. The process is killed when this object is destroyed, or when the
+/// thread that started it ends.
 class Child {
  public:
   explicit Child(const Command& command);
@@ -31,7 +32,7 @@ class Child {
     std::string text;  ///< As in "signal 11 (Segmentation fault)".
     int signal = 0;
   };
-  /// Kills it if it still runs.
+  /// Kills the process if it is still running.
   Ending stop();
 
  private:
@@ -39,10 +40,10 @@ class Child {
   std::unique_ptr<Channel> channel_;
 };
 
-/// What a helper calls first. Exits with a message when the program was started by hand.
+/// A helper process calls this first. Exits with a message if the program was started by hand.
 std::unique_ptr<Channel> channel_to_parent();
 
-/// A program that lies beside the running one.
+/// The path of a program in the same folder as the running program.
 std::filesystem::path sibling_program(const std::string& name);
 std::filesystem::path injected_library(const std::string& name);
 

@@ -8,11 +8,11 @@
 
 namespace gtune {
 
-/// All of a file or a pipe. Throws InputError if it cannot be read or holds more than `max_bytes`.
+/// Reads a whole file or pipe. Throws InputError if it cannot be read or holds more than `max_bytes`.
 std::string read_file(const std::filesystem::path& file, std::uint64_t max_bytes);
 
-/// Decodes UTF-16 and drops a byte-order mark. Any other bytes stay as they are, so that a source in Latin-1
-/// or GBK reaches the compiler unchanged. Throws InputError about `source`.
+/// Decodes UTF-16 and drops a byte-order mark. Other bytes are kept, so that a source in Latin-1 or GBK
+/// reaches the compiler unchanged. Throws an InputError that names `source`.
 std::string decoded_text(std::string bytes, const std::string& source);
 
 /// Every reader of a user's text file calls this. It decodes what read_file gives.
@@ -27,7 +27,8 @@ bool is_stream(const std::filesystem::path& file);
 /// Whether writing this file would replace anything.
 bool holds_content(const std::filesystem::path& file);
 
-/// Throws the InputError that write_file_atomically would, so that a command can refuse before it works.
+/// Throws the InputError that write_file_atomically would throw, so that a command can fail before it does
+/// its work.
 void check_file_writable(const std::filesystem::path& file);
 
 /// Readers see the old content or the new, never a part. A symbolic link is followed and a replaced file
@@ -35,11 +36,13 @@ void check_file_writable(const std::filesystem::path& file);
 /// folder, a missing folder or no permission, and std::system_error for a full disk.
 void write_file_atomically(const std::filesystem::path& file, std::string_view content);
 
-/// The same, but a file that has this content keeps its time, so that nothing is built again.
+/// Like `write_file_atomically`, but a file that already has this content keeps its timestamp, so that
+/// nothing is rebuilt.
 void write_file_if_changed(const std::filesystem::path& file, std::string_view content);
 
 using Append = std::function<void(std::string_view)>;
-/// The same for content that is too large to hold: `produce` hands it over piece by piece.
+/// Like `write_file_atomically`, for content that is too large to hold in memory. `produce` appends it piece
+/// by piece.
 void stream_file_atomically(const std::filesystem::path& file,
                             const std::function<void(const Append&)>& produce);
 

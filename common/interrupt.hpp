@@ -9,7 +9,7 @@ class Interrupted : public std::runtime_error {
   Interrupted() : std::runtime_error{"interrupted"} {}
 };
 
-/// From now on Ctrl-C and SIGTERM are noted, so that the program can stop between two steps.
+/// After this call, Ctrl-C and SIGTERM only set a flag, so that the program can stop between two steps.
 void catch_interrupts();
 void throw_if_interrupted();
 

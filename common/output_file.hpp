@@ -1,4 +1,4 @@
-// What keeps a command's output from destroying a file of the user's.
+// Checks that keep a command's output from overwriting a user's file.
 #pragma once
 
 #include <cstdint>
@@ -21,16 +21,17 @@ inline constexpr std::string_view kPngMagic = "\x89PNG";
 inline constexpr OutputFormat kPngOutput{"a PNG file",
                                          [](std::string_view start) { return start.starts_with(kPngMagic); }};
 
-/// Throws InputError if `output` cannot be written, or holds something of another format. An empty file, a
-/// pipe, a device and /dev/stdout hold nothing that could be lost.
+/// Throws InputError if `output` cannot be written, or holds content of another format. An empty file, a
+/// pipe, a device and /dev/stdout are always accepted, because no content can be lost.
 void check_replaceable(const std::filesystem::path& output, const OutputFormat& format);
 
-/// Throws InputError if `output` is one of these files under any name or link. `reason` follows its name.
+/// Throws InputError if `output` is one of `inputs` under any name or link. In the message, `reason` follows
+/// the file's name.
 void check_not_among(const std::filesystem::path& output, const std::vector<std::string>& inputs,
                      std::string_view reason);
 
-/// Makes processes that read a file and then replace it take turns, so that neither undoes the other's
-/// change. A missing file is created empty. Pipes, devices and filesystems without locks are not locked.
+/// Serialises processes that read a file and then replace it, so that none undoes another's change. A missing
+/// file is created empty. Pipes, devices and filesystems without locks are not locked.
 class UpdateLock {
  public:
   explicit UpdateLock(const std::filesystem::path& file);

@@ -10,11 +10,11 @@
 
 namespace gtune {
 
-/// A new temporary folder that only this user can enter, removed with all that is in it.
+/// A new temporary folder that only this user can access. The destructor removes the folder and its contents.
 class PrivateFolder {
  public:
   explicit PrivateFolder(const std::filesystem::path& parent = usual_parent()) {
-    // Absolute, since a program that is told of it may change its working folder.
+    // The path is absolute, because a program that receives it may change its working folder.
     std::string name = std::filesystem::absolute(parent / "gtune-XXXXXX");
     if (mkdtemp(name.data()) == nullptr) {
       throw InputError{"cannot make a folder in " + parent.string() + ": " + std::strerror(errno) +
@@ -25,7 +25,8 @@ class PrivateFolder {
   PrivateFolder(const PrivateFolder&) = delete;
   PrivateFolder& operator=(const PrivateFolder&) = delete;
   ~PrivateFolder() {
-    // Under another name, a process that still runs cannot add a file meanwhile.
+    // The folder is renamed first, so that a process that is still running cannot add a file during the
+    // removal.
     std::error_code failed;
     const std::filesystem::path hidden = path_.string() + "-done";
     std::filesystem::rename(path_, hidden, failed);

@@ -27,7 +27,7 @@ constexpr std::size_t kMaxAxes = 8;
 /// A workload's named axes, in the order of a Shape.
 class Size {
  public:
-  /// Has no axes, which stands for a size that is not known.
+  /// A Size without axes means that the size is unknown.
   Size() = default;
   Size(std::int64_t width, std::int64_t height) : axes_{{"width", width}, {"height", height}} {}
   explicit Size(std::vector<Axis> axes) : axes_{std::move(axes)} {}
@@ -61,7 +61,8 @@ std::string to_text(const Size& size);
 /// Reads "4096", "1920x1080", "64x64x64" or a name such as "4k", in either case.
 std::optional<Shape> shape_named(std::string_view text);
 
-/// Gives the lengths these names. Missing lengths are 1. Absent if a length other than 1 is left over.
+/// Names the lengths of `shape` by `axes`. Missing lengths are 1. Returns nothing if a length other than 1 is
+/// left over.
 std::optional<Size> size_of(const Shape& shape, const std::vector<std::string>& axes);
 
 }  // namespace gtune

@@ -1,4 +1,4 @@
-// C++ source as words, before preprocessing.
+// Splits C++ source into tokens, before preprocessing.
 #pragma once
 
 #include <filesystem>
@@ -33,11 +33,11 @@ struct Scan {
   std::vector<Directive> directives;
 };
 
-/// Leaves out comments, and takes any text.
+/// Skips comments, and accepts any text.
 Scan scan(std::string_view text);
 
-/// The words alone, with each directive on a line of its own. Texts that differ only in comments and spacing
-/// give the same.
+/// Returns only the tokens, with each directive on its own line. Texts that differ only in comments and
+/// spacing give the same result.
 std::string bare_code(std::string_view text);
 
 /// The text has Unix line ends. Throws InputError.

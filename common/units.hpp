@@ -16,7 +16,7 @@ std::string format_bytes(std::int64_t bytes);
 std::string format_speedup(double ratio);
 /// "42%", "0.4%"
 std::string format_share(double fraction);
-/// Whole from 100 on, and else to three significant digits: "1200", "3.97", "4".
+/// An integer from 100 on, and otherwise three significant digits: "1200", "3.97", "4".
 std::string format_number(double value);
 
 }  // namespace gtune

@@ -22,11 +22,13 @@ class DamagedRow : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Bytes that are not copied. As a parameter they must outlive the query; as a column they last for the row.
+/// A view of bytes. As a parameter, the bytes must outlive the query. As a column, they are valid until the
+/// next row.
 using Blob = std::span<const std::byte>;
 
-/// One use of a prepared statement. It maps the records' types to SQL and back: an enum is its name, an id
-/// its number, an absent value NULL, and NaN the text 'NaN', since SQLite would turn it into NULL.
+/// One use of a prepared statement. It converts the records' types to SQL and back: an enum is stored as its
+/// name, an id as its number, and an absent value as NULL. NaN is stored as the text 'NaN', because SQLite
+/// would turn it into NULL.
 class Query {
  public:
   template <class... Parameters>

@@ -1,4 +1,4 @@
-// What failed trials say about winners.
+// Decides which winners a failed trial invalidates.
 #pragma once
 
 #include <vector>
@@ -7,10 +7,10 @@
 
 namespace gtune {
 
-/// A wrong result or a crash, unless its cause may pass, as a lack of memory does.
+/// True for a wrong result or a crash, unless the cause is transient, such as a lack of memory.
 bool is_failure(const Trial& trial);
 
-/// Whether `config` runs what failed. A kernel that fails on the GPU's memory fails in every memory mode.
+/// Whether `config` runs the code that failed. A kernel that fails in GPU memory fails in every memory mode.
 bool shares_the_fault(const Config& config, const Trial& failure);
 
 /// Whether the winner's configuration failed later, on the same GPU model and workload.

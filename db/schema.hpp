@@ -4,18 +4,18 @@ namespace gtune {
 
 class Connection;
 
-/// 0 for a database that is still empty. Refuses one that is another program's or from a newer gtune.
+/// Returns 0 for an empty database. Rejects a database that belongs to another program or to a newer gtune.
 int schema_version(Connection& connection);
 
-/// Refuses a file with damaged pages. A large file is not searched, so its damage shows when a query meets
-/// it.
+/// Rejects a file with damaged pages. A large file is not scanned, so its damage appears only when a query
+/// reads it.
 void check_integrity(Connection& connection);
 
 /// Creates the schema, or brings it up to date.
 void migrate(Connection& connection);
 
-/// For reading without migrating: the tables that the file is too old to have appear empty, in memory,
-/// and the columns that it lacks have their defaults.
+/// Allows reading without migrating. Tables that an old file lacks appear as empty in-memory tables, and
+/// missing columns have their defaults.
 void stand_in_for_newer_tables(Connection& connection);
 
 }  // namespace gtune

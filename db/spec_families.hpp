@@ -21,8 +21,8 @@ void rename_family(Trial& trial, const std::string& family);
 
 SpecFiles select_spec_files(Connection& connection);
 
-/// The target's name for each of the source's specs. That is the family that has the same file, or failing
-/// that the same code, and otherwise a free one. The caller holds both transactions.
+/// Returns the target's family name for each of the source's specs: the family with the same file, else the
+/// family with the same code, else an unused name. The caller holds both transactions.
 std::map<std::string, std::string> match_spec_families(Connection& source, Connection& target);
 
 }  // namespace gtune

@@ -18,7 +18,7 @@ namespace gtune {
 
 class Connection;
 
-/// Why a run looked at a trial, beyond searching.
+/// The role of a trial in a run, in addition to the search.
 enum class Role : std::uint8_t { kCandidate, kBaseline, kModeWinner, kWinner };
 constexpr auto names_of(Role /*tag*/) { return names("candidate", "baseline", "mode-winner", "winner"); }
 
@@ -28,8 +28,8 @@ constexpr auto names_of(RunKind /*tag*/) { return names("sweep", "profile"); }
 struct StoredRun {
   RunId id{};
   RunKind kind = RunKind::kSweep;
-  Run run;                ///< A profile's family and objective mean nothing.
-  bool finished = false;  ///< False while it is under way, and after an interruption.
+  Run run;                ///< For a profile, the family and the objective are unused.
+  bool finished = false;  ///< False while the run is in progress, and after an interruption.
 };
 
 /// A trial that a run measured or reused.
@@ -39,12 +39,14 @@ struct RunTrial {
   std::vector<Role> roles;
 };
 
-/// A run's claim that a trial should be the stored winner for its workload and kind of caller's memory.
+/// A run's proposal that a trial become the stored winner for its workload and kind of caller memory.
 struct Nomination {
   TrialId trial{};
-  /// Hash of what makes two times comparable. A winner with another basis is out of date and is replaced.
+  /// A hash of everything that makes two times comparable. A winner with a different basis is out of date and
+  /// is replaced.
   std::string basis;
-  /// The run searched part of the space, so on the same basis its trial replaces only a slower one.
+  /// The run searched part of the space, so its trial replaces a winner with the same basis only if that
+  /// winner is slower.
   bool partial = false;
 };
 
@@ -57,7 +59,7 @@ class Store {
   static Store open_for_writing(const std::filesystem::path& file);
   /// Creates nothing, and leaves an older schema as it is. A missing file is an InputError.
   static Store open_for_reading(const std::filesystem::path& file);
-  /// Starts empty, and leaves nothing behind.
+  /// Opens an empty database that is never written to disk.
   static Store in_memory();
 
   Store(Store&&) noexcept;
@@ -72,32 +74,32 @@ class Store {
   /// Marks the run as finished, records the trials it used (reused ones too), and updates the winners.
   void finish_run(RunId run, const std::vector<std::pair<TrialId, Role>>& used,
                   const std::vector<Nomination>& nominations);
-  /// The first of the unbroken series of unfinished runs of the same command and model that leads up to
-  /// `run`, or `run` itself. Runs of other commands do not break the series.
+  /// Returns the first of the consecutive unfinished runs with the same command and model that precede `run`,
+  /// or `run` itself if there are none. Runs of other commands in between are ignored.
   [[nodiscard]] RunId first_attempt(RunId run) const;
   /// Sweeps and profiles, oldest first.
   [[nodiscard]] std::vector<StoredRun> runs() const;
-  /// In the order in which they were measured. An unfinished run has the trials that it measured, and no
-  /// roles but `kWinner` for the winners that it entered and that still stand.
+  /// Returns the trials in the order in which they were measured. An unfinished run has only the trials that
+  /// it measured. Its only role is `kWinner`, for the winners that it stored and that have not been replaced.
   [[nodiscard]] std::vector<RunTrial> run_trials(RunId run) const;
-  /// Those roles alone, by trial. A trial that the run measured need not have any.
+  /// Returns only the roles, by trial. A trial that the run measured may have no role.
   [[nodiscard]] std::vector<std::pair<TrialId, Role>> roles(RunId run) const;
 
   /// The spec file from which each family was last swept.
   void save_spec_file(const std::string& family, const std::filesystem::path& file);
   [[nodiscard]] std::map<std::string, std::filesystem::path> spec_files() const;
 
-  /// Measured peaks belong to a model, driver and host; saving replaces what was there.
+  /// Measured peaks belong to a model, driver and host. Saving replaces the stored peaks.
   void save_limits(const DeviceInfo& device, const Limits& limits);
   [[nodiscard]] std::optional<Limits> limits(const DeviceInfo& device) const;
 
-  /// `device` need not be the run's: a GPU sweep also measures the CPU. A failure withdraws the winners that
-  /// it refutes.
+  /// `device` need not be the run's device, because a GPU sweep also measures the CPU. A failed trial
+  /// withdraws the winners that it invalidates.
   TrialId add_trial(RunId run, const DeviceInfo& device, const Trial& trial);
   /// Stores all of the trials or none, and gives each its new id.
   void add_trials(RunId run, const DeviceInfo& device, const std::vector<Trial*>& trials);
-  /// `failure` is a stored trial with the verdict of a later check. Every trial that ran the same code on the
-  /// same workload gets that verdict, and none of them stays a winner.
+  /// `failure` is a stored trial that a later check has failed. Every trial that ran the same code on the
+  /// same workload gets the same status, and none of them stays a winner.
   void overturn(const DeviceTrial& failure);
   /// Withdraws the workload's winners of every kind on this device's model.
   void withdraw_winners(const DeviceInfo& device, const Workload& workload);
@@ -114,14 +116,14 @@ class Store {
   [[nodiscard]] std::optional<Trace> trace(TrialId trial) const;
   [[nodiscard]] std::optional<TimeBreakdown> split(TrialId trial) const;
 
-  /// Saving replaces what was there.
+  /// Saving replaces the stored counters.
   void save_counters(TrialId trial, const CounterReport& report);
   [[nodiscard]] std::optional<CounterReport> counters(TrialId trial) const;
-  /// In joules, for one call on the whole batch. Saving replaces what was there.
+  /// In joules, for one call on the whole batch. Saving replaces the stored value.
   void save_energy(TrialId trial, double joules);
   [[nodiscard]] std::optional<double> energy(TrialId trial) const;
 
-  /// Stores a finished run. Throws std::invalid_argument if an index in the trace points at nothing.
+  /// Stores a finished run. Throws std::invalid_argument if an index in the trace is out of range.
   RunId save_profile(const Run& run, const Profile& profile, const TimeBreakdown& steady);
   /// Absent unless the run is a profile.
   [[nodiscard]] std::optional<Profile> profile(RunId run) const;
@@ -129,11 +131,11 @@ class Store {
 
   /// Throws InputError for damaged pages, as opening for writing does.
   void check() const;
-  /// See merge_rows. All or nothing.
+  /// See merge_rows. The merge is atomic.
   Merged merge(const Store& source);
 
-  /// In a stable order: by family, device, size, settings, precision, batch and caller's memory. A place
-  /// that has no winner of the preferred kind gets that of the nearest kind.
+  /// Returns winners in a stable order: by family, device, size, settings, precision, batch and caller
+  /// memory. A combination that has no winner of the preferred kind gets the winner of the nearest kind.
   [[nodiscard]] std::vector<Winner> winners(const std::optional<std::string>& family = {},
                                             WinnerKind preferred = {}) const;
   /// The basis of the nomination that made this trial a winner.
@@ -141,7 +143,7 @@ class Store {
   [[nodiscard]] std::vector<Winner> winners_of_kind(const std::string& family, WinnerKind kind) const;
   /// In the order in which they were measured.
   [[nodiscard]] std::vector<DeviceTrial> trials(const std::string& family) const;
-  /// Adds the trials of the index's family that it lacks. An index of another database is begun again.
+  /// Adds the trials of the index's family that the index lacks. An index of another database is rebuilt.
   void update(TrialIndex& index) const;
   /// The ids of the trials that each finished sweep of the family used, measured or not, in order.
   [[nodiscard]] std::map<RunId, std::vector<TrialId>> trials_by_run(const std::string& family) const;

@@ -27,11 +27,11 @@ void replace_verification(Connection& connection, TrialId id, const Verification
 std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id);
 std::optional<Trial> select_latest_trial(Connection& connection, const std::string& key, RunId since);
 std::vector<DeviceTrial> select_family_trials(Connection& connection, const std::string& family);
-/// Those that the run measured, used or entered as winners.
+/// Returns the trials that the run measured, used or stored as winners.
 std::vector<DeviceTrial> select_run_trials(Connection& connection, RunId run);
-/// Wrong results and crashes, without those that were put down to a passing cause. In no particular order.
+/// Returns wrong results and crashes, except those with a transient cause, in no particular order.
 std::vector<DeviceTrial> select_failures(Connection& connection, const std::optional<std::string>& family);
-/// Of every kind, in no particular order.
+/// Returns winners of every kind, in no particular order.
 std::vector<Winner> select_winners(Connection& connection, const std::optional<std::string>& family);
 
 }  // namespace gtune

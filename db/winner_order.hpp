@@ -6,11 +6,11 @@
 
 namespace gtune {
 
-/// By family, device model, size, settings, precision, batch and caller's memory. Two winners of which
-/// neither comes first compete for the same place.
+/// Orders by family, device model, size, settings, precision, batch and caller memory. Winners that are equal
+/// in all of these compete for the same place.
 bool comes_before(const Winner& a, const Winner& b);
 
-/// Of those that compete for one place, the one that is listed first. In the order of their places.
+/// Keeps the first listed winner for each place, and sorts the result by `comes_before`.
 std::vector<Winner> first_in_each_place(std::vector<Winner> winners);
 
 }  // namespace gtune

@@ -18,9 +18,9 @@ std::string winners_to_json(const std::vector<Winner>& winners);
 /// Absent if the file is something else, such as exported winners.
 std::optional<Store> open_if_database(const std::filesystem::path& file);
 
-/// The winners of a database or of an exported JSON file, told apart by content, in the order of
-/// Store::winners. Throws InputError for anything else. A JSON file's winners have id 0, and for a UUID their
-/// machine's tag, if the file has it.
+/// Reads the winners of a database or of an exported JSON file, in the order of Store::winners. The format is
+/// detected from the content, and any other format throws InputError. Winners from JSON have id 0, and their
+/// machine's tag in place of a UUID if the file has the tag.
 std::vector<Winner> read_winners(const std::filesystem::path& file, const std::optional<std::string>& family,
                                  WinnerKind preferred = {});
 

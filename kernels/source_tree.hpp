@@ -15,8 +15,8 @@ class SourceTree {
   explicit SourceTree(Files files) : files_{std::move(files)} {}
 
   /// Joins the roots and every file that they include from the tree into one text. Each file appears once,
-  /// before the files that include it. Host versions of files are left out. NVRTC compiles this text, and
-  /// export pastes it.
+  /// before the files that include it. Host-only sections, marked `host twins`, are left out. NVRTC compiles
+  /// this text, and export pastes it.
   [[nodiscard]] std::string flatten(const std::vector<std::string>& roots) const;
 
   /// A hash of the flattened text without comments and white space.

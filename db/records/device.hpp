@@ -20,19 +20,19 @@ struct DeviceInfo {
   DeviceKind kind = DeviceKind::kCpu;
   std::string name;
   int processors = 0;             ///< Multiprocessors, or the CPU threads that gtune may use.
-  std::int64_t memory_bytes = 0;  ///< This and the next three are 0 for a CPU.
+  std::int64_t memory_bytes = 0;  ///< 0 for a CPU, as are the three members below.
   int compute_capability = 0;     ///< 90 for sm_90.
   std::int64_t l2_bytes = 0;
-  std::int64_t shared_bytes_per_block = 0;  ///< With the opt-in.
+  std::int64_t shared_bytes_per_block = 0;  ///< The maximum after opting in.
   std::string driver;
   std::string uuid;  ///< Provenance only: results carry over between GPUs of one model.
-  std::string host;  ///< The host's processor and its PCIe link, on which end-to-end times depend.
+  std::string host;  ///< The host's processor and interconnect, on which end-to-end times depend.
 
   bool operator==(const DeviceInfo&) const = default;
 };
 
-/// A GPU's memory, as far as it tells models apart. The driver leaves its own reserve out of the total, so
-/// one model reports sizes that differ by some MiB.
+/// A GPU's approximate memory size, for telling models apart. The driver leaves its own reserve out of the
+/// total, so GPUs of one model report sizes that differ by a few MiB.
 struct NominalMemory {
   static constexpr std::int64_t kOnePartIn = 32;
   std::int64_t bytes = 0;
@@ -50,7 +50,7 @@ inline Model model_key(const DeviceInfo& device) {
   return {device.kind, device.name, device.processors, {device.memory_bytes}};
 }
 
-/// How `host` ends where the GPU has no memory of its own.
+/// The end of DeviceInfo::host for a GPU that has no memory of its own.
 inline constexpr const char* kSharedMemoryLink = "shared memory";
 
 /// A GPU's measured peaks by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.

@@ -93,8 +93,9 @@ struct Finding {
 
 struct Explanation {
   std::optional<TimeBreakdown> breakdown;
-  std::vector<Finding> findings;      ///< Largest speedup first.
-  std::vector<std::string> unjudged;  ///< What could not be judged, each with how to allow it.
+  std::vector<Finding> findings;  ///< Largest speedup first.
+  /// What could not be analysed, each with advice on how to enable the analysis.
+  std::vector<std::string> unjudged;
 };
 
 /// A smaller speedup is not worth showing.

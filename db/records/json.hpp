@@ -5,14 +5,15 @@
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
 
-// A record is an object with its members' names, an enum is its name, and an absent value is null.
+// A record is an object keyed by its members' names, an enum is its name, and an absent value is null.
 // Reading throws a Json::exception for a missing member or a wrong type, and std::invalid_argument for an
 // unknown name. Include db/records/json_support.hpp to convert.
 namespace gtune {
 
 using Json = nlohmann::json;
 
-/// Without the library's tag, and without its quotation of what may be binary data.
+/// Returns the error message without the JSON library's tag, and without its quotation of the input, which
+/// may be binary.
 std::string cause_of(const std::exception& error);
 
 Json to_json_object(const Values& values);

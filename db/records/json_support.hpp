@@ -7,8 +7,8 @@
 
 #include "db/records/json.hpp"
 
-// With these, NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE works on any struct made of records, enums and optionals.
-// Include this header instead of <nlohmann/json.hpp>, which alone would write an enum as a number.
+// With these serializers, NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE works on any struct made of records, enums and
+// optionals. Include this header instead of <nlohmann/json.hpp>, which alone would write an enum as a number.
 namespace nlohmann {
 
 template <gtune::NamedEnum Enum>

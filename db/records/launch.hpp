@@ -9,7 +9,7 @@
 
 namespace gtune {
 
-/// How a kernel is launched, and what each block takes of a multiprocessor.
+/// How a kernel is launched, and the multiprocessor resources that each block uses.
 struct LaunchShape {
   std::array<std::int64_t, 3> grid{1, 1, 1};
   std::array<std::int64_t, 3> block{1, 1, 1};
@@ -22,7 +22,7 @@ struct LaunchShape {
   auto operator<=>(const LaunchShape&) const = default;
 };
 
-/// Hardware counters of one launch, by CUPTI's metric names. What the GPU would not count is absent.
+/// Hardware counters of one launch, by CUPTI's metric names. Metrics that the GPU did not report are absent.
 using Counters = std::map<std::string, double>;
 
 struct KernelCounters {
@@ -34,7 +34,7 @@ struct KernelCounters {
 /// The result of a run that reads hardware counters.
 struct CounterReport {
   std::vector<KernelCounters> kernels;
-  std::string unavailable;  ///< Why there are none, and how to allow them.
+  std::string unavailable;  ///< Why there are no counters, and how to enable them.
 };
 
 }  // namespace gtune

@@ -12,7 +12,7 @@ constexpr const char* kResidentWarps = "sm__warps_active.avg.per_cycle_active";
 constexpr const char* kInstructions = "smsp__inst_executed.sum";
 constexpr const char* kThreadInstructions = "smsp__thread_inst_executed_pred_on.sum";
 
-// How busy each unit is, in percent of its peak.
+// The utilization of each unit, in percent of its peak.
 constexpr const char* kIssueBusy = "smsp__issue_active.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* kFloatBusy = "sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* kIntegerBusy = "sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_elapsed";
@@ -35,7 +35,8 @@ constexpr const char* kLoadRequests = "l1tex__t_requests_pipe_lsu_mem_global_op_
 constexpr const char* kStoreRequests = "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum";
 constexpr const char* kLoadSectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum";
 constexpr const char* kStoreSectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum";
-// Only these tell a wide access from a scattered one. They cost a pass through instrumented code.
+// Only these metrics distinguish a wide access from a scattered one. They need an extra pass with
+// instrumented code.
 constexpr const char* kLoadedBytes = "smsp__sass_data_bytes_mem_global_op_ld.sum";
 constexpr const char* kCopiedBytes = "smsp__sass_data_bytes_mem_global_op_ldgsts.sum";  // To shared memory.
 constexpr const char* kStoredBytes = "smsp__sass_data_bytes_mem_global_op_st.sum";
@@ -48,7 +49,7 @@ constexpr const char* kSharedWavefronts = "l1tex__data_pipe_lsu_wavefronts_mem_s
 constexpr const char* kLoadConflicts = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum";
 constexpr const char* kStoreConflicts = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum";
 
-// Cycles that a warp spends on each instruction: in all, and waiting for one thing.
+// The cycles that a warp spends on each instruction: in total, and for each stall reason.
 constexpr const char* kWarpCycles = "smsp__average_warp_latency_per_inst_issued.ratio";
 constexpr const char* kMemoryWait =
     "smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio";

@@ -17,7 +17,7 @@ constexpr auto names_of(Objective /*tag*/) { return names("throughput", "latency
 /// The seed of a sweep without --seed.
 constexpr std::uint64_t kDefaultSeed = 1;
 
-/// What a sweep was asked for, as far as its trials do not show it.
+/// The options of a sweep that cannot be recovered from its trials.
 struct RunOptions {
   std::string gpu = "0";             ///< A number, or "all".
   std::optional<std::string> input;  ///< The image on which the sweep verified and timed.
@@ -25,7 +25,7 @@ struct RunOptions {
   std::uint64_t seed = kDefaultSeed;
   Cache cache = Cache::kWarm;
 
-  // The bounds are only shown and passed on, so they keep the units that the user chose.
+  // The bounds are only displayed and passed on, so they keep the units that the user chose.
   std::optional<std::string> max_error;
   std::optional<std::string> max_latency;
   std::optional<std::string> max_memory;
@@ -46,13 +46,13 @@ struct Run {
   RunOptions options;
 };
 
-/// A trial beside the device that it was measured on.
+/// A trial with the device that it was measured on.
 struct DeviceTrial {
   DeviceInfo device;
   Trial trial;
 };
 
-/// The best trial of a device's model for one workload and one kind of caller's memory.
+/// The best trial for one device model, one workload and one kind of caller memory.
 using Winner = DeviceTrial;
 
 /// Sweeps of different kinds measure different things, so each kind keeps winners of its own.

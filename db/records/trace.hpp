@@ -1,5 +1,5 @@
-// The timeline of a program or of one call. It may hold tens of millions of events, so they share their
-// descriptions.
+// The timeline of a program or of one call. It may hold tens of millions of events, so similar events share
+// one description.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,7 @@ enum class Activity : std::uint8_t {
   kMigrationUp,
   kMigrationDown,
   kPageFault,  ///< The GPU serving a group of faults.
-  kApiCall,    ///< This and the activities below happen on the host.
+  kApiCall,    ///< kApiCall and the activities below happen on the host.
   kHostCopy,   ///< The host moving the caller's data: staging, or touching managed pages.
   kOverhead,   ///< The tracer's own work.
   kRange,      ///< What a program marked through NVTX.
@@ -37,14 +37,14 @@ constexpr auto names_of(Activity /*tag*/) {
                "api-call", "host-copy", "overhead", "range");
 }
 
-/// Where the time of a traced call, or of a program's phase, went. The six parts sum to `total_us`. What
-/// could not be measured is absent.
+/// The time breakdown of a traced call, or of a program's phase. The six parts sum to `total_us`. Parts that
+/// could not be measured are absent.
 struct TimeBreakdown {
   double total_us = 0;
   std::optional<double> upload_us;  ///< Only an upload is active.
   double compute_us = 0;
   std::optional<double> download_us;
-  std::optional<double> overlapped_us;  ///< Two or more of these are active.
+  std::optional<double> overlapped_us;  ///< At least two of upload, compute and download are active.
   double host_us = 0;                   ///< The GPU is idle during a CUDA call or a host copy.
   double idle_us = 0;
 
@@ -61,13 +61,14 @@ struct EventLabel {
   std::optional<LaunchShape> launch;  ///< Of a kernel.
 };
 
-/// The names of the overhead that checks a round trip. The hashing of an upload bears the upload's
-/// correlation, and its name says whether the host had changed the buffer since its download.
+/// The names of the overhead events that check for a round trip. The event for hashing an upload has the
+/// upload's correlation, and its name says whether the host had changed the buffer since the download.
 inline constexpr std::string_view kHashingDownloads = "hashing downloads";
 inline constexpr std::string_view kHashingUnchangedUploads = "hashing unchanged uploads";
 inline constexpr std::string_view kHashingEditedUploads = "hashing edited uploads";
 
-/// A download this small is read to decide something, unless many come in a row. It is no round trip.
+/// A download this small is assumed to be polling, unless many come in a row. It does not count as a round
+/// trip.
 inline constexpr std::int64_t kPolledBytes = 256;
 
 /// Whether an upload sends back enough of a download to count as a round trip.
@@ -80,24 +81,24 @@ constexpr bool makes_up_most_of(Bytes upload_bytes, Bytes download_bytes) {
 /// this prefix and the parent's name.
 inline constexpr std::string_view kChildrenOf = "children of ";
 
-/// Where an event runs: a thread, or a stream or the paging of a GPU.
+/// Where an event runs: a host thread, a GPU's stream, or a GPU's page migration.
 struct Lane {
-  std::uint32_t process = 0;         ///< Into `processes`.
-  std::optional<std::uint32_t> gpu;  ///< Into `gpus`; absent for a thread.
-  std::optional<std::int64_t> id;    ///< The thread's or the stream's; absent for paging.
+  std::uint32_t process = 0;         ///< An index into `processes`.
+  std::optional<std::uint32_t> gpu;  ///< An index into `gpus`; absent for a thread.
+  std::optional<std::int64_t> id;    ///< The ID of the thread or stream; absent for paging.
 };
 
-/// Times count from the start of the program or the call. Profiles store these bytes as they are.
+/// Times are relative to the start of the program or the call. Profiles store the raw bytes of this struct.
 struct TraceEvent {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
   std::int64_t bytes = 0;
-  std::uint32_t label = 0;  ///< Into `labels`.
-  std::uint32_t lane = 0;   ///< Into `lanes`.
-  /// Within one process, ties work on a GPU to the call that asked for it; 0 if none.
+  std::uint32_t label = 0;  ///< An index into `labels`.
+  std::uint32_t lane = 0;   ///< An index into `lanes`.
+  /// Links GPU work to the API call that requested it, within one process; 0 if there is none.
   std::uint32_t correlation = 0;
-  std::uint32_t site = 0;          ///< Of a call, into `sites`. Only a sample of the calls has one.
-  std::uint64_t host_address = 0;  ///< Of an upload's source or a download's target; 0 if unknown.
+  std::uint32_t site = 0;          ///< A call's index into `sites`. Only a sample of the calls has a site.
+  std::uint64_t host_address = 0;  ///< An upload's source or a download's destination; 0 if unknown.
 
   [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
   bool operator==(const TraceEvent&) const = default;
@@ -106,7 +107,7 @@ struct TraceEvent {
 struct TracedProcess {
   std::int64_t pid = 0;
   std::string name;
-  bool finished = false;  ///< It delivered its last record, so it neither crashed nor was killed.
+  bool finished = false;  ///< The process delivered its last record, so it neither crashed nor was killed.
 };
 
 struct ClockSample {
@@ -135,7 +136,7 @@ struct Window {
 struct Trace {
   /// The call, the program's whole life, or the part that was asked for. Every event lies within it.
   Window window;
-  /// By start time. A call is listed once: not the driver calls that a runtime call makes.
+  /// Sorted by start time. The driver calls that a runtime call makes are not listed separately.
   std::vector<TraceEvent> events;
   std::vector<EventLabel> labels;
   std::vector<Lane> lanes;
@@ -163,7 +164,7 @@ struct CallEvent {
   std::int64_t correlation = 0;
 };
 
-/// The trace of one call, as that of a program with one thread and one GPU. The events may be in any order.
+/// Builds the trace of one call, as a program with one thread and one GPU. The events may be in any order.
 inline Trace trace_of_call(double duration_us, const std::vector<CallEvent>& events,
                            std::int64_t lost_records = 0, bool transfers_hidden = false) {
   const auto in_ns = [](double microseconds) { return std::llround(microseconds * 1e3); };
@@ -206,7 +207,7 @@ inline std::vector<CallEvent> call_events_of(const Trace& trace) {
 /// How a program ended.
 struct Ending {
   int exit_status = 0;
-  int signal = 0;  ///< The one that killed it, or 0.
+  int signal = 0;  ///< The signal that killed the program, or 0.
 };
 
 /// What one `gtune profile` recorded.
@@ -214,7 +215,7 @@ struct Profile {
   std::string program;  ///< With its arguments, quoted for a shell.
   Ending ending;
   Trace trace;
-  std::optional<CounterReport> counters;  ///< Absent unless they were asked for.
+  std::optional<CounterReport> counters;  ///< Absent unless counters were requested.
 };
 
 }  // namespace gtune

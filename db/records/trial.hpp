@@ -18,32 +18,34 @@ constexpr auto names_of(Status /*tag*/) {
   return names("ok", "invalid", "compile-error", "wrong-result", "crashed", "timeout");
 }
 
-/// The causes of a failure that a decision depends on.
+/// The causes of failure that gtune handles differently.
 enum class FailureCause : std::uint8_t {
   kOther,
   kOutOfMemory,
   kMissingLibrary,
   kKilled,  ///< By SIGKILL.
   kUnknownArchitecture,
-  kDisputesDefault,  ///< It differs from the default configuration only where that writes nothing.
+  /// The result differs from the default configuration's only where the default writes nothing.
+  kDisputesDefault,
 };
 constexpr auto names_of(FailureCause /*tag*/) {
   return names("other", "out-of-memory", "missing-library", "killed", "unknown-architecture",
                "disputes-default");
 }
 
-/// Whether the same configuration may pass next time. Memory may be short only for now, a SIGKILL comes from
-/// outside, most often for lack of memory, and a library may be installed.
+/// Whether the same configuration may pass next time. A memory shortage may be temporary, a SIGKILL comes
+/// from outside (most often for lack of memory), and a missing library may be installed later.
 constexpr bool is_transient(FailureCause cause) {
   return cause == FailureCause::kOutOfMemory || cause == FailureCause::kMissingLibrary ||
          cause == FailureCause::kKilled;
 }
 
-/// `search` measures a configuration once; `final` measures the leaders again, in turn.
+/// `search` measures a configuration once; `final` measures the fastest configurations again, interleaved.
 enum class Stage : std::uint8_t { kSearch, kFinal };
 constexpr auto names_of(Stage /*tag*/) { return names("search", "final"); }
 
-/// Why sampling ended: the estimate settled, a cap was hit first, or the configuration had clearly lost.
+/// Why sampling ended: the estimate converged, a cap was reached first, or the configuration was clearly
+/// slower than the best.
 enum class Stop : std::uint8_t { kSteady, kCapped, kDropped };
 constexpr auto names_of(Stop /*tag*/) { return names("steady", "capped", "dropped"); }
 
@@ -60,14 +62,14 @@ struct Timing {
   Stop stop = Stop::kSteady;
 };
 
-/// The GPU's state while a trial was timed. What the GPU would not tell is absent.
+/// The GPU's state while a trial was timed. Values that the GPU did not report are absent.
 struct Conditions {
   std::optional<int> sm_clock_mhz;
   std::optional<int> memory_clock_mhz;
   std::optional<std::string> throttling;  ///< Empty when there was none, else reasons such as "power-cap".
 };
 
-/// Stands among the reasons for throttling if another program's kernels ran between the trial's.
+/// Listed among the throttling reasons if another program's kernels ran between the trial's kernels.
 inline constexpr std::string_view kOtherProgram = "other-program";
 inline bool met_other_program(const Conditions& conditions) {
   return conditions.throttling.value_or("").ends_with(kOtherProgram);
@@ -86,16 +88,18 @@ struct KernelReport {
   std::optional<int> spill_bytes;
   std::optional<int> static_shared_bytes;
   std::optional<int> stack_bytes;
-  std::optional<std::int64_t> constant_bytes;  ///< Of data that it reads through the constant cache.
-  std::vector<Launches> launches;              ///< Empty in trials of schema 1.
+  /// The size of the data that the kernel reads through the constant cache.
+  std::optional<std::int64_t> constant_bytes;
+  std::vector<Launches> launches;  ///< Empty in trials of schema 1.
 };
 
-/// What a device found out about one configuration.
+/// The result of running one configuration on a device.
 struct Measurement {
   Status status = Status::kOk;
-  std::string reason;             ///< Why the status is not `ok`.
-  Timing timing;                  ///< Has samples only when the status is `ok`.
-  std::optional<double> error;    ///< Largest difference from the f64 reference, over the largest input.
+  std::string reason;  ///< Why the status is not `ok`.
+  Timing timing;       ///< Has samples only when the status is `ok`.
+  /// The largest difference from the f64 reference, divided by the largest input.
+  std::optional<double> error;
   std::int64_t device_bytes = 0;  ///< GPU memory that the configuration allocates.
   Conditions conditions;
   FailureCause cause = FailureCause::kOther;
@@ -104,7 +108,8 @@ struct Measurement {
 /// One measured or failed configuration.
 struct Trial {
   TrialId id{};
-  std::string key;  ///< Hash of all that the result depends on; empty if it must not be reused.
+  /// A hash of everything that the result depends on; empty if the trial must not be reused.
+  std::string key;
   Workload workload;
   Config config;
   Stage stage = Stage::kSearch;
@@ -119,8 +124,8 @@ struct Trial {
   bool may_not_be_fastest = false;
 };
 
-/// The part of a GPU trial's key that stands for the version of its code, with the colon that ends it. Empty
-/// if the key has none.
+/// The part of a GPU trial's key that identifies the version of its code, including the final colon. Empty if
+/// the key has no prefix.
 inline std::string_view key_prefix_of(const Trial& trial) {
   return std::string_view{trial.key}.substr(0, trial.key.find(':') + 1);
 }

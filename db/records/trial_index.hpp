@@ -1,4 +1,4 @@
-// A family's trials in brief, for work on hundreds of thousands of them at once.
+// Compact summaries of a family's trials, for processing hundreds of thousands of trials at once.
 #pragma once
 
 #include <cstdint>
@@ -20,9 +20,9 @@ struct Choice {
 /// A trial without its samples, its kernels and its texts.
 struct TrialBrief {
   TrialId id{};
-  RunId run{};                 ///< The one that measured it.
-  std::uint32_t device = 0;    ///< Into `devices`.
-  std::uint32_t workload = 0;  ///< Into `workloads`.
+  RunId run{};                 ///< The run that measured the trial.
+  std::uint32_t device = 0;    ///< An index into `devices`.
+  std::uint32_t workload = 0;  ///< An index into `workloads`.
   Stage stage = Stage::kSearch;
   Cache cache = Cache::kWarm;
   Status status = Status::kOk;
@@ -31,9 +31,10 @@ struct TrialBrief {
   double low_us = 0;
   double high_us = 0;
   std::optional<double> error;
-  std::optional<double> elapsed_s;  ///< From the start of its run to its own end.
+  std::optional<double> elapsed_s;  ///< The time from the start of the run to the end of the trial.
   Work work;
-  std::vector<std::uint32_t> choices;  ///< Its configuration: into `choices`, in the order of their names.
+  /// The configuration, as indices into TrialIndex::choices, sorted by parameter name.
+  std::vector<std::uint32_t> choices;
 };
 
 struct TrialIndex {

@@ -1,4 +1,4 @@
-// What is known of a configuration's correctness, beyond the run that came before its timing.
+// What is known about a configuration's correctness, in addition to the check before its timing.
 #pragma once
 
 #include <map>
@@ -12,12 +12,12 @@ namespace gtune {
 /// The user's headers that the compiler read, by their paths below the include folders.
 struct HeaderList {
   std::vector<std::string> names;
-  std::string hash;  ///< Of their code, without comments.
+  std::string hash;  ///< A hash of the headers' code, without comments.
 
   bool operator==(const HeaderList&) const = default;
 };
 
-/// How one kernel configuration did at one size.
+/// The result of checking one kernel configuration at one size.
 struct SizeCheck {
   Config kernel;
   Workload workload;
@@ -33,16 +33,17 @@ constexpr auto names_of(CheckKind /*tag*/) {
 
 struct Verification {
   HeaderList headers;
-  /// The checks that were tried, each with the reason why it could not be completed. That is empty for a
-  /// pass.
+  /// The checks that were tried, each with the reason why it could not be completed. The reason is empty for
+  /// a pass.
   std::map<CheckKind, std::string> checks;
-  /// A winner also has those of the default configuration, on which an exported header falls back.
+  /// A winner also has the size checks of the default configuration, which an exported header falls back on.
   std::vector<SizeCheck> sizes;
-  std::string constraints_hash;  ///< Of the constraints within which those sizes were chosen.
+  std::string constraints_hash;  ///< A hash of the constraints under which `sizes` were chosen.
   /// The parameters whose value a winner took from the spec's list, and not from --set.
   std::vector<std::string> listed;
-  Config reference;  ///< The default configuration, if that gave a winner's right answer.
-  /// Only in a winners file: the spec, from that file's folder. It tells specs of one name apart.
+  Config reference;  ///< The default configuration, if it provided a winner's expected output.
+  /// Set only in a winners file: the spec's path, relative to that file's folder. It distinguishes specs with
+  /// the same name.
   std::string spec_file;
 
   bool operator==(const Verification&) const = default;

@@ -17,9 +17,9 @@ using Value = std::variant<std::int64_t, std::string>;
 using Values = std::map<std::string, Value>;
 
 std::string to_text(const Value& value);
-/// A long text, such as a filter's taps, is cut short and ends in a hash of the whole.
+/// Shortens a long string, such as a filter's taps, and appends a hash of the whole string.
 std::string brief(const Value& value);
-/// "a=1 b=two", with `variant` first and each value brief.
+/// Returns text such as "a=1 b=two", with `variant` first and each value shortened by `brief`.
 std::string to_text(const Values& values);
 std::int64_t integer_or(const Values& values, const std::string& key, std::int64_t absent);
 
@@ -45,15 +45,16 @@ struct Workload {
   bool operator==(const Workload&) const = default;
 };
 
-/// The setting that marks another tuner's results, and names their format. Such a workload's precision is not
-/// known, and neither is its size unless the file gave it.
+/// The setting that marks another tuner's results, and names their format. The precision of such a workload
+/// is unknown, and so is its size unless the file gave it.
 inline constexpr const char* kImportedFrom = "imported";
 inline bool is_imported(const Workload& workload) { return workload.settings.contains(kImportedFrom); }
 
-/// "1920x1080 f32 batch=4 rounds=10", without what an imported workload does not know.
+/// Returns text such as "1920x1080 f32 batch=4 rounds=10", without the parts that are unknown for an imported
+/// workload.
 std::string shape_text(const Workload& workload);
 
-/// "smooth 1920x1080 f32 batch=4 rounds=10". Equal for equal workloads only.
+/// Returns text such as "smooth 1920x1080 f32 batch=4 rounds=10". Different workloads have different texts.
 std::string to_text(const Workload& workload);
 
 /// How a workload is computed: `variant` and its parameters, then `memory` and the pipeline's parameters.
@@ -65,12 +66,13 @@ constexpr auto names_of(MemoryMode /*tag*/) {
 }
 MemoryMode memory_mode(const Config& config);
 
-/// Where the caller's data lies. Winners are kept per kind, since the caller often cannot choose it.
+/// The kind of memory that holds the caller's data. Each kind has its own winners, because the caller often
+/// cannot choose the kind.
 enum class CallerMemory : std::uint8_t { kDevice, kPageable, kPinned, kManaged };
 constexpr auto names_of(CallerMemory /*tag*/) { return names("device", "pageable", "pinned", "managed"); }
 CallerMemory caller_memory(MemoryMode mode);
 
-/// The least that one call on the whole batch has to do.
+/// The minimum work of one call on the whole batch.
 struct Work {
   std::int64_t input_bytes = 0;
   std::int64_t output_bytes = 0;

@@ -15,8 +15,8 @@
 
 namespace gtune {
 
-/// Compiler processes behind a cache. They start when there is work; one that overruns or dies costs its
-/// one source.
+/// A pool of compiler processes behind a cache. The processes start on demand. If one times out or crashes,
+/// only the source that it was compiling fails.
 class CompilePool final : public Compiler {
  public:
   CompilePool(Command compiler, CubinCache cache, int processes, Seconds timeout);
@@ -41,12 +41,13 @@ class CompilePool final : public Compiler {
   Message greeting_;
   std::vector<std::thread> threads_;
 
-  std::mutex mutex_;  ///< Guards all below.
+  std::mutex mutex_;  ///< Guards all members below.
   std::condition_variable changed_;
   std::deque<std::pair<std::string, Source>> queue_;
   std::map<std::string, std::shared_ptr<const Compiled>> results_;
   std::set<const Channel*> busy_;
-  std::optional<PrivateFolder> scratch_;  ///< For nvcc, whose files outlast a process that is killed.
+  /// For nvcc, whose temporary files remain if its process is killed.
+  std::optional<PrivateFolder> scratch_;
   bool resting_ = false;
 };
 

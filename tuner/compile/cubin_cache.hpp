@@ -7,7 +7,8 @@
 
 namespace gtune {
 
-/// Compiled kernels on disk, a file each. It only saves time: what cannot be read or written is a miss.
+/// Compiled kernels on disk, one file each. The cache only saves time, so a read or write error counts as a
+/// miss.
 class CubinCache {
  public:
   explicit CubinCache(std::filesystem::path folder) : folder_{std::move(folder)} {}

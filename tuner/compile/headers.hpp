@@ -6,10 +6,10 @@
 
 namespace gtune {
 
-/// Of the files that a compiler lists, those that are neither the CUDA toolkit's nor the system's. Sorted.
+/// Returns the `files` that belong to neither the CUDA toolkit nor the system, sorted.
 std::vector<std::string> users_headers(std::vector<std::string> files);
 
-/// Of the files' present contents. A missing file counts as empty.
+/// Hashes the files' current contents. A missing file counts as empty.
 std::string hash_of_files(const std::vector<std::string>& files);
 
 }  // namespace gtune

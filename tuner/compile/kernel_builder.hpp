@@ -26,7 +26,7 @@ struct Build {
 class KernelBuilder {
  public:
   using Kernels = std::vector<runtime::Kernel>;
-  /// Each covers a module's text and all that it includes, the architecture, the compiler and its options.
+  /// Each key covers a module's text and includes, the architecture, the compiler and its options.
   using Keys = std::vector<std::string>;
 
   KernelBuilder(Compiler& compiler, const SourceTree& sources, int architecture)
@@ -34,17 +34,18 @@ class KernelBuilder {
 
   /// For kernels of the source tree, each of which is a module.
   Keys keys(const Kernels& kernels);
-  /// Unlike a key, it stays the same when only comments change.
+  /// Unlike a key, this hash stays the same when only comments change.
   std::string code_hash(const Kernels& kernels);
-  /// For a user's. The text is made again when it is needed, since a large space has too many to keep.
+  /// For a user's kernel. The text is generated again when needed, because a large space has too many texts
+  /// to keep.
   std::string key(std::function<Source()> make);
 
   void request(const Keys& keys);
-  /// They must have been requested.
+  /// The keys must have been requested.
   bool ready(const Keys& keys);
   /// Requests and waits.
   Build build(const Keys& keys);
-  /// For kernels that are expected to compile: throws with the log otherwise.
+  /// For kernels that are expected to compile. Throws with the compiler's log if they do not.
   Code code(const Keys& keys);
   Code code(const Kernels& kernels) { return code(keys(kernels)); }
 

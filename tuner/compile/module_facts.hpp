@@ -8,22 +8,22 @@
 
 namespace gtune {
 
-/// A `__device__` variable that the kernels may write, and that so lasts from call to call.
+/// A `__device__` variable that the kernels may write, and that therefore keeps state between calls.
 struct StateVariable {
   std::string symbol;
   std::string name;          ///< As C++ spells it.
-  bool is_declared = false;  ///< The source's `symbols` name it.
+  bool is_declared = false;  ///< The variable is listed in Source::symbols.
 };
 
-/// A variable whose name begins like this holds one kernel argument, in which the first byte of each member
-/// is not zero. Its pointers hold the address of one of the two targets.
+/// A variable whose name has this prefix holds one kernel argument, in which the first byte of each member is
+/// nonzero. Its pointers hold the address of one of the two targets below.
 inline constexpr std::string_view kLayoutPrefix = "gtune_layout_";
 inline constexpr std::string_view kAnyTarget = "gtune_any_target";
 inline constexpr std::string_view kBoolTarget = "gtune_bool_target";
 
-/// What one byte of such a variable belongs to.
+/// What one byte of a layout variable belongs to.
 enum LayoutMark : char { kNoMark = '.', kNumberMark = 'n', kPointerMark = 'p', kBoolPointerMark = 'b' };
-/// A LayoutMark for each byte, by the rest of the variable's name.
+/// A LayoutMark for each byte, keyed by the variable's name without the prefix.
 using Layouts = std::map<std::string, std::string>;
 
 struct ModuleFacts {

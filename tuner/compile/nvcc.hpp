@@ -1,4 +1,4 @@
-// The second compiler, for files with host code, which NVRTC refuses.
+// Compiles with nvcc. It is used for files with host code, which NVRTC rejects.
 #pragma once
 
 #include <filesystem>
@@ -11,10 +11,10 @@ namespace gtune {
 struct Nvcc {
   std::string program;
   std::string name;      ///< "nvcc 13.0"
-  std::string identity;  ///< All that it says of its version.
+  std::string identity;  ///< The full text of nvcc's version output.
 };
 
-/// $GTUNE_NVCC, else that of the toolkit that gtune was built with, else the one on the PATH or in
+/// Looks for nvcc in this order: $GTUNE_NVCC, the toolkit that gtune was built with, then the PATH or
 /// /usr/local/cuda.
 std::optional<Nvcc> find_nvcc();
 

@@ -9,7 +9,8 @@ namespace gtune::nvrtc {
 std::string name();
 std::string identity();
 
-/// Cannot be cancelled and does not scale across threads, so gtune calls it in processes of their own.
+/// NVRTC cannot be cancelled and does not scale across threads, so gtune calls this function in separate
+/// processes.
 Compiled compile(const Source& source);
 
 }  // namespace gtune::nvrtc

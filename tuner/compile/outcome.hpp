@@ -9,9 +9,9 @@
 
 namespace gtune {
 
-/// The source's own, with C++17 unless they name another standard. The architecture is the GPU's, but an
-/// option such as -arch=sm_90a opens that GPU's own instructions. -O3 is for host code, of which none is
-/// made.
+/// Returns the source's options, with C++17 unless they name another standard. The architecture is the GPU's,
+/// but an option such as -arch=sm_90a enables that GPU's architecture-specific instructions. -O3 applies only
+/// to host code, which is not generated.
 inline std::vector<std::string> device_options(const Source& source) {
   std::string architecture = "-arch=sm_" + std::to_string(source.architecture);
   std::vector<std::string> options;

@@ -10,11 +10,11 @@ namespace gtune {
 /// The figures that `ptxas -v` gives for one kernel. Those that it leaves out stay unknown.
 KernelReport parse_ptxas_log(std::string_view log, std::string_view symbol);
 
-/// A failed compile's log, with its first error repeated at the top unless it is there. Lists show only that
-/// line, which otherwise is often a warning or one of ptxas's figures.
+/// Returns a failed compile's log with its first error on the first line. Lists show only the first line,
+/// which would otherwise often be a warning or ptxas statistics.
 std::string with_cause_first(std::string log);
 
-/// Whether a failed compile asked for more than a GPU has, which is no fault of the source.
+/// Whether a compile failed by exceeding the GPU's resources, which is not an error in the source.
 bool exceeds_gpu_limits(std::string_view log);
 
 }  // namespace gtune

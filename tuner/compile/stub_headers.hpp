@@ -9,8 +9,8 @@ struct StandIn {
   const char* text;
 };
 
-/// For the C library's headers that kernels often include. NVRTC has their functions built in, but not the
-/// headers, nor their types and constants.
+/// Stubs for the C library headers that kernels often include. NVRTC has their functions built in, but lacks
+/// the headers and their types and constants.
 std::span<const StandIn> stub_headers();
 
 }  // namespace gtune

@@ -8,7 +8,7 @@ namespace gtune {
 inline constexpr const char* kBuildWithCuda12 =
     "use a gtune that was built with CUDA 12.8 or 12.9, as scripts/run does on such a machine";
 
-/// For a GPU that the toolkit at hand cannot compile for.
+/// For a GPU that the installed toolkit cannot compile for.
 inline std::string advice_for_gpu(int compute_capability) {
   if (compute_capability < 70) return "the built-in families need sm_70 or later";
   if (compute_capability < 75)

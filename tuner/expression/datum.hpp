@@ -13,7 +13,7 @@ namespace gtune::expression {
 
 constexpr std::int64_t kMaxListLength = 65'536;
 
-/// What went wrong, without the place.
+/// An error in an expression, without its location.
 class Fault : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -24,7 +24,7 @@ class DivisionByZero : public Fault {
   DivisionByZero() : Fault{"division by zero"} {}
 };
 
-/// An integer, a fraction, a word or a list. True and False are 1 and 0.
+/// An integer, a floating-point number, a string or a list. True and False are 1 and 0.
 class Datum {
  public:
   using List = std::vector<Datum>;
@@ -32,7 +32,7 @@ class Datum {
   // NOLINTBEGIN(google-explicit-constructor): each is a datum
   Datum(std::int64_t whole = 0) : whole_{whole} {}
   Datum(double fraction) : kind_{Kind::kFraction}, fraction_{fraction} {}
-  /// These two throw Fault past kMaxListLength.
+  /// The string and list constructors throw Fault if the length exceeds kMaxListLength.
   Datum(std::string word);
   Datum(List list);
   // NOLINTEND(google-explicit-constructor)
@@ -44,13 +44,14 @@ class Datum {
   [[nodiscard]] bool is_list() const { return kind_ == Kind::kList; }
   [[nodiscard]] bool is_true() const;
 
-  /// Each throws Fault for another kind.
+  /// Each accessor throws Fault if the value is of another kind.
   [[nodiscard]] std::int64_t whole() const { return is_integer() ? whole_ : refuse("an integer"); }
   [[nodiscard]] double number() const;
   [[nodiscard]] const std::string& word() const;
   [[nodiscard]] const List& list() const;
 
-  /// The numbers and letters in it, at any depth, which bounds the time that comparing it takes.
+  /// The count of numbers and characters in the value, at any depth. It bounds the time that a comparison
+  /// takes.
   [[nodiscard]] std::int64_t weight() const { return is_number() ? 1 : whole_; }
 
  private:
@@ -68,10 +69,10 @@ class Datum {
   std::shared_ptr<const void> content_;
 };
 
-/// As Python's repr gives it, so a fraction always has a point or an exponent.
+/// Formats as Python's repr does, so a floating-point number always has a point or an exponent.
 std::string to_text(const Datum& datum);
 
-/// Drops the fraction. Throws Fault past 64 bits.
+/// Drops the fractional part. Throws Fault if the result does not fit in 64 bits.
 std::int64_t truncated(double number);
 
 // clang-format off
@@ -81,9 +82,10 @@ enum class Operator : std::uint8_t {
 };
 // clang-format on
 
-/// Throws Fault where Python raises, and where it would go past 64 bits.
+/// Throws Fault where Python raises an exception, and where an integer result would not fit in 64 bits.
 Datum apply(Operator operation, const Datum& a, const Datum& b);
-/// The same for two integers, where the result is an integer and nothing is wrong.
+/// A fast form of `apply` for two integers. Returns false unless the result is an integer and there is no
+/// error.
 inline bool apply_to_wholes(Operator operation, std::int64_t a, std::int64_t b, std::int64_t& result) {
   const auto give = [&](std::int64_t value) {
     result = value;

@@ -1,17 +1,18 @@
-// Expressions by Python's rules. They can compute, and nothing else.
+// Expressions that follow Python's rules. They only compute values, and have no side effects.
 #pragma once
 
 #include "tuner/expression/tree.hpp"
 
 namespace gtune::expression {
 
-/// For one evaluation: an item of a list that is made, compared or looped over is a step.
+/// The limit for one evaluation. Each list item that is created, compared or looped over counts as a step.
 constexpr std::int64_t kMaxSteps = 1'000'000;
 
 struct Frame {
-  std::vector<Datum> values;  ///< By the places of the Names.
+  std::vector<Datum> values;  ///< In the same order as the Names.
   std::vector<Datum> locals;
-  std::int64_t steps = 0;  ///< Of all evaluations so far, so that a caller can bound its own work.
+  /// The total over all evaluations so far, so that a caller can bound its own work.
+  std::int64_t steps = 0;
 };
 
 /// Throws Fault.
@@ -20,19 +21,20 @@ Datum evaluate(const Node& node, Frame& frame);
 /// Every method throws InputError, which begins with the origin.
 class Expression {
  public:
-  /// `origin` is such as "file.toml:3". An empty one among the `names` holds a place and cannot be read.
+  /// `origin` is a location such as "file.toml:3". An empty entry in `names` is a placeholder, and cannot be
+  /// read.
   Expression(std::string text, const Names& names, std::string origin);
 
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const Node& tree() const { return *tree_; }
-  /// The places of the names that it reads, in order.
+  /// The indices of the names that the expression reads, in order.
   [[nodiscard]] const std::vector<std::size_t>& reads() const { return reads_; }
 
   [[nodiscard]] Datum operator()(Frame& frame) const;
-  /// A fraction such as 4.0 will do.
+  /// Also accepts a floating-point value such as 4.0.
   [[nodiscard]] std::int64_t whole(Frame& frame) const;
-  /// What divides by zero does not hold.
+  /// A condition that divides by zero is false.
   [[nodiscard]] bool holds(Frame& frame) const;
 
   [[noreturn]] void refuse(std::string_view reason) const;

@@ -14,7 +14,7 @@ struct Function {
   Datum (*call)(const Datum::List& arguments) = nullptr;
 };
 
-/// All that an expression can call.
+/// All the functions that an expression can call.
 std::span<const Function> functions();
 
 }  // namespace gtune::expression

@@ -10,12 +10,12 @@ namespace gtune::expression {
 /// Defines the namespace `py`, whose functions the translations call. It needs <cmath>.
 std::string_view cpp_functions();
 
-/// The names at the places in `variables` become that C++, of type long long; the frame gives the others.
-/// Throws InputError if a list or a word is made from a variable.
+/// The names at the indices in `variables` are replaced by the given C++, of type long long. The frame
+/// provides the other values. Throws InputError if a list or a string is computed from a variable.
 std::string to_cpp(const Expression& expression, Frame& frame,
                    const std::map<std::size_t, std::string>& variables);
 
-/// A string literal, whatever the text holds.
+/// Returns a C++ string literal for any text.
 std::string cpp_literal(std::string_view text);
 
 /// "GTUNE_" and the text in capitals.

@@ -7,7 +7,7 @@
 
 namespace gtune::expression {
 
-/// A name, a keyword, an operator or a literal. The last of a text is empty.
+/// A name, a keyword, an operator or a literal. The last token of a text is empty.
 struct Token {
   std::string_view text;
   std::optional<Datum> literal;

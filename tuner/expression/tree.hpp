@@ -4,7 +4,7 @@
 
 namespace gtune::expression {
 
-/// What an expression may read. A name's place here is its place in a Frame.
+/// The names that an expression may read. A name's index here is its index in a Frame.
 using Names = std::vector<std::string>;
 
 constexpr int kMaxNesting = 100;
@@ -20,17 +20,18 @@ struct Node {
     kNot,
     kAnd,
     kOr,
-    kConditional,  ///< Its operands are the test, and the values if it holds and if not.
+    kConditional,  ///< The operands are the condition, the value if true, and the value if false.
     kList,
     kCall,
     kComprehension,  ///< Its operands are the item, then the clauses.
-    kFor,            ///< A clause, as is the next.
+    kFor,            ///< kFor and kIf are the clauses of a comprehension.
     kIf,
   };
 
   Kind kind = Kind::kConstant;
   std::vector<Node> operands;
-  Operator operation = Operator::kAdd;  ///< In a chain, each operand has the one that precedes it in `link`.
+  /// In a chain, each operand's `link` holds the operator that precedes it.
+  Operator operation = Operator::kAdd;
   Operator link = Operator::kEqual;
   std::size_t slot = 0;
   Datum value;

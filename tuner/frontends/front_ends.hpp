@@ -5,10 +5,10 @@
 
 namespace gtune {
 
-/// Whether the name's ending shows that it is a user's file, and not a family.
+/// Whether the extension shows that this is a user's file, and not the name of a family.
 bool is_user_file(const std::filesystem::path& file);
 
-/// Opens the file with the front end for its ending. Throws InputError.
+/// Opens the file with the front end for its extension. Throws InputError.
 std::unique_ptr<UserFamily> open_user_file(const std::filesystem::path& file);
 
 /// A C identifier that no built-in family has, from the name of a file or a kernel.

@@ -1,4 +1,5 @@
-// What a front end makes of a user's own code. The sweep and the worker know nothing else of it.
+// The family that a front end builds from a user's code. The sweep and the worker know the code only through
+// this interface.
 #pragma once
 
 #include <filesystem>
@@ -15,17 +16,18 @@
 
 namespace gtune {
 
-/// How a stored trial stands to the user's files as they are now.
+/// Whether a stored trial still matches the user's current files.
 enum class Standing : std::uint8_t {
   kCurrent,
   kOutdated,
-  kUnknown,  ///< Its source is unchanged, but it is from a gtune that recorded nothing else.
+  kUnknown,  ///< The source is unchanged, but the trial is from a gtune that recorded nothing else.
 };
 
 /// What the user's file says besides the Description.
 struct UserFile {
-  std::string kind;         ///< What messages call such a file, as in "spec".
-  std::string name;         ///< The family's own name. It is stored under another if that one is taken.
+  std::string kind;  ///< What messages call such a file, as in "spec".
+  /// The family's own name. If the name is taken, the family is stored under another.
+  std::string name;
   std::string former_name;  ///< The name under which an earlier gtune stored it, if that may differ.
   std::filesystem::path path;
   std::filesystem::path source;  ///< The file of the kernel.
@@ -34,14 +36,14 @@ struct UserFile {
   Oracle oracle = Oracle::kNone;
   bool has_recorded_inputs = false;
   bool has_fixed_size = false;
-  std::set<std::string> block_parameters;  ///< Those that decide the size of a block.
+  std::set<std::string> block_parameters;  ///< The parameters that decide the size of a block.
   std::string constraints_hash;
 
   // A sweep takes these unless it is given others.
   std::vector<MemoryMode> modes = every<MemoryMode>();
   Strategy strategy = Strategy::kAuto;
   Budget budget;
-  std::optional<double> budget_fraction;  ///< Of the valid configurations.
+  std::optional<double> budget_fraction;  ///< A fraction of the valid configurations.
 };
 
 /// The blocks and threads of one launch. Each is 0 if it cannot be worked out.
@@ -62,11 +64,12 @@ struct CallerBuffer {
   bool is_shape_given = false;  ///< If not, only the number of its elements is certain.
 };
 
-/// Takes a line that the user should read now.
+/// Receives a line to show to the user immediately.
 using Notify = std::function<void(const std::string&)>;
 
 /// A family whose kernels are compiled from the user's source and launched from a list. It runs only on a
-/// GPU, and reads the user's files only when it is asked for code or data. Methods that do throw InputError.
+/// GPU, and reads the user's files only when it is asked for code or data. Methods that read the files may
+/// throw InputError.
 class UserFamily : public Family {
  public:
   UserFamily(Description description, UserFile user_file)
@@ -75,11 +78,11 @@ class UserFamily : public Family {
   [[nodiscard]] const UserFile& user_file() const { return user_file_; }
   [[nodiscard]] bool trusts_default() const { return user_file_.oracle == Oracle::kDefaultConfiguration; }
 
-  /// Renames the family. Files that give one name are stored as NAME, NAME-2 and so on.
+  /// Renames the family. Files that declare the same name are stored as NAME, NAME-2 and so on.
   virtual void store_as(std::string name) = 0;
   /// A family belongs to one GPU, so each further GPU needs a copy that is not yet prepared.
   [[nodiscard]] virtual std::unique_ptr<UserFamily> copy() const = 0;
-  /// Makes the launches those for this GPU. Until then they assume one multiprocessor.
+  /// Computes launches for this GPU from now on. Before this call, launches assume one multiprocessor.
   virtual void use_gpu(const DeviceInfo& gpu) = 0;
   /// Calls use_gpu and chooses the compiler. Throws InputError for any fault that all trials would share.
   /// Idle compilers start on the configurations in `meanwhile`.
@@ -103,16 +106,16 @@ class UserFamily : public Family {
   [[nodiscard]] virtual Source source(const Workload& workload, const Config& config) const = 0;
   /// The source of the oracle, or of the default configuration if there is none.
   [[nodiscard]] virtual Source reference_source(const Workload& workload) const = 0;
-  /// Where the right answer comes from, as in "the default configuration (TILE=16)".
+  /// Describes the source of the expected output, as in "the default configuration (TILE=16)".
   [[nodiscard]] virtual std::string reference_text() const = 0;
 
-  /// A list that is to run needs the `layouts` of its compiled module.
+  /// A list that will be run needs the `layouts` of its compiled module.
   [[nodiscard]] virtual LaunchList launches(const Workload& workload, const Config& config,
                                             const Layouts& layouts) const = 0;
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const final {
     return job_of(launches(workload, config, {}));
   }
-  /// Whether the constraints and CUDA's limits allow it.
+  /// Whether the constraints and CUDA's limits allow the launch.
   [[nodiscard]] bool can_launch(const Workload& workload, const Config& config) const;
   /// One for each launch in the source, whether or not the constraints hold.
   [[nodiscard]] virtual std::vector<GridCount> grids(const Workload& workload,
@@ -131,11 +134,12 @@ class UserFamily : public Family {
   [[nodiscard]] virtual Standing standing_of(const Trial& trial) const = 0;
   /// The parameters whose value in `config` is one that the user lists, in sorted order.
   [[nodiscard]] virtual std::vector<std::string> listed_in(const Config& config) const = 0;
-  /// Whether the user listed one of the winner's values then, and does not now.
+  /// Whether the user listed one of the winner's values when it was tuned, but no longer does.
   [[nodiscard]] bool has_dropped_value(const Trial& winner) const;
 
-  /// `winners` are runnable, and were timed with their data on the GPU. With none, the header holds the
-  /// defaults. `checks` add to the winners' own. `file` is the name by which the source would include it.
+  /// `winners` must be runnable, and timed with their data in GPU memory. Without winners, the header holds
+  /// the defaults. `checks` are added to the winners' own checks. `file` is the name by which the source
+  /// would include the header.
   [[nodiscard]] virtual ExportedHeader exported_header(const std::vector<Winner>& winners,
                                                        std::vector<SizeCheck> checks,
                                                        const std::string& file) const = 0;

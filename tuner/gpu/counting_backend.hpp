@@ -7,8 +7,8 @@
 
 namespace gtune {
 
-/// Passes all work on to another backend, and reads the counters of each kernel's first launch in each of its
-/// first few shapes.
+/// Forwards all work to another backend. For each kernel, reads the counters of the first launch in each of
+/// the first few launch shapes.
 class CountingBackend final : public runtime::Backend {
  public:
   CountingBackend(runtime::Backend& backend, CounterReader& reader, std::vector<KernelCounters>& counted)
@@ -23,7 +23,8 @@ class CountingBackend final : public runtime::Backend {
     const auto same = [&](const KernelCounters& seen) {
       return seen.name == kernel.expression && seen.launch == shape;
     };
-    // Counting a launch takes 0.16 s on an H100, and a loop may give a kernel another grid in every step.
+    // Reading the counters of a launch takes 0.16 s on an H100, and a loop may use a different grid in every
+    // iteration.
     constexpr std::ptrdiff_t kMostShapes = 4;
     if (std::ranges::any_of(counted_, same) ||
         std::ranges::count(counted_, kernel.expression, &KernelCounters::name) >= kMostShapes)

@@ -13,7 +13,8 @@ class CubinBackend final : public runtime::CudaBackend {
   /// Kernels that are loaded already are skipped.
   void load(const Code& code, const Constants& constants = {});
 
-  /// The memory of a variable of the module that was loaded last. Empty if the driver does not show it.
+  /// The memory of a variable in the module that was loaded last. Empty if the driver cannot find the
+  /// variable.
   [[nodiscard]] std::span<std::byte> variable(const std::string& symbol) const;
 
   void fft(const runtime::Fft& shape, void* data, runtime::Stream stream) override;

@@ -25,7 +25,7 @@ inline void check(cudaError_t status, const char* intent) {
   if (status != cudaSuccess) throw CudaError{status, intent};
 }
 
-/// After a CudaError. What was merely refused leaves the context working; a fault does not.
+/// Call after a CudaError. A rejected call leaves the context usable, but a fault does not.
 inline bool context_survives() {
   static_cast<void>(cudaGetLastError());
   return cudaDeviceSynchronize() == cudaSuccess;

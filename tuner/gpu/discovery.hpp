@@ -4,7 +4,7 @@
 
 namespace gtune {
 
-/// Starts CUDA, but no context. Throws NoDeviceError with the cause and the fix.
+/// Initialises CUDA, but creates no context. Throws NoDeviceError with the cause and the fix.
 DeviceInfo describe_gpu(int ordinal);
 
 }  // namespace gtune

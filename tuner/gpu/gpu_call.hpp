@@ -12,11 +12,11 @@ class GpuCall {
   GpuCall(std::shared_ptr<runtime::CudaBackend> backend, RecyclingHost& host, const runtime::Job& job,
           const runtime::Transfer& transfer, const CallerBuffers& buffers, std::int64_t batch);
 
-  /// For data on the GPU. A batch that is larger than the buffers runs through them again and again.
+  /// For data in GPU memory. A batch that is larger than the buffers reuses them repeatedly.
   cudaError_t enqueue(cudaStream_t stream);
 
-  /// For data on the host; waits for the result. Managed pages are touched before and after, as by a caller
-  /// who writes the input and reads the output.
+  /// For data in host memory; waits for the result. Managed pages are touched before and after the call, as a
+  /// caller does by writing the input and reading the output.
   void run();
 
   [[nodiscard]] const std::byte* scratch() const { return pipeline_.scratch(); }

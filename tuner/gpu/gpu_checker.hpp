@@ -7,7 +7,7 @@
 
 namespace gtune {
 
-/// A dataset's copy on the GPU, where buffers are filled from it and results are compared with it.
+/// A copy of a dataset in GPU memory, which is used to fill buffers and to check results.
 class GpuChecker {
  public:
   GpuChecker(const Dataset& dataset, runtime::CudaBackend& backend, cudaStream_t stream);
@@ -17,22 +17,22 @@ class GpuChecker {
   [[nodiscard]] const std::vector<runtime::Allocation>& inputs() const { return inputs_; }
 
   void fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const;
-  /// Those that are inputs too are restored.
+  /// Outputs that are also inputs are restored instead.
   void poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const;
   /// For buffers on the GPU. Asynchronous.
   void poison_around_inputs(const CallerBuffers& buffers, std::byte value) const;
-  /// Of every multiprocessor. Asynchronous.
+  /// Poisons the shared memory of every multiprocessor. Asynchronous.
   void poison_shared_memory() const;
 
   [[nodiscard]] bool has_in_place() const { return !dataset_.signature.in_place.empty(); }
-  /// Gives the buffers that are worked on in place their contents again, and waits.
+  /// Restores the original contents of the in-place buffers, and waits.
   void restore(const CallerBuffers& buffers, CallerMemory memory) const;
-  /// The same for the GPU's memory. Asynchronous and capturable.
+  /// Like `restore`, for GPU memory. Asynchronous and capturable.
   cudaError_t enqueue_restore(const CallerBuffers& buffers, cudaStream_t stream) const;
 
   /// For a dataset that has answers.
   void check_outputs(const CallerBuffers& buffers, CallerMemory memory, Measurement& measurement) const;
-  /// Guards must hold, and inputs on the GPU must be as they were.
+  /// Checks that the guard bytes, and inputs in GPU memory, are unchanged.
   void check_surroundings(const CallerBuffers& buffers, CallerMemory memory, std::byte around_inputs,
                           Measurement& measurement) const;
   [[nodiscard]] bool guard_holds(std::span<const std::byte> guard, std::byte value = kPoison) const;
@@ -61,7 +61,7 @@ class GpuChecker {
   std::vector<runtime::Allocation> inputs_;
   std::vector<runtime::Allocation> expected_;
   std::vector<runtime::Allocation> exact_;
-  runtime::Allocation window_;  ///< Through which results in host memory come back to be compared.
+  runtime::Allocation window_;  ///< Results in host memory are copied here to be compared.
   runtime::Allocation staging_;
   runtime::Allocation verdict_;
 };

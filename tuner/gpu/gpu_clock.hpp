@@ -14,24 +14,24 @@ class GpuClock {
  public:
   using Enqueue = std::function<cudaError_t(cudaStream_t)>;
 
-  /// The backend must have the probes by the time that anything is timed.
+  /// The backend must have loaded the probes before anything is timed.
   GpuClock(runtime::CudaBackend& backend, const DeviceInfo& gpu);
 
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
-  /// One call, with the host's delays in it.
+  /// Times one call, including the host's delays.
   double once_us(const Enqueue& call);
 
-  /// Calls replayed back to back as a graph, so that neither the host nor the events' half microsecond shows.
-  /// With a cold cache each follows a flush, and a graph of the flushes alone is subtracted. So is
-  /// `restore`, which precedes each call.
+  /// Times calls that are replayed back to back as a graph, which hides the host's overhead and the half
+  /// microsecond that events add. With a cold cache, each call follows a flush. `restore` also precedes each
+  /// call. The time of a graph with only the flushes and `restore` is subtracted.
   Timer timer(const Enqueue& call, double first_call_us, const Sampling& sampling, Cache cache,
               const Enqueue& restore = {});
 
-  /// Replaces all that L2 holds, and waits.
+  /// Evicts the contents of L2, and waits.
   void flush_l2();
 
-  /// Whether other programs' kernels take turns with these.
+  /// Whether other programs' kernels are time-sliced with this process's kernels.
   bool is_shared();
 
   /// Keeps the GPU busy until its clock has risen, if it has been idle.

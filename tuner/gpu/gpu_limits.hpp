@@ -4,7 +4,8 @@
 
 namespace gtune {
 
-/// Bandwidths, arithmetic rates, copies and launch costs, under the names of profiler/analysis/floor.hpp.
+/// Measures peak bandwidths, arithmetic rates, copies and launch costs, under the names in
+/// profiler/analysis/roofline.hpp.
 Limits measure_gpu_limits(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu);
 
 }  // namespace gtune

@@ -67,8 +67,7 @@ class OpenGpu {
   void run_and_wait(const Call& call);
   static void fill_inputs(Held& held, const GpuChecker& checker);
   [[nodiscard]] bool needs_restoring(const Call& call) const;
-  /// Gives the buffers that are worked on in place, and a user's kernel's variables, their first contents
-  /// again.
+  /// Restores the original contents of the in-place buffers, and of the variables of a user's kernel.
   void restore(const Call& call);
   double verify(const Call& call, std::byte around_inputs, Measurement& result);
   double verify_again(const Call& call, const LaunchList& launches, Measurement& result);

@@ -7,7 +7,7 @@
 
 namespace gtune {
 
-/// Blocks of one kind of memory that are handed out again once free. Pinning takes far longer than a trial.
+/// A pool that reuses free blocks of one kind of memory. Pinning memory takes far longer than a trial.
 class BlockPool {
  public:
   using Allocate = cudaError_t (*)(runtime::Allocation&, std::size_t);
@@ -27,8 +27,8 @@ class BlockPool {
   std::vector<Block> blocks_;
 };
 
-/// Gives the pipeline poisoned memory, so that no trial profits from what an earlier one left there, and
-/// notes the host's own copies for a trace.
+/// Gives the pipeline poisoned memory, so that no trial benefits from data that an earlier trial left there.
+/// Also records the host's own copies for a trace.
 class RecyclingHost final : public runtime::Host {
  public:
   cudaError_t gpu_memory(runtime::Allocation& owner, std::size_t bytes) override;
@@ -43,7 +43,7 @@ class RecyclingHost final : public runtime::Host {
     spans_->push_back({name, start_ns, now_ns(), static_cast<std::int64_t>(bytes)});
   }
 
-  /// Null stops noting.
+  /// Null stops the recording.
   void note_copies_in(std::vector<HostSpan>* spans) { spans_ = spans; }
   void release_unused();
 

@@ -10,18 +10,20 @@ class RankModel {
  public:
   explicit RankModel(std::span<const Config> points);
 
-  /// That point will be measured, so less is to be learnt from those like it, even before its time is known.
+  /// Adds a point that will be measured. This lowers the uncertainty of similar points even before its time
+  /// is known.
   void add(std::size_t point);
 
-  /// Each point's expected improvement, given the times of the first points that were added. A failure's is
-  /// infinite.
+  /// Returns each point's expected improvement, given the times of the first points that were added. The time
+  /// of a failure is infinite.
   [[nodiscard]] std::vector<float> promise(std::span<const double> times_us) const;
 
  private:
   Similarity similarity_;
   std::vector<std::size_t> points_;
   std::vector<float> pivots_;
-  /// The Cholesky factor of the added points' covariance, continued to all points, a column to a row.
+  /// The Cholesky factor of the added points' covariance, extended to all points. Each row here is a column
+  /// of the factor.
   std::vector<std::vector<float>> rows_;
   std::vector<float> variances_;
 };

@@ -29,9 +29,10 @@ struct Recording {
 };
 
 struct RecordedSpace {
-  std::string device;  ///< Empty if the file does not say, as is the next.
+  std::string device;  ///< `device` and the member below are empty if the file does not give them.
   std::string kernel;
-  /// Of a configuration that is listed twice, the first, unless the other is a wrong result or a crash.
+  /// If a configuration is listed twice, the first entry is kept, unless the second is a wrong result or a
+  /// crash.
   std::map<Config, Recording> points;
   std::string format;
   std::vector<std::int64_t> problem_size;
@@ -39,16 +40,17 @@ struct RecordedSpace {
   RecordedObjective objective;
 };
 
-/// Only gtune gives each T4 result a device and a batch, and no time but its runtimes.
+/// Recognises gtune's T4 files: only gtune gives each result a device and a batch, and no time other than its
+/// runtimes.
 bool is_t4_from_gtune(const Json& file);
 
-/// A Kernel Tuner cache, even one whose sweep was cut off, or T4 or KTT results; gzipped or not. A T4 file
-/// from gtune gives a space for each device and workload. `objective` overrules the file's. Throws
-/// InputError.
+/// Reads a Kernel Tuner cache (even from an interrupted sweep), T4 results or KTT results, gzipped or not. A
+/// T4 file from gtune gives one space for each device and workload. `objective` overrides the file's
+/// objective. Throws InputError.
 std::vector<RecordedSpace> read_recorded_spaces(const std::filesystem::path& file,
                                                 const std::optional<RecordedObjective>& objective = {});
 
-/// The same for a file that must hold just one.
+/// Like `read_recorded_spaces`, for a file that must hold exactly one space.
 RecordedSpace read_recorded_space(const std::filesystem::path& file,
                                   const std::optional<RecordedObjective>& objective = {});
 

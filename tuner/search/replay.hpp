@@ -7,7 +7,7 @@ namespace gtune {
 
 using RecordedPoint = std::map<Config, Recording>::value_type;
 
-/// What a search asks for, in order. It learns no time but those.
+/// Returns the points that a search proposes, in order. The search sees only the times of these points.
 std::vector<const RecordedPoint*> replay(const RecordedSpace& space, const SearchPlan& plan);
 
 /// By the space's objective. Null if none passed.

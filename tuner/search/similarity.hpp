@@ -14,7 +14,7 @@ class Similarity {
   explicit Similarity(std::span<const Config> points);
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  /// Of one point to each.
+  /// The similarity of one point to every point.
   [[nodiscard]] std::vector<float> to_all(std::size_t point) const;
 
  private:
@@ -32,7 +32,7 @@ class Similarity {
   static float distance(const Level& a, const Level& b);
 
   std::size_t size_;
-  std::vector<Dimension> dimensions_;  ///< Of the parameters that vary.
+  std::vector<Dimension> dimensions_;  ///< One for each parameter that varies.
 };
 
 }  // namespace gtune

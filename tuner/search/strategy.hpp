@@ -12,7 +12,7 @@ constexpr auto names_of(Strategy /*tag*/) { return names("auto", "exhaustive", "
 
 /// The model holds a float for each candidate and each trial, and a proposal passes over them twice.
 constexpr std::int64_t kMostCandidates = 1 << 15;
-/// Of a spec's configurations. Each takes about a kilobyte.
+/// The most configurations of a spec that are listed. Each takes about a kilobyte.
 constexpr std::int64_t kMostListed = 1 << 17;
 
 /// What the kernel search may spend.

@@ -22,7 +22,7 @@ struct SweepDevices {
   Compiler& compiler;
   std::unique_ptr<Device> device;
   DeviceInfo info;
-  DeviceMaker make_tracer;  ///< Unset when the device is a CPU, as are the two members below.
+  DeviceMaker make_tracer;  ///< Unset when the device is a CPU, as are `make_cpu` and `make_meter`.
   DeviceMaker make_cpu;
   DeviceMaker make_meter;
   /// Shared by the sweeps of several GPUs. They search kernels concurrently, and each sweep has exclusive use

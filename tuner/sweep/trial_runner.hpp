@@ -155,7 +155,7 @@ class TrialRunner {
   /// The latest set-up, which is kept because its data may take long to generate.
   std::optional<UserSetup> user_setup_;
   Layouts default_layouts_;   ///< The default configuration's layouts for `user_setup_`.
-  Workload device_workload_;  ///< The workload that the device was last prepared for.
+  Workload device_workload_;  ///< The workloads that the device and the tracer were last prepared for.
   Workload tracer_workload_;
 };
 

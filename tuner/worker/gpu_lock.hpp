@@ -8,17 +8,18 @@
 
 namespace gtune {
 
-/// For runs whose times do not matter. gtune then neither waits for a GPU nor marks other programs' load.
+/// For runs whose times do not matter. gtune then neither waits for a GPU nor flags trials that other
+/// programs disturbed.
 inline bool may_share_gpu() {
   const char* value = std::getenv("GTUNE_SHARE_CARD");
   return value != nullptr && std::string_view{value} == "1";
 }
 
-/// Keeps other sweeps and checks on this machine, of any user, from timing on a GPU. It ends with the
-/// process.
+/// Prevents other sweeps and checks on this machine, of any user, from timing on a GPU. The lock is released
+/// when the process ends.
 class GpuLock {
  public:
-  /// Waits for its turn, and says so. For the CPU it does nothing.
+  /// Waits for the lock, and prints a message if it must wait. Does nothing for the CPU.
   explicit GpuLock(const DeviceInfo& device);
 
  private:

@@ -1,5 +1,5 @@
-// A call is {verb, arguments...}, and its answer {outcome, value or message}. kFailed adds its cause. Any
-// number of {kRunning, whose code} may come before the answer.
+// A call is {verb, arguments...}, and its answer is {outcome, value or message}. A kFailed answer also has a
+// cause. Any number of {kRunning, whose code} messages may precede the answer.
 #pragma once
 
 #include <string_view>

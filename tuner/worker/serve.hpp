@@ -5,7 +5,7 @@
 
 namespace gtune {
 
-/// Answers a WorkerProcess until it goes away.
+/// Answers a WorkerProcess's calls until it disconnects.
 void serve(Device& device, const Channel& parent);
 
 }  // namespace gtune

@@ -5,7 +5,7 @@
 
 namespace gtune {
 
-/// What passes between gtune and its helpers, as MessagePack. wire.cpp lists the types.
+/// Encodes the messages between gtune and its helper processes as MessagePack. wire.cpp lists the types.
 template <class T>
 std::string encode(const T& value);
 

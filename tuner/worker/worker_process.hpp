@@ -5,8 +5,9 @@
 
 namespace gtune {
 
-/// A device in a process of its own. A fault poisons a CUDA process and a running kernel cannot be stopped,
-/// so after either the process is killed, and the next call starts another and sets it up again.
+/// A device in a separate process. A GPU fault leaves a CUDA process unusable, and a running kernel cannot be
+/// stopped. So after a fault or a timeout the process is killed, and the next call starts and sets up a new
+/// one.
 class WorkerProcess final : public Device {
  public:
   explicit WorkerProcess(Command worker) : worker_{std::move(worker)} {}
@@ -38,8 +39,10 @@ class WorkerProcess final : public Device {
   std::string setup_;
   std::string input_;
   bool prepared_ = false;
-  Running running_ = Running::kCandidate;     ///< As far as the worker has said during the latest call.
-  std::optional<Measurement> setup_failure_;  ///< Kept, so that it is not tried again for every candidate.
+  /// The last value that the worker reported during the latest call.
+  Running running_ = Running::kCandidate;
+  /// Kept, so that a failed set-up is not repeated for every candidate.
+  std::optional<Measurement> setup_failure_;
 };
 
 }  // namespace gtune

@@ -1,4 +1,4 @@
-// Where the numbers and pointers of a kernel's argument lie.
+// The offsets of the numbers and pointers in a kernel's argument.
 #pragma once
 
 #include <set>
@@ -15,7 +15,7 @@ struct ArgumentLayout {
   bool operator==(const ArgumentLayout&) const = default;
 };
 
-/// Its numbers and pointers in order, out of any nested lists.
+/// Returns the argument's numbers and pointers in order, with nested lists flattened.
 std::vector<const Argument*> leaves_of(const Argument& argument);
 
 /// With `as_vectors`, a list of two or four numbers of one type is aligned as float2 and float4 are.
@@ -24,7 +24,8 @@ ArgumentLayout layout_by_c_rules(const Argument& argument, const Frame& frame, b
 /// Names an argument among a module's layouts.
 std::string layout_name(std::size_t launch, std::size_t argument);
 
-/// From a module's marks for this argument. Absent if its members do not each begin on a byte of their own.
+/// Derives the layout from a module's marks for this argument. Returns nothing unless each member begins on
+/// its own byte.
 std::optional<ArgumentLayout> layout_by_compiler(const Argument& argument, const Frame& frame,
                                                  const std::string& marks);
 

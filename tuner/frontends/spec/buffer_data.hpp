@@ -8,11 +8,13 @@
 
 namespace gtune::spec {
 
-/// All but the scratch buffers. `bools` names those that the kernels take as `bool*`. Throws InputError.
+/// Returns all buffers except scratch. `bools` names the buffers that the kernels take as `bool*`. Throws
+/// InputError.
 std::vector<TestBuffer> test_buffers_of(const Spec& spec, Frame frame, const std::set<std::string>& bools,
                                         UserFamily::Recordings recordings);
 
-/// A .npy file, in C's order and converted to `type`, or any other file as raw elements. Throws InputError.
+/// Reads a .npy file in C order, converted to `type`. Any other file is read as raw elements. Throws
+/// InputError.
 Bytes read_elements(const std::filesystem::path& file, ElementType type, std::int64_t count);
 
 }  // namespace gtune::spec

@@ -5,7 +5,7 @@
 
 namespace gtune::spec {
 
-/// A test of a name that nothing defines may be a switch to tune, so all its branches count as live.
+/// A tested name that nothing defines may be a tuning parameter, so all branches of its test count as active.
 class Conditionals {
  public:
   /// Takes every directive, in the order in which a compiler meets them.

@@ -1,4 +1,4 @@
-// Guesses, from names and habits, at what a kernel can tune and how it is launched.
+// Guesses a kernel's tuning parameters and launch configuration from names and common conventions.
 #pragma once
 
 #include "tuner/frontends/spec/outline.hpp"
@@ -9,7 +9,7 @@ struct DraftParameter {
   std::string name;
   std::vector<std::int64_t> values;
   std::int64_t default_value = 0;
-  bool is_derived = false;  ///< The source works it out from others, and only the launch needs it.
+  bool is_derived = false;  ///< The source computes it from other parameters, and only the launch needs it.
 };
 
 struct DraftTuning {
@@ -18,7 +18,7 @@ struct DraftTuning {
   std::vector<std::string> grid;
   std::vector<std::string> block;
   std::int64_t side = 0;
-  std::int64_t border = 0;  ///< That an input has beyond each side.
+  std::int64_t border = 0;  ///< The width of the border around an input.
   bool has_dynamic_shared_memory = false;
   bool synchronises_grid = false;
 
@@ -27,7 +27,7 @@ struct DraftTuning {
 
 DraftTuning draft_tuning(const Outline& outline, const KernelOutline& kernel);
 
-/// Whether the name holds one of these, in either case.
+/// Whether the name contains one of `parts`, ignoring case.
 bool sounds_like(std::string_view name, std::initializer_list<std::string_view> parts);
 
 }  // namespace gtune::spec

@@ -8,8 +8,8 @@ namespace gtune::spec {
 /// or a reference that cannot run.
 void lint(const SpecFamily& family, const std::vector<Workload>& workloads);
 
-/// Throws InputError if the source never spells a kernel's name. A macro or a library may, so this only
-/// explains a compile that has failed.
+/// Throws InputError if a kernel's name does not appear in the source. A macro or a library may provide the
+/// name, so this is used only to explain a failed compile.
 void require_kernels_named(const SpecFamily& family);
 
 }  // namespace gtune::spec

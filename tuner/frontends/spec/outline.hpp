@@ -1,4 +1,4 @@
-// What a .cu file's words show of its kernels, with no compiler.
+// What the tokens of a .cu file show about its kernels, without a compiler.
 #pragma once
 
 #include <map>
@@ -9,14 +9,14 @@
 
 namespace gtune::spec {
 
-/// Of a parameter, a member or a variable.
+/// The declaration of a parameter, a member or a variable.
 struct Declaration {
   std::string type;  ///< Without qualifiers and namespaces, and with its template arguments.
   std::string name;
   bool is_pointer = false;
   bool is_const = false;
   std::string value;    ///< Its default.
-  std::string extents;  ///< Of an array, multiplied.
+  std::string extents;  ///< The product of an array's extents.
 };
 
 struct KernelOutline {
@@ -32,7 +32,7 @@ struct StructOutline {
 };
 
 struct EnumOutline {
-  std::string type;  ///< The one that underlies it.
+  std::string type;  ///< The underlying type.
   std::string first_value;
 };
 
@@ -47,10 +47,10 @@ struct Outline {
   std::vector<std::string> undefined;          ///< Names that #if tests and nothing defines.
 };
 
-/// As text, with a space only between two names.
+/// Joins the tokens into text, with a space only between two names.
 std::string joined(std::span<const Word> words);
 
-/// The value of C++ that is made of integers and the outline's; absent for any other.
+/// Evaluates C++ that consists of integers and the outline's numbers. Returns nothing for any other text.
 std::optional<std::int64_t> whole_value(const std::string& text, const Outline& outline);
 
 /// Adds to `outline`, so that a file's headers can be outlined with it.

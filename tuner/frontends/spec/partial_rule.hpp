@@ -7,27 +7,30 @@
 
 namespace gtune::spec {
 
-/// The values that each open parameter may still take, by its place in a Frame.
+/// The values that each unassigned parameter may still take, by its index in a Frame.
 using OpenParameters = std::map<std::size_t, const std::vector<Datum>*>;
 
 class PartialRule {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive this object.
   PartialRule(const Expression& test, const OpenParameters& open);
 
-  /// False if no values of the open parameters can meet the constraint. True promises nothing.
+  /// False if no values of the unassigned parameters can meet the constraint. True does not guarantee that
+  /// any can.
   [[nodiscard]] bool may_hold(const Frame& frame) const;
 
-  /// Appends the results of the parts that can be computed already, such as a product so far. Two frames that
-  /// append the same text meet the constraint with the same values of the open parameters.
+  /// Appends the results of the subexpressions that can already be computed, such as a partial product. If
+  /// two frames append the same text, the same values of the unassigned parameters satisfy the constraint for
+  /// both.
   void append_state(Frame& frame, std::string& state) const;
 
-  /// What an integer expression can be. Without bounds, it need not even be an integer.
+  /// The possible values of an integer expression. If the bounds are unknown, the value may not even be an
+  /// integer.
   struct Interval {
     bool is_known = false;
     double low = 0;
     double high = 0;
-    std::int64_t factor = 1;  ///< It divides every value.
+    std::int64_t factor = 1;  ///< Every value is a multiple of this factor.
   };
 
  private:

@@ -7,8 +7,8 @@
 
 namespace gtune::spec {
 
-/// The places in a Frame. The settings follow them, then the parameters, and then the axes after the first
-/// two. Stored winners have a hash of these numbers.
+/// The indices in a Frame. They are followed by the settings, the parameters, and the axes after the first
+/// two. Stored winners hold a hash of these numbers.
 namespace slot {
 enum : std::size_t {
   kWidth,
@@ -23,7 +23,7 @@ enum : std::size_t {
 };
 }
 
-/// Each sees the workload and, but for a fill, all that those before it see.
+/// Every scope sees the workload. Each scope except kFill also sees the names of the scopes before it.
 enum class Scope : std::uint8_t {
   kWorkload,
   kConfiguration,  ///< Parameters and the GPU.
@@ -47,26 +47,26 @@ inline bool is_parameter_slot(const Spec& spec, std::size_t place) {
   return place >= slot_of_parameter(spec, 0) && place < slot_of_parameter(spec, spec.parameters.size());
 }
 
-/// The names of those that some launch's `block` reads.
+/// The names of the parameters that some launch's `block` reads.
 std::set<std::string> block_parameters(const Spec& spec);
 
 /// A parameter that `config` lacks has its default, or else its first value.
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config = {},
                int multiprocessors = 1);
 
-/// A fraction is kept as text.
+/// A floating-point number is stored as a string.
 Value value_of(const Datum& datum);
 
 ElementType type_in(const Type& type, const Frame& frame);
 
-/// Throws InputError past the limit.
+/// Throws InputError if the buffer has too many elements.
 std::int64_t elements_of(const Buffer& buffer, Frame& frame);
 
-/// With no `shape` in the spec, a buffer that has as many elements as the workload has its shape too. Throws
-/// InputError.
+/// If the spec gives no `shape`, a buffer with as many elements as the workload gets the workload's shape.
+/// Throws InputError.
 Shape shape_of(const Buffer& buffer, const Size& size, Frame& frame);
 
-/// With the variables among its template arguments replaced by their values.
+/// Returns the kernel's name, with the variables in its template arguments replaced by their values.
 std::string kernel_of(const Spec& spec, const Launch& launch, const Frame& frame);
 
 /// The first size, precision and settings.

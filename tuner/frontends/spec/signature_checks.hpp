@@ -1,11 +1,12 @@
-// C++ that makes the compiler hold a spec's arguments to its kernels' signatures, and show their layouts.
+// Generates C++ that makes the compiler check a spec's arguments against the kernels' signatures, and reveal
+// their layouts.
 #pragma once
 
 #include "tuner/frontends/spec/spec.hpp"
 
 namespace gtune::spec {
 
-/// Goes after the user's source. Its errors come with the spec's own lines.
+/// The text goes after the user's source. Its errors are reported with the spec's line numbers.
 std::string signature_checks(const Spec& spec, const Program& program, const Frame& frame);
 
 }  // namespace gtune::spec

@@ -18,14 +18,14 @@ class SourceOutline {
 
   [[nodiscard]] const Outline& get() const { return outline_; }
 
-  /// Whether a header sets the name outright, so that it cannot be given as a macro.
+  /// Whether a header sets the name unconditionally, so that it cannot be passed as a macro.
   [[nodiscard]] bool is_set_in_header(const std::string& name) const;
-  /// Whether it is a number that a sweep cannot replace.
+  /// Whether the name is a number that a sweep cannot replace.
   [[nodiscard]] bool is_fixed(const std::string& name) const;
 
  private:
-  /// A library's header, from an include folder, serves many files: its kernels come last, and the names that
-  /// it tests are not this kernel's switches.
+  /// A library header, from an include folder, is shared by many files. Its kernels are listed last, and the
+  /// names that it tests are not treated as this kernel's parameters.
   enum class Owner : std::uint8_t { kSource, kLibrary };
 
   void add_file(const std::filesystem::path& file, Owner owner);

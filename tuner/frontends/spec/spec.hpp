@@ -23,7 +23,7 @@ struct Variable {
   std::string origin;  ///< Such as "file.toml:3".
   std::vector<Datum> values;
   std::optional<Datum> default_value;
-  std::optional<bool> is_macro;  ///< Unless given, the source decides.
+  std::optional<bool> is_macro;  ///< If unset, this is inferred from the source.
 };
 
 struct Rule {
@@ -31,7 +31,7 @@ struct Rule {
   Expression test;
 };
 
-/// An element type, or the place in a Frame of its name.
+/// An element type, or the index in a Frame of the type's name.
 using Type = std::variant<ElementType, std::size_t>;
 
 struct RandomFill {
@@ -48,8 +48,8 @@ struct Buffer {
   Expression size;
   Fill fill;
   std::vector<Expression> shape;       ///< Empty unless the spec gives it, in place of the size.
-  bool is_zeroed = false;              ///< Scratch, at the start of each call.
-  std::optional<std::size_t> copy_of;  ///< The input that scratch then starts from instead.
+  bool is_zeroed = false;              ///< For scratch: it is zeroed at the start of each call.
+  std::optional<std::size_t> copy_of;  ///< The input that is copied to scratch instead of zeros.
   std::optional<Fill> answer;
   std::optional<double>
       tolerance;  ///< A fraction of what the kernel changes in an element or its neighbours.
@@ -70,11 +70,11 @@ struct Scalar {
   Expression value;
 };
 struct Argument {
-  std::variant<Pointer, Scalar, std::vector<Argument>> form;  ///< The last is a struct's members.
+  std::variant<Pointer, Scalar, std::vector<Argument>> form;  ///< The vector holds a struct's members.
   std::string label;
 };
 
-/// Two buffers whose names change places after each repeat.
+/// Two buffers whose names are swapped after each repetition.
 using Swap = std::pair<std::size_t, std::size_t>;
 
 struct Repetition {
@@ -83,9 +83,9 @@ struct Repetition {
 };
 
 struct Launch {
-  std::string kernel;  ///< With template arguments, among which are names of variables.
+  std::string kernel;  ///< Includes template arguments, which may name variables.
   std::string origin;
-  std::vector<Expression> grid;  ///< One to three sides, as the next.
+  std::vector<Expression> grid;  ///< One to three dimensions, as in `block`.
   std::vector<Expression> block;
   std::optional<Expression> shared_bytes;
   std::vector<Argument> arguments;
@@ -128,15 +128,15 @@ struct Spec {
   std::vector<MemoryMode> modes = every<MemoryMode>();
   Strategy strategy = Strategy::kAuto;
   Budget budget;
-  std::optional<double> budget_fraction;  ///< Of the valid configurations.
+  std::optional<double> budget_fraction;  ///< A fraction of the valid configurations.
 
   /// A T1 file has one size, may list parameters that nothing uses, and may give defaults that are not valid.
   bool is_t1 = false;
   Datum problem_size;
 
-  /// Whether some output has no right answer but what the default configuration gives.
+  /// Whether the default configuration is the only source of expected values for some output.
   [[nodiscard]] bool trusts_default() const;
-  /// Whether a kernel must run to give the right answer.
+  /// Whether a kernel must run to compute the expected output.
   [[nodiscard]] bool computes_answer() const;
 };
 

@@ -19,7 +19,7 @@ class SpecFamily final : public UserFamily {
   void use_gpu(const DeviceInfo& gpu) override { multiprocessors_ = gpu.processors; }
   /// Until this is called, NVRTC compiles.
   void use_nvcc(Nvcc nvcc) { nvcc_ = std::move(nvcc); }
-  /// Lints the spec, and compiles the defaults and the reference, with nvcc if NVRTC refuses them.
+  /// Lints the spec, and compiles the defaults and the reference. Uses nvcc if NVRTC rejects them.
   void prepare(const DeviceInfo& gpu, const std::vector<Workload>& workloads, Compiler& compiler,
                const std::vector<Config>& meanwhile, const Notify& notify) override;
 
@@ -31,7 +31,7 @@ class SpecFamily final : public UserFamily {
   [[nodiscard]] const ProgramSource& program_source() const;
   [[nodiscard]] const ProgramSource& reference_program_source() const;
   [[nodiscard]] LaunchList reference_launches(const Workload& workload, const Layouts& layouts = {}) const;
-  /// Of the code and its launch alone. Throws InputError.
+  /// A hash of only the code and its launch. Throws InputError.
   [[nodiscard]] const std::string& code_hash() const;
 
   /// Each output has its own tolerance, and the reference runs on the GPU.
@@ -40,8 +40,8 @@ class SpecFamily final : public UserFamily {
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const override;
   [[nodiscard]] Enumeration configurations(const Workload& workload, const DeviceInfo& device,
                                            const Overrides& overrides, const Listing& listing) const override;
-  /// Hashes of the code and its launch, of the data files, and of the defaults if those give the right
-  /// answer. They are the same on any machine. Throws InputError.
+  /// Combines hashes of the code and its launch, of the data files, and of the defaults if they provide the
+  /// expected output. The result is the same on every machine. Throws InputError.
   [[nodiscard]] std::string key_prefix() const override;
 
   [[nodiscard]] const std::optional<Nvcc>& nvcc() const override { return nvcc_; }

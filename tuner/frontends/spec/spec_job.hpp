@@ -12,8 +12,8 @@ constexpr std::int64_t kMaxLaunches = 10'000;
 /// Throws InputError.
 Signature signature_of(const Spec& spec, const Size& size, Frame frame);
 
-/// What this configuration's expressions cannot give is the list's refusal. A list that is to run needs the
-/// `layouts` of its compiled module.
+/// If this configuration's expressions cannot be evaluated, the list's `refusal` says why. A list that will
+/// be run needs the `layouts` of its compiled module.
 LaunchList launches_of(const Spec& spec, const Program& program, Frame frame, const Layouts& layouts);
 
 }  // namespace gtune::spec

@@ -21,24 +21,24 @@ class Field {
   [[nodiscard]] bool is_array() const { return node_->is_array(); }
   [[nodiscard]] bool is_text() const { return node_->is_string(); }
 
-  /// Of a table, in the order of the file.
+  /// The members of a table, in file order.
   [[nodiscard]] std::vector<Field> members() const;
   [[nodiscard]] std::optional<Field> find(std::string_view key) const;
   [[nodiscard]] Field operator[](std::string_view key) const;
-  /// Refuses any other key.
+  /// Rejects any key that is not in `keys`.
   void allow(const std::vector<std::string>& keys) const;
 
-  /// Of an array; any other value stands for an array of itself.
+  /// The items of an array. Any other value is treated as an array of one item.
   [[nodiscard]] std::vector<Field> items() const;
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool flag() const;
-  /// A number, true or false, or a word.
+  /// A number, a Boolean or a string.
   [[nodiscard]] Datum datum() const;
   [[nodiscard]] double fraction() const;
   /// From text or a number.
   [[nodiscard]] Expression expression(const expression::Names& names) const;
-  /// From the spec's folder.
+  /// Resolved relative to the spec's folder.
   [[nodiscard]] std::filesystem::path path() const;
 
   template <NamedEnum Enum>

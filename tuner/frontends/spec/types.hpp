@@ -17,7 +17,7 @@ std::vector<std::string> type_names();
 std::string short_name_of(ElementType type);
 std::string cpp_name_of(ElementType type);
 
-/// A whole type drops the fraction. Throws expression::Fault if the value does not fit.
+/// An integer type drops the fractional part. Throws expression::Fault if the value does not fit.
 void store(const expression::Datum& value, ElementType type, std::byte* to);
 
 }  // namespace gtune::spec

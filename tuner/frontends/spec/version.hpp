@@ -1,4 +1,4 @@
-// Which edits of a spec and its files outdate the results that are stored.
+// Decides which edits of a spec and its files make stored results out of date.
 #pragma once
 
 #include "db/records/verification.hpp"
@@ -6,21 +6,22 @@
 
 namespace gtune::spec {
 
-/// Of all in the spec that can change a result or its time, but for the contents of data files. Adding a
-/// value to a parameter's list leaves it as it is.
+/// A hash of everything in the spec that can change a result or its time, except the contents of data files.
+/// Adding a value to a parameter's list does not change the hash.
 std::string launch_hash(const Spec& spec);
 
 [[nodiscard]] std::string constraints_hash(const Spec& spec);
 
-/// Of the contents of the files that fill buffers or hold answers. Throws InputError.
+/// A hash of the files that fill buffers or hold answers. Throws InputError.
 std::string data_hash(const Spec& spec);
 
-/// Names and hashes the headers that a compiler has listed, so that a copy of the project gives the same.
+/// Names and hashes the headers that a compiler has listed, so that a copy of the project gives the same
+/// names and hash.
 class HeaderIndex {
  public:
   HeaderIndex(const Spec& spec, const std::vector<const ProgramSource*>& sources);
 
-  /// Leaves out the spec's own exported header, whose values a sweep overrules.
+  /// Leaves out the spec's own exported header, whose values a sweep overrides.
   [[nodiscard]] HeaderList list(const std::vector<std::string>& files);
   [[nodiscard]] bool is_current(const HeaderList& headers) { return hash_of(headers.names) == headers.hash; }
 

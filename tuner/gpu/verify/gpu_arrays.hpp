@@ -8,7 +8,7 @@
 
 namespace gtune {
 
-/// Copies share the memory. One with no memory reads as zeros.
+/// Copies of a GpuArray share its memory. An array with no memory reads as zeros.
 struct GpuArray {
   runtime::Allocation memory;
   ElementType type = ElementType::kU8;
@@ -37,7 +37,7 @@ struct Survey {
   double highest = 0;
 };
 
-/// All work goes into one stream, so memory that is dropped can be used again at once. Throws CudaError.
+/// All work goes into one stream, so released memory can be reused at once. Throws CudaError.
 class GpuArrays {
  public:
   GpuArrays(runtime::CudaBackend& probes, cudaStream_t stream);
@@ -55,7 +55,7 @@ class GpuArrays {
   void wait() const;
   void release_unused() { pool_.release_unused(); }
 
-  /// Copies by a kernel, which a graph runs with no wait for a copy engine.
+  /// Copies with a kernel, so that a graph does not wait for a copy engine.
   [[nodiscard]] cudaError_t enqueue_restore(std::byte* to, std::span<const std::byte> from,
                                             cudaStream_t stream) const;
 
@@ -66,7 +66,8 @@ class GpuArrays {
     check_launch();
   }
 
-  /// The same for a probe whose last argument is a zeroed `Result` that it adds to. Waits for that.
+  /// Like `launch`, for a probe that accumulates into its last argument, a zeroed `Result`. Waits for the
+  /// result.
   template <class Result, class... Arguments>
   [[nodiscard]] Result gather(probes::VerificationProbe probe, std::size_t items,
                               const Arguments&... arguments) const {

@@ -5,23 +5,24 @@
 
 namespace gtune {
 
-/// Which `__device__` variables get their first contents again before a call.
+/// Which `__device__` variables are restored to their initial contents before a call.
 enum class Reset : std::uint8_t {
-  kDeclared,  ///< Those that the user fills.
+  kDeclared,  ///< The variables that the user fills.
   kAll,
 };
 
 struct SingleRun {
   std::vector<GpuChange> outputs;
-  std::string overrun;  ///< The name of a buffer outside which it wrote.
+  std::string overrun;  ///< The name of a buffer that was written out of bounds.
   std::string changed_input;
 };
 
-/// One configuration of a user's kernel, or its reference, on the GPU. Configurations differ in their macros
-/// but not in their kernels' names, so each has a backend of its own, and its code is unloaded with it.
+/// One configuration of a user's kernel, or its reference, on the GPU. Configurations have different macros
+/// but the same kernel names, so each has its own backend. The code is unloaded when this object is
+/// destroyed.
 class LoadedProgram {
  public:
-  /// With no `launches` it is the reference, whose launches come with the data. Throws CudaError.
+  /// Without `launches`, the program is the reference, whose launches come with the data. Throws CudaError.
   LoadedProgram(GpuArrays& arrays, const Code& code, std::optional<LaunchList> launches,
                 const Constants& constants);
 
@@ -30,14 +31,14 @@ class LoadedProgram {
   [[nodiscard]] bool has_state() const { return !state_.empty(); }
   /// The variables that its kernels write and the user does not fill, each in quotes.
   [[nodiscard]] std::vector<std::string> undeclared_state() const;
-  /// Gives one of those its first contents.
+  /// Restores the initial contents of one variable from `undeclared_state`.
   void reset_only(const std::string& variable) const;
   /// Asynchronous and capturable.
   [[nodiscard]] cudaError_t enqueue_reset(Reset which, cudaStream_t stream) const;
 
-  /// One call on fresh buffers, with `blank` in its outputs, its scratch and all around. Each buffer has at
-  /// least the room that it has in `room`, so that a kernel with a fixed size harms no other memory at a
-  /// smaller one. Throws CudaError, or InputError if the launch cannot be made at that size.
+  /// Makes one call on new buffers, with `blank` in the outputs, the scratch and the surrounding memory. Each
+  /// buffer is at least as large as in `room`, so that a kernel with a hard-coded size corrupts no other
+  /// memory at a smaller size. Throws CudaError, or InputError if the launch is impossible at this size.
   SingleRun run(const TestData& data, const Signature& room, std::byte blank,
                 Reset reset = Reset::kAll) const;
 

@@ -7,19 +7,19 @@
 
 namespace gtune {
 
-/// Where one output departs from the right answer.
+/// Where one output differs from the expected output.
 struct Mismatch {
   const TestBuffer* buffer = nullptr;
-  std::size_t elements = 0;  ///< That were compared.
+  std::size_t elements = 0;  ///< The number of elements that were compared.
   std::size_t wrong = 0;
-  std::size_t where_untouched = 0;  ///< Wrong ones at which the reference left the buffer as it was.
-  /// The rest is about the element that differs most.
+  std::size_t where_untouched = 0;  ///< Wrong elements that the reference did not change.
+  /// The remaining members describe the element that differs most.
   std::size_t index = 0;
   std::size_t item = 0;
   double actual = 0;
   double expected = 0;
   double tolerance = 0;
-  bool is_untouched = false;  ///< It holds what it held before the call.
+  bool is_untouched = false;  ///< The element has the same value as before the call.
 };
 
 /// "3 of 1000 elements of 'out' differ. The largest difference is 0.5, at index 7: ..."
@@ -27,10 +27,10 @@ std::string to_text(const Mismatch& mismatch);
 
 struct Judgement {
   std::vector<Mismatch> mismatches;
-  double error = 0;  ///< The largest difference, over the output's full scale.
+  double error = 0;  ///< The largest difference, divided by the output's full scale.
 };
 
-/// What a call left in each output. It may repeat the data's items, and lie in any kind of memory.
+/// The outputs of a call. They may repeat the data's items, and may be in any kind of memory.
 struct Results {
   std::vector<std::span<std::byte>> outputs;
   bool is_on_gpu = true;
@@ -39,9 +39,9 @@ Results results_of(const SingleRun& run);
 
 /// The reference's outputs on one set of data, with a tolerance for each element.
 ///
-/// The tolerances begin at what the elements' own sizes give. Only if a result fails does the reference run
-/// again on slightly changed data, which shows how far rounding can move each element, so most kernels never
-/// pay for it.
+/// The initial tolerances follow from the elements' magnitudes. If a result fails, the reference runs again
+/// on slightly perturbed data, which shows how far rounding can move each element. Most kernels never need
+/// these extra runs.
 class RightAnswer {
  public:
   using RunReference = std::function<SingleRun(const TestData&)>;
@@ -56,7 +56,7 @@ class RightAnswer {
     GpuArray spreads;  ///< Has no memory until the tolerances are widened.
   };
 
-  /// Of `outputs`, the first three members are given.
+  /// The caller sets the first three members of each of `outputs`.
   RightAnswer(GpuArrays& arrays, const TestDataMaker& maker, TestData data, std::vector<Output> outputs,
               double nudge_step, RunReference run);
 
@@ -64,10 +64,11 @@ class RightAnswer {
   [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
 
   Judgement judge(const Results& results);
-  /// By the tolerances as they stand. Between runs of the reference they have some leeway.
+  /// Compares with the current tolerances. With `between_runs`, for two runs of the reference, they are
+  /// somewhat wider.
   [[nodiscard]] Judgement compare(const Results& results, bool between_runs = false) const;
 
-  /// Whether this output would pass if it held zeros, and if the kernel left it as it was.
+  /// Whether this output would pass if it held zeros, or if the kernel left it unchanged.
   [[nodiscard]] bool passes_zeros(const Output& output) const;
   [[nodiscard]] bool passes_untouched(const Output& output) const;
 
@@ -78,7 +79,7 @@ class RightAnswer {
                                            std::size_t first) const;
   [[nodiscard]] probes::Allowance rule_for(const Output& output) const;
   void set_allowances(Output& output);
-  /// False if nothing is left to try.
+  /// Widens the tolerances. Returns false if no way to widen them is left.
   bool widen();
   void spread_by_nudges();
   void spread_by_scaling();

@@ -12,7 +12,7 @@ namespace gtune {
 struct TestInput {
   const TestBuffer* buffer = nullptr;
   GpuArray array;
-  std::optional<Range> range;  ///< Within which its values lie, if they are random.
+  std::optional<Range> range;  ///< The range of the values, if they are random.
 };
 
 struct TestData {
@@ -22,7 +22,7 @@ struct TestData {
   std::string name;  ///< For messages.
 };
 
-/// The inputs that may leave their range.
+/// The inputs whose values may go outside their range.
 struct Variation {
   std::set<std::string> inputs;
   double outlier_unit = 1;
@@ -34,7 +34,7 @@ double top_of(Range range, ElementType type);
 /// The floating-point inputs for which the user gives no `range`, `fill` or `file`.
 std::set<std::string> free_inputs(const TestData& data);
 
-/// Makes other data from that on which the trials are timed.
+/// Derives additional test data from the data on which trials are timed.
 class TestDataMaker {
  public:
   /// `inputs` hold the first items of the signature's inputs. Throws InputError.
@@ -44,13 +44,13 @@ class TestDataMaker {
   [[nodiscard]] const TestData& timed() const { return timed_; }
   [[nodiscard]] TestData first_item() const;
 
-  /// One item. Only the inputs in `varied` leave their range. Each round has other values, and its
-  /// extremes in other places. Redrawn data has those from its second round on. Throws InputError if the data
-  /// cannot be made at that size. `plan` must outlive the data.
+  /// Makes one item. Only the inputs in `varied` go outside their range. Each round has different values,
+  /// with the extremes at different positions. Redrawn data has extremes from its second round on. Throws
+  /// InputError if the data cannot be made at this size. `plan` must outlive the data.
   [[nodiscard]] TestData further(const TestPlan& plan, DataKind kind, const Variation& varied,
                                  int round) const;
 
-  /// With every floating-point input changed as probes::Nudge says, within its range.
+  /// Returns `data` with every floating-point input perturbed within its range; see probes::Nudge.
   [[nodiscard]] TestData nudged(TestData data, std::uint64_t seed, double factor, double step) const;
 
  private:

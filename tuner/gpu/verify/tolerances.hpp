@@ -1,5 +1,5 @@
-// The numbers by which an element's tolerance follows from its type and the spec.
-// docs/reference/verification.md has the rule.
+// The constants that derive an element's tolerance from its type and the spec. docs/reference/verification.md
+// has the rule.
 #pragma once
 
 #include "tuner/gpu/verify/test_data.hpp"
@@ -8,20 +8,21 @@ namespace gtune {
 
 /// How a result is judged on one set of data.
 struct Strictness {
-  bool is_from_answer = false;  ///< No reference can be run again to see how rounding moves it.
-  bool is_timed_data = true;    ///< The data for which the user's own tolerances were written.
-  double timed_full_scale = 1;  ///< The output's largest value on that data.
+  /// The answer is stored, so no reference can run again to show the effect of rounding.
+  bool is_from_answer = false;
+  bool is_timed_data = true;    ///< The user's own tolerances were written for the timed data.
+  double timed_full_scale = 1;  ///< The output's largest value on the timed data.
 };
 
-/// `step` is that of the nudges from which the spreads come.
+/// `step` is the size of the perturbations from which the spreads were measured.
 probes::Allowance allowance_for(const TestBuffer& buffer, ElementType type, const Survey& answer,
                                 const Strictness& strictness, double step);
 
-/// By how much the inputs are nudged, as a fraction of each. The coarsest type among the buffers decides.
+/// The relative size of the perturbation of each input. The least precise type among the buffers decides it.
 double nudge_step(const Signature& signature, const TestData& data);
 
-/// How many times the tolerance two runs of the reference may differ before any spread is known. Rounding in
-/// another order stays within that, and a race does not.
+/// How far two runs of the reference may differ before any spread is known, as a multiple of the tolerance. A
+/// different order of rounding stays within this limit, and a race does not.
 double leeway_between_runs(ElementType type);
 
 /// The largest magnitude, against which a trial's `error` is stated, or 1 if that is 0.
