@@ -21,7 +21,7 @@ namespace gtune {
 namespace {
 
 constexpr int kChannelDescriptor = 3;
-/// A process stuck inside the driver cannot be reaped, and must not take the sweep with it.
+/// A process that is stuck inside the driver cannot be reaped, and must not block the sweep.
 constexpr Seconds kReapTimeout{20};
 
 }  // namespace
@@ -47,7 +47,7 @@ Child::~Child() { stop(); }
 Child::Ending Child::stop() {
   const pid_t pid = std::exchange(pid_, 0);
   if (pid == 0) return {"already stopped"};
-  // With all that it started, if it leads a group.
+  // Also kills the processes that the child started, if the child leads a process group.
   kill(-pid, SIGKILL);
   kill(pid, SIGKILL);
   int status = 0;
@@ -67,7 +67,7 @@ std::unique_ptr<Channel> channel_to_parent() {
     std::exit(2);
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Ctrl-C reaches the whole process group. Dying of it would look like a crashed trial.
+  // Ctrl-C reaches the whole process group. If it ended this process, the trial would look like a crash.
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
   return std::make_unique<Channel>(kChannelDescriptor);

@@ -34,7 +34,7 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
-/// True for /dev/fd/1 and its kin. Reopening one would lose the offset of `>` and `>>`.
+/// True for paths such as /dev/fd/1. Reopening one would lose the offset of `>` and `>>`.
 bool names_own_descriptor(const fs::path& file) {
   std::error_code ignored;
   return fs::equivalent(folder_of(file), "/proc/self/fd", ignored);
@@ -80,7 +80,8 @@ void write_in_place(const fs::path& file, const fs::path& target, const Producer
 void replace(const fs::path& file, const fs::path& target, const Producer& produce) {
   const fs::path temporary =
       folder_of(target) / fmt::format(".gtune-{}-{:x}", getpid(), std::random_device{}());
-  // It has no name until it is whole, so a kill leaves nothing. Network filesystems cannot do that.
+  // The file has no name until it is complete, so a killed process leaves nothing behind. Network filesystems
+  // do not support this.
   constexpr mode_t kUsualMode = 0666;
   const int nameless = open(folder_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kUsualMode);
   const File stream{nameless >= 0 ? fdopen(nameless, "w") : std::fopen(temporary.c_str(), "wxe")};

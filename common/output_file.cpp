@@ -32,7 +32,8 @@ UpdateLock::UpdateLock(const std::filesystem::path& file) {
   if (is_stream(file)) return;
   constexpr mode_t kModeOfNewFiles = 0666;
   while ((descriptor_ = open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kModeOfNewFiles)) >= 0) {
-    // Readers ask SQLite whether the file is a database, and it would wait for a lock on later bytes.
+    // Locks only the first byte. Readers ask SQLite whether the file is a database, and SQLite would wait for
+    // a lock on later bytes.
     struct flock first_byte {};
     first_byte.l_type = F_WRLCK;
     first_byte.l_len = 1;

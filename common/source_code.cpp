@@ -17,7 +17,7 @@ std::size_t past(std::string_view text, std::string_view closer, std::size_t fro
   return found == std::string_view::npos ? text.size() : found + closer.size();
 }
 
-/// One that is not closed, as in `#error don't`, ends with its line.
+/// An unterminated literal, as in `#error don't`, ends at the end of its line.
 std::size_t literal_length(std::string_view text) {
   std::size_t at = 1;
   while (at < text.size() && text[at] != text[0] && text[at] != '\n') at += text[at] == '\\' ? 2 : 1;
@@ -38,7 +38,7 @@ std::size_t word_length(std::string_view text) {
              : 1;
 }
 
-/// Of a space, a comment or a spliced line end; 0 for anything else.
+/// The length of a space, a comment or a spliced line end; 0 for anything else.
 std::size_t gap_length(std::string_view text) {
   if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
   if (text.starts_with("/*")) return past(text, "*/", 2);

@@ -57,7 +57,7 @@ std::string short_name(std::string_view demangled, std::size_t most) {
   if (name.size() > most) name = name.substr(0, arguments) + unqualified(name.substr(arguments));
   for (int deepest = 2; deepest > 0 && name.size() > most; --deepest) name = to_depth(name, deepest);
   if (name.size() <= most) return name;
-  // What a library's general kernel is applied to says more than where it lives.
+  // For a library's generic kernel, the template arguments are more informative than the namespace.
   const std::string bare = unqualified(name);
   for (std::size_t cut = bare.size(); cut != std::string::npos && cut > bare.find('<');
        cut = bare.rfind(',', cut - 1)) {

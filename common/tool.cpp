@@ -43,7 +43,7 @@ ToolResult run_tool(const std::vector<std::string>& words, const std::filesystem
 
 void lead_process_group() {
   if (setpgid(0, 0) != 0) return;
-  // Outside the terminal's group, a message would otherwise stop it.
+  // Outside the terminal's process group, printing a message would otherwise stop this process.
   std::signal(SIGTTOU, SIG_IGN);
   std::signal(SIGHUP, [](int /*signal*/) { kill(0, SIGKILL); });
   prctl(PR_SET_PDEATHSIG, SIGHUP);

@@ -45,19 +45,19 @@ void refuse_database(const std::filesystem::path& file, std::string_view cause) 
 }
 
 Connection::Connection(std::filesystem::path file, Open open) : file_{std::move(file)} {
-  // Readers ask for write access too, which lets them undo a killed writer's half-done commit. SQLite settles
-  // for reading where the file allows no more.
+  // Readers also ask for write access, so that they can roll back the unfinished commit of a killed writer.
+  // SQLite falls back to read-only if the file is not writable.
   const int flags =
       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (open == Open::kOrCreate ? SQLITE_OPEN_CREATE : 0);
-  // An absolute path keeps SQLite from giving names like "file:x" a meaning of their own.
+  // An absolute path keeps SQLite from interpreting names like "file:x" as URIs.
   const std::string name = open == Open::kInMemory ? ":memory:" : std::filesystem::absolute(file_).string();
   with_plain_errors([&] { database_.emplace(name, flags, kBusyTimeoutMs); });
 }
 
 Connection::~Connection() {
   if (!journal_changed_) return;
-  // At rest the database is one file, which can be copied or read from a read-only folder. While another
-  // connection is using the journal this fails, harmlessly.
+  // Leaves the closed database as one file, which can be copied or read from a read-only folder. This fails
+  // harmlessly while another connection is using the journal.
   sqlite3_busy_timeout(database_->getHandle(), 0);
   database_->tryExec("PRAGMA journal_mode = DELETE");
 }
@@ -65,7 +65,8 @@ Connection::~Connection() {
 void Connection::read(const std::function<void()>& body) {
   transact("BEGIN", [&] {
     if (has_stand_in_) {
-      // A statement keeps to the table that it was prepared for, though the file may have gained one since.
+      // A prepared statement stays bound to its original table, although the file may have gained a table of
+      // that name since.
       statements_.clear();
       execute("SELECT count(*) FROM sqlite_schema");
     }

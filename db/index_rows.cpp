@@ -11,8 +11,8 @@
 namespace gtune {
 namespace {
 
-/// Turns stored configurations into choices. They repeat a few members over and over, so each is parsed only
-/// once.
+/// Converts stored configurations into choices. Configurations repeat the same few members, so each member is
+/// parsed only once.
 class ChoiceReader {
  public:
   explicit ChoiceReader(std::vector<Choice>& choices) : choices_{choices} {
@@ -23,7 +23,7 @@ class ChoiceReader {
     const std::string_view text{reinterpret_cast<const char*>(config.data()), config.size()};
     read_.clear();
     std::size_t start = 1;
-    // A piece that ends at a comma within a string does not parse, and grows to the next comma.
+    // A piece that ends at a comma inside a string does not parse, and is extended to the next comma.
     for (std::size_t end = 0; text.starts_with('{') && text.ends_with('}') && end + 1 < text.size();) {
       end = std::min(text.find(',', end + 1), text.size() - 1);
       if (add(text.substr(start, end - start))) start = end + 1;
@@ -54,7 +54,7 @@ class ChoiceReader {
   std::vector<Choice>& choices_;
   std::map<std::pair<std::string, Value>, std::uint32_t> places_;
   std::deque<std::string> texts_;
-  std::unordered_map<std::string_view, std::uint32_t> by_text_;  ///< Into `texts_`.
+  std::unordered_map<std::string_view, std::uint32_t> by_text_;  ///< The keys point into `texts_`.
   std::vector<std::uint32_t> read_;
 };
 
@@ -80,7 +80,7 @@ void require_possible_times(const TrialBrief& trial) {
                      " has an impossible time"};
 }
 
-/// Trials are only ever added, so anything else means that another file has taken this one's place.
+/// Trials are only ever added, so any other change means that the file has been replaced.
 bool continues(Connection& connection, const TrialIndex& index) {
   if (index.trials.empty()) return true;
   const TrialBrief& last = index.trials.back();

@@ -30,7 +30,8 @@ void choose_journal(SQLite::Database& database) {
     try {
       if (database.execAndGet("PRAGMA journal_mode = WAL").getString() == "wal") return;
     } catch (const SQLite::Exception& error) {
-      // The switch does not wait for another writer. SQLite follows if that one makes it.
+      // Switching the journal mode does not wait for another writer. If the other writer makes the switch,
+      // SQLite applies it here too.
       if (error.getErrorCode() == SQLITE_BUSY) return;
       throw;
     }

@@ -15,8 +15,8 @@
 namespace gtune {
 namespace {
 
-/// Each trial's id, its run, and what tells it from any other, in whatever file. A spec's number is left
-/// out, since each file numbers its own.
+/// Selects each trial's id, its run, and the values that identify the trial in any file. A spec's number is
+/// left out, because each file numbers its own specs.
 constexpr const char* kIdentities = R"sql(
   SELECT t.id, t.run_id,
          json_array(t.key, t.measured_at, t.config, t.stage, t.status, t.median_us, t.low_us, t.high_us,
@@ -53,7 +53,7 @@ class Merge {
   }
 
   void runs() {
-    // Runs that are alike to the second are paired off in their order.
+    // Runs that are identical, including their start time in seconds, are paired in order.
     std::map<std::tuple<DeviceId, std::string, std::string>, std::int64_t> seen;
     Query rows = source_.query(
         "SELECT id, device_id, family, command, objective, started_at, finished_at, options FROM runs ORDER "
@@ -105,7 +105,8 @@ class Merge {
     }
   }
 
-  /// Calls `copy` with the target's id of the trial in each row's first column, the source's, and the row.
+  /// The first column of each row is a trial. Calls `copy` with the trial's id in the target, its id in the
+  /// source, and the row.
   template <class Copy>
   void for_each_trial(const char* sql, const Copy& copy) {
     for (Query rows = source_.query(sql); rows.next_row();) {
@@ -146,8 +147,8 @@ class Merge {
     }
   }
 
-  /// Either sweep may have searched only part of the space. So where times can be compared the faster winner
-  /// stands, and otherwise the later one.
+  /// Either sweep may have searched only part of the space. So the faster winner is kept if the times are
+  /// comparable, and otherwise the later winner.
   void winners() {
     for_each_trial("SELECT trial_id, run_id, caller_memory, basis FROM winners", [&](TrialId id,
                                                                                      TrialId /*own*/,
@@ -189,9 +190,10 @@ class Merge {
   Connection& source_;
   Connection& target_;
   std::map<std::string, std::string> spec_names_;
-  std::unordered_map<RunId, RunId> runs_;  ///< The target's id by the source's, as for the trials.
+  std::unordered_map<RunId, RunId> runs_;  ///< Maps a run's id in the source to its id in the target.
   std::unordered_map<TrialId, TrialId> trials_;
-  std::set<RunId> known_runs_;  ///< Their winners have had their turn, and may have been replaced on purpose.
+  /// The winners of these runs were entered before, and may have been replaced on purpose.
+  std::set<RunId> known_runs_;
   Merged merged_;
 };
 

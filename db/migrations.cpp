@@ -5,7 +5,8 @@
 namespace gtune {
 namespace {
 
-// Each trial is a commit of its own and every index adds a page to it, so `trials` has just one.
+// Each trial is committed separately, and every index adds a page to the commit, so `trials` has only one
+// index.
 constexpr const char* kVersion1 = R"sql(
 CREATE TABLE models (
   id INTEGER PRIMARY KEY,
@@ -343,8 +344,8 @@ CREATE TABLE spec_files (
   file TEXT NOT NULL) WITHOUT ROWID;
 )sql";
 
-// Models that differ only by the driver's reserve of memory become one, and the later winner stands.
-// A key's columns come first, since SQLite 3.40's quick_check otherwise finds NULLs in a table WITHOUT ROWID.
+// Merges models that differ only by the memory that the driver reserves, and keeps the later winner. A key's
+// columns come first, because SQLite 3.40's quick_check otherwise finds NULLs in a table WITHOUT ROWID.
 constexpr const char* kVersion4 = R"sql(
 CREATE TABLE verifications (
   trial_id INTEGER PRIMARY KEY REFERENCES trials,

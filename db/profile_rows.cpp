@@ -18,7 +18,7 @@ static_assert(sizeof(TraceEvent) == kEventBytes && std::has_unique_object_repres
                   std::endian::native == std::endian::little,
               "events are stored as they lie in memory");
 
-/// SQLite holds a whole blob in memory, so this bounds what storing and reading take beside the trace.
+/// SQLite holds a whole blob in memory, so this limits the extra memory for storing and reading a trace.
 constexpr std::size_t kEventsPerBlob = 1U << 16U;
 
 bool indices_are_sound(const Trace& trace) {
@@ -42,7 +42,7 @@ void insert_events(Connection& connection, RunId run, std::span<const TraceEvent
   }
 }
 
-/// Each with the totals of its events, which SQL cannot get from the blobs.
+/// Stores each label with the totals of its events, which SQL cannot compute from the blobs.
 void insert_labels(Connection& connection, RunId run, const Trace& trace) {
   struct Total {
     std::int64_t events = 0;
@@ -106,7 +106,8 @@ void insert_lists(Connection& connection, RunId run, const Trace& trace) {
   for (std::size_t i = 0; i < trace.gpus.size(); ++i) insert_gpu(connection, run, i, trace.gpus[i]);
 }
 
-/// Calls `read` with each of a profile's rows in `table`. Indices count them, so none may be missing.
+/// Calls `read` with each of a profile's rows in `table`. Rows are referred to by position, so none may be
+/// missing.
 void for_each_row(Connection& connection, RunId run, const std::string& table, const std::string& columns,
                   const std::function<void(Query&)>& read) {
   Query rows = connection.query(

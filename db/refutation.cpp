@@ -6,7 +6,8 @@
 namespace gtune {
 namespace {
 
-/// Only trials of one database have ids, and only those need an order within a second.
+/// Trials from the same second are ordered by id. Only trials of one database have ids, and only they need
+/// this order.
 bool is_later(const Trial& a, const Trial& b) {
   return std::tie(a.measured_at, a.id) > std::tie(b.measured_at, b.id);
 }
@@ -52,8 +53,7 @@ void note_failed_sizes(Trial& winner, const Config& kernel, const std::vector<De
     if (!is_on_gpu(failure) || !is_of_this_code || failure.workload.precision != winner.workload.precision ||
         !shares_the_fault(kernel, failure))
       continue;
-    // Only --fresh lets a configuration win where it has failed, and then the user has asked for a new
-    // verdict.
+    // A configuration can win where it has failed only with --fresh, by which the user asks for a new result.
     const bool is_overruled = failure.workload == winner.workload && is_later(winner, failure) &&
                               shares_the_fault(winner.config, failure);
     if (!is_overruled && std::ranges::count(sizes, check) == 0) sizes.push_back(std::move(check));

@@ -21,7 +21,7 @@ int read_version(Connection& connection) {
   const auto application = connection.find<int>("PRAGMA application_id");
   const int version = connection.find<int>("PRAGMA user_version").value_or(0);
   if (application == 0 && version == 0 && connection.find<int>("SELECT count(*) FROM sqlite_schema") == 0) {
-    // SQLite takes a file of one byte for an empty one.
+    // SQLite treats a file of one byte as empty.
     std::error_code ignored;
     if (std::filesystem::file_size(connection.file(), ignored) == 1)
       connection.refuse("it is not an SQLite file");
@@ -37,7 +37,7 @@ int read_version(Connection& connection) {
   return version;
 }
 
-/// A temporary view hides the table of its name.
+/// A temporary view hides the table with the same name.
 void add_missing_columns(Connection& connection, Connection& newer, const std::string& table) {
   std::string missing;
   Query columns =

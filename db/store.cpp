@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Refuses a name that is taken by anything but a file.
+/// Rejects a path that exists but is not a file.
 bool database_exists(const fs::path& file) {
   if (file.empty()) refuse_database(file, "the name is empty");
   std::error_code error;
@@ -201,7 +201,7 @@ std::optional<Limits> Store::limits(const DeviceInfo& device) const {
                            find_model(*connection_, device), device.driver, device.host);
     while (rows.next_row()) rows.read(limits[rows.take<std::string>()]);
   });
-  // Times are divided by these, and a rate of 0 was not measured.
+  // The peaks are used as divisors, and a rate of 0 means that it was not measured.
   std::erase_if(limits, [](const auto& limit) { return !std::isfinite(limit.second) || limit.second <= 0; });
   if (limits.empty()) return std::nullopt;
   return limits;
@@ -332,7 +332,7 @@ Merged Store::merge(const Store& source) {
   Merged merged;
   Connection& from = *source.connection_;
 
-  // In this order an error of SQLite's, such as a full disk, names the file that is written.
+  // With this nesting, an SQLite error such as a full disk names the file that is being written.
   from.read([&] {
     connection_->write([&] {
       try {

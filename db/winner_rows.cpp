@@ -70,7 +70,8 @@ std::vector<Winner> select_winners_of_kind(Connection& connection, const std::op
     return least;
   };
   std::vector<Winner> winners = select_winners(connection, family);
-  // A file of an older schema may hold refuted winners, and two for a model whose memory moved.
+  // A file of an older schema may hold invalidated winners, and two winners for a model whose reported memory
+  // size changed.
   if (connection.find<int>("PRAGMA user_version") < kFirstSchemaThatWithdraws) {
     erase_refuted(winners, select_failures(connection, family));
   } else {

@@ -50,12 +50,13 @@ void require(bool condition, const std::string& complaint) {
   if (!condition) throw std::invalid_argument{complaint};
 }
 
-/// Names the first member that is missing or has another type than in `model`. A null there fits anything.
+/// Reports the first member that is missing or has a different type than in `model`. A null in `model`
+/// matches anything.
 void check_members(const Json& given, const Json& model, const std::string& path) {
   if (model.is_null()) return;
   const bool fits = model.is_number() ? given.is_number() : given.type() == model.type();
   require(fits, fmt::format("'{}' must be of type {}, not {}", path, model.type_name(), given.type_name()));
-  // The library would turn 1920.5 into 1920 without a word.
+  // The JSON library would silently turn 1920.5 into 1920.
   require(!model.is_number_integer() || given.is_number_integer(),
           fmt::format("'{}' must be an integer", path));
   if (!model.is_object()) return;
@@ -106,7 +107,7 @@ std::vector<Winner> parse_winners(const std::string& text) {
   }
   std::ranges::sort(winners, std::greater{}, [](const Winner& winner) { return winner.trial.measured_at; });
   std::ranges::stable_sort(winners, comes_before);
-  // A file may have listed one model under two sizes of its memory. The later winner stands.
+  // A file may list one model under two memory sizes. The later winner is kept.
   const auto earlier = std::ranges::unique(winners, [](const Winner& a, const Winner& b) {
     return !comes_before(a, b) && a.device.memory_bytes != b.device.memory_bytes;
   });

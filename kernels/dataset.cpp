@@ -78,7 +78,7 @@ probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dat
   for (std::size_t first = 0; first < count; first += period) {
     const std::size_t length = std::min(period, count - first);
     const std::byte* repeat = &actual[first * element_bytes(type)];
-    // A repeat that equals the first one has nothing new to show.
+    // A repetition that equals the first one need not be compared again.
     if (first > 0 && mismatches == 0 && are_equal(repeat, actual.data(), length * element_bytes(type)))
       continue;
 #pragma omp parallel for reduction(+ : mismatches) reduction(max : last, error)

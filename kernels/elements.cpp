@@ -32,9 +32,9 @@ std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) {
   return bits ^ bits >> 31U;
 }
 
-/// Runs of plain, dark and bright noise in turn. They lengthen, so that an image of any width gets bands of
-/// some 30 rows. Plain noise alone hides mistakes: rounding brings its smoothing to a halt within 70 rounds,
-/// and a saturating sum flattens it at once.
+/// Alternates runs of uniform, dark and bright noise. The runs grow longer, so that an image of any width
+/// gets bands of about 30 rows. Uniform noise alone hides mistakes: rounding stops its smoothing within 70
+/// rounds, and a saturating sum flattens it at once.
 double banded_byte(double unit, std::size_t position) {
   const auto band = static_cast<std::size_t>(std::sqrt(static_cast<double>(position))) / 16 % 3;
   return band == 0 ? std::floor(unit * 256) : std::floor(unit * 32) + (band == 1 ? 0 : 224);

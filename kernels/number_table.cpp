@@ -21,7 +21,7 @@ struct Line {
   Text text;
 };
 
-/// A fault in a line, before the source's name is put to it.
+/// An error in a line. The source's name is added to the message later.
 struct Fault : std::runtime_error {
   Fault(const Line& line, const std::string& cause)
       : std::runtime_error{fmt::format("line {}: {}", line.number, cause)} {}
@@ -88,7 +88,8 @@ std::vector<Line> data_lines(Text text) {
   return lines;
 }
 
-/// One separator serves the whole table. A comma between digits may be a decimal comma, so it yields to tabs.
+/// The whole table uses one separator. A comma between digits may be a decimal comma, so tabs take
+/// precedence.
 char separator_of(const std::vector<Line>& lines) {
   bool tab = false;
   bool comma = false;
@@ -110,7 +111,7 @@ char separator_of(const std::vector<Line>& lines) {
   return comma ? ',' : ' ';
 }
 
-/// Without blanks and quotes around them.
+/// Returns the cells without the blanks and quotes around them.
 std::vector<Text> cells_of(Text text, char separator) {
   std::vector<Text> cells;
   bool quoted = false;
@@ -147,7 +148,8 @@ bool could_be_thousands(Text cell) {
   return comma <= 3 && digits[0] != '0' && digits.size() == comma + 4 && all_digits(digits.substr(comma + 1));
 }
 
-/// One number is hardly a table, so a lone 1,10 is a row of two. A lone 0,25 still reads too well as one.
+/// A table rarely holds one number, so "1,10" alone is read as a row of two. "0,25" alone is still too likely
+/// to be one number.
 void refuse_ambiguous_pairs(const std::vector<Line>& lines) {
   const auto content = [](const Line& line) { return trim(line.text, kSeparators); };
   const auto is_pair = [&](const Line& line) { return could_be_decimal_comma(content(line)); };

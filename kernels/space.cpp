@@ -11,7 +11,8 @@
 namespace gtune {
 namespace {
 
-/// A constraint is code that may read any parameter, so all are tested last, in their order.
+/// A constraint is code that may read any parameter, so all constraints are tested in order after the last
+/// parameter is assigned.
 class VariantPoints final : public ConstrainedSpace {
  public:
   VariantPoints(const VariantSpace& space, const Overrides& overrides) : config_{{"variant", space.name}} {

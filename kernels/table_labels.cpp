@@ -38,7 +38,7 @@ bool first_row_counts_from(const NumberTable& table, double first, bool as_integ
   return true;
 }
 
-/// As most filters are about their centre, with or without a change of sign.
+/// Most filters are symmetric about their centre, with or without a change of sign.
 bool is_symmetric(const std::vector<double>& taps) {
   const auto is_opposite = [](double a, double b) { return a == -b; };
   const auto centre = taps.begin() + std::ssize(taps) / 2;

@@ -20,10 +20,10 @@ struct DeviceInfo {
   DeviceKind kind = DeviceKind::kCpu;
   std::string name;
   int processors = 0;             ///< Multiprocessors, or the CPU threads that gtune may use.
-  std::int64_t memory_bytes = 0;  ///< 0 for a CPU, as are the three members below.
-  int compute_capability = 0;     ///< 90 for sm_90.
+  std::int64_t memory_bytes = 0;  ///< 0 for a CPU.
+  int compute_capability = 0;     ///< 90 for sm_90; 0 for a CPU.
   std::int64_t l2_bytes = 0;
-  std::int64_t shared_bytes_per_block = 0;  ///< The maximum after opting in.
+  std::int64_t shared_bytes_per_block = 0;  ///< The maximum after opting in; 0 for a CPU.
   std::string driver;
   std::string uuid;  ///< Provenance only: results carry over between GPUs of one model.
   std::string host;  ///< The host's processor and interconnect, on which end-to-end times depend.

@@ -11,7 +11,7 @@
 namespace gtune {
 namespace {
 
-/// A group that would take more tries than this to list is sampled. The steps are about two seconds' worth.
+/// A group is sampled if listing it would take more tries than this. kMostSteps takes about two seconds.
 constexpr double kMostTries = 1.2e7;
 constexpr std::int64_t kMostSteps = 1'000'000'000;
 constexpr std::size_t kSamples = 1U << 15U;
@@ -31,7 +31,7 @@ std::vector<Level> levels_of(const ConstrainedSpace& space) {
 /// Orders each group's levels so that a rule is tested as early as it can be. The first group has the rules
 /// that read no parameter.
 std::vector<Group> groups_of(const ConstrainedSpace& space, const std::vector<Level>& levels) {
-  // For each rule that waits, the parameters that it waits for.
+  // For each rule that cannot be tested yet, its unassigned parameters.
   std::map<std::size_t, std::vector<std::size_t>> unset;
   std::vector<Group> groups{{Level{.stride = 0}}};
   for (std::size_t rule = 0; rule < space.rules.size(); ++rule) {
@@ -101,7 +101,7 @@ class GroupSearch {
     return std::move(found_);
   }
 
-  /// The defaults may be the one valid point that anybody knows.
+  /// The defaults may be the only known valid point.
   void add_defaults() {
     Point point = 0;
     for (const Level& level : group_) {
@@ -115,7 +115,7 @@ class GroupSearch {
     found_.count = found_.interval.value().first = 1;
   }
 
-  /// Null if none is broken.
+  /// Returns the rule that the value breaks, or null if there is none.
   const std::size_t* broken_by(const Level& level, std::size_t value) {
     level.assign(space_, value);
     for (const std::size_t& rule : level.rules) {
@@ -151,8 +151,8 @@ class GroupSearch {
     }
   }
 
-  /// Knuth's estimate of a tree's size: a random descent through valid values, weighted by the choices that
-  /// it had. A dead end counts 0.
+  /// Knuth's estimate of a tree's size: a random descent through valid values, weighted by the number of
+  /// choices at each level. A dead end counts as 0.
   double descend(std::unordered_set<Point>& seen) {
     double weight = 1;
     Point point = 0;
@@ -200,8 +200,8 @@ class GroupSearch {
     };
     const double mean = sum / descents;
     const double margin = 3 * std::sqrt(std::max(squares / descents - mean * mean, 0.0) / descents);
-    // A region that no descent met has a chance of up to about 5 in their number, and may be valid
-    // throughout.
+    // A region that no descent reached has a probability of up to about 5 / descents, and may be entirely
+    // valid.
     const double unseen = 5 * size / descents;
     found_.count = possible(mean);
     found_.interval = {possible(mean - margin), possible(mean + margin + unseen)};
@@ -211,8 +211,8 @@ class GroupSearch {
   const Group& group_;
   std::mt19937_64 random_;
   GroupCount found_;
-  double tries_ = 0;      ///< What listing would take, by the sample.
-  WaitingRules waiting_;  ///< Empty until a plain sample has failed, since testing them is slow.
+  double tries_ = 0;      ///< The number of tries that listing would take, estimated from the sample.
+  WaitingRules waiting_;  ///< Empty until a simple sample has failed, because testing these rules is slow.
   std::vector<std::int64_t> turned_away_;
   std::int64_t last_step_ = 0;
   bool keeps_points_ = true;

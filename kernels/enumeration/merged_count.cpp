@@ -47,7 +47,7 @@ class StateGraph {
   }
 
  private:
-  /// False if it would take too long.
+  /// Returns false if the layer would take too long.
   bool add_layer(std::size_t depth) {
     const Level& level = group_[depth];
     tests_ += std::ssize(layers_[depth]) * static_cast<std::int64_t>(level.values);

@@ -29,7 +29,7 @@ WaitingRules waiting_rules(ConstrainedSpace& space, const Group& group) {
   return waiting;
 }
 
-// Floyd's sample.
+// Uses Floyd's sampling algorithm.
 std::vector<std::int64_t> distinct_numbers(std::int64_t count, std::int64_t most, std::mt19937_64& random) {
   std::unordered_set<std::int64_t> chosen;
   std::vector<std::int64_t> numbers;

@@ -12,7 +12,7 @@
 int main() try {
   using namespace gtune;
   const auto parent = channel_to_parent();
-  // The worker comes first: it feeds the GPU.
+  // The worker gets priority over the compilers, because it keeps the GPU busy.
   setpriority(PRIO_PROCESS, 0, 10);
   parent->send({nvrtc::name(), nvrtc::identity()});
   for (;;) {

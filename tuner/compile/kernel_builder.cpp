@@ -8,7 +8,7 @@
 namespace gtune {
 namespace {
 
-/// Change this whenever `Compiled` changes, since the cache holds those.
+/// Change this whenever `Compiled` changes, because the cache stores `Compiled` records.
 constexpr const char* kCacheFormat = "3";
 
 }  // namespace

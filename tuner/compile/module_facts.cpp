@@ -112,8 +112,8 @@ bool may_store(std::string_view opcode) {
   return std::ranges::any_of(kStoring, [&](const char* start) { return opcode.starts_with(start); });
 }
 
-/// Follows the variable's address through the registers. An address that is stored, as a call's argument is,
-/// may be written through.
+/// Follows the variable's address through the registers. An address that is stored, such as a call's
+/// argument, counts as a possible write.
 Use use_of(std::string_view symbol, const std::vector<Statement>& body) {
   Use use = Use::kNone;
   std::set<std::string_view> addresses{symbol};

@@ -27,7 +27,7 @@ std::string markers_for(const std::vector<std::string>& names) {
   return text + "\n";
 }
 
-/// Takes the markers out again, so that the module is the user's alone.
+/// Removes the markers, so that the module contains only the user's code.
 std::map<std::string, std::string> take_markers(const fs::path& ptx, const std::vector<std::string>& names) {
   std::map<std::string, std::string> mangled;
   std::string rest;
@@ -55,7 +55,7 @@ std::string contents_of(const fs::path& file) {
 
 std::string link_to_folder(std::size_t index) { return fmt::format("include{}", index); }
 
-/// From a rule for make, in which a backslash goes before a line end or a space in a name.
+/// Parses a make rule, in which a backslash precedes a line end or a space in a name.
 std::vector<std::string> files_listed_in(const std::string& rule, const Source& source) {
   std::vector<std::string> files{""};
   for (std::size_t at = 0; at < rule.size(); ++at) {
@@ -99,7 +99,7 @@ Compiled compile_with_nvcc(const Source& source, const fs::path& scratch) {
 
   std::vector<std::string> command = device_options(source);
   command.insert(command.begin(), {source.nvcc, "-diag-suppress=177"});
-  // nvcc hands its flags to a shell, so it never sees the names of the user's folders.
+  // nvcc passes its flags to a shell, so it is given links instead of the names of the user's folders.
   for (std::size_t i = 0; i < source.includes.size(); ++i) {
     fs::create_directory_symlink(source.includes[i], folder.path() / link_to_folder(i));
     command.push_back("-I" + link_to_folder(i));

@@ -64,9 +64,9 @@ std::vector<std::string> options_for(const Source& source) {
   for (const std::string& folder : source.includes) options.push_back("-I" + folder);
   if (!source.is_users()) return options;
   options.emplace_back("-Xcudafe=--trace_includes");
-  // libcu++ spells some of the stand-ins' macros in other ways.
+  // libcu++ defines some of the stub headers' macros differently.
   options.emplace_back("-diag-suppress=47");
-  // Beside the library that was loaded, which need not be the one that gtune was built with.
+  // Looks beside the library that was loaded, which need not be the one that gtune was built with.
   const std::filesystem::path libraries = std::filesystem::canonical(library_file()).parent_path();
   for (const char* folder : {"../include", "../include/cccl", "../../include"}) {
     if (std::filesystem::exists(libraries / folder)) options.push_back("-I" + (libraries / folder).string());
@@ -122,7 +122,7 @@ std::vector<std::string> files_listed_during(const std::function<void()>& compil
 std::string name() { return fmt::format("NVRTC {}.{}", version().first, version().second); }
 
 std::string identity() {
-  // NVRTC does not tell its patch level, but the size of its library does.
+  // NVRTC does not report its patch level, so the size of its library is used instead.
   return fmt::format("{} {} {}", name(), std::filesystem::file_size(library_file()),
                      fmt::join(common_options(), " "));
 }

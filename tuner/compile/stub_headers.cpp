@@ -5,7 +5,7 @@
 namespace gtune {
 namespace {
 
-/// As libcu++ has them under NVRTC, so that both can be included.
+/// These match libcu++'s definitions under NVRTC, so that both can be included.
 constexpr const char* kIntegers = R"(#pragma once
 typedef signed char int8_t;
 typedef unsigned char uint8_t;

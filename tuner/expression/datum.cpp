@@ -18,7 +18,7 @@ using List = Datum::List;
 
 bool equal(const Datum& a, const Datum& b);
 
-/// A long double holds every integer and every fraction.
+/// A long double holds every 64-bit integer and every double exactly.
 long double exactly(const Datum& number) {
   return number.is_integer() ? static_cast<long double>(number.whole()) : number.number();
 }

@@ -13,8 +13,8 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// A space's constraints are evaluated millions of times, and nearly all are of integers alone. False
-/// if this one needs more than that.
+/// A fast path: a space's constraints are evaluated millions of times, and nearly all use only integers.
+/// Returns false if the node needs the general path.
 bool evaluate_whole(const Node& node, const Datum* values, std::int64_t& result) {
   if (node.kind == Kind::kName || node.kind == Kind::kConstant) {
     const Datum& value = node.kind == Kind::kName ? values[node.slot] : node.value;
@@ -135,7 +135,7 @@ class Evaluation {
   std::int64_t last_step_;
 };
 
-/// Gives the number of nodes.
+/// Returns the number of nodes.
 std::int64_t note_reads(const Node& node, std::set<std::size_t>& reads) {
   if (node.kind == Kind::kName) reads.insert(node.slot);
   std::int64_t nodes = 1;

@@ -26,7 +26,7 @@ Datum range(const List& arguments) {
   const std::int64_t step = arguments.size() > 2 ? arguments[2].whole() : 1;
   if (step == 0) throw Fault{"a range's step is 0"};
   List items;
-  // One too many is enough for the list to be refused.
+  // One item past the limit is enough for the list to be rejected.
   for (std::int64_t at = start; (step > 0 ? at < stop : at > stop) && std::ssize(items) <= kMaxListLength;) {
     items.emplace_back(at);
     if (__builtin_add_overflow(at, step, &at)) break;

@@ -231,7 +231,7 @@ class Parser {
   int depth_ = 0;
 };
 
-/// After parsing, since a comprehension's item precedes the clauses that name its variables.
+/// Runs after parsing, because a comprehension's item precedes the clauses that name its variables.
 void resolve(Node& node, const Names& names, Names locals) {
   if (node.kind == Kind::kComprehension) {
     for (Node& clause : std::span{node.operands}.subspan(1)) {

@@ -6,7 +6,7 @@
 namespace gtune {
 namespace {
 
-/// Levenshtein's, whatever the case.
+/// The Levenshtein distance, ignoring case.
 std::size_t edits_between(std::string_view a, std::string_view b) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   std::vector<std::size_t> row(b.size() + 1);

@@ -28,7 +28,7 @@ inline Number step(Number a) { return std::fabs(a) > 9e15L && a == std::floor(a)
 }  // namespace py
 )";
 
-/// By Operator, up to kNotEqual.
+/// Indexed by Operator, up to kNotEqual.
 constexpr std::array kForms{"py::step({} + {})",
                             "py::step({} - {})",
                             "py::step({} * {})",
@@ -53,7 +53,7 @@ class Translation {
   Translation(Frame& frame, const std::map<std::size_t, std::string>& variables)
       : frame_{frame}, variables_{variables} {}
 
-  /// Of type py::Number.
+  /// Returns C++ of type py::Number.
   std::string of(const Node& node) {
     if (!varies(node)) return constant(node);
     const std::vector<Node>& operands = node.operands;

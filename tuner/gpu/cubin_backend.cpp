@@ -8,7 +8,7 @@
 namespace gtune {
 namespace {
 
-/// The library is 280 MB, so it is no build dependency.
+/// cuFFT is 280 MB, so it is loaded at run time instead of being a build dependency.
 template <class Signature>
 Signature* cufft_function(const char* name) {
   static void* const kLibrary =
@@ -59,7 +59,8 @@ void fill_symbol(cudaLibrary_t library, const std::string& name, const std::stri
   }
   check(cudaMemcpy(address, contents.data(), contents.size(), cudaMemcpyHostToDevice),
         "filling a constant symbol");
-  // A copy from pageable memory may return before it has arrived, and no stream of ours waits for it.
+  // A copy from pageable memory may return before the data has arrived, and gtune's streams do not wait for
+  // it.
   check(cudaDeviceSynchronize(), "filling a constant symbol");
 }
 
@@ -75,7 +76,7 @@ void CubinBackend::load(const Code& code, const Constants& constants) {
     for (const std::string& expression : cubin.kernels) {
       cudaKernel_t kernel = nullptr;
       check(cudaLibraryGetKernel(&kernel, library, cubin.mangled.at(expression).c_str()), "finding a kernel");
-      // Loading is lazy, and would otherwise be billed to the first launch.
+      // Loading is lazy, and would otherwise be timed as part of the first launch.
       cudaFuncAttributes attributes{};
       check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
       add(expression, kernel);

@@ -179,7 +179,7 @@ void GpuChecker::check_surroundings(const CallerBuffers& buffers, CallerMemory m
   };
   for (std::size_t i = 0; i < buffers.outputs().size(); ++i)
     check_guards(buffers.outputs()[i], dataset_.signature.outputs[i], kPoison);
-  // Every kernel runs on the GPU's memory first, so once is enough.
+  // Every kernel runs in GPU memory first, so the inputs are checked only there.
   for (std::size_t i = 0; memory == CallerMemory::kDevice && i < inputs_.size(); ++i) {
     if (is_in_place(i)) continue;
     const BufferSpec& spec = dataset_.signature.inputs[i];

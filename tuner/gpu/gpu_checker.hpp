@@ -17,7 +17,7 @@ class GpuChecker {
   [[nodiscard]] const std::vector<runtime::Allocation>& inputs() const { return inputs_; }
 
   void fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const;
-  /// Outputs that are also inputs are restored instead.
+  /// Poisons the outputs, and then restores those that are also inputs.
   void poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const;
   /// For buffers on the GPU. Asynchronous.
   void poison_around_inputs(const CallerBuffers& buffers, std::byte value) const;

@@ -11,7 +11,7 @@ namespace {
 constexpr unsigned kFlushThreads = 256;
 constexpr std::size_t kFlushBytesPerBlock = std::size_t{kFlushThreads} * 16;
 
-/// Past this, launching is too small a part of a call to be worth a graph's nodes.
+/// For a longer call, the launch overhead is too small to justify a graph.
 constexpr double kLongCallUs = 20e3;
 
 }  // namespace
@@ -79,7 +79,7 @@ Timer GpuClock::timer_after(const Enqueue& untimed, const Enqueue& call, double 
       },
       calls);
   return {calls, [alone, both] {
-            // Noise can make the difference negative, and no time is.
+            // Noise can make the difference negative, so it is clamped.
             constexpr double kLeastUs = 0.01;
             const double untimed_us = alone();
             return std::max(both() - untimed_us, kLeastUs);
@@ -103,11 +103,12 @@ Timer GpuClock::timer(const Enqueue& call, double first_call_us, const Sampling&
     return timer_after(untimed, call, first_call_us, sampling);
   }
   if (cache == Cache::kWarm) {
-    // A lone call carries a few microseconds of launch, so the count comes from a short replay.
+    // A single call includes a few microseconds of launch overhead, so the number of calls is estimated from
+    // a short replay.
     const double estimate_us = first_call_us < sampling.sample_us / 4 ? replay(call, 4)() - 1 : first_call_us;
     const std::int64_t calls = calls_per_sample(sampling, estimate_us);
-    // The gap between kernels differs a little from one graph to the next, so a careful sampling takes
-    // several.
+    // The gap between kernels differs a little from one graph to the next, so precise sampling uses several
+    // graphs.
     std::vector<std::function<double()>> graphs;
     do graphs.push_back(replay(call, calls));
     while (std::ssize(graphs) < sampling.min_samples / 3 && calls > 16);
@@ -129,7 +130,7 @@ Timer GpuClock::timer(const Enqueue& call, double first_call_us, const Sampling&
 }
 
 bool GpuClock::is_shared() {
-  // One slow launch may be the host's doing.
+  // A single slow launch may be caused by the host.
   constexpr int kLaunches = 7;
   int slow = 0;
   for (int i = 0; i < kLaunches; ++i) {

@@ -17,7 +17,7 @@ class GpuDevice final : public Device {
 
   void wake() override try {
     load_libraries();
-  } catch (const std::runtime_error&) {  // The first call meets it again, and can report it.
+  } catch (const std::runtime_error&) {  // The first call gets the same error, and can report it.
   }
   DeviceInfo describe() override {
     if (!description_) description_ = describe_gpu(ordinal_);

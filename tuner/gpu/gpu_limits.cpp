@@ -36,7 +36,7 @@ class LimitProbes {
     check(cudaMemsetAsync(to_.get(), 0, bytes_, clock_.stream()), "clearing memory");
     const double read_us = kernel_us(probes::read_kernel(), {{blocks}, {kThreads}}, to_.get());
     limits[limit::kRead] = std::max(limits[limit::kMemory], 1e-3 * static_cast<double>(bytes_) / read_us);
-    // Source and target fill a third of L2, since large GPUs keep a line in both of its halves.
+    // The source and destination fill a third of L2, because large GPUs keep a line in both L2 partitions.
     const auto units = static_cast<unsigned>(gpu_.l2_bytes / 6 / static_cast<std::int64_t>(kUnitBytes));
     constexpr unsigned kRepeats = 64;
     limits[limit::kL2] =
@@ -90,7 +90,8 @@ class LimitProbes {
             host_us([&] { copy(host, from_.get(), bytes, clock_.stream()); });
       }
     }
-    // A limit is the best that was seen: a shared link is often slower, and small copies may beat large ones.
+    // The peak is the best rate observed: a shared interconnect is often slower, and small copies may be
+    // faster than large ones.
     const auto best_gbps = [&](bool up, bool down) {
       double best = 0;
       for (const std::size_t bytes : {2 * kMiB, kLargest}) {

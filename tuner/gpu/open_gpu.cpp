@@ -16,7 +16,7 @@ namespace gtune {
 namespace {
 
 runtime::Allocation managed_memory(std::size_t bytes) {
-  // Asking for more than is free can hang a GPU, so a third of that is the most for each buffer.
+  // Allocating more than the free memory can hang a GPU, so each buffer takes at most a third of it.
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking for free memory");
@@ -122,9 +122,9 @@ Trace OpenGpu::trace(Tracer& tracer, const Candidate& candidate) {
   trace.transfers_hidden = memory_mode(candidate.config) == MemoryMode::kMapped;
   if (call.held->memory != CallerMemory::kManaged) return trace;
 
-  // The driver now and then drops paging records without counting them, and its stalls then read as
-  // compute. The host has touched every page of both the input and the output, so nearly all must have gone
-  // up.
+  // The driver sometimes drops paging records without counting them, and the stalls then look like compute
+  // time. The host has touched every page of the input and the output, so nearly all pages must have migrated
+  // to the GPU.
   const auto bytes =
       static_cast<std::int64_t>(runtime::caller_bytes_per_item(job_for(candidate))) * setup_.workload.batch;
   const auto is_complete = [&](const Trace& attempt) { return bytes_migrated_up(attempt) >= bytes / 10 * 9; };
@@ -135,12 +135,12 @@ Trace OpenGpu::trace(Tracer& tracer, const Candidate& candidate) {
 
 std::optional<double> OpenGpu::energy_j(const Request& request) {
   const Call call = make_call(request.candidates.at(0));
-  // Restoring the data would be billed to the call.
+  // The energy for restoring the data would be counted as part of the call.
   if (needs_restoring(call)) return std::nullopt;
   fill_inputs(*call.held, checkers_.back());
   run_and_wait(call);
   const double call_us = wall_us([&] { run_and_wait(call); });
-  // Emptying L2 would be billed to the call.
+  // The energy for flushing L2 would be counted as part of the call.
   return energy_per_call_j(
       timer(call, call_us, request.sampling, Cache::kWarm), [this] { return monitor_.energy_j(); },
       request.sampling.budget_us);
@@ -186,7 +186,7 @@ Bytes OpenGpu::apply(std::span<const std::byte> inputs) {
   Bytes output;
   check(loaded.pipeline->run(buffers_over(loaded.job, loaded.batch, inputs, output), loaded.batch),
         "running");
-  // The next call must find the module's variables as this one did.
+  // The next call must start with the same values in the module's variables as this call did.
   if (loaded.candidate.launches && !loaded.candidate.code.at(0).facts.state.empty()) load_afresh(loaded);
   return output;
 }
@@ -214,7 +214,7 @@ OpenGpu::Call OpenGpu::make_call(const Candidate& candidate, const Wrap& wrap) {
   if (candidate.launches) {
     call.program =
         std::make_shared<const LoadedProgram>(arrays_, candidate.code, candidate.launches, constants_);
-    // CUPTI crashes in a later count if a module is unloaded while its profiler is attached.
+    // If a module is unloaded while CUPTI's profiler is attached, CUPTI crashes when it next reads counters.
     if (counter_reader_) counted_code_.insert(call.program->backend());
   } else {
     backend_->load(candidate.code);
@@ -268,7 +268,8 @@ double OpenGpu::verify(const Call& call, std::byte around_inputs, Measurement& r
     checker.check_surroundings(held.buffers, held.memory, around_inputs, result);
   }
   if (result.status != Status::kOk) {
-    // It may have spoilt the input for the next candidate, and for those that are waiting to be timed.
+    // The call may have corrupted the input for the next candidate, and for those that are waiting to be
+    // timed.
     held.filled_from = nullptr;
     fill_inputs(held, checkers_.back());
   }
@@ -317,7 +318,7 @@ Timer OpenGpu::timer(const Call& call, double first_call_us, const Sampling& sam
           }};
 }
 
-/// A short call runs several times and the middle one is kept, so that no hiccup stands for it.
+/// A short call runs several times and the median run is kept, so that the trace is not an outlier.
 Trace OpenGpu::trace_typical_call(Tracer& tracer, const Call& call) {
   struct Traced {
     std::int64_t start_ns = 0;

@@ -14,8 +14,8 @@ CallerBuffers::CallerBuffers(const Signature& signature, std::int64_t items, con
     : items_{items} {
   const auto take = [&](const BufferSpec& spec) {
     const std::size_t bytes = spec.bytes() * static_cast<std::size_t>(items);
-    // A large buffer starts on a page of the GPU's, as the user's will: where it lies against the others
-    // decides which memory banks they share.
+    // A large buffer starts on a GPU page boundary, as the user's buffer will. The buffers' relative
+    // positions decide which memory banks they share.
     constexpr std::size_t kGpuPageBytes = std::size_t{2} << 20U;
     const std::size_t lead_bytes = bytes > kGpuPageBytes / 2 ? kGpuPageBytes : kGuardBytes;
     return std::span{memory_.emplace_back(allocate(lead_bytes + bytes + kGuardBytes)).get() + lead_bytes,

@@ -19,7 +19,7 @@ std::string first_line_of(const std::filesystem::path& file) {
   return line;
 }
 
-/// Machines that start from one image may share its id and even its name, but not a network card.
+/// Machines that boot from one image may share its id and even its host name, but not a network adapter.
 std::string identity_of_this_machine() {
   std::string identity = first_line_of("/etc/machine-id");
   if (identity.empty()) identity = first_line_of("/proc/sys/kernel/random/boot_id");

@@ -12,7 +12,7 @@ using EnergyClock = std::chrono::steady_clock;
 
 /// A GPU's power takes this long to follow its load.
 constexpr double kSettleUs = 80e3;
-/// Ten of the longest steps that meters are known to take.
+/// Ten times the longest known update interval of a meter.
 constexpr double kGiveUpUs = 1e6;
 constexpr std::chrono::milliseconds kBetweenReadings{2};
 
@@ -40,7 +40,7 @@ std::optional<double> energy_per_call_j(const Timer& timer,
   const auto start = EnergyClock::now();
   std::optional<double> power_w;
   std::atomic<bool> done = false;
-  // A reading takes milliseconds, in which the GPU must not fall idle.
+  // A reading takes milliseconds, and the GPU must not become idle during that time.
   const std::jthread reader{[&](const std::stop_token& stop) {
     std::vector<MeterReading> readings;
     while (!power_w && !stop.stop_requested() && us_since(start) < window_us + kGiveUpUs) {

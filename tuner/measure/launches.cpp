@@ -9,7 +9,7 @@ namespace {
 
 class LaunchNoter final : public runtime::Backend {
  public:
-  /// Each launch that it sees stands for `times`.
+  /// Each launch that it receives is counted `times` times.
   LaunchNoter(const runtime::Gpu& gpu, std::vector<KernelReport>& kernels, std::int64_t times)
       : gpu_{gpu}, kernels_{kernels}, times_{times} {}
 

@@ -8,12 +8,12 @@
 namespace gtune {
 namespace {
 
-/// A call this long is precise enough after one sample, and too dear to repeat.
+/// A call this long is precise enough after one sample, and too expensive to repeat.
 constexpr double kLongCallUs = 2e6;
 
 bool has_lost(const std::vector<double>& samples_us, std::optional<double> leader_us) {
   if (!leader_us) return false;
-  // Noise only ever adds time, so the fastest sample is the one that must lose.
+  // Noise only adds time, so a candidate is dropped only if even its fastest sample is too slow.
   const double fastest = *std::ranges::min_element(samples_us);
   return fastest > *leader_us * (samples_us.size() == 1 ? 3 : 1.2);
 }
@@ -26,7 +26,7 @@ std::optional<Stop> verdict(const Timing& timing, const Sampling& sampling) {
     return Stop::kSteady;
   const double spent_us = std::accumulate(timing.samples_us.begin(), timing.samples_us.end(), 0.0) *
                           static_cast<double>(timing.calls_per_sample);
-  // Past four times its budget, half as many samples will do.
+  // After four times the budget, half as many samples are enough.
   const int floor =
       spent_us < 4 * sampling.budget_us ? sampling.floor_samples : (sampling.floor_samples + 1) / 2;
   const bool out_of_time =
@@ -72,7 +72,8 @@ std::vector<Timing> sample_in_turn(const std::vector<Timer>& timers, const Sampl
     unsettled = false;
     for (std::size_t i = 0; i < timers.size(); ++i) {
       Timing& timing = timings[i];
-      // One that is steady keeps its rivals company; one that was cut off costs too much for that.
+      // A steady timer keeps sampling alongside the others. A timer that was cut off is too expensive to
+      // continue.
       if (timing.stop != Stop::kSteady) continue;
       timing.samples_us.push_back(timers[i].sample_us());
       timing = summarise(std::move(timing.samples_us));

@@ -19,7 +19,7 @@ double normal_score(double share) {
   return (low + high) / 2;
 }
 
-/// Equal times, as failures are, share their mean rank.
+/// Equal times, such as those of failures, share their mean rank.
 std::vector<float> scores_of(std::span<const double> times_us) {
   std::vector<double> sorted(times_us.begin(), times_us.end());
   std::ranges::sort(sorted);

@@ -110,7 +110,7 @@ Recording timed(const Json& time, double unit_us, const Json& samples = {}) {
   return recording;
 }
 
-/// By the words of all three formats. Absent if it is none of them.
+/// Recognises the failure names of all three formats. Returns nothing for any other string.
 std::optional<Status> failure_named(const std::string& word) {
   for (const auto& [part, status] : {std::pair{"ompil", Status::kCompileError},
                                      {"imeout", Status::kTimeout},
@@ -244,7 +244,7 @@ RecordedSpace from_t4(const Json& file, const ChosenObjective& chosen) {
   return space;
 }
 
-/// Takes a space's device and size out of what describes its workload.
+/// Extracts a space's device and size from the description of its workload.
 void describe_workload(Values workload, RecordedSpace& space) {
   if (workload.contains("device_name")) space.device = to_text(workload.at("device_name"));
   if (integer_or(workload, "width", 0) > 0 && integer_or(workload, "height", 0) > 0)
@@ -255,8 +255,8 @@ void describe_workload(Values workload, RecordedSpace& space) {
   space.settings = std::move(workload);
 }
 
-/// gtune keeps only the times of results that it imported under another objective, so its export of them
-/// cannot tell their winner.
+/// For results that were imported with another objective, gtune keeps only the times, so the winner cannot be
+/// determined from gtune's export of them.
 void doubt_lost_objective(RecordedSpace& space, const ChosenObjective& chosen) {
   if (!space.settings.contains("objective") || !space.settings.contains("results")) return;
   if (chosen) {

@@ -29,7 +29,7 @@ struct Recording {
 };
 
 struct RecordedSpace {
-  std::string device;  ///< `device` and the member below are empty if the file does not give them.
+  std::string device;  ///< `device` and `kernel` are empty if the file does not give them.
   std::string kernel;
   /// If a configuration is listed twice, the first entry is kept, unless the second is a wrong result or a
   /// crash.

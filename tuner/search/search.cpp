@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kRandomStarts = 10;
 constexpr std::size_t kMostModelled = 512;
 
-/// So that even a small budget compares them all. Gives the number of variants.
+/// Interleaves the variants, so that even a small budget compares them all. Returns the number of variants.
 std::size_t let_variants_take_turns(std::vector<Config>& points) {
   std::map<Value, int> seen;
   std::multimap<int, Config> by_turn;
@@ -47,7 +47,7 @@ Search::Search(std::vector<Config> valid, const SearchPlan& plan)
   }
   const std::size_t variants = let_variants_take_turns(points_);
   unguided_ = std::max(kRandomStarts, variants);
-  // After one of each variant, which a small budget needs more.
+  // The starting points follow one point of each variant, which matters more with a small budget.
   auto next = points_.begin() + static_cast<std::ptrdiff_t>(variants > 1 ? variants : 0);
   for (const Config& start : plan.starts) {
     const auto found = std::find(next, points_.end(), start);
@@ -60,7 +60,7 @@ Search::Search(std::vector<Config> valid, const SearchPlan& plan)
 const Config* Search::propose() {
   if (proposed_ == size_) return nullptr;
   if (proposed_ == order_.size()) {
-    // A fixed lag, rather than whatever times have come, makes the proposals repeatable.
+    // Using a fixed lag, instead of all times reported so far, makes the proposals repeatable.
     const std::size_t known =
         proposed_ < unguided_ ? 0 : std::max(proposed_ + 1, ahead_ + unguided_ / 2) - ahead_;
     if (!std::all_of(order_.begin(), order_.begin() + static_cast<std::ptrdiff_t>(known),

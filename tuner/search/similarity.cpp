@@ -13,7 +13,7 @@ constexpr float kForDiffering = 0.15F;
 /// Alignment and bank conflicts set such values apart from their neighbours.
 constexpr float kForPowerOfTwo = 0.15F;
 
-/// Fractions are kept as text.
+/// Floating-point numbers are stored as strings.
 std::optional<double> number_in(const Value& value) {
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
   const auto& text = std::get<std::string>(value);

@@ -14,9 +14,9 @@ namespace {
 
 struct Field {
   std::size_t most = 0;
-  double reach = 1;  ///< How many times the fastest one's time a finalist may take.
+  double reach = 1;  ///< A finalist may take up to this multiple of the fastest time.
 };
-/// Search times are rough, so anything this close may yet be the fastest.
+/// Search times are imprecise, so any trial this close may turn out to be the fastest.
 constexpr Field kForTime{3, 1.1};
 /// Kernels that keep a GPU busy differ by less than twofold in power.
 constexpr Field kForEnergy{5, 2};
@@ -27,7 +27,7 @@ auto complexity(const Config& config) {
                     transfer.pieces, transfer.threads};
 }
 
-/// Removes what failed or breaks a bound, and says why if nothing is left.
+/// Removes the trials that failed or exceed a bound, and records why if none is left.
 void keep_eligible(std::vector<Trial>& trials, const Bounds& bounds, Outcome& outcome) {
   std::string first_reason;
   std::erase_if(trials, [&](const Trial& trial) {
@@ -39,7 +39,8 @@ void keep_eligible(std::vector<Trial>& trials, const Bounds& bounds, Outcome& ou
   if (trials.empty() && outcome.failure_reason.empty()) outcome.failure_reason = first_reason;
 }
 
-/// Each variant's and memory mode's fastest come first, since those differ the most in power.
+/// Moves the fastest trial of each variant and memory mode to the front, because those trials differ the most
+/// in power.
 void put_leaders_first(std::vector<Trial>& trials, double reach_us) {
   std::set<std::pair<std::string, MemoryMode>> seen;
   std::set<TrialId> leaders;
@@ -50,17 +51,17 @@ void put_leaders_first(std::vector<Trial>& trials, double reach_us) {
   std::ranges::stable_partition(trials, [&](const Trial& trial) { return leaders.contains(trial.id); });
 }
 
-/// The search's trial of the kernel that this one runs. Null if a check has refuted it.
+/// Returns the search's trial of the kernel that `trial` runs. Null if the kernel has failed a check.
 Trial* kernel_of(const Trial& trial, Outcome& outcome) {
   const auto found = std::ranges::find(outcome.kernels, kernel_part(trial.config),
                                        [](const Trial& kernel) { return kernel_part(kernel.config); });
   return found == outcome.kernels.end() ? nullptr : &*found;
 }
 
-/// Rounds of measuring in turn, until one has a winner that passes every check.
+/// Runs rounds of interleaved measurements, until a round has a winner that passes every check.
 class Final {
  public:
-  /// `waiting` are eligible, fastest first, and of one kind of caller's memory.
+  /// The trials in `waiting` must be eligible, sorted fastest first, and use one kind of caller memory.
   Final(TrialRunner& runner, Outcome& outcome, std::vector<Trial> waiting, const std::set<TrialId>& invited)
       : runner_{runner},
         outcome_{outcome},
@@ -75,7 +76,7 @@ class Final {
       if (field.empty()) return;
       std::vector<Trial> finalists = measure(field);
       keep_eligible(finalists, runner_.context().options.bounds, outcome_);
-      // Should every finalist fail this time, the next ones get their turn.
+      // If every finalist fails in this round, the next fastest trials are measured.
       if (finalists.empty()) {
         std::erase_if(waiting_, [&](const Trial& trial) {
           return std::ranges::count(field, trial.id, &Trial::id) > 0;
@@ -83,7 +84,7 @@ class Final {
         continue;
       }
       const Trial winner = break_tie(finalists, outcome_.kernels);
-      // Any finalist may yet win by its energy.
+      // When energy is the objective, any finalist may win, so all are checked.
       const auto fails = [&](const Trial& trial) {
         return (is_for_energy() || trial.id == winner.id) && !passes(trial, &WinnerChecks::passes_all);
       };
@@ -100,7 +101,7 @@ class Final {
     return runner_.context().options.objective == Objective::kEnergy;
   }
 
-  /// If it does not, no trial of its kernel is left waiting.
+  /// If the trial fails the check, all trials of its kernel are removed from `waiting_`.
   bool passes(const Trial& trial, bool (WinnerChecks::*check)(Trial&)) {
     WinnerChecks* checks = runner_.checks();
     Trial* kernel = checks != nullptr ? kernel_of(trial, outcome_) : nullptr;
@@ -129,7 +130,7 @@ class Final {
     return field;
   }
 
-  /// Managed memory is slow and hardly ever the best, so it is measured again only if that can matter.
+  /// Managed memory is slow and rarely the best, so it is measured again only if the result can matter.
   [[nodiscard]] bool is_also_ran(const Trial& leader) const {
     return memory_ == CallerMemory::kManaged &&
            std::ranges::any_of(outcome_.winners, [&](const auto& winner) {
@@ -138,7 +139,7 @@ class Final {
            });
   }
 
-  /// The baseline takes its turn too, so that a speedup compares two times of one round.
+  /// The baseline is measured too, so that a speedup compares two times from the same round.
   std::vector<Trial> measure(std::vector<Trial> field) {
     if (is_also_ran(field.front())) return field.size() > 1 ? runner_.rerun_in_turn(field) : field;
     std::optional<Trial>& baseline = is_of_kernels_ ? outcome_.kernel_baseline : outcome_.host_baseline;
@@ -152,7 +153,7 @@ class Final {
     const auto is_beaten = [&](const Trial& trial) {
       return !is_timed(trial) || median_of(timed) <= median_of(trial);
     };
-    // If all the finalists fail, the next fastest get their turn before the baseline.
+    // If all the finalists fail, the next fastest trials are tried before the baseline can win.
     const bool wins = std::ranges::count(waiting_, timed.config, &Trial::config) > 0 && is_timed(timed) &&
                       std::ranges::count_if(field, is_timed) > 1 && std::ranges::all_of(field, is_beaten);
     if (is_guest && !wins) field.pop_back();
@@ -166,7 +167,7 @@ class Final {
   std::vector<Trial> waiting_;
   const std::set<TrialId>& invited_;
   CallerMemory memory_;
-  bool is_of_kernels_;  ///< Else its times include the copies.
+  bool is_of_kernels_;  ///< If false, the times include the copies.
 };
 
 }  // namespace
@@ -192,7 +193,8 @@ const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Tr
   const Trial& fastest = *std::ranges::min_element(finalists, {}, median_of);
   if (is_on_gpu(fastest)) return fastest;
   const auto rank = [&](const Trial& trial) {
-    // One slow sample widens an interval, so a tie needs the medians to be within each other's.
+    // One slow sample widens an interval, so a tie requires each median to be within the other trial's
+    // interval.
     const bool tied =
         median_of(trial) <= fastest.result.timing.high_us && trial.result.timing.low_us <= median_of(fastest);
     const auto kernel = std::ranges::find(kernels, kernel_part(trial.config),

@@ -15,8 +15,8 @@
 namespace gtune {
 namespace {
 
-/// Of other sizes, batches and GPUs, nearest first. This sweep's own are left out, so that repeating it
-/// changes nothing.
+/// Returns the winners of other sizes, batches and GPUs, nearest first. This sweep's own winners are left
+/// out, so that repeating the sweep gives the same result.
 std::vector<Config> nearest_winners(const TrialRunner& runner, const Workload& workload) {
   constexpr std::size_t kMost = 3;
   const SweepContext& context = runner.context();
@@ -56,8 +56,8 @@ SearchPlan plan_for(const TrialRunner& runner, const Workload& workload) {
   return plan;
 }
 
-/// Larger values mostly unroll into more code, and a long compile that begins last keeps the sweep waiting.
-/// Those of a block's shape add the least.
+/// Larger values usually unroll into more code, and a long compile that starts last delays the sweep. The
+/// block's dimensions add the least code.
 void put_largest_first(std::vector<Config>& configs, const std::set<std::string>& block_shape) {
   std::multimap<std::array<double, 2>, Config, std::greater<>> by_size;
   for (Config& config : configs) {
@@ -83,7 +83,7 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
   SearchPlan plan = plan_for(runner, workload);
   const Config plain = context.family.baseline(runner.info());
   if (space.count > std::ssize(space.valid) && options.overrides.empty()) {
-    // A sample would hardly hold these by chance.
+    // A random sample is unlikely to contain these configurations.
     std::vector<Config> known = plan.starts;
     known.push_back(plain);
     for (const Config& kernel : known) {
@@ -109,7 +109,7 @@ KernelSearch::KernelSearch(TrialRunner& runner, const Workload& workload)
   may_baseline_win_ = std::ranges::count(space.valid, plain) > 0;
   baseline_ = placed(plain);
   search_.emplace(std::move(space.valid), plan);
-  // First, so that it is neither dropped as a loser nor cut by the budget.
+  // The baseline goes first, so that it is neither dropped for being slow nor cut by the budget.
   waiting_.push_back({runner.plan(workload, baseline_)});
   take_proposals();
 }
@@ -124,7 +124,7 @@ Config KernelSearch::placed(const Config& kernel) const {
 }
 
 void KernelSearch::take_proposals() {
-  // Far more than the compilers need, and each holds its source while it waits.
+  // This is far more than the compilers need. There is a limit because each waiting trial holds its source.
   constexpr std::size_t kMostWaiting = 4096;
   for (const Config* proposal = nullptr;
        waiting_.size() < kMostWaiting && (proposal = search_->propose()) != nullptr;) {
@@ -150,7 +150,7 @@ void KernelSearch::enter(const Trial& trial, const Config* proposal) {
 }
 
 void KernelSearch::measure(Waiting next) {
-  // Each variant has a leader of its own, so that the variants' bests are all measured well.
+  // Each variant has its own leader, so that the best configuration of every variant is measured precisely.
   const bool is_baseline = next.planned.trial.config == baseline_;
   const auto leader = leaders_us_.find(variant_of(next.planned.trial));
   const Trial trial =
@@ -167,7 +167,7 @@ void KernelSearch::measure(Waiting next) {
 bool KernelSearch::check_leader() {
   const SweepOptions& options = runner_.context().options;
   WinnerChecks* checks = runner_.checks();
-  // Early leaders seldom last, and under a budget the compilers would run dry meanwhile.
+  // An early leader seldom wins, and with a budget the compilers would run out of work during the check.
   if (checks == nullptr || options.has_budget() || options.shard || outcome_.kernels.size() < waiting_.size())
     return false;
   Trial& leader = *std::ranges::min_element(outcome_.kernels, {}, median_of);
@@ -185,7 +185,7 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
     const bool has_answer = !outcome_.kernels.empty() && measured_baseline_;
     if (allowance_s && has_answer && !is_out_of_time_ &&
         Seconds{Clock::now() - start}.count() > *allowance_s) {
-      // What is stored costs nothing.
+      // Stored trials take no time, so they are kept.
       waiting_.remove_if([](const Waiting& waiting) { return !waiting.planned.settled; });
       is_out_of_time_ = true;
       take_proposals();
@@ -205,7 +205,7 @@ Outcome KernelSearch::run(std::optional<double> allowance_s, Progress& progress)
   }
   if (measured_baseline_ && measured_baseline_->result.status == Status::kOk) {
     outcome_.kernel_baseline = measured_baseline_;
-    // A budget may end before the search comes to it.
+    // The budget may run out before the search proposes the baseline.
     if (may_baseline_win_ && std::ranges::count(outcome_.kernels, baseline_, &Trial::config) == 0)
       outcome_.kernels.push_back(*measured_baseline_);
   }

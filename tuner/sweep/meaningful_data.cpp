@@ -9,10 +9,11 @@
 namespace gtune {
 namespace {
 
-/// With no sign from the time, a buffer must be at least this many times larger than its used part.
+/// If the time is not suspicious, a buffer is reported only if it is this many times larger than its used
+/// part.
 constexpr std::int64_t kMostlyUnused = 16;
 
-/// Bytes are left out, since random ones take nearly every value that real ones can.
+/// Byte buffers are left out, because random bytes take nearly every value that real data can.
 std::vector<std::string> random_integers(const TestPlan& plan) {
   std::vector<std::string> names;
   for (const TestBuffer& buffer : plan.buffers) {

@@ -6,19 +6,22 @@
 namespace gtune {
 namespace {
 
-/// Each ends at the meter's next step, so these are just short of two and four steps of 100 ms.
+/// A window ends at the meter's next step, so these are just under two and four steps of 100 ms.
 constexpr double kBriefWindowUs = 180e3;
 constexpr double kCarefulWindowUs = 380e3;
 constexpr int kMostHeadlinesMetered = 4;
-/// One miss may be a lost worker. A meter that stands still would cost as long for each of the others.
+/// One missed reading may be caused by a lost worker. A meter that does not advance would waste as much time
+/// on every remaining headline.
 constexpr std::size_t kMostHeadlinesMissed = 2;
-/// Readings of one configuration differ by up to 6% on an H100. Within that, the faster one keeps its place.
+/// Readings of one configuration differ by up to 6% on an H100. For a smaller saving, the faster
+/// configuration stays the winner.
 constexpr double kLeastEnergySaving = 0.07;
 
-/// Counting a kernel takes 0.16 s on an H100, so a larger sweep counts only its winners and baselines.
+/// Reading a kernel's counters takes 0.16 s on an H100, so a larger sweep reads only those of its winners and
+/// baselines.
 constexpr std::size_t kMostWorkloadsCountedInFull = 4;
 
-/// Counting runs each kernel about ten times, with its memory saved and restored.
+/// Reading counters runs each kernel about ten times, and saves and restores its memory.
 bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& gpu) {
   return trial.result.timing.median_us > 500e3 || trial.result.device_bytes > gpu.memory_bytes / 8;
 }
@@ -74,14 +77,15 @@ void Metering::count(const Trial& trial) {
   const std::optional<CounterReport> stored = store.counters(trial.id);
   if ((stored && stored->unavailable.empty()) || is_too_dear_to_count(trial, runner_.info())) return;
   throw_if_interrupted();
-  // A refusal is not reused, since the user may have followed its advice. Within a sweep, one stands for all.
+  // A stored refusal is not reused, because the user may have followed its advice. Within a sweep, the first
+  // refusal applies to all trials.
   std::string& refusal = instruments_.why_no_counters;
   CounterReport counted{{}, refusal};
   try {
     if (refusal.empty()) counted = meter_.count(runner_.replay(trial, meter_, prepared_for_));
     refusal = counted.unavailable;
   } catch (const Failure& failure) {
-    // A crash or a timeout is one trial's mishap, and the next gets a new worker.
+    // A crash or a timeout affects only this trial. The next trial gets a new worker.
     counted.unavailable = failure.what();
   }
   if (!counted.unavailable.empty()) why_uncounted_ = counted.unavailable;

@@ -30,8 +30,8 @@ const Trial* stored_rival_of(const Trial& winner, const DeviceInfo& own_device,
   return nullptr;
 }
 
-/// A stored winner that breaks the sweep's bounds, or whose value the spec has dropped, is replaced in any
-/// case.
+/// A stored winner is always replaced if it exceeds the sweep's bounds, or uses a value that the spec no
+/// longer lists.
 bool must_be_better(CallerMemory memory, const Trial* rival, const SweepContext& context) {
   const SweepOptions& options = context.options;
   const Bounds& bounds = options.bounds;
@@ -47,7 +47,7 @@ bool must_be_better(CallerMemory memory, const Trial* rival, const SweepContext&
          std::ranges::any_of(every<MemoryMode>(), left_out);
 }
 
-/// Whether the stored winner's kernel is still one that this sweep could name.
+/// Whether this sweep could still choose the stored winner's kernel.
 bool may_still_win(TrialRunner& runner, const Trial& rival) {
   if (!is_runnable(runner.context().family, {runner.info(), rival})) return false;
   if (runner.checks() == nullptr) return true;

@@ -10,7 +10,7 @@
 namespace gtune {
 namespace {
 
-/// Some kernels need room for a stencil's reach, whatever their tile.
+/// Some kernels need room for a stencil's halo, whatever their tile size.
 constexpr std::int64_t kLeastLength = 64;
 
 std::int64_t odd_multiple_below(std::int64_t length, std::int64_t step) {
@@ -101,7 +101,7 @@ std::vector<Workload> OtherSizes::multiples_of(std::int64_t step, const std::vec
   std::vector<Workload> sizes{tuned_, tuned_};
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const Dimension& axis = alike ? axes.front() : axes[i];
-    // Axes of one length hide a mix-up of the two.
+    // Axes of equal length would hide a kernel that confuses them.
     const std::int64_t apart = alike ? 0 : 2 * step * static_cast<std::int64_t>(i);
     const std::int64_t own_tile = std::max(tile_of_grids(axis), 2 * step);
     const std::int64_t few_tiles = divide_up(std::max(2 * own_tile, kLeastLength), own_tile) * own_tile;

@@ -20,7 +20,7 @@ class SizeSearch {
     note(test_.workload, true);
     const Axes& axes = sizes_.axes();
     const bool takes_any = !axes.empty() && holds_at_step(1, axes, false).value_or(false);
-    std::map<std::int64_t, Axes> fixed;  // By their length.
+    std::map<std::int64_t, Axes> fixed;  // Grouped by length.
     for (const Dimension& axis : axes) {
       const std::int64_t step = takes_any ? 1 : finest_step({axis}, axes.size() > 1);
       if (step == 0) {
@@ -30,7 +30,7 @@ class SizeSearch {
           note(*longer, outcome == CheckOutcome::kPassed);
       }
     }
-    // A kernel for square matrices takes no other width unless the height follows.
+    // A kernel for square matrices accepts another width only if the height changes with it.
     for (const auto& [length, alike] : fixed) {
       if (alike.size() > 1) finest_step(alike, true);
     }
@@ -50,17 +50,18 @@ class SizeSearch {
       result = test_.runner.check_at(workload, test_.workload, test_.candidate, test_.data, test_.defaults);
     if (result.cause == FailureCause::kDisputesDefault)
       checks_.push_back({test_.family.defaults(), workload, false});
-    // The start of a file need not be valid data, so a default that fails on it has not been shown wrong.
+    // The leading part of a data file need not be valid input, so a failure on it does not show that the
+    // default is wrong.
     const bool is_excused = result.outcome == CheckOutcome::kNoAnswer && kernel_ == test_.family.defaults() &&
                             test_.family.user_file().has_recorded_inputs;
     return is_excused ? CheckOutcome::kNotRun : result.outcome;
   }
 
-  /// Absent if no such size could be tried.
+  /// Returns nothing if no such size could be tried.
   std::optional<bool> holds_at_step(std::int64_t step, const Axes& axes, bool alike) {
     std::vector<Workload> passed;
     for (const Workload& workload : sizes_.multiples_of(step, axes, alike)) {
-      // It counts as a failure only if the constraint that rules it out is taken away.
+      // This counts as a failure only if the constraint that excludes the size is later removed.
       if (!test_.family.can_launch(workload, kernel_)) {
         note(workload, false);
         continue;
@@ -69,15 +70,16 @@ class SizeSearch {
       if (outcome == CheckOutcome::kPassed) passed.push_back(workload);
       if (outcome == CheckOutcome::kPassed || outcome == CheckOutcome::kNotRun) continue;
       note(workload, false);
-      // If only the reference fails, and only at the small size, that is likely too small for any kernel.
+      // If only the reference fails, and only at the small size, that size is probably too small for any
+      // kernel.
       if (outcome == CheckOutcome::kFailed || passed.empty()) return false;
     }
     for (const Workload& workload : passed) note(workload, true);
     return passed.empty() ? std::nullopt : std::optional{true};
   }
 
-  /// 0 if it passes at no other length. Going down from the tile meets at most one failure, and a failure may
-  /// cost a worker.
+  /// Returns 0 if the kernel passes at no other length. Searching down from the tile size causes at most one
+  /// failure, which matters because a failure may kill a worker.
   std::int64_t finest_step(const Axes& axes, bool is_step_1_untried) {
     const bool alike = axes.size() > 1;
     if (is_step_1_untried && holds_at_step(1, axes, alike).value_or(false)) return 1;

@@ -20,13 +20,13 @@
 namespace gtune {
 namespace {
 
-/// End-to-end work takes time by the byte.
+/// The time of end-to-end work is proportional to its bytes.
 double weight_of(const Family& family, const Workload& workload) {
   const Work work = work_of(family, workload);
   return static_cast<double>(work.input_bytes + work.output_bytes);
 }
 
-/// Each run's fastest, since one machine's times say little against another's.
+/// Returns the fastest trials of each run, because times from different machines are hard to compare.
 std::set<TrialId> leaders_of_shards(const TrialRunner& runner, const Outcome& outcome) {
   const SweepContext& context = runner.context();
   if (!context.options.finishes_shards) return {};
@@ -70,7 +70,7 @@ std::vector<const Trial*> worth_tracing(const Outcome& outcome) {
   return trials;
 }
 
-/// What a winner was not checked for, and where it must not run.
+/// Notes on the checks that a winner did not get, and on the sizes at which it must not run.
 std::vector<std::string> notes_on_checks(const UserFamily& family, const std::vector<Outcome>& outcomes) {
   std::map<std::string, std::set<std::string_view>> unchecked;
   std::vector<std::string> notes;
@@ -127,7 +127,7 @@ class Sweep {
           devices_.host != nullptr ? std::shared_lock{*devices_.host} : std::shared_lock<std::shared_mutex>{};
       const double until = !on_gpu || options.shard ? 1 : with_host ? 0.25 : 0.7;
       report_.outcomes = search_kernels(runner, "kernels", until, progress_);
-      // A budget can leave compiles behind, which would disturb another GPU's turn.
+      // A budget can leave compiles running, which would disturb another GPU's end-to-end measurements.
       devices_.compiler.rest();
     }
     report_.limits = runner.limits();
@@ -196,7 +196,7 @@ class Sweep {
                     static_cast<double>(report_.outcomes.size() * (by_energy ? 2 : 1)));
     Instruments instruments = devices_.device->instruments();
     std::unique_ptr<Device> meter = std::move(devices_.device);
-    // A meter of its own moves between workloads faster, since it makes no right answers.
+    // A separate metering device changes workloads faster, because it computes no expected outputs.
     const bool stays = report_.outcomes.size() == 1;
     if (!stays) meter = devices_.make_meter();
     Metering metering{runner, *meter, stays ? runner.prepared_for() : Workload{}, std::move(instruments),
@@ -212,7 +212,7 @@ class Sweep {
   void trace(TrialRunner& runner, Device& tracer, double until) {
     progress_.begin("tracing", until, total_weight_);
     try {
-      // Once a process has used managed memory, CUPTI takes 80 ms longer over every trace.
+      // Once a process has used managed memory, every CUPTI trace takes 80 ms longer.
       for (const bool managed : {false, true}) {
         for (const Outcome& outcome : report_.outcomes) {
           for (const Trial* trial : worth_tracing(outcome)) {
@@ -227,7 +227,7 @@ class Sweep {
     }
   }
 
-  /// In its default space: `--set` and the budget are meant for the GPU.
+  /// Searches the CPU's default space, because `--set` and the budget are meant for the GPU.
   std::vector<Nomination> tune_cpu() {
     SweepOptions options = context_.options;
     options.overrides = {};

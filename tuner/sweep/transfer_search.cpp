@@ -14,11 +14,12 @@ namespace {
 using runtime::Mode;
 using runtime::Transfer;
 
-/// On an H100 each copy leaves the link idle for 2 to 4 us, a tenth of what 2 MB take; chunks above 8 MB only
-/// lengthen the time that a pipeline takes to fill.
+/// On an H100, each copy leaves PCIe idle for 2 to 4 us, a tenth of the time for 2 MB. Chunks above 8 MB only
+/// make the pipeline take longer to fill.
 constexpr std::array<std::int64_t, 3> kChunkBytes{2 << 20, 4 << 20, 8 << 20};
 
-/// One memory mode's search. It changes one thing at a time, from the best so far.
+/// The search in one memory mode. It varies one parameter at a time, starting from the best configuration so
+/// far.
 class ModeSearch {
  public:
   ModeSearch(TrialRunner& runner, const Outcome& outcome, MemoryMode mode, std::vector<Trial>& passed)
@@ -53,7 +54,7 @@ class ModeSearch {
     vary(&Transfer::graph, graphs);
     if (!staged) return;
     vary(&Transfer::threads, threads);
-    // Several streams overlap staging with the link already.
+    // With several streams, staging already overlaps the PCIe transfers.
     if (best_.streams == 1 || is_set("pieces")) vary(&Transfer::pieces, pieces);
   }
 
@@ -76,7 +77,7 @@ class ModeSearch {
     }
   }
 
-  /// Streams help only when there are chunks for them, and chunks only when there are streams.
+  /// Streams and chunks are varied together, because each helps only in combination with the other.
   void vary_overlap() {
     const std::int64_t batch = outcome_.workload.batch;
     const Work& work = outcome_.kernels.front().work;
@@ -120,7 +121,7 @@ class ModeSearch {
   std::set<Config> tried_;
 };
 
-/// Each variant's best kernel, if it takes no more than `most` times the fastest.
+/// Returns each variant's best kernel, if its time is at most `most` times the fastest time.
 std::vector<Config> variant_leaders(const std::vector<Trial>& kernels, double most) {
   std::vector<Config> leaders;
   std::set<std::string> seen;
@@ -131,7 +132,8 @@ std::vector<Config> variant_leaders(const std::vector<Trial>& kernels, double mo
   return leaders;
 }
 
-/// With the best pinned transfer, if there is one, since it adds the least to what the variants copy.
+/// Uses the best pinned transfer, if there is one, because it adds the least overhead to the variants'
+/// copies.
 void compare_variants(TrialRunner& runner, Outcome& outcome) {
   auto mode = outcome.modes.find(MemoryMode::kPinned);
   if (mode == outcome.modes.end()) mode = outcome.modes.upper_bound(MemoryMode::kDevice);
@@ -156,14 +158,14 @@ void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& sma
   ModeSearch search{runner, outcome, mode, passed};
   if (mode == MemoryMode::kStaged || mode == MemoryMode::kPinned) {
     search.vary_pipeline();
-    // Staging waits for the host, whichever kernel runs.
+    // Staging is bound by the host, whichever kernel runs.
     if (mode == MemoryMode::kPinned && !small_batch.kernels.empty())
       search.try_kernel(ModeSearch::best_kernel(small_batch));
     return;
   }
   search.try_plainly();
   if (mode != MemoryMode::kMapped) return;
-  // Across the link other things count than on the GPU, so each variant that is not hopeless gets a try.
+  // Kernels rank differently over PCIe than in GPU memory, so every variant that is not far behind is tried.
   for (const Config& kernel : variant_leaders(outcome.kernels, 3)) {
     search.try_kernel(kernel);
     search.try_kernel(runner.context().family.for_mapped_memory(kernel));
@@ -198,7 +200,7 @@ void search_transfers(TrialRunner& runner, Outcome& outcome, const Outcome& smal
   const SweepContext& context = runner.context();
   const Config baseline = fitted(runner, outcome.workload, context.family.baseline(runner.info()),
                                  {Mode::kPageable, outcome.workload.batch});
-  // The finals time it.
+  // The baseline is timed later, in the finals.
   outcome.host_baseline = {.workload = outcome.workload, .config = baseline};
 
   for (const CallerMemory memory : {CallerMemory::kPageable, CallerMemory::kPinned, CallerMemory::kManaged}) {

@@ -20,19 +20,20 @@
 namespace gtune {
 namespace {
 
-/// Raise this whenever verification or timing changes what a trial would say.
+/// Raise this whenever a change to verification or timing can change a trial's result.
 constexpr int kMethodVersion = 3;
 
 constexpr double kStartingS = 10;
 
-/// The rest is for the test data. It goes by halves, so that the chunks stay the same from sweep to sweep.
+/// The remaining memory is for the test data. The result changes only by halving, so that the chunks stay the
+/// same from sweep to sweep.
 std::int64_t usable_bytes(std::int64_t total_bytes, std::int64_t free_bytes) {
   std::int64_t usable = total_bytes / 2;
   while (usable > free_bytes / 5 * 3) usable /= 2;
   return usable;
 }
 
-/// Chunks that are worked on where they lie start wherever the one before ends.
+/// A chunk that is processed without a copy starts where the previous chunk ends, so it may be unaligned.
 runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer& transfer,
                                 std::int64_t batch) {
   constexpr std::size_t kWidestAccess = 16;
@@ -50,7 +51,7 @@ Layouts layouts_of(const Code& code) { return code.empty() ? Layouts{} : code.fr
 
 TimedBy clock_for(const Trial& trial) { return is_on_gpu(trial) ? TimedBy::kGpu : TimedBy::kHost; }
 
-/// A model reports a little less than a round number of GiB, and not always the same.
+/// GPUs of one model report slightly different memory sizes, a little below a round number of GiB.
 std::string model_of(const DeviceInfo& device) {
   constexpr std::int64_t kMiB = 1 << 20;
   return fmt::format("{} {} {} {} {}", name(device.kind), device.name, device.processors,
@@ -87,7 +88,7 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
   if (user_family_ != nullptr) checks_.emplace(*this, *user_family_);
   usable_bytes_ =
       usable_bytes(info_.memory_bytes, device.instruments().free_bytes.value_or(info_.memory_bytes));
-  // Asked for later, they would wait behind the whole space.
+  // If the probes were requested later, they would be queued behind the whole space.
   for (const Workload& workload : options.workloads) probes_.request(probes_.keys(probes_for(workload)));
 }
 
@@ -100,7 +101,7 @@ std::vector<runtime::Kernel> TrialRunner::probes_for(const Workload& workload) c
 
 const Limits& TrialRunner::limits() {
   if (!on_gpu()) return limits_.emplace();
-  // A fresh sweep measures them again, unless it is resuming.
+  // A fresh sweep measures the peaks again, unless it is resuming.
   if (!limits_ && context_.reuse_since != context_.run) limits_ = context_.store.limits(info_);
   if (!limits_) {
     limits_ = device_.measure_limits(probes_.code(probes::all_kernels()));
@@ -176,7 +177,7 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
 
 std::string TrialRunner::key_of(const std::string& text) const { return key_prefix_ + hash_text(text); }
 
-/// A timeout holds only for as long as the deadlines do.
+/// A stored timeout is reused only while the deadlines are unchanged.
 std::string TrialRunner::timeout_key(const std::string& key) const {
   return hash_text(
       fmt::format("{} {} {}", key, context_.options.timeout_s, context_.options.compile_timeout_s));
@@ -187,8 +188,7 @@ bool TrialRunner::reuse(Planned& planned) {
   if (!stored) stored = context_.store.find_trial(timeout_key(planned.trial.key), context_.reuse_since);
   if (stored && user_family_ != nullptr && !user_family_->is_current(stored->verification.headers))
     stored.reset();
-  // A merge can give a user's family another name, and its trials keep the keys that they had under the
-  // first.
+  // A merge can rename a user's family, and its trials keep the keys that they had under the old name.
   if (stored && stored->workload.family != planned.trial.workload.family) stored.reset();
   if (stored) planned.trial = std::move(*stored);
   return planned.settled = stored.has_value();
@@ -220,7 +220,7 @@ Trial TrialRunner::run(Planned planned, std::optional<double> leader_us) {
 }
 
 std::vector<Trial> TrialRunner::rerun_in_turn(const std::vector<Trial>& finalists) {
-  // Times taken in turn belong together, so each one's key names the whole field.
+  // Interleaved times are valid only together, so each finalist's key names all the finalists.
   std::string field = context_.round;
   for (const Trial& finalist : finalists) field += fmt::format(" {}", static_cast<std::int64_t>(finalist.id));
   std::vector<Planned> group;
@@ -241,7 +241,7 @@ std::vector<Trial> TrialRunner::rerun_in_turn(const std::vector<Trial>& finalist
   return trials;
 }
 
-/// Generous enough for a few calls of the slowest honest configuration.
+/// Long enough for a few calls of the slowest correct configuration.
 double TrialRunner::timeout_s(const Work& work) const {
   return context_.options.timeout_s + static_cast<double>(work.operations) / 5e8 +
          static_cast<double>(work.input_bytes + work.output_bytes) / 5e7;
@@ -298,7 +298,7 @@ const UserSetup& TrialRunner::user_setup(const Workload& workload) {
   default_layouts_ = layouts_of(candidate(workload, user_family_->defaults()).value_or(Candidate{}).code);
   TestPlan plan = user_family_->test_plan(workload, default_layouts_, layouts_of(reference.code),
                                           UserFamily::Recordings::kWith);
-  // Making the data takes a while too, and a new worker needs a moment for its context.
+  // Generating the data takes time too, and a new worker must create its context.
   return user_setup_.emplace(UserSetup{std::move(plan), std::move(reference.code),
                                        timeout_s(work_of(*user_family_, workload)) + kStartingS});
 }

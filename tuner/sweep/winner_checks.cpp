@@ -15,7 +15,7 @@
 namespace gtune {
 namespace {
 
-/// memcheck slows a kernel up to a hundredfold, and has 10 s.
+/// memcheck slows a kernel down by up to 100 times, and has a timeout of 10 s.
 constexpr double kLongestUnderMemcheckUs = 20e3;
 
 bool has_passed(const Verification& known, CheckKind kind) {
@@ -68,7 +68,8 @@ bool WinnerChecks::fail(Trial& kernel, Status status, std::string reason) {
 }
 
 bool WinnerChecks::passes_further_data(Trial& kernel) {
-  // A race may pass today, and so may a fault that only another seed's data shows.
+  // An earlier failure still counts: a race may pass this time, and so may a bug that only another seed's
+  // data shows.
   const auto earlier = std::ranges::find_if(failures_, [&](const Trial& failure) {
     return failure.workload == kernel.workload && shares_the_fault(kernel.config, failure);
   });
@@ -87,7 +88,7 @@ bool WinnerChecks::passes_further_data(Trial& kernel) {
     if (without_answer_.contains(workload_and_data)) continue;
     const CheckResult result = runner_.device_for(kernel.workload).check({candidate, data});
     if (result.outcome == CheckOutcome::kNoAnswer) without_answer_.insert(workload_and_data);
-    // A reference that never ends on negative values would cost its deadline for each such kind.
+    // A reference that hangs on negative values would use up its timeout on each kind of data that has them.
     if (result.outcome == CheckOutcome::kNoAnswer && result.status == Status::kTimeout &&
         data == DataKind::kSigned) {
       for (const DataKind alike : {DataKind::kNegative, DataKind::kOutliers})
@@ -115,9 +116,9 @@ bool WinnerChecks::passes_sanitizer(Trial& kernel) {
   tuned.batch = 1;
   const Workload small = OtherSizes{family_, tuned, candidate.config}.smallest();
 
-  // Which accesses stray depends on the size, so memcheck keeps the tuned one where it can. racecheck watches
-  // only shared memory, so its small launch can have the tuned buffers, which suit a kernel of a fixed pitch
-  // too.
+  // Out-of-bounds accesses depend on the size, so memcheck uses the tuned size where it can. racecheck
+  // watches only shared memory, so its small launch can use the tuned buffers, which also suit a kernel with
+  // a fixed pitch.
   const bool is_slow =
       median_of(kernel) > kLongestUnderMemcheckUs * static_cast<double>(kernel.workload.batch);
   const bool shrinks = is_slow && small != tuned &&

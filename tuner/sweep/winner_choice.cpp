@@ -27,7 +27,8 @@ bool in_range(const Config& config, const Parameter& parameter) {
 }
 
 bool meets_requirements(const Config& config, const VariantSpace& variant) {
-  // A parameter that is newer than the winner is absent, and takes the value that does as before.
+  // A winner lacks the parameters that were added after it was tuned. They take the values that keep the
+  // earlier behaviour.
   const auto allowed = [&](const Parameter& p) { return !config.contains(p.name) || in_range(config, p); };
   const auto holds = [&](const Constraint& c) { return !c.waived_by.empty() || c.holds(config); };
   return std::ranges::all_of(variant.parameters, allowed) && std::ranges::all_of(variant.constraints, holds);

@@ -11,8 +11,8 @@
 
 namespace gtune {
 
-// The lock is a name among the kernel's abstract sockets, which nothing listens on. Unlike a file it needs no
-// shared folder, and leaves nothing behind.
+// The lock is the name of a Linux abstract socket, on which nothing listens. Unlike a file, it needs no
+// shared folder and leaves nothing behind.
 GpuLock::GpuLock(const DeviceInfo& device) {
   if (device.kind == DeviceKind::kCpu || may_share_gpu()) return;
   const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

@@ -34,7 +34,8 @@ std::vector<std::string> report_in(const std::string& output) {
 
 std::vector<std::string> command_for(const fs::path& sanitizer, CheckKind tool) {
   std::vector<std::string> words{sanitizer, "--tool", std::string{name(tool)}, "--show-backtrace", "no"};
-  // Without padding, a read past one buffer may land in the next. A refused call is no fault of the kernel.
+  // Without padding, a read past one buffer may land in the next. A rejected API call is not a bug in the
+  // kernel.
   if (tool == CheckKind::kMemcheck)
     words.insert(words.end(), {"--padding", "4096", "--report-api-errors", "no", "--print-limit", "1"});
   return words;

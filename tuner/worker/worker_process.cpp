@@ -17,7 +17,7 @@ namespace {
 
 using namespace protocol;
 
-/// What these may take beyond a trial's deadline, however short the call is.
+/// The time that reading counters or energy may take beyond a trial's deadline, however short the call is.
 constexpr double kCountingS = 20;
 constexpr double kMeteringS = 3;
 
@@ -108,7 +108,7 @@ std::vector<Measurement> WorkerProcess::measure(const Request& request) {
     if (request.candidates.size() == 1)
       return {{.status = loss.status, .reason = loss.what(), .cause = loss.cause}};
   }
-  // Any of them may be to blame.
+  // Any of the candidates may have caused the failure.
   std::vector<Measurement> results;
   for (const Candidate& candidate : request.candidates) {
     results.push_back(measure({{candidate}, request.sampling, request.timeout_s}).front());

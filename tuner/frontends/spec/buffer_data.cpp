@@ -21,7 +21,7 @@ using expression::Fault;
 
 constexpr std::size_t kLargestElementBytes = element_bytes(ElementType::kC128);
 
-/// One element stands for all if they are equal.
+/// If all elements are equal, only one is returned.
 Bytes by_expression(const Expression& fill, ElementType type, Frame frame, std::int64_t count) {
   const bool varies = std::ranges::count(fill.reads(), slot::kIndex) > 0;
   const std::int64_t distinct = varies ? count : 1;
@@ -37,7 +37,7 @@ Bytes by_expression(const Expression& fill, ElementType type, Frame frame, std::
       first_failure = i;
     }
   }
-  // No exception may leave the threads, so the first is met again.
+  // An exception must not leave the threads, so the first failure is reproduced here.
   try {
     frame.values[slot::kIndex] = first_failure;
     if (first_failure < distinct) store(evaluate(fill.tree(), frame), type, data.data());

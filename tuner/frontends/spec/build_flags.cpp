@@ -19,14 +19,14 @@ using CommandLine = std::vector<std::string>;
 
 constexpr std::uint64_t kMostDatabaseBytes = 256U << 20U;
 
-/// Of a build's flags, those that change device code. Its outputs and host flags are left out.
+/// The build flags that change device code. Output flags and host flags are left out.
 constexpr std::array kKeptWithValue{"std",  "maxrregcount", "ftz",           "prec-div", "prec-sqrt",
                                     "fmad", "Xptxas",       "ptxas-options", "ccbin",    "compiler-bindir"};
 constexpr std::array kKeptAlone{
     "use_fast_math", "expt-relaxed-constexpr",     "expt-extended-lambda",      "extended-lambda",
     "restrict",      "extra-device-vectorization", "allow-unsupported-compiler"};
 
-/// As a shell would split it, with nothing expanded.
+/// Splits the command as a shell would, without expanding anything.
 CommandLine split_command(std::string_view command) {
   CommandLine words;
   bool is_in_word = false;

@@ -20,7 +20,7 @@ void Conditionals::read(const Directive& directive) {
 
 std::optional<bool> Conditionals::is_defined(std::string_view name) const {
   if (is_macro(name)) return true;
-  // Such names are the compiler's own.
+  // Names that begin with two underscores are reserved for the compiler.
   return name.starts_with("__") ? std::nullopt : std::optional{false};
 }
 

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr int kDeepestType = 8;
 
-/// TOML's strings are JSON's.
+/// A JSON string is also a valid TOML string.
 std::string in_quotes(const std::string& text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -62,7 +62,8 @@ class Arguments {
     return type;
   }
 
-  /// The spec's name for a number's type and, as in float4, how many there are. Empty for any other.
+  /// Returns the spec's name for a numeric type, and its number of components, as in float4. Empty for any
+  /// other type.
   static std::pair<std::string, int> element_of(const std::string& type) {
     if (type == "T") return {type, 1};
     if (const auto named = type_named(type)) return {short_name_of(*named), 1};
@@ -71,7 +72,8 @@ class Arguments {
     return {"", 0};
   }
 
-  /// From what follows each use: `p[i] =` writes, and `p[i] +=` or `atomicAdd(&p[i]` does both.
+  /// Infers the role from each use: `p[i] =` writes, and `p[i] +=` or `atomicAdd(&p[i]` both reads and
+  /// writes.
   [[nodiscard]] std::string role_of(const std::string& variable) const {
     const std::vector<Word>& body = kernel_.body;
     const auto text = [&](std::size_t at) { return at < body.size() ? body[at].text : ""; };
@@ -240,7 +242,7 @@ BuildFlags flags_for(const DraftRequest& request) {
   Spec spec;
   spec.program.source = request.source;
   spec.includes = request.includes;
-  // A missing source is then refused as such.
+  // A missing source is then reported as missing.
   if (fs::exists(request.source)) spec.compile_commands = request.compile_commands;
   spec.options = options_of(request);
   spec.file = request.source;

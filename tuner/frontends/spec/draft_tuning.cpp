@@ -69,7 +69,7 @@ class Drafter {
   void read_name(const std::string& name) {
     if (!is_identifier(name) || purpose_of(name) == Purpose::kFixed) return;
     if (outline_.numbers.contains(name)) {
-      // One that is derived from others follows them.
+      // A number that is derived from other numbers changes with them.
       const std::string& written = outline_.numbers.at(name);
       const auto value = whole_value(written, outline_);
       if (value && (written == "true" || written == "false" || whole_value(written, {})))
@@ -135,7 +135,7 @@ class Drafter {
     for (const bool for_y : {false, true}) {
       if (for_y && !is_2d_) break;
       std::string threads = find(Purpose::kThreads, for_y);
-      // One name with no axis in it, such as BLOCK_SIZE, is for both.
+      // A name without an axis, such as BLOCK_SIZE, applies to both axes.
       const std::string across = find(Purpose::kThreads, false);
       if (threads.empty() && for_y && !across.ends_with('x') && !across.ends_with('X')) threads = across;
       if (threads.empty()) threads = tile;
@@ -150,7 +150,7 @@ class Drafter {
     }
   }
 
-  /// A kernel that takes only pointers has its size written into it, perhaps with a larger one for a border.
+  /// A kernel that takes only pointers has a hard-coded size, perhaps with a larger size for a border.
   void choose_size() {
     constexpr std::int64_t kLeastSide = 256;
     constexpr std::int64_t kLikelyMostSide = 1 << 26;

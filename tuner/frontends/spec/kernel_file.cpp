@@ -46,7 +46,7 @@ std::string included_by(const Directive& directive, std::string_view text) {
       text.substr(directive.words[2].offset, directive.words.back().end() - directive.words[2].offset)};
 }
 
-/// Whether an open #if tests that the name is defined. Kernel Tuner's kernels test its own name instead.
+/// Whether an open #if tests that the name is defined. Kernels for Kernel Tuner test `kernel_tuner` instead.
 bool is_guarded(std::string_view name, const std::vector<const Directive*>& open) {
   return std::ranges::any_of(open, [&](const Directive* test) {
     return std::ranges::any_of(
@@ -124,7 +124,7 @@ void KernelFile::note_names(const Directive& directive) {
   }
 }
 
-/// Giving the name that an #ifndef tests would also take away the other macros inside it.
+/// Defining the name that an #ifndef tests would also remove the other macros inside that #ifndef.
 void KernelFile::note_shared_guard(const Directive& guard, const fs::path& file, bool is_main) {
   const std::string name{guard[2]};
   const Word& first = guard.words.front();
@@ -164,7 +164,8 @@ std::optional<std::string> KernelFile::follow(const std::string& include, const 
     const fs::path canonical = fs::weakly_canonical(header);
     if (from.depth >= kDeepestInclude || seen_.contains(canonical)) return std::nullopt;
     const std::string text = read_source(header);
-    // As a library, an exported header neither overrules the values that are tried nor outdates the winners.
+    // The exported header is treated as a library, so it neither overrides the values that are tried nor
+    // makes the winners out of date.
     if (is_exported_header(text, spec_name_)) {
       own_header_ = text;
       includes_own_header_ = true;
@@ -236,7 +237,7 @@ std::string KernelFile::hunks_for(const Definitions& values, const std::string& 
   return hunks;
 }
 
-/// Its include guard then keeps the file itself out.
+/// The include guard in this copy then keeps the real header from being included.
 std::string KernelFile::own_header_with(const Definitions& constants) const {
   if (constants.empty()) return "";
   std::string text = own_header_;

@@ -11,7 +11,7 @@
 namespace gtune::spec {
 namespace {
 
-/// The places that a program's launches read.
+/// The Frame indices that a program's launches read.
 class Reads {
  public:
   explicit Reads(const Spec& spec) {

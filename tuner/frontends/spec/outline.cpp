@@ -11,7 +11,7 @@ namespace {
 
 using Words = std::span<const Word>;
 
-/// Past the bracket that closes `words[open]`.
+/// Returns the position after the bracket that closes `words[open]`.
 std::size_t past_group(Words words, std::size_t open) {
   const std::string_view opener = words[open].text;
   const std::string_view closer = opener == "(" ? ")" : opener == "{" ? "}" : opener == "[" ? "]" : ">";

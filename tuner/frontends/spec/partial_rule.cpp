@@ -12,7 +12,7 @@ using expression::Operator;
 using Kind = Node::Kind;
 using Interval = PartialRule::Interval;
 
-/// Doubles hold integers exactly up to here. A bound beyond it is loosened, which keeps it true.
+/// Doubles hold integers exactly up to this value. A larger bound is loosened, which keeps it valid.
 constexpr double kExact = 0x1p52;
 
 Interval between(double low, double high, std::int64_t factor = 1) {
@@ -156,7 +156,7 @@ void PartialRule::append_state(Frame& frame, std::string& state) const {
   const auto is_integer = [&](std::size_t slot) {
     return open_.contains(slot) || frame.values[slot].is_integer();
   };
-  // Fractions round differently in another order, so their operands are not combined.
+  // Floating-point results depend on the order of operations, so floating-point operands are not combined.
   const bool combines = std::ranges::all_of(test_->reads(), is_integer);
   try {
     for (const Part& part : parts_) {
@@ -233,7 +233,7 @@ Interval PartialRule::range_of(const Node& node, const Frame& frame) const {
     }
     case Kind::kAnd:
     case Kind::kOr: {
-      // Each gives the value of one of its operands, so only a sure 0 is known.
+      // `and` and `or` return one of their operands, so the result is known only if it is certainly 0.
       const auto fails = [&](const Node& operand) { return is_false(range_of(operand, frame)); };
       const bool is_zero = node.kind == Kind::kAnd ? std::ranges::any_of(operands, fails)
                                                    : std::ranges::all_of(operands, fails);

@@ -8,7 +8,8 @@
 namespace gtune::spec {
 namespace {
 
-/// The first of the default configuration and the reference that fails, or else a build that passed.
+/// Returns the first failed build of the default configuration and the reference, or else a build that
+/// passed.
 Build first_failed_build(const SpecFamily& family, const DeviceInfo& gpu, const Workload& workload,
                          Compiler& compiler, const std::vector<Config>& meanwhile) {
   KernelBuilder builder{compiler, family.sources(), gpu.compute_capability};
@@ -29,7 +30,8 @@ Build first_failed_build(const SpecFamily& family, const DeviceInfo& gpu, const 
   };
   const Spec& spec = family.spec();
   Build build = build_with_tables_filled(own, spec.program.source);
-  // A default that is too large for the GPU is one invalid trial, unless it is to give the right answer.
+  // A default that is too large for the GPU is only an invalid trial, unless it must provide the expected
+  // output.
   if (build.status == Status::kInvalid && !family.spec().trusts_default()) build = {};
   return build.status == Status::kOk && own != reference
              ? build_with_tables_filled(reference, family.user_file().reference_source)

@@ -97,7 +97,7 @@ Source ProgramSource::source(const Frame& frame) const {
     if (std::ranges::count(source.kernels, kernel) == 0) source.kernels.push_back(kernel);
   }
   for (const Buffer& buffer : spec_.buffers) {
-    // T1 files and reference kernels may do without a symbol.
+    // T1 files and reference kernels may omit a symbol.
     const bool is_optional = spec_.is_t1 || &program_ != &spec_.program;
     if (buffer.role == BufferRole::kConstant &&
         (!is_optional || file_.names().contains(buffer.name.substr(buffer.name.rfind(':') + 1))))

@@ -12,9 +12,10 @@ namespace {
 
 using expression::cpp_literal;
 
-/// In C++11, and with names that no macro of the user's has. What the spec gives has a size and a kind: 'f'
-/// for float or double, 'o' for another number, 'F' and 'O' for pointers to those, 'n' for nullptr, 's' for a
-/// struct, and '?' for anything. Whole numbers may be read in other widths, as packed pixels are.
+/// This code is C++11, and uses names that do not collide with the user's macros. Each argument in the spec
+/// has a size and a kind: 'f' for float or double, 'o' for another number, 'F' and 'O' for pointers to those,
+/// 'n' for nullptr, 's' for a struct, and '?' for anything. Integers may be read in other widths, as packed
+/// pixels are.
 constexpr std::string_view kSignatureTools = R"(
 template <class gtune_T> struct gtune_plain { enum { gtune_real = 0, gtune_whole = 0 }; };
 template <> struct gtune_plain<float> { enum { gtune_real = 4, gtune_whole = 0 }; };
@@ -121,7 +122,7 @@ Given given_by(const Spec& spec, const Argument& argument, const Frame& frame) {
   return {is_real(number) ? 'F' : 'O', element_bytes(number), "a pointer to " + cpp_name_of(type)};
 }
 
-/// What is asked of the compiler about one argument.
+/// The compile-time checks of one argument.
 class ArgumentChecks {
  public:
   ArgumentChecks(const Spec& spec, const Argument& argument, const Frame& frame, std::string type)

@@ -55,7 +55,7 @@ void SourceOutline::follow(const Directive& include, const fs::path& folder, Own
   std::error_code absent;
   if (is_quoted && fs::is_regular_file(folder / name, absent)) return add_file(folder / name, owner);
   for (const fs::path& other : includes_) {
-    // Those leave out the toolkit's headers.
+    // `file_.files()` leaves out the toolkit's headers.
     if (file_.files().contains(fs::weakly_canonical(other / name, absent)))
       return add_file(other / name, Owner::kLibrary);
   }

@@ -26,7 +26,7 @@ constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
 
 std::string short_hash(const std::string& text) { return hash_text(text).substr(0, 16); }
 
-/// Empty if all are integers.
+/// Empty if all values are integers.
 std::vector<std::string> words_of(const Variable& variable) {
   std::vector<std::string> words;
   if (std::ranges::all_of(variable.values, &Datum::is_integer)) return words;
@@ -34,7 +34,8 @@ std::vector<std::string> words_of(const Variable& variable) {
   return words;
 }
 
-/// A spec does not say which way scratch goes, so it is on both sides.
+/// A spec does not say whether scratch is read or written, so scratch is listed as both an input and an
+/// output.
 void add_buffers(const Spec& spec, const std::vector<Argument>& arguments, KernelFlow& flow) {
   for (const Argument& argument : arguments) {
     if (const auto* members = std::get_if<std::vector<Argument>>(&argument.form))
@@ -52,7 +53,7 @@ bool is_listed(const Variable& parameter, const Value& value) {
   return std::ranges::count(parameter.values, value, value_of) > 0;
 }
 
-/// A value that is added at the front of a list becomes the default, but says nothing against the old one.
+/// A value that is added at the front of a list becomes the default, but does not make the old default wrong.
 bool has_other_reference(const Spec& spec, const Trial& winner, const Config& defaults) {
   const Config& reference = winner.verification.reference;
   const auto is_disowned = [&](const Variable& parameter) {

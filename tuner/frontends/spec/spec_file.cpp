@@ -89,7 +89,7 @@ std::string family_name_from(std::string_view text) {
   constexpr std::size_t kLongest = 100;
   std::string name;
   for (const unsigned char letter : text.substr(0, kLongest)) {
-    // Other scripts than Latin are spelled in hexadecimal, so that different names stay different.
+    // Non-ASCII bytes are written in hexadecimal, so that different names stay different.
     name += letter > 0x7f ? fmt::format("{:02x}", letter)
                           : std::string(1, std::isalnum(letter) != 0 ? static_cast<char>(letter) : '_');
   }

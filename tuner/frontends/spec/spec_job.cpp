@@ -14,7 +14,7 @@
 namespace gtune::spec {
 namespace {
 
-/// As cudaMalloc aligns.
+/// The same alignment as cudaMalloc's.
 constexpr std::size_t kScratchAlignment = 256;
 
 std::size_t rounded_up(std::size_t bytes, std::size_t alignment) {
@@ -139,8 +139,8 @@ class Scheduler {
     }
   }
 
-  /// After an odd number of swaps an output's name holds scratch. One with no contents of its own can start
-  /// there instead.
+  /// After an odd number of swaps, an output's name refers to scratch. An output without initial contents can
+  /// start in the scratch buffer instead.
   void bring_results_home() {
     for (std::size_t buffer = 0; buffer < held_.size(); ++buffer) {
       if (held_[buffer] == buffer) continue;

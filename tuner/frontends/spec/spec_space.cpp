@@ -71,7 +71,7 @@ class SpecSpace final : public ConstrainedSpace {
   }
 
  private:
-  /// In the order of the text, in which parts of the rule can be computed early.
+  /// Adds the parameters in the order of the text, so that parts of the rule can be computed early.
   void add_reads(const expression::Node& node, std::vector<std::size_t>& reads) const {
     if (node.kind == expression::Node::Kind::kName && is_parameter_slot(spec_, node.slot) &&
         std::ranges::count(reads, node.slot - first_slot_) == 0)

@@ -1,4 +1,4 @@
-// T1, the tuning format that Kernel Tuner and KTT share, as their files really are.
+// Reads T1, the tuning format that Kernel Tuner and KTT share, as it is used in real files.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,7 +37,7 @@ Datum datum_of(const Json& json) {
   return json.is_number() ? Datum{json.get<double>()} : Datum{json.get<std::string>()};
 }
 
-/// A list, or one thing that stands for a list of itself.
+/// Returns a list. A single value is treated as a list of one item.
 Json list_in(const Json& parent, const char* key) {
   const Json member = parent.value(key, Json{});
   return member.is_array() ? member : member.is_null() ? Json::array() : Json::array({member});
@@ -66,7 +66,7 @@ class T1Reader {
   }
 
  private:
-  /// JSON keeps no lines, so this looks for the first that quotes the text.
+  /// Parsed JSON has no line numbers, so this looks for the first line that quotes the text.
   void move_to(const Json& quoted) {
     const std::size_t at = spec_.text.find(quoted.dump(), searched_);
     origin_ = spec_.file.string();
@@ -124,7 +124,7 @@ class T1Reader {
     spec_.modes = {MemoryMode::kDevice};
   }
 
-  /// Only a label: the problem's first two sides, or else the first output's length.
+  /// The size is only a label: the problem's first two dimensions, or else the first output's length.
   Size size_of(const Datum::List& sides) const {
     if (!sides.empty() && std::ranges::all_of(sides, &Datum::is_integer))
       return {sides[0].whole(), sides.size() > 1 ? sides[1].whole() : 1};
@@ -166,7 +166,8 @@ class T1Reader {
     return fmt::format("-(-({}) // ({}))", size, block);
   }
 
-  /// As in Kernel Tuner, an empty list of divisors means the block, and each term loses its fraction.
+  /// As in Kernel Tuner, an empty list of divisors means the block size, and each term is truncated to an
+  /// integer.
   std::string grid_from_problem(const Json& kernel, std::size_t axis, const std::string& block) {
     const auto integer = [](const std::string& term) {
       return term.find_first_of("/.") == std::string::npos ? "(" + term + ")" : "int(" + term + ")";
@@ -256,7 +257,8 @@ class T1Reader {
     } else if (method == "SideBySideRelativeComparison") {
       target->tolerance = threshold;
     } else if (method == "AbsoluteDifference") {
-      // This bounds the sum of all differences. An element's share below KTT's default is room for rounding.
+      // This threshold bounds the sum of all differences. If an element's share is below KTT's default, it
+      // only allows for rounding.
       constexpr double kDefaultOfKtt = 1e-4;
       Frame nothing;
       const double share = threshold / static_cast<double>(elements_of(*target, nothing));

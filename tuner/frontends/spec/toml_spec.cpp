@@ -23,7 +23,7 @@ std::vector<Field> items_of(const Field& root, std::string_view key) {
   return list ? list->items() : std::vector<Field>{};
 }
 
-/// Text by itself is an expression, and text in a list is a word.
+/// A single string is an expression, and a string in a list is a literal value.
 std::vector<Datum> values_of(const Field& field) {
   if (field.is_text()) {
     Frame nothing;

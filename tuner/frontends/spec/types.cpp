@@ -8,7 +8,7 @@ namespace {
 
 struct Spellings {
   ElementType type;
-  std::array<std::string_view, 6> names;  ///< gtune's, C++'s, then others.
+  std::array<std::string_view, 6> names;  ///< gtune's name, the C++ name, then aliases.
 };
 
 constexpr std::array<Spellings, 15> kTypes{{

@@ -114,7 +114,8 @@ HeaderIndex::HeaderIndex(const Spec& spec, const std::vector<const ProgramSource
 HeaderList HeaderIndex::list(const std::vector<std::string>& files) {
   std::set<std::string> names;
   for (const std::string& file : files) {
-    // By its path below the innermost folder, since that is most likely how the source names it.
+    // Names the header by its path below the innermost folder, because the source most likely includes it
+    // that way.
     fs::path name = file;
     for (const fs::path& folder : folders_) {
       const fs::path below = fs::path{file}.lexically_relative(folder);

@@ -5,11 +5,11 @@
 namespace gtune {
 namespace {
 
-/// Smaller buffers take no time to read, used or not.
+/// Reading a smaller buffer takes negligible time, whether it is used or not.
 constexpr std::size_t kLeastElements = 2048;
 
-/// Values that the kernel must be ready for. A maximum seldom notices other random values, so the two ends of
-/// the range are tried too.
+/// Returns values that the kernel must accept. Other random values seldom change a maximum, so the two ends
+/// of the range are tried too.
 std::vector<probes::Draw> replacements_for(const TestInput& input) {
   if (!input.range) return {probes::Draw{}};
   const auto [low, high] = *input.range;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr unsigned kBlockThreads = 256;
 
-/// The inverse of probes::ordered_bits. No finite value leaves the bits at 0.
+/// The inverse of probes::ordered_bits. The bits stay 0 if there was no finite value.
 double from_ordered_bits(unsigned long long bits) {
   constexpr unsigned long long kSign = 1ULL << 63U;
   return bits == 0 ? 0 : std::bit_cast<double>((bits & kSign) != 0 ? bits & ~kSign : ~bits);

@@ -10,7 +10,7 @@
 namespace gtune {
 namespace {
 
-/// On each side of a buffer, so that most overruns stay within its own allocation.
+/// Padding on each side of a buffer, so that most overruns stay within the buffer's allocation.
 constexpr std::size_t kSlackBytes = std::size_t{256} << 10U;
 
 }  // namespace

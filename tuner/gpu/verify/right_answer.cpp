@@ -11,10 +11,10 @@ namespace {
 
 using probes::VerificationProbe;
 
-/// Each direction is taken both ways, so that an element near a threshold crosses it.
+/// Each direction is applied with both signs, so that an element near a threshold crosses it.
 constexpr int kNudgeDirections = 8;
-/// If more of the changed elements than one in this many jump, the jumps are the formula's doing and not
-/// rounding's.
+/// If more than one in this many of the changed elements jump, the formula causes the jumps, and not
+/// rounding.
 constexpr std::size_t kFewJumps = 32;
 
 }  // namespace
@@ -134,7 +134,7 @@ Judgement RightAnswer::compare(const Results& results, bool between_runs) const 
 
 Judgement RightAnswer::judge(const Results& results) {
   Judgement judgement = compare(results);
-  // No rounding leads to a NaN where the reference has a number.
+  // Rounding cannot explain a NaN where the reference has a number.
   const auto may_be_rounding = [](const Mismatch& mismatch) { return std::isfinite(mismatch.actual); };
   while (!judgement.mismatches.empty() && std::ranges::all_of(judgement.mismatches, may_be_rounding) &&
          widen())
@@ -177,7 +177,7 @@ void RightAnswer::spread_by_nudges() {
   }
 }
 
-/// A nudge that is below the last place of a long sum leaves its rounding as it was.
+/// A perturbation below the last place of a long sum does not change the sum's rounding.
 void RightAnswer::spread_by_scaling() {
   const SingleRun halved = run_(maker_.nudged(data_, 0, 0.5, 0));
   for (const double factor : {0.93, 0.81, 0.74, 0.67}) {

@@ -11,7 +11,8 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/// Where the highest and the lowest value go: at the buffer's ends, at the ends of a tile, and then anywhere.
+/// The positions of the highest and the lowest value: first the buffer's ends, then a tile's edges, and then
+/// random positions.
 std::array<std::size_t, 2> places_of_extremes(std::uint64_t seed, std::size_t count, int round) {
   const auto anywhere = [&](std::uint64_t position) {
     return static_cast<std::size_t>(random_unit(seed, position) * static_cast<double>(count));
@@ -27,8 +28,8 @@ std::array<std::size_t, 2> places_of_extremes(std::uint64_t seed, std::size_t co
   return places;
 }
 
-/// The usual outliers are small enough for exp in f32 and for their products in f16. The extremes stand clear
-/// of the others, so that a maximum has only one right place.
+/// The usual outliers are small enough for exp in f32 and for their products in f16. The extremes are well
+/// apart from the other values, so that a maximum has only one correct position.
 probes::Draw free_draw(DataKind kind, double outlier_unit, std::uint64_t seed) {
   const double low = kind == DataKind::kPositiveOutliers ? 0 : -1;
   const double high = kind == DataKind::kNegative ? 0 : 1;
@@ -38,8 +39,8 @@ probes::Draw free_draw(DataKind kind, double outlier_unit, std::uint64_t seed) {
   return {seed, low, high, outlier_unit, true, highest, 0.75 * highest * low};
 }
 
-/// Among values that fill their range, a skipped one hardly ever changes a maximum. So these fill only its
-/// middle.
+/// If values fill their range, skipping one rarely changes a maximum. So the values other than the extremes
+/// fill only the middle of the range.
 probes::Draw draw_with_extremes(Range range, ElementType type, std::uint64_t seed) {
   const double quarter = (range.high - range.low) / 4;
   return {seed, range.low + quarter, range.high - quarter, 0, true, top_of(range, type), range.low};
@@ -125,7 +126,7 @@ TestData TestDataMaker::nudged(TestData data, std::uint64_t seed, double factor,
   for (auto& [name, input] : data.inputs) {
     if (is_integer(input.array.type)) continue;
     Range range = input.range.value_or(Range{-kInfinity, kInfinity});
-    // The user's own values may be coordinates, so they stay within the span that they have.
+    // The user's own values may be coordinates, so new values stay within their span.
     if (const Survey seen = input.range ? Survey{} : arrays_.survey({input.array});
         seen.lowest < seen.highest)
       range = {seen.lowest, std::nextafter(seen.highest, kInfinity)};

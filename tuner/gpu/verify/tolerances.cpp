@@ -7,7 +7,7 @@ namespace gtune {
 namespace {
 
 struct FloatNumbers {
-  double tolerance;  ///< Room for sums of some thousand terms in any order.
+  double tolerance;  ///< Allows for sums of a few thousand terms in any order.
   double step;       ///< Well above the rounding of such sums, and at least one unit in the last place.
   double tiniest;
   double spread_cap;
@@ -20,7 +20,8 @@ FloatNumbers numbers_for(ElementType type) {
   return {2e-5, 0x1p-17, 0x1p-149, 0.01};
 }
 
-/// The largest of eight nudges is below a third of a typical one for about one element in 50,000.
+/// For only about one element in 50,000, the largest effect of eight perturbations is below a third of the
+/// typical effect.
 constexpr double kSpreadFactor = 3;
 /// Terms that cancel inside a formula, as in 1 + tanh(x), are about as large as the neighbours' results.
 constexpr double kNeighboursShare = 1.0 / 8;
@@ -45,10 +46,11 @@ probes::Allowance allowance_for(const TestBuffer& buffer, ElementType type, cons
                          .tiniest = kLastPlaces * usual.tiniest,
                          .at_least = absolute.value_or(0),
                          .of_spread = kSpreadFactor * std::min(1.0, usual.step / step),
-                         // Counts move with every nudge that takes a value across the edge of a bin.
+                         // Counts change with every perturbation that moves a value across the edge of a bin.
                          .spread_cap = answer.holds_small_integers ? 0 : usual.spread_cap,
-                         // A chaotic kernel would otherwise pass with any result. On further data that costs
-                         // only one check, whereas a sum that happens to cancel must raise no alarm.
+                         // Without the cap, a chaotic kernel would pass with any result. On additional data,
+                         // omitting the cap weakens only one check, and avoids a false alarm for a sum that
+                         // happens to cancel.
                          .is_capped = strictness.is_timed_data || answer.holds_small_integers};
   if (!given && !strictness.is_from_answer) return rule;
   rule.of_own_scale = 0;

@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::byte kZero{0};
 
-/// A kernel with few results, such as a maximum, shows a skipped element only if an outlier falls on it. So
-/// it gets more rounds of outliers, for as long as these allow.
+/// A kernel with few results, such as a maximum, reveals a skipped element only if an outlier falls on that
+/// element. Such a kernel gets more rounds of outliers, within these limits.
 constexpr std::int64_t kResultsToSee = 4096;
 constexpr std::int64_t kMostRounds = 128;
 constexpr Seconds kTimeForRounds{0.5};
@@ -94,7 +94,7 @@ Judgement Verifier::after_losing(const std::string& variable, const LoadedProgra
                                  true);
 }
 
-/// Every trial would be held to whatever the reference does, so this catches what it plainly does wrong.
+/// Every trial is compared with the reference, so this catches obvious errors in the reference itself.
 void Verifier::require_repeatable_reference() {
   const LoadedProgram& reference = reference_.value();
   RightAnswer& answer = answer_.value();
