@@ -10,8 +10,8 @@
 
 namespace gtune {
 
-/// A few distinct items with their right answers. A batch repeats them, so that the slow reference and the
-/// memory for it do not grow with the batch.
+/// A few distinct items with their expected outputs. A batch repeats them, so that the time and memory for
+/// the slow reference do not grow with the batch.
 struct Dataset {
   Signature signature;
   std::vector<Bytes> inputs;

@@ -98,8 +98,8 @@ struct Description {
 struct Task {
   Signature signature;
   std::int64_t operations = 0;  ///< The minimum number of operations for one item; see Work::operations.
-  /// Computes the right answer in the workload's precision. Errors are stated against the same workload in
-  /// f64, unless the reference is exact.
+  /// Computes the expected output in the workload's precision. Errors are measured against the same workload
+  /// in f64, unless the reference is exact.
   CpuJob reference;
   /// Whether the reference defines the answer, as it does for counts, so that no f64 result is needed.
   bool reference_is_exact = false;

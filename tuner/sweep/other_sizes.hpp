@@ -14,7 +14,7 @@ class OtherSizes {
   [[nodiscard]] const std::vector<Dimension>& axes() const { return axes_; }
 
   /// How much longer the axis must become for the grid to grow. If the grid does not depend on the axis,
-  /// returns the largest power of two that divides the axis into several parts.
+  /// returns a quarter of the largest power of two that divides the axis's length, and at least 1.
   [[nodiscard]] std::int64_t tile(const Dimension& axis) const;
 
   /// Returns smaller workloads in which these axes are odd multiples of `step`: one just below the tuned

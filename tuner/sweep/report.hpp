@@ -49,7 +49,7 @@ struct SweepReport {
   Tally tally;
   double seconds = 0;
   bool with_host = false;  ///< Memory modes other than `device` were asked for.
-  std::string reference;   ///< Where a spec's right answer came from; empty for a built-in family.
+  std::string reference;   ///< The source of a spec's expected output; empty for a built-in family.
   std::vector<Outcome> outcomes;
   std::map<TrialId, TimeBreakdown> splits;
   std::map<TrialId, double> energies_j;  ///< The energy that the whole GPU uses for one call.

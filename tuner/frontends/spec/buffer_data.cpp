@@ -21,7 +21,7 @@ using expression::Fault;
 
 constexpr std::size_t kLargestElementBytes = element_bytes(ElementType::kC128);
 
-/// If all elements are equal, only one is returned.
+/// If the expression does not read the index, one element is returned for the whole buffer.
 Bytes by_expression(const Expression& fill, ElementType type, Frame frame, std::int64_t count) {
   const bool varies = std::ranges::count(fill.reads(), slot::kIndex) > 0;
   const std::int64_t distinct = varies ? count : 1;

@@ -18,7 +18,7 @@ struct DraftTuning {
   std::vector<std::string> grid;
   std::vector<std::string> block;
   std::int64_t side = 0;
-  std::int64_t border = 0;  ///< The width of the border around an input.
+  std::int64_t border = 0;  ///< The width of an input's border on each edge.
   bool has_dynamic_shared_memory = false;
   bool synchronises_grid = false;
 

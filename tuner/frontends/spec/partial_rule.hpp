@@ -34,7 +34,7 @@ class PartialRule {
   };
 
  private:
-  /// Operands without open parameters that one sum or one product combines, or a single such expression.
+  /// The operands of one sum or product that read no unassigned parameter, or a single such expression.
   struct Part {
     expression::Operator operation = expression::Operator::kAdd;
     std::vector<const expression::Node*> operands;

@@ -257,8 +257,8 @@ class T1Reader {
     } else if (method == "SideBySideRelativeComparison") {
       target->tolerance = threshold;
     } else if (method == "AbsoluteDifference") {
-      // This threshold bounds the sum of all differences. If an element's share is below KTT's default, it
-      // only allows for rounding.
+      // This threshold bounds the sum of all differences. An element's share of it is ignored if it is below
+      // KTT's default, which only allows for rounding.
       constexpr double kDefaultOfKtt = 1e-4;
       Frame nothing;
       const double share = threshold / static_cast<double>(elements_of(*target, nothing));

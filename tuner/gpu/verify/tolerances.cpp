@@ -48,9 +48,9 @@ probes::Allowance allowance_for(const TestBuffer& buffer, ElementType type, cons
                          .of_spread = kSpreadFactor * std::min(1.0, usual.step / step),
                          // Counts change with every perturbation that moves a value across the edge of a bin.
                          .spread_cap = answer.holds_small_integers ? 0 : usual.spread_cap,
-                         // Without the cap, a chaotic kernel would pass with any result. On additional data,
-                         // omitting the cap weakens only one check, and avoids a false alarm for a sum that
-                         // happens to cancel.
+                         // Without the cap, a chaotic kernel would pass with any result. On additional data
+                         // that loses only one check, whereas the cap could raise a false alarm for a sum
+                         // that happens to cancel.
                          .is_capped = strictness.is_timed_data || answer.holds_small_integers};
   if (!given && !strictness.is_from_answer) return rule;
   rule.of_own_scale = 0;
