@@ -210,7 +210,7 @@ TEST_F(Check, AWinnerThatNoLongerWorksIsARegressionAtOnce) {
 }
 
 TEST_F(Check, AFailureThatTheMachineMayHaveCausedIsTriedAgain) {
-  EXPECT_EQ(check_at({Status::kInvalid, "allocating: out of memory"}), kInconclusive);
+  EXPECT_EQ(check_at({.status = Status::kInvalid, .cause = FailureCause::kOutOfMemory}), kInconclusive);
   in_round = [](int round) { return round == 1 ? Measurement{Status::kTimeout} : takes(100); };
   EXPECT_EQ(check(), kOk);
   EXPECT_EQ(check_at({Status::kTimeout}), kRegression);
