@@ -87,7 +87,7 @@ probes::Comparison compare(std::span<const std::byte> actual, const Dataset& dat
       const double from_exact =
           probes::gap_between(value, element_at(dataset.exact_of(output).data(), ElementType::kF64, i));
       if (probes::gap_between(value, element_at(expected.data(), type, i)) > tolerance &&
-          !(type == ElementType::kU8 && probes::is_near_a_tie(from_exact, tolerance))) {
+          (type != ElementType::kU8 || !probes::is_near_a_tie(from_exact, tolerance))) {
         ++mismatches;
         last = first + i;
       }

@@ -5,7 +5,6 @@
 
 #include "tuner/measure/verification.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 namespace gtune {

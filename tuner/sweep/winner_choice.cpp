@@ -74,7 +74,7 @@ const Winner* nearest_winner(const Family& family, const std::vector<Winner>& wi
     const Config& config = trial.config;
     const bool same_settings = family.tune_alike(trial.workload, workload);
     if (!family.suits(workload, config) ||
-        !(same_settings || family.suitability(workload, config) == Suitability::kPromising))
+        (!same_settings && family.suitability(workload, config) != Suitability::kPromising))
       return false;
     return device.kind == DeviceKind::kCpu ||
            needs_of(family.job(workload, config), gpu_of(device)).shared_bytes <=
