@@ -36,7 +36,7 @@ class Merge {
     extras();
     winners();
     withdraw_all_refuted(target_);
-    limits();
+    peaks();
     return merged_;
   }
 
@@ -171,7 +171,7 @@ class Merge {
   }
 
   /// A measured peak is the best that was reached: the least time, or the highest rate.
-  void limits() {
+  void peaks() {
     Query rows = source_.query(
         "SELECT kind, m.name, processors, memory_bytes, driver, host, l.name, value FROM limits l JOIN "
         "models m ON m.id = model_id");

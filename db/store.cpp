@@ -181,30 +181,30 @@ std::map<std::string, fs::path> Store::spec_files() const {
   return files;
 }
 
-void Store::save_limits(const DeviceInfo& device, const Limits& limits) {
+void Store::save_peaks(const DeviceInfo& device, const Peaks& peaks) {
   connection_->write([&] {
     const ModelId model = find_or_insert_model(*connection_, device);
     connection_->execute("DELETE FROM limits WHERE (model_id, driver, host) = (?, ?, ?)", model,
                          device.driver, device.host);
-    for (const auto& [limit, value] : limits) {
+    for (const auto& [limit, value] : peaks) {
       connection_->execute("INSERT INTO limits (model_id, driver, host, name, value) VALUES (?, ?, ?, ?, ?)",
                            model, device.driver, device.host, limit, value);
     }
   });
 }
 
-std::optional<Limits> Store::limits(const DeviceInfo& device) const {
-  Limits limits;
+std::optional<Peaks> Store::peaks(const DeviceInfo& device) const {
+  Peaks peaks;
   connection_->read([&] {
     Query rows =
         connection_->query("SELECT name, value FROM limits WHERE (model_id, driver, host) = (?, ?, ?)",
                            find_model(*connection_, device), device.driver, device.host);
-    while (rows.next_row()) rows.read(limits[rows.take<std::string>()]);
+    while (rows.next_row()) rows.read(peaks[rows.take<std::string>()]);
   });
   // The peaks are used as divisors, and a rate of 0 means that it was not measured.
-  std::erase_if(limits, [](const auto& limit) { return !std::isfinite(limit.second) || limit.second <= 0; });
-  if (limits.empty()) return std::nullopt;
-  return limits;
+  std::erase_if(peaks, [](const auto& limit) { return !std::isfinite(limit.second) || limit.second <= 0; });
+  if (peaks.empty()) return std::nullopt;
+  return peaks;
 }
 
 TrialId Store::add_trial(RunId run, const DeviceInfo& device, const Trial& trial) {

@@ -90,8 +90,8 @@ class Store {
   [[nodiscard]] std::map<std::string, std::filesystem::path> spec_files() const;
 
   /// Measured peaks belong to a model, driver and host. Saving replaces the stored peaks.
-  void save_limits(const DeviceInfo& device, const Limits& limits);
-  [[nodiscard]] std::optional<Limits> limits(const DeviceInfo& device) const;
+  void save_peaks(const DeviceInfo& device, const Peaks& peaks);
+  [[nodiscard]] std::optional<Peaks> peaks(const DeviceInfo& device) const;
 
   /// `device` need not be the run's device, because a GPU sweep also measures the CPU. A failed trial
   /// withdraws the winners that it invalidates.

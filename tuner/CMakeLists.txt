@@ -17,14 +17,14 @@ add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp meas
 target_compile_definitions(gtune_measure PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
-add_library(gtune_gpu gpu/gpu_checker.cpp gpu/gpu_clock.cpp gpu/gpu_limits.cpp gpu/cubin_backend.cpp
+add_library(gtune_gpu gpu/gpu_checker.cpp gpu/gpu_clock.cpp gpu/gpu_peaks.cpp gpu/cubin_backend.cpp
                       gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/open_gpu.cpp gpu/recycling_host.cpp
                       gpu/verify/footprints.cpp gpu/verify/gpu_arrays.cpp gpu/verify/loaded_program.cpp
                       gpu/verify/right_answer.cpp gpu/verify/sanitized_run.cpp gpu/verify/verifier.cpp
                       gpu/verify/test_data.cpp gpu/verify/tolerances.cpp worker/run_worker.cpp)
 target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune::cudart)
 # The emulated GPU links its own version in place of this object.
-set_source_files_properties(gpu/gpu_limits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(gpu/gpu_peaks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Where dlopen finds cuFFT.
 target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
 

@@ -54,6 +54,6 @@ inline Model model_key(const DeviceInfo& device) {
 inline constexpr const char* kSharedMemoryLink = "shared memory";
 
 /// A GPU's measured peaks by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
-using Limits = std::map<std::string, double>;
+using Peaks = std::map<std::string, double>;
 
 }  // namespace gtune

@@ -48,7 +48,7 @@ constexpr auto names_of(FindingId /*tag*/) {
 }
 
 /// Where a number comes from.
-enum class EvidenceSource : std::uint8_t { kTrace, kTrial, kLimits, kCounters, kCompiler, kLaunch, kClocks };
+enum class EvidenceSource : std::uint8_t { kTrace, kTrial, kPeaks, kCounters, kCompiler, kLaunch, kClocks };
 constexpr auto names_of(EvidenceSource /*tag*/) {
   return names("trace", "trial", "limits", "counters", "compiler", "launch", "clocks");
 }

@@ -26,7 +26,7 @@ struct KernelFacts {
 /// The kernel-level findings, largest speedup first. Their times are those of one launch. A kernel at its
 /// peak gets only `at-limit`. `limits` may be empty.
 [[nodiscard]] std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& gpu,
-                                                   const Limits& limits);
+                                                   const Peaks& peaks);
 
 /// The ids that these facts cannot decide.
 [[nodiscard]] std::vector<FindingId> undecidable(const KernelFacts& kernel);

@@ -10,7 +10,7 @@
 
 namespace gtune {
 
-namespace limit {
+namespace peak {
 
 constexpr const char* kMemory = "memory_gbps";  ///< Counts bytes read plus bytes written, as kL2 does.
 constexpr const char* kRead = "memory_read_gbps";
@@ -29,13 +29,13 @@ std::string arithmetic(ElementType precision);
 constexpr std::array<std::size_t, 3> kCopyBytes{4096, 2U << 20U, 32U << 20U};
 std::string copy(bool up, bool pageable, std::size_t bytes);
 
-}  // namespace limit
+}  // namespace peak
 
-inline bool shares_memory(const Limits& limits) { return limits.contains(limit::kSharedWithHost); }
+inline bool shares_memory(const Peaks& peaks) { return peaks.contains(peak::kSharedWithHost); }
 
 /// The name of the hardware that limits uploads and downloads.
-inline const char* carrier_of(const Limits& limits) {
-  return shares_memory(limits) ? "copy engine" : "interconnect";
+inline const char* carrier_of(const Peaks& peaks) {
+  return shares_memory(peaks) ? "copy engine" : "interconnect";
 }
 
 /// A launch and its wait take about 10 us on a GPU of one's own, and a time slice on one that is shared.
@@ -48,17 +48,17 @@ struct RooflineBound {
 
 /// The time of one host copy and the wait for it, interpolated between the measured sizes. Absent if those
 /// were not measured.
-std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const Limits& limits);
+std::optional<double> copy_time_us(bool up, bool pageable, double bytes, const Peaks& peaks);
 
 /// Raises the transfer peaks to what a trial reached, because a host's transfer rate drifts after it is
 /// measured. A trial that uses host memory in place may touch only part of it, so it counts only if it is not
 /// much faster.
-void raise_to_what_was_reached(Limits& limits, const Trial& trial);
+void raise_to_what_was_reached(Peaks& peaks, const Trial& trial);
 
 /// The shortest possible time, if the call touches all its bytes. Absent for a device without measured peaks,
 /// such as the CPU.
 std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceInfo& device,
-                                               const Limits& limits);
+                                               const Peaks& peaks);
 
 /// Whether this time shows that a call does not do all the work that the bound assumes.
 inline bool is_far_below(const RooflineBound& roofline, double time_us) {
@@ -68,8 +68,7 @@ inline bool is_far_below(const RooflineBound& roofline, double time_us) {
 /// The bound against which a trial's % of peak is stated, wherever it is shown. Unlike `roofline_bound_of`,
 /// it takes data that outgrows L2 to stream through it, as it mostly does, so a trial can exceed 100%. Absent
 /// too if the time is far below `roofline_bound_of`, since then the bound does not describe the call.
-std::optional<RooflineBound> roofline_bound(const Trial& trial, const DeviceInfo& device,
-                                            const Limits& limits);
+std::optional<RooflineBound> roofline_bound(const Trial& trial, const DeviceInfo& device, const Peaks& peaks);
 
 /// A peak is measured to within a few percent. A trial that beats its bound by more is not held back by it.
 inline bool is_bound_by(const RooflineBound& roofline, double time_us) {

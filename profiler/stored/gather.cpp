@@ -183,9 +183,9 @@ TrialRecords records_among(const std::vector<DeviceTrial>& others, const std::ve
 
 }  // namespace
 
-void raise_to_what_was_reached(Limits& limits, const TrialIndex& index, const TrialBrief& trial) {
+void raise_to_what_was_reached(Peaks& peaks, const TrialIndex& index, const TrialBrief& trial) {
   if (index.devices[trial.device].kind != DeviceKind::kGpu || trial.memory == MemoryMode::kDevice) return;
-  raise_to_what_was_reached(limits,
+  raise_to_what_was_reached(peaks,
                             {.config = {{"memory", std::string{name(trial.memory)}}},
                              .work = trial.work,
                              .result = {.status = trial.status, .timing = {.median_us = trial.median_us}}});
@@ -203,10 +203,10 @@ TrialRecords gather_records(const Store& store, const TrialIndex& index, const D
   std::erase_if(others, is_foreign);
   std::erase_if(winners, is_foreign);
   TrialRecords records = records_among(others, winners, subject, &store, gathering);
-  records.limits = store.limits(subject.device).value_or(Limits{});
+  records.peaks = store.peaks(subject.device).value_or(Peaks{});
   if (const std::vector<TrialId>* run = run_that_used(subject.trial.id, by_run)) {
     for (const TrialId id : *run) {
-      if (const TrialBrief* trial = index.find(id)) raise_to_what_was_reached(records.limits, index, *trial);
+      if (const TrialBrief* trial = index.find(id)) raise_to_what_was_reached(records.peaks, index, *trial);
     }
   }
   return records;

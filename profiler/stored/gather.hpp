@@ -17,7 +17,7 @@ struct Gathering {
 };
 
 /// As a sweep does for each trial that it uses, so that a trial has one % of peak wherever it is shown.
-void raise_to_what_was_reached(Limits& limits, const TrialIndex& index, const TrialBrief& trial);
+void raise_to_what_was_reached(Peaks& peaks, const TrialIndex& index, const TrialBrief& trial);
 
 /// `index` is of the subject's family.
 [[nodiscard]] TrialRecords gather_records(const Store& store, const TrialIndex& index,
@@ -28,10 +28,10 @@ void raise_to_what_was_reached(Limits& limits, const TrialIndex& index, const Tr
                                           const Gathering& gathering = {});
 
 /// Each GPU's measured peaks, which are empty if none are stored.
-inline std::vector<Limits> stored_limits(const Store& store, const Trace& trace) {
-  std::vector<Limits> limits;
-  for (const TracedGpu& gpu : trace.gpus) limits.push_back(store.limits(gpu.device).value_or(Limits{}));
-  return limits;
+inline std::vector<Peaks> stored_peaks(const Store& store, const Trace& trace) {
+  std::vector<Peaks> peaks;
+  for (const TracedGpu& gpu : trace.gpus) peaks.push_back(store.peaks(gpu.device).value_or(Peaks{}));
+  return peaks;
 }
 
 /// A process crashed or was killed, or records were lost.

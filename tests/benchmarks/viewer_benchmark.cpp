@@ -42,8 +42,8 @@ void store_results() {
     const QTemporaryDir in_memory{"/dev/shm/gtune"};
     const std::filesystem::path made = in_memory.filePath("emulated.db").toStdString();
     std::optional store = Store::open_for_writing(made);
-    store->save_limits(emulated_gpu(),
-                       {{"memory_gbps", 3000}, {"l2_gbps", 7000}, {"multiply_add_f32_gops", 30'000}});
+    store->save_peaks(emulated_gpu(),
+                      {{"memory_gbps", 3000}, {"l2_gbps", 7000}, {"multiply_add_f32_gops", 30'000}});
     store_sweep(*store, emulated_space(kTrials));
     store->save_profile(emulated_run(""), emulated_profile(kRecords), {});
     store.reset();

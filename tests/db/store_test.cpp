@@ -99,16 +99,16 @@ TEST_F(StoreTest, AnAttemptReachesBackToTheLastFinishedRunOfItsCommand) {
   EXPECT_EQ(store.first_attempt(store.begin_run(example_run())), fourth);
 }
 
-TEST_F(StoreTest, LimitsBelongToAModelDriverAndHost) {
+TEST_F(StoreTest, PeaksBelongToAModelDriverAndHost) {
   DeviceInfo gpu = example_gpu();
-  store.save_limits(gpu, {{"old_us", 1}});
-  store.save_limits(gpu, {{"memory_gbps", 3000.5}, {"launch_us", 2}});
+  store.save_peaks(gpu, {{"old_us", 1}});
+  store.save_peaks(gpu, {{"memory_gbps", 3000.5}, {"launch_us", 2}});
   gpu.uuid = "another GPU of the model";
-  EXPECT_EQ(store.limits(gpu), (Limits{{"memory_gbps", 3000.5}, {"launch_us", 2}}));
+  EXPECT_EQ(store.peaks(gpu), (Peaks{{"memory_gbps", 3000.5}, {"launch_us", 2}}));
   for (const auto member : {&DeviceInfo::name, &DeviceInfo::driver, &DeviceInfo::host}) {
     DeviceInfo other = gpu;
     other.*member = "other";
-    EXPECT_FALSE(store.limits(other));
+    EXPECT_FALSE(store.peaks(other));
   }
 }
 

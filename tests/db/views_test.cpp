@@ -14,7 +14,7 @@ class Views : public testing::Test {
  protected:
   Views() {
     Store store = Store::open_for_writing(folder / "results.db");
-    store.save_limits(example_gpu(), {{"memory_gbps", 3000}});
+    store.save_peaks(example_gpu(), {{"memory_gbps", 3000}});
     add_winner(store, example_trial("device", 10));
     store.save_trace(add_winner(store, example_trial("staged", 100)), example_trace(), example_split());
     Trial failed = example_trial();

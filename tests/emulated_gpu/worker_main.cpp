@@ -5,7 +5,7 @@
 #include "kernels/probes/allowances.cuh"
 #include "kernels/probes/restore.cuh"
 #include "kernels/probes/test_data.cuh"
-#include "tuner/gpu/gpu_limits.hpp"
+#include "tuner/gpu/gpu_peaks.hpp"
 #include "tuner/worker/run_worker.hpp"
 
 GTUNE_HOST_KERNEL(gtune::probes::compare<unsigned char>);
@@ -32,10 +32,10 @@ GTUNE_HOST_KERNEL(gtune::probes::judge<double>);
 
 /// Replaces the library's function, because an emulated GPU has no peaks worth measuring. A test can set the
 /// bandwidth of its L2.
-gtune::Limits gtune::measure_gpu_limits(runtime::CudaBackend& /*backend*/, GpuClock& /*clock*/,
-                                        const DeviceInfo& /*GPU*/) {
+gtune::Peaks gtune::measure_gpu_peaks(runtime::CudaBackend& /*backend*/, GpuClock& /*clock*/,
+                                      const DeviceInfo& /*GPU*/) {
   const char* bandwidth = std::getenv("EMULATED_L2_GBPS");
-  return bandwidth != nullptr ? Limits{{limit::kL2, std::stod(bandwidth)}} : Limits{};
+  return bandwidth != nullptr ? Peaks{{peak::kL2, std::stod(bandwidth)}} : Peaks{};
 }
 
 int main(int argc, char** argv) {

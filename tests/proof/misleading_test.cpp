@@ -17,7 +17,7 @@ using enum FindingId;
 ProgramAnalysis recorded(const std::string& database, std::int64_t run = 1) {
   const Store store = Store::open_for_reading(GTUNE_PLANTED "/" + database + ".db");
   const Profile profile = store.profile(RunId{run}).value();
-  return analyse_program(profile.trace, {store.limits(profile.trace.gpus.at(0).device).value_or(Limits{})},
+  return analyse_program(profile.trace, {store.peaks(profile.trace.gpus.at(0).device).value_or(Peaks{})},
                          profile.counters ? &*profile.counters : nullptr);
 }
 

@@ -27,8 +27,8 @@ std::vector<ProgramPair> program_pairs() { return Json::parse(std::ifstream{GTUN
 Explanation explained(RunId run, bool with_counters) {
   static const Store store = Store::open_for_reading(GTUNE_PLANTED "/planted.db");
   const Profile profile = store.profile(run).value();
-  const Limits limits = store.limits(profile.trace.gpus.at(0).device).value();
-  return analyse_program(profile.trace, {limits},
+  const Peaks peaks = store.peaks(profile.trace.gpus.at(0).device).value();
+  return analyse_program(profile.trace, {peaks},
                          with_counters && profile.counters ? &*profile.counters : nullptr)
       .steady;
 }

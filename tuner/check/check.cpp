@@ -44,7 +44,7 @@ class RoundOfChecks {
     // This starts the compiles, so that they run side by side.
     for (const CheckedWinner* winner : winners)
       runner.plan(winner->committed.trial.workload, winner->committed.trial.config);
-    const Limits limits = runner.limits();
+    const Peaks peaks = runner.peaks();
     for (CheckedWinner* winner : winners) {
       const Trial& committed = winner->committed.trial;
       Trial trial = std::move(runner.rerun_in_turn({committed}).front());
@@ -52,7 +52,7 @@ class RoundOfChecks {
       if (runner.checks() != nullptr && trial.result.status == Status::kOk && winner->rounds.empty())
         runner.checks()->passes_further_data(trial);
       // The runner leaves a transient failure without a key.
-      CheckRound round{.failure_may_pass = trial.key.empty(), .limits = limits};
+      CheckRound round{.failure_may_pass = trial.key.empty(), .peaks = peaks};
       const bool is_slow =
           trial.result.status == Status::kTimeout ||
           trial.result.timing.median_us > committed.result.timing.median_us * (1 + options_.fail_over);

@@ -26,8 +26,8 @@ constexpr double kCoreSliceUs = 10'000;
 constexpr double kMostMeetingsInACall = 16;
 
 std::optional<double> limit_in(const CheckRound& round, const std::string& name) {
-  const auto found = round.limits.find(name);
-  return found == round.limits.end() ? std::nullopt : std::optional{found->second};
+  const auto found = round.peaks.find(name);
+  return found == round.peaks.end() ? std::nullopt : std::optional{found->second};
 }
 
 std::optional<Disturbance> lower_clocks(const Conditions& now, const Conditions& then) {
@@ -50,7 +50,7 @@ std::optional<Disturbance> lower_clocks(const Conditions& now, const Conditions&
 }
 
 std::optional<Disturbance> other_user(const Winner& committed, const CheckRound& round) {
-  const double launch_us = limit_in(round, limit::kLaunchAndWait).value_or(0);
+  const double launch_us = limit_in(round, peak::kLaunchAndWait).value_or(0);
   if (launch_us <= kSharedGpuLaunchUs) return std::nullopt;
   // A call end to end may wait for the GPU any number of times.
   const bool on_gpu = noise_on_one_machine(committed) == NoiseSource::kGpu;
@@ -60,7 +60,7 @@ std::optional<Disturbance> other_user(const Winner& committed, const CheckRound&
 
 std::optional<Disturbance> lower_rates(const CheckRound& round, const std::vector<CheckRound>& rounds) {
   double ratio = 1;
-  for (const std::string& rate : {std::string{limit::kMemory}, limit::arithmetic(ElementType::kF32)}) {
+  for (const std::string& rate : {std::string{peak::kMemory}, peak::arithmetic(ElementType::kF32)}) {
     const std::optional<double> own = limit_in(round, rate);
     if (!own) continue;
     for (const CheckRound& other : rounds) ratio = std::max(ratio, limit_in(other, rate).value_or(0) / *own);

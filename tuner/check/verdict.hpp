@@ -19,7 +19,7 @@ constexpr auto names_of(CheckVerdict /*tag*/) {
 struct CheckRound {
   Measurement result;
   bool failure_may_pass = false;     ///< As when memory was short.
-  Limits limits;                     ///< The GPU's peaks, measured by the same worker.
+  Peaks peaks;                       ///< The GPU's peaks, measured by the same worker.
   std::optional<double> core_share;  ///< Probed after a slow time that depends on the host.
 };
 

@@ -74,13 +74,13 @@ void Devices::measure_peaks_once(DeviceInfo& gpu, Store& store, bool is_shared, 
     DeviceInfo info = device->describe();
     if (info.uuid != gpu.uuid) continue;
     gpu = std::move(info);
-    if (store.limits(gpu).value_or(Limits{}).contains(limit::kLaunchQueued)) return;
+    if (store.peaks(gpu).value_or(Peaks{}).contains(peak::kLaunchQueued)) return;
     // The peaks would be too low, and every later command would use them.
     if (is_shared) throw std::runtime_error{"another process is using the GPU"};
     notify(fmt::format("Measuring the peak rates of {}, once.", gpu.name));
     const std::unique_ptr<Compiler> compiler = start_compilers();
     KernelBuilder probes{*compiler, probe_sources(), gpu.compute_capability};
-    store.save_limits(gpu, device->measure_limits(probes.code(probes::all_kernels())));
+    store.save_peaks(gpu, device->measure_peaks(probes.code(probes::all_kernels())));
     return;
   }
 }

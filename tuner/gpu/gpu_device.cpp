@@ -23,7 +23,7 @@ class GpuDevice final : public Device {
     if (!description_) description_ = describe_gpu(ordinal_);
     return *description_;
   }
-  Limits measure_limits(const Code& probes) override { return open().measure_limits(probes); }
+  Peaks measure_peaks(const Code& probes) override { return open().measure_peaks(probes); }
   void prepare(const Setup& setup, std::span<const std::byte> input) override {
     open().prepare(families_, setup, input);
   }

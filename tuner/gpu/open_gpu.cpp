@@ -6,7 +6,7 @@
 #include "profiler/capture/counters/profiler_api.hpp"
 #include "tuner/gpu/counting_backend.hpp"
 #include "tuner/gpu/cuda_check.hpp"
-#include "tuner/gpu/gpu_limits.hpp"
+#include "tuner/gpu/gpu_peaks.hpp"
 #include "tuner/measure/energy.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/measure/verification.hpp"
@@ -49,11 +49,11 @@ OpenGpu::OpenGpu(const DeviceInfo& gpu, Purpose purpose, Heartbeat heartbeat)
       clock_{*backend_, gpu},
       arrays_{*backend_, clock_.stream()} {}
 
-Limits OpenGpu::measure_limits(const Code& probes) {
+Peaks OpenGpu::measure_peaks(const Code& probes) {
   backend_->load(probes);
-  Limits limits = measure_gpu_limits(*backend_, clock_, gpu_);
-  if (const auto top_mhz = monitor_.top_clock_mhz()) limits[limit::kTopClock] = *top_mhz;
-  return limits;
+  Peaks peaks = measure_gpu_peaks(*backend_, clock_, gpu_);
+  if (const auto top_mhz = monitor_.top_clock_mhz()) peaks[peak::kTopClock] = *top_mhz;
+  return peaks;
 }
 
 void OpenGpu::prepare(const Families& families, const Setup& setup, std::span<const std::byte> input) {

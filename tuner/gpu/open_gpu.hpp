@@ -20,7 +20,7 @@ class OpenGpu {
  public:
   OpenGpu(const DeviceInfo& gpu, Purpose purpose, Heartbeat heartbeat);
 
-  Limits measure_limits(const Code& probes);
+  Peaks measure_peaks(const Code& probes);
   void prepare(const Families& families, const Setup& setup, std::span<const std::byte> input);
   std::vector<Measurement> measure(const Request& request);
   /// For a user's kernel that is being measured.

@@ -16,7 +16,7 @@ class CpuDevice final : public Device {
   explicit CpuDevice(Families families) : families_{std::move(families)} {}
 
   DeviceInfo describe() override;
-  Limits measure_limits(const Code& /*probes*/) override { return {}; }
+  Peaks measure_peaks(const Code& /*probes*/) override { return {}; }
   void prepare(const Setup& setup, std::span<const std::byte> input) override;
   std::vector<Measurement> measure(const Request& request) override;
   Trace trace(const Request& request) override;

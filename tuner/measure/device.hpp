@@ -97,7 +97,7 @@ class Device {
   virtual void wake() {}
   /// Throws NoDeviceError.
   virtual DeviceInfo describe() = 0;
-  virtual Limits measure_limits(const Code& probes) = 0;
+  virtual Peaks measure_peaks(const Code& probes) = 0;
 
   /// `input` is the user's data, whole items in the workload's precision, or empty.
   virtual void prepare(const Setup& setup, std::span<const std::byte> input) = 0;

@@ -113,16 +113,16 @@ class Final {
   }
 
   std::vector<Trial> choose_field() {
-    const Field limits = is_for_energy() ? kForEnergy : kForTime;
+    const Field peaks = is_for_energy() ? kForEnergy : kForTime;
     std::vector<Trial> field;
     do {
       field.clear();
       if (waiting_.empty()) break;
       std::vector<Trial> order = waiting_;
-      const double reach_us = median_of(order.front()) * limits.reach;
+      const double reach_us = median_of(order.front()) * peaks.reach;
       if (is_for_energy()) put_leaders_first(order, reach_us);
       for (Trial& trial : order) {
-        if ((field.size() < limits.most && median_of(trial) <= reach_us) || invited_.contains(trial.id))
+        if ((field.size() < peaks.most && median_of(trial) <= reach_us) || invited_.contains(trial.id))
           field.push_back(std::move(trial));
       }
     } while (!std::ranges::all_of(

@@ -44,7 +44,7 @@ struct Tally {
 struct SweepReport {
   RunId run{};
   DeviceInfo device;
-  Limits limits;
+  Peaks peaks;
   Objective objective = Objective::kThroughput;
   Tally tally;
   double seconds = 0;

@@ -49,7 +49,7 @@ std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phas
   for (const Workload& workload : options.workloads)
     configs += searches.emplace_back(runner, workload).size();
   progress.begin(phase, until, static_cast<double>(configs));
-  runner.limits();
+  runner.peaks();
 
   std::vector<Outcome> outcomes;
   for (; !searches.empty(); searches.pop_front()) {
@@ -130,7 +130,7 @@ class Sweep {
       // A budget can leave compiles running, which would disturb another GPU's end-to-end measurements.
       devices_.compiler.rest();
     }
-    report_.limits = runner.limits();
+    report_.peaks = runner.peaks();
     if (options.shard) return finish(runner, start, {});
     if (options.finishes_shards && options.has_budget()) {
       const Outcome& first = report_.outcomes.front();
@@ -144,7 +144,7 @@ class Sweep {
         devices_.host != nullptr ? std::unique_lock{*devices_.host} : std::unique_lock<std::shared_mutex>{};
     if (with_host) search_host_modes(runner);
     retime_stored_winners(runner, report_.outcomes);
-    report_.limits = runner.limits_reached();
+    report_.peaks = runner.limits_reached();
     if (on_gpu) {
       const std::unique_ptr<Device> tracer = devices_.make_tracer();
       if (context_.tally.measured > 0) tracer->wake();

@@ -98,16 +98,16 @@ std::vector<runtime::Kernel> TrialRunner::probes_for(const Workload& workload) c
   return probes::all_kernels_for_verifying(signature);
 }
 
-const Limits& TrialRunner::limits() {
-  if (!on_gpu()) return limits_.emplace();
+const Peaks& TrialRunner::peaks() {
+  if (!on_gpu()) return peaks_.emplace();
   // A fresh sweep measures the peaks again, unless it is resuming.
-  if (!limits_ && context_.reuse_since != context_.run) limits_ = context_.store.limits(info_);
-  if (!limits_) {
-    limits_ = device_.measure_limits(probes_.code(probes::all_kernels()));
-    context_.store.save_limits(info_, *limits_);
+  if (!peaks_ && context_.reuse_since != context_.run) peaks_ = context_.store.peaks(info_);
+  if (!peaks_) {
+    peaks_ = device_.measure_peaks(probes_.code(probes::all_kernels()));
+    context_.store.save_peaks(info_, *peaks_);
   }
-  if (limits_reached_.empty()) limits_reached_ = *limits_;
-  return *limits_;
+  if (limits_reached_.empty()) limits_reached_ = *peaks_;
+  return *peaks_;
 }
 
 std::int64_t TrialRunner::memory_budget() const {
@@ -372,7 +372,7 @@ void TrialRunner::take_build(Trial& trial, Build& build) {
 void TrialRunner::refuse_if_impossible(Trial& trial) {
   Measurement& result = trial.result;
   if (result.status != Status::kOk) return;
-  const std::optional<RooflineBound> floor = roofline_bound_of(trial, info_, limits());
+  const std::optional<RooflineBound> floor = roofline_bound_of(trial, info_, peaks());
   const bool is_too_fast = floor && is_far_below(*floor, result.timing.median_us);
   // A user's kernel need not touch all of its buffers.
   if (user_family_ != nullptr)

@@ -63,9 +63,9 @@ class TrialRunner {
   [[nodiscard]] const Workload& prepared_for() const { return device_workload_; }
 
   /// The GPU's measured peaks. They are measured only if none are stored.
-  const Limits& limits();
+  const Peaks& peaks();
   /// The measured peaks, with the copy bandwidths raised to the best that this runner's trials have reached.
-  [[nodiscard]] const Limits& limits_reached() const { return limits_reached_; }
+  [[nodiscard]] const Peaks& limits_reached() const { return limits_reached_; }
 
   /// Null for a built-in family, where every trial is checked on all kinds of test data.
   [[nodiscard]] WinnerChecks* checks() { return checks_ ? &*checks_ : nullptr; }
@@ -148,8 +148,8 @@ class TrialRunner {
   std::string key_prefix_;
   mutable std::string all_code_hash_;
   std::int64_t usable_bytes_ = 0;
-  std::optional<Limits> limits_;
-  Limits limits_reached_;
+  std::optional<Peaks> peaks_;
+  Peaks limits_reached_;
   std::optional<WinnerChecks> checks_;
   MeaningfulData meaningful_data_;
   /// The latest set-up, which is kept because its data may take long to generate.

@@ -7,7 +7,7 @@
 namespace gtune::protocol {
 
 constexpr std::string_view kDescribe = "describe";
-constexpr std::string_view kLimits = "limits";
+constexpr std::string_view kPeaks = "limits";
 constexpr std::string_view kPrepare = "prepare";
 constexpr std::string_view kMeasure = "measure";
 constexpr std::string_view kCheck = "check";

@@ -14,7 +14,7 @@ using namespace protocol;
 std::string answer(Device& device, const Message& call) {
   const std::string& verb = call.at(0);
   if (verb == kDescribe) return encode(device.describe());
-  if (verb == kLimits) return encode(device.measure_limits(decode<Code>(call.at(1))));
+  if (verb == kPeaks) return encode(device.measure_peaks(decode<Code>(call.at(1))));
   if (verb == kMeasure) return encode(device.measure(decode<Request>(call.at(1))));
   if (verb == kCheck) return encode(device.check(decode<CheckRequest>(call.at(1))));
   if (verb == kFootprints) return encode(device.footprints(decode<bool>(call.at(1))));

@@ -106,7 +106,7 @@ GTUNE_ON_THE_WIRE(std::vector<Footprint>);
 GTUNE_ON_THE_WIRE(bool);
 GTUNE_ON_THE_WIRE(Workload);
 GTUNE_ON_THE_WIRE(DeviceInfo);
-GTUNE_ON_THE_WIRE(Limits);
+GTUNE_ON_THE_WIRE(Peaks);
 GTUNE_ON_THE_WIRE(Trace);
 GTUNE_ON_THE_WIRE(Instruments);
 GTUNE_ON_THE_WIRE(CounterReport);

@@ -66,8 +66,8 @@ void WorkerProcess::wake() {
 
 DeviceInfo WorkerProcess::describe() { return decode<DeviceInfo>(call({kDescribe})); }
 
-Limits WorkerProcess::measure_limits(const Code& probes) {
-  return decode<Limits>(call({kLimits, encode(probes)}));
+Peaks WorkerProcess::measure_peaks(const Code& probes) {
+  return decode<Peaks>(call({kPeaks, encode(probes)}));
 }
 
 void WorkerProcess::prepare(const Setup& setup, std::span<const std::byte> input) {

@@ -14,7 +14,7 @@ class WorkerProcess final : public Device {
 
   void wake() override;
   DeviceInfo describe() override;
-  Limits measure_limits(const Code& probes) override;
+  Peaks measure_peaks(const Code& probes) override;
   void prepare(const Setup& setup, std::span<const std::byte> input) override;
   std::vector<Measurement> measure(const Request& request) override;
   CheckResult check(const CheckRequest& request) override;

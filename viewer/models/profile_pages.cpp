@@ -161,7 +161,7 @@ ProfileView::ProfileView(const Store& store, StoredRun stored)
     : run{std::move(stored)}, profile{store.profile(run.id).value()} {
   Trace& trace = profile.trace;
   analysis =
-      analyse_program(trace, stored_limits(store, trace), profile.counters ? &*profile.counters : nullptr);
+      analyse_program(trace, stored_peaks(store, trace), profile.counters ? &*profile.counters : nullptr);
   const Windows steady = phases_of(LinkedTrace{trace}).steady;
   timeline = std::make_shared<Timeline>(timeline_of(trace));
   steady_us = steady.empty() ? timeline->extent_us

@@ -26,19 +26,19 @@ struct Roof {
 
 /// The roofs depend on the mix of input and output bytes, because the peaks for one direction and for both
 /// differ.
-std::vector<Roof> sloping_roofs(const Limits& limits, const Work& work) {
+std::vector<Roof> sloping_roofs(const Peaks& peaks, const Work& work) {
   const auto in = static_cast<double>(work.input_bytes);
   const auto out = static_cast<double>(work.output_bytes);
   std::vector<Roof> roofs;
-  if (limits.contains(limit::kL2)) roofs.push_back({"L2", limits.at(limit::kL2)});
-  const char* memory = out < in / 2 && limits.contains(limit::kRead) ? limit::kRead : limit::kMemory;
-  if (limits.contains(memory)) roofs.push_back({"memory", limits.at(memory)});
+  if (peaks.contains(peak::kL2)) roofs.push_back({"L2", peaks.at(peak::kL2)});
+  const char* memory = out < in / 2 && peaks.contains(peak::kRead) ? peak::kRead : peak::kMemory;
+  if (peaks.contains(memory)) roofs.push_back({"memory", peaks.at(memory)});
   double transfer_ns = 0;
   for (const auto& [rate, bytes] :
-       {std::pair{limit::kUpload, in}, {limit::kDownload, out}, {limit::kBothWays, in + out}}) {
-    if (limits.contains(rate)) transfer_ns = std::max(transfer_ns, bytes / limits.at(rate));
+       {std::pair{peak::kUpload, in}, {peak::kDownload, out}, {peak::kBothWays, in + out}}) {
+    if (peaks.contains(rate)) transfer_ns = std::max(transfer_ns, bytes / peaks.at(rate));
   }
-  if (transfer_ns > 0) roofs.push_back({carrier_of(limits), (in + out) / transfer_ns});
+  if (transfer_ns > 0) roofs.push_back({carrier_of(peaks), (in + out) / transfer_ns});
   return roofs;
 }
 
@@ -76,13 +76,13 @@ std::vector<Series> trial_series(const SweepFocus& focus, const Briefs& trials) 
 }
 
 /// Uses the same transfer peak as the summary's % of peak.
-Limits limits_of(const SweepFocus& focus) {
+Peaks limits_of(const SweepFocus& focus) {
   const SweepView& sweep = focus.sweep;
-  Limits limits = sweep.limits();
-  if (focus.winner == nullptr) return limits;
-  for (const auto& [rate, value] : sweep.records_of(*focus.winner).limits)
-    limits[rate] = std::max(limits[rate], value);
-  return limits;
+  Peaks peaks = sweep.peaks();
+  if (focus.winner == nullptr) return peaks;
+  for (const auto& [rate, value] : sweep.records_of(*focus.winner).peaks)
+    peaks[rate] = std::max(peaks[rate], value);
+  return peaks;
 }
 
 /// Trials of one precision and settings stand in a column, which is named at its foot.
@@ -110,17 +110,17 @@ void name_columns(Chart& chart, const SweepView& sweep, const Briefs& trials) {
 
 void add_roofs(Chart& chart, const SweepFocus& focus, const std::set<ElementType>& precisions, Span x,
                Span& y) {
-  const Limits limits = limits_of(focus);
+  const Peaks peaks = limits_of(focus);
   std::map<double, std::string> flat;
   for (const ElementType precision : precisions) {
-    const auto rate = limits.find(limit::arithmetic(precision));
-    if (rate == limits.end()) continue;
+    const auto rate = peaks.find(peak::arithmetic(precision));
+    if (rate == peaks.end()) continue;
     std::string& label = flat[rate->second];
     label += (label.empty() ? "" : " and ") + std::string{name(precision)};
   }
   if (flat.empty()) return;
   const double top = flat.rbegin()->first;
-  const std::vector<Roof> roofs = sloping_roofs(limits, focus.selected->work);
+  const std::vector<Roof> roofs = sloping_roofs(peaks, focus.selected->work);
   const double steepest = roofs.empty() ? 1 : roofs.front().gbps;
   x.high = std::max(x.high, 6 * top / (roofs.size() > 1 ? roofs[1].gbps : steepest));
   for (const auto& [rate, label] : flat) {
@@ -159,7 +159,7 @@ Content roofline_page(const SweepFocus& focus, const Picks& picks) {
   for (const TrialBrief* trial : trials) precisions.insert(sweep.workload_of(*trial).precision);
 
   Chart chart{"Roofline of " + sweep.run().run.device.name,
-              sweep.limits().empty()
+              sweep.peaks().empty()
                   ? "No peaks were measured on this device, so the chart has no roofs."
                   : "The gap up to a roof is the largest speedup that tuning can give. The dashed roof "
                     "applies to trials that copy their data. The roofs are this GPU's measured peaks.",

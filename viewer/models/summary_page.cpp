@@ -53,7 +53,7 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
   };
   against(sweep.baseline_for(winner), "the baseline");
   against(sweep.cpu_winner(winner.workload), "the tuned CPU");
-  if (const auto bound = roofline_bound(records.subject.trial, records.device, records.limits))
+  if (const auto bound = roofline_bound(records.subject.trial, records.device, records.peaks))
     figures.push_back(
         {format_share(bound->time_us / winner.median_us), fmt::format("of the {} peak", bound->resource)});
   return figures;

@@ -29,7 +29,7 @@ SweepView::SweepView(const Store& store, std::shared_ptr<const TrialIndex> index
     : store_{store},
       index_{std::move(index)},
       run_{std::move(run)},
-      limits_{store.limits(run_.run.device).value_or(Limits{})} {
+      peaks_{store.peaks(run_.run.device).value_or(Peaks{})} {
   for (const Winner& winner : store.winners(index_->family)) stored_winners_.insert(winner.trial.id);
   std::vector<TrialId> used;
   for (const auto& entry : store.roles(run_.id)) {
@@ -42,7 +42,7 @@ SweepView::SweepView(const Store& store, std::shared_ptr<const TrialIndex> index
     Briefs& of_workload = by_workload_[trial.workload];
     if (of_workload.empty()) workloads_.push_back(trial.workload);
     of_workload.push_back(&trial);
-    raise_to_what_was_reached(limits_, *index_, trial);
+    raise_to_what_was_reached(peaks_, *index_, trial);
   }
   std::ranges::stable_sort(workloads_, {}, [&](std::uint32_t workload) {
     const Workload& work = index_->workloads[workload];

@@ -27,7 +27,7 @@ class SweepView {
   [[nodiscard]] const TrialIndex& index() const { return *index_; }
   [[nodiscard]] const std::shared_ptr<const TrialIndex>& shared_index() const { return index_; }
   [[nodiscard]] const StoredRun& run() const { return run_; }
-  [[nodiscard]] const Limits& limits() const { return limits_; }
+  [[nodiscard]] const Peaks& peaks() const { return peaks_; }
   [[nodiscard]] bool on_gpu() const { return run_.run.device.kind == DeviceKind::kGpu; }
   /// Those that it measured or reused, by id. A GPU's sweep has the CPU's too.
   [[nodiscard]] const Briefs& trials() const { return trials_; }
@@ -86,7 +86,7 @@ class SweepView {
   const Store& store_;
   std::shared_ptr<const TrialIndex> index_;
   StoredRun run_;
-  Limits limits_;
+  Peaks peaks_;
   Briefs trials_;
   std::vector<std::uint32_t> workloads_;
   std::map<std::uint32_t, Briefs> by_workload_;

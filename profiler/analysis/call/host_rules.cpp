@@ -73,9 +73,9 @@ Verdict judge_waits(const CallFacts& facts) {
   const double starved_us = waits.exposed_us + attribution.host_work_after_waits_us;
   // Without the waits the host runs ahead, which also hides its launches and its own work. It cannot save
   // more time than it now spends waiting.
-  const auto least_gap = facts.limits.find(limit::kLaunchInGraph);
+  const auto least_gap = facts.peaks.find(peak::kLaunchInGraph);
   const double gaps_us =
-      least_gap == facts.limits.end() ? 0 : least_gap->second * static_cast<double>(attribution.launches);
+      least_gap == facts.peaks.end() ? 0 : least_gap->second * static_cast<double>(attribution.launches);
   const double idle_us = starved_us + attribution[Cause::kLaunch].exposed_us - gaps_us;
   Finding finding =
       facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, attribution.waiting_us));

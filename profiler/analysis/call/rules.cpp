@@ -27,7 +27,7 @@ void sort_by_speedup(std::vector<Finding>& findings) {
 void add_tracing_evidence(Finding& finding, const TimeAttribution& attribution) {
   if (attribution.tracing_us < (kLeastSpeedup - 1) * attribution.total_us) return;
   finding.evidence.push_back({"added by tracing, and left out", attribution.tracing_us, Unit::kMicroseconds,
-                              EvidenceSource::kLimits});
+                              EvidenceSource::kPeaks});
 }
 
 std::vector<Finding> attribution_findings(const CallFacts& facts) {
@@ -60,12 +60,12 @@ Verdict judge_clocks(const ClockFacts& clocks, double kernel_us, double total_us
                  .after_us = total_us - kernel_us * std::max(0.0, 1 - clocks.mean_mhz / clocks.top_mhz)};
 }
 
-Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const Limits& limits) {
+Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const Peaks& peaks) {
   // The peak is the best of many copies, and a pipeline must also fill and drain.
   constexpr double kAtPeakShare = 0.75;
   const double share = bound.time_us / total_us;
   // Where the GPU shares the host's memory, the copies can be removed, so they set no limit.
-  const bool is_avoidable = shares_memory(limits) && bound.resource == carrier_of(limits);
+  const bool is_avoidable = shares_memory(peaks) && bound.resource == carrier_of(peaks);
   if (share < kAtPeakShare || is_avoidable) return {};
   return Finding{
       .id = FindingId::kAtLimit,
@@ -79,7 +79,7 @@ Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const
 }
 
 Evidence bound_evidence(const RooflineBound& bound) {
-  return {bound.resource + " roofline bound", bound.time_us, Unit::kMicroseconds, EvidenceSource::kLimits};
+  return {bound.resource + " roofline bound", bound.time_us, Unit::kMicroseconds, EvidenceSource::kPeaks};
 }
 
 }  // namespace gtune

@@ -16,7 +16,7 @@ namespace gtune {
 struct CallFacts {
   const LinkedTrace& trace;
   const TimeAttribution& attribution;
-  const Limits& limits;
+  const Peaks& peaks;
   /// How many times in a row the attributed work runs. Thresholds on counts apply to all the repeats
   /// together.
   std::int64_t repeats = 1;
@@ -57,7 +57,7 @@ struct ClockFacts {
 Verdict judge_clocks(const ClockFacts& clocks, double kernel_us, double total_us);
 
 /// `at-limit`, if work that includes its copies comes close to its roofline bound.
-Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const Limits& limits);
+Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const Peaks& peaks);
 
 Evidence bound_evidence(const RooflineBound& bound);
 

@@ -308,9 +308,9 @@ double TimeAttribution::compute_us() const {
   return sum_us;
 }
 
-TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows, const Limits& limits) {
-  const auto launch = limits.find(limit::kLaunchQueued);
-  return TimeAttributor{trace, windows}.run(launch == limits.end() ? 0 : launch->second);
+TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows, const Peaks& peaks) {
+  const auto launch = peaks.find(peak::kLaunchQueued);
+  return TimeAttributor{trace, windows}.run(launch == peaks.end() ? 0 : launch->second);
 }
 
 }  // namespace gtune

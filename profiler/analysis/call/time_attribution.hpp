@@ -66,6 +66,6 @@ struct TimeAttribution {
 };
 
 [[nodiscard]] TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows,
-                                                  const Limits& limits);
+                                                  const Peaks& peaks);
 
 }  // namespace gtune

@@ -13,12 +13,12 @@ namespace {
 constexpr double kAmpleCopyBytes = 2 << 20;
 
 /// The time to move a traffic's bytes in `copies` equal copies. Absent without measured peaks.
-std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pageable, const Limits& limits) {
-  const auto one_us = copy_time_us(traffic.up, pageable, static_cast<double>(traffic.bytes) / copies, limits);
+std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pageable, const Peaks& peaks) {
+  const auto one_us = copy_time_us(traffic.up, pageable, static_cast<double>(traffic.bytes) / copies, peaks);
   if (one_us) return *one_us * copies;
   // The first versions stored only the peak rates, which hold for pinned memory.
-  const auto rate = limits.find(traffic.up ? limit::kUpload : limit::kDownload);
-  if (pageable || rate == limits.end()) return std::nullopt;
+  const auto rate = peaks.find(traffic.up ? peak::kUpload : peak::kDownload);
+  if (pageable || rate == peaks.end()) return std::nullopt;
   return static_cast<double>(traffic.bytes) / rate->second / 1e3;
 }
 
@@ -44,16 +44,16 @@ double gigabytes_per_second(std::int64_t bytes, double time_us) {
 }
 
 /// The shortest time for the large pinned copies, if both directions run at once with no gaps.
-double least_transfer_us(const CauseTime& transfers, const Limits& limits) {
+double least_transfer_us(const CauseTime& transfers, const Peaks& peaks) {
   double least_us = 0;
   for (const Traffic& traffic : transfers.traffic) {
-    const auto rate = limits.find(traffic.up ? limit::kUpload : limit::kDownload);
+    const auto rate = peaks.find(traffic.up ? peak::kUpload : peak::kDownload);
     least_us =
-        std::max(least_us, rate == limits.end() ? traffic.busy_us
-                                                : static_cast<double>(traffic.bytes) / rate->second / 1e3);
+        std::max(least_us, rate == peaks.end() ? traffic.busy_us
+                                               : static_cast<double>(traffic.bytes) / rate->second / 1e3);
   }
-  const auto both = limits.find(limit::kBothWays);
-  return both == limits.end()
+  const auto both = peaks.find(peak::kBothWays);
+  return both == peaks.end()
              ? least_us
              : std::max(least_us, static_cast<double>(transfers.bytes()) / both->second / 1e3);
 }
@@ -114,12 +114,11 @@ Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
 }  // namespace
 
 Verdict judge_pageable_copies(const CallFacts& facts) {
-  if (shares_memory(facts.limits))
-    return needless_copies(facts, FindingId::kPageableCopies, Cause::kPageable);
+  if (shares_memory(facts.peaks)) return needless_copies(facts, FindingId::kPageableCopies, Cause::kPageable);
   const Cause cause = or_round_trips(facts.attribution, Cause::kPageable);
   const CauseTime& copies = facts.attribution[cause];
   const auto pinned_us = sum_over(copies, [&](const Traffic& traffic) {
-    return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.limits);
+    return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.peaks);
   });
   if (copies.count == 0 || !pinned_us || *pinned_us >= copies.exposed_us) return {};
   Finding finding = facts.finding(FindingId::kPageableCopies, cause, copies.exposed_us - *pinned_us);
@@ -130,7 +129,7 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
       format_number(gigabytes_per_second(copies.bytes(), *pinned_us)));
   finding.evidence = traffic_evidence("pageable copies", copies);
   finding.evidence.push_back(
-      {"the same copies, pinned", *pinned_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+      {"the same copies, pinned", *pinned_us, Unit::kMicroseconds, EvidenceSource::kPeaks});
   finding.advice =
       "Allocate these host buffers once as pinned memory (cudaMallocHost; pin_memory in PyTorch), and reuse "
       "them. An asynchronous copy then returns before it is done, so wait for it before the host touches its "
@@ -146,7 +145,7 @@ Verdict judge_small_copies(const CallFacts& facts) {
                               ? static_cast<double>(traffic.rows)
                               : std::max(1 / static_cast<double>(facts.repeats),
                                          static_cast<double>(traffic.bytes) / kAmpleCopyBytes);
-    return time_as_us(traffic, merged, traffic.pageable, facts.limits);
+    return time_as_us(traffic, merged, traffic.pageable, facts.peaks);
   });
   if (copies.count * facts.repeats < kFewest) return {};
   Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy,
@@ -159,7 +158,7 @@ Verdict judge_small_copies(const CallFacts& facts) {
   finding.evidence = traffic_evidence("small copies", copies);
   if (merged_us)
     finding.evidence.push_back(
-        {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+        {"the same bytes, merged", *merged_us, Unit::kMicroseconds, EvidenceSource::kPeaks});
   finding.advice =
       "Put the pieces next to each other in one host buffer, and move them in one copy (cudaMemcpy2D for "
       "rows).";
@@ -192,10 +191,10 @@ Verdict judge_overlap(const CallFacts& facts) {
   const double compute_us = facts.attribution.compute_us();
   const double now_us = transfers.exposed_us + compute_us;
   const double in_turn_us = transfers.busy_us + compute_us;
-  const double slowest_us = std::max(compute_us, least_transfer_us(transfers, facts.limits));
+  const double slowest_us = std::max(compute_us, least_transfer_us(transfers, facts.peaks));
   const bool mostly_hidden = in_turn_us - now_us >= (in_turn_us - slowest_us) / 2;
   if (transfers.count == 0 || mostly_hidden || !facts.attribution.is_overlap_known ||
-      shares_memory(facts.limits))
+      shares_memory(facts.peaks))
     return {};
   // A pipeline has to fill and to drain.
   const double pipelined_us = slowest_us + (in_turn_us - slowest_us) / kChunks;
@@ -207,7 +206,7 @@ Verdict judge_overlap(const CallFacts& facts) {
   finding.evidence = traffic_evidence("transfers", transfers);
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
   finding.evidence.push_back(
-      {"the slowest stage alone", slowest_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+      {"the slowest stage alone", slowest_us, Unit::kMicroseconds, EvidenceSource::kPeaks});
   finding.advice =
       "If parts of the data can be computed independently, divide the work into eight or more chunks, and "
       "spread them over three streams with cudaMemcpyAsync.";
@@ -215,14 +214,14 @@ Verdict judge_overlap(const CallFacts& facts) {
 }
 
 Verdict judge_transfers(const CallFacts& facts) {
-  if (shares_memory(facts.limits)) return needless_copies(facts, FindingId::kTransferBound, Cause::kTransfer);
+  if (shares_memory(facts.peaks)) return needless_copies(facts, FindingId::kTransferBound, Cause::kTransfer);
   const CauseTime& transfers = facts.attribution[Cause::kTransfer];
   const double compute_us = facts.attribution.compute_us();
   if (transfers.count == 0 || compute_us == 0) return {};
   // Where overlap would hide a good part of the copies, that is the change to make first.
   const Verdict overlap = judge_overlap(facts);
   const double least_ratio = overlap && overlap->speedup() >= kLeastSpeedup ? 3 : 1.2;
-  const double transfer_us = std::max(least_transfer_us(transfers, facts.limits), transfers.busy_us / 2);
+  const double transfer_us = std::max(least_transfer_us(transfers, facts.peaks), transfers.busy_us / 2);
   if (transfer_us < least_ratio * compute_us) return {};
   Finding finding = facts.finding(FindingId::kTransferBound, Cause::kTransfer, transfers.exposed_us);
   finding.claim = fmt::format(
@@ -243,11 +242,11 @@ Verdict judge_transfers(const CallFacts& facts) {
 }
 
 Verdict judge_transfer_peak(const CallFacts& facts) {
-  if (!facts.limits.contains(limit::kBothWays)) return {};
+  if (!facts.peaks.contains(peak::kBothWays)) return {};
   const CauseTime& transfers = facts.attribution[Cause::kTransfer];
   Verdict verdict =
-      judge_end_to_end_peak({least_transfer_us(transfers, facts.limits), carrier_of(facts.limits)},
-                            facts.attribution.total_us, facts.limits);
+      judge_end_to_end_peak({least_transfer_us(transfers, facts.peaks), carrier_of(facts.peaks)},
+                            facts.attribution.total_us, facts.peaks);
   if (!verdict) return {};
   verdict->evidence.push_back({"moved", static_cast<double>(transfers.bytes()), Unit::kBytes});
   verdict->place = transfers.where.place(facts.trace);
@@ -262,9 +261,9 @@ Verdict judge_page_faults(const CallFacts& facts) {
     Traffic as_upload = traffic;
     as_upload.up = true;
     return time_as_us(as_upload, static_cast<double>(std::max<std::int64_t>(traffic.rows, 1)), !traffic.up,
-                      facts.limits);
+                      facts.peaks);
   });
-  if (paging.count == 0 || !copied_us || shares_memory(facts.limits)) return {};
+  if (paging.count == 0 || !copied_us || shares_memory(facts.peaks)) return {};
   Finding finding = facts.finding(FindingId::kPageFaults, Cause::kPaging, paging.exposed_us - *copied_us);
   finding.claim = fmt::format(
       "Managed memory moves by page faults, which stall the kernels and the host for {} of the time. That "
@@ -273,7 +272,7 @@ Verdict judge_page_faults(const CallFacts& facts) {
   finding.evidence = {{"faults and migrations", static_cast<double>(paging.count)},
                       {"migrated", static_cast<double>(paging.bytes()), Unit::kBytes},
                       {"stalled", paging.exposed_us, Unit::kMicroseconds},
-                      {"the same bytes, copied", *copied_us, Unit::kMicroseconds, EvidenceSource::kLimits}};
+                      {"the same bytes, copied", *copied_us, Unit::kMicroseconds, EvidenceSource::kPeaks}};
   finding.advice =
       "Copy this data explicitly between pinned and device memory. cudaMemPrefetchAsync before each use "
       "gives part of the same speedup.";

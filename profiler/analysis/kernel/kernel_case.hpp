@@ -56,7 +56,7 @@ class Utilization {
 
 /// A launch's facts, with what every rule derives from them.
 struct KernelCase {
-  KernelCase(const KernelFacts& kernel, const DeviceInfo& device, const Limits& measured);
+  KernelCase(const KernelFacts& kernel, const DeviceInfo& device, const Peaks& measured);
 
   /// Throws unless `has_counters_for` the calling rule vouches for the metric.
   [[nodiscard]] double operator[](const char* metric) const { return facts.counters.at(metric); }
@@ -74,7 +74,7 @@ struct KernelCase {
 
   const KernelFacts& facts;
   const DeviceInfo& gpu;
-  const Limits& limits;
+  const Peaks& peaks;
   Utilization utilization;
 };
 

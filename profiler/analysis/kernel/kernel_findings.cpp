@@ -252,9 +252,9 @@ bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
 
 }  // namespace
 
-std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& gpu, const Limits& limits) {
+std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo& gpu, const Peaks& peaks) {
   if (kernel.time_us <= 0) return {};
-  const KernelCase known{kernel, gpu, limits};
+  const KernelCase known{kernel, gpu, peaks};
   if (kernel.roofline && !is_bound_by(*kernel.roofline, kernel.time_us)) return {};
   if (known.roofline_share() >= kFullShare) {
     return {at_peak_of(known, kernel.roofline->resource, known.roofline_share(),

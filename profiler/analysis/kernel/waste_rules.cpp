@@ -94,7 +94,7 @@ std::optional<Bottleneck> doubles_by_roofline(const KernelCase& kernel, int rate
                                          "computes {} times as fast in single precision.",
                                          format_share(kernel.roofline_share()), rate),
                     .evidence = {{"time for its arithmetic", facts.roofline->time_us, Unit::kMicroseconds,
-                                  EvidenceSource::kLimits}},
+                                  EvidenceSource::kPeaks}},
                     .advice = kDoubleAdvice,
                     .remaining = 1 - kernel.roofline_share() * (1 - 1.0 / rate)};
 }

@@ -129,7 +129,7 @@ std::optional<std::string> note_on_overlap(const HeavyKernel& kernel, const Even
 
 }  // namespace
 
-double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Limits>& limits,
+double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Peaks>& peaks,
                            const CounterReport* counters, ProgramAnalysis& analysis) {
   const Trace& trace = facts.trace.trace();
   double at_limit_us = 0;
@@ -158,7 +158,7 @@ double add_kernel_findings(const CallFacts& facts, const Windows& steady, const 
       analysis.notes.push_back(*note);
     const bool is_parent = has_children(label, trace);
     const Place place = kernel.where.place(facts.trace, true);
-    for (Finding& finding : kernel_findings(known, trace.gpus.at(kernel.gpu).device, limits.at(kernel.gpu))) {
+    for (Finding& finding : kernel_findings(known, trace.gpus.at(kernel.gpu).device, peaks.at(kernel.gpu))) {
       // A parent's children use what it leaves idle.
       if (is_parent && needs_idle_resources(finding.id)) continue;
       const double saved_us = kernel.time.saved_us(finding.id, finding.after_us / finding.before_us) *

@@ -40,7 +40,7 @@ struct KernelTime {
 /// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
 /// program. `analysis` must already have its steady time breakdown. Returns the time of the kernels that are
 /// at their peaks.
-double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Limits>& limits,
+double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Peaks>& peaks,
                            const CounterReport* counters, ProgramAnalysis& analysis);
 
 }  // namespace gtune

@@ -34,7 +34,7 @@ ClockFacts clock_facts_of(const TracedGpu& gpu, const Windows& steady) {
 }
 
 /// If the loop offers little speedup, the copies before and after it may offer more.
-void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, const Limits& limits,
+void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, const Peaks& peaks,
                                std::vector<Finding>& findings) {
   constexpr double kLittleSpeedup = 1.15;
   constexpr double kLeastOutside = 1.5;
@@ -42,10 +42,10 @@ void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, c
         return finding.speedup() >= kLittleSpeedup;
       }))
     return;
-  const TimeAttribution attribution = time_attribution_of(trace, phases.all_work, limits);
+  const TimeAttribution attribution = time_attribution_of(trace, phases.all_work, peaks);
   if (attribution.total_us <= 0) return;
   for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_page_faults}) {
-    Verdict verdict = rule({trace, attribution, limits});
+    Verdict verdict = rule({trace, attribution, peaks});
     if (!verdict || verdict->speedup() < kLeastOutside ||
         std::ranges::count(findings, verdict->id, &Finding::id) > 0)
       continue;
@@ -78,7 +78,7 @@ void add_notes(const Phases& phases, const TimeAttribution& attribution, Program
 
 }  // namespace
 
-ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& limits,
+ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Peaks>& peaks,
                                 const CounterReport* counters) {
   const LinkedTrace linked{trace};
   const Phases phases = phases_of(linked);
@@ -90,8 +90,8 @@ ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& l
   steady.breakdown = time_breakdown_of(trace, phases.steady);
   const std::vector<double>& gpu_us = analysis.totals.gpu_us;
   const auto busiest = static_cast<std::size_t>(std::ranges::max_element(gpu_us) - gpu_us.begin());
-  const TimeAttribution attribution = time_attribution_of(linked, phases.steady, limits.at(busiest));
-  const CallFacts facts{linked, attribution, limits.at(busiest)};
+  const TimeAttribution attribution = time_attribution_of(linked, phases.steady, peaks.at(busiest));
+  const CallFacts facts{linked, attribution, peaks.at(busiest)};
   steady.findings = attribution_findings(facts);
   add_notes(phases, attribution, analysis);
   if (Verdict clocks = judge_clocks(clock_facts_of(trace.gpus[busiest], phases.steady),
@@ -102,17 +102,17 @@ ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& l
   constexpr double kNearlyAll = 0.9;
   if (Verdict at_peak = judge_transfer_peak(facts)) {
     steady.findings.push_back(std::move(*at_peak));
-  } else if (add_kernel_findings(facts, phases.steady, limits, counters, analysis) >=
+  } else if (add_kernel_findings(facts, phases.steady, peaks, counters, analysis) >=
              kNearlyAll * attribution.total_us) {
     std::erase_if(steady.findings, [](const Finding& finding) {
       return finding.id != FindingId::kAtLimit && finding.id != FindingId::kThrottled;
     });
     steady.unjudged.clear();
   }
-  add_findings_outside_loop(linked, phases, facts.limits, steady.findings);
+  add_findings_outside_loop(linked, phases, facts.peaks, steady.findings);
   sort_by_speedup(steady.findings);
 
-  if (facts.limits.empty()) {
+  if (facts.peaks.empty()) {
     steady.unjudged.emplace_back(
         "pageable-copies, small-copies and page-faults. They need the GPU's measured peaks. Any `gtune "
         "sweep` on this GPU measures them.");

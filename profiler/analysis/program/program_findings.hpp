@@ -20,7 +20,7 @@ struct ProgramAnalysis {
 
 /// `limits` has an entry for each of the trace's GPUs, which is empty where none were measured. `counters`
 /// is null if they were not asked for.
-[[nodiscard]] ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Limits>& limits,
+[[nodiscard]] ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Peaks>& peaks,
                                               const CounterReport* counters);
 
 }  // namespace gtune

@@ -19,9 +19,9 @@ class CallAnalysis {
   explicit CallAnalysis(const Siblings& siblings)
       : siblings_{siblings},
         trial_{siblings.subject().trial},
-        limits_{siblings.records().limits},
+        peaks_{siblings.records().peaks},
         mode_{memory_mode(trial_.config)},
-        roofline_{roofline_bound_of(trial_, siblings.records().device, limits_)},
+        roofline_{roofline_bound_of(trial_, siblings.records().device, peaks_)},
         alone_{siblings.kernel_alone()},
         model_{siblings},
         tester_{siblings} {}
@@ -29,10 +29,10 @@ class CallAnalysis {
   std::vector<Finding> findings() && {
     round_trips();
     if (mode_ == MemoryMode::kPageable || mode_ == MemoryMode::kStaged) pageable_copies();
-    if (caller_memory(mode_) == CallerMemory::kManaged && !shares_memory(limits_)) page_faults();
+    if (caller_memory(mode_) == CallerMemory::kManaged && !shares_memory(peaks_)) page_faults();
     if (has_pipeline() || mode_ == MemoryMode::kPageable) small_copies();
     if (has_pipeline()) no_overlap();
-    if (mode_ == MemoryMode::kPinned && shares_memory(limits_)) needless_copies();
+    if (mode_ == MemoryMode::kPinned && shares_memory(peaks_)) needless_copies();
     if (mode_ == MemoryMode::kMapped) unoverlapped_mapping();
     if (mode_ == MemoryMode::kStaged) slow_staging();
     launch_bound();
@@ -46,7 +46,7 @@ class CallAnalysis {
     return mode_ == MemoryMode::kPinned || mode_ == MemoryMode::kStaged;
   }
   [[nodiscard]] const char* wording(const char* over_pcie, const char* on_shared_memory) const {
-    return shares_memory(limits_) ? on_shared_memory : over_pcie;
+    return shares_memory(peaks_) ? on_shared_memory : over_pcie;
   }
   [[nodiscard]] double bytes() const {
     return static_cast<double>(trial_.work.input_bytes + trial_.work.output_bytes);
@@ -140,7 +140,7 @@ class CallAnalysis {
         alone ? "batch=16 streams=4" : "streams=4",
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
           tester_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
-    if (mode_ == MemoryMode::kPinned && !shares_memory(limits_)) {
+    if (mode_ == MemoryMode::kPinned && !shares_memory(peaks_)) {
       hypothesis.remedies.push_back({"Let the kernel read and write the host's memory",
                                      tester_.in_mode(MemoryMode::kMapped),
                                      "The copies use the host interconnect less efficiently than the "
@@ -189,7 +189,7 @@ class CallAnalysis {
 
   /// Tracing slows launches down, so only the model is asked.
   void launch_bound() {
-    const LaunchCost cost = launch_cost_of(trial_, limits_);
+    const LaunchCost cost = launch_cost_of(trial_, peaks_);
     if (cost.total_us == 0) return;
     Hypothesis hypothesis{
         FindingId::kLaunchBound,
@@ -197,13 +197,13 @@ class CallAnalysis {
                     cost.launches == 1 ? "its kernel" : fmt::format("{} kernels", cost.launches),
                     cost.with_wait_us ? " and waiting for the GPU" : "", format_time(cost.total_us)),
         {{"launches", static_cast<double>(cost.launches), Unit::kCount, EvidenceSource::kLaunch},
-         {"an empty launch", cost.each_us, Unit::kMicroseconds, EvidenceSource::kLimits}},
+         {"an empty launch", cost.each_us, Unit::kMicroseconds, EvidenceSource::kPeaks}},
         model_.modelled(judge_launches),
         "16 times the batch",
         {}};
     if (cost.with_wait_us)
       hypothesis.evidence.push_back(
-          {"an empty launch and its wait", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kLimits});
+          {"an empty launch and its wait", *cost.with_wait_us, Unit::kMicroseconds, EvidenceSource::kPeaks});
 
     const bool matters = hypothesis.estimate && hypothesis.estimate->speedup() >= kLeastSpeedup;
     // If a sibling saves far more time than the launches cost, its speedup has another cause.
@@ -225,7 +225,7 @@ class CallAnalysis {
   [[nodiscard]] std::optional<Finding> transfer_bound() const {
     const double time_us = median_of(trial_);
     const Observed* kernel = alone_ != nullptr ? alone_ : siblings_.fastest_kernel_alone();
-    if (kernel == nullptr || shares_memory(limits_) || !model_.modelled(judge_transfers)) return {};
+    if (kernel == nullptr || shares_memory(peaks_) || !model_.modelled(judge_transfers)) return {};
     const double kernel_us = median_of(kernel->trial);
     const char* which = alone_ != nullptr ? "the kernel alone" : "the fastest kernel alone";
     Finding finding{FindingId::kTransferBound,
@@ -243,7 +243,7 @@ class CallAnalysis {
 
   const Siblings& siblings_;
   const Trial& trial_;
-  const Limits& limits_;
+  const Peaks& peaks_;
   MemoryMode mode_;
   std::optional<RooflineBound> roofline_;
   const Observed* alone_;

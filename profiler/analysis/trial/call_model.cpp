@@ -8,13 +8,13 @@
 namespace gtune {
 namespace {
 
-double peak_or_zero(const Limits& limits, const char* name) {
-  return limits.contains(name) ? limits.at(name) : 0;
+double peak_or_zero(const Peaks& peaks, const char* name) {
+  return peaks.contains(name) ? peaks.at(name) : 0;
 }
 
 /// 0 if that rate was not measured.
-double time_at_peak_us(std::int64_t bytes, const char* rate, const Limits& limits) {
-  return limits.contains(rate) ? static_cast<double>(bytes) / limits.at(rate) / 1e3 : 0;
+double time_at_peak_us(std::int64_t bytes, const char* rate, const Peaks& peaks) {
+  return peaks.contains(rate) ? static_cast<double>(bytes) / peaks.at(rate) / 1e3 : 0;
 }
 
 /// If the trial's own kernel was not timed alone, it may take all the time beyond the roofline bound.
@@ -26,7 +26,7 @@ double modelled_kernel_us(const Siblings& siblings, double bound_us) {
 }
 
 /// The transfers get the time that the kernel and the final wait leave.
-void add_modelled_transfers(const Trial& trial, const Limits& limits, TimeAttribution& attribution) {
+void add_modelled_transfers(const Trial& trial, const Peaks& peaks, TimeAttribution& attribution) {
   const CallerMemory memory = caller_memory(memory_mode(trial.config));
   const bool pageable = memory == CallerMemory::kPageable;
   CauseTime& copies =
@@ -35,13 +35,13 @@ void add_modelled_transfers(const Trial& trial, const Limits& limits, TimeAttrib
   const std::int64_t chunks = (trial.workload.batch + chunk_of(trial) - 1) / chunk_of(trial);
   for (const bool up : {true, false}) {
     const std::int64_t bytes = up ? trial.work.input_bytes : trial.work.output_bytes;
-    const double busy_us = time_at_peak_us(bytes, up ? limit::kUpload : limit::kDownload, limits);
+    const double busy_us = time_at_peak_us(bytes, up ? peak::kUpload : peak::kDownload, peaks);
     copies.traffic.push_back({up, pageable, chunks, chunks, bytes, busy_us});
     copies.count += chunks;
     copies.busy_us += busy_us;
   }
   copies.exposed_us = std::max(
-      0.0, attribution.total_us - attribution.compute_us() - peak_or_zero(limits, limit::kLaunchAndWait));
+      0.0, attribution.total_us - attribution.compute_us() - peak_or_zero(peaks, peak::kLaunchAndWait));
   copies.busy_us = std::max(copies.busy_us, copies.exposed_us);
 }
 
@@ -54,7 +54,7 @@ void add_modelled_round_trips(const Trial& trial, const TrialRecords& records, T
       extra_bytes += is_transfer(other.trace->activity_of(event)) ? event.bytes : 0;
     if (extra_bytes <= 0) continue;
     attribution[Cause::kRoundTrip] = {
-        .exposed_us = time_at_peak_us(extra_bytes, limit::kUpload, records.limits), .count = 2};
+        .exposed_us = time_at_peak_us(extra_bytes, peak::kUpload, records.peaks), .count = 2};
     return;
   }
 }
@@ -75,15 +75,15 @@ TimeAttribution modelled_attribution(const Siblings& siblings) {
   const Trial& trial = siblings.subject().trial;
   const TrialRecords& records = siblings.records();
   const double bound_us =
-      roofline_bound_of(trial, records.device, records.limits).value_or(RooflineBound{}).time_us;
+      roofline_bound_of(trial, records.device, records.peaks).value_or(RooflineBound{}).time_us;
   TimeAttribution attribution{.total_us = median_of(trial)};
   attribution[Cause::kCompute].exposed_us = modelled_kernel_us(siblings, bound_us);
   attribution.is_overlap_known = siblings.kernel_alone() != nullptr &&
                                  integer_or(trial.config, "streams", 1) == 1 &&
                                  memory_mode(trial.config) != MemoryMode::kMapped;
-  if (!is_on_gpu(trial)) add_modelled_transfers(trial, records.limits, attribution);
+  if (!is_on_gpu(trial)) add_modelled_transfers(trial, records.peaks, attribution);
   if (makes_round_trips(trial)) add_modelled_round_trips(trial, records, attribution);
-  add_modelled_launches(launch_cost_of(trial, records.limits), bound_us, attribution);
+  add_modelled_launches(launch_cost_of(trial, records.peaks), bound_us, attribution);
   return attribution;
 }
 
@@ -95,13 +95,13 @@ const Trace& usable_trace(const Observed& subject) {
 
 }  // namespace
 
-LaunchCost launch_cost_of(const Trial& trial, const Limits& limits) {
+LaunchCost launch_cost_of(const Trial& trial, const Peaks& peaks) {
   LaunchCost cost{.launches = launch_count(trial),
                   .in_graph = is_on_gpu(trial) || integer_or(trial.config, "graph", 0) != 0};
-  cost.each_us = peak_or_zero(limits, cost.in_graph ? limit::kLaunchInGraph : limit::kLaunchQueued);
+  cost.each_us = peak_or_zero(peaks, cost.in_graph ? peak::kLaunchInGraph : peak::kLaunchQueued);
   if (cost.launches == 0 || cost.each_us == 0) return cost;
-  if (!is_on_gpu(trial) && limits.contains(limit::kLaunchAndWait))
-    cost.with_wait_us = limits.at(limit::kLaunchAndWait);
+  if (!is_on_gpu(trial) && peaks.contains(peak::kLaunchAndWait))
+    cost.with_wait_us = peaks.at(peak::kLaunchAndWait);
   cost.total_us = std::min(median_of(trial), cost.with_wait_us.value_or(cost.each_us) +
                                                  static_cast<double>(cost.launches - 1) * cost.each_us);
   return cost;
@@ -112,21 +112,21 @@ std::int64_t chunk_bytes_of(const Trial& trial) {
 }
 
 CallModel::CallModel(const Siblings& siblings)
-    : limits_{siblings.records().limits},
+    : peaks_{siblings.records().peaks},
       modelled_{modelled_attribution(siblings)},
       linked_{usable_trace(siblings.subject())},
-      traced_{time_attribution_of(linked_, {linked_.trace().window}, limits_)} {}
+      traced_{time_attribution_of(linked_, {linked_.trace().window}, peaks_)} {}
 
 Verdict CallModel::modelled(CallRule rule) const {
   if (modelled_.total_us <= 0) return {};
-  Verdict verdict = rule({linked_, modelled_, limits_, kCallsInARow});
+  Verdict verdict = rule({linked_, modelled_, peaks_, kCallsInARow});
   if (verdict) verdict->evidence.clear();
   return verdict;
 }
 
 Verdict CallModel::traced(CallRule rule) const {
   if (traced_.total_us <= 0) return {};
-  Verdict verdict = rule({linked_, traced_, limits_, kCallsInARow});
+  Verdict verdict = rule({linked_, traced_, peaks_, kCallsInARow});
   if (!verdict || verdict->speedup() < kLeastSpeedup) return {};
   add_tracing_evidence(*verdict, traced_);
   // Tracing slows a call, so the traced times are scaled down to the timed call's.

@@ -19,7 +19,7 @@ struct LaunchCost {
   double total_us = 0;
 };
 
-[[nodiscard]] LaunchCost launch_cost_of(const Trial& trial, const Limits& limits);
+[[nodiscard]] LaunchCost launch_cost_of(const Trial& trial, const Peaks& peaks);
 
 /// The frames in one chunk.
 inline std::int64_t chunk_of(const Trial& trial) {
@@ -44,7 +44,7 @@ class CallModel {
   [[nodiscard]] Verdict judged(CallRule rule) const;
 
  private:
-  const Limits& limits_;
+  const Peaks& peaks_;
   TimeAttribution modelled_;
   LinkedTrace linked_;  ///< Empty if there is no usable trace.
   TimeAttribution traced_;

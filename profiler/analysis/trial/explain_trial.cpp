@@ -38,8 +38,7 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   const Conditions& conditions = trial.result.conditions;
   if (conditions.throttling.value_or("").empty()) return {};
   const double clock_mhz = conditions.sm_clock_mhz.value_or(0);
-  double top_mhz =
-      records.limits.contains(limit::kTopClock) ? records.limits.at(limit::kTopClock) : clock_mhz;
+  double top_mhz = records.peaks.contains(peak::kTopClock) ? records.peaks.at(peak::kTopClock) : clock_mhz;
   const Trial* unthrottled = nullptr;
   for (const Observed& observed : records.others) {
     const Measurement& other = observed.trial.result;
@@ -66,7 +65,7 @@ std::optional<Finding> throttled(const Siblings& siblings) {
 std::optional<Finding> at_end_to_end_peak(const Trial& trial, const TrialRecords& records) {
   const std::optional<RooflineBound> roofline = reachable_bound(trial, records);
   if (is_on_gpu(trial) || !roofline) return {};
-  Verdict finding = judge_end_to_end_peak(*roofline, median_of(trial), records.limits);
+  Verdict finding = judge_end_to_end_peak(*roofline, median_of(trial), records.peaks);
   if (finding) finding->evidence.insert(finding->evidence.begin(), timed("this call", trial));
   return finding;
 }
@@ -167,11 +166,11 @@ std::string why_no_counts(const TrialRecords& records) {
 std::vector<std::string> gaps_of(const Siblings& siblings, const std::vector<Finding>& findings) {
   const TrialRecords& records = siblings.records();
   std::vector<std::string> gaps;
-  if (records.limits.empty())
+  if (records.peaks.empty())
     gaps.emplace_back(
         "findings that need the GPU's measured peaks (`limits`), which only the sweep's own database holds.");
   const Trial& trial = siblings.subject().trial;
-  if (const auto roofline = roofline_bound_of(trial, records.device, records.limits);
+  if (const auto roofline = roofline_bound_of(trial, records.device, records.peaks);
       roofline && is_far_below(*roofline, median_of(trial)))
     gaps.emplace_back(
         "how near it is to a peak. Its time is far below the roofline bound, so it does not touch all of "

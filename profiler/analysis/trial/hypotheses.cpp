@@ -11,7 +11,7 @@ namespace gtune {
 HypothesisTester::HypothesisTester(const Siblings& siblings)
     : siblings_{siblings},
       trial_{siblings.subject().trial},
-      roofline_{roofline_bound_of(trial_, siblings.records().device, siblings.records().limits)} {}
+      roofline_{roofline_bound_of(trial_, siblings.records().device, siblings.records().peaks)} {}
 
 const Observed* HypothesisTester::in_mode(MemoryMode mode,
                                           std::initializer_list<std::string_view> varied) const {

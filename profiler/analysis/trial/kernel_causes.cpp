@@ -31,7 +31,7 @@ bool has_id(const std::vector<Finding>& findings, FindingId id) {
 /// The kernel rules' findings for a trial on the GPU's memory, one for each id.
 std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords& records) {
   std::vector<Finding> whole =
-      kernel_findings(facts_of_whole(observed.trial, records), records.device, records.limits);
+      kernel_findings(facts_of_whole(observed.trial, records), records.device, records.peaks);
   if (has_id(whole, FindingId::kAtLimit)) return whole;
 
   const double time_us = median_of(observed.trial);
@@ -39,7 +39,7 @@ std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords&
   std::optional<Finding> at_limit;
   double at_limit_us = 0;
   for (const KernelShare& share : kernel_shares(observed, records)) {
-    for (Finding& finding : kernel_findings(share.facts, records.device, records.limits)) {
+    for (Finding& finding : kernel_findings(share.facts, records.device, records.peaks)) {
       const double saved_us = static_cast<double>(share.count) * (finding.before_us - finding.after_us);
       finding.before_us = time_us;
       finding.after_us = time_us - saved_us;
@@ -222,8 +222,8 @@ double exposed_us(const Observed& call, double kernel_us, const TrialRecords& re
   const bool overlaps = integer_or(trial.config, "streams", 1) > 1;
   if (overlaps && call.breakdown && call.breakdown->upload_us)
     return std::min(kernel_us, median_of(trial) * call.breakdown->compute_us / call.breakdown->total_us);
-  const std::optional<RooflineBound> roofline = roofline_bound_of(trial, records.device, records.limits);
-  const bool is_transfer_bound = roofline && roofline->resource == carrier_of(records.limits);
+  const std::optional<RooflineBound> roofline = roofline_bound_of(trial, records.device, records.peaks);
+  const bool is_transfer_bound = roofline && roofline->resource == carrier_of(records.peaks);
   return std::clamp(median_of(trial) - (is_transfer_bound ? roofline->time_us : 0), 0.0, kernel_us);
 }
 

@@ -84,7 +84,7 @@ std::optional<int> spilled_bytes(const Trial& trial) {
 }
 
 std::optional<RooflineBound> reachable_bound(const Trial& trial, const TrialRecords& records) {
-  const std::optional<RooflineBound> bound = roofline_bound(trial, records.device, records.limits);
+  const std::optional<RooflineBound> bound = roofline_bound(trial, records.device, records.peaks);
   return bound && is_bound_by(*bound, median_of(trial)) ? bound : std::nullopt;
 }
 

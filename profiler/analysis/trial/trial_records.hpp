@@ -23,7 +23,7 @@ struct Observed {
 struct TrialRecords {
   Observed subject;
   DeviceInfo device;
-  Limits limits;  ///< May be empty.
+  Peaks peaks;  ///< May be empty.
   /// Of the same family, size and settings, in any batch and precision, on the same model, data and code.
   /// Oldest first.
   std::vector<Observed> others;

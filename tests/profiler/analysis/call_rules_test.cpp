@@ -122,9 +122,9 @@ TEST(CallRules, SaturatedPcieIsAtItsPeak) {
 }
 
 std::vector<Finding> findings_on_shared_memory(const FakeProgram& program) {
-  Limits limits = FakeProgram::limits();
-  limits[limit::kSharedWithHost] = 64e9;
-  return analyse_program(program.trace(), {limits}, nullptr).steady.findings;
+  Peaks peaks = FakeProgram::peaks();
+  peaks[peak::kSharedWithHost] = 64e9;
+  return analyse_program(program.trace(), {peaks}, nullptr).steady.findings;
 }
 
 TEST(CallRules, AnEmbeddedDeviceThatSharesMemoryIsToldToDropCopiesAndNotToPinOrOverlapThem) {
@@ -179,11 +179,10 @@ TEST(CallRules, TinyKernelsAreLaunchBound) {
 
 TEST(CallRules, WhatTracingAddsToALaunchIsNoSpeedup) {
   const Trace trace = looped([](FakeProgram& p, bool /*fixed*/) { p.launch("scale", 1); }).trace();
-  Limits limits = FakeProgram::limits();
-  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).speedup(), 4.5, 0.01);
-  limits[limit::kLaunchQueued] = 2;
-  EXPECT_NEAR(analyse_program(trace, {limits}, nullptr).steady.findings.at(0).speedup(), 4.5 - 0.65 * 2,
-              0.01);
+  Peaks peaks = FakeProgram::peaks();
+  EXPECT_NEAR(analyse_program(trace, {peaks}, nullptr).steady.findings.at(0).speedup(), 4.5, 0.01);
+  peaks[peak::kLaunchQueued] = 2;
+  EXPECT_NEAR(analyse_program(trace, {peaks}, nullptr).steady.findings.at(0).speedup(), 4.5 - 0.65 * 2, 0.01);
 }
 
 TEST(CallRules, AWaitAfterEachKernel) {
@@ -311,7 +310,7 @@ TEST(CallRules, WithoutMeasuredPeaksTheGapIsNamed) {
     p.copy({true, kFrame, true, kIn});
     p.launch("scale", 10);
   });
-  const Explanation explanation = analyse_program(program.trace(), {Limits{}}, nullptr).steady;
+  const Explanation explanation = analyse_program(program.trace(), {Peaks{}}, nullptr).steady;
   EXPECT_THAT(explanation.findings, IsEmpty());
   EXPECT_THAT(explanation.unjudged, Contains(HasSubstr("pageable-copies")));
 }
@@ -321,7 +320,7 @@ TEST(CallRules, OnlyAClockThatIsHeldDownIsThrottled) {
   const auto findings_with = [&](const char* reasons) {
     trace.gpus[0].top_clock_mhz = 2000;
     trace.gpus[0].clocks = {{5'000'000, {1500, 0, reasons}}, {15'000'000, {1500, 0, reasons}}};
-    return analyse_program(trace, {FakeProgram::limits()}, nullptr).steady.findings;
+    return analyse_program(trace, {FakeProgram::peaks()}, nullptr).steady.findings;
   };
   EXPECT_THAT(findings_with(""), IsEmpty());
   const Finding finding = findings_with("power-cap").at(0);

@@ -136,18 +136,18 @@ Trace FakeProgram::trace() const {
   return trace;
 }
 
-Limits FakeProgram::limits() {
+Peaks FakeProgram::peaks() {
   constexpr double kGbps = kPinnedBytesPerUs / 1e3;
-  Limits limits{{limit::kUpload, kGbps}, {limit::kDownload, kGbps}, {limit::kBothWays, 2 * kGbps}};
-  for (const std::size_t bytes : limit::kCopyBytes) {
+  Peaks peaks{{peak::kUpload, kGbps}, {peak::kDownload, kGbps}, {peak::kBothWays, 2 * kGbps}};
+  for (const std::size_t bytes : peak::kCopyBytes) {
     for (const bool up : {true, false}) {
-      limits[limit::copy(up, false, bytes)] =
+      peaks[peak::copy(up, false, bytes)] =
           kCallUs + 2 * kLatencyUs + static_cast<double>(bytes) / kPinnedBytesPerUs;
-      limits[limit::copy(up, true, bytes)] =
+      peaks[peak::copy(up, true, bytes)] =
           kCallUs + 2 * kLatencyUs + static_cast<double>(bytes) / kPageableBytesPerUs;
     }
   }
-  return limits;
+  return peaks;
 }
 
 }  // namespace gtune

@@ -48,8 +48,8 @@ class FakeProgram {
 
   [[nodiscard]] double now_us() const { return now_us_; }
   [[nodiscard]] Trace trace() const;
-  [[nodiscard]] ProgramAnalysis analysis() const { return analyse_program(trace(), {limits()}, nullptr); }
-  [[nodiscard]] static Limits limits();
+  [[nodiscard]] ProgramAnalysis analysis() const { return analyse_program(trace(), {peaks()}, nullptr); }
+  [[nodiscard]] static Peaks peaks();
 
  private:
   TraceEvent& add(Activity activity, const std::string& name, double start_us, double end_us,

@@ -126,7 +126,7 @@ ProgramAnalysis analysis_with_grids(const std::vector<std::int64_t>& grids) {
     if (trace.label_of(event).activity == Activity::kKernel)
       event.label = static_cast<std::uint32_t>(first_shape + launches++ % grids.size());
   }
-  return analyse_program(trace, {FakeProgram::limits()}, nullptr);
+  return analyse_program(trace, {FakeProgram::peaks()}, nullptr);
 }
 
 TEST(HeavyKernels, AKernelWhoseGridVariesIsJudgedAsOne) {
@@ -235,12 +235,12 @@ TEST(ProgramProperty, EveryMomentIsCountedOnce) {
     }
 
     const TimeAttribution attribution =
-        time_attribution_of(linked, phases.steady, {{limit::kLaunchQueued, 4}});
+        time_attribution_of(linked, phases.steady, {{peak::kLaunchQueued, 4}});
     double booked_us = 0;
     for (const CauseTime& account : attribution.by_cause) booked_us += account.exposed_us;
     ASSERT_NEAR(booked_us, attribution.total_us, 1e-3);
     ASSERT_NEAR(booked_us + attribution.tracing_us, in_us(duration_ns(phases.steady)), 1e-3);
-    for (const Finding& finding : analyse_program(trace, {FakeProgram::limits()}, nullptr).steady.findings) {
+    for (const Finding& finding : analyse_program(trace, {FakeProgram::peaks()}, nullptr).steady.findings) {
       ASSERT_GE(finding.speedup(), 1);
       ASSERT_LE(finding.speedup(), 1000.001);
       for (const Evidence& evidence : finding.evidence)

@@ -14,7 +14,7 @@ DeviceInfo h100() {
           .l2_bytes = 50 << 20};
 }
 
-Limits h100_limits() { return {{limit::kMemory, 3049}, {limit::kRead, 3178}, {limit::kL2, 6897}}; }
+Peaks h100_peaks() { return {{peak::kMemory, 3049}, {peak::kRead, 3178}, {peak::kL2, 6897}}; }
 
 const std::map<std::string, KernelFacts>& recorded_kernels() {
   static const auto kKernels = [] {
@@ -40,7 +40,7 @@ const std::map<std::string, KernelFacts>& recorded_kernels() {
 
 std::vector<FindingId> ids_on_h100(const KernelFacts& kernel) {
   std::vector<FindingId> ids;
-  for (const Finding& finding : kernel_findings(kernel, h100(), h100_limits())) ids.push_back(finding.id);
+  for (const Finding& finding : kernel_findings(kernel, h100(), h100_peaks())) ids.push_back(finding.id);
   return ids;
 }
 

@@ -10,7 +10,7 @@
 namespace gtune {
 
 DeviceInfo h100();
-Limits h100_limits();
+Peaks h100_peaks();
 
 /// By label.
 const std::map<std::string, KernelFacts>& recorded_kernels();

@@ -61,7 +61,7 @@ std::vector<FindingId> specific(std::vector<FindingId> ids) {
 }
 
 std::vector<Finding> findings_of(const std::string& label) {
-  return kernel_findings(recorded_kernels().at(label), h100(), h100_limits());
+  return kernel_findings(recorded_kernels().at(label), h100(), h100_peaks());
 }
 
 TEST(RecordedKernels, EachInjectedCauseComesFirstAndIsGoneFromItsFixedVersion) {
@@ -80,9 +80,9 @@ TEST(RecordedKernels, GetTheirOwnBottleneckAndNoOtherWithOrWithoutMeasuredPeaks)
     const auto expected =
         faults().contains(label) ? std::vector{faults().at(label)} : std::vector<FindingId>{};
     EXPECT_EQ(specific(ids_on_h100(kernel)), expected) << label;
-    std::vector<FindingId> without_limits;
-    for (const Finding& finding : kernel_findings(kernel, h100(), {})) without_limits.push_back(finding.id);
-    EXPECT_EQ(specific(without_limits), expected) << label;
+    std::vector<FindingId> without_peaks;
+    for (const Finding& finding : kernel_findings(kernel, h100(), {})) without_peaks.push_back(finding.id);
+    EXPECT_EQ(specific(without_peaks), expected) << label;
   }
 }
 
@@ -155,7 +155,7 @@ TEST(RecordedKernels, TheAdviceAgainstLatencyFitsTheKernel) {
 TEST(RecordedKernels, DataThatStaysInL2IsNotChargedToMemory) {
   const KernelFacts& kernel = recorded_kernels().at("plain_copy<float4> in L2");
 
-  EXPECT_EQ(kernel_findings(kernel, h100(), h100_limits()).at(0).evidence.at(0).name, "utilization of L2");
+  EXPECT_EQ(kernel_findings(kernel, h100(), h100_peaks()).at(0).evidence.at(0).name, "utilization of L2");
 }
 
 TEST(RecordedKernels, EstimatedSpeedupsAreWithinAQuarterOfTheFixedVersions) {
@@ -172,7 +172,7 @@ TEST(RecordedKernels, NoFindingRestsOnACounterThatIsMissing) {
     for (const char* metric : metric::kAll) {
       KernelFacts kernel = whole;
       kernel.counters.erase(metric);
-      for (const Finding& finding : kernel_findings(kernel, h100(), h100_limits())) {
+      for (const Finding& finding : kernel_findings(kernel, h100(), h100_peaks())) {
         EXPECT_THAT(undecidable(kernel), Not(Contains(finding.id))) << label << " without " << metric;
         EXPECT_TRUE(finding.after_us > 0 && finding.after_us <= finding.before_us)
             << label << " without " << metric;
@@ -191,7 +191,7 @@ TEST(RecordedKernels, ACounterOfZeroGivesNoInfiniteSpeedup) {
     for (const char* metric : metric::kAll) {
       KernelFacts kernel = whole;
       kernel.counters[metric] = 0;
-      for (const Finding& finding : kernel_findings(kernel, h100(), h100_limits())) {
+      for (const Finding& finding : kernel_findings(kernel, h100(), h100_peaks())) {
         EXPECT_TRUE(std::isfinite(finding.speedup()) && finding.speedup() >= 1)
             << label << " with no " << metric;
       }

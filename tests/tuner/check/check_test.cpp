@@ -134,13 +134,13 @@ TEST_F(Check, ADisturbedGpuFailsByMoreThanItsClocksExplain) {
 }
 
 TEST_F(Check, ABusyGpuIsInconclusive) {
-  script.limits["launch_and_wait_us"] = 2300;
+  script.peaks["launch_and_wait_us"] = 2300;
   EXPECT_EQ(check_at(takes(200)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("the GPU was busy"));
   EXPECT_EQ(check_at(takes(10000)), kRegression);
 
-  script.limits["launch_and_wait_us"] = 9;
-  before_round = [this](int round) { script.limits["memory_gbps"] = round == 2 ? 3000 : 2000; };
+  script.peaks["launch_and_wait_us"] = 9;
+  before_round = [this](int round) { script.peaks["memory_gbps"] = round == 2 ? 3000 : 2000; };
   EXPECT_EQ(check_at(takes(150)), kInconclusive);
   EXPECT_THAT(reason, HasSubstr("own speed changed"));
   EXPECT_EQ(check_at(takes(200)), kRegression);

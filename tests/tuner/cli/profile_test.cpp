@@ -25,7 +25,7 @@ class ProfileCommand : public WithoutGpu {
     profile.trace.processes[0].finished = false;
     profile.trace.lost_records = 17;
     Store store = Store::open_for_writing(database());
-    store.save_limits(profile.trace.gpus[0].device, FakeProgram::limits());
+    store.save_peaks(profile.trace.gpus[0].device, FakeProgram::peaks());
     store.save_profile({.command = "gtune profile -- ./app"}, profile, {});
   }
 };

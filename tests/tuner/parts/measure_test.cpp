@@ -112,11 +112,11 @@ TEST(Sampling, OnlyResultsThatPassedGetATime) {
 
 std::optional<RooflineBound> bound_for(const Work& work, const char* memory = "device",
                                        Cache cache = Cache::kWarm) {
-  const Limits limits{{limit::kMemory, 1000}, {limit::kL2, 4000},
-                      {limit::kUpload, 50},   {limit::kDownload, 40},
-                      {limit::kBothWays, 64}, {limit::arithmetic(ElementType::kF32), 10'000}};
+  const Peaks peaks{{peak::kMemory, 1000}, {peak::kL2, 4000},
+                    {peak::kUpload, 50},   {peak::kDownload, 40},
+                    {peak::kBothWays, 64}, {peak::arithmetic(ElementType::kF32), 10'000}};
   return roofline_bound_of({.config = {{"memory", memory}}, .cache = cache, .work = work},
-                           {.l2_bytes = 10'000'000}, limits);
+                           {.l2_bytes = 10'000'000}, peaks);
 }
 
 auto is_bound(double time_us, const char* resource) {

@@ -31,7 +31,7 @@ class FakeWorker final : public Device {
     return {.uuid = std::to_string(getpid())};
   }
 
-  Limits measure_limits(const Code& probes) override { return {{probes.at(0).image, 1}}; }
+  Peaks measure_peaks(const Code& probes) override { return {{probes.at(0).image, 1}}; }
 
   void prepare(const Setup& setup, std::span<const std::byte> input) override {
     set_up_ += to_text(setup.workload) + " with " + std::to_string(input.size()) + " bytes";

@@ -116,7 +116,7 @@ TEST_F(Worker, CarriesBinaryDataLargerThanASocketsBuffer) {
   const std::string image{"\0\xff\x80", 3};
 
   EXPECT_EQ(worker.apply(input), Bytes(input.rbegin(), input.rend()));
-  EXPECT_TRUE(worker.measure_limits({{.image = image}}).contains(image));
+  EXPECT_TRUE(worker.measure_peaks({{.image = image}}).contains(image));
 }
 
 TEST(WorkerWithoutAGpu, PassesOnTheCause) {

@@ -46,7 +46,7 @@ class MisleadingOnGpu : public testing::Test {
   }
 
   static Explanation explained(const Trace& trace) {
-    return analyse_program(trace, {Limits{}}, nullptr).steady;
+    return analyse_program(trace, {Peaks{}}, nullptr).steady;
   }
 
   static auto has_finding(FindingId id) {

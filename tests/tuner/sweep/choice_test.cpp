@@ -64,7 +64,7 @@ TEST_F(SweepChoice, WhenAllFailsNothingWinsAndTheReportSaysWhy) {
 }
 
 TEST_F(SweepChoice, ATimeMoreThanTwiceUnderTheGpusLimitIsRefused) {
-  script.limits = {{"l2_gbps", 4}};  // 20 us for the 80 kB.
+  script.peaks = {{"l2_gbps", 4}};  // 20 us for the 80 kB.
   answer({{"a2", takes(9.9)}, {"a3", takes(10.1)}});
   run();
 

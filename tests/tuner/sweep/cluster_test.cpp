@@ -174,7 +174,7 @@ TEST_F(Cluster, AnotherGpusRunOfTheSameCommandIsNoEarlierAttempt) {
 
 TEST_F(Cluster, LittleFreeMemoryShrinksTheChunks) {
   options.workloads = {{"toy", {1000, 1000}, ElementType::kF32, 64}};
-  script.limits.clear();
+  script.peaks.clear();
   run();
   EXPECT_EQ(integer_or(winner().config, "chunk", 64), 64);
   script.instruments.free_bytes = 200'000'000;

@@ -17,7 +17,7 @@ class Comparisons : public FakeSweep {
   Comparisons() {
     options.workloads = combine(toy, {{{1000, 1000}, {10, 10}, {100, 100}}, {}, {ElementType::kF32}, {1, 4}});
     options.modes = {MemoryMode::kPageable, MemoryMode::kPinned};
-    script.limits = {};
+    script.peaks = {};
   }
 
   /// The CPU takes 1 us a pixel, and the GPU's host modes what `gpu_us` says.

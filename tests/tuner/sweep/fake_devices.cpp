@@ -17,10 +17,10 @@ class FakeDevice final : public Device {
 
   DeviceInfo describe() override { return info_; }
 
-  Limits measure_limits(const Code& /*probes*/) override {
+  Peaks measure_peaks(const Code& /*probes*/) override {
     hold();
     ++script_.limit_measurements;
-    return script_.limits;
+    return script_.peaks;
   }
 
   void prepare(const Setup& setup, std::span<const std::byte> /*input*/) override {

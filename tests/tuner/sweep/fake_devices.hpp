@@ -55,7 +55,7 @@ struct Script {
 
   std::function<Measurement(const Visit&)> measure = usual;
   DeviceInfo gpu = example::h100();
-  Limits limits{{"memory_gbps", 3000}, {"l2_gbps", 8000}, {"upload_gbps", 50}};
+  Peaks peaks{{"memory_gbps", 3000}, {"l2_gbps", 8000}, {"upload_gbps", 50}};
   bool has_cupti = true;
   Instruments instruments{"", true};
   std::function<CounterReport(const Visit&)> count = [](const Visit& visit) {

@@ -20,8 +20,8 @@ class SharedBoard : public FakeSweep {
     options.modes = every<MemoryMode>();
     script.gpu.host = std::string{"Cortex-A78AE, 12 threads, "} + kSharedMemoryLink;
     script.has_cupti = false;
-    script.limits = {{limit::kMemory, 100},  {limit::kL2, 400},      {limit::kUpload, 10},
-                     {limit::kDownload, 10}, {limit::kBothWays, 10}, {limit::kSharedWithHost, 64e9}};
+    script.peaks = {{peak::kMemory, 100},  {peak::kL2, 400},      {peak::kUpload, 10},
+                    {peak::kDownload, 10}, {peak::kBothWays, 10}, {peak::kSharedWithHost, 64e9}};
     script.measure = [](const Visit& visit) {
       const std::map<MemoryMode, double> added_us{{MemoryMode::kDevice, 0},
                                                   {MemoryMode::kMapped, 20},
@@ -48,7 +48,7 @@ TEST_F(SharedBoard, MappedMemoryWinsThoughItOutrunsTheCopies) {
 }
 
 TEST_F(SharedBoard, AcrossALinkTheSameTimesCouldNotBeTrue) {
-  script.limits.erase(limit::kSharedWithHost);
+  script.peaks.erase(peak::kSharedWithHost);
   run();
   EXPECT_THAT(stored_failures(), testing::Contains(HasSubstr("interconnect")));
 }

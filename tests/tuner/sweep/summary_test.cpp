@@ -34,7 +34,7 @@ TEST_F(Summary, OfAllPrecisionsBatchesAndModesFitsOneScreen) {
 
 TEST_F(Summary, ShowsTheWinnerItsGainsItsShareOfTheLimitAndEachModesSplit) {
   options.modes = every<MemoryMode>();
-  script.limits = {{"upload_gbps", 0.2}, {"l2_gbps", 16}};  // 200 us and 5 us.
+  script.peaks = {{"upload_gbps", 0.2}, {"l2_gbps", 16}};  // 200 us and 5 us.
   script.measure = [](const Visit& visit) {
     return visit.mode == MemoryMode::kPinned ? takes(250) : Script::usual(visit);
   };

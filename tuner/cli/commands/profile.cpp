@@ -81,8 +81,8 @@ ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags,
           fmt::format("The peak rates of {} could not be measured: {}", gpu.device.name, error.what()));
     }
   }
-  const std::vector<Limits> limits = stored_limits(store, trace);
-  ProgramAnalysis analysis = analyse_program(trace, limits, nullptr);
+  const std::vector<Peaks> peaks = stored_peaks(store, trace);
+  ProgramAnalysis analysis = analyse_program(trace, peaks, nullptr);
   if (!flags.counters) return analysis;
   if (analysis.heavy_kernels.empty()) {
     fmt::print(stderr, "No kernel takes 5% of the time, so no counters are read.\n");
@@ -94,7 +94,7 @@ ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags,
     fmt::print(stderr, "Running the program again, with its output discarded, to read hardware counters.\n");
     profile.counters = count_kernels(flags.program, analysis.heavy_kernels);
   }
-  return analyse_program(trace, limits, &*profile.counters);
+  return analyse_program(trace, peaks, &*profile.counters);
 }
 
 /// Ends as the program did, so that a shell or a scheduler sees what it would have seen without gtune.
@@ -141,7 +141,7 @@ Exit run_profile(const Invocation& invocation, const ProfileFlags& flags) {
     stored = store.save_profile(run, profile, analysis->steady.breakdown.value_or(TimeBreakdown{}));
   });
   if (!analysis)
-    analysis = analyse_program(profile.trace, std::vector<Limits>(profile.trace.gpus.size()), nullptr);
+    analysis = analyse_program(profile.trace, std::vector<Peaks>(profile.trace.gpus.size()), nullptr);
   // The program may have written a file of the same name meanwhile.
   attempt([&] {
     if (!flags.trace) return;

@@ -30,7 +30,7 @@ std::string times_text(const TrialRecords& records) {
   std::string text = fmt::format("{} a call (±{:.1f}%)", format_time(timing.median_us),
                                  50 * (timing.high_us - timing.low_us) / timing.median_us);
   if (trial.workload.batch > 1) text += fmt::format(", {} a frame", format_time(frame_us(trial)));
-  if (const auto bound = roofline_bound(trial, records.device, records.limits))
+  if (const auto bound = roofline_bound(trial, records.device, records.peaks))
     text +=
         fmt::format(", {} of the {} peak", format_share(bound->time_us / timing.median_us), bound->resource);
   return text;

@@ -106,7 +106,7 @@ Json best_of(const SweepReport& report) {
     entry["headline"] = is_headline(winner);
     entry.update(energy_json(*winner, report.energy_j(*winner)));
     entry["split"] = timed_json(report, *winner)["split"];
-    if (const auto bound = roofline_bound(*winner, report.device, report.limits)) {
+    if (const auto bound = roofline_bound(*winner, report.device, report.peaks)) {
       // Programs know the interconnect by this name.
       const std::string resource = bound->resource == "interconnect" ? "host link" : bound->resource;
       entry["limit"] = {{"resource", resource}, {"time_us", bound->time_us}};
@@ -136,7 +136,7 @@ Json report_json(const SweepReport& report) {
           {"best", best_of(report)},
           {"workloads", workloads},
           {"crossovers", crossovers_json(report)},
-          {"limits", report.limits},
+          {"limits", report.peaks},
           {"notes", report.notes}};
 }
 

@@ -26,7 +26,7 @@ std::string speedup_over(const std::optional<Trial>& other, const Trial& trial) 
 }
 
 std::string percent_of_peak(const SweepReport& report, const Trial& trial) {
-  const std::optional<RooflineBound> bound = roofline_bound(trial, report.device, report.limits);
+  const std::optional<RooflineBound> bound = roofline_bound(trial, report.device, report.peaks);
   return bound ? fmt::format("{:.0f}% {}", 100 * bound->time_us / trial.result.timing.median_us,
                              bound->resource)
                : "-";
@@ -227,7 +227,7 @@ std::string caveats(const SweepReport& report, const std::vector<Headline>& line
   std::string text;
   for (const Headline& line : lines) {
     const auto bound =
-        line.winner != nullptr ? roofline_bound_of(*line.winner, report.device, report.limits) : std::nullopt;
+        line.winner != nullptr ? roofline_bound_of(*line.winner, report.device, report.peaks) : std::nullopt;
     if (!bound || !is_far_below(*bound, median_of(*line.winner))) continue;
     text += paragraph(
         "", fmt::format("The winner for {} is far below the {} that the {} allows. It does not touch all of "

@@ -84,12 +84,12 @@ class Scheduler {
     }
   }
 
-  runtime::Extent extent(const std::vector<Expression>& sides, const std::array<std::int64_t, 3>& limits) {
+  runtime::Extent extent(const std::vector<Expression>& sides, const std::array<std::int64_t, 3>& peaks) {
     std::array<unsigned, 3> lengths{1, 1, 1};
     for (std::size_t i = 0; i < sides.size(); ++i) {
       const std::int64_t length = sides[i].whole(frame_);
-      if (length < 1 || length > limits.at(i))
-        sides[i].refuse(fmt::format("a GPU takes from 1 to {} on this side, not {}", limits.at(i), length));
+      if (length < 1 || length > peaks.at(i))
+        sides[i].refuse(fmt::format("a GPU takes from 1 to {} on this side, not {}", peaks.at(i), length));
       lengths.at(i) = static_cast<unsigned>(length);
     }
     return {lengths[0], lengths[1], lengths[2]};

@@ -31,7 +31,7 @@ class ExplainTrial : public testing::Test {
   }
 
   [[nodiscard]] TrialRecords records_of(int id) const {
-    TrialRecords records{{trials.at(id - 1)}, device, limits, {}, rival};
+    TrialRecords records{{trials.at(id - 1)}, device, peaks, {}, rival};
     for (const Trial& trial : trials) records.others.push_back({trial});
     return records;
   }
@@ -49,9 +49,9 @@ class ExplainTrial : public testing::Test {
   std::vector<Trial> trials;
   DeviceInfo device = example::h100();
   std::optional<Trial> rival;
-  Limits limits{{"upload_gbps", 50},         {"download_gbps", 50},  {"both_ways_gbps", 100},
-                {"l2_gbps", 4000},           {"memory_gbps", 3000},  {"launch_and_wait_us", 8},
-                {"launch_in_graph_us", 0.1}, {"launch_queued_us", 3}};
+  Peaks peaks{{"upload_gbps", 50},         {"download_gbps", 50},  {"both_ways_gbps", 100},
+              {"l2_gbps", 4000},           {"memory_gbps", 3000},  {"launch_and_wait_us", 8},
+              {"launch_in_graph_us", 0.1}, {"launch_queued_us", 3}};
 };
 
 TEST_F(ExplainTrial, AnEstimateBecomesAMeasurementOnceASiblingDiffersInJustThat) {
@@ -137,7 +137,7 @@ TEST_F(ExplainTrial, AKernelsSpeedupCountsOnlyAsFarAsTheKernelIsExposed) {
 }
 
 TEST_F(ExplainTrial, DoublesAreMeasuredAgainstTheSameConfigurationInFloats) {
-  limits["multiply_add_f64_gops"] = 5;
+  peaks["multiply_add_f64_gops"] = 5;
   add("device", 140).workload.precision = ElementType::kF64;
   add("device", 60);
   EXPECT_EQ(first(1).id, FindingId::kFp64Bound);
@@ -145,7 +145,7 @@ TEST_F(ExplainTrial, DoublesAreMeasuredAgainstTheSameConfigurationInFloats) {
 }
 
 TEST_F(ExplainTrial, ThrottlingCountsOnlyIfTheClockFell) {
-  limits["top_clock_mhz"] = 2000;
+  peaks["top_clock_mhz"] = 2000;
   add("device", 100).result.conditions = {1980, {}, "power-cap"};
   EXPECT_THAT(ids(1), IsEmpty());
   trials[0].result.conditions.sm_clock_mhz = 1000;
@@ -175,7 +175,7 @@ TEST_F(ExplainTrial, AFailedTrialHasNoFindingsAndIsNobodysRemedy) {
 
 TEST_F(ExplainTrial, ACpuTrialIsJudgedByItsSiblings) {
   device = example::cpu();
-  limits = {};
+  peaks = {};
   add("pageable", 900, {{"threads", 1}});
   add("pageable", 500, {{"threads", 2}});
   EXPECT_THAT(first(1).advice, HasSubstr("threads=2"));
@@ -236,7 +236,7 @@ TEST_F(ExplainTrial, AFasterMappingSaysNothingOfTheChunks) {
 }
 
 TEST_F(ExplainTrial, LaunchesAreBlamedOnlyForWhatTheyCost) {
-  limits["launch_in_graph_us"] = 0.8;
+  peaks["launch_in_graph_us"] = 0.8;
   add("device", 86);
   add("device", 4 * 80, {}, 4);
   EXPECT_THAT(ids(1), IsEmpty());

@@ -1,4 +1,4 @@
-#include "tuner/gpu/gpu_limits.hpp"
+#include "tuner/gpu/gpu_peaks.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -29,26 +29,26 @@ class LimitProbes {
     check(cudaMemsetAsync(from_.get(), 0x5a, bytes_, clock_.stream()), "filling memory");
   }
 
-  void bandwidths(Limits& limits) {
+  void bandwidths(Peaks& peaks) {
     const auto blocks = static_cast<unsigned>(bytes_ / kUnitBytes / kThreads);
-    limits[limit::kMemory] = 2e-3 * static_cast<double>(bytes_) /
-                             kernel_us(probes::copy_kernel(), {{blocks}, {kThreads}}, from_.get(), to_.get());
+    peaks[peak::kMemory] = 2e-3 * static_cast<double>(bytes_) /
+                           kernel_us(probes::copy_kernel(), {{blocks}, {kThreads}}, from_.get(), to_.get());
     check(cudaMemsetAsync(to_.get(), 0, bytes_, clock_.stream()), "clearing memory");
     const double read_us = kernel_us(probes::read_kernel(), {{blocks}, {kThreads}}, to_.get());
-    limits[limit::kRead] = std::max(limits[limit::kMemory], 1e-3 * static_cast<double>(bytes_) / read_us);
+    peaks[peak::kRead] = std::max(peaks[peak::kMemory], 1e-3 * static_cast<double>(bytes_) / read_us);
     // The source and destination fill a third of L2, because large GPUs keep a line in both L2 partitions.
     const auto units = static_cast<unsigned>(gpu_.l2_bytes / 6 / static_cast<std::int64_t>(kUnitBytes));
     constexpr unsigned kRepeats = 64;
-    limits[limit::kL2] =
+    peaks[peak::kL2] =
         2e-3 * units * kUnitBytes * kRepeats /
         kernel_us(probes::copy_repeatedly_kernel(), full_gpu(8), from_.get(), to_.get(), units, kRepeats);
   }
 
-  void arithmetic(Limits& limits) {
+  void arithmetic(Peaks& peaks) {
     constexpr int kSteps = 512;
     const runtime::Geometry geometry = full_gpu(16);
     const auto rate = [&](ElementType type, int lanes, auto factor) {
-      limits[limit::arithmetic(type)] =
+      peaks[peak::arithmetic(type)] =
           1e-3 * geometry.grid.x * kThreads * kSteps * probes::kChains * lanes /
           kernel_us(probes::multiply_adds_kernel(type), geometry, to_.get(), factor, kSteps);
     };
@@ -58,23 +58,23 @@ class LimitProbes {
     rate(ElementType::kF64, 1, 0.5);
   }
 
-  void launches(Limits& limits) {
-    limits[limit::kLaunchInGraph] = kernel_us(probes::nothing_kernel(), {});
-    limits[limit::kLaunchAndWait] = host_us([&] {
+  void launches(Peaks& peaks) {
+    peaks[peak::kLaunchInGraph] = kernel_us(probes::nothing_kernel(), {});
+    peaks[peak::kLaunchAndWait] = host_us([&] {
       backend_.launch(probes::nothing_kernel(), {}, clock_.stream());
       check(backend_.take_status(), "launching a probe");
     });
     constexpr int kQueued = 200;
-    limits[limit::kLaunchQueued] = host_us([&] {
-                                     for (int i = 0; i < kQueued; ++i)
-                                       backend_.launch(probes::nothing_kernel(), {}, clock_.stream());
-                                     check(backend_.take_status(), "launching a probe");
-                                   }) /
-                                   kQueued;
+    peaks[peak::kLaunchQueued] = host_us([&] {
+                                   for (int i = 0; i < kQueued; ++i)
+                                     backend_.launch(probes::nothing_kernel(), {}, clock_.stream());
+                                   check(backend_.take_status(), "launching a probe");
+                                 }) /
+                                 kQueued;
   }
 
-  void copies(Limits& limits) {
-    constexpr std::size_t kLargest = limit::kCopyBytes.back();
+  void copies(Peaks& peaks) {
+    constexpr std::size_t kLargest = peak::kCopyBytes.back();
     const runtime::Allocation pinned = pinned_memory(2 * kLargest);
     const runtime::Allocation pageable = allocate_pageable(kLargest);
     std::memset(pageable.get(), 1, kLargest);
@@ -82,11 +82,11 @@ class LimitProbes {
     const auto copy = [](void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
       check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying");
     };
-    for (const std::size_t bytes : limit::kCopyBytes) {
+    for (const std::size_t bytes : peak::kCopyBytes) {
       for (std::byte* host : {pinned.get(), pageable.get()}) {
-        limits[limit::copy(true, host == pageable.get(), bytes)] =
+        peaks[peak::copy(true, host == pageable.get(), bytes)] =
             host_us([&] { copy(to_.get(), host, bytes, clock_.stream()); });
-        limits[limit::copy(false, host == pageable.get(), bytes)] =
+        peaks[peak::copy(false, host == pageable.get(), bytes)] =
             host_us([&] { copy(host, from_.get(), bytes, clock_.stream()); });
       }
     }
@@ -106,9 +106,9 @@ class LimitProbes {
       }
       return best;
     };
-    limits[limit::kUpload] = best_gbps(true, false);
-    limits[limit::kDownload] = best_gbps(false, true);
-    limits[limit::kBothWays] = best_gbps(true, true);
+    peaks[peak::kUpload] = best_gbps(true, false);
+    peaks[peak::kDownload] = best_gbps(false, true);
+    peaks[peak::kBothWays] = best_gbps(true, true);
   }
 
  private:
@@ -147,17 +147,17 @@ class LimitProbes {
 
 }  // namespace
 
-Limits measure_gpu_limits(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu) {
+Peaks measure_gpu_peaks(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu) {
   LimitProbes probes{backend, clock, gpu};
   clock.warm_up();
-  Limits limits;
-  probes.bandwidths(limits);
-  probes.arithmetic(limits);
-  probes.launches(limits);
-  probes.copies(limits);
+  Peaks peaks;
+  probes.bandwidths(peaks);
+  probes.arithmetic(peaks);
+  probes.launches(peaks);
+  probes.copies(peaks);
   if (gpu.host.ends_with(kSharedMemoryLink))
-    limits[limit::kSharedWithHost] = static_cast<double>(gpu.memory_bytes);
-  return limits;
+    peaks[peak::kSharedWithHost] = static_cast<double>(gpu.memory_bytes);
+  return peaks;
 }
 
 }  // namespace gtune

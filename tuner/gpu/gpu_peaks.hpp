@@ -6,6 +6,6 @@ namespace gtune {
 
 /// Measures peak bandwidths, arithmetic rates, copies and launch costs, under the names in
 /// profiler/analysis/roofline.hpp.
-Limits measure_gpu_limits(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu);
+Peaks measure_gpu_peaks(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu);
 
 }  // namespace gtune
