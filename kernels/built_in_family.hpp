@@ -1,10 +1,19 @@
 // The code that all built-in families share.
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/built_in.hpp"
+#include "kernels/interface.hpp"
 #include "kernels/parameter_table.hpp"
 
 namespace gtune {
+
+// gtune_add_family generates these.
+const SourceTree& smooth_sources();
+const SourceTree& conv_sources();
+const SourceTree& reduce_sources();
+const SourceTree& histogram_sources();
+const SourceTree& add_sources();
+const SourceTree& enhance_sources();
 
 constexpr const char* kCpuVariant = "cpu";
 
@@ -34,42 +43,113 @@ inline Config without_unused(Config config, const Space& space) {
   return config;
 }
 
-/// How a family runs on one kind of device.
-template <class Job>
-struct Implementation {
+/// The value of a setting whose choices are the names of an enum.
+template <NamedEnum Enum>
+Enum setting_or(const Workload& workload, const std::string& setting, Enum absent) {
+  const auto found = workload.settings.find(setting);
+  return found == workload.settings.end() ? absent : from_name<Enum>(to_text(found->second)).value_or(absent);
+}
+
+/// Runs the family's `reference(problem, items, in, out)`.
+template <class Problem>
+CpuJob reference_job(const Problem& problem) {
+  return [problem](const runtime::Buffers& data, std::int64_t items) {
+    reference(problem, items, data.inputs[0], data.outputs[0]);
+  };
+}
+
+/// How a family is tuned on one kind of device.
+template <class Tuning>
+struct Tunables {
+  ParameterTable<Tuning> parameters;
   Space (*space)(const Workload&, const DeviceInfo&);
-  /// On a CPU, the baseline and the default get the variant `cpu` and one thread for each processor.
+  /// On a CPU, this holds only the values that differ from those of a default Tuning.
   Config baseline;
-  /// The default configuration. On a GPU it may include parameters that its variant ignores. On a CPU it may
-  /// be null, which leaves every parameter at the default of its member.
-  Values (*defaults)(const Workload&);
-  Job (*job)(const Workload&, const Config&);
 };
 
-/// A family with kernels for a GPU and a version for a CPU.
+/// What a family's exported header needs beside NAME/plan.hpp.
+struct ExportedPlan {
+  std::string example;  ///< A declaration of `plan`, for the header's opening comment.
+  /// C++ that initialises the members of a `Tuned` row before its tuning.
+  std::string (*key_of)(const Workload&);
+  std::vector<runtime::Job> (*default_jobs)(ElementType);  ///< See Launcher::defaults.
+};
+
+/// A family with kernels for a GPU and a version for a CPU. It finds these functions in the family's
+/// namespace:
+/// - `job_of(problem, tuning)` and `default_tuning(problem)`, from NAME/enqueue.hpp
+/// - `cpu_job_of(problem, cpu_config)`, from NAME/cpu/NAME_cpu.hpp
+template <class Problem, class Tuning, class CpuConfig>
 class BuiltInFamily : public Family {
  public:
-  BuiltInFamily(Description described, Task (*task_of)(const Workload&), Implementation<runtime::Job> gpu,
-                Implementation<CpuJob> cpu)
-      : Family{std::move(described)}, task_of_{task_of}, gpu_{std::move(gpu)}, cpu_{std::move(cpu)} {}
+  struct Parts {
+    /// The launcher and the interface are added to it, as are enqueue.hpp and the files of the CPU version.
+    Description description;
+    /// The header of the CPU version is added to it. By default, `problem` is the family's Problem, and `cpu`
+    /// calls cpu_job_of.
+    Interface interface;
+    Problem (*problem_of)(const Workload&);
+    Task (*task_of)(const Workload&);
+    Tunables<Tuning> gpu;
+    Tunables<CpuConfig> cpu;
+    ExportedPlan plan;
+  };
 
-  [[nodiscard]] Task task(const Workload& workload) const final { return task_of_(workload); }
+  explicit BuiltInFamily(Parts parts) : Family{parts.description}, parts_{std::move(parts)} {
+    const std::string folder = "kernels/" + name();
+    description_.gpu_files.push_back(folder + "/enqueue.hpp");
+    for (const auto& [file, text] : sources().files()) {
+      if (file.find("/cpu/") != std::string::npos) description_.cpu_files.push_back(file);
+    }
+    const auto row = [this](const Workload& workload, const Config& config) {
+      return parts_.plan.key_of(workload) + ", " + initializer_of(tuning_of(config));
+    };
+    description_.launcher = Launcher{folder + "/plan.hpp", usage(), row, parts_.plan.default_jobs};
+
+    Interface& interface = parts_.interface;
+    interface.includes.push_back(folder + "/cpu/" + name() + "_cpu.hpp");
+    if (interface.problem_type.empty()) interface.problem_type = name() + "::Problem";
+    if (interface.cpu.empty())
+      interface.cpu = "return " + name() + "::cpu_job_of(problem, {.threads = threads});";
+    description_.interface = &interface;
+  }
+
+  [[nodiscard]] Task task(const Workload& workload) const final { return parts_.task_of(workload); }
   [[nodiscard]] Space space(const Workload& workload, const DeviceInfo& device) const final {
-    return (device.kind == DeviceKind::kGpu ? gpu_.space : cpu_.space)(workload, device);
+    return (device.kind == DeviceKind::kGpu ? parts_.gpu.space : parts_.cpu.space)(workload, device);
   }
   [[nodiscard]] Config baseline(const DeviceInfo& device) const final {
-    return device.kind == DeviceKind::kGpu ? gpu_.baseline : on_all_processors(cpu_.baseline, device);
+    if (device.kind == DeviceKind::kGpu) return parts_.gpu.baseline;
+    Config config = parts_.cpu.baseline;
+    config.merge(parts_.cpu.parameters.values_of({}));
+    return on_all_processors(config, device);
   }
   [[nodiscard]] Config default_config(const Workload& workload, const DeviceInfo& device) const final {
-    if (device.kind == DeviceKind::kGpu)
-      return without_unused(gpu_.defaults(workload), gpu_.space(workload, smallest_gpu()));
-    return on_all_processors(cpu_.defaults != nullptr ? cpu_.defaults(workload) : Values{}, device);
+    if (device.kind != DeviceKind::kGpu) return on_all_processors(cpu_defaults(workload), device);
+    return without_unused(values_of(default_tuning(parts_.problem_of(workload))),
+                          parts_.gpu.space(workload, smallest_gpu()));
   }
   [[nodiscard]] runtime::Job job(const Workload& workload, const Config& config) const final {
-    return gpu_.job(workload, config);
+    return job_of(parts_.problem_of(workload), tuning_of(config));
   }
   [[nodiscard]] CpuJob cpu_job(const Workload& workload, const Config& config) const final {
-    return cpu_.job(workload, config);
+    return cpu_job_of(parts_.problem_of(workload), parts_.cpu.parameters.tuning_of(config));
+  }
+
+ protected:
+  // A family overrides these three if its Tuning has members that are not in its table.
+  [[nodiscard]] virtual Tuning tuning_of(const Config& config) const {
+    return parts_.gpu.parameters.tuning_of(config);
+  }
+  [[nodiscard]] virtual Values values_of(const Tuning& tuning) const {
+    return parts_.gpu.parameters.values_of(tuning);
+  }
+  [[nodiscard]] virtual std::string initializer_of(const Tuning& tuning) const {
+    return parts_.gpu.parameters.initializer_of(tuning);
+  }
+
+  [[nodiscard]] virtual Values cpu_defaults(const Workload& /*workload*/) const {
+    return parts_.cpu.parameters.values_of({});
   }
 
  private:
@@ -78,9 +158,17 @@ class BuiltInFamily : public Family {
     return config;
   }
 
-  Task (*task_of_)(const Workload&);
-  Implementation<runtime::Job> gpu_;
-  Implementation<CpuJob> cpu_;
+  [[nodiscard]] std::string usage() const {
+    std::string on_gpu = "\ncudaError_t on_gpu = plan.run(";
+    std::string on_host = "\ncudaError_t on_host = plan.run_host(";
+    for (const Interface::Buffer& buffer : parts_.interface.buffers) {
+      on_gpu += "device_" + buffer.name + ", ";
+      on_host += buffer.name + ", ";
+    }
+    return parts_.plan.example + on_gpu + "stream);" + on_host + "frames);";
+  }
+
+  Parts parts_;
 };
 
 }  // namespace gtune

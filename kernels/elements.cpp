@@ -8,6 +8,7 @@
 
 #include "common/errors.hpp"
 #include "kernels/common/half.hpp"
+#include "kernels/common/number_types.hpp"
 
 namespace gtune {
 namespace {
@@ -63,35 +64,15 @@ void set_integer(std::byte* data, ElementType type, std::size_t index, long doub
 }  // namespace
 
 void set_element(std::byte* data, ElementType type, std::size_t index, double value) {
-  switch (scalar_type(type)) {
-    case ElementType::kU8:
-      return store(data, index,
-                   static_cast<std::uint8_t>(value > 0 ? std::lround(std::min(value, 255.0)) : 0));
-    case ElementType::kF16:
-      return store(data, index, to_half(value));
-    case ElementType::kF32:
-      return store(data, index, static_cast<float>(value));
-    case ElementType::kU32:
-      return store(data, index, static_cast<std::uint32_t>(value));
-    case ElementType::kU64:
-      return store(data, index, static_cast<std::uint64_t>(value));
-    case ElementType::kU16:
-      return store(data, index, static_cast<std::uint16_t>(value));
-    case ElementType::kI8:
-      return store(data, index, static_cast<std::int8_t>(value));
-    case ElementType::kI16:
-      return store(data, index, static_cast<std::int16_t>(value));
-    case ElementType::kI32:
-      return store(data, index, static_cast<std::int32_t>(value));
-    case ElementType::kI64:
-      return store(data, index, static_cast<std::int64_t>(value));
-    case ElementType::kBF16: {
-      const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
-      return store(data, index, static_cast<std::uint16_t>((bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U));
-    }
-    default:
-      return store(data, index, value);
+  const ElementType scalar = scalar_type(type);
+  if (scalar == ElementType::kU8)
+    return store(data, index, static_cast<std::uint8_t>(value > 0 ? std::lround(std::min(value, 255.0)) : 0));
+  if (scalar == ElementType::kF16) return store(data, index, to_half(value));
+  if (scalar == ElementType::kBF16) {
+    const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    return store(data, index, static_cast<std::uint16_t>((bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U));
   }
+  with_number_type(scalar, [&]<class Number>(Number) { store(data, index, static_cast<Number>(value)); });
 }
 
 double random_unit(std::uint64_t seed, std::uint64_t position) {
@@ -99,32 +80,13 @@ double random_unit(std::uint64_t seed, std::uint64_t position) {
 }
 
 double element_at(const std::byte* data, ElementType type, std::size_t index) {
-  switch (scalar_type(type)) {
-    case ElementType::kU8:
-      return load<std::uint8_t>(data, index);
-    case ElementType::kF16:
-      return to_double(load<Half>(data, index));
-    case ElementType::kF32:
-      return load<float>(data, index);
-    case ElementType::kU32:
-      return load<std::uint32_t>(data, index);
-    case ElementType::kU64:
-      return static_cast<double>(load<std::uint64_t>(data, index));
-    case ElementType::kU16:
-      return load<std::uint16_t>(data, index);
-    case ElementType::kI8:
-      return load<std::int8_t>(data, index);
-    case ElementType::kI16:
-      return load<std::int16_t>(data, index);
-    case ElementType::kI32:
-      return load<std::int32_t>(data, index);
-    case ElementType::kI64:
-      return static_cast<double>(load<std::int64_t>(data, index));
-    case ElementType::kBF16:
-      return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(data, index)} << 16U);
-    default:
-      return load<double>(data, index);
-  }
+  if (type == ElementType::kF16) return to_double(load<Half>(data, index));
+  if (type == ElementType::kBF16)
+    return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(data, index)} << 16U);
+  double value = 0;
+  with_number_type(scalar_type(type),
+                   [&]<class Number>(Number) { value = static_cast<double>(load<Number>(data, index)); });
+  return value;
 }
 
 Bytes convert(std::span<const std::byte> data, ElementType from, ElementType to) {

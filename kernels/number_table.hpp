@@ -26,4 +26,9 @@ NumberTable parse_number_table(std::string_view text, const std::string& source)
 /// Like `parse_number_table`, for a file or a pipe of at most kMaxTableBytes.
 NumberTable read_number_table(const std::filesystem::path& file);
 
+/// pandas writes column and row numbers around a table, which look like more numbers. This function drops a
+/// header row or an index column if it is unambiguous. It throws an InputError that begins with `source` if
+/// the first row or column could be either labels or data.
+NumberTable without_labels(const NumberTable& table, const std::string& source);
+
 }  // namespace gtune

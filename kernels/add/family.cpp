@@ -1,14 +1,5 @@
-#include "kernels/add/family.hpp"
-
-#include <fmt/core.h>
-
 #include "kernels/add/cpu/add_cpu.hpp"
-#include "kernels/add/enqueue.hpp"
 #include "kernels/built_in_family.hpp"
-
-namespace gtune {
-const SourceTree& add_sources();
-}
 
 namespace gtune::add {
 
@@ -62,52 +53,46 @@ Task task_of(const Workload& workload) {
           .reference_is_exact = type == ElementType::kU8};  // Saturation is part of the answer in u8.
 }
 
-runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
-  return job_of({workload.precision, workload.size.elements()}, parameters().tuning_of(config));
-}
+Problem problem_of(const Workload& workload) { return {workload.precision, workload.size.elements()}; }
 
-CpuJob cpu_job_of(const Workload& workload, const Config& config) {
-  return [workload, tuning = cpu_parameters().tuning_of(config)](const runtime::Buffers& data,
-                                                                 std::int64_t items) {
-    add_on_cpu(workload.precision, tuning, data.inputs[0], data.inputs[1], data.outputs[0],
-               static_cast<std::size_t>(workload.size.elements() * items));
-  };
-}
-
-std::string tuned_row(const Workload& workload, const Config& config) {
-  return fmt::format("ElementType{{{}}}, {}", static_cast<int>(workload.precision),
-                     parameters().initializer_of(parameters().tuning_of(config)));
+std::string key_of(const Workload& workload) {
+  return "ElementType{" + std::to_string(static_cast<int>(workload.precision)) + '}';
 }
 
 std::vector<runtime::Job> default_jobs(ElementType precision) { return {job_of({precision, 1}, {})}; }
 
-Description describe() {
-  return {.name = "add",
-          .summary = "c = a + b, saturating in u8",
-          .kernel_flows = {{"gtune::add::", "a and b", "c"}},
-          .sources = &add_sources(),
-          .gpu_files = {"kernels/add/enqueue.hpp"},
-          .cpu_files = {"kernels/add/cpu/add_cpu.cpp"},
-          .launcher = Launcher{"kernels/add/plan.hpp",
-                               "gtune::add::Plan<float> plan(width, height, batch);\n"
-                               "cudaError_t on_gpu = plan.run(device_a, device_b, device_c, stream);\n"
-                               "cudaError_t on_host = plan.run_host(a, b, c, frames);",
-                               tuned_row, default_jobs},
-          .interface = &interface()};
-}
+constexpr const char* kMatlabHelp = R"(out = add_mex(a, b) is a + b. uint8 saturates at 255.
+
+A and B are uint8, single or double, and of one class and size. If either
+is a handle from gtune_mex, so is OUT.)";
+
+constexpr const char* kMatlabCheck = R"m(disp('uint8 saturates at 255, as its + does.');
+results = [];
+for type = {'uint8', 'single', 'double'}
+  a = cast(255 * rand(rows, columns), type{1});
+  b = cast(255 * rand(rows, columns), type{1});
+  results = [results; gtune_compare(type{1}, @() add_mex(a, b), @() a + b, 0)]; %#ok<AGROW>
+end)m";
 
 }  // namespace
 
 const Family& family() {
-  static const BuiltInFamily kAdd{
-      describe(),
-      task_of,
-      {gpu_space,
-       {{"variant", "plain"}, {"block", 256}},
-       [](const Workload&) { return parameters().values_of({}); },
-       gpu_job_of},
-      {cpu_space, cpu_parameters().values_of({}),
-       [](const Workload&) { return cpu_parameters().values_of({}); }, cpu_job_of}};
+  static const BuiltInFamily<Problem, Tuning, CpuConfig> kAdd{{
+      .description = {.name = "add",
+                      .summary = "c = a + b, saturating in u8",
+                      .kernel_flows = {{"gtune::add::", "a and b", "c"}},
+                      .sources = &add_sources()},
+      .interface = {.summary = "The sum of two images. 8-bit pixels saturate at 255.",
+                    .buffers = {{"a"}, {"b"}, {"out", BufferRole::kOut}},
+                    .problem = "pixel_of(images), pixels_in(images)",
+                    .gpu = "return shared(add::Plan<Pixel>{images.width, images.height, images.batch});",
+                    .matlab = {.help = kMatlabHelp, .check = kMatlabCheck}},
+      .problem_of = problem_of,
+      .task_of = task_of,
+      .gpu = {parameters(), gpu_space, {{"variant", "plain"}, {"block", 256}}},
+      .cpu = {cpu_parameters(), cpu_space},
+      .plan = {"gtune::add::Plan<float> plan(width, height, batch);", key_of, default_jobs},
+  }};
   return kAdd;
 }
 

@@ -1,4 +1,4 @@
-// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header.
 #pragma once
 
 #include "kernels/add/enqueue.hpp"
@@ -6,19 +6,13 @@
 
 namespace gtune::add {
 
-using runtime::Choice;
-using runtime::Memory;
-using Tuned = runtime::Tuned<ElementType, Tuning>;
-
-inline std::vector<Tuned> tuned();
-template <class Pixel>
-std::vector<runtime::CompiledIn> compiled_in();
+GTUNE_DECLARE_WINNERS(ElementType);
 
 /// Computes c = a + b on batches of images of unsigned char (saturating), __half, float or double.
 template <class Pixel>
-class Plan : public runtime::BinaryPlan<Pixel, Pixel> {
+class Plan : public runtime::TypedPlan<Pixel, Pixel, Pixel> {
  public:
-  Plan(int width, int height, std::int64_t batch = 1) : runtime::BinaryPlan<Pixel, Pixel>{batch} {
+  Plan(int width, int height, std::int64_t batch = 1) : runtime::TypedPlan<Pixel, Pixel, Pixel>{batch} {
     if (!runtime::is_valid_size(width, height)) return;
     const Problem problem{runtime::pixel_type<Pixel>(), std::int64_t{width} * height};
     const auto job_for = [&](const Tuned& row) {

@@ -1,8 +1,8 @@
-#include "kernels/conv/agreement.hpp"
-
+// Whether a winner computes what the default does. Most variants take the same sums in the same order, but
+// two passes and an FFT round differently, and an FFT mixes pixels that the filter does not reach.
 #include <cstring>
 
-#include "kernels/elements.hpp"
+#include "kernels/conv/family.hpp"
 
 namespace gtune::conv {
 namespace {

@@ -15,18 +15,13 @@ void enqueue_launch(runtime::Backend& backend, const Launch& launch, Pass pass, 
       launch.taps_by_value ? const_cast<std::byte*>(launch.taps.data()) : static_cast<void*>(&taps_on_gpu);
   void* arguments[] = {static_cast<void*>(&in), static_cast<void*>(&out), &pass, taps,
                        static_cast<void*>(&more)...};
-  const auto block_rows = static_cast<int>(launch.geometry.grid.y);
   runtime::Geometry geometry = launch.geometry;
   geometry.shared_bytes += pass.shared_start;
-  for (std::int64_t image = 0; image < images; image += runtime::kMaxGridSide) {
-    geometry.grid.z = static_cast<unsigned>(smaller<std::int64_t>(images - image, runtime::kMaxGridSide));
+  runtime::for_each_grid(geometry, images, [&](const runtime::Geometry& part, std::int64_t image, int row) {
     pass.first_image = image;
-    for (int row = 0; row < block_rows; row += runtime::kMaxGridSide) {
-      geometry.grid.y = static_cast<unsigned>(smaller(block_rows - row, runtime::kMaxGridSide));
-      pass.first_block_row = row;
-      backend.launch_packed(launch.kernel, geometry, arguments, stream);
-    }
-  }
+    pass.first_block_row = row;
+    backend.launch_packed(launch.kernel, part, arguments, stream);
+  });
 }
 
 /// The launches' taps lie one after another in kept memory. With `chained`, each launch reads what the
@@ -72,8 +67,8 @@ inline runtime::Job job_of(const Problem& problem, const Tuning& tuning) {
                  chained = tuning.variant == Variant::kSeparable](
                     runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,
                     runtime::Stream stream) {
-    enqueue_all(backend, are_aligned(buffers.inputs[0], buffers.outputs[0]) ? *all : unaligned, chained,
-                buffers, images, stream);
+    enqueue_all(backend, runtime::are_aligned(buffers.inputs[0], buffers.outputs[0]) ? *all : unaligned,
+                chained, buffers, images, stream);
   };
   if (all->front().taps_by_value) return job;
 

@@ -2,24 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "kernels/conv/adaptation.hpp"
-#include "kernels/conv/agreement.hpp"
-#include "kernels/conv/cpu/reference.hpp"
 #include "kernels/conv/enqueue.hpp"
-#include "kernels/conv/space.hpp"
-
-namespace gtune {
-const SourceTree& conv_sources();
-}
 
 namespace gtune::conv {
 namespace {
 
-std::string tuned_row(const Workload& workload, const Config& config) {
-  const Problem problem = problem_of(workload);
-  return fmt::format("{{ElementType{{{}}}, {}, {}, {}}}, {}", static_cast<int>(problem.type),
-                     problem.filter.width, problem.filter.height, is_separable(problem),
-                     parameters().initializer_of(parameters().tuning_of(config)));
+std::string key_of(const Workload& workload) {
+  const Kind kind = kind_of(problem_of(workload));
+  return fmt::format("{{ElementType{{{}}}, {}, {}, {}}}", static_cast<int>(kind.type), kind.filter_width,
+                     kind.filter_height, kind.is_separable);
 }
 
 /// A filter for each branch of default_tuning.
@@ -62,31 +53,9 @@ Task task_of(const Workload& workload) {
       std::min(direct_operations(problem, true), fft_operations(std::ssize(problem.filter.taps) + 1));
   return {.signature = image_to_image(workload),
           .operations = workload.size.elements() * per_pixel,
-          .reference =
-              [problem](const runtime::Buffers& buffers, std::int64_t items) {
-                reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
-              },
+          .reference = reference_job(problem),
           .gain = gain_of(problem.filter),
           .tolerance = tolerance_of(problem)};
-}
-
-runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
-  return job_of(problem_of(workload), parameters().tuning_of(config));
-}
-
-CpuJob cpu_job_of(const Workload& workload, const Config& config) {
-  return
-      [convolver = std::make_shared<CpuConvolver>(problem_of(workload), cpu_parameters().tuning_of(config))](
-          const runtime::Buffers& buffers, std::int64_t items) {
-        convolver->run(buffers.inputs[0], buffers.outputs[0], items);
-      };
-}
-
-Values gpu_defaults(const Workload& workload) {
-  return parameters().values_of(default_tuning(problem_of(workload)));
-}
-Values cpu_defaults(const Workload& workload) {
-  return cpu_parameters().values_of({.factored = is_separable(problem_of(workload))});
 }
 
 Description describe() {
@@ -101,36 +70,79 @@ Description describe() {
                        {"gtune::conv::fft_scatter", "the tiles after both transforms", "the filtered image"},
                        {"gtune::conv::", "the taps, and the image or the previous launch's result",
                         "the filtered image, or partial sums for the next launch"}},
-      .sources = &conv_sources(),
-      .gpu_files = {"kernels/conv/enqueue.hpp"},
-      .cpu_files = {"kernels/conv/cpu/conv_cpu.cpp", "kernels/conv/cpu/tile_avx2.cpp",
-                    "kernels/conv/cpu/tile_avx512.cpp", "kernels/conv/cpu/tile_portable.cpp"},
-      .launcher =
-          Launcher{
-              "kernels/conv/plan.hpp",
-              "gtune::conv::Filter filter{3, 2, {1, 2, 3, 4, 5, 6}};  // or gtune::conv::gaussian(2.0)\n"
-              "gtune::conv::Plan<float> plan(width, height, filter, gtune::conv::Border::kZero, batch);\n"
-              "cudaError_t a = plan.run(device_in, device_out, stream);\n"
-              "cudaError_t b = plan.run_host(in, out, frames);",
-              tuned_row, default_jobs},
-      .interface = &interface()};
+      .sources = &conv_sources()};
 }
 
-class Conv final : public BuiltInFamily {
+constexpr const char* kMatlabHelp =
+    R"(out = conv_mex(image, filter) is conv2(image, filter, 'same'), to within
+rounding. OUT is single if IMAGE or FILTER is single, and otherwise double.
+For a uint8 picture, take uint8(out); a single FILTER halves the memory that
+OUT needs. A NaN or Inf pixel spoils every result whose filter covers it, also
+under a zero tap, which Octave's conv2 may skip.
+
+conv_mex(image, filter, border) takes what lies outside the image from
+BORDER: 'zero' (the default), 'replicate', 'wrap' (or 'circular') or
+'symmetric', as padarray does. imgaussfilt and imboxfilt use 'replicate'.
+
+IMAGE is a real numeric array, or a handle from gtune_mex. Each page is an image.)";
+
+/// As in conv2, the result is single if either argument is, and otherwise double.
+constexpr const char* kMatlabHooks = R"(gateway.prepare = [](Arguments& in) {
+  const bool has_single = mxGetClassID(in[1]) == mxSINGLE_CLASS || class_of(in[0]) == mxSINGLE_CLASS;
+  in[0] = cast_to(has_single ? mxSINGLE_CLASS : mxDOUBLE_CLASS, in[0]);
+};)";
+
+constexpr const char* kMatlabCheck = R"m(disp('uint8 gives double, as conv2 does.');
+image = rand(rows, columns);
+singles = single(image);
+bytes = uint8(255 * image);
+taps = rand(5, 4) / 12;
+results = [
+  gtune_compare('uint8', @() conv_mex(bytes, taps), @() conv2(bytes, taps, 'same'), 255 * 84 * eps)
+  gtune_compare('single', @() conv_mex(singles, taps), @() conv2(singles, taps, 'same'), 42 * eps('single'))
+  gtune_compare('double', @() conv_mex(image, taps), @() conv2(image, taps, 'same'), 84 * eps)];)m";
+
+Interface interface() {
+  return {.summary = "2-D convolution, as MATLAB's conv2(image, filter, 'same') defines it.",
+          .arguments = {{.name = "filter",
+                         .c_type = "const gtune_filter*",
+                         .is_required = true,
+                         .reader = "conv::FilterArgument{value}",
+                         .python_type = "Any",
+                         .tool_converter = "conv::value_of(conv::filter_of(workload))"},
+                        {.name = "border",
+                         .c_type = "gtune_border",
+                         .reader = "conv::border_in(value, GTUNE_BORDER_ZERO)",
+                         .python_type = "str"}},
+          .includes = {"kernels/conv/c_arguments.hpp"},
+          .problem =
+              "pixel_of(images), images.width, images.height, conv::checked_filter(filter), "
+              "conv::checked_border(border)",
+          .gpu = R"(runtime::Cufft cufft;
+#ifdef GTUNE_WITH_CUFFT
+cufft = conv::cufft();
+#endif
+return shared(conv::Plan<Pixel>{images.width, images.height, problem.filter, problem.border, images.batch, cufft});)",
+          .c = {.create_help = "A filter has at most 4095 taps in each dimension, and 65536 in all."},
+          .matlab = {.help = kMatlabHelp, .hooks = kMatlabHooks, .check = kMatlabCheck},
+          .python_help =
+              "`filter` is a 2-D array of taps, and `border` is zero by default. The result has the image's "
+              "type.",
+          .tool_includes = {"kernels/conv/c_arguments.hpp", "kernels/conv/filter_setting.hpp"},
+          .tool_settings = R"({conv::filter_setting("7x7"), conv::border_setting(conv::Border::kZero)})",
+          .tool_adapted = "conv::adapted"};
+}
+
+class Conv final : public BuiltInFamily<Problem, Tuning, CpuConfig> {
  public:
-  Conv()
-      : BuiltInFamily{
-            describe(),
-            task_of,
-            {gpu_space, {{"variant", "global"}, {"block_x", 16}, {"block_y", 16}}, gpu_defaults, gpu_job_of},
-            {cpu_space, cpu_parameters().values_of({.factored = false}), cpu_defaults, cpu_job_of}} {}
+  using BuiltInFamily::BuiltInFamily;
 
   [[nodiscard]] Cost cost(const Workload& workload, const Config& config) const override {
     const Problem problem = problem_of(workload);
     const std::int64_t pixels = workload.size.elements();
     if (is_cpu_config(config))
       return {pixels * direct_operations(problem, cpu_parameters().tuning_of(config).factored)};
-    const Tuning tuning = parameters().tuning_of(config);
+    const Tuning tuning = tuning_of(config);
     const bool factored = tuning.variant == Variant::kSeparable;
     const std::int64_t taps = direct_operations(problem, factored);
     const bool has_constant_taps = factored || launches::keeps_taps_constant(tuning);
@@ -145,7 +157,7 @@ class Conv final : public BuiltInFamily {
     const Problem problem = problem_of(workload);
     if (is_cpu_config(config))
       return suitability_of(true, cpu_parameters().tuning_of(config).factored || !is_separable(problem));
-    const Tuning tuning = parameters().tuning_of(config);
+    const Tuning tuning = tuning_of(config);
     return suitability_of(refusal_of(problem, tuning).empty(), is_good_guess(problem, tuning));
   }
 
@@ -161,19 +173,33 @@ class Conv final : public BuiltInFamily {
                                                           std::span<const std::byte> inputs) const override {
     const Problem problem = problem_of(workload);
     if (!is_cpu_config(winner))
-      return agrees_with_default(problem, parameters().tuning_of(winner), inputs) ? std::optional{winner}
-                                                                                  : std::nullopt;
+      return agrees_with_default(problem, tuning_of(winner), inputs) ? std::optional{winner} : std::nullopt;
     Config config = winner;
     config["factored"] = is_separable(problem) ? 1 : 0;
     return config;
+  }
+
+ private:
+  [[nodiscard]] Values cpu_defaults(const Workload& workload) const override {
+    return cpu_parameters().values_of({.factored = is_separable(problem_of(workload))});
   }
 };
 
 }  // namespace
 
 const Family& family() {
-  static const Conv conv;
-  return conv;
+  static const Conv kConv{{
+      .description = describe(),
+      .interface = interface(),
+      .problem_of = problem_of,
+      .task_of = task_of,
+      .gpu = {parameters(), gpu_space, {{"variant", "global"}, {"block_x", 16}, {"block_y", 16}}},
+      .cpu = {cpu_parameters(), cpu_space, {{"factored", 0}}},
+      .plan = {"gtune::conv::Filter filter{3, 2, {1, 2, 3, 4, 5, 6}};  // or gtune::conv::gaussian(2.0)\n"
+               "gtune::conv::Plan<float> plan(width, height, filter, gtune::conv::Border::kZero, batch);",
+               key_of, default_jobs},
+  }};
+  return kConv;
 }
 
 }  // namespace gtune::conv

@@ -8,8 +8,7 @@
 #include <numeric>
 
 #include "common/errors.hpp"
-#include "kernels/conv/gaussian.hpp"
-#include "kernels/table_labels.hpp"
+#include "kernels/number_table.hpp"
 
 namespace gtune::conv {
 namespace {
@@ -154,10 +153,10 @@ void refuse_random_taps(const std::string& text) {
                   text)};
 }
 
-std::string setting_text(const Workload& workload, const std::string& name) {
-  const auto found = workload.settings.find(name);
-  if (found == workload.settings.end()) throw InputError{"the setting " + name + " is missing"};
-  return to_text(found->second);
+Filter column_sums(const Filter& filter) {
+  Filter row{filter.width, 1, std::vector<double>(filter.width)};
+  for (std::size_t at = 0; at < filter.taps.size(); ++at) row.taps[at % row.taps.size()] += filter.taps[at];
+  return row;
 }
 
 }  // namespace
@@ -199,6 +198,12 @@ std::string stored_text(const Filter& filter) {
   return text;
 }
 
+std::string setting_text(const Workload& workload, const std::string& name) {
+  const auto found = workload.settings.find(name);
+  if (found == workload.settings.end()) throw InputError{"the setting " + name + " is missing"};
+  return to_text(found->second);
+}
+
 Filter filter_of(const Workload& workload) {
   const std::string text = setting_text(workload, "filter");
   if (const auto shape = shape_in(text)) return random_filter(text, *shape);
@@ -216,6 +221,24 @@ Border border_of(const Workload& workload) {
   const auto border = from_name<Border>(text);
   if (!border) throw InputError{"there is no border '" + text + "'"};
   return *border;
+}
+
+Adaptation adapted(const Workload& workload, const DataTraits& data) {
+  Adaptation adaptation{workload};
+  Value& setting = adaptation.workload.settings.at("filter");
+  Filter filter = filter_of(workload);
+  const bool crosses_row =
+      workload.size.height() == 1 && workload.size.width() > 1 && filter.width == 1 && filter.height > 1;
+  const bool crosses_column =
+      workload.size.width() == 1 && workload.size.height() > 1 && filter.height == 1 && filter.width > 1;
+  if (crosses_row || crosses_column) {
+    std::swap(filter.width, filter.height);
+    setting = stored_text(filter);
+  } else if (data.is_one_dimensional && is_blur(setting) && border_of(workload) == Border::kZero) {
+    // A signal has no rows of zeros above and below it to absorb the rest of the filter's weight.
+    setting = stored_text(column_sums(filter));
+  }
+  return adaptation;
 }
 
 }  // namespace gtune::conv

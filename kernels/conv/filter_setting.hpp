@@ -17,6 +17,9 @@ bool is_blur(const Value& filter);
 /// The value of `filter` that holds these taps.
 std::string stored_text(const Filter& filter);
 
+/// Throws InputError if the workload lacks the setting.
+std::string setting_text(const Workload& workload, const std::string& name);
+
 /// Reads a value that filter_setting has stored, and never opens a file. Throws InputError.
 Filter filter_of(const Workload& workload);
 Border border_of(const Workload& workload);
@@ -25,5 +28,8 @@ inline Problem problem_of(const Workload& workload) {
   return {workload.precision, static_cast<int>(workload.size.width()),
           static_cast<int>(workload.size.height()), filter_of(workload), border_of(workload)};
 }
+
+/// Transposes the filter if needed, so that it lies along a signal: an image of one row or one column.
+Adaptation adapted(const Workload& workload, const DataTraits& data);
 
 }  // namespace gtune::conv

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "kernels/conv/tuning.hpp"
-#include "kernels/runtime/backend.hpp"
+#include "kernels/runtime/launches.hpp"
 
 namespace gtune::conv {
 
@@ -18,6 +18,9 @@ struct Launch {
 };
 
 namespace launches {
+
+using runtime::extent;
+using runtime::grid_of;
 
 /// Part of the flipped filter.
 struct Piece {
@@ -79,14 +82,6 @@ inline runtime::Kernel kernel(const std::string& file, const std::string& name, 
                               std::initializer_list<int> arguments) {
   return {"kernels/conv/cuda/" + file + ".cuh",
           runtime::instantiate(("gtune::conv::" + name).c_str(), types.c_str(), arguments)};
-}
-
-inline runtime::Extent extent(int x, int y) {
-  return {static_cast<unsigned>(x), static_cast<unsigned>(y), 1};
-}
-
-inline runtime::Extent grid_of(const Problem& problem, int tile_width, int tile_height) {
-  return extent(divide_up(problem.width, tile_width), divide_up(problem.height, tile_height));
 }
 
 /// Splits the filter into pieces that each fit one launch's parameters, in the order in which they are
@@ -222,10 +217,6 @@ inline std::vector<Launch> two_passes(const Problem& problem, Tuning tuning) {
 }
 
 }  // namespace launches
-
-inline bool are_aligned(const std::byte* in, const std::byte* out) {
-  return (reinterpret_cast<std::uintptr_t>(in) | reinterpret_cast<std::uintptr_t>(out)) % kVectorBytes == 0;
-}
 
 /// The tuning must fit the problem and must not be an FFT. The last argument says whether the buffers
 /// `are_aligned`. If there are several launches, they pass on their unrounded sums through scratch.

@@ -1,4 +1,4 @@
-// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header.
 #pragma once
 
 #ifdef GTUNE_WITH_CUFFT
@@ -6,18 +6,11 @@
 #endif
 
 #include "kernels/conv/enqueue.hpp"
-#include "kernels/conv/gaussian.hpp"
 #include "kernels/runtime/family_plan.hpp"
 
 namespace gtune::conv {
 
-using runtime::Choice;
-using runtime::Memory;
-using Tuned = runtime::Tuned<Kind, Tuning>;
-
-inline std::vector<Tuned> tuned();
-template <class Pixel>
-std::vector<runtime::CompiledIn> compiled_in();
+GTUNE_DECLARE_WINNERS(Kind);
 
 #ifdef GTUNE_WITH_CUFFT
 /// Lets a Plan use the winners that need cuFFT. The program must then link it.
@@ -46,12 +39,12 @@ inline runtime::Cufft cufft() {
 
 /// Convolves batches of row-major images of unsigned char, __half, float or double.
 template <class Pixel>
-class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
+class Plan : public runtime::TypedPlan<Pixel, Pixel> {
  public:
   /// Without a border, a Gaussian or box filter replicates the edge, and any other filter has zeros there.
   Plan(int width, int height, const Filter& filter, std::optional<Border> chosen_border = std::nullopt,
        std::int64_t batch = 1, const runtime::Cufft& cufft = {})
-      : runtime::UnaryPlan<Pixel, Pixel>{batch} {
+      : runtime::TypedPlan<Pixel, Pixel>{batch} {
     const Border border = chosen_border.value_or(filter.usual_border.value_or(Border::kZero));
     if (!runtime::is_valid_size(width, height) || !is_valid(filter) || border > Border::kSymmetric) return;
     const Problem problem{runtime::pixel_type<Pixel>(), width, height, filter, border};

@@ -1,4 +1,4 @@
-#include "kernels/conv/space.hpp"
+#include "kernels/conv/family.hpp"
 
 #include <bit>
 

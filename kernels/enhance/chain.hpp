@@ -87,4 +87,8 @@ inline std::optional<conv::Problem> convolution_of(const Problem& problem) {
   return conv::Problem{ElementType::kU8, problem.width, problem.height, filter, chain.border.with(filter)};
 }
 
+inline smooth::Problem smoothing_of(const Problem& problem) {
+  return {smooth::Arithmetic::kU8, problem.width, problem.height, problem.chain.rounds};
+}
+
 }  // namespace gtune::enhance

@@ -123,7 +123,7 @@ class Steps {
     trip(filtered, buffers.host_scratch, bytes_of(call));
     if (!is_fixed()) {
       std::byte* counts = buffers.kept + kept::kCounts;
-      histogram::enqueue(call.backend, counting(), static_cast<std::int64_t>(pixels_),
+      histogram::enqueue(call.backend, counting(), {static_cast<std::int64_t>(pixels_)},
                          {{filtered}, {counts}, nullptr, buffers.kept + kept::kCounters}, call.frames,
                          call.stream);
       if (tuning_.variant == Variant::kRoundTrips) {

@@ -2,18 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "kernels/conv/space.hpp"
-#include "kernels/enhance/adaptation.hpp"
+#include "kernels/conv/family.hpp"
 #include "kernels/enhance/cpu/enhance_cpu.hpp"
 #include "kernels/enhance/enqueue.hpp"
-#include "kernels/enhance/settings.hpp"
-#include "kernels/enhance/space.hpp"
 #include "kernels/histogram/family.hpp"
-#include "kernels/smooth/space.hpp"
-
-namespace gtune {
-const SourceTree& enhance_sources();
-}
+#include "kernels/smooth/family.hpp"
 
 namespace gtune::enhance {
 namespace {
@@ -33,13 +26,10 @@ Pattern changed_photo(const char* name, const Workload& workload, Change change)
   return {name, make};
 }
 
-std::string tuned_row(const Workload& workload, const Config& config) {
+std::string key_of(const Workload& workload) {
   const Kind kind = kind_of(problem_of(workload));
-  const Tuning t = tuning_of(config);
-  const std::string tuning = parameters().initializer_of(
-      t, {smooth::parameters().initializer_of(t.smoothing), conv::parameters().initializer_of(t.convolving)});
-  return fmt::format("{{{}, {}, {}, {}}}, {}", kind.filter_width, kind.filter_height, kind.rounds,
-                     kind.needs_histogram, tuning);
+  return fmt::format("{{{}, {}, {}, {}}}", kind.filter_width, kind.filter_height, kind.rounds,
+                     kind.needs_histogram);
 }
 
 /// A filter for each choice that conv's default makes.
@@ -88,40 +78,15 @@ std::vector<Pattern> patterns_for(const Workload& workload) {
                         [](int level, int frame) { return 10 + 5 * frame + level * 3 / 4; })};
 }
 
-std::vector<std::string> cpu_files() {
-  std::vector<std::string> files;
-  for (const auto& [file, text] : enhance_sources().files()) {
-    if (file.find("/cpu/") != std::string::npos) files.push_back(file);
-  }
-  return files;
-}
-
 Task task_of(const Workload& workload) {
   histogram::require_countable(workload);
   const Problem problem = problem_of(workload);
   return {.signature = image_to_image(workload),
           .operations = operations_of(problem),
-          .reference =
-              [problem](const runtime::Buffers& buffers, std::int64_t items) {
-                reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
-              },
+          .reference = reference_job(problem),
           .reference_is_exact = true,
           .patterns = patterns_for(workload)};
 }
-
-runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
-  return job_of(problem_of(workload), tuning_of(config));
-}
-
-CpuJob cpu_job_of(const Workload& workload, const Config& config) {
-  const smooth::CpuConfig tuning = smooth::cpu_parameters().tuning_of(config);
-  return [enhancer = std::make_shared<CpuEnhancer>(problem_of(workload), tuning)](
-             const runtime::Buffers& buffers, std::int64_t items) {
-    enhancer->run(buffers.inputs[0], buffers.outputs[0], items);
-  };
-}
-
-Values gpu_defaults(const Workload& workload) { return values_of(default_tuning(problem_of(workload))); }
 
 Description describe() {
   return {
@@ -141,25 +106,113 @@ Description describe() {
            {"gtune::", "the frame, or the previous launch's result",
             "the frame after one or more rounds of the filter"}},
       .variants_differ_in_transfers = true,
-      .sources = &enhance_sources(),
-      .gpu_files = {"kernels/enhance/enqueue.hpp"},
-      .cpu_files = cpu_files(),
-      .launcher =
-          Launcher{"kernels/enhance/plan.hpp",
-                   "gtune::enhance::Plan plan(width, height, batch);  // or (width, height, chain, batch)\n"
-                   "cudaError_t a = plan.run(device_in, device_out, stream);\n"
-                   "cudaError_t b = plan.run_host(in, out, frames);",
-                   tuned_row, default_jobs},
-      .interface = &interface()};
+      .sources = &enhance_sources()};
 }
 
-class Enhance final : public BuiltInFamily {
+constexpr const char* kCTypes = R"(typedef int gtune_curve;
+enum { GTUNE_EQUALIZE, GTUNE_STRETCH, GTUNE_GAMMA, GTUNE_TABLE };
+
+typedef struct gtune_chain {
+  const gtune_filter* filter; /* NULL for the mean of five pixels. */
+  gtune_border border;
+  int rounds;
+  gtune_curve curve;
+  double gamma;               /* For GTUNE_GAMMA: 255 * (level / 255) ^ gamma. */
+  const unsigned char* table; /* For GTUNE_TABLE: what each of the 256 levels becomes. */
+} gtune_chain;)";
+
+constexpr const char* kMatlabHelp =
+    R"(out = enhance_mex(image, rounds, curve, filter, border); all but IMAGE are
+optional. OUT is uint8.
+
+X starts as IMAGE, and goes through ROUNDS rounds, 10 by default:
+  with no FILTER, or []   x = smooth_mex(x, 1), which wraps at the edges
+  with a FILTER           x = uint8(conv2(single(x), filter, 'same')); a sum
+                          within rounding of a tie may go either way
+BORDER gives either kind another border: 'zero', 'replicate', 'wrap' or
+'symmetric'. imgaussfilt and imboxfilt use 'replicate'.
+
+With d = double(x) for one page, CURVE then gives:
+  a gamma g    uint8(255 * (d / 255) .^ g)
+  256 levels   uint8(reshape(levels(d + 1), size(d)))
+  'stretch'    uint8(255 * (d - min(d(:))) / (max(d(:)) - min(d(:))))
+  'equalize'   OpenCV's equalizeHist, which is not histeq. It is the default:
+                 c = cumsum(histogram_mex(x)) - nnz(x == min(x(:)));
+                 v = single(reshape(c(d + 1), size(d))) * (255 / single(c(end)));
+                 out = uint8(v) - uint8(mod(v, 2) == 0.5);
+'stretch' and 'equalize' leave a flat page unchanged.
+
+IMAGE is uint8, or a handle from gtune_mex. Each page is an image.)";
+
+constexpr const char* kMatlabCheck =
+    R"m(disp('uint8 is summed in full and rounded in each round. Equalising rounds a tie to even.');
+bytes = uint8(100 * rand(rows, columns) + 100 * (1:columns) / columns);
+results = [
+  gtune_compare('equalize', @() enhance_mex(bytes), @() equalize(smoothed(bytes)), 0)
+  gtune_compare('gamma 0.5', @() enhance_mex(bytes, 10, 0.5), @() uint8(255 * sqrt(smoothed(bytes) / 255)), 0)];)m";
+
+constexpr const char* kMatlabFormulas = R"m(function x = smoothed(x)
+x = double(x);
+for turn = 1:10
+  x = round(five(x) / 5);
+end
+end
+
+function out = equalize(x)
+rank = cumsum(accumarray(x(:) + 1, 1)) - nnz(x == min(x(:)));
+out = uint8(x);
+if rank(end) > 0
+  levels = single(rank(x + 1)) * (255 / single(rank(end)));
+  out(:) = uint8(levels) - uint8(mod(levels, 2) == 0.5);
+end
+end
+
+function total = five(x)
+total = x + circshift(x, 1, 1) + circshift(x, -1, 1) + circshift(x, 1, 2) + circshift(x, -1, 2);
+end)m";
+
+Interface interface() {
+  return {
+      .summary = "Rounds of a filter, and then a tone curve, on 8-bit images.",
+      .arguments = {{"rounds"},
+                    {.name = "curve",
+                     .reader = "enhance::CurveArgument{value}",
+                     .python_type = "Any",
+                     .tool_converter = "enhance::value_of(enhance::problem_of(workload).chain.curve)"},
+                    {.name = "filter",
+                     .reader = "conv::FilterArgument{value}",
+                     .python_type = "Any",
+                     .tool_converter = "conv::value_of(enhance::problem_of(workload).chain.filter)"},
+                    // Each kind of round has the default border of its own family.
+                    {.name = "border",
+                     .reader = "conv::border_in(value, filter ? GTUNE_BORDER_ZERO : GTUNE_BORDER_WRAP)",
+                     .python_type = "str"}},
+      .includes = {"kernels/enhance/c_arguments.hpp"},
+      .checks =
+          R"(require(pixels_in(images) <= histogram::kMaxPixels, "an image has fewer than 2^32 pixels");)",
+      .problem = "images.width, images.height, enhance::checked_chain(chain)",
+      .gpu = "return shared(enhance::Plan{images.width, images.height, problem.chain, images.batch});",
+      .c =
+          {.types = kCTypes,
+           .create_help =
+               "With NULL for the chain: ten rounds of the five-pixel mean, wrapping, and then equalization.",
+           .struct_type = "gtune_chain",
+           .struct_name = "chain",
+           .struct_from_arguments = "filter, border, rounds, curve.kind, curve.gamma, curve.table.data()"},
+      .matlab = {.help = kMatlabHelp, .check = kMatlabCheck, .check_functions = kMatlabFormulas},
+      .python_help =
+          "`curve` is 'equalize' (the default), 'stretch', a gamma, or 256 levels. `filter` is a 2-D array "
+          "of taps, "
+          "with a zero border by default. Without a filter, a round is the mean of five pixels, which wraps.",
+      .tool_includes = {"kernels/enhance/c_arguments.hpp", "kernels/enhance/settings.hpp"},
+      .tool_sources = {"kernels/enhance/cpu/curve_table.cpp"},
+      .tool_settings = "enhance::chain_settings()",
+      .tool_adapted = "enhance::adapted"};
+}
+
+class Enhance final : public BuiltInFamily<Problem, Tuning, smooth::CpuConfig> {
  public:
-  Enhance()
-      : BuiltInFamily{describe(),
-                      task_of,
-                      {gpu_space, {{"variant", "round_trips"}, {"plain", 1}}, gpu_defaults, gpu_job_of},
-                      {cpu_space, smooth::cpu_parameters().values_of({.depth = 1}), nullptr, cpu_job_of}} {}
+  using BuiltInFamily::BuiltInFamily;
 
   [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
     if (is_cpu_config(config)) return Suitability::kAble;
@@ -182,13 +235,44 @@ class Enhance final : public BuiltInFamily {
   [[nodiscard]] Adaptation adapted(const Workload& workload, const DataTraits& data) const override {
     return enhance::adapted(workload, data);
   }
+
+ private:
+  [[nodiscard]] Tuning tuning_of(const Config& config) const override { return enhance::tuning_of(config); }
+
+  [[nodiscard]] Values values_of(const Tuning& tuning) const override {
+    Values values = parameters().values_of(tuning);
+    if (conv::is_tiled_in_registers(tuning.convolving)) {
+      values.merge(conv::parameters().values_of(tuning.convolving));
+      values["factored"] = tuning.convolving.variant == conv::Variant::kSeparable ? 1 : 0;
+    } else {
+      values.merge(smooth::parameters().values_of(tuning.smoothing));
+    }
+    return values;
+  }
+
+  [[nodiscard]] std::string initializer_of(const Tuning& tuning) const override {
+    return parameters().initializer_of(tuning, {smooth::parameters().initializer_of(tuning.smoothing),
+                                                conv::parameters().initializer_of(tuning.convolving)});
+  }
+
+  /// Only some filters use smooth's parameters, so the default sets none.
+  [[nodiscard]] Values cpu_defaults(const Workload& /*workload*/) const override { return {}; }
 };
 
 }  // namespace
 
 const Family& family() {
-  static const Enhance enhance;
-  return enhance;
+  static const Enhance kEnhance{{
+      .description = describe(),
+      .interface = interface(),
+      .problem_of = problem_of,
+      .task_of = task_of,
+      .gpu = {parameters(), gpu_space, {{"variant", "round_trips"}, {"plain", 1}}},
+      .cpu = {smooth::cpu_parameters(), cpu_space, {{"depth", 1}}},
+      .plan = {"gtune::enhance::Plan plan(width, height, batch);  // or (width, height, chain, batch)",
+               key_of, default_jobs},
+  }};
+  return kEnhance;
 }
 
 }  // namespace gtune::enhance

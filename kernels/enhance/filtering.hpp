@@ -29,7 +29,7 @@ class Filtering {
   };
 
   Filtering(const Problem& problem, const Tuning& tuning)
-      : whole_{smoothing_of(problem, problem.chain.rounds)}, smoothing_{tuning.smoothing} {
+      : whole_{smoothing_of(problem)}, smoothing_{tuning.smoothing} {
     const auto convolution = convolution_of(problem);
     if (!convolution) return;
     const conv::Tuning convolving = tuning.plain != 0 ? baseline_convolving(*convolution) : tuning.convolving;
@@ -60,7 +60,7 @@ class Filtering {
       in = memory.spare;
     }
     if (by_conv()) {
-      conv::Launch launch = last_round_[conv::are_aligned(in, out) ? 1 : 0];
+      conv::Launch launch = last_round_[runtime::are_aligned(in, out) ? 1 : 0];
       launch.kernel = with_sink(launch.kernel, "kernels/enhance/cuda/fused_conv.cuh", sink);
       launch.pass.shared_start = histogram::kTableBytes;
       conv::enqueue_launch(call.backend, launch, launch.pass, in, out, memory.kept, call.frames, call.stream,

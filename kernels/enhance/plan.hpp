@@ -1,27 +1,20 @@
-// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header.
 #pragma once
 
-#include "kernels/conv/gaussian.hpp"
 #include "kernels/enhance/enqueue.hpp"
 #include "kernels/runtime/family_plan.hpp"
 
 namespace gtune::enhance {
 
-using runtime::Choice;
-using runtime::Memory;
-using Tuned = runtime::Tuned<Kind, Tuning>;
-
-inline std::vector<Tuned> tuned();
-template <class Pixel>
-std::vector<runtime::CompiledIn> compiled_in();
+GTUNE_DECLARE_WINNERS(Kind);
 
 /// Filters each frame of a batch, and then sends it through a curve.
-class Plan : public runtime::UnaryPlan<unsigned char, unsigned char> {
+class Plan : public runtime::TypedPlan<unsigned char, unsigned char> {
  public:
   /// Runs ten rounds of smooth, and then equalises the histogram.
   Plan(int width, int height, std::int64_t batch = 1) : Plan{width, height, Chain{}, batch} {}
 
-  Plan(int width, int height, const Chain& chain, std::int64_t batch = 1) : UnaryPlan{batch} {
+  Plan(int width, int height, const Chain& chain, std::int64_t batch = 1) : TypedPlan{batch} {
     const Problem problem{width, height, chain};
     if (!is_valid(problem)) return;
     const auto job_for = [&](const Tuned& row) {

@@ -8,7 +8,8 @@
 #include "common/errors.hpp"
 #include "common/phrases.hpp"
 #include "kernels/conv/filter_setting.hpp"
-#include "kernels/table_labels.hpp"
+#include "kernels/enhance/cpu/enhance_cpu.hpp"
+#include "kernels/number_table.hpp"
 
 namespace gtune::enhance {
 namespace {
@@ -59,6 +60,14 @@ std::optional<Curve> curve_in(const std::string& text) {
   return Curve::fixed(table_from(text, parse_number_table(text.substr(1, text.size() - 2), "the curve")));
 }
 
+/// The value of `curve` that holds this table.
+std::string stored_text(const Table& table) {
+  std::string stored = "[";
+  for (const int entry : table) stored += std::to_string(entry) + ' ';
+  stored.back() = ']';
+  return stored;
+}
+
 std::string read_curve(const std::string& text) {
   if (text.starts_with(kGamma)) return fmt::format("{}{}", kGamma, exponent_in(text));
   const std::optional<Curve> curve = curve_in(text);
@@ -73,10 +82,22 @@ std::string read_curve(const std::string& text) {
       table_from(text, numbers.values.size() == kBins ? numbers : without_labels(numbers, "'" + text + "'")));
 }
 
-std::string text_of(const Workload& workload, const std::string& name) {
-  const auto found = workload.settings.find(name);
-  if (found == workload.settings.end()) throw InputError{"the setting " + name + " is missing"};
-  return to_text(found->second);
+/// Applies one curve to all planes on the host. The kernels make a curve for each plane, which would change
+/// the colours.
+void apply_one_curve(const Curve& curve, std::span<std::byte> planes) {
+  Counts counts{};
+  for (const std::byte level : planes) ++counts[std::to_integer<std::size_t>(level)];
+  const Table table = table_of(curve, counts);
+  for (std::byte& level : planes) level = std::byte{table[std::to_integer<std::size_t>(level)]};
+}
+
+Table gamma_table(double exponent, int white) {
+  Table table{};
+  for (unsigned level = 0; level < kBins; ++level) {
+    const double brightness = std::min(1.0, static_cast<double>(level) / white);
+    table[level] = static_cast<unsigned char>(std::lround(255 * std::pow(brightness, exponent)));
+  }
+  return table;
 }
 
 }  // namespace
@@ -98,27 +119,30 @@ std::vector<Setting> chain_settings() {
            .forms = kCurveForms}};
 }
 
-std::string stored_text(const Table& table) {
-  std::string stored = "[";
-  for (const int entry : table) stored += std::to_string(entry) + ' ';
-  stored.back() = ']';
-  return stored;
-}
-
-std::optional<double> gamma_of(const Workload& workload) {
-  const std::string text = text_of(workload, "curve");
-  return text.starts_with(kGamma) ? std::optional{exponent_in(text)} : std::nullopt;
-}
-
 Problem problem_of(const Workload& workload) {
-  const std::string text = text_of(workload, "curve");
+  const std::string text = conv::setting_text(workload, "curve");
   const std::optional<Curve> curve = curve_in(text);
   if (!curve) refuse(text, "a stored curve is equalize, stretch, gamma:G or 256 values in brackets");
   Chain chain{
       {}, conv::border_of(workload), static_cast<int>(integer_or(workload.settings, "rounds", 0)), *curve};
-  if (text_of(workload, "filter") != kSmooth) chain.filter = conv::filter_of(workload);
+  if (conv::setting_text(workload, "filter") != kSmooth) chain.filter = conv::filter_of(workload);
   return {static_cast<int>(workload.size.width()), static_cast<int>(workload.size.height()),
           std::move(chain)};
+}
+
+Adaptation adapted(const Workload& workload, const DataTraits& data) {
+  const Problem problem = problem_of(workload);
+  Adaptation adaptation = problem.chain.filter ? conv::adapted(workload, data) : Adaptation{workload};
+  adaptation.uses_full_range = true;
+  if (data.has_alpha) --adaptation.workload.batch;
+  if (const std::string curve = conv::setting_text(workload, "curve");
+      curve.starts_with(kGamma) && data.max_value != 0)
+    adaptation.device_settings["curve"] = stored_text(gamma_table(exponent_in(curve), data.max_value));
+  if (data.has_channels && adaptation.workload.batch > 1 && problem.needs_histogram()) {
+    adaptation.device_settings["curve"] = stored_text(Curve::gamma(1).table);
+    adaptation.finish = std::bind_front(apply_one_curve, problem.chain.curve);
+  }
+  return adaptation;
 }
 
 }  // namespace gtune::enhance

@@ -8,13 +8,10 @@ namespace gtune::enhance {
 
 std::vector<Setting> chain_settings();
 
-/// The value of `curve` that holds this table.
-std::string stored_text(const Table& table);
-
-/// The exponent, if the curve is gamma:G.
-std::optional<double> gamma_of(const Workload& workload);
-
 /// Reads the stored settings, and never opens a file. Throws InputError.
 Problem problem_of(const Workload& workload);
+
+/// Leaves alpha out, and gives all the channels of a picture one curve.
+Adaptation adapted(const Workload& workload, const DataTraits& data);
 
 }  // namespace gtune::enhance

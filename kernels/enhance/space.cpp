@@ -1,14 +1,12 @@
 // The filter's parameters and constraints are those of smooth's or conv's register tiles.
-#include "kernels/enhance/space.hpp"
+#include "kernels/enhance/family.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "kernels/conv/space.hpp"
-#include "kernels/enhance/family.hpp"
-#include "kernels/enhance/settings.hpp"
+#include "kernels/conv/family.hpp"
 #include "kernels/runtime/dry_backend.hpp"
-#include "kernels/smooth/space.hpp"
+#include "kernels/smooth/family.hpp"
 
 namespace gtune::enhance {
 
@@ -173,17 +171,6 @@ Tuning tuning_of(const Config& config) {
     tuning.smoothing = smooth::parameters().tuning_of(for_filter(config));
   }
   return tuning;
-}
-
-Values values_of(const Tuning& tuning) {
-  Values values = parameters().values_of(tuning);
-  if (conv::is_tiled_in_registers(tuning.convolving)) {
-    values.merge(conv::parameters().values_of(tuning.convolving));
-    values["factored"] = tuning.convolving.variant == conv::Variant::kSeparable ? 1 : 0;
-  } else {
-    values.merge(smooth::parameters().values_of(tuning.smoothing));
-  }
-  return values;
 }
 
 }  // namespace gtune::enhance

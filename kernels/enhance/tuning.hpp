@@ -50,10 +50,6 @@ inline Tuning default_tuning(const Problem& problem) {
   return tuning;
 }
 
-inline smooth::Problem smoothing_of(const Problem& problem, int rounds) {
-  return {smooth::Arithmetic::kU8, problem.width, problem.height, rounds};
-}
-
 inline bool fits(const Problem& problem, const Tuning& tuning) {
   if (tuning.plain != 0) return true;
   const auto convolution = convolution_of(problem);
@@ -67,8 +63,7 @@ inline bool fits(const Problem& problem, const Tuning& tuning) {
 /// Whether a winner for another chain is likely to beat the default on this one.
 inline bool is_good_guess(const Problem& problem, const Tuning& tuning) {
   const auto convolution = convolution_of(problem);
-  if (!convolution)
-    return smooth::is_deep_enough(smoothing_of(problem, problem.chain.rounds), tuning.smoothing);
+  if (!convolution) return smooth::is_deep_enough(smoothing_of(problem), tuning.smoothing);
   return tuning.plain == 0 && tuning.convolving.staging ==
                                   with_right_passes(conv::default_tuning(*convolution), *convolution).staging;
 }

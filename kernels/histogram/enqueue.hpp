@@ -1,10 +1,8 @@
 // Turns an image's size and a configuration into launches.
 #pragma once
 
-#include <algorithm>
-
 #include "kernels/histogram/problem.hpp"
-#include "kernels/runtime/backend.hpp"
+#include "kernels/runtime/launches.hpp"
 
 namespace gtune::histogram {
 
@@ -24,9 +22,9 @@ struct Tuning {
 
 /// The configuration for sizes and GPUs that were never tuned. On a small image, clearing and adding up 32
 /// tables costs more than it saves.
-constexpr Tuning default_tuning(std::int64_t pixels) {
-  if (pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 1, 1};
-  if (pixels < 1 << 24) return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, 1, 1};
+constexpr Tuning default_tuning(const Problem& problem) {
+  if (problem.pixels < 1 << 16) return {Variant::kBlockTable, 256, 4, 1, 16, 1, 1};
+  if (problem.pixels < 1 << 24) return {Variant::kLaneTables, 1024, 1, kWarpSize, 16, 1, 1};
   return {Variant::kLaneTables, 1024, 2, kWarpSize, 16, 2, 1};
 }
 
@@ -42,17 +40,18 @@ constexpr unsigned blocks_per_image(std::int64_t pixels, std::int64_t images, in
 }
 
 inline runtime::Kernel kernel_of(const Tuning& tuning) {
+  const char* file = "kernels/histogram/cuda/kernels.cuh";
   if (tuning.variant == Variant::kGlobalAtomics)
-    return {"kernels/histogram/cuda/global_atomics.cuh", "gtune::histogram::global_atomics<unsigned char>"};
-  return {
-      "kernels/histogram/cuda/shared_tables.cuh",
-      runtime::instantiate("gtune::histogram::shared_tables", std::to_string(tuning.copies).c_str(),
-                           {tuning.variant == Variant::kLaneTables ? 1 : 0, tuning.vector, tuning.loads})};
+    return {file, "gtune::histogram::global_atomics<unsigned char>"};
+  return {file, runtime::instantiate(
+                    "gtune::histogram::shared_tables", std::to_string(tuning.copies).c_str(),
+                    {tuning.variant == Variant::kLaneTables ? 1 : 0, tuning.vector, tuning.loads})};
 }
 
 /// With `one_launch`, `buffers.kept` holds kCounterBytes of zeros, and is left so.
-inline void enqueue(runtime::Backend& backend, const Tuning& tuning, std::int64_t pixels,
+inline void enqueue(runtime::Backend& backend, const Tuning& tuning, const Problem& problem,
                     const runtime::Buffers& buffers, std::int64_t images, runtime::Stream stream) {
+  const std::int64_t pixels = problem.pixels;
   const runtime::Kernel kernel = kernel_of(tuning);
   const auto threads = static_cast<unsigned>(tuning.threads);
   const auto size = static_cast<unsigned>(pixels);
@@ -76,14 +75,9 @@ inline void enqueue(runtime::Backend& backend, const Tuning& tuning, std::int64_
   }
 }
 
-inline runtime::Job job_of(std::int64_t pixels, const Tuning& tuning) {
-  runtime::Job job;
-  job.input_bytes = {static_cast<std::size_t>(pixels)};
-  job.output_bytes = {kTableBytes};
-  job.enqueue = [pixels, tuning](runtime::Backend& backend, const runtime::Buffers& buffers,
-                                 std::int64_t images, runtime::Stream stream) {
-    enqueue(backend, tuning, pixels, buffers, images, stream);
-  };
+inline runtime::Job job_of(const Problem& problem, const Tuning& tuning) {
+  runtime::Job job{
+      {static_cast<std::size_t>(problem.pixels)}, {kTableBytes}, 0, runtime::enqueuing(problem, tuning)};
   if (tuning.one_launch == 0) return job;
   job.kept_bytes = kCounterBytes;
   job.prepare = [](runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t /*images*/,

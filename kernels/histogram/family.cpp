@@ -4,16 +4,10 @@
 
 #include <bit>
 
-#include "common/errors.hpp"
 #include "kernels/built_in_family.hpp"
 #include "kernels/histogram/cpu/histogram_cpu.hpp"
-#include "kernels/histogram/cpu/reference.hpp"
 #include "kernels/histogram/enqueue.hpp"
 #include "kernels/histogram/synthetic.hpp"
-
-namespace gtune {
-const SourceTree& histogram_sources();
-}
 
 namespace gtune::histogram {
 
@@ -97,35 +91,26 @@ Space cpu_space(const Workload& workload, const DeviceInfo& cpu) {
                         {power_of_two(tables)});
 }
 
-Content content_of(const Workload& workload) {
-  const auto chosen = workload.settings.find("data");
-  if (chosen == workload.settings.end()) return Content::kPhoto;
-  return from_name<Content>(to_text(chosen->second)).value_or(Content::kPhoto);
-}
+Content content_of(const Workload& workload) { return setting_or(workload, "data", Content::kPhoto); }
 
-const std::uint8_t* pixels_in(const runtime::Buffers& buffers) {
-  return reinterpret_cast<const std::uint8_t*>(buffers.inputs[0]);
-}
-std::uint32_t* counts_in(const runtime::Buffers& buffers) {
-  return reinterpret_cast<std::uint32_t*>(buffers.outputs[0]);
-}
+Problem problem_of(const Workload& workload) { return {workload.size.elements()}; }
 
-std::string tuned_row(const Workload& workload, const Config& config) {
-  return fmt::format("Content{{{}}}, {}", static_cast<int>(content_of(workload)),
-                     parameters().initializer_of(parameters().tuning_of(config)));
+std::string key_of(const Workload& workload) {
+  return fmt::format("Content{{{}}}", static_cast<int>(content_of(workload)));
 }
 
 std::vector<runtime::Job> default_jobs(ElementType /*precision*/) {
   std::vector<runtime::Job> jobs;
   for (std::int64_t pixels = 1; pixels <= kMaxPixels; pixels *= 2)
-    jobs.push_back(job_of(pixels, default_tuning(pixels)));
+    jobs.push_back(job_of({pixels}, default_tuning({pixels})));
   return jobs;
 }
 
 void count_exactly(std::int64_t pixels, const runtime::Buffers& buffers, std::int64_t items) {
+  const auto* in = reinterpret_cast<const std::uint8_t*>(buffers.inputs[0]);
+  auto* counts = reinterpret_cast<std::uint32_t*>(buffers.outputs[0]);
 #pragma omp parallel for
-  for (std::int64_t i = 0; i < items; ++i)
-    reference(pixels_in(buffers) + i * pixels, pixels, counts_in(buffers) + i * kBins);
+  for (std::int64_t i = 0; i < items; ++i) reference(in + i * pixels, pixels, counts + i * kBins);
 }
 
 std::vector<Pattern> patterns_for(const Workload& workload) {
@@ -143,27 +128,10 @@ Task task_of(const Workload& workload) {
   return {.signature = {{{"in", ElementType::kU8, workload.size.shape()}},
                         {{"counts", ElementType::kU32, {kBins}}}},
           .operations = pixels,
-          .reference = [pixels](const runtime::Buffers& buffers,
-                                std::int64_t items) { count_exactly(pixels, buffers, items); },
+          .reference = std::bind_front(count_exactly, pixels),
           .reference_is_exact = true,
           .patterns = patterns_for(workload)};
 }
-
-runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
-  return job_of(workload.size.elements(), parameters().tuning_of(config));
-}
-
-CpuJob cpu_job_of(const Workload& workload, const Config& config) {
-  return [tuning = cpu_parameters().tuning_of(config), pixels = workload.size.elements()](
-             const runtime::Buffers& buffers, std::int64_t items) {
-    count_on_cpu(tuning, pixels_in(buffers), pixels, items, counts_in(buffers));
-  };
-}
-
-Values gpu_defaults(const Workload& workload) {
-  return parameters().values_of(default_tuning(workload.size.elements()));
-}
-Values cpu_defaults(const Workload& /*workload*/) { return cpu_parameters().values_of({}); }
 
 Description describe() {
   return {
@@ -177,14 +145,36 @@ Description describe() {
                     .swept = {"noise", "flat", "photo"}}},
       .kernel_flows = {{"gtune::histogram::", "the image", "its 256 counts"}},
       .sources = &histogram_sources(),
-      .gpu_files = {"kernels/histogram/enqueue.hpp", "kernels/histogram/synthetic.hpp"},
-      .cpu_files = {"kernels/histogram/cpu/histogram_cpu.cpp", "kernels/histogram/synthetic.hpp"},
-      .launcher = Launcher{"kernels/histogram/plan.hpp",
-                           "gtune::histogram::Plan plan(width, height, batch);\n"
-                           "cudaError_t a = plan.run(device_in, device_counts, stream);\n"
-                           "cudaError_t b = plan.run_host(in, counts, frames);",
-                           tuned_row, default_jobs},
-      .interface = &interface()};
+      .gpu_files = {"kernels/histogram/synthetic.hpp"},
+      .cpu_files = {"kernels/histogram/synthetic.hpp"}};
+}
+
+constexpr const char* kMatlabHelp =
+    R"(counts = histogram_mex(image) is accumarray(double(image(:)) + 1, 1, [256 1]),
+as imhist(image) is. The counts are double, with one column for each page.
+
+IMAGE is uint8, or a handle from gtune_mex. Each page is an image.)";
+
+constexpr const char* kMatlabHooks =
+    "gateway.finish = [](mxArray* counts, const Arguments&) { return cast_to(mxDOUBLE_CLASS, counts); };";
+
+constexpr const char* kMatlabCheck = R"m(disp('uint8 levels are counted exactly, and the counts are double.');
+bytes = uint8(255 * rand(rows, columns) .^ 2);
+results = gtune_compare('uint8', @() histogram_mex(bytes), ...
+                        @() accumarray(double(bytes(:)) + 1, 1, [256 1]), 0);)m";
+
+Interface interface() {
+  return {
+      .summary = "How often each gray level occurs in an 8-bit image.",
+      .buffers = {{"image"},
+                  {"counts", BufferRole::kOut, "ElementType::kU32", "{histogram::kBins}",
+                   "256 unsigned 32-bit integers for each image."}},
+      .checks =
+          R"(require(pixels_in(images) <= histogram::kMaxPixels, "an image has fewer than 2^32 pixels");)",
+      .problem = "pixels_in(images)",
+      .gpu = "return shared(histogram::Plan{images.width, images.height, images.batch});",
+      .matlab = {.help = kMatlabHelp, .hooks = kMatlabHooks, .check = kMatlabCheck},
+      .gives_numbers = true};
 }
 
 }  // namespace
@@ -212,11 +202,15 @@ void require_countable(const Workload& workload) {
 }
 
 const Family& family() {
-  static const BuiltInFamily kHistogram{
-      describe(),
-      task_of,
-      {gpu_space, {{"variant", "global_atomics"}, {"threads", Tuning{}.threads}}, gpu_defaults, gpu_job_of},
-      {cpu_space, cpu_parameters().values_of({.tables = 1}), cpu_defaults, cpu_job_of}};
+  static const BuiltInFamily<Problem, Tuning, CpuConfig> kHistogram{{
+      .description = describe(),
+      .interface = interface(),
+      .problem_of = problem_of,
+      .task_of = task_of,
+      .gpu = {parameters(), gpu_space, {{"variant", "global_atomics"}, {"threads", Tuning{}.threads}}},
+      .cpu = {cpu_parameters(), cpu_space, {{"tables", 1}}},
+      .plan = {"gtune::histogram::Plan plan(width, height, batch);", key_of, default_jobs},
+  }};
   return kHistogram;
 }
 

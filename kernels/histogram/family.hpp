@@ -1,12 +1,9 @@
 #pragma once
 
-#include "kernels/family.hpp"
-#include "kernels/histogram/content.hpp"
+#include "kernels/built_in.hpp"
+#include "kernels/histogram/problem.hpp"
 
 namespace gtune::histogram {
-
-const Family& family();
-const Interface& interface();
 
 /// Synthetic images of the workload's size, each unlike the one before.
 Pattern pattern_of(Content content, const Workload& workload);

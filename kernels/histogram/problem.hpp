@@ -5,6 +5,14 @@
 
 namespace gtune::histogram {
 
+/// What the images look like. This changes how often threads contend for a bin, and so which kernel is
+/// fastest.
+enum class Content : unsigned char { kNoise, kFlat, kPhoto };
+
+struct Problem {
+  long long pixels;  ///< In one image.
+};
+
 constexpr unsigned kBins = 256;
 constexpr unsigned kTableBytes = kBins * kBytes<unsigned>;
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
-#include "kernels/histogram/content.hpp"
+#include "kernels/histogram/problem.hpp"
 
 namespace gtune::histogram {
 

@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/common/number_types.hpp"
 #include "kernels/library/engine.hpp"
 #include "kernels/runtime/pixel.hpp"
 
@@ -148,35 +149,14 @@ inline bool is_given(const gtune_value& value) { return value.text != nullptr ||
 
 inline std::vector<double> numbers_in(const gtune_value& value, const std::string& name) {
   if (value.data == nullptr) throw Error{GTUNE_WRONG_TYPE, name + " must be numeric"};
-  const auto read = [&]<class Number>(Number /*type*/) {
+  const ElementType type = type_of(value.layout);
+  std::optional<std::vector<double>> all;
+  with_number_type(type == ElementType::kBool ? ElementType::kU8 : type, [&]<class Number>(Number /*type*/) {
     const auto* numbers = static_cast<const Number*>(value.data);
-    return std::vector<double>(numbers, numbers + product_of(lengths_of(value.layout)));
-  };
-  switch (value.layout.type) {
-    case GTUNE_BOOL:
-    case GTUNE_U8:
-      return read(std::uint8_t{});
-    case GTUNE_I8:
-      return read(std::int8_t{});
-    case GTUNE_U16:
-      return read(std::uint16_t{});
-    case GTUNE_I16:
-      return read(std::int16_t{});
-    case GTUNE_U32:
-      return read(std::uint32_t{});
-    case GTUNE_I32:
-      return read(std::int32_t{});
-    case GTUNE_U64:
-      return read(std::uint64_t{});
-    case GTUNE_I64:
-      return read(std::int64_t{});
-    case GTUNE_F32:
-      return read(float{});
-    case GTUNE_F64:
-      return read(double{});
-    default:
-      throw Error{GTUNE_WRONG_TYPE, name + " cannot be " + type_name(type_of(value.layout))};
-  }
+    all.emplace(numbers, numbers + product_of(lengths_of(value.layout)));
+  });
+  if (!all) throw Error{GTUNE_WRONG_TYPE, name + " cannot be " + type_name(type)};
+  return std::move(*all);
 }
 
 inline void require_within(long long value, const char* name, long long least, long long most) {

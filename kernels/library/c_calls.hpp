@@ -8,6 +8,7 @@
 #include <functional>
 #include <mutex>
 
+#include "kernels/common/cpu_version.hpp"
 #include "kernels/library/arrays.hpp"
 
 namespace gtune::library {
@@ -37,17 +38,6 @@ gtune_status guarded(const Work& work) noexcept {
 /// ahead of each fork, and both processes start new ones when they next need them.
 [[maybe_unused]] static const int kEndsThreadsAtFork =
     pthread_atfork([] { omp_pause_resource(omp_pause_soft, omp_get_initial_device()); }, nullptr, nullptr);
-
-using CpuWork = std::function<void(const runtime::Buffers&, std::int64_t frames)>;
-
-/// For a CPU version that is an object with one input and one output.
-template <class CpuVersion, class... Arguments>
-CpuWork running(const Arguments&... arguments) {
-  return [version = std::make_shared<CpuVersion>(arguments...)](const runtime::Buffers& data,
-                                                                std::int64_t frames) {
-    version->run(data.inputs[0], data.outputs[0], frames);
-  };
-}
 
 class CpuEngine final : public Engine {
  public:

@@ -7,8 +7,7 @@
 #endif
 
 #include "kernels/library/any_plan.hpp"
-#include "kernels/mex/conversion.hpp"
-#include "kernels/mex/extremes.hpp"
+#include "kernels/mex/arithmetic.hpp"
 
 namespace gtune::mex {
 

@@ -22,7 +22,7 @@ runtime::Kernel restore_kernel() {
 }
 
 runtime::Kernel poison_shared_kernel() {
-  return {"kernels/probes/poison.cuh", "gtune::probes::poison_shared<unsigned>"};
+  return {"kernels/probes/restore.cuh", "gtune::probes::poison_shared<unsigned>"};
 }
 
 runtime::Kernel copy_kernel() { return ceiling("gtune::probes::copy", "gtune::probes::Quad"); }

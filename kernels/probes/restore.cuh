@@ -1,3 +1,4 @@
+// Kernels that prepare memory for a trial.
 #pragma once
 
 #include "kernels/common/intrinsics.cuh"
@@ -18,6 +19,14 @@ __global__ void restore(const unsigned char* from, unsigned char* to, unsigned l
   for (unsigned long long at = first * sizeof(Unit); at < whole_bytes; at += stride * sizeof(Unit))
     store_whole(to + at, load_whole<Unit>(from + at));
   for (unsigned long long at = whole_bytes + first; at < bytes; at += stride) to[at] = from[at];
+}
+
+/// Overwrites shared memory, which keeps what the previous kernel left there. A kernel that reads it too
+/// early could otherwise find the right answer.
+template <class Word>
+__global__ void poison_shared(unsigned bytes) {
+  volatile Word* words = shared_memory<Word>();
+  for (unsigned at = threadIdx.x; at < bytes / sizeof(Word); at += blockDim.x) words[at] = ~Word{0};
 }
 
 }  // namespace gtune::probes

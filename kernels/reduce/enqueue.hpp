@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/reduce/tuning.hpp"
-#include "kernels/runtime/backend.hpp"
+#include "kernels/runtime/launches.hpp"
 
 namespace gtune::reduce {
 
@@ -54,7 +54,7 @@ inline void groups(runtime::Backend& backend, const Problem& problem, const Tuni
   const auto block = static_cast<unsigned>(tuning.block);
   Groups split{static_cast<unsigned>(problem.length), slice.images, 0, on_vectors(problem, slice)};
   while (1 << split.lane_bits < tuning.lanes) ++split.lane_bits;
-  backend.launch(kernel("groups", "groups", problem, {tuning.loads, tuning.streaming}),
+  backend.launch(kernel("folds", "groups", problem, {tuning.loads, tuning.streaming}),
                  {{divide_up(slice.images << split.lane_bits, block)}, {block}}, slice.stream, slice.in,
                  slice.out, split);
 }
@@ -124,10 +124,7 @@ inline runtime::Job job_of(const Problem& problem, const Tuning& tuning) {
   runtime::Job job{{image_bytes(problem)},
                    {result_bytes(problem)},
                    scratch_bytes(problem, tuning),
-                   [problem, tuning](runtime::Backend& backend, const runtime::Buffers& buffers,
-                                     std::int64_t images, runtime::Stream stream) {
-                     enqueue(backend, tuning, problem, buffers, images, stream);
-                   }};
+                   runtime::enqueuing(problem, tuning)};
   if (job.scratch_bytes == 0 || tuning.variant == Variant::kTree) return job;
   job.prepare = [bytes = job.scratch_bytes](runtime::Backend& backend, const runtime::Buffers& buffers,
                                             std::int64_t images, runtime::Stream stream) {

@@ -38,8 +38,10 @@ constexpr std::size_t state_bytes(const Problem& problem) {
   return counts || problem.pixel == ElementType::kF64 ? 8 : 4;
 }
 
-constexpr std::size_t result_bytes(const Problem& problem) {
-  return problem.op == Op::kSum ? state_bytes(problem) : element_bytes(problem.pixel);
+constexpr ElementType result_type(const Problem& problem) {
+  if (problem.op != Op::kSum || problem.pixel == ElementType::kF64) return problem.pixel;
+  return problem.pixel == ElementType::kU8 ? ElementType::kU64 : ElementType::kF32;
 }
+constexpr std::size_t result_bytes(const Problem& problem) { return element_bytes(result_type(problem)); }
 
 }  // namespace gtune::reduce

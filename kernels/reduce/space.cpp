@@ -1,4 +1,4 @@
-#include "kernels/reduce/space.hpp"
+#include "kernels/reduce/family.hpp"
 
 #include <bit>
 

@@ -3,6 +3,16 @@
 
 #include "kernels/runtime/plan.hpp"
 
+/// Declares, in a family's namespace, the two functions that the export defines. `tuned` returns a row for
+/// each winner, and `compiled_in` returns the kernels for one type of pixel.
+#define GTUNE_DECLARE_WINNERS(Key)           \
+  using runtime::Choice;                     \
+  using runtime::Memory;                     \
+  using Tuned = runtime::Tuned<Key, Tuning>; \
+  inline std::vector<Tuned> tuned();         \
+  template <class Pixel>                     \
+  std::vector<runtime::CompiledIn> compiled_in()
+
 namespace gtune::runtime {
 
 /// One winner in an exported header. `key` holds the settings that the winner was tuned with.
@@ -30,28 +40,27 @@ std::vector<Option> options_from(std::vector<Tuned<Key, Tuning>> rows, const Key
   return options;
 }
 
-/// For a family with two inputs and one output.
-template <class In, class Out>
-class BinaryPlan : public PlanBase {
+/// For a family with one output, and one input for each type of `In`.
+template <class Out, class... In>
+class TypedPlan : public PlanBase {
  public:
   /// Computes one batch in GPU memory. The call is asynchronous, and can be captured in a graph.
-  cudaError_t run(const In* a, const In* b, Out* out, cudaStream_t stream = nullptr) {
-    return run_on_gpu(buffers(a, b, out), stream);
+  cudaError_t run(const In*... in, Out* out, cudaStream_t stream = nullptr) {
+    return run_on_gpu(buffers(in..., out), stream);
   }
 
   /// Computes any number of images in pageable, pinned or managed memory, and waits for the result.
-  cudaError_t run_host(const In* a, const In* b, Out* out, std::int64_t frames) {
-    return run_from_host(buffers(a, b, out), frames);
+  cudaError_t run_host(const In*... in, Out* out, std::int64_t frames) {
+    return run_from_host(buffers(in..., out), frames);
   }
-  cudaError_t run_host(const In* a, const In* b, Out* out) { return run_host(a, b, out, batch()); }
+  cudaError_t run_host(const In*... in, Out* out) { return run_host(in..., out, batch()); }
 
  protected:
   using PlanBase::PlanBase;
 
  private:
-  static Buffers buffers(const In* a, const In* b, Out* out) {
-    return {{reinterpret_cast<const std::byte*>(a), reinterpret_cast<const std::byte*>(b)},
-            {reinterpret_cast<std::byte*>(out)}};
+  static Buffers buffers(const In*... in, Out* out) {
+    return {{reinterpret_cast<const std::byte*>(in)...}, {reinterpret_cast<std::byte*>(out)}};
   }
 };
 

@@ -61,28 +61,4 @@ class PlanBase {
   cudaError_t status_ = cudaErrorInvalidValue;
 };
 
-/// For a family with one input and one output.
-template <class In, class Out>
-class UnaryPlan : public PlanBase {
- public:
-  /// Computes one batch in GPU memory. The call is asynchronous, and can be captured in a graph.
-  cudaError_t run(const In* in, Out* out, cudaStream_t stream = nullptr) {
-    return run_on_gpu(buffers(in, out), stream);
-  }
-
-  /// Computes any number of images in pageable, pinned or managed memory, and waits for the result.
-  cudaError_t run_host(const In* in, Out* out, std::int64_t frames) {
-    return run_from_host(buffers(in, out), frames);
-  }
-  cudaError_t run_host(const In* in, Out* out) { return run_host(in, out, batch()); }
-
- protected:
-  using PlanBase::PlanBase;
-
- private:
-  static Buffers buffers(const In* in, Out* out) {
-    return {{reinterpret_cast<const std::byte*>(in)}, {reinterpret_cast<std::byte*>(out)}};
-  }
-};
-
 }  // namespace gtune::runtime

@@ -1,10 +1,9 @@
 // Turns a problem and a configuration into launches.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
-#include "kernels/runtime/backend.hpp"
+#include "kernels/runtime/launches.hpp"
 #include "kernels/smooth/pass.hpp"
 #include "kernels/smooth/problem.hpp"
 
@@ -40,6 +39,7 @@ constexpr Tuning default_tuning(Arithmetic arithmetic) {
   const std::size_t bytes = pixel_bytes(arithmetic);
   return {Variant::kRegisterTile, kWarpSize, 8, bytes < 4 ? 8 : 4, 11, bytes == 8 ? 2 : 4, 12};
 }
+constexpr Tuning default_tuning(const Problem& problem) { return default_tuning(problem.arithmetic); }
 
 /// Rounds are spread evenly over the passes: 32 at depth 12 go as 11, 11 and 10.
 constexpr int pass_count(const Problem& problem, const Tuning& tuning) {
@@ -80,21 +80,17 @@ struct Launch {
 
 namespace launches {
 
+using runtime::extent;
+using runtime::grid_of;
+
 inline runtime::Kernel kernel(const std::string& name, const Problem& problem,
                               std::initializer_list<int> arguments) {
   constexpr const char* kTypes[] = {"gtune::smooth::U8", "gtune::smooth::MatlabU8", "gtune::smooth::F16",
                                     "gtune::smooth::F32", "gtune::smooth::F64"};
-  return {"kernels/smooth/cuda/" + name + ".cuh",
+  const bool is_shared = name == "shared_tile" || name == "shared_fused";
+  return {"kernels/smooth/cuda/" + (is_shared ? "shared_tiles" : name) + ".cuh",
           runtime::instantiate(("gtune::smooth::" + name).c_str(),
                                kTypes[static_cast<int>(problem.arithmetic)], arguments)};
-}
-
-inline runtime::Extent extent(int x, int y) {
-  return {static_cast<unsigned>(x), static_cast<unsigned>(y), 1};
-}
-
-inline runtime::Extent grid_of(const Problem& problem, int inner_width, int inner_height) {
-  return extent(divide_up(problem.width, inner_width), divide_up(problem.height, inner_height));
 }
 
 inline Pass pass_of(const Problem& problem, int rounds, int halo, int tile_width, int tile_height,
@@ -213,18 +209,13 @@ inline Tuning for_alignment(Tuning tuning, const Problem& problem, const runtime
 template <class... More>
 void enqueue_pass(runtime::Backend& backend, const Launch& launch, const std::byte* in, std::byte* out,
                   std::size_t bytes_per_image, std::int64_t images, runtime::Stream stream, More... more) {
-  const auto block_rows = static_cast<int>(launch.geometry.grid.y);
-  runtime::Geometry geometry = launch.geometry;
   Pass pass = launch.pass;
-  for (std::int64_t image = 0; image < images; image += runtime::kMaxGridSide) {
-    const std::size_t offset = bytes_per_image * static_cast<std::size_t>(image);
-    geometry.grid.z = static_cast<unsigned>(smaller<std::int64_t>(images - image, runtime::kMaxGridSide));
-    for (int row = 0; row < block_rows; row += runtime::kMaxGridSide) {
-      geometry.grid.y = static_cast<unsigned>(smaller(block_rows - row, runtime::kMaxGridSide));
-      pass.first_block_row = row;
-      backend.launch(launch.kernel, geometry, stream, in + offset, out + offset, pass, more...);
-    }
-  }
+  runtime::for_each_grid(
+      launch.geometry, images, [&](const runtime::Geometry& part, std::int64_t image, int row) {
+        const std::size_t offset = bytes_per_image * static_cast<std::size_t>(image);
+        pass.first_block_row = row;
+        backend.launch(launch.kernel, part, stream, in + offset, out + offset, pass, more...);
+      });
 }
 
 /// The passes alternate between the output and scratch, so that the last one lands in the output.
@@ -250,13 +241,7 @@ inline void enqueue(runtime::Backend& backend, const Tuning& wanted, const Probl
 
 inline runtime::Job job_of(const Problem& problem, const Tuning& tuning) {
   const std::size_t bytes = image_bytes(problem);
-  return {{bytes},
-          {bytes},
-          pass_count(problem, tuning) > 1 ? bytes : 0,
-          [problem, tuning](runtime::Backend& backend, const runtime::Buffers& buffers, std::int64_t images,
-                            runtime::Stream stream) {
-            enqueue(backend, tuning, problem, buffers, images, stream);
-          }};
+  return {{bytes}, {bytes}, pass_count(problem, tuning) > 1 ? bytes : 0, runtime::enqueuing(problem, tuning)};
 }
 
 }  // namespace gtune::smooth

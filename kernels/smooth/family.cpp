@@ -3,15 +3,8 @@
 #include <fmt/core.h>
 
 #include <limits>
-#include <memory>
 
-#include "kernels/smooth/cpu/reference.hpp"
-#include "kernels/smooth/space.hpp"
 #include "kernels/smooth/tile_fit.hpp"
-
-namespace gtune {
-const SourceTree& smooth_sources();
-}
 
 namespace gtune::smooth {
 namespace {
@@ -69,10 +62,9 @@ Pattern in_patches(std::string name, std::int64_t width, Value value) {
           }};
 }
 
-std::string tuned_row(const Workload& workload, const Config& config) {
+std::string key_of(const Workload& workload) {
   const Problem problem = problem_of(workload);
-  return fmt::format("{{Arithmetic{{{}}}, {}}}, {}", static_cast<int>(problem.arithmetic), problem.rounds,
-                     parameters().initializer_of(parameters().tuning_of(config)));
+  return fmt::format("{{Arithmetic{{{}}}, {}}}", static_cast<int>(problem.arithmetic), problem.rounds);
 }
 
 std::vector<runtime::Job> default_jobs(ElementType precision) {
@@ -102,10 +94,7 @@ Task task_of(const Workload& workload) {
   const int per_round = workload.precision == ElementType::kF16 ? 4 : 3;
   Task task{.signature = image_to_image(workload),
             .operations = workload.size.elements() * problem.rounds * per_round,
-            .reference =
-                [problem](const runtime::Buffers& buffers, std::int64_t items) {
-                  reference(problem, items, buffers.inputs[0], buffers.outputs[0]);
-                },
+            .reference = reference_job(problem),
             .tolerance = tolerance_of(workload)};
   // Extreme values test arithmetic that does not depend on the size. At 8192x8192 they would make a sweep
   // five times as long.
@@ -118,58 +107,94 @@ Task task_of(const Workload& workload) {
   return task;
 }
 
-runtime::Job gpu_job_of(const Workload& workload, const Config& config) {
-  return job_of(problem_of(workload), parameters().tuning_of(config));
-}
-
-CpuJob cpu_job_of(const Workload& workload, const Config& config) {
-  return [smoother = std::make_shared<CpuSmoother>(problem_of(workload), cpu_parameters().tuning_of(config))](
-             const runtime::Buffers& buffers, std::int64_t items) {
-    smoother->run(buffers.inputs[0], buffers.outputs[0], items);
-  };
-}
-
-Values gpu_defaults(const Workload& workload) {
-  return parameters().values_of(default_tuning(problem_of(workload).arithmetic));
-}
-Values cpu_defaults(const Workload& /*workload*/) { return cpu_parameters().values_of({}); }
-
 Description describe() {
   return {.name = "smooth",
           .summary = "rounds of (centre + left + right + up + down) / 5, wrapping at the edges",
-          .settings = round_settings(),
+          .settings = {{"rounds", "how often the filter is applied", 10, {}, 0, kMaxRounds},
+                       {"arithmetic",
+                        "how u8 is averaged: (sum + 2) / 5, or as MATLAB's uint8 does",
+                        "rounded",
+                        {"rounded", "matlab"},
+                        0,
+                        0,
+                        ElementType::kU8}},
           .kernel_flows = {{"gtune::smooth::", "the image, or the previous launch's result",
                             "the image after one or more rounds"}},
-          .sources = &smooth_sources(),
-          .gpu_files = {"kernels/smooth/enqueue.hpp"},
-          .cpu_files = {"kernels/smooth/cpu/smooth_cpu.cpp", "kernels/smooth/cpu/tile.cpp"},
-          .launcher = Launcher{"kernels/smooth/plan.hpp",
-                               "gtune::smooth::Plan<float> plan(width, height, rounds, batch);\n"
-                               "cudaError_t a = plan.run(device_in, device_out, stream);\n"
-                               "cudaError_t b = plan.run_host(in, out, frames);",
-                               tuned_row, default_jobs},
-          .interface = &interface()};
+          .sources = &smooth_sources()};
 }
 
-class Smooth final : public BuiltInFamily {
+constexpr const char* kMatlabHelp =
+    R"(out = smooth_mex(image, rounds) starts with out = image, and does this ROUNDS
+times. ROUNDS is 10 by default, and the edges wrap around.
+
+  d = double(out);
+  out = cast((d + circshift(d, 1, 1) + circshift(d, -1, 1) + ...
+              circshift(d, 1, 2) + circshift(d, -1, 2)) / 5, class(image));
+
+uint8 agrees with that exactly, and single and double to within rounding.
+
+uint8 is rounded after every round, so a pixel that is within 0.4 of the mean
+never moves, and smoothing stops early. Two halves of 0 and 8, each 32 columns
+wide, still span 0 to 8 after 2000 rounds, where doubles have all reached 4.
+On noise, pixels are up to 1.3 levels off after 10 rounds, and 14 after 100. For
+many rounds, use uint8(smooth_mex(single(image), rounds)).
+
+smooth_mex(image, rounds, 'matlab') has d = out in place of d = double(out).
+A uint8 sum then stops at 255, so no pixel of the result is above 51.
+
+IMAGE is uint8, single or double, or a handle from gtune_mex. Each page is an image.)";
+
+constexpr const char* kMatlabCheck =
+    R"m(disp('uint8 is summed in full and rounded to nearest. With ''matlab'' the sum stops at 255, as uint8 + does.');
+image = rand(rows, columns);
+singles = single(image);
+bytes = uint8(255 * image);
+dim = bytes / 4;
+results = [
+  gtune_compare('uint8, rounded', @() smooth_mex(bytes, 10), @() plain(bytes, @double), 0)
+  gtune_compare('uint8, matlab', @() smooth_mex(dim, 10, 'matlab'), @() plain(dim, @uint8), 0)
+  gtune_compare('single', @() smooth_mex(singles, 10), @() plain(singles, @single), 14 * eps('single'))
+  gtune_compare('double', @() smooth_mex(image, 10), @() plain(image, @double), 14 * eps)];)m";
+
+constexpr const char* kMatlabFormulas = R"m(function x = plain(x, summed_as)
+for turn = 1:10
+  x = cast(five(summed_as(x)) / 5, class(x));
+end
+end
+
+function total = five(x)
+total = x + circshift(x, 1, 1) + circshift(x, -1, 1) + circshift(x, 1, 2) + circshift(x, -1, 2);
+end)m";
+
+Interface interface() {
+  return {.summary = "Rounds of the mean of each pixel and its four neighbours, wrapping at the edges.",
+          .arguments = {{"rounds"},
+                        {.name = "arithmetic",
+                         .c_type = "gtune_rounding",
+                         .c_name = "rounding",
+                         .c_constants = {"GTUNE_ROUND_NEAREST", "GTUNE_ROUND_MATLAB"},
+                         .c_help = "For GTUNE_U8: (sum + 2) / 5, or with the sum saturated at 255 first, as "
+                                   "MATLAB's uint8 does."}},
+          .problem =
+              "smooth::arithmetic_of(pixel_of(images), rounding == GTUNE_ROUND_MATLAB), images.width, "
+              "images.height, rounds",
+          .gpu = R"(const bool as_matlab = problem.arithmetic == smooth::Arithmetic::kMatlabU8;
+return shared(smooth::Plan<Pixel>{images.width, images.height, problem.rounds, images.batch,
+                                  as_matlab ? smooth::Rounding::kMatlab : smooth::Rounding::kNearest});)",
+          .matlab = {.help = kMatlabHelp, .check = kMatlabCheck, .check_functions = kMatlabFormulas}};
+}
+
+class Smooth final : public BuiltInFamily<Problem, Tuning, CpuConfig> {
  public:
-  Smooth()
-      : BuiltInFamily{describe(),
-                      task_of,
-                      {gpu_space,
-                       {{"variant", "plain"}, {"block_x", 16}, {"block_y", 16}, {"rows", 1}},
-                       gpu_defaults,
-                       gpu_job_of},
-                      {cpu_space, cpu_parameters().values_of({.depth = 1}), cpu_defaults, cpu_job_of}} {}
+  using BuiltInFamily::BuiltInFamily;
 
   [[nodiscard]] Suitability suitability(const Workload& workload, const Config& config) const override {
     const Problem problem = problem_of(workload);
     if (is_cpu_config(config))
       return suitability_of(
           true, cpu_parameters().tuning_of(config).depth >= std::min(problem.rounds, CpuConfig{}.depth / 2));
-    const Tuning tuning = parameters().tuning_of(config);
-    return fits(problem, tuning) ? suitability_of(true, is_deep_enough(problem, tuning))
-                                 : Suitability::kUnable;
+    const Tuning tuning = tuning_of(config);
+    return suitability_of(fits(problem, tuning), is_deep_enough(problem, tuning));
   }
 };
 
@@ -191,9 +216,25 @@ std::vector<Pattern> patterns_for(const Workload& workload) {
   return patterns;
 }
 
+Problem problem_of(const Workload& workload) {
+  const auto chosen = workload.settings.find("arithmetic");
+  const bool as_matlab = chosen != workload.settings.end() && chosen->second == Value{"matlab"};
+  return {arithmetic_of(workload.precision, as_matlab), static_cast<int>(workload.size.width()),
+          static_cast<int>(workload.size.height()),
+          static_cast<int>(integer_or(workload.settings, "rounds", 0))};
+}
+
 const Family& family() {
-  static const Smooth smooth;
-  return smooth;
+  static const Smooth kSmooth{{
+      .description = describe(),
+      .interface = interface(),
+      .problem_of = problem_of,
+      .task_of = task_of,
+      .gpu = {parameters(), gpu_space, {{"variant", "plain"}, {"block_x", 16}, {"block_y", 16}, {"rows", 1}}},
+      .cpu = {cpu_parameters(), cpu_space, {{"depth", 1}}},
+      .plan = {"gtune::smooth::Plan<float> plan(width, height, rounds, batch);", key_of, default_jobs},
+  }};
+  return kSmooth;
 }
 
 }  // namespace gtune::smooth

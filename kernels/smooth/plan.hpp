@@ -1,13 +1,10 @@
-// The Plan of an exported header. The export defines `tuned` and `compiled_in`.
+// The Plan of an exported header.
 #pragma once
 
 #include "kernels/runtime/family_plan.hpp"
 #include "kernels/smooth/tile_fit.hpp"
 
 namespace gtune::smooth {
-
-using runtime::Choice;
-using runtime::Memory;
 
 /// The settings on which a winner's speed depends.
 struct Kind {
@@ -18,21 +15,18 @@ struct Kind {
     return arithmetic == other.arithmetic && rounds == other.rounds;
   }
 };
-using Tuned = runtime::Tuned<Kind, Tuning>;
 
-inline std::vector<Tuned> tuned();
-template <class Pixel>
-std::vector<runtime::CompiledIn> compiled_in();
+GTUNE_DECLARE_WINNERS(Kind);
 
 /// How unsigned char pixels are averaged. kMatlab saturates the sum at 255, as MATLAB's uint8 does.
 enum class Rounding : std::uint8_t { kNearest, kMatlab };
 
 /// Smooths batches of row-major images of unsigned char, __half, float or double.
 template <class Pixel>
-class Plan : public runtime::UnaryPlan<Pixel, Pixel> {
+class Plan : public runtime::TypedPlan<Pixel, Pixel> {
  public:
   Plan(int width, int height, int rounds = 10, std::int64_t batch = 1, Rounding rounding = Rounding::kNearest)
-      : runtime::UnaryPlan<Pixel, Pixel>{batch} {
+      : runtime::TypedPlan<Pixel, Pixel>{batch} {
     if (!runtime::is_valid_size(width, height) || rounds < 0) return;
     const Problem problem{arithmetic_of(runtime::pixel_type<Pixel>(), rounding == Rounding::kMatlab), width,
                           height, rounds};

@@ -1,4 +1,4 @@
-#include "kernels/smooth/space.hpp"
+#include "kernels/smooth/family.hpp"
 
 #include <algorithm>
 #include <bit>

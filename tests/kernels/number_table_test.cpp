@@ -6,7 +6,6 @@
 #include <cmath>
 #include <random>
 
-#include "kernels/table_labels.hpp"
 #include "tests/db/scratch.hpp"
 
 namespace gtune {

@@ -1,18 +1,9 @@
 #include "kernels/add/cpu/add_cpu.hpp"
 
-#include <algorithm>
-
-#include "kernels/common/half.hpp"
-#include "kernels/common/portable.hpp"
-
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
+#include "kernels/common/cpu_loops.hpp"
 
 namespace gtune::add {
 namespace {
-
-constexpr std::size_t kLineBytes = 64;
 
 template <class Pixel>
 void add_scalars(const Pixel* a, const Pixel* b, Pixel* c, std::size_t count) {
@@ -69,42 +60,29 @@ template <bool PastCache, class Pixel>
 #endif
 
 template <class Pixel>
-void add_pixels(const CpuConfig& config, const std::byte* a, const std::byte* b, std::byte* c,
-                std::size_t count) {
+void add_pixels(const CpuConfig& config, const runtime::Buffers& data, std::size_t count) {
   auto* loop = add_scalars<Pixel>;
 #if defined(__x86_64__)
   if (config.instructions != InstructionSet::kBaseline)
     loop = config.past_cache ? add_avx2<true, Pixel> : add_avx2<false, Pixel>;
 #endif
-  const auto add_range = [&](std::size_t first, std::size_t length) {
-    loop(reinterpret_cast<const Pixel*>(a) + first, reinterpret_cast<const Pixel*>(b) + first,
-         reinterpret_cast<Pixel*>(c) + first, length);
-  };
-  if (config.threads == 1) return add_range(0, count);
-
-  // Each thread gets the same range in every call, so the data may still be in its cache.
-  const std::size_t share = divide_up(count, config.threads * kLineBytes) * kLineBytes;
-#pragma omp parallel for num_threads(config.threads) schedule(static)
-  for (int thread = 0; thread < config.threads; ++thread) {
-    const std::size_t first = std::min(thread * share, count);
-    add_range(first, std::min(share, count - first));
-  }
+  const auto* a = reinterpret_cast<const Pixel*>(data.inputs[0]);
+  const auto* b = reinterpret_cast<const Pixel*>(data.inputs[1]);
+  auto* c = reinterpret_cast<Pixel*>(data.outputs[0]);
+  constexpr std::size_t kRun = kLineBytes;  // This many pixels fill whole cache lines.
+  share_out(config.threads, divide_up(count, kRun), [&](std::size_t first_run, std::size_t end_run) {
+    const std::size_t first = first_run * kRun;
+    loop(a + first, b + first, c + first, std::min(end_run * kRun, count) - first);
+  });
 }
 
 }  // namespace
 
-void add_on_cpu(ElementType pixel, const CpuConfig& config, const std::byte* a, const std::byte* b,
-                std::byte* c, std::size_t count) {
-  switch (pixel) {
-    case ElementType::kU8:
-      return add_pixels<std::uint8_t>(config, a, b, c, count);
-    case ElementType::kF16:
-      return add_pixels<Half>(config, a, b, c, count);
-    case ElementType::kF32:
-      return add_pixels<float>(config, a, b, c, count);
-    default:
-      return add_pixels<double>(config, a, b, c, count);
-  }
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config) {
+  return [=](const runtime::Buffers& data, std::int64_t items) {
+    with_pixel(problem.pixel,
+               [&]<class Pixel>(Pixel) { add_pixels<Pixel>(config, data, problem.pixels * items); });
+  };
 }
 
 }  // namespace gtune::add

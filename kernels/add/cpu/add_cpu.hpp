@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstddef>
-
-#include "kernels/common/instruction_sets.hpp"
-#include "kernels/runtime/pixel.hpp"
+#include "kernels/add/enqueue.hpp"
+#include "kernels/common/cpu_version.hpp"
 
 namespace gtune::add {
 
@@ -13,7 +11,6 @@ struct CpuConfig {
   InstructionSet instructions = usable_instruction_sets().back();
 };
 
-void add_on_cpu(ElementType pixel, const CpuConfig& config, const std::byte* a, const std::byte* b,
-                std::byte* c, std::size_t count);
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config);
 
 }  // namespace gtune::add

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <memory>
-
-#include "kernels/common/instruction_sets.hpp"
+#include "kernels/common/cpu_version.hpp"
 #include "kernels/conv/problem.hpp"
 
 namespace gtune::conv {
@@ -13,20 +11,19 @@ struct CpuConfig {
   bool factored = true;  ///< Whether a separable filter takes two passes.
 };
 
-/// A threaded, vectorised convolution whose result equals ordered_reference bit for bit.
-class CpuConvolver {
- public:
-  /// Allocates all that `run` needs. Throws std::invalid_argument for a size or setting out of range.
-  CpuConvolver(const Problem& problem, const CpuConfig& config,
-               InstructionSet instructions = usable_instruction_sets().back());
-  ~CpuConvolver();
+/// A threaded, vectorised convolution whose result equals ordered_reference bit for bit. Throws
+/// std::invalid_argument for a size or setting out of range.
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config,
+                   InstructionSet instructions = usable_instruction_sets().back());
 
-  /// `in` and `out` must not overlap.
-  void run(const std::byte* in, std::byte* out, std::int64_t images);
+/// The definition: sums in f64, rounded once to the pixel's type.
+void reference(const Problem& problem, std::int64_t images, const std::byte* in, std::byte* out);
 
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
+/// Matches the CPU version, and every kernel except the FFT, bit for bit. Each sum starts at 0 and adds its
+/// taps by fused multiply-adds in f32 (f64 for f64), in the order in which their pixels lie in memory. With
+/// `factored`, a separable filter runs along the rows first, and then down the columns of those unrounded
+/// sums.
+void ordered_reference(const Problem& problem, bool factored, std::int64_t images, const std::byte* in,
+                       std::byte* out);
 
 }  // namespace gtune::conv

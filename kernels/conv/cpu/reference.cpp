@@ -1,9 +1,5 @@
-#include "kernels/conv/cpu/reference.hpp"
-
-#include <array>
-
-#include "kernels/common/portable.hpp"
-#include "kernels/conv/cpu/rows.hpp"
+#include "kernels/conv/cpu/conv_cpu.hpp"
+#include "kernels/conv/cpu/tile.hpp"
 #include "kernels/conv/factors.hpp"
 
 // Without the processor's own instruction, each fused multiply-add is a call into the C library.

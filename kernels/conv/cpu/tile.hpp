@@ -2,9 +2,22 @@
 
 #include <tuple>
 
+#include "kernels/common/cpu_loops.hpp"
 #include "kernels/conv/problem.hpp"
 
 namespace gtune::conv::cpu {
+
+constexpr std::int64_t kOutside = -1;
+
+/// Maps any `index` to the row or column that the border puts there, or to kOutside for a zero border.
+inline std::int64_t source_index(Border border, std::int64_t index, std::int64_t size) {
+  if (index >= 0 && index < size) return index;
+  if (border == Border::kZero) return kOutside;
+  if (border == Border::kReplicate) return index < 0 ? 0 : size - 1;
+  const std::int64_t period = border == Border::kWrap ? size : 2 * size;
+  const std::int64_t phase = (index % period + period) % period;
+  return phase < size ? phase : period - 1 - phase;
+}
 
 /// A flipped filter, whose taps lie in the same order as their pixels. It holds them in f32 and in f64.
 struct Stencil {
@@ -33,8 +46,6 @@ struct Tile {
   std::int64_t height = 0;
 };
 
-/// Rows of a workspace start on a cache line, which is also the widest vector.
-constexpr std::int64_t kLineBytes = 64;
 /// The vectors of one row whose sums are in registers at once. Two such rows, two taps and the pixels take 15
 /// of AVX2's 16 registers.
 constexpr int kBlockVectors = 6;
@@ -45,7 +56,6 @@ constexpr std::int64_t workspace_rows(int filter_height) { return filter_height 
 /// `workspace` is aligned to kLineBytes.
 using TileKernel = void (*)(const Sweep& sweep, const Tile& tile, std::byte* workspace);
 
-TileKernel portable_kernel(ElementType type);
 #if defined(__x86_64__)
 TileKernel avx2_kernel(ElementType type);
 TileKernel avx512_kernel(ElementType type);

@@ -1,5 +1,3 @@
-#include <immintrin.h>
-
 #include "kernels/conv/cpu/tile_loops.hpp"
 
 namespace gtune::conv::cpu {

@@ -5,7 +5,7 @@
 // A magnitude is kept as a key: its first 16 bits, rounded up. An area is four by four pixels of a tile.
 #pragma once
 
-#include "kernels/common/votes.cuh"
+#include "kernels/common/atomics.cuh"
 #include "kernels/conv/cuda/image.cuh"
 
 namespace gtune::conv {

@@ -2,7 +2,7 @@
 // over the filter's rows. Each loaded tap and pixel then feeds many multiply-adds, and the code stays small.
 #pragma once
 
-#include "kernels/conv/cuda/row_sums.cuh"
+#include "kernels/conv/cuda/staging.cuh"
 
 namespace gtune::conv {
 

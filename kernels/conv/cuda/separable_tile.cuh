@@ -1,7 +1,7 @@
 // Both passes of a separable filter of any size in one launch, through two tiles in shared memory.
 #pragma once
 
-#include "kernels/conv/cuda/row_sums.cuh"
+#include "kernels/conv/cuda/staging.cuh"
 
 namespace gtune::conv {
 

@@ -1,21 +1,12 @@
 #include "kernels/enhance/cpu/enhance_cpu.hpp"
-
-#include <algorithm>
-
-#include "kernels/conv/cpu/reference.hpp"
-#include "kernels/histogram/cpu/reference.hpp"
-#include "kernels/smooth/cpu/reference.hpp"
+#include "kernels/histogram/cpu/histogram_cpu.hpp"
 
 namespace gtune::enhance {
 namespace {
 
 void filter(const Problem& problem, std::int64_t frames, const std::byte* in, std::byte* out) {
   const auto convolution = convolution_of(problem);
-  if (!convolution) {
-    smooth::reference({smooth::Arithmetic::kU8, problem.width, problem.height, problem.chain.rounds}, frames,
-                      in, out);
-    return;
-  }
+  if (!convolution) return smooth::reference(smoothing_of(problem), frames, in, out);
   std::vector<std::byte> before(in, in + frames * problem.pixels());
   for (int round = 0; round < problem.chain.rounds; ++round) {
     conv::ordered_reference(*convolution, true, frames, before.data(), out);

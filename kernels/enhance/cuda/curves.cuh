@@ -1,7 +1,7 @@
 // Computes a frame's table from its histogram.
 #pragma once
 
-#include "kernels/common/rounding.cuh"
+#include "kernels/common/intrinsics.cuh"
 #include "kernels/histogram/problem.hpp"
 
 namespace gtune::enhance {

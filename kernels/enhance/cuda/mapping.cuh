@@ -1,9 +1,8 @@
 // Kernels that send frame blockIdx.y through its table. Stored tables lie `table_pitch` bytes apart.
 #pragma once
 
-#include "kernels/common/signals.cuh"
 #include "kernels/enhance/cuda/curves.cuh"
-#include "kernels/enhance/cuda/look_up.cuh"
+#include "kernels/enhance/cuda/sinks.cuh"
 #include "kernels/histogram/cuda/vector_walk.cuh"
 
 namespace gtune::enhance {
@@ -42,6 +41,11 @@ GTUNE_DEVICE void map_frame(const unsigned char* in, unsigned char* out, unsigne
   });
   split.for_each_loose([&](unsigned place) { out[place] = table.one(in[place]); });
 }
+
+struct Identity {
+  GTUNE_DEVICE static unsigned char one(unsigned char level) { return level; }
+  GTUNE_DEVICE static unsigned four(unsigned word) { return word; }
+};
 
 /// The next kernel starts sooner after a copy by this kernel than after one by a copy engine.
 template <unsigned Loads>

@@ -5,8 +5,6 @@
 #include <cstring>
 #include <mutex>
 
-#include "kernels/histogram/cpu/reference.hpp"
-
 namespace gtune::histogram {
 namespace {
 
@@ -60,6 +58,13 @@ void count_on_cpu(const CpuConfig& config, const std::uint8_t* in, std::int64_t 
     const std::scoped_lock lock{adding};
     for (unsigned bin = 0; bin < kBins; ++bin) totals[bin] += own[bin];
   }
+}
+
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config) {
+  return [=](const runtime::Buffers& data, std::int64_t images) {
+    count_on_cpu(config, reinterpret_cast<const std::uint8_t*>(data.inputs[0]), problem.pixels, images,
+                 reinterpret_cast<std::uint32_t*>(data.outputs[0]));
+  };
 }
 
 }  // namespace gtune::histogram

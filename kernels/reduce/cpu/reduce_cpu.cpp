@@ -1,7 +1,5 @@
 #include "kernels/reduce/cpu/reduce_cpu.hpp"
 
-#include <functional>
-
 #include "kernels/reduce/cpu/run_rules.hpp"
 
 namespace gtune::reduce {
@@ -50,14 +48,6 @@ template <class Rule>
 }
 #endif
 
-/// Each thread gets the same range in every call, so the data may still be in its cache.
-void share_out(int threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
-  if (threads == 1 || count == 1) return work(0, count);
-#pragma omp parallel for num_threads(threads) schedule(static)
-  for (int thread = 0; thread < threads; ++thread)
-    work(count * thread / threads, count * (thread + 1) / threads);
-}
-
 template <class Rule>
 [[gnu::noinline]] typename Rule::State fold_totals(std::span<const typename Rule::State> totals) {
   if (totals.size() == 1) return totals[0];
@@ -88,18 +78,13 @@ void reduce_pixels(Op op, const Call& call) {
   reduce_with<RunExtreme<Number, Op::kMax>>(call);
 }
 
-}  // namespace
-
-void reduce_on_cpu(const Problem& problem, const CpuConfig& config, const std::byte* in, std::byte* out,
-                   std::int64_t images) {
-  const Call call{config, in, out, static_cast<std::size_t>(problem.length),
-                  static_cast<std::size_t>(images)};
+void reduce_batch(const Problem& problem, const Call& call) {
   switch (problem.pixel) {
     case ElementType::kU8:
       return reduce_pixels<std::uint8_t, ByteSum>(problem.op, call);
     case ElementType::kF16:
 #if defined(__x86_64__)
-      if (config.instructions != InstructionSet::kBaseline)
+      if (call.config.instructions != InstructionSet::kBaseline)
         return reduce_pixels<Half, HalfSum<widen_with_f16c>>(problem.op, call);
 #endif
       return reduce_pixels<Half, HalfSum<widen_plainly>>(problem.op, call);
@@ -108,6 +93,15 @@ void reduce_on_cpu(const Problem& problem, const CpuConfig& config, const std::b
     default:
       return reduce_pixels<double, RealSum<double>>(problem.op, call);
   }
+}
+
+}  // namespace
+
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config) {
+  return [=](const runtime::Buffers& data, std::int64_t images) {
+    reduce_batch(problem, {config, data.inputs[0], data.outputs[0], static_cast<std::size_t>(problem.length),
+                           static_cast<std::size_t>(images)});
+  };
 }
 
 }  // namespace gtune::reduce

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/instruction_sets.hpp"
+#include "kernels/common/cpu_version.hpp"
 #include "kernels/reduce/problem.hpp"
 
 namespace gtune::reduce {
@@ -11,7 +11,6 @@ struct CpuConfig {
   InstructionSet instructions = usable_instruction_sets().back();
 };
 
-void reduce_on_cpu(const Problem& problem, const CpuConfig& config, const std::byte* in, std::byte* out,
-                   std::int64_t images);
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config);
 
 }  // namespace gtune::reduce

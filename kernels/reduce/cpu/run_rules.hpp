@@ -1,18 +1,8 @@
 // The loops over one run of pixels, written for the compiler to vectorise.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
-#include <span>
-
-#include "kernels/common/half.hpp"
+#include "kernels/common/cpu_loops.hpp"
 #include "kernels/reduce/keys.hpp"
-
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
 
 namespace gtune::reduce {
 
@@ -51,16 +41,6 @@ struct RealSum {
 inline void widen_plainly(std::span<const Half> halves, float* reals) {
   for (const Half half : halves) *reals++ = static_cast<float>(to_double(half));
 }
-
-#if defined(__x86_64__)
-/// Compilers do not find these conversions by themselves.
-[[gnu::target("avx,f16c")]] inline void widen_with_f16c(std::span<const Half> halves, float* reals) {
-  for (; halves.size() >= 8; halves = halves.subspan(8), reals += 8)
-    _mm256_storeu_ps(reals,
-                     _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(halves.data()))));
-  for (const Half half : halves) *reals++ = _cvtsh_ss(static_cast<std::uint16_t>(half));
-}
-#endif
 
 template <auto Widen>
 struct HalfSum : RealSum<float> {

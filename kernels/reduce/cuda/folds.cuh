@@ -1,7 +1,7 @@
-// Reduces pixels to a thread's state, and those states to a warp's and a block's.
+// Reduces pixels to a thread's state, and those states to a warp's and a block's. The kernel for small images
+// needs nothing more.
 #pragma once
 
-#include "kernels/common/streaming.cuh"
 #include "kernels/reduce/cuda/rules.cuh"
 
 namespace gtune::reduce {
@@ -120,6 +120,21 @@ GTUNE_DEVICE typename Rule::State block_total(unsigned shared_at) {
   GTUNE_UNROLL
   for (int i = 0; i < kWarps; ++i) totals[i] = load_shared<State>(shared_at + i * kBytes<State>);
   return fold_pairwise<Rule, kWarps>(totals);
+}
+
+/// Each group of 1 to 32 lanes reduces a whole small image, with no shared memory and no scratch.
+template <class Rule, int Loads, int Streaming>
+__global__ void __launch_bounds__(1024, 1)
+    groups(const typename Rule::Pixel* in, typename Rule::Result* out, Groups split) {
+  const unsigned lanes = 1U << split.lane_bits;
+  const unsigned image = (blockIdx.x * blockDim.x + threadIdx.x) >> split.lane_bits;
+  const Turn turn{threadIdx.x & (lanes - 1), lanes};
+  typename Rule::State state = 0;
+  if (image < split.images)
+    state = fold_run<Rule, Loads, Streaming != 0>(in + 1ULL * image * split.length, split.length, turn,
+                                                  split.on_vectors);
+  state = fold_lanes<Rule>(state, lanes);
+  if (image < split.images && turn.index == 0) out[image] = Rule::result_of(state);
 }
 
 }  // namespace gtune::reduce

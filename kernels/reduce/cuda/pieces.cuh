@@ -2,7 +2,6 @@
 // y is the image.
 #pragma once
 
-#include "kernels/common/signals.cuh"
 #include "kernels/reduce/cuda/folds.cuh"
 
 namespace gtune::reduce {

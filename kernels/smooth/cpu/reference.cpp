@@ -1,13 +1,5 @@
-#include "kernels/smooth/cpu/reference.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <memory>
-#include <type_traits>
-#include <utility>
-
-#include "kernels/common/half.hpp"
+#include "kernels/common/cpu_loops.hpp"
+#include "kernels/smooth/cpu/smooth_cpu.hpp"
 
 namespace gtune::smooth {
 namespace {
@@ -67,34 +59,6 @@ void smooth_once(std::int64_t width, std::int64_t height, const double* in, doub
   }
 }
 
-template <typename Pixel>
-void read_pixels(const std::byte* in, std::int64_t count, double* values) {
-#pragma omp parallel for if (count >= kParallelPixels)
-  for (std::int64_t i = 0; i < count; ++i) {
-    Pixel pixel{};
-    std::memcpy(&pixel, in + i * sizeof pixel, sizeof pixel);
-    if constexpr (std::is_same_v<Pixel, Half>) {
-      values[i] = to_double(pixel);
-    } else {
-      values[i] = pixel;
-    }
-  }
-}
-
-template <typename Pixel>
-void write_pixels(const double* values, std::int64_t count, std::byte* out) {
-#pragma omp parallel for if (count >= kParallelPixels)
-  for (std::int64_t i = 0; i < count; ++i) {
-    Pixel pixel{};
-    if constexpr (std::is_same_v<Pixel, Half>) {
-      pixel = to_half(values[i]);
-    } else {
-      pixel = static_cast<Pixel>(values[i]);
-    }
-    std::memcpy(out + i * sizeof pixel, &pixel, sizeof pixel);
-  }
-}
-
 template <Arithmetic Kind, typename Pixel>
 void smooth_batch(const Problem& problem, std::int64_t batch, const std::byte* in, std::byte* out) {
   const std::int64_t pixels = std::int64_t{problem.width} * problem.height;
@@ -102,12 +66,17 @@ void smooth_batch(const Problem& problem, std::int64_t batch, const std::byte* i
   auto current = std::make_unique_for_overwrite<double[]>(pixels);  // NOLINT(*-avoid-c-arrays)
   auto next = std::make_unique_for_overwrite<double[]>(pixels);     // NOLINT(*-avoid-c-arrays)
   for (std::int64_t image = 0; image < batch; ++image) {
-    read_pixels<Pixel>(in + image * image_bytes(problem), pixels, current.get());
+    const std::int64_t first = image * pixels;
+#pragma omp parallel for if (pixels >= kParallelPixels)
+    for (std::int64_t i = 0; i < pixels; ++i)
+      current[i] = load_pixel<Pixel>(in + (first + i) * sizeof(Pixel));
     for (int round = 0; round < problem.rounds; ++round) {
       smooth_once<Kind>(problem.width, problem.height, current.get(), next.get());
       std::swap(current, next);
     }
-    write_pixels<Pixel>(current.get(), pixels, out + image * image_bytes(problem));
+#pragma omp parallel for if (pixels >= kParallelPixels)
+    for (std::int64_t i = 0; i < pixels; ++i)
+      store_pixel<Pixel>(current[i], out + (first + i) * sizeof(Pixel));
   }
 }
 
@@ -115,18 +84,11 @@ void smooth_batch(const Problem& problem, std::int64_t batch, const std::byte* i
 
 void reference(const Problem& problem, std::int64_t batch, const std::byte* in, std::byte* out) {
   if (problem.width <= 0 || problem.height <= 0) return;
-  switch (problem.arithmetic) {
-    case Arithmetic::kU8:
-      return smooth_batch<Arithmetic::kU8, std::uint8_t>(problem, batch, in, out);
-    case Arithmetic::kMatlabU8:
-      return smooth_batch<Arithmetic::kMatlabU8, std::uint8_t>(problem, batch, in, out);
-    case Arithmetic::kF16:
-      return smooth_batch<Arithmetic::kF16, Half>(problem, batch, in, out);
-    case Arithmetic::kF32:
-      return smooth_batch<Arithmetic::kF32, float>(problem, batch, in, out);
-    case Arithmetic::kF64:
-      return smooth_batch<Arithmetic::kF64, double>(problem, batch, in, out);
-  }
+  constexpr std::array kByArithmetic{
+      smooth_batch<Arithmetic::kU8, std::uint8_t>, smooth_batch<Arithmetic::kMatlabU8, std::uint8_t>,
+      smooth_batch<Arithmetic::kF16, Half>, smooth_batch<Arithmetic::kF32, float>,
+      smooth_batch<Arithmetic::kF64, double>};
+  kByArithmetic.at(static_cast<std::size_t>(problem.arithmetic))(problem, batch, in, out);
 }
 
 }  // namespace gtune::smooth

@@ -2,12 +2,9 @@
 
 #include <omp.h>
 
-#include <algorithm>
-#include <array>
-#include <cstring>
 #include <stdexcept>
-#include <vector>
 
+#include "kernels/common/cpu_loops.hpp"
 #include "kernels/common/portable.hpp"
 #include "kernels/smooth/cpu/tile.hpp"
 
@@ -23,20 +20,14 @@ constexpr std::int64_t kGroupBytesPerThread = 256 << 10;
 constexpr int kMaxDepth = 64;
 constexpr int kMaxBandRows = 2048;
 
-struct alignas(kLineBytes) Line {
-  std::array<std::byte, kLineBytes> bytes;
-};
-
 /// Where piece `index` starts when `total` is cut into `pieces` that differ by at most one.
 std::int64_t cut(std::int64_t total, std::int64_t pieces, std::int64_t index) {
   return total * index / pieces;
 }
 
-}  // namespace
-
-class CpuSmoother::Impl {
+class CpuSmoother {
  public:
-  Impl(const Problem& problem, const CpuConfig& config)
+  CpuSmoother(const Problem& problem, const CpuConfig& config)
       : problem_{problem},
         threads_{config.threads},
         kernel_{tile_kernel(problem.arithmetic, usable_instruction_sets().back())},
@@ -55,6 +46,7 @@ class CpuSmoother::Impl {
   }
 
   void run(const std::byte* in, std::byte* out, std::int64_t batch) {
+    if (batch <= 0) return;
     if (passes_ == 0) return copy(in, out, batch * image_bytes_);
     const std::int64_t group = passes_ == 1 ? batch : group_images_;
     for (std::int64_t first = 0; first < batch; first += group) {
@@ -64,11 +56,8 @@ class CpuSmoother::Impl {
 
  private:
   void copy(const std::byte* in, std::byte* out, std::int64_t bytes) const {
-#pragma omp parallel for num_threads(threads_) if (bytes > kGroupBytesPerThread)
-    for (std::int64_t piece = 0; piece < threads_; ++piece) {
-      const std::int64_t begin = cut(bytes, threads_, piece);
-      std::memcpy(out + begin, in + begin, cut(bytes, threads_, piece + 1) - begin);
-    }
+    share_out(bytes > kGroupBytesPerThread ? threads_ : 1, bytes,
+              [=](std::size_t first, std::size_t end) { std::memcpy(out + first, in + first, end - first); });
   }
 
   /// Passes alternate between `out` and a spare buffer, starting so that the last one lands in `out`.
@@ -128,27 +117,19 @@ class CpuSmoother::Impl {
   std::int64_t strips_;
   std::int64_t fewest_bands_;
   std::int64_t group_images_;
-  std::vector<std::vector<Line>> workspaces_;
-  std::vector<Line> between_passes_;
+  std::vector<std::vector<CacheLine>> workspaces_;
+  std::vector<CacheLine> between_passes_;
 };
 
-CpuSmoother::CpuSmoother(const Problem& problem, const CpuConfig& config) {
-  if (std::min(problem.width, problem.height) < 1 || std::max(problem.width, problem.height) > kMaxSide) {
+}  // namespace
+
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config) {
+  if (!runtime::is_valid_size(problem.width, problem.height))
     throw std::invalid_argument{"width and height must be from 1 to 2^30"};
-  }
   if (problem.rounds < 0) throw std::invalid_argument{"rounds must not be negative"};
-  if (std::min({config.threads, config.depth, config.band_rows}) < 1) {
+  if (std::min({config.threads, config.depth, config.band_rows}) < 1)
     throw std::invalid_argument{"threads, depth and band_rows must be at least 1"};
-  }
-  impl_ = std::make_unique<Impl>(problem, config);
-}
-
-CpuSmoother::CpuSmoother(CpuSmoother&& other) noexcept = default;
-CpuSmoother& CpuSmoother::operator=(CpuSmoother&& other) noexcept = default;
-CpuSmoother::~CpuSmoother() = default;
-
-void CpuSmoother::run(const std::byte* in, std::byte* out, std::int64_t batch) {
-  if (batch > 0) impl_->run(in, out, batch);
+  return running<CpuSmoother>(problem, config);
 }
 
 }  // namespace gtune::smooth

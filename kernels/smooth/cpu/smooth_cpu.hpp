@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-
+#include "kernels/common/cpu_version.hpp"
 #include "kernels/smooth/problem.hpp"
 
 namespace gtune::smooth {
@@ -17,20 +14,22 @@ struct CpuConfig {
 
 /// Threaded, vectorised, cache-blocked smoothing. Matches `reference` exactly for u8 and f16, and to
 /// within (4 + rounds) * 2^-23 of the largest input for f32 and (4 + rounds) * 2^-52 for f64.
-class CpuSmoother {
- public:
-  /// Allocates all that `run` needs. Throws std::invalid_argument for a size or setting out of range.
-  CpuSmoother(const Problem& problem, const CpuConfig& config);
-  CpuSmoother(CpuSmoother&& other) noexcept;
-  CpuSmoother& operator=(CpuSmoother&& other) noexcept;
-  ~CpuSmoother();
+/// Throws std::invalid_argument for a size or setting out of range.
+CpuWork cpu_job_of(const Problem& problem, const CpuConfig& config);
 
-  /// `in` and `out` hold `batch` images each, are aligned for their pixel type and must not overlap.
-  void run(const std::byte* in, std::byte* out, std::int64_t batch);
-
- private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
-};
+/// The definition of smoothing, which every other version is checked against: one round at a time, in
+/// doubles.
+///
+/// With `sum` a pixel plus its four neighbours, wrapping at the edges, a round gives:
+///   kU8        (sum + 2) / 5, rounded down
+///   kMatlabU8  (min(sum, 255) + 2) / 5, rounded down
+///   kF64       sum / 5
+///   kF32       the same, rounded to f32 only after the last round
+///   kF16       h(s * HI + h(s * LO)) with s = h(h(h(left + up) + centre) + h(right + down)), where h rounds
+///              to half, and HI and LO are in problem.hpp. Other versions match this bit for bit.
+/// Where that overflows, the round takes an eighth of each of the five pixels, and eight times their mean.
+///
+/// `in` and `out` hold `batch` images each. Needs 16 bytes of working memory per pixel of one image.
+void reference(const Problem& problem, std::int64_t batch, const std::byte* in, std::byte* out);
 
 }  // namespace gtune::smooth

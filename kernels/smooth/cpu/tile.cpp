@@ -1,13 +1,6 @@
 #include "kernels/smooth/cpu/tile.hpp"
 
-#include <algorithm>
-#include <type_traits>
-
 #include "kernels/smooth/cpu/cell_rules.hpp"
-
-#if defined(__x86_64__)
-#include "kernels/smooth/cpu/half_loops_f16c.hpp"
-#endif
 
 namespace gtune::smooth {
 namespace {
@@ -130,19 +123,10 @@ TileKernel kernel_of([[maybe_unused]] InstructionSet instructions) {
 }  // namespace
 
 TileKernel tile_kernel(Arithmetic arithmetic, InstructionSet instructions) {
-  switch (arithmetic) {
-    case Arithmetic::kU8:
-      return kernel_of<ByteRule<false>>(instructions);
-    case Arithmetic::kMatlabU8:
-      return kernel_of<ByteRule<true>>(instructions);
-    case Arithmetic::kF16:
-      return kernel_of<HalfRule>(instructions);
-    case Arithmetic::kF32:
-      return kernel_of<RealRule<float>>(instructions);
-    case Arithmetic::kF64:
-      break;
-  }
-  return kernel_of<RealRule<double>>(instructions);
+  constexpr std::array kByArithmetic{kernel_of<ByteRule<false>>, kernel_of<ByteRule<true>>,
+                                     kernel_of<HalfRule>, kernel_of<RealRule<float>>,
+                                     kernel_of<RealRule<double>>};
+  return kByArithmetic.at(static_cast<std::size_t>(arithmetic))(instructions);
 }
 
 }  // namespace gtune::smooth

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
-#include "kernels/common/instruction_sets.hpp"
+#include "kernels/common/cpu_version.hpp"
 #include "kernels/smooth/problem.hpp"
 
 namespace gtune::smooth {
@@ -20,9 +17,6 @@ struct Tile {
   std::int64_t height = 0;
   std::int64_t rounds = 0;
 };
-
-/// Rows of a workspace start on a cache line, which is also the widest vector.
-constexpr std::int64_t kLineBytes = 64;
 
 /// The size of a pixel while it is worked on: u8 widens to 16 bits and f16 to f32.
 constexpr std::int64_t cell_bytes(Arithmetic arithmetic) {

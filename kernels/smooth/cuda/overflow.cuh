@@ -3,7 +3,7 @@
 // therefore checks only what it writes, and computes its part of the image again if that is not all finite.
 #pragma once
 
-#include "kernels/common/votes.cuh"
+#include "kernels/common/atomics.cuh"
 #include "kernels/smooth/cuda/indexing.cuh"
 #include "kernels/smooth/cuda/register_row.cuh"
 

@@ -1,7 +1,7 @@
 // Times the exported header against CUB, on synthetic images.
 #include <vector>
 
-#include "kernels/histogram/cpu/reference.hpp"
+#include "kernels/histogram/cpu/histogram_cpu.hpp"
 #include "kernels/histogram/synthetic.hpp"
 #include "tests/benchmarks/histogram/cub_peer.hpp"
 #include "tests/benchmarks/timing.hpp"

@@ -1,7 +1,7 @@
 // Checks the exported Plan on a GPU against the reference.
 #include <gtest/gtest.h>
 
-#include "kernels/add/family.hpp"
+#include "kernels/built_in.hpp"
 #include "tests/export/add/plan.hpp"
 #include "tests/export/ordering.hpp"
 

@@ -2,7 +2,7 @@
 #include <fstream>
 
 #include "db/winners_file.hpp"
-#include "kernels/add/family.hpp"
+#include "kernels/built_in.hpp"
 #include "tuner/export/header.hpp"
 
 int main(int argc, char** argv) {

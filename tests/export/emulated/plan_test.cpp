@@ -1,7 +1,7 @@
 // add's exported Plan on the emulated GPU, against the reference.
 #include <gtest/gtest.h>
 
-#include "kernels/add/family.hpp"
+#include "kernels/built_in.hpp"
 #include "tests/export/add/plan.hpp"
 #include "tests/export/example.hpp"
 

@@ -1,5 +1,5 @@
 // Tests the choice of winners on an invented table.
-#include "kernels/reduce/choices.hpp"
+#include "kernels/reduce/plan.hpp"
 
 #include <gmock/gmock.h>
 
@@ -17,8 +17,9 @@ std::vector<Tuned> table() {
   std::vector<Tuned> rows;
   const auto add = [&](const Problem& problem, std::int64_t batch, Memory memory, const Tuning& tuning) {
     const auto winner = static_cast<int>(rows.size());
-    rows.push_back(
-        {problem, Determinism::kOff, tuning, {winner, {"GPU", 90, problem.length, 1, batch}, false, memory}});
+    rows.push_back({{problem, Determinism::kOff},
+                    tuning,
+                    {winner, {"GPU", 90, problem.length, 1, batch}, false, memory}});
   };
   add(kFrame, 1, Memory::kDevice, {Variant::kAtomics, 256, 8, 1});
   add(kFrame, 4, Memory::kDevice, kShortPieces);

@@ -1,5 +1,4 @@
 #include "kernels/smooth/family.hpp"
-#include "kernels/smooth/space.hpp"
 #include "tests/families/planted/edges.hpp"
 #include "tests/families/planted/enqueue.hpp"
 #include "tests/families/test_families.hpp"

@@ -4,7 +4,7 @@
 
 #include "kernels/add/cpu/add_cpu.hpp"
 #include "kernels/add/enqueue.hpp"
-#include "kernels/add/family.hpp"
+#include "kernels/built_in.hpp"
 #include "kernels/runtime/dry_backend.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/harness/device_buffer.hpp"
@@ -12,8 +12,7 @@
 #include "tests/kernels/harness/run_job.hpp"
 #include "tests/kernels/harness/sparse_buffer.hpp"
 // The kernels need the harness's definitions of CUDA's keywords, so they come last.
-#include "kernels/add/cuda/plain.cuh"
-#include "kernels/add/cuda/vectors.cuh"
+#include "kernels/add/cuda/kernels.cuh"
 
 #define GTUNE_ADD_KERNELS(Pixel)                    \
   GTUNE_HOST_KERNEL(gtune::add::plain<Pixel>);      \
@@ -123,8 +122,8 @@ TEST(Add, CpuVersionIsRightWithEveryInstructionSet) {
     for (const InstructionSet instructions : usable_instruction_sets()) {
       for (const CpuConfig& config : {CpuConfig{1, false, instructions}, {3, true, instructions}}) {
         const harness::DeviceBuffer out{expected.size(), bytes};
-        add_on_cpu(workload.precision, config, inputs[0].data(), inputs[1].data(), out.data(),
-                   expected.size() / bytes);
+        cpu_job_of({workload.precision, workload.size.elements()}, config)(
+            {{inputs[0].data(), inputs[1].data()}, {out.data()}}, workload.batch);
         EXPECT_EQ(out.contents(), expected) << to_text(workload);
         EXPECT_TRUE(out.front_is_untouched());
       }

@@ -4,7 +4,7 @@
 
 #include "tests/kernels/harness/registry.hpp"
 // The kernels need the harness's definitions of CUDA's keywords, so they come last.
-#include "kernels/conv/cpu/reference.hpp"
+#include "kernels/conv/cpu/conv_cpu.hpp"
 #include "kernels/conv/cuda/fft.cuh"
 #include "kernels/conv/cuda/plain.cuh"
 #include "kernels/conv/cuda/register_patch.cuh"

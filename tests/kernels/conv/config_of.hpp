@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/conv/space.hpp"
+#include "kernels/conv/family.hpp"
 
 namespace gtune::conv {
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "kernels/conv/cpu/reference.hpp"
+#include "kernels/conv/cpu/conv_cpu.hpp"
 #include "kernels/probes/comparison.hpp"
 #include "tests/kernels/conv/cases.hpp"
 

@@ -8,8 +8,7 @@
 #include "kernels/enhance/cuda/fused_conv.cuh"
 #include "kernels/enhance/cuda/fused_smooth.cuh"
 #include "kernels/enhance/cuda/mapping.cuh"
-#include "kernels/histogram/cuda/global_atomics.cuh"
-#include "kernels/histogram/cuda/shared_tables.cuh"
+#include "kernels/histogram/cuda/kernels.cuh"
 #include "kernels/smooth/cuda/plain.cuh"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template arguments.

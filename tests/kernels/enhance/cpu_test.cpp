@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "kernels/conv/gaussian.hpp"
+#include "kernels/conv/problem.hpp"
 #include "kernels/enhance/cpu/enhance_cpu.hpp"
 #include "tests/kernels/enhance/workloads.hpp"
 

@@ -6,8 +6,7 @@
 #include "tests/kernels/harness/sparse_buffer.hpp"
 #include "tests/kernels/histogram/workloads.hpp"
 
-#include "kernels/histogram/cuda/global_atomics.cuh"
-#include "kernels/histogram/cuda/shared_tables.cuh"
+#include "kernels/histogram/cuda/kernels.cuh"
 
 GTUNE_HOST_KERNEL(gtune::histogram::global_atomics<unsigned char>);
 GTUNE_HOST_KERNEL(gtune::histogram::shared_tables<1, 0, 16, 2>);

@@ -34,7 +34,8 @@ void expect_answers(ElementType precision, const Bytes& pixels, const Answers& a
     const Workload workload =
         workload_of(precision, op, static_cast<std::int64_t>(pixels.size() / element_bytes(precision)));
     SCOPED_TRACE(to_text(workload));
-    const harness::Batch expected{bytes_of(result_type(workload), {by_op.at(static_cast<std::size_t>(op))})};
+    const harness::Batch expected{
+        bytes_of(result_type(problem_of(workload)), {by_op.at(static_cast<std::size_t>(op))})};
     EXPECT_EQ(harness::run_reference(family(), workload, {pixels}), expected);
     EXPECT_EQ(harness::run_cpu_job(family(), workload, {{"threads", 2}}, {pixels}), expected);
     for (const Config& config : cases_for(workload))

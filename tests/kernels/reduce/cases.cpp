@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "kernels/reduce/space.hpp"
+#include "kernels/reduce/family.hpp"
 #include "tests/kernels/harness/registry.hpp"
 // The kernels need the harness's definitions of CUDA's keywords, so they come last.
-#include "kernels/reduce/cuda/groups.cuh"
+#include "kernels/reduce/cuda/folds.cuh"
 #include "kernels/reduce/cuda/pieces.cuh"
 #include "kernels/reduce/cuda/tree.cuh"
 

@@ -92,7 +92,8 @@ TEST(ReduceOnCpu, IsRightAndHasTheSameBitsWithAnyThreadsAndInstructions) {
       for (const Dataset& dataset : datasets_of(workload)) {
         const auto results = [&](const CpuConfig& config) {
           const harness::DeviceBuffer out{dataset.expected[0].size()};
-          reduce_on_cpu(problem_of(workload), config, dataset.inputs[0].data(), out.data(), workload.batch);
+          cpu_job_of(problem_of(workload), config)({{dataset.inputs[0].data()}, {out.data()}},
+                                                   workload.batch);
           return out.contents();
         };
         const Bytes plain = results({1, InstructionSet::kBaseline});

@@ -2,7 +2,6 @@
 
 #include "kernels/dataset.hpp"
 #include "kernels/reduce/family.hpp"
-#include "kernels/reduce/space.hpp"
 
 namespace gtune::reduce {
 

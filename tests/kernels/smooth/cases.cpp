@@ -6,8 +6,7 @@
 #include "kernels/smooth/cuda/plain.cuh"
 #include "kernels/smooth/cuda/register_strip.cuh"
 #include "kernels/smooth/cuda/register_tile.cuh"
-#include "kernels/smooth/cuda/shared_fused.cuh"
-#include "kernels/smooth/cuda/shared_tile.cuh"
+#include "kernels/smooth/cuda/shared_tiles.cuh"
 #include "kernels/smooth/cuda/whole_registers.cuh"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template arguments.

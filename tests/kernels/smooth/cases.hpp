@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/smooth/space.hpp"
+#include "kernels/smooth/family.hpp"
 
 namespace gtune::smooth {
 

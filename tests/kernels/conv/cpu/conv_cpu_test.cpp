@@ -6,10 +6,9 @@
 #include <limits>
 #include <random>
 
-#include "kernels/conv/cpu/reference.hpp"
 #include "kernels/conv/factors.hpp"
 #include "kernels/conv/filter_setting.hpp"
-#include "kernels/conv/gaussian.hpp"
+#include "kernels/conv/problem.hpp"
 
 namespace gtune::conv {
 namespace {
@@ -38,7 +37,7 @@ class EveryKernel : public testing::TestWithParam<ElementType> {
     ordered_reference(problem, config.factored, images, in.data(), expected.data() + kGuard);
     for (const InstructionSet instructions : usable_instruction_sets()) {
       Bytes out = untouched;
-      CpuConvolver{problem, config, instructions}.run(in.data(), out.data() + kGuard, images);
+      cpu_job_of(problem, config, instructions)({{in.data()}, {out.data() + kGuard}}, images);
       EXPECT_TRUE(out == expected) << images << " of " << problem.width << "x" << problem.height
                                    << ", filter " << problem.filter.width << "x" << problem.filter.height
                                    << ", " << name(problem.border) << ", factored " << config.factored
@@ -118,8 +117,8 @@ TEST(CpuConvolver, MakesZeroOfAByteWhoseSumIsNan) {
   const Bytes in(100);
   for (const InstructionSet instructions : usable_instruction_sets()) {
     Bytes out(100, std::byte{1});
-    CpuConvolver{{ElementType::kU8, 100, 1, {1, 1, {infinity}}}, {}, instructions}.run(in.data(), out.data(),
-                                                                                       1);
+    cpu_job_of({ElementType::kU8, 100, 1, {1, 1, {infinity}}}, {}, instructions)({{in.data()}, {out.data()}},
+                                                                                 1);
     EXPECT_EQ(out, in);
   }
 }
@@ -129,18 +128,18 @@ TEST(CpuConvolver, ForgetsTheImageBefore) {
   const Bytes nans(image_bytes(problem), std::byte{0xFF});
   const Bytes zeros(nans.size());
   Bytes out(nans.size());
-  CpuConvolver convolver{problem, {}};
-  convolver.run(nans.data(), out.data(), 1);
-  convolver.run(nullptr, nullptr, 0);
-  convolver.run(zeros.data(), out.data(), 1);
+  const CpuWork convolver = cpu_job_of(problem, {});
+  convolver({{nans.data()}, {out.data()}}, 1);
+  convolver({{nullptr}, {nullptr}}, 0);
+  convolver({{zeros.data()}, {out.data()}}, 1);
   EXPECT_EQ(out, zeros);
 }
 
 TEST(CpuConvolver, RefusesWhatItCannotDo) {
   const auto type = ElementType::kF32;
-  EXPECT_THROW((CpuConvolver{{type, 0, 4, gaussian(1)}, {}}), std::invalid_argument);
-  EXPECT_THROW((CpuConvolver{{type, 4, 4, {2, 2, {1}}}, {}}), std::invalid_argument);
-  EXPECT_THROW((CpuConvolver{{type, 4, 4, gaussian(1)}, {0}}), std::invalid_argument);
+  EXPECT_THROW(cpu_job_of({type, 0, 4, gaussian(1)}, {}), std::invalid_argument);
+  EXPECT_THROW(cpu_job_of({type, 4, 4, {2, 2, {1}}}, {}), std::invalid_argument);
+  EXPECT_THROW(cpu_job_of({type, 4, 4, gaussian(1)}, {0}), std::invalid_argument);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "kernels/conv/factors.hpp"
-#include "kernels/conv/gaussian.hpp"
+#include "kernels/conv/problem.hpp"
 #include "tests/db/scratch.hpp"
 
 namespace gtune::conv {

@@ -1,4 +1,4 @@
-#include "kernels/conv/cpu/reference.hpp"
+#include "kernels/conv/cpu/conv_cpu.hpp"
 
 #include <gtest/gtest.h>
 

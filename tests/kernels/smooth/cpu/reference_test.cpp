@@ -1,4 +1,4 @@
-#include "kernels/smooth/cpu/reference.hpp"
+#include "kernels/smooth/cpu/smooth_cpu.hpp"
 
 #include <gtest/gtest.h>
 

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "kernels/common/half.hpp"
-#include "kernels/smooth/cpu/reference.hpp"
 #include "kernels/smooth/cpu/tile.hpp"
 
 namespace gtune::smooth {
@@ -79,14 +78,14 @@ testing::AssertionResult smooths_correctly(const Problem& problem, const CpuConf
                                            std::int64_t batch) {
   const Images in = random_images(problem, batch);
   Images out(in.size() + 1, kPoison);
-  CpuSmoother{problem, config}.run(in.data(), out.data(), batch);
+  cpu_job_of(problem, config)({{in.data()}, {out.data()}}, batch);
   if (out.back() != kPoison) return testing::AssertionFailure() << "wrote past the end";
   return matches_reference(problem, in, out)
          << " (threads " << config.threads << ", depth " << config.depth << ", band rows " << config.band_rows
          << ", batch " << batch << ")";
 }
 
-/// Smooths one image as a single tile with each instruction set, since CpuSmoother uses only the fastest.
+/// Smooths one image as a single tile with each instruction set, since cpu_job_of uses only the fastest.
 void expect_all_instruction_sets_agree(const Problem& problem, const Images& in, Scale scale = Scale::kOne) {
   const std::size_t bytes =
       pitch_bytes(problem.arithmetic, problem.width, problem.rounds) * (problem.height + 2 * problem.rounds);
@@ -176,20 +175,20 @@ TEST(CpuSmoother, DividesEveryPossibleSumOfHalvesExactly) {
 
 TEST(CpuSmoother, CanBeRunAgainOnAnotherBatch) {
   const Problem problem{Arithmetic::kU8, 40, 90, 4};
-  CpuSmoother smoother{problem, {.threads = 2, .depth = 2}};
+  const CpuWork smoother = cpu_job_of(problem, {.threads = 2, .depth = 2});
   for (const std::int64_t batch : {5, 0, 1}) {
     const Images in = random_images(problem, batch);
     Images out(in.size(), kPoison);
-    smoother.run(in.data(), out.data(), batch);
+    smoother({{in.data()}, {out.data()}}, batch);
     EXPECT_TRUE(matches_reference(problem, in, out));
   }
 }
 
 TEST(CpuSmoother, RefusesSizesAndSettingsOutOfRange) {
-  EXPECT_THROW(CpuSmoother({Arithmetic::kU8, 0, 4, 1}, {}), std::invalid_argument);
-  EXPECT_THROW(CpuSmoother({Arithmetic::kU8, 4, kMaxSide + 1, 1}, {}), std::invalid_argument);
-  EXPECT_THROW(CpuSmoother({Arithmetic::kU8, 4, 4, -1}, {}), std::invalid_argument);
-  EXPECT_THROW(CpuSmoother({Arithmetic::kU8, 4, 4, 1}, {.depth = 0}), std::invalid_argument);
+  EXPECT_THROW(cpu_job_of({Arithmetic::kU8, 0, 4, 1}, {}), std::invalid_argument);
+  EXPECT_THROW(cpu_job_of({Arithmetic::kU8, 4, kMaxSide + 1, 1}, {}), std::invalid_argument);
+  EXPECT_THROW(cpu_job_of({Arithmetic::kU8, 4, 4, -1}, {}), std::invalid_argument);
+  EXPECT_THROW(cpu_job_of({Arithmetic::kU8, 4, 4, 1}, {.depth = 0}), std::invalid_argument);
 }
 
 TEST(CpuSmoother, NeitherOverflowsNorLosesTinyPixelsInAnyInstructionSet) {

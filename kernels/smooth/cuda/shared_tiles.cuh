@@ -1,10 +1,49 @@
+// The kernels that work on a tile in shared memory.
 #pragma once
 
-#include "kernels/common/votes.cuh"
+#include "kernels/common/atomics.cuh"
 #include "kernels/smooth/cuda/arithmetic.cuh"
-#include "kernels/smooth/cuda/shared_copy.cuh"
+#include "kernels/smooth/cuda/indexing.cuh"
 
 namespace gtune::smooth {
+
+/// The whole block copies the pass's tile, whose corner may lie outside the image, into shared memory.
+template <class Pixel>
+GTUNE_DEVICE void load_tile(Pixel* tile, const Pixel* __restrict__ image, int left, int top,
+                            const Pass& pass) {
+  const int first_source = wrapped(top + thread_y(), pass.height);
+  const int step = wrapped(threads_y(), pass.height);
+  for (int x = thread_x(); x < pass.tile_width; x += threads_x()) {
+    const Pixel* column = image + wrapped(left + x, pass.width);
+    int source = first_source;
+    for (int y = thread_y(); y < pass.tile_height; y += threads_y()) {
+      tile[y * pass.tile_width + x] = *row_of(column, source, pass);
+      source += step;
+      if (source >= pass.height) source -= pass.height;
+    }
+  }
+  sync_block();
+}
+
+/// One round from a tile in shared memory, one pixel wider than the block on each side. It reads global
+/// memory once per pixel instead of five times, which pays only on GPUs whose L1 cache does not do the same.
+template <class A>
+__global__ void shared_tile(const typename A::Pixel* __restrict__ in, typename A::Pixel* __restrict__ out,
+                            Pass pass) {
+  auto* tile = shared_memory<typename A::Pixel>();
+  const int pitch = pass.tile_width;
+  const int left = block_column() * threads_x();
+  const int top = block_row(pass) * (pass.tile_height - 2);
+  load_tile(tile, image_of_block(in, pass), left - 1, top - 1, pass);
+
+  if (left + thread_x() >= pass.width) return;
+  out = image_of_block(out, pass) + left + thread_x();
+  const int rows = smaller(pass.tile_height - 2, pass.height - top);
+  for (int y = thread_y(); y < rows; y += threads_y()) {
+    const auto* here = tile + (y + 1) * pitch + thread_x() + 1;
+    *row_of(out, top + y, pass) = mean<A>(*here, here[-1], here[1], here[-pitch], here[pitch]);
+  }
+}
 
 /// One round on a tile whose own edges wrap around. Each thread walks down its share of a column.
 template <class A, bool Checked>
