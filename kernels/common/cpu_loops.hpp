@@ -63,8 +63,8 @@ void store_pixel(double value, std::byte* at) {
 
 /// Calls `work(first, end)` on each thread. A thread gets the same range in every call, so the data may still
 /// be in its cache.
-inline void share_out(int threads, std::size_t count,
-                      const std::function<void(std::size_t, std::size_t)>& work) {
+template <class Work>
+void share_out(int threads, std::size_t count, const Work& work) {
   if (threads == 1 || count == 1) return work(0, count);
 #pragma omp parallel for num_threads(threads) schedule(static)
   for (int thread = 0; thread < threads; ++thread)

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "kernels/reduce/family.hpp"
-#include "kernels/reduce/from_records.hpp"
 #include "kernels/runtime/handles.hpp"
 #include "tests/export/ordering.hpp"
 #include "tests/export/reduce/plan.hpp"
