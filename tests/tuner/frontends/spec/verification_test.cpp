@@ -188,7 +188,7 @@ TEST_F(Verifying, CancellationRaisesNoFalseAlarm) {
 }
 
 TEST_F(Verifying, SumsThatAreMoreAccurateThanTheDefaultAreTimed) {
-  json(sweep_of("long_sum.toml --size 32x65536"));
+  json(sweep_of("long_sum.toml"));
   EXPECT_THAT(statuses("ACCUMULATORS"), ElementsAre("1|ok", "8|ok", "32|ok"))
       << testing::PrintToString(failures());
 }
