@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "common/text.hpp"
 #include "tuner/images/image.hpp"
@@ -17,6 +17,12 @@ class ImageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// `verb` is "read" or "write".
+inline InputError cannot(const std::string& verb, const std::filesystem::path& file,
+                         const std::string& cause) {
+  return InputError{"cannot " + verb + " '" + file.string() + "': " + cause};
+}
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 

@@ -1,8 +1,5 @@
 #include "tuner/images/image.hpp"
 
-#include <fmt/core.h>
-
-#include "common/errors.hpp"
 #include "common/files.hpp"
 #include "tuner/images/formats.hpp"
 
@@ -36,17 +33,15 @@ Output checked_output(const Image& image, const std::filesystem::path& file) try
   check_fits_pnm(image);
   return {kPnmOutput, encode_pnm};
 } catch (const ImageError& error) {
-  throw InputError{fmt::format("cannot write '{}': {}", file.string(), error.what())};
+  throw cannot("write", file, error.what());
 }
 
 }  // namespace
 
-Image read_image(const std::filesystem::path& file, std::optional<Axes> three_axes) {
-  try {
-    return decode(read_file(file, kMaxImageFileBytes), three_axes);
-  } catch (const ImageError& error) {
-    throw InputError{fmt::format("cannot read '{}': {}", file.string(), error.what())};
-  }
+Image read_image(const std::filesystem::path& file, std::optional<Axes> three_axes) try {
+  return decode(read_file(file, kMaxImageFileBytes), three_axes);
+} catch (const ImageError& error) {
+  throw cannot("read", file, error.what());
 }
 
 void check_writable(const Image& image, const std::filesystem::path& file) {

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -11,17 +10,6 @@
 
 namespace gtune {
 namespace {
-
-struct Dtype {
-  std::string_view code;
-  ElementType precision;
-  bool sixteen_bit = false;
-};
-constexpr std::array<Dtype, 5> kDtypes{{{"u1", ElementType::kU8},
-                                        {"u2", ElementType::kF32, true},
-                                        {"f2", ElementType::kF16},
-                                        {"f4", ElementType::kF32},
-                                        {"f8", ElementType::kF64}}};
 
 /// NumPy's name for a code such as "i8", which is what its users know.
 std::string dtype_name(std::string_view code) {
@@ -37,26 +25,16 @@ std::string dtype_name(std::string_view code) {
 }
 
 void set_dtype(std::string_view descr, Image& image) {
-  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-  const auto* const dtype =
-      std::find_if(kDtypes.begin(), kDtypes.end(), [&](const Dtype& known) { return known.code == code; });
-  if (dtype == kDtypes.end()) {
+  const std::optional<ElementType> type = type_of_dtype(descr);
+  if (!type || (!is_pixel_type(*type) && type != ElementType::kU16)) {
     throw ImageError{
         fmt::format("its dtype is {}, not uint8, uint16, float16, float32 or float64; save "
                     "array.astype('float32') instead",
-                    dtype_name(code))};
+                    dtype_name(dtype_code(descr)))};
   }
-  image.precision = dtype->precision;
-  image.origin.sixteen_bit = dtype->sixteen_bit;
+  image.origin.sixteen_bit = type == ElementType::kU16;
+  image.precision = image.origin.sixteen_bit ? ElementType::kF32 : *type;
   image.origin.big_endian = descr.starts_with('>');
-}
-
-std::string descr_of(const Image& image) {
-  const auto* const dtype = std::find_if(kDtypes.begin(), kDtypes.end(), [&](const Dtype& known) {
-    return known.precision == image.precision && known.sixteen_bit == image.origin.sixteen_bit;
-  });
-  if (image.precision == ElementType::kU8) return "|u1";
-  return (image.origin.big_endian ? ">" : "<") + std::string{dtype->code};
 }
 
 /// Whether (a, b, c) could as well be a picture with c channels as a batch of images that are c wide.
@@ -136,7 +114,7 @@ Image decode_npy(std::string_view bytes, std::optional<Axes> three_axes) {
   Image image{.height = 1, .origin = {.fortran_order = header.fortran_order}};
   set_dtype(header.descr, image);
   image.origin.axes = axes_of(header.shape, three_axes);
-  check_size(header.shape, stored_sample_bytes(image), bytes.size());
+  check_size(header.shape, element_bytes(stored_type(image)), bytes.size());
   const std::vector<ArrayAxis> axes = listed(image.origin.axes);
   for (std::size_t i = 0; i < axes.size(); ++i) image.*axes[i].extent = header.shape[i];
   unpack_samples(bytes.data(), arrangement_of(image, axes), image);
@@ -147,7 +125,7 @@ std::string encode_npy(const Image& image) {
   const bool needs_third_axis = image.origin.axes == Axes::kGrey && image.planes > 1;
   const std::vector<ArrayAxis> axes = listed(needs_third_axis ? Axes::kBatch : image.origin.axes);
   std::string samples = pack_samples(image, arrangement_of(image, axes));
-  NpyHeader header{descr_of(image), image.origin.fortran_order};
+  NpyHeader header{dtype_of(stored_type(image), image.origin.big_endian), image.origin.fortran_order};
   for (const ArrayAxis& axis : axes) header.shape.push_back(image.*axis.extent);
   return to_bytes(header) + std::move(samples);
 }

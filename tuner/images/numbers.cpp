@@ -4,9 +4,7 @@
 
 #include <cstring>
 
-#include "common/errors.hpp"
 #include "common/files.hpp"
-#include "common/text.hpp"
 #include "tuner/images/array.hpp"
 #include "tuner/images/formats.hpp"
 
@@ -77,11 +75,8 @@ std::string to_text(const Numbers& numbers) {
 
 void check_numbers_writable(const std::filesystem::path& file) {
   const std::string extension = lower_case_extension(file);
-  if (extension != ".npy" && extension != ".csv" && extension != ".txt") {
-    throw InputError{
-        fmt::format("cannot write '{}': the result is numbers, so the name must end in .npy, .csv or .txt",
-                    file.string())};
-  }
+  if (extension != ".npy" && extension != ".csv" && extension != ".txt")
+    throw cannot("write", file, "the result is numbers, so the name must end in .npy, .csv or .txt");
   check_replaceable(file, extension == ".npy" ? kNpyOutput : kNumbersOutput);
 }
 

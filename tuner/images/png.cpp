@@ -5,7 +5,6 @@
 #include <array>
 #include <csetjmp>
 
-#include "tuner/images/exif.hpp"
 #include "tuner/images/formats.hpp"
 #include "tuner/images/samples.hpp"
 

@@ -50,7 +50,7 @@ void skip_to_binary_samples(std::string_view& text, std::size_t sample_bytes) {
 std::uint32_t maxval_for(const Image& image, std::string_view samples) {
   if (image.origin.max_value == 0) return image.origin.sixteen_bit ? 65535 : 255;
   auto maxval = static_cast<std::uint32_t>(image.origin.max_value);
-  const std::size_t sample_bytes = stored_sample_bytes(image);
+  const std::size_t sample_bytes = element_bytes(stored_type(image));
   for (std::size_t at = 0; at < samples.size(); at += sample_bytes) {
     const std::uint32_t value = unsigned_at(samples, at, sample_bytes, std::endian::big);
     if (value > maxval) maxval = std::bit_ceil(value + 1) - 1;
@@ -76,7 +76,7 @@ Image decode_pnm(std::string_view bytes) {
     throw ImageError{fmt::format("its maxval, {}, is not from 1 to 65535", maxval)};
 
   Image image = blank_picture(width, height, channels, maxval > 255 ? 16 : 8);
-  const std::size_t sample_bytes = stored_sample_bytes(image);
+  const std::size_t sample_bytes = element_bytes(stored_type(image));
   const std::size_t total_bytes = stored_bytes(image);
   if (!is_text) skip_to_binary_samples(rest, total_bytes);
   check_not_truncated(rest.size(), total_bytes);

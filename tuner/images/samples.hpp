@@ -25,13 +25,29 @@ Arrangement interleaved(const Image& image, std::endian byte_order = std::endian
 /// An image with no pixels yet. Throws ImageError if it is empty or above kMaxPictureSamples.
 Image blank_picture(std::int64_t width, std::int64_t height, std::int64_t channels, int bits);
 
-/// The size of one sample, and of them all, in a file.
-std::size_t stored_sample_bytes(const Image& image);
+/// The type of one sample in a file, and the size of them all.
+ElementType stored_type(const Image& image);
 std::size_t stored_bytes(const Image& image);
 
 /// Fills `image.pixels` from stored_bytes(image) bytes.
 void unpack_samples(const void* stored, const Arrangement& arrangement, Image& image);
 std::string pack_samples(const Image& image, const Arrangement& arrangement);
+
+/// The steps, in this order, that turn a stored picture upright.
+struct Orientation {
+  bool transposed = false;
+  bool mirrored = false;  ///< Left to right.
+  bool upside_down = false;
+};
+
+/// Precedes the TIFF structure in a JPEG, and in the PNG files of some programs.
+inline constexpr std::string_view kExifTag{"Exif\0\0", 6};
+
+/// From an EXIF block. A missing or damaged tag means upright, as in viewers.
+Orientation exif_orientation(std::string_view tiff);
+
+/// As unpack_samples, but it turns the picture upright, which may swap its width and height.
+void unpack_upright(const void* stored, Arrangement arrangement, Orientation orientation, Image& image);
 
 /// Keeps one of three equal colour planes, for pictures whose palette is all that makes them colour.
 void collapse_grey(Image& image);

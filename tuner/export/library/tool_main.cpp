@@ -130,7 +130,7 @@ Image read_picture(const std::string& file, std::optional<Axes> three_axes) try 
   if (is_pnm(bytes)) return decode_pnm(bytes);
   throw ImageError{"it is not a PGM, PPM or .npy file; convert it to one of those"};
 } catch (const ImageError& error) {
-  throw InputError{fmt::format("cannot read '{}': {}", file, error.what())};
+  throw cannot("read", file, error.what());
 }
 
 void write_picture(const Image& image, const std::string& file) try {
@@ -140,7 +140,7 @@ void write_picture(const Image& image, const std::string& file) try {
   check_replaceable(file, ending == ".npy" ? kNpyOutput : kPnmOutput);
   write_file_atomically(file, ending == ".npy" ? encode_npy(image) : encode_pnm(image));
 } catch (const ImageError& error) {
-  throw InputError{fmt::format("cannot write '{}': {}", file, error.what())};
+  throw cannot("write", file, error.what());
 }
 
 gtune_layout layout_of(ElementType type, const Shape& shape) {
