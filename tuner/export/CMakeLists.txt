@@ -1,5 +1,4 @@
-add_library(gtune_export csv.cpp folder.cpp formats.cpp glue.cpp header.cpp packages.cpp perfetto.cpp t4.cpp
-                         winners_table.cpp)
+add_library(gtune_export csv.cpp folder.cpp formats.cpp glue.cpp header.cpp packages.cpp perfetto.cpp t4.cpp)
 target_link_libraries(gtune_export PUBLIC gtune_sweep)
 
 # What exported folders hold besides their family's own sources. They read files with gtune's readers, so {fmt} goes too.

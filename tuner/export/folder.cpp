@@ -1,5 +1,4 @@
-#include "tuner/export/folder.hpp"
-
+// Writes an export of many files, and keeps what the user has edited.
 #include <fmt/format.h>
 
 #include <fstream>
@@ -8,6 +7,7 @@
 #include "common/files.hpp"
 #include "common/hash.hpp"
 #include "common/phrases.hpp"
+#include "tuner/export/packages.hpp"
 
 namespace gtune {
 namespace {

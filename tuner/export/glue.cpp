@@ -6,30 +6,23 @@
 #include <regex>
 #include <sstream>
 
+#include "common/source_code.hpp"
+#include "tuner/expression/spelling.hpp"
 #include "tuner/expression/to_cpp.hpp"
 
 namespace gtune {
 namespace {
 
+using expression::cpp_literal;
+using expression::macro_name;
 using Argument = Interface::Argument;
 using Strings = std::vector<std::string>;
 
 std::string listed(const Strings& items) { return fmt::format("{}", fmt::join(items, ", ")); }
 
 std::string literals(Strings items) {
-  for (std::string& item : items) item = expression::cpp_literal(item);
+  for (std::string& item : items) item = cpp_literal(item);
   return listed(items);
-}
-
-/// Each line gets the prefix and a line end.
-std::string prefixed(const std::string& text, std::string_view prefix) {
-  std::string all;
-  std::istringstream lines{text};
-  for (std::string line; std::getline(lines, line);) {
-    line.insert(0, prefix);
-    all += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  }
-  return all;
 }
 
 std::string wrapped(const std::string& text) {
@@ -43,19 +36,6 @@ std::string c_comment(const std::string& text) {
   lines.pop_back();
   return "/*" + lines.substr(2) + " */\n";
 }
-
-std::string includes_of(const Strings& files) {
-  std::string text;
-  for (const std::string& file : files) text += fmt::format("#include \"{}\"\n", file);
-  return text;
-}
-
-std::string upper_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return text;
-}
-
-std::string pixel_constant(ElementType type) { return "GTUNE_" + upper_case(std::string{name(type)}); }
 
 /// The smallest integer is no literal.
 std::string integer_literal(std::int64_t value) {
@@ -82,20 +62,19 @@ class Glue {
   Blanks blanks() {
     Strings settings;
     for (const Argument& argument : given_) settings.push_back(argument.name);
-    blanks_ = {
-        {"family", own_.name},
-        {"FAMILY", upper_case(own_.name)},
-        {"guard", fmt::format("GTUNE_{}_{}", upper_case(own_.name), own_.takes_images ? "H" : "LIBRARY_H")},
-        {"version", GTUNE_VERSION},
-        {"summary", own_.summary},
-        {"input_names", literals(inputs_)},
-        {"output_names", literals(outputs_)},
-        {"setting_names", literals(settings)},
-        {"input_count", std::to_string(inputs_.size())},
-        {"output_count", std::to_string(outputs_.size())},
-        {"cmake", prefixed(own_.cmake, "  ")},
-        {"where_it_runs",
-         own_.cpu.empty() ? "It needs a GPU." : "It runs on a GPU, or on the CPU if there is none."}};
+    blanks_ = {{"family", own_.name},
+               {"FAMILY", expression::in_capitals(own_.name)},
+               {"guard", macro_name(own_.name + (own_.takes_images ? "_H" : "_LIBRARY_H"))},
+               {"version", GTUNE_VERSION},
+               {"summary", own_.summary},
+               {"input_names", literals(inputs_)},
+               {"output_names", literals(outputs_)},
+               {"setting_names", literals(settings)},
+               {"input_count", std::to_string(inputs_.size())},
+               {"output_count", std::to_string(outputs_.size())},
+               {"cmake", prefixed(own_.cmake, "  ")},
+               {"where_it_runs",
+                own_.cpu.empty() ? "It needs a GPU." : "It runs on a GPU, or on the CPU if there is none."}};
     add_c_arguments();
     add_c_buffers();
     add_plan();
@@ -114,12 +93,12 @@ class Glue {
   static std::string reader_of(const Argument& argument) {
     if (!argument.reader.empty()) return argument.reader;
     const Setting& setting = argument.setting.value();
-    const std::string label = expression::cpp_literal(argument.name);
+    const std::string label = cpp_literal(argument.name);
     const std::string absent = to_text(setting.default_value);
     if (!setting.choices.empty()) {
       return fmt::format("{}(is_given(value) ? value.text : {}, {}, {{{}}})",
-                         argument.c_constants.empty() ? "string_in" : "choice_in",
-                         expression::cpp_literal(absent), label, literals(setting.choices));
+                         argument.c_constants.empty() ? "string_in" : "choice_in", cpp_literal(absent), label,
+                         literals(setting.choices));
     }
     const std::string range = is_bounded(setting) ? fmt::format(", {}, {}", setting.min, setting.max) : "";
     const std::string read = argument.is_flag ? fmt::format("flag_in(value, {})", label)
@@ -212,17 +191,17 @@ class Glue {
   }
 
   void add_plan() {
-    constexpr std::array kPixels{"unsigned char", "__half", "float", "double"};
     Strings tests;
     Strings names;
     for (const ElementType precision : description_.precisions) {
-      tests.push_back(fmt::format("{}.pixel == {}", own_.extent.c_name, pixel_constant(precision)));
+      tests.push_back(
+          fmt::format("{}.pixel == {}", own_.extent.c_name, macro_name(short_name_of(precision))));
       names.push_back(precision == ElementType::kU8 ? "8-bit pixels"
                                                     : fmt::format("float{}", 8 * element_bytes(precision)));
       blanks_["plans_by_pixel"] += fmt::format("  if ({}) plan = plan_of<{}>(images, problem);\n",
-                                               tests.back(), kPixels.at(static_cast<std::size_t>(precision)));
+                                               tests.back(), cpp_name_of(precision));
     }
-    if (tests.size() < kPixels.size()) {
+    if (tests.size() < pixel_types().size()) {
       blanks_["checks"] += fmt::format("  require({}, \"{} takes only {}\", GTUNE_WRONG_TYPE);\n",
                                        fmt::join(tests, " || "), own_.name, fmt::join(names, " or "));
     }
@@ -246,7 +225,7 @@ class Glue {
     if (!own_.tool_adapted.empty()) members += fmt::format("  own.adapted = {};\n", own_.tool_adapted);
     for (const Argument& argument : given_) {
       const Setting& setting = argument.setting.value();
-      const std::string label = expression::cpp_literal(argument.name);
+      const std::string label = cpp_literal(argument.name);
       if (argument.is_array) members += fmt::format("  own.arrays.insert({});\n", label);
       if (argument.is_required && !own_.takes_images)
         members += fmt::format("  own.required.insert({});\n", label);
@@ -257,9 +236,9 @@ class Glue {
       if (!own_.tool_settings.empty()) continue;
       const auto* integer = std::get_if<std::int64_t>(&setting.default_value);
       members += fmt::format("  own.settings.push_back({{{}, {}, {}, {{{}}}, {}, {}}});\n", label,
-                             expression::cpp_literal(setting.summary),
+                             cpp_literal(setting.summary),
                              integer != nullptr ? "std::int64_t{" + integer_literal(*integer) + "}"
-                                                : expression::cpp_literal(to_text(setting.default_value)),
+                                                : cpp_literal(to_text(setting.default_value)),
                              literals(setting.choices), integer_literal(setting.min), setting.max);
     }
     blanks_.insert({{"tool_includes", includes_of(own_.tool_includes)},
@@ -278,7 +257,7 @@ class Glue {
     const std::string help = own_.takes_images ? own_.matlab.help : usage + "\n\n" + own_.matlab.help;
     const std::string& functions = own_.matlab.check_functions;
     blanks_.insert(
-        {{"matlab_usage", expression::cpp_literal(usage)},
+        {{"matlab_usage", cpp_literal(usage)},
          {"required_settings", std::to_string(std::ranges::count(given_, true, &Argument::is_required))},
          {"matlab_hooks", prefixed(own_.matlab.hooks, "  ")},
          {"matlab_help", prefixed(help, "%   ")},
@@ -295,8 +274,7 @@ class Glue {
     }
     const std::string absent = to_text(setting.default_value);
     if (!setting.choices.empty())
-      return fmt::format("_typing.Literal[{}] = {}", literals(setting.choices),
-                         expression::cpp_literal(absent));
+      return fmt::format("_typing.Literal[{}] = {}", literals(setting.choices), cpp_literal(absent));
     if (argument.is_flag) return absent == "0" ? "bool = False" : "bool = True";
     return argument.is_required ? "int" : "int = " + absent;
   }
@@ -350,6 +328,22 @@ Blanks glue_of(const Description& description, const Interface& interface) {
   return Glue{description, interface}.blanks();
 }
 
+std::string prefixed(const std::string& text, std::string_view prefix) {
+  std::string all;
+  std::istringstream lines{text};
+  for (std::string line; std::getline(lines, line);) {
+    line.insert(0, prefix);
+    all += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return all;
+}
+
+std::string includes_of(const Strings& files) {
+  std::string text;
+  for (const std::string& file : files) text += fmt::format("#include \"{}\"\n", file);
+  return text;
+}
+
 std::string filled(std::string_view form, const Blanks& blanks) {
   std::string text;
   for (std::size_t open = 0; (open = form.find('@')) != std::string_view::npos;) {
@@ -365,24 +359,16 @@ std::string filled(std::string_view form, const Blanks& blanks) {
 
 std::string identifier_for(std::string name, Language language, std::set<std::string>& taken) {
   constexpr std::string_view kReservedInPython =
-      " False None True and as assert async await break class continue def del elif else except finally for "
-      "from"
-      " global if import in is lambda nonlocal not or pass raise return try while with yield _results "
-      "_LIBRARY ";
-  constexpr std::string_view kReservedInC =
-      " alignas alignof and asm auto bool break case catch char class concept const constexpr continue "
-      "decltype"
-      " default delete do double else enum explicit export extern false float for friend goto if inline int "
-      "long"
-      " mutable namespace new noexcept not nullptr operator or private protected public register requires "
-      "restrict"
-      " return short signed sizeof static struct switch template this throw true try typedef typeid typename "
-      "union"
-      " unsigned using virtual void volatile while xor linux unix errno complex I gtune"
+      " False None True and as assert async await break class continue def del elif else except finally for"
+      " from global if import in is lambda nonlocal not or pass raise return try while with yield"
+      " _results _LIBRARY ";
+  constexpr std::string_view kAlsoReservedInC =
+      " restrict typeid errno complex I gtune"
       " batch checked device frames inputs outputs pixel plan problem require size stream value values ";
   for (char& letter : name) letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 ? letter : '_';
   if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0) name.insert(0, 1, 'x');
-  const std::string_view reserved = language == Language::kC ? kReservedInC : kReservedInPython;
+  if (language == Language::kC && is_cpp_keyword(name)) name += '_';
+  const std::string_view reserved = language == Language::kC ? kAlsoReservedInC : kReservedInPython;
   while (reserved.find(' ' + name + ' ') != std::string_view::npos || !taken.insert(name).second) name += '_';
   return name;
 }

@@ -13,6 +13,11 @@ using Blanks = std::map<std::string, std::string>;
 
 Blanks glue_of(const Description& description, const Interface& interface);
 
+/// Each line gets the prefix and a line end.
+std::string prefixed(const std::string& text, std::string_view prefix);
+/// An #include line for each file.
+std::string includes_of(const std::vector<std::string>& files);
+
 /// The values are not searched for blanks, so a user's text stays as it is.
 std::string filled(std::string_view form, const Blanks& blanks);
 

@@ -10,7 +10,8 @@
 #include "common/errors.hpp"
 #include "kernels/built_in_family.hpp"
 #include "kernels/runtime/dry_backend.hpp"
-#include "tuner/export/winners_table.hpp"
+#include "tuner/export/glue.hpp"
+#include "tuner/expression/spelling.hpp"
 #include "tuner/expression/to_cpp.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/sweep/winner_choice.hpp"
@@ -18,13 +19,15 @@
 namespace gtune {
 namespace {
 
+using expression::cpp_literal;
+using fmt::arg;
+
 constexpr std::string_view kSkeleton =
     R"(// The {family} family as tuned by gtune {version}. Written by `gtune export {family}`; do not edit.
 {note}//
 // Any C++11 compiler sees the table of winners. nvcc (C++17) also sees the kernels and a Plan that launches them:
 //
-{usage}
-#ifndef {guard}
+{usage}#ifndef {guard}
 #define {guard}
 
 namespace gtune {{
@@ -93,14 +96,49 @@ namespace gtune::{family} {{
 
 {code})";
 
-const char* note_on(const std::vector<Winner>& winners) {
-  return winners.empty() ? "// No winner was stored, so every Plan runs the default configuration.\n" : "";
+constexpr std::string_view kTableSkeleton = R"(struct Winner {{
+  const char* device;
+  int compute_capability;  // 0 for a CPU
+  long long width, height, batch;
+  const char* precision;
+  const char* settings;
+  const char* caller_memory;
+  const char* config;
+  double time_us, low_us, high_us;  // one call on the whole batch: the median and its 95% interval
+  double error;                     // against the reference, over the full scale
+  const char* measured_at;
+  const char* method;
+}};
+
+constexpr int kWinnerCount = {count};
+constexpr Winner kWinners[{extent}] = {{
+{rows}}};
+)";
+
+std::string method_of(const Winner& winner) {
+  const Trial& trial = winner.trial;
+  const bool on_gpu = is_on_gpu(trial);
+  return fmt::format("{} samples of {} calls, {}, {} L2; {}, driver {}",
+                     trial.result.timing.samples_us.size(), trial.result.timing.calls_per_sample,
+                     on_gpu ? "by the GPU's clock" : "end to end", name(trial.cache), trial.compiler,
+                     winner.device.driver);
 }
 
-std::string as_comment(std::string_view lines) {
-  std::string comment = "//   ";
-  for (const char character : lines) comment += character == '\n' ? "\n//   " : std::string(1, character);
-  return comment;
+std::string table_row(const Winner& winner) {
+  const Trial& trial = winner.trial;
+  const Timing& timing = trial.result.timing;
+  return fmt::format(
+      "    {{{}, {}, {}, {}, {}, {}, {}, {},\n     {},\n     {:.3f}, {:.3f}, {:.3f}, {:.3e}, {}, {}}},\n",
+      cpp_literal(winner.device.name), winner.device.compute_capability, trial.workload.size.width(),
+      trial.workload.size.height(), trial.workload.batch, cpp_literal(name(trial.workload.precision)),
+      cpp_literal(to_text(trial.workload.settings)),
+      cpp_literal(name(caller_memory(memory_mode(trial.config)))), cpp_literal(to_text(trial.config)),
+      timing.median_us, timing.low_us, timing.high_us, trial.result.error.value_or(0),
+      cpp_literal(trial.measured_at), cpp_literal(method_of(winner)));
+}
+
+const char* note_on(const std::vector<Winner>& winners) {
+  return winners.empty() ? "// No winner was stored, so every Plan runs the default configuration.\n" : "";
 }
 
 std::string enumerator(std::string_view name) {
@@ -131,15 +169,13 @@ struct KernelSet {
   }
 
   [[nodiscard]] std::string code() const {
-    constexpr std::array kPixels{"unsigned char", "__half", "float", "double"};
     std::string text;
     for (const auto& [precision, kernels] : expressions) {
-      text += fmt::format("  if constexpr (std::is_same_v<Pixel, {}>) {{\n",
-                          kPixels.at(static_cast<std::size_t>(precision)));
+      text += fmt::format("  if constexpr (std::is_same_v<Pixel, {}>) {{\n", cpp_name_of(precision));
       for (const std::string& kernel : kernels) {
         text += fmt::format(
             "    kernels.push_back({{{},\n                       reinterpret_cast<const void*>(&{})}});\n",
-            expression::cpp_literal(kernel), kernel);
+            cpp_literal(kernel), kernel);
       }
       text += "  }\n";
     }
@@ -185,7 +221,6 @@ TunedCode tuned_code(const Family& family, const std::vector<Winner>& winners) {
   std::vector<std::string> roots{kernels.files.begin(), kernels.files.end()};
   roots.push_back(launcher->file);
 
-  using fmt::arg;
   return {fmt::format(kCodeSkeleton, arg("family", family.name()), arg("tuned", tuned),
                       arg("kernels", kernels.code())),
           roots};
@@ -193,14 +228,20 @@ TunedCode tuned_code(const Family& family, const std::vector<Winner>& winners) {
 
 }  // namespace
 
+std::string winners_table(const std::vector<Winner>& winners) {
+  std::string rows;
+  for (const Winner& winner : winners) rows += table_row(winner);
+  return fmt::format(kTableSkeleton, arg("count", winners.size()), arg("rows", rows),
+                     arg("extent", winners.empty() ? "1" : "kWinnerCount"));
+}
+
 std::string tuned_header(const Family& family, const std::vector<Winner>& winners) {
   const auto [code, roots] = tuned_code(family, winners);
   std::string version = "v" GTUNE_VERSION;
   std::ranges::replace(version, '.', '_');
-  using fmt::arg;
   return fmt::format(kSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
                      arg("note", note_on(winners)),
-                     arg("usage", as_comment(family.description().launcher.value().usage)),
+                     arg("usage", prefixed(family.description().launcher.value().usage, "//   ")),
                      arg("guard", expression::macro_name(family.name() + "_tuned_h")),
                      arg("runtime_guard", expression::macro_name("runtime_" + version)),
                      arg("runtime_namespace", version), arg("table", winners_table(winners)),
@@ -209,11 +250,8 @@ std::string tuned_header(const Family& family, const std::vector<Winner>& winner
 
 std::string winners_source(const Family& family, const std::vector<Winner>& winners) {
   const auto [code, roots] = tuned_code(family, winners);
-  std::string includes;
-  for (const std::string& file : roots) includes += fmt::format("#include \"{}\"\n", file);
-  using fmt::arg;
   return fmt::format(kSourceSkeleton, arg("family", family.name()), arg("version", GTUNE_VERSION),
-                     arg("note", note_on(winners)), arg("includes", includes),
+                     arg("note", note_on(winners)), arg("includes", includes_of(roots)),
                      arg("table", winners_table(winners)), arg("code", code));
 }
 

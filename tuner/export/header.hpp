@@ -8,6 +8,9 @@
 
 namespace gtune {
 
+/// C++11 that defines Winner, kWinnerCount and kWinners. Every exported header has this table.
+std::string winners_table(const std::vector<Winner>& winners);
+
 /// The self-contained header for a family's winners. A CPU's winners appear only in its table. With no
 /// winners, its Plan runs the default configuration. The same winners give the same text. Throws InputError
 /// for a winner whose configuration the family does not have.

@@ -55,7 +55,6 @@ class Sources {
   }
   Sources(const Sources&) = delete;
   Sources& operator=(const Sources&) = delete;
-  ~Sources() = default;
 
   [[nodiscard]] const SourceTree& tree() const { return tree_; }
 

@@ -1,11 +1,22 @@
 // The exports that are folders of sources, with what builds them.
 #pragma once
 
+#include <filesystem>
+
 #include "db/records/run.hpp"
 #include "kernels/family.hpp"
-#include "tuner/export/folder.hpp"
 
 namespace gtune {
+
+struct Folder {
+  std::string kind;  ///< An export replaces only files that one of the same kind has written.
+  std::map<std::string, std::string> files;
+};
+
+/// Leaves untouched the files that would not change, and those that only the user has changed since the last
+/// export. Throws InputError, before it writes anything, if it would replace a file or an edit of the user's.
+/// Returns sentences that tell the user what was kept.
+[[nodiscard]] std::vector<std::string> write_folder(const std::filesystem::path& place, const Folder& folder);
 
 /// What is known of a family's configurations.
 struct TuningResults {

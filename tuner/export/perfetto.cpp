@@ -1,9 +1,7 @@
 #include "tuner/export/perfetto.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <array>
-#include <charconv>
 #include <map>
 #include <queue>
 #include <unordered_map>
@@ -75,10 +73,9 @@ std::string opening_of(const EventLabel& label) {
   if (!is_kernel) return text;
   text += R"("kernel":)" + json_string(label.name);
   if (const auto& shape = label.launch) {
-    text += fmt::format(
-        R"(,"grid":[{},{},{}],"block":[{},{},{}],"registers":{},"local_bytes":{},"shared_bytes":{})",
-        shape->grid[0], shape->grid[1], shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
-        shape->registers, shape->local_bytes, shape->shared_bytes);
+    text += fmt::format(R"(,"grid":[{}],"block":[{}],"registers":{},"local_bytes":{},"shared_bytes":{})",
+                        fmt::join(shape->grid, ","), fmt::join(shape->block, ","), shape->registers,
+                        shape->local_bytes, shape->shared_bytes);
   }
   return text;
 }
@@ -192,10 +189,7 @@ class TimelineWriter {
     text_ += key;
   }
 
-  void add_number(std::int64_t number) {
-    std::array<char, 20> digits{};
-    text_.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), number).ptr);
-  }
+  void add_number(std::int64_t number) { text_ += fmt::format_int{number}.c_str(); }
 
   /// Exactly, or events that only touch would overlap. Perfetto has no time below 0.
   void add_microseconds(std::int64_t nanoseconds) {

@@ -1,6 +1,6 @@
 #include "tuner/export/t4.hpp"
 
-#include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 #include <sstream>

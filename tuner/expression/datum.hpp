@@ -1,7 +1,6 @@
 // The values of expressions, with Python's arithmetic.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>

@@ -1,11 +1,11 @@
-#include "tuner/expression/functions.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
+
+#include "tuner/expression/expression.hpp"
+#include "tuner/expression/spelling.hpp"
 
 namespace gtune::expression {
 namespace {
@@ -49,14 +49,9 @@ Datum sorted(const List& arguments) {
 }
 
 Datum size_of(const List& arguments) {
-  static const std::map<std::string, std::int64_t, std::less<>> kBytes{
-      {"bool", 1},           {"signed char", 1}, {"unsigned char", 1}, {"short", 2},
-      {"unsigned short", 2}, {"__half", 2},      {"__nv_bfloat16", 2}, {"int", 4},
-      {"unsigned", 4},       {"float", 4},       {"long long", 8},     {"unsigned long long", 8},
-      {"double", 8}};
-  const auto found = kBytes.find(arguments[0].word());
-  if (found == kBytes.end()) throw Fault{fmt::format("{} is no element type", to_text(arguments[0]))};
-  return found->second;
+  const std::optional<ElementType> type = type_named(arguments[0].word());
+  if (!type) throw Fault{fmt::format("{} is no element type", to_text(arguments[0]))};
+  return static_cast<std::int64_t>(element_bytes(*type));
 }
 
 template <double (*Round)(double)>
@@ -86,21 +81,22 @@ constexpr std::array<Function, 25> kFunctions{{
     {"any", 1, 1,
      [](const List& a) { return Datum::truth(std::ranges::any_of(a[0].list(), &Datum::is_true)); }},
     {"abs", 1, 1,
-     [](const List& a) { return a[0].number() < 0 ? apply(Operator::kSubtract, {}, a[0]) : a[0]; }},
+     [](const List& a) { return a[0].number() < 0 ? apply(Operator::kSubtract, {}, a[0]) : a[0]; },
+     "std::fabs({})"},
     {"pow", 2, 2, [](const List& a) { return apply(Operator::kPower, a[0], a[1]); }},
-    {"bool", 1, 1, [](const List& a) { return Datum::truth(a[0].is_true()); }},
-    {"float", 1, 1, [](const List& a) -> Datum { return a[0].number(); }},
-    {"int", 1, 1, rounded<std::trunc>},
-    {"round", 1, 1, rounded<std::nearbyint>},
-    {"ceil", 1, 1, rounded<std::ceil>},
-    {"floor", 1, 1, rounded<std::floor>},
-    {"sqrt", 1, 1, real<std::sqrt>},
-    {"exp", 1, 1, real<std::exp>},
-    {"log", 1, 1, real<std::log>},
-    {"log2", 1, 1, real<std::log2>},
-    {"sin", 1, 1, real<std::sin>},
-    {"cos", 1, 1, real<std::cos>},
-    {"tanh", 1, 1, real<std::tanh>},
+    {"bool", 1, 1, [](const List& a) { return Datum::truth(a[0].is_true()); }, "py::Number(py::truth({}))"},
+    {"float", 1, 1, [](const List& a) -> Datum { return a[0].number(); }, "{}"},
+    {"int", 1, 1, rounded<std::trunc>, "std::trunc({})"},
+    {"round", 1, 1, rounded<std::nearbyint>, "std::nearbyint({})"},
+    {"ceil", 1, 1, rounded<std::ceil>, "std::ceil({})"},
+    {"floor", 1, 1, rounded<std::floor>, "std::floor({})"},
+    {"sqrt", 1, 1, real<std::sqrt>, "py::Number(std::sqrt(static_cast<double>({})))"},
+    {"exp", 1, 1, real<std::exp>, "py::Number(std::exp(static_cast<double>({})))"},
+    {"log", 1, 1, real<std::log>, "py::Number(std::log(static_cast<double>({})))"},
+    {"log2", 1, 1, real<std::log2>, "py::Number(std::log2(static_cast<double>({})))"},
+    {"sin", 1, 1, real<std::sin>, "py::Number(std::sin(static_cast<double>({})))"},
+    {"cos", 1, 1, real<std::cos>, "py::Number(std::cos(static_cast<double>({})))"},
+    {"tanh", 1, 1, real<std::tanh>, "py::Number(std::tanh(static_cast<double>({})))"},
     {"sizeof", 1, 1, size_of},
 }};
 

@@ -77,7 +77,7 @@ class Translation {
         if (!varies(operands[0])) return of(operands[evaluate(operands[0], frame_).is_true() ? 1 : 2]);
         return fmt::format("(py::truth({}) ? {} : {})", of(operands[0]), of(operands[1]), of(operands[2]));
       case Kind::kCall:
-        return call(node.function->name, operands);
+        return call(*node.function, operands);
       default:
         refuse();
     }
@@ -130,7 +130,8 @@ class Translation {
     return text;
   }
 
-  std::string call(std::string_view name, const std::vector<Node>& arguments) {
+  std::string call(const Function& function, const std::vector<Node>& arguments) {
+    const std::string_view name = function.name;
     if (name == "pow") return binary(Operator::kPower, arguments[0], arguments[1]);
     if (name == "min" || name == "max") {
       const std::vector<Node>& rivals = arguments[0].kind == Kind::kList ? arguments[0].operands : arguments;
@@ -139,15 +140,9 @@ class Translation {
         text = bounded(fmt::format("std::f{}({}, {})", name, text, of(rival)));
       return text;
     }
-    std::string argument = of(arguments[0]);
-    if (name == "float") return argument;
-    if (name == "bool") return "py::Number(py::truth(" + argument + "))";
-    const std::map<std::string_view, std::string_view> exact{
-        {"abs", "fabs"}, {"int", "trunc"}, {"round", "nearbyint"}, {"ceil", "ceil"}, {"floor", "floor"}};
-    if (exact.contains(name)) return fmt::format("std::{}({})", exact.at(name), argument);
-    constexpr std::array kReal{"sqrt", "exp", "log", "log2", "sin", "cos", "tanh"};
-    if (std::ranges::count(kReal, name) == 0) refuse();
-    return fmt::format("py::Number(std::{}(static_cast<double>({})))", name, argument);
+    const std::string argument = of(arguments[0]);
+    if (function.cpp.empty()) refuse();
+    return fmt::format(fmt::runtime(function.cpp), argument);
   }
 
   Frame& frame_;
@@ -176,10 +171,10 @@ std::string cpp_literal(std::string_view text) {
   return quoted + '"';
 }
 
-std::string macro_name(std::string text) {
+std::string in_capitals(std::string text) {
   for (char& character : text)
     character = std::isalnum(character) != 0 ? static_cast<char>(std::toupper(character)) : '_';
-  return "GTUNE_" + text;
+  return text;
 }
 
 }  // namespace gtune::expression

@@ -18,7 +18,8 @@ std::string to_cpp(const Expression& expression, Frame& frame,
 /// Returns a C++ string literal for any text.
 std::string cpp_literal(std::string_view text);
 
-/// "GTUNE_" and the text in capitals.
-std::string macro_name(std::string text);
+/// Also replaces each character that is no letter or digit by an underscore.
+std::string in_capitals(std::string text);
+inline std::string macro_name(std::string text) { return "GTUNE_" + in_capitals(std::move(text)); }
 
 }  // namespace gtune::expression

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
 #include "common/shell.hpp"
 #include "common/text.hpp"
 #include "tuner/frontends/spec/spec_family.hpp"
@@ -12,11 +9,6 @@
 
 namespace gtune {
 namespace {
-
-struct FrontEnd {
-  std::string_view ending;
-  std::unique_ptr<UserFamily> (*open)(const std::filesystem::path&);
-};
 
 std::unique_ptr<UserFamily> open_spec(const std::filesystem::path& file) {
   return std::make_unique<spec::SpecFamily>(spec::read_spec(file));
@@ -26,13 +18,13 @@ std::unique_ptr<UserFamily> refuse_bare_kernel(const std::filesystem::path& file
   throw InputError{fmt::format("a kernel needs a spec file; `gtune init {}` writes one", shell_quoted(file))};
 }
 
-constexpr std::array<FrontEnd, 4> kFrontEnds{
-    {{".toml", open_spec}, {".json", open_spec}, {".cu", refuse_bare_kernel}, {".cuh", refuse_bare_kernel}}};
+using FrontEnd = std::unique_ptr<UserFamily> (*)(const std::filesystem::path&);
 
-const FrontEnd* front_end_for(const std::filesystem::path& file) {
+/// Null if the file's extension is not known.
+FrontEnd front_end_for(const std::filesystem::path& file) {
   const std::string ending = lower_case(file.extension().string());
-  const auto* found = std::ranges::find(kFrontEnds, ending, &FrontEnd::ending);
-  return found != kFrontEnds.end() ? found : nullptr;
+  if (ending == ".toml" || ending == ".json") return open_spec;
+  return ending == ".cu" || ending == ".cuh" ? refuse_bare_kernel : nullptr;
 }
 
 }  // namespace
@@ -40,9 +32,9 @@ const FrontEnd* front_end_for(const std::filesystem::path& file) {
 bool is_user_file(const std::filesystem::path& file) { return front_end_for(file) != nullptr; }
 
 std::unique_ptr<UserFamily> open_user_file(const std::filesystem::path& file) {
-  const FrontEnd* front_end = front_end_for(file);
+  const FrontEnd front_end = front_end_for(file);
   if (front_end == nullptr) refuse(file.string(), "gtune cannot tune a file with this ending");
-  return front_end->open(file);
+  return front_end(file);
 }
 
 std::string usable_family_name(std::string_view text) { return spec::family_name_from(text); }

@@ -2,11 +2,9 @@ add_library(gtune_spec
   argument_layout.cpp
   buffer_data.cpp
   build_flags.cpp
-  conditionals.cpp
   draft.cpp
   draft_tuning.cpp
   kernel_file.cpp
-  lint.cpp
   outline.cpp
   partial_rule.cpp
   preparation.cpp
@@ -22,13 +20,15 @@ add_library(gtune_spec
   toml_fields.cpp
   toml_program.cpp
   toml_spec.cpp
-  types.cpp
-  version.cpp)
+  version.cpp
+  export/header.cpp
+  export/interface.cpp
+  export/library_code.cpp
+  export/modules.cpp
+  export/row.cpp)
 target_link_libraries(gtune_spec PUBLIC gtune_expression gtune_frontends
-                                 PRIVATE gtune_analysis gtune_db gtune_images gtune_sweep fmt::fmt
+                                 PRIVATE gtune_analysis gtune_db gtune_export gtune_images gtune_sweep fmt::fmt
                                          OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
 list(JOIN GTUNE_FAMILIES "\", \"" family_names)
 target_compile_definitions(gtune_spec PRIVATE GTUNE_FAMILY_NAMES="${family_names}")
 gtune_embed_sources(gtune_spec spec_sources ${GTUNE_SHARED_KERNEL_SOURCES})
-
-add_subdirectory(export)

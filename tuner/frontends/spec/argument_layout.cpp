@@ -52,11 +52,13 @@ void append(const Argument& argument, const Frame& frame, bool as_vectors, Argum
 
 }  // namespace
 
-std::vector<const Argument*> leaves_of(const Argument& argument) {
-  const auto* members = std::get_if<Members>(&argument.form);
-  if (members == nullptr) return {&argument};
+std::vector<const Argument*> leaves_of(std::span<const Argument> arguments) {
   std::vector<const Argument*> leaves;
-  for (const Argument& member : *members) std::ranges::copy(leaves_of(member), std::back_inserter(leaves));
+  for (const Argument& argument : arguments) {
+    const auto* members = std::get_if<Members>(&argument.form);
+    std::ranges::copy(members != nullptr ? leaves_of(*members) : std::vector{&argument},
+                      std::back_inserter(leaves));
+  }
   return leaves;
 }
 

@@ -1,4 +1,5 @@
-// The offsets of the numbers and pointers in a kernel's argument.
+// The offsets of the numbers and pointers in a kernel's arguments, and the code that makes a compiler show
+// them.
 #pragma once
 
 #include <set>
@@ -15,8 +16,11 @@ struct ArgumentLayout {
   bool operator==(const ArgumentLayout&) const = default;
 };
 
-/// Returns the argument's numbers and pointers in order, with nested lists flattened.
-std::vector<const Argument*> leaves_of(const Argument& argument);
+/// Returns the numbers and pointers in order, with nested lists flattened.
+std::vector<const Argument*> leaves_of(std::span<const Argument> arguments);
+inline std::vector<const Argument*> leaves_of(const Argument& argument) {
+  return leaves_of(std::span{&argument, 1});
+}
 
 /// With `as_vectors`, a list of two or four numbers of one type is aligned as float2 and float4 are.
 ArgumentLayout layout_by_c_rules(const Argument& argument, const Frame& frame, bool as_vectors = false);
@@ -31,5 +35,9 @@ std::optional<ArgumentLayout> layout_by_compiler(const Argument& argument, const
 
 /// The names of the buffers that the program's kernels take as `bool*`.
 std::set<std::string> bool_buffers(const Spec& spec, const Frame& frame, const Layouts& layouts);
+
+/// C++ that makes the compiler check the arguments against the kernels' signatures, and reveal their layouts.
+/// It goes after the user's source, and its errors are reported with the spec's line numbers.
+std::string signature_checks(const Spec& spec, const Program& program, const Frame& frame);
 
 }  // namespace gtune::spec

@@ -1,16 +1,11 @@
-#include "tuner/frontends/spec/buffer_data.hpp"
-
+// What a spec's buffers are filled with.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <exception>
 
-#include "common/errors.hpp"
 #include "common/files.hpp"
-#include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
-#include "tuner/frontends/spec/types.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/images/array.hpp"
 #include "tuner/images/formats.hpp"
 
@@ -47,13 +42,6 @@ Bytes by_expression(const Expression& fill, ElementType type, Frame frame, std::
   return data;
 }
 
-Bytes from_npy(std::string_view bytes, ElementType type, std::int64_t count) {
-  const Array array = decode_array(bytes);
-  if (elements_in(array.shape) != count)
-    throw ImageError{fmt::format("it has {} elements, not {}", elements_in(array.shape), count)};
-  return convert_exactly(array.elements, array.type, type);
-}
-
 Range range_of(const Buffer& buffer, const RandomFill& fill, Frame& frame, bool is_bool) {
   const ElementType type = type_in(buffer.type, frame);
   if (!fill.range) return {0, is_bool ? 2.0 : type == ElementType::kU8 ? 256 : is_integer(type) ? 100 : 1};
@@ -86,16 +74,19 @@ Bytes read_elements(const std::filesystem::path& file, ElementType type, std::in
   constexpr std::uint64_t kLongestHeader = 1U << 16U;
   const auto elements = static_cast<std::size_t>(count);
   const std::string bytes = read_file(file, elements * kLargestElementBytes + kLongestHeader);
-  try {
-    if (bytes.starts_with(kNpyMagic) || lower_case_extension(file) == ".npy")
-      return from_npy(bytes, type, count);
-  } catch (const std::runtime_error& error) {
-    throw InputError{fmt::format("cannot read '{}': {}", file.string(), error.what())};
+  if (bytes.starts_with(kNpyMagic) || lower_case_extension(file) == ".npy") {
+    try {
+      const Array array = decode_array(bytes);
+      if (elements_in(array.shape) == count) return convert_exactly(array.elements, array.type, type);
+      throw ImageError{fmt::format("it has {} elements, not {}", elements_in(array.shape), count)};
+    } catch (const std::runtime_error& error) {
+      throw cannot("read", file, error.what());
+    }
   }
-  if (bytes.size() != elements * element_bytes(type)) {
-    throw InputError{fmt::format("cannot read '{}': it has {} bytes, and {} raw elements of {} take {}",
-                                 file.string(), bytes.size(), count, short_name_of(type),
-                                 elements * element_bytes(type))};
+  if (const std::size_t needed = elements * element_bytes(type); bytes.size() != needed) {
+    throw cannot("read", file,
+                 fmt::format("it has {} bytes, and {} raw elements of {} take {}", bytes.size(), count,
+                             name(type), needed));
   }
   const auto raw = std::as_bytes(std::span{bytes});
   return {raw.begin(), raw.end()};
@@ -108,15 +99,15 @@ std::vector<TestBuffer> test_buffers_of(const Spec& spec, Frame frame, const std
   for (const Buffer& buffer : spec.buffers) {
     if (buffer.role == BufferRole::kScratch) continue;
     const ElementType type = type_in(buffer.type, frame);
-    TestBuffer& test = buffers.emplace_back(
-        TestBuffer{.name = buffer.name,
-                   .origin = buffer.origin,
-                   .role = buffer.role,
-                   .type = scalar_type(type),
-                   .count = elements_of(buffer, frame) * (is_complex(type) ? 2 : 1),
-                   .is_recorded = std::holds_alternative<std::filesystem::path>(buffer.fill),
-                   .tolerance = buffer.tolerance,
-                   .absolute_tolerance = buffer.absolute_tolerance});
+    TestBuffer& test =
+        buffers.emplace_back(TestBuffer{.name = buffer.name,
+                                        .origin = buffer.origin,
+                                        .role = buffer.role,
+                                        .type = scalar_type(type),
+                                        .count = elements_of(buffer, frame) * (is_complex(type) ? 2 : 1),
+                                        .is_recorded = buffer.is_recorded(),
+                                        .tolerance = buffer.tolerance,
+                                        .absolute_tolerance = buffer.absolute_tolerance});
     if (buffer.answer && with_recordings) test.answer = contents_of(buffer, *buffer.answer, frame);
     if (buffer.role == BufferRole::kOut) continue;
     if (const auto* random = std::get_if<RandomFill>(&buffer.fill)) {

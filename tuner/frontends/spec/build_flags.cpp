@@ -1,14 +1,12 @@
-#include "tuner/frontends/spec/build_flags.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <sstream>
 
-#include "common/errors.hpp"
 #include "common/files.hpp"
 #include "db/records/json_support.hpp"
+#include "tuner/frontends/spec/program_source.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
 
 namespace gtune::spec {

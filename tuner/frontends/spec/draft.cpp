@@ -9,9 +9,6 @@
 #include "db/records/json_support.hpp"
 #include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/draft_tuning.hpp"
-#include "tuner/frontends/spec/source_outline.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
-#include "tuner/frontends/spec/types.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -140,8 +137,8 @@ class Arguments {
     if (const auto found = outline_.enums.find(type); found != outline_.enums.end() && one.extents.empty()) {
       const auto& [underlying, first_value] = found->second;
       if (const auto named = type_named(resolved(underlying, {})))
-        return in_quotes(
-            fmt::format("{}({})", short_name_of(*named), whole_value(first_value, outline_).value_or(0)));
+        return in_quotes(fmt::format("{}({})", short_name_of(*named),
+                                     whole_value(first_value, outline_.numbers).value_or(0)));
     }
     std::vector<std::string> members;
     if (const auto [element, lanes] = element_of(type); lanes > 0 && one.extents.empty()) {
@@ -172,7 +169,7 @@ class Arguments {
   void add_constant(const Declaration& symbol) {
     const auto [element, lanes] = element_of(resolved(symbol.type, {}));
     if (lanes == 0) return;
-    const std::int64_t count = whole_value(symbol.extents, outline_).value_or(1);
+    const std::int64_t count = whole_value(symbol.extents, outline_.numbers).value_or(1);
     buffers += fmt::format("{} = {{ role = \"constant\", type = \"{}\", size = {} }}\n",
                            is_identifier(symbol.name) ? symbol.name : in_quotes(symbol.name), element,
                            count * lanes);
@@ -200,17 +197,21 @@ const KernelOutline& chosen_kernel(const Outline& outline, const std::optional<s
 }
 
 std::string parameter_line(const DraftParameter& parameter, const KernelOutline& kernel,
-                           const SourceOutline& source) {
+                           const Outline& outline, const KernelFile& file) {
   const auto& [name, values, default_value, is_derived] = parameter;
   const bool is_for_template = std::ranges::count(kernel.template_parameters, name, &Declaration::name) > 0;
-  if (!is_for_template && (is_derived || source.is_fixed(name))) {
+  const auto assignment = file.assignment_of(name);
+  const bool is_set_in_header = assignment && assignment->is_in_header;
+  // A sweep can replace only a macro, or a constant that is a plain number.
+  const bool is_fixed = outline.numbers.contains(name) && !outline.macros.contains(name) && !assignment;
+  if (!is_for_template && (is_derived || is_set_in_header || is_fixed)) {
     return fmt::format(
         "{0} = {{ values = [{1}], macro = false }}  # the code fixes it; to tune it, #define a number alone "
         "inside #ifndef {0}\n",
         name, default_value);
   }
   return fmt::format("{} = {{ values = [{}], default = {}{} }}\n", name, fmt::join(values, ", "),
-                     default_value, source.is_set_in_header(name) ? ", macro = false" : "");
+                     default_value, is_set_in_header ? ", macro = false" : "");
 }
 
 std::vector<std::string> options_of(const DraftRequest& request) {
@@ -253,19 +254,18 @@ BuildFlags flags_for(const DraftRequest& request) {
 
 Draft draft_spec(const DraftRequest& request) {
   const fs::path& source = request.source;
-  const SourceOutline whole{source, flags_for(request)};
-  const Outline& outline = whole.get();
+  const BuildFlags flags = flags_for(request);
+  const KernelFile file{source, flags.includes};
+  const Outline outline = outline_of(source, flags, file.files());
   const KernelOutline& kernel = chosen_kernel(outline, request.kernel, source.string());
   const DraftTuning tuning = draft_tuning(outline, kernel);
   const Arguments arguments{outline, kernel, tuning, source.string()};
 
   std::string parameters;
   for (const DraftParameter& parameter : tuning.parameters)
-    parameters += parameter_line(parameter, kernel, whole);
+    parameters += parameter_line(parameter, kernel, outline, file);
   const std::string threads = fmt::format("{}", fmt::join(tuning.block, " * "));
-  const bool is_generic = std::ranges::any_of(kernel.template_parameters, [](const Declaration& one) {
-    return one.type == "typename" || one.type == "class";
-  });
+  const bool is_generic = std::ranges::any_of(kernel.template_parameters, &Declaration::is_type);
   return {
       fmt::format(
           R"(# Written by `gtune init`. Sizes, geometry and values are guesses from names: check them against your launch.

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <optional>
 #include <set>
 
+#include "common/text.hpp"
 #include "tuner/expression/spelling.hpp"
 
 namespace gtune::spec {
@@ -56,11 +56,10 @@ class Drafter {
   void read_template_parameters() {
     std::vector<std::string> arguments;
     for (const Declaration& one : kernel_.template_parameters) {
-      const bool is_type = one.type == "typename" || one.type == "class";
-      arguments.push_back(is_type ? "T" : one.name);
-      if (!is_type)
+      arguments.push_back(one.is_type() ? "T" : one.name);
+      if (!one.is_type())
         add(one.name, one.type == "bool" ? Purpose::kSwitch : purpose_of(one.name),
-            whole_value(one.value, outline_));
+            whole_value(one.value, outline_.numbers));
     }
     draft_.kernel = kernel_.name + (arguments.empty() ? "" : fmt::format("<{}>", fmt::join(arguments, ", ")));
   }
@@ -71,7 +70,7 @@ class Drafter {
     if (outline_.numbers.contains(name)) {
       // A number that is derived from other numbers changes with them.
       const std::string& written = outline_.numbers.at(name);
-      const auto value = whole_value(written, outline_);
+      const auto value = whole_value(written, outline_.numbers);
       if (value && (written == "true" || written == "false" || whole_value(written, {})))
         add(name, purpose_of(name), value);
       return;
@@ -121,7 +120,7 @@ class Drafter {
       std::string name{word.text};
       if (purpose_of(name) != Purpose::kThreads || is_for_y(name) != for_y || purposes_.contains(name))
         continue;
-      if (const auto value = whole_value(name, outline_)) {
+      if (const auto value = whole_value(name, outline_.numbers)) {
         add(name, Purpose::kThreads, value);
         draft_.parameters.back().is_derived = true;
         return name;
@@ -158,7 +157,7 @@ class Drafter {
     if (!std::ranges::all_of(kernel_.parameters, &Declaration::is_pointer)) return;
     std::set<std::int64_t> sides;
     for (const auto& [name, written] : outline_.numbers) {
-      const std::int64_t value = whole_value(written, outline_).value_or(0);
+      const std::int64_t value = whole_value(written, outline_.numbers).value_or(0);
       if (value >= kLeastSide && !purposes_.contains(name) && (value <= kLikelyMostSide || mentions({name})))
         sides.insert(value);
     }
@@ -177,9 +176,8 @@ class Drafter {
 }  // namespace
 
 bool sounds_like(std::string_view name, std::initializer_list<std::string_view> parts) {
-  const auto lower = [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); };
-  return std::ranges::any_of(
-      parts, [&](std::string_view part) { return !std::ranges::search(name, part, {}, lower).empty(); });
+  const std::string lower = lower_case(name);
+  return std::ranges::any_of(parts, [&](auto part) { return lower.find(part) != std::string::npos; });
 }
 
 DraftTuning draft_tuning(const Outline& outline, const KernelOutline& kernel) {

@@ -66,6 +66,11 @@ bool is_exported_header(std::string_view text, const std::string& spec_name) {
   return text.starts_with("// " + spec_name + std::string{kExportedMark});
 }
 
+bool is_toolkit_folder(const fs::path& folder) {
+  std::error_code absent;
+  return fs::exists(folder / "cuda_runtime.h", absent) || folder.filename() == "cccl";
+}
+
 KernelFile::KernelFile(const fs::path& file, std::vector<fs::path> includes, std::string spec_name)
     : name_{file.filename().string()},
       text_{read_source(file)},
@@ -157,10 +162,7 @@ std::optional<std::string> KernelFile::follow(const std::string& include, const 
   for (const auto& [folder, spelling] : folders) {
     const fs::path header = folder / name;
     std::error_code absent;
-    // A build's flags often name the toolkit's own headers.
-    if (!fs::is_regular_file(header, absent) || fs::exists(folder / "cuda_runtime.h", absent) ||
-        folder.filename() == "cccl")
-      continue;
+    if (!fs::is_regular_file(header, absent) || is_toolkit_folder(folder)) continue;
     const fs::path canonical = fs::weakly_canonical(header);
     if (from.depth >= kDeepestInclude || seen_.contains(canonical)) return std::nullopt;
     const std::string text = read_source(header);

@@ -15,6 +15,9 @@ using Definitions = std::map<std::string, std::string>;
 /// Whether `gtune export` wrote this text for the spec of that name.
 bool is_exported_header(std::string_view text, const std::string& spec_name);
 
+/// A build's flags often name the toolkit's own headers, which are not the user's.
+bool is_toolkit_folder(const std::filesystem::path& folder);
+
 class KernelFile {
  public:
   /// Also reads the headers that are beside the files that include them, or in `includes`. `spec_name`

@@ -202,14 +202,14 @@ void add_scope(Words words, const std::string& scope, int depth, Outline& outlin
   }
 }
 
-std::string expanded(const std::string& text, const Outline& outline, int depth) {
+std::string expanded(const std::string& text, const Definitions& numbers, int depth) {
   constexpr int kDeepest = 6;
   std::string python;
   for (const Word& word : scan(text).code) {
-    const auto number = outline.numbers.find(std::string{word.text});
+    const auto number = numbers.find(std::string{word.text});
     if (python.size() > expression::kMaxTextBytes) break;
-    if (number != outline.numbers.end() && depth < kDeepest) {
-      python += "(" + expanded(number->second, outline, depth + 1) + ")";
+    if (number != numbers.end() && depth < kDeepest) {
+      python += "(" + expanded(number->second, numbers, depth + 1) + ")";
     } else {
       python += word.text == "/"   ? "//"
                 : word.is_number() ? word.text.substr(0, word.text.find_first_of("uUlL"))
@@ -229,10 +229,10 @@ std::string joined(Words words) {
   return text;
 }
 
-std::optional<std::int64_t> whole_value(const std::string& text, const Outline& outline) try {
+std::optional<std::int64_t> whole_value(const std::string& text, const Definitions& numbers) try {
   if (text == "true" || text == "false") return text == "true" ? 1 : 0;
   expression::Frame nothing;
-  return evaluate(expression::parse(expanded(text, outline, 0), {}), nothing).whole();
+  return evaluate(expression::parse(expanded(text, numbers, 0), {}), nothing).whole();
 } catch (const expression::Fault&) {
   return std::nullopt;
 }

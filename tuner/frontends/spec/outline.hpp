@@ -1,11 +1,10 @@
 // What the tokens of a .cu file show about its kernels, without a compiler.
 #pragma once
 
-#include <map>
-#include <optional>
+#include <list>
 #include <span>
 
-#include "common/source_code.hpp"
+#include "tuner/frontends/spec/program_source.hpp"
 
 namespace gtune::spec {
 
@@ -17,6 +16,9 @@ struct Declaration {
   bool is_const = false;
   std::string value;    ///< Its default.
   std::string extents;  ///< The product of an array's extents.
+
+  /// For a template parameter.
+  [[nodiscard]] bool is_type() const { return type == "typename" || type == "class"; }
 };
 
 struct KernelOutline {
@@ -36,24 +38,29 @@ struct EnumOutline {
   std::string first_value;
 };
 
-/// Points into the text that was scanned.
 struct Outline {
+  std::list<std::string> texts;  ///< The files that were read. Each Word points into one of them.
   std::vector<KernelOutline> kernels;
   std::map<std::string, StructOutline> structs;
   std::map<std::string, EnumOutline> enums;
   std::vector<Declaration> constant_symbols;
-  std::map<std::string, std::string> aliases;  ///< Of types, by typedef, using or #define.
-  std::map<std::string, std::string> numbers;  ///< Macros and constants, with their values as written.
-  std::vector<std::string> undefined;          ///< Names that #if tests and nothing defines.
+  Definitions aliases;                 ///< Of types, by typedef, using or #define.
+  Definitions numbers;                 ///< Macros and constants, with their values as written.
+  Definitions macros;                  ///< The macros that are still defined at the end of the source.
+  std::vector<std::string> undefined;  ///< Names that #if tests and nothing defines.
 };
 
 /// Joins the tokens into text, with a space only between two names.
 std::string joined(std::span<const Word> words);
 
-/// Evaluates C++ that consists of integers and the outline's numbers. Returns nothing for any other text.
-std::optional<std::int64_t> whole_value(const std::string& text, const Outline& outline);
+/// Evaluates C++ that consists of integers and these numbers. Returns nothing for any other text.
+std::optional<std::int64_t> whole_value(const std::string& text, const Definitions& numbers);
 
 /// Adds to `outline`, so that a file's headers can be outlined with it.
 void add_outline(const Scan& scanned, Outline& outline);
+
+/// Outlines the lines of a .cu file and of the user's `headers` that a compiler would see. Throws InputError.
+Outline outline_of(const std::filesystem::path& source, const BuildFlags& flags,
+                   const std::set<std::filesystem::path>& headers);
 
 }  // namespace gtune::spec

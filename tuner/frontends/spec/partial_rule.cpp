@@ -1,8 +1,9 @@
-#include "tuner/frontends/spec/partial_rule.hpp"
-
+// What can be known of a constraint while some of its parameters have no value yet.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "tuner/frontends/spec/spec_space.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -10,7 +11,15 @@ namespace {
 using expression::Node;
 using expression::Operator;
 using Kind = Node::Kind;
-using Interval = PartialRule::Interval;
+
+/// The possible values of an integer expression. If the bounds are unknown, the value may not even be an
+/// integer.
+struct Interval {
+  bool is_known = false;
+  double low = 0;
+  double high = 0;
+  std::int64_t factor = 1;  ///< Every value is a multiple of this factor.
+};
 
 /// Doubles hold integers exactly up to this value. A larger bound is loosened, which keeps it valid.
 constexpr double kExact = 0x1p52;
@@ -137,111 +146,133 @@ void append_value(const Datum& value, std::string& state) {
   state.append("i").append(reinterpret_cast<const char*>(&integer), sizeof integer);
 }
 
+class PartialRule final : public Lookahead {
+ public:
+  PartialRule(const Expression& test, const OpenParameters& open, Frame& frame) : test_{test}, frame_{frame} {
+    for (const std::size_t slot : test.reads()) {
+      if (!open.contains(slot)) continue;
+      const std::vector<Datum>& values = *open.at(slot);
+      Interval& range = open_[slot] = values.empty() ? Interval{} : exactly(values.front());
+      for (const Datum& value : values) range = either(range, exactly(value));
+    }
+    find_parts(test.tree());
+  }
+
+  [[nodiscard]] bool may_hold() const override {
+    constexpr std::int64_t kStepsForBounds = 200;
+    frame_.steps += kStepsForBounds;
+    return !is_false(range_of(test_.tree()));
+  }
+
+  void append_state(std::string& state) const override {
+    const std::size_t start = state.size();
+    const auto is_integer = [&](std::size_t slot) {
+      return open_.contains(slot) || frame_.values[slot].is_integer();
+    };
+    // Floating-point results depend on the order of operations, so floating-point operands are not combined.
+    const bool combines = std::ranges::all_of(test_.reads(), is_integer);
+    try {
+      for (const Part& part : parts_) {
+        Datum result = evaluate(*part.operands.front(), frame_);
+        for (const Node* operand : std::span{part.operands}.subspan(1)) {
+          if (!combines) append_value(result, state);
+          result = combines ? apply(part.operation, result, evaluate(*operand, frame_))
+                            : evaluate(*operand, frame_);
+        }
+        append_value(result, state);
+      }
+    } catch (const expression::Fault&) {
+      // The whole constraint may never compute that part, as in `b == 0 or a % b == c`.
+      state.resize(start);
+      state += '!';
+      for (const std::size_t slot : test_.reads()) {
+        if (!open_.contains(slot)) append_value(frame_.values[slot], state);
+      }
+    }
+  }
+
+ private:
+  /// The operands of one sum or product that read no unassigned parameter, or a single such expression.
+  struct Part {
+    Operator operation = Operator::kAdd;
+    std::vector<const Node*> operands;
+  };
+
+  [[nodiscard]] bool is_settled(const Node& node) const {
+    if (node.kind == Kind::kLocal || node.kind == Kind::kFor || node.kind == Kind::kIf) return false;
+    if (node.kind == Kind::kName) return !open_.contains(node.slot);
+    return std::ranges::all_of(node.operands, [&](const Node& operand) { return is_settled(operand); });
+  }
+
+  void find_parts(const Node& node) {
+    if (node.kind == Kind::kConstant) return;
+    if (is_settled(node)) return parts_.push_back({.operands = {&node}});
+    const bool is_associative = node.kind == Kind::kBinary && has_only_integers(node, open_) &&
+                                (node.operation == Operator::kAdd || node.operation == Operator::kMultiply);
+    if (!is_associative) {
+      for (const Node& operand : node.operands) find_parts(operand);
+      return;
+    }
+    std::vector<const Node*> operands;
+    collect_operands(node, node.operation, operands);
+    Part part{node.operation};
+    for (const Node* operand : operands)
+      is_settled(*operand) ? part.operands.push_back(operand) : find_parts(*operand);
+    if (!part.operands.empty()) parts_.push_back(std::move(part));
+  }
+
+  [[nodiscard]] Interval range_of(const Node& node) const {
+    const std::vector<Node>& operands = node.operands;
+    switch (node.kind) {
+      case Kind::kConstant:
+        return exactly(node.value);
+      case Kind::kName: {
+        const auto open = open_.find(node.slot);
+        return open == open_.end() ? exactly(frame_.values[node.slot]) : open->second;
+      }
+      case Kind::kBinary:
+        return combined(node.operation, range_of(operands[0]), range_of(operands[1]));
+      case Kind::kNot:
+        return negation(range_of(operands[0]));
+      case Kind::kCall: {
+        const std::span<const Node> items = folded_operands(node);
+        if (items.empty()) return {};
+        Interval range = range_of(items.front());
+        for (const Node& item : items.subspan(1)) range = folded(node.function->name, range, range_of(item));
+        return range;
+      }
+      case Kind::kChain: {
+        Interval left = range_of(operands[0]);
+        for (const Node& operand : std::span{operands}.subspan(1)) {
+          const Interval right = range_of(operand);
+          if (is_false(combined(operand.link, left, right))) return truth(false, true);
+          left = right;
+        }
+        return truth(false, false);
+      }
+      case Kind::kAnd:
+      case Kind::kOr: {
+        // `and` and `or` return one of their operands, so the result is known only if it is certainly 0.
+        const auto fails = [&](const Node& operand) { return is_false(range_of(operand)); };
+        const bool is_zero = node.kind == Kind::kAnd ? std::ranges::any_of(operands, fails)
+                                                     : std::ranges::all_of(operands, fails);
+        return is_zero ? truth(false, true) : Interval{};
+      }
+      default:
+        return {};
+    }
+  }
+
+  const Expression& test_;
+  Frame& frame_;
+  std::map<std::size_t, Interval> open_;
+  std::vector<Part> parts_;
+};
+
 }  // namespace
 
-PartialRule::PartialRule(const Expression& test, const OpenParameters& open) : test_{&test} {
-  for (const std::size_t slot : test.reads()) {
-    if (!open.contains(slot)) continue;
-    const std::vector<Datum>& values = *open.at(slot);
-    Interval& range = open_[slot] = values.empty() ? Interval{} : exactly(values.front());
-    for (const Datum& value : values) range = either(range, exactly(value));
-  }
-  find_parts(test.tree());
-}
-
-bool PartialRule::may_hold(const Frame& frame) const { return !is_false(range_of(test_->tree(), frame)); }
-
-void PartialRule::append_state(Frame& frame, std::string& state) const {
-  const std::size_t start = state.size();
-  const auto is_integer = [&](std::size_t slot) {
-    return open_.contains(slot) || frame.values[slot].is_integer();
-  };
-  // Floating-point results depend on the order of operations, so floating-point operands are not combined.
-  const bool combines = std::ranges::all_of(test_->reads(), is_integer);
-  try {
-    for (const Part& part : parts_) {
-      Datum result = evaluate(*part.operands.front(), frame);
-      for (const Node* operand : std::span{part.operands}.subspan(1)) {
-        if (!combines) append_value(result, state);
-        result =
-            combines ? apply(part.operation, result, evaluate(*operand, frame)) : evaluate(*operand, frame);
-      }
-      append_value(result, state);
-    }
-  } catch (const expression::Fault&) {
-    // The whole constraint may never compute that part, as in `b == 0 or a % b == c`.
-    state.resize(start);
-    state += '!';
-    for (const std::size_t slot : test_->reads()) {
-      if (!open_.contains(slot)) append_value(frame.values[slot], state);
-    }
-  }
-}
-
-bool PartialRule::is_settled(const Node& node) const {
-  if (node.kind == Kind::kLocal || node.kind == Kind::kFor || node.kind == Kind::kIf) return false;
-  if (node.kind == Kind::kName) return !open_.contains(node.slot);
-  return std::ranges::all_of(node.operands, [&](const Node& operand) { return is_settled(operand); });
-}
-
-void PartialRule::find_parts(const Node& node) {
-  if (node.kind == Kind::kConstant) return;
-  if (is_settled(node)) return parts_.push_back({.operands = {&node}});
-  const bool is_associative = node.kind == Kind::kBinary && has_only_integers(node, open_) &&
-                              (node.operation == Operator::kAdd || node.operation == Operator::kMultiply);
-  if (!is_associative) {
-    for (const Node& operand : node.operands) find_parts(operand);
-    return;
-  }
-  std::vector<const Node*> operands;
-  collect_operands(node, node.operation, operands);
-  Part part{node.operation};
-  for (const Node* operand : operands)
-    is_settled(*operand) ? part.operands.push_back(operand) : find_parts(*operand);
-  if (!part.operands.empty()) parts_.push_back(std::move(part));
-}
-
-Interval PartialRule::range_of(const Node& node, const Frame& frame) const {
-  const std::vector<Node>& operands = node.operands;
-  switch (node.kind) {
-    case Kind::kConstant:
-      return exactly(node.value);
-    case Kind::kName: {
-      const auto open = open_.find(node.slot);
-      return open == open_.end() ? exactly(frame.values[node.slot]) : open->second;
-    }
-    case Kind::kBinary:
-      return combined(node.operation, range_of(operands[0], frame), range_of(operands[1], frame));
-    case Kind::kNot:
-      return negation(range_of(operands[0], frame));
-    case Kind::kCall: {
-      const std::span<const Node> items = folded_operands(node);
-      if (items.empty()) return {};
-      Interval range = range_of(items.front(), frame);
-      for (const Node& item : items.subspan(1))
-        range = folded(node.function->name, range, range_of(item, frame));
-      return range;
-    }
-    case Kind::kChain: {
-      Interval left = range_of(operands[0], frame);
-      for (const Node& operand : std::span{operands}.subspan(1)) {
-        const Interval right = range_of(operand, frame);
-        if (is_false(combined(operand.link, left, right))) return truth(false, true);
-        left = right;
-      }
-      return truth(false, false);
-    }
-    case Kind::kAnd:
-    case Kind::kOr: {
-      // `and` and `or` return one of their operands, so the result is known only if it is certainly 0.
-      const auto fails = [&](const Node& operand) { return is_false(range_of(operand, frame)); };
-      const bool is_zero = node.kind == Kind::kAnd ? std::ranges::any_of(operands, fails)
-                                                   : std::ranges::all_of(operands, fails);
-      return is_zero ? truth(false, true) : Interval{};
-    }
-    default:
-      return {};
-  }
+std::unique_ptr<Lookahead> lookahead_for(const Expression& test, const OpenParameters& open, Frame& frame) {
+  return std::make_unique<PartialRule>(test, open, frame);
 }
 
 }  // namespace gtune::spec

@@ -1,21 +1,77 @@
+// Finds the faults that all trials of a sweep would share, and chooses the compiler.
 #include <fmt/format.h>
 
 #include "tuner/compile/kernel_builder.hpp"
-#include "tuner/frontends/spec/lint.hpp"
+#include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/sweep/meaningful_data.hpp"
 
 namespace gtune::spec {
 namespace {
 
+void require_parameters_used(const SpecFamily& family) {
+  const Spec& spec = family.spec();
+  Slots read = read_at_launch(spec);
+  read.merge(template_arguments(spec, spec.program));
+  read.merge(read_by_macros(spec));
+  for (const Buffer& buffer : spec.buffers) add_reads(buffer.size, read);
+  const auto& in_source = family.program_source().file().names();
+  for (std::size_t i = 0; i < spec.parameters.size(); ++i) {
+    const Variable& parameter = spec.parameters[i];
+    if (parameter.values.size() == 1 || read.contains(slot_of_parameter(spec, i)) ||
+        family.program_source().is_compiled_in(parameter))
+      continue;
+    refuse(parameter.origin,
+           in_source.contains(parameter.name)
+               ? fmt::format("'{}' changes nothing, since the source declares it; list it in 'kernel' or "
+                             "'arguments', or make it a macro there",
+                             parameter.name)
+               : fmt::format("nothing uses '{}'{}", parameter.name,
+                             nearest_hint(parameter.name, {in_source.begin(), in_source.end()})));
+  }
+}
+
+/// Refuses what would waste a sweep: a parameter that nothing uses, data that cannot be read, or a reference
+/// that cannot run.
+void lint(const SpecFamily& family, const std::vector<Workload>& workloads) {
+  const Spec& spec = family.spec();
+  if (!spec.is_t1) require_parameters_used(family);
+  static_cast<void>(family.key_prefix());
+  for (const Workload& workload : spec.computes_answer() ? workloads : std::vector<Workload>{}) {
+    const std::string refusal = family.reference_launches(workload).refusal;
+    if (!refusal.empty()) {
+      throw InputError{fmt::format("{}. So {} cannot give the right answer at {}", refusal,
+                                   family.reference_text(), to_text(workload.size))};
+    }
+  }
+}
+
+/// A macro or a library may provide a kernel's name, so this is used only to explain a failed compile.
+void require_kernels_named(const SpecFamily& family) {
+  const Spec& spec = family.spec();
+  for (const Program* program : {&spec.program, &spec.reference_program()}) {
+    const ProgramSource& source =
+        program == &spec.program ? family.program_source() : family.reference_program_source();
+    const auto& in_source = source.file().names();
+    for (const Launch& launch : program->launches) {
+      const std::string qualified = launch.kernel.substr(0, launch.kernel.find_first_of("< "));
+      const std::string name = qualified.substr(qualified.rfind(':') + 1);
+      if (in_source.contains(name)) continue;
+      refuse(launch.origin, fmt::format("{} has no kernel '{}'{}", program->source.filename().string(), name,
+                                        nearest_hint(name, {in_source.begin(), in_source.end()})));
+    }
+  }
+}
+
 /// Returns the first failed build of the default configuration and the reference, or else a build that
 /// passed.
 Build first_failed_build(const SpecFamily& family, const DeviceInfo& gpu, const Workload& workload,
                          Compiler& compiler, const std::vector<Config>& meanwhile) {
+  const Spec& spec = family.spec();
   KernelBuilder builder{compiler, family.sources(), gpu.compute_capability};
   const std::string own = builder.key([&] { return family.source(workload, family.baseline(gpu)); });
   const std::string reference =
-      family.spec().computes_answer() ? builder.key([&] { return family.reference_source(workload); }) : own;
+      spec.computes_answer() ? builder.key([&] { return family.reference_source(workload); }) : own;
   builder.request({own, reference});
   for (const Config& config : meanwhile) {
     if (family.job(workload, config).refusal.empty())
@@ -24,17 +80,16 @@ Build first_failed_build(const SpecFamily& family, const DeviceInfo& gpu, const 
   const auto build_with_tables_filled = [&](const std::string& key, const std::filesystem::path& source) {
     Build built = builder.build({key});
     if (!built.code.empty() && !built.code.front().facts.unfilled.empty())
-      refuse(family.spec().file.string(), fmt::format("the kernel in {} {}", source.filename().string(),
-                                                      reads_unfilled(built.code.front().facts)));
+      refuse(spec.file.string(), fmt::format("the kernel in {} {}", source.filename().string(),
+                                             reads_unfilled(built.code.front().facts)));
     return built;
   };
-  const Spec& spec = family.spec();
   Build build = build_with_tables_filled(own, spec.program.source);
   // A default that is too large for the GPU is only an invalid trial, unless it must provide the expected
   // output.
-  if (build.status == Status::kInvalid && !family.spec().trusts_default()) build = {};
+  if (build.status == Status::kInvalid && !spec.trusts_default()) build = {};
   return build.status == Status::kOk && own != reference
-             ? build_with_tables_filled(reference, family.user_file().reference_source)
+             ? build_with_tables_filled(reference, spec.reference_program().source)
              : build;
 }
 
@@ -53,10 +108,6 @@ Build first_failed_build(const SpecFamily& family, const DeviceInfo& gpu, const 
                      advice));
 }
 
-bool stumbled_on_byte_order_mark(const Build& failed) {
-  return failed.log.find("\xef\xbb\xbf") != std::string::npos;
-}
-
 }  // namespace
 
 void SpecFamily::prepare(const DeviceInfo& gpu, const std::vector<Workload>& workloads, Compiler& compiler,
@@ -72,7 +123,7 @@ void SpecFamily::prepare(const DeviceInfo& gpu, const std::vector<Workload>& wor
     if (!found && spec_.toolchain == Toolchain::kNvcc)
       refuse(spec_.file.string(), "it asks for nvcc, which was not found; " + remedy);
     const std::string marked = "headers with a byte-order mark";
-    const bool is_marked = stumbled_on_byte_order_mark(build);
+    const bool is_marked = build.log.find("\xef\xbb\xbf") != std::string::npos;
     if (!found)
       refuse_source(*this, build,
                     fmt::format(". NVRTC refuses {}, and nvcc was not found; {}",

@@ -8,8 +8,8 @@
 
 #include "common/hash.hpp"
 #include "tuner/expression/to_cpp.hpp"
+#include "tuner/frontends/spec/argument_layout.hpp"
 #include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/signature_checks.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
 
 namespace gtune::spec {
@@ -45,23 +45,20 @@ bool ProgramSource::is_given(const Variable& parameter) const {
   return parameter.is_macro.value_or(file_.can_be_given(parameter.name));
 }
 
-Definitions ProgramSource::definitions(Frame frame) const {
-  Definitions definitions;
-  for (std::size_t i = 0; i < spec_.parameters.size(); ++i) {
-    if (is_given(spec_.parameters[i]))
-      definitions[spec_.parameters[i].name] =
-          gtune::to_text(value_of(frame.values[slot_of_parameter(spec_, i)]));
+Definitions ProgramSource::definitions(const Frame& frame) const {
+  Definitions given = values(frame);
+  for (const Variable& parameter : spec_.parameters) {
+    if (!is_given(parameter) && !spec_.macros.contains(parameter.name)) given.erase(parameter.name);
   }
-  for (const auto& [name, value] : spec_.macros)
-    require_harmless(definitions[name] = gtune::to_text(value_of(value(frame))), value.origin());
-  return definitions;
+  return given;
 }
 
-Definitions ProgramSource::values(const Frame& frame) const {
-  Definitions all = definitions(frame);
+Definitions ProgramSource::values(Frame frame) const {
+  Definitions all;
   for (std::size_t i = 0; i < spec_.parameters.size(); ++i)
-    all.emplace(spec_.parameters[i].name,
-                gtune::to_text(value_of(frame.values[slot_of_parameter(spec_, i)])));
+    all[spec_.parameters[i].name] = plain_text(frame.values[slot_of_parameter(spec_, i)]);
+  for (const auto& [name, value] : spec_.macros)
+    require_harmless(all[name] = plain_text(value(frame)), value.origin());
   return all;
 }
 

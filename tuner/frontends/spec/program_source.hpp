@@ -2,10 +2,20 @@
 #pragma once
 
 #include "tuner/compile/compiler.hpp"
-#include "tuner/frontends/spec/build_flags.hpp"
 #include "tuner/frontends/spec/kernel_file.hpp"
+#include "tuner/frontends/spec/spec.hpp"
 
 namespace gtune::spec {
+
+/// The compiler's flags for a spec: its own, and those of the user's build.
+struct BuildFlags {
+  std::string preamble;  ///< -D, -U and -include as source text, since nvcc passes its flags through a shell.
+  std::vector<std::filesystem::path> includes;  ///< Absolute.
+  std::vector<std::string> options;
+};
+
+/// Throws InputError.
+BuildFlags build_flags(const Spec& spec, const std::filesystem::path& source);
 
 class ProgramSource {
  public:
@@ -20,9 +30,9 @@ class ProgramSource {
   /// Whether a parameter is passed to the source under its own name.
   [[nodiscard]] bool is_given(const Variable& parameter) const;
   /// The parameters for which `is_given` holds, and the spec's macros.
-  [[nodiscard]] Definitions definitions(Frame frame) const;
+  [[nodiscard]] Definitions definitions(const Frame& frame) const;
   /// Every parameter and macro, whether or not the source reads it by that name.
-  [[nodiscard]] Definitions values(const Frame& frame) const;
+  [[nodiscard]] Definitions values(Frame frame) const;
 
   /// The name of the macro that holds a parameter or macro in the exported header.
   [[nodiscard]] std::string exported_name(const std::string& name) const;

@@ -1,10 +1,12 @@
 #include "tuner/frontends/spec/scope.hpp"
 
 #include <algorithm>
+#include <cstring>
 
-#include "common/errors.hpp"
 #include "common/source_code.hpp"
-#include "tuner/frontends/spec/types.hpp"
+#include "kernels/elements.hpp"
+#include "tuner/expression/spelling.hpp"
+#include "tuner/frontends/spec/argument_layout.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -15,6 +17,18 @@ Datum datum_of(const Variable& variable, const Values& values) {
   if (const auto* whole = std::get_if<std::int64_t>(&given->second)) return *whole;
   const auto listed = std::ranges::find(variable.values, given->second, value_of);
   return listed != variable.values.end() ? *listed : Datum{std::get<std::string>(given->second)};
+}
+
+/// Each variable among the kernel's template arguments, with its index in a Frame.
+std::vector<std::pair<Word, std::size_t>> variables_in_template(const Spec& spec, const Launch& launch) {
+  const expression::Names names = names_in(Scope::kConfiguration, spec);
+  std::vector<std::pair<Word, std::size_t>> variables;
+  for (const Word& word : scan(launch.kernel).code) {
+    const auto name = std::ranges::find(names, word.text);
+    if (name != names.end() && word.offset > launch.kernel.find('<'))
+      variables.emplace_back(word, name - names.begin());
+  }
+  return variables;
 }
 
 }  // namespace
@@ -41,17 +55,58 @@ expression::Names names_in(Scope scope, const Spec& spec) {
   return names;
 }
 
-std::set<std::string> block_parameters(const Spec& spec) {
-  const std::size_t first = slot_of_parameter(spec, 0);
-  std::set<std::string> parameters;
+void add_reads(const std::optional<Expression>& expression, Slots& slots) {
+  if (expression) slots.insert(expression->reads().begin(), expression->reads().end());
+}
+
+Slots read_by_macros(const Spec& spec) {
+  Slots slots;
+  for (const auto& [name, value] : spec.macros) add_reads(value, slots);
+  return slots;
+}
+
+Slots read_by_geometry(const Spec& spec) {
+  Slots slots;
   for (const Launch& launch : spec.program.launches) {
-    for (const Expression& side : launch.block) {
-      for (const std::size_t place : side.reads()) {
-        if (is_parameter_slot(spec, place)) parameters.insert(spec.parameters.at(place - first).name);
-      }
+    for (const Expression& length : launch.grid) add_reads(length, slots);
+    for (const Expression& length : launch.block) add_reads(length, slots);
+    add_reads(launch.shared_bytes, slots);
+  }
+  return slots;
+}
+
+Slots read_at_launch(const Spec& spec) {
+  Slots slots = read_by_geometry(spec);
+  add_reads(spec.program.laps.times, slots);
+  for (const Launch& launch : spec.program.launches) {
+    add_reads(launch.steps.times, slots);
+    for (const Argument* leaf : leaves_of(launch.arguments)) {
+      if (const auto* scalar = std::get_if<Scalar>(&leaf->form)) add_reads(scalar->value, slots);
     }
   }
-  return parameters;
+  return slots;
+}
+
+Slots template_arguments(const Spec& spec, const Program& program) {
+  Slots slots;
+  for (const Launch& launch : program.launches) {
+    for (const auto& [word, place] : variables_in_template(spec, launch)) slots.insert(place);
+  }
+  return slots;
+}
+
+Slots fixed_slots(const Spec& spec) {
+  const Slots read = read_at_launch(spec);
+  const Slots in_template = template_arguments(spec, spec.program);
+  Slots fixed;
+  const auto consider = [&](std::size_t place, bool is_string) {
+    if (is_string || !read.contains(place) || in_template.contains(place)) fixed.insert(place);
+  };
+  for (std::size_t i = 0; i < spec.axes.size(); ++i) consider(slot_of_axis(spec, i), false);
+  for (std::size_t i = 0; i < spec.settings.size(); ++i)
+    consider(slot::kFirstSetting + i, !spec.settings[i].holds_numbers());
+  if (in_template.contains(slot::kMultiprocessors)) fixed.insert(slot::kMultiprocessors);
+  return fixed;
 }
 
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config, int multiprocessors) {
@@ -70,6 +125,28 @@ Frame frame_of(const Spec& spec, const Workload& workload, const Config& config,
 Value value_of(const Datum& datum) {
   if (datum.is_integer()) return datum.whole();
   return datum.is_word() ? datum.word() : to_text(datum);
+}
+
+bool is_listed(const Variable& variable, const Value& value) {
+  return std::ranges::count(variable.values, value, value_of) > 0;
+}
+
+std::vector<std::string> words_of(const Variable& variable) {
+  std::vector<std::string> words;
+  if (std::ranges::all_of(variable.values, &Datum::is_integer)) return words;
+  for (const Datum& value : variable.values) words.push_back(plain_text(value));
+  return words;
+}
+
+void store(const Datum& value, ElementType type, std::byte* to) {
+  if (is_complex(type)) set_element(to, type, 1, 0);
+  if (!is_integer(type)) return set_element(to, type, 0, value.number());
+  const std::int64_t whole = value.is_integer() ? value.whole() : expression::truncated(value.number());
+  const std::size_t bytes = element_bytes(type);
+  const std::int64_t above = whole >> std::min<std::size_t>(8 * bytes - (is_signed(type) ? 1 : 0), 63);
+  if (above != 0 && (above != -1 || !is_signed(type)))
+    throw expression::Fault{std::to_string(whole) + " does not fit in " + short_name_of(type)};
+  std::memcpy(to, &whole, bytes);
 }
 
 ElementType type_in(const Type& type, const Frame& frame) {
@@ -97,14 +174,10 @@ Shape shape_of(const Buffer& buffer, const Size& size, Frame& frame) {
 }
 
 std::string kernel_of(const Spec& spec, const Launch& launch, const Frame& frame) {
-  const expression::Names names = names_in(Scope::kConfiguration, spec);
   std::string kernel;
   std::size_t copied = 0;
-  for (const Word& word : scan(launch.kernel).code) {
-    const auto name = std::ranges::find(names, word.text);
-    if (name == names.end() || word.offset < launch.kernel.find('<')) continue;
-    kernel += launch.kernel.substr(copied, word.offset - copied);
-    kernel += gtune::to_text(value_of(frame.values[static_cast<std::size_t>(name - names.begin())]));
+  for (const auto& [word, place] : variables_in_template(spec, launch)) {
+    kernel += launch.kernel.substr(copied, word.offset - copied) + plain_text(frame.values[place]);
     copied = word.end();
   }
   return kernel + launch.kernel.substr(copied);

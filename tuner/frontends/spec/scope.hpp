@@ -47,8 +47,20 @@ inline bool is_parameter_slot(const Spec& spec, std::size_t place) {
   return place >= slot_of_parameter(spec, 0) && place < slot_of_parameter(spec, spec.parameters.size());
 }
 
-/// The names of the parameters that some launch's `block` reads.
-std::set<std::string> block_parameters(const Spec& spec);
+using Slots = std::set<std::size_t>;
+
+void add_reads(const std::optional<Expression>& expression, Slots& slots);
+Slots read_by_macros(const Spec& spec);
+/// What the grids, the blocks and the sizes of shared memory read.
+Slots read_by_geometry(const Spec& spec);
+/// Adds what the arguments and the repeat counts read.
+Slots read_at_launch(const Spec& spec);
+Slots template_arguments(const Spec& spec, const Program& program);
+
+/// The axes and settings for which compiled code holds only at its own value. Those are the strings, the
+/// template arguments, and the names that no launch reads, since the kernel then cannot know that they
+/// changed.
+Slots fixed_slots(const Spec& spec);
 
 /// A parameter that `config` lacks has its default, or else its first value.
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config = {},
@@ -56,6 +68,15 @@ Frame frame_of(const Spec& spec, const Workload& workload, const Config& config 
 
 /// A floating-point number is stored as a string.
 Value value_of(const Datum& datum);
+/// Unlike `to_text`, this puts no quotes around a string.
+inline std::string plain_text(const Datum& datum) { return gtune::to_text(value_of(datum)); }
+
+bool is_listed(const Variable& variable, const Value& value);
+/// The values as text, or nothing if they are all integers.
+std::vector<std::string> words_of(const Variable& variable);
+
+/// An integer type drops the fractional part. Throws expression::Fault if the value does not fit.
+void store(const Datum& value, ElementType type, std::byte* to);
 
 ElementType type_in(const Type& type, const Frame& frame);
 

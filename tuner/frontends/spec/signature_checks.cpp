@@ -1,11 +1,9 @@
-#include "tuner/frontends/spec/signature_checks.hpp"
-
 #include <fmt/format.h>
 
+#include "tuner/expression/spelling.hpp"
 #include "tuner/expression/to_cpp.hpp"
 #include "tuner/frontends/spec/argument_layout.hpp"
 #include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/types.hpp"
 
 namespace gtune::spec {
 namespace {

@@ -24,6 +24,9 @@ struct Variable {
   std::vector<Datum> values;
   std::optional<Datum> default_value;
   std::optional<bool> is_macro;  ///< If unset, this is inferred from the source.
+
+  /// For a setting, whose values are all integers or all strings.
+  [[nodiscard]] bool holds_numbers() const { return values.front().is_integer(); }
 };
 
 struct Rule {
@@ -51,12 +54,15 @@ struct Buffer {
   bool is_zeroed = false;              ///< For scratch: it is zeroed at the start of each call.
   std::optional<std::size_t> copy_of;  ///< The input that is copied to scratch instead of zeros.
   std::optional<Fill> answer;
-  std::optional<double>
-      tolerance;  ///< A fraction of what the kernel changes in an element or its neighbours.
+  /// A fraction of what the kernel changes in an element or its neighbours.
+  std::optional<double> tolerance;
   std::optional<double> absolute_tolerance;
 
   [[nodiscard]] bool is_input() const { return gtune::is_input(role); }
   [[nodiscard]] bool is_output() const { return gtune::is_output(role); }
+  [[nodiscard]] bool is_recorded() const { return std::holds_alternative<std::filesystem::path>(fill); }
+  /// The files that hold its contents and its answer.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
   [[nodiscard]] bool has_shape_of(const Buffer& other) const {
     return type == other.type && size.text() == other.size.text();
   }
@@ -134,8 +140,9 @@ struct Spec {
   bool is_t1 = false;
   Datum problem_size;
 
+  [[nodiscard]] const Program& reference_program() const { return reference ? *reference : program; }
   /// Whether the default configuration is the only source of expected values for some output.
-  [[nodiscard]] bool trusts_default() const;
+  [[nodiscard]] bool trusts_default() const { return !reference && computes_answer(); }
   /// Whether a kernel must run to compute the expected output.
   [[nodiscard]] bool computes_answer() const;
 };

@@ -1,6 +1,9 @@
+// A spec as a UserFamily. The members that concern one subject, such as the launches, are in that subject's
+// file.
 #pragma once
 
-#include "tuner/frontends/spec/version.hpp"
+#include "tuner/frontends/spec/program_source.hpp"
+#include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/user_family.hpp"
 
 namespace gtune::spec {
@@ -31,7 +34,8 @@ class SpecFamily final : public UserFamily {
   [[nodiscard]] const ProgramSource& program_source() const;
   [[nodiscard]] const ProgramSource& reference_program_source() const;
   [[nodiscard]] LaunchList reference_launches(const Workload& workload, const Layouts& layouts = {}) const;
-  /// A hash of only the code and its launch. Throws InputError.
+  /// A hash of everything that can change a result or its time, except the contents of data files. Adding a
+  /// value to a parameter's list does not change it. Throws InputError.
   [[nodiscard]] const std::string& code_hash() const;
 
   /// Each output has its own tolerance, and the reference runs on the GPU.
@@ -57,10 +61,12 @@ class SpecFamily final : public UserFamily {
   [[nodiscard]] std::vector<GridCount> grids(const Workload& workload, const Config& config) const override;
   [[nodiscard]] TestPlan test_plan(const Workload& workload, const Layouts& defaults,
                                    const Layouts& reference, Recordings recordings) const override;
-  [[nodiscard]] HeaderList list_headers(const std::vector<std::string>& files) const override {
-    return headers().list(files);
+  /// A copy of the project gives the same list. It leaves out the spec's exported header, whose values a
+  /// sweep overrides.
+  [[nodiscard]] HeaderList list_headers(const std::vector<std::string>& files) const override;
+  [[nodiscard]] bool is_current(const HeaderList& list) const override {
+    return headers_hash(list.names) == list.hash;
   }
-  [[nodiscard]] bool is_current(const HeaderList& list) const override { return headers().is_current(list); }
   [[nodiscard]] Standing standing_of(const Trial& trial) const override;
   [[nodiscard]] std::vector<std::string> listed_in(const Config& config) const override;
   [[nodiscard]] ExportedHeader exported_header(const std::vector<Winner>& winners,
@@ -68,10 +74,16 @@ class SpecFamily final : public UserFamily {
                                                const std::string& file) const override;
 
  private:
-  [[nodiscard]] Frame frame(const Workload& workload, const Config& config) const;
-  [[nodiscard]] HeaderIndex& headers() const;
+  [[nodiscard]] Frame frame(const Workload& workload, const Config& config) const {
+    return frame_of(spec_, workload, config, multiprocessors_);
+  }
+  /// The constructor calls this, so it reads none of the user's files yet.
+  [[nodiscard]] std::shared_ptr<const Interface> make_interface() const;
   [[nodiscard]] std::string variant() const { return name().substr(0, name().find('-')); }
   [[nodiscard]] const std::string& data_hash() const;
+  [[nodiscard]] std::set<std::filesystem::path> header_folders() const;
+  [[nodiscard]] const std::string& header_hash(const std::string& name) const;
+  [[nodiscard]] std::string headers_hash(const std::vector<std::string>& names) const;
   [[nodiscard]] Source with_compiler(Source source) const;
 
   Spec spec_;
@@ -81,9 +93,20 @@ class SpecFamily final : public UserFamily {
   mutable std::optional<ProgramSource> source_;
   mutable std::optional<ProgramSource> reference_source_;
   mutable std::optional<Config> defaults_;
-  mutable std::optional<HeaderIndex> headers_;
+  mutable std::map<std::string, std::string> header_hashes_;
   mutable std::string code_hash_;
   mutable std::string data_hash_;
 };
+
+std::string constraints_hash(const Spec& spec);
+
+/// Returns all buffers except scratch. `bools` names the buffers that the kernels take as `bool*`. Throws
+/// InputError.
+std::vector<TestBuffer> test_buffers_of(const Spec& spec, Frame frame, const std::set<std::string>& bools,
+                                        UserFamily::Recordings recordings);
+
+/// Reads a .npy file in C order, converted to `type`. Any other file is read as raw elements. Throws
+/// InputError.
+Bytes read_elements(const std::filesystem::path& file, ElementType type, std::int64_t count);
 
 }  // namespace gtune::spec

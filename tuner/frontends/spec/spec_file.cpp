@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "common/errors.hpp"
 #include "common/files.hpp"
 #include "kernels/runtime/backend.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
@@ -35,7 +34,13 @@ bool Spec::computes_answer() const {
                              [](const Buffer& buffer) { return buffer.is_output() && !buffer.answer; });
 }
 
-bool Spec::trusts_default() const { return !reference && computes_answer(); }
+std::vector<std::filesystem::path> Buffer::files() const {
+  std::vector<std::filesystem::path> all;
+  for (const Fill* source : {&fill, answer ? &*answer : nullptr}) {
+    if (const auto* file = std::get_if<std::filesystem::path>(source)) all.push_back(*file);
+  }
+  return all;
+}
 
 void require_harmless(std::string_view text, const std::string& origin) {
   constexpr std::string_view kSigns = " _:.,+-*<>()";

@@ -1,5 +1,4 @@
-#include "tuner/frontends/spec/spec_job.hpp"
-
+// Works out a spec's launches for one workload and one configuration.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,13 +6,12 @@
 
 #include "kernels/common/portable.hpp"
 #include "tuner/frontends/spec/argument_layout.hpp"
-#include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
-#include "tuner/frontends/spec/types.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 
 namespace gtune::spec {
 namespace {
 
+constexpr std::int64_t kMaxLaunches = 10'000;
 /// The same alignment as cudaMalloc's.
 constexpr std::size_t kScratchAlignment = 256;
 
@@ -84,12 +82,12 @@ class Scheduler {
     }
   }
 
-  runtime::Extent extent(const std::vector<Expression>& sides, const std::array<std::int64_t, 3>& peaks) {
+  runtime::Extent extent(const std::vector<Expression>& sides, const std::array<std::int64_t, 3>& limits) {
     std::array<unsigned, 3> lengths{1, 1, 1};
     for (std::size_t i = 0; i < sides.size(); ++i) {
       const std::int64_t length = sides[i].whole(frame_);
-      if (length < 1 || length > peaks.at(i))
-        sides[i].refuse(fmt::format("a GPU takes from 1 to {} on this side, not {}", peaks.at(i), length));
+      if (length < 1 || length > limits.at(i))
+        sides[i].refuse(fmt::format("a GPU takes from 1 to {} on this side, not {}", limits.at(i), length));
       lengths.at(i) = static_cast<unsigned>(length);
     }
     return {lengths[0], lengths[1], lengths[2]};
@@ -159,17 +157,7 @@ class Scheduler {
   LaunchList& list_;
 };
 
-}  // namespace
-
-Signature signature_of(const Spec& spec, const Size& size, Frame frame) {
-  Signature signature;
-  for (const Buffer& buffer : spec.buffers) {
-    if (buffer.is_input() || buffer.is_output())
-      signature.add({buffer.name, type_in(buffer.type, frame), shape_of(buffer, size, frame)}, buffer.role);
-  }
-  return signature;
-}
-
+/// If this configuration's expressions cannot be evaluated, the list's `refusal` says why.
 LaunchList launches_of(const Spec& spec, const Program& program, Frame frame, const Layouts& layouts) {
   const LaunchList bare = with_inputs_and_outputs(spec, frame);
   LaunchList list = bare;
@@ -185,6 +173,34 @@ LaunchList launches_of(const Spec& spec, const Program& program, Frame frame, co
     list.refusal = error.what();
   }
   return list;
+}
+
+std::int64_t count_of(const std::vector<Expression>& lengths, Frame& frame) try {
+  std::int64_t all = 1;
+  for (const Expression& length : lengths) all *= std::clamp<std::int64_t>(length.whole(frame), 0, INT32_MAX);
+  return all;
+} catch (const InputError&) {
+  return 0;
+}
+
+}  // namespace
+
+LaunchList SpecFamily::launches(const Workload& workload, const Config& config,
+                                const Layouts& layouts) const {
+  return launches_of(spec_, spec_.program, frame(workload, config), layouts);
+}
+
+LaunchList SpecFamily::reference_launches(const Workload& workload, const Layouts& layouts) const {
+  return launches_of(spec_, spec_.reference_program(), frame(workload, defaults()), layouts);
+}
+
+std::vector<GridCount> SpecFamily::grids(const Workload& workload, const Config& config) const {
+  Frame values = frame(workload, config);
+  values.values[slot::kLap] = values.values[slot::kStep] = std::int64_t{0};
+  std::vector<GridCount> counts;
+  for (const Launch& launch : spec_.program.launches)
+    counts.push_back({count_of(launch.grid, values), count_of(launch.block, values)});
+  return counts;
 }
 
 }  // namespace gtune::spec

@@ -7,9 +7,9 @@
 #include "common/errors.hpp"
 #include "common/text.hpp"
 #include "db/records/json_support.hpp"
+#include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
-#include "tuner/frontends/spec/types.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -180,7 +180,7 @@ class T1Reader {
     }
     if (divisors.empty()) divisors = {integer(block)};
     const Datum::List& problem = spec_.problem_size.list();
-    const std::string side = axis < problem.size() ? gtune::to_text(value_of(problem[axis])) : "1";
+    const std::string side = axis < problem.size() ? plain_text(problem[axis]) : "1";
     return fmt::format("-(-{} // ({}))", integer(side), fmt::join(divisors, " * "));
   }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/errors.hpp"
 #include "tuner/expression/spelling.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
 
 namespace gtune::spec {
 

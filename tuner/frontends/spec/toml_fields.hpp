@@ -1,4 +1,4 @@
-// A TOML value that knows its line, for errors that name it.
+// What the readers of a TOML spec share.
 #pragma once
 
 #include <toml++/toml.h>
@@ -7,7 +7,8 @@
 
 namespace gtune::spec {
 
-/// Every method throws InputError for a value of another kind.
+/// A TOML value that knows its line, for errors that name it. Every method throws InputError for a value of
+/// another kind.
 class Field {
  public:
   Field(const toml::node& node, std::string key, const std::filesystem::path& file)
@@ -57,5 +58,15 @@ class Field {
 };
 
 toml::table parse_toml(const std::string& text, const std::filesystem::path& file);
+
+/// The keys that read_program reads.
+std::vector<std::string> program_keys();
+
+/// The spec's variables and buffers must have been read. A reference inherits the keys that it omits from the
+/// spec's main program.
+Program read_program(const Field& table, const Spec& spec);
+
+/// `name` is the name of a type, or T, or a setting whose values are types.
+Type type_called(const std::string& name, const Field& place, const Spec& spec);
 
 }  // namespace gtune::spec

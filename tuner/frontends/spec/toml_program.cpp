@@ -1,5 +1,3 @@
-#include "tuner/frontends/spec/toml_program.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,7 +5,7 @@
 #include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
-#include "tuner/frontends/spec/types.hpp"
+#include "tuner/frontends/spec/toml_fields.hpp"
 
 namespace gtune::spec {
 namespace {

@@ -7,7 +7,7 @@
 #include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
-#include "tuner/frontends/spec/toml_program.hpp"
+#include "tuner/frontends/spec/toml_fields.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -170,7 +170,7 @@ void read_sizes(const Field& root, Spec& spec) {
   if (fields.empty()) root.refuse("the spec lacks 'sizes', such as sizes = [\"4096x4096\"]");
   std::vector<Shape> shapes;
   for (const Field& field : fields) {
-    const std::optional<Shape> shape = shape_named(gtune::to_text(value_of(field.datum())));
+    const std::optional<Shape> shape = shape_named(plain_text(field.datum()));
     if (!shape) field.refuse("a size is an integer, or text such as \"1920x1080\" or \"64x64x64\"");
     shapes.push_back(*shape);
   }

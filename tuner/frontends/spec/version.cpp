@@ -1,5 +1,4 @@
-#include "tuner/frontends/spec/version.hpp"
-
+// Decides which edits of a spec and its files make stored results out of date.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,8 +9,8 @@
 #include "common/errors.hpp"
 #include "common/files.hpp"
 #include "common/hash.hpp"
-#include "tuner/frontends/spec/spec_file.hpp"
-#include "tuner/frontends/spec/types.hpp"
+#include "tuner/expression/spelling.hpp"
+#include "tuner/frontends/spec/spec_family.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -20,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t kMostDataBytes = std::uint64_t{16} << 30U;
 
-class Description {
+class HashInput {
  public:
   void add(const std::string& part) { text += part + '\n'; }
   void add(std::size_t index) { add(std::to_string(index)); }
@@ -71,84 +70,127 @@ class Description {
   std::string text;
 };
 
+std::string short_hash(const std::string& text) { return hash_text(text).substr(0, 16); }
+
+/// A value that is added at the front of a list becomes the default, but does not make the old default wrong.
+bool has_other_reference(const Spec& spec, const Trial& winner, const Config& defaults) {
+  const Config& reference = winner.verification.reference;
+  const auto is_disowned = [&](const Variable& parameter) {
+    const auto old = reference.find(parameter.name);
+    return old != reference.end() && old->second != defaults.at(parameter.name) &&
+           (parameter.default_value || !is_listed(parameter, old->second));
+  };
+  return std::ranges::any_of(spec.parameters, is_disowned) && !std::ranges::includes(winner.config, defaults);
+}
+
 }  // namespace
 
-std::string launch_hash(const Spec& spec) {
-  Description description;
-  description.all(spec.buffers, spec.program, spec.reference, to_text(spec.problem_size),
-                  std::string{name(spec.toolchain)});
-  for (const auto& macro : spec.macros) description.add(macro);
-  return hash_text(description.text);
-}
-
 std::string constraints_hash(const Spec& spec) {
-  Description description;
-  for (const Rule& rule : spec.constraints) description.add(rule.test);
-  return hash_text(description.text);
+  HashInput input;
+  for (const Rule& rule : spec.constraints) input.add(rule.test);
+  return hash_text(input.text);
 }
 
-std::string data_hash(const Spec& spec) {
+const std::string& SpecFamily::code_hash() const {
+  if (!code_hash_.empty()) return code_hash_;
+  HashInput input;
+  input.all(spec_.buffers, spec_.program, spec_.reference, to_text(spec_.problem_size),
+            std::string{gtune::name(spec_.toolchain)});
+  for (const auto& macro : spec_.macros) input.add(macro);
+  return code_hash_ =
+             short_hash(hash_text(input.text) + program_source().hash() + reference_program_source().hash());
+}
+
+const std::string& SpecFamily::data_hash() const {
+  if (!data_hash_.empty()) return data_hash_;
   std::string hashes;
-  for (const Buffer& buffer : spec.buffers) {
-    for (const Fill* fill : {&buffer.fill, buffer.answer ? &*buffer.answer : nullptr}) {
-      try {
-        if (const auto* file = std::get_if<fs::path>(fill))
-          hashes += hash_text(read_file(*file, kMostDataBytes));
-      } catch (const InputError& error) {
-        refuse(buffer.origin, error.what());
-      }
+  for (const Buffer& buffer : spec_.buffers) {
+    try {
+      for (const fs::path& file : buffer.files()) hashes += hash_text(read_file(file, kMostDataBytes));
+    } catch (const InputError& error) {
+      refuse(buffer.origin, error.what());
     }
   }
-  return hash_text(hashes);
+  return data_hash_ = short_hash(hash_text(hashes));
 }
 
-HeaderIndex::HeaderIndex(const Spec& spec, const std::vector<const ProgramSource*>& sources)
-    : spec_name_{spec.name} {
-  const auto add = [&](const fs::path& folder) {
-    if (std::ranges::count(folders_, folder) == 0) folders_.push_back(folder);
-  };
-  for (const ProgramSource* source : sources) std::ranges::for_each(source->includes(), add);
-  add(fs::absolute(spec.file).parent_path());
+std::string SpecFamily::key_prefix() const {
+  return fmt::format("{}.{}.{}:", code_hash(), data_hash(),
+                     short_hash(spec_.trusts_default() ? gtune::to_text(defaults()) : ""));
 }
 
-HeaderList HeaderIndex::list(const std::vector<std::string>& files) {
+std::set<fs::path> SpecFamily::header_folders() const {
+  std::set<fs::path> folders{fs::absolute(spec_.file).parent_path()};
+  for (const ProgramSource* source : {&program_source(), &reference_program_source()})
+    folders.insert(source->includes().begin(), source->includes().end());
+  return folders;
+}
+
+HeaderList SpecFamily::list_headers(const std::vector<std::string>& files) const {
   std::set<std::string> names;
   for (const std::string& file : files) {
     // Names the header by its path below the innermost folder, because the source most likely includes it
     // that way.
     fs::path name = file;
-    for (const fs::path& folder : folders_) {
+    for (const fs::path& folder : header_folders()) {
       const fs::path below = fs::path{file}.lexically_relative(folder);
       if (file.starts_with((folder / "").string()) && below.native().size() < name.native().size())
         name = below;
     }
-    if (!hash_of_name(name).empty()) names.insert(name);
+    if (!header_hash(name).empty()) names.insert(name);
   }
   HeaderList headers{{names.begin(), names.end()}};
-  headers.hash = hash_of(headers.names);
+  headers.hash = headers_hash(headers.names);
   return headers;
 }
 
 /// Every folder counts, so that a new header which hides the old one is noticed too.
-const std::string& HeaderIndex::hash_of_name(const std::string& name) {
-  const auto [entry, is_new] = hashes_.try_emplace(name);
+const std::string& SpecFamily::header_hash(const std::string& name) const {
+  const auto [entry, is_new] = header_hashes_.try_emplace(name);
   if (!is_new) return entry->second;
   std::set<std::string> found;
-  for (const fs::path& folder : folders_) {
+  for (const fs::path& folder : header_folders()) {
     std::ostringstream text;
     const std::ifstream file{folder / name, std::ios::binary};
     if (!file) continue;
     text << file.rdbuf();
-    if (!is_exported_header(text.view(), spec_name_)) found.insert(hash_text(bare_code(text.view())));
+    if (!is_exported_header(text.view(), spec_.name)) found.insert(hash_text(bare_code(text.view())));
   }
   for (const std::string& hash : found) entry->second += hash;
   return entry->second;
 }
 
-std::string HeaderIndex::hash_of(const std::vector<std::string>& names) {
+std::string SpecFamily::headers_hash(const std::vector<std::string>& names) const {
   std::string hashes;
-  for (const std::string& name : names) hashes += hash_of_name(name) + '\n';
+  for (const std::string& name : names) hashes += header_hash(name) + '\n';
   return names.empty() ? "" : hash_text(hashes);
+}
+
+Standing SpecFamily::standing_of(const Trial& trial) const {
+  const std::string_view prefix = key_prefix_of(trial);
+  if (prefix.find('.') == std::string_view::npos) {
+    const bool is_same_source = prefix.empty() || prefix == program_source().file().hash() + ':';
+    return is_same_source ? Standing::kUnknown : Standing::kOutdated;
+  }
+  std::string present = code_hash() + '.';
+  try {
+    present += data_hash();
+  } catch (const InputError&) {  // A machine that only builds need not have the data.
+  }
+  return prefix.starts_with(present) && is_current(trial.verification.headers) && !has_dropped_value(trial) &&
+                 !has_other_reference(spec_, trial, defaults())
+             ? Standing::kCurrent
+             : Standing::kOutdated;
+}
+
+std::vector<std::string> SpecFamily::listed_in(const Config& config) const {
+  std::vector<std::string> names;
+  for (const Variable& parameter : spec_.parameters) {
+    if (config.contains(parameter.name) && is_listed(parameter, config.at(parameter.name)))
+      names.push_back(parameter.name);
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace gtune::spec

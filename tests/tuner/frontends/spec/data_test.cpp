@@ -1,7 +1,6 @@
 #include "tests/tuner/frontends/spec/small_spec.hpp"
 
 #include "common/text.hpp"
-#include "tuner/frontends/spec/buffer_data.hpp"
 #include "tuner/frontends/spec/scope.hpp"
 #include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/images/npy_header.hpp"

@@ -1,29 +1,17 @@
-#include "tuner/frontends/spec/export/export.hpp"
-
+// The header of a spec, with the macros that a user's source reads.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 #include <ranges>
-#include <utility>
 
 #include "common/shell.hpp"
+#include "common/source_code.hpp"
 #include "tuner/expression/to_cpp.hpp"
 #include "tuner/frontends/spec/export/row.hpp"
-#include "tuner/frontends/spec/scope.hpp"
 
 namespace gtune::spec {
 namespace {
-
-/// A file may well be named after a keyword, or after a macro that compilers define.
-std::string namespace_of(const Spec& spec) {
-  constexpr std::string_view kReserved =
-      " and asm bool break case catch char class concept const continue delete do else enum explicit export"
-      " extern false for friend goto if inline linux long mutable namespace not operator or private protected"
-      " public register requires return short signed sizeof static struct this throw true try typedef"
-      " typename unix unsigned using virtual void volatile while ";
-  return kReserved.find(" " + spec.name + " ") == std::string_view::npos ? spec.name : spec.name + '_';
-}
 
 /// The winners' rows, beginning with that of the spec's first workload on the GPU that was tuned last.
 std::vector<std::size_t> by_preference(const Spec& spec, const std::vector<Winner>& winners) {
@@ -124,29 +112,24 @@ std::string macros_of(const SpecFamily& family, const std::vector<Row>& rows, co
 
 }  // namespace
 
-ExportedHeader header_of(const SpecFamily& family, const std::vector<Winner>& winners,
-                         std::vector<SizeCheck> checks, const std::string& file) {
-  const Spec& spec = family.spec();
-  const std::vector<std::size_t> preferred = by_preference(spec, winners);
-  for (const Winner& winner : winners)
-    std::ranges::copy(winner.trial.verification.sizes, std::back_inserter(checks));
-  const std::string space = namespace_of(spec);
-  std::vector<Row> rows;
-  for (const auto& [device, trial] : winners)
-    rows.emplace_back(family, space, trial.workload, trial.config, device.processors, checks);
-  for (const ElementType precision : spec.precisions) {
-    Workload workload = first_workload(spec);
+ExportedHeader SpecFamily::exported_header(const std::vector<Winner>& winners, std::vector<SizeCheck> checks,
+                                           const std::string& file) const {
+  const std::vector<std::size_t> preferred = by_preference(spec_, winners);
+  // A file may well be named after a keyword, or after a macro that compilers define.
+  const std::string space = is_cpp_keyword(spec_.name) ? spec_.name + '_' : spec_.name;
+  std::vector<Row> rows = rows_of_winners(*this, space, winners, checks);
+  for (const ElementType precision : spec_.precisions) {
+    Workload workload = first_workload(spec_);
     workload.precision = precision;
-    rows.emplace_back(family, space, workload, family.defaults(),
+    rows.emplace_back(*this, space, workload, defaults(),
                       winners.empty() ? 1 : winners[preferred.front()].device.processors, checks);
   }
   ExportedHeader header;
-  const std::string prefix = expression::macro_name(spec.name);
+  const std::string prefix = expression::macro_name(spec_.name);
   const std::size_t chosen = row_for_macros(rows, preferred, prefix, header.notes);
-  if (const auto patch = patch_for(family, rows[chosen], file)) header.notes.push_back(*patch);
-
+  if (const auto patch = patch_for(*this, rows[chosen], file)) header.notes.push_back(*patch);
   header.text =
-      header_text(family, space, rows, winners, HeaderMacros{chosen, macros_of(family, rows, prefix)});
+      header_text(*this, space, rows, winners, HeaderMacros{chosen, macros_of(*this, rows, prefix)});
   return header;
 }
 

@@ -1,15 +1,12 @@
-#include "kernels/interface.hpp"
-
+// Describes how C, MATLAB, Python and the file tool call a spec's kernel.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "tuner/export/glue.hpp"
-#include "tuner/frontends/spec/export/export.hpp"
-#include "tuner/frontends/spec/export/library_code.hpp"
+#include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/export/row.hpp"
-#include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/types.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -41,6 +38,7 @@ class InterfaceBuilder {
     for (const Buffer& buffer : spec_.buffers) {
       if (buffer.is_input()) inputs_.push_back(&buffer);
     }
+    std::ranges::transform(spec_.precisions, std::back_inserter(precisions_), short_name_of);
   }
 
   Interface build() {
@@ -106,8 +104,8 @@ class InterfaceBuilder {
     while (std::ranges::count(spec_.settings, name, &Variable::name) + std::ranges::count(spec_.axes, name) >
            0)
       name += '_';
-    Setting setting{.summary = "the type T", .default_value = short_name_of(spec_.precisions.front())};
-    for (const ElementType precision : spec_.precisions) setting.choices.push_back(short_name_of(precision));
+    const Setting setting{
+        .summary = "the type T", .default_value = precisions_.front(), .choices = precisions_};
     return fmt::format(R"(choice_in({}, "{}", {{"u8", "f16", "f32", "f64"}}))",
                        add_argument(name, "", setting).c_name, name);
   }
@@ -140,18 +138,14 @@ class InterfaceBuilder {
       Setting setting = *std::ranges::find(family_.description().settings, variable.name, &Setting::name);
       setting.summary = kSettingSummary;
       Interface::Argument& argument =
-          add_argument(variable.name, holds_numbers(variable) ? "long long" : "const char*", setting);
-      if (holds_numbers(variable)) argument.inferred = inferred(variable.name);
+          add_argument(variable.name, variable.holds_numbers() ? "long long" : "const char*", setting);
+      if (variable.holds_numbers()) argument.inferred = inferred(variable.name);
       size_members_.push_back(argument.c_name);
+      const std::string values =
+          fmt::to_string(fmt::join(variable.values | std::views::transform(plain_text), ", "));
       own_.c.create_help +=
-          fmt::format("{}: {}, which lists {}.\n", argument.c_name, kSettingSummary, values_text(setting));
+          fmt::format("{}: {}, which lists {:.200}.\n", argument.c_name, kSettingSummary, values);
     }
-  }
-
-  static std::string values_text(const Setting& setting) {
-    std::vector<std::string> values;
-    for (const Value& value : setting.swept) values.push_back(gtune::to_text(value));
-    return fmt::format("{:.200}", fmt::format("{}", fmt::join(values, ", ")));
   }
 
   /// The spec's contents for it are only test data, so the caller must pass its own. Returns its name in C.
@@ -217,25 +211,22 @@ class InterfaceBuilder {
           "{}: {}{}.\n", argument.name, argument.setting->summary,
           argument.is_required ? "" : "; " + gtune::to_text(argument.setting->default_value) + " by default");
     }
-    std::vector<std::string> precisions;
-    for (const ElementType precision : spec_.precisions) precisions.push_back(short_name_of(precision));
     settings +=
-        fmt::format("T is {}. An inout array is returned as a new one.\n", fmt::join(precisions, " or "));
+        fmt::format("T is {}. An inout array is returned as a new one.\n", fmt::join(precisions_, " or "));
     own_.python_help += settings;
     own_.matlab.help +=
         settings +
         "Further dimensions are a batch. If an input is a handle from gtune_mex, so are the results.";
   }
 
-  /// A MATLAB expression for the spec's own random contents. Absent for other contents, which may be indices.
-  [[nodiscard]] std::optional<std::string> random_array(const Buffer& buffer,
-                                                        const Workload& workload) const {
+  /// A MATLAB expression for the spec's own random contents. Empty for other contents, which may be indices.
+  [[nodiscard]] std::string random_array(const Buffer& buffer, const Workload& workload) const {
     constexpr std::array kClasses{"uint8",  "single", "single", "double", "uint32", "uint64",
                                   "uint16", "int8",   "int16",  "int32",  "int64"};
     Frame frame = frame_of(spec_, workload);
     const auto* fill = std::get_if<RandomFill>(&buffer.fill);
     const ElementType type = type_in(buffer.type, frame);
-    if (fill == nullptr || static_cast<std::size_t>(type) >= kClasses.size()) return std::nullopt;
+    if (fill == nullptr || static_cast<std::size_t>(type) >= kClasses.size()) return "";
     const double low = fill->range ? fill->range->first(frame).number() : 0;
     const double high = fill->range ? fill->range->second(frame).number() : is_integer(type) ? 2 : 1;
     return fmt::format("{}({}({} + {} * rand([{} 1])))", kClasses.at(static_cast<std::size_t>(type)),
@@ -248,7 +239,7 @@ class InterfaceBuilder {
     if (const auto usable = std::ranges::find_if(spec_.precisions, has_matlab_class);
         usable != spec_.precisions.end())
       workload.precision = *usable;
-    std::vector<std::optional<std::string>> arrays;
+    std::vector<std::string> arrays;
     for (const Buffer* input : inputs_) arrays.push_back(random_array(*input, workload));
     for (const Interface::Argument& argument : own_.arguments) {
       if (!argument.is_required) continue;
@@ -257,39 +248,35 @@ class InterfaceBuilder {
               ? random_array(*std::ranges::find(spec_.buffers, argument.name, &Buffer::name), workload)
               : gtune::to_text(argument.setting->default_value));
     }
-    std::vector<std::string> all;
-    for (const std::optional<std::string>& array : arrays) {
-      if (array) all.push_back(*array);
-    }
     own_.matlab.check =
-        all.size() == arrays.size()
-            ? fmt::format("  varargin = {{{}}};", fmt::join(all, ", ...\n              "))
+        std::ranges::count(arrays, "") == 0
+            ? fmt::format("  varargin = {{{}}};", fmt::join(arrays, ", ...\n              "))
             : "  error('gtune:count', 'this kernel does not take random data, so pass its arguments');";
   }
 
   const SpecFamily& family_;
   const Spec& spec_;
   std::vector<const Buffer*> inputs_;
+  std::vector<std::string> precisions_;
   Interface own_;
   std::set<std::string> c_names_;
   std::set<std::string> python_names_;
-  std::vector<std::string>
-      size_members_;  ///< The code for each axis and setting, in the order of the header's Size.
+  /// The code for each axis and setting, in the order of the header's Size.
+  std::vector<std::string> size_members_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Interface> interface_of(const SpecFamily& family) {
-  const auto for_winners = [&family](const std::vector<Winner>& winners,
-                                     const std::vector<SizeCheck>& checks) {
+std::shared_ptr<const Interface> SpecFamily::make_interface() const {
+  const auto for_winners = [this](const std::vector<Winner>& winners, const std::vector<SizeCheck>& checks) {
     // These would give a type or a MEX file the name of one that every library has.
     constexpr std::array kTaken{"border", "calls", "device", "filter", "gtune", "images",
                                 "layout", "pixel", "size",   "status", "type",  "value"};
-    if (const Spec& spec = family.spec(); std::ranges::count(kTaken, spec.name) > 0)
-      refuse(spec.file.string(),
-             fmt::format("a library cannot be named '{}'; give the spec another 'name'", spec.name));
-    Interface interface = InterfaceBuilder{family}.build();
-    add_library_code(interface, family, winners, checks);
+    if (std::ranges::count(kTaken, spec_.name) > 0)
+      refuse(spec_.file.string(),
+             fmt::format("a library cannot be named '{}'; give the spec another 'name'", spec_.name));
+    Interface interface = InterfaceBuilder{*this}.build();
+    add_library_code(interface, *this, winners, checks);
     return interface;
   };
   return std::make_shared<Interface>(Interface{.for_winners = for_winners});

@@ -1,20 +1,17 @@
-#include "tuner/frontends/spec/export/library_code.hpp"
-
+// The code with which a spec's library compiles and launches the user's kernels.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "tuner/expression/spelling.hpp"
 #include "tuner/expression/to_cpp.hpp"
 #include "tuner/frontends/spec/argument_layout.hpp"
-#include "tuner/frontends/spec/export/export.hpp"
 #include "tuner/frontends/spec/export/row.hpp"
-#include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/types.hpp"
 
 namespace gtune::spec {
 namespace {
 
-using Slots = std::set<std::size_t>;
+using fmt::arg;
 
 /// The namespace of the rows. A user's name could be one that the library has.
 constexpr const char* kRowsSpace = "tuned";
@@ -87,10 +84,8 @@ constexpr std::string_view kLaunchSkeleton =
 )";
 
 std::string type_code(ElementType type) {
-  std::string name = short_name_of(type);
-  if (type == ElementType::kBool) return "ElementType::kBool";
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  return "ElementType::k" + name;
+  return "ElementType::k" +
+         (type == ElementType::kBool ? "Bool" : expression::in_capitals(short_name_of(type)));
 }
 
 std::string pixel_code(ElementType type) { return expression::macro_name(short_name_of(type)); }
@@ -105,55 +100,10 @@ std::string swap_code(const Repetition& repetition, std::string_view indent) {
                          : "";
 }
 
-/// The places in a Frame that the launches read when they run.
-Slots read_at_launch(const Spec& spec) {
-  Slots slots;
-  const auto note = [&](const std::optional<Expression>& expression) {
-    if (expression) slots.insert(expression->reads().begin(), expression->reads().end());
-  };
-  note(spec.program.laps.times);
-  for (const Launch& launch : spec.program.launches) {
-    std::ranges::for_each(launch.grid, note);
-    std::ranges::for_each(launch.block, note);
-    note(launch.shared_bytes);
-    note(launch.steps.times);
-    for (const Argument& argument : launch.arguments) {
-      for (const Argument* leaf : leaves_of(argument)) {
-        if (const auto* scalar = std::get_if<Scalar>(&leaf->form)) note(scalar->value);
-      }
-    }
-  }
-  return slots;
-}
-
-bool is_template_argument(const Spec& spec, std::size_t slot) {
-  const std::string name = names_in(Scope::kConfiguration, spec).at(slot);
-  return std::ranges::any_of(spec.program.launches, [&](const Launch& launch) {
-    return std::ranges::any_of(scan(launch.kernel).code, [&](const Word& word) {
-      return word.text == name && word.offset > launch.kernel.find('<');
-    });
-  });
-}
-
-/// The axes and settings for which a row holds only at its own value. Those are the strings, the template
-/// arguments, and the names that no launch reads, since the kernel then cannot know that they changed.
-Slots fixed_slots(const Spec& spec) {
-  const Slots read = read_at_launch(spec);
-  Slots fixed;
-  const auto consider = [&](std::size_t slot, bool is_string) {
-    if (is_string || !read.contains(slot) || is_template_argument(spec, slot)) fixed.insert(slot);
-  };
-  for (std::size_t i = 0; i < spec.axes.size(); ++i) consider(slot_of_axis(spec, i), false);
-  for (std::size_t i = 0; i < spec.settings.size(); ++i)
-    consider(slot::kFirstSetting + i, !holds_numbers(spec.settings[i]));
-  if (is_template_argument(spec, slot::kMultiprocessors)) fixed.insert(slot::kMultiprocessors);
-  return fixed;
-}
-
 /// The spec's own workloads, without those that differ only in what reaches the kernel at launch.
 std::vector<Workload> default_workloads(const Spec& spec, Slots compiled) {
   constexpr std::size_t kMostWorkloads = 256;
-  for (const auto& [name, value] : spec.macros) compiled.insert(value.reads().begin(), value.reads().end());
+  compiled.merge(read_by_macros(spec));
   std::vector<Workload> workloads;
   for (const ElementType precision : spec.precisions) {
     for (const Size& size : spec.sizes)
@@ -181,17 +131,24 @@ std::vector<Workload> default_workloads(const Spec& spec, Slots compiled) {
 class LibraryCode {
  public:
   LibraryCode(const SpecFamily& family, const std::vector<Winner>& winners, std::vector<SizeCheck> checks)
-      : family_{family}, spec_{family.spec()}, winners_{winners}, checks_{std::move(checks)} {
-    for (const Winner& winner : winners)
-      std::ranges::copy(winner.trial.verification.sizes, std::back_inserter(checks_));
-    for (const auto& [device, trial] : winners) {
-      add(row_for(trial.workload, trial.config, device.processors),
+      : family_{family}, spec_{family.spec()}, winners_{winners} {
+    auto winner = winners.begin();
+    for (Row& row : rows_of_winners(family, kRowsSpace, winners, checks)) {
+      const auto& [device, trial] = *winner++;
+      row.fix(fixed_);
+      add(std::move(row),
           fmt::format("the winner of {} on {}", gtune::to_text(trial.workload.size), device.name));
     }
     std::set<std::string> seen;
     std::string refusal;
     for (const Workload& workload : default_workloads(spec_, fixed_)) {
-      Row row = row_for(workload, family.defaults(), winners.empty() ? 1 : winners.front().device.processors);
+      Row row{family,
+              kRowsSpace,
+              workload,
+              family.defaults(),
+              winners.empty() ? 1 : winners.front().device.processors,
+              checks};
+      row.fix(fixed_);
       add_case(row);
       // A source need not even compile where a constraint does not hold.
       refusal = family.launches(workload, family.defaults(), {}).refusal;
@@ -213,7 +170,6 @@ class LibraryCode {
     std::string size_text;
     for (const std::string& axis : spec_.axes)
       size_text += fmt::format(" +\n                  \" {0}=\" + std::to_string(problem.size.{0})", axis);
-    using fmt::arg;
     interface.files["src/glue/rows.h"] = header_text(family_, kRowsSpace, rows_, winners_, std::nullopt);
     interface.files["src/glue/problem.hpp"] = fmt::format(
         kProblemSkeleton, arg("family", spec_.name), arg("version", GTUNE_VERSION), arg("cases", cases_));
@@ -227,12 +183,6 @@ class LibraryCode {
   }
 
  private:
-  [[nodiscard]] Row row_for(const Workload& workload, const Config& config, int multiprocessors) const {
-    Row row{family_, kRowsSpace, workload, config, multiprocessors, checks_};
-    for (const std::size_t slot : fixed_) row.fix(slot);
-    return row;
-  }
-
   [[nodiscard]] std::string limits_text() const {
     const expression::Names names = names_in(Scope::kConfiguration, spec_);
     std::vector<std::string> fixed;
@@ -258,7 +208,8 @@ class LibraryCode {
   void add_case(Row& row) {
     std::string condition = "pixel == " + pixel_code(row.precision());
     for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
-      if (!holds_numbers(spec_.settings[i])) condition += " && " + row.has_own_value(slot::kFirstSetting + i);
+      if (!spec_.settings[i].holds_numbers())
+        condition += " && " + row.has_own_value(slot::kFirstSetting + i);
     }
     if (!conditions_.insert(condition).second) return;
     std::vector<std::string> buffers;
@@ -292,7 +243,6 @@ class LibraryCode {
   }
 
   std::string schedule_code(Row& row, const Source& source) const {
-    using fmt::arg;
     std::string buffers;
     for (const Buffer& buffer : spec_.buffers) {
       if (buffer.role == BufferRole::kScratch) {
@@ -338,7 +288,6 @@ class LibraryCode {
   const SpecFamily& family_;
   const Spec& spec_;
   const std::vector<Winner>& winners_;
-  std::vector<SizeCheck> checks_;
   Slots fixed_ = fixed_slots(spec_);
   std::vector<Row> rows_;
   std::vector<Source> modules_;
@@ -349,40 +298,6 @@ class LibraryCode {
 };
 
 }  // namespace
-
-bool agree_in_fixed_values(const Spec& spec, const Workload& a, const Workload& b) {
-  const Frame first = frame_of(spec, a);
-  const Frame second = frame_of(spec, b);
-  return std::ranges::all_of(fixed_slots(spec), [&](std::size_t slot) {
-    return value_of(first.values[slot]) == value_of(second.values[slot]);
-  });
-}
-
-void require_known_to_kernel(const Spec& spec, const Workload& workload) {
-  const Frame frame = frame_of(spec, workload);
-  const Slots read = read_at_launch(spec);
-  const auto require_listed = [&](const std::string& name, std::size_t slot, bool is_listed) {
-    const auto reads_it = [&](const auto& macro) {
-      return std::ranges::count(macro.second.reads(), slot) > 0;
-    };
-    if (is_listed || read.contains(slot) || is_template_argument(spec, slot) ||
-        std::ranges::any_of(spec.macros, reads_it))
-      return;
-    refuse(spec.file.string(), fmt::format("no launch reads '{}', so the kernel cannot know that it is {}; "
-                                           "only the values that the spec lists work",
-                                           name, to_text(frame.values[slot])));
-  };
-  for (std::size_t i = 0; i < spec.axes.size(); ++i) {
-    const auto has_length = [&](const Size& size) { return size.length_at(i) == workload.size.length_at(i); };
-    require_listed(spec.axes[i], slot_of_axis(spec, i), std::ranges::any_of(spec.sizes, has_length));
-  }
-  for (std::size_t i = 0; i < spec.settings.size(); ++i) {
-    const std::size_t slot = slot::kFirstSetting + i;
-    const Variable& setting = spec.settings[i];
-    require_listed(setting.name, slot,
-                   std::ranges::count(setting.values, value_of(frame.values[slot]), value_of) > 0);
-  }
-}
 
 bool is_shaped(const Spec& spec, const Buffer& buffer) {
   return !buffer.shape.empty() || buffer.size.text() == fmt::format("{}", fmt::join(spec.axes, " * "));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "tuner/frontends/spec/export/library_code.hpp"
+#include "tuner/frontends/spec/export/row.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -19,10 +19,7 @@ class UsersHeaders {
  public:
   explicit UsersHeaders(const std::vector<std::string>& folders) {
     for (const fs::path folder : folders) {
-      std::error_code absent;
-      // A build's flags often name the toolkit's own headers.
-      if (!fs::exists(folder / "cuda_runtime.h", absent) && folder.filename() != "cccl")
-        folders_.push_back(normal_path(folder));
+      if (!is_toolkit_folder(folder)) folders_.push_back(normal_path(folder));
     }
   }
 

@@ -8,11 +8,10 @@
 
 #include "common/hash.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "tuner/export/winners_table.hpp"
+#include "tuner/export/header.hpp"
+#include "tuner/expression/spelling.hpp"
 #include "tuner/expression/to_cpp.hpp"
 #include "tuner/frontends/spec/export/header_skeleton.hpp"
-#include "tuner/frontends/spec/scope.hpp"
-#include "tuner/frontends/spec/types.hpp"
 
 namespace gtune::spec {
 namespace {
@@ -51,11 +50,11 @@ std::string nearness_text(const SpecFamily& family) {
   return std::string{text.substr(begin, text.find(kEnd) + kEnd.size() - begin)};
 }
 
-}  // namespace
-
 std::string version_tag_of(const SpecFamily& family) {
   return hash_text(family.name() + family.code_hash()).substr(0, 8);
 }
+
+}  // namespace
 
 Row::Row(const SpecFamily& family, const std::string& space, const Workload& workload, const Config& config,
          int multiprocessors, const std::vector<SizeCheck>& checks)
@@ -75,7 +74,7 @@ Row::Row(const SpecFamily& family, const std::string& space, const Workload& wor
   for (std::size_t i = 0; i < spec_.axes.size(); ++i)
     variables_[slot_of_axis(spec_, i)] = "gtune_size." + spec_.axes[i];
   for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
-    if (holds_numbers(spec_.settings[i]))
+    if (spec_.settings[i].holds_numbers())
       variables_[slot::kFirstSetting + i] = "gtune_size." + spec_.settings[i].name;
   }
 }
@@ -147,12 +146,7 @@ std::string Row::where_right() {
   if (const Size size = spec_.sizes.front(); spec_.is_t1 && size != Size{1, 1})
     condition +=
         fmt::format(" && gtune_size.width == {} && gtune_size.height == {}", size.width(), size.height());
-  std::set<std::size_t> read;
-  const auto note_reads = [&](const Expression& expression) {
-    read.insert(expression.reads().begin(), expression.reads().end());
-  };
   for (const auto& [name, expression] : spec_.macros) {
-    note_reads(expression);
     const auto varies = [&](std::size_t slot) { return variables_.contains(slot); };
     if (std::ranges::none_of(expression.reads(), varies)) continue;
     if (const Datum value = expression(frame_); value.is_integer()) {
@@ -162,14 +156,11 @@ std::string Row::where_right() {
     for (const std::size_t slot : expression.reads() | std::views::filter(varies))
       condition += " && " + has_own_value(slot);
   }
-  for (const Launch& launch : spec_.program.launches) {
-    std::ranges::for_each(launch.grid, note_reads);
-    std::ranges::for_each(launch.block, note_reads);
-    if (launch.shared_bytes) note_reads(*launch.shared_bytes);
-  }
-  std::set<std::size_t> fixed = fixed_;
+  Slots read = read_by_geometry(spec_);
+  read.merge(read_by_macros(spec_));
+  Slots fixed = fixed_;
   for (std::size_t i = 0; i < spec_.settings.size(); ++i) {
-    if (!holds_numbers(spec_.settings[i]) && read.contains(slot::kFirstSetting + i))
+    if (!spec_.settings[i].holds_numbers() && read.contains(slot::kFirstSetting + i))
       fixed.insert(slot::kFirstSetting + i);
   }
   for (const std::size_t slot : fixed) condition += " && " + has_own_value(slot);
@@ -195,8 +186,17 @@ std::string Row::has_own_value(std::size_t slot) const {
   const Datum& value = frame_.values[slot];
   if (variables_.contains(slot)) return fmt::format("{} == {}", variables_.at(slot), value.whole());
   return fmt::format("std::strcmp(gtune_size.{}, {}) == 0",
-                     spec_.settings.at(slot - slot::kFirstSetting).name,
-                     cpp_literal(gtune::to_text(value_of(value))));
+                     spec_.settings.at(slot - slot::kFirstSetting).name, cpp_literal(plain_text(value)));
+}
+
+std::vector<Row> rows_of_winners(const SpecFamily& family, const std::string& space,
+                                 const std::vector<Winner>& winners, std::vector<SizeCheck>& checks) {
+  for (const Winner& winner : winners)
+    std::ranges::copy(winner.trial.verification.sizes, std::back_inserter(checks));
+  std::vector<Row> rows;
+  for (const auto& [device, trial] : winners)
+    rows.emplace_back(family, space, trial.workload, trial.config, device.processors, checks);
+  return rows;
 }
 
 std::string header_text(const SpecFamily& family, const std::string& space, std::vector<Row>& rows,
@@ -226,7 +226,7 @@ std::string header_text(const SpecFamily& family, const std::string& space, std:
     parts["initialisers"] += fmt::format("{0}{1}(static_cast<long long>(gtune_{1}))", comma, axis);
   }
   for (const Variable& setting : spec.settings) {
-    const char* type = holds_numbers(setting) ? "long long" : "const char*";
+    const char* type = setting.holds_numbers() ? "long long" : "const char*";
     const Datum& first = setting.values.front();
     parts["members"] += fmt::format("  {} {};\n", type, setting.name);
     parts["parameters"] += fmt::format(", {} gtune_{} = {}", type, setting.name,

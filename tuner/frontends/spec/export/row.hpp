@@ -1,14 +1,11 @@
-// One configuration of a spec as C++, for the exported header and the library alike.
+// A spec's configurations as C++, for the exported header and the library.
 #pragma once
 
+#include "kernels/interface.hpp"
 #include "tuner/frontends/spec/spec_family.hpp"
 #include "tuner/sweep/size_rule.hpp"
 
 namespace gtune::spec {
-
-inline bool holds_numbers(const Variable& setting) { return setting.values.front().is_integer(); }
-
-std::string version_tag_of(const SpecFamily& family);
 
 /// A winner, or the defaults for one workload. Its code reads the axes and the settings from `gtune_size`.
 class Row {
@@ -25,9 +22,9 @@ class Row {
   [[nodiscard]] const Definitions& values() const { return values_; }
   [[nodiscard]] const Definitions& compiled_in() const { return compiled_in_; }
 
-  /// Makes it fit only where the name at this place in its Frame has the value that it has there.
-  void fix(std::size_t slot) { fixed_.insert(slot); }
-  /// The condition that the name at this place has that value.
+  /// Makes the row fit only where these variables have the values in its Frame.
+  void fix(Slots slots) { fixed_.merge(slots); }
+  /// The condition that this variable has the value in the row's Frame.
   [[nodiscard]] std::string has_own_value(std::size_t slot) const;
   /// The condition under which it is known to be right.
   std::string where_right();
@@ -51,10 +48,14 @@ class Row {
   Definitions macros_;
   Definitions values_;
   Definitions compiled_in_;
-  std::map<std::size_t, std::string>
-      variables_;  ///< The code for each place whose value is known only at run time.
-  std::set<std::size_t> fixed_;
+  /// The code for each variable whose value is known only at run time.
+  std::map<std::size_t, std::string> variables_;
+  Slots fixed_;
 };
+
+/// Returns a row for each winner, and adds the winners' own checks to `checks`.
+std::vector<Row> rows_of_winners(const SpecFamily& family, const std::string& space,
+                                 const std::vector<Winner>& winners, std::vector<SizeCheck>& checks);
 
 /// What a header adds for a source that the user compiles.
 struct HeaderMacros {
@@ -66,5 +67,17 @@ struct HeaderMacros {
 /// module of its own, so that all can be chosen.
 std::string header_text(const SpecFamily& family, const std::string& space, std::vector<Row>& rows,
                         const std::vector<Winner>& winners, const std::optional<HeaderMacros>& macros);
+
+/// Whether its shape is known. If not, only the number of its elements is.
+bool is_shaped(const Spec& spec, const Buffer& buffer);
+
+/// Sets the files, the CMake commands and the problem's type. The code gets `problem_of(size, pixel,
+/// constants...)`. Throws InputError.
+void add_library_code(Interface& interface, const SpecFamily& family, const std::vector<Winner>& winners,
+                      std::vector<SizeCheck> checks);
+
+/// Adds the source of each module and the user's headers to the files, with the CMake commands that compile
+/// them.
+void add_modules(Interface& interface, const std::vector<Source>& modules);
 
 }  // namespace gtune::spec
