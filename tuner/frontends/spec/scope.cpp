@@ -109,6 +109,15 @@ Slots fixed_slots(const Spec& spec) {
   return fixed;
 }
 
+Slots unchecked_slots(const Spec& spec) {
+  Slots slots = template_arguments(spec, spec.program);
+  slots.merge(template_arguments(spec, spec.reference_program()));
+  std::erase_if(slots, [&](std::size_t place) {
+    return place == slot::kType || place == slot::kProblemSize || is_parameter_slot(spec, place);
+  });
+  return slots;
+}
+
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config, int multiprocessors) {
   Frame frame{std::vector<Datum>(slot::kFirstSetting)};
   frame.values[slot::kWidth] = workload.size.width();

@@ -61,6 +61,9 @@ Slots template_arguments(const Spec& spec, const Program& program);
 /// template arguments, and the names that no launch reads, since the kernel then cannot know that they
 /// changed.
 Slots fixed_slots(const Spec& spec);
+/// The axes and settings in a template argument of the kernels or of the reference. Another value needs other
+/// code, so a sweep checks a winner only at the value at which it was tuned.
+Slots unchecked_slots(const Spec& spec);
 
 /// A parameter that `config` lacks has its default, or else its first value.
 Frame frame_of(const Spec& spec, const Workload& workload, const Config& config = {},

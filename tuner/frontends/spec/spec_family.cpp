@@ -179,6 +179,7 @@ bool SpecFamily::carries_over(const Trial& trial, const Workload& workload) cons
     return value_of(tuned.values[place]) == value_of(wanted.values[place]);
   };
   return std::ranges::all_of(fixed_slots(spec_), is_same) &&
+         std::ranges::all_of(unchecked_slots(spec_), is_same) &&
          source(trial.workload, trial.config).text == source(workload, trial.config).text;
 }
 

@@ -242,6 +242,31 @@ TEST_F(SpecHeader, NeverRunsAWinnerWhereAnotherSweepSawItFail) {
       "10");
 }
 
+TEST_F(SpecHeader, NeverRunsAWinnerAtAnotherValueOfATemplateArgument) {
+  const std::string source = R"(
+    template <int STEP, int N = 0> __global__ void k(int* out, int n) { *out = (N > 0 ? N : n) / STEP * STEP; }
+    template <int N> __global__ void plain(int* out, int) { *out = N; })";
+  // In each of these, STEP=4 is wrong at a width of 66, but a check there would need other code.
+  for (const std::string kernels :
+       {"kernel = 'k<STEP, width>'", "kernel = 'k<STEP>'\nreference.kernel = 'plain<width>'"}) {
+    write(source, kernels + R"toml(
+           sizes = [64]
+           grid = 1
+           block = 1
+           arguments = ['out', 'i32(width)']
+           parameters.STEP = [1, 4]
+           buffers.out = { role = 'out', type = 'i32', size = 1 })toml");
+    tune("--set STEP=4");
+    EXPECT_THAT(run("export k -o k.h").err, testing::HasSubstr("A template argument depends on width"));
+    EXPECT_EQ(output_of("", R"(for (const int width : {64, 66}) {
+                                 dispatch({width}, [](auto config) { std::printf("%d", config.STEP); });
+                                 std::printf("%u ", Config<0>{{width}}.grid().x);
+                               })"),
+              "41 10 ")
+        << kernels;
+  }
+}
+
 TEST_F(SpecHeader, AMacroThatTheSourceSetsItselfGetsAPatch) {
   write("#define TILE 1\n__global__ void k(float* out) { out[0] = 1 + 0 * TILE; }\n",
         "kernel = 'k'\nsizes = [1]\ngrid = 1\nblock = 1\narguments = ['out']\nparameters.TILE = [1, "

@@ -56,6 +56,18 @@ std::size_t row_for_macros(const std::vector<Row>& rows, const std::vector<std::
   return row;
 }
 
+std::optional<std::string> note_on_template_arguments(const Spec& spec, const std::vector<Row>& rows) {
+  std::set<std::string> names;
+  for (const Row& row : rows) {
+    for (const std::size_t slot : row.fixed()) names.insert(names_in(Scope::kConfiguration, spec).at(slot));
+  }
+  if (names.empty()) return std::nullopt;
+  return fmt::format(
+      "A template argument depends on {}, so each winner runs only at the value at which it was "
+      "tuned. Sweep the other values that your program uses.",
+      fmt::join(names, " and "));
+}
+
 /// The header cannot overrule a value that the source sets outright.
 std::optional<std::string> patch_for(const SpecFamily& family, const Row& row, const std::string& header) {
   const ProgramSource& source = family.program_source();
@@ -127,6 +139,7 @@ ExportedHeader SpecFamily::exported_header(const std::vector<Winner>& winners, s
   ExportedHeader header;
   const std::string prefix = expression::macro_name(spec_.name);
   const std::size_t chosen = row_for_macros(rows, preferred, prefix, header.notes);
+  if (const auto note = note_on_template_arguments(spec_, rows)) header.notes.push_back(*note);
   if (const auto patch = patch_for(*this, rows[chosen], file)) header.notes.push_back(*patch);
   header.text =
       header_text(*this, space, rows, winners, HeaderMacros{chosen, macros_of(*this, rows, prefix)});

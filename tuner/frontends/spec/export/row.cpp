@@ -194,8 +194,11 @@ std::vector<Row> rows_of_winners(const SpecFamily& family, const std::string& sp
   for (const Winner& winner : winners)
     std::ranges::copy(winner.trial.verification.sizes, std::back_inserter(checks));
   std::vector<Row> rows;
-  for (const auto& [device, trial] : winners)
-    rows.emplace_back(family, space, trial.workload, trial.config, device.processors, checks);
+  for (const auto& [device, trial] : winners) {
+    Row& row = rows.emplace_back(family, space, trial.workload, trial.config, device.processors, checks);
+    // The defaults are what the program ran before it was tuned, so they stay usable at any size.
+    if (row.kernel() != family.defaults()) row.fix(unchecked_slots(family.spec()));
+  }
   return rows;
 }
 

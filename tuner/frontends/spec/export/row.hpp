@@ -22,6 +22,8 @@ class Row {
   [[nodiscard]] const Definitions& values() const { return values_; }
   [[nodiscard]] const Definitions& compiled_in() const { return compiled_in_; }
 
+  [[nodiscard]] const Slots& fixed() const { return fixed_; }
+
   /// Makes the row fit only where these variables have the values in its Frame.
   void fix(Slots slots) { fixed_.merge(slots); }
   /// The condition that this variable has the value in the row's Frame.
