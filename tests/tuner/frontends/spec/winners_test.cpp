@@ -31,11 +31,11 @@ class SpecWinners : public SpecUser {
     return query("SELECT " + columns + " FROM v_winners ORDER BY 1");
   }
 
-  /// Each value takes that many million cycles.
+  /// Each value takes that many times 500,000 cycles.
   void write_spinning(const std::string& modes) const {
     write_modes(
         "if (i == 0) for (const long long start = clock64(); clock64() - start < (MODE ? MODE : 60) * "
-        "1000000LL;) {}\n"
+        "500000LL;) {}\n"
         "out[i] = in[i];",
         modes);
   }
@@ -161,7 +161,8 @@ TEST_F(SpecWinners, OneThatFailsInALaterSweepOfTheSameCodeIsWithdrawn) {
       "buffers = { out = { role = 'out', type = 'i32' }, in = { role = 'in', type = 'i32', range = [0, 12] } "
       "}");
   bool had_won = false;
-  for (int seed = 1; seed < 60 && (!had_won || failures().empty()); ++seed) {
+  // Few seeds draw a 7, so the search starts just before one that does.
+  for (int seed = 16; seed < 76 && (!had_won || failures().empty()); ++seed) {
     if (!had_won) std::filesystem::remove(database());
     had_won |= run("sweep k.toml --no-counters --memory device --set MODE=1 --seed " + std::to_string(seed))
                    .status == 0;
