@@ -11,8 +11,8 @@
 namespace gtune {
 namespace {
 
-/// What is no parameter of a kernel.
-Values circumstances_of(const DeviceTrial& entry) {
+/// Everything that identifies a trial, apart from the parameters of its kernel.
+Values context_of(const DeviceTrial& entry) {
   const Workload& workload = entry.trial.workload;
   Values values = workload.settings;
   values.insert({{"device_name", entry.device.name}, {"batch", workload.batch}});
@@ -73,9 +73,9 @@ std::optional<Size> parse_axes(const std::string& text) {
 }
 
 std::string trials_to_t4(const std::vector<DeviceTrial>& trials, std::size_t& rows) {
-  Values common = circumstances_of(trials.at(0));
+  Values common = context_of(trials.at(0));
   for (const DeviceTrial& entry : trials) {
-    const Values own = circumstances_of(entry);
+    const Values own = context_of(entry);
     std::erase_if(common, [&](const auto& value) {
       return !own.contains(value.first) || own.at(value.first) != value.second;
     });
@@ -83,7 +83,7 @@ std::string trials_to_t4(const std::vector<DeviceTrial>& trials, std::size_t& ro
   std::map<Values, const Trial*> latest;
   for (const DeviceTrial& entry : trials) {
     Values configuration = entry.trial.config;
-    configuration.merge(circumstances_of(entry));
+    configuration.merge(context_of(entry));
     std::erase_if(configuration, [&](const auto& value) {
       return common.contains(value.first) && common.at(value.first) == value.second;
     });
