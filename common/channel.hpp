@@ -1,17 +1,15 @@
 #pragma once
 
-#include <chrono>
-#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "common/clock.hpp"
+
 namespace gtune {
 
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 using Message = std::vector<std::string>;
 
 class ChannelClosed : public std::runtime_error {

@@ -10,8 +10,10 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <random>
+#include <sstream>
 #include <system_error>
 
 #include "common/errors.hpp"
@@ -149,6 +151,12 @@ std::string read_text(const fs::path& file, std::uint64_t max_bytes) {
   return decoded_text(read_file(file, max_bytes), "'" + file.string() + "'");
 }
 
+std::string read_or_empty(const fs::path& file) {
+  std::ostringstream content;
+  content << std::ifstream{file, std::ios::binary}.rdbuf();
+  return std::move(content).str();
+}
+
 std::string read_start(const fs::path& file, std::uint64_t bytes) {
   const File stream{std::fopen(file.c_str(), "re")};
   if (!stream) refuse("read", file, last_error());
@@ -157,6 +165,8 @@ std::string read_start(const fs::path& file, std::uint64_t bytes) {
   if (std::ferror(stream.get()) != 0) refuse("read", file, last_error());
   return start;
 }
+
+fs::path resolved_path(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)); }
 
 bool is_stream(const fs::path& file) { return is_written_in_place(follow_links(file)); }
 

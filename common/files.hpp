@@ -18,8 +18,14 @@ std::string decoded_text(std::string bytes, const std::string& source);
 /// Every reader of a user's text file calls this. It decodes what read_file gives.
 std::string read_text(const std::filesystem::path& file, std::uint64_t max_bytes);
 
+/// For a file whose absence is no error, such as a cache entry or a file under /proc.
+std::string read_or_empty(const std::filesystem::path& file);
+
 /// At most the first `bytes` of a file. Throws InputError if it cannot be read.
 std::string read_start(const std::filesystem::path& file, std::uint64_t bytes);
+
+/// An absolute path without symbolic links. The file need not exist.
+std::filesystem::path resolved_path(const std::filesystem::path& file);
 
 /// Whether this is a pipe, a device or a descriptor such as /dev/stdout, which are written in place.
 bool is_stream(const std::filesystem::path& file);

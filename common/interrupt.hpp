@@ -1,5 +1,8 @@
+// Lets a program stop between two steps after Ctrl-C.
 #pragma once
 
+#include <atomic>
+#include <csignal>
 #include <stdexcept>
 
 namespace gtune {
@@ -9,8 +12,20 @@ class Interrupted : public std::runtime_error {
   Interrupted() : std::runtime_error{"interrupted"} {}
 };
 
-/// After this call, Ctrl-C and SIGTERM only set a flag, so that the program can stop between two steps.
-void catch_interrupts();
-void throw_if_interrupted();
+inline std::atomic<bool> was_interrupted{false};
+
+/// After this call, Ctrl-C and SIGTERM only set the flag.
+inline void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { was_interrupted = true; };
+  // A second Ctrl-C ends the program at once.
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+inline void throw_if_interrupted() {
+  if (was_interrupted) throw Interrupted{};
+}
 
 }  // namespace gtune

@@ -20,7 +20,13 @@ inline std::string shell_quoted(const std::string& word) {
   return quoted + "'";
 }
 
-/// Undoes shell_quoted.
+inline std::string command_of_words(const std::vector<std::string>& words) {
+  std::string command;
+  for (const std::string& word : words) command.append(command.empty() ? "" : " ").append(shell_quoted(word));
+  return command;
+}
+
+/// Undoes command_of_words.
 std::vector<std::string> words_of_command(const std::string& command);
 
 }  // namespace gtune

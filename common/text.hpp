@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cctype>
+#include <charconv>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gtune {
 
@@ -16,6 +20,26 @@ inline std::string lower_case(std::string_view text) {
   std::string lower{text};
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
+}
+
+inline std::string first_line_of(std::string_view text) {
+  return std::string{text.substr(0, text.find('\n'))};
+}
+
+/// Leaves out empty parts. The parts point into `text`.
+inline std::vector<std::string_view> split_at(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) != std::string_view::npos;)
+    at += parts.emplace_back(text.substr(at, text.find_first_of(separators, at) - at)).size();
+  return parts;
+}
+
+/// Unset unless the whole text is a number.
+template <class Number = std::int64_t>
+std::optional<Number> as_number(std::string_view text) {
+  Number value = 0;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && rest == text.end() ? std::optional{value} : std::nullopt;
 }
 
 }  // namespace gtune

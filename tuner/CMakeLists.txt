@@ -3,100 +3,70 @@ add_subdirectory(images)
 add_compile_definitions(GTUNE_VERSION="${PROJECT_VERSION}"
                         GTUNE_HOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-add_library(gtune_process worker/gpu_lock.cpp worker/wire.cpp)
+add_library(gtune_process worker/wire.cpp)
 target_link_libraries(gtune_process PUBLIC gtune_records)
 
-add_library(gtune_compile compile/compile_pool.cpp compile/cubin_cache.cpp compile/headers.cpp
-                          compile/kernel_builder.cpp compile/module_facts.cpp compile/nvcc.cpp compile/ptxas_log.cpp)
+add_library(gtune_compile compile/compile_pool.cpp compile/kernel_builder.cpp compile/module_facts.cpp compile/nvcc.cpp
+                          compile/outcome.cpp)
 target_compile_definitions(gtune_compile PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
 
-add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/datasets.cpp measure/energy.cpp
-                          measure/launches.cpp measure/sampling.cpp measure/transfer_config.cpp measure/verification.cpp
-                          worker/sanitizer.cpp worker/serve.cpp worker/worker_process.cpp)
+add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/launches.cpp measure/sampling.cpp
+                          measure/transfer_config.cpp measure/verification.cpp worker/sanitizer.cpp
+                          worker/worker_process.cpp)
 target_compile_definitions(gtune_measure PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
-add_library(gtune_gpu gpu/gpu_checker.cpp gpu/gpu_clock.cpp gpu/gpu_peaks.cpp gpu/cubin_backend.cpp
-                      gpu/discovery.cpp gpu/gpu_call.cpp gpu/gpu_device.cpp gpu/open_gpu.cpp gpu/recycling_host.cpp
-                      gpu/verify/footprints.cpp gpu/verify/gpu_arrays.cpp gpu/verify/loaded_program.cpp
-                      gpu/verify/right_answer.cpp gpu/verify/sanitized_run.cpp gpu/verify/verifier.cpp
-                      gpu/verify/test_data.cpp gpu/verify/tolerances.cpp worker/run_worker.cpp)
+add_library(gtune_gpu gpu/cubin_backend.cpp gpu/gpu_call.cpp gpu/gpu_checker.cpp gpu/gpu_clock.cpp gpu/gpu_device.cpp
+                      gpu/gpu_peaks.cpp gpu/open_gpu.cpp gpu/verify/gpu_arrays.cpp gpu/verify/loaded_program.cpp
+                      gpu/verify/right_answer.cpp gpu/verify/test_data.cpp gpu/verify/tolerances.cpp
+                      gpu/verify/verifier.cpp worker/run_worker.cpp)
 target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune::cudart)
 # The emulated GPU links its own version in place of this object.
 set_source_files_properties(gpu/gpu_peaks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Where dlopen finds cuFFT.
 target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
 
-add_library(gtune_search search/rank_model.cpp search/recorded_objective.cpp search/recorded_space.cpp search/replay.cpp
-                         search/search.cpp search/similarity.cpp)
+add_library(gtune_search search/rank_model.cpp search/recorded_space.cpp search/replay.cpp search/search.cpp)
 target_link_libraries(gtune_search PUBLIC gtune_records PRIVATE fmt::fmt ZLIB::ZLIB)
-set_source_files_properties(search/rank_model.cpp search/similarity.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(search/rank_model.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-add_library(gtune_sweep sweep/crossover.cpp sweep/finals.cpp sweep/kernel_search.cpp sweep/many_gpus.cpp
-                        sweep/metering.cpp sweep/report.cpp sweep/sweep.cpp
-                        sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_choice.cpp sweep/workloads.cpp
-                        sweep/meaningful_data.cpp sweep/nominations.cpp sweep/size_checks.cpp sweep/winner_checks.cpp
-                        sweep/other_sizes.cpp sweep/size_rule.cpp)
+add_library(gtune_sweep sweep/finals.cpp sweep/kernel_search.cpp sweep/meaningful_data.cpp sweep/metering.cpp
+                        sweep/nominations.cpp sweep/other_sizes.cpp sweep/report.cpp sweep/size_rule.cpp sweep/sweep.cpp
+                        sweep/transfer_search.cpp sweep/trial_runner.cpp sweep/winner_checks.cpp sweep/winner_choice.cpp
+                        sweep/workloads.cpp)
 target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db gtune_expression gtune_frontends gtune_measure
                                          gtune_search)
 
 add_subdirectory(export)
 add_subdirectory(frontends)
 
-add_library(gtune_profile profile/counting.cpp profile/gpu_sharing.cpp profile/process_family.cpp profile/program.cpp
-                          profile/recording.cpp)
+add_library(gtune_profile profile/gpu_sharing.cpp profile/program.cpp profile/recording.cpp)
 target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
 add_dependencies(gtune_profile gtune-count gtune-inject)
 
 add_library(gtune_devices devices/devices.cpp devices/doctor.cpp)
 target_link_libraries(gtune_devices PUBLIC gtune_sweep PRIVATE gtune_capture)
 
-add_library(gtune_planning planning/defaults.cpp planning/dry_run.cpp planning/feasibility.cpp)
+add_library(gtune_planning planning/dry_run.cpp planning/sweep_plan.cpp)
 target_link_libraries(gtune_planning PUBLIC gtune_devices)
 
-add_library(gtune_results results/fit_winners.cpp results/importing.cpp results/named_family.cpp results/named_sides.cpp
+add_library(gtune_results results/importing.cpp results/named_family.cpp results/named_sides.cpp
                           results/stored_winners.cpp results/trial_choice.cpp)
 target_link_libraries(gtune_results PUBLIC gtune_export gtune_front_end_list gtune_planning gtune_stored)
 
-add_library(gtune_check check/check.cpp check/check_report.cpp check/disturbance.cpp check/host_load.cpp check/verdict.cpp)
+add_library(gtune_check check/check.cpp check/verdict.cpp)
 target_link_libraries(gtune_check PUBLIC gtune_results)
 
 add_library(gtune_apply apply/applier.cpp apply/array_call.cpp)
 target_link_libraries(gtune_apply PUBLIC gtune_results PRIVATE gtune_images gtune_spec)
 
-add_library(gtune_cli
-  cli/commands.cpp
-  cli/flag_groups.cpp
-  cli/flags.cpp
-  cli/invocation.cpp
-  cli/quantities.cpp
-  cli/shard_flag.cpp
-  cli/sweep_flags.cpp
-  cli/commands/apply.cpp
-  cli/commands/best.cpp
-  cli/commands/check.cpp
-  cli/commands/compare.cpp
-  cli/commands/doctor.cpp
-  cli/commands/explain.cpp
-  cli/commands/export.cpp
-  cli/commands/import.cpp
-  cli/commands/init.cpp
-  cli/commands/list.cpp
-  cli/commands/profile.cpp
-  cli/commands/replay.cpp
-  cli/commands/sweep.cpp
-  cli/commands/view.cpp
-  cli/output/comparison.cpp
-  cli/output/explanation.cpp
-  cli/output/findings.cpp
-  cli/output/json.cpp
-  cli/output/profile_json.cpp
-  cli/output/profile_report.cpp
-  cli/output/progress_bar.cpp
-  cli/output/summary.cpp
-  cli/output/table.cpp
-  cli/output/variant_tables.cpp)
+add_library(gtune_cli cli/commands.cpp cli/flag_groups.cpp cli/flags.cpp cli/quantities.cpp cli/commands/apply.cpp
+                      cli/commands/best.cpp cli/commands/check.cpp cli/commands/compare.cpp cli/commands/doctor.cpp
+                      cli/commands/explain.cpp cli/commands/export.cpp cli/commands/import.cpp cli/commands/init.cpp
+                      cli/commands/list.cpp cli/commands/profile.cpp cli/commands/replay.cpp cli/commands/sweep.cpp
+                      cli/commands/view.cpp cli/output/explanation.cpp cli/output/json.cpp cli/output/profile_report.cpp
+                      cli/output/summary.cpp cli/output/terminal.cpp cli/output/variant_tables.cpp)
 target_link_libraries(gtune_cli PUBLIC gtune_apply gtune_capture gtune_check gtune_images gtune_profile gtune_spec
                                 PRIVATE CLI11::CLI11)
 # Their speed does not matter, and optimising them is a third of the time to a first result.

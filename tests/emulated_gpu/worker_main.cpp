@@ -1,12 +1,11 @@
 // The emulated GPU's gtune-worker.
-#include "profiler/analysis/roofline.hpp"
-#include "tests/kernels/harness/registry.hpp"
-
 #include "kernels/probes/allowances.cuh"
 #include "kernels/probes/restore.cuh"
 #include "kernels/probes/test_data.cuh"
-#include "tuner/gpu/gpu_peaks.hpp"
-#include "tuner/worker/run_worker.hpp"
+#include "profiler/analysis/roofline.hpp"
+#include "tests/kernels/harness/registry.hpp"
+#include "tuner/gpu/gpu_clock.hpp"
+#include "tuner/worker/worker_process.hpp"
 
 GTUNE_HOST_KERNEL(gtune::probes::compare<unsigned char>);
 GTUNE_HOST_KERNEL(gtune::probes::compare<unsigned short>);

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "kernels/runtime/dry_backend.hpp"
-#include "tuner/compile/kernel_builder.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/results/fit_winners.hpp"
+#include "tuner/sweep/trial_runner.hpp"
 #include "tuner/sweep/winner_choice.hpp"
 #include "tuner/sweep/workloads.hpp"
 
@@ -48,8 +46,7 @@ Applier::Applier(const WinnerSource& source, const Adaptation& adaptation, OpenD
   std::optional<Winner> winner;
   if (UserFamily* user = source.family.user.get()) {
     // The reference does not run here, so it need only work at a size that the user has listed.
-    const WorkloadAxes listed{{user->description().sizes.front()}, {}, {workload_.precision}, {1}};
-    user->prepare(open_.info, {combine(*user, listed).front()}, *start_compilers(), {}, notify_);
+    user->prepare(open_.info, {sample_workload(*user, workload_.precision)}, *start_compilers(), {}, notify_);
     constants_.merge(user->fixed_constants(workload_));
     winner = winner_to_apply(source, workload_, open_.info, notify_);
   } else {
@@ -100,19 +97,14 @@ void Applier::check_winner_on(std::span<const std::byte> inputs) {
 void Applier::load() {
   Candidate candidate{config_};
   if (open_.info.kind == DeviceKind::kGpu) {
-    const std::unique_ptr<Compiler> compiler = start_compilers();
-    KernelBuilder builder{*compiler, family_.sources(), open_.info.compute_capability};
-    if (const UserFamily* user = as_user_family(family_)) {
-      if (const std::string refusal = user->job(on_device_, config_).refusal; !refusal.empty())
-        throw InputError{
-            fmt::format("the default configuration cannot run at {}: {}", shape_text(on_device_), refusal)};
-      candidate.code =
-          builder.code(KernelBuilder::Keys{builder.key([&] { return user->source(on_device_, config_); })});
-      candidate.launches = user->launches(on_device_, config_, candidate.code.at(0).facts.layouts);
-      if (!candidate.launches->refusal.empty()) throw InputError{candidate.launches->refusal};
-    } else {
-      candidate.code = builder.code(needs_of(family_.job(on_device_, config_), gpu_of(open_.info)).kernels);
+    if (const std::string refusal = family_.job(on_device_, config_).refusal; !refusal.empty()) {
+      throw InputError{fmt::format("the {} cannot run at {}: {}",
+                                   is_tuned() ? "winner" : "default configuration", shape_text(on_device_),
+                                   refusal)};
     }
+    candidate = compile_candidate(family_, on_device_, config_, open_.info, *start_compilers());
+    if (candidate.launches && !candidate.launches->refusal.empty())
+      throw InputError{candidate.launches->refusal};
   }
   open_.device->load(on_device_, candidate, constants_);
   loaded_ = config_;

@@ -1,15 +1,15 @@
-#include "tuner/apply/array_call.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "common/files.hpp"
 #include "common/output_file.hpp"
 #include "common/phrases.hpp"
+#include "tuner/apply/applier.hpp"
 #include "tuner/images/array.hpp"
 #include "tuner/images/formats.hpp"
-#include "tuner/planning/defaults.hpp"
+#include "tuner/planning/sweep_plan.hpp"
 
 namespace gtune {
 namespace {
@@ -43,7 +43,7 @@ void check_outputs(const UserFamily& family, const ArrayRequest& request) {
     if (lower_case_extension(output) != ".npy")
       throw InputError{fmt::format("cannot write '{}': the name of an output ends in .npy", output)};
     check_replaceable(output, kNpyOutput);
-    if (!written.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(output))).second)
+    if (!written.insert(resolved_path(output)).second)
       throw InputError{fmt::format("'{}' is named twice; each output needs a file of its own", output)};
   }
 }

@@ -1,10 +1,9 @@
 #include "tuner/cli/commands.hpp"
 
-#include <fmt/format.h>
-
 #include "common/child.hpp"
 #include "common/interrupt.hpp"
-#include "tuner/cli/output/table.hpp"
+#include "db/location.hpp"
+#include "tuner/cli/output/terminal.hpp"
 
 namespace gtune {
 namespace {
@@ -19,8 +18,8 @@ Exit run(const Families& families, const std::string& worker, int argc, const ch
       sweep_command(),   init_command(),   best_command(),  explain_command(), profile_command(),
       compare_command(), check_command(),  view_command(),  report_command(),  export_command(),
       import_command(),  replay_command(), apply_command(), list_command(),    doctor_command()};
-  std::vector<Syntax> syntaxes;
-  std::ranges::transform(commands, std::back_inserter(syntaxes), &Subcommand::syntax);
+  std::vector<Syntax*> syntaxes;
+  for (const Subcommand& command : commands) syntaxes.push_back(command.syntax.get());
   CommonFlags common;
   const std::optional<std::size_t> named = parse_flags(syntaxes, common, argc, argv);
   if (!named) return Exit::kDone;
@@ -38,6 +37,38 @@ Exit run(const Families& families, const std::string& worker, int argc, const ch
 }
 
 }  // namespace
+
+std::filesystem::path Invocation::database() const {
+  if (example) return example_database();
+  if (databases.empty()) return default_database();
+  if (databases.back().empty()) throw InputError{"--db names no file"};
+  return databases.back();
+}
+
+std::string Invocation::database_flag() const {
+  if (example) return " --example";
+  return databases.empty() ? "" : " --db " + shell_quoted(databases.back());
+}
+
+bool Invocation::has_no_results_yet() const {
+  return databases.empty() && !std::filesystem::exists(database());
+}
+
+NamedFamily Invocation::family(const FlagText& name, Access access) const {
+  return open_family(families, name, database(), access);
+}
+
+WinnerSource Invocation::winner_source(const FlagText& name, WinnerKind preferred) const {
+  WinnerSource source{family(name), {databases.rbegin(), databases.rend()}, preferred};
+  if (databases.empty() && !has_no_results_yet()) source.files = {database()};
+  return source;
+}
+
+void print_note(const std::string& note) { fmt::print(stderr, "{}\n", note); }
+
+void label_example(const Invocation& invocation) {
+  if (invocation.example) print_note(kExampleLabel);
+}
 
 int run_command_line(const Families& families, const std::string& worker, int argc, const char* const* argv) {
   return static_cast<int>(run(families, worker, argc, argv));

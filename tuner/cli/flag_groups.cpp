@@ -4,8 +4,7 @@
 #include <limits>
 #include <set>
 
-#include "tuner/cli/quantities.hpp"
-#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/measure/transfer_config.hpp"
 
 namespace gtune {
 namespace {
@@ -25,10 +24,7 @@ struct Vocabulary {
   std::map<std::string, Parameter> parameters;
 
   explicit Vocabulary(const Family& family) {
-    const Workload any =
-        combine(family,
-                {{family.description().sizes.front()}, {}, {family.description().precisions.front()}, {1}})
-            .front();
+    const Workload any = sample_workload(family, family.description().precisions.front());
     for (const DeviceInfo& device : {nominal_gpu(90), DeviceInfo{.processors = 1}}) {
       for (const VariantSpace& variant : family.space(any, device)) {
         variants.insert(variant.name);
@@ -49,9 +45,8 @@ struct Vocabulary {
 
 }  // namespace
 
-DeviceChoice DeviceFlags::choice() const {
-  if (!gpu) return {.cpu = cpu};
-  return {static_cast<int>(parse_integer("--gpu", *gpu, 0, 1'000'000))};
+int parse_gpu(const std::string& text) {
+  return static_cast<int>(parse_integer("--gpu", text, 0, 1'000'000));
 }
 
 std::vector<Size> WorkloadFlags::sizes_for(const Family& family) const {
@@ -102,7 +97,7 @@ Assignments WorkloadFlags::assignments_for(const Family& family) const {
     if (const auto setting = std::ranges::find(settings, name, &Setting::name); setting != settings.end()) {
       assignments.settings[name] = parse_each(values, [&](const std::string& text) {
         if (setting->read) return Value{setting->read(text)};
-        const auto number = as_integer(text);
+        const auto number = as_number(text);
         return number ? Value{*number} : Value{text};
       });
     } else if (name == "variant") {

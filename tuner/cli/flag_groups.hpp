@@ -2,30 +2,35 @@
 #pragma once
 
 #include "tuner/cli/flags.hpp"
+#include "tuner/cli/quantities.hpp"
 #include "tuner/devices/devices.hpp"
 #include "tuner/images/image.hpp"
-#include "tuner/planning/defaults.hpp"
+#include "tuner/planning/sweep_plan.hpp"
 
 namespace gtune {
 
-struct DeviceFlags {
-  FlagText gpu;
-  bool cpu = false;
+int parse_gpu(const std::string& text);
 
-  Flag gpu_flag(std::string help = "Use this GPU; never falls back to the CPU") {
-    return {"--gpu", &gpu, "N", std::move(help)};
+struct DeviceFlags {
+  Syntax& syntax;
+  std::string gpu_help = "Use this GPU; never falls back to the CPU";
+  const FlagText& gpu = syntax.add_text({"--gpu", "N", gpu_help});
+  const bool& cpu = syntax.add_switch({.name = "--cpu", .help = "Use the CPU", .excludes = "--gpu"});
+
+  [[nodiscard]] DeviceChoice choice() const {
+    return gpu ? DeviceChoice{parse_gpu(*gpu)} : DeviceChoice{.cpu = cpu};
   }
-  Flag cpu_flag() { return excluding("--gpu", {"--cpu", &cpu, "", "Use the CPU"}); }
-  [[nodiscard]] DeviceChoice choice() const;
 };
 
-/// Each command has help texts of its own for these. Repeated values count once.
+/// Each command declares these with help texts of its own. Repeated values count once.
 struct WorkloadFlags {
-  FlagList sizes;
-  FlagList precisions;
-  FlagList batches;
-  FlagList memory;
-  FlagList sets;
+  static inline const FlagList kUndeclared;
+
+  const FlagList& sizes;
+  const FlagList& precisions;
+  const FlagList& batches = kUndeclared;
+  const FlagList& memory = kUndeclared;
+  const FlagList& sets = kUndeclared;
 
   [[nodiscard]] std::vector<Size> sizes_for(const Family& family) const;
   [[nodiscard]] std::vector<ElementType> precision_list() const;
@@ -37,43 +42,35 @@ struct WorkloadFlags {
 };
 
 struct ImageFlags {
-  FlagText axes;
+  Syntax& syntax;
+  const FlagText& axes =
+      syntax.add_text({"--axes", "hwc|nhw",
+                       "Whether an array with three axes is one picture with channels, or several images"});
 
-  Flag axes_flag() {
-    return {"--axes", &axes, "hwc|nhw",
-            "Whether an array with three axes is one picture with channels, or several images"};
-  }
   [[nodiscard]] Image read(const std::string& file) const { return read_image(file, axes_named(axes)); }
 };
 
 struct FindingsFlags {
-  FlagText top;
-  bool all = false;
-  bool no_counters = false;
+  Syntax& syntax;
+  const FlagText& top = syntax.add_text({"--top", "N", "Show this many findings [5]"});
+  const bool& all = syntax.add_switch({.name = "--all", .help = "Show every finding", .excludes = "--top"});
+  const bool& no_counters = syntax.add_switch({"--no-counters", "", "Judge without hardware counters"});
 
-  Flag top_flag() { return {"--top", &top, "N", "Show this many findings [5]"}; }
-  Flag all_flag() { return excluding("--top", {"--all", &all, "", "Show every finding"}); }
-  Flag no_counters_flag() { return {"--no-counters", &no_counters, "", "Judge without hardware counters"}; }
   [[nodiscard]] std::size_t most_findings() const;
 };
 
 struct WinnerKindFlags {
-  FlagText cache;
-  FlagText objective;
+  Syntax& syntax;
+  const FlagText& cache =
+      syntax.add_text({"--cache", "C", "cold prefers the winners of sweeps with --cache cold [warm]"});
+  const FlagText& objective =
+      syntax.add_text({"--objective", "O", "energy prefers the winners of sweeps for energy"});
 
-  Flag cache_flag() {
-    return {"--cache", &cache, "C", "cold prefers the winners of sweeps with --cache cold [warm]"};
-  }
-  Flag objective_flag() {
-    return {"--objective", &objective, "O", "energy prefers the winners of sweeps for energy"};
-  }
   [[nodiscard]] WinnerKind preferred() const;
 };
 
-inline Flag recorded_objective_flag(FlagText& objective) {
-  return {"--objective", &objective, "O",
-          "What the best is chosen by: time, min:NAME or max:NAME [the file's objective]"};
-}
+inline const Flag kRecordedObjectiveFlag{
+    "--objective", "O", "What the best is chosen by: time, min:NAME or max:NAME [the file's objective]"};
 
 std::uint64_t parse_seed(const FlagText& seed);
 

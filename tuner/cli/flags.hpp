@@ -1,7 +1,7 @@
-// Flags as data. Each command declares its own, and only flags.cpp knows the parser.
+// Each command declares its own, and only flags.cpp knows the parser.
 #pragma once
 
-#include <functional>
+#include <list>
 #include <optional>
 #include <string>
 #include <variant>
@@ -16,37 +16,50 @@ using FlagText = std::optional<std::string>;
 using FlagList = std::vector<std::string>;
 
 struct Flag {
-  std::string name;  ///< A name without dashes is a positional argument.
-  std::variant<FlagText*, FlagList*, bool*> value;
+  std::string name;         ///< A name without dashes is a positional argument.
   std::string placeholder;  ///< Stands for the value in the help text.
   std::string help;
-  bool is_required = false;
-  int count = 0;  ///< If not 0, a positional list has exactly this many values.
-  // These name flags that come earlier in the command's list.
+  // These name flags that the command has declared earlier.
   std::string excludes;
   std::string needs;
+  bool is_required = false;
+  int count = 0;  ///< If not 0, a positional list has exactly this many values.
 };
-using Flags = std::vector<Flag>;
 
 inline Flag required(Flag flag) {
   flag.is_required = true;
   return flag;
 }
 
-inline Flag excluding(std::string other, Flag flag) {
-  flag.excludes = std::move(other);
-  return flag;
-}
-
 /// How a command uses the results, which decides whether it has --example and may repeat --db.
 enum class DatabaseUse : std::uint8_t { kOwn, kOwnOrExample, kSeveralOrExample };
 
+/// A command derives from this, and declares each flag as a member that refers to the flag's value. The help
+/// lists the flags in the same order.
 struct Syntax {
+  using Value = std::variant<FlagText, FlagList, bool>;
+
+  Syntax(std::string command, std::string summary, DatabaseUse use = DatabaseUse::kOwn)
+      : name{std::move(command)}, help{std::move(summary)}, database{use} {}
+  Syntax(const Syntax&) = delete;
+  Syntax& operator=(const Syntax&) = delete;
+  ~Syntax() = default;
+
+  const FlagText& add_text(Flag flag) { return add<FlagText>(std::move(flag)); }
+  const FlagList& add_list(Flag flag) { return add<FlagList>(std::move(flag)); }
+  const bool& add_switch(Flag flag) { return add<bool>(std::move(flag)); }
+
   std::string name;
   std::string help;
-  DatabaseUse database = DatabaseUse::kOwn;
-  Flags flags;
-  FlagList* program = nullptr;  ///< If set, the command takes a program and its arguments after "--".
+  DatabaseUse database;
+  std::list<std::pair<Flag, Value>> flags;
+  std::optional<FlagList> program;  ///< If set, the command takes a program and its arguments after "--".
+
+ private:
+  template <class T>
+  const T& add(Flag flag) {
+    return std::get<T>(flags.emplace_back(std::move(flag), T{}).second);
+  }
 };
 
 /// What every command takes.
@@ -59,7 +72,7 @@ struct CommonFlags {
 
 /// Stores the values, and returns the position of the command that was named. Returns nothing if it has
 /// printed the help or the version. Throws InputError.
-std::optional<std::size_t> parse_flags(const std::vector<Syntax>& commands, CommonFlags& common, int argc,
+std::optional<std::size_t> parse_flags(const std::vector<Syntax*>& commands, CommonFlags& common, int argc,
                                        const char* const* argv);
 
 }  // namespace gtune

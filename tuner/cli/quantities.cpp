@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-
-#include "common/text.hpp"
+#include <cstdlib>
 
 namespace gtune {
 namespace {
@@ -38,6 +37,30 @@ std::optional<double> as_time_us(std::string_view text, double bare_unit_us) {
   throw InputError{fmt::format("{} cannot be '{}'; it is {}", flag, text, wanted)};
 }
 
+constexpr std::int64_t kMostShards = 1'000'000;
+
+Shard shard_of_slurm() {
+  const auto variable = [](const std::string& part) {
+    const std::string name = "SLURM_ARRAY_TASK_" + part;
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr)
+      throw InputError{"--shard slurm needs a job array, as from `sbatch --array=1-8`; " + name +
+                       " is not set"};
+    return parse_integer(name, value, 0, std::int64_t{1} << 32);
+  };
+  const std::int64_t id = variable("ID");
+  const std::int64_t first = variable("MIN");
+  const std::int64_t span = variable("MAX") - first;
+  const std::int64_t count = variable("COUNT");
+  const std::int64_t step = count > 1 ? span / (count - 1) : 1;
+  if (count < 1 || step < 1 || step * (count - 1) != span || id < first || id > first + span ||
+      (id - first) % step != 0)
+    throw InputError{
+        "--shard slurm needs an array with even steps; submit it whole again, and the finished tasks cost "
+        "nothing"};
+  return {(id - first) / step + 1, count};
+}
+
 }  // namespace
 
 std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
@@ -54,14 +77,8 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
   return items;
 }
 
-std::optional<std::int64_t> as_integer(std::string_view text) {
-  std::int64_t value = 0;
-  const auto [rest, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && rest == text.end() ? std::optional{value} : std::nullopt;
-}
-
 std::int64_t parse_integer(std::string_view flag, std::string_view text, std::int64_t min, std::int64_t max) {
-  const auto value = as_integer(text);
+  const auto value = as_number(text);
   if (!value || *value < min || *value > max)
     refuse(flag, text, fmt::format("an integer from {} to {}", min, max));
   return *value;
@@ -111,6 +128,17 @@ double parse_fraction(std::string_view flag, std::string_view text) {
   const auto fraction = with_unit(text, {{"", 1}, {"%", 0.01}});
   if (!fraction) refuse(flag, text, "a number from 0 up, as in 1e-3 or 0.1%");
   return *fraction;
+}
+
+std::optional<Shard> parse_shard(const std::string& text) {
+  if (text == kFinishShards) return std::nullopt;
+  if (text == "slurm") return shard_of_slurm();
+  const std::size_t slash = text.find('/');
+  const auto number = as_number(text.substr(0, slash));
+  const auto count = slash == std::string::npos ? std::nullopt : as_number(text.substr(slash + 1));
+  if (!number || !count || *number < 1 || *number > *count || *count > kMostShards)
+    throw InputError{"--shard cannot be '" + text + "'; it is I/N with I from 1 to N, slurm, or finish"};
+  return Shard{*number, *count};
 }
 
 }  // namespace gtune

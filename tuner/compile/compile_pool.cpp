@@ -4,7 +4,11 @@
 
 #include <csignal>
 
+#include "common/files.hpp"
+#include "common/hash.hpp"
 #include "common/interrupt.hpp"
+#include "common/text.hpp"
+#include "tuner/compile/outcome.hpp"
 #include "tuner/worker/wire.hpp"
 
 namespace gtune {
@@ -14,6 +18,27 @@ namespace {
 constexpr Seconds kStartTimeout{120};
 
 }  // namespace
+
+// An entry is a checksum, a newline and the result.
+
+std::optional<Compiled> CubinCache::find(const std::string& key) const {
+  const std::string entry = read_or_empty(folder_ / key);
+  const std::string body = entry.substr(entry.find('\n') + 1);
+  if (first_line_of(entry) != hash_text(key + body)) return {};
+  auto compiled = decode<Compiled>(body);
+  if (!compiled.headers.empty() && compiled.headers_hash != hash_of_files(compiled.headers)) return {};
+  return compiled;
+}
+
+void CubinCache::keep(const std::string& key, const Compiled& compiled) const {
+  std::error_code ignored;
+  std::filesystem::create_directories(folder_, ignored);
+  const std::string body = encode(compiled);
+  try {
+    write_file_atomically(folder_ / key, hash_text(key + body) + '\n' + body);
+  } catch (const std::runtime_error&) {  // It will be compiled again.
+  }
+}
 
 CompilePool::CompilePool(Command compiler, CubinCache cache, int processes, Seconds timeout)
     : compiler_{std::move(compiler)},

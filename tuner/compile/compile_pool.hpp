@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -11,9 +12,21 @@
 #include "common/child.hpp"
 #include "common/private_folder.hpp"
 #include "tuner/compile/compiler.hpp"
-#include "tuner/compile/cubin_cache.hpp"
 
 namespace gtune {
+
+/// Compiled kernels on disk, one file each. The cache only saves time, so a read or write error counts as a
+/// miss.
+class CubinCache {
+ public:
+  explicit CubinCache(std::filesystem::path folder) : folder_{std::move(folder)} {}
+
+  [[nodiscard]] std::optional<Compiled> find(const std::string& key) const;
+  void keep(const std::string& key, const Compiled& compiled) const;
+
+ private:
+  std::filesystem::path folder_;
+};
 
 /// A pool of compiler processes behind a cache. The processes start on demand. If one times out or crashes,
 /// only the source that it was compiling fails.

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "common/text.hpp"
 #include "profiler/capture/demangle.hpp"
 
 namespace gtune {
@@ -28,14 +29,7 @@ struct Module {
   std::map<std::string_view, std::vector<Statement>> functions;
 };
 
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) != std::string_view::npos;)
-    at += parts.emplace_back(text.substr(at, text.find_first_of(separators, at) - at)).size();
-  return parts;
-}
-
-Statement words_of(std::string_view text) { return split(text, " \t,;()[]{}+|"); }
+Statement words_of(std::string_view text) { return split_at(text, " \t,;()[]{}+|"); }
 
 std::uint64_t number_in(std::string_view text) {
   std::uint64_t number = 0;
@@ -68,10 +62,10 @@ Module parse(std::string_view ptx) {
   Module module;
   std::string_view function;
   std::ptrdiff_t depth = 0;
-  for (std::string_view line : split(ptx, "\n")) {
+  for (std::string_view line : split_at(ptx, "\n")) {
     line = line.substr(0, line.find("//"));
     if (depth > 0) {
-      for (const std::string_view statement : split(line, ";"))
+      for (const std::string_view statement : split_at(line, ";"))
         module.functions[function].push_back(words_of(statement));
     } else if (const Statement words = words_of(line.substr(0, line.find('='))); !has(words, ".extern")) {
       if (has(words, ".entry") || has(words, ".func")) function = function_in(line);
@@ -134,7 +128,7 @@ Use use_of(std::string_view symbol, const std::vector<Statement>& body) {
 
 std::string layout_of(const Variable& variable) {
   std::string marks;
-  for (const std::string_view element : split(variable.initialiser, "={, };")) {
+  for (const std::string_view element : split_at(variable.initialiser, "={, };")) {
     const bool is_to_bool = element.find(kBoolTarget) != std::string_view::npos;
     if (is_to_bool || element.find(kAnyTarget) != std::string_view::npos) {
       marks.append(variable.element_bytes, is_to_bool ? kBoolPointerMark : kPointerMark);

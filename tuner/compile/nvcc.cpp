@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
-#include <sstream>
 
+#include "common/files.hpp"
 #include "common/private_folder.hpp"
 #include "common/tool.hpp"
 #include "db/location.hpp"
@@ -45,12 +44,6 @@ std::map<std::string, std::string> take_markers(const fs::path& ptx, const std::
   }
   std::ofstream{ptx} << rest;
   return mangled;
-}
-
-std::string contents_of(const fs::path& file) {
-  std::ostringstream bytes;
-  bytes << std::ifstream{file, std::ios::binary}.rdbuf();
-  return bytes.str();
 }
 
 std::string link_to_folder(std::size_t index) { return fmt::format("include{}", index); }
@@ -109,7 +102,7 @@ Compiled compile_with_nvcc(const Source& source, const fs::path& scratch) {
     return run_tool(words, folder.path());
   };
   const ToolResult front = run({"-ptx", "-MD", "-MF", "gtune.d", "gtune.cu"});
-  const std::vector<std::string> listed = files_listed_in(contents_of(folder.path() / "gtune.d"), source);
+  const std::vector<std::string> listed = files_listed_in(read_or_empty(folder.path() / "gtune.d"), source);
   if (!front.succeeded) return with_headers(failure(front.output), listed);
   std::map<std::string, std::string> mangled = take_markers(folder.path() / "gtune.ptx", names);
   const ToolResult back = run({"-cubin", "-Xptxas=-v", "gtune.ptx"});
@@ -117,8 +110,8 @@ Compiled compile_with_nvcc(const Source& source, const fs::path& scratch) {
   for (const std::string& name : names) {
     if (!mangled.contains(name)) return with_headers(failure("nvcc left no trace of " + name), listed);
   }
-  return with_headers(success(source, std::move(mangled), contents_of(folder.path() / "gtune.cubin"),
-                              contents_of(folder.path() / "gtune.ptx"), back.output),
+  return with_headers(success(source, std::move(mangled), read_or_empty(folder.path() / "gtune.cubin"),
+                              read_or_empty(folder.path() / "gtune.ptx"), back.output),
                       listed);
 }
 

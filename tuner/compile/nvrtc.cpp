@@ -15,7 +15,6 @@
 #include <vector>
 
 #include "tuner/compile/outcome.hpp"
-#include "tuner/compile/stub_headers.hpp"
 #include "tuner/compile/toolkit_advice.hpp"
 
 namespace gtune::nvrtc {

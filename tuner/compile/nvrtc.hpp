@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <span>
 
 #include "tuner/compile/compiler.hpp"
 
@@ -12,5 +12,14 @@ std::string identity();
 /// NVRTC cannot be cancelled and does not scale across threads, so gtune calls this function in separate
 /// processes.
 Compiled compile(const Source& source);
+
+struct StandIn {
+  const char* name;
+  const char* text;
+};
+
+/// Stubs for the C library headers that kernels often include. NVRTC has their functions built in, but lacks
+/// the headers and their types and constants.
+std::span<const StandIn> stub_headers();
 
 }  // namespace gtune::nvrtc

@@ -1,57 +1,34 @@
 // What NVRTC and nvcc have in common.
 #pragma once
 
-#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
 
+#include "db/records/trial.hpp"
 #include "tuner/compile/compiler.hpp"
-#include "tuner/compile/headers.hpp"
-#include "tuner/compile/ptxas_log.hpp"
 
 namespace gtune {
 
 /// Returns the source's options, with C++17 unless they name another standard. The architecture is the GPU's,
 /// but an option such as -arch=sm_90a enables that GPU's architecture-specific instructions. -O3 applies only
 /// to host code, which is not generated.
-inline std::vector<std::string> device_options(const Source& source) {
-  std::string architecture = "-arch=sm_" + std::to_string(source.architecture);
-  std::vector<std::string> options;
-  for (const std::string& option : source.options) {
-    if (option == architecture + 'a' || option == architecture + 'f') architecture = option;
-    const bool is_for_the_host = option.size() == 3 && option.starts_with("-O");
-    if (!option.starts_with("-arch=") && !is_for_the_host) options.push_back(option);
-  }
-  const auto names_a_standard = [](const std::string& option) {
-    return option.starts_with("-std") || option.starts_with("--std");
-  };
-  if (std::ranges::none_of(options, names_a_standard)) options.emplace_back("-std=c++17");
-  options.push_back(architecture);
-  return options;
-}
+std::vector<std::string> device_options(const Source& source);
 
-inline Compiled failure(const std::string& log) {
-  constexpr std::size_t kLongestLog = 16U << 10U;
-  return {exceeds_gpu_limits(log) ? Status::kInvalid : Status::kCompileError,
-          with_cause_first(log).substr(0, kLongestLog)};
-}
+Compiled failure(const std::string& log);
+Compiled success(const Source& source, std::map<std::string, std::string> mangled, std::string cubin,
+                 std::string_view ptx, std::string_view log);
+/// Records which of the `listed` files are the user's headers, and their hash.
+Compiled with_headers(Compiled compiled, const std::vector<std::string>& listed);
 
-inline Compiled success(const Source& source, std::map<std::string, std::string> mangled, std::string cubin,
-                        std::string_view ptx, std::string_view log) {
-  Compiled compiled{Status::kOk, "", std::move(mangled), std::move(cubin)};
-  for (const std::string& kernel : source.kernels)
-    compiled.reports.emplace_back(parse_ptxas_log(log, compiled.mangled.at(kernel))).name = kernel;
-  const auto symbols_of = [&](std::vector<std::string> names) {
-    for (std::string& name : names) name = compiled.mangled.at(name);
-    return names;
-  };
-  if (source.is_users())
-    compiled.facts = facts_of_ptx(ptx, symbols_of(source.kernels), symbols_of(source.symbols));
-  return compiled;
-}
+/// Hashes the files' current contents. A missing file counts as empty.
+std::string hash_of_files(const std::vector<std::string>& files);
 
-inline Compiled with_headers(Compiled compiled, std::vector<std::string> listed) {
-  compiled.headers = users_headers(std::move(listed));
-  compiled.headers_hash = hash_of_files(compiled.headers);
-  return compiled;
-}
+/// The figures that `ptxas -v` gives for one kernel. Those that it leaves out stay unknown.
+KernelReport parse_ptxas_log(std::string_view log, std::string_view symbol);
+
+/// Returns a failed compile's log with its first error on the first line. Lists show only the first line,
+/// which would otherwise often be a warning or ptxas statistics.
+std::string with_cause_first(std::string log);
 
 }  // namespace gtune

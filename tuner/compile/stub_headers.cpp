@@ -1,8 +1,8 @@
-#include "tuner/compile/stub_headers.hpp"
-
 #include <array>
 
-namespace gtune {
+#include "tuner/compile/nvrtc.hpp"
+
+namespace gtune::nvrtc {
 namespace {
 
 /// These match libcu++'s definitions under NVRTC, so that both can be included.
@@ -107,4 +107,4 @@ constexpr std::array<StandIn, 18> kHeaders{
 
 std::span<const StandIn> stub_headers() { return kHeaders; }
 
-}  // namespace gtune
+}  // namespace gtune::nvrtc

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "common/channel.hpp"
+#include "db/records/device.hpp"
 #include "db/store.hpp"
 #include "tuner/frontends/user_family.hpp"
 #include "tuner/measure/device.hpp"
@@ -57,5 +59,34 @@ std::unique_ptr<Compiler> start_compilers(double timeout_s = SweepOptions{}.comp
 
 /// Describes a GPU where there is none to ask: an H100's size, with the architecture's shared memory.
 DeviceInfo nominal_gpu(int compute_capability);
+
+enum class Health : std::uint8_t { kOk, kWarning, kFailed };
+constexpr auto names_of(Health /*tag*/) { return names("ok", "warning", "failed"); }
+
+struct Checkup {
+  std::string name;
+  Health health = Health::kOk;
+  std::string detail;  ///< With the fix, where one is needed.
+};
+
+struct Diagnosis {
+  std::vector<Checkup> checkups;
+  bool has_gpu = false;
+};
+
+/// Checks the GPU, the tools and the database, and runs `family` once on each device.
+Diagnosis examine_machine(const Devices& devices, int gpu, const Family& family,
+                          const std::filesystem::path& database);
+
+/// Prevents other sweeps and checks on this machine, of any user, from timing on a GPU. The lock is released
+/// when the process ends.
+class GpuLock {
+ public:
+  /// Waits for the lock, and prints a message if it must wait. Does nothing for the CPU.
+  explicit GpuLock(const DeviceInfo& device);
+
+ private:
+  std::unique_ptr<Channel> socket_;
+};
 
 }  // namespace gtune

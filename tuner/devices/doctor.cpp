@@ -1,5 +1,3 @@
-#include "tuner/devices/doctor.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,11 +6,12 @@
 #include "common/tool.hpp"
 #include "common/units.hpp"
 #include "kernels/probes/probes.hpp"
-#include "kernels/runtime/dry_backend.hpp"
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/tracer.hpp"
 #include "tuner/compile/kernel_builder.hpp"
+#include "tuner/devices/devices.hpp"
 #include "tuner/measure/transfer_config.hpp"
+#include "tuner/sweep/trial_runner.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {
@@ -89,11 +88,10 @@ class Doctor {
     const DeviceInfo gpu = gpu_.value_or(nominal_gpu(90));
     const Config config =
         with_transfer(family_.default_config(workload_, gpu), {runtime::Mode::kPinned, workload_.batch});
-    KernelBuilder kernels{*compiler_, family_.sources(), gpu.compute_capability};
     if (gpu_)
       probes_ =
           KernelBuilder{*compiler_, probe_sources(), gpu.compute_capability}.code(probes::all_kernels());
-    candidate_ = {config, kernels.code(needs_of(family_.job(workload_, config), gpu_of(gpu)).kernels)};
+    candidate_ = compile_candidate(family_, workload_, config, gpu, *compiler_);
     return fmt::format("{} compiles for sm_{}", compiler_->name(), gpu.compute_capability);
   }
 

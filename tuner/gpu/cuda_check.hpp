@@ -6,7 +6,7 @@
 #include <string>
 
 #include "kernels/runtime/handles.hpp"
-#include "tuner/measure/checks.hpp"
+#include "tuner/measure/device.hpp"
 
 namespace gtune {
 

@@ -1,6 +1,7 @@
 #include "tuner/gpu/gpu_call.hpp"
 
 #include "tuner/gpu/cuda_check.hpp"
+#include "tuner/measure/verification.hpp"
 
 namespace gtune {
 namespace {
@@ -21,6 +22,47 @@ void touch_pages(RecyclingHost& host, const std::vector<std::span<std::byte>>& b
 }
 
 }  // namespace
+
+cudaError_t BlockPool::take(runtime::Allocation& owner, std::size_t bytes) {
+  const Block* best = nullptr;
+  for (const Block& block : blocks_) {
+    const bool usable = block.memory.use_count() == 1 && block.bytes >= bytes;
+    if (usable && (best == nullptr || block.bytes < best->bytes)) best = &block;
+  }
+  if (best != nullptr) {
+    owner = best->memory;
+    return cudaSuccess;
+  }
+  release_unused();
+  GTUNE_TRY(allocate_(owner, bytes));
+  blocks_.push_back({owner, bytes});
+  return cudaSuccess;
+}
+
+void BlockPool::release_unused() {
+  std::erase_if(blocks_, [](const Block& block) { return block.memory.use_count() == 1; });
+}
+
+cudaError_t RecyclingHost::gpu_memory(runtime::Allocation& owner, std::size_t bytes) {
+  GTUNE_TRY(gpu_.take(owner, bytes));
+  GTUNE_TRY(cudaMemset(owner.get(), static_cast<int>(kPoison), bytes));
+  return cudaDeviceSynchronize();
+}
+
+cudaError_t RecyclingHost::pinned_memory(runtime::Allocation& owner, std::size_t bytes) {
+  GTUNE_TRY(pinned_.take(owner, bytes));
+  poison({owner.get(), bytes});
+  return cudaSuccess;
+}
+
+void RecyclingHost::stage(runtime::CopyTeam& team, std::byte* to, const std::byte* from, std::size_t bytes) {
+  on_host("staging copy", bytes, [&] { team.copy(to, from, bytes); });
+}
+
+void RecyclingHost::release_unused() {
+  gpu_.release_unused();
+  pinned_.release_unused();
+}
 
 GpuCall::GpuCall(std::shared_ptr<runtime::CudaBackend> backend, RecyclingHost& host, const runtime::Job& job,
                  const runtime::Transfer& transfer, const CallerBuffers& buffers, std::int64_t batch)

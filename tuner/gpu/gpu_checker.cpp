@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/common/portable.hpp"
 #include "kernels/probes/probes.hpp"
 #include "tuner/gpu/cuda_check.hpp"
 
@@ -14,30 +13,22 @@ constexpr unsigned kCheckingThreads = 256;
 
 }  // namespace
 
-GpuChecker::GpuChecker(const Dataset& dataset, runtime::CudaBackend& backend, cudaStream_t stream)
+GpuChecker::GpuChecker(const Dataset& dataset, const GpuArrays& arrays)
     : dataset_{dataset},
-      backend_{backend},
-      stream_{stream},
+      arrays_{arrays},
       window_{gpu_memory(kWindowBytes)},
       staging_{pinned_memory(kWindowBytes)},
       verdict_{gpu_memory(sizeof(probes::Comparison))} {
+  const auto upload = [&](const Bytes& bytes) {
+    runtime::Allocation memory = gpu_memory(bytes.size());
+    arrays.copy(memory.get(), bytes);
+    return memory;
+  };
   for (const Bytes& bytes : dataset.inputs) inputs_.push_back(upload(bytes));
   for (const Bytes& bytes : dataset.expected) expected_.push_back(upload(bytes));
   for (const Bytes& bytes : dataset.exact) exact_.push_back(upload(bytes));
   if (exact_.empty()) exact_ = expected_;
-  wait();
-}
-
-void GpuChecker::copy(void* to, const void* from, std::size_t bytes) const {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying test data");
-}
-
-void GpuChecker::wait() const { check(cudaStreamSynchronize(stream_), "verifying"); }
-
-runtime::Allocation GpuChecker::upload(const Bytes& bytes) const {
-  runtime::Allocation memory = gpu_memory(bytes.size());
-  copy(memory.get(), bytes.data(), bytes.size());
-  return memory;
+  arrays_.wait();
 }
 
 void GpuChecker::fill_inputs(const CallerBuffers& buffers, CallerMemory memory) const {
@@ -48,19 +39,17 @@ void GpuChecker::fill_inputs(const CallerBuffers& buffers, CallerMemory memory) 
       fill_repeating(input, pattern);
       continue;
     }
-    for (std::size_t at = 0; at < input.size(); at += pattern.size()) {
-      copy(&input[at], inputs_[i].get(), std::min(pattern.size(), input.size() - at));
-    }
+    for (std::size_t at = 0; at < input.size(); at += pattern.size())
+      arrays_.copy(&input[at], {inputs_[i].get(), std::min(pattern.size(), input.size() - at)});
   }
-  wait();
+  arrays_.wait();
 }
 
 void GpuChecker::poison_outputs(const CallerBuffers& buffers, CallerMemory memory) const {
   for (std::size_t i = 0; i < buffers.outputs().size(); ++i) {
     const std::span<std::byte> output = with_guards(buffers.outputs()[i]);
     if (memory == CallerMemory::kDevice) {
-      check(cudaMemsetAsync(output.data(), static_cast<int>(kPoison), output.size(), stream_),
-            "poisoning the output");
+      arrays_.fill(output, kPoison);
     } else {
       poison(output);
     }
@@ -75,62 +64,56 @@ bool GpuChecker::is_in_place(std::size_t input) const {
 void GpuChecker::poison_around_inputs(const CallerBuffers& buffers, std::byte value) const {
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     if (is_in_place(i)) continue;
-    for (const std::span<std::byte> guard : guards_of(buffers.inputs()[i]))
-      check(cudaMemsetAsync(guard.data(), static_cast<int>(value), guard.size(), stream_),
-            "poisoning the input");
+    for (const std::span<std::byte> guard : guards_of(buffers.inputs()[i])) arrays_.fill(guard, value);
   }
 }
 
 void GpuChecker::poison_shared_memory() const {
-  const runtime::Gpu gpu = backend_.gpu();
-  backend_.launch(
+  const runtime::Gpu gpu = arrays_.gpu();
+  arrays_.backend().launch(
       probes::poison_shared_kernel(),
       {{static_cast<unsigned>(gpu.multiprocessors * 2)}, {kCheckingThreads}, gpu.shared_bytes_per_block},
-      stream_, static_cast<unsigned>(gpu.shared_bytes_per_block));
-  check(backend_.take_status(), "poisoning shared memory");
+      arrays_.stream(), static_cast<unsigned>(gpu.shared_bytes_per_block));
+  check(arrays_.backend().take_status(), "poisoning shared memory");
 }
 
 void GpuChecker::restore(const CallerBuffers& buffers, CallerMemory memory) const {
   if (memory == CallerMemory::kDevice) {
-    check(enqueue_restore(buffers, stream_), "restoring the data");
+    check(enqueue_restore(buffers, arrays_.stream()), "restoring the data");
   } else {
     for (const auto& [input, output] : dataset_.signature.in_place)
       fill_repeating(buffers.inputs()[input], dataset_.inputs[input]);
   }
-  wait();
+  arrays_.wait();
 }
 
 cudaError_t GpuChecker::enqueue_restore(const CallerBuffers& buffers, cudaStream_t stream) const {
-  constexpr std::size_t kBytesPerBlock = std::size_t{kCheckingThreads} * 16;
   for (const auto& [input, output] : dataset_.signature.in_place) {
     const std::span<std::byte> buffer = buffers.inputs()[input];
     const std::size_t period = dataset_.inputs[input].size();
     for (std::size_t at = 0; at < buffer.size(); at += period) {
       const std::size_t bytes = std::min(period, buffer.size() - at);
-      const auto blocks =
-          static_cast<unsigned>(std::min<std::size_t>(divide_up(bytes, kBytesPerBlock), 1U << 20U));
-      backend_.launch(probes::restore_kernel(), {{blocks}, {kCheckingThreads}}, stream, inputs_[input].get(),
-                      &buffer[at], bytes);
+      GTUNE_TRY(arrays_.enqueue_restore(&buffer[at], {inputs_[input].get(), bytes}, stream));
     }
   }
-  return backend_.take_status();
+  return cudaSuccess;
 }
 
 /// The driver copies pageable memory on one thread, which would take longer than the trial.
 void GpuChecker::bring_to_window(std::span<const std::byte> results, CallerMemory memory) const {
   if (memory != CallerMemory::kPinned) {
-    wait();
+    arrays_.wait();
     fill_repeating({staging_.get(), results.size()}, results);
     results = {staging_.get(), results.size()};
   }
-  copy(window_.get(), results.data(), results.size());
+  arrays_.copy(window_.get(), results);
 }
 
 probes::Comparison GpuChecker::compare(const Operands& operands, CallerMemory memory) const {
   const std::size_t size = element_bytes(operands.type);
-  const runtime::Geometry geometry{{static_cast<unsigned>(backend_.gpu().multiprocessors * 4)},
+  const runtime::Geometry geometry{{static_cast<unsigned>(arrays_.gpu().multiprocessors * 4)},
                                    {kCheckingThreads}};
-  check(cudaMemsetAsync(verdict_.get(), 0, sizeof(probes::Comparison), stream_), "clearing the verdict");
+  arrays_.fill({verdict_.get(), sizeof(probes::Comparison)}, std::byte{0});
   for (std::size_t at = 0; at < operands.actual.size();) {
     const std::size_t phase = at % operands.period_bytes;
     const std::size_t bytes =
@@ -142,23 +125,13 @@ probes::Comparison GpuChecker::compare(const Operands& operands, CallerMemory me
     }
     const std::byte* exact =
         operands.exact == nullptr ? nullptr : operands.exact + phase / size * sizeof(double);
-    backend_.launch(probes::compare_kernel(operands.type), geometry, stream_, actual,
-                    operands.expected + phase, exact, bytes / size, at / size, operands.tolerance,
-                    verdict_.get());
+    arrays_.backend().launch(probes::compare_kernel(operands.type), geometry, arrays_.stream(), actual,
+                             operands.expected + phase, exact, bytes / size, at / size, operands.tolerance,
+                             verdict_.get());
     at += bytes;
   }
-  check(backend_.take_status(), "comparing");
-  probes::Comparison verdict{};
-  copy(&verdict, verdict_.get(), sizeof verdict);
-  wait();
-  return verdict;
-}
-
-bool GpuChecker::guard_holds(std::span<const std::byte> guard, std::byte value) const {
-  Bytes seen(guard.size());
-  copy(seen.data(), guard.data(), guard.size());
-  wait();
-  return std::ranges::count(seen, value) == std::ssize(seen);
+  check(arrays_.backend().take_status(), "comparing");
+  return arrays_.read<probes::Comparison>(verdict_.get());
 }
 
 void GpuChecker::check_outputs(const CallerBuffers& buffers, CallerMemory memory,
@@ -174,8 +147,7 @@ void GpuChecker::check_outputs(const CallerBuffers& buffers, CallerMemory memory
 void GpuChecker::check_surroundings(const CallerBuffers& buffers, CallerMemory memory,
                                     std::byte around_inputs, Measurement& measurement) const {
   const auto check_guards = [&](std::span<std::byte> buffer, const BufferSpec& spec, std::byte value) {
-    if (!std::ranges::all_of(guards_of(buffer), [&](auto guard) { return guard_holds(guard, value); }))
-      mark_wrong("it wrote outside '" + spec.name + "'", measurement);
+    if (!arrays_.guards_hold(buffer, value)) mark_wrong("it wrote outside '" + spec.name + "'", measurement);
   };
   for (std::size_t i = 0; i < buffers.outputs().size(); ++i)
     check_guards(buffers.outputs()[i], dataset_.signature.outputs[i], kPoison);

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "kernels/runtime/cuda_backend.hpp"
+#include "tuner/gpu/verify/gpu_arrays.hpp"
 #include "tuner/measure/caller_buffers.hpp"
-#include "tuner/measure/datasets.hpp"
 #include "tuner/measure/verification.hpp"
 
 namespace gtune {
@@ -10,7 +9,7 @@ namespace gtune {
 /// A copy of a dataset in GPU memory, which is used to fill buffers and to check results.
 class GpuChecker {
  public:
-  GpuChecker(const Dataset& dataset, runtime::CudaBackend& backend, cudaStream_t stream);
+  GpuChecker(const Dataset& dataset, const GpuArrays& arrays);
 
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
 
@@ -35,7 +34,6 @@ class GpuChecker {
   /// Checks that the guard bytes, and inputs in GPU memory, are unchanged.
   void check_surroundings(const CallerBuffers& buffers, CallerMemory memory, std::byte around_inputs,
                           Measurement& measurement) const;
-  [[nodiscard]] bool guard_holds(std::span<const std::byte> guard, std::byte value = kPoison) const;
 
  private:
   /// `actual` against `expected`, which repeats after `period_bytes`.
@@ -50,14 +48,10 @@ class GpuChecker {
 
   [[nodiscard]] probes::Comparison compare(const Operands& operands, CallerMemory memory) const;
   void bring_to_window(std::span<const std::byte> results, CallerMemory memory) const;
-  [[nodiscard]] runtime::Allocation upload(const Bytes& bytes) const;
-  void copy(void* to, const void* from, std::size_t bytes) const;
-  void wait() const;
   [[nodiscard]] bool is_in_place(std::size_t input) const;
 
   const Dataset& dataset_;
-  runtime::CudaBackend& backend_;
-  cudaStream_t stream_;
+  const GpuArrays& arrays_;
   std::vector<runtime::Allocation> inputs_;
   std::vector<runtime::Allocation> expected_;
   std::vector<runtime::Allocation> exact_;

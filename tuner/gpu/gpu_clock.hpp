@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "common/channel.hpp"
+#include "common/clock.hpp"
 #include "db/records/device.hpp"
 #include "kernels/runtime/cuda_backend.hpp"
 #include "tuner/measure/sampling.hpp"
@@ -51,5 +51,9 @@ class GpuClock {
   runtime::Allocation zeros_;
   Clock::time_point last_busy_;
 };
+
+/// Measures peak bandwidths, arithmetic rates, copies and launch costs, under the names in
+/// profiler/analysis/roofline.hpp.
+Peaks measure_gpu_peaks(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu);
 
 }  // namespace gtune

@@ -2,10 +2,14 @@
 
 #include <memory>
 
+#include "db/records/device.hpp"
 #include "kernels/family.hpp"
 #include "tuner/measure/device.hpp"
 
 namespace gtune {
+
+/// Initialises CUDA, but creates no context. Throws NoDeviceError with the cause and the fix.
+DeviceInfo describe_gpu(int ordinal);
 
 /// Tracing slows every launch and cannot be turned off, so each process has one purpose. Metering means
 /// reading energy and hardware counters. The names are used as the worker's first argument.

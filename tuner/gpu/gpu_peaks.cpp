@@ -1,11 +1,10 @@
-#include "tuner/gpu/gpu_peaks.hpp"
-
 #include <algorithm>
 #include <cstring>
 
 #include "kernels/probes/probes.hpp"
 #include "profiler/analysis/roofline.hpp"
 #include "tuner/gpu/cuda_check.hpp"
+#include "tuner/gpu/gpu_clock.hpp"
 #include "tuner/measure/caller_buffers.hpp"
 
 namespace gtune {

@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include "profiler/analysis/roofline.hpp"
-#include "profiler/capture/counters/profiler_api.hpp"
 #include "tuner/gpu/counting_backend.hpp"
 #include "tuner/gpu/cuda_check.hpp"
-#include "tuner/gpu/gpu_peaks.hpp"
-#include "tuner/measure/energy.hpp"
+#include "tuner/measure/sampling.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/measure/verification.hpp"
-#include "tuner/worker/gpu_lock.hpp"
 
 namespace gtune {
 namespace {
@@ -68,7 +65,7 @@ void OpenGpu::prepare(const Families& families, const Setup& setup, std::span<co
   const Answers answers = purpose_ == Purpose::kMeasuring ? Answers::kWith : Answers::kWithout;
   if (!datasets_.update(*family_, setup, input, answers)) return;
   checkers_.clear();
-  for (const Dataset& dataset : datasets_.all()) checkers_.emplace_back(dataset, *backend_, clock_.stream());
+  for (const Dataset& dataset : datasets_.all()) checkers_.emplace_back(dataset, arrays_);
 }
 
 void OpenGpu::prepare_user_kernel(const UserSetup& setup) {
@@ -78,7 +75,7 @@ void OpenGpu::prepare_user_kernel(const UserSetup& setup) {
   signature_ = signature_of(setup.plan);
   constants_ = constants_for(setup.plan, setup_.seed);
   datasets_.update(setup.plan, setup_.seed);
-  const GpuChecker& checker = checkers_.emplace_back(datasets_.all().front(), *backend_, clock_.stream());
+  const GpuChecker& checker = checkers_.emplace_back(datasets_.all().front(), arrays_);
   if (purpose_ != Purpose::kMeasuring) return;
   verifier_.emplace(setup, setup_.seed, arrays_, checker.inputs(),
                     distinct_items(checker.dataset().signature, setup_.workload.batch), constants_,
@@ -289,7 +286,7 @@ double OpenGpu::verify_again(const Call& call, const LaunchList& launches, Measu
                     state.empty() ? "" : ". From call to call it keeps ", fmt::join(state, " and "));
   }
   for (const auto& [name, offset] : launches.scratch_guards) {
-    if (!checkers_.back().guard_holds({call.gpu->scratch() + offset, kScratchGuardBytes}))
+    if (!arrays_.holds_only({call.gpu->scratch() + offset, kScratchGuardBytes}, kPoison))
       mark_wrong("it wrote outside '" + name + "'", result);
   }
   return call_us;

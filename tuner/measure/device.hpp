@@ -1,21 +1,66 @@
 #pragma once
 
+#include <cstdlib>
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "db/records/device.hpp"
 #include "db/records/trace.hpp"
 #include "db/records/trial.hpp"
+#include "kernels/family.hpp"
 #include "kernels/test_plan.hpp"
 #include "tuner/compile/module_facts.hpp"
-#include "tuner/measure/checks.hpp"
 #include "tuner/measure/sampling.hpp"
 
 namespace gtune {
+
+/// An error on a device that may become a trial's result.
+class Failure : public std::runtime_error {
+ public:
+  Failure(FailureCause why, const std::string& reason) : std::runtime_error{reason}, cause{why} {}
+
+  FailureCause cause;
+};
+
+/// Every kind draws the random inputs again within their ranges. All kinds except kRedrawn also replace the
+/// range of floating-point inputs for which the spec gives no range.
+enum class DataKind : std::uint8_t { kRedrawn, kSigned, kNegative, kPositiveOutliers, kOutliers };
+constexpr auto names_of(DataKind /*tag*/) {
+  return names("other random data", "signed data", "negative data", "positive data with outliers",
+               "signed data with outliers");
+}
+
+enum class CheckOutcome : std::uint8_t {
+  kPassed,
+  kFailed,
+  kNoAnswer,  ///< The reference itself fails on this data or size.
+  kNotRun,
+};
+constexpr auto names_of(CheckOutcome /*tag*/) { return names("passed", "failed", "no-answer", "not-run"); }
+
+struct CheckResult {
+  CheckOutcome outcome = CheckOutcome::kNotRun;
+  std::string reason;                    ///< Empty for a pass.
+  Status status = Status::kWrongResult;  ///< How the candidate failed.
+  FailureCause cause = FailureCause::kOther;
+};
+
+/// A buffer of which only a leading part is used, judging by the reference's result.
+struct Footprint {
+  std::string buffer;
+  std::int64_t used = 0;  ///< At most this many elements.
+  std::int64_t elements = 0;
+};
+
+/// The code that a worker is about to run. Each run gets the full timeout.
+enum class Running : std::uint8_t { kReference, kCandidate };
+constexpr auto names_of(Running /*tag*/) { return names("reference", "candidate"); }
 
 struct Cubin {
   std::vector<std::string> kernels;
@@ -132,5 +177,16 @@ class Device {
   /// items, and so are the outputs.
   virtual Bytes apply(std::span<const std::byte> inputs) = 0;
 };
+
+/// Runs the families' CPU versions in this process.
+std::unique_ptr<Device> make_cpu_device(Families families);
+std::string cpu_model();
+
+/// For runs whose times do not matter. gtune then neither waits for a GPU nor flags trials that other
+/// programs disturbed.
+inline bool may_share_gpu() {
+  const char* value = std::getenv("GTUNE_SHARE_CARD");
+  return value != nullptr && std::string_view{value} == "1";
+}
 
 }  // namespace gtune

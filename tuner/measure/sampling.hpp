@@ -1,7 +1,9 @@
+// Samples the time and the energy of a call.
 #pragma once
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "db/records/trial.hpp"
@@ -49,5 +51,21 @@ double wall_us(const std::function<void()>& work);
 /// A timer that measures `call` with the host's clock. It warms up first, unless `first_call_us` shows that a
 /// warm-up would take too long.
 Timer host_timer(const std::function<void()>& call, double first_call_us, const Sampling& sampling);
+
+/// A reading of an energy meter, which rises in steps.
+struct MeterReading {
+  double at_us = 0;  ///< Since the load began.
+  double joules = 0;
+};
+
+/// The power between two steps of the meter that lie at least `window_us` apart, once the load has settled.
+/// Absent until the readings hold two such steps.
+std::optional<double> mean_power_w(std::span<const MeterReading> readings, double window_us);
+
+/// Keeps `timer` sampling while another thread reads `meter_j`. Returns nothing if the meter does not
+/// advance.
+std::optional<double> energy_per_call_j(const Timer& timer,
+                                        const std::function<std::optional<double>()>& meter_j,
+                                        double window_us);
 
 }  // namespace gtune

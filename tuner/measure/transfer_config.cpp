@@ -34,4 +34,12 @@ Config with_transfer(const Config& kernel, const runtime::Transfer& transfer) {
   return config;
 }
 
+std::vector<Parameter> transfer_parameters() {
+  return {{"streams", "chunks in flight (pinned, staged)", {1, 2, 3, 4}, 1, 16},
+          {"chunk", "images handled at a time", {}, 1, std::int64_t{1} << 40},
+          {"graph", "1 replays a chunk's launches as a CUDA graph (pinned, staged)", {0, 1}, 0, 1},
+          {"copy_threads", "threads that stage (staged)", {}, 1, 64},
+          {"pieces", "parts in which a chunk is staged (staged)", {1, 4}, 1, 64}};
+}
+
 }  // namespace gtune

@@ -2,6 +2,7 @@
 
 #include "db/records/workload.hpp"
 #include "kernels/runtime/transfer.hpp"
+#include "kernels/space.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 
 namespace gtune {
@@ -14,5 +15,8 @@ runtime::Transfer transfer_of(const Config& config);
 Config with_transfer(const Config& kernel, const runtime::Transfer& transfer);
 
 constexpr runtime::Mode pipeline_mode(MemoryMode mode) { return static_cast<runtime::Mode>(mode); }
+
+/// The pipeline's parameters, for `--set` and `gtune list`. A sweep derives the values that are not listed.
+std::vector<Parameter> transfer_parameters();
 
 }  // namespace gtune

@@ -1,9 +1,8 @@
-#include "tuner/planning/dry_run.hpp"
-
 #include <set>
 
 #include "kernels/runtime/dry_backend.hpp"
 #include "tuner/compile/kernel_builder.hpp"
+#include "tuner/planning/sweep_plan.hpp"
 
 namespace gtune {
 namespace {
@@ -30,7 +29,6 @@ std::vector<std::vector<Config>> count(const Family& family, const SweepOptions&
     for (const Config& config : space.valid) ++dry_run.valid_by_variant[to_text(config.at("variant"))];
     configs.push_back(std::move(space.valid));
   }
-  if (as_user_family(family) != nullptr) dry_run.valid_by_variant = {{family.name(), dry_run.valid}};
   return configs;
 }
 
@@ -98,6 +96,7 @@ DryRun dry_run_of(const Family& family, const SweepOptions& options, const Devic
   const auto configs = count(family, options, {listed, options.seed}, dry_run);
   const UserFamily* user = as_user_family(family);
   const Kernels kernels = user != nullptr ? Kernels{} : kernels_of(family, options, configs, device);
+  if (user != nullptr) dry_run.valid_by_variant = {{family.name(), dry_run.valid}};
   if (user == nullptr) dry_run.compiles = std::ssize(kernels);
   if (compiler == nullptr) return dry_run;
 

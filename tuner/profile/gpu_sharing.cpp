@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "tuner/profile/process_family.hpp"
+#include "tuner/profile/program.hpp"
 
 namespace gtune {
 namespace {

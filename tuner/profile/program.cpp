@@ -8,12 +8,17 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
+#include "common/child.hpp"
 #include "common/errors.hpp"
-#include "common/spawn.hpp"
+#include "common/files.hpp"
+#include "common/text.hpp"
+#include "profiler/capture/spool/spool.hpp"
 
 namespace gtune {
 namespace {
@@ -129,6 +134,13 @@ pid_t start_program(const ProgramRun& run, const sigset_t& blocked) {
   }
 }
 
+std::filesystem::path folder_of(std::int64_t pid) { return "/proc/" + std::to_string(pid); }
+
+/// A process may end at any moment, and its files are then empty.
+bool file_contains(const std::filesystem::path& file, std::string_view text) {
+  return read_or_empty(file).find(text) != std::string::npos;
+}
+
 }  // namespace
 
 Ending run_program(const ProgramRun& run) {
@@ -150,6 +162,38 @@ Ending run_program(const ProgramRun& run) {
   }
   if (WIFSIGNALED(status)) return {.exit_status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
   return {.exit_status = WEXITSTATUS(status)};
+}
+
+std::string process_name(std::int64_t pid) { return first_line_of(read_or_empty(folder_of(pid) / "comm")); }
+
+void ProcessFamily::look() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_look_) return;
+  next_look_ = now + std::chrono::milliseconds{200};
+  add_children_of(getpid());
+}
+
+void ProcessFamily::add_children_of(std::int64_t pid) {
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread{folder_of(pid) / "task", gone};
+       !gone && thread != end(thread); thread.increment(gone)) {
+    std::ifstream children{thread->path() / "children"};
+    for (std::int64_t child = 0; children >> child;) {
+      pids_.insert(child);
+      add_children_of(child);
+      const std::filesystem::path folder = folder_of(child);
+      if (traced_.contains(child) || untraced_.contains(child) ||
+          file_contains(folder / "environ", kSpoolVariable))
+        continue;
+      // A process that renames itself overwrites the environment that is shown here, and is traced all the
+      // same.
+      if (file_contains(folder / "maps", "libgtune-inject")) {
+        traced_.insert(child);
+      } else if (file_contains(folder / "maps", "/libcuda.so")) {
+        untraced_.emplace(child, process_name(child));
+      }
+    }
+  }
 }
 
 }  // namespace gtune

@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "db/records/trace.hpp"
-
 #include "db/records/launch.hpp"
+#include "db/records/trace.hpp"
 
 namespace gtune {
 

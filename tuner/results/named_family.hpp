@@ -3,6 +3,7 @@
 #pragma once
 
 #include "db/store.hpp"
+#include "profiler/stored/sides.hpp"
 #include "tuner/frontends/user_family.hpp"
 
 namespace gtune {
@@ -41,5 +42,10 @@ std::vector<DeviceTrial> read_failures_of(const NamedFamily& family, const Store
 /// Gives the trials the name that the family has, or gets, in a winners file that holds `present`.
 void name_for_file(std::vector<DeviceTrial>& trials, const UserFamily& family,
                    const std::filesystem::path& file, const std::vector<Winner>& present);
+
+/// Reads the sides that two arguments of `gtune compare` name: each is a run, a device or a file. Either both
+/// are profiles, or both have winners of the family. Throws InputError.
+ComparedSides read_sides(const std::array<std::string, 2>& names, const NamedFamily& family,
+                         const std::filesystem::path& database);
 
 }  // namespace gtune

@@ -1,13 +1,11 @@
-#include "tuner/results/named_sides.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "common/text.hpp"
 #include "db/winners_file.hpp"
+#include "tuner/results/named_family.hpp"
 
 namespace gtune {
 namespace {
@@ -49,11 +47,8 @@ ComparedSide side_of_device(const std::string& word, const NamedFamily& named,
 ComparedSide side_named(const std::string& word, const NamedFamily& named,
                         const std::filesystem::path& database) {
   if (word.empty()) throw InputError{"a side is empty; name a run, a device or a file"};
-  std::int64_t number = 0;
-  const char* const end = word.data() + word.size();
-  if (const auto [rest, error] = std::from_chars(word.data(), end, number);
-      error == std::errc{} && rest == end) {
-    if (std::optional<ComparedSide> side = side_numbered(database, number)) return std::move(*side);
+  if (const auto number = as_number(word)) {
+    if (std::optional<ComparedSide> side = side_numbered(database, *number)) return std::move(*side);
     if (word.size() < 4) throw InputError{fmt::format("there is no run {} in {}", word, database.string())};
   }
   std::error_code ignored;

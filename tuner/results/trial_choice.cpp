@@ -4,7 +4,6 @@
 
 #include "db/winners_file.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
-#include "profiler/analysis/trial/siblings.hpp"
 #include "profiler/stored/gather.hpp"
 #include "tuner/measure/launches.hpp"
 #include "tuner/sweep/report.hpp"
@@ -58,7 +57,7 @@ const RunTrial* choose_trial(const TrialField& field, const TrialFilter& filter)
     const bool leads =
         has_role(entry, Role::kWinner) || (!filter.modes.empty() && has_role(entry, Role::kModeWinner));
     const bool by_energy = field.objective == Objective::kEnergy && leads;
-    return std::tuple{trial.result.status != Status::kOk, is_on_gpu(trial) != on_gpu, !leads,
+    return std::tuple{!is_ok(trial), is_on_gpu(trial) != on_gpu, !leads,
                       score(trial, field.objective, by_energy ? field.energy_j(trial.id) : std::nullopt)};
   };
   const RunTrial* best = nullptr;

@@ -5,7 +5,7 @@
 
 #include "db/store.hpp"
 #include "profiler/analysis/trial/trial_records.hpp"
-#include "tuner/planning/defaults.hpp"
+#include "tuner/planning/sweep_plan.hpp"
 
 namespace gtune {
 

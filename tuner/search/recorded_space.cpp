@@ -1,11 +1,12 @@
 #include "tuner/search/recorded_space.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
-#include <cmath>
 #include <cstring>
 #include <ranges>
+#include <regex>
 #include <set>
 #include <utility>
 
@@ -17,6 +18,7 @@
 namespace gtune {
 namespace {
 
+constexpr std::size_t kMaxRecordedBytes = 256U << 20U;
 /// Kernel Tuner has written 1e20 ms for a failure.
 constexpr double kImpossiblyLongUs = 1e15;
 constexpr double kStandsForInfinity = 1e99;
@@ -151,6 +153,31 @@ void add_points(RecordedSpace& space, const Json& entries, const Read& point_of)
 
 std::string name_in(const Json& json, const char* member) {
   return json.contains(member) && json.at(member).is_string() ? json.at(member).get<std::string>() : "";
+}
+
+/// Chooses from the objectives that a file lists. No format says whether to minimize or maximize, so the
+/// direction is inferred from the name.
+RecordedObjective objective_named(const std::vector<std::string>& names) {
+  if (names.empty()) return {};
+  const std::string& name = names.front();
+  if (names.size() > 1) {
+    return {name, false,
+            fmt::format("it has several objectives ({}); choose one with --objective min:NAME or max:NAME",
+                        fmt::join(names, ", "))};
+  }
+  // Whole names only, since a part misleads: "energy_efficiency" is maximized, and "J/GFLOP" is minimized.
+  static const std::regex kMaximized{
+      R"([kmgtp]?(fl)?ops?(/[swj])?|[kmgt]i?b(/s|ps)|fitness|throughput|bandwidth)"};
+  static const std::regex kMinimized{R"((\w+_)?(energy|power)|(run_?|kernel_)?time|latency|cost|loss)"};
+  constexpr std::size_t kLongestKnown = 40;
+  const std::string lower = name.size() > kLongestKnown ? "" : lower_case(name);
+  if (std::regex_match(lower, kMaximized)) return {name, true};
+  if (std::regex_match(lower, kMinimized) && lower.find("per_") == std::string::npos) return {name, false};
+  return {name, false,
+          fmt::format(
+              "its objective is '{0}', and it does not say which way is better; give --objective 'min:{0}' "
+              "or 'max:{0}'",
+              name)};
 }
 
 using ChosenObjective = std::optional<RecordedObjective>;
@@ -332,6 +359,14 @@ void doubt_absent_objective(RecordedSpace& space) {
 }
 
 }  // namespace
+
+std::optional<RecordedObjective> parse_objective(const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  if (text == "time") return RecordedObjective{};
+  if (text->size() > 4 && (text->starts_with("min:") || text->starts_with("max:")))
+    return RecordedObjective{text->substr(4), text->starts_with("max:")};
+  throw InputError{fmt::format("--objective cannot be '{}'; it is time, min:NAME or max:NAME", *text)};
+}
 
 bool is_t4_from_gtune(const Json& file) {
   if (!file.contains("metadata") || !file.contains("results") || file["results"].empty()) return false;

@@ -4,15 +4,26 @@
 #include <cmath>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "db/records/json.hpp"
 #include "db/records/trial.hpp"
-#include "tuner/search/recorded_objective.hpp"
 
 namespace gtune {
 
-constexpr std::size_t kMaxRecordedBytes = 256U << 20U;
+/// What another tuner optimized, which need not be time.
+struct RecordedObjective {
+  std::string name = "time";  ///< Of a measurement in the file.
+  bool is_maximized = false;
+  /// If not empty, explains why no configuration can be called the best.
+  std::string doubt;
+
+  [[nodiscard]] bool is_time() const { return name == "time" && !is_maximized; }
+};
+
+/// From --objective: "time", "min:NAME" or "max:NAME". Throws InputError.
+std::optional<RecordedObjective> parse_objective(const std::optional<std::string>& text);
 
 struct Recording {
   Status status = Status::kOk;

@@ -1,5 +1,3 @@
-#include "tuner/sweep/finals.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "common/units.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/measure/verification.hpp"
+#include "tuner/sweep/phases.hpp"
 
 namespace gtune {
 namespace {
@@ -31,8 +30,7 @@ auto complexity(const Config& config) {
 void keep_eligible(std::vector<Trial>& trials, const Bounds& bounds, Outcome& outcome) {
   std::string first_reason;
   std::erase_if(trials, [&](const Trial& trial) {
-    const auto reason =
-        trial.result.status == Status::kOk ? broken_bound(trial, bounds) : trial.result.reason;
+    const auto reason = is_ok(trial) ? broken_bound(trial, bounds) : trial.result.reason;
     if (reason && first_reason.empty()) first_reason = *reason;
     return reason.has_value();
   });
@@ -56,6 +54,23 @@ Trial* kernel_of(const Trial& trial, Outcome& outcome) {
   const auto found = std::ranges::find(outcome.kernels, kernel_part(trial.config),
                                        [](const Trial& kernel) { return kernel_part(kernel.config); });
   return found == outcome.kernels.end() ? nullptr : &*found;
+}
+
+/// Returns the fastest finalist, unless others are within its noise. Copies can hide a slow kernel, so a tie
+/// goes to the kernel that comes first in `kernels`, then to the simpler pipeline.
+const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels) {
+  const Trial& fastest = *std::ranges::min_element(finalists, {}, median_of);
+  if (is_on_gpu(fastest)) return fastest;
+  const auto rank = [&](const Trial& trial) {
+    // One slow sample widens an interval, so a tie requires each median to be within the other trial's
+    // interval.
+    const bool tied =
+        median_of(trial) <= fastest.result.timing.high_us && trial.result.timing.low_us <= median_of(fastest);
+    const auto kernel = std::ranges::find(kernels, kernel_part(trial.config),
+                                          [](const Trial& other) { return kernel_part(other.config); });
+    return std::tuple{!tied, kernel - kernels.begin(), complexity(trial.config), median_of(trial)};
+  };
+  return *std::ranges::min_element(finalists, {}, rank);
 }
 
 /// Runs rounds of interleaved measurements, until a round has a winner that passes every check.
@@ -149,15 +164,14 @@ class Final {
     field = runner_.rerun_in_turn(field);
 
     const Trial timed = *std::ranges::find(field, baseline->config, &Trial::config);
-    const auto is_timed = [](const Trial& trial) { return trial.result.status == Status::kOk; };
     const auto is_beaten = [&](const Trial& trial) {
-      return !is_timed(trial) || median_of(timed) <= median_of(trial);
+      return !is_ok(trial) || median_of(timed) <= median_of(trial);
     };
     // If all the finalists fail, the next fastest trials are tried before the baseline can win.
-    const bool wins = std::ranges::count(waiting_, timed.config, &Trial::config) > 0 && is_timed(timed) &&
-                      std::ranges::count_if(field, is_timed) > 1 && std::ranges::all_of(field, is_beaten);
+    const bool wins = std::ranges::count(waiting_, timed.config, &Trial::config) > 0 && is_ok(timed) &&
+                      std::ranges::count_if(field, is_ok) > 1 && std::ranges::all_of(field, is_beaten);
     if (is_guest && !wins) field.pop_back();
-    baseline = is_timed(timed) ? std::optional{timed} : std::nullopt;
+    baseline = is_ok(timed) ? std::optional{timed} : std::nullopt;
     if (baseline && !is_of_kernels_) outcome_.host_baselines.insert_or_assign(memory_, timed);
     return field;
   }
@@ -187,21 +201,6 @@ std::optional<std::string> broken_bound(const Trial& trial, const Bounds& bounds
     return fmt::format("a call takes {}, above --max-latency", format_time(median_of(trial)));
   }
   return {};
-}
-
-const Trial& break_tie(const std::vector<Trial>& finalists, const std::vector<Trial>& kernels) {
-  const Trial& fastest = *std::ranges::min_element(finalists, {}, median_of);
-  if (is_on_gpu(fastest)) return fastest;
-  const auto rank = [&](const Trial& trial) {
-    // One slow sample widens an interval, so a tie requires each median to be within the other trial's
-    // interval.
-    const bool tied =
-        median_of(trial) <= fastest.result.timing.high_us && trial.result.timing.low_us <= median_of(fastest);
-    const auto kernel = std::ranges::find(kernels, kernel_part(trial.config),
-                                          [](const Trial& other) { return kernel_part(other.config); });
-    return std::tuple{!tied, kernel - kernels.begin(), complexity(trial.config), median_of(trial)};
-  };
-  return *std::ranges::min_element(finalists, {}, rank);
 }
 
 void drop_kernel(Outcome& outcome, const Trial& refuted) {

@@ -1,10 +1,7 @@
-#include "tuner/sweep/nominations.hpp"
-
 #include <algorithm>
 
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "tuner/sweep/finals.hpp"
-#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/sweep/phases.hpp"
 #include "tuner/sweep/winner_choice.hpp"
 
 namespace gtune {
@@ -23,7 +20,7 @@ const Trial* stored_rival_of(const Trial& winner, const DeviceInfo& own_device,
                              const std::vector<Winner>& stored) {
   for (const auto& [device, trial] : stored) {
     if (model_key(device) == model_key(own_device) && trial.workload == winner.workload &&
-        caller_memory(memory_mode(trial.config)) == caller_memory(memory_mode(winner.config))) {
+        caller_memory_of(trial) == caller_memory_of(winner)) {
       return &trial;
     }
   }
@@ -32,12 +29,12 @@ const Trial* stored_rival_of(const Trial& winner, const DeviceInfo& own_device,
 
 /// A stored winner is always replaced if it exceeds the sweep's bounds, or uses a value that the spec no
 /// longer lists.
-bool must_be_better(CallerMemory memory, const Trial* rival, const SweepContext& context) {
-  const SweepOptions& options = context.options;
+bool must_be_better(CallerMemory memory, const Trial* rival, TrialRunner& runner) {
+  const SweepOptions& options = runner.context().options;
   const Bounds& bounds = options.bounds;
-  const UserFamily* own = as_user_family(context.family);
   if (rival != nullptr &&
-      (broken_bound(*rival, bounds) || (own != nullptr && own->has_dropped_value(*rival))))
+      (broken_bound(*rival, bounds) ||
+       (runner.checks() != nullptr && runner.checks()->family().has_dropped_value(*rival))))
     return false;
   const auto left_out = [&](MemoryMode mode) {
     return mode != MemoryMode::kDevice && caller_memory(mode) == memory &&
@@ -54,7 +51,7 @@ bool may_still_win(TrialRunner& runner, const Trial& rival) {
   const Config on_gpu = fitted(runner, rival.workload, kernel_part(rival.config),
                                {runtime::Mode::kDevice, rival.workload.batch});
   Trial kernel = runner.run(runner.plan(rival.workload, on_gpu));
-  return kernel.result.status == Status::kOk && runner.checks()->passes_all(kernel);
+  return is_ok(kernel) && runner.checks()->passes_all(kernel);
 }
 
 }  // namespace
@@ -66,13 +63,12 @@ void retime_stored_winners(TrialRunner& runner, std::vector<Outcome>& outcomes) 
   for (Outcome& outcome : outcomes) {
     for (const auto& [memory, winner] : outcome.winners) {
       const Trial* rival = stored_rival_of(winner, runner.info(), stored);
-      if (rival == nullptr || rival->config == winner.config || !must_be_better(memory, rival, context) ||
+      if (rival == nullptr || rival->config == winner.config || !must_be_better(memory, rival, runner) ||
           context.store.basis_of_winner(rival->id) == runner.basis(memory) || !may_still_win(runner, *rival))
         continue;
       const std::vector<Trial> round = runner.rerun_in_turn({*rival, winner});
-      const bool stands =
-          round[0].result.status == Status::kOk && !broken_bound(round[0], context.options.bounds) &&
-          (round[1].result.status != Status::kOk || median_of(round[0]) <= median_of(round[1]));
+      const bool stands = is_ok(round[0]) && !broken_bound(round[0], context.options.bounds) &&
+                          (!is_ok(round[1]) || median_of(round[0]) <= median_of(round[1]));
       if (stands) outcome.unbeaten.emplace(memory, round[0]);
     }
   }
@@ -100,7 +96,7 @@ std::vector<Nomination> nominations_of(TrialRunner& runner, std::vector<Outcome>
         continue;
       }
       const Trial* rival = stored_rival_of(winner, runner.info(), stored);
-      Nomination nomination{winner.id, basis, must_be_better(memory, rival, runner.context())};
+      Nomination nomination{winner.id, basis, must_be_better(memory, rival, runner)};
       // The store compares times, so energies are compared here.
       const std::optional<double> own_j = report.energy_j(winner);
       const auto held_j = rival != nullptr ? context.store.energy(rival->id) : std::nullopt;

@@ -39,6 +39,10 @@ struct Tally {
   std::int64_t disturbed = 0;             ///< Trials disturbed by another program on the GPU.
   std::map<Status, std::int64_t> failed;  ///< Counts both measured and reused trials.
   std::vector<Trial> first_failures;      ///< One for each status.
+
+  void count_failure(const Trial& trial) {
+    if (++failed[trial.result.status] == 1) first_failures.push_back(trial);
+  }
 };
 
 struct SweepReport {
@@ -58,6 +62,10 @@ struct SweepReport {
   [[nodiscard]] std::optional<double> energy_j(const Trial& trial) const;
 };
 
+inline bool is_ok(const Trial& trial) { return trial.result.status == Status::kOk; }
+inline CallerMemory caller_memory_of(const Trial& trial) { return caller_memory(memory_mode(trial.config)); }
+/// The kernel's parameters without its variant, for a family that has only one.
+std::string parameters_text(const Trial& trial);
 double frame_us(const Trial& trial);
 std::string variant_of(const Trial& trial);
 bool differ_only_in_batch(const Workload& a, Workload b);
@@ -77,5 +85,20 @@ struct Headline {
 
 /// One for each size, settings and precision, in the order of the sweep.
 std::vector<Headline> headlines(const SweepReport& report);
+
+/// The size and batch from which a GPU is faster than the tuned CPU version, end to end, for one precision,
+/// one choice of settings and one kind of memory.
+struct Crossover {
+  ElementType precision = ElementType::kF32;
+  Values settings;
+  CallerMemory memory = CallerMemory::kPageable;
+  /// The smallest workload such that the GPU wins on every workload with at least as many pixels.
+  std::optional<Workload> from;
+  int wins = 0;
+  int compared = 0;
+};
+
+/// Returns the crossovers in sweep order, for the cases that have both a GPU winner and a CPU winner.
+std::vector<Crossover> crossovers(const SweepReport& report);
 
 }  // namespace gtune

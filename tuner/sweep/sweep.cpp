@@ -4,18 +4,15 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
+#include <thread>
 
-#include "common/channel.hpp"
 #include "common/clock.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/sweep/finals.hpp"
-#include "tuner/sweep/kernel_search.hpp"
-#include "tuner/sweep/metering.hpp"
-#include "tuner/sweep/nominations.hpp"
+#include "tuner/sweep/phases.hpp"
 #include "tuner/sweep/size_rule.hpp"
-#include "tuner/sweep/transfer_search.hpp"
 
 namespace gtune {
 namespace {
@@ -24,42 +21,6 @@ namespace {
 double weight_of(const Family& family, const Workload& workload) {
   const Work work = work_of(family, workload);
   return static_cast<double>(work.input_bytes + work.output_bytes);
-}
-
-/// Returns the fastest trials of each run, because times from different machines are hard to compare.
-std::set<TrialId> leaders_of_shards(const TrialRunner& runner, const Outcome& outcome) {
-  const SweepContext& context = runner.context();
-  if (!context.options.finishes_shards) return {};
-  std::set<RunId> runs;
-  std::set<TrialId> leaders;
-  for (const Trial& trial : outcome.kernels) {
-    if (!broken_bound(trial, context.options.bounds) && runs.insert(context.store.run_of(trial.id)).second)
-      leaders.insert(trial.id);
-  }
-  return leaders;
-}
-
-/// The search's trials are timed by the GPU, so the compilers can work meanwhile.
-std::vector<Outcome> search_kernels(TrialRunner& runner, const std::string& phase, double until,
-                                    Progress& progress) {
-  const SweepOptions& options = runner.context().options;
-  const auto start = Clock::now();
-  std::list<KernelSearch> searches;
-  std::size_t configs = 0;
-  for (const Workload& workload : options.workloads)
-    configs += searches.emplace_back(runner, workload).size();
-  progress.begin(phase, until, static_cast<double>(configs));
-  runner.peaks();
-
-  std::vector<Outcome> outcomes;
-  for (; !searches.empty(); searches.pop_front()) {
-    std::optional<double> share_s = options.budget.seconds;
-    if (share_s)
-      share_s = (*share_s - Seconds{Clock::now() - start}.count()) / static_cast<double>(searches.size());
-    Outcome& outcome = outcomes.emplace_back(searches.front().run(share_s, progress));
-    if (!options.shard) hold_final(runner, outcome.kernels, outcome, leaders_of_shards(runner, outcome));
-  }
-  return outcomes;
 }
 
 std::vector<const Trial*> worth_tracing(const Outcome& outcome) {
@@ -118,13 +79,11 @@ class Sweep {
     report_.with_host = with_host;
     report_.device = devices_.info;
     report_.objective = options.objective;
-    const UserFamily* own = as_user_family(context_.family);
-    if (own != nullptr) report_.reference = own->reference_text();
 
     TrialRunner runner{context_, *devices_.device, devices_.info};
+    if (runner.checks() != nullptr) report_.reference = runner.checks()->family().reference_text();
     {
-      const auto turn =
-          devices_.host != nullptr ? std::shared_lock{*devices_.host} : std::shared_lock<std::shared_mutex>{};
+      const std::shared_lock turn{*devices_.host};
       const double until = !on_gpu || options.shard ? 1 : with_host ? 0.25 : 0.7;
       report_.outcomes = search_kernels(runner, "kernels", until, progress_);
       // A budget can leave compiles running, which would disturb another GPU's end-to-end measurements.
@@ -140,8 +99,7 @@ class Sweep {
           first.kernels.size(), leaders_of_shards(runner, first).size(), shape_text(first.workload)));
     }
 
-    const auto turn =
-        devices_.host != nullptr ? std::unique_lock{*devices_.host} : std::unique_lock<std::shared_mutex>{};
+    const std::unique_lock turn{*devices_.host};
     if (with_host) search_host_modes(runner);
     retime_stored_winners(runner, report_.outcomes);
     report_.peaks = runner.limits_reached();
@@ -151,9 +109,11 @@ class Sweep {
       meter_and_enter_winners(runner, with_host ? 0.72 : 0.9);
       trace(runner, *tracer, with_host ? 0.87 : 1);
     } else {
-      context_.store.enter_winners(context_.run, nominations_of(runner, report_.outcomes, report_, context_));
+      enter_winners(runner);
     }
-    return finish(runner, start, with_host && own == nullptr ? tune_cpu() : std::vector<Nomination>{});
+    // Only a built-in family has a CPU version.
+    return finish(runner, start,
+                  with_host && runner.checks() == nullptr ? tune_cpu() : std::vector<Nomination>{});
   }
 
  private:
@@ -161,7 +121,7 @@ class Sweep {
                      const std::vector<Nomination>& cpu_winners) {
     context_.store.finish_run(context_.run, context_.used, cpu_winners);
     report_.tally = context_.tally;
-    report_.seconds = Seconds{Clock::now() - start}.count();
+    report_.seconds = seconds_since(start);
     if (runner.is_short_of_memory()) {
       report_.notes.push_back(
           fmt::format("Other programs hold much of the GPU's memory, so a configuration could take only {}.",
@@ -199,14 +159,16 @@ class Sweep {
     // A separate metering device changes workloads faster, because it computes no expected outputs.
     const bool stays = report_.outcomes.size() == 1;
     if (!stays) meter = devices_.make_meter();
-    Metering metering{runner, *meter, stays ? runner.prepared_for() : Workload{}, std::move(instruments),
-                      report_};
-    if (by_energy) metering.choose_by_energy(progress_);
+    read_instruments(
+        runner, *meter, stays ? runner.prepared_for() : Workload{}, std::move(instruments), report_,
+        [&] { enter_winners(runner); }, progress_);
+  }
+
+  void enter_winners(TrialRunner& runner) {
     context_.store.enter_winners(context_.run, nominations_of(runner, report_.outcomes, report_, context_));
-    if (const UserFamily* own = as_user_family(context_.family))
-      std::ranges::move(notes_on_checks(*own, report_.outcomes), std::back_inserter(report_.notes));
-    metering.measure_headline_energy();
-    if (options.counters) metering.read_counters(progress_);
+    if (const WinnerChecks* checks = runner.checks())
+      std::ranges::move(notes_on_checks(checks->family(), report_.outcomes),
+                        std::back_inserter(report_.notes));
   }
 
   void trace(TrialRunner& runner, Device& tracer, double until) {
@@ -265,6 +227,34 @@ class Sweep {
 SweepReport sweep(const Family& family, const SweepOptions& options, SweepDevices devices, Store& store,
                   Progress& progress) {
   return Sweep{family, options, std::move(devices), store, progress}.run();
+}
+
+std::vector<int> one_of_each_model(const std::vector<DeviceInfo>& gpus) {
+  std::set<Model> models;
+  std::vector<int> numbers;
+  for (int number = 0; number < std::ssize(gpus); ++number) {
+    if (models.insert(model_key(gpus[number])).second) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+std::vector<GpuResult> sweep_at_once(std::vector<GpuSweep> sweeps) {
+  std::vector<GpuResult> results(sweeps.size());
+  const auto host = std::make_shared<std::shared_mutex>();
+  const auto run = [&](std::size_t index) {
+    auto& [family, options, devices, store, progress] = sweeps[index];
+    devices.host = host;
+    try {
+      results[index].report = sweep(family, options, std::move(devices), store, progress);
+    } catch (...) {
+      results[index].failure = std::current_exception();
+    }
+  };
+  std::vector<std::jthread> threads;
+  for (std::size_t index = 1; index < sweeps.size(); ++index) threads.emplace_back(run, index);
+  run(0);
+  threads.clear();
+  return results;
 }
 
 }  // namespace gtune

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <memory>
 #include <shared_mutex>
@@ -9,7 +10,6 @@
 #include "tuner/compile/compiler.hpp"
 #include "tuner/measure/device.hpp"
 #include "tuner/sweep/options.hpp"
-#include "tuner/sweep/progress.hpp"
 #include "tuner/sweep/report.hpp"
 
 namespace gtune {
@@ -27,10 +27,29 @@ struct SweepDevices {
   DeviceMaker make_meter;
   /// Shared by the sweeps of several GPUs. They search kernels concurrently, and each sweep has exclusive use
   /// of the host for its other phases.
-  std::shared_mutex* host = nullptr;
+  std::shared_ptr<std::shared_mutex> host = std::make_shared<std::shared_mutex>();
 };
 
 SweepReport sweep(const Family& family, const SweepOptions& options, SweepDevices devices, Store& store,
                   Progress& progress);
+
+/// Returns the index of the first GPU of each model.
+std::vector<int> one_of_each_model(const std::vector<DeviceInfo>& gpus);
+
+/// Every member belongs to this GPU alone. Only the store's database file is shared.
+struct GpuSweep {
+  const Family& family;
+  const SweepOptions& options;
+  SweepDevices devices;
+  Store& store;
+  Progress& progress;
+};
+
+struct GpuResult {
+  SweepReport report;
+  std::exception_ptr failure;  ///< A failure on one GPU does not stop the other GPUs.
+};
+
+std::vector<GpuResult> sweep_at_once(std::vector<GpuSweep> sweeps);
 
 }  // namespace gtune

@@ -1,12 +1,10 @@
-#include "tuner/sweep/transfer_search.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "common/child.hpp"
 #include "kernels/common/portable.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/sweep/finals.hpp"
+#include "tuner/sweep/phases.hpp"
 
 namespace gtune {
 namespace {
@@ -104,7 +102,7 @@ class ModeSearch {
     const Config config = fitted(runner_, outcome_.workload, kernel, transfer);
     if (!tried_.insert(config).second) return;
     Trial trial = runner_.run(runner_.plan(outcome_.workload, config), best_us_);
-    if (trial.result.status != Status::kOk) return;
+    if (!is_ok(trial)) return;
     if (!best_us_ || trial.result.timing.median_us < *best_us_) {
       best_us_ = trial.result.timing.median_us;
       best_ = transfer;
@@ -140,15 +138,14 @@ void compare_variants(TrialRunner& runner, Outcome& outcome) {
   const std::vector<Config> leaders =
       variant_leaders(outcome.kernels, std::numeric_limits<double>::infinity());
   if (mode == outcome.modes.end() || leaders.size() < 2) return;
-  const auto failed = [](const Trial& trial) { return trial.result.status != Status::kOk; };
   std::vector<Trial> trials;
   for (const Config& kernel : leaders) {
     const Config config = fitted(runner, outcome.workload, kernel, transfer_of(mode->second.config));
     trials.push_back(runner.run(runner.plan(outcome.workload, config)));
   }
-  std::erase_if(trials, failed);
+  std::erase_if(trials, std::not_fn(is_ok));
   if (!trials.empty()) trials = runner.rerun_in_turn(trials);
-  std::erase_if(trials, failed);
+  std::erase_if(trials, std::not_fn(is_ok));
   sort_by_time(trials);
   outcome.variants_host_to_host = std::move(trials);
 }
@@ -173,14 +170,6 @@ void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& sma
 }
 
 }  // namespace
-
-std::vector<Parameter> transfer_parameters() {
-  return {{"streams", "chunks in flight (pinned, staged)", {1, 2, 3, 4}, 1, 16},
-          {"chunk", "images handled at a time", {}, 1, std::int64_t{1} << 40},
-          {"graph", "1 replays a chunk's launches as a CUDA graph (pinned, staged)", {0, 1}, 0, 1},
-          {"copy_threads", "threads that stage (staged)", {}, 1, 64},
-          {"pieces", "parts in which a chunk is staged (staged)", {1, 4}, 1, 64}};
-}
 
 Config fitted(const TrialRunner& runner, const Workload& workload, const Config& kernel, Transfer transfer) {
   const runtime::Job job = runner.context().family.job(workload, kernel);

@@ -32,18 +32,26 @@ std::int64_t usable_bytes(std::int64_t total_bytes, std::int64_t free_bytes) {
   return usable;
 }
 
-/// A chunk that is processed without a copy starts where the previous chunk ends, so it may be unaligned.
-runtime::Alignment alignment_of(const runtime::Job& job, const runtime::Transfer& transfer,
-                                std::int64_t batch) {
+KernelBuilder::Kernels kernels_of(const runtime::Job& job, const Trial& trial, const DeviceInfo& gpu) {
+  // A chunk that is processed without a copy starts where the previous chunk ends, so it may be unaligned.
   constexpr std::size_t kWidestAccess = 16;
-  const auto ends_unaligned = [&](std::size_t item_bytes) {
-    return item_bytes * transfer.chunk % kWidestAccess != 0;
-  };
-  const bool cut_in_place = transfer.chunk < batch && !runtime::copies(transfer.mode);
-  return cut_in_place && (std::ranges::any_of(job.input_bytes, ends_unaligned) ||
-                          std::ranges::any_of(job.output_bytes, ends_unaligned))
-             ? runtime::Alignment::kEither
-             : runtime::Alignment::kAligned;
+  const runtime::Transfer transfer = transfer_of(trial.config);
+  const auto ends_unaligned = [&](std::size_t bytes) { return bytes * transfer.chunk % kWidestAccess != 0; };
+  const bool is_unaligned = transfer.chunk < trial.workload.batch && !runtime::copies(transfer.mode) &&
+                            (std::ranges::any_of(job.input_bytes, ends_unaligned) ||
+                             std::ranges::any_of(job.output_bytes, ends_unaligned));
+  return needs_of(job, gpu_of(gpu), is_unaligned ? runtime::Alignment::kEither : runtime::Alignment::kAligned)
+      .kernels;
+}
+
+/// Empty if the job cannot run.
+KernelBuilder::Keys modules_of(const Family& family, const runtime::Job& job, const Trial& trial,
+                               const DeviceInfo& gpu, KernelBuilder& builder) {
+  if (!job.refusal.empty()) return {};
+  const UserFamily* user = as_user_family(family);
+  if (user == nullptr) return builder.keys(kernels_of(job, trial, gpu));
+  return {builder.key(
+      [user, workload = trial.workload, config = trial.config] { return user->source(workload, config); })};
 }
 
 Layouts layouts_of(const Code& code) { return code.empty() ? Layouts{} : code.front().facts.layouts; }
@@ -59,6 +67,20 @@ std::string model_of(const DeviceInfo& device) {
 
 }  // namespace
 
+Candidate candidate_for(const Family& family, const Workload& workload, Candidate compiled) {
+  if (const UserFamily* user = as_user_family(family))
+    compiled.launches = user->launches(workload, compiled.config, compiled.code.at(0).facts.layouts);
+  return compiled;
+}
+
+Candidate compile_candidate(const Family& family, const Workload& workload, const Config& config,
+                            const DeviceInfo& gpu, Compiler& compiler) {
+  KernelBuilder builder{compiler, family.sources(), gpu.compute_capability};
+  const KernelBuilder::Keys modules = modules_of(family, family.job(workload, config),
+                                                 {.workload = workload, .config = config}, gpu, builder);
+  return candidate_for(family, workload, {config, builder.code(modules)});
+}
+
 std::string CacheKey::text() const {
   return fmt::format("{}\n{}\n{}\n{} {} {} {}\n{}\n{}\n{}\n{}\n{}\n{}", device_model, compiler, host_code,
                      kMethodVersion, name(cache), seed, input, to_text(workload), to_text(config), tolerance,
@@ -73,7 +95,8 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
       kernels_{context.compiler, context.family.sources(), info_.compute_capability},
       probes_{context.compiler, probe_sources(), info_.compute_capability},
       compiler_name_{on_gpu() ? context.compiler.name() : GTUNE_HOST_COMPILER} {
-  if (user_family_ != nullptr && user_family_->nvcc()) compiler_name_ = user_family_->nvcc()->name;
+  const std::optional<Nvcc> nvcc = user_family_ != nullptr ? user_family_->nvcc() : std::nullopt;
+  if (nvcc) compiler_name_ = nvcc->name;
   const Description& description = context.family.description();
   std::vector<std::string> files = on_gpu() ? description.gpu_files : description.cpu_files;
   if (on_gpu()) files.emplace_back("kernels/runtime/pipeline.hpp");
@@ -82,8 +105,7 @@ TrialRunner::TrialRunner(SweepContext& context, Device& device, DeviceInfo info)
                  options.cache,   options.seed,   hash_text(as_text(options.input.elements))};
   if (!on_gpu()) return;
   key_prefix_ = context.family.key_prefix();
-  const bool uses_nvcc = user_family_ != nullptr && user_family_->nvcc();
-  shared_key_.compiler = uses_nvcc ? user_family_->nvcc()->identity : context.compiler.identity();
+  shared_key_.compiler = nvcc ? nvcc->identity : context.compiler.identity();
   if (user_family_ != nullptr) checks_.emplace(*this, *user_family_);
   usable_bytes_ =
       usable_bytes(info_.memory_bytes, device.instruments().free_bytes.value_or(info_.memory_bytes));
@@ -126,20 +148,6 @@ std::string TrialRunner::basis(CallerMemory memory) const {
   return hash_text(text + all_code_hash_ + key_prefix_);
 }
 
-KernelBuilder::Keys TrialRunner::modules_of(const Trial& trial, const runtime::Job& job) {
-  if (!job.refusal.empty()) return {};
-  if (user_family_ != nullptr)
-    return {kernels_.key([this, workload = trial.workload, config = trial.config] {
-      return user_family_->source(workload, config);
-    })};
-  return kernels_.keys(kernels_of(trial, job));
-}
-
-KernelBuilder::Kernels TrialRunner::kernels_of(const Trial& trial, const runtime::Job& job) const {
-  const runtime::Alignment alignment = alignment_of(job, transfer_of(trial.config), trial.workload.batch);
-  return runtime::needs_of(job, gpu_of(info_), alignment).kernels;
-}
-
 TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Config& config) {
   const Family& family = context_.family;
   Planned planned{{.workload = workload,
@@ -156,9 +164,9 @@ TrialRunner::Planned TrialRunner::describe(const Workload& workload, const Confi
   if (memory_mode(config) != MemoryMode::kDevice) key.host = info_.host;
   if (on_gpu()) {
     const runtime::Job job = family.job(workload, config);
-    planned.modules = modules_of(planned.trial, job);
+    planned.modules = modules_of(family, job, planned.trial, info_, kernels_);
     if (user_family_ == nullptr && job.refusal.empty())
-      key.kernels = kernels_.code_hash(kernels_of(planned.trial, job));
+      key.kernels = kernels_.code_hash(kernels_of(job, planned.trial, info_));
     const auto bytes =
         static_cast<std::int64_t>(runtime::gpu_bytes(job, transfer_of(config), workload.batch));
     planned.trial.result.device_bytes = bytes;
@@ -255,19 +263,10 @@ Build TrialRunner::build_reference(const Workload& workload) {
 
 std::optional<Candidate> TrialRunner::candidate(const Workload& workload, const Config& config) {
   const runtime::Job job = context_.family.job(workload, config);
-  Build build = kernels_.build(modules_of({.workload = workload, .config = config}, job));
+  Build build = kernels_.build(
+      modules_of(context_.family, job, {.workload = workload, .config = config}, info_, kernels_));
   if (build.code.empty()) return std::nullopt;
-  return with_code(workload, config, std::move(build.code));
-}
-
-Candidate TrialRunner::with_code(const Workload& workload, const Config& config, Code code) const {
-  Candidate candidate{config, std::move(code)};
-  return user_family_ != nullptr ? resized(std::move(candidate), workload) : candidate;
-}
-
-Candidate TrialRunner::resized(Candidate candidate, const Workload& workload) const {
-  candidate.launches = user_family_->launches(workload, candidate.config, candidate.code.at(0).facts.layouts);
-  return candidate;
+  return candidate_for(context_.family, workload, {config, std::move(build.code)});
 }
 
 TestPlan TrialRunner::test_plan_at(const Workload& workload) const {
@@ -281,9 +280,9 @@ CheckResult TrialRunner::check_at(const Workload& workload, const Workload& tune
   user_setup(tuned);
   CheckRequest request{.data = data};
   try {
-    request.candidate = resized(candidate, workload);
+    request.candidate = candidate_for(context_.family, workload, candidate);
     request.plan = test_plan_at(workload);
-    if (oracle) request.reference = resized(*oracle, workload);
+    if (oracle) request.reference = candidate_for(context_.family, workload, *oracle);
   } catch (const InputError& error) {
     return {CheckOutcome::kNotRun, error.what()};
   }
@@ -314,7 +313,7 @@ void TrialRunner::overturn(Trial& trial, Status status, std::string reason) {
   trial.result.timing = {};
   trial.measured_at = utc_now();
   context_.store.overturn({info_, trial});
-  if (++context_.tally.failed[status] == 1) context_.tally.first_failures.push_back(trial);
+  context_.tally.count_failure(trial);
 }
 
 void TrialRunner::prepare(Device& device, const Workload& workload, Workload& prepared_for) {
@@ -339,8 +338,8 @@ void TrialRunner::measure(std::vector<Planned>& group, std::optional<double> lea
     take_build(planned.trial, build);
     if (result.status != Status::kOk) continue;
     if (on_gpu()) note_launches(context_.family, info_, planned.trial);
-    request.candidates.push_back(
-        with_code(planned.trial.workload, planned.trial.config, std::move(build.code)));
+    request.candidates.push_back(candidate_for(context_.family, planned.trial.workload,
+                                               {planned.trial.config, std::move(build.code)}));
     runnable.push_back(&planned.trial);
   }
   if (!runnable.empty()) {
@@ -400,15 +399,14 @@ void TrialRunner::count(const Trial& trial, std::int64_t& counter) {
   ++counter;
   raise_to_what_was_reached(limits_reached_, trial);
   if (checks_) checks_->note(trial);
-  if (trial.result.status != Status::kOk && ++context_.tally.failed[trial.result.status] == 1)
-    context_.tally.first_failures.push_back(trial);
+  if (!is_ok(trial)) context_.tally.count_failure(trial);
   context_.used.emplace_back(trial.id, Role::kCandidate);
 }
 
 Request TrialRunner::replay(const Trial& trial, Device& device, Workload& prepared_for) {
   prepare(device, trial.workload, prepared_for);
-  const Candidate candidate =
-      with_code(trial.workload, trial.config, kernels_.code(describe(trial.workload, trial.config).modules));
+  const Code code = kernels_.code(describe(trial.workload, trial.config).modules);
+  const Candidate candidate = candidate_for(context_.family, trial.workload, {trial.config, code});
   context_.compiler.rest();
   return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), timeout_s(trial.work)};
 }

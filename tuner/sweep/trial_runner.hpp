@@ -48,6 +48,12 @@ struct CacheKey {
   [[nodiscard]] std::string text() const;
 };
 
+/// Completes a compiled configuration with what a worker needs to launch it on this workload.
+Candidate candidate_for(const Family& family, const Workload& workload, Candidate compiled);
+/// Compiles one configuration outside a sweep. The configuration's job must have no refusal.
+Candidate compile_candidate(const Family& family, const Workload& workload, const Config& config,
+                            const DeviceInfo& gpu, Compiler& compiler);
+
 /// Turns configurations into stored trials on one device. It reuses a stored trial if possible, and otherwise
 /// measures.
 class TrialRunner {
@@ -91,9 +97,9 @@ class TrialRunner {
   std::optional<Candidate> candidate(const Workload& workload, const Config& config);
   Device& device_for(const Workload& workload);
 
-  // `resized`, `test_plan_at` and `check_at` run a user's kernel at a size other than the tuned size, with
-  // the same compiled code.
-  [[nodiscard]] Candidate resized(Candidate candidate, const Workload& workload) const;
+  // `test_plan_at` and `check_at` run a user's kernel at a size other than the tuned size, with the same
+  // compiled code.
+
   /// The device must be prepared for the tuned workload. Throws InputError.
   [[nodiscard]] TestPlan test_plan_at(const Workload& workload) const;
   /// `oracle` provides the expected output in place of the family's reference.
@@ -119,14 +125,11 @@ class TrialRunner {
 
  private:
   Planned describe(const Workload& workload, const Config& config);
-  [[nodiscard]] KernelBuilder::Kernels kernels_of(const Trial& trial, const runtime::Job& job) const;
-  KernelBuilder::Keys modules_of(const Trial& trial, const runtime::Job& job);
   bool reuse(Planned& planned);
   void measure(std::vector<Planned>& group, std::optional<double> leader_us);
   void take_build(Trial& trial, Build& build);
   void refuse_if_impossible(Trial& trial);
   const UserSetup& user_setup(const Workload& workload);
-  [[nodiscard]] Candidate with_code(const Workload& workload, const Config& config, Code code) const;
   Build build_reference(const Workload& workload);
   [[nodiscard]] std::vector<runtime::Kernel> probes_for(const Workload& workload) const;
   void record(Trial& trial);

@@ -8,8 +8,6 @@
 #include "common/interrupt.hpp"
 #include "db/refutation.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "tuner/sweep/other_sizes.hpp"
-#include "tuner/sweep/size_checks.hpp"
 #include "tuner/sweep/trial_runner.hpp"
 
 namespace gtune {
@@ -48,8 +46,7 @@ void WinnerChecks::note(const Trial& trial) {
   if (!is_on_gpu(trial)) return;
   if (is_failure(trial)) failures_.push_back(trial);
   const bool is_default = trial.stage == Stage::kSearch && kernel_part(trial.config) == family_.defaults();
-  if (is_default && trial.result.status == Status::kOk)
-    defaults_.emplace(text_of_one_item(trial.workload), trial);
+  if (is_default && is_ok(trial)) defaults_.emplace(text_of_one_item(trial.workload), trial);
 }
 
 Verification& WinnerChecks::known_of(const Trial& kernel) {
@@ -114,7 +111,7 @@ bool WinnerChecks::passes_sanitizer(Trial& kernel) {
   const Candidate candidate = candidate_of(kernel);
   Workload tuned = kernel.workload;
   tuned.batch = 1;
-  const Workload small = OtherSizes{family_, tuned, candidate.config}.smallest();
+  const Workload small = smallest_size(family_, tuned, candidate.config);
 
   // Out-of-bounds accesses depend on the size, so memcheck uses the tuned size where it can. racecheck
   // watches only shared memory, so its small launch can use the tuned buffers, which also suit a kernel with
@@ -126,10 +123,11 @@ bool WinnerChecks::passes_sanitizer(Trial& kernel) {
                            CheckOutcome::kPassed;
   std::vector<SanitizerRequest> requests{{CheckKind::kMemcheck, candidate}};
   if (shrinks)
-    requests = {{CheckKind::kMemcheck, runner_.resized(candidate, small), runner_.test_plan_at(small)}};
+    requests = {
+        {CheckKind::kMemcheck, candidate_for(family_, small, candidate), runner_.test_plan_at(small)}};
   known.checks[CheckKind::kRacecheck] = "";
   if (candidate.code.at(0).facts.uses_shared_memory)
-    requests.push_back({CheckKind::kRacecheck, runner_.resized(candidate, small)});
+    requests.push_back({CheckKind::kRacecheck, candidate_for(family_, small, candidate)});
 
   const std::vector<CheckResult> results = device.sanitize(requests);
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -189,9 +187,7 @@ Verification WinnerChecks::verification_of(const Trial& winner) const {
 std::optional<std::string> WinnerChecks::dispute(const Workload& workload) const {
   for (const Trial& failure : failures_) {
     if (failure.workload != workload || failure.result.cause != FailureCause::kDisputesDefault) continue;
-    Config other = kernel_part(failure.config);
-    other.erase("variant");
-    return fmt::format("against {}, {}", to_text(other), failure.result.reason);
+    return fmt::format("against {}, {}", parameters_text(failure), failure.result.reason);
   }
   return std::nullopt;
 }

@@ -17,6 +17,8 @@ class WinnerChecks {
  public:
   WinnerChecks(TrialRunner& runner, const UserFamily& family);
 
+  [[nodiscard]] const UserFamily& family() const { return family_; }
+
   /// Takes note of every trial that the sweep measures or reuses.
   void note(const Trial& trial);
 
@@ -57,5 +59,25 @@ class WinnerChecks {
   /// The kinds of test data for which a workload has no expected output.
   std::set<std::pair<std::string, DataKind>> without_answer_;
 };
+
+/// The candidate must have passed on the workload. `defaults` is the default configuration, if it has passed
+/// too. It provides the expected output at sizes where the reference cannot.
+struct SizeTest {
+  const UserFamily& family;
+  TrialRunner& runner;
+  Workload workload;
+  Candidate candidate;
+  std::optional<Candidate> defaults;
+  DataKind data = DataKind::kRedrawn;
+};
+
+/// Finds the sizes at which the candidate is still correct. It tries sizes that are not multiples of the
+/// candidate's tiles. If one fails, searches each axis for the smallest step at whose multiples the candidate
+/// passes. SizeRule interprets the results.
+std::vector<SizeCheck> check_other_sizes(const SizeTest& test);
+
+/// The smallest workload for which the grid still has several blocks, and each thread's loops several
+/// iterations.
+Workload smallest_size(const UserFamily& family, const Workload& workload, const Config& kernel);
 
 }  // namespace gtune

@@ -4,7 +4,7 @@
 
 #include "common/errors.hpp"
 #include "kernels/runtime/dry_backend.hpp"
-#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/measure/transfer_config.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {

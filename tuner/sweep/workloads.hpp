@@ -24,4 +24,9 @@ std::vector<Workload> combine(const Family& family, const WorkloadAxes& axes);
 /// Throws InputError.
 void require_valid(const Family& family, const Workload& workload);
 
+/// One item at the family's first size, with the default settings.
+inline Workload sample_workload(const Family& family, ElementType precision) {
+  return combine(family, {{family.description().sizes.front()}, {}, {precision}, {1}}).front();
+}
+
 }  // namespace gtune

@@ -1,17 +1,17 @@
-#include "tuner/worker/sanitizer.hpp"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <list>
 #include <regex>
-#include <sstream>
 
 #include "common/files.hpp"
 #include "common/private_folder.hpp"
+#include "common/shell.hpp"
+#include "common/text.hpp"
 #include "common/tool.hpp"
 #include "db/location.hpp"
 #include "tuner/worker/wire.hpp"
+#include "tuner/worker/worker_process.hpp"
 
 namespace gtune {
 namespace {
@@ -24,10 +24,9 @@ constexpr std::string_view kReportMark = "========= ";
 /// The tool's own lines, without their mark and their indentation.
 std::vector<std::string> report_in(const std::string& output) {
   std::vector<std::string> report;
-  std::istringstream lines{output};
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string_view line : split_at(output, "\n")) {
     const std::size_t text = line.find_first_not_of(' ', kReportMark.size());
-    if (line.starts_with(kReportMark) && text != std::string::npos) report.push_back(line.substr(text));
+    if (line.starts_with(kReportMark) && text != std::string::npos) report.emplace_back(line.substr(text));
   }
   return report;
 }
@@ -41,16 +40,16 @@ std::vector<std::string> command_for(const fs::path& sanitizer, CheckKind tool) 
   return words;
 }
 
-}  // namespace
-
+/// Looks for compute-sanitizer in this order: $GTUNE_COMPUTE_SANITIZER, the toolkit that gtune was built
+/// with, then the PATH or /usr/local/cuda.
 std::optional<fs::path> find_sanitizer() {
   std::vector<fs::path> candidates;
   if (const auto chosen = from_environment("GTUNE_COMPUTE_SANITIZER")) {
     candidates.push_back(fs::absolute(*chosen));
   } else {
-    std::istringstream folders{fmt::format(GTUNE_CUDA_ROOT "/bin:{}:/usr/local/cuda/bin",
-                                           from_environment("PATH").value_or("").string())};
-    for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::string folders{fmt::format(GTUNE_CUDA_ROOT "/bin:{}:/usr/local/cuda/bin",
+                                          from_environment("PATH").value_or("").string())};
+    for (const std::string_view folder : split_at(folders, ":")) {
       if (folder.starts_with('/')) candidates.push_back(fs::path{folder} / "compute-sanitizer");
     }
   }
@@ -60,53 +59,7 @@ std::optional<fs::path> find_sanitizer() {
   return std::nullopt;
 }
 
-std::vector<CheckResult> run_sanitizer(const Command& worker, Setup setup,
-                                       const std::vector<SanitizerRequest>& requests) {
-  const std::optional<fs::path> sanitizer = find_sanitizer();
-  if (!sanitizer) return {requests.size(), {CheckOutcome::kNotRun, "compute-sanitizer is not installed"}};
-  const PrivateFolder folder;
-  setup.probes.clear();
-  setup.user.value().reference.clear();
-  write_file_atomically(folder.path() / "setup", encode(setup));
-  const std::string& gpu = worker.arguments.at(1);
-
-  const auto start = Clock::now();
-  std::list<Child> supervisors;
-  for (const SanitizerRequest& request : requests) {
-    const fs::path file = folder.path() / name(request.tool);
-    write_file_atomically(file, encode(request));
-    std::vector<std::string> words = command_for(*sanitizer, request.tool);
-    words.insert(words.end(),
-                 {worker.program, std::string{kSanitizedWorker}, gpu, folder.path() / "setup", file});
-    supervisors.emplace_back(Command{worker.program, {std::string{kSupervisingWorker}, gpu}, worker.defaults})
-        .channel()
-        .send({fmt::format("{}", fmt::join(words, std::string_view{"\0", 1}))});
-  }
-  std::vector<CheckResult> results;
-  for (const Child& supervisor : supervisors) {
-    try {
-      const Seconds left = std::max<Seconds>(kTimeLimit - (Clock::now() - start), Seconds{0.1});
-      results.push_back(
-          result_of_sanitizer(requests[results.size()].tool, supervisor.channel().receive(left).at(0)));
-    } catch (const ChannelTimeout&) {
-      results.push_back({CheckOutcome::kNotRun,
-                         fmt::format("compute-sanitizer did not finish within {:g} s", kTimeLimit.count()),
-                         Status::kTimeout});
-    } catch (const ChannelClosed&) {
-      results.push_back({CheckOutcome::kNotRun, "compute-sanitizer was killed"});
-    }
-  }
-  return results;
-}
-
-void supervise_sanitizer(const Channel& parent) {
-  lead_process_group();
-  std::istringstream command{parent.receive().at(0)};
-  std::vector<std::string> words;
-  for (std::string word; std::getline(command, word, '\0');) words.push_back(word);
-  parent.send({run_tool(words).output});
-}
-
+/// Warnings do not count as a failure, and a run that the tool could not complete does not count as a pass.
 CheckResult result_of_sanitizer(CheckKind tool, const std::string& output) {
   static const std::regex kFault{
       R"(^(Invalid |Misaligned |Out-of-range |Illegal |Error: (Potential|Race)).*)"};
@@ -129,6 +82,52 @@ CheckResult result_of_sanitizer(CheckKind tool, const std::string& output) {
   const std::string last_line = output.substr(output.rfind('\n') + 1);
   return {CheckOutcome::kNotRun,
           fmt::format("compute-sanitizer failed: {:.200}", report.size() > 1 ? report[1] : last_line)};
+}
+
+}  // namespace
+
+std::vector<CheckResult> run_sanitizer(const Command& worker, Setup setup,
+                                       const std::vector<SanitizerRequest>& requests) {
+  const std::optional<fs::path> sanitizer = find_sanitizer();
+  if (!sanitizer) return {requests.size(), {CheckOutcome::kNotRun, "compute-sanitizer is not installed"}};
+  const PrivateFolder folder;
+  setup.probes.clear();
+  setup.user.value().reference.clear();
+  write_file_atomically(folder.path() / "setup", encode(setup));
+  const std::string& gpu = worker.arguments.at(1);
+
+  const auto start = Clock::now();
+  std::list<Child> supervisors;
+  for (const SanitizerRequest& request : requests) {
+    const fs::path file = folder.path() / name(request.tool);
+    write_file_atomically(file, encode(request));
+    std::vector<std::string> words = command_for(*sanitizer, request.tool);
+    words.insert(words.end(),
+                 {worker.program, std::string{kSanitizedWorker}, gpu, folder.path() / "setup", file});
+    supervisors.emplace_back(Command{worker.program, {std::string{kSupervisingWorker}, gpu}, worker.defaults})
+        .channel()
+        .send({command_of_words(words)});
+  }
+  std::vector<CheckResult> results;
+  for (const Child& supervisor : supervisors) {
+    try {
+      const Seconds left = std::max<Seconds>(kTimeLimit - (Clock::now() - start), Seconds{0.1});
+      results.push_back(
+          result_of_sanitizer(requests[results.size()].tool, supervisor.channel().receive(left).at(0)));
+    } catch (const ChannelTimeout&) {
+      results.push_back({CheckOutcome::kNotRun,
+                         fmt::format("compute-sanitizer did not finish within {:g} s", kTimeLimit.count()),
+                         Status::kTimeout});
+    } catch (const ChannelClosed&) {
+      results.push_back({CheckOutcome::kNotRun, "compute-sanitizer was killed"});
+    }
+  }
+  return results;
+}
+
+void supervise_sanitizer(const Channel& parent) {
+  lead_process_group();
+  parent.send({run_tool(words_of_command(parent.receive().at(0))).output});
 }
 
 }  // namespace gtune

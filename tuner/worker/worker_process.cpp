@@ -4,18 +4,59 @@
 
 #include <algorithm>
 #include <csignal>
+#include <string_view>
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/worker/protocol.hpp"
-#include "tuner/worker/sanitizer.hpp"
 #include "tuner/worker/wire.hpp"
 
 namespace gtune {
 namespace {
 
-using namespace protocol;
+// A call is {verb, arguments...}, and its answer is {outcome, value or message}. kFailed and kBadInput also
+// have a cause. Any number of {kRunning, whose code} messages may precede the answer.
+constexpr std::string_view kDescribe = "describe";
+constexpr std::string_view kPeaks = "limits";
+constexpr std::string_view kPrepare = "prepare";
+constexpr std::string_view kMeasure = "measure";
+constexpr std::string_view kCheck = "check";
+constexpr std::string_view kFootprints = "footprints";
+constexpr std::string_view kTrace = "trace";
+constexpr std::string_view kInstruments = "instruments";
+constexpr std::string_view kCount = "count";
+constexpr std::string_view kEnergy = "energy";
+constexpr std::string_view kLoad = "load";
+constexpr std::string_view kApply = "apply";
+
+constexpr std::string_view kRunning = "running";
+constexpr std::string_view kDone = "done";
+constexpr std::string_view kBadInput = "bad-input";
+constexpr std::string_view kNoDevice = "no-device";
+constexpr std::string_view kNoTracing = "no-tracing";
+constexpr std::string_view kFailed = "failed";
+
+std::string answer_to(Device& device, const Message& call) {
+  const std::string& verb = call.at(0);
+  if (verb == kDescribe) return encode(device.describe());
+  if (verb == kPeaks) return encode(device.measure_peaks(decode<Code>(call.at(1))));
+  if (verb == kMeasure) return encode(device.measure(decode<Request>(call.at(1))));
+  if (verb == kCheck) return encode(device.check(decode<CheckRequest>(call.at(1))));
+  if (verb == kFootprints) return encode(device.footprints(decode<bool>(call.at(1))));
+  if (verb == kTrace) return encode(device.trace(decode<Request>(call.at(1))));
+  if (verb == kInstruments) return encode(device.instruments());
+  if (verb == kCount) return encode(device.count(decode<Request>(call.at(1))));
+  if (verb == kEnergy) return encode(device.energy_j(decode<Request>(call.at(1))));
+  const auto data = std::as_bytes(std::span{call.back()});
+  if (verb == kApply) return std::string{as_text(device.apply(data))};
+  if (verb == kLoad) {
+    device.load(decode<Workload>(call.at(1)), decode<Candidate>(call.at(2)), decode<Constants>(call.at(3)));
+    return {};
+  }
+  if (verb != kPrepare) throw std::invalid_argument{"the worker does not know '" + verb + "'"};
+  device.prepare(decode<Setup>(call.at(1)), data);
+  return {};
+}
 
 /// The time that reading counters or energy may take beyond a trial's deadline, however short the call is.
 constexpr double kCountingS = 20;
@@ -29,6 +70,30 @@ class WorkerLost : public Failure {
 };
 
 }  // namespace
+
+void serve(Device& device, const Channel& parent) try {
+  device.use_heartbeat([&](Running code) { parent.send({kRunning, name(code)}); });
+  for (;;) {
+    const Message call = parent.receive();
+    try {
+      parent.send({kDone, answer_to(device, call)});
+    } catch (const InputError& error) {
+      parent.send({kBadInput, error.what(), name(FailureCause::kOther)});
+    } catch (const NoDeviceError& error) {
+      parent.send({kNoDevice, error.what()});
+    } catch (const TracingUnavailable& error) {
+      parent.send({kNoTracing, error.what()});
+    } catch (const std::bad_alloc&) {
+      parent.send({kFailed, "the host is out of memory", name(FailureCause::kOutOfMemory)});
+    } catch (const Failure& error) {
+      parent.send({kFailed, error.what(), name(error.cause)});
+    } catch (const std::exception& error) {
+      parent.send({kFailed, error.what(), name(FailureCause::kOther)});
+    }
+  }
+} catch (const ChannelClosed&) {
+  return;
+}
 
 std::string WorkerProcess::call(std::initializer_list<std::string_view> message,
                                 std::optional<Seconds> timeout) {
@@ -140,34 +205,28 @@ std::vector<Footprint> WorkerProcess::footprints(bool with_fixed_integers) {
   }
 }
 
-Trace WorkerProcess::trace(const Request& request) {
-  try {
-    ensure_prepared();
-    return decode<Trace>(call({kTrace, encode(request)}, Seconds{request.timeout_s}));
-  } catch (const WorkerLost& loss) {
-    throw TracingUnavailable{std::string{"tracing failed: "} + loss.what()};
-  }
+Trace WorkerProcess::trace(const Request& request) try {
+  ensure_prepared();
+  return decode<Trace>(call({kTrace, encode(request)}, Seconds{request.timeout_s}));
+} catch (const WorkerLost& loss) {
+  throw TracingUnavailable{std::string{"tracing failed: "} + loss.what()};
 }
 
 Instruments WorkerProcess::instruments() { return decode<Instruments>(call({kInstruments})); }
 
-CounterReport WorkerProcess::count(const Request& request) {
-  try {
-    ensure_prepared();
-    return decode<CounterReport>(call({kCount, encode(request)}, Seconds{request.timeout_s + kCountingS}));
-  } catch (const WorkerLost& loss) {
-    throw Failure{loss.cause, std::string{"counting failed: "} + loss.what()};
-  }
+CounterReport WorkerProcess::count(const Request& request) try {
+  ensure_prepared();
+  return decode<CounterReport>(call({kCount, encode(request)}, Seconds{request.timeout_s + kCountingS}));
+} catch (const WorkerLost& loss) {
+  throw Failure{loss.cause, std::string{"counting failed: "} + loss.what()};
 }
 
-std::optional<double> WorkerProcess::energy_j(const Request& request) {
-  try {
-    ensure_prepared();
-    return decode<std::optional<double>>(
-        call({kEnergy, encode(request)}, Seconds{request.timeout_s + kMeteringS}));
-  } catch (const WorkerLost&) {
-    return {};
-  }
+std::optional<double> WorkerProcess::energy_j(const Request& request) try {
+  ensure_prepared();
+  return decode<std::optional<double>>(
+      call({kEnergy, encode(request)}, Seconds{request.timeout_s + kMeteringS}));
+} catch (const WorkerLost&) {
+  return {};
 }
 
 void WorkerProcess::load(const Workload& workload, const Candidate& candidate, const Constants& constants) {

@@ -1,3 +1,4 @@
+// Both ends of the channel between gtune and a worker.
 #pragma once
 
 #include "common/child.hpp"
@@ -44,5 +45,27 @@ class WorkerProcess final : public Device {
   /// Kept, so that a failed set-up is not repeated for every candidate.
   std::optional<Measurement> setup_failure_;
 };
+
+/// Answers a WorkerProcess's calls until it disconnects.
+void serve(Device& device, const Channel& parent);
+
+/// The worker's main. The arguments are `cpu`, or a Purpose and the GPU's number.
+int run_worker(const Families& families, std::span<char*> argv);
+
+// A user's kernel is also run under compute-sanitizer. A worker supervises the tool, so that the tool and the
+// second worker inside it end when gtune ends.
+
+/// The first argument of the supervising worker and of the inner worker. The GPU's number follows.
+inline constexpr std::string_view kSupervisingWorker = "sanitize";
+inline constexpr std::string_view kSanitizedWorker = "sanitized";
+/// What the inner worker prints when its kernels have ended.
+inline constexpr std::string_view kSanitizedRunEnded = "gtune-worker: the kernels have ended";
+
+/// `worker` starts an ordinary worker for the GPU.
+std::vector<CheckResult> run_sanitizer(const Command& worker, Setup setup,
+                                       const std::vector<SanitizerRequest>& requests);
+
+/// The main function of the supervising worker.
+void supervise_sanitizer(const Channel& parent);
 
 }  // namespace gtune

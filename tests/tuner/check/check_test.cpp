@@ -1,12 +1,10 @@
-#include "tuner/check/check.hpp"
-
 #include <random>
 #include <thread>
 
 #include "common/child.hpp"
 #include "db/records/machine_tag.hpp"
 #include "tests/tuner/sweep/fake_devices.hpp"
-#include "tuner/check/host_load.hpp"
+#include "tuner/check/check.hpp"
 
 namespace gtune {
 namespace {

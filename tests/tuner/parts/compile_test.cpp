@@ -1,8 +1,7 @@
 // The compiler's log, and the cache of what it made.
 #include "tests/db/scratch.hpp"
-#include "tuner/compile/cubin_cache.hpp"
-#include "tuner/compile/headers.hpp"
-#include "tuner/compile/ptxas_log.hpp"
+#include "tuner/compile/compile_pool.hpp"
+#include "tuner/compile/outcome.hpp"
 
 namespace gtune {
 namespace {

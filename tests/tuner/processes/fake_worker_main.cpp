@@ -6,7 +6,7 @@
 #include "common/child.hpp"
 #include "common/errors.hpp"
 #include "profiler/capture/tracing_unavailable.hpp"
-#include "tuner/worker/serve.hpp"
+#include "tuner/worker/worker_process.hpp"
 
 namespace gtune {
 namespace {

@@ -9,7 +9,7 @@
 #include "profiler/analysis/program/program_findings.hpp"
 #include "profiler/capture/counter_rights.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
-#include "tuner/gpu/discovery.hpp"
+#include "tuner/gpu/gpu_device.hpp"
 #include "tuner/profile/recording.hpp"
 
 namespace gtune {

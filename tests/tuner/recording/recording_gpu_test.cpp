@@ -5,7 +5,7 @@
 #include "common/child.hpp"
 #include "common/errors.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
-#include "tuner/gpu/discovery.hpp"
+#include "tuner/gpu/gpu_device.hpp"
 #include "tuner/profile/recording.hpp"
 
 namespace gtune {

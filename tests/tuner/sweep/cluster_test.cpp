@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "tests/tuner/sweep/fake_devices.hpp"
-#include "tuner/cli/shard_flag.hpp"
-#include "tuner/sweep/many_gpus.hpp"
+#include "tuner/cli/quantities.hpp"
+#include "tuner/sweep/sweep.hpp"
 
 namespace gtune {
 namespace {

@@ -3,7 +3,7 @@
 #include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/cli/output/json.hpp"
 #include "tuner/cli/output/summary.hpp"
-#include "tuner/measure/energy.hpp"
+#include "tuner/measure/sampling.hpp"
 
 namespace gtune {
 namespace {

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,48 +8,52 @@
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "tuner/apply/applier.hpp"
-#include "tuner/apply/array_call.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/output/json.hpp"
-#include "tuner/cli/quantities.hpp"
 #include "tuner/images/filtering.hpp"
 #include "tuner/images/numbers.hpp"
 
 namespace gtune {
 namespace {
 
-struct ApplyFlags {
-  FlagText family;
-  FlagList inputs;
-  FlagList outputs;
-  WorkloadFlags workload;
-  ImageFlags image;
-  DeviceFlags device;
+struct ApplyFlags : Syntax {
+  ApplyFlags() : Syntax{"apply", "Run the winner, or the default, on images, arrays or a stream of frames"} {}
+
+  const FlagText& family = add_text(required({"family", "", "What to run: a family or a spec file"}));
+  const FlagList& inputs = add_list({"in", "",
+                                     "One file for each input: PNG, JPEG, PGM, BMP or .npy, and only .npy "
+                                     "for a spec; - for raw frames on standard input"});
+  const FlagList& outputs = add_list({"-o,--output", "OUT",
+                                      "Images: .png, .pgm, .ppm or .npy. Numbers: .npy, .csv or - [-]. Raw "
+                                      "frames: -. A spec: one .npy for each output"});
+  WorkloadFlags workload{
+      .sizes = add_list({"--size", "WxH", "Of raw frames, or for a spec [from its inputs]"}),
+      .precisions = add_list({"--precision", "P", "Of raw frames [u8], or for a spec [from its inputs]"}),
+      .sets = add_list({"--set", "NAME=V", "A setting, such as rounds=3"})};
+  ImageFlags image{*this};
+  DeviceFlags device{*this};
 
   /// A built-in family's only output.
   [[nodiscard]] std::string output() const { return outputs.empty() ? "-" : outputs.front(); }
-
-  Syntax syntax() {
-    return {
-        "apply",
-        "Run the winner, or the default, on images, arrays or a stream of frames",
-        DatabaseUse::kOwn,
-        {required({"family", &family, "", "What to run: a family or a spec file"}),
-         {"in", &inputs, "",
-          "One file for each input: PNG, JPEG, PGM, BMP or .npy, and only .npy for a spec; - for raw frames "
-          "on standard input"},
-         {"-o,--output", &outputs, "OUT",
-          "Images: .png, .pgm, .ppm or .npy. Numbers: .npy, .csv or - [-]. Raw frames: -. A spec: one .npy "
-          "for each output"},
-         {"--size", &workload.sizes, "WxH", "Of raw frames, or for a spec [from its inputs]"},
-         {"--precision", &workload.precisions, "P", "Of raw frames [u8], or for a spec [from its inputs]"},
-         {"--set", &workload.sets, "NAME=V", "A setting, such as rounds=3"},
-         image.axes_flag(),
-         device.gpu_flag(),
-         device.cpu_flag()}};
-  }
 };
+
+/// `numbers` is null unless they are printed.
+std::string apply_json(const std::vector<std::string>& outputs, const Applier& applier, std::int64_t images,
+                       const Numbers* numbers = nullptr) {
+  Json json{{"output", outputs.front()},
+            {"outputs", outputs},
+            {"device", applier.device()},
+            {"workload", applier.workload()},
+            {"config", applier.config()},
+            {"tuned", applier.is_tuned()},
+            {"images", images}};
+  for (std::int64_t i = 0; numbers != nullptr && i < images * numbers->per_plane; ++i) {
+    const double value = element_at(numbers->elements.data(), numbers->type, i);
+    json["values"][i / numbers->per_plane].push_back(
+        is_integer(numbers->type) ? Json(static_cast<std::uint64_t>(value)) : Json(value));
+  }
+  return text_of(json);
+}
 
 std::map<std::string, std::vector<Value>> settings_to_apply(const ApplyFlags& flags, const Family& family) {
   Assignments assignments = flags.workload.assignments_for(family);

@@ -1,38 +1,28 @@
-#include <fmt/format.h>
 
 #include "common/units.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/output/json.hpp"
-#include "tuner/cli/output/table.hpp"
+#include "tuner/cli/output/terminal.hpp"
 
 namespace gtune {
 namespace {
 
-struct BestFlags {
-  FlagText family;
-  WinnerKindFlags kind;
+struct BestFlags : Syntax {
+  BestFlags() : Syntax{"best", "Show the stored winners", DatabaseUse::kOwnOrExample} {}
 
-  Syntax syntax() {
-    return {"best",
-            "Show the stored winners",
-            DatabaseUse::kOwnOrExample,
-            {{"family", &family, "", "Show only this family's winners"},
-             kind.cache_flag(),
-             kind.objective_flag()}};
-  }
+  const FlagText& family = add_text({"family", "", "Show only this family's winners"});
+  WinnerKindFlags kind{*this};
 };
 
-/// A winners file holds no energies.
-std::map<TrialId, double> energies_of(const std::vector<Winner>& winners, const Invocation& invocation) {
-  std::map<TrialId, double> energies_j;
+std::string best_json(const std::vector<Winner>& winners, const Invocation& invocation) {
+  // A winners file holds no energies.
   const std::optional<Store> store = winners.empty() ? std::nullopt : open_if_database(invocation.database());
-  if (!store) return energies_j;
-  for (const Winner& winner : winners) {
-    if (const auto joules = store->energy(winner.trial.id)) energies_j[winner.trial.id] = *joules;
-  }
-  return energies_j;
+  Json best = Json::array();
+  for (const auto& [device, trial] : winners)
+    best.emplace_back(trial_json(device, trial))
+        .update(energy_json(trial, store ? store->energy(trial.id) : std::nullopt));
+  return text_of({{"best", best}});
 }
 
 std::string winners_text(const std::vector<Winner>& winners) {
@@ -50,11 +40,9 @@ std::string winners_text(const std::vector<Winner>& winners) {
     }
     const Timing& timing = trial.result.timing;
     table.add({is_imported(workload) ? "" : std::string{name(workload.precision)},
-               std::to_string(workload.batch), std::string{name(caller_memory(memory_mode(trial.config)))},
-               format_time(timing.median_us), format_time(frame_us(trial)),
-               is_imported(workload) && timing.samples_us.size() == 1
-                   ? "-"
-                   : fmt::format("{:.1f}%", 50 * (timing.high_us - timing.low_us) / timing.median_us),
+               std::to_string(workload.batch), data_in(trial), format_time(timing.median_us),
+               format_time(frame_us(trial)),
+               is_imported(workload) && timing.samples_us.size() == 1 ? "-" : uncertainty_text(timing),
                to_text(trial.config)});
   }
   return table.text();
@@ -64,8 +52,7 @@ Exit run_best(const Invocation& invocation, const BestFlags& flags) {
   label_example(invocation);
   const WinnerSource source = invocation.winner_source(flags.family, flags.kind.preferred());
   const std::vector<Winner> winners = stored_winners(source);
-  fmt::print("{}",
-             invocation.json ? best_json(winners, energies_of(winners, invocation)) : winners_text(winners));
+  fmt::print("{}", invocation.json ? best_json(winners, invocation) : winners_text(winners));
   if (source.family.user) warn_of_outdated(*source.family.user, winners, print_note);
   if (winners.empty()) {
     fmt::print(stderr, "There are no winners yet. Try: gtune sweep {}{}\n",

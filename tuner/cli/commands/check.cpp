@@ -1,38 +1,23 @@
-#include <fmt/format.h>
 
+#include "tuner/check/check.hpp"
 #include "common/units.hpp"
-#include "db/records/json_support.hpp"
-#include "tuner/check/check_report.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/output/json.hpp"
-#include "tuner/cli/output/progress_bar.hpp"
-#include "tuner/cli/output/table.hpp"
-#include "tuner/cli/quantities.hpp"
+#include "tuner/cli/output/terminal.hpp"
 
 namespace gtune {
 namespace {
 
-struct CheckFlags {
-  FlagText family;
-  FlagText against;
-  FlagText fail_over;
-  FlagText input;
-  ImageFlags image;
-  DeviceFlags device;
+struct CheckFlags : Syntax {
+  CheckFlags() : Syntax{"check", "Measure committed winners again, and fail on a regression"} {}
 
-  Syntax syntax() {
-    return {"check",
-            "Measure committed winners again, and fail on a regression",
-            DatabaseUse::kOwn,
-            {required({"family", &family, "", "The family whose winners to check"}),
-             required({"--against", &against, "FILE", "From `gtune export --format json`"}),
-             {"--fail-over", &fail_over, "P", "The slowdown that counts as a regression [5%]"},
-             {"--input", &input, "FILE", "The image on which the sweep timed them, if it had one"},
-             image.axes_flag(),
-             device.gpu_flag(),
-             device.cpu_flag()}};
-  }
+  const FlagText& family = add_text(required({"family", "", "The family whose winners to check"}));
+  const FlagText& against = add_text(required({"--against", "FILE", "From `gtune export --format json`"}));
+  const FlagText& fail_over = add_text({"--fail-over", "P", "The slowdown that counts as a regression [5%]"});
+  const FlagText& input =
+      add_text({"--input", "FILE", "The image on which the sweep timed them, if it had one"});
+  ImageFlags image{*this};
+  DeviceFlags device{*this};
 };
 
 double fail_over_of(const CheckFlags& flags) {
@@ -79,7 +64,7 @@ std::string check_json(const std::string& family, const std::string& file, const
     Json measured = Json::array();
     for (const CheckRound& round : rounds) measured.push_back(round_json(round));
     winners.push_back({{"workload", trial.workload},
-                       {"caller_memory", caller_memory(memory_mode(trial.config))},
+                       {"caller_memory", caller_memory_of(trial)},
                        {"config", trial.config},
                        {"committed_us", trial.result.timing.median_us},
                        {"time_us", time_us},
@@ -122,15 +107,14 @@ std::string check_outcome(const CheckReport& report) {
 }
 
 std::string check_text(const std::string& family, const std::string& file, const CheckReport& report) {
-  Table table{"llrrrrrl"};
-  table.add({"workload", "data in", "committed", "now", "change", "fails over", "rounds", "verdict"});
+  Table table{"llrrrrrl",
+              {"workload", "data in", "committed", "now", "change", "fails over", "rounds", "verdict"}};
   for (const auto& [committed, rounds, judgement] : report.winners) {
     const Trial& trial = committed.trial;
     const double committed_us = trial.result.timing.median_us;
     const std::optional<double> time_us = best_time_us(rounds);
-    const std::string memory{name(caller_memory(memory_mode(trial.config)))};
     const auto& [verdict, reason, threshold] = judgement.value();
-    table.add({to_text(trial.workload), memory, format_time(committed_us),
+    table.add({to_text(trial.workload), data_in(trial), format_time(committed_us),
                time_us ? format_time(*time_us) : "",
                time_us ? fmt::format("{:+.1f}%", 100 * (*time_us / committed_us - 1)) : "",
                threshold ? fmt::format("{:+.1f}%", 100 * *threshold) : "", std::to_string(rounds.size()),
@@ -154,10 +138,8 @@ Exit run_check(const Invocation& invocation, const CheckFlags& flags) {
                     file, name)};
   }
   const CheckOptions options = check_options(flags, committed.winners);
-  const CheckReport report = with_progress_bar([&](Progress& bar) {
-    return check_on_this_machine(family, committed, options, invocation.devices, flags.device.choice(), bar,
-                                 print_note);
-  });
+  const CheckReport report = check_on_this_machine(family, committed, options, invocation.devices,
+                                                   flags.device.choice(), *make_progress_bar(), print_note);
   fmt::print("{}", (invocation.json ? check_json : check_text)(name, file, report));
   if (report.verdict() == CheckVerdict::kRegression) return Exit::kRegression;
   if (report.count(CheckVerdict::kOk) > 0) return Exit::kDone;

@@ -1,49 +1,35 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 #include <set>
 
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/output/explanation.hpp"
-#include "tuner/cli/output/profile_report.hpp"
-#include "tuner/cli/quantities.hpp"
 #include "tuner/results/trial_choice.hpp"
 
 namespace gtune {
 namespace {
 
-struct ExplainFlags {
-  FlagText subject;
-  FlagText trial;
-  FlagText against;
-  WorkloadFlags workload;
-  bool baseline = false;
-  FindingsFlags findings;
+struct ExplainFlags : Syntax {
+  ExplainFlags()
+      : Syntax{"explain", "Say what limits a run, what to change, and the speedup to expect",
+               DatabaseUse::kOwnOrExample} {}
+
+  const FlagText& subject = add_text({"subject", "", "A family, or the number of a run [the latest run]"});
+  const FlagText& trial = add_text({"--trial", "N", "Explain this trial"});
+  const FlagText& against = add_text({"--against", "N", "Say why one of the two trials beats the other"});
+  WorkloadFlags workload{add_list({"--size", "WxH", "Choose the run's best trial of this size"}),
+                         add_list({"--precision", "P", "Of this precision"}),
+                         add_list({"--batch", "N", "Of this batch"}),
+                         add_list({"--memory", "M", "In this memory mode"}),
+                         add_list({"--set", "NAME=V", "With this setting, variant or parameter"})};
+  const bool& baseline = add_switch({"--baseline", "", "Choose the baseline"});
+  FindingsFlags findings{*this};
 
   [[nodiscard]] bool chooses_a_trial() const {
     const auto& [sizes, precisions, batches, memory, sets] = workload;
     return baseline || !sizes.empty() || !precisions.empty() || !batches.empty() || !memory.empty() ||
            !sets.empty();
-  }
-
-  Syntax syntax() {
-    return {"explain",
-            "Say what limits a run, what to change, and the speedup to expect",
-            DatabaseUse::kOwnOrExample,
-            {{"subject", &subject, "", "A family, or the number of a run [the latest run]"},
-             {"--trial", &trial, "N", "Explain this trial"},
-             {"--against", &against, "N", "Say why one of the two trials beats the other"},
-             {"--size", &workload.sizes, "WxH", "Choose the run's best trial of this size"},
-             {"--precision", &workload.precisions, "P", "Of this precision"},
-             {"--batch", &workload.batches, "N", "Of this batch"},
-             {"--memory", &workload.memory, "M", "In this memory mode"},
-             {"--set", &workload.sets, "NAME=V", "With this setting, variant or parameter"},
-             {"--baseline", &baseline, "", "Choose the baseline"},
-             findings.top_flag(),
-             findings.all_flag(),
-             findings.no_counters_flag()}};
   }
 };
 
@@ -79,7 +65,7 @@ class Explainer {
 
  private:
   [[nodiscard]] std::optional<std::int64_t> run_number() const {
-    return as_integer(subject_.name.value_or(""));
+    return as_number(subject_.name.value_or(""));
   }
 
   [[nodiscard]] InputError no_match(const std::string& where) const {
@@ -169,7 +155,7 @@ class Explainer {
     std::string why = fmt::format("The best for {} in {}", name(field.objective), source);
     if (flags_.baseline) why = "The baseline in " + source;
     if (!flags_.baseline && flags_.chooses_a_trial()) why += ", of the trials that the flags choose";
-    if (chosen->trial.result.status != Status::kOk) why = "None of these trials passed in " + source;
+    if (!is_ok(chosen->trial)) why = "None of these trials passed in " + source;
     ExplainedTrial explained{results_.records_of({chosen->device, chosen->trial}), {}, why + "."};
     if (const RunTrial* baseline = baseline_for(field, chosen->trial))
       explained.baseline = baseline->trial.id;

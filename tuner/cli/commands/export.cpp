@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -6,38 +5,32 @@
 #include "common/phrases.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/output/json.hpp"
 #include "tuner/export/csv.hpp"
 #include "tuner/export/formats.hpp"
 #include "tuner/export/header.hpp"
 #include "tuner/export/packages.hpp"
 #include "tuner/export/t4.hpp"
-#include "tuner/results/fit_winners.hpp"
+#include "tuner/results/stored_winners.hpp"
 
 namespace gtune {
 namespace {
 
-struct ExportFlags {
-  FlagText family;
-  FlagText output;
-  WinnerKindFlags kind;
-  bool keep_outdated = false;
-  FlagText format;
-
-  Syntax syntax() {
-    return {"export",
+struct ExportFlags : Syntax {
+  ExportFlags()
+      : Syntax{
+            "export",
             "Write the winners as a header, a library, MEX files or a Python package, or the results as data",
-            DatabaseUse::kSeveralOrExample,
-            {required({"family", &family, "", "The family to export"}),
-             required({"-o,--output", &output, "PATH",
-                       "A file, - for standard output, or a folder for library, mex and python"}),
-             kind.cache_flag(),
-             kind.objective_flag(),
-             {"--keep-outdated", &keep_outdated, "", "Keep a spec's winners from before an edit, unverified"},
-             {"--format", &format, "F",
-              "header, library, mex, python, csv, json or t4 [by PATH's ending, else header]"}}};
-  }
+            DatabaseUse::kSeveralOrExample} {}
+
+  const FlagText& family = add_text(required({"family", "", "The family to export"}));
+  const FlagText& output = add_text(required(
+      {"-o,--output", "PATH", "A file, - for standard output, or a folder for library, mex and python"}));
+  WinnerKindFlags kind{*this};
+  const bool& keep_outdated =
+      add_switch({"--keep-outdated", "", "Keep a spec's winners from before an edit, unverified"});
+  const FlagText& format = add_text(
+      {"--format", "F", "header, library, mex, python, csv, json or t4 [by PATH's ending, else header]"});
 };
 
 enum class Format : std::uint8_t { kHeader, kLibrary, kMex, kPython, kCsv, kJson, kT4 };
@@ -139,9 +132,7 @@ class Exporter {
     results.push_back(invocation_.database());
     check_not_among(output_, results, "holds the results that are being read");
     // An export needs no results, so the database may not exist yet.
-    namespace fs = std::filesystem;
-    if (!is_stream(output_) &&
-        fs::weakly_canonical(fs::absolute(output_)) == fs::weakly_canonical(fs::absolute(results.back())))
+    if (!is_stream(output_) && resolved_path(output_) == resolved_path(results.back()))
       throw InputError{output_ + " is where the results are stored; name another file"};
     if (const UserFamily* user = source_.family.user.get()) {
       const UserFile& file = user->user_file();
@@ -159,7 +150,7 @@ class Exporter {
   void report(std::size_t rows, const std::string& next = "") const {
     const char* what = format_ == Format::kCsv || format_ == Format::kT4 ? "trial" : "winner";
     fmt::print("{}", invocation_.json
-                         ? export_json(output_, name(format_), rows)
+                         ? text_of({{"output", output_}, {"format", format_}, {"rows", rows}})
                          : fmt::format("Wrote {} to {}.\n{}", counted(rows, what), output_, next));
   }
 

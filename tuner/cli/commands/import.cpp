@@ -1,33 +1,21 @@
-#include <fmt/format.h>
 
 #include "common/units.hpp"
-#include "db/records/json_support.hpp"
-#include "profiler/analysis/trial/config_parts.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
 #include "tuner/cli/output/json.hpp"
-#include "tuner/cli/output/table.hpp"
+#include "tuner/cli/output/terminal.hpp"
 #include "tuner/results/importing.hpp"
 
 namespace gtune {
 namespace {
 
-struct ImportFlags {
-  FlagList files;
-  FlagText family;
-  FlagText device;
-  FlagText objective;
+struct ImportFlags : Syntax {
+  ImportFlags() : Syntax{"import", "Merge other gtune databases, or store other tuners' results"} {}
 
-  Syntax syntax() {
-    return {"import",
-            "Merge other gtune databases, or store other tuners' results",
-            DatabaseUse::kOwn,
-            {required({"files", &files, "",
-                       "gtune databases; Kernel Tuner caches, or T4 or KTT results; gzipped or not"}),
-             {"--family", &family, "NAME", "What to call the kernel [as the file does]"},
-             {"--card", &device, "NAME", "What to call the GPU [as the file does]"},
-             recorded_objective_flag(objective)}};
-  }
+  const FlagList& files = add_list(
+      required({"files", "", "gtune databases; Kernel Tuner caches, or T4 or KTT results; gzipped or not"}));
+  const FlagText& family = add_text({"--family", "NAME", "What to call the kernel [as the file does]"});
+  const FlagText& device = add_text({"--card", "NAME", "What to call the GPU [as the file does]"});
+  const FlagText& objective = add_text(kRecordedObjectiveFlag);
 };
 
 std::string import_json(const ImportReport& report, const std::set<std::string>& to_finish) {
@@ -56,15 +44,13 @@ std::string import_text(const Import& import) {
                                        import.file, import.trials.size(), import.workload.family,
                                        import.device.name, import.failed(), import.added));
   if (const Trial* best = import.best()) {
-    Config parameters = kernel_part(best->config);
-    parameters.erase("variant");
     const RecordedObjective& objective = import.objective;
     const std::string measure =
         objective.is_time()
             ? ""
             : fmt::format(", with the {} {},", objective.is_maximized ? "highest" : "lowest", objective.name);
     text += lines(fmt::format("The best{} took {}: {}", measure, format_time(best->result.timing.median_us),
-                              to_text(parameters)));
+                              parameters_text(*best)));
   }
   if (!import.objective.doubt.empty())
     text += lines(fmt::format("It has no winner, because {}.", import.objective.doubt));

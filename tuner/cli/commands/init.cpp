@@ -1,7 +1,5 @@
-#include <fmt/core.h>
 
 #include "common/files.hpp"
-#include "db/records/json_support.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/output/json.hpp"
 #include "tuner/frontends/spec/draft.hpp"
@@ -9,27 +7,18 @@
 namespace gtune {
 namespace {
 
-struct InitFlags {
-  FlagText source;
-  FlagText kernel;
-  FlagList includes;
-  FlagList macros;
-  FlagText compile_commands;
-  FlagText output;
+struct InitFlags : Syntax {
+  InitFlags() : Syntax{"init", "Write a spec file for a kernel of your own"} {}
 
-  Syntax syntax() {
-    return {"init",
-            "Write a spec file for a kernel of your own",
-            DatabaseUse::kOwn,
-            {required({"source", &source, "", "The .cu file"}),
-             {"--kernel", &kernel, "NAME", "Which of its kernels [the first]"},
-             {"-I,--include", &includes, "DIR", "A folder with its headers; may be repeated"},
-             {"-D,--define", &macros, "NAME[=V]", "A macro that it is built with; may be repeated"},
-             {"--compile-commands", &compile_commands, "FILE",
-              "Take its include folders and macros from this build"},
-             {"-o,--output", &output, "FILE",
-              "The file to write; - for standard output [beside the source, as .toml]"}}};
-  }
+  const FlagText& source = add_text(required({"source", "", "The .cu file"}));
+  const FlagText& kernel = add_text({"--kernel", "NAME", "Which of its kernels [the first]"});
+  const FlagList& includes = add_list({"-I,--include", "DIR", "A folder with its headers; may be repeated"});
+  const FlagList& macros =
+      add_list({"-D,--define", "NAME[=V]", "A macro that it is built with; may be repeated"});
+  const FlagText& compile_commands =
+      add_text({"--compile-commands", "FILE", "Take its include folders and macros from this build"});
+  const FlagText& output = add_text(
+      {"-o,--output", "FILE", "The file to write; - for standard output [beside the source, as .toml]"});
 };
 
 Exit run_init(const Invocation& invocation, const InitFlags& flags) {

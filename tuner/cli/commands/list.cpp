@@ -1,25 +1,27 @@
-#include <fmt/format.h>
 
 #include "common/units.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/output/json.hpp"
-#include "tuner/cli/output/table.hpp"
-#include "tuner/sweep/transfer_search.hpp"
+#include "tuner/cli/output/terminal.hpp"
+#include "tuner/measure/transfer_config.hpp"
 #include "tuner/sweep/workloads.hpp"
 
 namespace gtune {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, summary, values, min, max, compiled_in, words)
+
 namespace {
 
-struct ListFlags {
-  FlagText family;
+struct ListFlags : Syntax {
+  ListFlags() : Syntax{"list", "Show devices and families, or one family's parameters"} {}
 
-  Syntax syntax() {
-    return {"list",
-            "Show devices and families, or one family's parameters",
-            DatabaseUse::kOwn,
-            {{"family", &family, "", "Describe this family"}}};
-  }
+  const FlagText& family = add_text({"family", "", "Describe this family"});
 };
+
+Json summary_json(const Family& family) {
+  const Description& description = family.description();
+  return {{"name", family.name()}, {"summary", description.summary}, {"precisions", description.precisions}};
+}
 
 std::string overview(const Invocation& invocation) {
   std::vector<DeviceInfo> devices;
@@ -38,9 +40,45 @@ std::string overview(const Invocation& invocation) {
   const DeviceInfo& cpu = devices.emplace_back(invocation.devices.start_cpu()->describe());
   table.add({"  --cpu", cpu.name, fmt::format("{} threads", cpu.processors)});
   table.add({"Families"});
-  for (const Family* family : invocation.families)
+  Json families = Json::array();
+  for (const Family* family : invocation.families) {
     table.add({"  " + family->name(), family->description().summary});
-  return invocation.json ? list_json(devices, invocation.families) : table.text();
+    families.push_back(summary_json(*family));
+  }
+  return invocation.json ? text_of({{"devices", devices}, {"families", families}}) : table.text();
+}
+
+std::string family_json(const Family& family, const Space& space) {
+  Json settings = Json::array();
+  for (const Setting& setting : family.description().settings) {
+    Json& entry = settings.emplace_back(
+        Json{{"name", setting.name}, {"summary", setting.summary}, {"default", setting.default_value}});
+    if (setting.read) {
+      entry["forms"] = setting.forms;
+      continue;
+    }
+    entry.update(setting.choices.empty() ? Json{{"min", setting.min}, {"max", setting.max}}
+                                         : Json{{"choices", setting.choices}});
+  }
+  Json variants = Json::array();
+  for (const VariantSpace& variant : space) {
+    Json constraints = Json::array();
+    for (const Constraint& constraint : variant.constraints)
+      constraints.push_back({{"name", constraint.name}, {"waived_by", constraint.waived_by}});
+    variants.push_back({{"name", variant.name},
+                        {"summary", variant.summary},
+                        {"parameters", variant.parameters},
+                        {"constraints", constraints}});
+  }
+  Json kernels = Json::array();
+  for (const auto& [prefix, reads, writes] : family.description().kernel_flows)
+    kernels.push_back({{"prefix", prefix}, {"reads", reads}, {"writes", writes}});
+  Json json{{"settings", settings},
+            {"variants", variants},
+            {"kernels", kernels},
+            {"pipeline", transfer_parameters()}};
+  json.update(summary_json(family));
+  return text_of(json);
 }
 
 std::string values_text(const Integers& values) {
@@ -63,11 +101,11 @@ std::string family_text(const Invocation& invocation, const Family& family) {
   const std::vector<ElementType> precisions = family.description().precisions;
   const ElementType shown =
       std::ranges::count(precisions, ElementType::kF32) > 0 ? ElementType::kF32 : precisions.front();
-  const Workload workload = combine(family, {{family.description().sizes.front()}, {}, {shown}, {1}}).front();
+  const Workload workload = sample_workload(family, shown);
   Space space = family.space(workload, nominal_gpu(90));
   std::ranges::move(family.space(workload, invocation.devices.start_cpu()->describe()),
                     std::back_inserter(space));
-  if (invocation.json) return family_json(family, space, transfer_parameters());
+  if (invocation.json) return family_json(family, space);
 
   Table table{"lll"};
   table.add({fmt::format("{}: {}", family.name(), family.description().summary)});

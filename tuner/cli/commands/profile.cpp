@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -6,10 +5,8 @@
 #include "common/clock.hpp"
 #include "common/files.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/output/profile_report.hpp"
-#include "tuner/cli/output/table.hpp"
-#include "tuner/cli/quantities.hpp"
+#include "tuner/cli/output/explanation.hpp"
+#include "tuner/cli/output/terminal.hpp"
 #include "tuner/export/formats.hpp"
 #include "tuner/export/perfetto.hpp"
 #include "tuner/profile/gpu_sharing.hpp"
@@ -18,33 +15,19 @@
 namespace gtune {
 namespace {
 
-struct ProfileFlags {
-  FlagList program;  ///< With its arguments.
-  FlagText skip;
-  FlagText duration;
-  bool serial = false;
-  FlagText trace;
-  FlagText output;
-  FindingsFlags findings;
-  bool counters = false;
+struct ProfileFlags : Syntax {
+  ProfileFlags() : Syntax{"profile", "Trace an unmodified program, and explain it"} { program.emplace(); }
 
-  Syntax syntax() {
-    return {"profile",
-            "Trace an unmodified program, and explain it",
-            DatabaseUse::kOwn,
-            {{"--skip", &skip, "T", "Leave out this much from the program's start: 2s, 500ms"},
-             {"--duration", &duration, "T", "Trace for this long; the program runs on"},
-             {"--serial", &serial, "",
-              "Run kernels one at a time, which times those of many brief blocks exactly"},
-             {"--trace", &trace, "FILE", "Write a timeline that Perfetto opens"},
-             {"-o,--output", &output, "FILE", "Write the report here"},
-             findings.top_flag(),
-             findings.all_flag(),
-             findings.no_counters_flag(),
-             excluding("--no-counters", {"--counters", &counters, "",
-                                         "Run it a second time, for its heaviest kernels' counters"})},
-            &program};
-  }
+  const FlagText& skip = add_text({"--skip", "T", "Leave out this much from the program's start: 2s, 500ms"});
+  const FlagText& duration = add_text({"--duration", "T", "Trace for this long; the program runs on"});
+  const bool& serial = add_switch(
+      {"--serial", "", "Run kernels one at a time, which times those of many brief blocks exactly"});
+  const FlagText& trace = add_text({"--trace", "FILE", "Write a timeline that Perfetto opens"});
+  const FlagText& output = add_text({"-o,--output", "FILE", "Write the report here"});
+  FindingsFlags findings{*this};
+  const bool& counters = add_switch({.name = "--counters",
+                                     .help = "Run it a second time, for its heaviest kernels' counters",
+                                     .excludes = "--no-counters"});
 };
 
 std::optional<std::chrono::nanoseconds> parse_span(std::string_view flag, const FlagText& text) {
@@ -54,12 +37,11 @@ std::optional<std::chrono::nanoseconds> parse_span(std::string_view flag, const 
 
 /// This is done before the program runs, which may take hours and cannot always be repeated.
 void check_destinations(const Invocation& invocation, const ProfileFlags& flags) {
-  std::vector<std::filesystem::path> taken{
-      std::filesystem::weakly_canonical(std::filesystem::absolute(invocation.database()))};
+  std::vector<std::filesystem::path> taken{resolved_path(invocation.database())};
   for (const FlagText& file : {flags.output, flags.trace}) {
     if (!file || *file == "-") continue;
     check_replaceable(*file, file == flags.output ? kProfileReportOutput : kTimelineOutput);
-    const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(*file));
+    const auto path = resolved_path(*file);
     if (std::ranges::count(taken, path) > 0)
       throw InputError{
           fmt::format("'{}' is named twice: the database, --output and --trace must differ", *file)};
@@ -92,7 +74,7 @@ ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags,
     profile.counters = {.unavailable = "the program was killed, so it was not run again."};
   } else {
     fmt::print(stderr, "Running the program again, with its output discarded, to read hardware counters.\n");
-    profile.counters = count_kernels(flags.program, analysis.heavy_kernels);
+    profile.counters = count_kernels(*flags.program, analysis.heavy_kernels);
   }
   return analyse_program(trace, peaks, &*profile.counters);
 }
@@ -110,7 +92,7 @@ Exit end_as(const Ending& ending) {
 }
 
 Exit run_profile(const Invocation& invocation, const ProfileFlags& flags) {
-  const RecordingOptions options{flags.program, parse_span("--skip", flags.skip),
+  const RecordingOptions options{*flags.program, parse_span("--skip", flags.skip),
                                  parse_span("--duration", flags.duration), flags.serial};
   const std::size_t most_findings = flags.findings.most_findings();
   check_destinations(invocation, flags);

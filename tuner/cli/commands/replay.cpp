@@ -1,34 +1,22 @@
-#include <fmt/format.h>
 
-#include "common/units.hpp"
-#include "db/records/json_support.hpp"
-#include "tuner/cli/commands.hpp"
-#include "tuner/cli/flag_groups.hpp"
-#include "tuner/cli/output/json.hpp"
-#include "tuner/cli/output/table.hpp"
-#include "tuner/cli/quantities.hpp"
 #include "tuner/search/replay.hpp"
+#include "common/units.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/terminal.hpp"
 
 namespace gtune {
 namespace {
 
-struct ReplayFlags {
-  FlagText file;
-  FlagText budget;
-  FlagText seed;
-  FlagText strategy;
-  FlagText objective;
+struct ReplayFlags : Syntax {
+  ReplayFlags() : Syntax{"replay", "Run the search over another tuner's recorded results"} {}
 
-  Syntax syntax() {
-    return {"replay",
-            "Run the search over another tuner's recorded results",
-            DatabaseUse::kOwn,
-            {required({"file", &file, "", "A Kernel Tuner cache, or T4 or KTT results; gzipped or not"}),
-             {"--budget", &budget, "N", "Configurations to try; failures count [100]"},
-             {"--seed", &seed, "N", "For the search [1]"},
-             {"--strategy", &strategy, "S", "auto, exhaustive or random [auto]"},
-             recorded_objective_flag(objective)}};
-  }
+  const FlagText& file =
+      add_text(required({"file", "", "A Kernel Tuner cache, or T4 or KTT results; gzipped or not"}));
+  const FlagText& budget = add_text({"--budget", "N", "Configurations to try; failures count [100]"});
+  const FlagText& seed = add_text({"--seed", "N", "For the search [1]"});
+  const FlagText& strategy = add_text({"--strategy", "S", "auto, exhaustive or random [auto]"});
+  const FlagText& objective = add_text(kRecordedObjectiveFlag);
 };
 
 using Points = std::vector<const RecordedPoint*>;
@@ -67,8 +55,7 @@ std::string replay_text(const RecordedSpace& space, const Points& evaluated) {
                   space.device.empty() ? "" : " on " + space.device, failed));
   const RecordedPoint* optimum = optimum_of(space);
   if (optimum == nullptr) return text;
-  Table table{"rrrl"};
-  table.add({"after", "best", "optimum / best", "configuration"});
+  Table table{"rrrl", {"after", "best", "optimum / best", "configuration"}};
   const RecordedObjective& objective = space.objective;
   const auto add = [&](const std::string& when, const RecordedPoint& point) {
     const double cost = point.second.cost().value();

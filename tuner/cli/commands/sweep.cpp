@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,16 +7,129 @@
 #include "tuner/apply/applier.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/output/json.hpp"
-#include "tuner/cli/output/progress_bar.hpp"
 #include "tuner/cli/output/summary.hpp"
-#include "tuner/cli/quantities.hpp"
-#include "tuner/cli/sweep_flags.hpp"
-#include "tuner/planning/feasibility.hpp"
-#include "tuner/sweep/many_gpus.hpp"
-#include "tuner/worker/gpu_lock.hpp"
+#include "tuner/cli/output/terminal.hpp"
+#include "tuner/devices/devices.hpp"
+#include "tuner/planning/sweep_plan.hpp"
+#include "tuner/sweep/sweep.hpp"
 
 namespace gtune {
 namespace {
+
+struct SweepFlags : Syntax {
+  SweepFlags() : Syntax{"sweep", "Tune a family and store the winners"} {}
+
+  const FlagText& family = add_text(required({"family", "", "A family from `gtune list`, or a spec file"}));
+  DeviceFlags device{*this, "Use this GPU, or all for one of each model; never falls back to the CPU"};
+  WorkloadFlags workload{
+      add_list({"--size", "WxH,...",
+                "Width first, as in 640x480 or 64x64x64; or 720p, 1080p, 4k, 8k [1920x1080]"}),
+      add_list({"--precision", "P,...", "u8, f16, f32, f64 [all]"}),
+      add_list({"--batch", "N,...", "Images in one call [1,4,16]"}),
+      add_list({"--memory", "M,...", "device, pageable, staged, pinned, mapped, managed, prefetched [all]"}),
+      add_list({"--set", "NAME=V,...", "Values for a setting or a parameter; see `gtune list FAMILY`"})};
+  const FlagText& input = add_text({"--input", "FILE", "Also verify on this image, and time on it"});
+  ImageFlags image{*this};
+  const FlagText& objective =
+      add_text({"--objective", "O", "throughput, latency, kernel or energy [throughput]"});
+  const FlagText& max_error =
+      add_text({"--max-error", "E",
+                "The largest error against f64, as a fraction of the largest input: 1e-3 or 0.1%"});
+  const FlagText& max_latency =
+      add_text({"--max-latency", "T", "The longest that one call may take: 500us, 16ms"});
+  const FlagText& max_memory = add_text(
+      {"--max-memory", "B", "The most GPU memory to use: 256MB, 2GiB; larger batches run in chunks"});
+  const FlagText& strategy = add_text({"--strategy", "S", "auto, exhaustive or random [auto]"});
+  const FlagText& budget =
+      add_text({"--budget", "N|T",
+                "Kernel configurations for each workload (200), or time for the kernel search (60s)"});
+  const FlagText& seed = add_text({"--seed", "N", "The seed of the test data and the search [1]"});
+  const FlagText& cache =
+      add_text({"--cache", "C", "The state of the L2 cache before each call: warm or cold [warm]"});
+  const FlagText& shard =
+      add_text({"--shard", "I/N",
+                "Search one of N parts; or slurm, for this task's; or finish, once they are imported"});
+  const FlagText& timeout =
+      add_text({"--timeout", "T", "The time limit for one trial, beyond what its size explains [10s]"});
+  const FlagText& compile_timeout =
+      add_text({"--compile-timeout", "T", "The time limit for one compile [60s]"});
+  const bool& no_counters = add_switch({"--no-counters", "", "Read no hardware counters"});
+  const bool& fresh = add_switch({"--fresh", "", "Measure again what is stored"});
+  const bool& dry_run = add_switch(
+      {.name = "--dry-run", .help = "Count the space, and measure nothing", .excludes = "--shard"});
+  const FlagText& arch = add_text({.name = "--arch",
+                                   .placeholder = "sm_XX",
+                                   .help = "Also compile the space, and list registers and spills",
+                                   .needs = "--dry-run"});
+};
+
+WorkloadAxes axes_of(const Family& family, const SweepFlags& flags, UserInput& input) {
+  WorkloadAxes axes{.settings = flags.workload.assignments_for(family).settings};
+  axes.sizes = flags.workload.sizes_for(family);
+  if (flags.input && as_user_family(family) != nullptr) {
+    throw InputError{fmt::format("a {} names its own data, in a buffer's 'file', so --input does not apply",
+                                 user_file_of(family).kind)};
+  }
+  axes.precisions = flags.workload.precisions_for(family);
+  axes.batches = flags.workload.batch_list();
+  if (flags.input) {
+    Image image = flags.image.read(*flags.input);
+    const std::vector<Size> own{{image.width, image.height}};
+    if (!axes.sizes.empty() && axes.sizes != own) {
+      throw InputError{
+          fmt::format("--size differs from {}, which is {}x{}", *flags.input, image.width, image.height)};
+    }
+    axes.sizes = own;
+    if (axes.precisions.empty()) axes.precisions = {image.precision};
+    input = {image.precision, std::move(image.pixels)};
+  }
+  return axes;
+}
+
+Budget budget_of(const std::string& text) {
+  if (as_number(text)) return {parse_integer("--budget", text, 1, kMaxSpacePoints), {}};
+  return {{}, parse_time_us("--budget", text, 0) / 1e6};
+}
+
+SweepOptions sweep_options(const Family& family, const SweepFlags& flags, const std::string& command_line) {
+  const UserFile& file = user_file_of(family);
+  SweepOptions options{.command = command_line,
+                       .modes = file.modes,
+                       .overrides = flags.workload.assignments_for(family).overrides,
+                       .strategy = file.strategy,
+                       .budget = file.budget,
+                       .seed = parse_seed(flags.seed),
+                       .fresh = flags.fresh,
+                       .counters = !flags.no_counters};
+  options.workloads =
+      workloads_to_sweep(family, axes_of(family, flags, options.input), flags.input.has_value());
+  if (flags.objective) options.objective = parse_name<Objective>("--objective", *flags.objective);
+  if (options.objective == Objective::kKernel) options.modes = {MemoryMode::kDevice};
+  if (!flags.workload.memory.empty()) options.modes = flags.workload.modes();
+  if (flags.max_error) options.bounds.error = parse_fraction("--max-error", *flags.max_error);
+  if (flags.max_latency) options.bounds.latency_us = parse_time_us("--max-latency", *flags.max_latency, 1);
+  if (flags.max_memory) options.bounds.memory_bytes = parse_bytes("--max-memory", *flags.max_memory);
+  if (flags.strategy) options.strategy = parse_name<Strategy>("--strategy", *flags.strategy);
+  if (flags.budget) options.budget = budget_of(*flags.budget);
+  if (flags.cache) options.cache = parse_name<Cache>("--cache", *flags.cache);
+  if (flags.shard) options.shard = parse_shard(*flags.shard);
+  options.finishes_shards = flags.shard == kFinishShards;
+  // The shards have measured afresh.
+  if (options.finishes_shards) options.fresh = false;
+  if (flags.timeout) options.timeout_s = parse_time_us("--timeout", *flags.timeout, 1e6) / 1e6;
+  if (flags.compile_timeout)
+    options.compile_timeout_s = parse_time_us("--compile-timeout", *flags.compile_timeout, 1e6) / 1e6;
+  options.stored = {.gpu = flags.device.gpu.value_or("0"),
+                    .input = flags.input,
+                    .input_axes = flags.image.axes,
+                    .seed = options.seed,
+                    .cache = options.cache,
+                    .max_error = flags.max_error,
+                    .max_latency = flags.max_latency,
+                    .max_memory = flags.max_memory,
+                    .finishing_command = finishing_command(options.command)};
+  return options;
+}
 
 std::string next_command(const Family& family, const SweepReport& report) {
   if (report.device.kind == DeviceKind::kGpu)
@@ -128,11 +240,11 @@ std::vector<GpuLock> locks_for(const std::list<SweepOnDevice>& tasks) {
 }
 
 std::vector<GpuResult> run_all(std::list<SweepOnDevice>& tasks) {
-  ProgressBar bar;
+  const std::unique_ptr<Progress> bar = make_progress_bar();
   Progress quiet;
   std::vector<GpuSweep> sweeps;
   for (SweepOnDevice& task : tasks)
-    sweeps.push_back(task.start(static_cast<int>(tasks.size()), sweeps.empty() ? bar : quiet));
+    sweeps.push_back(task.start(static_cast<int>(tasks.size()), sweeps.empty() ? *bar : quiet));
   return sweep_at_once(std::move(sweeps));
 }
 
@@ -145,7 +257,7 @@ DeviceInfo device_to_count_for(const Invocation& invocation, const SweepFlags& f
     const OpenDevice open = invocation.devices.open(flags.device.choice());
     return open.why_not_gpu.empty() ? open.info : nominal_gpu(90);
   }
-  const auto number = flags.arch->starts_with("sm_") ? as_integer(flags.arch->substr(3)) : std::nullopt;
+  const auto number = flags.arch->starts_with("sm_") ? as_number(flags.arch->substr(3)) : std::nullopt;
   if (!number || *number < 10 || *number > 999)
     throw InputError{"--arch cannot be '" + *flags.arch + "'; it is like sm_90"};
   if (flags.device.cpu) throw InputError{"--arch is for a GPU, and excludes --cpu"};
@@ -158,8 +270,7 @@ Exit run_dry_sweep(const Invocation& invocation, const SweepFlags& flags, const 
   const std::unique_ptr<Compiler> compiler =
       flags.arch ? start_compilers(options.compile_timeout_s) : nullptr;
   if (compiler && family.user) family.user->prepare(device, options.workloads, *compiler, {}, print_note);
-  const DryRun dry_run = with_progress_bar(
-      [&](Progress& bar) { return dry_run_of(family.get(), options, device, compiler.get(), bar); });
+  const DryRun dry_run = dry_run_of(family.get(), options, device, compiler.get(), *make_progress_bar());
   fmt::print("{}", invocation.json ? dry_run_json(dry_run) : summary_of(dry_run));
   return Exit::kDone;
 }

@@ -3,43 +3,32 @@
 #include <cstring>
 
 #include "common/child.hpp"
-#include "common/spawn.hpp"
 #include "tuner/cli/commands.hpp"
 
 namespace gtune {
 namespace {
 
-struct ViewFlags {
-  FlagText subject;
-  FlagText page;
-  FlagText screenshot;
-  FlagText window;
-  FlagText theme;
+struct ViewFlags : Syntax {
+  ViewFlags() : Syntax{"view", "Open the viewer", DatabaseUse::kOwnOrExample} {}
 
-  Syntax syntax() {
-    return {"view",
-            "Open the viewer",
-            DatabaseUse::kOwnOrExample,
-            {{"subject", &subject, "", "A family, or the number of a run [the latest run]"},
-             {"--page", &page, "NAME",
-              "summary, transfers, space, roofline, timeline, scaling, trials or compare"},
-             {"--screenshot", &screenshot, "FILE", "Save a PNG of the window and exit; needs no display"},
-             {"--window", &window, "WxH", "The window's size [as it was last; for a screenshot 1280x800]"},
-             {"--theme", &theme, "T", "system, light or dark [as it was last]"}}};
-  }
+  const FlagText& subject = add_text({"subject", "", "A family, or the number of a run [the latest run]"});
+  const FlagText& page = add_text(
+      {"--page", "NAME", "summary, transfers, space, roofline, timeline, scaling, trials or compare"});
+  const FlagText& screenshot =
+      add_text({"--screenshot", "FILE", "Save a PNG of the window and exit; needs no display"});
+  const FlagText& window =
+      add_text({"--window", "WxH", "The window's size [as it was last; for a screenshot 1280x800]"});
+  const FlagText& theme = add_text({"--theme", "T", "system, light or dark [as it was last]"});
 };
 
-struct ReportFlags {
-  FlagText subject;
-  FlagText output;
+struct ReportFlags : Syntax {
+  ReportFlags()
+      : Syntax{"report", "Write the findings and plots as one HTML file", DatabaseUse::kOwnOrExample} {}
 
-  Syntax syntax() {
-    return {"report",
-            "Write the findings and plots as one HTML file",
-            DatabaseUse::kOwnOrExample,
-            {{"subject", &subject, "", "A family, or the number of a run [each family's latest run]"},
-             required({"-o,--output", &output, "FILE", "The file to write; - for standard output"})}};
-  }
+  const FlagText& subject =
+      add_text({"subject", "", "A family, or the number of a run [each family's latest run]"});
+  const FlagText& output =
+      add_text(required({"-o,--output", "FILE", "The file to write; - for standard output"}));
 };
 
 /// The process becomes gtune-view, so that gtune itself needs no Qt.

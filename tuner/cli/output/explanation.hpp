@@ -1,10 +1,23 @@
-// What `gtune explain` prints for a sweep's trials.
+// What `gtune explain` and `gtune profile` print.
 #pragma once
 
+#include <optional>
+#include <string>
+
+#include "db/records/finding.hpp"
+#include "db/records/json.hpp"
 #include "db/store.hpp"
+#include "profiler/analysis/program/program_findings.hpp"
 #include "profiler/analysis/trial/trial_records.hpp"
+#include "profiler/stored/gather.hpp"
 
 namespace gtune {
+
+/// The first `most` findings, how many more there are, and what could not be judged.
+std::string findings_text(const Explanation& explanation, std::size_t most);
+
+/// An object with `split`, `findings`, `more_findings` and `unjudged`.
+Json explanation_json(const Explanation& explanation, std::size_t most);
 
 struct ExplainedTrial {
   TrialRecords records;
@@ -20,5 +33,18 @@ std::string head_to_head_text(const TrialRecords& first, const TrialRecords& sec
                               std::size_t most_findings);
 std::string head_to_head_json(const TrialRecords& first, const TrialRecords& second,
                               std::size_t most_findings);
+
+struct ProfileReport {
+  std::optional<RunId> run;  ///< Absent if it is not stored.
+  const Profile& profile;
+  const ProgramAnalysis& analysis;
+  std::size_t most_findings = 0;
+};
+
+/// Says why there is no time breakdown, and is empty if there is one.
+std::string why_no_work(const ProfileReport& report);
+
+std::string profile_text(const ProfileReport& report);
+std::string profile_json(const ProfileReport& report);
 
 }  // namespace gtune

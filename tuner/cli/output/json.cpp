@@ -2,23 +2,19 @@
 
 #include <algorithm>
 
-#include "db/records/json_support.hpp"
 #include "profiler/analysis/roofline.hpp"
-#include "tuner/sweep/crossover.hpp"
 
 namespace gtune {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, summary, values, min, max, compiled_in, words)
 
 Json trial_json(const DeviceInfo& device, const Trial& trial) {
   const Timing& timing = trial.result.timing;
   Json workload = trial.workload;
   if (is_imported(trial.workload)) workload["precision"] = nullptr;
-  return {{"trial", trial.id == TrialId{} ? Json{} : Json(trial.id)},
+  return {{"trial", null_if_unset(trial.id)},
           {"device", device},
           {"family", trial.workload.family},
           {"workload", workload},
-          {"caller_memory", caller_memory(memory_mode(trial.config))},
+          {"caller_memory", caller_memory_of(trial)},
           {"config", trial.config},
           {"time_us", timing.median_us},
           {"frame_us", frame_us(trial)},
@@ -131,7 +127,7 @@ Json report_json(const SweepReport& report) {
           {"reused", report.tally.reused},
           {"failed", failed},
           {"failures", failures},
-          {"reference", report.reference.empty() ? Json{} : Json(report.reference)},
+          {"reference", null_if_unset(report.reference)},
           {"elapsed_us", report.seconds * 1e6},
           {"best", best_of(report)},
           {"workloads", workloads},
@@ -178,88 +174,6 @@ std::string dry_run_json(const DryRun& dry_run) {
                     {"variants", dry_run.valid_by_variant},
                     {"rejected", dry_run.rejected}}},
                   {"kernels", kernels}});
-}
-
-std::string best_json(const std::vector<Winner>& winners, const std::map<TrialId, double>& energies_j) {
-  Json best = Json::array();
-  for (const auto& [device, trial] : winners) {
-    best.emplace_back(trial_json(device, trial))
-        .update(energy_json(
-            trial, energies_j.contains(trial.id) ? std::optional{energies_j.at(trial.id)} : std::nullopt));
-  }
-  return text_of({{"best", best}});
-}
-
-std::string list_json(const std::vector<DeviceInfo>& devices, const Families& families) {
-  Json listed = Json::array();
-  for (const Family* family : families) {
-    listed.push_back({{"name", family->name()},
-                      {"summary", family->description().summary},
-                      {"precisions", family->description().precisions}});
-  }
-  return text_of({{"devices", devices}, {"families", listed}});
-}
-
-std::string family_json(const Family& family, const Space& space, const std::vector<Parameter>& pipeline) {
-  Json settings = Json::array();
-  for (const Setting& setting : family.description().settings) {
-    Json& entry = settings.emplace_back(
-        Json{{"name", setting.name}, {"summary", setting.summary}, {"default", setting.default_value}});
-    if (setting.read) {
-      entry["forms"] = setting.forms;
-      continue;
-    }
-    entry.update(setting.choices.empty() ? Json{{"min", setting.min}, {"max", setting.max}}
-                                         : Json{{"choices", setting.choices}});
-  }
-  Json variants = Json::array();
-  for (const VariantSpace& variant : space) {
-    Json constraints = Json::array();
-    for (const Constraint& constraint : variant.constraints)
-      constraints.push_back({{"name", constraint.name}, {"waived_by", constraint.waived_by}});
-    variants.push_back({{"name", variant.name},
-                        {"summary", variant.summary},
-                        {"parameters", variant.parameters},
-                        {"constraints", constraints}});
-  }
-  Json kernels = Json::array();
-  for (const auto& [prefix, reads, writes] : family.description().kernel_flows)
-    kernels.push_back({{"prefix", prefix}, {"reads", reads}, {"writes", writes}});
-  return text_of({{"name", family.name()},
-                  {"summary", family.description().summary},
-                  {"precisions", family.description().precisions},
-                  {"settings", settings},
-                  {"variants", variants},
-                  {"kernels", kernels},
-                  {"pipeline", pipeline}});
-}
-
-std::string doctor_json(const std::vector<Checkup>& checkups) {
-  Json checks = Json::array();
-  for (const Checkup& checkup : checkups)
-    checks.push_back({{"name", checkup.name}, {"status", checkup.health}, {"detail", checkup.detail}});
-  return text_of({{"checks", checks}});
-}
-
-std::string export_json(const std::string& output, std::string_view format, std::size_t rows) {
-  return text_of({{"output", output}, {"format", format}, {"rows", rows}});
-}
-
-std::string apply_json(const std::vector<std::string>& outputs, const Applier& applier, std::int64_t images,
-                       const Numbers* numbers) {
-  Json json{{"output", outputs.front()},
-            {"outputs", outputs},
-            {"device", applier.device()},
-            {"workload", applier.workload()},
-            {"config", applier.config()},
-            {"tuned", applier.is_tuned()},
-            {"images", images}};
-  for (std::int64_t i = 0; numbers != nullptr && i < images * numbers->per_plane; ++i) {
-    const double value = element_at(numbers->elements.data(), numbers->type, i);
-    json["values"][i / numbers->per_plane].push_back(
-        is_integer(numbers->type) ? Json(static_cast<std::uint64_t>(value)) : Json(value));
-  }
-  return text_of(json);
 }
 
 }  // namespace gtune

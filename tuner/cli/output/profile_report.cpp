@@ -1,5 +1,3 @@
-#include "tuner/cli/output/profile_report.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,11 +6,50 @@
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/intervals.hpp"
-#include "tuner/cli/output/findings.hpp"
-#include "tuner/cli/output/table.hpp"
+#include "tuner/cli/output/explanation.hpp"
+#include "tuner/cli/output/json.hpp"
+#include "tuner/cli/output/terminal.hpp"
 
 namespace gtune {
 namespace {
+
+template <class Row, class Extra>
+Json totals_json(const std::vector<Row>& rows, const Extra& extra) {
+  Json list = Json::array();
+  for (const Row& row : rows) {
+    Json entry{{"name", row.name},         {"count", row.count},   {"total_us", row.total_us},
+               {"mean_us", row.mean_us()}, {"min_us", row.min_us}, {"max_us", row.max_us}};
+    extra(row, entry);
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+void add_totals(const Totals& totals, Json& json) {
+  const auto nothing_more = [](const Total& /*row*/, Json& /*entry*/) {};
+  json["kernels"] = totals_json(totals.kernels, [](const KernelTotal& kernel, Json& entry) {
+    entry["launch"] = kernel.launch;
+    entry["shapes"] = kernel.shapes;
+  });
+  json["copies"] = totals_json(totals.copies, [](const CopyTotal& copies, Json& entry) {
+    entry["activity"] = copies.activity;
+    entry["bytes"] = copies.bytes;
+    entry["smallest_bytes"] = copies.smallest_bytes;
+    entry["largest_bytes"] = copies.largest_bytes;
+  });
+  json["ranges"] = totals_json(totals.ranges,
+                               [](const RangeTotal& range, Json& entry) { entry["card_us"] = range.gpu_us; });
+  json["calls"] = totals_json(totals.calls, nothing_more);
+  json["overheads"] = totals_json(totals.overheads, nothing_more);
+}
+
+Json counted_kernels_json(const std::optional<CounterReport>& report) {
+  if (!report) return nullptr;
+  Json kernels = Json::array();
+  for (const KernelCounters& kernel : report->kernels)
+    kernels.push_back({{"name", kernel.name}, {"launch", kernel.launch}, {"values", kernel.values}});
+  return kernels;
+}
 
 std::string ending_text(const Ending& ending) {
   if (ending.signal != 0)
@@ -54,16 +91,12 @@ std::string caveats_text(const Trace& trace) {
 }
 
 std::string phases_table(const ProgramAnalysis& analysis) {
-  Table table{"lrrrrrrr"};
-  table.add({"", "total", "upload", "compute", "download", "overlapped", "in CUDA calls", "idle"});
+  Table table = table_of_breakdowns("");
   const auto add = [&](const char* phase, const TimeBreakdown& breakdown) {
     if (breakdown.total_us == 0) return;
-    std::vector<std::string> row{phase, format_time(breakdown.total_us)};
-    for (const std::optional<double> part_us :
-         {breakdown.upload_us, std::optional{breakdown.compute_us}, breakdown.download_us,
-          breakdown.overlapped_us, std::optional{breakdown.host_us}, std::optional{breakdown.idle_us}}) {
+    Cells row{phase, format_time(breakdown.total_us)};
+    for (const std::optional<double> part_us : parts_in_us(breakdown))
       row.push_back(part_us ? format_share(*part_us / breakdown.total_us) : "not measured");
-    }
     table.add(std::move(row));
   };
   add("start-up", analysis.start_up);
@@ -74,22 +107,20 @@ std::string phases_table(const ProgramAnalysis& analysis) {
 }
 
 /// The longest rows under a heading, or nothing if there are none.
-template <class Row, class Cells>
-std::string totals_table(const std::vector<Row>& rows, std::size_t most, Table table,
-                         std::vector<std::string> heading, const Cells& cells) {
+template <class Row, class CellsOf>
+std::string totals_table(const std::vector<Row>& rows, std::size_t most, const std::string& alignments,
+                         const Cells& headings, const CellsOf& cells_of) {
   if (rows.empty()) return "";
-  table.add(std::move(heading));
+  Table table{"rrr" + alignments};
+  table.add({"total", "count", "mean"}, headings);
   for (std::size_t i = 0; i < std::min(most, rows.size()); ++i) {
-    std::vector<std::string> row{format_time(rows[i].total_us), std::to_string(rows[i].count),
-                                 format_time(rows[i].mean_us())};
-    for (std::string& cell : cells(rows[i])) row.push_back(std::move(cell));
-    table.add(std::move(row));
+    const Row& row = rows[i];
+    table.add({format_time(row.total_us), std::to_string(row.count), format_time(row.mean_us())},
+              cells_of(row));
   }
   return '\n' + table.text() +
          (rows.size() > most ? fmt::format("and {} more, which --all shows\n", rows.size() - most) : "");
 }
-
-using Cells = std::vector<std::string>;
 
 Cells kernel_cells(const KernelTotal& kernel) {
   constexpr std::size_t kWidest = 76;
@@ -111,16 +142,14 @@ Cells copy_cells(const CopyTotal& copies) {
 }
 
 std::string totals_text(const Totals& totals, std::size_t most) {
-  return totals_table(totals.kernels, most + 3, Table{"rrrrrl"},
-                      {"total", "count", "mean", "blocks x threads", "registers", "kernel"}, kernel_cells) +
-         totals_table(totals.copies, most + 1, Table{"rrrrrl"},
-                      {"total", "count", "mean", "size", "GB/s", "copy"}, copy_cells) +
-         totals_table(totals.ranges, most, Table{"rrrrl"},
-                      {"total", "count", "mean", "on the GPU", "NVTX range"},
+  return totals_table(totals.kernels, most + 3, "rrl", {"blocks x threads", "registers", "kernel"},
+                      kernel_cells) +
+         totals_table(totals.copies, most + 1, "rrl", {"size", "GB/s", "copy"}, copy_cells) +
+         totals_table(totals.ranges, most, "rl", {"on the GPU", "NVTX range"},
                       [](const RangeTotal& range) {
                         return Cells{format_time(range.gpu_us), range.name};
                       }) +
-         totals_table(totals.calls, most, Table{"rrrl"}, {"total", "count", "mean", "CUDA call"},
+         totals_table(totals.calls, most, "l", {"CUDA call"},
                       [](const Total& call) { return Cells{call.name}; });
 }
 
@@ -132,6 +161,38 @@ std::string overhead_text(const Totals& totals) {
 }
 
 }  // namespace
+
+std::string profile_json(const ProfileReport& report) {
+  const Profile& profile = report.profile;
+  const Trace& trace = profile.trace;
+  const ProgramAnalysis& analysis = report.analysis;
+  Json json = explanation_json(analysis.steady, report.most_findings);
+  json["run"] = report.run;
+  json["program"] = profile.program;
+  json["exit_status"] = profile.ending.signal == 0 ? Json(profile.ending.exit_status) : Json{};
+  json["signal"] = null_if_unset(profile.ending.signal);
+  json["start_us"] = in_us(trace.window.start_ns);
+  json["duration_us"] = in_us(trace.window.duration_ns());
+  json["records"] = trace.events.size();
+  json["lost_records"] = trace.lost_records;
+  json["partial"] = is_partial(trace);
+  json["notes"] = trace.warnings;
+  for (const std::string& note : analysis.notes) json["notes"].push_back(note);
+  if (const std::string why = why_no_work(report); !why.empty()) json["notes"].push_back(why);
+  json["has_loop"] = analysis.has_loop;
+  json["start_up"] = analysis.start_up;
+  json["wind_down"] = analysis.wind_down;
+  json["counters"] = counted_kernels_json(profile.counters);
+  add_totals(analysis.totals, json);
+
+  Json& processes = json["processes"] = Json::array();
+  for (const TracedProcess& process : trace.processes)
+    processes.push_back({{"pid", process.pid}, {"name", process.name}, {"finished", process.finished}});
+  Json& gpus = json["cards"] = Json::array();
+  for (std::size_t i = 0; i < trace.gpus.size(); ++i)
+    gpus.push_back({{"device", trace.gpus[i].device}, {"card_us", analysis.totals.gpu_us[i]}});
+  return text_of(json);
+}
 
 std::string why_no_work(const ProfileReport& report) {
   if (report.analysis.steady.breakdown) return "";

@@ -7,10 +7,10 @@
 #include <set>
 #include <span>
 
+#include "common/text.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/roofline.hpp"
-#include "tuner/cli/output/table.hpp"
-#include "tuner/cli/output/variant_tables.hpp"
+#include "tuner/cli/output/terminal.hpp"
 #include "tuner/measure/transfer_config.hpp"
 
 namespace gtune {
@@ -44,34 +44,22 @@ std::string kernel_text(const Trial& trial) {
   return to_text(kernel_part(trial.config)).substr(std::string_view{"variant="}.size());
 }
 
-/// A user's family has one variant, so only its parameters are shown.
-std::string parameters_text(const Trial& trial) {
-  Config parameters = kernel_part(trial.config);
-  parameters.erase("variant");
-  return to_text(parameters);
-}
-
-/// One row for each precision; `cells` fills those that have a winner.
-template <class Cells>
-std::string winners_table(Group group, Table table, const Cells& cells) {
+/// One row for each precision; `cells_of` fills those that have a winner.
+std::string winners_table(Group group, Table table, const std::function<Cells(const Headline&)>& cells_of) {
   for (const Headline& line : group) {
     const std::string precision{name(line.workload.precision)};
     if (line.winner == nullptr) {
-      const std::string& failure_reason = line.outcome->failure_reason;
-      table.add({precision, "no winner: " + failure_reason.substr(0, failure_reason.find('\n'))});
+      table.add({precision, "no winner: " + first_line_of(line.outcome->failure_reason)});
       continue;
     }
-    std::vector<std::string> row = cells(line);
-    row.insert(row.begin(), precision);
-    table.add(std::move(row));
+    table.add({precision}, cells_of(line));
   }
   return table.text();
 }
 
 std::string cpu_table(Group group) {
-  Table table{"lrrrrl"};
-  table.add({"", "per frame", "batch", "vs baseline", "error", "configuration"});
-  return winners_table(group, table, [](const Headline& line) -> std::vector<std::string> {
+  Table table{"lrrrrl", {"", "per frame", "batch", "vs baseline", "error", "configuration"}};
+  return winners_table(group, table, [](const Headline& line) -> Cells {
     const Trial& winner = *line.winner;
     return {format_time(frame_us(winner)), std::to_string(winner.workload.batch),
             speedup_over(line.outcome->kernel_baseline, winner), error_text(winner), kernel_text(winner)};
@@ -79,12 +67,11 @@ std::string cpu_table(Group group) {
 }
 
 std::string host_table(const SweepReport& report, Group group) {
-  Table table{"lrlrrl"};
-  table.add({"", "end to end", "memory", "vs baseline", "vs CPU", "% of peak"});
-  return winners_table(group, table, [&](const Headline& line) -> std::vector<std::string> {
+  Table table{"lrlrrl", {"", "end to end", "memory", "vs baseline", "vs CPU", "% of peak"}};
+  return winners_table(group, table, [&](const Headline& line) -> Cells {
     const Trial& winner = *line.winner;
     const auto& baselines = line.outcome->host_baselines;
-    const auto baseline = baselines.find(caller_memory(memory_mode(winner.config)));
+    const auto baseline = baselines.find(caller_memory_of(winner));
     return {format_time(frame_us(winner)), how_moved(winner),
             baseline == baselines.end() ? "-" : speedup_over(baseline->second, winner),
             speedup_over(line.outcome->cpu, winner), percent_of_peak(report, winner)};
@@ -97,10 +84,10 @@ std::string kernel_table(const SweepReport& report, Group group) {
     const auto& winners = line.outcome->winners;
     line.winner = winners.contains(CallerMemory::kDevice) ? &winners.at(CallerMemory::kDevice) : nullptr;
   }
-  Table table{"lrrrlrl"};
-  table.add({"", "kernel alone", "batch", "vs baseline", "% of peak", "error",
-             report.reference.empty() ? "variant" : "configuration"});
-  return winners_table(lines, table, [&](const Headline& line) -> std::vector<std::string> {
+  Table table{"lrrrlrl",
+              {"", "kernel alone", "batch", "vs baseline", "% of peak", "error",
+               report.reference.empty() ? "variant" : "configuration"}};
+  return winners_table(lines, table, [&](const Headline& line) -> Cells {
     const Trial& winner = *line.winner;
     return {format_time(frame_us(winner)),
             std::to_string(winner.workload.batch),
@@ -113,35 +100,26 @@ std::string kernel_table(const SweepReport& report, Group group) {
 
 /// A call's time breakdown, in `width` characters.
 std::string breakdown_bar(const TimeBreakdown& breakdown, int width) {
-  const std::array<std::pair<const char*, double>, 6> parts{{{"▲", breakdown.upload_us.value_or(0)},
-                                                             {"█", breakdown.compute_us},
-                                                             {"▼", breakdown.download_us.value_or(0)},
-                                                             {"▒", breakdown.overlapped_us.value_or(0)},
-                                                             {"░", breakdown.host_us},
-                                                             {"·", breakdown.idle_us}}};
+  constexpr std::array kSymbols{"▲", "█", "▼", "▒", "░", "·"};
+  const auto parts_us = parts_in_us(breakdown);
   std::string bar;
   double so_far_us = 0;
   long drawn = 0;
-  for (const auto& [symbol, time_us] : parts) {
-    so_far_us += time_us;
-    for (; drawn < std::lround(so_far_us / breakdown.total_us * width); ++drawn) bar += symbol;
+  for (std::size_t i = 0; i < parts_us.size(); ++i) {
+    so_far_us += parts_us.at(i).value_or(0);
+    for (; drawn < std::lround(so_far_us / breakdown.total_us * width); ++drawn) bar += kSymbols.at(i);
   }
   return bar;
 }
 
 /// Modes down, precisions across, each at its winning batch.
 std::string breakdown_table(const SweepReport& report, Group group) {
-  std::string alignments = "l";
-  std::vector<std::string> heading{""};
-  for (const Headline& line : group) {
-    alignments += 'l';
-    heading.emplace_back(name(line.workload.precision));
-  }
-  Table table{alignments};
-  table.add(heading);
+  Cells headings{""};
+  for (const Headline& line : group) headings.emplace_back(name(line.workload.precision));
+  Table table{std::string(headings.size(), 'l'), headings};
   bool any_hidden = false;
   const auto add_row = [&](std::string_view label, const auto& trial_of) {
-    std::vector<std::string> row{std::string{label}};
+    Cells row{std::string{label}};
     for (const Headline& line : group) {
       const Trial* trial = trial_of(*line.outcome);
       std::string& cell = row.emplace_back();
@@ -258,10 +236,10 @@ std::string summary_of(const SweepReport& report) {
   if (!report.reference.empty()) {
     text += "The baseline is the default configuration, with pageable host memory.\n";
     for (const Trial& trial : report.tally.first_failures) {
-      text += paragraph(
-          "", printable(fmt::format("The first {}: {} in {} memory: {}", name(trial.result.status),
-                                    parameters_text(trial), name(memory_mode(trial.config)),
-                                    trial.result.reason.substr(0, trial.result.reason.find('\n')))));
+      text +=
+          paragraph("", printable(fmt::format("The first {}: {} in {} memory: {}", name(trial.result.status),
+                                              parameters_text(trial), name(memory_mode(trial.config)),
+                                              first_line_of(trial.result.reason))));
     }
   } else if (report.device.kind == DeviceKind::kGpu) {
     text += variants_by_workload(report) + variants_end_to_end(report) + crossover_table(report);
@@ -277,13 +255,11 @@ std::string summary_of(const SweepReport& report) {
 
 std::string summary_of(const DryRun& dry_run) {
   const auto figure = [](const std::optional<int>& value) { return value ? std::to_string(*value) : "-"; };
-  Table kernels{"rrl"};
-  kernels.add({"registers", "spill bytes", "kernel"});
+  Table kernels{"rrl", {"registers", "spill bytes", "kernel"}};
   for (const CompiledKernel& kernel : dry_run.kernels) {
-    const std::string failure =
-        kernel.status == Status::kOk
-            ? ""
-            : fmt::format("  {}: {}", name(kernel.status), kernel.log.substr(0, kernel.log.find('\n')));
+    const std::string failure = kernel.status == Status::kOk
+                                    ? ""
+                                    : fmt::format("  {}: {}", name(kernel.status), first_line_of(kernel.log));
     kernels.add(
         {figure(kernel.report.registers), figure(kernel.report.spill_bytes), kernel.report.name + failure});
   }

@@ -1,14 +1,14 @@
-#include "tuner/cli/output/variant_tables.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 #include <span>
 
+#include "common/text.hpp"
 #include "common/units.hpp"
-#include "tuner/cli/output/table.hpp"
-#include "tuner/sweep/crossover.hpp"
+#include "tuner/cli/output/summary.hpp"
+#include "tuner/cli/output/terminal.hpp"
+#include "tuner/sweep/report.hpp"
 
 namespace gtune {
 namespace {
@@ -55,7 +55,7 @@ std::string kernel_cell(const Outcome& outcome, const std::string& variant) {
 std::string kernel_columns(const SweepReport& report, std::span<const Outcome* const> columns) {
   Table table{"l" + std::string(columns.size(), 'r')};
   const auto add_row = [&](const std::string& label, const auto& cell_of) {
-    std::vector<std::string> row{label};
+    Cells row{label};
     for (const Outcome* outcome : columns) row.push_back(cell_of(*outcome));
     table.add(row);
   };
@@ -81,15 +81,14 @@ std::string host_columns(const SweepReport& report, const Outcomes& batches) {
   const Outcome& first = *batches.front();
   std::vector<std::string> marks = marks_of(report, first.workload);
   marks.emplace_back(name(first.workload.precision));
-  std::vector<std::string> heading{"", "on the GPU"};
+  Cells heading{"", "on the GPU"};
   for (const Outcome* outcome : batches) heading.push_back(fmt::format("batch {}", outcome->workload.batch));
-  Table table{"lr" + std::string(batches.size(), 'r')};
-  table.add(heading);
+  Table table{"lr" + std::string(batches.size(), 'r'), heading};
   const std::string slowest = variant_of(first.variants_host_to_host.back());
   for (auto trial = first.variants_host_to_host.rbegin(); trial != first.variants_host_to_host.rend();
        ++trial) {
     const std::string variant = variant_of(*trial);
-    std::vector<std::string> row{variant, format_time(frame_us(*trial_of(first.kernels, variant)))};
+    Cells row{variant, format_time(frame_us(*trial_of(first.kernels, variant)))};
     for (const Outcome* outcome : batches) {
       const Trial* own = trial_of(outcome->variants_host_to_host, variant);
       const Trial* against = trial_of(outcome->variants_host_to_host, slowest);
@@ -153,8 +152,8 @@ std::string failed_variants(const SweepReport& report) {
   std::map<std::string, std::set<std::string>> variants_by_reason;
   for (const Outcome& outcome : report.outcomes) {
     for (const auto& [variant, failure] : outcome.failed_variants) {
-      const std::string reason = failure.reason.substr(0, failure.reason.find('\n'));
-      variants_by_reason[fmt::format("{}: {}", name(failure.status), reason)].insert(variant);
+      variants_by_reason[fmt::format("{}: {}", name(failure.status), first_line_of(failure.reason))].insert(
+          variant);
     }
   }
   std::string text;
@@ -179,8 +178,7 @@ std::string crossover_table(const SweepReport& report) {
   }
   if (rows.empty()) return "";
 
-  Table table{"lll"};
-  table.add({"GPU beats CPU", "in pageable memory", "in pinned memory"});
+  Table table{"lll", {"GPU beats CPU", "in pageable memory", "in pinned memory"}};
   for (auto row = rows.begin(); row != rows.end();) {
     Row merged = *row;
     while (++row != rows.end() && row->settings == merged.settings && row->cells == merged.cells)

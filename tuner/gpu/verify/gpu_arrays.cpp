@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "kernels/common/portable.hpp"
-#include "tuner/gpu/cuda_check.hpp"
 
 namespace gtune {
 namespace {
@@ -64,6 +63,14 @@ double GpuArrays::value_at(const std::byte* data, ElementType type, std::size_t 
   return element_at(download({data + index * size, size}).data(), type, 0);
 }
 
+bool GpuArrays::holds_only(std::span<const std::byte> memory, std::byte value) const {
+  return std::ranges::count(download(memory), value) == std::ssize(memory);
+}
+
+bool GpuArrays::guards_hold(std::span<std::byte> buffer, std::byte value) const {
+  return std::ranges::all_of(guards_of(buffer), [&](auto guard) { return holds_only(guard, value); });
+}
+
 void GpuArrays::wait() const { check(cudaStreamSynchronize(stream_), "verifying"); }
 
 cudaError_t GpuArrays::enqueue_restore(std::byte* to, std::span<const std::byte> from,
@@ -80,8 +87,6 @@ runtime::Geometry GpuArrays::geometry_for(std::size_t items) const {
   return {{static_cast<unsigned>(std::clamp<std::size_t>(items / kBlockThreads, 1, most_blocks))},
           {kBlockThreads}};
 }
-
-void GpuArrays::check_launch() const { check(probes_.take_status(), "launching a probe"); }
 
 Survey GpuArrays::survey(const GpuChange& change) const {
   const ElementType type = change.after.type;

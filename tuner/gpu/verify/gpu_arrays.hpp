@@ -4,7 +4,8 @@
 #include "kernels/probes/array.hpp"
 #include "kernels/probes/probes.hpp"
 #include "kernels/runtime/cuda_backend.hpp"
-#include "tuner/gpu/recycling_host.hpp"
+#include "tuner/gpu/cuda_check.hpp"
+#include "tuner/gpu/gpu_call.hpp"
 
 namespace gtune {
 
@@ -43,6 +44,7 @@ class GpuArrays {
   GpuArrays(runtime::CudaBackend& probes, cudaStream_t stream);
 
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  [[nodiscard]] runtime::CudaBackend& backend() const { return probes_; }
   [[nodiscard]] runtime::Gpu gpu() const { return probes_.gpu(); }
 
   [[nodiscard]] GpuArray make(ElementType type, std::size_t count);
@@ -52,6 +54,9 @@ class GpuArrays {
   void fill(std::span<std::byte> memory, std::byte value) const;
   [[nodiscard]] Bytes download(std::span<const std::byte> bytes) const;
   [[nodiscard]] double value_at(const std::byte* data, ElementType type, std::size_t index) const;
+  [[nodiscard]] bool holds_only(std::span<const std::byte> memory, std::byte value) const;
+  /// Whether the guard bytes on both sides of the buffer still have this value.
+  [[nodiscard]] bool guards_hold(std::span<std::byte> buffer, std::byte value) const;
   void wait() const;
   void release_unused() { pool_.release_unused(); }
 
@@ -63,7 +68,7 @@ class GpuArrays {
   template <class... Arguments>
   void launch(probes::VerificationProbe probe, std::size_t items, const Arguments&... arguments) const {
     probes_.launch(probes::verification_kernel(probe), geometry_for(items), stream_, arguments...);
-    check_launch();
+    check(probes_.take_status(), "launching a probe");
   }
 
   /// Like `launch`, for a probe that accumulates into its last argument, a zeroed `Result`. Waits for the
@@ -74,8 +79,13 @@ class GpuArrays {
     static_assert(sizeof(Result) <= kResultBytes);
     fill({result_.get(), sizeof(Result)}, std::byte{0});
     launch(probe, items, arguments..., result_.get());
+    return read<Result>(result_.get());
+  }
+
+  template <class Result>
+  [[nodiscard]] Result read(const std::byte* memory) const {
     Result result{};
-    copy(reinterpret_cast<std::byte*>(&result), {result_.get(), sizeof result});
+    copy(reinterpret_cast<std::byte*>(&result), {memory, sizeof result});
     wait();
     return result;
   }
@@ -86,7 +96,6 @@ class GpuArrays {
   static constexpr std::size_t kResultBytes = 64;
 
   [[nodiscard]] runtime::Geometry geometry_for(std::size_t items) const;
-  void check_launch() const;
 
   runtime::CudaBackend& probes_;
   cudaStream_t stream_;

@@ -4,8 +4,6 @@
 
 #include "common/errors.hpp"
 #include "tuner/gpu/cuda_check.hpp"
-#include "tuner/measure/caller_buffers.hpp"
-#include "tuner/measure/verification.hpp"
 
 namespace gtune {
 namespace {
@@ -108,9 +106,7 @@ SingleRun LoadedProgram::run(const TestData& data, const Signature& room, std::b
     if (input != data.inputs.end() && !is_output(input->second.buffer->role) &&
         arrays_.survey({buffer, input->second.array}).changed > 0)
       result.changed_input = name;
-    for (const std::span<std::byte> guard : guards_of(buffer.bytes())) {
-      if (std::ranges::count(arrays_.download(guard), blank) != std::ssize(guard)) result.overrun = name;
-    }
+    if (!arrays_.guards_hold(buffer.bytes(), blank)) result.overrun = name;
   }
   return result;
 }

@@ -3,9 +3,31 @@
 #include <functional>
 
 #include "tuner/gpu/verify/loaded_program.hpp"
-#include "tuner/gpu/verify/tolerances.hpp"
+#include "tuner/gpu/verify/test_data.hpp"
 
 namespace gtune {
+
+/// How a result is judged on one set of data.
+struct Strictness {
+  /// The answer is stored, so no reference can run again to show the effect of rounding.
+  bool is_from_answer = false;
+  bool is_timed_data = true;    ///< The user's own tolerances were written for the timed data.
+  double timed_full_scale = 1;  ///< The output's largest value on the timed data.
+};
+
+/// `step` is the size of the perturbations from which the spreads were measured.
+probes::Allowance allowance_for(const TestBuffer& buffer, ElementType type, const Survey& answer,
+                                const Strictness& strictness, double step);
+
+/// The relative size of the perturbation of each input. The least precise type among the buffers decides it.
+double nudge_step(const Signature& signature, const TestData& data);
+
+/// How far two runs of the reference may differ before any spread is known, as a multiple of the tolerance. A
+/// different order of rounding stays within this limit, and a race does not.
+double leeway_between_runs(ElementType type);
+
+/// The largest magnitude, against which a trial's `error` is stated, or 1 if that is 0.
+double full_scale_of(const GpuArray& answer, const Survey& survey, const GpuArrays& arrays);
 
 /// Where one output differs from the expected output.
 struct Mismatch {
@@ -92,5 +114,11 @@ class RightAnswer {
   RunReference run_;
   Widening widening_ = Widening::kNone;
 };
+
+/// Returns the large buffers of which at most the first half affects the result: inputs whose remaining
+/// elements can be replaced with no effect, and in-out buffers whose remaining elements never change.
+/// `answer` is for one item.
+std::vector<Footprint> footprints_of(const RightAnswer& answer, const RightAnswer::RunReference& run,
+                                     GpuArrays& arrays, bool with_fixed_integers);
 
 }  // namespace gtune

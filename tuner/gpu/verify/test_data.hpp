@@ -5,7 +5,7 @@
 
 #include "kernels/test_plan.hpp"
 #include "tuner/gpu/verify/gpu_arrays.hpp"
-#include "tuner/measure/checks.hpp"
+#include "tuner/measure/device.hpp"
 
 namespace gtune {
 

@@ -1,7 +1,9 @@
-#include "tuner/gpu/verify/tolerances.hpp"
-
+// The constants that derive an element's tolerance from its type and the spec. docs/reference/verification.md
+// has the rule.
 #include <algorithm>
 #include <cmath>
+
+#include "tuner/gpu/verify/right_answer.hpp"
 
 namespace gtune {
 namespace {

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/channel.hpp"
+#include "common/clock.hpp"
 #include "common/errors.hpp"
 #include "tuner/gpu/cuda_check.hpp"
-#include "tuner/gpu/verify/footprints.hpp"
 #include "tuner/measure/verification.hpp"
 
 namespace gtune {
