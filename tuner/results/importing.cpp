@@ -14,7 +14,7 @@
 namespace gtune {
 namespace {
 
-Trial trial_of(const Import& import, const Config& parameters, const Recording& recording) {
+Trial trial_of(const Import& import, const Config& parameters, const RecordedResult& recording) {
   Trial trial{.workload = import.workload,
               .config = {{"variant", import.workload.family}, {"memory", "device"}}};
   for (const auto& [name, value] : parameters) {

@@ -100,12 +100,12 @@ double microseconds_in(const std::string& name) {
   return units.at(unit);
 }
 
-Recording timed(const Json& time, double unit_us, const Json& samples = {}) {
+RecordedResult timed(const Json& time, double unit_us, const Json& samples = {}) {
   if (!time.is_number()) throw std::invalid_argument{"its time is " + time.dump() + ", not a number"};
   const double time_us = time.get<double>() * unit_us;
   if (time_us <= 0) throw std::invalid_argument{"its time is not above 0"};
   if (time_us >= kImpossiblyLongUs) return {Status::kCrashed};
-  Recording recording{Status::kOk, time_us};
+  RecordedResult recording{Status::kOk, time_us};
   for (const Json& sample : samples) {
     if (sample.is_number() && sample > 0) recording.samples_us.push_back(sample.get<double>() * unit_us);
   }
@@ -129,7 +129,7 @@ std::optional<Status> failure_named(const std::string& word) {
   return std::nullopt;
 }
 
-using Point = std::pair<Config, Recording>;
+using Point = std::pair<Config, RecordedResult>;
 
 template <class Read>
 void add_points(RecordedSpace& space, const Json& entries, const Read& point_of) {
@@ -188,7 +188,8 @@ std::vector<std::string> names_in(const Json& json, const char* member) {
   return names.is_array() ? names.get<std::vector<std::string>>() : std::vector{names.get<std::string>()};
 }
 
-Recording with_objective(Recording recording, const RecordedObjective& objective, const Json& value) {
+RecordedResult with_objective(RecordedResult recording, const RecordedObjective& objective,
+                              const Json& value) {
   if (objective.is_time()) return recording;
   const bool is_finite = value.is_number() && std::abs(value.get<double>()) < kStandsForInfinity;
   recording.objective_cost = is_finite ? value.get<double>() * (objective.is_maximized ? -1 : 1) : HUGE_VAL;
@@ -220,7 +221,8 @@ RecordedSpace from_kernel_tuner(const Json& file, const ChosenObjective& chosen)
     for (const char* measurement : {"time", own.name.c_str()}) {
       if (const auto failure = failure_named(name_in(entry, measurement))) return Point{config, {*failure}};
     }
-    const Recording recording = timed(entry.at("time"), microseconds_in("ms"), entry.value("times", Json{}));
+    const RecordedResult recording =
+        timed(entry.at("time"), microseconds_in("ms"), entry.value("times", Json{}));
     return Point{config,
                  with_objective(recording, space.objective, entry.value(space.objective.name, Json{}))};
   });
@@ -234,8 +236,8 @@ Json measurement_named(const Json& result, const std::string& name) {
   return Json::object();
 }
 
-Recording t4_recording(const Json& result, const std::string& usual_unit,
-                       const RecordedObjective& objective) {
+RecordedResult t4_recording(const Json& result, const std::string& usual_unit,
+                            const RecordedObjective& objective) {
   const auto verdict = result.at("invalidity").get<std::string>();
   if (verdict != "correct") {
     if (const auto failure = failure_named(verdict)) return {*failure};
@@ -329,7 +331,7 @@ RecordedSpace from_ktt(const Json& file, const ChosenObjective& chosen) {
       config[pair.at("Name").get<std::string>()] = value_of(pair.at("Value"));
     const auto verdict = entry.at("Status").get<std::string>();
     return Point{config, verdict == "Ok" ? timed(entry.at("TotalDuration"), unit_us)
-                                         : Recording{failure_named(verdict).value_or(Status::kCrashed)}};
+                                         : RecordedResult{failure_named(verdict).value_or(Status::kCrashed)}};
   });
   return space;
 }
@@ -350,8 +352,8 @@ std::vector<RecordedSpace> spaces_in(const Json& json, const ChosenObjective& ob
 
 void doubt_absent_objective(RecordedSpace& space) {
   const auto recordings = space.points | std::views::values;
-  const auto has_passed = [](const Recording& recording) { return recording.time_us.has_value(); };
-  const auto can_win = [](const Recording& recording) { return recording.cost().has_value(); };
+  const auto has_passed = [](const RecordedResult& recording) { return recording.time_us.has_value(); };
+  const auto can_win = [](const RecordedResult& recording) { return recording.cost().has_value(); };
   if (std::ranges::any_of(recordings, has_passed) && std::ranges::none_of(recordings, can_win)) {
     space.objective.doubt = fmt::format(
         "no result has a value for the objective '{}'; --objective time goes by time", space.objective.name);

@@ -25,7 +25,7 @@ struct RecordedObjective {
 /// From --objective: "time", "min:NAME" or "max:NAME". Throws InputError.
 std::optional<RecordedObjective> parse_objective(const std::optional<std::string>& text);
 
-struct Recording {
+struct RecordedResult {
   Status status = Status::kOk;
   std::optional<double> time_us;   ///< If the status is `ok`.
   std::vector<double> samples_us;  ///< If the file keeps them.
@@ -44,7 +44,7 @@ struct RecordedSpace {
   std::string kernel;
   /// If a configuration is listed twice, the first entry is kept, unless the second is a wrong result or a
   /// crash.
-  std::map<Config, Recording> points;
+  std::map<Config, RecordedResult> points;
   std::string format;
   std::vector<std::int64_t> problem_size;
   Values settings;  ///< What else the file says of the workload.

@@ -5,7 +5,7 @@
 
 namespace gtune {
 
-using RecordedPoint = std::map<Config, Recording>::value_type;
+using RecordedPoint = std::map<Config, RecordedResult>::value_type;
 
 /// Returns the points that a search proposes, in order. The search sees only the times of these points.
 std::vector<const RecordedPoint*> replay(const RecordedSpace& space, const SearchPlan& plan);

@@ -102,8 +102,8 @@ bool RightAnswer::passes_untouched(const Output& output) const {
   return output.expected.before.memory && verdict_on(output.expected.before, output, 1, 0).mismatches == 0;
 }
 
-Judgement RightAnswer::compare(const Results& results, bool between_runs) const {
-  Judgement judgement;
+OutputErrors RightAnswer::compare(const Results& results, bool between_runs) const {
+  OutputErrors errors;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const Output& output = outputs_[i];
     if (between_runs && output.strictness.is_from_answer) continue;
@@ -123,8 +123,7 @@ Judgement RightAnswer::compare(const Results& results, bool between_runs) const 
       mismatch.wrong += verdict.mismatches;
       mismatch.where_untouched += verdict.where_untouched;
       worst = std::max(worst, verdict.worst);
-      judgement.error =
-          std::max(judgement.error, std::bit_cast<double>(verdict.error_bits) / output.full_scale);
+      errors.error = std::max(errors.error, std::bit_cast<double>(verdict.error_bits) / output.full_scale);
     }
     if (mismatch.wrong == 0) continue;
     const std::size_t at = worst & ((1ULL << probes::Verdict::kIndexBits) - 1);
@@ -139,19 +138,18 @@ Judgement RightAnswer::compare(const Results& results, bool between_runs) const 
     mismatch.is_untouched =
         before.memory &&
         mismatch.actual == arrays_.value_at(before.memory.get(), expected.type, at % expected.count);
-    judgement.mismatches.push_back(mismatch);
+    errors.mismatches.push_back(mismatch);
   }
-  return judgement;
+  return errors;
 }
 
-Judgement RightAnswer::judge(const Results& results) {
-  Judgement judgement = compare(results);
+OutputErrors RightAnswer::judge(const Results& results) {
+  OutputErrors errors = compare(results);
   // Rounding cannot explain a NaN where the reference has a number.
   const auto may_be_rounding = [](const Mismatch& mismatch) { return std::isfinite(mismatch.actual); };
-  while (!judgement.mismatches.empty() && std::ranges::all_of(judgement.mismatches, may_be_rounding) &&
-         widen())
-    judgement = compare(results);
-  return judgement;
+  while (!errors.mismatches.empty() && std::ranges::all_of(errors.mismatches, may_be_rounding) && widen())
+    errors = compare(results);
+  return errors;
 }
 
 bool RightAnswer::widen() {

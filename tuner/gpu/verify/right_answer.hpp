@@ -47,7 +47,7 @@ struct Mismatch {
 /// "3 of 1000 elements of 'out' differ. The largest difference is 0.5, at index 7: ..."
 std::string to_text(const Mismatch& mismatch);
 
-struct Judgement {
+struct OutputErrors {
   std::vector<Mismatch> mismatches;
   double error = 0;  ///< The largest difference, divided by the output's full scale.
 };
@@ -85,10 +85,10 @@ class RightAnswer {
   [[nodiscard]] const TestData& data() const { return data_; }
   [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
 
-  Judgement judge(const Results& results);
+  OutputErrors judge(const Results& results);
   /// Compares with the current tolerances. With `between_runs`, for two runs of the reference, they are
   /// somewhat wider.
-  [[nodiscard]] Judgement compare(const Results& results, bool between_runs = false) const;
+  [[nodiscard]] OutputErrors compare(const Results& results, bool between_runs = false) const;
 
   /// Whether this output would pass if it held zeros, or if the kernel left it unchanged.
   [[nodiscard]] bool passes_zeros(const Output& output) const;

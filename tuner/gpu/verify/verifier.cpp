@@ -85,8 +85,8 @@ TestData Verifier::other_data() const {
   return std::ranges::any_of(redrawn.inputs, is_random) ? redrawn : maker_.nudged(redrawn, 0, 0.75, 0);
 }
 
-Judgement Verifier::after_losing(const std::string& variable, const LoadedProgram& program,
-                                 Running whose) const {
+OutputErrors Verifier::after_losing(const std::string& variable, const LoadedProgram& program,
+                                    Running whose) const {
   run(program, whose, maker_.timed(), kZero);
   program.reset_only(variable);
   return answer_.value().compare(results_of(run(program, whose, maker_.timed(), kZero, Reset::kDeclared)),
@@ -174,16 +174,16 @@ void Verifier::require_telling_data() {
   refuse(plan_.origin, why + ". Check the arguments, the inputs' values and the tolerance");
 }
 
-CheckResult Verifier::failure_of(const Judgement& judgement, const RightAnswer& answer,
+CheckResult Verifier::failure_of(const OutputErrors& errors, const RightAnswer& answer,
                                  bool may_dispute) const {
-  const Mismatch& first = judgement.mismatches.front();
+  const Mismatch& first = errors.mismatches.front();
   const auto fills_a_gap = [&](const Mismatch& mismatch) {
     const auto output = std::ranges::find(answer.outputs(), mismatch.buffer, &RightAnswer::Output::buffer);
     return mismatch.wrong == mismatch.where_untouched && output->survey.changed > 0 &&
            !output->strictness.is_from_answer;
   };
   if (may_dispute && plan_.oracle == Oracle::kDefaultConfiguration &&
-      std::ranges::all_of(judgement.mismatches, fills_a_gap)) {
+      std::ranges::all_of(errors.mismatches, fills_a_gap)) {
     return {
         CheckOutcome::kFailed,
         fmt::format(
@@ -204,11 +204,11 @@ CheckResult Verifier::failure_of(const Judgement& judgement, const RightAnswer& 
 }
 
 void Verifier::judge(const Results& results, Measurement& measurement) {
-  const Judgement judgement = answer_.value().judge(results);
+  const OutputErrors errors = answer_.value().judge(results);
   heartbeat_(Running::kCandidate);
-  note_error(judgement.error, measurement);
-  if (judgement.mismatches.empty()) return;
-  const CheckResult failure = failure_of(judgement, answer_.value(), true);
+  note_error(errors.error, measurement);
+  if (errors.mismatches.empty()) return;
+  const CheckResult failure = failure_of(errors, answer_.value(), true);
   mark_wrong(failure.reason, measurement, failure.cause);
 }
 
@@ -243,7 +243,7 @@ std::string Verifier::why_unusable(RightAnswer& answer, const LoadedProgram& ref
   }
   const SingleRun second = run(reference, Running::kReference, answer.data(), kPoison);
   if (!second.overrun.empty()) return fmt::format("the reference writes outside '{}'", second.overrun);
-  const Judgement between = answer.compare(results_of(second), true);
+  const OutputErrors between = answer.compare(results_of(second), true);
   return between.mismatches.empty() ? ""
                                     : "in a second run of the reference, " + to_text(between.mismatches[0]);
 }
@@ -304,8 +304,8 @@ CheckResult Verifier::check_rounds(const CheckRequest& request, const LoadedProg
       return {CheckOutcome::kFailed, fmt::format("it wrote outside '{}'", result.overrun)};
     if (!result.changed_input.empty())
       return {CheckOutcome::kFailed, fmt::format("it changed its input '{}'", result.changed_input)};
-    const Judgement judgement = answer.judge(results_of(result));
-    if (!judgement.mismatches.empty()) return failure_of(judgement, answer, !is_tuned_size);
+    const OutputErrors errors = answer.judge(results_of(result));
+    if (!errors.mismatches.empty()) return failure_of(errors, answer, !is_tuned_size);
     outcome = {CheckOutcome::kPassed};
     if (!is_tuned_size) break;
   }

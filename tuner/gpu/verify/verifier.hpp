@@ -36,7 +36,7 @@ class Verifier {
   [[nodiscard]] TestData other_data() const;
 
   /// Checks a second call, before which only this variable was reset.
-  Judgement after_losing(const std::string& variable, const LoadedProgram& program, Running whose) const;
+  OutputErrors after_losing(const std::string& variable, const LoadedProgram& program, Running whose) const;
 
   void require_repeatable_reference();
   void require_telling_data();
@@ -48,7 +48,7 @@ class Verifier {
   /// The free inputs that can take this kind of data while the reference's output stays finite.
   const Variation& inputs_to_vary(DataKind kind);
   CheckResult check_rounds(const CheckRequest& request, const LoadedProgram& reference);
-  [[nodiscard]] CheckResult failure_of(const Judgement& judgement, const RightAnswer& answer,
+  [[nodiscard]] CheckResult failure_of(const OutputErrors& errors, const RightAnswer& answer,
                                        bool may_dispute) const;
 
   const TestPlan& plan_;
