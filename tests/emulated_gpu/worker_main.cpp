@@ -1,9 +1,10 @@
 // The emulated GPU's gtune-worker.
+#include "profiler/analysis/roofline.hpp"
+#include "tests/kernels/harness/registry.hpp"
+
 #include "kernels/probes/allowances.cuh"
 #include "kernels/probes/restore.cuh"
 #include "kernels/probes/test_data.cuh"
-#include "profiler/analysis/roofline.hpp"
-#include "tests/kernels/harness/registry.hpp"
 #include "tuner/gpu/gpu_clock.hpp"
 #include "tuner/worker/worker_process.hpp"
 

@@ -32,7 +32,7 @@ constexpr double kCoreSliceUs = 10'000;
 /// Threads can lose a slice wherever they wait for each other.
 constexpr double kMostMeetingsInACall = 16;
 
-std::optional<double> limit_in(const CheckRound& round, const std::string& name) {
+std::optional<double> peak_in(const CheckRound& round, const std::string& name) {
   const auto found = round.peaks.find(name);
   return found == round.peaks.end() ? std::nullopt : std::optional{found->second};
 }
@@ -57,7 +57,7 @@ std::optional<Disturbance> lower_clocks(const Conditions& now, const Conditions&
 }
 
 std::optional<Disturbance> other_user(const Winner& committed, const CheckRound& round) {
-  const double launch_us = limit_in(round, peak::kLaunchAndWait).value_or(0);
+  const double launch_us = peak_in(round, peak::kLaunchAndWait).value_or(0);
   if (launch_us <= kSharedGpuLaunchUs) return std::nullopt;
   // A call end to end may wait for the GPU any number of times.
   const bool on_gpu = noise_on_one_machine(committed) == NoiseSource::kGpu;
@@ -68,9 +68,9 @@ std::optional<Disturbance> other_user(const Winner& committed, const CheckRound&
 std::optional<Disturbance> lower_rates(const CheckRound& round, const std::vector<CheckRound>& rounds) {
   double ratio = 1;
   for (const std::string& rate : {std::string{peak::kMemory}, peak::arithmetic(ElementType::kF32)}) {
-    const std::optional<double> own = limit_in(round, rate);
+    const std::optional<double> own = peak_in(round, rate);
     if (!own) continue;
-    for (const CheckRound& other : rounds) ratio = std::max(ratio, limit_in(other, rate).value_or(0) / *own);
+    for (const CheckRound& other : rounds) ratio = std::max(ratio, peak_in(other, rate).value_or(0) / *own);
   }
   if (ratio * kLeastRateShare <= 1) return std::nullopt;
   return Disturbance{"the GPU's own speed changed between rounds", ratio};

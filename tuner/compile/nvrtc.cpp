@@ -76,7 +76,7 @@ std::vector<std::string> options_for(const Source& source) {
 Program program_of(const Source& source) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
-  for (const StandIn& header : source.is_users() ? stub_headers() : std::span<const StandIn>{}) {
+  for (const StubHeader& header : source.is_users() ? stub_headers() : std::span<const StubHeader>{}) {
     names.push_back(header.name);
     texts.push_back(header.text);
   }

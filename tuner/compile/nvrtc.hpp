@@ -13,13 +13,13 @@ std::string identity();
 /// processes.
 Compiled compile(const Source& source);
 
-struct StandIn {
+struct StubHeader {
   const char* name;
   const char* text;
 };
 
 /// Stubs for the C library headers that kernels often include. NVRTC has their functions built in, but lacks
 /// the headers and their types and constants.
-std::span<const StandIn> stub_headers();
+std::span<const StubHeader> stub_headers();
 
 }  // namespace gtune::nvrtc

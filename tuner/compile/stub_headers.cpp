@@ -83,7 +83,7 @@ constexpr const char* kIntegerLimits = R"(#ifndef INT_MAX
 #endif
 )";
 
-constexpr std::array<StandIn, 18> kHeaders{
+constexpr std::array<StubHeader, 18> kHeaders{
     {{"stdint.h", kIntegers},
      {"cstdint", kIntegersInStd},
      {"math.h", kMath},
@@ -105,6 +105,6 @@ constexpr std::array<StandIn, 18> kHeaders{
 
 }  // namespace
 
-std::span<const StandIn> stub_headers() { return kHeaders; }
+std::span<const StubHeader> stub_headers() { return kHeaders; }
 
 }  // namespace gtune::nvrtc

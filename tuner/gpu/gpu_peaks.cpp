@@ -15,9 +15,9 @@ constexpr std::size_t kUnitBytes = 16;
 constexpr unsigned kThreads = 256;
 constexpr Sampling kSampling{1000, 7, 15, 0.01, 30e3, 5};
 
-class LimitProbes {
+class PeakProbes {
  public:
-  LimitProbes(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu)
+  PeakProbes(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu)
       : backend_{backend},
         clock_{clock},
         gpu_{gpu},
@@ -147,7 +147,7 @@ class LimitProbes {
 }  // namespace
 
 Peaks measure_gpu_peaks(runtime::CudaBackend& backend, GpuClock& clock, const DeviceInfo& gpu) {
-  LimitProbes probes{backend, clock, gpu};
+  PeakProbes probes{backend, clock, gpu};
   clock.warm_up();
   Peaks peaks;
   probes.bandwidths(peaks);

@@ -128,16 +128,16 @@ class Final {
   }
 
   std::vector<Trial> choose_field() {
-    const Field peaks = is_for_energy() ? kForEnergy : kForTime;
+    const Field limits = is_for_energy() ? kForEnergy : kForTime;
     std::vector<Trial> field;
     do {
       field.clear();
       if (waiting_.empty()) break;
       std::vector<Trial> order = waiting_;
-      const double reach_us = median_of(order.front()) * peaks.reach;
+      const double reach_us = median_of(order.front()) * limits.reach;
       if (is_for_energy()) put_leaders_first(order, reach_us);
       for (Trial& trial : order) {
-        if ((field.size() < peaks.most && median_of(trial) <= reach_us) || invited_.contains(trial.id))
+        if ((field.size() < limits.most && median_of(trial) <= reach_us) || invited_.contains(trial.id))
           field.push_back(std::move(trial));
       }
     } while (!std::ranges::all_of(
@@ -146,7 +146,7 @@ class Final {
   }
 
   /// Managed memory is slow and rarely the best, so it is measured again only if the result can matter.
-  [[nodiscard]] bool is_also_ran(const Trial& leader) const {
+  [[nodiscard]] bool cannot_matter(const Trial& leader) const {
     return memory_ == CallerMemory::kManaged &&
            std::ranges::any_of(outcome_.winners, [&](const auto& winner) {
              return winner.first != CallerMemory::kDevice &&
@@ -156,7 +156,7 @@ class Final {
 
   /// The baseline is measured too, so that a speedup compares two times from the same round.
   std::vector<Trial> measure(std::vector<Trial> field) {
-    if (is_also_ran(field.front())) return field.size() > 1 ? runner_.rerun_in_turn(field) : field;
+    if (cannot_matter(field.front())) return field.size() > 1 ? runner_.rerun_in_turn(field) : field;
     std::optional<Trial>& baseline = is_of_kernels_ ? outcome_.kernel_baseline : outcome_.host_baseline;
     if (!baseline) return runner_.rerun_in_turn(field);
     const bool is_guest = std::ranges::count(field, baseline->config, &Trial::config) == 0;

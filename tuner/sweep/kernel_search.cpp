@@ -84,11 +84,11 @@ class KernelSearch {
     Enumeration space =
         context.family.configurations(workload, runner.info(), options.overrides, listing_for(options));
     SearchPlan plan = plan_for(runner, workload);
-    const Config plain = context.family.baseline(runner.info());
+    const Config baseline = context.family.baseline(runner.info());
     if (space.count > std::ssize(space.valid) && options.overrides.empty()) {
       // A random sample is unlikely to contain these configurations.
       std::vector<Config> known = plan.starts;
-      known.push_back(plain);
+      known.push_back(baseline);
       for (const Config& kernel : known) {
         if (is_runnable(context.family, {runner.info(), {.workload = workload, .config = kernel}}) &&
             kernel.size() == space.valid.front().size() && std::ranges::count(space.valid, kernel) == 0)
@@ -109,8 +109,8 @@ class KernelSearch {
         outcome_.failure_reason =
             "no shard's trials are stored for these flags, this device and this driver; import them first";
     }
-    may_baseline_win_ = std::ranges::count(space.valid, plain) > 0;
-    baseline_ = placed(plain);
+    may_baseline_win_ = std::ranges::count(space.valid, baseline) > 0;
+    baseline_ = placed(baseline);
     search_.emplace(std::move(space.valid), plan);
     // The baseline goes first, so that it is neither dropped for being slow nor cut by the budget.
     waiting_.push_back({runner.plan(workload, baseline_)});

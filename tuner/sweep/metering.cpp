@@ -20,7 +20,7 @@ constexpr double kLeastEnergySaving = 0.07;
 constexpr std::size_t kMostWorkloadsCountedInFull = 4;
 
 /// Reading counters runs each kernel about ten times, and saves and restores its memory.
-bool is_too_dear_to_count(const Trial& trial, const DeviceInfo& gpu) {
+bool is_too_costly_to_count(const Trial& trial, const DeviceInfo& gpu) {
   return trial.result.timing.median_us > 500e3 || trial.result.device_bytes > gpu.memory_bytes / 8;
 }
 
@@ -105,7 +105,7 @@ class Metering {
   void count(const Trial& trial) {
     Store& store = runner_.context().store;
     const std::optional<CounterReport> stored = store.counters(trial.id);
-    if ((stored && stored->unavailable.empty()) || is_too_dear_to_count(trial, runner_.info())) return;
+    if ((stored && stored->unavailable.empty()) || is_too_costly_to_count(trial, runner_.info())) return;
     throw_if_interrupted();
     // A stored refusal is not reused, because the user may have followed its advice. Within a sweep, the
     // first refusal applies to all trials.

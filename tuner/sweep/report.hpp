@@ -18,7 +18,7 @@ struct Outcome {
   std::map<MemoryMode, Trial> modes;  ///< The best trial of each mode, even if it exceeds the bounds.
   /// Each variant's best kernel with the same transfer, fastest first. Set if the variants differ in what
   /// they copy between the host and the GPU.
-  std::vector<Trial> variants_host_to_host;
+  std::vector<Trial> end_to_end_variants;
   /// The first failure of each variant in which no trial passed.
   std::map<std::string, Measurement> failed_variants;
   std::optional<Trial> kernel_baseline;  ///< The baseline as timed in the winner's round.
@@ -55,7 +55,7 @@ struct SweepReport {
   bool with_host = false;  ///< Memory modes other than `device` were asked for.
   std::string reference;   ///< The source of a spec's expected output; empty for a built-in family.
   std::vector<Outcome> outcomes;
-  std::map<TrialId, TimeBreakdown> splits;
+  std::map<TrialId, TimeBreakdown> breakdowns;
   std::map<TrialId, double> energies_j;  ///< The energy that the whole GPU uses for one call.
   std::vector<std::string> notes;
 

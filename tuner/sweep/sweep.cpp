@@ -102,7 +102,7 @@ class Sweep {
     const std::unique_lock turn{*devices_.host};
     if (with_host) search_host_modes(runner);
     retime_stored_winners(runner, report_.outcomes);
-    report_.peaks = runner.limits_reached();
+    report_.peaks = runner.peaks_reached();
     if (on_gpu) {
       const std::unique_ptr<Device> tracer = devices_.make_tracer();
       if (context_.tally.measured > 0) tracer->wake();
@@ -179,7 +179,7 @@ class Sweep {
         for (const Outcome& outcome : report_.outcomes) {
           for (const Trial* trial : worth_tracing(outcome)) {
             if ((caller_memory(memory_mode(trial->config)) == CallerMemory::kManaged) != managed) continue;
-            report_.splits[trial->id] = runner.split(*trial, tracer);
+            report_.breakdowns[trial->id] = runner.breakdown_of(*trial, tracer);
           }
           progress_.advance(weight_of(context_.family, outcome.workload) / 2);
         }

@@ -34,7 +34,7 @@ class ModeSearch {
   }
 
   /// For the modes that have nothing to vary.
-  void try_plainly() {
+  void try_chunks() {
     for (const std::int64_t chunk : values("chunk", {best_.chunk})) attempt(kernel_, {best_.mode, chunk});
   }
 
@@ -147,7 +147,7 @@ void compare_variants(TrialRunner& runner, Outcome& outcome) {
   if (!trials.empty()) trials = runner.rerun_in_turn(trials);
   std::erase_if(trials, std::not_fn(is_ok));
   sort_by_time(trials);
-  outcome.variants_host_to_host = std::move(trials);
+  outcome.end_to_end_variants = std::move(trials);
 }
 
 void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& small_batch, MemoryMode mode,
@@ -160,7 +160,7 @@ void search_mode(TrialRunner& runner, const Outcome& outcome, const Outcome& sma
       search.try_kernel(ModeSearch::best_kernel(small_batch));
     return;
   }
-  search.try_plainly();
+  search.try_chunks();
   if (mode != MemoryMode::kMapped) return;
   // Kernels rank differently over PCIe than in GPU memory, so every variant that is not far behind is tried.
   for (const Config& kernel : variant_leaders(outcome.kernels, 3)) {

@@ -128,7 +128,7 @@ const Peaks& TrialRunner::peaks() {
     peaks_ = device_.measure_peaks(probes_.code(probes::all_kernels()));
     context_.store.save_peaks(info_, *peaks_);
   }
-  if (limits_reached_.empty()) limits_reached_ = *peaks_;
+  if (peaks_reached_.empty()) peaks_reached_ = *peaks_;
   return *peaks_;
 }
 
@@ -371,17 +371,17 @@ void TrialRunner::take_build(Trial& trial, Build& build) {
 void TrialRunner::refuse_if_impossible(Trial& trial) {
   Measurement& result = trial.result;
   if (result.status != Status::kOk) return;
-  const std::optional<RooflineBound> floor = roofline_bound_of(trial, info_, peaks());
-  const bool is_too_fast = floor && is_far_below(*floor, result.timing.median_us);
+  const std::optional<RooflineBound> bound = roofline_bound_of(trial, info_, peaks());
+  const bool is_too_fast = bound && is_far_below(*bound, result.timing.median_us);
   // A user's kernel need not touch all of its buffers.
   if (user_family_ != nullptr)
     return meaningful_data_.require(trial, user_setup(trial.workload).plan,
-                                    is_too_fast ? floor : std::nullopt, device_);
+                                    is_too_fast ? bound : std::nullopt, device_);
   if (!is_too_fast) return;
   result.status = Status::kInvalid;
   result.reason =
       fmt::format("{} cannot be true: the GPU's {} limit allows no less than {}",
-                  format_time(result.timing.median_us), floor->resource, format_time(floor->time_us));
+                  format_time(result.timing.median_us), bound->resource, format_time(bound->time_us));
   result.timing = {};
 }
 
@@ -397,7 +397,7 @@ void TrialRunner::record(Trial& trial) {
 
 void TrialRunner::count(const Trial& trial, std::int64_t& counter) {
   ++counter;
-  raise_to_what_was_reached(limits_reached_, trial);
+  raise_to_what_was_reached(peaks_reached_, trial);
   if (checks_) checks_->note(trial);
   if (!is_ok(trial)) context_.tally.count_failure(trial);
   context_.used.emplace_back(trial.id, Role::kCandidate);
@@ -411,7 +411,7 @@ Request TrialRunner::replay(const Trial& trial, Device& device, Workload& prepar
   return {{candidate}, sampling_for(Stage::kFinal, clock_for(trial)), timeout_s(trial.work)};
 }
 
-TimeBreakdown TrialRunner::split(const Trial& trial, Device& tracer) {
+TimeBreakdown TrialRunner::breakdown_of(const Trial& trial, Device& tracer) {
   if (const auto stored = context_.store.split(trial.id)) return *stored;
   const Trace trace = tracer.trace(replay(trial, tracer, tracer_workload_));
   const TimeBreakdown breakdown = time_breakdown_of(trace);

@@ -71,7 +71,7 @@ class TrialRunner {
   /// The GPU's measured peaks. They are measured only if none are stored.
   const Peaks& peaks();
   /// The measured peaks, with the copy bandwidths raised to the best that this runner's trials have reached.
-  [[nodiscard]] const Peaks& limits_reached() const { return limits_reached_; }
+  [[nodiscard]] const Peaks& peaks_reached() const { return peaks_reached_; }
 
   /// Null for a built-in family, where every trial is checked on all kinds of test data.
   [[nodiscard]] WinnerChecks* checks() { return checks_ ? &*checks_ : nullptr; }
@@ -114,7 +114,7 @@ class TrialRunner {
   Request replay(const Trial& trial, Device& device, Workload& prepared_for);
 
   /// Returns the stored time breakdown, or else measures one with `tracer`. Throws TracingUnavailable.
-  TimeBreakdown split(const Trial& trial, Device& tracer);
+  TimeBreakdown breakdown_of(const Trial& trial, Device& tracer);
 
   /// Identifies everything that must be equal for the winners of two runs to be comparable.
   [[nodiscard]] std::string basis(CallerMemory memory) const;
@@ -152,7 +152,7 @@ class TrialRunner {
   mutable std::string all_code_hash_;
   std::int64_t usable_bytes_ = 0;
   std::optional<Peaks> peaks_;
-  Peaks limits_reached_;
+  Peaks peaks_reached_;
   std::optional<WinnerChecks> checks_;
   MeaningfulData meaningful_data_;
   /// The latest set-up, which is kept because its data may take long to generate.

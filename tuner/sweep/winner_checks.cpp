@@ -153,8 +153,9 @@ void WinnerChecks::check_sizes(const Trial& kernel) {
     const auto was_tried = [&](const SizeCheck& check) {
       return family_.can_launch(check.workload, check.kernel);
     };
-    const bool is_hemmed_in = known.sizes.size() > 1 && std::ranges::count_if(known.sizes, was_tried) == 1;
-    known.checks[CheckKind::kOtherSizes] = is_hemmed_in ? "the constraints allow no size nearby" : "";
+    const bool has_no_other_size =
+        known.sizes.size() > 1 && std::ranges::count_if(known.sizes, was_tried) == 1;
+    known.checks[CheckKind::kOtherSizes] = has_no_other_size ? "the constraints allow no size nearby" : "";
   }
   if (known != kernel.verification) runner_.context().store.save_verification(kernel.id, known);
 }

@@ -17,7 +17,7 @@ namespace {
 // A call is {verb, arguments...}, and its answer is {outcome, value or message}. kFailed and kBadInput also
 // have a cause. Any number of {kRunning, whose code} messages may precede the answer.
 constexpr std::string_view kDescribe = "describe";
-constexpr std::string_view kPeaks = "limits";
+constexpr std::string_view kPeaks = "peaks";
 constexpr std::string_view kPrepare = "prepare";
 constexpr std::string_view kMeasure = "measure";
 constexpr std::string_view kCheck = "check";

@@ -37,23 +37,23 @@ TEST_F(SweepCoverage, TracesEachModesWinnerAndTheBaseline) {
   const Outcome& outcome = report.outcomes.at(0);
   EXPECT_THAT(outcome.modes, SizeIs(every<MemoryMode>().size()));
   for (const auto& [mode, trial] : outcome.modes) {
-    EXPECT_EQ(report.splits.at(trial.id).upload_us.has_value(), mode != MemoryMode::kMapped);
+    EXPECT_EQ(report.breakdowns.at(trial.id).upload_us.has_value(), mode != MemoryMode::kMapped);
     EXPECT_THAT(store.trace(trial.id).value().events, SizeIs(3));
   }
-  EXPECT_EQ(report.splits.at(outcome.host_baseline.value().id).compute_us, 20);
+  EXPECT_EQ(report.breakdowns.at(outcome.host_baseline.value().id).compute_us, 20);
 }
 
 TEST_F(SweepCoverage, WithoutCuptiItStillTunesAndALaterSweepAddsTheSplit) {
   script.has_cupti = false;
   const SweepReport without = run();
   EXPECT_EQ(winning_kernel(), "b2");
-  EXPECT_THAT(without.splits, IsEmpty());
+  EXPECT_THAT(without.breakdowns, IsEmpty());
   EXPECT_THAT(without.notes, ElementsAre("The time breakdown is not measured: CUPTI was not found"));
 
   script.has_cupti = true;
   const SweepReport with = run();
   EXPECT_EQ(with.tally.measured, 0);
-  EXPECT_TRUE(with.splits.contains(winner().id));
+  EXPECT_TRUE(with.breakdowns.contains(winner().id));
 }
 
 TEST_F(SweepCoverage, CompilersRestWhileTheHostsClockIsUsed) {

@@ -40,7 +40,7 @@ TEST_F(SweepReuse, ARepeatMeasuresAndTracesNothing) {
   EXPECT_EQ(second.tally.measured, 0);
   EXPECT_EQ(second.tally.reused, first.tally.measured + first.tally.reused);
   EXPECT_EQ(second.tally.failed, first.tally.failed);
-  EXPECT_EQ(second.splits.size(), first.splits.size());
+  EXPECT_EQ(second.breakdowns.size(), first.breakdowns.size());
   EXPECT_EQ(winner(CallerMemory::kPinned).id, first_winner);
 }
 

@@ -37,11 +37,11 @@ Json energy_json(const Trial& trial, std::optional<double> energy_j) {
 namespace {
 
 Json timed_json(const SweepReport& report, const Trial& trial) {
-  const auto split = report.splits.find(trial.id);
+  const auto breakdown = report.breakdowns.find(trial.id);
   return {{"trial", trial.id},
           {"config", trial.config},
           {"time_us", trial.result.timing.median_us},
-          {"split", split == report.splits.end() ? Json{} : Json(split->second)}};
+          {"split", breakdown == report.breakdowns.end() ? Json{} : Json(breakdown->second)}};
 }
 
 Json outcome_json(const SweepReport& report, const Outcome& outcome) {
@@ -53,7 +53,7 @@ Json outcome_json(const SweepReport& report, const Outcome& outcome) {
   Json variants = Json::object();
   for (const Trial& trial : outcome.kernels) variants.emplace(variant_of(trial), timed_json(report, trial));
   Json end_to_end = Json::object();
-  for (const Trial& trial : outcome.variants_host_to_host)
+  for (const Trial& trial : outcome.end_to_end_variants)
     end_to_end[variant_of(trial)] = timed_json(report, trial);
   Json failed = Json::object();
   for (const auto& [variant, failure] : outcome.failed_variants)

@@ -127,8 +127,8 @@ std::string breakdown_table(const SweepReport& report, Group group) {
       cell = format_time(frame_us(*trial));
       std::erase(cell, ' ');
       cell = fmt::format("{:>6}", cell);
-      const auto breakdown = report.splits.find(trial->id);
-      if (breakdown == report.splits.end()) continue;
+      const auto breakdown = report.breakdowns.find(trial->id);
+      if (breakdown == report.breakdowns.end()) continue;
       const bool hidden = !breakdown->second.upload_us;
       any_hidden |= hidden;
       cell += " " + breakdown_bar(breakdown->second, kBarWidth - (hidden ? 1 : 0)) + (hidden ? "*" : "");
@@ -143,7 +143,7 @@ std::string breakdown_table(const SweepReport& report, Group group) {
       return outcome.modes.contains(mode) ? &outcome.modes.at(mode) : nullptr;
     });
   }
-  if (report.splits.empty()) return table.text();
+  if (report.breakdowns.empty()) return table.text();
   return fmt::format("{}{}{}\n", table.text(), kBreakdownLegend, any_hidden ? "  * copies not measured" : "");
 }
 

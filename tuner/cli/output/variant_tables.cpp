@@ -84,14 +84,13 @@ std::string host_columns(const SweepReport& report, const Outcomes& batches) {
   Cells heading{"", "on the GPU"};
   for (const Outcome* outcome : batches) heading.push_back(fmt::format("batch {}", outcome->workload.batch));
   Table table{"lr" + std::string(batches.size(), 'r'), heading};
-  const std::string slowest = variant_of(first.variants_host_to_host.back());
-  for (auto trial = first.variants_host_to_host.rbegin(); trial != first.variants_host_to_host.rend();
-       ++trial) {
+  const std::string slowest = variant_of(first.end_to_end_variants.back());
+  for (auto trial = first.end_to_end_variants.rbegin(); trial != first.end_to_end_variants.rend(); ++trial) {
     const std::string variant = variant_of(*trial);
     Cells row{variant, format_time(frame_us(*trial_of(first.kernels, variant)))};
     for (const Outcome* outcome : batches) {
-      const Trial* own = trial_of(outcome->variants_host_to_host, variant);
-      const Trial* against = trial_of(outcome->variants_host_to_host, slowest);
+      const Trial* own = trial_of(outcome->end_to_end_variants, variant);
+      const Trial* against = trial_of(outcome->end_to_end_variants, slowest);
       row.push_back(own == nullptr || against == nullptr
                         ? "-"
                         : fmt::format("{} {:>4}", format_time(frame_us(*own)),
@@ -101,7 +100,7 @@ std::string host_columns(const SweepReport& report, const Outcomes& batches) {
   }
   return fmt::format("\nEach variant end to end ({}, {} memory), and its speedup over the slowest\n{}",
                      printable(fmt::format("{}", fmt::join(marks, " "))),
-                     name(memory_mode(first.variants_host_to_host.front().config)), table.text());
+                     name(memory_mode(first.end_to_end_variants.front().config)), table.text());
 }
 
 std::string crossover_cell(const Crossover& crossover) {
@@ -138,7 +137,7 @@ std::string variants_by_workload(const SweepReport& report) {
 std::string variants_end_to_end(const SweepReport& report) {
   std::vector<Outcomes> groups;
   for (const Outcome& outcome : report.outcomes) {
-    if (outcome.variants_host_to_host.empty()) continue;
+    if (outcome.end_to_end_variants.empty()) continue;
     if (groups.empty() || !differ_only_in_batch(groups.back().front()->workload, outcome.workload))
       groups.emplace_back();
     groups.back().push_back(&outcome);

@@ -47,7 +47,7 @@ Verifier::Verifier(const UserSetup& setup, std::uint64_t seed, GpuArrays& arrays
   if (plan_.oracle != Oracle::kNone) reference_.emplace(arrays, setup.reference, std::nullopt, constants);
   answer_.emplace(answer_on(maker_.timed(), reference_ ? &*reference_ : nullptr, true));
   if (reference_) require_repeatable_reference();
-  require_telling_data();
+  require_informative_data();
   arrays_.release_unused();
 }
 
@@ -133,11 +133,11 @@ void Verifier::require_repeatable_reference() {
   }
 }
 
-std::string Verifier::why_toothless(const RightAnswer& answer) const {
+std::string Verifier::why_uninformative(const RightAnswer& answer) const {
   // A flag or a count of errors may well stay 0 beside a real result.
   constexpr std::size_t kMostFlags = 64;
   std::string why;
-  bool has_teeth = false;
+  bool is_informative = false;
   for (const RightAnswer::Output& output : answer.outputs()) {
     const bool is_meant_as_zero = output.strictness.is_from_answer && output.survey.lowest == 0 &&
                                   output.survey.highest == 0 && output.survey.changed > 0;
@@ -154,22 +154,22 @@ std::string Verifier::why_toothless(const RightAnswer& answer) const {
           name);
       if (output.expected.after.count > kMostFlags * answer.data().workload.batch) return why;
     } else {
-      has_teeth = true;
+      is_informative = true;
     }
   }
-  return has_teeth ? "" : why;
+  return is_informative ? "" : why;
 }
 
 /// A kernel may do nothing on values from 0 to 1, as a ReLU in place does, and still be tested on others.
-void Verifier::require_telling_data() {
-  const std::string why = why_toothless(answer_.value());
+void Verifier::require_informative_data() {
+  const std::string why = why_uninformative(answer_.value());
   if (why.empty()) return;
   for (const DataKind kind :
        reference_ && !has_answers(plan_) ? every<DataKind>() : std::vector<DataKind>{}) {
     const Variation& varied = inputs_to_vary(kind);
     if (varied.inputs.empty()) continue;
     const TestData data = maker_.further(plan_, kind, varied, 0);
-    if (why_toothless(answer_on(data, &reference_.value(), false)).empty()) return;
+    if (why_uninformative(answer_on(data, &reference_.value(), false)).empty()) return;
   }
   refuse(plan_.origin, why + ". Check the arguments, the inputs' values and the tolerance");
 }

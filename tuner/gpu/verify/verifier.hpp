@@ -39,9 +39,9 @@ class Verifier {
   OutputErrors after_losing(const std::string& variable, const LoadedProgram& program, Running whose) const;
 
   void require_repeatable_reference();
-  void require_telling_data();
+  void require_informative_data();
   /// Why a kernel that writes zeros, or nothing, would pass. Empty if it would not.
-  [[nodiscard]] std::string why_toothless(const RightAnswer& answer) const;
+  [[nodiscard]] std::string why_uninformative(const RightAnswer& answer) const;
 
   /// Why `answer` cannot be used as the expected output. Empty if it can.
   std::string why_unusable(RightAnswer& answer, const LoadedProgram& reference) const;
