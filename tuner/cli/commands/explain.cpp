@@ -6,6 +6,7 @@
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/output/explanation.hpp"
 #include "tuner/results/trial_choice.hpp"
+#include "tuner/sweep/report.hpp"
 
 namespace gtune {
 namespace {
