@@ -1,11 +1,12 @@
 #include "tuner/search/recorded_space.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
-#include <cmath>
 #include <cstring>
 #include <ranges>
+#include <regex>
 #include <set>
 #include <utility>
 
@@ -17,6 +18,7 @@
 namespace gtune {
 namespace {
 
+constexpr std::size_t kMaxRecordedBytes = 256U << 20U;
 /// Kernel Tuner has written 1e20 ms for a failure.
 constexpr double kImpossiblyLongUs = 1e15;
 constexpr double kStandsForInfinity = 1e99;
@@ -98,12 +100,12 @@ double microseconds_in(const std::string& name) {
   return units.at(unit);
 }
 
-Recording timed(const Json& time, double unit_us, const Json& samples = {}) {
+RecordedResult timed(const Json& time, double unit_us, const Json& samples = {}) {
   if (!time.is_number()) throw std::invalid_argument{"its time is " + time.dump() + ", not a number"};
   const double time_us = time.get<double>() * unit_us;
   if (time_us <= 0) throw std::invalid_argument{"its time is not above 0"};
   if (time_us >= kImpossiblyLongUs) return {Status::kCrashed};
-  Recording recording{Status::kOk, time_us};
+  RecordedResult recording{Status::kOk, time_us};
   for (const Json& sample : samples) {
     if (sample.is_number() && sample > 0) recording.samples_us.push_back(sample.get<double>() * unit_us);
   }
@@ -127,7 +129,7 @@ std::optional<Status> failure_named(const std::string& word) {
   return std::nullopt;
 }
 
-using Point = std::pair<Config, Recording>;
+using Point = std::pair<Config, RecordedResult>;
 
 template <class Read>
 void add_points(RecordedSpace& space, const Json& entries, const Read& point_of) {
@@ -153,6 +155,31 @@ std::string name_in(const Json& json, const char* member) {
   return json.contains(member) && json.at(member).is_string() ? json.at(member).get<std::string>() : "";
 }
 
+/// Chooses from the objectives that a file lists. No format says whether to minimize or maximize, so the
+/// direction is inferred from the name.
+RecordedObjective objective_named(const std::vector<std::string>& names) {
+  if (names.empty()) return {};
+  const std::string& name = names.front();
+  if (names.size() > 1) {
+    return {name, false,
+            fmt::format("it has several objectives ({}); choose one with --objective min:NAME or max:NAME",
+                        fmt::join(names, ", "))};
+  }
+  // Whole names only, since a part misleads: "energy_efficiency" is maximized, and "J/GFLOP" is minimized.
+  static const std::regex kMaximized{
+      R"([kmgtp]?(fl)?ops?(/[swj])?|[kmgt]i?b(/s|ps)|fitness|throughput|bandwidth)"};
+  static const std::regex kMinimized{R"((\w+_)?(energy|power)|(run_?|kernel_)?time|latency|cost|loss)"};
+  constexpr std::size_t kLongestKnown = 40;
+  const std::string lower = name.size() > kLongestKnown ? "" : lower_case(name);
+  if (std::regex_match(lower, kMaximized)) return {name, true};
+  if (std::regex_match(lower, kMinimized) && lower.find("per_") == std::string::npos) return {name, false};
+  return {name, false,
+          fmt::format(
+              "its objective is '{0}', and it does not say which way is better; give --objective 'min:{0}' "
+              "or 'max:{0}'",
+              name)};
+}
+
 using ChosenObjective = std::optional<RecordedObjective>;
 
 std::vector<std::string> names_in(const Json& json, const char* member) {
@@ -161,7 +188,8 @@ std::vector<std::string> names_in(const Json& json, const char* member) {
   return names.is_array() ? names.get<std::vector<std::string>>() : std::vector{names.get<std::string>()};
 }
 
-Recording with_objective(Recording recording, const RecordedObjective& objective, const Json& value) {
+RecordedResult with_objective(RecordedResult recording, const RecordedObjective& objective,
+                              const Json& value) {
   if (objective.is_time()) return recording;
   const bool is_finite = value.is_number() && std::abs(value.get<double>()) < kStandsForInfinity;
   recording.objective_cost = is_finite ? value.get<double>() * (objective.is_maximized ? -1 : 1) : HUGE_VAL;
@@ -193,7 +221,8 @@ RecordedSpace from_kernel_tuner(const Json& file, const ChosenObjective& chosen)
     for (const char* measurement : {"time", own.name.c_str()}) {
       if (const auto failure = failure_named(name_in(entry, measurement))) return Point{config, {*failure}};
     }
-    const Recording recording = timed(entry.at("time"), microseconds_in("ms"), entry.value("times", Json{}));
+    const RecordedResult recording =
+        timed(entry.at("time"), microseconds_in("ms"), entry.value("times", Json{}));
     return Point{config,
                  with_objective(recording, space.objective, entry.value(space.objective.name, Json{}))};
   });
@@ -207,8 +236,8 @@ Json measurement_named(const Json& result, const std::string& name) {
   return Json::object();
 }
 
-Recording t4_recording(const Json& result, const std::string& usual_unit,
-                       const RecordedObjective& objective) {
+RecordedResult t4_recording(const Json& result, const std::string& usual_unit,
+                            const RecordedObjective& objective) {
   const auto verdict = result.at("invalidity").get<std::string>();
   if (verdict != "correct") {
     if (const auto failure = failure_named(verdict)) return {*failure};
@@ -302,7 +331,7 @@ RecordedSpace from_ktt(const Json& file, const ChosenObjective& chosen) {
       config[pair.at("Name").get<std::string>()] = value_of(pair.at("Value"));
     const auto verdict = entry.at("Status").get<std::string>();
     return Point{config, verdict == "Ok" ? timed(entry.at("TotalDuration"), unit_us)
-                                         : Recording{failure_named(verdict).value_or(Status::kCrashed)}};
+                                         : RecordedResult{failure_named(verdict).value_or(Status::kCrashed)}};
   });
   return space;
 }
@@ -323,8 +352,8 @@ std::vector<RecordedSpace> spaces_in(const Json& json, const ChosenObjective& ob
 
 void doubt_absent_objective(RecordedSpace& space) {
   const auto recordings = space.points | std::views::values;
-  const auto has_passed = [](const Recording& recording) { return recording.time_us.has_value(); };
-  const auto can_win = [](const Recording& recording) { return recording.cost().has_value(); };
+  const auto has_passed = [](const RecordedResult& recording) { return recording.time_us.has_value(); };
+  const auto can_win = [](const RecordedResult& recording) { return recording.cost().has_value(); };
   if (std::ranges::any_of(recordings, has_passed) && std::ranges::none_of(recordings, can_win)) {
     space.objective.doubt = fmt::format(
         "no result has a value for the objective '{}'; --objective time goes by time", space.objective.name);
@@ -332,6 +361,14 @@ void doubt_absent_objective(RecordedSpace& space) {
 }
 
 }  // namespace
+
+std::optional<RecordedObjective> parse_objective(const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  if (text == "time") return RecordedObjective{};
+  if (text->size() > 4 && (text->starts_with("min:") || text->starts_with("max:")))
+    return RecordedObjective{text->substr(4), text->starts_with("max:")};
+  throw InputError{fmt::format("--objective cannot be '{}'; it is time, min:NAME or max:NAME", *text)};
+}
 
 bool is_t4_from_gtune(const Json& file) {
   if (!file.contains("metadata") || !file.contains("results") || file["results"].empty()) return false;

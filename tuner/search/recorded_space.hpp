@@ -4,17 +4,28 @@
 #include <cmath>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "db/records/json.hpp"
 #include "db/records/trial.hpp"
-#include "tuner/search/recorded_objective.hpp"
 
 namespace gtune {
 
-constexpr std::size_t kMaxRecordedBytes = 256U << 20U;
+/// What another tuner optimized, which need not be time.
+struct RecordedObjective {
+  std::string name = "time";  ///< Of a measurement in the file.
+  bool is_maximized = false;
+  /// If not empty, explains why no configuration can be called the best.
+  std::string doubt;
 
-struct Recording {
+  [[nodiscard]] bool is_time() const { return name == "time" && !is_maximized; }
+};
+
+/// From --objective: "time", "min:NAME" or "max:NAME". Throws InputError.
+std::optional<RecordedObjective> parse_objective(const std::optional<std::string>& text);
+
+struct RecordedResult {
   Status status = Status::kOk;
   std::optional<double> time_us;   ///< If the status is `ok`.
   std::vector<double> samples_us;  ///< If the file keeps them.
@@ -33,7 +44,7 @@ struct RecordedSpace {
   std::string kernel;
   /// If a configuration is listed twice, the first entry is kept, unless the second is a wrong result or a
   /// crash.
-  std::map<Config, Recording> points;
+  std::map<Config, RecordedResult> points;
   std::string format;
   std::vector<std::int64_t> problem_size;
   Values settings;  ///< What else the file says of the workload.

@@ -3,9 +3,31 @@
 #include <functional>
 
 #include "tuner/gpu/verify/loaded_program.hpp"
-#include "tuner/gpu/verify/tolerances.hpp"
+#include "tuner/gpu/verify/test_data.hpp"
 
 namespace gtune {
+
+/// How a result is judged on one set of data.
+struct Strictness {
+  /// The answer is stored, so no reference can run again to show the effect of rounding.
+  bool is_from_answer = false;
+  bool is_timed_data = true;    ///< The user's own tolerances were written for the timed data.
+  double timed_full_scale = 1;  ///< The output's largest value on the timed data.
+};
+
+/// `step` is the size of the perturbations from which the spreads were measured.
+probes::Allowance allowance_for(const TestBuffer& buffer, ElementType type, const Survey& answer,
+                                const Strictness& strictness, double step);
+
+/// The relative size of the perturbation of each input. The least precise type among the buffers decides it.
+double nudge_step(const Signature& signature, const TestData& data);
+
+/// How far two runs of the reference may differ before any spread is known, as a multiple of the tolerance. A
+/// different order of rounding stays within this limit, and a race does not.
+double leeway_between_runs(ElementType type);
+
+/// The largest magnitude, against which a trial's `error` is stated, or 1 if that is 0.
+double full_scale_of(const GpuArray& answer, const Survey& survey, const GpuArrays& arrays);
 
 /// Where one output differs from the expected output.
 struct Mismatch {
@@ -25,7 +47,7 @@ struct Mismatch {
 /// "3 of 1000 elements of 'out' differ. The largest difference is 0.5, at index 7: ..."
 std::string to_text(const Mismatch& mismatch);
 
-struct Judgement {
+struct OutputErrors {
   std::vector<Mismatch> mismatches;
   double error = 0;  ///< The largest difference, divided by the output's full scale.
 };
@@ -63,10 +85,10 @@ class RightAnswer {
   [[nodiscard]] const TestData& data() const { return data_; }
   [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
 
-  Judgement judge(const Results& results);
+  OutputErrors judge(const Results& results);
   /// Compares with the current tolerances. With `between_runs`, for two runs of the reference, they are
   /// somewhat wider.
-  [[nodiscard]] Judgement compare(const Results& results, bool between_runs = false) const;
+  [[nodiscard]] OutputErrors compare(const Results& results, bool between_runs = false) const;
 
   /// Whether this output would pass if it held zeros, or if the kernel left it unchanged.
   [[nodiscard]] bool passes_zeros(const Output& output) const;
@@ -92,5 +114,11 @@ class RightAnswer {
   RunReference run_;
   Widening widening_ = Widening::kNone;
 };
+
+/// Returns the large buffers of which at most the first half affects the result: inputs whose remaining
+/// elements can be replaced with no effect, and in-out buffers whose remaining elements never change.
+/// `answer` is for one item.
+std::vector<Footprint> footprints_of(const RightAnswer& answer, const RightAnswer::RunReference& run,
+                                     GpuArrays& arrays, bool with_fixed_integers);
 
 }  // namespace gtune

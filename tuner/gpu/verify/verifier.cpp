@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/channel.hpp"
+#include "common/clock.hpp"
 #include "common/errors.hpp"
 #include "tuner/gpu/cuda_check.hpp"
-#include "tuner/gpu/verify/footprints.hpp"
 #include "tuner/measure/verification.hpp"
 
 namespace gtune {
@@ -48,7 +47,7 @@ Verifier::Verifier(const UserSetup& setup, std::uint64_t seed, GpuArrays& arrays
   if (plan_.oracle != Oracle::kNone) reference_.emplace(arrays, setup.reference, std::nullopt, constants);
   answer_.emplace(answer_on(maker_.timed(), reference_ ? &*reference_ : nullptr, true));
   if (reference_) require_repeatable_reference();
-  require_telling_data();
+  require_informative_data();
   arrays_.release_unused();
 }
 
@@ -86,8 +85,8 @@ TestData Verifier::other_data() const {
   return std::ranges::any_of(redrawn.inputs, is_random) ? redrawn : maker_.nudged(redrawn, 0, 0.75, 0);
 }
 
-Judgement Verifier::after_losing(const std::string& variable, const LoadedProgram& program,
-                                 Running whose) const {
+OutputErrors Verifier::after_losing(const std::string& variable, const LoadedProgram& program,
+                                    Running whose) const {
   run(program, whose, maker_.timed(), kZero);
   program.reset_only(variable);
   return answer_.value().compare(results_of(run(program, whose, maker_.timed(), kZero, Reset::kDeclared)),
@@ -134,11 +133,11 @@ void Verifier::require_repeatable_reference() {
   }
 }
 
-std::string Verifier::why_toothless(const RightAnswer& answer) const {
+std::string Verifier::why_uninformative(const RightAnswer& answer) const {
   // A flag or a count of errors may well stay 0 beside a real result.
   constexpr std::size_t kMostFlags = 64;
   std::string why;
-  bool has_teeth = false;
+  bool is_informative = false;
   for (const RightAnswer::Output& output : answer.outputs()) {
     const bool is_meant_as_zero = output.strictness.is_from_answer && output.survey.lowest == 0 &&
                                   output.survey.highest == 0 && output.survey.changed > 0;
@@ -155,36 +154,36 @@ std::string Verifier::why_toothless(const RightAnswer& answer) const {
           name);
       if (output.expected.after.count > kMostFlags * answer.data().workload.batch) return why;
     } else {
-      has_teeth = true;
+      is_informative = true;
     }
   }
-  return has_teeth ? "" : why;
+  return is_informative ? "" : why;
 }
 
 /// A kernel may do nothing on values from 0 to 1, as a ReLU in place does, and still be tested on others.
-void Verifier::require_telling_data() {
-  const std::string why = why_toothless(answer_.value());
+void Verifier::require_informative_data() {
+  const std::string why = why_uninformative(answer_.value());
   if (why.empty()) return;
   for (const DataKind kind :
        reference_ && !has_answers(plan_) ? every<DataKind>() : std::vector<DataKind>{}) {
     const Variation& varied = inputs_to_vary(kind);
     if (varied.inputs.empty()) continue;
     const TestData data = maker_.further(plan_, kind, varied, 0);
-    if (why_toothless(answer_on(data, &reference_.value(), false)).empty()) return;
+    if (why_uninformative(answer_on(data, &reference_.value(), false)).empty()) return;
   }
   refuse(plan_.origin, why + ". Check the arguments, the inputs' values and the tolerance");
 }
 
-CheckResult Verifier::failure_of(const Judgement& judgement, const RightAnswer& answer,
+CheckResult Verifier::failure_of(const OutputErrors& errors, const RightAnswer& answer,
                                  bool may_dispute) const {
-  const Mismatch& first = judgement.mismatches.front();
+  const Mismatch& first = errors.mismatches.front();
   const auto fills_a_gap = [&](const Mismatch& mismatch) {
     const auto output = std::ranges::find(answer.outputs(), mismatch.buffer, &RightAnswer::Output::buffer);
     return mismatch.wrong == mismatch.where_untouched && output->survey.changed > 0 &&
            !output->strictness.is_from_answer;
   };
   if (may_dispute && plan_.oracle == Oracle::kDefaultConfiguration &&
-      std::ranges::all_of(judgement.mismatches, fills_a_gap)) {
+      std::ranges::all_of(errors.mismatches, fills_a_gap)) {
     return {
         CheckOutcome::kFailed,
         fmt::format(
@@ -205,11 +204,11 @@ CheckResult Verifier::failure_of(const Judgement& judgement, const RightAnswer& 
 }
 
 void Verifier::judge(const Results& results, Measurement& measurement) {
-  const Judgement judgement = answer_.value().judge(results);
+  const OutputErrors errors = answer_.value().judge(results);
   heartbeat_(Running::kCandidate);
-  note_error(judgement.error, measurement);
-  if (judgement.mismatches.empty()) return;
-  const CheckResult failure = failure_of(judgement, answer_.value(), true);
+  note_error(errors.error, measurement);
+  if (errors.mismatches.empty()) return;
+  const CheckResult failure = failure_of(errors, answer_.value(), true);
   mark_wrong(failure.reason, measurement, failure.cause);
 }
 
@@ -244,7 +243,7 @@ std::string Verifier::why_unusable(RightAnswer& answer, const LoadedProgram& ref
   }
   const SingleRun second = run(reference, Running::kReference, answer.data(), kPoison);
   if (!second.overrun.empty()) return fmt::format("the reference writes outside '{}'", second.overrun);
-  const Judgement between = answer.compare(results_of(second), true);
+  const OutputErrors between = answer.compare(results_of(second), true);
   return between.mismatches.empty() ? ""
                                     : "in a second run of the reference, " + to_text(between.mismatches[0]);
 }
@@ -305,8 +304,8 @@ CheckResult Verifier::check_rounds(const CheckRequest& request, const LoadedProg
       return {CheckOutcome::kFailed, fmt::format("it wrote outside '{}'", result.overrun)};
     if (!result.changed_input.empty())
       return {CheckOutcome::kFailed, fmt::format("it changed its input '{}'", result.changed_input)};
-    const Judgement judgement = answer.judge(results_of(result));
-    if (!judgement.mismatches.empty()) return failure_of(judgement, answer, !is_tuned_size);
+    const OutputErrors errors = answer.judge(results_of(result));
+    if (!errors.mismatches.empty()) return failure_of(errors, answer, !is_tuned_size);
     outcome = {CheckOutcome::kPassed};
     if (!is_tuned_size) break;
   }

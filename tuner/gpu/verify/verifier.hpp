@@ -36,19 +36,19 @@ class Verifier {
   [[nodiscard]] TestData other_data() const;
 
   /// Checks a second call, before which only this variable was reset.
-  Judgement after_losing(const std::string& variable, const LoadedProgram& program, Running whose) const;
+  OutputErrors after_losing(const std::string& variable, const LoadedProgram& program, Running whose) const;
 
   void require_repeatable_reference();
-  void require_telling_data();
+  void require_informative_data();
   /// Why a kernel that writes zeros, or nothing, would pass. Empty if it would not.
-  [[nodiscard]] std::string why_toothless(const RightAnswer& answer) const;
+  [[nodiscard]] std::string why_uninformative(const RightAnswer& answer) const;
 
   /// Why `answer` cannot be used as the expected output. Empty if it can.
   std::string why_unusable(RightAnswer& answer, const LoadedProgram& reference) const;
   /// The free inputs that can take this kind of data while the reference's output stays finite.
   const Variation& inputs_to_vary(DataKind kind);
   CheckResult check_rounds(const CheckRequest& request, const LoadedProgram& reference);
-  [[nodiscard]] CheckResult failure_of(const Judgement& judgement, const RightAnswer& answer,
+  [[nodiscard]] CheckResult failure_of(const OutputErrors& errors, const RightAnswer& answer,
                                        bool may_dispute) const;
 
   const TestPlan& plan_;
