@@ -9,6 +9,7 @@ add_library(gtune_capture
   cupti_client.cpp
   cupti_library.cpp
   decode.cpp
+  skew.cpp
   timeline.cpp
   tracer.cpp)
 set_target_properties(gtune_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -25,9 +26,9 @@ target_include_directories(gtune_spool_files PRIVATE ${xxhash_INCLUDE_DIRS})
 target_link_libraries(gtune_spool_files PRIVATE gtune_records)
 set_target_properties(gtune_spool_files PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-add_library(gtune_spool spool/child_work.cpp spool/sites.cpp spool/skew.cpp spool/spool_reader.cpp spool/symbols.cpp)
-target_link_libraries(gtune_spool PUBLIC gtune_spool_files PRIVATE gtune_records PkgConfig::libdw)
-set_source_files_properties(spool/skew.cpp spool/spool_reader.cpp PROPERTIES COMPILE_OPTIONS -O2)
+add_library(gtune_spool spool/child_work.cpp spool/sites.cpp spool/spool_reader.cpp spool/symbols.cpp)
+target_link_libraries(gtune_spool PUBLIC gtune_spool_files PRIVATE gtune_capture gtune_records PkgConfig::libdw)
+set_source_files_properties(skew.cpp spool/spool_reader.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 # It is loaded into programs with any C++ library, so it exports two symbols and needs only the C library.
 add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_arguments.cpp inject/call_stacks.cpp

@@ -33,11 +33,17 @@ struct CallTimes {
   return false;
 }
 
+/// Moves the stamps that the GPUs gave to the events of one process, as little as possible, until no work
+/// starts before the call that launched it. Nor does any end after a call that is known to have waited for
+/// it, where both can hold. The shift follows a drifting clock, and keeps the order of a GPU's stamps.
+/// An `enclosing_call` both launched and waited for all the work in streams.
+void correct_skew(std::span<TraceEvent> events, const std::vector<EventLabel>& labels,
+                  const std::vector<Lane>& lanes, std::optional<Window> enclosing_call = {});
+
 /// Picks out the records of one call and puts them on its time axis, all between 0 and its duration.
 ///
 /// The GPU's stamps are interpolated onto the host's clock and can be off by as much as a short call lasts.
-/// So work in a stream is chosen by when it was launched, not by its stamps, and is then moved, all together
-/// and as little as possible, until none starts before its launch or ends after the call.
+/// So work in a stream is chosen by when it was launched, not by its stamps, and then gets `correct_skew`.
 /// Records without usable stamps count as lost.
 [[nodiscard]] Trace timeline_of(Recording recording, const CallTimes& times,
                                 std::span<const HostSpan> host_copies);

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "profiler/capture/demangle.hpp"
-#include "profiler/capture/spool/spool.hpp"
+#include "profiler/capture/timeline.hpp"
 
 namespace gtune {
 namespace {

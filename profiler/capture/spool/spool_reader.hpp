@@ -49,10 +49,4 @@ struct CallSites {
                                                        const std::vector<EventLabel>& labels,
                                                        const std::vector<Lane>& lanes);
 
-/// Moves the stamps that the GPUs gave to the events of one process, as little as possible, until no work
-/// starts before the call that launched it. Nor does any end after a call that is known to have waited for
-/// it, where both can hold. The shift follows a drifting clock, and keeps the order of a GPU's stamps.
-void correct_skew(std::span<TraceEvent> events, const std::vector<EventLabel>& labels,
-                  const std::vector<Lane>& lanes);
-
 }  // namespace gtune

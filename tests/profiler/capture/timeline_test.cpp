@@ -60,6 +60,13 @@ TEST(Timeline, WorkStampedAfterTheCallMovesEarlier) {
   EXPECT_THAT(spans_of(trace_of({record(kKernel, 30, 34, 1)})), ElementsAre(Span{kKernel, 11, 15}));
 }
 
+TEST(Timeline, WorkMovesBackIntoTheCallThatWaitedForIt) {
+  ActivityRecord wait = record(kApiCall, 2, 11, 2);
+  wait.name = "cudaDeviceSynchronize";
+  EXPECT_THAT(spans_of(trace_of({record(kApiCall, 1, 2, 1), wait, record(kKernel, 10, 14, 1)})),
+              ElementsAre(Span{kApiCall, 1, 2}, Span{kApiCall, 2, 11}, Span{kKernel, 7, 11}));
+}
+
 TEST(Timeline, WorkLongerThanTheCallIsClipped) {
   EXPECT_THAT(spans_of(trace_of({record(kKernel, 20, 37, 1)})), ElementsAre(Span{kKernel, 0, 15}));
 }

@@ -1,4 +1,4 @@
-#include "profiler/capture/spool/spool_reader.hpp"
+#include "profiler/capture/timeline.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -110,7 +110,7 @@ bool returns_with_the_data(const EventLabel& call, const EventLabel& work) {
 }  // namespace
 
 void correct_skew(std::span<TraceEvent> events, const std::vector<EventLabel>& labels,
-                  const std::vector<Lane>& lanes) {
+                  const std::vector<Lane>& lanes, std::optional<Window> enclosing_call) {
   // Faults and copies within the host are stamped by the host.
   const auto is_skewed = [&](const TraceEvent& event) {
     const Activity activity = labels[event.label].activity;
@@ -127,9 +127,14 @@ void correct_skew(std::span<TraceEvent> events, const std::vector<EventLabel>& l
 
   const CallIndex calls{events, labels};
   for (const TraceEvent& work : events) {
-    const TraceEvent* call = is_skewed(work) ? calls.launcher_of(work) : nullptr;
-    if (call == nullptr) continue;
+    if (!is_skewed(work)) continue;
     ShiftCurve& curve = curves.at(*lanes[work.lane].gpu);
+    if (const bool is_in_stream = lanes[work.lane].id.has_value(); is_in_stream && enclosing_call) {
+      curve.at_least(work.start_ns, enclosing_call->start_ns - work.start_ns);
+      curve.at_most(work.end_ns, enclosing_call->end_ns - work.end_ns);
+    }
+    const TraceEvent* call = calls.launcher_of(work);
+    if (call == nullptr) continue;
     curve.at_least(work.start_ns, call->start_ns - work.start_ns);
     // With several GPUs it is not known which one a call waits for.
     const TraceEvent* wait = curves.size() == 1 ? calls.full_wait_after(*call) : nullptr;
