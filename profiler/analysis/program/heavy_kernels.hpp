@@ -18,9 +18,11 @@ struct KernelTime {
   double summed_us = 0;  ///< The launches' own durations. The other fields hold divided time.
   double alone_us = 0;
   double with_itself_us = 0;  ///< Beside other launches of the same kernel, and nothing else.
-  double occupied_us = 0;     ///< `with_itself_us`, times the part of the GPU that all those grids occupy.
-  double contended_us = 0;    ///< Beside other kernels, on a GPU that cannot hold them all.
-  double hidden_us = 0;       ///< Beside other kernels that would take as long without it.
+  /// `with_itself_us`, times the part of the GPU that all those grids occupy. Time in which the host launches
+  /// them no faster than they run counts in full.
+  double occupied_us = 0;
+  double contended_us = 0;  ///< Beside other kernels, on a GPU that cannot hold them all.
+  double hidden_us = 0;     ///< Beside other kernels that would take as long without it.
 
   [[nodiscard]] double divided_us() const { return alone_us + with_itself_us + contended_us + hidden_us; }
 

@@ -24,15 +24,16 @@ class RunningKernels {
 
   /// In the order of their starts.
   void add(const TraceEvent& kernel, double part) {
-    advance_to(kernel.start_ns);
+    advance_to(kernel.start_ns, follows_the_host(kernel));
+    last_call_ = trace_.call_of(kernel);
     running_.push_back({&kernel, part});
   }
 
-  void advance_to(std::int64_t time_ns) {
+  void advance_to(std::int64_t time_ns, bool is_paced_by_host = false) {
     while (!running_.empty()) {
       const auto first =
           std::ranges::min_element(running_, {}, [](const Launch& l) { return l.kernel->end_ns; });
-      divide_time_up_to(std::min(first->kernel->end_ns, time_ns));
+      divide_time_up_to(std::min(first->kernel->end_ns, time_ns), is_paced_by_host);
       if (first->kernel->end_ns > time_ns) break;
       running_.erase(first);
     }
@@ -45,7 +46,17 @@ class RunningKernels {
     double part = 1;
   };
 
-  void divide_time_up_to(std::int64_t time_ns) {
+  /// Whether the host went straight from the last kernel's launch to this one's, and the kernel started
+  /// without queueing. The launch rate then limits how many kernels overlap, and larger grids would not help.
+  [[nodiscard]] bool follows_the_host(const TraceEvent& kernel) const {
+    // On an H200, a kernel in an idle stream started up to 12 us after its call had returned.
+    constexpr std::int64_t kLongestLatencyNs = 15'000;
+    const TraceEvent* call = trace_.call_of(kernel);
+    return call != nullptr && last_call_ != nullptr && trace_.call_before(*call) == last_call_ &&
+           kernel.start_ns - call->end_ns < kLongestLatencyNs;
+  }
+
+  void divide_time_up_to(std::int64_t time_ns, bool is_paced_by_host) {
     const double length_us = in_us(time_ns - std::exchange(now_ns_, time_ns));
     const TraceEvent& first = *running_.front().kernel;
     double all_parts = 0;
@@ -62,7 +73,7 @@ class RunningKernels {
         time.alone_us += own_us;
       } else if (one_kernel) {
         time.with_itself_us += own_us;
-        time.occupied_us += own_us * std::min(1.0, all_parts);
+        time.occupied_us += is_paced_by_host ? own_us : own_us * std::min(1.0, all_parts);
       } else {
         (all_parts > 1 ? time.contended_us : time.hidden_us) += own_us;
       }
@@ -72,6 +83,7 @@ class RunningKernels {
   const LinkedTrace& trace_;
   std::vector<KernelTime>& times_;
   std::vector<Launch> running_;
+  const TraceEvent* last_call_ = nullptr;
   std::int64_t now_ns_ = 0;
 };
 

@@ -157,6 +157,30 @@ TEST(SideBySide, SmallGridsArePromisedOnlyWhatTheyLeaveIdleTogether) {
   EXPECT_THAT(small_grids(8).analysis().notes, Contains(HasSubstr("swing runs side by side")));
 }
 
+TEST(SideBySide, GridsAreNotSmallIfOnlyTheLaunchRateKeepsThemFromFillingTheGpu) {
+  // With a launch every 12 us, only five of these kernels run at once.
+  const auto with_streams = [](int streams) {
+    FakeProgram p;
+    int launch = 0;
+    p.repeat(800, [&] {
+      p.launch_grid("swing", 60, 12, 1 + launch++ % streams);
+      p.think(12 - FakeProgram::kCallUs);
+    });
+    return speedup_of(p, kSmallGrid);
+  };
+  EXPECT_EQ(with_streams(8), 1);
+  EXPECT_GT(with_streams(2), 2);
+}
+
+TEST(SideBySide, GridsThatTheHostWaitsForAreSmallAlthoughNoneIsQueued) {
+  FakeProgram p;
+  p.repeat(50, [&] {
+    for (const int stream : {1, 2}) p.launch_grid("swing", 500, 12, stream);
+    p.wait();
+  });
+  EXPECT_GT(speedup_of(p, kSmallGrid), 3);
+}
+
 TEST(SideBySide, AKernelSavesNoTimeThatAnotherStillNeeds) {
   FakeProgram p;
   p.repeat(50, [&] {
