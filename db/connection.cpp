@@ -64,12 +64,7 @@ Connection::~Connection() {
 
 void Connection::read(const std::function<void()>& body) {
   transact("BEGIN", [&] {
-    if (has_stand_in_) {
-      // A prepared statement stays bound to its original table, although the file may have gained a table of
-      // that name since.
-      statements_.clear();
-      execute("SELECT count(*) FROM sqlite_schema");
-    }
+    if (has_stand_in_) follow_schema_changes();
     body();
   });
 }
@@ -91,6 +86,15 @@ void Connection::attach_stand_in() {
 }
 
 void Connection::refuse(std::string_view cause) const { refuse_database(file_, cause); }
+
+/// A prepared statement stays bound to a table of the stand-in, although the file may have gained a table of
+/// that name since.
+void Connection::follow_schema_changes() {
+  const std::optional<int> changes = find<int>("PRAGMA main.schema_version");
+  if (std::exchange(schema_changes_, changes) == changes) return;
+  statements_.clear();
+  execute("SELECT count(*) FROM sqlite_schema");
+}
 
 SQLite::Statement& Connection::prepared(std::string_view sql) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second;

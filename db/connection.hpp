@@ -75,6 +75,7 @@ class Connection {
   [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
+  void follow_schema_changes();
   SQLite::Statement& prepared(std::string_view sql);
   void transact(std::string_view begin, const std::function<void()>& body);
   void with_plain_errors(const std::function<void()>& body) const;
@@ -84,6 +85,7 @@ class Connection {
   std::map<std::string, SQLite::Statement, std::less<>> statements_;
   bool journal_changed_ = false;
   bool has_stand_in_ = false;
+  std::optional<int> schema_changes_;  ///< SQLite's count of them, as of the last read.
 };
 
 /// Throws the InputError for a database that cannot be used.

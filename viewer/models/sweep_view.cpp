@@ -130,7 +130,10 @@ const TrialBrief* SweepView::cpu_winner(std::uint32_t workload) const {
 }
 
 TrialRecords SweepView::records_of(const TrialBrief& trial) const {
-  return gather_records(store_, *index_, store_.trial(trial.id).value());
+  constexpr std::size_t kMostKept = 4;
+  if (const auto kept = recent_records_.find(trial.id); kept != recent_records_.end()) return kept->second;
+  if (recent_records_.size() == kMostKept) recent_records_.clear();
+  return recent_records_[trial.id] = gather_records(store_, *index_, store_.trial(trial.id).value());
 }
 
 Target SweepFocus::target_of(const TrialBrief& trial) const {

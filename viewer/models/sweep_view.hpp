@@ -94,6 +94,8 @@ class SweepView {
   std::vector<std::string> variants_{""};     ///< The first stands for none.
   std::vector<int> variant_by_choice_;
   std::set<TrialId> stored_winners_;
+  /// Records are slow to gather, and several pages need those of the same few trials.
+  mutable std::map<TrialId, TrialRecords> recent_records_;
 };
 
 /// The workload and the trial that the user has selected in a sweep.

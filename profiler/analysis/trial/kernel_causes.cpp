@@ -148,9 +148,8 @@ Finding recorded_reason(const Trial& trial, const Trial& fast, const TrialRecord
 
 /// Where copies move the data, a gap far beyond the kernel's own time is the host's drift and not the
 /// kernel's.
-bool kernel_can_save(const Trial& trial, const Trial& fast, const Siblings& siblings) {
+bool kernel_can_save(const Trial& trial, const Trial& fast, const Observed* alone) {
   const MemoryMode mode = memory_mode(trial.config);
-  const Observed* alone = siblings.kernel_alone();
   if (is_on_gpu(trial) || mode == MemoryMode::kMapped || mode == MemoryMode::kManaged || alone == nullptr)
     return true;
   return median_of(trial) - median_of(fast) <= kSlowerInACall * median_of(alone->trial);
@@ -159,10 +158,11 @@ bool kernel_can_save(const Trial& trial, const Trial& fast, const Siblings& sibl
 /// Makes sure that a finding names the fastest kernel that beats this one with the same transfer settings.
 void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, const Siblings& siblings) {
   const Trial& trial = observed.trial;
+  const Observed* alone = siblings.kernel_alone();
   // Leaving out round trips is a finding of its own.
   const auto is_rival = [&](const Trial& other) {
     return other.workload == trial.workload && same_transfer(other, trial) &&
-           makes_round_trips(other) == makes_round_trips(trial) && kernel_can_save(trial, other, siblings);
+           makes_round_trips(other) == makes_round_trips(trial) && kernel_can_save(trial, other, alone);
   };
   const Observed* fastest = siblings.fastest_that_beats(trial, is_rival);
   if (fastest == nullptr) {
@@ -187,7 +187,6 @@ void name_the_fastest(std::vector<Finding>& findings, const Observed& observed, 
   // The unit that its heaviest kernel waits for names the finding, unless it has more work to do.
   Finding reason = recorded_reason(trial, fast, siblings.records());
   const bool needs_less_work = reason.id == FindingId::kComputeBound;
-  const Observed* alone = siblings.kernel_alone();
   const std::string heaviest =
       alone == nullptr ? "" : kernel_shares(*alone, siblings.records()).front().facts.name;
   const auto known = std::ranges::find_if(findings, [&](const Finding& finding) {
@@ -249,7 +248,7 @@ std::vector<Finding> kernel_causes(const Siblings& siblings) {
       });
       if (tried != nullptr) {
         if (!siblings.beats(tried->trial, trial)) continue;
-        if (kernel_can_save(trial, tried->trial, siblings))
+        if (kernel_can_save(trial, tried->trial, alone))
           measure_by(finding, trial, tried->trial, "Use the faster kernel");
       }
       if (finding.speedup() >= kLeastSpeedup) findings.push_back(std::move(finding));
