@@ -73,8 +73,8 @@ void write_report(const Options& options, const Opening& opening) {
   const std::string& output = options.at("report");
   if (output != "-") check_destination(output, opening.database, kReportOutput);
   Results results{opening.database};
-  const Report report = make_report(
-      results, options.contains("subject") ? std::optional{opening.request} : std::nullopt, gtune_program());
+  const Report report =
+      make_report(results, options.contains("subject") ? std::optional{opening.request} : std::nullopt);
   if (output == "-") return fmt::print("{}", report.html.toStdString());
   write_file_atomically(output, report.html.toStdString());
   QJsonArray runs;

@@ -1,5 +1,9 @@
 // The real window, driven as a user would drive it.
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
@@ -259,6 +263,33 @@ TEST_F(Window, PreviewsTheHeaderAndSavesTheSame) {
   save_as(folder / "tuned.h");
   ASSERT_TRUE(eventually([&] { return text().find("Wrote ") != std::string::npos; }));
   EXPECT_TRUE(content_of(folder / "tuned.h") == preview);
+}
+
+TEST_F(Window, ClosingTheExportDialogEndsAnExportThatIsUnderWay) {
+  open(folder / "none.db");
+  // The export waits for the end of this pipe.
+  const std::filesystem::path pipe = folder / "winners.json";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  open_export_dialog(*window, pipe, "add");
+  pollfd writer{.fd = -1};
+  ASSERT_TRUE(eventually([&] {
+    if (writer.fd < 0) writer.fd = ::open(pipe.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    return writer.fd >= 0;
+  }));
+  EXPECT_THAT(text(), HasSubstr("Exporting"));
+  const auto has_reader = [&] { return poll(&writer, 1, 0) == 0; };
+  EXPECT_TRUE(has_reader());
+  click("Close");
+  EXPECT_TRUE(eventually(std::not_fn(has_reader)));
+  close(writer.fd);
+}
+
+TEST_F(Window, TheExportDialogSaysWhyAnExportFailed) {
+  open(folder / "none.db");
+  open_export_dialog(*window, folder.write("winners.json", "{}"), "add");
+  EXPECT_TRUE(eventually([&] { return text().find("but not from `gtune export") != std::string::npos; }))
+      << text();
+  EXPECT_FALSE(named<QPushButton>("&Save").isEnabled());
 }
 
 TEST_F(Window, FillsInWhileASweepRuns) {

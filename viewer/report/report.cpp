@@ -5,7 +5,6 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QProcess>
 
 #include "common/errors.hpp"
 #include "db/location.hpp"
@@ -13,6 +12,7 @@
 #include "viewer/plots/chart_view.hpp"
 #include "viewer/plots/text.hpp"
 #include "viewer/report/html.hpp"
+#include "viewer/run_gtune.hpp"
 
 namespace gtune::viewer {
 namespace {
@@ -37,14 +37,11 @@ svg { display: block; width: 100% } .label { padding: 8px 14px; background: #fdf
 </style></head><body><h1>gtune report</h1>
 )html";
 
-std::vector<KernelUse> kernel_uses(const QString& gtune, const Results& results, const std::string& family) {
-  QProcess process;
-  process.start(gtune, {"list", "--json", "--db", QString::fromStdString(results.file()), "--",
-                        QString::fromStdString(family)});
-  process.waitForFinished();
+std::vector<KernelUse> kernel_uses(const Results& results, const std::string& family) {
+  const std::string list = run_gtune({"list", "--json", "--db", results.file(), "--", family}).output;
   std::vector<KernelUse> uses;
   for (const auto& kernel :
-       QJsonDocument::fromJson(process.readAllStandardOutput()).object().value("kernels").toArray()) {
+       QJsonDocument::fromJson(QByteArray::fromStdString(list)).object().value("kernels").toArray()) {
     const auto text = [&](const char* member) {
       return kernel.toObject().value(member).toString().toStdString();
     };
@@ -157,7 +154,7 @@ QString trials_html(Results& results, const View& view) {
   return html + html_of(table);
 }
 
-QString anatomy_html(const Results& results, const View& view, const QString& gtune) {
+QString anatomy_html(const Results& results, const View& view) {
   const SweepView* sweep = results.sweep();
   if (sweep == nullptr) {
     return "<p class=quiet>Kernels and copies ran on the GPU, and calls on the host. A trace does not see a "
@@ -166,12 +163,12 @@ QString anatomy_html(const Results& results, const View& view, const QString& gt
   }
   const TrialBrief* winner = view.selection ? sweep->index().find(view.selection->trial) : nullptr;
   if (winner == nullptr || winner->status != Status::kOk) return "";
-  return html_of(anatomy_of(*sweep, *winner, kernel_uses(gtune, results, view.catalogue.family))) +
+  return html_of(anatomy_of(*sweep, *winner, kernel_uses(results, view.catalogue.family))) +
          html_of(winners_table(*sweep)) + "<h4>To measure the winner again</h4><p><code>" +
          escaped(view.selection->command) + "</code></p>\n";
 }
 
-QString run_html(Results& results, const StoredRun& run, const QString& gtune) {
+QString run_html(Results& results, const StoredRun& run) {
   const bool is_profile = run.kind == RunKind::kProfile;
   QString html = "<h2 id=" + anchor_of(run.id, Page::kSummary) + ">" +
                  escaped((is_profile ? "A profile" : run.run.family) + " on " + run.run.device.name) +
@@ -190,7 +187,7 @@ QString run_html(Results& results, const StoredRun& run, const QString& gtune) {
     }
     if (content.trials) html += trials_html(results, view);
     html += content_html(content, run.id);
-    if (page == (is_profile ? Page::kTrials : Page::kSummary)) html += anatomy_html(results, view, gtune);
+    if (page == (is_profile ? Page::kTrials : Page::kSummary)) html += anatomy_html(results, view);
   }
   return html;
 }
@@ -207,7 +204,7 @@ std::vector<StoredRun> latest_of_each(const std::vector<StoredRun>& runs) {
 
 }  // namespace
 
-Report make_report(Results& results, const std::optional<Request>& subject, const QString& gtune) {
+Report make_report(Results& results, const std::optional<Request>& subject) {
   const RunId asked_for = view_or_throw(results, subject.value_or(Request{})).catalogue.run;
   std::vector<StoredRun> runs = subject ? results.runs() : latest_of_each(results.runs());
   if (subject) std::erase_if(runs, [&](const StoredRun& run) { return run.id != asked_for; });
@@ -223,7 +220,7 @@ Report make_report(Results& results, const std::optional<Request>& subject, cons
                 "</a></td><td>" + escaped(run.run.device.name) + "</td><td>" + escaped(summary.headline) +
                 "</td><td align=right class=number>" +
                 escaped(summary.figures.empty() ? "" : summary.figures.front().value) + "</td></tr>\n";
-    body += run_html(results, run, gtune);
+    body += run_html(results, run);
     report.runs.push_back(run.id);
   }
   report.html += (runs.size() > 1 ? contents + "</table>\n" : "") + body + "</body></html>\n";

@@ -12,7 +12,7 @@ struct Report {
 };
 
 /// One self-contained page on the run that `subject` asks for, or with none on the latest of each GPU and
-/// family. `gtune` is the program, which knows what the kernels read and write. Throws InputError.
-Report make_report(Results& results, const std::optional<Request>& subject, const QString& gtune);
+/// family. Throws InputError.
+Report make_report(Results& results, const std::optional<Request>& subject);
 
 }  // namespace gtune::viewer

@@ -1,19 +1,20 @@
 
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QFile>
 #include <QFontDatabase>
 #include <QPlainTextEdit>
-#include <QProcess>
 #include <QPushButton>
 #include <QVBoxLayout>
 #include <array>
+#include <thread>
 
+#include "viewer/plots/text.hpp"
+#include "viewer/run_gtune.hpp"
 #include "viewer/window/widgets.hpp"
 
 namespace gtune::viewer {
 namespace {
-
-constexpr qsizetype kMostPreviewBytes = 400'000;
 
 struct Format {
   const char* title;
@@ -28,12 +29,9 @@ constexpr std::array kFormats{
 
 class ExportDialog : public QDialog {
  public:
-  ExportDialog(QWidget& parent, QString gtune, QString database, QString family)
-      : QDialog{&parent},
-        gtune_{std::move(gtune)},
-        database_{std::move(database)},
-        family_{std::move(family)} {
-    setWindowTitle("Export " + family_);
+  ExportDialog(QWidget& parent, std::string database, std::string family)
+      : QDialog{&parent}, database_{std::move(database)}, family_{std::move(family)} {
+    setWindowTitle("Export " + shown(family_));
     setAttribute(Qt::WA_DeleteOnClose);
     for (const Format& one : kFormats) formats_->addItem(one.title);
     formats_->setAccessibleName("Format");
@@ -50,72 +48,59 @@ class ExportDialog : public QDialog {
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(formats_, &QComboBox::currentIndexChanged, this, [this] { show_preview(); });
     connect(save_, &QPushButton::clicked, this, [this] {
-      ask_where_to_save(
-          *this, family_ + format().file_ending, {format().filter}, [this](const QString& path) {
-            run(path,
-                [this](const QByteArray& said) { status_->setText(QString::fromUtf8(said).trimmed()); });
-          });
+      ask_where_to_save(*this, shown(family_ + format().file_ending), {format().filter},
+                        [this](const QString& path) {
+                          run(QFile::encodeName(path).toStdString(),
+                              [this](const std::string& said) { status_->setText(shown(said).trimmed()); });
+                        });
     });
     show_preview();
   }
-
-  ExportDialog(const ExportDialog&) = delete;
-  ExportDialog& operator=(const ExportDialog&) = delete;
-  ~ExportDialog() override { abandon(); }
 
  private:
   [[nodiscard]] const Format& format() const {
     return kFormats.at(static_cast<std::size_t>(formats_->currentIndex()));
   }
 
-  void abandon() {
-    if (!process_) return;
-    process_->disconnect(this);
-    process_->kill();
-    process_->waitForFinished();
-  }
-
-  void run(const QString& output, const std::function<void(const QByteArray&)>& on_success) {
-    abandon();
-    process_ = std::make_unique<QProcess>();
+  void run(const std::string& output, const std::function<void(const std::string&)>& on_success) {
+    const auto show_result = [this, on_success, number = ++exports_](const GtuneResult& result) {
+      if (number != exports_) return;
+      status_->setText(shown(result.errors).trimmed());
+      if (result.succeeded) on_success(result.output);
+    };
+    const std::vector<std::string> arguments{
+        "export", "--db=" + database_, "--format", format().flag, "--output=" + output, "--", family_};
     status_->setText("Exporting…");
-    connect(process_.get(), &QProcess::errorOccurred, this,
-            [this] { status_->setText(gtune_ + ": " + process_->errorString()); });
-    connect(process_.get(), &QProcess::finished, this,
-            [this, on_success](int status, QProcess::ExitStatus how) {
-              if (how != QProcess::NormalExit) return;
-              status_->setText(QString::fromUtf8(process_->readAllStandardError()).trimmed());
-              if (status == 0) on_success(process_->readAllStandardOutput());
-            });
-    process_->start(gtune_, {"export", "--db=" + database_, "--format", format().flag, "--output=" + output,
-                             "--", family_});
+    exporter_ = std::jthread{[this, show_result, arguments](const std::stop_token& stop) {
+      const auto deliver = [show_result, result = run_gtune(arguments, stop)] { show_result(result); };
+      QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+    }};
   }
 
   void show_preview() {
     preview_->clear();
     save_->setEnabled(false);
-    run("-", [this](const QByteArray& text) {
-      preview_->setPlainText(QString::fromUtf8(text.left(kMostPreviewBytes)) +
-                             (text.size() > kMostPreviewBytes ? "\n… the file continues" : ""));
+    run("-", [this](const std::string& text) {
+      preview_->setPlainText(QString::fromStdString(text.substr(0, CapturedText::kMostBytes)) +
+                             (text.size() > CapturedText::kMostBytes ? "\n… the file continues" : ""));
       save_->setEnabled(true);
     });
   }
 
-  QString gtune_;
-  QString database_;
-  QString family_;
+  std::string database_;
+  std::string family_;
   QComboBox* formats_ = new QComboBox;
   QPlainTextEdit* preview_ = new QPlainTextEdit;
   QLabel* status_ = plain_label("");
   QPushButton* save_ = new QPushButton{"&Save…"};
-  std::unique_ptr<QProcess> process_;
+  int exports_ = 0;
+  std::jthread exporter_;  ///< Replacing or destroying it cancels its export.
 };
 
 }  // namespace
 
-void open_export_dialog(QWidget& parent, const QString& gtune, const QString& database,
-                        const QString& family) {
-  (new ExportDialog{parent, gtune, database, family})->open();
+void open_export_dialog(QWidget& parent, const std::filesystem::path& database, const std::string& family) {
+  (new ExportDialog{parent, database, family})->open();
 }
 
 }  // namespace gtune::viewer

@@ -144,10 +144,8 @@ void MainWindow::add_menus() {
   QMenu* file = menuBar()->addMenu("&File");
   add(file, "&Open…", QKeySequence::Open, [this] { ask_for_database(); });
   add(file, "Open the recorded e&xample", {}, [this] { open_database(example_database(), {}); });
-  export_ = add(file, "&Export header…", Qt::CTRL | Qt::Key_E, [this] {
-    open_export_dialog(*this, gtune_program(), QFile::decodeName(database_.c_str()),
-                       QString::fromStdString(catalogue_.family));
-  });
+  export_ = add(file, "&Export header…", Qt::CTRL | Qt::Key_E,
+                [this] { open_export_dialog(*this, database_, catalogue_.family); });
   add(file, "&Save plot…", QKeySequence::Save, [this] { save_a_plot(); });
   add(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 

@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QScrollArea>
 #include <QTextBrowser>
+#include <filesystem>
 #include <functional>
 
 #include "viewer/models/content.hpp"
@@ -47,8 +48,8 @@ void ask_to_save(ChartView& chart);
 void ask_where_to_save(QWidget& parent, const QString& name, const QStringList& filters,
                        const std::function<void(const QString&)>& save);
 
-/// Opens a dialog that previews what `gtune export` writes, and saves it. It does not block.
-void open_export_dialog(QWidget& parent, const QString& gtune, const QString& database,
-                        const QString& family);
+/// Opens a dialog that previews what `gtune export` writes, and saves it. It does not block, and closing it
+/// cancels an export that is under way.
+void open_export_dialog(QWidget& parent, const std::filesystem::path& database, const std::string& family);
 
 }  // namespace gtune::viewer
