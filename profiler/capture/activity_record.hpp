@@ -27,7 +27,7 @@ struct ActivityRecord {
 };
 
 /// Records in no particular order.
-struct Recording {
+struct ActivityRecords {
   std::vector<ActivityRecord> records;
   std::int64_t lost_records = 0;
 };

@@ -78,7 +78,7 @@ void ActivitySession::start_recording() {
   keeping_ = true;
 }
 
-Recording ActivitySession::finish_recording() {
+ActivityRecords ActivitySession::finish_recording() {
   flush();
   if (records_migrations_) await_paging_records();
   const std::int64_t dropped = client_.take_dropped_count();

@@ -19,7 +19,7 @@ class ActivitySession final : CuptiListener {
   void start_recording();
 
   /// Waits for outstanding records and hands over all that were kept. Later ones are dropped as they arrive.
-  [[nodiscard]] Recording finish_recording();
+  [[nodiscard]] ActivityRecords finish_recording();
 
   [[nodiscard]] bool records_migrations() const { return records_migrations_; }
   [[nodiscard]] std::uint32_t api_version() const { return client_.library().api_version; }
@@ -39,7 +39,7 @@ class ActivitySession final : CuptiListener {
   /// Guards what follows. CUPTI holds its own lock while it calls back, so never call it with this one held.
   std::mutex mutex_;
   bool keeping_ = false;
-  Recording recording_;
+  ActivityRecords recording_;
 };
 
 }  // namespace gtune

@@ -46,7 +46,7 @@ std::vector<CallEvent> clipped(std::vector<CallEvent> events, double duration_us
 
 }  // namespace
 
-Trace timeline_of(Recording recording, const CallTimes& times, std::span<const HostSpan> host_copies) {
+Trace timeline_of(ActivityRecords recording, const CallTimes& times, std::span<const HostSpan> host_copies) {
   const Window call{times.call.start_ns, std::max(times.call.start_ns, times.call.end_ns)};
 
   Records records;

@@ -45,7 +45,7 @@ void correct_skew(std::span<TraceEvent> events, const std::vector<EventLabel>& l
 /// The GPU's stamps are interpolated onto the host's clock and can be off by as much as a short call lasts.
 /// So work in a stream is chosen by when it was launched, not by its stamps, and then gets `correct_skew`.
 /// Records without usable stamps count as lost.
-[[nodiscard]] Trace timeline_of(Recording recording, const CallTimes& times,
+[[nodiscard]] Trace timeline_of(ActivityRecords recording, const CallTimes& times,
                                 std::span<const HostSpan> host_copies);
 
 }  // namespace gtune

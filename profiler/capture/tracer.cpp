@@ -18,7 +18,7 @@ void Tracer::begin() {
 }
 
 Trace Tracer::end(std::int64_t start_ns, std::int64_t end_ns, std::span<const HostSpan> host_copies) {
-  Recording recording = session_.finish_recording();
+  ActivityRecords recording = session_.finish_recording();
   const std::chrono::nanoseconds wall_clock = std::chrono::system_clock::now().time_since_epoch();
   const std::int64_t delivered_ns = now_ns();
   const CallTimes times{.call = {start_ns, end_ns},
