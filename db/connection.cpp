@@ -1,11 +1,13 @@
 #include "db/connection.hpp"
 
 #include <fmt/core.h>
+#include <linux/magic.h>
 #include <sqlite3.h>
+#include <sys/vfs.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
-
-#include "db/journal.hpp"
 
 namespace gtune {
 namespace {
@@ -38,10 +40,46 @@ std::string message_for(const std::filesystem::path& file, std::string_view caus
   }
 }
 
+/// Picks the write-ahead log where it is safe, else a rollback journal.
+void choose_journal(SQLite::Database& database) {
+  database.exec("PRAGMA synchronous = NORMAL");
+  struct statfs filesystem {};
+  const bool safe = statfs(database.getFilename().c_str(), &filesystem) == 0 &&
+                    wal_is_safe(sqlite3_libversion_number(), filesystem.f_type);
+  if (safe) {
+    try {
+      if (database.execAndGet("PRAGMA journal_mode = WAL").getString() == "wal") return;
+    } catch (const SQLite::Exception& error) {
+      // Switching the journal mode does not wait for another writer. If the other writer makes the switch,
+      // SQLite applies it here too.
+      if (error.getErrorCode() == SQLITE_BUSY) return;
+      throw;
+    }
+  }
+  database.exec("PRAGMA journal_mode = TRUNCATE");
+}
+
 }  // namespace
+
+bool wal_is_safe(int sqlite_version, std::int64_t filesystem_type) {
+  // Earlier releases can corrupt a file when the log is reset while several connections use it.
+  const auto between = [&](int first, int end) { return first <= sqlite_version && sqlite_version < end; };
+  const bool fixed =
+      sqlite_version >= 3'051'003 || between(3'050'007, 3'051'000) || between(3'044'006, 3'045'000);
+  // The log's index is shared memory, so all users must be on one host. An unlisted filesystem may be remote.
+  constexpr std::array<std::int64_t, 6> kLocal{EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                               F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC};
+  return fixed && std::ranges::count(kLocal, filesystem_type) > 0;
+}
 
 void refuse_database(const std::filesystem::path& file, std::string_view cause) {
   throw InputError{message_for(file, cause)};
+}
+
+std::string placeholders_for(std::string_view columns) {
+  std::string placeholders = "?";
+  for (const char character : columns) placeholders += character == ',' ? ", ?" : "";
+  return placeholders;
 }
 
 Connection::Connection(std::filesystem::path file, Open open) : file_{std::move(file)} {
@@ -62,15 +100,6 @@ Connection::~Connection() {
   database_->tryExec("PRAGMA journal_mode = DELETE");
 }
 
-void Connection::read(const std::function<void()>& body) {
-  transact("BEGIN", [&] {
-    if (has_stand_in_) follow_schema_changes();
-    body();
-  });
-}
-
-void Connection::write(const std::function<void()>& body) { transact("BEGIN IMMEDIATE", body); }
-
 void Connection::configure(const std::string& pragmas) {
   with_plain_errors([&] { execute_script(pragmas); });
 }
@@ -85,8 +114,6 @@ void Connection::attach_stand_in() {
   has_stand_in_ = true;
 }
 
-void Connection::refuse(std::string_view cause) const { refuse_database(file_, cause); }
-
 /// A prepared statement stays bound to a table of the stand-in, although the file may have gained a table of
 /// that name since.
 void Connection::follow_schema_changes() {
@@ -96,16 +123,18 @@ void Connection::follow_schema_changes() {
   execute("SELECT count(*) FROM sqlite_schema");
 }
 
-SQLite::Statement& Connection::prepared(std::string_view sql) {
+SQLite::Statement& Connection::prepared(std::string_view sql, bool needs_values) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second;
-  const std::string text{sql};
-  return statements_.try_emplace(text, *database_, text).first->second;
+  std::string text{sql};
+  if (needs_values) text += " VALUES (" + placeholders_for(sql) + ")";
+  return statements_.try_emplace(std::string{sql}, *database_, text).first->second;
 }
 
-void Connection::transact(std::string_view begin, const std::function<void()>& body) {
+void Connection::transact(Access access, const std::function<void()>& body) {
   with_plain_errors([&] {
-    execute(begin);
+    execute(access == Access::kRead ? "BEGIN" : "BEGIN IMMEDIATE");
     try {
+      if (has_stand_in_) follow_schema_changes();
       body();
       execute("COMMIT");
     } catch (...) {

@@ -20,6 +20,15 @@ class NotSqliteError : public InputError {
   using InputError::InputError;
 };
 
+/// Throws the InputError for a database that cannot be used.
+[[noreturn]] void refuse_database(const std::filesystem::path& file, std::string_view cause);
+
+/// Whether SQLite's write-ahead log can be trusted, given sqlite3_libversion_number() and statfs's f_type.
+bool wal_is_safe(int sqlite_version, std::int64_t filesystem_type);
+
+/// "?, ?" for "a, b".
+std::string placeholders_for(std::string_view columns);
+
 /// An open SQLite file with its prepared statements. SQL runs inside `read`, `write` or `configure`, which
 /// turn SQLite's errors into messages that name the file. They throw InputError if the file is at fault.
 class Connection {
@@ -33,11 +42,11 @@ class Connection {
 
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
-  /// Runs `body` on one snapshot.
-  void read(const std::function<void()>& body);
+  /// Runs `body` on one snapshot, and returns its result.
+  auto read(const auto& body) { return result_of(Access::kRead, body); }
   /// Takes the write lock first, because upgrading a read transaction to a write transaction fails without
   /// waiting.
-  void write(const std::function<void()>& body);
+  auto write(const auto& body) { return result_of(Access::kWrite, body); }
   /// Runs statements that must be outside a transaction.
   void configure(const std::string& pragmas);
   /// Switches to the cheapest journal that is safe for this file, until the connection closes.
@@ -64,20 +73,34 @@ class Connection {
     return rows.next_row() ? rows.take<std::optional<Field>>() : std::nullopt;
   }
 
-  template <class Id, class... Parameters>
+  /// `sql` is as "INSERT INTO table (a, b)", to which a value is added for each column. Returns the row's id.
+  template <class Id = std::int64_t, class... Parameters>
   Id insert(std::string_view sql, const Parameters&... parameters) {
-    execute(sql, parameters...);
+    Query{prepared(sql, true), parameters...}.next_row();
     return Id{database_->getLastInsertRowid()};
   }
 
   void execute_script(const std::string& statements) { database_->exec(statements); }
 
-  [[noreturn]] void refuse(std::string_view cause) const;
+  [[noreturn]] void refuse(std::string_view cause) const { refuse_database(file_, cause); }
 
  private:
+  enum class Access : std::uint8_t { kRead, kWrite };
+
+  template <class Body>
+  std::invoke_result_t<Body> result_of(Access access, const Body& body) {
+    if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {
+      transact(access, body);
+    } else {
+      std::invoke_result_t<Body> result{};
+      transact(access, [&] { result = body(); });
+      return result;
+    }
+  }
+
   void follow_schema_changes();
-  SQLite::Statement& prepared(std::string_view sql);
-  void transact(std::string_view begin, const std::function<void()>& body);
+  SQLite::Statement& prepared(std::string_view sql, bool needs_values = false);
+  void transact(Access access, const std::function<void()>& body);
   void with_plain_errors(const std::function<void()>& body) const;
 
   std::filesystem::path file_;
@@ -87,8 +110,5 @@ class Connection {
   bool has_stand_in_ = false;
   std::optional<int> schema_changes_;  ///< SQLite's count of them, as of the last read.
 };
-
-/// Throws the InputError for a database that cannot be used.
-[[noreturn]] void refuse_database(const std::filesystem::path& file, std::string_view cause);
 
 }  // namespace gtune

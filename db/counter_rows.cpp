@@ -1,6 +1,4 @@
-#include "db/counter_rows.hpp"
-
-#include "db/connection.hpp"
+#include "db/rows.hpp"
 
 namespace gtune {
 namespace {
@@ -9,43 +7,37 @@ enum class ReportId : std::int64_t {};
 
 constexpr const char* kShapeColumns =
     "grid_x, grid_y, grid_z, block_x, block_y, block_z, registers, local_bytes, shared_bytes";
+auto shape_fields(auto& shape) {
+  return std::tie(shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1], shape.block[2],
+                  shape.registers, shape.local_bytes, shape.shared_bytes);
+}
 
 }  // namespace
 
 ShapeId find_or_insert_shape(Connection& connection, const LaunchShape& shape) {
-  // The update changes nothing, and makes an existing row return its id.
-  Query row = connection.query(std::string{"INSERT INTO shapes ("} + kShapeColumns +
-                                   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
-                                   "ON CONFLICT DO UPDATE SET registers = registers RETURNING id",
-                               shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1],
-                               shape.block[2], shape.registers, shape.local_bytes, shape.shared_bytes);
-  row.next_row();
-  return row.take<ShapeId>();
+  return find_or_insert<ShapeId>(connection, "shapes", kShapeColumns, shape_fields(shape));
 }
 
 LaunchShape select_shape(Connection& connection, ShapeId id) {
   Query row = connection.query(std::string{"SELECT "} + kShapeColumns + " FROM shapes WHERE id = ?", id);
   if (!row.next_row()) throw DamagedRow{"a launch shape is missing"};
   LaunchShape shape;
-  row.read(shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1], shape.block[2],
-           shape.registers, shape.local_bytes, shape.shared_bytes);
+  row.read(shape_fields(shape));
   return shape;
 }
 
 void replace_counters(Connection& connection, CounterOwner owner, const CounterReport& report) {
   connection.execute("DELETE FROM counter_reports WHERE trial_id = ? OR run_id = ?", owner.trial,
                      owner.profile);
-  const auto id = connection.insert<ReportId>(
-      "INSERT INTO counter_reports (trial_id, run_id, unavailable) VALUES (?, ?, ?)", owner.trial,
-      owner.profile, report.unavailable);
+  const auto id = connection.insert<ReportId>("INSERT INTO counter_reports (trial_id, run_id, unavailable)",
+                                              owner.trial, owner.profile, report.unavailable);
   for (std::size_t position = 0; position < report.kernels.size(); ++position) {
     const KernelCounters& kernel = report.kernels[position];
-    connection.execute(
-        "INSERT INTO counted_kernels (report_id, position, name, shape_id) VALUES (?, ?, ?, ?)", id, position,
-        kernel.name, find_or_insert_shape(connection, kernel.launch));
+    connection.insert("INSERT INTO counted_kernels (report_id, position, name, shape_id)", id, position,
+                      kernel.name, find_or_insert_shape(connection, kernel.launch));
     for (const auto& [metric, value] : kernel.values) {
-      connection.execute("INSERT INTO counters (report_id, kernel, metric, value) VALUES (?, ?, ?, ?)", id,
-                         position, metric, value);
+      connection.insert("INSERT INTO counters (report_id, kernel, metric, value)", id, position, metric,
+                        value);
     }
   }
 }

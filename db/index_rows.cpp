@@ -1,12 +1,10 @@
-#include "db/index_rows.hpp"
-
 #include <algorithm>
 #include <deque>
 #include <unordered_map>
 
-#include "db/connection.hpp"
+#include "common/text.hpp"
 #include "db/records/json_support.hpp"
-#include "db/trial_rows.hpp"
+#include "db/rows.hpp"
 
 namespace gtune {
 namespace {
@@ -20,7 +18,7 @@ class ChoiceReader {
   }
 
   std::vector<std::uint32_t> read(Blob config) {
-    const std::string_view text{reinterpret_cast<const char*>(config.data()), config.size()};
+    const std::string_view text = as_text(config);
     read_.clear();
     std::size_t start = 1;
     // A piece that ends at a comma inside a string does not parse, and is extended to the next comma.
@@ -91,8 +89,6 @@ bool continues(Connection& connection, const TrialIndex& index) {
          stored->device == index.devices[last.device];
 }
 
-}  // namespace
-
 void update_index(Connection& connection, TrialIndex& index) {
   if (!continues(connection, index)) index = {index.family};
   ChoiceReader choices{index.choices};
@@ -125,6 +121,12 @@ void update_index(Connection& connection, TrialIndex& index) {
     trial.workload = workload->second;
     index.trials.push_back(std::move(trial));
   }
+}
+
+}  // namespace
+
+void Store::update(TrialIndex& index) const {
+  connection_->read([&] { update_index(*connection_, index); });
 }
 
 }  // namespace gtune

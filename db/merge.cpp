@@ -1,16 +1,10 @@
-#include "db/merge.hpp"
-
 #include <set>
 #include <unordered_map>
 
 #include "common/hash.hpp"
-#include "db/connection.hpp"
-#include "db/counter_rows.hpp"
+#include "db/rows.hpp"
 #include "db/run_options.hpp"
 #include "db/spec_families.hpp"
-#include "db/trace_rows.hpp"
-#include "db/trial_rows.hpp"
-#include "db/winner_rows.hpp"
 
 namespace gtune {
 namespace {
@@ -116,19 +110,17 @@ class Merge {
   }
 
   void extras() {
-    for_each_trial(
-        "SELECT trial_id, run_id, role FROM run_trials", [&](TrialId id, TrialId /*own*/, Query& row) {
-          const RunId run = counterpart(runs_, row.take<RunId>());
-          target_.execute("INSERT OR IGNORE INTO run_trials (run_id, trial_id, role) VALUES (?, ?, ?)", run,
-                          id, row.take<std::string>());
-        });
+    for_each_trial("SELECT trial_id, run_id, role FROM run_trials",
+                   [&](TrialId id, TrialId /*own*/, Query& row) {
+                     const RunId run = counterpart(runs_, row.take<RunId>());
+                     target_.insert("INSERT OR IGNORE INTO run_trials (run_id, trial_id, role)", run, id,
+                                    row.take<std::string>());
+                   });
     for_each_trial("SELECT trial_id, elapsed_s FROM moments", [&](TrialId id, TrialId /*own*/, Query& row) {
-      target_.execute("INSERT OR IGNORE INTO moments (trial_id, elapsed_s) VALUES (?, ?)", id,
-                      row.take<double>());
+      target_.insert("INSERT OR IGNORE INTO moments (trial_id, elapsed_s)", id, row.take<double>());
     });
     for_each_trial("SELECT trial_id, joules FROM energies", [&](TrialId id, TrialId /*own*/, Query& row) {
-      target_.execute("INSERT OR IGNORE INTO energies (trial_id, joules) VALUES (?, ?)", id,
-                      row.take<double>());
+      target_.insert("INSERT OR IGNORE INTO energies (trial_id, joules)", id, row.take<double>());
     });
     for_each_trial("SELECT trial_id FROM traces", [&](TrialId id, TrialId own, Query& /*row*/) {
       if (!select_split(target_, id))
@@ -142,17 +134,16 @@ class Merge {
                        replace_counters(target_, {.trial = id}, report);
                    });
     for (const auto& [family, file] : select_spec_files(source_)) {
-      target_.execute("INSERT OR IGNORE INTO spec_files (family, file) VALUES (?, ?)", spec_names_.at(family),
-                      file.string());
+      target_.insert("INSERT OR IGNORE INTO spec_files (family, file)", spec_names_.at(family),
+                     file.string());
     }
   }
 
   /// Either sweep may have searched only part of the space. So the faster winner is kept if the times are
   /// comparable, and otherwise the later winner.
   void winners() {
-    for_each_trial("SELECT trial_id, run_id, caller_memory, basis FROM winners", [&](TrialId id,
-                                                                                     TrialId /*own*/,
-                                                                                     Query& row) {
+    constexpr const char* kWinners = "SELECT trial_id, run_id, caller_memory, basis FROM winners";
+    for_each_trial(kWinners, [&](TrialId id, TrialId /*own*/, Query& row) {
       const RunId run = counterpart(runs_, row.take<RunId>());
       if (known_runs_.contains(run)) return;
       const auto memory = row.take<CallerMemory>();
@@ -199,6 +190,17 @@ class Merge {
 
 }  // namespace
 
-Merged merge_rows(Connection& source, Connection& target) { return Merge{source, target}.run(); }
+Merged Store::merge(const Store& source) {
+  Connection& from = *source.connection_;
+  const auto merge_rows = [&] {
+    try {
+      return Merge{from, *connection_}.run();
+    } catch (const DamagedRow& error) {
+      from.refuse(std::string{"it is damaged ("} + error.what() + ")");
+    }
+  };
+  // With this nesting, an SQLite error such as a full disk names the file that is being written.
+  return from.read([&] { return connection_->write(merge_rows); });
+}
 
 }  // namespace gtune

@@ -1,6 +1,6 @@
-#include "db/migrations.hpp"
-
 #include <array>
+
+#include "db/schema.hpp"
 
 namespace gtune {
 namespace {

@@ -10,7 +10,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
+#include <tuple>
 
 #include "common/enum_names.hpp"
 
@@ -28,7 +28,7 @@ using Blob = std::span<const std::byte>;
 
 /// One use of a prepared statement. It converts the records' types to SQL and back: an enum is stored as its
 /// name, an id as its number, and an absent value as NULL. NaN is stored as the text 'NaN', because SQLite
-/// would turn it into NULL.
+/// would turn it into NULL. The result of std::tie stands for several columns.
 class Query {
  public:
   template <class... Parameters>
@@ -48,6 +48,11 @@ class Query {
   template <class... Fields>
   void read(Fields&... fields) {
     (convert(statement_.getColumn(next_column_++), fields), ...);
+  }
+
+  template <class... Fields>
+  void read(const std::tuple<Fields&...>& fields) {
+    std::apply([this](Fields&... each) { read(each...); }, fields);
   }
 
   template <class Field>
@@ -73,6 +78,10 @@ class Query {
     statement_.bind(++parameters_);
   }
 
+  template <class... Fields>
+  void bind(const std::tuple<Fields&...>& fields) {
+    std::apply([this](Fields&... each) { (bind(each), ...); }, fields);
+  }
   template <class Field>
   void bind(Field field) {
     if constexpr (NamedEnum<Field>) {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "db/connection.hpp"
-#include "db/migrations.hpp"
 
 namespace gtune {
 namespace {
@@ -56,9 +55,7 @@ void add_missing_columns(Connection& connection, Connection& newer, const std::s
 }  // namespace
 
 int schema_version(Connection& connection) {
-  int version = 0;
-  connection.read([&] { version = read_version(connection); });
-  return version;
+  return connection.read([&] { return read_version(connection); });
 }
 
 void check_integrity(Connection& connection) {

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "db/connection.hpp"
-#include "db/trial_rows.hpp"
+#include "db/rows.hpp"
 
 namespace gtune {
 namespace {

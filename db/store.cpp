@@ -4,16 +4,11 @@
 
 #include "common/clock.hpp"
 #include "common/files.hpp"
-#include "db/connection.hpp"
-#include "db/counter_rows.hpp"
-#include "db/index_rows.hpp"
 #include "db/refutation.hpp"
+#include "db/rows.hpp"
 #include "db/run_options.hpp"
 #include "db/schema.hpp"
 #include "db/spec_families.hpp"
-#include "db/trace_rows.hpp"
-#include "db/trial_rows.hpp"
-#include "db/winner_rows.hpp"
 
 namespace gtune {
 namespace {
@@ -93,9 +88,8 @@ Store& Store::operator=(Store&&) noexcept = default;
 Store::~Store() = default;
 
 RunId Store::begin_run(const Run& run) {
-  RunId id{};
-  connection_->write(
-      [&] { id = insert_run(*connection_, find_or_insert_device(*connection_, run.device), run); });
+  const RunId id = connection_->write(
+      [&] { return insert_run(*connection_, find_or_insert_device(*connection_, run.device), run); });
   begun_[id] = std::chrono::steady_clock::now();
   return id;
 }
@@ -111,25 +105,20 @@ void Store::finish_run(RunId run, const std::vector<std::pair<TrialId, Role>>& u
   connection_->write([&] {
     mark_finished(*connection_, run);
     for (const auto& [trial, role] : used) {
-      connection_->execute("INSERT OR IGNORE INTO run_trials (run_id, trial_id, role) VALUES (?, ?, ?)", run,
-                           trial, role);
+      connection_->insert("INSERT OR IGNORE INTO run_trials (run_id, trial_id, role)", run, trial, role);
     }
     for (const Nomination& nomination : nominations) nominate(*connection_, run, nomination);
   });
 }
 
 RunId Store::first_attempt(RunId run) const {
-  std::optional<RunId> first;
-  connection_->read([&] {
-    first = connection_->find<RunId>(
-        R"sql(WITH attempts AS (SELECT r.*, d.model_id FROM runs r JOIN devices d ON d.id = r.device_id),
-                   earlier AS (SELECT id, finished_at FROM attempts WHERE id < ?1
-                               AND (command, model_id) = (SELECT command, model_id FROM attempts WHERE id = ?1))
-              SELECT min(id) FROM earlier
-              WHERE id > (SELECT coalesce(max(id), 0) FROM earlier WHERE finished_at IS NOT NULL))sql",
-        run);
-  });
-  return first.value_or(run);
+  constexpr const char* kSql = R"sql(
+    WITH attempts AS (SELECT r.*, d.model_id FROM runs r JOIN devices d ON d.id = r.device_id),
+         earlier AS (SELECT id, finished_at FROM attempts WHERE id < ?1
+                     AND (command, model_id) = (SELECT command, model_id FROM attempts WHERE id = ?1))
+    SELECT min(id) FROM earlier
+    WHERE id > (SELECT coalesce(max(id), 0) FROM earlier WHERE finished_at IS NOT NULL))sql";
+  return connection_->read([&] { return connection_->find<RunId>(kSql, run).value_or(run); });
 }
 
 std::vector<StoredRun> Store::runs() const {
@@ -164,21 +153,16 @@ std::vector<RunTrial> Store::run_trials(RunId run) const {
 }
 
 std::vector<std::pair<TrialId, Role>> Store::roles(RunId run) const {
-  std::vector<std::pair<TrialId, Role>> roles;
-  connection_->read([&] { roles = select_roles(*connection_, run); });
-  return roles;
+  return connection_->read([&] { return select_roles(*connection_, run); });
 }
 
 void Store::save_spec_file(const std::string& family, const fs::path& file) {
-  connection_->write([&] {
-    connection_->execute("REPLACE INTO spec_files (family, file) VALUES (?, ?)", family, file.string());
-  });
+  connection_->write(
+      [&] { connection_->insert("REPLACE INTO spec_files (family, file)", family, file.string()); });
 }
 
 std::map<std::string, fs::path> Store::spec_files() const {
-  std::map<std::string, fs::path> files;
-  connection_->read([&] { files = select_spec_files(*connection_); });
-  return files;
+  return connection_->read([&] { return select_spec_files(*connection_); });
 }
 
 void Store::save_peaks(const DeviceInfo& device, const Peaks& peaks) {
@@ -187,8 +171,8 @@ void Store::save_peaks(const DeviceInfo& device, const Peaks& peaks) {
     connection_->execute("DELETE FROM limits WHERE (model_id, driver, host) = (?, ?, ?)", model,
                          device.driver, device.host);
     for (const auto& [limit, value] : peaks) {
-      connection_->execute("INSERT INTO limits (model_id, driver, host, name, value) VALUES (?, ?, ?, ?, ?)",
-                           model, device.driver, device.host, limit, value);
+      connection_->insert("INSERT INTO limits (model_id, driver, host, name, value)", model, device.driver,
+                          device.host, limit, value);
     }
   });
 }
@@ -214,7 +198,7 @@ TrialId Store::add_trial(RunId run, const DeviceInfo& device, const Trial& trial
     if (is_failure(trial)) withdraw_refuted_by(*connection_, select_trial(*connection_, id).value());
     if (!begun_.contains(run)) return;
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begun_.at(run);
-    connection_->execute("INSERT INTO moments (trial_id, elapsed_s) VALUES (?, ?)", id, elapsed.count());
+    connection_->insert("INSERT INTO moments (trial_id, elapsed_s)", id, elapsed.count());
   });
   return id;
 }
@@ -233,37 +217,28 @@ void Store::overturn(const DeviceTrial& failure) {
   });
 }
 
-void Store::withdraw_winners(const DeviceInfo& device, const Workload& workload) {
-  connection_->write([&] { gtune::withdraw_winners(*connection_, device, workload); });
-}
-
 void Store::save_verification(TrialId trial, const Verification& verification) {
   connection_->write([&] { replace_verification(*connection_, trial, verification); });
 }
 
 std::vector<DeviceTrial> Store::failures(const std::optional<std::string>& family) const {
-  std::vector<DeviceTrial> failures;
-  connection_->read([&] { failures = select_failures(*connection_, family); });
+  std::vector<DeviceTrial> failures =
+      connection_->read([&] { return select_failures(*connection_, family); });
   std::ranges::sort(failures, {}, [](const DeviceTrial& failure) { return failure.trial.id; });
   return failures;
 }
 
 std::optional<Trial> Store::find_trial(const std::string& key, RunId since) const {
-  std::optional<Trial> trial;
-  connection_->read([&] { trial = select_latest_trial(*connection_, key, since); });
-  return trial;
+  return connection_->read([&] { return select_latest_trial(*connection_, key, since); });
 }
 
 std::optional<DeviceTrial> Store::trial(TrialId id) const {
-  std::optional<DeviceTrial> trial;
-  connection_->read([&] { trial = select_trial(*connection_, id); });
-  return trial;
+  return connection_->read([&] { return select_trial(*connection_, id); });
 }
 
 RunId Store::run_of(TrialId id) const {
-  std::optional<RunId> run;
-  connection_->read([&] { run = connection_->find<RunId>("SELECT run_id FROM trials WHERE id = ?", id); });
-  return run.value();
+  return connection_->read(
+      [&] { return connection_->find<RunId>("SELECT run_id FROM trials WHERE id = ?", id).value(); });
 }
 
 void Store::save_trace(TrialId trial, const Trace& trace, const TimeBreakdown& breakdown) {
@@ -271,15 +246,11 @@ void Store::save_trace(TrialId trial, const Trace& trace, const TimeBreakdown& b
 }
 
 std::optional<Trace> Store::trace(TrialId trial) const {
-  std::optional<Trace> trace;
-  connection_->read([&] { trace = select_trace(*connection_, trial); });
-  return trace;
+  return connection_->read([&] { return select_trace(*connection_, trial); });
 }
 
 std::optional<TimeBreakdown> Store::split(TrialId trial) const {
-  std::optional<TimeBreakdown> breakdown;
-  connection_->read([&] { breakdown = select_split(*connection_, trial); });
-  return breakdown;
+  return connection_->read([&] { return select_split(*connection_, trial); });
 }
 
 void Store::save_counters(TrialId trial, const CounterReport& report) {
@@ -287,91 +258,52 @@ void Store::save_counters(TrialId trial, const CounterReport& report) {
 }
 
 std::optional<CounterReport> Store::counters(TrialId trial) const {
-  std::optional<CounterReport> report;
-  connection_->read([&] { report = select_counters(*connection_, {.trial = trial}); });
-  return report;
+  return connection_->read([&] { return select_counters(*connection_, {.trial = trial}); });
 }
 
 void Store::save_energy(TrialId trial, double joules) {
-  connection_->write(
-      [&] { connection_->execute("REPLACE INTO energies (trial_id, joules) VALUES (?, ?)", trial, joules); });
+  connection_->write([&] { connection_->insert("REPLACE INTO energies (trial_id, joules)", trial, joules); });
 }
 
 std::optional<double> Store::energy(TrialId trial) const {
-  std::optional<double> joules;
-  connection_->read(
-      [&] { joules = connection_->find<double>("SELECT joules FROM energies WHERE trial_id = ?", trial); });
-  return joules;
+  return connection_->read(
+      [&] { return connection_->find<double>("SELECT joules FROM energies WHERE trial_id = ?", trial); });
 }
 
 RunId Store::save_profile(const Run& run, const Profile& profile, const TimeBreakdown& steady) {
-  RunId id{};
-  connection_->write([&] {
-    id = insert_run(*connection_, find_or_insert_device(*connection_, run.device), run);
+  return connection_->write([&] {
+    const RunId id = insert_run(*connection_, find_or_insert_device(*connection_, run.device), run);
     insert_profile(*connection_, id, profile, steady);
     mark_finished(*connection_, id);
+    return id;
   });
-  return id;
 }
 
 std::optional<Profile> Store::profile(RunId run) const {
-  std::optional<Profile> profile;
-  connection_->read([&] { profile = select_profile(*connection_, run); });
-  return profile;
+  return connection_->read([&] { return select_profile(*connection_, run); });
 }
 
 std::optional<TimeBreakdown> Store::steady_split(RunId run) const {
-  std::optional<TimeBreakdown> breakdown;
-  connection_->read([&] { breakdown = select_split(*connection_, run); });
-  return breakdown;
+  return connection_->read([&] { return select_split(*connection_, run); });
 }
 
 void Store::check() const { check_integrity(*connection_); }
 
-Merged Store::merge(const Store& source) {
-  Merged merged;
-  Connection& from = *source.connection_;
-
-  // With this nesting, an SQLite error such as a full disk names the file that is being written.
-  from.read([&] {
-    connection_->write([&] {
-      try {
-        merged = merge_rows(from, *connection_);
-      } catch (const DamagedRow& error) {
-        from.refuse(std::string{"it is damaged ("} + error.what() + ")");
-      }
-    });
-  });
-  return merged;
-}
-
 std::vector<Winner> Store::winners(const std::optional<std::string>& family, WinnerKind preferred) const {
-  std::vector<Winner> winners;
-  connection_->read([&] { winners = select_winners_of_kind(*connection_, family, preferred, true); });
-  return winners;
+  return connection_->read([&] { return select_winners_of_kind(*connection_, family, preferred, true); });
 }
 
 std::optional<std::string> Store::basis_of_winner(TrialId trial) const {
-  std::optional<std::string> basis;
-  connection_->read(
-      [&] { basis = connection_->find<std::string>("SELECT basis FROM winners WHERE trial_id = ?", trial); });
-  return basis;
+  return connection_->read(
+      [&] { return connection_->find<std::string>("SELECT basis FROM winners WHERE trial_id = ?", trial); });
 }
 
 std::vector<Winner> Store::winners_of_kind(const std::string& family, WinnerKind kind) const {
-  std::vector<Winner> winners;
-  connection_->read([&] { winners = select_winners_of_kind(*connection_, family, kind, false); });
-  return winners;
+  return connection_->read([&] { return select_winners_of_kind(*connection_, family, kind, false); });
 }
 
 std::vector<DeviceTrial> Store::trials(const std::string& family) const {
-  std::vector<DeviceTrial> trials;
-  connection_->read([&] { trials = select_family_trials(*connection_, family); });
-  return trials;
-}
-
-void Store::update(TrialIndex& index) const {
-  connection_->read([&] { update_index(*connection_, index); });
+  return connection_->read([&] { return select_family_trials(*connection_, family); });
 }
 
 std::map<RunId, std::vector<TrialId>> Store::trials_by_run(const std::string& family) const {

@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "db/merge.hpp"
 #include "db/records/run.hpp"
 #include "db/records/trace.hpp"
 #include "db/records/trial_index.hpp"
@@ -48,6 +47,13 @@ struct Nomination {
   /// The run searched part of the space, so its trial replaces a winner with the same basis only if that
   /// winner is slower.
   bool partial = false;
+};
+
+struct Merged {
+  /// The number of trials in the source. The count of failed trials is also for the source.
+  std::int64_t trials = 0;
+  std::int64_t failed = 0;
+  std::int64_t added = 0;
 };
 
 /// The results database. Every call that writes is one committed transaction.
@@ -131,7 +137,8 @@ class Store {
 
   /// Throws InputError for damaged pages, as opening for writing does.
   void check() const;
-  /// See merge_rows. The merge is atomic.
+  /// Atomically adds every row that this database lacks. Merging the same files again, or in another order,
+  /// gives the same trials and winners, but specs with the same name are numbered in order of arrival.
   Merged merge(const Store& source);
 
   /// Returns winners in a stable order: by family, device, size, settings, precision, batch and caller

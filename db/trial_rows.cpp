@@ -1,7 +1,5 @@
-#include "db/trial_rows.hpp"
-
-#include "db/connection.hpp"
 #include "db/records/json_support.hpp"
+#include "db/rows.hpp"
 #include "db/run_options.hpp"
 
 namespace gtune {
@@ -36,71 +34,70 @@ Size read_size(Query& row) {
   return Size{std::move(axes)};
 }
 
-std::optional<WorkloadId> find_workload(Connection& connection, const Workload& workload) {
-  return connection.find<WorkloadId>(
-      R"sql(SELECT id FROM workloads
-            WHERE (family, width, height, axes, precision, batch, settings) = (?, ?, ?, ?, ?, ?, ?))sql",
-      workload.family, workload.size.width(), workload.size.height(), axes_column(workload.size),
-      workload.precision, workload.batch, to_column(workload.settings));
-}
-
 WorkloadId find_or_insert_workload(Connection& connection, const Workload& workload) {
-  if (const auto found = find_workload(connection, workload)) return *found;
-  return connection.insert<WorkloadId>(
-      R"sql(INSERT INTO workloads (family, width, height, axes, precision, batch, settings)
-            VALUES (?, ?, ?, ?, ?, ?, ?))sql",
-      workload.family, workload.size.width(), workload.size.height(), axes_column(workload.size),
-      workload.precision, workload.batch, to_column(workload.settings));
+  return find_or_insert<WorkloadId>(
+      connection, "workloads", "family, width, height, axes, precision, batch, settings", workload.family,
+      workload.size.width(), workload.size.height(), axes_column(workload.size), workload.precision,
+      workload.batch, to_column(workload.settings));
 }
 
-constexpr const char* kDeviceColumns = R"sql(
-  m.kind, m.name, m.processors, m.memory_bytes,
-  d.compute_capability, d.l2_bytes, d.shared_bytes_per_block, d.driver, d.uuid, d.host)sql";
+constexpr const char* kModelColumns = "kind, name, processors, memory_bytes";
+constexpr const char* kDeviceColumns =
+    "compute_capability, l2_bytes, shared_bytes_per_block, driver, uuid, host";
+auto model_fields(auto& device) {
+  return std::tie(device.kind, device.name, device.processors, device.memory_bytes);
+}
+auto device_fields(auto& device) {
+  return std::tie(device.compute_capability, device.l2_bytes, device.shared_bytes_per_block, device.driver,
+                  device.uuid, device.host);
+}
+
+/// The columns of `trials` that hold a field as it is.
+constexpr const char* kTrialColumns = R"sql(
+  stage, cache, status, reason, median_us, low_us, high_us, calls_per_sample, stop, error, device_bytes,
+  input_bytes, output_bytes, operations, sm_clock_mhz, memory_clock_mhz, throttling, compiler, measured_at, cause)sql";
+auto trial_fields(auto& trial) {
+  auto& result = trial.result;
+  auto& timing = result.timing;
+  return std::tie(trial.stage, trial.cache, result.status, result.reason, timing.median_us, timing.low_us,
+                  timing.high_us, timing.calls_per_sample, timing.stop, result.error, result.device_bytes,
+                  trial.work.input_bytes, trial.work.output_bytes, trial.work.operations,
+                  result.conditions.sm_clock_mhz, result.conditions.memory_clock_mhz,
+                  result.conditions.throttling, trial.compiler, trial.measured_at, result.cause);
+}
 
 /// The columns of read_trial, then those of read_device. CROSS JOIN makes SQLite start from `trials`.
-std::string select_where(std::string_view condition) {
-  return R"sql(
-    SELECT t.id, t.key, w.family, w.width, w.height, w.axes, w.precision, w.batch, w.settings,
-           t.config, t.kernels,
-           t.stage, t.cache, t.status, t.reason, t.median_us, t.low_us, t.high_us, t.calls_per_sample, t.stop,
-           t.error, t.device_bytes, t.input_bytes, t.output_bytes, t.operations,
-           t.sm_clock_mhz, t.memory_clock_mhz, t.throttling, t.compiler, t.measured_at, t.cause,
-           (SELECT record FROM verifications WHERE trial_id = t.id),)sql" +
-         std::string{kDeviceColumns} + R"sql(
-    FROM trials t CROSS JOIN workloads w ON w.id = t.workload_id
-         CROSS JOIN devices d ON d.id = t.device_id CROSS JOIN models m ON m.id = d.model_id
-    WHERE )sql" +
-         std::string{condition};
+std::string select_where(const char* condition) {
+  static const std::string kSelect = fmt::format(
+      R"sql(SELECT t.id, key, family, width, height, axes, precision, batch, settings, config, kernels, {},
+                   (SELECT record FROM verifications WHERE trial_id = t.id), {}, {}
+            FROM trials t CROSS JOIN workloads w ON w.id = t.workload_id
+                 CROSS JOIN devices d ON d.id = t.device_id CROSS JOIN models m ON m.id = d.model_id WHERE )sql",
+      kTrialColumns, kModelColumns, kDeviceColumns);
+  return kSelect + condition;
 }
 
 Trial read_trial(Connection& connection, Query& row) {
   Trial trial;
   Workload& workload = trial.workload;
-  Measurement& result = trial.result;
-  Timing& timing = result.timing;
   row.read(trial.id, trial.key, workload.family);
   workload.size = read_size(row);
   row.read(workload.precision, workload.batch);
   from_column(row.take<std::string>(), workload.settings);
   from_column(row.take<std::string>(), trial.config);
   from_column(row.take<std::string>(), trial.kernels);
-  row.read(trial.stage, trial.cache, result.status, result.reason, timing.median_us, timing.low_us,
-           timing.high_us, timing.calls_per_sample, timing.stop, result.error, result.device_bytes,
-           trial.work.input_bytes, trial.work.output_bytes, trial.work.operations,
-           result.conditions.sm_clock_mhz, result.conditions.memory_clock_mhz, result.conditions.throttling,
-           trial.compiler, trial.measured_at, result.cause);
+  row.read(trial_fields(trial));
   if (const auto record = row.take<std::optional<std::string>>()) from_column(*record, trial.verification);
 
   Query samples =
       connection.query("SELECT time_us FROM samples WHERE trial_id = ? ORDER BY position", trial.id);
-  while (samples.next_row()) timing.samples_us.push_back(samples.take<double>());
+  while (samples.next_row()) samples.read(trial.result.timing.samples_us.emplace_back());
   return trial;
 }
 
 DeviceInfo read_device(Query& row) {
   DeviceInfo device;
-  row.read(device.kind, device.name, device.processors, device.memory_bytes, device.compute_capability,
-           device.l2_bytes, device.shared_bytes_per_block, device.driver, device.uuid, device.host);
+  row.read(std::tuple_cat(model_fields(device), device_fields(device)));
   return device;
 }
 
@@ -132,68 +129,45 @@ std::optional<ModelId> find_model(Connection& connection, const DeviceInfo& devi
 
 ModelId find_or_insert_model(Connection& connection, const DeviceInfo& device) {
   if (const auto found = find_model(connection, device)) return *found;
-  return connection.insert<ModelId>(
-      "INSERT INTO models (kind, name, processors, memory_bytes) VALUES (?, ?, ?, ?)", device.kind,
-      device.name, device.processors, device.memory_bytes);
+  return connection.insert<ModelId>(fmt::format("INSERT INTO models ({})", kModelColumns),
+                                    model_fields(device));
 }
 
 DeviceId find_or_insert_device(Connection& connection, const DeviceInfo& device) {
-  const ModelId model = find_or_insert_model(connection, device);
-  const auto found = connection.find<DeviceId>(
-      "SELECT id FROM devices WHERE (model_id, compute_capability, l2_bytes, shared_bytes_per_block, driver, "
-      "uuid, host) = (?, ?, ?, ?, ?, ?, ?)",
-      model, device.compute_capability, device.l2_bytes, device.shared_bytes_per_block, device.driver,
-      device.uuid, device.host);
-  if (found) return *found;
-  return connection.insert<DeviceId>(
-      "INSERT INTO devices (model_id, compute_capability, l2_bytes, shared_bytes_per_block, driver, uuid, "
-      "host) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?)",
-      model, device.compute_capability, device.l2_bytes, device.shared_bytes_per_block, device.driver,
-      device.uuid, device.host);
+  return find_or_insert<DeviceId>(connection, "devices", std::string{"model_id, "} + kDeviceColumns,
+                                  find_or_insert_model(connection, device), device_fields(device));
 }
 
 DeviceInfo select_device(Connection& connection, DeviceId id) {
-  Query row = connection.query("SELECT" + std::string{kDeviceColumns} +
-                                   " FROM devices d JOIN models m ON m.id = d.model_id WHERE d.id = ?",
-                               id);
+  Query row = connection.query(
+      fmt::format("SELECT {}, {} FROM devices d JOIN models m ON m.id = d.model_id WHERE d.id = ?",
+                  kModelColumns, kDeviceColumns),
+      id);
   if (!row.next_row()) throw DamagedRow{"a device is missing"};
   return read_device(row);
 }
 
 RunId insert_run(Connection& connection, DeviceId device, const Run& run) {
   return connection.insert<RunId>(
-      "INSERT INTO runs (device_id, family, command, objective, started_at, options) VALUES (?, ?, ?, ?, ?, "
-      "?)",
-      device, run.family, run.command, run.objective, run.started_at, to_column(run.options));
+      "INSERT INTO runs (device_id, family, command, objective, started_at, options)", device, run.family,
+      run.command, run.objective, run.started_at, to_column(run.options));
 }
 
 TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const Trial& trial) {
-  const Measurement& result = trial.result;
-  const Timing& timing = result.timing;
   const auto id = connection.insert<TrialId>(
-      R"sql(INSERT INTO trials (run_id, device_id, workload_id, key, config, kernels, stage, cache, status, reason,
-                                median_us, low_us, high_us, calls_per_sample, stop, error, device_bytes,
-                                input_bytes, output_bytes, operations, sm_clock_mhz, memory_clock_mhz,
-                                throttling, compiler, measured_at, cause)
-            VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
-      run, device, find_or_insert_workload(connection, trial.workload), trial.key, to_column(trial.config),
-      to_column(trial.kernels), trial.stage, trial.cache, result.status, result.reason, timing.median_us,
-      timing.low_us, timing.high_us, timing.calls_per_sample, timing.stop, result.error, result.device_bytes,
-      trial.work.input_bytes, trial.work.output_bytes, trial.work.operations, result.conditions.sm_clock_mhz,
-      result.conditions.memory_clock_mhz, result.conditions.throttling, trial.compiler, trial.measured_at,
-      result.cause);
-  for (std::size_t position = 0; position < timing.samples_us.size(); ++position) {
-    connection.execute("INSERT INTO samples (trial_id, position, time_us) VALUES (?, ?, ?)", id, position,
-                       timing.samples_us[position]);
-  }
+      fmt::format("INSERT INTO trials (run_id, device_id, workload_id, key, config, kernels, {})",
+                  kTrialColumns),
+      run, device, find_or_insert_workload(connection, trial.workload),
+      trial.key.empty() ? std::nullopt : std::optional{trial.key}, to_column(trial.config),
+      to_column(trial.kernels), trial_fields(trial));
+  for (std::size_t position = 0; const double time_us : trial.result.timing.samples_us)
+    connection.insert("INSERT INTO samples (trial_id, position, time_us)", id, position++, time_us);
   if (trial.verification != Verification{}) replace_verification(connection, id, trial.verification);
   return id;
 }
 
 void replace_verification(Connection& connection, TrialId id, const Verification& verification) {
-  connection.execute("REPLACE INTO verifications (trial_id, record) VALUES (?, ?)", id,
-                     to_column(verification));
+  connection.insert("REPLACE INTO verifications (trial_id, record)", id, to_column(verification));
 }
 
 std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id) {

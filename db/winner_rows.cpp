@@ -1,10 +1,7 @@
-#include "db/winner_rows.hpp"
-
 #include <algorithm>
 
-#include "db/connection.hpp"
 #include "db/refutation.hpp"
-#include "db/trial_rows.hpp"
+#include "db/rows.hpp"
 #include "db/winner_order.hpp"
 
 namespace gtune {
@@ -26,8 +23,8 @@ std::multimap<TrialId, WinnerKind> select_kinds(Connection& connection) {
   return kinds;
 }
 
-void withdraw(Connection& connection, const Winner& winner) {
-  connection.execute("DELETE FROM winners WHERE trial_id = ?", winner.trial.id);
+void withdraw(Connection& connection, TrialId winner) {
+  connection.execute("DELETE FROM winners WHERE trial_id = ?", winner);
 }
 
 void withdraw_refuted(Connection& connection, const std::vector<Winner>& winners,
@@ -35,7 +32,7 @@ void withdraw_refuted(Connection& connection, const std::vector<Winner>& winners
   bool refutes_any = false;
   for (const Winner& winner : winners) {
     if (!refutes(failure, winner)) continue;
-    withdraw(connection, winner);
+    withdraw(connection, winner.trial.id);
     refutes_any = true;
   }
   if (refutes_any) overturn_trials(connection, failure);
@@ -100,11 +97,13 @@ void withdraw_all_refuted(Connection& connection) {
     withdraw_refuted(connection, winners, failure);
 }
 
-void withdraw_winners(Connection& connection, const DeviceInfo& device, const Workload& workload) {
-  for (const Winner& winner : select_winners(connection, workload.family)) {
-    if (winner.trial.workload == workload && model_key(winner.device) == model_key(device))
-      withdraw(connection, winner);
-  }
+void Store::withdraw_winners(const DeviceInfo& device, const Workload& workload) {
+  connection_->write([&] {
+    for (const Winner& winner : select_winners(*connection_, workload.family)) {
+      if (winner.trial.workload == workload && model_key(winner.device) == model_key(device))
+        withdraw(*connection_, winner.trial.id);
+    }
+  });
 }
 
 void overturn_trials(Connection& connection, const DeviceTrial& failure) {
@@ -122,12 +121,11 @@ void overturn_trials(Connection& connection, const DeviceTrial& failure) {
     const Trial trial = select_trial(connection, id).value().trial;
     if (!shares_the_fault(trial.config, failed) || trial.verification.headers != failed.verification.headers)
       continue;
-    connection.execute("DELETE FROM winners WHERE trial_id = ?", id);
+    withdraw(connection, id);
     connection.execute("DELETE FROM samples WHERE trial_id = ?", id);
     connection.execute(
-        "UPDATE trials SET status = ?, reason = ?, cause = ?, measured_at = ?, median_us = 0, low_us = 0, "
-        "high_us = 0 "
-        "WHERE id = ?",
+        R"sql(UPDATE trials SET status = ?, reason = ?, cause = ?, measured_at = ?, median_us = 0, low_us = 0, high_us = 0
+              WHERE id = ?)sql",
         failed.result.status, failed.result.reason, failed.result.cause, failed.measured_at, id);
   }
 }

@@ -8,7 +8,6 @@
 #include "db/connection.hpp"
 #include "db/records/json_support.hpp"
 #include "db/records/machine_tag.hpp"
-#include "db/store.hpp"
 #include "db/winner_order.hpp"
 
 namespace gtune {
@@ -151,7 +150,7 @@ std::optional<Store> open_if_database(const fs::path& file) {
 
 std::string winners_to_json(const std::vector<Winner>& winners) {
   std::vector<Winner> sorted = winners;
-  std::sort(sorted.begin(), sorted.end(), comes_before);
+  std::ranges::sort(sorted, comes_before);
   Json entries = Json::array();
   for (const Winner& winner : sorted) entries.push_back(to_entry(winner));
   return pretty({{"format", kFormat}, {"version", kVersion}, {"winners", entries}}, "") + "\n";

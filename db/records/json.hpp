@@ -18,44 +18,31 @@ std::string cause_of(const std::exception& error);
 
 Json to_json_object(const Values& values);
 
-void to_json(Json& json, const Axis& record);
-void from_json(const Json& json, Axis& record);
-void to_json(Json& json, const Workload& record);
-void from_json(const Json& json, Workload& record);
-void to_json(Json& json, const Work& record);
-void from_json(const Json& json, Work& record);
-void to_json(Json& json, const DeviceInfo& record);
-void from_json(const Json& json, DeviceInfo& record);
-void to_json(Json& json, const Timing& record);
-void from_json(const Json& json, Timing& record);
-void to_json(Json& json, const Conditions& record);
-void from_json(const Json& json, Conditions& record);
-void to_json(Json& json, const LaunchShape& record);
-void from_json(const Json& json, LaunchShape& record);
-void to_json(Json& json, const Launches& record);
-void from_json(const Json& json, Launches& record);
-void to_json(Json& json, const KernelCounters& record);
-void from_json(const Json& json, KernelCounters& record);
-void to_json(Json& json, const CounterReport& record);
-void from_json(const Json& json, CounterReport& record);
-void to_json(Json& json, const KernelReport& record);
-void from_json(const Json& json, KernelReport& record);
-void to_json(Json& json, const Measurement& record);
-void from_json(const Json& json, Measurement& record);
-void to_json(Json& json, const HeaderList& record);
-void from_json(const Json& json, HeaderList& record);
-void to_json(Json& json, const SizeCheck& record);
-void from_json(const Json& json, SizeCheck& record);
-void to_json(Json& json, const Verification& record);
-void from_json(const Json& json, Verification& record);
-void to_json(Json& json, const Trial& record);
-void from_json(const Json& json, Trial& record);
-void to_json(Json& json, const DeviceTrial& record);
-void from_json(const Json& json, DeviceTrial& record);
+// NOLINTBEGIN(bugprone-macro-parentheses): Record is a type.
+#define GTUNE_DECLARE_JSON(Record)                \
+  void to_json(Json& json, const Record& record); \
+  void from_json(const Json& json, Record& record)
+// NOLINTEND(bugprone-macro-parentheses)
+
+GTUNE_DECLARE_JSON(Axis);
+GTUNE_DECLARE_JSON(Workload);
+GTUNE_DECLARE_JSON(Work);
+GTUNE_DECLARE_JSON(DeviceInfo);
+GTUNE_DECLARE_JSON(Timing);
+GTUNE_DECLARE_JSON(Conditions);
+GTUNE_DECLARE_JSON(LaunchShape);
+GTUNE_DECLARE_JSON(Launches);
+GTUNE_DECLARE_JSON(KernelCounters);
+GTUNE_DECLARE_JSON(CounterReport);
+GTUNE_DECLARE_JSON(KernelReport);
+GTUNE_DECLARE_JSON(Measurement);
+GTUNE_DECLARE_JSON(HeaderList);
+GTUNE_DECLARE_JSON(SizeCheck);
+GTUNE_DECLARE_JSON(Verification);
+GTUNE_DECLARE_JSON(Trial);
+GTUNE_DECLARE_JSON(DeviceTrial);
 /// The trace of one call, with its events as CallEvents. A program's threads and processes are not kept.
-void to_json(Json& json, const Trace& record);
-void from_json(const Json& json, Trace& record);
-void to_json(Json& json, const TimeBreakdown& record);
-void from_json(const Json& json, TimeBreakdown& record);
+GTUNE_DECLARE_JSON(Trace);
+GTUNE_DECLARE_JSON(TimeBreakdown);
 
 }  // namespace gtune

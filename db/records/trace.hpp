@@ -2,17 +2,16 @@
 // one description.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/enum_names.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <string_view>
 #include "db/records/device.hpp"
 #include "db/records/launch.hpp"
 #include "db/records/trial.hpp"

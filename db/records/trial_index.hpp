@@ -1,6 +1,7 @@
 // Compact summaries of a family's trials, for processing hundreds of thousands of trials at once.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -45,10 +46,25 @@ struct TrialIndex {
   std::vector<TrialBrief> trials;  ///< By id.
 
   /// Null if the trial has no such parameter.
-  [[nodiscard]] const Value* value_of(const TrialBrief& trial, std::string_view parameter) const;
-  [[nodiscard]] Config config_of(const TrialBrief& trial) const;
+  [[nodiscard]] const Value* value_of(const TrialBrief& trial, std::string_view parameter) const {
+    for (const std::uint32_t choice : trial.choices) {
+      if (choices[choice].name == parameter) return &choices[choice].value;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] Config config_of(const TrialBrief& trial) const {
+    Config config;
+    for (const std::uint32_t choice : trial.choices)
+      config.emplace(choices[choice].name, choices[choice].value);
+    return config;
+  }
+
   /// Null if there is none.
-  [[nodiscard]] const TrialBrief* find(TrialId id) const;
+  [[nodiscard]] const TrialBrief* find(TrialId id) const {
+    const auto found = std::ranges::lower_bound(trials, id, {}, &TrialBrief::id);
+    return found != trials.end() && found->id == id ? &*found : nullptr;
+  }
 };
 
 }  // namespace gtune

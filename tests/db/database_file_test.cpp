@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "db/journal.hpp"
+#include "db/connection.hpp"
 #include "tests/db/examples.hpp"
 #include "tests/db/scratch.hpp"
 

@@ -1,55 +1,166 @@
-#include "profiler/analysis/call/linked_trace.hpp"
+#include "profiler/analysis/call/round_trips.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <map>
+#include <optional>
+#include <unordered_map>
 
 namespace gtune {
+namespace {
 
-CallKind call_kind(std::string_view name) {
-  const auto has = [&](auto... parts) { return ((name.find(parts) != std::string_view::npos) || ...); };
-  if (has("Graph") && !has("Launch")) return CallKind::kOther;
-  if (has("Launch", "Memset")) return CallKind::kLaunch;
-  if (has("Memcpy", "Prefetch")) return CallKind::kCopy;
-  if (has("Synchronize", "StreamQuery", "EventQuery")) return CallKind::kWait;
-  if (has("alloc", "Alloc", "Free", "HostRegister", "HostUnregister", "Create", "Destroy", "MemMap",
-          "MemUnmap", "MemRelease", "MemSetAccess", "MemAddress", "DeviceReset", "CtxReset", "CtxRetain",
-          "CtxRelease")) {
-    return CallKind::kAllocation;
-  }
-  return CallKind::kOther;
+bool is_hashing(const EventLabel& label) {
+  return label.activity == Activity::kOverhead &&
+         (label.name == kHashingDownloads || label.name == kHashingUnchangedUploads ||
+          label.name == kHashingEditedUploads);
 }
 
-LinkedTrace::LinkedTrace(const Trace& trace) : trace_{trace}, links_(trace.events.size()) {
-  for (const EventLabel& label : trace.labels)
-    kinds_.push_back(label.activity == Activity::kApiCall ? call_kind(label.name) : CallKind::kOther);
+bool runs_host_code(std::string_view call) {
+  return call.find("HostFunc") != std::string_view::npos ||
+         call.find("AddCallback") != std::string_view::npos;
+}
 
-  struct Call {
-    std::uint32_t process;
-    std::uint32_t correlation;
-    std::uint32_t link;
+/// Whether the host spent too little time in its own code, between the two copies, to have refilled the
+/// buffer.
+bool goes_straight_back(const LinkedTrace& trace, const RoundTrip& trip, const Windows& hashing) {
+  constexpr std::int64_t kInterpreterNs = 60'000;
+  constexpr std::int64_t kFastestBytesPerNs = 40;
+  constexpr int kMostCallsBetween = 64;
+  const TraceEvent& download = *trip.download;
+  const TraceEvent& upload = *trip.upload;
+  if (!makes_up_most_of(upload.bytes, download.bytes) || upload.start_ns < download.end_ns) return false;
+  std::int64_t own_ns = 0;
+  const TraceEvent* call = trace.call_of(upload);
+  for (int i = 0; call != nullptr && i < kMostCallsBetween; ++i) {
+    if (call->start_ns <= download.end_ns)
+      return own_ns < std::max(kInterpreterNs, upload.bytes / kFastestBytesPerNs);
+    const TraceEvent* before = trace.call_before(*call);
+    const Window own_code{std::max(download.end_ns, before == nullptr ? 0 : before->end_ns), call->start_ns};
+    own_ns += own_code.duration_ns() - overlap_ns(hashing, own_code);
+    call = before;
+  }
+  return false;
+}
+
+/// The host's thread cannot touch the buffer between two queued copies, but a host function in the stream
+/// can, and so can one in a graph.
+bool was_queued_untouched(const LinkedTrace& trace, const RoundTrip& trip) {
+  const TraceEvent* first = trace.call_of(*trip.download);
+  const TraceEvent* call = trace.call_of(*trip.upload);
+  if (first == nullptr || first->lane != call->lane || call->start_ns >= trip.download->end_ns) return false;
+  for (; call != nullptr && call != first; call = trace.call_before(*call)) {
+    const std::string& name = trace.name(*call);
+    if (runs_host_code(name) || name.ends_with("GraphLaunch") || call < first) return false;
+  }
+  // A blocking call has returned after its copy, whatever the two clocks say.
+  return call == first && trace.name(*first).ends_with("Async") &&
+         !is_pageable(trace.trace().label_of(*trip.download));
+}
+
+std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
+  constexpr std::size_t kRemembered = 4096;
+  struct Download {
+    const TraceEvent* event = nullptr;
+    std::int64_t gpu_work_before = 0;
   };
-  std::vector<Call> calls;
-  std::vector<std::uint32_t> last_on_thread(trace.lanes.size());
-  for (const TraceEvent& event : trace.events) {
-    if (activity(event) != Activity::kApiCall) continue;
-    const auto link = static_cast<std::uint32_t>(index_of(event) + 1);
-    links_[index_of(event)] = std::exchange(last_on_thread[event.lane], link);
-    if (event.correlation != 0) calls.push_back({process(event), event.correlation, link});
+  const Windows hashing = hashing_in(trace.trace());
+  std::map<std::pair<std::uint32_t, std::uint64_t>, Download> downloads;
+  std::vector<std::int64_t> gpu_work(trace.trace().processes.size());
+  std::vector<RoundTrip> trips;
+  for (const TraceEvent& event : trace.events()) {
+    const Activity activity = trace.activity(event);
+    std::int64_t& work = gpu_work[trace.process(event)];
+    if (activity == Activity::kKernel || activity == Activity::kDeviceCopy) ++work;
+    if (event.host_address == 0 || event.bytes <= kPolledBytes) continue;
+    const std::pair buffer{trace.process(event), event.host_address};
+    if (activity == Activity::kDownload) {
+      if (downloads.size() == kRemembered) downloads.clear();
+      downloads[buffer] = {&event, work};
+    } else if (const auto last = downloads.extract(buffer)) {
+      const RoundTrip trip{last.mapped().event, &event, HostEdit::kUnknown,
+                           work != last.mapped().gpu_work_before};
+      if (goes_straight_back(trace, trip, hashing)) trips.push_back(trip);
+    }
   }
-  const auto id_of = [](const Call& call) { return std::uint64_t{call.process} << 32U | call.correlation; };
-  std::ranges::sort(calls, {}, id_of);
-  for (const TraceEvent& event : trace.events) {
-    if (activity(event) == Activity::kApiCall || event.correlation == 0) continue;
-    const std::uint64_t id = id_of({process(event), event.correlation, 0});
-    const auto call = std::ranges::lower_bound(calls, id, {}, id_of);
-    if (call != calls.end() && id_of(*call) == id) links_[index_of(event)] = call->link;
-  }
+  return trips;
 }
 
-std::int64_t LinkedTrace::finished_ns(const TraceEvent& work) const {
-  const TraceEvent* call = call_of(work);
-  return call != nullptr && kind(*call) == CallKind::kCopy ? std::max(work.end_ns, call->end_ns)
-                                                           : work.end_ns;
+/// What the tracer's checks found, for each upload's call and for the buffers of all uploads.
+class Checks {
+ public:
+  explicit Checks(const LinkedTrace& trace) : trace_{trace} {
+    for (const TraceEvent& event : trace.events()) {
+      if (event.correlation == 0 || !is_hashing(trace.trace().label_of(event))) continue;
+      if (const TraceEvent* call = trace.call_of(event))
+        edited_by_call_[call] = trace.name(event) == kHashingEditedUploads;
+    }
+    for (const TraceEvent& upload : trace.events()) {
+      const std::optional<bool> edited =
+          trace.activity(upload) == Activity::kUpload ? verdict_on(upload) : std::nullopt;
+      if (!edited) continue;
+      for (Tally* tally : {&by_buffer_[buffer_of(upload)], &by_size_[upload.bytes]})
+        ++(*edited ? tally->edited : tally->unchanged);
+    }
+  }
+
+  /// Frameworks take a new buffer for each download, so a buffer that was seldom checked is judged with all
+  /// the others of its size.
+  [[nodiscard]] HostEdit edit_of(const TraceEvent& upload) const {
+    constexpr int kEnoughChecks = 4;
+    const Tally own = tally_in(by_buffer_, buffer_of(upload));
+    const Tally judged =
+        own.edited == 0 && own.unchanged < kEnoughChecks ? tally_in(by_size_, upload.bytes) : own;
+    if (judged.edited > 0) return HostEdit::kSeen;
+    if (verdict_on(upload)) return HostEdit::kNone;
+    return judged.unchanged > 0 ? HostEdit::kNoneSeen : HostEdit::kUnknown;
+  }
+
+ private:
+  struct Tally {
+    int unchanged = 0;
+    int edited = 0;
+  };
+  using Buffer = std::pair<std::uint32_t, std::uint64_t>;
+
+  static Tally tally_in(const auto& tallies, const auto& key) {
+    const auto tally = tallies.find(key);
+    return tally == tallies.end() ? Tally{} : tally->second;
+  }
+
+  [[nodiscard]] Buffer buffer_of(const TraceEvent& upload) const {
+    return {trace_.process(upload), upload.host_address};
+  }
+
+  [[nodiscard]] std::optional<bool> verdict_on(const TraceEvent& upload) const {
+    const auto verdict = edited_by_call_.find(trace_.call_of(upload));
+    return verdict == edited_by_call_.end() ? std::nullopt : std::optional{verdict->second};
+  }
+
+  const LinkedTrace& trace_;
+  std::unordered_map<const TraceEvent*, bool> edited_by_call_;
+  std::map<Buffer, Tally> by_buffer_;
+  std::map<std::int64_t, Tally> by_size_;
+};
+
+}  // namespace
+
+std::vector<RoundTrip> round_trips_of(const LinkedTrace& trace) {
+  std::vector<RoundTrip> trips = pairs_in(trace);
+  if (trips.empty()) return trips;
+  const Checks checks{trace};
+  for (RoundTrip& trip : trips) {
+    trip.edit = checks.edit_of(*trip.upload);
+    if (trip.edit != HostEdit::kSeen && was_queued_untouched(trace, trip)) trip.edit = HostEdit::kNone;
+  }
+  return trips;
+}
+
+Windows hashing_in(const Trace& trace) {
+  if (std::ranges::none_of(trace.labels, is_hashing)) return {};
+  Windows hashing;
+  for (const TraceEvent& event : trace.events) {
+    if (is_hashing(trace.label_of(event))) hashing.push_back({event.start_ns, event.end_ns});
+  }
+  return united(std::move(hashing));
 }
 
 }  // namespace gtune
