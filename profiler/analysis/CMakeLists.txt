@@ -3,7 +3,6 @@ add_library(gtune_analysis
   call/host_rules.cpp
   call/time_attribution.cpp
   call/linked_trace.cpp
-  call/round_trips.cpp
   call/rules.cpp
   call/transfer_rules.cpp
   call/location.cpp
@@ -17,7 +16,6 @@ add_library(gtune_analysis
   kernel/waste_rules.cpp
   program/heavy_kernels.cpp
   program/kernel_overlap.cpp
-  program/pauses.cpp
   program/phases.cpp
   program/program_findings.cpp
   program/totals.cpp
@@ -31,6 +29,5 @@ add_library(gtune_analysis
   trial/kernel_causes.cpp
   trial/kernel_facts.cpp
   trial/siblings.cpp
-  trial/hypotheses.cpp
   wording.cpp)
 target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt gtune::cuda_headers)

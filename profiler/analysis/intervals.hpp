@@ -29,6 +29,11 @@ inline bool starts_within(const Windows& windows, const TraceEvent& event) {
   return overlap_ns(windows, {event.start_ns, event.start_ns + 1}) > 0;
 }
 
+inline bool meets(const Windows& windows, const TraceEvent& event) {
+  const auto window = std::ranges::upper_bound(windows, event.start_ns, {}, &Window::end_ns);
+  return window != windows.end() && window->start_ns < event.end_ns;
+}
+
 inline std::int64_t duration_ns(const Windows& windows) {
   std::int64_t sum_ns = 0;
   for (const Window& window : windows) sum_ns += window.duration_ns();
@@ -52,9 +57,23 @@ inline Windows united(Windows windows, const Windows& more) {
   return united(std::move(windows));
 }
 
+/// The times at which any event is under way whose label `fits`.
+Windows windows_of(const Trace& trace, const auto& fits) {
+  if (std::ranges::none_of(trace.labels, fits)) return {};
+  Windows intervals;
+  for (const TraceEvent& event : trace.events) {
+    if (fits(trace.label_of(event))) intervals.push_back({event.start_ns, event.end_ns});
+  }
+  return united(std::move(intervals));
+}
+
+inline Windows faults_of(const Trace& trace) {
+  return windows_of(trace, [](const EventLabel& label) { return label.activity == Activity::kPageFault; });
+}
+
 /// Cuts intervals, given in the order of their starts, into shorter intervals in which none starts or ends.
-/// `Kind` is an enum that ends in kCount.
-template <class Kind>
+/// `Kind` is an enum with `Kinds` values.
+template <class Kind, std::size_t Kinds>
 class IntervalWalker {
  public:
   using Visit = std::function<void(std::int64_t from, std::int64_t to)>;
@@ -89,38 +108,10 @@ class IntervalWalker {
 
   std::int64_t now_;
   Visit visit_;
-  std::array<int, static_cast<std::size_t>(Kind::kCount)> running_{};
+  std::array<int, Kinds> running_{};
   std::priority_queue<std::pair<std::int64_t, Kind>, std::vector<std::pair<std::int64_t, Kind>>,
                       std::greater<>>
       ends_;
 };
-
-/// Answers "was a fault being served during this interval?" in logarithmic time, as there can be many of
-/// both.
-class FaultIndex {
- public:
-  /// In the order of their starts.
-  void add(std::int64_t start, std::int64_t end) {
-    faults_.emplace_back(start, faults_.empty() ? end : std::max(end, faults_.back().second));
-  }
-
-  [[nodiscard]] bool overlaps(std::int64_t start, std::int64_t end) const {
-    const auto later =
-        std::ranges::partition_point(faults_, [&](const auto& fault) { return fault.first < end; });
-    return later != faults_.begin() && std::prev(later)->second > start;
-  }
-
- private:
-  std::vector<std::pair<std::int64_t, std::int64_t>>
-      faults_;  ///< Each start, with the latest end up to that fault.
-};
-
-inline FaultIndex faults_of(const Trace& trace) {
-  FaultIndex faults;
-  for (const TraceEvent& event : trace.events) {
-    if (trace.label_of(event).activity == Activity::kPageFault) faults.add(event.start_ns, event.end_ns);
-  }
-  return faults;
-}
 
 }  // namespace gtune

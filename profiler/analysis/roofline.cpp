@@ -64,10 +64,8 @@ std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceI
                                                const Peaks& peaks) {
   std::optional<RooflineBound> roofline;
   const auto bound = [&](const char* resource, const std::string& rate, double amount) {
-    const auto found = peaks.find(rate);
-    if (found == peaks.end()) return;
-    const double time_us = amount / found->second / 1e3;
-    if (!roofline || time_us > roofline->time_us) roofline = {time_us, resource};
+    const std::optional<double> time_us = time_at_peak_us(amount, rate, peaks);
+    if (time_us && (!roofline || *time_us > roofline->time_us)) roofline = {*time_us, resource};
   };
   const auto in = static_cast<double>(trial.work.input_bytes);
   const auto out = static_cast<double>(trial.work.output_bytes);

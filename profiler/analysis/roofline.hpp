@@ -31,6 +31,18 @@ std::string copy(bool up, bool pageable, std::size_t bytes);
 
 }  // namespace peak
 
+/// Absent if it was not measured.
+inline std::optional<double> measured_peak(const Peaks& peaks, const std::string& name) {
+  const auto found = peaks.find(name);
+  return found != peaks.end() && found->second > 0 ? std::optional{found->second} : std::nullopt;
+}
+
+/// The time for so many bytes or operations at a measured rate. Absent if that rate was not measured.
+std::optional<double> time_at_peak_us(auto amount, const std::string& rate, const Peaks& peaks) {
+  const std::optional<double> billions_per_s = measured_peak(peaks, rate);
+  return billions_per_s ? std::optional{static_cast<double>(amount) / *billions_per_s / 1e3} : std::nullopt;
+}
+
 inline bool shares_memory(const Peaks& peaks) { return peaks.contains(peak::kSharedWithHost); }
 
 /// The name of the hardware that limits uploads and downloads.

@@ -1,48 +1,9 @@
 #include "profiler/analysis/time_breakdown.hpp"
 
-#include <optional>
-
 namespace gtune {
 namespace {
 
-/// What an event means for the time breakdown.
-enum class BreakdownRole : std::uint8_t {
-  kCopyUp,
-  kCopyDown,
-  kMigrationUp,
-  kMigrationDown,
-  kFault,
-  kCompute,
-  kFaultingKernel,
-  kHost,
-  kCount
-};
-
-std::optional<BreakdownRole> role_of(Activity activity, bool meets_fault) {
-  switch (activity) {
-    case Activity::kUpload:
-      return BreakdownRole::kCopyUp;
-    case Activity::kDownload:
-      return BreakdownRole::kCopyDown;
-    case Activity::kMigrationUp:
-      return BreakdownRole::kMigrationUp;
-    case Activity::kMigrationDown:
-      return BreakdownRole::kMigrationDown;
-    case Activity::kPageFault:
-      return BreakdownRole::kFault;
-    case Activity::kKernel:
-      return meets_fault ? BreakdownRole::kFaultingKernel : BreakdownRole::kCompute;
-    case Activity::kDeviceCopy:
-      return BreakdownRole::kCompute;
-    case Activity::kApiCall:
-    case Activity::kHostCopy:
-      return BreakdownRole::kHost;
-    case Activity::kOverhead:
-    case Activity::kRange:
-      break;
-  }
-  return std::nullopt;
-}
+using RunningActivities = IntervalWalker<Activity, names_of(Activity{}).size()>;
 
 TimeBreakdown empty_breakdown(double total_us, bool transfers_hidden) {
   TimeBreakdown breakdown{.total_us = total_us};
@@ -54,15 +15,15 @@ TimeBreakdown empty_breakdown(double total_us, bool transfers_hidden) {
 }
 
 /// Adds an interval in which nothing starts or ends.
-void add_interval(const IntervalWalker<BreakdownRole>& running, double length_us, TimeBreakdown& breakdown) {
-  using enum BreakdownRole;
-  const bool paging = running.any(kFault) || running.any(kMigrationUp) || running.any(kMigrationDown);
+void add_interval(const RunningActivities& running, double length_us, TimeBreakdown& breakdown) {
+  using enum Activity;
+  const bool paging = running.any(kPageFault) || running.any(kMigrationUp) || running.any(kMigrationDown);
   const bool up =
-      running.any(kCopyUp) || running.any(kMigrationUp) || (paging && !running.any(kMigrationDown));
-  const bool compute = running.any(kCompute) || (running.any(kFaultingKernel) && !paging);
-  const bool down = running.any(kCopyDown) || running.any(kMigrationDown);
+      running.any(kUpload) || running.any(kMigrationUp) || (paging && !running.any(kMigrationDown));
+  const bool compute = running.any(kDeviceCopy) || (running.any(kKernel) && !paging);
+  const bool down = running.any(kDownload) || running.any(kMigrationDown);
   if (!up && !compute && !down) {
-    (running.any(kHost) ? breakdown.host_us : breakdown.idle_us) += length_us;
+    (running.any(kApiCall) || running.any(kHostCopy) ? breakdown.host_us : breakdown.idle_us) += length_us;
   } else if (!breakdown.upload_us) {
     breakdown.compute_us += length_us;
     breakdown.compute_busy_us += length_us;
@@ -79,16 +40,18 @@ void add_interval(const IntervalWalker<BreakdownRole>& running, double length_us
 }  // namespace
 
 TimeBreakdown time_breakdown_of(const Trace& trace, const Windows& windows) {
-  const auto faults = faults_of(trace);
+  const Windows faults = faults_of(trace);
   TimeBreakdown breakdown = empty_breakdown(in_us(duration_ns(windows)), trace.transfers_hidden);
-  IntervalWalker<BreakdownRole> running{
-      trace.window.start_ns, [&](std::int64_t from, std::int64_t to) {
-        add_interval(running, in_us(overlap_ns(windows, {from, to})), breakdown);
-      }};
+  RunningActivities running{trace.window.start_ns, [&](std::int64_t from, std::int64_t to) {
+                              add_interval(running, in_us(overlap_ns(windows, {from, to})), breakdown);
+                            }};
   for (const TraceEvent& event : trace.events) {
-    if (const auto role =
-            role_of(trace.label_of(event).activity, faults.overlaps(event.start_ns, event.end_ns)))
-      running.add(event.start_ns, event.end_ns, *role);
+    const Activity activity = trace.activity_of(event);
+    if (activity == Activity::kOverhead || activity == Activity::kRange) continue;
+    // Paging stalls only a kernel that meets a fault. Any other kernel runs on, as a copy within the GPU
+    // does.
+    const bool runs_on = activity == Activity::kKernel && !meets(faults, event);
+    running.add(event.start_ns, event.end_ns, runs_on ? Activity::kDeviceCopy : activity);
   }
   running.advance_to(trace.window.end_ns);
   return breakdown;

@@ -1,7 +1,5 @@
 #include "profiler/stored/gather.hpp"
 
-#include <algorithm>
-
 #include "profiler/analysis/roofline.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 

@@ -30,12 +30,10 @@ std::vector<Winner> winners_of_run(const Store& store, const StoredRun& run) {
       if (seen.emplace(trial.device, trial.workload, trial.memory).second) ids.push_back(trial.id);
     }
   }
-  std::set<Winner, decltype(&comes_before)> first_in_each_place{comes_before};
-  for (const TrialId id : ids) {
-    if (Winner winner = store.trial(id).value(); winner.device.kind == run.run.device.kind)
-      first_in_each_place.insert(std::move(winner));
-  }
-  return {first_in_each_place.begin(), first_in_each_place.end()};
+  std::vector<Winner> winners;
+  for (const TrialId id : ids) winners.push_back(store.trial(id).value());
+  std::erase_if(winners, [&](const Winner& winner) { return winner.device.kind != run.run.device.kind; });
+  return first_in_each_place(std::move(winners));
 }
 
 std::string data_flags_of(const RunOptions& options) {

@@ -1,6 +1,5 @@
 #include "profiler/analysis/call/causes.hpp"
 
-#include <algorithm>
 #include <cctype>
 #include <string>
 
@@ -97,13 +96,13 @@ bool is_conversion(std::string_view kernel) {
 std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTrip>& trips) {
   std::vector<Cause> by_label;
   for (const EventLabel& label : trace.trace().labels) by_label.push_back(cause_by_label(label));
-  const auto faults = faults_of(trace.trace());
+  const Windows faults = faults_of(trace.trace());
 
   std::vector<Cause> causes;
   causes.reserve(trace.events().size());
   for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
-    if (activity == Activity::kKernel && faults.overlaps(event.start_ns, event.end_ns)) {
+    if (activity == Activity::kKernel && meets(faults, event)) {
       causes.push_back(Cause::kFaultingKernel);
     } else {
       causes.push_back(is_transfer(activity)

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "profiler/analysis/call/linked_trace.hpp"
-#include "profiler/analysis/call/round_trips.hpp"
 
 namespace gtune {
 
@@ -24,8 +23,9 @@ enum class Cause : std::uint8_t {
   kLaunch,
   kHost,
   kUnexplained,
-  kCount
 };
+
+inline constexpr auto kCauses = static_cast<std::size_t>(Cause::kUnexplained) + 1;
 
 /// On an H100, moving this many bytes over PCIe takes a third as long as starting a copy and waiting for it.
 inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;

@@ -4,7 +4,6 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
 namespace {
@@ -73,9 +72,8 @@ Verdict judge_waits(const CallFacts& facts) {
   const double starved_us = waits.exposed_us + attribution.host_work_after_waits_us;
   // Without the waits the host runs ahead, which also hides its launches and its own work. It cannot save
   // more time than it now spends waiting.
-  const auto least_gap = facts.peaks.find(peak::kLaunchInGraph);
-  const double gaps_us =
-      least_gap == facts.peaks.end() ? 0 : least_gap->second * static_cast<double>(attribution.launches);
+  const double gaps_us = measured_peak(facts.peaks, peak::kLaunchInGraph).value_or(0) *
+                         static_cast<double>(attribution.launches);
   const double idle_us = starved_us + attribution[Cause::kLaunch].exposed_us - gaps_us;
   Finding finding =
       facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, attribution.waiting_us));

@@ -5,13 +5,11 @@
 #include <vector>
 
 #include "db/records/trace.hpp"
+#include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
 
 enum class CallKind : std::uint8_t { kLaunch, kCopy, kWait, kAllocation, kOther };
-
-/// By the name of a runtime or driver call.
-[[nodiscard]] CallKind call_kind(std::string_view name);
 
 /// A kernel, a copy or a fill: what a call puts in a stream.
 constexpr bool is_stream_work(Activity activity) {
@@ -62,5 +60,26 @@ class LinkedTrace {
   std::vector<CallKind> kinds_;       ///< By label.
   std::vector<std::uint32_t> links_;  ///< By event: an index plus one, or 0.
 };
+
+/// Whether the upload carries the bytes that were downloaded.
+enum class HostEdit : std::uint8_t {
+  kNone,      ///< The tracer compared them, or the upload was queued before the download ended.
+  kNoneSeen,  ///< It compared only other round trips of this buffer, and found no edit.
+  kUnknown,
+  kSeen,  ///< The host edits this buffer, in this round trip or in another.
+};
+
+/// A download that goes straight back up from the same buffer.
+struct RoundTrip {
+  const TraceEvent* download = nullptr;
+  const TraceEvent* upload = nullptr;
+  HostEdit edit = HostEdit::kUnknown;
+  bool spans_gpu_work = false;  ///< Work in between may overwrite the GPU's copy, which the upload restores.
+};
+
+[[nodiscard]] std::vector<RoundTrip> round_trips_of(const LinkedTrace& trace);
+
+/// When the tracer held a thread up to check round trips.
+[[nodiscard]] Windows hashing_in(const Trace& trace);
 
 }  // namespace gtune

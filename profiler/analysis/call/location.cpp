@@ -1,4 +1,4 @@
-#include "profiler/analysis/call/location.hpp"
+#include "profiler/analysis/call/time_attribution.hpp"
 
 #include <algorithm>
 

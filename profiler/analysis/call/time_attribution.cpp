@@ -278,7 +278,7 @@ class TimeAttributor {
   const LinkedTrace& trace_;
   const Windows& windows_;
   std::vector<Cause> causes_;
-  IntervalWalker<Cause> running_;
+  IntervalWalker<Cause, kCauses> running_;
   TimeAttribution attribution_;
 
   std::array<const TraceEvent*, static_cast<std::size_t>(Cause::kAllocation)> latest_{};  ///< By cause.
@@ -291,7 +291,7 @@ class TimeAttributor {
 
   std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.
   const TraceEvent* last_exposed_ = nullptr;       ///< The last call that the GPU had to wait for.
-  std::array<double, static_cast<std::size_t>(Cause::kCount)> exposed_tracing_{};  ///< In launches, by cause.
+  std::array<double, kCauses> exposed_tracing_{};  ///< In launches, by cause.
 };
 
 }  // namespace
@@ -309,8 +309,7 @@ double TimeAttribution::compute_us() const {
 }
 
 TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows, const Peaks& peaks) {
-  const auto launch = peaks.find(peak::kLaunchQueued);
-  return TimeAttributor{trace, windows}.run(launch == peaks.end() ? 0 : launch->second);
+  return TimeAttributor{trace, windows}.run(measured_peak(peaks, peak::kLaunchQueued).value_or(0));
 }
 
 }  // namespace gtune

@@ -4,7 +4,6 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
 namespace {
@@ -12,14 +11,16 @@ namespace {
 /// Copies of this size are long enough to hide what it takes to start them.
 constexpr double kAmpleCopyBytes = 2 << 20;
 
+std::optional<double> traffic_at_peak_us(const Traffic& traffic, const Peaks& peaks) {
+  return time_at_peak_us(traffic.bytes, traffic.up ? peak::kUpload : peak::kDownload, peaks);
+}
+
 /// The time to move a traffic's bytes in `copies` equal copies. Absent without measured peaks.
 std::optional<double> time_as_us(const Traffic& traffic, double copies, bool pageable, const Peaks& peaks) {
   const auto one_us = copy_time_us(traffic.up, pageable, static_cast<double>(traffic.bytes) / copies, peaks);
   if (one_us) return *one_us * copies;
   // The first versions stored only the peak rates, which hold for pinned memory.
-  const auto rate = peaks.find(traffic.up ? peak::kUpload : peak::kDownload);
-  if (pageable || rate == peaks.end()) return std::nullopt;
-  return static_cast<double>(traffic.bytes) / rate->second / 1e3;
+  return pageable ? std::nullopt : traffic_at_peak_us(traffic, peaks);
 }
 
 template <class Estimate>
@@ -45,17 +46,10 @@ double gigabytes_per_second(std::int64_t bytes, double time_us) {
 
 /// The shortest time for the large pinned copies, if both directions run at once with no gaps.
 double least_transfer_us(const CauseTime& transfers, const Peaks& peaks) {
-  double least_us = 0;
-  for (const Traffic& traffic : transfers.traffic) {
-    const auto rate = peaks.find(traffic.up ? peak::kUpload : peak::kDownload);
-    least_us =
-        std::max(least_us, rate == peaks.end() ? traffic.busy_us
-                                               : static_cast<double>(traffic.bytes) / rate->second / 1e3);
-  }
-  const auto both = peaks.find(peak::kBothWays);
-  return both == peaks.end()
-             ? least_us
-             : std::max(least_us, static_cast<double>(transfers.bytes()) / both->second / 1e3);
+  double least_us = time_at_peak_us(transfers.bytes(), peak::kBothWays, peaks).value_or(0);
+  for (const Traffic& traffic : transfers.traffic)
+    least_us = std::max(least_us, traffic_at_peak_us(traffic, peaks).value_or(traffic.busy_us));
+  return least_us;
 }
 
 /// In a benchmark that works in place, every copy is part of a round trip. The other problems of those copies

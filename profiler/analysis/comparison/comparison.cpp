@@ -1,6 +1,5 @@
 #include "profiler/analysis/comparison/comparison.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>

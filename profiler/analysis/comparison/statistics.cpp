@@ -1,6 +1,5 @@
-#include "profiler/analysis/comparison/statistics.hpp"
+#include "profiler/analysis/comparison/comparison.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>

@@ -38,11 +38,6 @@ bool has_gauges(const Counters& counters) {
          counters.at(metric::kNanoseconds) > 0;
 }
 
-std::optional<double> measured_rate(const Peaks& peaks, const char* name) {
-  const auto found = peaks.find(name);
-  return found != peaks.end() && found->second > 0 ? std::optional{found->second} : std::nullopt;
-}
-
 /// Between replays CUPTI restores memory, and what it leaves in L2 is written out during the kernel. But a
 /// kernel writes no more to memory than to L2.
 double memory_us(const KernelCase& kernel) {
@@ -54,8 +49,8 @@ double memory_us(const KernelCase& kernel) {
   const double all_written = kernel[metric::kMemoryWrittenBytes];
   const double written = std::min(all_written, kernel.counter(metric::kL2WrittenBytes).value_or(all_written));
   if (read + written <= 0) return 0;
-  std::optional<double> gbps = written < read / 2 ? measured_rate(kernel.peaks, peak::kRead) : std::nullopt;
-  if (!gbps) gbps = measured_rate(kernel.peaks, peak::kMemory);
+  std::optional<double> gbps = written < read / 2 ? measured_peak(kernel.peaks, peak::kRead) : std::nullopt;
+  if (!gbps) gbps = measured_peak(kernel.peaks, peak::kMemory);
   return gbps ? (read + written) / *gbps / 1e3 : busy_us * (read + written) / (read + all_written);
 }
 
@@ -89,7 +84,7 @@ Utilization counted_utilization(const KernelCase& kernel) {
   if (!colder) return utilization;
   // L2 was then busy with filling itself too, so its utilization is taken from the bytes that it served.
   utilization.remove(Resource::kMemory);
-  const std::optional<double> gbps = measured_rate(kernel.peaks, peak::kL2);
+  const std::optional<double> gbps = measured_peak(kernel.peaks, peak::kL2);
   if (gbps && has_all(kernel.facts.counters, {metric::kL2ReadBytes, metric::kL2WrittenBytes})) {
     const double l2_us = (kernel[metric::kL2ReadBytes] + kernel[metric::kL2WrittenBytes]) / *gbps / 1e3;
     utilization.set(Resource::kL2, std::min(utilization.at(Resource::kL2), l2_us / span_us));

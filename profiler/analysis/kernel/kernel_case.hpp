@@ -54,6 +54,8 @@ class Utilization {
   std::map<Resource, double> shares_;
 };
 
+[[nodiscard]] bool has_counters_for(FindingId id, const Counters& counters);
+
 /// A launch's facts, with what every rule derives from them.
 struct KernelCase {
   KernelCase(const KernelFacts& kernel, const DeviceInfo& device, const Peaks& measured);
@@ -63,6 +65,7 @@ struct KernelCase {
   [[nodiscard]] std::optional<double> counter(const char* metric) const;
   /// The share of their time that warps spend on these waits; only those that were counted add to it.
   [[nodiscard]] double waiting(std::initializer_list<const char*> waits) const;
+  [[nodiscard]] bool has_counts_for(FindingId id) const { return has_counters_for(id, facts.counters); }
   [[nodiscard]] bool runs_on_tensor_cores() const;
   /// No change takes the kernel below this share of its time.
   [[nodiscard]] double roofline_share() const {
@@ -78,8 +81,6 @@ struct KernelCase {
   Utilization utilization;
 };
 
-[[nodiscard]] bool has_counters_for(FindingId id, const Counters& counters);
-
 /// A specific cause, and the kernel as it would be without it.
 struct Bottleneck {
   std::string claim;
@@ -89,8 +90,12 @@ struct Bottleneck {
   Utilization utilization;
 };
 
+inline Evidence counted_value(std::string name, double value, Unit unit = Unit::kCount) {
+  return {std::move(name), value, unit, EvidenceSource::kCounters};
+}
+
 inline Evidence counted_share(std::string name, double share) {
-  return {std::move(name), share, Unit::kFraction, EvidenceSource::kCounters};
+  return counted_value(std::move(name), share, Unit::kFraction);
 }
 inline Evidence busy_share(const ResourceUse& use) {
   return counted_share("utilization of " + std::string{name(use.resource)}, use.share);

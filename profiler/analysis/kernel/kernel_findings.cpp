@@ -10,7 +10,6 @@
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/occupancy.hpp"
 
 namespace gtune {
 namespace {
@@ -151,7 +150,7 @@ double stored_bytes(const KernelCase& kernel) {
 /// What a kernel sends to L2 beyond its stores is atomics. Those to one address queue up in a unit that is
 /// idle on average.
 bool mostly_atomics(const KernelCase& kernel) {
-  if (!has_counters_for(FindingId::kRegisterSpill, kernel.facts.counters)) return false;
+  if (!kernel.has_counts_for(FindingId::kRegisterSpill)) return false;
   const double stored = stored_bytes(kernel);
   return kernel[metric::kL2WrittenBytes] - stored > stored + kernel[metric::kL2ReadBytes];
 }
@@ -190,18 +189,15 @@ Finding bound_by_latency(const KernelCase& kernel, const Remainder& rest) {
   if (mostly_atomics(kernel)) {
     bottleneck.claim +=
         "The kernel's traffic is mostly atomics, and atomics on the same address are serialized.";
-    bottleneck.evidence.push_back(
-        {"sent to L2", kernel[metric::kL2WrittenBytes], Unit::kBytes, EvidenceSource::kCounters});
-    bottleneck.evidence.push_back(
-        {"non-atomic stores", stored_bytes(kernel), Unit::kBytes, EvidenceSource::kCounters});
+    bottleneck.evidence.push_back(counted_value("sent to L2", kernel[metric::kL2WrittenBytes], Unit::kBytes));
+    bottleneck.evidence.push_back(counted_value("non-atomic stores", stored_bytes(kernel), Unit::kBytes));
     bottleneck.advice = "Combine the atomics in a warp or in shared memory first.";
   } else {
     bottleneck.claim += fmt::format("The warps spend {} of their time waiting for {}.",
                                     format_share(share_of(longest)), longest.object);
     bottleneck.evidence.push_back(counted_share("time in that stall", share_of(longest)));
   }
-  bottleneck.evidence.push_back(
-      {"resident warps", kernel[metric::kResidentWarps], Unit::kCount, EvidenceSource::kCounters});
+  bottleneck.evidence.push_back(counted_value("resident warps", kernel[metric::kResidentWarps]));
   return finding_from(FindingId::kLatencyBound, kernel, bottleneck);
 }
 
@@ -215,8 +211,7 @@ std::optional<Finding> general_finding(const KernelCase& kernel, const Remainder
     return then.resource == now.resource && then.share > 0 ? std::optional{bound_by_counters(kernel, rest)}
                                                            : std::nullopt;
   }
-  if (then.share >= kBoundShare * rest.time ||
-      !has_counters_for(FindingId::kLatencyBound, kernel.facts.counters))
+  if (then.share >= kBoundShare * rest.time || !kernel.has_counts_for(FindingId::kLatencyBound))
     return std::nullopt;
   return bound_by_latency(kernel, rest);
 }

@@ -1,4 +1,4 @@
-#include "profiler/analysis/kernel/occupancy.hpp"
+#include "profiler/analysis/kernel_findings.hpp"
 
 #include <cuda_occupancy.h>
 

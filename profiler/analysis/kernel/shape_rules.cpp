@@ -7,7 +7,6 @@
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/occupancy.hpp"
 
 namespace gtune {
 namespace {
@@ -46,7 +45,7 @@ double hideable_waits(const KernelCase& kernel) {
 bool lacks_warps(const KernelCase& kernel) {
   constexpr double kBusyEnough = 0.7;
   constexpr double kMostOfTheTime = 0.6;
-  return has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters) &&
+  return kernel.has_counts_for(FindingId::kLowOccupancy) &&
          kernel.utilization.busiest().share < kBusyEnough && !kernel.runs_on_tensor_cores() &&
          hideable_waits(kernel) >= kMostOfTheTime;
 }
@@ -61,7 +60,7 @@ std::optional<double> remaining_with_full_grid(const KernelCase& kernel, const S
     if (fill <= 1.0 / 3 && lacks_warps(kernel)) {
       const double fill_where_used = fill / std::min(1.0, used);
       remaining *= 1 - hideable_waits(kernel) * (1 - fill_where_used);
-    } else if (!has_counters_for(FindingId::kLowOccupancy, kernel.facts.counters)) {
+    } else if (!kernel.has_counts_for(FindingId::kLowOccupancy)) {
       remaining = std::min(remaining, spread.warps_per_processor() / kSchedulers);
     }
   }
@@ -127,7 +126,7 @@ std::optional<Bottleneck> find_small_grid(const KernelCase& kernel) {
           format_number(spread->wave_blocks())),
       .remaining = std::max(*remaining, kernel.remaining_when_full()),
       .utilization = kernel.utilization};
-  if (has_counters_for(FindingId::kSmallGrid, kernel.facts.counters))
+  if (kernel.has_counts_for(FindingId::kSmallGrid))
     bottleneck.evidence.push_back(busy_share(kernel.utilization.busiest()));
   return bottleneck;
 }
@@ -148,8 +147,7 @@ std::optional<Bottleneck> find_tail_wave(const KernelCase& kernel) {
       .evidence = {of_launch("blocks", spread->blocks), of_launch("waves", spread->waves())},
       .utilization = kernel.utilization};
   const double wave_fill = spread->waves() > 1 ? spread->waves() / std::ceil(spread->waves()) : evenness;
-  if (has_counters_for(FindingId::kTailWave, kernel.facts.counters) &&
-      kernel[metric::kMostActiveCycles] > 0) {
+  if (kernel.has_counts_for(FindingId::kTailWave) && kernel[metric::kMostActiveCycles] > 0) {
     evenness = kernel[metric::kActiveCycles] / kernel[metric::kMostActiveCycles];
     bottleneck.evidence.push_back(counted_share("time that a multiprocessor has work", evenness));
     // A thin last wave on every multiprocessor costs time only if the kernel needs its warps.

@@ -7,7 +7,6 @@
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/occupancy.hpp"
 
 namespace gtune {
 namespace {
@@ -16,10 +15,6 @@ namespace {
 constexpr double kWasteful = 1.5;
 
 double part_of(double part, double whole) { return whole > 0 ? part / whole : 1; }
-
-Evidence counted(std::string name, double value, Unit unit = Unit::kCount) {
-  return {std::move(name), value, unit, EvidenceSource::kCounters};
-}
 
 /// A bound kernel speeds up as its busiest resource is relieved. Any other saves that resource's time, or
 /// else the warps' waits that go with the waste, until it is bound.
@@ -139,8 +134,7 @@ std::optional<Bottleneck> constant_operand_misses(const KernelCase& kernel) {
 }  // namespace
 
 std::optional<Bottleneck> find_register_spill(const KernelCase& kernel) {
-  if (!has_counters_for(FindingId::kRegisterSpill, kernel.facts.counters))
-    return spill_by_compiler(kernel.facts);
+  if (!kernel.has_counts_for(FindingId::kRegisterSpill)) return spill_by_compiler(kernel.facts);
   const double loaded = kernel[metric::kLocalLoadSectors] * kSectorBytes;
   const double stored = kernel[metric::kLocalStoreSectors] * kSectorBytes;
   const double global_loaded = kernel[metric::kLoadSectors] * kSectorBytes;
@@ -162,15 +156,16 @@ std::optional<Bottleneck> find_register_spill(const KernelCase& kernel) {
                            "registers spill, or an array is indexed at run time.",
                            format_bytes(static_cast<std::int64_t>(loaded + stored)),
                            format_bytes(static_cast<std::int64_t>(global))),
-      .evidence = {counted("local loads", loaded, Unit::kBytes),
-                   counted("local stores", stored, Unit::kBytes), busy_share(kernel.utilization.busiest())},
+      .evidence = {counted_value("local loads", loaded, Unit::kBytes),
+                   counted_value("local stores", stored, Unit::kBytes),
+                   busy_share(kernel.utilization.busiest())},
       .advice = kSpillAdvice,
       .remaining = remaining_with(kernel, utilization, kernel.waiting({metric::kMemoryWait}) * local_part),
       .utilization = utilization};
 }
 
 std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
-  if (!has_counters_for(FindingId::kUncoalesced, kernel.facts.counters)) return std::nullopt;
+  if (!kernel.has_counts_for(FindingId::kUncoalesced)) return std::nullopt;
   // Asynchronous copies are loads too. Chips that have none lack the metric.
   const Accesses reads{kernel[metric::kLoadRequests], kernel[metric::kLoadSectors],
                        kernel[metric::kLoadedBytes] + kernel.counter(metric::kCopiedBytes).value_or(0)};
@@ -193,7 +188,7 @@ std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
           "A warp's {} touches {} sectors of 32 bytes, but the data that its threads use would fit in {}.",
           access, format_number(worst.sectors / worst.requests),
           format_number(worst.needed() / worst.requests)),
-      .evidence = {counted(fmt::format("sectors per {}", access), worst.sectors / worst.requests),
+      .evidence = {counted_value(fmt::format("sectors per {}", access), worst.sectors / worst.requests),
                    counted_share("part of a sector that is used", worst.bytes / kSectorBytes / worst.sectors),
                    busy_share(kernel.utilization.busiest())},
       .advice = fmt::format("Let neighbouring threads {} neighbouring elements: run threadIdx.x along the "
@@ -205,7 +200,7 @@ std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
 }
 
 std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel) {
-  if (!has_counters_for(FindingId::kBankConflicts, kernel.facts.counters)) return std::nullopt;
+  if (!kernel.has_counts_for(FindingId::kBankConflicts)) return std::nullopt;
   const double conflicts = kernel[metric::kLoadConflicts] + kernel[metric::kStoreConflicts];
   const double wavefronts = kernel[metric::kSharedWavefronts];
   // The two come from different passes, and no access has more than 32 ways.
@@ -218,7 +213,7 @@ std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel) {
       .claim = fmt::format("Shared-memory accesses take {} as many cycles as they need, because threads of a "
                            "warp access the same bank.",
                            format_speedup(wavefronts / ideal)),
-      .evidence = {counted("shared wavefronts", wavefronts), counted("without conflicts", ideal),
+      .evidence = {counted_value("shared wavefronts", wavefronts), counted_value("without conflicts", ideal),
                    busy_share({Resource::kL1, kernel.utilization.at(Resource::kL1)})},
       .advice =
           "Pad the shared array's rows by one element, or let neighbouring threads use neighbouring words.",
@@ -230,7 +225,7 @@ std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel) {
 std::optional<Bottleneck> find_divergence(const KernelCase& kernel) {
   // Bounds checks keep even uniform code from a full warp.
   constexpr double kUniformThreads = 30;
-  if (!has_counters_for(FindingId::kDivergence, kernel.facts.counters) || kernel[metric::kInstructions] <= 0)
+  if (!kernel.has_counts_for(FindingId::kDivergence) || kernel[metric::kInstructions] <= 0)
     return std::nullopt;
   const double threads = kernel[metric::kThreadInstructions] / kernel[metric::kInstructions];
   if (threads * kWasteful > kUniformThreads) return std::nullopt;
@@ -246,7 +241,8 @@ std::optional<Bottleneck> find_divergence(const KernelCase& kernel) {
       .claim = fmt::format("On average {} of a warp's 32 threads take part in an instruction, because {}.",
                            format_number(threads),
                            part_warps ? "a block is smaller than a warp" : "they branch or loop differently"),
-      .evidence = {counted("threads per instruction", threads), busy_share(kernel.utilization.busiest())},
+      .evidence = {counted_value("threads per instruction", threads),
+                   busy_share(kernel.utilization.busiest())},
       .advice = part_warps ? "Launch blocks of 128 or 256 threads."
                            : "Sort or group the work so that the threads of a warp take the same path.",
       .remaining = remaining_with(kernel, utilization,
@@ -256,7 +252,7 @@ std::optional<Bottleneck> find_divergence(const KernelCase& kernel) {
 
 std::optional<Bottleneck> find_fp64_bound(const KernelCase& kernel) {
   const std::optional<int> rate = float_to_double_rate(kernel.gpu);
-  if (!has_counters_for(FindingId::kFp64Bound, kernel.facts.counters))
+  if (!kernel.has_counts_for(FindingId::kFp64Bound))
     return rate ? doubles_by_roofline(kernel, *rate) : std::nullopt;
   if (!kernel.utilization.at_least(Resource::kDouble, 0.05) || kernel.runs_on_tensor_cores())
     return std::nullopt;
@@ -284,8 +280,7 @@ std::optional<Bottleneck> find_fp64_bound(const KernelCase& kernel) {
 }
 
 std::optional<Bottleneck> find_constant_cache(const KernelCase& kernel) {
-  if (!has_counters_for(FindingId::kConstantCache, kernel.facts.counters))
-    return constants_by_size(kernel.facts);
+  if (!kernel.has_counts_for(FindingId::kConstantCache)) return constants_by_size(kernel.facts);
   const double missed = std::min(1.0, 1 - kernel[metric::kConstantHits] / 100);
   const bool indexed_misses = missed >= 0.25 && kernel.utilization.at_least(Resource::kConstant, 0.1);
   if (!indexed_misses && !kernel.utilization.at_least(Resource::kConstant, kBoundShare))

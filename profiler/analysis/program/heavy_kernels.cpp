@@ -7,7 +7,6 @@
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "profiler/analysis/kernel/occupancy.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
 
 namespace gtune {
@@ -27,11 +26,11 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   constexpr std::size_t kMost = 5;
   constexpr double kLeastShare = 0.05;
   const LinkedTrace& trace = facts.trace;
-  const auto faults = faults_of(trace.trace());
+  const Windows faults = faults_of(trace.trace());
   // The time of a kernel that waits for its pages says nothing about the kernel.
   const auto counts = [&](const TraceEvent& event) {
     return trace.activity(event) == Activity::kKernel && starts_within(steady, event) &&
-           !faults.overlaps(event.start_ns, event.end_ns);
+           !meets(faults, event);
   };
   const std::vector<KernelTime> times = kernel_times(trace, counts);
   std::vector<std::uint32_t> shapes;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profiler/analysis/kernel/occupancy.hpp"
+#include "profiler/analysis/kernel_findings.hpp"
 
 namespace gtune {
 namespace {

@@ -84,6 +84,7 @@ ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Peaks>& pe
   const Phases phases = phases_of(linked);
   ProgramAnalysis analysis{phases.has_loop, time_breakdown_of(trace, phases.start_up),
                            time_breakdown_of(trace, phases.wind_down), totals_of(linked)};
+  analysis.steady_windows = phases.steady;
   if (duration_ns(phases.steady) == 0 || trace.gpus.empty()) return analysis;
 
   Explanation& steady = analysis.steady;

@@ -1,4 +1,4 @@
-#include "profiler/analysis/program/totals.hpp"
+#include "profiler/analysis/program/program_findings.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,11 +1,9 @@
-
 #include <algorithm>
 #include <map>
 #include <span>
 #include <tuple>
-#include <unordered_map>
 
-#include "profiler/analysis/program/start_up.hpp"
+#include "profiler/analysis/program/phases.hpp"
 
 namespace gtune {
 namespace {

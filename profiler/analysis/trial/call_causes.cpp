@@ -1,4 +1,4 @@
-#include "profiler/analysis/trial/causes.hpp"
+#include "profiler/analysis/trial/siblings.hpp"
 
 #include <fmt/core.h>
 
@@ -7,12 +7,27 @@
 #include "common/units.hpp"
 #include "profiler/analysis/trial/call_model.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "profiler/analysis/trial/hypotheses.hpp"
 
 namespace gtune {
 namespace {
 
 std::int64_t streams_of(const Trial& trial) { return integer_or(trial.config, "streams", 1); }
+
+struct Remedy {
+  const char* advice;
+  const Observed* sibling;      ///< A trial that applies this remedy, if there is one.
+  const char* claim = nullptr;  ///< Replaces the claim if this remedy is the best.
+};
+
+/// A possible cause outside a trial's kernels.
+struct Hypothesis {
+  FindingId id;
+  std::string claim;
+  std::vector<Evidence> evidence;
+  Verdict estimate;     ///< Of the first remedy. If it has evidence, that replaces the evidence above.
+  const char* setting;  ///< The setting that applies the first remedy.
+  std::vector<Remedy> remedies;
+};
 
 class CallAnalysis {
  public:
@@ -23,8 +38,7 @@ class CallAnalysis {
         mode_{memory_mode(trial_.config)},
         roofline_{roofline_bound_of(trial_, siblings.records().device, peaks_)},
         alone_{siblings.kernel_alone()},
-        model_{siblings},
-        tester_{siblings} {}
+        model_{siblings} {}
 
   std::vector<Finding> findings() && {
     round_trips();
@@ -36,9 +50,8 @@ class CallAnalysis {
     if (mode_ == MemoryMode::kMapped) unoverlapped_mapping();
     if (mode_ == MemoryMode::kStaged) slow_staging();
     launch_bound();
-    std::vector<Finding> findings = tester_.findings();
-    if (std::optional<Finding> crossing = transfer_bound()) findings.push_back(std::move(*crossing));
-    return findings;
+    if (std::optional<Finding> crossing = transfer_bound()) findings_.push_back(std::move(*crossing));
+    return std::move(findings_);
   }
 
  private:
@@ -59,6 +72,60 @@ class CallAnalysis {
     return evidence;
   }
 
+  /// The nearest sibling with the same kernel and workload in that mode.
+  [[nodiscard]] const Observed* in_mode(MemoryMode mode,
+                                        std::initializer_list<std::string_view> varied = {}) const {
+    const auto fits = [&](const Trial& other) {
+      return other.workload == trial_.workload && same_kernel(other, trial_) &&
+             memory_mode(other.config) == mode;
+    };
+    return siblings_.nearest(trial_, fits, varied);
+  }
+
+  /// The nearest with the same kernel and mode, on as many frames or more.
+  [[nodiscard]] const Observed* varying(std::initializer_list<std::string_view> varied,
+                                        const Siblings::Filter& fits) const {
+    const auto only_those = [&](const Trial& other) {
+      const auto is_varied = [&](const ConfigDifference& difference) {
+        // A graph is tried on the best pipeline only, and seldom matters.
+        return std::ranges::count(varied, difference.name) > 0 || difference.name == "graph";
+      };
+      return other.workload.batch >= trial_.workload.batch && fits(other) &&
+             std::ranges::all_of(differences(trial_, other), is_varied);
+    };
+    return siblings_.nearest(trial_, only_those, varied);
+  }
+
+  /// Turns a hypothesis into a finding. A sibling that applies a remedy confirms or overrules the estimate.
+  /// A sibling measures only one finding, so settle the more specific hypotheses first.
+  void settle(const Hypothesis& hypothesis) {
+    const double time_us = median_of(trial_);
+    Finding finding{hypothesis.id,
+                    hypothesis.claim,
+                    hypothesis.evidence,
+                    fmt::format("{}: {}.", hypothesis.remedies.front().advice, hypothesis.setting),
+                    time_us,
+                    hypothesis.estimate ? hypothesis.estimate->after_us : time_us};
+    if (hypothesis.estimate && !hypothesis.estimate->evidence.empty())
+      finding.evidence = hypothesis.estimate->evidence;
+    if (roofline_) finding.after_us = std::max(finding.after_us, roofline_->time_us);
+
+    const Remedy* best = nullptr;
+    for (const Remedy& remedy : hypothesis.remedies) {
+      if (remedy.sibling == nullptr || !siblings_.beats(remedy.sibling->trial, trial_)) continue;
+      if (best == nullptr || siblings_.beats(remedy.sibling->trial, best->sibling->trial)) best = &remedy;
+    }
+    if (best != nullptr) {
+      if (std::ranges::count(measures_, best->sibling) > 0) return;
+      measures_.push_back(best->sibling);
+      if (best->claim != nullptr) finding.claim = best->claim;
+      measure_by(finding, trial_, best->sibling->trial, best->advice);
+    } else if (hypothesis.remedies.front().sibling != nullptr) {
+      return;
+    }
+    if (finding.speedup() >= kLeastSpeedup) findings_.push_back(std::move(finding));
+  }
+
   void round_trips() {
     if (!makes_round_trips(trial_)) return;
     const auto fits = [&](const Trial& other) {
@@ -68,12 +135,12 @@ class CallAnalysis {
       return !makes_round_trips(other) && std::ranges::all_of(differences(trial_, other), agrees) &&
              std::ranges::equal(other.kernels, trial_.kernels, {}, &KernelReport::name, &KernelReport::name);
     };
-    tester_.settle({FindingId::kRoundTrips,
-                    "Each step downloads its result, and the next step uploads it again.",
-                    traffic(),
-                    model_.modelled(judge_round_trips),
-                    "variant=resident",
-                    {{"Keep the intermediate results on the GPU", siblings_.nearest(trial_, fits)}}});
+    settle({FindingId::kRoundTrips,
+            "Each step downloads its result, and the next step uploads it again.",
+            traffic(),
+            model_.modelled(judge_round_trips),
+            "variant=resident",
+            {{"Keep the intermediate results on the GPU", siblings_.nearest(trial_, fits)}}});
   }
 
   void pageable_copies() {
@@ -85,13 +152,12 @@ class CallAnalysis {
         traffic(),
         model_.judged(judge_pageable_copies),
         "memory=pinned",
-        {{"Keep the frames in pinned memory", tester_.in_mode(MemoryMode::kPinned)}}};
+        {{"Keep the frames in pinned memory", in_mode(MemoryMode::kPinned)}}};
     if (!staged && hypothesis.remedies.front().sibling == nullptr) {
-      hypothesis.remedies.push_back(
-          {"Let threads stage the frames",
-           tester_.in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
+      hypothesis.remedies.push_back({"Let threads stage the frames",
+                                     in_mode(MemoryMode::kStaged, {"chunk", "streams", "graph", "pieces"})});
     }
-    tester_.settle(hypothesis);
+    settle(hypothesis);
   }
 
   void page_faults() {
@@ -103,10 +169,9 @@ class CallAnalysis {
         traffic(),
         model_.judged(judge_page_faults),
         "memory=pinned",
-        {{"Copy from pinned memory", tester_.in_mode(MemoryMode::kPinned)}}};
-    if (faults)
-      hypothesis.remedies.push_back({"Prefetch the pages", tester_.in_mode(MemoryMode::kPrefetched)});
-    tester_.settle(hypothesis);
+        {{"Copy from pinned memory", in_mode(MemoryMode::kPinned)}}};
+    if (faults) hypothesis.remedies.push_back({"Prefetch the pages", in_mode(MemoryMode::kPrefetched)});
+    settle(hypothesis);
   }
 
   void small_copies() {
@@ -115,12 +180,12 @@ class CallAnalysis {
     std::vector<Evidence> evidence = traffic();
     evidence.push_back(
         {"largest copy", static_cast<double>(chunk_bytes_of(trial_)), Unit::kBytes, EvidenceSource::kTrial});
-    tester_.settle({FindingId::kSmallCopies,
-                    "The copies are so small that their fixed overhead takes longer than moving the data.",
-                    evidence,
-                    model_.judged(judge_small_copies),
-                    "16 times the chunk, and a batch that holds it",
-                    {{"Move more frames with each copy", tester_.varying({"batch", "chunk"}, larger)}}});
+    settle({FindingId::kSmallCopies,
+            "The copies are so small that their fixed overhead takes longer than moving the data.",
+            evidence,
+            model_.judged(judge_small_copies),
+            "16 times the chunk, and a batch that holds it",
+            {{"Move more frames with each copy", varying({"batch", "chunk"}, larger)}}});
   }
 
   void no_overlap() {
@@ -139,30 +204,29 @@ class CallAnalysis {
         model_.judged(judge_overlap),
         alone ? "batch=16 streams=4" : "streams=4",
         {{alone ? "Pass several frames in a call, and overlap them" : "Keep more chunks in flight",
-          tester_.varying({"batch", "chunk", "streams"}, overlaps_more)}}};
+          varying({"batch", "chunk", "streams"}, overlaps_more)}}};
     if (mode_ == MemoryMode::kPinned && !shares_memory(peaks_)) {
       hypothesis.remedies.push_back({"Let the kernel read and write the host's memory",
-                                     tester_.in_mode(MemoryMode::kMapped),
+                                     in_mode(MemoryMode::kMapped),
                                      "The copies use the host interconnect less efficiently than the "
                                      "kernel's own loads and stores do."});
     }
-    tester_.settle(hypothesis);
+    settle(hypothesis);
   }
 
   void needless_copies() {
-    tester_.settle(
-        {FindingId::kTransferBound,
-         "This embedded device shares its memory with the host, so the copies are unnecessary.",
-         traffic(),
-         alone_ != nullptr ? model_.judged(judge_transfers) : model_.traced(judge_transfers),
-         "memory=mapped",
-         {{"Let the kernel read and write the host's memory", tester_.in_mode(MemoryMode::kMapped)}}});
+    settle({FindingId::kTransferBound,
+            "This embedded device shares its memory with the host, so the copies are unnecessary.",
+            traffic(),
+            alone_ != nullptr ? model_.judged(judge_transfers) : model_.traced(judge_transfers),
+            "memory=mapped",
+            {{"Let the kernel read and write the host's memory", in_mode(MemoryMode::kMapped)}}});
   }
 
   void unoverlapped_mapping() {
-    const Observed* copying = tester_.in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
+    const Observed* copying = in_mode(MemoryMode::kPinned, {"chunk", "streams", "graph"});
     if (copying == nullptr) return;
-    tester_.settle(
+    settle(
         {FindingId::kNoOverlap,
          wording("The kernel's own loads and stores use the host interconnect less efficiently than the copy "
                  "engines do.",
@@ -174,17 +238,17 @@ class CallAnalysis {
   }
 
   void slow_staging() {
-    const Observed* other = tester_.varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
+    const Observed* other = varying({"copy_threads", "pieces"}, [&](const Trial& candidate) {
       return candidate.workload == trial_.workload &&
              integer_or(candidate.config, "graph", 0) == integer_or(trial_.config, "graph", 0);
     });
     if (other == nullptr) return;
-    tester_.settle({FindingId::kHostBound,
-                    "The GPU waits for the host threads that stage the data.",
-                    traffic(),
-                    model_.traced(judge_host_work),
-                    "copy_threads",
-                    {{"Change how the data is staged", other}}});
+    settle({FindingId::kHostBound,
+            "The GPU waits for the host threads that stage the data.",
+            traffic(),
+            model_.traced(judge_host_work),
+            "copy_threads",
+            {{"Change how the data is staged", other}}});
   }
 
   /// Tracing slows launches down, so only the model is asked.
@@ -214,12 +278,11 @@ class CallAnalysis {
       const auto larger = [&](const Trial& other) {
         return chunk_of(other) > chunk_of(trial_) && is_covered(other);
       };
-      hypothesis.remedies.push_back(
-          {"Give each launch more frames", tester_.varying({"batch", "chunk"}, larger)});
+      hypothesis.remedies.push_back({"Give each launch more frames", varying({"batch", "chunk"}, larger)});
     }
-    const Observed* replayed = has_pipeline() && !cost.in_graph ? tester_.varying({}, is_covered) : nullptr;
+    const Observed* replayed = has_pipeline() && !cost.in_graph ? varying({}, is_covered) : nullptr;
     if (replayed != nullptr) hypothesis.remedies.push_back({"Replay the launches as a graph", replayed});
-    if (!hypothesis.remedies.empty()) tester_.settle(hypothesis);
+    if (!hypothesis.remedies.empty()) settle(hypothesis);
   }
 
   [[nodiscard]] std::optional<Finding> transfer_bound() const {
@@ -232,7 +295,7 @@ class CallAnalysis {
                     fmt::format("Transfers take most of the call; {} takes {} of it.", which,
                                 format_share(kernel_us / time_us)),
                     traffic()};
-    finding.evidence.push_back({which, kernel_us, Unit::kMicroseconds, EvidenceSource::kTrial});
+    finding.evidence.push_back(time_evidence(which, kernel->trial));
     measure_by(finding, trial_, kernel->trial, "Keep the data on the GPU between the steps of your program");
     if (alone_ == nullptr) {
       finding.speedup_source = SpeedupSource::kEstimated;
@@ -248,7 +311,8 @@ class CallAnalysis {
   std::optional<RooflineBound> roofline_;
   const Observed* alone_;
   CallModel model_;
-  HypothesisTester tester_;
+  std::vector<const Observed*> measures_;  ///< The siblings that have measured a finding.
+  std::vector<Finding> findings_;
 };
 
 }  // namespace

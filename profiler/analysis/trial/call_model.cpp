@@ -1,21 +1,10 @@
 #include "profiler/analysis/trial/call_model.hpp"
 
-#include <algorithm>
-
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 
 namespace gtune {
 namespace {
-
-double peak_or_zero(const Peaks& peaks, const char* name) {
-  return peaks.contains(name) ? peaks.at(name) : 0;
-}
-
-/// 0 if that rate was not measured.
-double time_at_peak_us(std::int64_t bytes, const char* rate, const Peaks& peaks) {
-  return peaks.contains(rate) ? static_cast<double>(bytes) / peaks.at(rate) / 1e3 : 0;
-}
 
 /// If the trial's own kernel was not timed alone, it may take all the time beyond the roofline bound.
 double modelled_kernel_us(const Siblings& siblings, double bound_us) {
@@ -35,13 +24,13 @@ void add_modelled_transfers(const Trial& trial, const Peaks& peaks, TimeAttribut
   const std::int64_t chunks = (trial.workload.batch + chunk_of(trial) - 1) / chunk_of(trial);
   for (const bool up : {true, false}) {
     const std::int64_t bytes = up ? trial.work.input_bytes : trial.work.output_bytes;
-    const double busy_us = time_at_peak_us(bytes, up ? peak::kUpload : peak::kDownload, peaks);
+    const double busy_us = time_at_peak_us(bytes, up ? peak::kUpload : peak::kDownload, peaks).value_or(0);
     copies.traffic.push_back({up, pageable, chunks, chunks, bytes, busy_us});
     copies.count += chunks;
     copies.busy_us += busy_us;
   }
-  copies.exposed_us = std::max(
-      0.0, attribution.total_us - attribution.compute_us() - peak_or_zero(peaks, peak::kLaunchAndWait));
+  copies.exposed_us = std::max(0.0, attribution.total_us - attribution.compute_us() -
+                                        measured_peak(peaks, peak::kLaunchAndWait).value_or(0));
   copies.busy_us = std::max(copies.busy_us, copies.exposed_us);
 }
 
@@ -54,7 +43,7 @@ void add_modelled_round_trips(const Trial& trial, const TrialRecords& records, T
       extra_bytes += is_transfer(other.trace->activity_of(event)) ? event.bytes : 0;
     if (extra_bytes <= 0) continue;
     attribution[Cause::kRoundTrip] = {
-        .exposed_us = time_at_peak_us(extra_bytes, peak::kUpload, records.peaks), .count = 2};
+        .exposed_us = time_at_peak_us(extra_bytes, peak::kUpload, records.peaks).value_or(0), .count = 2};
     return;
   }
 }
@@ -98,10 +87,9 @@ const Trace& usable_trace(const Observed& subject) {
 LaunchCost launch_cost_of(const Trial& trial, const Peaks& peaks) {
   LaunchCost cost{.launches = launch_count(trial),
                   .in_graph = is_on_gpu(trial) || integer_or(trial.config, "graph", 0) != 0};
-  cost.each_us = peak_or_zero(peaks, cost.in_graph ? peak::kLaunchInGraph : peak::kLaunchQueued);
+  cost.each_us = measured_peak(peaks, cost.in_graph ? peak::kLaunchInGraph : peak::kLaunchQueued).value_or(0);
   if (cost.launches == 0 || cost.each_us == 0) return cost;
-  if (!is_on_gpu(trial) && peaks.contains(peak::kLaunchAndWait))
-    cost.with_wait_us = peaks.at(peak::kLaunchAndWait);
+  if (!is_on_gpu(trial)) cost.with_wait_us = measured_peak(peaks, peak::kLaunchAndWait);
   cost.total_us = std::min(median_of(trial), cost.with_wait_us.value_or(cost.each_us) +
                                                  static_cast<double>(cost.launches - 1) * cost.each_us);
   return cost;

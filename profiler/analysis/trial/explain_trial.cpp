@@ -6,9 +6,8 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/trial/causes.hpp"
-#include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
+#include "profiler/analysis/trial/siblings.hpp"
 
 namespace gtune {
 namespace {
@@ -16,17 +15,14 @@ namespace {
 /// Time outside a trial's own kernels is mentioned from this share on.
 constexpr double kWorthNoting = 0.25;
 
-Evidence timed(std::string name, const Trial& trial) {
-  return {std::move(name), median_of(trial), Unit::kMicroseconds, EvidenceSource::kTrial};
-}
-
 /// A finding if the other kind of device is faster end to end.
 std::optional<Finding> rival_wins(const Siblings& siblings, FindingId id, const char* claim,
                                   const char* advice) {
   const Trial& trial = siblings.subject().trial;
   const std::optional<Trial>& rival = siblings.records().rival;
   if (!rival || is_on_gpu(trial) || !siblings.beats(*rival, trial)) return {};
-  Finding finding{id, claim, {timed("this call", trial), timed("the call on the other device", *rival)}};
+  Finding finding{
+      id, claim, {time_evidence("this call", trial), time_evidence("the call on the other device", *rival)}};
   measure_by(finding, trial, *rival, advice);
   finding.advice = fmt::format("{}: {}.", advice, to_text(rival->config));
   return finding;
@@ -38,7 +34,7 @@ std::optional<Finding> throttled(const Siblings& siblings) {
   const Conditions& conditions = trial.result.conditions;
   if (conditions.throttling.value_or("").empty()) return {};
   const double clock_mhz = conditions.sm_clock_mhz.value_or(0);
-  double top_mhz = records.peaks.contains(peak::kTopClock) ? records.peaks.at(peak::kTopClock) : clock_mhz;
+  double top_mhz = measured_peak(records.peaks, peak::kTopClock).value_or(clock_mhz);
   const Trial* unthrottled = nullptr;
   for (const Observed& observed : records.others) {
     const Measurement& other = observed.trial.result;
@@ -66,7 +62,7 @@ std::optional<Finding> at_end_to_end_peak(const Trial& trial, const TrialRecords
   const std::optional<RooflineBound> roofline = reachable_bound(trial, records);
   if (is_on_gpu(trial) || !roofline) return {};
   Verdict finding = judge_end_to_end_peak(*roofline, median_of(trial), records.peaks);
-  if (finding) finding->evidence.insert(finding->evidence.begin(), timed("this call", trial));
+  if (finding) finding->evidence.insert(finding->evidence.begin(), time_evidence("this call", trial));
   return finding;
 }
 
@@ -140,7 +136,8 @@ std::vector<Finding> cpu_findings(const Siblings& siblings) {
                         fmt::format("Of the {} configurations that were measured on this CPU, none is 5% "
                                     "faster than this one beyond noise.",
                                     others + 1),
-                        {timed("this call", trial), timed("the fastest other configuration", fastest->trial)},
+                        {time_evidence("this call", trial),
+                         time_evidence("the fastest other configuration", fastest->trial)},
                         "Leave it as it is.",
                         median_of(trial),
                         median_of(trial)});

@@ -1,10 +1,9 @@
-
 #include <algorithm>
 #include <cmath>
 
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
-#include "profiler/analysis/kernel/occupancy.hpp"
+#include "profiler/analysis/kernel_findings.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
 #include "profiler/analysis/trial/kernel_facts.hpp"
 #include "profiler/analysis/trial/siblings.hpp"

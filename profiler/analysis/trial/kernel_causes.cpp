@@ -1,11 +1,10 @@
-#include "profiler/analysis/trial/causes.hpp"
+#include "profiler/analysis/trial/siblings.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"

@@ -45,18 +45,16 @@ void measure_by(Finding& finding, const Trial& trial, const Trial& other, std::s
   if (other.id != TrialId{}) finding.measured_by = other.id;
   const std::string settings = changes(trial, other);
   finding.advice = fmt::format("{}{}{}.", advice, settings.empty() ? "" : ": ", settings);
-  if (other.workload.batch != trial.workload.batch) {
-    finding.evidence.push_back({fmt::format("a call on {} frames", other.workload.batch), median_of(other),
-                                Unit::kMicroseconds, EvidenceSource::kTrial});
-  }
+  if (other.workload.batch != trial.workload.batch)
+    finding.evidence.push_back(
+        time_evidence(fmt::format("a call on {} frames", other.workload.batch), other));
 }
 
 Finding slower_than(const Trial& trial, const Trial& fast, std::string_view what) {
   return {FindingId::kSlowerConfig,
           fmt::format("Another {} does the same work faster. The stored measurements do not show why.", what),
-          {{is_on_gpu(trial) ? "its time on the GPU" : "this call", median_of(trial), Unit::kMicroseconds,
-            EvidenceSource::kTrial},
-           {"in the faster configuration", median_of(fast), Unit::kMicroseconds, EvidenceSource::kTrial}}};
+          {time_evidence(is_on_gpu(trial) ? "its time on the GPU" : "this call", trial),
+           time_evidence("in the faster configuration", fast)}};
 }
 
 Siblings::Siblings(const TrialRecords& records) : records_{records}, subject_{records.subject} {

@@ -9,6 +9,10 @@
 
 namespace gtune {
 
+inline Evidence time_evidence(std::string name, const Trial& trial) {
+  return {std::move(name), median_of(trial), Unit::kMicroseconds, EvidenceSource::kTrial};
+}
+
 /// Whether their confidence intervals for the time per frame do not overlap.
 bool faster_beyond_noise(const Trial& fast, const Trial& slow);
 
@@ -56,5 +60,13 @@ class Siblings {
   Observed subject_;
   std::vector<Observed> siblings_;
 };
+
+/// The findings for the time that a GPU trial spends outside its kernels. The rules in call/rules.hpp give
+/// the estimates, and the trial's siblings confirm or overrule them.
+[[nodiscard]] std::vector<Finding> call_causes(const Siblings& siblings);
+
+/// The findings for a GPU trial's kernels, with the times of the whole call. If a sibling's kernel is faster,
+/// a finding always says so. Only a trial on GPU memory can get `at-limit`.
+[[nodiscard]] std::vector<Finding> kernel_causes(const Siblings& siblings);
 
 }  // namespace gtune

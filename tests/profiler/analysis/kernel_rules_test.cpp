@@ -2,7 +2,7 @@
 #include <cuda_occupancy.h>
 #include <gmock/gmock.h>
 
-#include "profiler/analysis/kernel/occupancy.hpp"
+#include "profiler/analysis/kernel_findings.hpp"
 #include "tests/profiler/analysis/recorded_kernels.hpp"
 
 namespace gtune {
