@@ -2,8 +2,6 @@
 set(CMAKE_UNITY_BUILD OFF)
 
 add_library(gtune_capture
-  activity_session.cpp
-  buffer_pool.cpp
   clocks.cpp
   counter_rights.cpp
   cupti_client.cpp
@@ -26,14 +24,13 @@ target_include_directories(gtune_spool_files PRIVATE ${xxhash_INCLUDE_DIRS})
 target_link_libraries(gtune_spool_files PRIVATE gtune_records)
 set_target_properties(gtune_spool_files PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-add_library(gtune_spool spool/child_work.cpp spool/sites.cpp spool/spool_reader.cpp spool/symbols.cpp)
+add_library(gtune_spool spool/sites.cpp spool/spool_reader.cpp spool/symbols.cpp)
 target_link_libraries(gtune_spool PUBLIC gtune_spool_files PRIVATE gtune_capture gtune_records PkgConfig::libdw)
 set_source_files_properties(skew.cpp spool/spool_reader.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 # It is loaded into programs with any C++ library, so it exports two symbols and needs only the C library.
-add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_arguments.cpp inject/call_stacks.cpp
-                                inject/completion_markers.cpp inject/driver.cpp inject/journal.cpp inject/nvtx.cpp
-                                inject/recorder.cpp inject/round_trip_checks.cpp inject/runtime_callbacks.cpp)
+add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_arguments.cpp inject/call_stacks.cpp inject/driver.cpp
+                                inject/journal.cpp inject/nvtx.cpp inject/recorder.cpp inject/round_trip_checks.cpp)
 target_include_directories(gtune-inject PRIVATE ${xxhash_INCLUDE_DIRS})
 set_source_files_properties(inject/round_trip_checks.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_symbol_names gtune_spool_files gtune::cuda_headers)

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <utility>
 
 namespace gtune {
 namespace {
 
 // NVML comes with the driver but its header often does not, so the little that is needed is restated here.
-struct NvmlDevice;
 constexpr int kNvmlSuccess = 0;
 constexpr int kNvmlNotFound = 6;
 constexpr int kNvmlNoFunction = 13;
@@ -56,18 +54,22 @@ bool call_nvml(const char* name, Arguments... arguments) {
 }
 
 template <typename... Arguments>
+bool ask_nvml(const char* name, NvmlDevice* device, Arguments... arguments) {
+  return device != nullptr && call_nvml(name, device, arguments...);
+}
+
+template <typename... Arguments>
 std::optional<int> ask_number(const char* name, NvmlDevice* device, Arguments... arguments) {
   unsigned value = 0;
-  if (device == nullptr || !call_nvml(name, device, arguments..., &value)) return std::nullopt;
+  if (!ask_nvml(name, device, arguments..., &value)) return std::nullopt;
   return static_cast<int>(value);
 }
 
 std::optional<std::string> ask_throttling(NvmlDevice* device) {
   unsigned long long bits = 0;
-  if (device == nullptr || !(call_nvml("nvmlDeviceGetCurrentClocksEventReasons", device, &bits) ||
-                             call_nvml("nvmlDeviceGetCurrentClocksThrottleReasons", device, &bits))) {
+  if (!ask_nvml("nvmlDeviceGetCurrentClocksEventReasons", device, &bits) &&
+      !ask_nvml("nvmlDeviceGetCurrentClocksThrottleReasons", device, &bits))
     return std::nullopt;
-  }
   std::string reasons;
   for (const auto& [mask, name] : kThrottleReasons) {
     if ((bits & mask) != 0) reasons.append(reasons.empty() ? "" : ",").append(name);
@@ -77,48 +79,29 @@ std::optional<std::string> ask_throttling(NvmlDevice* device) {
 
 }  // namespace
 
-struct GpuMonitor::Gpu {
-  explicit Gpu(const std::string& uuid) {
-    if (started && !call_nvml("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device)) device = nullptr;
-  }
-  Gpu(const Gpu&) = delete;
-  Gpu& operator=(const Gpu&) = delete;
-  ~Gpu() {
-    if (started) call_nvml("nvmlShutdown");  // NVML counts its users.
-  }
-
-  bool started = call_nvml("nvmlInit_v2");
-  NvmlDevice* device = nullptr;
-  Conditions conditions;
-  std::optional<std::chrono::steady_clock::time_point> polled_at;
-};
-
-GpuMonitor::GpuMonitor(const std::string& uuid) : gpu_{std::make_unique<Gpu>(uuid)} {}
-GpuMonitor::GpuMonitor(GpuMonitor&& other) noexcept = default;
-GpuMonitor& GpuMonitor::operator=(GpuMonitor&& other) noexcept = default;
-GpuMonitor::~GpuMonitor() = default;
+GpuMonitor::GpuMonitor(const std::string& uuid) {
+  if (!call_nvml("nvmlInit_v2")) return;
+  session_ = std::shared_ptr<void>{nullptr, [](void* /*none*/) { call_nvml("nvmlShutdown"); }};
+  if (!call_nvml("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device_)) device_ = nullptr;
+}
 
 Conditions GpuMonitor::conditions() {
-  if (!gpu_->polled_at || std::chrono::steady_clock::now() - *gpu_->polled_at >= kPollInterval) {
-    gpu_->conditions = {
-        .sm_clock_mhz = ask_number("nvmlDeviceGetClockInfo", gpu_->device, kNvmlSmClock),
-        .memory_clock_mhz = ask_number("nvmlDeviceGetClockInfo", gpu_->device, kNvmlMemoryClock),
-        .throttling = ask_throttling(gpu_->device)};
-    gpu_->polled_at = std::chrono::steady_clock::now();
+  if (!polled_at_ || std::chrono::steady_clock::now() - *polled_at_ >= kPollInterval) {
+    conditions_ = {.sm_clock_mhz = ask_number("nvmlDeviceGetClockInfo", device_, kNvmlSmClock),
+                   .memory_clock_mhz = ask_number("nvmlDeviceGetClockInfo", device_, kNvmlMemoryClock),
+                   .throttling = ask_throttling(device_)};
+    polled_at_ = std::chrono::steady_clock::now();
   }
-  return gpu_->conditions;
+  return conditions_;
 }
 
 std::optional<int> GpuMonitor::top_clock_mhz() const {
-  return ask_number("nvmlDeviceGetMaxClockInfo", gpu_->device, kNvmlSmClock);
+  return ask_number("nvmlDeviceGetMaxClockInfo", device_, kNvmlSmClock);
 }
 
 std::optional<double> GpuMonitor::energy_j() const {
   unsigned long long millijoules = 0;
-  if (gpu_->device == nullptr ||
-      !call_nvml("nvmlDeviceGetTotalEnergyConsumption", gpu_->device, &millijoules)) {
-    return std::nullopt;
-  }
+  if (!ask_nvml("nvmlDeviceGetTotalEnergyConsumption", device_, &millijoules)) return std::nullopt;
   return static_cast<double>(millijoules) / 1e3;
 }
 
@@ -126,8 +109,7 @@ std::optional<std::int64_t> GpuMonitor::free_bytes() const {
   struct {
     unsigned long long total, free, used;
   } memory{};
-  if (gpu_->device == nullptr || !call_nvml("nvmlDeviceGetMemoryInfo", gpu_->device, &memory))
-    return std::nullopt;
+  if (!ask_nvml("nvmlDeviceGetMemoryInfo", device_, &memory)) return std::nullopt;
   return static_cast<std::int64_t>(memory.free);
 }
 
@@ -135,33 +117,28 @@ std::optional<int> GpuMonitor::utilization_percent() const {
   struct {
     unsigned compute, memory;
   } percents{};
-  if (gpu_->device == nullptr || !call_nvml("nvmlDeviceGetUtilizationRates", gpu_->device, &percents))
-    return std::nullopt;
+  if (!ask_nvml("nvmlDeviceGetUtilizationRates", device_, &percents)) return std::nullopt;
   return static_cast<int>(percents.compute);
 }
 
 std::vector<std::int64_t> GpuMonitor::process_ids() const {
   unsigned count = kMostProcesses;
   std::vector<NvmlProcess> processes(count);
-  if (gpu_->device == nullptr ||
-      !call_nvml("nvmlDeviceGetComputeRunningProcesses_v3", gpu_->device, &count, processes.data())) {
-    return {};
-  }
-  std::vector<std::int64_t> pids(count);
-  std::transform(processes.begin(), processes.begin() + count, pids.begin(),
-                 [](const NvmlProcess& process) { return process.pid; });
+  if (!ask_nvml("nvmlDeviceGetComputeRunningProcesses_v3", device_, &count, processes.data())) return {};
+  std::vector<std::int64_t> pids;
+  for (const NvmlProcess& process : std::span{processes}.first(count)) pids.push_back(process.pid);
   return pids;
 }
 
 std::optional<std::map<std::int64_t, int>> GpuMonitor::utilization_percent_by_process(
     std::chrono::system_clock::time_point since) const {
-  if (gpu_->device == nullptr) return std::nullopt;
+  if (device_ == nullptr) return std::nullopt;
   const auto since_us = static_cast<unsigned long long>(
       std::chrono::duration_cast<std::chrono::microseconds>(since.time_since_epoch()).count());
   unsigned count = kMostProcesses;
   std::vector<NvmlProcessSample> samples(count);
   const int status =
-      status_of_nvml("nvmlDeviceGetProcessUtilization", gpu_->device, samples.data(), &count, since_us);
+      status_of_nvml("nvmlDeviceGetProcessUtilization", device_, samples.data(), &count, since_us);
   if (status != kNvmlSuccess && status != kNvmlNotFound) return std::nullopt;
   samples.resize(status == kNvmlSuccess ? count : 0);
   std::map<std::int64_t, int> percents;
@@ -172,15 +149,15 @@ std::optional<std::map<std::int64_t, int>> GpuMonitor::utilization_percent_by_pr
 
 std::optional<std::string> GpuMonitor::driver_version() const {
   std::array<char, kNvmlVersionBytes + 1> text{};
-  if (!gpu_->started || !call_nvml("nvmlSystemGetDriverVersion", text.data(), kNvmlVersionBytes)) {
+  if (session_.use_count() == 0 || !call_nvml("nvmlSystemGetDriverVersion", text.data(), kNvmlVersionBytes)) {
     return std::nullopt;
   }
   return text.data();
 }
 
 std::optional<std::string> GpuMonitor::link() const {
-  const std::optional<int> generation = ask_number("nvmlDeviceGetMaxPcieLinkGeneration", gpu_->device);
-  const std::optional<int> lanes = ask_number("nvmlDeviceGetMaxPcieLinkWidth", gpu_->device);
+  const std::optional<int> generation = ask_number("nvmlDeviceGetMaxPcieLinkGeneration", device_);
+  const std::optional<int> lanes = ask_number("nvmlDeviceGetMaxPcieLinkWidth", device_);
   if (!generation || !lanes) return std::nullopt;
   return "PCIe " + std::to_string(*generation) + " x" + std::to_string(*lanes);
 }

@@ -4,12 +4,11 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "db/records/trial.hpp"
-
-#include <span>
 
 namespace gtune {
 
@@ -25,15 +24,14 @@ inline std::string uuid_text(std::span<const char, 16> uuid) {
   return text;
 }
 
+struct NvmlDevice;
+
 /// Asks NVML about one GPU. Never throws: without NVML, or for what the GPU will not tell, answers are
 /// absent.
 class GpuMonitor {
  public:
   /// `uuid` reads "GPU-..." as nvidia-smi prints it. NVML's numbering is unrelated to CUDA's.
   explicit GpuMonitor(const std::string& uuid);
-  GpuMonitor(GpuMonitor&& other) noexcept;
-  GpuMonitor& operator=(GpuMonitor&& other) noexcept;
-  ~GpuMonitor();
 
   /// Polls at most every 50 ms, and repeats the last answer in between. Ask while the GPU is under load.
   [[nodiscard]] Conditions conditions();
@@ -64,8 +62,10 @@ class GpuMonitor {
   [[nodiscard]] std::optional<std::string> link() const;
 
  private:
-  struct Gpu;
-  std::unique_ptr<Gpu> gpu_;
+  std::shared_ptr<void> session_;  ///< Shuts NVML down, which counts its users.
+  NvmlDevice* device_ = nullptr;
+  Conditions conditions_;
+  std::optional<std::chrono::steady_clock::time_point> polled_at_;
 };
 
 }  // namespace gtune

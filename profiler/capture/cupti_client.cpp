@@ -31,7 +31,7 @@ std::string fix_for(CUptiResult result) {
 }  // namespace
 
 CuptiClient::CuptiClient(CuptiListener& listener, std::size_t buffer_bytes, std::size_t ready_buffers)
-    : cupti_{load_cupti()}, listener_{listener}, buffers_{buffer_bytes, ready_buffers} {}
+    : listener_{listener}, buffers_{buffer_bytes, ready_buffers} {}
 
 std::int64_t CuptiClient::now_ns() {
   return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();

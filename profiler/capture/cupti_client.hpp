@@ -1,14 +1,60 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <mutex>
+#include <span>
 #include <string>
+#include <vector>
 
-#include "profiler/capture/buffer_pool.hpp"
 #include "profiler/capture/cupti_library.hpp"
 
 namespace gtune {
+
+/// Zeroed buffers for CUPTI to write records into. It asks for them in the middle of the traced call, so they
+/// are made, touched and cleared beforehand. Thread-safe.
+class BufferPool {
+ public:
+  BufferPool(std::size_t buffer_bytes, std::size_t ready_buffers) : buffer_bytes_{buffer_bytes} {
+    while (ready_.size() < ready_buffers) grow();
+  }
+
+  /// The pool grows when it is empty, because declining a request can crash CUPTI before 12.9.
+  [[nodiscard]] std::span<std::uint8_t> lend() {
+    const std::scoped_lock lock{mutex_};
+    if (ready_.empty()) grow();
+    std::uint8_t* buffer = ready_.back();
+    ready_.pop_back();
+    return {buffer, buffer_bytes_};
+  }
+
+  [[nodiscard]] bool owns(const std::uint8_t* buffer) const {
+    const std::scoped_lock lock{mutex_};
+    return std::ranges::any_of(storage_, [&](const auto& words) {
+      return reinterpret_cast<const std::uint8_t*>(words.data()) == buffer;
+    });
+  }
+
+  /// `buffer` must be one that `lend` gave.
+  void take_back(std::uint8_t* buffer) {
+    std::memset(buffer, 0, buffer_bytes_);
+    const std::scoped_lock lock{mutex_};
+    ready_.push_back(buffer);
+  }
+
+ private:
+  void grow() {
+    auto& words = storage_.emplace_back(buffer_bytes_ / sizeof(std::uint64_t));
+    ready_.push_back(reinterpret_cast<std::uint8_t*>(words.data()));
+  }
+
+  const std::size_t buffer_bytes_;
+  mutable std::mutex mutex_;
+  std::vector<std::vector<std::uint64_t>> storage_;  ///< Words, since records are aligned to 8 bytes.
+  std::vector<std::uint8_t*> ready_;
+};
 
 /// Receives CUPTI's callbacks. CUPTI calls from any thread while it holds its own lock, so never call CUPTI
 /// while holding a mutex that a callback takes.

@@ -50,14 +50,6 @@ void* open_library() {
   throw TracingUnavailable{"CUPTI was not found (" + first_error + "); " + how_to_get_cupti()};
 }
 
-template <typename Function>
-void resolve(void* library, const char* name, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(library, name));
-  if (function == nullptr) {
-    throw TracingUnavailable{"the CUPTI library lacks " + std::string{name} + "; " + how_to_get_cupti()};
-  }
-}
-
 }  // namespace
 
 std::string CuptiLibrary::name_of(CUptiResult result) const {
@@ -66,30 +58,18 @@ std::string CuptiLibrary::name_of(CUptiResult result) const {
   return "CUPTI error " + std::to_string(result);
 }
 
-CuptiLibrary load_cupti() {
-  void* library = open_library();
-  CuptiLibrary cupti;
-  decltype(&cuptiGetVersion) get_version = nullptr;
-  resolve(library, "cuptiGetVersion", get_version);
-  if (get_version(&cupti.api_version) != CUPTI_SUCCESS || cupti.api_version < kOldestApi) {
-    throw TracingUnavailable{"the CUPTI library is older than CUDA 12.8; " + how_to_get_cupti()};
-  }
-  resolve(library, "cuptiGetResultString", cupti.get_result_string);
-  resolve(library, "cuptiGetCallbackName", cupti.get_callback_name);
-  resolve(library, "cuptiSubscribe", cupti.subscribe);
-  resolve(library, "cuptiEnableDomain", cupti.enable_domain);
-  resolve(library, "cuptiEnableCallback", cupti.enable_callback);
-  resolve(library, "cuptiSetThreadIdType", cupti.set_thread_id_type);
-  resolve(library, "cuptiActivitySetAttribute", cupti.set_attribute);
-  resolve(library, "cuptiActivityRegisterTimestampCallback", cupti.register_clock);
-  resolve(library, "cuptiActivityRegisterCallbacks", cupti.register_buffer_callbacks);
-  resolve(library, "cuptiActivityConfigureUnifiedMemoryCounter", cupti.configure_unified_memory);
-  resolve(library, "cuptiActivityEnable", cupti.enable);
-  resolve(library, "cuptiActivityDisable", cupti.disable);
-  resolve(library, "cuptiActivityFlushAll", cupti.flush_all);
-  resolve(library, "cuptiActivityGetNextRecord", cupti.get_next_record);
-  resolve(library, "cuptiActivityGetNumDroppedRecords", cupti.take_dropped_count);
-  return cupti;
+CuptiLibrary::CuptiLibrary() : handle{open_library()} {}
+
+void* CuptiLibrary::find(const char* name) const {
+  if (void* function = dlsym(handle, name)) return function;
+  throw TracingUnavailable{"the CUPTI library lacks " + std::string{name} + "; " + how_to_get_cupti()};
+}
+
+std::uint32_t CuptiLibrary::checked_version() const {
+  std::uint32_t version = 0;
+  const auto get_version = reinterpret_cast<decltype(&cuptiGetVersion)>(find("cuptiGetVersion"));
+  if (get_version(&version) == CUPTI_SUCCESS && version >= kOldestApi) return version;
+  throw TracingUnavailable{"the CUPTI library is older than CUDA 12.8; " + how_to_get_cupti()};
 }
 
 std::string cupti_release(std::uint32_t api_version) {

@@ -1,7 +1,6 @@
 #include "profiler/capture/decode.hpp"
 
 #include <cstdlib>
-#include <string>
 #include <string_view>
 #include <utility>
 

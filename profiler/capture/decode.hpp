@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "profiler/capture/activity_record.hpp"
+#include "profiler/capture/timeline.hpp"
 
 namespace gtune {
 

@@ -8,26 +8,21 @@
 
 namespace gtune {
 
-ProfilerApi::ProfilerApi() {
-  try {
-    cupti_ = load_cupti();
-  } catch (const TracingUnavailable& error) {
-    throw CountersUnavailable{error.what()};
-  }
+ProfilerApi::ProfilerApi() try {
   Dl_info loaded{};
-  if (dladdr(reinterpret_cast<void*>(cupti_.get_result_string), &loaded) != 0) {
-    library_ = dlopen(loaded.dli_fname, RTLD_NOW | RTLD_NOLOAD);
-  }
-  if (library_ == nullptr) throw CountersUnavailable{"the CUPTI library cannot be opened; install it again"};
+  if (dladdr(reinterpret_cast<void*>(cupti_.get_result_string), &loaded) == 0)
+    throw CountersUnavailable{"the CUPTI library cannot be opened; install it again"};
   // CUPTI asks for these by bare name, which fails unless its folder is on the loader's path.
   const std::string file = loaded.dli_fname;
   const std::string folder = file.substr(0, file.rfind('/') + 1);
   for (const char* part : {"libnvperf_host.so", "libnvperf_target.so"})
     dlopen((folder + part).c_str(), RTLD_LAZY);
+} catch (const TracingUnavailable& error) {
+  throw CountersUnavailable{error.what()};
 }
 
 void* ProfilerApi::find(const char* name) const {
-  if (void* function = dlsym(library_, name)) return function;
+  if (void* function = dlsym(cupti_.handle, name)) return function;
   throw CountersUnavailable{"the CUPTI library lacks " + std::string{name} +
                             "; install that of CUDA 12.8 or later"};
 }

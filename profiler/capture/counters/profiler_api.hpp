@@ -30,7 +30,6 @@ class ProfilerApi {
   void check(CUptiResult result, const char* name) const;
 
   CuptiLibrary cupti_;
-  void* library_ = nullptr;
 };
 
 /// What a failure means to a user, and what would help. `detail` names the call and its result.

@@ -1,7 +1,6 @@
 #include "profiler/capture/inject/api_calls.hpp"
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 
 #include "common/symbol_names.hpp"

@@ -4,19 +4,69 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <vector>
 
-#include "profiler/capture/activity_record.hpp"
 #include "profiler/capture/cupti_client.hpp"
 #include "profiler/capture/inject/call_stacks.hpp"
-#include "profiler/capture/inject/completion_markers.hpp"
 #include "profiler/capture/inject/driver.hpp"
 #include "profiler/capture/inject/journal.hpp"
 #include "profiler/capture/inject/round_trip_checks.hpp"
-#include "profiler/capture/inject/runtime_callbacks.hpp"
+#include "profiler/capture/timeline.hpp"
 
 namespace gtune {
+
+/// Keeps the runtime's callbacks off from the end of a context until it has been made again.
+///
+/// To prepare a callback, the runtime has the driver look up the call's stream before it has remade the
+/// context. For the per-thread stream that crashes, under any subscriber (CUDA 13.0, driver 580). The
+/// driver's callbacks come later and are safe, so calls are recorded under the driver's names meanwhile.
+/// Thread-safe.
+class RuntimeCallbacks {
+ public:
+  explicit RuntimeCallbacks(const CuptiClient& client) : client_{client} {}
+
+  /// Call for each function before the program runs.
+  void enable(CUpti_CallbackId id) {
+    if (client_.enable_callback(CUPTI_CB_DOMAIN_RUNTIME_API, id)) ids_.push_back(id);
+  }
+
+  void on_context_ending(CUcontext context) {
+    {
+      const std::scoped_lock lock{mutex_};
+      ended_.insert(context);
+      wanted_ = false;
+    }
+    switch_callbacks();
+  }
+
+  void on_context_created(CUcontext context) {
+    {
+      const std::scoped_lock lock{mutex_};
+      if (ended_.erase(context) == 0 || !ended_.empty()) return;
+      wanted_ = true;
+    }
+    switch_callbacks();
+  }
+
+ private:
+  /// Another thread may request the opposite state meanwhile, so this repeats until the callbacks match the
+  /// latest request.
+  void switch_callbacks() {
+    for (bool on = wanted_;; on = !on) {
+      for (const CUpti_CallbackId id : ids_) client_.enable_callback(CUPTI_CB_DOMAIN_RUNTIME_API, id, on);
+      if (on == wanted_) return;
+    }
+  }
+
+  const CuptiClient& client_;
+  std::vector<CUpti_CallbackId> ids_;
+  std::atomic<bool> wanted_ = true;
+
+  std::mutex mutex_;           ///< Guards what follows. CUPTI is never called under it.
+  std::set<CUcontext> ended_;  ///< A primary context keeps its handle when it is made again.
+};
 
 /// Records a program's calls to CUDA's runtime and driver. It times them in CUPTI's callbacks, since CUPTI's
 /// own records of them tell neither the caller, nor a copy's addresses, nor a call that never returns.
@@ -72,8 +122,7 @@ class ApiCalls {
   std::atomic<std::uint32_t> last_launch_ = 0;
   std::atomic<int> captures_ = 0;
   std::atomic<bool> serial_ = journal_.request().serial;
-  std::atomic<std::int64_t> context_ended_ns_ =
-      0;  ///< The correlation of the last launch that brought a record.
+  std::atomic<std::int64_t> context_ended_ns_ = 0;  ///< When a context last began to end.
   std::atomic<bool> warned_of_host_memory_ = false;
   std::atomic<bool> launches_on_gpu_ = false;  ///< Some kernel or graph may launch work from the GPU.
 

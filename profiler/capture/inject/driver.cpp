@@ -57,6 +57,11 @@ bool has_host_pointer(CUfunction kernel, void** arguments) {
   return false;
 }
 
+/// More calls than lie between a launch and the delivery of its records.
+constexpr std::size_t kRememberedCalls = 1 << 17;
+/// Mixed into a correlation, so that it is no value with which programs fill memory.
+constexpr std::uint32_t kMarkerMask = 0x9e3779b9;
+
 }  // namespace
 
 std::vector<DeviceInfo> visible_gpus() {
@@ -109,14 +114,29 @@ MemoryKind memory_kind_at(std::uint64_t address) {
   return (flags & CU_MEMHOSTALLOC_WRITECOMBINED) == 0 ? MemoryKind::kPinned : MemoryKind::kWriteCombined;
 }
 
-CUdeviceptr allocate_word() {
-  CUdeviceptr word = 0;
-  ask_driver("cuMemAlloc_v2", &word, sizeof(std::uint32_t));
-  return word;
+// The driver is called without the lock, which CUPTI's thread takes while it holds its own.
+void CompletionMarkers::enqueue(std::uint32_t context, CUstream stream, std::uint32_t correlation) {
+  std::unique_lock lock{mutex_};
+  marked_correlations_.resize(kRememberedCalls);
+  marked_correlations_[correlation % kRememberedCalls] = correlation;
+  CUdeviceptr word = words_[context];
+  if (word == 0) {
+    lock.unlock();
+    ask_driver("cuMemAlloc_v2", &word, sizeof(std::uint32_t));
+    lock.lock();
+    words_[context] = word;
+  }
+  lock.unlock();
+  if (word != 0)
+    ask_driver("cuMemsetD32Async", word, unsigned{correlation ^ kMarkerMask}, std::size_t{1}, stream);
 }
 
-void fill_word(CUdeviceptr word, std::uint32_t value, CUstream stream) {
-  ask_driver("cuMemsetD32Async", word, unsigned{value}, std::size_t{1}, stream);
+std::optional<std::uint32_t> CompletionMarkers::launch_marked_by(std::uint32_t fill_value) {
+  const std::uint32_t correlation = fill_value ^ kMarkerMask;
+  const std::scoped_lock lock{mutex_};
+  if (marked_correlations_.empty() || marked_correlations_[correlation % kRememberedCalls] != correlation)
+    return std::nullopt;
+  return correlation;
 }
 
 }  // namespace gtune

@@ -1,8 +1,6 @@
-
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <string_view>
 
 #include "common/symbol_names.hpp"
 #include "profiler/capture/spool/spool_reader.hpp"

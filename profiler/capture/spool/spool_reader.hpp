@@ -1,20 +1,17 @@
 // Turns spool files into a trace. `read_spool` does the whole job, and the other functions are its steps.
 #pragma once
 
-#include <filesystem>
-
-#include "db/records/trace.hpp"
-
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "db/records/trace.hpp"
 #include "profiler/capture/spool/spool.hpp"
-
-#include <span>
-#include <string_view>
 
 namespace gtune {
 
@@ -42,11 +39,5 @@ struct CallSites {
 /// kernels, for each of which nvcc writes a host function of the same name.
 [[nodiscard]] CallSites name_call_sites(const std::vector<CallStack>& stacks,
                                         const std::vector<EventLabel>& labels);
-
-/// The intervals between a marked launch and its marker in which none of its recorded work ran, among the
-/// events of one process. Each has the label, the lane and the correlation of the kernel that it follows.
-[[nodiscard]] std::vector<TraceEvent> child_work_among(std::span<const TraceEvent> events,
-                                                       const std::vector<EventLabel>& labels,
-                                                       const std::vector<Lane>& lanes);
 
 }  // namespace gtune
