@@ -15,12 +15,9 @@ endif()
 
 add_library(gtune_view_models
   models/anatomy.cpp
-  models/breakdown_chart.cpp
   models/chart.cpp
   models/compare_page.cpp
   models/content.cpp
-  models/finding_cards.cpp
-  models/heat_map.cpp
   models/profile_pages.cpp
   models/results.cpp
   models/roofline_page.cpp
@@ -29,26 +26,18 @@ add_library(gtune_view_models
   models/summary_page.cpp
   models/sweep_view.cpp
   models/timeline.cpp
-  models/timeline_page.cpp
   models/transfers_page.cpp
-  models/trial_detail.cpp
   models/trials_page.cpp)
 target_link_libraries(gtune_view_models PUBLIC gtune_stored fmt::fmt)
 
 add_library(gtune_view
   plots/chart_view.cpp
   plots/marks.cpp
-  plots/theme.cpp
-  report/html.cpp
   report/report.cpp
   window/charts_pane.cpp
   window/export_dialog.cpp
-  window/loader.cpp
   window/main_window.cpp
-  window/page_view.cpp
-  window/side_bar.cpp
   window/summary_pane.cpp
-  window/trial_model.cpp
   window/trials_pane.cpp
   window/widgets.cpp)
 target_link_libraries(gtune_view PUBLIC gtune_view_models Qt6::Widgets Threads::Threads

@@ -6,7 +6,6 @@
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "viewer/models/content.hpp"
 
 namespace gtune::viewer {
 namespace {

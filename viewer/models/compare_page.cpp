@@ -6,7 +6,6 @@
 #include "common/units.hpp"
 #include "profiler/analysis/wording.hpp"
 #include "profiler/stored/sides.hpp"
-#include "viewer/models/breakdown_chart.hpp"
 #include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {

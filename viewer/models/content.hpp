@@ -1,16 +1,14 @@
 // What a page shows, as plain values that can pass between threads.
 #pragma once
 
+#include <cstdint>
 #include <map>
 
+#include "common/enum_names.hpp"
 #include "db/records/finding.hpp"
+#include "db/records/launch.hpp"
 #include "db/records/trial_index.hpp"
 #include "viewer/models/chart.hpp"
-
-#include <cstdint>
-#include "common/enum_names.hpp"
-
-#include "db/records/launch.hpp"
 
 namespace gtune::viewer {
 

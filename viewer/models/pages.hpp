@@ -1,6 +1,7 @@
 // What each page shows of a sweep or a profile.
 #pragma once
 
+#include "db/records/trace.hpp"
 #include "profiler/analysis/program/program_findings.hpp"
 #include "viewer/models/content.hpp"
 #include "viewer/models/sweep_view.hpp"
@@ -43,13 +44,6 @@ std::vector<FindingCard> cards_of(const Explanation& explanation, std::optional<
 /// "Run 3, 2026-01-31 12:00", or for a profile "Run 4, ./app".
 std::string run_title(const StoredRun& run);
 
-/// `best` may be null, and stays so unless `trial` passed.
-const TrialBrief* faster_of(const TrialBrief* best, const TrialBrief* trial);
-
-/// For each pair of values, the fastest of those trials that have it, and the causes of their failures.
-Chart heat_map(const SweepFocus& focus, const Briefs& trials, const std::string& across,
-               const std::string& down);
-
 /// As `gtune list FAMILY --json` gives it. The first whose prefix fits a kernel's name describes it.
 struct KernelUse {
   std::string prefix;
@@ -62,5 +56,19 @@ std::vector<TextTable> anatomy_of(const SweepView& sweep, const TrialBrief& tria
 
 /// For each workload and kind of caller's memory.
 TextTable winners_table(const SweepView& sweep);
+
+struct BreakdownBar {
+  std::string label;
+  double time_us = 0;                      ///< The time breakdown is scaled to this.
+  std::optional<TimeBreakdown> breakdown;  ///< Absent if it was not traced.
+  Target target;
+};
+
+/// Per frame, as it was timed. Tracing slows a call, so the trace gives only the shares.
+BreakdownBar bar_of(const SweepFocus& focus, std::string label, const TrialBrief& trial);
+
+/// A stacked bar for each. `quantity` is kMicroseconds or kShare.
+Chart breakdown_chart(std::string title, const std::vector<BreakdownBar>& bars, Quantity quantity,
+                      std::string axis_title);
 
 }  // namespace gtune::viewer

@@ -4,10 +4,7 @@
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
-#include "profiler/analysis/program/phases.hpp"
 #include "profiler/stored/gather.hpp"
-#include "viewer/models/breakdown_chart.hpp"
-#include "viewer/models/content.hpp"
 #include "viewer/models/pages.hpp"
 #include "viewer/models/timeline.hpp"
 
@@ -162,7 +159,7 @@ ProfileView::ProfileView(const Store& store, StoredRun stored)
   Trace& trace = profile.trace;
   analysis =
       analyse_program(trace, stored_peaks(store, trace), profile.counters ? &*profile.counters : nullptr);
-  const Windows steady = phases_of(LinkedTrace{trace}).steady;
+  const Windows& steady = analysis.steady_windows;
   timeline = std::make_shared<Timeline>(timeline_of(trace));
   steady_us = steady.empty() ? timeline->extent_us
                              : Span{in_us(steady.front().start_ns), in_us(steady.back().end_ns)};

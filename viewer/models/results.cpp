@@ -205,10 +205,8 @@ void Results::show_sweep(const StoredRun& run, const Request& request, View& vie
   const TrialBrief& selected = *focus.selected;
   view.catalogue.workloads = workloads_of(*sweep_);
   view.catalogue.workload = focus.work();
-  std::string text = focus.target_of(selected).tip;
-  text.replace(text.find('\n'), text.rfind('\n') - text.find('\n') + 1, ", ");
   const auto measured_by = std::ranges::find(runs_, selected.run, &StoredRun::id);
-  view.selection = {selected.id, text,
+  view.selection = {selected.id, sweep_->title_of(selected) + ", " + sweep_->config_text(selected),
                     command_for(*index_, selected, (measured_by != runs_.end() ? *measured_by : run).run)};
   view.content = sweep_page(focus, request);
   if (holds_only_winners_)

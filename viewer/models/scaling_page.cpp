@@ -5,7 +5,6 @@
 
 #include "common/units.hpp"
 #include "viewer/models/pages.hpp"
-#include "viewer/models/sweep_view.hpp"
 
 namespace gtune::viewer {
 namespace {

@@ -3,8 +3,6 @@
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
 #include "profiler/analysis/trial/explain_trial.hpp"
-#include "profiler/analysis/trial/kernel_facts.hpp"
-#include "viewer/models/breakdown_chart.hpp"
 #include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <limits>
 
 #include "common/units.hpp"
@@ -72,6 +71,12 @@ Colour SweepView::colour_of(const TrialBrief& trial) const {
   return {Ink::kVariant, std::max(variant_number(trial) - 1, 0)};
 }
 
+std::string SweepView::title_of(const TrialBrief& trial) const {
+  return fmt::format("Trial {}: {}", static_cast<std::int64_t>(trial.id),
+                     trial.status == Status::kOk ? format_time(frame_us(trial)) + " a frame"
+                                                 : std::string{name(trial.status)});
+}
+
 std::string SweepView::config_text(const TrialBrief& trial) const {
   return to_text(index_->config_of(trial));
 }
@@ -92,15 +97,9 @@ std::tuple<bool, bool, double, double> SweepView::rank_by_objective(const TrialB
           objective == Objective::kLatency ? trial.median_us : frame_us(trial)};
 }
 
-const TrialBrief* SweepView::winner(std::uint32_t workload) const {
+const TrialBrief* SweepView::winner_among(const Briefs& trials) const {
   return first_by(
-      trials_of(workload), [&](const TrialBrief& trial) { return is_own(trial); },
-      [&](const TrialBrief& trial) { return rank_by_objective(trial); });
-}
-
-const TrialBrief* SweepView::headline() const {
-  return first_by(
-      trials_, [&](const TrialBrief& trial) { return is_own(trial); },
+      trials, [&](const TrialBrief& trial) { return is_own(trial); },
       [&](const TrialBrief& trial) { return rank_by_objective(trial); });
 }
 
@@ -137,10 +136,8 @@ TrialRecords SweepView::records_of(const TrialBrief& trial) const {
 }
 
 Target SweepFocus::target_of(const TrialBrief& trial) const {
-  const std::string result = trial.status == Status::kOk ? format_time(sweep.frame_us(trial)) + " a frame"
-                                                         : std::string{name(trial.status)};
-  return {fmt::format("Trial {}: {}\n{}\n{}", static_cast<std::int64_t>(trial.id), result,
-                      shape_text(sweep.workload_of(trial)), sweep.config_text(trial)),
+  return {fmt::format("{}\n{}\n{}", sweep.title_of(trial), shape_text(sweep.workload_of(trial)),
+                      sweep.config_text(trial)),
           trial.id, &trial == selected};
 }
 

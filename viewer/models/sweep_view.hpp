@@ -1,15 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <set>
+#include <string_view>
 
+#include "db/records/workload.hpp"
 #include "db/store.hpp"
 #include "profiler/analysis/trial/trial_records.hpp"
 #include "viewer/models/chart.hpp"
-
-#include <algorithm>
-#include <string_view>
-#include "db/records/workload.hpp"
 
 namespace gtune::viewer {
 
@@ -58,15 +57,19 @@ class SweepView {
   [[nodiscard]] const std::string& variant_of(const TrialBrief& trial) const;
   /// A variant has one colour in all of its family's runs.
   [[nodiscard]] Colour colour_of(const TrialBrief& trial) const;
+  /// "Trial 7: 5.00 µs a frame", or the status of a failure in place of the time.
+  [[nodiscard]] std::string title_of(const TrialBrief& trial) const;
   /// "variant=plain block_x=16 …"
   [[nodiscard]] std::string config_text(const TrialBrief& trial) const;
 
   // These give null if no trial that passed fits. They prefer what the sweep chose to a lucky median.
   [[nodiscard]] const TrialBrief* best(std::uint32_t workload, const Filter& fits) const;
   /// By the sweep's objective. If all break its bounds, the fastest.
-  [[nodiscard]] const TrialBrief* winner(std::uint32_t workload) const;
+  [[nodiscard]] const TrialBrief* winner(std::uint32_t workload) const {
+    return winner_among(trials_of(workload));
+  }
   /// Of all workloads.
-  [[nodiscard]] const TrialBrief* headline() const;
+  [[nodiscard]] const TrialBrief* headline() const { return winner_among(trials_); }
   [[nodiscard]] const TrialBrief* best_in(std::uint32_t workload, MemoryMode mode) const;
   [[nodiscard]] const TrialBrief* best_for(std::uint32_t workload, CallerMemory memory) const;
   /// The baseline that is timed in the same way: on the GPU alone, or end to end.
@@ -80,6 +83,7 @@ class SweepView {
   [[nodiscard]] const Briefs& trials_of(std::uint32_t workload) const { return by_workload_.at(workload); }
 
  private:
+  [[nodiscard]] const TrialBrief* winner_among(const Briefs& trials) const;
   [[nodiscard]] std::tuple<bool, bool, double, double> rank_by_objective(const TrialBrief& trial) const;
   [[nodiscard]] int variant_number(const TrialBrief& trial) const;
 

@@ -8,6 +8,7 @@
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
 #include "viewer/models/content.hpp"
+#include "viewer/models/pages.hpp"
 
 namespace gtune::viewer {
 namespace {
@@ -49,8 +50,6 @@ constexpr std::array<Look, names_of(Activity{}).size()> kLooks{{{Track::kUploads
                                                                 {Track::kRanges, Ink::kRange}}};
 
 Look look_of(Activity activity) { return kLooks.at(static_cast<std::size_t>(activity)); }
-
-bool is_copy(Activity activity) { return activity == Activity::kUpload || activity == Activity::kDownload; }
 
 BarKind kind_of(const EventLabel& label, bool transfers_hidden) {
   const bool is_kernel = label.activity == Activity::kKernel;
@@ -137,7 +136,7 @@ Timeline timeline_of(const Trace& trace) {
       continue;
     }
     if (track != Track::kStream) packer.add({true, *lane.gpu, track}, bar);
-    if (track == Track::kStream || is_copy(activity))
+    if (track == Track::kStream || is_transfer(activity))
       packer.add({true, *lane.gpu, Track::kStream, lane.id.value_or(0), lane.process}, bar);
   }
   const auto threads = std::ranges::count_if(trace.lanes, [](const Lane& lane) { return !lane.gpu; });
@@ -200,6 +199,44 @@ Chart chart_of(std::shared_ptr<const Timeline> timeline, std::string title, std:
   chart.timeline = std::move(timeline);
   chart.wide = chart.zooms = true;
   return chart;
+}
+
+Content timeline_page(const SweepFocus& focus, const Picks& picks) {
+  const SweepView& sweep = focus.sweep;
+  if (!sweep.on_gpu()) return {.notes = {"This sweep tuned the CPU, which is not traced."}};
+  if (focus.winner == nullptr) return {.notes = {"No configuration of this workload has passed."}};
+  Content content;
+  const auto add = [&](const char* who, const TrialBrief* trial) {
+    const std::optional<Trace> trace = trial == nullptr ? std::nullopt : sweep.store().trace(trial->id);
+    if (!trace) return false;
+    std::string title = fmt::format("{}: one call takes {}, and {} when traced", who,
+                                    format_time(trial->median_us), format_time(trace->duration_us()));
+    if (trace->lost_records > 0) title += fmt::format("; {} records were lost", trace->lost_records);
+    content.charts.push_back(chart_of(
+        std::make_shared<Timeline>(timeline_of(*trace)), title,
+        fmt::format("Trial {}: {}", static_cast<std::int64_t>(trial->id), sweep.config_text(*trial))));
+    return true;
+  };
+  const TrialBrief* baseline = sweep.baseline_for(*focus.winner);
+  add("Baseline", baseline);
+  const bool wants_another = focus.selected != focus.winner && focus.selected != baseline;
+  if (!wants_another || !add("Selected", focus.selected)) {
+    add("Winner", focus.winner);
+    if (wants_another)
+      content.notes.emplace_back(
+          "The selected trial has no trace: a sweep traces only the best trial in each memory mode.");
+  }
+  if (content.charts.empty()) {
+    return {.notes = {sweep.run().finished
+                          ? "Nothing here was traced. `gtune doctor` says whether CUPTI works."
+                          : "A sweep traces its winners near its end."}};
+  }
+  if (content.charts.size() > 1 && content.pick(picks, "Time axes", {"separate", "shared"}) == "shared") {
+    const double longest_us =
+        std::max(content.charts[0].timeline->extent_us.high, content.charts[1].timeline->extent_us.high);
+    for (Chart& chart : content.charts) chart.x.range = {0, longest_us};
+  }
+  return content;
 }
 
 }  // namespace gtune::viewer

@@ -4,8 +4,6 @@
 
 #include <QSvgGenerator>
 
-#include "viewer/models/chart.hpp"
-#include "viewer/plots/marks.hpp"
 #include "viewer/plots/text.hpp"
 
 namespace gtune::viewer {
@@ -212,7 +210,6 @@ class ChartView::Canvas : public QCustomPlot {
     if (series.points.empty()) return;
     const Style style = series.style;
     const QColor colour = theme_.of(series.colour);
-    const bool is_hollow = style == Style::kRings || style == Style::kDashesWithRings;
     auto* curve = new QCPCurve{xAxis, yAxis};
     const Point* last = nullptr;
     for (const Point& point : series.points) {
@@ -220,13 +217,11 @@ class ChartView::Canvas : public QCustomPlot {
       curve->addData(point.x, point.y);
       last = &point;
     }
-    curve->setPen(
-        QPen{colour, 1.5,
-             style == Style::kDashes || style == Style::kDashesWithRings ? Qt::DashLine : Qt::SolidLine});
-    if (style == Style::kDots || style == Style::kRings) curve->setLineStyle(QCPCurve::lsNone);
-    if (style <= Style::kDashesWithRings)
-      curve->setScatterStyle(
-          {marker_of(series.colour), QPen{colour, 1}, is_hollow ? theme_.paper() : colour, 6 * kMarkerScale});
+    curve->setPen(line_pen(style, colour));
+    if (!has_line(style)) curve->setLineStyle(QCPCurve::lsNone);
+    if (has_marker(style))
+      curve->setScatterStyle({marker_of(series.colour), QPen{colour, 1},
+                              is_hollow(style) ? theme_.paper() : colour, 6 * kMarkerScale});
   }
 
   void reset_view() {

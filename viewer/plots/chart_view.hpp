@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "viewer/models/chart.hpp"
-#include "viewer/plots/theme.hpp"
+#include "viewer/plots/marks.hpp"
 
 namespace gtune::viewer {
 

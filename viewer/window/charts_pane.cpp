@@ -2,10 +2,8 @@
 
 #include <QGridLayout>
 #include <QScrollArea>
-#include <algorithm>
 
-#include "viewer/plots/text.hpp"
-#include "viewer/report/html.hpp"
+#include "viewer/report/report.hpp"
 #include "viewer/window/page_view.hpp"
 
 namespace gtune::viewer {

@@ -1,4 +1,3 @@
-
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFile>

@@ -15,7 +15,6 @@
 #include "viewer/plots/text.hpp"
 #include "viewer/window/page_view.hpp"
 #include "viewer/window/side_bar.hpp"
-#include "viewer/window/widgets.hpp"
 
 namespace gtune::viewer {
 namespace {

@@ -2,20 +2,19 @@
 #include <QScrollArea>
 #include <QScrollBar>
 
-#include "viewer/plots/text.hpp"
-#include "viewer/report/html.hpp"
+#include "viewer/report/report.hpp"
 #include "viewer/window/page_view.hpp"
 
 namespace gtune::viewer {
 namespace {
 
 /// A white sheet with a column on it.
-QVBoxLayout* add_sheet(QBoxLayout& to, const Theme& theme, int interval = 0) {
+QVBoxLayout* add_sheet(QBoxLayout& to, const Theme& theme, int stretch = 0) {
   auto* sheet = new QFrame;
   sheet->setObjectName("sheet");
   sheet->setStyleSheet(QString{"#sheet { background: %1; border: 1px solid %2 }"}.arg(theme.paper().name(),
                                                                                       theme.rule().name()));
-  to.addWidget(sheet, interval);
+  to.addWidget(sheet, stretch);
   auto* column = new QVBoxLayout{sheet};
   column->setContentsMargins(12, 8, 12, 10);
   column->setSpacing(4);

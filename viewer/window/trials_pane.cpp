@@ -1,3 +1,4 @@
+#include <QAbstractTableModel>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QScopedValueRollback>
@@ -5,13 +6,69 @@
 #include <QSplitter>
 #include <QTableView>
 
-#include "viewer/plots/text.hpp"
-#include "viewer/report/html.hpp"
+#include "viewer/models/content.hpp"
+#include "viewer/report/report.hpp"
 #include "viewer/window/page_view.hpp"
-#include "viewer/window/trial_model.hpp"
 
 namespace gtune::viewer {
 namespace {
+
+QVariant alignment_of(TrialColumn column) {
+  // Centring separates a number from the text that follows it.
+  if (column == TrialColumn::kStatus || column == TrialColumn::kError)
+    return static_cast<int>(Qt::AlignCenter);
+  const bool is_number = column <= TrialColumn::kSpread;
+  return static_cast<int>(Qt::AlignVCenter | (is_number ? Qt::AlignRight : Qt::AlignLeft));
+}
+
+/// Shows a list that was sorted and filtered on the loader's thread.
+class TrialModel : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  /// Resets the model only if the rows differ.
+  void set_trials(TrialList trials) {
+    if (trials.index == trials_.index && trials.rows == trials_.rows) return;
+    beginResetModel();
+    trials_ = std::move(trials);
+    endResetModel();
+  }
+
+  [[nodiscard]] TrialId trial_at(int row) const { return trials_.rows.at(static_cast<std::size_t>(row))->id; }
+
+  [[nodiscard]] std::optional<int> row_of(TrialId trial) const {
+    const auto found = std::ranges::find(trials_.rows, trial, &TrialBrief::id);
+    return found == trials_.rows.end() ? std::nullopt
+                                       : std::optional{static_cast<int>(found - trials_.rows.begin())};
+  }
+
+  [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(trials_.rows.size());
+  }
+
+  [[nodiscard]] int columnCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(names_of(TrialColumn{}).size());
+  }
+
+  [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
+    if (!index.isValid()) return {};
+    const auto column = static_cast<TrialColumn>(index.column());
+    const auto row = static_cast<std::size_t>(index.row());
+    if (role == Qt::DisplayRole) return shown(trials_.cell(row, column));
+    if (role == Qt::ToolTipRole && column >= TrialColumn::kWorkload) return as_tip(trials_.cell(row, column));
+    return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant{};
+  }
+
+  [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount({})) return {};
+    const auto column = static_cast<TrialColumn>(section);
+    if (role == Qt::DisplayRole) return shown(name(column));
+    return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant{};
+  }
+
+ private:
+  TrialList trials_;
+};
 
 /// A compiler's log can run to megabytes, which would take seconds to lay out.
 constexpr std::size_t kMostLogBytes = 20'000;

@@ -23,8 +23,8 @@ void show_error(QWidget& parent, const QString& message) {
 
 }  // namespace
 
-QLabel* plain_label(std::string_view text, Voice voice, QWidget* parent) {
-  auto* label = new QLabel{parent};
+QLabel* plain_label(std::string_view text, Voice voice) {
+  auto* label = new QLabel;
   label->setTextFormat(Qt::PlainText);
   label->setText(shown(text));
   label->setWordWrap(true);
@@ -48,8 +48,8 @@ QString style_sheet(const Theme& theme) {
       .arg(theme.rule().name(), theme.quiet_text().name());
 }
 
-QTextBrowser* html_pane(QWidget* parent) {
-  auto* pane = new QTextBrowser{parent};
+QTextBrowser* html_pane() {
+  auto* pane = new QTextBrowser;
   pane->setOpenLinks(false);
   pane->document()->setDocumentMargin(10);
   return pane;

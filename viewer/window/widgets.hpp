@@ -4,15 +4,14 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QScrollArea>
+#include <QString>
 #include <QTextBrowser>
+#include <QWidget>
 #include <filesystem>
 #include <functional>
 
 #include "viewer/models/content.hpp"
 #include "viewer/plots/chart_view.hpp"
-
-#include <QString>
-#include <QWidget>
 
 namespace gtune::viewer {
 
@@ -27,11 +26,11 @@ struct Wishes {
 enum class Voice : std::uint8_t { kBody, kQuiet, kStrong, kTitle, kFigure };
 
 /// It wraps, can be copied from, and never takes its text for HTML.
-QLabel* plain_label(std::string_view text, Voice voice = Voice::kBody, QWidget* parent = nullptr);
+QLabel* plain_label(std::string_view text, Voice voice = Voice::kBody);
 
-/// For the HTML of report/html.hpp.
+/// For the HTML of report/report.hpp.
 QString style_sheet(const Theme& theme);
-QTextBrowser* html_pane(QWidget* parent = nullptr);
+QTextBrowser* html_pane();
 /// Keeps the reader's place if nothing has changed.
 void show_html(QTextBrowser& pane, const QString& html, const Theme& theme);
 
