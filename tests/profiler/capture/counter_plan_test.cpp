@@ -52,7 +52,7 @@ TEST_F(Chips, OthersLoseOnlyWhatTheyLack) {
 }
 
 TEST_F(Chips, OneThatRenamedAMetricIsAskedByItsOwnName) {
-  const char* own_name = load_cupti().api_version >= 130000 ? "dram__bytes_op_read.sum" : "read.sum";
+  const char* own_name = CuptiLibrary{}.api_version >= 130000 ? "dram__bytes_op_read.sum" : "read.sum";
   EXPECT_THAT(CounterPlan(api, "GB202").metrics(),
               Contains(AllOf(StartsWith("dram__bytes"), EndsWith(own_name))));
 }
