@@ -1,16 +1,28 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# gtune_add_test(NAME SOURCES file... LIBRARIES target... [LABEL label])
+# Most tests wait for the product, and optimising them takes longer than they run.
+add_compile_options(-O0)
+
+# gtune_add_test(NAME SOURCES file... [LIBRARIES target...] [DEFINITIONS NAME=VALUE...] [RUNS target...] [LABEL label])
+# adds to the test program NAME, which the first call creates. Each compiled unit pays several seconds for GoogleTest's
+# and JSON's templates, so folders share programs. RUNS names the programs that the tests start.
 function(gtune_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" LABEL "SOURCES;LIBRARIES")
-  add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-  if(NOT arg_LABEL)
-    set(arg_LABEL host)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" LABEL "SOURCES;LIBRARIES;DEFINITIONS;RUNS")
+  if(NOT TARGET ${name})
+    add_executable(${name})
+    if(NOT arg_LABEL)
+      set(arg_LABEL host)
+    endif()
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
+  target_sources(${name} PRIVATE ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name} PRIVATE ${arg_DEFINITIONS})
+  if(arg_RUNS)
+    add_dependencies(${name} ${arg_RUNS})
+  endif()
 endfunction()
 
 set(header_folder ${CMAKE_CURRENT_BINARY_DIR}/export)

@@ -1,6 +1,7 @@
 # Built here on the recorded winners and without NPP, so that they keep compiling. scripts/benchmark builds
 # them on fresh ones.
 find_package(benchmark REQUIRED)
+add_compile_options(-O1)
 add_library(benchmark_timing timing.cpp)
 target_link_libraries(benchmark_timing PUBLIC benchmark::benchmark gtune::cudart)
 

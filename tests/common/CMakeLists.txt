@@ -1,1 +1,1 @@
-gtune_add_test(common_tests SOURCES files_test.cpp LIBRARIES gtune_common)
+gtune_add_test(db_tests SOURCES files_test.cpp LIBRARIES gtune_common)

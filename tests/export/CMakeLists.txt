@@ -1,14 +1,17 @@
-gtune_add_test(header_test SOURCES header_test.cpp LIBRARIES gtune_cli gtune_built_in gtune::cuda_headers)
-target_compile_definitions(
-  header_test PRIVATE GTUNE_RECORDED_WINNERS="${CMAKE_CURRENT_SOURCE_DIR}/smooth/recorded_h100_winners.json"
-                      GTUNE_CXX="${CMAKE_CXX_COMPILER}")
-
-gtune_add_test(perfetto_test SOURCES perfetto_test.cpp LIBRARIES gtune_export)
+gtune_add_test(tuner_tests
+  SOURCES header_test.cpp perfetto_test.cpp
+  LIBRARIES gtune_built_in gtune_cli gtune::cuda_headers
+  DEFINITIONS GTUNE_RECORDED_WINNERS="${CMAKE_CURRENT_SOURCE_DIR}/smooth/recorded_h100_winners.json"
+              GTUNE_CXX="${CMAKE_CXX_COMPILER}")
 
 add_library(plan_example example.cpp)
 target_link_libraries(plan_example PUBLIC gtune_family gtune::cudart GTest::gtest)
+target_compile_options(plan_example PRIVATE -O1)
 
 add_subdirectory(emulated)
+
+# What follows compares large images on a GPU.
+add_compile_options(-O1)
 
 if(NOT GTUNE_NVCC)
   message(STATUS "There is no nvcc, so the exported launchers' tests and the benchmarks are left out")

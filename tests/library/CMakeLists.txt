@@ -1,5 +1,8 @@
 # The generated C calls, without a GPU. tests/installed builds the exported folders as users do.
 
+# scripts/lint builds this, because tests include the generated headers.
+add_custom_target(exported_libraries)
+
 # gtune_exported_library(NAME ARGUMENT...) exports a library. The target exported_NAME has its header, and the variable
 # `glue` names the folder of its generated sources.
 function(gtune_exported_library name)
@@ -19,13 +22,14 @@ function(gtune_exported_library name)
   add_library(exported_${name} INTERFACE)
   target_include_directories(exported_${name} INTERFACE ${folder}/include)
   add_dependencies(exported_${name} export_${name})
+  add_dependencies(exported_libraries export_${name})
 endfunction()
 
 gtune_add_test(c_calls_test SOURCES c_calls_test.cpp fork_test.cpp LIBRARIES gtune_built_in OpenMP::OpenMP_CXX)
 foreach(family IN LISTS GTUNE_FAMILIES)
   gtune_exported_library(${family} ${family} --db ${PROJECT_SOURCE_DIR}/tests/export/${family}/recorded_h100_winners.json)
   target_sources(c_calls_test PRIVATE ${glue}/api.cpp)
-  set_source_files_properties(${glue}/api.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+  set_source_files_properties(${glue}/api.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(c_calls_test PRIVATE exported_${family})
 endforeach()
 
@@ -35,11 +39,9 @@ gtune_add_test(spec_library_test SOURCES spec_library_test.cpp stub_runtime.cpp 
                                  LIBRARIES exported_relax gtune_family gtune::cudart OpenMP::OpenMP_CXX)
 target_compile_definitions(spec_library_test PRIVATE GTUNE_WITH_CUDA)
 target_include_directories(spec_library_test PRIVATE . ${glue}/..)
-target_compile_options(spec_library_test PRIVATE -O0)
 # The stub comes first, and the real runtime defines the calls that these tests do not reach.
 target_link_options(spec_library_test PRIVATE LINKER:--allow-multiple-definition)
 set_target_properties(spec_library_test PROPERTIES UNITY_BUILD OFF)
 
 # Users compile this. Here it meets the project's warnings and clang-tidy.
 add_library(tool_main OBJECT ${PROJECT_SOURCE_DIR}/tuner/export/library/tool_main.cpp)
-target_compile_options(tool_main PRIVATE -O0)

@@ -2,9 +2,10 @@ foreach(archive recorded_h100.tar.xz misleading_h100.tar.xz)
   file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/${archive} DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${archive})
 endforeach()
-gtune_add_test(planted_test SOURCES misleading_test.cpp planted_test.cpp LIBRARIES gtune_analysis gtune_db)
-target_compile_definitions(planted_test PRIVATE GTUNE_PLANTED="${CMAKE_CURRENT_BINARY_DIR}"
-                                                GTUNE_PLANTED_SOURCES="${PROJECT_SOURCE_DIR}/examples/planted")
+gtune_add_test(analysis_tests
+  SOURCES misleading_test.cpp planted_test.cpp
+  LIBRARIES gtune_db
+  DEFINITIONS GTUNE_PLANTED="${CMAKE_CURRENT_BINARY_DIR}" GTUNE_PLANTED_SOURCES="${PROJECT_SOURCE_DIR}/examples/planted")
 
 # prove.py builds these for the GPU at hand. Here they are only held to the warnings.
 if(GTUNE_NVCC)

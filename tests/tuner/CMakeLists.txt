@@ -1,7 +1,4 @@
-add_subdirectory(images)
-
-# What follows mostly waits for other processes, and builds sooner unoptimised.
-add_compile_options(-O0)
+# tuner_tests calls the tuner's parts, command_tests starts its programs, and gpu_tests needs a GPU.
 add_subdirectory(support)
 add_subdirectory(check)
 add_subdirectory(cli)
@@ -9,6 +6,7 @@ add_subdirectory(counting)
 add_subdirectory(expression)
 add_subdirectory(frontends/spec)
 add_subdirectory(gpu)
+add_subdirectory(images)
 add_subdirectory(parts)
 add_subdirectory(processes)
 add_subdirectory(recording)

@@ -16,7 +16,6 @@ function(gtune_emulated_plan_test name)
   add_executable(${name}_plan_test plan_on_host.cu ${header})
   target_include_directories(${name}_plan_test SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name})
   target_compile_definitions(${name}_plan_test PRIVATE EXPORTED_WITH_WINNERS=$<BOOL:${ARGN}>)
-  target_compile_options(${name}_plan_test PRIVATE -O0)  # Optimising takes far longer than the tests run.
   target_link_libraries(${name}_plan_test PRIVATE emulated_cuda emulated_plan_tests GTest::gtest_main)
   gtest_discover_tests(${name}_plan_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS host TIMEOUT 600)

@@ -1,1 +1,1 @@
-gtune_add_test(add_test SOURCES add_test.cpp LIBRARIES gtune_harness gtune_add)
+gtune_add_test(kernel_tests SOURCES add_test.cpp)

@@ -1,2 +1,1 @@
-gtune_add_test(enhance_test SOURCES cases.cpp cpu_test.cpp kernels_test.cpp settings_test.cpp space_test.cpp
-               LIBRARIES gtune_harness gtune_enhance)
+gtune_add_test(kernel_tests SOURCES cases.cpp cpu_test.cpp kernels_test.cpp settings_test.cpp space_test.cpp)

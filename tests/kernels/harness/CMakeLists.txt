@@ -7,5 +7,3 @@ add_library(gtune_harness block_runner.cpp device_buffer.cpp fiber.cpp host_back
 target_compile_options(gtune_harness PRIVATE -O2 INTERFACE ${sanitizers} -fno-strict-aliasing -g1)
 target_link_options(gtune_harness INTERFACE ${sanitizers})
 target_link_libraries(gtune_harness PUBLIC gtune_family Boost::context GTest::gtest)
-
-gtune_add_test(harness_test SOURCES harness_test.cpp LIBRARIES gtune_harness)

@@ -1,1 +1,1 @@
-gtune_add_test(histogram_test SOURCES family_test.cpp kernels_test.cpp LIBRARIES gtune_harness gtune_histogram)
+gtune_add_test(kernel_tests SOURCES family_test.cpp kernels_test.cpp)

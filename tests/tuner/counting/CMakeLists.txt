@@ -1,8 +1,6 @@
-gtune_add_test(counting_test SOURCES counting_test.cpp LIBRARIES gtune_profile gtune_counters)
+gtune_add_test(capture_tests SOURCES counting_test.cpp LIBRARIES gtune_profile)
 
 add_executable(counted_program counted_program.cpp)
 target_link_libraries(counted_program PRIVATE gtune::cudart)
-# To run on another machine, copy it with counted_program and libgtune-count.so.
-gtune_add_test(counting_on_gpu_test SOURCES counting_on_gpu_test.cpp
-                                     LIBRARIES gtune_profile gtune_counters gtune::cudart LABEL gpu)
-add_dependencies(counting_on_gpu_test counted_program)
+gtune_add_test(gpu_tests SOURCES counting_on_gpu_test.cpp LIBRARIES gtune_counters gtune_profile gtune::cudart
+                         RUNS counted_program LABEL gpu)

@@ -1,3 +1,1 @@
-find_package(ZLIB REQUIRED)
-
-gtune_add_test(image_tests SOURCES array_test.cpp npy_test.cpp pictures_test.cpp LIBRARIES gtune_images PkgConfig::stb ZLIB::ZLIB)
+gtune_add_test(tuner_tests SOURCES array_test.cpp npy_test.cpp pictures_test.cpp LIBRARIES PkgConfig::stb ZLIB::ZLIB)

@@ -1,1 +1,1 @@
-gtune_add_test(tuner_parts_tests SOURCES compile_test.cpp measure_test.cpp text_test.cpp LIBRARIES gtune_cli)
+gtune_add_test(tuner_tests SOURCES compile_test.cpp measure_test.cpp text_test.cpp)

@@ -4,8 +4,8 @@ target_link_libraries(gtune-fake-compiler PRIVATE gtune_process)
 add_executable(gtune-fake-worker fake_worker_main.cpp)
 target_link_libraries(gtune-fake-worker PRIVATE gtune_measure)
 
-gtune_add_test(process_tests
+gtune_add_test(tuner_tests
   SOURCES compile_pool_test.cpp nvrtc_test.cpp worker_process_test.cpp
-  LIBRARIES gtune_cli gtune_test_families)
-target_compile_definitions(process_tests PRIVATE GTUNE_OLDEST_SM=$<IF:$<VERSION_LESS:${GTUNE_CUDA_VERSION},13>,70,75>)
-add_dependencies(process_tests gtune-compiler gtune-fake-compiler gtune-fake-worker)
+  LIBRARIES gtune_test_families
+  DEFINITIONS GTUNE_OLDEST_SM=$<IF:$<VERSION_LESS:${GTUNE_CUDA_VERSION},13>,70,75>
+  RUNS gtune-compiler gtune-fake-compiler gtune-fake-worker)

@@ -6,16 +6,12 @@ add_executable(fake-program fake_program.cpp)
 target_compile_options(fake-program PRIVATE -g)
 target_link_libraries(fake-program PRIVATE fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
 
-gtune_add_test(recording_test SOURCES gpu_sharing_test.cpp program_test.cpp recording_test.cpp
-                              LIBRARIES gtune_profile fake_nvml)
-target_compile_definitions(recording_test PRIVATE FAKE_CUPTI_PATH="$<TARGET_FILE:fake_cupti>")
-add_dependencies(recording_test fake-program)
+gtune_add_test(capture_tests SOURCES gpu_sharing_test.cpp program_test.cpp recording_test.cpp RUNS fake-program)
 
 if(NOT GTUNE_NVCC)
   return()
 endif()
 
-# To run on another machine, copy recording_gpu_test with traced-program, libtraced-library.so and libgtune-inject.so.
 add_custom_command(
   OUTPUT traced_program.o
   COMMAND ${GTUNE_COMPILER_LAUNCHER} ${GTUNE_NVCC} -std=c++17 -O2 -g -Xcompiler=-fPIC -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
@@ -30,8 +26,8 @@ target_link_libraries(traced-program PRIVATE gtune::cudart)
 set_target_properties(traced-library traced-program PROPERTIES LINKER_LANGUAGE CXX
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
-gtune_add_test(recording_gpu_test SOURCES recording_gpu_test.cpp LIBRARIES gtune_profile gtune_gpu LABEL gpu)
-add_dependencies(recording_gpu_test traced-program)
+gtune_add_test(gpu_tests SOURCES misleading_gpu_test.cpp recording_gpu_test.cpp LIBRARIES gtune_gpu RUNS traced-program
+                         LABEL gpu)
 
 # nvcc links these itself, since kernels that launch kernels need a device link.
 function(gtune_add_profiled_program name source)
@@ -43,10 +39,9 @@ function(gtune_add_profiled_program name source)
     DEPENDS ${source}
     VERBATIM)
   add_custom_target(build-${name} DEPENDS ${program})
-  add_dependencies(misleading_gpu_test build-${name})
+  add_dependencies(gpu_tests build-${name})
 endfunction()
 
-gtune_add_test(misleading_gpu_test SOURCES misleading_gpu_test.cpp LIBRARIES gtune_analysis gtune_profile gtune_gpu LABEL gpu)
 gtune_add_profiled_program(misleading-program misleading_program.cu -gencode arch=compute_75,code=compute_75)
 # A device link takes machine code, not PTX.
 gtune_add_profiled_program(nesting-program nesting_program.cu -rdc=true -arch=all-major)

@@ -1,2 +1,0 @@
-gtune_add_test(explain_trial_test SOURCES explain_trial_test.cpp LIBRARIES gtune_analysis)
-target_compile_options(explain_trial_test PRIVATE -O0)
