@@ -17,8 +17,6 @@
 #include <thread>
 #include <utility>
 
-#include "common/tool.hpp"
-
 namespace gtune {
 namespace {
 

@@ -102,14 +102,16 @@ std::string bare_code(std::string_view text) {
 }
 
 bool is_cpp_keyword(std::string_view name) {
+  // GNU's dialects define `linux` and `unix` as macros.
   constexpr std::string_view kKeywords =
-      " alignas alignof and asm auto bool break case catch char class concept const constexpr continue "
-      "decltype"
-      " default delete do double else enum explicit export extern false float for friend goto if inline int"
-      " linux long mutable namespace new noexcept not nullptr operator or private protected public register"
-      " requires return short signed sizeof static struct switch template this throw true try typedef "
-      "typename"
-      " union unix unsigned using virtual void volatile while xor ";
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t"
+      " class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit"
+      " continue decltype default delete do double dynamic_cast else enum explicit export extern false float"
+      " for friend goto if inline int linux long mutable namespace new noexcept not not_eq nullptr operator "
+      "or"
+      " or_eq private protected public register reinterpret_cast requires return short signed sizeof static"
+      " static_assert static_cast struct switch template this thread_local throw true try typedef typeid"
+      " typename union unix unsigned using virtual void volatile wchar_t while xor xor_eq ";
   return kKeywords.find(" " + std::string{name} + " ") != std::string_view::npos;
 }
 

@@ -1,21 +1,14 @@
 #include <fmt/chrono.h>
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <ctime>
 
 #include "common/clock.hpp"
-#include "common/hash.hpp"
 #include "common/shell.hpp"
 
 namespace gtune {
 
 std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
-
-std::string hash_text(std::string_view text) {
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
 
 std::vector<std::string> words_of_command(const std::string& command) {
   std::vector<std::string> words(1);

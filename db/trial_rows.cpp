@@ -7,9 +7,6 @@ namespace {
 
 enum class WorkloadId : std::int64_t {};
 
-/// JSON cannot hold bytes that are not UTF-8, and losing those is better than losing the trial.
-std::string to_column(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 template <class Field>
 void from_column(const std::string& text, Field& field) {
   try {
@@ -21,7 +18,7 @@ void from_column(const std::string& text, Field& field) {
 
 /// Empty for an image, whose axes are the columns `width` and `height`.
 std::string axes_column(const Size& size) {
-  return size.is_known() && !size.is_image() ? to_column(size.axes()) : "";
+  return size.is_known() && !size.is_image() ? json_text(size.axes()) : "";
 }
 
 Size read_size(Query& row) {
@@ -38,7 +35,7 @@ WorkloadId find_or_insert_workload(Connection& connection, const Workload& workl
   return find_or_insert<WorkloadId>(
       connection, "workloads", "family, width, height, axes, precision, batch, settings", workload.family,
       workload.size.width(), workload.size.height(), axes_column(workload.size), workload.precision,
-      workload.batch, to_column(workload.settings));
+      workload.batch, json_text(workload.settings));
 }
 
 constexpr const char* kModelColumns = "kind, name, processors, memory_bytes";
@@ -158,8 +155,8 @@ TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const T
       fmt::format("INSERT INTO trials (run_id, device_id, workload_id, key, config, kernels, {})",
                   kTrialColumns),
       run, device, find_or_insert_workload(connection, trial.workload),
-      trial.key.empty() ? std::nullopt : std::optional{trial.key}, to_column(trial.config),
-      to_column(trial.kernels), trial_fields(trial));
+      trial.key.empty() ? std::nullopt : std::optional{trial.key}, json_text(trial.config),
+      json_text(trial.kernels), trial_fields(trial));
   for (std::size_t position = 0; const double time_us : trial.result.timing.samples_us)
     connection.insert("INSERT INTO samples (trial_id, position, time_us)", id, position++, time_us);
   if (trial.verification != Verification{}) replace_verification(connection, id, trial.verification);
@@ -167,7 +164,7 @@ TrialId insert_trial(Connection& connection, RunId run, DeviceId device, const T
 }
 
 void replace_verification(Connection& connection, TrialId id, const Verification& verification) {
-  connection.insert("REPLACE INTO verifications (trial_id, record)", id, to_column(verification));
+  connection.insert("REPLACE INTO verifications (trial_id, record)", id, json_text(verification));
 }
 
 std::optional<DeviceTrial> select_trial(Connection& connection, TrialId id) {

@@ -6,8 +6,8 @@
 
 #include "common/files.hpp"
 #include "db/connection.hpp"
+#include "db/records/device.hpp"
 #include "db/records/json_support.hpp"
-#include "db/records/machine_tag.hpp"
 #include "db/winner_order.hpp"
 
 namespace gtune {
@@ -27,18 +27,16 @@ Json to_entry(const Winner& winner) {
   return entry;
 }
 
-std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 /// Unlike Json::dump, this keeps a list of samples or a configuration on one line.
 std::string pretty(const Json& json, const std::string& indent) {
-  if (json.is_primitive()) return compact(json);
+  if (json.is_primitive()) return json_text(json);
   const bool flat =
       std::all_of(json.begin(), json.end(), [](const Json& item) { return item.is_primitive(); });
   const std::string inner = indent + "  ";
   std::string items;
   for (auto item = json.begin(); item != json.end(); ++item) {
     if (item != json.begin()) items += flat ? ", " : ",\n" + inner;
-    if (json.is_object()) items += compact(item.key()) + ": ";
+    if (json.is_object()) items += json_text(item.key()) + ": ";
     items += pretty(*item, inner);
   }
   if (!flat) items = "\n" + inner + items + "\n" + indent;

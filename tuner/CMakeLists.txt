@@ -27,7 +27,7 @@ set_source_files_properties(gpu/gpu_peaks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUS
 # Where dlopen finds cuFFT.
 target_link_options(gtune_gpu INTERFACE "LINKER:-rpath,${GTUNE_CUDA_LIBRARY_DIR}")
 
-add_library(gtune_search search/rank_model.cpp search/recorded_space.cpp search/replay.cpp search/search.cpp)
+add_library(gtune_search search/rank_model.cpp search/recorded_space.cpp search/search.cpp)
 target_link_libraries(gtune_search PUBLIC gtune_records PRIVATE fmt::fmt ZLIB::ZLIB)
 set_source_files_properties(search/rank_model.cpp PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "common/enum_names.hpp"
+#include "common/text.hpp"
 
 namespace gtune {
 
@@ -55,5 +56,12 @@ inline constexpr const char* kSharedMemoryLink = "shared memory";
 
 /// A GPU's measured peaks by name. A name ends in its unit, as in `memory_gbps` or `launch_in_graph_us`.
 using Peaks = std::map<std::string, double>;
+
+/// Identifies a machine without revealing `identity`, such as a GPU's UUID. The tag of a tag is the same tag,
+/// so a tag can replace the UUID in a DeviceInfo. Empty for an unknown machine.
+inline std::string machine_tag(const std::string& identity) {
+  if (identity.empty() || identity.starts_with("m-")) return identity;
+  return "m-" + hash_text("gtune machine " + identity).substr(0, 12);
+}
 
 }  // namespace gtune

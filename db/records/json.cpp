@@ -22,6 +22,10 @@ void nlohmann::adl_serializer<gtune::Value>::from_json(const gtune::Json& json, 
 
 namespace gtune {
 
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 Json to_json_object(const Values& values) { return values; }
 
 // NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE without `inline`, so that the conversions are compiled once.

@@ -16,6 +16,9 @@ using Json = nlohmann::json;
 /// may be binary.
 std::string cause_of(const std::exception& error);
 
+/// Writes JSON on one line, or indented by `indent` spaces. Bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const Json& json, int indent = -1);
+
 Json to_json_object(const Values& values);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): Record is a type.

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "profiler/capture/decode.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 namespace {

@@ -2,12 +2,18 @@
 
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <string>
 
 #include "db/records/trace.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
 
 namespace gtune {
+
+/// CUPTI cannot be used. The message says what is missing and how to fix it. Tuning goes on without traces.
+class TracingUnavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// The host moving the caller's data, which CUPTI cannot see. Times come from `Tracer::now_ns`.
 struct HostSpan {

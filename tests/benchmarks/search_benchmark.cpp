@@ -5,7 +5,7 @@
 #include <iostream>
 #include <set>
 
-#include "tuner/search/replay.hpp"
+#include "tuner/search/recorded_space.hpp"
 
 namespace gtune {
 namespace {

@@ -3,7 +3,6 @@
 
 #include "common/child.hpp"
 #include "common/private_folder.hpp"
-#include "common/tool.hpp"
 #include "db/location.hpp"
 #include "db/store.hpp"
 

@@ -11,6 +11,7 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include "common/child.hpp"
 #include "tests/viewer/emulated.hpp"
 #include "viewer/window/main_window.hpp"
 
@@ -54,7 +55,7 @@ void store_results() {
 
 /// The whole of `gtune view --screenshot`, from its start to the saved picture.
 void first_page(benchmark::State& state, const char* run, Page page) {
-  std::vector<std::string> words{gtune_program().toStdString(),
+  std::vector<std::string> words{sibling_program("gtune").string(),
                                  "view",
                                  run,
                                  "--db",

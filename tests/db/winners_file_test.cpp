@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "db/records/machine_tag.hpp"
+#include "db/records/device.hpp"
 #include "tests/db/examples.hpp"
 #include "tests/db/scratch.hpp"
 

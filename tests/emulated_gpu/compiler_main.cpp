@@ -8,7 +8,6 @@
 
 #include "common/child.hpp"
 #include "common/private_folder.hpp"
-#include "common/tool.hpp"
 #include "tuner/compile/nvrtc.hpp"
 #include "tuner/worker/wire.hpp"
 

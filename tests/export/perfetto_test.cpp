@@ -1,4 +1,4 @@
-#include "tuner/export/perfetto.hpp"
+#include "tuner/export/formats.hpp"
 
 #include <random>
 

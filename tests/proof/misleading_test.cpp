@@ -14,7 +14,7 @@ using testing::IsEmpty;
 using testing::Not;
 using enum FindingId;
 
-ProgramAnalysis recorded(const std::string& database, std::int64_t run = 1) {
+ProgramAnalysis analysis_of_recording(const std::string& database, std::int64_t run = 1) {
   const Store store = Store::open_for_reading(GTUNE_PLANTED "/" + database + ".db");
   const Profile profile = store.profile(RunId{run}).value();
   return analyse_program(profile.trace, {store.peaks(profile.trace.gpus.at(0).device).value_or(Peaks{})},
@@ -31,7 +31,7 @@ TEST(RecordedLoops, TheSteadyStateIsTheLoopThatTheScriptTimed) {
   // The script timed 40 passes, and the steady state may hold the two before them too.
   for (const auto& [loop, step_us] :
        {std::pair{"torch-compile", 42'014}, {"max-autotune", 1751}, {"jax", 24'311}}) {
-    const ProgramAnalysis analysis = recorded(loop);
+    const ProgramAnalysis analysis = analysis_of_recording(loop);
     EXPECT_NEAR(analysis.steady.breakdown.value().total_us / step_us, 41, 1.5) << loop;
     EXPECT_GT(busy_share(analysis), 0.97) << loop;
     EXPECT_THAT(analysis.steady.findings,
@@ -41,33 +41,35 @@ TEST(RecordedLoops, TheSteadyStateIsTheLoopThatTheScriptTimed) {
 }
 
 TEST(RecordedLoops, OneThatSleepsInEveryTenthPassIsHostBound) {
-  const Finding first = recorded("jax-pausing").steady.findings.at(0);
+  const Finding first = analysis_of_recording("jax-pausing").steady.findings.at(0);
   EXPECT_EQ(first.id, kHostBound);
   EXPECT_NEAR(first.before_us - first.after_us, 4 * 50'000, 15'000);
 }
 
 TEST(RecordedCases, PausesInTheFirstPassAreNoFinding) {
-  EXPECT_THAT(recorded("cases", 1).steady.findings, IsEmpty());
+  EXPECT_THAT(analysis_of_recording("cases", 1).steady.findings, IsEmpty());
 }
 
 TEST(RecordedCases, GridsSideBySideAreNoFindingWithCountersOrWithout) {
   for (const std::int64_t run : {2, 10}) {
-    EXPECT_THAT(recorded("cases", run).steady.findings, IsEmpty());
-    EXPECT_THAT(recorded("cases", run).notes, Contains(HasSubstr("side by side")));
+    EXPECT_THAT(analysis_of_recording("cases", run).steady.findings, IsEmpty());
+    EXPECT_THAT(analysis_of_recording("cases", run).notes, Contains(HasSubstr("side by side")));
   }
 }
 
 TEST(RecordedCases, ABufferThatTheHostEditsMakesNoRoundTrip) {
-  const std::vector<Finding> findings = recorded("cases", 3).steady.findings;
+  const std::vector<Finding> findings = analysis_of_recording("cases", 3).steady.findings;
   EXPECT_THAT(findings, Not(Contains(has_id(kRoundTrips))));
   EXPECT_THAT(findings.at(0).advice, HasSubstr("The host edits the data"));
 }
 
-TEST(RecordedCases, ChildKernelsAreCompute) { EXPECT_GT(busy_share(recorded("cases", 4)), 0.95); }
+TEST(RecordedCases, ChildKernelsAreCompute) {
+  EXPECT_GT(busy_share(analysis_of_recording("cases", 4)), 0.95);
+}
 
 TEST(RecordedCases, ATrueRoundTripIsStillFoundAndItsChecksAreLeftOut) {
   // Untraced, the 60 steps of examples/planted/round_trips.cu took 1,620 us each.
-  const Finding first = recorded("cases", 5).steady.findings.at(0);
+  const Finding first = analysis_of_recording("cases", 5).steady.findings.at(0);
   EXPECT_EQ(first.id, kRoundTrips);
   EXPECT_THAT(first.advice, HasSubstr("The host changed nothing"));
   EXPECT_NEAR(first.before_us / (60 * 1620), 1, 0.08);

@@ -4,7 +4,6 @@
 #include <cstdio>
 
 #include "common/child.hpp"
-#include "common/tool.hpp"
 #include "tuner/compile/nvcc.hpp"
 #include "tuner/compile/nvrtc.hpp"
 #include "tuner/worker/wire.hpp"

@@ -4,9 +4,9 @@
 
 #include <fstream>
 
+#include "common/child.hpp"
 #include "common/files.hpp"
 #include "common/private_folder.hpp"
-#include "common/tool.hpp"
 #include "db/location.hpp"
 #include "tuner/compile/outcome.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "common/child.hpp"
 #include "common/phrases.hpp"
-#include "common/tool.hpp"
 #include "common/units.hpp"
 #include "kernels/probes/probes.hpp"
 #include "profiler/capture/counter_rights.hpp"

@@ -1,11 +1,10 @@
-#include "tuner/export/csv.hpp"
+#include "tuner/export/formats.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "tuner/export/t4.hpp"
 #include "tuner/sweep/report.hpp"
 
 namespace gtune {

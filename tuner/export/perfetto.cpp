@@ -1,4 +1,4 @@
-#include "tuner/export/perfetto.hpp"
+#include "tuner/export/formats.hpp"
 
 #include <fmt/format.h>
 
@@ -12,10 +12,6 @@
 
 namespace gtune {
 namespace {
-
-std::string json_string(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 /// Perfetto drops an event that overlaps another on its track without lying inside it. This spreads a lane's
 /// events, taken by start time, over as many rows as that needs.
@@ -69,9 +65,9 @@ class CallSet {
 std::string opening_of(const EventLabel& label) {
   const bool is_kernel = label.activity == Activity::kKernel;
   std::string text = fmt::format(R"({{"ph":"X","cat":"{}","name":{},"args":{{)", name(label.activity),
-                                 json_string(is_kernel ? short_name(label.name) : label.name));
+                                 json_text(is_kernel ? short_name(label.name) : label.name));
   if (!is_kernel) return text;
-  text += R"("kernel":)" + json_string(label.name);
+  text += R"("kernel":)" + json_text(label.name);
   if (const auto& shape = label.launch) {
     text += fmt::format(R"(,"grid":[{}],"block":[{}],"registers":{},"local_bytes":{},"shared_bytes":{})",
                         fmt::join(shape->grid, ","), fmt::join(shape->block, ","), shape->registers,
@@ -85,7 +81,7 @@ class TimelineWriter {
   TimelineWriter(const Trace& trace, const Append& append)
       : trace_{trace}, append_{append}, tracks_(2 * trace.lanes.size()) {
     for (const EventLabel& label : trace.labels) openings_.push_back(opening_of(label));
-    for (const std::string& site : trace.sites) sites_.push_back(json_string(site));
+    for (const std::string& site : trace.sites) sites_.push_back(json_text(site));
   }
 
   void write() {
@@ -176,7 +172,7 @@ class TimelineWriter {
 
   void add_title(std::string_view kind, const std::string& title, const std::string& place) {
     begin_item(
-        fmt::format(R"({{"ph":"M","name":"{}","args":{{"name":{}}}{}}})", kind, json_string(title), place));
+        fmt::format(R"({{"ph":"M","name":"{}","args":{{"name":{}}}{}}})", kind, json_text(title), place));
   }
 
   void begin_item(const std::string& start) {

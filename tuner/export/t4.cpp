@@ -1,4 +1,4 @@
-#include "tuner/export/t4.hpp"
+#include "tuner/export/formats.hpp"
 
 #include <array>
 #include <charconv>
@@ -107,9 +107,7 @@ std::string trials_to_t4(const std::vector<DeviceTrial>& trials, std::size_t& ro
   Json results = Json::array();
   for (const auto& [configuration, trial] : latest) results.push_back(result_of(*trial, configuration));
   rows = results.size();
-  return Json{{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", results}}.dump(
-             1, ' ', false, Json::error_handler_t::replace) +
-         '\n';
+  return json_text({{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", results}}, 1) + '\n';
 }
 
 }  // namespace gtune

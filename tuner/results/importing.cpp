@@ -5,11 +5,11 @@
 #include "common/clock.hpp"
 #include "common/hash.hpp"
 #include "db/winners_file.hpp"
-#include "tuner/export/t4.hpp"
+#include "tuner/export/formats.hpp"
 #include "tuner/frontends/front_ends.hpp"
 #include "tuner/measure/sampling.hpp"
 #include "tuner/measure/transfer_config.hpp"
-#include "tuner/search/replay.hpp"
+#include "tuner/search/recorded_space.hpp"
 
 namespace gtune {
 namespace {

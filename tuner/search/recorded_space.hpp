@@ -9,6 +9,7 @@
 
 #include "db/records/json.hpp"
 #include "db/records/trial.hpp"
+#include "tuner/search/search.hpp"
 
 namespace gtune {
 
@@ -64,5 +65,14 @@ std::vector<RecordedSpace> read_recorded_spaces(const std::filesystem::path& fil
 /// Like `read_recorded_spaces`, for a file that must hold exactly one space.
 RecordedSpace read_recorded_space(const std::filesystem::path& file,
                                   const std::optional<RecordedObjective>& objective = {});
+
+using RecordedPoint = std::map<Config, RecordedResult>::value_type;
+
+/// Returns the points that a search proposes, in order. The search sees only the times of these points.
+std::vector<const RecordedPoint*> replay(const RecordedSpace& space, const SearchPlan& plan);
+
+/// By the space's objective. Null if none passed.
+const RecordedPoint* best_of(std::span<const RecordedPoint* const> points);
+const RecordedPoint* optimum_of(const RecordedSpace& space);
 
 }  // namespace gtune

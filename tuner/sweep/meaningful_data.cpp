@@ -1,4 +1,4 @@
-#include "tuner/sweep/meaningful_data.hpp"
+#include "tuner/sweep/winner_checks.hpp"
 
 #include <fmt/format.h>
 

@@ -175,7 +175,7 @@ class SizeSearch {
   explicit SizeSearch(const SizeTest& test)
       : test_{test}, kernel_{test.candidate.config}, sizes_{test.family, test.workload, kernel_} {}
 
-  std::vector<SizeCheck> run() {
+  SizeResults run() {
     note(test_.workload, true);
     const Axes& axes = sizes_.axes();
     const bool takes_any = !axes.empty() && holds_at_step(1, axes, false).value_or(false);
@@ -193,10 +193,20 @@ class SizeSearch {
     for (const auto& [length, alike] : fixed) {
       if (alike.size() > 1) finest_step(alike, true);
     }
-    return std::move(checks_);
+    std::string reason = why_not_checked();
+    return {std::move(checks_), std::move(reason)};
   }
 
  private:
+  [[nodiscard]] std::string why_not_checked() const {
+    const auto was_tried = [&](const SizeCheck& check) {
+      return test_.family.can_launch(check.workload, check.kernel);
+    };
+    if (sizes_.axes().empty() || std::ranges::count_if(checks_, was_tried) > 1) return "";
+    return checks_.size() > 1 ? "the constraints allow no size nearby"
+                              : "no other size can run with the same code and data";
+  }
+
   void note(Workload workload, bool passed) {
     workload.batch = 1;
     checks_.push_back({kernel_, std::move(workload), passed});
@@ -259,7 +269,7 @@ class SizeSearch {
 
 }  // namespace
 
-std::vector<SizeCheck> check_other_sizes(const SizeTest& test) { return SizeSearch{test}.run(); }
+SizeResults check_other_sizes(const SizeTest& test) { return SizeSearch{test}.run(); }
 
 Workload smallest_size(const UserFamily& family, const Workload& workload, const Config& kernel) {
   return OtherSizes{family, workload, kernel}.smallest();

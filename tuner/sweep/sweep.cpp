@@ -10,7 +10,7 @@
 #include "common/clock.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/trial/config_parts.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 #include "tuner/sweep/phases.hpp"
 #include "tuner/sweep/size_rule.hpp"
 

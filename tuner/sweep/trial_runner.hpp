@@ -5,7 +5,6 @@
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/frontends/user_family.hpp"
 #include "tuner/measure/device.hpp"
-#include "tuner/sweep/meaningful_data.hpp"
 #include "tuner/sweep/options.hpp"
 #include "tuner/sweep/report.hpp"
 #include "tuner/sweep/winner_checks.hpp"

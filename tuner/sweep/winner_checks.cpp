@@ -149,13 +149,9 @@ void WinnerChecks::check_sizes(const Trial& kernel) {
     for (const DataKind data : {DataKind::kPositiveOutliers, DataKind::kOutliers}) {
       if (!without_answer_.contains({workload, data})) test.data = data;
     }
-    known.sizes = check_other_sizes(test);
-    const auto was_tried = [&](const SizeCheck& check) {
-      return family_.can_launch(check.workload, check.kernel);
-    };
-    const bool has_no_other_size =
-        known.sizes.size() > 1 && std::ranges::count_if(known.sizes, was_tried) == 1;
-    known.checks[CheckKind::kOtherSizes] = has_no_other_size ? "the constraints allow no size nearby" : "";
+    SizeResults results = check_other_sizes(test);
+    known.sizes = std::move(results.checks);
+    known.checks[CheckKind::kOtherSizes] = results.why_not_checked;
   }
   if (known != kernel.verification) runner_.context().store.save_verification(kernel.id, known);
 }

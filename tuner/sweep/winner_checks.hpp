@@ -1,6 +1,8 @@
 #pragma once
 
 #include "db/records/run.hpp"
+#include "kernels/test_plan.hpp"
+#include "profiler/analysis/roofline.hpp"
 #include "tuner/frontends/user_family.hpp"
 #include "tuner/measure/device.hpp"
 
@@ -71,13 +73,33 @@ struct SizeTest {
   DataKind data = DataKind::kRedrawn;
 };
 
+struct SizeResults {
+  std::vector<SizeCheck> checks;
+  std::string why_not_checked;  ///< Empty if another size was tried, or if the size cannot vary.
+};
+
 /// Finds the sizes at which the candidate is still correct. It tries sizes that are not multiples of the
 /// candidate's tiles. If one fails, searches each axis for the smallest step at whose multiples the candidate
 /// passes. SizeRule interprets the results.
-std::vector<SizeCheck> check_other_sizes(const SizeTest& test);
+SizeResults check_other_sizes(const SizeTest& test);
 
 /// The smallest workload for which the grid still has several blocks, and each thread's loops several
 /// iterations.
 Workload smallest_size(const UserFamily& family, const Workload& workload, const Config& kernel);
+
+/// Returns text such as "reads 'table', which nothing fills ...", for a module with variables that are never
+/// filled.
+std::string reads_unfilled(const ModuleFacts& facts);
+
+class MeaningfulData {
+ public:
+  /// `beaten` is the roofline bound if the trial's time is far below the bound. In that case, or if random
+  /// integers may be used as indices, this checks which data the kernel accesses. Throws InputError.
+  void require(const Trial& trial, const TestPlan& plan, const std::optional<RooflineBound>& beaten,
+               Device& device);
+
+ private:
+  std::set<std::pair<std::string, bool>> examined_;  ///< Each workload, and whether its bound was beaten.
+};
 
 }  // namespace gtune

@@ -4,11 +4,11 @@
 #include <list>
 #include <regex>
 
+#include "common/child.hpp"
 #include "common/files.hpp"
 #include "common/private_folder.hpp"
 #include "common/shell.hpp"
 #include "common/text.hpp"
-#include "common/tool.hpp"
 #include "db/location.hpp"
 #include "tuner/worker/wire.hpp"
 #include "tuner/worker/worker_process.hpp"

@@ -8,7 +8,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 #include "tuner/worker/wire.hpp"
 
 namespace gtune {

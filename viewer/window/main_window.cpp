@@ -35,8 +35,6 @@ Enum remembered(const QSettings* settings, const char* key) {
 
 }  // namespace
 
-QString gtune_program() { return QCoreApplication::applicationDirPath() + "/gtune"; }
-
 MainWindow::MainWindow(const Opening& opening, QSettings* settings) : settings_{settings} {
   request_.page = opening.page.value_or(remembered<Page>(settings, "page"));
   open_database(opening.database, opening.request);

@@ -72,7 +72,4 @@ class MainWindow : public QMainWindow {
   std::unique_ptr<Loader> loader_;
 };
 
-/// The program beside this one.
-QString gtune_program();
-
 }  // namespace gtune::viewer

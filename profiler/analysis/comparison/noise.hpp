@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "db/records/machine_tag.hpp"
+#include "db/records/device.hpp"
 #include "db/records/run.hpp"
 
 namespace gtune {

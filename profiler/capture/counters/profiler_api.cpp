@@ -4,7 +4,7 @@
 
 #include "profiler/capture/counter_rights.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 

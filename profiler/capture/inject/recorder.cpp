@@ -15,7 +15,7 @@
 #include "profiler/capture/inject/driver.hpp"
 #include "profiler/capture/spool/spool.hpp"
 #include "profiler/capture/timeline.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 namespace {

@@ -12,7 +12,7 @@
 namespace gtune {
 namespace {
 
-constexpr std::int64_t kFrameBytes = std::int64_t{1920} * 1080;
+constexpr std::int64_t kRecordedBytes = std::int64_t{1920} * 1080;
 constexpr std::int64_t kPageBytes = 4096;
 
 Trace recorded(const std::string& name) {
@@ -97,8 +97,8 @@ TEST(RecordedTrace, EveryPartMatchesACountOfNanoseconds) {
 
 TEST(RecordedTrace, TheBaselineKernelOnPageableMemoryOverlapsNothing) {
   const Trace trace = recorded("pageable_baseline");
-  ASSERT_EQ(bytes_of(trace, Activity::kUpload), kFrameBytes);
-  ASSERT_EQ(bytes_of(trace, Activity::kDownload), kFrameBytes);
+  ASSERT_EQ(bytes_of(trace, Activity::kUpload), kRecordedBytes);
+  ASSERT_EQ(bytes_of(trace, Activity::kDownload), kRecordedBytes);
   ASSERT_EQ(std::ranges::count(call_events_of(trace), Activity::kKernel, &CallEvent::activity), 10);
 
   const TimeBreakdown breakdown = time_breakdown_of(trace);
@@ -112,19 +112,19 @@ TEST(RecordedTrace, TheBaselineKernelOnPageableMemoryOverlapsNothing) {
 TEST(RecordedTrace, PinnedStreamsOverlapAndNeitherDirectionBeatsPcie) {
   constexpr double kPcieBytesPerUs = 64e3;
   const Trace trace = recorded("pinned_overlapped");
-  ASSERT_EQ(bytes_of(trace, Activity::kUpload), 4 * kFrameBytes);
-  ASSERT_EQ(bytes_of(trace, Activity::kDownload), 4 * kFrameBytes);
+  ASSERT_EQ(bytes_of(trace, Activity::kUpload), 4 * kRecordedBytes);
+  ASSERT_EQ(bytes_of(trace, Activity::kDownload), 4 * kRecordedBytes);
 
   const TimeBreakdown breakdown = time_breakdown_of(trace);
 
   EXPECT_GT(breakdown.overlapped_us, 0.25 * breakdown.total_us);
-  EXPECT_GT(breakdown.upload_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
-  EXPECT_GT(breakdown.download_busy_us, 4 * kFrameBytes / kPcieBytesPerUs);
+  EXPECT_GT(breakdown.upload_busy_us, 4 * kRecordedBytes / kPcieBytesPerUs);
+  EXPECT_GT(breakdown.download_busy_us, 4 * kRecordedBytes / kPcieBytesPerUs);
 }
 
 TEST(RecordedTrace, StagingIsTheHostsTimeAndNotIdleness) {
   const Trace trace = recorded("staged");
-  ASSERT_EQ(bytes_of(trace, Activity::kHostCopy), 2 * 4 * kFrameBytes);
+  ASSERT_EQ(bytes_of(trace, Activity::kHostCopy), 2 * 4 * kRecordedBytes);
 
   const TimeBreakdown breakdown = time_breakdown_of(trace);
 
@@ -148,7 +148,7 @@ TEST(RecordedTrace, AMappedKernelsCopiesAreNotMeasured) {
 TEST(RecordedTrace, AFaultingKernelsWaitIsUpload) {
   const Trace trace = recorded("managed");
   // The host touches both buffers, so both travel both ways, in whole pages and with some read-ahead.
-  ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kFrameBytes, 12 * kPageBytes);
+  ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kRecordedBytes, 12 * kPageBytes);
   ASSERT_EQ(bytes_of(trace, Activity::kMigrationDown), bytes_of(trace, Activity::kMigrationUp));
 
   const TimeBreakdown breakdown = time_breakdown_of(trace);
@@ -159,7 +159,7 @@ TEST(RecordedTrace, AFaultingKernelsWaitIsUpload) {
 
 TEST(RecordedTrace, APrefetchedKernelIsAllCompute) {
   const Trace trace = recorded("prefetched");
-  ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kFrameBytes, 2 * kPageBytes);
+  ASSERT_NEAR(bytes_of(trace, Activity::kMigrationUp), 2 * kRecordedBytes, 2 * kPageBytes);
 
   const TimeBreakdown breakdown = time_breakdown_of(trace);
 

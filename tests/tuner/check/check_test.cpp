@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "common/child.hpp"
-#include "db/records/machine_tag.hpp"
+#include "db/records/device.hpp"
 #include "tests/tuner/sweep/fake_devices.hpp"
 #include "tuner/check/check.hpp"
 

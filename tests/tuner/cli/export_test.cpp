@@ -1,6 +1,5 @@
 // Exports into builds: several GPUs, folders, and CMake's gtune_export. tests/installed builds the folders.
 #include "common/child.hpp"
-#include "common/tool.hpp"
 #include "db/winners_file.hpp"
 #include "tests/tuner/cli/without_gpu.hpp"
 #include "tuner/compile/toolkit_advice.hpp"

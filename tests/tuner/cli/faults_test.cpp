@@ -5,7 +5,6 @@
 
 #include "common/child.hpp"
 #include "common/shell.hpp"
-#include "common/tool.hpp"
 #include "db/store.hpp"
 #include "tests/tuner/cli/without_gpu.hpp"
 

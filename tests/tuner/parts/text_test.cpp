@@ -2,7 +2,7 @@
 #include "common/units.hpp"
 #include "tests/db/scratch.hpp"
 #include "tuner/cli/quantities.hpp"
-#include "tuner/export/csv.hpp"
+#include "tuner/export/formats.hpp"
 
 namespace gtune {
 namespace {

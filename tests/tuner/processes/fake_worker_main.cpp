@@ -5,7 +5,7 @@
 
 #include "common/child.hpp"
 #include "common/errors.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 #include "tuner/worker/worker_process.hpp"
 
 namespace gtune {

@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "common/errors.hpp"
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "common/tool.hpp"
+#include "common/child.hpp"
 #include "tests/tuner/cli/without_gpu.hpp"
 
 namespace gtune {

@@ -1,4 +1,4 @@
-#include "tuner/search/replay.hpp"
+#include "tuner/search/recorded_space.hpp"
 
 #include <zlib.h>
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "profiler/capture/tracing_unavailable.hpp"
+#include "profiler/capture/tracer.hpp"
 
 namespace gtune {
 namespace {

@@ -6,11 +6,9 @@
 #include "db/winners_file.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/output/json.hpp"
-#include "tuner/export/csv.hpp"
 #include "tuner/export/formats.hpp"
 #include "tuner/export/header.hpp"
 #include "tuner/export/packages.hpp"
-#include "tuner/export/t4.hpp"
 #include "tuner/results/stored_winners.hpp"
 
 namespace gtune {

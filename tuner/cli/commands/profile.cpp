@@ -8,7 +8,6 @@
 #include "tuner/cli/output/explanation.hpp"
 #include "tuner/cli/output/terminal.hpp"
 #include "tuner/export/formats.hpp"
-#include "tuner/export/perfetto.hpp"
 #include "tuner/profile/gpu_sharing.hpp"
 #include "tuner/profile/recording.hpp"
 

@@ -1,9 +1,9 @@
 
-#include "tuner/search/replay.hpp"
 #include "common/units.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/output/json.hpp"
 #include "tuner/cli/output/terminal.hpp"
+#include "tuner/search/recorded_space.hpp"
 
 namespace gtune {
 namespace {

@@ -138,9 +138,7 @@ Json report_json(const SweepReport& report) {
 
 }  // namespace
 
-std::string text_of(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
+std::string text_of(const Json& json) { return json_text(json, 2) + '\n'; }
 
 std::string sweep_json(const SweepReport& report) { return text_of(report_json(report)); }
 

@@ -18,9 +18,7 @@ namespace fs = std::filesystem;
 constexpr int kDeepestType = 8;
 
 /// A JSON string is also a valid TOML string.
-std::string in_quotes(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string in_quotes(const std::string& text) { return json_text(text); }
 
 std::string list_of(const std::vector<std::string>& items) {
   std::vector<std::string> texts;

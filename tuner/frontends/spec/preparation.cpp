@@ -4,7 +4,7 @@
 #include "tuner/compile/kernel_builder.hpp"
 #include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/spec/spec_family.hpp"
-#include "tuner/sweep/meaningful_data.hpp"
+#include "tuner/sweep/winner_checks.hpp"
 
 namespace gtune::spec {
 namespace {

@@ -1,5 +1,5 @@
 // A spec's exported header, from winners that the emulated GPU is made to choose.
-#include "common/tool.hpp"
+#include "common/child.hpp"
 #include "tests/tuner/frontends/spec/spec_user.hpp"
 #include "tuner/frontends/spec/program_source.hpp"
 #include "tuner/frontends/spec/scope.hpp"
@@ -256,7 +256,8 @@ TEST_F(SpecHeader, NeverRunsAWinnerAtAnotherValueOfATemplateArgument) {
            arguments = ['out', 'i32(width)']
            parameters.STEP = [1, 4]
            buffers.out = { role = 'out', type = 'i32', size = 1 })toml");
-    tune("--set STEP=4");
+    EXPECT_THAT(run("sweep k.toml --no-counters --memory device --set STEP=4").out,
+                testing::HasSubstr("no other size can run with the same code and data"));
     EXPECT_THAT(run("export k -o k.h").err, testing::HasSubstr("A template argument depends on width"));
     EXPECT_EQ(output_of("", R"(for (const int width : {64, 66}) {
                                  dispatch({width}, [](auto config) { std::printf("%d", config.STEP); });

@@ -1,7 +1,7 @@
 // How values get into a user's source, judged by what a compiler makes of the result.
 #include "tuner/frontends/spec/kernel_file.hpp"
 
-#include "common/tool.hpp"
+#include "common/child.hpp"
 #include "tests/tuner/frontends/spec/small_spec.hpp"
 #include "tuner/frontends/spec/program_source.hpp"
 

@@ -2,8 +2,8 @@
 #include <regex>
 #include <thread>
 
+#include "common/child.hpp"
 #include "common/shell.hpp"
-#include "common/tool.hpp"
 #include "tests/tuner/frontends/spec/ordinary_files.hpp"
 #include "tests/tuner/frontends/spec/spec_user.hpp"
 
