@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "common/enum_names.hpp"
-#include "common/text.hpp"
+#include "common/hash.hpp"
 
 namespace gtune {
 

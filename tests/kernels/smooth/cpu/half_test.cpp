@@ -11,7 +11,7 @@ namespace gtune {
 namespace {
 
 constexpr unsigned kSignBit = 0x8000;
-constexpr unsigned kInfiniteDoubleBits = 0x7c00;
+constexpr unsigned kInfinityBits = 0x7c00;
 constexpr double kInfiniteDouble = std::numeric_limits<double>::infinity();
 
 unsigned bits_of(double value) { return static_cast<unsigned>(to_half(value)); }
@@ -25,7 +25,7 @@ double magnitude_by_definition(unsigned bits) {
 }
 
 TEST(Half, EveryFiniteValueMatchesTheStandardAndConvertsBack) {
-  for (unsigned bits = 0; bits < kInfiniteDoubleBits; ++bits) {
+  for (unsigned bits = 0; bits < kInfinityBits; ++bits) {
     const double value = magnitude_by_definition(bits);
     ASSERT_EQ(value_of(bits), value);
     ASSERT_EQ(value_of(bits | kSignBit), -value);
@@ -35,7 +35,7 @@ TEST(Half, EveryFiniteValueMatchesTheStandardAndConvertsBack) {
 }
 
 TEST(Half, RoundsToNearestWithTiesToEvenBetweenEveryPairOfNeighbours) {
-  for (unsigned below = 0; below < kInfiniteDoubleBits; ++below) {
+  for (unsigned below = 0; below < kInfinityBits; ++below) {
     const double tie = (magnitude_by_definition(below) + magnitude_by_definition(below + 1)) / 2;
     const unsigned even = below + below % 2;
     ASSERT_EQ(bits_of(std::nextafter(tie, 0.0)), below);
@@ -46,12 +46,12 @@ TEST(Half, RoundsToNearestWithTiesToEvenBetweenEveryPairOfNeighbours) {
 }
 
 TEST(Half, KeepsInfinitiesNansAndTheSignOfZero) {
-  EXPECT_EQ(value_of(kInfiniteDoubleBits), kInfiniteDouble);
-  EXPECT_EQ(bits_of(-kInfiniteDouble), kInfiniteDoubleBits | kSignBit);
-  EXPECT_EQ(bits_of(1e300), kInfiniteDoubleBits);
+  EXPECT_EQ(value_of(kInfinityBits), kInfiniteDouble);
+  EXPECT_EQ(bits_of(-kInfiniteDouble), kInfinityBits | kSignBit);
+  EXPECT_EQ(bits_of(1e300), kInfinityBits);
   EXPECT_EQ(bits_of(-1e-300), kSignBit);
   EXPECT_TRUE(std::signbit(value_of(kSignBit)));
-  for (unsigned bits = kInfiniteDoubleBits + 1; bits < kSignBit; ++bits) {
+  for (unsigned bits = kInfinityBits + 1; bits < kSignBit; ++bits) {
     ASSERT_TRUE(std::isnan(value_of(bits)));
     ASSERT_TRUE(std::isnan(value_of(bits_of(value_of(bits)))));
   }
