@@ -4,13 +4,13 @@
 #include "common/hash.hpp"
 #include "db/rows.hpp"
 #include "db/run_options.hpp"
-#include "db/spec_families.hpp"
+#include "db/user_families.hpp"
 
 namespace gtune {
 namespace {
 
-/// Selects each trial's id, its run, and the values that identify the trial in any file. A spec's number is
-/// left out, because each file numbers its own specs.
+/// Selects each trial's id, its run, and the values that identify the trial in any file. The number in NAME-2
+/// is left out, because each database numbers its own families.
 constexpr const char* kIdentities = R"sql(
   SELECT t.id, t.run_id,
          json_array(t.key, t.measured_at, t.config, t.stage, t.status, t.median_us, t.low_us, t.high_us,
@@ -22,7 +22,7 @@ constexpr const char* kIdentities = R"sql(
 class Merge {
  public:
   Merge(Connection& source, Connection& target)
-      : source_{source}, target_{target}, spec_names_{match_spec_families(source, target)} {}
+      : source_{source}, target_{target}, user_names_{match_user_families(source, target)} {}
 
   Merged run() {
     runs();
@@ -59,7 +59,7 @@ class Merge {
       std::optional<std::string> finished_at;
       rows.read(run.family, run.command, run.objective, run.started_at, finished_at);
       run.options = options_from_column(rows.take<std::string>(), run.command);
-      if (spec_names_.contains(run.family)) run.family = spec_names_.at(run.family);
+      if (user_names_.contains(run.family)) run.family = user_names_.at(run.family);
       std::optional<RunId> id = target_.find<RunId>(
           "SELECT id FROM runs WHERE (device_id, command, started_at) = (?, ?, ?) ORDER BY id LIMIT 1 OFFSET "
           "?",
@@ -89,8 +89,8 @@ class Merge {
       const RunId run = counterpart(runs_, rows.take<RunId>());
       const auto [entry, is_new] = present.try_emplace(hash_text(rows.take<std::string>()));
       auto [gpu, trial] = select_trial(source_, own).value();
-      if (spec_names_.contains(trial.workload.family))
-        rename_family(trial, spec_names_.at(trial.workload.family));
+      if (user_names_.contains(trial.workload.family))
+        rename_family(trial, user_names_.at(trial.workload.family));
       if (is_new) entry->second = insert_trial(target_, run, find_or_insert_device(target_, gpu), trial);
       trials_[own] = entry->second;
       ++merged_.trials;
@@ -133,8 +133,8 @@ class Merge {
                      if (!held || (!held->unavailable.empty() && report.unavailable.empty()))
                        replace_counters(target_, {.trial = id}, report);
                    });
-    for (const auto& [family, file] : select_spec_files(source_)) {
-      target_.insert("INSERT OR IGNORE INTO spec_files (family, file)", spec_names_.at(family),
+    for (const auto& [family, file] : select_user_files(source_)) {
+      target_.insert("INSERT OR IGNORE INTO spec_files (family, file)", user_names_.at(family),
                      file.string());
     }
   }
@@ -180,7 +180,7 @@ class Merge {
 
   Connection& source_;
   Connection& target_;
-  std::map<std::string, std::string> spec_names_;
+  std::map<std::string, std::string> user_names_;
   std::unordered_map<RunId, RunId> runs_;  ///< Maps a run's id in the source to its id in the target.
   std::unordered_map<TrialId, TrialId> trials_;
   /// The winners of these runs were entered before, and may have been replaced on purpose.

@@ -8,7 +8,7 @@
 #include "db/rows.hpp"
 #include "db/run_options.hpp"
 #include "db/schema.hpp"
-#include "db/spec_families.hpp"
+#include "db/user_families.hpp"
 
 namespace gtune {
 namespace {
@@ -156,13 +156,13 @@ std::vector<std::pair<TrialId, Role>> Store::roles(RunId run) const {
   return connection_->read([&] { return select_roles(*connection_, run); });
 }
 
-void Store::save_spec_file(const std::string& family, const fs::path& file) {
+void Store::save_user_file(const std::string& family, const fs::path& file) {
   connection_->write(
       [&] { connection_->insert("REPLACE INTO spec_files (family, file)", family, file.string()); });
 }
 
-std::map<std::string, fs::path> Store::spec_files() const {
-  return connection_->read([&] { return select_spec_files(*connection_); });
+std::map<std::string, fs::path> Store::user_files() const {
+  return connection_->read([&] { return select_user_files(*connection_); });
 }
 
 void Store::save_peaks(const DeviceInfo& device, const Peaks& peaks) {

@@ -91,9 +91,9 @@ class Store {
   /// Returns only the roles, by trial. A trial that the run measured may have no role.
   [[nodiscard]] std::vector<std::pair<TrialId, Role>> roles(RunId run) const;
 
-  /// The spec file from which each family was last swept.
-  void save_spec_file(const std::string& family, const std::filesystem::path& file);
-  [[nodiscard]] std::map<std::string, std::filesystem::path> spec_files() const;
+  /// The user's file from which each family was last swept.
+  void save_user_file(const std::string& family, const std::filesystem::path& file);
+  [[nodiscard]] std::map<std::string, std::filesystem::path> user_files() const;
 
   /// Measured peaks belong to a model, driver and host. Saving replaces the stored peaks.
   void save_peaks(const DeviceInfo& device, const Peaks& peaks);
@@ -138,7 +138,7 @@ class Store {
   /// Throws InputError for damaged pages, as opening for writing does.
   void check() const;
   /// Atomically adds every row that this database lacks. Merging the same files again, or in another order,
-  /// gives the same trials and winners, but specs with the same name are numbered in order of arrival.
+  /// gives the same trials and winners, but users' files with the same name are numbered in order of arrival.
   Merged merge(const Store& source);
 
   /// Returns winners in a stable order: by family, device, size, settings, precision, batch and caller

@@ -59,7 +59,7 @@ add_library(gtune_check check/check.cpp check/verdict.cpp)
 target_link_libraries(gtune_check PUBLIC gtune_results)
 
 add_library(gtune_apply apply/applier.cpp apply/array_call.cpp)
-target_link_libraries(gtune_apply PUBLIC gtune_results PRIVATE gtune_images gtune_spec)
+target_link_libraries(gtune_apply PUBLIC gtune_results PRIVATE gtune_images)
 
 add_library(gtune_cli cli/commands.cpp cli/flag_groups.cpp cli/flags.cpp cli/quantities.cpp cli/commands/apply.cpp
                       cli/commands/best.cpp cli/commands/check.cpp cli/commands/compare.cpp cli/commands/doctor.cpp

@@ -104,14 +104,14 @@ void from_json(const Json& json, KernelReport& record) {
 
 void to_json(Json& json, const Verification& record) {
   NLOHMANN_JSON_PASTE(GTUNE_MEMBER_TO_JSON, headers, sizes, constraints_hash, listed, reference)
-  if (!record.spec_file.empty()) json["spec_file"] = record.spec_file;
+  if (!record.user_file.empty()) json["spec_file"] = record.user_file;
   json["checks"] = Json::object();
   for (const auto& [kind, obstacle] : record.checks) json["checks"][std::string{name(kind)}] = obstacle;
 }
 
 void from_json(const Json& json, Verification& record) {
   NLOHMANN_JSON_PASTE(GTUNE_MEMBER_FROM_JSON, headers, sizes, constraints_hash, listed, reference)
-  record.spec_file = json.value("spec_file", "");
+  record.user_file = json.value("spec_file", "");
   for (const auto& [kind, obstacle] : json.at("checks").items())
     obstacle.get_to(record.checks[Json(kind).get<CheckKind>()]);
 }

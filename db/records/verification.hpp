@@ -39,12 +39,12 @@ struct Verification {
   /// A winner also has the size checks of the default configuration, which an exported header falls back on.
   std::vector<SizeCheck> sizes;
   std::string constraints_hash;  ///< A hash of the constraints under which `sizes` were chosen.
-  /// The parameters whose value a winner took from the spec's list, and not from --set.
+  /// The parameters whose value a winner took from the list in the user's file, and not from --set.
   std::vector<std::string> listed;
   Config reference;  ///< The default configuration, if it provided a winner's expected output.
-  /// Set only in a winners file: the spec's path, relative to that file's folder. It distinguishes specs with
-  /// the same name.
-  std::string spec_file;
+  /// Set only in a winners file: the path of the user's file, relative to that folder. It distinguishes
+  /// families with the same name.
+  std::string user_file;
 
   bool operator==(const Verification&) const = default;
 };

@@ -103,7 +103,7 @@ class MergeOfSpecs : public Merge {
     trial.workload.family = trial.config["variant"].emplace<std::string>("k");
     trial.key = code + ".data.defaults:trial";
     trial.verification = {.headers = {{"k.h"}, headers}, .sizes = {{trial.config, trial.workload, true}}};
-    store.save_spec_file("k", spec_file);
+    store.save_user_file("k", spec_file);
     gtune::Run run = example_run("gtune sweep --db " + file.string());
     run.family = "k";
     const RunId run_id = store.begin_run(run);
@@ -118,7 +118,7 @@ class MergeOfSpecs : public Merge {
     for (const auto& [device, trial] : store.winners()) {
       const std::string& family = trial.workload.family;
       EXPECT_EQ(trial.verification.sizes.at(0).workload.family, family);
-      found.push_back(family + " " + store.spec_files().at(family).string() + " " +
+      found.push_back(family + " " + store.user_files().at(family).string() + " " +
                       std::to_string(static_cast<int>(median_of(trial))));
     }
     return found;

@@ -114,7 +114,7 @@ TEST(Schema3, KeepsEveryRowAndOpensWhole) {
     EXPECT_TRUE(run.kind == RunKind::kProfile ? store.profile(run.id).has_value()
                                               : !store.run_trials(run.id).empty());
   EXPECT_THAT(store.winners("transpose"), Not(IsEmpty()));
-  EXPECT_TRUE(store.spec_files().contains("transpose"));
+  EXPECT_TRUE(store.user_files().contains("transpose"));
   EXPECT_THAT(sql_rows(file, "PRAGMA foreign_key_check"), IsEmpty());
   EXPECT_THAT(
       sql_rows(file,

@@ -22,7 +22,7 @@ class Views : public testing::Test {
     store.add_trial(store.begin_run(example_run()), example_gpu(), failed);
     store.save_energy(TrialId{1}, 2);
     store.save_verification(TrialId{1}, {.checks = {{CheckKind::kMemcheck, ""}}});
-    store.save_spec_file("blur", folder / "blur.toml");
+    store.save_user_file("blur", folder / "blur.toml");
     store.save_counters(TrialId{2}, example_counters());
     store.save_profile(example_run("gtune profile"), example_profile(), example_split());
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/shell.hpp"
-#include "db/spec_families.hpp"
+#include "db/user_families.hpp"
 #include "db/winners_file.hpp"
 #include "tuner/expression/spelling.hpp"
 #include "tuner/frontends/front_ends.hpp"
@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The stored families that may be the user's, each with the file that it was swept from, if that is known.
-using Candidates = SpecFiles;
+using Candidates = UserFiles;
 using WinnersOf = std::function<std::vector<Winner>(const std::string& family)>;
 
 bool may_be_stored_as(const UserFile& file, const std::string& family) {
@@ -64,14 +64,14 @@ std::string name_in_file(const UserFamily& family, const fs::path& file, const s
                          Access access) {
   Candidates candidates;
   for (const auto& [device, trial] : all) {
-    fs::path& spec_file = candidates[trial.workload.family];
-    if (!trial.verification.spec_file.empty()) spec_file = file.parent_path() / trial.verification.spec_file;
+    fs::path& user_file = candidates[trial.workload.family];
+    if (!trial.verification.user_file.empty()) user_file = file.parent_path() / trial.verification.user_file;
   }
   return choose(family, candidates, access, [&](const std::string& name) { return only_of(name, all); });
 }
 
 std::string stored_name(const UserFamily& family, const Store& store, Access access) {
-  return choose(family, store.spec_files(), access,
+  return choose(family, store.user_files(), access,
                 [&](const std::string& name) { return store.winners(name); });
 }
 
@@ -108,7 +108,7 @@ NamedFamily open_family(const Families& built_in, const std::optional<std::strin
     family.user = open_user_file(*name);
     if (store) family.user->store_as(stored_name(*family.user, *store, access));
   } else {
-    const fs::path file = store ? store->spec_files()[*name] : fs::path{};
+    const fs::path file = store ? store->user_files()[*name] : fs::path{};
     if (file.empty()) return family;
     try {
       std::unique_ptr<UserFamily> user = open_user_file(file);
@@ -128,10 +128,10 @@ NamedFamily open_family(const Families& built_in, const std::optional<std::strin
 
 std::optional<std::string> claim_name(const UserFamily& family, Store& store) {
   const UserFile& own = family.user_file();
-  SpecFiles files = store.spec_files();
+  UserFiles files = store.user_files();
   // A copy of a file shares the results of the original, which keeps the name.
   if (std::error_code missing; fs::exists(files[family.name()], missing)) return std::nullopt;
-  store.save_spec_file(family.name(), fs::absolute(own.path));
+  store.save_user_file(family.name(), fs::absolute(own.path));
   if (family.name() == own.name || !files.contains(own.name)) return std::nullopt;
   return fmt::format("{} is named {} too, so the results of this {} are stored as {}.",
                      files.at(own.name).string(), own.name, own.kind, family.name());
@@ -162,7 +162,7 @@ void name_for_file(std::vector<DeviceTrial>& trials, const UserFamily& family, c
   const std::string name = name_in_file(family, file, present, Access::kWriting);
   for (DeviceTrial& stored : trials) {
     rename_family(stored.trial, name);
-    stored.trial.verification.spec_file =
+    stored.trial.verification.user_file =
         fs::proximate(family.user_file().path, fs::absolute(file).parent_path());
   }
 }

@@ -1,4 +1,4 @@
-#include "db/spec_families.hpp"
+#include "db/user_families.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 namespace gtune {
 namespace {
 
-/// The versions of a spec's code that have trials, each with the headers that it read.
+/// The versions of a user's code that have trials, each with the headers that it read.
 std::set<std::string> select_versions(Connection& connection, const std::string& family) {
   std::set<std::string> versions;
   for (const auto& [device, trial] : select_family_trials(connection, family)) {
@@ -25,7 +25,7 @@ std::set<std::string> select_versions(Connection& connection, const std::string&
 
 std::string without_number(const std::string& family) { return family.substr(0, family.find('-')); }
 
-std::string free_family_name(const std::string& name, const SpecFiles& taken) {
+std::string free_family_name(const std::string& name, const UserFiles& taken) {
   std::string family = name;
   for (int number = 2; taken.contains(family); ++number) family = fmt::format("{}-{}", name, number);
   return family;
@@ -40,8 +40,8 @@ void rename_family(Trial& trial, const std::string& family) {
   for (SizeCheck& check : trial.verification.sizes) rename_in(check.workload, check.kernel);
 }
 
-SpecFiles select_spec_files(Connection& connection) {
-  SpecFiles files;
+UserFiles select_user_files(Connection& connection) {
+  UserFiles files;
   for (Query rows = connection.query("SELECT family, file FROM spec_files"); rows.next_row();) {
     const auto family = rows.take<std::string>();
     files[family] = rows.take<std::string>();
@@ -49,15 +49,15 @@ SpecFiles select_spec_files(Connection& connection) {
   return files;
 }
 
-std::map<std::string, std::string> match_spec_families(Connection& source, Connection& target) {
+std::map<std::string, std::string> match_user_families(Connection& source, Connection& target) {
   std::map<std::string, std::string> names;
-  SpecFiles unmatched = select_spec_files(source);
-  SpecFiles taken = select_spec_files(target);
-  SpecFiles candidates = taken;
-  const auto match = [&](const auto& is_same_spec) {
-    for (const auto& own : SpecFiles{unmatched}) {
+  UserFiles unmatched = select_user_files(source);
+  UserFiles taken = select_user_files(target);
+  UserFiles candidates = taken;
+  const auto match = [&](const auto& is_same_family) {
+    for (const auto& own : UserFiles{unmatched}) {
       const auto held = std::ranges::find_if(candidates, [&](const auto& candidate) {
-        return without_number(candidate.first) == without_number(own.first) && is_same_spec(own, candidate);
+        return without_number(candidate.first) == without_number(own.first) && is_same_family(own, candidate);
       });
       if (held == candidates.end()) continue;
       names[own.first] = held->first;
