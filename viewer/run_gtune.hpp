@@ -9,7 +9,7 @@
 
 #include "common/child.hpp"
 #include "common/files.hpp"
-#include "common/spawn.hpp"
+#include "common/child.hpp"
 
 namespace gtune::viewer {
 
