@@ -18,7 +18,9 @@ void require_parameters_used(const SpecFamily& family) {
   const auto& in_source = family.program_source().file().names();
   for (std::size_t i = 0; i < spec.parameters.size(); ++i) {
     const Variable& parameter = spec.parameters[i];
-    if (parameter.values.size() == 1 || read.contains(slot_of_parameter(spec, i)) ||
+    // A parameter cannot name a kernel, and the failed compile will say that there is no such kernel.
+    const bool names_kernel = std::ranges::count(spec.program.launches, parameter.name, &Launch::kernel) > 0;
+    if (parameter.values.size() == 1 || names_kernel || read.contains(slot_of_parameter(spec, i)) ||
         family.program_source().is_compiled_in(parameter))
       continue;
     refuse(parameter.origin,

@@ -1,14 +1,6 @@
-#include <fmt/chrono.h>
-#include <fmt/core.h>
-
-#include <ctime>
-
-#include "common/clock.hpp"
 #include "common/shell.hpp"
 
 namespace gtune {
-
-std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
 
 std::vector<std::string> words_of_command(const std::string& command) {
   std::vector<std::string> words(1);
