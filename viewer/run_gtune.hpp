@@ -9,7 +9,6 @@
 
 #include "common/child.hpp"
 #include "common/files.hpp"
-#include "common/child.hpp"
 
 namespace gtune::viewer {
 
