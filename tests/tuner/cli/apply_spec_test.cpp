@@ -114,6 +114,31 @@ TEST_F(ApplySpec, AWinnerDoesNotRunWithOtherTemplateArgumentsThanItWasCheckedWit
   }
 }
 
+TEST_F(ApplySpec, AWinnerDoesNotRunWhereItsReferenceWouldNeedOtherTemplateArguments) {
+  // STEP=4 drops the tail at a length of 66, and the sweep has no reference for that length.
+  write(R"(template <int STEP> __global__ void k(int* out, const int* in, int n) {
+             for (int i = 0; i < n / STEP * STEP; ++i) out[i] = in[i] + 1;
+           }
+           template <int N> __global__ void plain(int* out, const int* in, int) {
+             for (int i = 0; i < N; ++i) out[i] = in[i] + 1;
+           })",
+        R"toml(kernel = 'k<STEP>'
+           reference.kernel = 'plain<width>'
+           sizes = [64]
+           grid = 1
+           block = 1
+           arguments = ['out', 'in', 'i32(width)']
+           parameters.STEP = [1, 4]
+           buffers.in = { role = 'in', type = 'i32' }
+           buffers.out = { role = 'out', type = 'i32' })toml");
+  sweep("--memory device --set STEP=4");
+  for (const int length : {64, 66}) {
+    save<std::int32_t>("in.npy", "<i4", {length}, [](int i) { return i; });
+    EXPECT_EQ(json("apply k.toml in.npy -o out.npy")["config"]["STEP"], length == 64 ? 4 : 1);
+    expect_array<std::int32_t>("out.npy", "<i4", {length}, [](int i) { return i + 1; });
+  }
+}
+
 TEST_F(ApplySpec, ALengthThatNoLaunchReadsMustBeListed) {
   write_modes("out[i] = in[i] + 1;", "[0]");
   save<std::int32_t>("in.npy", "<i4", {3, 4}, [](int i) { return i; });
