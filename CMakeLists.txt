@@ -21,8 +21,9 @@ include(EmbedSources)
 add_subdirectory(common)
 add_subdirectory(db)
 add_subdirectory(kernels)
-add_subdirectory(profiler)
+# Ninja starts units in this order. The tuner's long ones go first, so that no core is idle at the end.
 add_subdirectory(tuner)
+add_subdirectory(profiler)
 add_subdirectory(viewer)
 
 include(Install)

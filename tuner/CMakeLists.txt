@@ -45,21 +45,14 @@ add_library(gtune_profile profile/gpu_sharing.cpp profile/program.cpp profile/re
 target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
 add_dependencies(gtune_profile gtune-count gtune-inject)
 
-add_library(gtune_devices devices/devices.cpp devices/doctor.cpp)
-target_link_libraries(gtune_devices PUBLIC gtune_sweep PRIVATE gtune_capture)
-
-add_library(gtune_planning planning/dry_run.cpp planning/sweep_plan.cpp)
-target_link_libraries(gtune_planning PUBLIC gtune_devices)
-
-add_library(gtune_results results/importing.cpp results/named_family.cpp results/named_sides.cpp
-                          results/stored_winners.cpp results/trial_choice.cpp)
-target_link_libraries(gtune_results PUBLIC gtune_export gtune_front_end_list gtune_planning gtune_stored)
-
-add_library(gtune_check check/check.cpp check/verdict.cpp)
-target_link_libraries(gtune_check PUBLIC gtune_results)
+# These folders share a library, because each compiled unit pays several seconds for the same headers.
+add_library(gtune_actions check/check.cpp check/verdict.cpp devices/devices.cpp devices/doctor.cpp frontends/front_ends.cpp
+                          planning/dry_run.cpp planning/sweep_plan.cpp results/importing.cpp results/named_family.cpp
+                          results/named_sides.cpp results/stored_winners.cpp results/trial_choice.cpp)
+target_link_libraries(gtune_actions PUBLIC gtune_export gtune_stored PRIVATE gtune_capture gtune_spec)
 
 add_library(gtune_apply apply/applier.cpp apply/array_call.cpp)
-target_link_libraries(gtune_apply PUBLIC gtune_results PRIVATE gtune_images)
+target_link_libraries(gtune_apply PUBLIC gtune_actions PRIVATE gtune_images)
 
 add_library(gtune_cli cli/commands.cpp cli/flag_groups.cpp cli/flags.cpp cli/quantities.cpp cli/commands/apply.cpp
                       cli/commands/best.cpp cli/commands/check.cpp cli/commands/compare.cpp cli/commands/doctor.cpp
@@ -67,11 +60,12 @@ add_library(gtune_cli cli/commands.cpp cli/flag_groups.cpp cli/flags.cpp cli/qua
                       cli/commands/list.cpp cli/commands/profile.cpp cli/commands/replay.cpp cli/commands/sweep.cpp
                       cli/commands/view.cpp cli/output/explanation.cpp cli/output/json.cpp cli/output/profile_report.cpp
                       cli/output/summary.cpp cli/output/terminal.cpp cli/output/variant_tables.cpp)
-target_link_libraries(gtune_cli PUBLIC gtune_apply gtune_capture gtune_check gtune_images gtune_profile gtune_spec
+target_link_libraries(gtune_cli PUBLIC gtune_apply gtune_capture gtune_images gtune_profile gtune_spec
                                 PRIVATE CLI11::CLI11)
-# Their speed does not matter, and optimising them is a third of the time to a first result.
-foreach(target IN ITEMS gtune_cli gtune_devices gtune_planning gtune_results)
-  target_compile_options(${target} PRIVATE -O0)
+set_target_properties(gtune_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+# Their speed does not matter, and -Og compiles them sooner than -O1 or even -O0.
+foreach(target IN ITEMS gtune_actions gtune_cli gtune_profile)
+  target_compile_options(${target} PRIVATE -Og)
 endforeach()
 
 add_executable(gtune-compiler compile/compiler_main.cpp compile/nvrtc.cpp compile/stub_headers.cpp)

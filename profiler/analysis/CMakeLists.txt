@@ -30,4 +30,5 @@ add_library(gtune_analysis
   trial/kernel_facts.cpp
   trial/siblings.cpp
   wording.cpp)
+set_target_properties(gtune_analysis PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(gtune_analysis PUBLIC gtune_records PRIVATE fmt::fmt gtune::cuda_headers)

@@ -1,6 +1,3 @@
-# The injected libraries must link only the objects that they use.
-set(CMAKE_UNITY_BUILD OFF)
-
 add_library(gtune_capture
   clocks.cpp
   counter_rights.cpp
@@ -11,6 +8,9 @@ add_library(gtune_capture
   timeline.cpp
   tracer.cpp)
 set_target_properties(gtune_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# The injected libraries must link only the objects that they use.
+set_source_files_properties(counter_rights.cpp cupti_client.cpp cupti_library.cpp decode.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # CUPTI and NVML are loaded at run time, so only CUPTI's headers are needed here.
 target_link_libraries(gtune_capture PRIVATE gtune::cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(cupti_library.cpp PROPERTIES

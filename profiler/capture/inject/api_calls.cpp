@@ -12,8 +12,6 @@ namespace {
 
 /// Well above the headers' highest, since the library may be newer.
 constexpr CUpti_CallbackId kIdsInDomain = 1200;
-/// More calls than lie between a copy and the delivery of its record.
-constexpr std::size_t kRememberedCalls = 1 << 17;
 
 bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(

@@ -57,8 +57,6 @@ bool has_host_pointer(CUfunction kernel, void** arguments) {
   return false;
 }
 
-/// More calls than lie between a launch and the delivery of its records.
-constexpr std::size_t kRememberedCalls = 1 << 17;
 /// Mixed into a correlation, so that it is no value with which programs fill memory.
 constexpr std::uint32_t kMarkerMask = 0x9e3779b9;
 

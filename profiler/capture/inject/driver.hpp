@@ -13,6 +13,9 @@
 
 namespace gtune {
 
+/// More calls than lie between a launch or a copy and the delivery of its records.
+constexpr std::size_t kRememberedCalls = 1 << 17;
+
 /// The GPUs that this process sees, in CUDA's order, without `driver` and `host`. Makes no context.
 [[nodiscard]] std::vector<DeviceInfo> visible_gpus();
 
