@@ -21,7 +21,7 @@ include(EmbedSources)
 add_subdirectory(common)
 add_subdirectory(db)
 add_subdirectory(kernels)
-# Ninja starts units in this order. The tuner's long ones go first, so that no core is idle at the end.
+# Ninja starts units roughly in this order, so the profiler's short units can fill idle cores near the end.
 add_subdirectory(tuner)
 add_subdirectory(profiler)
 add_subdirectory(viewer)
