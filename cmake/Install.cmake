@@ -22,7 +22,7 @@ endforeach()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cli)
 install(TARGETS ${programs} DESTINATION bin)
-install(TARGETS gtune-inject gtune-count gtune-record DESTINATION lib/gtune)
+install(TARGETS gtune-inject gtune-count gtune-record gtune-survey gtune-watch DESTINATION lib/gtune)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
 install(FILES ${PROJECT_BINARY_DIR}/share/gtune/recorded_h100.db DESTINATION share/gtune)
 install(DIRECTORY docs examples DESTINATION share/gtune USE_SOURCE_PERMISSIONS

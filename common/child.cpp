@@ -70,7 +70,8 @@ pid_t spawn(const Spawn& request) {
   if (request.blocked_signals) posix_spawnattr_setsigmask(&attributes, &*request.blocked_signals);
   posix_spawnattr_setflags(&attributes,
                            static_cast<short>((request.blocked_signals ? POSIX_SPAWN_SETSIGMASK : 0) |
-                                              (request.resets_signals ? POSIX_SPAWN_SETSIGDEF : 0)));
+                                              (request.resets_signals ? POSIX_SPAWN_SETSIGDEF : 0) |
+                                              (request.leads_process_group ? POSIX_SPAWN_SETPGROUP : 0)));
 
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, program.c_str(), &actions, &attributes,

@@ -28,6 +28,7 @@ struct Spawn {
   std::filesystem::path folder;           ///< Empty for the current one.
   std::optional<sigset_t> blocked_signals;
   bool resets_signals = false;  ///< Restores the signals that a shell has set to be ignored.
+  bool leads_process_group = false;
 };
 
 /// The one way in which gtune starts another program. It uses no shell. The caller must wait for the child.

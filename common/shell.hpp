@@ -26,7 +26,7 @@ inline std::string command_of_words(const std::vector<std::string>& words) {
   return command;
 }
 
-/// Undoes command_of_words.
-std::vector<std::string> words_of_command(const std::string& command);
+/// Splits the command as a shell would, without expanding anything. It undoes command_of_words.
+std::vector<std::string> words_of_command(std::string_view command);
 
 }  // namespace gtune

@@ -34,7 +34,7 @@ std::string free_family_name(const std::string& name, const UserFiles& taken) {
 void rename_family(Trial& trial, const std::string& family) {
   const auto rename_in = [&](Workload& workload, Config& config) {
     // A spec's only variant is named after its family.
-    if (!is_imported(workload) && config["variant"] == Value{without_number(workload.family)})
+    if (is_of_family(workload) && config["variant"] == Value{without_number(workload.family)})
       config["variant"] = without_number(family);
     workload.family = family;
   };

@@ -14,7 +14,7 @@ target_link_libraries(gtune_compile PUBLIC gtune_family gtune_process fmt::fmt)
 add_library(gtune_measure measure/caller_buffers.cpp measure/cpu_device.cpp measure/interpreted_answers.cpp
                           measure/launches.cpp measure/library_job.cpp measure/sampling.cpp
                           measure/transfer_config.cpp measure/verification.cpp worker/sanitizer.cpp
-                          worker/worker_process.cpp)
+                          worker/sanitizer_tool.cpp worker/worker_process.cpp)
 target_compile_definitions(gtune_measure PRIVATE GTUNE_CUDA_ROOT="${GTUNE_CUDA_ROOT}")
 target_link_libraries(gtune_measure PUBLIC gtune_analysis gtune_family gtune_process fmt::fmt
                                     PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
@@ -61,10 +61,10 @@ add_library(gtune_cli cli/commands.cpp cli/flag_groups.cpp cli/flags.cpp cli/qua
                       cli/commands/doctor.cpp
                       cli/commands/explain.cpp cli/commands/export.cpp cli/commands/import.cpp cli/commands/init.cpp
                       cli/commands/list.cpp cli/commands/profile.cpp cli/commands/replay.cpp cli/commands/sweep.cpp
-                      cli/commands/view.cpp cli/output/explanation.cpp cli/output/json.cpp cli/output/profile_report.cpp
+                      cli/commands/tune.cpp cli/commands/view.cpp cli/output/explanation.cpp cli/output/json.cpp cli/output/profile_report.cpp
                       cli/output/summary.cpp cli/output/terminal.cpp cli/output/variant_tables.cpp)
-target_link_libraries(gtune_cli PUBLIC gtune_apply gtune_capture gtune_images gtune_profile gtune_spec gtune_spec_capture
-                                PRIVATE CLI11::CLI11)
+target_link_libraries(gtune_cli PUBLIC gtune_apply gtune_capture gtune_images gtune_profile gtune_program gtune_spec
+                                       gtune_spec_capture PRIVATE CLI11::CLI11)
 set_target_properties(gtune_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # Their speed does not matter, and -Og compiles them sooner than -O1 or even -O0.
 foreach(target IN ITEMS gtune_actions gtune_cli gtune_profile)

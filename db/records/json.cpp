@@ -92,12 +92,13 @@ void from_json(const Json& json, Workload& record) {
                     : Size{json.at("width").get<std::int64_t>(), json.at("height").get<std::int64_t>()};
 }
 
-// Older files lack the last three members, so those are written and read only where they are known.
+// Older files lack the later members, so those are written and read only where they are known.
 void to_json(Json& json, const KernelReport& record) {
   NLOHMANN_JSON_PASTE(GTUNE_MEMBER_TO_JSON, name, registers, spill_bytes, static_shared_bytes)
   if (record.stack_bytes) json["stack_bytes"] = record.stack_bytes;
   if (record.constant_bytes) json["constant_bytes"] = record.constant_bytes;
   if (!record.launches.empty()) json["launches"] = record.launches;
+  if (record.time_us) json["time_us"] = record.time_us;
 }
 
 void from_json(const Json& json, KernelReport& record) {
@@ -105,6 +106,7 @@ void from_json(const Json& json, KernelReport& record) {
   if (json.contains("stack_bytes")) json.at("stack_bytes").get_to(record.stack_bytes);
   if (json.contains("constant_bytes")) json.at("constant_bytes").get_to(record.constant_bytes);
   if (json.contains("launches")) json.at("launches").get_to(record.launches);
+  if (json.contains("time_us")) json.at("time_us").get_to(record.time_us);
 }
 
 void to_json(Json& json, const Verification& record) {

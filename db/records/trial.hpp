@@ -91,6 +91,7 @@ struct KernelReport {
   /// The size of the data that the kernel reads through the constant cache.
   std::optional<std::int64_t> constant_bytes;
   std::vector<Launches> launches;  ///< Empty in trials of schema 1.
+  std::optional<double> time_us;   ///< Of all its launches. Set only in a trial of a whole program.
 };
 
 /// The result of running one configuration on a device.

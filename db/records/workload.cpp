@@ -67,7 +67,8 @@ std::string title_text(const Workload& workload) {
 std::string shape_text(const Workload& workload) {
   if (is_call(workload)) return to_text(workload.settings) + " batch=" + std::to_string(workload.batch);
   const std::string size = to_text(workload.size);
-  if (is_imported(workload)) return (workload.size.is_known() ? size + " " : "") + to_text(workload.settings);
+  if (!is_of_family(workload))
+    return (workload.size.is_known() ? size + " " : "") + to_text(workload.settings);
   return size + " " + std::string{name(workload.precision)} + " batch=" + std::to_string(workload.batch) +
          (workload.settings.empty() ? "" : " " + to_text(workload.settings));
 }

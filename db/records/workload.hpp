@@ -50,8 +50,16 @@ struct Workload {
 inline constexpr const char* kImportedFrom = "imported";
 inline bool is_imported(const Workload& workload) { return workload.settings.contains(kImportedFrom); }
 
-/// Returns text such as "1920x1080 f32 batch=4 rounds=10", without the parts that are unknown for an imported
-/// workload.
+/// The setting that holds the command lines of a program that `gtune tune` measured as a whole.
+inline constexpr const char* kTunedProgram = "tuned_program";
+inline bool is_whole_program(const Workload& workload) { return workload.settings.contains(kTunedProgram); }
+
+/// Whether gtune has the code of this workload, and so knows its precision.
+inline bool is_of_family(const Workload& workload) {
+  return !is_imported(workload) && !is_whole_program(workload);
+}
+
+/// Returns text such as "1920x1080 f32 batch=4 rounds=10", without the parts that are unknown.
 std::string shape_text(const Workload& workload);
 
 /// Returns text such as "smooth 1920x1080 f32 batch=4 rounds=10". Different workloads have different texts.

@@ -18,6 +18,7 @@ set_source_files_properties(cupti_library.cpp PROPERTIES
 
 add_subdirectory(counters)
 add_subdirectory(launches)
+add_subdirectory(survey)
 
 # The injected library writes spool files. Only their reader needs libdw.
 add_library(gtune_spool_files spool/spool.cpp)

@@ -15,10 +15,10 @@ Exit fail(Exit status, std::string_view message) {
 
 Exit run(const Families& families, const std::string& worker, int argc, const char* const* argv) try {
   const std::vector<Subcommand> commands{
-      sweep_command(),   init_command(),    capture_command(), best_command(),
-      explain_command(), profile_command(), compare_command(), check_command(),
-      view_command(),    report_command(),  export_command(),  import_command(),
-      replay_command(),  apply_command(),   list_command(),    doctor_command()};
+      sweep_command(),   tune_command(),    init_command(),    capture_command(), best_command(),
+      explain_command(), profile_command(), compare_command(), check_command(),   view_command(),
+      report_command(),  export_command(),  import_command(),  replay_command(),  apply_command(),
+      list_command(),    doctor_command()};
   std::vector<Syntax*> syntaxes;
   for (const Subcommand& command : commands) syntaxes.push_back(command.syntax.get());
   CommonFlags common;

@@ -53,6 +53,7 @@ Subcommand subcommand(Exit (*run)(const Invocation&, const Options&)) {
 }
 
 Subcommand sweep_command();
+Subcommand tune_command();
 Subcommand init_command();
 Subcommand capture_command();
 Subcommand best_command();

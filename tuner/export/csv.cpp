@@ -77,7 +77,7 @@ std::string trials_to_csv(const std::vector<DeviceTrial>& trials) {
     const Measurement& result = trial.result;
     const Timing& timing = result.timing;
     csv += fmt::format("{},{},{},{},{},{},", cell(device.name), cell(workload.family), workload.size.width(),
-                       workload.size.height(), is_imported(workload) ? "" : name(workload.precision),
+                       workload.size.height(), is_of_family(workload) ? name(workload.precision) : "",
                        workload.batch);
     for (const std::string& name : settings) csv += value_cell(workload.settings, name) + ',';
     for (const std::string& name : parameters) csv += value_cell(trial.config, name) + ',';

@@ -28,7 +28,7 @@ bool is_header(Text text) {
          contains(opening, "Written by `gtune export") && last_line(text).starts_with("#endif");
 }
 
-bool is_patch(Text text) { return text.starts_with(kPatchOpening); }
+bool is_patch(Text text) { return text.starts_with(kPatchOpening) || text.starts_with(kTunedPatchOpening); }
 
 /// Reading the winners in it finds any other fault.
 bool is_winners_file(Text text) { return text.starts_with('{') && contains(text, R"("gtune-winners")"); }
@@ -58,7 +58,7 @@ bool is_timeline(Text text) { return first_line(text) == R"({"displayTimeUnit":"
 }  // namespace
 
 const OutputFormat kHeaderOutput{"a header as `gtune export` wrote it", is_header, kWholeFile};
-const OutputFormat kPatchOutput{"a patch from `gtune export`", is_patch};
+const OutputFormat kPatchOutput{"a patch from `gtune export` or `gtune tune`", is_patch};
 const OutputFormat kWinnersOutput{"a winners file from `gtune export`", is_winners_file, kWholeFile};
 const OutputFormat kCsvOutput{"a CSV file as `gtune export` wrote it", is_trials_csv, kWholeFile};
 const OutputFormat kT4Output{"a T4 file from `gtune export`", is_own_t4, kWholeFile};

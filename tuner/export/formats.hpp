@@ -13,6 +13,7 @@ namespace gtune {
 
 /// The start of an exported patch. `patch` and `git apply` skip the text before the first file.
 inline constexpr std::string_view kPatchOpening = "Written by `gtune export` for ";
+inline constexpr std::string_view kTunedPatchOpening = "Written by `gtune tune` for ";
 
 // How to recognise each file, from this release or an earlier one.
 extern const OutputFormat kHeaderOutput;

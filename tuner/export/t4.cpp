@@ -19,7 +19,7 @@ Values context_of(const DeviceTrial& entry) {
   for (const auto& [axis, length] : workload.size.axes()) values.emplace(axis, length);
   if (workload.size.is_known() && !workload.size.is_image())
     values.emplace(kAxesKey, axes_text(workload.size));
-  if (!is_imported(workload))
+  if (is_of_family(workload))
     values.insert({{"precision", std::string{name(workload.precision)}},
                    {"cache", std::string{name(entry.trial.cache)}}});
   const Config kernel = kernel_part(entry.trial.config);

@@ -35,7 +35,7 @@ const std::string& own_name_of(const Family& family) {
 }
 
 bool is_outdated(const Family& family, const Trial& trial) {
-  if (is_imported(trial.workload)) return false;
+  if (!is_of_family(trial.workload)) return false;
   if (const UserFamily* user = as_user_family(family)) return user->standing_of(trial) == Standing::kOutdated;
   // A key has no prefix if it is a CPU's, or was stored before keys had one.
   const std::string_view prefix = key_prefix_of(trial);

@@ -160,6 +160,10 @@ Ending run_program(const ProgramRun& run) {
       if (!from_keyboard) kill(pid, signal->si_signo);
     }
   }
+  return ending_of(status);
+}
+
+Ending ending_of(int status) {
   if (WIFSIGNALED(status)) return {.exit_status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
   return {.exit_status = WEXITSTATUS(status)};
 }

@@ -28,6 +28,9 @@ struct ProgramRun {
 /// while there is no other thread. Throws InputError if the program cannot be started.
 Ending run_program(const ProgramRun& run);
 
+/// From the status that waitpid gives.
+Ending ending_of(int status);
+
 /// The name of a process; empty if it is gone, or lives in another namespace.
 [[nodiscard]] std::string process_name(std::int64_t pid);
 

@@ -138,7 +138,7 @@ void compare_sweeps(Content& content, ComparedSides& sides) {
   std::vector<Line> lines;
   for (const WinnerRow& row : comparison.rows) {
     const Workload& workload = row.a.trial.workload;
-    std::string title = is_imported(workload)
+    std::string title = !is_of_family(workload)
                             ? workload.family
                             : fmt::format("{} batch={}", precision_title(workload), workload.batch);
     if (sizes.size() > 1) title = fmt::format("{} {}", to_text(workload.size), title);

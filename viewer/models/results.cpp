@@ -88,7 +88,9 @@ std::vector<WorkloadEntry> workloads_of(const SweepView& sweep) {
   for (const std::uint32_t workload : sweep.workloads()) {
     const Workload& work = sweep.index().workloads[workload];
     std::string title = sizes.size() > 1 ? fmt::format("{} ", to_text(work.size)) : "";
-    title += is_imported(work) ? "imported" : fmt::format("{}, batch {}", precision_title(work), work.batch);
+    title += is_imported(work)        ? "imported"
+             : is_whole_program(work) ? "whole program"
+                                      : fmt::format("{}, batch {}", precision_title(work), work.batch);
     for (const auto& [setting, value] : work.settings) {
       if (settings.at(setting).size() > 1)
         title += ", " + (std::holds_alternative<std::string>(value) ? "" : setting + " ") + brief(value);

@@ -167,7 +167,7 @@ TrialDetail detail_of(const SweepView& sweep, const TrialBrief& trial) {
 
 std::string command_for(const TrialIndex& index, const TrialBrief& trial, const Run& measured_by) {
   const Workload& workload = index.workloads[trial.workload];
-  if (is_imported(workload)) return measured_by.command;
+  if (!is_of_family(workload)) return measured_by.command;
   const bool on_cpu = index.devices[trial.device].kind == DeviceKind::kCpu;
   std::string command = "gtune sweep " + shell_quoted(workload.family);
   const auto add = [&](const std::string& flag, const std::string& value) {

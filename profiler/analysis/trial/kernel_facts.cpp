@@ -61,6 +61,9 @@ TimeByKernel timed_shares(const Observed& observed) {
   const double time_us = trial.result.timing.median_us;
   if (trial.kernels.size() == 1) return {{trial.kernels.front().name, time_us}};
   TimeByKernel times = observed.trace ? traced_times(trial, *observed.trace) : counted_times(observed);
+  for (const KernelReport& kernel : trial.kernels) {
+    if (kernel.time_us) times[kernel.name] = *kernel.time_us;
+  }
   double total_us = 0;
   for (const auto& [kernel, kernel_us] : times) total_us += kernel_us;
   for (auto& [kernel, kernel_us] : times) kernel_us *= std::min(1.0, time_us / total_us);

@@ -11,11 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordRequest, launches, most_bytes, most_sec
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, kind, address, bytes, symbol, texture, obstacle, changed_words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedLaunch, failure, symbol, geometry, arguments, regions)
 
-namespace {
-
 namespace fs = std::filesystem;
 
-/// CBOR takes any bytes as text, and a symbol or a path need not be UTF-8.
 void write_record(const fs::path& file, const nlohmann::json& record) {
   std::string bytes;
   nlohmann::json::to_cbor(record, bytes);
@@ -27,8 +24,6 @@ void write_record(const fs::path& file, const nlohmann::json& record) {
 nlohmann::json read_record(const fs::path& file) {
   return nlohmann::json::from_cbor(std::ifstream{file, std::ios::binary});
 }
-
-}  // namespace
 
 std::uint64_t changed_pieces(std::string_view before, std::string_view after, std::size_t bytes) {
   if (before == after) return 0;

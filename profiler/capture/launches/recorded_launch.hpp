@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 
 #include "db/records/launch.hpp"
@@ -82,6 +83,10 @@ RecordRequest read_request(const std::filesystem::path& folder);
 
 /// How many of the pieces of this size differ. The last piece may be shorter.
 std::uint64_t changed_pieces(std::string_view before, std::string_view after, std::size_t bytes);
+
+/// Readers never see a part of the file. It is CBOR, because a symbol or a path need not be UTF-8.
+void write_record(const std::filesystem::path& file, const nlohmann::json& record);
+nlohmann::json read_record(const std::filesystem::path& file);
 
 /// Creates a file that only its owner can read.
 void write_private_file(const std::filesystem::path& file, std::string_view bytes);

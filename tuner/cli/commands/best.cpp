@@ -38,7 +38,7 @@ std::string winners_text(const std::vector<Winner>& winners) {
       table.add({"", "batch", "data in", "call", "per frame", "±", "configuration"});
     }
     const Timing& timing = trial.result.timing;
-    table.add({is_imported(workload) ? "" : precision_label(workload), std::to_string(workload.batch),
+    table.add({is_of_family(workload) ? precision_label(workload) : "", std::to_string(workload.batch),
                data_in(trial), format_time(timing.median_us), format_time(frame_us(trial)),
                is_imported(workload) && timing.samples_us.size() == 1 ? "-" : uncertainty_text(timing),
                to_text(trial.config)});

@@ -9,7 +9,7 @@ namespace gtune {
 Json trial_json(const DeviceInfo& device, const Trial& trial) {
   const Timing& timing = trial.result.timing;
   Json workload = trial.workload;
-  if (is_imported(trial.workload)) workload["precision"] = nullptr;
+  if (!is_of_family(trial.workload)) workload["precision"] = nullptr;
   Json json{{"trial", null_if_unset(trial.id)},
             {"device", device},
             {"family", trial.workload.family},

@@ -26,9 +26,11 @@ add_library(gtune_source
   launch.cpp
   launch_numbers.cpp
   number.cpp
+  origins.cpp
   places.cpp
   state.cpp
   statements.cpp
+  thread_layout.cpp
   translation_unit.cpp)
 target_include_directories(gtune_source SYSTEM PUBLIC ${GTUNE_CLANG_HEADERS})
 target_link_libraries(gtune_source PUBLIC gtune_common PRIVATE fmt::fmt ${GTUNE_CLANG_LIBRARY})

@@ -6,6 +6,7 @@
 #include <climits>
 #include <filesystem>
 #include <memory>
+#include <ranges>
 
 namespace gtune::source {
 namespace {
@@ -144,6 +145,28 @@ void Cursor::for_each_descendant(const std::function<void(const Cursor&)>& visit
     visit(next);
     std::ranges::copy(next.children(), std::back_inserter(waiting));
   }
+}
+
+void Cursor::for_each_path(const std::function<void(std::span<const Cursor>)>& visit) const {
+  std::vector<Cursor> path;
+  for (std::vector<std::pair<Cursor, std::size_t>> waiting{{*this, 0}}; !waiting.empty();) {
+    const auto [next, depth] = waiting.back();
+    waiting.pop_back();
+    path.resize(depth);
+    path.push_back(next);
+    if (depth > 0) visit(path);
+    const std::vector<Cursor> below = next.children();
+    for (const Cursor& child : below | std::views::reverse) waiting.emplace_back(child, depth + 1);
+  }
+}
+
+bool Cursor::is_loop() const {
+  return kind() == CXCursor_ForStmt || kind() == CXCursor_WhileStmt || kind() == CXCursor_DoStmt ||
+         kind() == CXCursor_CXXForRangeStmt;
+}
+
+Range Cursor::name_place() const {
+  return place_of(clang_getCursorLocation(cursor_), clang_getSpellingLocation);
 }
 
 Cursor Cursor::bare() const {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -111,9 +112,21 @@ class Cursor {
   [[nodiscard]] std::vector<Cursor> arguments() const;
   [[nodiscard]] bool has_child(CXCursorKind wanted) const;
   void for_each_descendant(const std::function<void(const Cursor&)>& visit) const;
+  /// In source order. `visit` gets the nodes from this one down to the descendant, which is the last.
+  void for_each_path(const std::function<void(std::span<const Cursor>)>& visit) const;
   /// The expression inside any parentheses and implicit conversions.
   [[nodiscard]] Cursor bare() const;
 
+  [[nodiscard]] CXBinaryOperatorKind binary_operator() const {
+    return clang_getCursorBinaryOperatorKind(cursor_);
+  }
+  [[nodiscard]] CXUnaryOperatorKind unary_operator() const {
+    return clang_getCursorUnaryOperatorKind(cursor_);
+  }
+  [[nodiscard]] bool is_loop() const;
+
+  /// Where a declaration's name is written. The range is empty.
+  [[nodiscard]] Range name_place() const;
   [[nodiscard]] Range range() const { return range_of(clang_getCursorExtent(cursor_)); }
   /// Where the first token is written, which may be in the body of a macro. The range is empty.
   [[nodiscard]] Range first_token() const;
@@ -132,5 +145,9 @@ class Cursor {
  private:
   CXCursor cursor_ = clang_getNullCursor();
 };
+
+inline bool is_variable(const Cursor& declaration) {
+  return declaration.kind() == CXCursor_VarDecl || declaration.kind() == CXCursor_ParmDecl;
+}
 
 }  // namespace gtune::source

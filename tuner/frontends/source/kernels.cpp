@@ -4,21 +4,10 @@
 
 #include <algorithm>
 
-#include "common/source_code.hpp"
 #include "common/text.hpp"
 
 namespace gtune::source {
 namespace {
-
-/// The tokens before a function's body. libclang shows neither the arguments of attributes, nor the
-/// attributes that clang does not know.
-std::vector<Word> head_of(const TranslationUnit& unit, const Cursor& function) {
-  Range head = function.range();
-  for (const Cursor& child : function.children()) {
-    if (child.kind() == CXCursor_CompoundStmt) head.end = std::max(head.begin, child.range().begin);
-  }
-  return scan(unit.text_of(head)).code;
-}
 
 std::optional<std::int64_t> value_of_name(const TranslationUnit& unit, std::string_view name) {
   for (const Macro& macro : unit.macros()) {
@@ -34,6 +23,47 @@ std::optional<std::int64_t> value_of_name(const TranslationUnit& unit, std::stri
 }  // namespace
 
 bool is_kernel(const Cursor& function) { return function.has_child(CXCursor_CUDAGlobalAttr); }
+
+Cursor body_of(const Cursor& function) {
+  const std::vector<Cursor> parts = function.children();
+  const auto body = std::ranges::find(parts, CXCursor_CompoundStmt, &Cursor::kind);
+  return body != parts.end() ? *body : Cursor{};
+}
+
+std::vector<Word> head_of(const TranslationUnit& unit, const Cursor& function) {
+  Range head = function.range();
+  if (const Cursor body = body_of(function); body.exists())
+    head.end = std::max(head.begin, body.range().begin);
+  return scan(unit.text_of(head)).code;
+}
+
+std::vector<Cursor> parameters_of(const Cursor& function) {
+  std::vector<Cursor> parameters = function.children();
+  std::erase_if(parameters, [](const Cursor& child) { return child.kind() != CXCursor_ParmDecl; });
+  return parameters;
+}
+
+Cursor target_of(const Cursor& reference) {
+  const Cursor target = reference.referenced();
+  if (target.kind() != CXCursor_OverloadedDeclRef) return target;
+  return Cursor{clang_getOverloadedDecl(target.raw(), 0)};
+}
+
+Cursor callee_of(const Cursor& call) {
+  const std::vector<Cursor> operands = call.operands();
+  if (call.referenced().exists() || operands.empty()) return target_of(call);
+  return target_of(operands.front().bare());
+}
+
+Cursor configuration_of(const Cursor& node) {
+  if (node.kind() != CXCursor_CallExpr || !is_kernel(callee_of(node))) return {};
+  const std::vector<Cursor> operands = node.operands();
+  const auto is_configuration = [](const Cursor& operand) {
+    return operand.kind() == CXCursor_CallExpr && callee_of(operand).name() == "__cudaPushCallConfiguration";
+  };
+  const auto found = std::ranges::find_if(operands, is_configuration);
+  return found != operands.end() ? *found : Cursor{};
+}
 
 std::vector<Cursor> kernels_of(const TranslationUnit& unit) {
   std::vector<Cursor> kernels;

@@ -10,14 +10,6 @@
 namespace gtune::source {
 namespace {
 
-/// Does not exist unless the node is a launch.
-Cursor configuration_of(const Cursor& node) {
-  if (node.kind() != CXCursor_CallExpr || !is_kernel(node.referenced())) return {};
-  const std::vector<Cursor> operands = node.operands();
-  const auto found = std::ranges::find(operands, "__cudaPushCallConfiguration", &Cursor::name);
-  return found != operands.end() ? *found : Cursor{};
-}
-
 bool is_dim3(const Cursor& expression) { return expression.type().spelling() == "dim3"; }
 
 /// The length of the identifier or the number that begins the text.

@@ -11,10 +11,6 @@ bool is_dereference(const Cursor& expression) {
   return clang_getCursorUnaryOperatorKind(expression.raw()) == CXUnaryOperator_Deref;
 }
 
-bool is_variable(const Cursor& declaration) {
-  return declaration.kind() == CXCursor_VarDecl || declaration.kind() == CXCursor_ParmDecl;
-}
-
 std::optional<std::int64_t> known_offset(const Pointer& place) {
   const std::optional<double> offset = place.offset_bytes.value();
   return offset ? std::optional{static_cast<std::int64_t>(*offset)} : std::nullopt;

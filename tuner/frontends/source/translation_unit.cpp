@@ -171,7 +171,7 @@ void TranslationUnit::collect(const Cursor& scope) {
       case CXCursor_FunctionDecl:
       case CXCursor_FunctionTemplate:
       case CXCursor_CXXMethod:
-        if (clang_isCursorDefinition(child.raw()) != 0) functions_.push_back(child);
+        (clang_isCursorDefinition(child.raw()) != 0 ? functions_ : prototypes_).push_back(child);
         break;
       case CXCursor_VarDecl:
         variables_.push_back(child);
@@ -201,6 +201,22 @@ void TranslationUnit::add_macro(const Cursor& definition) {
   if (is_one_operand(macro.tokens))
     macro_starts_[{macro.body.file, macro.body.begin, macro.body.begin, macro.body.line}] = macros_.size();
   macros_.push_back(std::move(macro));
+}
+
+std::set<std::string> TranslationUnit::user_files() const {
+  std::vector<CXFile> all;
+  const auto add = [](CXFile file, CXSourceLocation* /*stack*/, unsigned /*depth*/, CXClientData to) {
+    static_cast<std::vector<CXFile>*>(to)->push_back(file);
+  };
+  clang_getInclusions(unit_.get(), add, &all);
+  std::set<std::string> names;
+  for (CXFile file : all) {
+    const std::string name = taken(clang_getFileName(file));
+    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0)) == 0 &&
+        fs::exists(name))
+      names.insert(name);
+  }
+  return names;
 }
 
 const Macro* TranslationUnit::macro_of(const Cursor& expression) const {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "tuner/frontends/source/cursor.hpp"
 
@@ -46,8 +47,13 @@ class TranslationUnit {
   [[nodiscard]] const std::vector<Macro>& macros() const { return macros_; }
   /// The functions, function templates and methods that the user's files define, in source order.
   [[nodiscard]] const std::vector<Cursor>& functions() const { return functions_; }
+  /// Their declarations without a body.
+  [[nodiscard]] const std::vector<Cursor>& prototypes() const { return prototypes_; }
   /// The variables that the user's files declare outside of functions and classes.
   [[nodiscard]] const std::vector<Cursor>& variables() const { return variables_; }
+
+  /// The file and the headers that it includes, without the system's.
+  [[nodiscard]] std::set<std::string> user_files() const;
 
   /// The macro whose whole body is this literal or this expression in parentheses, or null.
   [[nodiscard]] const Macro* macro_of(const Cursor& expression) const;
@@ -68,6 +74,7 @@ class TranslationUnit {
   std::vector<Macro> macros_;
   std::map<Range, std::size_t> macro_starts_;
   std::vector<Cursor> functions_;
+  std::vector<Cursor> prototypes_;
   std::vector<Cursor> variables_;
 };
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "common/files.hpp"
+#include "common/shell.hpp"
 #include "db/records/json_support.hpp"
 #include "tuner/frontends/spec/program_source.hpp"
 #include "tuner/frontends/spec/spec_file.hpp"
@@ -23,26 +24,6 @@ constexpr std::array kKeptWithValue{"std",  "maxrregcount", "ftz",           "pr
 constexpr std::array kKeptAlone{
     "use_fast_math", "expt-relaxed-constexpr",     "expt-extended-lambda",      "extended-lambda",
     "restrict",      "extra-device-vectorization", "allow-unsupported-compiler"};
-
-/// Splits the command as a shell would, without expanding anything.
-CommandLine split_command(std::string_view command) {
-  CommandLine words;
-  bool is_in_word = false;
-  char quote = 0;
-  for (std::size_t at = 0; at < command.size(); ++at) {
-    const char letter = command[at];
-    const bool separates = quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0;
-    if (!separates && !is_in_word) words.emplace_back();
-    is_in_word = !separates;
-    if (separates) continue;
-    if (letter == quote || (quote == 0 && (letter == '"' || letter == '\''))) {
-      quote = quote == 0 ? letter : '\0';
-    } else {
-      words.back() += letter == '\\' && quote != '\'' && at + 1 < command.size() ? command[++at] : letter;
-    }
-  }
-  return words;
-}
 
 class FlagReader {
  public:
@@ -120,7 +101,7 @@ class FlagReader {
       add_option(words_[at_]);
     } else if (const auto file = value_of({"options-file", "optf"})) {
       constexpr std::size_t kMostWords = 100'000;
-      const CommandLine more = split_command(read_text(folder_ / *file, kMaxSpecBytes));
+      const CommandLine more = words_of_command(read_text(folder_ / *file, kMaxSpecBytes));
       words_.insert(words_.begin() + static_cast<std::ptrdiff_t>(at_ + 1), more.begin(), more.end());
       if (words_.size() > kMostWords) refuse(origin_, "its options files hold too many flags");
     } else {
@@ -166,12 +147,15 @@ bool find_command(const fs::path& database, const Visit& visit) try {
          "it must list commands, each with 'directory', 'file', and 'command' or 'arguments'");
 }
 
+CommandLine words_of(const Json& entry) {
+  return entry.contains("arguments") ? entry.at("arguments").get<CommandLine>()
+                                     : words_of_command(entry.at("command").get<std::string>());
+}
+
 void add_from_build(const fs::path& database, const fs::path& source, BuildFlags& flags) {
   const auto read_if_its_own = [&](const Json& entry, const fs::path& folder, const fs::path& file) {
     if (std::error_code absent; !fs::equivalent(file, source, absent)) return false;
-    FlagReader{flags, folder, database.string(), false}.read(
-        entry.contains("arguments") ? entry.at("arguments").get<CommandLine>()
-                                    : split_command(entry.at("command").get<std::string>()));
+    FlagReader{flags, folder, database.string(), false}.read(words_of(entry));
     return true;
   };
   if (!find_command(database, read_if_its_own))
@@ -187,6 +171,22 @@ std::set<fs::path> cuda_sources_of_build(const fs::path& database) {
     return false;
   });
   return sources;
+}
+
+std::vector<BuildCommand> commands_of_build(const fs::path& database) {
+  std::vector<BuildCommand> commands;
+  find_command(database, [&](const Json& entry, const fs::path& folder, const fs::path& file) {
+    commands.push_back({folder, file, words_of(entry)});
+    return false;
+  });
+  return commands;
+}
+
+BuildFlags flags_of_command(const BuildCommand& command) {
+  BuildFlags flags{.includes = {command.file.parent_path()}};
+  FlagReader{flags, command.folder, "the build of " + command.file.filename().string(), false}.read(
+      command.words);
+  return flags;
 }
 
 void require_plain_option(const std::string& option, const std::string& origin) {
@@ -209,7 +209,7 @@ BuildFlags build_flags(const Spec& spec, const fs::path& source) {
   CommandLine options;
   for (const std::string& option : spec.options) {
     const bool is_macro = option.starts_with("-D") && !option.starts_with("-D ");
-    std::ranges::copy(is_macro ? CommandLine{option} : split_command(option), std::back_inserter(options));
+    std::ranges::copy(is_macro ? CommandLine{option} : words_of_command(option), std::back_inserter(options));
   }
   FlagReader{flags, spec.file.parent_path(), spec.file.string(), true}.read(options);
   return flags;

@@ -23,6 +23,18 @@ BuildFlags build_flags(const Spec& spec, const std::filesystem::path& source);
 /// The .cu files that a compile_commands.json lists, without symbolic links. Throws InputError.
 std::set<std::filesystem::path> cuda_sources_of_build(const std::filesystem::path& database);
 
+/// One run of a compiler.
+struct BuildCommand {
+  std::filesystem::path folder;
+  std::filesystem::path file;
+  std::vector<std::string> words;
+};
+
+/// Those of a compile_commands.json. Throws InputError.
+std::vector<BuildCommand> commands_of_build(const std::filesystem::path& database);
+/// Throws InputError.
+BuildFlags flags_of_command(const BuildCommand& command);
+
 class ProgramSource {
  public:
   /// Reads the kernel's files. Throws InputError.

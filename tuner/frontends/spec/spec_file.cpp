@@ -61,7 +61,8 @@ void add_variable(Spec& spec, std::vector<Variable>& to, Variable variable) {
   };
   if (!is_identifier(name)) fail("is no name: use letters, digits and _");
   const bool is_size = !spec.is_t1 && std::ranges::count(spec.axes, name) > 0;
-  if (is_size || name == "variant" || name == kImportedFrom || kernel_part({{name, Value{}}}).empty())
+  if (is_size || name == "variant" || name == kImportedFrom || name == kTunedProgram ||
+      kernel_part({{name, Value{}}}).empty())
     fail("is one of gtune's own names; call it something else, and give it to the source through [macros]");
   if (std::ranges::count(spec.settings, name, &Variable::name) +
           std::ranges::count(spec.parameters, name, &Variable::name) >

@@ -11,6 +11,7 @@
 
 #include "common/errors.hpp"
 #include "common/files.hpp"
+#include "tuner/frontends/program/tunables.hpp"
 #include "tuner/frontends/spec/capture/captured_call.hpp"
 #include "tuner/frontends/spec/draft/draft.hpp"
 #include "tuner/frontends/spec/export/patch_query.hpp"
@@ -35,6 +36,7 @@ int main(int argc, char** argv) try {
   if (words[0] == gtune::spec::capture::kDescribeFlag)
     return answer(words[1], gtune::spec::capture::describe_call);
   if (words[0] == gtune::spec::kPatchFlag) return answer(words[1], gtune::spec::patch_for);
+  if (words[0] == gtune::program::kTunablesFlag) return answer(words[1], gtune::program::find_tunables);
   gtune::spec::DraftRequest request{.source = {words[0]}, .folder = words[1]};
   for (const std::string& word : std::span{words}.subspan(2)) {
     if (word.starts_with('K')) request.kernel = word.substr(1);

@@ -1,0 +1,171 @@
+#include "tuner/frontends/program/finals.hpp"
+
+#include <fmt/core.h>
+
+#include "common/files.hpp"
+#include "common/parallel.hpp"
+#include "common/shell.hpp"
+#include "tuner/devices/devices.hpp"
+#include "tuner/measure/sampling.hpp"
+#include "tuner/worker/sanitizer_tool.hpp"
+
+namespace gtune::program {
+namespace {
+
+/// The rank test needs four runs of each for 95% confidence, and with five it forgives one outlier.
+constexpr std::size_t kSurveyedPairs = 5;
+constexpr std::size_t kPlainPairs = 4;
+
+using Samples = std::array<std::vector<double>, 2>;
+
+PairedTimes compared(Samples samples) {
+  for (std::vector<double>& own : samples) std::ranges::sort(own);
+  return {summarise(samples[0]), summarise(samples[1]), ratio_interval(samples[1], samples[0]).value()};
+}
+
+/// The order is ABBA, so that a drift favours neither. It stops when `run` returns false.
+void in_turn(std::size_t pairs, const std::function<bool(std::size_t side)>& run) {
+  for (std::size_t i = 0; i < 2 * pairs && run((i + 1) / 2 % 2); ++i) continue;
+}
+
+PairedTimes wall_times(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
+                       Measurement& result) {
+  Samples samples;
+  in_turn(kPlainPairs, [&](std::size_t side) {
+    double& wall_us = samples.at(side).emplace_back();
+    for (std::size_t command = 0; command < bench.recipe().commands.size(); ++command) {
+      const CommandResult run = bench.run_plainly(bench.start_of(side * copy, command), meter.time_limit());
+      wall_us += run.wall_s * 1e6;
+      if (side == 1 && run.ending.exit_status != meter.first_run(command).command.ending.exit_status)
+        result = {Status::kWrongResult, "without tracing, it " + run.ending_text()};
+    }
+    return true;
+  });
+  return compared(samples);
+}
+
+struct SanitizerJob {
+  std::string kernel;
+  CheckKind tool = CheckKind::kMemcheck;
+  std::size_t command = 0;
+  std::int64_t launches = 0;
+};
+
+/// memcheck slows a kernel by up to 100 times and racecheck by far more, so each checks only the first
+/// launches.
+std::int64_t launches_to_check(const SurveyedKernel& kernel, CheckKind tool) {
+  double count = 0;
+  for (const Launches& launches : kernel.launches) count += static_cast<double>(launches.count);
+  const auto [budget_us, most] =
+      tool == CheckKind::kMemcheck ? std::pair{10e3, 500.0} : std::pair{200.0, 10.0};
+  return static_cast<std::int64_t>(std::clamp(budget_us * count / std::max(kernel.time_us, 1.0), 1.0, most));
+}
+
+}  // namespace
+
+Confirmation confirm(Workbench& bench, ProgramMeter& meter, std::size_t copy) {
+  const GpuLock lock{meter.gpu()};
+  const std::vector<CommandLine>& commands = bench.recipe().commands;
+  Confirmation confirmation;
+  Samples totals;
+  std::vector<Samples> of_commands(commands.size());
+  in_turn(kSurveyedPairs, [&](std::size_t side) {
+    const Outcome& outcome = (side == 0 ? confirmation.original : confirmation.patched) =
+        meter.measure_alone(side * copy);
+    if (side == 0 && !outcome.is_ok())
+      throw InputError{"in a later run of the original program, " + outcome.result.reason +
+                       "; name your own test with --check"};
+    totals.at(side).push_back(outcome.kernel_us());
+    for (std::size_t i = 0; i < outcome.commands_us.size(); ++i)
+      of_commands[i].at(side).push_back(outcome.commands_us[i]);
+    return outcome.is_ok();
+  });
+  if (!confirmation.patched.is_ok()) return confirmation;
+  const PairedTimes& kernel = confirmation.kernel = compared(totals);
+  std::string& why = confirmation.why_not_faster;
+  if (kernel.interval.low <= 1 || kernel.speedup() < kLeastPatchSpeedup)
+    why = fmt::format("its speedup of {:.2f}x ({:.2f} to {:.2f}) is not significant", kernel.speedup(),
+                      kernel.interval.low, kernel.interval.high);
+  for (std::size_t i = 0; i < commands.size() && why.empty(); ++i) {
+    if (compared(of_commands[i]).is_slower())
+      why = "it slows the kernels of " + command_of_words(commands[i]);
+  }
+  if (!why.empty()) return confirmation;
+  confirmation.wall = wall_times(bench, meter, copy, confirmation.patched.result);
+  if (confirmation.wall->is_slower()) why = "its kernels are faster, but the whole program is slower";
+  return confirmation;
+}
+
+std::optional<std::map<std::string, CheckResult>> sanitize(const Workbench& bench, const ProgramMeter& meter,
+                                                           std::size_t copy, const KernelRuns& kernels) {
+  const std::optional<std::filesystem::path> sanitizer = find_sanitizer();
+  if (!sanitizer) return std::nullopt;
+  std::vector<SanitizerJob> jobs;
+  for (std::size_t command = 0; command < bench.recipe().commands.size(); ++command) {
+    for (const auto& [name, kernel] : kernels) {
+      if (!meter.first_run(command).kernels.contains(name)) continue;
+      jobs.push_back({name, CheckKind::kMemcheck, command, launches_to_check(kernel, CheckKind::kMemcheck)});
+      if (std::ranges::any_of(kernel.launches,
+                              [](const Launches& one) { return one.shape.shared_bytes > 0; }))
+        jobs.push_back(
+            {name, CheckKind::kRacecheck, command, launches_to_check(kernel, CheckKind::kRacecheck)});
+    }
+  }
+  const GpuLock lock{meter.gpu()};
+  std::vector<CheckResult> results(jobs.size());
+  for_each_in_parallel(jobs.size(), meter.runs_at_once(), [&](std::size_t i) {
+    const SanitizerJob& job = jobs[i];
+    const PrivateFolder folder;
+    const std::string log = folder.path() / "log";
+    // A symbol has each name after its length, except that of an extern "C" kernel.
+    const std::string identifier = job.kernel.substr(job.kernel.rfind(':') + 1);
+    CommandLine tool = sanitizer_command(*sanitizer, job.tool);
+    tool.insert(tool.end(),
+                {"--kernel-name", fmt::format("kns={}{}", identifier.size(), identifier), "--kernel-name",
+                 "kne=" + identifier, "--launch-count", std::to_string(job.launches), "--log-file", log});
+    const CommandResult run =
+        bench.run_plainly(bench.start_of(copy, job.command, tool), Seconds{60} + 4 * meter.time_limit());
+    results[i] = result_of_sanitizer(job.tool, read_or_empty(log), !run.is_timed_out);
+    if (run.is_timed_out && results[i].outcome != CheckOutcome::kFailed)
+      results[i].reason = fmt::format("compute-sanitizer's {} {}", name(job.tool), run.ending_text());
+  });
+  std::map<std::string, CheckResult> by_kernel;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    CheckResult& own = by_kernel.try_emplace(jobs[i].kernel, results[i]).first->second;
+    if (own.outcome == CheckOutcome::kPassed) own = results[i];
+  }
+  return by_kernel;
+}
+
+std::optional<FastMath> measure_fast_math(Workbench& bench, const ProgramMeter& meter, std::size_t copy,
+                                          double kernel_us) {
+  constexpr double kWorthOffering = 1.1;
+  constexpr std::size_t kRuns = 3;
+  const GpuLock lock{meter.gpu()};
+  FastMath offer{.error = ResultError{.largest = 0}, .passes = true};
+  std::vector<double> samples_us;
+  while (samples_us.size() < kRuns) {
+    double& total_us = samples_us.emplace_back();
+    for (std::size_t command = 0; command < bench.recipe().commands.size(); ++command) {
+      SurveyedRun run = meter.run_alone(copy, command);
+      const SurveyedRun& original = meter.first_run(command);
+      if (!run.survey.failure.empty() || run.survey.failed_calls > original.survey.failed_calls ||
+          run.kernels.size() != original.kernels.size())
+        return std::nullopt;
+      total_us += run.survey.kernel_us;
+      if (samples_us.size() > 1) continue;
+      bench.run_check(copy, run);
+      offer.passes &=
+          run.failed_check.empty() && run.command.ending.exit_status == original.command.ending.exit_status;
+      const std::optional<ResultError> error = meter.check_of(command).error_of(run);
+      if (!error || (offer.error && offer.error->largest &&
+                     (!error->largest || *error->largest >= *offer.error->largest)))
+        offer.error = error;
+    }
+    offer.speedup = kernel_us / summarise(samples_us).median_us;
+    if (offer.speedup < kWorthOffering) return std::nullopt;
+  }
+  return offer;
+}
+
+}  // namespace gtune::program

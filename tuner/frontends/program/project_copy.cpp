@@ -1,0 +1,214 @@
+#include "tuner/frontends/program/project_copy.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/errors.hpp"
+#include "common/files.hpp"
+#include "common/interrupt.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "db/location.hpp"
+
+namespace gtune::program {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_extension(const fs::path& file, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, lower_case(file.extension().string())) > 0;
+}
+
+bool is_source(const fs::path& file) { return has_extension(file, {".cu", ".c", ".cc", ".cpp", ".cxx"}); }
+
+bool is_build_file(const fs::path& file) {
+  const std::string name = lower_case(file.filename().string());
+  return name.find("makefile") != std::string::npos || name == "cmakelists.txt" ||
+         name == "compile_commands.json" || has_extension(file, {".mk", ".ninja", ".sh", ".py"});
+}
+
+/// Empty for a large file, and for one that is not text.
+std::string text_in(const fs::path& file) {
+  constexpr std::uintmax_t kMostTextBytes = 64U << 20U;
+  constexpr std::uint64_t kStartBytes = 4096;
+  if (fs::file_size(file) > kMostTextBytes || read_start(file, kStartBytes).find('\0') != std::string::npos)
+    return "";
+  return read_or_empty(file);
+}
+
+bool is_in_name(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-' ||
+         letter == '.' || letter == '+';
+}
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
+/// Whether an absolute path may start here. In `-I/src`, a flag comes first.
+bool may_start_path(std::string_view before) {
+  while (!before.empty() && std::isalpha(static_cast<unsigned char>(before.back())) != 0) {
+    before.remove_suffix(1);
+    if (before.ends_with('-'))
+      return before.size() == 1 ||
+             !(is_in_name(before[before.size() - 2]) || before[before.size() - 2] == '/');
+    if (before.empty() || std::isalpha(static_cast<unsigned char>(before.back())) == 0) return false;
+  }
+  return before.empty() || !is_in_name(before.back());
+}
+
+void touch(const fs::path& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, AT_SYMLINK_NOFOLLOW); }
+
+}  // namespace
+
+bool is_cpp_file(const fs::path& file) {
+  return is_source(file) || has_extension(file, {".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc"});
+}
+
+Project::Project(const std::vector<fs::path>& folders, const std::vector<std::string>& commands)
+    : waiting_{folders} {
+  for (const std::string& command : commands) add_neighbours(command, fs::current_path());
+  // A shell keeps the symbolic links in the name of the current folder, and so do the builds that it starts.
+  if (std::error_code absent; fs::equivalent(from_environment("PWD").value_or(""), ".", absent))
+    waiting_.push_back(from_environment("PWD").value_or(""));
+  while (!waiting_.empty()) {
+    const fs::path next = waiting_.back();
+    waiting_.pop_back();
+    add_root(next);
+  }
+}
+
+bool Project::holds(const fs::path& file) const { return entries_.contains(file); }
+
+void Project::add_root(const fs::path& spelling) {
+  const fs::path root = resolved_path(spelling);
+  if (!fs::exists(root)) return;
+  if (spelling.is_absolute() && spelling != root) roots_.emplace(spelling, root);
+  if (holds(root)) return;
+  roots_.emplace(root, root);
+  add_entry(root);
+  if (!fs::is_directory(root)) return;
+  for (fs::recursive_directory_iterator entry{root, fs::directory_options::skip_permission_denied};
+       entry != end(entry); ++entry) {
+    if (entry->path().filename() == ".git" && entry->is_directory()) {
+      entry.disable_recursion_pending();
+    } else {
+      add_entry(*entry);
+    }
+    if (bytes_ > kMostProjectBytes || entries_.size() > kMostProjectFiles) {
+      refuse(
+          root.string(),
+          fmt::format("gtune works in copies of the project, which may hold at most {} in {} files; start in "
+                      "the program's own folder, and keep large data outside it",
+                      format_bytes(kMostProjectBytes), kMostProjectFiles));
+    }
+  }
+}
+
+void Project::add_entry(const fs::path& path) {
+  const fs::file_status status = fs::symlink_status(path);
+  const bool is_file = fs::is_regular_file(status) && access(path.c_str(), R_OK) == 0;
+  if (!(is_file || fs::is_directory(status) || fs::is_symlink(status)) || !entries_.insert(path).second)
+    return;
+  // A build writes through a link to its folder, and an edit through a link to a source.
+  if (std::error_code broken;
+      fs::is_symlink(status) && (is_cpp_file(path) || fs::exists(path / "CMakeCache.txt", broken)))
+    waiting_.push_back(path);
+  if (!is_file) return;
+  bytes_ += static_cast<std::int64_t>(fs::file_size(path));
+  if (is_cpp_file(path) || is_build_file(path)) add_neighbours(text_in(path), path.parent_path());
+  if (path.filename() != "CMakeCache.txt") return;
+  is_built_by_cmake_ = true;
+  const std::string cache = read_or_empty(path);
+  for (const std::string_view line : split_at(cache, "\r\n")) {
+    if (line.starts_with("CMAKE_HOME_DIRECTORY:") || line.starts_with("CMAKE_CACHEFILE_DIR:"))
+      waiting_.emplace_back(line.substr(line.find('=') + 1));
+  }
+}
+
+void Project::add_neighbours(std::string_view text, const fs::path& folder) {
+  for (std::size_t at = 0; (at = text.find("../", at)) != std::string_view::npos;) {
+    const std::size_t start = at;
+    while (text.substr(at).starts_with("../")) at += 3;
+    const std::size_t name = at;
+    while (at < text.size() && is_in_name(text[at])) ++at;
+    if (at > name) waiting_.push_back((folder / text.substr(start, at - start)).lexically_normal());
+  }
+}
+
+ProjectCopy::ProjectCopy(const Project& project, fs::path folder)
+    : project_{project}, folder_{std::move(folder)} {
+  for (const auto& [spelling, root] : project.roots_) fs::create_directories(path_of(root).parent_path());
+  for (const fs::path& entry : project.entries_) {
+    throw_if_interrupted();
+    copy(entry);
+  }
+}
+
+void ProjectCopy::copy(const fs::path& entry) const {
+  const fs::path to = path_of(entry);
+  const fs::file_status status = fs::symlink_status(entry);
+  if (fs::is_symlink(status)) {
+    const fs::path target = resolved_path(entry.parent_path() / fs::read_symlink(entry));
+    const auto has_target = [&](const auto& root) { return is_within(target, root.second); };
+    fs::create_symlink(std::ranges::any_of(project_.roots_, has_target) ? path_of(target) : target, to);
+  } else if (fs::is_directory(status)) {
+    fs::create_directories(to);
+  } else if (fs::exists(status)) {
+    fs::copy_file(entry, to);
+    fs::permissions(to, fs::perms::owner_write, fs::perm_options::add);
+    // A patch must fit the user's own sources, so those stay as they are.
+    if (!is_cpp_file(entry)) {
+      const std::string text = text_in(to);
+      if (const std::string changed = translated(text); changed != text) write_file_atomically(to, changed);
+    }
+    fs::last_write_time(to, fs::last_write_time(entry));
+  }
+}
+
+fs::path ProjectCopy::original_of(const fs::path& file) const {
+  return is_within(file, folder_) ? "/" / file.lexically_relative(folder_) : fs::path{};
+}
+
+std::string ProjectCopy::translated(std::string_view text) const {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t slash = std::min(text.find('/', at), text.size());
+    result += text.substr(at, slash - at);
+    const std::string_view rest = text.substr(slash);
+    // The longest spelling comes last.
+    const auto root = std::find_if(project_.roots_.rbegin(), project_.roots_.rend(), [&](const auto& one) {
+      const std::size_t length = one.first.size();
+      return rest.starts_with(one.first) && (rest.size() == length || !is_in_name(rest[length]));
+    });
+    const bool is_root = root != project_.roots_.rend() && may_start_path(text.substr(0, slash));
+    result += is_root ? path_of(root->second).string() : std::string{rest.substr(0, 1)};
+    at = slash + (is_root ? root->first.size() : 1);
+  }
+  return result;
+}
+
+void ProjectCopy::set_contents(const std::map<fs::path, std::string>& contents) {
+  for (const auto& [file, text] : contents) {
+    if (!originals_.contains(file)) originals_[file] = read_or_empty(path_of(file));
+  }
+  for (const auto& [file, original] : originals_) {
+    const std::string& text = contents.contains(file) ? contents.at(file) : original;
+    if (read_or_empty(path_of(file)) == text) continue;
+    write_file_atomically(path_of(file), text);
+    // One .cu file may include another.
+    if (!project_.is_built_by_cmake()) touch_sources(file.extension() == ".cu");
+  }
+}
+
+void ProjectCopy::touch_sources(bool only_cuda) const {
+  for (const fs::path& entry : project_.entries_) {
+    if (only_cuda ? entry.extension() == ".cu" : is_source(entry)) touch(path_of(entry));
+  }
+}
+
+}  // namespace gtune::program

@@ -1,0 +1,331 @@
+#include "tuner/frontends/program/tune.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "common/hash.hpp"
+#include "common/interrupt.hpp"
+#include "common/shell.hpp"
+#include "tuner/frontends/front_ends.hpp"
+#include "tuner/frontends/program/sources.hpp"
+
+namespace gtune::program {
+namespace {
+
+/// The rounds do not depend on the number of cores, so that any machine resumes a search with the same
+/// trials.
+constexpr std::size_t kRoundTrials = 16;
+
+Workload workload_of(const Recipe& recipe) {
+  std::vector<std::string> lines;
+  std::ranges::transform(recipe.commands, std::back_inserter(lines), command_of_words);
+  // The ending keeps it apart from a spec with the program's name.
+  return {.family = usable_family_name(std::filesystem::path{recipe.commands.at(0).at(0)}.stem().string() +
+                                       "_program"),
+          .settings = {{kTunedProgram, fmt::to_string(fmt::join(lines, "; "))}}};
+}
+
+class Tuning {
+ public:
+  Tuning(const TuneRequest& request, Store& store, const TuneListener& listener)
+      : request_{request},
+        store_{store},
+        listener_{listener},
+        bench_{request.recipe, request.folders, request.jobs} {}
+
+  TuneReport run(const Devices& devices) {
+    listener_.progress.begin("building the original", 0.05, 1);
+    const std::vector<spec::SourceToParse> compiled = bench_.build_original();
+    listener_.progress.begin("running the original", 0.15, 1);
+    report_.first_look = take_first_look(bench_, devices, store_, request_.command_line, listener_.notify);
+    report_.gpu = report_.first_look.gpu;
+    listener_.on_first_look(report_.first_look);
+    meter_.emplace(bench_, report_.gpu, report_.first_look.kernels_overlap, request_.jobs);
+    const auto own_names = std::views::keys(request_.own_values);
+    sources_ = read_sources(bench_.original(), compiled, meter_->original().kernels,
+                            {own_names.begin(), own_names.end()});
+    knobs_ = knobs_of(sources_.tunables, meter_->original().kernels, request_.own_values, report_.notes);
+    bases_[{}] = meter_->original().kernels;
+
+    const Workload workload = workload_of(request_.recipe);
+    report_.family = workload.family;
+    log_.emplace(store_,
+                 Run{workload.family, request_.command_line, Objective::kKernel, report_.gpu, utc_now()},
+                 workload, knobs_, basis_of(compiled), request_.is_fresh);
+    search_.emplace(knobs_, times_of(meter_->original()));
+    search();
+    listener_.progress.begin("confirming", 1, 1);
+    choose_patch(std::ranges::any_of(compiled, [](const spec::SourceToParse& source) {
+      return std::ranges::count(source.options, "--use_fast_math") > 0;
+    }));
+    report_.run = log_->run();
+    std::tie(report_.trials, report_.failed, report_.reused) =
+        std::tuple{log_->trials(), log_->failed(), log_->reused()};
+    return report_;
+  }
+
+ private:
+  /// The original's launches and results stand for the compiler and for the input.
+  [[nodiscard]] std::string basis_of(const std::vector<spec::SourceToParse>& compiled) const {
+    const Recipe& recipe = request_.recipe;
+    Json basis{report_.gpu.name, report_.gpu.driver, recipe.build, recipe.commands, recipe.check};
+    for (const auto& [file, text] : sources_.texts) basis.push_back(hash_text(text));
+    for (const spec::SourceToParse& source : compiled) basis.push_back(source.options);
+    for (const auto& [name, kernel] : meter_->original().kernels) {
+      std::set<LaunchShape> shapes;
+      for (const Launches& launches : kernel.launches) shapes.insert(launches.shape);
+      basis.push_back({name, shapes});
+    }
+    for (std::size_t command = 0; command < recipe.commands.size(); ++command) {
+      for (const Download& download : meter_->first_run(command).survey.downloads)
+        basis.push_back(meter_->has_scatter() || recipe.check ? Json(download.bytes) : Json(download.hash));
+    }
+    std::string bytes;
+    Json::to_cbor(basis, bytes);
+    return hash_text(bytes);
+  }
+
+  [[nodiscard]] KernelTimes times_of(const Outcome& outcome) const {
+    KernelTimes times{outcome.kernel_us()};
+    for (const TunableKernel& kernel : sources_.tunables.kernels)
+      times.kernels_us.push_back(outcome.kernels.at(kernel.name).time_us);
+    return times;
+  }
+
+  FileEdits edits_of(const Changes& changes) {
+    const Changes constants = search_->constants_in(changes);
+    // A stored trial lacks the kernels' arguments, which other constants may have changed.
+    if (constants != changes && !bases_.contains(constants)) {
+      meter_->measure({version_of(constants)}, [&](std::size_t /*position*/, const Outcome& outcome) {
+        bases_[constants] = outcome.is_ok() ? outcome.kernels : bases_.at({});
+      });
+    }
+    return edits_for(sources_, knobs_, changes, bases_.at(constants == changes ? Changes{} : constants));
+  }
+
+  Version version_of(const Changes& changes) { return {sources_.with(edits_of(changes))}; }
+
+  /// With more registers, a launch that another input makes with a larger block would fail.
+  void reject_if_blocks_may_not_fit(Outcome& outcome) const {
+    for (const TunableKernel& kernel : sources_.tunables.kernels) {
+      if (!outcome.is_ok() || kernel.has_constant_block || kernel.least_blocks_place) continue;
+      const auto registers = [&](const Outcome& one) {
+        return one.kernels.at(kernel.name).launches.at(0).shape.registers;
+      };
+      if (registers(outcome) > std::max(kRegistersForAnyBlock, registers(meter_->original())))
+        outcome.result = {
+            Status::kInvalid,
+            kernel.name + " needs too many registers for the largest block that the original allows"};
+    }
+  }
+
+  /// `controls` are measured beside the trials, but are not stored.
+  std::vector<Outcome> run_round(const std::vector<Changes>& round, std::vector<Version> controls) {
+    std::vector<Outcome> of_controls(controls.size());
+    std::vector<Version> versions = std::move(controls);
+    std::vector<const Changes*> measured;
+    std::map<Changes, Outcome> outcomes;
+    for (const Changes& changes : round) {
+      Version version = version_of(changes);
+      if (std::optional<Outcome> stored = log_->reuse(version)) {
+        outcomes[changes] = std::move(*stored);
+        listener_.progress.advance(1);
+      } else {
+        versions.push_back(std::move(version));
+        measured.push_back(&changes);
+      }
+    }
+    meter_->measure(versions, [&](std::size_t i, Outcome outcome) {
+      listener_.progress.advance(1);
+      if (i < of_controls.size()) {
+        of_controls[i] = std::move(outcome);
+        return;
+      }
+      const Changes& changes = *measured[i - of_controls.size()];
+      reject_if_blocks_may_not_fit(outcome);
+      if (outcome.is_ok() && search_->constants_in(changes) == changes) bases_[changes] = outcome.kernels;
+      // Runs that disturb each other say nothing about their changes.
+      if (of_controls.empty() || of_controls[0].is_ok()) log_->add(changes, versions[i], outcome);
+      outcomes[changes] = std::move(outcome);
+    });
+    if (!of_controls.empty() && !of_controls[0].is_ok()) return of_controls;
+    if (!of_controls.empty()) {
+      const std::optional<Outcome> stored = log_->reuse({});
+      if (!stored) log_->add({}, {}, of_controls[0]);
+      search_->set_original(times_of(stored.value_or(of_controls[0])));
+    }
+    for (const Changes& changes : round) {
+      const Outcome& outcome = outcomes.at(changes);
+      search_->report(changes, outcome.is_ok() ? std::optional{times_of(outcome)} : std::nullopt);
+    }
+    return of_controls;
+  }
+
+  /// The controls are the unchanged program, which must pass, and one with each kernel emptied, which must
+  /// fail.
+  std::size_t run_first_round(std::size_t most) {
+    std::vector<Version> controls{{}};
+    std::vector<const TunableKernel*> emptied;
+    for (const TunableKernel& kernel : sources_.tunables.kernels) {
+      if (!sources_.texts.contains(kernel.body.file)) continue;
+      controls.push_back({sources_.with(edits_that_empty(kernel))});
+      emptied.push_back(&kernel);
+    }
+    const std::vector<Changes> round = search_->propose(most - std::min(most - 1, controls.size()));
+    std::vector<Outcome> outcomes = run_round(round, controls);
+    if (!outcomes[0].is_ok() && meter_->runs_at_once() > 1) {
+      listener_.notify("Runs of this program disturb each other, so they are made one at a time.");
+      meter_->stop_overlapping();
+      outcomes = run_round(round, controls);
+    }
+    if (!outcomes[0].is_ok())
+      throw InputError{"in a second copy of the unchanged program, " + outcomes[0].result.reason +
+                       "; name your own test with --check"};
+    for (std::size_t i = 0; i < emptied.size(); ++i) {
+      if (!outcomes[i + 1].is_ok()) continue;
+      leave_alone(emptied[i]->name,
+                  request_.recipe.check
+                      ? "your check also passes when it is empty"
+                      : "the program's downloads are the same when it is empty. If the build does "
+                        "make the program that is run, name a test of its results with --check");
+    }
+    return round.size() + controls.size();
+  }
+
+  void leave_alone(const std::string& kernel, const std::string& reason) {
+    report_.notes.push_back(fmt::format("{} is not tuned, because {}.", kernel, reason));
+    for (const Knob& knob : knobs_) {
+      if (reaches(sources_.tunables, knob, kernel)) search_->forbid(knob.name);
+    }
+  }
+
+  [[nodiscard]] bool is_promising(const KnobSearch::Finalist& finalist) const {
+    // One run of each is less exact than the confirmation.
+    return !finalist.changes.empty() &&
+           search_->original_us() / finalist.expected_us > kLeastPatchSpeedup - 0.005;
+  }
+
+  void search() {
+    if (knobs_.empty()) return;
+    const auto budget = static_cast<std::size_t>(request_.budget);
+    listener_.progress.begin("searching", 0.8, static_cast<double>(budget));
+    std::size_t spent = run_first_round(std::min(budget, 2 * kRoundTrials));
+    for (bool is_first = true; spent < budget; is_first = false) {
+      // Some changes help only together, so one round of combinations is always tried.
+      if (!is_first && !is_promising(search_->finalists().front()) && request_.budget <= kDefaultBudget)
+        break;
+      const std::vector<Changes> round = search_->propose(std::min(budget - spent, kRoundTrials));
+      if (round.empty()) break;
+      run_round(round, {});
+      spent += round.size();
+    }
+  }
+
+  /// Returns the fault of the patch. A kernel that does not pass as it is written is left alone instead.
+  std::optional<std::string> sanitizer_fault(std::size_t copy, const Changes& changes) {
+    KernelRuns kernels = meter_->original().kernels;
+    std::erase_if(kernels, [&](const auto& kernel) {
+      return std::ranges::none_of(knobs_, [&](const Knob& knob) {
+        return changes.contains(knob.name) && reaches(sources_.tunables, knob, kernel.first);
+      });
+    });
+    const auto results = sanitize(bench_, *meter_, copy, kernels);
+    is_sanitized_ = results.has_value();
+    for (const auto& [kernel, result] : results.value_or(std::map<std::string, CheckResult>{})) {
+      if (result.outcome == CheckOutcome::kPassed) continue;
+      if (result.outcome == CheckOutcome::kNotRun) {
+        leave_alone(kernel, result.reason + ". A smaller input may help");
+      } else if (const CheckResult own =
+                     sanitize(bench_, *meter_, 0, {*kernels.find(kernel)}).value().at(kernel);
+                 own.outcome == CheckOutcome::kFailed) {
+        leave_alone(kernel, "for the original code, " + own.reason);
+      }
+      return result.reason;
+    }
+    return std::nullopt;
+  }
+
+  /// Unset if the patch has failed, so that the next one should be tried.
+  std::optional<Confirmation> try_finalist(const Changes& changes) {
+    const Version version = version_of(changes);
+    const std::size_t copy = bench_.copy_for(version);
+    Confirmation confirmation;
+    Measurement& result = confirmation.patched.result;
+    if (std::string failure = bench_.build(copy, version); !failure.empty()) {
+      result = {Status::kCompileError, std::move(failure)};
+    } else if (std::optional<std::string> fault = sanitizer_fault(copy, changes)) {
+      result = {Status::kWrongResult, std::move(*fault)};
+    } else {
+      confirmation = confirm(bench_, *meter_, copy);
+      reject_if_blocks_may_not_fit(confirmation.patched);
+    }
+    if (confirmation.patched.is_ok()) return confirmation;
+    log_->add_final(changes, confirmation.patched, {});
+    report_.why_no_patch = fmt::format("The best change, {}, failed: {}.", to_text(changes), result.reason);
+    return std::nullopt;
+  }
+
+  void choose_patch(bool has_fast_math) {
+    constexpr std::size_t kMostFinalists = 3;
+    report_.why_no_patch = knobs_.empty() ? "Nothing that can be tuned was found."
+                                          : fmt::format("No change saves {:.0f}% of the kernel time.",
+                                                        100 * (kLeastPatchSpeedup - 1));
+    std::optional<Confirmation> confirmation;
+    Changes changes;
+    for (std::set<Changes> tried; !confirmation && tried.size() < kMostFinalists; tried.insert(changes)) {
+      const std::vector<KnobSearch::Finalist> finalists = search_->finalists();
+      const auto next =
+          std::ranges::find_if(finalists, [&](const auto& one) { return !tried.contains(one.changes); });
+      if (next == finalists.end() || !is_promising(*next)) break;
+      changes = next->changes;
+      confirmation = try_finalist(changes);
+    }
+    const bool is_confirmed = confirmation && confirmation->why_not_faster.empty();
+    const Outcome& original = confirmation ? confirmation->original : meter_->original();
+    const TrialId baseline = log_->add_final(
+        {}, original,
+        confirmation ? confirmation->kernel.original.samples_us : std::vector{original.kernel_us()});
+    const TrialId patched = confirmation ? log_->add_final(changes, confirmation->patched,
+                                                           confirmation->kernel.changed.samples_us)
+                                         : baseline;
+    if (is_confirmed) {
+      report_.why_no_patch.clear();
+      report_.patch = describe_patch({sources_, knobs_, changes, edits_of(changes), *confirmation,
+                                      request_.recipe, meter_->has_scatter(), is_sanitized_});
+    } else if (confirmation) {
+      report_.why_no_patch =
+          fmt::format("The best change is {}, but {}.", to_text(changes), confirmation->why_not_faster);
+    }
+    if (!has_fast_math) {
+      Version version = version_of(is_confirmed ? changes : Changes{});
+      version.has_fast_math = true;
+      if (bench_.build(2, version).empty())
+        report_.fast_math = measure_fast_math(
+            bench_, *meter_, 2, is_confirmed ? confirmation->kernel.changed.median_us : original.kernel_us());
+    }
+    log_->finish(baseline, is_confirmed ? patched : baseline);
+  }
+
+  const TuneRequest& request_;
+  Store& store_;
+  const TuneListener& listener_;
+  Workbench bench_;
+  std::optional<ProgramMeter> meter_;
+  Sources sources_;
+  std::vector<Knob> knobs_;
+  std::optional<TrialLog> log_;
+  std::optional<KnobSearch> search_;
+  std::map<Changes, KernelRuns> bases_;  ///< The runs that changed only constants.
+  bool is_sanitized_ = false;
+  TuneReport report_;
+};
+
+}  // namespace
+
+TuneReport tune_program(const TuneRequest& request, const Devices& devices, Store& store,
+                        const TuneListener& listener) {
+  return Tuning{request, store, listener}.run(devices);
+}
+
+}  // namespace gtune::program
