@@ -91,12 +91,16 @@ program::TuneRequest request_of(const Invocation& invocation, const TuneFlags& f
 
 std::string first_look_text(const FirstLook& look) {
   if (look.is_mostly_kernels()) return "";
+  Explanation shown = look.analysis.steady;
+  // The rest names flags that only `profile` has.
+  shown.findings.resize(std::min(shown.findings.size(), kFindingsBeforeTuning));
+  shown.unjudged.clear();
   return paragraph("", fmt::format("Most of the time is not in kernels. They take {} of a traced run of {}, "
                                    "which is {}, so tuning "
                                    "them cannot save more. `gtune profile` finds:",
                                    format_time(look.kernel_us), format_time(look.wall_us),
                                    format_share(look.kernel_us / look.wall_us))) +
-         findings_text(look.analysis.steady, kFindingsBeforeTuning) + "\n";
+         findings_text(shown, kFindingsBeforeTuning) + "\n";
 }
 
 std::string apply_command(const program::Patch& patch, const std::string& file) {

@@ -70,8 +70,9 @@ std::string find_build_command(const std::optional<fs::path>& compile_commands, 
     return build_tool_in(fs::absolute(*compile_commands).parent_path()).value_or(listed);
   }
   std::vector<fs::path> folders;
-  for (fs::path folder = fs::proximate(program).parent_path(); !folder.empty() && *folder.begin() != "..";
-       folder = folder.parent_path())
+  for (fs::path folder =
+           fs::absolute(program).lexically_normal().lexically_relative(fs::current_path()).parent_path();
+       !folder.empty() && *folder.begin() != ".."; folder = folder.parent_path())
     folders.push_back(fs::absolute(folder));
   folders.push_back(fs::current_path());
   // CMake also writes a Makefile into each subfolder of its build.

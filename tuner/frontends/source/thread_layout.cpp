@@ -33,9 +33,9 @@ class ShapeTest {
   static Values of_built_in(const std::string& name, char axis) {
     // Each axis has other numbers, so that a mix of axes does not pass.
     const auto scale = static_cast<std::uint64_t>(1009 + 994 * (axis - 'x'));
-    const std::uint64_t place = 100 * scale + 7;
-    const std::uint64_t threads = 1536 * scale;
-    Values values{96, 512};
+    Values values{scale + 4, 3 * scale};
+    const std::uint64_t threads = 5 * values[0] * values[1];
+    const std::uint64_t place = threads / 7 + 11;
     for (std::uint64_t& side : values)
       side = name == "threadIdx"  ? place % side
              : name == "blockIdx" ? place / side
