@@ -63,6 +63,8 @@ void raise_to_what_was_reached(Peaks& peaks, const Trial& trial) {
 std::optional<RooflineBound> roofline_bound_of(const Trial& trial, const DeviceInfo& device,
                                                const Peaks& peaks) {
   std::optional<RooflineBound> roofline;
+  // Its least work is not known.
+  if (is_whole_program(trial.workload)) return roofline;
   const auto bound = [&](const char* resource, const std::string& rate, double amount) {
     const std::optional<double> time_us = time_at_peak_us(amount, rate, peaks);
     if (time_us && (!roofline || *time_us > roofline->time_us)) roofline = {*time_us, resource};

@@ -173,7 +173,8 @@ Profile record_program(const RecordingOptions& options) {
   return profile;
 }
 
-CounterReport count_kernels(const std::vector<std::string>& command, const std::vector<EventLabel>& kernels) {
+CounterReport count_kernels(const std::vector<std::string>& command, const std::vector<EventLabel>& kernels,
+                            std::vector<std::string> environment) {
   std::vector<KernelCounters> wanted;
   for (const EventLabel& kernel : kernels) {
     if (kernel.launch) wanted.push_back({.name = kernel.name, .launch = *kernel.launch});
@@ -186,11 +187,9 @@ CounterReport count_kernels(const std::vector<std::string>& command, const std::
   try {
     const PrivateFolder folder;
     write_wanted_kernels(folder.path(), wanted);
-    const Ending ending =
-        run_program({.command = command,
-                     .environment = {"CUDA_INJECTION64_PATH=" + library.string(),
-                                     std::string{kCountFolderVariable} + "=" + folder.path().string()},
-                     .quiet = true});
+    environment.insert(environment.end(), {"CUDA_INJECTION64_PATH=" + library.string(),
+                                           std::string{kCountFolderVariable} + "=" + folder.path().string()});
+    const Ending ending = run_program({.command = command, .environment = environment, .quiet = true});
     return collate_counts(std::move(wanted), read_counts(folder.path()), ending);
   } catch (const std::runtime_error& error) {
     return {.unavailable = "the second run could not be started: " + std::string{error.what()}};

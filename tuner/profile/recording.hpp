@@ -28,6 +28,7 @@ Profile record_program(const RecordingOptions& options);
 /// `kernels`, which are told apart by name, grid and block. Each that was counted comes back in their order,
 /// with its label's name and launch. `unavailable` says why any is missing.
 [[nodiscard]] CounterReport count_kernels(const std::vector<std::string>& command,
-                                          const std::vector<EventLabel>& kernels);
+                                          const std::vector<EventLabel>& kernels,
+                                          std::vector<std::string> environment = {});
 
 }  // namespace gtune

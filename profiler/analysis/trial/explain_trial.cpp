@@ -151,6 +151,8 @@ std::string why_no_counts(const TrialRecords& records) {
   const auto was_counted = [](const Observed& other) {
     return other.counters && other.counters->unavailable.empty();
   };
+  if (is_whole_program(records.subject.trial.workload))
+    return "`gtune tune` reads them only for the original and for its patch, unless it has --no-counters";
   if (std::ranges::any_of(records.others, was_counted))
     return "a sweep reads them only for its fastest configurations and its baseline; use --set to sweep this "
            "configuration alone";

@@ -59,6 +59,7 @@ void merge(SurveyedKernel& into, const SurveyedKernel& more) {
   }
   into.launches.insert(more.time_us > into.time_us ? into.launches.begin() : into.launches.end(),
                        more.launches.begin(), more.launches.end());
+  if (more.time_us > into.time_us) into.name = more.name;
   into.time_us += more.time_us;
   into.has_aliases |= more.has_aliases;
   if (into.fixed_arguments.size() != more.fixed_arguments.size()) into.fixed_arguments.clear();

@@ -47,6 +47,8 @@ struct TuneFlags : Syntax {
   const FlagText& jobs =
       add_text({"-j,--jobs", "N", "Build and run this many at once [the cores, up to 16]"});
   const bool& fresh = add_switch({"--fresh", "", "Measure again what is stored"});
+  const bool& no_counters =
+      add_switch({"--no-counters", "", "Skip the two runs that read hardware counters for `explain`"});
 };
 
 std::map<std::string, std::vector<std::string>> own_values_in(const FlagList& sets) {
@@ -73,7 +75,8 @@ program::TuneRequest request_of(const Invocation& invocation, const TuneFlags& f
       .budget = flags.budget ? parse_integer("--budget", *flags.budget, 4, 100'000) : program::kDefaultBudget,
       .jobs = static_cast<std::size_t>(flags.jobs ? parse_integer("--jobs", *flags.jobs, 1, 256)
                                                   : std::min(usable_cores(), kMostUsualJobs)),
-      .is_fresh = flags.fresh};
+      .is_fresh = flags.fresh,
+      .reads_counters = !flags.no_counters};
   for (const std::string& line : flags.also) {
     if (request.recipe.commands.emplace_back(words_of_command(line)).empty())
       throw InputError{"--also names no program"};

@@ -7,6 +7,7 @@
 #include "common/shell.hpp"
 #include "tuner/devices/devices.hpp"
 #include "tuner/measure/sampling.hpp"
+#include "tuner/profile/recording.hpp"
 #include "tuner/worker/sanitizer_tool.hpp"
 
 namespace gtune::program {
@@ -135,6 +136,20 @@ std::optional<std::map<std::string, CheckResult>> sanitize(const Workbench& benc
     if (own.outcome == CheckOutcome::kPassed) own = results[i];
   }
   return by_kernel;
+}
+
+CounterReport count_heavy_kernels(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
+                                  const Tunables& tunables, const Outcome& outcome) {
+  std::vector<EventLabel> wanted;
+  for (const TunableKernel& kernel : tunables.kernels) {
+    const SurveyedKernel& run = outcome.kernels.at(kernel.name);
+    wanted.push_back({Activity::kKernel, run.name, run.launches.at(0).shape});
+  }
+  const Spawn start = bench.start_of(copy, 0);
+  const GpuLock lock{meter.gpu()};
+  CounterReport report = count_kernels(start.command, wanted, start.environment);
+  for (KernelCounters& kernel : report.kernels) kernel.name = name_in_source(kernel.name);
+  return report;
 }
 
 std::optional<FastMath> measure_fast_math(Workbench& bench, const ProgramMeter& meter, std::size_t copy,

@@ -35,6 +35,11 @@ Confirmation confirm(Workbench& bench, ProgramMeter& meter, std::size_t copy);
 std::optional<std::map<std::string, CheckResult>> sanitize(const Workbench& bench, const ProgramMeter& meter,
                                                            std::size_t copy, const KernelRuns& kernels);
 
+/// Reads the hardware counters of each tunable kernel's main launch in the first command line. `outcome` is
+/// the copy's. Call it while there is no other thread.
+CounterReport count_heavy_kernels(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
+                                  const Tunables& tunables, const Outcome& outcome);
+
 struct FastMath {
   double speedup = 1;  ///< Of the kernel time, over the program with the patch.
   std::optional<ResultError> error;

@@ -163,7 +163,10 @@ std::vector<Changes> KnobSearch::untried(Group group, const Changes& base) const
 }
 
 std::vector<Changes> KnobSearch::propose(std::size_t count) {
-  const Changes base = best_of(measured_.at({{}, kConstants}), true);
+  const Measured& of_bases = measured_.at({{}, kConstants});
+  Changes base = best_of(of_bases, true);
+  // Under new constants, the kernels' knobs are learnt anew, which a doubtful saving does not repay.
+  if (of_bases.at(base) > kClearShare * kClearShare * original_us_) base.clear();
   std::vector<Changes> of_kernels;
   for (Group kernel = 0; kernel < kernel_count_; ++kernel) {
     const std::vector<Changes> own = untried(kernel, base);
@@ -183,6 +186,22 @@ std::vector<Changes> KnobSearch::propose(std::size_t count) {
     }
   }
   to_retry_.clear();
+  return round;
+}
+
+std::vector<Changes> KnobSearch::propose_simpler(std::size_t count) {
+  const Changes best = finalists().front().changes;
+  std::vector<Changes> round;
+  for (const Knob& knob : knobs_) {
+    Changes simpler = best;
+    if (simpler.erase(knob.name) == 0 || simpler.empty() || round.size() == count) continue;
+    const Changes base = constants_in(simpler);
+    const Group group = group_of(knob);
+    const bool is_known =
+        group != kConstants && measured_.at({base, group}).contains(part_of(simpler, group));
+    if (!is_known && (base == simpler || passed_us_.contains(base)) && proposed_.insert(simpler).second)
+      round.push_back(simpler);
+  }
   return round;
 }
 

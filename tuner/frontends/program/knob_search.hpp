@@ -20,6 +20,8 @@ class KnobSearch {
 
   /// At most `count` trials that have not been proposed. Report all of them before the next call.
   std::vector<Changes> propose(std::size_t count);
+  /// The best finalist without each of its changes in turn, as far as that is untried.
+  std::vector<Changes> propose_simpler(std::size_t count);
   /// Replaces the original's times by some that were measured as the trials are. Call it before `report`.
   void set_original(const KernelTimes& original);
   [[nodiscard]] double original_us() const { return original_us_; }

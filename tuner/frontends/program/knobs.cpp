@@ -11,7 +11,6 @@ namespace gtune::program {
 namespace {
 
 constexpr std::int64_t kMostThreads = 1024;
-constexpr std::int64_t kMostResidentThreads = 2048;
 
 Value value_from(const std::string& text) {
   const std::optional<std::int64_t> number = as_number(text);

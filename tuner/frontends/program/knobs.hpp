@@ -49,6 +49,8 @@ inline constexpr const char* kFixedLaunch = "launch";
 /// The indices of the integer parameters that had one value in every launch.
 std::vector<std::size_t> fixed_parameters(const TunableKernel& kernel, const SurveyedKernel& run);
 
+/// On a multiprocessor of any GPU.
+constexpr std::int64_t kMostResidentThreads = 2048;
 /// A kernel with more registers than this cannot be launched with 1024 threads.
 constexpr int kRegistersForAnyBlock = 64;
 

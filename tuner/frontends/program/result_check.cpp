@@ -45,6 +45,10 @@ Distance distance_as(std::string_view first, std::string_view second) {
   return distance;
 }
 
+Distance larger(const Distance& a, const Distance& b) {
+  return {std::max(a.largest, b.largest), std::max(a.mean, b.mean)};
+}
+
 std::string saved(const SurveyedRun& run, std::size_t download) {
   return read_or_empty(run.folder().file_of(run.survey.downloads.at(download)));
 }
@@ -104,6 +108,22 @@ ResultCheck::ResultCheck(std::vector<const SurveyedRun*> originals, bool has_own
   for (std::size_t i = 0; i < first.survey.downloads.size(); ++i) {
     if (!all_agree([&](const SurveyedRun& run) { return run.survey.downloads[i]; })) measure_scatter(i);
   }
+  share_scatter_of_sums();
+}
+
+/// A few numbers may be equal in a few runs by chance, so small downloads of one size share their scatter.
+void ResultCheck::share_scatter_of_sums() {
+  constexpr std::int64_t kMostBytes = 256;
+  const std::vector<Download>& downloads = originals_[0]->survey.downloads;
+  std::map<std::int64_t, Scatter> by_size;
+  for (const auto& [download, scatter] : scatter_) {
+    if (downloads[download].bytes > kMostBytes) continue;
+    Distance& most = by_size.try_emplace(downloads[download].bytes, scatter).first->second.most;
+    most = larger(most, scatter.most);
+  }
+  for (std::size_t i = 0; i < downloads.size(); ++i) {
+    if (by_size.contains(downloads[i].bytes)) scatter_[i] = by_size.at(downloads[i].bytes);
+  }
 }
 
 void ResultCheck::measure_scatter(std::size_t download) {
@@ -113,8 +133,7 @@ void ResultCheck::measure_scatter(std::size_t download) {
     Scatter scatter{is_double};
     for (std::size_t i = 0; i < contents.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        const Distance one = distance_between(contents[i], contents[j], is_double);
-        scatter.most = {std::max(scatter.most.largest, one.largest), std::max(scatter.most.mean, one.mean)};
+        scatter.most = larger(scatter.most, distance_between(contents[i], contents[j], is_double));
       }
     }
     if (scatter.most.mean > kMostRounding || scatter.most.largest > kMostRounding) continue;

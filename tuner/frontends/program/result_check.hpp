@@ -43,6 +43,7 @@ class ResultCheck {
   };
 
   void measure_scatter(std::size_t download);
+  void share_scatter_of_sums();
   [[nodiscard]] std::string fault_in_downloads(const SurveyedRun& run) const;
 
   std::vector<const SurveyedRun*> originals_;

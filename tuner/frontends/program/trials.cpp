@@ -58,17 +58,19 @@ ProgramMeter::ProgramMeter(Workbench& bench, DeviceInfo gpu, bool kernels_overla
 }
 
 void ProgramMeter::run_original(std::size_t command) {
-  // Two runs show whether the results vary, and six how far.
+  // Three runs show whether the results vary, and six how far.
+  constexpr std::size_t kRunsForSteadiness = 3;
   constexpr std::size_t kRunsForScatter = 6;
   std::deque<SurveyedRun>& runs = originals_.emplace_back();
   std::vector<const SurveyedRun*> all;
   const bool has_own_check = bench_.recipe().check.has_value();
-  for (std::size_t wanted = 2; runs.size() < wanted;) {
+  for (std::size_t wanted = kRunsForSteadiness; runs.size() < wanted;) {
     SurveyedRun& latest = runs.emplace_back(run_alone(0, command));
     bench_.run_check(0, latest);
     require_usable(latest);
     all.push_back(&latest);
-    if (runs.size() == 2 && ResultCheck{all, has_own_check}.has_scatter()) wanted = kRunsForScatter;
+    if (runs.size() == kRunsForSteadiness && ResultCheck{all, has_own_check}.has_scatter())
+      wanted = kRunsForScatter;
   }
   checks_.emplace_back(all, has_own_check);
 }

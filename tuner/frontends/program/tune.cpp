@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <ranges>
 
 #include "common/hash.hpp"
 #include "common/interrupt.hpp"
+#include "common/parallel.hpp"
 #include "common/shell.hpp"
 #include "tuner/frontends/front_ends.hpp"
 #include "tuner/frontends/program/sources.hpp"
@@ -24,6 +26,15 @@ Workload workload_of(const Recipe& recipe) {
   return {.family = usable_family_name(std::filesystem::path{recipe.commands.at(0).at(0)}.stem().string() +
                                        "_program"),
           .settings = {{kTunedProgram, fmt::to_string(fmt::join(lines, "; "))}}};
+}
+
+/// Every trial is compared with the original, so the noise of one run of it would mislead them all.
+Outcome mean_of(Outcome first, const Outcome& second) {
+  std::ranges::transform(first.commands_us, second.commands_us, first.commands_us.begin(),
+                         [](double a, double b) { return std::midpoint(a, b); });
+  for (const auto& [name, kernel] : second.kernels)
+    first.kernels.at(name).time_us = std::midpoint(first.kernels.at(name).time_us, kernel.time_us);
+  return first;
 }
 
 class Tuning {
@@ -56,9 +67,10 @@ class Tuning {
     search_.emplace(knobs_, times_of(meter_->original()));
     search();
     listener_.progress.begin("confirming", 1, 1);
-    choose_patch(std::ranges::any_of(compiled, [](const spec::SourceToParse& source) {
+    has_fast_math_ = std::ranges::any_of(compiled, [](const spec::SourceToParse& source) {
       return std::ranges::count(source.options, "--use_fast_math") > 0;
-    }));
+    });
+    choose_patch();
     report_.run = log_->run();
     std::tie(report_.trials, report_.failed, report_.reused) =
         std::tuple{log_->trials(), log_->failed(), log_->reused()};
@@ -152,8 +164,9 @@ class Tuning {
     if (!of_controls.empty() && !of_controls[0].is_ok()) return of_controls;
     if (!of_controls.empty()) {
       const std::optional<Outcome> stored = log_->reuse({});
-      if (!stored) log_->add({}, {}, of_controls[0]);
-      search_->set_original(times_of(stored.value_or(of_controls[0])));
+      const Outcome original = mean_of(of_controls[0], meter_->original());
+      if (!stored) log_->add({}, {}, original);
+      search_->set_original(times_of(stored.value_or(original)));
     }
     for (const Changes& changes : round) {
       const Outcome& outcome = outcomes.at(changes);
@@ -209,17 +222,20 @@ class Tuning {
   void search() {
     if (knobs_.empty()) return;
     const auto budget = static_cast<std::size_t>(request_.budget);
+    const std::size_t for_exploring = budget - std::min(budget / 10, kRoundTrials);
     listener_.progress.begin("searching", 0.8, static_cast<double>(budget));
-    std::size_t spent = run_first_round(std::min(budget, 2 * kRoundTrials));
-    for (bool is_first = true; spent < budget; is_first = false) {
-      // Some changes help only together, so one round of combinations is always tried.
-      if (!is_first && !is_promising(search_->finalists().front()) && request_.budget <= kDefaultBudget)
-        break;
-      const std::vector<Changes> round = search_->propose(std::min(budget - spent, kRoundTrials));
-      if (round.empty()) break;
+    std::size_t spent = run_first_round(std::min(for_exploring, 2 * kRoundTrials));
+    const auto is_run = [&](const std::vector<Changes>& round) {
       run_round(round, {});
       spent += round.size();
-    }
+      return !round.empty();
+    };
+    const auto has_promise = [&] { return is_promising(search_->finalists().front()); };
+    // Some changes help only together, so one round of combinations is always tried.
+    while (spent < for_exploring && is_run(search_->propose(std::min(for_exploring - spent, kRoundTrials))) &&
+           (has_promise() || request_.budget > kDefaultBudget))
+      continue;
+    while (spent < budget && has_promise() && is_run(search_->propose_simpler(budget - spent))) continue;
   }
 
   /// Returns the fault of the patch. A kernel that does not pass as it is written is left alone instead.
@@ -232,6 +248,7 @@ class Tuning {
     });
     const auto results = sanitize(bench_, *meter_, copy, kernels);
     is_sanitized_ = results.has_value();
+    std::optional<std::string> fault;
     for (const auto& [kernel, result] : results.value_or(std::map<std::string, CheckResult>{})) {
       if (result.outcome == CheckOutcome::kPassed) continue;
       if (result.outcome == CheckOutcome::kNotRun) {
@@ -241,9 +258,9 @@ class Tuning {
                  own.outcome == CheckOutcome::kFailed) {
         leave_alone(kernel, "for the original code, " + own.reason);
       }
-      return result.reason;
+      fault = result.reason;
     }
-    return std::nullopt;
+    return fault;
   }
 
   /// Unset if the patch has failed, so that the next one should be tried.
@@ -252,7 +269,13 @@ class Tuning {
     const std::size_t copy = bench_.copy_for(version);
     Confirmation confirmation;
     Measurement& result = confirmation.patched.result;
-    if (std::string failure = bench_.build(copy, version); !failure.empty()) {
+    // The build with fast math is needed later, and no run is timed now.
+    std::string failure;
+    for_each_in_parallel(has_fast_math_ ? 1 : 2, request_.jobs, [&](std::size_t i) {
+      i == 0 ? failure = bench_.build(copy, version)
+             : bench_.build(copy == 1 ? 2 : 1, {version.contents, true});
+    });
+    if (!failure.empty()) {
       result = {Status::kCompileError, std::move(failure)};
     } else if (std::optional<std::string> fault = sanitizer_fault(copy, changes)) {
       result = {Status::kWrongResult, std::move(*fault)};
@@ -266,7 +289,14 @@ class Tuning {
     return std::nullopt;
   }
 
-  void choose_patch(bool has_fast_math) {
+  void offer_fast_math(const Changes& changes, double kernel_us) {
+    const Version version{version_of(changes).contents, true};
+    const std::size_t copy = bench_.copy_for(version);
+    if (!has_fast_math_ && bench_.build(copy, version).empty())
+      report_.fast_math = measure_fast_math(bench_, *meter_, copy, kernel_us);
+  }
+
+  void choose_patch() {
     constexpr std::size_t kMostFinalists = 3;
     report_.why_no_patch = knobs_.empty() ? "Nothing that can be tuned was found."
                                           : fmt::format("No change saves {:.0f}% of the kernel time.",
@@ -297,14 +327,16 @@ class Tuning {
       report_.why_no_patch =
           fmt::format("The best change is {}, but {}.", to_text(changes), confirmation->why_not_faster);
     }
-    if (!has_fast_math) {
-      Version version = version_of(is_confirmed ? changes : Changes{});
-      version.has_fast_math = true;
-      if (bench_.build(2, version).empty())
-        report_.fast_math = measure_fast_math(
-            bench_, *meter_, 2, is_confirmed ? confirmation->kernel.changed.median_us : original.kernel_us());
+    if (request_.reads_counters) {
+      store_.save_counters(baseline, count_heavy_kernels(bench_, *meter_, 0, sources_.tunables, original));
+      if (is_confirmed)
+        store_.save_counters(patched,
+                             count_heavy_kernels(bench_, *meter_, bench_.copy_for(version_of(changes)),
+                                                 sources_.tunables, confirmation->patched));
     }
     log_->finish(baseline, is_confirmed ? patched : baseline);
+    is_confirmed ? offer_fast_math(changes, confirmation->kernel.changed.median_us)
+                 : offer_fast_math({}, original.kernel_us());
   }
 
   const TuneRequest& request_;
@@ -317,6 +349,7 @@ class Tuning {
   std::optional<TrialLog> log_;
   std::optional<KnobSearch> search_;
   std::map<Changes, KernelRuns> bases_;  ///< The runs that changed only constants.
+  bool has_fast_math_ = false;           ///< In the user's own build.
   bool is_sanitized_ = false;
   TuneReport report_;
 };

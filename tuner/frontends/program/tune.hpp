@@ -16,6 +16,7 @@ struct TuneRequest {
   std::int64_t budget = kDefaultBudget;  ///< The most versions that the search builds and runs.
   std::size_t jobs = 1;
   bool is_fresh = false;
+  bool reads_counters = true;
 };
 
 struct TuneReport {

@@ -49,6 +49,18 @@ TEST(KnobSearch, AValueIsNotLostBecauseAnotherKernelFailedInItsTrial) {
   EXPECT_EQ(to_text(search.finalists().front().changes), "a_unroll=2 b_coarsen=x8");
 }
 
+TEST(KnobSearch, AConstantThatALaterChangeMakesNeedlessIsDropped) {
+  const Times times = [](const Changes& changes) {
+    return both(has(changes, "a_unroll", 8) ? (has(changes, "a_restrict", 1) ? 40 : 60)
+                : has(changes, "TILE", 32)  ? 80
+                                            : 100,
+                1);
+  };
+  KnobSearch search = searched(times);
+  for (const Changes& changes : search.propose_simpler(6)) search.report(changes, times(changes));
+  EXPECT_EQ(to_text(search.finalists().front().changes), "a_restrict=1 a_unroll=8");
+}
+
 TEST(KnobSearch, AForbiddenKnobIsInNoFinalist) {
   KnobSearch search = searched([](const Changes& changes) {
     return both(has(changes, "a_restrict", 1) ? 50 : 100, has(changes, "b_unroll", 8) ? 50 : 100);
