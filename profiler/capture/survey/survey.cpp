@@ -31,8 +31,8 @@ void from_json(const Json& json, SurveyedKernel& kernel) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Download, hash, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, failure, is_timed_out, kernels, downloads, kernel_us, gpu_s,
-                                   failed_calls, memory_share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, failure, is_timed_out, has_graphs, kernels, downloads, kernel_us,
+                                   gpu_s, failed_calls, memory_share)
 
 void SurveyFolder::write(const SurveyRequest& request) const { write_record(path_ / "request", request); }
 

@@ -13,8 +13,8 @@ namespace gtune {
 constexpr const char* kSurveyFolderVariable = "GTUNE_SURVEY_FOLDER";
 
 struct SurveyRequest {
-  /// Runs kernels one at a time. Otherwise CUPTI adds code to each block, which favours fewer blocks.
-  bool is_serial = true;
+  /// Runs kernels one at a time. CUPTI then adds no code to each block, but misses kernels in graphs.
+  bool is_serial = false;
   std::string turns_file;  ///< Runs that overlap lock this file, so that one at a time uses the GPU.
   double most_gpu_s = 0;   ///< A run whose turns last longer in total is killed. Zero for no limit.
   std::int64_t most_saved_bytes = 0;  ///< Of downloads.
@@ -40,6 +40,7 @@ struct Download {
 struct Survey {
   std::string failure;  ///< Why the rest is incomplete.
   bool is_timed_out = false;
+  bool has_graphs = false;
   std::vector<SurveyedKernel> kernels;
   std::vector<Download> downloads;
   double kernel_us = 0;           ///< While any kernel ran.

@@ -157,6 +157,7 @@ class Surveyor final : public CuptiListener {
     if (captures_ > 0) return;
     if (is_launch(call) && std::has_single_bit(++launches_)) note_memory();
     has_new_kernels_ |= is_launch(call);
+    survey_.has_graphs |= is_among(call, kGraphLaunches);
     if (is_wait(data) && std::exchange(has_new_kernels_, false)) downloads_.on_kernels_ended();
     downloads_.add_copy(call, data.functionParams);
   }

@@ -43,7 +43,7 @@ struct TuneFlags : Syntax {
                                    .is_verbatim = true});
   const FlagText& output = add_text({"-o,--output", "FILE", "Write the patch here [PROGRAM.patch]"});
   const FlagText& budget =
-      add_text({"--budget", "N", "Build and run at most this many versions in the search [64]"});
+      add_text({"--budget", "N", "Build and run at most this many versions in the search [52]"});
   const FlagText& jobs =
       add_text({"-j,--jobs", "N", "Build and run this many at once [the cores, up to 16]"});
   const bool& fresh = add_switch({"--fresh", "", "Measure again what is stored"});
@@ -227,7 +227,7 @@ Exit run_tune(const Invocation& invocation, const TuneFlags& flags) {
                                 "results. They happen in copies of this folder, so whatever it writes "
                                 "elsewhere is overwritten. Ctrl-C stops, and "
                                 "the same command resumes.",
-                                request.budget, (request.budget + 25) * std::ssize(request.recipe.commands),
+                                request.budget, (request.budget + 28) * std::ssize(request.recipe.commands),
                                 request.jobs)));
   if (std::filesystem::is_fifo("/dev/stdin"))
     print_note("The program cannot read from a pipe here. If it needs input, give it with < FILE.");

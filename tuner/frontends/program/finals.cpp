@@ -13,9 +13,9 @@
 namespace gtune::program {
 namespace {
 
-/// The rank test needs four runs of each for 95% confidence, and with five it forgives one outlier.
-constexpr std::size_t kSurveyedPairs = 5;
-constexpr std::size_t kPlainPairs = 4;
+/// The rank test needs four runs of each for 95% confidence. With more it forgives an outlier.
+constexpr std::size_t kFewestPairs = 4;
+constexpr std::size_t kMostPairs = 7;
 
 using Samples = std::array<std::vector<double>, 2>;
 
@@ -32,7 +32,7 @@ void in_turn(std::size_t pairs, const std::function<bool(std::size_t side)>& run
 PairedTimes wall_times(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
                        Measurement& result) {
   Samples samples;
-  in_turn(kPlainPairs, [&](std::size_t side) {
+  in_turn(kFewestPairs, [&](std::size_t side) {
     double& wall_us = samples.at(side).emplace_back();
     for (std::size_t command = 0; command < bench.recipe().commands.size(); ++command) {
       const CommandResult run = bench.run_plainly(bench.start_of(side * copy, command), meter.time_limit());
@@ -70,7 +70,7 @@ Confirmation confirm(Workbench& bench, ProgramMeter& meter, std::size_t copy) {
   Confirmation confirmation;
   Samples totals;
   std::vector<Samples> of_commands(commands.size());
-  in_turn(kSurveyedPairs, [&](std::size_t side) {
+  in_turn(kMostPairs, [&](std::size_t side) {
     const Outcome& outcome = (side == 0 ? confirmation.original : confirmation.patched) =
         meter.measure_alone(side * copy);
     if (side == 0 && !outcome.is_ok())
@@ -79,7 +79,11 @@ Confirmation confirm(Workbench& bench, ProgramMeter& meter, std::size_t copy) {
     totals.at(side).push_back(outcome.kernel_us());
     for (std::size_t i = 0; i < outcome.commands_us.size(); ++i)
       of_commands[i].at(side).push_back(outcome.commands_us[i]);
-    return outcome.is_ok();
+    if (!outcome.is_ok() || totals[0].size() != kFewestPairs || totals[1].size() != kFewestPairs)
+      return outcome.is_ok();
+    // Further runs are needed only if the first ones leave the verdict open.
+    const RatioInterval interval = compared(totals).interval;
+    return interval.low < kLeastPatchSpeedup && interval.high > kLeastPatchSpeedup;
   });
   if (!confirmation.patched.is_ok()) return confirmation;
   const PairedTimes& kernel = confirmation.kernel = compared(totals);

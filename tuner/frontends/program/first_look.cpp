@@ -28,13 +28,13 @@ FirstLook take_first_look(const Workbench& bench, const Devices& devices, Store&
   for (const std::string& warning : trace.warnings) notify("Warning: " + warning);
 
   FirstLook look{.wall_us = trace.duration_us()};
-  double summed_us = 0;
+
   std::int64_t covered_ns = 0;
   std::optional<std::uint32_t> gpu;
   for (const TraceEvent& event : trace.events) {
     if (trace.activity_of(event) != Activity::kKernel) continue;
     gpu = trace.lanes.at(event.lane).gpu;
-    summed_us += in_us(event.duration_ns());
+
     look.kernel_us += in_us(std::max<std::int64_t>(event.end_ns - std::max(event.start_ns, covered_ns), 0));
     covered_ns = std::max(covered_ns, event.end_ns);
   }
@@ -47,8 +47,6 @@ FirstLook take_first_look(const Workbench& bench, const Devices& devices, Store&
   if (profile.ending.exit_status != 0)
     notify(fmt::format("The program exits with status {}, and so must every patch.",
                        profile.ending.exit_status));
-  constexpr double kClearOverlap = 1.1;
-  look.kernels_overlap = summed_us > kClearOverlap * look.kernel_us;
 
   DeviceInfo& device = trace.gpus.at(*gpu).device;
   try {

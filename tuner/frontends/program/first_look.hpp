@@ -11,7 +11,7 @@ namespace gtune::program {
 struct FirstLook {
   RunId run{};
   DeviceInfo gpu;
-  bool kernels_overlap = false;
+
   double wall_us = 0;
   double kernel_us = 0;
   ProgramAnalysis analysis;

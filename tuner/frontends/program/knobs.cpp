@@ -53,7 +53,7 @@ std::vector<Value> register_values(const TunableKernel& kernel, const LaunchShap
   if (kernel.has_register_cap) return values;
   // New bounds would make a launch fail if another input gave it a larger block.
   if (kernel.least_blocks_place || (kernel.has_constant_block && !kernel.has_other_launches)) {
-    const std::int64_t most = std::min<std::int64_t>(kMostResidentThreads / launch.threads(), 32);
+    const std::int64_t most = most_resident_blocks(launch.threads());
     for (const std::int64_t blocks : {std::int64_t{1}, most, most / 2, most * 3 / 4}) {
       const Value value = fmt::format("{}{}", kLeastBlocks, blocks);
       if (blocks > 0 && std::ranges::count(values, value) == 0) values.push_back(value);

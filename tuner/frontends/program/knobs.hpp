@@ -50,7 +50,9 @@ inline constexpr const char* kFixedLaunch = "launch";
 std::vector<std::size_t> fixed_parameters(const TunableKernel& kernel, const SurveyedKernel& run);
 
 /// On a multiprocessor of any GPU.
-constexpr std::int64_t kMostResidentThreads = 2048;
+inline std::int64_t most_resident_blocks(std::int64_t threads) {
+  return std::min<std::int64_t>(2048 / threads, 32);
+}
 /// A kernel with more registers than this cannot be launched with 1024 threads.
 constexpr int kRegistersForAnyBlock = 64;
 

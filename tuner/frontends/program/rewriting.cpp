@@ -158,7 +158,7 @@ class KernelRewriter {
     // A launch keeps its old block wherever the new one does not fit.
     std::int64_t threads = LaunchShape{.block = block_.value_or(Sides{1, 1, 1})}.threads();
     for (const Launches& launches : run_.launches) threads = std::max(threads, launches.shape.threads());
-    const std::int64_t blocks = std::min(as_number(number).value(), kMostResidentThreads / threads);
+    const std::int64_t blocks = std::min(as_number(number).value(), most_resident_blocks(threads));
     editor_.replace(kernel_.name_place, fmt::format("__launch_bounds__({}, {}) ", threads, blocks));
   }
 

@@ -25,6 +25,30 @@ std::size_t runs_that_fit(const SurveyedRun& run) {
   return std::max<std::size_t>(static_cast<std::size_t>(kUsableShare / share), 1);
 }
 
+bool can_be_serial(const Survey& run) {
+  constexpr double kClearOverlap = 1.1;
+  double summed_us = 0;
+  for (const SurveyedKernel& kernel : run.kernels) summed_us += kernel.time_us;
+  return !run.has_graphs && summed_us < kClearOverlap * run.kernel_us;
+}
+
+/// To let kernels overlap, CUPTI lengthens each block, so fewer blocks would seem faster than they are.
+/// Timing kernels one at a time instead adds the same to every launch, which can only understate a speedup.
+bool has_brief_blocks(const Survey& run, const DeviceInfo& gpu) {
+  // Measured on an H100.
+  constexpr double kAddedToBlockUs = 0.065;
+  constexpr double kHarmlessShare = 0.02;
+  double added_us = 0;
+  for (const SurveyedKernel& kernel : run.kernels) {
+    for (const auto& [shape, count] : kernel.launches) {
+      const std::int64_t at_once = std::max(gpu.processors, 1) * most_resident_blocks(shape.threads());
+      const std::int64_t later_waves = (shape.blocks() - 1) / at_once;
+      added_us += kAddedToBlockUs * static_cast<double>(later_waves * count);
+    }
+  }
+  return added_us > kHarmlessShare * run.kernel_us;
+}
+
 void require_usable(const SurveyedRun& run) {
   if (run.command.ending.signal != 0 || run.processes == 0)
     throw InputError{std::string{run.processes == 0 ? "the program never used CUDA, and " : "the program "} +
@@ -38,17 +62,23 @@ void require_usable(const SurveyedRun& run) {
 
 double Outcome::kernel_us() const { return std::reduce(commands_us.begin(), commands_us.end()); }
 
-ProgramMeter::ProgramMeter(Workbench& bench, DeviceInfo gpu, bool kernels_overlap, std::size_t jobs)
+ProgramMeter::ProgramMeter(Workbench& bench, DeviceInfo gpu, std::size_t jobs)
     : bench_{bench},
       gpu_{std::move(gpu)},
-      request_{.is_serial = !kernels_overlap},
+
       jobs_{jobs},
       runs_at_once_{jobs} {
   const GpuLock lock{gpu_};
+  originals_.resize(bench.recipe().commands.size());
+  for (std::size_t command = 0; command < originals_.size(); ++command) run_original(command);
+  const auto first = [](const std::deque<SurveyedRun>& runs) -> const Survey& { return runs.front().survey; };
+  request_.is_serial = std::ranges::all_of(originals_, can_be_serial, first) &&
+                       std::ranges::any_of(
+                           originals_, [&](const Survey& run) { return has_brief_blocks(run, gpu_); }, first);
   double longest_gpu_s = 0;
-  for (std::size_t command = 0; command < bench.recipe().commands.size(); ++command) {
-    run_original(command);
-    const SurveyedRun& last = originals_.back().back();
+  for (std::size_t command = 0; command < originals_.size(); ++command) {
+    make_check(command);
+    const SurveyedRun& last = originals_[command].back();
     add_run(original_, last, command);
     runs_at_once_ = std::min(runs_at_once_, runs_that_fit(last));
     longest_s_ = std::max(longest_s_, last.command.wall_s);
@@ -58,21 +88,20 @@ ProgramMeter::ProgramMeter(Workbench& bench, DeviceInfo gpu, bool kernels_overla
 }
 
 void ProgramMeter::run_original(std::size_t command) {
+  SurveyedRun& run = originals_.at(command).emplace_back(run_alone(0, command));
+  bench_.run_check(0, run);
+  require_usable(run);
+}
+
+void ProgramMeter::make_check(std::size_t command) {
+  const auto after_runs = [&](std::size_t count) {
+    while (originals_.at(command).size() < count) run_original(command);
+    std::vector<const SurveyedRun*> all;
+    for (const SurveyedRun& run : originals_[command]) all.push_back(&run);
+    return ResultCheck{all, bench_.recipe().check.has_value()};
+  };
   // Three runs show whether the results vary, and six how far.
-  constexpr std::size_t kRunsForSteadiness = 3;
-  constexpr std::size_t kRunsForScatter = 6;
-  std::deque<SurveyedRun>& runs = originals_.emplace_back();
-  std::vector<const SurveyedRun*> all;
-  const bool has_own_check = bench_.recipe().check.has_value();
-  for (std::size_t wanted = kRunsForSteadiness; runs.size() < wanted;) {
-    SurveyedRun& latest = runs.emplace_back(run_alone(0, command));
-    bench_.run_check(0, latest);
-    require_usable(latest);
-    all.push_back(&latest);
-    if (runs.size() == kRunsForSteadiness && ResultCheck{all, has_own_check}.has_scatter())
-      wanted = kRunsForScatter;
-  }
-  checks_.emplace_back(all, has_own_check);
+  if (checks_.emplace_back(after_runs(3)).has_scatter()) checks_.back() = after_runs(6);
 }
 
 bool ProgramMeter::has_scatter() const { return std::ranges::any_of(checks_, &ResultCheck::has_scatter); }

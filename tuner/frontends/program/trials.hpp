@@ -24,7 +24,7 @@ struct Outcome {
 class ProgramMeter {
  public:
   /// Runs the original several times. Throws InputError if it cannot serve as the right answer.
-  ProgramMeter(Workbench& bench, DeviceInfo gpu, bool kernels_overlap, std::size_t jobs);
+  ProgramMeter(Workbench& bench, DeviceInfo gpu, std::size_t jobs);
 
   [[nodiscard]] const Outcome& original() const { return original_; }
   [[nodiscard]] const SurveyedRun& first_run(std::size_t command) const {
@@ -32,6 +32,7 @@ class ProgramMeter {
   }
   [[nodiscard]] const ResultCheck& check_of(std::size_t command) const { return checks_.at(command); }
   [[nodiscard]] bool has_scatter() const;
+  [[nodiscard]] bool is_serial() const { return request_.is_serial; }
   [[nodiscard]] const DeviceInfo& gpu() const { return gpu_; }
   /// For a run of any command line that has the machine to itself.
   [[nodiscard]] Seconds time_limit() const { return Seconds{10 + 5 * longest_s_}; }
@@ -48,6 +49,7 @@ class ProgramMeter {
 
  private:
   void run_original(std::size_t command);
+  void make_check(std::size_t command);
   [[nodiscard]] SurveyedRun run(std::size_t copy, std::size_t command, std::size_t at_once) const;
   void run_all(const std::vector<std::size_t>& copies, std::vector<Outcome>& outcomes, std::size_t at_once);
   void add_run(Outcome& outcome, const SurveyedRun& run, std::size_t command) const;

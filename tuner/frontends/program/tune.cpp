@@ -52,7 +52,7 @@ class Tuning {
     report_.first_look = take_first_look(bench_, devices, store_, request_.command_line, listener_.notify);
     report_.gpu = report_.first_look.gpu;
     listener_.on_first_look(report_.first_look);
-    meter_.emplace(bench_, report_.gpu, report_.first_look.kernels_overlap, request_.jobs);
+    meter_.emplace(bench_, report_.gpu, request_.jobs);
     const auto own_names = std::views::keys(request_.own_values);
     sources_ = read_sources(bench_.original(), compiled, meter_->original().kernels,
                             {own_names.begin(), own_names.end()});
@@ -66,7 +66,7 @@ class Tuning {
                  workload, knobs_, basis_of(compiled), request_.is_fresh);
     search_.emplace(knobs_, times_of(meter_->original()));
     search();
-    listener_.progress.begin("confirming", 1, 1);
+    listener_.progress.begin("checking the best", 0.85, 1);
     has_fast_math_ = std::ranges::any_of(compiled, [](const spec::SourceToParse& source) {
       return std::ranges::count(source.options, "--use_fast_math") > 0;
     });
@@ -222,7 +222,7 @@ class Tuning {
   void search() {
     if (knobs_.empty()) return;
     const auto budget = static_cast<std::size_t>(request_.budget);
-    const std::size_t for_exploring = budget - std::min(budget / 10, kRoundTrials);
+    const std::size_t for_exploring = budget - std::min(budget / 12, kRoundTrials);
     listener_.progress.begin("searching", 0.8, static_cast<double>(budget));
     std::size_t spent = run_first_round(std::min(for_exploring, 2 * kRoundTrials));
     const auto is_run = [&](const std::vector<Changes>& round) {
@@ -280,6 +280,7 @@ class Tuning {
     } else if (std::optional<std::string> fault = sanitizer_fault(copy, changes)) {
       result = {Status::kWrongResult, std::move(*fault)};
     } else {
+      listener_.progress.begin("confirming", 0.95, 1);
       confirmation = confirm(bench_, *meter_, copy);
       reject_if_blocks_may_not_fit(confirmation.patched);
     }
@@ -321,12 +322,17 @@ class Tuning {
                                          : baseline;
     if (is_confirmed) {
       report_.why_no_patch.clear();
+      if (meter_->is_serial())
+        report_.notes.emplace_back(
+            "Kernels were timed one at a time, because their blocks are brief. That adds about 2 µs to each "
+            "launch of both programs.");
       report_.patch = describe_patch({sources_, knobs_, changes, edits_of(changes), *confirmation,
                                       request_.recipe, meter_->has_scatter(), is_sanitized_});
     } else if (confirmation) {
       report_.why_no_patch =
           fmt::format("The best change is {}, but {}.", to_text(changes), confirmation->why_not_faster);
     }
+    listener_.progress.begin("finishing", 1, 1);
     if (request_.reads_counters) {
       store_.save_counters(baseline, count_heavy_kernels(bench_, *meter_, 0, sources_.tunables, original));
       if (is_confirmed)

@@ -6,7 +6,7 @@
 
 namespace gtune::program {
 
-constexpr std::int64_t kDefaultBudget = 64;
+constexpr std::int64_t kDefaultBudget = 52;
 
 struct TuneRequest {
   std::string command_line;  ///< gtune's own.

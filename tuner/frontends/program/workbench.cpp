@@ -30,6 +30,7 @@ void add_process(SurveyedRun& run, const Survey& process) {
   Survey& all = run.survey;
   if (all.failure.empty()) all.failure = process.failure;
   all.is_timed_out |= process.is_timed_out;
+  all.has_graphs |= process.has_graphs;
   all.kernels.insert(all.kernels.end(), process.kernels.begin(), process.kernels.end());
   all.downloads.insert(all.downloads.end(), process.downloads.begin(), process.downloads.end());
   all.kernel_us += process.kernel_us;

@@ -68,9 +68,8 @@ TEST_F(TuneOnGpu, ASurveySeesAResultHoweverItReachesTheHost) {
     EXPECT_EQ(one.survey.downloads.back(), of_one.emplace(of_one.value_or(one.survey.downloads.back())));
     EXPECT_NE(bench.survey(0, command + 1, {}, {}).survey.downloads, one.survey.downloads);
     const SurveyedKernel& kernel = one.kernels.at("fill");
-    EXPECT_EQ(kernel.launches.at(0).count, 3)
-        << Json(kernel.launches)
-        << Json(bench.survey(0, command, {.is_serial = false}, {}).kernels.at("fill").launches);
+    EXPECT_EQ(kernel.launches.at(0).count, 3);
+    EXPECT_EQ(one.survey.has_graphs, recipe.commands[command][1] == "graph");
     EXPECT_FALSE(kernel.has_aliases);
     EXPECT_THAT(kernel.fixed_arguments, testing::ElementsAre(testing::_, 0, 1, std::nullopt));
   }
