@@ -134,7 +134,10 @@ std::filesystem::path sibling_program(const std::string& name) {
 }
 
 std::filesystem::path injected_library(const std::string& name) {
-  return sibling_program("../lib/gtune/" + name).lexically_normal();
+  std::filesystem::path library = sibling_program("../lib/gtune/" + name).lexically_normal();
+  if (!std::filesystem::exists(library))
+    throw std::runtime_error{library.string() + " is missing; build gtune again"};
+  return library;
 }
 
 int usable_cores() {

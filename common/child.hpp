@@ -72,6 +72,7 @@ std::unique_ptr<Channel> channel_to_parent();
 
 /// The path of a program in the same folder as the running program.
 std::filesystem::path sibling_program(const std::string& name);
+/// Throws std::runtime_error if it is missing.
 std::filesystem::path injected_library(const std::string& name);
 
 /// The cores that this process may use.

@@ -133,7 +133,7 @@ CounterReport collate_counts(std::vector<KernelCounters> wanted, std::vector<Lau
 
 Profile record_program(const RecordingOptions& options) {
   const std::string library = injected_library("libgtune-inject.so");
-  if (!std::filesystem::exists(library)) throw std::runtime_error{library + " is missing; build gtune again"};
+
   const PrivateFolder folder;
   const SpoolRequest request{.origin_ns = steady_ns(),
                              .window = window_of(options),
@@ -180,11 +180,10 @@ CounterReport count_kernels(const std::vector<std::string>& command, const std::
     if (kernel.launch) wanted.push_back({.name = kernel.name, .launch = *kernel.launch});
   }
   if (wanted.empty()) return {.unavailable = "the program ran no kernel to count"};
-  const std::filesystem::path library = injected_library("libgtune-count.so");
-  if (!std::filesystem::exists(library))
-    return {.unavailable = library.string() + " is missing; build gtune again"};
+
   // The first run's trace is worth keeping whatever happens to this one.
   try {
+    const std::filesystem::path library = injected_library("libgtune-count.so");
     const PrivateFolder folder;
     write_wanted_kernels(folder.path(), wanted);
     environment.insert(environment.end(), {"CUDA_INJECTION64_PATH=" + library.string(),

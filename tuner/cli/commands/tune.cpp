@@ -84,6 +84,9 @@ program::TuneRequest request_of(const Invocation& invocation, const TuneFlags& f
   request.recipe.build = flags.build
                              ? *flags.build
                              : program::find_build_command(flags.compile_commands, flags.program->front());
+  // The program's folder may be a link to another disk.
+  if (const std::filesystem::path own = flags.program->front(); own.is_relative() && *own.begin() != "..")
+    request.folders.push_back(resolved_path(std::filesystem::current_path() / own.parent_path()));
   if (flags.compile_commands) {
     request.folders.push_back(std::filesystem::absolute(*flags.compile_commands).parent_path());
     for (const spec::BuildCommand& command : spec::commands_of_build(*flags.compile_commands))

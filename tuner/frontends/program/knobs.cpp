@@ -52,7 +52,7 @@ std::vector<Value> register_values(const TunableKernel& kernel, const LaunchShap
   std::vector<Value> values;
   if (kernel.has_register_cap) return values;
   // New bounds would make a launch fail if another input gave it a larger block.
-  if (kernel.least_blocks_place || (kernel.has_constant_block && !kernel.has_other_launches)) {
+  if (kernel.least_blocks_place || kernel.has_constant_block()) {
     const std::int64_t most = most_resident_blocks(launch.threads());
     for (const std::int64_t blocks : {std::int64_t{1}, most, most / 2, most * 3 / 4}) {
       const Value value = fmt::format("{}{}", kLeastBlocks, blocks);
@@ -112,7 +112,7 @@ class KnobList {
     const auto can_restrict = [](const KernelParameter& parameter) {
       return parameter.restrict_place.has_value();
     };
-    if (!run.has_aliases && !run.fixed_arguments.empty() &&
+    if (!run.has_aliases && !kernel.is_given_aliases && !run.fixed_arguments.empty() &&
         std::ranges::any_of(kernel.parameters, can_restrict))
       add_own("restrict", KnobKind::kRestrict, 0, {1});
     if (!kernel.loops.empty()) add_own("unroll", KnobKind::kUnroll, 0, {8, 2, 16, 4, 32, 1});

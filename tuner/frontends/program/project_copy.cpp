@@ -61,6 +61,19 @@ bool may_start_path(std::string_view before) {
   return before.empty() || !is_in_name(before.back());
 }
 
+/// A build may ask git for the version, for which the copy borrows the objects.
+bool is_bulk_of_git(const fs::path& path) {
+  const fs::path name = path.filename();
+  return path.parent_path().filename() == ".git" &&
+         (name == "objects" || name == "modules" || name == "lfs" || name == "worktrees");
+}
+
+std::string with_spaces_as(std::string_view space, std::string_view path) {
+  std::string escaped;
+  for (const char& letter : path) escaped += letter == ' ' ? space : std::string_view{&letter, 1};
+  return escaped;
+}
+
 void touch(const fs::path& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, AT_SYMLINK_NOFOLLOW); }
 
 }  // namespace
@@ -71,7 +84,7 @@ bool is_cpp_file(const fs::path& file) {
 
 Project::Project(const std::vector<fs::path>& folders, const std::vector<std::string>& commands)
     : waiting_{folders} {
-  for (const std::string& command : commands) add_neighbours(command, fs::current_path());
+  for (const std::string& command : commands) add_neighbours(command, fs::current_path(), true);
   // A shell keeps the symbolic links in the name of the current folder, and so do the builds that it starts.
   if (std::error_code absent; fs::equivalent(from_environment("PWD").value_or(""), ".", absent))
     waiting_.push_back(from_environment("PWD").value_or(""));
@@ -80,6 +93,7 @@ Project::Project(const std::vector<fs::path>& folders, const std::vector<std::st
     waiting_.pop_back();
     add_root(next);
   }
+  for (const fs::path& ancestor : ancestors_) add_code_in(ancestor);
 }
 
 bool Project::holds(const fs::path& file) const { return entries_.contains(file); }
@@ -94,7 +108,7 @@ void Project::add_root(const fs::path& spelling) {
   if (!fs::is_directory(root)) return;
   for (fs::recursive_directory_iterator entry{root, fs::directory_options::skip_permission_denied};
        entry != end(entry); ++entry) {
-    if (entry->path().filename() == ".git" && entry->is_directory()) {
+    if (is_bulk_of_git(*entry)) {
       entry.disable_recursion_pending();
     } else {
       add_entry(*entry);
@@ -120,7 +134,9 @@ void Project::add_entry(const fs::path& path) {
     waiting_.push_back(path);
   if (!is_file) return;
   bytes_ += static_cast<std::int64_t>(fs::file_size(path));
-  if (is_cpp_file(path) || is_build_file(path)) add_neighbours(text_in(path), path.parent_path());
+  if (is_cpp_file(path) || is_build_file(path))
+    add_neighbours(text_in(path), path.parent_path(),
+                   is_build_file(path) && !has_extension(path, {".sh", ".py"}));
   if (path.filename() != "CMakeCache.txt") return;
   is_built_by_cmake_ = true;
   const std::string cache = read_or_empty(path);
@@ -130,19 +146,52 @@ void Project::add_entry(const fs::path& path) {
   }
 }
 
-void Project::add_neighbours(std::string_view text, const fs::path& folder) {
-  for (std::size_t at = 0; (at = text.find("../", at)) != std::string_view::npos;) {
+void Project::add_neighbours(std::string_view text, const fs::path& folder, bool may_name_ancestors) {
+  for (std::size_t at = 0; (at = text.find("..", at)) != std::string_view::npos;) {
     const std::size_t start = at;
     while (text.substr(at).starts_with("../")) at += 3;
-    const std::size_t name = at;
     while (at < text.size() && is_in_name(text[at])) ++at;
-    if (at > name) waiting_.push_back((folder / text.substr(start, at - start)).lexically_normal());
+    const fs::path named = (folder / text.substr(start, at - start) / "").lexically_normal().parent_path();
+    if (!is_within(folder, named)) {
+      waiting_.push_back(named);
+    } else if (may_name_ancestors) {
+      ancestors_.insert(named);
+    }
   }
+}
+
+/// For `-I..` and the like. Such a folder may hold anything, so only the code near its top is taken.
+void Project::add_code_in(const fs::path& ancestor) {
+  constexpr std::size_t kMostEntries = 5000;
+  std::vector<fs::path> found{ancestor};
+  for (std::size_t i = 0; i < found.size() && found.size() < kMostEntries; ++i) {
+    std::error_code unreadable;
+    for (const fs::directory_entry& entry : fs::directory_iterator{found[i], unreadable}) {
+      if (entry.is_symlink() || entry.path().filename().string().starts_with('.')) continue;
+      found.push_back(entry);
+      const bool is_code = entry.is_regular_file() && (is_cpp_file(entry) || is_build_file(entry));
+      if (is_code && access(entry.path().c_str(), R_OK) == 0) entries_.insert(entry);
+    }
+  }
+}
+
+std::vector<fs::path> Project::built_files() const {
+  std::vector<fs::path> files;
+  std::ranges::copy_if(entries_, std::back_inserter(files), [](const fs::path& entry) {
+    return has_extension(entry, {".o", ".a", ".so"}) ||
+           (access(entry.c_str(), X_OK) == 0 && fs::is_regular_file(entry));
+  });
+  return files;
 }
 
 ProjectCopy::ProjectCopy(const Project& project, fs::path folder)
     : project_{project}, folder_{std::move(folder)} {
-  for (const auto& [spelling, root] : project.roots_) fs::create_directories(path_of(root).parent_path());
+  for (const auto& [spelling, root] : project.roots_) {
+    // Make and Ninja each escape a space in their own way.
+    for (const char* const space : {" ", "\\ ", "$ "})
+      translations_.emplace(with_spaces_as(space, spelling), with_spaces_as(space, path_of(root).string()));
+  }
+
   for (const fs::path& entry : project.entries_) {
     throw_if_interrupted();
     copy(entry);
@@ -151,6 +200,7 @@ ProjectCopy::ProjectCopy(const Project& project, fs::path folder)
 
 void ProjectCopy::copy(const fs::path& entry) const {
   const fs::path to = path_of(entry);
+  fs::create_directories(to.parent_path());
   const fs::file_status status = fs::symlink_status(entry);
   if (fs::is_symlink(status)) {
     const fs::path target = resolved_path(entry.parent_path() / fs::read_symlink(entry));
@@ -158,6 +208,9 @@ void ProjectCopy::copy(const fs::path& entry) const {
     fs::create_symlink(std::ranges::any_of(project_.roots_, has_target) ? path_of(target) : target, to);
   } else if (fs::is_directory(status)) {
     fs::create_directories(to);
+    if (entry.filename() != ".git") return;
+    fs::create_directories(to / "objects/info");
+    write_file_atomically(to / "objects/info/alternates", (entry / "objects").string());
   } else if (fs::exists(status)) {
     fs::copy_file(entry, to);
     fs::permissions(to, fs::perms::owner_write, fs::perm_options::add);
@@ -181,12 +234,12 @@ std::string ProjectCopy::translated(std::string_view text) const {
     result += text.substr(at, slash - at);
     const std::string_view rest = text.substr(slash);
     // The longest spelling comes last.
-    const auto root = std::find_if(project_.roots_.rbegin(), project_.roots_.rend(), [&](const auto& one) {
+    const auto root = std::find_if(translations_.rbegin(), translations_.rend(), [&](const auto& one) {
       const std::size_t length = one.first.size();
       return rest.starts_with(one.first) && (rest.size() == length || !is_in_name(rest[length]));
     });
-    const bool is_root = root != project_.roots_.rend() && may_start_path(text.substr(0, slash));
-    result += is_root ? path_of(root->second).string() : std::string{rest.substr(0, 1)};
+    const bool is_root = root != translations_.rend() && may_start_path(text.substr(0, slash));
+    result += is_root ? root->second : std::string{rest.substr(0, 1)};
     at = slash + (is_root ? root->first.size() : 1);
   }
   return result;

@@ -24,6 +24,8 @@ class Project {
 
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
   [[nodiscard]] bool holds(const std::filesystem::path& file) const;
+  /// The programs, libraries and objects that it holds.
+  [[nodiscard]] std::vector<std::filesystem::path> built_files() const;
   /// Other builds often miss that a header has changed.
   [[nodiscard]] bool is_built_by_cmake() const { return is_built_by_cmake_; }
 
@@ -32,10 +34,12 @@ class Project {
 
   void add_root(const std::filesystem::path& spelling);
   void add_entry(const std::filesystem::path& path);
-  void add_neighbours(std::string_view text, const std::filesystem::path& folder);
+  void add_neighbours(std::string_view text, const std::filesystem::path& folder, bool may_name_ancestors);
+  void add_code_in(const std::filesystem::path& ancestor);
 
   std::map<std::string, std::filesystem::path> roots_;  ///< Each way to spell one, and its resolved path.
   std::vector<std::filesystem::path> waiting_;
+  std::set<std::filesystem::path> ancestors_;
   std::set<std::filesystem::path> entries_;
   std::int64_t bytes_ = 0;
   bool is_built_by_cmake_ = false;
@@ -66,6 +70,7 @@ class ProjectCopy {
 
   const Project& project_;
   std::filesystem::path folder_;
+  std::map<std::string, std::string> translations_;
   std::map<std::filesystem::path, std::string> originals_;
 };
 

@@ -55,11 +55,18 @@ struct TunableKernel {
 
   std::set<LaunchStatement> launches;
   bool has_other_launches = false;  ///< It may also be launched in a way that a patch cannot change.
-  bool has_constant_block = true;   ///< No input changes the size of its blocks.
+  std::set<std::string>
+      blocks;  ///< How the launches compute their block. Empty for one that is not constant.
+  bool is_given_aliases = false;  ///< A launch passes one pointer twice.
 
   bool is_free_of_block_shape = false;
   bool may_coarsen = false;
   bool has_shared_memory = false;
+
+  /// Whether all launches have the same block, whatever the input.
+  [[nodiscard]] bool has_constant_block() const {
+    return !has_other_launches && blocks.size() == 1 && !blocks.begin()->empty();
+  }
 };
 
 /// A place that holds a constant's value plus `offset`, as the 255 in `(n + 255) / 256` does.
@@ -80,6 +87,7 @@ struct TunableConstant {
   /// Why a larger or a smaller value could be wrong for another input. Empty if nothing shows that.
   std::string why_not_larger;
   std::string why_not_smaller;
+  bool shares_out_work = false;  ///< It is a side of a block, or the step of a loop.
 };
 
 struct Tunables {
@@ -100,11 +108,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelParameter, name, restrict_place, intege
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchStatement, whole, grid, block, arguments_end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunableKernel, name, obstacle, body, name_place, least_blocks_place,
                                    has_register_cap, parameters, parameter_ends, loops, launches,
-                                   has_other_launches, has_constant_block, is_free_of_block_shape,
+                                   has_other_launches, blocks, is_given_aliases, is_free_of_block_shape,
                                    may_coarsen, has_shared_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConstantPlace, place, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunableConstant, name, value, places, kernels, why_not_larger,
-                                   why_not_smaller)
+                                   why_not_smaller, shares_out_work)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tunables, kernels, constants, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunablesQuery, sources, kernels, constants)
 

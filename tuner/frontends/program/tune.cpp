@@ -56,6 +56,11 @@ class Tuning {
     const auto own_names = std::views::keys(request_.own_values);
     sources_ = read_sources(bench_.original(), compiled, meter_->original().kernels,
                             {own_names.begin(), own_names.end()});
+    // A program's own check may also pass if a constant changes what it computes, such as a filter's radius.
+    std::erase_if(sources_.tunables.constants, [&](const TunableConstant& constant) {
+      return request_.recipe.check && !constant.shares_out_work &&
+             !request_.own_values.contains(constant.name);
+    });
     knobs_ = knobs_of(sources_.tunables, meter_->original().kernels, request_.own_values, report_.notes);
     bases_[{}] = meter_->original().kernels;
 
@@ -121,7 +126,7 @@ class Tuning {
   /// With more registers, a launch that another input makes with a larger block would fail.
   void reject_if_blocks_may_not_fit(Outcome& outcome) const {
     for (const TunableKernel& kernel : sources_.tunables.kernels) {
-      if (!outcome.is_ok() || kernel.has_constant_block || kernel.least_blocks_place) continue;
+      if (!outcome.is_ok() || kernel.has_constant_block() || kernel.least_blocks_place) continue;
       const auto registers = [&](const Outcome& one) {
         return one.kernels.at(kernel.name).launches.at(0).shape.registers;
       };

@@ -26,6 +26,13 @@ fs::path program_input() {
   return fs::is_regular_file("/dev/stdin", closed) ? fs::canonical("/dev/stdin") : "/dev/null";
 }
 
+std::vector<fs::file_time_type> write_times_of(const std::vector<fs::path>& files) {
+  std::vector<fs::file_time_type> times;
+  std::error_code absent;
+  for (const fs::path& file : files) times.push_back(fs::last_write_time(file, absent));
+  return times;
+}
+
 void add_process(SurveyedRun& run, const Survey& process) {
   Survey& all = run.survey;
   if (all.failure.empty()) all.failure = process.failure;
@@ -120,8 +127,21 @@ CommandResult Workbench::compile(std::size_t copy, const Version& version,
 
 std::vector<spec::SourceToParse> Workbench::build_original() {
   const fs::path log = work_.path() / "nvcc";
+  std::vector<fs::path> users_files = project_.built_files();
+  for (const CommandLine& command : recipe_.commands) users_files.emplace_back(command.front());
+  const std::vector<fs::file_time_type> before = write_times_of(users_files);
   const CommandResult result = compile(0, {}, environment_that_logs_nvcc(log));
-  if (!result.succeeded()) throw InputError{"in a copy of the project, the build " + result.ending_text()};
+  // This build is of the unchanged sources, so it has done no harm yet.
+  const std::vector<fs::file_time_type> after = write_times_of(users_files);
+  if (const auto changed = std::ranges::mismatch(before, after).in1; changed != before.end()) {
+    refuse(users_files.at(static_cast<std::size_t>(changed - before.begin())),
+           "the build in the copy has rebuilt this file of yours, where trials would overwrite it; give "
+           "--build a "
+           "command that writes only to relative paths");
+  }
+  if (!result.succeeded())
+    throw InputError{"in a copy of the project, the build " + result.ending_text() +
+                     "; if it needs files outside this folder, start in one that holds them too"};
   build_limit_ = Seconds{60 + 10 * result.wall_s};
   std::vector<spec::SourceToParse> sources = sources_in_log(log);
   std::erase_if(sources, [&](const spec::SourceToParse& source) {

@@ -13,7 +13,14 @@ namespace {
 bool is_part_of_operand(const Cursor& outer, const Cursor& operand) {
   return outer.kind() == CXCursor_ParenExpr ||
          (outer.kind() == CXCursor_MemberRefExpr && !operand.type().is_pointer()) ||
-         (outer.kind() == CXCursor_ConditionalOperator && !operand.type().is_pointer());
+         outer.kind() == CXCursor_ConditionalOperator;
+}
+
+/// Whether another source may write this variable, or pass this parameter.
+bool is_open_to_other_sources(const Cursor& variable) {
+  const bool is_parameter = variable.kind() == CXCursor_ParmDecl;
+  return clang_getCursorLinkage((is_parameter ? variable.parent() : variable).raw()) == CXLinkage_External &&
+         (is_parameter || (variable.kind() == CXCursor_VarDecl && !variable.type().is_const()));
 }
 
 }  // namespace
@@ -22,6 +29,7 @@ void Origins::add(const Origins& more) {
   literals.insert(more.literals.begin(), more.literals.end());
   built_ins.insert(more.built_ins.begin(), more.built_ins.end());
   depends_on_input |= more.depends_on_input;
+  has_choices |= more.has_choices;
 }
 
 OriginFinder::OriginFinder(const TranslationUnit& unit) : unit_{unit} {
@@ -52,6 +60,10 @@ void OriginFinder::note_use(std::span<const Cursor> path) {
       (user.kind() == CXCursor_VarDecl && user.type().is_reference()) || user.kind() == CXCursor_GCCAsmStmt;
   const bool escapes = is_passed || unary == CXUnaryOperator_AddrOf ||
                        (use.kind() == CXCursor_MemberRefExpr && use.type().is_array());
+  const auto is_branch_after_it = [&](const Cursor& outer) {
+    return outer.kind() == CXCursor_IfStmt && !outer.range().holds(variable.range());
+  };
+  if (is_assigned && std::ranges::any_of(path, is_branch_after_it)) chosen_.insert(variable);
   if (is_assigned) values_[variable.name_place()].push_back(operands.back());
   if (is_assigned || escapes || (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec))
     modified_.insert(variable);
@@ -89,6 +101,8 @@ std::optional<Literal> OriginFinder::literal_at(const Cursor& node) const {
 
 void OriginFinder::follow(const Cursor& variable, Origins& origins, Cursors& seen) const {
   if (!seen.insert(variable).second) return;
+  origins.depends_on_input |= is_open_to_other_sources(variable);
+  origins.has_choices |= chosen_.contains(variable);
   const bool is_enumerator = variable.kind() == CXCursor_EnumConstantDecl;
   const Cursor first =
       is_enumerator && !variable.operands().empty() ? variable.operands()[0] : variable.initializer();
@@ -105,6 +119,8 @@ void OriginFinder::follow(const Cursor& variable, Origins& origins, Cursors& see
       is_modified(variable) || (!first.exists() && !is_enumerator && assigned == values_.end());
   if (first.exists()) collect(first, origins, seen);
   if (assigned == values_.end()) return;
+  // Which of several calls is made depends on the input.
+  origins.depends_on_input |= assigned->second.size() > 1;
   for (const Cursor& value : assigned->second) collect(value, origins, seen);
 }
 
@@ -121,11 +137,18 @@ void OriginFinder::collect(const Cursor& node, Origins& origins, Cursors& seen) 
               target.kind() == CXCursor_NonTypeTemplateParameter)) {
     follow(target, origins, seen);
   } else if (node.kind() != CXCursor_UnaryExpr) {
+    const std::vector<Cursor> operands = node.operands();
+    if (node.kind() == CXCursor_MemberRefExpr && operands.size() == 1 &&
+        !built_in_named_by(operands[0].bare()).empty())
+      origins.built_ins.insert(operands[0].bare().name() + "." + node.name());
+    origins.has_choices |=
+        node.kind() == CXCursor_ConditionalOperator ||
+        (node.kind() == CXCursor_CallExpr && (node.name() == "min" || node.name() == "max"));
     origins.depends_on_input |= node.kind() == CXCursor_CXXThisExpr ||
-                                (node.kind() == CXCursor_MemberRefExpr && node.operands().empty()) ||
+                                (node.kind() == CXCursor_MemberRefExpr && operands.empty()) ||
                                 (node.kind() == CXCursor_CallExpr && node.type().spelling() != "dim3") ||
                                 (node.kind() == CXCursor_CallExpr && target.kind() == CXCursor_FunctionDecl);
-    for (const Cursor& operand : node.operands()) collect(operand, origins, seen);
+    for (const Cursor& operand : operands) collect(operand, origins, seen);
   }
 }
 

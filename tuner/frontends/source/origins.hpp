@@ -20,8 +20,9 @@ struct Literal {
 
 struct Origins {
   std::set<Literal> literals;
-  std::set<std::string> built_ins;  ///< Such as "blockDim".
+  std::set<std::string> built_ins;  ///< Such as "blockDim", and with it "blockDim.x".
   bool depends_on_input = false;
+  bool has_choices = false;  ///< A condition, a minimum or a maximum chooses among values.
 
   void add(const Origins& more);
 };
@@ -46,6 +47,7 @@ class OriginFinder {
 
   const TranslationUnit& unit_;
   Cursors modified_;
+  Cursors chosen_;                               ///< Those that are assigned under a condition.
   std::map<Range, std::vector<Cursor>> values_;  ///< By the place of each variable's name.
 };
 

@@ -108,7 +108,7 @@ class LayoutReader {
 
   void read(const Cursor& function) {
     if (!entered_.insert(function).second) return;
-    if (!function.is_in_system_header()) add_as_written(function);
+    if (!function.is_in_system_header() && body_of(function).exists()) add_as_written(function);
     layout.reads_only_global_indices &= ShapeTest{}.passes(function);
     function.for_each_descendant([&](const Cursor& node) {
       const std::string built_in = built_in_named_by(node);
@@ -119,7 +119,7 @@ class LayoutReader {
       if (variable.kind() == CXCursor_VarDecl && variable.has_child(CXCursor_CUDASharedAttr))
         layout.has_shared_memory = layout.threads_cooperate = true;
       if (node.kind() == CXCursor_GCCAsmStmt) read_assembly(node);
-      if (node.kind() == CXCursor_CallExpr) read_call(callee_of(node));
+      if (node.kind() == CXCursor_CallExpr) read_call(node);
     });
   }
 
@@ -140,7 +140,28 @@ class LayoutReader {
     layout.is_understood &= !std::regex_search(text, kOfThreads);
   }
 
-  void read_call(const Cursor& callee) {
+  void read_call(const Cursor& call) {
+    const std::vector<Cursor> parts = call.children();
+    const Cursor target =
+        call.referenced().exists() || parts.empty() ? call.referenced() : parts.front().bare().referenced();
+    // In a template, a name stands for all its overloads, and `T(x)` is a conversion.
+    if (target.kind() == CXCursor_OverloadedDeclRef) {
+      for (unsigned i = 0; i < clang_getNumOverloadedDecls(target.raw()); ++i)
+        read_callee(Cursor{clang_getOverloadedDecl(target.raw(), i)});
+    } else if (call.referenced().exists() || (!parts.empty() && parts.front().kind() != CXCursor_TypeRef)) {
+      read_callee(target);
+    }
+  }
+
+  /// No call shows the code that initialises an object's members, or that destroys it.
+  void read_hidden_code(const Cursor& record) {
+    for (const Cursor& member : record.children()) {
+      if (member.kind() == CXCursor_FieldDecl || member.kind() == CXCursor_Destructor)
+        read(member.definition());
+    }
+  }
+
+  void read_callee(const Cursor& callee) {
     static const std::regex kOfBlock{
         R"(^(__(sync|shfl|ballot|any|all|reduce|match|activemask|nvvm_(bar|shfl|vote))|(cooperative_groups|cub|nvcuda)::))"};
     static const std::regex kOfGrid{R"(__threadfence($|_system)|this_(grid|cluster))"};
@@ -151,10 +172,14 @@ class LayoutReader {
     // These read the block's index through assembly or built-in functions.
     layout.callee_reads_block_index |= is_collective && callee.name() == "group_index";
     if (is_collective) return;
+    if (callee.kind() == CXCursor_Constructor && !callee.is_in_system_header())
+      read_hidden_code(callee.parent());
     const Cursor definition = callee.definition();
-    if (clang_isDeclaration(definition.kind()) != 0 && body_of(definition).exists()) return read(definition);
-    layout.is_understood &=
-        callee.kind() != CXCursor_FunctionDecl || callee.is_in_system_header() || name.starts_with("__");
+    const bool has_body = clang_isDeclaration(definition.kind()) != 0 && body_of(definition).exists();
+    if (has_body) read(definition);
+    const bool is_built_in = callee.exists() && (callee.is_in_system_header() || name.starts_with("__"));
+    layout.is_understood &= (has_body || is_built_in || clang_CXXMethod_isDefaulted(callee.raw()) != 0) &&
+                            clang_CXXMethod_isVirtual(callee.raw()) == 0;
   }
 
   const TranslationUnit& unit_;
@@ -172,8 +197,11 @@ std::string built_in_named_by(const Cursor& node) {
 ThreadLayout layout_of(const TranslationUnit& unit, const Cursor& kernel,
                        const std::vector<Cursor>& instances) {
   LayoutReader reader{unit};
-  reader.read(kernel);
-  for (const Cursor& instance : instances) reader.read(instance);
+  for (const Cursor& instance : instances.empty() ? std::vector{kernel} : instances) {
+    // Clang leaves an instance with errors without a body.
+    reader.layout.is_understood &= body_of(instance).exists();
+    reader.read(body_of(instance).exists() ? instance : kernel);
+  }
   return reader.layout;
 }
 

@@ -15,11 +15,13 @@ struct ThreadLayout {
   bool blocks_cooperate = false;   ///< Through fences, a cluster or a barrier of the grid.
   bool callee_reads_block_index = false;
   bool has_return = false;  ///< In its own body.
-  /// False if some of its code is missing, has errors, or is assembly that reads indices or waits.
+  /// False if some of its code is missing or chosen at run time, has errors, or is assembly that reads
+  /// indices or waits.
   bool is_understood = true;
 };
 
-/// `instances` are those of a kernel template, whose calls the template itself leaves open.
+/// `instances` are what its launches name. A template itself leaves some calls open, so it may not be
+/// understood.
 ThreadLayout layout_of(const TranslationUnit& unit, const Cursor& kernel,
                        const std::vector<Cursor>& instances);
 

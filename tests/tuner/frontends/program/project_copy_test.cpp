@@ -7,7 +7,7 @@ namespace fs = std::filesystem;
 
 TEST(ProjectCopy, HoldsWhatTheBuildReachesAndLeadsNoWriteBackToTheProject) {
   const CurrentProject top;
-  for (const char* folder : {"app/.git", "common", "unrelated", "linked"})
+  for (const char* folder : {"app/.git/lfs", "common", "unrelated", "linked"})
     fs::create_directories(top / folder);
   const std::string app = top / "app";
   top.write("app/main.cu", "#include \"../common/a.h\"\n// " + app);
@@ -24,7 +24,7 @@ TEST(ProjectCopy, HoldsWhatTheBuildReachesAndLeadsNoWriteBackToTheProject) {
   EXPECT_EQ(content_of(own + "/settings"), "-I" + own + " " + own + "/out " + app + "2 /x" + app);
   EXPECT_EQ(content_of(own + "/main.cu"), content_of(top / "app/main.cu"));
   EXPECT_EQ(content_of(own + "/../common/a.h"), "a");
-  EXPECT_FALSE(fs::exists(own + "/../unrelated") || fs::exists(own + "/.git"));
+  EXPECT_FALSE(fs::exists(own + "/../unrelated") || fs::exists(own + "/.git/lfs"));
   EXPECT_EQ(copy.original_of(fs::canonical(own + "/absolute")), top / "app/main.cu");
 
   const auto built_at = fs::last_write_time(own + "/main.cu") - std::chrono::hours{1};
@@ -35,6 +35,21 @@ TEST(ProjectCopy, HoldsWhatTheBuildReachesAndLeadsNoWriteBackToTheProject) {
   EXPECT_GT(fs::last_write_time(own + "/main.cu"), built_at) << "a Makefile may not list the header";
   copy.set_contents({});
   EXPECT_EQ(content_of(own + "/b.h"), "b");
+}
+
+TEST(ProjectCopy, OfAParentFolderOnlyTheCodeIsTaken) {
+  const CurrentProject top;
+  fs::create_directories(top / "my app");
+  const std::string app = top / "my app";
+  top.write("my app/Makefile", "TOP = ..\nall: " + top.path().string() + "/my\\ app/a.cu");
+  top.write("util.h", "");
+  fs::resize_file(top.write("data", ""), kMostProjectBytes + 1);
+  const Project project{{app}, {}};
+  const ScratchFolder work;
+  const ProjectCopy copy{project, work.path()};
+  EXPECT_TRUE(fs::exists(copy.path_of(top / "util.h")));
+  EXPECT_THAT(content_of(copy.path_of(app + "/Makefile")),
+              testing::HasSubstr("all: " + work.path().string()));
 }
 
 TEST(ProjectCopy, ALargeProjectIsRefusedBeforeAnythingIsCopied) {

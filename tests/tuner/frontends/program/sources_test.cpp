@@ -19,6 +19,8 @@ std::vector<TunableKernel> kernels_with(const std::vector<std::string>& bodies) 
     __device__ int place() { return blockIdx.x * blockDim.x + threadIdx.x; }
     __device__ int lane() { return threadIdx.x % 32; }
     __device__ int elsewhere();
+    struct Plain { int value; };
+    struct Hidden { int block = blockIdx.x; };
   )";
   TunablesQuery query;
   for (const std::string& body : bodies) {
@@ -49,6 +51,9 @@ TEST(Tunables, AKernelIsReshapedOrCoarsenedOnlyIfThatKeepsItsMeaning) {
       {"__threadfence(); atomicAdd(out, 1);", false, false},
       {R"(asm("mov.u32 %0, %%ctaid.x;" : "=r"(n)); *out = n;)", false, false},
       {"*out = elsewhere();", false, false},
+      {"Plain a{n}, b; b = a; *out = [=] { return b.value; }();", true, true},
+      {"Hidden hidden; *out = hidden.block;", false, false},
+      {"*out = reinterpret_cast<int (*)()>(out)();", false, false},
       {"*out = unknown_to_clang();", false, false}};
   std::vector<std::string> bodies;
   for (const auto& [body, is_free, may_coarsen] : cases) bodies.push_back(body);
@@ -56,6 +61,46 @@ TEST(Tunables, AKernelIsReshapedOrCoarsenedOnlyIfThatKeepsItsMeaning) {
   for (std::size_t i = 0; i < cases.size(); ++i)
     EXPECT_EQ(std::tuple(bodies[i], kernels.at(i).is_free_of_block_shape, kernels.at(i).may_coarsen),
               cases[i]);
+}
+
+TEST(Tunables, ATemplateIsUnderstoodOnlyAsFarAsItsCallsAreKnown) {
+  const auto is_free = [](const std::string& value) {
+    return tunables_in(
+               "template <class T, class F> __global__ void k(T* out, F f) { out[blockIdx.x * blockDim.x + "
+               "threadIdx.x] = " +
+               value + "; } template <class T, class F> void run(T* out, F f) { k<<<1, 32>>>(out, f); }")
+        .kernels.at(0)
+        .is_free_of_block_shape;
+  };
+  EXPECT_TRUE(is_free("sqrt(T(2))"));
+  EXPECT_FALSE(is_free("f()"));
+  EXPECT_FALSE(is_free("F::value(out)"));
+}
+
+TEST(Tunables, AConstantIsNeitherASizeNorACapacityAndRoundsUp) {
+  const auto directions_in = [](const std::string& body, const std::string& host) {
+    const Tunables found = tunables_in(
+        "#define B 64\ntemplate <int Most> __global__ void k(int* out, int n) { const int x = blockIdx.x * "
+        "blockDim.x + "
+        "threadIdx.x; " +
+        body + " }\nvoid run(int* out, int n) { " + host + " }");
+    std::string text;
+    for (const TunableConstant& one : found.constants)
+      text += one.name + (one.why_not_larger.empty() ? "+" : "") + (one.why_not_smaller.empty() ? "-" : "");
+    return text;
+  };
+  const std::string checked = "if (x < n) out[x] = Most;";
+  const std::string usual = "k<9><<<(n + B - 1) / B, B>>>(out, n);";
+  EXPECT_EQ(directions_in(checked, usual), "B+-");
+  EXPECT_EQ(directions_in(checked, "k<9><<<ceil(n / float(B)), B>>>(out, n);"), "B+-");
+  EXPECT_EQ(directions_in(checked, usual + "k<9><<<1, B>>>(out, n);"), "B+");
+  EXPECT_EQ(directions_in(checked, "k<9><<<min((n + B - 1) / B, 4096), B>>>(out, n);"), "B+");
+  EXPECT_EQ(directions_in(checked + "if (threadIdx.x < n) ++*out;", usual), "B+");
+  EXPECT_EQ(directions_in("if (x > 0) out[x] = 1;", usual), "B-");
+  EXPECT_EQ(directions_in("if (x < n) out[blockIdx.y * n + x] = 1;", usual), "B-");
+  EXPECT_EQ(directions_in(checked, "n /= B; k<9><<<n, B>>>(out, n);"), "B-");
+  EXPECT_EQ(directions_in(checked, "k<9><<<int(n / float(B)), B>>>(out, n);"), "B-");
+  EXPECT_EQ(directions_in("if (x < n) out[x] = n / (B - 1);", "k<9><<<B / 1, 1>>>(out, n);"), "");
 }
 
 TEST(Tunables, AConstantChangesOnlyInADirectionThatOtherInputsAllow) {
@@ -102,8 +147,20 @@ TEST(Tunables, ALaunchThatCannotBeEditedOrWhoseBlockVariesIsNoted) {
         .kernels.at(0);
   };
   const TunableKernel plain = kernel_in("cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1);");
-  EXPECT_TRUE(plain.has_constant_block && !plain.has_other_launches);
-  EXPECT_FALSE(kernel_in("dim3 block(32); block.y = n; k<<<1, block>>>(n);").has_constant_block);
+  EXPECT_TRUE(plain.has_constant_block() && !plain.has_other_launches);
+  EXPECT_FALSE(kernel_in("if (n < 9) k<<<1, 1024>>>(n);").has_constant_block());
+  for (const char* host :
+       {"void run(int n) { dim3 block(32); block.y = n; k<<<1, block>>>(0, 0); }",
+        "int threads = 32; void run() { k<<<1, threads>>>(0, 0); }",
+        "void go(int threads) { k<<<1, threads>>>(0, 0); } void run() { go(32); }",
+        "static void go(int threads) { k<<<1, threads>>>(0, 0); } void run() { go(32); go(64); }"})
+    EXPECT_FALSE(tunables_in(std::string{"__global__ void k(int*, int*) {}"} + host)
+                     .kernels.at(0)
+                     .has_constant_block())
+        << host;
+  EXPECT_TRUE(tunables_in("__global__ void k(int*, int*) {} void run(int* a) { k<<<1, 1>>>(a, a + 1); }")
+                  .kernels.at(0)
+                  .is_given_aliases);
   for (const char* host : {"LAUNCH;", "cudaLaunchKernel((void*)k, 1, 1, nullptr);", "k<<<1, 1>>>(unknown);"})
     EXPECT_TRUE(kernel_in(host).has_other_launches) << host;
   EXPECT_THAT(tunables_in("__global__ void k(int) {} __global__ void k(float) {}").kernels.at(0).obstacle,

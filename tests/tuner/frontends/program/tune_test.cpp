@@ -215,6 +215,12 @@ TEST_F(Tune, BadInputIsRefusedWithItsCause) {
   EXPECT_THAT(refusal("--build 'echo x.cu: error: no such thing; exit 3'"),
               HasSubstr("status 3: x.cu: error: no such thing"));
   EXPECT_THAT(refusal("--build 'cp app.cu built'"), HasSubstr("ran nvcc on no source"));
+  folder().write("own.o", "");
+  // The copy's commands cannot see a path that is put together from parts.
+  const std::string parts = fmt::format("{}/\"\"{}/own.o", folder().path().parent_path().string(),
+                                        folder().path().filename().string());
+  EXPECT_THAT(refusal("--build 'make && touch " + parts + "'"),
+              HasSubstr("own.o: the build in the copy has rebuilt"));
   EXPECT_THAT(refusal("--also ./missing"), HasSubstr("not found"));
   EXPECT_THAT(refusal("-o app.cu"), HasSubstr("is not a patch"));
   EXPECT_EQ(content_of(folder() / "app.cu"), source_);

@@ -18,11 +18,39 @@ bool is_index(const Origins& origins) {
   return origins.built_ins.contains("threadIdx") || origins.built_ins.contains("blockIdx");
 }
 
+bool is_division(const Cursor& node) {
+  const CXBinaryOperatorKind operation = node.binary_operator();
+  return operation == CXBinaryOperator_Div || operation == CXBinaryOperator_Shr ||
+         operation == CXBinaryOperator_DivAssign || operation == CXBinaryOperator_ShrAssign;
+}
+
+/// Whether something is added to this quotient, or it is passed to `ceil`.
+bool is_raised(std::span<const Cursor> path) {
+  const auto is_ceiling = [](const Cursor& outer) {
+    return outer.kind() == CXCursor_CallExpr && outer.name().starts_with("ceil");
+  };
+  if (!path.back().type().is_integer() && std::ranges::any_of(path, is_ceiling)) return true;
+  const auto outer = std::find_if(path.rbegin() + 1, path.rend(),
+                                  [&](const Cursor& one) { return !(one.bare() == path.back()); });
+  return outer != path.rend() && outer->binary_operator() == CXBinaryOperator_Add &&
+         std::ranges::count(outer->operands(), 0.0, &Cursor::constant) == 0;
+}
+
 /// What a kernel's code does with the numbers that it is given.
 struct KernelArithmetic {
   Origins steps;   ///< Of its loops.
   Origins shared;  ///< The lengths of its shared arrays.
-  bool checks_bounds = false;
+  Origins divisors;
+  Origins read;     ///< All its indices.
+  Origins checked;  ///< The indices that it compares with a bound.
+  std::vector<Origins>
+      limits;  ///< What it compares a thread's index in its block with, outside loops' conditions.
+
+  [[nodiscard]] bool checks_bounds() const {
+    return std::ranges::all_of(std::array{"blockIdx.x", "blockIdx.y"}, [&](const char* index) {
+      return !read.built_ins.contains(index) || checked.built_ins.contains(index);
+    });
+  }
 };
 
 /// Where one launch uses a literal.
@@ -30,6 +58,7 @@ struct Roles {
   bool in_grid = false;
   bool in_block = false;
   bool in_template = false;
+  bool is_grid_capped = false;
 };
 
 class ConstantReader {
@@ -50,7 +79,9 @@ class ConstantReader {
         if (role != nullptr) own.*role = true;
       }
     };
-    add_roles(origins_.of(launch.configuration.at(0)), &Roles::in_grid);
+    const Origins grid = origins_.of(launch.configuration.at(0));
+    add_roles(grid, &Roles::in_grid);
+    if (grid.has_choices) add_roles(grid, &Roles::is_grid_capped);
     add_roles(origins_.of(launch.configuration.at(1)), &Roles::in_block);
     if (launch.configuration.size() > 2) add_roles(origins_.of(launch.configuration[2]), nullptr);
     add_roles(kernel.shared, nullptr);
@@ -95,15 +126,10 @@ class ConstantReader {
     std::vector<Cursor> divisions;
     std::set<std::string_view> rounded_up;
     declaration.for_each_path([&](std::span<const Cursor> path) {
-      const Cursor& node = path.back();
-      if (node.binary_operator() != CXBinaryOperator_Div && node.binary_operator() != CXBinaryOperator_Shr)
-        return;
-      divisions.push_back(node);
-      const auto outer = std::find_if(path.rbegin() + 1, path.rend(),
-                                      [&](const Cursor& one) { return !(one.bare() == node); });
+      if (!is_division(path.back())) return;
+      divisions.push_back(path.back());
       // `n % b ? n / b + 1 : n / b` rounds up as a whole.
-      if (outer != path.rend() && outer->binary_operator() == CXBinaryOperator_Add)
-        rounded_up.insert(source_.unit.text_of(node.range()));
+      if (is_raised(path)) rounded_up.insert(source_.unit.text_of(path.back().range()));
     });
     const bool is_kernel_code =
         source::is_kernel(declaration) || declaration.has_child(CXCursor_CUDADeviceAttr);
@@ -124,10 +150,27 @@ class ConstantReader {
         divisors_.insert(divisor);
         if (!above.depends_on_input) continue;
         input_divisors_.insert(divisor);
-        if (division.type().is_integer() && !rounded_up.contains(source_.unit.text_of(division.range())) &&
+        if (!rounded_up.contains(source_.unit.text_of(division.range())) &&
             !(is_sum && std::ranges::any_of(above.literals, rounds_up)))
           truncations_.emplace(divisor, division.range());
       }
+    }
+  }
+
+  void add_comparison(std::span<const Cursor> path, KernelArithmetic& kernel) const {
+    const std::vector<Cursor> sides = path.back().operands();
+    for (const std::size_t side : {0U, 1U}) {
+      const Origins index = origins_.of(sides.at(side));
+      const Origins bound = origins_.of(sides.at(1 - side));
+      // A small constant is a lower bound.
+      constexpr double kLargestMargin = 16;
+      if (!is_index(index) || is_index(bound) ||
+          sides[1 - side].constant().value_or(2 * kLargestMargin) <= kLargestMargin)
+        continue;
+      kernel.checked.add(index);
+      if (!index.built_ins.contains("blockIdx") && bound.depends_on_input && bound.built_ins.empty() &&
+          !path[path.size() - 2].is_loop())
+        kernel.limits.push_back(bound);
     }
   }
 
@@ -138,8 +181,10 @@ class ConstantReader {
     if (node.kind() == CXCursor_VarDecl && node.has_child(CXCursor_CUDASharedAttr)) {
       for (const Cursor& length : operands) kernel.shared.add(origins_.of(length));
     }
-    if (operation >= CXBinaryOperator_LT && operation <= CXBinaryOperator_GE)
-      kernel.checks_bounds |= origins_.of(node).built_ins.contains("blockIdx");
+    if (node.kind() == CXCursor_MemberRefExpr) kernel.read.add(origins_.of(node));
+    if (operation >= CXBinaryOperator_LT && operation <= CXBinaryOperator_GE) add_comparison(path, kernel);
+    if (is_division(node) && node.type().is_integer() && !is_index(origins_.of(operands.at(0))))
+      kernel.divisors.add(origins_.of(operands.at(1)));
     if (std::ranges::none_of(path, &Cursor::is_loop) || operands.size() != 2) return;
     const std::vector<Cursor> terms = operands[1].bare().operands();
     const bool adds_to_itself = operation == CXBinaryOperator_Assign &&
@@ -171,7 +216,8 @@ class ConstantReader {
           (offset != 0 && (offset != -1 || !its.in_grid || other.value < 2)))
         continue;
       offsets[other] = offset;
-      all = {all.in_grid || its.in_grid, all.in_block || its.in_block, all.in_template || its.in_template};
+      all = {all.in_grid || its.in_grid, all.in_block || its.in_block, all.in_template || its.in_template,
+             all.is_grid_capped || its.is_grid_capped};
     }
     const std::string kernel_name = launch.kernel.substr(launch.kernel.rfind(':') + 1);
     add(launch, kernel,
@@ -196,16 +242,24 @@ class ConstantReader {
       if (const auto division = truncations_.find(literal); division != truncations_.end())
         constant.why_not_larger = division->second.label() + " divides by it without rounding up";
     }
-    const bool divides_work = any_in(divisors_) || any_in(kernel.steps.literals);
-    const bool strides = (roles.in_block && kernel.steps.built_ins.contains("blockDim")) ||
-                         (roles.in_grid && kernel.steps.built_ins.contains("gridDim"));
-    // It is the size of the problem, which is not tuned.
-    if (roles.in_grid && !roles.in_block && !roles.in_template && !any_in(divisors_) &&
-        (any_in(numerators_) || !(divides_work || strides)))
-      return;
-    if (roles.in_grid && any_in(input_divisors_) && !kernel.checks_bounds)
+    const bool is_step = any_in(kernel.steps.literals);
+    const bool strides_grid = kernel.steps.built_ins.contains("gridDim");
+    const bool kernel_follows = is_step || any_in(kernel.divisors.literals) ||
+                                (roles.in_grid && strides_grid) ||
+                                (roles.in_block && kernel.steps.built_ins.contains("blockDim"));
+    const bool grid_follows = roles.in_grid && any_in(divisors_) && !roles.is_grid_capped;
+    // The size of the problem is not tuned, and nor is a template argument that only says what to compute.
+    const bool is_size = roles.in_grid && (any_in(numerators_) || !(kernel_follows || any_in(divisors_)));
+    const bool is_unrelated =
+        roles.in_template && !roles.in_grid && !is_step && !any_in(kernel.shared.literals);
+    if (!roles.in_block && (is_size || is_unrelated)) return;
+
+    constant.shares_out_work = roles.in_block || is_step || (roles.in_grid && strides_grid);
+    if (roles.in_grid && any_in(input_divisors_) && !kernel.checks_bounds())
       constant.why_not_larger = launch.kernel + " does not compare its index with a bound";
-    if (!divides_work && !strides && (roles.in_block || any_in(kernel.shared.literals) || !roles.in_template))
+    const auto is_foreign = [&](const Origins& limit) { return !any_in(limit.literals); };
+    if (!kernel_follows &&
+        (!grid_follows || (roles.in_block && std::ranges::any_of(kernel.limits, is_foreign))))
       constant.why_not_smaller = "it may be the most that " + launch.kernel + " can hold";
     merge(std::move(constant), first.is_macro);
   }
@@ -222,6 +276,7 @@ class ConstantReader {
     if (known == constants_.end()) return constants_.push_back(std::move(constant));
     known->places.merge(constant.places);
     known->kernels.merge(constant.kernels);
+    known->shares_out_work |= constant.shares_out_work;
     if (known->why_not_larger.empty()) known->why_not_larger = constant.why_not_larger;
     if (known->why_not_smaller.empty()) known->why_not_smaller = constant.why_not_smaller;
   }

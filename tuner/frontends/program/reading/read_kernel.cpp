@@ -76,6 +76,7 @@ class KernelReader {
     } else if (!is_written_out(body) || !definition.range().holds(definition.name_place())) {
       kernel_.obstacle = "a macro defines it";
     }
+    const bool is_first = kernel_.body.file.empty();
     kernel_.body = place_of(body.range());
     kernel_.name_place = place_of(definition.name_place());
     if (!kernel_.obstacle.empty()) return;
@@ -86,15 +87,16 @@ class KernelReader {
     for (const Cursor& function : layout.functions)
       function.for_each_path([&](std::span<const Cursor> path) { add_loop(path); });
 
+    // Each source that includes a template has its own instances.
     const bool is_plain =
         layout.is_understood && !layout.blocks_cooperate && !source::has_fixed_cluster(unit_, definition);
-    kernel_.has_shared_memory = layout.has_shared_memory;
-    kernel_.is_free_of_block_shape =
-        is_plain && layout.reads_only_global_indices && !layout.threads_cooperate;
+    kernel_.has_shared_memory |= layout.has_shared_memory;
+    kernel_.is_free_of_block_shape = (is_first || kernel_.is_free_of_block_shape) && is_plain &&
+                                     layout.reads_only_global_indices && !layout.threads_cooperate;
     // A thread that has returned no longer takes part in barriers, but one that goes on to the next block
     // does.
-    kernel_.may_coarsen =
-        is_plain && !layout.callee_reads_block_index && !(layout.threads_cooperate && layout.has_return);
+    kernel_.may_coarsen = (is_first || kernel_.may_coarsen) && is_plain && !layout.callee_reads_block_index &&
+                          !(layout.threads_cooperate && layout.has_return);
   }
 
   void read_attributes(const Cursor& definition) {
@@ -168,11 +170,34 @@ class KernelReader {
     }
   }
 
+  /// Equal texts have equal values. Empty if the value is not constant.
+  [[nodiscard]] std::string constant_text_of(const Cursor& expression) const {
+    const source::Origins origins = source_.origins.of(expression);
+    if (origins.depends_on_input || origins.has_choices) return "";
+    std::string text{unit_.text_of(expression.range())};
+    for (const source::Literal& literal : origins.literals)
+      text += " " + literal.name + "=" + std::to_string(literal.value);
+    return text;
+  }
+
+  [[nodiscard]] bool passes_one_pointer_twice(const Cursor& call) const {
+    std::set<std::string_view> bases;
+    for (Cursor base : call.arguments()) {
+      if (!base.type().is_pointer()) continue;
+      for (base = base.bare();
+           base.binary_operator() == CXBinaryOperator_Add || base.kind() == CXCursor_CStyleCastExpr;)
+        base = base.operands().front().bare();
+      if (base.type().is_pointer() && !bases.insert(unit_.text_of(base.range())).second) return true;
+    }
+    return false;
+  }
+
   void read_launch(const ParsedLaunch& launch) {
     const Range call = launch.call.range();
     const Range grid = launch.configuration.at(0).range();
     const Range block = launch.configuration.at(1).range();
-    kernel_.has_constant_block &= !source_.origins.of(launch.configuration[1]).depends_on_input;
+    kernel_.blocks.insert(constant_text_of(launch.configuration[1]));
+    kernel_.is_given_aliases |= passes_one_pointer_twice(launch.call);
     const std::string_view after = unit_.text_from(part_of(call, call.end, call.end));
     const std::size_t semicolon = after.find_first_not_of(" \t\r\n");
     const bool is_plain = launch.is_statement && is_written_out(launch.call) && call.holds(grid) &&

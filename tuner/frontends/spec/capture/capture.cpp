@@ -143,7 +143,7 @@ class ProgramCapture {
 
   void record() {
     const fs::path library = injected_library("libgtune-record.so");
-    if (!fs::exists(library)) throw std::runtime_error{library.string() + " is missing; build gtune again"};
+
     notify_("Running the program again, with its output discarded, to record those kernels.");
     record_.most_bytes = request_.most_bytes;
     write_request(work_.path(), record_);
