@@ -29,6 +29,12 @@ struct SurveyedKernel {
   bool has_aliases = false;  ///< Two pointers of one launch pointed into the same allocation.
 };
 
+inline std::int64_t launch_count(const SurveyedKernel& kernel) {
+  std::int64_t count = 0;
+  for (const Launches& launches : kernel.launches) count += launches.count;
+  return count;
+}
+
 /// A copy to the host, or the contents of memory that the host and the kernels share.
 struct Download {
   std::string hash;

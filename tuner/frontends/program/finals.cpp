@@ -45,21 +45,32 @@ PairedTimes wall_times(const Workbench& bench, const ProgramMeter& meter, std::s
   return compared(samples);
 }
 
-struct SanitizerJob {
-  std::string kernel;
-  CheckKind tool = CheckKind::kMemcheck;
-  std::size_t command = 0;
-  std::int64_t launches = 0;
-};
-
 /// memcheck slows a kernel by up to 100 times and racecheck by far more, so each checks only the first
 /// launches.
-std::int64_t launches_to_check(const SurveyedKernel& kernel, CheckKind tool) {
-  double count = 0;
-  for (const Launches& launches : kernel.launches) count += static_cast<double>(launches.count);
+CheckResult run_sanitizer_on(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
+                             std::size_t command, const SanitizerCheck& check) {
+  constexpr double kMostSlowdown = 200;
+  const SurveyedKernel& kernel = meter.first_run(command).kernels.at(check.kernel);
+  const double launch_us = std::max(kernel.time_us / static_cast<double>(launch_count(kernel)), 1.0);
   const auto [budget_us, most] =
-      tool == CheckKind::kMemcheck ? std::pair{10e3, 500.0} : std::pair{200.0, 10.0};
-  return static_cast<std::int64_t>(std::clamp(budget_us * count / std::max(kernel.time_us, 1.0), 1.0, most));
+      check.tool == CheckKind::kMemcheck ? std::pair{10e3, 500.0} : std::pair{200.0, 10.0};
+  const auto launches = static_cast<std::int64_t>(std::clamp(budget_us / launch_us, 1.0, most));
+
+  const PrivateFolder folder;
+  const std::string log = folder.path() / "log";
+  // A symbol has each name after its length, except that of an extern "C" kernel.
+  const std::string identifier = identifier_of(check.kernel);
+  CommandLine tool = sanitizer_command(find_sanitizer().value(), check.tool);
+  tool.insert(tool.end(),
+              {"--kernel-name", fmt::format("kns={}{}", identifier.size(), identifier), "--kernel-name",
+               "kne=" + identifier, "--launch-count", std::to_string(launches), "--log-file", log});
+  const CommandResult run =
+      bench.run_plainly(bench.start_of(copy, command, tool),
+                        meter.time_limit() + Seconds{10 + kMostSlowdown * launch_us / 1e6});
+  CheckResult result = result_of_sanitizer(check.tool, read_or_empty(log), !run.is_timed_out);
+  if (run.is_timed_out && result.outcome != CheckOutcome::kFailed)
+    result.reason = fmt::format("compute-sanitizer's {} {}", name(check.tool), run.ending_text());
+  return result;
 }
 
 }  // namespace
@@ -101,45 +112,20 @@ Confirmation confirm(Workbench& bench, ProgramMeter& meter, std::size_t copy) {
   return confirmation;
 }
 
-std::optional<std::map<std::string, CheckResult>> sanitize(const Workbench& bench, const ProgramMeter& meter,
-                                                           std::size_t copy, const KernelRuns& kernels) {
-  const std::optional<std::filesystem::path> sanitizer = find_sanitizer();
-  if (!sanitizer) return std::nullopt;
-  std::vector<SanitizerJob> jobs;
-  for (std::size_t command = 0; command < bench.recipe().commands.size(); ++command) {
-    for (const auto& [name, kernel] : kernels) {
-      if (!meter.first_run(command).kernels.contains(name)) continue;
-      jobs.push_back({name, CheckKind::kMemcheck, command, launches_to_check(kernel, CheckKind::kMemcheck)});
-      if (std::ranges::any_of(kernel.launches,
-                              [](const Launches& one) { return one.shape.shared_bytes > 0; }))
-        jobs.push_back(
-            {name, CheckKind::kRacecheck, command, launches_to_check(kernel, CheckKind::kRacecheck)});
-    }
-  }
+bool sanitize(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
+              std::vector<SanitizerCheck>& checks) {
+  if (!find_sanitizer()) return false;
   const GpuLock lock{meter.gpu()};
-  std::vector<CheckResult> results(jobs.size());
-  for_each_in_parallel(jobs.size(), meter.runs_at_once(), [&](std::size_t i) {
-    const SanitizerJob& job = jobs[i];
-    const PrivateFolder folder;
-    const std::string log = folder.path() / "log";
-    // A symbol has each name after its length, except that of an extern "C" kernel.
-    const std::string identifier = job.kernel.substr(job.kernel.rfind(':') + 1);
-    CommandLine tool = sanitizer_command(*sanitizer, job.tool);
-    tool.insert(tool.end(),
-                {"--kernel-name", fmt::format("kns={}{}", identifier.size(), identifier), "--kernel-name",
-                 "kne=" + identifier, "--launch-count", std::to_string(job.launches), "--log-file", log});
-    const CommandResult run =
-        bench.run_plainly(bench.start_of(copy, job.command, tool), Seconds{60} + 4 * meter.time_limit());
-    results[i] = result_of_sanitizer(job.tool, read_or_empty(log), !run.is_timed_out);
-    if (run.is_timed_out && results[i].outcome != CheckOutcome::kFailed)
-      results[i].reason = fmt::format("compute-sanitizer's {} {}", name(job.tool), run.ending_text());
+  for_each_in_parallel(checks.size(), meter.runs_at_once(), [&](std::size_t i) {
+    SanitizerCheck& check = checks[i];
+    check.result = {CheckOutcome::kPassed};
+    for (std::size_t command = 0; command < bench.recipe().commands.size(); ++command) {
+      if (check.result.outcome == CheckOutcome::kPassed &&
+          meter.first_run(command).kernels.contains(check.kernel))
+        check.result = run_sanitizer_on(bench, meter, copy, command, check);
+    }
   });
-  std::map<std::string, CheckResult> by_kernel;
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    CheckResult& own = by_kernel.try_emplace(jobs[i].kernel, results[i]).first->second;
-    if (own.outcome == CheckOutcome::kPassed) own = results[i];
-  }
-  return by_kernel;
+  return true;
 }
 
 CounterReport count_heavy_kernels(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,

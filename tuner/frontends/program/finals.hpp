@@ -30,10 +30,16 @@ struct Confirmation {
 
 Confirmation confirm(Workbench& bench, ProgramMeter& meter, std::size_t copy);
 
-/// Runs memcheck on these kernels, and racecheck on those with shared memory. Returns the result for each
-/// kernel, or nothing if compute-sanitizer is not installed.
-std::optional<std::map<std::string, CheckResult>> sanitize(const Workbench& bench, const ProgramMeter& meter,
-                                                           std::size_t copy, const KernelRuns& kernels);
+struct SanitizerCheck {
+  std::string kernel;
+  CheckKind tool = CheckKind::kMemcheck;
+  CheckResult result;
+};
+
+/// Runs each tool on the first launches of its kernel in every command line, and sets the worst result. False
+/// if compute-sanitizer is not installed.
+bool sanitize(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
+              std::vector<SanitizerCheck>& checks);
 
 /// Reads the hardware counters of each tunable kernel's main launch in the first command line. `outcome` is
 /// the copy's. Call it while there is no other thread.

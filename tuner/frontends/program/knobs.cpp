@@ -79,9 +79,11 @@ class KnobList {
           fmt::format("{0} is set by your build, so it is tried only with --set {0}=V,...", constant.name));
       return;
     }
+    // More room than is needed gains nothing, though a small padding may.
+    if (!constant.shares_out_work && !constant.why_not_smaller.empty() && value > 2) return;
     std::vector<Value> values;
     if (value == 0 && constant.why_not_larger.empty()) values.emplace_back(1);
-    for (const std::int64_t factor : {2, 4, 8}) {
+    for (const std::int64_t factor : {2, 4}) {
       if (value == 0) break;
       if (constant.why_not_larger.empty() && value * factor <= 16 * kMostThreads)
         values.emplace_back(value * factor);
@@ -99,8 +101,8 @@ class KnobList {
   void add_kernel(std::size_t index, const TunableKernel& kernel, const SurveyedKernel& run) {
     const LaunchShape& launch = run.launches.at(0).shape;
     const auto add_own = [&](const char* what, KnobKind kind, Value as_written, std::vector<Value> values) {
-      add({fmt::format("{}_{}", kernel.name.substr(kernel.name.rfind(':') + 1), what), kind, index,
-           std::move(as_written), std::move(values)});
+      add({fmt::format("{}_{}", identifier_of(kernel.name), what), kind, index, std::move(as_written),
+           std::move(values)});
     };
     if (kernel.is_free_of_block_shape && !kernel.launches.empty())
       add_own("block", KnobKind::kBlock, "as_written", block_values(launch));

@@ -59,6 +59,11 @@ constexpr int kRegistersForAnyBlock = 64;
 /// Whether the knob changes the kernel. A constant that reaches no launch is taken to change every heavy one.
 bool reaches(const Tunables& tunables, const Knob& knob, const std::string& kernel);
 
+/// Whether the knob can change which threads use a word of shared memory, or when.
+inline bool may_cause_races(const Knob& knob) {
+  return knob.kind == KnobKind::kConstant || knob.kind == KnobKind::kCoarsen;
+}
+
 /// `own_values` are those of --set. `notes` gains what is not tried, and why.
 std::vector<Knob> knobs_of(const Tunables& tunables, const KernelRuns& run,
                            const std::map<std::string, std::vector<std::string>>& own_values,

@@ -45,11 +45,9 @@ void add_assumptions(const ConfirmedChanges& confirmed, const Knob& knob,
 
 std::vector<KernelSpeedup> kernels_of(const Confirmation& confirmation) {
   std::vector<KernelSpeedup> kernels;
-  for (const auto& [name, original] : confirmation.original.kernels) {
-    KernelSpeedup& kernel = kernels.emplace_back(
-        KernelSpeedup{name, 0, original.time_us, confirmation.patched.kernels.at(name).time_us});
-    for (const Launches& launches : original.launches) kernel.launches += launches.count;
-  }
+  for (const auto& [name, original] : confirmation.original.kernels)
+    kernels.push_back(
+        {name, launch_count(original), original.time_us, confirmation.patched.kernels.at(name).time_us});
   std::ranges::stable_sort(kernels, std::greater{}, &KernelSpeedup::original_us);
   return kernels;
 }

@@ -21,6 +21,9 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+/// A kernel's name without its namespaces.
+inline std::string identifier_of(const std::string& kernel) { return kernel.substr(kernel.rfind(':') + 1); }
+
 struct KernelParameter {
   std::string name;
   std::optional<Place> restrict_place;  ///< Set for a pointer that can take __restrict__.

@@ -243,29 +243,45 @@ class Tuning {
     while (spent < budget && has_promise() && is_run(search_->propose_simpler(budget - spent))) continue;
   }
 
-  /// Returns the fault of the patch. A kernel that does not pass as it is written is left alone instead.
-  std::optional<std::string> sanitizer_fault(std::size_t copy, const Changes& changes) {
-    KernelRuns kernels = meter_->original().kernels;
-    std::erase_if(kernels, [&](const auto& kernel) {
-      return std::ranges::none_of(knobs_, [&](const Knob& knob) {
-        return changes.contains(knob.name) && reaches(sources_.tunables, knob, kernel.first);
-      });
-    });
-    const auto results = sanitize(bench_, *meter_, copy, kernels);
-    is_sanitized_ = results.has_value();
-    std::optional<std::string> fault;
-    for (const auto& [kernel, result] : results.value_or(std::map<std::string, CheckResult>{})) {
-      if (result.outcome == CheckOutcome::kPassed) continue;
-      if (result.outcome == CheckOutcome::kNotRun) {
-        leave_alone(kernel, result.reason + ". A smaller input may help");
-      } else if (const CheckResult own =
-                     sanitize(bench_, *meter_, 0, {*kernels.find(kernel)}).value().at(kernel);
-                 own.outcome == CheckOutcome::kFailed) {
-        leave_alone(kernel, "for the original code, " + own.reason);
-      }
-      fault = result.reason;
+  [[nodiscard]] std::vector<SanitizerCheck> sanitizer_checks_for(const Changes& changes) const {
+    std::vector<SanitizerCheck> checks;
+    for (const auto& [name, kernel] : meter_->original().kernels) {
+      auto own = knobs_ | std::views::filter([&, &kernel_name = name](const Knob& knob) {
+                   return changes.contains(knob.name) && reaches(sources_.tunables, knob, kernel_name);
+                 });
+      if (!own.empty()) checks.push_back({name, CheckKind::kMemcheck});
+      if (kernel.launches.at(0).shape.shared_bytes > 0 && std::ranges::any_of(own, may_cause_races))
+        checks.push_back({name, CheckKind::kRacecheck});
     }
-    return fault;
+    return checks;
+  }
+
+  /// Returns the fault of the patch. If no other patch of a kernel would pass either, its knobs are
+  /// forbidden.
+  std::optional<std::string> sanitizer_fault(std::size_t copy, const Changes& changes) {
+    std::vector<SanitizerCheck> checks = sanitizer_checks_for(changes);
+    is_sanitized_ = sanitize(bench_, *meter_, copy, checks);
+    std::erase_if(checks,
+                  [](const SanitizerCheck& check) { return check.result.outcome == CheckOutcome::kPassed; });
+    if (!is_sanitized_ || checks.empty()) return std::nullopt;
+    for (const auto& [kernel, tool, result] : checks) {
+      if (result.outcome == CheckOutcome::kFailed) {
+        std::vector<SanitizerCheck> original{{kernel, tool}};
+        sanitize(bench_, *meter_, 0, original);
+        if (original[0].result.outcome == CheckOutcome::kFailed)
+          leave_alone(kernel, "for the original code, " + original[0].result.reason);
+      } else if (tool == CheckKind::kMemcheck) {
+        leave_alone(kernel, result.reason);
+      } else {
+        report_.notes.push_back(
+            fmt::format("{} keeps its constants and is not coarsened, because {}. A smaller input may help.",
+                        kernel, result.reason));
+        for (const Knob& knob : knobs_) {
+          if (may_cause_races(knob) && reaches(sources_.tunables, knob, kernel)) search_->forbid(knob.name);
+        }
+      }
+    }
+    return checks.front().result.reason;
   }
 
   /// Unset if the patch has failed, so that the next one should be tried.

@@ -102,8 +102,8 @@ TEST_F(TuneOnGpu, SumsInAnyOrderPassAndAKernelWithARaceIsLeftAlone) {
       float* total;
       cudaMalloc(&total, sizeof host);
       cudaMemset(total, 0, sizeof host);
-      sum<<<1 << 18, 1>>>(total, 1 << 18);
-      racy<<<1 << 17, 64>>>(total);
+      sum<<<1 << 16, 1>>>(total, 1 << 16);
+      racy<<<1 << 15, 64>>>(total);
       return cudaMemcpy(host, total, sizeof host, cudaMemcpyDeviceToHost);
     })");
   const Json report = json("tune --budget 10 --build '" + build_of("sum.cu") + "' -- ./app");

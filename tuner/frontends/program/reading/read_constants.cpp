@@ -219,7 +219,7 @@ class ConstantReader {
       all = {all.in_grid || its.in_grid, all.in_block || its.in_block, all.in_template || its.in_template,
              all.is_grid_capped || its.is_grid_capped};
     }
-    const std::string kernel_name = launch.kernel.substr(launch.kernel.rfind(':') + 1);
+    const std::string kernel_name = identifier_of(launch.kernel);
     add(launch, kernel,
         fmt::format("{}_{}", kernel_name,
                     all.in_block      ? "threads"

@@ -55,7 +55,7 @@ class KernelReader {
  private:
   /// Clang leaves out a statement that has an error, and what depends on it.
   [[nodiscard]] bool may_hide_launch() const {
-    const std::string identifier = kernel_.name.substr(kernel_.name.rfind(':') + 1);
+    const std::string identifier = identifier_of(kernel_.name);
     std::size_t written = 0;
     for (const Cursor& function : unit_.functions()) {
       const auto is_inside = [&](const source::Error& error) { return function.range().holds(error.place); };
