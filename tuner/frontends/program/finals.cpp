@@ -56,6 +56,9 @@ CheckResult run_sanitizer_on(const Workbench& bench, const ProgramMeter& meter, 
       check.tool == CheckKind::kMemcheck ? std::pair{10e3, 500.0} : std::pair{200.0, 10.0};
   const auto launches = static_cast<std::int64_t>(std::clamp(budget_us / launch_us, 1.0, most));
 
+  // Without memcheck there is no patch, so it may take longer. It also slows the launches that it does not
+  // check.
+  const Seconds limit = (meter.time_limit() + Seconds{10}) * (check.tool == CheckKind::kMemcheck ? 5 : 1);
   const PrivateFolder folder;
   const std::string log = folder.path() / "log";
   // A symbol has each name after its length, except that of an extern "C" kernel.
@@ -64,9 +67,8 @@ CheckResult run_sanitizer_on(const Workbench& bench, const ProgramMeter& meter, 
   tool.insert(tool.end(),
               {"--kernel-name", fmt::format("kns={}{}", identifier.size(), identifier), "--kernel-name",
                "kne=" + identifier, "--launch-count", std::to_string(launches), "--log-file", log});
-  const CommandResult run =
-      bench.run_plainly(bench.start_of(copy, command, tool),
-                        meter.time_limit() + Seconds{10 + kMostSlowdown * launch_us / 1e6});
+  const CommandResult run = bench.run_plainly(bench.start_of(copy, command, tool),
+                                              limit + Seconds{kMostSlowdown * launch_us / 1e6});
   CheckResult result = result_of_sanitizer(check.tool, read_or_empty(log), !run.is_timed_out);
   if (run.is_timed_out && result.outcome != CheckOutcome::kFailed)
     result.reason = fmt::format("compute-sanitizer's {} {}", name(check.tool), run.ending_text());

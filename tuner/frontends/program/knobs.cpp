@@ -89,12 +89,9 @@ class KnobList {
         values.emplace_back(value * factor);
       if (constant.why_not_smaller.empty() && value % factor == 0) values.emplace_back(value / factor);
     }
-    if (!constant.why_not_larger.empty() && !constant.places.empty()) {
-      notes_.push_back(
-          fmt::format("{} at {} is not raised, because {}. If all your inputs allow it, add --set {}={},{}.",
-                      constant.name, constant.places.begin()->place.label(), constant.why_not_larger,
-                      constant.name, 2 * value, 4 * value));
-    }
+    if (!constant.why_not_larger.empty())
+      not_raised[constant.why_not_larger] +=
+          fmt::format(" --set {}={},{}", constant.name, 2 * value, 4 * value);
     add({constant.name, KnobKind::kConstant, index, value, values});
   }
 
@@ -133,6 +130,7 @@ class KnobList {
   }
 
   std::vector<Knob> knobs;
+  std::map<std::string, std::string> not_raised;  ///< The flags that would try it, by the reason.
 
  private:
   std::vector<std::string>& notes_;
@@ -204,6 +202,9 @@ std::vector<Knob> knobs_of(const Tunables& tunables, const KernelRuns& run,
           fmt::format("The code of {} is not changed, because {}.", kernel.name, kernel.obstacle));
     }
   }
+  for (const auto& [reason, flags] : list.not_raised)
+    notes.push_back(fmt::format(
+        "Larger constants are not tried, because {}. If all your inputs allow them, add{}.", reason, flags));
   return list.knobs;
 }
 

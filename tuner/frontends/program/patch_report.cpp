@@ -31,7 +31,9 @@ void add_assumptions(const ConfirmedChanges& confirmed, const Knob& knob,
         kernel.name));
   if (knob.kind == KnobKind::kCoarsen)
     sentences.push_back(
-        fmt::format("No code outside this build launches {}, which has a new last parameter.", kernel.name));
+        fmt::format("No code outside this build launches {}, which has a new last parameter. Its grid now "
+                    "has fewer blocks, so a much smaller input may be slower.",
+                    kernel.name));
   if (knob.kind == KnobKind::kRegisters && value.starts_with(kLeastBlocks) && !kernel.least_blocks_place)
     sentences.push_back(fmt::format("The blocks of {} stay within its new __launch_bounds__.", kernel.name));
   if (knob.kind == KnobKind::kRegisters && value.starts_with(kRegisterCap))

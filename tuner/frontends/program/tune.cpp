@@ -258,7 +258,7 @@ class Tuning {
 
   /// Returns the fault of the patch. If no other patch of a kernel would pass either, its knobs are
   /// forbidden.
-  std::optional<std::string> sanitizer_fault(std::size_t copy, const Changes& changes) {
+  std::optional<Measurement> sanitizer_fault(std::size_t copy, const Changes& changes) {
     std::vector<SanitizerCheck> checks = sanitizer_checks_for(changes);
     is_sanitized_ = sanitize(bench_, *meter_, copy, checks);
     std::erase_if(checks,
@@ -281,7 +281,9 @@ class Tuning {
         }
       }
     }
-    return checks.front().result.reason;
+    const CheckResult& first = checks.front().result;
+    return Measurement{first.outcome == CheckOutcome::kFailed ? Status::kWrongResult : Status::kTimeout,
+                       first.reason};
   }
 
   /// Unset if the patch has failed, so that the next one should be tried.
@@ -298,8 +300,8 @@ class Tuning {
     });
     if (!failure.empty()) {
       result = {Status::kCompileError, std::move(failure)};
-    } else if (std::optional<std::string> fault = sanitizer_fault(copy, changes)) {
-      result = {Status::kWrongResult, std::move(*fault)};
+    } else if (std::optional<Measurement> fault = sanitizer_fault(copy, changes)) {
+      result = std::move(*fault);
     } else {
       listener_.progress.begin("confirming", 0.95, 1);
       confirmation = confirm(bench_, *meter_, copy);
