@@ -64,6 +64,7 @@ TextTable kernels_of(const Trial& trial, const std::vector<KernelUse>& uses) {
     }
     table.rows.push_back({short_name(kernel.name), stated.reads, stated.writes, launches});
   }
+  if (is_whole_program(trial.workload)) return table;
   table.rows.push_back({"The whole call", format_bytes(trial.work.input_bytes),
                         format_bytes(trial.work.output_bytes),
                         trial.kernels.empty() ? "none: it all runs on the host" : ""});

@@ -43,6 +43,8 @@ std::vector<Figure> figures_of(const SweepView& sweep, const TrialBrief& winner,
   const double frame_us = sweep.frame_us(winner);
   std::vector<Figure> figures{
       {format_time(frame_us), fmt::format("a frame, or\n{} frames a second", format_number(1e6 / frame_us))}};
+  if (is_whole_program(sweep.workload_of(winner)))
+    figures = {{format_time(frame_us), "in kernels,\nin a run of the program"}};
   const auto against = [&](const TrialBrief* other, const char* what) {
     if (other == nullptr) return;
     figures.push_back(

@@ -217,8 +217,7 @@ Json report_json(const TuneReport& report, const std::string& file) {
 
 Exit run_tune(const Invocation& invocation, const TuneFlags& flags) {
   const program::TuneRequest request = request_of(invocation, flags);
-  const std::string file =
-      flags.output.value_or(std::filesystem::path{flags.program->front()}.stem().string() + ".patch");
+  const std::string file = flags.output.value_or(program::program_name(*flags.program) + ".patch");
   check_replaceable(file, kPatchOutput);
   spec::require_draft_program();
   static_cast<void>(invocation.devices.gpus());

@@ -23,9 +23,9 @@ Workload workload_of(const Recipe& recipe) {
   std::vector<std::string> lines;
   std::ranges::transform(recipe.commands, std::back_inserter(lines), command_of_words);
   // The ending keeps it apart from a spec with the program's name.
-  return {.family = usable_family_name(std::filesystem::path{recipe.commands.at(0).at(0)}.stem().string() +
-                                       "_program"),
-          .settings = {{kTunedProgram, fmt::to_string(fmt::join(lines, "; "))}}};
+  return {.family = usable_family_name(program_name(recipe.commands.at(0)) + "_program"),
+          .settings = {{"project", std::filesystem::current_path().filename().string()},
+                       {kTunedProgram, fmt::to_string(fmt::join(lines, "; "))}}};
 }
 
 /// Every trial is compared with the original, so the noise of one run of it would mislead them all.
@@ -384,6 +384,12 @@ class Tuning {
 };
 
 }  // namespace
+
+std::string program_name(const CommandLine& command) {
+  const auto script = std::ranges::find_if(
+      command, [](const std::string& word) { return word.ends_with(".py") || word.ends_with(".sh"); });
+  return std::filesystem::path{script != command.end() ? *script : command.at(0)}.stem();
+}
 
 TuneReport tune_program(const TuneRequest& request, const Devices& devices, Store& store,
                         const TuneListener& listener) {

@@ -39,6 +39,9 @@ struct TuneListener {
   std::function<void(const FirstLook&)> on_first_look;
 };
 
+/// The name of the program, or of the script that an interpreter is given.
+std::string program_name(const CommandLine& command);
+
 /// Throws InputError, NoDeviceError or Interrupted.
 TuneReport tune_program(const TuneRequest& request, const Devices& devices, Store& store,
                         const TuneListener& listener);

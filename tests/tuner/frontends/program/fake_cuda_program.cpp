@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "common/files.hpp"
+#include "common/text.hpp"
 #include "db/location.hpp"
 #include "db/records/json_support.hpp"
 #include "profiler/capture/launches/recorded_launch.hpp"
@@ -27,13 +28,20 @@ int main(int argc, char** argv) try {
   survey.kernel_us = survey.kernels[0].time_us + survey.kernels[1].time_us;
   survey.kernels[0].has_aliases = effects.value("aliases", false);
   survey.failed_calls = effects.value("failed_calls", 0);
-  survey.downloads = {{effects["result"], 4}};
+  std::string bytes = effects["result"].get<std::string>().substr(0, 4);
+  if (effects.contains("sum")) {
+    // Each run in one folder adds another rounding error.
+    const std::size_t runs = read_or_empty("runs").size();
+    write_file_atomically("runs", std::string(runs + 1, '.'));
+    const float sum = effects["sum"].get<float>() * (1 + 1e-6F * static_cast<float>(runs % 3));
+    bytes = as_text(std::as_bytes(std::span{&sum, 1}));
+  }
+  survey.downloads = {{hash_text(bytes), 4}};
   std::this_thread::sleep_for(std::chrono::milliseconds{effects["sleep_ms"].get<int>()});
 
   if (const auto folder = from_environment(kSurveyFolderVariable)) {
     SurveyFolder{*folder}.write(survey);
-    write_private_file(SurveyFolder{*folder}.file_of(survey.downloads[0]),
-                       survey.downloads[0].hash.substr(0, 4));
+    write_private_file(SurveyFolder{*folder}.file_of(survey.downloads[0]), bytes);
   }
   if (const std::string request = from_environment(kSpoolVariable).value_or(""); !request.empty()) {
     SpoolWriter{request.substr(request.find('/')), 0}.append(

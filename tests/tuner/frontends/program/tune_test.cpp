@@ -126,6 +126,16 @@ TEST_F(Tune, TheUsersCheckReplacesTheComparisonOfDownloads) {
   EXPECT_THAT(refusal("--check false"), HasSubstr("on the original program, the check exited with status 1"));
 }
 
+TEST_F(Tune, ASumThatVariesMayDifferAsMuchAsItDoesInTheOriginal) {
+  folder().write("rules",
+                 fmt::format(R"([{{"text": "", "sum": 1}}, {}, {{"text": "in, int n) {{}}", "sum": 0}},
+                                          {{"text": "BLOCK 512", "factor": 0.1, "sum": 1.0001}}])",
+                             kRestrictHelps));
+  const Json patch = tune("--budget 12")["patch"];
+  EXPECT_EQ(patch["changes"], Json({{"scale_restrict", 1}}));
+  EXPECT_THAT(patch["checks"].dump(), HasSubstr("within the scatter"));
+}
+
 TEST_F(Tune, APatchMustBeRightAndNoSlowerOnEveryCommandLine) {
   set_rules(kRestrictHelps);
   for (const char* effect : {R"("result": "wrong")", R"("factor": 1.2)", R"("status": 1)"}) {
