@@ -109,7 +109,15 @@ NamedFamily open_family(const Families& built_in, const std::optional<std::strin
     if (store) family.user->store_as(stored_name(*family.user, *store, access));
   } else {
     const fs::path file = store ? store->user_files()[*name] : fs::path{};
-    if (file.empty()) return family;
+    if (file.empty()) {
+      const std::vector<Winner> winners =
+          store && name->ends_with("_program") ? store->winners(*name) : std::vector<Winner>{};
+      if (!winners.empty() && is_whole_program(winners.front().trial.workload))
+        family.why_unreadable =
+            "`gtune tune` writes a patch and no header or library; export the results of " + *name +
+            " as json, csv or t4";
+      return family;
+    }
     try {
       std::unique_ptr<UserFamily> user = open_user_file(file);
       if (!may_be_stored_as(user->user_file(), *name))

@@ -190,8 +190,7 @@ TuningResults results_of_built_in(const WinnerSource& source, const std::string&
   std::vector<Winner> winners = stored_winners(source);
   if (std::ranges::any_of(winners, [](const Winner& winner) { return is_imported(winner.trial.workload); }))
     throw InputError{"imported results have no kernel to make a header for; export them as json, csv or t4"};
-  if (!winners.empty() && is_whole_program(winners.front().trial.workload))
-    throw InputError{"`gtune tune` writes a patch and no header; export its results as json, csv or t4"};
+
   const Family& family = source.family.get();
   const auto unfit = std::erase_if(winners, [&](const Winner& winner) {
     return !is_runnable(family, winner) ||

@@ -1,7 +1,7 @@
 #include "profiler/capture/survey/gpu_turns.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
+
 #include <unistd.h>
 
 #include <thread>
@@ -18,8 +18,7 @@ constexpr std::chrono::milliseconds kPauseThatEndsTurn{20};
 GpuTurns::GpuTurns(const SurveyRequest& request, std::function<void()> on_timeout)
     : file_{open(request.turns_file.c_str(), O_RDONLY | O_CLOEXEC)},
       most_s_{request.most_gpu_s},
-      on_timeout_{std::move(on_timeout)},
-      lock_{LOCK_UN} {
+      on_timeout_{std::move(on_timeout)} {
   std::thread{[this] { watch(); }}.detach();
 }
 

@@ -1,6 +1,8 @@
 // Lets several runs of a program overlap on the host, while one at a time runs kernels.
 #pragma once
 
+#include <sys/file.h>
+
 #include <chrono>
 #include <functional>
 #include <mutex>
@@ -32,7 +34,7 @@ class GpuTurns {
   const std::function<void()> on_timeout_;
 
   std::mutex mutex_;  ///< Guards the members below.
-  int lock_;
+  int lock_ = LOCK_UN;
   int open_calls_ = 0;
   Clock::time_point last_call_;
   Clock::time_point turn_start_;

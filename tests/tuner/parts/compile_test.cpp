@@ -21,12 +21,12 @@ ptxas info    : Used 18 registers, used 1 barriers, 4224 bytes smem
 )";
 
 TEST(PtxasLog, EachKernelGetsItsOwnFigures) {
-  EXPECT_THAT(parse_ptxas_log(kLog, "tile_wide"), FieldsAre(_, 255, 92, 0, 96, _, _));
-  EXPECT_THAT(parse_ptxas_log(kLog, "tile"), FieldsAre(_, 18, 0, 4224, 0, _, _));
+  EXPECT_THAT(parse_ptxas_log(kLog, "tile_wide"), FieldsAre(_, 255, 92, 0, 96, _, _, _));
+  EXPECT_THAT(parse_ptxas_log(kLog, "tile"), FieldsAre(_, 18, 0, 4224, 0, _, _, _));
 }
 
 TEST(PtxasLog, WhatItDoesNotSayIsUnknownAndNotZero) {
-  const auto unknown = FieldsAre(_, std::nullopt, std::nullopt, std::nullopt, std::nullopt, _, _);
+  const auto unknown = FieldsAre(_, std::nullopt, std::nullopt, std::nullopt, std::nullopt, _, _, _);
 
   EXPECT_THAT(parse_ptxas_log(kLog, "other"), unknown);
   EXPECT_THAT(parse_ptxas_log(kLog.substr(0, kLog.find("96 bytes")), "tile_wide"), unknown);
@@ -55,7 +55,7 @@ TEST_F(CachedCubin, ComesBackWholeUnderItsKeyOnly) {
   EXPECT_THAT(cache.find("key").value(),
               FieldsAre(Status::kOk, "", compiled.mangled, compiled.cubin,
                         testing::ElementsAre(FieldsAre("k", 32, 0, std::nullopt, std::nullopt, std::nullopt,
-                                                       testing::IsEmpty())),
+                                                       testing::IsEmpty(), std::nullopt)),
                         _, testing::IsEmpty(), "", FailureCause::kOther));
   EXPECT_FALSE(cache.find("other"));
 

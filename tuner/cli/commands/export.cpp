@@ -136,7 +136,9 @@ class Exporter {
   [[nodiscard]] Contents patch() const {
     const UserFamily* user = source_.family.user.get();
     if (user == nullptr)
-      throw InputError{"a built-in family has no source of yours to patch; export a header"};
+      throw InputError{
+          fmt::format("{} is a built-in family, which has no source of yours to patch; export a header",
+                      source_.family.get().name())};
     const auto [winners, checks] = results();
     ExportedHeader exported = user->exported_patch(winners, checks);
     for (const std::string& note : exported.notes) print_note(note);

@@ -35,7 +35,7 @@ struct TuneFlags : Syntax {
       {"--check", "COMMAND", "Your own test of a run, which gets the run's output [identical downloads]"});
   const FlagList& also = add_list({.name = "--also",
                                    .placeholder = "COMMAND",
-                                   .help = "A further command line to tune for; may be repeated",
+                                   .help = "A further shell command to tune for; may be repeated",
                                    .is_verbatim = true});
   const FlagList& sets = add_list({.name = "--set",
                                    .placeholder = "NAME=V,...",
@@ -77,10 +77,7 @@ program::TuneRequest request_of(const Invocation& invocation, const TuneFlags& f
                                                   : std::min(usable_cores(), kMostUsualJobs)),
       .is_fresh = flags.fresh,
       .reads_counters = !flags.no_counters};
-  for (const std::string& line : flags.also) {
-    if (request.recipe.commands.emplace_back(words_of_command(line)).empty())
-      throw InputError{"--also names no program"};
-  }
+  for (const std::string& line : flags.also) request.recipe.commands.push_back({"sh", "-c", line});
   request.recipe.build = flags.build
                              ? *flags.build
                              : program::find_build_command(flags.compile_commands, flags.program->front());
@@ -218,6 +215,7 @@ Json report_json(const TuneReport& report, const std::string& file) {
 Exit run_tune(const Invocation& invocation, const TuneFlags& flags) {
   const program::TuneRequest request = request_of(invocation, flags);
   const std::string file = flags.output.value_or(program::program_name(*flags.program) + ".patch");
+  if (file == "-") throw InputError{"-o needs a file: standard output has the report"};
   check_replaceable(file, kPatchOutput);
   spec::require_draft_program();
   static_cast<void>(invocation.devices.gpus());
@@ -233,7 +231,8 @@ Exit run_tune(const Invocation& invocation, const TuneFlags& flags) {
                                 request.jobs)));
   if (std::filesystem::is_fifo("/dev/stdin"))
     print_note("The program cannot read from a pipe here. If it needs input, give it with < FILE.");
-  catch_interrupts();
+  // The copies must be removed, and the trials killed, also when the terminal closes.
+  catch_interrupts({SIGHUP, SIGQUIT, SIGPIPE});
   TuneReport report;
   {
     const std::unique_ptr<Progress> progress = make_progress_bar();
@@ -243,6 +242,8 @@ Exit run_tune(const Invocation& invocation, const TuneFlags& flags) {
     };
     report = program::tune_program(request, invocation.devices, store, {*progress, print_note, show});
   }
+  if (!report.patch && holds_content(file))
+    report.notes.push_back(file + " is from an earlier run, and is left as it was.");
   if (const auto& patch = report.patch) {
     std::string head = fmt::format("{}{} on {}: {}.\nApply it with: {}\n", kTunedPatchOpening,
                                    printable(command_of_words(*flags.program)), report.gpu.name,

@@ -82,6 +82,12 @@ Patch describe_patch(const ConfirmedChanges& confirmed) {
   for (const Knob& knob : confirmed.knobs) {
     if (confirmed.changes.contains(knob.name)) add_assumptions(confirmed, knob, patch.assumptions);
   }
+  for (const auto& [file, edits] : confirmed.edits) {
+    if (std::ranges::count(confirmed.sources.compiled, file) == 0)
+      patch.assumptions.push_back(
+          fmt::format("You rebuild everything, since your build may not notice that {} has changed.",
+                      file.filename().string()));
+  }
   return patch;
 }
 

@@ -51,14 +51,30 @@ bool is_within(const fs::path& file, const fs::path& folder) {
 
 /// Whether an absolute path may start here. In `-I/src`, a flag comes first.
 bool may_start_path(std::string_view before) {
-  while (!before.empty() && std::isalpha(static_cast<unsigned char>(before.back())) != 0) {
-    before.remove_suffix(1);
-    if (before.ends_with('-'))
-      return before.size() == 1 ||
-             !(is_in_name(before[before.size() - 2]) || before[before.size() - 2] == '/');
-    if (before.empty() || std::isalpha(static_cast<unsigned char>(before.back())) == 0) return false;
+  std::size_t start = before.size();
+  while (start > 0 && is_in_name(before[start - 1])) --start;
+  return start == before.size() || (before[start] == '-' && !before.substr(0, start).ends_with('/'));
+}
+
+/// Whether a build or a run may write to what this link names. Large data and installed programs are only
+/// read.
+bool may_be_written_through(const fs::path& link) {
+  constexpr std::uintmax_t kLargeBytes = 256U << 20U;
+  constexpr std::size_t kManyFiles = 5000;
+  std::error_code broken;
+  if (!fs::is_directory(link, broken))
+    return is_cpp_file(link) ||
+           (access(link.c_str(), X_OK) != 0 && fs::file_size(link, broken) < kLargeBytes);
+  if (fs::exists(link / "CMakeCache.txt", broken)) return true;
+  std::uintmax_t bytes = 0;
+  std::size_t files = 0;
+  for (const fs::directory_entry& entry :
+       fs::recursive_directory_iterator{link, fs::directory_options::skip_permission_denied, broken}) {
+    if (entry.path().extension() == ".o") return true;
+    bytes += entry.is_regular_file(broken) ? entry.file_size(broken) : 0;
+    if (bytes > kLargeBytes || ++files > kManyFiles) return false;
   }
-  return before.empty() || !is_in_name(before.back());
+  return true;
 }
 
 /// A build may ask git for the version, for which the copy borrows the objects.
@@ -128,10 +144,7 @@ void Project::add_entry(const fs::path& path) {
   const bool is_file = fs::is_regular_file(status) && access(path.c_str(), R_OK) == 0;
   if (!(is_file || fs::is_directory(status) || fs::is_symlink(status)) || !entries_.insert(path).second)
     return;
-  // A build writes through a link to its folder, and an edit through a link to a source.
-  if (std::error_code broken;
-      fs::is_symlink(status) && (is_cpp_file(path) || fs::exists(path / "CMakeCache.txt", broken)))
-    waiting_.push_back(path);
+  if (fs::is_symlink(status) && may_be_written_through(path)) waiting_.push_back(path);
   if (!is_file) return;
   bytes_ += static_cast<std::int64_t>(fs::file_size(path));
   if (is_cpp_file(path) || is_build_file(path))

@@ -380,7 +380,8 @@ FileEdits edits_for(const Sources& sources, const std::vector<Knob>& knobs, cons
 }
 
 FileEdits edits_that_empty(const TunableKernel& kernel) {
-  return {{kernel.body.file, {{kernel.body.begin, kernel.body.end, "{}"}}}};
+  // The code stays, since a build may refuse unused functions and unreachable statements.
+  return {{kernel.body.file, {{kernel.body.begin, kernel.body.begin + 1, "{ if (blockDim.x > 0) return;"}}}};
 }
 
 }  // namespace gtune::program

@@ -120,7 +120,10 @@ SurveyedRun ProgramMeter::run(std::size_t copy, std::size_t command, std::size_t
 }
 
 void ProgramMeter::add_run(Outcome& outcome, const SurveyedRun& run, std::size_t command) const {
-  outcome.result = checks_.at(command).judge(run);
+  const Measurement result = checks_.at(command).judge(run);
+  if (result.status == Status::kOk) outcome.passed_commands.insert(command);
+  if (outcome.is_ok()) outcome.result = result;
+  outcome.may_pass_later |= result.status == Status::kTimeout || !run.failed_check.empty();
   outcome.commands_us.push_back(run.survey.kernel_us);
   for (const auto& [name, kernel] : run.kernels) merge(outcome.kernels[name], kernel);
 }
@@ -130,11 +133,11 @@ void ProgramMeter::run_all(const std::vector<std::size_t>& copies, std::vector<O
   for (std::size_t command = 0; command < checks_.size(); ++command) {
     std::vector<SurveyedRun> runs(copies.size());
     for_each_in_parallel(copies.size(), at_once, [&](std::size_t i) {
-      if (outcomes[i].is_ok()) runs[i] = run(copies[i], command, at_once);
+      if (outcomes[i].result.status != Status::kCompileError) runs[i] = run(copies[i], command, at_once);
     });
     // A check may use the GPU without taking turns, so it waits until the timed runs have ended.
     for_each_in_parallel(copies.size(), at_once, [&](std::size_t i) {
-      if (!outcomes[i].is_ok()) return;
+      if (!runs[i].files) return;
       if (checks_[command].judge(runs[i]).status == Status::kOk) bench_.run_check(copies[i], runs[i]);
       add_run(outcomes[i], runs[i], command);
     });
@@ -220,8 +223,7 @@ std::optional<Outcome> TrialLog::reuse(const Version& version) {
 
 void TrialLog::add(const Changes& changes, const Version& version, const Outcome& outcome) {
   Trial trial = trial_of(changes, outcome, {outcome.kernel_us()});
-  // A busy machine may be the cause of a timeout.
-  if (outcome.result.status != Status::kTimeout) trial.key = key_of(version);
+  if (!outcome.may_pass_later) trial.key = key_of(version);
   searched_.push_back(store_.add_trial(run_, gpu_, trial));
   failed_ += outcome.is_ok() ? 0 : 1;
 }

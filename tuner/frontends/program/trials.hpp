@@ -15,6 +15,8 @@ struct Outcome {
   Measurement result;               ///< Without its timing.
   std::vector<double> commands_us;  ///< The kernel time of each.
   KernelRuns kernels;
+  std::set<std::size_t> passed_commands;
+  bool may_pass_later = false;  ///< A busy machine may cause a timeout, and the user may edit their check.
 
   [[nodiscard]] bool is_ok() const { return result.status == Status::kOk; }
   [[nodiscard]] double kernel_us() const;

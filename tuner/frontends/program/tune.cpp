@@ -182,7 +182,7 @@ class Tuning {
 
   /// The controls are the unchanged program, which must pass, and one with each kernel emptied, which must
   /// fail.
-  std::size_t run_first_round(std::size_t most) {
+  std::size_t run_first_round(std::size_t most, std::size_t own_values) {
     std::vector<Version> controls{{}};
     std::vector<const TunableKernel*> emptied;
     for (const TunableKernel& kernel : sources_.tunables.kernels) {
@@ -190,7 +190,8 @@ class Tuning {
       controls.push_back({sources_.with(edits_that_empty(kernel))});
       emptied.push_back(&kernel);
     }
-    const std::vector<Changes> round = search_->propose(most - std::min(most - 1, controls.size()));
+    const std::vector<Changes> round =
+        search_->propose(own_values + most - std::min(most - 1, controls.size()));
     std::vector<Outcome> outcomes = run_round(round, controls);
     if (!outcomes[0].is_ok() && meter_->runs_at_once() > 1) {
       listener_.notify("Runs of this program disturb each other, so they are made one at a time.");
@@ -200,15 +201,31 @@ class Tuning {
     if (!outcomes[0].is_ok())
       throw InputError{"in a second copy of the unchanged program, " + outcomes[0].result.reason +
                        "; name your own test with --check"};
-    for (std::size_t i = 0; i < emptied.size(); ++i) {
-      if (!outcomes[i + 1].is_ok()) continue;
-      leave_alone(emptied[i]->name,
-                  request_.recipe.check
-                      ? "your check also passes when it is empty"
-                      : "the program's downloads are the same when it is empty. If the build does "
-                        "make the program that is run, name a test of its results with --check");
-    }
+    judge_emptied(emptied, std::span{outcomes}.subspan(1));
     return round.size() + controls.size();
+  }
+
+  void judge_emptied(const std::vector<const TunableKernel*>& kernels, std::span<const Outcome> outcomes) {
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+      if (outcomes[i].result.status == Status::kCompileError) {
+        leave_alone(kernels[i]->name, "when it was emptied to test the check, " + outcomes[i].result.reason);
+      } else if (outcomes[i].is_ok()) {
+        leave_alone(kernels[i]->name,
+                    request_.recipe.check
+                        ? "your check also passes when it is empty"
+                        : "the program's downloads are the same when it is empty. If the build does "
+                          "make the program that is run, name a test of its results with --check");
+      }
+    }
+    if (std::ranges::all_of(outcomes, &Outcome::is_ok)) return;
+    for (std::size_t command = 0; command < request_.recipe.commands.size(); ++command) {
+      if (std::ranges::all_of(outcomes,
+                              [&](const Outcome& one) { return one.passed_commands.contains(command); })) {
+        refuse(command_of_words(request_.recipe.commands[command]),
+               "it passes whichever heavy kernel is emptied, so it tests nothing; the build must make the "
+               "program that it runs");
+      }
+    }
   }
 
   void leave_alone(const std::string& kernel, const std::string& reason) {
@@ -226,10 +243,13 @@ class Tuning {
 
   void search() {
     if (knobs_.empty()) return;
-    const auto budget = static_cast<std::size_t>(request_.budget);
-    const std::size_t for_exploring = budget - std::min(budget / 12, kRoundTrials);
+    // The user's own values are all tried, whatever the budget.
+    std::size_t own_values = 0;
+    for (const Knob& knob : knobs_) own_values += knob.is_from_user ? knob.values.size() : 0;
+    const std::size_t budget = static_cast<std::size_t>(request_.budget) + own_values;
+    const std::size_t for_exploring = budget - std::min((budget - own_values) / 12, kRoundTrials);
     listener_.progress.begin("searching", 0.8, static_cast<double>(budget));
-    std::size_t spent = run_first_round(std::min(for_exploring, 2 * kRoundTrials));
+    std::size_t spent = run_first_round(std::min(for_exploring - own_values, 2 * kRoundTrials), own_values);
     const auto is_run = [&](const std::vector<Changes>& round) {
       run_round(round, {});
       spent += round.size();

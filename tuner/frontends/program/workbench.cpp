@@ -5,6 +5,7 @@
 
 #include "common/files.hpp"
 #include "common/shell.hpp"
+#include "common/text.hpp"
 #include "db/location.hpp"
 #include "tuner/frontends/program/build_commands.hpp"
 #include "tuner/frontends/spec/capture/cpp_names.hpp"
@@ -128,7 +129,13 @@ CommandResult Workbench::compile(std::size_t copy, const Version& version,
 std::vector<spec::SourceToParse> Workbench::build_original() {
   const fs::path log = work_.path() / "nvcc";
   std::vector<fs::path> users_files = project_.built_files();
-  for (const CommandLine& command : recipe_.commands) users_files.emplace_back(command.front());
+  for (const CommandLine& command : recipe_.commands) {
+    const std::string& name = command.front();
+    users_files.emplace_back(name);
+    const std::string folders = from_environment("PATH").value_or("");
+    for (const std::string_view folder : split_at(folders, ":"))
+      users_files.push_back(fs::path{folder} / name);
+  }
   const std::vector<fs::file_time_type> before = write_times_of(users_files);
   const CommandResult result = compile(0, {}, environment_that_logs_nvcc(log));
   // This build is of the unchanged sources, so it has done no harm yet.

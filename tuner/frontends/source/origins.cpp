@@ -57,7 +57,11 @@ void OriginFinder::note_use(std::span<const Cursor> path) {
   const bool is_passed =
       (user.kind() == CXCursor_CallExpr && callee_of(user).name() != "__cudaPushCallConfiguration" &&
        !is_kernel(callee_of(user))) ||
-      (user.kind() == CXCursor_VarDecl && user.type().is_reference()) || user.kind() == CXCursor_GCCAsmStmt;
+      (user.kind() == CXCursor_VarDecl && user.type().is_reference()) || user.kind() == CXCursor_GCCAsmStmt ||
+      user.kind() == CXCursor_InitListExpr ||
+      // Only a cast to a reference takes the variable itself.
+      user.kind() == CXCursor_CStyleCastExpr ||
+      (user.kind() >= CXCursor_CXXStaticCastExpr && user.kind() <= CXCursor_CXXConstCastExpr);
   const bool escapes = is_passed || unary == CXUnaryOperator_AddrOf ||
                        (use.kind() == CXCursor_MemberRefExpr && use.type().is_array());
   const auto is_branch_after_it = [&](const Cursor& outer) {

@@ -32,7 +32,7 @@ class ShapeTest {
 
   static Values of_built_in(const std::string& name, char axis) {
     // Each axis has other numbers, so that a mix of axes does not pass.
-    const auto scale = static_cast<std::uint64_t>(1009 + 994 * (axis - 'x'));
+    const std::uint64_t scale = axis == 'x' ? 1009 : axis == 'y' ? 2003 : 2997;
     Values values{scale + 4, 3 * scale};
     const std::uint64_t threads = 5 * values[0] * values[1];
     const std::uint64_t place = threads / 7 + 11;

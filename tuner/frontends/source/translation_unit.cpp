@@ -219,6 +219,16 @@ std::set<std::string> TranslationUnit::user_files() const {
   return names;
 }
 
+std::vector<Range> TranslationUnit::skipped_ranges() const {
+  const std::unique_ptr<CXSourceRangeList, decltype(&clang_disposeSourceRangeList)> list{
+      clang_getAllSkippedRanges(unit_.get()), clang_disposeSourceRangeList};
+  std::vector<Range> ranges;
+  for (const CXSourceRange& range : std::span{list->ranges, list->count}) {
+    if (clang_Location_isInSystemHeader(clang_getRangeStart(range)) == 0) ranges.push_back(range_of(range));
+  }
+  return ranges;
+}
+
 const Macro* TranslationUnit::macro_of(const Cursor& expression) const {
   const auto found = macro_starts_.find(expression.first_token());
   return found == macro_starts_.end() ? nullptr : &macros_[found->second];

@@ -55,6 +55,9 @@ class TranslationUnit {
   /// The file and the headers that it includes, without the system's.
   [[nodiscard]] std::set<std::string> user_files() const;
 
+  /// What #if has switched off in the user's files.
+  [[nodiscard]] std::vector<Range> skipped_ranges() const;
+
   /// The macro whose whole body is this literal or this expression in parentheses, or null.
   [[nodiscard]] const Macro* macro_of(const Cursor& expression) const;
 

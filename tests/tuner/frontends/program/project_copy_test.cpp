@@ -16,6 +16,8 @@ TEST(ProjectCopy, HoldsWhatTheBuildReachesAndLeadsNoWriteBackToTheProject) {
   top.write("app/settings", "-I" + app + " " + app + "/out " + app + "2 /x" + app);
   fs::create_symlink("../linked/b.h", top / "app/b.h");
   fs::create_symlink(top / "app/main.cu", top / "app/absolute");
+  fs::create_directory(top / "objects");
+  fs::create_symlink("../objects", top / "app/obj");
   const Project project{{app}, {}};
   const ScratchFolder work;
   ProjectCopy copy{project, work.path()};
@@ -26,6 +28,8 @@ TEST(ProjectCopy, HoldsWhatTheBuildReachesAndLeadsNoWriteBackToTheProject) {
   EXPECT_EQ(content_of(own + "/../common/a.h"), "a");
   EXPECT_FALSE(fs::exists(own + "/../unrelated") || fs::exists(own + "/.git/lfs"));
   EXPECT_EQ(copy.original_of(fs::canonical(own + "/absolute")), top / "app/main.cu");
+
+  EXPECT_EQ(copy.original_of(fs::canonical(own + "/obj")), top / "objects");
 
   const auto built_at = fs::last_write_time(own + "/main.cu") - std::chrono::hours{1};
   fs::last_write_time(own + "/main.cu", built_at);

@@ -63,6 +63,14 @@ TEST(Tunables, AKernelIsReshapedOrCoarsenedOnlyIfThatKeepsItsMeaning) {
               cases[i]);
 }
 
+TEST(Tunables, AParameterCountsAsModifiedHoweverItIsWritten) {
+  const std::vector<std::string> bodies{"out += n;", "(char*&)out += n;", "int* other; (n ? out : other)++;",
+                                        "int*& alias = out; ++alias;"};
+  for (const TunableKernel& kernel : kernels_with(bodies))
+    EXPECT_TRUE(kernel.parameters.at(0).is_modified) << kernel.name;
+  EXPECT_FALSE(kernels_with({"*(char*)out = n;"}).at(0).parameters.at(0).is_modified);
+}
+
 TEST(Tunables, ATemplateIsUnderstoodOnlyAsFarAsItsCallsAreKnown) {
   const auto is_free = [](const std::string& value) {
     return tunables_in(
@@ -161,7 +169,8 @@ TEST(Tunables, ALaunchThatCannotBeEditedOrWhoseBlockVariesIsNoted) {
   EXPECT_TRUE(tunables_in("__global__ void k(int*, int*) {} void run(int* a) { k<<<1, 1>>>(a, a + 1); }")
                   .kernels.at(0)
                   .is_given_aliases);
-  for (const char* host : {"LAUNCH;", "cudaLaunchKernel((void*)k, 1, 1, nullptr);", "k<<<1, 1>>>(unknown);"})
+  for (const char* host : {"LAUNCH;", "cudaLaunchKernel((void*)k, 1, 1, nullptr);", "k<<<1, 1>>>(unknown);",
+                           "\n#ifndef __CUDA_ARCH__\nk<<<1, 1>>>(n);\n#endif\n"})
     EXPECT_TRUE(kernel_in(host).has_other_launches) << host;
   EXPECT_THAT(tunables_in("__global__ void k(int) {} __global__ void k(float) {}").kernels.at(0).obstacle,
               HasSubstr("several"));

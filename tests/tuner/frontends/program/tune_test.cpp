@@ -15,7 +15,7 @@ using testing::Not;
 
 /// Emptying either kernel changes the result.
 constexpr const char* kNeedsKernels =
-    R"({"text": "in, int n) {}", "result": "empty"}, {"text": "data, int n) {}", "result": "empty"})";
+    R"({"text": "in, int n) { if", "result": "empty"}, {"text": "data, int n) { if", "result": "empty"})";
 /// With a faster patch, the whole program is never slower by chance.
 constexpr const char* kRestrictHelps =
     R"({"text": "", "sleep_ms": 30}, {"text": "__restrict__ in", "factor": 0.5, "sleep_ms": 0})";
@@ -108,7 +108,7 @@ TEST_F(Tune, WithoutASpeedupThereIsNoPatchAndASecondRunReusesTheTrials) {
 }
 
 TEST_F(Tune, AKernelWhoseResultsAreNotSeenIsLeftAloneUnlessACheckSeesThem) {
-  folder().write("rules", fmt::format(R"([{}, {{"text": "in, int n) {{}}", "prints": "PASS in 9 ms"}}])",
+  folder().write("rules", fmt::format(R"([{}, {{"text": "in, int n) {{ if", "prints": "PASS in 9 ms"}}])",
                                       kRestrictHelps));
   const Json report = tune("--budget 12");
   EXPECT_TRUE(report["patch"].is_null());
@@ -128,7 +128,7 @@ TEST_F(Tune, TheUsersCheckReplacesTheComparisonOfDownloads) {
 
 TEST_F(Tune, ASumThatVariesMayDifferAsMuchAsItDoesInTheOriginal) {
   folder().write("rules",
-                 fmt::format(R"([{{"text": "", "sum": 1}}, {}, {{"text": "in, int n) {{}}", "sum": 0}},
+                 fmt::format(R"([{{"text": "", "sum": 1}}, {}, {{"text": "in, int n) {{ if", "sum": 0}},
                                           {{"text": "BLOCK 512", "factor": 0.1, "sum": 1.0001}}])",
                              kRestrictHelps));
   const Json patch = tune("--budget 12")["patch"];
@@ -139,10 +139,31 @@ TEST_F(Tune, ASumThatVariesMayDifferAsMuchAsItDoesInTheOriginal) {
 TEST_F(Tune, APatchMustBeRightAndNoSlowerOnEveryCommandLine) {
   set_rules(kRestrictHelps);
   for (const char* effect : {R"("result": "wrong")", R"("factor": 1.2)", R"("status": 1)"}) {
-    folder().write("other rules", fmt::format(R"([{{"text": "__restrict__ in", {}}}])", effect));
+    folder().write("other rules",
+                   fmt::format(R"([{}, {{"text": "__restrict__ in", {}}}])", kNeedsKernels, effect));
     EXPECT_TRUE(tune("--budget 12 --fresh --also './app built \"other rules\"'")["patch"].is_null())
         << effect;
   }
+}
+
+TEST_F(Tune, ACommandLineThatRunsNoRebuiltProgramIsRefused) {
+  set_rules(kRestrictHelps);
+  folder().write("stale", source_);
+  EXPECT_THAT(refusal("--budget 8 --also 'N=1 ./app stale rules < rules'"), HasSubstr("so it tests nothing"));
+}
+
+TEST_F(Tune, AControlThatDoesNotBuildProvesNothing) {
+  set_rules(kRestrictHelps);
+  const Json report = tune(R"(--budget 12 --build 'make && ! grep -q "0) return" built')");
+  EXPECT_TRUE(report["patch"].is_null());
+  EXPECT_THAT(report["notes"].dump(), HasSubstr("emptied to test the check"));
+}
+
+TEST_F(Tune, EveryValueOfTheUsersIsTriedWhateverTheBudget) {
+  set_rules(R"({"text": "", "sleep_ms": 30}, {"text": "ROUNDS 19", "factor": 0.5, "sleep_ms": 0})");
+  EXPECT_EQ(
+      tune("--budget 4 --set BLOCK=32,64,96 --set ROUNDS=11,12,13,14,15,16,17,18,19")["patch"]["changes"],
+      Json({{"ROUNDS", 19}}));
 }
 
 TEST_F(Tune, FasterKernelsInASlowerProgramGiveNoPatch) {

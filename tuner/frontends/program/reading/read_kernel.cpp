@@ -53,9 +53,15 @@ class KernelReader {
   }
 
  private:
-  /// Clang leaves out a statement that has an error, and what depends on it.
+  /// Clang leaves out a statement that has an error, and the code that only the host's pass compiles.
   [[nodiscard]] bool may_hide_launch() const {
     const std::string identifier = identifier_of(kernel_.name);
+    for (const Range& skipped : unit_.skipped_ranges()) {
+      const std::string_view text = unit_.text_of(skipped);
+      if (text.find("<<<") != std::string_view::npos &&
+          std::ranges::count(scan(text).code, identifier, &Word::text) > 0)
+        return true;
+    }
     std::size_t written = 0;
     for (const Cursor& function : unit_.functions()) {
       const auto is_inside = [&](const source::Error& error) { return function.range().holds(error.place); };
