@@ -73,7 +73,8 @@ std::optional<std::size_t> parse_flags(const std::vector<Syntax*>& commands, Com
     app.exit(request);
     return {};
   } catch (const CLI::ParseError& error) {
-    const bool may_be_program = error.get_name() == "ExtrasError" && program != nullptr;
+    const bool may_be_program =
+        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && program != nullptr;
     throw InputError{error.what() + std::string{may_be_program ? "; the program comes after --" : ""}};
   }
 

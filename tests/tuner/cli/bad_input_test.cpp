@@ -11,7 +11,8 @@ struct Mistake {
 
 const std::vector<Mistake> kMistakes{
     {"", "name a command"},
-    {"tune smooth", "'tune'"},
+    {"optimise smooth", "'optimise'"},
+    {"tune smooth", "the program comes after --"},
     {"sweep", "family"},
     {"sweep blur", "'blur'"},
     {"sweep smooth --fast", "--fast"},
