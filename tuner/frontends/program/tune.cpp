@@ -86,7 +86,8 @@ class Tuning {
   /// The original's launches and results stand for the compiler and for the input.
   [[nodiscard]] std::string basis_of(const std::vector<spec::SourceToParse>& compiled) const {
     const Recipe& recipe = request_.recipe;
-    Json basis{report_.gpu.name, report_.gpu.driver, recipe.build, recipe.commands, recipe.check};
+    Json basis{report_.gpu.name, report_.gpu.driver, recipe.build,
+               recipe.commands,  recipe.check,       meter_->is_serial()};
     for (const auto& [file, text] : sources_.texts) basis.push_back(hash_text(text));
     for (const spec::SourceToParse& source : compiled) basis.push_back(source.options);
     for (const auto& [name, kernel] : meter_->original().kernels) {

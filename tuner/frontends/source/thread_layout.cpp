@@ -120,6 +120,7 @@ class LayoutReader {
         layout.has_shared_memory = layout.threads_cooperate = true;
       if (node.kind() == CXCursor_GCCAsmStmt) read_assembly(node);
       if (node.kind() == CXCursor_CallExpr) read_call(node);
+      if (node.is_expression() && node.type().is_record()) read_hidden_code(node.type().declaration());
     });
   }
 
@@ -155,9 +156,12 @@ class LayoutReader {
 
   /// No call shows the code that initialises an object's members, or that destroys it.
   void read_hidden_code(const Cursor& record) {
+    if (record.is_in_system_header() || !entered_.insert(record).second) return;
     for (const Cursor& member : record.children()) {
       if (member.kind() == CXCursor_FieldDecl || member.kind() == CXCursor_Destructor)
         read(member.definition());
+      const bool is_part = member.kind() == CXCursor_FieldDecl || member.kind() == CXCursor_CXXBaseSpecifier;
+      if (is_part && member.type().is_record()) read_hidden_code(member.type().declaration());
     }
   }
 
@@ -172,8 +176,7 @@ class LayoutReader {
     // These read the block's index through assembly or built-in functions.
     layout.callee_reads_block_index |= is_collective && callee.name() == "group_index";
     if (is_collective) return;
-    if (callee.kind() == CXCursor_Constructor && !callee.is_in_system_header())
-      read_hidden_code(callee.parent());
+
     const Cursor definition = callee.definition();
     const bool has_body = clang_isDeclaration(definition.kind()) != 0 && body_of(definition).exists();
     if (has_body) read(definition);

@@ -20,6 +20,8 @@ std::vector<TunableKernel> kernels_with(const std::vector<std::string>& bodies) 
     __device__ int lane() { return threadIdx.x % 32; }
     __device__ int elsewhere();
     struct Plain { int value; };
+    struct Last { int* to; __device__ ~Last() { *to = blockIdx.x; } };
+    struct Outer { Last last; };
     struct Hidden { int block = blockIdx.x; };
   )";
   TunablesQuery query;
@@ -53,6 +55,8 @@ TEST(Tunables, AKernelIsReshapedOrCoarsenedOnlyIfThatKeepsItsMeaning) {
       {"*out = elsewhere();", false, false},
       {"Plain a{n}, b; b = a; *out = [=] { return b.value; }();", true, true},
       {"Hidden hidden; *out = hidden.block;", false, false},
+      {"Last last{out};", false, false},
+      {"Outer outer{{out}};", false, false},
       {"*out = reinterpret_cast<int (*)()>(out)();", false, false},
       {"*out = unknown_to_clang();", false, false}};
   std::vector<std::string> bodies;
