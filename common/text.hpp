@@ -12,6 +12,9 @@
 
 namespace gtune {
 
+/// The byte-order mark.
+inline constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+
 inline std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }

@@ -6,6 +6,7 @@
 
 #include "common/interrupt.hpp"
 #include "common/shell.hpp"
+#include "profiler/analysis/intervals.hpp"
 #include "profiler/stored/gather.hpp"
 #include "tuner/profile/gpu_sharing.hpp"
 #include "tuner/profile/recording.hpp"
@@ -27,18 +28,12 @@ FirstLook take_first_look(const Workbench& bench, const Devices& devices, Store&
   Trace& trace = profile.trace;
   for (const std::string& warning : trace.warnings) notify("Warning: " + warning);
 
-  FirstLook look{.wall_us = trace.duration_us()};
-
-  std::int64_t covered_ns = 0;
-  std::optional<std::uint32_t> gpu;
-  for (const TraceEvent& event : trace.events) {
-    if (trace.activity_of(event) != Activity::kKernel) continue;
-    gpu = trace.lanes.at(event.lane).gpu;
-
-    look.kernel_us += in_us(std::max<std::int64_t>(event.end_ns - std::max(event.start_ns, covered_ns), 0));
-    covered_ns = std::max(covered_ns, event.end_ns);
-  }
-  if (!gpu) {
+  const auto is_kernel = [](const EventLabel& label) { return label.activity == Activity::kKernel; };
+  FirstLook look{.wall_us = trace.duration_us(),
+                 .kernel_us = in_us(duration_ns(windows_of(trace, is_kernel)))};
+  const auto last = std::find_if(trace.events.rbegin(), trace.events.rend(),
+                                 [&](const TraceEvent& event) { return is_kernel(trace.label_of(event)); });
+  if (last == trace.events.rend()) {
     throw InputError{
         fmt::format("the program ran no kernel, and exited with status {}; check its arguments, and that it "
                     "is built for this GPU",
@@ -48,7 +43,7 @@ FirstLook take_first_look(const Workbench& bench, const Devices& devices, Store&
     notify(fmt::format("The program exits with status {}, and so must every patch.",
                        profile.ending.exit_status));
 
-  DeviceInfo& device = trace.gpus.at(*gpu).device;
+  DeviceInfo& device = trace.gpus.at(trace.lanes.at(last->lane).gpu.value()).device;
   try {
     devices.measure_peaks_once(device, store, std::ranges::any_of(trace.warnings, is_sharing_warning),
                                notify);

@@ -176,9 +176,7 @@ std::vector<Changes> KnobSearch::propose(std::size_t count) {
   std::vector<Changes> of_constants = untried(kConstants, {});
   const bool constants_help = proposed_.empty() || !base.empty();
   const std::size_t room = count - std::min(count, of_kernels.size() + to_retry_.size());
-  std::size_t own_values = 0;
-  for (const Knob& knob : knobs_)
-    own_values += proposed_.empty() && knob.is_from_user ? knob.values.size() : 0;
+  const std::size_t own_values = proposed_.empty() ? count_own_values(knobs_) : 0;
   const std::size_t quota = own_values + (count - std::min(count, own_values)) / (constants_help ? 3 : 8);
   of_constants.resize(std::min(of_constants.size(), std::max(room, quota)));
 

@@ -64,6 +64,13 @@ inline bool may_cause_races(const Knob& knob) {
   return knob.kind == KnobKind::kConstant || knob.kind == KnobKind::kCoarsen;
 }
 
+/// How many values the user has given with --set.
+inline std::size_t count_own_values(const std::vector<Knob>& knobs) {
+  std::size_t count = 0;
+  for (const Knob& knob : knobs) count += knob.is_from_user ? knob.values.size() : 0;
+  return count;
+}
+
 /// `own_values` are those of --set. `notes` gains what is not tried, and why.
 std::vector<Knob> knobs_of(const Tunables& tunables, const KernelRuns& run,
                            const std::map<std::string, std::vector<std::string>>& own_values,

@@ -13,7 +13,6 @@ namespace {
 using Lines = std::vector<std::string>;
 
 constexpr std::string_view kAxes = "xyz";
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// Collects edits in the layout of each file.
 class Editor {
@@ -351,7 +350,7 @@ void set_constant(Editor& editor, const Sources& sources, const TunableConstant&
   if (!constant.places.empty()) return;
   for (const std::filesystem::path& file : sources.compiled) {
     const Place start{file};
-    editor.insert(start, editor.text_of(start).starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0,
+    editor.insert(start, editor.text_of(start).starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0,
                   fmt::format("#undef {0}{2}#define {0} {1}{2}", constant.name, to_text(value),
                               editor.line_end(start)));
   }

@@ -63,11 +63,7 @@ void require_usable(const SurveyedRun& run) {
 double Outcome::kernel_us() const { return std::reduce(commands_us.begin(), commands_us.end()); }
 
 ProgramMeter::ProgramMeter(Workbench& bench, DeviceInfo gpu, std::size_t jobs)
-    : bench_{bench},
-      gpu_{std::move(gpu)},
-
-      jobs_{jobs},
-      runs_at_once_{jobs} {
+    : bench_{bench}, gpu_{std::move(gpu)}, jobs_{jobs}, runs_at_once_{jobs} {
   const GpuLock lock{gpu_};
   originals_.resize(bench.recipe().commands.size());
   for (std::size_t command = 0; command < originals_.size(); ++command) run_original(command);

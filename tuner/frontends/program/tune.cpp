@@ -245,8 +245,7 @@ class Tuning {
   void search() {
     if (knobs_.empty()) return;
     // The user's own values are all tried, whatever the budget.
-    std::size_t own_values = 0;
-    for (const Knob& knob : knobs_) own_values += knob.is_from_user ? knob.values.size() : 0;
+    const std::size_t own_values = count_own_values(knobs_);
     const std::size_t budget = static_cast<std::size_t>(request_.budget) + own_values;
     const std::size_t for_exploring = budget - std::min((budget - own_values) / 12, kRoundTrials);
     listener_.progress.begin("searching", 0.8, static_cast<double>(budget));

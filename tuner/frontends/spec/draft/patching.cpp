@@ -24,7 +24,6 @@ using source::Number;
 using Part = source::LaunchNumbers::Part;
 
 constexpr std::uint64_t kMostSourceBytes = 256U << 20U;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// With `size` for each number that the source does not give.
 double value_at(const Number& number, double size) {
@@ -178,7 +177,7 @@ class Patcher {
       if (!set_constant(name, value) && !is_macro)
         added += fmt::format("#define {} {}{}", name, value, line_end);
     }
-    const std::size_t start = request_.text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+    const std::size_t start = request_.text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0;
     if (!added.empty()) edits_[original_->file()].insert({start, start, added});
   }
 
