@@ -80,6 +80,10 @@ constexpr bool makes_up_most_of(Bytes upload_bytes, Bytes download_bytes) {
 /// this prefix and the parent's name.
 inline constexpr std::string_view kChildrenOf = "children of ";
 
+/// While kernels run one at a time, CUPTI times only the first kernel of a graph. The whole graph then
+/// appears as one kernel with no launch shape. Its name is this prefix and the first kernel's name.
+inline constexpr std::string_view kGraphFrom = "graph from ";
+
 /// Where an event runs: a host thread, a GPU's stream, or a GPU's page migration.
 struct Lane {
   std::uint32_t process = 0;         ///< An index into `processes`.

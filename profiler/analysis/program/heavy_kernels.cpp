@@ -143,6 +143,12 @@ double add_kernel_findings(const CallFacts& facts, const Windows& steady, const 
                       short_name(label.name)));
       continue;
     }
+    if (label.name.starts_with(kGraphFrom)) {
+      analysis.steady.unjudged.push_back(
+          fmt::format("the {}. While kernels run one at a time, a graph is timed only as a whole.",
+                      short_name(label.name)));
+      continue;
+    }
     analysis.heavy_kernels.push_back(label);
     const KernelFacts known = facts_of(kernel, label, counters);
     if (const std::vector<FindingId> ids = undecidable(known); !ids.empty()) {

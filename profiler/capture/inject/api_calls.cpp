@@ -106,7 +106,7 @@ void ApiCalls::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, con
     if (function.signature.kernel_word && call.symbolName != nullptr) note_kernel(function, call);
     return;
   }
-  if (function.signature.launches() && succeeded(call)) mark_if_parent(function, call);
+  if (function.signature.launches() && succeeded(call)) mark_unrecorded_work(function, call);
   if (function.signature.allows_device_launch(call)) launches_on_gpu_ = true;
   if (void* kernel = succeeded(call) ? function.signature.added_kernel(call) : nullptr;
       kernel != nullptr && traits_of_kernel(kernel, nullptr).may_have_children) {
@@ -199,19 +199,22 @@ void ApiCalls::on_parent_in_graph() {
   if (serial_.exchange(true)) return;
   journal_.warn(
       "a graph may hold a kernel that launches kernels, which CUPTI can trace only by running kernels one at "
-      "a time. From then on they did not overlap, and each parent's time includes its children's.");
+      "a time. From then on they did not overlap, each parent's time includes its children's, and each graph "
+      "is timed as a whole.");
   client_.serialise_kernels();
 }
 
 /// During a capture a marker would become a part of the program's graph.
-void ApiCalls::mark_if_parent(const Function& function, const CUpti_CallbackData& call) {
-  if (!launches_on_gpu_ || captures_ != 0 || !journal_.wants(journal_.now_ns())) return;
+void ApiCalls::mark_unrecorded_work(const Function& function, const CUpti_CallbackData& call) {
+  const bool is_untimed_graph = serial_ && !function.signature.kernel_word;
+  if (!(launches_on_gpu_ || is_untimed_graph) || captures_ != 0 || !journal_.wants(journal_.now_ns())) return;
   if (function.signature.kernel_word &&
       (call.symbolName == nullptr ||
        !traits_of(call.symbolName).value_or(KernelTraits{}).may_have_children)) {
     return;
   }
-  markers_.enqueue(call.contextUid, function.signature.launch_stream(call), call.correlationId);
+  markers_.enqueue(call.contextUid, function.signature.launch_stream(call),
+                   {call.correlationId, is_untimed_graph});
 }
 
 std::optional<KernelTraits> ApiCalls::traits_of(std::string_view symbol) {

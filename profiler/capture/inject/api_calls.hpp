@@ -107,7 +107,7 @@ class ApiCalls {
   void abandon_if_cut_off(const CUpti_CallbackData& next);
   void note_copy(const CopyCall& copy);
   void note_kernel(const Function& function, const CUpti_CallbackData& call);
-  void mark_if_parent(const Function& function, const CUpti_CallbackData& call);
+  void mark_unrecorded_work(const Function& function, const CUpti_CallbackData& call);
   void on_parent_in_graph();
   std::uint32_t trace_caller();
 

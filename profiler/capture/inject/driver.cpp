@@ -103,10 +103,10 @@ MemoryKind memory_kind_at(std::uint64_t address) {
 }
 
 // The driver is called without the lock, which CUPTI's thread takes while it holds its own.
-void CompletionMarkers::enqueue(std::uint32_t context, CUstream stream, std::uint32_t correlation) {
+void CompletionMarkers::enqueue(std::uint32_t context, CUstream stream, Launch launch) {
   std::unique_lock lock{mutex_};
-  marked_correlations_.resize(kRememberedCalls);
-  marked_correlations_[correlation % kRememberedCalls] = correlation;
+  marked_.resize(kRememberedCalls);
+  marked_[launch.correlation % kRememberedCalls] = launch;
   CUdeviceptr word = words_[context];
   if (word == 0) {
     lock.unlock();
@@ -116,15 +116,15 @@ void CompletionMarkers::enqueue(std::uint32_t context, CUstream stream, std::uin
   }
   lock.unlock();
   if (word != 0)
-    ask_driver("cuMemsetD32Async", word, unsigned{correlation ^ kMarkerMask}, std::size_t{1}, stream);
+    ask_driver("cuMemsetD32Async", word, unsigned{launch.correlation ^ kMarkerMask}, std::size_t{1}, stream);
 }
 
-std::optional<std::uint32_t> CompletionMarkers::launch_marked_by(std::uint32_t fill_value) {
+std::optional<CompletionMarkers::Launch> CompletionMarkers::launch_marked_by(std::uint32_t fill_value) {
   const std::uint32_t correlation = fill_value ^ kMarkerMask;
   const std::scoped_lock lock{mutex_};
-  if (marked_correlations_.empty() || marked_correlations_[correlation % kRememberedCalls] != correlation)
+  if (marked_.empty() || marked_[correlation % kRememberedCalls].correlation != correlation)
     return std::nullopt;
-  return correlation;
+  return marked_[correlation % kRememberedCalls];
 }
 
 }  // namespace gtune

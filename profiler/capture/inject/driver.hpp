@@ -47,16 +47,21 @@ constexpr bool is_quick_to_read(MemoryKind kind) {
 /// tracer's own, whose record tells when they ended. Thread-safe.
 class CompletionMarkers {
  public:
-  /// Call on the launching thread, right after the launch. `context` is CUPTI's number for its context.
-  void enqueue(std::uint32_t context, CUstream stream, std::uint32_t correlation);
+  struct Launch {
+    std::uint32_t correlation = 0;
+    bool is_untimed_graph = false;
+  };
 
-  /// The correlation of the launch that a fill with this value marks; absent for a fill of the program's.
-  [[nodiscard]] std::optional<std::uint32_t> launch_marked_by(std::uint32_t fill_value);
+  /// Call on the launching thread, right after the launch. `context` is CUPTI's number for its context.
+  void enqueue(std::uint32_t context, CUstream stream, Launch launch);
+
+  /// The launch that a fill with this value marks; absent for a fill of the program's.
+  [[nodiscard]] std::optional<Launch> launch_marked_by(std::uint32_t fill_value);
 
  private:
-  std::mutex mutex_;                                ///< Guards the members below.
-  std::map<std::uint32_t, CUdeviceptr> words_;      ///< By context, which frees its word when it ends.
-  std::vector<std::uint32_t> marked_correlations_;  ///< A ring, by correlation.
+  std::mutex mutex_;                            ///< Guards the members below.
+  std::map<std::uint32_t, CUdeviceptr> words_;  ///< By context, which frees its word when it ends.
+  std::vector<Launch> marked_;                  ///< A ring, by correlation.
 };
 
 }  // namespace gtune

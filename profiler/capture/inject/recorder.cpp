@@ -170,8 +170,8 @@ class Recorder final : CuptiListener {
     if (const auto launch =
             record.fill_value ? calls_->markers().launch_marked_by(*record.fill_value) : std::nullopt) {
       record.activity = Activity::kOverhead;
-      record.name = kCompletionMarker;
-      record.correlation = *launch;
+      record.name = launch->is_untimed_graph ? kGraphMarker : kCompletionMarker;
+      record.correlation = launch->correlation;
     }
     const bool is_work = record.gpu.has_value();
     const auto correlation = static_cast<std::uint32_t>(record.correlation);
@@ -184,8 +184,8 @@ class Recorder final : CuptiListener {
     const std::chrono::nanoseconds wall_clock = std::chrono::system_clock::now().time_since_epoch();
     if (!settle_stamps(
             record, {.recording = {origin_ns, now_ns}, .wall_clock_lead_ns = wall_clock.count() - now_ns})) {
-      // A flush can deliver its own unfinished record. Serial kernels also get one with no times when their
-      // graph is made.
+      // A flush can deliver its own unfinished record. Serial kernels in a graph get records with no times,
+      // which the graph's marker makes up for.
       const bool is_placeholder = calls_->is_serial() && record.launch && record.start_ns <= 0;
       journal_.lose(is_work && !is_placeholder ? 1 : 0);
       return;

@@ -30,9 +30,12 @@ struct SpoolRequest {
 /// In a spool, the name of the overhead that follows a launch in its stream and bears its correlation. It
 /// starts once the launch has ended, with all that it launched on the GPU.
 inline constexpr std::string_view kCompletionMarker = "marking completion";
+/// The same, after a graph whose kernels may lack their times.
+inline constexpr std::string_view kGraphMarker = "marking a graph's completion";
 
 [[nodiscard]] inline bool is_completion_marker(const EventLabel& label) {
-  return label.activity == Activity::kOverhead && label.name == kCompletionMarker;
+  return label.activity == Activity::kOverhead &&
+         (label.name == kCompletionMarker || label.name == kGraphMarker);
 }
 
 inline bool overlaps(const TraceEvent& event, Window window) {

@@ -15,36 +15,38 @@ namespace {
 /// A marker follows a kernel with no children by less than this.
 constexpr std::int64_t kShortestChildNs = 15'000;
 
-/// The intervals between a marked launch and its marker in which none of its recorded work ran, among the
-/// events of one process. Each has the label, the lane and the correlation of the kernel that it follows.
-std::vector<TraceEvent> child_work_among(std::span<const TraceEvent> events,
-                                         const std::vector<EventLabel>& labels,
-                                         const std::vector<Lane>& lanes) {
-  std::unordered_map<std::uint32_t, std::vector<const TraceEvent*>> launches;
+/// The GPU's records of each marked launch and its marker, in order of time.
+std::vector<std::vector<TraceEvent*>> marked_launches_among(std::span<TraceEvent> events,
+                                                            const Trace& trace) {
+  std::unordered_map<std::uint32_t, std::size_t> indices;
   for (const TraceEvent& event : events) {
-    if (is_completion_marker(labels[event.label])) launches.try_emplace(event.correlation);
+    if (is_completion_marker(trace.label_of(event))) indices.try_emplace(event.correlation, indices.size());
   }
-  for (const TraceEvent& event : events) {
-    const auto launch = launches.find(event.correlation);
-    if (launch != launches.end() && lanes[event.lane].gpu) launch->second.push_back(&event);
+  std::vector<std::vector<TraceEvent*>> launches(indices.size());
+  for (TraceEvent& event : events) {
+    const auto index = indices.find(event.correlation);
+    if (index != indices.end() && trace.lanes[event.lane].gpu) launches[index->second].push_back(&event);
   }
+  for (std::vector<TraceEvent*>& work : launches) std::ranges::stable_sort(work, {}, &TraceEvent::start_ns);
+  return launches;
+}
 
-  std::vector<TraceEvent> children;
-  for (auto& [correlation, work] : launches) {
-    std::ranges::sort(work, {}, &TraceEvent::start_ns);
-    const TraceEvent* parent = nullptr;
-    std::int64_t free_ns = 0;
-    for (const TraceEvent* next : work) {
-      if (parent != nullptr && next->start_ns - free_ns >= kShortestChildNs) {
-        TraceEvent& child = children.emplace_back(*parent);
-        child.start_ns = free_ns;
-        child.end_ns = next->start_ns;
-      }
-      if (labels[next->label].activity == Activity::kKernel) parent = next;
-      free_ns = std::max(free_ns, next->end_ns);
+/// The intervals between a launch and its marker in which none of its recorded work ran. Each has the label,
+/// the lane and the correlation of the kernel that it follows.
+std::vector<TraceEvent> gaps_in(const std::vector<TraceEvent*>& work, const Trace& trace) {
+  std::vector<TraceEvent> gaps;
+  const TraceEvent* kernel = nullptr;
+  std::int64_t free_ns = 0;
+  for (const TraceEvent* next : work) {
+    if (kernel != nullptr && next->start_ns > free_ns) {
+      TraceEvent& gap = gaps.emplace_back(*kernel);
+      gap.start_ns = free_ns;
+      gap.end_ns = next->start_ns;
     }
+    if (trace.activity_of(*next) == Activity::kKernel) kernel = next;
+    free_ns = std::max(free_ns, next->end_ns);
   }
-  return children;
+  return gaps;
 }
 
 /// One of a process's own tables. An entry moves into the trace's when an event first uses it.
@@ -119,7 +121,7 @@ class TraceAssembler {
     }
     trace_.processes.push_back(std::move(last->process));
     correct_skew(std::span{trace_.events}.subspan(first_event), trace_.labels, trace_.lanes);
-    replace_markers_by_children(first_event);
+    replace_markers_by_work(first_event);
   }
 
   Trace finish() && {
@@ -142,18 +144,49 @@ class TraceAssembler {
   }
 
  private:
-  void replace_markers_by_children(std::size_t first_event) {
+  void add_prefix(std::string_view prefix, TraceEvent& kernel) {
+    const EventLabel label{Activity::kKernel, std::string{prefix} + trace_.label_of(kernel).name};
+    kernel.label = index_once(label, label_indices_, trace_.labels);
+  }
+
+  /// Returns the work that no record shows, unless it can be added to the kernel that it follows.
+  std::vector<TraceEvent> complete_graph(const std::vector<TraceEvent*>& work) {
+    for (TraceEvent* event : work) {
+      if (trace_.activity_of(*event) == Activity::kKernel) add_prefix(kGraphFrom, *event);
+    }
+    std::vector<TraceEvent> rest;
+    for (const TraceEvent& gap : gaps_in(work, trace_)) {
+      const auto before = std::ranges::find_if(work, [&](const TraceEvent* event) {
+        return event->label == gap.label && event->end_ns == gap.start_ns;
+      });
+      if (before == work.end()) {
+        rest.push_back(gap);
+      } else {
+        (*before)->end_ns = gap.end_ns;
+      }
+    }
+    return rest;
+  }
+
+  std::vector<TraceEvent> children_of(const std::vector<TraceEvent*>& work) {
+    std::vector<TraceEvent> children = gaps_in(work, trace_);
+    std::erase_if(children, [](const TraceEvent& gap) { return gap.duration_ns() < kShortestChildNs; });
+    for (TraceEvent& child : children) add_prefix(kChildrenOf, child);
+    return children;
+  }
+
+  void replace_markers_by_work(std::size_t first_event) {
     if (std::ranges::none_of(trace_.labels, is_completion_marker)) return;
     std::vector<TraceEvent>& events = trace_.events;
-    const std::vector<TraceEvent> children =
-        child_work_among(std::span{events}.subspan(first_event), trace_.labels, trace_.lanes);
+    std::vector<TraceEvent> unrecorded;
+    for (const auto& work : marked_launches_among(std::span{events}.subspan(first_event), trace_)) {
+      const bool is_graph = std::ranges::any_of(
+          work, [&](const TraceEvent* event) { return trace_.label_of(*event).name == kGraphMarker; });
+      std::ranges::copy(is_graph ? complete_graph(work) : children_of(work), std::back_inserter(unrecorded));
+    }
     std::erase_if(events,
                   [&](const TraceEvent& event) { return is_completion_marker(trace_.label_of(event)); });
-    for (TraceEvent child : children) {
-      const EventLabel label{Activity::kKernel, std::string{kChildrenOf} + trace_.label_of(child).name};
-      child.label = index_once(label, label_indices_, trace_.labels);
-      events.push_back(child);
-    }
+    events.insert(events.end(), unrecorded.begin(), unrecorded.end());
   }
 
   bool add_batch(SpoolBatch& batch) {

@@ -36,6 +36,7 @@ constexpr Function kAsyncCopy{CUPTI_CB_DOMAIN_RUNTIME_API, 5};
 constexpr Function kReset{CUPTI_CB_DOMAIN_RUNTIME_API, 6};
 constexpr Function kBeginCapture{CUPTI_CB_DOMAIN_RUNTIME_API, 7};
 constexpr Function kDriverLaunch{CUPTI_CB_DOMAIN_DRIVER_API, 1};
+constexpr Function kGraphLaunch{CUPTI_CB_DOMAIN_DRIVER_API, 2};
 constexpr const char* kSymbol = "_Z4blurPf";
 constexpr Parameters kKernelWithLocalBytes{24};
 
@@ -58,7 +59,8 @@ void start_cuda() {
                                  {kAsyncCopy, "cudaMemcpyAsync_v3020"},
                                  {kReset, "cudaDeviceReset_v3020"},
                                  {kBeginCapture, "cudaStreamBeginCapture_v10000"},
-                                 {kDriverLaunch, "cuLaunchKernel_ptsz"}};
+                                 {kDriverLaunch, "cuLaunchKernel_ptsz"},
+                                 {kGraphLaunch, "cuGraphLaunch"}};
   void* library = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
   reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
   cudaCallBack({CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED}, nullptr);
@@ -185,8 +187,7 @@ void launch_on_pinned_memory() {
 }
 
 /// The stream goes on a millisecond after the kernel has ended.
-void launch_with_children() {
-  blur(nullptr);
+void deliver_kernel_before_unrecorded_work() {
   const CUpti_ActivityKernel9 parent = kernel_record();
   deliver(parent);
   usleep(2000);
@@ -199,6 +200,20 @@ void launch_with_children() {
                                   .deviceId = 1,
                                   .streamId = 7});
   }
+}
+
+void launch_with_children() {
+  blur(nullptr);
+  deliver_kernel_before_unrecorded_work();
+}
+
+/// As CUPTI does for serial kernels, this gives times only to the first.
+void launch_graph_of_two() {
+  ++correlation;
+  cudaFakeCall(kGraphLaunch, {}, nullptr);
+  deliver(CUpti_ActivityKernel9{
+      .kind = CUPTI_ACTIVITY_KIND_KERNEL, .correlationId = correlation, .name = "second"});
+  deliver_kernel_before_unrecorded_work();
 }
 
 /// Fails where the real graph does.
@@ -295,6 +310,7 @@ int main(int count, char** words) {
       {"launch-on-pinned", launch_on_pinned_memory},
       {"device-runtime", [] { fake_driver().has_device_runtime = true; }},
       {"launch-with-children", launch_with_children},
+      {"launch-graph", launch_graph_of_two},
       {"graph", capture_and_replay},
       {"reset", [] { cudaFakeCall(kReset, {}, end_context); }},
       {"reset-during-wait", [] { cudaFakeCall(kWait, {}, [] { std::thread{end_context}.join(); }); }},

@@ -100,12 +100,13 @@ TEST_F(MisleadingOnGpu, WorkThatTheGpuLaunchesIsCompute) {
 }
 
 TEST_F(MisleadingOnGpu, AGraphWhoseNodeLaunchesKernelsRunsAndIsCompute) {
-  for (const auto& [scene, parent] : std::map<std::string, std::string>{{"parent-in-graph", "outer"},
-                                                                        {"parent-as-node", "outer"},
-                                                                        {"device-graph", "scheduler"},
-                                                                        {"tail-graph", "tail_scheduler"}}) {
+  for (const auto& [scene, first] : std::map<std::string, std::string>{{"parent-in-graph", "outer"},
+                                                                       {"parent-after-node", "childless"},
+                                                                       {"parent-as-node", "outer"},
+                                                                       {"device-graph", "scheduler"},
+                                                                       {"tail-graph", "tail_scheduler"}}) {
     const Trace trace = trace_of({sibling_program("nesting-program"), scene});
-    EXPECT_THAT(events_of(trace, Activity::kKernel, parent),
+    EXPECT_THAT(events_of(trace, Activity::kKernel, std::string{kGraphFrom} + first),
                 Contains(testing::Property(&TraceEvent::duration_ns, testing::Gt(900'000))).Times(20))
         << scene;
     EXPECT_THAT(trace.warnings, ElementsAre(HasSubstr("one at a time"))) << scene;

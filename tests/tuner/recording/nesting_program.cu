@@ -58,6 +58,12 @@ int main(int count, char** words) {
       childless<<<1, 1, 0, stream>>>();
     });
   }
+  if (scene == "parent-after-node") {
+    graph = graph_of(stream, 0, [&] {
+      childless<<<1, 1, 0, stream>>>();
+      outer<<<1, 1, 0, stream>>>();
+    });
+  }
   if (scene == "parent-as-node") {
     cudaGraph_t nodes = nullptr;
     must(cudaGraphCreate(&nodes, 0));

@@ -122,6 +122,15 @@ TEST_F(Injected, KernelsRunOneAtATimeOnlyOnceAGraphMayLaunchKernels) {
   EXPECT_THAT(play({"start", "graph"}).trace.warnings, IsEmpty());
 }
 
+TEST_F(Injected, AGraphOfSerialKernelsIsTimedAsAWhole) {
+  const Trace trace = play({"start", "launch-graph"}, {.serial = true}).trace;
+  ASSERT_THAT(names_in(trace, Activity::kKernel), ElementsAre("graph from blur(float*)"));
+  const TraceEvent graph = events_of(trace, Activity::kKernel).at(0);
+  EXPECT_GE(graph.duration_ns(), 1'000'000);
+  EXPECT_FALSE(trace.label_of(graph).launch);
+  EXPECT_EQ(trace.lost_records, 0);
+}
+
 TEST_F(Injected, ALaunchOnTheThreadsOwnStreamSurvivesAReset) {
   const Profile profile = play({"start", "launch", "reset", "launch-on-own-stream", "launch-on-own-stream"});
   EXPECT_EQ(profile.ending.signal, 0);

@@ -101,13 +101,6 @@ Exit run_profile(const Invocation& invocation, const ProfileFlags& flags) {
   if (flags.serial && !profile.trace.processes.empty())
     profile.trace.warnings.emplace_back(
         "--serial kept kernels from overlapping, and added about 2 µs to each.");
-  const auto is_graph_launch = [](const EventLabel& label) {
-    return label.activity == Activity::kApiCall && label.name.ends_with("GraphLaunch");
-  };
-  if (flags.serial && std::ranges::any_of(profile.trace.labels, is_graph_launch))
-    profile.trace.warnings.emplace_back(
-        "with --serial, CUPTI may time only the first kernel of a graph; leave the flag out to see them "
-        "all.");
 
   // One destination that fails must not cost the others, nor hide the program's own failure.
   bool failed = false;
