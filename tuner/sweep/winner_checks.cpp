@@ -49,16 +49,35 @@ Candidate shortened(Candidate candidate, unsigned most_blocks) {
   return candidate;
 }
 
-/// Code for one size cannot shrink, so its launches are cut short instead. Three blocks along an axis include
-/// one that touches no border.
+/// Three blocks along an axis include one that touches no border.
+constexpr unsigned kFewBlocks = 3;
+
+/// Code for one size cannot shrink, so its launches are cut short instead.
 std::vector<SanitizerRequest> requests_at_one_size(const Trial& kernel, const Candidate& candidate) {
   std::vector<SanitizerRequest> requests{
       {CheckKind::kMemcheck, is_slow_under_memcheck(kernel)
                                  ? shortened(candidate, std::numeric_limits<unsigned>::max())
                                  : candidate}};
   if (uses_shared_memory(candidate.code))
-    requests.push_back({CheckKind::kRacecheck, shortened(candidate, 3)});
+    requests.push_back({CheckKind::kRacecheck, shortened(candidate, kFewBlocks)});
   return requests;
+}
+
+/// Follows a check that ran out of time. The search favours a race, so only the user's own default may win
+/// unchecked. The next candidate would run out of time too, so the sweep stops.
+CheckResult sanitize_few_blocks(Device& device, SanitizerRequest request, bool is_default) {
+  request.candidate = shortened(std::move(request.candidate), kFewBlocks);
+  CheckResult result = device.sanitize({request}).at(0);
+  if (result.status == Status::kTimeout && !is_default) {
+    throw InputError{fmt::format(
+        "the fastest configuration cannot be checked by {}, because {}, even on a few blocks. If the GPU was "
+        "busy, run the sweep again. To go without the check, set GTUNE_COMPUTE_SANITIZER=none",
+        name(request.tool), result.reason)};
+  }
+  // A race shows in any block, but an access out of bounds mostly in the last.
+  if (result.outcome == CheckOutcome::kPassed && request.tool == CheckKind::kMemcheck)
+    return {CheckOutcome::kNotRun, "there was time only for the first blocks of each kernel, which passed"};
+  return result;
 }
 
 }  // namespace
@@ -171,8 +190,11 @@ bool WinnerChecks::passes_sanitizer(Trial& kernel) {
                                                      ? requests_at_one_size(kernel, candidate)
                                                      : sanitizer_requests(kernel, candidate);
   known.checks[CheckKind::kRacecheck] = "";
-  const std::vector<CheckResult> results = device.sanitize(requests);
+  std::vector<CheckResult> results = device.sanitize(requests);
   for (std::size_t i = 0; i < results.size(); ++i) {
+    // A function's code comes from gtune's own generator, and its launches are short already.
+    if (results[i].status == Status::kTimeout && as_function_family(family_) == nullptr)
+      results[i] = sanitize_few_blocks(device, requests[i], kernel_part(kernel.config) == family_.defaults());
     if (results[i].outcome == CheckOutcome::kFailed)
       return fail(kernel, Status::kWrongResult, results[i].reason);
     known.checks[requests[i].tool] = results[i].reason;

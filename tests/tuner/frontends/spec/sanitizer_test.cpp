@@ -52,11 +52,27 @@ TEST_F(Sanitizing, AnErrorOfEitherToolCostsTheWin) {
   }
 }
 
+TEST_F(Sanitizing, ACheckThatRunsOutOfTimeIsRepeatedOnAFewBlocks) {
+  const std::string mark = (folder() / "tried").string();
+  install("if [ $tool = racecheck ]; then [ -e '" + mark + "' ] || { touch '" + mark + "'; sleep 35; }\n" +
+          "echo '========= Error: Race reported between Write access at k+0x70'; exit; fi");
+  EXPECT_EQ(run("sweep k.toml --no-counters --memory device --set MODE=1").status, 1);
+  EXPECT_THAT(failures(), testing::Contains(HasSubstr("Race reported")));
+  EXPECT_EQ(count("winners"), 0);
+}
+
+TEST_F(Sanitizing, AConfigurationThatCannotBeCheckedInTimeDoesNotWin) {
+  install("if [ $tool = racecheck ]; then sleep 35; fi");
+  const Transcript transcript = run("sweep k.toml --no-counters --memory device --set MODE=1");
+  EXPECT_NE(transcript.status, 0);
+  EXPECT_THAT(transcript.err, HasSubstr("cannot be checked by racecheck"));
+  EXPECT_EQ(count("winners"), 0);
+  EXPECT_THAT(failures(), IsEmpty());
+}
+
 TEST_F(Sanitizing, TheSummarySaysWhatWasNotChecked) {
   EXPECT_THAT(notes(),
               HasSubstr("not checked by memcheck and racecheck: compute-sanitizer is not installed"));
-  install("if [ $tool = racecheck ]; then sleep 35; fi");
-  EXPECT_THAT(notes(), HasSubstr("not checked by racecheck: compute-sanitizer did not finish within 30 s"));
   install("exit 1");
   EXPECT_THAT(notes(), HasSubstr("compute-sanitizer failed"));
   EXPECT_THAT(failures(), IsEmpty());
