@@ -23,6 +23,12 @@ class TuneOnGpu : public SpecUser {
     return Json::parse(transcript.out);
   }
 
+  /// With one thread in each block, any GPU has a faster shape.
+  void write_heat(const std::string& block) const {
+    std::string source = content_of(GTUNE_EXAMPLES "/../programs/heat.cu");
+    folder().write("heat.cu", "#define SIDE 1\n" + source.replace(source.find("(8, 8)"), 6, block));
+  }
+
   std::string output_of(const std::string& script) const {
     const ToolResult result = run_tool({"sh", "-c", script}, folder().path());
     EXPECT_TRUE(result.succeeded) << script << '\n' << result.output;
@@ -84,14 +90,56 @@ TEST_F(TuneOnGpu, ASurveySeesAResultHoweverItReachesTheHost) {
 }
 
 TEST_F(TuneOnGpu, APatchOfTheTutorialsProgramIsRightAtOtherSizes) {
-  std::string source = content_of(GTUNE_EXAMPLES "/../programs/heat.cu");
-  // With one thread in each block, any GPU has a faster shape.
-  folder().write("heat.cu", source.replace(source.find("(8, 8)"), 6, "(1, 1)"));
+  write_heat("(1, 1)");
   const std::string sizes = build_of("heat.cu") + " && ./app 512 9 && ./app 333 9 && ./app 5 2";
   const std::string before = output_of(sizes);
   const Json report = tune("--budget 8", "heat.cu", "512 20");
   ASSERT_TRUE(report["patch"].is_object()) << report;
   EXPECT_EQ(output_of("patch -s -p1 < app.patch && " + sizes), before);
+}
+
+TEST_F(TuneOnGpu, TheUsersCommandsCheckAndValuesAreUsedAndTheTrialsAreKept) {
+  write_heat("(SIDE, SIDE)");
+  folder().write("expected", output_of(build_of("heat.cu") + " && ./app 512 20 && ./app 333 9"));
+  const Json commands{{"directory", folder().path()},
+                      {"file", "heat.cu"},
+                      {"command", nvcc_path() + " -arch=native -O3 -c heat.cu -o heat.o"}};
+  folder().write("compile_commands.json", Json::array({commands}).dump());
+  const std::string line =
+      "tune --json --no-counters --budget 4 --compile-commands compile_commands.json --set SIDE=12,64 "
+      "--check 'grep -qxFf expected' --also './app 333 9' -- ./app 512 20";
+  const Transcript first = run(line);
+  ASSERT_EQ(first.status, 0) << first;
+  const Json report = Json::parse(first.out);
+  ASSERT_TRUE(report["patch"].is_object()) << report;
+  EXPECT_THAT(report["patch"]["checks"].dump(), HasSubstr("Your check passes"));
+  // No GPU allows a block of 64 by 64.
+  EXPECT_THAT(query("SELECT DISTINCT status FROM v_trials WHERE config ->> 'SIDE' = 64"),
+              testing::ElementsAre("crashed"));
+  EXPECT_THAT(query("SELECT status FROM v_trials WHERE config ->> 'SIDE' = 12"), testing::Contains("ok"));
+  EXPECT_GE(Json::parse(run(line).out)["reused"], 2);
+}
+
+TEST_F(TuneOnGpu, ASumThatVariesIsHeldToItsScatter) {
+  folder().write("sum.cu", R"(
+    __device__ float terms[1 << 18];
+    __global__ void fill() {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < 1 << 18) terms[i] = 1 / (1.0f + i % 77);
+    }
+    __global__ void sum(float* total) { atomicAdd(total + threadIdx.x, terms[blockIdx.x * 256 + threadIdx.x]); }
+    int main() {
+      static float host[256];
+      float* total;
+      cudaMalloc(&total, sizeof host);
+      cudaMemset(total, 0, sizeof host);
+      fill<<<1 << 18, 1>>>();
+      sum<<<1024, 256>>>(total);
+      return cudaMemcpy(host, total, sizeof host, cudaMemcpyDeviceToHost);
+    })");
+  const Json report = tune("--budget 10 --no-counters", "sum.cu", "");
+  ASSERT_TRUE(report["patch"].is_object()) << report << testing::PrintToString(failures());
+  EXPECT_THAT(report["patch"]["checks"].dump(), HasSubstr("within the scatter"));
 }
 
 TEST_F(TuneOnGpu, AKernelWithARaceIsLeftAlone) {
