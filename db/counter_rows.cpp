@@ -1,3 +1,4 @@
+#include "db/json_column.hpp"
 #include "db/rows.hpp"
 
 namespace gtune {
@@ -33,8 +34,8 @@ void replace_counters(Connection& connection, CounterOwner owner, const CounterR
                                               owner.trial, owner.profile, report.unavailable);
   for (std::size_t position = 0; position < report.kernels.size(); ++position) {
     const KernelCounters& kernel = report.kernels[position];
-    connection.insert("INSERT INTO counted_kernels (report_id, position, name, shape_id)", id, position,
-                      kernel.name, find_or_insert_shape(connection, kernel.launch));
+    connection.insert("INSERT INTO counted_kernels (report_id, position, name, shape_id, code)", id, position,
+                      kernel.name, find_or_insert_shape(connection, kernel.launch), json_text(kernel.code));
     for (const auto& [metric, value] : kernel.values) {
       connection.insert("INSERT INTO counters (report_id, kernel, metric, value)", id, position, metric,
                         value);
@@ -50,11 +51,12 @@ std::optional<CounterReport> select_counters(Connection& connection, CounterOwne
   CounterReport report{.unavailable = row.take<std::string>()};
 
   Query kernels = connection.query(
-      "SELECT name, shape_id, position FROM counted_kernels WHERE report_id = ? ORDER BY position", id);
+      "SELECT name, shape_id, code, position FROM counted_kernels WHERE report_id = ? ORDER BY position", id);
   while (kernels.next_row()) {
     KernelCounters& kernel = report.kernels.emplace_back();
     kernels.read(kernel.name);
     kernel.launch = select_shape(connection, kernels.take<ShapeId>());
+    from_column(kernels.take<std::string>(), kernel.code);
     Query values = connection.query("SELECT metric, value FROM counters WHERE (report_id, kernel) = (?, ?)",
                                     id, kernels.take<std::int64_t>());
     while (values.next_row()) values.read(kernel.values[values.take<std::string>()]);

@@ -455,7 +455,29 @@ SELECT t.trial_id, t.run_id, t.device, t.device_kind, t.driver, t.family, t.widt
 FROM energies e CROSS JOIN v_trials t ON t.trial_id = e.trial_id;
 )sql";
 
-constexpr std::array kMigrations{kVersion1, kVersion2, kVersion3, kVersion4, kVersion5};
+constexpr const char* kVersion6 = R"sql(
+ALTER TABLE profile_sites ADD COLUMN file TEXT NOT NULL DEFAULT '';
+ALTER TABLE profile_sites ADD COLUMN line INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE profile_sites ADD COLUMN framework TEXT NOT NULL DEFAULT '';
+ALTER TABLE profile_sites ADD COLUMN operator TEXT NOT NULL DEFAULT '';
+ALTER TABLE profile_lanes ADD COLUMN is_default_stream INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE counted_kernels ADD COLUMN code TEXT NOT NULL DEFAULT '[]';
+
+CREATE TABLE profile_code (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  kernel TEXT NOT NULL,
+  code TEXT NOT NULL,
+  PRIMARY KEY (run_id, position));
+
+CREATE TABLE profile_operands (
+  run_id INTEGER NOT NULL REFERENCES profiles,
+  position INTEGER NOT NULL,
+  operands TEXT NOT NULL,
+  PRIMARY KEY (run_id, position)) WITHOUT ROWID;
+)sql";
+
+constexpr std::array kMigrations{kVersion1, kVersion2, kVersion3, kVersion4, kVersion5, kVersion6};
 
 }  // namespace
 

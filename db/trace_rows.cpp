@@ -5,6 +5,7 @@
 
 #include "common/hash.hpp"
 #include "common/text.hpp"
+#include "db/json_column.hpp"
 #include "db/rows.hpp"
 
 namespace gtune {
@@ -17,6 +18,11 @@ auto breakdown_fields(auto& breakdown) {
   return std::tie(breakdown.total_us, breakdown.upload_us, breakdown.compute_us, breakdown.download_us,
                   breakdown.overlapped_us, breakdown.host_us, breakdown.idle_us, breakdown.upload_busy_us,
                   breakdown.compute_busy_us, breakdown.download_busy_us);
+}
+
+constexpr const char* kSiteColumns = "site, file, line, framework, operator";
+auto site_fields(auto& site) {
+  return std::tie(site.function, site.source.file, site.source.line, site.framework, site.framework_operator);
 }
 
 std::optional<TimeBreakdown> select_breakdown_from(Connection& connection, const char* place, auto id) {
@@ -46,7 +52,8 @@ bool indices_are_sound(const Trace& trace) {
   };
   const auto sound_event = [&](const TraceEvent& event) {
     return event.label < trace.labels.size() && event.lane < trace.lanes.size() &&
-           event.site < trace.sites.size();
+           event.site < trace.sites.size() &&
+           (trace.activity_of(event) != Activity::kApiCall || event.memory < trace.operands.size());
   };
   return std::ranges::all_of(trace.lanes, sound_lane) && std::ranges::all_of(trace.events, sound_event);
 }
@@ -100,15 +107,23 @@ void insert_gpu(Connection& connection, RunId run, std::size_t position, const T
 
 void insert_lists(Connection& connection, RunId run, const Trace& trace) {
   for (std::size_t i = 0; const Lane& lane : trace.lanes) {
-    connection.insert("INSERT INTO profile_lanes (run_id, position, process, card, id)", run, i++,
-                      lane.process, lane.gpu, lane.id);
+    connection.insert("INSERT INTO profile_lanes (run_id, position, process, card, id, is_default_stream)",
+                      run, i++, lane.process, lane.gpu, lane.id, lane.is_default_stream);
   }
   for (std::size_t i = 0; const TracedProcess& process : trace.processes) {
     connection.insert("INSERT INTO profile_processes (run_id, position, pid, name, finished)", run, i++,
                       process.pid, process.name, process.finished);
   }
-  for (std::size_t i = 0; const std::string& site : trace.sites)
-    connection.insert("INSERT INTO profile_sites (run_id, position, site)", run, i++, site);
+  for (std::size_t i = 0; const CallSite& site : trace.sites) {
+    connection.insert(fmt::format("INSERT INTO profile_sites (run_id, position, {})", kSiteColumns), run, i++,
+                      site_fields(site));
+  }
+  for (std::size_t i = 0; const Operands& operands : std::span{trace.operands}.subspan(1))
+    connection.insert("INSERT INTO profile_operands (run_id, position, operands)", run, i++,
+                      json_text(operands));
+  for (std::size_t i = 0; const auto& [kernel, code] : trace.code)
+    connection.insert("INSERT INTO profile_code (run_id, position, kernel, code)", run, i++, kernel,
+                      json_text(code));
   for (std::size_t i = 0; const std::string& warning : trace.warnings)
     connection.insert("INSERT INTO profile_warnings (run_id, position, warning)", run, i++, warning);
   for (std::size_t i = 0; const TracedGpu& gpu : trace.gpus) insert_gpu(connection, run, i++, gpu);
@@ -164,17 +179,23 @@ void select_lists(Connection& connection, RunId run, Trace& trace) {
     if (const auto shape = row.take<std::optional<ShapeId>>())
       label.launch = select_shape(connection, *shape);
   });
-  for_each_row(connection, run, "profile_lanes", "process, card, id", [&](Query& row) {
+  for_each_row(connection, run, "profile_lanes", "process, card, id, is_default_stream", [&](Query& row) {
     Lane& lane = trace.lanes.emplace_back();
-    row.read(lane.process, lane.gpu, lane.id);
+    row.read(lane.process, lane.gpu, lane.id, lane.is_default_stream);
   });
   for_each_row(connection, run, "profile_processes", "pid, name, finished", [&](Query& row) {
     TracedProcess& process = trace.processes.emplace_back();
     row.read(process.pid, process.name, process.finished);
   });
   trace.sites.clear();
-  for_each_row(connection, run, "profile_sites", "site",
-               [&](Query& row) { row.read(trace.sites.emplace_back()); });
+  for_each_row(connection, run, "profile_sites", kSiteColumns,
+               [&](Query& row) { row.read(site_fields(trace.sites.emplace_back())); });
+  for_each_row(connection, run, "profile_operands", "operands",
+               [&](Query& row) { from_column(row.take<std::string>(), trace.operands.emplace_back()); });
+  for_each_row(connection, run, "profile_code", "kernel, code", [&](Query& row) {
+    KernelCode& code = trace.code[row.take<std::string>()];
+    from_column(row.take<std::string>(), code);
+  });
   for_each_row(connection, run, "profile_warnings", "warning",
                [&](Query& row) { row.read(trace.warnings.emplace_back()); });
   for_each_row(connection, run, "profile_cards", "device_id, top_clock_mhz", [&](Query& row) {

@@ -1,4 +1,4 @@
-#include "db/records/json_support.hpp"
+#include "db/json_column.hpp"
 #include "db/rows.hpp"
 #include "db/run_options.hpp"
 
@@ -6,15 +6,6 @@ namespace gtune {
 namespace {
 
 enum class WorkloadId : std::int64_t {};
-
-template <class Field>
-void from_column(const std::string& text, Field& field) {
-  try {
-    Json::parse(text).get_to(field);
-  } catch (const std::exception&) {
-    throw DamagedRow{"a trial's settings, config or kernels are not as gtune writes them"};
-  }
-}
 
 /// Empty for an image, whose axes are the columns `width` and `height`.
 std::string axes_column(const Size& size) {

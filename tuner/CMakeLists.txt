@@ -23,7 +23,7 @@ add_library(gtune_gpu gpu/cubin_backend.cpp gpu/gpu_call.cpp gpu/gpu_checker.cpp
                       gpu/gpu_peaks.cpp gpu/open_gpu.cpp gpu/verify/gpu_arrays.cpp gpu/verify/loaded_program.cpp
                       gpu/verify/right_answer.cpp gpu/verify/test_data.cpp gpu/verify/tolerances.cpp
                       gpu/verify/verifier.cpp worker/run_worker.cpp)
-target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune::cudart)
+target_link_libraries(gtune_gpu PUBLIC gtune_measure gtune_capture gtune_counters gtune_annotated_cubin gtune::cudart)
 # The emulated GPU links its own version in place of this object.
 set_source_files_properties(gpu/gpu_peaks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Where dlopen finds cuFFT.
@@ -43,8 +43,8 @@ target_link_libraries(gtune_sweep PUBLIC gtune_analysis gtune_compile gtune_db g
 add_subdirectory(export)
 add_subdirectory(frontends)
 
-add_library(gtune_profile profile/gpu_sharing.cpp profile/program.cpp profile/recording.cpp)
-target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_spool)
+add_library(gtune_profile profile/counting.cpp profile/gpu_sharing.cpp profile/program.cpp profile/recording.cpp)
+target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_annotated_cubin gtune_spool)
 add_dependencies(gtune_profile gtune-count gtune-inject)
 
 # These folders share a library, because each compiled unit pays several seconds for the same headers.

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "db/records/kernel_code.hpp"
+
 namespace gtune {
 
 /// How a kernel is launched, and the multiprocessor resources that each block uses.
@@ -25,10 +27,20 @@ struct LaunchShape {
 /// Hardware counters of one launch, by CUPTI's metric names. Metrics that the GPU did not report are absent.
 using Counters = std::map<std::string, double>;
 
+/// What an earlier run of a program has shown of a kernel in one launch shape.
+struct KernelToCount {
+  std::string name;
+  LaunchShape launch;
+  std::int64_t launches = 1;  ///< In the process that makes the most.
+  double time_us = 0;         ///< Of one launch.
+  bool has_source_lines = false;
+};
+
 struct KernelCounters {
   std::string name;  ///< Demangled, as in a trace.
   LaunchShape launch;
   Counters values;
+  KernelCode code;  ///< With the samples of one launch.
 };
 
 /// The result of a run that reads hardware counters.

@@ -23,6 +23,10 @@ constexpr const char* kConstantBusy = "idc__request_cycles_active.avg.pct_of_pea
 constexpr const char* kL1Busy = "l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* kL2Busy = "lts__throughput.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* kMemoryBusy = "dram__throughput.avg.pct_of_peak_sustained_elapsed";
+// Atomics on one address all go to one slice of L2, so these compare the busiest slice with the mean.
+constexpr const char* kAtomicsBusy = "lts__d_atomic_input_cycles_active.avg.pct_of_peak_sustained_elapsed";
+constexpr const char* kMostAtomicsBusy =
+    "lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed";
 
 constexpr const char* kConstantHits = "idc__request_hit_rate.pct";
 constexpr const char* kMemoryReadBytes = "dram__bytes_read.sum";
@@ -42,10 +46,14 @@ constexpr const char* kCopiedBytes = "smsp__sass_data_bytes_mem_global_op_ldgsts
 constexpr const char* kStoredBytes = "smsp__sass_data_bytes_mem_global_op_st.sum";
 constexpr const char* kLocalLoadSectors = "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum";
 constexpr const char* kLocalStoreSectors = "l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum";
+// An atomic whose result is not used is a reduction.
+constexpr const char* kAtomicRequests = "l1tex__t_requests_pipe_lsu_mem_global_op_atom.sum";
+constexpr const char* kReductionRequests = "l1tex__t_requests_pipe_lsu_mem_global_op_red.sum";
 
 // A wavefront is one cycle of the unit that serves L1 and shared memory.
 constexpr const char* kWavefronts = "l1tex__data_pipe_lsu_wavefronts.sum";
 constexpr const char* kSharedWavefronts = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum";
+
 constexpr const char* kLoadConflicts = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum";
 constexpr const char* kStoreConflicts = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum";
 
@@ -66,7 +74,8 @@ inline constexpr std::array kAll{
     kL2Busy, kMemoryBusy, kConstantHits, kMemoryReadBytes, kMemoryWrittenBytes, kL2ReadBytes,
     kL2WrittenBytes, kLoadRequests, kStoreRequests, kLoadSectors, kStoreSectors, kLoadedBytes, kStoredBytes,
     kLocalLoadSectors, kLocalStoreSectors, kWavefronts, kSharedWavefronts, kLoadConflicts, kStoreConflicts,
-    kWarpCycles, kMemoryWait, kSharedWait, kResultWait, kBarrierWait, kConstantWait, kCopiedBytes};
+    kWarpCycles, kMemoryWait, kSharedWait, kResultWait, kBarrierWait, kConstantWait, kCopiedBytes,
+    kAtomicsBusy, kMostAtomicsBusy, kAtomicRequests, kReductionRequests};
 // clang-format on
 
 /// Another name that some chips use for a metric. The value is stored under the usual name.

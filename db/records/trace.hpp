@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "common/enum_names.hpp"
+#include "db/records/call_site.hpp"
 #include "db/records/device.hpp"
 #include "db/records/launch.hpp"
 #include "db/records/trial.hpp"
@@ -66,6 +67,9 @@ inline constexpr std::string_view kHashingDownloads = "hashing downloads";
 inline constexpr std::string_view kHashingUnchangedUploads = "hashing unchanged uploads";
 inline constexpr std::string_view kHashingEditedUploads = "hashing edited uploads";
 
+/// The name of the overhead events of no length whose site is where a Python script was at that moment.
+inline constexpr std::string_view kPythonSample = "sampling Python";
+
 /// A download this small is assumed to be polling, unless many come in a row. It does not count as a round
 /// trip.
 inline constexpr std::int64_t kPolledBytes = 256;
@@ -89,6 +93,7 @@ struct Lane {
   std::uint32_t process = 0;         ///< An index into `processes`.
   std::optional<std::uint32_t> gpu;  ///< An index into `gpus`; absent for a thread.
   std::optional<std::int64_t> id;    ///< The ID of the thread or stream; absent for paging.
+  bool is_default_stream = false;    ///< The legacy one, which waits for the other streams and holds them up.
 };
 
 /// Times are relative to the start of the program or the call. Profiles store the raw bytes of this struct.
@@ -100,12 +105,23 @@ struct TraceEvent {
   std::uint32_t lane = 0;   ///< An index into `lanes`.
   /// Links GPU work to the API call that requested it, within one process; 0 if there is none.
   std::uint32_t correlation = 0;
-  std::uint32_t site = 0;          ///< A call's index into `sites`. Only a sample of the calls has a site.
-  std::uint64_t host_address = 0;  ///< An upload's source or a download's destination; 0 if unknown.
+  std::uint32_t site =
+      0;  ///< A call's index into `sites`. Outside Python, only a sample of the calls has one.
+  /// An upload's source, a download's destination, or a launch call's index into `operands`; 0 if unknown.
+  std::uint64_t memory = 0;
 
   [[nodiscard]] std::int64_t duration_ns() const { return end_ns - start_ns; }
   bool operator==(const TraceEvent&) const = default;
 };
+
+/// An address in GPU memory that a kernel was given.
+struct Operand {
+  std::uint64_t parameter = 0;  ///< The position of the parameter that is or holds the pointer.
+  std::uint64_t address = 0;
+
+  auto operator<=>(const Operand&) const = default;
+};
+using Operands = std::vector<Operand>;
 
 struct TracedProcess {
   std::int64_t pid = 0;
@@ -143,7 +159,10 @@ struct Trace {
   std::vector<TraceEvent> events;
   std::vector<EventLabel> labels;
   std::vector<Lane> lanes;
-  std::vector<std::string> sites{""};  ///< Calling functions, as "blur(Frame&) at video.cu:42". 0 is none.
+  std::vector<CallSite> sites = std::vector<CallSite>(1);  ///< 0 is none.
+  /// Of some launches of kernels whose threads are independent. 0 is none.
+  std::vector<Operands> operands = std::vector<Operands>(1);
+  std::map<std::string, KernelCode> code;  ///< By the kernel's name.
   std::vector<TracedProcess> processes;
   std::vector<TracedGpu> gpus;
   std::int64_t lost_records = 0;  ///< Dropped or unfinished.

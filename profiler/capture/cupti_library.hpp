@@ -32,6 +32,7 @@ struct CuptiLibrary {
   GTUNE_CUPTI_FUNCTION(enable_domain, cuptiEnableDomain);
   GTUNE_CUPTI_FUNCTION(enable_callback, cuptiEnableCallback);
   GTUNE_CUPTI_FUNCTION(set_thread_id_type, cuptiSetThreadIdType);
+  GTUNE_CUPTI_FUNCTION(get_stream_id, cuptiGetStreamIdEx);
   GTUNE_CUPTI_FUNCTION(set_attribute, cuptiActivitySetAttribute);
   GTUNE_CUPTI_FUNCTION(register_clock, cuptiActivityRegisterTimestampCallback);
   GTUNE_CUPTI_FUNCTION(register_buffer_callbacks, cuptiActivityRegisterCallbacks);

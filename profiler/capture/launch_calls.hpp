@@ -6,27 +6,28 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <string_view>
 
 #include "db/records/launch.hpp"
 
 namespace gtune {
 
-constexpr std::array kLaunchCalls{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
-                                  CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
-                                  CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
-                                  CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
-                                  CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
-                                  CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
-constexpr std::array kGraphLaunches{CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
-                                    CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz};
-constexpr std::array kCaptureBeginnings{CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture,
-                                        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_ptsz,
-                                        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2,
-                                        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2_ptsz,
-                                        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph,
-                                        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz};
-constexpr std::array kCaptureEnds{CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture,
-                                  CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture_ptsz};
+inline constexpr std::array kLaunchCalls{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
+inline constexpr std::array kGraphLaunches{CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
+                                           CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz};
+inline constexpr std::array kCaptureBeginnings{CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture,
+                                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_ptsz,
+                                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2,
+                                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2_ptsz,
+                                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph,
+                                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz};
+inline constexpr std::array kCaptureEnds{CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture,
+                                         CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture_ptsz};
 
 inline bool is_among(CUpti_CallbackId call, std::span<const CUpti_driver_api_trace_cbid> calls) {
   return std::ranges::count(calls, static_cast<CUpti_driver_api_trace_cbid>(call)) > 0;
@@ -37,6 +38,13 @@ inline int captures_opened_by(CUpti_CallbackId call, CUresult result) {
   if (is_among(call, kCaptureBeginnings)) return result == CUDA_SUCCESS ? 1 : 0;
   const bool has_ended = result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
   return is_among(call, kCaptureEnds) && has_ended ? -1 : 0;
+}
+
+/// `data` comes with the callback for a module that has been loaded, and the result lasts as long.
+inline std::string_view cubin_in(const void* data) {
+  const auto& code = *static_cast<const CUpti_ModuleResourceData*>(
+      static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
+  return {code.pCubin, code.cubinSize};
 }
 
 struct LaunchCall {

@@ -48,7 +48,10 @@ Trace example_trace() {
 TimeBreakdown example_split() { return {100.5, 38.5, 20, 30, std::nullopt, 7, 5, 39, 21, 31}; }
 
 CounterReport example_counters() {
-  return {{{"blur(float*)", kShape, {{"dram__bytes.sum", 1e9}, {"sm__cycles_elapsed.max", 1.0 / 3}}},
+  return {{{"blur(float*)",
+            kShape,
+            {{"dram__bytes.sum", 1e9}, {"sm__cycles_elapsed.max", 1.0 / 3}},
+            {{{"blur.cu", 7}, Operation::kLoad, 4, 1, 3, {{"long_scoreboard", 90}}}}},
            {"blur(float*)", {}, {}}},
           "one pass failed"};
 }
@@ -57,15 +60,17 @@ Profile example_profile() {
   return {.program = "./app 'a b'",
           .ending = {3, 9},
           .trace = {.window = {5, 6'000'000'000},
-                    .events = {{10, 40, 0, 0, 0, 7, 1},
+                    .events = {{10, 40, 0, 0, 0, 7, 1, 1},
                                {20, 1020, 0, 1, 1, 7},
                                {30, 3030, 0, 1, 1, 8},
                                {50, 90, 5'000'000'000, 2, 2, 0, 0, 0xffff'8000'0000'0000}},
                     .labels = {{Activity::kApiCall, "cudaLaunchKernel"},
                                {Activity::kKernel, "blur(float*)", kShape},
                                {Activity::kMigrationUp, "on fault"}},
-                    .lanes = {{0, {}, 4711}, {0, 0, 13}, {1, 1, {}}},
-                    .sites = {"", "main at app.cu:4"},
+                    .lanes = {{0, {}, 4711}, {0, 0, 13, true}, {1, 1, {}}},
+                    .sites = {{}, {"main at app.py:4", {"/src/app.py", 4}, Framework::kJax, "jax.jit"}},
+                    .operands = {{}, {{0, 0x7f00'0000'0000}, {2, 0x7f00'0000'0100}}},
+                    .code = {{"blur(float*)", {{{"blur.cu", 7}, Operation::kStore, 16, 0, 2}}}},
                     .processes = {{4711, "app", true}, {4712, "child", false}},
                     .gpus = {{example_gpu(), 1980, {{7, {1755, 2619, "power-cap"}}, {8, {}}}},
                              {example_gpu(), {}, {{9, {1, 2, ""}}}}},
@@ -82,26 +87,25 @@ std::string describe(const TimeBreakdown& breakdown) { return Json(breakdown).du
 
 std::string describe(const CounterReport& report) {
   Json all{report.unavailable};
-  for (const auto& [name, launch, values] : report.kernels) all.push_back({name, members_of(launch), values});
+  for (const auto& [name, launch, values, code] : report.kernels)
+    all.push_back({name, members_of(launch), values, code});
   return all.dump();
 }
 
 std::string describe(const Profile& profile) {
   const Trace& trace = profile.trace;
-  Json all{profile.program,
-           profile.ending.exit_status,
-           profile.ending.signal,
-           trace.window.start_ns,
-           trace.window.end_ns,
-           trace.events.size(),
-           trace.sites,
-           trace.lost_records,
-           trace.paging_recorded,
-           trace.warnings,
-           profile.counters ? describe(*profile.counters) : "none"};
+  Json all{profile.program,       profile.ending.exit_status,
+           profile.ending.signal, trace.window.start_ns,
+           trace.window.end_ns,   trace.events.size(),
+           trace.operands,        trace.code,
+           trace.lost_records,    trace.paging_recorded,
+           trace.warnings,        profile.counters ? describe(*profile.counters) : "none"};
   for (const auto& [activity, name, launch] : trace.labels)
     all.push_back({activity, name, launch ? members_of(*launch) : Json{}});
-  for (const auto& [process, gpu, id] : trace.lanes) all.push_back({process, gpu, id});
+  for (const auto& [process, gpu, id, is_default] : trace.lanes)
+    all.push_back({process, gpu, id, is_default});
+  for (const auto& [function, source, framework, name] : trace.sites)
+    all.push_back({function, source, framework, name});
   for (const auto& [pid, name, finished] : trace.processes) all.push_back({pid, name, finished});
   for (const auto& [device, top_clock_mhz, clocks] : trace.gpus) {
     all.push_back({device, top_clock_mhz});

@@ -49,7 +49,7 @@ class Perfetto : public testing::Test {
                          {Activity::kRange, "frame"},
                          {Activity::kPageFault, "fault"}},
               .lanes = {{0, {}, 71}, {0, 0, 7}, {0, 0, {}}, {1, 0, 7}},
-              .sites = {"", "main at app.cu:4"},
+              .sites = {{}, {"main at app.cu:4"}},
               .processes = {{70, "app"}, {80, "child"}},
               .gpus = {{{.name = "H100"}}}};
 };
@@ -114,7 +114,7 @@ TEST_F(Perfetto, EventsOfOneTrackNestOrFollowEachOtherAndNoneIsLost) {
 
 TEST_F(Perfetto, NamesMayHoldAnyBytes) {
   const std::string odd = std::string{"\"}{\\\n\x1b"} + '\0';
-  trace.labels[kRange].name = trace.labels[kKernel].name = trace.processes[0].name = trace.sites[1] =
+  trace.labels[kRange].name = trace.labels[kKernel].name = trace.processes[0].name = trace.sites[1].function =
       odd + "\xff";
   trace.events = {{0, 1, 0, kRange, kThread, 0, 1}, {0, 1, 0, kKernel, kStream}};
   EXPECT_EQ(written().at(0).at("name"), odd + "\uFFFD");

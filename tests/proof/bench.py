@@ -21,7 +21,7 @@ def output_of(command: list[str]) -> str:
 
 def step_us(output: str) -> float:
     """What a program on planted.cuh or planted.py printed."""
-    return float(json.loads(output)["step_us"])
+    return float(json.loads(output.splitlines()[0])["step_us"])
 
 
 def print_table(heading: list[str], rows: list[list[str]]) -> None:
@@ -35,9 +35,9 @@ class Bench:
     folder: Path
     gtune: str = os.environ.get("GTUNE", str(ROOT / "build" / "bin" / "gtune"))
 
-    def build(self, sources: list[Path]) -> None:
+    def build(self, sources: list[Path], *more_flags: str) -> None:
         def compile_one(source: Path) -> None:
-            flags = ["-std=c++17", "-O2", "-g", "-arch=native", f"-I{ROOT}"]
+            flags = ["-std=c++17", "-O2", "-g", "-arch=native", f"-I{ROOT}", *more_flags]
             subprocess.run(["nvcc", *flags, source, "-o", self.folder / source.stem], check=True)
 
         missing = [s for s in sources if s.suffix == ".cu" and not (self.folder / s.stem).exists()]

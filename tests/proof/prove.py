@@ -9,6 +9,7 @@ from pathlib import Path
 
 import peers
 import planted_causes
+import real_causes
 import tracing_cost
 from bench import Bench
 
@@ -16,13 +17,17 @@ from bench import Bench
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="keeps the programs, the reports and the databases")
-    parser.add_argument("--part", action="append", choices=["planted", "peers", "cost"], help="[all]")
+    parser.add_argument(
+        "--part", action="append", choices=["planted", "causes", "peers", "cost"], help="[all]"
+    )
     parser.add_argument("--only", action="append", default=[], metavar="FILE", help="one example program")
+    parser.add_argument("--set", default="development", help="the folder in tests/proof/programs")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(arguments.folder)
     parts = {
         "planted": lambda: planted_causes.prove(bench, arguments.only),
+        "causes": lambda: real_causes.prove(bench, arguments.set, arguments.only),
         "peers": lambda: peers.prove(bench),
         "cost": lambda: tracing_cost.prove(bench),
     }

@@ -96,6 +96,13 @@ std::vector<std::string> device_options(const Source& source) {
     return option.starts_with("-std") || option.starts_with("--std");
   };
   if (std::ranges::none_of(options, names_a_standard)) options.emplace_back("-std=c++17");
+  // It leaves the machine code as it is, and lets findings name their lines.
+  const auto has_lines = [](const std::string& option) {
+    return option == "-G" || option == "-lineinfo" || option == "--device-debug" ||
+           option == "--generate-line-info";
+  };
+  if (source.is_users() && !source.is_generated && std::ranges::none_of(options, has_lines))
+    options.emplace_back("-lineinfo");
   options.push_back(architecture);
   return options;
 }

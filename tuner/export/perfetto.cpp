@@ -81,7 +81,7 @@ class TimelineWriter {
   TimelineWriter(const Trace& trace, const Append& append)
       : trace_{trace}, append_{append}, tracks_(2 * trace.lanes.size()) {
     for (const EventLabel& label : trace.labels) openings_.push_back(opening_of(label));
-    for (const std::string& site : trace.sites) sites_.push_back(json_text(site));
+    for (const CallSite& site : trace.sites) sites_.push_back(json_text(site.function));
   }
 
   void write() {

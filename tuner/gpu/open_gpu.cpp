@@ -5,6 +5,7 @@
 #include "profiler/analysis/roofline.hpp"
 #include "tuner/gpu/counting_backend.hpp"
 #include "tuner/gpu/cuda_check.hpp"
+#include "tuner/gpu/sampled_code.hpp"
 #include "tuner/measure/sampling.hpp"
 #include "tuner/measure/transfer_config.hpp"
 #include "tuner/measure/verification.hpp"
@@ -182,11 +183,21 @@ CounterReport OpenGpu::count(const Candidate& candidate) try {
     };
   });
   fill_inputs(*call.held, checkers_.back());
+  const auto start = Clock::now();
   run_and_wait(call);
+  const std::chrono::duration<double, std::micro> call_time = Clock::now() - start;
   restore(call);
   if (setup_.cache == Cache::kCold) clock_.flush_l2();
   counting = true;
   run_and_wait(call);
+  if (std::ranges::none_of(candidate.code, has_line_table, &Cubin::image)) return report;
+
+  counting = false;
+  counter_reader_->release();
+  restore(call);
+  check(cudaDeviceSynchronize(), "restoring the inputs");
+  add_sampled_code(
+      candidate.code, call_time.count(), [&] { run_and_wait(call); }, report.kernels);
   return report;
 } catch (const CountersUnavailable& error) {
   return {{}, error.what()};

@@ -86,8 +86,8 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
     const Activity activity = trace.activity(event);
     std::int64_t& work = gpu_work[trace.process(event)];
     if (activity == Activity::kKernel || activity == Activity::kDeviceCopy) ++work;
-    if (event.host_address == 0 || event.bytes <= kPolledBytes) continue;
-    const std::pair buffer{trace.process(event), event.host_address};
+    if (event.memory == 0 || event.bytes <= kPolledBytes) continue;
+    const std::pair buffer{trace.process(event), event.memory};
     if (activity == Activity::kDownload) {
       if (downloads.size() == kRemembered) downloads.clear();
       downloads[buffer] = {&event, work};
@@ -143,7 +143,7 @@ class Checks {
   }
 
   [[nodiscard]] Buffer buffer_of(const TraceEvent& upload) const {
-    return {trace_.process(upload), upload.host_address};
+    return {trace_.process(upload), upload.memory};
   }
 
   [[nodiscard]] std::optional<bool> verdict_on(const TraceEvent& upload) const {

@@ -69,7 +69,7 @@ Place Location::place(const LinkedTrace& trace, bool with_kernel) const {
   Place place = most_common(places);
   const auto site =
       std::ranges::max_element(cost_by_site_, {}, [](const auto& entry) { return entry.second; });
-  if (site != cost_by_site_.end()) place.function = trace.trace().sites[site->first];
+  if (site != cost_by_site_.end()) place.function = trace.trace().sites[site->first].function;
   return place;
 }
 

@@ -23,8 +23,8 @@ struct HeavyKernel {
 };
 
 std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows& steady) {
-  constexpr std::size_t kMost = 5;
-  constexpr double kLeastShare = 0.05;
+  constexpr std::size_t kMost = 8;
+  constexpr double kLeastShare = 0.03;
   const LinkedTrace& trace = facts.trace;
   const Windows faults = faults_of(trace.trace());
   // The time of a kernel that waits for its pages says nothing about the kernel.
@@ -46,7 +46,7 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   // A kernel's heaviest shape also stands for those that are too light to be judged alone.
   std::ranges::stable_sort(shapes, std::greater{},
                            [&](std::uint32_t label) { return times[label].divided_us(); });
-  const double least_us = kLeastShare * facts.attribution.total_us;
+  const double least_us = kLeastShare * divided_us * exposure;
   std::vector<HeavyKernel> kernels;
   std::map<std::string_view, std::size_t> heaviest;
   for (const std::uint32_t label : shapes) {
@@ -128,6 +128,20 @@ std::optional<std::string> note_on_overlap(const HeavyKernel& kernel, const Even
 
 }  // namespace
 
+KernelToCount kernel_to_count(const Trace& trace, std::uint32_t label) {
+  const EventLabel& kernel = trace.labels.at(label);
+  std::vector<std::int64_t> launches(trace.processes.size());
+  std::int64_t longest_ns = 0;
+  for (const TraceEvent& event : trace.events) {
+    if (event.label != label) continue;
+    ++launches[trace.lanes[event.lane].process];
+    longest_ns = std::max(longest_ns, event.duration_ns());
+  }
+  const auto code = trace.code.find(kernel.name);
+  return {kernel.name, kernel.launch.value_or(LaunchShape{}), std::ranges::max(launches), in_us(longest_ns),
+          code != trace.code.end() && has_source_lines(code->second)};
+}
+
 double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Peaks>& peaks,
                            const CounterReport* counters, ProgramAnalysis& analysis) {
   const Trace& trace = facts.trace.trace();
@@ -149,7 +163,7 @@ double add_kernel_findings(const CallFacts& facts, const Windows& steady, const 
                       short_name(label.name)));
       continue;
     }
-    analysis.heavy_kernels.push_back(label);
+    analysis.heavy_kernels.push_back(kernel_to_count(trace, kernel.label));
     const KernelFacts known = facts_of(kernel, label, counters);
     if (const std::vector<FindingId> ids = undecidable(known); !ids.empty()) {
       undecided.insert(ids.begin(), ids.end());

@@ -39,6 +39,9 @@ struct KernelTime {
 [[nodiscard]] std::vector<KernelTime> kernel_times(const LinkedTrace& trace,
                                                    const std::function<bool(const TraceEvent&)>& counts);
 
+/// `label` is that of a kernel with events in the trace.
+[[nodiscard]] KernelToCount kernel_to_count(const Trace& trace, std::uint32_t label);
+
 /// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
 /// program. `analysis` must already have its steady time breakdown. Returns the time of the kernels that are
 /// at their peaks.

@@ -56,7 +56,7 @@ struct ProgramAnalysis {
   Totals totals;
   Explanation steady;  ///< Its time breakdown is absent if no GPU did any work.
   /// The kernels that kernel-level findings are sought for, heaviest first.
-  std::vector<EventLabel> heavy_kernels;
+  std::vector<KernelToCount> heavy_kernels;
   std::vector<std::string> notes;
   Windows steady_windows;
 };

@@ -105,7 +105,7 @@ Totals totals_of(const LinkedTrace& trace) {
       return row;
     };
     if (label.activity == Activity::kApiCall) row_in(calls);
-    if (label.activity == Activity::kOverhead) row_in(overheads);
+    if (label.activity == Activity::kOverhead && label.name != kPythonSample) row_in(overheads);
     if (label.activity == Activity::kRange) row_in(ranges).gpu_us += gpu_us[i];
     if (label.activity != Activity::kKernel) continue;
     KernelTotal& kernel = row_in(kernels);

@@ -1,186 +1,226 @@
-// libgtune-count.so, which the driver loads into a user's program. It counts the first two launches of each
-// wanted kernel, since it cannot know whether a second will come. It never throws into the program or prints.
+// libgtune-count.so, which the driver loads into a user's program. It hands the program's launches, direct or
+// in graphs, to a LaunchCounter. It never throws into the program or prints.
 #include <cupti.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <utility>
 
-#include "profiler/capture/counters/count_files.hpp"
-#include "profiler/capture/counters/counter_reader.hpp"
+#include "profiler/capture/ask_driver.hpp"
+#include "profiler/capture/counters/graph_steps.hpp"
+#include "profiler/capture/counters/launch_counter.hpp"
 #include "profiler/capture/counters/profiler_api.hpp"
-#include "profiler/capture/deadline.hpp"
-#include "profiler/capture/decode.hpp"
 #include "profiler/capture/launch_calls.hpp"
 
 namespace gtune {
 namespace {
 
-constexpr int kCountedLaunches = 2;
+/// The parameters of each begin with where the executable graph goes, and the graph.
+constexpr std::array kInstantiations{CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate_v2,
+                                     CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
+                                     CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams,
+                                     CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams_ptsz};
+/// The parameters of these begin with the executable graph.
+constexpr std::array kGraphUpdates{CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate_v2};
+constexpr std::array kNodeUpdates{CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams_v2,
+                                  CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemcpyNodeSetParams,
+                                  CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemsetNodeSetParams};
+constexpr std::array kOtherChanges{CUPTI_DRIVER_TRACE_CBID_cuGraphExecDestroy,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecHostNodeSetParams,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecChildGraphNodeSetParams,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventRecordNodeSetEvent,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventWaitNodeSetEvent,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecExternalSemaphoresSignalNodeSetParams,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecExternalSemaphoresWaitNodeSetParams,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecBatchMemOpNodeSetParams,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphExecNodeSetParams,
+                                   CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetEnabled};
 
-/// A GPU's counters serve one process at a time, so the program's processes take turns.
-class CountingTurn {
+template <class Parameters>
+const Parameters& parameters_of(const CUpti_CallbackData& data) {
+  return *static_cast<const Parameters*>(data.functionParams);
+}
+
+class LaunchWatcher {
  public:
-  explicit CountingTurn(const std::string& folder) : file_{open(folder.c_str(), O_RDONLY | O_CLOEXEC)} {
-    while (flock(file_, LOCK_EX) != 0 && errno == EINTR) {
-    }
-  }
-  CountingTurn(const CountingTurn&) = delete;
-  CountingTurn& operator=(const CountingTurn&) = delete;
-  ~CountingTurn() {
-    flock(file_, LOCK_UN);  // A child that was forked meanwhile shares the descriptor.
-    close(file_);
-  }
+  explicit LaunchWatcher(std::string folder) : counter_{std::move(folder)} {}
 
- private:
-  int file_;
-};
+  [[nodiscard]] const LaunchCounter& counter() const { return counter_; }
 
-class LaunchCounter {
- public:
-  explicit LaunchCounter(std::string folder)
-      : folder_{std::move(folder)}, wanted_{read_wanted_kernels(folder_)}, launches_(wanted_.size()) {}
-
-  void before_launch(CUpti_CallbackId call, const CUpti_CallbackData& data) {
+  void on_entry(CUpti_CallbackId call, const CUpti_CallbackData& data) {
+    *data.correlationData = 0;
+    if (is_measuring) return;
     // Counting waits for the GPU, which would spoil a graph that is being captured.
     if (captures_ > 0 || data.context == nullptr) return;
+    // CUPTI drops the kernels of a graph that another thread launches during a count.
     std::unique_lock others_wait{mutex_};
-    const std::optional<std::size_t> kernel =
-        find(launch_in(call, data.functionParams).shape, data.symbolName);
-    if (!kernel) return;
-    count_ = {.kernel = *kernel, .warm = launches_[*kernel]++ > 0};
-    turn_.emplace(folder_);
-    if (counted_elsewhere(*kernel)) {
-      launches_[*kernel] = kCountedLaunches;
-      turn_.reset();
-      return;
-    }
-    try {
-      counting_thread = true;
-      reader_ = &readers_.try_emplace(data.contextUid).first->second;
-      deadline_.emplace(std::chrono::minutes{2}, [this, kernel = *kernel] {
-        append_count(folder_,
-                     {.kernel = kernel,
-                      .failure = "its replay took over two minutes, so the second run was ended; a kernel "
-                                 "must be short and wait for no other"});
-      });
-      reader_->start();
-      held_ = std::move(others_wait);
-      *data.correlationData = kCounted;
-    } catch (const std::exception& error) {
-      count_.failure = error.what();
-      launches_[*kernel] = kCountedLaunches;
-      report();
-    }
+    const bool is_measured = is_among(call, kLaunchCalls)
+                                 ? begin_launch(call, data)
+                                 : is_among(call, kGraphLaunches) && substitute_graph(data);
+    if (!is_measured) return;
+    held_ = std::move(others_wait);
+    is_measuring = true;
+    *data.correlationData = kMeasured;
   }
 
-  void after_counted_launch() {
-    const std::unique_lock others_wait = std::move(held_);
-    try {
-      std::vector<Counters> kernels = reader_->finish();
-      reader_->release();
-      if (kernels.size() == 1) {
-        count_.values = std::move(kernels.front());
-      } else {
-        count_.failure = "its launch failed, or another thread launched at the same moment; try again";
-      }
-    } catch (const std::exception& error) {
-      count_.failure = error.what();
+  void on_exit(CUpti_CallbackId call, const CUpti_CallbackData& data) {
+    const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
+    captures_ += captures_opened_by(call, result);
+    if (*data.correlationData == kMeasured) {
+      const std::unique_lock others_wait = std::move(held_);
+      is_measuring = false;
+      return steps_ ? run_in_steps(call, data) : counter_.end();
     }
-    report();
+    if (result != CUDA_SUCCESS || is_measuring) return;
+    const std::scoped_lock lock{mutex_};
+    if (is_among(call, kInstantiations)) {
+      const auto& made = parameters_of<cuGraphInstantiateWithFlags_params>(data);
+      copy_graph(*made.phGraphExec, made.hGraph);
+    } else if (is_among(call, kGraphUpdates)) {
+      const auto& update = parameters_of<cuGraphExecUpdate_v2_params>(data);
+      copy_graph(update.hGraphExec, update.hGraph);
+    } else if (is_among(call, kNodeUpdates) || is_among(call, kOtherChanges)) {
+      follow_change(call, data);
+    }
   }
-
-  /// CUPTI drops the kernels of a graph that another thread launches during a count.
-  void before_graph_launch() { const std::lock_guard count_is_over{mutex_}; }
-
-  void add_captures(int count) { captures_ += count; }
-
-  void fail_all(const std::string& reason) const {
-    for (std::size_t i = 0; i < wanted_.size(); ++i) append_count(folder_, {.kernel = i, .failure = reason});
-  }
-
-  /// Marks, from a call's entry to its exit, the launch that is counted.
-  static constexpr std::uint64_t kCounted = 1;
-  /// While set, the driver calls of this thread are CUPTI's own.
-  static thread_local inline bool counting_thread = false;
 
  private:
-  [[nodiscard]] std::optional<std::size_t> find(const LaunchShape& shape, const char* symbol) {
-    for (std::size_t i = 0; i < wanted_.size() && symbol != nullptr; ++i) {
-      const LaunchShape& launch = wanted_[i].launch;
-      if (launches_[i] >= kCountedLaunches || launch.grid != shape.grid || launch.block != shape.block)
-        continue;
-      const auto [entry, fresh] = names_.try_emplace(symbol);
-      if (fresh) entry->second = kernel_name(symbol);
-      if (entry->second == wanted_[i].name) return i;
+  /// Marks, from a call's entry to its exit, the launch that is measured.
+  static constexpr std::uint64_t kMeasured = 1;
+  /// Set for as long, since CUPTI then makes driver calls of its own on this thread.
+  static thread_local inline bool is_measuring = false;
+
+  bool begin_launch(CUpti_CallbackId call, const CUpti_CallbackData& data) {
+    const std::optional<std::size_t> kernel =
+        counter_.find(launch_in(call, data.functionParams).shape, data.symbolName);
+    const auto task = kernel ? counter_.task_for_next_launch_of(*kernel) : std::nullopt;
+    return task && counter_.begin(*task, data.contextUid);
+  }
+
+  /// The kernels of a graph that may be launched from the GPU could launch graphs too, which fails outside
+  /// one.
+  void copy_graph(CUgraphExec executable, CUgraph graph) {
+    graphs_.erase(executable);
+    cuuint64_t flags = 0;
+    if (!ask_driver("cuGraphExecGetFlags", executable, &flags) ||
+        (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0)
+      return;
+    GraphCopy copy{graph};
+    if (std::ranges::any_of(copy.kernels(), [&](const auto& kernel) {
+          return counter_.find(kernel.shape, kernel.symbol).has_value();
+        }))
+      graphs_.emplace(executable, std::move(copy));
+  }
+
+  /// A copy that cannot follow would compute something else, so it is given up.
+  void follow_change(CUpti_CallbackId call, const CUpti_CallbackData& data) {
+    auto graph = graphs_.extract(parameters_of<cuGraphExecDestroy_params>(data).hGraphExec);
+    if (!graph || !is_among(call, kNodeUpdates)) return;
+    const auto& change = parameters_of<cuGraphExecKernelNodeSetParams_v2_params>(data);
+    const char* setter = call == kNodeUpdates[0]   ? "cuGraphKernelNodeSetParams_v2"
+                         : call == kNodeUpdates[1] ? "cuGraphMemcpyNodeSetParams"
+                                                   : "cuGraphMemsetNodeSetParams";
+    if (ask_driver(setter, graph.mapped().counterpart_of(change.hNode), change.nodeParams))
+      graphs_.insert(std::move(graph));
+  }
+
+  /// The driver reads the call's parameters again after the callback.
+  bool substitute_graph(const CUpti_CallbackData& data) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast)
+    CUgraphExec& launched =
+        const_cast<cuGraphLaunch_params&>(parameters_of<cuGraphLaunch_params>(data)).hGraph;
+    const auto graph = graphs_.find(launched);
+    if (graph == graphs_.end()) return false;
+    tasks_.clear();
+    std::vector<CUgraphNode> nodes;
+    bool is_still_wanted = false;
+    for (const GraphCopy::Kernel& node : graph->second.kernels()) {
+      const std::optional<std::size_t> kernel = counter_.find(node.shape, node.symbol);
+      is_still_wanted |= kernel.has_value();
+      if (const auto task = kernel ? counter_.task_for_next_launch_of(*kernel) : std::nullopt) {
+        tasks_.push_back(*task);
+        nodes.push_back(node.node);
+      }
     }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] bool counted_elsewhere(std::size_t kernel) const {
-    for (const LaunchCount& count : read_counts(folder_)) {
-      if (count.kernel == kernel && count.warm && !count.values.empty()) return true;
+    if (!is_still_wanted) graphs_.erase(graph);
+    if (tasks_.empty()) return false;
+    try {
+      launched = steps_.emplace(graph->second, std::move(nodes)).substitute();
+      return true;
+    } catch (const std::runtime_error& error) {
+      fail_tasks(error.what());
+      return false;
     }
-    return false;
   }
 
-  void report() {
-    counting_thread = false;
-    deadline_.reset();
-    turn_.reset();
-    append_count(folder_, count_);
+  void run_in_steps(CUpti_CallbackId call, const CUpti_CallbackData& data) {
+    const GraphSteps steps = std::exchange(steps_, std::nullopt).value();
+    CUstream stream = parameters_of<cuGraphLaunch_params>(data).hStream;
+    if (stream == nullptr && call == CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz)
+      stream = CU_STREAM_PER_THREAD;
+    if (!steps.was_substituted(stream))
+      return fail_tasks(
+          "this driver does not let a graph be run in steps; launch the kernel once without the graph");
+    try {
+      steps.run(stream, [&](std::size_t task, const std::function<void()>& launch) {
+        const bool is_measured = counter_.begin(tasks_.at(task), data.contextUid);
+        launch();
+        if (is_measured) counter_.end();
+      });
+    } catch (const std::runtime_error& error) {
+      // The graph ran only in part, and the program must not go on to write wrong results.
+      fail_tasks(error.what());
+      std::_Exit(EXIT_FAILURE);
+    }
   }
 
-  const std::string folder_;
-  const std::vector<KernelCounters> wanted_;
+  void fail_tasks(const std::string& reason) const {
+    for (const LaunchCounter::Task& task : tasks_) counter_.fail(task.kernel, reason);
+  }
+
   std::atomic<int> captures_ = 0;
 
   std::mutex mutex_;  ///< Guards the members below.
   std::unique_lock<std::mutex> held_;
-  std::vector<int> launches_;
-  std::map<std::string, std::string> names_;
-  std::map<std::uint32_t, CounterReader> readers_;  ///< By context.
-  CounterReader* reader_ = nullptr;
-  std::optional<CountingTurn> turn_;
-  std::optional<Deadline> deadline_;
-  LaunchCount count_;
+  LaunchCounter counter_;
+  std::map<CUgraphExec, GraphCopy> graphs_;  ///< Those with wanted kernels.
+  std::optional<GraphSteps> steps_;
+  std::vector<LaunchCounter::Task> tasks_;  ///< Of `steps_`.
 };
 
-void on_driver_call(LaunchCounter& counter, CUpti_CallbackId call, const CUpti_CallbackData& data) {
-  if (data.callbackSite == CUPTI_API_ENTER) {
-    *data.correlationData = 0;
-    if (LaunchCounter::counting_thread) return;
-    if (is_among(call, kLaunchCalls)) counter.before_launch(call, data);
-    if (is_among(call, kGraphLaunches)) counter.before_graph_launch();
-    return;
-  }
-  const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
-  if (*data.correlationData == LaunchCounter::kCounted) counter.after_counted_launch();
-  counter.add_captures(captures_opened_by(call, result));
-}
-
-void CUPTIAPI on_callback(void* counter, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId call,
+void CUPTIAPI on_callback(void* watcher, CUpti_CallbackDomain domain, CUpti_CallbackId call,
                           const void* data) {
+  // The driver calls that are made meanwhile are CUPTI's or ours.
+  static thread_local bool is_in_callback = false;
+  if (is_in_callback && domain != CUPTI_CB_DOMAIN_RESOURCE) return;
+  const bool was_in_callback = std::exchange(is_in_callback, true);
+  auto& self = *static_cast<LaunchWatcher*>(watcher);
   try {
-    on_driver_call(*static_cast<LaunchCounter*>(counter), call,
-                   *static_cast<const CUpti_CallbackData*>(data));
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+      self.counter().on_module(cubin_in(data));
+    } else if (const auto& details = *static_cast<const CUpti_CallbackData*>(data);
+               details.callbackSite == CUPTI_API_ENTER) {
+      self.on_entry(call, details);
+    } else {
+      self.on_exit(call, details);
+    }
   } catch (const std::exception&) {  // The kernel is then reported as uncounted.
   }
+  is_in_callback = was_in_callback;
 }
 
 void attach_counter(const char* folder) {
   // Never destroyed, because other threads may launch while the process exits.
-  auto* counter = new LaunchCounter{folder};
+  auto* watcher = new LaunchWatcher{folder};
   try {
     const ProfilerApi api;
     CUpti_SubscriberHandle subscriber = nullptr;
-    GTUNE_PROFILER_CALL(api, cuptiSubscribe, &subscriber, &on_callback, counter);
+    GTUNE_PROFILER_CALL(api, cuptiSubscribe, &subscriber, &on_callback, watcher);
     const auto watch = [&](const auto& calls) {
       for (const auto call : calls) {
         GTUNE_PROFILER_CALL(api, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, call);
@@ -190,8 +230,14 @@ void attach_counter(const char* folder) {
     watch(kCaptureEnds);
     watch(kGraphLaunches);
     watch(kLaunchCalls);
+    watch(kInstantiations);
+    watch(kGraphUpdates);
+    watch(kNodeUpdates);
+    watch(kOtherChanges);
+    GTUNE_PROFILER_CALL(api, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                        CUPTI_CBID_RESOURCE_MODULE_LOADED);
   } catch (const CountersUnavailable& error) {
-    counter->fail_all(error.what());
+    watcher->counter().fail_all(error.what());
   }
 }
 

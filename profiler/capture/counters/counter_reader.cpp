@@ -14,7 +14,7 @@ namespace {
 
 /// Asks the driver that the process has loaded. These symbols keep their first signatures in every release.
 template <class Answer>
-Answer ask_driver(const char* name) {
+Answer answer_of(const char* name) {
   void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   const auto function =
       reinterpret_cast<CUresult (*)(Answer*)>(driver != nullptr ? dlsym(driver, name) : nullptr);
@@ -26,7 +26,7 @@ Answer ask_driver(const char* name) {
 }
 
 CounterPlan plan_for(const ProfilerApi& api, CUcontext context) {
-  const auto gpu = ask_driver<CUdevice>("cuCtxGetDevice");
+  const auto gpu = answer_of<CUdevice>("cuCtxGetDevice");
   auto initialize = GTUNE_PROFILER_PARAMS(CUpti_Profiler_Initialize_Params);
   GTUNE_PROFILER_CALL(api, cuptiProfilerInitialize, &initialize);
 
@@ -54,7 +54,7 @@ CounterPlan plan_for(const ProfilerApi& api, CUcontext context) {
 }  // namespace
 
 struct CounterReader::State {
-  CUcontext context = ask_driver<CUcontext>("cuCtxGetCurrent");
+  CUcontext context = answer_of<CUcontext>("cuCtxGetCurrent");
   ProfilerApi api;
   CounterPlan plan = plan_for(api, context);
   std::vector<std::uint8_t> data;

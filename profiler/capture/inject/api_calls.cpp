@@ -37,6 +37,8 @@ struct CurrentCall {
   Journal::SpanId span = 0;
   std::uint32_t site = 0;
   bool wants_site = false;
+  std::uint32_t operands = 0;
+  bool may_have_children = false;  ///< Of the kernel that it launches.
   std::uint32_t correlation = 0;
   std::int64_t context_ended_ns = 0;  ///< As it stood when the call began.
 };
@@ -79,6 +81,7 @@ ApiCalls::ApiCalls(CuptiClient& client, Journal& journal)
       round_trips_{journal},
       overhead_label_{journal.label({Activity::kOverhead, "tracing"})},
       copies_(kRememberedCalls) {
+  if (const std::optional<PythonFrames> frames = PythonFrames::find()) python_.emplace(*frames, journal);
   for (std::size_t index = 0; index < functions_.size(); ++index) {
     const auto domain = index < kIdsInDomain ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
     const CUpti_CallbackId id = index % kIdsInDomain;
@@ -115,6 +118,13 @@ void ApiCalls::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, con
   if (current_call.function == &function) leave(function, call);
 }
 
+void ApiCalls::on_context_created(CUcontext context) {
+  runtime_callbacks_.on_context_created(context);
+  if (std::uint32_t stream = 0;
+      client_.library().get_stream_id(context, nullptr, 0, &stream) == CUPTI_SUCCESS)
+    journal_.note_default_stream(stream);
+}
+
 void ApiCalls::on_context_ending(CUcontext context) {
   context_ended_ns_ = journal_.now_ns();
   round_trips_.forget_unfinished();
@@ -135,7 +145,10 @@ void ApiCalls::abandon_if_cut_off(const CUpti_CallbackData& next) {
 void ApiCalls::enter(Function& function, const CUpti_CallbackData& call) {
   CurrentCall entered{
       .function = &function, .correlation = call.correlationId, .context_ended_ns = context_ended_ns_};
-  if (function.has_sites) {
+  if (function.has_sites && python_) {
+    if (journal_.wants(journal_.now_ns()))
+      entered.site = python_->site_of_call(function.label, function.launches ? call.symbolName : nullptr);
+  } else if (function.has_sites) {
     const std::int64_t now_ns = journal_.now_ns();
     entered.wants_site = journal_.wants(now_ns) && sampler_.picks(function.calls++, now_ns);
     if (entered.wants_site && function.waits) entered.site = trace_caller();
@@ -153,7 +166,8 @@ void ApiCalls::enter(Function& function, const CUpti_CallbackData& call) {
 void ApiCalls::leave(const Function& function, const CUpti_CallbackData& call) {
   const std::int64_t end_ns = journal_.now_ns();
   const CurrentCall left = std::exchange(current_call, {});
-  journal_.close(left.span, end_ns, left.wants_site && !function.waits ? trace_caller() : left.site);
+  journal_.close(left.span, end_ns, left.wants_site && !function.waits ? trace_caller() : left.site,
+                 left.operands);
   if (function.captures != 0 && succeeded(call)) captures_ += function.captures;
   if (function.reports_completion && succeeded(call))
     round_trips_.after_wait(function.signature.stream(call));
@@ -177,18 +191,17 @@ void ApiCalls::note_copy(const CopyCall& copy) {
 }
 
 void ApiCalls::note_kernel(const Function& function, const CUpti_CallbackData& call) {
-  std::optional<KernelTraits> traits = traits_of(call.symbolName);
-  if (!traits) {
-    traits = traits_of_kernel(function.signature.kernel(call), function.signature.kernel_arguments(call));
-    const std::scoped_lock lock{notes_mutex_};
-    traits_.emplace(call.symbolName, *traits);
-  }
-  if (traits->points_to_host && !warned_of_host_memory_.exchange(true)) {
+  void** arguments = function.signature.kernel_arguments(call);
+  const LaunchedKernels::Kernel& kernel =
+      kernels_.on_launch(call.symbolName, function.signature.kernel(call), arguments);
+  current_call.may_have_children = kernel.traits.may_have_children;
+  if (captures_ == 0) current_call.operands = kernels_.operands_of(kernel, arguments);
+  if (kernel.traits.points_to_host && !warned_of_host_memory_.exchange(true)) {
     journal_.warn("kernels such as " + short_name(kernel_name(call.symbolName)) +
                   " are given pinned host memory. What they move over the host interconnect has no record, "
                   "so it counts as compute, and it may be what makes them slow.");
   }
-  if (!traits->may_have_children) return;
+  if (!kernel.traits.may_have_children) return;
   launches_on_gpu_ = true;
   if (captures_ != 0) on_parent_in_graph();
 }
@@ -208,19 +221,9 @@ void ApiCalls::on_parent_in_graph() {
 void ApiCalls::mark_unrecorded_work(const Function& function, const CUpti_CallbackData& call) {
   const bool is_untimed_graph = serial_ && !function.signature.kernel_word;
   if (!(launches_on_gpu_ || is_untimed_graph) || captures_ != 0 || !journal_.wants(journal_.now_ns())) return;
-  if (function.signature.kernel_word &&
-      (call.symbolName == nullptr ||
-       !traits_of(call.symbolName).value_or(KernelTraits{}).may_have_children)) {
-    return;
-  }
+  if (function.signature.kernel_word && !current_call.may_have_children) return;
   markers_.enqueue(call.contextUid, function.signature.launch_stream(call),
                    {call.correlationId, is_untimed_graph});
-}
-
-std::optional<KernelTraits> ApiCalls::traits_of(std::string_view symbol) {
-  const std::scoped_lock lock{notes_mutex_};
-  const auto known = traits_.find(symbol);
-  return known == traits_.end() ? std::nullopt : std::optional{known->second};
 }
 
 std::uint64_t ApiCalls::host_address_of(const ActivityRecord& work) {

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <map>
 #include <mutex>
 #include <set>
 #include <string_view>
@@ -12,6 +11,8 @@
 #include "profiler/capture/inject/call_stacks.hpp"
 #include "profiler/capture/inject/driver.hpp"
 #include "profiler/capture/inject/journal.hpp"
+#include "profiler/capture/inject/launched_kernels.hpp"
+#include "profiler/capture/inject/python_sites.hpp"
 #include "profiler/capture/inject/round_trip_checks.hpp"
 #include "profiler/capture/timeline.hpp"
 
@@ -77,14 +78,15 @@ class ApiCalls {
   ~ApiCalls();
 
   void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
-  void on_context_created(CUcontext context) { runtime_callbacks_.on_context_created(context); }
+  void on_context_created(CUcontext context);
   void on_context_ending(CUcontext context);
 
   /// The source of an upload or the target of a download; else 0.
   [[nodiscard]] std::uint64_t host_address_of(const ActivityRecord& work);
 
-  /// Absent for a kernel that was never launched directly.
-  [[nodiscard]] std::optional<KernelTraits> traits_of(std::string_view symbol);
+  [[nodiscard]] LaunchedKernels& kernels() { return kernels_; }
+  /// Null unless the program is Python.
+  [[nodiscard]] PythonSites* python() { return python_ ? &*python_ : nullptr; }
 
   /// Whether kernels run one at a time. The record of a parent then spans its children too.
   [[nodiscard]] bool is_serial() const { return serial_; }
@@ -115,6 +117,8 @@ class ApiCalls {
   Journal& journal_;
   std::vector<Function> functions_;
   StackSampler sampler_;
+  std::optional<PythonSites> python_;
+  LaunchedKernels kernels_{journal_};
   RuntimeCallbacks runtime_callbacks_;
   RoundTripChecks round_trips_;
   CompletionMarkers markers_;
@@ -126,8 +130,7 @@ class ApiCalls {
   std::atomic<bool> warned_of_host_memory_ = false;
   std::atomic<bool> launches_on_gpu_ = false;  ///< Some kernel or graph may launch work from the GPU.
 
-  std::mutex notes_mutex_;  ///< Guards the members below.
-  std::map<std::string, KernelTraits, std::less<>> traits_;
+  std::mutex notes_mutex_;        ///< Guards the member below.
   std::vector<CopyEnds> copies_;  ///< A ring, by correlation.
 };
 

@@ -39,12 +39,12 @@ std::string path_of(const dl_phdr_info& file) {
 
 }  // namespace
 
-Backtrace::Backtrace() {
+Backtrace::Backtrace(std::size_t depth) : depth_{depth} {
   _Unwind_Backtrace(
       [](_Unwind_Context* frame, void* backtrace) {
         auto& self = *static_cast<Backtrace*>(backtrace);
         self.addresses_[self.count_++] = _Unwind_GetIP(frame);
-        return self.count_ < self.addresses_.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+        return self.count_ < self.depth_ ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       this);
 }

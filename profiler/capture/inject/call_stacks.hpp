@@ -12,13 +12,18 @@ namespace gtune {
 /// The return addresses of the calling thread, from the innermost on.
 class Backtrace {
  public:
-  Backtrace();
+  /// The tracer, the driver and the runtime take about 10 frames, and Thrust without optimisation 20 more.
+  static constexpr std::size_t kProgram = 40;
+  /// PyTorch's dispatcher lies between an operator and its launch, several times over.
+  static constexpr std::size_t kFramework = 128;
+
+  explicit Backtrace(std::size_t depth = kProgram);
 
   [[nodiscard]] std::span<const std::uintptr_t> addresses() const { return {addresses_.data(), count_}; }
 
  private:
-  /// The tracer, the driver and the runtime take about 10, and Thrust without optimisation 20 more.
-  std::array<std::uintptr_t, 40> addresses_{};
+  std::array<std::uintptr_t, kFramework> addresses_{};
+  std::size_t depth_;
   std::size_t count_ = 0;
 };
 

@@ -5,7 +5,7 @@
 
 #include "profiler/capture/ask_driver.hpp"
 #include "profiler/capture/clocks.hpp"
-#include "profiler/capture/launches/cubin_symbols.hpp"
+#include "profiler/capture/code/cubin_symbols.hpp"
 
 namespace gtune {
 namespace {
@@ -35,12 +35,18 @@ DeviceInfo describe_gpu(int ordinal) {
           .uuid = uuid_text(uuid.bytes)};
 }
 
-bool has_host_pointer(CUfunction kernel, void** arguments) {
+std::vector<std::size_t> parameter_bytes_of(CUfunction kernel) {
+  std::vector<std::size_t> sizes;
   std::size_t offset = 0;
-  std::size_t bytes = 0;
-  for (std::size_t index = 0; ask_driver("cuFuncGetParamInfo", kernel, index, &offset, &bytes); ++index) {
+  for (std::size_t bytes = 0; ask_driver("cuFuncGetParamInfo", kernel, sizes.size(), &offset, &bytes);)
+    sizes.push_back(bytes);
+  return sizes;
+}
+
+bool has_host_pointer(const std::vector<std::size_t>& parameter_bytes, void** arguments) {
+  for (std::size_t index = 0; index < parameter_bytes.size(); ++index) {
     std::uint64_t address = 0;
-    if (bytes != sizeof address) continue;
+    if (parameter_bytes[index] != sizeof address) continue;
     std::memcpy(&address, arguments[index], sizeof address);
     const MemoryKind kind = memory_kind_at(address);
     if (kind == MemoryKind::kPinned || kind == MemoryKind::kWriteCombined) return true;
@@ -72,7 +78,8 @@ KernelTraits traits_of_kernel(void* kernel, void** arguments) {
       !(ask_driver("cuKernelGetFunction", &function, static_cast<CUkernel>(kernel)) && ask_local_bytes())) {
     return traits;
   }
-  traits.points_to_host = arguments != nullptr && has_host_pointer(function, arguments);
+  traits.parameter_bytes = parameter_bytes_of(function);
+  traits.points_to_host = arguments != nullptr && has_host_pointer(traits.parameter_bytes, arguments);
   CUmodule code = nullptr;
   CUdeviceptr address = 0;
   std::size_t bytes = 0;

@@ -24,6 +24,7 @@ struct KernelTraits {
   int local_bytes = 0;             ///< For each thread; 0 if unknown.
   bool may_have_children = false;  ///< Its module is linked with the runtime that launches on the GPU.
   bool points_to_host = false;     ///< An argument of this launch is a pointer to pinned memory.
+  std::vector<std::size_t> parameter_bytes;
 };
 
 /// Of a kernel that is about to be launched, as a CUfunction or a CUkernel. `arguments` may be null.

@@ -19,6 +19,7 @@ constexpr std::size_t kMostWaitingEvents = 1'000'000;
 constexpr std::size_t kMostOpenSpans = 4096;
 /// Each takes about 600 bytes in the end.
 constexpr std::size_t kMostLabels = 50'000;
+constexpr std::size_t kMostOperandLists = 20'000;
 
 Journal* the_journal = nullptr;
 thread_local std::optional<std::uint32_t> this_threads_lane;
@@ -69,11 +70,18 @@ std::uint32_t Journal::range_label(std::string name) {
   return label(std::move(range));
 }
 
-std::uint32_t Journal::lane(const Lane& lane) {
+std::uint32_t Journal::lane(Lane lane) {
   const std::scoped_lock lock{tables_mutex_};
   const auto [place, is_new] = lanes_.try_emplace({lane.gpu, lane.id}, lanes_.size());
-  if (is_new) news_.lanes.push_back(lane);
+  if (!is_new) return place->second;
+  lane.is_default_stream = lane.gpu && lane.id && default_streams_.contains(*lane.id);
+  news_.lanes.push_back(lane);
   return place->second;
+}
+
+void Journal::note_default_stream(std::int64_t stream) {
+  const std::scoped_lock lock{tables_mutex_};
+  default_streams_.insert(stream);
 }
 
 std::uint32_t Journal::gpu_lane(std::uint32_t gpu, std::optional<std::int64_t> stream) {
@@ -91,16 +99,29 @@ std::optional<std::uint32_t> Journal::lane_of_thread(std::int64_t thread) {
   return known == lanes_.end() ? std::nullopt : std::optional{known->second};
 }
 
-std::uint32_t Journal::site(std::span<const std::uintptr_t> return_addresses) {
-  std::vector<std::uintptr_t> key{return_addresses.begin(), return_addresses.end()};
+std::uint32_t Journal::site(std::span<const std::uintptr_t> return_addresses, const PythonCall& python) {
+  std::pair key{std::vector<std::uintptr_t>{return_addresses.begin(), return_addresses.end()}, python};
   if (const std::scoped_lock lock{tables_mutex_}; sites_.contains(key)) return sites_.at(key);
   // The stack is resolved at once, because a library may be unloaded. Resolving takes the loader's lock, so
   // ours must not be held.
   CallStack stack = locate_in_files(return_addresses);
   const std::scoped_lock lock{tables_mutex_};
   const auto [place, is_new] = sites_.try_emplace(std::move(key), sites_.size() + 1);
-  if (is_new) news_.stacks.push_back(std::move(stack));
+  if (is_new) news_.callers.push_back({std::move(stack), python});
   return place->second;
+}
+
+std::uint32_t Journal::operands(Operands operands) {
+  const std::scoped_lock lock{operands_mutex_};
+  if (operands.empty() || (operands_.size() == kMostOperandLists && !operands_.contains(operands))) return 0;
+  const auto [place, is_new] = operands_.try_emplace(std::move(operands), operands_.size() + 1);
+  if (is_new) new_operands_.push_back(place->first);
+  return place->second;
+}
+
+void Journal::add_code(NamedCode code) {
+  const std::scoped_lock lock{tables_mutex_};
+  news_.code.push_back(std::move(code));
 }
 
 Journal::SpanId Journal::open(TraceEvent event, Nesting nesting) {
@@ -115,7 +136,7 @@ Journal::SpanId Journal::open(TraceEvent event, Nesting nesting) {
   return last_span_;
 }
 
-void Journal::close(SpanId span, std::int64_t end_ns, std::uint32_t site) {
+void Journal::close(SpanId span, std::int64_t end_ns, std::uint32_t site, std::uint32_t operands) {
   const std::scoped_lock lock{host_mutex_};
   const auto open = std::ranges::lower_bound(open_, span, {}, &OpenSpan::id);
   if (open == open_.end() || open->id != span) return;
@@ -123,6 +144,7 @@ void Journal::close(SpanId span, std::int64_t end_ns, std::uint32_t site) {
   open_.erase(open);
   event.end_ns = end_ns;
   event.site = site;
+  event.memory = operands;
   keep(event, host_events_);
 }
 
@@ -146,7 +168,7 @@ void Journal::add_since(std::int64_t start_ns, std::uint32_t label, std::uint32_
   keep(event, host_events_);
 }
 
-void Journal::add_from_cupti(const TraceEvent& event) {
+void Journal::add_from_own_thread(const TraceEvent& event) {
   const std::scoped_lock lock{cupti_mutex_};
   keep(event, cupti_events_);
 }
@@ -188,10 +210,12 @@ void Journal::take(SpoolBatch& batch) {
   }
   batch.lost_records = lost_records_.exchange(0);
   // Last, so that they describe every event above.
-  const std::scoped_lock lock{tables_mutex_};
+  const std::scoped_lock lock{tables_mutex_, operands_mutex_};
   batch.labels = std::exchange(news_.labels, {});
   batch.lanes = std::exchange(news_.lanes, {});
-  batch.stacks = std::exchange(news_.stacks, {});
+  batch.callers = std::exchange(news_.callers, {});
+  batch.operands = std::exchange(new_operands_, {});
+  batch.code = std::exchange(news_.code, {});
   batch.warnings = std::exchange(news_.warnings, {});
 }
 

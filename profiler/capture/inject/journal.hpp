@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -44,17 +45,23 @@ class Journal {
   std::uint32_t lane_of_this_thread();
   /// Absent for a thread that has recorded nothing itself, such as CUPTI's or the one that spools.
   std::optional<std::uint32_t> lane_of_thread(std::int64_t thread);
-  std::uint32_t site(std::span<const std::uintptr_t> return_addresses);
+  std::uint32_t site(std::span<const std::uintptr_t> return_addresses, const PythonCall& python = {});
+  /// 0 once there are too many.
+  std::uint32_t operands(Operands operands);
+  void add_code(NamedCode code);
+  /// Call before the stream has any work.
+  void note_default_stream(std::int64_t stream);
 
   /// Starts a call or a range, now.
   SpanId open(TraceEvent event, Nesting nesting = 0);
-  void close(SpanId span, std::int64_t end_ns, std::uint32_t site = 0);
+  void close(SpanId span, std::int64_t end_ns, std::uint32_t site = 0, std::uint32_t operands = 0);
   /// This thread's open spans, from the outermost on.
   std::vector<SpanId> open_spans(Nesting nesting);
 
   /// What this thread did from `start_ns` until now.
   void add_since(std::int64_t start_ns, std::uint32_t label, std::uint32_t correlation = 0);
-  void add_from_cupti(const TraceEvent& event);
+  /// Call from a thread of the tracer or of CUPTI, which must not hold the program up.
+  void add_from_own_thread(const TraceEvent& event);
   void lose(std::int64_t records);
   void warn(const std::string& warning);
 
@@ -69,7 +76,7 @@ class Journal {
   };
 
   explicit Journal(SpoolRequest request) : request_{std::move(request)} {}
-  std::uint32_t lane(const Lane& lane);
+  std::uint32_t lane(Lane lane);
   void keep(const TraceEvent& event, std::vector<TraceEvent>& events);
 
   const SpoolRequest request_;
@@ -88,7 +95,12 @@ class Journal {
   std::map<EventLabel, std::uint32_t, LabelOrder> labels_;
   bool folds_names_ = false;
   std::map<std::pair<std::optional<std::uint32_t>, std::optional<std::int64_t>>, std::uint32_t> lanes_;
-  std::map<std::vector<std::uintptr_t>, std::uint32_t> sites_;
+  std::map<std::pair<std::vector<std::uintptr_t>, PythonCall>, std::uint32_t> sites_;
+  std::set<std::int64_t> default_streams_;
+
+  std::mutex operands_mutex_;
+  std::map<Operands, std::uint32_t> operands_;
+  std::vector<Operands> new_operands_;
 };
 
 }  // namespace gtune

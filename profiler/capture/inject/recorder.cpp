@@ -13,6 +13,7 @@
 #include "profiler/capture/decode.hpp"
 #include "profiler/capture/inject/api_calls.hpp"
 #include "profiler/capture/inject/driver.hpp"
+#include "profiler/capture/launch_calls.hpp"
 #include "profiler/capture/spool/spool.hpp"
 #include "profiler/capture/timeline.hpp"
 #include "profiler/capture/tracer.hpp"
@@ -31,6 +32,8 @@ constexpr std::chrono::nanoseconds kLongestPause = std::chrono::milliseconds{100
 constexpr std::chrono::nanoseconds kPauseForEachRecord = std::chrono::microseconds{10};
 constexpr std::int64_t kPausesInAge = 100;
 
+constexpr std::chrono::milliseconds kPythonSamplePause{2};
+
 /// The process's tracer. It is never destroyed.
 class Recorder final : CuptiListener {
  public:
@@ -46,6 +49,8 @@ class Recorder final : CuptiListener {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     harmlessly([&] { spooler_ = std::thread{[this] { harmlessly([this] { spool_until_exit(); }); }}; });
+    if (calls_ && calls_->python() != nullptr)
+      harmlessly([&] { sampler_ = std::thread{[this] { harmlessly([this] { sample_until_exit(); }); }}; });
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     journal_.add_since(started_ns_, journal_.label({Activity::kOverhead, "tracing"}));
     connected_ns_ = journal_.now_ns();
@@ -66,7 +71,8 @@ class Recorder final : CuptiListener {
       const std::scoped_lock lock{exit_mutex_};
       exiting_ = true;
     }
-    exit_signal_.notify_one();
+    exit_signal_.notify_all();
+    if (sampler_.joinable()) sampler_.join();
     if (spooler_.joinable()) spooler_.join();
   }
 
@@ -78,7 +84,7 @@ class Recorder final : CuptiListener {
     calls_.emplace(*client_, journal_);
     for (const CUpti_CallbackId id :
          {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
-          CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+          CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
       client_->enable_callback(CUPTI_CB_DOMAIN_RESOURCE, id);
     }
     client_->enable_work_records(journal_.request().serial);
@@ -116,10 +122,20 @@ class Recorder final : CuptiListener {
     }
   }
 
+  void sample_until_exit() {
+    for (std::unique_lock lock{exit_mutex_};
+         !exit_signal_.wait_for(lock, kPythonSamplePause, [&] { return exiting_; });) {
+      lock.unlock();
+      calls_->python()->sample();
+      lock.lock();
+    }
+  }
+
   static bool has_news(const SpoolBatch& batch) {
     return batch.process.finished || batch.lost_records > 0 ||
            batch.events.size() + batch.under_way.size() + batch.labels.size() + batch.lanes.size() +
-                   batch.stacks.size() + batch.gpus.size() + batch.warnings.size() >
+                   batch.callers.size() + batch.operands.size() + batch.code.size() + batch.gpus.size() +
+                   batch.warnings.size() >
                0;
   }
 
@@ -144,6 +160,8 @@ class Recorder final : CuptiListener {
         calls_->on_context_created(static_cast<const CUpti_ResourceData*>(data)->context);
       } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         calls_->on_context_ending(static_cast<const CUpti_ResourceData*>(data)->context);
+      } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+        calls_->kernels().on_module(cubin_in(data));
       } else if (!driver_started_.exchange(true)) {
         on_driver_started();
       }
@@ -196,18 +214,18 @@ class Recorder final : CuptiListener {
     if (!lane) return;
     if (record.launch) complete_launch(record);
     const std::uint64_t host_address = calls_->host_address_of(record);
-    journal_.add_from_cupti(
+    journal_.add_from_own_thread(
         {.start_ns = record.start_ns - origin_ns,
          .end_ns = record.end_ns - origin_ns,
          .bytes = record.bytes,
          .label = journal_.label({record.activity, std::move(record.name), record.launch}),
          .lane = *lane,
          .correlation = correlation,
-         .host_address = host_address});
+         .memory = host_address});
   }
 
   void complete_launch(ActivityRecord& kernel) {
-    const KernelTraits traits = calls_->traits_of(kernel.name).value_or(KernelTraits{});
+    const KernelTraits traits = calls_->kernels().on_record(kernel.name);
     if (kernel.launch->local_bytes == 0) kernel.launch->local_bytes = traits.local_bytes;
     // Its grid says nothing about a time that its children's grids may fill.
     if (traits.may_have_children && calls_->is_serial()) kernel.launch.reset();
@@ -235,6 +253,7 @@ class Recorder final : CuptiListener {
   std::atomic<std::uint32_t> last_work_ = 0;  ///< The highest correlation.
 
   std::thread spooler_;
+  std::thread sampler_;
   std::mutex exit_mutex_;
   std::condition_variable exit_signal_;
   bool exiting_ = false;

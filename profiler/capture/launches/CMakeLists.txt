@@ -1,6 +1,6 @@
-add_library(gtune_recorded_launch cubin_symbols.cpp recorded_launch.cpp)
+add_library(gtune_recorded_launch recorded_launch.cpp)
 target_compile_options(gtune_recorded_launch PRIVATE -O2)
-target_link_libraries(gtune_recorded_launch PUBLIC gtune_records)
+target_link_libraries(gtune_recorded_launch PUBLIC gtune_machine_code gtune_records)
 set_target_properties(gtune_recorded_launch PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # It is loaded into users' programs, so it brings its own C++ library and shows one symbol.

@@ -5,10 +5,10 @@
 #include <mutex>
 #include <utility>
 
+#include "profiler/capture/code/cubin_symbols.hpp"
 #include "profiler/capture/cupti_library.hpp"
 #include "profiler/capture/deadline.hpp"
 #include "profiler/capture/demangle.hpp"
-#include "profiler/capture/launches/cubin_symbols.hpp"
 #include "profiler/capture/launches/snapshot.hpp"
 
 namespace gtune {
@@ -133,11 +133,7 @@ class LaunchRecorder {
 
 void dispatch(LaunchRecorder& recorder, CUpti_CallbackDomain domain, CUpti_CallbackId call,
               const void* data) {
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    const auto& code = *static_cast<const CUpti_ModuleResourceData*>(
-        static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
-    return recorder.on_module({code.pCubin, code.cubinSize});
-  }
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) return recorder.on_module(cubin_in(data));
   const auto& details = *static_cast<const CUpti_CallbackData*>(data);
   if (call == CUPTI_DRIVER_TRACE_CBID_cuTexObjectDestroy) {
     if (details.callbackSite == CUPTI_API_ENTER)

@@ -5,7 +5,7 @@
 
 #include "kernels/launch_list.hpp"
 #include "profiler/capture/ask_driver.hpp"
-#include "profiler/capture/launches/cubin_symbols.hpp"
+#include "profiler/capture/code/cubin_symbols.hpp"
 
 namespace gtune {
 namespace {

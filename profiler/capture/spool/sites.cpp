@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <ranges>
+#include <regex>
 
 #include "common/symbol_names.hpp"
 #include "profiler/capture/spool/spool_reader.hpp"
@@ -20,14 +22,21 @@ constexpr std::array kForeignFunctions{
     "thrust::"sv,          "cub::"sv,  "cuda::"sv,         "std::"sv,
     "__gnu_cxx::"sv};
 /// The same code by its source file, because debug information may give such a function no qualified name.
-constexpr std::array kForeignSources{
-    ".cudafe1.stub.c:"sv, "/cuda_runtime.h:"sv, "/crt/"sv, "/thrust/"sv, "/cub/"sv, "/include/c++/"sv};
+constexpr std::array kForeignSources{".cudafe1.stub.c"sv, "/cuda_runtime.h"sv, "/crt/"sv,
+                                     "/thrust/"sv,        "/cub/"sv,           "/include/c++/"sv};
+constexpr std::array kPublicInJax{"/api.py"sv, "/lax_numpy.py"sv, "/reductions.py"sv, "/control_flow/"sv,
+                                  "/random"sv};
 /// What calls `main` or a thread's function.
 constexpr std::array kSystemFiles{"libc."sv, "libc-"sv, "libstdc++."sv, "libpthread"sv, "ld-linux"sv};
 
 bool starts_with_any(std::string_view text, const auto& beginnings) {
   return std::ranges::any_of(beginnings,
                              [&](std::string_view beginning) { return text.starts_with(beginning); });
+}
+
+bool mentions_any(std::string_view text, const auto& parts) {
+  return std::ranges::any_of(parts,
+                             [&](std::string_view part) { return text.find(part) != std::string::npos; });
 }
 
 std::string_view file_name_of(const CodeAddress& code) {
@@ -46,11 +55,49 @@ std::string bare_name(std::string_view function) {
   return name.substr(name.rfind(' ') + 1);
 }
 
+CallSite site_in(const std::string& function, const SourceLine& source) {
+  return {source.is_known() ? function + " at " + source.text() : function, source};
+}
+
+CallSite site_at(const SourcePlace& place) {
+  constexpr std::size_t kLongestName = 60;
+  // Cython's glue, as in CuPy, tells nothing of a script.
+  if (place.function.starts_with("__pyx_")) return {};
+  return site_in(
+      place.function.starts_with("operator()")
+          ? "a lambda"
+          : without_qualifiers(place.function.substr(0, place.function.find("::{lambda")), kLongestName),
+      place.source);
+}
+
+/// "aten::add" for at::_ops::add_Tensor::call, and "AddBackward0" for a step of the backward pass.
+std::string torch_operator_of(const std::string& function) {
+  static const std::regex kForward{
+      R"(^at::_ops::(\w+?)(_[A-Z]\w*|_dtype|_dtype_layout|_device|_self|_dim|_int)?::call\()"};
+  static const std::regex kBackward{
+      R"(^torch::autograd::(generated::)?(\w+Backward\d*|AccumulateGrad)::apply\()"};
+  std::smatch match;
+  if (std::regex_search(function, match, kForward)) return "aten::" + match.str(1);
+  return std::regex_search(function, match, kBackward) ? match.str(2) : "";
+}
+
+/// "cupy.asnumpy". A framework's inner functions would tell the user nothing.
+std::string python_operator(const PythonFunction& callee) {
+  const Framework framework = framework_of_file(callee.file);
+  if (framework == Framework::kPyTorch && callee.name == "__next__") return "DataLoader";
+  const bool is_public =
+      callee.file.find("/jax/_src/") == std::string::npos || mentions_any(callee.file, kPublicInJax);
+  if (framework == Framework::kNone || framework == Framework::kPyTorch || !is_public ||
+      callee.name.starts_with('_') || callee.name.starts_with('<'))
+    return "";
+  return (framework == Framework::kCupy ? "cupy." : "jax.") + callee.name;
+}
+
 class SiteFinder {
  public:
-  SiteFinder(const std::vector<CallStack>& stacks, const std::vector<EventLabel>& labels) {
-    for (const CallStack& stack : stacks) {
-      for (const CodeAddress& code : stack) files_[code.file].addresses.insert(code.address);
+  SiteFinder(const std::vector<Caller>& callers, const std::vector<EventLabel>& labels) {
+    for (const Caller& caller : callers) {
+      for (const CodeAddress& code : caller.stack) files_[code.file].addresses.insert(code.address);
     }
     std::set<std::string_view> kernels;
     for (const EventLabel& label : labels) {
@@ -63,8 +110,27 @@ class SiteFinder {
     }
   }
 
+  CallSite site_of(const Caller& caller) {
+    const PythonCall& python = caller.python;
+    CallSite site = python.line == 0 ? compiled_site_of(caller.stack)
+                                     : site_in(python.function.name, {python.function.file, python.line});
+    site.framework = framework_of_file(python.callee.file);
+    for (const CodeAddress& code : caller.stack) {
+      if (site.framework == Framework::kNone) site.framework = framework_of_file(code.file);
+    }
+    if (site.framework == Framework::kPyTorch) site.framework_operator = torch_operator_in(caller.stack);
+    if (site.framework_operator.empty()) site.framework_operator = python_operator(python.callee);
+    return site;
+  }
+
+ private:
+  struct CodeFile {
+    std::set<std::uint64_t> addresses;
+    std::optional<std::map<std::uint64_t, std::vector<SourcePlace>>> places;
+  };
+
   /// Empty unless the caller itself has a name: one from further out would mislead.
-  std::string site_of(const CallStack& stack) {
+  CallSite compiled_site_of(const CallStack& stack) {
     bool caller_unnamed = false;
     for (const CodeAddress& code : stack) {
       if (starts_with_any(file_name_of(code), kSystemFiles)) break;
@@ -75,27 +141,21 @@ class SiteFinder {
       const std::vector<SourcePlace>& places = places_at(code);
       const auto own =
           std::ranges::find_if(places, [&](const SourcePlace& place) { return !is_foreign(place); });
-      if (own != places.end()) return caller_unnamed ? "" : text_of(*own);
+      if (own != places.end()) return caller_unnamed ? CallSite{} : site_at(*own);
       caller_unnamed = places.empty();
     }
-    return "";
+    return {};
   }
 
- private:
-  struct CodeFile {
-    std::set<std::uint64_t> addresses;
-    std::optional<std::map<std::uint64_t, std::vector<SourcePlace>>> places;
-  };
-
-  static std::string text_of(const SourcePlace& place) {
-    constexpr std::size_t kLongestName = 60;
-    if (place.function.starts_with("__pyx_"))
-      return "";  // Cython's glue, as in CuPy, tells nothing of a script.
-    const std::string function =
-        place.function.starts_with("operator()")
-            ? "a lambda"
-            : without_qualifiers(place.function.substr(0, place.function.find("::{lambda")), kLongestName);
-    return place.line.empty() ? function : function + " at " + place.line.substr(place.line.rfind('/') + 1);
+  /// The outermost one, which is what the script called.
+  std::string torch_operator_in(const CallStack& stack) {
+    for (const CodeAddress& code : stack | std::views::reverse) {
+      if (!file_name_of(code).starts_with("libtorch_cpu")) continue;
+      for (const SourcePlace& place : places_at(code)) {
+        if (std::string name = torch_operator_of(place.function); !name.empty()) return name;
+      }
+    }
+    return "";
   }
 
   /// Most files lie beyond the caller on every stack, and are never opened.
@@ -110,9 +170,7 @@ class SiteFinder {
     const bool is_runtime_call =
         name.starts_with("cuda") && std::isupper(static_cast<unsigned char>(name[4])) != 0;
     return is_runtime_call || starts_with_any(name, kForeignFunctions) || kernels_.contains(name) ||
-           std::ranges::any_of(kForeignSources, [&](std::string_view source) {
-             return place.line.find(source) != std::string::npos;
-           });
+           mentions_any(place.source.file, kForeignSources);
   }
 
   std::map<std::string, CodeFile> files_;
@@ -121,14 +179,14 @@ class SiteFinder {
 
 }  // namespace
 
-CallSites name_call_sites(const std::vector<CallStack>& stacks, const std::vector<EventLabel>& labels) {
-  SiteFinder finder{stacks, labels};
+CallSites name_call_sites(const std::vector<Caller>& callers, const std::vector<EventLabel>& labels) {
+  SiteFinder finder{callers, labels};
   CallSites sites;
-  std::map<std::string, std::uint32_t> indices{{"", 0}};
-  for (const CallStack& stack : stacks) {
-    const auto [place, is_new] = indices.try_emplace(finder.site_of(stack), sites.names.size());
-    if (is_new) sites.names.push_back(place->first);
-    sites.of_stack.push_back(place->second);
+  std::map<CallSite, std::uint32_t> indices{{{}, 0}};
+  for (const Caller& caller : callers) {
+    const auto [place, is_new] = indices.try_emplace(finder.site_of(caller), sites.sites.size());
+    if (is_new) sites.sites.push_back(place->first);
+    sites.of_caller.push_back(place->second);
   }
   return sites;
 }

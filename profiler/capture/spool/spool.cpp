@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::string_view kSpoolExtension = ".spool";
 constexpr std::string_view kGpuExtension = ".GPU";
+constexpr std::string_view kCubinExtension = ".cubin";
 /// An errno follows this in the file's name. A full disk has no room for a message, but a file can still be
 /// renamed.
 constexpr std::string_view kFailedExtension = ".errno";
@@ -30,7 +31,7 @@ struct BatchHeader {
   std::uint64_t hash = 0;
 };
 
-std::uint64_t hash_of_batch(std::string_view bytes) { return XXH64(bytes.data(), bytes.size(), 0); }
+std::uint64_t hash_of_bytes(std::string_view bytes) { return XXH64(bytes.data(), bytes.size(), 0); }
 
 /// Such a value is spooled as it lies in memory, since writer and reader come from one build.
 template <class Value>
@@ -49,12 +50,20 @@ void visit_members(Record& record, auto& visit) {
     each(record.activity, record.name, record.launch);
   } else if constexpr (std::is_same_v<Type, CodeAddress>) {
     each(record.file, record.address);
+  } else if constexpr (std::is_same_v<Type, Caller>) {
+    auto& [function, line, callee] = record.python;
+    each(record.stack, function.file, function.name, line, callee.file, callee.name);
+  } else if constexpr (std::is_same_v<Type, NamedCode>) {
+    each(record.symbol, record.code);
+  } else if constexpr (std::is_same_v<Type, InstructionGroup>) {
+    each(record.operation, record.bytes, record.loop_depth, record.count);
   } else if constexpr (std::is_same_v<Type, DeviceInfo>) {
     each(record.kind, record.name, record.processors, record.memory_bytes, record.compute_capability,
          record.l2_bytes, record.shared_bytes_per_block, record.uuid);
   } else {
-    each(record.process, record.time_ns, record.labels, record.lanes, record.stacks, record.gpus,
-         record.events, record.under_way, record.lost_records, record.paging_refused, record.warnings);
+    each(record.process, record.time_ns, record.labels, record.lanes, record.callers, record.operands,
+         record.code, record.gpus, record.events, record.under_way, record.lost_records,
+         record.paging_refused, record.warnings);
   }
 }
 
@@ -146,7 +155,7 @@ bool SpoolWriter::append(const SpoolBatch& batch) {
   bytes_.assign(sizeof(BatchHeader), '\0');
   BatchEncoder{bytes_}(batch);
   const std::string_view content = std::string_view{bytes_}.substr(sizeof(BatchHeader));
-  const BatchHeader header{.bytes = content.size(), .hash = hash_of_batch(content)};
+  const BatchHeader header{.bytes = content.size(), .hash = hash_of_bytes(content)};
   std::memcpy(bytes_.data(), &header, sizeof header);
   file_bytes_ += bytes_.size();
   const int error = file_bytes_ > kMostFileBytes ? EFBIG : append_to(file_, bytes_);
@@ -158,6 +167,19 @@ bool SpoolWriter::append(const SpoolBatch& batch) {
 
 void SpoolWriter::announce(const DeviceInfo& gpu) const {
   append_to(file_.parent_path() / gpu.uuid += kGpuExtension, " ");
+}
+
+void keep_cubin(const std::filesystem::path& folder, std::string_view cubin) {
+  const std::filesystem::path file = folder / (std::to_string(hash_of_bytes(cubin)) += kCubinExtension);
+  if (access(file.c_str(), F_OK) == 0) return;
+  const std::string part = file.string() + std::to_string(gettid());
+  if (append_to(part, cubin) != 0 || std::rename(part.c_str(), file.c_str()) != 0) std::remove(part.c_str());
+}
+
+std::vector<std::filesystem::path> kept_cubins(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files = entries_of(folder);
+  std::erase_if(files, [](const std::filesystem::path& file) { return file.extension() != kCubinExtension; });
+  return files;
 }
 
 std::vector<std::string> announced_gpus(const std::filesystem::path& folder) {
@@ -192,7 +214,7 @@ bool read_batches(const SpoolFile& file, const std::function<bool(SpoolBatch&)>&
     if (header.bytes > left) break;
     content.resize(header.bytes);
     input.read(content.data(), std::ssize(content));
-    if (!input || hash_of_batch(content) != header.hash) return false;
+    if (!input || hash_of_bytes(content) != header.hash) return false;
     BatchDecoder decoder{content};
     decoder(batch);
     if (!decoder.sound || !use(batch)) return false;

@@ -59,7 +59,41 @@ struct CodeAddress {
 
 using CallStack = std::vector<CodeAddress>;  ///< From the innermost call outwards.
 
-/// What a process has recorded since its last batch. The four tables continue those of its earlier batches,
+struct PythonFunction {
+  std::string file;
+  std::string name;
+
+  auto operator<=>(const PythonFunction&) const = default;
+};
+
+/// The innermost line of the user's own Python code.
+struct PythonCall {
+  PythonFunction function;
+  int line = 0;           ///< 0 if there is none.
+  PythonFunction callee;  ///< Empty if the line calls compiled code.
+
+  auto operator<=>(const PythonCall&) const = default;
+};
+
+struct Caller {
+  CallStack stack;
+  PythonCall python;
+
+  auto operator<=>(const Caller&) const = default;
+};
+
+struct NamedCode {
+  std::string symbol;
+  KernelCode code;
+};
+
+/// Mixes a value into a hash, quickly enough for every call.
+constexpr std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+  const std::uint64_t product = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return product ^ product >> 29U;
+}
+
+/// What a process has recorded since its last batch. The tables continue those of its earlier batches,
 /// and indices count from their beginning. A batch is read in one piece, so it should not exceed some
 /// megabytes.
 struct SpoolBatch {
@@ -68,8 +102,10 @@ struct SpoolBatch {
 
   std::vector<EventLabel> labels;  ///< A kernel's name may be mangled.
   std::vector<Lane> lanes;         ///< `process` is 0.
-  std::vector<CallStack> stacks;   ///< An event's `site` is an index into these, plus 1.
-  std::vector<DeviceInfo> gpus;    ///< All that the process sees, in CUDA's order.
+  std::vector<Caller> callers;     ///< An event's `site` is an index into these, plus 1.
+  std::vector<Operands> operands;  ///< A launch call's `memory` is an index into these, plus 1.
+  std::vector<NamedCode> code;
+  std::vector<DeviceInfo> gpus;  ///< All that the process sees, in CUDA's order.
 
   std::vector<TraceEvent> events;
   std::vector<TraceEvent> under_way;  ///< All calls and ranges that have not ended by `time_ns`.
@@ -97,6 +133,10 @@ class SpoolWriter {
   std::size_t file_bytes_ = 0;
   bool failed_ = false;
 };
+
+/// Stores a cubin in the spool, unless another process has.
+void keep_cubin(const std::filesystem::path& folder, std::string_view cubin);
+std::vector<std::filesystem::path> kept_cubins(const std::filesystem::path& folder);
 
 /// The UUIDs of the GPUs that any process sees.
 std::vector<std::string> announced_gpus(const std::filesystem::path& folder);

@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "common/files.hpp"
+#include "profiler/capture/code/annotated_cubin.hpp"
 #include "profiler/capture/demangle.hpp"
 #include "profiler/capture/timeline.hpp"
 
@@ -77,7 +79,8 @@ class ProcessTable {
 struct ProcessTables {
   ProcessTable<EventLabel> labels;
   ProcessTable<Lane> lanes;
-  ProcessTable<CallStack> stacks;
+  ProcessTable<Caller> callers;
+  ProcessTable<Operands> operands;
   ProcessTable<DeviceInfo> gpus;
 };
 
@@ -124,16 +127,24 @@ class TraceAssembler {
     replace_markers_by_work(first_event);
   }
 
+  void add_source_lines(const std::string& cubin) {
+    const AnnotatedCubin annotated{cubin};
+    for (const CubinSymbol& function : annotated.functions()) {
+      if (const auto kernel = trace_.code.find(demangled(function.name)); kernel != trace_.code.end())
+        kernel->second = annotated.code_of(function.name);
+    }
+  }
+
   Trace finish() && {
     label_indices_.clear();
-    CallSites sites = name_call_sites(stacks_, trace_.labels);
-    trace_.sites = std::move(sites.names);
+    CallSites sites = name_call_sites(callers_, trace_.labels);
+    trace_.sites = std::move(sites.sites);
     const Window window = trace_.window;
     std::erase_if(trace_.events, [&](const TraceEvent& event) { return !overlaps(event, window); });
     for (TraceEvent& event : trace_.events) {
       event.start_ns = std::max(event.start_ns, window.start_ns);
       event.end_ns = std::min(event.end_ns, window.end_ns);
-      if (event.site != 0) event.site = sites.of_stack[event.site - 1];
+      if (event.site != 0) event.site = sites.of_caller[event.site - 1];
     }
     // Of two that start together, the one that encloses the other comes first.
     std::ranges::sort(trace_.events, [](const TraceEvent& a, const TraceEvent& b) {
@@ -192,11 +203,14 @@ class TraceAssembler {
   bool add_batch(SpoolBatch& batch) {
     process_.labels.extend(batch.labels);
     process_.lanes.extend(batch.lanes);
-    process_.stacks.extend(batch.stacks);
+    process_.callers.extend(batch.callers);
+    process_.operands.extend(batch.operands);
+    for (NamedCode& kernel : batch.code)
+      trace_.code.try_emplace(demangled(kernel.symbol), std::move(kernel.code));
     process_.gpus.extend(batch.gpus);
     const auto is_described = [&](const TraceEvent& event) {
       return process_.labels.has(event.label) && process_.lanes.has(event.lane) &&
-             (event.site == 0 || process_.stacks.has(event.site - 1));
+             (event.site == 0 || process_.callers.has(event.site - 1));
     };
     if (!std::ranges::all_of(batch.events, is_described) ||
         !std::ranges::all_of(batch.under_way, is_described)) {
@@ -221,11 +235,21 @@ class TraceAssembler {
     });
     event.lane = process_.lanes.in_trace(event.lane, [&](const Lane& lane) { return adopt_lane(lane); });
     if (event.site != 0) {
-      event.site = 1 + process_.stacks.in_trace(event.site - 1, [&](const CallStack& stack) {
-        return index_once(stack, stack_indices_, stacks_);
+      event.site = 1 + process_.callers.in_trace(event.site - 1, [&](const Caller& caller) {
+        return index_once(caller, caller_indices_, callers_);
       });
     }
+    if (event.memory != 0 && trace_.activity_of(event) == Activity::kApiCall)
+      event.memory = adopt_operands(event.memory - 1);
     trace_.events.push_back(event);
+  }
+
+  std::uint32_t adopt_operands(std::uint32_t index) {
+    if (!process_.operands.has(index)) return 0;
+    return process_.operands.in_trace(index, [&](Operands& operands) {
+      trace_.operands.push_back(std::move(operands));
+      return trace_.operands.size() - 1;
+    });
   }
 
   std::uint32_t adopt_lane(Lane lane) {
@@ -247,8 +271,8 @@ class TraceAssembler {
   Trace trace_;
   ProcessTables process_;
   std::map<EventLabel, std::uint32_t, LabelOrder> label_indices_;
-  std::vector<CallStack> stacks_;
-  std::map<CallStack, std::uint32_t> stack_indices_;
+  std::vector<Caller> callers_;
+  std::map<Caller, std::uint32_t> caller_indices_;
 };
 
 }  // namespace
@@ -259,6 +283,8 @@ Trace read_spool(const std::filesystem::path& folder, Window window) {
   for (const SpoolFile& file : files) most_events += file.bytes / sizeof(TraceEvent);
   TraceAssembler assembler{window, most_events};
   for (const SpoolFile& file : files) assembler.add_process(file);
+  for (const std::filesystem::path& cubin : kept_cubins(folder))
+    assembler.add_source_lines(read_or_empty(cubin));
   return std::move(assembler).finish();
 }
 

@@ -22,7 +22,7 @@ namespace gtune {
 
 struct SourcePlace {
   std::string function;  ///< Demangled.
-  std::string line;      ///< As "/src/video.cu:42"; empty without debug information.
+  SourceLine source;     ///< Unknown without debug information.
 };
 
 /// The functions at each address of a program or library, from the innermost inlined one outwards. An address
@@ -31,13 +31,13 @@ struct SourcePlace {
     const std::string& file, const std::set<std::uint64_t>& addresses);
 
 struct CallSites {
-  std::vector<std::string> names{""};   ///< As "blur at video.cu:42", each once. 0 is none.
-  std::vector<std::uint32_t> of_stack;  ///< Into `names`.
+  std::vector<CallSite> sites = std::vector<CallSite>(1);  ///< Each once. 0 is none.
+  std::vector<std::uint32_t> of_caller;                    ///< Into `sites`.
 };
 
-/// Names the user's innermost function on each stack, where the files have symbols. `labels` tell the
-/// kernels, for each of which nvcc writes a host function of the same name.
-[[nodiscard]] CallSites name_call_sites(const std::vector<CallStack>& stacks,
+/// Names the user's innermost function for each caller, in Python or where the files have symbols. `labels`
+/// tell the kernels, for each of which nvcc writes a host function of the same name.
+[[nodiscard]] CallSites name_call_sites(const std::vector<Caller>& callers,
                                         const std::vector<EventLabel>& labels);
 
 }  // namespace gtune

@@ -64,18 +64,18 @@ void find_inlined_calls(Dwarf_Die& scope, const Addresses& addresses, InlinedCal
   }
 }
 
-std::string line_text(const char* file, Dwarf_Word line) {
-  return file == nullptr || line == 0 ? "" : std::string{file} + ':' + std::to_string(line);
+SourceLine source_line(const char* file, Dwarf_Word line) {
+  return file == nullptr || line == 0 ? SourceLine{} : SourceLine{file, static_cast<int>(line)};
 }
 
-std::string line_at(Dwarf_Die& unit, std::uint64_t address) {
+SourceLine line_at(Dwarf_Die& unit, std::uint64_t address) {
   Dwarf_Line* line = dwarf_getsrc_die(&unit, address);
   int number = 0;
-  if (dwarf_lineno(line, &number) != 0) return "";
-  return line_text(dwarf_linesrc(line, nullptr, nullptr), static_cast<Dwarf_Word>(number));
+  if (dwarf_lineno(line, &number) != 0) return {};
+  return source_line(dwarf_linesrc(line, nullptr, nullptr), static_cast<Dwarf_Word>(number));
 }
 
-std::string line_of_call(Dwarf_Die& unit, Dwarf_Die& call) {
+SourceLine line_of_call(Dwarf_Die& unit, Dwarf_Die& call) {
   Dwarf_Files* files = nullptr;
   Dwarf_Attribute attribute{};
   Dwarf_Word file = 0;
@@ -83,7 +83,7 @@ std::string line_of_call(Dwarf_Die& unit, Dwarf_Die& call) {
   const bool is_known = dwarf_getsrcfiles(&unit, &files, nullptr) == 0 &&
                         dwarf_formudata(dwarf_attr(&call, DW_AT_call_file, &attribute), &file) == 0 &&
                         dwarf_formudata(dwarf_attr(&call, DW_AT_call_line, &attribute), &line) == 0;
-  return is_known ? line_text(dwarf_filesrc(files, file, nullptr, nullptr), line) : "";
+  return is_known ? source_line(dwarf_filesrc(files, file, nullptr, nullptr), line) : SourceLine{};
 }
 
 std::string callee_of(Dwarf_Die& call) {
@@ -104,10 +104,10 @@ void add_source_lines(Dwarf_Die& unit, const Addresses& addresses, Places& place
     if (known == places.end()) continue;
     std::vector<SourcePlace> chain{{.function = known->second.back().function}};
     for (Dwarf_Die& call : calls[address]) {
-      chain.back().line = line_of_call(unit, call);
+      chain.back().source = line_of_call(unit, call);
       chain.push_back({.function = callee_of(call)});
     }
-    chain.back().line = line_at(unit, address);
+    chain.back().source = line_at(unit, address);
     known->second.assign(chain.rbegin(), chain.rend());
   }
 }

@@ -96,7 +96,7 @@ void FakeProgram::copy(const Copy& copy) {
   TraceEvent& event = copy.up ? enqueue(Activity::kUpload, host + " to device", time_us, copy.stream)
                               : enqueue(Activity::kDownload, "device to " + host, time_us, copy.stream);
   event.bytes = copy.bytes;
-  event.host_address = copy.address;
+  event.memory = copy.address;
   if (copy.stream != 0) return call("cudaMemcpyAsync", kCallUs);
   call("cudaMemcpy", stream_free_us_[0] + kLatencyUs - now_us_);
 }
@@ -115,8 +115,8 @@ void FakeProgram::in_range(const std::string& name, const std::function<void()>&
 }
 
 void FakeProgram::in_function(const std::string& name, const std::function<void()>& body) {
-  auto site = std::ranges::find(trace_.sites, name);
-  if (site == trace_.sites.end()) site = trace_.sites.insert(site, name);
+  auto site = std::ranges::find(trace_.sites, name, &CallSite::function);
+  if (site == trace_.sites.end()) site = trace_.sites.insert(site, {name});
   site_ = static_cast<std::uint32_t>(site - trace_.sites.begin());
   body();
   site_ = 0;

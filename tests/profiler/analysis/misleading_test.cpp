@@ -308,7 +308,7 @@ TEST(UnrecordedWork, ChildrenAreComputeAndTheirParentsGridIsNotSmall) {
   const ProgramAnalysis analysis = p.analysis();
   EXPECT_THAT(analysis.steady.findings, IsEmpty());
   EXPECT_THAT(analysis.steady.unjudged, Contains(HasSubstr("the children of outer.")));
-  EXPECT_THAT(analysis.heavy_kernels, testing::ElementsAre(testing::Field(&EventLabel::name, "outer()")));
+  EXPECT_THAT(analysis.heavy_kernels, testing::ElementsAre(testing::Field(&KernelToCount::name, "outer()")));
 }
 
 TEST(UnrecordedWork, AWaitForWorkWithNoRecordIsNoted) {

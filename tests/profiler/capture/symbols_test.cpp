@@ -31,7 +31,7 @@ constexpr int kInnerLine = __LINE__ + 1;
 [[gnu::noinline]] std::uint64_t outer_step() { return inlined_step(); }
 
 auto is_place(const char* function, int line) {
-  return testing::FieldsAre(HasSubstr(function), EndsWith("symbols_test.cpp:" + std::to_string(line)));
+  return testing::FieldsAre(HasSubstr(function), testing::FieldsAre(EndsWith("symbols_test.cpp"), line));
 }
 
 TEST(Symbols, NamesEachInlinedFunctionWithItsLine) {

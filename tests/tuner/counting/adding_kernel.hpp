@@ -30,15 +30,28 @@ class AddingKernel {
     check(cudaLaunchKernel(kernel_, blocks, kThreads, arguments.data(), 0, stream));
   }
 
+  /// Launches a graph of three kernels twice. The second time, the one in the middle has half as many rounds.
   void launch_in_graph(unsigned blocks, int rounds) {
     cudaStream_t stream = nullptr;
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t ready = nullptr;
     check(cudaStreamCreate(&stream));
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    launch(kMostBlocks, rounds / 4, stream);
     launch(blocks, rounds, stream);
+    launch(kMostBlocks, rounds / 2, stream);
     check(cudaStreamEndCapture(stream, &graph));
     check(cudaGraphInstantiate(&ready, graph));
+    check(cudaGraphLaunch(ready, stream));
+
+    std::array<cudaGraphNode_t, 3> nodes{};
+    std::size_t count = nodes.size();
+    check(cudaGraphGetNodes(graph, nodes.data(), &count));
+    rounds /= 2;
+    std::array<void*, 2> arguments{&words_, &rounds};
+    const cudaKernelNodeParams changed{kernel_, blocks, kThreads, 0, arguments.data()};
+    check(cudaGraphExecKernelNodeSetParams(ready, nodes[1], &changed));
+    check(cudaGraphDestroy(graph));
     check(cudaGraphLaunch(ready, stream));
   }
 

@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
   gtune::AddingKernel kernel;
   for (const int rounds : {10, 20, 30}) kernel.launch(1, rounds);
   kernel.launch(2, 100);
-  kernel.launch_in_graph(3, 1000);
+  kernel.launch_in_graph(3, 2000);
   kernel.launch(4, 10000);
   std::ofstream{argv[1]} << kernel.first_word();
 }

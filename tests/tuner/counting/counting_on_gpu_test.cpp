@@ -6,7 +6,7 @@
 #include "profiler/capture/counters/counter_reader.hpp"
 #include "tests/db/scratch.hpp"
 #include "tests/tuner/counting/adding_kernel.hpp"
-#include "tuner/profile/recording.hpp"
+#include "tuner/profile/counting.hpp"
 
 namespace gtune {
 namespace {
@@ -23,9 +23,8 @@ class CountingOnGpu : public testing::Test {
     if (counters_allowed() == false) GTEST_SKIP() << "needs the right to read hardware counters";
   }
 
-  static EventLabel adding_label(std::int64_t blocks) {
-    return {Activity::kKernel, AddingKernel::kName,
-            LaunchShape{{blocks, 1, 1}, {AddingKernel::kThreads, 1, 1}}};
+  static KernelToCount adding(std::int64_t blocks, std::int64_t launches = 1) {
+    return {AddingKernel::kName, LaunchShape{{blocks, 1, 1}, {AddingKernel::kThreads, 1, 1}}, launches};
   }
 };
 
@@ -61,13 +60,28 @@ TEST_F(CountingOnGpu, CountsTheSecondLaunchInChildProcessesAndLeavesTheirResults
   const ScratchFolder folder;
   const CounterReport report = count_kernels({"sh", "-c", R"("$0" "$1" & "$0" "$2"; wait)",
                                               sibling_program("counted_program"), folder / "a", folder / "b"},
-                                             {adding_label(2), adding_label(3), adding_label(1)});
+                                             {adding(2), adding(7), adding(1, 3)});
   ASSERT_EQ(report.kernels.size(), 2) << report.unavailable;
   EXPECT_EQ(report.kernels[0].values.at(metric::kStoreRequests), 2 * kWarps * 100);
   EXPECT_EQ(report.kernels[1].values.at(metric::kStoreRequests), kWarps * 20);
-  EXPECT_THAT(report.unavailable, HasSubstr("graph"));
-  EXPECT_EQ(content_of(folder / "a"), "11160");
-  EXPECT_EQ(content_of(folder / "b"), "11160");
+  EXPECT_THAT(report.unavailable, HasSubstr("no such launch"));
+  EXPECT_EQ(content_of(folder / "a"), "16160");
+  EXPECT_EQ(content_of(folder / "b"), "16160");
+}
+
+TEST_F(CountingOnGpu, AKernelOfAGraphIsCountedAndSampledAndTheGraphRunsOnce) {
+  const ScratchFolder folder;
+  const CounterReport report =
+      count_kernels({sibling_program("counted_program"), folder / "a"}, {adding(3, 2)});
+  ASSERT_EQ(report.kernels.size(), 1) << report.unavailable;
+  // The second launch of the graph has a changed node.
+  EXPECT_EQ(report.kernels[0].values.at(metric::kStoreRequests), 3 * kWarps * 1000);
+  std::map<Operation, std::int64_t> waits;
+  for (InstructionGroup group : report.kernels[0].code)
+    waits[group.operation] += group.samples["long_scoreboard"];
+  EXPECT_GT(waits[Operation::kLoad], 100);
+  EXPECT_LT(waits[Operation::kOther], waits[Operation::kLoad] / 10);
+  EXPECT_EQ(content_of(folder / "a"), "16160");
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // A shell script stands in for the program and the library in it.
-#include "tuner/profile/recording.hpp"
+#include "tuner/profile/counting.hpp"
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
@@ -18,9 +18,9 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::Pair;
 
-std::vector<EventLabel> two_kernels() {
-  return {{Activity::kKernel, "void blur<\"a b\">(float*)", LaunchShape{{4, 3, 2}, {32, 8, 1}, 40}},
-          {Activity::kKernel, "sharpen(float*)", LaunchShape{}}};
+std::vector<KernelToCount> two_kernels() {
+  return {{"void blur<\"a b\">(float*)", LaunchShape{{4, 3, 2}, {32, 8, 1}, 40}, 9},
+          {"sharpen(float*)", LaunchShape{}}};
 }
 
 CounterReport report_of(const std::vector<LaunchCount>& counts, const std::string& then = "true") {
@@ -35,19 +35,31 @@ TEST(Counting, TellsTheLibraryWhichKernelsAreWanted) {
   (void)count_kernels(
       {"sh", "-c", R"(test -f "$CUDA_INJECTION64_PATH" && cp "$GTUNE_COUNT_FOLDER"/* "$0")", folder.path()},
       two_kernels());
-  const std::vector<KernelCounters> wanted = read_wanted_kernels(folder.path());
+  const std::vector<WantedKernel> wanted = read_wanted_kernels(folder.path());
   ASSERT_EQ(wanted.size(), 2);
   EXPECT_EQ(wanted[0].name, two_kernels()[0].name);
   EXPECT_THAT(wanted[0].launch.grid, ElementsAre(4, 3, 2));
   EXPECT_THAT(wanted[0].launch.block, ElementsAre(32, 8, 1));
+  EXPECT_EQ(std::pair(wanted[0].counted_launch, wanted[0].sampled_launch), std::pair(2L, 3L));
+  EXPECT_EQ(std::pair(wanted[1].counted_launch, wanted[1].sampled_launch), std::pair(1L, 0L));
 }
 
-TEST(Counting, PrefersAWarmLaunchAndKeepsTheOrderOfTheKernels) {
-  const CounterReport report = report_of({{1, false, {{"n", 1}}},
-                                          {0, false, {{"n", 2}}},
-                                          {0, true, {{"n", 1.0 / 3}}},
-                                          {0, false, {{"n", 4}}},
-                                          {1, true, {}, "busy"}});
+TEST(Counting, RunsOnceMoreOnlyToSampleASingleLaunchThatHasLines) {
+  for (const bool has_lines : {false, true}) {
+    const ScratchFolder folder;
+    append_count(folder.path(), {0, {{"n", 1}}});
+    const CounterReport report = count_kernels(
+        {"sh", "-c", R"(cp "$0"/counts "$GTUNE_COUNT_FOLDER"; cp "$GTUNE_COUNT_FOLDER"/wanted "$0")",
+         folder.path()},
+        {{.name = "blur", .has_source_lines = has_lines}});
+    EXPECT_EQ(report.kernels.size(), 1);
+    EXPECT_EQ(read_wanted_kernels(folder.path()).at(0).sampled_launch, has_lines ? 1 : 0);
+  }
+}
+
+TEST(Counting, TakesTheFirstCountAndKeepsTheOrderOfTheKernels) {
+  const CounterReport report =
+      report_of({{1, {{"n", 1}}}, {0, {}, "busy"}, {0, {{"n", 1.0 / 3}}}, {0, {{"n", 4}}}});
   ASSERT_EQ(report.kernels.size(), 2);
   EXPECT_EQ(report.kernels[0].launch, two_kernels()[0].launch);
   EXPECT_THAT(report.kernels[0].values, ElementsAre(Pair("n", 1.0 / 3)));
@@ -56,18 +68,18 @@ TEST(Counting, PrefersAWarmLaunchAndKeepsTheOrderOfTheKernels) {
 }
 
 TEST(Counting, SaysOnceWhyNothingWasCounted) {
-  EXPECT_EQ(report_of({{0, false, {}, "it is forbidden"}, {1, false, {}, "it is forbidden"}}).unavailable,
+  EXPECT_EQ(report_of({{0, {}, "it is forbidden"}, {1, {}, "it is forbidden"}}).unavailable,
             "it is forbidden");
 }
 
-TEST(Counting, NamesTheKernelThatWasNeverLaunchedDirectly) {
-  const CounterReport report = report_of({{0, true, {{"n", 1}}}});
+TEST(Counting, NamesTheKernelThatWasNeverCounted) {
+  const CounterReport report = report_of({{0, {{"n", 1}}}});
   EXPECT_EQ(report.kernels.size(), 1);
   EXPECT_THAT(report.unavailable, AllOf(HasSubstr("sharpen"), HasSubstr("graph"), Not(HasSubstr("blur"))));
 }
 
 TEST(Counting, KeepsWhatAKilledProgramCountedButNotItsUnfinishedLine) {
-  const CounterReport report = report_of({{0, true, {{"n", 1}}}, {1, true, {{"n", 12345}}}},
+  const CounterReport report = report_of({{0, {{"n", 1}}}, {1, {{"n", 12345}}}},
                                          R"(truncate -s -4 "$GTUNE_COUNT_FOLDER"/counts; kill -KILL $$)");
   EXPECT_EQ(report.kernels.size(), 1);
   EXPECT_THAT(report.unavailable, HasSubstr("signal 9"));

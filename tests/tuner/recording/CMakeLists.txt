@@ -2,15 +2,24 @@ add_library(fake_driver SHARED fake_driver.cpp)
 target_link_libraries(fake_driver PRIVATE gtune::cuda_headers)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
-add_executable(fake-program fake_program.cpp)
-target_compile_options(fake-program PRIVATE -g)
-target_link_libraries(fake-program PRIVATE fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
+# Python loads the program as a library.
+add_library(fake_steps OBJECT fake_program.cpp)
+target_compile_options(fake_steps PRIVATE -g -fPIC)
+target_link_libraries(fake_steps PUBLIC fake_cupti fake_driver Threads::Threads ${CMAKE_DL_LIBS})
+add_executable(fake-program)
+add_library(fake-library MODULE)
+set_target_properties(fake-library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_link_libraries(fake-program PRIVATE fake_steps)
+target_link_libraries(fake-library PRIVATE fake_steps)
 
-gtune_add_test(capture_tests SOURCES gpu_sharing_test.cpp program_test.cpp recording_test.cpp RUNS fake-program)
+gtune_add_test(capture_tests SOURCES gpu_sharing_test.cpp program_test.cpp python_test.cpp recording_test.cpp
+                             RUNS fake-program fake-library)
 
 if(NOT GTUNE_NVCC)
   return()
 endif()
+
+gtune_add_test(capture_tests SOURCES machine_code_test.cpp LIBRARIES gtune_annotated_cubin DEFINITIONS NVCC="${GTUNE_NVCC}")
 
 add_custom_command(
   OUTPUT traced_program.o

@@ -63,9 +63,11 @@ CUresult cuModuleGetGlobal(CUdeviceptr* /*address*/, std::size_t* /*bytes*/, CUm
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** answers,
                                 CUdeviceptr address) {
   const bool is_pinned = address == fake_driver().pinned_address;
-  const unsigned type = is_pinned                                       ? unsigned{CU_MEMORYTYPE_HOST}
-                        : address < gtune::FakeDriver::kDeviceAddresses ? unsigned{CU_MEMORYTYPE_DEVICE}
-                                                                        : 0U;
+  const unsigned type =
+      is_pinned ? unsigned{CU_MEMORYTYPE_HOST}
+      : address < gtune::FakeDriver::kDeviceAddresses || address == fake_driver().device_address
+          ? unsigned{CU_MEMORYTYPE_DEVICE}
+          : 0U;
   for (unsigned i = 0; i < count; ++i) {
     if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) std::memcpy(answers[i], &type, sizeof type);
     if (attributes[i] == CU_POINTER_ATTRIBUTE_HOST_POINTER && is_pinned)

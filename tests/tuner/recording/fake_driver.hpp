@@ -10,6 +10,7 @@ struct FakeDriver {
   /// Lower addresses are the GPU's, and reading one crashes.
   static constexpr std::uint64_t kDeviceAddresses = 0x10000;
 
+  std::uint64_t device_address = 0;
   std::uint64_t pinned_address = 1;  ///< All other host memory is pageable.
   bool has_device_runtime = false;
   std::optional<std::uint32_t> fill_value;  ///< Of the last fill that was asked for.

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <string>
 #include <thread>
@@ -178,12 +179,22 @@ void make_round_trips(Function function, bool edits) {
   }
 }
 
-void launch_on_pinned_memory() {
-  std::uint64_t argument = fake_driver().pinned_address = 0x7000'0000;
+void launch_with_pointer(std::uint64_t argument) {
   void* arguments = &argument;
   ++correlation;
   cudaFakeCall(kDriverLaunch, {24, 0, 0, 0, 0, 0, reinterpret_cast<std::uintptr_t>(&arguments)}, nullptr);
   deliver(kernel_record());
+}
+
+void launch_on_pinned_memory() { launch_with_pointer(fake_driver().pinned_address = 0x7000'0000); }
+void launch_on_buffer() { launch_with_pointer(fake_driver().device_address = 0x7f00'0000'0100); }
+
+void load_module() {
+  const std::string cubin{std::istreambuf_iterator<char>{std::ifstream{std::getenv("FAKE_CUBIN")}.rdbuf()},
+                          {}};
+  CUpti_ModuleResourceData code{.cubinSize = cubin.size(), .pCubin = cubin.data()};
+  const CUpti_ResourceData data{.resourceDescriptor = &code};
+  cudaCallBack({CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED}, &data);
 }
 
 /// The stream goes on a millisecond after the kernel has ended.
@@ -294,7 +305,8 @@ void limit_files(rlim_t bytes) {
 
 }  // namespace
 
-int main(int count, char** words) {
+/// Python calls this through ctypes.
+extern "C" void play(const char* step) {
   const std::map<std::string, std::function<void()>> steps{
       {"start", start_cuda},
       {"launch", launch},
@@ -310,6 +322,9 @@ int main(int count, char** words) {
       {"launch-on-pinned", launch_on_pinned_memory},
       {"device-runtime", [] { fake_driver().has_device_runtime = true; }},
       {"launch-with-children", launch_with_children},
+      {"new-context", [] { tell_of_context(CUPTI_CBID_RESOURCE_CONTEXT_CREATED); }},
+      {"load-module", load_module},
+      {"launch-on-buffer", launch_on_buffer},
       {"launch-graph", launch_graph_of_two},
       {"graph", capture_and_replay},
       {"reset", [] { cudaFakeCall(kReset, {}, end_context); }},
@@ -341,5 +356,9 @@ int main(int count, char** words) {
       {"cupti-held", [] { fake_cupti().subscribe_result = CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED; }},
       {"no-paging", [] { fake_cupti().paging_result = CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED; }},
       {"little-room", [] { limit_files(100); }}};
-  for (int word = 1; word < count; ++word) steps.at(words[word])();
+  steps.at(step)();
+}
+
+int main(int count, char** words) {
+  for (int word = 1; word < count; ++word) play(words[word]);
 }

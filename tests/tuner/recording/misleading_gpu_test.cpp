@@ -11,6 +11,7 @@
 #include "profiler/capture/counter_rights.hpp"
 #include "tests/tuner/recording/trace_queries.hpp"
 #include "tuner/gpu/gpu_device.hpp"
+#include "tuner/profile/counting.hpp"
 #include "tuner/profile/recording.hpp"
 
 namespace gtune {
@@ -123,10 +124,8 @@ TEST_F(MisleadingOnGpu, TheThreadsOwnStreamWorksAfterAReset) {
 TEST_F(MisleadingOnGpu, TheRunThatReadsCountersSurvivesAReset) {
   if (counters_allowed() == false) GTEST_SKIP() << "needs the right to read hardware counters";
   // The program launches this kernel only after its last reset.
-  const EventLabel last{Activity::kKernel, "(anonymous namespace)::advance(float*)",
-                        LaunchShape{{1, 1, 1}, {256, 1, 1}}};
-  const EventLabel first{Activity::kKernel, "(anonymous namespace)::spin(long long)",
-                         LaunchShape{{1, 1, 1}, {32, 1, 1}}};
+  const KernelToCount last{"(anonymous namespace)::advance(float*)", LaunchShape{{1, 1, 1}, {256, 1, 1}}};
+  const KernelToCount first{"(anonymous namespace)::spin(long long)", LaunchShape{{1, 1, 1}, {32, 1, 1}}};
   const CounterReport report =
       count_kernels({sibling_program("misleading-program"), "reset-device", "launch"}, {first, last});
   EXPECT_THAT(report.kernels, SizeIs(2)) << report.unavailable;

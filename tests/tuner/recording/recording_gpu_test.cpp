@@ -97,7 +97,7 @@ TEST_F(RecordingOnGpu, CopiesHaveAddressesCallsHaveSitesAndKernelsLocalBytes) {
   const std::vector<TraceEvent> uploads = events_of(trace, Activity::kUpload, "pageable to device");
   ASSERT_THAT(uploads, AllOf(SizeIs(kSteps), Each(Field(&TraceEvent::bytes, kBytes))));
   EXPECT_THAT(events_of(trace, Activity::kDownload, "device to pageable"),
-              AllOf(SizeIs(kSteps), Each(Field(&TraceEvent::host_address, uploads[0].host_address + 64))));
+              AllOf(SizeIs(kSteps), Each(Field(&TraceEvent::memory, uploads[0].memory + 64))));
   EXPECT_THAT(events_of(trace, Activity::kDeviceCopy, "fill"), SizeIs(1));
   EXPECT_GE(trace.label_of(events_of(trace, Activity::kKernel, "look_up").at(0)).launch->local_bytes, 800);
   expect_sites_of_round_trips(trace);
@@ -112,7 +112,7 @@ TEST_F(RecordingOnGpu, TheDriverApi) {
   EXPECT_THAT(names_in(trace, Activity::kKernel), AllOf(SizeIs(kSteps), Each("f")));
   EXPECT_THAT(launchers_in(trace), ElementsAre("cuLaunchKernel"));
   EXPECT_THAT(names_in(trace, Activity::kApiCall), testing::IsSupersetOf({"cuMemAlloc", "cuMemcpyHtoD"}));
-  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&TraceEvent::host_address, Not(0))));
+  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&TraceEvent::memory, Not(0))));
 }
 
 TEST_F(RecordingOnGpu, ChildProcesses) {

@@ -5,7 +5,7 @@
 
 #include "common/child.hpp"
 #include "tests/db/scratch.hpp"
-#include "tests/tuner/recording/trace_queries.hpp"
+#include "tests/tuner/recording/injected.hpp"
 
 namespace gtune {
 namespace {
@@ -20,27 +20,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 using testing::StartsWith;
-
-class Injected : public testing::Test {
- protected:
-  void SetUp() override {
-    setenv("GTUNE_CUPTI_LIBRARY", FAKE_CUPTI_PATH, /*replace=*/1);
-    setenv("TMPDIR", temporary_.path().c_str(), /*replace=*/1);
-  }
-  void TearDown() override {
-    unsetenv("TMPDIR");
-    EXPECT_EQ(temporary_.entries(), 0);
-  }
-
-  static Profile play(std::vector<std::string> steps, RecordingOptions options = {}) {
-    steps.insert(steps.begin(), sibling_program("fake-program"));
-    options.command = steps;
-    return record_program(options);
-  }
-
- private:
-  ScratchFolder temporary_;
-};
 
 TEST_F(Injected, AProgramWithoutCudaHasNoProcesses) {
   const Profile profile = record_program({.command = {"sh", "-c", "exit 3"}});
@@ -83,8 +62,8 @@ TEST_F(Injected, EachThreadHasItsLane) {
 
 TEST_F(Injected, ACopyBearsItsAddressOnTheHost) {
   const Trace trace = play({"start", "upload", "download"}).trace;
-  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&TraceEvent::host_address, 0x2000)));
-  EXPECT_THAT(events_of(trace, Activity::kDownload), ElementsAre(Field(&TraceEvent::host_address, 0x1000)));
+  EXPECT_THAT(events_of(trace, Activity::kUpload), ElementsAre(Field(&TraceEvent::memory, 0x2000)));
+  EXPECT_THAT(events_of(trace, Activity::kDownload), ElementsAre(Field(&TraceEvent::memory, 0x1000)));
 }
 
 TEST_F(Injected, OneEditedByteInOneOfManyRoundTripsIsSeen) {
@@ -120,6 +99,12 @@ TEST_F(Injected, KernelsRunOneAtATimeOnlyOnceAGraphMayLaunchKernels) {
   EXPECT_THAT(profile.trace.warnings, ElementsAre(HasSubstr("one at a time")));
   EXPECT_FALSE(profile.trace.label_of(events_of(profile.trace, Activity::kKernel).at(0)).launch);
   EXPECT_THAT(play({"start", "graph"}).trace.warnings, IsEmpty());
+}
+
+TEST_F(Injected, TheDefaultStreamIsKnown) {
+  const Trace trace = play({"start", "new-context", "launch", "upload"}).trace;
+  EXPECT_TRUE(trace.lanes.at(events_of(trace, Activity::kKernel).at(0).lane).is_default_stream);
+  EXPECT_FALSE(trace.lanes.at(events_of(trace, Activity::kUpload).at(0).lane).is_default_stream);
 }
 
 TEST_F(Injected, AGraphOfSerialKernelsIsTimedAsAWhole) {

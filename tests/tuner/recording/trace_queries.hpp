@@ -34,7 +34,7 @@ inline std::vector<std::string> names_in(const Trace& trace, Activity activity) 
 inline std::multiset<std::string> sites_of(const Trace& trace, const std::string& call) {
   std::multiset<std::string> sites;
   for (const TraceEvent& event : events_of(trace, Activity::kApiCall, call)) {
-    if (event.site != 0) sites.insert(trace.sites[event.site]);
+    if (event.site != 0) sites.insert(trace.sites[event.site].function);
   }
   return sites;
 }

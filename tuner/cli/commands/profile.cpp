@@ -8,6 +8,7 @@
 #include "tuner/cli/output/explanation.hpp"
 #include "tuner/cli/output/terminal.hpp"
 #include "tuner/export/formats.hpp"
+#include "tuner/profile/counting.hpp"
 #include "tuner/profile/gpu_sharing.hpp"
 #include "tuner/profile/recording.hpp"
 

@@ -7,7 +7,7 @@
 #include "common/shell.hpp"
 #include "tuner/devices/devices.hpp"
 #include "tuner/measure/sampling.hpp"
-#include "tuner/profile/recording.hpp"
+#include "tuner/profile/counting.hpp"
 #include "tuner/worker/sanitizer_tool.hpp"
 
 namespace gtune::program {
@@ -132,10 +132,15 @@ bool sanitize(const Workbench& bench, const ProgramMeter& meter, std::size_t cop
 
 CounterReport count_heavy_kernels(const Workbench& bench, const ProgramMeter& meter, std::size_t copy,
                                   const Tunables& tunables, const Outcome& outcome) {
-  std::vector<EventLabel> wanted;
+  std::vector<KernelToCount> wanted;
   for (const TunableKernel& kernel : tunables.kernels) {
     const SurveyedKernel& run = outcome.kernels.at(kernel.name);
-    wanted.push_back({Activity::kKernel, run.name, run.launches.at(0).shape});
+    // The outcome adds up the launches of several runs, and a run those of its processes.
+    const SurveyedRun& first = meter.first_run(0);
+    const bool is_known = first.processes == 1 && first.kernels.contains(kernel.name);
+    const auto& [shape, count] = run.launches.at(0);
+    wanted.push_back({run.name, shape, is_known ? first.kernels.at(kernel.name).launches.at(0).count : 1,
+                      run.time_us / static_cast<double>(count)});
   }
   const Spawn start = bench.start_of(copy, 0);
   const GpuLock lock{meter.gpu()};

@@ -6,7 +6,7 @@
 
 #include "common/files.hpp"
 #include "common/interrupt.hpp"
-#include "profiler/capture/launches/cubin_symbols.hpp"
+#include "profiler/capture/code/cubin_symbols.hpp"
 #include "tuner/frontends/spec/capture/replay.hpp"
 #include "tuner/frontends/spec/draft/draft_program.hpp"
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "common/errors.hpp"
-#include "profiler/capture/launches/cubin_symbols.hpp"
+#include "profiler/capture/code/cubin_symbols.hpp"
 #include "tuner/frontends/spec/capture/cpp_names.hpp"
 #include "tuner/frontends/spec/capture/heavy_kernels.hpp"
 

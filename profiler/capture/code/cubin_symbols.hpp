@@ -1,5 +1,5 @@
 // The driver cannot list a module's variables, and the library that runs inside a user's program cannot load
-// libelf, so this reads a cubin's symbol table.
+// libelf, so this reads a cubin's tables.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +19,16 @@ struct CubinSymbol {
 
 /// Empty for anything but a well-formed ELF file.
 std::vector<CubinSymbol> symbols_of_cubin(std::string_view cubin);
+
+/// As 90 for sm_90; 0 for anything but a cubin.
+int architecture_of_cubin(std::string_view cubin);
+
+/// Whether it was compiled with -lineinfo or -G.
+bool has_line_table(std::string_view cubin);
+
+/// The line table, in which each instruction's address has become its offset in the cubin. In the cubin
+/// itself, every function begins at 0. Empty if there is none.
+std::string line_table_of(std::string_view cubin);
 
 /// The linker keeps this variable of libcudadevrt only in modules that launch kernels.
 inline constexpr const char* kDeviceRuntimeVariable = "__CNPRT_VERSION_NUMBER__";

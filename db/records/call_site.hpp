@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "common/enum_names.hpp"
+#include "db/records/kernel_code.hpp"
+
+namespace gtune {
+
+enum class Framework : std::uint8_t { kNone, kPyTorch, kCupy, kJax };
+constexpr auto names_of(Framework /*tag*/) { return names("", "PyTorch", "CuPy", "JAX"); }
+
+/// By the path of a Python file or a shared library.
+inline Framework framework_of_file(std::string_view file) {
+  const auto has = [&](auto... parts) { return ((file.find(parts) != std::string_view::npos) || ...); };
+  if (has("-packages/torch/", "/libtorch", "/libc10")) return Framework::kPyTorch;
+  if (has("-packages/cupy/", "-packages/cupyx/", "-packages/cupy_backends/")) return Framework::kCupy;
+  return has("-packages/jax/", "-packages/jaxlib/", "-packages/jax_") ? Framework::kJax : Framework::kNone;
+}
+
+/// The place in the user's code from which CUDA was called. Unknown parts are empty.
+struct CallSite {
+  std::string function;  ///< With its line, as "blur at video.cu:42".
+  SourceLine source;
+  Framework framework = Framework::kNone;
+  std::string framework_operator;  ///< As "aten::conv2d" or "cupy.asnumpy".
+
+  auto operator<=>(const CallSite&) const = default;
+};
+
+}  // namespace gtune
