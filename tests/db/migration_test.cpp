@@ -42,7 +42,7 @@ TEST_F(Schema1, MigrationKeepsEveryRowAndColumnOfEveryTableAndView) {
   const fs::path before = folder.write("before.db", released);
   Store::open_for_writing(file);
   EXPECT_THAT(sql_rows(before, "PRAGMA user_version"), ElementsAre("1"));
-  EXPECT_THAT(sql_rows(file, "PRAGMA user_version"), ElementsAre("5"));
+  EXPECT_THAT(sql_rows(file, "PRAGMA user_version"), ElementsAre("6"));
   const auto names = sql_rows(before, "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')");
   EXPECT_THAT(names, SizeIs(19));
   for (const std::string& name : names) {

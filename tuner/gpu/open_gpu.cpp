@@ -173,13 +173,18 @@ std::optional<double> OpenGpu::energy_j(const Request& request) {
 }
 
 CounterReport OpenGpu::count(const Candidate& candidate) try {
-  if (!counter_reader_) counter_reader_.emplace();
+  std::optional<CallSampler> sampler;
+  if (std::ranges::any_of(candidate.code, has_line_table, &Cubin::image)) {
+    if (counter_reader_) counter_reader_->release();
+    sampler.emplace();
+  }
   CounterReport report;
   bool counting = false;
   const Call call = make_call(candidate, [&](runtime::Job& job) {
     job.enqueue = [&, enqueue = job.enqueue](runtime::Backend& backend, const auto&... work) {
+      if (!counting) return enqueue(backend, work...);
       CountingBackend counter{backend, *counter_reader_, report.kernels};
-      enqueue(counting ? counter : backend, work...);
+      enqueue(counter, work...);
     };
   });
   fill_inputs(*call.held, checkers_.back());
@@ -187,17 +192,17 @@ CounterReport OpenGpu::count(const Candidate& candidate) try {
   run_and_wait(call);
   const std::chrono::duration<double, std::micro> call_time = Clock::now() - start;
   restore(call);
+  std::vector<PcSamples> samples;
+  if (sampler) {
+    check(cudaDeviceSynchronize(), "restoring the inputs");
+    samples = sampler->samples_of([&] { run_and_wait(call); }, call_time.count());
+    restore(call);
+  }
+  if (!counter_reader_) counter_reader_.emplace();
   if (setup_.cache == Cache::kCold) clock_.flush_l2();
   counting = true;
   run_and_wait(call);
-  if (std::ranges::none_of(candidate.code, has_line_table, &Cubin::image)) return report;
-
-  counting = false;
-  counter_reader_->release();
-  restore(call);
-  check(cudaDeviceSynchronize(), "restoring the inputs");
-  add_sampled_code(
-      candidate.code, call_time.count(), [&] { run_and_wait(call); }, report.kernels);
+  if (!samples.empty()) add_sampled_code(candidate.code, samples, report.kernels);
   return report;
 } catch (const CountersUnavailable& error) {
   return {{}, error.what()};

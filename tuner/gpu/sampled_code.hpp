@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "profiler/capture/code/annotated_cubin.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
@@ -9,13 +10,34 @@
 
 namespace gtune {
 
-/// Samples `run`, which must wait for the GPU, and gives each counted kernel its code with those samples. A
-/// GPU that cannot sample leaves the kernels as they are.
-inline void add_sampled_code(const Code& code, double expected_us, const std::function<void()>& run,
-                             std::vector<KernelCounters>& kernels) try {
-  PcSampler sampler{expected_us};
-  run();
-  const std::vector<PcSamples> samples = sampler.finish();
+/// Make one before a candidate's kernels are loaded. If the GPU cannot sample, it gives nothing.
+class CallSampler {
+ public:
+  CallSampler() {
+    try {
+      sampler_.emplace();
+    } catch (const CountersUnavailable&) {
+      return;
+    }
+  }
+
+  /// Call once. `run` must wait for the GPU.
+  std::vector<PcSamples> samples_of(const std::function<void()>& run, double expected_us) try {
+    if (!sampler_) return {};
+    sampler_->start(expected_us);
+    run();
+    return sampler_->finish();
+  } catch (const CountersUnavailable&) {
+    sampler_.reset();
+    return {};
+  }
+
+ private:
+  std::optional<PcSampler> sampler_;
+};
+
+inline void add_sampled_code(const Code& code, const std::vector<PcSamples>& samples,
+                             std::vector<KernelCounters>& kernels) {
   for (const Cubin& cubin : code) {
     const AnnotatedCubin annotated{cubin.image};
     for (KernelCounters& kernel : kernels) {
@@ -28,8 +50,6 @@ inline void add_sampled_code(const Code& code, double expected_us, const std::fu
       kernel.code = annotated.code_of(symbol->second, own);
     }
   }
-} catch (const CountersUnavailable&) {
-  return;
 }
 
 }  // namespace gtune

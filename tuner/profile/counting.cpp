@@ -15,10 +15,10 @@
 namespace gtune {
 namespace {
 
-/// The first launch finds the caches cold, which matters more to the counters than to the samples.
+/// The first launch finds the caches cold, so it is left out if there are enough.
 WantedKernel plan_for(const KernelToCount& kernel) {
-  return {kernel.name, kernel.launch, kernel.time_us, std::min<std::int64_t>(kernel.launches, 2),
-          kernel.launches > 2 ? 3 : kernel.launches - 1};
+  const std::int64_t counted = std::min<std::int64_t>(kernel.launches, 3);
+  return {kernel.name, kernel.launch, kernel.time_us, counted, counted - 1};
 }
 
 std::string why_never_counted(const Ending& ending) {

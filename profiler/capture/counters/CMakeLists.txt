@@ -1,5 +1,5 @@
 add_library(gtune_counters count_files.cpp counter_plan.cpp counter_reader.cpp pc_sampler.cpp profiler_api.cpp)
-target_link_libraries(gtune_counters PUBLIC gtune_capture gtune_machine_code PRIVATE gtune::cuda_headers ${CMAKE_DL_LIBS})
+target_link_libraries(gtune_counters PUBLIC gtune_capture gtune_machine_code gtune::cuda_headers PRIVATE ${CMAKE_DL_LIBS})
 
 # It is loaded into users' programs, so it brings its own C++ library and shows one symbol.
 add_library(gtune-count MODULE count_injection.cpp graph_steps.cpp launch_counter.cpp)

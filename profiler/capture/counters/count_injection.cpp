@@ -1,6 +1,7 @@
 // libgtune-count.so, which the driver loads into a user's program. It hands the program's launches, direct or
 // in graphs, to a LaunchCounter. It never throws into the program or prints.
 #include <cupti.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -52,6 +53,21 @@ class LaunchWatcher {
 
   [[nodiscard]] const LaunchCounter& counter() const { return counter_; }
 
+  void on_resource(CUpti_CallbackId event, const void* data) {
+    if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED) return counter_.on_module(cubin_in(data));
+    if (is_measuring) return;
+    CUcontext context = static_cast<const CUpti_ResourceData*>(data)->context;
+    const std::scoped_lock lock{mutex_};
+    event == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? counter_.watch_loading(context)
+                                                 : counter_.on_context_ending(context);
+  }
+
+  /// A sampler has threads, which must not outlive CUPTI.
+  void on_process_ending() {
+    if (const std::unique_lock lock{mutex_, std::try_to_lock}; lock && getpid() == process_)
+      counter_.on_process_ending();
+  }
+
   void on_entry(CUpti_CallbackId call, const CUpti_CallbackData& data) {
     *data.correlationData = 0;
     if (is_measuring) return;
@@ -99,7 +115,7 @@ class LaunchWatcher {
     const std::optional<std::size_t> kernel =
         counter_.find(launch_in(call, data.functionParams).shape, data.symbolName);
     const auto task = kernel ? counter_.task_for_next_launch_of(*kernel) : std::nullopt;
-    return task && counter_.begin(*task, data.contextUid);
+    return task && counter_.begin(*task, {data.context, data.contextUid});
   }
 
   /// The kernels of a graph that may be launched from the GPU could launch graphs too, which fails outside
@@ -168,7 +184,7 @@ class LaunchWatcher {
           "this driver does not let a graph be run in steps; launch the kernel once without the graph");
     try {
       steps.run(stream, [&](std::size_t task, const std::function<void()>& launch) {
-        const bool is_measured = counter_.begin(tasks_.at(task), data.contextUid);
+        const bool is_measured = counter_.begin(tasks_.at(task), {data.context, data.contextUid});
         launch();
         if (is_measured) counter_.end();
       });
@@ -183,6 +199,7 @@ class LaunchWatcher {
     for (const LaunchCounter::Task& task : tasks_) counter_.fail(task.kernel, reason);
   }
 
+  const pid_t process_ = getpid();
   std::atomic<int> captures_ = 0;
 
   std::mutex mutex_;  ///< Guards the members below.
@@ -202,7 +219,7 @@ void CUPTIAPI on_callback(void* watcher, CUpti_CallbackDomain domain, CUpti_Call
   auto& self = *static_cast<LaunchWatcher*>(watcher);
   try {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-      self.counter().on_module(cubin_in(data));
+      self.on_resource(call, data);
     } else if (const auto& details = *static_cast<const CUpti_CallbackData*>(data);
                details.callbackSite == CUPTI_API_ENTER) {
       self.on_entry(call, details);
@@ -216,7 +233,7 @@ void CUPTIAPI on_callback(void* watcher, CUpti_CallbackDomain domain, CUpti_Call
 
 void attach_counter(const char* folder) {
   // Never destroyed, because other threads may launch while the process exits.
-  auto* watcher = new LaunchWatcher{folder};
+  static auto* watcher = new LaunchWatcher{folder};
   try {
     const ProfilerApi api;
     CUpti_SubscriberHandle subscriber = nullptr;
@@ -234,8 +251,11 @@ void attach_counter(const char* folder) {
     watch(kGraphUpdates);
     watch(kNodeUpdates);
     watch(kOtherChanges);
-    GTUNE_PROFILER_CALL(api, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                        CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    for (const auto event : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+                             CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+      GTUNE_PROFILER_CALL(api, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, event);
+    }
+    std::atexit([] { watcher->on_process_ending(); });
   } catch (const CountersUnavailable& error) {
     watcher->counter().fail_all(error.what());
   }

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "profiler/capture/ask_driver.hpp"
-#include "profiler/capture/counters/pc_sampler.hpp"
 #include "profiler/capture/deadline.hpp"
 #include "profiler/capture/demangle.hpp"
 
@@ -33,6 +32,7 @@ class CountingTurn {
 
 struct LaunchCounter::Measuring {
   Task task;
+  CUcontext context;
   CountingTurn turn;
   std::optional<Deadline> deadline;
   std::optional<PcSampler> sampler;
@@ -72,9 +72,9 @@ std::optional<LaunchCounter::Task> LaunchCounter::task_for_next_launch_of(std::s
                                                                 : std::nullopt;
 }
 
-bool LaunchCounter::begin(Task task, std::uint32_t context) try {
+bool LaunchCounter::begin(Task task, Context context) try {
   // NOLINTNEXTLINE(modernize-make-unique): a turn cannot be moved.
-  std::unique_ptr<Measuring> measuring{new Measuring{task, CountingTurn{folder_}}};
+  std::unique_ptr<Measuring> measuring{new Measuring{task, context.handle, CountingTurn{folder_}}};
   const auto is_done_elsewhere = [&](const LaunchCount& count) {
     return count.kernel == task.kernel && (task.is_sampled ? !count.samples.empty() : !count.values.empty());
   };
@@ -84,11 +84,12 @@ bool LaunchCounter::begin(Task task, std::uint32_t context) try {
          "its replay took over two minutes, so the second run was ended; a kernel must be short and wait for "
          "no other");
   });
+  ask_driver("cuCtxSynchronize");
+  idle_samplers_.erase(context.handle);
   if (task.is_sampled) {
-    ask_driver("cuCtxSynchronize");
-    measuring->sampler.emplace(wanted_[task.kernel].time_us);
+    measuring->sampler.emplace(context.handle).start(wanted_[task.kernel].time_us);
   } else {
-    measuring->reader = &readers_.try_emplace(context).first->second;
+    measuring->reader = &readers_.try_emplace(context.id).first->second;
     measuring->reader->start();
   }
   measuring_ = std::move(measuring);
@@ -117,6 +118,16 @@ void LaunchCounter::end() {
     count.failure = error.what();
   }
   append_count(folder_, count);
+  watch_loading(measuring->context);
+}
+
+void LaunchCounter::watch_loading(CUcontext context) try {
+  for (std::size_t i = 0; i < wanted_.size(); ++i) {
+    if (launches_[i] <= wanted_[i].sampled_launch && wanted_[i].sampled_launch > 0)
+      idle_samplers_.try_emplace(context, context);
+  }
+} catch (const CountersUnavailable&) {  // The first count reports why.
+  return;
 }
 
 void LaunchCounter::fail(std::size_t kernel, const std::string& reason) const {

@@ -10,6 +10,7 @@
 
 #include "profiler/capture/counters/count_files.hpp"
 #include "profiler/capture/counters/counter_reader.hpp"
+#include "profiler/capture/counters/pc_sampler.hpp"
 
 namespace gtune {
 
@@ -23,8 +24,18 @@ class LaunchCounter {
     bool is_sampled = false;  ///< Otherwise it is counted.
   };
 
+  struct Context {
+    CUcontext handle = nullptr;
+    std::uint32_t id = 0;  ///< Unlike the handle, it changes with a reset.
+  };
+
   explicit LaunchCounter(std::string folder);
   ~LaunchCounter();
+
+  /// Call for each new context. While samples are wanted, a sampler must exist whenever kernels are loaded.
+  void watch_loading(CUcontext context);
+  void on_context_ending(CUcontext context) { idle_samplers_.erase(context); }
+  void on_process_ending() { idle_samplers_.clear(); }
 
   /// Keeps the cubins in which samples can fall.
   void on_module(std::string_view cubin) const;
@@ -35,7 +46,7 @@ class LaunchCounter {
   [[nodiscard]] std::optional<Task> task_for_next_launch_of(std::size_t kernel);
 
   /// If it returns true, launch the kernel and call `end`.
-  [[nodiscard]] bool begin(Task task, std::uint32_t context);
+  [[nodiscard]] bool begin(Task task, Context context);
   void end();
 
   void fail(std::size_t kernel, const std::string& reason) const;
@@ -49,6 +60,7 @@ class LaunchCounter {
   std::vector<std::int64_t> launches_;
   std::map<std::string, std::string> names_;
   std::map<std::uint32_t, CounterReader> readers_;  ///< By context.
+  std::map<CUcontext, PcSampler> idle_samplers_;
   std::unique_ptr<Measuring> measuring_;
 };
 

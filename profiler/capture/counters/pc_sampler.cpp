@@ -31,8 +31,8 @@ std::uint32_t period_for(double expected_us) {
 struct PcSampler::State {
   static constexpr std::size_t kInstructionsAtOnce = 2048;
 
-  State() {
-    if (!ask_driver("cuCtxGetCurrent", &context))
+  explicit State(CUcontext given) : context{given} {
+    if (context == nullptr && !ask_driver("cuCtxGetCurrent", &context))
       throw CountersUnavailable{"sampling needs a GPU that is in use"};
     auto enable = GTUNE_SAMPLER_PARAMS(CUpti_PCSamplingEnableParams);
     GTUNE_PROFILER_CALL(api, cuptiPCSamplingEnable, &enable);
@@ -71,8 +71,6 @@ struct PcSampler::State {
     every_reason = std::move(indices);
   }
 
-  /// CUPTI 13.0 attributes no sample in its mode for serialized kernels if it is enabled after a module has
-  /// been loaded, so the mode is continuous.
   void start(std::uint32_t period) {
     constexpr std::size_t kHardwareBytes = 64 << 20;
     stalls.resize(kInstructionsAtOnce * every_reason.size());
@@ -128,7 +126,7 @@ struct PcSampler::State {
   }
 
   ProfilerApi api;
-  CUcontext context = nullptr;
+  CUcontext context;
   std::map<std::uint32_t, std::string> reasons;
   std::vector<std::uint32_t> every_reason;
   std::vector<CUpti_PCSamplingStallReason> stalls;
@@ -136,7 +134,9 @@ struct PcSampler::State {
   CUpti_PCSamplingData data{};
 };
 
-PcSampler::PcSampler(double expected_us) : state_{std::make_unique<State>()} {
+PcSampler::PcSampler(CUcontext context) : state_{std::make_unique<State>(context)} {}
+
+void PcSampler::start(double expected_us) {
   state_->find_reasons();
   state_->start(period_for(expected_us));
 }

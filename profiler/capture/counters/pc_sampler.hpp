@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda.h>
+
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -9,15 +11,20 @@
 
 namespace gtune {
 
-/// Samples the warps' program counters in the current CUDA context, from its construction until `finish`. It
-/// needs the same rights as hardware counters do, and no CounterReader may hold those meanwhile. A use takes
-/// 0.1 s on an H100. Everything throws CountersUnavailable.
+/// Samples the warps' program counters in a CUDA context. It needs the same rights as hardware counters do,
+/// and no CounterReader may hold those while it exists. A use takes 0.1 s on an H100. Everything throws
+/// CountersUnavailable.
+///
+/// CUPTI 13.0 attributes samples only to kernels that were loaded while some sampler existed, or before the
+/// first sampler if no CounterReader came earlier. NVIDIA's own libraries get no samples.
 class PcSampler {
  public:
-  /// The GPU must be idle. The time that its work will take sets the rate.
-  explicit PcSampler(double expected_us);
+  /// Null stands for the current context.
+  explicit PcSampler(CUcontext context = nullptr);
   ~PcSampler();
 
+  /// Call once, when the GPU is idle. The time that its work will take sets the rate.
+  void start(double expected_us);
   /// Call once, when the GPU is idle again.
   [[nodiscard]] std::vector<PcSamples> finish();
 

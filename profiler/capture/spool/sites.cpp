@@ -73,7 +73,7 @@ CallSite site_at(const SourcePlace& place) {
 /// "aten::add" for at::_ops::add_Tensor::call, and "AddBackward0" for a step of the backward pass.
 std::string torch_operator_of(const std::string& function) {
   static const std::regex kForward{
-      R"(^at::_ops::(\w+?)(_[A-Z]\w*|_dtype|_dtype_layout|_device|_self|_dim|_int)?::call\()"};
+      R"(^at::_ops::(\w+?)(_[A-Z]\w*|_(?:dtype|device|self|dim|int|memory_format|out|other|input|start|low)(?:_\w+)?)?::call\()"};
   static const std::regex kBackward{
       R"(^torch::autograd::(generated::)?(\w+Backward\d*|AccumulateGrad)::apply\()"};
   std::smatch match;

@@ -60,7 +60,7 @@ TEST_F(CountingOnGpu, CountsTheSecondLaunchInChildProcessesAndLeavesTheirResults
   const ScratchFolder folder;
   const CounterReport report = count_kernels({"sh", "-c", R"("$0" "$1" & "$0" "$2"; wait)",
                                               sibling_program("counted_program"), folder / "a", folder / "b"},
-                                             {adding(2), adding(7), adding(1, 3)});
+                                             {adding(2), adding(7), adding(1, 2)});
   ASSERT_EQ(report.kernels.size(), 2) << report.unavailable;
   EXPECT_EQ(report.kernels[0].values.at(metric::kStoreRequests), 2 * kWarps * 100);
   EXPECT_EQ(report.kernels[1].values.at(metric::kStoreRequests), kWarps * 20);

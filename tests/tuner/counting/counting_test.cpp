@@ -40,7 +40,7 @@ TEST(Counting, TellsTheLibraryWhichKernelsAreWanted) {
   EXPECT_EQ(wanted[0].name, two_kernels()[0].name);
   EXPECT_THAT(wanted[0].launch.grid, ElementsAre(4, 3, 2));
   EXPECT_THAT(wanted[0].launch.block, ElementsAre(32, 8, 1));
-  EXPECT_EQ(std::pair(wanted[0].counted_launch, wanted[0].sampled_launch), std::pair(2L, 3L));
+  EXPECT_EQ(std::pair(wanted[0].counted_launch, wanted[0].sampled_launch), std::pair(3L, 2L));
   EXPECT_EQ(std::pair(wanted[1].counted_launch, wanted[1].sampled_launch), std::pair(1L, 0L));
 }
 
