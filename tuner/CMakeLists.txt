@@ -44,7 +44,7 @@ add_subdirectory(export)
 add_subdirectory(frontends)
 
 add_library(gtune_profile profile/counting.cpp profile/gpu_sharing.cpp profile/program.cpp profile/recording.cpp)
-target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_counters gtune_annotated_cubin gtune_spool)
+target_link_libraries(gtune_profile PUBLIC gtune_process PRIVATE gtune_analysis gtune_expression gtune_counters gtune_annotated_cubin gtune_spool)
 add_dependencies(gtune_profile gtune-count gtune-inject)
 
 # These folders share a library, because each compiled unit pays several seconds for the same headers.

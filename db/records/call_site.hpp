@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "common/enum_names.hpp"
+#include "common/text.hpp"
 #include "db/records/kernel_code.hpp"
 
 namespace gtune {
@@ -14,11 +15,15 @@ constexpr auto names_of(Framework /*tag*/) { return names("", "PyTorch", "CuPy",
 
 /// By the path of a Python file or a shared library.
 inline Framework framework_of_file(std::string_view file) {
-  const auto has = [&](auto... parts) { return ((file.find(parts) != std::string_view::npos) || ...); };
-  if (has("-packages/torch/", "/libtorch", "/libc10")) return Framework::kPyTorch;
-  if (has("-packages/cupy/", "-packages/cupyx/", "-packages/cupy_backends/")) return Framework::kCupy;
-  return has("-packages/jax/", "-packages/jaxlib/", "-packages/jax_") ? Framework::kJax : Framework::kNone;
+  if (contains_any(file, {"-packages/torch/", "/libtorch", "/libc10"})) return Framework::kPyTorch;
+  if (contains_any(file, {"-packages/cupy/", "-packages/cupyx/", "-packages/cupy_backends/"}))
+    return Framework::kCupy;
+  return contains_any(file, {"-packages/jax/", "-packages/jaxlib/", "-packages/jax_"}) ? Framework::kJax
+                                                                                       : Framework::kNone;
 }
+
+/// The operator of a line that waits for PyTorch's next batch.
+inline constexpr const char* kDataLoader = "DataLoader";
 
 /// The place in the user's code from which CUDA was called. Unknown parts are empty.
 struct CallSite {

@@ -22,6 +22,9 @@ enum class FindingId : std::uint8_t {
   kSyncBound,
   kHostBound,
   kConversionKernels,
+  kUnfusedKernels,
+  kSerializedStreams,
+  kNoTensorCores,
   kCpuWins,
   kThrottled,
   kSlowerConfig,
@@ -37,14 +40,17 @@ enum class FindingId : std::uint8_t {
   kDivergence,
   kFp64Bound,
   kConstantCache,
+  kAtomicContention,
+  kNarrowAccesses,
   kAtLimit,
 };
 constexpr auto names_of(FindingId /*tag*/) {
   return names("transfer-bound", "pageable-copies", "small-copies", "round-trips", "no-overlap",
                "page-faults", "allocation-overhead", "launch-bound", "sync-bound", "host-bound",
-               "conversion-kernels", "cpu-wins", "throttled", "slower-config", "memory-bound",
-               "compute-bound", "latency-bound", "small-grid", "tail-wave", "low-occupancy", "register-spill",
-               "uncoalesced", "bank-conflicts", "divergence", "fp64-bound", "constant-cache", "at-limit");
+               "conversion-kernels", "unfused-kernels", "serialized-streams", "no-tensor-cores", "cpu-wins",
+               "throttled", "slower-config", "memory-bound", "compute-bound", "latency-bound", "small-grid",
+               "tail-wave", "low-occupancy", "register-spill", "uncoalesced", "bank-conflicts", "divergence",
+               "fp64-bound", "constant-cache", "atomic-contention", "narrow-accesses", "at-limit");
 }
 
 /// Where a number comes from.
@@ -72,9 +78,20 @@ struct Place {
   std::string range;   ///< NVTX ranges from the outermost in, as "frame/blur".
   std::string kernel_before;
   std::string kernel_after;
-  std::string function;
+  std::string function;  ///< On the host, with its line.
+  SourceLine source;     ///< The line to change, in a kernel or on the host.
+  Framework framework = Framework::kNone;
+  std::string framework_operator;
+  bool is_in_library = false;  ///< The kernel is not the user's own.
 
   bool operator==(const Place&) const = default;
+};
+
+/// A line of a kernel, and why its warps were there when they were sampled.
+struct HotLine {
+  SourceLine source;
+  double share = 0;  ///< Of the kernel's samples.
+  StallSamples samples;
 };
 
 struct Finding {
@@ -87,6 +104,7 @@ struct Finding {
   SpeedupSource speedup_source = SpeedupSource::kEstimated;
   std::optional<TrialId> measured_by;  ///< A trial that differs only by that change.
   Place place;
+  std::vector<HotLine> lines;  ///< Of the kernel, with the most samples first.
 
   [[nodiscard]] double speedup() const { return before_us / after_us; }
 };
@@ -102,5 +120,7 @@ struct Explanation {
 inline constexpr double kLeastSpeedup = 1.05;
 inline constexpr const char* kNoFinding =
     "No finding: of the changes that could be judged, none would give a 5% speedup.";
+inline constexpr const char* kNoFindingButUnjudged =
+    "No finding, but this is not an all-clear, because not everything could be judged.";
 
 }  // namespace gtune

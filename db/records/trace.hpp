@@ -172,6 +172,12 @@ struct Trace {
 
   [[nodiscard]] const EventLabel& label_of(const TraceEvent& event) const { return labels[event.label]; }
   [[nodiscard]] Activity activity_of(const TraceEvent& event) const { return label_of(event).activity; }
+  /// Empty if it is unknown.
+  [[nodiscard]] const KernelCode& code_of(const EventLabel& kernel) const {
+    static const KernelCode kUnknown;
+    const auto known = code.find(kernel.name);
+    return known == code.end() ? kUnknown : known->second;
+  }
   [[nodiscard]] double duration_us() const { return in_us(window.duration_ns()); }
 };
 

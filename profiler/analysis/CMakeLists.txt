@@ -9,11 +9,17 @@ add_library(gtune_analysis
   comparison/comparison.cpp
   comparison/statistics.cpp
   roofline.cpp
+  kernel/code_facts.cpp
+  kernel/code_rules.cpp
   kernel/kernel_case.cpp
   kernel/kernel_findings.cpp
+  kernel/library_rules.cpp
   kernel/occupancy.cpp
   kernel/shape_rules.cpp
   kernel/waste_rules.cpp
+  program/advice.cpp
+  program/default_stream.cpp
+  program/fusion.cpp
   program/heavy_kernels.cpp
   program/kernel_overlap.cpp
   program/phases.cpp

@@ -48,7 +48,18 @@ struct KernelFacts {
   std::optional<ElementType> precision;        ///< Of its arithmetic.
   std::optional<std::int64_t> constant_bytes;  ///< What it reads through the constant cache.
   std::optional<double> elements_per_thread;   ///< Of its input.
+  KernelCode code;
+  bool is_in_library = false;
 };
+
+/// These findings name the unit that a kernel waits for. The others name a bottleneck that one parameter can
+/// fix.
+[[nodiscard]] constexpr bool names_a_unit(FindingId id) {
+  return id == FindingId::kMemoryBound || id == FindingId::kComputeBound || id == FindingId::kLatencyBound;
+}
+
+/// By its name alone.
+[[nodiscard]] bool is_library_kernel(std::string_view name);
 
 /// The kernel-level findings, largest speedup first. Their times are those of one launch. A kernel at its
 /// peak gets only `at-limit`. `peaks` may be empty.

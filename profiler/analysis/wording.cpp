@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <span>
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
@@ -76,12 +77,50 @@ std::string place_text(const Place& place) {
   const auto add = [&](const char* words, const std::string& text) {
     if (!text.empty()) parts.push_back(fmt::format("{} {}", words, text));
   };
-  add("kernel", short_name(place.kernel));
+  const bool is_in_kernel = place.source.is_known() && !place.function.ends_with(place.source.text());
+  add("kernel",
+      short_name(place.kernel) + (is_in_kernel && !place.kernel.empty() ? " at " + place.source.text() : ""));
+  add("operator", place.framework_operator);
   add("in range", place.range);
-  add("after", short_name(place.kernel_before));
-  add("before", short_name(place.kernel_after));
+  if (!place.source.is_known()) {
+    add("after", short_name(place.kernel_before));
+    add("before", short_name(place.kernel_after));
+  }
   add("called from", place.function);
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string stall_text(const HotLine& line) {
+  static const std::map<std::string_view, std::string_view> kMeanings{
+      {"long_scoreboard", "waiting for global or local memory"},
+      {"short_scoreboard", "waiting for shared memory or a special function"},
+      {"lg_throttle", "queued for global or local memory"},
+      {"mio_throttle", "queued for shared memory or a special function"},
+      {"tex_throttle", "queued for the texture unit"},
+      {"math_pipe_throttle", "queued for an arithmetic unit"},
+      {"wait", "waiting for the last result"},
+      {"barrier", "waiting at a barrier"},
+      {"membar", "waiting at a memory fence"},
+      {"drain", "waiting for stores and atomics to end"},
+      {"imc_miss", "waiting for constants"},
+      {"no_instructions", "waiting for instructions"},
+      {"branch_resolving", "waiting for a branch"},
+      {"not_selected", "ready, while another warp issues"},
+      {kIssued, "issuing"}};
+  const auto most =
+      std::ranges::max_element(line.samples, {}, [](const auto& reason) { return reason.second; });
+  if (most == line.samples.end()) return "";
+  return kMeanings.contains(most->first) ? fmt::format("{} ({})", kMeanings.at(most->first), most->first)
+                                         : most->first;
+}
+
+std::string lines_text(const std::vector<HotLine>& lines) {
+  std::vector<std::string> parts;
+  constexpr std::size_t kMostLines = 3;
+  for (const HotLine& line : std::span{lines}.first(std::min(lines.size(), kMostLines)))
+    parts.push_back(
+        fmt::format("{} at {}, {}", format_share(line.share), line.source.text(), stall_text(line)));
+  return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 std::string speedup_text(const Finding& finding) {

@@ -13,6 +13,9 @@ std::string evidence_text(const Finding& finding);
 /// "3.08x, 104 ms to 33.6 ms (estimated)", or empty if there is no speedup.
 std::string speedup_text(const Finding& finding);
 std::string place_text(const Place& place);
+/// The commonest stall reason of a line, in plain words.
+std::string stall_text(const HotLine& line);
+std::string lines_text(const std::vector<HotLine>& lines);
 
 std::vector<std::string> difference_headings();
 std::vector<std::string> difference_cells(const Difference& difference);

@@ -23,6 +23,7 @@ class Recording:
     slow_run: int
     mended_run: int
     measured_gain: float
+    tracing_cost: float
 
 
 @dataclass
@@ -51,18 +52,23 @@ class Score:
             f"{self.recording.measured_gain:.2f}",
             "yes" if self.names_line() else "NO",
             f"{self.still_promised:.2f}",
+            f"{self.recording.tracing_cost:.0%}",
         ]
 
 
 def record(bench: Bench, source: Path) -> Recording:
     text = source.read_text()
-    runs, times_us, checksums = [], [], []
+    runs, times_us, traced_times_us, checksums = [], [], [], []
     for version in ("slow", "mended"):
         command = bench.command(source, version)
         output = output_of(command)
         times_us.append(step_us(output))
         checksums.append(json.loads(output.splitlines()[1])["checksum"])
-        runs.append(bench.profile("causes", f"{source.name}.{version}", command, "--counters")[0]["run"])
+        # Counting is slow in a framework, and promises nothing for the kernels of libraries.
+        flag = "--counters" if version == "slow" or source.suffix == ".cu" else "--no-counters"
+        report, traced_output = bench.profile("causes", f"{source.name}.{version}", command, flag)
+        runs.append(report["run"])
+        traced_times_us.append(step_us(traced_output))
     if abs(checksums[1] / checksums[0] - 1) > LARGEST_CHECKSUM_CHANGE:
         sys.exit(f"the fixed version of {source.name} computes something else")
     return Recording(
@@ -72,6 +78,7 @@ def record(bench: Bench, source: Path) -> Recording:
         slow_run=runs[0],
         mended_run=runs[1],
         measured_gain=times_us[0] / times_us[1],
+        tracing_cost=traced_times_us[0] / times_us[0] - 1,
     )
 
 
@@ -85,7 +92,7 @@ def score(bench: Bench, recording: Recording, *flags: str) -> Score:
 
 def print_scores(scores: list[Score]) -> bool:
     heading = ["Program", "Cause", "First finding", "Estimated", "Measured", "Line", "Promised when fixed"]
-    print_table(heading, [one.row() for one in scores])
+    print_table([*heading, "Tracing's cost"], [one.row() for one in scores])
     found = [one for one in scores if one.names_cause()]
     estimated = sum(one.estimate_holds() for one in found)
     located = sum(one.names_line() for one in scores)

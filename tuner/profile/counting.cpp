@@ -1,15 +1,22 @@
 #include "tuner/profile/counting.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "common/child.hpp"
+#include "common/errors.hpp"
 #include "common/files.hpp"
 #include "common/private_folder.hpp"
 #include "common/symbol_names.hpp"
+#include "common/text.hpp"
+#include "profiler/analysis/program/program_findings.hpp"
 #include "profiler/capture/code/annotated_cubin.hpp"
 #include "profiler/capture/counters/count_files.hpp"
 #include "profiler/capture/demangle.hpp"
+#include "tuner/expression/spelling.hpp"
 #include "tuner/profile/program.hpp"
 
 namespace gtune {
@@ -85,6 +92,36 @@ bool plan_missing_samples(const std::vector<KernelToCount>& kernels, const std::
 }
 
 }  // namespace
+
+std::vector<KernelToCount> kernels_named(const Trace& trace, const std::vector<std::string>& names) {
+  std::vector<std::int64_t> label_ns(trace.labels.size());
+  for (const TraceEvent& event : trace.events) label_ns[event.label] += 1 + event.duration_ns();
+  std::map<std::string, std::uint32_t> heaviest;
+  for (std::uint32_t label = 0; label < trace.labels.size(); ++label) {
+    if (!trace.labels[label].launch || label_ns[label] == 0) continue;
+    std::uint32_t& known = heaviest.try_emplace(trace.labels[label].name, label).first->second;
+    if (label_ns[label] > label_ns[known]) known = label;
+  }
+  std::set<std::uint32_t> labels;
+  for (const std::string& wanted : names) {
+    std::vector<std::uint32_t> exact;
+    std::vector<std::uint32_t> partial;
+    std::vector<std::string> launched;
+    for (const auto& [kernel, label] : heaviest) {
+      const std::string brief = short_name(kernel, 0);
+      const std::string& bare = launched.emplace_back(brief.substr(0, brief.find('<')));
+      if (bare == wanted || bare.ends_with("::" + wanted)) exact.push_back(label);
+      if (contains_any(kernel, {wanted})) partial.push_back(label);
+    }
+    if (partial.empty())
+      throw InputError{
+          fmt::format("the program launched no kernel '{}'{}", wanted, nearest_hint(wanted, launched))};
+    for (const std::uint32_t label : exact.empty() ? partial : exact) labels.insert(label);
+  }
+  std::vector<KernelToCount> kernels;
+  for (const std::uint32_t label : labels) kernels.push_back(kernel_to_count(trace, label));
+  return kernels;
+}
 
 // The first run's trace is worth keeping whatever happens to these.
 CounterReport count_kernels(const std::vector<std::string>& command,

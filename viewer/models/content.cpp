@@ -56,9 +56,10 @@ std::vector<TextTable> counter_tables(const CounterReport& report) {
 std::vector<FindingCard> cards_of(const Explanation& explanation, std::optional<TrialId> trial, bool on_gpu) {
   std::vector<FindingCard> cards;
   for (const Finding& finding : explanation.findings) {
-    cards.push_back({finding.id, speedup_text(finding), finding.claim, finding.advice,
-                     place_text(finding.place), evidence_text(finding),
-                     page_that_shows(finding.id, trial.has_value(), on_gpu), trial});
+    cards.push_back(
+        {finding.id, speedup_text(finding), finding.claim, finding.advice,
+         place_text(finding.place) + (finding.lines.empty() ? "" : ". " + lines_text(finding.lines)),
+         evidence_text(finding), page_that_shows(finding.id, trial.has_value(), on_gpu), trial});
   }
   return cards;
 }

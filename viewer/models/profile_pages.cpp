@@ -157,8 +157,8 @@ Content totals_of(const ProfileView& view) {
 ProfileView::ProfileView(const Store& store, StoredRun stored)
     : run{std::move(stored)}, profile{store.profile(run.id).value()} {
   Trace& trace = profile.trace;
-  analysis =
-      analyse_program(trace, stored_peaks(store, trace), profile.counters ? &*profile.counters : nullptr);
+  analysis = analyse_program(trace, stored_peaks(store, trace),
+                             profile.counters ? &*profile.counters : nullptr, profile.program);
   const Windows& steady = analysis.steady_windows;
   timeline = std::make_shared<Timeline>(timeline_of(trace));
   steady_us = steady.empty() ? timeline->extent_us

@@ -4,7 +4,10 @@
 #include <string>
 
 #include "common/symbol_names.hpp"
+#include "common/text.hpp"
 #include "profiler/analysis/intervals.hpp"
+#include "profiler/analysis/kernel/code_facts.hpp"
+#include "profiler/analysis/kernel_findings.hpp"
 
 namespace gtune {
 namespace {
@@ -25,13 +28,34 @@ std::string words_of(std::string_view name) {
   return words + ' ';
 }
 
+constexpr std::array kTypes{"float", "double", "half", "byte",    "bytes",       "uchar",   "int",     "u8",
+                            "uint8", "i8",     "int8", "u16",     "f16",         "fp16",    "bf16",    "f32",
+                            "fp32",  "f64",    "fp64", "float16", "bfloat16",    "float32", "float64", "nhwc",
+                            "nchw",  "hwc",    "chw",  "planar",  "interleaved", "soa",     "aos"};
+
+/// Programs also cast rays, shadows and votes.
+bool casts_a_type(const std::string& words) {
+  const auto follows_cast = [&](const std::string& word) {
+    return words.find(" cast " + word + " ") != std::string::npos;
+  };
+  return words == " cast " || contains_any(words, {" type cast ", " down cast ", " up cast "}) ||
+         std::ranges::any_of(kTypes, follows_cast) ||
+         std::ranges::any_of(
+             std::array{"kernel", "to", "type", "tensor", "array", "input", "output", "weights", "values"},
+             follows_cast);
+}
+
+/// A name may promise a conversion where the code does much more.
+bool does_arithmetic(const KernelCode& code) {
+  return executed(code, any_of_kind({Operation::kFloat, Operation::kDouble, Operation::kTensor})) >
+         4 * executed(code, [](const InstructionGroup& group) {
+           return group.operation == Operation::kLoad || group.operation == Operation::kStore;
+         });
+}
+
 /// As in "to_float", "u8ToF32" and "float2half".
 bool names_a_target_type(const std::string& words) {
-  for (const std::string type :
-       {"float", "double", "half", "byte",    "bytes",       "uchar",   "int",     "u8",
-        "uint8", "i8",     "int8", "u16",     "f16",         "fp16",    "bf16",    "f32",
-        "fp32",  "f64",    "fp64", "float16", "bfloat16",    "float32", "float64", "nhwc",
-        "nchw",  "hwc",    "chw",  "planar",  "interleaved", "soa",     "aos"}) {
+  for (const std::string type : kTypes) {
     const std::size_t two = words.find("2" + type + " ");
     const bool follows_letter =
         two != std::string::npos && std::isalpha(static_cast<unsigned char>(words[two - 1])) != 0;
@@ -40,10 +64,13 @@ bool names_a_target_type(const std::string& words) {
   return false;
 }
 
-Cause cause_by_label(const EventLabel& label) {
+Cause cause_by_label(const Trace& trace, const EventLabel& label) {
   switch (label.activity) {
     case Activity::kKernel:
-      return is_conversion(label.name) ? Cause::kConversion : Cause::kCompute;
+      return is_conversion(label.name) &&
+                     (is_library_kernel(label.name) || !does_arithmetic(trace.code_of(label)))
+                 ? Cause::kConversion
+                 : Cause::kCompute;
     case Activity::kDeviceCopy:
       return Cause::kCompute;
     case Activity::kMigrationUp:
@@ -69,6 +96,10 @@ void mark_polls(const LinkedTrace& trace, std::vector<Cause>& causes) {
   for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
     if (activity == Activity::kDownload && event.bytes <= kPolledBytes) {
+      // A framework's scalars cannot be merged into one copy, however many come in a row.
+      const TraceEvent* call = trace.call_of(event);
+      if (call != nullptr && trace.site_of(*call).framework != Framework::kNone)
+        causes[trace.index_of(event)] = Cause::kSync;
       row.push_back(trace.index_of(event));
     } else if (is_stream_work(activity)) {
       end_row();
@@ -88,14 +119,19 @@ bool is_conversion(std::string_view kernel) {
   if (has("gemm", " matmul ", " conv ", " fprop ", " dgrad ", " wgrad ", " fused ", " ray ", " rays ",
           " gray ", " grey "))
     return false;
-  return has(" convert", " conversion ", " cast ", " cvt ", " widen", " narrow to ", " permute ",
-             " transpose ", " interleave ", " deinterleave ", " cupy copy ") ||
-         names_a_target_type(words);
+  return has(" convert", " conversion ", " cvt ", " widen", " narrow to ", " permute ", " transpose ",
+             " interleave ", " deinterleave ", " cupy copy ") ||
+         names_a_target_type(words) || casts_a_type(words);
+}
+
+bool changes_image_layout(std::string_view kernel) {
+  return contains_any(kernel, {"nchwToNhwc", "nhwcToNchw"});
 }
 
 std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTrip>& trips) {
   std::vector<Cause> by_label;
-  for (const EventLabel& label : trace.trace().labels) by_label.push_back(cause_by_label(label));
+  for (const EventLabel& label : trace.trace().labels)
+    by_label.push_back(cause_by_label(trace.trace(), label));
   const Windows faults = faults_of(trace.trace());
 
   std::vector<Cause> causes;
@@ -104,6 +140,10 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
     const Activity activity = trace.activity(event);
     if (activity == Activity::kKernel && meets(faults, event)) {
       causes.push_back(Cause::kFaultingKernel);
+    } else if (activity == Activity::kUpload && event.bytes <= kPolledBytes &&
+               trace.framework() == Framework::kJax) {
+      // JAX uploads each Python number that an operator is given, which is a part of launching that.
+      causes.push_back(Cause::kCompute);
     } else {
       causes.push_back(is_transfer(activity)
                            ? cause_of_copy(event.bytes, is_pageable(trace.trace().label_of(event)))
@@ -117,7 +157,8 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
   mark_polls(trace, causes);
   for (const TraceEvent& event : trace.events()) {
     const TraceEvent* call = is_transfer(trace.activity(event)) ? trace.call_of(event) : nullptr;
-    if (call != nullptr && trace.kind(*call) == CallKind::kCopy)
+    if (call != nullptr && trace.kind(*call) == CallKind::kCopy &&
+        causes[trace.index_of(event)] != Cause::kCompute)
       causes[trace.index_of(*call)] = causes[trace.index_of(event)];
   }
   return causes;

@@ -36,6 +36,8 @@ constexpr Cause cause_of_copy(std::int64_t bytes, bool pageable) {
 }
 
 [[nodiscard]] bool is_conversion(std::string_view kernel);
+/// cuDNN runs these around a convolution whose channels do not come last.
+[[nodiscard]] bool changes_image_layout(std::string_view kernel);
 
 /// The cause of each event that keeps a GPU busy, and of each call that copies. All others are unexplained.
 [[nodiscard]] std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTrip>& trips);

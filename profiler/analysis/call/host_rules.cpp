@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/text.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
 
@@ -20,7 +21,7 @@ std::string time_of_each(double time_us, std::int64_t count) {
 std::string advice_on_waits(const TimeAttribution& attribution) {
   if (attribution[Cause::kSync].count > 0) {
     return "If the host only reports these numbers, keep them on the GPU, and fetch them at the end or every "
-           "many steps (in PyTorch, avoid .item() in the loop). If the host uses them to make a decision, "
+           "many steps. If the host uses them to make a decision, "
            "make that decision in a kernel.";
   }
   const std::string needed = " Keep each wait after which the host reads a result or reuses a buffer.";
@@ -28,6 +29,28 @@ std::string advice_on_waits(const TimeAttribution& attribution) {
     return "Order the streams with events (cudaStreamWaitEvent), and synchronise only after the loop." +
            needed;
   return "Synchronise only after the loop: a stream runs its work in order anyway." + needed;
+}
+
+/// On an H100, batch normalisation took 45% less time in ResNet-50 once the channels came last.
+void add_slower_normalisations(const CallFacts& facts, Finding& finding) {
+  constexpr double kSaved = 0.45;
+  const std::vector<EventLabel>& labels = facts.trace.trace().labels;
+  std::vector<double> label_us(labels.size());
+  for (const TraceEvent& event : facts.trace.events()) label_us[event.label] += in_us(event.duration_ns());
+  double kernels_us = 0;
+  double normalising_us = 0;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (labels[i].activity != Activity::kKernel) continue;
+    kernels_us += label_us[i];
+    if (contains_any(labels[i].name, {"batch_norm_", "bn_fw_", "bn_bw_"}) &&
+        !contains_any(labels[i].name, {"channels_last", "NHWC", "nhwc"}))
+      normalising_us += label_us[i];
+  }
+  if (normalising_us == 0) return;
+  const double steady_us = facts.attribution.compute_us() * normalising_us / kernels_us;
+  finding.after_us -= kSaved * steady_us;
+  finding.claim += fmt::format(" Batch normalisation takes another {}, and is slower in this layout too.",
+                               facts.share(steady_us));
 }
 
 }  // namespace
@@ -76,7 +99,8 @@ Verdict judge_waits(const CallFacts& facts) {
                          static_cast<double>(attribution.launches);
   const double idle_us = starved_us + attribution[Cause::kLaunch].exposed_us - gaps_us;
   Finding finding =
-      facts.finding(FindingId::kSyncBound, Cause::kSync, std::min(idle_us, attribution.waiting_us));
+      facts.finding(FindingId::kSyncBound, Cause::kSync,
+                    attribution.has_unseen_waiting ? idle_us : std::min(idle_us, attribution.waiting_us));
   finding.claim = fmt::format(
       "The host waits for the GPU every {}, and the GPU then waits {} for its next work. Those gaps take {} "
       "of the time.",
@@ -93,6 +117,9 @@ Verdict judge_host_work(const CallFacts& facts) {
   const CauseTime& work = facts.attribution[Cause::kHost];
   if (work.exposed_us == 0) return {};
   Finding finding = facts.finding(FindingId::kHostBound, Cause::kHost, work.exposed_us);
+  constexpr double kLoadingWorkers = 8;
+  if (finding.place.framework_operator == kDataLoader)
+    finding.after_us = std::max(finding.after_us, work.exposed_us / kLoadingWorkers);
   finding.claim = fmt::format(
       "The GPU is idle for {} of the time while the thread that launches its work runs host code, for {} at "
       "a time.",
@@ -120,6 +147,7 @@ Verdict judge_conversions(const CallFacts& facts) {
   finding.advice =
       "Convert the data inside the kernel that uses it, or keep it in one layout. Keeping it in one type "
       "changes how it is rounded.";
+  if (changes_image_layout(finding.place.kernel)) add_slower_normalisations(facts, finding);
   return finding;
 }
 

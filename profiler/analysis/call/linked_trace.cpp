@@ -9,6 +9,13 @@
 namespace gtune {
 namespace {
 
+Framework framework_of(const Trace& trace) {
+  std::map<Framework, int> sites{{Framework::kNone, 0}};
+  for (const CallSite& site : trace.sites)
+    sites[site.framework] += site.framework != Framework::kNone ? 1 : 0;
+  return std::ranges::max_element(sites, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
 /// By the name of a runtime or driver call.
 CallKind call_kind(std::string_view name) {
   const auto has = [&](auto... parts) { return ((name.find(parts) != std::string_view::npos) || ...); };
@@ -72,6 +79,24 @@ bool was_queued_untouched(const LinkedTrace& trace, const RoundTrip& trip) {
          !is_pageable(trace.trace().label_of(*trip.download));
 }
 
+/// A framework uploads through a pinned buffer of its own, so the addresses differ. The script must then have
+/// spent its time between the two copies in nothing but their own operators.
+bool goes_back_through_framework(const LinkedTrace& trace, const TraceEvent& download,
+                                 const TraceEvent& upload) {
+  const TraceEvent* first = trace.call_of(download);
+  const TraceEvent* second = trace.call_of(upload);
+  if (first == nullptr || second == nullptr || download.bytes != upload.bytes) return false;
+  const CallSite& down = trace.site_of(*first);
+  const CallSite& up = trace.site_of(*second);
+  if (down.framework != Framework::kCupy || up.framework != Framework::kCupy) return false;
+  const auto samples = trace.samples_in({download.end_ns, second->start_ns});
+  const auto in_copies = std::ranges::count_if(samples, [&](const TraceEvent* sample) {
+    const CallSite& site = trace.site_of(*sample);
+    return site == down || site == up;
+  });
+  return in_copies == std::ssize(samples);
+}
+
 std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
   constexpr std::size_t kRemembered = 4096;
   struct Download {
@@ -81,6 +106,7 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
   const Windows hashing = hashing_in(trace.trace());
   std::map<std::pair<std::uint32_t, std::uint64_t>, Download> downloads;
   std::vector<std::int64_t> gpu_work(trace.trace().processes.size());
+  std::vector<Download> latest(gpu_work.size());
   std::vector<RoundTrip> trips;
   for (const TraceEvent& event : trace.events()) {
     const Activity activity = trace.activity(event);
@@ -90,11 +116,15 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
     const std::pair buffer{trace.process(event), event.memory};
     if (activity == Activity::kDownload) {
       if (downloads.size() == kRemembered) downloads.clear();
-      downloads[buffer] = {&event, work};
+      latest[buffer.first] = downloads[buffer] = {&event, work};
     } else if (const auto last = downloads.extract(buffer)) {
       const RoundTrip trip{last.mapped().event, &event, HostEdit::kUnknown,
                            work != last.mapped().gpu_work_before};
       if (goes_straight_back(trace, trip, hashing)) trips.push_back(trip);
+    } else if (const Download before = std::exchange(latest[buffer.first], {});
+               before.event != nullptr && before.gpu_work_before == work &&
+               goes_back_through_framework(trace, *before.event, event)) {
+      trips.push_back({before.event, &event});
     }
   }
   return trips;
@@ -159,7 +189,8 @@ class Checks {
 
 }  // namespace
 
-LinkedTrace::LinkedTrace(const Trace& trace) : trace_{trace}, links_(trace.events.size()) {
+LinkedTrace::LinkedTrace(const Trace& trace)
+    : trace_{trace}, framework_{framework_of(trace)}, links_(trace.events.size()) {
   for (const EventLabel& label : trace.labels)
     kinds_.push_back(label.activity == Activity::kApiCall ? call_kind(label.name) : CallKind::kOther);
 
@@ -184,6 +215,42 @@ LinkedTrace::LinkedTrace(const Trace& trace) : trace_{trace}, links_(trace.event
     const auto call = std::ranges::lower_bound(calls, id, {}, id_of);
     if (call != calls.end() && id_of(*call) == id) links_[index_of(event)] = call->link;
   }
+  calls = {};
+  if (trace.sites.size() > 1) spread_sites();
+}
+
+/// Calls are alike if they are of one function on one thread, and ask for the same kernel or size of copy.
+void LinkedTrace::spread_sites() {
+  std::map<std::string_view, std::uint32_t> names;
+  std::vector<std::uint32_t> name_of_label;
+  for (const EventLabel& label : trace_.labels)
+    name_of_label.push_back(names.try_emplace(label.name, names.size()).first->second);
+  sites_.resize(events().size());
+  for (const TraceEvent& event : events()) {
+    const TraceEvent* call = is_stream_work(activity(event)) ? call_of(event) : nullptr;
+    if (call != nullptr)
+      sites_[index_of(*call)] = 1 + name_of_label[event.label] + static_cast<std::uint32_t>(event.bytes * 31);
+    if (event.site != 0 && activity(event) == Activity::kOverhead) samples_.push_back(&event);
+  }
+  const auto kind_of = [&](const TraceEvent& call) {
+    return std::array{call.label, call.lane, sites_[index_of(call)]};
+  };
+  std::map<std::array<std::uint32_t, 3>, std::uint32_t> last_sites;
+  for (const TraceEvent& event : events()) {
+    if (event.site != 0 && activity(event) == Activity::kApiCall)
+      last_sites.try_emplace(kind_of(event), event.site);
+  }
+  for (const TraceEvent& event : events()) {
+    const auto last =
+        activity(event) == Activity::kApiCall ? last_sites.find(kind_of(event)) : last_sites.end();
+    if (last != last_sites.end() && event.site != 0) last->second = event.site;
+    sites_[index_of(event)] = last != last_sites.end() ? last->second : event.site;
+  }
+}
+
+std::span<const TraceEvent* const> LinkedTrace::samples_in(Window interval) const {
+  const auto first = std::ranges::lower_bound(samples_, interval.start_ns, {}, &TraceEvent::start_ns);
+  return {first, std::ranges::lower_bound(first, samples_.end(), interval.end_ns, {}, &TraceEvent::start_ns)};
 }
 
 std::int64_t LinkedTrace::finished_ns(const TraceEvent& work) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -46,19 +47,39 @@ class LinkedTrace {
   /// On the same thread; null for its first.
   [[nodiscard]] const TraceEvent* call_before(const TraceEvent& call) const { return linked(call); }
 
+  /// Outside Python only some calls have a site. Any other gets that of the last call like it that has, so
+  /// that each site counts as often as it ran.
+  [[nodiscard]] const CallSite& site_of(const TraceEvent& call) const {
+    return trace_.sites[site_index_of(call)];
+  }
+  [[nodiscard]] std::uint32_t site_index_of(const TraceEvent& call) const {
+    return sites_.empty() ? 0 : sites_[index_of(call)];
+  }
+
+  /// The one that most sites belong to. A script's own code belongs to none.
+  [[nodiscard]] Framework framework() const { return framework_; }
+
+  /// The samples of a Python script's position within an interval.
+  [[nodiscard]] std::span<const TraceEvent* const> samples_in(Window interval) const;
+
   /// When the host finished with the work. A pageable download continues on the host after the GPU has
   /// finished.
   [[nodiscard]] std::int64_t finished_ns(const TraceEvent& work) const;
 
  private:
+  void spread_sites();
+
   [[nodiscard]] const TraceEvent* linked(const TraceEvent& event) const {
     const std::uint32_t link = links_[index_of(event)];
     return link == 0 ? nullptr : &trace_.events[link - 1];
   }
 
   const Trace& trace_;
+  Framework framework_;
   std::vector<CallKind> kinds_;       ///< By label.
   std::vector<std::uint32_t> links_;  ///< By event: an index plus one, or 0.
+  std::vector<std::uint32_t> sites_;  ///< By event.
+  std::vector<const TraceEvent*> samples_;
 };
 
 /// Whether the upload carries the bytes that were downloaded.
@@ -69,7 +90,7 @@ enum class HostEdit : std::uint8_t {
   kSeen,  ///< The host edits this buffer, in this round trip or in another.
 };
 
-/// A download that goes straight back up from the same buffer.
+/// A download that goes straight back up, from the same buffer or through a framework's own.
 struct RoundTrip {
   const TraceEvent* download = nullptr;
   const TraceEvent* upload = nullptr;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/text.hpp"
+
 namespace gtune {
 namespace {
 
@@ -34,6 +36,32 @@ std::vector<std::string> open_ranges(const LinkedTrace& trace, const std::vector
   return paths;
 }
 
+/// The costliest operator of the costliest line.
+CallSite costliest_site(const Trace& trace, const std::map<std::uint32_t, std::int64_t>& costs) {
+  std::map<std::string_view, std::int64_t> by_line;
+  for (const auto& [site, cost] : costs) by_line[trace.sites[site].function] += cost;
+  const auto costliest = std::ranges::max_element(costs, {}, [&](const auto& entry) {
+    return std::pair{by_line[trace.sites[entry.first].function], entry.second};
+  });
+  return costliest == costs.end() ? CallSite{} : trace.sites[costliest->first];
+}
+
+/// JAX marks each operator by a range such as "Thunk:#name=jit(step)/exp,hlo_op=...", and CuPy names its
+/// kernels as in "cupy_exp__float32".
+void name_operator(Place& place) {
+  constexpr std::string_view kThunk = "Thunk:#name=";
+  constexpr std::string_view kUfunc = "cupy_";
+  if (const std::size_t thunk = place.range.rfind(kThunk);
+      thunk != std::string::npos && place.framework_operator.empty())
+    place.framework_operator =
+        split_at(std::string_view{place.range}.substr(thunk + kThunk.size() - 1), ",#").at(0).substr(1);
+  if (const std::size_t module = place.range.find("XlaModule:"); module != std::string::npos)
+    place.range.resize(std::max<std::size_t>(module, 1) - 1);
+  if (place.framework_operator.empty() && place.kernel.starts_with(kUfunc))
+    place.framework_operator =
+        "cupy." + place.kernel.substr(kUfunc.size(), place.kernel.find("__") - kUfunc.size());
+}
+
 template <class Value>
 Value most_common(const std::vector<Value>& values) {
   const auto best = std::ranges::max_element(
@@ -43,8 +71,13 @@ Value most_common(const std::vector<Value>& values) {
 
 }  // namespace
 
-void Location::note(const Spot& spot, std::int64_t cost_ns) {
-  if (spot.call != nullptr && spot.call->site != 0) cost_by_site_[spot.call->site] += cost_ns;
+void Location::note_samples(const LinkedTrace& trace, Window interval) {
+  for (const TraceEvent* sample : trace.samples_in(interval)) ++samples_by_site_[sample->site];
+}
+
+void Location::note(const LinkedTrace& trace, const Spot& spot, std::int64_t cost_ns) {
+  if (spot.call != nullptr && trace.site_index_of(*spot.call) != 0)
+    cost_by_site_[trace.site_index_of(*spot.call)] += cost_ns;
   for (unsampled_ns_ += cost_ns; unsampled_ns_ >= step_ns_;) {
     unsampled_ns_ -= step_ns_;
     sample_.push_back(spot);
@@ -67,9 +100,16 @@ Place Location::place(const LinkedTrace& trace, bool with_kernel) const {
     place.kernel_after = nearest_kernel(trace, *spot.work, +1, spot.gpu_idle);
   }
   Place place = most_common(places);
-  const auto site =
-      std::ranges::max_element(cost_by_site_, {}, [](const auto& entry) { return entry.second; });
-  if (site != cost_by_site_.end()) place.function = trace.trace().sites[site->first].function;
+  constexpr std::int64_t kFewestSamples = 5;
+  std::int64_t samples = 0;
+  for (const auto& [site, count] : samples_by_site_) samples += count;
+  const CallSite site =
+      costliest_site(trace.trace(), samples >= kFewestSamples ? samples_by_site_ : cost_by_site_);
+  place.function = site.function;
+  place.source = site.source;
+  place.framework = site.framework != Framework::kNone ? site.framework : trace.framework();
+  place.framework_operator = site.framework_operator;
+  name_operator(place);
   return place;
 }
 

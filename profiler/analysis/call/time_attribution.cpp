@@ -1,6 +1,7 @@
 #include "profiler/analysis/call/time_attribution.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <set>
 
@@ -11,6 +12,8 @@ namespace {
 
 /// An interpreter takes up to this long between two launches. A longer gap counts as the host's own work.
 constexpr std::int64_t kHostWorkNs = 50'000;
+/// JAX takes up to this long to dispatch an operator that is not part of a compiled function.
+constexpr std::int64_t kHostWorkInJaxNs = 200'000;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
 
@@ -42,6 +45,11 @@ class TimeAttributor {
     causes_ = causes_of(trace, trips);
     for (const RoundTrip& trip : trips) {
       if (starts_within(windows, *trip.upload)) count_round_trip(trip);
+      if (trip.upload->memory != trip.download->memory) staged_uploads_.insert(trip.upload);
+    }
+    for (const TraceEvent& event : trace.events()) {
+      const TraceEvent* call = trace.activity(event) == Activity::kKernel ? trace.call_of(event) : nullptr;
+      if (call != nullptr) launching_lanes_.insert(call->lane);
     }
   }
 
@@ -65,6 +73,7 @@ class TimeAttributor {
     const auto busiest =
         std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
     if (busiest != threads_.end()) attribution_.waiting_us = in_us(busiest->second.waiting_ns);
+    attribution_.has_unseen_waiting |= attribution_[Cause::kSync].count > 2 * attribution_.launches;
     // These are slowed by their records on the GPU, whether or not it waits for a call.
     for (const auto& [cause, cost] :
          {std::pair{Cause::kSmallCopy, kTracingPerCopy}, {Cause::kPaging, kTracingPerPaging}})
@@ -109,6 +118,7 @@ class TimeAttributor {
       // A fetch and the wait for it are one wait, and so is a loop of queries.
       if (before == nullptr || (trace_.kind(*before) != CallKind::kWait && cause(*before) != Cause::kSync))
         ++attribution_.waits;
+      attribution_.has_unseen_waiting |= is_fetched_for_script(call);
       threads_[call.lane].waiting_ns += overlap_ns(windows_, {call.start_ns, call.end_ns});
     }
   }
@@ -170,7 +180,8 @@ class TimeAttributor {
       cost_ns -= tracing_ns;
     }
     attribution_[cause].exposed_us += in_us(cost_ns);
-    attribution_[cause].where.note(spot, cost_ns);
+    attribution_[cause].where.note(trace_, spot, cost_ns);
+    if (cause == Cause::kHost) attribution_[cause].where.note_samples(trace_, interval);
   }
 
   void attribute(Window interval) {
@@ -225,6 +236,22 @@ class TimeAttributor {
     return kind == CallKind::kOther ? Cause::kHost : Cause::kUnexplained;
   }
 
+  /// The shortest period outside CUDA that is the program's own work, and not its framework's on the way to
+  /// this call.
+  [[nodiscard]] std::int64_t least_host_work_ns(const TraceEvent* launch) const {
+    if (launch != nullptr && (staged_uploads_.contains(next_) || is_fetched_for_script(*launch)))
+      return std::numeric_limits<std::int64_t>::max();
+    return trace_.framework() == Framework::kJax ? kHostWorkInJaxNs : kHostWorkNs;
+  }
+
+  /// JAX copies on threads of its own, while the script waits for them outside CUDA.
+  [[nodiscard]] bool is_frameworks_thread(const TraceEvent& call) const {
+    return trace_.framework() == Framework::kJax && !launching_lanes_.contains(call.lane);
+  }
+  [[nodiscard]] bool is_fetched_for_script(const TraceEvent& call) const {
+    return cause(call) == Cause::kSync && is_frameworks_thread(call);
+  }
+
   /// Walks back along the thread that ends the gap.
   void attribute_idle_time(Window gap) {
     const TraceEvent* launch = next_ != nullptr ? trace_.call_of(*next_) : nullptr;
@@ -233,6 +260,8 @@ class TimeAttributor {
     const Turnaround turnaround = turnaround_of(gap, *call);
     const TraceEvent* work = next_ != nullptr ? next_ : last_to_end_;
     const double host_work_before_us = attribution_[Cause::kHost].exposed_us;
+
+    const std::int64_t least_work_ns = least_host_work_ns(launch);
 
     const auto within = [&](std::int64_t from, std::int64_t to) {
       return Window{std::max(from, gap.start_ns), std::min(to, gap.end_ns)};
@@ -245,8 +274,10 @@ class TimeAttributor {
     };
     const auto charge_own_code = [&](std::int64_t from, std::int64_t to) {
       const Window idle = within(from, to);
+      // Before the gap, a framework's own thread was only asleep.
+      const std::int64_t own_ns = is_frameworks_thread(*call) ? idle.duration_ns() : to - from;
       const bool is_work = idle.duration_ns() > 0 &&
-                           to - from - (idle.duration_ns() - overlap_ns(windows_, idle)) >= kHostWorkNs;
+                           own_ns - (idle.duration_ns() - overlap_ns(windows_, idle)) >= least_work_ns;
       if (is_work) ++attribution_[Cause::kHost].count;
       charge_at(is_work ? std::optional{Cause::kHost} : std::nullopt, idle,
                 (idle.start_ns + idle.end_ns) / 2);
@@ -288,6 +319,8 @@ class TimeAttributor {
   std::array<std::array<bool, 2>, static_cast<std::size_t>(Cause::kAllocation)> in_a_row_{};  ///< Down, up.
   std::map<std::uint32_t, Thread> threads_;
   std::set<std::uint32_t> kernel_lanes_;
+  std::set<std::uint32_t> launching_lanes_;
+  std::set<const TraceEvent*> staged_uploads_;  ///< Of round trips.
 
   std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.
   const TraceEvent* last_exposed_ = nullptr;       ///< The last call that the GPU had to wait for.

@@ -23,7 +23,9 @@ struct Spot {
 /// Finds the place in a program where a cost is highest, from a sample of bounded size.
 class Location {
  public:
-  void note(const Spot& spot, std::int64_t cost_ns);
+  void note(const LinkedTrace& trace, const Spot& spot, std::int64_t cost_ns);
+  /// The host's own work lies between its calls, where only the samples of a Python script show it.
+  void note_samples(const LinkedTrace& trace, Window interval);
 
   /// Names the kernel only if `with_kernel`.
   [[nodiscard]] Place place(const LinkedTrace& trace, bool with_kernel = false) const;
@@ -35,6 +37,7 @@ class Location {
   std::int64_t step_ns_ = 64;
   std::int64_t unsampled_ns_ = 0;
   std::map<std::uint32_t, std::int64_t> cost_by_site_;
+  std::map<std::uint32_t, std::int64_t> samples_by_site_;
 };
 
 /// Transfers of one cause, direction and kind of host memory.
@@ -76,9 +79,11 @@ struct TimeAttribution {
 
   std::int64_t kernels = 0;
   double kernels_us = 0;
-  std::int64_t launches = 0;            ///< Calls, so a graph's launch is one.
-  std::int64_t waits = 0;               ///< Calls that wait for a GPU or fetch a few numbers from it.
-  double waiting_us = 0;                ///< The time in waits, on the thread with most launches.
+  std::int64_t launches = 0;  ///< Calls, so a graph's launch is one.
+  std::int64_t waits = 0;     ///< Calls that wait for a GPU or fetch a few numbers from it.
+  double waiting_us = 0;      ///< The time in waits, on the thread with most launches.
+  /// The waits are a loop of their own, or go through a framework's threads, so `waiting_us` is only a part.
+  bool has_unseen_waiting = false;
   double host_work_after_waits_us = 0;  ///< The part of kHost in gaps that a wait opened.
   double unrecorded_us = 0;  ///< The part of kUnexplained in which a wait or queued work is held up for long.
   std::int64_t streams = 0;  ///< The streams that run kernels.

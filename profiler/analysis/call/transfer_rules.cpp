@@ -90,6 +90,21 @@ std::string advice_on_round_trips(const RoundTripCounts& trips) {
   return advice;
 }
 
+/// The driver reads ahead in ever larger pieces while the host works through managed memory. If no piece
+/// grows past one block of pages, the host skips about, and needs only the pages on which it faults.
+double share_that_host_touches(const LinkedTrace& trace) {
+  constexpr std::int64_t kBlockBytes = 64 << 10;
+  double all = 0;
+  double faulted = 0;
+  for (const TraceEvent& event : trace.events()) {
+    if (trace.activity(event) != Activity::kMigrationDown) continue;
+    if (event.bytes > kBlockBytes) return 1;
+    all += static_cast<double>(event.bytes);
+    faulted += trace.name(event) == "on fault" ? static_cast<double>(event.bytes) : 0;
+  }
+  return faulted > 0 ? faulted / all : 1;
+}
+
 /// On an embedded device that shares the host's memory, copies should be removed, not pinned or overlapped.
 Verdict needless_copies(const CallFacts& facts, FindingId id, Cause cause) {
   const CauseTime& copies = facts.attribution[cause];
@@ -125,7 +140,7 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
   finding.evidence.push_back(
       {"the same copies, pinned", *pinned_us, Unit::kMicroseconds, EvidenceSource::kPeaks});
   finding.advice =
-      "Allocate these host buffers once as pinned memory (cudaMallocHost; pin_memory in PyTorch), and reuse "
+      "Allocate these host buffers once as pinned memory (cudaMallocHost), and reuse "
       "them. An asynchronous copy then returns before it is done, so wait for it before the host touches its "
       "buffer.";
   return finding;
@@ -167,10 +182,9 @@ Verdict judge_round_trips(const CallFacts& facts) {
   const CauseTime& copies = facts.attribution[Cause::kRoundTrip];
   if (copies.count == 0) return {};
   Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, copies.exposed_us);
-  finding.claim = fmt::format(
-      "Results are downloaded and then at once uploaded again from the same buffer. These copies take {} of "
-      "the time.",
-      facts.share(copies.exposed_us));
+  finding.claim =
+      fmt::format("Results are downloaded and then at once uploaded again. These copies take {} of the time.",
+                  facts.share(copies.exposed_us));
   finding.evidence = traffic_evidence("copies in round trips", copies);
   const RoundTripCounts& trips = facts.attribution.round_trips;
   finding.evidence.push_back({"round trips known to be unchanged", static_cast<double>(trips.unchanged)});
@@ -248,12 +262,14 @@ Verdict judge_transfer_peak(const CallFacts& facts) {
 }
 
 Verdict judge_page_faults(const CallFacts& facts) {
+  const double touched = share_that_host_touches(facts.trace);
   const CauseTime& paging = facts.attribution[Cause::kPaging];
   const auto copied_us = sum_over(paging, [&](const Traffic& traffic) {
     // Between its faults the host works through the pages that came down, and it still will without them.
     // That takes about as long as staging them for an upload.
     Traffic as_upload = traffic;
     as_upload.up = true;
+    as_upload.bytes = std::llround(touched * static_cast<double>(traffic.bytes));
     return time_as_us(as_upload, static_cast<double>(std::max<std::int64_t>(traffic.rows, 1)), !traffic.up,
                       facts.peaks);
   });
@@ -270,6 +286,12 @@ Verdict judge_page_faults(const CallFacts& facts) {
   finding.advice =
       "Copy this data explicitly between pinned and device memory. cudaMemPrefetchAsync before each use "
       "gives part of the same speedup.";
+  if (touched < 1) {
+    finding.advice = fmt::format(
+        "The host touches only {} of the data that moves. Make its changes in a kernel, or keep the data in "
+        "device memory and copy just those elements.",
+        format_share(touched));
+  }
   return finding;
 }
 

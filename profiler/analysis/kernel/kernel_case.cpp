@@ -145,9 +145,7 @@ bool KernelCase::runs_on_tensor_cores() const {
 }
 
 double KernelCase::remaining_when_full() const {
-  // A launch and a few trips to memory take this long however parallel the work is.
-  constexpr double kShortestUs = 4;
-  return std::max(utilization.busiest().share / kFullShare, kShortestUs / facts.time_us);
+  return std::max(utilization.busiest().share / kFullShare, kShortestKernelUs / facts.time_us);
 }
 
 bool has_counters_for(FindingId id, const Counters& counters) {
@@ -163,6 +161,9 @@ bool has_counters_for(FindingId id, const Counters& counters) {
     case FindingId::kRegisterSpill:
       return has_all(counters, {kLocalLoadSectors, kLocalStoreSectors, kLoadSectors, kStoreSectors,
                                 kL2ReadBytes, kL2WrittenBytes, kWavefronts, kInstructions});
+    case FindingId::kAtomicContention:
+      return has_all(counters, {kAtomicsBusy, kMostAtomicsBusy, kAtomicRequests, kReductionRequests});
+    case FindingId::kNarrowAccesses:
     case FindingId::kUncoalesced:
       return has_all(counters, {kLoadSectors, kStoreSectors, kLoadRequests, kStoreRequests, kLoadedBytes,
                                 kStoredBytes, kL2ReadBytes, kL2WrittenBytes, kWavefronts, kSharedWavefronts});

@@ -15,6 +15,13 @@ constexpr double kFullShare = 0.9;
 
 constexpr double kSectorBytes = 32;
 
+/// A launch and a few trips to memory take this long however parallel the work is.
+constexpr double kShortestKernelUs = 4;
+
+inline constexpr const char* kCostOfTf32 =
+    "TF32 rounds the inputs of each product to about three decimal digits, and sums in f32, so the results "
+    "change.";
+
 enum class Resource : std::uint8_t {
   kMemory,
   kL2,
@@ -45,6 +52,11 @@ class Utilization {
   void set(Resource resource, double share) { shares_[resource] = share; }
   void scale(Resource resource, double factor);
   void remove(Resource resource) { shares_.erase(resource); }
+  [[nodiscard]] Utilization without(Resource resource) const {
+    Utilization others = *this;
+    others.remove(resource);
+    return others;
+  }
   [[nodiscard]] bool at_least(Resource resource, double share) const;
   [[nodiscard]] double at(Resource resource) const { return shares_.at(resource); }
   /// Its share is 0 if nothing was counted.
@@ -88,6 +100,7 @@ struct Bottleneck {
   std::string advice;
   double remaining = 1;  ///< The share of the kernel's time that remains after the fix.
   Utilization utilization;
+  std::optional<Operation> instructions;  ///< Set if only some of those that can have this cause do.
 };
 
 inline Evidence counted_value(std::string name, double value, Unit unit = Unit::kCount) {
@@ -113,5 +126,17 @@ std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel);
 std::optional<Bottleneck> find_divergence(const KernelCase& kernel);
 std::optional<Bottleneck> find_fp64_bound(const KernelCase& kernel);
 std::optional<Bottleneck> find_constant_cache(const KernelCase& kernel);
+
+// Rules about the kind of the instructions.
+std::optional<Bottleneck> find_atomic_contention(const KernelCase& kernel);
+std::optional<Bottleneck> find_narrow_accesses(const KernelCase& kernel);
+/// The share of its instructions that code with double literals or functions would need in float.
+double instructions_left_in_float(const KernelCode& code);
+/// The same for the time, if the GPU's floats are `rate` times as fast. Absent unless the code widens floats.
+std::optional<double> remaining_in_float_by_code(const KernelCase& kernel, int rate);
+
+// Rules for a library's kernels.
+std::optional<Bottleneck> find_no_tensor_cores(const KernelCase& kernel);
+std::optional<Bottleneck> find_doubles_in_library(const KernelCase& kernel);
 
 }  // namespace gtune

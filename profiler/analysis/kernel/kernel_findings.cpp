@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
 #include "profiler/analysis/call/rules.hpp"
+#include "profiler/analysis/kernel/code_facts.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 
 namespace gtune {
@@ -30,7 +32,33 @@ constexpr std::array kBottleneckRules{BottleneckRule{FindingId::kSmallGrid, find
                                       BottleneckRule{FindingId::kBankConflicts, find_bank_conflicts},
                                       BottleneckRule{FindingId::kDivergence, find_divergence},
                                       BottleneckRule{FindingId::kFp64Bound, find_fp64_bound},
-                                      BottleneckRule{FindingId::kConstantCache, find_constant_cache}};
+                                      BottleneckRule{FindingId::kConstantCache, find_constant_cache},
+                                      BottleneckRule{FindingId::kAtomicContention, find_atomic_contention},
+                                      BottleneckRule{FindingId::kNarrowAccesses, find_narrow_accesses}};
+constexpr std::array kLibraryRules{BottleneckRule{FindingId::kNoTensorCores, find_no_tensor_cores},
+                                   BottleneckRule{FindingId::kFp64Bound, find_doubles_in_library},
+                                   BottleneckRule{FindingId::kAtomicContention, find_atomic_contention}};
+
+/// The instructions without which a kernel cannot have a cause. Unset if any may have it.
+GroupFilter instructions_behind(FindingId id) {
+  using enum Operation;
+  switch (id) {
+    case FindingId::kRegisterSpill:
+      return any_of_kind({kLocal});
+    case FindingId::kUncoalesced:
+      return any_of_kind({kLoad, kStore});
+    case FindingId::kBankConflicts:
+      return any_of_kind({kShared, kSharedAtomic});
+    case FindingId::kFp64Bound:
+      return any_of_kind({kDouble, kFloatToDouble});
+    case FindingId::kAtomicContention:
+      return any_of_kind({kAtomic});
+    case FindingId::kNarrowAccesses:
+      return is_narrow;
+    default:
+      return {};
+  }
+}
 
 /// The kernel after its worst bottleneck is fixed, in shares of its present time.
 struct Remainder {
@@ -39,13 +67,20 @@ struct Remainder {
 };
 
 Finding finding_from(FindingId id, const KernelCase& kernel, const Bottleneck& bottleneck) {
-  return {.id = id,
-          .claim = bottleneck.claim,
-          .evidence = bottleneck.evidence,
-          .advice = bottleneck.advice,
-          .before_us = kernel.facts.time_us,
-          .after_us = kernel.facts.time_us * bottleneck.remaining,
-          .place = {.kernel = kernel.facts.name}};
+  constexpr double kLeastShareOfLine = 0.1;
+  const KernelCode& code = kernel.facts.code;
+  return {
+      .id = id,
+      .claim = bottleneck.claim,
+      .evidence = bottleneck.evidence,
+      .advice = bottleneck.advice,
+      .before_us = kernel.facts.time_us,
+      .after_us = kernel.facts.time_us * bottleneck.remaining,
+      .place = {.kernel = kernel.facts.name,
+                .source = hottest_line(code, bottleneck.instructions ? any_of_kind({*bottleneck.instructions})
+                                                                     : instructions_behind(id)),
+                .is_in_library = kernel.facts.is_in_library},
+      .lines = hot_lines_of(code, kLeastShareOfLine)};
 }
 
 /// The utilization of these resources depends on how a kernel is written, so saturating one does not put the
@@ -125,16 +160,15 @@ Finding bound_by_roofline(const KernelCase& kernel, const Remainder& rest) {
                    .remaining = 1 - (rest.time - kernel.roofline_share())});
 }
 
-/// The busiest resource can be filled. Overhead, and work beyond the roofline bound, can also be halved,
-/// until another resource is the busiest.
+/// The busiest resource can be filled. If a roofline bound shows that there is surplus work, that can also be
+/// halved, until another resource is the busiest.
 Finding bound_by_counters(const KernelCase& kernel, const Remainder& rest) {
   const ResourceUse busiest = rest.utilization.busiest();
-  double reachable = busiest.share;
-  if (is_overhead(busiest.resource) || kernel.facts.roofline) {
-    Utilization others = rest.utilization;
-    others.remove(busiest.resource);
-    reachable = std::min(reachable, rest.time * std::max(0.5, others.busiest().share / busiest.share));
-  }
+  constexpr double kBestShare = 0.95;
+  const double next_share = rest.utilization.without(busiest.resource).busiest().share;
+  const double reachable =
+      kernel.facts.roofline ? std::min(busiest.share, rest.time * std::max(0.5, next_share / busiest.share))
+                            : std::min(rest.time, busiest.share / kBestShare);
   const ResourceUse now = kernel.utilization.busiest();
   return bound_by(kernel, busiest.resource,
                   {.claim = fmt::format("The kernel's busiest resource, {}, runs at {} of its peak.",
@@ -224,7 +258,13 @@ double float_roofline_share(const KernelCase& kernel) {
 }
 
 bool decidable_without_counters(FindingId id, const KernelFacts& kernel) {
+  const GroupFilter needed = instructions_behind(id);
+  if (needed && !kernel.code.empty() && executed(kernel.code, needed) == 0) return true;
   switch (id) {
+    case FindingId::kAtomicContention:
+    case FindingId::kNarrowAccesses:  // Without the machine code, nothing suggests that there are such
+                                      // instructions.
+      return kernel.code.empty();
     case FindingId::kSmallGrid:
     case FindingId::kTailWave:
       return kernel.launch.has_value();
@@ -258,15 +298,19 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
 
   // No larger speedup is estimated, because something that the counters do not show would then be the bound.
   constexpr double kLeastRemaining = 1.0 / 32;
+  constexpr double kLeastRemainingOfAtomics = 1.0 / 200;
   std::vector<Finding> findings;
   Remainder rest{.utilization = known.utilization};
-  for (const BottleneckRule& rule : kBottleneckRules) {
+  for (const BottleneckRule& rule :
+       kernel.is_in_library ? std::span<const BottleneckRule>{kLibraryRules} : kBottleneckRules) {
     std::optional<Bottleneck> bottleneck = rule.find(known);
     if (!bottleneck) continue;
 
     const double roofline =
         rule.id == FindingId::kFp64Bound ? float_roofline_share(known) : known.roofline_share();
-    bottleneck->remaining = std::max({bottleneck->remaining, kLeastRemaining, roofline});
+    bottleneck->remaining = std::max(
+        {bottleneck->remaining,
+         rule.id == FindingId::kAtomicContention ? kLeastRemainingOfAtomics : kLeastRemaining, roofline});
     if (bottleneck->remaining * kLeastBottleneckSpeedup > 1) continue;
     findings.push_back(finding_from(rule.id, known, *bottleneck));
     if (bottleneck->remaining < rest.time) rest = {bottleneck->remaining, bottleneck->utilization};
@@ -276,7 +320,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
   if (findings.empty() && !kernel.roofline && has_counters_for(FindingId::kAtLimit, kernel.counters)) {
     if (std::optional<Finding> limit = at_counted_peak(known)) return {std::move(*limit)};
   }
-  if (std::optional<Finding> general = general_finding(known, rest);
+  if (std::optional<Finding> general = kernel.is_in_library ? std::nullopt : general_finding(known, rest);
       general && general->speedup() >= kLeastSpeedup) {
     findings.push_back(std::move(*general));
   }
@@ -286,7 +330,8 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
 
 std::vector<FindingId> undecidable(const KernelFacts& kernel) {
   std::vector<FindingId> ids;
-  if (kernel.roofline && kernel.roofline->time_us >= kFullShare * kernel.time_us) return ids;
+  if (kernel.is_in_library || (kernel.roofline && kernel.roofline->time_us >= kFullShare * kernel.time_us))
+    return ids;
   for (const FindingId id : every<FindingId>()) {
     if (id < FindingId::kMemoryBound) continue;
     const bool of_shape =

@@ -6,6 +6,7 @@
 
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
+#include "profiler/analysis/kernel/code_facts.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 
 namespace gtune {
@@ -60,27 +61,44 @@ struct Accesses {
 constexpr const char* kSpillAdvice =
     "Keep fewer values alive in a thread or allow it more registers, and index its arrays only by constants.";
 
-/// How often spills run is unknown, so this takes them to cost half of their share of a thread's values.
+/// Without the machine code, how often spills run is unknown, and they are taken to cost half of their share
+/// of a thread's values.
 std::optional<Bottleneck> spill_by_compiler(const KernelFacts& facts) {
   // Less is a call's frame or the rare path of a sine.
   constexpr int kLeastBytes = 64;
   if (!facts.launch) return std::nullopt;
   const double bytes = facts.spill_bytes.value_or(facts.launch->local_bytes);
   if (bytes < kLeastBytes) return std::nullopt;
+  // An access costs about 4 cycles while it stays in L1, and 12 in L2.
+  constexpr double kCyclesOfAccess = 8;
+  const double accesses = executed(facts.code, any_of_kind({Operation::kLocal}));
+  const double others = executed(facts.code) - accesses;
   return Bottleneck{
       .claim = fmt::format("Each thread keeps {} bytes in local memory, in addition to its {} registers.",
                            bytes, facts.launch->registers),
       .evidence = {{"local memory", bytes, Unit::kBytes, EvidenceSource::kCompiler}},
       .advice = kSpillAdvice,
-      .remaining = 1 - 0.5 * bytes / (bytes + 4.0 * facts.launch->registers)};
+      .remaining = others > 0 ? others / (others + kCyclesOfAccess * accesses)
+                              : 1 - 0.5 * bytes / (bytes + 4.0 * facts.launch->registers)};
 }
 
 constexpr const char* kDoubleAdvice =
     "Compute in float where that is exact enough: float variables, literals such as 0.5f, and sqrtf for "
     "sqrt.";
 
-std::optional<Bottleneck> doubles_by_roofline(const KernelCase& kernel, int rate) {
+std::optional<Bottleneck> doubles_without_counters(const KernelCase& kernel, int rate) {
   const KernelFacts& facts = kernel.facts;
+  if (const std::optional<double> remaining = remaining_in_float_by_code(kernel, rate)) {
+    const double share = executed(facts.code, any_of_kind({Operation::kDouble, Operation::kFloatToDouble})) /
+                         executed(facts.code);
+    return Bottleneck{
+        .claim =
+            "The kernel widens floats and computes with them in double precision, as a literal such as 0.5 "
+            "or a function such as exp makes it do.",
+        .evidence = {{"instructions on doubles", share, Unit::kFraction, EvidenceSource::kCompiler}},
+        .advice = kDoubleAdvice,
+        .remaining = *remaining};
+  }
   if (facts.precision != ElementType::kF64 || !facts.roofline || facts.roofline->resource != "arithmetic" ||
       kernel.roofline_share() < kBoundShare) {
     return std::nullopt;
@@ -180,6 +198,16 @@ std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
               writes.traffic_left(kernel[metric::kL2WrittenBytes]), utilization);
   const double global_part = 1 - part_of(kernel[metric::kSharedWavefronts], kernel[metric::kWavefronts]);
   utilization.scale(Resource::kL1, 1 - global_part * excess_part);
+  // L2 spends most of its time on a partly used sector's bookkeeping, so it is relieved by more than its
+  // bytes.
+  if (const auto l2_us = time_at_peak_us(reads.traffic_left(kernel[metric::kL2ReadBytes]) +
+                                             writes.traffic_left(kernel[metric::kL2WrittenBytes]),
+                                         peak::kL2, kernel.peaks))
+    utilization.set(Resource::kL2,
+                    std::min(utilization.at(Resource::kL2), *l2_us / kernel.facts.time_us / kBoundShare));
+  // Scattered accesses also queue where no counter looks, so a kernel that does little else is then as fast
+  // as its resources allow.
+  const bool only_moves_data = excess_part >= 0.5 && !kernel.utilization.at_least(Resource::kIssue, 0.1);
   const bool reading = reads.excess() >= writes.excess();
   const Accesses& worst = reading ? reads : writes;
   const char* access = reading ? "load" : "store";
@@ -195,8 +223,12 @@ std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
                             "contiguous dimension, "
                             "keep each field in its own array, or go through a tile in shared memory.",
                             access),
-      .remaining = remaining_with(kernel, utilization, kernel.waiting({metric::kMemoryWait}) * excess_part),
-      .utilization = utilization};
+      .remaining =
+          only_moves_data
+              ? std::max(utilization.busiest().share / kFullShare, kShortestKernelUs / kernel.facts.time_us)
+              : remaining_with(kernel, utilization, kernel.waiting({metric::kMemoryWait}) * excess_part),
+      .utilization = utilization,
+      .instructions = reading ? Operation::kLoad : Operation::kStore};
 }
 
 std::optional<Bottleneck> find_bank_conflicts(const KernelCase& kernel) {
@@ -253,7 +285,7 @@ std::optional<Bottleneck> find_divergence(const KernelCase& kernel) {
 std::optional<Bottleneck> find_fp64_bound(const KernelCase& kernel) {
   const std::optional<int> rate = float_to_double_rate(kernel.gpu);
   if (!kernel.has_counts_for(FindingId::kFp64Bound))
-    return rate ? doubles_by_roofline(kernel, *rate) : std::nullopt;
+    return rate ? doubles_without_counters(kernel, *rate) : std::nullopt;
   if (!kernel.utilization.at_least(Resource::kDouble, 0.05) || kernel.runs_on_tensor_cores())
     return std::nullopt;
 
@@ -265,6 +297,8 @@ std::optional<Bottleneck> find_fp64_bound(const KernelCase& kernel) {
   Utilization utilization = kernel.utilization;
   utilization.scale(Resource::kDouble, 1.0 / rate.value_or(2));
   utilization.set(Resource::kSpecial, special - conversions);
+  for (const Resource resource : {Resource::kIssue, Resource::kInteger, Resource::kDouble})
+    utilization.scale(resource, instructions_left_in_float(kernel.facts.code));
   Bottleneck bottleneck{.claim = fmt::format("Double arithmetic keeps its unit busy for {} of the time.",
                                              format_share(doubles)),
                         .evidence = {busy_share({Resource::kDouble, doubles})},

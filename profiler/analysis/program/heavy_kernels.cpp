@@ -20,11 +20,24 @@ struct HeavyKernel {
   double exposed_us = 0;
   std::vector<float> times_us;
   Location where;
+  bool is_heavy = false;  ///< Lighter ones only add to the findings.
+  Framework framework = Framework::kNone;
 };
 
-std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows& steady) {
-  constexpr std::size_t kMost = 8;
-  constexpr double kLeastShare = 0.03;
+const KernelCounters* counters_for(const EventLabel& label, const CounterReport* report) {
+  if (report == nullptr) return nullptr;
+  const auto counted = std::ranges::find_if(report->kernels, [&](const KernelCounters& kernel) {
+    return kernel.name == label.name && kernel.launch == label.launch;
+  });
+  return counted == report->kernels.end() ? nullptr : &*counted;
+}
+
+std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows& steady,
+                                          const CounterReport* counters) {
+  constexpr std::size_t kMostHeavy = 8;
+  constexpr std::size_t kMostJudged = 64;
+  constexpr double kLeastShare = 0.03;  // Of the kernels' time.
+  constexpr double kLeastShareOfShape = 0.05;
   const LinkedTrace& trace = facts.trace;
   const Windows faults = faults_of(trace.trace());
   // The time of a kernel that waits for its pages says nothing about the kernel.
@@ -51,33 +64,48 @@ std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows&
   std::map<std::string_view, std::size_t> heaviest;
   for (const std::uint32_t label : shapes) {
     const auto [known, is_new] = heaviest.try_emplace(trace.trace().labels[label].name, kernels.size());
-    const bool stands_alone = is_new || times[label].divided_us() * exposure >= least_us;
+    const bool stands_alone =
+        is_new || times[label].divided_us() * exposure >= kLeastShareOfShape * facts.attribution.total_us ||
+        counters_for(trace.trace().labels[label], counters) != nullptr;
     HeavyKernel& kernel = stands_alone ? kernels.emplace_back(HeavyKernel{label}) : kernels[known->second];
     kernel.time += times[label];
     kernel.exposed_us = kernel.time.divided_us() * exposure;
   }
-  std::erase_if(kernels, [&](const HeavyKernel& kernel) { return !(kernel.exposed_us >= least_us); });
   std::ranges::stable_sort(kernels, std::greater{}, &HeavyKernel::exposed_us);
-  kernels.resize(std::min(kernels.size(), kMost));
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    kernels[i].is_heavy = (i < kMostHeavy && kernels[i].exposed_us >= least_us) ||
+                          counters_for(trace.trace().labels[kernels[i].label], counters) != nullptr;
+  }
+  std::ranges::stable_partition(kernels, &HeavyKernel::is_heavy);
+  kernels.resize(std::min(kernels.size(), kMostJudged));
 
+  std::vector<HeavyKernel*> by_label(times.size());
+  for (HeavyKernel& kernel : kernels) by_label[kernel.label] = &kernel;
   for (const TraceEvent& event : trace.events()) {
-    const auto kernel = std::ranges::find(kernels, event.label, &HeavyKernel::label);
-    if (kernel == kernels.end() || !counts(event)) continue;
+    HeavyKernel* kernel = by_label[event.label];
+    if (kernel == nullptr || !counts(event)) continue;
     kernel->gpu = trace.trace().lanes[event.lane].gpu.value_or(0);
     kernel->times_us.push_back(static_cast<float>(in_us(event.duration_ns())));
     const TraceEvent* call = trace.call_of(event);
-    kernel->where.note({&event, call, call != nullptr ? call->start_ns : 0}, event.duration_ns());
+    if (call != nullptr) kernel->framework = trace.site_of(*call).framework;
+    kernel->where.note(trace, {&event, call, call != nullptr ? call->start_ns : 0}, event.duration_ns());
   }
   return kernels;
 }
 
-KernelFacts facts_of(HeavyKernel& kernel, const EventLabel& label, const CounterReport* report) {
+/// A compiler of JAX makes all the kernels that it launches.
+KernelFacts facts_of(HeavyKernel& kernel, const Trace& trace, const CounterReport* report) {
+  const EventLabel& label = trace.labels[kernel.label];
   const auto middle = kernel.times_us.begin() + std::ssize(kernel.times_us) / 2;
   std::ranges::nth_element(kernel.times_us, middle);
-  KernelFacts facts{.name = label.name, .time_us = *middle, .launch = label.launch};
-  if (report == nullptr) return facts;
-  for (const KernelCounters& counted : report->kernels) {
-    if (counted.name == label.name && counted.launch == label.launch) facts.counters = counted.values;
+  KernelFacts facts{.name = label.name,
+                    .time_us = *middle,
+                    .launch = label.launch,
+                    .code = trace.code_of(label),
+                    .is_in_library = is_library_kernel(label.name) || kernel.framework == Framework::kJax};
+  if (const KernelCounters* counted = counters_for(label, report)) {
+    facts.counters = counted->values;
+    if (!counted->code.empty()) facts.code = counted->code;
   }
   return facts;
 }
@@ -126,6 +154,165 @@ std::optional<std::string> note_on_overlap(const HeavyKernel& kernel, const Even
       short_name(label.name), format_share(shared));
 }
 
+/// Empty for a kernel that can be judged.
+std::string why_only_timed(const std::string& name) {
+  if (name.starts_with(kChildrenOf))
+    return "Work that is launched on the GPU is timed only as a whole. Launch it from the host to have it "
+           "judged.";
+  return name.starts_with(kGraphFrom) ? "While kernels run one at a time, a graph is timed only as a whole."
+                                      : "";
+}
+
+void add_once(const std::optional<std::string>& text, std::vector<std::string>& texts) {
+  if (text && std::ranges::count(texts, *text) == 0) texts.push_back(*text);
+}
+
+/// The shape of a launch is set by its caller, and so is the choice of a library's kernel.
+Place place_of(const Finding& finding, Place of_launch) {
+  const bool is_callers = finding.id == FindingId::kSmallGrid || finding.id == FindingId::kTailWave ||
+                          finding.place.is_in_library;
+  if (finding.place.source.is_known() && !(is_callers && of_launch.source.is_known()))
+    of_launch.source = finding.place.source;
+  of_launch.is_in_library = finding.place.is_in_library;
+  return of_launch;
+}
+
+/// Scales each kernel's findings to the program, and sums each cause over the kernels that have it.
+class KernelJudge {
+ public:
+  KernelJudge(const CallFacts& facts, const std::vector<Peaks>& peaks, const CounterReport* counters,
+              ProgramAnalysis& analysis)
+      : facts_{facts}, trace_{facts.trace.trace()}, peaks_{peaks}, counters_{counters}, analysis_{analysis} {}
+
+  void judge(HeavyKernel& kernel) {
+    const EventLabel& label = trace_.labels[kernel.label];
+    if (const std::string why = why_only_timed(label.name); !why.empty()) {
+      if (kernel.is_heavy)
+        analysis_.steady.unjudged.push_back(fmt::format("the {}. {}", short_name(label.name), why));
+      return;
+    }
+    const KernelFacts known = facts_of(kernel, trace_, counters_);
+    if (kernel.is_heavy) take_note_of(kernel, known);
+    library_us_ += known.is_in_library ? kernel.exposed_us : 0;
+    const bool is_parent = has_children(label, trace_);
+    for (Finding& finding :
+         kernel_findings(known, trace_.gpus.at(kernel.gpu).device, peaks_.at(kernel.gpu))) {
+      // A parent's children use what it leaves idle.
+      if (!is_parent || !needs_idle_resources(finding.id))
+        add(kernel, std::move(finding), !known.counters.empty());
+    }
+  }
+
+  JudgedKernels finish() {
+    std::vector<Finding>& findings = analysis_.steady.findings;
+    const double total_us = facts_.attribution.total_us;
+    const auto at_limit =
+        std::ranges::find(sums_, FindingId::kAtLimit, [](const Sum& sum) { return sum.finding.id; });
+    const double at_limit_us = at_limit == sums_.end() ? 0 : at_limit->exposed_us;
+    std::vector<std::string> too_small;
+    bool has_gain = false;
+    for (Sum& sum : sums_) {
+      Finding& finding = sum.finding;
+      const double own_speedup = finding.speedup();
+      finding.before_us = total_us;
+      finding.after_us =
+          std::max(total_us - sum.saved_us, std::min(total_us, least_total_us(*analysis_.steady.breakdown)));
+      const bool is_worth_showing = finding.speedup() >= kLeastSpeedup;
+      if (!is_worth_showing && !sum.is_counted) continue;
+      finding.place = place_of(finding, sum.costliest->where.place(facts_.trace, true));
+      if (!is_worth_showing &&
+          (finding.id != FindingId::kAtLimit || sum.exposed_us < kLeastShareAtLimit * total_us)) {
+        if (finding.id != FindingId::kAtLimit)
+          too_small.push_back(
+              fmt::format("{} could be {} as fast ({}{})", short_name(finding.place.kernel),
+                          format_speedup(own_speedup), name(finding.id),
+                          finding.place.source.is_known() ? ", at " + finding.place.source.text() : ""));
+        continue;
+      }
+      has_gain |= is_worth_showing;
+      finding.evidence.push_back(
+          {sum.kernels.size() > 1 ? "their share of the time" : "its share of the time",
+           sum.exposed_us / total_us, Unit::kFraction});
+      if (sum.kernels.size() > 1) finding.claim += others_text(sum.kernels);
+      if (!finding.place.is_in_library && is_worth_showing &&
+          !has_source_lines(trace_.code_of({.name = finding.place.kernel})))
+        add_once(std::string{kNoSourceLines}, analysis_.notes);
+      findings.push_back(std::move(finding));
+    }
+    if (!has_gain && !too_small.empty())
+      analysis_.notes.push_back(
+          fmt::format("{}. That would save the program less than 5%.", fmt::join(too_small, "; ")));
+    if (!undecided_.empty())
+      analysis_.steady.unjudged.push_back(without_counters(undecided_, undecided_kernels_, counters_));
+    return {at_limit_us, library_us_};
+  }
+
+ private:
+  static constexpr double kLeastShareAtLimit = 0.05;
+  static constexpr std::string_view kNoSourceLines =
+      "To have findings name a kernel's own line, compile it with nvcc's or NVRTC's -lineinfo, which does "
+      "not slow it.";
+
+  /// A finding for the kernel that loses the most, with the times of all that have its cause.
+  struct Sum {
+    Finding finding;
+    const HeavyKernel* costliest = nullptr;
+    double largest_us = 0;
+    double saved_us = 0;
+    double exposed_us = 0;
+    bool is_counted = false;
+    std::set<std::string> kernels;
+  };
+
+  static std::string others_text(const std::set<std::string>& kernels) {
+    return kernels.size() == 2 ? " The same holds for one other kernel."
+                               : fmt::format(" The same holds for {} other kernels.", kernels.size() - 1);
+  }
+
+  void take_note_of(const HeavyKernel& kernel, const KernelFacts& known) {
+    analysis_.heavy_kernels.push_back(kernel_to_count(trace_, kernel.label));
+    if (kernel.exposed_us * kLeastSpeedup < (kLeastSpeedup - 1) * facts_.attribution.total_us) return;
+    if (const std::vector<FindingId> ids = undecidable(known); !ids.empty()) {
+      undecided_.insert(ids.begin(), ids.end());
+      add_once(short_name(known.name), undecided_kernels_);
+    }
+    if (!known.is_in_library)
+      add_once(doubt_about(known, trace_.gpus.at(kernel.gpu).device), analysis_.notes);
+    add_once(note_on_overlap(kernel, trace_.labels[kernel.label]), analysis_.notes);
+  }
+
+  /// What bounds one kernel says nothing about another, so only the specific causes and `at-limit` add up.
+  void add(const HeavyKernel& kernel, Finding finding, bool is_counted) {
+    const double saved_us = kernel.time.saved_us(finding.id, finding.after_us / finding.before_us) *
+                            kernel.exposed_us / kernel.time.divided_us();
+    auto sum = std::ranges::find_if(sums_, [&](const Sum& known) {
+      const bool adds_up = !names_a_unit(finding.id) || known.kernels.contains(finding.place.kernel);
+      return adds_up && known.finding.id == finding.id &&
+             (known.finding.place.is_in_library == finding.place.is_in_library ||
+              finding.id == FindingId::kAtLimit);
+    });
+    if (sum == sums_.end()) sum = sums_.emplace(sum);
+    sum->saved_us += saved_us;
+    sum->exposed_us += kernel.exposed_us;
+    sum->is_counted |= is_counted;
+    sum->kernels.insert(finding.place.kernel);
+    if (sum->costliest != nullptr && saved_us <= sum->largest_us) return;
+    sum->finding = std::move(finding);
+    sum->costliest = &kernel;
+    sum->largest_us = saved_us;
+  }
+
+  const CallFacts& facts_;
+  const Trace& trace_;
+  const std::vector<Peaks>& peaks_;
+  const CounterReport* counters_;
+  ProgramAnalysis& analysis_;
+  std::vector<Sum> sums_;
+  std::set<FindingId> undecided_;
+  std::vector<std::string> undecided_kernels_;
+  double library_us_ = 0;
+};
+
 }  // namespace
 
 KernelToCount kernel_to_count(const Trace& trace, std::uint32_t label) {
@@ -137,65 +324,17 @@ KernelToCount kernel_to_count(const Trace& trace, std::uint32_t label) {
     ++launches[trace.lanes[event.lane].process];
     longest_ns = std::max(longest_ns, event.duration_ns());
   }
-  const auto code = trace.code.find(kernel.name);
   return {kernel.name, kernel.launch.value_or(LaunchShape{}), std::ranges::max(launches), in_us(longest_ns),
-          code != trace.code.end() && has_source_lines(code->second)};
+          has_source_lines(trace.code_of(kernel))};
 }
 
-double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Peaks>& peaks,
-                           const CounterReport* counters, ProgramAnalysis& analysis) {
-  const Trace& trace = facts.trace.trace();
-  double at_limit_us = 0;
-  std::set<FindingId> undecided;
-  std::vector<std::string> undecided_kernels;
-  for (HeavyKernel& kernel : heavy_kernels_of(facts, steady)) {
-    const EventLabel& label = trace.labels[kernel.label];
-    if (label.name.starts_with(kChildrenOf)) {
-      analysis.steady.unjudged.push_back(
-          fmt::format("the {}. Work that is launched on the GPU is timed only as a whole. Launch it from the "
-                      "host to have it judged.",
-                      short_name(label.name)));
-      continue;
-    }
-    if (label.name.starts_with(kGraphFrom)) {
-      analysis.steady.unjudged.push_back(
-          fmt::format("the {}. While kernels run one at a time, a graph is timed only as a whole.",
-                      short_name(label.name)));
-      continue;
-    }
-    analysis.heavy_kernels.push_back(kernel_to_count(trace, kernel.label));
-    const KernelFacts known = facts_of(kernel, label, counters);
-    if (const std::vector<FindingId> ids = undecidable(known); !ids.empty()) {
-      undecided.insert(ids.begin(), ids.end());
-      const std::string name = short_name(label.name);
-      if (std::ranges::count(undecided_kernels, name) == 0) undecided_kernels.push_back(name);
-    }
-    if (const auto doubt = doubt_about(known, trace.gpus.at(kernel.gpu).device))
-      analysis.notes.push_back(*doubt);
-    if (const auto note = note_on_overlap(kernel, label);
-        note && std::ranges::count(analysis.notes, *note) == 0)
-      analysis.notes.push_back(*note);
-    const bool is_parent = has_children(label, trace);
-    const Place place = kernel.where.place(facts.trace, true);
-    for (Finding& finding : kernel_findings(known, trace.gpus.at(kernel.gpu).device, peaks.at(kernel.gpu))) {
-      // A parent's children use what it leaves idle.
-      if (is_parent && needs_idle_resources(finding.id)) continue;
-      const double saved_us = kernel.time.saved_us(finding.id, finding.after_us / finding.before_us) *
-                              kernel.exposed_us / kernel.time.divided_us();
-      finding.before_us = facts.attribution.total_us;
-      finding.after_us = std::max(finding.before_us - saved_us,
-                                  std::min(finding.before_us, least_total_us(*analysis.steady.breakdown)));
-      finding.evidence.push_back(
-          {"its share of the time", kernel.exposed_us / finding.before_us, Unit::kFraction});
-      finding.place = place;
-      if (finding.id == FindingId::kAtLimit) at_limit_us += kernel.exposed_us;
-      if (finding.id == FindingId::kAtLimit || finding.speedup() >= kLeastSpeedup)
-        analysis.steady.findings.push_back(std::move(finding));
-    }
-  }
-  if (!undecided.empty())
-    analysis.steady.unjudged.push_back(without_counters(undecided, undecided_kernels, counters));
-  return at_limit_us;
+JudgedKernels add_kernel_findings(const CallFacts& facts, const Windows& steady,
+                                  const std::vector<Peaks>& peaks, const CounterReport* counters,
+                                  ProgramAnalysis& analysis) {
+  std::vector<HeavyKernel> kernels = heavy_kernels_of(facts, steady, counters);
+  KernelJudge judge{facts, peaks, counters, analysis};
+  for (HeavyKernel& kernel : kernels) judge.judge(kernel);
+  return judge.finish();
 }
 
 }  // namespace gtune

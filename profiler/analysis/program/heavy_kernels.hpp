@@ -32,6 +32,9 @@ struct KernelTime {
   KernelTime& operator+=(const KernelTime& more);
 };
 
+/// A grid occupies the whole GPU once every scheduler of every multiprocessor has a warp of it.
+[[nodiscard]] double occupied_part(const EventLabel& kernel, const DeviceInfo& gpu);
+
 /// Whether the speedup of a kernel finding comes from a part of the GPU that the kernel leaves idle.
 [[nodiscard]] bool needs_idle_resources(FindingId id);
 
@@ -39,13 +42,15 @@ struct KernelTime {
 [[nodiscard]] std::vector<KernelTime> kernel_times(const LinkedTrace& trace,
                                                    const std::function<bool(const TraceEvent&)>& counts);
 
-/// `label` is that of a kernel with events in the trace.
-[[nodiscard]] KernelToCount kernel_to_count(const Trace& trace, std::uint32_t label);
+struct JudgedKernels {
+  double at_limit_us = 0;
+  double library_us = 0;
+};
 
 /// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
-/// program. `analysis` must already have its steady time breakdown. Returns the time of the kernels that are
-/// at their peaks.
-double add_kernel_findings(const CallFacts& facts, const Windows& steady, const std::vector<Peaks>& peaks,
-                           const CounterReport* counters, ProgramAnalysis& analysis);
+/// program. `analysis` must already have its steady time breakdown.
+JudgedKernels add_kernel_findings(const CallFacts& facts, const Windows& steady,
+                                  const std::vector<Peaks>& peaks, const CounterReport* counters,
+                                  ProgramAnalysis& analysis);
 
 }  // namespace gtune

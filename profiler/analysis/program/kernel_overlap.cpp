@@ -8,15 +8,6 @@
 namespace gtune {
 namespace {
 
-/// A grid occupies the whole GPU once every scheduler of every multiprocessor has a warp of it.
-double occupied_part(const EventLabel& kernel, const DeviceInfo& gpu) {
-  if (!kernel.launch || gpu.processors < 1 || kernel.launch->blocks() < 1 || kernel.launch->threads() < 1)
-    return 1;
-  const double warps = std::ceil(static_cast<double>(kernel.launch->threads()) / kWarpThreads);
-  const double blocks_per_processor = static_cast<double>(kernel.launch->blocks()) / gpu.processors;
-  return std::min(1.0, blocks_per_processor * std::min(1.0, warps / kSchedulers));
-}
-
 /// The kernels that one GPU is running.
 class RunningKernels {
  public:
@@ -88,6 +79,14 @@ class RunningKernels {
 };
 
 }  // namespace
+
+double occupied_part(const EventLabel& kernel, const DeviceInfo& gpu) {
+  if (!kernel.launch || gpu.processors < 1 || kernel.launch->blocks() < 1 || kernel.launch->threads() < 1)
+    return 1;
+  const double warps = std::ceil(static_cast<double>(kernel.launch->threads()) / kWarpThreads);
+  const double blocks_per_processor = static_cast<double>(kernel.launch->blocks()) / gpu.processors;
+  return std::min(1.0, blocks_per_processor * std::min(1.0, warps / kSchedulers));
+}
 
 bool needs_idle_resources(FindingId id) {
   using enum FindingId;

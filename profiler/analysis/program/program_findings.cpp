@@ -8,10 +8,18 @@
 #include "profiler/analysis/call/rules.hpp"
 #include "profiler/analysis/program/heavy_kernels.hpp"
 #include "profiler/analysis/program/phases.hpp"
+#include "profiler/analysis/program/program_rules.hpp"
 #include "profiler/analysis/time_breakdown.hpp"
 
 namespace gtune {
 namespace {
+
+constexpr double kClearSpeedup = 1.15;
+
+bool has_clear_speedup(const std::vector<Finding>& findings) {
+  return std::ranges::any_of(findings,
+                             [](const Finding& finding) { return finding.speedup() >= kClearSpeedup; });
+}
 
 ClockFacts clock_facts_of(const TracedGpu& gpu, const Windows& steady) {
   const double top_mhz = gpu.top_clock_mhz.value_or(0);
@@ -36,12 +44,8 @@ ClockFacts clock_facts_of(const TracedGpu& gpu, const Windows& steady) {
 /// If the loop offers little speedup, the copies before and after it may offer more.
 void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, const Peaks& peaks,
                                std::vector<Finding>& findings) {
-  constexpr double kLittleSpeedup = 1.15;
   constexpr double kLeastOutside = 1.5;
-  if (!phases.has_loop || std::ranges::any_of(findings, [](const Finding& finding) {
-        return finding.speedup() >= kLittleSpeedup;
-      }))
-    return;
+  if (!phases.has_loop || has_clear_speedup(findings)) return;
   const TimeAttribution attribution = time_attribution_of(trace, phases.all_work, peaks);
   if (attribution.total_us <= 0) return;
   for (const auto rule : {judge_pageable_copies, judge_small_copies, judge_page_faults}) {
@@ -52,6 +56,22 @@ void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, c
     verdict->claim += " This happens outside the loop, so these times cover all of the program's GPU work.";
     findings.push_back(std::move(*verdict));
   }
+}
+
+/// Each replaces the findings that are only its symptoms.
+void add_findings_across_kernels(const CallFacts& facts, const Windows& steady,
+                                 std::vector<Finding>& findings) {
+  using enum FindingId;
+  const auto add = [&](Verdict verdict, std::initializer_list<FindingId> symptoms) {
+    if (!verdict || verdict->speedup() < kLeastSpeedup) return;
+    const bool is_main_cause = verdict->speedup() >= kClearSpeedup;
+    std::erase_if(findings, [&](const Finding& finding) {
+      return is_main_cause && std::ranges::count(symptoms, finding.id) > 0;
+    });
+    findings.push_back(std::move(*verdict));
+  };
+  add(judge_default_stream(facts, steady), {kNoOverlap, kTransferBound, kSmallGrid, kAtLimit});
+  add(judge_fusion(facts, steady), {kAtLimit});
 }
 
 /// Adds the notes that a reader needs to interpret the figures.
@@ -79,7 +99,7 @@ void add_notes(const Phases& phases, const TimeAttribution& attribution, Program
 }  // namespace
 
 ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Peaks>& peaks,
-                                const CounterReport* counters) {
+                                const CounterReport* counters, std::string_view program) {
   const LinkedTrace linked{trace};
   const Phases phases = phases_of(linked);
   ProgramAnalysis analysis{phases.has_loop, time_breakdown_of(trace, phases.start_up),
@@ -100,18 +120,30 @@ ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Peaks>& pe
       clocks && clocks->speedup() >= kLeastSpeedup)
     steady.findings.push_back(std::move(*clocks));
 
+  Verdict at_peak = judge_transfer_peak(facts);
+  const bool has_counted_kernels = counters != nullptr && !counters->kernels.empty();
   constexpr double kNearlyAll = 0.9;
-  if (Verdict at_peak = judge_transfer_peak(facts)) {
-    steady.findings.push_back(std::move(*at_peak));
-  } else if (add_kernel_findings(facts, phases.steady, peaks, counters, analysis) >=
-             kNearlyAll * attribution.total_us) {
+  const JudgedKernels kernels = !at_peak || has_counted_kernels
+                                    ? add_kernel_findings(facts, phases.steady, peaks, counters, analysis)
+                                    : JudgedKernels{};
+  if (kernels.at_limit_us >= kNearlyAll * attribution.total_us) {
     std::erase_if(steady.findings, [](const Finding& finding) {
       return finding.id != FindingId::kAtLimit && finding.id != FindingId::kThrottled;
     });
     steady.unjudged.clear();
   }
+  if (at_peak) steady.findings.push_back(std::move(*at_peak));
+  add_findings_across_kernels(facts, phases.steady, steady.findings);
+  if (!has_clear_speedup(steady.findings) &&
+      kernels.library_us - kernels.at_limit_us >= attribution.total_us / 2) {
+    steady.unjudged.push_back(
+        fmt::format("the insides of libraries' kernels, which take {} of the time. They change only with the "
+                    "types, sizes and layouts that you give them.",
+                    facts.share(kernels.library_us)));
+  }
   add_findings_outside_loop(linked, phases, facts.peaks, steady.findings);
   sort_by_speedup(steady.findings);
+  for (Finding& finding : steady.findings) adapt_advice(trace, program, finding);
 
   if (facts.peaks.empty()) {
     steady.unjudged.emplace_back(

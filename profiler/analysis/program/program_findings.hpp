@@ -37,10 +37,16 @@ struct RangeTotal : Total {
   double gpu_us = 0;  ///< Of the kernels and copies that were launched inside it.
 };
 
+/// The kernels and copies that one operator on one line of the user's code asked for.
+struct LineTotal : Total {
+  CallSite site;
+};
+
 /// Each list has the most time first.
 struct Totals {
   std::vector<KernelTotal> kernels;
   std::vector<CopyTotal> copies;
+  std::vector<LineTotal> lines;
   std::vector<Total> calls;
   std::vector<Total> overheads;
   std::vector<RangeTotal> ranges;
@@ -55,15 +61,18 @@ struct ProgramAnalysis {
   TimeBreakdown wind_down;
   Totals totals;
   Explanation steady;  ///< Its time breakdown is absent if no GPU did any work.
-  /// The kernels that kernel-level findings are sought for, heaviest first.
+  /// The kernels that are worth counting, heaviest first.
   std::vector<KernelToCount> heavy_kernels;
   std::vector<std::string> notes;
   Windows steady_windows;
 };
 
 /// `peaks` has an entry for each of the trace's GPUs, which is empty where none were measured. `counters`
-/// is null if they were not asked for.
+/// is null if they were not asked for. `program` is the command line, for advice that repeats it.
 [[nodiscard]] ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Peaks>& peaks,
-                                              const CounterReport* counters);
+                                              const CounterReport* counters, std::string_view program = {});
+
+/// `label` is that of a kernel with events in the trace.
+[[nodiscard]] KernelToCount kernel_to_count(const Trace& trace, std::uint32_t label);
 
 }  // namespace gtune

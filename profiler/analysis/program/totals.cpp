@@ -77,10 +77,17 @@ Totals totals_of(const LinkedTrace& trace) {
   Totals totals{.gpu_us = std::vector<double>(program.gpus.size())};
   std::vector<Total> by_label(program.labels.size());
   std::map<std::pair<std::uint32_t, int>, CopyTotal> copies;
+  std::map<std::uint32_t, LineTotal> lines;
   for (const TraceEvent& event : program.events) {
     const EventLabel& label = program.label_of(event);
     const std::optional<std::uint32_t> gpu = program.lanes[event.lane].gpu;
     if (gpu && is_stream_work(label.activity)) totals.gpu_us[*gpu] += in_us(event.duration_ns());
+    if (const TraceEvent* call = is_stream_work(label.activity) ? trace.call_of(event) : nullptr;
+        call != nullptr && trace.site_of(*call).source.is_known()) {
+      LineTotal& line = lines[trace.site_index_of(*call)];
+      if (line.count == 0) line = {{trace.site_of(*call).function}, trace.site_of(*call)};
+      count_in(line, event);
+    }
     if (event.bytes == 0) {
       count_in(by_label[event.label], event);
     } else {
@@ -117,6 +124,7 @@ Totals totals_of(const LinkedTrace& trace) {
   }
   totals.kernels = longest_first(kernels);
   totals.copies = longest_first(copies);
+  totals.lines = longest_first(lines);
   totals.calls = longest_first(calls);
   totals.overheads = longest_first(overheads);
   totals.ranges = longest_first(ranges);

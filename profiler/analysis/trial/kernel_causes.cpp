@@ -17,12 +17,6 @@ constexpr double kMuchMoreWork = 1.5;
 /// In chunks, and on data that is not yet in L2, a kernel may take so many times as long as it does alone.
 constexpr double kSlowerInACall = 2;
 
-/// These findings name the unit that a kernel waits for. The others name a bottleneck that one parameter can
-/// fix.
-bool names_a_unit(FindingId id) {
-  return id == FindingId::kMemoryBound || id == FindingId::kComputeBound || id == FindingId::kLatencyBound;
-}
-
 bool has_id(const std::vector<Finding>& findings, FindingId id) {
   return std::ranges::count(findings, id, &Finding::id) > 0;
 }
@@ -49,7 +43,7 @@ std::vector<Finding> estimates_for(const Observed& observed, const TrialRecords&
         if (!at_limit) at_limit = finding;
       } else if (same == findings.end()) {
         findings.push_back(std::move(finding));
-      } else if (same->place.kernel == share.facts.name) {
+      } else if (same->place.kernel == share.facts.name || !names_a_unit(finding.id)) {
         same->after_us -= saved_us;
       }
     }

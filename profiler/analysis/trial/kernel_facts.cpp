@@ -15,11 +15,12 @@ std::string_view template_of(std::string_view kernel) {
   return kernel.substr(0, kernel.find_first_of("<( "));
 }
 
-const Counters* counters_of(const Observed& observed, const std::string& kernel, const LaunchShape& shape) {
+const KernelCounters* counters_of(const Observed& observed, const std::string& kernel,
+                                  const LaunchShape& shape) {
   if (!observed.counters) return nullptr;
   for (const KernelCounters& counted : observed.counters->kernels) {
     if (counted.name == kernel && counted.launch.grid == shape.grid && counted.launch.block == shape.block)
-      return &counted.values;
+      return &counted;
   }
   return nullptr;
 }
@@ -47,9 +48,9 @@ TimeByKernel counted_times(const Observed& observed) {
   TimeByKernel times;
   for (const KernelReport& kernel : observed.trial.kernels) {
     for (const auto& [shape, count] : kernel.launches) {
-      const Counters* counters = counters_of(observed, kernel.name, shape);
-      if (counters == nullptr || !counters->contains(metric::kNanoseconds)) return {};
-      times[kernel.name] += counters->at(metric::kNanoseconds) / 1e3 * static_cast<double>(count);
+      const KernelCounters* counted = counters_of(observed, kernel.name, shape);
+      if (counted == nullptr || !counted->values.contains(metric::kNanoseconds)) return {};
+      times[kernel.name] += counted->values.at(metric::kNanoseconds) / 1e3 * static_cast<double>(count);
     }
   }
   return times;
@@ -118,7 +119,10 @@ std::vector<KernelShare> kernel_shares(const Observed& observed, const TrialReco
       KernelFacts facts{kernel.name,     times.at(kernel.name) * part, shape, {}, kernel.spill_bytes, {},
                         whole.precision, kernel.constant_bytes};
       facts.elements_per_thread = elements / threads;
-      if (const Counters* counters = counters_of(observed, kernel.name, shape)) facts.counters = *counters;
+      if (const KernelCounters* counted = counters_of(observed, kernel.name, shape)) {
+        facts.counters = counted->values;
+        facts.code = counted->code;
+      }
       // How the least work divides among different kernels is not known.
       if (whole.roofline && trial.kernels.size() == 1)
         facts.roofline = RooflineBound{whole.roofline->time_us * part, whole.roofline->resource};

@@ -4,21 +4,19 @@
 #include "profiler/capture/code/line_table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <stdexcept>
 #include <vector>
 
+#include "common/text.hpp"
 #include "profiler/capture/code/cubin_symbols.hpp"
 
 namespace gtune {
 namespace {
 
 bool is_cudas_own(std::string_view file) {
-  constexpr std::array kFolders{"/targets/", "/cuda/include/", "/nvidia/cu",       "/crt/",
-                                "/cccl/",    "/include/c++/",  "/bin/../include/", "/bin/..//include/"};
-  return std::ranges::any_of(kFolders,
-                             [&](const char* folder) { return file.find(folder) != std::string::npos; });
+  return contains_any(file, {"/targets/", "/cuda/include/", "/nvidia/cu", "/crt/", "/cccl/", "/include/c++/",
+                             "/bin/../include/", "/bin/..//include/"});
 }
 
 /// Everything throws std::out_of_range at the end.

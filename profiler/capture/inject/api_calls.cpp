@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/symbol_names.hpp"
+#include "common/text.hpp"
 #include "profiler/capture/decode.hpp"
 #include "profiler/capture/inject/call_arguments.hpp"
 
@@ -13,18 +14,13 @@ namespace {
 /// Well above the headers' highest, since the library may be newer.
 constexpr CUpti_CallbackId kIdsInDomain = 1200;
 
-bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
-}
-
 /// Questions and settings that take no time, and that some programs make a dozen times for each launch. When
 /// one of them starts CUDA or loads code, the driver calls that do so are recorded in its place.
 bool is_chatter(std::string_view name) {
-  if (mentions(name, {"MemGetInfo", "GetDeviceProperties"})) return false;
-  return mentions(name, {"Get", "PeekAt", "CallConfiguration", "Current", "SetDevice", "IsCapturing",
-                         "CaptureMode", "Occupancy", "SetAttribute", "TotalMem", "CanAccessPeer", "TensorMap",
-                         "FatBinary", "cudaRegister", "ChannelDesc", "cuInit"});
+  if (contains_any(name, {"MemGetInfo", "GetDeviceProperties"})) return false;
+  return contains_any(name, {"Get", "PeekAt", "CallConfiguration", "Current", "SetDevice", "IsCapturing",
+                             "CaptureMode", "Occupancy", "SetAttribute", "TotalMem", "CanAccessPeer",
+                             "TensorMap", "FatBinary", "cudaRegister", "ChannelDesc", "cuInit"});
 }
 
 bool succeeded(const CUpti_CallbackData& call) {
@@ -50,15 +46,15 @@ struct ApiCalls::Function {
   void describe(const std::string& name, Journal& journal) {
     label = journal.label({Activity::kApiCall, name});
     signature = signature_of(name);
-    waits = mentions(name, {"Synchronize"});
-    reports_completion = waits || mentions(name, {"StreamQuery", "EventQuery"});
-    endangers_buffers = mentions(name, {"Free", "Unregister", "Unmap", "Reset", "CtxDestroy", "CtxRelease",
-                                        "HostFunc", "AddCallback"});
-    launches = mentions(name, {"LaunchKernel", "LaunchCooperativeKernel"});
-    has_sites = waits || mentions(name, {"Launch", "Memcpy", "Memset", "Prefetch", "Alloc", "Malloc", "Free",
-                                         "egister"});
-    ends_context = mentions(name, {"DeviceReset", "CtxReset", "CtxDestroy"});
-    captures = mentions(name, {"BeginCapture"}) ? 1 : mentions(name, {"EndCapture"}) ? -1 : 0;
+    waits = contains_any(name, {"Synchronize"});
+    reports_completion = waits || contains_any(name, {"StreamQuery", "EventQuery"});
+    endangers_buffers = contains_any(name, {"Free", "Unregister", "Unmap", "Reset", "CtxDestroy",
+                                            "CtxRelease", "HostFunc", "AddCallback"});
+    launches = contains_any(name, {"LaunchKernel", "LaunchCooperativeKernel"});
+    has_sites = waits || contains_any(name, {"Launch", "Memcpy", "Memset", "Prefetch", "Alloc", "Malloc",
+                                             "Free", "egister"});
+    ends_context = contains_any(name, {"DeviceReset", "CtxReset", "CtxDestroy"});
+    captures = contains_any(name, {"BeginCapture"}) ? 1 : contains_any(name, {"EndCapture"}) ? -1 : 0;
   }
 
   std::uint32_t label = 0;

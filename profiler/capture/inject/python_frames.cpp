@@ -9,6 +9,8 @@
 #include <climits>
 #include <cstring>
 
+#include "common/text.hpp"
+
 namespace gtune {
 
 /// Offsets in CPython's structs on 64-bit machines, which stay the same within a minor version.
@@ -91,19 +93,14 @@ void append_as_utf8(char32_t character, std::string& text) {
   for (int i = more; i-- > 0;) text += static_cast<char>(0x80 | (character >> (6 * i) & 0x3f));
 }
 
-bool lies_in(std::string_view file, std::initializer_list<std::string_view> folders) {
-  return std::ranges::any_of(folders,
-                             [&](std::string_view folder) { return file.find(folder) != std::string::npos; });
-}
-
 bool is_generated(std::string_view file) {
-  return (file.starts_with('<') && !lies_in(file, {"<stdin>", "<ipython-input"})) ||
-         lies_in(file, {"/torchinductor_"});
+  return (file.starts_with('<') && !contains_any(file, {"<stdin>", "<ipython-input"})) ||
+         contains_any(file, {"/torchinductor_"});
 }
 
 bool is_users(std::string_view file) {
   return !is_generated(file) &&
-         !lies_in(file, {"/site-packages/", "/dist-packages/", "/lib/python3.", "/lib64/python3."});
+         !contains_any(file, {"/site-packages/", "/dist-packages/", "/lib/python3.", "/lib64/python3."});
 }
 
 template <void (*copy)(void*, Address, std::size_t)>
@@ -182,7 +179,19 @@ struct Reader {
       }
       if (!is_generated(function.file)) callee = std::move(function);
     }
+    found.is_loading_data = found.line > 0 && is_called_by_data_loader(frame, code_type);
     return found;
+  }
+
+  [[nodiscard]] bool is_called_by_data_loader(Address frame, Address code_type) const {
+    constexpr int kDeepestDataset = 12;
+    for (int depth = 0; frame != 0 && depth < kDeepestDataset; ++depth, frame = at(frame + layout.caller)) {
+      const Address code = code_of(frame);
+      if (code != 0 && at(code + kType) == code_type &&
+          contains_any(text_at(at(code + layout.file)), {"/torch/utils/data/"}))
+        return true;
+    }
+    return false;
   }
 
   const Layout& layout;

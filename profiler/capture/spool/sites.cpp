@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "common/symbol_names.hpp"
+#include "common/text.hpp"
 #include "profiler/capture/spool/spool_reader.hpp"
 
 namespace gtune {
@@ -21,22 +22,12 @@ constexpr std::array kForeignFunctions{
     "libcudart_static_"sv, "__cuda"sv, "__device_stub_"sv, "__wrapper__device_stub_"sv,
     "thrust::"sv,          "cub::"sv,  "cuda::"sv,         "std::"sv,
     "__gnu_cxx::"sv};
-/// The same code by its source file, because debug information may give such a function no qualified name.
-constexpr std::array kForeignSources{".cudafe1.stub.c"sv, "/cuda_runtime.h"sv, "/crt/"sv,
-                                     "/thrust/"sv,        "/cub/"sv,           "/include/c++/"sv};
-constexpr std::array kPublicInJax{"/api.py"sv, "/lax_numpy.py"sv, "/reductions.py"sv, "/control_flow/"sv,
-                                  "/random"sv};
 /// What calls `main` or a thread's function.
 constexpr std::array kSystemFiles{"libc."sv, "libc-"sv, "libstdc++."sv, "libpthread"sv, "ld-linux"sv};
 
 bool starts_with_any(std::string_view text, const auto& beginnings) {
   return std::ranges::any_of(beginnings,
                              [&](std::string_view beginning) { return text.starts_with(beginning); });
-}
-
-bool mentions_any(std::string_view text, const auto& parts) {
-  return std::ranges::any_of(parts,
-                             [&](std::string_view part) { return text.find(part) != std::string::npos; });
 }
 
 std::string_view file_name_of(const CodeAddress& code) {
@@ -84,9 +75,10 @@ std::string torch_operator_of(const std::string& function) {
 /// "cupy.asnumpy". A framework's inner functions would tell the user nothing.
 std::string python_operator(const PythonFunction& callee) {
   const Framework framework = framework_of_file(callee.file);
-  if (framework == Framework::kPyTorch && callee.name == "__next__") return "DataLoader";
+  if (framework == Framework::kPyTorch && callee.name == "__next__") return kDataLoader;
   const bool is_public =
-      callee.file.find("/jax/_src/") == std::string::npos || mentions_any(callee.file, kPublicInJax);
+      callee.file.find("/jax/_src/") == std::string::npos ||
+      contains_any(callee.file, {"/api.py", "/lax_numpy.py", "/reductions.py", "/control_flow/", "/random"});
   if (framework == Framework::kNone || framework == Framework::kPyTorch || !is_public ||
       callee.name.starts_with('_') || callee.name.starts_with('<'))
     return "";
@@ -120,6 +112,7 @@ class SiteFinder {
     }
     if (site.framework == Framework::kPyTorch) site.framework_operator = torch_operator_in(caller.stack);
     if (site.framework_operator.empty()) site.framework_operator = python_operator(python.callee);
+    if (python.is_loading_data) site = {site.function, site.source, Framework::kPyTorch, kDataLoader};
     return site;
   }
 
@@ -169,8 +162,12 @@ class SiteFinder {
     const std::string name = bare_name(place.function);
     const bool is_runtime_call =
         name.starts_with("cuda") && std::isupper(static_cast<unsigned char>(name[4])) != 0;
+    // Debug information may give such a function no qualified name.
+    const bool has_foreign_source =
+        contains_any(place.source.file,
+                     {".cudafe1.stub.c", "/cuda_runtime.h", "/crt/", "/thrust/", "/cub/", "/include/c++/"});
     return is_runtime_call || starts_with_any(name, kForeignFunctions) || kernels_.contains(name) ||
-           mentions_any(place.source.file, kForeignSources);
+           has_foreign_source;
   }
 
   std::map<std::string, CodeFile> files_;

@@ -51,8 +51,8 @@ void visit_members(Record& record, auto& visit) {
   } else if constexpr (std::is_same_v<Type, CodeAddress>) {
     each(record.file, record.address);
   } else if constexpr (std::is_same_v<Type, Caller>) {
-    auto& [function, line, callee] = record.python;
-    each(record.stack, function.file, function.name, line, callee.file, callee.name);
+    auto& [function, line, callee, is_loading_data] = record.python;
+    each(record.stack, function.file, function.name, line, callee.file, callee.name, is_loading_data);
   } else if constexpr (std::is_same_v<Type, NamedCode>) {
     each(record.symbol, record.code);
   } else if constexpr (std::is_same_v<Type, InstructionGroup>) {

@@ -69,8 +69,9 @@ struct PythonFunction {
 /// The innermost line of the user's own Python code.
 struct PythonCall {
   PythonFunction function;
-  int line = 0;           ///< 0 if there is none.
-  PythonFunction callee;  ///< Empty if the line calls compiled code.
+  int line = 0;                  ///< 0 if there is none.
+  PythonFunction callee;         ///< Empty if the line calls compiled code.
+  bool is_loading_data = false;  ///< It is a line of a dataset, which a DataLoader has called.
 
   auto operator<=>(const PythonCall&) const = default;
 };

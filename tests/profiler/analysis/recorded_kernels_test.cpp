@@ -66,7 +66,8 @@ std::vector<Finding> findings_of(const std::string& label) {
 
 TEST(RecordedKernels, EachInjectedCauseComesFirstAndIsGoneFromItsFixedVersion) {
   for (const FindingId id : every<FindingId>()) {
-    if (id < kLatencyBound || id == kAtLimit) continue;
+    // The causes after these need the machine code, and have recordings of whole programs.
+    if (id < kLatencyBound || id > kConstantCache) continue;
     std::string program{name(id)};
     std::ranges::replace(program, '-', '_');
     EXPECT_EQ(ids_on_h100(recorded_kernels().at(program + " slow")).at(0), id) << program;

@@ -97,6 +97,19 @@ TEST_P(InPython, TheScriptIsSampledWhileItMakesNoCalls) {
   EXPECT_THAT(lines, AllOf(Contains(3).Times(Ge(3)), Each(testing::Le(3))));
 }
 
+TEST_P(InPython, TheLinesOfADatasetBelongToTheDataLoader) {
+  const Trace trace = trace_of(R"(
+exec(compile('def fetch(item): item()', '/site-packages/torch/utils/data/fetch.py', 'exec'))
+def item(): play(b'launch')
+fetch(item)
+item()
+)");
+  std::vector<std::string> operators;
+  for (const TraceEvent& call : events_of(trace, Activity::kApiCall, "cudaLaunchKernel"))
+    operators.push_back(trace.sites.at(call.site).framework_operator);
+  EXPECT_THAT(operators, ElementsAre(kDataLoader, ""));
+}
+
 TEST_P(InPython, ThreadsThatComeAndGoAreSafeToSample) {
   const Trace trace = trace_of(R"(
 import threading

@@ -225,7 +225,7 @@ class Explainer {
     const CounterReport* counters =
         profile.counters && !flags_.findings.no_counters ? &*profile.counters : nullptr;
     const ProgramAnalysis analysis =
-        analyse_program(profile.trace, stored_peaks(store, profile.trace), counters);
+        analyse_program(profile.trace, stored_peaks(store, profile.trace), counters, profile.program);
     const ProfileReport report{run, profile, analysis, most_findings_};
     fmt::print("{}", invocation_.json ? profile_json(report) : profile_text(report));
     return Exit::kDone;

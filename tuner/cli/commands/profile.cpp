@@ -28,6 +28,11 @@ struct ProfileFlags : Syntax {
   const bool& counters = add_switch({.name = "--counters",
                                      .help = "Run it a second time, for its heaviest kernels' counters",
                                      .excludes = "--no-counters"});
+  const FlagList& kernels = add_list({.name = "--kernel",
+                                      .placeholder = "NAME",
+                                      .help = "Read the counters of this kernel; may be repeated",
+                                      .excludes = "--no-counters",
+                                      .is_verbatim = true});
 };
 
 std::optional<std::chrono::nanoseconds> parse_span(std::string_view flag, const FlagText& text) {
@@ -64,19 +69,28 @@ ProgramAnalysis analyse(const Invocation& invocation, const ProfileFlags& flags,
     }
   }
   const std::vector<Peaks> peaks = stored_peaks(store, trace);
-  ProgramAnalysis analysis = analyse_program(trace, peaks, nullptr);
-  if (!flags.counters) return analysis;
-  if (analysis.heavy_kernels.empty()) {
-    fmt::print(stderr, "No kernel takes 5% of the time, so no counters are read.\n");
+  ProgramAnalysis analysis = analyse_program(trace, peaks, nullptr, profile.program);
+  if (!flags.counters && flags.kernels.empty()) return analysis;
+  std::vector<KernelToCount> kernels = analysis.heavy_kernels;
+  try {
+    if (!flags.kernels.empty()) kernels = kernels_named(trace, flags.kernels);
+  } catch (const InputError& error) {
+    // The run may have taken hours, so its trace is still reported and stored.
+    trace.warnings.push_back(fmt::format("no counters are read, because {}", error.what()));
+    return analysis;
+  }
+  if (kernels.empty()) {
+    fmt::print(stderr,
+               "No kernel limits the steady state, so no counters are read. Name one with --kernel.\n");
     return analysis;
   }
   if (profile.ending.signal != 0) {
     profile.counters = {.unavailable = "the program was killed, so it was not run again."};
   } else {
     fmt::print(stderr, "Running the program again, with its output discarded, to read hardware counters.\n");
-    profile.counters = count_kernels(*flags.program, analysis.heavy_kernels);
+    profile.counters = count_kernels(*flags.program, kernels);
   }
-  return analyse_program(trace, peaks, &*profile.counters);
+  return analyse_program(trace, peaks, &*profile.counters, profile.program);
 }
 
 /// Ends as the program did, so that a shell or a scheduler sees what it would have seen without gtune.

@@ -26,6 +26,7 @@ std::string finding_text(std::size_t rank, const Finding& finding) {
   add("", finding.claim);
   add("Change:  ", finding.advice);
   add("Where:   ", place_text(finding.place));
+  add("Samples: ", lines_text(finding.lines));
   add("Numbers: ", evidence_text(finding));
   return text;
 }
@@ -50,7 +51,12 @@ Json finding_json(const Finding& finding) {
             {"range", null_if_unset(place.range)},
             {"kernel_before", null_if_unset(place.kernel_before)},
             {"kernel_after", null_if_unset(place.kernel_after)},
-            {"function", null_if_unset(place.function)}}}};
+            {"function", null_if_unset(place.function)},
+            {"file", null_if_unset(place.source.file)},
+            {"line", null_if_unset(place.source.line)},
+            {"framework", null_if_unset(std::string{name(place.framework)})},
+            {"operator", null_if_unset(place.framework_operator)}}},
+          {"lines", lines_json(finding.lines)}};
 }
 
 std::int64_t number_of(TrialId id) { return static_cast<std::int64_t>(id); }
@@ -148,11 +154,22 @@ std::string verdict_text(const HeadToHead& result, const Trial& winner, const Tr
 
 }  // namespace
 
+Json lines_json(const std::vector<HotLine>& lines) {
+  Json list = Json::array();
+  for (const HotLine& line : lines)
+    list.push_back({{"file", line.source.file},
+                    {"line", line.source.line},
+                    {"share", line.share},
+                    {"samples", line.samples}});
+  return list;
+}
+
 std::string findings_text(const Explanation& explanation, std::size_t most) {
   const std::size_t shown = std::min(most, explanation.findings.size());
   std::string text;
   for (std::size_t i = 0; i < shown; ++i) text += finding_text(i + 1, explanation.findings[i]);
-  if (shown == 0) text += std::string{kNoFinding} + '\n';
+  if (shown == 0)
+    text += std::string{explanation.unjudged.empty() ? kNoFinding : kNoFindingButUnjudged} + '\n';
   if (shown < explanation.findings.size())
     text += fmt::format("--all shows {} more.\n", explanation.findings.size() - shown);
   for (const std::string& gap : explanation.unjudged) text += paragraph("Not judged: ", gap);

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "common/symbol_names.hpp"
 #include "common/units.hpp"
 #include "profiler/analysis/intervals.hpp"
+#include "profiler/analysis/kernel/code_facts.hpp"
+#include "profiler/analysis/wording.hpp"
 #include "tuner/cli/output/explanation.hpp"
 #include "tuner/cli/output/json.hpp"
 #include "tuner/cli/output/terminal.hpp"
@@ -39,6 +42,11 @@ void add_totals(const Totals& totals, Json& json) {
   });
   json["ranges"] = totals_json(totals.ranges,
                                [](const RangeTotal& range, Json& entry) { entry["card_us"] = range.gpu_us; });
+  json["lines"] = totals_json(totals.lines, [](const LineTotal& line, Json& entry) {
+    entry["file"] = line.site.source.file;
+    entry["line"] = line.site.source.line;
+    entry["operator"] = null_if_unset(line.site.framework_operator);
+  });
   json["calls"] = totals_json(totals.calls, nothing_more);
   json["overheads"] = totals_json(totals.overheads, nothing_more);
 }
@@ -47,7 +55,10 @@ Json counted_kernels_json(const std::optional<CounterReport>& report) {
   if (!report) return nullptr;
   Json kernels = Json::array();
   for (const KernelCounters& kernel : report->kernels)
-    kernels.push_back({{"name", kernel.name}, {"launch", kernel.launch}, {"values", kernel.values}});
+    kernels.push_back({{"name", kernel.name},
+                       {"launch", kernel.launch},
+                       {"values", kernel.values},
+                       {"lines", lines_json(hot_lines_of(kernel.code, 0))}});
   return kernels;
 }
 
@@ -122,12 +133,20 @@ std::string totals_table(const std::vector<Row>& rows, std::size_t most, const s
          (rows.size() > most ? fmt::format("and {} more, which --all shows\n", rows.size() - most) : "");
 }
 
-Cells kernel_cells(const KernelTotal& kernel) {
+std::vector<KernelTotal> with_short_names(std::vector<KernelTotal> kernels) {
   constexpr std::size_t kWidest = 76;
-  if (!kernel.launch) return {"", "", short_name(kernel.name, kWidest)};
+  std::vector<std::string> names;
+  for (const KernelTotal& kernel : kernels) names.push_back(kernel.name);
+  for (std::size_t i = 0; std::string & name : distinct_names(names, kWidest))
+    kernels[i++].name = std::move(name);
+  return kernels;
+}
+
+Cells kernel_cells(const KernelTotal& kernel) {
+  if (!kernel.launch) return {"", "", kernel.name};
   return {fmt::format("{} x {}{}", kernel.launch->blocks(), kernel.launch->threads(),
                       kernel.shapes > 1 ? " (varies)" : ""),
-          std::to_string(kernel.launch->registers), short_name(kernel.name, kWidest)};
+          std::to_string(kernel.launch->registers), kernel.name};
 }
 
 Cells copy_cells(const CopyTotal& copies) {
@@ -142,15 +161,39 @@ Cells copy_cells(const CopyTotal& copies) {
 }
 
 std::string totals_text(const Totals& totals, std::size_t most) {
-  return totals_table(totals.kernels, most + 3, "rrl", {"blocks x threads", "registers", "kernel"},
-                      kernel_cells) +
+  // JAX marks thousands of its own steps.
+  std::vector<RangeTotal> ranges = totals.ranges;
+  std::erase_if(ranges, [](const RangeTotal& range) {
+    return range.name.starts_with("Xla") || range.name.starts_with("Thunk:");
+  });
+  const bool has_operators = std::ranges::any_of(
+      totals.lines, [](const LineTotal& line) { return !line.site.framework_operator.empty(); });
+  return totals_table(with_short_names(totals.kernels), most + 3, "rrl",
+                      {"blocks x threads", "registers", "kernel"}, kernel_cells) +
          totals_table(totals.copies, most + 1, "rrl", {"size", "GB/s", "copy"}, copy_cells) +
-         totals_table(totals.ranges, most, "rl", {"on the GPU", "NVTX range"},
+         totals_table(totals.lines, most, "ll", {"work launched from", has_operators ? "operator" : ""},
+                      [](const LineTotal& line) {
+                        return Cells{line.name, line.site.framework_operator};
+                      }) +
+         totals_table(ranges, most, "rl", {"on the GPU", "NVTX range"},
                       [](const RangeTotal& range) {
                         return Cells{format_time(range.gpu_us), range.name};
                       }) +
          totals_table(totals.calls, most, "l", {"CUDA call"},
                       [](const Total& call) { return Cells{call.name}; });
+}
+
+std::string hot_lines_text(const std::optional<CounterReport>& report, std::size_t most) {
+  constexpr double kLeastShare = 0.05;
+  std::string text;
+  for (const KernelCounters& kernel : report ? report->kernels : std::vector<KernelCounters>{}) {
+    const std::vector<HotLine> lines = hot_lines_of(kernel.code, kLeastShare);
+    Table table{"rll", {"samples", "line of " + short_name(kernel.name), "its warps are mostly"}};
+    for (const HotLine& line : lines | std::views::take(most))
+      table.add({format_share(line.share), line.source.text(), stall_text(line)});
+    if (!lines.empty()) text += '\n' + table.text();
+  }
+  return text;
 }
 
 std::string overhead_text(const Totals& totals) {
@@ -210,7 +253,8 @@ std::string profile_text(const ProfileReport& report) {
   constexpr std::size_t kLeastRows = 5;
   std::string text = heading_text(report) + caveats_text(trace) + '\n' + phases_table(analysis) +
                      totals_text(analysis.totals, std::max(report.most_findings, kLeastRows)) +
-                     overhead_text(analysis.totals) + '\n';
+                     hot_lines_text(report.profile.counters, kLeastRows) + overhead_text(analysis.totals) +
+                     '\n';
   for (const std::string& note : analysis.notes) text += paragraph("Note: ", note);
   text += analysis.steady.breakdown ? findings_text(analysis.steady, report.most_findings)
                                     : why_no_work(report) + '\n';

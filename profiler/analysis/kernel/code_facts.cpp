@@ -1,0 +1,69 @@
+#include "profiler/analysis/kernel/code_facts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+namespace gtune {
+namespace {
+
+double runs_of(const InstructionGroup& group) {
+  constexpr double kRoundsOfLoop = 16;
+  return group.count * std::pow(kRoundsOfLoop, group.loop_depth);
+}
+
+double total_of(const StallSamples& samples) {
+  double total = 0;
+  for (const auto& [reason, count] : samples) total += static_cast<double>(count);
+  return total;
+}
+
+}  // namespace
+
+double executed(const KernelCode& code, const GroupFilter& counts) {
+  double runs = 0;
+  for (const InstructionGroup& group : code) runs += !counts || counts(group) ? runs_of(group) : 0;
+  return runs;
+}
+
+double accessed_bytes(const KernelCode& code) {
+  double bytes = 0;
+  for (const InstructionGroup& group : code) bytes += runs_of(group) * group.bytes;
+  return bytes;
+}
+
+bool has_loops(const KernelCode& code) {
+  return std::ranges::any_of(
+      code, [](const InstructionGroup& group) { return group.loop_depth > 0 && group.count > 0; });
+}
+
+SourceLine hottest_line(const KernelCode& code, const GroupFilter& counts) {
+  std::map<SourceLine, std::pair<double, double>> lines;
+  for (const InstructionGroup& group : code) {
+    if (!group.source.is_known() || (counts && !counts(group))) continue;
+    lines[group.source].first += total_of(group.samples);
+    lines[group.source].second += runs_of(group);
+  }
+  const auto hottest = std::ranges::max_element(lines, {}, [](const auto& line) { return line.second; });
+  return hottest == lines.end() ? SourceLine{} : hottest->first;
+}
+
+std::vector<HotLine> hot_lines_of(const KernelCode& code, double least_share) {
+  std::map<SourceLine, StallSamples> lines;
+  double all = 0;
+  for (const InstructionGroup& group : code) {
+    all += total_of(group.samples);
+    if (!group.source.is_known()) continue;
+    for (const auto& [reason, count] : group.samples) lines[group.source][reason] += count;
+  }
+  std::vector<HotLine> hot;
+  for (auto& [source, samples] : lines) {
+    if (const double share = total_of(samples) / all; share >= least_share)
+      hot.push_back({source, share, std::move(samples)});
+  }
+  std::ranges::stable_sort(hot, std::greater{}, &HotLine::share);
+  return hot;
+}
+
+}  // namespace gtune
