@@ -93,6 +93,11 @@ constexpr std::size_t kFewestTelling = 14;
 std::string short_name(std::string_view demangled, std::size_t most) {
   if (demangled.starts_with("void ")) demangled.remove_prefix(5);
   std::string name{without_parameters(demangled)};
+  // cuBLAS writes its kernels' void in this way.
+  constexpr std::string_view kEndOfType = ">::type ";
+  if (const std::size_t end = name.find(kEndOfType);
+      name.starts_with("std::enable_if<") && end != std::string::npos)
+    name.erase(0, end + kEndOfType.size());
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   for (std::size_t at = 0; (at = name.find(kAnonymous, at)) != std::string::npos;)
     name.erase(at, kAnonymous.size());
@@ -139,7 +144,7 @@ std::vector<std::string> parameters_of(std::string_view demangled) {
     depth -= character == ')' || character == '>' ? 1 : 0;
     if ((character == '(' && depth == 0) || (character == ',' && depth == 1)) {
       parameters.emplace_back();
-    } else if (depth > 0) {
+    } else if (depth > 0 && (character != ' ' || !parameters.back().empty())) {
       parameters.back() += character;
     }
     depth += character == '(' || character == '<' ? 1 : 0;

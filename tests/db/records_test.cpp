@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "common/clock.hpp"
 #include "common/hash.hpp"
 #include "common/symbol_names.hpp"
@@ -19,12 +21,32 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Message, role, result, config)
 TEST(ShortName, DropsWhatTellsLeastUntilItFits) {
   EXPECT_EQ(short_name("void ns::(anonymous namespace)::blur<3, float>(float*, void (*)(int))"),
             "ns::blur<3, float>");
+  EXPECT_EQ(short_name("std::enable_if<!(false), void>::type gemvx::kernel<int>(int)"), "gemvx::kernel<int>");
   EXPECT_EQ(short_name("plain_c_kernel"), "plain_c_kernel");
   const char* const wrapped =
       "void at::native::each<4, at::native::FillFunctor<float>, std::array<char*, 1ul> >(int)";
   EXPECT_EQ(short_name(wrapped, 62), "at::native::each<4, FillFunctor<float>, array<char*, 1ul> >");
   EXPECT_EQ(short_name(wrapped, 32), "each<4, FillFunctor<...>, ...>");
   EXPECT_EQ(short_name(wrapped, 0), "at::native::each<...>");
+}
+
+TEST(ShortName, KeepsWhatTellsKernelsApart) {
+  const auto elementwise = [](const std::string& functor) {
+    return "void at::native::vectorized_elementwise_kernel<4, at::native::" + functor +
+           ", std::array<char*, 3ul> >(int)";
+  };
+  const std::vector<std::string> names =
+      distinct_names({elementwise("CUDAFunctor_add<float>"), elementwise("CUDAFunctor_add<double>"),
+                      elementwise("FillFunctor<float>"), "blur(float*)", "blur(double*)"},
+                     30);
+  EXPECT_EQ(std::set(names.begin(), names.end()).size(), 5);
+  EXPECT_THAT(names.at(2), testing::HasSubstr("Fill"));
+}
+
+TEST(ParametersOf, SplitsOnlyAtTheOutermostCommas) {
+  EXPECT_THAT(parameters_of("void blur<3, 4>(float const*, Pair<int, int>, void (*)(int, int))"),
+              testing::ElementsAre("float const*", "Pair<int, int>", "void (*)(int, int)"));
+  EXPECT_THAT(parameters_of("plain_c_kernel"), testing::IsEmpty());
 }
 
 TEST(RecordsJson, RoundTripsThroughText) {

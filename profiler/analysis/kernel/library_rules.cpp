@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include <algorithm>
+
+#include "common/symbol_names.hpp"
 #include "common/text.hpp"
 #include "profiler/analysis/kernel/code_facts.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
@@ -12,51 +15,45 @@ namespace gtune {
 namespace {
 
 /// How many times as fast a large product is on tensor cores. The H100's is measured, and the others follow
-/// from the ratios of NVIDIA's peak rates. Turing has no TF32, so its figure is for f16.
+/// from the ratios of NVIDIA's peak rates. Volta and Turing have no TF32, so their figure is for f16.
 double tensor_speedup(const DeviceInfo& gpu) {
   const int capability = gpu.compute_capability;
-  if (capability == 75) return 3;
+  if (capability < 80) return 3;
   if (capability == 80) return 5;
   if (capability == 90) return 6.5;
   return capability / 10 == 10 ? 8 : 1.3;
 }
 
+/// The smallest Turing chips have none, and are sold under these names.
+bool has_tensor_cores(const DeviceInfo& gpu) {
+  return gpu.compute_capability >= 70 &&
+         !contains_any(gpu.name, {"GTX 16", " MX4", " MX550", " T400", " T500", " T550", " T600", " T1000",
+                                  " T1200", " T2000"});
+}
+
 }  // namespace
 
 bool is_library_kernel(std::string_view name) {
-  return contains_any(name, {"at::native::",
-                             "at::cuda::",
-                             "at_cuda_detail::",
-                             "cudnn",
-                             "cublas",
-                             "cutlass",
-                             "cusparse",
-                             "cusolver",
-                             "cub::",
-                             "thrust::",
-                             "_xmma_",
-                             "nvjet_",
-                             "_sgemm_",
-                             "_dgemm_",
-                             "_scudnn_",
-                             "gemv2",
-                             "gemvx::",
-                             "gemmk1_",
-                             "gemmSN_",
-                             "splitKreduce_kernel",
-                             "regular_fft",
-                             "vector_fft",
-                             "ncclDev",
-                             "pytorch_flash::",
-                             "implicit_convolve_",
-                             "softmax_warp_",
-                             "cupy_",
-                             "cupyx_"}) ||
-         (name.starts_with("triton_") && contains_any(name, {"_fused_"}));
+  if (contains_any(name, {"at::native::", "cudnn"})) return true;
+  // A user's kernel may have the other libraries' types among its parameters and template arguments.
+  const std::string with_arguments = short_name(name, name.size());
+  const std::string own = with_arguments.substr(0, with_arguments.find('<'));
+  const auto starts_with_any = [&](std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return own.starts_with(prefix); });
+  };
+  // clang-format off
+  return starts_with_any({"at::cuda::", "at_cuda_detail::", "pytorch_flash::", "fmha_cutlass", "cub::", "thrust::",
+                          "cublas", "cutlass", "cusparse", "cusolver", "nvjet_", "ncclDev", "cupy_", "cupyx_"}) ||
+         contains_any(own, {"_xmma_", "gemv2T_", "gemv2N_", "gemvx::", "gemmk1_", "gemmSN_", "splitKreduce_kernel",
+                            "regular_fft", "vector_fft", "implicit_convolve_", "softmax_warp_"}) ||
+         (starts_with_any({"maxwell_", "volta_", "turing_", "ampere_"}) && contains_any(own, {"gemm_"})) ||
+         (own.starts_with("triton_") && contains_any(own, {"_fused_"}));
+  // clang-format on
 }
 
 std::optional<Bottleneck> find_no_tensor_cores(const KernelCase& kernel) {
   const KernelFacts& facts = kernel.facts;
+  if (!has_tensor_cores(kernel.gpu)) return std::nullopt;
   // Products of a matrix and a vector, and of complex numbers, gain nothing.
   if (!contains_any(facts.name, {"sgemm", "_f32f32_f32f32_f32_", "_scudnn_"}) ||
       contains_any(facts.name, {"tf32", "tensorop"}) ||

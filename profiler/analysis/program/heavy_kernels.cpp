@@ -111,13 +111,16 @@ KernelFacts facts_of(HeavyKernel& kernel, const Trace& trace, const CounterRepor
 }
 
 std::string without_counters(const std::set<FindingId>& ids, const std::vector<std::string>& kernels,
-                             const CounterReport* counters) {
+                             const CounterReport* counters, bool was_any_counted) {
   std::vector<std::string_view> names;
   for (const FindingId id : ids) names.push_back(name(id));
   std::string remedy = "They need hardware counters: add --counters.";
-  if (counters != nullptr)
-    remedy = counters->unavailable.empty() ? "The GPU did not provide the counters that they need."
-                                           : "They need hardware counters: " + counters->unavailable;
+  if (counters != nullptr && !counters->unavailable.empty()) {
+    remedy = "They need hardware counters: " + counters->unavailable;
+  } else if (counters != nullptr) {
+    remedy = was_any_counted ? "The GPU did not provide the counters that they need."
+                             : "No counters were read for them: name them with --kernel.";
+  }
   return fmt::format("{}, for {}. {}", fmt::join(names, ", "), fmt::join(kernels, ", "), remedy);
 }
 
@@ -243,7 +246,8 @@ class KernelJudge {
       analysis_.notes.push_back(
           fmt::format("{}. That would save the program less than 5%.", fmt::join(too_small, "; ")));
     if (!undecided_.empty())
-      analysis_.steady.unjudged.push_back(without_counters(undecided_, undecided_kernels_, counters_));
+      analysis_.steady.unjudged.push_back(
+          without_counters(undecided_, undecided_kernels_, counters_, is_any_undecided_counted_));
     return {at_limit_us, library_us_};
   }
 
@@ -274,6 +278,7 @@ class KernelJudge {
     if (kernel.exposed_us * kLeastSpeedup < (kLeastSpeedup - 1) * facts_.attribution.total_us) return;
     if (const std::vector<FindingId> ids = undecidable(known); !ids.empty()) {
       undecided_.insert(ids.begin(), ids.end());
+      is_any_undecided_counted_ |= !known.counters.empty();
       add_once(short_name(known.name), undecided_kernels_);
     }
     if (!known.is_in_library)
@@ -310,6 +315,7 @@ class KernelJudge {
   std::vector<Sum> sums_;
   std::set<FindingId> undecided_;
   std::vector<std::string> undecided_kernels_;
+  bool is_any_undecided_counted_ = false;
   double library_us_ = 0;
 };
 

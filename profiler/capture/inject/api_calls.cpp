@@ -124,6 +124,7 @@ void ApiCalls::on_context_created(CUcontext context) {
 void ApiCalls::on_context_ending(CUcontext context) {
   context_ended_ns_ = journal_.now_ns();
   round_trips_.forget_unfinished();
+  kernels_.forget_handles();
   runtime_callbacks_.on_context_ending(context);
 }
 

@@ -20,8 +20,14 @@ bool is_sampled(std::uint64_t launch) {
 
 }  // namespace
 
+void LaunchedKernels::forget_handles() {
+  const std::scoped_lock lock{mutex_};
+  by_handle_.clear();
+  ++module_changes_;
+}
+
 void LaunchedKernels::on_module(std::string_view cubin) {
-  ++modules_;
+  forget_handles();
   const MachineCode code{cubin};
   for (const CubinSymbol& function : code.functions()) {
     KernelCode outline = code.outline_of(function);
@@ -34,31 +40,34 @@ void LaunchedKernels::on_module(std::string_view cubin) {
 
 const LaunchedKernels::Kernel& LaunchedKernels::on_launch(const char* symbol, void* kernel,
                                                           void** arguments) {
-  // CUPTI's thread takes the lock for every record, and waiting for it would cost more than the launch. A
-  // symbol's address can pass to another kernel only with a new module.
+  // CUPTI's thread takes the lock for every record, and waiting for it would cost more than the launch.
   struct Recent {
-    const char* symbol;
-    std::uint64_t modules;
+    void* handle;
+    std::uint64_t module_changes;
     const Kernel* kernel;
   };
   thread_local std::array<Recent, 509> recent{};
-  Recent& entry = recent[reinterpret_cast<std::uintptr_t>(symbol) % recent.size()];
-  if (entry.symbol == symbol && entry.modules == modules_) return *entry.kernel;
+  Recent& entry = recent[reinterpret_cast<std::uintptr_t>(kernel) % recent.size()];
+  const std::uint64_t module_changes = module_changes_;
+  if (entry.handle != kernel || entry.module_changes != module_changes)
+    entry = {kernel, module_changes, &look_up(symbol, kernel, arguments)};
+  return *entry.kernel;
+}
 
+const LaunchedKernels::Kernel& LaunchedKernels::look_up(const char* symbol, void* kernel, void** arguments) {
   std::unique_lock lock{mutex_};
-  auto known = kernels_.find(symbol);
-  if (known == kernels_.end()) {
-    lock.unlock();
-    KernelTraits traits = traits_of_kernel(kernel, arguments);
-    lock.lock();
-    const auto outline = outlines_.find(hash_of(symbol));
-    known = kernels_
-                .emplace(symbol, Kernel{std::move(traits), outline != outlines_.end() &&
-                                                               has_independent_threads(outline->second)})
-                .first;
-  }
-  entry = {symbol, modules_, &known->second};
-  return known->second;
+  if (const auto known = by_handle_.find(kernel); known != by_handle_.end()) return *known->second;
+  lock.unlock();
+  KernelTraits traits = traits_of_kernel(kernel, arguments);
+  lock.lock();
+  const auto outline = outlines_.find(hash_of(symbol));
+  const bool is_independent = outline != outlines_.end() && has_independent_threads(outline->second);
+  auto& namesakes = kernels_[symbol];
+  const std::vector<std::size_t> parameter_bytes = traits.parameter_bytes;
+  const Kernel& found =
+      namesakes.try_emplace(parameter_bytes, Kernel{std::move(traits), is_independent}).first->second;
+  by_handle_[kernel] = &found;
+  return found;
 }
 
 KernelTraits LaunchedKernels::on_record(const std::string& symbol) {
@@ -68,7 +77,7 @@ KernelTraits LaunchedKernels::on_record(const std::string& symbol) {
       journal_.add_code({symbol, outline->second});
   }
   const auto known = kernels_.find(symbol);
-  return known == kernels_.end() ? KernelTraits{} : known->second.traits;
+  return known == kernels_.end() ? KernelTraits{} : known->second.begin()->second.traits;
 }
 
 bool LaunchedKernels::is_on_gpu(std::uint64_t address) {

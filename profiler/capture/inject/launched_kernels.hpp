@@ -28,6 +28,9 @@ class LaunchedKernels {
 
   void on_module(std::string_view cubin);
 
+  /// Call when code is unloaded, because its kernels' handles may then pass to other kernels.
+  void forget_handles();
+
   /// For a kernel that is about to be launched. The result stays valid.
   const Kernel& on_launch(const char* symbol, void* kernel, void** arguments);
 
@@ -38,14 +41,17 @@ class LaunchedKernels {
   std::uint32_t operands_of(const Kernel& kernel, void** arguments);
 
  private:
+  const Kernel& look_up(const char* symbol, void* kernel, void** arguments);
   bool is_on_gpu(std::uint64_t address);
 
   Journal& journal_;
-  std::atomic<std::uint64_t> modules_ = 1;
+  std::atomic<std::uint64_t> module_changes_ = 1;
 
   std::mutex mutex_;  ///< Guards the members below. The driver is never called under it.
   std::unordered_map<std::size_t, KernelCode> outlines_;  ///< By the hash of the symbol.
-  std::map<std::string, Kernel, std::less<>> kernels_;
+  /// By symbol and by the sizes of the parameters. JAX, CuPy and Triton give one name to many kernels.
+  std::map<std::string, std::map<std::vector<std::size_t>, Kernel>> kernels_;
+  std::unordered_map<void*, const Kernel*> by_handle_;
   std::set<std::string> has_run_;
 
   std::atomic<std::uint64_t> independent_launches_ = 0;

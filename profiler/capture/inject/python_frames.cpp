@@ -169,10 +169,9 @@ struct Reader {
       if (code == 0 || at(code + kType) != code_type) continue;
       PythonFunction function{text_at(at(code + layout.file)),
                               text_at(at(code + layout.file + sizeof(Address)))};
-      const bool is_fallback =
-          found.line == 0 &&
-          (function.file == "<string>" ||
-           (!is_generated(function.file) && framework_of_file(function.file) == Framework::kNone));
+      const bool is_fallback = found.line == 0 && (function.file == "<string>" ||
+                                                   (contains_any(function.file, {"-packages/"}) &&
+                                                    framework_of_file(function.file) == Framework::kNone));
       if (!function.file.empty() && (is_fallback || is_users(function.file))) {
         found = {function, line_of(frame), callee};
         if (is_users(function.file)) break;

@@ -84,7 +84,8 @@ class Recorder final : CuptiListener {
     calls_.emplace(*client_, journal_);
     for (const CUpti_CallbackId id :
          {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
-          CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
+          CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED,
+          CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
       client_->enable_callback(CUPTI_CB_DOMAIN_RESOURCE, id);
     }
     client_->enable_work_records(journal_.request().serial);
@@ -162,6 +163,8 @@ class Recorder final : CuptiListener {
         calls_->on_context_ending(static_cast<const CUpti_ResourceData*>(data)->context);
       } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
         calls_->kernels().on_module(cubin_in(data));
+      } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+        calls_->kernels().forget_handles();
       } else if (!driver_started_.exchange(true)) {
         on_driver_started();
       }

@@ -44,8 +44,13 @@ bool any_alias(const std::vector<std::uint64_t>& words, Downloads& downloads) {
 void KernelArguments::add(const char* symbol, const LaunchCall& launch, Downloads& downloads) {
   auto entry = by_symbol_.find(symbol);
   const bool is_first = entry == by_symbol_.end();
-  if (is_first) entry = by_symbol_.emplace(symbol, Seen{argument_sizes(launch.function)}).first;
+  if (is_first) entry = by_symbol_.emplace(symbol, Seen{}).first;
   Seen& seen = entry->second;
+  // Kernels of different modules may share a name, and yet have other parameters.
+  if (std::exchange(seen.function, launch.function) != launch.function) {
+    const std::vector<std::size_t> sizes = argument_sizes(launch.function);
+    if (std::exchange(seen.sizes, sizes) != sizes) seen.fixed.clear();
+  }
   if (launch.arguments == nullptr) seen = {};
   seen.fixed.resize(seen.sizes.size());
   std::vector<std::uint64_t> words;

@@ -16,6 +16,7 @@ class KernelArguments {
 
  private:
   struct Seen {
+    CUfunction function = nullptr;
     std::vector<std::size_t> sizes;
     std::vector<std::optional<std::uint64_t>> fixed;
     std::vector<std::uint64_t> latest_words;

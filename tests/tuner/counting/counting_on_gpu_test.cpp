@@ -56,7 +56,7 @@ TEST_F(CountingOnGpu, CountsAfreshAfterWorkThatThrew) {
   EXPECT_EQ(counts[0].at(metric::kStoreRequests), kWarps * 30);
 }
 
-TEST_F(CountingOnGpu, CountsTheSecondLaunchInChildProcessesAndLeavesTheirResultsRight) {
+TEST_F(CountingOnGpu, CountsALaterLaunchInChildProcessesAndLeavesTheirResultsRight) {
   const ScratchFolder folder;
   const CounterReport report = count_kernels({"sh", "-c", R"("$0" "$1" & "$0" "$2"; wait)",
                                               sibling_program("counted_program"), folder / "a", folder / "b"},

@@ -104,5 +104,20 @@ TEST(CountingDeathTest, TheLibraryReportsAMissingCuptiAndLetsTheProgramRunOn) {
   EXPECT_THAT(counts[0].failure, HasSubstr("GTUNE_CUPTI_LIBRARY"));
 }
 
+TEST(Counting, AWholeNameChoosesOneKernelAndAPartAllThatHaveIt) {
+  Trace trace{.lanes = {{}}, .processes = {{}}};
+  for (const char* name : {"void ns::blur<3>(float*)", "blur_rows(float*)", "sharpen(float*)"}) {
+    trace.events.push_back({.end_ns = 1000, .label = static_cast<std::uint32_t>(trace.labels.size())});
+    trace.labels.push_back({Activity::kKernel, name, LaunchShape{}});
+  }
+  const auto is_named = [](const char* part) {
+    return testing::Field(&KernelToCount::name, HasSubstr(part));
+  };
+  EXPECT_THAT(kernels_named(trace, {"blur"}), ElementsAre(is_named("ns::blur")));
+  EXPECT_THAT(kernels_named(trace, {"blu"}), ElementsAre(is_named("ns::blur"), is_named("blur_rows")));
+  EXPECT_THAT([&] { (void)kernels_named(trace, {"sharpn"}); },
+              testing::ThrowsMessage<InputError>(HasSubstr("sharpen")));
+}
+
 }  // namespace
 }  // namespace gtune

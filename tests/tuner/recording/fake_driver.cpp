@@ -50,7 +50,7 @@ CUresult cuFuncGetParamInfo(CUfunction /*kernel*/, std::size_t index, std::size_
                             std::size_t* bytes) {
   *offset = 0;
   *bytes = sizeof(void*);
-  return index == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+  return index < fake_driver().parameters ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuFuncGetModule(CUmodule* /*code*/, CUfunction /*kernel*/) { return CUDA_SUCCESS; }

@@ -189,6 +189,23 @@ void launch_with_pointer(std::uint64_t argument) {
 void launch_on_pinned_memory() { launch_with_pointer(fake_driver().pinned_address = 0x7000'0000); }
 void launch_on_buffer() { launch_with_pointer(fake_driver().device_address = 0x7f00'0000'0100); }
 
+/// Two kernels of one name. Reading a second argument of the later one crashes.
+void launch_namesakes(bool reuses_handle) {
+  std::uint64_t buffer = fake_driver().device_address = 0x7f00'0000'0100;
+  for (const std::size_t parameters : {2, 1}) {
+    fake_driver().parameters = parameters;
+    std::array<void*, 2> arguments{&buffer, parameters == 2 ? &buffer : nullptr};
+    ++correlation;
+    cudaFakeCall(
+        kDriverLaunch,
+        {reuses_handle ? 24 : 8 * parameters, 0, 0, 0, 0, 0, reinterpret_cast<std::uintptr_t>(&arguments)},
+        nullptr);
+    deliver(kernel_record());
+    if (reuses_handle)
+      cudaCallBack({CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}, nullptr);
+  }
+}
+
 void load_module() {
   const std::string cubin{std::istreambuf_iterator<char>{std::ifstream{std::getenv("FAKE_CUBIN")}.rdbuf()},
                           {}};
@@ -325,6 +342,8 @@ extern "C" void play(const char* step) {
       {"new-context", [] { tell_of_context(CUPTI_CBID_RESOURCE_CONTEXT_CREATED); }},
       {"load-module", load_module},
       {"launch-on-buffer", launch_on_buffer},
+      {"namesakes", [] { launch_namesakes(false); }},
+      {"namesakes-in-turn", [] { launch_namesakes(true); }},
       {"launch-graph", launch_graph_of_two},
       {"graph", capture_and_replay},
       {"reset", [] { cudaFakeCall(kReset, {}, end_context); }},

@@ -137,5 +137,17 @@ TEST_F(Compiled, ATraceHasTheCodeAndTheOperandsOfWhatRan) {
   }
 }
 
+TEST_F(Compiled, KernelsOfOneNameMayHaveOtherParameters) {
+  cubin_for(90);
+  for (const char* step : {"namesakes", "namesakes-in-turn"}) {
+    const Profile profile = play({"start", "load-module", step}, {.environment = {"FAKE_CUBIN=" + path()}});
+    ASSERT_EQ(profile.ending.exit_status, 0) << step;
+    std::vector<std::size_t> counts;
+    for (const TraceEvent& call : events_of(profile.trace, Activity::kApiCall, "cuLaunchKernel"))
+      counts.push_back(profile.trace.operands.at(call.memory).size());
+    EXPECT_THAT(counts, ElementsAre(2, 1)) << step;
+  }
+}
+
 }  // namespace
 }  // namespace gtune

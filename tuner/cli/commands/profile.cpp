@@ -25,12 +25,13 @@ struct ProfileFlags : Syntax {
   const FlagText& trace = add_text({"--trace", "FILE", "Write a timeline that Perfetto opens"});
   const FlagText& output = add_text({"-o,--output", "FILE", "Write the report here"});
   FindingsFlags findings{*this};
-  const bool& counters = add_switch({.name = "--counters",
-                                     .help = "Run it a second time, for its heaviest kernels' counters",
-                                     .excludes = "--no-counters"});
+  const bool& counters =
+      add_switch({.name = "--counters",
+                  .help = "Run it again, once or twice, for its heaviest kernels' counters",
+                  .excludes = "--no-counters"});
   const FlagList& kernels = add_list({.name = "--kernel",
                                       .placeholder = "NAME",
-                                      .help = "Read the counters of this kernel; may be repeated",
+                                      .help = "As --counters, but for this kernel; may be repeated",
                                       .excludes = "--no-counters",
                                       .is_verbatim = true});
 };

@@ -13,8 +13,9 @@
 
 namespace gtune {
 
-/// The first `most` findings, how many more there are, and what could not be judged.
 Json lines_json(const std::vector<HotLine>& lines);
+
+/// The first `most` findings, how many more there are, and what could not be judged.
 std::string findings_text(const Explanation& explanation, std::size_t most);
 
 /// An object with `split`, `findings`, `more_findings` and `unjudged`.
