@@ -28,18 +28,23 @@ endfunction()
 set(header_folder ${CMAKE_CURRENT_BINARY_DIR}/export)
 set(nvcc_standard 17)
 
-# gtune_nvcc_library(NAME SOURCE [FAMILY...]): SOURCE can include these families' exported headers. Its PTX runs
-# on any supported GPU.
+# gtune_nvcc_library(NAME SOURCE [FAMILY...] [ARCHITECTURE 80]): SOURCE can include these families' exported
+# headers. Without ARCHITECTURE, its PTX runs on any supported GPU.
 function(gtune_nvcc_library name source)
+  cmake_parse_arguments(arg "" ARCHITECTURE "" ${ARGN})
+  set(target compute_75)
+  if(arg_ARCHITECTURE)
+    set(target compute_${arg_ARCHITECTURE})
+  endif()
   set(warnings -Xcompiler=-Wall,-Wextra)
   if(GTUNE_WERROR)
     list(APPEND warnings -Xcompiler=-Werror -Werror=all-warnings)
   endif()
   cmake_path(ABSOLUTE_PATH source)
-  list(TRANSFORM ARGN APPEND _header OUTPUT_VARIABLE headers)
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND _header OUTPUT_VARIABLE headers)
   add_custom_command(
     OUTPUT ${name}.o
-    COMMAND ${GTUNE_COMPILER_LAUNCHER} ${GTUNE_NVCC} -std=c++${nvcc_standard} -O1 -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=compute_75,code=compute_75
+    COMMAND ${GTUNE_COMPILER_LAUNCHER} ${GTUNE_NVCC} -std=c++${nvcc_standard} -O1 -ccbin ${CMAKE_CXX_COMPILER} -gencode arch=${target},code=${target}
             ${warnings} -I${PROJECT_SOURCE_DIR} -I${header_folder} -MD -MF ${name}.d -MT ${CMAKE_CURRENT_BINARY_DIR}/${name}.o
             -c ${source} -o ${name}.o
     DEPENDS ${source} ${headers}

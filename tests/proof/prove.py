@@ -1,6 +1,6 @@
-"""Reproduces docs/measurements/accuracy.md on GPU 0, and fails if a bar is missed. Needs nvcc, ncu and PyTorch.
+"""Reproduces docs/measurements/accuracy.md on GPU 0, and fails if a bar is missed.
 
-GTUNE names another gtune to measure.
+Needs nvcc, ncu, PyTorch, CuPy and JAX. GTUNE names another gtune to measure.
 """
 
 import argparse
@@ -21,7 +21,7 @@ def main() -> None:
         "--part", action="append", choices=["planted", "causes", "peers", "cost"], help="[all]"
     )
     parser.add_argument("--only", action="append", default=[], metavar="FILE", help="one example program")
-    parser.add_argument("--set", default="development", help="the folder in tests/proof/programs")
+    parser.add_argument("--set", default="second", help="the folder in tests/proof/programs [second]")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(arguments.folder)

@@ -4,6 +4,7 @@ Each program names its true cause in a comment, and marks the lines that an expe
 """
 
 import json
+import os
 import re
 import sys
 from dataclasses import asdict, dataclass
@@ -104,9 +105,8 @@ def print_scores(scores: list[Score]) -> bool:
 
 def prove(bench: Bench, set_name: str, only: list[str]) -> bool:
     """A program that the folder already has is judged again from its recording, which needs no GPU."""
-    sources = [
-        source for source in sorted((PROGRAMS / set_name).glob("*.*")) if "Cause: " in source.read_text()
-    ]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PROGRAMS), os.environ.get("PYTHONPATH")]))
+    sources = sorted((PROGRAMS / set_name).glob("*.*"))
     results = {
         source: bench.folder / f"{source.name}.recording"
         for source in sources

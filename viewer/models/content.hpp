@@ -70,6 +70,7 @@ struct Summary {
   std::string subject;
   std::vector<Figure> figures;
   std::vector<FindingCard> findings;
+  bool is_all_judged = true;
   std::string findings_title = "What limits it, and what to do next";
   /// This field and the next describe the best kernel without copies, if the winner was timed end to end.
   std::string kernel_title;

@@ -126,6 +126,7 @@ Content summary_of(const ProfileView& view) {
         {format_speedup(steady.findings.front().speedup()), "estimated speedup from the first change"});
   content.charts.push_back(phases_chart(analysis, Quantity::kShare));
   content.tables.push_back(totals_table("Kernels", "Kernel", analysis.totals.kernels, 5));
+  summary.is_all_judged = steady.unjudged.empty();
   for (const std::string& gap : steady.unjudged) content.notes.push_back("Not judged: " + gap);
   return content;
 }

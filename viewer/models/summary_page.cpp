@@ -138,6 +138,7 @@ Content summary_page(const SweepFocus& focus) {
     content.notes.push_back(fmt::format("The whole GPU uses {} a frame.",
                                         format_energy(*joules / static_cast<double>(focus.work().batch))));
   }
+  content.summary->is_all_judged = explanation.unjudged.empty();
   for (const std::string& gap : explanation.unjudged) content.notes.push_back("Not judged: " + gap);
   return content;
 }

@@ -49,8 +49,9 @@ class SummaryPane : public Pane {
     both->addLayout(right, 4);
     page->addLayout(both, 1);
     if (!summary.figures.empty()) {
+      const char* no_finding = summary.is_all_judged ? kNoFinding : kNoFindingButUnjudged;
       left->addWidget(
-          plain_label(summary.findings.empty() ? kNoFinding : summary.findings_title, Voice::kStrong));
+          plain_label(summary.findings.empty() ? no_finding : summary.findings_title, Voice::kStrong));
     }
     for (const FindingCard& card : summary.findings) add_card(*add_sheet(*left, theme), card);
     if (!summary.kernel_findings.empty()) left->addWidget(plain_label(summary.kernel_title, Voice::kStrong));

@@ -16,6 +16,8 @@ constexpr std::int64_t kHostWorkNs = 50'000;
 constexpr std::int64_t kHostWorkInJaxNs = 200'000;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
+/// A thread that faults sleeps, and on a busy host it waits for a time slice before it goes on.
+constexpr std::int64_t kHostPagingPauseNs = 8'000'000;
 
 /// What tracing adds to a call, in untraced launches. On an H100 a launch went from 3.8 to 6.4 us, and a
 /// copy's call from 3.5 to 4.8.
@@ -153,9 +155,10 @@ class TimeAttributor {
     const auto is_hosts = [&](const TraceEvent& event) {
       return trace_.activity(event) == Activity::kMigrationDown;
     };
+    const std::int64_t pause_ns = is_hosts(paging) ? kHostPagingPauseNs : kPagingPauseNs;
     for (std::size_t i = trace_.index_of(paging) + 1; i < causes_.size(); ++i) {
       const TraceEvent& later = trace_.events()[i];
-      if (later.start_ns > paging.end_ns + kPagingPauseNs || is_compute(causes_[i])) break;
+      if (later.start_ns > paging.end_ns + pause_ns || is_compute(causes_[i])) break;
       if (causes_[i] != Cause::kPaging) continue;
       return is_hosts(later) == is_hosts(paging) ? std::max(paging.end_ns, later.start_ns) : paging.end_ns;
     }

@@ -27,6 +27,18 @@ double executed(const KernelCode& code, const GroupFilter& counts) {
   return runs;
 }
 
+double issued_share(const KernelCode& code, const GroupFilter& counts) {
+  double all = 0;
+  double chosen = 0;
+  for (const InstructionGroup& group : code) {
+    const double issued =
+        group.samples.contains(kIssued) ? static_cast<double>(group.samples.at(kIssued)) : 0;
+    all += issued;
+    chosen += counts(group) ? issued : 0;
+  }
+  return all > 0 ? chosen / all : executed(code, counts) / executed(code);
+}
+
 double accessed_bytes(const KernelCode& code) {
   double bytes = 0;
   for (const InstructionGroup& group : code) bytes += runs_of(group) * group.bytes;

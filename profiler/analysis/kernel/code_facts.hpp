@@ -26,6 +26,9 @@ using GroupFilter = std::function<bool(const InstructionGroup&)>;
 /// How often a thread runs these instructions. The machine code does not show a loop's rounds, so each loop
 /// is taken to have 16. Only a ratio of two counts means much, unless there are no loops.
 [[nodiscard]] double executed(const KernelCode& code, const GroupFilter& counts = {});
+
+/// Their share of the instructions that ran, by the samples if there are any.
+[[nodiscard]] double issued_share(const KernelCode& code, const GroupFilter& counts);
 /// The bytes that a thread loads and stores, weighted in the same way.
 [[nodiscard]] double accessed_bytes(const KernelCode& code);
 [[nodiscard]] bool has_loops(const KernelCode& code);

@@ -143,14 +143,17 @@ double instructions_left_in_float(const KernelCode& code) {
   constexpr int kDoublesOfFunction = 10;
   constexpr double kLeftOfFunction = 0.35;
   std::map<std::pair<SourceLine, int>, int> doubles;
-  for (const InstructionGroup& group : code)
-    doubles[{group.source, group.loop_depth}] += group.operation == Operation::kDouble ? group.count : 0;
-  const auto is_in_function = [&](const InstructionGroup& group) {
-    return doubles[{group.source, group.loop_depth}] >= kDoublesOfFunction;
-  };
-  const double widenings = executed(code, any_of_kind({Operation::kFloatToDouble}));
-  // Code that loads its doubles may be plain arithmetic, which takes as many instructions in float.
-  return widenings == 0 ? 1 : 1 - (1 - kLeftOfFunction) * executed(code, is_in_function) / executed(code);
+  for (const InstructionGroup& group : code) {
+    // A group with samples but no count lies in one of the compiler's helpers.
+    if (group.operation == Operation::kDouble)
+      doubles[{group.source, group.loop_depth}] += group.count > 0 ? group.count : kDoublesOfFunction;
+  }
+  // Code that neither widens floats nor takes roots or quotients may be plain arithmetic, which takes as many
+  // instructions in float.
+  if (executed(code, any_of_kind({Operation::kFloatToDouble, Operation::kSpecial})) == 0) return 1;
+  return 1 - (1 - kLeftOfFunction) * issued_share(code, [&](const InstructionGroup& group) {
+               return doubles[{group.source, group.loop_depth}] >= kDoublesOfFunction;
+             });
 }
 
 std::optional<double> remaining_in_float_by_code(const KernelCase& kernel, int rate) {

@@ -25,6 +25,8 @@ struct Pass {
   const TraceEvent* kernel = nullptr;
   std::vector<std::uint64_t> reads;
   std::vector<std::uint64_t> writes;
+  /// Frameworks pass a buffer that changes in place twice, once to read and once to write.
+  bool may_read_its_output = false;
 
   [[nodiscard]] double time_us() const { return in_us(kernel->duration_ns()); }
   [[nodiscard]] double operands() const { return static_cast<double>(reads.size() + writes.size()); }
@@ -67,7 +69,8 @@ class ChainFinder {
     if (is_elementwise) elementwise_us += in_us(kernel.duration_ns());
     if (!is_elementwise || operands.empty() || chain.size() == kLongestChain) close(chain);
     if (!is_elementwise || operands.empty()) return;
-    Pass& pass = chain.emplace_back(Pass{&kernel});
+    Pass& pass = chain.emplace_back(
+        Pass{.kernel = &kernel, .may_read_its_output = trace_.site_of(*call).framework == Framework::kNone});
     for (const Operand& operand : operands) {
       std::vector<std::uint64_t>& role =
           is_written(kernel, outputs->second, operands, operand) ? pass.writes : pass.reads;
@@ -141,9 +144,11 @@ class ChainFinder {
         inputs += seen.insert(address).second ? 1 : 0;
         unread.erase(address);
       }
-      // A kernel that is too quick for its operands has scalars among them, and a slow one also reads its
+      // A kernel that is too quick for its operands has scalars among them, and a slow one may also read its
       // output.
-      time_us += std::max(0.0, inputs + std::min(buffers - pass.operands(), 1.0)) * each_us;
+      time_us +=
+          std::max(0.0, inputs + std::min(buffers - pass.operands(), pass.may_read_its_output ? 1.0 : 0.0)) *
+          each_us;
       for (const std::uint64_t address : pass.writes) {
         seen.insert(address);
         time_us += std::exchange(unread[address], std::min(each_us, pass.time_us()));
@@ -203,7 +208,12 @@ Verdict judge_fusion(const CallFacts& facts, const Windows& steady) {
   // Only some launches have their operands, and kernels that overlap share their time.
   const double scale = chains.elementwise_us / chains.known_us *
                        std::min(1.0, facts.attribution.compute_us() / facts.attribution.kernels_us);
-  Finding finding = facts.finding(FindingId::kUnfusedKernels, Cause::kCompute, chains.saved_us * scale);
+  // The gaps between a chain's launches go with them.
+  const double gaps_us = facts.attribution[Cause::kLaunch].exposed_us *
+                         std::min(1.0, chains.chained_us * scale / facts.attribution.compute_us()) *
+                         (1 - 1 / static_cast<double>(chains.longest));
+  Finding finding =
+      facts.finding(FindingId::kUnfusedKernels, Cause::kCompute, chains.saved_us * scale + gaps_us);
   finding.place = chains.where.place(trace, true);
   finding.claim = fmt::format(
       "Chains of {}{} elementwise kernels take {} of the time. Each kernel writes its result to memory, "

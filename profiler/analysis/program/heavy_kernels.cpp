@@ -173,7 +173,7 @@ void add_once(const std::optional<std::string>& text, std::vector<std::string>& 
 /// The shape of a launch is set by its caller, and so is the choice of a library's kernel.
 Place place_of(const Finding& finding, Place of_launch) {
   const bool is_callers = finding.id == FindingId::kSmallGrid || finding.id == FindingId::kTailWave ||
-                          finding.place.is_in_library;
+                          finding.id == FindingId::kLowOccupancy || finding.place.is_in_library;
   if (finding.place.source.is_known() && !(is_callers && of_launch.source.is_known()))
     of_launch.source = finding.place.source;
   of_launch.is_in_library = finding.place.is_in_library;

@@ -40,8 +40,10 @@ KernelCode AnnotatedCubin::code_of(std::string_view symbol, const std::vector<Pc
     if (function.name != symbol && std::ranges::count(samples, function.name, &PcSamples::function) == 0)
       continue;
     const std::vector<Instruction> code = code_.instructions_of(function);
+    // The line table gives a helper the function's last line.
+    const std::vector<std::size_t> origins = code_.origins_in(function);
     const auto group_of = [&](std::size_t i) -> InstructionGroup& {
-      const InstructionGroup empty{line_of(function, i), code[i].operation, code[i].bytes,
+      const InstructionGroup empty{line_of(function, origins[i]), code[i].operation, code[i].bytes,
                                    code[i].loop_depth};
       return groups.try_emplace({empty.source, empty.operation, empty.bytes, empty.loop_depth}, empty)
           .first->second;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <map>
+#include <numeric>
 
 namespace gtune {
 namespace {
@@ -23,6 +24,7 @@ class Encoding {
   /// The three bits above it only say which operand is a constant.
   [[nodiscard]] unsigned opcode() const { return field(0, 9); }
   [[nodiscard]] bool is_branch() const { return opcode() == 0x147; }
+  [[nodiscard]] bool is_relative_call() const { return opcode() == 0x144; }
 
   /// In instructions, from the next one.
   [[nodiscard]] std::int64_t branch_distance(int architecture) const {
@@ -79,6 +81,8 @@ MachineCode::MachineCode(std::string_view cubin) : architecture_{architecture_of
   for (CubinSymbol& symbol : symbols_of_cubin(cubin)) {
     if (!symbol.is_function) continue;
     if (symbol.name.starts_with("$__internal")) rare_paths_.push_back(symbol.contents.data());
+    if (symbol.name.find("$__internal") != std::string::npos)
+      helper_bytes_[symbol.contents.data()] = symbol.contents.size();
     if (!symbol.name.starts_with('$')) functions_.push_back(std::move(symbol));
   }
   std::ranges::sort(rare_paths_);
@@ -108,6 +112,30 @@ std::size_t MachineCode::main_path_of(const CubinSymbol& function) const {
                                 ? function.contents.size()
                                 : static_cast<std::size_t>(*rare - function.contents.data());
   return std::min(bytes, function.contents.size()) / kInstructionBytes;
+}
+
+std::vector<std::size_t> MachineCode::origins_in(const CubinSymbol& function) const {
+  const std::vector<Instruction> instructions = instructions_of(function);
+  std::map<std::int64_t, std::size_t> calls;
+  for (std::size_t i = 0; i < instructions.size(); ++i) {
+    const Encoding encoding{&function.contents[i * kInstructionBytes]};
+    if (!encoding.is_relative_call()) continue;
+    const std::int64_t target = static_cast<std::int64_t>(i) + 1 + encoding.branch_distance(architecture_);
+    std::size_t& call = calls.try_emplace(target, i).first->second;
+    if (instructions[i].loop_depth > instructions[call].loop_depth) call = i;
+  }
+  std::vector<std::size_t> origins(instructions.size());
+  std::iota(origins.begin(), origins.end(), 0);
+  for (const auto& [target, call] : calls) {
+    if (target < 0 || target >= std::ssize(origins)) continue;
+    const auto first = static_cast<std::size_t>(target);
+    const auto helper = helper_bytes_.find(&function.contents[first * kInstructionBytes]);
+    if (helper == helper_bytes_.end()) continue;
+    std::fill_n(origins.begin() + target,
+                std::min(helper->second / kInstructionBytes, origins.size() - first),
+                std::size_t{origins[call]});
+  }
+  return origins;
 }
 
 KernelCode MachineCode::outline_of(const CubinSymbol& function) const {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,9 @@ class MachineCode {
   [[nodiscard]] std::vector<Instruction> instructions_of(const CubinSymbol& function) const;
   /// How many of them come before the rare paths of divisions and roots, which the compiler appends.
   [[nodiscard]] std::size_t main_path_of(const CubinSymbol& function) const;
+  /// For each instruction, the one whose source line it has. That is itself, unless it lies in a helper of
+  /// the compiler's, such as pow. Then it is the call to the helper that lies in the most loops.
+  [[nodiscard]] std::vector<std::size_t> origins_in(const CubinSymbol& function) const;
 
   /// The main path, without source lines.
   [[nodiscard]] KernelCode outline_of(const CubinSymbol& function) const;
@@ -49,7 +53,8 @@ class MachineCode {
  private:
   int architecture_;
   std::vector<CubinSymbol> functions_;
-  std::vector<const char*> rare_paths_;  ///< Sorted.
+  std::vector<const char*> rare_paths_;              ///< Sorted.
+  std::map<const char*, std::size_t> helper_bytes_;  ///< By their start.
 };
 
 }  // namespace gtune

@@ -1,6 +1,7 @@
 // Causes that rest on machine code, operands, streams and frameworks, on emulated timelines.
 #include <gmock/gmock.h>
 
+#include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
 #include "profiler/analysis/roofline.hpp"
 #include "tests/profiler/analysis/fake_program.hpp"
@@ -59,10 +60,18 @@ KernelCode elementwise_code(int bytes) {
 }
 
 /// Four kernels, each of which reads the first buffer of its pair and writes the second.
-Trace chain_through(const std::array<std::pair<std::uint64_t, std::uint64_t>, 4>& buffers) {
+Trace chain_through(const std::array<std::pair<std::uint64_t, std::uint64_t>, 4>& buffers,
+                    double host_us = 0) {
   const std::vector<std::string> kernels{"a(float const*, float*)", "b(float const*, float*)",
                                          "c(float const*, float*)", "d(float const*, float*)"};
-  Trace trace = loop_of(kernels);
+  FakeProgram program;
+  program.repeat(20, [&] {
+    for (const std::string& kernel : kernels) {
+      program.think(host_us);
+      program.launch_grid(kernel, 10, kManyBlocks);
+    }
+  });
+  Trace trace = program.trace();
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     trace.code[kernels[i]] = elementwise_code(4);
     trace.operands.push_back({{0, buffers.at(i).first}, {1, buffers.at(i).second}});
@@ -87,6 +96,13 @@ TEST(Fusion, KernelsWhoseThreadsCooperateEndAChain) {
   for (const char* kernel : {"b(float const*, float*)", "d(float const*, float*)"})
     trace.code[kernel].push_back({.operation = Operation::kCooperation, .count = 1});
   EXPECT_THAT(findings_in(trace), Not(has_finding(kUnfusedKernels)));
+}
+
+TEST(Fusion, AlsoSavesTheGapsBetweenTheLaunchesOfAChain) {
+  const Finding first = findings_in(chain_through({{{1, 2}, {2, 3}, {3, 4}, {4, 5}}}, 15)).at(0);
+  EXPECT_EQ(first.id, kUnfusedKernels);
+  // One of four kernels and one of four gaps are left.
+  EXPECT_NEAR(first.speedup(), 4, 0.2);
 }
 
 TEST(Advice, IsInTheTermsOfTheFrameworkThatLaunchedTheWork) {
@@ -156,6 +172,28 @@ TEST(MachineCode, ShowsAtomicsThatTakeTooLongForSpreadAddresses) {
                            {.operation = Operation::kAtomic, .count = 1}};
     EXPECT_EQ(testing::Value(findings_in(trace), has_finding(kAtomicContention)), time_us > 600);
   }
+}
+
+TEST(MachineCode, FunctionsInDoubleShrinkInFloatButPlainArithmeticDoesNot) {
+  KernelCode code{{.source = {"k.cu", 3}, .operation = Operation::kDouble, .count = 40}};
+  EXPECT_EQ(instructions_left_in_float(code), 1);
+  code.push_back({.source = {"k.cu", 3}, .operation = Operation::kSpecial, .count = 1});
+  EXPECT_LT(instructions_left_in_float(code), 0.5);
+}
+
+TEST(PageFaults, APauseAmongTheHostsFaultsIsNoHostWork) {
+  FakeProgram program;
+  program.repeat(10, [&] {
+    program.launch_faulting("trade", 10, 1 << 20, 1000);
+    program.wait();
+    for (int fault = 0; fault < 3; ++fault) {
+      program.think(fault > 0 ? 4000 : 0);
+      program.fault_on_host(4096);
+    }
+  });
+  const std::vector<Finding> findings = findings_in(program.trace());
+  EXPECT_EQ(findings.at(0).id, kPageFaults);
+  EXPECT_THAT(findings, Not(has_finding(kHostBound)));
 }
 
 TEST(Conversions, AKernelThatCastsShadowsIsNone) {

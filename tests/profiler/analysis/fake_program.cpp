@@ -89,6 +89,11 @@ void FakeProgram::launch_faulting(const std::string& kernel, double time_us, std
   }
 }
 
+void FakeProgram::fault_on_host(std::int64_t bytes) {
+  add(Activity::kMigrationDown, "on fault", now_us_, now_us_ + kLatencyUs).bytes = bytes;
+  now_us_ += kLatencyUs;
+}
+
 void FakeProgram::copy(const Copy& copy) {
   const std::string host = copy.pageable ? "pageable" : "pinned";
   const double time_us =

@@ -40,6 +40,7 @@ class FakeProgram {
   void wait();
   /// A kernel that stalls while this much managed memory is faulted in, in 64 pieces.
   void launch_faulting(const std::string& kernel, double time_us, std::int64_t bytes, double stall_us);
+  void fault_on_host(std::int64_t bytes);
   void in_range(const std::string& name, const std::function<void()>& body);
   void in_function(const std::string& name, const std::function<void()>& body);
   void repeat(int times, const std::function<void()>& body);

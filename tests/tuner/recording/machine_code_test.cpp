@@ -51,6 +51,11 @@ extern "C" __global__ void late_use(const float* in, float* out) {
   const float value = in[threadIdx.x];
   out[threadIdx.x] = value * 3;
 }
+extern "C" __global__ void power(const double* in, double* out) {
+  const double value = pow(in[threadIdx.x], in[99]);
+  __syncthreads();
+  out[threadIdx.x] = value;
+}
 )";
 
 class Compiled : public Injected {
@@ -109,6 +114,13 @@ TEST_P(MachineCodeOf, InstructionsHaveTheirKindWidthLoopsAndLine) {
   std::erase_if(sampled, [](const InstructionGroup& group) { return group.samples.empty(); });
   ASSERT_THAT(described(sampled), ElementsAre("load of 4 at k.cu:36", "float at k.cu:37"));
   EXPECT_EQ(sampled[0].samples, (StallSamples{{"long_scoreboard", 7}}));
+
+  // The helper that computes pow lies after the kernel's last line.
+  const CubinSymbol& power = *std::ranges::find(code.functions(), "power", &CubinSymbol::name);
+  const std::size_t in_helper = power.contents.size() / kInstructionBytes - 60;
+  KernelCode helper = annotated.code_of("power", {{0, "power", in_helper * kInstructionBytes, "wait", 7}});
+  std::erase_if(helper, [](const InstructionGroup& group) { return group.samples.empty(); });
+  EXPECT_EQ(helper.at(0).source.text(), "k.cu:40");
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, MachineCodeOf, testing::Values(75, 86, 90, 100, 120));

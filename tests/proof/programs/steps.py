@@ -1,4 +1,4 @@
-"""Helpers shared by the Python programs of this set. They import no framework."""
+"""Helpers shared by the Python programs. They import no framework."""
 
 import json
 import sys
