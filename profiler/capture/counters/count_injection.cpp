@@ -8,12 +8,14 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "profiler/capture/ask_driver.hpp"
 #include "profiler/capture/counters/graph_steps.hpp"
 #include "profiler/capture/counters/launch_counter.hpp"
 #include "profiler/capture/counters/profiler_api.hpp"
+#include "profiler/capture/deadline.hpp"
 #include "profiler/capture/launch_calls.hpp"
 
 namespace gtune {
@@ -122,6 +124,7 @@ class LaunchWatcher {
   /// one.
   void copy_graph(CUgraphExec executable, CUgraph graph) {
     graphs_.erase(executable);
+    if (with_switched_nodes_.contains(executable)) return;
     cuuint64_t flags = 0;
     if (!ask_driver("cuGraphExecGetFlags", executable, &flags) ||
         (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0)
@@ -135,7 +138,10 @@ class LaunchWatcher {
 
   /// A copy that cannot follow would compute something else, so it is given up.
   void follow_change(CUpti_CallbackId call, const CUpti_CallbackData& data) {
-    auto graph = graphs_.extract(parameters_of<cuGraphExecDestroy_params>(data).hGraphExec);
+    CUgraphExec executable = parameters_of<cuGraphExecDestroy_params>(data).hGraphExec;
+    if (call == CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetEnabled) with_switched_nodes_.insert(executable);
+    if (call == CUPTI_DRIVER_TRACE_CBID_cuGraphExecDestroy) with_switched_nodes_.erase(executable);
+    auto graph = graphs_.extract(executable);
     if (!graph || !is_among(call, kNodeUpdates)) return;
     const auto& change = parameters_of<cuGraphExecKernelNodeSetParams_v2_params>(data);
     const char* setter = call == kNodeUpdates[0]   ? "cuGraphKernelNodeSetParams_v2"
@@ -179,6 +185,12 @@ class LaunchWatcher {
     CUstream stream = parameters_of<cuGraphLaunch_params>(data).hStream;
     if (stream == nullptr && call == CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz)
       stream = CU_STREAM_PER_THREAD;
+    // The steps wait for the stream, whose work may wait for a host that is held up here.
+    const Deadline deadline{
+        std::chrono::minutes{2 * (1 + tasks_.size())}, [this] {
+          fail_tasks(
+              "its graph did not end, so the second run was ended; a graph must wait for no later work");
+        }};
     if (!steps.was_substituted(stream))
       return fail_tasks(
           "this driver does not let a graph be run in steps; launch the kernel once without the graph");
@@ -205,7 +217,8 @@ class LaunchWatcher {
   std::mutex mutex_;  ///< Guards the members below.
   std::unique_lock<std::mutex> held_;
   LaunchCounter counter_;
-  std::map<CUgraphExec, GraphCopy> graphs_;  ///< Those with wanted kernels.
+  std::map<CUgraphExec, GraphCopy> graphs_;    ///< Those with wanted kernels.
+  std::set<CUgraphExec> with_switched_nodes_;  ///< A disabled node stays so through an update.
   std::optional<GraphSteps> steps_;
   std::vector<LaunchCounter::Task> tasks_;  ///< Of `steps_`.
 };

@@ -193,7 +193,9 @@ void ApiCalls::note_kernel(const Function& function, const CUpti_CallbackData& c
       kernels_.on_launch(call.symbolName, function.signature.kernel(call), arguments);
   current_call.may_have_children = kernel.traits.may_have_children;
   if (captures_ == 0) current_call.operands = kernels_.operands_of(kernel, arguments);
-  if (kernel.traits.points_to_host && !warned_of_host_memory_.exchange(true)) {
+  // XLA's autotuner passes flags in host memory to kernels of its own.
+  if (kernel.traits.points_to_host && !contains_any(call.symbolName, {"stream_executor"}) &&
+      !warned_of_host_memory_.exchange(true)) {
     journal_.warn("kernels such as " + short_name(kernel_name(call.symbolName)) +
                   " are given pinned host memory. What they move over the host interconnect has no record, "
                   "so it counts as compute, and it may be what makes them slow.");

@@ -51,6 +51,8 @@ Backtrace::Backtrace(std::size_t depth) : depth_{depth} {
 
 CallStack locate_in_files(std::span<const std::uintptr_t> return_addresses) {
   CallStack stack;
+  // The sampler has no addresses, and a fork while it held the loader's lock would leave the child locked.
+  if (return_addresses.empty()) return stack;
   // A return address may already belong to the next line, or the next function.
   for (const std::uintptr_t address : return_addresses) stack.push_back({.address = address - 1});
   dl_iterate_phdr(

@@ -33,7 +33,9 @@ std::uint32_t PythonSites::site_at(std::uint64_t position, const auto& read_call
     if (sites_.size() >= kMostPositions) return 0;
   }
   const std::int64_t start_ns = journal_.now_ns();
-  const std::uint32_t site = journal_.site(Backtrace{Backtrace::kFramework}.addresses(), read_call());
+  // The frames are read first, because the interpreter may begin to end during a backtrace.
+  const PythonCall call = read_call();
+  const std::uint32_t site = journal_.site(Backtrace{Backtrace::kFramework}.addresses(), call);
   journal_.add_since(start_ns, overhead_label_);
   const std::scoped_lock lock{mutex_};
   return sites_[position] = site;

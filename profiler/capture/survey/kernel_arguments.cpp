@@ -65,6 +65,10 @@ void KernelArguments::add(const char* symbol, const LaunchCall& launch, Download
   if (std::exchange(seen.latest_words, words) != words) seen.has_aliases |= any_alias(words, downloads);
 }
 
+void KernelArguments::forget_handles() {
+  for (auto& [symbol, seen] : by_symbol_) seen.function = nullptr;
+}
+
 void KernelArguments::describe(const std::string& symbol, SurveyedKernel& kernel) const {
   const auto seen = by_symbol_.find(symbol);
   if (seen == by_symbol_.end()) return;

@@ -11,6 +11,8 @@ class KernelArguments {
  public:
   /// `downloads` is told of the pinned memory that the launch is given.
   void add(const char* symbol, const LaunchCall& launch, Downloads& downloads);
+  /// Call when code is unloaded, because its kernels' handles may then pass to other kernels.
+  void forget_handles();
   /// Sets `fixed_arguments` and `has_aliases`.
   void describe(const std::string& symbol, SurveyedKernel& kernel) const;
 

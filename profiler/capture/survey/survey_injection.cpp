@@ -20,6 +20,8 @@ namespace {
 constexpr std::array kContextEnds{CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2,
                                   CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset,
                                   CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2};
+constexpr std::array kUnloads{CUPTI_DRIVER_TRACE_CBID_cuModuleUnload,
+                              CUPTI_DRIVER_TRACE_CBID_cuLibraryUnload};
 /// The first parameter of each is the address.
 constexpr std::array kFrees{CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2, CUPTI_DRIVER_TRACE_CBID_cuMemFreeHost,
                             CUPTI_DRIVER_TRACE_CBID_cuMemHostUnregister};
@@ -135,6 +137,7 @@ class Surveyor final : public CuptiListener {
     }
     const std::scoped_lock lock{calls_mutex_};
     if (is_among(call, kContextEnds)) downloads_.release_all();
+    if (is_among(call, kContextEnds) || is_among(call, kUnloads)) arguments_.forget_handles();
     if (is_among(call, kFrees) && captures_ == 0)
       downloads_.release(*static_cast<const CUdeviceptr*>(data.functionParams));
   }
