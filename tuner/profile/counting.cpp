@@ -40,14 +40,15 @@ std::string why_never_counted(const Ending& ending) {
 }
 
 KernelCode sampled_code(const std::string& folder, const std::string& kernel,
-                        std::vector<PcSamples> samples) {
+                        const std::vector<PcSamples>& samples) {
   const auto own = std::ranges::find_if(
       samples, [&](const PcSamples& some) { return demangled(some.function) == kernel; });
   if (own == samples.end()) return {};
-  const PcSamples first = *own;
-  std::erase_if(samples, [&](const PcSamples& some) { return some.cubin != first.cubin; });
-  const std::string cubin = read_or_empty(path_of_cubin(folder, first.cubin));
-  return AnnotatedCubin{cubin}.code_of(first.function, samples);
+  std::vector<PcSamples> in_cubin;
+  std::ranges::copy_if(samples, std::back_inserter(in_cubin),
+                       [&](const PcSamples& some) { return some.cubin == own->cubin; });
+  const std::string cubin = read_or_empty(path_of_cubin(folder, own->cubin));
+  return AnnotatedCubin{cubin}.code_of(own->function, in_cubin);
 }
 
 CounterReport collate_counts(const std::vector<WantedKernel>& wanted, const std::string& folder,

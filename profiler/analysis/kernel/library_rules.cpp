@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
-
 #include "common/symbol_names.hpp"
 #include "common/text.hpp"
 #include "profiler/analysis/kernel/code_facts.hpp"

@@ -103,19 +103,19 @@ bool is_users(std::string_view file) {
          !contains_any(file, {"/site-packages/", "/dist-packages/", "/lib/python3.", "/lib64/python3."});
 }
 
-template <void (*copy)(void*, Address, std::size_t)>
+template <void (*Copy)(void*, Address, std::size_t)>
 struct Reader {
   template <class Value = Address>
   static Value at(Address address) {
     Value value{};
-    copy(static_cast<void*>(&value), address, sizeof value);
+    Copy(static_cast<void*>(&value), address, sizeof value);
     return value;
   }
 
   static std::string bytes_at(Address address, std::size_t count) {
     constexpr std::size_t kMostBytes = 1 << 20;
     std::string bytes(std::min(count, kMostBytes), '\0');
-    copy(bytes.data(), address, bytes.size());
+    Copy(bytes.data(), address, bytes.size());
     return bytes;
   }
 
