@@ -48,9 +48,7 @@ bool casts_a_type(const std::string& words) {
 /// A name may promise a conversion where the code does much more.
 bool does_arithmetic(const KernelCode& code) {
   return executed(code, any_of_kind({Operation::kFloat, Operation::kDouble, Operation::kTensor})) >
-         4 * executed(code, [](const InstructionGroup& group) {
-           return group.operation == Operation::kLoad || group.operation == Operation::kStore;
-         });
+         4 * executed(code, any_of_kind({Operation::kLoad, Operation::kStore}));
 }
 
 /// As in "to_float", "u8ToF32" and "float2half".

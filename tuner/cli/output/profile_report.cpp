@@ -185,8 +185,9 @@ std::string totals_text(const Totals& totals, std::size_t most) {
 
 std::string hot_lines_text(const std::optional<CounterReport>& report, std::size_t most) {
   constexpr double kLeastShare = 0.05;
+  if (!report) return "";
   std::string text;
-  for (const KernelCounters& kernel : report ? report->kernels : std::vector<KernelCounters>{}) {
+  for (const KernelCounters& kernel : report->kernels) {
     const std::vector<HotLine> lines = hot_lines_of(kernel.code, kLeastShare);
     Table table{"rll", {"samples", "line of " + short_name(kernel.name), "its warps are mostly"}};
     for (const HotLine& line : lines | std::views::take(most))
