@@ -31,6 +31,11 @@ inline bool contains_any(std::string_view text, std::initializer_list<std::strin
       parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }
 
+template <class Prefixes = std::initializer_list<std::string_view>>
+bool starts_with_any(std::string_view text, const Prefixes& prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
 inline std::string first_line_of(std::string_view text) {
   return std::string{text.substr(0, text.find('\n'))};
 }

@@ -67,8 +67,19 @@ inline constexpr std::string_view kHashingDownloads = "hashing downloads";
 inline constexpr std::string_view kHashingUnchangedUploads = "hashing unchanged uploads";
 inline constexpr std::string_view kHashingEditedUploads = "hashing edited uploads";
 
+/// The names of the overhead events that compare an upload with the last one to the same place. Each has its
+/// upload's correlation.
+inline constexpr std::string_view kSamplingNewUploads = "sampling new uploads";
+inline constexpr std::string_view kSamplingRepeatedUploads = "sampling repeated uploads";
+
 /// The name of the overhead events of no length whose site is where a Python script was at that moment.
 inline constexpr std::string_view kPythonSample = "sampling Python";
+
+/// The name of the overhead events of no length whose site is host code that faulted on managed memory.
+inline constexpr std::string_view kHostFault = "page fault on the host";
+
+/// On an H100, moving this many bytes over PCIe takes a third as long as starting a copy and waiting for it.
+inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;
 
 /// A download this small is assumed to be polling, unless many come in a row. It does not count as a round
 /// trip.

@@ -22,6 +22,7 @@ add_library(gtune_analysis
   program/fusion.cpp
   program/heavy_kernels.cpp
   program/kernel_overlap.cpp
+  program/kernel_sums.cpp
   program/phases.cpp
   program/program_findings.cpp
   program/totals.cpp

@@ -34,7 +34,8 @@ set_source_files_properties(skew.cpp spool/spool_reader.cpp PROPERTIES COMPILE_O
 # It is loaded into programs with any C++ library, so it exports two symbols and needs only the C library.
 add_library(gtune-inject MODULE inject/api_calls.cpp inject/call_arguments.cpp inject/call_stacks.cpp inject/driver.cpp
                                 inject/journal.cpp inject/launched_kernels.cpp inject/nvtx.cpp inject/python_frames.cpp
-                                inject/python_sites.cpp inject/recorder.cpp inject/round_trip_checks.cpp)
+                                inject/python_sites.cpp inject/recorder.cpp inject/round_trip_checks.cpp
+                                inject/upload_checks.cpp)
 target_include_directories(gtune-inject PRIVATE ${xxhash_INCLUDE_DIRS})
 target_compile_options(gtune-inject PRIVATE -O2 -fno-semantic-interposition)
 target_link_libraries(gtune-inject PRIVATE gtune_capture gtune_machine_code gtune_symbol_names gtune_spool_files gtune::cuda_headers)

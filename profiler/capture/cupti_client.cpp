@@ -1,6 +1,5 @@
 #include "profiler/capture/cupti_client.hpp"
 
-#include <array>
 #include <chrono>
 
 #include "profiler/capture/decode.hpp"
@@ -77,7 +76,7 @@ bool CuptiClient::enable_callback(CUpti_CallbackDomain domain, CUpti_CallbackId 
 }
 
 /// All or nothing: migrations without their faults would make a stalled kernel look well overlapped.
-bool CuptiClient::enable_paging_records() const {
+bool CuptiClient::enable_paging_records(bool with_host_faults) const {
   const auto counter = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
     // The scope and the device have been ignored since CUDA 7, but the scope must be a valid one.
     return CUpti_ActivityUnifiedMemoryCounterConfig{
@@ -86,10 +85,13 @@ bool CuptiClient::enable_paging_records() const {
         .deviceId = 0,
         .enable = 1};
   };
-  std::array counters{counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD),
-                      counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH),
-                      counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT)};
-  return cupti_.configure_unified_memory(counters.data(), counters.size()) == CUPTI_SUCCESS &&
+  std::vector counters{counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD),
+                       counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH),
+                       counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT)};
+  if (with_host_faults)
+    counters.push_back(counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT));
+  return cupti_.configure_unified_memory(counters.data(), static_cast<std::uint32_t>(counters.size())) ==
+             CUPTI_SUCCESS &&
          cupti_.enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
 }
 
@@ -138,7 +140,7 @@ void CuptiClient::on_buffer_completed(CUcontext /*context*/, std::uint32_t /*str
                                       std::size_t /*bytes*/, std::size_t valid_bytes) noexcept {
   if (!the_client->buffers_.owns(buffer)) return;  // The buffer belongs to another client of CUPTI.
   if (valid_bytes > 0) the_client->read_buffer(buffer, valid_bytes);
-  the_client->buffers_.take_back(buffer);
+  the_client->buffers_.take_back({buffer, valid_bytes});
 }
 
 void CuptiClient::on_callback(void* client, CUpti_CallbackDomain domain, CUpti_CallbackId id,

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -13,12 +15,15 @@
 
 namespace gtune {
 
-/// Zeroed buffers for CUPTI to write records into. It asks for them in the middle of the traced call, so they
-/// are made, touched and cleared beforehand. Thread-safe.
+/// Zeroed buffers for CUPTI to write records into. It asks for them in the middle of the traced call, so the
+/// first ones are made and touched beforehand. Thread-safe.
 class BufferPool {
  public:
   BufferPool(std::size_t buffer_bytes, std::size_t ready_buffers) : buffer_bytes_{buffer_bytes} {
-    while (ready_.size() < ready_buffers) grow();
+    while (ready_.size() < ready_buffers) {
+      grow();
+      explicit_bzero(ready_.back(), buffer_bytes_);
+    }
   }
 
   /// The pool grows when it is empty, because declining a request can crash CUPTI before 12.9.
@@ -32,27 +37,27 @@ class BufferPool {
 
   [[nodiscard]] bool owns(const std::uint8_t* buffer) const {
     const std::scoped_lock lock{mutex_};
-    return std::ranges::any_of(storage_, [&](const auto& words) {
-      return reinterpret_cast<const std::uint8_t*>(words.data()) == buffer;
-    });
+    return std::ranges::any_of(storage_, [&](const auto& owned) { return owned.get() == buffer; });
   }
 
-  /// `buffer` must be one that `lend` gave.
-  void take_back(std::uint8_t* buffer) {
-    std::memset(buffer, 0, buffer_bytes_);
+  /// `written` must be the part of a buffer from `lend` that CUPTI has filled.
+  void take_back(std::span<std::uint8_t> written) {
+    std::ranges::fill(written, 0);
     const std::scoped_lock lock{mutex_};
-    ready_.push_back(buffer);
+    ready_.push_back(written.data());
   }
 
  private:
+  /// calloc leaves the pages untouched, so a buffer for a few records costs little time or memory.
   void grow() {
-    auto& words = storage_.emplace_back(buffer_bytes_ / sizeof(std::uint64_t));
-    ready_.push_back(reinterpret_cast<std::uint8_t*>(words.data()));
+    auto* buffer = static_cast<std::uint8_t*>(std::calloc(buffer_bytes_, 1));
+    if (buffer == nullptr) throw std::bad_alloc{};
+    ready_.push_back(storage_.emplace_back(buffer, &std::free).get());
   }
 
   const std::size_t buffer_bytes_;
   mutable std::mutex mutex_;
-  std::vector<std::vector<std::uint64_t>> storage_;  ///< Words, since records are aligned to 8 bytes.
+  std::vector<std::unique_ptr<std::uint8_t, decltype(&std::free)>> storage_;
   std::vector<std::uint8_t*> ready_;
 };
 
@@ -65,7 +70,7 @@ class CuptiListener {
   virtual void on_unreadable_record() = 0;
   virtual void on_callback(CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/, const void* /*data*/) {}
   /// For the next buffer; 0 for as many as fit.
-  [[nodiscard]] virtual std::size_t most_records() const { return 0; }
+  [[nodiscard]] virtual std::size_t most_records() { return 0; }
 
  protected:
   ~CuptiListener() = default;
@@ -85,7 +90,7 @@ class CuptiClient {
   void connect();
 
   /// Call between the start of CUDA and the first allocation. False if the platform refuses.
-  [[nodiscard]] bool enable_paging_records() const;
+  [[nodiscard]] bool enable_paging_records(bool with_host_faults = false) const;
   /// Kernels, copies, fills and overhead. To let kernels overlap, CUPTI adds code to each block; `serial`
   /// ones run as they are, but one at a time.
   void enable_work_records(bool serial = false);

@@ -122,6 +122,12 @@ std::optional<ActivityRecord> decode_paging(const CUpti_ActivityUnifiedMemoryCou
       return on_gpu(Activity::kMigrationDown, migration_name(counter.flags), counter.srcId);
     case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
       return on_gpu(Activity::kPageFault, "page faults", counter.srcId);
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT: {
+      ActivityRecord fault = timed(Activity::kOverhead, std::string{kHostFault}, counter);
+      fault.end_ns = fault.start_ns;
+      fault.faulting_instruction = std::uintptr_t{counter.value};
+      return fault;
+    }
     default:
       return std::nullopt;
   }

@@ -26,6 +26,7 @@ struct ActivityRecord {
   std::optional<std::uint32_t> thread;  ///< Set only for overhead records.
   std::optional<LaunchShape> launch;
   std::optional<std::uint32_t> fill_value;
+  std::optional<std::uintptr_t> faulting_instruction;  ///< Of a page fault on the host.
 };
 
 /// Records in no particular order.

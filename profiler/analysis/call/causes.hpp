@@ -27,9 +27,6 @@ enum class Cause : std::uint8_t {
 
 inline constexpr auto kCauses = static_cast<std::size_t>(Cause::kUnexplained) + 1;
 
-/// On an H100, moving this many bytes over PCIe takes a third as long as starting a copy and waiting for it.
-inline constexpr std::int64_t kSmallCopyBytes = 128 << 10;
-
 constexpr Cause cause_of_copy(std::int64_t bytes, bool pageable) {
   if (bytes <= kSmallCopyBytes) return Cause::kSmallCopy;
   return pageable ? Cause::kPageable : Cause::kTransfer;

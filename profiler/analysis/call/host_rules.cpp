@@ -31,6 +31,21 @@ std::string advice_on_waits(const TimeAttribution& attribution) {
   return "Synchronise only after the loop: a stream runs its work in order anyway." + needed;
 }
 
+/// A graph or a compiled function also replaces the script that runs between the launches. Its kernels still
+/// have gaps, which were 0.3 us long on an H100.
+double saved_by_graph_us(const CallFacts& facts) {
+  constexpr double kLongestStatementUs = 500;
+  constexpr double kGapInGraphUs = 0.3;
+  const TimeAttribution& attribution = facts.attribution;
+  const double gaps_us = attribution[Cause::kLaunch].exposed_us;
+  if (facts.trace.framework() == Framework::kNone) return gaps_us;
+  const CauseTime& script = attribution[Cause::kHost];
+  const bool only_launches = script.exposed_us < gaps_us &&
+                             script.exposed_us < kLongestStatementUs * static_cast<double>(script.count);
+  return gaps_us + (only_launches ? script.exposed_us : 0) -
+         kGapInGraphUs * static_cast<double>(attribution.kernels);
+}
+
 /// On an H100, batch normalisation took 45% less time in ResNet-50 once the channels came last.
 void add_slower_normalisations(const CallFacts& facts, Finding& finding) {
   constexpr double kSaved = 0.45;
@@ -72,7 +87,7 @@ Verdict judge_launches(const CallFacts& facts) {
   const TimeAttribution& attribution = facts.attribution;
   const CauseTime& gaps = attribution[Cause::kLaunch];
   if (attribution.launches * facts.repeats < kFewest || gaps.exposed_us == 0) return {};
-  Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, gaps.exposed_us);
+  Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, saved_by_graph_us(facts));
   finding.claim = fmt::format(
       "Kernels of {} finish sooner than the host can launch the next, so the GPU is idle for {} of the "
       "time.",
@@ -83,7 +98,7 @@ Verdict judge_launches(const CallFacts& facts) {
   finding.advice =
       "Capture these launches once in a CUDA graph, and replay the graph. A graph keeps the arguments that "
       "it was captured with, so put changing values in device memory. Fusing the kernels would be faster "
-      "still.";
+      "still, and so would one large grid in place of independent launches.";
   return finding;
 }
 

@@ -230,7 +230,8 @@ void LinkedTrace::spread_sites() {
     const TraceEvent* call = is_stream_work(activity(event)) ? call_of(event) : nullptr;
     if (call != nullptr)
       sites_[index_of(*call)] = 1 + name_of_label[event.label] + static_cast<std::uint32_t>(event.bytes * 31);
-    if (event.site != 0 && activity(event) == Activity::kOverhead) samples_.push_back(&event);
+    if (event.site != 0 && activity(event) == Activity::kOverhead && name(event) == kPythonSample)
+      samples_.push_back(&event);
   }
   const auto kind_of = [&](const TraceEvent& call) {
     return std::array{call.label, call.lane, sites_[index_of(call)]};

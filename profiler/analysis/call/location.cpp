@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "profiler/analysis/call/operators.hpp"
 
 namespace gtune {
 namespace {
@@ -46,20 +46,12 @@ CallSite costliest_site(const Trace& trace, const std::map<std::uint32_t, std::i
   return costliest == costs.end() ? CallSite{} : trace.sites[costliest->first];
 }
 
-/// JAX marks each operator by a range such as "Thunk:#name=jit(step)/exp,hlo_op=...", and CuPy names its
-/// kernels as in "cupy_exp__float32".
+/// XLA's ranges serve to name the operator, and tell a user nothing else.
 void name_operator(Place& place) {
-  constexpr std::string_view kThunk = "Thunk:#name=";
-  constexpr std::string_view kUfunc = "cupy_";
-  if (const std::size_t thunk = place.range.rfind(kThunk);
-      thunk != std::string::npos && place.framework_operator.empty())
-    place.framework_operator =
-        split_at(std::string_view{place.range}.substr(thunk + kThunk.size() - 1), ",#").at(0).substr(1);
+  if (place.framework_operator.empty()) place.framework_operator = jax_operator_of(place.range);
+  if (place.framework_operator.empty()) place.framework_operator = cupy_operator_of(place.kernel);
   if (const std::size_t module = place.range.find("XlaModule:"); module != std::string::npos)
     place.range.resize(std::max<std::size_t>(module, 1) - 1);
-  if (place.framework_operator.empty() && place.kernel.starts_with(kUfunc))
-    place.framework_operator =
-        "cupy." + place.kernel.substr(kUfunc.size(), place.kernel.find("__") - kUfunc.size());
 }
 
 template <class Value>
@@ -70,10 +62,6 @@ Value most_common(const std::vector<Value>& values) {
 }
 
 }  // namespace
-
-void Location::note_samples(const LinkedTrace& trace, Window interval) {
-  for (const TraceEvent* sample : trace.samples_in(interval)) ++samples_by_site_[sample->site];
-}
 
 void Location::note(const LinkedTrace& trace, const Spot& spot, std::int64_t cost_ns) {
   if (spot.call != nullptr && trace.site_index_of(*spot.call) != 0)

@@ -19,12 +19,14 @@ constexpr std::int64_t kPagingPauseNs = 1'000'000;
 /// A thread that faults sleeps, and on a busy host it waits for a time slice before it goes on.
 constexpr std::int64_t kHostPagingPauseNs = 8'000'000;
 
-/// What tracing adds to a call, in untraced launches. On an H100 a launch went from 3.8 to 6.4 us, and a
-/// copy's call from 3.5 to 4.8.
-constexpr double kTracingPerLaunch = 0.65;
-constexpr double kTracingPerCopy = 0.35;
-/// On an H100 the driver took 4 to 9 us longer for each record of a fault or a migration.
-constexpr double kTracingPerPaging = 1.5;
+/// What tracing adds, in untraced launches. On an H100 it added about 2 us to a launch of 4, 0.9 us to an
+/// upload that is only queued, 1.6 us to one that the host waits for, and 3 us to a download.
+constexpr double kTracingPerLaunch = 0.5;
+constexpr double kTracingPerQueuedUpload = 0.22;
+constexpr double kTracingPerUpload = 0.4;
+constexpr double kTracingPerDownload = 0.7;
+/// On an H100 the driver took 4 to 6 us longer for each record of a fault or a migration.
+constexpr double kTracingPerPaging = 1.1;
 
 constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
 
@@ -67,6 +69,8 @@ class TimeAttributor {
         const std::int64_t start_ns =
             pauses.empty() ? event.start_ns : std::max(event.start_ns, pauses.back().end_ns);
         if (start_ns < event.end_ns) pauses.push_back({start_ns, event.end_ns});
+      } else if (trace_.activity(event) == Activity::kOverhead && starts_within(windows_, event)) {
+        note_observation(event);
       }
     }
     attribution_.streams = std::ssize(kernel_lanes_);
@@ -77,10 +81,9 @@ class TimeAttributor {
     if (busiest != threads_.end()) attribution_.waiting_us = in_us(busiest->second.waiting_ns);
     attribution_.has_unseen_waiting |= attribution_[Cause::kSync].count > 2 * attribution_.launches;
     // These are slowed by their records on the GPU, whether or not it waits for a call.
-    for (const auto& [cause, cost] :
-         {std::pair{Cause::kSmallCopy, kTracingPerCopy}, {Cause::kPaging, kTracingPerPaging}})
-      exposed_tracing_[static_cast<std::size_t>(cause)] =
-          static_cast<double>(attribution_[cause].count) * cost;
+    exposed_tracing_[static_cast<std::size_t>(Cause::kSmallCopy)] = small_copies_tracing_;
+    exposed_tracing_[static_cast<std::size_t>(Cause::kPaging)] =
+        static_cast<double>(attribution_[Cause::kPaging].count) * kTracingPerPaging;
     for (std::size_t i = 0; i < attribution_.by_cause.size(); ++i) {
       // The estimate of tracing overhead is rough, so it must never remove all of a cause's time.
       double& exposed_us = attribution_.by_cause[i].exposed_us;
@@ -100,6 +103,15 @@ class TimeAttributor {
 
   [[nodiscard]] Cause cause(const TraceEvent& event) const { return causes_[trace_.index_of(event)]; }
 
+  [[nodiscard]] double tracing_of_copy(const TraceEvent& copy) const {
+    if (trace_.activity(copy) == Activity::kDownload) return kTracingPerDownload;
+    const TraceEvent* call = trace_.call_of(copy);
+    return call != nullptr && trace_.name(*call).ends_with("Async") &&
+                   !is_pageable(trace_.trace().label_of(copy))
+               ? kTracingPerQueuedUpload
+               : kTracingPerUpload;
+  }
+
   void count_round_trip(const RoundTrip& trip) {
     RoundTripCounts& counts = attribution_.round_trips;
     if (trip.edit == HostEdit::kNone) ++counts.unchanged;
@@ -107,6 +119,14 @@ class TimeAttributor {
     if (trip.edit == HostEdit::kUnknown) ++counts.unknown;
     if (trip.edit == HostEdit::kSeen) ++counts.edited;
     if (trip.edit != HostEdit::kSeen && trip.spans_gpu_work) counts.span_gpu_work = true;
+  }
+
+  void note_observation(const TraceEvent& event) {
+    const std::string& name = trace_.name(event);
+    if (name == kHostFault && trace_.trace().sites[event.site].source.is_known())
+      attribution_[Cause::kPaging].where.note_host_code(event);
+    if (name == kSamplingNewUploads || name == kSamplingRepeatedUploads)
+      is_repeated_by_call_[trace_.call_of(event)] = name == kSamplingRepeatedUploads;
   }
 
   void count_call(const TraceEvent& call) {
@@ -140,6 +160,10 @@ class TimeAttributor {
     if (is_compute(cause(work)) || activity == Activity::kPageFault) return;
 
     const bool up = activity == Activity::kUpload || activity == Activity::kMigrationUp;
+    if (cause(work) == Cause::kSmallCopy) small_copies_tracing_ += tracing_of_copy(work);
+    if (const auto sampled = is_repeated_by_call_.extract(trace_.call_of(work));
+        sampled && cause(work) == Cause::kTransfer)
+      (sampled.mapped() ? attribution_.repeated_upload_bytes : attribution_.new_upload_bytes) += work.bytes;
     const bool pageable = is_pageable(trace_.trace().label_of(work));
     auto traffic = std::ranges::find_if(
         cause_time.traffic, [&](const Traffic& t) { return t.up == up && t.pageable == pageable; });
@@ -184,7 +208,9 @@ class TimeAttributor {
     }
     attribution_[cause].exposed_us += in_us(cost_ns);
     attribution_[cause].where.note(trace_, spot, cost_ns);
-    if (cause == Cause::kHost) attribution_[cause].where.note_samples(trace_, interval);
+    if (cause != Cause::kHost) return;
+    for (const TraceEvent* sample : trace_.samples_in(interval))
+      attribution_[cause].where.note_host_code(*sample);
   }
 
   void attribute(Window interval) {
@@ -291,7 +317,7 @@ class TimeAttributor {
     } else {
       if (!is_queued(*launch, gap) && std::exchange(last_exposed_, launch) != launch) {
         exposed_tracing_[static_cast<std::size_t>(turnaround.cause)] +=
-            trace_.kind(*launch) == CallKind::kCopy ? kTracingPerCopy : kTracingPerLaunch;
+            trace_.kind(*launch) == CallKind::kCopy ? tracing_of_copy(*next_) : kTracingPerLaunch;
       }
       const Window queued = within(call->end_ns, gap.end_ns);
       charge_at(queued.duration_ns() < kHostWorkNs ? std::nullopt : std::optional{Cause::kUnexplained},
@@ -323,11 +349,13 @@ class TimeAttributor {
   std::map<std::uint32_t, Thread> threads_;
   std::set<std::uint32_t> kernel_lanes_;
   std::set<std::uint32_t> launching_lanes_;
-  std::set<const TraceEvent*> staged_uploads_;  ///< Of round trips.
+  std::set<const TraceEvent*> staged_uploads_;             ///< Of round trips.
+  std::map<const TraceEvent*, bool> is_repeated_by_call_;  ///< Of sampled uploads that have not yet run.
 
   std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.
   const TraceEvent* last_exposed_ = nullptr;       ///< The last call that the GPU had to wait for.
   std::array<double, kCauses> exposed_tracing_{};  ///< In launches, by cause.
+  double small_copies_tracing_ = 0;
 };
 
 }  // namespace

@@ -24,8 +24,8 @@ struct Spot {
 class Location {
  public:
   void note(const LinkedTrace& trace, const Spot& spot, std::int64_t cost_ns);
-  /// The host's own work lies between its calls, where only the samples of a Python script show it.
-  void note_samples(const LinkedTrace& trace, Window interval);
+  /// The host's own code lies between its calls. Only its faults and the samples of a script show it.
+  void note_host_code(const TraceEvent& sample) { ++samples_by_site_[sample.site]; }
 
   /// Names the kernel only if `with_kernel`.
   [[nodiscard]] Place place(const LinkedTrace& trace, bool with_kernel = false) const;
@@ -88,6 +88,9 @@ struct TimeAttribution {
   double unrecorded_us = 0;  ///< The part of kUnexplained in which a wait or queued work is held up for long.
   std::int64_t streams = 0;  ///< The streams that run kernels.
   RoundTripCounts round_trips;
+  /// Of the large pinned uploads that were compared with the last one to the same place.
+  std::int64_t new_upload_bytes = 0;
+  std::int64_t repeated_upload_bytes = 0;
   bool is_overlap_known = true;  ///< False if a model cannot tell how far copies and kernels overlap.
 
   [[nodiscard]] const CauseTime& operator[](Cause cause) const {

@@ -52,6 +52,11 @@ double least_transfer_us(const CauseTime& transfers, const Peaks& peaks) {
   return least_us;
 }
 
+bool are_nearly_all_round_trips(const TimeAttribution& attribution, Cause cause) {
+  return attribution[cause].count * 10 < attribution[Cause::kRoundTrip].count &&
+         attribution[cause].count <= 2;
+}
+
 /// In a benchmark that works in place, every copy is part of a round trip. The other problems of those copies
 /// are still worth reporting.
 Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
@@ -59,9 +64,9 @@ Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
   const auto is_alike = [&](const Traffic& traffic) {
     return traffic.pageable == (cause == Cause::kPageable);
   };
-  const bool are_all =
-      attribution[cause].count * 10 < attribution[Cause::kRoundTrip].count && attribution[cause].count <= 2;
-  return are_all && std::ranges::all_of(trips, is_alike) ? Cause::kRoundTrip : cause;
+  return are_nearly_all_round_trips(attribution, cause) && std::ranges::all_of(trips, is_alike)
+             ? Cause::kRoundTrip
+             : cause;
 }
 
 /// Copies in a row merge as they are. Those with kernels between them have to be batched.
@@ -90,6 +95,23 @@ std::string advice_on_round_trips(const RoundTripCounts& trips) {
   return advice;
 }
 
+std::string advice_on_transfers(const TimeAttribution& attribution) {
+  if (attribution.round_trips.edited > 0) {
+    return "The host edits the data between its download and its upload, so the copies cannot simply be "
+           "removed. Make those edits in a kernel, or copy only the elements that the host reads and writes.";
+  }
+  if (const std::int64_t repeated = attribution.repeated_upload_bytes;
+      10 * repeated >= attribution[Cause::kTransfer].bytes()) {
+    return fmt::format(
+        "By a sample of their bytes, {} of the uploads send what the GPU was already given. Upload that data "
+        "once, and after that only what the host changes. If a kernel overwrites it, keep a copy on the GPU.",
+        format_share(static_cast<double>(repeated) /
+                     static_cast<double>(repeated + attribution.new_upload_bytes)));
+  }
+  return "The speedup holds only if you can drop these copies. Upload only what the host has changed, and "
+         "download only what it reads. A narrower type moves fewer bytes too, at a cost in precision.";
+}
+
 /// The driver reads ahead in ever larger pieces while the host works through managed memory. If no piece
 /// grows past one block of pages, the host skips about, and needs only the pages on which it faults.
 double share_that_host_touches(const LinkedTrace& trace) {
@@ -103,6 +125,33 @@ double share_that_host_touches(const LinkedTrace& trace) {
     faulted += trace.name(event) == "on fault" ? static_cast<double>(event.bytes) : 0;
   }
   return faulted > 0 ? faulted / all : 1;
+}
+
+/// Without the copies that hold it up, the host runs ahead, and its launches and its own work hide behind the
+/// `busy_us` of the GPU's work. Any other wait in the loop prevents that.
+double hidden_once_host_runs_ahead_us(const TimeAttribution& attribution, const CauseTime& copies,
+                                      double busy_us) {
+  // A loop has a wait at each end, and its first copy may lie outside it.
+  constexpr std::int64_t kWaitsAroundLoop = 3;
+  if (attribution[Cause::kSync].count > 0 || attribution.waits > copies.count + kWaitsAroundLoop) return 0;
+  return std::min(busy_us, attribution[Cause::kLaunch].exposed_us + attribution[Cause::kHost].exposed_us +
+                               attribution[Cause::kAllocation].exposed_us);
+}
+
+/// The time that the transfers need not take, by what the tracer saw of the uploads. Where it saw nothing, or
+/// downloads are nearly all that moves, the advice leaves it to the user to tell what is needed.
+double needless_transfer_us(const TimeAttribution& attribution) {
+  const CauseTime& transfers = attribution[Cause::kTransfer];
+  const auto sampled = static_cast<double>(attribution.new_upload_bytes + attribution.repeated_upload_bytes);
+  if (attribution.round_trips.edited > 0 || 10 * sampled < static_cast<double>(transfers.bytes()))
+    return transfers.exposed_us;
+  double needed_us = 0;
+  for (const Traffic& traffic : transfers.traffic)
+    needed_us +=
+        traffic.busy_us * (traffic.up ? static_cast<double>(attribution.new_upload_bytes) / sampled : 1);
+  const double needless_share = 1 - needed_us / transfers.busy_us;
+  // The two directions may overlap, and then dropping one saves only what the other does not fill.
+  return std::min(transfers.exposed_us * needless_share, attribution.total_us - needed_us);
 }
 
 /// On an embedded device that shares the host's memory, copies should be removed, not pinned or overlapped.
@@ -130,7 +179,15 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
     return time_as_us(traffic, static_cast<double>(traffic.count), false, facts.peaks);
   });
   if (copies.count == 0 || !pinned_us || *pinned_us >= copies.exposed_us) return {};
-  Finding finding = facts.finding(FindingId::kPageableCopies, cause, copies.exposed_us - *pinned_us);
+  // A framework's pinned upload returns at once, but its script must still wait for a download.
+  const bool stops_waiting =
+      facts.trace.framework() != Framework::kNone && std::ranges::all_of(copies.traffic, &Traffic::up);
+  const double hidden_us = stops_waiting
+                               ? hidden_once_host_runs_ahead_us(facts.attribution, copies,
+                                                                facts.attribution.compute_us() + *pinned_us)
+                               : 0;
+  Finding finding =
+      facts.finding(FindingId::kPageableCopies, cause, copies.exposed_us - *pinned_us + hidden_us);
   finding.claim = fmt::format(
       "Copies to and from pageable memory take {} of the time. The host stages them, so they reach {} GB/s. "
       "Pinned memory reaches {} GB/s.",
@@ -171,7 +228,7 @@ Verdict judge_small_copies(const CallFacts& facts) {
   finding.advice =
       "Put the pieces next to each other in one host buffer, and move them in one copy (cudaMemcpy2D for "
       "rows).";
-  if (!std::ranges::all_of(copies.traffic, comes_in_rows))
+  if (!comes_in_rows(std::ranges::max(copies.traffic, {}, &Traffic::count)))
     finding.advice +=
         " Kernels run between these copies, so merge only those whose data does not depend on the kernels in "
         "between.";
@@ -181,7 +238,13 @@ Verdict judge_small_copies(const CallFacts& facts) {
 Verdict judge_round_trips(const CallFacts& facts) {
   const CauseTime& copies = facts.attribution[Cause::kRoundTrip];
   if (copies.count == 0) return {};
-  Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, copies.exposed_us);
+  double saved_us = copies.exposed_us +
+                    hidden_once_host_runs_ahead_us(facts.attribution, copies, facts.attribution.compute_us());
+  // The copies at the two ends of the loop have their other halves outside it.
+  for (const Cause cause : {Cause::kPageable, Cause::kTransfer})
+    saved_us +=
+        are_nearly_all_round_trips(facts.attribution, cause) ? facts.attribution[cause].exposed_us : 0;
+  Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, saved_us);
   finding.claim =
       fmt::format("Results are downloaded and then at once uploaded again. These copies take {} of the time.",
                   facts.share(copies.exposed_us));
@@ -231,7 +294,8 @@ Verdict judge_transfers(const CallFacts& facts) {
   const double least_ratio = overlap && overlap->speedup() >= kLeastSpeedup ? 3 : 1.2;
   const double transfer_us = std::max(least_transfer_us(transfers, facts.peaks), transfers.busy_us / 2);
   if (transfer_us < least_ratio * compute_us) return {};
-  Finding finding = facts.finding(FindingId::kTransferBound, Cause::kTransfer, transfers.exposed_us);
+  Finding finding =
+      facts.finding(FindingId::kTransferBound, Cause::kTransfer, needless_transfer_us(facts.attribution));
   finding.claim = fmt::format(
       "The host interconnect is the bottleneck. Transfers take {} of the time and kernels take {}, so a "
       "faster kernel would help little.",
@@ -240,12 +304,7 @@ Verdict judge_transfers(const CallFacts& facts) {
   finding.evidence.push_back({"transfer rate", gigabytes_per_second(transfers.bytes(), transfers.busy_us),
                               Unit::kGigabytesPerSecond});
   finding.evidence.push_back({"kernels", compute_us, Unit::kMicroseconds});
-  finding.advice =
-      facts.attribution.round_trips.edited > 0
-          ? "The host edits the data between its download and its upload, so the copies cannot simply be "
-            "removed. Make those edits in a kernel, or copy only the elements that the host reads and writes."
-          : "Upload only what the host has changed, and download only what it reads. A narrower type moves "
-            "fewer bytes too, at a cost in precision.";
+  finding.advice = advice_on_transfers(facts.attribution);
   return finding;
 }
 

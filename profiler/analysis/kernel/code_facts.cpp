@@ -1,6 +1,7 @@
 #include "profiler/analysis/kernel/code_facts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -50,12 +51,15 @@ bool has_loops(const KernelCode& code) {
       code, [](const InstructionGroup& group) { return group.loop_depth > 0 && group.count > 0; });
 }
 
-SourceLine hottest_line(const KernelCode& code, const GroupFilter& counts) {
-  std::map<SourceLine, std::pair<double, double>> lines;
+SourceLine hottest_line(const KernelCode& code, const GroupFilter& counts, const char* reason) {
+  std::map<SourceLine, std::array<double, 3>> lines;
   for (const InstructionGroup& group : code) {
     if (!group.source.is_known() || (counts && !counts(group))) continue;
-    lines[group.source].first += total_of(group.samples);
-    lines[group.source].second += runs_of(group);
+    auto& [stalled, samples, runs] = lines[group.source];
+    if (reason != nullptr && group.samples.contains(reason))
+      stalled += static_cast<double>(group.samples.at(reason));
+    samples += total_of(group.samples);
+    runs += runs_of(group);
   }
   const auto hottest = std::ranges::max_element(lines, {}, [](const auto& line) { return line.second; });
   return hottest == lines.end() ? SourceLine{} : hottest->first;

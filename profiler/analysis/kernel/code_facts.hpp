@@ -33,8 +33,10 @@ using GroupFilter = std::function<bool(const InstructionGroup&)>;
 [[nodiscard]] double accessed_bytes(const KernelCode& code);
 [[nodiscard]] bool has_loops(const KernelCode& code);
 
-/// The line whose instructions of some kind have the most samples, or else run most often.
-[[nodiscard]] SourceLine hottest_line(const KernelCode& code, const GroupFilter& counts = {});
+/// The line whose instructions of some kind have the most samples, or else run most often. If a
+/// stall's `reason` is given, its samples count first.
+[[nodiscard]] SourceLine hottest_line(const KernelCode& code, const GroupFilter& counts = {},
+                                      const char* reason = nullptr);
 
 /// The lines with at least `least_share` of the samples, with the most first.
 [[nodiscard]] std::vector<HotLine> hot_lines_of(const KernelCode& code, double least_share);

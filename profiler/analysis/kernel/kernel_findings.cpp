@@ -66,21 +66,26 @@ struct Remainder {
   Utilization utilization;
 };
 
+SourceLine line_of(FindingId id, const KernelCode& code, const Bottleneck& bottleneck) {
+  // Every access queues behind one with conflicts, but only that one's result is slow to come.
+  return hottest_line(
+      code, bottleneck.instructions ? any_of_kind({*bottleneck.instructions}) : instructions_behind(id),
+      id == FindingId::kBankConflicts ? "short_scoreboard" : nullptr);
+}
+
 Finding finding_from(FindingId id, const KernelCase& kernel, const Bottleneck& bottleneck) {
   constexpr double kLeastShareOfLine = 0.1;
   const KernelCode& code = kernel.facts.code;
-  return {
-      .id = id,
-      .claim = bottleneck.claim,
-      .evidence = bottleneck.evidence,
-      .advice = bottleneck.advice,
-      .before_us = kernel.facts.time_us,
-      .after_us = kernel.facts.time_us * bottleneck.remaining,
-      .place = {.kernel = kernel.facts.name,
-                .source = hottest_line(code, bottleneck.instructions ? any_of_kind({*bottleneck.instructions})
-                                                                     : instructions_behind(id)),
-                .is_in_library = kernel.facts.is_in_library},
-      .lines = hot_lines_of(code, kLeastShareOfLine)};
+  return {.id = id,
+          .claim = bottleneck.claim,
+          .evidence = bottleneck.evidence,
+          .advice = bottleneck.advice,
+          .before_us = kernel.facts.time_us,
+          .after_us = kernel.facts.time_us * bottleneck.remaining,
+          .place = {.kernel = kernel.facts.name,
+                    .source = line_of(id, code, bottleneck),
+                    .is_in_library = kernel.facts.is_in_library},
+          .lines = hot_lines_of(code, kLeastShareOfLine)};
 }
 
 /// The utilization of these resources depends on how a kernel is written, so saturating one does not put the

@@ -36,15 +36,12 @@ bool is_library_kernel(std::string_view name) {
   // A user's kernel may have the other libraries' types among its parameters and template arguments.
   const std::string with_arguments = short_name(name, name.size());
   const std::string own = with_arguments.substr(0, with_arguments.find('<'));
-  const auto starts_with_any = [&](std::initializer_list<std::string_view> prefixes) {
-    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return own.starts_with(prefix); });
-  };
   // clang-format off
-  return starts_with_any({"at::cuda::", "at_cuda_detail::", "pytorch_flash::", "fmha_cutlass", "cub::", "thrust::",
-                          "cublas", "cutlass", "cusparse", "cusolver", "nvjet_", "ncclDev", "cupy_", "cupyx_"}) ||
+  return starts_with_any(own, {"at::cuda::", "at_cuda_detail::", "pytorch_flash::", "fmha_cutlass", "cub::", "thrust::",
+                               "cublas", "cutlass", "cusparse", "cusolver", "nvjet_", "ncclDev", "cupy_", "cupyx_"}) ||
          contains_any(own, {"_xmma_", "gemv2T_", "gemv2N_", "gemvx::", "gemmk1_", "gemmSN_", "splitKreduce_kernel",
                             "regular_fft", "vector_fft", "implicit_convolve_", "softmax_warp_"}) ||
-         (starts_with_any({"maxwell_", "volta_", "turing_", "ampere_"}) && contains_any(own, {"gemm_"})) ||
+         (starts_with_any(own, {"maxwell_", "volta_", "turing_", "ampere_"}) && contains_any(own, {"gemm_"})) ||
          (own.starts_with("triton_") && contains_any(own, {"_fused_"}));
   // clang-format on
 }

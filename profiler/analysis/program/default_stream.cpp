@@ -6,7 +6,7 @@
 
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "profiler/analysis/program/heavy_kernels.hpp"
+#include "profiler/analysis/program/kernel_overlap.hpp"
 #include "profiler/analysis/program/program_rules.hpp"
 
 namespace gtune {

@@ -208,10 +208,12 @@ Verdict judge_fusion(const CallFacts& facts, const Windows& steady) {
   // Only some launches have their operands, and kernels that overlap share their time.
   const double scale = chains.elementwise_us / chains.known_us *
                        std::min(1.0, facts.attribution.compute_us() / facts.attribution.kernels_us);
-  // The gaps between a chain's launches go with them.
-  const double gaps_us = facts.attribution[Cause::kLaunch].exposed_us *
-                         std::min(1.0, chains.chained_us * scale / facts.attribution.compute_us()) *
-                         (1 - 1 / static_cast<double>(chains.longest));
+  // The gaps between a chain's kernels go with them, whether the host or the GPU causes those.
+  const double gaps_us =
+      (facts.attribution[Cause::kLaunch].exposed_us + facts.attribution[Cause::kUnexplained].exposed_us -
+       facts.attribution.unrecorded_us) *
+      std::min(1.0, chains.chained_us * scale / facts.attribution.compute_us()) *
+      (1 - 1 / static_cast<double>(chains.longest));
   Finding finding =
       facts.finding(FindingId::kUnfusedKernels, Cause::kCompute, chains.saved_us * scale + gaps_us);
   finding.place = chains.where.place(trace, true);

@@ -1,56 +1,32 @@
-// Findings for a program's heaviest kernels. Concurrent kernels share their GPU, so a faster kernel saves the
-// program less time than it saves itself.
+// Picks the kernels of a program that are worth judging, and gathers what is known of each.
 #pragma once
 
-#include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/program/program_findings.hpp"
-
 #include <vector>
-#include "db/records/finding.hpp"
-#include "profiler/analysis/call/linked_trace.hpp"
-#include "profiler/analysis/intervals.hpp"
+
+#include "profiler/analysis/call/rules.hpp"
+#include "profiler/analysis/kernel_findings.hpp"
+#include "profiler/analysis/program/kernel_overlap.hpp"
+#include "profiler/analysis/program/program_findings.hpp"
 
 namespace gtune {
 
-/// The time of one kernel's launches in one shape. Launches that run together divide each moment by the part
-/// of the GPU that their grids can occupy.
-struct KernelTime {
-  double summed_us = 0;  ///< The launches' own durations. The other fields hold divided time.
-  double alone_us = 0;
-  double with_itself_us = 0;  ///< Beside other launches of the same kernel, and nothing else.
-  /// `with_itself_us`, times the part of the GPU that all those grids occupy. Time in which the host launches
-  /// them no faster than they run counts in full.
-  double occupied_us = 0;
-  double contended_us = 0;  ///< Beside other kernels, on a GPU that cannot hold them all.
-  double hidden_us = 0;     ///< Beside other kernels that would take as long without it.
-
-  [[nodiscard]] double divided_us() const { return alone_us + with_itself_us + contended_us + hidden_us; }
-
-  /// The time that a change saves, if it shortens a launch that runs alone to the fraction `left`.
-  [[nodiscard]] double saved_us(FindingId change, double left) const;
-
-  KernelTime& operator+=(const KernelTime& more);
+/// The launches of one kernel, in one shape, in the steady state.
+struct HeavyKernel {
+  std::uint32_t label = 0;
+  std::uint32_t gpu = 0;
+  KernelTime time;
+  double exposed_us = 0;
+  std::vector<float> times_us;
+  Location where;
+  bool is_heavy = false;  ///< Lighter ones only add to the findings.
+  Framework framework = Framework::kNone;
 };
 
-/// A grid occupies the whole GPU once every scheduler of every multiprocessor has a warp of it.
-[[nodiscard]] double occupied_part(const EventLabel& kernel, const DeviceInfo& gpu);
+/// The heavy ones come first.
+[[nodiscard]] std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows& steady,
+                                                        const CounterReport* counters);
 
-/// Whether the speedup of a kernel finding comes from a part of the GPU that the kernel leaves idle.
-[[nodiscard]] bool needs_idle_resources(FindingId id);
-
-/// By label, for the kernels that `counts` accepts.
-[[nodiscard]] std::vector<KernelTime> kernel_times(const LinkedTrace& trace,
-                                                   const std::function<bool(const TraceEvent&)>& counts);
-
-struct JudgedKernels {
-  double at_limit_us = 0;
-  double library_us = 0;
-};
-
-/// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
-/// program. `analysis` must already have its steady time breakdown.
-JudgedKernels add_kernel_findings(const CallFacts& facts, const Windows& steady,
-                                  const std::vector<Peaks>& peaks, const CounterReport* counters,
-                                  ProgramAnalysis& analysis);
+/// Reorders the kernel's times.
+[[nodiscard]] KernelFacts facts_of(HeavyKernel& kernel, const Trace& trace, const CounterReport* report);
 
 }  // namespace gtune

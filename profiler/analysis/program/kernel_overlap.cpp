@@ -1,4 +1,4 @@
-#include "profiler/analysis/program/heavy_kernels.hpp"
+#include "profiler/analysis/program/kernel_overlap.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -6,7 +6,6 @@
 
 #include "common/units.hpp"
 #include "profiler/analysis/call/rules.hpp"
-#include "profiler/analysis/program/heavy_kernels.hpp"
 #include "profiler/analysis/program/phases.hpp"
 #include "profiler/analysis/program/program_rules.hpp"
 #include "profiler/analysis/time_breakdown.hpp"

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "profiler/analysis/call/rules.hpp"
+#include "profiler/analysis/program/program_findings.hpp"
 
 namespace gtune {
 
@@ -13,5 +14,16 @@ Verdict judge_default_stream(const CallFacts& facts, const Windows& steady);
 /// Puts the advice in the terms of the framework at the finding's place, or adds the command with which gtune
 /// can try it. `program` is quoted for a shell.
 void adapt_advice(const Trace& trace, std::string_view program, Finding& finding);
+
+struct JudgedKernels {
+  double at_limit_us = 0;
+  double library_us = 0;
+};
+
+/// Judges the kernels that take the most of the steady state, and scales each finding from one launch to the
+/// program. `analysis` must already have its steady time breakdown.
+JudgedKernels add_kernel_findings(const CallFacts& facts, const Windows& steady,
+                                  const std::vector<Peaks>& peaks, const CounterReport* counters,
+                                  ProgramAnalysis& analysis);
 
 }  // namespace gtune

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <unordered_map>
 
+#include "profiler/analysis/call/operators.hpp"
 #include "profiler/analysis/intervals.hpp"
 
 namespace gtune {
@@ -62,6 +64,34 @@ std::vector<double> gpu_us_in_ranges(const LinkedTrace& trace) {
   return gpu_us;
 }
 
+std::vector<LineTotal> line_totals_of(const LinkedTrace& trace) {
+  std::vector<std::string> operators;
+  for (const EventLabel& label : trace.trace().labels)
+    operators.push_back(label.activity == Activity::kRange ? jax_operator_of(label.name)
+                                                           : cupy_operator_of(label.name));
+  std::vector<const TraceEvent*> last_marked(trace.trace().lanes.size());
+  std::unordered_map<const TraceEvent*, std::uint32_t> range_of_call;
+  std::map<std::pair<std::string_view, std::string_view>, LineTotal> lines;
+  for (const TraceEvent& event : trace.events()) {
+    const Activity activity = trace.activity(event);
+    const TraceEvent*& range = last_marked[event.lane];
+    if (activity == Activity::kRange && !operators[event.label].empty()) range = &event;
+    if (activity == Activity::kApiCall && range != nullptr && event.start_ns < range->end_ns)
+      range_of_call[&event] = range->label;
+    const TraceEvent* call = is_stream_work(activity) ? trace.call_of(event) : nullptr;
+    if (call == nullptr || !trace.site_of(*call).source.is_known()) continue;
+    const CallSite& site = trace.site_of(*call);
+    const auto marked = range_of_call.find(call);
+    const std::string& name = !site.framework_operator.empty()
+                                  ? site.framework_operator
+                                  : operators[marked != range_of_call.end() ? marked->second : event.label];
+    LineTotal& line = lines[{site.function, name}];
+    if (line.count == 0) line = {{site.function}, {site.function, site.source, site.framework, name}};
+    count_in(line, event);
+  }
+  return longest_first(lines);
+}
+
 void add_copy(CopyTotal& copies, const TraceEvent& copy, const EventLabel& label) {
   if (copies.count == 0) copies = {{label.name}, label.activity, 0, copy.bytes, copy.bytes};
   count_in(copies, copy);
@@ -77,17 +107,10 @@ Totals totals_of(const LinkedTrace& trace) {
   Totals totals{.gpu_us = std::vector<double>(program.gpus.size())};
   std::vector<Total> by_label(program.labels.size());
   std::map<std::pair<std::uint32_t, int>, CopyTotal> copies;
-  std::map<std::uint32_t, LineTotal> lines;
   for (const TraceEvent& event : program.events) {
     const EventLabel& label = program.label_of(event);
     const std::optional<std::uint32_t> gpu = program.lanes[event.lane].gpu;
     if (gpu && is_stream_work(label.activity)) totals.gpu_us[*gpu] += in_us(event.duration_ns());
-    if (const TraceEvent* call = is_stream_work(label.activity) ? trace.call_of(event) : nullptr;
-        call != nullptr && trace.site_of(*call).source.is_known()) {
-      LineTotal& line = lines[trace.site_index_of(*call)];
-      if (line.count == 0) line = {{trace.site_of(*call).function}, trace.site_of(*call)};
-      count_in(line, event);
-    }
     if (event.bytes == 0) {
       count_in(by_label[event.label], event);
     } else {
@@ -112,7 +135,8 @@ Totals totals_of(const LinkedTrace& trace) {
       return row;
     };
     if (label.activity == Activity::kApiCall) row_in(calls);
-    if (label.activity == Activity::kOverhead && label.name != kPythonSample) row_in(overheads);
+    if (label.activity == Activity::kOverhead && label.name != kPythonSample && label.name != kHostFault)
+      row_in(overheads);
     if (label.activity == Activity::kRange) row_in(ranges).gpu_us += gpu_us[i];
     if (label.activity != Activity::kKernel) continue;
     KernelTotal& kernel = row_in(kernels);
@@ -124,7 +148,7 @@ Totals totals_of(const LinkedTrace& trace) {
   }
   totals.kernels = longest_first(kernels);
   totals.copies = longest_first(copies);
-  totals.lines = longest_first(lines);
+  totals.lines = line_totals_of(trace);
   totals.calls = longest_first(calls);
   totals.overheads = longest_first(overheads);
   totals.ranges = longest_first(ranges);

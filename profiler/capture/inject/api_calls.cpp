@@ -143,16 +143,16 @@ void ApiCalls::enter(Function& function, const CUpti_CallbackData& call) {
   CurrentCall entered{
       .function = &function, .correlation = call.correlationId, .context_ended_ns = context_ended_ns_};
   if (function.has_sites && python_) {
-    if (journal_.wants(journal_.now_ns()))
+    if (journal_.wants_now())
       entered.site = python_->site_of_call(function.label, function.launches ? call.symbolName : nullptr);
   } else if (function.has_sites) {
-    const std::int64_t now_ns = journal_.now_ns();
-    entered.wants_site = journal_.wants(now_ns) && sampler_.picks(function.calls++, now_ns);
+    entered.wants_site = journal_.wants_now() && sampler_.picks(function.calls);
     if (entered.wants_site && function.waits) entered.site = trace_caller();
   }
   if (const std::optional<CopyCall> copy = function.signature.copy(call)) {
     note_copy(*copy);
     round_trips_.before_copy(*copy);
+    if (captures_ == 0) uploads_.before_copy(*copy);
   }
   if (function.endangers_buffers) round_trips_.forget_unfinished();
   if (function.ends_context) harmlessly([&] { client_.flush(); });
@@ -219,7 +219,7 @@ void ApiCalls::on_parent_in_graph() {
 /// During a capture a marker would become a part of the program's graph.
 void ApiCalls::mark_unrecorded_work(const Function& function, const CUpti_CallbackData& call) {
   const bool is_untimed_graph = serial_ && !function.signature.kernel_word;
-  if (!(launches_on_gpu_ || is_untimed_graph) || captures_ != 0 || !journal_.wants(journal_.now_ns())) return;
+  if (!(launches_on_gpu_ || is_untimed_graph) || captures_ != 0 || !journal_.wants_now()) return;
   if (function.signature.kernel_word && !current_call.may_have_children) return;
   markers_.enqueue(call.contextUid, function.signature.launch_stream(call),
                    {call.correlationId, is_untimed_graph});

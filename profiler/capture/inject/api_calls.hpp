@@ -14,6 +14,7 @@
 #include "profiler/capture/inject/launched_kernels.hpp"
 #include "profiler/capture/inject/python_sites.hpp"
 #include "profiler/capture/inject/round_trip_checks.hpp"
+#include "profiler/capture/inject/upload_checks.hpp"
 #include "profiler/capture/timeline.hpp"
 
 namespace gtune {
@@ -121,6 +122,7 @@ class ApiCalls {
   LaunchedKernels kernels_{journal_};
   RuntimeCallbacks runtime_callbacks_;
   RoundTripChecks round_trips_;
+  UploadChecks uploads_{journal_};
   CompletionMarkers markers_;
   const std::uint32_t overhead_label_;
   std::atomic<std::uint32_t> last_launch_ = 0;

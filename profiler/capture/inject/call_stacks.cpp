@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "profiler/capture/cupti_client.hpp"
+
 namespace gtune {
 namespace {
 
@@ -20,6 +22,13 @@ double pseudo_random(std::uint64_t count) {
   bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
   return static_cast<double>(bits >> 11U) * 0x1p-53;
+}
+
+/// Threads may lose each other's counts, which costs less than an atomic increment in every launch.
+std::uint64_t count_roughly(std::atomic<std::uint64_t>& counter) {
+  const std::uint64_t count = counter.load(std::memory_order_relaxed) + 1;
+  counter.store(count, std::memory_order_relaxed);
+  return count;
 }
 
 bool is_loaded_at(const dl_phdr_info& file, std::uintptr_t address) {
@@ -67,16 +76,17 @@ CallStack locate_in_files(std::span<const std::uintptr_t> return_addresses) {
   return stack;
 }
 
-bool StackSampler::picks(std::uint64_t earlier_calls, std::int64_t now_ns) {
-  const std::uint64_t call = ++calls_;
-  if (call % kBlockCalls == 0) end_block(now_ns);
-  const double early_share = kFirstCalls / static_cast<double>(earlier_calls + 1);
+bool StackSampler::picks(std::atomic<std::uint64_t>& function_calls) {
+  const std::uint64_t call = count_roughly(calls_);
+  if (call % kBlockCalls == 0) end_block();
+  const double early_share = kFirstCalls / static_cast<double>(count_roughly(function_calls));
   return pseudo_random(call) < std::max(early_share, affordable_share_.load());
 }
 
 /// Uses the shorter of the last two blocks of calls. Otherwise a pause would allow too many backtraces in the
 /// burst after it.
-void StackSampler::end_block(std::int64_t now_ns) {
+void StackSampler::end_block() {
+  const std::int64_t now_ns = CuptiClient::now_ns();
   const std::int64_t block_ns = now_ns - block_start_ns_.exchange(now_ns);
   const auto quicker_ns = static_cast<double>(std::min(block_ns, last_block_ns_.exchange(block_ns)));
   affordable_share_ = kShareOfTime * quicker_ns / kBlockCalls / static_cast<double>(cost_ns_ + 1);

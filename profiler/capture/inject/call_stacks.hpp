@@ -34,14 +34,14 @@ class Backtrace {
 /// takes a small share of the time. The first calls of each function are picked more often. Thread-safe.
 class StackSampler {
  public:
-  /// `earlier_calls` counts those of the same function.
-  [[nodiscard]] bool picks(std::uint64_t earlier_calls, std::int64_t now_ns);
+  /// Counts the call in `function_calls`, which is its function's own counter.
+  [[nodiscard]] bool picks(std::atomic<std::uint64_t>& function_calls);
 
   /// Reports how long a backtrace took.
   void charge(std::int64_t cost_ns);
 
  private:
-  void end_block(std::int64_t now_ns);
+  void end_block();
 
   std::atomic<std::uint64_t> calls_ = 0;
   std::atomic<std::int64_t> block_start_ns_ = 0;

@@ -35,14 +35,6 @@ DeviceInfo describe_gpu(int ordinal) {
           .uuid = uuid_text(uuid.bytes)};
 }
 
-std::vector<std::size_t> parameter_bytes_of(CUfunction kernel) {
-  std::vector<std::size_t> sizes;
-  std::size_t offset = 0;
-  for (std::size_t bytes = 0; ask_driver("cuFuncGetParamInfo", kernel, sizes.size(), &offset, &bytes);)
-    sizes.push_back(bytes);
-  return sizes;
-}
-
 bool has_host_pointer(const std::vector<std::size_t>& parameter_bytes, void** arguments) {
   for (std::size_t index = 0; index < parameter_bytes.size(); ++index) {
     std::uint64_t address = 0;
@@ -107,6 +99,16 @@ MemoryKind memory_kind_at(std::uint64_t address) {
   unsigned flags = 0;
   ask_driver("cuMemHostGetFlags", &flags, host_pointer);
   return (flags & CU_MEMHOSTALLOC_WRITECOMBINED) == 0 ? MemoryKind::kPinned : MemoryKind::kWriteCombined;
+}
+
+bool lies_in_one_allocation(std::uint64_t address, std::uint64_t bytes) {
+  CUdeviceptr start = 0;
+  std::size_t allocated_bytes = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, attributes.size()> answers{&start, &allocated_bytes};
+  return ask_driver("cuPointerGetAttributes", unsigned{attributes.size()}, attributes.data(), answers.data(),
+                    CUdeviceptr{address}) &&
+         address - start < allocated_bytes && bytes <= allocated_bytes - (address - start);
 }
 
 // The driver is called without the lock, which CUPTI's thread takes while it holds its own.

@@ -43,6 +43,9 @@ constexpr bool is_quick_to_read(MemoryKind kind) {
 
 [[nodiscard]] MemoryKind memory_kind_at(std::uint64_t address);
 
+/// False for memory that CUDA has neither allocated nor registered.
+[[nodiscard]] bool lies_in_one_allocation(std::uint64_t address, std::uint64_t bytes);
+
 /// CUPTI has no record of kernels and graphs that are launched on the GPU, but the next work in the stream
 /// waits for them. So a launch that may have such children is followed by a fill of four bytes of the
 /// tracer's own, whose record tells when they ended. Thread-safe.

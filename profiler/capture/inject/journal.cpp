@@ -183,7 +183,7 @@ void Journal::keep(const TraceEvent& event, std::vector<TraceEvent>& events) {
 }
 
 void Journal::lose(std::int64_t records) {
-  if (wants(now_ns())) lost_records_ += records;
+  if (wants_now()) lost_records_ += records;
 }
 
 void Journal::warn(const std::string& warning) {

@@ -37,6 +37,8 @@ class Journal {
   [[nodiscard]] const SpoolRequest& request() const { return request_; }
   [[nodiscard]] std::int64_t now_ns() const;
   [[nodiscard]] bool wants(std::int64_t time_ns) const;
+  /// Every launch asks, so it reads the clock only if the trace is limited to a window.
+  [[nodiscard]] bool wants_now() const { return request_.window == SpoolRequest{}.window || wants(now_ns()); }
 
   std::uint32_t label(EventLabel label);
   /// Ranges may be named after a step or a tensor, so past a limit the new names lose their digits.

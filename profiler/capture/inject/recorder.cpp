@@ -21,10 +21,8 @@
 namespace gtune {
 namespace {
 
-/// CUPTI withholds a buffer while one record in it is unfinished, which in a busy queue is until it is full.
-constexpr std::size_t kSpoolBufferBytes = 64 << 10;
-constexpr std::size_t kReadySpoolBuffers = 32;
-constexpr std::size_t kFewestRecordsInBuffer = 8;
+constexpr std::size_t kSpoolBufferBytes = 1 << 20;
+constexpr std::size_t kReadySpoolBuffers = 3;
 
 /// A crash loses what came after the last flush. So flushes are frequent while that could be all there is.
 constexpr std::chrono::nanoseconds kShortestPause = std::chrono::milliseconds{2};
@@ -61,7 +59,7 @@ class Recorder final : CuptiListener {
     with_cupti([&] {
       client_->flush();
       client_->flush_by_force();
-      if (calls_->last_launch() > last_work_ && journal_.wants(journal_.now_ns())) {
+      if (calls_->last_launch() > last_work_ && journal_.wants_now()) {
         journal_.warn(
             "the last kernels left no record; another profiler in the program, such as PyTorch's, may "
             "have taken CUPTI: run without it");
@@ -174,7 +172,7 @@ class Recorder final : CuptiListener {
   /// The tracer starts within cuInit, so that call has no callback, and the driver can only now be used.
   void on_driver_started() {
     journal_.add_since(connected_ns_, journal_.label({Activity::kApiCall, "cuInit"}));
-    paging_refused_ = !client_->enable_paging_records();
+    paging_refused_ = !client_->enable_paging_records(true);
     gpus_are_due_ = true;
   }
 
@@ -217,6 +215,9 @@ class Recorder final : CuptiListener {
     if (!lane) return;
     if (record.launch) complete_launch(record);
     const std::uint64_t host_address = calls_->host_address_of(record);
+    // A site is made of return addresses, which lie just past their instructions.
+    const std::uint32_t site =
+        record.faulting_instruction ? journal_.site(std::array{*record.faulting_instruction + 1}) : 0;
     journal_.add_from_own_thread(
         {.start_ns = record.start_ns - origin_ns,
          .end_ns = record.end_ns - origin_ns,
@@ -224,6 +225,7 @@ class Recorder final : CuptiListener {
          .label = journal_.label({record.activity, std::move(record.name), record.launch}),
          .lane = *lane,
          .correlation = correlation,
+         .site = site,
          .memory = host_address});
   }
 
@@ -236,9 +238,19 @@ class Recorder final : CuptiListener {
 
   void on_unreadable_record() override { journal_.lose(1); }
 
-  /// A kernel that hangs keeps back an eighth of the records at most.
-  [[nodiscard]] std::size_t most_records() const override {
-    return std::max(kFewestRecordsInBuffer, static_cast<std::size_t>(records_ / 8));
+  /// CUPTI withholds a buffer while one record in it is unfinished, so a crash or a kernel that hangs loses
+  /// the whole buffer. But each buffer costs the program tens of microseconds. A buffer therefore holds an
+  /// eighth of the records so far at most, and is large only while they come quickly.
+  [[nodiscard]] std::size_t most_records() override {
+    constexpr std::int64_t kFewest = 8;
+    constexpr std::int64_t kWhenSlow = 300;
+    constexpr std::int64_t kWhenQuick = 4000;
+    constexpr std::int64_t kFillingNs = 25'000'000;
+    const std::int64_t now_ns = journal_.now_ns();
+    const std::int64_t last_took_ns = now_ns - buffer_lent_ns_.exchange(now_ns);
+    const std::int64_t by_rate = std::clamp(
+        buffer_records_ * kFillingNs / std::max<std::int64_t>(last_took_ns, 1), kWhenSlow, kWhenQuick);
+    return static_cast<std::size_t>(buffer_records_ = std::clamp(records_ / 8, kFewest, by_rate));
   }
 
   Journal& journal_;
@@ -253,6 +265,8 @@ class Recorder final : CuptiListener {
   std::atomic<bool> gpus_are_due_ = false;
   std::atomic<bool> paging_refused_ = false;
   std::atomic<std::int64_t> records_ = 0;
+  std::atomic<std::int64_t> buffer_lent_ns_ = 0;  ///< These two are of the last buffer.
+  std::atomic<std::int64_t> buffer_records_ = 0;
   std::atomic<std::uint32_t> last_work_ = 0;  ///< The highest correlation.
 
   std::thread spooler_;

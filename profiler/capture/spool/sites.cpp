@@ -25,11 +25,6 @@ constexpr std::array kForeignFunctions{
 /// What calls `main` or a thread's function.
 constexpr std::array kSystemFiles{"libc."sv, "libc-"sv, "libstdc++."sv, "libpthread"sv, "ld-linux"sv};
 
-bool starts_with_any(std::string_view text, const auto& beginnings) {
-  return std::ranges::any_of(beginnings,
-                             [&](std::string_view beginning) { return text.starts_with(beginning); });
-}
-
 std::string_view file_name_of(const CodeAddress& code) {
   return std::string_view{code.file}.substr(code.file.rfind('/') + 1);
 }

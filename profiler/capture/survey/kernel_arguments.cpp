@@ -8,17 +8,6 @@
 namespace gtune {
 namespace {
 
-/// The runtime passes a CUkernel, and the driver's own users a CUfunction.
-std::vector<std::size_t> argument_sizes(CUfunction function) {
-  std::vector<std::size_t> sizes;
-  CUmodule code = nullptr;
-  const char* const query =
-      ask_driver("cuFuncGetModule", &code, function) ? "cuFuncGetParamInfo" : "cuKernelGetParamInfo";
-  for (std::size_t offset = 0, bytes = 0; ask_driver(query, function, sizes.size(), &offset, &bytes);)
-    sizes.push_back(bytes);
-  return sizes;
-}
-
 /// Any aligned eight bytes may be a pointer.
 bool any_alias(const std::vector<std::uint64_t>& words, Downloads& downloads) {
   std::set<CUdeviceptr> allocations;
@@ -48,7 +37,7 @@ void KernelArguments::add(const char* symbol, const LaunchCall& launch, Download
   Seen& seen = entry->second;
   // Kernels of different modules may share a name, and yet have other parameters.
   if (std::exchange(seen.function, launch.function) != launch.function) {
-    const std::vector<std::size_t> sizes = argument_sizes(launch.function);
+    const std::vector<std::size_t> sizes = parameter_bytes_of(launch.function);
     if (std::exchange(seen.sizes, sizes) != sizes) seen.fixed.clear();
   }
   if (launch.arguments == nullptr) seen = {};

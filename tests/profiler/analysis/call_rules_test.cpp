@@ -111,6 +111,32 @@ TEST(CallRules, ALightKernelBetweenPinnedCopiesIsTransferBound) {
   });
 }
 
+TEST(CallRules, OnlyUploadsThatRepeatTheirDataArePromisedAway) {
+  const auto step_with = [](std::string_view table) -> Step {
+    return [=](FakeProgram& p, bool fixed) {
+      if (!fixed) {
+        p.overhead(table, 1);
+        p.copy({true, 3 * kFrame, false, kIn});
+      }
+      p.overhead(kSamplingNewUploads, 1);
+      p.copy({true, kFrame, false, kOut});
+      p.launch("scale", 30);
+    };
+  };
+  expect_found(kTransferBound, step_with(kSamplingRepeatedUploads));
+  EXPECT_THAT(ids_of(looped(step_with(kSamplingNewUploads))), Not(Contains(kTransferBound)));
+}
+
+TEST(CallRules, WithoutItsRoundTripsTheHostsWorkHidesBehindTheKernels) {
+  expect_found(kRoundTrips, [](FakeProgram& p, bool fixed) {
+    p.think(400);
+    p.launch("scale", 500);
+    if (fixed) return;
+    p.copy({false, kFrame, true, kIn});
+    p.copy({true, kFrame, true, kIn});
+  });
+}
+
 TEST(CallRules, SaturatedPcieIsAtItsPeak) {
   const FakeProgram program = looped([](FakeProgram& p, bool /*fixed*/) {
     for (int stream = 1; stream <= 3; ++stream) {
@@ -182,7 +208,7 @@ TEST(CallRules, WhatTracingAddsToALaunchIsNoSpeedup) {
   Peaks peaks = FakeProgram::peaks();
   EXPECT_NEAR(analyse_program(trace, {peaks}, nullptr).steady.findings.at(0).speedup(), 4.5, 0.01);
   peaks[peak::kLaunchQueued] = 2;
-  EXPECT_NEAR(analyse_program(trace, {peaks}, nullptr).steady.findings.at(0).speedup(), 4.5 - 0.65 * 2, 0.01);
+  EXPECT_NEAR(analyse_program(trace, {peaks}, nullptr).steady.findings.at(0).speedup(), 4.5 - 0.5 * 2, 0.01);
 }
 
 TEST(CallRules, AWaitAfterEachKernel) {

@@ -1,6 +1,7 @@
 // Causes that rest on machine code, operands, streams and frameworks, on emulated timelines.
 #include <gmock/gmock.h>
 
+#include "profiler/analysis/kernel/code_facts.hpp"
 #include "profiler/analysis/kernel/kernel_case.hpp"
 #include "profiler/analysis/kernel_findings.hpp"
 #include "profiler/analysis/roofline.hpp"
@@ -194,6 +195,50 @@ TEST(PageFaults, APauseAmongTheHostsFaultsIsNoHostWork) {
   const std::vector<Finding> findings = findings_in(program.trace());
   EXPECT_EQ(findings.at(0).id, kPageFaults);
   EXPECT_THAT(findings, Not(has_finding(kHostBound)));
+}
+
+TEST(PageFaults, ArePlacedAtTheHostsLineThatTouchesTheMemory) {
+  FakeProgram program;
+  program.repeat(10, [&] {
+    program.launch_faulting("trade", 10, 1 << 20, 1000);
+    program.wait();
+    program.overhead(kHostFault, 0);
+    program.fault_on_host(4096);
+  });
+  Trace trace = program.trace();
+  launch_from(trace, "trade", Framework::kNone, 20);
+  EXPECT_EQ(findings_in(trace).at(0).place.source.line, 20);
+  trace.sites.push_back({"book at stock.cu:7", {"stock.cu", 7}});
+  for (TraceEvent& event : trace.events) {
+    if (trace.label_of(event).name == kHostFault)
+      event.site = static_cast<std::uint32_t>(trace.sites.size() - 1);
+  }
+  EXPECT_EQ(findings_in(trace).at(0).place.source.text(), "stock.cu:7");
+}
+
+TEST(Lines, GetTheOperatorsOfCupyAndJaxFromKernelsAndRanges) {
+  FakeProgram program;
+  program.launch("cupy_exp__float32_float32", 30);
+  program.in_range("Thunk:#name=jit(step)/tanh,hlo_op=fusion#", [&] { program.launch("fusion", 20); });
+  program.launch("own", 10);
+  Trace trace = program.trace();
+  for (const char* kernel : {"cupy_exp__float32_float32", "fusion", "own"})
+    launch_from(trace, kernel, Framework::kJax, 5);
+  std::vector<std::string> operators;
+  for (const LineTotal& line : totals_of(LinkedTrace{trace}).lines)
+    operators.push_back(line.site.framework_operator);
+  EXPECT_THAT(operators, testing::ElementsAre("cupy.exp", "jit(step)/tanh", ""));
+}
+
+TEST(Lines, BankConflictsLieWhereResultsAreSlowAndNotWhereAccessesQueue) {
+  const KernelCode code{
+      {.source = {"k.cu", 3}, .operation = Operation::kShared, .count = 1, .samples = {{"mio_throttle", 90}}},
+      {.source = {"k.cu", 9},
+       .operation = Operation::kShared,
+       .count = 1,
+       .samples = {{"short_scoreboard", 10}}}};
+  EXPECT_EQ(hottest_line(code).line, 3);
+  EXPECT_EQ(hottest_line(code, {}, "short_scoreboard").line, 9);
 }
 
 TEST(Conversions, AKernelThatCastsShadowsIsNone) {

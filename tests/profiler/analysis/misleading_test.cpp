@@ -1,7 +1,7 @@
 // Emulated timelines that invite a wrong finding, each beside one that deserves the finding.
 #include <gmock/gmock.h>
 
-#include "profiler/analysis/program/heavy_kernels.hpp"
+#include "profiler/analysis/program/kernel_overlap.hpp"
 #include "tests/profiler/analysis/fake_program.hpp"
 
 namespace gtune {

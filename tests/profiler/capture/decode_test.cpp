@@ -116,6 +116,9 @@ TEST(Decode, OnlyAMigrationsValueIsBytesAndNoneHasAStream) {
   EXPECT_EQ(decoded(counter)->activity, Activity::kPageFault);
   EXPECT_EQ(decoded(counter)->bytes, 0);
   counter.counterKind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT;
+  EXPECT_EQ(decoded(counter)->faulting_instruction, 4096);
+  EXPECT_EQ(decoded(counter)->bytes, 0);
+  counter.counterKind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_THRASHING;
   EXPECT_FALSE(decoded(counter));
 }
 

@@ -72,6 +72,10 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
     if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) std::memcpy(answers[i], &type, sizeof type);
     if (attributes[i] == CU_POINTER_ATTRIBUTE_HOST_POINTER && is_pinned)
       std::memcpy(answers[i], &address, sizeof address);
+    if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR && is_pinned)
+      std::memcpy(answers[i], &address, sizeof address);
+    if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE && is_pinned)
+      std::memcpy(answers[i], &fake_driver().pinned_bytes, sizeof(std::size_t));
   }
   return CUDA_SUCCESS;
 }

@@ -12,7 +12,8 @@ struct FakeDriver {
 
   std::uint64_t device_address = 0;
   std::uint64_t pinned_address = 1;  ///< All other host memory is pageable.
-  std::size_t parameters = 1;        ///< Of every kernel. Each is a pointer.
+  std::size_t pinned_bytes = 0;
+  std::size_t parameters = 1;  ///< Of every kernel. Each is a pointer.
   bool has_device_runtime = false;
   std::optional<std::uint32_t> fill_value;  ///< Of the last fill that was asked for.
 };

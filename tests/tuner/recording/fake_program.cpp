@@ -179,6 +179,33 @@ void make_round_trips(Function function, bool edits) {
   }
 }
 
+/// Uploads one buffer five times, and refills it before the last. Then it asks for far more than the buffer
+/// holds.
+void repeat_uploads() {
+  constexpr std::uint64_t kBytes = 1 << 20;
+  std::vector<char> buffer(kBytes);
+  const std::uint64_t host = fake_driver().pinned_address = reinterpret_cast<std::uintptr_t>(buffer.data());
+  fake_driver().pinned_bytes = kBytes;
+  for (int pass = 1; pass <= 6; ++pass) {
+    if (pass == 5) buffer.assign(kBytes, 1);
+    ++correlation;
+    cudaFakeCall(kCopy, {0x1000, host, pass < 6 ? kBytes : kBytes << 24U}, nullptr);
+  }
+}
+
+[[gnu::noinline]] void deliver_fault_of_caller() {
+  deliver(CUpti_ActivityUnifiedMemoryCounter3{
+      .kind = CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
+      .counterKind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT,
+      .value = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0)) - 1,
+      .start = now()});
+}
+
+void touch_managed_memory() {
+  deliver_fault_of_caller();
+  launch();
+}
+
 void launch_with_pointer(std::uint64_t argument) {
   void* arguments = &argument;
   ++correlation;
@@ -332,6 +359,8 @@ extern "C" void play(const char* step) {
       {"launch-in-thread", [] { std::thread{launch}.join(); }},
       {"upload", [] { copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD); }},
       {"download", [] { copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH); }},
+      {"repeated-uploads", repeat_uploads},
+      {"host-fault", touch_managed_memory},
       {"round-trips", [] { make_round_trips(kCopy, false); }},
       {"edited-round-trips", [] { make_round_trips(kCopy, true); }},
       {"async-round-trips", [] { make_round_trips(kAsyncCopy, false); }},

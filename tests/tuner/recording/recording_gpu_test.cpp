@@ -157,6 +157,10 @@ TEST_F(RecordingOnGpu, ManagedMemoryMigratesBothWays) {
     EXPECT_GE(bytes, kBytes) << name(direction);
   }
   EXPECT_THAT(events_of(trace, Activity::kPageFault), Not(IsEmpty()));
+  std::set<std::string> faulting;
+  for (const TraceEvent& fault : events_of(trace, Activity::kOverhead, std::string{kHostFault}))
+    faulting.insert(trace.sites[fault.site].function);
+  EXPECT_THAT(faulting, Contains(StartsWith("scenes::managed at traced_program.cu:")));
 }
 
 TEST_F(RecordingOnGpu, AResetOfTheGpuLosesNothing) {

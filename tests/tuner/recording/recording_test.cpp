@@ -82,6 +82,20 @@ TEST_F(Injected, OneEditedByteInOneOfManyRoundTripsIsSeen) {
   }
 }
 
+TEST_F(Injected, NewUploadsAreToldFromRepeatedOnesAndAWrongSizeIsNotRead) {
+  const Profile profile = play({"start", "repeated-uploads"});
+  EXPECT_EQ(profile.ending.exit_status, 0);
+  EXPECT_THAT(events_of(profile.trace, Activity::kOverhead, std::string{kSamplingRepeatedUploads}),
+              SizeIs(3));
+  EXPECT_THAT(events_of(profile.trace, Activity::kOverhead, std::string{kSamplingNewUploads}), SizeIs(1));
+}
+
+TEST_F(Injected, AFaultOnTheHostHasTheLineOfItsInstruction) {
+  const Trace trace = play({"start", "host-fault"}).trace;
+  EXPECT_THAT(trace.sites[events_of(trace, Activity::kOverhead, std::string{kHostFault}).at(0).site].function,
+              StartsWith("touch_managed_memory at fake_program.cpp:"));
+}
+
 TEST_F(Injected, WhatAKernelLaunchesIsAKernelThatFollowsIt) {
   const Trace trace = play({"start", "device-runtime", "launch-with-children"}).trace;
   ASSERT_THAT(names_in(trace, Activity::kKernel), ElementsAre("blur(float*)", "children of blur(float*)"));
