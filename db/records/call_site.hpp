@@ -32,6 +32,9 @@ struct CallSite {
   Framework framework = Framework::kNone;
   std::string framework_operator;  ///< As "aten::conv2d" or "cupy.asnumpy".
 
+  [[nodiscard]] std::string_view function_name() const {
+    return std::string_view{function}.substr(0, function.rfind(" at "));
+  }
   auto operator<=>(const CallSite&) const = default;
 };
 

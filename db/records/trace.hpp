@@ -71,6 +71,9 @@ inline constexpr std::string_view kHashingEditedUploads = "hashing edited upload
 /// upload's correlation.
 inline constexpr std::string_view kSamplingNewUploads = "sampling new uploads";
 inline constexpr std::string_view kSamplingRepeatedUploads = "sampling repeated uploads";
+/// These compare an upload with the last download to pageable memory, if the two have one size.
+inline constexpr std::string_view kSamplingReturnedUploads = "sampling returned uploads";
+inline constexpr std::string_view kSamplingUnrelatedUploads = "sampling unrelated uploads";
 
 /// The name of the overhead events of no length whose site is where a Python script was at that moment.
 inline constexpr std::string_view kPythonSample = "sampling Python";

@@ -3,6 +3,7 @@ add_library(gtune_analysis
   call/host_rules.cpp
   call/time_attribution.cpp
   call/linked_trace.cpp
+  call/round_trips.cpp
   call/rules.cpp
   call/transfer_rules.cpp
   call/location.cpp
@@ -18,6 +19,8 @@ add_library(gtune_analysis
   kernel/shape_rules.cpp
   kernel/waste_rules.cpp
   program/advice.cpp
+  program/attention.cpp
+  program/batching.cpp
   program/default_stream.cpp
   program/fusion.cpp
   program/heavy_kernels.cpp

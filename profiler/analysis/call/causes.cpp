@@ -83,6 +83,14 @@ Cause cause_by_label(const Trace& trace, const EventLabel& label) {
   }
 }
 
+/// CuPy copies an array into a pinned buffer of its own, and uploads that.
+bool is_staged_by_cupy(const LinkedTrace& trace, const TraceEvent& copy) {
+  const TraceEvent* call = trace.call_of(copy);
+  return trace.framework() == Framework::kCupy && call != nullptr && copy.bytes > kSmallCopyBytes &&
+         trace.activity(copy) == Activity::kUpload &&
+         starts_with_any(trace.site_of(*call).framework_operator, {"cupy.asarray", "cupy.array"});
+}
+
 void mark_polls(const LinkedTrace& trace, std::vector<Cause>& causes) {
   std::vector<std::size_t> row;
   const auto end_row = [&] {
@@ -144,12 +152,13 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
       causes.push_back(Cause::kCompute);
     } else {
       causes.push_back(is_transfer(activity)
-                           ? cause_of_copy(event.bytes, is_pageable(trace.trace().label_of(event)))
+                           ? cause_of_copy(event.bytes, is_pageable(trace.trace().label_of(event)) ||
+                                                            is_staged_by_cupy(trace, event))
                            : by_label[event.label]);
     }
   }
   for (const RoundTrip& trip : trips) {
-    if (trip.edit != HostEdit::kSeen)
+    if (trip.is_needless())
       causes[trace.index_of(*trip.download)] = causes[trace.index_of(*trip.upload)] = Cause::kRoundTrip;
   }
   mark_polls(trace, causes);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "profiler/analysis/call/linked_trace.hpp"
+#include "profiler/analysis/call/round_trips.hpp"
 
 namespace gtune {
 

@@ -34,15 +34,11 @@ std::string advice_on_waits(const TimeAttribution& attribution) {
 /// A graph or a compiled function also replaces the script that runs between the launches. Its kernels still
 /// have gaps, which were 0.3 us long on an H100.
 double saved_by_graph_us(const CallFacts& facts) {
-  constexpr double kLongestStatementUs = 500;
   constexpr double kGapInGraphUs = 0.3;
   const TimeAttribution& attribution = facts.attribution;
   const double gaps_us = attribution[Cause::kLaunch].exposed_us;
   if (facts.trace.framework() == Framework::kNone) return gaps_us;
-  const CauseTime& script = attribution[Cause::kHost];
-  const bool only_launches = script.exposed_us < gaps_us &&
-                             script.exposed_us < kLongestStatementUs * static_cast<double>(script.count);
-  return gaps_us + (only_launches ? script.exposed_us : 0) -
+  return gaps_us + work_among_launches_us(attribution) -
          kGapInGraphUs * static_cast<double>(attribution.kernels);
 }
 
@@ -70,6 +66,14 @@ void add_slower_normalisations(const CallFacts& facts, Finding& finding) {
 
 }  // namespace
 
+double work_among_launches_us(const TimeAttribution& attribution) {
+  constexpr double kLongestStatementUs = 500;
+  const CauseTime& work = attribution[Cause::kHost];
+  const bool only_launches = work.exposed_us < attribution[Cause::kLaunch].exposed_us &&
+                             work.exposed_us < kLongestStatementUs * static_cast<double>(work.count);
+  return only_launches ? work.exposed_us : 0;
+}
+
 Verdict judge_allocations(const CallFacts& facts) {
   const CauseTime& calls = facts.attribution[Cause::kAllocation];
   if (calls.exposed_us == 0) return {};
@@ -87,6 +91,12 @@ Verdict judge_launches(const CallFacts& facts) {
   const TimeAttribution& attribution = facts.attribution;
   const CauseTime& gaps = attribution[Cause::kLaunch];
   if (attribution.launches * facts.repeats < kFewest || gaps.exposed_us == 0) return {};
+  // A graph cannot read values back, and a framework takes longer to start one than to make a few launches.
+  constexpr std::int64_t kFewestBetweenReads = 16;
+  if (facts.trace.framework() != Framework::kNone &&
+      attribution.launches <
+          kFewestBetweenReads * std::min(attribution.waits, attribution[Cause::kSync].count))
+    return {};
   Finding finding = facts.finding(FindingId::kLaunchBound, Cause::kLaunch, saved_by_graph_us(facts));
   finding.claim = fmt::format(
       "Kernels of {} finish sooner than the host can launch the next, so the GPU is idle for {} of the "
@@ -113,9 +123,10 @@ Verdict judge_waits(const CallFacts& facts) {
   const double gaps_us = measured_peak(facts.peaks, peak::kLaunchInGraph).value_or(0) *
                          static_cast<double>(attribution.launches);
   const double idle_us = starved_us + attribution[Cause::kLaunch].exposed_us - gaps_us;
-  Finding finding =
-      facts.finding(FindingId::kSyncBound, Cause::kSync,
-                    attribution.has_unseen_waiting ? idle_us : std::min(idle_us, attribution.waiting_us));
+  const double saved_us = attribution.has_unseen_waiting
+                              ? facts.at_hosts_pace(idle_us)
+                              : std::min(idle_us, attribution.waiting_us + attribution.polling_operators_us);
+  Finding finding = facts.finding(FindingId::kSyncBound, Cause::kSync, saved_us);
   finding.claim = fmt::format(
       "The host waits for the GPU every {}, and the GPU then waits {} for its next work. Those gaps take {} "
       "of the time.",
@@ -131,7 +142,13 @@ Verdict judge_waits(const CallFacts& facts) {
 Verdict judge_host_work(const CallFacts& facts) {
   const CauseTime& work = facts.attribution[Cause::kHost];
   if (work.exposed_us == 0) return {};
-  Finding finding = facts.finding(FindingId::kHostBound, Cause::kHost, work.exposed_us);
+  // Even on the GPU or in vectorized code, the work takes some time.
+  constexpr double kLeftOfWork = 0.02;
+  const bool brings_copies = facts.attribution.round_trips.are_for_script_work();
+  Finding finding = facts.finding(
+      FindingId::kHostBound, Cause::kHost,
+      facts.at_hosts_pace(work.exposed_us * (1 - kLeftOfWork) +
+                          (brings_copies ? facts.attribution[Cause::kRoundTrip].exposed_us : 0)));
   constexpr double kLoadingWorkers = 8;
   if (finding.place.framework_operator == kDataLoader)
     finding.after_us = std::max(finding.after_us, work.exposed_us / kLoadingWorkers);
@@ -143,6 +160,14 @@ Verdict judge_host_work(const CallFacts& facts) {
   finding.advice =
       "Move that host code to the GPU, or to other threads that run while the GPU does. Do it once before "
       "the loop only if its result is the same in every iteration.";
+  if (brings_copies) {
+    finding.claim +=
+        fmt::format(" The copies that bring it its data and take the result back take another {}.",
+                    facts.share(facts.attribution[Cause::kRoundTrip].exposed_us));
+    finding.advice =
+        "Do this work on the GPU, with the framework's own functions, so that the data can stay there. Sums "
+        "may then round differently.";
+  }
   return finding;
 }
 
@@ -151,7 +176,10 @@ Verdict judge_conversions(const CallFacts& facts) {
   // If there is no other kernel to fuse them into, the conversions are the program's real work.
   const CauseTime& others = facts.attribution[Cause::kCompute];
   if (conversions.count == 0 || 10 * others.exposed_us < conversions.exposed_us) return {};
-  Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion, conversions.exposed_us);
+  const double launches_left =
+      1 - static_cast<double>(conversions.count) / static_cast<double>(conversions.count + others.count);
+  Finding finding = facts.finding(FindingId::kConversionKernels, Cause::kConversion,
+                                  facts.at_hosts_pace(conversions.exposed_us, launches_left));
   finding.claim = fmt::format(
       "Conversion kernels take {} of the time. Their names suggest that they only change the data's type or "
       "layout.",

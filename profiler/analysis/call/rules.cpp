@@ -18,6 +18,11 @@ Finding CallFacts::finding(FindingId id, Cause cause, double saved_us) const {
           .place = attribution[cause].where.place(trace, cause == Cause::kConversion)};
 }
 
+double CallFacts::at_hosts_pace(double saved_us, double launches_left) const {
+  return std::min(saved_us,
+                  attribution.total_us - attribution.launching_us * std::clamp(launches_left, 0.0, 1.0));
+}
+
 std::string CallFacts::share(double time_us) const { return format_share(time_us / attribution.total_us); }
 
 void sort_by_speedup(std::vector<Finding>& findings) {

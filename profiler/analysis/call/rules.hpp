@@ -23,6 +23,8 @@ struct CallFacts {
 
   /// A finding that saves `saved_us`, located where `cause` costs the most. The rule adds the text.
   [[nodiscard]] Finding finding(FindingId id, Cause cause, double saved_us) const;
+  /// The most that a change can save before the host's launches set the pace, if this share of them remains.
+  [[nodiscard]] double at_hosts_pace(double saved_us, double launches_left = 1) const;
   /// "42%" of the whole.
   [[nodiscard]] std::string share(double time_us) const;
 };
@@ -45,6 +47,9 @@ Verdict judge_launches(const CallFacts& facts);
 Verdict judge_waits(const CallFacts& facts);
 Verdict judge_host_work(const CallFacts& facts);
 Verdict judge_conversions(const CallFacts& facts);
+
+/// The host's own work, if it comes only in short periods that belong to a loop of launches.
+[[nodiscard]] double work_among_launches_us(const TimeAttribution& attribution);
 
 struct ClockFacts {
   std::string reasons;  ///< Why the GPU throttled; empty if it did not.

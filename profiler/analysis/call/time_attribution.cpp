@@ -14,6 +14,9 @@ namespace {
 constexpr std::int64_t kHostWorkNs = 50'000;
 /// JAX takes up to this long to dispatch an operator that is not part of a compiled function.
 constexpr std::int64_t kHostWorkInJaxNs = 200'000;
+/// JAX took 35 to 70 us to start a compiled function. A trace does not tell that time from its waits for the
+/// GPU.
+constexpr double kDispatchInJaxUs = 50;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
 /// A thread that faults sleeps, and on a busy host it waits for a time slice before it goes on.
@@ -25,8 +28,15 @@ constexpr double kTracingPerLaunch = 0.5;
 constexpr double kTracingPerQueuedUpload = 0.22;
 constexpr double kTracingPerUpload = 0.4;
 constexpr double kTracingPerDownload = 0.7;
+/// JAX makes several calls and ranges for each. Tracing added 11 us to an operator, and 26 us to a number's
+/// upload.
+constexpr double kTracingPerLaunchInJax = 2.7;
+constexpr double kTracingPerCopyInJax = 6;
 /// On an H100 the driver took 4 to 6 us longer for each record of a fault or a migration.
 constexpr double kTracingPerPaging = 1.1;
+
+/// Even the host's code between its calls is a little faster without tracing.
+constexpr double kUntracedPace = 0.9;
 
 constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
 
@@ -49,9 +59,14 @@ class TimeAttributor {
     causes_ = causes_of(trace, trips);
     for (const RoundTrip& trip : trips) {
       if (starts_within(windows, *trip.upload)) count_round_trip(trip);
-      if (trip.upload->memory != trip.download->memory) staged_uploads_.insert(trip.upload);
+      if (trace.framework() != Framework::kNone)
+        script_trips_[trip.upload] = script_trips_[trip.download] = trip;
     }
     for (const TraceEvent& event : trace.events()) {
+      if (trace.activity(event) == Activity::kApiCall && cause(event) == Cause::kSync &&
+          trace.site_of(event).framework == Framework::kPyTorch &&
+          !trace.site_of(event).framework_operator.empty())
+        polling_sites_.insert(trace.site_index_of(event));
       const TraceEvent* call = trace.activity(event) == Activity::kKernel ? trace.call_of(event) : nullptr;
       if (call != nullptr) launching_lanes_.insert(call->lane);
     }
@@ -69,7 +84,7 @@ class TimeAttributor {
         const std::int64_t start_ns =
             pauses.empty() ? event.start_ns : std::max(event.start_ns, pauses.back().end_ns);
         if (start_ns < event.end_ns) pauses.push_back({start_ns, event.end_ns});
-      } else if (trace_.activity(event) == Activity::kOverhead && starts_within(windows_, event)) {
+      } else if (starts_within(windows_, event)) {
         note_observation(event);
       }
     }
@@ -79,6 +94,11 @@ class TimeAttributor {
     const auto busiest =
         std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
     if (busiest != threads_.end()) attribution_.waiting_us = in_us(busiest->second.waiting_ns);
+    if (busiest != threads_.end() && trace_.framework() != Framework::kJax) {
+      // A launch that finds the queue full waits for the GPU, so its own time says nothing.
+      attribution_.launching_us = kUntracedPace * (in_us(busiest->second.preparing_ns) +
+                                                   launch_us * static_cast<double>(busiest->second.launches));
+    }
     attribution_.has_unseen_waiting |= attribution_[Cause::kSync].count > 2 * attribution_.launches;
     // These are slowed by their records on the GPU, whether or not it waits for a call.
     exposed_tracing_[static_cast<std::size_t>(Cause::kSmallCopy)] = small_copies_tracing_;
@@ -99,11 +119,13 @@ class TimeAttributor {
   struct Thread {
     std::int64_t launches = 0;
     std::int64_t waiting_ns = 0;
+    std::int64_t preparing_ns = 0;  ///< Outside CUDA, just before its launches.
   };
 
   [[nodiscard]] Cause cause(const TraceEvent& event) const { return causes_[trace_.index_of(event)]; }
 
   [[nodiscard]] double tracing_of_copy(const TraceEvent& copy) const {
+    if (trace_.framework() == Framework::kJax) return kTracingPerCopyInJax;
     if (trace_.activity(copy) == Activity::kDownload) return kTracingPerDownload;
     const TraceEvent* call = trace_.call_of(copy);
     return call != nullptr && trace_.name(*call).ends_with("Async") &&
@@ -114,6 +136,11 @@ class TimeAttributor {
 
   void count_round_trip(const RoundTrip& trip) {
     RoundTripCounts& counts = attribution_.round_trips;
+    if (trip.script_work != ScriptWork::kNone) {
+      ++counts.with_script_work;
+      if (trip.script_work == ScriptWork::kMoreThanCopying) ++counts.with_heavy_script_work;
+      return;
+    }
     if (trip.edit == HostEdit::kNone) ++counts.unchanged;
     if (trip.edit == HostEdit::kNoneSeen) ++counts.like_unchanged;
     if (trip.edit == HostEdit::kUnknown) ++counts.unknown;
@@ -123,6 +150,7 @@ class TimeAttributor {
 
   void note_observation(const TraceEvent& event) {
     const std::string& name = trace_.name(event);
+    if (name.starts_with("XlaModule:")) attribution_.launching_us += kDispatchInJaxUs;
     if (name == kHostFault && trace_.trace().sites[event.site].source.is_known())
       attribution_[Cause::kPaging].where.note_host_code(event);
     if (name == kSamplingNewUploads || name == kSamplingRepeatedUploads)
@@ -135,6 +163,9 @@ class TimeAttributor {
     if (kind == CallKind::kLaunch) {
       ++attribution_.launches;
       ++threads_[call.lane].launches;
+      if (const TraceEvent* before = trace_.call_before(call))
+        threads_[call.lane].preparing_ns +=
+            std::clamp<std::int64_t>(call.start_ns - before->end_ns, 0, kHostWorkNs);
     } else if (kind == CallKind::kWait || cause(call) == Cause::kSync) {
       const TraceEvent* before = trace_.call_before(call);
       // A fetch and the wait for it are one wait, and so is a loop of queries.
@@ -198,6 +229,12 @@ class TimeAttributor {
     if (starts_within(windows_, work)) count_work(work);
   }
 
+  /// Indexing by a mask, for example, launches several kernels only to learn the size of its result.
+  [[nodiscard]] bool is_launch_of_polling_operator(const TraceEvent* call) const {
+    return call != nullptr && trace_.kind(*call) == CallKind::kLaunch &&
+           polling_sites_.contains(trace_.site_index_of(*call));
+  }
+
   void charge(Cause cause, Window interval, const Spot& spot) {
     std::int64_t cost_ns = interval.duration_ns() > 0 ? overlap_ns(windows_, interval) : 0;
     if (cost_ns == 0) return;
@@ -207,6 +244,7 @@ class TimeAttributor {
       cost_ns -= tracing_ns;
     }
     attribution_[cause].exposed_us += in_us(cost_ns);
+    if (is_launch_of_polling_operator(spot.call)) attribution_.polling_operators_us += in_us(cost_ns);
     attribution_[cause].where.note(trace_, spot, cost_ns);
     if (cause != Cause::kHost) return;
     for (const TraceEvent* sample : trace_.samples_in(interval))
@@ -252,6 +290,7 @@ class TimeAttributor {
          call = trace_.call_before(*call)) {
       if (trace_.kind(*call) == CallKind::kWait) return {Cause::kSync, call};
     }
+    if (is_launch_of_polling_operator(&launch)) return {Cause::kSync, &launch};
     const bool is_graph = trace_.name(launch).find("Graph") != std::string::npos;
     return {is_graph ? Cause::kUnexplained : Cause::kLaunch, &launch};
   }
@@ -265,10 +304,29 @@ class TimeAttributor {
     return kind == CallKind::kOther ? Cause::kHost : Cause::kUnexplained;
   }
 
+  /// Whether the script only has its framework prepare or finish a large copy during a gap.
+  [[nodiscard]] bool is_staging(Window gap) const {
+    if (trace_.framework() == Framework::kNone) return false;
+    const auto only_at = [&](const TraceEvent& first, const TraceEvent& second) {
+      return std::ranges::all_of(trace_.samples_in(gap), [&](const TraceEvent* sample) {
+        return lies_at_copy(trace_, *sample, first) || lies_at_copy(trace_, *sample, second);
+      });
+    };
+    for (const TraceEvent* neighbour : {next_, last_to_end_}) {
+      const auto found = script_trips_.find(neighbour);
+      if (found == script_trips_.end()) continue;
+      const RoundTrip& trip = found->second;
+      if (next_ == trip.upload) return trip.script_work != ScriptWork::kMoreThanCopying;
+      return only_at(*trip.download, *trip.upload);
+    }
+    return next_ != nullptr && cause(*next_) == Cause::kPageable &&
+           !is_pageable(trace_.trace().label_of(*next_)) && only_at(*next_, *next_);
+  }
+
   /// The shortest period outside CUDA that is the program's own work, and not its framework's on the way to
   /// this call.
-  [[nodiscard]] std::int64_t least_host_work_ns(const TraceEvent* launch) const {
-    if (launch != nullptr && (staged_uploads_.contains(next_) || is_fetched_for_script(*launch)))
+  [[nodiscard]] std::int64_t least_host_work_ns(Window gap, const TraceEvent* launch) const {
+    if (launch != nullptr && (is_staging(gap) || is_fetched_for_script(*launch)))
       return std::numeric_limits<std::int64_t>::max();
     return trace_.framework() == Framework::kJax ? kHostWorkInJaxNs : kHostWorkNs;
   }
@@ -290,7 +348,7 @@ class TimeAttributor {
     const TraceEvent* work = next_ != nullptr ? next_ : last_to_end_;
     const double host_work_before_us = attribution_[Cause::kHost].exposed_us;
 
-    const std::int64_t least_work_ns = least_host_work_ns(launch);
+    const std::int64_t least_work_ns = least_host_work_ns(gap, launch);
 
     const auto within = [&](std::int64_t from, std::int64_t to) {
       return Window{std::max(from, gap.start_ns), std::min(to, gap.end_ns)};
@@ -317,7 +375,9 @@ class TimeAttributor {
     } else {
       if (!is_queued(*launch, gap) && std::exchange(last_exposed_, launch) != launch) {
         exposed_tracing_[static_cast<std::size_t>(turnaround.cause)] +=
-            trace_.kind(*launch) == CallKind::kCopy ? tracing_of_copy(*next_) : kTracingPerLaunch;
+            trace_.kind(*launch) == CallKind::kCopy ? tracing_of_copy(*next_)
+            : trace_.framework() == Framework::kJax ? kTracingPerLaunchInJax
+                                                    : kTracingPerLaunch;
       }
       const Window queued = within(call->end_ns, gap.end_ns);
       charge_at(queued.duration_ns() < kHostWorkNs ? std::nullopt : std::optional{Cause::kUnexplained},
@@ -349,7 +409,8 @@ class TimeAttributor {
   std::map<std::uint32_t, Thread> threads_;
   std::set<std::uint32_t> kernel_lanes_;
   std::set<std::uint32_t> launching_lanes_;
-  std::set<const TraceEvent*> staged_uploads_;             ///< Of round trips.
+  std::set<std::uint32_t> polling_sites_;
+  std::map<const TraceEvent*, RoundTrip> script_trips_;    ///< By both of their copies.
   std::map<const TraceEvent*, bool> is_repeated_by_call_;  ///< Of sampled uploads that have not yet run.
 
   std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.

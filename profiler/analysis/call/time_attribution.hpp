@@ -68,6 +68,14 @@ struct RoundTripCounts {
   std::int64_t unknown = 0;
   std::int64_t edited = 0;
   bool span_gpu_work = false;  ///< Of those that are not edited.
+  std::int64_t with_script_work =
+      0;  ///< These are attributed to kRoundTrip, and so is light work between their copies.
+  std::int64_t with_heavy_script_work = 0;
+
+  /// Whether most of them are only the price of work on the host.
+  [[nodiscard]] bool are_for_script_work() const {
+    return 2 * with_heavy_script_work > unchanged + like_unchanged + unknown + with_script_work;
+  }
 };
 
 /// Attributes every moment of some windows to one cause: the GPU's current work, or, if the GPU is idle, the
@@ -80,8 +88,12 @@ struct TimeAttribution {
   std::int64_t kernels = 0;
   double kernels_us = 0;
   std::int64_t launches = 0;  ///< Calls, so a graph's launch is one.
-  std::int64_t waits = 0;     ///< Calls that wait for a GPU or fetch a few numbers from it.
-  double waiting_us = 0;      ///< The time in waits, on the thread with most launches.
+  double launching_us =
+      0;  ///< The least that the host needs to make these launches, however fast the GPU is.
+  double polling_operators_us =
+      0;                   ///< The part of kSync and kCompute that PyTorch's waiting operators launch.
+  std::int64_t waits = 0;  ///< Calls that wait for a GPU or fetch a few numbers from it.
+  double waiting_us = 0;   ///< The time in waits, on the thread with most launches.
   /// The waits are a loop of their own, or go through a framework's threads, so `waiting_us` is only a part.
   bool has_unseen_waiting = false;
   double host_work_after_waits_us = 0;  ///< The part of kHost in gaps that a wait opened.

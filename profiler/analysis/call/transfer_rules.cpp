@@ -112,19 +112,29 @@ std::string advice_on_transfers(const TimeAttribution& attribution) {
          "download only what it reads. A narrower type moves fewer bytes too, at a cost in precision.";
 }
 
-/// The driver reads ahead in ever larger pieces while the host works through managed memory. If no piece
-/// grows past one block of pages, the host skips about, and needs only the pages on which it faults.
+/// The driver reads ahead in ever larger pieces while the host works through managed memory. The host needs
+/// only the pages on which it faults if no piece grows past one block of pages, or if the next fault comes
+/// too soon for it to have read the last piece.
 double share_that_host_touches(const LinkedTrace& trace) {
   constexpr std::int64_t kBlockBytes = 64 << 10;
+  constexpr std::int64_t kLargePieceBytes = 1'000'000;
+  // Beside an H100, a large piece took 125 us to be mapped and skipped, and 400 us to be mapped and filled.
+  constexpr std::int64_t kSkippingNs = 160'000;
   double all = 0;
   double faulted = 0;
+  bool reads_far_ahead = false;
+  std::int64_t skipped_lead = 0;
+  const TraceEvent* last = nullptr;
   for (const TraceEvent& event : trace.events()) {
     if (trace.activity(event) != Activity::kMigrationDown) continue;
-    if (event.bytes > kBlockBytes) return 1;
+    reads_far_ahead |= event.bytes > kBlockBytes;
+    if (last != nullptr && last->bytes > kLargePieceBytes)
+      skipped_lead += event.start_ns - last->end_ns < kSkippingNs ? 1 : -1;
+    last = &event;
     all += static_cast<double>(event.bytes);
     faulted += trace.name(event) == "on fault" ? static_cast<double>(event.bytes) : 0;
   }
-  return faulted > 0 ? faulted / all : 1;
+  return faulted > 0 && (!reads_far_ahead || skipped_lead > 0) ? faulted / all : 1;
 }
 
 /// Without the copies that hold it up, the host runs ahead, and its launches and its own work hide behind the
@@ -186,8 +196,8 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
                                ? hidden_once_host_runs_ahead_us(facts.attribution, copies,
                                                                 facts.attribution.compute_us() + *pinned_us)
                                : 0;
-  Finding finding =
-      facts.finding(FindingId::kPageableCopies, cause, copies.exposed_us - *pinned_us + hidden_us);
+  Finding finding = facts.finding(FindingId::kPageableCopies, cause,
+                                  facts.at_hosts_pace(copies.exposed_us - *pinned_us + hidden_us));
   finding.claim = fmt::format(
       "Copies to and from pageable memory take {} of the time. The host stages them, so they reach {} GB/s. "
       "Pinned memory reaches {} GB/s.",
@@ -214,8 +224,11 @@ Verdict judge_small_copies(const CallFacts& facts) {
     return time_as_us(traffic, merged, traffic.pageable, facts.peaks);
   });
   if (copies.count * facts.repeats < kFewest) return {};
+  // NumPy takes about this long to put a piece next to the others.
+  const double joining_us =
+      facts.trace.framework() != Framework::kNone ? 0.15 * static_cast<double>(copies.count) : 0;
   Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy,
-                                  merged_us ? copies.exposed_us - *merged_us : 0);
+                                  merged_us ? copies.exposed_us - *merged_us - joining_us : 0);
   finding.claim = fmt::format(
       "Small copies take {} of the time. On average each moves {} and takes {}, which is nearly all fixed "
       "overhead.",
@@ -237,14 +250,14 @@ Verdict judge_small_copies(const CallFacts& facts) {
 
 Verdict judge_round_trips(const CallFacts& facts) {
   const CauseTime& copies = facts.attribution[Cause::kRoundTrip];
-  if (copies.count == 0) return {};
+  if (copies.count == 0 || facts.attribution.round_trips.are_for_script_work()) return {};
   double saved_us = copies.exposed_us +
                     hidden_once_host_runs_ahead_us(facts.attribution, copies, facts.attribution.compute_us());
   // The copies at the two ends of the loop have their other halves outside it.
   for (const Cause cause : {Cause::kPageable, Cause::kTransfer})
     saved_us +=
         are_nearly_all_round_trips(facts.attribution, cause) ? facts.attribution[cause].exposed_us : 0;
-  Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, saved_us);
+  Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, facts.at_hosts_pace(saved_us));
   finding.claim =
       fmt::format("Results are downloaded and then at once uploaded again. These copies take {} of the time.",
                   facts.share(copies.exposed_us));
@@ -252,12 +265,24 @@ Verdict judge_round_trips(const CallFacts& facts) {
   const RoundTripCounts& trips = facts.attribution.round_trips;
   finding.evidence.push_back({"round trips known to be unchanged", static_cast<double>(trips.unchanged)});
   finding.advice = advice_on_round_trips(trips);
+  if (trips.with_script_work > 0) {
+    finding.claim = fmt::format(
+        "The script downloads a result, works on it, and uploads it again. That takes {} of the time, mostly "
+        "for the copies.",
+        facts.share(copies.exposed_us));
+    finding.advice =
+        "The work between the two copies must be kept, so do it on the GPU, and download only what the host "
+        "reads.";
+  }
   return finding;
 }
 
 Verdict judge_overlap(const CallFacts& facts) {
   constexpr double kChunks = 8;
-  const Cause cause = or_round_trips(facts.attribution, Cause::kTransfer);
+  // A script's round trips are mostly its framework's staging, which no pipeline hides.
+  const Cause cause = facts.trace.framework() == Framework::kNone
+                          ? or_round_trips(facts.attribution, Cause::kTransfer)
+                          : Cause::kTransfer;
   const CauseTime& transfers = facts.attribution[cause];
   const double compute_us = facts.attribution.compute_us();
   const double now_us = transfers.exposed_us + compute_us;
@@ -294,8 +319,8 @@ Verdict judge_transfers(const CallFacts& facts) {
   const double least_ratio = overlap && overlap->speedup() >= kLeastSpeedup ? 3 : 1.2;
   const double transfer_us = std::max(least_transfer_us(transfers, facts.peaks), transfers.busy_us / 2);
   if (transfer_us < least_ratio * compute_us) return {};
-  Finding finding =
-      facts.finding(FindingId::kTransferBound, Cause::kTransfer, needless_transfer_us(facts.attribution));
+  Finding finding = facts.finding(FindingId::kTransferBound, Cause::kTransfer,
+                                  facts.at_hosts_pace(needless_transfer_us(facts.attribution)));
   finding.claim = fmt::format(
       "The host interconnect is the bottleneck. Transfers take {} of the time and kernels take {}, so a "
       "faster kernel would help little.",
@@ -346,10 +371,9 @@ Verdict judge_page_faults(const CallFacts& facts) {
       "Copy this data explicitly between pinned and device memory. cudaMemPrefetchAsync before each use "
       "gives part of the same speedup.";
   if (touched < 1) {
-    finding.advice = fmt::format(
-        "The host touches only {} of the data that moves. Make its changes in a kernel, or keep the data in "
-        "device memory and copy just those elements.",
-        format_share(touched));
+    finding.advice =
+        "The host seems to touch only a small part of the data that moves. Make its changes in a kernel, or "
+        "keep the data in device memory and copy just those elements.";
   }
   return finding;
 }

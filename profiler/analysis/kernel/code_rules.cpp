@@ -80,11 +80,18 @@ std::optional<Bottleneck> find_atomic_contention(const KernelCase& kernel) {
   constexpr double kUneven = 4;
   // Combining the values takes some instructions and a barrier.
   constexpr double kCostOfCombining = 1.2;
+  // A library's caller can only spread the atomics over more addresses. On an H100 each then takes this long.
+  constexpr double kSpreadAtomicUs = 14e-6;
   if (!kernel.has_counts_for(FindingId::kAtomicContention))
     return kernel.facts.counters.empty() ? atomics_by_code(kernel) : std::nullopt;
   const double busiest = kernel[metric::kMostAtomicsBusy];
   if (busiest < kSaturatedPercent || busiest < kUneven * kernel[metric::kAtomicsBusy]) return std::nullopt;
   const double requests = kernel[metric::kAtomicRequests] + kernel[metric::kReductionRequests];
+  // The atomics themselves make most of the traffic through L1 and L2.
+  double left = kCostOfCombining *
+                kernel.utilization.without(Resource::kL2).without(Resource::kL1).busiest().share / kFullShare;
+  if (kernel.facts.is_in_library)
+    left = std::max(left, requests * kWarpThreads * kSpreadAtomicUs / kernel.facts.time_us);
   return Bottleneck{
       .claim = fmt::format(
           "The kernel's atomics meet on a few addresses, where they run one after another. The part of L2 "
@@ -93,16 +100,15 @@ std::optional<Bottleneck> find_atomic_contention(const KernelCase& kernel) {
       .evidence = {counted_value("atomics of whole warps", requests),
                    busy_share(kernel.utilization.busiest())},
       .advice = kAtomicAdvice,
-      .remaining =
-          std::max(kCostOfCombining * kernel.utilization.without(Resource::kL2).busiest().share / kFullShare,
-                   kShortestKernelUs / kernel.facts.time_us),
+      .remaining = std::max(left, kShortestKernelUs / kernel.facts.time_us),
       .utilization = kernel.utilization};
 }
 
 std::optional<Bottleneck> find_narrow_accesses(const KernelCase& kernel) {
   const KernelCode& code = kernel.facts.code;
   const double narrow = executed(code, is_narrow);
-  if (narrow == 0 || narrow < 0.75 * executed(code, any_of_kind({Operation::kLoad, Operation::kStore})))
+  // The others may be parameters that all threads share.
+  if (narrow == 0 || narrow < 0.6 * executed(code, any_of_kind({Operation::kLoad, Operation::kStore})))
     return std::nullopt;
   const int bytes = std::ranges::find_if(code, is_narrow)->bytes;
   Bottleneck bottleneck{.claim = fmt::format("Each thread loads or stores {} at a time, so a warp has too "
@@ -139,9 +145,9 @@ std::optional<Bottleneck> find_narrow_accesses(const KernelCase& kernel) {
 
 double instructions_left_in_float(const KernelCode& code) {
   // A line with this many is a function such as exp, whose float version needs about a third of the
-  // instructions.
+  // instructions. Code that widens floats also loses its conversions.
   constexpr int kDoublesOfFunction = 10;
-  constexpr double kLeftOfFunction = 0.35;
+  const double left_of_function = executed(code, any_of_kind({Operation::kFloatToDouble})) > 0 ? 0.27 : 0.35;
   std::map<std::pair<SourceLine, int>, int> doubles;
   for (const InstructionGroup& group : code) {
     // A group with samples but no count lies in one of the compiler's helpers.
@@ -151,7 +157,7 @@ double instructions_left_in_float(const KernelCode& code) {
   // Code that neither widens floats nor takes roots or quotients may be plain arithmetic, which takes as many
   // instructions in float.
   if (executed(code, any_of_kind({Operation::kFloatToDouble, Operation::kSpecial})) == 0) return 1;
-  return 1 - (1 - kLeftOfFunction) * issued_share(code, [&](const InstructionGroup& group) {
+  return 1 - (1 - left_of_function) * issued_share(code, [&](const InstructionGroup& group) {
                return doubles[{group.source, group.loop_depth}] >= kDoublesOfFunction;
              });
 }

@@ -303,7 +303,7 @@ std::vector<Finding> kernel_findings(const KernelFacts& kernel, const DeviceInfo
 
   // No larger speedup is estimated, because something that the counters do not show would then be the bound.
   constexpr double kLeastRemaining = 1.0 / 32;
-  constexpr double kLeastRemainingOfAtomics = 1.0 / 200;
+  constexpr double kLeastRemainingOfAtomics = 1.0 / 1000;
   std::vector<Finding> findings;
   Remainder rest{.utilization = known.utilization};
   for (const BottleneckRule& rule :

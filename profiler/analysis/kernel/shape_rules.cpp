@@ -80,6 +80,11 @@ std::optional<Bottleneck> few_warps_fit(const KernelCase& kernel, const Spread& 
                         .remaining = std::max(kernel.remaining_when_full(),
                                               1 - hideable_waits(kernel) * (1 - occupancy.occupancy())),
                         .utilization = kernel.utilization};
+  // Fewer registers bring spills, but the other limits can be lifted in full. The rate then grows with the
+  // warps, until it nears the peak of a resource.
+  if (occupancy.limiter != Limiter::kRegisters)
+    bottleneck.remaining =
+        std::min(bottleneck.remaining, std::hypot(occupancy.occupancy(), kernel.remaining_when_full()));
   std::string reason;
   switch (occupancy.limiter) {
     case Limiter::kRegisters:

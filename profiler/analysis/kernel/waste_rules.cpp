@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
@@ -200,7 +201,11 @@ std::optional<Bottleneck> find_uncoalesced(const KernelCase& kernel) {
   utilization.scale(Resource::kL1, 1 - global_part * excess_part);
   // L2 spends most of its time on a partly used sector's bookkeeping, so it is relieved by more than its
   // bytes.
-  if (const auto l2_us = time_at_peak_us(reads.traffic_left(kernel[metric::kL2ReadBytes]) +
+  // Whole sectors also stay in L1 for longer, so the reads from L2 end up between their present bytes and
+  // memory's.
+  const double l2_read = reads.traffic_left(kernel[metric::kL2ReadBytes]);
+  const double memory_read = kernel.counter(metric::kMemoryReadBytes).value_or(l2_read);
+  if (const auto l2_us = time_at_peak_us(std::clamp(std::sqrt(l2_read * memory_read), l2_read / 2, l2_read) +
                                              writes.traffic_left(kernel[metric::kL2WrittenBytes]),
                                          peak::kL2, kernel.peaks))
     utilization.set(Resource::kL2,

@@ -6,26 +6,48 @@
 
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "profiler/analysis/program/kernel_overlap.hpp"
+#include "db/records/metrics.hpp"
+#include "profiler/analysis/kernel/kernel_case.hpp"
+#include "profiler/analysis/program/heavy_kernels.hpp"
 #include "profiler/analysis/program/program_rules.hpp"
 
 namespace gtune {
 namespace {
 
+/// The part of the GPU that each label's work needs. Counters show when a small grid only waits, so that
+/// several can share a multiprocessor.
+std::vector<double> needed_parts(const CallFacts& facts, const CounterReport* counters) {
+  const Trace& trace = facts.trace.trace();
+  const DeviceInfo& gpu = trace.gpus.at(0).device;
+  std::vector<double> parts;
+  for (const EventLabel& label : trace.labels) {
+    double& part = parts.emplace_back(occupied_part(label, gpu));
+    const KernelCounters* counted = counters_for(label, counters);
+    const std::optional<Occupancy> occupancy = label.launch ? occupancy_of(*label.launch, gpu) : std::nullopt;
+    if (counted == nullptr || !occupancy || !has_counters_for(FindingId::kLatencyBound, counted->values))
+      continue;
+    const KernelFacts kernel{.time_us = counted->values.at(metric::kNanoseconds) / 1e3,
+                             .counters = counted->values};
+    const double slots = static_cast<double>(label.launch->blocks()) / (occupancy->blocks * gpu.processors);
+    part = std::min(
+        part, std::max(slots, KernelCase{kernel, gpu, facts.peaks}.utilization.busiest().share / kFullShare));
+  }
+  return parts;
+}
+
 /// Work that may all overlap, apart from the order within each stream.
 class Batch {
  public:
-  Batch(const LinkedTrace& trace, const Peaks& peaks) : trace_{trace}, peaks_{peaks} {}
+  Batch(const CallFacts& facts, const std::vector<double>& parts)
+      : trace_{facts.trace}, peaks_{facts.peaks}, parts_{parts} {}
 
   void add(const TraceEvent& work) {
-    const Trace& program = trace_.trace();
     const double time_us = in_us(work.duration_ns());
     const Activity activity = trace_.activity(work);
     const Activity engine = is_transfer(activity) ? activity : Activity::kKernel;
     streams_us_[work.lane] += time_us;
     Engine& own = engines_[engine];
-    own.busy_us += time_us * occupied_part(program.label_of(work),
-                                           program.gpus[program.lanes[work.lane].gpu.value()].device);
+    own.busy_us += time_us * parts_[work.label];
     own.longest_us = std::max(own.longest_us, time_us);
     transferred_bytes_ += is_transfer(activity) ? work.bytes : 0;
   }
@@ -55,6 +77,7 @@ class Batch {
 
   const LinkedTrace& trace_;
   const Peaks& peaks_;
+  const std::vector<double>& parts_;
   std::map<std::uint32_t, double> streams_us_;
   std::map<Activity, Engine> engines_;
   std::int64_t transferred_bytes_ = 0;
@@ -81,7 +104,7 @@ bool default_stream_holds_others_up(const LinkedTrace& trace, const Windows& ste
 
 }  // namespace
 
-Verdict judge_default_stream(const CallFacts& facts, const Windows& steady) {
+Verdict judge_default_stream(const CallFacts& facts, const Windows& steady, const CounterReport* counters) {
   const LinkedTrace& trace = facts.trace;
   if (trace.trace().processes.size() != 1 || !default_stream_holds_others_up(trace, steady)) return {};
   std::vector<const TraceEvent*> order;
@@ -94,8 +117,9 @@ Verdict judge_default_stream(const CallFacts& facts, const Windows& steady) {
 
   // The same work is laid out twice between the host's waits: with the default stream as a barrier, and
   // without.
-  Batch held{trace, facts.peaks};
-  Batch free{trace, facts.peaks};
+  const std::vector<double> parts = needed_parts(facts, counters);
+  Batch held{facts, parts};
+  Batch free{facts, parts};
   double held_us = 0;
   double free_us = 0;
   std::int64_t barriers = 0;
@@ -126,8 +150,8 @@ Verdict judge_default_stream(const CallFacts& facts, const Windows& steady) {
   const double queued_us = attribution.total_us - attribution[Cause::kHost].exposed_us -
                            attribution[Cause::kAllocation].exposed_us -
                            attribution[Cause::kLaunch].exposed_us - attribution[Cause::kSync].exposed_us;
-  Finding finding =
-      facts.finding(FindingId::kSerializedStreams, Cause::kCompute, queued_us * (1 - free_us / held_us));
+  Finding finding = facts.finding(FindingId::kSerializedStreams, Cause::kCompute,
+                                  facts.at_hosts_pace(queued_us * (1 - free_us / held_us)));
   finding.place = where.place(trace, true);
   finding.claim =
       "The program's streams could overlap, but work in the default stream comes between them. That work "

@@ -27,6 +27,7 @@ struct Pass {
   std::vector<std::uint64_t> writes;
   /// Frameworks pass a buffer that changes in place twice, once to read and once to write.
   bool may_read_its_output = false;
+  std::string_view function;  ///< The script's. Empty outside Python.
 
   [[nodiscard]] double time_us() const { return in_us(kernel->duration_ns()); }
   [[nodiscard]] double operands() const { return static_cast<double>(reads.size() + writes.size()); }
@@ -66,11 +67,15 @@ class ChainFinder {
     if (!operands.empty() && !outputs_.contains(kernel.label)) learn(kernel, *call, operands.size());
     const auto outputs = outputs_.find(kernel.label);
     const bool is_elementwise = outputs != outputs_.end() && outputs->second != Outputs::kNotElementwise;
+    if (!is_elementwise && call != nullptr) mixed_functions_.insert(trace_.site_of(*call).function_name());
     if (is_elementwise) elementwise_us += in_us(kernel.duration_ns());
     if (!is_elementwise || operands.empty() || chain.size() == kLongestChain) close(chain);
     if (!is_elementwise || operands.empty()) return;
-    Pass& pass = chain.emplace_back(
-        Pass{.kernel = &kernel, .may_read_its_output = trace_.site_of(*call).framework == Framework::kNone});
+    const CallSite& site = trace_.site_of(*call);
+    const bool is_scripts = site.framework != Framework::kNone;
+    Pass& pass = chain.emplace_back(Pass{.kernel = &kernel,
+                                         .may_read_its_output = !is_scripts,
+                                         .function = is_scripts ? site.function_name() : ""});
     for (const Operand& operand : operands) {
       std::vector<std::uint64_t>& role =
           is_written(kernel, outputs->second, operands, operand) ? pass.writes : pass.reads;
@@ -86,6 +91,7 @@ class ChainFinder {
   double known_us = 0;  ///< Of those whose operands were recorded.
   double chained_us = 0;
   double saved_us = 0;
+  double saved_launches = 0;
   std::size_t longest = 0;
   Location where;
 
@@ -156,7 +162,9 @@ class ChainFinder {
       longest_us = std::max(longest_us, pass.time_us());
     }
     for (const auto& [address, write_us] : unread) time_us += write_us;
-    return std::max(time_us, longest_us);
+    // The arithmetic remains. On an H100 that of long chains took a twentieth of their time.
+    constexpr double kLeftForArithmetic = 0.05;
+    return std::max({time_us, longest_us, kLeftForArithmetic * time_of(passes)});
   }
 
   static double time_of(std::span<const Pass> passes) {
@@ -165,23 +173,50 @@ class ChainFinder {
     return time_us;
   }
 
+  /// If one of a script's functions holds most of a chain, the user compiles that function. A caller is
+  /// compiled with it only if that caller does nothing but elementwise work.
+  [[nodiscard]] std::optional<std::string_view> main_function_of(const std::vector<Pass>& chain) const {
+    std::map<std::string_view, double> times_us;
+    for (const Pass& pass : chain) times_us[pass.function] += pass.time_us();
+    const auto longest_one =
+        std::ranges::max_element(times_us, {}, [](const auto& time) { return time.second; });
+    const bool has_mixed_caller = std::ranges::any_of(times_us, [&](const auto& time) {
+      return time.first != longest_one->first && mixed_functions_.contains(time.first);
+    });
+    return has_mixed_caller && longest_one->second >= 0.75 * time_of(chain)
+               ? std::optional{longest_one->first}
+               : std::nullopt;
+  }
+
   void close(std::vector<Pass>& chain) {
     const std::vector<Pass> passes = std::exchange(chain, {});
+    known_us += time_of(passes);
+    const std::optional<std::string_view> function = main_function_of(passes);
+    if (!function) return fuse(passes, period_of(passes));
+    for (auto first = passes.begin(); first != passes.end();) {
+      const auto end = std::find_if(first, passes.end(),
+                                    [&](const Pass& pass) { return pass.function != first->function; });
+      const std::span<const Pass> call{first, end};
+      if (first->function == *function) fuse(call, std::min(call.size(), kLongestFusion));
+      first = end;
+    }
+  }
+
+  void fuse(std::span<const Pass> passes, std::size_t period) {
     const double time_us = time_of(passes);
-    known_us += time_us;
-    const std::size_t period = period_of(passes);
     // The cost of kernels this short is their launch, which another finding covers.
     if (period < 2 || time_us < kShortestKernelUs * static_cast<double>(passes.size())) return;
     // A loop may begin anywhere in the chain, and begins where the least data passes.
     double left = 1;
     for (std::size_t first = 0; first < period && first + period <= passes.size(); ++first) {
-      const std::span<const Pass> fused = std::span{passes}.subspan(first, period);
+      const std::span<const Pass> fused = passes.subspan(first, period);
       left = std::min(left, fused_us(fused) / time_of(fused));
     }
     if (left * kLeastSpeedup > 1) return;
     chained_us += time_us;
     saved_us += time_us * (1 - left);
     longest = std::max(longest, period);
+    saved_launches += static_cast<double>(passes.size()) * (1 - 1 / static_cast<double>(period));
     for (const Pass& pass : passes) {
       const TraceEvent* call = trace_.call_of(*pass.kernel);
       where.note(trace_, {pass.kernel, call, call->start_ns}, pass.kernel->duration_ns());
@@ -192,6 +227,7 @@ class ChainFinder {
   std::map<std::uint32_t, std::vector<Pass>> chains_;  ///< By stream.
   std::map<std::uint32_t, Outputs> outputs_;           ///< These two are by label.
   std::map<std::uint32_t, std::vector<std::string>> parameters_;
+  std::set<std::string_view> mixed_functions_;  ///< Those that launch other kernels too.
 };
 
 }  // namespace
@@ -214,8 +250,10 @@ Verdict judge_fusion(const CallFacts& facts, const Windows& steady) {
        facts.attribution.unrecorded_us) *
       std::min(1.0, chains.chained_us * scale / facts.attribution.compute_us()) *
       (1 - 1 / static_cast<double>(chains.longest));
-  Finding finding =
-      facts.finding(FindingId::kUnfusedKernels, Cause::kCompute, chains.saved_us * scale + gaps_us);
+  const double launches_left = 1 - chains.saved_launches * chains.elementwise_us / chains.known_us /
+                                       static_cast<double>(facts.attribution.kernels);
+  Finding finding = facts.finding(FindingId::kUnfusedKernels, Cause::kCompute,
+                                  facts.at_hosts_pace(chains.saved_us * scale + gaps_us, launches_left));
   finding.place = chains.where.place(trace, true);
   finding.claim = fmt::format(
       "Chains of {}{} elementwise kernels take {} of the time. Each kernel writes its result to memory, "

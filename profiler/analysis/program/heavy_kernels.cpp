@@ -4,8 +4,6 @@
 #include <map>
 
 namespace gtune {
-namespace {
-
 const KernelCounters* counters_for(const EventLabel& label, const CounterReport* report) {
   if (report == nullptr) return nullptr;
   const auto counted = std::ranges::find_if(report->kernels, [&](const KernelCounters& kernel) {
@@ -13,8 +11,6 @@ const KernelCounters* counters_for(const EventLabel& label, const CounterReport*
   });
   return counted == report->kernels.end() ? nullptr : &*counted;
 }
-
-}  // namespace
 
 std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows& steady,
                                           const CounterReport* counters) {

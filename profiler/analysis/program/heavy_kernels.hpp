@@ -22,6 +22,9 @@ struct HeavyKernel {
   Framework framework = Framework::kNone;
 };
 
+/// Null if the kernel was not counted in this shape.
+[[nodiscard]] const KernelCounters* counters_for(const EventLabel& label, const CounterReport* report);
+
 /// The heavy ones come first.
 [[nodiscard]] std::vector<HeavyKernel> heavy_kernels_of(const CallFacts& facts, const Windows& steady,
                                                         const CounterReport* counters);

@@ -120,8 +120,8 @@ class KernelJudge {
       Finding& finding = sum.finding;
       const double own_speedup = finding.speedup();
       finding.before_us = total_us;
-      finding.after_us =
-          std::max(total_us - sum.saved_us, std::min(total_us, least_total_us(*analysis_.steady.breakdown)));
+      finding.after_us = std::max(total_us - std::max(0.0, facts_.at_hosts_pace(sum.saved_us)),
+                                  std::min(total_us, least_total_us(*analysis_.steady.breakdown)));
       const bool is_worth_showing = finding.speedup() >= kLeastSpeedup;
       if (!is_worth_showing && !sum.is_counted) continue;
       finding.place = place_of(finding, sum.costliest->where.place(facts_.trace, true));

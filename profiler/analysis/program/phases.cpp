@@ -1,5 +1,7 @@
 #include "profiler/analysis/program/phases.hpp"
 
+#include "profiler/analysis/call/round_trips.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <optional>

@@ -58,7 +58,7 @@ void add_findings_outside_loop(const LinkedTrace& trace, const Phases& phases, c
 }
 
 /// Each replaces the findings that are only its symptoms.
-void add_findings_across_kernels(const CallFacts& facts, const Windows& steady,
+void add_findings_across_kernels(const CallFacts& facts, const Windows& steady, const CounterReport* counters,
                                  std::vector<Finding>& findings) {
   using enum FindingId;
   const auto add = [&](Verdict verdict, std::initializer_list<FindingId> symptoms) {
@@ -69,8 +69,10 @@ void add_findings_across_kernels(const CallFacts& facts, const Windows& steady,
     });
     findings.push_back(std::move(*verdict));
   };
-  add(judge_default_stream(facts, steady), {kNoOverlap, kTransferBound, kSmallGrid, kAtLimit});
+  add(judge_default_stream(facts, steady, counters), {kNoOverlap, kTransferBound, kSmallGrid, kAtLimit});
   add(judge_fusion(facts, steady), {kAtLimit});
+  add(judge_attention(facts, steady), {kAtLimit});
+  add(judge_batching(facts, steady), {kLaunchBound, kSmallGrid});
 }
 
 /// Adds the notes that a reader needs to interpret the figures.
@@ -132,7 +134,7 @@ ProgramAnalysis analyse_program(const Trace& trace, const std::vector<Peaks>& pe
     steady.unjudged.clear();
   }
   if (at_peak) steady.findings.push_back(std::move(*at_peak));
-  add_findings_across_kernels(facts, phases.steady, steady.findings);
+  add_findings_across_kernels(facts, phases.steady, counters, steady.findings);
   if (!has_clear_speedup(steady.findings) &&
       kernels.library_us - kernels.at_limit_us >= attribution.total_us / 2) {
     steady.unjudged.push_back(

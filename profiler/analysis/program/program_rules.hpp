@@ -9,7 +9,10 @@
 namespace gtune {
 
 Verdict judge_fusion(const CallFacts& facts, const Windows& steady);
-Verdict judge_default_stream(const CallFacts& facts, const Windows& steady);
+Verdict judge_attention(const CallFacts& facts, const Windows& steady);
+/// `launch-bound`, if one larger grid could replace most of the launches.
+Verdict judge_batching(const CallFacts& facts, const Windows& steady);
+Verdict judge_default_stream(const CallFacts& facts, const Windows& steady, const CounterReport* counters);
 
 /// Puts the advice in the terms of the framework at the finding's place, or adds the command with which gtune
 /// can try it. `program` is quoted for a shell.

@@ -170,8 +170,10 @@ void ApiCalls::leave(const Function& function, const CUpti_CallbackData& call) {
     round_trips_.after_wait(function.signature.stream(call));
   if (captures_ != 0) return;
   if (function.launches && succeeded(call)) last_launch_.store(call.correlationId, std::memory_order_relaxed);
-  if (const std::optional<CopyCall> copy = function.signature.copy(call); copy && succeeded(call))
+  if (const std::optional<CopyCall> copy = function.signature.copy(call); copy && succeeded(call)) {
     round_trips_.after_copy(*copy);
+    uploads_.after_copy(*copy);
+  }
 }
 
 std::uint32_t ApiCalls::trace_caller() {

@@ -1,9 +1,6 @@
 #include "profiler/capture/inject/upload_checks.hpp"
 
-#define XXH_INLINE_ALL  // The injected library must not depend on libxxhash.
-#include <xxhash.h>
-
-#include <array>
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -12,20 +9,18 @@
 namespace gtune {
 namespace {
 
-std::uint64_t hash_of_pieces(const CopyBuffer& buffer) {
-  // The count is a prime, so that the pieces do not all fall on one column of an image, such as its border.
-  constexpr std::uint64_t kPieces = 37;
-  std::array<std::array<char, 16>, kPieces> pieces{};
+UploadChecks::Pieces pieces_of(const CopyBuffer& buffer) {
+  UploadChecks::Pieces pieces{};
   const RowLayout& layout = buffer.layout;
-  for (std::uint64_t i = 0; i < kPieces; ++i) {
-    const std::uint64_t at = layout.bytes() / kPieces * i;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const std::uint64_t at = layout.bytes() / pieces.size() * i;
     const std::uint64_t column = at % layout.row_bytes;
     const std::uint64_t address = buffer.address + at / layout.row_bytes * layout.pitch_bytes + column;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): CUPTI hands over the program's pointer as a parameter word.
     std::memcpy(pieces[i].data(), reinterpret_cast<const void*>(address),
                 std::min<std::uint64_t>(pieces[i].size(), layout.row_bytes - column));
   }
-  return XXH3_64bits_withSeed(pieces.data(), sizeof pieces, layout.bytes());
+  return pieces;
 }
 
 }  // namespace
@@ -33,24 +28,58 @@ std::uint64_t hash_of_pieces(const CopyBuffer& buffer) {
 UploadChecks::UploadChecks(Journal& journal)
     : journal_{journal},
       new_label_{journal.label({Activity::kOverhead, std::string{kSamplingNewUploads}})},
-      repeated_label_{journal.label({Activity::kOverhead, std::string{kSamplingRepeatedUploads}})} {}
+      repeated_label_{journal.label({Activity::kOverhead, std::string{kSamplingRepeatedUploads}})},
+      returned_label_{journal.label({Activity::kOverhead, std::string{kSamplingReturnedUploads}})},
+      unrelated_label_{journal.label({Activity::kOverhead, std::string{kSamplingUnrelatedUploads}})} {}
 
+bool UploadChecks::is_worth_checking(const CopyCall& copy) const {
+  return copy.source.layout.bytes() > std::uint64_t{kSmallCopyBytes} && journal_.wants_now();
+}
+
+/// A call whose size is wrong must get its error from CUDA, and not a crash from the tracer.
 void UploadChecks::before_copy(const CopyCall& copy) {
-  constexpr std::size_t kMostTargets = 4096;
-  const CopyBuffer& source = copy.source;
-  if (source.layout.bytes() <= std::uint64_t{kSmallCopyBytes} || !journal_.wants_now()) return;
-  const std::int64_t start_ns = journal_.now_ns();
-  // A call whose size is wrong must get its error from CUDA, and not a crash from the tracer.
-  if (memory_kind_at(source.address) != MemoryKind::kPinned ||
-      !lies_in_one_allocation(source.address, source.layout.extent_bytes()))
+  if (!is_worth_checking(copy) || memory_kind_at(copy.source.address) != MemoryKind::kPinned ||
+      !lies_in_one_allocation(copy.source.address, copy.source.layout.extent_bytes()))
     return;
-  const std::uint64_t hash = hash_of_pieces(source);
+  compare_with_last_upload(copy);
+  compare_with_download(copy);
+}
+
+/// CUDA has read or written all of a pageable buffer by the time that even an asynchronous call returns.
+void UploadChecks::after_copy(const CopyCall& copy) {
+  if (!is_worth_checking(copy)) return;
+  const MemoryKind source = memory_kind_at(copy.source.address);
+  const MemoryKind target = memory_kind_at(copy.target.address);
+  // The address of a variable on the GPU is that of its stand-in on the host, so both ends look pageable.
+  if (source == MemoryKind::kPageable && target == MemoryKind::kOther) compare_with_download(copy);
+  if (source != MemoryKind::kOther || target != MemoryKind::kPageable) return;
   const std::scoped_lock lock{mutex_};
-  if (hashes_.size() == kMostTargets) hashes_.clear();
-  const auto [last, is_first] = hashes_.try_emplace(copy.target.address, hash);
+  download_ = pieces_of(copy.target);
+  download_bytes_ = copy.target.layout.bytes();
+}
+
+void UploadChecks::compare_with_download(const CopyCall& upload) {
+  const std::int64_t start_ns = journal_.now_ns();
+  const std::scoped_lock lock{mutex_};
+  if (std::exchange(download_bytes_, 0) != upload.source.layout.bytes()) return;
+  const Pieces pieces = pieces_of(upload.source);
+  std::size_t same = 0;
+  for (std::size_t i = 0; i < pieces.size(); ++i) same += pieces[i] == download_[i] ? 1 : 0;
+  // Sparse data has many zeros in common with any other.
+  const bool is_returned = 10 * same >= 9 * pieces.size();
+  journal_.add_since(start_ns, is_returned ? returned_label_ : unrelated_label_, upload.correlation);
+}
+
+void UploadChecks::compare_with_last_upload(const CopyCall& upload) {
+  constexpr std::size_t kMostTargets = 1024;
+  const std::int64_t start_ns = journal_.now_ns();
+  const Pieces pieces = pieces_of(upload.source);
+  const std::scoped_lock lock{mutex_};
+  if (uploads_.size() == kMostTargets) uploads_.clear();
+  const auto [last, is_first] = uploads_.try_emplace(upload.target.address, pieces);
   if (is_first) return;
-  journal_.add_since(start_ns, std::exchange(last->second, hash) == hash ? repeated_label_ : new_label_,
-                     copy.correlation);
+  const bool is_repeated = std::exchange(last->second, pieces) == pieces;
+  journal_.add_since(start_ns, is_repeated ? repeated_label_ : new_label_, upload.correlation);
 }
 
 }  // namespace gtune

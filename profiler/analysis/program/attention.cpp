@@ -1,0 +1,104 @@
+// Finds attention that a PyTorch script spells out as a product, a softmax and a product.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/text.hpp"
+#include "profiler/analysis/program/program_rules.hpp"
+
+namespace gtune {
+namespace {
+
+/// The products, softmaxes and elementwise kernels of a program, in their order.
+class AttentionFinder {
+ public:
+  struct Times {
+    double products_us = 0;
+    double scores_us = 0;  ///< The passes over the matrix of scores.
+    double kernels = 0;
+  };
+
+  /// Returns true for the softmax.
+  bool add(const std::string& kernel, const std::string& framework_operator, double time_us) {
+    // A classifier's softmax follows aten::linear, whose weights are not data.
+    const bool is_product = contains_any(
+        framework_operator,
+        {"aten::matmul", "aten::bmm", "aten::baddbmm", "aten::einsum", "BmmBackward", "BaddbmmBackward"});
+    const bool is_softmax = contains_any(kernel, {"softmax_warp_", "SoftMax"}) &&
+                            !contains_any(framework_operator, {"log_softmax", "LogSoftmax"});
+    if (is_product) {
+      if (stage_ == Stage::kScores) close();
+      stage_ = stage_ == Stage::kNone      ? Stage::kFirstProduct
+               : stage_ == Stage::kWeights ? Stage::kSecondProduct
+                                           : stage_;
+    } else if (stage_ != Stage::kNone && stage_ != Stage::kSecondProduct &&
+               (is_softmax || contains_any(kernel, {"elementwise_kernel", "dropout"}))) {
+      stage_ = is_softmax || stage_ == Stage::kWeights ? Stage::kWeights : Stage::kScores;
+    } else {
+      close();
+      return false;
+    }
+    (is_product ? open_.products_us : open_.scores_us) += time_us;
+    ++open_.kernels;
+    return is_softmax;
+  }
+
+  void close() {
+    const Times times = std::exchange(open_, {});
+    if (std::exchange(stage_, Stage::kNone) != Stage::kSecondProduct) return;
+    found.products_us += times.products_us;
+    found.scores_us += times.scores_us;
+    found.kernels += times.kernels;
+  }
+
+  Times found;
+
+ private:
+  enum class Stage : std::uint8_t { kNone, kFirstProduct, kScores, kWeights, kSecondProduct };
+  Stage stage_ = Stage::kNone;
+  Times open_;
+};
+
+}  // namespace
+
+Verdict judge_attention(const CallFacts& facts, const Windows& steady) {
+  // On an H100 the fused kernel took this share of the two products' time.
+  constexpr double kLeftOfProducts = 0.7;
+  const LinkedTrace& trace = facts.trace;
+  if (trace.framework() != Framework::kPyTorch) return {};
+  AttentionFinder finder;
+  Location where;
+  for (const TraceEvent& event : trace.events()) {
+    const TraceEvent* call = trace.activity(event) == Activity::kKernel && starts_within(steady, event)
+                                 ? trace.call_of(event)
+                                 : nullptr;
+    if (call == nullptr) continue;
+    const std::string& framework_operator = trace.site_of(*call).framework_operator;
+    // The line of the backward pass is not the one to change.
+    if (finder.add(trace.name(event), framework_operator, in_us(event.duration_ns())) &&
+        framework_operator.starts_with("aten::"))
+      where.note(trace, {&event, call, call->start_ns}, event.duration_ns());
+  }
+  finder.close();
+  const AttentionFinder::Times& found = finder.found;
+  if (found.kernels == 0) return {};
+  const double exposure = std::min(1.0, facts.attribution.compute_us() / facts.attribution.kernels_us);
+  const double saved_us = exposure * (found.scores_us + (1 - kLeftOfProducts) * found.products_us);
+  Finding finding = facts.finding(
+      FindingId::kUnfusedKernels, Cause::kCompute,
+      facts.at_hosts_pace(saved_us, 1 - found.kernels / static_cast<double>(facts.attribution.kernels)));
+  finding.place = where.place(trace, true);
+  finding.claim = fmt::format(
+      "Attention is computed as a product, a softmax and another product, which take {} of the time. Each "
+      "step writes the whole matrix of scores to memory or reads it back.",
+      facts.share(exposure * (found.products_us + found.scores_us)));
+  finding.evidence = {{"the products", exposure * found.products_us, Unit::kMicroseconds},
+                      {"the steps between them", exposure * found.scores_us, Unit::kMicroseconds}};
+  finding.advice =
+      "Replace these steps by torch.nn.functional.scaled_dot_product_attention, and pass it the scale, the "
+      "mask and the dropout. It rounds differently, and does not return the weights.";
+  return finding;
+}
+
+}  // namespace gtune
