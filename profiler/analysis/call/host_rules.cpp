@@ -144,7 +144,7 @@ Verdict judge_host_work(const CallFacts& facts) {
   if (work.exposed_us == 0) return {};
   // Even on the GPU or in vectorized code, the work takes some time.
   constexpr double kLeftOfWork = 0.02;
-  const bool brings_copies = facts.attribution.round_trips.are_for_script_work();
+  const bool brings_copies = facts.attribution.round_trips.are_for_host_work();
   Finding finding = facts.finding(
       FindingId::kHostBound, Cause::kHost,
       facts.at_hosts_pace(work.exposed_us * (1 - kLeftOfWork) +
@@ -165,8 +165,7 @@ Verdict judge_host_work(const CallFacts& facts) {
         fmt::format(" The copies that bring it its data and take the result back take another {}.",
                     facts.share(facts.attribution[Cause::kRoundTrip].exposed_us));
     finding.advice =
-        "Do this work on the GPU, with the framework's own functions, so that the data can stay there. Sums "
-        "may then round differently.";
+        "Do this work on the GPU, so that the data can stay there. Sums may then round differently.";
   }
   return finding;
 }

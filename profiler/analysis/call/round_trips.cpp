@@ -85,8 +85,30 @@ struct ScriptSamples {
   }
 };
 
-/// A framework copies through buffers of its own, so addresses tell nothing. And a loop that downloads a
-/// result and then uploads its next input makes no round trip, but its upload stands before its download.
+/// A loop that downloads a result and then uploads its next input makes no round trip, but its upload stands
+/// before its download. Absent unless the two are lines of one function.
+std::optional<bool> upload_stands_later(const LinkedTrace& trace, const RoundTrip& trip) {
+  const TraceEvent* first = trace.call_of(*trip.download);
+  const TraceEvent* second = trace.call_of(*trip.upload);
+  if (first == nullptr || second == nullptr) return std::nullopt;
+  const CallSite& down = trace.site_of(*first);
+  const CallSite& up = trace.site_of(*second);
+  if (down.source.file != up.source.file || down.function_name() != up.function_name() ||
+      up.source.line == down.source.line)
+    return std::nullopt;
+  return up.source.line > down.source.line;
+}
+
+/// For a compiled program, which has no samples.
+WorkBetween work_by_time(const LinkedTrace& trace, const RoundTrip& trip, const Windows& hashing) {
+  const Window between{trace.finished_ns(*trip.download), trace.call_of(*trip.upload)->start_ns};
+  return between.duration_ns() - overlap_ns(hashing, between) >
+                 trip.download->duration_ns() + trip.upload->duration_ns()
+             ? WorkBetween::kMoreThanCopying
+             : WorkBetween::kLessThanCopying;
+}
+
+/// A framework copies through buffers of its own, so addresses tell nothing.
 bool goes_back_through_script(const LinkedTrace& trace, const RoundTrip& trip, const Returns& returns) {
   const TraceEvent* first = trace.call_of(*trip.download);
   const TraceEvent* second = trace.call_of(*trip.upload);
@@ -96,16 +118,14 @@ bool goes_back_through_script(const LinkedTrace& trace, const RoundTrip& trip, c
   if (down.framework == Framework::kNone || up.framework == Framework::kNone) return false;
   const auto returned = returns.find(second);
   if (returned != returns.end() && returned->second) return true;
-  if (down.source.is_known() && down.source.file == up.source.file &&
-      down.function_name() == up.function_name() && up.source.line != down.source.line)
-    return up.source.line > down.source.line;
+  if (const std::optional<bool> is_later = upload_stands_later(trace, trip)) return *is_later;
   ScriptSamples samples;
   samples.add(trace, trip);
   return returned == returns.end() && down.framework != Framework::kPyTorch && samples.working == 0;
 }
 
 /// A trip has too few samples of its own, so those between the same two lines are judged together.
-void add_script_work(const LinkedTrace& trace, std::vector<RoundTrip>& trips) {
+void add_work_of_scripts(const LinkedTrace& trace, std::vector<RoundTrip>& trips) {
   const auto lines_of = [&](const RoundTrip& trip) {
     return std::pair{trace.site_index_of(*trace.call_of(*trip.download)),
                      trace.site_index_of(*trace.call_of(*trip.upload))};
@@ -122,8 +142,8 @@ void add_script_work(const LinkedTrace& trace, std::vector<RoundTrip>& trips) {
     if (!is_scripts(trip)) continue;
     const ScriptSamples& samples = by_lines.at(lines_of(trip));
     if (trip.edit == HostEdit::kSeen || 10 * samples.working > samples.copying)
-      trip.script_work =
-          samples.working > samples.copying ? ScriptWork::kMoreThanCopying : ScriptWork::kLessThanCopying;
+      trip.work_between =
+          samples.working > samples.copying ? WorkBetween::kMoreThanCopying : WorkBetween::kLessThanCopying;
   }
 }
 
@@ -153,9 +173,13 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
     const Download before = std::exchange(latest[buffer.first], {});
     // JAX stages all its copies in one buffer.
     if (const auto last = downloads.extract(buffer); last && trace.framework() != Framework::kJax) {
-      const RoundTrip trip{last.mapped().event, &event, HostEdit::kUnknown,
-                           work != last.mapped().gpu_work_before};
-      if (goes_straight_back(trace, trip, hashing)) {
+      RoundTrip trip{last.mapped().event, &event, HostEdit::kUnknown, work != last.mapped().gpu_work_before};
+      const bool is_straight = goes_straight_back(trace, trip, hashing);
+      if (!is_straight && trace.framework() == Framework::kNone && !trip.spans_gpu_work &&
+          event.bytes == trip.download->bytes && event.bytes > kSmallCopyBytes &&
+          upload_stands_later(trace, trip).value_or(false))
+        trip.work_between = work_by_time(trace, trip, hashing);
+      if (is_straight || trip.work_between != WorkBetween::kNone) {
         trips.push_back(trip);
         continue;
       }
@@ -234,7 +258,7 @@ std::vector<RoundTrip> round_trips_of(const LinkedTrace& trace) {
     trip.edit = checks.edit_of(*trip.upload);
     if (trip.edit != HostEdit::kSeen && was_queued_untouched(trace, trip)) trip.edit = HostEdit::kNone;
   }
-  add_script_work(trace, trips);
+  add_work_of_scripts(trace, trips);
   return trips;
 }
 

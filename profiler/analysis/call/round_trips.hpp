@@ -15,20 +15,21 @@ enum class HostEdit : std::uint8_t {
   kSeen,  ///< The host edits this buffer, in this round trip or in another.
 };
 
-/// What a Python script does between a download and its upload, apart from the copying.
-enum class ScriptWork : std::uint8_t { kNone, kLessThanCopying, kMoreThanCopying };
+/// What the host does between a download and its upload, apart from the copying.
+enum class WorkBetween : std::uint8_t { kNone, kLessThanCopying, kMoreThanCopying };
 
-/// A download that goes straight back up, from the same buffer or through a framework's own.
+/// A download that goes back up, from the same buffer or through a framework's own.
 struct RoundTrip {
   const TraceEvent* download = nullptr;
   const TraceEvent* upload = nullptr;
   HostEdit edit = HostEdit::kUnknown;
   bool spans_gpu_work = false;  ///< Work in between may overwrite the GPU's copy, which the upload restores.
-  ScriptWork script_work = ScriptWork::kNone;
+  WorkBetween work_between = WorkBetween::kNone;
 
-  /// A script's edits can be made by its framework on the GPU, so those do not make the copies necessary.
+  /// Work between the copies can move to the GPU. A mere edit is left to `transfer-bound`, except in a
+  /// script.
   [[nodiscard]] bool is_needless() const {
-    return edit != HostEdit::kSeen || script_work != ScriptWork::kNone;
+    return edit != HostEdit::kSeen || work_between != WorkBetween::kNone;
   }
 };
 

@@ -59,8 +59,8 @@ class TimeAttributor {
     causes_ = causes_of(trace, trips);
     for (const RoundTrip& trip : trips) {
       if (starts_within(windows, *trip.upload)) count_round_trip(trip);
-      if (trace.framework() != Framework::kNone)
-        script_trips_[trip.upload] = script_trips_[trip.download] = trip;
+      if (trace.framework() != Framework::kNone || trip.work_between != WorkBetween::kNone)
+        trips_by_copy_[trip.upload] = trips_by_copy_[trip.download] = trip;
     }
     for (const TraceEvent& event : trace.events()) {
       if (trace.activity(event) == Activity::kApiCall && cause(event) == Cause::kSync &&
@@ -136,9 +136,9 @@ class TimeAttributor {
 
   void count_round_trip(const RoundTrip& trip) {
     RoundTripCounts& counts = attribution_.round_trips;
-    if (trip.script_work != ScriptWork::kNone) {
-      ++counts.with_script_work;
-      if (trip.script_work == ScriptWork::kMoreThanCopying) ++counts.with_heavy_script_work;
+    if (trip.work_between != WorkBetween::kNone) {
+      ++counts.with_work;
+      if (trip.work_between == WorkBetween::kMoreThanCopying) ++counts.with_heavy_work;
       return;
     }
     if (trip.edit == HostEdit::kNone) ++counts.unchanged;
@@ -304,19 +304,19 @@ class TimeAttributor {
     return kind == CallKind::kOther ? Cause::kHost : Cause::kUnexplained;
   }
 
-  /// Whether the script only has its framework prepare or finish a large copy during a gap.
+  /// Whether a gap belongs to a large copy: a framework stages it, or it is light work within a round trip.
   [[nodiscard]] bool is_staging(Window gap) const {
-    if (trace_.framework() == Framework::kNone) return false;
     const auto only_at = [&](const TraceEvent& first, const TraceEvent& second) {
-      return std::ranges::all_of(trace_.samples_in(gap), [&](const TraceEvent* sample) {
-        return lies_at_copy(trace_, *sample, first) || lies_at_copy(trace_, *sample, second);
-      });
+      return trace_.framework() != Framework::kNone &&
+             std::ranges::all_of(trace_.samples_in(gap), [&](const TraceEvent* sample) {
+               return lies_at_copy(trace_, *sample, first) || lies_at_copy(trace_, *sample, second);
+             });
     };
     for (const TraceEvent* neighbour : {next_, last_to_end_}) {
-      const auto found = script_trips_.find(neighbour);
-      if (found == script_trips_.end()) continue;
+      const auto found = trips_by_copy_.find(neighbour);
+      if (found == trips_by_copy_.end()) continue;
       const RoundTrip& trip = found->second;
-      if (next_ == trip.upload) return trip.script_work != ScriptWork::kMoreThanCopying;
+      if (next_ == trip.upload) return trip.work_between != WorkBetween::kMoreThanCopying;
       return only_at(*trip.download, *trip.upload);
     }
     return next_ != nullptr && cause(*next_) == Cause::kPageable &&
@@ -410,7 +410,7 @@ class TimeAttributor {
   std::set<std::uint32_t> kernel_lanes_;
   std::set<std::uint32_t> launching_lanes_;
   std::set<std::uint32_t> polling_sites_;
-  std::map<const TraceEvent*, RoundTrip> script_trips_;    ///< By both of their copies.
+  std::map<const TraceEvent*, RoundTrip> trips_by_copy_;   ///< By both of their copies.
   std::map<const TraceEvent*, bool> is_repeated_by_call_;  ///< Of sampled uploads that have not yet run.
 
   std::map<std::uint32_t, Windows> tracers_work_;  ///< By thread.

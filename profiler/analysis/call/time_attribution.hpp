@@ -68,13 +68,13 @@ struct RoundTripCounts {
   std::int64_t unknown = 0;
   std::int64_t edited = 0;
   bool span_gpu_work = false;  ///< Of those that are not edited.
-  std::int64_t with_script_work =
+  std::int64_t with_work =
       0;  ///< These are attributed to kRoundTrip, and so is light work between their copies.
-  std::int64_t with_heavy_script_work = 0;
+  std::int64_t with_heavy_work = 0;
 
   /// Whether most of them are only the price of work on the host.
-  [[nodiscard]] bool are_for_script_work() const {
-    return 2 * with_heavy_script_work > unchanged + like_unchanged + unknown + with_script_work;
+  [[nodiscard]] bool are_for_host_work() const {
+    return 2 * with_heavy_work > unchanged + like_unchanged + unknown + with_work;
   }
 };
 

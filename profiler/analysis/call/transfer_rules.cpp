@@ -250,7 +250,7 @@ Verdict judge_small_copies(const CallFacts& facts) {
 
 Verdict judge_round_trips(const CallFacts& facts) {
   const CauseTime& copies = facts.attribution[Cause::kRoundTrip];
-  if (copies.count == 0 || facts.attribution.round_trips.are_for_script_work()) return {};
+  if (copies.count == 0 || facts.attribution.round_trips.are_for_host_work()) return {};
   double saved_us = copies.exposed_us +
                     hidden_once_host_runs_ahead_us(facts.attribution, copies, facts.attribution.compute_us());
   // The copies at the two ends of the loop have their other halves outside it.
@@ -265,9 +265,9 @@ Verdict judge_round_trips(const CallFacts& facts) {
   const RoundTripCounts& trips = facts.attribution.round_trips;
   finding.evidence.push_back({"round trips known to be unchanged", static_cast<double>(trips.unchanged)});
   finding.advice = advice_on_round_trips(trips);
-  if (trips.with_script_work > 0) {
+  if (trips.with_work > 0) {
     finding.claim = fmt::format(
-        "The script downloads a result, works on it, and uploads it again. That takes {} of the time, mostly "
+        "The host downloads a result, works on it, and uploads it again. That takes {} of the time, mostly "
         "for the copies.",
         facts.share(copies.exposed_us));
     finding.advice =

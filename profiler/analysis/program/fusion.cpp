@@ -68,6 +68,15 @@ class ChainFinder {
     const auto outputs = outputs_.find(kernel.label);
     const bool is_elementwise = outputs != outputs_.end() && outputs->second != Outputs::kNotElementwise;
     if (!is_elementwise && call != nullptr) mixed_functions_.insert(trace_.site_of(*call).function_name());
+    // torch.compile also fuses a sum or a mean with the kernel that makes its input.
+    if (!chain.empty() && chain.size() < kLongestChain && call != nullptr &&
+        contains_any(trace_.name(kernel), {"at::native::reduce_kernel<"})) {
+      elementwise_us += in_us(kernel.duration_ns());
+      const Pass reduction{.kernel = &kernel,
+                           .reads = chain.back().writes.empty() ? chain.back().reads : chain.back().writes,
+                           .function = trace_.site_of(*call).function_name()};
+      return chain.push_back(reduction);
+    }
     if (is_elementwise) elementwise_us += in_us(kernel.duration_ns());
     if (!is_elementwise || operands.empty() || chain.size() == kLongestChain) close(chain);
     if (!is_elementwise || operands.empty()) return;
