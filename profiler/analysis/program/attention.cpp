@@ -10,11 +10,19 @@
 namespace gtune {
 namespace {
 
+/// The fused kernel's time over that of the products that it replaces, as measured on an H100. It does not
+/// use TF32.
+double fused_share(const std::string& product) {
+  if (contains_any(product, {"tf32", "tensorop_s1688gemm", "nvjet_sm90_sss"})) return 2.4;
+  return contains_any(product, {"sgemm", "_f32f32_f32f32_f32_"}) ? 1.15 : 0.5;
+}
+
 /// The products, softmaxes and elementwise kernels of a program, in their order.
 class AttentionFinder {
  public:
   struct Times {
     double products_us = 0;
+    double fused_us = 0;
     double scores_us = 0;  ///< The passes over the matrix of scores.
     double kernels = 0;
   };
@@ -40,6 +48,7 @@ class AttentionFinder {
       return false;
     }
     (is_product ? open_.products_us : open_.scores_us) += time_us;
+    open_.fused_us += is_product ? fused_share(kernel) * time_us : 0;
     ++open_.kernels;
     return is_softmax;
   }
@@ -49,6 +58,7 @@ class AttentionFinder {
     if (std::exchange(stage_, Stage::kNone) != Stage::kSecondProduct) return;
     found.products_us += times.products_us;
     found.scores_us += times.scores_us;
+    found.fused_us += times.fused_us;
     found.kernels += times.kernels;
   }
 
@@ -63,8 +73,6 @@ class AttentionFinder {
 }  // namespace
 
 Verdict judge_attention(const CallFacts& facts, const Windows& steady) {
-  // On an H100 the fused kernel took this share of the two products' time.
-  constexpr double kLeftOfProducts = 0.7;
   const LinkedTrace& trace = facts.trace;
   if (trace.framework() != Framework::kPyTorch) return {};
   AttentionFinder finder;
@@ -84,7 +92,7 @@ Verdict judge_attention(const CallFacts& facts, const Windows& steady) {
   const AttentionFinder::Times& found = finder.found;
   if (found.kernels == 0) return {};
   const double exposure = std::min(1.0, facts.attribution.compute_us() / facts.attribution.kernels_us);
-  const double saved_us = exposure * (found.scores_us + (1 - kLeftOfProducts) * found.products_us);
+  const double saved_us = exposure * (found.scores_us + found.products_us - found.fused_us);
   Finding finding = facts.finding(
       FindingId::kUnfusedKernels, Cause::kCompute,
       facts.at_hosts_pace(saved_us, 1 - found.kernels / static_cast<double>(facts.attribution.kernels)));
