@@ -71,7 +71,7 @@ inline constexpr std::string_view kHashingEditedUploads = "hashing edited upload
 /// upload's correlation.
 inline constexpr std::string_view kSamplingNewUploads = "sampling new uploads";
 inline constexpr std::string_view kSamplingRepeatedUploads = "sampling repeated uploads";
-/// These compare an upload with the last download to pageable memory, if the two have one size.
+/// These compare an upload with the last few downloads of its size to pageable memory.
 inline constexpr std::string_view kSamplingReturnedUploads = "sampling returned uploads";
 inline constexpr std::string_view kSamplingUnrelatedUploads = "sampling unrelated uploads";
 

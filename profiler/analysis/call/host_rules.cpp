@@ -38,7 +38,7 @@ double saved_by_graph_us(const CallFacts& facts) {
   const TimeAttribution& attribution = facts.attribution;
   const double gaps_us = attribution[Cause::kLaunch].exposed_us;
   if (facts.trace.framework() == Framework::kNone) return gaps_us;
-  return gaps_us + work_among_launches_us(attribution) -
+  return gaps_us + facts.work_among(Cause::kLaunch) -
          kGapInGraphUs * static_cast<double>(attribution.kernels);
 }
 
@@ -66,18 +66,16 @@ void add_slower_normalisations(const CallFacts& facts, Finding& finding) {
 
 }  // namespace
 
-double work_among_launches_us(const TimeAttribution& attribution) {
-  constexpr double kLongestStatementUs = 500;
-  const CauseTime& work = attribution[Cause::kHost];
-  const bool only_launches = work.exposed_us < attribution[Cause::kLaunch].exposed_us &&
-                             work.exposed_us < kLongestStatementUs * static_cast<double>(work.count);
-  return only_launches ? work.exposed_us : 0;
-}
-
 Verdict judge_allocations(const CallFacts& facts) {
   const CauseTime& calls = facts.attribution[Cause::kAllocation];
   if (calls.exposed_us == 0) return {};
-  Finding finding = facts.finding(FindingId::kAllocationOverhead, Cause::kAllocation, calls.exposed_us);
+  // Freeing waits for the GPU, which exposes a script's slow launches.
+  const double hidden_us = facts.trace.framework() != Framework::kNone
+                               ? facts.hidden_without(Cause::kAllocation, facts.attribution.compute_us())
+                               : 0;
+  Finding finding =
+      facts.finding(FindingId::kAllocationOverhead, Cause::kAllocation,
+                    std::max(calls.exposed_us, facts.at_hosts_pace(calls.exposed_us + hidden_us)));
   finding.claim = fmt::format(
       "The GPU is idle for {} of the time while the host allocates and frees resources, mostly in {}.",
       facts.share(calls.exposed_us), calls.where.call(facts.trace));
@@ -123,9 +121,13 @@ Verdict judge_waits(const CallFacts& facts) {
   const double gaps_us = measured_peak(facts.peaks, peak::kLaunchInGraph).value_or(0) *
                          static_cast<double>(attribution.launches);
   const double idle_us = starved_us + attribution[Cause::kLaunch].exposed_us - gaps_us;
-  const double saved_us = attribution.has_unseen_waiting
-                              ? facts.at_hosts_pace(idle_us)
-                              : std::min(idle_us, attribution.waiting_us + attribution.polling_operators_us);
+  double saved_us = attribution.has_unseen_waiting
+                        ? facts.at_hosts_pace(idle_us)
+                        : std::min(idle_us, attribution.waiting_us + attribution.polling_operators_us);
+  // A script also saves its operators' own time around the waits.
+  if (facts.trace.framework() != Framework::kNone)
+    saved_us = std::max(saved_us, std::min(idle_us, attribution.total_us - attribution.launching_us -
+                                                        attribution[Cause::kHost].exposed_us));
   Finding finding = facts.finding(FindingId::kSyncBound, Cause::kSync, saved_us);
   finding.claim = fmt::format(
       "The host waits for the GPU every {}, and the GPU then waits {} for its next work. Those gaps take {} "

@@ -1,6 +1,7 @@
 #include "profiler/analysis/call/round_trips.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -57,7 +58,7 @@ bool was_queued_untouched(const LinkedTrace& trace, const RoundTrip& trip) {
          !is_pageable(trace.trace().label_of(*trip.download));
 }
 
-/// Whether the sampled bytes of each upload's call were those of the last download.
+/// Whether the sampled bytes of each upload's call were those of a recent download.
 using Returns = std::unordered_map<const TraceEvent*, bool>;
 
 Returns returns_in(const LinkedTrace& trace) {
@@ -112,16 +113,21 @@ WorkBetween work_by_time(const LinkedTrace& trace, const RoundTrip& trip, const 
 bool goes_back_through_script(const LinkedTrace& trace, const RoundTrip& trip, const Returns& returns) {
   const TraceEvent* first = trace.call_of(*trip.download);
   const TraceEvent* second = trace.call_of(*trip.upload);
-  if (first == nullptr || second == nullptr || trip.download->bytes != trip.upload->bytes) return false;
+  if (first == nullptr || second == nullptr ||
+      !makes_up_most_of(std::min(trip.download->bytes, trip.upload->bytes),
+                        std::max(trip.download->bytes, trip.upload->bytes)))
+    return false;
   const CallSite& down = trace.site_of(*first);
   const CallSite& up = trace.site_of(*second);
   if (down.framework == Framework::kNone || up.framework == Framework::kNone) return false;
   const auto returned = returns.find(second);
-  if (returned != returns.end() && returned->second) return true;
+  if (returned != returns.end() && returned->second) return trip.download->bytes == trip.upload->bytes;
+  if (trip.spans_gpu_work) return false;
   if (const std::optional<bool> is_later = upload_stands_later(trace, trip)) return *is_later;
   ScriptSamples samples;
   samples.add(trace, trip);
-  return returned == returns.end() && down.framework != Framework::kPyTorch && samples.working == 0;
+  return returned == returns.end() && trip.download->bytes == trip.upload->bytes &&
+         down.framework != Framework::kPyTorch && samples.working == 0;
 }
 
 /// A trip has too few samples of its own, so those between the same two lines are judged together.
@@ -132,7 +138,7 @@ void add_work_of_scripts(const LinkedTrace& trace, std::vector<RoundTrip>& trips
   };
   const auto is_scripts = [&](const RoundTrip& trip) {
     const TraceEvent* call = trace.call_of(*trip.download);
-    return call != nullptr && trace.site_of(*call).framework != Framework::kNone;
+    return call != nullptr && trace.site_of(*call).framework != Framework::kNone && !trip.spans_gpu_work;
   };
   std::map<std::pair<std::uint32_t, std::uint32_t>, ScriptSamples> by_lines;
   for (const RoundTrip& trip : trips) {
@@ -149,6 +155,7 @@ void add_work_of_scripts(const LinkedTrace& trace, std::vector<RoundTrip>& trips
 
 std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
   constexpr std::size_t kRemembered = 4096;
+  constexpr std::size_t kRecent = 16;
   struct Download {
     const TraceEvent* event = nullptr;
     std::int64_t gpu_work_before = 0;
@@ -156,7 +163,7 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
   const Windows hashing = hashing_in(trace.trace());
   std::map<std::pair<std::uint32_t, std::uint64_t>, Download> downloads;
   std::vector<std::int64_t> gpu_work(trace.trace().processes.size());
-  std::vector<Download> latest(gpu_work.size());
+  std::vector<std::deque<Download>> unpaired(gpu_work.size());
   const Returns returns = returns_in(trace);
   std::vector<RoundTrip> trips;
   for (const TraceEvent& event : trace.events()) {
@@ -165,12 +172,14 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
     if (activity == Activity::kKernel || activity == Activity::kDeviceCopy) ++work;
     if (event.memory == 0 || event.bytes <= kPolledBytes) continue;
     const std::pair buffer{trace.process(event), event.memory};
+    std::deque<Download>& recent = unpaired[buffer.first];
     if (activity == Activity::kDownload) {
       if (downloads.size() == kRemembered) downloads.clear();
-      latest[buffer.first] = downloads[buffer] = {&event, work};
+      if (recent.size() == kRecent) recent.pop_back();
+      recent.push_front(downloads[buffer] = {&event, work});
       continue;
     }
-    const Download before = std::exchange(latest[buffer.first], {});
+
     // JAX stages all its copies in one buffer.
     if (const auto last = downloads.extract(buffer); last && trace.framework() != Framework::kJax) {
       RoundTrip trip{last.mapped().event, &event, HostEdit::kUnknown, work != last.mapped().gpu_work_before};
@@ -181,12 +190,19 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
         trip.work_between = work_by_time(trace, trip, hashing);
       if (is_straight || trip.work_between != WorkBetween::kNone) {
         trips.push_back(trip);
+        std::erase_if(recent, [&](const Download& download) { return download.event == trip.download; });
         continue;
       }
     }
-    if (before.event != nullptr && before.gpu_work_before == work &&
-        goes_back_through_script(trace, {before.event, &event}, returns))
-      trips.push_back({before.event, &event});
+    const auto trip_from = [&](const Download& download) {
+      return RoundTrip{download.event, &event, HostEdit::kUnknown, download.gpu_work_before != work};
+    };
+    const auto source = std::ranges::find_if(recent, [&](const Download& download) {
+      return goes_back_through_script(trace, trip_from(download), returns);
+    });
+    if (source == recent.end()) continue;
+    trips.push_back(trip_from(*source));
+    recent.erase(source);
   }
   return trips;
 }

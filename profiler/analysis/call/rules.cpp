@@ -23,6 +23,24 @@ double CallFacts::at_hosts_pace(double saved_us, double launches_left) const {
                   attribution.total_us - attribution.launching_us * std::clamp(launches_left, 0.0, 1.0));
 }
 
+double CallFacts::hidden_without(Cause cause, double busy_us) const {
+  // A loop has a wait at each end, and its first copy may lie outside it.
+  constexpr std::int64_t kWaitsAroundLoop = 3;
+  if (attribution[Cause::kSync].count > 0 || attribution.waits > attribution[cause].count + kWaitsAroundLoop)
+    return 0;
+  return std::min(busy_us,
+                  attribution[Cause::kLaunch].exposed_us + attribution[Cause::kHost].exposed_us +
+                      (cause == Cause::kAllocation ? 0 : attribution[Cause::kAllocation].exposed_us));
+}
+
+double CallFacts::work_among(Cause cause) const {
+  constexpr double kLongestStatementUs = 500;
+  const CauseTime& work = attribution[Cause::kHost];
+  const bool belongs = 4 * work.exposed_us < attribution[cause].exposed_us &&
+                       work.exposed_us < kLongestStatementUs * static_cast<double>(work.count);
+  return belongs ? work.exposed_us : 0;
+}
+
 std::string CallFacts::share(double time_us) const { return format_share(time_us / attribution.total_us); }
 
 void sort_by_speedup(std::vector<Finding>& findings) {

@@ -25,6 +25,11 @@ struct CallFacts {
   [[nodiscard]] Finding finding(FindingId id, Cause cause, double saved_us) const;
   /// The most that a change can save before the host's launches set the pace, if this share of them remains.
   [[nodiscard]] double at_hosts_pace(double saved_us, double launches_left = 1) const;
+  /// Without the calls of this cause, which hold it up, the host runs ahead. Its launches and its own work
+  /// then hide behind the `busy_us` of the GPU's work, unless the loop has other waits.
+  [[nodiscard]] double hidden_without(Cause cause, double busy_us) const;
+  /// The host's own work, if it comes only in short periods that belong to a loop of this cause's calls.
+  [[nodiscard]] double work_among(Cause cause) const;
   /// "42%" of the whole.
   [[nodiscard]] std::string share(double time_us) const;
 };
@@ -47,9 +52,6 @@ Verdict judge_launches(const CallFacts& facts);
 Verdict judge_waits(const CallFacts& facts);
 Verdict judge_host_work(const CallFacts& facts);
 Verdict judge_conversions(const CallFacts& facts);
-
-/// The host's own work, if it comes only in short periods that belong to a loop of launches.
-[[nodiscard]] double work_among_launches_us(const TimeAttribution& attribution);
 
 struct ClockFacts {
   std::string reasons;  ///< Why the GPU throttled; empty if it did not.

@@ -14,9 +14,10 @@ namespace {
 constexpr std::int64_t kHostWorkNs = 50'000;
 /// JAX takes up to this long to dispatch an operator that is not part of a compiled function.
 constexpr std::int64_t kHostWorkInJaxNs = 200'000;
-/// JAX took 35 to 70 us to start a compiled function. A trace does not tell that time from its waits for the
-/// GPU.
-constexpr double kDispatchInJaxUs = 50;
+/// Beside an H100, JAX took this long to start a compiled function, and this much more for each of its
+/// kernels. A trace does not tell that time from JAX's waits for the GPU.
+constexpr double kDispatchInJaxUs = 35;
+constexpr double kKernelInJaxUs = 9;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
 /// A thread that faults sleeps, and on a busy host it waits for a time slice before it goes on.
@@ -94,7 +95,13 @@ class TimeAttributor {
     const auto busiest =
         std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
     if (busiest != threads_.end()) attribution_.waiting_us = in_us(busiest->second.waiting_ns);
-    if (busiest != threads_.end() && trace_.framework() != Framework::kJax) {
+    if (trace_.framework() == Framework::kJax) {
+      // The kernels of a compiled loop are launched much faster, or in a graph.
+      constexpr double kMostKernelsOfFunction = 8;
+      attribution_.launching_us =
+          kDispatchInJaxUs * jax_calls_ + kKernelInJaxUs * std::min(static_cast<double>(attribution_.kernels),
+                                                                    kMostKernelsOfFunction * jax_calls_);
+    } else if (busiest != threads_.end()) {
       // A launch that finds the queue full waits for the GPU, so its own time says nothing.
       attribution_.launching_us = kUntracedPace * (in_us(busiest->second.preparing_ns) +
                                                    launch_us * static_cast<double>(busiest->second.launches));
@@ -150,7 +157,7 @@ class TimeAttributor {
 
   void note_observation(const TraceEvent& event) {
     const std::string& name = trace_.name(event);
-    if (name.starts_with("XlaModule:")) attribution_.launching_us += kDispatchInJaxUs;
+    if (name.starts_with("XlaModule:")) ++jax_calls_;
     if (name == kHostFault && trace_.trace().sites[event.site].source.is_known())
       attribution_[Cause::kPaging].where.note_host_code(event);
     if (name == kSamplingNewUploads || name == kSamplingRepeatedUploads)
@@ -316,7 +323,8 @@ class TimeAttributor {
       const auto found = trips_by_copy_.find(neighbour);
       if (found == trips_by_copy_.end()) continue;
       const RoundTrip& trip = found->second;
-      if (next_ == trip.upload) return trip.work_between != WorkBetween::kMoreThanCopying;
+      if (next_ == trip.upload && !trip.spans_gpu_work)
+        return trip.work_between != WorkBetween::kMoreThanCopying;
       return only_at(*trip.download, *trip.upload);
     }
     return next_ != nullptr && cause(*next_) == Cause::kPageable &&
@@ -417,6 +425,7 @@ class TimeAttributor {
   const TraceEvent* last_exposed_ = nullptr;       ///< The last call that the GPU had to wait for.
   std::array<double, kCauses> exposed_tracing_{};  ///< In launches, by cause.
   double small_copies_tracing_ = 0;
+  double jax_calls_ = 0;
 };
 
 }  // namespace

@@ -137,17 +137,6 @@ double share_that_host_touches(const LinkedTrace& trace) {
   return faulted > 0 && (!reads_far_ahead || skipped_lead > 0) ? faulted / all : 1;
 }
 
-/// Without the copies that hold it up, the host runs ahead, and its launches and its own work hide behind the
-/// `busy_us` of the GPU's work. Any other wait in the loop prevents that.
-double hidden_once_host_runs_ahead_us(const TimeAttribution& attribution, const CauseTime& copies,
-                                      double busy_us) {
-  // A loop has a wait at each end, and its first copy may lie outside it.
-  constexpr std::int64_t kWaitsAroundLoop = 3;
-  if (attribution[Cause::kSync].count > 0 || attribution.waits > copies.count + kWaitsAroundLoop) return 0;
-  return std::min(busy_us, attribution[Cause::kLaunch].exposed_us + attribution[Cause::kHost].exposed_us +
-                               attribution[Cause::kAllocation].exposed_us);
-}
-
 /// The time that the transfers need not take, by what the tracer saw of the uploads. Where it saw nothing, or
 /// downloads are nearly all that moves, the advice leaves it to the user to tell what is needed.
 double needless_transfer_us(const TimeAttribution& attribution) {
@@ -192,10 +181,8 @@ Verdict judge_pageable_copies(const CallFacts& facts) {
   // A framework's pinned upload returns at once, but its script must still wait for a download.
   const bool stops_waiting =
       facts.trace.framework() != Framework::kNone && std::ranges::all_of(copies.traffic, &Traffic::up);
-  const double hidden_us = stops_waiting
-                               ? hidden_once_host_runs_ahead_us(facts.attribution, copies,
-                                                                facts.attribution.compute_us() + *pinned_us)
-                               : 0;
+  const double hidden_us =
+      stops_waiting ? facts.hidden_without(cause, facts.attribution.compute_us() + *pinned_us) : 0;
   Finding finding = facts.finding(FindingId::kPageableCopies, cause,
                                   facts.at_hosts_pace(copies.exposed_us - *pinned_us + hidden_us));
   finding.claim = fmt::format(
@@ -217,18 +204,23 @@ Verdict judge_small_copies(const CallFacts& facts) {
   constexpr std::int64_t kFewest = 8;
   const CauseTime& copies = facts.attribution[Cause::kSmallCopy];
   const auto merged_us = sum_over(copies, [&](const Traffic& traffic) {
-    const double merged = comes_in_rows(traffic)
+    // The few copies in the other direction are not what the advice is about.
+    const double merged = 10 * traffic.count < copies.count ? static_cast<double>(traffic.count)
+                          : comes_in_rows(traffic)
                               ? static_cast<double>(traffic.rows)
                               : std::max(1 / static_cast<double>(facts.repeats),
                                          static_cast<double>(traffic.bytes) / kAmpleCopyBytes);
     return time_as_us(traffic, merged, traffic.pageable, facts.peaks);
   });
   if (copies.count * facts.repeats < kFewest) return {};
-  // NumPy takes about this long to put a piece next to the others.
+  // NumPy takes 0.1 us to put a piece next to the others, and fills the new array at 3 GB/s.
   const double joining_us =
-      facts.trace.framework() != Framework::kNone ? 0.15 * static_cast<double>(copies.count) : 0;
-  Finding finding = facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy,
-                                  merged_us ? copies.exposed_us - *merged_us - joining_us : 0);
+      facts.trace.framework() != Framework::kNone
+          ? 0.1 * static_cast<double>(copies.count) + static_cast<double>(copies.bytes()) / 3e3
+          : -facts.work_among(Cause::kSmallCopy);
+  Finding finding =
+      facts.finding(FindingId::kSmallCopies, Cause::kSmallCopy,
+                    merged_us ? facts.at_hosts_pace(copies.exposed_us - *merged_us - joining_us) : 0);
   finding.claim = fmt::format(
       "Small copies take {} of the time. On average each moves {} and takes {}, which is nearly all fixed "
       "overhead.",
@@ -251,8 +243,11 @@ Verdict judge_small_copies(const CallFacts& facts) {
 Verdict judge_round_trips(const CallFacts& facts) {
   const CauseTime& copies = facts.attribution[Cause::kRoundTrip];
   if (copies.count == 0 || facts.attribution.round_trips.are_for_host_work()) return {};
-  double saved_us = copies.exposed_us +
-                    hidden_once_host_runs_ahead_us(facts.attribution, copies, facts.attribution.compute_us());
+  // A script also stops allocating and freeing the arrays on the host.
+  const double arrays_us =
+      facts.trace.framework() != Framework::kNone ? facts.work_among(Cause::kRoundTrip) : 0;
+  double saved_us =
+      copies.exposed_us + facts.hidden_without(Cause::kRoundTrip, facts.attribution.compute_us() + arrays_us);
   // The copies at the two ends of the loop have their other halves outside it.
   for (const Cause cause : {Cause::kPageable, Cause::kTransfer})
     saved_us +=
@@ -358,7 +353,9 @@ Verdict judge_page_faults(const CallFacts& facts) {
                       facts.peaks);
   });
   if (paging.count == 0 || !copied_us || shares_memory(facts.peaks)) return {};
-  Finding finding = facts.finding(FindingId::kPageFaults, Cause::kPaging, paging.exposed_us - *copied_us);
+  Finding finding =
+      facts.finding(FindingId::kPageFaults, Cause::kPaging,
+                    paging.exposed_us - *copied_us + (touched < 1 ? facts.work_among(Cause::kPaging) : 0));
   finding.claim = fmt::format(
       "Managed memory moves by page faults, which stall the kernels and the host for {} of the time. That "
       "share includes the host's own work between its faults.",

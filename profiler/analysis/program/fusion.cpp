@@ -69,12 +69,11 @@ class ChainFinder {
     const bool is_elementwise = outputs != outputs_.end() && outputs->second != Outputs::kNotElementwise;
     if (!is_elementwise && call != nullptr) mixed_functions_.insert(trace_.site_of(*call).function_name());
     // torch.compile also fuses a sum or a mean with the kernel that makes its input.
-    if (!chain.empty() && chain.size() < kLongestChain && call != nullptr &&
+    if (!chain.empty() && !chain.back().writes.empty() && chain.size() < kLongestChain && call != nullptr &&
         contains_any(trace_.name(kernel), {"at::native::reduce_kernel<"})) {
       elementwise_us += in_us(kernel.duration_ns());
-      const Pass reduction{.kernel = &kernel,
-                           .reads = chain.back().writes.empty() ? chain.back().reads : chain.back().writes,
-                           .function = trace_.site_of(*call).function_name()};
+      const Pass reduction{
+          .kernel = &kernel, .reads = chain.back().writes, .function = trace_.site_of(*call).function_name()};
       return chain.push_back(reduction);
     }
     if (is_elementwise) elementwise_us += in_us(kernel.duration_ns());
@@ -182,15 +181,16 @@ class ChainFinder {
     return time_us;
   }
 
-  /// If one of a script's functions holds most of a chain, the user compiles that function. A caller is
-  /// compiled with it only if that caller does nothing but elementwise work.
+  /// If one of a script's functions holds most of a chain, the user compiles that function. PyTorch and JAX
+  /// can compile its caller as easily, if that does nothing but elementwise work.
   [[nodiscard]] std::optional<std::string_view> main_function_of(const std::vector<Pass>& chain) const {
     std::map<std::string_view, double> times_us;
     for (const Pass& pass : chain) times_us[pass.function] += pass.time_us();
     const auto longest_one =
         std::ranges::max_element(times_us, {}, [](const auto& time) { return time.second; });
     const bool has_mixed_caller = std::ranges::any_of(times_us, [&](const auto& time) {
-      return time.first != longest_one->first && mixed_functions_.contains(time.first);
+      return time.first != longest_one->first &&
+             (trace_.framework() == Framework::kCupy || mixed_functions_.contains(time.first));
     });
     return has_mixed_caller && longest_one->second >= 0.75 * time_of(chain)
                ? std::optional{longest_one->first}

@@ -23,6 +23,13 @@ UploadChecks::Pieces pieces_of(const CopyBuffer& buffer) {
   return pieces;
 }
 
+/// A lower share would not do, because sparse data has many zeros in common with any other.
+bool are_nearly_equal(const UploadChecks::Pieces& first, const UploadChecks::Pieces& second) {
+  std::size_t same = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) same += first[i] == second[i] ? 1 : 0;
+  return 10 * same >= 9 * first.size();
+}
+
 }  // namespace
 
 UploadChecks::UploadChecks(Journal& journal)
@@ -47,6 +54,7 @@ void UploadChecks::before_copy(const CopyCall& copy) {
 
 /// CUDA has read or written all of a pageable buffer by the time that even an asynchronous call returns.
 void UploadChecks::after_copy(const CopyCall& copy) {
+  constexpr std::size_t kMostDownloads = 16;
   if (!is_worth_checking(copy)) return;
   const MemoryKind source = memory_kind_at(copy.source.address);
   const MemoryKind target = memory_kind_at(copy.target.address);
@@ -54,19 +62,21 @@ void UploadChecks::after_copy(const CopyCall& copy) {
   if (source == MemoryKind::kPageable && target == MemoryKind::kOther) compare_with_download(copy);
   if (source != MemoryKind::kOther || target != MemoryKind::kPageable) return;
   const std::scoped_lock lock{mutex_};
-  download_ = pieces_of(copy.target);
-  download_bytes_ = copy.target.layout.bytes();
+  if (downloads_.size() == kMostDownloads) downloads_.pop_front();
+  downloads_.emplace_back(copy.target.layout.bytes(), pieces_of(copy.target));
 }
 
 void UploadChecks::compare_with_download(const CopyCall& upload) {
   const std::int64_t start_ns = journal_.now_ns();
   const std::scoped_lock lock{mutex_};
-  if (std::exchange(download_bytes_, 0) != upload.source.layout.bytes()) return;
+  const std::uint64_t bytes = upload.source.layout.bytes();
+  if (std::ranges::none_of(downloads_, [&](const auto& download) { return download.first == bytes; })) return;
   const Pieces pieces = pieces_of(upload.source);
-  std::size_t same = 0;
-  for (std::size_t i = 0; i < pieces.size(); ++i) same += pieces[i] == download_[i] ? 1 : 0;
-  // Sparse data has many zeros in common with any other.
-  const bool is_returned = 10 * same >= 9 * pieces.size();
+  const auto returned = std::ranges::find_if(downloads_, [&](const auto& download) {
+    return download.first == bytes && are_nearly_equal(download.second, pieces);
+  });
+  const bool is_returned = returned != downloads_.end();
+  if (is_returned) downloads_.erase(returned);
   journal_.add_since(start_ns, is_returned ? returned_label_ : unrelated_label_, upload.correlation);
 }
 

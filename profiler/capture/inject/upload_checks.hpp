@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <mutex>
 #include <unordered_map>
 
@@ -10,7 +11,7 @@
 
 namespace gtune {
 
-/// Finds out what a large upload carries: what its target was given last time, what has just been downloaded,
+/// Finds out what a large upload carries: what its target was given last time, what was recently downloaded,
 /// or new data. It compares a few scattered pieces, so it takes a microsecond and misses small edits.
 /// Thread-safe.
 class UploadChecks {
@@ -35,10 +36,9 @@ class UploadChecks {
   const std::uint32_t returned_label_;
   const std::uint32_t unrelated_label_;
 
-  std::mutex mutex_;                                   ///< Guards the members below.
-  std::unordered_map<std::uint64_t, Pieces> uploads_;  ///< By target.
-  Pieces download_{};
-  std::uint64_t download_bytes_ = 0;
+  std::mutex mutex_;                                        ///< Guards the members below.
+  std::unordered_map<std::uint64_t, Pieces> uploads_;       ///< By target.
+  std::deque<std::pair<std::uint64_t, Pieces>> downloads_;  ///< The last few, with their bytes.
 };
 
 }  // namespace gtune
