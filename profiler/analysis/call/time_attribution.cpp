@@ -442,6 +442,10 @@ double TimeAttribution::compute_us() const {
   return sum_us;
 }
 
+double TimeAttribution::gaps_between_kernels_us() const {
+  return (*this)[Cause::kLaunch].exposed_us + (*this)[Cause::kUnexplained].exposed_us - unrecorded_us;
+}
+
 TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows, const Peaks& peaks) {
   return TimeAttributor{trace, windows}.run(measured_peak(peaks, peak::kLaunchQueued).value_or(0));
 }

@@ -112,6 +112,8 @@ struct TimeAttribution {
 
   /// Of all kernels, and of copies within the GPU.
   [[nodiscard]] double compute_us() const;
+  /// The short ones, whether the host or the GPU causes them.
+  [[nodiscard]] double gaps_between_kernels_us() const;
 };
 
 [[nodiscard]] TimeAttribution time_attribution_of(const LinkedTrace& trace, const Windows& windows,

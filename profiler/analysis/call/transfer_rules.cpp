@@ -64,7 +64,8 @@ Cause or_round_trips(const TimeAttribution& attribution, Cause cause) {
   const auto is_alike = [&](const Traffic& traffic) {
     return traffic.pageable == (cause == Cause::kPageable);
   };
-  return are_nearly_all_round_trips(attribution, cause) && std::ranges::all_of(trips, is_alike)
+  return attribution.round_trips.with_work == 0 && are_nearly_all_round_trips(attribution, cause) &&
+                 std::ranges::all_of(trips, is_alike)
              ? Cause::kRoundTrip
              : cause;
 }
@@ -252,7 +253,11 @@ Verdict judge_round_trips(const CallFacts& facts) {
   for (const Cause cause : {Cause::kPageable, Cause::kTransfer})
     saved_us +=
         are_nearly_all_round_trips(facts.attribution, cause) ? facts.attribution[cause].exposed_us : 0;
-  Finding finding = facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, facts.at_hosts_pace(saved_us));
+  // The copies empty the host's caches, so its launches now take about twice as long as they will. But work
+  // that moves to the GPU brings more launches.
+  const double launching_left = facts.attribution.round_trips.with_work > 0 ? 1 : 0.5;
+  Finding finding =
+      facts.finding(FindingId::kRoundTrips, Cause::kRoundTrip, facts.at_hosts_pace(saved_us, launching_left));
   finding.claim =
       fmt::format("Results are downloaded and then at once uploaded again. These copies take {} of the time.",
                   facts.share(copies.exposed_us));

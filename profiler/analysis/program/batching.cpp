@@ -87,7 +87,7 @@ Verdict judge_batching(const CallFacts& facts, const Windows& steady) {
   const double launches_left = 1 - saved_launches / static_cast<double>(attribution.launches);
   if (launches_left > 0.5) return {};
   const double launching_us =
-      attribution.compute_us() + attribution[Cause::kLaunch].exposed_us + facts.work_among(Cause::kLaunch);
+      attribution.compute_us() + attribution.gaps_between_kernels_us() + facts.work_among(Cause::kLaunch);
   finding->evidence.push_back({"the time with a CUDA graph", finding->after_us, Unit::kMicroseconds});
   finding->after_us = std::min(finding->after_us, attribution.total_us - launching_us +
                                                       std::max(kernels_us, launching_us * launches_left));

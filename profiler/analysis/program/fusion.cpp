@@ -192,7 +192,7 @@ class ChainFinder {
       return time.first != longest_one->first &&
              (trace_.framework() == Framework::kCupy || mixed_functions_.contains(time.first));
     });
-    return has_mixed_caller && longest_one->second >= 0.75 * time_of(chain)
+    return has_mixed_caller && !longest_one->first.empty() && longest_one->second >= 0.75 * time_of(chain)
                ? std::optional{longest_one->first}
                : std::nullopt;
   }
@@ -253,12 +253,10 @@ Verdict judge_fusion(const CallFacts& facts, const Windows& steady) {
   // Only some launches have their operands, and kernels that overlap share their time.
   const double scale = chains.elementwise_us / chains.known_us *
                        std::min(1.0, facts.attribution.compute_us() / facts.attribution.kernels_us);
-  // The gaps between a chain's kernels go with them, whether the host or the GPU causes those.
-  const double gaps_us =
-      (facts.attribution[Cause::kLaunch].exposed_us + facts.attribution[Cause::kUnexplained].exposed_us -
-       facts.attribution.unrecorded_us) *
-      std::min(1.0, chains.chained_us * scale / facts.attribution.compute_us()) *
-      (1 - 1 / static_cast<double>(chains.longest));
+  // The gaps between a chain's kernels go with them.
+  const double gaps_us = facts.attribution.gaps_between_kernels_us() *
+                         std::min(1.0, chains.chained_us * scale / facts.attribution.compute_us()) *
+                         (1 - 1 / static_cast<double>(chains.longest));
   const double launches_left = 1 - chains.saved_launches * chains.elementwise_us / chains.known_us /
                                        static_cast<double>(facts.attribution.kernels);
   Finding finding = facts.finding(FindingId::kUnfusedKernels, Cause::kCompute,

@@ -127,6 +127,18 @@ void FakeProgram::in_function(const std::string& name, const std::function<void(
   site_ = 0;
 }
 
+void FakeProgram::move_to(const CallSite& site) {
+  site_ = static_cast<std::uint32_t>(std::ranges::find(trace_.sites, site) - trace_.sites.begin());
+  if (site_ == trace_.sites.size()) trace_.sites.push_back(site);
+}
+
+void FakeProgram::think_in_script(double time_us) {
+  constexpr double kPauseUs = 2000;
+  for (double at_us = kPauseUs / 2; at_us < time_us; at_us += kPauseUs)
+    add(Activity::kOverhead, std::string{kPythonSample}, now_us_ + at_us, now_us_ + at_us).site = site_;
+  think(time_us);
+}
+
 void FakeProgram::repeat(int times, const std::function<void()>& body) {
   for (int i = 0; i < times; ++i) body();
   wait();

@@ -43,6 +43,10 @@ class FakeProgram {
   void fault_on_host(std::int64_t bytes);
   void in_range(const std::string& name, const std::function<void()>& body);
   void in_function(const std::string& name, const std::function<void()>& body);
+  /// The calls that follow come from this site.
+  void move_to(const CallSite& site);
+  /// The host's own work, during which a script's site is sampled every 2 ms.
+  void think_in_script(double time_us);
   void repeat(int times, const std::function<void()>& body);
   /// What follows happens in a new process, whose correlation ids start again.
   void next_process();

@@ -193,6 +193,18 @@ void repeat_uploads() {
   }
 }
 
+/// Downloads two buffers, and then uploads a copy of the first and a buffer of other data.
+void return_one_upload() {
+  constexpr std::uint64_t kBytes = 1 << 20;
+  const std::array<std::vector<char>, 4> buffers{std::vector<char>(kBytes, 1), std::vector<char>(kBytes, 2),
+                                                 std::vector<char>(kBytes, 1), std::vector<char>(kBytes, 3)};
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    const auto host = reinterpret_cast<std::uintptr_t>(buffers[i].data());
+    ++correlation;
+    cudaFakeCall(kCopy, i < 2 ? Parameters{host, 0x1000, kBytes} : Parameters{0x1000, host, kBytes}, nullptr);
+  }
+}
+
 [[gnu::noinline]] void deliver_fault_of_caller() {
   deliver(CUpti_ActivityUnifiedMemoryCounter3{
       .kind = CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
@@ -360,6 +372,7 @@ extern "C" void play(const char* step) {
       {"upload", [] { copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD); }},
       {"download", [] { copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH); }},
       {"repeated-uploads", repeat_uploads},
+      {"returned-upload", return_one_upload},
       {"host-fault", touch_managed_memory},
       {"round-trips", [] { make_round_trips(kCopy, false); }},
       {"edited-round-trips", [] { make_round_trips(kCopy, true); }},

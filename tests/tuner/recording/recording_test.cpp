@@ -90,6 +90,14 @@ TEST_F(Injected, NewUploadsAreToldFromRepeatedOnesAndAWrongSizeIsNotRead) {
   EXPECT_THAT(events_of(profile.trace, Activity::kOverhead, std::string{kSamplingNewUploads}), SizeIs(1));
 }
 
+TEST_F(Injected, AnEarlierDownloadIsRecognizedInAnotherBuffer) {
+  const Trace trace = play({"start", "returned-upload"}).trace;
+  const std::vector<TraceEvent> samples = events_of(trace, Activity::kOverhead, "sampling");
+  ASSERT_THAT(samples, SizeIs(2));
+  EXPECT_EQ(trace.label_of(samples[0]).name, kSamplingReturnedUploads);
+  EXPECT_EQ(trace.label_of(samples[1]).name, kSamplingUnrelatedUploads);
+}
+
 TEST_F(Injected, AFaultOnTheHostHasTheLineOfItsInstruction) {
   const Trace trace = play({"start", "host-fault"}).trace;
   EXPECT_THAT(trace.sites[events_of(trace, Activity::kOverhead, std::string{kHostFault}).at(0).site].function,
