@@ -48,7 +48,17 @@ GTUNE_DEFINE_JSON(Conditions, sm_clock_mhz, memory_clock_mhz, throttling)
 GTUNE_DEFINE_JSON(LaunchShape, grid, block, registers, local_bytes, shared_bytes)
 GTUNE_DEFINE_JSON(Launches, shape, count)
 GTUNE_DEFINE_JSON(SourceLine, file, line)
-GTUNE_DEFINE_JSON(InstructionGroup, source, operation, bytes, loop_depth, count, samples)
+
+/// Most code is not inlined, so `in_kernel` is left out where it is the same as `source`.
+void to_json(Json& json, const InstructionGroup& record) {
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_TO_JSON, source, operation, bytes, loop_depth, count, samples)
+  if (record.in_kernel != record.source) json["in_kernel"] = record.in_kernel;
+}
+void from_json(const Json& json, InstructionGroup& record) {
+  NLOHMANN_JSON_PASTE(GTUNE_MEMBER_FROM_JSON, source, operation, bytes, loop_depth, count, samples)
+  record.in_kernel = json.value("in_kernel", record.source);
+}
+
 GTUNE_DEFINE_JSON(Operand, parameter, address)
 GTUNE_DEFINE_JSON(KernelCounters, name, launch, values, code)
 GTUNE_DEFINE_JSON(CounterReport, kernels, unavailable)

@@ -61,6 +61,7 @@ struct InstructionGroup {
   int count = 0;
   /// A wait for a result counts for the instruction that makes the result. Empty unless it was sampled.
   StallSamples samples;
+  SourceLine in_kernel;  ///< The kernel's own line, from which the function at `source` was inlined.
 
   bool operator==(const InstructionGroup&) const = default;
 };

@@ -91,6 +91,12 @@ bool is_staged_by_cupy(const LinkedTrace& trace, const TraceEvent& copy) {
          starts_with_any(trace.site_of(*call).framework_operator, {"cupy.asarray", "cupy.array"});
 }
 
+/// An FFT copies the input that it would destroy, and its caller cannot prevent that.
+bool is_part_of_fft(const LinkedTrace& trace, const TraceEvent& kernel) {
+  const TraceEvent* call = trace.call_of(kernel);
+  return call != nullptr && contains_any(trace.site_of(*call).framework_operator, {"fft"});
+}
+
 void mark_polls(const LinkedTrace& trace, std::vector<Cause>& causes) {
   std::vector<std::size_t> row;
   const auto end_row = [&] {
@@ -146,6 +152,8 @@ std::vector<Cause> causes_of(const LinkedTrace& trace, const std::vector<RoundTr
     const Activity activity = trace.activity(event);
     if (activity == Activity::kKernel && meets(faults, event)) {
       causes.push_back(Cause::kFaultingKernel);
+    } else if (by_label[event.label] == Cause::kConversion && is_part_of_fft(trace, event)) {
+      causes.push_back(Cause::kCompute);
     } else if (activity == Activity::kUpload && event.bytes <= kPolledBytes &&
                trace.framework() == Framework::kJax) {
       // JAX uploads each Python number that an operator is given, which is a part of launching that.

@@ -126,8 +126,9 @@ Verdict judge_waits(const CallFacts& facts) {
                         : std::min(idle_us, attribution.waiting_us + attribution.polling_operators_us);
   // A script also saves its operators' own time around the waits.
   if (facts.trace.framework() != Framework::kNone)
-    saved_us = std::max(saved_us, std::min(idle_us, attribution.total_us - attribution.launching_us -
-                                                        attribution[Cause::kHost].exposed_us));
+    saved_us = std::max(saved_us, std::min({idle_us, starved_us,
+                                            attribution.total_us - attribution.launching_us -
+                                                attribution[Cause::kHost].exposed_us}));
   Finding finding = facts.finding(FindingId::kSyncBound, Cause::kSync, saved_us);
   finding.claim = fmt::format(
       "The host waits for the GPU every {}, and the GPU then waits {} for its next work. Those gaps take {} "
@@ -163,11 +164,11 @@ Verdict judge_host_work(const CallFacts& facts) {
       "Move that host code to the GPU, or to other threads that run while the GPU does. Do it once before "
       "the loop only if its result is the same in every iteration.";
   if (brings_copies) {
-    finding.claim +=
-        fmt::format(" The copies that bring it its data and take the result back take another {}.",
-                    facts.share(facts.attribution[Cause::kRoundTrip].exposed_us));
+    finding.claim += fmt::format(" It stands between a download and an upload, which take another {}.",
+                                 facts.share(facts.attribution[Cause::kRoundTrip].exposed_us));
     finding.advice =
-        "Do this work on the GPU, so that the data can stay there. Sums may then round differently.";
+        "If this work computes the upload from the download, do it on the GPU, so that the data can stay "
+        "there. Sums may then round differently.";
   }
   return finding;
 }

@@ -77,22 +77,28 @@ void Location::note(const LinkedTrace& trace, const Spot& spot, std::int64_t cos
 }
 
 Place Location::place(const LinkedTrace& trace, bool with_kernel) const {
+  constexpr std::int64_t kFewestSamples = 5;
+  std::int64_t samples = 0;
+  for (const auto& [site, count] : samples_by_site_) samples += count;
+  const CallSite site =
+      costliest_site(trace.trace(), samples >= kFewestSamples ? samples_by_site_ : cost_by_site_);
+  // The kernel and the range must be those of the site that is named.
+  const auto is_at_site = [&](const Spot& spot) {
+    return spot.call != nullptr && trace.site_of(*spot.call) == site;
+  };
+  const bool has_spots_at_site = std::ranges::any_of(sample_, is_at_site);
   std::vector<std::string> ranges = open_ranges(trace, sample_);
   std::vector<Place> places;
   for (std::size_t i = 0; i < sample_.size(); ++i) {
-    Place& place = places.emplace_back(Place{.range = std::move(ranges[i])});
     const Spot& spot = sample_[i];
+    if (has_spots_at_site && !is_at_site(spot)) continue;
+    Place& place = places.emplace_back(Place{.range = std::move(ranges[i])});
     if (spot.work == nullptr) continue;
     if (with_kernel) place.kernel = trace.name(*spot.work);
     place.kernel_before = nearest_kernel(trace, *spot.work, -1, false);
     place.kernel_after = nearest_kernel(trace, *spot.work, +1, spot.gpu_idle);
   }
   Place place = most_common(places);
-  constexpr std::int64_t kFewestSamples = 5;
-  std::int64_t samples = 0;
-  for (const auto& [site, count] : samples_by_site_) samples += count;
-  const CallSite site =
-      costliest_site(trace.trace(), samples >= kFewestSamples ? samples_by_site_ : cost_by_site_);
   place.function = site.function;
   place.source = site.source;
   place.framework = site.framework != Framework::kNone ? site.framework : trace.framework();

@@ -202,6 +202,9 @@ std::vector<RoundTrip> pairs_in(const LinkedTrace& trace) {
     });
     if (source == recent.end()) continue;
     trips.push_back(trip_from(*source));
+    if (const auto returned = returns.find(trace.call_of(event));
+        returned != returns.end() && !returned->second)
+      trips.back().edit = HostEdit::kSeen;
     recent.erase(source);
   }
   return trips;
@@ -271,7 +274,7 @@ std::vector<RoundTrip> round_trips_of(const LinkedTrace& trace) {
   if (trips.empty()) return trips;
   const Checks checks{trace};
   for (RoundTrip& trip : trips) {
-    trip.edit = checks.edit_of(*trip.upload);
+    if (trip.edit != HostEdit::kSeen) trip.edit = checks.edit_of(*trip.upload);
     if (trip.edit != HostEdit::kSeen && was_queued_untouched(trace, trip)) trip.edit = HostEdit::kNone;
   }
   add_work_of_scripts(trace, trips);

@@ -28,9 +28,10 @@ double CallFacts::hidden_without(Cause cause, double busy_us) const {
   constexpr std::int64_t kWaitsAroundLoop = 3;
   if (attribution[Cause::kSync].count > 0 || attribution.waits > attribution[cause].count + kWaitsAroundLoop)
     return 0;
-  return std::min(busy_us,
-                  attribution[Cause::kLaunch].exposed_us + attribution[Cause::kHost].exposed_us +
-                      (cause == Cause::kAllocation ? 0 : attribution[Cause::kAllocation].exposed_us));
+  const double idle_us = attribution[Cause::kLaunch].exposed_us + attribution[Cause::kHost].exposed_us +
+                         (cause == Cause::kAllocation ? 0 : attribution[Cause::kAllocation].exposed_us);
+  // Calls that hold the host up only briefly cannot be why it falls behind.
+  return std::min({busy_us, idle_us, attribution[cause].exposed_us});
 }
 
 double CallFacts::work_among(Cause cause) const {

@@ -267,12 +267,12 @@ Verdict judge_round_trips(const CallFacts& facts) {
   finding.advice = advice_on_round_trips(trips);
   if (trips.with_work > 0) {
     finding.claim = fmt::format(
-        "The host downloads a result, works on it, and uploads it again. That takes {} of the time, mostly "
-        "for the copies.",
+        "The host downloads a result, does a little work, and uploads about as much again. That takes {} of "
+        "the time, mostly for the copies.",
         facts.share(copies.exposed_us));
     finding.advice =
-        "The work between the two copies must be kept, so do it on the GPU, and download only what the host "
-        "reads.";
+        "If the upload is computed from the download, do that work on the GPU, and download only what the "
+        "host needs. The work between the two copies must be kept.";
   }
   return finding;
 }
@@ -372,7 +372,11 @@ Verdict judge_page_faults(const CallFacts& facts) {
   finding.advice =
       "Copy this data explicitly between pinned and device memory. cudaMemPrefetchAsync before each use "
       "gives part of the same speedup.";
-  if (touched < 1) {
+  if (paging.bytes() == 0) {
+    finding.advice =
+        "No data moves, so these faults only give new pages their memory. Allocate the buffers with "
+        "cudaMalloc, or call cudaMemPrefetchAsync before their first use.";
+  } else if (touched < 1) {
     finding.advice =
         "The host seems to touch only a small part of the data that moves. Make its changes in a kernel, or "
         "keep the data in device memory and copy just those elements.";

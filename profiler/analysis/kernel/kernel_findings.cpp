@@ -67,6 +67,12 @@ struct Remainder {
 };
 
 SourceLine line_of(FindingId id, const KernelCode& code, const Bottleneck& bottleneck) {
+  // A warp diverges where the kernel picks a function, and not inside the function.
+  if (id == FindingId::kDivergence) {
+    KernelCode outer = code;
+    for (InstructionGroup& group : outer) group.source = group.in_kernel;
+    return hottest_line(outer);
+  }
   // Every access queues behind one with conflicts, but only that one's result is slow to come.
   return hottest_line(
       code, bottleneck.instructions ? any_of_kind({*bottleneck.instructions}) : instructions_behind(id),

@@ -21,11 +21,12 @@ struct FrameworkAdvice {
 constexpr std::array kAdvice{
     FrameworkAdvice{
         FindingId::kUnfusedKernels,
-        "Wrap this function or model in torch.compile. The fused kernels may round differently in the last "
-        "bit.",
-        "Decorate this function with @cupy.fuse(), or write it as one cupy.ElementwiseKernel. The fused "
-        "kernel may round differently in the last bit.",
-        "Wrap this function in jax.jit. The fused kernels may round differently in the last bit."},
+        "Wrap the function or model that holds these operations in torch.compile. The fused kernels may "
+        "round differently in the last bit.",
+        "Put these operations in one function of arrays with @cupy.fuse(), or in one cupy.ElementwiseKernel, "
+        "which may be one that you have already. The fused kernel may round differently in the last bit.",
+        "Wrap the function that holds this line in jax.jit. The fused kernels may round differently in the "
+        "last bit."},
     FrameworkAdvice{
         FindingId::kLaunchBound,
         "Replay the step as a CUDA graph, with torch.compile(mode=\"reduce-overhead\") or torch.cuda.graph. "
@@ -52,6 +53,27 @@ constexpr std::array kAdvice{
         "array.get(out=host).",
         "Keep these arrays on the GPU between steps, and call jax.device_put for the next input while the "
         "present step runs."},
+    FrameworkAdvice{FindingId::kSmallCopies,
+                    "Join the pieces on the host with torch.stack or torch.cat, and move them in one copy. "
+                    "Join only pieces that do not depend on the GPU's work between them.",
+                    "Join the pieces on the host with numpy.stack or numpy.concatenate, and move them in one "
+                    "copy. Join only pieces that do not depend on the GPU's work between them.",
+                    "Join the pieces on the host with numpy.stack, and move them in one jax.device_put. Join "
+                    "only pieces that do not depend on the GPU's work between them."},
+    FrameworkAdvice{FindingId::kNoOverlap,
+                    "Copy the next batch inside `with torch.cuda.stream(other):`, with non_blocking=True, "
+                    "while this batch runs. Call wait_stream and record_stream before you use it.",
+                    "Divide independent work into chunks, and copy and compute each inside `with stream:`, "
+                    "taking turns among three cupy.cuda.Stream objects.",
+                    "Call jax.device_put for the next input before you wait for the present result."},
+    FrameworkAdvice{FindingId::kConversionKernels,
+                    "Call .to(dtype) or .contiguous() once, outside the loop, on tensors that do not change. "
+                    "For the others, keep one type and layout, or let torch.compile fuse the conversion. "
+                    "Another type rounds differently.",
+                    "Call astype or ascontiguousarray once, outside the loop, on arrays that do not change, "
+                    "and keep the others in one type and layout. Another type rounds differently.",
+                    "Convert arrays that do not change once, outside the loop. For the others, let jax.jit "
+                    "fuse the conversion with its neighbours. Another type rounds differently."},
     FrameworkAdvice{FindingId::kAllocationOverhead,
                     "Let PyTorch's caching allocator keep its memory: do not call torch.cuda.empty_cache() "
                     "in the loop, and pin host memory once.",
@@ -103,9 +125,8 @@ std::string advice_in_framework(const Trace& trace, const Finding& finding) {
     return advice_on_tensor_cores(framework, trace.gpus.at(0).device);
   if (finding.id == FindingId::kHostBound && place.framework_operator == kDataLoader) {
     return "Give the DataLoader num_workers=8, or as many as there are cores, with persistent_workers=True "
-           "and "
-           "pin_memory=True. "
-           "Each worker has its own random numbers.";
+           "and pin_memory=True. Each worker has its own random numbers. If it has those workers already, "
+           "move its transforms to the GPU.";
   }
   if (finding.id == FindingId::kConversionKernels && framework == Framework::kPyTorch &&
       changes_image_layout(place.kernel)) {
@@ -122,10 +143,10 @@ std::string advice_in_framework(const Trace& trace, const Finding& finding) {
   if (finding.id == FindingId::kRoundTrips) {
     return finding.advice +
            (framework == Framework::kCupy
-                ? " Drop the asnumpy or .get() and the asarray, and use CuPy's own functions in between."
+                ? " To do so, use CuPy's own functions in place of the asnumpy or .get() and the asarray."
             : framework == Framework::kPyTorch
-                ? " Drop the .cpu() and the .to(device), and use PyTorch's own functions in between."
-                : " Use jax.numpy in between, in place of NumPy.");
+                ? " To do so, use PyTorch's own functions in place of the .cpu() and the .to(device)."
+                : " To do so, use jax.numpy in place of NumPy.");
   }
   const auto* advice = std::ranges::find(kAdvice, finding.id, &FrameworkAdvice::id);
   // The user's own kernel is changed in its own language.

@@ -28,7 +28,8 @@ class AttentionFinder {
   };
 
   /// Returns true for the softmax.
-  bool add(const std::string& kernel, const std::string& framework_operator, double time_us) {
+  bool add(const EventLabel& label, const std::string& framework_operator, double time_us) {
+    const std::string& kernel = label.name;
     // A classifier's softmax follows aten::linear, whose weights are not data.
     const bool is_product = contains_any(
         framework_operator,
@@ -47,6 +48,8 @@ class AttentionFinder {
       close();
       return false;
     }
+    if (is_product) (stage_ == Stage::kFirstProduct ? first_product_ : second_product_) = &label;
+    softmax_us_ += is_softmax ? time_us : 0;
     (is_product ? open_.products_us : open_.scores_us) += time_us;
     open_.fused_us += is_product ? fused_share(kernel) * time_us : 0;
     ++open_.kernels;
@@ -55,7 +58,11 @@ class AttentionFinder {
 
   void close() {
     const Times times = std::exchange(open_, {});
+    const double softmax_us = std::exchange(softmax_us_, 0);
     if (std::exchange(stage_, Stage::kNone) != Stage::kSecondProduct) return;
+    // A classifier in a loop has one product on both sides of its softmax, or few scores for its products.
+    constexpr double kLeastSoftmaxShare = 0.15;
+    if (first_product_ == second_product_ || softmax_us < kLeastSoftmaxShare * times.products_us) return;
     found.products_us += times.products_us;
     found.scores_us += times.scores_us;
     found.fused_us += times.fused_us;
@@ -68,6 +75,9 @@ class AttentionFinder {
   enum class Stage : std::uint8_t { kNone, kFirstProduct, kScores, kWeights, kSecondProduct };
   Stage stage_ = Stage::kNone;
   Times open_;
+  double softmax_us_ = 0;
+  const EventLabel* first_product_ = nullptr;
+  const EventLabel* second_product_ = nullptr;
 };
 
 }  // namespace
@@ -84,7 +94,7 @@ Verdict judge_attention(const CallFacts& facts, const Windows& steady) {
     if (call == nullptr) continue;
     const std::string& framework_operator = trace.site_of(*call).framework_operator;
     // The line of the backward pass is not the one to change.
-    if (finder.add(trace.name(event), framework_operator, in_us(event.duration_ns())) &&
+    if (finder.add(trace.trace().label_of(event), framework_operator, in_us(event.duration_ns())) &&
         framework_operator.starts_with("aten::"))
       where.note(trace, {&event, call, call->start_ns}, event.duration_ns());
   }
@@ -98,14 +108,15 @@ Verdict judge_attention(const CallFacts& facts, const Windows& steady) {
       facts.at_hosts_pace(saved_us, 1 - found.kernels / static_cast<double>(facts.attribution.kernels)));
   finding.place = where.place(trace, true);
   finding.claim = fmt::format(
-      "Attention is computed as a product, a softmax and another product, which take {} of the time. Each "
-      "step writes the whole matrix of scores to memory or reads it back.",
+      "A product, a softmax and another product, as in attention, take {} of the time. Each step writes the "
+      "whole matrix of scores to memory or reads it back.",
       facts.share(exposure * (found.products_us + found.scores_us)));
   finding.evidence = {{"the products", exposure * found.products_us, Unit::kMicroseconds},
                       {"the steps between them", exposure * found.scores_us, Unit::kMicroseconds}};
   finding.advice =
-      "Replace these steps by torch.nn.functional.scaled_dot_product_attention, and pass it the scale, the "
-      "mask and the dropout. It rounds differently, and does not return the weights.";
+      "If they compute softmax(q @ k.mT) @ v, replace them by "
+      "torch.nn.functional.scaled_dot_product_attention, and pass it the scale, the mask and the dropout. It "
+      "rounds differently, and does not return the weights.";
   return finding;
 }
 

@@ -10,6 +10,8 @@
 namespace gtune {
 namespace {
 
+constexpr double kFewestIterations = 3;
+
 /// The launches of one kernel in one shape.
 struct GridTotal {
   double count = 0;
@@ -38,15 +40,14 @@ void add_operands(GridTotal& grid, const std::string& kernel, const Operands& op
 /// are as large as that of another kernel in the loop.
 std::optional<double> row_length(const GridTotal& row, const std::map<std::uint32_t, GridTotal>& grids) {
   constexpr double kShortestRow = 16;
-  constexpr double kFewestRows = 3;
-  if (!row.is_tiny) return std::nullopt;
+  if (!row.is_tiny || row.count < kShortestRow) return std::nullopt;
   if (const auto items = static_cast<double>(row.operand_lists.size());
       !row.shares_buffers && items >= kShortestRow)
     return items;
   for (const auto& [label, whole] : grids) {
     const double length = row.count / whole.count;
     const double ratio = length * row.threads / whole.threads;
-    if (whole.count >= kFewestRows && length >= kShortestRow && ratio > 0.5 && ratio < 2) return length;
+    if (length >= kShortestRow && ratio > 0.5 && ratio < 2) return length;
   }
   return std::nullopt;
 }
@@ -76,6 +77,10 @@ Verdict judge_batching(const CallFacts& facts, const Windows& steady) {
       add_operands(grid, label.name, program.operands[call->memory]);
     }
   }
+  // Each shape is compared with every other, and a loop that is worth batching has few.
+  constexpr std::size_t kMostShapes = 1000;
+  std::erase_if(by_label, [](const auto& grid) { return grid.second.count < kFewestIterations; });
+  if (by_label.size() > kMostShapes) return {};
   const TimeAttribution& attribution = facts.attribution;
   double saved_launches = 0;
   double kernels_us = attribution.compute_us();

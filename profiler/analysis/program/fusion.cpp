@@ -1,5 +1,5 @@
 // Finds chains of elementwise kernels that hand their results on through memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -70,6 +70,7 @@ class ChainFinder {
     if (!is_elementwise && call != nullptr) mixed_functions_.insert(trace_.site_of(*call).function_name());
     // torch.compile also fuses a sum or a mean with the kernel that makes its input.
     if (!chain.empty() && !chain.back().writes.empty() && chain.size() < kLongestChain && call != nullptr &&
+        chain.back().function == trace_.site_of(*call).function_name() &&
         contains_any(trace_.name(kernel), {"at::native::reduce_kernel<"})) {
       elementwise_us += in_us(kernel.duration_ns());
       const Pass reduction{
@@ -102,6 +103,7 @@ class ChainFinder {
   double saved_launches = 0;
   std::size_t longest = 0;
   Location where;
+  std::set<std::string_view> linked_functions;  ///< Those of a script that share a chain.
 
  private:
   void learn(const TraceEvent& kernel, const TraceEvent& call, std::size_t operands) {
@@ -122,11 +124,13 @@ class ChainFinder {
 
   /// The fewest kernels after which the chain repeats. The iterations of a loop are not fused with each
   /// other.
-  static std::size_t period_of(const std::vector<Pass>& chain) {
+  static std::size_t period_of(std::span<const Pass> chain) {
     const auto label = [](const Pass& pass) { return pass.kernel->label; };
-    for (std::size_t period = 1; 2 * period <= chain.size() && period < kLongestFusion; ++period) {
-      if (std::ranges::equal(std::span{chain}.subspan(period), std::span{chain}.first(chain.size() - period),
-                             {}, label, label))
+    // A long chain may begin or end with kernels from outside its loop.
+    const std::span<const Pass> middle =
+        chain.size() > kLongestFusion ? chain.subspan(chain.size() / 4, chain.size() / 2) : chain;
+    for (std::size_t period = 1; 2 * period <= middle.size() && period < kLongestFusion; ++period) {
+      if (std::ranges::equal(middle.subspan(period), middle.first(middle.size() - period), {}, label, label))
         return period;
     }
     return std::min(chain.size(), kLongestFusion);
@@ -229,6 +233,8 @@ class ChainFinder {
     for (const Pass& pass : passes) {
       const TraceEvent* call = trace_.call_of(*pass.kernel);
       where.note(trace_, {pass.kernel, call, call->start_ns}, pass.kernel->duration_ns());
+      if (pass.function != passes.front().function)
+        linked_functions.insert({pass.function, passes.front().function});
     }
   }
 
@@ -266,6 +272,14 @@ Verdict judge_fusion(const CallFacts& facts, const Windows& steady) {
       "Chains of {}{} elementwise kernels take {} of the time. Each kernel writes its result to memory, "
       "and the next reads it back.",
       chains.longest > 2 ? "up to " : "", chains.longest, facts.share(chains.chained_us * scale));
+  constexpr std::size_t kMostNamed = 5;
+  chains.linked_functions.erase("");
+  if (const std::size_t count = chains.linked_functions.size(); count > 1) {
+    finding.claim += fmt::format(
+        " The chains run through {}, so the speedup needs them compiled together.",
+        count > kMostNamed ? fmt::format("{} functions", count)
+                           : fmt::format("the functions {}", fmt::join(chains.linked_functions, ", ")));
+  }
   finding.evidence = {{"time in the chains", chains.chained_us * scale, Unit::kMicroseconds},
                       {"for their inputs and results alone", (chains.chained_us - chains.saved_us) * scale,
                        Unit::kMicroseconds}};

@@ -79,10 +79,9 @@ void add_findings_across_kernels(const CallFacts& facts, const Windows& steady, 
 void add_notes(const Phases& phases, const TimeAttribution& attribution, ProgramAnalysis& analysis) {
   constexpr double kNotable = 0.1;
   if (in_us(phases.autotuning_ns) >= kNotable * attribution.total_us) {
-    analysis.notes.push_back(
-        fmt::format("Before its loop the program tries out kernels for {}, as compilers and autotuners do. "
-                    "That time counts as start-up.",
-                    format_time(in_us(phases.autotuning_ns))));
+    analysis.notes.push_back(fmt::format(
+        "Before its loop the program warms up or tries out kernels for {}. That time counts as start-up.",
+        format_time(in_us(phases.autotuning_ns))));
   }
   if (attribution.unrecorded_us >= kNotable * attribution.total_us) {
     analysis.notes.push_back(fmt::format(

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "profiler/capture/code/line_table.hpp"
-
 namespace gtune {
 namespace {
 
@@ -28,14 +26,15 @@ std::size_t cause_of_stall(const std::vector<Instruction>& code, std::size_t sta
 AnnotatedCubin::AnnotatedCubin(std::string_view cubin)
     : cubin_{cubin}, code_{cubin}, lines_{lines_of_cubin(cubin)} {}
 
-SourceLine AnnotatedCubin::line_of(const CubinSymbol& function, std::size_t instruction) const {
+InlinedLine AnnotatedCubin::line_of(const CubinSymbol& function, std::size_t instruction) const {
   const auto start = static_cast<std::uint64_t>(function.contents.data() - cubin_.data());
   const auto after = lines_.upper_bound(start + instruction * kInstructionBytes);
-  return after == lines_.begin() || std::prev(after)->first < start ? SourceLine{} : std::prev(after)->second;
+  return after == lines_.begin() || std::prev(after)->first < start ? InlinedLine{}
+                                                                    : std::prev(after)->second;
 }
 
 KernelCode AnnotatedCubin::code_of(std::string_view symbol, const std::vector<PcSamples>& samples) const {
-  std::map<std::tuple<SourceLine, Operation, int, int>, InstructionGroup> groups;
+  std::map<std::tuple<SourceLine, Operation, int, int, SourceLine>, InstructionGroup> groups;
   for (const CubinSymbol& function : functions()) {
     if (function.name != symbol && std::ranges::count(samples, function.name, &PcSamples::function) == 0)
       continue;
@@ -43,9 +42,11 @@ KernelCode AnnotatedCubin::code_of(std::string_view symbol, const std::vector<Pc
     // The line table gives a helper the function's last line.
     const std::vector<std::size_t> origins = code_.origins_in(function);
     const auto group_of = [&](std::size_t i) -> InstructionGroup& {
-      const InstructionGroup empty{line_of(function, origins[i]), code[i].operation, code[i].bytes,
-                                   code[i].loop_depth};
-      return groups.try_emplace({empty.source, empty.operation, empty.bytes, empty.loop_depth}, empty)
+      const InlinedLine line = line_of(function, origins[i]);
+      const InstructionGroup empty{
+          line.innermost, code[i].operation, code[i].bytes, code[i].loop_depth, 0, {}, line.outermost};
+      return groups
+          .try_emplace({empty.source, empty.operation, empty.bytes, empty.loop_depth, empty.in_kernel}, empty)
           .first->second;
     };
     for (std::size_t i = 0, count = code_.main_path_of(function); i < count; ++i) ++group_of(i).count;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "db/records/kernel_code.hpp"
+#include "profiler/capture/code/line_table.hpp"
 #include "profiler/capture/code/machine_code.hpp"
 
 namespace gtune {
@@ -24,11 +25,11 @@ class AnnotatedCubin {
   [[nodiscard]] KernelCode code_of(std::string_view symbol, const std::vector<PcSamples>& samples = {}) const;
 
  private:
-  [[nodiscard]] SourceLine line_of(const CubinSymbol& function, std::size_t instruction) const;
+  [[nodiscard]] InlinedLine line_of(const CubinSymbol& function, std::size_t instruction) const;
 
   std::string_view cubin_;
   MachineCode code_;
-  std::map<std::uint64_t, SourceLine> lines_;  ///< By the offset in the cubin from which each holds.
+  std::map<std::uint64_t, InlinedLine> lines_;  ///< By the offset in the cubin from which each holds.
 };
 
 }  // namespace gtune

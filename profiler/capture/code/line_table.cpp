@@ -55,7 +55,7 @@ struct Cursor {
 
 class LineProgram {
  public:
-  LineProgram(Cursor unit, std::map<std::uint64_t, SourceLine>& lines) : unit_{unit}, lines_{lines} {
+  LineProgram(Cursor unit, std::map<std::uint64_t, InlinedLine>& lines) : unit_{unit}, lines_{lines} {
     const std::uint64_t version = unit_.integer(2);
     if (version != 2 && version != 3) throw std::out_of_range{"the version is unknown"};
     Cursor header{unit_.take(unit_.integer(4))};
@@ -99,15 +99,16 @@ class LineProgram {
     std::uint64_t offset = 0;
     std::uint64_t file = 1;
     std::uint64_t line = 1;
-    std::uint64_t caller = 0;      ///< A row, from 1.
-    std::vector<SourceLine> rows;  ///< Of this function.
+    std::uint64_t caller = 0;       ///< A row, from 1.
+    std::vector<InlinedLine> rows;  ///< Of this function.
   };
 
   void add_row() {
     const File& file = files_.at(state_.file - 1);
-    lines_[state_.offset] = state_.rows.emplace_back(
-        file.is_cudas && state_.caller > 0 ? state_.rows.at(state_.caller - 1)
-                                           : SourceLine{file.path, static_cast<int>(state_.line)});
+    const SourceLine own{file.path, static_cast<int>(state_.line)};
+    InlinedLine row = state_.caller > 0 ? state_.rows.at(state_.caller - 1) : InlinedLine{own, own};
+    if (!file.is_cudas) row.innermost = own;
+    lines_[state_.offset] = state_.rows.emplace_back(std::move(row));
   }
 
   void run_standard(std::uint64_t opcode) {
@@ -136,7 +137,7 @@ class LineProgram {
   }
 
   Cursor unit_;
-  std::map<std::uint64_t, SourceLine>& lines_;
+  std::map<std::uint64_t, InlinedLine>& lines_;
   std::uint64_t step_bytes_ = 1;
   std::int8_t least_line_change_ = 0;
   std::uint64_t line_changes_ = 1;
@@ -147,9 +148,9 @@ class LineProgram {
 
 }  // namespace
 
-std::map<std::uint64_t, SourceLine> lines_of_cubin(std::string_view cubin) {
+std::map<std::uint64_t, InlinedLine> lines_of_cubin(std::string_view cubin) {
   const std::string table = line_table_of(cubin);
-  std::map<std::uint64_t, SourceLine> lines;
+  std::map<std::uint64_t, InlinedLine> lines;
   try {
     for (Cursor units{table}; !units.rest.empty();) LineProgram{{units.take(units.integer(4))}, lines}.run();
   } catch (const std::out_of_range&) {

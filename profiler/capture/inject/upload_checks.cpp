@@ -23,7 +23,13 @@ UploadChecks::Pieces pieces_of(const CopyBuffer& buffer) {
   return pieces;
 }
 
-/// A lower share would not do, because sparse data has many zeros in common with any other.
+/// Sparse data and masks look alike in a few pieces, so a match among those would prove nothing.
+bool is_varied(UploadChecks::Pieces pieces) {
+  constexpr std::ptrdiff_t kFewestValues = 10;
+  std::ranges::sort(pieces);
+  return std::ranges::unique(pieces).begin() - pieces.begin() >= kFewestValues;
+}
+
 bool are_nearly_equal(const UploadChecks::Pieces& first, const UploadChecks::Pieces& second) {
   std::size_t same = 0;
   for (std::size_t i = 0; i < first.size(); ++i) same += first[i] == second[i] ? 1 : 0;
@@ -40,7 +46,12 @@ UploadChecks::UploadChecks(Journal& journal)
       unrelated_label_{journal.label({Activity::kOverhead, std::string{kSamplingUnrelatedUploads}})} {}
 
 bool UploadChecks::is_worth_checking(const CopyCall& copy) const {
-  return copy.source.layout.bytes() > std::uint64_t{kSmallCopyBytes} && journal_.wants_now();
+  const RowLayout& layout = copy.source.layout;
+  // A negative pitch or size would make the extent overflow.
+  const bool is_sane = layout.rows < 1U << 30U && layout.pitch_bytes < 1U << 31U &&
+                       layout.row_bytes < 1ULL << 48U &&
+                       (layout.rows == 1 || layout.row_bytes <= layout.pitch_bytes);
+  return is_sane && layout.bytes() > std::uint64_t{kSmallCopyBytes} && journal_.wants_now();
 }
 
 /// A call whose size is wrong must get its error from CUDA, and not a crash from the tracer.
@@ -76,6 +87,7 @@ void UploadChecks::compare_with_download(const CopyCall& upload) {
     return download.first == bytes && are_nearly_equal(download.second, pieces);
   });
   const bool is_returned = returned != downloads_.end();
+  if (is_returned && !is_varied(pieces)) return;
   if (is_returned) downloads_.erase(returned);
   journal_.add_since(start_ns, is_returned ? returned_label_ : unrelated_label_, upload.correlation);
 }
@@ -89,6 +101,7 @@ void UploadChecks::compare_with_last_upload(const CopyCall& upload) {
   const auto [last, is_first] = uploads_.try_emplace(upload.target.address, pieces);
   if (is_first) return;
   const bool is_repeated = std::exchange(last->second, pieces) == pieces;
+  if (is_repeated && !is_varied(pieces)) return;
   journal_.add_since(start_ns, is_repeated ? repeated_label_ : new_label_, upload.correlation);
 }
 

@@ -99,14 +99,15 @@ TEST(Staging, InCupysAsarrayIsThePriceOfPageableMemory) {
   EXPECT_EQ(first_with(line(5, kNone)), kHostBound);
 }
 
-FakeProgram with_softmax(const std::string& product, const std::string& framework_operator) {
+FakeProgram with_softmax(const std::string& product, const std::string& framework_operator,
+                         const std::string& second = "_nn") {
   return loop([&](FakeProgram& p) {
     p.move_to(line(20, kPyTorch, framework_operator));
     p.launch(product, 200);
     p.move_to(line(21, kPyTorch, "aten::softmax"));
     p.launch("softmax_warp_forward<Half>", 600);
     p.move_to(line(22, kPyTorch, framework_operator));
-    p.launch(product, 200);
+    p.launch(product + second, 200);
     p.move_to(line(23, kPyTorch, "aten::linear"));
     p.launch("nvjet_linear", 200);
   });
@@ -119,6 +120,7 @@ TEST(Attention, IsASoftmaxBetweenProductsOfData) {
   EXPECT_EQ(first.place.source.line, 21);
   EXPECT_THAT(first.advice, HasSubstr("scaled_dot_product_attention"));
   EXPECT_THAT(findings_of(with_softmax("nvjet_hsh", "aten::linear")), Not(has(kUnfusedKernels)));
+  EXPECT_THAT(findings_of(with_softmax("nvjet_hsh", "aten::matmul", "")), Not(has(kUnfusedKernels)));
 }
 
 TEST(Attention, IsNotPromisedWhereTheFusedKernelWouldLoseTf32) {
@@ -141,6 +143,17 @@ TEST(Waits, AnOperatorThatWaitsAlsoOwnsItsLaunchesAndRulesOutAGraph) {
   EXPECT_EQ(findings.at(0).id, kSyncBound);
   EXPECT_NEAR(findings.at(0).speedup() * step(false).now_us() / step(true).now_us(), 1, 0.2);
   EXPECT_THAT(findings, Not(has(kLaunchBound)));
+}
+
+TEST(Allocations, ARareOneIsNotBlamedForAScriptsSlowLaunches) {
+  int step = 0;
+  EXPECT_THAT(findings_of(loop([&](FakeProgram& p) {
+                p.move_to(line(7, kPyTorch, "aten::add"));
+                if (++step == 15) p.call("cudaMalloc", 20);
+                p.think(step % 2 == 0 ? 300 : 0);
+                p.launch("add", 100);
+              })),
+              Not(has(kAllocationOverhead)));
 }
 
 TEST(HostsPace, LimitsWhatAFasterKernelCanSave) {

@@ -4,12 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <random>
 #include <string>
 #include <thread>
 #include <vector>
@@ -179,25 +181,32 @@ void make_round_trips(Function function, bool edits) {
   }
 }
 
-/// Uploads one buffer five times, and refills it before the last. Then it asks for far more than the buffer
-/// holds.
+/// 1 MiB without a pattern.
+std::vector<char> noise(unsigned seed) {
+  std::vector<char> bytes(1 << 20);
+  std::ranges::generate(bytes,
+                        [random = std::minstd_rand{seed}]() mutable { return static_cast<char>(random()); });
+  return bytes;
+}
+
+/// Uploads one buffer four times, and twice more as zeros, which prove nothing. Then it asks for far more
+/// than the buffer holds.
 void repeat_uploads() {
   constexpr std::uint64_t kBytes = 1 << 20;
-  std::vector<char> buffer(kBytes);
+  std::vector<char> buffer = noise(1);
   const std::uint64_t host = fake_driver().pinned_address = reinterpret_cast<std::uintptr_t>(buffer.data());
   fake_driver().pinned_bytes = kBytes;
-  for (int pass = 1; pass <= 6; ++pass) {
-    if (pass == 5) buffer.assign(kBytes, 1);
+  for (int pass = 1; pass <= 7; ++pass) {
+    if (pass == 5) std::ranges::fill(buffer, 0);
     ++correlation;
-    cudaFakeCall(kCopy, {0x1000, host, pass < 6 ? kBytes : kBytes << 24U}, nullptr);
+    cudaFakeCall(kCopy, {0x1000, host, pass < 7 ? kBytes : kBytes << 24U}, nullptr);
   }
 }
 
 /// Downloads two buffers, and then uploads a copy of the first and a buffer of other data.
 void return_one_upload() {
   constexpr std::uint64_t kBytes = 1 << 20;
-  const std::array<std::vector<char>, 4> buffers{std::vector<char>(kBytes, 1), std::vector<char>(kBytes, 2),
-                                                 std::vector<char>(kBytes, 1), std::vector<char>(kBytes, 3)};
+  const std::array<std::vector<char>, 4> buffers{noise(1), noise(2), noise(1), noise(3)};
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     const auto host = reinterpret_cast<std::uintptr_t>(buffers[i].data());
     ++correlation;

@@ -97,6 +97,9 @@ TEST_P(MachineCodeOf, InstructionsHaveTheirKindWidthLoopsAndLine) {
                     "store of 16 at k.cu:13", "atomic at k.cu:4", "float-to-double at k.cu:15",
                     "double at k.cu:15", "load of 4 in 2 loops at k.cu:20", "local in 2 loops at k.cu:20",
                     "special in 1 loops at k.cu:21", "cooperation at k.cu:23"}));
+  const KernelCode mix = annotated.code_of("mix");
+  EXPECT_EQ(std::ranges::find(mix, Operation::kAtomic, &InstructionGroup::operation)->in_kernel.text(),
+            "k.cu:14");
   EXPECT_THAT(described(annotated.code_of("product")), Contains("tensor at k.cu:32"));
   EXPECT_FALSE(has_independent_threads(annotated.code_of("mix")));
   EXPECT_TRUE(has_independent_threads(annotated.code_of("_Z4blurPf")));
