@@ -21,7 +21,7 @@ def main() -> None:
         "--part", action="append", choices=["planted", "causes", "peers", "cost"], help="[all]"
     )
     parser.add_argument("--only", action="append", default=[], metavar="FILE", help="one example program")
-    parser.add_argument("--set", default="second", help="the folder in tests/proof/programs [second]")
+    parser.add_argument("--set", default="fifth", help="the folder in tests/proof/programs [fifth]")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(arguments.folder)

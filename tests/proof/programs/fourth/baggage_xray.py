@@ -4,6 +4,7 @@ Fixed: The stages hand GPU arrays to one another."""
 # Cause: round-trips
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import cupy as cp
 import numpy as np
@@ -13,7 +14,7 @@ ROWS = 1536
 COLUMNS = 2048
 OPEN_BEAM = 60000.0
 
-Picture = np.ndarray | cp.ndarray
+Picture: TypeAlias = np.ndarray | cp.ndarray
 
 
 @dataclass

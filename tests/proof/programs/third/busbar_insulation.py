@@ -51,7 +51,7 @@ def main() -> None:
     test_every = SWEEPS if wants_fixed() else 1
     designs = [electrodes(gap) for gap in range(30, 5, -1)]
     potential = designs[0]
-    fields = []
+    fields: list[jax.Array] = []
 
     def step() -> None:
         nonlocal potential

@@ -45,7 +45,7 @@ def main() -> None:
     if fixed:
         weights = {name: weight.bfloat16() for name, weight in weights.items()}
     frontier = (torch.rand(16, LEAVES, PLANES, device=DEVICE) < 0.04).bfloat16()
-    bounds = []
+    bounds: list[torch.Tensor] = []
 
     def step() -> None:
         priors, wins = evaluate(weights, frontier[len(bounds) % len(frontier)])

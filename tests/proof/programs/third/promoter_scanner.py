@@ -53,7 +53,7 @@ def main() -> None:
     torch.manual_seed(5)
     scanner = Scanner().to(DEVICE).requires_grad_(False)
     batches = read_genome()
-    scores = []
+    scores: list[torch.Tensor] = []
 
     def step() -> None:
         codes = encode(batches[len(scores) % BATCHES])  # Culprit.

@@ -51,7 +51,7 @@ def main() -> None:
     fixed = wants_fixed()
     kind, design, knots, megawatts = read_reports()
     slots = kind + cp.asarray(np.arange(REPORTS, dtype=np.int32) % COPIES * CLASSES) if fixed else None
-    inventories = []
+    inventories: list[cp.ndarray] = []
 
     def step() -> None:
         limited = cp.minimum(knots, 24 - 0.4 * len(inventories))

@@ -46,7 +46,7 @@ def survey() -> tuple[cp.ndarray, cp.ndarray, cp.ndarray]:
 def main() -> None:
     solve = friction_fused if wants_fixed() else friction
     reynolds, roughness, watts_per_metre = survey()
-    losses = []
+    losses: list[cp.ndarray] = []
 
     def step() -> None:
         demand = 1 + 0.4 * math.sin(0.26 * len(losses))
