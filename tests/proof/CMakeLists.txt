@@ -4,7 +4,7 @@ foreach(archive recorded_h100.tar.xz misleading_h100.tar.xz)
 endforeach()
 gtune_add_test(analysis_tests
   SOURCES misleading_test.cpp planted_test.cpp
-  LIBRARIES gtune_db
+  LIBRARIES gtune_db gtune_machine_code
   DEFINITIONS GTUNE_PLANTED="${CMAKE_CURRENT_BINARY_DIR}" GTUNE_PLANTED_SOURCES="${PROJECT_SOURCE_DIR}/examples/planted")
 
 # prove.py builds these for the GPU at hand. Here they are only held to the warnings.
@@ -14,6 +14,18 @@ if(GTUNE_NVCC)
     cmake_path(GET program STEM name)
     gtune_nvcc_library(planted_${name} ${program})
   endforeach()
+  # The recordings have no machine code, so the test adds it.
+  foreach(program IN LISTS programs)
+    cmake_path(GET program STEM name)
+    add_custom_command(
+      OUTPUT ${name}.cubin
+      COMMAND ${GTUNE_NVCC} -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} -arch=sm_90 -cubin ${program} -o ${name}.cubin
+      DEPENDS ${program}
+      VERBATIM)
+    list(APPEND cubins ${name}.cubin)
+  endforeach()
+  add_custom_target(planted-cubins DEPENDS ${cubins})
+  add_dependencies(analysis_tests planted-cubins)
   find_library(GTUNE_CUBLAS_LIBRARY cublas PATHS ${GTUNE_CUDA_LIBRARY_DIR} NO_DEFAULT_PATH)
   file(GLOB sets LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/*)
   foreach(set IN LISTS sets)

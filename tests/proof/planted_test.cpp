@@ -4,9 +4,12 @@
 #include <fstream>
 #include <set>
 
+#include "common/files.hpp"
 #include "db/records/json_support.hpp"
 #include "db/store.hpp"
 #include "profiler/analysis/program/program_findings.hpp"
+#include "profiler/capture/code/machine_code.hpp"
+#include "profiler/capture/demangle.hpp"
 
 namespace gtune {
 namespace {
@@ -24,9 +27,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramPair, program, planted, slow_run, mend
 
 std::vector<ProgramPair> program_pairs() { return Json::parse(std::ifstream{GTUNE_PLANTED "/planted.json"}); }
 
-Explanation explained(RunId run, bool with_counters) {
+/// Empty for a script, and without nvcc.
+std::string cubin_of(const ProgramPair& pair) {
+  if (!pair.program.ends_with(".cu")) return "";
+  return read_or_empty((std::filesystem::path{GTUNE_PLANTED} / pair.program).replace_extension(".cubin"));
+}
+
+Explanation explained(const ProgramPair& pair, RunId run, bool with_counters) {
   static const Store store = Store::open_for_reading(GTUNE_PLANTED "/planted.db");
-  const Profile profile = store.profile(run).value();
+  Profile profile = store.profile(run).value();
+  const std::string cubin = cubin_of(pair);
+  const MachineCode code{cubin};
+  for (const CubinSymbol& kernel : code.functions())
+    profile.trace.code[demangled(std::string{kernel.name}.c_str())] = code.outline_of(kernel);
   const Peaks peaks = store.peaks(profile.trace.gpus.at(0).device).value();
   return analyse_program(profile.trace, {peaks},
                          with_counters && profile.counters ? &*profile.counters : nullptr)
@@ -35,14 +48,20 @@ Explanation explained(RunId run, bool with_counters) {
 
 class InjectedBottleneck : public testing::TestWithParam<ProgramPair> {
  protected:
+  void SetUp() override {
+    if (GetParam().planted == FindingId::kNarrowAccesses && cubin_of(GetParam()).empty())
+      GTEST_SKIP() << "needs nvcc";
+  }
+
   static void expect_first_and_absent(bool with_counters) {
     const ProgramPair& pair = GetParam();
-    const Finding first = explained(pair.slow_run, with_counters).findings.at(0);
+    const Finding first = explained(pair, pair.slow_run, with_counters).findings.at(0);
     EXPECT_EQ(name(first.id), name(pair.planted));
     if (pair.is_whole_call()) {
       EXPECT_NEAR(first.speedup() / pair.measured_gain, 1, 0.25);
     }
-    for (const Finding& finding : explained(pair.mended_run, with_counters).findings)
+    EXPECT_LT(first.speedup(), 1.3 * pair.measured_gain);
+    for (const Finding& finding : explained(pair, pair.mended_run, with_counters).findings)
       EXPECT_NE(name(finding.id), name(pair.planted));
   }
 };
@@ -51,7 +70,7 @@ TEST_P(InjectedBottleneck, CauseComesFirstAndIsAbsentFromTheFixedVersion) { expe
 
 TEST_P(InjectedBottleneck, WithoutCountersTheCauseIsFoundOrNamedAsUnjudged) {
   if (GetParam().is_whole_call()) return expect_first_and_absent(false);
-  const Explanation explanation = explained(GetParam().slow_run, false);
+  const Explanation explanation = explained(GetParam(), GetParam().slow_run, false);
   if (std::ranges::count(explanation.findings, GetParam().planted, &Finding::id) > 0) return;
   EXPECT_THAT(explanation.unjudged,
               testing::Contains(testing::HasSubstr(std::string{name(GetParam().planted)})));

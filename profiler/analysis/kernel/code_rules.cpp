@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "common/units.hpp"
 #include "db/records/metrics.hpp"
@@ -149,16 +150,21 @@ double instructions_left_in_float(const KernelCode& code) {
   constexpr int kDoublesOfFunction = 10;
   const double left_of_function = executed(code, any_of_kind({Operation::kFloatToDouble})) > 0 ? 0.27 : 0.35;
   std::map<std::pair<SourceLine, int>, int> doubles;
+  std::set<int> depths_with_functions;
   for (const InstructionGroup& group : code) {
     // A group with samples but no count lies in one of the compiler's helpers.
+    const bool is_helper = group.operation == Operation::kDouble && group.count == 0;
     if (group.operation == Operation::kDouble)
-      doubles[{group.source, group.loop_depth}] += group.count > 0 ? group.count : kDoublesOfFunction;
+      doubles[{group.source, group.loop_depth}] += is_helper ? kDoublesOfFunction : group.count;
+    // A loop that neither widens floats nor takes roots or quotients may be plain arithmetic that was
+    // unrolled, which takes as many instructions in float.
+    if (is_helper || group.operation == Operation::kFloatToDouble || group.operation == Operation::kSpecial)
+      depths_with_functions.insert(group.loop_depth);
   }
-  // Code that neither widens floats nor takes roots or quotients may be plain arithmetic, which takes as many
-  // instructions in float.
-  if (executed(code, any_of_kind({Operation::kFloatToDouble, Operation::kSpecial})) == 0) return 1;
+  if (depths_with_functions.empty()) return 1;
   return 1 - (1 - left_of_function) * issued_share(code, [&](const InstructionGroup& group) {
-               return doubles[{group.source, group.loop_depth}] >= kDoublesOfFunction;
+               return depths_with_functions.contains(group.loop_depth) &&
+                      doubles[{group.source, group.loop_depth}] >= kDoublesOfFunction;
              });
 }
 

@@ -70,7 +70,13 @@ void add_findings_across_kernels(const CallFacts& facts, const Windows& steady, 
     findings.push_back(std::move(*verdict));
   };
   add(judge_default_stream(facts, steady, counters), {kNoOverlap, kTransferBound, kSmallGrid, kAtLimit});
-  add(judge_fusion(facts, steady), {kAtLimit});
+  // A chain that only adds conversions to one kernel is better described by those.
+  constexpr double kMuchMore = 1.15;
+  const Verdict fusion = judge_fusion(facts, steady);
+  const auto conversions = std::ranges::find(findings, kConversionKernels, &Finding::id);
+  if (!fusion || conversions == findings.end() || fusion->speedup() > kMuchMore * conversions->speedup() ||
+      fusion->speedup() * kMuchMore < conversions->speedup())
+    add(fusion, {kAtLimit});
   add(judge_attention(facts, steady), {kAtLimit});
   add(judge_batching(facts, steady), {kLaunchBound, kSmallGrid});
 }

@@ -69,7 +69,7 @@ void UploadChecks::after_copy(const CopyCall& copy) {
   if (!is_worth_checking(copy)) return;
   const MemoryKind source = memory_kind_at(copy.source.address);
   const MemoryKind target = memory_kind_at(copy.target.address);
-  // The address of a variable on the GPU is that of its stand-in on the host, so both ends look pageable.
+  // The address of a variable on the GPU is that of its shadow on the host, so both ends look pageable.
   if (source == MemoryKind::kPageable && target == MemoryKind::kOther) compare_with_download(copy);
   if (source != MemoryKind::kOther || target != MemoryKind::kPageable) return;
   const std::scoped_lock lock{mutex_};

@@ -87,6 +87,18 @@ TEST(Fusion, AChainOfFourSavesSixOfItsEightPassesOverMemory) {
   EXPECT_NEAR(first.speedup(), 4, 0.1);
 }
 
+TEST(Fusion, OfConversionsAroundOneKernelIsLeftToTheirOwnFinding) {
+  Trace trace = chain_through({{{1, 2}, {2, 3}, {3, 4}, {4, 5}}});
+  for (EventLabel& label : trace.labels) {
+    if (label.activity != Activity::kKernel || label.name.starts_with('b')) continue;
+    label.name = "convert_" + label.name;
+    trace.code[label.name] = elementwise_code(4);
+  }
+  const std::vector<Finding> findings = findings_in(trace);
+  EXPECT_EQ(findings.at(0).id, kConversionKernels);
+  EXPECT_THAT(findings, Not(has_finding(kUnfusedKernels)));
+}
+
 TEST(Fusion, KernelsOnDataOfTheirOwnGainNothing) {
   EXPECT_THAT(findings_in(chain_through({{{1, 2}, {3, 4}, {5, 6}, {7, 8}}})),
               Not(has_finding(kUnfusedKernels)));
@@ -180,6 +192,8 @@ TEST(MachineCode, FunctionsInDoubleShrinkInFloatButPlainArithmeticDoesNot) {
   EXPECT_EQ(instructions_left_in_float(code), 1);
   code.push_back({.source = {"k.cu", 3}, .operation = Operation::kSpecial, .count = 1});
   EXPECT_LT(instructions_left_in_float(code), 0.5);
+  code[0].loop_depth = 1;
+  EXPECT_EQ(instructions_left_in_float(code), 1);
 }
 
 TEST(PageFaults, APauseAmongTheHostsFaultsIsNoHostWork) {

@@ -1,4 +1,4 @@
-// Inverts the pixels of a large image. Slow: a thread has one byte under way at a time, too little to keep
+// Inverts the pixels of a large image. Slow: a thread loads one byte at a time, too little to keep
 // the memory busy. Fixed: sixteen.
 #include "planted.cuh"
 
