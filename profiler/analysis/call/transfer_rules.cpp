@@ -287,7 +287,9 @@ Verdict judge_overlap(const CallFacts& facts) {
   const double compute_us = facts.attribution.compute_us();
   const double now_us = transfers.exposed_us + compute_us;
   const double in_turn_us = transfers.busy_us + compute_us;
-  const double slowest_us = std::max(compute_us, least_transfer_us(transfers, facts.peaks));
+  double slowest_us = std::max(compute_us, least_transfer_us(transfers, facts.peaks));
+  // Overlap does not make a slow copy, such as a strided one, any faster.
+  for (const Traffic& traffic : transfers.traffic) slowest_us = std::max(slowest_us, traffic.busy_us);
   const bool mostly_hidden = in_turn_us - now_us >= (in_turn_us - slowest_us) / 2;
   if (transfers.count == 0 || mostly_hidden || !facts.attribution.is_overlap_known ||
       shares_memory(facts.peaks))
