@@ -2,8 +2,10 @@ add_library(gtune_analysis
   call/causes.cpp
   call/host_rules.cpp
   call/time_attribution.cpp
+  call/launch_pace.cpp
   call/linked_trace.cpp
   call/round_trips.cpp
+  call/round_trip_rule.cpp
   call/rules.cpp
   call/transfer_rules.cpp
   call/location.cpp

@@ -102,6 +102,12 @@ Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const
       .after_us = total_us};
 }
 
+std::vector<Evidence> traffic_evidence(const char* things, const CauseTime& cause_time) {
+  return {{things, static_cast<double>(cause_time.count)},
+          {"moved", static_cast<double>(cause_time.bytes()), Unit::kBytes},
+          {"time with no kernel running", cause_time.exposed_us, Unit::kMicroseconds}};
+}
+
 Evidence bound_evidence(const RooflineBound& bound) {
   return {bound.resource + " roofline bound", bound.time_us, Unit::kMicroseconds, EvidenceSource::kPeaks};
 }

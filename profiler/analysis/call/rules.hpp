@@ -67,6 +67,7 @@ Verdict judge_clocks(const ClockFacts& clocks, double kernel_us, double total_us
 Verdict judge_end_to_end_peak(const RooflineBound& bound, double total_us, const Peaks& peaks);
 
 Evidence bound_evidence(const RooflineBound& bound);
+std::vector<Evidence> traffic_evidence(const char* things, const CauseTime& cause_time);
 
 /// States the time that tracing added, if that is enough to matter.
 void add_tracing_evidence(Finding& finding, const TimeAttribution& attribution);

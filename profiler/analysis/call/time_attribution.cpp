@@ -5,6 +5,8 @@
 #include <optional>
 #include <set>
 
+#include "profiler/analysis/call/launch_pace.hpp"
+#include "profiler/analysis/call/tracing_cost.hpp"
 #include "profiler/analysis/roofline.hpp"
 
 namespace gtune {
@@ -14,30 +16,10 @@ namespace {
 constexpr std::int64_t kHostWorkNs = 50'000;
 /// JAX takes up to this long to dispatch an operator that is not part of a compiled function.
 constexpr std::int64_t kHostWorkInJaxNs = 200'000;
-/// Beside an H100, JAX took this long to start a compiled function, and this much more for each of its
-/// kernels. A trace does not tell that time from JAX's waits for the GPU.
-constexpr double kDispatchInJaxUs = 35;
-constexpr double kKernelInJaxUs = 9;
 /// The driver records only parts of a storm of faults, so shorter pauses within one belong to it.
 constexpr std::int64_t kPagingPauseNs = 1'000'000;
 /// A thread that faults sleeps, and on a busy host it waits for a time slice before it goes on.
 constexpr std::int64_t kHostPagingPauseNs = 8'000'000;
-
-/// What tracing adds, in untraced launches. On an H100 it added about 2 us to a launch of 4, 0.9 us to an
-/// upload that is only queued, 1.6 us to one that the host waits for, and 3 us to a download.
-constexpr double kTracingPerLaunch = 0.5;
-constexpr double kTracingPerQueuedUpload = 0.22;
-constexpr double kTracingPerUpload = 0.4;
-constexpr double kTracingPerDownload = 0.7;
-/// JAX makes several calls and ranges for each. Tracing added 11 us to an operator, and 26 us to a number's
-/// upload.
-constexpr double kTracingPerLaunchInJax = 2.7;
-constexpr double kTracingPerCopyInJax = 6;
-/// On an H100 the driver took 4 to 6 us longer for each record of a fault or a migration.
-constexpr double kTracingPerPaging = 1.1;
-
-/// Even the host's code between its calls is a little faster without tracing.
-constexpr double kUntracedPace = 0.9;
 
 constexpr std::array kComputeCauses{Cause::kCompute, Cause::kConversion, Cause::kFaultingKernel};
 
@@ -95,17 +77,7 @@ class TimeAttributor {
     const auto busiest =
         std::ranges::max_element(threads_, {}, [](const auto& thread) { return thread.second.launches; });
     if (busiest != threads_.end()) attribution_.waiting_us = in_us(busiest->second.waiting_ns);
-    if (trace_.framework() == Framework::kJax) {
-      // The kernels of a compiled loop are launched much faster, or in a graph.
-      constexpr double kMostKernelsOfFunction = 8;
-      attribution_.launching_us =
-          kDispatchInJaxUs * jax_calls_ + kKernelInJaxUs * std::min(static_cast<double>(attribution_.kernels),
-                                                                    kMostKernelsOfFunction * jax_calls_);
-    } else if (busiest != threads_.end()) {
-      // A launch that finds the queue full waits for the GPU, so its own time says nothing.
-      attribution_.launching_us = kUntracedPace * (in_us(busiest->second.preparing_ns) +
-                                                   launch_us * static_cast<double>(busiest->second.launches));
-    }
+    attribution_.launching_us = least_launching_us(trace_, windows_, launch_us);
     attribution_.has_unseen_waiting |= attribution_[Cause::kSync].count > 2 * attribution_.launches;
     // These are slowed by their records on the GPU, whether or not it waits for a call.
     exposed_tracing_[static_cast<std::size_t>(Cause::kSmallCopy)] = small_copies_tracing_;
@@ -126,20 +98,9 @@ class TimeAttributor {
   struct Thread {
     std::int64_t launches = 0;
     std::int64_t waiting_ns = 0;
-    std::int64_t preparing_ns = 0;  ///< Outside CUDA, just before its launches.
   };
 
   [[nodiscard]] Cause cause(const TraceEvent& event) const { return causes_[trace_.index_of(event)]; }
-
-  [[nodiscard]] double tracing_of_copy(const TraceEvent& copy) const {
-    if (trace_.framework() == Framework::kJax) return kTracingPerCopyInJax;
-    if (trace_.activity(copy) == Activity::kDownload) return kTracingPerDownload;
-    const TraceEvent* call = trace_.call_of(copy);
-    return call != nullptr && trace_.name(*call).ends_with("Async") &&
-                   !is_pageable(trace_.trace().label_of(copy))
-               ? kTracingPerQueuedUpload
-               : kTracingPerUpload;
-  }
 
   void count_round_trip(const RoundTrip& trip) {
     RoundTripCounts& counts = attribution_.round_trips;
@@ -157,7 +118,6 @@ class TimeAttributor {
 
   void note_observation(const TraceEvent& event) {
     const std::string& name = trace_.name(event);
-    if (name.starts_with("XlaModule:")) ++jax_calls_;
     if (name == kHostFault && trace_.trace().sites[event.site].source.is_known())
       attribution_[Cause::kPaging].where.note_host_code(event);
     if (name == kSamplingNewUploads || name == kSamplingRepeatedUploads)
@@ -170,9 +130,6 @@ class TimeAttributor {
     if (kind == CallKind::kLaunch) {
       ++attribution_.launches;
       ++threads_[call.lane].launches;
-      if (const TraceEvent* before = trace_.call_before(call))
-        threads_[call.lane].preparing_ns +=
-            std::clamp<std::int64_t>(call.start_ns - before->end_ns, 0, kHostWorkNs);
     } else if (kind == CallKind::kWait || cause(call) == Cause::kSync) {
       const TraceEvent* before = trace_.call_before(call);
       // A fetch and the wait for it are one wait, and so is a loop of queries.
@@ -198,7 +155,7 @@ class TimeAttributor {
     if (is_compute(cause(work)) || activity == Activity::kPageFault) return;
 
     const bool up = activity == Activity::kUpload || activity == Activity::kMigrationUp;
-    if (cause(work) == Cause::kSmallCopy) small_copies_tracing_ += tracing_of_copy(work);
+    if (cause(work) == Cause::kSmallCopy) small_copies_tracing_ += tracing_of_copy(trace_, work);
     if (const auto sampled = is_repeated_by_call_.extract(trace_.call_of(work));
         sampled && cause(work) == Cause::kTransfer)
       (sampled.mapped() ? attribution_.repeated_upload_bytes : attribution_.new_upload_bytes) += work.bytes;
@@ -383,9 +340,8 @@ class TimeAttributor {
     } else {
       if (!is_queued(*launch, gap) && std::exchange(last_exposed_, launch) != launch) {
         exposed_tracing_[static_cast<std::size_t>(turnaround.cause)] +=
-            trace_.kind(*launch) == CallKind::kCopy ? tracing_of_copy(*next_)
-            : trace_.framework() == Framework::kJax ? kTracingPerLaunchInJax
-                                                    : kTracingPerLaunch;
+            trace_.kind(*launch) == CallKind::kCopy ? tracing_of_copy(trace_, *next_)
+                                                    : tracing_of_launch(trace_);
       }
       const Window queued = within(call->end_ns, gap.end_ns);
       charge_at(queued.duration_ns() < kHostWorkNs ? std::nullopt : std::optional{Cause::kUnexplained},
@@ -425,7 +381,6 @@ class TimeAttributor {
   const TraceEvent* last_exposed_ = nullptr;       ///< The last call that the GPU had to wait for.
   std::array<double, kCauses> exposed_tracing_{};  ///< In launches, by cause.
   double small_copies_tracing_ = 0;
-  double jax_calls_ = 0;
 };
 
 }  // namespace

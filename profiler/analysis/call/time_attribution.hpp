@@ -112,6 +112,10 @@ struct TimeAttribution {
 
   /// Of all kernels, and of copies within the GPU.
   [[nodiscard]] double compute_us() const;
+  /// Whether a cause has only the copies at the two ends of a loop of round trips.
+  [[nodiscard]] bool are_nearly_all_round_trips(Cause cause) const {
+    return (*this)[cause].count * 10 < (*this)[Cause::kRoundTrip].count && (*this)[cause].count <= 2;
+  }
   /// The short ones, whether the host or the GPU causes them.
   [[nodiscard]] double gaps_between_kernels_us() const;
 };
