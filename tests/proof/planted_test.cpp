@@ -39,7 +39,7 @@ Explanation explained(const ProgramPair& pair, RunId run, bool with_counters) {
   const std::string cubin = cubin_of(pair);
   const MachineCode code{cubin};
   for (const CubinSymbol& kernel : code.functions())
-    profile.trace.code[demangled(std::string{kernel.name}.c_str())] = code.outline_of(kernel);
+    profile.trace.code[demangled(std::string{kernel.name})] = code.outline_of(kernel);
   const Peaks peaks = store.peaks(profile.trace.gpus.at(0).device).value();
   return analyse_program(profile.trace, {peaks},
                          with_counters && profile.counters ? &*profile.counters : nullptr)
