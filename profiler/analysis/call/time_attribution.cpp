@@ -397,6 +397,8 @@ double TimeAttribution::compute_us() const {
   return sum_us;
 }
 
+double TimeAttribution::kernel_exposure() const { return std::min(1.0, compute_us() / kernels_us); }
+
 double TimeAttribution::gaps_between_kernels_us() const {
   return (*this)[Cause::kLaunch].exposed_us + (*this)[Cause::kUnexplained].exposed_us - unrecorded_us;
 }

@@ -116,6 +116,8 @@ struct TimeAttribution {
   [[nodiscard]] bool are_nearly_all_round_trips(Cause cause) const {
     return (*this)[cause].count * 10 < (*this)[Cause::kRoundTrip].count && (*this)[cause].count <= 2;
   }
+  /// The share of the kernels' own time that the program spends on them. It is below 1 if they overlap.
+  [[nodiscard]] double kernel_exposure() const;
   /// The short ones, whether the host or the GPU causes them.
   [[nodiscard]] double gaps_between_kernels_us() const;
 };

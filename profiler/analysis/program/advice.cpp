@@ -138,7 +138,7 @@ std::string advice_in_framework(const Trace& trace, const Finding& finding) {
     return "This loop is compiled already, but each round still launches its kernels. Give it unroll=8 or "
            "more, or a larger batch with jax.vmap.";
   if (finding.id == FindingId::kUnfusedKernels && contains_any(place.framework_operator, {"softmax"}) &&
-      contains_any(place.kernel, {"softmax_warp_", "SoftMax"}))
+      is_softmax_kernel(place.kernel))
     return finding.advice;
   if (finding.id == FindingId::kRoundTrips) {
     return finding.advice +

@@ -1,7 +1,6 @@
 // Finds attention that a PyTorch script spells out as a product, a softmax and a product.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "common/text.hpp"
@@ -34,8 +33,8 @@ class AttentionFinder {
     const bool is_product = contains_any(
         framework_operator,
         {"aten::matmul", "aten::bmm", "aten::baddbmm", "aten::einsum", "BmmBackward", "BaddbmmBackward"});
-    const bool is_softmax = contains_any(kernel, {"softmax_warp_", "SoftMax"}) &&
-                            !contains_any(framework_operator, {"log_softmax", "LogSoftmax"});
+    const bool is_softmax =
+        is_softmax_kernel(kernel) && !contains_any(framework_operator, {"log_softmax", "LogSoftmax"});
     if (is_product) {
       if (stage_ == Stage::kScores) close();
       stage_ = stage_ == Stage::kNone      ? Stage::kFirstProduct
@@ -82,6 +81,8 @@ class AttentionFinder {
 
 }  // namespace
 
+bool is_softmax_kernel(std::string_view name) { return contains_any(name, {"softmax_warp_", "SoftMax"}); }
+
 Verdict judge_attention(const CallFacts& facts, const Windows& steady) {
   const LinkedTrace& trace = facts.trace;
   if (trace.framework() != Framework::kPyTorch) return {};
@@ -101,7 +102,7 @@ Verdict judge_attention(const CallFacts& facts, const Windows& steady) {
   finder.close();
   const AttentionFinder::Times& found = finder.found;
   if (found.kernels == 0) return {};
-  const double exposure = std::min(1.0, facts.attribution.compute_us() / facts.attribution.kernels_us);
+  const double exposure = facts.attribution.kernel_exposure();
   const double saved_us = exposure * (found.scores_us + found.products_us - found.fused_us);
   Finding finding = facts.finding(
       FindingId::kUnfusedKernels, Cause::kCompute,

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "common/symbol_names.hpp"
-#include "common/text.hpp"
 #include "profiler/analysis/program/program_rules.hpp"
 
 namespace gtune {
@@ -18,6 +17,7 @@ struct GridTotal {
   double threads = 0;  ///< Of each.
   double time_us = 0;
   bool is_tiny = false;
+  std::vector<std::string> parameters;
   std::set<std::uint64_t> operand_lists;
   const Operands* last_operands = nullptr;
   bool shares_buffers = false;  ///< With its previous launch, other than as an input of both.
@@ -25,13 +25,13 @@ struct GridTotal {
 
 void add_operands(GridTotal& grid, const std::string& kernel, const Operands& operands) {
   const Operands* last = std::exchange(grid.last_operands, &operands);
+  if (last == nullptr) grid.parameters = parameters_of(kernel);
   if (last == nullptr || grid.shares_buffers) return;
   for (const Operand& operand : operands) {
     const auto shared = std::ranges::find(*last, operand.address, &Operand::address);
     if (shared == last->end()) continue;
-    const std::vector<std::string> parameters = parameters_of(kernel);
-    grid.shares_buffers |= shared->parameter != operand.parameter || operand.parameter >= parameters.size() ||
-                           !contains_any(parameters[operand.parameter], {" const*"});
+    grid.shares_buffers |=
+        shared->parameter != operand.parameter || !is_input_parameter(grid.parameters, operand.parameter);
   }
 }
 

@@ -23,9 +23,10 @@ std::vector<double> needed_parts(const CallFacts& facts, const CounterReport* co
   for (const EventLabel& label : trace.labels) {
     double& part = parts.emplace_back(occupied_part(label, gpu));
     const KernelCounters* counted = counters_for(label, counters);
-    const std::optional<Occupancy> occupancy = label.launch ? occupancy_of(*label.launch, gpu) : std::nullopt;
-    if (counted == nullptr || !occupancy || !has_counters_for(FindingId::kLatencyBound, counted->values))
+    if (counted == nullptr || !label.launch || !has_counters_for(FindingId::kLatencyBound, counted->values))
       continue;
+    const std::optional<Occupancy> occupancy = occupancy_of(*label.launch, gpu);
+    if (!occupancy) continue;
     const KernelFacts kernel{.time_us = counted->values.at(metric::kNanoseconds) / 1e3,
                              .counters = counted->values};
     const double slots = static_cast<double>(label.launch->blocks()) / (occupancy->blocks * gpu.processors);

@@ -117,9 +117,7 @@ class ChainFinder {
                                 const Operand& operand) const {
     if (outputs != Outputs::kBySignature)
       return &operand == (outputs == Outputs::kFirst ? &all.front() : &all.back());
-    const std::vector<std::string>& parameters = parameters_.at(kernel.label);
-    return operand.parameter >= parameters.size() ||
-           !contains_any(parameters[operand.parameter], {" const*"});
+    return !is_input_parameter(parameters_.at(kernel.label), operand.parameter);
   }
 
   /// The fewest kernels after which the chain repeats. The iterations of a loop are not fused with each
@@ -247,6 +245,10 @@ class ChainFinder {
 
 }  // namespace
 
+bool is_input_parameter(const std::vector<std::string>& parameters, std::size_t index) {
+  return index < parameters.size() && contains_any(parameters[index], {" const*"});
+}
+
 Verdict judge_fusion(const CallFacts& facts, const Windows& steady) {
   const LinkedTrace& trace = facts.trace;
   if (trace.trace().operands.size() < 2 || facts.attribution.kernels_us <= 0) return {};
@@ -257,8 +259,7 @@ Verdict judge_fusion(const CallFacts& facts, const Windows& steady) {
   chains.finish();
   if (chains.saved_us <= 0) return {};
   // Only some launches have their operands, and kernels that overlap share their time.
-  const double scale = chains.elementwise_us / chains.known_us *
-                       std::min(1.0, facts.attribution.compute_us() / facts.attribution.kernels_us);
+  const double scale = chains.elementwise_us / chains.known_us * facts.attribution.kernel_exposure();
   // The gaps between a chain's kernels go with them.
   const double gaps_us = facts.attribution.gaps_between_kernels_us() *
                          std::min(1.0, chains.chained_us * scale / facts.attribution.compute_us()) *

@@ -8,6 +8,10 @@
 
 namespace gtune {
 
+[[nodiscard]] bool is_softmax_kernel(std::string_view name);
+/// Whether a kernel's signature marks this parameter as a pointer to const.
+[[nodiscard]] bool is_input_parameter(const std::vector<std::string>& parameters, std::size_t index);
+
 Verdict judge_fusion(const CallFacts& facts, const Windows& steady);
 Verdict judge_attention(const CallFacts& facts, const Windows& steady);
 /// `launch-bound`, if one larger grid could replace most of the launches.
